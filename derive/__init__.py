@@ -1,0 +1,1 @@
+"""Check, derive and test bounds in learning theory and statistics."""

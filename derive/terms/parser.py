@@ -1,0 +1,228 @@
+"""Reads the claim language. The text is parsed as Python, and never executed."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+
+from derive.terms.declarations import declare
+from derive.terms.errors import InputError
+from derive.terms.statement import Statement
+from derive.terms.tree import (
+    BINDERS,
+    FALSE,
+    FUNCTIONS,
+    INT,
+    OVER_OUTCOMES,
+    REAL,
+    SET,
+    TRUE,
+    ZERO,
+    Bind,
+    Num,
+    Op,
+    Sym,
+    Term,
+    conjunction,
+    indicator,
+    op,
+    sort_of,
+)
+from derive.terms.variables import free_symbols
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 60
+MAX_DECIMAL_EXPONENT = 1000
+
+Scope = Mapping[str, Sym]
+_CALLS = {*FUNCTIONS, *OVER_OUTCOMES, "comb", "min", "max", "converges", "converges_in_probability"}
+_RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.GtE: "ge", ast.Gt: "gt"}
+_TYPOGRAPHY = str.maketrans(
+    {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"} | dict.fromkeys("\xa0\t\r\n", " ")
+)
+_SYNTAX_HINTS = {
+    r"\blambda\b": "`lambda` cannot be a name: write `lam` or `λ`",
+    r"(?<![<>=!])=(?!=)": "write `==` for equality",
+    r"\b\d+(?![\deE_])[^\W\d]": "write `*` for a product",
+    "#": "a claim holds no comments",
+}
+
+
+def parse(text: str, symbols: Scope | None = None) -> Term:
+    """The term that the text denotes. A name that is not among `symbols` is a real number."""
+    if not isinstance(text, str):
+        raise InputError(f"expected text in the claim language, not {type(text).__name__}")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"the text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
+    source = text.translate(_TYPOGRAPHY).strip()
+    try:
+        return _Reader(source).term(_syntax_tree(source), symbols or {}, 0)
+    except InputError as error:
+        shown = source if len(source) <= 200 else source[:200] + "..."
+        raise InputError(f"in {shown!r}: {error}") from None
+
+
+def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str] | None = None) -> Statement:
+    """A statement whose hypotheses are named by their text."""
+    symbols = declare(let or {})
+    hypotheses = {text: term for text in given for term in [parse(text, symbols)]}
+    return Statement(parse(claim, symbols), hypotheses, tuple(symbols.values()))
+
+
+def _syntax_tree(source: str) -> ast.expr:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # A `#` would silently cut the claim short.
+            return ast.parse(source.replace("#", "?"), mode="eval").body
+    except SyntaxError as error:
+        hint = next((hint for pattern, hint in _SYNTAX_HINTS.items() if re.search(pattern, source)), error.msg)
+        raise InputError(f"syntax error at column {error.offset or len(source)}: {hint}") from None
+    except (RecursionError, MemoryError):
+        raise InputError("the expression is too long or too deeply nested") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self.source = source.encode()
+
+    def written(self, node: ast.expr) -> str:
+        return self.source[node.col_offset : node.end_col_offset].decode()
+
+    def number(self, node: ast.expr, scope: Scope, depth: int) -> Term:
+        """As in Python, a condition counts as 1 or 0."""
+        term = self.term(node, scope, depth)
+        if isinstance(term, Sym) and term.type.shape:
+            raise InputError(f"{term} is a family, and needs an index at column {node.col_offset + 1}")
+        return indicator(term) if sort_of(term) == "condition" else term
+
+    def term(self, node: ast.expr, scope: Scope, depth: int) -> Term:
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise InputError(f"the expression is nested more than {MAX_DEPTH} deep")
+        match node:
+            case ast.Name(name):
+                return scope.get(name) or (op("pi") if name == "pi" else Sym(name))
+            case ast.Constant(bool(value)):
+                return TRUE if value else FALSE
+            case ast.Constant(int(value)):
+                return Num(Fraction(value))
+            case ast.Constant(float()):
+                return self.decimal(node)
+            case ast.BinOp(op=ast.Add() | ast.Sub()):
+                return self.run("add", (ast.Add, ast.Sub), node, scope, depth)
+            case ast.BinOp(op=ast.Mult()):
+                return self.run("mul", (ast.Mult,), node, scope, depth)
+            case ast.BinOp(left, ast.Div() | ast.Pow() as sign, right):
+                name = "div" if isinstance(sign, ast.Div) else "pow"
+                return op(name, self.number(left, scope, depth), self.number(right, scope, depth))
+            case ast.BinOp(op=ast.BitXor()):
+                raise InputError("write `**` for a power, not `^`")
+            case ast.UnaryOp(ast.USub(), operand):
+                return op("neg", self.number(operand, scope, depth))
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.number(operand, scope, depth)
+            case ast.UnaryOp(ast.Not(), operand):
+                return op("not", self.term(operand, scope, depth))
+            case ast.BoolOp(sign, parts):
+                return op("and" if isinstance(sign, ast.And) else "or", *(self.term(p, scope, depth) for p in parts))
+            case ast.IfExp(test, then, otherwise):
+                return _conditional(*(self.term(part, scope, depth) for part in (test, then, otherwise)))
+            case ast.Compare(left, [ast.In()], [ast.Name(name)]) if name in scope and scope[name].type == SET:
+                return op("at", scope[name], self.number(left, scope, depth))
+            case ast.Compare(left, signs, rest) if all(type(sign) in _RELATIONS for sign in signs):
+                sides = pairwise(self.number(side, scope, depth) for side in (left, *rest))
+                return conjunction(*(Op(_RELATIONS[type(s)], pair) for s, pair in zip(signs, sides, strict=True)))
+            case ast.Subscript(ast.Subscript(family, first), second):
+                return self.term(ast.Subscript(family, ast.Tuple(_items(first) + _items(second))), scope, depth)
+            case ast.Subscript(ast.Name(name), where):
+                if name not in scope or not scope[name].type.shape:
+                    raise InputError(f"{name} has an index, but is not declared as a family, such as {name}: real[M]")
+                return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
+            case ast.Call(ast.Name(name), arguments, []):
+                return self.call(name, arguments, scope, depth)
+            case ast.GeneratorExp(element, [_] as loops):
+                return self.binder("sequence", element, loops, scope, depth)
+        raise InputError(f"{ast.unparse(node)[:80]!r} is not in the claim language")
+
+    def decimal(self, node: ast.expr) -> Num:
+        digits, _, exponent = self.written(node).lower().partition("e")
+        if len(exponent) > 8 or abs(int(exponent or 0)) > MAX_DECIMAL_EXPONENT or len(digits) > MAX_DECIMAL_EXPONENT:
+            raise InputError(f"a decimal's length and exponent are limited to {MAX_DECIMAL_EXPONENT}")
+        return Num(Fraction(Decimal(self.written(node))))
+
+    def run(self, name: str, signs: tuple[type, ...], node: ast.expr, scope: Scope, depth: int) -> Term:
+        """A run such as `a + b - c` as one term, so that a long sum is not deep."""
+        parts = []
+        while isinstance(node, ast.BinOp) and isinstance(node.op, signs):
+            part = self.number(node.right, scope, depth)
+            parts.append(op("neg", part) if isinstance(node.op, ast.Sub) else part)
+            node = node.left
+        return op(name, self.number(node, scope, depth), *reversed(parts))
+
+    def call(self, name: str, arguments: list[ast.expr], scope: Scope, depth: int) -> Term:
+        match arguments:
+            case _ if name in scope and "reals" in scope[name].type.shape:
+                return op("at", scope[name], *(self.number(argument, scope, depth) for argument in arguments))
+            case [ast.GeneratorExp(element, loops) | ast.ListComp(element, loops)] if name in BINDERS:
+                return self.binder(name, element, loops, scope, depth)
+            case _ if name in ("P", "independent"):
+                return op(name, *(self.term(argument, scope, depth) for argument in arguments))
+            case _ if name in _CALLS:
+                return op(name, *(self.number(argument, scope, depth) for argument in arguments))
+            case _ if name in BINDERS:
+                raise InputError(f"{name} takes a generator, as in {name}(... for j in range(M))")
+        raise InputError(f"unknown function {name}. To leave it uninterpreted, declare {name}: real[reals]")
+
+    def binder(self, name: str, element: ast.expr, loops: list[ast.comprehension], scope: Scope, depth: int) -> Bind:
+        loop, *others = loops
+        if not isinstance(loop.target, ast.Name) or loop.is_async:
+            raise InputError("a generator runs over one plain name at a time")
+        var, lo, hi, member = self.domain(loop.target.id, loop.iter, scope, depth)
+        inner = {**scope, var.name: var}
+        tests = [member, *(self.term(test, inner, depth) for test in loop.ifs)]
+        body: Term
+        if others:
+            body = self.binder(name, element, others, inner, depth + 1)
+            # An extreme over two loops is defined even where the inner loop is sometimes empty.
+            if name in ("min", "max", "sup", "inf"):
+                inhabited = self.binder("any", ast.Constant(True), others, inner, depth + 1)
+                tests += [inhabited] * (var in free_symbols(inhabited))
+        else:
+            body = (self.term if BINDERS[name][0] == "condition" else self.number)(element, inner, depth)
+        return Bind(name, var, lo, hi, conjunction(*tests), body)
+
+    def domain(self, name: str, node: ast.expr, scope: Scope, depth: int) -> tuple[Sym, Term | None, Term | None, Term]:
+        whole, real = Sym(name, INT), Sym(name, REAL)
+        match node:
+            case ast.Call(ast.Name("range"), [hi], []):
+                return whole, ZERO, self.number(hi, scope, depth), TRUE
+            case ast.Call(ast.Name("range"), [lo, hi], []):
+                return whole, self.number(lo, scope, depth), self.number(hi, scope, depth), TRUE
+            case ast.Call(ast.Name("count"), [lo], []):
+                return whole, self.number(lo, scope, depth), None, TRUE
+            case ast.Name(members) if members in scope and scope[members].type == SET:
+                return real, None, None, op("at", scope[members], real)
+            case ast.Name("naturals"):
+                return whole, ZERO, None, TRUE
+            case ast.Name("integers" | "reals" as numbers):
+                return whole if numbers == "integers" else real, None, None, TRUE
+        raise InputError(
+            f"{name} runs over {self.written(node)!r}: expected range(b), range(a, b), count(a), naturals, integers, "
+            "reals or a set"
+        )
+
+
+def _items(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple) else [node]
+
+
+def _conditional(test: Term, then: Term, otherwise: Term) -> Term:
+    if sort_of(then) == sort_of(otherwise) == "condition":
+        return op("or", op("and", test, then), op("and", op("not", test), otherwise))
+    return op("if", test, *(indicator(part) if sort_of(part) == "condition" else part for part in (then, otherwise)))

@@ -1,0 +1,191 @@
+"""Terms as they were written: immutable, and never simplified.
+
+The same terms are proved, evaluated and printed. `a - b` is `add(a, neg(b))`, a chain `a <= b < c` is an `and` of
+its links, and an indicator is `if(condition, 1, 0)`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from derive.terms.errors import InputError
+
+Axis = Literal["naturals", "reals"]
+
+
+class _Printable:
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        from derive.terms.text import to_text
+
+        return to_text(self)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    """What a name stands for.
+
+    `shape` has an entry for each index: a size, "naturals" for an infinite sequence, or "reals" for an argument of
+    an uninterpreted function. `below` makes the values indices in `range(below)`. A "set" is an abstract class: its
+    members are named by reals, and `at(F, f)` says that `f` is one of them.
+    """
+
+    kind: Literal["real", "int", "set"] = "real"
+    random: bool = False
+    shape: tuple[Term | Axis, ...] = ()
+    below: Term | None = None
+
+    @property
+    def sizes(self) -> tuple[Term, ...]:
+        """The terms that this type declares to be integers of at least 1."""
+        return tuple(size for size in (*self.shape, self.below) if isinstance(size, Term))
+
+
+REAL, INT, SET = Type("real"), Type("int"), Type("set", shape=("reals",))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Num(_Printable):
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Sym(_Printable):
+    name: str
+    type: Type = REAL
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Op(_Printable):
+    """An operator of `SIGNATURES`, applied."""
+
+    name: str
+    args: tuple[Term, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_application(self.name, self.args)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Bind(_Printable):
+    """`name(body for var in range(lo, hi) if condition)`. A missing end is infinite; a real `var` has neither."""
+
+    name: str
+    var: Sym
+    lo: Term | None
+    hi: Term | None
+    condition: Term
+    body: Term
+
+    def __post_init__(self) -> None:
+        _check_binder(self)
+
+
+Term = Num | Sym | Op | Bind
+Sort = Literal["number", "condition", "family", "sequence"]
+
+RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+FUNCTIONS = ("abs", "sqrt", "exp", "log", "cosh", "sinh", "tanh", "floor", "ceil", "factorial")
+# The sorts of the arguments and of the result. A trailing ... repeats the last argument.
+SIGNATURES: dict[str, tuple[tuple, Sort]] = {
+    **dict.fromkeys((*FUNCTIONS, "neg", "E", "Var"), (("number",), "number")),
+    **dict.fromkeys(("div", "pow", "comb"), (("number", "number"), "number")),
+    **dict.fromkeys(("add", "mul", "min", "max"), (("number", "number", ...), "number")),
+    **dict.fromkeys((*RELATIONS, "identical"), (("number", "number"), "condition")),
+    **dict.fromkeys(("and", "or"), (("condition", "condition", ...), "condition")),
+    **dict.fromkeys(("true", "false"), ((), "condition")),
+    **dict.fromkeys(("converges", "converges_in_probability"), (("sequence", "number"), "condition")),
+    "pi": ((), "number"),
+    "not": (("condition",), "condition"),
+    "if": (("condition", "number", "number"), "number"),
+    "P": (("condition",), "number"),
+    "standard_normal": (("number",), "condition"),
+    "at": (("family", "number", ...), "number"),
+    "independent": (("number or family", ...), "condition"),
+}
+# The sorts of the body and of the result, and whether the range must be finite.
+BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
+    **dict.fromkeys(("sum", "prod", "min", "max"), ("number", "number", True)),
+    **dict.fromkeys(("sup", "inf"), ("number", "number", False)),
+    **dict.fromkeys(("all", "any"), ("condition", "condition", False)),
+    "independent": ("number", "condition", True),
+    "sequence": ("number", "sequence", False),
+}
+# The operators that look at all outcomes at once, so that their value is not random.
+OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal"})
+
+
+def sort_of(term: Term) -> Sort:
+    match term:
+        case Op("at", (Sym(type=Type("set")), *_)):
+            return "condition"
+        case Op(name):
+            return SIGNATURES[name][1]
+        case Bind(name):
+            return BINDERS[name][1]
+        case Sym(type=declared) if declared.shape:
+            return "family"
+    return "number"
+
+
+def expect(sort: str, term: Term, place: str) -> None:
+    if not isinstance(term, Term):
+        raise InputError(f"{place} needs a term, not {type(term).__name__}")
+    if sort_of(term) not in sort:
+        raise InputError(f"{place} needs a {sort}, but {term} is a {sort_of(term)}")
+
+
+def _check_application(name: str, args: tuple[Term, ...]) -> None:
+    if name not in SIGNATURES:
+        raise InputError(f"unknown function {name}")
+    sorts = SIGNATURES[name][0]
+    if sorts and sorts[-1] is ...:
+        sorts = sorts[:-1] + sorts[-2:-1] * (len(args) - len(sorts) + 1)
+    if len(args) != len(sorts):
+        raise InputError(f"{name} takes {len(sorts)} argument{'s' * (len(sorts) != 1)}, not {len(args)}")
+    for sort, arg in zip(sorts, args, strict=True):
+        expect(sort, arg, RELATIONS.get(name, name))
+    if name == "at" and isinstance(family := args[0], Sym) and (rank := len(family.type.shape)) != len(args) - 1:
+        raise InputError(f"{family} takes {rank} {'index' if rank == 1 else 'indices'}, not {len(args) - 1}")
+
+
+def _check_binder(term: Bind) -> None:
+    if term.name not in BINDERS:
+        raise InputError(f"unknown function {term.name}")
+    body, _, finite = BINDERS[term.name]
+    expect(body, term.body, term.name)
+    expect("condition", term.condition, "if")
+    ends = [end for end in (term.lo, term.hi) if end is not None]
+    for end in ends:
+        expect("number", end, "range")
+    if term.var.type != INT and (term.var.type != REAL or ends):
+        raise InputError(f"{term.name} cannot run over {term.var}: it must be a plain integer, or a real with no range")
+    if finite and len(ends) < 2:
+        raise InputError(f"{term.name} needs a finite range for {term.var}")
+    if term.name == "sequence" and (term.lo is None or term.hi is not None):
+        raise InputError("a sequence runs over `naturals` or `count(start)`")
+    if term.name in ("sequence", "independent") and term.condition != TRUE:
+        raise InputError(f"{term.name} takes no `if`")
+
+
+def num(value: int | Fraction) -> Num:
+    return Num(Fraction(value))
+
+
+def op(name: str, *args: Term) -> Op:
+    return Op(name, args)
+
+
+TRUE, FALSE, ZERO, ONE = Op("true"), Op("false"), num(0), num(1)
+
+
+def conjunction(*parts: Term) -> Term:
+    parts = tuple(part for part in parts if part != TRUE)
+    return Op("and", parts) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def indicator(condition: Term) -> Op:
+    return op("if", condition, ONE, ZERO)

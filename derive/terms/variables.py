@@ -1,0 +1,100 @@
+"""Free variables, and substitution that never captures one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+
+from derive.terms.tree import OVER_OUTCOMES, Bind, Op, Sym, Term
+
+Replacement = Term | Callable[..., Term]
+_trials = count()
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    match term:
+        case Op(args=args):
+            return args
+        case Bind():
+            return tuple(part for part in (term.lo, term.hi, term.condition, term.body) if part is not None)
+    return ()
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    yield term
+    for child in children(term):
+        yield from subterms(child)
+
+
+def free_symbols(*terms: Term) -> list[Sym]:
+    """The free names in order of first use, each after the sizes in its type."""
+    found: dict[Sym, None] = {}
+
+    def visit(term: Term, bound: tuple[Sym, ...]) -> None:
+        if isinstance(term, Sym):
+            if term not in bound and term not in found:
+                for size in term.type.sizes:
+                    visit(size, ())
+                found[term] = None
+        elif isinstance(term, Bind):
+            for end in children(term)[:-2]:
+                visit(end, bound)
+            visit(term.condition, (*bound, term.var))
+            visit(term.body, (*bound, term.var))
+        else:
+            for child in children(term):
+                visit(child, bound)
+
+    for term in terms:
+        visit(term, ())
+    return list(found)
+
+
+def is_random(term: Term) -> bool:
+    """Whether the value depends on the outcome."""
+    match term:
+        case Sym(type=declared):
+            return declared.random
+        case Op(name) if name in OVER_OUTCOMES:
+            return False
+        case Op("converges_in_probability", (Bind(lo=start), _)):
+            return start is not None and is_random(start)
+        case Bind("independent"):
+            return any(map(is_random, children(term)[:-2]))
+    return any(map(is_random, children(term)))
+
+
+def fresh_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def substitute(term: Term, values: Mapping[Sym, Replacement]) -> Term:
+    """Replace free names, in the sizes of types too. A family is replaced by a function of its indices, or renamed."""
+    match term:
+        case Op("at", (Sym() as family, *indices)) if callable(member := values.get(family)):
+            return member(*(substitute(index, values) for index in indices))
+        case Op(name, args):
+            return Op(name, tuple(substitute(arg, values) for arg in args))
+        case Sym() if isinstance(value := values.get(term), Term):
+            return value
+        case Sym(name, declared) if declared.sizes:
+            shape = tuple(axis if isinstance(axis, str) else substitute(axis, values) for axis in declared.shape)
+            below = declared.below and substitute(declared.below, values)
+            return Sym(name, replace(declared, shape=shape, below=below))
+        case Bind():
+            return _substitute_under(term, values)
+    return term
+
+
+def _substitute_under(term: Bind, values: Mapping[Sym, Replacement]) -> Bind:
+    # No user can write this name, so a trial run with it shows which names the replacements bring in.
+    trial = Sym(f"trial {next(_trials)}", term.var.type)
+    inside = [substitute(part, {**values, term.var: trial}) for part in (term.condition, term.body)]
+    taken = {symbol.name for symbol in free_symbols(*inside)}
+    var = Sym(fresh_name(term.var.name, taken), term.var.type)
+    condition, body = (substitute(part, {trial: var}) for part in inside)
+    lo, hi = (end and substitute(end, values) for end in (term.lo, term.hi))
+    return Bind(term.name, var, lo, hi, condition, body)

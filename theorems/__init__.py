@@ -1,0 +1,1 @@
+"""The library of checked results, one to a file."""
