@@ -1,0 +1,123 @@
+"""The steps of a proof, once they have been read. Their terms are as written: defined names are not expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from derive.proofs.source import Source
+from derive.terms import InputError, Sym, Term, op, substitute
+from derive.terms.variables import Replacement
+
+if TYPE_CHECKING:
+    from derive.proofs.theorem import Theorem
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Step:
+    source: Source
+    name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Define(Step):
+    """`symbol[parameters]` stands for `value`."""
+
+    symbol: Sym
+    parameters: tuple[Sym, ...]
+    value: Term
+
+    @property
+    def head(self) -> Term:
+        return op("at", self.symbol, *self.parameters) if self.parameters else self.symbol
+
+    def replacement(self, definitions: Mapping[Sym, Replacement]) -> Replacement:
+        """What to substitute for the symbol, with the earlier definitions expanded."""
+        if not self.parameters:
+            return substitute(self.value, definitions)
+        # No user can write these names, so they cannot be confused with a name inside an earlier definition.
+        slots = [Sym(f"{self.symbol} {k}", parameter.type) for k, parameter in enumerate(self.parameters)]
+        value = substitute(self.value, {**definitions, **dict(zip(self.parameters, slots, strict=True))})
+        return lambda *indices: substitute(value, dict(zip(slots, indices, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Use(Step):
+    """An earlier theorem, with values for some of its names."""
+
+    theorem: Theorem
+    values: tuple[Define, ...]
+
+
+Reasons = tuple[str | Use, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Link(Step):
+    relation: str
+    left: Term
+    right: Term
+    by: Reasons
+
+    @property
+    def claim(self) -> Term:
+        return op(self.relation, self.left, self.right)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Step):
+    links: tuple[Link, ...]
+
+    @property
+    def claim(self) -> Term:
+        return op(overall(link.relation for link in self.links), self.links[0].left, self.links[-1].right)
+
+
+@dataclass(frozen=True, eq=False)
+class Have(Step):
+    claim: Term
+    by: Reasons
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Assume(Step):
+    """For any `variables` that meet `given`, the claim holds. With no claim, it is what the last step shows."""
+
+    variables: tuple[Sym, ...]
+    given: Mapping[str, Term]
+    steps: tuple[Step, ...]
+    claim: Term | None
+
+
+@dataclass(frozen=True, eq=False)
+class Cases(Step):
+    cases: tuple[Assume, ...]
+    claim: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Obtain(Step):
+    variable: Sym
+    condition: Term
+    by: Reasons
+
+
+@dataclass(frozen=True, eq=False)
+class Induction(Step):
+    """The claim, for every integer `variable` from `start` on."""
+
+    variable: Sym
+    start: Term
+    claim: Term
+    base: tuple[Step, ...]
+    step: tuple[Step, ...]
+
+
+def overall(relations: Iterable[str]) -> str:
+    """The relation between the ends of a chain."""
+    present = set(relations)
+    if present & {"lt", "le"} and present & {"gt", "ge"}:
+        raise InputError("a chain cannot go both up (le, lt) and down (ge, gt): start a second chain")
+    return next((relation for relation in ("lt", "gt", "le", "ge") if relation in present), "eq")

@@ -1,0 +1,1 @@
+"""Terms, theorems and reports, written out for people to read."""
