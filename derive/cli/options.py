@@ -6,7 +6,8 @@ import os
 
 import click
 
-DEFAULT_TIMEOUT = 10.0
+from derive.proofs.budget import DEFAULT_TIMEOUT
+
 MAX_TIMEOUT = 1e6
 
 

@@ -1,1 +1,5 @@
 """Checking claims and theorems."""
+
+from derive.proofs.budget import OutOfTime
+
+__all__ = ["OutOfTime"]

@@ -1,0 +1,122 @@
+"""What runs inside a worker process: its loop, and its limits on time and memory."""
+
+from __future__ import annotations
+
+import math
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from time import monotonic
+from typing import Any, NamedTuple
+
+from derive.proofs.budget import OutOfTime
+from derive.terms import InputError
+
+# Seconds past a limit before the worker is killed. Python cannot interrupt a call into C.
+GRACE = 0.5
+MAX_MEMORY = 4 * 2**30
+_POSIX = os.name == "posix"
+
+
+class Lost(NamedTuple):
+    """Why a task has no value."""
+
+    reason: str
+    timed_out: bool = False
+
+    @classmethod
+    def by_exit(cls, code: int | None) -> Lost:
+        if _POSIX and code == -signal.SIGPROF:
+            return cls("ran out of time", timed_out=True)
+        cause = signal.strsignal(-code) if code and code < 0 else f"exit code {code}"
+        return cls(f"the worker process died ({cause})")
+
+
+class Deadline(NamedTuple):
+    seconds: float
+
+
+@dataclass
+class _Clock:
+    pipe: Connection
+    deadline: float = math.inf
+    rang: bool = False
+
+    def set(self, deadline: float) -> None:
+        self.deadline = deadline
+        seconds = max(deadline - monotonic(), 1e-6)
+        self.pipe.send(Deadline(seconds))
+        if _POSIX:
+            armed = seconds < math.inf
+            # It repeats, in case a finaliser swallows the exception.
+            signal.setitimer(signal.ITIMER_REAL, seconds if armed else 0, GRACE / 5)
+            # Unhandled, this one ends a stuck worker even if its parent has been killed.
+            signal.setitimer(signal.ITIMER_PROF, (seconds + 4 * GRACE) * (os.cpu_count() or 1) if armed else 0)
+
+    def ring(self, *_: object) -> None:
+        if monotonic() >= self.deadline:
+            self.rang = True
+            raise OutOfTime
+
+
+_clock: _Clock | None = None
+
+
+@contextmanager
+def limit(seconds: float) -> Iterator[None]:
+    """In a worker, raise OutOfTime in the block after this many seconds. Elsewhere, do nothing."""
+    if _clock is None:
+        yield
+        return
+    outer = _clock.deadline
+    try:
+        _clock.set(min(outer, monotonic() + seconds))
+        yield
+    finally:
+        _clock.set(outer)
+
+
+def serve(pipe: Connection, inherited: list[Connection]) -> None:
+    global _clock
+    _clock = _Clock(pipe)
+    for end in inherited:
+        end.close()
+    _isolate(_clock)
+    with suppress(EOFError, OSError):
+        while True:
+            work, task = pipe.recv()
+            value = _attempt(work, task)
+            sys.stdout.flush()
+            # An interrupt can leave a cache half written, so no later answer may come from this process.
+            pipe.send((value, not (_clock.rang or isinstance(value, Lost))))
+
+
+def _attempt(work: Any, task: Any) -> Any:
+    try:
+        return work(task)
+    except InputError as error:
+        return InputError(str(error))
+    except OutOfTime:
+        return Lost("ran out of time", timed_out=True)
+    except Exception as error:
+        return Lost(f"{type(error).__name__}: {error}")
+
+
+def _isolate(clock: _Clock) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Standard output is the parent's alone, whatever a user's file or a solver prints.
+    os.dup2(2, 1)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.unraisablehook = lambda event: None if event.exc_type is OutOfTime else sys.__unraisablehook__(event)
+    if _POSIX:
+        import resource
+
+        signal.signal(signal.SIGALRM, clock.ring)
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
