@@ -1,0 +1,354 @@
+"""Terms as LaTeX formulas, in the order written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.render.latex.indexing import pinned_ranges, range_of
+from derive.render.latex.layout import AT_PRODUCT, AT_RELATION, AT_SUM, AT_WORD, LINE_WIDTH, bracket, join, plain, width
+from derive.render.latex.names import Name, script, suggested
+from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, substitute, subterms
+from derive.terms.text import chain_links, to_text
+
+QUANTIFIER, OR, AND, COMPARE, ADD, NEGATE, SLASH, PRODUCT, POWER, ATOM = range(10)
+
+SIGNS = {"lt": "<", "le": r"\le", "eq": "=", "ne": r"\ne", "ge": r"\ge", "gt": ">", "identical": r"\overset{d}{=}"}
+_FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_APPLIED = {
+    "E": (r"\mathbb{E}", "[", "]"),
+    "P": (r"\mathbb{P}", "(", ")"),
+    "Var": (r"\operatorname{Var}", "(", ")"),
+    "min": (r"\min", r"\{", r"\}"),
+    "max": (r"\max", r"\{", r"\}"),
+}
+_ARROWS = {"converges": r"\to", "converges_in_probability": r"\xrightarrow{\mathbb{P}}"}
+_CONSTANTS = {"pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}"}
+# No line can end inside a fraction, a radical or an exponent, so wider ones take another form.
+_WIDEST_UNBROKEN, _WIDEST_EXPONENT, _WIDEST_SLASH = 0.7 * LINE_WIDTH, 72, 50
+
+
+class Piece(NamedTuple):
+    tex: str
+    level: int
+    closed: str | None = None  # the form to use before a factor that it would otherwise swallow, as \log n would
+
+
+class Printer:
+    """Writes the formulas of one text, which must all be among `terms` so that they number their indices alike."""
+
+    def __init__(self, terms: Iterable[Term], notation: Mapping[str, str] | None = None) -> None:
+        terms = list(terms)
+        self.notation = dict(notation or {})
+        self.pinned = pinned_ranges(terms)
+        self.names: dict[str, Name] = {}
+        self.pieces: dict[tuple[Term, bool], Piece] = {}
+        symbols = [part for term in terms for part in subterms(term) if isinstance(part, Sym)]
+        self.e_is_taken = any(symbol.name == "e" for symbol in symbols)
+        for symbol in symbols:
+            self.name(symbol)
+
+    def name(self, symbol: Sym) -> Name:
+        if symbol.name not in self.names:
+            if chosen := self.notation.get(symbol.name):
+                found = Name(chosen)
+            elif symbol.type == SET and re.fullmatch("[A-Z]", symbol.name):
+                found = Name(rf"\mathcal{{{symbol.name}}}")
+            else:
+                found = suggested(symbol.name, bool(symbol.type.shape))
+                # `eps` and `ε`, or `x1` and `x_1`, are two symbols and must not look like one.
+                while any(found.written() == other.written() for other in self.names.values()):
+                    found = replace(found, above=found.above + r"\prime")
+            self.names[symbol.name] = found
+        return self.names[symbol.name]
+
+    def member(self, symbol: Sym, indices: list[str]) -> str:
+        """A symbol with its indices or arguments."""
+        name = self.name(symbol)
+        if "#" in name.base and symbol.name in self.notation:
+            filled = [*indices, *[r"\cdot"] * 9]
+            return re.sub(r"#([1-9])", lambda place: f"{{{filled[int(place[1]) - 1]}}}", name.base)
+        axes = list(zip(symbol.type.shape, indices, strict=False))
+        below, arguments = ([index for axis, index in axes if (axis == "reals") == real] for real in (False, True))
+        if below and "_" in name.base and symbol.name in self.notation:
+            name = Name(f"{{{name.base}}}")
+        return name.written(below) + (bracket(", ".join(arguments), display=False) if arguments else "")
+
+    def write(self, term: Term, at_least: int = QUANTIFIER, display: bool = True) -> str:
+        """The formula, with its places to break. Outside a display, fractions take a slash."""
+        piece = self.piece(term, display)
+        return piece.tex if piece.level >= at_least else bracket(piece.tex, display=display)
+
+    def small(self, term: Term, at_least: int = QUANTIFIER) -> str:
+        return plain(self.write(term, at_least, display=False))
+
+    def sentence(self, term: Term, display: bool = True) -> str:
+        """A formula that stands alone, where "for all" may follow it."""
+        ranges = []
+        while isinstance(term, Bind) and term.name == "all" and not self.extremum(term, display):
+            ranges.append(self.domain(term, f",{AT_SUM}\\ "))
+            term = term.body
+        if not ranges:
+            return self.write(term, display=display)
+        space = r"\quad" if display else r"\ "
+        return rf"{self.write(term, OR, display)} {AT_WORD}{space}\text{{for all }} " + f",{AT_RELATION}\\ ".join(ranges)
+
+    def piece(self, term: Term, display: bool) -> Piece:
+        if (term, display) not in self.pieces:
+            self.pieces[term, display] = self.compose(term, display)
+        return self.pieces[term, display]
+
+    def compose(self, term: Term, display: bool) -> Piece:
+        match term:
+            case Num(value):
+                return self.numeral(value, display)
+            case Sym():
+                return self.symbol(term, [])
+            case Bind():
+                return self.binder(term, display)
+        return self.number(term, display) or self.condition(term, display)
+
+    def symbol(self, symbol: Sym, indices: list[str]) -> Piece:
+        tex = self.member(symbol, indices)
+        return Piece(tex, POWER if "^" in self.member(symbol, []) else ATOM)
+
+    def numeral(self, value: Fraction, display: bool) -> Piece:
+        if value < 0:
+            return Piece("-" + self.numeral(-value, display).tex, NEGATE)
+        text = to_text(Num(value))
+        if "/" in text:
+            return self.quotient(num(value.numerator), num(value.denominator), display)
+        if long := re.fullmatch(r"([1-9]\d*?)(0{6,})|0\.(0{4,})(\d+)", text):
+            digits, power = (long[1], len(long[2])) if long[1] else (long[4], 2 - len(text))
+            tens = "10" + script("^", str(power))
+            return Piece(tens, POWER) if digits == "1" else Piece(rf"{digits}\cdot {tens}", PRODUCT)
+        return Piece(text, ATOM)
+
+    def number(self, term: Op, display: bool) -> Piece | None:
+        match term.name, term.args:
+            case name, _ if name in _CONSTANTS:
+                return Piece(_CONSTANTS[name], ATOM)
+            case "at", (Sym() as family, *indices) if family.type != SET:
+                return self.symbol(family, [self.small(index) for index in indices])
+            case "add", parts:
+                return self.sum(parts, display)
+            case "neg", (operand,):
+                inner = self.piece(operand, display)
+                return Piece("-" + self.write(operand, SLASH, display), NEGATE, inner.closed and "-" + inner.closed)
+            case "mul", factors:
+                return self.product(factors, display)
+            case "div", (top, bottom):
+                return self.quotient(top, bottom, display)
+            case "sqrt", (operand,):
+                if width(inside := self.write(operand, display=display)) > _WIDEST_UNBROKEN:
+                    return Piece(bracket(inside, display=display) + "^{1/2}", POWER)
+                return Piece(rf"\sqrt{{{plain(inside)}}}", POWER)
+            case "pow", (base, exponent):
+                return Piece(self.write(base, ATOM, display) + script("^", self.small(exponent)), POWER)
+            case "exp", (Num(value),) if value == 1 and not self.e_is_taken:
+                return Piece("e", ATOM)
+            case "exp", (exponent,) if not self.e_is_taken and self.is_short(exponent, _WIDEST_EXPONENT):
+                return Piece("e" + script("^", self.small(exponent)), POWER)
+            case (("exp" | "log" | "cosh" | "sinh" | "tanh") as name, (operand,)):
+                return self.function(f"\\{name}", operand, display)
+            case name, (operand,) if name in _FENCES:
+                return Piece(bracket(self.write(operand, display=display), *_FENCES[name], display), ATOM)
+            case name, operands if name in _APPLIED:
+                head, left, right = _APPLIED[name]
+                inside = f",{AT_SUM} ".join(self.write(operand, display=display) for operand in operands)
+                return Piece(head + bracket(inside, left, right, display), POWER)
+            case "factorial", (operand,):
+                return Piece(self.write(operand, ATOM, display) + "!", POWER)
+            case "comb", (top, bottom):
+                return Piece(rf"\binom{{{self.small(top)}}}{{{self.small(bottom)}}}", ATOM)
+            case "if", (test, then, otherwise) if (then, otherwise) == (ONE, ZERO):
+                return Piece(r"\mathbf{1}" + bracket(self.write(test, display=display), r"\{", r"\}", display), POWER)
+            case "if", _:
+                return self.cases(term, display)
+        return None
+
+    def is_short(self, term: Term, room: float) -> bool:
+        tex = self.small(term)
+        return not re.search(r"\\(sum|prod|max|min|sup|inf|begin)", tex) and width(f"_{{{tex}}}") <= room
+
+    def function(self, head: str, operand: Term, display: bool) -> Piece:
+        display = display and not (self.is_short(operand, _WIDEST_SLASH) and self.small(operand).count("/") <= 1)
+        inner = self.piece(operand, display)
+        closed = head + bracket(inner.tex, display=display)
+        if inner.level == ATOM and head != r"\exp":
+            return Piece(join(head, inner.tex), PRODUCT, closed)
+        return Piece(closed, PRODUCT)
+
+    def sum(self, parts: tuple[Term, ...], display: bool) -> Piece:
+        tex = self.write(parts[0], ADD, display)
+        for part in parts[1:]:
+            # After an operator name, TeX would space the sign as a unary one.
+            tex = tex[:-200] + _ENDS_IN_OPERATOR.sub(r"{\g<0>}", tex[-200:])
+            addend = self.write(part, NEGATE, display)
+            tex += f" {AT_SUM}- {addend[1:]}" if addend.startswith("-") else f" {AT_SUM}+ {addend}"
+        return Piece(tex, ADD)
+
+    def factor(self, term: Term, at_least: int, display: bool) -> str:
+        """A term that more of a product follows."""
+        piece = self.piece(term, display)
+        return piece.closed or piece.tex if piece.level >= at_least else bracket(piece.tex, display=display)
+
+    def product(self, factors: tuple[Term, ...], display: bool) -> Piece:
+        first, *middle, last = factors
+        leading = self.piece(first, display).level
+        tex = self.factor(first, NEGATE if leading == NEGATE and "/" not in self.small(first) else PRODUCT, display)
+        for factor in middle:
+            tex = _beside(tex, self.factor(factor, PRODUCT, display))
+        closed = _beside(tex, self.factor(last, PRODUCT, display))
+        tex = _beside(tex, self.write(last, PRODUCT, display))
+        return Piece(tex, NEGATE if tex.startswith("-") else PRODUCT, closed if closed != tex else None)
+
+    def quotient(self, top: Term, bottom: Term, display: bool) -> Piece:
+        above, below = self.piece(top, False), self.small(bottom)
+        if above.level == NEGATE and display and (positive := _without_sign(top)):
+            return self.piece(op("neg", op("div", positive, bottom)), display)
+        if not display or width(below) > _WIDEST_UNBROKEN:
+            is_log = isinstance(bottom, Op) and bottom.name == "log"
+            divisor = self.factor(bottom, PRODUCT if is_log else POWER, display)
+            tex = f"{self.factor(top, NEGATE, display)}{AT_PRODUCT}/{divisor}"
+            return Piece(tex, NEGATE if tex.startswith("-") else SLASH)
+        is_mean = isinstance(top, Bind) and top.name in ("sum", "prod") and "\\sum" not in below
+        if is_mean or width(above.tex) > _WIDEST_UNBROKEN:
+            return self.product((op("div", ONE, bottom), top), display)
+        return Piece(rf"\frac{{{plain(above.tex)}}}{{{below}}}", PRODUCT)
+
+    def cases(self, term: Term, display: bool) -> Piece:
+        rows = []
+        while isinstance(term, Op) and term.name == "if":
+            test, then, term = term.args
+            rows.append(rf"{self.small(then)} & \text{{if }} {self.small(test)}")
+        rows.append(rf"{self.small(term)} & \text{{otherwise}}")
+        tex = r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+        return Piece(tex, ADD)
+
+    def condition(self, term: Op, display: bool) -> Piece:
+        def side(part: Term) -> str:
+            return self.write(part, ADD, display)
+
+        if links := chain_links(term) or ([term] if term.name in SIGNS else None):
+            rest = "".join(f" {AT_RELATION}{SIGNS[link.name]} {side(link.args[1])}" for link in links)
+            return Piece(side(links[0].args[0]) + rest, COMPARE)
+        match term.name, term.args:
+            case "or", (Op("not", (premise,)), conclusion):
+                parts = self.write(premise, AND, display), self.write(conclusion, AND, display)
+                return Piece(rf" {AT_WORD}\Rightarrow ".join(parts), QUANTIFIER)
+            case (("and" | "or") as word, operands):
+                tex = rf" {AT_WORD}\text{{ {word} }} ".join(self.write(part, COMPARE, display) for part in operands)
+                return Piece(tex, AND if word == "and" else OR)
+            case "not", (operand,):
+                return Piece(r"\text{not }" + self.write(operand, ATOM, display), COMPARE)
+            case "at", (members, member):
+                return Piece(rf"{side(member)} \in {side(members)}", COMPARE)
+            case "integrable", (variable,):
+                return Piece(rf"{side(op('E', op('abs', variable)))} {AT_RELATION}< \infty", COMPARE)
+            case "standard_normal", (variable,):
+                return Piece(rf"{side(variable)} {AT_RELATION}\sim \mathcal{{N}}(0,1)", COMPARE)
+            case name, (Bind() as sequence, limit) if name in _ARROWS:
+                tail = rf"{AT_WORD}\text{{ as }} {self.small(sequence.var)}\to\infty"
+                return Piece(f"{side(sequence.body)} {AT_RELATION}{_ARROWS[name]} {side(limit)} {tail}", COMPARE)
+            case "independent", (Sym() as family,) if family.type.shape:
+                members = "rows" if len(family.type.shape) > 1 else "members"
+                return Piece(rf"\text{{the {members} of }} {side(family)} {AT_WORD}\text{{ are independent}}", COMPARE)
+        return Piece(f",{AT_SUM} ".join(map(side, term.args)) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
+
+    def ends(self, binder: Bind) -> tuple[str, str]:
+        """The first and the last value of a range, where it has them."""
+        if range_of(binder) not in self.pinned:
+            return "1", self.small(binder.hi) if binder.hi else ""
+        return self.small(binder.lo) if binder.lo else "", self.small(_less_one(binder.hi)) if binder.hi else ""
+
+    def domain(self, binder: Bind, separator: str) -> str:
+        """What a binder runs over, with its condition."""
+        var, (first, last) = self.small(binder.var), self.ends(binder)
+        tests = [] if binder.condition == TRUE else [binder.condition]
+        if isinstance(binder.condition, Op) and binder.condition.name == "and" and not chain_links(binder.condition):
+            tests = list(binder.condition.args)
+        parts = [self.small(test, COMPARE) for test in tests]
+        if first and last:
+            parts.insert(0, join(first, r"\le", var, r"\le", last))
+        elif binder.var.type.kind == "int":
+            limit = join(r"\ge", first) if first else join(r"\le", last) if last else ""
+            parts.insert(0, rf"{var}\in\mathbb{{Z}}" + (f"_{{{limit}}}" if limit else ""))
+        elif not (tests and isinstance(tests[0], Op) and _is_about(tests[0], binder.var)):
+            parts.insert(0, rf"{var}\in\mathbb{{R}}")
+        return separator.join(parts)
+
+    def under(self, binder: Bind) -> str:
+        rows = self.domain(binder, r"\\ ")
+        return rf"_{{\substack{{{rows}}}}}" if r"\\ " in rows else f"_{{{rows}}}"
+
+    def extremum(self, binder: Bind, display: bool) -> Piece | None:
+        r"""`all(f(k) <= f(j) for j in range(M))`, for an index `k`, as k\in\arg\min."""
+        match binder:
+            case Bind("all", var, lo, hi, test, Op("le" | "ge" as sign, (best, other))) if (lo, test) == (ZERO, TRUE):
+                for index in free_symbols(best):
+                    is_index = hi and index.type.below == hi and not index.type.shape
+                    if is_index and var in free_symbols(other) and substitute(other, {var: index}) == best:
+                        head = rf"\operatorname*{{arg\,{'min' if sign == 'le' else 'max'}}}{self.under(binder)}"
+                        body = self.write(other, SLASH, display)
+                        return Piece(rf"{self.small(index)} \in {head} {AT_PRODUCT}{body}", COMPARE)
+        return None
+
+    def binder(self, term: Bind, display: bool) -> Piece:
+        if term.name in ("all", "any"):
+            sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
+            tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
+            return self.extremum(term, display) or Piece(tex, QUANTIFIER)
+        if term.name in ("sequence", "independent"):
+            tex = bracket(self.write(term.body, display=display), display=display) + self.under(term)
+            if term.name == "sequence":
+                return Piece(tex, POWER)
+            return Piece(rf"{tex} {AT_WORD}\text{{ are independent}}", COMPARE)
+        limits = self.under(term)
+        if term.name in ("sum", "prod") and term.condition == TRUE:
+            first, last = self.ends(term)
+            limits = f"_{{{self.small(term.var)}={first}}}{script('^', last)}"
+        tex = f"\\{term.name}{limits} {AT_PRODUCT}{self.write(term.body, SLASH, display)}"
+        return Piece(tex, PRODUCT, bracket(tex, display=display))
+
+
+_ENDS_IN_OPERATOR = re.compile(r"\\operatorname\{\w+\}(_\w|_\{([^{}]|\{[^{}]*\})*\})?$")
+
+
+def _beside(left: str, right: str) -> str:
+    """Two factors, with a dot or a thin space where they would be misread without."""
+    if re.match(r"[0-9]", right) or (right.startswith(r"\frac") and re.search(r"[0-9}]$", left)):
+        return rf"{left}{AT_PRODUCT}\cdot {right}"
+    is_word = re.match(r"\\(math[rb][mbf]|textup)", right) or re.search(r"(\\(mathrm|textup|sqrt)\{[^{}]*\}|!)$", left)
+    return join(left, r"\," if is_word else "", AT_PRODUCT + right)
+
+
+def _without_sign(term: Term) -> Term | None:
+    match term:
+        case Op("neg", (operand,)):
+            return operand
+        case Num(value) if value < 0:
+            return Num(-value)
+        case Op("mul", (first, *others)) if positive := _without_sign(first):
+            return op("mul", positive, *others)
+    return None
+
+
+def _less_one(term: Term) -> Term:
+    match term:
+        case Num(value):
+            return Num(value - 1)
+        case Op("add", (*others, Num(value))) | Op("add", (Num(value), *others)):
+            parts = others if value == 1 else [*others, Num(value - 1)]
+            return op("add", *parts) if len(parts) > 1 else parts[0]
+    return op("add", term, num(-1))
+
+
+def _is_about(test: Op, var: Sym) -> bool:
+    r"""Whether the condition can stand for the range, as `t > 0` and `f \in F` can."""
+    if links := chain_links(test):
+        return links[0].args[1] == var
+    return test.args[-1:] == (var,) if test.name == "at" else test.name in SIGNS and test.args[0] == var

@@ -1,0 +1,66 @@
+"""Which ranges may be printed from 1, as papers do, though terms count from 0.
+
+Renumbering changes nothing where an index is only a label: a subscript, or one side of a comparison with another
+label. Any other use (`x[0]`, `x[t + 1]`, `1/(t + 1)`) pins its range to 0, with every range that it meets.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+
+from derive.terms import RELATIONS, ZERO, Bind, Op, Sym, Term, children
+
+_PINNED = "pinned"
+
+
+def range_of(binder: Bind) -> Hashable:
+    """What the ranges that are renumbered together share: the size."""
+    if binder.lo != ZERO or binder.name == "sequence":
+        return _PINNED
+    return binder.hi or "naturals"
+
+
+def axis_of(family: Sym, position: int) -> Hashable:
+    axis = family.type.shape[position]
+    return _PINNED if axis == "reals" else (family.name, position) if axis == "naturals" else axis
+
+
+def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
+    """The ranges that must be printed from 0, in a text that holds all these terms."""
+    neighbours: dict[Hashable, set[Hashable]] = defaultdict(set)
+
+    def meet(first: Hashable, second: Hashable) -> None:
+        neighbours[first].add(second)
+        neighbours[second].add(first)
+
+    def visit(term: Term, bound: Mapping[Sym, Hashable]) -> Hashable:
+        """The range in which the term is a label."""
+        match term:
+            case Sym():
+                return bound.get(term) or term.type.below or _PINNED
+            case Op("at", (Sym() as family, *indices)):
+                for position, index in enumerate(indices):
+                    meet(axis_of(family, position), visit(index, bound))
+                return family.type.below or _PINNED
+            case Op(name, (left, right)) if name in RELATIONS:
+                meet(visit(left, bound), visit(right, bound))
+            case Bind():
+                for end in children(term)[:-2]:
+                    meet(_PINNED, visit(end, bound))
+                for part in (term.condition, term.body):
+                    meet(_PINNED, visit(part, {**bound, term.var: range_of(term)}))
+            case _:
+                for child in children(term):
+                    meet(_PINNED, visit(child, bound))
+        return _PINNED
+
+    for term in terms:
+        visit(term, {})
+    pinned: set[Hashable] = set()
+    waiting: list[Hashable] = [_PINNED]
+    while waiting:
+        if (found := waiting.pop()) not in pinned:
+            pinned.add(found)
+            waiting += neighbours[found]
+    return frozenset(pinned)
