@@ -102,7 +102,7 @@ SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     "not": (("condition",), "condition"),
     "if": (("condition", "number", "number"), "number"),
     "P": (("condition",), "number"),
-    "standard_normal": (("number",), "condition"),
+    **dict.fromkeys(("standard_normal", "integrable"), (("number",), "condition")),
     "at": (("family", "number", ...), "number"),
     "independent": (("number or family", ...), "condition"),
 }
@@ -115,7 +115,7 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
     "sequence": ("number", "sequence", False),
 }
 # The operators that look at all outcomes at once, so that their value is not random.
-OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal"})
+OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable"})
 
 
 def sort_of(term: Term) -> Sort:

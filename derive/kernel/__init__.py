@@ -1,0 +1,49 @@
+"""The kernel. With `derive.terms`, it is all that "proved" trusts.
+
+A `Fact` comes only from the rules below, and a `Certificate` only from `certify` and `cite`. A rule refuses by raising
+`KernelError`.
+
+    nodes, formulas, operators   terms in normal form, and substitution
+    lowering                     what a written statement means, with its definedness
+    rules                        logic and arithmetic
+    axioms                       the table of axioms
+    calculus, balls              the mean value theorem, and enclosures on a box
+    independence                 functions of disjoint groups of independent rows
+    certificates                 a fact held against the statement; cited facts
+"""
+
+from derive.kernel.axioms import AXIOMS, axiom
+from derive.kernel.balls import enclose
+from derive.kernel.calculus import derivative, mean_value
+from derive.kernel.certificates import Certificate, certify, cite, on_solvers_word
+from derive.kernel.independence import regroup
+from derive.kernel.lowering import Problem
+from derive.kernel.nodes import KernelError, TooLarge
+from derive.kernel.rules import (
+    TRUTH,
+    Citation,
+    Fact,
+    antisymmetry,
+    assume,
+    choose,
+    combine,
+    congruence,
+    conjoin,
+    cut,
+    discharge,
+    generalize,
+    instantiate,
+    multiply,
+    resolve,
+    specialize,
+    split,
+    square,
+    weaken,
+)
+
+__all__ = [
+    "AXIOMS", "TRUTH", "Certificate", "Citation", "Fact", "KernelError", "Problem", "TooLarge", "antisymmetry",
+    "assume", "axiom", "certify", "choose", "cite", "combine", "congruence", "conjoin", "cut", "derivative",
+    "discharge", "enclose", "generalize", "instantiate", "mean_value", "multiply", "on_solvers_word", "regroup",
+    "resolve", "specialize", "split", "square", "weaken",
+]  # fmt: skip

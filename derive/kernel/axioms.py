@@ -1,0 +1,93 @@
+"""The axioms: what the kernel takes each operator to mean. Each reads "hypotheses ⊢ conclusion"."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from derive.kernel.formulas import TRUE
+from derive.kernel.lowering import lower, surely
+from derive.kernel.rules import Fact, _fact
+from derive.terms import Statement, parse_statement
+
+# Any other name is a real number. S is any property, and f, g and h are any functions that are not random.
+TYPES = {
+    **dict.fromkeys("abjkmn", "int"),
+    **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
+    **{"X": "random", "Y": "random", "Z": "random[reals]"},
+}
+_RANGE = "for i in range(a, b)"
+_SUM, _PRODUCT, _MAX = f"sum(f(i) {_RANGE})", f"prod(f(i) {_RANGE})", f"max(f(i) {_RANGE} if i in S)"
+_SUP = "sup(f(t) for t in S)"
+_CONVERGES = "converges((f(i) for i in naturals), x)"
+
+AXIOMS: dict[str, str] = {
+    "inverse": "x != 0 ⊢ x*(1/x) == 1",
+    "abs_bounds": "⊢ abs(x) >= x and abs(x) >= -x",
+    "abs_cases": "⊢ abs(x) == x or abs(x) == -x",
+    "max_bounds": "⊢ max(x, y) >= x and max(x, y) >= y",
+    "max_cases": "⊢ max(x, y) == x or max(x, y) == y",
+    "indicator_true": "x in S ⊢ (1 if x in S else 0) == 1",
+    "indicator_false": "not x in S ⊢ (1 if x in S else 0) == 0",
+    "floor": "⊢ floor(x) <= x < floor(x) + 1",
+    "sqrt_nonnegative": "⊢ sqrt(x) >= 0",
+    "sqrt_square": "x >= 0 ⊢ sqrt(x)**2 == x",
+    "sqrt_product": "x >= 0 ⊢ sqrt(x*y) == sqrt(x)*sqrt(y)",
+    "exp_positive": "⊢ exp(x) > 0",
+    "exp_tangent": "⊢ exp(x) >= 1 + x",
+    "exp_tangent_strict": "x != 0 ⊢ exp(x) > 1 + x",
+    "exp_log": "x > 0 ⊢ exp(log(x)) == x",
+    "log_product": "x > 0; y > 0 ⊢ log(x*y) == log(x) + log(y)",
+    "power_positive_base": "x > 0 ⊢ x**y == exp(y*log(x))",
+    "power_zero_base": "x == 0; y > 0 ⊢ x**y == 0",
+    "power_step": "x != 0 or k >= 0 ⊢ x**(k + 1) == x*x**k",
+    "factorial_step": "k >= 0 ⊢ factorial(k + 1) == (k + 1)*factorial(k)",
+    "comb_factorials": "0 <= k; k <= n ⊢ comb(n, k)*factorial(k)*factorial(n - k) == factorial(n)",
+    "comb_beyond": "0 <= n; n < k ⊢ comb(n, k) == 0",
+    "induction": "a in S; all(i + 1 in S for i in count(a) if i in S); a <= n ⊢ n in S",
+    "sum_empty": f"b <= a ⊢ {_SUM} == 0",
+    "sum_split": f"a <= m; m <= b ⊢ {_SUM} == sum(f(i) for i in range(a, m)) + sum(f(i) for i in range(m, b))",
+    "sum_count": f"a <= b ⊢ sum(1 {_RANGE}) == b - a",
+    "sum_single": f"a <= j; j < b ⊢ sum(f(i) {_RANGE} if i == j) == f(j)",
+    "sum_zero": f"all(f(i) == 0 {_RANGE}) ⊢ {_SUM} == 0",
+    "sum_nonnegative": f"all(f(i) >= 0 {_RANGE}) ⊢ {_SUM} >= 0",
+    "sum_shift": f"⊢ {_SUM} == sum(f(i + k) for i in range(a - k, b - k))",
+    "sum_reflect": f"⊢ {_SUM} == sum(f(a + b - 1 - i) {_RANGE})",
+    "sum_swap": f"⊢ sum(h(i, l) {_RANGE} for l in range(m, n)) == sum(h(i, l) for l in range(m, n) {_RANGE})",
+    "product_empty": f"b <= a ⊢ {_PRODUCT} == 1",
+    "product_split": f"a <= m; m <= b ⊢ {_PRODUCT} == prod(f(i) for i in range(a, m))*prod(f(i) for i in range(m, b))",
+    "product_congruence": f"all(f(i) == g(i) {_RANGE}) ⊢ {_PRODUCT} == prod(g(i) {_RANGE})",
+    "max_upper": f"⊢ all(f(i) <= {_MAX} {_RANGE} if i in S)",
+    "max_attained": f"a <= j; j < b; j in S ⊢ any(f(i) == {_MAX} {_RANGE} if i in S)",
+    "sup_upper": f"all(f(t) <= x for t in S) ⊢ all(f(t) <= {_SUP} for t in S)",
+    "sup_least": f"y in S; all(f(t) <= x for t in S) ⊢ {_SUP} <= x",
+    "limit_elimination": f"{_CONVERGES}; y > 0 ⊢ any(all(abs(f(i) - x) < y for i in count(l)) for l in integers)",
+    "limit_introduction": (
+        f"all(any(all(abs(f(i) - x) < t for i in count(l)) for l in integers) for t in reals if t > 0) ⊢ {_CONVERGES}"
+    ),
+    "mean_zero": "X == 0 ⊢ E(X) == 0",
+    "mean_nonnegative": "integrable(X); X >= 0 ⊢ E(X) >= 0",
+    "mean_vanishes": "integrable(X); X >= 0; E(X) <= 0 ⊢ P(X > 0) == 0",
+    "mean_null": "P(X != 0) == 0 ⊢ E(X) == 0 and integrable(X)",
+    "mean_sum": f"⊢ E(sum(Z(i) {_RANGE})) == sum(E(Z(i)) {_RANGE})",
+    "mean_identical": "identical(X, Y); integrable(f(X)) ⊢ E(f(X)) == E(f(Y)) and integrable(f(Y))",
+    "mean_product": (
+        f"independent(Z(i) {_RANGE}); all(integrable(Z(i)) {_RANGE}) ⊢ "
+        f"E(prod(Z(i) {_RANGE})) == prod(E(Z(i)) {_RANGE}) and integrable(prod(Z(i) {_RANGE}))"
+    ),
+    "integrable_linear": "integrable(X); integrable(Y) ⊢ integrable(x*X + Y)",
+    "integrable_sum": f"all(integrable(Z(i)) {_RANGE}) ⊢ integrable(sum(Z(i) {_RANGE}))",
+    "integrable_dominated": "integrable(Y); abs(X) <= abs(Y) ⊢ integrable(X)",
+}
+
+
+def statement_of_axiom(name: str) -> Statement:
+    given, claim = AXIOMS[name].split("⊢")
+    return parse_statement(claim, [text.strip() for text in given.split(";") if text.strip()], TYPES)
+
+
+@cache
+def axiom(name: str) -> Fact:
+    """The axiom about the total operators: it needs nothing to be defined, and takes nothing to be finite."""
+    statement = statement_of_axiom(name)
+    hypotheses = {part for term in statement.given.values() for part in surely(lower(term).value)}
+    return _fact(lower(statement.claim).value, frozenset(hypotheses - {TRUE}))

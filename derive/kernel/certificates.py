@@ -1,0 +1,68 @@
+"""Certificates: facts that prove a statement as it was written."""
+
+from __future__ import annotations
+
+from typing import Literal, NoReturn
+
+from derive.kernel.formulas import FALSE, both
+from derive.kernel.lowering import Problem
+from derive.kernel.nodes import KernelError, Node
+from derive.kernel.rules import Citation, Fact, _fact
+from derive.terms import Statement
+
+SOLVER = Citation("Z3", "de Moura and Bjørner, Z3: an efficient SMT solver, 2008")
+
+
+class Certificate:
+    """The statement is true, granted `cites`, and granted Z3's word if `evidence` is "solver".
+
+    `used` names the hypotheses that the proof needs. It is `vacuous` if those contradict each other.
+    """
+
+    __slots__ = ("cites", "evidence", "fact", "statement", "used", "vacuous")
+    statement: Statement
+    fact: Fact
+    used: tuple[str, ...]
+    cites: tuple[Citation, ...]
+    evidence: Literal["certificate", "solver"]
+    vacuous: bool
+
+    def __new__(cls, *_: object) -> Certificate:
+        raise KernelError("only the kernel makes a certificate")
+
+    def __setattr__(self, *_: object) -> NoReturn:
+        raise KernelError("a certificate cannot be changed")
+
+
+def certify(problem: Problem, fact: Fact) -> Certificate:
+    """Check that the fact is the claim and its definedness, or falsehood, under the statement's hypotheses alone."""
+    statement = problem.statement
+    if type(fact) is not Fact or fact.formula not in (both(problem.defined, problem.claim), FALSE):
+        raise KernelError("what was proved is not the claim together with its definedness")
+    if extra := fact.hypotheses - problem.hypotheses.keys():
+        raise KernelError(f"the proof rests on {min(map(repr, extra))}, which is not a hypothesis")
+    names = {problem.hypotheses[hypothesis] for hypothesis in fact.hypotheses}
+    certificate = object.__new__(Certificate)
+    for name, value in {
+        "statement": statement,
+        "fact": fact,
+        "used": tuple(name for name in statement.given if name in names),
+        "cites": tuple(sorted(fact.cites - {SOLVER})),
+        "evidence": "solver" if SOLVER in fact.cites else "certificate",
+        "vacuous": fact.formula is FALSE,
+    }.items():
+        object.__setattr__(certificate, name, value)
+    return certificate
+
+
+def cite(statement: Statement, name: str, reference: str) -> Certificate:
+    """Take a result from outside. Every certificate that rests on it lists it."""
+    if not name.strip() or not reference.strip() or Citation(name, reference) == SOLVER:
+        raise KernelError("a cited fact needs a name and a reference of its own")
+    problem, cites = Problem(statement), frozenset([Citation(name, reference)])
+    return certify(problem, _fact(both(problem.defined, problem.claim), frozenset(problem.hypotheses), cites))
+
+
+def on_solvers_word(formula: Node) -> Fact:
+    """Record that Z3 found the formula valid. Whatever rests on it has the evidence "solver"."""
+    return _fact(formula, cites=frozenset([SOLVER]))

@@ -1,0 +1,232 @@
+"""The kernel's own terms: a number is a polynomial with rational coefficients in opaque atoms.
+
+Atoms, formulas and functions are `Node`s. Equal nodes are one object, so `is` compares them. Build them with
+`operators` and `formulas`, which keep them in normal form.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import attrgetter
+from threading import Lock
+from typing import Any
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+from gmpy2 import mpq
+
+Rational = Any  # gmpy2's mpq, or an int
+Monomial = tuple["Node", ...]
+MAX_PRODUCT_TERMS = 250_000
+by_key = attrgetter("key")
+
+
+class KernelError(Exception):
+    """The kernel refuses a step."""
+
+
+class TooLarge(KernelError):
+    """Multiplying out would pass the limit on size."""
+
+
+class Node:
+    """`op(*args)`. A variable's `args` are (name, serial, arity), and a function's are (variable, body).
+
+    `key` orders nodes alike on every run. `height` counts nested functions. `integer` is true only of atoms whose
+    value is always an integer.
+    """
+
+    __slots__ = ("__weakref__", "args", "free", "height", "integer", "key", "op")
+    op: str
+    args: tuple[Any, ...]
+    free: frozenset[Node]
+    height: int
+    integer: bool
+    key: int
+
+    def __repr__(self) -> str:
+        if self.op == "var":
+            return self.args[0] + (f"'{self.args[1]}" if self.args[1] else "")
+        return f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+_nodes: WeakValueDictionary[tuple, Node] = WeakValueDictionary()
+_lock = Lock()
+_NOTHING: frozenset[Node] = frozenset()
+
+
+def intern(op: str, args: tuple[Any, ...], integer: bool = False) -> Node:
+    if (node := _nodes.get((op, args, integer))) is not None:
+        return node
+    node = Node()
+    node.op, node.integer = op, integer
+    if op == "var":
+        node.args, node.free, node.height = args, frozenset([node]), 0
+        node.key = hash((crc32(args[0].encode(errors="replace")), *args[1:], integer))
+    else:
+        node.args = args = tuple([arg.in_order() if type(arg) is Poly else arg for arg in args])
+        node.free = args[1].free - args[0].free if op == "function" else _NOTHING.union(*[a.free for a in args])
+        node.height = max([arg.height for arg in args], default=0) + (op == "function")
+        node.key = hash((crc32(op.encode()), *[arg.key for arg in args]))
+    with _lock:
+        return _nodes.setdefault((op, args, integer), node)
+
+
+def variable(name: str, integer: bool = False, arity: int = 0, serial: int = 0) -> Node:
+    """Serial 0 is for the user's names. With an arity, it names a function or a predicate."""
+    return intern("var", (name, serial, arity), integer)
+
+
+def _monomial_key(item: tuple[Monomial, Rational]) -> tuple[int, list[int]]:
+    return -len(item[0]), [atom.key for atom in item[0]]
+
+
+class Poly:
+    """`terms` maps each monomial, a sorted tuple of atoms, to its nonzero coefficient. It is never changed."""
+
+    __slots__ = ("_free", "_hash", "terms")
+
+    def __init__(self, terms: dict[Monomial, Rational]) -> None:
+        self.terms = terms
+        self._hash: int | None = None
+        self._free: frozenset[Node] | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Poly and self.terms == other.terms
+
+    def __repr__(self) -> str:
+        parts = ("*".join([str(c)] * (c != 1 or not m) + [*map(repr, m)]) for m, c in self.terms.items())
+        return " + ".join(parts) or "0"
+
+    def in_order(self) -> Poly:
+        """The same polynomial, with its terms in a fixed order, the highest degree first."""
+        if len(self.terms) < 2:
+            return self
+        ordered = Poly(dict(sorted(self.terms.items(), key=_monomial_key)))
+        ordered._hash = self._hash
+        return ordered
+
+    @property
+    def free(self) -> frozenset[Node]:
+        if self._free is None:
+            self._free = _NOTHING.union(*[atom.free for monomial in self.terms for atom in monomial])
+        return self._free
+
+    @property
+    def height(self) -> int:
+        return max([atom.height for monomial in self.terms for atom in monomial], default=0)
+
+    @property
+    def key(self) -> int:
+        # Python hashes -1 as it does -2, so the sign goes in apart.
+        return hash(sum([hash((abs(c), c > 0, *[atom.key for atom in m])) for m, c in self.terms.items()]))
+
+    @property
+    def integer(self) -> bool:
+        for monomial, coefficient in self.terms.items():
+            if coefficient.denominator != 1:
+                return False
+            for atom in monomial:
+                if not atom.integer:
+                    return False
+        return True
+
+    @property
+    def value(self) -> Rational | None:
+        """The number, if this is a constant."""
+        return _ZERO if not self.terms else self.terms.get(()) if len(self.terms) == 1 else None
+
+    @property
+    def atom(self) -> Node | None:
+        """The atom, if this is nothing more."""
+        if len(self.terms) == 1:
+            ((monomial, coefficient),) = self.terms.items()
+            if len(monomial) == 1 and coefficient == 1:
+                return monomial[0]
+        return None
+
+    def atoms(self) -> list[Node]:
+        return list({atom: None for monomial in self.terms for atom in monomial})
+
+    def leading(self) -> Rational:
+        return min(self.terms.items(), key=_monomial_key)[1]
+
+    def __add__(self, other: Poly | Rational) -> Poly:
+        return linear(((1, self), (1, as_poly(other))))
+
+    def __sub__(self, other: Poly | Rational) -> Poly:
+        return linear(((1, self), (-1, as_poly(other))))
+
+    def __rsub__(self, other: Rational) -> Poly:
+        return as_poly(other) - self
+
+    def __neg__(self) -> Poly:
+        return Poly({monomial: -coefficient for monomial, coefficient in self.terms.items()})
+
+    def __mul__(self, other: Poly | Rational) -> Poly:
+        if not isinstance(other, Poly):
+            return linear(((exact(other), self),))
+        if len(self.terms) * len(other.terms) > MAX_PRODUCT_TERMS:
+            raise TooLarge(f"multiplied out, a product has more than {MAX_PRODUCT_TERMS:,} terms")
+        terms: dict[Monomial, Rational] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                monomial = times(left, right) if left and right else left or right
+                terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
+        return Poly({monomial: coefficient for monomial, coefficient in terms.items() if coefficient})
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def times(left: Monomial, right: Monomial) -> Monomial:
+    """The product, in which exponentials merge and an indicator is its own square."""
+    atoms = [*left]
+    for atom in right:
+        if atom.op == "exp" and (other := next((a for a in atoms if a.op == "exp"), None)):
+            atoms.remove(other)
+            if (exponent := atom.args[0] + other.args[0]).terms:
+                atoms.append(intern("exp", (exponent,)))
+        elif atom.op != "indicator" or atom not in atoms:
+            atoms.append(atom)
+    atoms.sort(key=by_key)
+    return tuple(atoms)
+
+
+def linear(parts: Iterable[tuple[Rational, Poly]]) -> Poly:
+    """The sum of the polynomials, each times its rational weight."""
+    terms: dict[Monomial, Rational] = {}
+    for weight, poly in parts:
+        if not terms and weight == 1:
+            terms = poly.terms.copy()
+        elif weight:
+            for monomial, coefficient in poly.terms.items():
+                if total := terms.get(monomial, 0) + weight * coefficient:
+                    terms[monomial] = total
+                else:
+                    del terms[monomial]
+    return Poly(terms)
+
+
+def exact(number: Rational) -> Rational:
+    if type(number) is type(_ZERO):
+        return number
+    if not hasattr(number, "denominator"):
+        raise KernelError(f"{number!r} is not an exact rational")
+    return mpq(number)
+
+
+def as_poly(value: Poly | Node | Rational) -> Poly:
+    if isinstance(value, Poly):
+        return value
+    if isinstance(value, Node):
+        return Poly({(value,): _ONE})
+    return Poly({(): number} if (number := exact(value)) else {})
+
+
+_ZERO, _ONE = mpq(0), mpq(1)
+ZERO, ONE = as_poly(0), as_poly(1)
