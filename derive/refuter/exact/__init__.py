@@ -1,0 +1,1 @@
+"""The exact evaluator. With `derive.terms`, this is all that "refuted" trusts."""

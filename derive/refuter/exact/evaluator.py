@@ -1,0 +1,251 @@
+"""The value of a term at given values, with definedness as the claim language has it.
+
+A condition evaluates to the set of results that remain possible, out of true, false and undefined. That lets one
+witness show that an `all` over the reals is not true, without saying whether it is false or undefined.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from derive.refuter.exact import numbers
+from derive.refuter.exact.domains import deciding_points
+from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.numbers import Number, Real, add, compare, integer, multiply, negate
+from derive.refuter.exact.values import Table, Values
+from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term
+
+MAX_STEPS = 1_000_000
+
+YES, NO, UNDEFINED = 1, 2, 4
+ANYTHING = YES | NO | UNDEFINED
+SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "gt": (1,)}
+_REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
+
+Bound = dict[Sym, Number]
+
+
+def _opposite(results: int) -> int:
+    return results & UNDEFINED | (NO if results & YES else 0) | (YES if results & NO else 0)
+
+
+def _every(members: Iterable[int]) -> int:
+    """The conjunction of members that must all be defined."""
+    may_hold, may_fail, may_be_undefined = YES, 0, 0
+    for results in members:
+        if results == UNDEFINED:
+            return UNDEFINED
+        may_hold &= results
+        may_fail |= results & NO
+        may_be_undefined |= results & UNDEFINED
+    return may_hold | may_fail | may_be_undefined
+
+
+class Evaluator:
+    """`bound` holds the values of bound variables, and `outcome` is a position among the outcomes."""
+
+    def __init__(self, values: Values, steps: int = MAX_STEPS) -> None:
+        self.values, self.steps = values, steps
+        self.weights = [outcome.p for outcome in values.outcomes] or [1]
+        self.names = [values.fixed | outcome.values for outcome in values.outcomes] or [values.fixed]
+        self.outcomes = range(len(self.weights))
+        self.means: dict[Any, tuple[Number, Term]] = {}
+
+    def spend(self, steps: int) -> None:
+        if steps > self.steps:
+            raise CannotTell("the ranges are too long to run through")
+        self.steps -= steps
+
+    def number(self, term: Term, bound: Bound, outcome: int) -> Number:
+        if isinstance(term, Num):
+            value = term.value
+            return value.numerator if value.denominator == 1 else numbers.mpq(value.numerator, value.denominator)
+        if isinstance(term, Sym):
+            return bound[term] if bound and term in bound else self.named(term, outcome)
+        try:
+            if isinstance(term, Bind):
+                members = [self.number(term.body, inner, outcome) for inner in self.members(term, bound, outcome)]
+                return numbers.FUNCTIONS[_REDUCTIONS[term.name]](*members)
+            if function := numbers.FUNCTIONS.get(term.name):
+                return function(*[self.number(arg, bound, outcome) for arg in term.args])
+            if term.name == "at":
+                return self.member(term, bound, outcome)
+            if term.name == "if":
+                return self.number(term.args[1 if self.decide(term.args[0], bound, outcome) else 2], bound, outcome)
+            if (key := (id(term), *bound.items())) not in self.means:
+                self.means[key] = self.moment(term, bound), term  # holding the term keeps its id its own
+            return self.means[key][0]
+        except Undefined as error:
+            error.term = error.term or term
+            raise
+
+    def named(self, symbol: Sym, outcome: int) -> Any:
+        try:
+            return self.names[outcome][symbol.name]
+        except KeyError:
+            raise InputError(f"no value is given for {symbol}") from None
+
+    def member(self, term: Op, bound: Bound, outcome: int) -> Number:
+        family, *places = term.args
+        assert isinstance(family, Sym)
+        item, indices = self.named(family, outcome), [self.number(place, bound, outcome) for place in places]
+        for axis, index in zip(family.type.shape, indices, strict=True):
+            if axis != "reals":
+                index = integer(index)
+                if index is None or index < 0 or (axis != "naturals" and index >= len(item)):
+                    raise Undefined("an index in range", term)
+            item = item[index]
+        return item
+
+    def moment(self, term: Op, bound: Bound) -> Number:
+        def mean(values: Iterable[Number]) -> Number:
+            return add(*map(multiply, self.weights, values))
+
+        law = self.law(self.decide if term.name == "P" else self.number, term.args[0], bound)
+        if term.name != "Var":
+            return mean(law)
+        return add(mean(multiply(x, x) for x in law), negate(multiply(*[mean(law)] * 2)))
+
+    def law(self, evaluate: Callable[[Term, Bound, int], Any], term: Term, bound: Bound) -> list[Any]:
+        self.spend(len(self.outcomes))
+        return [evaluate(term, bound, outcome) for outcome in self.outcomes]
+
+    def points(self, term: Bind, bound: Bound, outcome: int) -> tuple[Iterable[Number], bool]:
+        """Points of the binder's domain, and whether they decide it."""
+        lo, hi = (end and integer(self.number(end, bound, outcome)) for end in (term.lo, term.hi))
+        if (term.lo is not None and lo is None) or (term.hi is not None and hi is None):
+            raise Undefined("a range whose ends are integers", term)
+        if isinstance(lo, int) and isinstance(hi, int):
+            self.spend(max(hi - lo, 0))
+            return range(lo, hi), True
+        points, deciding = deciding_points(term, lo, hi, self.values)
+        self.spend(points.stop - points.start if isinstance(points, range) else len(points))
+        return points, deciding
+
+    def members(self, term: Bind, bound: Bound, outcome: int) -> Iterator[Bound]:
+        points, deciding = self.points(term, bound, outcome)
+        if not deciding:
+            raise CannotTell(f"{term.var} runs over infinitely many values")
+        filtered = term.condition != TRUE
+        for point in points:
+            inner = {**bound, term.var: point}
+            if not filtered or self.decide(term.condition, inner, outcome):
+                yield inner
+
+    def decide(self, term: Term, bound: Bound, outcome: int) -> int:
+        """1 or 0."""
+        results = self.results(term, bound, outcome)
+        if results == UNDEFINED:
+            raise self.undefined
+        if results not in (YES, NO):
+            raise CannotTell(f"cannot tell whether {term}")
+        return int(results == YES)
+
+    def surely(self, term: Term, random: bool = True) -> bool | None:
+        """Whether the condition is defined and true at every outcome."""
+        verdict: bool | None = True
+        for outcome in self.outcomes if random else [0]:
+            results = self.results(term, {}, outcome)
+            if not results & YES:
+                return False
+            verdict = verdict if results == YES else None
+        return verdict
+
+    def results(self, term: Term, bound: Bound, outcome: int) -> int:
+        try:
+            if isinstance(term, Bind) and term.name != "independent":
+                return self.quantifier(term, bound, outcome)
+            match term:
+                case Op("not", (part,)):
+                    return _opposite(self.results(part, bound, outcome))
+                case Op("and" | "or" as name, parts):
+                    onward = YES if name == "and" else NO
+                    possible = onward
+                    for part in parts:
+                        if possible & onward:
+                            possible = possible & ~onward | self.results(part, bound, outcome)
+                    return possible
+            return YES if self.atom(term, bound, outcome) else NO
+        except Undefined as error:
+            self.undefined = error
+            return UNDEFINED
+        except (CannotTell, RecursionError):
+            return ANYTHING
+
+    def quantifier(self, term: Bind, bound: Bound, outcome: int) -> int:
+        """`any` is `not all(not ...)`."""
+        view = _opposite if term.name == "any" else int
+        filtered = term.condition != TRUE
+
+        def member(point: Number) -> int:
+            inner = {**bound, term.var: point}
+            included = self.results(term.condition, inner, outcome) if filtered else YES
+            body = view(self.results(term.body, inner, outcome)) if included & YES else 0
+            return body | included & UNDEFINED | (YES if included & NO else 0)
+
+        points, deciding = self.points(term, bound, outcome)
+        return view(_every([_every(map(member, points)), YES if deciding else ANYTHING]))
+
+    def atom(self, term: Term, bound: Bound, outcome: int) -> bool:
+        match term:
+            case Op(name, (left, right)) if name in SIGNS:
+                return compare(self.number(left, bound, outcome), self.number(right, bound, outcome)) in SIGNS[name]
+            case Op("true" | "false" as name):
+                return name == "true"
+            case Op("at"):
+                return self.member(term, bound, outcome) == 1
+            case Op("independent", (Sym() as family,)) if family.type.shape:
+                return self.independent(_rows([self.named(family, other) for other in self.outcomes]))
+            case Op("independent", parts):
+                return self.independent([self.law(self.number, part, bound) for part in parts])
+            case Bind():
+                members = self.members(term, bound, outcome)
+                return self.independent([self.law(self.number, term.body, inner) for inner in members])
+            case Op("identical", (first, second)):
+                labels = _labels(self.law(self.number, first, bound) + self.law(self.number, second, bound))
+                excess = _masses(labels, self.weights + [negate(weight) for weight in self.weights])
+                return all(compare(mass, 0) == 0 for mass in excess.values())
+            case Op("standard_normal", (variable,)):
+                self.law(self.number, variable, bound)
+                return False  # it takes finitely many values
+            case Op(name, (Bind() as sequence, limit)):
+                outcomes = [outcome] if name == "converges" else self.outcomes
+                # Only a sequence that is constant from its last deciding point on gets this far.
+                members = list(self.members(sequence, bound, outcome))
+                ends = [[self.number(sequence.body, inner, w) for inner in members][-1] for w in outcomes]
+                limits = [self.number(limit, bound, w) for w in outcomes]
+                return not any(map(compare, ends, limits))
+        raise InputError(f"{term} is not a condition")
+
+    def independent(self, laws: list[list[Any]]) -> bool:
+        """The products of the marginals add up to 1, so it is enough to check the combinations that occur."""
+        labels = [_labels(law) for law in laws]
+        marginals = [_masses(column, self.weights) for column in labels]
+        joint = _masses(list(zip(*labels, strict=True)), self.weights) if laws else {}
+        return all(compare(p, multiply(*map(dict.__getitem__, marginals, key))) == 0 for key, p in joint.items())
+
+
+def _rows(law: list[Any]) -> list[list[Any]]:
+    """The law of each member of a family. A table's default counts twice, as it stands for many members."""
+    if isinstance(law[0], Table):
+        keys = {key for table in law for key in table.entries}
+        return [[table[key] for table in law] for key in keys] + [[table.default for table in law]] * 2
+    return [list(member) for member in zip(*law, strict=True)]
+
+
+def _labels(law: list[Any]) -> list[Any]:
+    """Labels that are equal exactly where the values are."""
+    if isinstance(law[0], list | Table):
+        return list(zip(*map(_labels, _rows(law)), strict=True))
+    if not any(type(x) is Real for x in law):
+        return law
+    return [next(k for k, other in enumerate(law) if compare(x, other) == 0) for x in law]
+
+
+def _masses(labels: list[Any], weights: list[Number]) -> dict[Any, Number]:
+    grouped = defaultdict(list)
+    for label, weight in zip(labels, weights, strict=True):
+        grouped[label].append(weight)
+    return {label: add(*group) for label, group in grouped.items()}
