@@ -1,0 +1,132 @@
+"""Reads text, SymPy expressions and numbers with one set of names. SymPy is imported only if it is met."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from copy import copy
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any
+
+from derive.terms.decided import already_decided
+from derive.terms.declarations import declare
+from derive.terms.errors import InputError
+from derive.terms.floats import short_decimal
+from derive.terms.parser import parse
+from derive.terms.statement import Statement
+from derive.terms.text import to_text
+from derive.terms.tree import FALSE, ONE, TRUE, ZERO, Num, Sym, Term, expect, indicator, op, sort_of
+from derive.terms.variables import free_symbols
+
+# Claim text, a SymPy expression, a number or a term.
+Expression = Any
+Given = Mapping[str, Expression] | Iterable[Expression] | Expression
+_TRUE_OF_A_SIZE = (("ge", ZERO), ("gt", ZERO), ("ge", ONE))
+
+
+def is_sympy(value: object) -> bool:
+    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+
+
+def listed(given: Given) -> list[tuple[str | None, Expression]]:
+    """The hypotheses with their names, whether they came as a dict, as a list or alone."""
+    if isinstance(given, Mapping):
+        if unnamed := [name for name in given if not isinstance(name, str)]:
+            raise InputError(f"the name of a hypothesis is text, not {unnamed[0]!r}")
+        return list(given.items())
+    alone = isinstance(given, str) or is_sympy(given) or not isinstance(given, Iterable)
+    return [] if given is None else [(None, hypothesis) for hypothesis in ([given] if alone else given)]
+
+
+class Reader:
+    """`expressions` lists all that will be read, since text may use a name whose type only SymPy gives."""
+
+    def __init__(self, let: Mapping[str, str] | None = None, expressions: Iterable[Expression] = ()) -> None:
+        if let is not None and not (isinstance(let, Mapping) and all(isinstance(name, str) for name in let)):
+            raise InputError('let maps names to types, as in {"R": "real[M]"}')
+        self.symbols = declare(let or {})
+        self.declared = tuple(self.symbols.values())
+        self.originals: dict[str, Any] = {}
+        self.assumed: dict[str, list[Term]] = {}
+        expressions = list(expressions)
+        for symbol in free_symbols(*(term for term in expressions if isinstance(term, Term))):
+            self.symbols.setdefault(symbol.name, symbol)
+        if from_sympy := list(filter(is_sympy, expressions)):
+            from derive.terms.symbolic.declarations import declare_names
+
+            try:
+                self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)
+            except RecursionError:
+                raise InputError("the expression is nested too deeply") from None
+
+    def having(self, symbols: Mapping[str, Sym]) -> Reader:
+        """A reader in which these names stand for these symbols."""
+        inner = copy(self)
+        inner.symbols = {**self.symbols, **symbols}
+        return inner
+
+    def term(self, value: Expression) -> Term:
+        if isinstance(value, str):
+            return parse(value, self.symbols)
+        if isinstance(value, Term):
+            return value
+        if is_sympy(value):
+            from derive.terms.symbolic.reading import read
+
+            if (term := read(value, self.symbols)) is TRUE or term is FALSE:
+                raise already_decided(value)
+            return term
+        if isinstance(value, bool):
+            raise already_decided(value)
+        if isinstance(value, Rational):
+            return Num(Fraction(int(value.numerator), int(value.denominator)))
+        if isinstance(value, Real | Decimal):
+            return short_decimal(str(value))
+        raise InputError(f"expected claim text or a SymPy expression, not {type(value).__name__}")
+
+    def number(self, value: Expression) -> Term:
+        term = self.term(value)
+        term = indicator(term) if sort_of(term) == "condition" else term
+        expect("number", term, "this place")
+        return term
+
+    def condition(self, value: Expression, place: str = "the claim") -> Term:
+        expect("condition", term := self.term(value), place)
+        return term
+
+    def hypotheses(self, given: Given) -> dict[str, Term]:
+        """A hypothesis with no name is named by its text."""
+        read = {}
+        for name, value in listed(given):
+            term = self.condition(value, f"the hypothesis {name}" if name else "a hypothesis")
+            read[name or (value.strip() if isinstance(value, str) else to_text(term))] = term
+        return read
+
+    def assumptions(self, *terms: Term) -> dict[str, Term]:
+        """What SymPy assumes about the names in these terms, apart from what their types already say."""
+        symbols = free_symbols(*terms)
+        sizes = {size for symbol in symbols for size in symbol.type.sizes}
+        typed = {op(relation, size, end) for size in sizes for relation, end in _TRUE_OF_A_SIZE}
+        facts = (fact for symbol in symbols for fact in self.assumed.get(symbol.name, ()))
+        return {to_text(fact): fact for fact in facts if fact not in typed}
+
+    def statement(self, claim: Expression, given: Given = ()) -> Statement:
+        hypotheses, conclusion = self.hypotheses(given), self.condition(claim)
+        if self.assumed:
+            hypotheses = _joined(self.assumptions(*self.declared, *hypotheses.values(), conclusion), hypotheses)
+        return Statement(conclusion, hypotheses, self.declared)
+
+
+def _joined(assumed: Mapping[str, Term], stated: Mapping[str, Term]) -> dict[str, Term]:
+    """A stated hypothesis keeps its name, and an assumption is never lost to one that happens to share it."""
+    repeated = set(stated.values())
+    extra = {f"{name} (assumed)" if name in stated else name: f for name, f in assumed.items() if f not in repeated}
+    return extra | dict(stated)
+
+
+def read_statement(claim: Expression, given: Given = (), let: Mapping[str, str] | None = None) -> Statement:
+    pairs = listed(given)
+    values = [value for _, value in pairs]
+    return Reader(let, [*values, claim]).statement(claim, given if isinstance(given, Mapping) else values)

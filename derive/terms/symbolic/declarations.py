@@ -1,0 +1,102 @@
+"""Declares the free names of SymPy expressions, as `let` does for text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from derive.terms import INT, REAL, SET, TRUE, ZERO, Bind, InputError, Sym, Term, Type, op, type_to_text
+from derive.terms.symbolic.names import conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
+from derive.terms.symbolic.objects import Class, Random
+from derive.terms.symbolic.reading import read
+from derive.terms.tree import Axis
+from derive.terms.variables import free_symbols, fresh_name
+
+
+class Declarations(NamedTuple):
+    """For each name: its symbol, the SymPy object that it came from, and what that object's assumptions say."""
+
+    symbols: dict[str, Sym]
+    originals: dict[str, Any]
+    assumptions: dict[str, list[Term]]
+
+
+def declare_names(expressions: Iterable[Any], let: Mapping[str, Sym]) -> Declarations:
+    found = Declarations(dict(let), {}, {})
+    ranks: dict[str, int] = {}
+    counting: set[Any] = set()
+    for expr in expressions:
+        counting.update(counting_symbols(expr))
+        for named, rank in free_names(expr):
+            name = name_of(named)
+            if (first := found.originals.setdefault(name, named)) != named:
+                raise InputError(
+                    f"two different SymPy objects are called {name}: {_describe(first)}; {_describe(named)}"
+                )
+            ranks[name] = ranks.get(name) or rank
+    # Sizes come first, since the other types mention them.
+    for name, named in sorted(found.originals.items(), key=lambda item: bool(sizes_of(item[1]))):
+        declared = _type(named, ranks[name], named in counting, found.symbols)
+        if name in let and not _agrees(declared, let[name].type):
+            raise InputError(f"{name} is {type_to_text(let[name].type)} in let, but {type_to_text(declared)} in SymPy")
+        symbol = found.symbols.setdefault(name, Sym(name, declared))
+        found.assumptions[name] = _hypotheses(named, symbol, found.symbols)
+    return found
+
+
+def _describe(named: Any) -> str:
+    return sp.srepr(named) + "".join(f" of size {size}" for size in sizes_of(named) if isinstance(named, sp.Symbol))
+
+
+def _type(named: Any, rank: int, counts: bool, symbols: Mapping[str, Sym]) -> Type:
+    if isinstance(named, Class):
+        return SET
+    label = named.label if isinstance(named, sp.IndexedBase) else named
+    sizes = sizes_of(named)
+    shape: tuple[Term | Axis, ...] = ("reals",) * rank
+    below = None
+    if isinstance(named, sp.IndexedBase):
+        # With no shape, every index is in range.
+        shape = tuple(_axis(size, symbols) for size in sizes) or shape or ("naturals",)
+        sizes = sizes_of(label)
+    if sizes and sizes[:-1] in ((), (0,)) and sizes[-1] is not sp.oo:
+        below = read(sizes[-1], symbols)
+    whole = counts or is_integer(named)
+    return Type("int" if whole else "real", isinstance(label, Random), shape, below)
+
+
+def _axis(size: Any, symbols: Mapping[str, Sym]) -> Term | Axis:
+    return "naturals" if size is sp.oo else "reals" if size is sp.S.Reals else read(size, symbols)
+
+
+def _agrees(theirs: Type, let: Type) -> bool:
+    """`let` may say more about a name than SymPy does, but nothing different."""
+    return (
+        theirs.kind in ("real", let.kind)
+        and theirs.random <= let.random
+        and theirs.below in (None, let.below)
+        and len(theirs.shape) == len(let.shape)
+        and all(axis in ("reals", other) for axis, other in zip(theirs.shape, let.shape, strict=True))
+    )
+
+
+def _hypotheses(named: Any, symbol: Sym, symbols: Mapping[str, Sym]) -> list[Term]:
+    if isinstance(named, sp.Idx):
+        if symbol.type.below is not None or named.upper is None:
+            return []
+        ends = zip(("ge", "le"), (named.lower, named.upper), strict=True)
+        return [op(relation, symbol, read(end, symbols)) for relation, end in ends if not end.is_infinite]
+    if not symbol.type.shape or symbol.type == SET:
+        return conditions(named, symbol) if symbol.type != SET else []
+    taken = {other.name for other in free_symbols(symbol)}
+    slots: list[Sym] = []
+    for axis in symbol.type.shape:
+        slots.append(Sym(fresh_name("ijkl"[len(slots) % 4], taken), REAL if axis == "reals" else INT))
+        taken.add(slots[-1].name)
+    facts = conditions(named, op("at", symbol, *slots))
+    for slot, axis in reversed(list(zip(slots, symbol.type.shape, strict=True))):
+        lo, hi = None if axis == "reals" else ZERO, None if isinstance(axis, str) else axis
+        facts = [Bind("all", slot, lo, hi, TRUE, fact) for fact in facts]
+    return facts

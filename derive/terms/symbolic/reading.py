@@ -1,0 +1,224 @@
+"""Reads SymPy expressions as terms.
+
+SymPy keeps no trace of how an expression was written, so sums, quotients and roots are put in the form that an
+author would choose, where that changes neither their value nor their domain.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from derive.terms import (
+    FALSE,
+    INT,
+    ONE,
+    REAL,
+    TRUE,
+    ZERO,
+    Bind,
+    InputError,
+    Num,
+    Op,
+    Sym,
+    Term,
+    conjunction,
+    fresh_name,
+    indicator,
+    num,
+    op,
+    substitute,
+    subterms,
+)
+from derive.terms.floats import short_decimal
+from derive.terms.symbolic import objects
+from derive.terms.symbolic.names import conditions, free_names, is_integer, name_of
+
+_WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
+_CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
+_PARTIAL = {"div", "pow", "log", "sqrt", "factorial", "comb", "at"}
+# Over an infinite range, these take only the values that meet the assumptions of their variable.
+_UNBOUNDED = {"all", "any", "sup", "inf"}
+# What SymPy has and the claim language lacks, from the terms of its arguments. Every term is real.
+_SUGAR: dict[Any, Callable[..., Term]] = {
+    **dict.fromkeys((sp.re, sp.conjugate, sp.UnevaluatedExpr), lambda x: x),
+    sp.im: lambda x: op("mul", ZERO, x),
+    sp.sign: lambda x: op("if", op("gt", x, ZERO), ONE, op("if", op("lt", x, ZERO), num(-1), ZERO)),
+    sp.Heaviside: lambda x, tie: op("if", op("gt", x, ZERO), ONE, op("if", op("lt", x, ZERO), ZERO, tie)),
+    sp.KroneckerDelta: lambda i, j: indicator(op("eq", i, j)),
+    sp.Mod: lambda a, b: op("add", a, op("neg", op("mul", b, op("floor", op("div", a, b))))),
+    sp.Implies: lambda a, b: op("or", op("not", a), b),
+    # SymPy does not keep the order of `and` and `or`, so what may be a guard goes first.
+    sp.And: lambda *parts: op("and", *sorted(parts, key=_partiality)),
+    sp.Or: lambda *parts: op("or", *sorted(parts, key=_partiality)),
+    objects.Indicator: indicator,
+    objects.Member: lambda member, members: op("at", members, member),
+}
+
+
+def read(expr: Any, symbols: Mapping[str, Sym]) -> Term:
+    """The term for an expression whose free names are all among `symbols`."""
+    return _Reader(symbols, {}).term(expr)
+
+
+def _partiality(term: Term) -> int:
+    return sum(isinstance(part, Op) and part.name in _PARTIAL for part in subterms(term))
+
+
+class _Reader:
+    def __init__(self, symbols: Mapping[str, Sym], bound: Mapping[Any, Sym]) -> None:
+        self.symbols, self.bound = symbols, bound
+
+    def name(self, named: Any) -> Sym:
+        return self.bound.get(named) or self.symbols[name_of(named)]
+
+    def term(self, expr: Any) -> Term:
+        match expr:
+            case sp.Symbol() | sp.Idx() | sp.IndexedBase():
+                return self.name(expr)
+            case sp.Rational():
+                return Num(Fraction(int(expr.p), int(expr.q)))
+            case sp.Float():
+                return short_decimal(repr(float(expr)) if sp.Float(float(expr)) == expr else str(expr))
+            case sp.Indexed():
+                return op("at", self.name(expr.base), *map(self.term, expr.indices))
+            case AppliedUndef():
+                return op("at", self.name(expr.func), *map(self.term, expr.args))
+            case sp.Add():
+                return self.sum(expr)
+            case sp.Mul() | sp.Pow():
+                return self.product(sp.Mul.make_args(expr))
+            case sp.log(args=(value, base)):
+                return op("div", op("log", self.term(value)), op("log", self.term(base)))
+            case sp.Piecewise():
+                return self.piecewise(expr.args)
+            case sp.Sum() | sp.Product():
+                return self.big_operator(expr)
+            case objects.Binder():
+                return self.binder(expr.word, *expr.args)
+            case objects.Minimizes():
+                return self.minimizes(*expr.args)
+            case sp.Equivalent() | sp.Xor() | sp.ITE():
+                return self.term(expr.to_nnf(simplify=False))
+            case sp.Contains(args=(member, sp.Interval() | sp.FiniteSet() as members)):
+                return self.membership(member, members)
+            case _ if expr.func in _SUGAR:
+                return _SUGAR[expr.func](*map(self.term, expr.args))
+            case objects.Applied():
+                return op(expr.word, *map(self.term, expr.args))
+            case _ if expr.func in _WORDS:
+                return op(_WORDS[expr.func], *map(self.term, expr.args))
+            case _ if expr in _CONSTANTS:
+                return _CONSTANTS[expr]
+        if not expr.args and expr.is_number:
+            raise InputError(f"{expr} is not a real number, or not one that a statement can name")
+        raise InputError(f"unknown function {type(expr).__name__}, in {expr}")
+
+    def sum(self, expr: Any) -> Term:
+        def place(addend: Any) -> tuple[bool, bool, bool]:
+            coefficient, rest = addend.as_coeff_Mul()
+            return bool(coefficient < 0), rest is sp.S.One, rest.is_Symbol
+
+        addends = map(self.term, sorted(expr.args, key=place))
+        return op("add", *(op("neg", Num(-a.value)) if isinstance(a, Num) and a.value < 0 else a for a in addends))
+
+    def product(self, factors: tuple[Any, ...]) -> Term:
+        rationals = [factor for factor in factors if factor.is_Rational]
+        coefficient, others = sp.Mul(*rationals), [factor for factor in factors if not factor.is_Rational]
+        floats = [self.term(factor) for factor in others if factor.is_Float]
+        negative = (coefficient < 0) != (sum(isinstance(f, Num) and f.value < 0 for f in floats) % 2 == 1)
+        coefficient, others = abs(coefficient), [abs(factor) if factor.is_Float else factor for factor in others]
+        root: list[Term] = []
+        roots = [f for f in others if f.is_Pow and f.exp in (sp.S.Half, -sp.S.Half)]
+        if len(roots) > 1 and sum(not f.base.is_positive for f in roots) <= 1:
+            inside = [sp.Pow(f.base, -1, evaluate=False) if f.exp < 0 else f.base for f in roots]
+            if any(f.base.is_Rational for f in roots):
+                inside, coefficient = [coefficient**2, *inside], sp.S.One
+            root = [op("sqrt", self.product(tuple(f for part in inside for f in sp.Mul.make_args(part))))]
+            others = [factor for factor in others if factor not in roots]
+        top: list[Term] = [num(int(coefficient.p))] * (coefficient.p != 1)
+        bottom: list[Term] = [num(int(coefficient.q))] * (coefficient.q != 1)
+        for factor in others:
+            if not factor.is_Pow:
+                top.append(self.term(factor))
+            elif factor.exp.is_Rational and factor.exp < 0:
+                bottom.append(self.power(factor.base, -factor.exp))
+            else:
+                top.append(self.power(factor.base, factor.exp))
+        value = op("div", _times(top + root), _times(bottom)) if bottom else _times(top + root)
+        return op("neg", value) if negative else value
+
+    def power(self, base: Any, exponent: Any) -> Term:
+        if exponent is sp.S.One:
+            return self.term(base)
+        return op("sqrt", self.term(base)) if exponent is sp.S.Half else op("pow", self.term(base), self.term(exponent))
+
+    def piecewise(self, pieces: tuple[Any, ...]) -> Term:
+        if not pieces:
+            return op("div", ZERO, ZERO)  # As in SymPy, it is undefined where no piece applies.
+        (value, condition), *others = pieces
+        if condition is sp.true:
+            return self.term(value)
+        return op("if", self.term(condition), self.term(value), self.piecewise(tuple(others)))
+
+    def membership(self, member: Any, members: Any) -> Term:
+        value = self.term(member)
+        if isinstance(members, sp.FiniteSet):
+            choices = [op("eq", value, self.term(choice)) for choice in members.args]
+            return op("or", *choices) if len(choices) > 1 else choices[0]
+        low = (
+            []
+            if members.start.is_infinite
+            else [op("lt" if members.left_open else "le", self.term(members.start), value)]
+        )
+        high = (
+            [] if members.end.is_infinite else [op("lt" if members.right_open else "le", value, self.term(members.end))]
+        )
+        return conjunction(*low, *high)
+
+    def big_operator(self, expr: Any) -> Term:
+        """A range that runs backwards is empty, as on paper. SymPy's `doit` would count it negatively."""
+        *inner, (var, first, last) = expr.limits
+        body = expr.func(expr.function, *inner) if inner else expr.function
+        return self.binder("sum" if isinstance(expr, sp.Sum) else "prod", var, first, last + 1, sp.true, body)
+
+    def binder(self, word: str, var: Any, lo: Any, hi: Any, condition: Any, body: Any) -> Bind:
+        taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}
+        ends = [None if end.is_infinite else self.term(end) for end in (lo, hi)]
+        whole = any(ends) or is_integer(var)
+        variable = Sym(fresh_name(var.name, taken), INT if whole else REAL)
+        inner = _Reader(self.symbols, {**self.bound, var: variable})
+        assumed = [] if word not in _UNBOUNDED or ends[1] else conditions(var, variable)
+        if ends[0] in (ZERO, ONE):
+            assumed = [fact for fact in assumed if fact != op("ge", variable, ends[0])]
+        return Bind(word, variable, ends[0], ends[1], conjunction(*assumed, inner.term(condition)), inner.term(body))
+
+    def minimizes(self, choice: Any, least: Any, ties: Any) -> Term:
+        chosen = self.term(choice)
+        # Reading the choice inside the binder keeps the bound variable from capturing it.
+        var, lo, hi, condition, body = least.args
+        if var in choice.free_symbols:
+            raise InputError(f"minimizes: the choice {choice} must not mention the variable {var}")
+        bound = self.binder("all", var, lo, hi, condition, sp.Le(choice, body, evaluate=False))
+        assert isinstance(bound.body, Op)
+        k, value = bound.var, bound.body.args[1]
+        best = substitute(value, {k: chosen})
+        parts: list[Term] = []
+        if not (isinstance(chosen, Sym) and bound.lo == ZERO and chosen.type.below == bound.hi is not None):
+            parts += [op("eq", op("floor", chosen), chosen)] * (k.type == INT and not choice.is_integer)
+            parts += [op("le", bound.lo, chosen)] if bound.lo else []
+            parts += [op("lt", chosen, bound.hi)] if bound.hi else []
+        parts.append(substitute(bound.condition, {k: chosen}))
+        parts.append(Bind("all", k, bound.lo, bound.hi, bound.condition, op("le", best, value)))
+        if ties.name:
+            preferred = conjunction(bound.condition, op("lt" if ties.name == "first" else "gt", k, chosen))
+            parts.append(Bind("all", k, bound.lo, bound.hi, preferred, op("lt", best, value)))
+        return conjunction(*parts)
+
+
+def _times(factors: list[Term]) -> Term:
+    return op("mul", *factors) if len(factors) > 1 else factors[0] if factors else ONE

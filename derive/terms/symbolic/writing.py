@@ -1,0 +1,94 @@
+"""Terms as SymPy expressions. SymPy tidies the arithmetic as it always does; relations are left undecided."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import sympy as sp
+
+from derive.terms import INT, ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols
+from derive.terms.symbolic import objects
+from derive.terms.symbolic.names import name_of
+from derive.terms.symbolic.objects import Class, Index, Random, RandomIndex
+
+_BUILD: dict[str, Callable[..., Any]] = {
+    **objects.FUNCTIONS,
+    **objects.APPLIED,
+    **{word: lambda a, b, kind=kind: kind(a, b, evaluate=False) for word, kind in objects.RELATIONS.items()},
+    "add": sp.Add,
+    "mul": sp.Mul,
+    "pow": sp.Pow,
+    "sqrt": sp.sqrt,
+    "and": sp.And,
+    "or": sp.Or,
+    "neg": lambda a: -a,
+    "div": lambda a, b: a / b,
+    "if": lambda test, then, otherwise: sp.Piecewise((then, test), (otherwise, True)),
+    "pi": lambda: sp.pi,
+    "true": lambda: sp.true,
+    "false": lambda: sp.false,
+}
+
+
+def to_sympy(term: Term, symbols: Iterable[Any] = ()) -> Any:
+    """The expression for a term. Its free names are the SymPy objects of those names in `symbols`, or new ones."""
+    names = {name_of(symbol): symbol for symbol in symbols}
+    free = free_symbols(term)
+    sizes = {size for symbol in free for size in symbol.type.sizes}
+    for symbol in free:
+        if symbol.name not in names:
+            names[symbol.name] = _named(symbol, symbol in sizes, names)
+    return _write(term, {symbol: names[symbol.name] for symbol in free})
+
+
+def _named(symbol: Sym, is_size: bool, names: Mapping[str, Any]) -> Any:
+    declared = symbol.type
+    if declared == SET:
+        return Class(symbol.name)
+    kind = {"integer": True} if declared.kind == "int" else {}
+    if declared.below is not None:
+        label = (RandomIndex if declared.random else Index)(symbol.name, to_sympy(declared.below, names.values()))
+    elif declared.random:
+        label = Random(symbol.name, **kind)
+    elif declared.shape:
+        label = sp.Symbol(symbol.name, **kind)
+    else:
+        label = sp.Symbol(symbol.name, real=True, **kind, **{"positive": True} if is_size else {})
+    if not declared.shape:
+        return label
+    if set(declared.shape) == {"reals"} and type(label) is sp.Symbol:
+        return sp.Function(symbol.name, **kind)
+    infinite = {"naturals": sp.oo, "reals": sp.S.Reals}
+    shape = [infinite[axis] if isinstance(axis, str) else to_sympy(axis, names.values()) for axis in declared.shape]
+    return sp.IndexedBase(label, shape=tuple(shape))
+
+
+def _write(term: Term, names: Mapping[Sym, Any]) -> Any:
+    match term:
+        case Num(value):
+            return sp.Rational(value.numerator, value.denominator)
+        case Sym():
+            return names[term]
+        case Bind():
+            return _binder(term, names)
+        case Op("if", (test, then, otherwise)) if (then, otherwise) == (ONE, ZERO):
+            return objects.Indicator(_write(test, names))
+    args = [_write(arg, names) for arg in term.args]
+    if term.name != "at":
+        return _BUILD[term.name](*args)
+    family, *indices = args
+    if isinstance(family, Class):
+        return family.contains(*indices)
+    return family[tuple(indices)] if isinstance(family, sp.IndexedBase) else family(*indices)
+
+
+def _binder(term: Bind, names: Mapping[Sym, Any]) -> Any:
+    var = sp.Symbol(term.var.name, integer=True) if term.var.type == INT else sp.Symbol(term.var.name, real=True)
+    lo = -sp.oo if term.lo is None else _write(term.lo, names)
+    hi = sp.oo if term.hi is None else _write(term.hi, names)
+    condition, body = (_write(part, {**names, term.var: var}) for part in (term.condition, term.body))
+    # SymPy's own Sum and Product mean something else where the range runs backwards.
+    if term.name in ("sum", "prod") and term.condition == TRUE and (hi - lo).is_nonnegative:
+        return (sp.Sum if term.name == "sum" else sp.Product)(body, (var, lo, hi - 1))
+    return objects.BINDERS[term.name](var, lo, hi, condition, body)
