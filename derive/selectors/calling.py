@@ -1,0 +1,191 @@
+"""Calls a user's selector on batches, and notices when it misbehaves."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import math
+import operator
+import os
+import reprlib
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from derive.selectors.space import Batch, Indices, Mask, Space
+from derive.selectors.watchdog import Stuck, watchdog
+from derive.terms import InputError
+
+NO_ANSWER = -(2**62)
+_PLAIN_INDICES = {int, np.int64, np.int32, np.intp}
+_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+
+
+@dataclass(frozen=True)
+class Defect:
+    """Misbehaviour that needs no guarantee to be wrong."""
+
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the selector did on the cases that it had time for. `chosen` is `NO_ANSWER` where it gave no integer."""
+
+    batch: Batch
+    chosen: Indices
+    defects: dict[int, Defect]
+
+    def __getitem__(self, which: slice) -> Answers:
+        return Answers(self.batch[which], self.chosen[which], {})
+
+    @property
+    def valid(self) -> Mask:
+        return (self.chosen >= 0) & (self.chosen < self.batch.M)
+
+
+class NeverReturned(Exception):
+    def __init__(self, case: Batch, defect: Defect) -> None:
+        self.case, self.defect = case, defect
+
+
+@dataclass
+class _Clock:
+    started: float | None = None
+
+
+class Selector:
+    """A function of `L`, and perhaps `pen` and `rng`. It gets copies, so that it cannot change the cases."""
+
+    def __init__(self, function: Callable[..., Any], space: Space, patience: float = 5.0) -> None:
+        if not callable(function):
+            raise InputError(f"a selector is a function, not {reprlib.repr(function)}")
+        self.function, self.space, self.patience = function, space, patience
+        self.name: str = getattr(function, "__name__", None) or getattr(function, "func", type(function)).__name__
+        self.calls = 0
+        self.clock = _Clock()
+        self.takes_pen, self.takes_rng, self.call = _signature(function, self.name)
+
+    def beside(self, function: Callable[..., Any]) -> Selector:
+        """Another selector, under the same guard."""
+        other = Selector(function, self.space, self.patience)
+        other.clock = self.clock
+        return other
+
+    @contextlib.contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Silences the selector, which is called thousands of times, and stops it if it hangs."""
+        with (
+            open(os.devnull, "w", encoding="utf-8") as nowhere,
+            contextlib.redirect_stdout(nowhere),
+            contextlib.redirect_stderr(nowhere),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+            watchdog(self.overdue),
+        ):
+            yield
+
+    def overdue(self) -> bool:
+        started = self.clock.started
+        return started is not None and perf_counter() - started > self.patience
+
+    def answer(self, batch: Batch, deadline: float = math.inf) -> Answers:
+        """Runs the cases in order, at least one of them, until the deadline."""
+        top = self.space.top
+        L, pen = np.multiply(batch.L, top, order="C"), np.multiply(batch.pen, top, order="C")
+        results = self.results(batch, L, pen, deadline)
+        batch = batch if len(results) == len(batch) else batch[: len(results)]
+        defects: dict[int, Defect] = {}
+        if not _PLAIN_INDICES.issuperset(map(type, results)) or not 0 <= min(results) <= max(results) < batch.M:
+            for k, result in enumerate(results):
+                results[k], defect = _as_index(result, batch.M)
+                if defect:
+                    defects[k] = defect
+        for name, seen, original in (("L", L, batch.L), ("pen", pen, batch.pen)):
+            if (changed := seen[: len(batch)] != (original if top == 1 else original * top)).any():
+                for k in np.flatnonzero(changed.reshape(len(batch), -1).any(axis=1)).tolist():
+                    defects.setdefault(k, Defect("changed input", f"it wrote to its argument {name}"))
+        return Answers(batch, np.array(results, dtype=np.int64), defects)
+
+    def results(self, batch: Batch, L: np.ndarray, pen: np.ndarray, deadline: float) -> list[Any]:
+        """What each call returned or raised."""
+        results: list[Any] = []
+        call = self.call
+        try:
+            for arguments in zip(L, pen, batch.seeds.tolist(), strict=True):
+                self.clock.started = now = perf_counter()
+                if now > deadline and results:
+                    break
+                try:
+                    results.append(call(*arguments))
+                except (Exception, SystemExit) as error:
+                    results.append(error)
+        except Stuck as stuck:
+            self.clock.started = None
+            message = f"it was stopped after {self.patience:g} s{_place(stuck)}"
+            raise NeverReturned(batch[[min(len(results), len(batch) - 1)]], Defect("no return", message)) from None
+        finally:
+            self.clock.started = None
+            self.calls += len(results)
+        return results
+
+
+def _signature(function: Callable[..., Any], name: str) -> tuple[bool, bool, Callable[[Any, Any, int], Any]]:
+    """Whether the function takes penalties and a generator, and a way to call it with (L, pen, seed)."""
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return False, False, lambda L, pen, seed: function(L)
+    others = list(signature.parameters.values())[1:]
+    takes_rng = any(p.name == "rng" for p in others)
+    required = [p for p in others[:1] if p.default is p.empty and p.kind in _POSITIONAL and p.name != "rng"]
+    penalty = next(iter([p for p in others if p.name == "pen"] + required), None)
+    in_order = penalty is not None and penalty is others[0] and penalty.kind in _POSITIONAL
+
+    def arguments(L: Any, pen: Any, rng: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        named = {"rng": rng} if takes_rng else {}
+        return ((L, pen), named) if in_order else ((L,), named | ({"pen": pen} if penalty else {}))
+
+    def call(L: Any, pen: Any, seed: int) -> Any:
+        unnamed, named = arguments(L, pen, np.random.default_rng(seed) if takes_rng else None)
+        return function(*unnamed, **named)
+
+    try:
+        unnamed, named = arguments(None, None, None)
+        signature.bind(*unnamed, **named)
+    except TypeError as error:
+        raise InputError(f"{name} must take (L) or (L, pen), and may take rng: {error}") from None
+    if named:
+        return penalty is not None, takes_rng, call
+    return in_order, False, (lambda L, pen, seed: function(L, pen)) if in_order else (lambda L, pen, seed: function(L))
+
+
+def _as_index(result: Any, M: int) -> tuple[int, Defect | None]:
+    if isinstance(result, BaseException):
+        return NO_ANSWER, Defect("crash", f"{type(result).__name__}: {str(result)[:200]}{_place(result)}")
+    if isinstance(result, float | np.floating) and math.isnan(result):
+        return NO_ANSWER, Defect("nan", "it returned NaN")
+    try:
+        index = None if isinstance(result, bool) else operator.index(result)
+    except TypeError:
+        index = None
+    if index is None:
+        return NO_ANSWER, Defect("not an integer", f"it returned {reprlib.repr(result)}")
+    if 0 <= index < M:
+        return index, None
+    defect = Defect("out of range", f"it returned {reprlib.repr(index)}, and the columns are 0 to {M - 1}")
+    return index if abs(index) < 2**31 else NO_ANSWER, defect
+
+
+def _place(error: BaseException) -> str:
+    """The innermost line in the selector's own file."""
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    outside = [frame for frame in frames if frame[0] != __file__]
+    own = [frame for frame in outside if frame[0] == outside[0][0]]
+    return f" at {os.path.basename(own[-1][0])}:{own[-1][1]}" if own else ""

@@ -1,0 +1,193 @@
+"""Tests a guarantee on batches in floating point, and confirms what looks broken with the exact evaluator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from derive.refuter import Values, confirm, holds
+from derive.refuter.batch import Batch as Floats
+from derive.selectors import adversary
+from derive.selectors.calling import NO_ANSWER, Answers, Selector
+from derive.selectors.findings import Example, Finding
+from derive.selectors.guarantee import INPUTS, NAMES, Guarantee, names_in
+from derive.selectors.preconditions import Preconditions, input_arrays
+from derive.selectors.probe import Probe, Screen
+from derive.selectors.rounding import exact_answer
+from derive.selectors.space import TOLERANCE, Array, Batch, Indices, Mask, Space
+from derive.selectors.wording import failure, sides_at
+from derive.terms import ZERO, Bind, Num, Op, Statement, Term, conjunction, free_symbols, substitute, subterms
+
+_NO_REGRET, _UNMET = 1e6, 1e12
+_THOROUGH_VARIANTS = 12
+_LARGEST_TOLERANCE = 64 * TOLERANCE
+
+
+def values_at(example: Example, space: Space) -> Values:
+    L, Rhat = example.L, example.Rhat
+    R = example.R or Rhat
+    fixed = {"n": len(L), "M": len(R), "B": space.bound, "L": L, "pen": example.pen or [0] * len(R), "R": R}
+    fixed |= {"Rhat": Rhat, "delta": max(abs(a - b) for a, b in zip(Rhat, R, strict=True))}
+    return Values(fixed | {"jhat": example.jhat, "jstar": example.jstar})
+
+
+class Trial:
+    """Cases, each with several risk vectors. Results have the shape (variants, cases)."""
+
+    def __init__(self, probe: ClaimProbe, batch: Batch, chosen: Indices, R: Array, jstar: Indices) -> None:
+        self.shape, top = jstar.shape, probe.space.top
+        self.tolerance = probe.tolerance * top * max(batch.pen.max(), 1)
+        arrays = {
+            name: np.concatenate([value] * len(R)) if isinstance(value, np.ndarray) else value
+            for name, value in input_arrays(batch, probe.space, probe.reads_losses).items()
+        }
+        arrays |= {"R": R.reshape(-1, batch.M) * top, "delta": abs(R - batch.means).max(axis=-1).ravel() * top}
+        self.floats = Floats(arrays | {"jhat": np.tile(chosen, len(R)), "jstar": jstar.ravel()})
+        cases = np.arange(len(batch))
+        self.excess = (R[:, cases, np.clip(chosen, 0, batch.M - 1)] - R[np.arange(len(R))[:, None], cases, jstar]) * top
+        self.met = np.broadcast_to(chosen != NO_ANSWER, self.shape)
+        if probe.hypotheses:
+            self.met = self.met & self.holds(conjunction(*probe.hypotheses))
+
+    def holds(self, condition: Term) -> Mask:
+        return self.floats.holds(condition, self.tolerance).reshape(self.shape)
+
+    def slack(self, condition: Term) -> Array:
+        return self.floats.slack(condition).reshape(self.shape)
+
+    def value(self, term: Term) -> Array:
+        return self.floats.value(term).reshape(self.shape)
+
+
+class ClaimProbe(Probe):
+    """Looks for a case that meets the hypotheses and breaks the claim. It remembers the tightest that did not."""
+
+    def __init__(self, selector: Selector, guarantee: Guarantee) -> None:
+        super().__init__(selector, Preconditions(guarantee, selector.space))
+        self.guarantee = guarantee
+        self.hypotheses = [h for h in guarantee.given.values() if not names_in(h) <= INPUTS]
+        terms = [guarantee.claim, *self.hypotheses]
+        self.reads_losses = "L" in names_in(*terms)
+        self.reads_risks = bool(names_in(*terms) & {"R", "delta", "jstar"})
+        numbers = {float(part.value) for term in terms for part in subterms(term) if isinstance(part, Num)}
+        fractions = [min(number / self.space.top, 1) for number in numbers if number] or [1.0]
+        self.landmarks = np.array([fraction / parts for fraction in sorted(fractions) for parts in (1, 1, 2)])
+        self.estimates = list(dict.fromkeys(estimate for term in terms for estimate in _estimates(term)))
+        self.tolerance = TOLERANCE
+        self.tightest: tuple[float, Batch] | None = None
+
+    def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
+        batch, chosen = answers.batch, answers.chosen
+        count = 1 if not self.reads_risks else _THOROUGH_VARIANTS if thorough else 2 if self.reads_losses else 3
+        totals = batch.totals[None]
+        if count > 1:
+            bits = self.space.finest(batch.n)
+            totals = adversary.propose(rng, batch, chosen, self.centres(batch, rng), self.landmarks, count, bits)
+        R = totals / batch.n
+        trial = Trial(self, batch, chosen, R, adversary.minimisers(rng, R, chosen, batch.pen))
+        slack = trial.slack(self.guarantee.claim)
+        wanted, scores = self.wanted(trial, slack), self.scores(trial, slack, answers)
+        suspects, cases = wanted.any(axis=0), np.arange(len(batch))
+        best = np.where(suspects, wanted.argmax(axis=0), scores.argmin(axis=0))
+        aimed = replace(batch, offsets=(totals[best, cases] - batch.totals) / batch.n)
+        self.remember(trial, slack, batch, totals)
+        return Screen(aimed, suspects, scores[best, cases], int(trial.met.any(axis=0).sum()))
+
+    def wanted(self, trial: Trial, slack: Array) -> Mask:
+        return trial.met & ~trial.holds(self.guarantee.claim)
+
+    def scores(self, trial: Trial, slack: Array, answers: Answers) -> Array:
+        """The slack for each unit by which the answer trails the least mean. Slack alone would favour dull cases."""
+        means = answers.batch.means
+        regret = means[np.arange(len(means)), np.clip(answers.chosen, 0, means.shape[1] - 1)] - means.min(axis=1)
+        scores = np.where(regret > 0, np.minimum(slack / regret, _NO_REGRET), _NO_REGRET * (2 + np.tanh(slack)))
+        if not trial.met.all():
+            shortfall = -trial.slack(conjunction(*self.hypotheses)) if self.hypotheses else 0
+            scores = np.where(trial.met, scores, _UNMET * (1 + np.tanh(shortfall)))
+        return np.where(np.isnan(scores), np.inf, scores)
+
+    def looseness(self, trial: Trial, slack: Array) -> Array:
+        """The slack as a share of the excess risk. Cases with no excess risk, or with no rival, come last."""
+        shares = np.where(trial.excess > 1e-6 * self.space.top, np.minimum(slack / trial.excess, 1e3), 1e4 + slack)
+        return np.where(trial.met & (slack > -trial.tolerance), shares, np.inf)
+
+    def remember(self, trial: Trial, slack: Array, batch: Batch, totals: Array) -> None:
+        looseness = self.looseness(trial, slack)
+        variant, k = divmod(int(looseness.argmin()), len(batch))
+        least = float(looseness[variant, k]) + 1e5 * (batch.M == 1)
+        if least < (self.tightest[0] - 1e-3 if self.tightest else np.inf):
+            self.tightest = least, replace(batch[[k]], offsets=(totals[variant, [k]] - batch.totals[k]) / batch.n)
+
+    def centres(self, batch: Batch, rng: Generator) -> Array:
+        """The means, or other estimates of the risks that the guarantee mentions, such as hold-out means."""
+        if not self.estimates or rng.random() < 0.25:
+            return batch.means
+        variable, estimate = self.estimates[int(rng.random() * len(self.estimates))]
+        # Each column is made a case of its own, so that one evaluation serves them all.
+        L, pen = batch.L.transpose(0, 2, 1).reshape(-1, batch.n, 1), batch.pen.reshape(-1, 1)
+        columns = input_arrays(Batch(L, pen, batch.seeds, pen), self.space)
+        values = Floats(columns | {variable.name: 0}).value(estimate).reshape(batch.means.shape)
+        return np.where(np.isnan(values), batch.means, np.clip(abs(values) / self.space.top, 0, 1))
+
+    def risks_of(self, case: Batch) -> list[Fraction]:
+        ticks = 2.0 ** self.space.finest(case.n)
+        totals = np.rint((case.totals[0] + case.n * case.offsets[0]) * ticks) / ticks
+        return [total / case.n for total in self.space.exact(np.clip(totals, 0, case.n))]
+
+    def confirm(self, case: Batch) -> Finding | None:
+        return self.judge(case, self.risks_of(case))
+
+    def replay(self, case: Batch, R: list[Fraction] | None) -> Finding | None:
+        finding = self.judge(case, R or self.risks_of(case))
+        return finding and self.described(finding)
+
+    def judge(self, case: Batch, R: list[Fraction]) -> Finding | None:
+        jhat = int(self.selector.answer(case).chosen[0])
+        example = None if jhat == NO_ANSWER else self.broken(self.example(case, jhat, R))
+        if example is None:
+            # The claim's own arithmetic rounds by more than was allowed for.
+            self.tolerance = min(2 * self.tolerance, _LARGEST_TOLERANCE)
+            return None
+        unrounded = exact_answer(self.selector, case, jhat)
+        if unrounded != jhat and not self.broken(replace(example, jhat=unrounded)):
+            return None
+        return Finding("violation", "", example)
+
+    def meeting(self, example: Example) -> Iterator[tuple[Example, Values]]:
+        """The example with each minimiser of the risks that meets the hypotheses."""
+        R = example.R or example.Rhat
+        values, least = values_at(example, self.space), min(R)
+        for jstar in sorted((j for j in range(len(R)) if R[j] == least), key=lambda j: j == example.jhat):
+            at = Values({**values.fixed, "jstar": jstar})
+            if all(holds(hypothesis, at) for hypothesis in self.guarantee.given.values()):
+                yield replace(example, jstar=jstar), at
+
+    def broken(self, example: Example) -> Example | None:
+        return next((met for met, at in self.meeting(example) if holds(self.guarantee.claim, at) is False), None)
+
+    def explain(self, case: Batch) -> Finding | None:
+        finding = self.confirm(case)
+        if not (finding and finding.example):
+            return None
+        return self.described(replace(finding, example=adversary.rounded(finding.example, self.space, self.broken)))
+
+    def described(self, finding: Finding) -> Finding:
+        values = values_at(finding.example, self.space)  # type: ignore[arg-type]
+        counterexample = confirm(Statement(self.guarantee.claim), values)
+        message = failure(counterexample) if counterexample else finding.message
+        return replace(finding, message=message, sides=sides_at(self.guarantee.claim, values, counterexample))
+
+
+def _estimates(term: Term) -> Iterator[tuple[Any, Term]]:
+    """Each `x` in an `abs(x - R[j])` that is a function of the losses, with its `j`."""
+    for binder in subterms(term):
+        for part in subterms(binder.body) if isinstance(binder, Bind) else ():
+            if isinstance(part, Op) and part.name == "abs" and {"R", "L"} <= names_in(part):
+                estimate = substitute(part, {NAMES["R"]: lambda _: ZERO})
+                if {s for s in free_symbols(estimate) if s.name not in INPUTS} == {binder.var}:  # type: ignore[union-attr]
+                    yield binder.var, estimate  # type: ignore[union-attr]

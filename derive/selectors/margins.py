@@ -1,0 +1,102 @@
+"""How near a guarantee is to the truth: its tightest case if it held, and its least repair if it did not."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from time import perf_counter
+
+import numpy as np
+from numpy.random import Generator
+
+from derive.refuter import holds
+from derive.selectors.calling import Answers
+from derive.selectors.claims import ClaimProbe, Trial
+from derive.selectors.findings import Example, Finding, Repair
+from derive.selectors.search import Search
+from derive.selectors.shrink import Shrinker
+from derive.selectors.space import Array, Batch, Mask
+from derive.terms import Bind, Op, Term
+
+_LARGEST_FACTOR = 1000
+
+
+class _AsTight(ClaimProbe):
+    """Accepts the cases that keep the claim with no more slack than `limit`, so that one of them can be shrunk."""
+
+    def __init__(self, probe: ClaimProbe, limit: float) -> None:
+        super().__init__(probe.selector, probe.guarantee)
+        self.limit = limit + 1e-3
+
+    def wanted(self, trial: Trial, slack: Array) -> Mask:
+        return self.looseness(trial, slack) <= self.limit
+
+    def broken(self, example: Example) -> Example | None:
+        L, R = (np.array([values], dtype=float) / self.space.top for values in (example.L, example.R))
+        pen = np.array([example.pen], dtype=float) / self.space.top if example.pen else 0 * R
+        case = Batch(L, pen, np.zeros(1, dtype=np.int64), 0 * R)
+        for met, values in self.meeting(example):
+            trial = Trial(self, case, np.array([met.jhat]), R[None], np.array([[met.jstar]]))
+            if self.wanted(trial, trial.slack(self.guarantee.claim)).all() and holds(self.guarantee.claim, values):
+                return met
+        return None
+
+
+def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> Finding | None:
+    if probe.tightest is None:
+        return None
+    looseness, case = probe.tightest
+    as_tight = _AsTight(probe, looseness)
+    finding = as_tight.explain(Shrinker(as_tight, case, rng, perf_counter() + seconds).run(rounds=0))
+    return finding and replace(finding, kind="tightest")
+
+
+class _Shortfall(ClaimProbe):
+    """Never stops the search. It climbs towards the cases that break the claim by most, and keeps their sizes."""
+
+    added, factor, by_factor = 0.0, 1.0, False
+
+    def wanted(self, trial: Trial, slack: Array) -> Mask:
+        return np.zeros(trial.shape, dtype=bool)
+
+    def scores(self, trial: Trial, slack: Array, answers: Answers) -> Array:
+        shortfall = np.where(trial.met & answers.valid & ~np.isnan(slack), -slack, -np.inf)
+        self.added = max(self.added, shortfall.max())
+        if (sides := self.guarantee.sides) and self.factor < _LARGEST_FACTOR:
+            larger = trial.value(sides[1])
+            # On a tiny scale, rounding would show in the ratio.
+            ratios = np.where(larger > 1e-7 * self.space.top, shortfall / larger, -np.inf)
+            hopeless = (shortfall > trial.tolerance) & (shortfall > _LARGEST_FACTOR * larger)
+            self.factor = math.inf if hopeless.any() else max(self.factor, 1 + ratios.max())
+            if self.by_factor:
+                return -ratios
+        return -shortfall
+
+
+def repair(probe: ClaimProbe, cases: list[Batch], rng: Generator, seconds: float) -> Repair | None:
+    if not _is_inequality(probe.guarantee.claim):
+        return None
+    shortfall = _Shortfall(probe.selector, probe.guarantee)
+    for shortfall.by_factor in (False, True):
+        Search(shortfall, rng, perf_counter() + seconds / 2).run(cases)
+    if not math.isfinite(shortfall.added):
+        return None
+    factor = (
+        1 + _round_up(shortfall.factor - 1) if probe.guarantee.sides and shortfall.factor < _LARGEST_FACTOR else None
+    )
+    return Repair(_round_up(shortfall.added), factor)
+
+
+def _is_inequality(claim: Term) -> bool:
+    if isinstance(claim, Bind):
+        return claim.name == "all" and _is_inequality(claim.body)
+    return isinstance(claim, Op) and claim.name in ("le", "lt", "ge", "gt")
+
+
+def _round_up(value: float) -> Fraction:
+    """To two significant digits."""
+    if value < 1e-13:
+        return Fraction(0)
+    unit = Fraction(10) ** (math.floor(math.log10(value)) - 1)
+    return math.ceil(value / unit - 1e-6) * unit

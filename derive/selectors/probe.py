@@ -1,0 +1,110 @@
+"""What the search and the shrinker need to know about a property, and the properties of any selector."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.random import Generator
+
+from derive.selectors.calling import NO_ANSWER, Answers, Defect, NeverReturned, Selector
+from derive.selectors.findings import Example, Finding
+from derive.selectors.preconditions import Preconditions
+from derive.selectors.space import Array, Batch, Mask
+
+_CONFIRMATIONS = 3
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A look at a batch in floating point. A lower score is a case that is closer to failing."""
+
+    batch: Batch
+    suspects: Mask
+    scores: Array | None = None
+    met: int = 0
+
+
+class Probe(ABC):
+    def __init__(self, selector: Selector, preconditions: Preconditions) -> None:
+        self.selector, self.space, self.preconditions = selector, selector.space, preconditions
+
+    @abstractmethod
+    def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
+        """Quick and fallible."""
+
+    @abstractmethod
+    def confirm(self, case: Batch) -> Finding | None:
+        """Runs one case afresh, and judges it exactly."""
+
+    def explain(self, case: Batch) -> Finding | None:
+        """Like `confirm`, for the case that will be reported."""
+        return self.confirm(case)
+
+    def described(self, finding: Finding) -> Finding:
+        """The finding with the words that `confirm` may leave out to save time."""
+        return finding
+
+    def first_confirmed(self, screen: Screen) -> tuple[Batch, Finding] | None:
+        cases = (screen.batch[[k]] for k in np.flatnonzero(screen.suspects)[:_CONFIRMATIONS].tolist())
+        return next(((case, finding) for case in cases if (finding := self.confirm(case))), None)
+
+    def failing(self, batch: Batch, rng: Generator, deadline: float) -> Batch | None:
+        """The first case that fails."""
+        if not len(batch := self.preconditions.admitted(batch)):
+            return None
+        found = self.first_confirmed(self.screen(self.selector.answer(batch, deadline), rng, thorough=True))
+        return found[0] if found else None
+
+    def example(self, case: Batch, jhat: int = NO_ANSWER, R: list[Fraction] | None = None) -> Example:
+        pen = self.space.exact(case.pen[0]) if self.selector.takes_pen else None
+        seed = int(case.seeds[0]) if self.selector.takes_rng else None
+        return Example(self.space.exact(case.L[0]), pen, R, seed, None if jhat == NO_ANSWER else jhat)
+
+
+def inconsistencies(selector: Selector, first: Answers, deadline: float = math.inf) -> dict[int, Defect]:
+    """Where a second run of the cases gives another index."""
+    again = selector.answer(first.batch, deadline).chosen.tolist()
+    pairs = enumerate(zip(first.chosen.tolist(), again, strict=False))
+    return {
+        k: Defect("inconsistent", f"it returned {a} and then {b} on the same input")
+        for k, (a, b) in pairs
+        if a != b and NO_ANSWER not in (a, b)
+    }
+
+
+class DefectProbe(Probe):
+    """Looks for one kind of misbehaviour."""
+
+    REPEATS = 12
+
+    def __init__(self, selector: Selector, preconditions: Preconditions, kind: str) -> None:
+        super().__init__(selector, preconditions)
+        self.kind = kind
+
+    def defects(self, answers: Answers, repeats: int) -> dict[int, Defect]:
+        if self.kind == "inconsistent":
+            return next(filter(None, (inconsistencies(self.selector, answers) for _ in range(repeats))), {})
+        return {k: defect for k, defect in answers.defects.items() if defect.kind == self.kind}
+
+    def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
+        return Screen(answers.batch, np.isin(np.arange(len(answers.batch)), list(self.defects(answers, 1))))
+
+    def failing(self, batch: Batch, rng: Generator, deadline: float) -> Batch | None:
+        try:
+            return super().failing(batch, rng, deadline)
+        except NeverReturned as hang:
+            if self.kind != hang.defect.kind:
+                raise
+            return hang.case
+
+    def confirm(self, case: Batch) -> Finding | None:
+        try:
+            answers = self.selector.answer(case)
+            defect, jhat = self.defects(answers, self.REPEATS).get(0), int(answers.chosen[0])
+        except NeverReturned as hang:
+            defect, jhat = hang.defect, NO_ANSWER
+        return Finding(defect.kind, defect.message, self.example(case, jhat)) if defect else None

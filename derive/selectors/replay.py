@@ -1,0 +1,66 @@
+"""Cases that come back: from a pasted test, or from Hypothesis's database of earlier failures."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from derive.selectors.findings import Example
+from derive.selectors.space import Batch, Space, exact_number
+from derive.terms import InputError
+
+if TYPE_CHECKING:
+    from hypothesis.database import ExampleDatabase
+
+
+def read_example(written: Mapping[str, Any], space: Space) -> tuple[Batch, list[Fraction] | None]:
+    """The case, and its exact risks if it has any."""
+    if not isinstance(written, Mapping) or "L" not in written or set(written) - {"L", "R", "pen", "seed"}:
+        raise InputError('an example is a dict with "L", and perhaps "R", "pen" and "seed"')
+    L = _numbers(written["L"], "L", 2, space.bound)
+    M = L.shape[1]
+    R = None if written.get("R") is None else _numbers(written["R"], "R", 1, space.bound)
+    pen = np.zeros(M) if written.get("pen") is None else _numbers(written["pen"], "pen", 1, None)
+    if len(pen) != M or (R is not None and len(R) != M):
+        raise InputError(f"in the example, R and pen need an entry for each of the {M} columns of L")
+    losses = L.astype(float)[None] / space.top
+    offsets = np.zeros((1, M)) if R is None else R.astype(float) / space.top - losses.mean(axis=1)
+    case = Batch(losses, pen.astype(float)[None] / space.top, np.array([int(written.get("seed", 0))]), offsets)
+    return case, None if R is None else R.tolist()
+
+
+def _numbers(written: Any, name: str, rank: int, bound: Fraction | None) -> np.ndarray:
+    array = np.array(written, dtype=object)
+    if array.ndim != rank or not array.size:
+        raise InputError(f"in the example, {name} must be {'a list' if rank == 1 else 'a list of equally long rows'}")
+    array = np.frompyfunc(lambda value: exact_number(value, f"each entry of {name}"), 1, 1)(array)
+    if array.min() < 0 or (bound and array.max() > bound):
+        raise InputError(f"in the example, {name} must " + (f"lie in [0, {bound}]" if bound else "not be negative"))
+    return array
+
+
+class Memory:
+    """The failures of one check. As in Hypothesis, one is forgotten once the check passes."""
+
+    def __init__(self, database: ExampleDatabase | None, key: str) -> None:
+        self.database, self.key = database, f"derive.selectors {key}".encode()
+        self.stored = list(database.fetch(self.key)) if database is not None else []
+
+    def cases(self, space: Space) -> Iterator[Batch]:
+        for entry in self.stored:
+            try:
+                yield read_example(json.loads(entry), space)[0]
+            except ValueError:
+                continue
+
+    def keep_only(self, example: Example | None) -> None:
+        if self.database is None:
+            return
+        for entry in self.stored:
+            self.database.delete(self.key, entry)
+        if example:
+            self.database.save(self.key, json.dumps(example.to_json()).encode())

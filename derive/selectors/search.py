@@ -1,0 +1,131 @@
+"""The search: fresh batches of many shapes and kinds, and now and then a climb from the tightest of them.
+
+The sequence of cases depends on the seed alone. The clock decides only where it ends.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+from numpy.random import Generator
+
+from derive.selectors.calling import Answers, Defect
+from derive.selectors.findings import Finding
+from derive.selectors.matrices import generate, pick
+from derive.selectors.mutations import mutate
+from derive.selectors.probe import Probe, inconsistencies
+from derive.selectors.space import Array, Batch, Indices, join
+
+LARGEST_BATCH = 96
+BATCH_CELLS = 40_000
+SURVIVORS = 6
+GENERATIONS = 40
+STALLS = 4
+
+
+@dataclass(frozen=True)
+class Elite:
+    """The best cases of a batch, best first."""
+
+    batch: Batch
+    chosen: Indices
+    scores: Array
+
+    def best(self) -> Elite:
+        order = self.scores.argsort(kind="stable")[:SURVIVORS]
+        return Elite(self.batch[order], self.chosen[order], self.scores[order])
+
+    def __add__(self, other: Elite) -> Elite:
+        chosen, scores = np.concatenate([self.chosen, other.chosen]), np.concatenate([self.scores, other.scores])
+        return Elite(join([self.batch, other.batch]), chosen, scores).best()
+
+
+def size(rng: Generator, limit: int, least: int) -> int:
+    """A size up to `limit`: tiny, anywhere, at the top, or next to a power of two."""
+    u = rng.random()
+    choices = (
+        least + 3 * u, least + 3 * u, (limit + 1) ** u, least + limit * u / 3, 1 + limit * u, 1 + limit * u,
+        limit + 1 - limit * u**3 / 2, 2 ** int(1 + u * limit.bit_length()) + pick(rng, (-1, 0, 1, 1)),
+    )  # fmt: skip
+    return max(1, min(int(pick(rng, choices)), limit))
+
+
+def shape(rng: Generator, max_n: int, max_m: int) -> tuple[int, int]:
+    n, M = size(rng, max_n, 1), size(rng, max_m, 2)
+    return (min(M, max_n), M) if rng.random() < 0.04 else (n, M)
+
+
+class Search:
+    """Runs until a case is confirmed to fail, or to the deadline. It keeps one case of each kind of defect."""
+
+    def __init__(self, probe: Probe, rng: Generator, deadline: float) -> None:
+        self.probe, self.selector, self.rng, self.deadline = probe, probe.selector, rng, deadline
+        self.found: tuple[Batch, Finding] | None = None
+        self.defects: dict[str, tuple[Batch, Defect]] = {}
+        self.met = self.batches = 0
+
+    @property
+    def over(self) -> bool:
+        return self.found is not None or perf_counter() > self.deadline
+
+    def run(self, starts: Iterable[Batch] = ()) -> None:
+        for start in starts:
+            if self.found is None and (elite := self.attempt(start)):
+                self.climb(elite)
+        while True:
+            elites = [elite for _ in range(12) if (elite := self.fresh())]
+            if self.over:
+                return
+            if elites:
+                # Scores on a plateau say little, so the start is not always the very best.
+                self.climb(pick(self.rng, sorted(elites, key=lambda elite: elite.scores[0])[:3]))
+
+    def count(self, n: int, M: int) -> int:
+        """Batches start small, so that a slow selector still meets many kinds of them."""
+        return max(2, min(4 + self.batches // 3, LARGEST_BATCH, max(BATCH_CELLS // (n * M), 2)))
+
+    def fresh(self) -> Elite | None:
+        space = self.selector.space
+        while self.found is None:
+            n, M = shape(self.rng, min(space.max_n, 2 + 2 * self.batches), min(space.max_m, 2 + 2 * self.batches))
+            if self.probe.preconditions.allows(n, M):
+                if self.batches and self.over:
+                    break
+                return self.attempt(generate(self.rng, space, self.count(n, M), n, M, self.selector.takes_pen))
+            self.batches = max(self.batches, min(self.batches + 1, space.max_n + space.max_m))
+            if self.over:
+                break
+        return None
+
+    def climb(self, elite: Elite) -> None:
+        stalls = 0
+        for _ in range(GENERATIONS):
+            if self.over or stalls >= STALLS:
+                return
+            parents = np.arange(self.count(elite.batch.n, elite.batch.M)) % len(elite.batch)
+            arguments = elite.batch[parents], elite.chosen[parents], self.selector.takes_pen
+            children, record = self.attempt(mutate(self.rng, self.selector.space, *arguments)), elite.scores[0]
+            elite = children + elite if children else elite
+            stalls = 0 if elite.scores[0] < record - 0.01 * abs(record) else stalls + 1
+
+    def attempt(self, batch: Batch) -> Elite | None:
+        self.batches += 1
+        if not len(batch := self.probe.preconditions.admitted(batch)):
+            return None
+        answers = self.selector.answer(batch, self.deadline)
+        self.note(answers, answers.defects)
+        if self.batches % 4 == 0 and "inconsistent" not in self.defects:
+            sample = answers[:8]
+            self.note(sample, inconsistencies(self.selector, sample, self.deadline))
+        screen = self.probe.screen(answers, self.rng)
+        self.met += screen.met
+        self.found = self.probe.first_confirmed(screen)
+        return None if screen.scores is None else Elite(screen.batch, answers.chosen, screen.scores).best()
+
+    def note(self, answers: Answers, defects: dict[int, Defect]) -> None:
+        for k, defect in defects.items():
+            if defect.kind not in self.defects:
+                self.defects[defect.kind] = answers.batch[[k]], defect
