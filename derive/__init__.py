@@ -1,1 +1,32 @@
-"""Check, derive and test bounds in learning theory and statistics."""
+"""Check, derive and test bounds in learning theory and statistics.
+
+Each name is imported when it is first used, so that a proof written in text never waits for SymPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "derive.terms": "InputError",
+    "derive.proofs": (
+        "prove Theorem Result part cited chain have define use obtain for_any suppose on_event cases induction"
+    ),
+    "derive.terms.symbolic": (
+        "families indices sequences sets random_variables random_families random_indices random_sequences "
+        "forall exists sum_over prod_over max_over min_over sup_over inf_over minimizes "
+        "E P Var indicator independent identical integrable almost_surely standard_normal bernoulli has_law "
+        "converges converges_in_probability from_sympy to_sympy"
+    ),
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'derive' has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

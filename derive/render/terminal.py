@@ -2,7 +2,189 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from derive.proofs import Result
+from derive.proofs.steps import Assume, Cases, Chain, Define, Induction, Link, Obtain, Use
+from derive.render.formula import ADD, SIGNS, formula, typeset
+from derive.terms import REAL, Statement, Sym, type_to_text
+
+if TYPE_CHECKING:
+    from derive.proofs import Theorem
+
+MARKS = {"proved": "✓", "refuted": "✗", "vacuous": "✗", "unknown": "?", "error": "!"}
+_COLOURS = {"proved": "green", "refuted": "red", "vacuous": "red", "unknown": "yellow", "error": "magenta"}
+# A formula wider than this does not push the other rows' reasons further right.
+MAX_COLUMN, MAX_HANG = 72, 28
+
+
+class _Row(NamedTuple):
+    text: str
+    indent: int = 1
+    verdict: str | None = None
+    reasons: str = ""
+    place: str = ""
+
 
 def printable(text: str) -> str:
     """The text with control characters escaped, so that a name from a file cannot drive the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def report(result: Result, colour: bool = False) -> str:
+    """The verdict, the statement as it was checked, each step, and what the proof rests on."""
+    if result.step or (result.statement is None and result.claim):
+        return "\n".join(_lay_out(list(_step(result, 0)), colour))
+    lines = [headline(result, colour), *_lay_out(list(_body(result)), colour)]
+    return "\n".join([*lines, *(f"  {line}" for part in result.parts for line in report(part, colour).split("\n"))])
+
+
+def headline(result: Result, colour: bool = False) -> str:
+    name = f"{printable(result.name)}: " if result.name is not None else ""
+    verdict = "cited" if result and result.theorem and result.theorem.reference else result.verdict
+    aside = " (on Z3's word)" * (result.evidence == "solver")
+    place = f"    {printable(str(result.source))}" if result.source else ""
+    return name + _paint(verdict, result.verdict, colour) + aside + place
+
+
+def outline(theorem: Theorem) -> str:
+    """The statement alone, unchecked."""
+    lines = [printable(theorem.name + f": {theorem.title}" * bool(theorem.title))]
+    if theorem.parts:
+        return "\n".join([*lines, *(f"  {line}" for part in theorem.leaves for line in outline(part).split("\n"))])
+    return "\n".join([*lines, *_lay_out(list(_statement(theorem.written, theorem.statement, theorem.definitions)))])
+
+
+def _paint(text: str, verdict: str, colour: bool) -> str:
+    if not colour:
+        return text
+    import click
+
+    return click.style(text, fg=_COLOURS[verdict], bold=True)
+
+
+def _lay_out(rows: list[_Row], colour: bool = False) -> Iterator[str]:
+    rows = [row._replace(text=printable(row.text), reasons=printable(row.reasons)) for row in rows]
+    steps = [row for row in rows if row.verdict]
+    first = max((width for row in steps if (width := 2 * row.indent + len(row.text)) <= MAX_COLUMN), default=0)
+    second = max((len(row.reasons) for row in steps if len(row.reasons) <= MAX_HANG), default=0)
+    for row in rows:
+        margin = "  " * row.indent
+        if row.verdict is None:
+            yield margin + row.text
+        else:
+            mark, text = _paint(MARKS[row.verdict], row.verdict, colour), row.text.ljust(first - len(margin))
+            yield f"{margin}{mark} {text}    {row.reasons.ljust(second)}    {printable(row.place)}".rstrip()
+
+
+def _labelled(label: str, lines: Iterable[str]) -> Iterator[_Row]:
+    for position, line in enumerate(lines):
+        yield _Row(f"{'' if position else label:7}{line}")
+
+
+def _body(result: Result) -> Iterator[_Row]:
+    theorem = result.theorem
+    if theorem and theorem.title:
+        yield _Row(theorem.title)
+    if result.statement:
+        written, definitions = (theorem.written, theorem.definitions) if theorem else (result.statement, ())
+        yield from _statement(written, result.statement, definitions)
+    yield from _steps(result.steps, 1)
+    if not result.steps:
+        yield from _findings(result, 1)
+    elif result.message:
+        yield _Row(result.message + f": {result.searched}" * bool(result.searched))
+    if result.verdict == "vacuous" and not result.parts:
+        yield _Row(f"the hypotheses contradict each other: {_names(result.used)}")
+    yield from _labelled("unused", [_names(result.unused)] * bool(result.unused))
+    if not result.parts:
+        yield from _labelled("cites", (f"{citation.name} ({citation.reference})" for citation in result.cites))
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(name if name.isidentifier() else typeset(name) for name in names)
+
+
+def _declarations(symbols: Iterable[Sym]) -> str:
+    by_type: dict[str, list[str]] = {}
+    for symbol in symbols:
+        by_type.setdefault(type_to_text(symbol.type), []).append(formula(symbol))
+    return "; ".join(f"{', '.join(names)}: {typeset(declared)}" for declared, names in by_type.items())
+
+
+def _statement(written: Statement, meant: Statement, definitions: Iterable[Define]) -> Iterator[_Row]:
+    sizes = {size for symbol in meant.symbols for size in symbol.type.sizes}
+    typed = _declarations(symbol for symbol in meant.symbols if symbol.type != REAL and symbol not in sizes)
+    yield from _labelled("let", [*[typed] * bool(typed), *map(_definition, definitions)])
+    # A hypothesis with no name of its own is named by its text.
+    named = {name for name, term in written.given.items() if name != str(term) and not {*name} & {*"<>=()"}}
+    width = max((len(name) + 2 for name in named), default=0)
+    given = (f"{name * (name in named):{width}}{formula(term)}" for name, term in written.given.items())
+    yield from _labelled("given", given)
+    yield from _labelled("claim", [formula(written.claim)])
+
+
+def _definition(step: Define) -> str:
+    return f"{formula(step.head)} = {formula(step.value)}"
+
+
+def _steps(results: tuple[Result, ...], indent: int) -> Iterator[_Row]:
+    for before, result in zip((None, *results), results, strict=False):
+        repeats = result and before is not None and not result.step and before.claim == result.claim
+        if not repeats:
+            yield from _step(result, indent)
+
+
+def _step(result: Result, indent: int, text: str | None = None) -> Iterator[_Row]:
+    step = result.step
+    if isinstance(step, Define):
+        yield _Row(f"  let {_definition(step)}", indent)
+    elif isinstance(step, Chain):
+        yield from _chain(result, indent)
+    else:
+        name = f"{result.name}: " if result.name else ""
+        place = f"{Path(result.source.file).name}:{result.source.line}" if result.source else ""
+        yield _Row(text or name + _heading(result), indent, result.verdict, _names(result.used), place)
+        yield from _findings(result, indent + 2)
+        yield from _steps(result.steps, indent + 1)
+
+
+def _chain(result: Result, indent: int) -> Iterator[_Row]:
+    hang = ""
+    for link in result.steps:
+        assert isinstance(link.step, Link)
+        start = hang or (f"{result.name}: " if result.name else "") + formula(link.step.left, ADD)
+        hang = hang or " " * (len(start) if len(start) <= MAX_HANG else 4)
+        yield from _step(link, indent, f"{start} {SIGNS[link.step.relation]} {formula(link.step.right, ADD)}")
+
+
+def _heading(result: Result) -> str:
+    claim = formula(result.claim) if result.claim else ""
+    match result.step:
+        case Assume(variables, given):
+            conditions = " and ".join(formula(term, ADD - 1) for term in given.values())
+            if not variables:
+                return f"suppose {conditions}"
+            return f"for any {_declarations(variables)}" + f" with {conditions}" * bool(given)
+        case Cases():
+            return f"by cases, {claim}"
+        case Induction():
+            return f"by induction, {claim}"
+        case Obtain(variable, condition):
+            return f"take {_declarations([variable])} with {formula(condition)}"
+        case Use(theorem):
+            return f"by {theorem.name}, {claim}"
+    return claim
+
+
+def _findings(result: Result, indent: int) -> Iterator[_Row]:
+    lines = (
+        result.message,
+        result.counterexample and typeset(str(result.counterexample)),
+        result.repair and f"holds if {formula(result.repair)}",
+        result.obstacle and f"could not show: {typeset(result.obstacle)}",
+        result.searched,
+    )
+    yield from (_Row(line, indent) for line in lines if line)

@@ -112,18 +112,17 @@ class Reader:
         facts = (fact for symbol in symbols for fact in self.assumed.get(symbol.name, ()))
         return {to_text(fact): fact for fact in facts if fact not in typed}
 
+    def unstated(self, stated: Mapping[str, Term], *terms: Term) -> dict[str, Term]:
+        """The assumptions that are not among the hypotheses already, under names that those do not have."""
+        repeated = set(stated.values())
+        assumed = self.assumptions(*terms, *stated.values()).items()
+        return {f"{name} (assumed)" if name in stated else name: fact for name, fact in assumed if fact not in repeated}
+
     def statement(self, claim: Expression, given: Given = ()) -> Statement:
         hypotheses, conclusion = self.hypotheses(given), self.condition(claim)
         if self.assumed:
-            hypotheses = _joined(self.assumptions(*self.declared, *hypotheses.values(), conclusion), hypotheses)
+            hypotheses = self.unstated(hypotheses, *self.declared, conclusion) | hypotheses
         return Statement(conclusion, hypotheses, self.declared)
-
-
-def _joined(assumed: Mapping[str, Term], stated: Mapping[str, Term]) -> dict[str, Term]:
-    """A stated hypothesis keeps its name, and an assumption is never lost to one that happens to share it."""
-    repeated = set(stated.values())
-    extra = {f"{name} (assumed)" if name in stated else name: f for name, f in assumed.items() if f not in repeated}
-    return extra | dict(stated)
 
 
 def read_statement(claim: Expression, given: Given = (), let: Mapping[str, str] | None = None) -> Statement:

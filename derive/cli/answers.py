@@ -1,0 +1,48 @@
+"""Turns results into what is printed."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.cli.output import BAD_INPUT, REFUTED, Answer, exit_code
+from derive.cli.worker import Lost, limit
+from derive.proofs import Budget, Result
+
+
+class Settings(NamedTuple):
+    timeout: float
+    certified: bool
+    as_json: bool
+    colour: bool
+    brief: bool = False  # One line for what is proved.
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.timeout, self.certified, guard=limit)
+
+
+def answer(result: Result, settings: Settings, **fields: object) -> Answer:
+    """`fields` replace those of the JSON line."""
+    broken = any(step.verdict == "refuted" for step in result.walk())
+    code = REFUTED if broken else exit_code(result.verdict)
+    if settings.as_json:
+        return Answer(json.dumps({**fields, **result.to_json(), **fields}), code, result.verdict)
+    from derive.render.terminal import headline, printable, report
+
+    if result and settings.brief:
+        cites = f", citing {', '.join(citation.name for citation in result.cites)}" * bool(result.cites)
+        return Answer(headline(replace(result, source=None), settings.colour) + printable(cites), code, result.verdict)
+    return Answer(report(result, settings.colour), code, result.verdict)
+
+
+def refusal(name: str | None, message: str, settings: Settings, **fields: object) -> Answer:
+    return answer(Result("error", name=name, message=message), settings, **fields)._replace(code=BAD_INPUT)
+
+
+def loss(name: str | None, lost: Lost, settings: Settings, **fields: object) -> Answer:
+    if lost.timed_out:
+        message = f"ran out of time after {settings.timeout:g} s"
+        return answer(Result("unknown", name=name, message=message, seconds=settings.timeout), settings, **fields)
+    return answer(Result("error", name=name, message=lost.reason), settings, **fields)

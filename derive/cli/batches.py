@@ -1,0 +1,87 @@
+"""Checks files of claims, one JSON object a line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from derive.cli.answers import Settings, answer, loss, refusal
+from derive.cli.output import Answer
+from derive.cli.pool import Lost, Pool
+from derive.proofs.claims import check_within
+from derive.terms import InputError, Statement, parse_statement
+
+MAX_LINE = 2**22
+# Loaded before the workers start, so that no claim's time goes on them and a replaced worker is ready at once.
+SOLVERS = ("derive.prover", "derive.refuter", "derive.refuter.batch", "flint", "highspy", "z3")
+_FIELDS = {"claim": (str, "text"), "given": (list, "a list of texts"), "let": (dict, "an object of names and types")}
+
+
+class _Line(NamedTuple):
+    place: str
+    data: bytes
+
+
+def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[Answer]:
+    for module in SOLVERS:
+        import_module(module)
+    settings = settings._replace(brief=True)
+    for line, found in pool.map(partial(_answer, settings), _lines(paths)):
+        if isinstance(found, Lost):
+            identifier = _record(line).get("id", line.place)
+            found = loss(str(identifier), found, settings, id=identifier)
+        yield found
+
+
+def _lines(paths: list[Path]) -> Iterator[_Line]:
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                for number, data in enumerate(iter(partial(file.readline, MAX_LINE + 1), b""), 1):
+                    rest = data
+                    while len(rest) > MAX_LINE and not rest.endswith(b"\n"):
+                        rest = file.readline(MAX_LINE + 1)
+                    if data.decode("utf-8-sig", "replace").strip():
+                        yield _Line(f"{path}:{number}", data)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _answer(settings: Settings, line: _Line) -> Answer:
+    identifier = line.place
+    try:
+        record = _record(line)
+        identifier = record.get("id", line.place)
+        result = check_within(_statement(record), settings.budget._replace(explain=not settings.as_json))
+    except InputError as error:
+        return refusal(str(identifier), f"{line.place}: {error}", settings, id=identifier)
+    return answer(replace(result, name=str(identifier)), settings, id=identifier)
+
+
+def _record(line: _Line) -> dict[str, Any]:
+    if len(line.data) > MAX_LINE:
+        raise InputError(f"the line is longer than {MAX_LINE:,} bytes")
+    try:
+        record = json.loads(line.data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("the line is not UTF-8 text") from None
+    except (ValueError, RecursionError) as error:
+        cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        raise InputError(f"the line is not JSON: {cause}") from None
+    if not isinstance(record, dict):
+        raise InputError('each line is a JSON object, such as {"id": "square", "claim": "x**2 >= 0"}')
+    return record
+
+
+def _statement(record: dict[str, Any]) -> Statement:
+    if record.get("claim") is None:
+        raise InputError('the line has no "claim"')
+    for key, (kind, description) in _FIELDS.items():
+        if not isinstance(record.get(key), kind | None):
+            raise InputError(f'"{key}" must be {description}')
+    return parse_statement(record["claim"], record.get("given") or (), record.get("let"))

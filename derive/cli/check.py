@@ -1,0 +1,101 @@
+"""`derive check`: files, folders and library theorems."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from pkgutil import resolve_name
+
+import click
+
+import theorems
+from derive.cli.answers import Settings
+from derive.cli.options import certified_option, jobs_option, json_option, timeout_option
+from derive.cli.output import Answer, show, use_colour
+from derive.cli.pool import Pool
+from derive.cli.targets import split_target
+from derive.proofs.context import suggestion
+from derive.terms import InputError
+
+# Each is called with the paths, the pool and the settings, and yields answers.
+READERS = {
+    ".py": "derive.cli.proofs:check_theorems",
+    ".jsonl": "derive.cli.batches:check_claims",
+}
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+
+
+@click.command()
+@click.argument("targets", nargs=-1, metavar="[PATH | NAME]...")
+@timeout_option
+@jobs_option
+@certified_option
+@json_option
+def check(targets: tuple[str, ...], timeout: float, jobs: int, certified: bool, as_json: bool) -> int:
+    """Check files, folders, or library theorems by name. With no argument, check the library.
+
+    A .py file is run, as pytest would run it. No other kind of file is.
+
+    \b
+    Examples:
+      derive check my_bound.py
+      derive check my_bound.py:lemma_2 penalized_bound
+      derive check claims.jsonl --json --timeout 5
+      derive check paper.tex
+    """
+    settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets)
+    found = [list(_sources(target)) for target in targets] if targets else [_library()]
+    with Pool(jobs) as pool:
+        return show(_answers([source for sources in found for source in sources], pool, settings), as_json)
+
+
+def _library() -> list[tuple[str, Path | str]]:
+    return [(READERS[".py"], name) for name in theorems.names()]
+
+
+def _answers(sources: list[tuple[str, Path | str]], pool: Pool, settings: Settings) -> Iterator[Answer]:
+    for reader, group in groupby(sources, key=lambda source: source[0]):
+        yield from resolve_name(reader)([target for _, target in group], pool, settings)
+
+
+def _sources(target: str) -> Iterator[tuple[str, Path | str]]:
+    """Each file or theorem that the argument stands for, with its reader."""
+    path = split_target(target)[0] or Path(target)
+    if target and path.is_dir():
+        files = list(_files_under(path))
+        if not files:
+            raise InputError(f"found nothing to check in {target}: it has no {_kinds()} file")
+        yield from ((READERS[file.suffix.lower()], file) for file in files)
+    elif path.suffix.lower() in READERS and path.exists():
+        yield READERS[path.suffix.lower()], target if path.suffix == ".py" else path
+    elif target.partition(".")[0] in theorems.names() and path.suffix.lower() not in READERS:
+        yield READERS[".py"], target
+    elif target and path.exists():
+        raise InputError(f"{target}: only {_kinds()} files can be checked")
+    else:
+        raise InputError(f"{target}: no such file or library theorem.{suggestion(target, theorems.names())}")
+
+
+def _kinds() -> str:
+    *others, last = READERS
+    return f"{', '.join(others)} or {last}"
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED_FOLDERS)
+        folders[:] = [name for name in folders if not Path(parent, name, "pyvenv.cfg").exists()]
+        for file in (Path(parent, name) for name in sorted(names) if name[0] != "."):
+            # A folder may hold scripts that train models or delete files. Only those that state theorems are run.
+            if file.suffix.lower() in READERS and (file.suffix.lower() != ".py" or _states_theorems(file)):
+                yield file
+
+
+def _states_theorems(file: Path) -> bool:
+    source = file.read_bytes()
+    return b"Theorem" in source and b"derive" in source

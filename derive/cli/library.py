@@ -1,0 +1,86 @@
+"""`derive list` and `derive show`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import click
+
+import theorems
+from derive.cli.answers import Settings, answer, loss
+from derive.cli.options import certified_option, json_option, timeout_option
+from derive.cli.output import PROVED, Answer, emit, emit_json, show, use_colour
+from derive.cli.pool import Lost, Pool
+from derive.cli.targets import theorems_in
+from derive.proofs import Result, Theorem
+from derive.proofs.steps import Use
+from derive.render.formula import formula
+from derive.render.terminal import printable
+from derive.terms import type_to_text
+
+
+@click.command("list")
+@json_option
+def list_library(as_json: bool) -> int:
+    """List the theorems in the library, without checking them."""
+    names = theorems.names()
+    width = max(map(len, names), default=0)
+    for theorem in map(theorems.load, names):
+        if as_json:
+            emit_json({"id": theorem.name, "title": theorem.title, **_stated(theorem)})
+        else:
+            emit(
+                f"{theorem.name:{width}}  {theorem.title or ', '.join(theorem.parts) or formula(theorem.written.claim)}"
+            )
+    return PROVED
+
+
+@click.command("show")
+@click.argument("name")
+@timeout_option
+@certified_option
+@json_option
+def show_theorem(name: str, timeout: float, certified: bool, as_json: bool) -> int:
+    """Show a theorem: its statement, its checked proof, and what it rests on.
+
+    \b
+    Examples:
+      derive show penalized_bound
+      derive show my_bound.py:lemma_2
+    """
+    settings = Settings(timeout, certified, as_json, use_colour())
+    with Pool() as pool:
+        [(_, found)] = pool.map(partial(_answers, settings), [name])
+    return show([loss(name, found, settings)] if isinstance(found, Lost) else found, as_json)
+
+
+def _answers(settings: Settings, name: str) -> list[Answer]:
+    answers = []
+    for theorem in theorems_in(name):
+        result = theorem.check_within(settings.budget)
+        uses = list(dict.fromkeys(_earlier(result, settings, {*theorem.leaves})))
+        shown = answer(result, settings, id=theorem.name, title=theorem.title, **_stated(theorem), uses=uses)
+        if uses and not settings.as_json:
+            shown = shown._replace(text=f"{shown.text}\n  uses   {printable(', '.join(uses))}")
+        answers.append(shown)
+    return answers
+
+
+def _stated(theorem: Theorem) -> dict[str, object]:
+    if theorem.parts:
+        return {"statement": {key: _stated(part)["statement"] for key, part in theorem.parts.items()}}
+    statement = theorem.statement
+    let = {symbol.name: type_to_text(symbol.type) for symbol in statement.symbols}
+    given = {name: str(term) for name, term in statement.given.items()}
+    return {"statement": {"let": let, "given": given, "claim": str(statement.claim)}}
+
+
+def _earlier(result: Result, settings: Settings, seen: set[Theorem]) -> Iterator[str]:
+    """The theorems that the proof uses, however deep."""
+    for step in (inner.step for inner in result.walk()):
+        for use in (step, *(getattr(step, "by", None) or ())):
+            if isinstance(use, Use) and use.theorem not in seen:
+                seen.add(use.theorem)
+                yield use.theorem.name
+                yield from _earlier(use.theorem.check_within(settings.budget), settings, seen)

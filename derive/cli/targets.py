@@ -1,0 +1,99 @@
+"""Finds the theorems that an argument names: in the library, or in a Python file, which is run to find them."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import theorems
+from derive.proofs import Theorem
+from derive.proofs.context import suggestion
+from derive.proofs.source import PlacedError, Source
+from derive.terms import InputError
+
+
+def split_target(target: str) -> tuple[Path | None, str]:
+    """The file and the theorem's name in FILE.py, FILE.py:NAME or NAME. Either may be missing."""
+    file, colon, name = target.rpartition(".py:")
+    if colon:
+        return Path(f"{file}.py"), name
+    return (Path(target), "") if target.endswith(".py") else (None, target)
+
+
+def theorems_in(target: str) -> list[Theorem]:
+    path, name = split_target(target)
+    if path is None:
+        return [theorems.load(name)]
+    found = _defined_in(load_module(path))
+    if not name:
+        return found
+    named = {one.name: one for theorem in found for one in (theorem, *theorem.leaves)}
+    if name not in named:
+        raise InputError(f"{path} has no theorem called {name!r}.{suggestion(name, named)}")
+    return [named[name]]
+
+
+@cache
+def load_module(path: Path) -> ModuleType:
+    """Run the file as pytest would: it can import its neighbours, or the package that it is in."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    file = path.absolute()
+    root = file.parent
+    while (root / "__init__.py").exists() and root.name.isidentifier():
+        root = root.parent
+    if str(root) not in sys.path:
+        sys.path.insert(0, str(root))
+    try:
+        with redirect_stdout(sys.stderr):
+            if root != file.parent and file.stem.isidentifier():
+                module = import_module(".".join(file.relative_to(root).with_suffix("").parts))
+                if file.samefile(module.__file__ or ""):
+                    return module
+            return _run(file)
+    except PlacedError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(_blame(error, file)) from None
+
+
+def _run(file: Path) -> ModuleType:
+    # Under a name of its own, so that two files called bound.py do not meet. It is compiled afresh, since
+    # Python's bytecode cache misses an edit that keeps the file's size and falls within the same second.
+    name = f"derive_target_{abs(hash(file))}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(file)
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _blame(error: BaseException, file: Path) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{Source(error.filename or str(file), error.lineno or 1)}: syntax error: {error.msg}"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) == file]
+    place = Source(str(file), frames[-1].lineno or 1 if frames else 1)
+    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    hint = ". A chained comparison such as 0 < p < 1 must be written as text" * ("truth value of Relational" in cause)
+    return f"{place}: {cause}{hint}"
+
+
+def _defined_in(module: ModuleType) -> list[Theorem]:
+    """The module's theorems, alone or in a list or a dict, apart from cited facts and those that it only imports."""
+    found = dict.fromkeys(theorem for value in vars(module).values() for theorem in _theorems(value))
+    parts = {part for theorem in found for part in theorem.parts.values()}
+    homes = {theorem.source.file for theorem in found} - {module.__file__}
+    others = [other for other in list(sys.modules.values()) if getattr(other, "__dict__", {}).get("__file__") in homes]
+    imported = {theorem for other in others for value in vars(other).values() for theorem in _theorems(value)}
+    return [theorem for theorem in found if theorem not in parts | imported and not theorem.reference]
+
+
+def _theorems(value: Any) -> Iterator[Theorem]:
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
+    return (member for member in members if isinstance(member, Theorem))

@@ -1,0 +1,125 @@
+"""Reasons: `use`, for an earlier theorem, and `by=`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from derive.proofs.context import Context, suggestion
+from derive.proofs.drafts import Draft, flattened
+from derive.proofs.source import Source, at, caller
+from derive.proofs.steps import Define, Reasons, Use
+from derive.terms import INT, REAL, InputError, Sym, op, sort_of
+from derive.terms.reader import Expression, is_sympy
+
+if TYPE_CHECKING:
+    from derive.proofs.theorem import Theorem
+
+# The name of a hypothesis or an earlier step, a theorem, a `use`, or a list of these.
+By = Any
+
+
+class _UseDraft(Draft):
+    pass
+
+
+def use(
+    theorem: Theorem | str,
+    values: Mapping[Any, Expression] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    **named: Expression,
+) -> Draft:
+    """An earlier theorem, or by name an earlier part of this one. Its hypotheses must be shown to hold here.
+
+    A name that is given no value stands for itself. A family's value is another family, a `lambda` of its indices,
+    or an expression under a key such as "L[i, j]".
+    """
+    with at(caller()):
+        pairs = [_applied(key, value) for key, value in {**(values or {}), **named}.items()]
+
+    def read(context: Context, source: Source) -> Use:
+        found = _theorem(theorem, context)
+        return Use(found, read_values(found, pairs, context, source), name=name, source=source)
+
+    return _UseDraft(read, [value for _, value in pairs])
+
+
+def _applied(key: Any, value: Expression) -> tuple[str, Expression]:
+    """A lambda is called on symbols, and becomes a key with parameters."""
+    if not inspect.isfunction(value) and not (is_sympy(value) and hasattr(value, "signature")):
+        return str(key), value
+    import sympy
+
+    count = len(value.signature) if is_sympy(value) else len(inspect.signature(value).parameters)
+    slots = [sympy.Symbol(f"index{k}_") for k in range(count)]
+    return f"{key}[{', '.join(map(str, slots))}]", value(*slots)
+
+
+def _theorem(theorem: Theorem | str, context: Context) -> Theorem:
+    if isinstance(theorem, str):
+        if theorem not in context.parts:
+            raise InputError(f"no earlier part is called {theorem!r}. To use a theorem, import it and pass it itself")
+        return context.parts[theorem]
+    if not hasattr(theorem, "leaves"):
+        raise InputError(f"expected a name, a Theorem or use(...), not {str(theorem)[:80]!r}")
+    if theorem.parts:
+        raise InputError(f"{theorem.name} has parts: choose one, as in {theorem.name}[{next(iter(theorem.parts))!r}]")
+    return theorem
+
+
+def read_values(
+    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Context, source: Source
+) -> tuple[Define, ...]:
+    symbols = {symbol.name: symbol for symbol in theorem.statement.symbols}
+    values = {}
+    for key, value in pairs:
+        name, names, _ = context.head(key)
+        if name not in symbols:
+            raise InputError(f"{theorem.name} has no {name}. Its names are {', '.join(symbols)}")
+        values[name] = _value(symbols[name], names, value, context, source)
+    if context.available is not None:
+        for name, symbol in symbols.items():
+            if name not in values and (ours := context.lookup(name)) != symbol:
+                if ours is None:
+                    raise InputError(f"{theorem.name} needs a value for {name}, which is not in this statement")
+                values[name] = _value(symbol, (), ours, context, source)
+            elif name not in values and symbol in context.definitions:
+                values[name] = _value(symbol, (), symbol, context, source)
+    return tuple(values.values())
+
+
+def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Context, source: Source) -> Define:
+    shape = symbol.type.shape
+    if names and len(names) != len(shape):
+        raise InputError(f"{symbol} takes {len(shape)} {'index' if len(shape) == 1 else 'indices'}, not {len(names)}")
+    parameters, term = context.function(names, "reals" if "reals" in shape else "naturals", value)
+    if names or not shape:
+        if sort_of(term) != ("condition" if symbol.type.kind == "set" else "number"):
+            raise InputError(f"{symbol} cannot be {term}, which is a {sort_of(term)}")
+    elif not isinstance(term, Sym) or len(term.type.shape) != len(shape):
+        raise InputError(f'{symbol} is a family. Give another like it, or write its indices, as in "{symbol}[j]"')
+    elif term in context.definitions:
+        parameters = tuple(Sym(f"index{k}_", REAL if axis == "reals" else INT) for k, axis in enumerate(shape))
+        term = op("at", term, *parameters)
+    return Define(symbol, parameters, term, source=source)
+
+
+def read_reasons(by: By, context: Context, source: Source) -> Reasons:
+    if by is None:
+        return None
+    reasons: list[str | Use] = []
+    for reason in flattened(by):
+        if isinstance(reason, str) and reason in context.facts:
+            reasons.append(reason)
+        elif isinstance(reason, str) and reason not in context.parts:
+            hint = suggestion(reason, [*context.facts, *context.parts])
+            raise InputError(f"by={reason!r} names no hypothesis or earlier step.{hint}")
+        elif isinstance(reason, _UseDraft) and isinstance(step := reason.read(context.inner(None)), Use):
+            reasons.append(step)
+        else:
+            theorem = _theorem(reason, context)
+            reasons.append(Use(theorem, read_values(theorem, [], context, source), source=source))
+    return tuple(reasons)

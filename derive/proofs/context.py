@@ -1,0 +1,171 @@
+"""What the names in a proof mean at one place in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from copy import copy
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from derive.proofs.source import Source
+from derive.proofs.steps import Define
+from derive.terms import (
+    INT,
+    REAL,
+    SET,
+    ZERO,
+    InputError,
+    Op,
+    Sym,
+    Term,
+    Type,
+    declare,
+    free_symbols,
+    fresh_name,
+    is_random,
+    sort_of,
+    substitute,
+)
+from derive.terms.reader import Expression, Reader, is_sympy
+from derive.terms.tree import Axis
+from derive.terms.variables import Replacement
+
+if TYPE_CHECKING:
+    from derive.proofs.theorem import Theorem
+
+_HEAD = re.compile(r"\s*([^\W\d]\w*)\s*(?:\[([\w\s,]+)\]|\(([\w\s,]+)\))?\s*")
+
+
+class _Event(Op):
+    """Stands for a defined condition while text is parsed, since a plain name there is a number."""
+
+    type = REAL
+
+
+class Context:
+    def __init__(self, reader: Reader, parts: Mapping[str, Theorem]) -> None:
+        self.reader = reader
+        self.parts = parts
+        self.goal: Term | None = None
+        # None while the statement itself is read, since it may bring in any name.
+        self.available: set[Sym] | None = None
+        self.facts: set[str] = set()
+        self.definitions: dict[Sym, Replacement] = {}
+        self._events: dict[Sym, Replacement] = {}
+
+    def inner(self, goal: Term | None) -> Context:
+        """The context of a block, whose names and facts do not outlive it."""
+        inner = copy(self)
+        inner.goal, inner.facts = goal, set(self.facts)
+        inner.available = None if self.available is None else set(self.available)
+        inner.definitions, inner._events = dict(self.definitions), dict(self._events)
+        return inner
+
+    def term(self, value: Expression) -> Term:
+        return self._checked(self.reader.term(value))
+
+    def number(self, value: Expression) -> Term:
+        return self._checked(self.reader.number(value))
+
+    def condition(self, value: Expression, place: str = "a step") -> Term:
+        return self._checked(self.reader.condition(value, place))
+
+    def _checked(self, term: Term) -> Term:
+        term = substitute(term, self._events) if self._events else term
+        if self.available is not None:
+            for symbol in free_symbols(term):
+                if symbol not in self.available and symbol not in self.definitions:
+                    names = [known.name for known in (*self.available, *self.definitions)]
+                    hint = suggestion(symbol.name, names) or " Introduce it with for_any, obtain or define."
+                    raise InputError(f"{symbol} is not in the statement.{hint}")
+        return term
+
+    def expand(self, term: Term) -> Term:
+        if not self.definitions:
+            return term
+        expanded = substitute(term, self.definitions)
+        if whole := [symbol for symbol in free_symbols(expanded) if symbol in self.definitions]:
+            raise InputError(
+                f"{whole[0]} is a defined family, so it needs an index, as in ({whole[0]}[i] for i in ...)"
+            )
+        return expanded
+
+    def name_fact(self, name: str | None) -> None:
+        if name in self.facts:
+            raise InputError(f"there is already a hypothesis or a step called {name!r}")
+        if name is not None:
+            self.facts.add(name)
+
+    def lookup(self, name: str) -> Sym | None:
+        symbol = self.reader.symbols.get(name, Sym(name))
+        return symbol if symbol in (self.available or ()) or symbol in self.definitions else None
+
+    def _introduce(self, name: str, declared: Type) -> Sym:
+        """A symbol that hides any other of this name."""
+        taken = {symbol.name for symbol in (*(self.available or ()), *self.definitions)}
+        symbol = Sym(fresh_name(name, taken), declared)
+        self.reader = self.reader.having({name: symbol})
+        return symbol
+
+    def bind(self, variable: Expression, default: Type = REAL) -> tuple[Sym, list[Term]]:
+        """A new variable, from "j", "j: index[M]" or a SymPy symbol, with what SymPy assumes about it."""
+        if isinstance(variable, str):
+            name, typed, text = (part.strip() for part in variable.partition(":"))
+            [(name, written), *sizes] = declare({name: text if typed else "real"}).items()
+            meant = {size: self._checked(self.reader.symbols.get(size.name, Sym(size.name))) for _, size in sizes}
+            outer = substitute(written, meant) if typed else self.reader.symbols.get(name, Sym(name, default))
+        else:
+            outer = self.reader.term(variable)
+        if not isinstance(outer, Sym) or outer.type.shape:
+            raise InputError(f'{variable} is not a variable. Write a symbol, or text such as "j: index[M]"')
+        name = name if isinstance(variable, str) else next(n for n, s in self.reader.symbols.items() if s == outer)
+        assumed = self.reader.assumed.get(name, []) if is_sympy(variable) else []
+        symbol = self._introduce(name, default if outer.type == REAL else outer.type)
+        self.available = {*(self.available or ()), symbol}
+        return symbol, [substitute(fact, dict.fromkeys(free_symbols(fact)[-1:], symbol)) for fact in assumed]
+
+    def head(self, head: Expression) -> tuple[str, tuple[str, ...], Axis]:
+        """The name and parameters in "eps", "D[i, j]" or "f(x)"."""
+        found = _HEAD.fullmatch(str(head))
+        if not found:
+            raise InputError(f'{str(head)!r} cannot be defined. Write a name, or one with parameters, as in "D[j]"')
+        name, indices, arguments = found.groups()
+        parameters = tuple((indices or arguments or "").replace(",", " ").split())
+        if len(declare(dict.fromkeys((name, *parameters), "real"))) <= len(parameters):
+            raise InputError(f"the names in {head} must differ")
+        return name, parameters, "reals" if arguments else "naturals"
+
+    def function(self, names: Iterable[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
+        """The parameters, and the body in terms of them."""
+        inner = self.inner(None)
+        parameters = tuple(inner._introduce(name, REAL if axis == "reals" else INT) for name in names)
+        if inner.available is not None:
+            inner.available.update(parameters)
+        return parameters, inner.term(body)
+
+    def define(self, head: Expression, value: Expression, source: Source) -> Define | None:
+        """A defined condition is written out wherever it is used, so it leaves no step."""
+        name, names, axis = self.head(head)
+        parameters, body = self.function(names, axis, value)
+        if self.lookup(name) or name in {symbol.name for symbol in free_symbols(body)}:
+            raise InputError(f"{name} is already in use, so it cannot be defined")
+        if sort_of(body) == "condition":
+            event = Sym(name, Type("set", shape=("reals",) * len(parameters)) if parameters else SET)
+            meaning = Define(event, parameters, body, source=source).replacement({})
+            self._events[event] = meaning if parameters else lambda _: body
+            self.reader = self.reader.having({name: event if parameters else _Event("at", (event, ZERO))})  # type: ignore[dict-item]
+            return None
+        if sort_of(body) != "number":
+            raise InputError(f'{name} must stand for a number or a condition. For a family, write "{name}[j]"')
+        symbol = self._introduce(name, Type(random=is_random(body), shape=(axis,) * len(parameters)))
+        return self.record(Define(symbol, parameters, body, source=source))
+
+    def record(self, definition: Define) -> Define:
+        self.definitions[definition.symbol] = definition.replacement(self.definitions)
+        return definition
+
+
+def suggestion(name: str, names: Iterable[str]) -> str:
+    close = get_close_matches(name, sorted(names), 1)
+    return f" Did you mean {close[0]!r}?" if close else ""

@@ -1,0 +1,61 @@
+"""Steps as their author wrote them. They can be read only inside a theorem, which gives their names a meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from derive.proofs.context import Context
+from derive.proofs.source import Source, at, caller
+from derive.proofs.steps import Step
+from derive.terms import InputError
+from derive.terms.reader import Expression
+
+# A step, or a list of steps.
+Proof = Any
+
+
+class Draft:
+    """`read` makes the step. `contents` holds its expressions and the drafts inside it, in lists or alone."""
+
+    def __init__(self, read: Callable[[Context, Source], Step | None], *contents: Any) -> None:
+        self.source = caller()
+        self._read, self._contents = read, contents
+
+    def contents(self) -> Iterable[Any]:
+        return self._contents
+
+    def read(self, context: Context) -> Step | None:
+        with at(self.source):
+            step = self._read(context, self.source)
+            context.name_fact(step and step.name)
+            return step
+
+
+def expressions(contents: Any) -> Iterator[Expression]:
+    if isinstance(contents, Draft):
+        contents = list(contents.contents())
+    if isinstance(contents, dict):
+        contents = list(contents.values())
+    if isinstance(contents, list | tuple):
+        for item in contents:
+            yield from expressions(item)
+    else:
+        yield contents
+
+
+def flattened(proof: Proof) -> list[Any]:
+    if isinstance(proof, list | tuple | Iterator):
+        return [step for item in proof for step in flattened(item)]
+    return [] if proof is None else [proof]
+
+
+def read_steps(drafts: Iterable[Any], context: Context) -> tuple[Step, ...]:
+    steps = []
+    for draft in drafts:
+        if not isinstance(draft, Draft):
+            raise InputError(
+                f"{str(draft)[:80]!r} is not a step. Write have(...) for a claim, or use(...) for a theorem"
+            )
+        steps.append(draft.read(context))
+    return tuple(step for step in steps if step)

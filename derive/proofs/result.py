@@ -1,0 +1,95 @@
+"""What a check found, for a claim, a theorem or one step of a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from derive.proofs.source import Source
+from derive.terms import Statement, Term, to_text
+
+if TYPE_CHECKING:
+    from derive.kernel import Certificate, Citation
+    from derive.proofs.steps import Step
+    from derive.proofs.theorem import Theorem
+    from derive.refuter import Counterexample
+
+Verdict = Literal["proved", "refuted", "vacuous", "unknown", "error"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """True in an `if` or an `assert` only when it is proved. `str` gives the report.
+
+    A theorem with a refuted step is "refuted" only if its claim is, and otherwise "unknown". `walk` finds the step.
+    """
+
+    verdict: Verdict
+    claim: Term | None = None
+    statement: Statement | None = None
+    name: str | None = None
+    source: Source | None = None
+    seconds: float = 0.0
+
+    certificate: Certificate | None = None
+    evidence: str | None = None
+    cites: tuple[Citation, ...] = ()
+    used: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+
+    counterexample: Counterexample | None = None
+    repair: Term | None = None  # A condition under which the claim has been proved.
+    obstacle: str | None = None  # The smallest part that could not be shown.
+    searched: str | None = None  # How hard a counterexample was sought.
+    message: str | None = None
+
+    theorem: Theorem | None = None
+    step: Step | None = None
+    steps: tuple[Result, ...] = ()
+    parts: tuple[Result, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def walk(self) -> Iterator[Result]:
+        """This result, then those of its parts and steps, however deep."""
+        yield self
+        for inner in (*self.parts, *self.steps):
+            yield from inner.walk()
+
+    def to_json(self) -> dict[str, Any]:
+        line: dict[str, Any] = {"id": self.name} if self.name is not None else {}
+        line["verdict"] = self.verdict
+        if self.theorem or self.evidence:
+            line |= {"evidence": self.evidence, "cites": [citation.name for citation in self.cites]}
+        details = {
+            "counterexample": self.counterexample and self.counterexample.to_json(),
+            "repair": self.repair and to_text(self.repair),
+            "used": list(self.used),
+            "unused": list(self.unused),
+            "obstacle": self.obstacle,
+            "searched": self.searched,
+            "message": self.message,
+            **(self.source._asdict() if self.source else {}),
+            "claim": self.source and self.claim and to_text(self.claim),
+            "parts": [part.to_json() for part in self.parts],
+            "steps": [step.to_json() for step in self.steps],
+        }
+        line |= {key: value for key, value in details.items() if value or value == {}}
+        return line | {"seconds": round(self.seconds, 6)}
+
+    def __repr__(self) -> str:
+        from derive.render.terminal import report
+
+        return report(self)
+
+    def _repr_markdown_(self) -> str:
+        from derive.render.latex import markdown
+
+        return markdown(self)
+
+
+def gravest(results: tuple[Result, ...]) -> Verdict:
+    order: tuple[Verdict, ...] = ("refuted", "vacuous", "error", "unknown")
+    return next((verdict for verdict in order if any(result.verdict == verdict for result in results)), "proved")

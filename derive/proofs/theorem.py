@@ -1,0 +1,213 @@
+"""Theorems: a statement with named hypotheses, and its proof."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from threading import RLock
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.proofs.context import Context
+from derive.proofs.drafts import Proof, expressions, flattened, read_steps
+from derive.proofs.result import Result, Verdict
+from derive.proofs.source import Source, at, caller
+from derive.proofs.steps import Define, Step
+from derive.terms import InputError, Statement, Sym, free_symbols
+from derive.terms.reader import Expression, Given, Reader, listed
+
+if TYPE_CHECKING:
+    from derive.proofs.specializing import Specialization
+
+
+class _Part(NamedTuple):
+    claim: Expression
+    given: list[tuple[str | None, Expression]]
+    let: Mapping[str, str]
+    define: Mapping[Any, Expression]
+    proof: list[Any]
+    source: Source
+
+
+def part(
+    claim: Expression,
+    given: Given = (),
+    proof: Proof = (),
+    let: Mapping[str, str] | None = None,
+    define: Mapping[Any, Expression] | None = None,
+) -> _Part:
+    """One of several claims of a theorem, with what it adds to the theorem's hypotheses, names and proof."""
+    return _Part(claim, listed(given), let or {}, define or {}, flattened(proof), caller())
+
+
+class Theorem:
+    """A claim with its hypotheses and its proof. It is read at once, and checked when a verdict is first needed.
+
+    `let` gives types to the names in text, `define` abbreviates, and `notation` maps names to LaTeX. A `claim` that
+    is a dict gives the theorem several named parts.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        claim: Expression,
+        given: Given = (),
+        proof: Proof = (),
+        let: Mapping[str, str] | None = None,
+        define: Mapping[Any, Expression] | None = None,
+        title: str = "",
+        notation: Mapping[str, str] | None = None,
+    ) -> None:
+        self.name, self.title, self.notation = name, title, dict(notation or {})
+        self.reference: str | None = None
+        self.parts: dict[str, Theorem] = {}
+        self.source = caller()
+        self._forget()
+        with at(self.source):
+            if not isinstance(name, str) or not name.strip():
+                raise InputError("a theorem's first argument is its name")
+            whole = part(claim, given, proof, let, define)
+            if isinstance(claim, Mapping):
+                self._split(whole)
+            else:
+                self._read(whole, {})
+
+    def _forget(self) -> None:
+        self._lock = RLock()
+        self._results: dict[tuple[float, bool], Result] = {}
+
+    def _split(self, whole: _Part) -> None:
+        if not whole.claim:
+            raise InputError("the theorem has no claim")
+        parts: dict[str, Theorem] = {}
+        for key, value in whole.claim.items():
+            own = value if isinstance(value, _Part) else part(value)
+            single = copy(self)
+            single.name, single.source, single.title = f"{self.name}.{key}", own.source, ""
+            single._forget()
+            let, define = {**whole.let, **own.let}, {**whole.define, **own.define}
+            with at(own.source):
+                single._read(
+                    _Part(own.claim, whole.given + own.given, let, define, whole.proof + own.proof, own.source), parts
+                )
+            parts[key] = single
+        self.parts = parts
+
+    def _read(self, written: _Part, earlier_parts: Mapping[str, Theorem]) -> None:
+        reader = Reader(written.let, expressions([written.claim, written.given, dict(written.define), written.proof]))
+        context = Context(reader, earlier_parts)
+        defined = (context.define(head, value, written.source) for head, value in written.define.items())
+        self.definitions: tuple[Define, ...] = tuple(filter(None, defined))
+        given = {}
+        for name, value in written.given:
+            term = context.condition(value, f"the hypothesis {name}" if name else "a hypothesis")
+            given[name or str(term)] = term
+            context.name_fact(name)
+        context.goal = context.condition(written.claim, "the claim")
+        meant = {name: context.expand(term) for name, term in given.items()}
+        claim = context.expand(context.goal)
+        mentioned = free_symbols(*meant.values(), claim, *(context.expand(d.value) for d in self.definitions))
+        parameters = {parameter for definition in self.definitions for parameter in definition.parameters}
+        in_statement = free_symbols(*meant.values(), claim)
+        mentioned = [symbol for symbol in mentioned if symbol in in_statement or symbol not in parameters]
+        declared = _needed(reader.declared, mentioned)
+        assumed = reader.unstated(meant, *declared, *mentioned)
+        self.implicit = frozenset(assumed)
+        self.written = Statement(context.goal, assumed | given)
+        self.statement = Statement(claim, assumed | meant, (*declared, *mentioned))
+        self.originals = reader.originals
+        context.available = set(self.statement.symbols)
+        context.facts.update(self.statement.given)
+        self.proof: tuple[Step, ...] = read_steps(written.proof, context)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("statement", "written", "proof", "definitions", "implicit") and vars(self).get("parts"):
+            raise AttributeError(f"{self.name} has parts, each with its own {name}: {', '.join(self.parts)}")
+        raise AttributeError(f"a theorem has no attribute {name!r}")
+
+    def __getitem__(self, key: str) -> Theorem:
+        if key not in self.parts:
+            raise InputError(f"{self.name} has no part {key!r}. Its parts are: {', '.join(self.parts) or 'none'}")
+        return self.parts[key]
+
+    @property
+    def leaves(self) -> tuple[Theorem, ...]:
+        """Its parts, or else itself."""
+        return tuple(self.parts.values()) or (self,)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.check().verdict
+
+    def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> Result:
+        """Check every step, giving each `timeout` seconds. The result is kept."""
+        return self.check_within(Budget(timeout, certified))
+
+    def check_within(self, budget: Budget) -> Result:
+        from derive.proofs.verdicts import judge
+
+        key = budget.timeout, budget.certified
+        with self._lock:
+            for result in self._results.values():
+                if result and not (budget.certified and result.evidence == "solver"):
+                    return result
+            if key not in self._results:
+                start = perf_counter()
+                with at(self.source):
+                    result = judge(self, budget)
+                seconds = perf_counter() - start
+                self._results[key] = replace(result, name=self.name, source=self.source, theorem=self, seconds=seconds)
+            return self._results[key]
+
+    def restated(self, statement: Statement) -> Theorem:
+        """The same proof, of another statement in the same names."""
+        other = copy(self)
+        other._forget()
+        other.statement = other.written = replace(statement, declared=(*statement.declared, *self.statement.symbols))
+        return other
+
+    def specialize(self, values: Mapping[Any, Expression] | None = None, /, **named: Expression) -> Specialization:
+        """The theorem at these values, as in `specialize(M=100, delta=0.05)`, which must not break a hypothesis."""
+        from derive.proofs.specializing import specialize
+
+        with at(caller()):
+            return specialize(self, {**(values or {}), **named})
+
+    def __repr__(self) -> str:
+        from derive.render.terminal import outline
+
+        return outline(self)
+
+    def _repr_markdown_(self) -> str:
+        from derive.render.latex import markdown
+
+        return markdown(self)
+
+
+def _needed(declared: tuple[Sym, ...], mentioned: list[Sym]) -> list[Sym]:
+    """The declared names that do not occur, but are all that says of a name that does that it is a size."""
+    sized = {size for symbol in mentioned for size in symbol.type.sizes}
+    return [symbol for symbol in declared if {*symbol.type.sizes} & {*mentioned} - sized]
+
+
+def cited(
+    name: str,
+    reference: str,
+    *,
+    claim: Expression,
+    given: Given = (),
+    let: Mapping[str, str] | None = None,
+    define: Mapping[Any, Expression] | None = None,
+    title: str = "",
+) -> Theorem:
+    """A result taken from outside, with no proof. Every theorem that rests on it lists it."""
+    fact = Theorem(name, claim=claim, given=given, let=let, define=define, title=title)
+    with at(fact.source):
+        if not isinstance(reference, str) or not reference.strip():
+            raise InputError("a cited fact needs a reference")
+    for theorem in (fact, *fact.leaves):
+        theorem.reference = reference
+    return fact

@@ -1,0 +1,94 @@
+"""The verdict on a theorem, from those on its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.kernel import Certificate, cite
+from derive.proofs.budget import Budget
+from derive.proofs.claims import certified_result, check_within, unproved
+from derive.proofs.race import Race, describe
+from derive.proofs.result import Result, gravest
+from derive.proofs.walk import Walk
+from derive.prover import Scope
+from derive.terms import InputError, Statement
+
+if TYPE_CHECKING:
+    from derive.proofs.theorem import Theorem
+
+# How long the refuter looks for a slip in the statement of a cited fact.
+CITED_STAGES = 2
+
+
+def judge(theorem: Theorem, budget: Budget) -> Result:
+    if theorem.parts:
+        return _gathered(tuple(part.check_within(budget) for part in theorem.parts.values()))
+    try:
+        result = (_cited if theorem.reference else _proved_in_steps if theorem.proof else _unaided)(theorem, budget)
+    except InputError:
+        raise
+    except Exception as error:
+        result = Result("error", message=describe(error))
+    unused = tuple(name for name in result.unused if name not in theorem.implicit)
+    return replace(result, claim=theorem.written.claim, statement=theorem.statement, unused=unused)
+
+
+def _gathered(parts: tuple[Result, ...]) -> Result:
+    verdict = gravest(parts)
+    evidence = "solver" if any(part.evidence == "solver" for part in parts) else "certificate"
+    cites = tuple(sorted({citation for part in parts for citation in part.cites}))
+    return Result(verdict, parts=parts, cites=cites, evidence=evidence if verdict == "proved" else None)
+
+
+def _unaided(theorem: Theorem, budget: Budget) -> Result:
+    return check_within(theorem.statement, budget)
+
+
+def _cited(theorem: Theorem, budget: Budget) -> Result:
+    race: Race[None] = Race(iter(()), lambda: theorem.statement, budget, CITED_STAGES)
+    if race.counterexample or race.crash:
+        return unproved(race, lambda: theorem.statement, None, budget)
+    return certified_result(cite(theorem.statement, theorem.name, theorem.reference or ""))
+
+
+def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
+    statement = theorem.statement
+    walk = Walk(Scope(statement, solver=not budget.certified), budget, {}, theorem.implicit)
+    walk.run(theorem.definitions)
+    steps, shown = walk.conclude(theorem.written.claim, theorem.proof)
+    steps[-1] = replace(steps[-1], source=theorem.source)
+    if not all(steps):
+        return _with_holes(statement, steps, budget)
+
+    def certificate() -> Iterator[Certificate]:
+        yield walk.scope.certify(shown)
+
+    race = Race(certificate(), lambda: statement, budget)
+    result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, None, budget)
+    return replace(result, steps=tuple(steps))
+
+
+def _with_holes(statement: Statement, steps: list[Result], budget: Budget) -> Result:
+    """A failed step is a hole in the proof, not yet a false theorem, so the claim is tried too."""
+    from derive.refuter import confirm
+
+    *earlier, last = steps
+    everything = [inner for step in steps for inner in step.walk()]
+    for values in (step.counterexample.values for step in reversed(everything) if step.counterexample):
+        if counterexample := confirm(statement, values):
+            if not last.counterexample:
+                message = "the same values break the claim"
+                last = Result("refuted", last.claim, source=last.source, message=message)
+            return Result("refuted", counterexample=counterexample, steps=(*earlier, last))
+    alone = check_within(statement, budget)
+    if alone.verdict == "refuted":
+        last = replace(alone, claim=last.claim, source=last.source)
+    if alone.verdict in ("refuted", "vacuous"):
+        return replace(alone, steps=(*earlier, last))
+    crashed = next((step for step in (*reversed(everything), alone) if step.verdict == "error"), None)
+    if crashed is not None:
+        return Result("error", steps=tuple(steps), message=crashed.message)
+    message = "the claim itself holds, but this proof of it has a hole" if alone else "the claim itself is still open"
+    return Result("unknown", steps=tuple(steps), message=message, searched=alone.searched)

@@ -1,0 +1,230 @@
+"""Checks the steps of a proof in order. A step that fails is supposed, so that the later ones are still checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from time import perf_counter
+
+from derive.proofs.blocks import INDUCTION_HYPOTHESIS, successor
+from derive.proofs.budget import Budget
+from derive.proofs.claims import unproved
+from derive.proofs.race import Race
+from derive.proofs.result import Result, gravest
+from derive.proofs.source import at
+from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use
+from derive.prover import Scope, Shown
+from derive.terms import INT, REAL, TRUE, ZERO, Bind, Statement, Sym, Term, conjunction, op, substitute
+from derive.terms.variables import Replacement
+
+Outcome = tuple[Result, Shown]
+
+
+class Walk:
+    """One block of a proof. Its results hold terms as they were written; its scope sees definitions expanded."""
+
+    def __init__(self, scope: Scope, budget: Budget, definitions: Mapping[Sym, Replacement], always: Iterable[str]):
+        self.scope, self.budget, self.definitions = scope, budget, dict(definitions)
+        # What any step may use, whatever its `by`: the facts that their author gave no name.
+        self.always = list(always)
+        self.labels: dict[str, None] = {}
+        self.last: Outcome | None = None
+
+    def inner(self, variables: Iterable[Sym] = (), given: Mapping[str, Term] | None = None) -> Walk:
+        assumptions = {name: self.expand(term) for name, term in (given or {}).items()}
+        inner = copy(self)
+        inner.scope, inner.last = self.scope.enter(variables, assumptions), None
+        inner.definitions, inner.labels = dict(self.definitions), dict(self.labels)
+        inner.always = [*self.always, *(name for name, term in (given or {}).items() if name == str(term))]
+        return inner
+
+    def expand(self, term: Term) -> Term:
+        return substitute(term, self.definitions) if self.definitions else term
+
+    def run(self, steps: Iterable[Step]) -> list[Result]:
+        results = []
+        for step in steps:
+            if isinstance(step, Define):
+                self.definitions[step.symbol] = step.replacement(self.definitions)
+                results.append(Result("proved", step=step, source=step.source))
+            else:
+                self.last = self.take(step)
+                self.know(step, self.last[1])
+                results.append(self.last[0])
+        return results
+
+    def take(self, step: Step) -> Outcome:
+        start = perf_counter()
+        with at(step.source):
+            result, shown = _RULES[type(step)](self, step)
+        return replace(result, step=step, source=step.source, name=step.name, seconds=perf_counter() - start), shown
+
+    def know(self, step: Step, shown: Shown) -> str:
+        label = step.name or (step.theorem.name if isinstance(step, Use) else f"line {step.source.line}")
+        if not step.name:
+            if label in self.labels or label in self.scope.statement.given:
+                label = f"{label} (step {len(self.labels) + 1})"
+            self.always.append(label)
+        self.labels[label] = None
+        self.scope.know(label, shown)
+        return label
+
+    def settle(self, claim: Term, stages: Iterator[Shown | None], refutable: Term | None = None) -> Outcome:
+        """Race the stages against the refuter, which is set on the claim unless it is given another target."""
+        meaning = self.expand(claim)
+
+        def statement() -> Statement:
+            return self.scope.statement_for(refutable or meaning)
+
+        race = Race(stages, statement, self.budget)
+        if shown := race.proof:
+            return Result("proved", claim, used=shown.used, evidence=shown.evidence, cites=shown.cites), shown
+        result = unproved(race, statement, self.scope.obstacle, self.budget)
+        return replace(result, claim=claim, statement=statement()), self.scope.suppose(meaning)
+
+    def show(self, claim: Term, by: Reasons = None) -> Outcome:
+        """Prove a claim. One that holds, but not for the reasons given, is left unknown."""
+        uses = [reason for reason in by or () if isinstance(reason, Use)]
+        names = [reason for reason in by or () if isinstance(reason, str)]
+        walk = self.inner() if uses else self
+        used = walk.run(uses)
+        meaning, excused = self.expand(claim), []
+
+        def stages() -> Iterator[Shown | None]:
+            if by is not None and (names or not uses):
+                yield from walk.scope.attempts(meaning, {*names, *walk.always})
+                excused.append(True)
+            yield from walk.scope.attempts(meaning)
+
+        result, shown = walk.settle(claim, stages())
+        if result and excused:
+            message = f"holds, but not by {', '.join(names) or 'itself'}: the proof found uses {', '.join(shown.used)}"
+            result = replace(result, verdict="unknown", message=message)
+        if not uses:
+            return result, shown
+        # A theorem that applies cleanly is a reason, not a line of its own.
+        failed = tuple(use for use in used if not use)
+        result = replace(result, steps=failed, verdict=gravest((result, *failed)))
+        return result, walk.scope.leave(shown)
+
+    def conclude(self, claim: Term, steps: Iterable[Step], by: Reasons = None) -> tuple[list[Result], Shown]:
+        """The results of the steps, and last that of the claim that they lead to."""
+        results = self.run(steps)
+        if by is None and self.last and isinstance(self.last[0].step, Chain):
+            result, shown = self.close_chain(claim)
+        else:
+            result, shown = self.show(claim, by)
+        return [*results, result], shown
+
+    def close_chain(self, claim: Term) -> Outcome:
+        """A proof that ends in a chain must need it: a claim that is true for some other reason does not count."""
+        meaning, unaided = self.expand(claim), []
+
+        def stages() -> Iterator[Shown | None]:
+            yield from self.scope.attempts(meaning, {*self.labels, *self.always})
+            unaided.append(True)
+            yield from self.scope.attempts(meaning)
+
+        result, shown = self.settle(claim, stages())
+        if result and unaided and next(reversed(self.labels)) not in shown.used:
+            return replace(result, verdict="unknown", message="holds, but the chain above does not give it"), shown
+        return result, shown
+
+    def link(self, step: Link) -> Outcome:
+        return self.show(step.claim, step.by)
+
+    def chain(self, step: Chain) -> Outcome:
+        results, shown = zip(*map(self.take, step.links), strict=True)
+        return _block(step.claim, results), self.scope.link(shown)
+
+    def have(self, step: Have) -> Outcome:
+        if not step.steps:
+            return self.show(step.claim, step.by)
+        inner = self.inner()
+        results, shown = inner.conclude(step.claim, step.steps, step.by)
+        return _block(step.claim, results), inner.scope.leave(shown)
+
+    def assume(self, step: Assume) -> Outcome:
+        inner = self.inner(step.variables, step.given)
+        if step.claim is not None:
+            results, shown = inner.conclude(step.claim, step.steps)
+        else:
+            results = inner.run(step.steps)
+            assert inner.last
+            shown = inner.last[1]
+        general = inner.scope.leave(shown)
+        return _block(general.claim, results), general
+
+    def cases(self, step: Cases) -> Outcome:
+        inner = self.inner()
+        conditions = [conjunction(*case.given.values()) for case in step.cases]
+        cover, shown = inner.show(op("or", *conditions) if len(conditions) > 1 else conditions[0])
+        inner.scope.know(None, shown)
+        results = inner.run(step.cases)
+        last, shown = inner.show(step.claim)
+        if not cover:
+            results.append(replace(cover, message=cover.message or "the cases must cover everything"))
+        return _block(step.claim, [*results, *[last] * (not last)]), inner.scope.leave(shown)
+
+    def obtain(self, step: Obtain) -> Outcome:
+        variable, below = step.variable, step.variable.type.below
+        plain = Sym(variable.name, INT if variable.type.kind == "int" else REAL)
+        exists = Bind("any", plain, below and ZERO, below, TRUE, substitute(step.condition, {variable: plain}))
+        result, shown = self.show(exists, step.by)
+        self.scope.know(None, shown)
+        condition = self.expand(step.condition)
+        return result, self.scope.obtain(variable, condition) or self.scope.suppose(condition)
+
+    def induction(self, step: Induction) -> Outcome:
+        n, start = step.variable, self.expand(step.start)
+        first = self.inner()
+        first.definitions[n] = start
+        base_results, base = first.conclude(substitute(step.claim, {n: step.start}), step.base)
+        in_range = op("ge", n, step.start)
+        later = self.inner([n], {str(in_range): in_range, INDUCTION_HYPOTHESIS: step.claim})
+        step_results, following = later.conclude(substitute(step.claim, {n: successor(n)}), step.step)
+        general = self.scope.induction(
+            n, start, self.expand(step.claim), first.scope.leave(base), later.scope.leave(following)
+        )
+        halves = [_block(results[-1].claim, results) for results in (base_results, step_results)]
+        named = [replace(half, name=name) for half, name in zip(halves, ("base", "step"), strict=True)]
+        return _block(Bind("all", n, step.start, None, TRUE, step.claim), named), general
+
+    def use(self, step: Use) -> Outcome:
+        theorem = step.theorem
+        written = {value.symbol: value.replacement({}) for value in step.values}
+        values = {value.symbol: value.replacement(self.definitions) for value in step.values}
+        claim, meaning = (substitute(theorem.statement.claim, table) for table in (written, values))
+        earlier = theorem.check_within(self.budget)
+        if not earlier or not (certificate := earlier.certificate):
+            message = (
+                f"it rests on {theorem.name}, which is {'in error' if earlier.verdict == 'error' else earlier.verdict}"
+            )
+            return Result("unknown", claim, message=message), self.scope.suppose(meaning)
+
+        def stages() -> Iterator[Shown | None]:
+            yield self.scope.use(certificate, values)
+
+        needs = conjunction(*(substitute(theorem.statement.given[name], values) for name in certificate.used))
+        result, shown = self.settle(claim, stages(), needs)
+        if result.verdict == "refuted":
+            result = replace(result, message=f"a hypothesis of {theorem.name} does not hold here")
+        return result, shown
+
+
+def _block(claim: Term | None, results: Iterable[Result]) -> Result:
+    steps = tuple(results)
+    return Result(gravest(steps), claim, steps=steps)
+
+
+_RULES: dict[type, Callable[..., Outcome]] = {
+    Link: Walk.link,
+    Chain: Walk.chain,
+    Have: Walk.have,
+    Assume: Walk.assume,
+    Cases: Walk.cases,
+    Obtain: Walk.obtain,
+    Induction: Walk.induction,
+    Use: Walk.use,
+}

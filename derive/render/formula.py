@@ -1,0 +1,165 @@
+"""Terms as plain Unicode, in the order in which they were written."""
+
+from __future__ import annotations
+
+import re
+
+from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, substitute, subterms, to_text
+from derive.terms.text import chain_links
+
+# A big operator, such as a sum, takes the whole product that follows it.
+QUANTIFY, OR, AND, NOT, COMPARE, ADD, BIG, MULTIPLY, POWER, ATOM = range(10)
+
+SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠", "ge": "≥", "gt": ">"}
+_LETTERS = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_CAPITALS = "Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega"
+_GREEK = dict(zip(f"{_LETTERS} {_CAPITALS}".split(), "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΣΦΨΩ", strict=True))
+_IN_PROSE = _GREEK | {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+_BIG = {"sum": "∑", "prod": "∏"}
+_BRACKETS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉", "E": "E[{}]"}
+_LIMITS = {"converges": "", "converges_in_probability": " in probability"}
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def formula(term: Term, at_least: int = QUANTIFY) -> str:
+    text, level = _write(term)
+    return text if level >= at_least else f"({text})"
+
+
+def typeset(text: str) -> str:
+    """Claim text inside a sentence, with the letters and signs that `formula` uses."""
+    return re.sub(r"\w+|[<>!=]=", lambda found: _IN_PROSE.get(found[0], found[0]), text)
+
+
+def _write(term: Term) -> tuple[str, int]:
+    match term:
+        case Num(value):
+            text = to_text(term)
+            return text, ADD if value < 0 else MULTIPLY if "/" in text else ATOM
+        case Sym(name):
+            return _GREEK.get(name, name), ATOM
+        case Bind():
+            return _binder(term)
+    if links := chain_links(term):
+        rest = "".join(f" {SIGNS[link.name]} {formula(link.args[1], ADD)}" for link in links)
+        return formula(links[0].args[0], ADD) + rest, COMPARE
+    return _operator(term)
+
+
+def _operator(term: Op) -> tuple[str, int]:
+    match term.name, term.args:
+        case name, ():
+            return _GREEK.get(name, name), ATOM
+        case name, (operand,) if name in _BRACKETS:
+            return _BRACKETS[name].format(formula(operand)), ATOM
+        case "add", (first, *others):
+            return formula(first, ADD) + "".join(map(_addend, others)), ADD
+        case "neg", (operand,):
+            return f"-{formula(operand, BIG)}", ADD
+        case "mul", factors:
+            return _product(factors)
+        case "div", (top, bottom):
+            text, level = _write(top)
+            signed = isinstance(top, Op) and top.name == "neg" and _write(top.args[0])[1] >= MULTIPLY
+            return f"{text if signed or level >= MULTIPLY else f'({text})'}/{formula(bottom, POWER)}", (
+                ADD if signed else MULTIPLY
+            )
+        case "sqrt", (operand,):
+            text = formula(operand)
+            return f"√{text}" if text.isalnum() and not isinstance(operand, Op) else f"√({text})", POWER
+        case "factorial", (operand,):
+            return f"{formula(operand, ATOM)}!", POWER
+        case "pow", (base, exponent):
+            power = formula(exponent, ATOM)
+            return formula(base, ATOM) + (power.translate(_SUPERSCRIPTS) if power.isdecimal() else f"^{power}"), POWER
+        case name, (left, right) if name in SIGNS:
+            return f"{formula(left, ADD)} {SIGNS[name]} {formula(right, ADD)}", COMPARE
+        case "or", (Op("not", (condition,)), consequence):
+            return f"if {formula(condition, OR)} then {formula(consequence)}", QUANTIFY
+        case (("and" | "or") as name, parts):
+            return f" {name} ".join(formula(part, NOT) for part in parts), AND if name == "and" else OR
+        case "not", (operand,):
+            return f"not {formula(operand, NOT)}", NOT
+        case "if", (test, then, otherwise) if (then, otherwise) == (ONE, ZERO):
+            return f"1{{{formula(test)}}}", ATOM
+        case "if", (test, then, otherwise):
+            return f"{formula(then, OR)} if {formula(test, OR)} else {formula(otherwise)}", QUANTIFY
+        case "at", (Sym() as family, member) if family.type == SET:
+            return f"{formula(member, ADD)} ∈ {formula(family)}", COMPARE
+        case "at", (Sym() as family, *indices):
+            form = "{}({})" if "reals" in family.type.shape else "{}[{}]"
+            return form.format(formula(family), ", ".join(map(formula, indices))), ATOM
+        case name, (Bind() as sequence, limit) if name in _LIMITS:
+            tends = f"{formula(sequence.body, ADD)} → {formula(limit, ADD)}"
+            return f"{tends}{_LIMITS[name]} as {formula(sequence.var)} → ∞", NOT
+    return f"{term.name}({', '.join(map(formula, term.args))})", ATOM
+
+
+def _addend(term: Term) -> str:
+    match term:
+        case Op("neg", (operand,)):
+            return f" - {formula(operand, BIG)}"
+    return f" + {formula(term, BIG)}"
+
+
+def _product(factors: tuple[Term, ...]) -> tuple[str, int]:
+    first, *others = factors
+    if isinstance(first, Op) and first.name == "neg":
+        return f"-{formula(Op('mul', (*first.args, *others)), BIG)}", ADD
+    text, level = formula(first, POWER), MULTIPLY
+    numeral = isinstance(first, Num) and text.isdecimal()
+    for position, factor in enumerate(others):
+        if position == len(others) - 1 and _write(factor)[1] == BIG:
+            following, level = formula(factor), BIG
+        else:
+            following = formula(factor, POWER)
+        touching = numeral and position == 0 and (isinstance(factor, Sym) or following[0] == "(")
+        text += following if touching else f"·{following}"
+    return text, level
+
+
+def _binder(term: Bind) -> tuple[str, int]:
+    if choice := _minimiser(term):
+        return f"{formula(choice[0])} minimises {formula(choice[1])}", QUANTIFY
+    domain = _domain(term)
+    match term.name:
+        case "all":
+            return f"for all {domain}: {formula(term.body)}", QUANTIFY
+        case "any":
+            return f"for some {domain}: {formula(term.body)}", QUANTIFY
+        case "independent" | "sequence":
+            return f"{term.name}({formula(term.body)} for {domain})", ATOM
+    below = domain if domain == formula(term.var) else f"{{{domain}}}"
+    return f"{_BIG.get(term.name, term.name)}_{below} {formula(term.body, BIG)}", BIG
+
+
+def _minimiser(term: Bind) -> tuple[Sym, Term] | None:
+    match term:
+        case Bind("all", var, lo, hi, condition, Op("le", (best, value))) if (lo, condition) == (ZERO, TRUE):
+            choices = (s for s in free_symbols(best) if s.type.below == hi and s not in free_symbols(value))
+            return next(((s, value) for s in choices if hi and substitute(value, {var: s}) == best), None)
+    return None
+
+
+def _domain(term: Bind) -> str:
+    var, condition = formula(term.var), term.condition
+    match term.lo, term.hi:
+        case None, None if isinstance(condition, Op) and condition.name == "at" and condition.args[1] == term.var:
+            return formula(condition)
+        case None, None:
+            span = f"{var} ∈ {'ℤ' if term.var.type.kind == 'int' else 'ℝ'}"
+        case lo, None if lo:
+            span = f"{var} ∈ ℕ" if lo == ZERO else f"{var} = {formula(lo)}, …"
+        case lo, hi if hi:
+            start = f"{formula(lo, ADD)} ≤ " if lo else ""
+            span = var if lo == ZERO and _is_whole_axis(term) else f"{start}{var} < {formula(hi, ADD)}"
+    return span if condition == TRUE else f"{span} with {formula(condition, OR)}"
+
+
+def _is_whole_axis(term: Bind) -> bool:
+    """Whether the variable runs over all of the first family that it indexes, so that its range goes unsaid."""
+    for part in subterms(term.body):
+        match part:
+            case Op("at", (Sym() as family, *indices)) if term.var in indices:
+                return family.type.shape[indices.index(term.var)] == term.hi
+    return False
