@@ -1,0 +1,288 @@
+"""Walks through a paper and gives each step the facts that stand before it, each in its scope."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, product
+
+from derive.papers import roles
+from derive.papers.comments import read_comment
+from derive.papers.descriptions import descriptions
+from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of
+from derive.papers.layout import Clause, Reference
+from derive.papers.notation import CHECKED
+from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
+from derive.papers.roles import Role, Use
+from derive.papers.syntax import Node, bound_names, parse
+from derive.papers.tokens import Place
+from derive.papers.usage import Usage, whole
+
+_NO_STEP = set("∈∉∼↦←")
+_NEW_CASE = re.compile(r"\b(otherwise|conversely|case|on the other hand|instead)\b")
+
+
+@dataclass
+class _Theorem:
+    facts: list[Fact]
+    kinds: dict[str, str]
+    conclusions: list[Step] = field(default_factory=list)
+    proved: bool = False
+    complete: bool = False
+
+
+@dataclass
+class _Block:
+    """What is known inside a theorem, a proof, or the paper itself."""
+
+    opening: Open
+    facts: list[Fact] = field(default_factory=list)
+    kinds: dict[str, str] = field(default_factory=dict)
+    inherited: frozenset[Fact] = frozenset()
+    complete: bool = False
+    on_event: bool = False
+    theorem: _Theorem | None = None
+
+
+class Context:
+    def __init__(self, events: Iterable[Event], usage: Usage) -> None:
+        self.usage = usage
+        self.steps: list[Step] = []
+        self.warnings: list[tuple[Place, str]] = []
+        self.blocks = [_Block(Open(""))]
+        self.theorems: dict[str, _Theorem] = {}
+        self.labelled: dict[str, list[Fact]] = {}
+        self.unproved: _Theorem | None = None
+        self.list_role: Role | None = None
+        for event in events:
+            match event:
+                case Sentence():
+                    self.read(event)
+                case Comment():
+                    self.comment(event)
+                case Open():
+                    self.open(event)
+                case Close():
+                    self.close()
+                case Break(level):
+                    self.expire(level)
+
+    @property
+    def block(self) -> _Block:
+        return self.blocks[-1]
+
+    def expire(self, level: int) -> None:
+        block = self.block
+        block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
+        if level < SENTENCE and level != ITEM:
+            self.list_role = None
+        if len(self.blocks) == 1 and level <= SECTION:
+            block.complete = block.on_event = False
+            self.unproved = None
+            block.kinds = {} if level == CHAPTER else block.kinds
+
+    def open(self, opening: Open) -> None:
+        outer = self.block
+        facts = [fact for fact in outer.facts if fact.until < ITEM or len(self.blocks) > 1]
+        block = _Block(opening, facts, dict(outer.kinds), frozenset(facts), outer.complete)
+        block.on_event = outer.on_event and len(self.blocks) > 1
+        if opening.kind == "theorem":
+            block.theorem = _Theorem([], {})
+        elif opening.kind == "proof":
+            named = [self.theorems[label] for label in opening.about if label in self.theorems]
+            block.theorem, self.unproved = named[0] if named else self.unproved, None
+            if block.theorem:
+                block.facts = list(block.theorem.facts)
+                block.inherited = frozenset(block.facts)
+                block.kinds |= block.theorem.kinds
+                block.complete |= block.theorem.complete
+                block.on_event |= not all(fact.sure for step in block.theorem.conclusions for fact in step.facts)
+        self.blocks.append(block)
+
+    def close(self) -> None:
+        block = self.blocks.pop()
+        kind, theorem = block.opening.kind, block.theorem
+        own = [fact for fact in block.facts if fact not in block.inherited]
+        if kind == "theorem" and theorem:
+            theorem.facts, theorem.kinds, theorem.complete = block.facts, block.kinds, block.complete
+            restated = [self.theorems[label] for label in block.opening.about if label in self.theorems]
+            self.theorems |= dict.fromkeys(block.opening.labels, theorem)
+            self.unproved = restated[0] if restated and not theorem.conclusions else theorem
+            for label in block.opening.labels:
+                self.labelled[label] = [step.as_fact(self.premises(step, block)) for step in theorem.conclusions]
+        elif kind == "proof" and theorem and not theorem.proved and (own or block.complete):
+            theorem.proved = True
+            for step in theorem.conclusions:
+                step.facts += tuple(fact for fact in own if fact.until < ITEM)
+                step.complete, step.kinds = block.complete, block.kinds
+                self.steps.append(step)
+        elif kind in ("definition", "assumption"):
+            for fact in own:
+                if fact.kind == "definition" or (kind == "assumption" and fact.kind == "hypothesis"):
+                    self.know(replace(fact, until=CHAPTER))
+            self.block.kinds |= block.kinds
+
+    def premises(self, step: Step, block: _Block) -> list[Fact]:
+        return [fact for fact in step.facts if fact not in block.inherited]
+
+    def comment(self, comment: Comment) -> None:
+        said = read_comment(comment)
+        for atom in said.atoms:
+            if said.kind in ("random", "fixed"):
+                self.block.kinds[atom.name] = said.kind
+            else:
+                self.usage.declare(atom.key, said.kind, said.region[: 4 if len(self.blocks) > 1 else 1])
+        self.block.complete |= said.complete
+        self.warnings += [(comment.place, said.complaint)] * bool(said.complaint)
+        if said.given:
+            self.read(Sentence(["suppose", *said.given]), comment.place)
+
+    def read(self, sentence: Sentence, comment: Place | None = None) -> None:
+        block, parts = self.block, sentence.parts
+        words = roles.words_of(parts)
+        found = roles.uses(parts, self.list_role)
+        block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
+        if parts[-1:] == ["<list>"]:
+            self.list_role = "suppose" if re.search(r"\b(suppose|assum\w+|conditions?)\b", words) else None
+        if _NEW_CASE.search(words) or any(use.role == "case" for use in found):
+            self.end_cases(also_supposed=bool(_NEW_CASE.search(words)))
+        for description in descriptions(parts):
+            for atom, kind in product(description.atoms, sorted(description.kinds)):
+                if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
+                    block.kinds[atom.name] = kind
+                elif kind in ("vector", "matrix"):
+                    self.usage.vote("sort", atom.key, kind, description.clause.region, 3)
+            if description.fact:
+                self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
+        cited = [fact for part in parts if isinstance(part, Reference) for fact in self.cited(part.label)]
+        for use in found:
+            self.take(use, found, cited, comment)
+        self.expire(SENTENCE)
+
+    def cited(self, label: str) -> list[Fact]:
+        being_proved = [block.theorem for block in self.blocks if block.theorem]
+        conclusions = {step for theorem in being_proved for step in theorem.conclusions}
+        return [fact for fact in self.labelled.get(label, []) if fact.step not in conclusions]
+
+    def end_cases(self, also_supposed: bool) -> None:
+        block = self.block
+        if block.opening.kind == "theorem" and not (block.theorem and block.theorem.conclusions):
+            return
+        for position, fact in enumerate(block.facts):
+            if fact not in block.inherited and fact.role in ("case", "suppose")[: 1 + also_supposed]:
+                later = [
+                    each for each in block.facts[position + 1 :] if each.kind == "definition" or fact in each.provided
+                ]
+                block.facts = block.facts[:position] + later
+                return
+
+    def fact(self, node: Node, clause: Clause, kind: str, sure: bool = False) -> Fact:
+        until = SECTION if len(self.blocks) == 1 else CHAPTER
+        return Fact(node, clause.region, clause.place, kind, until, sure or not self.block.on_event)
+
+    def know(self, fact: Fact) -> None:
+        block = self.block
+        if fact.defines and any(old.defines == fact.defines and old.node != fact.node for old in block.facts):
+            # What was known of the symbol was known of its old value.
+            block.facts = [old for old in block.facts if fact.defines not in old.keys]
+        block.facts.append(fact)
+
+    def forget(self, names: set[str], everywhere: bool) -> None:
+        """A variable that is brought in anew has nothing to do with an older one of its name."""
+        block = self.block
+        own = [fact for fact in block.facts if fact not in block.inherited or block.opening.kind == "proof"]
+        local = everywhere and any(f.kind != "step" and f not in block.inherited and f.names & names for f in own)
+        kept = {fact for fact in own if not local or fact in block.inherited or block.opening.kind == "theorem"}
+        block.facts = [fact for fact in block.facts if fact in kept or not fact.names & names]
+
+    def take(self, use: Use, sentence: Sequence[Use], cited: list[Fact], comment: Place | None) -> None:
+        clause, role, block = use.clause, use.role, self.block
+        in_theorem = block.opening.kind == "theorem"
+        if role == "each":
+            governed = [each for each in sentence if use in each.over]
+            if not governed or any(each.role in ("claim", "reason") for each in governed):
+                self.forget(bound_names(whole(clause)) if not use.lead.endswith(("that", "with")) else set(), True)
+                leads = all(sentence.index(use) < sentence.index(each) for each in governed) and not use.aside
+                fact = replace(self.fact(whole(clause), clause, "hypothesis", sure=True), role=role)
+                self.know(fact if in_theorem else replace(fact, until=PARAGRAPH_END if leads else SENTENCE))
+            return
+        if role in ("goal", "mention"):
+            return
+        sides = list(map(parse, clause.sides))
+        for position, (sign, pair) in enumerate(zip(clause.relations, pairwise(sides), strict=True)):
+            node = Node("relation", sign.text, pair)
+            link_role = self.role_of_link(use, node, position)
+            if link_role in ("claim", "reason") and self.is_step(use, sign.text):
+                self.step(use, node, position, cited)
+            elif link_role == "mention" or (in_theorem and link_role in ("claim", "recall")):
+                continue
+            else:
+                self.premise(use, node, link_role, sign.place, comment)
+
+    def role_of_link(self, use: Use, node: Node, position: int) -> Role:
+        role, kind = use.role, self.block.opening.kind
+        defined = definition_of(node) if position == 0 or node.text in "≔≕" else None
+        if node.text in "≔≕" or (defined and (role == "name" or kind == "definition")):
+            return "name"
+        if kind == "definition":
+            return "mention"
+        if kind == "assumption":
+            return "suppose"
+        if role == "name" and (use.clause.displayed or use.clause.relations[0].text in "=≔") and position:
+            return "claim"
+        if role == "name" and use.clause.displayed and not use.aside and node.text != "=":
+            return "claim"
+        if role == "claim" and defined and not use.cued and kind != "theorem":
+            known = any(defined[0] in fact.keys for fact in self.block.facts)
+            return "claim" if known else "name"
+        return role
+
+    def is_step(self, use: Use, sign: str) -> bool:
+        """Outside proofs and theorems, a lone relation in the running text is only taken note of."""
+        if sign in _NO_STEP or (sign not in CHECKED and not use.clause.displayed):
+            return False
+        inside = any(block.opening.kind in ("proof", "theorem") for block in self.blocks)
+        return inside or (use.clause.displayed and not use.aside) or len(use.clause.relations) > 1
+
+    def premise(self, use: Use, node: Node, role: Role, place: Place, comment: Place | None) -> None:
+        block = self.block
+        kind = "stated" if role in ("claim", "reason", "recall") else "hypothesis"
+        defined = definition_of(node) if role == "name" else None
+        if node.text == "∈" and re.search(r"\b(let|fix)\b", use.lead):
+            self.forget(bound_names(node), False)
+        fact = self.fact(node, use.clause, "definition" if defined else kind, sure=bool(defined or comment))
+        fact = replace(
+            fact, place=place, role=role, comment=bool(comment), over=tuple(whole(each.clause) for each in use.over)
+        )
+        if defined:
+            lasting = node.text != "=" or re.search(r"defin|denot|let", use.lead) or defined[1]
+            fact = replace(fact, defines=defined[0], until=CHAPTER if lasting else fact.until, over=())
+        elif role == "case" and block.opening.kind != "theorem":
+            fact = replace(fact, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END, sure=False)
+        elif kind == "stated":
+            fact = replace(fact, until=max([fact.until, *(each.until for each in self.temporary())]))
+        self.know(fact)
+        for label in use.clause.labels:
+            self.labelled.setdefault(label, []).append(replace(fact, kind="definition" if defined else "stated"))
+
+    def temporary(self) -> list[Fact]:
+        return [fact for fact in self.block.facts if fact.until >= ITEM and fact.role in ("each", "case")]
+
+    def step(self, use: Use, node: Node, position: int, cited: list[Fact]) -> None:
+        block, clause = self.block, use.clause
+        facts = (*block.facts, *(fact for fact in cited if fact not in block.facts))
+        kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
+        step = Step(clause, position, node, kind, facts, dict(block.kinds), block.complete, not block.on_event)
+        temporary = self.temporary()
+        if kind == "conclusion" and block.theorem:
+            block.theorem.conclusions.append(step)
+            general = step.as_fact(self.premises(step, block))
+        else:
+            self.steps.append(step)
+            general = replace(step.as_fact(temporary), until=self.fact(node, clause, "step").until)
+            block.facts.append(general)
+            if temporary:
+                block.facts.append(replace(step.as_fact([]), until=max(fact.until for fact in temporary)))
+        for label in clause.labels:
+            self.labelled.setdefault(label, []).append(general)

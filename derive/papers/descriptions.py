@@ -1,0 +1,86 @@
+"""Facts that are written in words: "a positive integer $n$", "$X_1, \\dots, X_n$ are independent"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.papers.brackets import grouped
+from derive.papers.items import read_items
+from derive.papers.layout import Clause, Part
+from derive.papers.syntax import Node, parse
+from derive.papers.tokens import tokenize
+from derive.papers.usage import Atom, atom_of, listed
+
+_RANGES = {
+    r"positive integers?": r"\mathbb{N}_+",
+    r"(non ?negative integer|natural number)s?": r"\mathbb{N}",
+    r"integers?": r"\mathbb{Z}",
+    r"non ?negative": r"[0, \infty)",
+    r"positive(?! semi| definite)": r"(0, \infty)",
+}
+KINDS = {
+    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "constant": "fixed",
+    "constants": "fixed", "deterministic": "fixed", "vector": "vector", "vectors": "vector", "matrix": "matrix",
+    "matrices": "matrix", "scalar": "scalar", "scalars": "scalar", "set": "set", "sets": "set",
+    "function": "function", "functions": "function", "superscript": "superscript",
+}  # fmt: skip
+_ADJECTIVES = (
+    r"(?:(?:an?|some|any|the|all|mutually|strictly|real|valued|fixed|independent|iid|positive|non ?negative|random) )*"
+)
+_NOUN = r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|scalar)s?"
+_AFTER = re.compile(rf"(?:(?:be|is|are) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
+_BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}{_NOUN} $")
+
+
+@dataclass(frozen=True)
+class Description:
+    clause: Clause
+    atoms: tuple[Atom, ...]
+    kinds: frozenset[str]
+    fact: Node | None
+
+
+def _written(latex: str) -> Node:
+    return parse(grouped(read_items(tokenize(latex, ""))))
+
+
+def subjects(node: Node) -> tuple[Atom, ...]:
+    """The symbols of a list such as `a, x_i, f(x)`."""
+    found = []
+    for each in listed(node):
+        applied = each.kind == "run" and len(each.kids) == 2 and each.kids[1].text == "()"
+        if atom := atom_of(Node("call", "", each.kids) if applied else each):
+            found.append(atom)
+    return tuple(found)
+
+
+def descriptions(parts: list[Part]) -> Iterator[Description]:
+    positions = [k for k, part in enumerate(parts) if isinstance(part, Clause)]
+    clauses = [part for part in parts if isinstance(part, Clause)]
+    gaps = [
+        "".join(f"{word} " for word in parts[start + 1 : end] if isinstance(word, str))
+        for start, end in zip([-1, *positions], [*positions, len(parts)], strict=True)
+    ]
+    for k, clause in enumerate(clauses):
+        subject = parse(clause.sides[0])
+        after = _AFTER.match(gaps[k + 1])
+        before = _BEFORE.search(gaps[k])
+        following = after[0] if after else ""
+        if not re.search(rf"\b(be|is|are|{_NOUN})\b", following) or re.search(r"\b(if|when|of|whether) $", gaps[k]):
+            following = ""
+        said = (before[0] if before else "") + following
+        if not said or not (names := subjects(subject)):
+            continue
+        kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
+        yield Description(clause, names, kinds - {"vector"} if following.endswith("in ") else kinds, None)
+        spaces = [_written(space) for words, space in _RANGES.items() if re.search(rf"\b{words}\b", said)][:1]
+        if following.endswith("in ") and k + 1 < len(clauses) and not clauses[k + 1].relations:
+            spaces.append(parse(clauses[k + 1].sides[0]))
+        for space in spaces:
+            yield Description(clause, names, frozenset(), Node("relation", "∈", (subject, space)))
+        if re.search(r"\b(independent|iid)\b", said) and not gaps[k + 1].removeprefix(following).startswith(
+            ("of", "from")
+        ):
+            yield Description(clause, names, frozenset(), Node("independent", "", (subject,)))

@@ -1,0 +1,100 @@
+"""The steps of a paper, and the facts that they may rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.papers.layout import Clause
+from derive.papers.syntax import Node, bound_names, free_names, nodes
+from derive.papers.tokens import Place
+from derive.papers.usage import Atom, Region, atom_of, listed
+
+# A fact lasts until a break of its level or a higher one. Paragraphs and items lie between these.
+CHAPTER, SECTION, SENTENCE = 0, 2, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`kind` is hypothesis, definition, step, or stated (asserted where it is not checked).
+
+    A fact that is not `sure` holds on some event only. `over` are its quantifiers, and `provided` its own hypotheses.
+    """
+
+    node: Node
+    region: Region
+    place: Place
+    kind: str
+    until: int
+    sure: bool
+    role: str = ""
+    defines: str | None = None
+    over: tuple[Node, ...] = ()
+    provided: tuple[Fact, ...] = ()
+    step: Step | None = None
+    comment: bool = False
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        defined = definition_of(self.node) if self.defines else None
+        return defined[1] if defined else ()
+
+    @cached_property
+    def names(self) -> set[str]:
+        quantified = {name for domain in self.over for name in bound_names(domain)}
+        free = free_names(self.node).union(*(fact.names for fact in self.provided))
+        return free - quantified - set(self.parameters)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {_key(atom) for node in nodes(self.node) if (atom := atom_of(node)) and atom.name in self.names}
+
+
+@dataclass(eq=False)
+class Step:
+    """One relation of a chain. `kind` is display, inline, or conclusion (of a theorem, checked after its proof)."""
+
+    clause: Clause
+    position: int
+    node: Node
+    kind: str
+    facts: tuple[Fact, ...]
+    kinds: Mapping[str, str]
+    complete: bool
+    sure: bool
+
+    @property
+    def place(self) -> Place:
+        return self.clause.relations[self.position].place
+
+    def as_fact(self, premises: Iterable[Fact]) -> Fact:
+        """What the step says once the premises are out of scope."""
+        names = free_names(self.node)
+        over = [fact for fact in premises if fact.role == "each" and bound_names(fact.node) & names]
+        provided = tuple(fact for fact in premises if fact.role != "each" and fact.kind in ("hypothesis", "definition"))
+        domains = tuple(fact.node for fact in over)
+        return Fact(
+            self.node, self.clause.region, self.place, "step", CHAPTER, self.sure, "", None, domains, provided, self
+        )
+
+
+def _key(atom: Atom) -> str:
+    return atom.name + "_" * bool(atom.below) + "".join(index.text for index in atom.below if index.kind == "number")
+
+
+def definition_of(relation: Node) -> tuple[str, tuple[str, ...]] | None:
+    """The symbol that an equation can define, and the variables that the definition holds for all values of."""
+    if relation.text not in ("=", "≔", "≕"):
+        return None
+    head, body = reversed(relation.kids) if relation.text == "≕" else relation.kids
+    applied = head.kind == "run" and len(head.kids) == 2 and head.kids[1].text == "()"
+    atom = atom_of(head.kids[0] if applied else head)
+    if not atom or body.kind == "list" or any(script.kids[0].kind in ("number", "form") for script in atom.above):
+        return None
+    if any((inner := atom_of(node)) and inner.name == atom.name and _key(inner) == _key(atom) for node in nodes(body)):
+        return None
+    above = [script.kids[0].kids[0] if script.kids[0].text == "()" else script.kids[0] for script in atom.above]
+    slots = [*atom.below, *above, *(listed(head.kids[1].kids[0]) if applied else ())]
+    plain = [slot.text for slot in slots if slot.kind == "symbol" and len(slot.text) == 1]
+    return _key(atom), tuple(name for name in dict.fromkeys(plain) if name in free_names(body))

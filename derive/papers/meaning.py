@@ -1,0 +1,317 @@
+"""Gives a formula's value as a term, or says why it has no certain one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+
+from derive.papers import logic, operators
+from derive.papers.items import Unread, show
+from derive.papers.symbols import HOLE, Symbols, holes, member, of_sort
+from derive.papers.syntax import STRETCHED, Node, nodes
+from derive.papers.usage import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
+from derive.papers.values import Array, Value, entrywise, mapped, product, transposed
+from derive.terms import ONE, Num, Term, indicator, num, op
+from derive.terms.vectors import inner, norm, squared_norm
+
+_INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
+_ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
+_NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
+_NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
+_NOT_NUMBERS |= {"table": "a matrix or a list of cases", "empty": "a side with no formula", "not": "a negation"}
+MAX_DIGITS = 100
+
+
+class Meaning(Symbols):
+    def number(self, node: Node) -> Term:
+        value = self.value(node)
+        if isinstance(value, Array):
+            raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
+        return value
+
+    def or_opaque(self, node: Node, read: Callable[[], Value]) -> Value:
+        """For a part that is surely a number, whatever its inside means."""
+        implied, stretched = len(self.implied), set(self.stretched)
+        try:
+            return read()
+        except Unread:
+            self.implied[implied:], self.stretched = [], stretched
+            return self.opaque(node.items)
+
+    def value(self, node: Node) -> Value:
+        kids = node.kids
+        match node.kind:
+            case "number":
+                if len(node.text) > MAX_DIGITS:
+                    raise Unread(f"a numeral of more than {MAX_DIGITS} digits")
+                return Num(Fraction(Decimal(node.text)))
+            case "symbol" | "scripts" | "call":
+                return self.scripted(node)
+            case "sum":
+                values = [self.value(kid) for kid in kids]
+                signed = [
+                    mapped(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
+                ]
+                return entrywise("add", signed) if len(signed) > 1 else signed[0]
+            case "run":
+                return self.run(node)
+            case "product":
+                return self.product(node)
+            case "group":
+                return self.group(node)
+            case "form":
+                return self.form(node)
+            case "operator":
+                return operators.applied(self, node)
+            case "join" if node.text in "∧∨" and all(kid.kind != "sum" for kid in kids):
+                return op("min" if node.text == "∧" else "max", *map(self.number, kids))
+        raise Unread(node.text if node.kind == "raw" else _NOT_NUMBERS.get(node.kind, "sets"))
+
+    def run(self, node: Node) -> Value:
+        factors: list[Node] = []
+        for kid in node.kids:
+            if factors and factors[-1].text in _INDICATORS and kid.kind == "group" and _is_event(factors[-1], kid):
+                factors[-1] = Node("group", "⟦⟧", kid.kids, factors[-1].items + kid.items)
+            elif factors and kid.kind == "number" and factors[-1].kind == "number":
+                raise Unread("two numerals side by side")
+            elif factors and kid.text == "{}" and (atom := atom_of(factors[-1])) and len(atom.name) > 2:
+                factors.append(replace(kid, text="()"))
+            else:
+                factors.append(kid)
+        factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
+        if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
+            raise Unread("a named operator without brackets")
+        return product([self.value(factor) for factor in factors])
+
+    def product(self, node: Node) -> Value:
+        result = self.value(node.kids[0])
+        for sign, kid in zip(node.text, node.kids[1:], strict=True):
+            if sign == "·":
+                right = self.value(kid)
+                dotted = all(isinstance(v, Array) and not v.columns for v in (result, right))
+                result = product([transposed(result) if dotted else result, right])
+                continue
+            first, *others = self.usage.factors(kid, self.region)
+            if others and others[0].text not in ("∑", "∏"):
+                raise Unread(f"how much of {show(kid.items)} is under the slash")
+            result = product([mapped(result, partial(_over, self.number(first))), *map(self.value, others)])
+        return result
+
+    def form(self, node: Node) -> Value:
+        first, last = node.kids[0], node.kids[-1]
+        match node.text:
+            case "frac":
+                if (
+                    all(len(kid.items) > k and kid.items[0].text == "d" for k, kid in enumerate(node.kids))
+                    and last.kind == "run"
+                ):
+                    raise Unread("a derivative")
+                return mapped(self.value(first), partial(_over, self.number(last)))
+            case "sqrt":
+                return op("sqrt", self.number(first))
+            case "root":
+                return op("pow", self.number(first), op("div", ONE, self.number(last)))
+            case "binom":
+                return op("comb", self.number(first), self.number(last))
+        raise Unread("an accent over a whole expression")
+
+    def group(self, node: Node) -> Value:
+        (inside,) = node.kids
+        if node.text in ("()", "[]", STRETCHED) or (node.text == "{}" and inside.kind == "sum"):
+            return self.value(inside)
+        if node.text in _ROUNDING:
+            return op(_ROUNDING[node.text], self.number(inside))
+        if node.text == "||":
+            return self.size(node)
+        if node.text == "‖‖":
+            return self.norm(node, "")
+        if node.text == "⟦⟧":
+            return self.or_opaque(node, lambda: indicator(logic.condition(self, inside)))
+        if node.text == "⟨⟩" and len(listed(inside)) == 2:
+            return self.or_opaque(node, lambda: inner(*(self.array(kid).vector() for kid in listed(inside))))
+        raise Unread("sets")
+
+    def array(self, node: Node) -> Array:
+        try:
+            value = self.value(node)
+        except Unread:
+            value = self.opaque(node.items, "vector")
+        if not isinstance(value, Array):
+            raise Unread(f"{show(node.items)} is not known to be a vector")
+        return value
+
+    def size(self, node: Node) -> Term:
+        """The absolute value of a number, or the number of members of a set."""
+        atom = atom_of(node.kids[0])
+        if atom and self.sort(atom) == "set":
+            return logic.cardinality(self, node.kids[0])
+        try:
+            return op("abs", self.number(node.kids[0]))
+        except Unread:
+            return self.magnitude(node)
+
+    def magnitude(self, node: Node) -> Term:
+        value = self.opaque(node.items)
+        assert not isinstance(value, Array)
+        return op("abs", value)
+
+    def norm(self, node: Node, order: str, squared: bool = False) -> Term:
+        group = node.kids[0] if node.kind == "scripts" else node
+        try:
+            if order not in _NORMS:
+                raise Unread("another norm")
+            vector = self.array(group.kids[0]).vector()
+            if squared and _NORMS[order] == "2":
+                return squared_norm(vector)
+            length = norm(vector, _NORMS[order])
+        except Unread:
+            below = [item for item in node.items if item.text == "_"] if node.kind == "scripts" else []
+            length = self.magnitude(replace(group, items=(*group.items, *below)))
+        return op("pow", length, num(2)) if squared else length
+
+    def scripted(self, node: Node) -> Value:
+        if is_transposed(node):
+            inner_value = self.value(without_last_script(node))
+            if isinstance(inner_value, Array) or node.kids[-1].text == "⊤":
+                return transposed(inner_value)
+            raise Unread("a superscript T that may be a power or a transpose")
+        if atom := atom_of(node):
+            return self.atom(atom, node)
+        base, *scripts = node.kids
+        if base.text == "‖‖":
+            order = scripts.pop(0).text if scripts[0].kind == "_" else ""
+            squared = bool(scripts) and scripts[0].text == "2"
+            return self.raised(self.norm(node, order, squared), scripts[squared:], node)
+        if base.kind == "group" and scripts[0].text == "+":
+            return self.raised(op("max", self.number(base), num(0)), scripts[1:], node)
+        if scripts[0].kind == "_":
+            if base.text == "1" or base.kind == "number":
+                raise Unread("a subscript on a numeral")
+            return self.opaque(node.items, self.usage.evident_sort(node, self.region) or "scalar")
+        return self.raised(self.value(base), scripts, node)
+
+    def raised(self, value: Value, scripts: list[Node], node: Node) -> Value:
+        for script in scripts:
+            if isinstance(value, Array):
+                if not (value.rows and value.columns):
+                    raise Unread("a power of a vector")
+                return self.opaque(node.items, "matrix")
+            if script.kind == "!":
+                value = op("factorial", value)
+            else:
+                exponent = self.number(script.kids[0])
+                value = op("exp", exponent) if value == op("exp", ONE) else op("pow", value, exponent)
+        return value
+
+    def sort(self, atom: Atom) -> str:
+        return self.usage.sort(atom, self.region)
+
+    def atom(self, atom: Atom, node: Node) -> Value:
+        if atom.name in _INDICATORS - {"I", "1"} and len(atom.below) == 1 and not atom.above:
+            return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
+        if (
+            atom == Atom("e", (), atom.above)
+            and "e" not in self.bound
+            and not self.usage.answer("variable", "e", self.region)
+        ):
+            return self.raised(op("exp", ONE), list(atom.above), node)
+        if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
+            return self.raised(op("pi"), list(atom.above), node)
+        sort = self.sort(atom)
+        if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
+            raise Unread("sets")
+        pattern, arguments, powers = self.pattern(atom, sort)
+        value = of_sort(sort, pattern, arguments) if arguments or sort != "scalar" else self.variable(pattern)
+        if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
+            return self.opaque(node.items)
+        return self.raised(value, powers, node)
+
+    def pattern(self, atom: Atom, sort: str) -> tuple[str, list[Term], list[Node]]:
+        """The name of the function that an atom is a value of, its arguments, and the powers that are left over."""
+        pattern, below, powers = atom.name + "~" * (atom.name in self.drawn), list(atom.below), list(atom.above)
+        arguments: list[Term] = []
+        if (
+            below
+            and all(index.kind == "number" for index in below)
+            and not self.usage.answer("indexed", atom.name, self.region)
+        ):
+            pattern, below = f"{pattern}_{','.join(index.text for index in below)}", []
+        has_parts = sort in ("vector", "matrix") or atom.arguments is not None
+        if (has_parts and not atom.below and self.is_point(atom.name)) or (
+            atom.name in self.bound and self.is_point(atom.name) and (atom.below or has_parts)
+        ):
+            pattern, arguments = HOLE + pattern.removeprefix(atom.name), [self.variable(atom.name)]
+        upper: list[Node] = []
+        while powers and self.is_index(atom, powers[0], sort):
+            script = powers.pop(0).kids[0]
+            upper += listed(script.kids[0] if script.text == "()" else script)
+        if upper and not arguments and atom.name in self.bound:
+            pattern, arguments = HOLE, [self.variable(atom.name)]
+        for form, indices in (("[{}]", below), ("^[{}]", upper), ("({})", atom.arguments or ())):
+            pattern += form.format(holes(len(indices))) if indices else ""
+            arguments += map(self.argument, indices)
+        return pattern, arguments, powers
+
+    def is_index(self, atom: Atom, script: Node, sort: str) -> bool:
+        """An index is the safer reading: whatever is proved of `x[k]` holds of `x**k` too."""
+        inside = script.kids[0]
+        if script.kind == "!" or (self.bound.get(atom.name) and not self.is_point(atom.name)):
+            return False
+        if inside.text == "()":
+            return not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
+        has_indices = (
+            self.usage.answer("superscript", Atom(atom.name, atom.below).key, self.region, widest=2) == "index"
+        )
+        if inside.kind == "number":
+            if has_indices and inside.text not in ("0", "1"):
+                raise Unread(f"{atom.name}^{inside.text} may have an index or a power")
+            return bool(has_indices)
+        if inside.kind in ("form", "product", "operator") or inside.text.startswith("-"):
+            return False
+        if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
+            return True
+        return (
+            not self.usage.answer("bare", atom.key, self.region, widest=2)
+            or bool(atom.below)
+            and letter_of(atom.name).isupper()
+        )
+
+    def argument(self, node: Node) -> Term:
+        """A number is passed as itself, and anything else by a real number that names it."""
+        try:
+            factors = self.usage.factors(node, self.region)
+            if len(factors) == 1 and (atom := atom_of(factors[0])) and not is_transposed(factors[0]):
+                if atom == Atom(atom.name) and (atom.name != "e" or "e" in self.bound):
+                    return self.variable(atom.name)
+                pattern, arguments, powers = self.pattern(atom, "scalar" if self.sort(atom) == "scalar" else "point")
+                if not powers:
+                    return member(pattern, arguments)
+            return self.number(node)
+        except Unread:
+            value = self.opaque(node.items)
+            assert not isinstance(value, Array)
+            return value
+
+
+def _over(bottom: Term, top: Term) -> Term:
+    return op("div", top, bottom)
+
+
+def _is_event(head: Node, group: Node) -> bool:
+    """After a plain `1` or `I`, only a relation makes an indicator."""
+    return group.text in ("()", "[]", "{}") and (
+        head.text not in ("1", "I") or group.kids[0].kind in ("relation", "join")
+    )
+
+
+def _is_word(node: Node) -> bool:
+    return (
+        node.kind == "symbol"
+        and node.text.isascii()
+        and node.text.isalpha()
+        and node.text.islower()
+        and len(node.text) > 1
+    )

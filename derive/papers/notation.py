@@ -1,0 +1,67 @@
+"""What LaTeX's commands print, as Unicode."""
+
+from __future__ import annotations
+
+import unicodedata
+
+
+def _table(text: str) -> dict[str, str]:
+    """Rows of `printed command command...`, separated by semicolons."""
+    return {f"\\{name}": row.split()[0] for row in text.split(";") for name in row.split()[1:]}
+
+
+LETTERS = _table(
+    """α alpha; β beta; γ gamma; δ delta; ϵ epsilon; ε varepsilon; ζ zeta; η eta; θ theta; ϑ vartheta; ι iota; κ kappa;
+    λ lambda; μ mu; ν nu; ξ xi; π pi; ϖ varpi; ρ rho; ϱ varrho; σ sigma; ς varsigma; τ tau; υ upsilon; ϕ phi; φ varphi;
+    χ chi; ψ psi; ω omega; Γ Gamma varGamma; Δ Delta varDelta; Θ Theta; Λ Lambda; Ξ Xi; Π Pi; Σ Sigma; Υ Upsilon;
+    Φ Phi; Ψ Psi; Ω Omega; ℓ ell; i imath; j jmath; ℜ Re; ℏ hbar"""
+)
+SIGNS = _table(
+    """≤ le leq leqslant leqq; ≥ ge geq geqslant geqq; ≠ ne neq; < lt; > gt; ≔ coloneqq coloneq triangleq doteq;
+    ≕ eqqcolon eqcolon; ≡ equiv; ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp;
+    ≪ ll; ≫ gg; ∝ propto; ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in; ∉ notin;
+    ⊂ subset subseteq subsetneq; ⊃ supset supseteq; → to rightarrow longrightarrow; ← gets leftarrow; ↦ mapsto;
+    ⇒ implies Rightarrow Longrightarrow; ⇔ iff Leftrightarrow Longleftrightarrow; ⇐ Leftarrow impliedby;
+    · cdot; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus; ∪ cup; ∩ cap; ∖ setminus backslash;
+    ∧ wedge land; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty; ∅ emptyset varnothing; ∇ nabla; ∂ partial;
+    * ast star; † dagger; ⊤ top intercal; ⊥ perp bot; ′ prime; … dots ldots cdots dotsc dotsb vdots ddots hdots;
+    ∑ sum; ∏ prod; ∫ int iint oint; ⋃ bigcup; ⋂ bigcap; { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle; ⟩ rangle;
+    ⌊ lfloor; ⌋ rfloor; ⌈ lceil; ⌉ rceil; ⟦ llbracket; ⟧ rrbracket; | vert lvert rvert; ‖ | Vert lVert rVert parallel;
+    ∣ mid; : colon vcentcolon; # #; % %; ∴ therefore; ∵ because; ∎ square blacksquare Box"""
+) | {"−": "-", "⩽": "≤", "⩾": "≥", "'": "′", "⋅": "·"}
+OPERATORS = {
+    "log", "ln", "lg", "exp", "min", "max", "sup", "inf", "lim", "limsup", "liminf", "arg", "argmin", "argmax", "sin",
+    "cos", "tan", "cosh", "sinh", "tanh", "arctan", "arcsin", "arccos", "det", "dim", "deg", "gcd", "Pr", "mod",
+}  # fmt: skip
+ACCENTS = _table(
+    """\u0302 hat widehat; \u0303 tilde widetilde; \u0304 bar overline widebar; \u0307 dot; \u0308 ddot;
+    \u030c check widecheck; \u0306 breve; \u20d7 vec; \u0332 underline; \u030a mathring"""
+)
+FONTS = _table(
+    """SCRIPT mathcal cal mathscr; DOUBLE-STRUCK mathbb mathbbm mathds Bbb; FRAKTUR mathfrak;
+    BOLD mathbf bf bm boldsymbol pmb mathbold; UPRIGHT mathrm rm mathsf sf mathtt tt mathit it operatorname"""
+)
+TEXTS = {
+    f"\\{name}" for name in "text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph".split()
+}
+
+CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
+RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
+ARITHMETIC = set("+-·×*/÷±∓")
+
+
+def styled(letter: str, font: str) -> str:
+    """The letter in one of Unicode's mathematical alphabets, with its accents."""
+    name = unicodedata.name(letter[0], "").replace("LUNATE ", "")
+    name = name.replace("LATIN ", "").replace("GREEK ", "").replace("LETTER ", "")
+    for candidate in (f"MATHEMATICAL {font} {name}", f"{font.replace('FRAKTUR', 'BLACK-LETTER')} {name}"):
+        try:
+            return unicodedata.lookup(candidate) + letter[1:]
+        except KeyError:
+            continue
+    return letter + "ᵇ"
+
+
+def font_of(letter: str) -> str:
+    name = unicodedata.name(letter[0], "")
+    return next((font for font in ("SCRIPT", "DOUBLE-STRUCK", "BOLD") if font in name and letter[0] != "ℓ"), "")

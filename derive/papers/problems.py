@@ -1,0 +1,176 @@
+"""Puts a step together with the facts that bear on it, as statements for the prover and the refuter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+
+from derive.papers import conditions, outcomes
+from derive.papers.facts import Fact, Step
+from derive.papers.items import walk
+from derive.papers.readings import Definition, Reader, Reading
+from derive.papers.values import DIMENSION
+from derive.terms import TRUE, Op, Statement, Sym, Term, free_symbols, op, substitute, subterms
+
+MAX_FACTS, MAX_FACTS_IF_COMPLETE, MAX_UNFOLDED = 8, 40, 600
+FACT, CONDITION = "fact ", "condition "
+AT_OUTCOME = "@"
+
+
+@dataclass(frozen=True)
+class Version:
+    """One way to put a step. Hypotheses are named `fact N`, `condition N` or `notation N`."""
+
+    statement: Statement
+    unfolded: tuple[str, ...] = ()
+
+    def without(self, names: Collection[str]) -> Version:
+        given = {name: term for name, term in self.statement.given.items() if name.split("/")[0] not in names}
+        return replace(self, statement=Statement(self.statement.claim, given))
+
+    @property
+    def conditions(self) -> list[str]:
+        return [name for name in self.statement.given if name.startswith(CONDITION)]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`versions` run from the bare step to the one with all its facts and its definitions unfolded."""
+
+    versions: tuple[Version, ...]
+    # Whether values that break the last version break the step, as the author means it.
+    complete: bool
+
+
+def pose(step: Step, reading: Reading, reader: Reader, excluded: Collection[Step] = ()) -> tuple[Problem, list[Fact]]:
+    """The problem, and the facts that its hypotheses are numbered by."""
+    readable = {
+        fact: found
+        for fact in step.facts
+        if fact.step not in excluded and (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
+    }
+    chosen = _relevant(reading, readable, MAX_FACTS_IF_COMPLETE if step.complete else MAX_FACTS, step.complete)
+    facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
+    definitions = {name: found.definition for name, (_, found) in facts.items() if found.definition}
+    integers = reading.integers.union(*(found.integers for found in readable.values()))
+    versions = [_version(step, reading, {}, {}, integers), _version(step, reading, facts, {}, integers)]
+    if definitions:
+        versions.append(_version(step, reading, facts, definitions, integers))
+    understood = not reading.opaque and not any(found.opaque for _, found in facts.values())
+    unread = any(fact not in readable and fact.kind != "step" and fact.names for fact in step.facts)
+    supposed = any(fact.role in ("suppose", "case") for fact in step.facts)
+    numerals = not reading.symbols and not supposed and not _has_bare_log(step)
+    complete = numerals or (step.complete and understood and not unread and len(chosen) < MAX_FACTS_IF_COMPLETE)
+    distinct = [version for k, version in enumerate(versions) if version not in versions[:k]]
+    return Problem(tuple(distinct), complete), chosen
+
+
+def _has_bare_log(step: Step) -> bool:
+    """`\\log 2 = 1` is right in a paper whose logarithms are binary."""
+    return any(item.text == "log" for side in step.node.kids for item in walk(side.items))
+
+
+def _relevant(claim: Reading, readable: Mapping[Fact, Reading], limit: int, everything: bool) -> list[Fact]:
+    """Again and again, the latest of the facts that bring in the fewest new symbols."""
+    known, chosen = set(claim.symbols) - {DIMENSION}, []
+    waiting = {found.term: fact for fact, found in readable.items() if found.term != TRUE}
+
+    def cost(fact: Fact) -> float:
+        found = readable[fact]
+        if found.definition:
+            return 0.5 if found.definition.symbol in known else 99 if not everything else len(found.symbols - known)
+        shared = found.symbols & known
+        return len(found.symbols - known) / len(shared) + (not found.symbols & claim.symbols) if shared else 99
+
+    while waiting and sum(len(readable[fact].symbols) > 1 and not readable[fact].definition for fact in chosen) < limit:
+        best = min(reversed(waiting.values()), key=cost)
+        if cost(best) > (50 if everything else 3) or (everything and not readable[best].symbols & known):
+            break
+        del waiting[readable[best].term]
+        chosen.append(best)
+        known |= readable[best].symbols - {DIMENSION}
+    return [fact for fact in readable if fact in chosen]
+
+
+def _unfolder(definitions: Mapping[str, Definition], used: dict[str, None]) -> Callable[[Term], Term]:
+    def value_of(definition: Definition) -> Term | Callable[..., Term]:
+        if not definition.parameters:
+            return definition.value
+        return lambda *arguments: substitute(definition.value, dict(zip(definition.parameters, arguments, strict=True)))
+
+    def unfold(term: Term) -> Term:
+        for name, definition in reversed(definitions.items()):
+            if definition.symbol in free_symbols(term):
+                term = substitute(term, {definition.symbol: value_of(definition)})
+                used[name] = None
+        return term
+
+    return lambda term: unfold(unfold(term)) if sum(1 for _ in subterms(unfold(term))) < MAX_UNFOLDED else term
+
+
+def _instances(definition: Definition, terms: list[Term]) -> list[Term]:
+    """A definition at each place where its symbol occurs."""
+    if not definition.parameters:
+        return [op("eq", definition.symbol, definition.value)]
+    found = [
+        conditions.throughout(
+            op("eq", part, substitute(definition.value, dict(zip(definition.parameters, part.args[1:], strict=True)))),
+            binders,
+        )
+        for term in terms
+        for part, binders in conditions.occurrences(term)
+        if isinstance(part, Op) and part.name == "at" and part.args[0] == definition.symbol
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _version(
+    step: Step,
+    reading: Reading,
+    facts: Mapping[str, tuple[Fact, Reading]],
+    definitions: Mapping[str, Definition],
+    integers: frozenset[Sym],
+) -> Version:
+    unfolded: dict[str, None] = {}
+    unfold = _unfolder(definitions, unfolded)
+    claim = unfold(reading.term)
+    in_claim = tuple(unfolded)
+    given = {name: unfold(found.term) for name, (_, found) in facts.items() if not found.definition}
+    for name, (_, found) in reversed(facts.items()):
+        if found.definition and not definitions:
+            instances = _instances(found.definition, [claim, *given.values()])
+            given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}
+    implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
+    given |= {
+        f"notation {k}": term for k, term in enumerate(dict.fromkeys([*implied, *conditions.known_ranges(claim)]))
+    }
+    indices = {} if step.complete and facts else conditions.index_conditions(claim, given.values())
+    integers |= {free_symbols(index)[0] for index in indices}
+
+    terms = [claim, *given.values()]
+    random: set[Sym] = set()
+    if any(map(outcomes.has_means, terms)):
+        defining = [found.term for _, found in facts.values() if found.definition]
+        random = outcomes.random_symbols([*terms, reading.term, *defining], defining, step.kinds)
+    types = {symbol: _retyped(symbol, symbol in integers, symbol in random) for symbol in free_symbols(*terms)}
+    claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
+    offered = [substitute(term, types) for term in indices.values()]
+    offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
+    given |= {f"{CONDITION}{k}": term for k, term in enumerate(dict.fromkeys(offered)) if term not in given.values()}
+
+    unsure = [name for name in given if name in facts and not facts[name][0].sure]
+    if any(symbol.type.random for name in unsure for symbol in outcomes.outside_means(given[name])):
+        copies = {s: Sym(s.name + AT_OUTCOME, replace(s.type, random=False)) for s in types.values() if s.type.random}
+        here = {f"{name}/here": outcomes.at_one_outcome(term, copies) for name, term in given.items()}
+        sure = {name: term for name, term in given.items() if name not in unsure}
+        claim, given = (
+            outcomes.at_one_outcome(claim, copies),
+            sure | {n: t for n, t in here.items() if t not in sure.values()},
+        )
+    return Version(Statement(claim, given), in_claim)
+
+
+def _retyped(symbol: Sym, whole: bool, random: bool) -> Sym:
+    if symbol.type.kind == "set":
+        return symbol
+    return Sym(symbol.name, replace(symbol.type, kind="int" if whole else symbol.type.kind, random=random))

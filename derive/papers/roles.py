@@ -1,0 +1,181 @@
+"""Tells from the words of a sentence what each formula is there for: a hypothesis, a claim, or only a mention."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from derive.papers.layout import ASIDE, RESUME, Clause, Part
+
+# suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
+# reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
+Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
+
+SYMBOL = "◦"
+_NOUNS = r"(?:[a-z]+ ){0,4}"
+_CUES: list[tuple[Role, str]] = [
+    ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
+             r"|suffices|enough to|want|need|would like|goal|hope|wish"),
+    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|(?:probability|chance) (?:that|of)"
+                r"|event that|events?$|equivalent to|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
+    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:using|uses?|used|by|from|applying)(?: the facts?)?(?: that)?$"
+               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"),
+    ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
+    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?"
+             r"|put(?:ting)?|substituting|plugging(?: in)?|writ(?:e|ing)|consider|where|with|here)$|value of$"),
+    ("case", r"if|when(?:ever)?|provided|as long as|case|on (?:the|any|an|this) event(?: where| that| on which)?"),
+    ("each", rf"for (?:all|any|every|each)|for {_NOUNS}$|(?:all|every|each|any) {_NOUNS}$"),
+    ("reason", r"since|because|as$"),
+    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|impl(?:y|ies|ying)|⇒"
+              r"|follows|conclude|finally|consequently|(?:note|notice|observe|see|know|find|shows?|shown|means) that"
+              r"|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"),
+]  # fmt: skip
+_CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
+_JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|i e ?|ie ?)*")
+_QUALIFIES = re.compile(r"(such that|s t|st|satisf\w+|with|where|for which)( that)?$")
+_ON_EVENT = re.compile(r"with (\w+ )?probability|whp|w h p|\bwp\b|\bevent\b")
+
+
+@dataclass(eq=False)
+class Use:
+    clause: Clause
+    role: Role
+    lead: str
+    aside: bool
+    # The "for all" formulas that govern this one.
+    over: list[Use] = field(default_factory=list)
+    cued: bool = True
+
+
+def words_of(parts: list[Part]) -> str:
+    return " ".join(part if isinstance(part, str) else SYMBOL for part in parts if isinstance(part, str | Clause))
+
+
+def on_event(parts: list[Part]) -> bool:
+    return bool(_ON_EVENT.search(words_of(parts)))
+
+
+def uses(parts: list[Part], opening: Role | None = None) -> list[Use]:
+    """The sentence's formulas, in the order in which they take effect. `opening` is the role of a list's items."""
+    found: list[Use] = []
+    lead: list[str] = []
+    aside = False
+    main = _Thread(opening)
+    thread = main
+    for position, part in enumerate(parts):
+        if part in (ASIDE, RESUME):
+            aside = part == ASIDE
+            thread = _Thread(main.last.role if main.last else None, main.last) if aside else main
+            lead = []
+        elif isinstance(part, str):
+            lead.append(part)
+        elif isinstance(part, Clause):
+            if use := thread.read(part, " ".join(lead), words_of(parts[position + 1 :]), aside):
+                found.append(use)
+                lead = []
+            else:
+                lead.append(SYMBOL)
+    return _in_effect(found)
+
+
+class _Thread:
+    """A run of words and formulas: the sentence itself, or a remark beside a row."""
+
+    def __init__(self, governing: Role | None, last: Use | None = None) -> None:
+        self.governing = governing
+        self.last = last
+        self.leading: list[Use] = []
+
+    def read(self, clause: Clause, lead: str, rest: str, aside: bool) -> Use | None:
+        cues = list(_CUE.finditer(lead + " "))
+        role, cued = self.role(clause, lead, cues, rest, aside)
+        if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
+            return None
+        use = Use(clause, role, lead, aside, cued=cued)
+        before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
+        if role != "each":
+            use.over, self.governing, self.last = list(self.leading), role, use
+            if "suppose" in before or "name" in before:
+                use.over = []
+        elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
+            self.last.over.append(use)
+        else:
+            self.leading.append(use)
+            self.governing = before[-1] if before else self.governing if not self.last else None  # type: ignore[assignment]
+            self.last = None
+        return use
+
+    def role(self, clause: Clause, lead: str, cues: list[re.Match[str]], rest: str, aside: bool) -> tuple[Role, bool]:
+        """The role, and whether any word gave it."""
+        default: Role = "claim" if clause.displayed else "mention"
+        if _QUALIFIES.search(lead):
+            earlier = [cue.lastgroup for cue in cues if cue.end() < len(lead)]
+            role = earlier[-1] if earlier else "each" if self.leading and not self.last else self.governing
+            if role in ("suppose", "case", "recall", "each", "goal") and not lead.endswith(", where"):
+                return role, True  # type: ignore[return-value]
+            if not lead.endswith(("with", "where")):
+                return "suppose" if role == "name" else "claim" if "satisf" in lead else "mention", True
+        if not cues:
+            return self.inherited(clause, lead, rest, aside, default)
+        cue = cues[-1]
+        role, after = cue.lastgroup, lead[cue.end() :]
+        if role == "claim" and len(cues) > 1 and cues[-2].lastgroup in ("suppose", "case", "goal", "recall"):
+            # "Suppose that we have", but not "If it is bounded, we have".
+            if cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]:
+                return cues[-2].lastgroup, True  # type: ignore[return-value]
+        if "," in after and role in ("case", "each", "reason", "name", "mention") and "i e" not in after:
+            outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
+            return ("suppose" if outer == "suppose" else "claim"), False
+        if clause.displayed and not aside and role in ("each", "reason", "mention") and after.strip():
+            return "claim", False
+        if (
+            role == "claim"
+            and not clause.displayed
+            and not _JOINS.fullmatch(re.sub(r"\b(we|is|it|now) ?", "", after).strip())
+        ):
+            return ("claim" if after.strip().endswith((",", "that")) else "mention"), True
+        return role, True  # type: ignore[return-value]
+
+    def inherited(self, clause: Clause, lead: str, rest: str, aside: bool, default: Role) -> tuple[Role, bool]:
+        if not _JOINS.fullmatch(lead):
+            return ("claim" if lead.endswith(",") and not aside else "mention" if aside else default), False
+        if self.leading and not self.last:
+            if "and" in lead and not clause.displayed:
+                return "each", True
+            return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False  # type: ignore[return-value]
+        if self.governing is None:
+            return ("claim" if not lead else default), False
+        if self.governing in ("case", "reason", "name", "recall") and self.last and "and" not in lead:
+            more = re.search(r"\b(then|we)\b", rest) and not clause.displayed
+            alike = self.last.clause.displayed == clause.displayed and self.governing == "name"
+            if not more and not alike:
+                return "claim", False
+        return self.governing, bool(self.last and self.last.cued)
+
+
+def _says_all(lead: str) -> bool:
+    return bool(re.search(r"\b(all|any|every|each)\b", lead))
+
+
+def _introduces(lead: str, rest: str, aside: bool) -> bool:
+    """In "Since A, for all j, B", the quantifier is B's."""
+    return not aside and lead.startswith(",") and SYMBOL in rest
+
+
+def _in_effect(found: list[Use]) -> list[Use]:
+    """What trails a claim, as "where ..." and "since ..." do, comes before it."""
+    ordered: list[Use] = []
+    anchor: Use | None = None
+    for position, use in enumerate(found):
+        if use.role == "claim":
+            if not use.aside and (
+                anchor is None or not (use.clause.displayed and anchor.clause.displayed and not use.lead)
+            ):
+                anchor = use
+            ordered.append(use)
+            continue
+        last_word = not any(later.role == "claim" for later in found[position + 1 :])
+        trails = use.aside or last_word or use.lead.endswith("where") or any(use in each.over for each in ordered)
+        ordered.insert(ordered.index(anchor) if anchor and trails else len(ordered), use)
+    return ordered

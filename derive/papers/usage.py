@@ -1,0 +1,326 @@
+"""How a paper uses each symbol: as a function or a factor, with indices or powers, as a number, vector or set.
+
+Every use is a vote, cast in a region of the paper. A question is settled by the smallest region around it that voted.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.papers.items import Unread
+from derive.papers.layout import Clause
+from derive.papers.notation import font_of
+from derive.papers.syntax import BINDERS, FUNCTIONS, Node, bound_names, nodes, parse
+
+Region = tuple[int, ...]
+_DECLARATIONS = {
+    **{sort: {"sort": sort} for sort in ("vector", "matrix", "set")},
+    "scalar": {"sort": "scalar", "brackets": "factor", "bare": "yes", "superscript": "power", "variable": "yes"},
+    "function": {"brackets": "function"},
+    "superscript": {"superscript": "index"},
+}
+_USUAL_FUNCTIONS = set("fghϕφψℓ")
+
+
+def letter_of(name: str) -> str:
+    """The plain letter under a name's font, accents and marks."""
+    return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
+
+
+@dataclass(frozen=True)
+class Atom:
+    """A symbol with its scripts, and the arguments that it is applied to."""
+
+    name: str
+    below: tuple[Node, ...] = ()
+    above: tuple[Node, ...] = ()
+    arguments: tuple[Node, ...] | None = None
+
+    @property
+    def key(self) -> str:
+        return self.name + "_" * bool(self.below) + "(" * (self.arguments is not None)
+
+
+def atom_of(node: Node) -> Atom | None:
+    if node.kind == "symbol":
+        return Atom(node.text)
+    if node.kind == "call" and (head := atom_of(node.kids[0])):
+        return replace(head, arguments=listed(node.kids[1].kids[0]))
+    if node.kind == "scripts" and (base := atom_of(node.kids[0])) and base.arguments is None:
+        below = [index for kid in node.kids[1:] if kid.kind == "_" for index in _indices(kid.kids[0])]
+        return Atom(base.name, (*base.below, *below), (*base.above, *(kid for kid in node.kids[1:] if kid.kind != "_")))
+    return None
+
+
+def listed(node: Node) -> tuple[Node, ...]:
+    return tuple(each for kid in node.kids for each in listed(kid)) if node.kind == "list" else (node,)
+
+
+def _indices(script: Node) -> Iterator[Node]:
+    """In a subscript, `ij` is two indices."""
+    for index in listed(script):
+        plain = index.kind == "run" and all(kid.kind in ("symbol", "number", "scripts") for kid in index.kids)
+        yield from (
+            index.kids if plain and not any(kid.kids and kid.kids[0].kind == "group" for kid in index.kids) else [index]
+        )
+
+
+def bracket_of(node: Node) -> Node | None:
+    """The brackets that may hold a function's arguments, under any scripts."""
+    group = node.kids[0] if node.kind == "scripts" else node
+    return group if group.kind == "group" and group.text in ("()", "[]") else None
+
+
+def is_transposed(node: Node) -> bool:
+    """`T` is a transpose too, unless it stands on a number or on what holds one, as in `(1 - p)^T`."""
+    if node.kind != "scripts" or node.kids[-1].kind != "^" or node.kids[-1].text not in ("⊤", "T"):
+        return False
+    base = node.kids[0]
+    terms = base.kids[0].kids if base.kind == "group" and base.kids[0].kind == "sum" else (base,)
+    return node.kids[-1].text == "⊤" or not any(term.kind == "number" or term.text in ("e", "γ", "β") for term in terms)
+
+
+class Usage:
+    def __init__(self, clauses: Iterable[Clause]) -> None:
+        self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
+        self.ranges: dict[tuple[str, Region], dict[Node, None]] = defaultdict(dict)
+        self.declared: dict[tuple[str, str, Region], str] = {}
+        trees = [(clause.region, whole(clause)) for clause in clauses]
+        for note in (self.note_shapes, self.note_sorts, self.spread_sorts):
+            for region, tree in trees:
+                for node in nodes(tree):
+                    note(node, region)
+
+    def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:
+        for length in range(len(region) + 1):
+            self.votes[question, key, region[:length]][answer] += weight
+
+    def declare(self, key: str, kind: str, region: Region) -> None:
+        """The author's word, for a block or a chapter, which no vote outweighs."""
+        for question, answer in _DECLARATIONS[kind].items():
+            self.declared[question, key.rstrip("(") if kind == "function" else key, region] = answer
+
+    def answer(self, question: str, key: str, region: Region, widest: int = 0) -> str | None:
+        """None if nothing voted, and "both" if the votes are split."""
+        for length in (4, 1) if self.declared else ():
+            if declared := self.declared.get((question, key, region[:length])):
+                return declared
+        for length in range(len(region), widest - 1, -1):
+            if votes := self.votes.get((question, key, region[:length])):
+                (best, count), *others = votes.most_common()
+                return best if count >= 3 * sum(other for _, other in others) else "both"
+        return None
+
+    def note_shapes(self, node: Node, region: Region) -> None:
+        if node.kind == "operator" and node.text in BINDERS:
+            if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
+                self.vote("start", "", node.kids[0].kids[1].text, ())
+            for name in bound_names(node.kids[0]):
+                self.vote("bound", letter_of(name), "yes", region)
+                if node.kids[0].kind == "relation":
+                    for length in range(1, len(region) + 1):
+                        self.ranges[name, region[:length]][replace(node, text="", kids=node.kids[:2])] = None
+        if node.kind == "scripts" and (atom := atom_of(node)):
+            if any(index.kind != "number" for index in atom.below):
+                self.vote("indexed", atom.name, "yes", region)
+            if any(script.text in ("0", "1") for script in atom.above):
+                self.vote("superscript", atom.key, "index", region)
+        if node.kind in ("run", "sum", "product", "form") or node.text in ("≤", "≥", "<", ">"):
+            for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
+                self.note_operand(kid, following if node.kind == "run" else None, region)
+
+    def note_operand(self, node: Node, following: Node | None, region: Region) -> None:
+        if not (atom := atom_of(node)):
+            return
+        group = following and bracket_of(following)
+        if not group:
+            self.vote("brackets", atom.key, "factor", region)
+            if not atom.above:
+                self.vote("bare", atom.key, "yes", region)
+        elif _only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
+            self.vote("brackets", atom.key, "function", region, 3)
+
+    def applies(self, head: Node, group: Node, region: Region) -> bool:
+        """Whether `head(group)` is a function's value, and no product."""
+        atom, inside = atom_of(head), group.kids[0]
+        if not atom or is_transposed(head) or any(script.kind == "!" for script in atom.above):
+            return False
+        if inside.kind in ("list", "such", "relation", "join"):
+            return True
+        if atom.name in ("e", "π") and atom.above and not _only_arguments(inside):
+            return False
+        answer = self.answer("brackets", atom.key, region)
+        if _only_arguments(inside) and answer != "factor":
+            return True
+        if answer is None and (len(atom.name) > 2 or atom.name[0] in _USUAL_FUNCTIONS):
+            return True
+        if answer == "both" and (inside.kind == "run" or atom.name[0] in _USUAL_FUNCTIONS):
+            return atom.name[0] in _USUAL_FUNCTIONS or self.sort(atom, region) != "scalar"
+        if answer in (None, "both"):
+            raise Unread(f"{atom.name}(…) may be a product or a function's value")
+        return answer == "function"
+
+    def factors(self, node: Node, region: Region) -> list[Node]:
+        """The factors of a run, each function joined to its arguments."""
+        found: list[Node] = []
+        for kid in node.kids if node.kind == "run" else (node,):
+            group = bracket_of(kid)
+            if found and group and found[-1].kind != "call" and self.applies(found[-1], group, region):
+                head = found.pop()
+                call = Node("call", group.text, (head, group), head.items + group.items)
+                kid = call if kid is group else Node("scripts", "", (call, *kid.kids[1:]), head.items + kid.items)
+            elif found and group and found[-1].kind == "call" and _only_arguments(group.kids[0]):
+                raise Unread("a function's value that may be applied again")
+            found.append(kid)
+        return found
+
+    def sort(self, atom: Atom, region: Region) -> str:
+        """One of scalar, vector, matrix and set."""
+        plain = letter_of(atom.name)
+        answer = self.answer("sort", atom.key, region, widest=1)
+        if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
+            return "vector" if plain.islower() else "matrix"
+        if answer == "both":
+            raise Unread(f"{atom.name} is used both as a number and as a vector, matrix or set")
+        return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
+
+    def note_sorts(self, node: Node, region: Region) -> None:
+        kids = node.kids
+        match node.kind, node.text:
+            case "group", "‖‖" | "⟨⟩":
+                for kid in listed(kids[0]):
+                    self.mark(kid, "vector", region)
+            case "scripts", _ if kids[0].text == "‖‖" and kids[1].text in ("F", "op"):
+                self.mark(kids[0].kids[0], "matrix", region, 9)
+            case "run", _:
+                self.note_transposes(node, region)
+            case "form", "frac" | "sqrt":
+                self.mark(kids[-1], "scalar", region)
+            case "operator", name if name in FUNCTIONS and name != "det":
+                self.mark(kids[2], "scalar", region)
+            case "operator", "P":
+                for event in nodes(kids[2]):
+                    for kid in event.kids if event.kind == "join" or event is kids[2] else ():
+                        self.mark(kid, "set", region)
+            case "relation", "∈":
+                self.note_membership(*kids, region=region)
+            case "relation", signs if set(signs) <= set("<≤≥>") or set(signs) <= set("⪯⪰≺≻") or signs == "⊂":
+                for kid in kids:
+                    self.mark(kid, "set" if signs == "⊂" else "scalar" if signs[0] in "<≤≥>" else "matrix", region)
+            case "relation", "=" | "≔" if kids[1].text in ("{}", "∪", "∩"):
+                self.mark(kids[0], "set", region)
+
+    def note_membership(self, members: Node, space: Node, region: Region) -> None:
+        self.mark(space, "set", region)
+        if space.kind == "scripts" and space.kids[0].text in ("ℝ", "{}", "[]") and space.kids[-1].kind == "^":
+            for member in listed(members):
+                self.mark(member, "matrix" if "×" in space.kids[-1].text else "vector", region, 3)
+
+    def note_transposes(self, node: Node, region: Region) -> None:
+        factors = self.safe_factors(node, region)
+        for position, factor in enumerate(factors):
+            if is_transposed(factor):
+                self.mark(without_last_script(factor), "vector", region)
+                later = factors[position + 1 :]
+                # What follows is matrices, up to a vector.
+                for each in later[: next((k + 1 for k, kid in enumerate(later) if not _is_capital(kid)), len(later))]:
+                    self.mark(each, "vector", region)
+
+    def spread_sorts(self, node: Node, region: Region) -> None:
+        """The terms of a sum, and the sides of an equation, are of one sort."""
+        if node.kind == "sum" or (node.kind == "relation" and set(node.text) <= set("=≔")):
+            sorts = {self.evident_sort(kid, region) for kid in node.kids} - {None}
+            if len(sorts) == 1 and (sort := sorts.pop()):
+                for kid in node.kids:
+                    if not self.evident_sort(kid, region):
+                        self.mark(kid, sort, region)
+
+    def evident_sort(self, node: Node, region: Region) -> str | None:
+        if node.kind == "sum":
+            return next(filter(None, (self.evident_sort(kid, region) for kid in node.kids)), None)
+        *others, last = self.safe_factors(node, region) or [node]
+        if last.text == "∇":
+            return "vector" if last.kids[1].kind == "empty" and not others else None
+        if not (atom := atom_of(last)) or any(map(is_transposed, (*others, last))):
+            return None
+        answer = self.answer("sort", atom.key, region, widest=2)
+        return answer if answer in ("vector", "matrix") else None
+
+    def safe_factors(self, node: Node, region: Region) -> Sequence[Node]:
+        try:
+            return self.factors(node, region)
+        except Unread:
+            return ()
+
+    def mark(self, node: Node, sort: str, region: Region, weight: int = 1) -> None:
+        """Notes that an expression is of a sort, for what that says of its symbols."""
+        factors = self.safe_factors(node, region)
+        if not factors:
+            return
+        last = factors[-1]
+        if len(factors) > 1 and sort == "scalar":
+            plain = not any(is_transposed(each) or each.text == "∇" for each in factors)
+            for factor in factors if plain else ():
+                self.mark(factor, sort, region)
+        elif len(factors) > 1 and sort == "vector":
+            self.mark(last if not is_transposed(last) else factors[0], sort, region)
+        elif len(factors) > 1:
+            return
+        elif atom := atom_of(last):
+            if sort != "set" or atom.name not in ("ℝ", "ℕ", "ℤ"):
+                self.vote(
+                    "sort", atom.key, "matrix" if sort == "vector" and _is_capital(last) else sort, region, weight
+                )
+        elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
+            for kid in last.kids if sort != "set" else ():
+                self.mark(kid, sort, region, weight)
+        elif last.text in ("frac", "∑") and sort != "set":
+            self.mark(last.kids[0 if last.text == "frac" else 2], sort, region, weight)
+
+    def is_constant_pi(self, region: Region) -> bool:
+        """A policy or a permutation is indexed, applied or bound somewhere near."""
+        uses = [("bound", "π"), ("indexed", "π"), ("sort", "π(")]
+        varies = any(self.answer(question, key, region, widest=1) for question, key in uses)
+        return not varies and self.answer("brackets", "π", region, widest=1) == "factor"
+
+    def counts_from_zero(self) -> bool:
+        """Whether `[n]` is 0, ..., n - 1, as it is where nearly all sums start at 0."""
+        return self.answer("start", "", ()) == "0"
+
+    def usual_range(self, name: str, region: Region) -> Node | None:
+        """The range that nearby sums give a variable, if they all give the same."""
+        for length in range(len(region), 1, -1):
+            if found := self.ranges.get((name, region[:length])):
+                return next(iter(found)) if len(found) == 1 else None
+        return None
+
+
+def whole(clause: Clause) -> Node:
+    sides = tuple(map(parse, clause.sides))
+    return Node("relation", "".join(sign.text for sign in clause.relations), sides) if clause.relations else sides[0]
+
+
+def _only_arguments(inside: Node) -> bool:
+    """Nobody brackets a lone symbol or numeral in a product."""
+    if inside.kind == "scripts":
+        return atom_of(inside) is not None and not inside.kids[-1].text.isdecimal() or inside.kids[-1].kind == "_"
+    if inside.kind == "run":
+        return (
+            len(inside.kids) == 2
+            and bool(atom_of(inside.kids[0]))
+            and inside.kids[1].text == "()"
+            and _only_arguments(inside.kids[1].kids[0])
+        )
+    return inside.kind in ("symbol", "number", "list", "such", "relation")
+
+
+def _is_capital(node: Node) -> bool:
+    atom = atom_of(node)
+    return atom is not None and letter_of(atom.name).isupper()
+
+
+def without_last_script(node: Node) -> Node:
+    return node.kids[0] if len(node.kids) == 2 else replace(node, kids=node.kids[:-1])
