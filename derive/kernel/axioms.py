@@ -80,14 +80,14 @@ AXIOMS: dict[str, str] = {
 }
 
 
-def statement_of_axiom(name: str) -> Statement:
-    given, claim = AXIOMS[name].split("⊢")
+def statement_of_rule(text: str) -> Statement:
+    given, claim = text.split("⊢")
     return parse_statement(claim, [text.strip() for text in given.split(";") if text.strip()], TYPES)
 
 
 @cache
 def axiom(name: str) -> Fact:
     """The axiom about the total operators: it needs nothing to be defined, and takes nothing to be finite."""
-    statement = statement_of_axiom(name)
+    statement = statement_of_rule(AXIOMS[name])
     hypotheses = {part for term in statement.given.values() for part in surely(lower(term).value)}
     return _fact(lower(statement.claim).value, frozenset(hypotheses - {TRUE}))

@@ -1,0 +1,156 @@
+"""Axioms and lemmas, by name: instances of them, and the proofs of the lemmas on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from derive.kernel import (
+    AXIOMS,
+    Fact,
+    assume,
+    axiom,
+    combine,
+    cut,
+    discharge,
+    generalize,
+    instantiate,
+    multiply,
+    resolve,
+    specialize,
+    split,
+    weaken,
+)
+from derive.kernel import operators as o
+from derive.kernel.axioms import TYPES, statement_of_rule
+from derive.kernel.formulas import both, either, negate
+from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
+from derive.kernel.nodes import Node, Poly, as_poly, variable
+from derive.prover import goals
+from derive.prover.context import Context
+from derive.prover.induction import by_induction, step_hypothesis
+from derive.prover.lemmas import LEMMAS
+from derive.prover.lemmas.script import Induction, Step, Times, Use
+from derive.prover.session import Session
+from derive.terms import INT, REAL, Sym, declare, parse
+
+LEMMA_EFFORT = 4
+_ORDER = {name: position for position, name in enumerate(LEMMAS)}
+
+
+class LemmaError(Exception):
+    """A lemma's proof does not go through."""
+
+
+def new_context(session: Session) -> Context:
+    return Context(session, goals.prove, instance)
+
+
+@cache
+def _symbols() -> dict[str, Sym]:
+    return declare(TYPES)
+
+
+@cache
+def _variable(name: str) -> Node:
+    return symbol_of(_symbols().get(name) or Sym(name))
+
+
+def instance(session: Session, name: str, values: Mapping[str, Any]) -> Fact | None:
+    if name not in AXIOMS and session.lemmas_before and _ORDER[name] >= _ORDER[session.lemmas_before]:
+        return None
+    table = {_variable(key): _as_value(session, _variable(key), value) for key, value in values.items()}
+    if any(var.integer and isinstance(value, Poly) and not value.integer for var, value in table.items()):
+        return None
+    if (fact := session.memo.get(key := (name, *table.items()))) is None:
+        session.spend(6)
+        fact = session.memo[key] = instantiate(axiom(name) if name in AXIOMS else proved(name), table)
+    return fact  # type: ignore[no-any-return]
+
+
+def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
+    if not callable(value):
+        return value if var.args[2] else as_poly(value)
+    parameters = [variable("#parameter", serial=session.fresh().args[1]) for _ in range(var.args[2])]
+    body = value(*map(as_poly, parameters))
+    for parameter in reversed(parameters):
+        body = o.function(parameter, body)
+    return body  # type: ignore[no-any-return]
+
+
+@cache
+def proved(name: str) -> Fact:
+    """The lemma, with all of its premises as hypotheses, or those that its proof needs."""
+    statement = statement_of_rule(LEMMAS[name].text)
+    premises = [part for term in statement.given.values() for part in surely(lower(term).value)]
+    proof = _Proof(name, new_context(Session(solver=False, lemmas_before=name)), premises, lower(statement.claim).value)
+    fact = proof.run()
+    if not fact.hypotheses <= set(premises) or fact.cites:
+        raise LemmaError(f"the proof of {name} rests on more than its premises")
+    return fact
+
+
+class _Proof:
+    def __init__(self, name: str, empty: Context, premises: list[Node], conclusion: Node) -> None:
+        self.name, self.empty, self.premises, self.conclusion = name, empty, premises, conclusion
+
+    def run(self) -> Fact:
+        return self.follow(self.empty.assuming(*self.premises), LEMMAS[self.name].steps, self.conclusion)
+
+    def follow(self, ctx: Context, steps: tuple[Step, ...], goal: Node) -> Fact:
+        for step in steps:
+            fact = self.need(self.take(ctx, step), step)
+            ctx = ctx.child()
+            ctx.add(fact)
+            if OUTCOME in fact.formula.free and not any(OUTCOME in h.free for h in fact.hypotheses):
+                ctx.add(generalize(OUTCOME, fact))
+        return self.need(ctx.prove(goal, LEMMA_EFFORT), goal)
+
+    def need(self, fact: Fact | None, what: object) -> Fact:
+        if fact is None:
+            raise LemmaError(f"in the proof of {self.name}: {what} does not follow")
+        return fact
+
+    def take(self, ctx: Context, step: Step) -> Fact | None:
+        match step:
+            case str():
+                return ctx.prove(_read(step), LEMMA_EFFORT)
+            case Use(name, texts):
+                values = {key: _read_value(key, text) for key, text in texts.items()}
+                return ctx.establish(ctx.instance(name, **values), LEMMA_EFFORT)
+            case Times(comparison, factor):
+                fact, other = self.need(self.take(ctx, comparison), comparison), _read(factor)
+                if isinstance(other, Poly):
+                    return combine([(other, fact)])
+                return multiply(fact, self.need(self.take(ctx, factor), factor))
+            case Induction(name, start, steps):
+                return self.induct(_variable(name), _read(start), steps)
+        return step(ctx)
+
+    def induct(self, var: Node, start: Poly, steps: tuple[Step, ...]) -> Fact:
+        ctx = self.empty.assuming(*[premise for premise in self.premises if var not in premise.free])
+        varying = both(*[premise for premise in self.premises if var in premise.free])
+        claim, following = either(negate(varying), self.conclusion), {var: as_poly(var) + 1}
+        base = self.need(ctx.prove(o.substitute(claim, {var: start}), LEMMA_EFFORT), "the base of the induction")
+        later = o.substitute(varying, following)
+        inner = ctx.assuming(hypothesis := step_hypothesis(var, start, claim), later)
+        if earlier := inner.prove(varying, LEMMA_EFFORT):
+            inner.add(resolve(inner.known.get(claim) or assume(claim), earlier))
+        step = discharge(later, self.follow(inner, steps, o.substitute(self.conclusion, following)))
+        step = cut(weaken(step, o.substitute(claim, following)), *split(assume(hypothesis)))
+        return specialize(by_induction(ctx, var, start, claim, base, step), as_poly(var))
+
+
+def _read(text: str, **local: Sym) -> Any:
+    return lower(parse(text, {**_symbols(), **local})).value
+
+
+def _read_value(name: str, text: str) -> Poly | Node:
+    names, _, body = text.rpartition("->")
+    parameters = [Sym(p.strip(), INT if p.strip() in ("i", "l") else REAL) for p in names.split(",") if p.strip()]
+    value = _read(body, **{parameter.name: parameter for parameter in parameters})
+    bound = [*map(symbol_of, parameters), *[OUTCOME] * (name in _symbols() and _symbols()[name].type.random)]
+    for var in reversed(bound):
+        value = o.function(var, value)
+    return value  # type: ignore[no-any-return]

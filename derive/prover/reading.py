@@ -1,0 +1,98 @@
+"""Kernel terms as written terms again, for messages. Nothing that is proved depends on this."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, FALSE
+from derive.kernel.lowering import OUTCOME
+from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, variable
+from derive.prover.structure import nodes_in
+from derive.terms import INT, ONE, REAL, TRUE, ZERO, Bind, Op, Sym, Term, Type, fresh_name, indicator, num, op
+
+_NAMES = {"power": "pow"}
+
+
+def written(term: Poly | Node) -> Term:
+    return _Writer({OUTCOME}).of(term)
+
+
+def _joined(name: str, parts: list[Term], empty: Term) -> Term:
+    return op(name, *parts) if len(parts) > 1 else parts[0] if parts else empty
+
+
+class _Writer:
+    def __init__(self, outcomes: set[Node]) -> None:
+        self.outcomes = outcomes
+
+    def of(self, term: Poly | Node) -> Term:
+        if isinstance(term, Poly):
+            ordered = sorted(term.terms.items(), key=lambda item: item[1] < 0)
+            return _joined("add", [self.of_term(monomial, c) for monomial, c in ordered], ZERO)
+        args = term.args
+        match term.op:
+            case "var":
+                return Sym(args[0] + (str(args[1] % 100) if args[1] else ""), INT if term.integer else REAL)
+            case name if name in COMPARISONS:
+                left = Poly({monomial: c for monomial, c in args[0].terms.items() if c > 0})
+                return op(name, self.of(left), self.of(left - args[0]))
+            case "and" | "or":
+                return _joined(term.op, [*map(self.of, args)], op("false") if term is FALSE else TRUE)
+            case "at" | "member":
+                indices = [self.of(index) for index in args[1:] if index.atom not in self.outcomes]
+                kind: Any = "set" if term.op == "member" else "real"
+                family = Sym(args[0].args[0], Type(kind, shape=("naturals",) * len(indices)))
+                return op("at", family, *indices) if indices else family
+            case "inverse":
+                return op("div", ONE, self.of(args[0]))
+            case "indicator":
+                return indicator(self.of(args[0]))
+            case "E" | "integrable" | "standard_normal":
+                body = o.apply(args[0], as_poly(OUTCOME))
+                is_event = term.op == "E" and body.atom and body.atom.op == "indicator"
+                return op("P", self.of(body.atom.args[0])) if is_event else op(term.op, self.of(body))
+            case "all" | "any" if not args[0].args[0].integer and self.is_outcome(args[0]):
+                return self.of(o.apply(args[0], as_poly(OUTCOME)))
+            case "all" | "any":
+                return self.bind(term.op, None, None, None, args[0])
+            case "sum" | "prod" | "independent":
+                return self.bind(term.op, self.of(args[0]), self.of(args[1]), None, args[2])
+            case "greatest":
+                return self.bind("max", self.of(args[0]), self.of(args[1]), args[2], args[3])
+            case "sup":
+                return self.bind("sup", None, None, *args)
+            case "tends":
+                return op("converges", self.bind("sequence", ZERO, None, None, args[0]), self.of(args[1]))
+            case "some":
+                return Sym("witness")
+        return Op(_NAMES.get(term.op, term.op), tuple(map(self.of, args)))
+
+    def is_outcome(self, f: Node) -> bool:
+        body = o.apply(f, as_poly(OUTCOME))
+        return any(n.op == "at" and n.args[-1].atom is OUTCOME and n.args[0].args[2] for n in nodes_in(body))
+
+    def of_term(self, monomial: Monomial, coefficient: Rational) -> Term:
+        def powers(atoms: list[Any]) -> list[Term]:
+            counts = {atom: atoms.count(atom) for atom in atoms}
+            return [self.of(a) if k == 1 else op("pow", self.of(a), num(k)) for a, k in counts.items()]
+
+        size = Fraction(int(abs(coefficient.numerator)), int(coefficient.denominator))
+        top = [num(size.numerator)] * (size.numerator != 1) + powers([a for a in monomial if a.op != "inverse"])
+        bottom = [num(size.denominator)] * (size.denominator != 1)
+        bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])  # type: ignore[arg-type]
+        term = _joined("mul", top, ONE)  # type: ignore[arg-type]
+        term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term  # type: ignore[arg-type]
+        return op("neg", term) if coefficient < 0 else term
+
+    def bind(self, name: str, lo: Term | None, hi: Term | None, condition: Node | None, f: Node) -> Term:
+        whole = lo is not None or f.args[0].integer
+        taken = {var.args[0] for var in f.free}
+        letter = next((c for c in ("ijkl" if whole else "tuvw") if c not in taken), fresh_name("i", taken))
+        point = as_poly(variable(letter, whole))
+        body = o.apply(f, point)
+        while isinstance(body, Node) and body.op == "function":  # The columns and the outcome of independent rows.
+            body = o.apply(body, as_poly(variable("column", True) if body.args[0].integer else OUTCOME))
+        test = TRUE if condition is None else self.of(o.apply(condition, point))
+        return Bind(name, Sym(letter, INT if whole else REAL), lo, hi, test, self.of(body))

@@ -1,0 +1,209 @@
+"""Refuting a context: linear arithmetic, with lemmas and case splits that its solutions call for.
+
+While the comparisons have a solution, the search adds what that solution violates: a clause to split on, the cases of
+abs or max, congruence, monotonicity, or a cut between two integers. Irrelevant facts are satisfied, and cost little.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import combinations, permutations
+
+from derive.kernel import Fact, assume, combine, discharge, resolve
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, FALSE, eq, ge
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.context import LINEAR, NORMAL, Context, as_clause
+from derive.prover.instances import instantiate_universals, instantiate_widely, settle
+from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
+from derive.prover.products import by_products
+from derive.prover.signs import learn_signs
+from derive.prover.simplex import excluded_middle, holds
+
+MAX_DEPTH, MAX_INTEGER_CUTS = 60, 6
+
+
+def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
+    """Falsehood, if the context is contradictory. The context is changed."""
+    while not (conflict := ctx.conflict()):
+        if settle(ctx) or any(learn(ctx) for least, learn in EAGER if least <= effort):
+            continue
+        if clause := _violated_clause(ctx):
+            return _split(ctx, clause, effort, depth) if depth < MAX_DEPTH else None
+        if not any(learn(ctx) for least, learn in LAZY if least <= effort):
+            return by_products(ctx, effort) if effort >= NORMAL else None
+    return conflict
+
+
+def satisfied(ctx: Context, formula: Node) -> bool:
+    """Whether the formula is known, or true in the current solution."""
+    if formula.op in COMPARISONS:
+        return holds(formula.op, ctx.simplex.value(formula.args[0]))
+    if formula.op in ("and", "or"):
+        return (all if formula.op == "and" else any)(satisfied(ctx, part) for part in formula.args)
+    return formula in ctx.known
+
+
+def _violated_clause(ctx: Context) -> Fact | None:
+    ctx.session.spend(len(ctx.clauses) // 3)
+    violated = [clause for clause in ctx.clauses if not satisfied(ctx, clause.formula)]
+    return min(violated, key=lambda clause: len(clause.formula.args), default=None)
+
+
+def _split(ctx: Context, clause: Fact, effort: int, depth: int) -> Fact | None:
+    denials = []
+    for case in sorted(clause.formula.args, key=lambda case: case.height):
+        falsehood = refute(ctx.assuming(case), effort, depth + 1)
+        if falsehood is None or case not in falsehood.hypotheses:
+            return falsehood
+        denials.append(discharge(case, falsehood))
+        if case.op != "eq":
+            ctx.add(denials[-1])
+    return resolve(clause, *denials)
+
+
+def _atom_cases(ctx: Context) -> bool:
+    added = False
+    for atom, generation in list(ctx.atoms.items()):
+        if atom.op in ("abs", "max", "indicator") and ("cases", atom) not in ctx.done:
+            ctx.done.add(("cases", atom))
+            if atom.op == "indicator":
+                for name in ("indicator_true", "indicator_false"):
+                    added |= ctx.add(as_clause(ctx.instance(name, S=lambda _, a=atom: a.args[0], x=0)), generation)
+            else:
+                added |= ctx.add(ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False))))
+    return added
+
+
+def _indicator_products(ctx: Context) -> bool:
+    """Where an indicator is known to be 0 or 1, so is its share in every product."""
+    added = False
+    for monomial in list(ctx.monomials):
+        if len(monomial) > 1:
+            for k, atom in enumerate(monomial):
+                if atom.op == "indicator":
+                    for value in (0, 1):
+                        if decided := ctx.known.get(eq(as_poly(atom) - value)):
+                            rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
+                            added |= ctx.add(combine([(rest, decided)]))
+    return added
+
+
+def _by_operator(ctx: Context) -> dict[tuple, list[Node]]:
+    groups: dict[tuple, list[Node]] = {}
+    for atom in ctx.atoms:
+        if atom.op != "var":
+            groups.setdefault((atom.op, *[arg for arg in atom.args if not isinstance(arg, Poly)]), []).append(atom)
+    return groups
+
+
+def _congruences(ctx: Context) -> bool:
+    """Equal arguments give equal values."""
+    value = ctx.simplex.value
+    for atoms in _by_operator(ctx).values():
+        if len(atoms) < 2:
+            continue
+        ctx.session.spend(len(atoms))
+        alike: dict[tuple, list[Node]] = {}
+        for atom in atoms:
+            alike.setdefault(tuple([value(arg) for arg in atom.args if isinstance(arg, Poly)]), []).append(atom)
+        for a, b in (pair for group in alike.values() for pair in combinations(group, 2)):
+            if value(as_poly(a)) != value(as_poly(b)) and ("congruent", a, b) not in ctx.done:
+                ctx.done.add(("congruent", a, b))
+                if ctx.add(_congruence(ctx, a, b)):
+                    return True
+    return False
+
+
+def _congruence(ctx: Context, a: Node, b: Node) -> Fact | None:
+    args, steps, premises = list(a.args), [], []
+    for k, (old, new) in enumerate(zip(a.args, b.args, strict=True)):
+        if old != new:
+            if (premise := eq(old - new)) is FALSE:
+                return None
+
+            def build(p: Poly, k: int = k) -> Poly:
+                return o.BUILD[a.op](*args[:k], p, *args[k + 1 :])  # type: ignore[no-any-return]
+
+            steps.append(replaced(ctx, build, old, Equal(new, assume(premise))).fact)
+            args[k] = new
+            premises.append(premise)
+    if any(step.formula is FALSE for step in steps):
+        return None
+    equal = combine([(1, step) for step in steps])
+    if a.op != "at":  # Splitting on whether two reals are equal seldom helps.
+        return ctx.establish(equal)
+    return as_clause(equal)
+
+
+# For each operator: the lemmas that carry "x <= y" and "x < y" to its values, and whether they keep the order.
+_MONOTONE = {"exp": 1, "log": 1, "sqrt": 1, "inverse": -1}
+
+
+def _monotonicity(ctx: Context) -> bool:
+    value, added = ctx.simplex.value, False
+    for (op, *_), atoms in _by_operator(ctx).items():
+        if op in _MONOTONE:
+            ctx.session.spend(len(atoms) ** 2 // 2)
+            for a, b in permutations(atoms, 2):
+                x, y = a.args[0], b.args[0]
+                gap, rise = value(y - x), value(as_poly(b) - as_poly(a)) * _MONOTONE[op]
+                if gap >= 0 and (rise < 0 or (rise == 0 and gap > 0)):
+                    name = f"{op}_monotone" if rise < 0 else f"{op}_strictly_monotone"
+                    if (name, a, b) not in ctx.done:
+                        ctx.done.add((name, a, b))
+                        added |= ctx.add(_guarded(ctx, ctx.instance(name, x=x, y=y), y - x))
+    return added
+
+
+def _guarded(ctx: Context, instance: Fact | None, gap: Poly) -> Fact | None:
+    """The lemma as a clause on the order of its arguments, if its other premises hold."""
+    if instance is None:
+        return None
+    for premise in [h for h in instance.hypotheses if h in (ge(gap), o.BUILD["gt"](gap))]:
+        ctx.add(ctx.prove(premise))
+        instance = discharge(premise, instance)
+    return ctx.establish(instance)
+
+
+def _tangents(ctx: Context) -> bool:
+    added = False
+    for atom in list(ctx.atoms):
+        if atom.op in ("exp", "log") and ("tangent", atom) not in ctx.done:
+            ctx.done.add(("tangent", atom))
+            added |= ctx.add(ctx.rule(f"{atom.op}_tangent", x=atom.args[0]))
+    return added
+
+
+def _integer_cuts(ctx: Context) -> bool:
+    cuts = next((k for k in range(MAX_INTEGER_CUTS) if ("cut", k) not in ctx.done), None)
+    for monomial in ctx.monomials if cuts is not None else ():
+        if len(monomial) == 1 and monomial[0].integer:
+            value = ctx.simplex.value(p := as_poly(monomial[0]))
+            if value.denominator != 1:
+                ctx.done.add(("cut", cuts))
+                return ctx.add(excluded_middle(ge(p - (value.numerator // value.denominator + 1))))
+    return False
+
+
+def _reach_further(ctx: Context) -> bool:
+    if ctx.reach >= 2 or not ctx.universals:
+        return False
+    ctx.reach = 2
+    instantiate_universals(ctx)
+    return True
+
+
+# Steps that add facts, each with the least effort that allows it. The eager ones run before any split.
+Learner = Callable[[Context], bool]
+EAGER: list[tuple[int, Learner]] = [(LINEAR, learn_signs), (LINEAR, _indicator_products), (NORMAL, learn_normal_forms)]
+LAZY: list[tuple[int, Learner]] = [
+    (LINEAR, _atom_cases),
+    (LINEAR, _integer_cuts),
+    (LINEAR, _congruences),
+    (LINEAR, _monotonicity),
+    (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
+    (NORMAL, _tangents),
+    (NORMAL, instantiate_widely),
+    (NORMAL + 1, _reach_further),
+]

@@ -1,0 +1,50 @@
+"""What all the contexts of one proof share: the budget, fresh names and the lemmas in reach."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from derive.kernel import TooLarge
+from derive.kernel.nodes import Node, variable
+
+T = TypeVar("T")
+
+
+class OutOfWork(Exception):
+    """The budget is spent."""
+
+
+@dataclass
+class Session:
+    """Work is counted, not timed, so that every run gives the same answer. A unit is some 10 microseconds."""
+
+    solver: bool = True
+    lemmas_before: str | None = None  # While a lemma is being proved, only those before it may be used.
+    work: int = 0
+    limit: int = 10**9
+    names: int = 0
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def spend(self, units: int) -> None:
+        self.work += units
+        if self.work > self.limit:
+            raise OutOfWork
+
+    def within(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """The attempt's result, or None if it needs more work than this."""
+        outer = self.limit
+        self.limit = min(outer, self.work + units)
+        try:
+            return attempt(*arguments)
+        except (OutOfWork, TooLarge):
+            if self.work > outer:
+                raise
+            return None
+        finally:
+            self.limit = outer
+
+    def fresh(self, integer: bool = False) -> Node:
+        self.names += 1
+        return variable("i" if integer else "x", integer, serial=100 + self.names)
