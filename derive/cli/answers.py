@@ -7,8 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.cli.output import BAD_INPUT, REFUTED, Answer, exit_code
-from derive.cli.worker import Lost, limit
+from derive.cli.worker import Lost, limit, limit_gaps
 from derive.proofs import Budget, Result
+
+MIN_GAP = 2.0
 
 
 class Settings(NamedTuple):
@@ -18,8 +20,9 @@ class Settings(NamedTuple):
     colour: bool
     brief: bool = False  # One line for what is proved.
 
-    @property
-    def budget(self) -> Budget:
+    def start(self) -> Budget:
+        """Start the clock in a worker. Reading and reporting are limited too, since they can meet huge numbers."""
+        limit_gaps(max(self.timeout, MIN_GAP))
         return Budget(self.timeout, self.certified, guard=limit)
 
 

@@ -53,11 +53,11 @@ def _lines(paths: list[Path]) -> Iterator[_Line]:
 
 
 def _answer(settings: Settings, line: _Line) -> Answer:
-    identifier = line.place
+    identifier, budget = line.place, settings.start()._replace(explain=not settings.as_json)
     try:
         record = _record(line)
         identifier = record.get("id", line.place)
-        result = check_within(_statement(record), settings.budget._replace(explain=not settings.as_json))
+        result = check_within(_statement(record), budget)
     except InputError as error:
         return refusal(str(identifier), f"{line.place}: {error}", settings, id=identifier)
     return answer(replace(result, name=str(identifier)), settings, id=identifier)

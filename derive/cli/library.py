@@ -58,7 +58,7 @@ def show_theorem(name: str, timeout: float, certified: bool, as_json: bool) -> i
 def _answers(settings: Settings, name: str) -> list[Answer]:
     answers = []
     for theorem in theorems_in(name):
-        result = theorem.check_within(settings.budget)
+        result = theorem.check_within(settings.start())
         uses = list(dict.fromkeys(_earlier(result, settings, {*theorem.leaves})))
         shown = answer(result, settings, id=theorem.name, title=theorem.title, **_stated(theorem), uses=uses)
         if uses and not settings.as_json:
@@ -83,4 +83,4 @@ def _earlier(result: Result, settings: Settings, seen: set[Theorem]) -> Iterator
             if isinstance(use, Use) and use.theorem not in seen:
                 seen.add(use.theorem)
                 yield use.theorem.name
-                yield from _earlier(use.theorem.check_within(settings.budget), settings, seen)
+                yield from _earlier(use.theorem.check_within(settings.start()), settings, seen)

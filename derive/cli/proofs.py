@@ -50,6 +50,6 @@ def _answer(settings: Settings, task: _Task | Answer) -> Answer:
     try:
         with limit(max(settings.timeout, LOADING_TIME)):
             theorem = theorems_in(task.target)[task.position]
-        return answer(theorem.check_within(settings.budget), settings)
+        return answer(theorem.check_within(settings.start()), settings)
     except InputError as error:
         return refusal(task.name, str(error), settings)

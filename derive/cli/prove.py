@@ -39,4 +39,5 @@ def prove(
 
 
 def _answer(given: tuple[str, ...], let: dict[str, str], settings: Settings, claim: str) -> Answer:
-    return answer(check_within(parse_statement(claim, given, let), settings.budget), settings)
+    budget = settings.start()
+    return answer(check_within(parse_statement(claim, given, let), budget), settings)

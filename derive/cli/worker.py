@@ -44,12 +44,21 @@ class Deadline(NamedTuple):
 class _Clock:
     pipe: Connection
     deadline: float = math.inf
+    enclosing: float = math.inf  # The deadline of the `limit` block that is running.
+    gap: float = math.inf  # The seconds allowed between two such blocks.
     rang: bool = False
 
     def set(self, deadline: float) -> None:
         self.deadline = deadline
         seconds = max(deadline - monotonic(), 1e-6)
         self.pipe.send(Deadline(seconds))
+        self.arm(seconds)
+
+    def reset(self) -> None:
+        self.deadline = self.enclosing = self.gap = math.inf
+        self.arm(math.inf)
+
+    def arm(self, seconds: float) -> None:
         if _POSIX:
             armed = seconds < math.inf
             # It repeats, in case a finaliser swallows the exception.
@@ -72,12 +81,21 @@ def limit(seconds: float) -> Iterator[None]:
     if _clock is None:
         yield
         return
-    outer = _clock.deadline
+    outer = _clock.enclosing
     try:
-        _clock.set(min(outer, monotonic() + seconds))
+        _clock.enclosing = min(outer, monotonic() + seconds)
+        _clock.set(_clock.enclosing)
         yield
     finally:
-        _clock.set(outer)
+        _clock.enclosing = outer
+        _clock.set(min(outer, monotonic() + _clock.gap))
+
+
+def limit_gaps(seconds: float) -> None:
+    """For the rest of this task, also limit each stretch of work that is outside every `limit` block."""
+    if _clock is not None:
+        _clock.gap = seconds
+        _clock.set(monotonic() + seconds)
 
 
 def serve(pipe: Connection, inherited: list[Connection]) -> None:
@@ -89,15 +107,18 @@ def serve(pipe: Connection, inherited: list[Connection]) -> None:
     with suppress(EOFError, OSError):
         while True:
             work, task = pipe.recv()
-            value = _attempt(work, task)
+            value = _attempt(work, task, _clock)
             sys.stdout.flush()
             # An interrupt can leave a cache half written, so no later answer may come from this process.
             pipe.send((value, not (_clock.rang or isinstance(value, Lost))))
 
 
-def _attempt(work: Any, task: Any) -> Any:
+def _attempt(work: Any, task: Any, clock: _Clock) -> Any:
     try:
-        return work(task)
+        try:
+            return work(task)
+        finally:
+            clock.reset()
     except InputError as error:
         return InputError(str(error))
     except OutOfTime:

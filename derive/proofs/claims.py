@@ -53,7 +53,7 @@ def certificates(statement: Statement, budget: Budget, obstacles: list[str | Non
 
     scope = Scope(statement, solver=not budget.certified)
     for shown in scope.attempts(statement.claim):
-        yield shown and scope.certify(shown)
+        yield scope.certify(shown) if shown else None
     obstacles.append(scope.obstacle)
 
 

@@ -151,7 +151,7 @@ class Context:
         if self.lookup(name) or name in {symbol.name for symbol in free_symbols(body)}:
             raise InputError(f"{name} is already in use, so it cannot be defined")
         if sort_of(body) == "condition":
-            event = Sym(name, Type("set", shape=("reals",) * len(parameters)) if parameters else SET)
+            event = Sym(name, Type("set", shape=SET.shape * len(parameters)) if parameters else SET)
             meaning = Define(event, parameters, body, source=source).replacement({})
             self._events[event] = meaning if parameters else lambda _: body
             self.reader = self.reader.having({name: event if parameters else _Event("at", (event, ZERO))})  # type: ignore[dict-item]

@@ -28,7 +28,7 @@ class Draft:
     def read(self, context: Context) -> Step | None:
         with at(self.source):
             step = self._read(context, self.source)
-            context.name_fact(step and step.name)
+            context.name_fact(step.name if step else None)
             return step
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from time import perf_counter
 
@@ -17,10 +17,12 @@ from derive.terms import (
     TRUE,
     ZERO,
     Bind,
+    Num,
     Op,
     Statement,
     Sym,
     Term,
+    children,
     conjunction,
     free_symbols,
     fresh_name,
@@ -60,8 +62,7 @@ def find_repair(statement: Statement, counterexample: Counterexample, budget: Bu
         short = budget._replace(timeout=left)
         # A condition that leaves no room, as x <= 0 beside x >= 0, repairs nothing.
         if (
-            condition != statement.claim
-            and _race(statement, condition, statement.claim, short).proof
+            _race(statement, condition, statement.claim, short).proof
             and _race(statement, interior, FALSE, short).counterexample
         ):
             return condition
@@ -76,7 +77,10 @@ def _race(statement: Statement, condition: Term, claim: Term, budget: Budget) ->
 
 def _candidates(statement: Statement) -> Iterator[tuple[Term, Term]]:
     """Each condition, with its strict form."""
+    sides = children(statement.claim)
     for subject, ranges in _subjects(statement):
+        if subject in sides and any(isinstance(side, Num) for side in sides):
+            continue  # That would only assume the claim.
         for bounds in _RANGES:
             pair = [_within(subject, bounds), _within(subject, [(_STRICT.get(r, r), end) for r, end in bounds])]
             for var, size in reversed(ranges):
@@ -84,7 +88,7 @@ def _candidates(statement: Statement) -> Iterator[tuple[Term, Term]]:
             yield pair[0], pair[1]
 
 
-def _within(subject: Term, bounds: list[tuple[str, Term]]) -> Term:
+def _within(subject: Term, bounds: Sequence[tuple[str, Term]]) -> Term:
     *low, (relation, end) = bounds
     return conjunction(
         *(op({"ge": "le", "gt": "lt"}[r], start, subject) for r, start in low), op(relation, subject, end)

@@ -65,7 +65,7 @@ def specialize(theorem: Theorem, values: Mapping[Any, Expression]) -> Specializa
     reader = Reader(None, [*original.symbols, *values.values()])
     defined = read_values(theorem, [(str(key), value) for key, value in values.items()], Context(reader, {}), caller())
     table = {value.symbol: value.replacement({}) for value in defined}
-    given = {}
+    given: dict[str, Term] = {}
     for name, hypothesis in [*_typing(original), *original.given.items()]:
         instance = substitute(hypothesis, table)
         if free_symbols(instance):

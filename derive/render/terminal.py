@@ -146,7 +146,9 @@ def _step(result: Result, indent: int, text: str | None = None) -> Iterator[_Row
     else:
         name = f"{result.name}: " if result.name else ""
         place = f"{Path(result.source.file).name}:{result.source.line}" if result.source else ""
-        yield _Row(text or name + _heading(result), indent, result.verdict, _names(result.used), place)
+        given = (reason if isinstance(reason, str) else reason.theorem.name for reason in getattr(step, "by", ()) or ())
+        reasons = _names(result.used if result else given)
+        yield _Row(text or name + _heading(result), indent, result.verdict, reasons, place)
         yield from _findings(result, indent + 2)
         yield from _steps(result.steps, indent + 1)
 

@@ -55,7 +55,7 @@ def _type(named: Any, rank: int, counts: bool, symbols: Mapping[str, Sym]) -> Ty
         return SET
     label = named.label if isinstance(named, sp.IndexedBase) else named
     sizes = sizes_of(named)
-    shape: tuple[Term | Axis, ...] = ("reals",) * rank
+    shape: tuple[Term | Axis, ...] = tuple("reals" for _ in range(rank))
     below = None
     if isinstance(named, sp.IndexedBase):
         # With no shape, every index is in range.

@@ -88,7 +88,9 @@ def _binder(term: Bind, names: Mapping[Sym, Any]) -> Any:
     lo = -sp.oo if term.lo is None else _write(term.lo, names)
     hi = sp.oo if term.hi is None else _write(term.hi, names)
     condition, body = (_write(part, {**names, term.var: var}) for part in (term.condition, term.body))
-    # SymPy's own Sum and Product mean something else where the range runs backwards.
-    if term.name in ("sum", "prod") and term.condition == TRUE and (hi - lo).is_nonnegative:
+    # SymPy's own Sum and Product mean something else where the range runs backwards, and they lift a Piecewise out
+    # of an inner sum even when its condition mentions that sum's variable.
+    plain = term.condition == TRUE and not body.has(sp.Piecewise)
+    if term.name in ("sum", "prod") and plain and (hi - lo).is_nonnegative:
         return (sp.Sum if term.name == "sum" else sp.Product)(body, (var, lo, hi - 1))
     return objects.BINDERS[term.name](var, lo, hi, condition, body)

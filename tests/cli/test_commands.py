@@ -1,0 +1,156 @@
+"""The command as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from derive.cli.output import write_whole
+from derive.terms import InputError
+
+COMMAND = [sys.executable, "-m", "derive"]
+THEOREMS = """\
+from derive import Theorem, chain
+print("noise")
+good = Theorem("good", given={"h": "a <= b"}, claim="a < b + 1", proof=chain("a").le("b", by="h").lt("b + 1"))
+holed = Theorem("holed", claim="x <= x + 2", proof=chain("x").le("x - 1").le("x + 2"))
+"""
+
+
+def run(*arguments, cwd=None):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, timeout=60)
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def batch(path, claims):
+    path.write_text("".join(json.dumps({"id": k, "claim": claim}) + "\n" for k, claim in enumerate(claims)))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "verdict", "code"),
+    [
+        (["-x < 0", "--given", "x > 0"], "proved", 0),
+        (["R[k] >= 0", "--let", "R: real[M]", "--let", "k: index[M]"], "refuted", 1),
+        (["x > 0", "--given", "-x > 1", "--given", "x > 0"], "vacuous", 1),
+        (["x**2 - x + 1 > exp(-x**2 - 9)", "--timeout", "1e-6"], "unknown", 3),
+    ],
+)
+def test_verdicts_and_exit_codes(arguments, verdict, code):
+    done = run("prove", *arguments, "--json")
+    assert ([line["verdict"] for line in lines(done)], done.returncode) == ([verdict], code)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["prove", "x <"], "syntax error"),
+        (["prove", "open('made', 'w') > 0"], "unknown function open"),
+        (["prove", "R[0, 1] > 0", "--let", "R: real[M]"], "takes 1 index"),
+        (["check", "missing.py"], "missing.py: no such file"),
+        (["check", "."], "nothing to check"),
+        (["show", "no_such_theorem"], "no theorem called"),
+    ],
+)
+def test_bad_input_gets_one_message(arguments, message, tmp_path):
+    done = run(*arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert message in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_linear_claim_loads_nothing_heavy():
+    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "prove", "x < x + 1"], capture_output=True)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert "derive.prover" in loaded and not loaded & {"sympy", "numpy", "z3", "highspy", "rich", "hypothesis"}
+
+
+def test_a_bad_line_costs_that_line_alone(tmp_path):
+    good = b'{"id": "good", "claim": "x <= x"}'
+    bad = [b"{oops", b"[1]", b'{"id": "e", "claim": "x <"}', b"\xff\xfe", b'{"claim": "x > 0", "given": "x > 1"}']
+    (path := tmp_path / "c.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join([good, *bad, good]))
+    done = run("check", path, "--json")
+    assert [line["verdict"] for line in lines(done)] == ["proved", *["error"] * 5, "proved"]
+    assert lines(done)[3]["id"] == "e" and "c.jsonl:7" in lines(done)[3]["message"]
+    assert done.returncode == 2
+
+
+def test_an_empty_file_is_not_a_success(tmp_path):
+    assert run("check", batch(tmp_path / "c.jsonl", [])).returncode == 2
+
+
+def test_jobs_change_nothing(tmp_path):
+    path = batch(tmp_path / "c.jsonl", [f"{k % 4}*a*b <= a**2 + b**2" for k in range(12)])
+    one, three = ([line | {"seconds": 0} for line in lines(run("check", path, "--json", "--jobs", n))] for n in (1, 3))
+    assert one == three and [line["id"] for line in one] == list(range(12))
+
+
+def test_python_files(tmp_path):
+    (tmp_path / "bounds.py").write_text(THEOREMS)
+    (tmp_path / "broken.py").write_text("from derive import Theorem\nTheorem('t', claim='x <')\n")
+    (tmp_path / "dies.py").write_text("from derive import Theorem\nimport os\nos._exit(7)\n")
+    (tmp_path / "importer.py").write_text("from derive import Theorem\nfrom bounds import good\n")
+    (tmp_path / "train.py").write_text("open('ran', 'w')\n")
+    done = run("check", ".", "--json", cwd=tmp_path)
+    good, holed, broken, dies = lines(done)
+    assert (good["verdict"], good["evidence"], good["cites"]) == ("proved", "certificate", [])
+    assert (holed["verdict"], holed["steps"][0]["steps"][0]["verdict"]) == ("unknown", "refuted")
+    assert broken["message"].startswith("broken.py:2: ") and "exit code 7" in dies["message"]
+    assert done.returncode == 2 and not (tmp_path / "ran").exists()
+    assert run("check", "bounds.py:good", cwd=tmp_path).returncode == 0
+    assert run("check", "bounds.py:holed", cwd=tmp_path).returncode == 1
+
+
+def test_show_and_list(tmp_path):
+    (tmp_path / "b.py").write_text(
+        THEOREMS + "from derive import use\ntop = Theorem('top', claim='0 < 2', proof=use(good, a=0, b=1))"
+    )
+    assert "uses   good" in run("show", "b.py:top", cwd=tmp_path).stdout
+    assert "penalized_bound" in [line["id"] for line in lines(run("list", "--json"))]
+
+
+def test_a_name_cannot_drive_the_terminal(tmp_path):
+    (path := tmp_path / "c.jsonl").write_text(json.dumps({"id": "\x1b[2Jx", "claim": "x <= x"}))
+    assert run("check", path).stdout == "\\x1b[2Jx: proved\n"
+
+
+@pytest.fixture
+def long_run(tmp_path):
+    path = batch(tmp_path / "c.jsonl", ["x <= x"] * 100_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+    with subprocess.Popen([*COMMAND, "check", str(path), "--json", "--jobs", "2"], **pipes) as process:
+        assert json.loads(process.stdout.readline())["id"] == 0
+        yield process
+        process.kill()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="process groups")
+@pytest.mark.parametrize(("stop", "code"), [("interrupt", 130), ("terminate", 143), ("close", 141)])
+def test_stopping_is_quiet_and_leaves_no_worker(long_run, stop, code):
+    if stop == "interrupt":
+        os.killpg(long_run.pid, signal.SIGINT)
+    elif stop == "terminate":
+        long_run.terminate()
+    else:
+        long_run.stdout.close()
+    assert (long_run.wait(10), long_run.stderr.read()) == (code, b"")
+    with pytest.raises(ProcessLookupError):
+        os.killpg(long_run.pid, 0)
+
+
+def test_a_file_is_replaced_only_whole(tmp_path, monkeypatch):
+    (path := tmp_path / "out.tex").write_text("old")
+    write_whole(path, "new")
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space"):
+        write_whole(path, "newer")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.tex", "new")]
