@@ -189,6 +189,8 @@ class Batch:
                 return slack >= -place.tolerance if closed else slack > place.tolerance, slack
             case Op("true" | "false" as name):
                 return np.bool_(name == "true"), np.float64(np.inf if name == "true" else -np.inf)
+            case Op("integrable", (part,)):
+                return np.True_, np.where(np.isnan(self._mean(self._number(part, place), place)), np.nan, np.inf)
             case Op("not", (part,)):
                 true, slack = self._condition(part, place)
                 return ~true, -slack

@@ -17,9 +17,8 @@ from derive.terms import SET, Bind, Num, Op, Sym, Term, children
 
 def deciding_points(term: Bind, lo: Any, hi: Any, values: Values) -> tuple[range | list[Number], bool]:
     """Points in `range(lo, hi)`, where None is infinite, and whether they decide the binder. A far point is last."""
-    shifts = {shift for part in (term.condition, term.body) for shift in _shifts(part, term.var)}
-    deciding = None not in shifts or _over_a_set(term.condition, term.var)
-    shifts.discard(None)
+    shifts = {shift for part in (term.condition, term.body) for shift in _shifts(part, term.var)} - {None}
+    deciding = is_tabular(term)
     keys = {key for names in (values.fixed, *(o.values for o in values.outcomes)) for key in _keys([*names.values()])}
     points = sorted({key - shift for key in keys for shift in shifts})
     far = floor(max(map(abs, [lo or 0, hi or 0, *points, *shifts]))) + 1
@@ -31,6 +30,11 @@ def deciding_points(term: Bind, lo: Any, hi: Any, values: Values) -> tuple[range
         return range(start, stop), True
     wholes = [whole for witness in witnesses if (whole := integer(witness)) is not None]
     return [k for k in (*wholes, start) if (lo is None or k >= lo) and (hi is None or k < hi)], False
+
+
+def is_tabular(term: Bind) -> bool:
+    uses = [shift for part in (term.condition, term.body) for shift in _shifts(part, term.var)]
+    return None not in uses or _over_a_set(term.condition, term.var)
 
 
 def _over_a_set(condition: Term, var: Sym) -> bool:

@@ -207,9 +207,9 @@ class Evaluator:
                 labels = _labels(self.law(self.number, first, bound) + self.law(self.number, second, bound))
                 excess = _masses(labels, self.weights + [negate(weight) for weight in self.weights])
                 return all(compare(mass, 0) == 0 for mass in excess.values())
-            case Op("standard_normal", (variable,)):
+            case Op("standard_normal" | "integrable" as name, (variable,)):
                 self.law(self.number, variable, bound)
-                return False  # it takes finitely many values
+                return name == "integrable"  # the variable takes finitely many values
             case Op(name, (Bind() as sequence, limit)):
                 outcomes = [outcome] if name == "converges" else self.outcomes
                 # Only a sequence that is constant from its last deciding point on gets this far.

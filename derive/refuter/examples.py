@@ -1,0 +1,57 @@
+"""Values that meet a statement's hypotheses, found as counterexamples to the claim `False`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from derive.refuter.descent import descend
+from derive.refuter.exact.evaluator import Evaluator
+from derive.refuter.exact.judge import meets
+from derive.refuter.exact.values import Values
+from derive.refuter.ground.tape import FOUND
+from derive.refuter.hunt import Hunt
+from derive.refuter.stages import CONFIRMING_STEPS, SIZES, Explorer
+from derive.terms import FALSE, Statement
+
+PATIENCE = 3_000_000
+_VARIED_SIZES = (1, 2, 2, 3, 3, 4, 5, 6)
+
+
+def _explorer(statement: Statement, seed: int) -> Explorer[Values]:
+    def check(values: Values) -> Values | None:
+        return values if meets(statement, Evaluator(values, CONFIRMING_STEPS)) else None
+
+    return Explorer(Statement(FALSE, statement.given, statement.symbols), check, seed)
+
+
+def instance(statement: Statement) -> Values | None:
+    """Small round values that meet the hypotheses, which shows that they do not contradict each other."""
+    explorer = _explorer(statement, 0)
+    sizes = cycle((1, *SIZES))
+    while explorer.work < PATIENCE:
+        if found := explorer.dig(next(sizes), 20_000):
+            return found
+    return None
+
+
+def instances(statement: Statement, seed: int = 0) -> Iterator[Values]:
+    """Varied values that meet the hypotheses, with many ties and boundary cases. Ends if no more can be found."""
+    explorer = _explorer(statement, seed)
+    rng, last = explorer.rng, 0
+    while (idle := explorer.work - last) < PATIENCE:
+        size = rng.choice(_VARIED_SIZES if idle < PATIENCE // 4 else SIZES)
+        hunt = explorer.open(explorer.outline.draw(size, rng), 100_000)
+        if hunt and (found := explorer.spend(hunt, _draw)):
+            yield found
+            last = explorer.work
+
+
+def _draw(hunt: Hunt[Values]) -> Values | None:
+    tape = hunt.tape(hunt.rng.choice((0.0, 1.5, 3.0)))
+    hunt.spent += 160 * tape.cost
+    for _ in range(10):
+        raw = hunt.sampler.draw(0.5)
+        if tape.sample(raw, hunt.rng) <= FOUND:
+            return hunt.check(tape, raw)
+    return hunt.check(tape, descend(tape, hunt.sampler, raw, 150)[1]) if tape.free else None

@@ -1,0 +1,147 @@
+"""The unknowns of one shape, and the finite probability space on which the random ones live.
+
+The space is a product of factors. A random cell depends on one factor if independence is assumed of it, and else
+on all. Fixing its factors one at a time turns it into an unknown, so that `E` visits only the factors it needs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+from derive.refuter.ground.graph import Graph, Node, TooLarge
+from derive.refuter.ground.shapes import MAX_CELLS, Cell, Shape, lengths, size_value
+from derive.terms import Sym
+
+MAX_OUTCOMES = 2048
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """`role` is "weight", "random", "member" or "scalar". An index takes its values in `range(below)`."""
+
+    node: Node
+    name: str
+    role: str
+    whole: bool = False
+    below: int | None = None
+
+
+class Space:
+    def __init__(self, graph: Graph, shape: Shape, factor_of: dict[Cell, int], outcomes: int) -> None:
+        self.graph, self.shape, self.factor_of, self.outcomes = graph, shape, factor_of, outcomes
+        self.chosen = dict(shape.chosen)
+        self.factors = max(factor_of.values(), default=0) + 1
+        if outcomes**self.factors > MAX_OUTCOMES:
+            raise TooLarge
+        self.unknowns: list[Unknown] = []
+        self.conditions: list[Node] = []
+        self.symbols: dict[str, Sym] = {}
+        self.extents: dict[str, list[int]] = {}
+        self.cells: dict[Cell, Node] = {}
+        self.fixings: dict[tuple[int, int], dict[Node, Node]] = {}
+        self.means: dict[Node, Node] = {}
+        self.weights = [self.distribution(0 if shape.symmetric else factor) for factor in range(self.factors)]
+
+    def distribution(self, factor: int) -> list[Node]:
+        graph, count = self.graph, self.outcomes - 1
+        rotating = self.shape.symmetric and not self.factor_of
+        free = [self.unknown(("p", factor, 0 if rotating else k), "p ", "weight") for k in range(count)]
+        weights = [*free, graph.subtract(graph.one, graph.make("add", *free))]
+        self.conditions += [graph.make("lt", graph.zero, weight) for weight in weights]
+        return weights
+
+    def unknown(self, key: Any, name: str, role: str, whole: bool = False, below: int | None = None) -> Node:
+        node = self.graph.leaf("unknown", key)
+        if not node.unknowns:
+            node.unknowns = 1 << len(self.unknowns)
+            self.unknowns.append(Unknown(node, name, role, whole, below))
+        return node
+
+    def extent(self, symbol: Sym) -> list[int]:
+        if symbol.name not in self.extents:
+            self.symbols[symbol.name] = symbol
+            self.extents[symbol.name] = lengths(symbol, self.chosen, self.shape.size)
+            if prod(self.extents[symbol.name]) > MAX_CELLS:
+                raise TooLarge
+        return self.extents[symbol.name]
+
+    def indices(self, symbol: Sym) -> Iterator[tuple[int, ...]]:
+        return product(*map(range, self.extent(symbol)))
+
+    def cell(self, symbol: Sym, index: tuple[int, ...]) -> Node:
+        if (node := self.cells.get(cell := (symbol.name, index))) is None:
+            node = self.cells[cell] = self.new_cell(symbol, cell)
+        return node
+
+    def new_cell(self, symbol: Sym, cell: Cell) -> Node:
+        self.extent(symbol)
+        if symbol.type.kind == "set" and cell[1] == (self.shape.size,):
+            return self.graph.zero
+        if cell in self.chosen:
+            return self.graph.number(self.chosen[cell])
+        if not symbol.type.random:
+            return self.member(symbol, cell[1], ())
+        factors = 1 << self.factor_of[cell] if cell in self.factor_of else (1 << self.factors) - 1
+        return self.random_cell(cell, factors, ())
+
+    def random_cell(self, cell: Cell, factors: int, fixed: tuple[tuple[int, int], ...]) -> Node:
+        if factors:
+            node = self.graph.leaf("cell", (cell, fixed))
+            node.factors = factors
+            return node
+        index, outcome = cell[1], tuple(k for _, k in fixed)
+        if self.shape.symmetric and index and cell in self.factor_of:
+            index = index[1:]
+        elif self.shape.symmetric and index and not self.factor_of:
+            # The members take turns, and agree at the last outcome.
+            turns = self.outcomes - 1
+            index, outcome = index[:-1], ((outcome[0] - index[-1]) % turns if outcome[0] < turns else turns,)
+        return self.member(self.symbols[cell[0]], index, outcome)
+
+    def member(self, symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> Node:
+        declared, tied = symbol.type, self.shape.tied
+        if tied is not None and not (declared.random and self.shape.symmetric):
+            index = tuple(min(place, tied) for place in index)
+        role = "random" if declared.random else "member" if declared.shape else "scalar"
+        below = size_value(declared.below, self.chosen, 1) if declared.below else None
+        return self.unknown((symbol.name, index, outcome), symbol.name, role, declared.kind != "real", below)
+
+    def fix(self, node: Node, factor: int, outcome: int) -> Node:
+        def fixed(cell: Node) -> Node:
+            name, known = cell.data
+            return self.random_cell(name, cell.factors & ~(1 << factor), tuple(sorted((*known, (factor, outcome)))))
+
+        return self.graph.rewrite(node, "factors", 1 << factor, fixed, self.fixings.setdefault((factor, outcome), {}))
+
+    def branches(self, node: Node) -> tuple[int, list[Node]]:
+        factor = node.factors.bit_length() - 1
+        return factor, [self.fix(node, factor, outcome) for outcome in range(self.outcomes)]
+
+    def versions(self, node: Node) -> list[Node]:
+        """What the node is at the different outcomes."""
+        found = [node]
+        while any(version.factors for version in found):
+            found = list(dict.fromkeys(v for old in found for v in (self.branches(old)[1] if old.factors else [old])))
+        return found
+
+    def surely(self, node: Node) -> Node:
+        if node.factors and node.op in ("all", "and"):
+            return self.graph.make("all", *map(self.surely, node.args))
+        return self.graph.make("all", *self.versions(node)) if node.factors else node
+
+    def mean(self, node: Node) -> Node:
+        if not node.factors:
+            return node
+        if node not in self.means:
+            make = self.graph.make
+            if node.op == "add" and self.factors > 1:
+                parts = [self.mean(arg) for arg in node.args]
+            else:
+                factor, branches = self.branches(node)
+                parts = [make("mul", p, self.mean(x)) for p, x in zip(self.weights[factor], branches, strict=True)]
+            self.means[node] = make("add", *parts)
+        return self.means[node]

@@ -1,0 +1,222 @@
+"""Unrolls a statement at one shape."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from derive.refuter.exact.domains import is_tabular
+from derive.refuter.ground.floats import whole
+from derive.refuter.ground.graph import Graph, Node, TooLarge, descendants
+from derive.refuter.ground.shapes import Cell, Outline, Shape
+from derive.refuter.ground.space import Space
+from derive.terms import TRUE, Bind, Num, Op, Sym, Term, subterms
+
+_REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
+_MIRRORED = {"ge": "le", "gt": "lt"}
+Bound = dict[str, Node]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Find values of the space's unknowns that meet the hypotheses, at which the claim is false or undefined."""
+
+    space: Space
+    hypotheses: list[Node]
+    claim: Node
+    witnesses: dict[str, list[Node]]
+
+
+def unroll(outline: Outline, shape: Shape, graph: Graph) -> Problem | None:
+    """None if the shape itself breaks a hypothesis."""
+    statement = outline.statement
+    factor_of = _factors(outline, shape, graph) if "independent" in outline.operators else {}
+    space = Space(graph, shape, factor_of, shape.outcomes)
+    unroller = _Unroller(space)
+    hypotheses = []
+    for hypothesis in statement.given.values():
+        node = space.surely(unroller.node(hypothesis, {}))
+        if node.value is None:
+            hypotheses.append(node)
+        elif not node.value > 0:
+            return None
+    claim = space.surely(unroller.node(statement.claim, {}))
+    for symbol in statement.symbols:
+        for index in space.indices(symbol):
+            space.versions(space.cell(symbol, index))
+    hypotheses += [condition for condition in dict.fromkeys(space.conditions) if condition.value is None]
+    return Problem(space, hypotheses, claim, unroller.witnesses)
+
+
+def _factors(outline: Outline, shape: Shape, graph: Graph) -> dict[Cell, int]:
+    """Cells share a factor if no assumed independence separates them."""
+    probe = _Unroller(Space(graph.scratch(), replace(shape, tied=None, symmetric=False), {}, 1))
+    for hypothesis in outline.statement.given.values():
+        if any(getattr(part, "name", None) == "independent" for part in subterms(hypothesis)):
+            probe.node(hypothesis, {})
+    graph.work += probe.graph.work
+    signatures: dict[Cell, list[tuple[int, int]]] = {}
+    for number, groups in enumerate(probe.independences):
+        for position, group in enumerate(groups):
+            for node in descendants(*group):
+                if node.op == "cell":
+                    signatures.setdefault(node.data[0], []).append((number, position))
+    factors: dict[tuple, int] = {}
+    return {cell: factors.setdefault(tuple(signature), len(factors)) for cell, signature in signatures.items()}
+
+
+class _Unroller:
+    def __init__(self, space: Space) -> None:
+        self.space, self.graph, self.make = space, space.graph, space.graph.make
+        self.independences: list[list[list[Node]]] = []
+        self.witnesses: dict[str, list[Node]] = {}
+
+    def node(self, term: Term, bound: Bound) -> Node:
+        if isinstance(term, Sym):
+            return bound.get(term.name) or self.space.cell(term, ())
+        if isinstance(term, Num):
+            return self.graph.number(term.value)
+        if isinstance(term, Bind):
+            return self.binder(term, bound)
+        if term.name == "at" and isinstance(family := term.args[0], Sym):
+            member = self.member(family, (), [self.node(index, bound) for index in term.args[1:]])
+            return self.make("lt", self.graph.zero, member) if family.type.kind == "set" else member
+        if term.name == "independent":
+            return self.independent(self.groups(term, bound))
+        return self.apply(term.name, [self.node(arg, bound) for arg in term.args])
+
+    def apply(self, name: str, args: list[Node]) -> Node:
+        graph, space, make = self.graph, self.space, self.make
+        match name:
+            case "div":
+                return graph.divide(*args)
+            case "le" | "lt" | "eq":
+                return make(name, *self.balanced(*args))
+            case "ge" | "gt":
+                return self.apply(_MIRRORED[name], args[::-1])
+            case "ne":
+                return make("not", self.apply("eq", args))
+            case "or":
+                return make("not", make("and", *[make("not", arg) for arg in args]))
+            case "true" | "false" | "standard_normal":
+                return graph.true if name == "true" else graph.false
+            case "E":
+                return space.mean(args[0])
+            case "P":
+                return self.chance(args[0])
+            case "Var":
+                return space.mean(make("pow", graph.subtract(args[0], space.mean(args[0])), graph.number(2)))
+            case "integrable":
+                return space.surely(make("le", args[0], args[0]))
+            case "converges" | "converges_in_probability":
+                return make("eq", *args) if name == "converges" else space.surely(make("eq", *args))
+            case "identical":
+                laws = [[self.chance(make("eq", arg, x)) for arg in args] for x in space.versions(args[0])]
+                return make("all", *[make("eq", *pair) for pair in laws])
+        return make(name, *args)
+
+    def balanced(self, left: Node, right: Node) -> tuple[Node, Node]:
+        """`a - b` against 0 becomes `a` against `b`, whose slack has a scale."""
+        if right is self.graph.zero and left.op == "add":
+            minus = [arg.args[0] for arg in left.args if arg.op == "neg"]
+            return self.make("add", *[arg for arg in left.args if arg.op != "neg"]), self.make("add", *minus)
+        return self.balanced(right, left)[::-1] if left is self.graph.zero and right.op == "add" else (left, right)
+
+    def chance(self, event: Node) -> Node:
+        return self.space.mean(self.make("if", event, self.graph.one, self.graph.zero))
+
+    def member(self, family: Sym, known: tuple[int, ...], indices: Sequence[Node]) -> Node:
+        if not indices:
+            return self.space.cell(family, known)
+        axis, length = family.type.shape[len(known)], self.space.extent(family)[len(known)]
+        key = indices[0].value
+        if key is None:
+            members = [self.member(family, (*known, k), indices[1:]) for k in range(length)]
+            return self.make("lookup" if isinstance(axis, str) else "select", indices[0], *members)
+        if key.is_integer() and 0 <= key < length:
+            return self.member(family, (*known, int(key)), indices[1:])
+        if (axis == "reals" and key == key) or (axis == "naturals" and key.is_integer() and key > 0):
+            return self.member(family, (*known, length - 1), indices[1:])
+        return self.graph.undefined
+
+    def points(self, term: Bind, bound: Bound) -> list[tuple[Node, Node]] | None:
+        """The points of the domain, each with the condition that it belongs. None if the range is undefined."""
+        graph, size = self.graph, self.space.shape.size
+        lo, hi = (end and self.node(end, bound) for end in (term.lo, term.hi))
+        try:
+            first, stop = (whole(end.value) if end and end.value is not None else None for end in (lo, hi))
+        except (ValueError, OverflowError):
+            return None
+        if first is None or stop is None:
+            first = (-1 if stop is None else stop - size - 2) if first is None else first
+            stop = max(first, 0) + size + 3 if stop is None else stop
+        if stop - first > graph.limit - graph.work:
+            raise TooLarge
+        points = [graph.number(k) for k in range(first, stop)]
+        if not (lo and hi or is_tabular(term)):
+            if term.var.type.kind == "real":
+                points = [self.space.unknown(("witness", term.var.name), term.var.name, "scalar")]
+            self.witnesses[term.var.name] = list(dict.fromkeys(self.witnesses.get(term.var.name, []) + points))
+        if all(end is None or end.value is not None for end in (lo, hi)):
+            return [(point, graph.true) for point in points]
+        return [(k, self.make("and", self.make("le", lo or k, k), self.make("lt", k, hi) if hi else graph.true))
+                for k in points]  # fmt: skip
+
+    def binder(self, term: Bind, bound: Bound) -> Node:
+        graph, make = self.graph, self.make
+        if (points := self.points(term, bound)) is None:
+            return graph.undefined
+        members, filtered = [], term.condition != TRUE
+        for point, included in points[-1:] if term.name == "sequence" else points:
+            inner = {**bound, term.var.name: point}
+            if filtered:
+                included = make("and", included, self.node(term.condition, inner))
+            if included.value is None or not included.value < 0:
+                members.append((included, self.node(term.body, inner)))
+        match term.name:
+            case "sequence":
+                return members[0][1]
+            case "independent":
+                return self.independent([[body] for _, body in members])
+            case "all":
+                return make("all", *[self.implication(test, body) for test, body in members])
+            case "any":
+                return make("not", make("all", *[self.implication(test, make("not", body)) for test, body in members]))
+        absent = {"sum": graph.zero, "prod": graph.one}.get(term.name)
+        if absent is None:
+            absent = graph.undefined
+            for test, body in members:
+                absent = make("if", test, body, absent)
+        return make(_REDUCTIONS[term.name], *[x if t is graph.true else make("if", t, x, absent) for t, x in members])
+
+    def implication(self, test: Node, body: Node) -> Node:
+        return body if test is self.graph.true else self.make("not", self.make("and", test, self.make("not", body)))
+
+    def groups(self, term: Op, bound: Bound) -> list[list[Node]]:
+        def cells(part: Term) -> list[Node]:
+            if isinstance(part, Sym) and part.type.shape:
+                return [self.space.cell(part, index) for index in self.space.indices(part)]
+            return [self.node(part, bound)]
+
+        match term.args:
+            case (Sym() as family,) if family.type.shape:
+                members = cells(family)
+                width = len(members) // self.space.extent(family)[0]
+                return [members[start : start + width] for start in range(0, len(members), width)]
+        return [cells(part) for part in term.args]
+
+    def independent(self, groups: list[list[Node]]) -> Node:
+        self.independences.append(groups)
+        make = self.make
+        rows = [make("row", *group) for group in groups if any(node.factors for node in group)]
+        if self.space.outcomes == 1 or not any(a.factors & b.factors for a, b in combinations(rows, 2)):
+            return self.graph.true
+        equations = []
+        for outcome in self.space.versions(make("row", *rows)):
+            events = [
+                make("all", *[make("eq", *pair) for pair in zip(row.args, fixed.args, strict=True)])
+                for row, fixed in zip(rows, outcome.args, strict=True)
+            ]
+            equations.append(make("eq", self.chance(make("all", *events)), make("mul", *map(self.chance, events))))
+        return make("all", *equations)

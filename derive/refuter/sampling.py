@@ -1,0 +1,87 @@
+"""Draws raw numbers: mostly round ones, at one scale or at many, with ties and patterns within a family."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import isfinite
+from random import Random
+
+from derive.refuter.ground.space import Unknown
+
+_SMALL = (0.0, 1.0, 2.0, -1.0, 1.0, 0.5, 3.0, -2.0)
+_POOLS = (
+    _SMALL,
+    _SMALL,
+    (0.0, 1.0),
+    (0.0, 1.0, 1.0, 0.5, 0.25, 2.0),
+    (0.0, 1.0, -1.0, 1.0),
+    (0.5, 0.25, 0.75, 0.1, 0.9, 1.0, 0.0, 0.2),
+    (1.0, 2.0, 3.0, 4.0, 5.0, 10.0, 0.5, 0.1, 0.25, 1.5),
+    (0.0, 1.0, 10.0, 100.0, 0.1, 0.01, -1.0, -10.0, -0.1, -0.5, 4.0),
+)
+_CHANCES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 0.2, 1 / 3, 0.4, 0.6, 0.001)
+_PATTERNS: tuple[Callable[[int, int], float], ...] = (
+    lambda k, count: 1.0,
+    lambda k, count: 1.0,
+    lambda k, count: k,
+    lambda k, count: k + 1,
+    lambda k, count: count - k,
+    lambda k, count: (-1) ** k,
+    lambda k, count: k == 0,
+    lambda k, count: k == count - 1,
+    lambda k, count: 2.0 ** min(k, 60),
+    lambda k, count: 0.5 ** min(k, 60),
+    lambda k, count: 1 / (k + 1),
+)
+
+
+class Sampler:
+    """`landmarks` are the constants of the problem."""
+
+    def __init__(self, unknowns: Sequence[Unknown], landmarks: Sequence[float], outcomes: int, rng: Random) -> None:
+        self.unknowns, self.outcomes, self.rng = unknowns, outcomes, rng
+        self.landmarks = [x for x in landmarks if isfinite(x)] or [1.0]
+        self.groups: dict[str, list[int]] = {}
+        for position, unknown in enumerate(unknowns):
+            self.groups.setdefault(unknown.name, []).append(position)
+
+    def draw(self, wildness: float) -> list[float]:
+        """`wildness` is the share of draws that leave the small round numbers."""
+        random = self.rng.random
+        raw = [0.0] * len(self.unknowns)
+        wild = random() < wildness
+        pool = _POOLS[int(random() * len(_POOLS))]
+        spread = (0.5, 1, 1, 2, 3, 6)[int(random() * 6)]
+        for group in self.groups.values():
+            first, count = self.unknowns[group[0]], len(group)
+            if first.role == "weight":
+                numbers = self.weights(count)
+            elif count > 2 and random() < 0.3:
+                pattern, scale = self.rng.choice(_PATTERNS), self.number(spread) if wild else self.rng.choice(pool)
+                numbers = [scale * pattern(k, count) for k in range(count)]
+            elif wild and random() < 0.85:
+                numbers = [self.number(spread) for _ in group]
+            else:
+                numbers = [pool[int(random() * len(pool))] for _ in group]
+            for position, number in zip(group, numbers, strict=True):
+                raw[position] = number
+        return raw
+
+    def number(self, spread: float = 1) -> float:
+        """A landmark, or a number of two digits within `spread` powers of ten of 1."""
+        random = self.rng.random
+        luck = random()
+        if luck < 0.15:
+            return self.rng.choice(self.landmarks) * (1, 1, 1, -1, 2, 0.5)[int(random() * 6)]
+        if luck < 0.3:
+            return _SMALL[int(random() * len(_SMALL))]
+        size = float(f"{10 ** (spread * (2 * random() - 1)):.2g}")
+        return -size if luck < 0.45 else size
+
+    def weights(self, count: int) -> list[float]:
+        luck = self.rng.random()
+        if luck < 0.3:
+            return [1 / self.outcomes] * count
+        if luck < 0.5:
+            return [self.rng.choice(_CHANCES) / (self.outcomes - 1)] * count
+        return [self.rng.choice(_CHANCES) / max(1, self.outcomes // 2) for _ in range(count)]
