@@ -24,4 +24,4 @@ def attempts(statement: Statement, solver: bool = True) -> Iterator[Certificate 
     """Stages of growing effort: None after each that fails, and the certificate once there is one."""
     scope = Scope(statement, solver)
     for shown in scope.attempts(statement.claim):
-        yield shown and scope.certify(shown)
+        yield scope.certify(shown) if shown else None

@@ -151,13 +151,13 @@ class Context:
         if (key := ("for each", lo, hi)) not in self.memo:
             var = self.session.fresh(integer=True)
             self.memo[key] = self.assuming(within(as_poly(var), lo, hi)), var
-        return self.memo[key]  # type: ignore[no-any-return]
+        return self.memo[key]
 
     def at_any_outcome(self) -> tuple[Context, Node]:
         """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
         if (key := "any outcome") not in self.memo:
             self.memo[key] = self.child(), self.session.fresh()
-        return self.memo[key]  # type: ignore[no-any-return]
+        return self.memo[key]
 
 
 def for_all(var: Node, lo: Poly, hi: Poly, fact: Fact) -> Fact:

@@ -38,7 +38,7 @@ def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if fact := ctx.memo.get(("proved", goal)):
-        return fact  # type: ignore[no-any-return]
+        return fact
     match goal.op:
         case "and":
             return _each(ctx, goal, effort)

@@ -106,7 +106,7 @@ def _note_indices(ctx: Context, term: Poly | Node, generation: int) -> None:
 def _triggers(universal: Node) -> tuple[tuple[tuple, Poly, Poly], ...]:
     """(place, scale, offset) for each index of the form variable/scale + offset."""
     var = o.fresh("#trigger", universal.args[0].args[0].integer, universal)
-    found = {}
+    found: dict[tuple[tuple, Poly, Poly], None] = {}
     for place, index in _indexed(o.apply(universal.args[0], as_poly(var))):
         slope, offset = divide(index, (var,))
         if slope.value and var not in offset.free and is_closed(offset):

@@ -66,7 +66,7 @@ def instance(session: Session, name: str, values: Mapping[str, Any]) -> Fact | N
     if (fact := session.memo.get(key := (name, *table.items()))) is None:
         session.spend(6)
         fact = session.memo[key] = instantiate(axiom(name) if name in AXIOMS else proved(name), table)
-    return fact  # type: ignore[no-any-return]
+    return fact
 
 
 def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
@@ -76,7 +76,7 @@ def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
     body = value(*map(as_poly, parameters))
     for parameter in reversed(parameters):
         body = o.function(parameter, body)
-    return body  # type: ignore[no-any-return]
+    return body
 
 
 @cache
@@ -153,4 +153,4 @@ def _read_value(name: str, text: str) -> Poly | Node:
     bound = [*map(symbol_of, parameters), *[OUTCOME] * (name in _symbols() and _symbols()[name].type.random)]
     for var in reversed(bound):
         value = o.function(var, value)
-    return value  # type: ignore[no-any-return]
+    return value

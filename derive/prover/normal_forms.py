@@ -79,7 +79,7 @@ def _of_monomial(ctx: Context, monomial: Monomial) -> Equal | None:
         step = _of_atom(ctx, monomial[0]) if len(monomial) == 1 else _of_product(ctx, monomial)
         step = step and step.then(lambda p: simplify(ctx, p))
         ctx.memo[key] = step if step and step.fact.formula.op == "eq" else None
-    return ctx.memo[key]  # type: ignore[no-any-return]
+    return ctx.memo[key]
 
 
 def _within(monomial: Monomial, part: Monomial, step: Equal | None) -> Equal | None:
@@ -129,7 +129,7 @@ def _of_arguments(ctx: Context, atom: Node) -> Equal | None:
 
             def build(p: Poly, k: int = k) -> Poly:
                 built = o.BUILD[node.op](*node.args[:k], p, *node.args[k + 1 :])
-                return o.indicator(built) if inside else built  # type: ignore[no-any-return]
+                return o.indicator(built) if inside else built
 
             return solved_for(atom, replaced(ctx, build, argument, step).fact)
     return None
@@ -142,7 +142,7 @@ def definitions(ctx: Context) -> dict[Node, Equal]:
         if fact.formula.op == "eq" and ("not a definition", fact.formula) not in ctx.done:
             _define(table, fact)
     ctx.memo["definitions"] = len(ctx.comparisons), table
-    return table  # type: ignore[no-any-return]
+    return table
 
 
 def _define(table: dict[Node, Equal], fact: Fact) -> None:
@@ -227,7 +227,7 @@ def _of_inverse(ctx: Context, x: Poly) -> Fact | None:
 def _of_abs(ctx: Context, x: Poly) -> Fact | None:
     if fact := ctx.rule("abs_of_nonnegative", x=x) or ctx.rule("abs_of_nonpositive", x=x):
         return fact
-    return (pair := _factors(x)) and ctx.rule("abs_product", x=pair[0], y=pair[1])  # type: ignore[return-value]
+    return ctx.rule("abs_product", x=pair[0], y=pair[1]) if (pair := _factors(x)) else None
 
 
 def _of_indicator(ctx: Context, formula: Node) -> Fact | None:

@@ -43,7 +43,7 @@ class _Writer:
             case "at" | "member":
                 indices = [self.of(index) for index in args[1:] if index.atom not in self.outcomes]
                 kind: Any = "set" if term.op == "member" else "real"
-                family = Sym(args[0].args[0], Type(kind, shape=("naturals",) * len(indices)))
+                family = Sym(args[0].args[0], Type(kind, shape=tuple("naturals" for _ in indices)))
                 return op("at", family, *indices) if indices else family
             case "inverse":
                 return op("div", ONE, self.of(args[0]))
@@ -81,7 +81,7 @@ class _Writer:
         size = Fraction(int(abs(coefficient.numerator)), int(coefficient.denominator))
         top = [num(size.numerator)] * (size.numerator != 1) + powers([a for a in monomial if a.op != "inverse"])
         bottom = [num(size.denominator)] * (size.denominator != 1)
-        bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])  # type: ignore[arg-type]
+        bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])
         term = _joined("mul", top, ONE)  # type: ignore[arg-type]
         term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term  # type: ignore[arg-type]
         return op("neg", term) if coefficient < 0 else term

@@ -22,12 +22,13 @@ from derive.kernel import (
     discharge,
     generalize,
     instantiate,
+    specialize,
     split,
 )
 from derive.kernel import operators as o
 from derive.kernel.certificates import SOLVER
 from derive.kernel.formulas import COMPARISONS, both, conjuncts
-from derive.kernel.lowering import OUTCOME, Meaning, lower, surely, symbol_of
+from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.goals import BUDGETS, MAX_EFFORT
@@ -123,11 +124,8 @@ class Scope:
         formula = self._lower(claim).value
         if any(map(is_random, self._all_assumptions())) or OUTCOME not in formula.free:
             return Shown(claim, assume(formula), supposed=True)
-        return Shown(
-            claim,
-            self._prove(self._alone(*map(assume, surely(formula))), formula, LINEAR) or assume(formula),
-            supposed=True,
-        )
+        sure = assume(o.forall(OUTCOME, formula))
+        return Shown(claim, specialize(sure, as_poly(OUTCOME)), supposed=True)
 
     def enter(self, variables: Iterable[Sym] = (), assumptions: Mapping[str, Term] | None = None) -> Scope:
         """An inner place, with arbitrary variables, and with assumptions that are about one fixed outcome."""
@@ -252,9 +250,8 @@ class Scope:
         problem = self.problem
         defined = shown.defined or self._prove(self._everything(), problem.defined, MAX_EFFORT)
         if not defined:
-            raise KernelError(
-                f"the claim may be undefined: {self._undefined(shown.claim, self._everything(), lower(shown.claim))}"
-            )
+            self.obstacle = self._undefined(shown.claim, self._everything(), lower(shown.claim))
+            raise KernelError(self.obstacle)
         certificate = certify(problem, conjoin(self._closed(defined), shown.fact))
         return self.contradiction(min(self._effort, NORMAL)) or certificate
 
@@ -265,7 +262,7 @@ class Scope:
         untouched = len(self._entries) == len(self.problem.hypotheses)
         ctx = self._everything().child() if untouched else self._alone(*map(assume, self.problem.hypotheses))
         falsehood = self._session.within(VACUITY_WORK * effort, refute, ctx, effort)
-        return falsehood and certify(self.problem, falsehood)
+        return certify(self.problem, falsehood) if falsehood else None
 
     def _lower(self, term: Term) -> Meaning:
         if term is self.statement.claim:
@@ -283,7 +280,7 @@ class Scope:
         body = self._lower(value(*parameters) if callable(value) else value).value
         for var in reversed([*map(symbol_of, parameters), *[OUTCOME] * symbol.type.random]):
             body = o.function(var, body)
-        return body  # type: ignore[no-any-return]
+        return body
 
     def _enter_formula(self, formula: Node, entry: _Entry) -> None:
         if formula not in self._entries or (entry.proof is None and self._entries[formula].proof is not None):

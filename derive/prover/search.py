@@ -123,7 +123,7 @@ def _congruence(ctx: Context, a: Node, b: Node) -> Fact | None:
                 return None
 
             def build(p: Poly, k: int = k) -> Poly:
-                return o.BUILD[a.op](*args[:k], p, *args[k + 1 :])  # type: ignore[no-any-return]
+                return o.BUILD[a.op](*args[:k], p, *args[k + 1 :])
 
             steps.append(replaced(ctx, build, old, Equal(new, assume(premise))).fact)
             args[k] = new

@@ -66,7 +66,7 @@ def _linear_sign(ctx: Context, p: Poly) -> Positive | None:
 
 def atom_sign(ctx: Context, atom: Node) -> Positive | None:
     if (key := ("sign", atom)) in ctx.memo:
-        return ctx.memo[key]  # type: ignore[no-any-return]
+        return ctx.memo[key]
     ctx.memo[key] = None
     found = _linear_sign(ctx, as_poly(atom))
     if atom.op in SIGN_RULES and (atom.op == "exp" or not (found and found.strict)):
@@ -112,7 +112,7 @@ def monomial_sign(ctx: Context, monomial: Monomial) -> Positive | None:
     if len(monomial) == 1:
         return atom_sign(ctx, monomial[0])
     if (key := ("sign", monomial)) in ctx.memo:
-        return ctx.memo[key]  # type: ignore[no-any-return]
+        return ctx.memo[key]
     ctx.memo[key] = total = None
     for atom in dict.fromkeys(monomial):
         count, found = monomial.count(atom), atom_sign(ctx, atom)

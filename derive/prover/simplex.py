@@ -120,7 +120,7 @@ class Simplex:
             self.values.append(sum([c * self.values[x] for x, c in form]))
             row: dict[int, Rational] = {}
             for x, c in form:
-                _add_multiple(row, c, self.rows[x] if x in self.rows else {x: _ONE})
+                _add_multiple(row, c, self.rows.get(x) or {x: _ONE})
             self.rows[slack] = row
         return slack, scale
 

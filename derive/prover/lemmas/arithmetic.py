@@ -12,7 +12,7 @@ LEMMAS = {
     "inverse_positive": lemma("x > 0 ⊢ 1/x > 0", use("inverse")),
     "inverse_negative": lemma("x < 0 ⊢ 1/x < 0", use("inverse")),
     "inverse_nonnegative": lemma("x >= 0 ⊢ 1/x >= 0", "x <= 0 or 1/x >= 0", "x != 0 or 1/x >= 0"),
-    "inverse_nonzero": lemma("x != 0 ⊢ 1/x != 0"),
+    "inverse_nonzero": lemma("x != 0 ⊢ 1/x != 0", "x <= 0 or 1/x > 0", "x >= 0 or 1/x < 0"),
     "product_nonzero": lemma("x != 0; y != 0 ⊢ x*y != 0"),
     "inverse_monotone": lemma("x > 0; x <= y ⊢ 1/y <= 1/x", times("y - x >= 0", "1/(x*y) > 0")),
     "inverse_strictly_monotone": lemma("x > 0; x < y ⊢ 1/y < 1/x", times("y - x > 0", "1/(x*y) > 0")),
@@ -56,7 +56,7 @@ LEMMAS = {
     "log_nonpositive": lemma("x > 0; x <= 1 ⊢ log(x) <= 0", use("log_tangent")),
     "log_inverse": lemma("x > 0 ⊢ log(1/x) == -log(x)", use("log_product", y="1/x")),
     "log_sqrt": lemma("x > 0 ⊢ log(sqrt(x)) == log(x)/2", use("log_product", x="sqrt(x)", y="sqrt(x)")),
-    "exp_minus_log": lemma("x > 0 ⊢ exp(-log(x)) == 1/x", use("exp_log"), use("inverse_unique", y="exp(-log(x))")),
+    "exp_minus_log": lemma("x > 0 ⊢ exp(-log(x)) == 1/x", use("log_inverse"), use("exp_log", x="1/x")),
     "exp_half_log": lemma("x > 0 ⊢ exp(log(x)/2) == sqrt(x)", use("exp_log"), use("sqrt_unique", y="exp(log(x)/2)")),
     "power_positive": lemma("x > 0 ⊢ x**y > 0", use("power_positive_base")),
     "power_nonnegative": lemma(
