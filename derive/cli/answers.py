@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from derive.cli.output import BAD_INPUT, REFUTED, Answer, exit_code
@@ -19,6 +20,8 @@ class Settings(NamedTuple):
     as_json: bool
     colour: bool
     brief: bool = False  # One line for what is proved.
+    root: Path | None = None  # The folder that a paper's includes may come from.
+    html: Path | None = None
 
     def start(self) -> Budget:
         """Start the clock in a worker. Reading and reporting are limited too, since they can meet huge numbers."""

@@ -23,6 +23,7 @@ from derive.terms import InputError
 READERS = {
     ".py": "derive.cli.proofs:check_theorems",
     ".jsonl": "derive.cli.batches:check_claims",
+    **dict.fromkeys((".tex", ".md", ".qmd"), "derive.cli.papers:check_papers"),
 }
 _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 
@@ -33,7 +34,19 @@ _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 @jobs_option
 @certified_option
 @json_option
-def check(targets: tuple[str, ...], timeout: float, jobs: int, certified: bool, as_json: bool) -> int:
+@click.option("--html", type=Path, metavar="FILE", help="For papers: also write the report as one page.")
+@click.option(
+    "--root", type=Path, metavar="FOLDER", help="For papers: where includes may come from [default: its folder]."
+)
+def check(
+    targets: tuple[str, ...],
+    timeout: float,
+    jobs: int,
+    certified: bool,
+    as_json: bool,
+    html: Path | None,
+    root: Path | None,
+) -> int:
     """Check files, folders, or library theorems by name. With no argument, check the library.
 
     A .py file is run, as pytest would run it. No other kind of file is.
@@ -43,10 +56,12 @@ def check(targets: tuple[str, ...], timeout: float, jobs: int, certified: bool, 
       derive check my_bound.py
       derive check my_bound.py:lemma_2 penalized_bound
       derive check claims.jsonl --json --timeout 5
-      derive check paper.tex
+      derive check paper.tex --html report.html
     """
-    settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets)
+    settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets, root=root, html=html)
     found = [list(_sources(target)) for target in targets] if targets else [_library()]
+    if html and any(reader != READERS[".tex"] for sources in found for reader, _ in sources):
+        raise InputError("--html reports on papers alone: name only .tex, .md and .qmd files")
     with Pool(jobs) as pool:
         return show(_answers([source for sources in found for source in sources], pool, settings), as_json)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, product
+from functools import partial
+from itertools import pairwise, product, takewhile
 
 from derive.papers import roles
 from derive.papers.comments import read_comment
@@ -15,7 +16,7 @@ from derive.papers.layout import Clause, Reference
 from derive.papers.notation import CHECKED
 from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
 from derive.papers.roles import Role, Use
-from derive.papers.syntax import Node, bound_names, parse
+from derive.papers.syntax import Node, bound_names, free_names, parse
 from derive.papers.tokens import Place
 from derive.papers.usage import Usage, whole
 
@@ -43,6 +44,12 @@ class _Block:
     complete: bool = False
     on_event: bool = False
     theorem: _Theorem | None = None
+
+
+def _may_conclude(conclusion: Step, fact: Fact) -> bool:
+    """What a proof supposes of the theorem's own symbols, and all that comes after, is about a special case."""
+    stated = free_names(conclusion.node).union(*(each.names for each in conclusion.facts))
+    return fact.comment or fact.kind != "hypothesis" or fact.role != "suppose" or not fact.names <= stated
 
 
 class Context:
@@ -114,7 +121,9 @@ class Context:
         elif kind == "proof" and theorem and not theorem.proved and (own or block.complete):
             theorem.proved = True
             for step in theorem.conclusions:
-                step.facts += tuple(fact for fact in own if fact.until < ITEM)
+                step.facts += tuple(
+                    takewhile(partial(_may_conclude, step), (fact for fact in own if fact.until < ITEM))
+                )
                 step.complete, step.kinds = block.complete, block.kinds
                 self.steps.append(step)
         elif kind in ("definition", "assumption"):
@@ -234,7 +243,9 @@ class Context:
         if role == "name" and use.clause.displayed and not use.aside and node.text != "=":
             return "claim"
         if role == "claim" and defined and not use.cued and kind != "theorem":
-            known = any(defined[0] in fact.keys for fact in self.block.facts)
+            known = any(
+                defined[0] in (fact.keys if fact.kind == "step" else [fact.defines]) for fact in self.block.facts
+            )
             return "claim" if known else "name"
         return role
 

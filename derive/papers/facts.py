@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.papers.items import Items
 from derive.papers.layout import Clause
 from derive.papers.syntax import Node, bound_names, free_names, nodes
 from derive.papers.tokens import Place
@@ -67,6 +68,10 @@ class Step:
     @property
     def place(self) -> Place:
         return self.clause.relations[self.position].place
+
+    @property
+    def sides(self) -> list[Items]:
+        return self.clause.sides[self.position : self.position + 2]
 
     def as_fact(self, premises: Iterable[Fact]) -> Fact:
         """What the step says once the premises are out of scope."""

@@ -14,7 +14,11 @@ MAX_NESTING = 40
 
 
 class Unread(Exception):
-    """A formula has no certain meaning. The message says why."""
+    """A formula has no certain meaning. The message says why, and the suggestion is a comment that would settle it."""
+
+    def __init__(self, reason: str, suggestion: str | None = None) -> None:
+        super().__init__(reason)
+        self.suggestion = suggestion
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +56,7 @@ _TRANSPARENT = re.compile(r"aligned(at)?|split|gathered|multlined|subarray")
 _PROSE = set(
     "a.s an and as because by each else for hence if iff in is of on or otherwise since so then thus to when where with".split()
 )
+_INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr"}
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
 _JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
@@ -101,6 +106,8 @@ class _Reader:
             return
         elif text == "{":
             yield from read_items(self.stream.until("}"), self.depth)
+        elif text.isalpha() and (initials := self.initials(text)):
+            yield Item("word", initials)
         elif text.isalpha():
             yield from [Item("name", text)] if _is_word(text) else (Item("letter", letter) for letter in text)
         elif text.isdecimal():
@@ -121,6 +128,14 @@ class _Reader:
             yield Item("sign", text)
         else:
             yield from self.command(text)
+
+    def initials(self, first: str) -> str:
+        """An abbreviation that is set as mathematics."""
+        ahead = first + "".join(token.text for token in self.stream.pending[:-7:-1])
+        if not (found := _INITIALS.match(ahead)):
+            return ""
+        del self.stream.pending[1 - len(found[0]) :]
+        return found[0].replace(".", "")
 
     def number(self, text: str) -> Item:
         pending = self.stream.pending
@@ -207,7 +222,10 @@ class _Reader:
         stream = Stream(tokens)
         while stream:
             token = stream.pop()
-            if token.text in ("$", "\\(", "\\ensuremath"):
+            if found := _INITIALS.match(token.text + "".join(each.text for each in stream.pending[:-7:-1])):
+                del stream.pending[1 - len(found[0]) :]
+                yield Item("word", found[0].replace(".", ""))
+            elif token.text in ("$", "\\(", "\\ensuremath"):
                 inside = stream.argument() if token.text == "\\ensuremath" else stream.until("$", "\\)")
                 yield from (Item("word", ""), *read_items(inside, self.depth), Item("word", ""))
             elif token.text in REFERENCES:
@@ -215,6 +233,9 @@ class _Reader:
             elif _DROPS_ARGUMENT.fullmatch(token.text):
                 stream.accept("*")
                 stream.argument()
+                yield from [Item("layout", GAP)] * (token.text == "\\hspace")
+            elif token.text in _LAYOUT:
+                yield Item("layout", GAP)
             elif token.text.isalnum() or token.text in ",.(":
                 yield Item("word", token.text)
 

@@ -60,6 +60,7 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             if sum(_is_relation(segment[0]) for segment in segments) > 1 and "probability" not in pieces:
                 segments[0].append(_flaw("a display with chains side by side", row[0]))
             chain.extend(segments[0])
+            _guard_against_words(chain, ["", *pieces[pieces.index(segments[0]) :]], 1)
             pieces = [ASIDE, *(piece for piece in pieces if piece is not segments[0])]
         else:
             pieces.insert(0, RESUME if parts else "")
@@ -133,6 +134,8 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
         words = _SPOKEN.get(item.text) if item.kind == "sign" else [item.text.lower()] if item.kind == "word" else None
         if item.text == ":" and quantified:
             words = [","]
+        elif item.text == "." and item.kind == "sign" and not quantified and _multiplies(row, position):
+            words = None
         if item.kind == "layout":
             complete = ends_in_operand(segment) and (item.text != CELL or any(map(_is_relation, segment)))
             if complete and following and following.text not in (*ARITHMETIC, *RELATIONS):
@@ -151,6 +154,11 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
             yield from (", " if word == "," and _gap_follows(row, position) else word for word in words if word)
             segment, quantified = [], item.text in ("∀", "∃")
     yield from [segment] * bool(segment)
+
+
+def _multiplies(row: Items, position: int) -> bool:
+    """Some write a full stop for a product."""
+    return position + 1 < len(row) and row[position + 1].kind in ("letter", "number", "group", "form", "name")
 
 
 def _gap_follows(row: Items, position: int) -> bool:
@@ -192,7 +200,14 @@ def _one_list(first: _Segment, second: _Segment, quantified: bool) -> bool:
 
 
 def _guard_against_words(clause: Clause, pieces: list[Part | _Segment], position: int) -> None:
-    """In `\\text{cost of } x \\le 1`, the words belong to the side."""
+    """In `\\text{cost of } x \\le 1`, the words belong to the side. So may what follows a wide gap."""
+    for loose in pieces[position + 1 : position + 2]:
+        if (
+            isinstance(loose, list)
+            and not any(map(_is_relation, loose))
+            and any(i.kind in ("letter", "form") for i in loose)
+        ):
+            clause.sides[-1] += (_flaw("a factor or a remark after a gap", loose[0]),)
     for side, neighbour in ((0, pieces[position - 1]), (-1, pieces[position + 1 : position + 2])):
         word = neighbour[0] if side and neighbour else neighbour
         if isinstance(word, str) and word in (_JOINS_FORMULA if side == 0 else ("times", "of", "per")):

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
 _OTHER_RELATIONS |= {"⪯⪰≺≻": "an order on matrices", "⊂⊃": "sets", "≡": "a congruence"}
+_BAR = "\u0304"
 _JOINS = {"∧": "and", "∩": "and", "∨": "or", "∪": "or"}
 
 
@@ -61,6 +62,10 @@ def condition(meaning: Meaning, node: Node) -> Term:
             return bind(meaning, "any" if node.text == "⋃" else "all", *kids[:2], lambda: condition(meaning, kids[2]))
         case "scripts" if kids[-1].text in ("c", "C", "∁") and kids[-1].kind == "^":
             return op("not", condition(meaning, kids[0] if len(kids) == 2 else replace(node, kids=kids[:-1])))
+    base = node.kids[0] if node.kind == "scripts" else node
+    if base.kind == "symbol" and base.text.endswith(_BAR) and meaning.usage.counts[base.text[:-1]]:
+        plain = replace(base, text=base.text[:-1])
+        return op("not", condition(meaning, replace(node, kids=(plain, *kids[1:])) if kids else plain))
     return op("eq", _event(meaning, node), ONE)
 
 

@@ -161,7 +161,7 @@ class Meaning(Symbols):
     def norm(self, node: Node, order: str, squared: bool = False) -> Term:
         group = node.kids[0] if node.kind == "scripts" else node
         try:
-            if order not in _NORMS:
+            if order not in _NORMS or (not order and self.usage.answer("dual norm", "", self.region, widest=2)):
                 raise Unread("another norm")
             vector = self.array(group.kids[0]).vector()
             if squared and _NORMS[order] == "2":
@@ -223,6 +223,8 @@ class Meaning(Symbols):
         sort = self.sort(atom)
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
+        if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):
+            return Array(True, True, lambda row, column: indicator(op("eq", row, column)))
         pattern, arguments, powers = self.pattern(atom, sort)
         value = of_sort(sort, pattern, arguments) if arguments or sort != "scalar" else self.variable(pattern)
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
@@ -271,6 +273,8 @@ class Meaning(Symbols):
             return bool(has_indices)
         if inside.kind in ("form", "product", "operator") or inside.text.startswith("-"):
             return False
+        has_indices |= bool(self.usage.answer("superscripts", atom.name, self.region, widest=2))
+        has_indices |= bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
         if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
             return True
         return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 
@@ -48,6 +49,8 @@ TEXTS = {
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
 RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
 ARITHMETIC = set("+-·×*/÷±∓")
+_COMMANDS = {printed: command for table in (LETTERS, ACCENTS, FONTS) for command, printed in reversed(table.items())}
+_MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger"}
 
 
 def styled(letter: str, font: str) -> str:
@@ -65,3 +68,16 @@ def styled(letter: str, font: str) -> str:
 def font_of(letter: str) -> str:
     name = unicodedata.name(letter[0], "")
     return next((font for font in ("SCRIPT", "DOUBLE-STRUCK", "BOLD") if font in name and letter[0] != "ℓ"), "")
+
+
+def name_in_latex(name: str) -> str:
+    base, accents, marks, word = re.fullmatch(r"(.[a-zA-Z]*)([\u0300-\u036f\u20d7]*)([′⋆⁺⁻†]*)(.*)", name).groups()  # type: ignore[union-attr]
+    plain = unicodedata.normalize("NFKC", base) if font_of(base) else base
+    text = plain if plain.isascii() else _COMMANDS.get(plain, plain)
+    text = f"\\mathrm{{{text}}}" if len(base) > 1 else text
+    for wrapper in (font_of(base), *accents):
+        text = f"{_COMMANDS[wrapper]}{{{text}}}" if wrapper else text
+    scripts = re.sub(
+        r"([_^])([^_^]+)", lambda s: s[1] + (f"{{{s[2]}}}" if s[2][0].isdigit() else f"\\mathrm{{{s[2]}}}"), word
+    )
+    return text + "".join(_MARKS[mark] for mark in marks) + scripts

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.papers import logic
+from derive.papers.descriptions import subjects
 from derive.papers.items import Unread, show
 from derive.papers.symbols import of_sort
 from derive.papers.syntax import EMPTY, EXTREMES, STRETCHED, Node, bound_names, free_names
@@ -140,7 +141,7 @@ def _under(meaning: Meaning, below: Node, above: Node, given: Node, read: Callab
         raise Unread("another expectation")
     outer, meaning.measure = meaning.drawn, measure
     drawn = [piece.kids[0] for piece in listed(below) if piece.text == "∼"]
-    meaning.drawn |= {name for piece in drawn for name in free_names(piece)}
+    meaning.drawn |= {atom.name for piece in drawn for atom in subjects(piece.kids[0] if piece.text == "()" else piece)}
     try:
         return read()
     finally:

@@ -47,7 +47,30 @@ class Break:
 Event = Sentence | Comment | Open | Close | Break
 ITEM, PARAGRAPH_END = 8, 9
 
-_ABBREVIATIONS = {"eq", "eqn", "eqs", "resp", "cf", "vs", "fig", "thm", "lem", "prop", "sec", "al", "etc", "def"}
+_INITIALS = {"i", "e", "s", "w", "a", "ii", "wh", "r"}
+_ABBREVIATIONS = {
+    "ie",
+    "eg",
+    "st",
+    "wp",
+    "whp",
+    "iid",
+    "rv",
+    "eq",
+    "eqn",
+    "eqs",
+    "resp",
+    "cf",
+    "vs",
+    "fig",
+    "thm",
+    "lem",
+    "prop",
+    "sec",
+    "al",
+    "etc",
+    "def",
+}
 _IGNORES_ARGUMENT = re.compile(
     r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean|uses)"
 )
@@ -93,6 +116,8 @@ class _Outliner:
     def punctuation(self, text: str, stream: Stream) -> None:
         last = self.parts[-1] if self.parts else ""
         if text == "." and stream and stream.pending[-1].text[0].isalnum():
+            if isinstance(last, str) and last in _INITIALS and len(stream.pending[-1].text) == 1:
+                self.parts[-1] = last + stream.pop().text.lower()
             return
         if self.run_in_heading():
             return

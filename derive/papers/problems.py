@@ -9,8 +9,9 @@ from derive.papers import conditions, outcomes
 from derive.papers.facts import Fact, Step
 from derive.papers.items import walk
 from derive.papers.readings import Definition, Reader, Reading
+from derive.papers.symbols import OPAQUE
 from derive.papers.values import DIMENSION
-from derive.terms import TRUE, Op, Statement, Sym, Term, free_symbols, op, substitute, subterms
+from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
 
 MAX_FACTS, MAX_FACTS_IF_COMPLETE, MAX_UNFOLDED = 8, 40, 600
 FACT, CONDITION = "fact ", "condition "
@@ -28,6 +29,9 @@ class Version:
         given = {name: term for name, term in self.statement.given.items() if name.split("/")[0] not in names}
         return replace(self, statement=Statement(self.statement.claim, given))
 
+    def named(self, condition: Term | None) -> list[str]:
+        return [name for name in self.conditions if self.statement.given[name] == condition]
+
     @property
     def conditions(self) -> list[str]:
         return [name for name in self.statement.given if name.startswith(CONDITION)]
@@ -40,14 +44,18 @@ class Problem:
     versions: tuple[Version, ...]
     # Whether values that break the last version break the step, as the author means it.
     complete: bool
+    # Values for opaque parts mean something only if the step treats those parts as mere numbers.
+    refutable: bool
+    # The facts' names, with the first to be given up first.
+    doubts: tuple[str, ...]
 
 
-def pose(step: Step, reading: Reading, reader: Reader, excluded: Collection[Step] = ()) -> tuple[Problem, list[Fact]]:
+def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fact]]:
     """The problem, and the facts that its hypotheses are numbered by."""
     readable = {
         fact: found
         for fact in step.facts
-        if fact.step not in excluded and (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
+        if (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
     }
     chosen = _relevant(reading, readable, MAX_FACTS_IF_COMPLETE if step.complete else MAX_FACTS, step.complete)
     facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
@@ -62,7 +70,14 @@ def pose(step: Step, reading: Reading, reader: Reader, excluded: Collection[Step
     numerals = not reading.symbols and not supposed and not _has_bare_log(step)
     complete = numerals or (step.complete and understood and not unread and len(chosen) < MAX_FACTS_IF_COMPLETE)
     distinct = [version for k, version in enumerate(versions) if version not in versions[:k]]
-    return Problem(tuple(distinct), complete), chosen
+    asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
+    doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
+    return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts), chosen
+
+
+def _is_refutable(claim: Term) -> bool:
+    sides = children(claim.body if isinstance(claim, Bind) else claim)
+    return len({frozenset(symbol for symbol in free_symbols(side) if OPAQUE in symbol.name) for side in sides}) <= 1
 
 
 def _has_bare_log(step: Step) -> bool:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from derive.papers.items import show
 from derive.papers.layout import ASIDE, RESUME, Clause, Part
 
 # suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
@@ -18,7 +19,7 @@ _CUES: list[tuple[Role, str]] = [
     ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
              r"|suffices|enough to|want|need|would like|goal|hope|wish"),
     ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|(?:probability|chance) (?:that|of)"
-                r"|event that|events?$|equivalent to|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
+                r"|event that|events?$|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
     ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:using|uses?|used|by|from|applying)(?: the facts?)?(?: that)?$"
                r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"),
     ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
@@ -32,9 +33,9 @@ _CUES: list[tuple[Role, str]] = [
               r"|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"),
 ]  # fmt: skip
 _CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
-_JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|i e ?|ie ?)*")
-_QUALIFIES = re.compile(r"(such that|s t|st|satisf\w+|with|where|for which)( that)?$")
-_ON_EVENT = re.compile(r"with (\w+ )?probability|whp|w h p|\bwp\b|\bevent\b")
+_JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
+_QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
+_ON_EVENT = re.compile(r"with (\w+ )?probability|whp|\bwp\b|\bevent\b")
 
 
 @dataclass(eq=False)
@@ -89,7 +90,11 @@ class _Thread:
 
     def read(self, clause: Clause, lead: str, rest: str, aside: bool) -> Use | None:
         cues = list(_CUE.finditer(lead + " "))
+        if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
+            cues.pop()
         role, cued = self.role(clause, lead, cues, rest, aside)
+        if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
+            role = "name"
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
             return None
         use = Use(clause, role, lead, aside, cued=cued)
@@ -124,7 +129,7 @@ class _Thread:
             # "Suppose that we have", but not "If it is bounded, we have".
             if cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]:
                 return cues[-2].lastgroup, True  # type: ignore[return-value]
-        if "," in after and role in ("case", "each", "reason", "name", "mention") and "i e" not in after:
+        if "," in after and role in ("case", "each", "reason", "name", "mention") and "ie" not in after.split():
             outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
             return ("suppose" if outer == "suppose" else "claim"), False
         if clause.displayed and not aside and role in ("each", "reason", "mention") and after.strip():
@@ -141,7 +146,7 @@ class _Thread:
         if not _JOINS.fullmatch(lead):
             return ("claim" if lead.endswith(",") and not aside else "mention" if aside else default), False
         if self.leading and not self.last:
-            if "and" in lead and not clause.displayed:
+            if not clause.displayed and ("and" in lead or re.match(r"(, )?(and ◦|we|then|the|it)\b|, ◦", rest + " ")):
                 return "each", True
             return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False  # type: ignore[return-value]
         if self.governing is None:

@@ -9,7 +9,7 @@ from derive.papers.markdown import to_latex
 from derive.papers.tokens import Place, Token, tokenize
 from derive.terms import InputError
 
-MARKDOWN = (".md", ".qmd", ".rmd", ".markdown")
+MARKDOWN = (".md", ".qmd")
 SUFFIXES = (".tex", *MARKDOWN)
 MAX_BYTES = 10_000_000
 
@@ -21,9 +21,11 @@ class Sources:
         self.main = main
         self.root = (root or main.parent).resolve()
         self.warnings: list[tuple[Place, str]] = []
+        self.files: list[Path] = []
         self.size = 0
 
     def read(self, path: Path) -> list[Token]:
+        self.files.append(path.resolve())
         try:
             self.size += path.stat().st_size
             if self.size > MAX_BYTES:

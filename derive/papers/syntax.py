@@ -76,7 +76,7 @@ def _quantifier(items: Items) -> Node:
     if not stops:
         raise Unread("a quantifier whose range has no clear end")
     start = next((k for k in range(stops[0], len(items)) if items[k].kind != "word" and items[k].text not in ".:,"), 0)
-    if not start or {item.text for item in items[stops[0] : start]} - {*".:,", "s", "t", "such", "that", "with"}:
+    if not start or {item.text for item in items[stops[0] : start]} - {*".:,", "st", "such", "that", "with"}:
         raise Unread("words inside a formula")
     return Node("quantifier", items[0].text, (parse(items[1 : stops[0]]), parse(items[start:])))
 
@@ -107,10 +107,12 @@ def _open_binders(term: Node) -> Iterator[Node]:
 
 
 def _product(items: Items) -> Node:
+    if items and items[0].text in ("+", "-"):
+        return _sum(items)
     runs, signs, rest = [], "", items
     while True:
         factors = []
-        while rest and rest[0].text not in ("·", "×", "*", "/", "÷"):
+        while rest and rest[0].text not in ("·", "×", "*", ".", "/", "÷"):
             factor, length = _factor(rest)
             factors.append(replace(factor, items=rest[:length]))
             rest = rest[length:]
@@ -175,7 +177,7 @@ def _scripts(base: Node, items: Items, length: int) -> tuple[Node, int]:
         item, length = items[length], length + 1
         inside = item.parts[0] if item.parts else (item,)
         if base.kind == "symbol" and all(each.text in _DECORATIONS for each in inside):
-            marks += [{"+": "⁺", "-": "⁻"}.get(each.text, each.text) for each in inside]
+            marks += [{"+": "⁺", "-": "⁻", "*": "⋆"}.get(each.text, each.text) for each in inside]
         elif base.kind == "symbol" and all(each.kind in ("name", "word") for each in inside):
             marks.append(item.text + "".join(each.text for each in inside))
         elif inside:

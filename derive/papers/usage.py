@@ -9,10 +9,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive.papers.items import Unread
 from derive.papers.layout import Clause
-from derive.papers.notation import font_of
+from derive.papers.notation import font_of, name_in_latex
 from derive.papers.syntax import BINDERS, FUNCTIONS, Node, bound_names, nodes, parse
 
 Region = tuple[int, ...]
@@ -87,6 +88,8 @@ class Usage:
     def __init__(self, clauses: Iterable[Clause]) -> None:
         self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
         self.ranges: dict[tuple[str, Region], dict[Node, None]] = defaultdict(dict)
+        self.counts = Counter[str]()
+        self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}
         trees = [(clause.region, whole(clause)) for clause in clauses]
         for note in (self.note_shapes, self.note_sorts, self.spread_sorts):
@@ -123,11 +126,19 @@ class Usage:
                 if node.kids[0].kind == "relation":
                     for length in range(1, len(region) + 1):
                         self.ranges[name, region[:length]][replace(node, text="", kids=node.kids[:2])] = None
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
+            self.vote("dual norm", "", "yes", region)
+        if node.kind == "symbol":
+            self.counts[node.text] += 1
+        for first, second in pairwise(node.kids if node.kind == "run" else ()):
+            if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
+                self.pairs[first.text, atom.name[0]] += 1
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
             if any(script.text in ("0", "1") for script in atom.above):
                 self.vote("superscript", atom.key, "index", region)
+                self.vote("superscripts", atom.name, "yes", region)
         if node.kind in ("run", "sum", "product", "form") or node.text in ("≤", "≥", "<", ">"):
             for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
                 self.note_operand(kid, following if node.kind == "run" else None, region)
@@ -153,14 +164,14 @@ class Usage:
         if atom.name in ("e", "π") and atom.above and not _only_arguments(inside):
             return False
         answer = self.answer("brackets", atom.key, region)
-        if _only_arguments(inside) and answer != "factor":
+        if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
             return True
         if answer is None and (len(atom.name) > 2 or atom.name[0] in _USUAL_FUNCTIONS):
             return True
         if answer == "both" and (inside.kind == "run" or atom.name[0] in _USUAL_FUNCTIONS):
             return atom.name[0] in _USUAL_FUNCTIONS or self.sort(atom, region) != "scalar"
         if answer in (None, "both"):
-            raise Unread(f"{atom.name}(…) may be a product or a function's value")
+            raise _ambiguous(atom, "(…) may be a product or a function's value", "function", "scalar")
         return answer == "function"
 
     def factors(self, node: Node, region: Region) -> list[Node]:
@@ -174,17 +185,33 @@ class Usage:
                 kid = call if kid is group else Node("scripts", "", (call, *kid.kids[1:]), head.items + kid.items)
             elif found and group and found[-1].kind == "call" and _only_arguments(group.kids[0]):
                 raise Unread("a function's value that may be applied again")
+            elif found and self.is_initial(found[-1], kid):
+                first = found.pop()
+                named = replace(base := kid.kids[0] if kid.kids else kid, text=first.text + base.text)
+                kid = replace(
+                    replace(kid, kids=(named, *kid.kids[1:])) if kid.kids else named, items=first.items + kid.items
+                )
             found.append(kid)
         return found
+
+    def is_initial(self, first: Node, second: Node) -> bool:
+        """A capital that only ever stands before one other, as in `SR`, is no factor."""
+        atom = atom_of(second)
+        return (
+            bool(atom)
+            and first.kind == "symbol"
+            and self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1
+        )  # type: ignore[union-attr]
 
     def sort(self, atom: Atom, region: Region) -> str:
         """One of scalar, vector, matrix and set."""
         plain = letter_of(atom.name)
-        answer = self.answer("sort", atom.key, region, widest=1)
+        answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
+        answer = answer or self.answer("sort", atom.key, region, 1) or self.answer("likely sort", atom.key, region, 3)
         if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
             return "vector" if plain.islower() else "matrix"
         if answer == "both":
-            raise Unread(f"{atom.name} is used both as a number and as a vector, matrix or set")
+            raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
         return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
 
     def note_sorts(self, node: Node, region: Region) -> None:
@@ -236,7 +263,7 @@ class Usage:
             if len(sorts) == 1 and (sort := sorts.pop()):
                 for kid in node.kids:
                     if not self.evident_sort(kid, region):
-                        self.mark(kid, sort, region)
+                        self.mark(kid, sort, region, 0)
 
     def evident_sort(self, node: Node, region: Region) -> str | None:
         if node.kind == "sum":
@@ -256,7 +283,7 @@ class Usage:
             return ()
 
     def mark(self, node: Node, sort: str, region: Region, weight: int = 1) -> None:
-        """Notes that an expression is of a sort, for what that says of its symbols."""
+        """Notes that an expression is of a sort, for what that says of its symbols. Weight 0 is only a hint."""
         factors = self.safe_factors(node, region)
         if not factors:
             return
@@ -266,11 +293,15 @@ class Usage:
             for factor in factors if plain else ():
                 self.mark(factor, sort, region)
         elif len(factors) > 1 and sort == "vector":
-            self.mark(last if not is_transposed(last) else factors[0], sort, region)
+            self.mark(last, sort, region, weight)
         elif len(factors) > 1:
             return
         elif atom := atom_of(last):
-            if sort != "set" or atom.name not in ("ℝ", "ℕ", "ℤ"):
+            if is_transposed(last) or (sort == "set" and atom.name in ("ℝ", "ℕ", "ℤ")):
+                return
+            if not weight:
+                self.vote("likely sort", atom.key, sort, region)
+            else:
                 self.vote(
                     "sort", atom.key, "matrix" if sort == "vector" and _is_capital(last) else sort, region, weight
                 )
@@ -298,22 +329,22 @@ class Usage:
         return None
 
 
+def _ambiguous(atom: Atom, reason: str, *kinds: str) -> Unread:
+    symbol = name_in_latex(atom.name) + "_i" * bool(atom.below) + "(x)" * (atom.arguments is not None)
+    return Unread(atom.name + reason, " or ".join(f"% derive: {kind} ${symbol}$" for kind in kinds))
+
+
 def whole(clause: Clause) -> Node:
     sides = tuple(map(parse, clause.sides))
     return Node("relation", "".join(sign.text for sign in clause.relations), sides) if clause.relations else sides[0]
 
 
 def _only_arguments(inside: Node) -> bool:
-    """Nobody brackets a lone symbol or numeral in a product."""
+    """Nobody brackets a lone symbol, a numeral or a row of symbols in a product."""
     if inside.kind == "scripts":
         return atom_of(inside) is not None and not inside.kids[-1].text.isdecimal() or inside.kids[-1].kind == "_"
     if inside.kind == "run":
-        return (
-            len(inside.kids) == 2
-            and bool(atom_of(inside.kids[0]))
-            and inside.kids[1].text == "()"
-            and _only_arguments(inside.kids[1].kids[0])
-        )
+        return all(atom_of(kid) or (kid.text == "()" and _only_arguments(kid.kids[0])) for kid in inside.kids)
     return inside.kind in ("symbol", "number", "list", "such", "relation")
 
 

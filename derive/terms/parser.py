@@ -34,6 +34,7 @@ from derive.terms.tree import (
     sort_of,
 )
 from derive.terms.variables import free_symbols
+from derive.terms.vectors import read_sugar
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 60
@@ -173,6 +174,8 @@ class _Reader:
                 return self.binder(name, element, loops, scope, depth)
             case _ if name in ("P", "independent"):
                 return op(name, *(self.term(argument, scope, depth) for argument in arguments))
+            case _ if name in ("inner", "norm"):
+                return read_sugar(name, arguments, scope, lambda node, inner: self.number(node, inner, depth))
             case _ if name in _CALLS:
                 return op(name, *(self.number(argument, scope, depth) for argument in arguments))
             case _ if name in BINDERS:

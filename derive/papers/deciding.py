@@ -1,0 +1,141 @@
+"""Decides one step. This is the part that runs in a worker.
+
+The step is tried by itself first, and with the paper's facts only if that fails, so that it rests on little.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import islice
+from time import perf_counter
+from typing import Any
+
+from derive.papers.problems import CONDITION, FACT, Problem, Version
+from derive.papers.wording import spelled_values
+from derive.proofs.budget import Budget, OutOfTime
+from derive.prover import Scope, attempts
+from derive.refuter import Counterexample, search
+from derive.terms import Term
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """Stages of the prover, on the step alone and with its facts, and stages of the refuter."""
+
+    alone: int
+    with_facts: int
+    refuting: int
+
+
+# Without comments, most steps that fail lack a fact. A long search is spent only where none is said to be missing.
+_FIRST_RUN, _COMPLETE = _Effort(3, 2, 10), _Effort(5, 5, 40)
+_GLANCE = 5
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`otherwise` is a proof under conditions, for when the facts that meet them are not proved themselves."""
+
+    verdict: str
+    facts: tuple[int, ...] = ()
+    conditions: tuple[Term, ...] = ()
+    evidence: str | None = None
+    values: str | None = None
+    counterexample: dict[str, Any] | None = None
+    message: str | None = None
+    otherwise: Decision | None = None
+    seconds: float = 0.0
+
+
+def decide(budget: Budget, problem: Problem) -> Decision:
+    start = perf_counter()
+    best = Decision("unknown", message="ran out of time")
+    try:
+        with budget.guard(budget.timeout) if budget.guard else nullcontext():
+            for found in _Search(problem, not budget.certified).decisions():
+                best = found or best
+                if perf_counter() > start + budget.timeout:
+                    break
+    except OutOfTime:
+        pass
+    return replace(best, seconds=perf_counter() - start)
+
+
+def _base(name: str) -> str:
+    return name.split("/")[0]
+
+
+def _refutation(version: Version, stages: int) -> Counterexample | None:
+    return next(filter(None, islice(search(version.statement), stages)), None)
+
+
+class _Search:
+    def __init__(self, problem: Problem, solver: bool) -> None:
+        self.problem, self.solver = problem, solver
+        self.versions = list(problem.versions)
+        self.effort = _COMPLETE if problem.complete else _FIRST_RUN
+        self.dropped = False
+
+    def decisions(self) -> Iterator[Decision | None]:
+        """Better and better decisions, with None after each stage that brings none."""
+        broken_alone = _refutation(self.versions[0], _GLANCE)
+        proof = None
+        if not broken_alone:
+            proof = yield from self.prove(self.versions[:1], min(2, self.effort.alone))
+            if proof and not proof.conditions:
+                yield proof
+                return
+        offered = len(self.versions[0].conditions)
+        self.make_consistent()
+        if len(self.versions[0].conditions) < offered:
+            proof = broken_alone = None
+        found = None if proof else _refutation(self.versions[-1], _GLANCE)
+        if not proof and not found:
+            proof = yield from self.prove(self.versions[1:], self.effort.with_facts)
+        if not proof and not broken_alone:
+            proof = yield from self.prove(self.versions[:1], self.effort.alone)
+        if not proof:
+            yield self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
+            return
+        yield proof
+        if proof.conditions:
+            bare = [version.without(version.conditions) for version in self.versions]
+            bare = [version for version in bare if not _refutation(version, _GLANCE)]
+            if better := (yield from self.prove(bare, self.effort.with_facts)):
+                yield replace(better, otherwise=proof)
+
+    def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, Decision | None]:
+        searches = [(version, attempts(version.statement, self.solver)) for version in versions]
+        for _ in range(stages):
+            for version, each in searches:
+                if (certificate := next(each, None)) and not certificate.vacuous:
+                    names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
+                    facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
+                    conditions = tuple(version.statement.given[name] for name in names if name.startswith(CONDITION))
+                    return Decision(
+                        "conditional" if conditions else "proved", tuple(facts), conditions, certificate.evidence
+                    )
+                yield None
+        return None
+
+    def failure(self, found: Counterexample | None) -> Decision:
+        if not found or not self.problem.refutable:
+            return Decision("unknown")
+        verdict = "refuted" if self.problem.complete and not self.dropped else "unsupported"
+        values = spelled_values(found, self.versions[-1].statement.claim)
+        return Decision(verdict, values=values, counterexample=found.to_json())
+
+    def make_consistent(self) -> None:
+        """Anything follows from what contradicts itself, so a condition, or else the most doubtful fact, is left out."""
+        for position in reversed(range(len(self.versions))):
+            while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
+                names = list(dict.fromkeys(map(_base, found.used or version.statement.given)))
+                if offered := [name for name in names if name.startswith(CONDITION)]:
+                    term = version.statement.given[offered[0]]
+                    self.versions = [each.without(each.named(term)) for each in self.versions]
+                else:
+                    doubted = [name for name in self.problem.doubts if name in names] or names
+                    self.versions = [each.without(doubted[:1]) for each in self.versions]
+                    self.dropped = True

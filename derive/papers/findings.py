@@ -1,0 +1,153 @@
+"""Checks a paper, and says for each step what was found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from derive.papers.context import Context
+from derive.papers.deciding import Decision, decide
+from derive.papers.expansion import Expander
+from derive.papers.facts import Fact, Step
+from derive.papers.items import Unread, show
+from derive.papers.layout import Clause
+from derive.papers.outline import Sentence, outline
+from derive.papers.problems import Problem, pose
+from derive.papers.readings import Reader, Reading
+from derive.papers.sources import Sources
+from derive.papers.suggestions import given_comment
+from derive.papers.symbols import root_of
+from derive.papers.tokens import Place
+from derive.papers.usage import Usage
+from derive.papers.wording import spelled
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.terms import Term
+
+VERDICTS = ("proved", "conditional", "refuted", "unsupported", "unknown", "unread", "error")
+# Decides each problem, in order, and gives it back with its decision.
+Decider = Callable[[Iterable[Problem]], Iterable[tuple[Problem, Decision]]]
+
+
+@dataclass
+class Finding:
+    step: Step
+    verdict: str
+    reading: str | None = None
+    reason: str | None = None
+    suggestion: str | None = None
+    random: list[str] = field(default_factory=list)
+    conditions: list[Term] = field(default_factory=list)
+    uses: list[Fact] = field(default_factory=list)
+    # The steps and statements under this one, however deep, that are not proved themselves.
+    rests_on: list[Place] = field(default_factory=list)
+    decision: Decision = field(default_factory=lambda: Decision("unread"))
+    seconds: float = 0.0
+
+    @property
+    def place(self) -> Place:
+        return self.step.place
+
+    @property
+    def text(self) -> str:
+        left, right = (show(side) for side in self.step.sides)
+        return f"{left} {self.step.node.text} {right}".strip()
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {
+            "reading": self.reading,
+            "random": self.random,
+            "conditions": [spelled(condition) for condition in self.conditions],
+            "uses": [str(fact.place) for fact in self.uses],
+            "rests_on": list(map(str, self.rests_on)),
+            "evidence": self.decision.evidence,
+            "values": self.decision.values,
+            "counterexample": self.decision.counterexample,
+            "reason": self.reason,
+            "suggestion": self.suggestion,
+        }
+        always = {"file": self.place.file, "line": self.place.line, "verdict": self.verdict, "kind": self.step.kind}
+        present = {key: value for key, value in optional.items() if value}
+        return {**always, "text": self.text, **present, "seconds": round(self.seconds, 4)}
+
+
+class Paper:
+    """A paper's steps. Reading it runs nothing, and opens no file outside `root` (by default, its own folder)."""
+
+    def __init__(self, path: Path | str, root: Path | str | None = None) -> None:
+        self.path = Path(path)
+        sources = Sources(self.path, None if root is None else Path(root))
+        events = outline(Expander(sources).run())
+        parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
+        usage = Usage(part for part in parts if isinstance(part, Clause))
+        context = Context(events, usage)
+        self.steps: list[Step] = context.steps
+        self.warnings: list[tuple[Place, str]] = sources.warnings + context.warnings
+        self.files = sources.files
+        self._reader = Reader(usage)
+
+    def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[Finding]:
+        work = partial(decide, Budget(timeout, certified))
+        return list(self.findings(lambda problems: ((problem, work(problem)) for problem in problems)))
+
+    def findings(self, decider: Decider) -> Iterator[Finding]:
+        readings: dict[Step, Reading | Unread] = {}
+        facts: dict[Step, list[Fact]] = {}
+        for step in self.steps:
+            try:
+                readings[step] = self._reader.step(step)
+            except Unread as reason:
+                readings[step] = reason
+
+        def problems() -> Iterator[Problem]:
+            for step, reading in readings.items():
+                if isinstance(reading, Reading):
+                    problem, facts[step] = pose(step, reading, self._reader)
+                    yield problem
+
+        decisions = iter(decider(problems()))
+        earlier: dict[Step, Finding] = {}
+        for step, reading in readings.items():
+            if isinstance(reading, Unread):
+                earlier[step] = Finding(step, "unread", reason=reading.args[0], suggestion=reading.suggestion)
+            else:
+                problem, decision = next(decisions)
+                options = [decision, *filter(None, [decision.otherwise])]
+                found = [_finding(step, reading, problem, each, facts[step], earlier) for each in options]
+                earlier[step] = min(found, key=lambda each: len(each.rests_on))
+                earlier[step].seconds = decision.seconds
+            yield earlier[step]
+
+
+def _finding(
+    step: Step, reading: Reading, problem: Problem, decision: Decision, facts: list[Fact], earlier: dict[Step, Finding]
+) -> Finding:
+    found = Finding(step, decision.verdict, spelled(reading.term, reading.measure or ""), decision.message)
+    found.decision, found.conditions = decision, list(decision.conditions)
+    found.random = sorted({root_of(s) for s in problem.versions[0].statement.symbols if s.type.random})
+    found.uses = [facts[number] for number in decision.facts]
+    for fact in found.uses:
+        below = earlier.get(fact.step) if fact.step else None
+        if below and below.verdict in ("proved", "conditional"):
+            found.rests_on += below.rests_on
+            found.conditions += below.conditions
+        elif fact.kind in ("step", "stated") and (fact.node.kids, fact.node.text) == (step.node.kids, step.node.text):
+            return Finding(
+                step,
+                "unknown",
+                found.reading,
+                f"it repeats {fact.place}, which is not proved",
+                decision=Decision("unknown"),
+            )
+        elif fact.kind in ("step", "stated"):
+            found.rests_on.append(fact.place)
+    found.rests_on, found.conditions = sorted(set(found.rests_on)), list(dict.fromkeys(found.conditions))
+    if found.conditions:
+        found.verdict, found.suggestion = "conditional", given_comment(decision.conditions)
+    elif found.verdict == "unsupported":
+        found.suggestion = "% derive: given $...$ for a fact that is missing, or % derive: complete if none is"
+    elif found.verdict == "unknown" and reading.opaque and not found.reason:
+        found.reason = "the parts in «» are opaque"
+    return found
