@@ -4,7 +4,11 @@ Each name is imported when it is first used, so that a proof written in text nev
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from derive.proofs import *  # noqa: F403
+    from derive.terms.symbolic import *  # noqa: F403
 
 _HOMES = {
     "derive.terms": "InputError",

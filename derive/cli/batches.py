@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from derive.cli.answers import Settings, answer, loss, refusal
 from derive.cli.output import Answer
 from derive.cli.pool import Lost, Pool
-from derive.proofs.claims import check_within
+from derive.proofs.claims import check, check_within
 from derive.terms import InputError, Statement, parse_statement
 
 MAX_LINE = 2**22
@@ -30,6 +30,7 @@ class _Line(NamedTuple):
 def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[Answer]:
     for module in SOLVERS:
         import_module(module)
+    check(parse_statement("x < x + 1"))  # The kernel reads its axioms on first use.
     settings = settings._replace(brief=True)
     for line, found in pool.map(partial(_answer, settings), _lines(paths)):
         if isinstance(found, Lost):

@@ -6,6 +6,7 @@ worker dies.
 
 from __future__ import annotations
 
+import math
 import multiprocessing
 import signal
 import sys
@@ -17,7 +18,7 @@ from multiprocessing.connection import wait
 from time import monotonic
 from typing import Any, TypeVar
 
-from derive.cli.worker import GRACE, Deadline, Lost, limit, serve
+from derive.cli.worker import GRACE, Lost, limit, serve
 from derive.terms import InputError
 
 __all__ = ["Lost", "Pool", "limit"]
@@ -42,11 +43,11 @@ class _Worker:
         self.pipe, far_end = _context.Pipe()
         # A forked child must close these, or it would never see its own pipe close.
         inherited = [self.pipe, *(other.pipe for other in others)] * (_context.get_start_method() == "fork")
-        self.process = _context.Process(target=serve, args=(far_end, inherited))
+        self.deadline = _context.RawValue("d", math.inf)
+        self.process = _context.Process(target=serve, args=(far_end, self.deadline, inherited))
         self.process.start()
         far_end.close()
         self.slot: _Slot | None = None
-        self.deadline = float("inf")
 
     def stop(self) -> None:
         self.process.kill()
@@ -103,29 +104,24 @@ class Pool:
         except OSError:  # It was killed while it was idle.
             self._retire(worker)
             return self._start(work, slot)
-        worker.slot, worker.deadline = slot, float("inf")
+        worker.slot = slot
 
     def _listen(self) -> None:
         busy = [worker for worker in self._workers if worker.slot]
-        patience = min(min(worker.deadline for worker in busy) - monotonic(), 3600)
-        ready = wait([worker.pipe for worker in busy], max(patience, 0))
+        ready = wait([worker.pipe for worker in busy], GRACE / 5)
         for worker in busy:
             if worker.pipe in ready:
                 self._receive(worker)
-            elif monotonic() >= worker.deadline:
+            elif monotonic() >= worker.deadline.value + GRACE:
                 self._finish(worker, Lost("ran out of time", timed_out=True), reusable=False)
 
     def _receive(self, worker: _Worker) -> None:
         try:
-            message = worker.pipe.recv()
+            value, reusable = worker.pipe.recv()
         except (EOFError, OSError):
             worker.process.join(GRACE)
-            self._finish(worker, Lost.by_exit(worker.process.exitcode), reusable=False)
-            return
-        if isinstance(message, Deadline):
-            worker.deadline = monotonic() + message.seconds + GRACE
-        else:
-            self._finish(worker, *message)
+            value, reusable = Lost.by_exit(worker.process.exitcode), False
+        self._finish(worker, value, reusable)
 
     def _finish(self, worker: _Worker, value: Any, reusable: bool) -> None:
         if slot := worker.slot:

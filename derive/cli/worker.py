@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from time import monotonic
@@ -19,7 +20,7 @@ from derive.terms import InputError
 # Seconds past a limit before the worker is killed. Python cannot interrupt a call into C.
 GRACE = 0.5
 MAX_MEMORY = 4 * 2**30
-_POSIX = os.name == "posix"
+_POSIX, _CORES = os.name == "posix", os.cpu_count() or 1
 
 
 class Lost(NamedTuple):
@@ -36,38 +37,28 @@ class Lost(NamedTuple):
         return cls(f"the worker process died ({cause})")
 
 
-class Deadline(NamedTuple):
-    seconds: float
-
-
 @dataclass
 class _Clock:
-    pipe: Connection
-    deadline: float = math.inf
+    deadline: c_double  # In memory that the parent can read.
     enclosing: float = math.inf  # The deadline of the `limit` block that is running.
     gap: float = math.inf  # The seconds allowed between two such blocks.
     rang: bool = False
 
-    def set(self, deadline: float) -> None:
-        self.deadline = deadline
-        seconds = max(deadline - monotonic(), 1e-6)
-        self.pipe.send(Deadline(seconds))
-        self.arm(seconds)
-
     def reset(self) -> None:
-        self.deadline = self.enclosing = self.gap = math.inf
-        self.arm(math.inf)
+        self.enclosing = self.gap = math.inf
+        self.set(math.inf)
 
-    def arm(self, seconds: float) -> None:
+    def set(self, deadline: float) -> None:
+        self.deadline.value = deadline
         if _POSIX:
-            armed = seconds < math.inf
+            seconds, armed = max(deadline - monotonic(), 1e-6), deadline < math.inf
             # It repeats, in case a finaliser swallows the exception.
             signal.setitimer(signal.ITIMER_REAL, seconds if armed else 0, GRACE / 5)
             # Unhandled, this one ends a stuck worker even if its parent has been killed.
-            signal.setitimer(signal.ITIMER_PROF, (seconds + 4 * GRACE) * (os.cpu_count() or 1) if armed else 0)
+            signal.setitimer(signal.ITIMER_PROF, (seconds + 4 * GRACE) * _CORES if armed else 0)
 
     def ring(self, *_: object) -> None:
-        if monotonic() >= self.deadline:
+        if monotonic() >= self.deadline.value:
             self.rang = True
             raise OutOfTime
 
@@ -98,9 +89,9 @@ def limit_gaps(seconds: float) -> None:
         _clock.set(monotonic() + seconds)
 
 
-def serve(pipe: Connection, inherited: list[Connection]) -> None:
+def serve(pipe: Connection, deadline: c_double, inherited: list[Connection]) -> None:
     global _clock
-    _clock = _Clock(pipe)
+    _clock = _Clock(deadline)
     for end in inherited:
         end.close()
     _isolate(_clock)
