@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -80,6 +81,10 @@ def _record(line: _Line) -> dict[str, Any]:
 
 
 def _statement(record: dict[str, Any]) -> Statement:
+    for key in record.keys() - {*_FIELDS, "id"}:
+        # Other keys are the user's own, but hypotheses under a misspelt key would be dropped unseen.
+        if meant := get_close_matches(key.lower(), _FIELDS.keys() - record.keys(), 1, cutoff=0.75):
+            raise InputError(f'unknown key "{key}". Did you mean "{meant[0]}"?')
     if record.get("claim") is None:
         raise InputError('the line has no "claim"')
     for key, (kind, description) in _FIELDS.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from derive.cli.answers import Settings, answer, loss, refusal
@@ -22,19 +23,26 @@ class _Task(NamedTuple):
     name: str
 
 
-def check_theorems(targets: Iterable[object], pool: Pool, settings: Settings) -> Iterator[Answer]:
-    """Files are run in the workers alone, first to list their theorems, so that a fault costs one file or theorem."""
+def check_theorems(targets: Iterable[Path | str], pool: Pool, settings: Settings) -> Iterator[Answer]:
+    """Files are run in the workers alone, first to list their theorems, so that a fault costs one file or theorem.
+
+    A target is text if the user named it, and a path if it was found in a folder, where it need not hold a theorem.
+    """
     tasks: list[_Task | Answer] = []
-    for target, names in pool.map(partial(_names, settings), map(str, targets)):
+    for given, names in pool.map(partial(_names, settings), targets):
+        target = str(given)
         if isinstance(names, Lost):
             tasks.append(refusal(target, f"{target} could not be loaded: {names.reason}", settings))
+        elif not names and not isinstance(given, Path):
+            tasks.append(refusal(target, f"found nothing to check in {target}: it makes no Theorem", settings))
         else:
             tasks += [names] if isinstance(names, Answer) else [_Task(target, *pair) for pair in enumerate(names)]
     for task, found in pool.map(partial(_answer, settings), tasks):
         yield loss(getattr(task, "name", None), found, settings) if isinstance(found, Lost) else found
 
 
-def _names(settings: Settings, target: str) -> list[str] | Answer:
+def _names(settings: Settings, given: Path | str) -> list[str] | Answer:
+    target = str(given)
     if split_target(target)[0] is None:
         return [target]
     try:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +16,7 @@ import theorems
 from derive.proofs import Theorem
 from derive.proofs.context import suggestion
 from derive.proofs.source import PlacedError, Source
+from derive.proofs.theorem import recording
 from derive.terms import InputError
 
 
@@ -31,7 +32,7 @@ def theorems_in(target: str) -> list[Theorem]:
     path, name = split_target(target)
     if path is None:
         return [theorems.load(name)]
-    found = _defined_in(load_module(path))
+    found = _defined_in(path)
     if not name:
         return found
     named = {one.name: one for theorem in found for one in (theorem, *theorem.leaves)}
@@ -41,36 +42,43 @@ def theorems_in(target: str) -> list[Theorem]:
 
 
 @cache
+def _defined_in(path: Path) -> list[Theorem]:
+    """Those made on the file's lines, even if no variable keeps them, and those that a helper made for it."""
+    with recording() as made:
+        module = load_module(path)
+    homes = {theorem.source.file for theorem in made} - {module.__file__}
+    others = [other for other in list(sys.modules.values()) if getattr(other, "__dict__", {}).get("__file__") in homes]
+    kept = _kept_by(module) - {theorem for other in others for theorem in _kept_by(other)}
+    ours = (theorem for theorem in made if theorem.source.file == module.__file__ or theorem in kept)
+    return [theorem for theorem in ours if not theorem.reference]
+
+
+def _kept_by(module: ModuleType) -> set[Theorem]:
+    return {theorem for value in vars(module).values() for theorem in _theorems(value)}
+
+
 def load_module(path: Path) -> ModuleType:
     """Run the file as pytest would: it can import its neighbours, or the package that it is in."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    file = path.absolute()
+    file = Path(os.path.abspath(path))
     root = file.parent
     while (root / "__init__.py").exists() and root.name.isidentifier():
         root = root.parent
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
-    try:
-        with redirect_stdout(sys.stderr):
-            if root != file.parent and file.stem.isidentifier():
-                module = import_module(".".join(file.relative_to(root).with_suffix("").parts))
-                if file.samefile(module.__file__ or ""):
-                    return module
-            return _run(file)
-    except PlacedError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(_blame(error, file)) from None
-
-
-def _run(file: Path) -> ModuleType:
     # Under a name of its own, so that two files called bound.py do not meet. It is compiled afresh, since
     # Python's bytecode cache misses an edit that keeps the file's size and falls within the same second.
     name = f"derive_target_{abs(hash(file))}"
     module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(file)
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    module.__file__, module.__package__ = str(file), ".".join(file.parent.relative_to(root).parts)
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    except PlacedError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(_blame(error, file)) from None
     return module
 
 
@@ -82,16 +90,6 @@ def _blame(error: BaseException, file: Path) -> str:
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     hint = ". A chained comparison such as 0 < p < 1 must be written as text" * ("truth value of Relational" in cause)
     return f"{place}: {cause}{hint}"
-
-
-def _defined_in(module: ModuleType) -> list[Theorem]:
-    """The module's theorems, alone or in a list or a dict, apart from cited facts and those that it only imports."""
-    found = dict.fromkeys(theorem for value in vars(module).values() for theorem in _theorems(value))
-    parts = {part for theorem in found for part in theorem.parts.values()}
-    homes = {theorem.source.file for theorem in found} - {module.__file__}
-    others = [other for other in list(sys.modules.values()) if getattr(other, "__dict__", {}).get("__file__") in homes]
-    imported = {theorem for other in others for value in vars(other).values() for theorem in _theorems(value)}
-    return [theorem for theorem in found if theorem not in parts | imported and not theorem.reference]
 
 
 def _theorems(value: Any) -> Iterator[Theorem]:

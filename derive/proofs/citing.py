@@ -38,7 +38,7 @@ def use(
     or an expression under a key such as "L[i, j]".
     """
     with at(caller()):
-        pairs = [_applied(key, value) for key, value in {**(values or {}), **named}.items()]
+        pairs = [applied(key, value) for key, value in {**(values or {}), **named}.items()]
 
     def read(context: Context, source: Source) -> Use:
         found = _theorem(theorem, context)
@@ -47,7 +47,7 @@ def use(
     return _UseDraft(read, [value for _, value in pairs])
 
 
-def _applied(key: Any, value: Expression) -> tuple[str, Expression]:
+def applied(key: Any, value: Expression) -> tuple[str, Expression]:
     """A lambda is called on symbols, and becomes a key with parameters."""
     if not inspect.isfunction(value) and not (is_sympy(value) and hasattr(value, "signature")):
         return str(key), value

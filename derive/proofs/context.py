@@ -53,6 +53,7 @@ class Context:
         self.facts: set[str] = set()
         self.definitions: dict[Sym, Replacement] = {}
         self._events: dict[Sym, Replacement] = {}
+        self._mentioned: set[Sym] = set()  # By the definitions that come before the statement.
 
     def inner(self, goal: Term | None) -> Context:
         """The context of a block, whose names and facts do not outlive it."""
@@ -123,7 +124,8 @@ class Context:
         assumed = self.reader.assumed.get(name, []) if is_sympy(variable) else []
         symbol = self._introduce(name, default if outer.type == REAL else outer.type)
         self.available = {*(self.available or ()), symbol}
-        return symbol, [substitute(fact, dict.fromkeys(free_symbols(fact)[-1:], symbol)) for fact in assumed]
+        renamed = {old: symbol for old in free_symbols(*assumed) if old.name == name}
+        return symbol, [substitute(fact, renamed) for fact in assumed]
 
     def head(self, head: Expression) -> tuple[str, tuple[str, ...], Axis]:
         """The name and parameters in "eps", "D[i, j]" or "f(x)"."""
@@ -150,6 +152,9 @@ class Context:
         parameters, body = self.function(names, axis, value)
         if self.lookup(name) or name in {symbol.name for symbol in free_symbols(body)}:
             raise InputError(f"{name} is already in use, so it cannot be defined")
+        if any(symbol.name == name for symbol in self._mentioned):
+            raise InputError(f"{name} is used in an earlier definition: define it before that one")
+        self._mentioned |= {*free_symbols(body)} - {*parameters} if self.available is None else set()
         if sort_of(body) == "condition":
             event = Sym(name, Type("set", shape=SET.shape * len(parameters)) if parameters else SET)
             meaning = Define(event, parameters, body, source=source).replacement({})

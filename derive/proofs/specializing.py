@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from derive.proofs.citing import read_values, use
+from derive.proofs.citing import applied, read_values, use
 from derive.proofs.claims import check
 from derive.proofs.context import Context
 from derive.proofs.result import Result, Verdict
@@ -62,8 +62,9 @@ def specialize(theorem: Theorem, values: Mapping[Any, Expression]) -> Specializa
     if theorem.parts:
         raise InputError(f"{theorem.name} has parts: choose one, as in {theorem.name}[{next(iter(theorem.parts))!r}]")
     original = theorem.statement
-    reader = Reader(None, [*original.symbols, *values.values()])
-    defined = read_values(theorem, [(str(key), value) for key, value in values.items()], Context(reader, {}), caller())
+    pairs = [applied(key, value) for key, value in values.items()]
+    reader = Reader(None, [*original.symbols, *(value for _, value in pairs)])
+    defined = read_values(theorem, pairs, Context(reader, {}), caller())
     table = {value.symbol: value.replacement({}) for value in defined}
     given: dict[str, Term] = {}
     for name, hypothesis in [*_typing(original), *original.given.items()]:

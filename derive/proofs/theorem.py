@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import replace
 from threading import RLock
@@ -20,6 +22,18 @@ from derive.terms.reader import Expression, Given, Reader, listed
 
 if TYPE_CHECKING:
     from derive.proofs.specializing import Specialization
+
+_recorded: ContextVar[list[Theorem]] = ContextVar("recorded")
+
+
+@contextmanager
+def recording() -> Iterator[list[Theorem]]:
+    """The theorems that are made inside the block."""
+    token = _recorded.set([])
+    try:
+        yield _recorded.get()
+    finally:
+        _recorded.reset(token)
 
 
 class _Part(NamedTuple):
@@ -74,6 +88,7 @@ class Theorem:
                 self._split(whole)
             else:
                 self._read(whole, {})
+        _recorded.get([]).append(self)
 
     def _forget(self) -> None:
         self._lock = RLock()

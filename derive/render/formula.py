@@ -28,7 +28,7 @@ def formula(term: Term, at_least: int = QUANTIFY) -> str:
 
 def typeset(text: str) -> str:
     """Claim text inside a sentence, with the letters and signs that `formula` uses."""
-    return re.sub(r"\w+|[<>!=]=", lambda found: _IN_PROSE.get(found[0], found[0]), text)
+    return re.sub(r"\\?\w+|[<>!=]=", lambda found: _IN_PROSE.get(found[0], found[0]), text)
 
 
 def _write(term: Term) -> tuple[str, int]:

@@ -56,10 +56,7 @@ class Reader:
         if from_sympy := list(filter(is_sympy, expressions)):
             from derive.terms.symbolic.declarations import declare_names
 
-            try:
-                self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)
-            except RecursionError:
-                raise InputError("the expression is nested too deeply") from None
+            self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)
 
     def having(self, symbols: Mapping[str, Sym]) -> Reader:
         """A reader in which these names stand for these symbols."""

@@ -106,6 +106,24 @@ def test_python_files(tmp_path):
     assert run("check", "bounds.py:holed", cwd=tmp_path).returncode == 1
 
 
+def test_no_theorem_of_a_file_goes_unchecked(tmp_path):
+    (tmp_path / "pkg").mkdir()
+    (tmp_path / "pkg/__init__.py").touch()
+    (tmp_path / "pkg/helper.py").write_text(
+        "from derive import Theorem\ndef make(): return Theorem('made', claim='1 < 2')"
+    )
+    body = "Theorem('bare', claim='x < 0')\nt = Theorem('hidden', claim='x <= x')\nt = make()"
+    (tmp_path / "pkg/main.py").write_text(f"from .helper import Theorem, make\n{body}")
+    done = run("check", "pkg/main.py", "pkg/helper.py", "--json", cwd=tmp_path)
+    verdicts = {line["id"]: line["verdict"] for line in lines(done)}
+    assert verdicts == {"bare": "refuted", "hidden": "proved", "made": "proved", "pkg/helper.py": "error"}
+
+
+def test_a_misspelt_key_does_not_drop_the_hypotheses(tmp_path):
+    (path := tmp_path / "c.jsonl").write_text(json.dumps({"givens": ["x > 1"], "claim": "x > 0", "note": ""}))
+    assert 'Did you mean "given"' in lines(run("check", path, "--json"))[0]["message"]
+
+
 def test_show_and_list(tmp_path):
     (tmp_path / "b.py").write_text(
         THEOREMS + "from derive import use\ntop = Theorem('top', claim='0 < 2', proof=use(good, a=0, b=1))"

@@ -1,5 +1,6 @@
 import pickle
 from fractions import Fraction
+from functools import reduce
 
 import pytest
 import sympy as sp
@@ -69,6 +70,7 @@ READ_AS = [
     (sp.And(sp.log(x) > 0, x > 0), "x > 0 and log(x) > 0"),
     (sp.Implies(x > 0, y > 0), "not x > 0 or y > 0"),
     (sp.Contains(x, sp.Interval.Lopen(0, 1)), "0 < x <= 1"),
+    (sp.Q.nonnegative(x), "x >= 0"),
     (forall(t, x < t), "all(x < t for t in reals if t > 0)"),
     (exists(n, x < n), "any(x < n for n in count(1))"),
     (forall([j, k], R[j] <= R[k]), "all(all(R[j] <= R[k] for k in range(M)) for j in range(M))"),
@@ -135,6 +137,8 @@ def test_text_and_sympy_share_their_names():
         (lambda: x > sp.Symbol("x", real=True), "two different"),
         (lambda: forall(j, "R[j] > 0"), "whole expression as text"),
         (lambda: has_law(X, {0: 0.5, 1: 0.25}), "add up to 3/4"),
+        (lambda: sp.Gt(reduce(lambda e, _: g(e), range(70), x), 0, evaluate=False), "nested more than 60"),
+        (lambda: sp.Gt(reduce(lambda e, _: g(e, e), range(15), x), 0, evaluate=False), "20,000 parts"),
         (lambda: x + y, "needs a condition"),
     ],
 )

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from derive.terms import INT, REAL, SET, TRUE, ZERO, Bind, InputError, Sym, Term, Type, op, type_to_text
+from derive.terms.parser import MAX_DEPTH
 from derive.terms.symbolic.names import conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
 from derive.terms.symbolic.objects import Class, Random
 from derive.terms.symbolic.reading import read
 from derive.terms.tree import Axis
 from derive.terms.variables import free_symbols, fresh_name
+
+MAX_SIZE = 20_000
 
 
 class Declarations(NamedTuple):
@@ -28,6 +31,7 @@ def declare_names(expressions: Iterable[Any], let: Mapping[str, Sym]) -> Declara
     ranks: dict[str, int] = {}
     counting: set[Any] = set()
     for expr in expressions:
+        _check_size(expr)
         counting.update(counting_symbols(expr))
         for named, rank in free_names(expr):
             name = name_of(named)
@@ -44,6 +48,17 @@ def declare_names(expressions: Iterable[Any], let: Mapping[str, Sym]) -> Declara
         symbol = found.symbols.setdefault(name, Sym(name, declared))
         found.assumptions[name] = _hypotheses(named, symbol, found.symbols)
     return found
+
+
+def _check_size(expr: Any) -> None:
+    """SymPy shares subexpressions, so one that was quick to build can be too large to walk."""
+    level, size = [expr], 0
+    for _ in range(MAX_DEPTH):
+        if (size := size + sum(len(node.args) for node in level)) > MAX_SIZE:
+            raise InputError(f"the expression has more than {MAX_SIZE:,} parts")
+        if not (level := [arg for node in level for arg in node.args if isinstance(arg, sp.Basic)]):
+            return
+    raise InputError(f"the expression is nested more than {MAX_DEPTH} deep")
 
 
 def _describe(named: Any) -> str:

@@ -15,7 +15,7 @@ from derive.terms import ZERO, InputError, Term, num, op
 from derive.terms.symbolic.objects import Binder
 
 # In each table, an assumption comes before those that it implies.
-_SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le", "nonzero": "ne"}
+SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le", "nonzero": "ne"}
 _KINDS = ("even", "odd", "integer", "noninteger")
 
 
@@ -90,7 +90,7 @@ def _essential(known: frozenset[tuple[str, bool]]) -> tuple[str, ...]:
         facts = {}
     if not facts.get("real"):
         raise InputError("its assumptions say that it is not a real number")
-    essential = tuple(key for keys in (_SIGNS, _KINDS) for key in [next(filter(facts.get, keys), "")] if key)
+    essential = tuple(key for keys in (SIGNS, _KINDS) for key in [next(filter(facts.get, keys), "")] if key)
     implied = sp.Symbol("x", real=True, **dict.fromkeys(essential, True)).assumptions0
     if lost := sorted(key if facts[key] else f"not {key}" for key in facts.keys() - implied.keys()):
         raise InputError(f"a statement cannot say that a number is {min(lost, key=len)}: drop that assumption")
@@ -101,7 +101,7 @@ def conditions(named: Any, value: Term) -> list[Term]:
     """The name's assumptions, said of `value`. Being an integer is left to its type."""
     half = op("div", value, num(2))
     facts = {
-        **{key: op(relation, value, ZERO) for key, relation in _SIGNS.items()},
+        **{key: op(relation, value, ZERO) for key, relation in SIGNS.items()},
         "even": op("eq", op("floor", half), half),
         "odd": op("eq", op("add", op("mul", num(2), op("floor", half)), num(1)), value),
         "noninteger": op("ne", op("floor", value), value),

@@ -36,7 +36,7 @@ from derive.terms import (
 )
 from derive.terms.floats import short_decimal
 from derive.terms.symbolic import objects
-from derive.terms.symbolic.names import conditions, free_names, is_integer, name_of
+from derive.terms.symbolic.names import SIGNS, conditions, free_names, is_integer, name_of
 
 _WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
 _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
@@ -104,6 +104,8 @@ class _Reader:
                 return self.minimizes(*expr.args)
             case sp.Equivalent() | sp.Xor() | sp.ITE():
                 return self.term(expr.to_nnf(simplify=False))
+            case sp.AppliedPredicate(args=(predicate, value)) if predicate.name in SIGNS:
+                return op(SIGNS[predicate.name], self.term(value), ZERO)
             case sp.Contains(args=(member, sp.Interval() | sp.FiniteSet() as members)):
                 return self.membership(member, members)
             case _ if expr.func in _SUGAR:
