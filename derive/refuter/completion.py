@@ -26,8 +26,8 @@ class Completion:
     `known` gives the exact numbers that some raw floats stand for.
     """
 
-    def __init__(self, tape: Tape, known: Mapping[float, Number]) -> None:
-        self.tape, self.known, self.space = tape, known, tape.problem.space
+    def __init__(self, tape: Tape, known: Mapping[float, Number], landmarks: Mapping[float, Node]) -> None:
+        self.tape, self.known, self.landmarks, self.space = tape, known, landmarks, tape.problem.space
         self.found: dict[Node, Number] = {}
 
     def approximate(self, node: Node) -> float:
@@ -55,10 +55,17 @@ class Completion:
             edges = [limit.edge for limit in plan.limits.get(node, ()) if self.approximate(limit.edge) == x]
             if edges:
                 return self.exact(edges[0])
-            return self.known[x] if x in self.known else constant_named(self.tape, x) or mpq(repr(x))
+            return self.known[x] if x in self.known else self.landmark(x)
         if node.op in _CHOICES:
             return self.exact(next(arg for arg in node.args[node.op == "if" :] if self.approximate(arg) == x))
         return self.apply(node)
+
+    def landmark(self, x: float) -> Number:
+        """A constant of the problem, up to a sign or a factor of 2, or else the float's decimal."""
+        for value, node in self.landmarks.items():
+            if value and abs(x / value) in (1, 2, 0.5):
+                return numbers.multiply(mpq(x / value), self.exact(node))
+        return mpq(repr(x))
 
     def apply(self, node: Node) -> Number:
         args = [self.exact(arg) for arg in node.args]
@@ -90,18 +97,6 @@ class Completion:
             outcomes[key] = Outcome(numbers.add(p, same.p) if same else p, taken)
         witnesses = {name: list(map(self.exact, points)) for name, points in self.tape.problem.witnesses.items()}
         return Values(fixed, tuple(outcomes.values()), witnesses)
-
-
-def constant_named(tape: Tape, x: float) -> Number | None:
-    """The constant of the problem that the float is, up to a sign or a factor of 2."""
-    for node in tape.slot_of:
-        if (
-            node.value
-            and abs(ratio := x / node.value) in (1, 2, 0.5)
-            and node.op in (*numbers.FUNCTIONS, "number", "inv")
-        ):
-            return numbers.multiply(mpq(ratio), Completion(tape, {}).exact(node))
-    return None
 
 
 def closed_forms(x: float, within: float = 1e-5) -> Iterator[Number]:

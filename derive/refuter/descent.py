@@ -18,7 +18,7 @@ def descend(
     reach, stalled = 0.3, 0
     stride: list[tuple[int, float]] = []
     for _ in range(steps):
-        if score <= target or stalled > patience:
+        if score <= target or stalled > patience or not tape.free:
             break
         local = not stride and sampler.rng.random() < 0.5
         moves = [(k, values[k] + step) for k, step in stride] or _moves(tape, sampler, values, reach if local else 0)

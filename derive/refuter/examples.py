@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle
 
 from derive.refuter.descent import descend
 from derive.refuter.exact.evaluator import Evaluator
 from derive.refuter.exact.judge import meets
 from derive.refuter.exact.values import Values
+from derive.refuter.explorer import CONFIRMING_STEPS, SIZES, Explorer, dig
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
-from derive.refuter.stages import CONFIRMING_STEPS, SIZES, Explorer
 from derive.terms import FALSE, Statement
 
 PATIENCE = 3_000_000
@@ -30,7 +31,7 @@ def instance(statement: Statement) -> Values | None:
     explorer = _explorer(statement, 0)
     sizes = cycle((1, *SIZES))
     while explorer.work < PATIENCE:
-        if found := explorer.dig(next(sizes), 20_000):
+        if found := explorer.visit(next(sizes), 20_000, partial(dig, allowance=20_000)):
             return found
     return None
 
@@ -42,14 +43,13 @@ def instances(statement: Statement, seed: int = 0) -> Iterator[Values]:
     while (idle := explorer.work - last) < PATIENCE:
         size = rng.choice(_VARIED_SIZES if idle < PATIENCE // 4 else SIZES)
         hunt = explorer.open(explorer.outline.draw(size, rng), 100_000)
-        if hunt and (found := explorer.spend(hunt, _draw)):
+        if found := explorer.spend(hunt, _draw):
             yield found
             last = explorer.work
 
 
 def _draw(hunt: Hunt[Values]) -> Values | None:
     tape = hunt.tape(hunt.rng.choice((0.0, 1.5, 3.0)))
-    hunt.spent += 160 * tape.cost
     for _ in range(10):
         raw = hunt.sampler.draw(0.5)
         if tape.sample(raw, hunt.rng) <= FOUND:

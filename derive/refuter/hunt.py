@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from math import inf
 from random import Random
 from typing import Generic, TypeVar
@@ -15,17 +17,20 @@ from derive.refuter.exact.numbers import Number
 from derive.refuter.exact.values import Values
 from derive.refuter.ground.graph import Node, descendants
 from derive.refuter.ground.plan import make_plan
-from derive.refuter.ground.tape import FOUND, Tape
+from derive.refuter.ground.tape import FOUND, UNMET, Tape
 from derive.refuter.ground.unroll import Problem
 from derive.refuter.rounding import shrink, simple_fraction
 from derive.refuter.sampling import Sampler
+from derive.refuter.solver import Solver, liberate
 from derive.terms import Statement
 
 Found = TypeVar("Found")
 
 # Work is counted in units of about a tenth of a microsecond.
 NODE_COST = 22
-MOVE_COST = 60
+MOVE_COST = 40
+SOLVER_COST = 3
+MAX_JUMPS = 40
 SHRINKING_WORK = 400_000
 
 
@@ -39,7 +44,8 @@ class Hunt(Generic[Found]):
     rng: Random
     best: float = inf
     at: list[float] = field(default_factory=list)
-    tried: int = 0
+    tapes: list[Tape] = field(default_factory=list)
+    asked: set[tuple[float, ...]] = field(default_factory=set)
     spent: int = 0
     false_alarms: int = 0
     known: dict[float, Number] = field(default_factory=dict)
@@ -48,14 +54,27 @@ class Hunt(Generic[Found]):
     def __post_init__(self) -> None:
         space = self.problem.space
         self.graph = space.graph
-        constants = [n.value for n in self.graph.nodes.values() if n.value is not None and n.op in _NUMERIC]
-        self.sampler = Sampler(space.unknowns, list(dict.fromkeys(constants[:200])), space.outcomes, self.rng)
+        constants = (node for node in self.graph.nodes.values() if node.value is not None and node.op in _NUMERIC)
+        self.landmarks: dict[float, Node] = {}
+        for node in islice(constants, 100):
+            self.landmarks.setdefault(node.value or 0.0, node)
+        self.sampler = Sampler(space.unknowns, list(self.landmarks), space.outcomes, self.rng)
         self.failure = self.graph.make("not", self.problem.claim)
 
-    @property
-    def work(self) -> int:
-        return self.spent + NODE_COST * self.graph.work
+    def account(self) -> tuple[int, int]:
+        """The work done and the points tried since the last account."""
+        work = self.spent + NODE_COST * self.graph.work + sum(t.runs * (t.cost + MOVE_COST) for t in self.tapes)
+        tried = sum(tape.runs for tape in self.tapes)
+        self.spent, self.graph.work, self.tapes = 0, 0, []
+        return work, tried
 
+    @cached_property
+    def events(self) -> list[Node]:
+        """The relations that indicators test. A probability jumps where one of them is tight."""
+        tests = [n.args[0] for n in descendants(self.problem.claim, *self.problem.hypotheses) if n.op == "if"]
+        return [node for node in descendants(*tests) if node.op in ("le", "lt", "eq") and node.unknowns]
+
+    @cached_property
     def hazards(self) -> list[Node]:
         """Conditions under which a part of the claim has no value."""
         make, zero = self.graph.make, self.graph.zero
@@ -66,39 +85,67 @@ class Hunt(Generic[Found]):
             if node.op != "pow" or not (node.args[1].value is not None and node.args[1].value in range(1000))
         ]
 
-    def tape(self, noise: float = 0.0, aim: Node | None = None, unit: float = 1e-3) -> Tape:
-        """An `aim` is built into the plan, as if it were a hypothesis."""
+    def tape(self, noise: float = 0.0, aim: Node | None = None, unit: float = 1e-3, events: int = 0) -> Tape:
+        """An `aim` is built into the plan, as if it were a hypothesis.
+
+        So are this many `events`, or their opposites; or else a threshold follows the jumps of all events.
+        """
+        rng, jumps = self.rng, []
         conditions = self.problem.hypotheses + ([aim] if aim else [])
-        tape = Tape(self.problem, make_plan(self.problem.space, conditions, self.rng, noise), aim or self.failure, unit)
-        self.spent += 12 * tape.cost
+        if events and rng.random() < 0.6:
+            jumps = self.events[-MAX_JUMPS:]
+        elif events:
+            chosen = rng.sample(self.events, min(events, len(self.events)))
+            conditions += [event if rng.random() < 0.5 else self.graph.make("not", event) for event in chosen]
+        tape = Tape(self.problem, make_plan(self.problem.space, conditions, rng, noise, jumps), aim or self.failure, unit)
+        self.spent += 8 * tape.cost
+        self.tapes.append(tape)
         return tape
 
     def explore(self, tape: Tape, samples: int, steps: int = 0, wildness: float = 0.6) -> Found | None:
         """Draws points, then descends from one of the best."""
         drawn: list[tuple[float, list[float]]] = []
-        try:
-            for _ in range(samples if tape.free else 1):
-                raw = self.sampler.draw(wildness)
-                score = tape.sample(raw, self.rng)
-                if score > FOUND:
-                    self.note(tape, score)
-                    drawn.append((score, raw))
-                elif (found := self.settle(tape, raw)) or self.false_alarms % 4 == 0:
-                    return found
-            if not (steps and drawn and tape.free):
-                return None
-            # The very best draws are often cases of equality, from which no way leads down.
-            starts = sorted([start for start in drawn if start[0] > 1e-9] or drawn, key=lambda start: start[0])
-            score, raw = descend(tape, self.sampler, starts[int(len(starts) * self.rng.random() ** 4)][1], steps)
-            if score <= FOUND:
-                # Going deeper leaves room for rounding.
-                return self.settle(tape, descend(tape, self.sampler, raw, 60, FOUND - 0.02)[1])
-            self.note(tape, tape.run(raw))
+        for _ in range(samples if tape.free else 1):
+            raw = self.sampler.draw(wildness)
+            score = tape.sample(raw, self.rng)
+            if score > FOUND:
+                self.note(tape, score)
+                drawn.append((score, raw))
+            elif (found := self.settle(tape, raw)) or self.false_alarms % 4 == 0:
+                return found
+        if not (steps and drawn):
             return None
-        finally:
-            self.tried += tape.runs
-            self.spent += tape.runs * (tape.cost + MOVE_COST)
-            tape.runs = 0
+        # The very best draws are often cases of equality, from which no way leads down.
+        starts = sorted([start for start in drawn if start[0] > 1e-9] or drawn, key=lambda start: start[0])
+        return self.follow(tape, starts[int(len(starts) * self.rng.random() ** 4)][1], steps)
+
+    def follow(self, tape: Tape, raw: list[float], steps: int) -> Found | None:
+        """Descends from a point."""
+        score, raw = descend(tape, self.sampler, raw, steps)
+        if score <= FOUND:
+            # Going deeper leaves room for rounding.
+            return self.settle(tape, descend(tape, self.sampler, raw, 60, FOUND - 0.02)[1])
+        self.note(tape, tape.run(raw))
+        return None
+
+    def consult(self, solver: Solver, linear: bool, limit: int) -> Found | None:
+        """Lets Z3 move the unknowns that it can, from the best point so far or from a drawn one."""
+        tape = self.tape(self.rng.choice((0.0, 1.5)))
+        starts = [self.sampler.draw(0.2) for _ in range(6)]
+        if self.at and self.rng.random() < 0.3:
+            starts = [[float(f"{x:.2g}") for x in self.at]]
+        else:
+            starts.sort(key=lambda raw: tape.sample(raw, self.rng) > UNMET)
+        free = liberate(tape, linear, self.rng)
+        if not free or tape.run(starts[0]) == inf:
+            return None
+        frozen = (free, *(x for k, x in enumerate(tape.values()) if not free >> k & 1))
+        if frozen in self.asked:
+            return None
+        self.asked.add(frozen)
+        point, counted = solver.point(tape, free, linear, limit)
+        self.spent += 8000 + 60 * tape.cost + counted * (SOLVER_COST if linear else 4 * SOLVER_COST)
+        return self.follow(tape, point, 30) if point else None
 
     def note(self, tape: Tape, score: float) -> None:
         if 1e-9 < score < self.best:
@@ -117,7 +164,9 @@ class Hunt(Generic[Found]):
         tape.run(raw)
         for position, x in enumerate(tape.values()[:6]):
             for number in closed_forms(x) if abs(x) < inf and not simple_fraction(x) else ():
-                self.known[float(number)] = number
+                if float(number) not in self.known:
+                    self.known[float(number)] = number
+                    self.rejected.clear()
                 if found := self.check(tape, [*plain[:position], float(number), *plain[position + 1 :]]):
                     return found
         return None
@@ -128,11 +177,13 @@ class Hunt(Generic[Found]):
         space = self.problem.space
         self.spent += 3000 + 60 * tape.cost + 300 * space.outcomes**space.factors
         try:
-            found = self.confirm(Completion(tape, self.known).values(self.statement))
+            found = self.confirm(Completion(tape, self.known, self.landmarks).values(self.statement))
         except (CannotTell, Undefined):
             found = None
         if found is None:
             self.rejected.add(point)
+        else:
+            self.at = list(point)
         return found
 
 

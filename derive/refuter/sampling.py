@@ -56,6 +56,8 @@ class Sampler:
             first, count = self.unknowns[group[0]], len(group)
             if first.role == "weight":
                 numbers = self.weights(count)
+            elif first.role == "random" and first.node.data[1] and random() < 0.3:
+                numbers = self.taking_turns(group, [self.number(spread) if wild else self.rng.choice(pool) for _ in "ab"])
             elif count > 2 and random() < 0.3:
                 pattern, scale = self.rng.choice(_PATTERNS), self.number(spread) if wild else self.rng.choice(pool)
                 numbers = [scale * pattern(k, count) for k in range(count)]
@@ -77,6 +79,11 @@ class Sampler:
             return _SMALL[int(random() * len(_SMALL))]
         size = float(f"{10 ** (spread * (2 * random() - 1)):.2g}")
         return -size if luck < 0.45 else size
+
+    def taking_turns(self, group: list[int], levels: list[float]) -> list[float]:
+        """Each member of a random family stands out at an outcome of its own."""
+        keys = (self.unknowns[position].node.data for position in group)
+        return [levels[index[-1:] == outcome[-1:]] for _, index, outcome in keys]
 
     def weights(self, count: int) -> list[float]:
         luck = self.rng.random()

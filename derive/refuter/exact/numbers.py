@@ -115,7 +115,9 @@ def multiply(*parts: Number) -> Number:
 
 
 def negate(x: Number) -> Number:
-    return multiply(-1, x) if type(x) is Real else -x
+    if type(x) is not Real:
+        return -x
+    return multiply(-1, *x.args) if x.name == "mul" else multiply(-1, x)
 
 
 def subtract(a: Number, b: Number) -> Number:

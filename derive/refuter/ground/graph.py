@@ -147,7 +147,7 @@ def _guarded(graph: Graph, *parts: Node) -> Node | None:
 
 def _branch(graph: Graph, test: Node, then: Node, otherwise: Node) -> Node | None:
     if test.value is None:
-        return None
+        return then if then is otherwise is graph.zero else None
     return then if test.value > 0 else otherwise if test.value < 0 else graph.undefined
 
 

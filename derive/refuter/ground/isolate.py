@@ -5,6 +5,7 @@ The results only steer the search, so where a sign is unknown they take the comm
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
 
@@ -58,6 +59,9 @@ class Isolator:
                 if arg.unknowns & bit:
                     found = self.product(found, self.polynomial(arg, bit, cores, degree), degree)
             return found
+        if node.op == "if" and not node.args[0].unknowns & bit:
+            branches = [self.polynomial(arg, bit, cores, degree) for arg in node.args[1:]]
+            return [make("if", node.args[0], *pair) for pair in zip_longest(*branches, fillvalue=graph.zero)]
         if (cores and cores[0] is not node) or node.op == "if":
             raise _Tangled
         cores.append(node)

@@ -8,7 +8,11 @@ still checked at every point.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce
+from operator import or_
 from random import Random
 
 from derive.refuter.ground.graph import Node, bits
@@ -16,6 +20,7 @@ from derive.refuter.ground.isolate import Isolator, Limit
 from derive.refuter.ground.space import Space, Unknown
 
 _LATENESS = {"weight": 0.0, "random": 1.0, "member": 1.3, "scalar": 2.0}
+_BESIDE = (1, 1, 1, Fraction(99, 100), Fraction(99, 100), Fraction(101, 100))
 MAX_PAIRS = 6
 MAX_TRIALS = 12
 
@@ -29,13 +34,15 @@ class Plan:
     determined: set[Node] = field(default_factory=set)
 
 
-def make_plan(space: Space, conditions: list[Node], rng: Random, noise: float) -> Plan:
-    """More `noise` varies the order in which the unknowns are settled."""
+def make_plan(space: Space, conditions: list[Node], rng: Random, noise: float, jumps: Sequence[Node] = ()) -> Plan:
+    """More `noise` varies the order in which the unknowns are settled. `jumps` are relations to keep on the brink."""
     planner = _Planner(space, rng, noise)
+    planner.jumps = list(jumps)
     for condition in conditions:
         planner.take(condition)
     planner.choose_indices()
     planner.solve_equations()
+    planner.follow_jumps()
     planner.confine()
     return planner.plan
 
@@ -49,6 +56,7 @@ class _Planner:
         turn = rng.choice((1e-4, -1e-4)) if noise > 1 else 1e-4
         self.lateness = [_LATENESS[u.role] + shift[u.name] + turn * k for k, u in enumerate(self.unknowns)]
         self.relations: list[Node] = []
+        self.jumps: list[Node] = []
         self.plan = Plan()
 
     def involved(self, mask: int) -> list[Unknown]:
@@ -80,7 +88,8 @@ class _Planner:
 
     def define(self, unknown: Node, formula: Node, stand_in: Node) -> None:
         self.plan.formulas[unknown] = formula
-        self.relations = self.graph.substitute(self.relations, unknown, stand_in)
+        rewritten = self.graph.substitute(self.relations + self.jumps, unknown, stand_in)
+        self.relations, self.jumps = rewritten[: len(self.relations)], rewritten[len(self.relations) :]
 
     def choose_indices(self) -> None:
         indices = [unknown for unknown in self.unknowns if unknown.below]
@@ -125,6 +134,19 @@ class _Planner:
             fallback = fallback or (solved if solved[1] else None)
         return fallback
 
+    def follow_jumps(self) -> None:
+        """Puts a threshold at, or just beside, a point where a probability jumps. In between, nothing is gained."""
+        mask = reduce(or_, (jump.unknowns for jump in self.jumps), 0)
+        scalars = [unknown.node for unknown in self.involved(mask) if unknown.role == "scalar" and not unknown.whole]
+        if not scalars:
+            return
+        unknown = self.rng.choice(scalars)
+        found = [self.isolator.roots(jump, unknown) for jump in self.jumps if jump.unknowns & unknown.unknowns]
+        if roots := dict.fromkeys(root for roots in found if roots for root in roots[0]):
+            beside = self.graph.number(self.rng.choice(_BESIDE))
+            formula = self.make("mul", beside, self.make("nearest", self.raw(unknown), *roots))
+            self.define(unknown, formula, formula)
+
     def confine(self) -> None:
         relations = [r for r in dict.fromkeys(self.relations) if r.unknowns and r.args[0] is not r.args[1]]
         known: dict[tuple[Node, Node], list[Limit] | None] = {}
@@ -141,9 +163,7 @@ class _Planner:
 
         while relations:
             self.graph.work += len(relations) // 4
-            mask = 0
-            for relation in relations:
-                mask |= relation.unknowns
+            mask = reduce(or_, (relation.unknowns for relation in relations))
             candidates = [unknown.node for unknown in self.involved(mask)[:MAX_TRIALS]]
             unknown = next((node for node in candidates if None not in limits_on(node)), None)
             unknown = unknown or min(candidates, key=lambda node: limits_on(node).count(None))

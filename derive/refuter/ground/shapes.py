@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 from math import ceil, prod
 from random import Random
 from typing import Any
 
+from derive.refuter.exact.judge import evaluate
+from derive.refuter.exact.values import Values
 from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols
 
 Cell = tuple[str, tuple[int, ...]]
@@ -37,11 +39,10 @@ def lengths(symbol: Sym, chosen: dict[Cell, Any], size: int) -> list[int]:
 
 
 def size_value(term: Term, chosen: dict[Cell, Any], size: int) -> int:
-    from derive.refuter.exact.judge import evaluate
-    from derive.refuter.exact.values import Values
-
     if isinstance(term, Sym):
         return int(chosen.get((term.name, ()), size))
+    if isinstance(term, Num):
+        return int(term.value)
     return int(evaluate(term, Values({name: value for (name, index), value in chosen.items() if not index})))
 
 
@@ -100,10 +101,18 @@ class Outline:
             many = [2, 2, 2, 3] if "independent" in self.operators else [2, 3, size, size + 1, size + 1]
             outcomes = rng.choice([*many, *many, 4]) if size > 1 else rng.choice([1, 2, 2, 3])
             symmetric = self.families and size > 1 and rng.random() < (0.4 if size < 4 else 0.8)
-        if self.families and rng.random() < (size - 2) / (size + 4):
+        if self.families and rng.random() < (size - 1) / (size + 8):
             tied = rng.choice([0, 1, 1, 2])
         keys = size if self.infinite else 0
         return Shape(keys, tuple(chosen.items()), outcomes, symmetric, tied)
+
+    def refit(self, shape: Shape, wanted: dict[Cell, Any]) -> Shape:
+        """The shape with other sizes, and its indices brought into range."""
+        chosen: dict[Cell, Any] = {}
+        for symbol, cell in self.cells(chosen, shape.size):
+            value, below = wanted.get(cell, 0), symbol.type.below
+            chosen[cell] = min(value, size_value(below, chosen, shape.size) - 1) if below else value
+        return replace(shape, chosen=tuple(chosen.items()))
 
     def cells(self, chosen: dict[Cell, Any], size: int) -> Iterator[tuple[Sym, Cell]]:
         for symbol in self.chosen:
@@ -118,10 +127,10 @@ class Outline:
         if symbol.type.kind == "set":
             return int(rng.random() < 0.75)
         luck = rng.random()
-        if luck < 0.5:
+        if luck < 0.45:
             value = rng.randint(size - size // 4, size)
-        elif luck < 0.85:
-            value = round(size ** rng.random()) if luck < 0.7 else rng.randint(1, size)
+        elif luck < 0.88:
+            value = rng.choice([min(size, 2), round(size ** rng.random()), rng.randint(1, size)])
         else:
             near = [ceil(numeral) for numeral in sorted(self.numerals) if size // 4 <= numeral <= 50 * size]
             value = rng.choice([0, *near]) + rng.choice([0, 0, 1, -1])

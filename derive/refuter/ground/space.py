@@ -21,7 +21,7 @@ MAX_OUTCOMES = 2048
 
 @dataclass(frozen=True)
 class Unknown:
-    """`role` is "weight", "random", "member" or "scalar". An index takes its values in `range(below)`."""
+    """The node's data is a name, an index and an outcome. `role` is "weight", "random", "member" or "scalar". An index takes its values in `range(below)`."""
 
     node: Node
     name: str
@@ -49,7 +49,7 @@ class Space:
     def distribution(self, factor: int) -> list[Node]:
         graph, count = self.graph, self.outcomes - 1
         rotating = self.shape.symmetric and not self.factor_of
-        free = [self.unknown(("p", factor, 0 if rotating else k), "p ", "weight") for k in range(count)]
+        free = [self.unknown(("p ", (factor,), (0 if rotating else k,)), "p ", "weight") for k in range(count)]
         weights = [*free, graph.subtract(graph.one, graph.make("add", *free))]
         self.conditions += [graph.make("lt", graph.zero, weight) for weight in weights]
         return weights
@@ -90,7 +90,7 @@ class Space:
 
     def random_cell(self, cell: Cell, factors: int, fixed: tuple[tuple[int, int], ...]) -> Node:
         if factors:
-            node = self.graph.leaf("cell", (cell, fixed))
+            node = self.graph.leaf("cell", (cell, fixed, factors))
             node.factors = factors
             return node
         index, outcome = cell[1], tuple(k for _, k in fixed)
@@ -112,8 +112,10 @@ class Space:
 
     def fix(self, node: Node, factor: int, outcome: int) -> Node:
         def fixed(cell: Node) -> Node:
-            name, known = cell.data
-            return self.random_cell(name, cell.factors & ~(1 << factor), tuple(sorted((*known, (factor, outcome)))))
+            name, known, _ = cell.data
+            # Under symmetry, what depends on several factors depends only on how often each outcome occurs.
+            mark = (0 if self.shape.symmetric else factor, outcome)
+            return self.random_cell(name, cell.factors & ~(1 << factor), tuple(sorted((*known, mark))))
 
         return self.graph.rewrite(node, "factors", 1 << factor, fixed, self.fixings.setdefault((factor, outcome), {}))
 
@@ -133,15 +135,21 @@ class Space:
             return self.graph.make("all", *map(self.surely, node.args))
         return self.graph.make("all", *self.versions(node)) if node.factors else node
 
+    def weighted(self, weight: Node, node: Node) -> Node:
+        """The weight goes inside an indicator, which keeps a probability piecewise linear."""
+        graph = self.graph
+        if node.op == "if" and node.args[1:] == (graph.one, graph.zero):
+            return graph.make("if", node.args[0], weight, graph.zero)
+        return graph.make("mul", weight, node)
+
     def mean(self, node: Node) -> Node:
         if not node.factors:
             return node
         if node not in self.means:
-            make = self.graph.make
             if node.op == "add" and self.factors > 1:
                 parts = [self.mean(arg) for arg in node.args]
             else:
                 factor, branches = self.branches(node)
-                parts = [make("mul", p, self.mean(x)) for p, x in zip(self.weights[factor], branches, strict=True)]
-            self.means[node] = make("add", *parts)
+                parts = list(map(self.weighted, self.weights[factor], map(self.mean, branches)))
+            self.means[node] = self.graph.make("add", *parts)
         return self.means[node]

@@ -81,7 +81,7 @@ class Tape:
                 if slots[direction] > 0:
                     if edge < high or (strict and edge == high):
                         high, open_high = edge, strict
-                elif edge > low or (strict and edge == low):
+                elif slots[direction] and (edge > low or (strict and edge == low)):
                     low, open_low = edge, strict
             if whole:
                 low = low if low == -inf else floor(low + 1e-9) + 1 if open_low else ceil(low - 1e-9)

@@ -156,7 +156,7 @@ class _Unroller:
         points = [graph.number(k) for k in range(first, stop)]
         if not (lo and hi or is_tabular(term)):
             if term.var.type.kind == "real":
-                points = [self.space.unknown(("witness", term.var.name), term.var.name, "scalar")]
+                points = [self.space.unknown((term.var.name + " ", (), ()), term.var.name, "scalar")]
             self.witnesses[term.var.name] = list(dict.fromkeys(self.witnesses.get(term.var.name, []) + points))
         if all(end is None or end.value is not None for end in (lo, hi)):
             return [(point, graph.true) for point in points]
