@@ -1,0 +1,253 @@
+"""Induction on a size or an index.
+
+The goal about n becomes a claim about every m from a lower bound up to n, so the hypotheses stay as they are. In the
+step, last terms are peeled and the claim at m is cancelled against the claim at m + 1. Where the claim is too weak to
+carry itself, it is strengthened by the term that its own base or step shows to be missing. It stops at one variable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from derive.kernel import Fact, assume, congruence, conjoin, cut, discharge, resolve, specialize, split, weaken
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, both, conjuncts, either, eq, ge, negate
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.context import NORMAL, Context
+from derive.prover.induction import by_induction, step_hypothesis
+from derive.prover.normal_forms import simplify
+from derive.prover.series.neighbours import aligned, restated
+from derive.prover.series.plans import Plan, cancelling, carry_out, directly, rewritten, subtracting
+from derive.prover.series.recurrences import lags
+from derive.prover.series.rewriting import affine, at_value, is_explicit, shifted, terms_with, varying_part
+from derive.prover.simplex import follows
+from derive.prover.structure import closed_nodes, nodes_in
+
+INSIDE = "inside an induction"
+RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
+RELATIONS = ("ge", "gt", "eq")
+# The effort from which each kind of goal is worth an induction.
+EVIDENT, LIKELY, UNLIKELY = NORMAL, NORMAL + 1, NORMAL + 2
+
+
+def by_automatic_induction(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if INSIDE in ctx.done or effort < NORMAL or ctx.session.lemmas_before:
+        return None
+    if (key := ("inductions", goal)) not in ctx.memo:
+        ctx.memo[key] = [
+            (least, Induction(ctx, goal, var, start))
+            for var, least in _variables(ctx, goal).items()
+            for start in _starts(ctx, goal, var)
+        ]
+    ready = [(least, induction) for least, induction in ctx.memo[key] if least <= effort]
+    attempts = [induction for _, induction in ready]
+    attempts += [other for least, induction in ready if least < effort for other in induction.variants]
+    for attempt in attempts:
+        share = (ctx.session.limit - ctx.session.work) // min(len(attempts), 2)
+        if fact := ctx.session.within(share, attempt.run, effort):
+            return fact
+    return None
+
+
+def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
+    """The integers to try, each with the least effort."""
+    found: dict[Node, int] = {}
+
+    def note(position: Poly, least: int) -> None:
+        for var in position.atoms():
+            if var.op == "var" and var.integer and var.args[0] != "#":
+                found[var] = min(least, found.get(var, least))
+
+    for node in nodes_in(goal):
+        match node.op:
+            case "sum":
+                note(node.args[1], EVIDENT if _is_sequential(ctx, node) else UNLIKELY)
+            case "prod":
+                note(node.args[1], EVIDENT)
+            case "factorial" | "comb":
+                note(node.args[0], EVIDENT)
+            case "power":
+                note(node.args[1], LIKELY)
+            case "exp":
+                note(terms_with(node.args[0], lambda atom: atom.op == "log"), LIKELY)
+            case "at" if node.args[0] in lags(ctx):
+                for index in node.args[1:]:
+                    note(index, EVIDENT)
+    return dict(sorted(found.items(), key=lambda item: item[1]))
+
+
+def _is_sequential(ctx: Context, total: Node) -> bool:
+    """Whether the order of the terms matters: they use the index as a number, look ahead, or follow a recurrence."""
+    var, body = total.args[2].args
+    members = [node for node in nodes_in(body) if node.op == "at" and var in node.free]
+    indices = [index for node in members for index in node.args[1:] if var in index.free]
+    return (
+        any(var in atom.free and is_explicit(atom, var) for atom in body.atoms())
+        or any(node.op in ("sum", "prod", "greatest") and var in node.args[1].free for node in nodes_in(body))
+        or any(node.args[0] in lags(ctx) for node in members)
+        or any(index != as_poly(var) for index in indices)
+    )
+
+
+def _starts(ctx: Context, goal: Node, var: Node) -> list[Poly]:
+    """The lower bounds in the goal's other integers, and the best one that is a number."""
+    named, numbers = [], [as_poly(1), as_poly(0)]
+    for fact in ctx.comparisons:
+        line = affine(fact.formula.args[0], var) if var in fact.formula.free and fact.formula.op != "eq" else None
+        if line and (line[0].value or 0) > 0:
+            bound = -line[1] * o.inverse(line[0])
+            if bound.value is not None:
+                numbers.append(-o.floor(-bound))
+            elif bound.integer and bound.free <= goal.free and len(named) < 2:
+                named.append(bound)
+    numbers.sort(key=lambda number: -number.value)
+    return named + [number for number in numbers if ctx.prove(ge(as_poly(var) - number))][:1]
+
+
+class Induction:
+    """One attempt, which keeps its contexts from one effort to the next."""
+
+    def __init__(self, ctx: Context, goal: Node, n: Node, start: Poly, claim: Node | None = None, skip: int = 0):
+        """`claim` is about n, and implies the goal. Its first `skip` steps are checked one by one."""
+        self.outer, self.goal, self.n, self.start, self.skip = ctx, goal, n, start, skip
+        self.m = ctx.session.fresh(integer=True)
+        self.claim = at_value(claim or goal, n, as_poly(self.m))
+        self.beyond = negate(ge(as_poly(n) - as_poly(self.m)))
+        self.hypothesis = step_hypothesis(self.m, start, either(self.beyond, self.claim))
+        self.in_reach = negate(shifted(self.beyond, self.m, 1))
+
+    @cached_property
+    def ctx(self) -> Context:
+        ctx = self.outer.child()
+        ctx.done.add(INSIDE)
+        return ctx
+
+    @cached_property
+    def inner(self) -> Context:
+        m = as_poly(self.m)
+        return self.ctx.assuming(ge(m - self.start - self.skip), self.in_reach, *conjuncts(self.claim))
+
+    @cached_property
+    def steps(self) -> list[list[Plan]]:
+        return [list(self._plans(part)) for part in conjuncts(self.claim)]
+
+    def run(self, effort: int) -> Fact | None:
+        firsts = []
+        for k in range(self.skip + 1):
+            value = self.start + k
+            case = either(at_value(self.beyond, self.m, value), at_value(self.claim, self.m, value))
+            if case is FALSE or not (fact := self.ctx.prove(case, effort)):
+                return None
+            firsts.append(fact)
+        parts = []
+        for plans in self.steps:
+            if not (part := carry_out(plans, effort)):
+                return None
+            parts.append(part)
+        every = by_induction(
+            self.ctx, self.m, self.start, either(self.beyond, self.claim), firsts[0], self._step(parts, firsts[1:])
+        )
+        started = self.ctx.prove(ge(as_poly(self.n) - self.start))
+        reached = started and resolve(specialize(every, as_poly(self.n)), started)
+        if not reached or reached.formula is self.goal:
+            return reached
+        last = self.ctx.child()
+        last.add(reached)
+        keys = [ONE] if reached.formula.op in RELATIONS and self.goal.op in RELATIONS else []
+        plans = [plan for key in keys for plan in subtracting(self.ctx, self.goal, reached, key)]
+        return carry_out(plans or [directly(last, self.goal)], effort)
+
+    def _step(self, parts: list[Fact], firsts: list[Fact]) -> Fact:
+        """From the step proper: the guarded claim at m + 1, under the hypothesis of the induction."""
+        m, guarded = as_poly(self.m), either(self.beyond, self.claim)
+        following = shifted(guarded, self.m, 1)
+        given = split(assume(self.hypothesis))
+        if not (reachable := follows(negate(self.beyond), assume(self.in_reach))):
+            raise AssertionError("m + 1 <= n gives m <= n")
+        claim = resolve(next(fact for fact in given if fact.formula is guarded), reachable)
+        step = weaken(discharge(self.in_reach, cut(conjoin(*parts), *split(claim))), following)
+        for k in reversed(range(self.skip)):
+            step = _or_at(self.ctx, step, self.m, self.start + k, firsts[k])
+        return cut(step, *[fact for fact in given if fact.formula is ge(m - self.start)])
+
+    def _plans(self, claim: Node) -> Iterator[Plan]:
+        ctx, following = self.inner, shifted(claim, self.m, 1)
+        if claim.op not in RELATIONS or following.op not in RELATIONS:
+            yield directly(ctx, following)
+            return
+        before, after = (
+            step.then(lambda p: simplify(ctx, p)) for step in aligned(ctx, [claim.args[0], following.args[0]])
+        )
+        known = restated(assume(claim), before)
+        goal, back = rewritten(following, after)
+        ctx.add(known)
+        ctx.add(after.fact)
+        plans = []
+        if goal.op in RELATIONS and known.formula.op in RELATIONS:
+            keys = {varying_part(monomial, self.m, RECURSIVE): None for monomial in before.poly.terms}
+            ranked = sorted((key for key in keys if key != ONE), key=_rank)
+            plans = [plan for key in ranked for plan in cancelling(ctx, goal, known, key)]
+            plans = list({plan.goal: plan for plan in plans}.values())[:3]
+        for plan in [*plans, directly(ctx, goal)]:
+            yield plan.then(back)
+
+    @cached_property
+    def variants(self) -> list[Induction]:
+        """The same goal from a stronger claim, or with the first steps apart."""
+        goal, n = self.goal, self.n
+        claims = []
+        if goal.op in ("ge", "gt"):
+            claims = [o.BUILD[goal.op](goal.args[0] - slack) for slack in dict.fromkeys(self._slacks()) if slack.terms]
+        if any(lags(self.outer).get(member.args[0], 0) > 1 for member in closed_nodes(goal, "at")):
+            claims.append(both(goal, either(ge(self.start - as_poly(n)), shifted(goal, n, -1))))
+        found = [Induction(self.outer, goal, n, self.start, claim, int(claim.op == "and")) for claim in claims]
+        if self.start.value is not None:
+            found += [Induction(self.outer, goal, n, self.start, skip=skip) for skip in (1, 3)]
+        return found
+
+    def _slacks(self) -> Iterator[Poly]:
+        """Terms that the goal may have dropped from the claim which the induction needs."""
+        p, n = self.goal.args[0], self.n
+        sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+        if not sums:
+            return
+        lo, hi, _ = sums[0].args
+        line = affine(hi, n)
+        if line and line[0] == ONE:
+            yield _at_the_end(at_value(p, n, lo - line[1]), lo, hi, lags(self.outer))
+        last = sum((Poly({tuple(a for a in m if a is not atom): c}) * o.apply(atom.args[2], atom.args[1] - 1)
+                    for atom in sums for m, c in p.terms.items() if atom in m), ONE * 0)  # fmt: skip
+        yield terms_with(last, lambda a: any(hi in member.args[1:] for member in closed_nodes(a, "at")))
+        if is_explicit(last, n) and any(node.op in ("factorial", "exp", "power") for node in nodes_in(last)):
+            yield from (-last, -2 * shifted(last, n, 1))
+
+
+def _at_the_end(first: Poly, lo: Poly, hi: Poly, recurrent: dict[Node, int]) -> Poly:
+    """The slack of the empty sum, with the last state of each recurrence in place of the first."""
+    values = {}
+    for member in closed_nodes(first, "at"):
+        if member.args[0] in recurrent and member.args[1] == lo:
+            family = member.args[0]
+            indices = [o.fresh(f"#index{k}", True, first, hi) for k in range(family.args[2])]
+            body: Poly | Node = o.at(family, as_poly(indices[0]) + hi - lo, *map(as_poly, indices[1:]))
+            for index in reversed(indices):
+                body = o.function(index, body)
+            values[family] = body
+    return o.substitute(first, values) if values else ONE * 0
+
+
+def _rank(key: Poly) -> tuple[int, int]:
+    return min(RECURSIVE.index(atom.op) for atom in key.atoms()), -key.height
+
+
+def _or_at(ctx: Context, step: Fact, m: Node, value: Poly, known: Fact) -> Fact:
+    """The step from `value` on, given that it holds past `value` and that its conclusion is `known` at `value`."""
+    later, here = ge(as_poly(m) - value - 1), ge(as_poly(m) - value)
+    equal = follows(eq(value - as_poly(m)), assume(here), assume(negate(later)))
+    if equal is None:
+        raise AssertionError("no integer lies between two neighbours")
+    carried = resolve(congruence(o.function(m, step.formula), value, as_poly(m), equal), known)
+    denial = assume(negate(step.formula))
+    past = discharge(negate(later), resolve(carried, denial))
+    return discharge(denial.formula, resolve(cut(step, past), denial))

@@ -1,0 +1,103 @@
+"""Ways to reduce a goal to others, tried side by side with growing effort.
+
+The main one cancels a term of the goal against a known comparison, with a multiplier that may be any expression
+of known sign. What is left has lost the sum, product or factorial, and is a goal for the other methods.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from derive.kernel import TRUTH, Fact, combine
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, eq, ge, gt
+from derive.kernel.nodes import ONE, Node, Poly
+from derive.prover.context import LINEAR, NORMAL, QUICK, Context
+from derive.prover.normal_forms import Equal
+from derive.prover.series.rewriting import share_of
+from derive.prover.signs import Positive, compare, times
+from derive.prover.simplex import follows
+
+
+class Plan(NamedTuple):
+    """Once `goal` is proved in `ctx`, `finish` makes of it the fact that was wanted."""
+
+    ctx: Context
+    goal: Node
+    finish: Callable[[Fact], Fact | None]
+
+    def then(self, last: Callable[[Fact], Fact | None]) -> Plan:
+        return Plan(self.ctx, self.goal, lambda fact: (found := self.finish(fact)) and last(found))
+
+
+def directly(ctx: Context, goal: Node) -> Plan:
+    return Plan(ctx, goal, lambda fact: fact)
+
+
+def carry_out(plans: Iterable[Plan], effort: int) -> Fact | None:
+    """The first plan that works. None may take more than half of the work that is left."""
+    plans = [plan for plan in plans if plan.goal is not FALSE]
+    for level in (QUICK, *range(NORMAL, effort + 1)):
+        for ctx, goal, finish in plans:
+            share = (ctx.session.limit - ctx.session.work) // min(len(plans), 2)
+            if (fact := ctx.session.within(share, ctx.prove, goal, level)) and (found := finish(fact)):
+                return found
+    return None
+
+
+def rewritten(goal: Node, step: Equal) -> tuple[Node, Callable[[Fact], Fact | None]]:
+    """A comparison with its polynomial rewritten, and the way back."""
+    if step.fact is TRUTH:
+        return goal, lambda fact: fact
+    return o.BUILD[goal.op](step.poly), lambda fact: follows(goal, fact, step.fact)
+
+
+def cancelling(ctx: Context, goal: Node, fact: Fact, key: Poly) -> Iterator[Plan]:
+    """Take from the goal the multiple of the fact that removes the key, a product of atoms."""
+    if goal.op not in ("ge", "gt", "eq") or fact.formula.op not in ("ge", "gt", "eq"):
+        return
+    p, q = goal.args[0], fact.formula.args[0]
+    (wanted, _), (offered, _) = share_of(p, key), share_of(q, key)
+    if not wanted.terms or not offered.terms or (goal.op == "eq" and fact.formula.op != "eq"):
+        return
+    ctx.session.spend(len(p.terms) + len(q.terms))
+    if (weight := exact_quotient(wanted, offered)) is not None:
+        yield from subtracting(ctx, goal, fact, weight)
+    elif (inverse := ctx.rule("inverse", x=offered)) and inverse.formula.op == "eq":
+        weight = wanted * o.inverse(offered)
+        yield from subtracting(ctx, goal, fact, weight, combine([(wanted * key, inverse)]))
+
+
+def subtracting(ctx: Context, goal: Node, fact: Fact, weight: Poly, zero: Fact = TRUTH) -> Iterator[Plan]:
+    """Take the fact times the weight from the goal, and add the equation `zero`."""
+    p, q = goal.args[0], fact.formula.args[0]
+    rest = p - weight * q + (zero.formula.args[0] if zero.formula.op == "eq" else 0)
+    if fact.formula.op == "eq":
+        multiple, strict = combine([(weight, fact)]), False
+    else:
+        strict = goal.op == fact.formula.op == "gt" and bool(ctx.prove(gt(weight)))
+        if not (positive := ctx.prove(compare(weight, strict), LINEAR)):
+            return
+        multiple = times(Positive(weight, strict, positive), Positive(q, strict, follows(compare(q, strict), fact))).fact  # type: ignore[arg-type]
+    left = eq(rest) if goal.op == "eq" else gt(rest) if goal.op == "gt" and not strict else ge(rest)
+    yield Plan(ctx, left, lambda proof: follows(goal, proof, multiple, zero))
+
+
+def exact_quotient(p: Poly, q: Poly) -> Poly | None:
+    """p/q, if that is a polynomial."""
+
+    def leading(poly: Poly) -> tuple[Node, ...]:
+        return max(poly.terms, key=lambda m: (sum(a.op != "exp" for a in m), [a.key for a in m[::-1] if a.op != "exp"]))
+
+    lead, quotient = leading(q), ONE * 0
+    atoms = Poly({tuple([a for a in lead if a.op != "exp"]): ONE.terms[()]})
+    unit = o.inverse(share_of(Poly({lead: q.terms[lead]}), atoms)[0])
+    for _ in range(4 * len(p.terms) + 4):
+        if not p.terms:
+            return quotient
+        top = leading(p)
+        if not (share := share_of(Poly({top: p.terms[top]}), atoms)[0] * unit).terms:
+            return None
+        quotient, p = quotient + share, p - share * q
+    return None

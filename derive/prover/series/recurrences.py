@@ -1,0 +1,206 @@
+"""Hypotheses about each step of a sequence, summed or unrolled.
+
+A step is read as F(t + 1) <= rate*F(t) + extra(t), where F gathers the terms with the latest index. It is carried
+between any two indices that occur. It stops at a rate that depends on the state.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import permutations
+from typing import NamedTuple
+
+from derive.kernel import Fact, discharge
+from derive.kernel import operators as o
+from derive.kernel.formulas import conjuncts, disjuncts, ge, negate
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.instances import instantiate_at, settle
+from derive.prover.series.plans import exact_quotient
+from derive.prover.series.rewriting import (
+    affine,
+    applied,
+    at_value,
+    is_explicit,
+    share_of,
+    shifted,
+    terms_with,
+    varying_part,
+)
+from derive.prover.structure import is_closed, nodes_in
+
+MAX_POINTS = 6
+
+
+class Ranged(NamedTuple):
+    """A hypothesis says that each of `sides` is nonnegative, for `var` from `lo` up to `hi`, if there is an end."""
+
+    var: Node
+    lo: Poly
+    hi: Poly | None
+    sides: tuple[Poly, ...]
+
+
+class Recurrence(NamedTuple):
+    """state(var + 1) <= rate*state(var) + extra. The state is the family's member at var + `offset`."""
+
+    family: tuple[Node, int]
+    offset: int
+    state: Poly
+    rate: Poly
+    extra: Poly
+
+
+@lru_cache(maxsize=2_000)
+def ranged(universal: Node) -> Ranged | None:
+    if not universal.args[0].args[0].integer:
+        return None
+    var = o.fresh("#step", True, universal)
+    lows, highs, others = [], [], []
+    for part in disjuncts(o.apply(universal.args[0], as_poly(var))):
+        line = affine(negate(part).args[0], var) if part.op == "ge" and part.args[0].integer else None
+        if line and line[0] == ONE:
+            lows.append(-line[1])
+        elif line and line[0] == -ONE:
+            highs.append(line[1] + 1)
+        else:
+            others.append(part)
+    if len(lows) != 1 or len(highs) > 1 or len(others) != 1:
+        return None
+    comparisons = [part for part in conjuncts(others[0]) if part.op in ("ge", "gt", "eq")]
+    sides = [side for part in comparisons for side in (part.args[0], -part.args[0])[: 1 + (part.op == "eq")]]
+    return Ranged(var, lows[0], highs[0] if highs else None, tuple(sides))
+
+
+def _offsets(term: Poly | Node, var: Node) -> dict[tuple[Node, int], set[int]]:
+    """For each family and position, the numbers c for which the term has the index var + c there."""
+    found: dict[tuple[Node, int], set[int]] = {}
+    for node in nodes_in(term):
+        for k, index in enumerate(node.args[1:] if node.op == "at" else ()):
+            if (offset := (index - as_poly(var)).value) is not None:
+                found.setdefault((node.args[0], k), set()).add(int(offset))
+    return found
+
+
+@lru_cache(maxsize=2_000)
+def _lags(universal: Node) -> tuple[tuple[Node, int], ...]:
+    """The families that a hypothesis follows from step to step, under any of its quantifiers, and over how many."""
+    spans = (
+        (family, max(offsets) - min(offsets))
+        for node in nodes_in(universal)
+        if node.op == "all" and node.args[0].args[0].integer
+        for (family, _), offsets in _offsets(node.args[0].args[1], node.args[0].args[0]).items()
+    )
+    return tuple((family, span) for family, span in spans if span)
+
+
+def lags(ctx: Context) -> dict[Node, int]:
+    return dict(sorted((pair for fact in ctx.universals for pair in _lags(fact.formula)), key=lambda pair: pair[1]))
+
+
+@lru_cache(maxsize=2_000)
+def _recurrence(side: Poly, var: Node) -> Recurrence | None:
+    spans = {place: offsets for place, offsets in _offsets(side, var).items() if max(offsets) - min(offsets) == 1}
+    if not spans:
+        return None
+    family, offsets = next(iter(spans.items()))
+
+    def is_latest(atom: Node) -> bool:
+        return any(max(spans[place]) in found for place, found in _offsets(atom, var).items() if place in spans)
+
+    following = -terms_with(side, is_latest)
+    state = shifted(following, var, -1)
+    rate = ONE
+    for monomial in state.terms:
+        key = o.product(as_poly(atom) for atom in monomial if any(place in spans for place in _offsets(atom, var)))
+        own, given = share_of(state, key)[0], share_of(side + following, key)[0]
+        if own.terms and given.terms and is_explicit(own, var):
+            rate = exact_quotient(given, own) or given * o.inverse(own)
+            break
+    if any(place in spans for place in _offsets(rate, var)):
+        rate = ONE
+    return Recurrence(family, min(offsets), state, rate, side + following - rate * state)
+
+
+def learn_recurrences(ctx: Context) -> bool:
+    return any([ctx.add(fact, 1) for fact in unrolled(ctx)])
+
+
+def unrolled(ctx: Context) -> Iterator[Fact]:
+    """What the recurrences say between the indices that occur, unless it has been said before."""
+    for universal in list(ctx.universals):
+        if _lags(universal.formula) and (steps := ranged(universal.formula)):
+            settle(ctx)
+            for side in steps.sides:
+                if found := _recurrence(side, steps.var):
+                    for a, b in permutations(_points(ctx, steps, found), 2):
+                        if (key := ("unrolled", side, a, b)) not in ctx.done and (b - a).value not in (-1, 1):
+                            ctx.done.add(key)
+                            yield from filter(None, _between(ctx, universal, steps.var, found, a, b))
+
+
+def _points(ctx: Context, steps: Ranged, found: Recurrence) -> list[Poly]:
+    seen = ctx.indices.get(found.family, {})
+    points = [index - found.offset for index, generation in seen.items() if generation == 0]
+    if found.extra.terms:
+        points += [end for a, generation in ctx.atoms.items() if a.op == "sum" and not generation for end in a.args[:2]]
+    points += [steps.lo, steps.hi] if steps.hi is not None else [steps.lo]
+    inside = (
+        point
+        for point in dict.fromkeys(points)
+        if point.integer and ctx.entails(ge(point - steps.lo)) and (steps.hi is None or ctx.entails(ge(steps.hi - point)))
+    )
+    return list(inside)[:MAX_POINTS]
+
+
+def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly, b: Poly) -> Iterator[Fact | None]:
+    _, _, state, rate, extra = found
+    ordered = ctx.entails(ge(b - a))
+    if not ordered and (rate != ONE or extra.terms or ctx.entails(ge(a - b))):
+        return
+    where = ctx if ordered else ctx.assuming(ge(b - a))
+    each = throughout(where, universal, t, rate * state + extra - shifted(state, t, 1), a, b)
+    values = {"a": a, "b": b, "f": o.function(t, state)}
+    if rate == ONE:
+        fact = applied(where, "telescoped", each, g=o.function(t, extra), **values)
+        yield fact if ordered else fact and discharge(ge(b - a), fact)
+    elif t in rate.free:
+        if not extra.terms:
+            yield applied(ctx, "unrolled_product", each, effort=NORMAL, g=o.function(t, rate), **values)
+    elif not extra.terms:
+        yield applied(ctx, "unrolled", each, effort=NORMAL, x=rate, **values)
+        yield applied(ctx, "unrolled_log", each, x=rate, **values)
+    elif t not in extra.free:
+        yield applied(ctx, "unrolled_affine", each, effort=NORMAL, x=rate, y=extra, **values)
+    else:
+        yield applied(ctx, "unrolled_sum", each, effort=NORMAL, x=rate, g=o.function(t, extra), **values)
+
+
+def throughout(ctx: Context, universal: Fact, t: Node, side: Poly, a: Poly, b: Poly) -> Fact | None:
+    """That the side is nonnegative for t in range(a, b), from the hypothesis."""
+    inner, var = ctx.for_each(a, b)
+    instantiate_at(inner, universal, as_poly(var))
+    fact = inner.prove(ge(at_value(side, t, as_poly(var))), LINEAR)
+    return fact and for_all(var, a, b, fact)
+
+
+def summed(ctx: Context, total: Node) -> Iterator[Fact]:
+    """The hypotheses that bound the terms of a sum by something that depends on their place, added up."""
+    a, b, f = total.args
+    for universal in list(ctx.universals):
+        if not (steps := ranged(universal.formula)) or not is_closed(total):
+            continue
+        t = steps.var
+        for side in steps.sides:
+            varying = terms_with(side, lambda atom, t=t: t in atom.free and is_explicit(atom, t))  # type: ignore[misc]
+            if not (varying.terms or _recurrence(side, t)):
+                continue
+            keys = [varying_part(monomial, t, ("at", "abs", "max", "sum", "E", "indicator")) for monomial in side.terms]
+            for shift in (0, -1, 1):
+                if o.apply(f, as_poly(t) + shift) in keys:
+                    lo, hi = a - shift, b - shift
+                    each = throughout(ctx, universal, t, side, lo, hi)
+                    if fact := applied(ctx, "sum_nonnegative", each, a=lo, b=hi, f=o.function(t, side)):
+                        yield fact
+                    break
