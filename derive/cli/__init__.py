@@ -17,6 +17,8 @@ from derive.terms import InputError
 COMMANDS = {
     "prove": "derive.cli.prove",
     "check": "derive.cli.check",
+    "selector": "derive.cli.selector",
+    "simulate": "derive.cli.simulate",
     "list": "derive.cli.library",
     "show": "derive.cli.library",
 }

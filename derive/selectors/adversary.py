@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -83,12 +84,16 @@ def rounded(example: Example, space: Space, keeps: Callable[[Example], Example |
         impossible = risk in (0, space.bound) and any(loss != risk for loss in columns[j])
         return 1000 * impossible + (risk != means[j]) * (1 + math.log2((risk / top).denominator))
 
-    def moved(share: Fraction, bits: int, outwards: bool) -> list[Fraction]:
+    def moved(share: Fraction, bits: int, outwards: bool, from_mean: bool) -> list[Fraction]:
+        """The deviations scaled by `share`, and rounded: as risks, or as distances from the means."""
         tick, R = top / 2**bits, []
         for j, (mean, risk) in enumerate(zip(means, found, strict=True)):
             way = round if not outwards else math.ceil if risk > mean else math.floor
-            risk = mean if risk == mean else min(max(way((mean + share * (risk - mean)) / tick) * tick, 0 * top), top)
-            R.append(risk + (tick if risk == 0 else -tick) if oddness(j, risk) >= 1000 and bits else risk)
+            if risk != mean:
+                origin = mean * from_mean
+                risk = min(max(origin + way((mean - origin + share * (risk - mean)) / tick) * tick, 0 * top), top)
+            inwards = outwards and bits and oddness(j, risk) >= 1000
+            R.append(risk + (tick if risk == 0 else -tick) if inwards else risk)
         return R
 
     def total(R: list[Fraction]) -> float:
@@ -97,13 +102,15 @@ def rounded(example: Example, space: Space, keeps: Callable[[Example], Example |
     if plainest := keeps(replace(example, R=means)):
         return plainest
     largest = max(abs(risk - mean) for mean, risk in zip(means, found, strict=True))
-    shares = (Fraction(1), Fraction(1, 2), top / 4 / largest, top / 16 / largest)
-    options = [moved(share, bits, outwards) for bits in _GRIDS for share in shares for outwards in (False, True)]
+    shares = (Fraction(1), Fraction(1, 2), top / 4 / largest, top / 64 / largest)
+    options = list(
+        {tuple(R): R for how in product(shares, _GRIDS, *[(False, True)] * 2) for R in [moved(*how)]}.values()
+    )
     simpler = sorted((R for R in options if total(R) < total(found)), key=total)
     example = next(filter(None, (keeps(replace(example, R=R)) for R in simpler)), example)
     for j in range(len(means)):
         R = example.R or means
         singles = sorted({means[j], *(option[j] for option in options)}, key=lambda risk: (oddness(j, risk), risk))
-        changed = ([*R[:j], risk, *R[j + 1 :]] for risk in singles[:12] if oddness(j, risk) < oddness(j, R[j]))
+        changed = ([*R[:j], risk, *R[j + 1 :]] for risk in singles[:16] if oddness(j, risk) < oddness(j, R[j]))
         example = next(filter(None, (keeps(replace(example, R=R)) for R in changed)), example)
     return example

@@ -21,6 +21,8 @@ from derive.selectors.space import Batch, Indices, Mask, Space
 from derive.selectors.watchdog import Stuck, watchdog
 from derive.terms import InputError
 
+# A last resort that is told how many seconds a run of calls may take. The watchdog cannot stop code in C.
+Guard = Callable[[float], contextlib.AbstractContextManager[Any]]
 NO_ANSWER = -(2**62)
 _PLAIN_INDICES = {int, np.int64, np.int32, np.intp}
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -63,18 +65,19 @@ class _Clock:
 class Selector:
     """A function of `L`, and perhaps `pen` and `rng`. It gets copies, so that it cannot change the cases."""
 
-    def __init__(self, function: Callable[..., Any], space: Space, patience: float = 5.0) -> None:
+    def __init__(self, function: Callable[..., Any], space: Space, patience: float, guard: Guard | None = None) -> None:
         if not callable(function):
             raise InputError(f"a selector is a function, not {reprlib.repr(function)}")
         self.function, self.space, self.patience = function, space, patience
         self.name: str = getattr(function, "__name__", None) or getattr(function, "func", type(function)).__name__
+        self.guard = guard or contextlib.nullcontext
         self.calls = 0
         self.clock = _Clock()
         self.takes_pen, self.takes_rng, self.call = _signature(function, self.name)
 
     def beside(self, function: Callable[..., Any]) -> Selector:
         """Another selector, under the same guard."""
-        other = Selector(function, self.space, self.patience)
+        other = Selector(function, self.space, self.patience, self.guard)
         other.clock = self.clock
         return other
 
@@ -99,7 +102,8 @@ class Selector:
         """Runs the cases in order, at least one of them, until the deadline."""
         top = self.space.top
         L, pen = np.multiply(batch.L, top, order="C"), np.multiply(batch.pen, top, order="C")
-        results = self.results(batch, L, pen, deadline)
+        with self.guard(min(max(deadline - perf_counter(), 0), len(batch) * self.patience) + self.patience + 2):
+            results = self.results(batch, L, pen, deadline)
         batch = batch if len(results) == len(batch) else batch[: len(results)]
         defects: dict[int, Defect] = {}
         if not _PLAIN_INDICES.issuperset(map(type, results)) or not 0 <= min(results) <= max(results) < batch.M:

@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from derive.selectors import margins
 from derive.selectors.blame import broken_step
-from derive.selectors.calling import Defect, NeverReturned, Selector
+from derive.selectors.calling import Defect, Guard, NeverReturned, Selector
 from derive.selectors.claims import ClaimProbe
 from derive.selectors.findings import Finding, SelectorReport
 from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, names_in, read_guarantee
@@ -31,8 +31,8 @@ from derive.terms import TRUE, InputError
 if TYPE_CHECKING:
     from hypothesis.database import ExampleDatabase
 
-SHRINK_SECONDS = 1.8
-REPAIR_SECONDS = 0.6
+SHRINK_SECONDS = 1.3
+REPAIR_SECONDS = 0.4
 TIGHTEST_SECONDS = 0.2
 PATIENCE = 3.0
 
@@ -52,20 +52,21 @@ def check_selector(
     patience: float = PATIENCE,
     example: Mapping[str, Any] | None = None,
     database: ExampleDatabase | None = None,
+    guard: Guard | None = None,
 ) -> SelectorReport:
     """Search for an input on which `selector` breaks `claim`, or misbehaves.
 
     `claim` is text, a SymPy relation, a Theorem, the name of a library theorem, or a Relation. `define` gives
     values to its other names. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that. A call that takes
     `patience` seconds is stopped. With `example`, only that case is run. Failures are saved in `database`, and
-    tried first the next time.
+    tried first the next time. `guard` is for a process that can be killed.
     """
     for name, value in (("seconds", seconds), ("patience", patience)):
         if not isinstance(value, int | float) or not 0 < value < math.inf:
             raise InputError(f"{name} must be a positive number, not {value!r}")
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
-    runner = Selector(selector, Space(max_n, max_m, exact_number(bound, "bound"), bits), patience)
+    runner = Selector(selector, Space(max_n, max_m, exact_number(bound, "bound"), bits), patience, guard)
     claim = RELATIONS.get(claim, claim) if isinstance(claim, str) else claim
     relation = claim if isinstance(claim, Relation) else None
     guarantee = read_guarantee(TRUE if relation else claim, given, define)
@@ -105,14 +106,11 @@ def assert_selector(selector: Callable[..., Any], claim: Any, **options: Any) ->
     return report
 
 
-def library_guarantees(define: Mapping[str, Any] | None = None) -> list[str]:
-    """The library's theorems about any selector. `approximate_erm` is among them once `epsilon` has a value."""
-    return [name for name in LIBRARY if name != "approximate_erm" or "epsilon" in (define or {})]
-
-
 def survey(selector: Callable[..., Any], **options: Any) -> Iterator[SelectorReport]:
-    """A report for each guarantee of the library."""
-    return (check_selector(selector, name, **options) for name in library_guarantees(options.get("define")))
+    """A report for each guarantee of the library. `approximate_erm` is among them once `epsilon` is defined."""
+    for name in LIBRARY:
+        if name != "approximate_erm" or "epsilon" in (options.get("define") or {}):
+            yield check_selector(selector, name, **options)
 
 
 def _relation_probe(selector: Selector, guarantee: Guarantee, relation: Relation) -> Probe:

@@ -52,7 +52,8 @@ class Guarantee:
 def read_guarantee(claim: Any, given: Iterable[Any] = (), define: Mapping[str, Any] | None = None) -> Guarantee:
     """`claim` is text, a SymPy relation, a Theorem, or the name of one in the library.
 
-    A theorem's hypotheses about `jhat` say how it was selected. The selector takes their place.
+    A theorem's hypotheses about `jhat` say how it was selected. The selector takes their place. One such as
+    `Delta == ...` is taken for a definition.
     """
     values = read_definitions(define or {})
     theorem = _theorem(claim)
@@ -60,6 +61,11 @@ def read_guarantee(claim: Any, given: Iterable[Any] = (), define: Mapping[str, A
         statement = theorem.statement
         name, term = theorem.name, statement.claim
         hypotheses = {key: value for key, value in statement.given.items() if "jhat" not in names_in(value)}
+        for key, hypothesis in list(hypotheses.items()):
+            match hypothesis:
+                case Op("eq", (Sym(other), value)) if other not in (*NAMES, *values, *names_in(value)):
+                    values[other] = in_names(value, values)
+                    del hypotheses[key]
         if "jhat" not in names_in(term):
             raise InputError(f"{name} says nothing about the selected index jhat")
     else:

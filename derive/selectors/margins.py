@@ -14,6 +14,7 @@ from derive.refuter import holds
 from derive.selectors.calling import Answers
 from derive.selectors.claims import ClaimProbe, Trial
 from derive.selectors.findings import Example, Finding, Repair
+from derive.selectors.probe import Screen
 from derive.selectors.search import Search
 from derive.selectors.shrink import Shrinker
 from derive.selectors.space import Array, Batch, Mask
@@ -53,9 +54,20 @@ def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> Finding | Non
 
 
 class _Shortfall(ClaimProbe):
-    """Never stops the search. It climbs towards the cases that break the claim by most, and keeps their sizes."""
+    """Climbs towards the cases that break the claim by most, as a difference or as a ratio, and keeps the worst."""
 
-    added, factor, by_factor = 0.0, 1.0, False
+    def __init__(self, probe: ClaimProbe) -> None:
+        super().__init__(probe.selector, probe.guarantee)
+        self.added, self.factor = -math.inf, 1.0 if probe.guarantee.sides else math.inf
+        self.by_factor = False
+        self.records: dict[bool, tuple[float, Batch]] = {}
+
+    def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
+        screen = super().screen(answers, rng, thorough)
+        k = int(np.argmin(scores := np.asarray(screen.scores)))
+        if scores[k] < self.records.get(self.by_factor, (math.inf,))[0]:
+            self.records[self.by_factor] = scores[k], screen.batch[[k]]
+        return screen
 
     def wanted(self, trial: Trial, slack: Array) -> Mask:
         return np.zeros(trial.shape, dtype=bool)
@@ -73,19 +85,26 @@ class _Shortfall(ClaimProbe):
                 return -ratios
         return -shortfall
 
+    def repair(self) -> Repair:
+        factor = 1 + _round_up(self.factor - 1) if self.factor < _LARGEST_FACTOR else None
+        return Repair(_round_up(self.added), factor)
+
 
 def repair(probe: ClaimProbe, cases: list[Batch], rng: Generator, seconds: float) -> Repair | None:
+    """The search goes on until the rounded repair has stood for `seconds`, or for three times as long in all."""
     if not _is_inequality(probe.guarantee.claim):
         return None
-    shortfall = _Shortfall(probe.selector, probe.guarantee)
-    for shortfall.by_factor in (False, True):
-        Search(shortfall, rng, perf_counter() + seconds / 2).run(cases)
-    if not math.isfinite(shortfall.added):
-        return None
-    factor = (
-        1 + _round_up(shortfall.factor - 1) if probe.guarantee.sides and shortfall.factor < _LARGEST_FACTOR else None
-    )
-    return Repair(_round_up(shortfall.added), factor)
+    shortfall = _Shortfall(probe)
+    search, last, start = Search(shortfall, rng, 0), None, perf_counter()
+    changed = start
+    while (now := perf_counter()) < min(changed + seconds, start + 3 * seconds):
+        shortfall.by_factor = not shortfall.by_factor and shortfall.factor < _LARGEST_FACTOR
+        record = shortfall.records.get(shortfall.by_factor)
+        search.deadline = now + seconds / 4
+        search.run([record[1]] if record else cases)
+        if shortfall.repair() != last:
+            last, changed = shortfall.repair(), perf_counter()
+    return last if -probe.tolerance < shortfall.added < math.inf else None
 
 
 def _is_inequality(claim: Term) -> bool:
@@ -96,7 +115,7 @@ def _is_inequality(claim: Term) -> bool:
 
 def _round_up(value: float) -> Fraction:
     """To two significant digits."""
-    if value < 1e-13:
+    if not 1e-13 < value < math.inf:
         return Fraction(0)
     unit = Fraction(10) ** (math.floor(math.log10(value)) - 1)
     return math.ceil(value / unit - 1e-6) * unit

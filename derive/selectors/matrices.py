@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.space import Array, Batch, Space, on_grid
+from derive.selectors.space import Array, Batch, Indices, Space, on_grid
 
 T = TypeVar("T")
 Maker = Callable[[Generator, int, int, int], Array]
@@ -69,6 +69,11 @@ def _change_points(rng: Generator, B: int, n: int, M: int) -> Array:
     return _two_valued(rng, _rows(n) <= position(rng, n, (B, 1, pick(rng, (1, 1, M)))), B, M)
 
 
+def _halves(rng: Generator, B: int, n: int, M: int) -> Array:
+    """Zeros and ones in nearly equal runs: the largest lead that can still be lost."""
+    return 1.0 * ((_rows(n) < n // 2 - below(rng, 3, (B, 1, M))) == (rng.random((B, 1, M)) < 0.5))
+
+
 def _windows(rng: Generator, B: int, n: int, M: int) -> Array:
     start, length = below(rng, n, (2, B, 1, pick(rng, (1, M))))
     return _two_valued(rng, (start <= _rows(n)) & (_rows(n) <= start + length // 2), B, M)
@@ -113,12 +118,6 @@ def _repeated_columns(rng: Generator, B: int, n: int, M: int) -> Array:
     return pick(rng, _PLAIN)(rng, B, n, kinds)[:, :, below(rng, kinds, (M,))]
 
 
-def _odd_one_out(rng: Generator, B: int, n: int, M: int) -> Array:
-    """A crowd of equal columns, which fills any shortlist, and one that differs."""
-    pair = pick(rng, _PLAIN)(rng, B, n, 2)
-    return np.where(np.arange(M) == position(rng, M, (B, 1, 1)), pair[:, :, :1], pair[:, :, 1:])
-
-
 def _correlated(rng: Generator, B: int, n: int, M: int) -> Array:
     weight = scales(rng, 6, (B, 1, 1))
     return pick(rng, _PLAIN)(rng, B, n, M) * weight + (1 - weight) * pick(rng, _PLAIN)(rng, B, n, 1)
@@ -133,19 +132,27 @@ _PLAIN: tuple[Maker, ...] = (
     _uniform, _constant, _coins, _change_points, _change_points, _windows, _spikes, _periodic, _ramps, _skewed,
 )  # fmt: skip
 _TEXTURES: tuple[Maker, ...] = (
-    *_PLAIN, _constant, _copies, _rotations, _repeated_rows, _repeated_columns, _odd_one_out, _odd_one_out,
+    *_PLAIN, _halves, _constant, _copies, _rotations, _repeated_rows, _repeated_columns,
     _correlated, _mixed, _mixed,
 )  # fmt: skip
 
 
-def profile(rng: Generator, B: int, M: int) -> Array:
-    """How far each candidate stands behind the best, in [0, 1]."""
-    columns, special = np.arange(M), position(rng, M, (B, 1))
+def _odd_one_out(rng: Generator, B: int, n: int, M: int, special: Indices) -> Array:
+    """A crowd of columns, which fills any shortlist, and one that differs: often it is high where they are low."""
+    crowd = pick(rng, (*_PLAIN, _change_points, _halves, _halves))(rng, B, n, 1)
+    odd = 1 - crowd if rng.random() < 0.6 else pick(rng, _PLAIN)(rng, B, n, 1)
+    return np.where(np.arange(M) == special[:, None], odd, crowd)
+
+
+def profile(rng: Generator, M: int, special: Indices) -> Array:
+    """How far each candidate stands behind the best, in [0, 1]. Often the best is the `special` one."""
+    B, columns = len(special), np.arange(M)
     slope = (columns if rng.random() < 0.5 else columns[::-1]) / 2 ** (M - 1).bit_length()
     shapes: tuple[Callable[[], np.ndarray], ...] = (
         lambda: rng.random((B, M)),
         lambda: below(rng, 3, (B, M)) / 2,
         lambda: rng.random((B, M)) < rng.random((B, 1)),
+        lambda: columns != special,
         lambda: columns != special,
         lambda: (columns != special) & (columns != position(rng, M, (B, 1))),
         lambda: np.tile(slope, (B, 1)),
@@ -175,20 +182,21 @@ def with_means(rng: Generator, L: Array, means: Array, bits: int) -> Array:
 def _penalties(rng: Generator, B: int, M: int, bits: int) -> Array:
     sizes = (1.0, 1.0, scales(rng, 6, (B, 1)), scales(rng, bits, (B, 1)), 1 / scales(rng, 10, (B, 1)))
     floor = levels(rng, (B, 1)) * (rng.random() < 0.3)
-    return (floor + profile(rng, B, M) * pick(rng, sizes)) * (rng.random((B, 1)) < 0.9)
+    return (floor + profile(rng, M, position(rng, M, (B, 1))) * pick(rng, sizes)) * (rng.random((B, 1)) < 0.9)
 
 
 def generate(rng: Generator, space: Space, B: int, n: int, M: int, penalized: bool) -> Batch:
     """`B` cases of one shape and one kind."""
     bits = min(pick(rng, _GRIDS), space.finest(n))
-    L = pick(rng, _TEXTURES)(rng, B, n, M)
+    special = position(rng, M, (B, 1))
+    L = _odd_one_out(rng, B, n, M, special) if rng.random() < 0.2 else pick(rng, _TEXTURES)(rng, B, n, M)
     pen = on_grid(_penalties(rng, B, M, bits), bits) if penalized else np.zeros((B, M))
     if rng.random() < 0.15:
         spread = scales(rng, bits, (B, 1, 1))
         L = L * spread + levels(rng, (B, 1, 1)) * (1 - spread)
     if rng.random() < 0.65:
         mean_bits = bits + (n - 1).bit_length()
-        gaps = profile(rng, B, M) * scales(rng, pick(rng, (4, 10, mean_bits, mean_bits)), (B, 1))
+        gaps = profile(rng, M, special) * scales(rng, pick(rng, (4, 10, mean_bits, mean_bits)), (B, 1))
         if penalized and rng.random() < 0.5:
             gaps += (pen.max(axis=1, keepdims=True) - pen) * (rng.random((B, 1)) < 0.8)
         room = np.maximum(1 - gaps.max(axis=1, keepdims=True), 0)

@@ -43,6 +43,18 @@ def _stretch(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
     return replace(batch, L=batch.L + (batch.L - batch.means[:, None]) * (columns * step)[:, None])
 
 
+def _sharpen(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+    """Magnifies the differences within each row, which keeps every comparison between candidates as it was."""
+    middle = (batch.L.max(axis=2, keepdims=True) + batch.L.min(axis=2, keepdims=True)) / 2
+    centre = middle if rng.random() < 0.5 else 0.5
+    return replace(batch, L=centre + (batch.L - middle) * (1 + 2 * abs(step[:, None])))
+
+
+def _copy(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+    source = batch.L[np.arange(len(batch)), :, below(rng, batch.M, (len(batch),))]
+    return replace(batch, L=np.where(columns[:, None], source[:, :, None], batch.L))
+
+
 def _move_means(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
     return replace(batch, L=with_means(rng, batch.L, batch.means + columns * step, 42))
 
@@ -51,7 +63,7 @@ def _move_penalty(rng: Generator, batch: Batch, columns: Mask, step: Array) -> B
     return replace(batch, pen=batch.pen + columns * step)
 
 
-_CHANGES: tuple[Change, ...] = (_shift, _shift, _shift_rows, _overwrite, _tilt, _stretch, _move_means)
+_CHANGES: tuple[Change, ...] = (_shift, _shift, _shift_rows, _overwrite, _tilt, _stretch, _sharpen, _copy, _move_means)
 
 
 def mutate(rng: Generator, space: Space, batch: Batch, chosen: Indices, penalized: bool) -> Batch:

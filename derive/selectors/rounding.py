@@ -1,35 +1,75 @@
 """Tells a fault from the rounding of float64.
 
-The grid keeps different scores far apart, but two scores that are exactly equal, such as 1/3 + 1/2 and 5/6, may
-still round apart. That matters to a claim about ties, and it is not the selector's fault.
+The grid keeps different scores far apart. But equal scores, such as 1/3 + 1/2 and 5/6, may still round apart, and
+a sound formula may lose a few digits. So a suspect is run again on numbers that do not round.
 """
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
+import gmpy2
 import numpy as np
 
 from derive.selectors.calling import Selector
-from derive.selectors.space import TOLERANCE, Batch
+from derive.selectors.space import Batch
 
-_as_fractions = np.frompyfunc(Fraction, 1, 1)
+# A loss of accuracy beyond this, as by underflow or cancellation, is a fault even though it is made of rounding.
+LARGEST_ROUNDING = 2.0**-30
+_PRECISION = 256
+
+
+class _Unrounded(Fraction):
+    """A fraction that stays one when it meets a float, and has the methods that NumPy's functions look for."""
+
+
+def _arithmetic(function: Callable[[Any, Any], Any], reflected: bool) -> Callable[[Any, Any], Any]:
+    def method(self: Fraction, other: Any) -> Any:
+        if not isinstance(other, int | float | Fraction | np.integer):
+            return NotImplemented
+        operands = Fraction(self), Fraction(int(other) if isinstance(other, np.integer) else other)
+        result = _Unrounded(function(*(operands[::-1] if reflected else operands)))
+        # Products would otherwise double in length at every step.
+        return result if result.denominator.bit_length() <= 8 * _PRECISION else _to_precision(operator.pos)(result)
+
+    return method
+
+
+def _to_precision(function: Callable[[Any], Any]) -> Callable[[Fraction], Fraction]:
+    def method(self: Fraction) -> Fraction:
+        with gmpy2.context(precision=_PRECISION, emin=-(2**14), emax=2**14):
+            value = function(gmpy2.mpfr(gmpy2.mpq(self.numerator, self.denominator)))
+        return _Unrounded(*map(int, value.as_integer_ratio()))
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "pow"):
+    setattr(_Unrounded, f"__{_name}__", _arithmetic(getattr(operator, _name), reflected=False))
+    setattr(_Unrounded, f"__r{_name}__", _arithmetic(getattr(operator, _name), reflected=True))
+for _name in ("sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"):
+    setattr(_Unrounded, _name, _to_precision(getattr(gmpy2, _name)))
+for _name in ("neg", "abs"):
+    setattr(
+        _Unrounded, f"__{_name}__", lambda self, function=getattr(operator, _name): _Unrounded(function(Fraction(self)))
+    )
 
 
 def exact_answer(selector: Selector, case: Batch, jhat: int) -> int:
-    """What the selector answers when it computes with fractions, if a nudge of a few ulps gets that answer too.
+    """What the selector answers without rounding, provided that a slight nudge also changes its answer.
 
-    Otherwise `jhat`: the selector cannot run on fractions, or it loses more than rounding does, as by underflow.
+    Otherwise `jhat`: the selector cannot run on fractions, or it loses more than `LARGEST_ROUNDING`.
     """
-    L, pen = (_as_fractions(values * selector.space.top) for values in (case.L, case.pen))
-    (other,) = selector.results(case, L, pen, np.inf)
-    if (
-        not isinstance(other, int | np.integer)
-        or other == jhat
-        or not 0 <= min(other, jhat) <= max(other, jhat) < case.M
-    ):
+    if not 0 <= jhat < case.M:
         return jhat
-    nudge = TOLERANCE * ((np.arange(case.M) == jhat) * 1.0 - (np.arange(case.M) == other))
+    nudge = LARGEST_ROUNDING * (2 * (np.arange(case.M) == jhat) - 1)
     nudged = replace(case[[0, 0]], L=np.clip(np.concatenate([case.L + nudge, case.L - nudge]), 0, 1))
-    return int(other) if (selector.answer(nudged).chosen != jhat).any() else jhat
+    if (selector.answer(nudged).chosen == jhat).all():
+        return jhat
+    L, pen = (np.frompyfunc(_Unrounded, 1, 1)(values * selector.space.top) for values in (case.L, case.pen))
+    (other,) = selector.results(case, L, pen, np.inf)
+    return int(other) if isinstance(other, int | np.integer) and 0 <= other < case.M else jhat

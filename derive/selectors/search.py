@@ -75,7 +75,7 @@ class Search:
         for start in starts:
             if self.found is None and (elite := self.attempt(start)):
                 self.climb(elite)
-        while True:
+        while len(self.probe.preconditions.shapes):
             elites = [elite for _ in range(12) if (elite := self.fresh())]
             if self.over:
                 return
@@ -88,17 +88,13 @@ class Search:
         return max(2, min(4 + self.batches // 3, LARGEST_BATCH, max(BATCH_CELLS // (n * M), 2)))
 
     def fresh(self) -> Elite | None:
-        space = self.selector.space
-        while self.found is None:
-            n, M = shape(self.rng, min(space.max_n, 2 + 2 * self.batches), min(space.max_m, 2 + 2 * self.batches))
-            if self.probe.preconditions.allows(n, M):
-                if self.batches and self.over:
-                    break
-                return self.attempt(generate(self.rng, space, self.count(n, M), n, M, self.selector.takes_pen))
-            self.batches = max(self.batches, min(self.batches + 1, space.max_n + space.max_m))
-            if self.over:
-                break
-        return None
+        if self.found or (self.batches and self.over):
+            return None
+        space, preconditions, reach = self.selector.space, self.probe.preconditions, 2 + self.batches**2 // 2
+        n, M = shape(self.rng, min(space.max_n, reach), min(space.max_m, reach))
+        if not preconditions.allows(n, M):
+            n, M = preconditions.shapes[self.rng.integers(len(preconditions.shapes))].tolist()
+        return self.attempt(generate(self.rng, space, self.count(n, M), n, M, self.selector.takes_pen))
 
     def climb(self, elite: Elite) -> None:
         stalls = 0

@@ -1,0 +1,77 @@
+"""`derive simulate`."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from derive.cli.options import json_option
+from derive.cli.output import emit, emit_json, exit_code, write_whole
+from derive.cli.selector import define_option, load_named, load_selector, refit_option, seed_option
+from derive.terms import InputError
+
+PICTURES = (".png", ".svg", ".pdf")
+
+
+def _sizes(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
+    return [click.INT.convert(size, param, ctx) for size in value.replace(",", " ").split()]
+
+
+@click.command()
+@click.argument("target", metavar="[FILE.py:NAME]", default="empirical")
+@click.option("--law", metavar="LAW", help="shrinking-gap (the default), tied-coin, or FILE.py:NAME of a Law.")
+@click.option("--risks", metavar="R0,R1,...", help="In place of a law: independent 0/1 losses with these means.")
+@click.option("--claim", metavar="C", help="The bound to watch.  [default: the slow rate, or the law's own]")
+@define_option
+@click.option("--alpha", default="0.05", show_default=True, help="The chance with which the claim may fail.")
+@click.option("--sizes", default="4,16,64,256,1024,4096", show_default=True, callback=_sizes, help="The values of n.")
+@click.option("--trials", default=2000, show_default=True, help="Draws for each n.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw it as a .png, .svg or .pdf file.")
+@seed_option
+@refit_option
+@json_option
+def simulate(
+    target: str, law: str | None, risks: str | None, plot: Path | None, refit: bool, as_json: bool, **options: Any
+) -> int:
+    """Estimate how often a selector breaks a bound, its excess risk, and how often it finds the best index.
+
+    \b
+    Examples:
+      derive simulate --law shrinking-gap --plot gap.png
+      derive simulate mine.py:select --risks 0.4,0.45,0.5 --alpha 0.1
+    """
+    from derive.selectors import laws, simulation
+    from derive.selectors.plot import blank_figure
+
+    if law is not None and risks is not None:
+        raise InputError("give --law or --risks, not both")
+    if plot:
+        if plot.suffix.lower() not in PICTURES or not plot.parent.is_dir():
+            raise InputError(f"{plot}: a plot needs an existing folder, and a name that ends in {', '.join(PICTURES)}")
+        blank_figure()  # A missing matplotlib should not cost a long run.
+    if risks is not None:
+        chosen = laws.bernoulli_losses(risks.replace(",", " ").split())
+    else:
+        chosen = load_named(law or "shrinking-gap", laws.LAWS, "law")
+    with _progress_bar(options["trials"] * len(options["sizes"])) as advance:
+        result = simulation.simulate(load_selector(target, refit), chosen, progress=advance, **options)
+    if as_json:
+        emit_json(result.to_json())
+    else:
+        emit(str(result))
+    if plot:
+        result.figure().savefig(picture := io.BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
+        write_whole(plot, picture.getvalue())
+    return exit_code(result.verdict)
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[int], object]]:
+    stream = click.get_text_stream("stderr")
+    with click.progressbar(length=max(total, 1), label="simulating", file=stream, hidden=not stream.isatty()) as bar:
+        yield bar.update

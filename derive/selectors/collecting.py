@@ -1,0 +1,46 @@
+"""Theorems as pytest items."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from derive.proofs import Theorem
+from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.terms import InputError
+
+
+class TheoremItem(pytest.Item):
+    """Passes only if the theorem is proved."""
+
+    def __init__(self, *, theorem: Theorem, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.theorem = theorem
+
+    def runtest(self) -> None:
+        try:
+            timeout = float(self.config.getini("derive_timeout") or DEFAULT_TIMEOUT)
+            result = self.theorem.check(timeout, self.config.getini("derive_certified"))
+        except (InputError, ValueError) as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if result.verdict != "proved":
+            pytest.fail(str(result), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.theorem.source.line - 1, f"theorem {self.theorem.name}"
+
+
+def theorem_items(module: pytest.Module) -> Iterator[TheoremItem]:
+    """The file's own theorems, in its variables or in lists and dicts there. Imported and cited ones are left out."""
+    found: dict[Theorem, None] = {}
+    for value in list(vars(module.obj).values()):
+        members = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
+        found |= dict.fromkeys(member for member in members if issubclass(type(member), Theorem))
+    wholes = [theorem for theorem in found if not any(theorem in other.parts.values() for other in found)]
+    for theorem in wholes:
+        if not theorem.reference and os.path.realpath(theorem.source.file) == os.path.realpath(module.path):
+            yield TheoremItem.from_parent(module, name=theorem.name, theorem=theorem)
