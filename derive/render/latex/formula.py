@@ -94,7 +94,9 @@ class Printer:
         if not ranges:
             return self.write(term, display=display)
         space = r"\quad" if display else r"\ "
-        return rf"{self.write(term, OR, display)} {AT_WORD}{space}\text{{for all }} " + f",{AT_RELATION}\\ ".join(ranges)
+        return rf"{self.write(term, OR, display)} {AT_WORD}{space}\text{{for all }} " + f",{AT_RELATION}\\ ".join(
+            ranges
+        )
 
     def piece(self, term: Term, display: bool) -> Piece:
         if (term, display) not in self.pieces:

@@ -1,0 +1,76 @@
+"""Where an expression in the unknown may vanish."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+import sympy as sp
+
+from derive.bounds.space import Space
+
+
+def by_power(expr: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, sp.Expr]:
+    """The coefficient of each part that depends on x. The key of the constant is 1."""
+    groups: dict[sp.Expr, sp.Expr] = {}
+    for addend in sp.Add.make_args(expr):
+        constant, varying = addend.as_independent(x, as_Add=False)
+        varying = sp.powsimp(varying)
+        groups[varying] = groups.get(varying, sp.S.Zero) + constant
+    return {varying: constant for varying, constant in groups.items() if constant != 0}
+
+
+def as_polynomial(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, dict[int, sp.Expr]] | None:
+    """An expression y, such as sqrt(x) or exp(2*x), and the coefficient of each whole power of y, if that is all."""
+    groups = by_power(expr, x)
+    pairs = {varying: varying.as_base_exp() for varying in groups if varying != 1}
+    if len({base for base, _ in pairs.values()}) != 1:
+        return None
+    base, first = next(iter(pairs.values()))
+    ratios = {varying: sp.cancel(exponent / first) for varying, (_, exponent) in pairs.items()}
+    if not all(ratio.is_Rational for ratio in ratios.values()):
+        return None
+    unit = reduce(sp.gcd, ratios.values()) * (-1 if first.could_extract_minus_sign() else 1)
+    return base ** (first * unit), {int(ratios.get(varying, 0) / unit): c for varying, c in groups.items()}
+
+
+def roots(space: Space, expr: sp.Expr) -> list[sp.Expr]:
+    """Candidates only: some may be complex, or no roots at all."""
+    x = space.x
+    top = sp.numer(sp.together(expr))
+    found = []
+    for factor in sp.Mul.make_args(sp.factor_terms(top)):
+        base = factor.base if factor.is_Pow else factor
+        if base.has(x) and base.func is not sp.exp:
+            found += _roots_of_factor(space, base)
+    return list(dict.fromkeys(root for root in found if not root.has(sp.I, sp.zoo, sp.nan)))
+
+
+def _roots_of_factor(space: Space, expr: sp.Expr) -> list[sp.Expr]:
+    x = space.x
+    groups = by_power(sp.expand(expr, log=False), x)
+    if len(groups) == 2:
+        (first, a), (second, b) = groups.items()
+        ratio = sp.powsimp(first / second)
+        if (found := _preimages(space, ratio, space.simplest(-b / a))) is not None:
+            return found
+    try:
+        return sp.solve(expr, x, check=False, simplify=False, cubics=False, quartics=False, rational=False)
+    except (NotImplementedError, sp.PolynomialError):
+        return []
+
+
+def _preimages(space: Space, expr: sp.Expr, value: sp.Expr) -> list[sp.Expr] | None:
+    """Where expr equals the constant, if it is x, a power of x, or the exponential or logarithm of something."""
+    base, exponent = expr.as_base_exp()
+    if expr == space.x:
+        return [value]
+    if base == space.x and not exponent.has(space.x):
+        if space.signs(value) <= {-1} and exponent.is_odd:
+            return [-((-value) ** (1 / exponent))]
+        root = sp.expand_power_base(value ** sp.factor(1 / exponent))
+        return [root, -root] if exponent.is_even else [root]
+    if base is sp.E:
+        return roots(space, exponent - space.log(value)) if 1 in space.signs(value) else []
+    if expr.func is sp.log:
+        return roots(space, expr.args[0] - space.exp(value))
+    return None
