@@ -82,7 +82,9 @@ def sign_conditions(claim: Term) -> list[Term]:
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
     return list(
         dict.fromkeys(
-            throughout(op("ge" if _symbol(term).type.random else "gt", term, ZERO), binders)
+            throughout(
+                op("ge" if _symbol(term).type.random and _symbol(term).name[0].isupper() else "gt", term, ZERO), binders
+            )
             for term, binders in found
             if is_atom(term) and _may_be_signed(_symbol(term), binders) and _symbol(term) not in signed
         )

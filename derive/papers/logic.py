@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from derive.papers.items import Unread, show
 from derive.papers.notation import CHECKED
-from derive.papers.symbols import HOLE, member
-from derive.papers.syntax import EMPTY, Node, bound_names, free_names, parse
+from derive.papers.symbols import HOLE, INDEX_LETTERS, member
+from derive.papers.syntax import EMPTY, Node, bound_names, free_names, nodes, parse
 from derive.papers.usage import atom_of, listed
 from derive.papers.values import Array, entrywise, everywhere
 from derive.terms import (
@@ -59,7 +59,13 @@ def condition(meaning: Meaning, node: Node) -> Term:
                 meaning, "all" if node.text == "∀" else "any", kids[0], EMPTY, lambda: condition(meaning, kids[1])
             )
         case "operator" if node.text in "⋃⋂":
-            return bind(meaning, "any" if node.text == "⋃" else "all", *kids[:2], lambda: condition(meaning, kids[2]))
+            return bind(
+                meaning,
+                "any" if node.text == "⋃" else "all",
+                implied_index(kids[2]) if kids[0] == EMPTY else kids[0],
+                kids[1],
+                lambda: condition(meaning, kids[2]),
+            )
         case "scripts" if kids[-1].text in ("c", "C", "∁") and kids[-1].kind == "^":
             return op("not", condition(meaning, kids[0] if len(kids) == 2 else replace(node, kids=kids[:-1])))
     base = node.kids[0] if node.kind == "scripts" else node
@@ -229,6 +235,13 @@ def integer_range(meaning: Meaning, space: Node) -> tuple[Term | None, Term | No
     return ends
 
 
+def implied_index(body: Node) -> Node:
+    """The variable of a sum that has no subscript: the one letter that all its subscripts have in common."""
+    subscripts = [free_names(node) for node in nodes(body) if node.kind == "_" and free_names(node)]
+    common = set.intersection(*subscripts) & set(INDEX_LETTERS) if subscripts else set()
+    return Node("symbol", common.pop()) if len(common) == 1 else EMPTY
+
+
 def shifted(term: Term, step: int) -> Term:
     match term:
         case Num(value):
@@ -276,7 +289,7 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
         names = bound_names(piece) - {loop.name for loop in loops}
         if piece.kind == "symbol":
             waiting.append(piece.text)
-        elif names and piece.kind == "relation" and (not loops or piece.text in "∈="):
+        elif names and piece.kind == "relation" and (not loops or piece.text == "∈" and piece.kids[0].kind == "symbol"):
             found, test = _loops(piece, above, sorted(names))
             loops += [*(replace(found[0], name=name) for name in waiting), *found]
             if waiting and test:

@@ -32,6 +32,10 @@ class Meaning(Symbols):
             raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
         return value
 
+    def count(self, term: Term) -> Term:
+        logic.require_integer(self, term)
+        return term
+
     def or_opaque(self, node: Node, read: Callable[[], Value]) -> Value:
         """For a part that is surely a number, whatever its inside means."""
         implied, stretched = len(self.implied), set(self.stretched)
@@ -115,7 +119,7 @@ class Meaning(Symbols):
             case "root":
                 return op("pow", self.number(first), op("div", ONE, self.number(last)))
             case "binom":
-                return op("comb", self.number(first), self.number(last))
+                return op("comb", self.count(self.number(first)), self.count(self.number(last)))
         raise Unread("an accent over a whole expression")
 
     def group(self, node: Node) -> Value:
@@ -200,7 +204,7 @@ class Meaning(Symbols):
                     raise Unread("a power of a vector")
                 return self.opaque(node.items, "matrix")
             if script.kind == "!":
-                value = op("factorial", value)
+                value = op("factorial", self.count(value))
             else:
                 exponent = self.number(script.kids[0])
                 value = op("exp", exponent) if value == op("exp", ONE) else op("pow", value, exponent)

@@ -72,6 +72,7 @@ def _gradient(meaning: Meaning, node: Node) -> Value:
 def _sum(meaning: Meaning, node: Node) -> Value:
     below, above, operand = node.kids
     binder = "sum" if node.text == "∑" else "prod"
+    below = logic.implied_index(operand) if below == EMPTY else below
     inner: list[Value] = []
 
     def shape() -> Term:

@@ -140,7 +140,7 @@ class _Thread:
             and not _JOINS.fullmatch(re.sub(r"\b(we|is|it|now) ?", "", after).strip())
         ):
             return ("claim" if after.strip().endswith((",", "that")) else "mention"), True
-        return role, True  # type: ignore[return-value]
+        return role, role != "claim" or len(after.split()) < 2  # type: ignore[return-value]
 
     def inherited(self, clause: Clause, lead: str, rest: str, aside: bool, default: Role) -> tuple[Role, bool]:
         if not _JOINS.fullmatch(lead):
