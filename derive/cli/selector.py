@@ -82,6 +82,7 @@ def _lost(target: str, loss: Lost, as_json: bool) -> int:
 )
 @click.option("--reference", metavar="FILE.py:NAME", help="A selector that it should agree with.")
 @click.option("--seconds", default=1.0, show_default=True, metavar="S", help="The time for each search.")
+@click.option("--calls", type=int, metavar="N", help="In place of a time: about N calls, with a repeatable result.")
 @seed_option
 @click.option("--max-n", default=64, show_default=True, help="The most observations.")
 @click.option("--max-m", default=32, show_default=True, help="The most candidates.")

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from derive.selectors.clock import Clock
 from derive.selectors.space import Batch, Indices, Mask, Space
 from derive.selectors.watchdog import Stuck, watchdog
 from derive.terms import InputError
@@ -57,29 +58,24 @@ class NeverReturned(Exception):
         self.case, self.defect = case, defect
 
 
-@dataclass
-class _Clock:
-    started: float | None = None
-
-
 class Selector:
     """A function of `L`, and perhaps `pen` and `rng`. It gets copies, so that it cannot change the cases."""
 
-    def __init__(self, function: Callable[..., Any], space: Space, patience: float, guard: Guard | None = None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], space: Space, patience: float, clock: Clock, guard: Guard | None = None
+    ) -> None:
         if not callable(function):
             raise InputError(f"a selector is a function, not {reprlib.repr(function)}")
         self.function, self.space, self.patience = function, space, patience
         self.name: str = getattr(function, "__name__", None) or getattr(function, "func", type(function)).__name__
         self.guard = guard or contextlib.nullcontext
         self.calls = 0
-        self.clock = _Clock()
+        self.clock = clock
         self.takes_pen, self.takes_rng, self.call = _signature(function, self.name)
 
     def beside(self, function: Callable[..., Any]) -> Selector:
         """Another selector, under the same guard."""
-        other = Selector(function, self.space, self.patience, self.guard)
-        other.clock = self.clock
-        return other
+        return Selector(function, self.space, self.patience, self.clock, self.guard)
 
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:
@@ -95,12 +91,12 @@ class Selector:
             yield
 
     def overdue(self) -> bool:
-        started = self.clock.started
+        started = self.clock.call_began
         return started is not None and perf_counter() - started > self.patience
 
     def answer(self, batch: Batch, deadline: float = math.inf) -> Answers:
         """Runs the cases in order, at least one of them, until the deadline."""
-        top = self.space.top
+        top, deadline = self.space.top, self.clock.real(deadline)
         L, pen = np.multiply(batch.L, top, order="C"), np.multiply(batch.pen, top, order="C")
         with self.guard(min(max(deadline - perf_counter(), 0), len(batch) * self.patience) + self.patience + 2):
             results = self.results(batch, L, pen, deadline)
@@ -123,7 +119,7 @@ class Selector:
         call = self.call
         try:
             for arguments in zip(L, pen, batch.seeds.tolist(), strict=True):
-                self.clock.started = now = perf_counter()
+                self.clock.call_began = now = perf_counter()
                 if now > deadline and results:
                     break
                 try:
@@ -131,12 +127,13 @@ class Selector:
                 except (Exception, SystemExit) as error:
                     results.append(error)
         except Stuck as stuck:
-            self.clock.started = None
+            self.clock.call_began = None
             message = f"it was stopped after {self.patience:g} s{_place(stuck)}"
             raise NeverReturned(batch[[min(len(results), len(batch) - 1)]], Defect("no return", message)) from None
         finally:
-            self.clock.started = None
+            self.clock.call_began = None
             self.calls += len(results)
+            self.clock.charge(len(results))
         return results
 
 

@@ -16,6 +16,7 @@ from derive.selectors import margins
 from derive.selectors.blame import broken_step
 from derive.selectors.calling import Defect, Guard, NeverReturned, Selector
 from derive.selectors.claims import ClaimProbe
+from derive.selectors.clock import CALLS_A_SECOND, Clock
 from derive.selectors.findings import Finding, SelectorReport
 from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, names_in, read_guarantee
 from derive.selectors.preconditions import Preconditions
@@ -44,6 +45,7 @@ def check_selector(
     given: Iterable[Any] = (),
     define: Mapping[str, Any] | None = None,
     seconds: float = 1.0,
+    calls: int | None = None,
     seed: int = 0,
     max_n: int = 64,
     max_m: int = 32,
@@ -57,7 +59,8 @@ def check_selector(
     """Search for an input on which `selector` breaks `claim`, or misbehaves.
 
     `claim` is text, a SymPy relation, a Theorem, the name of a library theorem, or a Relation. `define` gives
-    values to its other names. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that. A call that takes
+    values to its other names. With `calls`, the search makes about that many instead of running for `seconds`,
+    and the report is the same on every machine. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that. A call that takes
     `patience` seconds is stopped. With `example`, only that case is run. Failures are saved in `database`, and
     tried first the next time. `guard` is for a process that can be killed.
     """
@@ -66,7 +69,11 @@ def check_selector(
             raise InputError(f"{name} must be a positive number, not {value!r}")
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
-    runner = Selector(selector, Space(max_n, max_m, exact_number(bound, "bound"), bits), patience, guard)
+    if calls is not None and (not isinstance(calls, int) or calls < 1):
+        raise InputError(f"calls must be a whole number of at least 1, not {calls!r}")
+    seconds = calls / CALLS_A_SECOND if calls else seconds
+    space = Space(max_n, max_m, exact_number(bound, "bound"), bits)
+    runner = Selector(selector, space, patience, Clock(counts_work=bool(calls)), guard)
     claim = RELATIONS.get(claim, claim) if isinstance(claim, str) else claim
     relation = claim if isinstance(claim, Relation) else None
     guarantee = read_guarantee(TRUE if relation else claim, given, define)
@@ -139,7 +146,7 @@ def _run_example(probe: Probe, written: Mapping[str, Any], report: SelectorRepor
 
 def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, report: SelectorReport) -> SelectorReport:
     start = perf_counter()
-    search = Search(probe, rng, start + seconds)
+    search = Search(probe, rng, seconds)
     try:
         search.run(memory.cases(probe.space))
     except NeverReturned as hang:
@@ -163,7 +170,7 @@ def _violation(probe: Probe, case: Batch, first: Finding, rng: Generator, second
     """The small form of a violation. A selector that is not repeatable may leave only the one first found."""
     finding = None
     with contextlib.suppress(NeverReturned):
-        finding = probe.explain(small := Shrinker(probe, case, rng, perf_counter() + seconds).run())
+        finding = probe.explain(small := Shrinker(probe, case, rng, seconds).run())
         if finding and isinstance(probe, ClaimProbe):
             finding = replace(finding, repair=margins.repair(probe, [case, small], rng, repair))
     return finding or probe.described(first)
@@ -175,6 +182,6 @@ def _defect(probe: Probe, case: Batch, defect: Defect, rng: Generator, seconds: 
     if defect.kind == "no return":
         # Shrinking cannot wait that long for every case. The result gets the full time.
         selector.patience = min(patience, 0.03)
-    small = Shrinker(same_kind, case, rng, perf_counter() + seconds).run()
+    small = Shrinker(same_kind, case, rng, seconds).run()
     selector.patience = patience
     return (small is not case and same_kind.confirm(small)) or Finding(defect.kind, defect.message, probe.example(case))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from fractions import Fraction
-from time import perf_counter
 
 import numpy as np
 from numpy.random import Generator
@@ -49,7 +48,7 @@ def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> Finding | Non
         return None
     looseness, case = probe.tightest
     as_tight = _AsTight(probe, looseness)
-    finding = as_tight.explain(Shrinker(as_tight, case, rng, perf_counter() + seconds).run(rounds=0))
+    finding = as_tight.explain(Shrinker(as_tight, case, rng, seconds).run(rounds=0))
     return finding and replace(finding, kind="tightest")
 
 
@@ -95,15 +94,15 @@ def repair(probe: ClaimProbe, cases: list[Batch], rng: Generator, seconds: float
     if not _is_inequality(probe.guarantee.claim):
         return None
     shortfall = _Shortfall(probe)
-    search, last, start = Search(shortfall, rng, 0), None, perf_counter()
+    search, last, start = Search(shortfall, rng, 0), None, probe.selector.clock.now()
     changed = start
-    while (now := perf_counter()) < min(changed + seconds, start + 3 * seconds):
+    while (now := probe.selector.clock.now()) < min(changed + seconds, start + 3 * seconds):
         shortfall.by_factor = not shortfall.by_factor and shortfall.factor < _LARGEST_FACTOR
         record = shortfall.records.get(shortfall.by_factor)
         search.deadline = now + seconds / 4
         search.run([record[1]] if record else cases)
         if shortfall.repair() != last:
-            last, changed = shortfall.repair(), perf_counter()
+            last, changed = shortfall.repair(), probe.selector.clock.now()
     return last if -probe.tolerance < shortfall.added < math.inf else None
 
 

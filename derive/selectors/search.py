@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from time import perf_counter
 
 import numpy as np
 from numpy.random import Generator
@@ -61,15 +60,16 @@ def shape(rng: Generator, max_n: int, max_m: int) -> tuple[int, int]:
 class Search:
     """Runs until a case is confirmed to fail, or to the deadline. It keeps one case of each kind of defect."""
 
-    def __init__(self, probe: Probe, rng: Generator, deadline: float) -> None:
-        self.probe, self.selector, self.rng, self.deadline = probe, probe.selector, rng, deadline
+    def __init__(self, probe: Probe, rng: Generator, seconds: float) -> None:
+        self.probe, self.selector, self.rng = probe, probe.selector, rng
+        self.deadline = self.selector.clock.now() + seconds
         self.found: tuple[Batch, Finding] | None = None
         self.defects: dict[str, tuple[Batch, Defect]] = {}
         self.met = self.batches = 0
 
     @property
     def over(self) -> bool:
-        return self.found is not None or perf_counter() > self.deadline
+        return self.found is not None or self.selector.clock.now() > self.deadline
 
     def run(self, starts: Iterable[Batch] = ()) -> None:
         for start in starts:
@@ -110,6 +110,7 @@ class Search:
     def attempt(self, batch: Batch) -> Elite | None:
         self.batches += 1
         if not len(batch := self.probe.preconditions.admitted(batch)):
+            self.selector.clock.charge(0)
             return None
         answers = self.selector.answer(batch, self.deadline)
         self.note(answers, answers.defects)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from time import perf_counter
 
 import numpy as np
 from numpy.random import Generator
@@ -57,8 +56,9 @@ def _variations(case: Batch, L: Array | None = None, pen: Array | None = None) -
 
 
 class Shrinker:
-    def __init__(self, probe: Probe, case: Batch, rng: Generator, deadline: float) -> None:
-        self.probe, self.space, self.case, self.rng, self.deadline = probe, probe.space, case, rng, deadline
+    def __init__(self, probe: Probe, case: Batch, rng: Generator, seconds: float) -> None:
+        self.probe, self.space, self.case, self.rng = probe, probe.space, case, rng
+        self.deadline = probe.selector.clock.now() + seconds
 
     def run(self, rounds: int = 3) -> Batch:
         with contextlib.suppress(_Enough, NeverReturned):
@@ -84,7 +84,7 @@ class Shrinker:
         """Moves to the simplest failing case of each batch in turn. The batches may depend on those moves."""
         before = self.case
         for batch in batches:
-            if perf_counter() > self.deadline:
+            if self.probe.selector.clock.now() > self.deadline:
                 raise _Enough
             costs = clutter(batch := batch.legal(self.space))
             order = costs.argsort(kind="stable")
@@ -169,7 +169,7 @@ class Shrinker:
         ranks = [rank_of(value) for value in start.L.flat]
 
         def fails(drawn: tuple[int, ...]) -> bool:
-            if perf_counter() > self.deadline:
+            if self.probe.selector.clock.now() > self.deadline:
                 raise _Enough
             case = replace(start, L=np.reshape([float(ranked(rank)) for rank in drawn], start.L.shape))
             found = self.probe.failing(case.legal(self.space), np.random.default_rng(0), self.deadline)

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from derive.refuter.batch import Batch as Floats
 from derive.render.terminal import printable
 from derive.selectors.calling import NeverReturned, Selector
+from derive.selectors.clock import Clock
 from derive.selectors.guarantee import names_in, read_guarantee
 from derive.selectors.intervals import Chance, chance
 from derive.selectors.laws import Law
@@ -119,7 +120,7 @@ def simulate(
         raise InputError(f"{guarantee.name} has hypotheses. Simulate a claim, written out")
     if law.bound is None and "B" in names_in(guarantee.claim):
         raise InputError(f"the claim {guarantee.name} needs a bound B, and the law has none: give another claim")
-    runner, rows = Selector(selector, Space(), patience), []
+    runner, rows = Selector(selector, Space(), patience, Clock()), []
     for n in map(int, sizes):
         sampler = _Sampler(runner, law, n, np.random.default_rng([seed, n]))
         broken, chosen = sampler.run(guarantee.claim, trials, progress)
