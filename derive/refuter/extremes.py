@@ -24,7 +24,7 @@ def extreme_values(outline: Outline, rng: Random, count: int) -> Iterator[Values
     for power in _POWERS:
         large, small = 10**power, mpq(1, 10**power)
         ladder += [large, -large, small, -small, 1 - small, 1 + small, rng.choice(plain) + rng.choice((small, -small))]
-        ladder += [numbers.exp(large)] * (power < 30) + [10**large] * (power in (2, 3))
+        ladder += [numbers.exp(large)] * (power < 30) + ([10**large] if power in (2, 3) else [])
     repeats = 1 if len(symbols) == 1 else -(-count // len(ladder))
     for reach, extreme in enumerate(ladder):
         for _ in range(repeats):
