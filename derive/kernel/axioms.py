@@ -13,7 +13,8 @@ from derive.terms import Statement, parse_statement
 TYPES = {
     **dict.fromkeys("abjkmn", "int"),
     **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
-    **{"X": "random", "Y": "random", "Z": "random[reals]"},
+    **dict.fromkeys("WXY", "random"),
+    **dict.fromkeys("UZ", "random[reals]"),
 }
 _RANGE = "for i in range(a, b)"
 _SUM, _PRODUCT, _MAX = f"sum(f(i) {_RANGE})", f"prod(f(i) {_RANGE})", f"max(f(i) {_RANGE} if i in S)"

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from derive.kernel import TRUTH, Fact, antisymmetry, assume, conjoin, discharge, generalize, resolve, weaken
+from derive.kernel import TRUTH, Fact, antisymmetry, assume, conjoin, cut, discharge, generalize, resolve, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, both, ge, gt, negate
 from derive.kernel.nodes import Node
-from derive.prover.context import LINEAR, NORMAL, QUICK, Context, opened
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, opened
 from derive.prover.instances import settle
 from derive.prover.methods import METHODS, PREDICATES, Method
 from derive.prover.normal_forms import simplify
-from derive.prover.search import refute
+from derive.prover.search import refuted_denial
 from derive.prover.signs import by_signs
 from derive.prover.simplex import follows
 
-# The work that one search or one method may take, at each effort.
-BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
 MAX_EFFORT = max(BUDGETS)
 
 
@@ -56,13 +54,23 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
         settle(ctx)
         if fact := ctx.entails(goal):
             return fact
-    if goal.op in PREDICATES and (fact := PREDICATES[goal.op](ctx, goal, effort)):
+    if goal.op in PREDICATES and (fact := _predicate(ctx, goal, effort)):
         return fact
     if effort == QUICK:
         return None
     if goal.op in COMPARISONS and effort >= NORMAL:
         return _comparison(ctx, goal, effort)
-    return by_contradiction(ctx, goal, effort)
+    return refuted_denial(ctx, goal, effort)
+
+
+def _predicate(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """These side conditions come up in many contexts, so a proof is kept for wherever its hypotheses are known."""
+    fact = ctx.session.memo.get(key := ("predicate", goal))
+    if fact and all(hypothesis in ctx.known for hypothesis in fact.hypotheses):
+        return cut(fact, *[ctx.known[hypothesis] for hypothesis in fact.hypotheses])
+    if fact := ctx.session.once(key, PREDICATES[goal.op], ctx, goal, effort):
+        ctx.session.memo[key] = fact
+    return fact
 
 
 def _each(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -88,13 +96,6 @@ def _some(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
-def by_contradiction(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    settle(ctx)
-    denial = negate(goal)
-    falsehood = ctx.session.within(BUDGETS[effort], refute, ctx.assuming(denial), effort)
-    return falsehood and discharge(denial, falsehood)
-
-
 def _comparison(ctx: Context, goal: Node, effort: int) -> Fact | None:
     step = simplify(ctx, goal.args[0])
     normal = o.BUILD[goal.op](step.poly)
@@ -103,7 +104,7 @@ def _comparison(ctx: Context, goal: Node, effort: int) -> Fact | None:
     for method in METHODS:
         if method.early and (fact := _try(ctx, method, goal, normal, step.fact, effort)):
             return fact
-    if effort <= NORMAL + 1 and (fact := by_contradiction(ctx, goal, effort)):
+    if effort <= NORMAL + 1 and (fact := refuted_denial(ctx, goal, effort)):
         return fact
     for method in METHODS:
         if not method.early and (fact := _try(ctx, method, goal, normal, step.fact, effort)):

@@ -12,7 +12,7 @@ from functools import lru_cache
 from derive.kernel import Fact, choose, resolve, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, negate, within
-from derive.kernel.nodes import Node, Poly, as_poly
+from derive.kernel.nodes import Node, Poly, Rational, as_poly
 from derive.prover.context import Context, as_clause
 from derive.prover.structure import divide, is_closed, nodes_in, parts, poly_of
 
@@ -62,6 +62,8 @@ def _describe(ctx: Context, atom: Node, generation: int) -> None:
         ctx.add(ctx.instance(name, **dict(zip("xy", atom.args, strict=False))), generation)
     if atom.op == "indicator":
         ctx.add(ctx.instance("indicator_bounds", S=lambda _: atom.args[0], x=0), generation)
+    elif atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms()):
+        ctx.add(ctx.instance("chance_bounds", X=atom.args[0]), generation)
     elif atom.op == "greatest":
         _describe_greatest(ctx, atom, generation)
 
@@ -164,6 +166,18 @@ def instantiate_widely(ctx: Context) -> bool:
             added |= instantiate_at(ctx, universal, value, ctx.reach)
         ctx.done.update(("instance of", inner.formula.args[0]) for inner in ctx.universals[before:][4:])
     return added
+
+
+def range_of(universal: Node) -> tuple[Poly, Poly] | None:
+    """(lo, hi), if the formula is about the integers of that range."""
+    var, body = universal.args[0].args
+    ends: dict[Rational, Poly] = {}
+    for guard in disjuncts(body) if var.integer else ():
+        if guard.op == "ge" and guard.args[0].integer:
+            slope, rest = divide(guard.args[0], (var,))
+            if slope.value in (1, -1) and var not in rest.free and not any(atom.op == "at" for atom in rest.atoms()):
+                ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
+    return (ends[-1], ends[1]) if len(ends) == 2 else None
 
 
 def _range_ends(var: Node, body: Node) -> Iterator[Poly]:

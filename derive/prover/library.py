@@ -12,6 +12,7 @@ from derive.kernel import (
     assume,
     axiom,
     combine,
+    conjoin,
     cut,
     discharge,
     generalize,
@@ -24,14 +25,14 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.axioms import TYPES, statement_of_rule
-from derive.kernel.formulas import both, either, negate
+from derive.kernel.formulas import both, either, negate, within
 from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover import goals
-from derive.prover.context import Context
+from derive.prover.context import Context, as_clause, for_all
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.lemmas import LEMMAS
-from derive.prover.lemmas.script import Induction, Step, Times, Use
+from derive.prover.lemmas.script import At, Each, Every, Induction, Step, Times, Use
 from derive.prover.session import Session
 from derive.terms import INT, REAL, Sym, declare, parse
 
@@ -116,9 +117,19 @@ class _Proof:
         match step:
             case str():
                 return ctx.prove(_read(step), LEMMA_EFFORT)
-            case Use(name, texts):
+            case Use(name, texts, conditional):
                 values = {key: _read_value(key, text) for key, text in texts.items()}
-                return ctx.establish(ctx.instance(name, **values), LEMMA_EFFORT)
+                fact = ctx.instance(name, **values)
+                return as_clause(fact) if conditional else ctx.establish(fact, LEMMA_EFFORT)
+            case At(points):
+                return conjoin(*[specialize(ctx.universals[0], _read(point)) for point in points])
+            case Each(name, claim, steps):
+                var, lo, hi = _variable(name), _read("a"), _read("b")
+                inner = ctx.assuming(within(as_poly(var), lo, hi))
+                return for_all(var, lo, hi, self.follow(inner, steps, _read(claim)))
+            case Every(name, given, claim, steps):
+                fact = self.follow(ctx.assuming(assumption := _read(given)), steps, _read(claim))
+                return generalize(_variable(name), discharge(assumption, fact))
             case Times(comparison, factor):
                 fact, other = self.need(self.take(ctx, comparison), comparison), _read(factor)
                 if isinstance(other, Poly):

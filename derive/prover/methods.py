@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from derive.kernel import Fact
 from derive.kernel.nodes import Node
-from derive.prover.context import Context
+from derive.prover.aggregates.convexity import by_log_tangent
+from derive.prover.aggregates.lifting import by_lifting
+from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
+from derive.prover.context import NORMAL, Context
+from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
+from derive.prover.probability.independence import prove_independent
+from derive.prover.probability.integrability import prove_integrable
 
 Run = Callable[[Context, Node, int], Fact | None]
 
@@ -27,7 +33,16 @@ class Method(NamedTuple):
     normal: bool = True
 
 
-METHODS: list[Method] = []
+WITH_EQUATIONS = ("ge", "gt", "eq")
+METHODS: list[Method] = [
+    Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
+    Method(by_mgf, NORMAL),
+    Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
+    Method(by_chernoff, 3),
+    Method(by_exponential_moment, 3),
+    Method(by_log_tangent, 3),
+]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
-PREDICATES: dict[str, Run] = {}
+PREDICATES: dict[str, Run] = {"integrable": prove_integrable, "independent": prove_independent}

@@ -15,6 +15,8 @@ from derive.kernel.formulas import negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
 from derive.prover.context import Context, for_all
 from derive.prover.instances import settle
+from derive.prover.probability.independence import mean_normal_form
+from derive.prover.probability.outcomes import any_outcome
 from derive.prover.structure import common_factor, divide, nodes_in, poly_of, quotient
 
 MAX_TRIAL_DIVISOR = 200
@@ -60,7 +62,7 @@ def learn_normal_forms(ctx: Context, again: bool = False) -> bool:
     """Add that each new monomial equals its normal form, or each `again`, with what is known by now."""
     added = False
     for monomial in list(ctx.monomials):
-        if again or ("normal", monomial) not in ctx.done:
+        if (again or ("normal", monomial) not in ctx.done) and not ctx.is_outer(monomial):
             ctx.done.add(("normal", monomial))
             if step := _of_monomial(ctx, monomial):
                 added |= _learn(ctx, step)
@@ -111,7 +113,8 @@ def _of_atom(ctx: Context, atom: Node) -> Equal | None:
         return None
     if step := _of_arguments(ctx, atom):
         return step
-    return solved_for(atom, RULES[atom.op](ctx, *atom.args)) if atom.op in RULES else None
+    rule = RULES.get(atom.op)
+    return rule and solved_for(atom, ctx.session.once(("normal", atom), rule, ctx, *atom.args))
 
 
 def replaced(ctx: Context, build: Callable[[Poly], Poly], old: Poly, step: Equal) -> Equal:
@@ -273,7 +276,7 @@ def _of_mean(ctx: Context, f: Node) -> Fact | None:
     inner, outcome = ctx.at_any_outcome()
     step = simplify(inner, body := o.apply(f, as_poly(outcome)))
     if step.fact is TRUTH:
-        return None
+        return mean_normal_form(ctx, any_outcome(ctx), f)
     fact = ctx.instance("mean_zero", X=o.function(outcome, body - step.poly))
     return fact and cut(fact, generalize(outcome, step.fact))
 

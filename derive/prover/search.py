@@ -11,9 +11,10 @@ from itertools import combinations, permutations
 
 from derive.kernel import Fact, assume, combine, discharge, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, eq, ge
+from derive.kernel.formulas import COMPARISONS, FALSE, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL, Context, as_clause
+from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
 from derive.prover.products import by_products
@@ -35,10 +36,18 @@ def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
     return conflict
 
 
+def refuted_denial(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """The goal, by this search alone."""
+    settle(ctx)
+    denial = negate(goal)
+    falsehood = ctx.session.within(BUDGETS[effort], refute, ctx.assuming(denial), effort)
+    return falsehood and discharge(denial, falsehood)
+
+
 def satisfied(ctx: Context, formula: Node) -> bool:
     """Whether the formula is known, or true in the current solution."""
     if formula.op in COMPARISONS:
-        return holds(formula.op, ctx.simplex.value(formula.args[0]))
+        return formula in ctx.known or holds(formula.op, ctx.simplex.value(formula.args[0]))
     if formula.op in ("and", "or"):
         return (all if formula.op == "and" else any)(satisfied(ctx, part) for part in formula.args)
     return formula in ctx.known
@@ -68,25 +77,29 @@ def _atom_cases(ctx: Context) -> bool:
         if atom.op in ("abs", "max", "indicator") and ("cases", atom) not in ctx.done:
             ctx.done.add(("cases", atom))
             if atom.op == "indicator":
-                for name in ("indicator_true", "indicator_false"):
-                    added |= ctx.add(as_clause(ctx.instance(name, S=lambda _, a=atom: a.args[0], x=0)), generation)
+                for value in _indicator_values(ctx, atom):
+                    added |= ctx.add(as_clause(value), generation)
             else:
                 added |= ctx.add(ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False))))
     return added
 
 
 def _indicator_products(ctx: Context) -> bool:
-    """Where an indicator is known to be 0 or 1, so is its share in every product."""
+    """A product with an indicator in it is 0, or is the product of the other factors."""
     added = False
     for monomial in list(ctx.monomials):
-        if len(monomial) > 1:
-            for k, atom in enumerate(monomial):
-                if atom.op == "indicator":
-                    for value in (0, 1):
-                        if decided := ctx.known.get(eq(as_poly(atom) - value)):
-                            rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
-                            added |= ctx.add(combine([(rest, decided)]))
+        for k, atom in enumerate(monomial if len(monomial) > 1 else ()):
+            if atom.op == "indicator" and (key := ("cases", monomial, k)) not in ctx.done:
+                ctx.done.add(key)
+                rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
+                for value in _indicator_values(ctx, atom):
+                    added |= ctx.add(as_clause(combine([(rest, value)])))
     return added
+
+
+def _indicator_values(ctx: Context, atom: Node) -> list[Fact]:
+    facts = [ctx.instance(name, S=lambda _: atom.args[0], x=0) for name in ("indicator_true", "indicator_false")]
+    return [fact for fact in facts if fact]
 
 
 def _by_operator(ctx: Context) -> dict[tuple, list[Node]]:
@@ -196,14 +209,17 @@ def _reach_further(ctx: Context) -> bool:
 
 # Steps that add facts, each with the least effort that allows it. The eager ones run before any split.
 Learner = Callable[[Context], bool]
-EAGER: list[tuple[int, Learner]] = [(LINEAR, learn_signs), (LINEAR, _indicator_products), (NORMAL, learn_normal_forms)]
+EAGER: list[tuple[int, Learner]] = [(LINEAR, learn_signs), (NORMAL, learn_normal_forms)]
 LAZY: list[tuple[int, Learner]] = [
     (LINEAR, _atom_cases),
+    (LINEAR, _indicator_products),
     (LINEAR, _integer_cuts),
     (LINEAR, _congruences),
     (LINEAR, _monotonicity),
     (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
     (NORMAL, _tangents),
+    (NORMAL, terms_below_sums),
+    (NORMAL, counts_in_pairs),
     (NORMAL, instantiate_widely),
     (NORMAL + 1, _reach_further),
 ]

@@ -26,6 +26,7 @@ class Session:
     limit: int = 10**9
     names: int = 0
     memo: dict[Any, Any] = field(default_factory=dict)
+    active: set[Any] = field(default_factory=set)
 
     def spend(self, units: int) -> None:
         self.work += units
@@ -44,6 +45,16 @@ class Session:
             return None
         finally:
             self.limit = outer
+
+    def once(self, task: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """The attempt's result, or None if this task is already under way, in whatever context."""
+        if task in self.active:
+            return None
+        self.active.add(task)
+        try:
+            return attempt(*arguments)
+        finally:
+            self.active.discard(task)
 
     def fresh(self, integer: bool = False) -> Node:
         self.names += 1

@@ -70,7 +70,7 @@ def atom_sign(ctx: Context, atom: Node) -> Positive | None:
     ctx.memo[key] = None
     found = _linear_sign(ctx, as_poly(atom))
     if atom.op in SIGN_RULES and (atom.op == "exp" or not (found and found.strict)):
-        ctx.add(SIGN_RULES[atom.op](ctx, atom))
+        ctx.add(ctx.session.once(key, SIGN_RULES[atom.op], ctx, atom))
         found = _linear_sign(ctx, as_poly(atom))
     if not atom.free and (fact := _enclosure(as_poly(atom))):
         ctx.add(fact)
@@ -104,6 +104,7 @@ SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
     "log": _first_of("log_positive", "log_nonnegative", "log_negative", "log_nonpositive"),
     "power": _first_of("power_positive", "power_nonnegative"),
     "sum": _first_of("sum_positive", "sum_nonnegative", "sum_nonpositive"),
+    "E": lambda ctx, atom: ctx.rule("mean_positive", X=atom.args[0]) or ctx.rule("mean_nonnegative", X=atom.args[0]),
     "prod": _first_of("product_positive", "product_nonnegative"),
 }
 
@@ -141,7 +142,8 @@ def learn_signs(ctx: Context) -> bool:
     """Add the sign of every product and of every compound atom in the context."""
     before = len(ctx.known)
     for monomial in list(ctx.monomials):
-        if (len(monomial) > 1 or monomial[0].op not in ("var", "at")) and ("signed", monomial) not in ctx.done:
+        compound = len(monomial) > 1 or monomial[0].op not in ("var", "at")
+        if compound and ("signed", monomial) not in ctx.done and not ctx.is_outer(monomial):
             found = monomial_sign(ctx, monomial)
             if found and (found.strict or len(monomial) == 1):
                 ctx.done.add(("signed", monomial))

@@ -3,7 +3,12 @@
 The lemmas stand in one order, and a proof may use only those before it. The kernel checks each on its first use.
 """
 
-from derive.prover.lemmas import arithmetic, sums
+from derive.prover.lemmas import aggregates, arithmetic, probability, sums
 from derive.prover.lemmas.script import Lemma
 
-LEMMAS: dict[str, Lemma] = {**arithmetic.LEMMAS, **sums.LEMMAS}
+LEMMAS: dict[str, Lemma] = {
+    **arithmetic.LEMMAS,
+    **sums.LEMMAS,
+    **aggregates.LEMMAS,
+    **probability.LEMMAS,
+}

@@ -8,6 +8,7 @@ LEMMAS = {
     "abs_of_nonpositive": lemma("x <= 0 ⊢ abs(x) == -x"),
     "abs_positive": lemma("x != 0 ⊢ abs(x) > 0"),
     "max_of_ordered": lemma("x >= y ⊢ max(x, y) == x"),
+    "square_nonnegative": lemma("⊢ x**2 >= 0"),
     "square_positive": lemma("x != 0 ⊢ x**2 > 0"),
     "inverse_positive": lemma("x > 0 ⊢ 1/x > 0", use("inverse")),
     "inverse_negative": lemma("x < 0 ⊢ 1/x < 0", use("inverse")),

@@ -12,6 +12,24 @@ from derive.prover.context import Context
 class Use(NamedTuple):
     name: str
     values: dict[str, str]
+    conditional: bool = False
+
+
+class At(NamedTuple):
+    values: tuple[str, ...]
+
+
+class Each(NamedTuple):
+    var: str
+    claim: str
+    steps: tuple[Step, ...]
+
+
+class Every(NamedTuple):
+    var: str
+    given: str
+    claim: str
+    steps: tuple[Step, ...]
 
 
 class Times(NamedTuple):
@@ -25,7 +43,7 @@ class Induction(NamedTuple):
     steps: tuple[Step, ...]
 
 
-Step = str | Use | Times | Induction | Callable[[Context], Fact | None]
+Step = str | Use | At | Each | Every | Times | Induction | Callable[[Context], Fact | None]
 
 
 class Lemma(NamedTuple):
@@ -36,8 +54,8 @@ class Lemma(NamedTuple):
 def lemma(text: str, *steps: Step) -> Lemma:
     """The text is written as in the table of axioms: it has their types, and is about the total operators.
 
-    The steps are added in turn, and the prover does the rest. A step is a claim to prove, `use`, `times`,
-    `induction`, or a function that makes a fact.
+    The steps are added in turn, and the prover does the rest. A step is a claim to prove, one of those below,
+    or a function that makes a fact.
     """
     return Lemma(text, steps)
 
@@ -45,6 +63,27 @@ def lemma(text: str, *steps: Step) -> Lemma:
 def use(name: str, /, **values: str) -> Use:
     """An axiom or earlier lemma. A function is written "i -> body", and a random variable as an expression."""
     return Use(name, values)
+
+
+def clause(name: str, /, **values: str) -> Use:
+    """As `use`, where the premises need not hold: one of them fails, or the conclusion holds."""
+    return Use(name, values, conditional=True)
+
+
+def at(*values: str) -> At:
+    """The first quantified fact, at these values."""
+    return At(values)
+
+
+def each(var: str, claim: str, *steps: Step) -> Each:
+    """The claim for every `var` in range(a, b), from steps about one."""
+    return Each(var, claim, steps)
+
+
+def every(var: str, text: str, *steps: Step) -> Every:
+    """For all values of `var`: "assumption ⊢ claim", from steps about one."""
+    given, claim = text.split("⊢")
+    return Every(var, given.strip() or "0 == 0", claim.strip(), steps)
 
 
 def times(comparison: str, factor: str) -> Times:

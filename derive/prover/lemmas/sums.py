@@ -4,7 +4,7 @@ from derive.prover.lemmas.script import induction, lemma, use
 
 EACH = "for i in range(a, b)"
 SUM, PRODUCT = f"sum(f(i) {EACH})", f"prod(f(i) {EACH})"
-_LAST_FACTOR = use("product_split", m="b", b="b + 1")
+LAST_FACTOR = use("product_split", m="b", b="b + 1")
 
 LEMMAS = {
     "sum_nonpositive": lemma(f"all(f(i) <= 0 {EACH}) ⊢ {SUM} <= 0", use("sum_nonnegative", f="i -> -f(i)")),
@@ -14,8 +14,8 @@ LEMMAS = {
         use("sum_nonnegative", f="i -> f(i) - (f(i) if i == j else 0)"),
     ),
     "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
-    "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", induction("b", "a", _LAST_FACTOR)),
-    "product_nonnegative": lemma(f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} >= 0", induction("b", "a", _LAST_FACTOR)),
+    "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", induction("b", "a", LAST_FACTOR)),
+    "product_nonnegative": lemma(f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} >= 0", induction("b", "a", LAST_FACTOR)),
     "product_constant": lemma(
         f"a <= b ⊢ prod(x {EACH}) == x**(b - a)",
         induction("b", "a", use("product_split", m="b", b="b + 1", f="i -> x"), use("power_step", k="b - a")),

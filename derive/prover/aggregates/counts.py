@@ -1,0 +1,47 @@
+"""Facts that the search learns about counts, probabilities and sums of nonnegative terms."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.aggregates.operators import over
+from derive.prover.context import LINEAR, Context, for_all
+from derive.prover.normal_forms import simplified_fact
+
+
+def event_of(atom: Node) -> Node | None:
+    """The condition that a count or a probability is about, with its bound variable."""
+    body = atom.args[-1].args[1].atom if atom.op in ("sum", "E") else None
+    return body.args[0] if body and body.op == "indicator" else None
+
+
+def counts_in_pairs(ctx: Context) -> bool:
+    """Two counts or probabilities whose conditions exclude, imply or exhaust each other."""
+    for first, second in combinations([atom for atom in ctx.atoms if event_of(atom) and atom not in ctx.outer][:6], 2):
+        if (total := over(first)) == over(second):
+            inner, var = total.inside(ctx)
+            f, g = (o.apply(atom.args[-1], as_poly(var)) for atom in (first, second))
+            for a, b, c in ((1, -1, 0), (-1, 1, 0), (-1, -1, 1), (1, 1, -1)):
+                if ctx.simplex.value(as_poly(first) * a + as_poly(second) * b + total.mass * c) < 0:
+                    gap = f * a + g * b + c
+                    fact = total.lift(ctx, inner.prove(ge(gap), LINEAR), gap)
+                    if fact and fact.formula.args and ctx.add(simplified_fact(ctx, fact)):
+                        return True
+    return False
+
+
+def terms_below_sums(ctx: Context) -> bool:
+    """A sum of nonnegative terms is at least each of them."""
+    added = False
+    for atom in list(ctx.atoms):
+        if atom.op == "sum" and atom not in ctx.outer and ("terms below", atom) not in ctx.done:
+            ctx.done.add(("terms below", atom))
+            lo, hi, f = atom.args
+            if any(family in f.free for family, _ in ctx.indices):
+                inner, var = ctx.for_each(lo, hi)
+                if fact := inner.rule("term_below_sum", a=lo, b=hi, f=f, j=var):
+                    added |= ctx.add(for_all(var, lo, hi, fact))
+    return added

@@ -1,0 +1,126 @@
+"""Facts about the sums and expectations that occur, from facts about their terms.
+
+It totals what is known of a term, and the products of such facts, wherever that brings in no new total. It compares
+totals in pairs, and adds Jensen's inequality, Cauchy-Schwarz and the tail bounds. Then the goal is tried again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement, permutations
+
+from derive.kernel import Fact, multiply
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
+from derive.prover.aggregates.convexity import cauchy_schwarz, jensen
+from derive.prover.aggregates.operators import MEAN, Over, over
+from derive.prover.context import LINEAR, NORMAL, Context
+from derive.prover.instances import settle
+from derive.prover.normal_forms import learn_normal_forms, simplified_fact
+from derive.prover.probability.events import facts_about_events
+from derive.prover.probability.laws import facts_from_laws
+from derive.prover.signs import learn_signs
+from derive.prover.structure import nodes_in
+
+MAX_TERMS, MAX_FACTS = 14, 14
+
+
+def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    tier = min(effort, 3)
+    if (key := ("lifted", goal, tier)) not in ctx.memo:
+        ctx.memo[key] = None
+        ctx.memo[key] = _enriched(ctx, goal, tier)
+    return (richer := ctx.memo[key]) and richer.prove(goal, effort)
+
+
+def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
+    settle(ctx)
+    if not any(node.op in ("sum", "E") for node in (*(ctx.atoms.keys() - ctx.outer), *nodes_in(goal))):
+        return None
+    if sum(("lifting", k) in ctx.done for k in range(2)) > tier - NORMAL:
+        return None
+    richer = ctx.child()
+    richer.done.add(("lifting", int(("lifting", 0) in ctx.done)))
+    richer.mention(goal)
+    settle(richer)
+    learn_normal_forms(richer)
+    settle(richer)
+    totals = [
+        atom for atom in richer.atoms if atom.op in ("sum", "E") and (atom not in ctx.outer or atom in nodes_in(goal))
+    ]
+    facts: list[Fact | None] = []
+    for total in dict.fromkeys(map(over, totals)):
+        atoms = [atom for atom in totals if total.holds(atom)][-MAX_TERMS:]
+        if (key := ("lifted", total, tier, frozenset(atoms))) not in richer.done:
+            richer.done.add(key)
+            facts += _facts_about(richer, total, atoms, tier)
+    learned = [richer.add(fact) for fact in facts]
+    richer.memo.clear()
+    return richer if any(learned) else None
+
+
+def _facts_about(ctx: Context, total: Over, atoms: list[Node], tier: int) -> Iterator[Fact | None]:
+    inner, var = total.inside(ctx)
+    bodies = []
+    for atom in atoms:
+        if found := total.body_of(ctx, atom, var):
+            bodies.append(found[0])
+            inner.mention(found[0])
+            yield found[1]
+    settle(inner)
+    learn_signs(inner)
+    present = {_varying(var, m) for body in (ONE, *bodies) for m in body.terms}
+    known = [fact for fact in inner.comparisons if var in fact.formula.free and fact.formula.args[0].free != {var}]
+    known = [fact for fact in known if not _is_range(fact, var)]
+    yield from (total.lift(ctx, fact) for fact in _closed_under(inner, var, known, present))
+    for body in bodies:
+        if any(atom.op == "indicator" for atom in body.atoms()):
+            yield total.lift(ctx, inner.prove(ge(1 - body), LINEAR), 1 - body)
+    yield from cauchy_schwarz(ctx, total, bodies)
+    if total == MEAN:
+        yield from facts_from_laws(ctx, bodies)
+        yield from facts_about_events(ctx, bodies, known, tier)
+    if tier > NORMAL:
+        yield from jensen(ctx, total, bodies)
+        yield from _in_pairs(ctx, total, bodies)
+
+
+def _varying(var: Node, monomial: Monomial) -> Node:
+    """What is left under the total when the constant factors are taken out."""
+    total = o.expectation(o.function(var, Poly({monomial: ONE.terms[()]})))
+    return next((atom for atom in total.atoms() if atom.op == "E" and atom not in monomial), var)
+
+
+def _is_range(fact: Fact, var: Node) -> bool:
+    return all(atom.op == "var" for atom in fact.formula.args[0].atoms()) and var.integer
+
+
+def _closed_under(ctx: Context, var: Node, known: list[Fact], present: set[Node]) -> Iterator[Fact]:
+    """The facts that connect the present terms, and the products of facts that hold no other."""
+
+    def terms(fact: Fact) -> set[Node]:
+        return {_varying(var, monomial) for monomial in fact.formula.args[0].terms}
+
+    shapes = {fact: terms(fact) for fact in known}
+    # A term that is not present can still cancel between two facts.
+    while lonely := [
+        fact
+        for fact, shape in shapes.items()
+        if any(sum(term in other for other in shapes.values()) < 2 for term in shape - present)
+    ]:
+        shapes = {fact: shape for fact, shape in shapes.items() if fact not in lonely}
+    yield from list(shapes)[: 2 * MAX_FACTS]
+    factors = [fact for fact in known if fact.formula.op != "eq" and len(fact.formula.args[0].terms) <= 4][:MAX_FACTS]
+    for f, g in combinations_with_replacement(factors, 2):
+        ctx.session.spend(3)
+        if (product := multiply(f, g)).formula.args and terms(product) <= present:
+            yield product
+
+
+def _in_pairs(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+    """One term below another, wherever that holds."""
+    inner, _ = total.inside(ctx)
+    compound = [body for body in bodies if any(a.op not in ("var", "at") for a in body.atoms())][:6]
+    for small, large in permutations(compound, 2):
+        yield total.lift(ctx, inner.prove(ge(large - small), LINEAR), large - small)

@@ -1,0 +1,123 @@
+"""Lemmas behind the bounds on sums and means: tangents, magnitudes and the discriminant."""
+
+from derive.prover.lemmas.script import at, clause, induction, lemma, times, use
+from derive.prover.lemmas.sums import EACH, LAST_FACTOR, PRODUCT, SUM
+
+_MAX = f"max(f(i) {EACH})"
+_EVERY_TUNING = "all(x <= u/t + v*t for t in reals if t > 0); u >= 0; v >= 0"
+_ROOT = "sqrt(-(z + 1)/x)"
+
+LEMMAS = {
+    "exp_tangent_at": lemma("⊢ exp(x) >= exp(y)*(1 + x - y)", times("exp(x - y) >= 1 + x - y", "exp(y) > 0")),
+    "log_tangent_at": lemma("x > 0; y > 0 ⊢ log(x) <= log(y) + x/y - 1", use("log_tangent", x="x/y")),
+    "inverse_tangent_at": lemma(
+        "x > 0; y > 0 ⊢ 1/x >= 2/y - x/y**2",
+        use("square_nonnegative", x="x/y - 1"),
+        times("(x/y - 1)**2 >= 0", "1/x > 0"),
+    ),
+    "x_log_x_tangent_at": lemma(
+        "x > 0; y > 0 ⊢ x*log(x) >= x*log(y) + x - y",
+        use("log_tangent_at", x="y", y="x"),
+        times("log(y) <= log(x) + y/x - 1", "x > 0"),
+    ),
+    "degree_3_tangent_at": lemma(
+        "x >= 0; y >= 0 ⊢ x**3 >= 3*y**2*x - 2*y**3",
+        use("square_nonnegative", x="x - y"),
+        times("(x - y)**2 >= 0", "x + 2*y >= 0"),
+    ),
+    "degree_4_tangent_at": lemma(
+        "⊢ x**4 >= 4*y**3*x - 3*y**4",
+        use("square_nonnegative", x="x**2 - y**2"),
+        use("square_nonnegative", x="y*(x - y)"),
+    ),
+    "product_of_bounds": lemma(
+        "x >= 0; x <= u; y >= 0; y <= v ⊢ x*y <= u*v", times("u - x >= 0", "v >= 0"), times("v - y >= 0", "x >= 0")
+    ),
+    "product_monotone": lemma(
+        f"all(0 <= f(i) <= g(i) {EACH}) ⊢ {PRODUCT} <= prod(g(i) {EACH})",
+        induction(
+            "b",
+            "a",
+            LAST_FACTOR,
+            use("product_split", m="b", b="b + 1", f="i -> g(i)"),
+            use("product_of_bounds", x=PRODUCT, u=f"prod(g(i) {EACH})", y="f(b)", v="g(b)"),
+        ),
+    ),
+    "product_of_indicators": lemma(
+        f"all(f(i) == 0 or f(i) == 1 {EACH}) ⊢ {PRODUCT} == (1 if all(f(i) > 0 {EACH}) else 0)",
+        induction(
+            "b",
+            "a",
+            LAST_FACTOR,
+            f"f(b) != 0 or {PRODUCT}*f(b) == 0",
+            f"f(b) != 1 or {PRODUCT}*f(b) == {PRODUCT}",
+        ),
+    ),
+    "magnitude_of_sum": lemma("abs(x) <= u; abs(y) <= v ⊢ abs(x + y) <= u + v"),
+    "magnitude_of_product": lemma(
+        "abs(x) <= u; abs(y) <= v ⊢ abs(x*y) <= u*v",
+        use("abs_product"),
+        use("product_of_bounds", x="abs(x)", y="abs(y)"),
+    ),
+    "magnitude_of_total": lemma(
+        f"all(abs(f(i)) <= g(i) {EACH}) ⊢ abs({SUM}) <= sum(g(i) {EACH})",
+        use("sum_nonnegative", f="i -> g(i) - f(i)"),
+        use("sum_nonnegative", f="i -> g(i) + f(i)"),
+    ),
+    "magnitude_between": lemma("x <= u; -x <= v ⊢ abs(x) <= max(u, v)"),
+    "magnitude_scaled": lemma(
+        "abs(x) <= u ⊢ abs(x*y) <= abs(u*y)",
+        use("abs_product"),
+        use("abs_product", x="u"),
+        times("abs(u) - abs(x) >= 0", "abs(y) >= 0"),
+    ),
+    "magnitude_of_small_power": lemma(
+        "abs(x) <= 1; m >= 0 ⊢ abs(x**m) <= 1",
+        induction("m", "0", use("power_step", k="m"), use("magnitude_of_product", y="x**m", u="1", v="1")),
+    ),
+    "magnitude_of_large_power": lemma(
+        "abs(x) >= 1; m <= n ⊢ abs(x**m) <= abs(x**n)",
+        induction(
+            "n",
+            "m",
+            use("power_step", k="n"),
+            use("abs_product", y="x**n"),
+            times("abs(x) - 1 >= 0", "abs(x**n) >= 0"),
+            "abs(x**(n + 1)) == abs(x*x**n)",
+        ),
+    ),
+    "sqrt_below_magnitude": lemma(
+        "x >= 0 ⊢ sqrt(x) <= 1 + abs(x)", use("sqrt_square"), use("square_nonnegative", x="sqrt(x) - 1")
+    ),
+    "discriminant": lemma(
+        "all(x*t**2 + 2*y*t + z >= 0 for t in reals) ⊢ y**2 <= x*z",
+        at("0", _ROOT, f"-{_ROOT}", "-y/x", "-(z + 1)/(2*y)"),
+        f"x >= 0 or x*{_ROOT}**2 == -(z + 1)",
+        "x >= 0",
+        "z >= 0",
+        "x <= 0 or z - y**2/x >= 0",
+        "x <= 0 or y**2 <= x*z",
+        "x != 0 or x*((z + 1)/(2*y))**2 == 0",
+        "y == 0 or y*(z + 1)/y == z + 1",
+        "x > 0 or y == 0",
+        "y != 0 or y**2 == 0",
+        times("x >= 0", "z >= 0"),
+    ),
+    "square_below_every_tuning": lemma(
+        f"{_EVERY_TUNING}; x >= 0 ⊢ x**2 <= 4*u*v",
+        "all(v*t**2 - x*t + u >= 0 for t in reals if t > 0)",
+        "all(v*t**2 - x*t + u >= 0 for t in reals if t <= 0)",
+        use("discriminant", x="v", y="-x/2", z="u"),
+    ),
+    "below_every_tuning": lemma(
+        f"{_EVERY_TUNING}; y >= 0; 4*u*v <= y**2 ⊢ x <= y", clause("square_below_every_tuning"), clause("square_order")
+    ),
+    "exp_of_either": lemma("x == y or x == z ⊢ exp(x) <= exp(y) + exp(z)"),
+    "greatest_below_sum": lemma(
+        f"a < b; all(g(f(i)) >= 0 {EACH}) ⊢ g({_MAX}) <= sum(g(f(i)) {EACH})",
+        f"all(g(f(l)) <= sum(g(f(i)) {EACH}) for l in range(a, b))",
+    ),
+    "exp_of_greatest": lemma(
+        f"a < b ⊢ exp(y + x*{_MAX}) <= sum(exp(y + x*f(i)) {EACH})", use("greatest_below_sum", g="t -> exp(y + x*t)")
+    ),
+}

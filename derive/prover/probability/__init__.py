@@ -1,0 +1,1 @@
+"""What only expectations need: integrability, null events, independence, laws and tail bounds."""

@@ -1,0 +1,273 @@
+"""That an expectation is finite: by linearity, boundedness, domination, a finite choice, and independent products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize, specialize
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, both, eq, ge, negate, within
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
+from derive.prover.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.instances import instantiate_widely, settle
+from derive.prover.normal_forms import simplify
+from derive.prover.probability.independence import factored, independent_terms
+from derive.prover.probability.outcomes import (
+    Outcome,
+    almost_surely,
+    any_outcome,
+    rewritten,
+    usual_outcome,
+    varying_part,
+    with_proofs,
+)
+from derive.prover.probability.ranges import magnitude, upper_bound
+from derive.prover.structure import closed_nodes, poly_of, quotient
+
+
+def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if effort:
+        return None  # Every way is tried at once, as this is a side condition.
+    if all(
+        len(m) and all(atom.op == "indicator" for atom in m) and c == 1 for m, c in goal.args[0].args[1].terms.items()
+    ):
+        if (fact := ctx.instance("integrable_indicator", X=goal.args[0])) and not fact.hypotheses:
+            return fact
+    at = any_outcome(ctx)
+    p = o.apply(goal.args[0], as_poly(at.var))
+    ways = (_by_linearity, _by_choice, _by_structure, _by_bounded_factor, _by_normal_form, _by_domination)
+    return next((fact for way in ways if (fact := way(ctx, at, p))), None)
+
+
+def _integrable(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    return ctx.prove(o.integrable(at.variable(p)))
+
+
+def _known(ctx: Context, at: Outcome) -> list[Poly]:
+    """What the hypotheses take to be integrable."""
+    return [o.apply(formula.args[0], as_poly(at.var)) for formula in ctx.known if formula.op == "integrable"]
+
+
+def _parts(var: Node, monomial: Monomial) -> tuple[Poly, Poly]:
+    """(the factor that is not random, the rest)."""
+    fixed = o.product(as_poly(a) for a in monomial if var not in a.free)
+    random = o.product(as_poly(a) for a in monomial if var in a.free and a.op != "exp")
+    for exponent in (a.args[0] for a in monomial if a.op == "exp" and var in a.free):
+        moving = varying_part(exponent, var)
+        fixed, random = fixed * o.exp(exponent - moving), random * o.exp(moving)
+    return fixed, random
+
+
+def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
+    weights: dict[Poly, Poly] = {}
+    for monomial, c in p.terms.items():
+        fixed, random = _parts(var, monomial)
+        weights[random] = fixed * c + weights.get(random, 0)
+    weights.pop(ONE, None)
+    return weights
+
+
+def _combined(ctx: Context, at: Outcome, weight: Poly, x: Poly, y: Poly) -> Fact | None:
+    """That weight*x + y is integrable."""
+    if not (first := _integrable(ctx, at, x)) or not (second := _integrable(ctx, at, y)):
+        return None
+    return with_proofs(
+        ctx, ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(y)), first, second
+    )
+
+
+def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    weights = _by_random_factor(at.var, p)
+    random, weight = next(iter(weights.items()))
+    if random != p and (fact := _combined(ctx, at, weight, random, p - weight * random)):
+        return fact
+    for q in _known(ctx, at):
+        theirs = _by_random_factor(at.var, q)
+        for shared in [term for term in weights if term in theirs and len(theirs[term].terms) == 1][:2]:
+            ratio = weights[shared] * o.inverse(theirs[shared])
+            ratio = ratio if theirs[shared].value else simplify(ctx, ratio).poly
+            rest = p - ratio * q
+            if shared not in _by_random_factor(at.var, rest) and (fact := _combined(ctx, at, ratio, q, rest)):
+                return fact
+    return None
+
+
+def _is_plain(at: Outcome, p: Poly) -> bool:
+    return len(p.terms) == 1 and next(iter(_by_random_factor(at.var, p))) == p
+
+
+def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p):
+        return None
+    (monomial,) = p.terms
+    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
+    if sums:
+        (lo, hi, f), rest = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
+        index = ctx.session.fresh(integer=True)
+        term = o.function(index, at.variable(rest * o.apply(f, as_poly(index))))
+        if fact := ctx.rule("integrable_sum", a=lo, b=hi, Z=term):
+            return fact
+    if p.atom and p.atom.op in ("abs", "sqrt"):
+        return ctx.rule(f"integrable_{p.atom.op}", X=at.variable(p.atom.args[0]))
+    if (found := factored(ctx, at, p)) or (found := independent_terms(ctx, at, p)):
+        return found[1]
+    if len(monomial) > 1 and monomial[::2] != monomial[1::2]:
+        halves = [at.variable(poly_of(half)) for half in (monomial[::2], monomial[1::2])]
+        return ctx.rule("integrable_product", X=halves[0], Y=halves[1])
+    return None
+
+
+def _by_bounded_factor(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p):
+        return None
+    usual = usual_outcome(ctx)
+    (monomial,) = p.terms
+    bounded = tuple(atom for atom in monomial if magnitude(usual.ctx, at.var, as_poly(atom)))
+    if not bounded or not (size := magnitude(usual.ctx, at.var, factor := poly_of(bounded))):
+        return None
+    rest = poly_of(quotient(monomial, bounded) or ())
+    scaled = with_proofs(usual.ctx, ctx.instance("magnitude_scaled", x=factor, y=rest, u=size[0]), size[1])
+    return _dominated(ctx, usual, p, size[0] * rest, scaled)
+
+
+def _dominated(ctx: Context, at: Outcome, p: Poly, by: Poly, pointwise: Fact | None) -> Fact | None:
+    if pointwise is None or not (larger := _integrable(ctx, at, by)):
+        return None
+    sure = at.is_sure(pointwise)
+    instance = ctx.instance(
+        "integrable_dominated" if sure else "integrable_almost_dominated", X=at.variable(p), Y=at.variable(by)
+    )
+    return with_proofs(
+        ctx, instance, larger, generalize(at.var, pointwise) if sure else almost_surely(ctx, at, pointwise)
+    )
+
+
+def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    for q in (p, *_known(ctx, at)):
+        step = simplify(at.ctx, q)
+        if step.fact is not TRUTH and (q is p or step.poly == p):
+            other = step.poly if q is p else q
+            equal = at.ctx.prove(eq(p - other), NORMAL)
+            instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
+            if equal and (fact := with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))):
+                return fact
+    return None
+
+
+def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """A maximum, an absolute value or a random index picks one of finitely many integrable variables."""
+    if not _is_plain(at, p) or p.atom and p.atom.op in ("abs", "indicator"):
+        return None
+    for atom in reversed([a for a in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in a.free]):
+        hole = ctx.session.fresh(atom.integer)
+        shape = o.function(hole, rewritten(ctx, p, at.var, lambda a, x=atom, h=hole: as_poly(h) if a is x else None))  # type: ignore[misc]
+        for lo, hi, options in _options(ctx, at, atom):
+            if fact := _chosen(ctx, at, atom, shape, lo, hi, options):
+                return fact
+    return None
+
+
+def _options(ctx: Context, at: Outcome, atom: Node) -> Iterator[tuple[Poly, Poly, Node]]:
+    """A range, and a function on it that takes the atom's value somewhere."""
+    index = as_poly(var := ctx.session.fresh(integer=True))
+    if atom.op == "greatest" and at.var not in atom.args[0].free | atom.args[1].free:
+        yield atom.args[0], atom.args[1], atom.args[3]
+    elif atom.op in ("abs", "max"):
+        first, second = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+        yield as_poly(0), as_poly(2), o.function(var, first + o.indicator(eq(index - 1)) * (second - first))
+    elif atom.op == "at" and atom.integer:
+        above, below = (upper_bound(at.ctx, at.var, as_poly(atom) * sign) for sign in (1, -1))
+        if above and below:
+            yield -below[0], above[0] + 1, o.function(var, index)
+
+
+def _chosen(ctx: Context, at: Outcome, atom: Node, shape: Node, lo: Poly, hi: Poly, options: Node) -> Fact | None:
+    if not lo.integer or not hi.integer:
+        return None
+    inner, index = ctx.for_each(lo, hi)
+    option = o.apply(options, as_poly(index))
+    variables = o.function(index, at.variable(o.apply(shape, option)))
+    if atom.op in ("abs", "max"):
+        first, second = (o.apply(variables, as_poly(k)) for k in (0, 1))
+        cases = at.ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
+        known = at.ctx.child()
+        known.add(cases)
+        for value in (o.apply(options, as_poly(k)) for k in (0, 1)):
+            known.add(
+                discharge(same := eq(as_poly(atom) - value), congruence(shape, as_poly(atom), value, assume(same)))
+            )
+        instance = ctx.instance("integrable_either", X=at.variable(o.apply(shape, as_poly(atom))), Y=first, W=second)
+        if not instance or not all(ctx.prove(o.integrable(side)) for side in (first, second)):
+            return None
+        premise = next(h for h in instance.hypotheses if h.op != "integrable")
+        return with_proofs(
+            ctx,
+            instance,
+            known.prove(premise, LINEAR)
+            if premise.op != "all"
+            else (fact := known.prove(o.apply(premise.args[0], as_poly(at.var)), LINEAR)) and generalize(at.var, fact),
+        )
+    if not (each := inner.prove(o.integrable(o.apply(variables, as_poly(index))))):
+        return None
+    in_range = within(as_poly(index), lo, hi)
+    p = o.apply(shape, as_poly(atom))
+    somewhere = o.exists(index, both(in_range, eq(p - o.apply(shape, option))))
+    witness = as_poly(atom) if atom.op == "at" else _witness(at, atom)
+    known = at.ctx.assuming(denial := negate(somewhere))
+    if witness is None or denial.op != "all":
+        return None
+    value = o.apply(options, witness)
+    if not (equal := at.ctx.prove(eq(as_poly(atom) - value), LINEAR)):
+        return None
+    known.add(congruence(shape, as_poly(atom), value, equal))
+    known.add(specialize(assume(denial), witness))
+    found = known.prove(FALSE, LINEAR)
+    instance = ctx.instance("integrable_selected", a=lo, b=hi, X=at.variable(p), Z=variables)
+    return found and with_proofs(
+        ctx, instance, for_all(index, lo, hi, each), generalize(at.var, discharge(denial, found))
+    )
+
+
+def _witness(at: Outcome, atom: Node) -> Poly | None:
+    """The index at which a maximum is attained."""
+    lo, hi, condition, f = atom.args
+    at.ctx.mention(as_poly(atom))
+    settle(at.ctx)
+    index = as_poly(var := o.fresh("#witness", True, atom))
+    attained = o.exists(
+        var, both(within(index, lo, hi), o.apply(condition, index), eq(o.apply(f, index) - as_poly(atom)))
+    )
+    return o.some(attained.args[0]) if attained.op == "any" else None
+
+
+def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """Below a known integrable variable, as a lower power is below a higher one."""
+    if not _is_plain(at, p):
+        return None
+    if any(node.op == "exp" for node in p.atoms()) and ("widely", p) not in ctx.done:
+        ctx.done.add(("widely", p))
+        ctx.mention(at.mean(p))
+        settle(ctx)
+        if (
+            instantiate_widely(ctx)
+            and (settle(ctx) or True)
+            and (
+                fact := ctx.known.get(o.integrable(at.variable(p)))
+                or _by_linearity(ctx, at, p)
+                or _by_normal_form(ctx, at, p)
+            )
+        ):
+            return fact
+    usual, (monomial,) = usual_outcome(ctx), p.terms
+    for q in _known(ctx, at):
+        for higher in q.terms if len(_by_random_factor(at.var, q)) == 1 else ():
+            random = next(iter(_parts(at.var, higher)[1].terms))
+            if len(set(random)) == len(set(monomial)) == 1 and monomial[0] is random[0] and len(monomial) < len(random):
+                return ctx.rule(
+                    "integrable_lower_power", X=at.variable(as_poly(random[0])), m=len(monomial), n=len(random)
+                )
+        if _by_random_factor(at.var, q) and len(monomial) <= 2:
+            room = o.absolute(by := o.absolute(q) + 1) - o.absolute(p)
+            if (pointwise := usual.ctx.prove(ge(room), LINEAR)) and (fact := _dominated(ctx, usual, p, by, pointwise)):
+                return fact
+    return None

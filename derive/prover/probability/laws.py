@@ -1,0 +1,72 @@
+"""Means from laws: a variable with a few values, a random index, and two variables with one distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import conjuncts, disjuncts, eq
+from derive.kernel.nodes import Node, Poly, as_poly, linear
+from derive.prover.aggregates.operators import MEAN
+from derive.prover.context import NORMAL, Context
+from derive.prover.probability.outcomes import Outcome, rewritten, usual_outcome, varying_part
+from derive.prover.structure import closed_nodes, nodes_in
+
+
+def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
+    at = usual_outcome(ctx)
+    for atom, values in finite_ranges(at).items():
+        hits = [o.indicator(eq(as_poly(atom) - value)) for value in values]
+        for body in (as_poly(1), as_poly(atom), *(body for body in bodies if atom in nodes_in(body))):
+            gap = body - linear(
+                (1, _with(ctx, at, body, atom, value) * hit) for value, hit in zip(values, hits, strict=True)
+            )
+            if at.var not in _with(ctx, at, body, atom, values[0]).free:
+                yield MEAN.lift(ctx, at.ctx.prove(eq(gap), NORMAL), gap) if gap.terms else None
+    for first, second in _identical_pairs(ctx, at):
+        for body in bodies:
+            hole = ctx.session.fresh()
+            shape = _with(ctx, at, body, first, as_poly(hole))
+            if at.var not in shape.free and hole in shape.free:
+                fact = ctx.rule(
+                    "mean_identical",
+                    NORMAL,
+                    X=at.variable(as_poly(first)),
+                    Y=at.variable(second),
+                    f=o.function(hole, shape),
+                )
+                yield from split(fact) if fact else ()
+
+
+def _with(ctx: Context, at: Outcome, body: Poly, atom: Node, value: Poly) -> Poly:
+    return rewritten(ctx, body, at.var, lambda other: value if other is atom else None)
+
+
+def finite_ranges(at: Outcome) -> dict[Node, list[Poly]]:
+    """The random atoms that take one of a few fixed values."""
+    ranges = {}
+    for clause in at.ctx.clauses:
+        cases = [next((c for c in conjuncts(case) if c.op == "eq"), None) for case in disjuncts(clause.formula)]
+        moving = [varying_part(case.args[0], at.var) if case else as_poly(0) for case in cases]
+        atoms = {atom for p in moving for atom in p.atoms()}
+        if len(atoms) == 1 and all(len(p.terms) == 1 and len(next(iter(p.terms))) == 1 for p in moving):
+            if (atom := atoms.pop()).op == "at":
+                ranges[atom] = [(p - c.args[0]) * (1 / p.terms[atom,]) for p, c in zip(moving, cases, strict=True) if c]
+    return ranges
+
+
+def _identical_pairs(ctx: Context, at: Outcome) -> Iterator[tuple[Node, Poly]]:
+    """Both orders of each pair with the same distribution function, where the first is an atom."""
+    for universal in list(ctx.universals):
+        var, body = universal.formula.args[0].args
+        if not var.integer and body.op == "eq" and len(body.args[0].terms) == 2:
+            level = ctx.session.fresh()
+            means = list(closed_nodes(o.apply(universal.formula.args[0], as_poly(level)), "E"))
+            events = [o.apply(mean.args[0], as_poly(at.var)).atom for mean in means]
+            if len(events) == 2 and all(e and e.op == "indicator" and e.args[0].op == "ge" for e in events):
+                gaps = [event.args[0].args[0] for event in events if event]
+                sides = [as_poly(level) - gap * (1 / gap.terms[level,]) for gap in gaps if (level,) in gap.terms]
+                for first, second in (sides, sides[::-1]) if len(sides) == 2 else ():
+                    if first.atom:
+                        yield first.atom, second

@@ -1,0 +1,199 @@
+"""Reasoning at one outcome, where events of probability 1 may be taken to hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
+from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
+from derive.prover.context import LINEAR, Context, for_all
+from derive.prover.instances import instantiate_at, range_of, settle
+from derive.prover.structure import nodes_in
+
+MAX_INDICATORS = 4
+
+
+class Outcome(NamedTuple):
+    """`ctx` assumes `usual`, an event about the outcome `var`, and `null` says that its negation has probability 0."""
+
+    ctx: Context
+    var: Node
+    usual: Node = TRUE
+    null: Fact = TRUTH
+
+    def mean(self, p: Poly) -> Poly:
+        return o.expectation(o.function(self.var, p))
+
+    def chance(self, event: Node) -> Poly:
+        return self.mean(o.indicator(event))
+
+    def variable(self, p: Poly) -> Node:
+        return o.function(self.var, p)
+
+    def is_sure(self, fact: Fact) -> bool:
+        return not any(self.var in hypothesis.free for hypothesis in fact.hypotheses)
+
+
+def any_outcome(ctx: Context) -> Outcome:
+    return Outcome(*ctx.at_any_outcome())
+
+
+def usual_outcome(ctx: Context) -> Outcome:
+    if (key := "usual outcome") not in ctx.memo:
+        ctx.memo[key] = plain = any_outcome(ctx)
+        ctx.memo[key] = ctx.session.once(key, _usual_outcome, ctx, plain) or plain
+    return ctx.memo[key]
+
+
+def _usual_outcome(ctx: Context, plain: Outcome) -> Outcome | None:
+    events = dict(_null_events(ctx, plain))
+    if not events or not (null := _together(ctx, plain, events)):
+        return None
+    usual = both(*events)
+    return Outcome(plain.ctx.assuming(usual), plain.var, usual, null)
+
+
+def mean_of_sure(ctx: Context, at: Outcome, p: Poly, fact: Fact | None) -> Fact | None:
+    """From p >= 0, or p == 0, at every outcome: the same of its mean."""
+    if fact is None:
+        return None
+    name = "mean_zero" if fact.formula is eq(p) else "mean_nonnegative"
+    instance = ctx.instance(name, X=at.variable(p))
+    return with_proofs(ctx, instance, generalize(at.var, fact))
+
+
+def with_proofs(ctx: Context, instance: Fact | None, *proofs: Fact | None, effort: int = LINEAR) -> Fact | None:
+    """The conclusion of a rule, from proofs of some of its premises. The context must prove the others."""
+    if instance is None or None in proofs:
+        return None
+    given: dict[Node, Any] = {proof.formula: proof for proof in proofs if proof}
+    for premise in sorted(instance.hypotheses - given.keys(), key=lambda premise: (premise.height, premise.key)):
+        if not (proof := ctx.prove(premise, effort)):
+            return None
+        given[premise] = proof
+    return cut(instance, *given.values())
+
+
+def almost_surely(ctx: Context, at: Outcome, fact: Fact | None) -> Fact | None:
+    """From a fact at the usual outcome: that its negation has probability 0."""
+    if fact is None:
+        return None
+    miss, plain = o.indicator(negate(fact.formula)), at._replace(ctx=ctx.at_any_outcome()[0])
+    inner = plain.ctx.child()
+    inner.add(discharge(at.usual, cut(fact, *split(assume(at.usual)))))
+    room = o.indicator(negate(at.usual)) - miss
+    return _vanishing(ctx, plain, miss, mean_of_sure(ctx, at, room, inner.prove(ge(room), LINEAR)), at.null)
+
+
+def _vanishing(ctx: Context, at: Outcome, p: Poly, *facts: Fact | None) -> Fact | None:
+    """That the mean of p, which is nonnegative, is 0, from facts that bound it by 0."""
+    known = ctx.child()
+    for fact in (*facts, mean_of_sure(ctx, at, p, at.ctx.prove(ge(p), LINEAR))):
+        known.add(fact)
+    return known.entails(eq(at.mean(p)))
+
+
+def _together(ctx: Context, at: Outcome, events: dict[Node, Fact]) -> Fact | None:
+    if len(events) == 1:
+        return next(iter(events.values()))
+    miss = o.indicator(negate(both(*events)))
+    room = linear((1, o.indicator(negate(event))) for event in events) - miss
+    return _vanishing(ctx, at, miss, mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), LINEAR)), *events.values())
+
+
+def _is_chance(atom: Node) -> bool:
+    return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
+
+
+def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
+    """Events of probability 1, each with the fact that its negation has probability 0."""
+    settle(ctx)
+    equations = [fact.formula.args[0] for fact in ctx.comparisons if fact.hypotheses and _fixes_a_chance(fact.formula)]
+    values: dict[Poly, list[Poly]] = {}
+    misses = []
+    for p in (p for p in equations if about is None or about in p.free):
+        body = linear((c, o.apply(m[0].args[0], as_poly(at.var)) if m else ONE) for m, c in p.terms.items())
+        misses += [body, -body]
+        event, *others = body.atoms()
+        if not others and event.args[0].op == "eq":
+            gap = event.args[0].args[0]
+            random_part = Poly({m: c for m, c in gap.terms.items() if any(at.var in atom.free for atom in m)})
+            values.setdefault(o.primitive(random_part)[1], []).append(as_poly(event))
+    misses += [1 - linear((1, p) for p in dict.fromkeys(group)) for group in values.values() if len(group) > 1]
+    for miss in dict.fromkeys(misses):
+        if (event := _where_zero(miss)) and ctx.entails(ge(-at.mean(miss))):
+            unusual = o.indicator(negate(event))
+            bound = mean_of_sure(ctx, at, miss - unusual, at.ctx.prove(ge(miss - unusual), LINEAR))
+            if bound and (null := _vanishing(ctx, at, unusual, bound)):
+                yield event, null
+    for universal in list(ctx.universals):
+        if any(map(_fixes_a_chance, nodes_in(universal.formula))) and (
+            about is None or about in universal.formula.free
+        ):
+            yield from _null_throughout(ctx, at, universal)
+
+
+def _fixes_a_chance(formula: Node) -> bool:
+    if formula.op not in ("eq", "ge"):
+        return False
+    p = formula.args[0]
+    return (formula.op == "eq" or p.terms.get((), 0) <= 0) and all(
+        len(m) == 1 and _is_chance(m[0]) for m in p.terms if m
+    )
+
+
+def _where_zero(miss: Poly) -> Node | None:
+    """The event on which a polynomial in indicators is 0, unless it can be negative with only one of them true."""
+    atoms, cases = miss.atoms(), []
+    for truths in product((0, 1), repeat=len(atoms)) if len(atoms) <= MAX_INDICATORS else ():
+        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
+        value = sum(c for monomial, c in miss.terms.items() if true.issuperset(monomial))
+        if value < 0 and len(true) < 2:
+            return None
+        if value == 0:
+            exclusive = all(atom.args[0].op == "eq" for atom in atoms) and true
+            cases.append(both(*[a.args[0] if a in true else TRUE if exclusive else negate(a.args[0]) for a in atoms]))
+    return either(*cases) if cases else None
+
+
+def _null_throughout(ctx: Context, at: Outcome, universal: Fact) -> Iterator[tuple[Node, Fact]]:
+    if not (ends := range_of(universal.formula)):
+        return
+    inner, var = ctx.for_each(*ends)
+    instantiate_at(inner, universal, as_poly(var))
+    here = any_outcome(inner)
+    for event, null in _null_events(inner, here, var):
+        miss = o.function(var, here.variable(o.indicator(negate(event))))
+        always = o.forall(var, either(negate(within(as_poly(var), *ends)), event))
+        always = o.substitute(always, {here.var: as_poly(at.var)})
+        instance = ctx.instance("null_union", a=ends[0], b=ends[1], Z=miss)
+        union = with_proofs(ctx, instance, for_all(var, *ends, null))
+        unusual = o.indicator(negate(always))
+        room = o.summation(*ends, o.function(var, o.apply(miss, as_poly(var), as_poly(at.var)))) - unusual
+        bound = mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), 3))
+        if union and bound and (fact := _vanishing(ctx, at, unusual, bound, union)):
+            yield always, fact
+
+
+def rewritten(ctx: Context, term: Any, var: Node, change: Callable[[Node], Poly | None]) -> Any:
+    """The term, with `change` applied to the outermost atoms that hold the variable and for which it has a value."""
+    if var not in term.free:
+        return term
+    if isinstance(term, Poly):
+        return linear(
+            (c, o.product(as_poly(rewritten(ctx, atom, var, change)) for atom in m)) for m, c in term.terms.items()
+        )
+    if (changed := change(term)) is not None or term is var:
+        return as_poly(term) if changed is None else changed
+    if term.op == "function":
+        inner = ctx.session.fresh(term.args[0].integer)
+        return o.function(inner, rewritten(ctx, o.apply(term, as_poly(inner)), var, change))
+    return o.BUILD[term.op](*[rewritten(ctx, arg, var, change) for arg in term.args])
+
+
+def varying_part(p: Poly, var: Node) -> Poly:
+    return Poly({monomial: c for monomial, c in p.terms.items() if any(var in atom.free for atom in monomial)})

@@ -1,0 +1,138 @@
+"""Bounds on a random quantity that do not depend on the outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+from derive.kernel import Fact
+from derive.kernel import operators as o
+from derive.kernel.formulas import disjuncts, ge
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.context import LINEAR, Context, for_all
+from derive.prover.instances import settle
+from derive.prover.probability.outcomes import varying_part, with_proofs
+from derive.prover.structure import poly_of
+
+Bound = tuple[Poly, Fact]
+
+
+def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
+    """Fixed values that the context compares p with, and then those that it compares anything with."""
+    formulas = [fact.formula for fact in ctx.comparisons]
+    formulas += [part for clause in ctx.clauses for part in disjuncts(clause.formula) if part.op == "eq"]
+    lead, others = next(iter(p.terms)), []
+    for q in (formula.args[0] for formula in formulas if var in formula.free):
+        moving = varying_part(q, var)
+        if lead in moving.terms and moving == p * (scale := moving.terms[lead] / p.terms[lead]):
+            yield (moving - q) * (1 / scale)
+        elif len(moving.terms) == 1 and len(monomial := next(iter(moving.terms))) == 1:
+            level = (moving - q) * (1 / moving.terms[monomial])
+            if monomial[0].op == "abs" and lead in (u := monomial[0].args[0]).terms:
+                yield from (
+                    (varying_part(u, var) - u + side) * (p.terms[lead] / u.terms[lead]) for side in (level, -level)
+                )
+            others += [level]
+        elif moving.terms.keys() == {lead + lead} and (level := (moving - q) * (1 / moving.terms[lead + lead])) == ONE:
+            others += [ONE, -ONE]
+    yield from others[:6]
+
+
+def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    """(b, the fact b - p >= 0), for the least b in sight."""
+    if (key := ("upper bound", p)) not in ctx.memo:
+        ctx.memo[key] = _upper_bound(ctx, var, p)
+    return ctx.memo[key]
+
+
+def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    ctx.mention(p)
+    settle(ctx)
+    moving = varying_part(p, var)
+    levels = [level + p - moving for level in dict.fromkeys(_levels(ctx, var, moving))] if moving.terms else [p]
+    if len(moving.terms) > 1:
+        parts = [upper_bound(ctx, var, poly_of(monomial) * c) for monomial, c in moving.terms.items()]
+        levels += [reduce(Poly.__add__, [part[0] for part in parts if part], p - moving)] if all(parts) else []
+    best = None
+    for level in levels:
+        if (best is None or ctx.prove(ge(best[0] - level))) and (fact := ctx.prove(ge(level - p), LINEAR)):
+            best = level, fact
+    if best or len(moving.terms) != 1 or p != moving or (len(p.atoms()) == 1 and p.atoms()[0].op == "at"):
+        return best
+    for level in (ZERO, *(size[:1] if (size := magnitude(ctx, var, p)) else ())):
+        if size:
+            ctx.add(size[1])
+        if fact := ctx.prove(ge(level - p), LINEAR):
+            return level, fact
+    return None
+
+
+def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    """(b, the fact b - abs(p) >= 0), for some b."""
+    if (key := ("magnitude", p)) not in ctx.memo:
+        ctx.memo[key] = None
+        ctx.memo[key] = _magnitude(ctx, var, p)
+    return ctx.memo[key]
+
+
+def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    if var not in p.free:
+        return _bounded(ctx, o.absolute(p), p)
+    (monomial, c), *others = p.terms.items()
+    if others or c != 1 or len(monomial) > 1:
+        x = poly_of(monomial) * c if others else as_poly(c) if c != 1 else as_poly(monomial[0])
+        y = p - x if others else poly_of(monomial if c != 1 else monomial[1:])
+        if not (first := magnitude(ctx, var, x)) or not (second := magnitude(ctx, var, y)):
+            return _between(ctx, var, p) if others else None
+        name, bound = ("sum", first[0] + second[0]) if others else ("product", first[0] * second[0])
+        instance = ctx.instance(f"magnitude_of_{name}", x=x, y=y, u=first[0], v=second[0])
+        return (fact := with_proofs(ctx, instance, first[1], second[1])) and (bound, fact)
+    atom = monomial[0]
+    if atom.op == "exp" and (inside := upper_bound(ctx, var, atom.args[0]) or _above(ctx, var, atom.args[0])):
+        return _bounded(
+            ctx,
+            o.exp(inside[0]),
+            p,
+            with_proofs(ctx, ctx.instance("exp_monotone", x=atom.args[0], y=inside[0]), inside[1]),
+        )
+    if atom.op in ("abs", "sqrt", "max", "floor"):
+        sizes = [magnitude(ctx, var, argument) for argument in atom.args]
+        if all(sizes):
+            facts: list[Fact | None] = [size[1] for size in sizes if size]
+            facts += [ctx.rule("sqrt_below_magnitude", x=atom.args[0])] if atom.op == "sqrt" else []
+            bound = reduce(Poly.__add__, [size[0] for size in sizes if size], ZERO if atom.op == "abs" else ONE)
+            return _bounded(ctx, bound, p, *facts)
+    if atom.op == "sum" and var not in atom.args[0].free | atom.args[1].free:
+        lo, hi, f = atom.args
+        inner, index = ctx.for_each(lo, hi)
+        if size := magnitude(inner, var, o.apply(f, as_poly(index))):
+            g = o.function(index, size[0])
+            fact = with_proofs(
+                ctx, ctx.instance("magnitude_of_total", a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1])
+            )
+            return fact and (o.summation(lo, hi, g), fact)
+    return _between(ctx, var, p)
+
+
+def _above(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    if not (size := magnitude(ctx, var, p)):
+        return None
+    known = ctx.child()
+    known.add(size[1])
+    return (fact := known.prove(ge(size[0] - p), LINEAR)) and (size[0], fact)
+
+
+def _between(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    if not (above := upper_bound(ctx, var, p)) or not (below := upper_bound(ctx, var, -p)):
+        return None
+    bound = o.maximum(above[0], below[0])
+    return (
+        fact := with_proofs(ctx, ctx.instance("magnitude_between", x=p, u=above[0], v=below[0]), above[1], below[1])
+    ) and (bound, fact)
+
+
+def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Bound | None:
+    known = ctx.child() if facts else ctx
+    for fact in facts:
+        known.add(fact)
+    return (proof := known.prove(ge(bound - o.absolute(p)), LINEAR)) and (bound, proof)
