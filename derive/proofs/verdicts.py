@@ -55,7 +55,7 @@ def _cited(theorem: Theorem, budget: Budget) -> Result:
 
 def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
     statement = theorem.statement
-    walk = Walk(Scope(statement, solver=not budget.certified), budget, {}, theorem.implicit)
+    walk = Walk(Scope(statement, not budget.certified, theorem.implicit), budget)
     walk.run(theorem.definitions)
     steps, shown = walk.conclude(theorem.written.claim, theorem.proof)
     steps[-1] = replace(steps[-1], source=theorem.source)

@@ -15,6 +15,7 @@ from derive.proofs.result import Result, gravest
 from derive.proofs.source import at
 from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use
 from derive.prover import Scope, Shown
+from derive.prover.inferences import apply_theorem, induct, join_links
 from derive.terms import INT, REAL, TRUE, ZERO, Bind, Statement, Sym, Term, conjunction, op, substitute
 from derive.terms.variables import Replacement
 
@@ -24,19 +25,22 @@ Outcome = tuple[Result, Shown]
 class Walk:
     """One block of a proof. Its results hold terms as they were written; its scope sees definitions expanded."""
 
-    def __init__(self, scope: Scope, budget: Budget, definitions: Mapping[Sym, Replacement], always: Iterable[str]):
-        self.scope, self.budget, self.definitions = scope, budget, dict(definitions)
-        # What any step may use, whatever its `by`: the facts that their author gave no name.
-        self.always = list(always)
+    def __init__(
+        self,
+        scope: Scope,
+        budget: Budget,
+    ) -> None:
+        self.scope, self.budget = scope, budget
+        self.definitions: dict[Sym, Replacement] = {}
         self.labels: dict[str, None] = {}
         self.last: Outcome | None = None
 
     def inner(self, variables: Iterable[Sym] = (), given: Mapping[str, Term] | None = None) -> Walk:
         assumptions = {name: self.expand(term) for name, term in (given or {}).items()}
         inner = copy(self)
-        inner.scope, inner.last = self.scope.enter(variables, assumptions), None
+        unnamed = [name for name, term in (given or {}).items() if name == str(term)]
+        inner.scope, inner.last = self.scope.enter(variables, assumptions, unnamed), None
         inner.definitions, inner.labels = dict(self.definitions), dict(self.labels)
-        inner.always = [*self.always, *(name for name, term in (given or {}).items() if name == str(term))]
         return inner
 
     def expand(self, term: Term) -> Term:
@@ -60,15 +64,12 @@ class Walk:
             result, shown = _RULES[type(step)](self, step)
         return replace(result, step=step, source=step.source, name=step.name, seconds=perf_counter() - start), shown
 
-    def know(self, step: Step, shown: Shown) -> str:
+    def know(self, step: Step, shown: Shown) -> None:
         label = step.name or (step.theorem.name if isinstance(step, Use) else f"line {step.source.line}")
-        if not step.name:
-            if label in self.labels or label in self.scope.statement.given:
-                label = f"{label} (step {len(self.labels) + 1})"
-            self.always.append(label)
+        if not step.name and self.scope.ledger.has(label):
+            label = f"{label} (step {len(self.labels) + 1})"
         self.labels[label] = None
-        self.scope.know(label, shown)
-        return label
+        self.scope.know(label, shown, free=not step.name)
 
     def settle(self, claim: Term, stages: Iterator[Shown | None], refutable: Term | None = None) -> Outcome:
         """Race the stages against the refuter, which is set on the claim unless it is given another target."""
@@ -93,7 +94,7 @@ class Walk:
 
         def stages() -> Iterator[Shown | None]:
             if by is not None and (names or not uses):
-                yield from walk.scope.attempts(meaning, {*names, *walk.always})
+                yield from walk.scope.attempts(meaning, names)
                 excused.append(True)
             yield from walk.scope.attempts(meaning)
 
@@ -122,7 +123,7 @@ class Walk:
         meaning, unaided = self.expand(claim), []
 
         def stages() -> Iterator[Shown | None]:
-            yield from self.scope.attempts(meaning, {*self.labels, *self.always})
+            yield from self.scope.attempts(meaning, self.labels)
             unaided.append(True)
             yield from self.scope.attempts(meaning)
 
@@ -136,7 +137,7 @@ class Walk:
 
     def chain(self, step: Chain) -> Outcome:
         results, shown = zip(*map(self.take, step.links), strict=True)
-        return _block(step.claim, results), self.scope.link(shown)
+        return _block(step.claim, results), join_links(self.scope, shown)
 
     def have(self, step: Have) -> Outcome:
         if not step.steps:
@@ -184,8 +185,8 @@ class Walk:
         in_range = op("ge", n, step.start)
         later = self.inner([n], {str(in_range): in_range, INDUCTION_HYPOTHESIS: step.claim})
         step_results, following = later.conclude(substitute(step.claim, {n: successor(n)}), step.step)
-        general = self.scope.induction(
-            n, start, self.expand(step.claim), first.scope.leave(base), later.scope.leave(following)
+        general = induct(
+            self.scope, n, start, self.expand(step.claim), first.scope.leave(base), later.scope.leave(following)
         )
         halves = [_block(results[-1].claim, results) for results in (base_results, step_results)]
         named = [replace(half, name=name) for half, name in zip(halves, ("base", "step"), strict=True)]
@@ -204,7 +205,7 @@ class Walk:
             return Result("unknown", claim, message=message), self.scope.suppose(meaning)
 
         def stages() -> Iterator[Shown | None]:
-            yield self.scope.use(certificate, values)
+            yield apply_theorem(self.scope, certificate, values)
 
         needs = conjunction(*(substitute(theorem.statement.given[name], values) for name in certificate.used))
         result, shown = self.settle(claim, stages(), needs)

@@ -1,6 +1,7 @@
 """The search for proofs. It is not trusted: whatever it finds, the kernel has checked.
 
 scope          a place in a written proof; the interface of this package
+ledger         the named formulas of a scope; `inferences` has the steps that combine them
 goals          takes a formula apart, and tries the methods on each comparison, cheap ones first
 context        the facts at hand, with a budget (session) and a linear solver (simplex)
 instances      axioms and quantified facts, at the terms that occur

@@ -79,11 +79,13 @@ class _Writer:
             return [self.of(a) if k == 1 else op("pow", self.of(a), num(k)) for a, k in counts.items()]
 
         size = Fraction(int(abs(coefficient.numerator)), int(coefficient.denominator))
-        top = [num(size.numerator)] * (size.numerator != 1) + powers([a for a in monomial if a.op != "inverse"])
-        bottom = [num(size.denominator)] * (size.denominator != 1)
+        top: list[Term] = [num(size.numerator)] * (size.numerator != 1) + powers(
+            [a for a in monomial if a.op != "inverse"]
+        )
+        bottom: list[Term] = [num(size.denominator)] * (size.denominator != 1)
         bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])
-        term = _joined("mul", top, ONE)  # type: ignore[arg-type]
-        term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term  # type: ignore[arg-type]
+        term = _joined("mul", top, ONE)
+        term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term
         return op("neg", term) if coefficient < 0 else term
 
     def bind(self, name: str, lo: Term | None, hi: Term | None, condition: Node | None, f: Node) -> Term:
