@@ -52,6 +52,10 @@ class Context:
         self.session.spend(1 + len(self.known) // 40)
         return other
 
+    def emptied(self) -> Context:
+        """A context of the same proof that knows nothing."""
+        return Context(self.session, self._prover, self._library)
+
     def assuming(self, *formulas: Node) -> Context:
         """A child that also holds these. What it proves has them as hypotheses, until they are discharged."""
         other = self.child()

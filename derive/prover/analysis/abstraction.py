@@ -1,0 +1,161 @@
+"""From a goal in a context to a region, and back.
+
+Whatever is not an elementary function, such as X(ω) or a sum, becomes a real variable. The hypotheses on the goal's own
+variables are taken first, and further ones only while some point still breaks the goal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact, assume, cut, discharge, instantiate, resolve
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, ge, gt, negate
+from derive.kernel.nodes import ONE, Node, Poly, as_poly, variable
+from derive.prover.analysis.region import Atlas, Region
+from derive.prover.analysis.search import show
+from derive.prover.analysis.shapes import leaves, outer_atoms, put, transcendentals
+from derive.prover.context import Context
+from derive.prover.instances import settle
+from derive.prover.normal_forms import simplified_fact
+
+MAX_VARIABLES, MAX_HYPOTHESES, MAX_RINGS, MAX_SIZE = 12, 30, 4, 400
+
+
+def by_analysis(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal with an exponential, a logarithm or a power of something that is not constant."""
+    p = goal.args[0]
+    return _through_regions(ctx, goal) if transcendentals(p) else None
+
+
+def by_analytic_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal with none, if a hypothesis that is linked to it has one."""
+    if transcendentals(goal.args[0]) or not any(atom.op in ("exp", "log", "power") and atom.free for atom in ctx.atoms):
+        return None
+    return _through_regions(ctx, goal)
+
+
+def _through_regions(ctx: Context, goal: Node) -> Fact | None:
+    if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
+        return None
+    if "atlas" not in ctx.session.memo:
+        ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
+    atlas: Atlas = ctx.session.memo["atlas"]
+    for names, facts in _rings(ctx, goal.args[0]):
+        if not any(transcendentals(f.args[0]) for f in (goal, *(fact.formula for fact in facts))):
+            continue
+        values = {atom: as_poly(variable("#real", serial=k)) for k, atom in enumerate(names, 1)}
+        given = {_abstracted(fact.formula, values): fact for fact in facts}
+        claim = _abstracted(goal, values)
+        if claim.op != goal.op or FALSE in given:
+            return None
+        whole = atlas.region(given)
+        if (claim.op == "eq" and whole.signs(claim.args[0]) - {0}) or not whole.plausible(claim.args[0]):
+            continue
+        region = _essential(whole)
+        if fact := region.prove(claim) or _contrapositive(region, claim):
+            fact = instantiate(fact, {value.atoms()[0]: as_poly(atom) for atom, value in values.items()})
+            fact = ctx.establish(fact) if not fact.hypotheses <= {f.formula for f in facts} else cut(fact, *facts)
+            return fact if fact and fact.formula is goal else None
+    return None
+
+
+def _abstracted(formula: Node, values: dict[Node, Poly]) -> Node:
+    return o.BUILD[formula.op](put(formula.args[0], values))
+
+
+def _rings(ctx: Context, p: Poly) -> Iterator[tuple[list[Node], list[Fact]]]:
+    """Growing sets of variables, each with the hypotheses that are about those alone."""
+    settle(ctx)
+    names = dict.fromkeys(leaves(p))
+    if len(p.terms) > MAX_SIZE:
+        return
+    comparisons = [(fact, leaves(fact.formula.args[0])) for fact in _comparisons(ctx)]
+    ctx.session.spend(len(comparisons) // 2)
+    for _ in range(MAX_RINGS):
+        if len(names) > MAX_VARIABLES:
+            return
+        facts = [fact for fact, own in comparisons if own and all(atom in names for atom in own)]
+        facts += [fact for atom in names for fact in _range(ctx, as_poly(atom))]
+        yield list(names), _plain(ctx, facts, p)
+        more = [
+            atom for _, own in comparisons if any(atom in names for atom in own) for atom in own if atom not in names
+        ]
+        if not more:
+            return
+        names.update(dict.fromkeys(more))
+
+
+def _comparisons(ctx: Context) -> list[Fact]:
+    """The comparisons in normal form, without the signs and normal forms that the prover has added itself."""
+    found = []
+    for formula, fact in list(ctx.known.items()):
+        if formula.op in COMPARISONS and ("not a definition", formula) not in ctx.done:
+            monomials = [m for m in formula.args[0].terms if m]
+            derived_sign = formula not in fact.hypotheses and len(monomials) == 1
+            if derived_sign and (len(monomials[0]) > 1 or not fact.hypotheses):
+                continue
+            fact = fact if formula.op == "ne" else simplified_fact(ctx, fact)
+            found += [fact] if fact.formula.op in COMPARISONS else []
+    return found
+
+
+def _range(ctx: Context, p: Poly) -> Iterator[Fact]:
+    """How p stands to 0 and 1, where that is evident."""
+    for options in ((ge(p - ONE), gt(p), ge(p)), (gt(-p), ge(-p), gt(ONE - p), ge(ONE - p))):
+        if fact := next(filter(None, map(ctx.prove, options)), None):
+            yield fact
+
+
+def _plain(ctx: Context, facts: list[Fact], p: Poly) -> list[Fact]:
+    """The facts, with an upper bound on abs or max taken apart, and with what makes p defined."""
+    found, waiting = {}, list(facts)
+    for atom in outer_atoms(p):
+        if atom.op in _DOMAINS and atom.free and (fact := ctx.prove(o.BUILD[_DOMAINS[atom.op]](atom.args[0]))):
+            waiting.append(fact)
+    for fact in waiting:
+        if parts := _taken_apart(ctx, fact.formula):
+            waiting += parts
+        elif fact.formula is not TRUE:
+            found.setdefault(fact.formula, fact)
+    return sorted(found.values(), key=lambda fact: size_of(fact.formula))[:MAX_HYPOTHESES]
+
+
+_DOMAINS = {"log": "gt", "sqrt": "ge", "inverse": "ne"}
+
+
+def size_of(formula: Node) -> tuple:
+    p = formula.args[0]
+    return len(outer_atoms(p)), formula.op == "ne", sum(map(len, p.terms)), p.terms.get((), 0), formula.op != "gt"
+
+
+def _taken_apart(ctx: Context, formula: Node) -> list[Fact] | None:
+    for monomial, c in formula.args[0].terms.items() if formula.op in ("ge", "gt") else ():
+        if c < 0 and len(monomial) == 1 and (atom := monomial[0]).op in ("abs", "max"):
+            options = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+            rest = formula.args[0] - as_poly(atom) * c
+            parts = [ctx.prove(o.BUILD[formula.op](rest + option * c)) for option in options]
+            return [part for part in parts if part] if all(parts) else None
+    return None
+
+
+def _essential(whole: Region) -> Region:
+    """The region without the hypotheses that plainly follow from simpler ones."""
+    if "essential" not in whole.memo:
+        ctx, kept = whole.atlas.empty.child(), []
+        for h in whole.hypotheses:
+            if not ctx.prove(h):
+                kept.append(h)
+                ctx = ctx.assuming(h)
+        whole.memo["essential"] = whole.atlas.region(kept)
+    return whole.memo["essential"]
+
+
+def _contrapositive(region: Region, claim: Node) -> Fact | None:
+    """Where the claim fails, so does a hypothesis."""
+    for h in reversed(region.hypotheses) if claim.op != "eq" else ():
+        if h.op in ("ge", "gt") and transcendentals(h.args[0]) and not h.free.isdisjoint(claim.free):
+            denied = region.atlas.region([*(other for other in region.hypotheses if other is not h), negate(claim)])
+            if fact := denied.prove(negate(h)):
+                return discharge(negate(claim), resolve(assume(h), fact))
+    return None

@@ -1,0 +1,124 @@
+"""Terms at sample points, in floating point. This only steers the search: it drops the steps that cannot work."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from random import Random
+
+from derive.kernel.nodes import Monomial, Node, Poly
+from derive.prover.analysis.shapes import line
+
+Point = dict[Node, float]  # The variables, and the atoms that have been evaluated so far.
+NOISE = 1e-11
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "exp": lambda x: math.exp(x) if x > -700 else math.nan,
+    "log": lambda x: 0.0 if abs(x - 1) < NOISE else math.log(x),
+    "inverse": lambda x: 1 / x,
+    "sqrt": math.sqrt,
+    "abs": abs,
+    "max": max,
+    "power": math.pow,
+    "pi": lambda: math.pi,
+}
+
+
+@lru_cache(maxsize=20_000)
+def _rounded(p: Poly) -> tuple[tuple[float, Monomial], ...]:
+    return tuple((float(c) if abs(c) < 1e300 else math.nan, monomial) for monomial, c in p.terms.items())
+
+
+def _value(terms: tuple[tuple[float, Monomial], ...], point: Point) -> float:
+    total = magnitude = 0.0
+    for term, monomial in terms:
+        for atom in monomial:
+            if (factor := point.get(atom)) is None:
+                try:
+                    factor = _FUNCTIONS[atom.op](*[value(argument, point) for argument in atom.args])
+                except (ValueError, ArithmeticError):
+                    factor = math.nan
+                point[atom] = factor
+            term *= factor
+        total += term
+        magnitude += abs(term)
+    return math.nan if magnitude == math.inf else 0.0 if abs(total) <= NOISE * magnitude else total
+
+
+def value(p: Poly, point: Point) -> float:
+    """Exactly 0 where the terms cancel but for rounding, and nan where there is no value or it is out of range."""
+    return _value(_rounded(p), point)
+
+
+def values(p: Poly, points: Iterable[Point]) -> Iterable[float]:
+    terms = _rounded(p)
+    return (_value(terms, point) for point in points)
+
+
+def moved(point: Point, x: Node, to: float) -> Point:
+    return {atom: v for atom, v in point.items() if x not in atom.free} | {x: to}
+
+
+def meets(formula: Node, point: Point) -> bool:
+    if formula.op in ("and", "or"):
+        return (all if formula.op == "and" else any)(meets(part, point) for part in formula.args)
+    v = value(formula.args[0], point)
+    return (
+        v >= 0 if formula.op == "ge" else v > 0 if formula.op == "gt" else v == 0 if formula.op == "eq" else abs(v) > 0
+    )
+
+
+def samples(formulas: Sequence[Node], names: Sequence[Node], count: int) -> Iterable[Point]:
+    """Up to `count` points that meet the formulas, the same on every run. Many lie close to a boundary."""
+    random, order, found = Random(len(formulas)), list(names), 0
+    plan = _plan(formulas, order)
+    for attempt in range(4 * count):
+        if point := _draw(plan, random):
+            yield point
+            if (found := found + 1) == count:
+                return
+        elif attempt > 24 and not found:
+            return
+        elif len(order) > 1:
+            random.shuffle(order)
+            plan = _plan(formulas, order)
+
+
+_Plan = list[tuple[Node, list[Node], list[tuple[bool, Poly, Poly]]]]
+
+
+def _plan(formulas: Sequence[Node], order: list[Node]) -> _Plan:
+    """For each variable: the formulas that it is the last of, and those of them that are linear in it."""
+    plan: _Plan = []
+    for k, x in enumerate(order):
+        due = [f for f in formulas if x in f.free and f.free.isdisjoint(order[k + 1 :])]
+        lines = [(f.op == "eq", *found) for f in due if f.op in ("ge", "gt", "eq") and (found := line(f.args[0], x))]
+        plan.append((x, due, lines))
+    return plan
+
+
+def _draw(plan: _Plan, random: Random) -> Point | None:
+    point: Point = {}
+    for x, due, lines in plan:
+        lo, hi = -math.inf, math.inf
+        for exact, slope, rest in lines:
+            if abs(rate := value(slope, point)) > 0:
+                root = -value(rest, point) / rate
+                lo, hi = max(lo, root) if exact or rate > 0 else lo, min(hi, root) if exact or rate < 0 else hi
+        for _ in range(1 if len(due) == len(lines) else 8):
+            trial = point | {x: _between(lo, hi, random)}
+            if all(meets(formula, trial) for formula in due):
+                point = trial
+                break
+        else:
+            return None
+    return point
+
+
+def _between(lo: float, hi: float, random: Random) -> float:
+    kind, u = random.random(), random.random()
+    if hi - lo < math.inf:
+        share = u if kind < 0.6 else 10 ** (-1 - 2 * u)
+        return lo + (hi - lo) * share if kind < 0.8 else hi - (hi - lo) * share
+    distance = 3 * u if kind < 0.5 else 10 ** (4 * u - 2.3)
+    return lo + distance if lo > -math.inf else hi - distance if hi < math.inf else random.choice((distance, -distance))

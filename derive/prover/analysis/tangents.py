@@ -1,0 +1,68 @@
+"""Removing a logarithm or an exponential by its tangent, and leaving out a part that is nonnegative by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from derive.kernel import Fact
+from derive.kernel import operators as o
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.analysis.region import Attempt, Goal, Region
+from derive.prover.analysis.shapes import by_exponent, line, transcendentals
+from derive.prover.signs import Positive, times
+from derive.prover.simplex import follows
+
+MAX_ATOMS, MAX_ATTEMPTS = 6, 3
+
+
+def by_parts(region: Region, goal: Goal) -> Iterator[Attempt]:
+    parts = [coefficient * o.exp(u) for u, coefficient in by_exponent(goal.p).items()]
+    parts += [found[0] * as_poly(a) for a in goal.p.atoms() if a.op == "log" and a.free and (found := line(goal.p, a))]
+    for part in parts:
+        if part != goal.p and transcendentals(part) and region.plausible(part) and region.plausible(goal.p - part):
+            yield partial(_sum_of, region, goal, part)
+            return
+
+
+def _sum_of(region: Region, goal: Goal, part: Poly) -> Fact | None:
+    first = (goal.strict and region.show(Goal(part, True))) or region.show(Goal(part))
+    rest = first and region.show(Goal(goal.p - part, goal.strict and first.formula.op != "gt"))
+    return first and rest and follows(goal.formula, first, rest)
+
+
+def _gaps(p: Poly, atom: Node, sign: int) -> Iterator[tuple[str, Poly, Poly, Poly]]:
+    """(lemma, x, y, the gap that the lemma calls nonnegative), where the gap is `sign` times the atom, and more."""
+    u = atom.args[0]
+    others = [a.args[0] for a in p.atoms() if a.op == atom.op and a is not atom]
+    if atom.op == "log":
+        for v in (ONE, *others):
+            x, y = (u, v) if sign < 0 else (v, u)
+            yield "log_tangent_at", x, y, o.log(y) + x * o.inverse(y) - 1 - o.log(x)
+    elif sign > 0:
+        for v in (ZERO, *others):
+            yield "exp_tangent_at", u, v, o.exp(u) - o.exp(v) * (u - v + 1)
+
+
+def by_tangents(region: Region, goal: Goal) -> Iterator[Attempt]:
+    """At 1 or 0, or at the argument of another such term. Those that leave the fewest such terms come first."""
+    atoms, options = [a for a in goal.p.atoms() if a.op in ("exp", "log") and a.free], []
+    for atom in atoms if len(atoms) <= MAX_ATOMS else ():
+        if (found := line(goal.p, atom)) and len(signs := region.signs(found[0]) - {0}) == 1:
+            sign = signs.pop()
+            for name, x, y, gap in _gaps(goal.p, atom, sign):
+                rest = goal.p - found[0] * sign * gap
+                if region.plausible(rest):
+                    options.append((len(transcendentals(rest)), rest, name, x, y, found[0] * sign, gap))
+    distinct = {option[1]: option for option in sorted(options, key=lambda option: option[0])}
+    for _, _, name, x, y, weight, gap in list(distinct.values())[:MAX_ATTEMPTS]:
+        yield partial(_by_tangent, region, goal, name, x, y, weight, gap)
+
+
+def _by_tangent(region: Region, goal: Goal, name: str, x: Poly, y: Poly, weight: Poly, gap: Poly) -> Fact | None:
+    nonnegative = region.show(Goal(weight))
+    tangent = nonnegative and region.rule(name, x=x, y=y)
+    rest = tangent and region.show(Goal(goal.p - weight * gap, goal.strict))
+    if not (nonnegative and tangent and rest):
+        return None
+    return follows(goal.formula, rest, times(Positive(weight, False, nonnegative), Positive(gap, False, tangent)).fact)
