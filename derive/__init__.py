@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from derive.bounds import *  # noqa: F403
     from derive.proofs import *  # noqa: F403
+    from derive.render.latex import latex  # noqa: F401
     from derive.terms.symbolic import *  # noqa: F403
 
 _HOMES = {
@@ -15,6 +17,8 @@ _HOMES = {
     "derive.proofs": (
         "prove Theorem Result part cited chain have define use obtain for_any suppose on_event cases induction"
     ),
+    "derive.bounds": "minimize maximize solve bound leading_order NoAnswer",
+    "derive.render.latex": "latex",
     "derive.terms.symbolic": (
         "families indices sequences sets random_variables random_families random_indices random_sequences "
         "forall exists sum_over prod_over max_over min_over sup_over inf_over minimizes "

@@ -15,7 +15,7 @@ from derive.bounds.answers import Answer, NoAnswer
 from derive.bounds.constants import LARGEST, Constant, Program
 from derive.bounds.numeric import as_float
 from derive.bounds.questions import Question
-from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, search
 from derive.terms import (
     ONE,
@@ -69,12 +69,15 @@ def bound(
     let: Mapping[str, str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Bound:
-    """The least upper bound that is a sum of multiples of the terms. Raises NoAnswer, with the reason, if there is none."""
+    """The least upper bound that is a sum of multiples of the terms. Raises NoAnswer, saying why, if there is none."""
     using = using if isinstance(using, list | tuple) else [using]
-    if not 0 < len(using) <= MAX_TERMS:
-        raise InputError(f"a bound needs from 1 to {MAX_TERMS} terms to use, not {len(using)}")
-    question = Question.read([expression, *using], given, let, timeout)
+    return best_bound(Question.read([expression, *using], given, let, Budget(timeout)))
+
+
+def best_bound(question: Question) -> Bound:
     target, *terms = question.terms
+    if not 0 < len(terms) <= MAX_TERMS:
+        raise InputError(f"a bound needs from 1 to {MAX_TERMS} terms to use, not {len(terms)}")
     for term in question.terms:
         expect("number", term, "a bound")
     samples = question.samples()

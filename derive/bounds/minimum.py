@@ -21,7 +21,7 @@ from derive.bounds.questions import Question, conjuncts
 from derive.bounds.roots import by_power, roots
 from derive.bounds.space import Space
 from derive.bounds.tidy import size
-from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values
 from derive.terms import ZERO, InputError, Op, Sym, Term, conjunction, op, substitute
 from derive.terms.reader import Expression, Given
@@ -52,7 +52,7 @@ def minimize(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Minimum:
     """The minimum over the values of `over` that meet `given`. Raises NoAnswer, with the reason, if there is none."""
-    return _optimum(Question.read([expression, over], given, let, timeout), sense=1)
+    return least(Question.read([expression, over], given, let, Budget(timeout)))
 
 
 def maximize(
@@ -63,7 +63,15 @@ def maximize(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Minimum:
     """The same for a maximum, such as a Chernoff exponent."""
-    return _optimum(Question.read([expression, over], given, let, timeout), sense=-1)
+    return greatest(Question.read([expression, over], given, let, Budget(timeout)))
+
+
+def least(question: Question) -> Minimum:
+    return _optimum(question, sense=1)
+
+
+def greatest(question: Question) -> Minimum:
+    return _optimum(question, sense=-1)
 
 
 def _optimum(question: Question, sense: int) -> Minimum:

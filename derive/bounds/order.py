@@ -11,7 +11,7 @@ import sympy as sp
 from derive.bounds.answers import NoAnswer
 from derive.bounds.questions import Question
 from derive.bounds.space import Space
-from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs.budget import Budget
 from derive.terms import ONE, ZERO, Sym, Term, free_symbols, op, to_text
 from derive.terms.reader import Expression, Given
 from derive.terms.symbolic import to_sympy
@@ -56,8 +56,11 @@ class Order:
 def leading_order(
     expression: Expression, variable: Expression, given: Given = (), let: Mapping[str, str] | None = None
 ) -> Order:
-    """The dominant term as `variable` tends to infinity. Other names stay fixed, and are positive unless `given` says."""
-    question = Question.read([expression, variable], given, let, DEFAULT_TIMEOUT)
+    """The dominant term as `variable` tends to infinity. Other names are fixed, and positive unless `given` says."""
+    return described(Question.read([expression, variable], given, let, Budget()))
+
+
+def described(question: Question) -> Order:
     term, name = question.terms
     expect("number", term, "a leading order")
     x = question.unknown(name, term)

@@ -9,8 +9,8 @@ from typing import Any
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.space import MissingSign, Space
-from derive.proofs import Result, Theorem, check
-from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs import Budget, Result, Theorem
+from derive.proofs.claims import check_within
 from derive.refuter import Values, holds, instances, judge
 from derive.terms import TRUE, ZERO, InputError, Num, Op, Statement, Sym, Term, free_symbols, op, to_text
 from derive.terms.reader import Expression, Given, Reader, listed
@@ -24,11 +24,11 @@ class Question:
     given: Mapping[str, Term]
     symbols: tuple[Sym, ...]
     originals: tuple[Any, ...]
-    timeout: float = DEFAULT_TIMEOUT
+    budget: Budget
 
     @classmethod
     def read(
-        cls, expressions: Sequence[Expression], given: Given, let: Mapping[str, str] | None, timeout: float
+        cls, expressions: Sequence[Expression], given: Given, let: Mapping[str, str] | None, budget: Budget
     ) -> Question:
         pairs = listed(given)
         reader = Reader(let, [*expressions, *(value for _, value in pairs)])
@@ -39,7 +39,7 @@ class Question:
         )
         statement = reader.statement(mention, given if isinstance(given, Mapping) else [value for _, value in pairs])
         symbols = Statement(TRUE, statement.given, (*free_symbols(*terms), *statement.declared)).symbols
-        return cls(terms, statement.given, symbols, tuple(reader.originals.values()), timeout)
+        return cls(terms, statement.given, symbols, tuple(reader.originals.values()), budget._replace(explain=False))
 
     def unknown(self, term: Term, inside: Term) -> Sym:
         if not isinstance(term, Sym) or term.type.shape or term.type.random:
@@ -80,10 +80,10 @@ class Question:
         return found + [values for values in lessons if judge(self.statement(), values) == "holds"]
 
     def judge(self, theorem: Theorem) -> Result:
-        return theorem.check(timeout=self.timeout)
+        return theorem.check_within(self.budget)
 
     def check(self, claim: Term, share: float = 1) -> Result:
-        return check(self.statement(claim), timeout=self.timeout * share, explain=False)
+        return check_within(self.statement(claim), self.budget._replace(timeout=self.budget.timeout * share))
 
     def implies(self, claim: Term) -> bool:
         """A quick try."""

@@ -12,7 +12,7 @@ from derive.bounds.questions import Question, conjuncts
 from derive.bounds.relaxation import relax
 from derive.bounds.space import Space
 from derive.proofs import have, part
-from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
 from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, op
 from derive.terms.reader import Expression, Given
@@ -57,7 +57,10 @@ def solve(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Solution:
     """The condition on `unknown` under which the relation holds. Raises NoAnswer, with the reason, if none is found."""
-    question = Question.read([relation, unknown], given, let, timeout)
+    return solved(Question.read([relation, unknown], given, let, Budget(timeout)))
+
+
+def solved(question: Question) -> Solution:
     goal, name = question.terms
     x = question.unknown(name, goal)
     return judged(lambda lessons: _Derivation(question, goal, x, lessons).solution())

@@ -19,6 +19,8 @@ COMMANDS = {
     "check": "derive.cli.check",
     "selector": "derive.cli.selector",
     "simulate": "derive.cli.simulate",
+    **dict.fromkeys(("minimize", "maximize", "solve", "bound", "order"), "derive.cli.bounds"),
+    "latex": "derive.cli.latex",
     "list": "derive.cli.library",
     "show": "derive.cli.library",
 }

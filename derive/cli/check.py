@@ -79,7 +79,7 @@ def _sources(target: str) -> Iterator[tuple[str, Path | str]]:
     """Each file or theorem that the argument stands for, with its reader."""
     path = split_target(target)[0] or Path(target)
     if target and path.is_dir():
-        files = list(_files_under(path))
+        files = list(files_under(path))
         if not files:
             raise InputError(f"found nothing to check in {target}: it has no {_kinds()} file")
         yield from ((READERS[file.suffix.lower()], file) for file in files)
@@ -98,7 +98,7 @@ def _kinds() -> str:
     return f"{', '.join(others)} or {last}"
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise error
 

@@ -1,17 +1,14 @@
-"""LaTeX for formulas, theorems and proofs, on amsmath, amssymb and amsthm alone."""
+"""LaTeX for formulas, theorems and proofs, on amsmath, amssymb and amsthm alone.
 
-from __future__ import annotations
+formula, names, indexing, layout   one formula: its notation, its brackets and its line breaks
+declarations, theorem, proof       the sentences around formulas
+page, text                         LaTeX or Markdown markup, and users' words kept as text
+document                           what callers ask for: a formula, a fragment, a document or a notebook cell
+"""
 
-from collections.abc import Mapping
-from typing import Any
-
+from derive.render.latex.document import latex, markdown, standalone_document
 from derive.render.latex.formula import Printer
 from derive.render.latex.layout import plain
 from derive.render.latex.text import escape
-from derive.terms import Term
 
-__all__ = ["Printer", "escape", "latex", "plain"]
-
-
-def latex(thing: Term, *, notation: Mapping[str, Any] | None = None) -> str:
-    return plain(Printer([thing], notation).sentence(thing))
+__all__ = ["Printer", "escape", "latex", "markdown", "plain", "standalone_document"]

@@ -41,7 +41,11 @@ class Page:
         return rf"\emph{{{content}}}"
 
     def theorem(self, heading: str, label: str, body: str) -> str:
-        return f"\\begin{{theorem}}[{heading}]\\label{{thm:{label}}}\\sloppy\n{body}\n\\end{{theorem}}"
+        key = rf"\label{{thm:{label}}}" if label else ""
+        return f"\\begin{{theorem}}[{heading}]{key}\\sloppy\n{body}\n\\end{{theorem}}"
+
+    def remark(self, words: str) -> str:
+        return f"\\begin{{flushleft}}\\small\n{words}\n\\end{{flushleft}}"
 
     def proof(self, heading: str, body: str, complete: bool) -> str:
         start = r"\begin{proof}" + (f"[{heading}]" if heading != "Proof" else "") + r"\sloppy\allowdisplaybreaks"
@@ -96,6 +100,9 @@ class Notebook(Page):
 
     def theorem(self, heading: str, label: str, body: str) -> str:
         return f"**Theorem** ({heading}). {body}"
+
+    def remark(self, words: str) -> str:
+        return words
 
     def proof(self, heading: str, body: str, complete: bool) -> str:
         return f"*{heading}.* {body}{' ∎' * complete}"

@@ -1,0 +1,155 @@
+"""`derive minimize`, `maximize`, `solve`, `bound` and `order`: new bounds, each with its checked theorem."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+
+from derive.cli.answers import Settings, loss
+from derive.cli.options import Expression, certified_option, given_option, json_option, let_option, timeout_option
+from derive.cli.output import OPEN, PROVED, Answer, exit_code, show, use_colour
+from derive.cli.pool import Lost, Pool
+
+_over_option = click.option("--over", required=True, metavar="X", help="The free parameter.")
+_proof_option = click.option("--proof", is_flag=True, help="Also print the theorem and its checked proof.")
+_latex_option = click.option("--latex", "as_latex", is_flag=True, help="Print the theorem as LaTeX.")
+
+
+def _derivation(command: Callable[..., int]) -> click.Command:
+    for option in (
+        given_option,
+        let_option,
+        _proof_option,
+        _latex_option,
+        timeout_option,
+        certified_option,
+        json_option,
+    ):
+        command = option(command)
+    return click.command(cls=Expression)(command)
+
+
+@_derivation
+@click.argument("expression")
+@_over_option
+def minimize(expression: str, over: str, **options: Any) -> int:
+    """Minimise a bound over a free parameter, and prove that it is the minimum.
+
+    \b
+    Examples:
+      derive minimize "a/x + b*x" --over x --given "x > 0" --given "a > 0" --given "b > 0"
+      derive minimize "lam**2*s**2/2 - lam*t" --over lam --given "s > 0"
+    """
+    return _run("minimum:least", [expression, over], **options)
+
+
+@_derivation
+@click.argument("expression")
+@_over_option
+def maximize(expression: str, over: str, **options: Any) -> int:
+    """The same for a maximum, such as a Chernoff exponent.
+
+    \b
+    Example:
+      derive maximize "lam*t - mu*(exp(lam) - 1)" --over lam --given "t > 0" --given "mu > 0"
+    """
+    return _run("minimum:greatest", [expression, over], **options)
+
+
+@_derivation
+@click.argument("relation")
+@click.option("--for", "unknown", required=True, metavar="X", help="The quantity to solve for.")
+def solve(relation: str, unknown: str, **options: Any) -> int:
+    """Solve a bound for one quantity: exactly, or else by a sufficient condition.
+
+    \b
+    Examples:
+      derive solve "2*exp(-2*n*t**2) <= delta" --for n --given "t > 0" --given "delta > 0"
+      derive solve "n >= a*log(n)" --for n --given "a > 0"
+    """
+    return _run("solution:solved", [relation, unknown], **options)
+
+
+@_derivation
+@click.argument("expression")
+@click.option("--using", multiple=True, required=True, metavar="TERM", help="A term of the bound. May be repeated.")
+def bound(expression: str, using: tuple[str, ...], **options: Any) -> int:
+    """Find the least upper bound that is a sum of multiples of the terms, and an instance that attains it.
+
+    \b
+    Examples:
+      derive bound "(a + b)**2" --using "a**2" --using "b**2"
+      derive bound "x - y" --using d --given "abs(x - u) <= d" --given "abs(y - v) <= d" --given "u <= v"
+    """
+    return _run("best:best_bound", [expression, *using], **options)
+
+
+@click.command(cls=Expression)
+@click.argument("expression")
+@click.option("--in", "variable", required=True, metavar="X", help="The quantity that grows.")
+@given_option
+@let_option
+@timeout_option
+@json_option
+def order(expression: str, variable: str, **options: Any) -> int:
+    """Describe a bound's leading order. This proves nothing.
+
+    \b
+    Example:
+      derive order "sqrt(2*log(2*M/delta)/n) + log(M)/n" --in n
+    """
+    return _run("order:described", [expression, variable], **options)
+
+
+def _run(
+    method: str,
+    expressions: Sequence[str],
+    given: tuple[str, ...],
+    let: dict[str, str],
+    timeout: float,
+    as_json: bool,
+    certified: bool = False,
+    proof: bool = False,
+    as_latex: bool = False,
+) -> int:
+    settings = Settings(timeout, certified, as_json, use_colour())
+    # SymPy is loaded here, so that none of the worker's time goes on it.
+    derivation = resolve_name(f"derive.bounds.{method}")
+    with Pool() as pool:
+        [(_, found)] = pool.map(partial(_answer, derivation, given, let, settings, proof, as_latex), [expressions])
+    return show([loss(None, found, settings) if isinstance(found, Lost) else found], as_json)
+
+
+def _answer(
+    derivation: Callable[..., Any],
+    given: tuple[str, ...],
+    let: dict[str, str],
+    settings: Settings,
+    proof: bool,
+    as_latex: bool,
+    expressions: Sequence[str],
+) -> Answer:
+    from derive.bounds import NoAnswer, Order
+    from derive.bounds.questions import Question
+    from derive.render.latex import latex
+    from derive.render.terminal import printable, report
+
+    try:
+        found = derivation(Question.read(expressions, given, let, settings.start()))
+    except NoAnswer as refusal:
+        line = json.dumps({"verdict": "unknown", "message": str(refusal)})
+        return Answer(line if settings.as_json else printable(f"no answer: {refusal}"), OPEN, "unknown")
+    code = PROVED if isinstance(found, Order) else exit_code(found.verdict)
+    if settings.as_json:
+        text = json.dumps(found.to_json() | ({"theorem": latex(found, proof=proof)} if as_latex else {}))
+    elif as_latex:
+        text = latex(found, proof=proof)
+    else:
+        text = "\n".join(map(printable, repr(found).split("\n")))
+        text += f"\n\n{report(found.result, settings.colour)}" if proof or code != PROVED else ""
+    return Answer(text, code, found.verdict)
