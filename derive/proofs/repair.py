@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from derive.proofs.budget import Budget
 from derive.proofs.claims import certificates
@@ -54,10 +54,11 @@ _GUARDED_ARGUMENT = {"log": 0, "sqrt": 0, "div": 1, "pow": 0}
 
 
 def find_repair(statement: Statement, counterexample: Counterexample, budget: Budget) -> Term | None:
-    deadline = perf_counter() + min(budget.timeout, MAX_SECONDS)
+    # Its own allowance is in processor time, so that a busy machine gives the same report.
+    deadline, allowance = perf_counter() + budget.timeout, thread_time() + MAX_SECONDS
     broken = (pair for pair in _candidates(statement) if holds(pair[0], counterexample.values) is False)
     for condition, interior in islice(broken, MAX_CANDIDATES):
-        if (left := deadline - perf_counter()) <= 0:
+        if (left := deadline - perf_counter()) <= 0 or thread_time() > allowance:
             break
         short = budget._replace(timeout=left)
         # A condition that leaves no room, as x <= 0 beside x >= 0, repairs nothing.

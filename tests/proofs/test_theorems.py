@@ -7,6 +7,7 @@ import sympy as sp
 import derive
 from derive import InputError, Theorem, chain, families, for_any, forall, indices, max_over, min_over, minimizes, use
 from derive.proofs import claims
+from derive.terms import parse_statement
 
 M = sp.Symbol("M", integer=True, positive=True)
 delta = sp.Symbol("delta", real=True)
@@ -138,6 +139,6 @@ def test_a_crash_is_an_error_not_an_unknown(monkeypatch):
 
 def test_a_false_claim_does_not_wait_for_the_prover(monkeypatch):
     monkeypatch.setattr(claims, "certificates", lambda *_: iter(lambda: None, 0))
-    assert derive.prove("x <= 0", timeout=60).verdict == "refuted"
+    assert claims.check(parse_statement("x <= 0"), timeout=60, explain=False).verdict == "refuted"
     unknown = derive.prove("x <= x", timeout=0.3)
     assert unknown.verdict == "unknown" and "ran out of time" in unknown.message
