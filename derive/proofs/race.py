@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -20,10 +21,20 @@ Proof = TypeVar("Proof")
 _EXHAUSTED: Any = object()
 
 
-class Race(Generic[Proof]):
-    """Each side works in stages, and the one that has had less time goes next.
+def _refuter_share(proving: float) -> float:
+    """The seconds that the refuter may have had, when the prover has had these.
 
-    Both are sound, so the order changes only how soon the answer comes. `stages` caps each side's work.
+    A claim that survives the refuter's first stage is probably true, so the share starts small. It grows until the
+    refuter is ahead, as the prover's later stages are long and cannot be interrupted.
+    """
+    return proving * min(1.5, 0.2 + 5 * proving)
+
+
+class Race(Generic[Proof]):
+    """The two sides take turns, a stage at a time. Both are sound, so the order changes only how soon the answer comes.
+
+    `stages` caps each side's work. The refuter's first stage is the cheapest of all, and goes first, unless the claim
+    is `likely` to hold or the refuter has yet to be imported.
     """
 
     def __init__(
@@ -32,7 +43,9 @@ class Race(Generic[Proof]):
         statement: Callable[[], Statement],
         budget: Budget,
         stages: float = math.inf,
+        likely: bool = False,
     ) -> None:
+        self._glance_first = not likely and "derive.refuter" in sys.modules
         self.proof: Proof | None = None
         self.counterexample: Counterexample | None = None
         self.timed_out = False
@@ -58,10 +71,12 @@ class Race(Generic[Proof]):
 
     def _run(self, prover: Iterator[Any], refuter: Iterator[Any], deadline: float, stages: float) -> None:
         spent, done = {prover: 0.0, refuter: 0.0}, {prover: 0, refuter: 0}
-        while spent:
+        running = [prover, refuter]
+        while running:
             if (now := perf_counter()) > deadline:
                 raise OutOfTime
-            side = min(spent, key=spent.__getitem__)
+            behind = spent[refuter] < _refuter_share(spent[prover]) or (self._glance_first and not done[refuter])
+            side = running[-1 if behind else 0]
             found = next(side, _EXHAUSTED)
             spent[side] += perf_counter() - now
             done[side] += 1
@@ -69,7 +84,7 @@ class Race(Generic[Proof]):
                 setattr(self, "proof" if side is prover else "counterexample", found)
                 return
             if found is _EXHAUSTED or done[side] >= stages:
-                del spent[side]
+                running.remove(side)
 
     @property
     def searched(self) -> str:

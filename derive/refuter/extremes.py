@@ -30,7 +30,9 @@ def extreme_values(outline: Outline, rng: Random, count: int) -> Iterator[Values
         for _ in range(repeats):
             point = [rng.choice(plain if rng.random() < 0.6 else ladder[reach // 2 : reach + 1]) for _ in symbols]
             point[rng.randrange(len(point))] = extreme
-            yield Values({s.name: _whole(x) if s.type.kind == "int" else x for s, x in zip(symbols, point, strict=True)})
+            yield Values(
+                {s.name: _whole(x) if s.type.kind == "int" else x for s, x in zip(symbols, point, strict=True)}
+            )
 
 
 def _whole(x: Number) -> int:

@@ -97,7 +97,9 @@ class Hunt(Generic[Found]):
         elif events:
             chosen = rng.sample(self.events, min(events, len(self.events)))
             conditions += [event if rng.random() < 0.5 else self.graph.make("not", event) for event in chosen]
-        tape = Tape(self.problem, make_plan(self.problem.space, conditions, rng, noise, jumps), aim or self.failure, unit)
+        tape = Tape(
+            self.problem, make_plan(self.problem.space, conditions, rng, noise, jumps), aim or self.failure, unit
+        )
         self.spent += 8 * tape.cost
         self.tapes.append(tape)
         return tape

@@ -57,7 +57,9 @@ class Sampler:
             if first.role == "weight":
                 numbers = self.weights(count)
             elif first.role == "random" and first.node.data[1] and random() < 0.3:
-                numbers = self.taking_turns(group, [self.number(spread) if wild else self.rng.choice(pool) for _ in "ab"])
+                numbers = self.taking_turns(
+                    group, [self.number(spread) if wild else self.rng.choice(pool) for _ in "ab"]
+                )
             elif count > 2 and random() < 0.3:
                 pattern, scale = self.rng.choice(_PATTERNS), self.number(spread) if wild else self.rng.choice(pool)
                 numbers = [scale * pattern(k, count) for k in range(count)]

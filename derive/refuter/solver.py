@@ -45,7 +45,7 @@ def liberate(tape: Tape, linear: bool, rng: Random) -> int:
     for unknown in tape.unknowns:
         groups[unknown.name] = groups.get(unknown.name, 0) | unknown.node.unknowns & ~blocked
     free = 0
-    for group in sorted(groups.values(), key=lambda mask: -mask.bit_count() ** 0.5 * rng.random()):
+    for group in sorted(groups.values(), key=lambda mask: -(mask.bit_count() ** 0.5) * rng.random()):
         if all(sum(bool(factor & (free | group)) for factor in factors) < 2 for factors in products):
             free |= group
     return free

@@ -70,10 +70,14 @@ def _stages(explorer: Explorer[Counterexample]) -> Iterator[Counterexample | Non
         solver = solver or Solver()
         for size in SOLVER_SIZES:
             if explorer.work < BUDGET:
-                yield explorer.visit(size, 2 * allowance, partial(Hunt.consult, solver=solver, linear=True, limit=allowance))
+                yield explorer.visit(
+                    size, 2 * allowance, partial(Hunt.consult, solver=solver, linear=True, limit=allowance)
+                )
         for size in (1, 2, 3) if round_ < 2 else ():
             if explorer.work < BUDGET:
-                yield explorer.visit(size, allowance, partial(Hunt.consult, solver=solver, linear=False, limit=allowance))
+                yield explorer.visit(
+                    size, allowance, partial(Hunt.consult, solver=solver, linear=False, limit=allowance)
+                )
 
 
 def _first_look(hunt: Hunt[Found]) -> Found | None:
