@@ -17,6 +17,7 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.selectors.findings import Example
+from derive.selectors.hints import Hints
 from derive.selectors.matrices import below, levels, scales
 from derive.selectors.space import Array, Batch, Indices, Space, on_grid
 
@@ -30,15 +31,14 @@ _MOVES = np.array(
 )
 
 
-def propose(
-    rng: Generator, batch: Batch, chosen: Indices, centres: Array, landmarks: Array, count: int, bits: int
-) -> Array:
+def propose(rng: Generator, batch: Batch, chosen: Indices, hints: Hints, count: int, bits: int) -> Array:
     """`count` values of `n*R` for each case, as (count, cases, M).
 
-    The first moves the means by the batch's own offsets. The others lie around `centres`, at distances that
-    include the `landmarks`: the numbers that the guarantee mentions.
+    The first moves the means by the batch's own offsets. The others lie around estimates of the risks, at
+    distances that include those that the guarantee mentions.
     """
     (B, n, M), V = batch.L.shape, count - 1
+    centres, radii, landmarks = hints.centres(batch, rng), hints.radii(batch, rng), hints.landmarks
     columns, cases = np.arange(M), np.arange(B)
     is_chosen = columns == chosen[:, None]
     others = np.where(is_chosen, np.inf, centres)
@@ -52,8 +52,13 @@ def propose(
         abs(own - theirs) * 2 * scales(rng, 3, (V, B)), landmarks[below(rng, len(landmarks), (V, B))],
     )  # fmt: skip
     distance = np.choose(below(rng, len(choices), (V, B)), choices)
-    moves = _MOVES[below(rng, len(_MOVES), (V, B))] * (np.floor(distance * (n * 2.0**bits)) * 2.0**-bits)[..., None]
-    shifts = np.where(is_chosen, moves[..., :1], np.where(columns == rival[..., None], moves[..., 1:2], moves[..., 2:]))
+    distance = distance[..., None]
+    if radii is not None:
+        inside = radii * np.choose(below(rng, 3, (V, B, 1)), (1, 1, 1 - scales(rng, 20, (V, B, 1))))
+        distance = np.choose(below(rng, 4, (V, B, 1)), (inside, inside, np.minimum(distance, inside), distance))
+    moves = _MOVES[below(rng, len(_MOVES), (V, B))]
+    ways = np.where(is_chosen, moves[..., :1], np.where(columns == rival[..., None], moves[..., 1:2], moves[..., 2:]))
+    shifts = ways * (np.floor(distance * (n * 2.0**bits)) * 2.0**-bits)
     totals = np.empty((count, B, M))
     totals[0], totals[1:] = batch.totals + n * batch.offsets, n * centres + shifts
     if (dice := rng.random()) < 0.1:

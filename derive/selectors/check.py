@@ -60,9 +60,9 @@ def check_selector(
 
     `claim` is text, a SymPy relation, a Theorem, the name of a library theorem, or a Relation. `define` gives
     values to its other names. With `calls`, the search makes about that many instead of running for `seconds`,
-    and the report is the same on every machine. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that. A call that takes
-    `patience` seconds is stopped. With `example`, only that case is run. Failures are saved in `database`, and
-    tried first the next time. `guard` is for a process that can be killed.
+    and the report is the same on every machine. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that.
+    A call that takes `patience` seconds is stopped. With `example`, only that case is run. Failures are saved in
+    `database`, and tried first the next time. `guard` is for a process that can be killed.
     """
     for name, value in (("seconds", seconds), ("patience", patience)):
         if not isinstance(value, int | float) or not 0 < value < math.inf:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,13 +14,14 @@ from derive.refuter.batch import Batch as Floats
 from derive.selectors import adversary
 from derive.selectors.calling import NO_ANSWER, Answers, Selector
 from derive.selectors.findings import Example, Finding
-from derive.selectors.guarantee import INPUTS, NAMES, Guarantee, names_in
+from derive.selectors.guarantee import INPUTS, Guarantee, names_in
+from derive.selectors.hints import Hints
 from derive.selectors.preconditions import Preconditions, input_arrays
 from derive.selectors.probe import Probe, Screen
 from derive.selectors.rounding import exact_answer
 from derive.selectors.space import TOLERANCE, Array, Batch, Indices, Mask, Space
 from derive.selectors.wording import failure, sides_at
-from derive.terms import ZERO, Bind, Num, Op, Statement, Term, conjunction, free_symbols, substitute, subterms
+from derive.terms import Statement, Term, conjunction
 
 _NO_REGRET, _UNMET = 1e6, 1e12
 _THOROUGH_VARIANTS = 12
@@ -74,10 +74,7 @@ class ClaimProbe(Probe):
         terms = [guarantee.claim, *self.hypotheses]
         self.reads_losses = "L" in names_in(*terms)
         self.reads_risks = bool(names_in(*terms) & {"R", "delta", "jstar"})
-        numbers = {float(part.value) for term in terms for part in subterms(term) if isinstance(part, Num)}
-        fractions = [min(number / self.space.top, 1) for number in numbers if number] or [1.0]
-        self.landmarks = np.array([fraction / parts for fraction in sorted(fractions) for parts in (1, 1, 2)])
-        self.estimates = list(dict.fromkeys(estimate for term in terms for estimate in _estimates(term)))
+        self.hints = Hints(guarantee.claim, self.hypotheses, self.space)
         self.tolerance = TOLERANCE
         self.tightest: tuple[float, Batch] | None = None
 
@@ -87,7 +84,7 @@ class ClaimProbe(Probe):
         totals = batch.totals[None]
         if count > 1:
             bits = self.space.finest(batch.n)
-            totals = adversary.propose(rng, batch, chosen, self.centres(batch, rng), self.landmarks, count, bits)
+            totals = adversary.propose(rng, batch, chosen, self.hints, count, bits)
         R = totals / batch.n
         trial = Trial(self, batch, chosen, R, adversary.minimisers(rng, R, chosen, batch.pen))
         slack = trial.slack(self.guarantee.claim)
@@ -99,7 +96,10 @@ class ClaimProbe(Probe):
         return Screen(aimed, suspects, scores[best, cases], int(trial.met.any(axis=0).sum()))
 
     def wanted(self, trial: Trial, slack: Array) -> Mask:
-        return trial.met & ~trial.holds(self.guarantee.claim)
+        claim = self.guarantee.claim
+        # For the usual claim the slack says it all, which saves evaluating it twice.
+        is_closed = isinstance(claim, Op) and claim.name in ("le", "ge")
+        return trial.met & ~(slack >= -trial.tolerance if is_closed else trial.holds(claim))
 
     def scores(self, trial: Trial, slack: Array, answers: Answers) -> Array:
         """The slack for each unit by which the answer trails the least mean. Slack alone would favour dull cases."""
@@ -122,17 +122,6 @@ class ClaimProbe(Probe):
         least = float(looseness[variant, k]) + 1e5 * (batch.M == 1)
         if least < (self.tightest[0] - 1e-3 if self.tightest else np.inf):
             self.tightest = least, replace(batch[[k]], offsets=(totals[variant, [k]] - batch.totals[k]) / batch.n)
-
-    def centres(self, batch: Batch, rng: Generator) -> Array:
-        """The means, or other estimates of the risks that the guarantee mentions, such as hold-out means."""
-        if not self.estimates or rng.random() < 0.25:
-            return batch.means
-        variable, estimate = self.estimates[int(rng.random() * len(self.estimates))]
-        # Each column is made a case of its own, so that one evaluation serves them all.
-        L, pen = batch.L.transpose(0, 2, 1).reshape(-1, batch.n, 1), batch.pen.reshape(-1, 1)
-        columns = input_arrays(Batch(L, pen, batch.seeds, pen), self.space)
-        values = Floats(columns | {variable.name: 0}).value(estimate).reshape(batch.means.shape)
-        return np.where(np.isnan(values), batch.means, np.clip(abs(values) / self.space.top, 0, 1))
 
     def risks_of(self, case: Batch) -> list[Fraction]:
         ticks = 2.0 ** self.space.finest(case.n)
@@ -181,13 +170,3 @@ class ClaimProbe(Probe):
         counterexample = confirm(Statement(self.guarantee.claim), values)
         message = failure(counterexample) if counterexample else finding.message
         return replace(finding, message=message, sides=sides_at(self.guarantee.claim, values, counterexample))
-
-
-def _estimates(term: Term) -> Iterator[tuple[Any, Term]]:
-    """Each `x` in an `abs(x - R[j])` that is a function of the losses, with its `j`."""
-    for binder in subterms(term):
-        for part in subterms(binder.body) if isinstance(binder, Bind) else ():
-            if isinstance(part, Op) and part.name == "abs" and {"R", "L"} <= names_in(part):
-                estimate = substitute(part, {NAMES["R"]: lambda _: ZERO})
-                if {s for s in free_symbols(estimate) if s.name not in INPUTS} == {binder.var}:  # type: ignore[union-attr]
-                    yield binder.var, estimate  # type: ignore[union-attr]

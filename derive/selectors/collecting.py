@@ -35,9 +35,12 @@ class TheoremItem(pytest.Item):
 
 
 def theorem_items(module: pytest.Module) -> Iterator[TheoremItem]:
-    """The file's own theorems, in its variables or in lists and dicts there. Imported and cited ones are left out."""
+    """The file's own theorems, in its variables or in lists and dicts there.
+
+    Imported and cited ones are left out, and so are variables that begin with an underscore.
+    """
     found: dict[Theorem, None] = {}
-    for value in list(vars(module.obj).values()):
+    for value in [value for name, value in vars(module.obj).items() if not name.startswith("_")]:
         members = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
         found |= dict.fromkeys(member for member in members if issubclass(type(member), Theorem))
     wholes = [theorem for theorem in found if not any(theorem in other.parts.values() for other in found)]

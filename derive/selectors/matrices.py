@@ -144,6 +144,11 @@ def _odd_one_out(rng: Generator, B: int, n: int, M: int, special: Indices) -> Ar
     return np.where(np.arange(M) == special[:, None], odd, crowd)
 
 
+def _texture(rng: Generator, n: int, M: int, special: Indices) -> Array:
+    B = len(special)
+    return _odd_one_out(rng, B, n, M, special) if rng.random() < 0.2 else pick(rng, _TEXTURES)(rng, B, n, M)
+
+
 def profile(rng: Generator, M: int, special: Indices) -> Array:
     """How far each candidate stands behind the best, in [0, 1]. Often the best is the `special` one."""
     B, columns = len(special), np.arange(M)
@@ -160,7 +165,8 @@ def profile(rng: Generator, M: int, special: Indices) -> Array:
         lambda: abs(columns - special) / 2 ** (M - 1).bit_length(),
         lambda: scales(rng, 12, (B, M)) * (columns != special),
     )
-    return pick(rng, shapes)().astype(float)
+    kinds = np.array([pick(rng, shapes)() for _ in range(3)], dtype=float)
+    return kinds[np.arange(B) % 3, np.arange(B)]
 
 
 def with_means(rng: Generator, L: Array, means: Array, bits: int) -> Array:
@@ -186,10 +192,10 @@ def _penalties(rng: Generator, B: int, M: int, bits: int) -> Array:
 
 
 def generate(rng: Generator, space: Space, B: int, n: int, M: int, penalized: bool) -> Batch:
-    """`B` cases of one shape and one kind."""
+    """`B` cases of one shape, and of a few kinds."""
     bits = min(pick(rng, _GRIDS), space.finest(n))
     special = position(rng, M, (B, 1))
-    L = _odd_one_out(rng, B, n, M, special) if rng.random() < 0.2 else pick(rng, _TEXTURES)(rng, B, n, M)
+    L = np.concatenate([_texture(rng, n, M, half) for half in (special[: B // 2], special[B // 2 :]) if len(half)])
     pen = on_grid(_penalties(rng, B, M, bits), bits) if penalized else np.zeros((B, M))
     if rng.random() < 0.15:
         spread = scales(rng, bits, (B, 1, 1))

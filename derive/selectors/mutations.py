@@ -80,3 +80,15 @@ def mutate(rng: Generator, space: Space, batch: Batch, chosen: Indices, penalize
     step = unit * scales(rng, pick(rng, (4, 10)), (B, 1)) * (2 * rng.random((B, 1)) - 1)
     change = _move_penalty if penalized and rng.random() < 0.3 else pick(rng, _CHANGES)
     return change(rng, batch, target, step).legal(space)
+
+
+def _places(rng: Generator, size: int, wanted: int) -> Indices:
+    """`wanted` of `size` places, in order: spread evenly, or with one of them repeated."""
+    if wanted <= size or rng.random() < 0.4:
+        return np.arange(wanted) * size // wanted
+    return np.sort(np.concatenate([np.arange(size), position(rng, size, (1,)).repeat(wanted - size)]))
+
+
+def resize(rng: Generator, space: Space, batch: Batch, n: int, M: int) -> Batch:
+    """The same patterns in another shape."""
+    return batch.rows(_places(rng, batch.n, n)).columns(_places(rng, batch.M, M)).legal(space)

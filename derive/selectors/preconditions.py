@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.guarantee import INPUTS, SIZES, Guarantee
-from derive.selectors.space import TOLERANCE, Batch, Space
+from derive.selectors.matrices import pick
+from derive.selectors.space import TOLERANCE, Batch, Mask, Space, join, on_grid
 from derive.terms import conjunction
 
 
@@ -17,6 +21,28 @@ def input_arrays(batch: Batch, space: Space, with_losses: bool = True) -> dict[s
     arrays = {"pen": batch.pen, "Rhat": batch.means} | ({"L": batch.L} if with_losses else {})
     scaled = arrays if space.top == 1 else {name: array * space.top for name, array in arrays.items()}
     return {"n": batch.n, "M": batch.M, "B": float(space.bound), **scaled}
+
+
+def _on(name: str, change: Callable[[Any], Any]) -> Callable[[Batch], Batch]:
+    return lambda batch: replace(batch, **{name: change(getattr(batch, name))})
+
+
+# Ways to give cases a form that hypotheses often ask for, and that chance seldom gives to a large matrix.
+_FORMS = (
+    *(_on("L", lambda L, bits=bits: on_grid(L, bits)) for bits in (0, 1, 2, 4, 10)),  # type: ignore[misc]
+    *(_on("L", lambda L, top=top: L * top) for top in (1 / 2, 1 / 4, 1 / 16)),  # type: ignore[misc]
+    _on("L", lambda L: 1 / 4 + L / 2),
+    _on("L", lambda L: (1 + L) / 2),
+    _on("L", lambda L: np.sort(L, axis=1)),
+    _on("L", lambda L: np.sort(L, axis=2)),
+    _on("L", lambda L: np.sort(L, axis=2)[:, :, ::-1]),
+    _on("pen", lambda pen: np.sort(pen)),
+    _on("pen", lambda pen: np.sort(pen)[:, ::-1]),
+    _on("pen", lambda pen: np.sort(pen) + np.arange(pen.shape[1]) / 1024),
+    _on("pen", lambda pen: 0 * pen + pen[:, :1]),
+    _on("pen", lambda pen: np.minimum(pen, 1) / 16),
+    _on("pen", lambda pen: pen + 1 / 4),
+)
 
 
 class Preconditions:
@@ -29,6 +55,7 @@ class Preconditions:
         every = np.indices((space.max_n, space.max_m)).reshape(2, -1).T + 1
         self.shapes = every[self._allowed(*every.T)]
         self._known: dict[tuple[int, int], bool] = {}
+        self._forms: list[Callable[[Batch], Batch]] = []
 
     def _allowed(self, n: Any, M: Any) -> Any:
         return Floats({"n": n, "M": M, "B": float(self.space.bound)}).holds(conjunction(*self.on_sizes), TOLERANCE)
@@ -41,7 +68,26 @@ class Preconditions:
     def admitted(self, batch: Batch) -> Batch:
         if not self.allows(batch.n, batch.M):
             return batch[:0]
-        if not self.on_inputs:
+        return batch[self._met(batch)] if self.on_inputs else batch
+
+    def _met(self, batch: Batch) -> Mask:
+        return Floats(input_arrays(batch, self.space)).holds(conjunction(*self.on_inputs), TOLERANCE * self.space.top)
+
+    def fitted(self, batch: Batch, rng: Generator) -> Batch:
+        """The cases that are admitted, and others changed so that they are. The changes that work best are kept."""
+        if not self.on_inputs or not self.allows(batch.n, batch.M):
+            return self.admitted(batch)
+        if (met := self._met(batch)).all():
             return batch
-        floats = Floats(input_arrays(batch, self.space))
-        return batch[floats.holds(conjunction(*self.on_inputs), TOLERANCE * self.space.top)]
+        rejected, options = batch[~met], [self._forms]
+        if not self._forms or rng.random() < 0.3:
+            options += [[*self._forms[-1:], pick(rng, _FORMS)], [pick(rng, _FORMS)], [pick(rng, _FORMS)]]
+        outcomes = []
+        for forms in options:
+            changed = rejected
+            for form in forms:
+                changed = form(changed)
+            outcomes.append(self.admitted(changed.legal(self.space)))
+        best = max(range(len(options)), key=lambda k: len(outcomes[k]))
+        self._forms = options[best]
+        return join([batch[met], outcomes[best]])

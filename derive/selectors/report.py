@@ -26,9 +26,8 @@ def describe(report: SelectorReport) -> str:
     lines = [f"{report.selector}{f', {report.guarantee}' * titled}: {report.verdict}"]
     lines += [f"  given  {hypothesis}" for hypothesis in report.given.values()]
     lines.append(f"  claim  {report.claim}")
-    lines.append(
-        f"  {report.met:,} cases met the hypotheses, in {report.cases:,} calls and {report.seconds:.2f} s ({report.limits})"
-    )
+    effort = f"{report.cases:,} calls and {report.seconds:.2f} s"
+    lines.append(f"  {report.met:,} cases met the hypotheses, in {effort} ({report.limits})")
     for finding in report.findings:
         lines += ["", *_finding(finding, report.claim)]
     if (tightest := report.tightest) and tightest.example:
@@ -63,7 +62,8 @@ def _finding(finding: Finding, claim: Term | str) -> Iterator[str]:
     if finding.example:
         yield from _example(finding.example)
     if step := finding.step:
-        yield f"    breaks this step of {step.theorem}{f', by {chr(44).join(step.by)}' * bool(step.by)} ({step.place})"
+        reasons = f", by {' and '.join(step.by)}" if step.by else ""
+        yield f"    breaks this step of {step.theorem}{reasons} ({step.place})"
         yield f"      {step.claim} {step.message}"
     if finding.repair:
         yield "    survived a search:"

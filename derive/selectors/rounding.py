@@ -26,6 +26,12 @@ _PRECISION = 256
 class _Unrounded(Fraction):
     """A fraction that stays one when it meets a float, and has the methods that NumPy's functions look for."""
 
+    def __neg__(self) -> Fraction:
+        return _Unrounded(super().__neg__())
+
+    def __abs__(self) -> Fraction:
+        return _Unrounded(super().__abs__())
+
 
 def _arithmetic(function: Callable[[Any, Any], Any], reflected: bool) -> Callable[[Any, Any], Any]:
     def method(self: Fraction, other: Any) -> Any:
@@ -53,10 +59,6 @@ for _name in ("add", "sub", "mul", "truediv", "pow"):
     setattr(_Unrounded, f"__r{_name}__", _arithmetic(getattr(operator, _name), reflected=True))
 for _name in ("sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"):
     setattr(_Unrounded, _name, _to_precision(getattr(gmpy2, _name)))
-for _name in ("neg", "abs"):
-    setattr(
-        _Unrounded, f"__{_name}__", lambda self, function=getattr(operator, _name): _Unrounded(function(Fraction(self)))
-    )
 
 
 def exact_answer(selector: Selector, case: Batch, jhat: int) -> int:

@@ -5,7 +5,7 @@ The sequence of cases depends on the seed alone. The clock decides only where it
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +14,11 @@ from numpy.random import Generator
 from derive.selectors.calling import Answers, Defect
 from derive.selectors.findings import Finding
 from derive.selectors.matrices import generate, pick
-from derive.selectors.mutations import mutate
+from derive.selectors.mutations import mutate, resize
 from derive.selectors.probe import Probe, inconsistencies
 from derive.selectors.space import Array, Batch, Indices, join
 
-LARGEST_BATCH = 96
+LARGEST_BATCH = 112
 BATCH_CELLS = 40_000
 SURVIVORS = 6
 GENERATIONS = 40
@@ -57,6 +57,12 @@ def shape(rng: Generator, max_n: int, max_m: int) -> tuple[int, int]:
     return (min(M, max_n), M) if rng.random() < 0.04 else (n, M)
 
 
+def deck(rng: Generator, limit: int) -> Iterator[int]:
+    """Every size up to `limit` in turn, so that a fault at one size is not left to luck."""
+    while True:
+        yield from (rng.permutation(limit) + 1).tolist()
+
+
 class Search:
     """Runs until a case is confirmed to fail, or to the deadline. It keeps one case of each kind of defect."""
 
@@ -66,6 +72,7 @@ class Search:
         self.found: tuple[Batch, Finding] | None = None
         self.defects: dict[str, tuple[Batch, Defect]] = {}
         self.met = self.batches = 0
+        self.lengths, self.widths = deck(rng, probe.space.max_n), deck(rng, probe.space.max_m)
 
     @property
     def over(self) -> bool:
@@ -90,11 +97,21 @@ class Search:
     def fresh(self) -> Elite | None:
         if self.found or (self.batches and self.over):
             return None
-        space, preconditions, reach = self.selector.space, self.probe.preconditions, 2 + self.batches**2 // 2
-        n, M = shape(self.rng, min(space.max_n, reach), min(space.max_m, reach))
+        n, M = self.next_shape()
+        return self.attempt(generate(self.rng, self.probe.space, self.count(n, M), n, M, self.selector.takes_pen))
+
+    def next_shape(self) -> tuple[int, int]:
+        """The first few are small, since most faults show there, and a small case is quick to shrink."""
+        rng, space, preconditions = self.rng, self.probe.space, self.probe.preconditions
+        reach = 2 + self.batches**2 // 2
+        n, M = shape(rng, min(space.max_n, reach), min(space.max_m, reach))
+        if reach > space.max_n and n != M:
+            dice = rng.random()
+            n = next(self.lengths) if dice < 0.5 else space.max_n if dice < 0.62 else n
+            M = next(self.widths) if 0.35 < dice < 0.53 else space.max_m if 0.6 < dice < 0.67 else M
         if not preconditions.allows(n, M):
-            n, M = preconditions.shapes[self.rng.integers(len(preconditions.shapes))].tolist()
-        return self.attempt(generate(self.rng, space, self.count(n, M), n, M, self.selector.takes_pen))
+            n, M = preconditions.shapes[rng.integers(len(preconditions.shapes))].tolist()
+        return n, M
 
     def climb(self, elite: Elite) -> None:
         stalls = 0
@@ -106,10 +123,18 @@ class Search:
             children, record = self.attempt(mutate(self.rng, self.selector.space, *arguments)), elite.scores[0]
             elite = children + elite if children else elite
             stalls = 0 if elite.scores[0] < record - 0.01 * abs(record) else stalls + 1
+            if stalls == STALLS - 1 and (grown := self.grown(elite)) and grown.scores[0] < elite.scores[0]:
+                elite, stalls = grown, 0
+
+    def grown(self, elite: Elite) -> Elite | None:
+        """Many faults grow with the number of rows or of columns."""
+        space, n, M = self.selector.space, elite.batch.n, elite.batch.M
+        n, M = pick(self.rng, ((space.max_n, M), (n, space.max_m), (size(self.rng, space.max_n, 1), M)))
+        return None if self.over else self.attempt(resize(self.rng, space, elite.batch, n, M))
 
     def attempt(self, batch: Batch) -> Elite | None:
         self.batches += 1
-        if not len(batch := self.probe.preconditions.admitted(batch)):
+        if not len(batch := self.probe.preconditions.fitted(batch, self.rng)):
             self.selector.clock.charge(0)
             return None
         answers = self.selector.answer(batch, self.deadline)
