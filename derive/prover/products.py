@@ -10,6 +10,9 @@ from itertools import combinations, combinations_with_replacement
 
 from derive.kernel import Fact, combine, multiply, square
 from derive.kernel.nodes import Monomial, as_poly, times
+from derive.prover.algebra.abstraction import Abstraction, with_definitions
+from derive.prover.algebra.decision import Decision, Satisfiable
+from derive.prover.algebra.systems import System
 from derive.prover.context import NORMAL, Context
 from derive.prover.normal_forms import simplified_fact
 from derive.prover.simplex import Simplex
@@ -23,6 +26,22 @@ def by_products(ctx: Context, effort: int) -> Fact | None:
         return None
     simplified = [simplified_fact(ctx, fact) for fact in list(ctx.comparisons)]
     facts = list({fact.formula: fact for fact in simplified if fact.formula.op in ("ge", "gt", "eq")}.values())
+    return ctx.session.within(1000 * 3 ** (effort - NORMAL), _decided, ctx, facts, effort) or _paired(
+        ctx, simplified, facts, effort
+    )
+
+
+def _decided(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
+    problem = Abstraction(with_definitions(ctx, facts))
+    decision = Decision(ctx.session, effort > NORMAL)
+    try:
+        found = decision.refute(lambda: System(ctx.session, problem.ring, problem.integers, problem.constraints))
+    except Satisfiable:
+        return None
+    return found and problem.restored(found)
+
+
+def _paired(ctx: Context, simplified: list[Fact], facts: list[Fact], effort: int) -> Fact | None:
     rows = {fact.formula: fact for fact in simplified}
     wanted = {m: None for fact in facts for m in fact.formula.args[0].terms}
     for _ in range(1 if effort <= NORMAL else 2):

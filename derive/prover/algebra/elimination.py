@@ -1,0 +1,146 @@
+"""Removing one variable from a system, so that what is left has a solution just if the system has one.
+
+An equation of degree one is solved. Inequalities that are linear or monotone are paired, as by Fourier and Motzkin.
+One quadratic among linear bounds gives its discriminant and its values at the bounds. Each step needs the signs of
+some coefficients, and raises `Undecided` for the first that is not known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.prover.algebra.constraints import Constraint, Polynomial, coefficients, power, squared, total
+from derive.prover.algebra.systems import System
+
+
+class Undecided(Exception):
+    """The step needs to know more about the sign of the polynomial in `args`."""
+
+
+def leading(c: Constraint, slot: int) -> Polynomial:
+    return c.poly // c.poly.context().gen(slot) ** c.degrees[slot]
+
+
+def _strict_sign(system: System, p: Polynomial) -> Constraint:
+    found = system.sign(p)
+    if not found or found.op != "gt":
+        raise Undecided(p)
+    return found
+
+
+def _divide(c: Constraint, divisor: Constraint, slot: int, lead: Constraint) -> tuple[Constraint, Polynomial]:
+    """(m*c, q), where m is a power of `lead` and m*c - q*divisor has a lower degree than the divisor."""
+    x, degree = c.poly.context().gen(slot), divisor.degrees[slot]
+    side = 1 if leading(divisor, slot) == lead.poly else -1
+    rest, quotient, count = c.poly, c.poly * 0, 0
+    while (top := rest.degrees()[slot]) >= degree:
+        share = (rest // x**top) * x ** (top - degree) * side
+        exact, remainder = divmod(share, lead.poly)
+        if remainder:
+            rest, quotient, count, exact = rest * lead.poly, quotient * lead.poly, count + 1, share
+        rest, quotient = rest - exact * divisor.poly, quotient + exact
+    return c * power(lead, count) if count else c, quotient
+
+
+def without_vanishing_lead(system: System, slot: int) -> list[Constraint] | None:
+    """The constraints, if one has a leading coefficient that is known to be 0 and can go."""
+    for c in system.holding(slot):
+        if (found := system.sign(lead := leading(c, slot))) and found.op == "eq":
+            term = found.times(system.ring.gen(slot) ** c.degrees[slot])
+            lower = total((1, c), (-1 if found.poly == lead else 1, term))
+            return [lower if other is c else other for other in system.constraints]
+    return None
+
+
+def reduced(system: System, equation: Constraint, slot: int) -> list[Constraint]:
+    """The other constraints, modulo the equation. It stays unless it is linear."""
+    lead, degree = _strict_sign(system, leading(equation, slot)), equation.degrees[slot]
+    rest = [equation] if degree > 1 else []
+    for c in system.constraints:
+        if c.degrees.get(slot, 0) < degree:
+            rest.append(c)
+        elif c is not equation:
+            scaled, quotient = _divide(c, equation, slot, lead)
+            rest.append(total((1, scaled), (-1, equation.times(quotient))))
+    return rest
+
+
+def unbounded(system: System, slot: int) -> bool:
+    """Whether the constraints on the variable all hold once it is large enough, or small enough."""
+    up = down = True
+    for c in system.holding(slot):
+        found = c.op != "eq" and system.sign(lead := leading(c, slot))
+        if not found or found.op != "gt":
+            return False
+        positive = found.poly == lead
+        up, down = up and positive, down and positive == (c.degrees[slot] % 2 == 0)
+        if not up and not down:
+            return False
+    return True
+
+
+def paired(system: System, slot: int) -> list[Constraint] | None:
+    """Each rising constraint with each falling one. None unless one of each pair is linear, and the other monotone."""
+    sides: tuple[list[Constraint], list[Constraint]] = [], []
+    for c in system.holding(slot):
+        slope = c.poly.derivative(slot)
+        if not (found := _strict_sign(system, slope) if c.degrees[slot] == 1 else system.sign(slope)):
+            return None
+        sides[found.poly == slope].append(c)
+    rest = system.without(slot)
+    for pair in ((a, b) for a in sides[0] for b in sides[1]):
+        bound, c = sorted(pair, key=lambda c: c.degrees[slot])
+        if bound.degrees[slot] > 1:
+            return None
+        scaled, quotient = _divide(c, bound, slot, _strict_sign(system, leading(bound, slot)))
+        weight = system.sign(quotient)
+        if not weight or weight.poly == quotient:
+            return None
+        rest.append(total((1, scaled), (1, weight * bound)))
+    return rest
+
+
+def by_quadratic(system: System, q: Constraint, slot: int) -> Iterator[Constraint]:
+    """What replaces the constraints on the variable, of which q is quadratic and the others are linear inequalities."""
+    curve = _strict_sign(system, a := leading(q, slot))
+    convex = curve.poly == a
+    bounds = [c for c in system.holding(slot) if c is not q]
+    slopes = {c: _strict_sign(system, leading(c, slot)) for c in bounds}
+    rises = {c: slopes[c].poly == leading(c, slot) for c in bounds}
+    cup, cap = (q, None) if convex else (None, q)
+    if q.op == "eq":
+        cup, cap = cup or total((-1, q)), cap or total((-1, q))
+    if cap:
+        yield total((1, squared(cap.poly.derivative(slot))), (4, curve * cap))
+    if cup and bounds:
+        # A convex function keeps growing up to each bound that lies ahead.
+        if not (trend := system.sign(derivative := cup.poly.derivative(slot))):
+            raise Undecided(derivative)
+        for c in [c for c in bounds if rises[c] != (trend.poly == derivative)]:
+            slope, ahead = slopes[c], slopes[c] * trend
+            yield total((1, slope * slope * cup), (1, ahead * c), (1, curve * c * c))
+            if cap:
+                yield total((1, ahead), (2, curve * c))
+                bounds.remove(c)
+    for c in bounds if cap else ():
+        yield from _before_the_peak(system, cap, curve, c, slopes[c], slot)  # type: ignore[arg-type]
+    for low, high in ((a, b) for a in bounds for b in bounds if rises[a] and not rises[b] and q.op != "eq"):
+        yield total((1, slopes[high] * low), (1, slopes[low] * high))
+
+
+def _before_the_peak(
+    system: System, cap: Constraint, curve: Constraint, bound: Constraint, slope: Constraint, slot: int
+) -> Iterator[Constraint]:
+    """A concave function is no smaller at a bound that keeps the variable from its peak."""
+    beta, alpha = coefficients(bound.poly, slot)
+    c, b, a = coefficients(cap.poly, slot)
+    value = (a * beta - b * alpha) * beta + c * alpha * alpha
+    if (found := system.sign(value)) and found.poly == value and (found.op == "gt" or cap.op == bound.op == "ge"):
+        return
+    if not (found := system.sign(fall := 2 * a * beta - b * alpha)):
+        raise Undecided(fall)
+    if found.poly == fall or found.op == "eq":
+        found = found if found.poly == fall else total((-1, found))
+        yield total((1, slope * slope * cap), (1, found * bound), (1, curve * bound * bound))
+    elif found.op == "ge" and bound.op == "gt":
+        raise Undecided(fall)

@@ -1,0 +1,241 @@
+"""A tidy set of constraints: factors of known sign are divided out, and what evidently follows is dropped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from derive.kernel import Fact, assume, discharge, resolve
+from derive.kernel.formulas import either
+from derive.prover.algebra.charts import Chart
+from derive.prover.algebra.constraints import (
+    Constraint,
+    Polynomial,
+    by_denial,
+    constant_of,
+    divided,
+    enclosed,
+    positive_constant,
+    power,
+    squared,
+    total,
+    weakly,
+)
+from derive.prover.session import Session
+
+MAX_TERMS, MAX_DEGREE = 600, 40
+
+
+class Contradiction(Exception):
+    """The constraints cannot all hold, as the absurd constraint in `args` shows."""
+
+
+class TooComplex(Exception):
+    """A polynomial is past the limits on size."""
+
+
+class System:
+    """Making one raises `Contradiction` if one is evident. `implied` holds consequences, which only serve as signs."""
+
+    def __init__(
+        self,
+        session: Session,
+        ring: Any,
+        integers: frozenset[int],
+        constraints: Iterable[Constraint],
+        implied: tuple[Constraint, ...] = (),
+    ) -> None:
+        self.session, self.ring, self.integers, self.implied = session, ring, integers, implied
+        self.chart = Chart(ring, {}, {})
+        # For each polynomial with no constant term and a leading coefficient of 1 or -1: its best lower bound.
+        self._bounds: dict[str, Constraint] = {}
+        self._kept: dict[Constraint, None] = {}
+        self._signs: dict[str, Constraint | None] = {}
+        for c in sorted(constraints, key=lambda c: (c.poly.total_degree(), len(c.poly), len(c.degrees))):
+            self._take(c)
+        self.constraints = list(self._kept)
+        self.slots = sorted({slot for c in self.constraints for slot in c.degrees})
+        self._signs.clear()
+
+    def replaced(self, constraints: Iterable[Constraint]) -> System:
+        return System(self.session, self.ring, self.integers, constraints)
+
+    def plus(self, *constraints: Constraint) -> System:
+        return System(self.session, self.ring, self.integers, [*self.constraints, *constraints], self.implied)
+
+    def knowing(self, consequence: Constraint, *constraints: Constraint) -> System:
+        implied = (*self.implied, consequence)
+        return System(self.session, self.ring, self.integers, [*self.constraints, *constraints], implied)
+
+    def holding(self, slot: int) -> list[Constraint]:
+        return [c for c in self.constraints if slot in c.degrees]
+
+    def without(self, slot: int) -> list[Constraint]:
+        return [c for c in self.constraints if slot not in c.degrees]
+
+    def sign(self, p: Polynomial) -> Constraint | None:
+        """That p or -p is positive, is nonnegative or is 0, as far as is plain from the factors of p."""
+        if p.is_constant():
+            return positive_constant(p if constant_of(p) > 0 else -p) if p else squared(p).times(p)
+        if (key := str(p)) not in self._signs:
+            found = self._plain_sign(p)
+            if (not found or found.op == "ge") and p.total_degree() > 1:
+                found = _better(found, self._factored_sign(p))
+            self._signs[key] = found
+        return self._signs[key]
+
+    def _plain_sign(self, p: Polynomial) -> Constraint | None:
+        self.session.spend(3 + len(p) // 4)
+        found = self.chart.sign(p)
+        if found and found.op == "gt":
+            return found
+        for side in (p, -p):
+            key = _key(side)
+            for bound in (self._bounds.get(key), *[c for c in self.implied if _key(c.poly) == key]):
+                found = _better(found, _implied_by(bound, side))
+        return found
+
+    def _factored_sign(self, p: Polynomial) -> Constraint | None:
+        self.session.spend(5 + len(p))
+        factors = p.factor()[1]
+        if len(factors) == 1 == factors[0][1]:
+            return None
+        product = None
+        for factor, count in factors:
+            found = self.sign(factor)
+            if not found and count % 2:
+                return None
+            part = power(found, count) if found else squared(factor ** (count // 2))
+            product = part * product if product else part
+        return product and total((abs(p.leading_coefficient() / product.poly.leading_coefficient()), product))
+
+    def _take(self, c: Constraint) -> None:
+        if c.poly.is_constant():
+            if c.absurd:
+                raise Contradiction(c)
+            return
+        if len(c.poly) > MAX_TERMS or c.poly.total_degree() > MAX_DEGREE:
+            raise TooComplex
+        h = self.chart.shifted(c.poly)
+        self.session.spend(4 + len(h) // 3)
+        if found := self.chart.sign(c.poly, h):
+            if c.op == "eq":
+                if found.op == "gt":
+                    raise Contradiction(total((1, found), (-1 if found.poly == c.poly else 1, c)))
+            elif found.poly == c.poly:
+                if found.op == "gt" or c.op == "ge":
+                    return
+            else:
+                return self._meet(c, found)
+        if len(c.factors) > 1 or c.factors[0][1] > 1:
+            self.session.spend(len(c.poly))
+            if (pieces := self._without_known_factors(c)) is not None:
+                for piece in pieces:
+                    self._take(piece)
+                return
+        if c.op != "eq" and c.degrees.keys() <= self.integers and (tight := _rounded(c)):
+            return self._take(tight)
+        self._keep(c, h)
+
+    def _keep(self, c: Constraint, h: Polynomial) -> None:
+        sides = [c, total((-1, c))] if c.op == "eq" else [c]
+        for side in sides:
+            if (other := self._bounds.get(_key(-side.poly))) and (found := _implied_by(other, -side.poly)):
+                if found.op == "gt" or c.op != "eq":
+                    return self._meet(side, found)
+                if found.op == "eq":
+                    return
+        for side in sides:
+            older = self._bounds.get(key := _key(side.poly))
+            if c.op != "eq" and (found := _implied_by(older, c.poly)) and (found.op == "gt" or c.op == "ge"):
+                return
+            self._kept.pop(older, None)  # type: ignore[arg-type]
+            self._bounds[key] = side
+        self._kept[c] = None
+        if c.op != "eq" and (step := self.chart.extended(c, h)):
+            self.session.spend(4)
+            self.chart = step[0]
+            self._kept.pop(step[1], None)  # type: ignore[arg-type]
+            self._signs.clear()
+
+    def _meet(self, c: Constraint, opposite: Constraint) -> None:
+        """The constraint says p >= 0, and -p >= 0 is known."""
+        if "gt" in (c.op, opposite.op):
+            raise Contradiction(total((1, c), (1, opposite)))
+        if opposite.op != "eq":
+            self._take(enclosed(weakly(c), opposite))
+
+    def _without_known_factors(self, c: Constraint) -> list[Constraint] | None:
+        if c.op != "eq" and all(count % 2 == 0 for _, count in c.factors):
+            if (scale := c.poly.leading_coefficient()) > 0 and c.op == "ge":
+                return []
+            if scale < 0 and c.op == "gt":
+                return [total((1, c), (-scale, squared((c.poly / scale).sqrt())))]
+        for factor, count in c.factors:
+            found = self._plain_sign(factor)
+            if found and found.op == "eq":
+                return [total((1, c), (-1, found.times(c.poly / found.poly)))]
+            if found and found.op == "gt":
+                return [divided(c, power(found, count))]
+            if c.op == "gt" and found:
+                strict = by_denial(found.poly, "gt", lambda denial, f=found: _vanishing(c, enclosed(f, denial)))
+                return [strict, divided(c, power(found, count))]
+            if c.op == "gt" and count > 1 and (len(c.factors) > 1 or count > 2):
+                even = squared(factor)
+                strict = by_denial(even.poly, "gt", lambda denial, f=even: _vanishing(c, enclosed(f, denial)))
+                return [strict, divided(c, power(even, count // 2))]
+        return None
+
+
+def _vanishing(c: Constraint, zero: Constraint) -> Constraint:
+    """0 > 0, from a positive product with a factor that is 0."""
+    return total((1, c), (-1, zero.times(c.poly / zero.poly)))
+
+
+def _better(first: Constraint | None, second: Constraint | None) -> Constraint | None:
+    if first and second and first.op == second.op == "ge" and first.poly != second.poly:
+        return enclosed(first, second)
+    return second if not first or (second and first.op == "ge" and second.op != "ge") else first
+
+
+def _key(p: Polynomial) -> str:
+    varying = p - p[(0,) * p.context().nvars()]
+    return str(varying / abs(varying.leading_coefficient()))
+
+
+def _implied_by(bound: Constraint | None, p: Polynomial) -> Constraint | None:
+    """The sign of p, if it is a positive multiple of the bound plus a nonnegative constant."""
+    if bound is None:
+        return None
+    scale = p.leading_coefficient() / bound.poly.leading_coefficient()
+    gap = p - bound.poly * scale
+    if not gap:
+        return total((scale, bound))
+    return total((scale, bound), (1, positive_constant(gap))) if constant_of(gap) > 0 else None
+
+
+def _rounded(c: Constraint) -> Constraint | None:
+    """A tighter form of a linear inequality on integers."""
+    if c.poly.total_degree() > 1:
+        return None
+    varying = c.poly - c.poly[(0,) * c.poly.context().nvars()]
+    values = varying.coeffs()
+    unit = values[0]
+    for value in values:
+        unit = unit.gcd(value)
+    level = constant_of(varying - c.poly) / unit  # varying/unit is an integer, and at least this.
+    least = level.floor() + 1 if c.op == "gt" else level.ceil()
+    if least == level:
+        return None
+    below, above = integer_cases(varying / unit - least)
+
+    def proof() -> Fact:
+        ruled_out = discharge(below.formula, total((1 / unit, c), (1, below)).fact)
+        return resolve(assume(either(below.formula, above.formula)), ruled_out)
+
+    return Constraint(above.poly, "ge", proof)
+
+
+def integer_cases(p: Polynomial) -> tuple[Constraint, Constraint]:
+    """p <= -1 and p >= 0. That one of them holds is assumed here, and shown once the variables are integers again."""
+    return Constraint(-p - 1, "ge"), Constraint(p, "ge")
