@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +20,10 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 def _sizes(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
-    return [click.INT.convert(size, param, ctx) for size in value.replace(",", " ").split()]
+    sizes = value.replace(",", " ").split()
+    if not all(size.isdecimal() for size in sizes):
+        raise click.BadParameter("it must be whole numbers, as in 10,100,1000")
+    return list(map(int, sizes))
 
 
 @click.command()
@@ -72,6 +76,6 @@ def simulate(
 
 @contextmanager
 def _progress_bar(total: int) -> Iterator[Callable[[int], object]]:
-    stream = click.get_text_stream("stderr")
+    stream = sys.stderr
     with click.progressbar(length=max(total, 1), label="simulating", file=stream, hidden=not stream.isatty()) as bar:
         yield bar.update

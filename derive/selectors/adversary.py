@@ -54,7 +54,7 @@ def propose(rng: Generator, batch: Batch, chosen: Indices, hints: Hints, count: 
     distance = np.choose(below(rng, len(choices), (V, B)), choices)
     distance = distance[..., None]
     if radii is not None:
-        inside = radii * np.choose(below(rng, 3, (V, B, 1)), (1, 1, 1 - scales(rng, 20, (V, B, 1))))
+        inside = radii * (1 - scales(rng, 20, (V, B, 1)) * (rng.random((V, B, 1)) < 0.3))
         distance = np.choose(below(rng, 4, (V, B, 1)), (inside, inside, np.minimum(distance, inside), distance))
     moves = _MOVES[below(rng, len(_MOVES), (V, B))]
     ways = np.where(is_chosen, moves[..., :1], np.where(columns == rival[..., None], moves[..., 1:2], moves[..., 2:]))
@@ -108,9 +108,8 @@ def rounded(example: Example, space: Space, keeps: Callable[[Example], Example |
         return plainest
     largest = max(abs(risk - mean) for mean, risk in zip(means, found, strict=True))
     shares = (Fraction(1), Fraction(1, 2), top / 4 / largest, top / 64 / largest)
-    options = list(
-        {tuple(R): R for how in product(shares, _GRIDS, *[(False, True)] * 2) for R in [moved(*how)]}.values()
-    )
+    ways = product(shares, _GRIDS, (False, True), (False, True))
+    options = [list(R) for R in dict.fromkeys(tuple(moved(*way)) for way in ways)]
     simpler = sorted((R for R in options if total(R) < total(found)), key=total)
     example = next(filter(None, (keeps(replace(example, R=R)) for R in simpler)), example)
     for j in range(len(means)):

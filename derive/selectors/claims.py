@@ -21,7 +21,7 @@ from derive.selectors.probe import Probe, Screen
 from derive.selectors.rounding import exact_answer
 from derive.selectors.space import TOLERANCE, Array, Batch, Indices, Mask, Space
 from derive.selectors.wording import failure, sides_at
-from derive.terms import Statement, Term, conjunction
+from derive.terms import Op, Statement, Term, conjunction
 
 _NO_REGRET, _UNMET = 1e6, 1e12
 _THOROUGH_VARIANTS = 12
@@ -31,7 +31,7 @@ _LARGEST_TOLERANCE = 64 * TOLERANCE
 def values_at(example: Example, space: Space) -> Values:
     L, Rhat = example.L, example.Rhat
     R = example.R or Rhat
-    fixed = {"n": len(L), "M": len(R), "B": space.bound, "L": L, "pen": example.pen or [0] * len(R), "R": R}
+    fixed = {"n": len(L), "M": len(R), "B": space.bound, "L": L, "pen": example.pen or [Fraction(0)] * len(R), "R": R}
     fixed |= {"Rhat": Rhat, "delta": max(abs(a - b) for a, b in zip(Rhat, R, strict=True))}
     return Values(fixed | {"jhat": example.jhat, "jstar": example.jstar})
 
@@ -93,7 +93,7 @@ class ClaimProbe(Probe):
         best = np.where(suspects, wanted.argmax(axis=0), scores.argmin(axis=0))
         aimed = replace(batch, offsets=(totals[best, cases] - batch.totals) / batch.n)
         self.remember(trial, slack, batch, totals)
-        return Screen(aimed, suspects, scores[best, cases], int(trial.met.any(axis=0).sum()))
+        return Screen(aimed, np.asarray(suspects), scores[best, cases], int(trial.met.any(axis=0).sum()))
 
     def wanted(self, trial: Trial, slack: Array) -> Mask:
         claim = self.guarantee.claim

@@ -30,8 +30,10 @@ _OVER_OUTCOMES = {"E", "P", "Var", "converges", "converges_in_probability"}
 _NUDGES = [Fraction(sign, 2**bits) for bits in (1, 4, 10) for sign in (1, -1)]
 _PLAIN = [Fraction(k, 4) for k in (0, 4, 2, 1, 8, -4)]
 _PROBLEMS = st.one_of(
-    problems(st.integers(1, 6), st.integers(1, 5), **aim)
-    for aim in ({}, {"deviation": "1/16"}, {"gap": "1/4", "deviation": "1/8"}, {"gap": "1/8", "deviation": "1/20"})
+    [
+        problems(st.integers(1, 6), st.integers(1, 5), gap=gap, deviation=deviation)
+        for gap, deviation in ((None, None), (None, "1/16"), ("1/4", "1/8"), ("1/8", "1/20"))
+    ]
 )
 
 

@@ -72,6 +72,6 @@ def exact_answer(selector: Selector, case: Batch, jhat: int) -> int:
     nudged = replace(case[[0, 0]], L=np.clip(np.concatenate([case.L + nudge, case.L - nudge]), 0, 1))
     if (selector.answer(nudged).chosen == jhat).all():
         return jhat
-    L, pen = (np.frompyfunc(_Unrounded, 1, 1)(values * selector.space.top) for values in (case.L, case.pen))
+    L, pen = (np.vectorize(_Unrounded, otypes=[object])(values * selector.space.top) for values in (case.L, case.pen))
     (other,) = selector.results(case, L, pen, np.inf)
     return int(other) if isinstance(other, int | np.integer) and 0 <= other < case.M else jhat

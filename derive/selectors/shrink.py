@@ -7,7 +7,7 @@ fewer columns, fewer rows, coarser numbers, and new cases of smaller shapes. Hyp
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -177,7 +177,7 @@ class Shrinker:
                 self.case = found
             return found is not None
 
-        def look(ranges: list[tuple[int, int]], condition: object, *phases: Phase) -> None:
+        def look(ranges: list[tuple[int, int]], condition: Callable[[tuple[int, ...]], bool], *phases: Phase) -> None:
             how = settings(database=store, phases=phases, verbosity=Verbosity.quiet, derandomize=False, deadline=None)
             strategy = st.tuples(*(st.integers(*ends) for ends in ranges))
             with contextlib.suppress(HypothesisException):

@@ -71,7 +71,7 @@ class Space:
 
     def exact(self, values: Array) -> list[Any]:
         """Values of the search as nested lists of the fractions that the selector sees."""
-        return np.frompyfunc(Fraction, 1, 1)(values * self.top).tolist()
+        return np.vectorize(Fraction, otypes=[object])(values * self.top).tolist()
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ def problems(
     pen = draw(penalties(L.shape[1], bound=bound, bits=bits))
     if gap is None:
         return Problem(L, pen, draw(risks(L, deviation=deviation, bound=bound)))
-    space = Space(*L.shape, top, bits)  # type: ignore[call-arg, misc, arg-type]
+    space = Space(len(L), L.shape[1], top, bits)
     least_gap, best = _within(gap, "gap", Fraction(space.top)), draw(st.integers(0, L.shape[1] - 1))
     L = _separated(L, best, least_gap, space)
     means, drawn = _means(L), draw(risks(L, deviation=deviation, bound=bound))
