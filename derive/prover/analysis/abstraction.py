@@ -6,58 +6,87 @@ variables are taken first, and further ones only while some point still breaks t
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from derive.kernel import Fact, assume, cut, discharge, instantiate, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, ge, gt, negate
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, eq, ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, variable
+from derive.prover.analysis import floats
+from derive.prover.analysis.floats import Point
 from derive.prover.analysis.region import Atlas, Region
 from derive.prover.analysis.search import show
-from derive.prover.analysis.shapes import leaves, outer_atoms, put, transcendentals
-from derive.prover.context import Context
+from derive.prover.analysis.shapes import TRANSCENDENTAL, leaves, outer_atoms, put, transcendentals
+from derive.prover.context import Context, by_cases
+from derive.prover.simplex import excluded_middle, follows
 from derive.prover.instances import settle
 from derive.prover.normal_forms import simplified_fact
 
 MAX_VARIABLES, MAX_HYPOTHESES, MAX_RINGS, MAX_SIZE = 12, 30, 4, 400
+MAX_INTEGER_CUTS, SMALL_INTEGER = 5, 12
 
 
 def by_analysis(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """A goal with an exponential, a logarithm or a power of something that is not constant."""
-    p = goal.args[0]
-    return _through_regions(ctx, goal) if transcendentals(p) else None
+    """A goal with an exponential, a logarithm or a power of something that is not constant, or an equation of roots."""
+    return _through_regions(ctx, goal) if _is_analytic(goal) else None
 
 
 def by_analytic_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal with none, if a hypothesis that is linked to it has one."""
-    if transcendentals(goal.args[0]) or not any(atom.op in ("exp", "log", "power") and atom.free for atom in ctx.atoms):
+    if _is_analytic(goal) or not any(atom.op in TRANSCENDENTAL and atom.free for atom in ctx.atoms):
         return None
     return _through_regions(ctx, goal)
 
 
-def _through_regions(ctx: Context, goal: Node) -> Fact | None:
+def _is_analytic(formula: Node) -> bool:
+    p = formula.args[0]
+    return bool(transcendentals(p)) or (formula.op == "eq" and any(a.op == "sqrt" and a.free for a in p.atoms()))
+
+
+def _through_regions(ctx: Context, goal: Node, cuts: int = MAX_INTEGER_CUTS) -> Fact | None:
     if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
         return None
     if "atlas" not in ctx.session.memo:
         ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
-    atlas: Atlas = ctx.session.memo["atlas"]
+    gap = None
     for names, facts in _rings(ctx, goal.args[0]):
-        if not any(transcendentals(f.args[0]) for f in (goal, *(fact.formula for fact in facts))):
+        if not _is_analytic(goal) and not any(transcendentals(fact.formula.args[0]) for fact in facts):
             continue
         values = {atom: as_poly(variable("#real", serial=k)) for k, atom in enumerate(names, 1)}
-        given = {_abstracted(fact.formula, values): fact for fact in facts}
-        claim = _abstracted(goal, values)
-        if claim.op != goal.op or FALSE in given:
+        given, claim = [_abstracted(fact.formula, values) for fact in facts], _abstracted(goal, values)
+        if claim.op not in COMPARISONS or FALSE in given:
             return None
-        whole = atlas.region(given)
-        if (claim.op == "eq" and whole.signs(claim.args[0]) - {0}) or not whole.plausible(claim.args[0]):
-            continue
-        region = _essential(whole)
-        if fact := region.prove(claim) or _contrapositive(region, claim):
-            fact = instantiate(fact, {value.atoms()[0]: as_poly(atom) for atom, value in values.items()})
-            fact = ctx.establish(fact) if not fact.hypotheses <= {f.formula for f in facts} else cut(fact, *facts)
-            return fact if fact and fact.formula is goal else None
-    return None
+        whole = ctx.session.memo["atlas"].region(given)
+        if (point := _counterexample(whole, claim)) is None:
+            region = _essential(whole)
+            fact = region.prove(claim) or _contrapositive(region, claim)
+            fact = fact and instantiate(fact, {value.atoms()[0]: as_poly(atom) for atom, value in values.items()})
+            if fact and not fact.hypotheses <= {known.formula for known in facts}:
+                fact = ctx.establish(fact)
+            return fact and follows(goal, cut(fact, *facts))
+        gap = _between_integers(whole, claim, values, point)
+    if gap is None or not cuts:
+        return None
+    return by_cases(excluded_middle(gap), goal, lambda case: _through_regions(ctx.assuming(case), goal, cuts - 1))
+
+
+def _counterexample(region: Region, claim: Node) -> Point | None:
+    p = claim.args[0]
+    pairs = zip(region.points(p), region.values(p), strict=True)
+    return next((point for point, v in pairs if v < 0 or (v > 0 and claim.op == "eq")), None)
+
+
+def _between_integers(region: Region, claim: Node, values: dict[Node, Poly], point: Point) -> Node | None:
+    """A cut between the two integers around the point, if the claim seems to fail only for want of integers."""
+    whole = {value.atoms()[0]: atom for atom, value in values.items() if atom.integer}
+    for other in region.points(claim) if whole else ():
+        for rounding in (math.floor, math.ceil):
+            rounded = {x: float(rounding(other[x])) if x in whole else other[x] for x in region.free | claim.free}
+            if all(floats.meets(h, rounded) for h in region.hypotheses) and floats.meets(negate(claim), rounded):
+                return None
+    x = next((x for x in whole if x in claim.free and point[x] % 1 and abs(point[x]) < SMALL_INTEGER), None)
+    return x and ge(as_poly(whole[x]) - math.ceil(point[x]))
 
 
 def _abstracted(formula: Node, values: dict[Node, Poly]) -> Node:
@@ -102,6 +131,9 @@ def _comparisons(ctx: Context) -> list[Fact]:
 
 def _range(ctx: Context, p: Poly) -> Iterator[Fact]:
     """How p stands to 0 and 1, where that is evident."""
+    if p.integer and (level := ctx.simplex.value(p)).denominator == 1 and (pinned := ctx.entails(eq(p - level))):
+        yield pinned
+        return
     for options in ((ge(p - ONE), gt(p), ge(p)), (gt(-p), ge(-p), gt(ONE - p), ge(ONE - p))):
         if fact := next(filter(None, map(ctx.prove, options)), None):
             yield fact
@@ -126,7 +158,14 @@ _DOMAINS = {"log": "gt", "sqrt": "ge", "inverse": "ne"}
 
 def size_of(formula: Node) -> tuple:
     p = formula.args[0]
-    return len(outer_atoms(p)), formula.op == "ne", sum(map(len, p.terms)), p.terms.get((), 0), formula.op != "gt"
+    return (
+        formula.op != "eq",
+        len(outer_atoms(p)),
+        formula.op == "ne",
+        sum(map(len, p.terms)),
+        p.terms.get((), 0),
+        formula.op != "gt",
+    )
 
 
 def _taken_apart(ctx: Context, formula: Node) -> list[Fact] | None:

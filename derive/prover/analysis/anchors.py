@@ -11,7 +11,7 @@ from derive.prover.analysis.expansion import as_product
 from derive.prover.analysis.hypotheses import bounds
 from derive.prover.analysis.logarithms import sides
 from derive.prover.analysis.region import Region
-from derive.prover.analysis.shapes import by_exponent, line, transcendentals
+from derive.prover.analysis.shapes import by_exponent, line, transcendentals, variables
 from derive.prover.structure import divide
 
 MAX_NESTING = 3
@@ -40,9 +40,8 @@ def _roots_of_factor(region: Region, p: Poly, x: Node, nesting: int) -> Iterator
         elif atom.op in ("exp", "sqrt") and region.signs(level) == {1}:
             yield from roots(region, atom.args[0] - (o.log(level) if atom.op == "exp" else level * level), x, nesting)
     elif len(by_exponent(p)) == 2:
-        for larger, smaller in sides(region, p):
-            if region.signs(larger) == region.signs(smaller) == {1}:
-                yield from roots(region, o.log(larger) - o.log(smaller), x, nesting)
+        if (pair := sides(region, p)) and region.signs(pair[0]) == region.signs(pair[1]) == {1}:
+            yield from roots(region, o.log(pair[0]) - o.log(pair[1]), x, nesting)
     elif varying == [x]:
         slope, rest = divide(p, (x, x))
         if x not in slope.free | rest.free and region.signs(square := -rest * o.inverse(slope)) == {1}:
@@ -54,12 +53,16 @@ def ends(region: Region, x: Node) -> Iterator[Poly]:
         yield from roots(region, bound.poly, x)
 
 
-def anchors(region: Region, f: Poly, slope: Poly, x: Node) -> Iterator[Poly]:
-    """The plainest first: numbers, the ends of the range, stationary points, and where two arguments meet."""
+def plain_anchors(region: Region, f: Poly, slope: Poly, x: Node) -> Iterator[Poly]:
+    """0, 1, the other variables, and the ends of the range."""
     yield from (ZERO, ONE)
+    yield from (as_poly(y) for y in variables(f) if y is not x)
     yield from ends(region, x)
+
+
+def hidden_anchors(region: Region, f: Poly, slope: Poly, x: Node) -> Iterator[Poly]:
+    """Stationary points, and where an exponent is 0, a logarithm is 0, or two arguments meet."""
     yield from roots(region, slope, x)
-    yield from (as_poly(y) for y in sorted(f.free - {x}, key=lambda y: y.key))
     atoms = transcendentals(f, x)
     for atom in atoms:
         yield from roots(region, atom.args[0] - (ONE if atom.op == "log" else ZERO), x)

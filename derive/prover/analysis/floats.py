@@ -11,10 +11,11 @@ from derive.kernel.nodes import Monomial, Node, Poly
 from derive.prover.analysis.shapes import line
 
 Point = dict[Node, float]  # The variables, and the atoms that have been evaluated so far.
-NOISE = 1e-11
+# Relative errors: of a whole term, of an argument, and the size below which a logarithm's own error is absolute.
+NOISE, ROUNDING, SMALL_LOG = 1e-10, 1e-14, 1e-4
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "exp": lambda x: math.exp(x) if x > -700 else math.nan,
-    "log": lambda x: 0.0 if abs(x - 1) < NOISE else math.log(x),
+    "log": math.log,
     "inverse": lambda x: 1 / x,
     "sqrt": math.sqrt,
     "abs": abs,
@@ -29,20 +30,22 @@ def _rounded(p: Poly) -> tuple[tuple[float, Monomial], ...]:
     return tuple((float(c) if abs(c) < 1e300 else math.nan, monomial) for monomial, c in p.terms.items())
 
 
-def _value(terms: tuple[tuple[float, Monomial], ...], point: Point) -> float:
+def _value(terms: tuple[tuple[float, Monomial], ...], point: Point, noise: float = NOISE) -> float:
     total = magnitude = 0.0
     for term, monomial in terms:
+        scale = term
         for atom in monomial:
             if (factor := point.get(atom)) is None:
                 try:
-                    factor = _FUNCTIONS[atom.op](*[value(argument, point) for argument in atom.args])
+                    factor = _FUNCTIONS[atom.op](*[_value(_rounded(u), point, ROUNDING) for u in atom.args])
                 except (ValueError, ArithmeticError):
                     factor = math.nan
                 point[atom] = factor
             term *= factor
+            scale *= SMALL_LOG if -SMALL_LOG < factor < SMALL_LOG and atom.op == "log" else factor
         total += term
-        magnitude += abs(term)
-    return math.nan if magnitude == math.inf else 0.0 if abs(total) <= NOISE * magnitude else total
+        magnitude += abs(scale)
+    return math.nan if magnitude == math.inf else 0.0 if abs(total) <= noise * magnitude else total
 
 
 def value(p: Poly, point: Point) -> float:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from random import Random
 
 from derive.kernel import TRUTH, Fact, assume
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.analysis import floats
 from derive.prover.analysis.expansion import as_product, cancelled, factor_sign
 from derive.prover.analysis.logarithms import logarithm_of
 from derive.prover.analysis.region import Attempt, Goal, Region
@@ -15,6 +17,8 @@ from derive.prover.context import NORMAL
 from derive.prover.search import refuted_denial
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
+
+SHORT_SEARCH = 1200
 
 
 def bounds(region: Region) -> list[Positive]:
@@ -28,6 +32,8 @@ def bounds(region: Region) -> list[Positive]:
         finally:
             del region.memo["bounds"]
         region.memo["bounds"] = list({bound.fact.formula: bound for bound in (*inherited, *found)}.values())
+        for bound in region.memo["bounds"]:
+            region.ctx.add(bound.fact)
     return region.memo["bounds"]
 
 
@@ -46,6 +52,8 @@ def _reduced(region: Region, bound: Positive) -> Positive:
     for factor, count in sorted(product.factors, key=lambda part: (part[0].atom is None, size(part[0]))):
         plain = not transcendentals(factor) or factor.atom
         if plain and len(rest.factors) > 1 and (side := factor_sign(region, factor, True)):
+            if not factor.atom and not side.fact.hypotheses.isdisjoint(bound.fact.hypotheses):
+                continue
             rest = rest.without(factor, count)
             for _ in range(count):
                 weight = times(weight, side)
@@ -81,6 +89,17 @@ def _by_arithmetic(region: Region, goal: Goal, facts: list[Fact]) -> Fact | None
     for fact in facts:
         ctx.add(fact)
     return ctx.prove(goal.formula) or refuted_denial(ctx, goal.formula, NORMAL)
+
+
+def by_signs_alone(region: Region, goal: Goal) -> Iterator[Attempt]:
+    """Arithmetic, at once, if the goal seems to need no more of its exponentials and logarithms than their signs."""
+    atoms, random = transcendentals(goal.p), Random(0)
+    for point in region.points(goal.p):
+        region.session.spend(1 + len(goal.p.terms) // 4)
+        scaled = {atom: floats.value(as_poly(atom), point) * 30 ** random.uniform(-1, 1) for atom in atoms}
+        if floats.value(goal.p, {x: point[x] for x in goal.p.free} | scaled) < 0:
+            return
+    yield partial(region.session.within, SHORT_SEARCH, _by_arithmetic, region, goal, _related(region, goal.p))
 
 
 def by_known_terms(region: Region, goal: Goal) -> Iterator[Attempt]:

@@ -18,28 +18,46 @@ from derive.prover.simplex import follows
 MAX_POWER = 12
 
 
-def sides(region: Region, p: Poly) -> list[tuple[Poly, Poly]]:
-    """Ways to write p as larger - smaller, where one of the two has a single exponential as a factor."""
+def sides(region: Region, p: Poly) -> tuple[Poly, Poly] | None:
+    """p as larger - smaller, where one of the two is the only multiple of an exponential that has its sign."""
     groups = by_exponent(p)
-    found = []
-    for exponent, coefficient in groups.items():
-        if exponent.free and len(groups) > 1:
-            alone = coefficient * o.exp(exponent)
-            signs = region.signs(coefficient) - {0}
-            if len(signs) == 1:
-                found.append((alone, alone - p) if signs == {1} else (p - alone, -alone))
-    return found[:1] if len(groups) == 2 else found
+    signs = {exponent: region.signs(coefficient) - {0} for exponent, coefficient in groups.items()}
+    for exponent in sorted(groups, key=lambda exponent: (not exponent.free, -len(exponent.terms), exponent.key)):
+        others = [signs[other] for other in groups if other != exponent]
+        if len(signs[exponent]) == 1 and others and any(other.free for other in groups):
+            if len(others) == 1 or all(other.isdisjoint(signs[exponent]) for other in others):
+                alone = groups[exponent] * o.exp(exponent)
+                return (alone, alone - p) if signs[exponent] == {1} else (p - alone, -alone)
+    return None
 
 
 def by_logarithms(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """Where it helps: the goal has two exponentials at most, or one that has nothing in common with the others."""
-    groups = by_exponent(goal.p)
-    for larger, smaller in sides(region, goal.p):
-        alone, others = sorted((by_exponent(larger), by_exponent(smaller)), key=len)
-        own = {monomial for exponent in alone for monomial in exponent.terms}
-        apart = not own <= {monomial for exponent in others for monomial in exponent.terms}
-        if (len(groups) == 2 or apart) and not any(a.op == "log" and a.free for a in goal.p.atoms()):
-            yield partial(_by_logarithms, region, goal, larger, smaller)
+    """Where that plainly helps: an exponent is involved, or the sides are products of what is not in an exponent."""
+    if (found := _useful_sides(region, goal.p)) and _is_plain(region, goal.p, found[1]):
+        yield partial(_by_logarithms, region, goal, *found)
+
+
+def by_logarithms_anyway(region: Region, goal: Goal) -> Iterator[Attempt]:
+    if (found := _useful_sides(region, goal.p)) and not _is_plain(region, goal.p, found[1]):
+        yield partial(_by_logarithms, region, goal, *found)
+
+
+def _useful_sides(region: Region, p: Poly) -> tuple[Poly, Poly] | None:
+    """There are two exponentials at most, or one has something in its exponent that the others lack."""
+    if any(a.op == "log" and a.free for a in p.atoms()) or not (found := sides(region, p)):
+        return None
+    alone, others = sorted(map(by_exponent, found), key=len)
+    own = {monomial for exponent in alone for monomial in exponent.terms}
+    return found if len(others) == 1 or not own <= {m for exponent in others for m in exponent.terms} else None
+
+
+def _is_plain(region: Region, p: Poly, smaller: Poly) -> bool:
+    groups = by_exponent(p)
+    inside = {x for exponent in groups for x in exponent.free}
+    monomials = [m for exponent in groups for m in exponent.terms]
+    involved = any(len(set(m)) < len(m) or any(a.op != "var" and a.free for a in m) for m in monomials)
+    mixed = any(len(c.terms) > 1 and not inside.isdisjoint(c.free) for c in groups.values())
+    return involved or (not mixed and region.plausible(smaller))
 
 
 def _by_logarithms(region: Region, goal: Goal, larger: Poly, smaller: Poly) -> Fact | None:
@@ -66,7 +84,8 @@ def _carried_back(region: Region, goal: Goal, op: str, larger: Poly, smaller: Po
 
 def logarithm_of(region: Region, bound: Positive) -> Positive | None:
     """From A*exp(u) >= B > 0, and the like: the same for the logarithms."""
-    for larger, smaller in sides(region, bound.poly) if len(by_exponent(bound.poly)) == 2 else ():
+    if len(by_exponent(bound.poly)) == 2 and (found := sides(region, bound.poly)):
+        larger, smaller = found
         name = "log_strictly_monotone" if bound.strict else "log_monotone"
         if region.plausible(smaller) and (fact := region.rule(name, bound.fact, x=smaller, y=larger)):
             positive = region.show(Goal(smaller, True))

@@ -26,9 +26,9 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, eq, ge, gt
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, variable
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, variable
 from derive.prover.analysis import floats
-from derive.prover.analysis.anchors import anchors
+from derive.prover.analysis.anchors import hidden_anchors, plain_anchors
 from derive.prover.analysis.cases import by_cut, by_sign_of, by_three_cases
 from derive.prover.analysis.expansion import as_product, factor_sign
 from derive.prover.analysis.factoring import factored
@@ -36,6 +36,7 @@ from derive.prover.analysis.region import Attempt, Goal, Region
 from derive.prover.analysis.shapes import by_exponent, line, outer_atoms, transcendentals, variables
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
+from derive.prover.structure import divide, poly_of
 
 MAX_TERMS = 120
 ON_THE_WAY = (0.03, 0.5)  # Where the slope is sampled between the anchor and a point.
@@ -48,7 +49,7 @@ class Shape(NamedTuple):
     f: Poly
     slope: Poly
     divisors: tuple[Poly, ...] = ()
-    exponent: Poly = as_poly(0)
+    exponent: Poly = ZERO
 
 
 def shapes(region: Region, p: Poly) -> list[Shape]:
@@ -59,11 +60,13 @@ def shapes(region: Region, p: Poly) -> list[Shape]:
     for x in variables(p):
         if not transcendentals(p, x):
             continue
-        options = {(p, (), as_poly(0)): None}
+        options = {(p, (), ZERO): None}
         for atom in p.atoms():
-            if atom.op == "log" and x in atom.free and (parts := line(p, atom)):
-                divisors = tuple(f for f, k in factored(parts[0]).factors if x in f.free for _ in range(k))
-                options[_divided(p, divisors), divisors, as_poly(0)] = None
+            coefficient = divide(p, (atom,))[0]
+            if (atom.op == "log" and x in atom.free) or (atom is x and len(by_exponent(coefficient)) > 1):
+                divisors = tuple(f for f, k in factored(coefficient).factors if x in f.free for _ in range(k))
+                if atom not in coefficient.atoms():
+                    options[_divided(p, divisors, atom), divisors, ZERO] = None
         options.update({(p * o.exp(-u), (), u): None for u in by_exponent(p) if x in u.free})
         for f, divisors, exponent in options:
             region.session.spend(4 + 3 * len(f.terms))
@@ -72,54 +75,75 @@ def shapes(region: Region, p: Poly) -> list[Shape]:
 
 
 def _weight(p: Poly) -> int:
-    """How many derivatives it takes, roughly, until no logarithm or exponential is left."""
+    """How many derivatives it takes, roughly, until the logarithms are gone and the exponentials stand alone."""
+    bare = {x for atom in p.atoms() if atom.op == "var" or not transcendentals(as_poly(atom)) for x in atom.free}
     degrees: dict[Node, int] = {}
     for monomial in p.terms:
         for atom in monomial:
-            if atom.op in ("log", "exp") and atom.free:
+            if (atom.op == "log" and atom.free) or (atom.op == "exp" and not bare.isdisjoint(atom.free)):
                 degree = sum(not atom.free.isdisjoint(other.free) for other in monomial)
                 degrees[atom] = max(degrees.get(atom, 0), degree)
     return sum(degrees.values())
 
 
-def _divided(p: Poly, divisors: tuple[Poly, ...]) -> Poly:
-    """p over the divisors, which are cancelled from each logarithm's coefficient where they can be."""
-    groups: dict[tuple[Node, ...], dict] = {}
+def _divided(p: Poly, divisors: tuple[Poly, ...], main: Node) -> Poly:
+    """p over the divisors, which are cancelled where they can be from the coefficients of `main` and of logarithms."""
+    groups: dict[Monomial, dict] = {}
     for monomial, c in p.terms.items():
-        groups.setdefault(tuple(a for a in monomial if a.op == "log"), {})[
-            tuple(a for a in monomial if a.op != "log")
-        ] = c
-    total = as_poly(0)
-    for logs, terms in groups.items():
+        kept = tuple(atom for atom in monomial if atom.op == "log" or atom is main)
+        groups.setdefault(kept, {})[tuple(atom for atom in monomial if atom not in kept)] = c
+    total = ZERO
+    for kept, terms in groups.items():
         constant, exponent, factors = factored(Poly(terms))
         above, below = [f for f, k in factors for _ in range(k)], []
         for divisor in divisors:
-            above.remove(divisor) if divisor in above else below.append(o.inverse(divisor))
-        total += o.product([*map(as_poly, logs), o.exp(exponent), *above, *below]) * constant
+            if divisor in above:
+                above.remove(divisor)
+            else:
+                below.append(o.inverse(divisor))
+        total += o.product([poly_of(kept), o.exp(exponent), *above, *below]) * constant
     return total if divisors else p
 
 
+def signed_shapes(region: Region, options: list[Shape]) -> tuple[list[Shape], list[Poly]]:
+    """The shapes, turned so that f has the goal's sign; and the divisors that change sign, and so allow none."""
+    signed, changing = [], []
+    for shape in options:
+        changing += (mixed := [d for d in shape.divisors if {-1, 1} <= region.signs(d)])
+        if not mixed:
+            negative = sum(-1 in region.signs(d) for d in shape.divisors) % 2
+            signed.append(shape._replace(f=-shape.f, slope=-shape.slope) if negative else shape)
+    return signed, changing
+
+
 def by_monotonicity(region: Region, goal: Goal) -> Iterator[Attempt]:
-    later: list[Attempt] = []
-    for shape in shapes(region, goal.p):
-        if changing := [d for d in shape.divisors if {-1, 1} <= region.signs(d)]:
-            later.append(partial(by_sign_of, region, changing[0], goal.formula, partial(Region.show, goal=goal), True))
-            continue
-        if sum(region.signs(d) == {-1} for d in shape.divisors) % 2:
-            shape = shape._replace(f=-shape.f, slope=-shape.slope)
-        tried = set()
-        for anchor in anchors(region, shape.f, shape.slope, shape.x):
-            if anchor not in tried and (tight := _suits(region, shape, anchor)) is not None:
-                yield partial(_from_shape, region, goal, shape, anchor, tight)
+    """Plain anchors where the bound is tight come first."""
+    signed, changing = signed_shapes(region, shapes(region, goal.p))
+    waiting, slack, tried = list(signed), [], set()
+    for anchors in (plain_anchors, hidden_anchors):
+        for shape in list(waiting):
+            for anchor in anchors(region, shape.f, shape.slope, shape.x):
+                if (shape, anchor) in tried or (tight := _suits(region, shape, anchor)) is None:
+                    tried.add((shape, anchor))
+                    continue
+                waiting.remove(shape)
+                attempt = partial(_from_shape, region, goal, shape, anchor, tight)
+                if tight or anchors is hidden_anchors or shape is signed[0]:
+                    yield attempt
+                else:
+                    slack.append(attempt)
                 break
-            tried.add(anchor)
-    yield from later[:1]
+    yield from slack
+    if changing:
+        yield partial(by_sign_of, region, changing[0], goal.formula, partial(Region.show, goal=goal), True)
 
 
 def _suits(region: Region, shape: Shape, anchor: Poly) -> bool | None:
     """Whether f vanishes at the anchor; None unless it is nonnegative there, and grows from there to every point."""
     x, points, tight = shape.x, [], []
     region.session.spend(3)
+    if any(len(region.signs(atom.args[0])) > 1 for atom in anchor.atoms() if atom.op == "inverse"):
+        return None
     for point in region.points(shape.f, anchor):
         a = floats.value(anchor, point)
         if (point[x] - a) * floats.value(shape.slope, point) < 0:
@@ -139,6 +163,8 @@ def _suits(region: Region, shape: Shape, anchor: Poly) -> bool | None:
 
 
 def _from_shape(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
+    if not all(region.signed(atom.args[0], True) for atom in anchor.atoms() if atom.op == "inverse"):
+        return None
     weight = Positive(ONE, True, TRUTH)
     for factor in (*shape.divisors, *([o.exp(shape.exponent)] if shape.exponent.terms else [])):
         if not (side := factor_sign(region, factor, True)):
@@ -166,22 +192,22 @@ def _from_anchor(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: 
         side = wide.narrowed(distance.fact.formula)
         steep = Goal(shape.slope * sign, goal.strict and tight)
         slope = side.show(steep)
-        rise = slope and _rise(side, shape.x, f, anchor, distance, Positive(steep.p, steep.strict, slope))
-        return rise and follows(goal.formula, rise, at_anchor)
+        gain = slope and rise(side, shape.x, f, anchor, distance, Positive(steep.p, steep.strict, slope))
+        return gain and follows(goal.formula, gain, at_anchor)
 
     return by_three_cases(region, x - anchor, goal.formula, prove_case)
 
 
 def _reaching(region: Region, x: Node, anchor: Poly) -> Region:
     """The region without the hypotheses that fail between the anchor and its points."""
-    points = [(point, floats.value(anchor, point)) for point in region.points(anchor)][:12]
+    points = [(point, floats.value(anchor, point)) for point in region.points(anchor, x)][:12]
     between = [floats.moved(p, x, a + share * (p[x] - a)) for p, a in points if a == a for share in (1e-3, 0.5)]
     region.session.spend(10 + 2 * len(region.hypotheses))
     kept = [h for h in region.hypotheses if x not in h.free or all(floats.meets(h, point) for point in between)]
     return region if len(kept) == len(region.hypotheses) else region.atlas.region(kept)
 
 
-def _rise(region: Region, x: Node, f: Node, anchor: Poly, distance: Positive, slope: Positive) -> Fact | None:
+def rise(region: Region, x: Node, f: Node, anchor: Poly, distance: Positive, slope: Positive) -> Fact | None:
     """f(x) - f(anchor) >= 0, from the slope's sign throughout the region, which lies on one side of the anchor."""
     y = variable("#between", serial=1 + max(v.args[1] for v in region.free | f.free))
     lo, hi = (anchor, as_poly(x)) if distance.poly == as_poly(x) - anchor else (as_poly(x), anchor)
@@ -206,7 +232,7 @@ def by_single_peak(region: Region, goal: Goal) -> Iterator[Attempt]:
     """A function that rises and then falls, such as a concave one: on each side of its peak it is monotone."""
     for shape in shapes(region, goal.p)[:3]:
         factors = [f for f, k in as_product(region, shape.slope).factors if k % 2 and {-1, 1} <= region.signs(f)]
-        if len(factors) == 1 and shape.x in factors[0].free and not factors[0].atom and "peak" not in region.memo:
+        if len(factors) == 1 and shape.x in factors[0].free and not factors[0].atom:
             yield partial(by_cut, region, factors[0], goal.formula, partial(_beside_peak, goal))
 
 

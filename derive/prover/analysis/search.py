@@ -1,6 +1,6 @@
 """The search inside a region: factor the goal, and try the steps of the table on each factor.
 
-A step goes on only with goals that hold at the region's points. It gets half of the work that is left, so that a dead
+A step goes on only with goals that hold at the region's points. It gets most of the work that is left, so that a dead
 end leaves room for the steps after it.
 """
 
@@ -15,8 +15,8 @@ from derive.kernel.nodes import ONE, Node, Poly
 from derive.prover.analysis.boxes import by_boxes, by_pieces
 from derive.prover.analysis.cases import by_operator_cases, by_sign_of
 from derive.prover.analysis.expansion import Product, as_product, denominator_of, factor_sign
-from derive.prover.analysis.hypotheses import by_arithmetic, by_bounds, by_known_terms
-from derive.prover.analysis.logarithms import by_exponentiating, by_logarithms
+from derive.prover.analysis.hypotheses import by_arithmetic, by_bounds, by_known_terms, by_signs_alone
+from derive.prover.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
 from derive.prover.analysis.mean_value import by_monotonicity, by_single_peak
 from derive.prover.analysis.region import Attempt, Goal, Region
 from derive.prover.analysis.shapes import transcendentals
@@ -27,10 +27,10 @@ from derive.prover.simplex import follows
 
 MAX_DEPTH, LEAST_WORK = 14, 200
 Step = Callable[[Region, Goal], Iterable[Attempt]]
-ALGEBRAIC_STEPS: list[Step] = [by_equation, by_operator_cases, by_arithmetic, by_bounds]
+ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_arithmetic, by_bounds]
 STEPS: list[Step] = [
-    by_equation, by_operator_cases, by_known_terms, by_logarithms, by_exponentiating, by_parts, by_tangents, by_merging,
-    by_monotonicity, by_bounds, by_substitution, by_single_peak, by_boxes, by_pieces, by_arithmetic,
+    by_operator_cases, by_known_terms, by_signs_alone, by_logarithms, by_exponentiating, by_parts, by_tangents, by_merging,
+    by_monotonicity, by_logarithms_anyway, by_bounds, by_boxes, by_substitution, by_single_peak, by_pieces, by_arithmetic,
 ]  # fmt: skip
 
 
@@ -80,6 +80,8 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
         return None
     if next(region.points(goal.p), None) is None:
         return region.ctx.prove(formula) or _first(region, by_arithmetic(region, goal))
+    if fact := _first(region, by_equation(region, goal)):
+        return fact
     product = as_product(region, goal.p)
     if not product.factors:
         return follows(formula, product.fact)
@@ -101,7 +103,7 @@ def _first(region: Region, attempts: Iterable[Attempt]) -> Fact | None:
     session = region.session
     for attempt in attempts:
         left = session.limit - session.work
-        share, before = max(left * 2 // 3, LEAST_WORK), session.work
+        share, before = max(left * 3 // 4, LEAST_WORK), session.work
         if fact := session.within(share, attempt):
             return fact
         region.atlas.cuts += session.work - before >= share

@@ -5,13 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from gmpy2 import mpq
+
 from derive.kernel import Fact, assume, combine, congruence, instantiate, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
-from derive.kernel.nodes import Node, Poly, as_poly, by_key
+from derive.kernel.nodes import Node, Poly, as_poly, by_key, variable
+from derive.prover.analysis.hypotheses import bounds
 from derive.prover.analysis.region import Attempt, Goal, Region
-from derive.prover.analysis.shapes import line, outer_atoms, transcendentals, variables
+from derive.prover.analysis.shapes import ELEMENTARY, line, outer_atoms, put, size, transcendentals, variables
 from derive.prover.simplex import follows
+from derive.prover.structure import divide, poly_of
+
+MAX_DEGREE = 12
+LEVELS = (-1, 0, mpq(1, 4), mpq(1, 2), 1, 2)  # Bounds to try for a merged variable.
 
 
 def _substituted(region: Region, goal: Goal, x: Node, new: Poly, back: Poly, *known: Node) -> Fact | None:
@@ -56,7 +63,42 @@ def _solved(region: Region, goal: Goal, equation: Node, x: Node, slope: Poly, re
 
 
 def by_merging(region: Region, goal: Goal) -> Iterator[Attempt]:
-    yield from ()
+    """One variable for an argument such as lam*(x - mu), if that leaves fewer variables."""
+    t = variable("#merged", serial=1 + max(v.args[1] for v in region.free | goal.p.free))
+    for atom in transcendentals(goal.p) if len(goal.p.free) > 1 else ():
+        u = atom.args[0] - atom.args[0].terms.get((), 0)
+        if len(u.free) > 1 and not transcendentals(u):
+            u = o.primitive(u)[1].in_order()
+            region.session.spend(2 * size(goal.p))
+            if len((merged := _in_terms_of(goal.p, u, t)).free) < len(goal.p.free):
+                yield partial(_merged, region, goal, merged, u, t)
+                return
+
+
+def _in_terms_of(p: Poly, u: Poly, t: Node) -> Poly:
+    """p, with t for u wherever u's leading term can be removed so."""
+    inner = {a: o.BUILD[a.op](*[_in_terms_of(arg, u, t) for arg in a.args]) for a in p.atoms() if a.op in ELEMENTARY}
+    p, (lead, c) = put(p, inner), next(iter(u.terms.items()))
+    for _ in range(MAX_DEGREE):
+        share, rest = divide(p, lead)
+        if not share.terms:
+            break
+        p = share * (poly_of(lead) + (as_poly(t) - u) * (1 / c)) + rest
+    return p
+
+
+def _merged(region: Region, goal: Goal, merged: Poly, u: Poly, t: Node) -> Fact | None:
+    known = [Goal(_in_terms_of(bound.poly, u, t), bound.strict).formula for bound in bounds(region)]
+    known = [h for h in known if h.free <= merged.free]
+    for levels in ((0,), LEVELS):
+        for side in (1, -1):
+            level = next((c for c in levels if region.plausible(c - u * side)), None)
+            known += [] if level is None else [ge(level - as_poly(t) * side)]
+        if (inner := region.atlas.region(known)).plausible(merged):
+            fact = inner.show(Goal(merged, goal.strict))
+            fact = fact and region.establish(instantiate(fact, {t: u}))
+            return fact and follows(goal.formula, fact)
+    return None
 
 
 def by_substitution(region: Region, goal: Goal) -> Iterator[Attempt]:
