@@ -24,7 +24,7 @@ from derive.kernel import (
     weaken,
 )
 from derive.kernel import operators as o
-from derive.kernel.axioms import TYPES, statement_of_rule
+from derive.kernel.axioms import statement_of_rule
 from derive.kernel.formulas import both, either, negate, within
 from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
@@ -32,9 +32,9 @@ from derive.prover import goals
 from derive.prover.context import Context, as_clause, for_all
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.lemmas import LEMMAS
-from derive.prover.lemmas.script import At, Each, Every, Induction, Step, Times, Use
+from derive.prover.lemmas.script import SYMBOLS, At, Each, Every, Induction, Step, Times, Use
 from derive.prover.session import Session
-from derive.terms import INT, REAL, Sym, declare, parse
+from derive.terms import INT, REAL, Sym, parse
 
 LEMMA_EFFORT = 4
 _ORDER = {name: position for position, name in enumerate(LEMMAS)}
@@ -49,13 +49,8 @@ def new_context(session: Session) -> Context:
 
 
 @cache
-def _symbols() -> dict[str, Sym]:
-    return declare(TYPES)
-
-
-@cache
 def _variable(name: str) -> Node:
-    return symbol_of(_symbols().get(name) or Sym(name))
+    return symbol_of(SYMBOLS.get(name) or Sym(name))
 
 
 def instance(session: Session, name: str, values: Mapping[str, Any]) -> Fact | None:
@@ -83,7 +78,7 @@ def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
 @cache
 def proved(name: str) -> Fact:
     """The lemma, with all of its premises as hypotheses, or those that its proof needs."""
-    statement = statement_of_rule(LEMMAS[name].text)
+    statement = statement_of_rule(LEMMAS[name].text, SYMBOLS)
     premises = [part for term in statement.given.values() for part in surely(lower(term).value)]
     proof = _Proof(name, new_context(Session(solver=False, lemmas_before=name)), premises, lower(statement.claim).value)
     fact = proof.run()
@@ -154,14 +149,14 @@ class _Proof:
 
 
 def _read(text: str, **local: Sym) -> Any:
-    return lower(parse(text, {**_symbols(), **local})).value
+    return lower(parse(text, {**SYMBOLS, **local})).value
 
 
 def _read_value(name: str, text: str) -> Poly | Node:
     names, _, body = text.rpartition("->")
     parameters = [Sym(p.strip(), INT if p.strip() in ("i", "l") else REAL) for p in names.split(",") if p.strip()]
     value = _read(body, **{parameter.name: parameter for parameter in parameters})
-    bound = [*map(symbol_of, parameters), *[OUTCOME] * (name in _symbols() and _symbols()[name].type.random)]
+    bound = [*map(symbol_of, parameters), *[OUTCOME] * (name in SYMBOLS and SYMBOLS[name].type.random)]
     for var in reversed(bound):
         value = o.function(var, value)
     return value

@@ -15,6 +15,8 @@ from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
+from derive.prover.probability.unions import by_union
+from derive.prover.series.limits import by_limits, prove_by_a_tail, prove_limit
 
 Run = Callable[[Context, Node, int], Fact | None]
 
@@ -36,9 +38,11 @@ class Method(NamedTuple):
 
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_union, NORMAL, early=True, normal=False),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
+    Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_mgf, NORMAL),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_analytic_hypotheses, NORMAL),
@@ -48,4 +52,10 @@ METHODS: list[Method] = [
 ]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
-PREDICATES: dict[str, Run] = {"integrable": prove_integrable, "independent": prove_independent}
+PREDICATES: dict[str, Run] = {
+    "integrable": prove_integrable,
+    "independent": prove_independent,
+    "tends": prove_limit,
+    "not": by_limits,
+    "any": prove_by_a_tail,
+}

@@ -5,8 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.kernel import Fact
+from derive.kernel import Fact, axioms
 from derive.prover.context import Context
+from derive.terms import Sym, Type, declare
+
+# Beside the axioms' names: T is a property, W is random, U is a random function, and A is a random property.
+SYMBOLS = {
+    **axioms.SYMBOLS,
+    **declare({"W": "random", "U": "random[reals]", "T": "set"}),
+    "A": Sym("A", Type("set", True, ("reals",))),
+}
 
 
 class Use(NamedTuple):
@@ -52,7 +60,7 @@ class Lemma(NamedTuple):
 
 
 def lemma(text: str, *steps: Step) -> Lemma:
-    """The text is written as in the table of axioms: it has their types, and is about the total operators.
+    """The text is written as in the table of axioms: it has the types of `SYMBOLS`, and is about the total operators.
 
     The steps are added in turn, and the prover does the rest. A step is a claim to prove, one of those below,
     or a function that makes a fact.

@@ -209,7 +209,9 @@ class Induction:
     def _slacks(self) -> Iterator[Poly]:
         """Terms that the goal may have dropped from the claim which the induction needs."""
         p, n = self.goal.args[0], self.n
-        sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+        sums = [
+            atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free
+        ]
         if not sums:
             return
         lo, hi, _ = sums[0].args

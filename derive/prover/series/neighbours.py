@@ -153,7 +153,9 @@ def _cut(ctx: Context, atom: Node, points: list[Poly]) -> Fact | None:
 
 def _is_end(ctx: Context, point: Poly, lo: Poly, hi: Poly) -> bool:
     """Cutting at a point that only has another name would go round in circles."""
-    return any((end - point).value is None and ctx.entails(ge(gap)) for end, gap in ((lo, lo - point), (hi, point - hi)))
+    return any(
+        (end - point).value is None and ctx.entails(ge(gap)) for end, gap in ((lo, lo - point), (hi, point - hi))
+    )
 
 
 def restated(fact: Fact, step: Equal) -> Fact:

@@ -149,7 +149,9 @@ def _points(ctx: Context, steps: Ranged, found: Recurrence) -> list[Poly]:
     inside = (
         point
         for point in dict.fromkeys(points)
-        if point.integer and ctx.entails(ge(point - steps.lo)) and (steps.hi is None or ctx.entails(ge(steps.hi - point)))
+        if point.integer
+        and ctx.entails(ge(point - steps.lo))
+        and (steps.hi is None or ctx.entails(ge(steps.hi - point)))
     )
     return list(inside)[:MAX_POINTS]
 

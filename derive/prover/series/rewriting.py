@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from derive.kernel import TRUTH, Fact, combine, cut
+from derive.kernel import TRUTH, Fact, assume, combine, cut, discharge, resolve, specialize
 from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, negate
 from derive.kernel.nodes import Node, Poly, as_poly, linear
 from derive.prover.context import LINEAR, Context
 from derive.prover.normal_forms import Equal, replaced, solved_for
@@ -110,3 +111,10 @@ def varying_part(monomial: tuple[Node, ...], var: Node, ops: Collection[str]) ->
         o.exp(terms_with(atom.args[0], lambda a: var in a.free)) if atom.op == "exp" else as_poly(atom)
         for atom in atoms
     )
+
+
+def witnessed(goal: Node, value: Poly, *facts: Fact) -> Fact | None:
+    """ "For some x, A(x)", from the conjuncts of A(value)."""
+    denial = negate(goal)
+    falsehood = resolve(specialize(assume(denial), value), *facts)
+    return discharge(denial, falsehood) if falsehood.formula is FALSE else None
