@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 
 from derive.kernel.formulas import TRUE
 from derive.kernel.lowering import lower, surely
 from derive.kernel.rules import Fact, _fact
-from derive.terms import Statement, parse_statement
+from derive.terms import Statement, Sym, declare, parse
 
 # Any other name is a real number. S is any property, and f, g and h are any functions that are not random.
 TYPES = {
     **dict.fromkeys("abjkmn", "int"),
     **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
-    **dict.fromkeys("WXY", "random"),
-    **dict.fromkeys("UZ", "random[reals]"),
+    **{"X": "random", "Y": "random", "Z": "random[reals]"},
 }
+SYMBOLS = declare(TYPES)
 _RANGE = "for i in range(a, b)"
 _SUM, _PRODUCT, _MAX = f"sum(f(i) {_RANGE})", f"prod(f(i) {_RANGE})", f"max(f(i) {_RANGE} if i in S)"
 _SUP = "sup(f(t) for t in S)"
@@ -81,9 +82,10 @@ AXIOMS: dict[str, str] = {
 }
 
 
-def statement_of_rule(text: str) -> Statement:
+def statement_of_rule(text: str, symbols: Mapping[str, Sym] = SYMBOLS) -> Statement:
     given, claim = text.split("⊢")
-    return parse_statement(claim, [text.strip() for text in given.split(";") if text.strip()], TYPES)
+    premises = {part: parse(part, symbols) for part in map(str.strip, given.split(";")) if part}
+    return Statement(parse(claim, symbols), premises)
 
 
 @cache

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from derive.kernel.nodes import Node, Poly, by_key, intern
 
@@ -10,13 +11,16 @@ TRUE, FALSE = intern("and", ()), intern("or", ())
 COMPARISONS = frozenset({"ge", "gt", "eq", "ne"})
 PREDICATES = frozenset({"member", "integrable", "independent", "standard_normal", "tends"})
 FORMULAS = COMPARISONS | PREDICATES | {"and", "or", "not", "all", "any"}
+_remembered = lru_cache(maxsize=8192)
 
 
+@_remembered
 def ge(p: Poly) -> Node:
     """p >= 0"""
     return intern("ge", (p,)) if (value := p.value) is None else TRUE if value >= 0 else FALSE
 
 
+@_remembered
 def gt(p: Poly) -> Node:
     """p > 0, which for an integer is p - 1 >= 0."""
     if (value := p.value) is not None:
@@ -69,6 +73,7 @@ def within(index: Poly, lo: Poly, hi: Poly) -> Node:
     return both(ge(index - lo), gt(hi - index))
 
 
+@_remembered
 def negate(formula: Node) -> Node:
     args = formula.args
     match formula.op:

@@ -15,6 +15,7 @@ from derive.prover.simplex import Simplex, entailed, trichotomy
 QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more method on top of these.
 # The work that one search or one method may take, at each effort.
 BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
+TOTALS = ("sum", "prod", "E")
 Prover = Callable[["Context", Node, int], Fact | None]
 
 
@@ -39,7 +40,7 @@ class Context:
         self.done: set[Any] = set()  # What need not be done again, here or in a child.
         self.memo: dict[Any, Any] = {}  # What a child may be able to improve on.
         self.reach = 1
-        self.outer: frozenset[Node] = frozenset()
+        self.bound: Node | None = None
 
     def child(self) -> Context:
         other = Context.__new__(Context)
@@ -55,6 +56,14 @@ class Context:
     def emptied(self) -> Context:
         """A context of the same proof that knows nothing."""
         return Context(self.session, self._prover, self._library)
+
+    def only(self, keep: Callable[[Node], bool]) -> Context:
+        """A context with just those known formulas that `keep` accepts."""
+        other = self.emptied()
+        for formula, fact in self.known.items():
+            if keep(formula):
+                other.add(fact)
+        return other
 
     def assuming(self, *formulas: Node) -> Context:
         """A child that also holds these. What it proves has them as hypotheses, until they are discharged."""
@@ -157,23 +166,23 @@ class Context:
         """A child with a new integer in range(lo, hi), and that integer. `for_all` closes what it proves."""
         if (key := ("for each", lo, hi)) not in self.memo:
             var = self.session.fresh(integer=True)
-            self.memo[key] = self._under_a_binder(within(as_poly(var), lo, hi)), var
+            self.memo[key] = self._binding(var, within(as_poly(var), lo, hi))
         return self.memo[key]
 
     def at_any_outcome(self) -> tuple[Context, Node]:
         """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
         if (key := "any outcome") not in self.memo:
-            self.memo[key] = self._under_a_binder(), self.session.fresh()
+            self.memo[key] = self._binding(self.session.fresh())
         return self.memo[key]
 
-    def _under_a_binder(self, *formulas: Node) -> Context:
+    def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
         inner = self.assuming(*formulas)
-        inner.outer = frozenset(atom for atom in self.atoms if atom.op in ("sum", "prod", "E"))
-        return inner
+        inner.bound = var
+        return inner, var
 
-    def is_outer(self, monomial: Monomial) -> bool:
-        """Whether it holds a total from outside the binder. Looking into that again would never end."""
-        return bool(self.outer) and not self.outer.isdisjoint(monomial)
+    def is_outer(self, *atoms: Node) -> bool:
+        """Whether one is a total from outside the innermost binder. Looking into that again would never end."""
+        return self.bound is not None and any(a.op in TOTALS and self.bound not in a.free for a in atoms)
 
 
 def for_all(var: Node, lo: Poly, hi: Poly, fact: Fact) -> Fact:

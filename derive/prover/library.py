@@ -29,10 +29,12 @@ from derive.kernel.formulas import both, either, negate, within
 from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover import goals
+from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import Context, as_clause, for_all
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.lemmas import LEMMAS
-from derive.prover.lemmas.script import SYMBOLS, At, Each, Every, Induction, Step, Times, Use
+from derive.prover.lemmas.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
+from derive.prover.probability.outcomes import usual_outcome
 from derive.prover.session import Session
 from derive.terms import INT, REAL, Sym, parse
 
@@ -116,6 +118,12 @@ class _Proof:
                 values = {key: _read_value(key, text) for key, text in texts.items()}
                 fact = ctx.instance(name, **values)
                 return as_clause(fact) if conditional else ctx.establish(fact, LEMMA_EFFORT)
+            case Almost(pointwise):
+                at = usual_outcome(ctx)
+                fact = self.need(
+                    self.take(ctx.assuming(o.substitute(at.usual, {at.var: as_poly(OUTCOME)})), pointwise), pointwise
+                )
+                return MEAN.lift(ctx, instantiate(fact, {OUTCOME: as_poly(at.var)}))
             case At(points):
                 return conjoin(*[specialize(ctx.universals[0], _read(point)) for point in points])
             case Each(name, claim, steps):

@@ -62,7 +62,7 @@ def learn_normal_forms(ctx: Context, again: bool = False) -> bool:
     """Add that each new monomial equals its normal form, or each `again`, with what is known by now."""
     added = False
     for monomial in list(ctx.monomials):
-        if (again or ("normal", monomial) not in ctx.done) and not ctx.is_outer(monomial):
+        if (again or ("normal", monomial) not in ctx.done) and not ctx.is_outer(*monomial):
             ctx.done.add(("normal", monomial))
             if step := _of_monomial(ctx, monomial):
                 added |= _learn(ctx, step)

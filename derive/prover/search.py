@@ -213,6 +213,7 @@ EAGER: list[tuple[int, Learner]] = [(LINEAR, learn_signs), (NORMAL, learn_normal
 LAZY: list[tuple[int, Learner]] = [
     (LINEAR, _atom_cases),
     (LINEAR, _indicator_products),
+    (LINEAR, lambda ctx: learn_signs(ctx, again=True)),
     (LINEAR, _integer_cuts),
     (LINEAR, _congruences),
     (LINEAR, _monotonicity),

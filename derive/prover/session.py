@@ -34,9 +34,9 @@ class Session:
             raise OutOfWork
 
     def within(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
-        """The attempt's result, or None if it needs more work than this."""
+        """The attempt's result, or None if it needs more work than this. Some is always left for the next one."""
         outer = self.limit
-        self.limit = min(outer, self.work + units)
+        self.limit = self.work + min(units, (outer - self.work) * 3 // 4)
         try:
             return attempt(*arguments)
         except (OutOfWork, TooLarge):

@@ -9,11 +9,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.kernel import Fact, KernelError, assume, combine, discharge, enclose, multiply, resolve, split, square
+from derive.kernel import (
+    Fact,
+    KernelError,
+    assume,
+    combine,
+    discharge,
+    enclose,
+    generalize,
+    multiply,
+    resolve,
+    split,
+    square,
+)
+from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
 from derive.prover.context import Context
 from derive.prover.instances import settle
+from derive.prover.probability.outcomes import with_proofs
 from derive.prover.simplex import follows
 from derive.prover.structure import common_factor, divide, poly_of
 
@@ -96,6 +110,17 @@ def _first_of(*names: str) -> Callable[[Context, Node], Fact | None]:
     return first
 
 
+def _mean_sign(ctx: Context, atom: Node) -> Fact | None:
+    inner, outcome = ctx.at_any_outcome()
+    body = o.apply(atom.args[0], as_poly(outcome))
+    if any(factor.op == "indicator" for factor in body.atoms()) and ctx.entails(ge(as_poly(atom))):
+        return None
+    if not (found := sign(inner, body)):
+        return None
+    instance = ctx.instance("mean_positive" if found.strict else "mean_nonnegative", X=o.function(outcome, found.poly))
+    return with_proofs(ctx, instance, generalize(outcome, found.fact))
+
+
 SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
     "inverse": _first_of("inverse_positive", "inverse_negative", "inverse_nonnegative"),
     "sqrt": _first_of("sqrt_positive"),
@@ -104,7 +129,7 @@ SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
     "log": _first_of("log_positive", "log_nonnegative", "log_negative", "log_nonpositive"),
     "power": _first_of("power_positive", "power_nonnegative"),
     "sum": _first_of("sum_positive", "sum_nonnegative", "sum_nonpositive"),
-    "E": lambda ctx, atom: ctx.rule("mean_positive", X=atom.args[0]) or ctx.rule("mean_nonnegative", X=atom.args[0]),
+    "E": _mean_sign,
     "prod": _first_of("product_positive", "product_nonnegative"),
 }
 
@@ -138,13 +163,14 @@ def _square_sign(ctx: Context, atom: Node) -> Positive:
     return Positive(p * p, False, square(p))
 
 
-def learn_signs(ctx: Context) -> bool:
-    """Add the sign of every product and of every compound atom in the context."""
+def learn_signs(ctx: Context, again: bool = False) -> bool:
+    """Add the sign of each new product and compound atom, or of each that is still open, `again`."""
     before = len(ctx.known)
     for monomial in list(ctx.monomials):
         compound = len(monomial) > 1 or monomial[0].op not in ("var", "at")
-        if compound and ("signed", monomial) not in ctx.done and not ctx.is_outer(monomial):
-            found = monomial_sign(ctx, monomial)
+        if compound and ("signed" if again else "sign sought", monomial) not in ctx.done:
+            ctx.done.add(("sign sought", monomial))
+            found = None if again and ctx.is_outer(*monomial) else monomial_sign(ctx, monomial)
             if found and (found.strict or len(monomial) == 1):
                 ctx.done.add(("signed", monomial))
     return len(ctx.known) > before

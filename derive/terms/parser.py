@@ -134,7 +134,7 @@ class _Reader:
                 return op("and" if isinstance(sign, ast.And) else "or", *(self.term(p, scope, depth) for p in parts))
             case ast.IfExp(test, then, otherwise):
                 return _conditional(*(self.term(part, scope, depth) for part in (test, then, otherwise)))
-            case ast.Compare(left, [ast.In()], [ast.Name(name)]) if name in scope and scope[name].type == SET:
+            case ast.Compare(left, [ast.In()], [ast.Name(name)]) if name in scope and scope[name].type.kind == "set":
                 return op("at", scope[name], self.number(left, scope, depth))
             case ast.Compare(left, signs, rest) if all(type(sign) in _RELATIONS for sign in signs):
                 sides = pairwise(self.number(side, scope, depth) for side in (left, *rest))

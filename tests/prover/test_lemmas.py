@@ -3,13 +3,14 @@ import pytest
 from derive.kernel.axioms import statement_of_rule
 from derive.kernel.lowering import lower
 from derive.prover.lemmas import LEMMAS
+from derive.prover.lemmas.script import SYMBOLS
 from derive.prover.library import instance, proved
 from derive.prover.session import Session
 
 
 @pytest.mark.parametrize("name", LEMMAS)
 def test_the_kernel_accepts_each_lemma_as_stated(name):
-    assert proved(name).formula is lower(statement_of_rule(LEMMAS[name].text).claim).value
+    assert proved(name).formula is lower(statement_of_rule(LEMMAS[name].text, SYMBOLS).claim).value
 
 
 def test_a_lemma_cannot_use_itself_or_a_later_one():

@@ -149,7 +149,7 @@ def _discriminant(ctx: Context, total: Over, weight: Poly, f: Poly, g: Poly) -> 
 def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A total of w*s is at least that of w*(1 - exp(-s)), in which logarithms cancel: Gibbs's inequality."""
     p = goal.args[0]
-    if ("log tangent",) in ctx.done or not (totals := operators_in(p)):
+    if ("log tangent",) in ctx.done or not (totals := operators_in(ctx, p)):
         return None
     total = totals[0]
     inner, var = total.inside(ctx)

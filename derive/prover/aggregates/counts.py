@@ -20,7 +20,7 @@ def event_of(atom: Node) -> Node | None:
 
 def counts_in_pairs(ctx: Context) -> bool:
     """Two counts or probabilities whose conditions exclude, imply or exhaust each other."""
-    for first, second in combinations([atom for atom in ctx.atoms if event_of(atom) and atom not in ctx.outer][:6], 2):
+    for first, second in combinations([atom for atom in ctx.atoms if event_of(atom) and not ctx.is_outer(atom)][:6], 2):
         if (total := over(first)) == over(second):
             inner, var = total.inside(ctx)
             f, g = (o.apply(atom.args[-1], as_poly(var)) for atom in (first, second))
@@ -37,7 +37,7 @@ def terms_below_sums(ctx: Context) -> bool:
     """A sum of nonnegative terms is at least each of them."""
     added = False
     for atom in list(ctx.atoms):
-        if atom.op == "sum" and atom not in ctx.outer and ("terms below", atom) not in ctx.done:
+        if atom.op == "sum" and ("terms below", atom) not in ctx.done:
             ctx.done.add(("terms below", atom))
             lo, hi, f = atom.args
             if any(family in f.free for family, _ in ctx.indices):

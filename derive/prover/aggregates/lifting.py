@@ -7,17 +7,17 @@ totals in pairs, and adds Jensen's inequality, Cauchy-Schwarz and the tail bound
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations_with_replacement, permutations
 
 from derive.kernel import Fact, multiply
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
-from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, Monomial, Node, Poly
 from derive.prover.aggregates.convexity import cauchy_schwarz, jensen
 from derive.prover.aggregates.operators import MEAN, Over, over
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.instances import settle
-from derive.prover.normal_forms import learn_normal_forms, simplified_fact
+from derive.prover.normal_forms import learn_normal_forms
 from derive.prover.probability.events import facts_about_events
 from derive.prover.probability.laws import facts_from_laws
 from derive.prover.signs import learn_signs
@@ -36,7 +36,7 @@ def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     settle(ctx)
-    if not any(node.op in ("sum", "E") for node in (*(ctx.atoms.keys() - ctx.outer), *nodes_in(goal))):
+    if not any(node.op in ("sum", "E") and not ctx.is_outer(node) for node in (*ctx.atoms, *nodes_in(goal))):
         return None
     if sum(("lifting", k) in ctx.done for k in range(2)) > tier - NORMAL:
         return None
@@ -46,9 +46,7 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     settle(richer)
     learn_normal_forms(richer)
     settle(richer)
-    totals = [
-        atom for atom in richer.atoms if atom.op in ("sum", "E") and (atom not in ctx.outer or atom in nodes_in(goal))
-    ]
+    totals = [atom for atom in richer.atoms if atom.op in ("sum", "E") and not ctx.is_outer(atom)]
     facts: list[Fact | None] = []
     for total in dict.fromkeys(map(over, totals)):
         atoms = [atom for atom in totals if total.holds(atom)][-MAX_TERMS:]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, generalize
+from derive.kernel import TRUTH, Fact, combine, generalize, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, ge, gt
+from derive.kernel.formulas import both, eq, ge, gt, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.context import Context, for_all
+from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.probability.outcomes import almost_surely, mean_of_sure, usual_outcome, with_proofs
 from derive.prover.simplex import follows
 from derive.prover.structure import is_closed, poly_of
@@ -127,11 +127,35 @@ def _swap(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly)
     return ctx.instance("mean_sum", a=a, b=b, Z=f)
 
 
-def operators_in(p: Poly) -> list[Over]:
+def operators_in(ctx: Context, p: Poly) -> list[Over]:
     """The totals that the polynomial holds, outer ones first."""
     found: dict[Over, None] = {}
-    level = p.atoms()
+    level = [atom for atom in p.atoms() if not ctx.is_outer(atom)]
     while level := [atom for atom in level if atom.op in ("sum", "E")]:
         found.update((over(atom), None) for atom in level if all(map(is_closed, atom.args[:-1])))
         level = [inner for atom in level for inner in atom.args[-1].args[1].atoms()]
     return list(found)
+
+
+def members_of(ctx: Context, universal: Fact, index: Node) -> list[Fact]:
+    """What a quantified fact says at an index in its range: comparisons, and further quantified facts.
+
+    A comparison that holds under a condition is multiplied by the condition's indicator.
+    """
+    instance = specialize(universal, as_poly(index))
+    if instance.formula.op == "or":
+        denials = [ctx.prove(negate(part)) for part in instance.formula.args if part.height == 0]
+        instance = resolve(instance, *filter(None, denials))
+    return [fact for part in split(instance) if (fact := _without_condition(ctx, part))]
+
+
+def _without_condition(ctx: Context, fact: Fact) -> Fact | None:
+    if fact.formula.op != "or" or not fact.formula.args:
+        return fact if fact.formula.op in ("ge", "gt", "eq", "all") else None
+    main = max(fact.formula.args, key=lambda part: part.height)
+    if main.op not in ("ge", "gt"):
+        return None
+    condition = both(*[negate(part) for part in fact.formula.args if part is not main])
+    known = ctx.child()
+    known.add(fact)
+    return known.prove(ge(o.indicator(condition) * main.args[0]), LINEAR)

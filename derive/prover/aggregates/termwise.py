@@ -1,7 +1,7 @@
 """Merge the sums (or the expectations) of a goal into one, and prove it term by term.
 
 Hypotheses about such totals are subtracted first, each times a multiplier that cancels one of the goal's terms. A
-quantified hypothesis counts as its own sum, which gives the union bound. It stops at two hypotheses in a row.
+quantified hypothesis counts as its own sum. It stops at two hypotheses in a row.
 """
 
 from __future__ import annotations
@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, conjoin, resolve, specialize, split
+from derive.kernel import Fact, combine, conjoin
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, eq, ge, gt, negate
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.aggregates.operators import MEAN, Over, operators_in
-from derive.prover.context import LINEAR, NORMAL, Context
+from derive.kernel.formulas import eq, ge, gt
+from derive.kernel.nodes import Node, Poly
+from derive.prover.aggregates.operators import Over, members_of, operators_in
+from derive.prover.context import NORMAL, Context
 from derive.prover.instances import range_of, settle
 from derive.prover.normal_forms import simplified_fact, simplify
 from derive.prover.search import refuted_denial
@@ -35,38 +35,40 @@ class Plan(NamedTuple):
 
 
 def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    for total in operators_in(goal.args[0])[:3]:
-        if fact := _by_plan(ctx, goal, total, Plan(goal.args[0]), None, effort):
+    if effort == NORMAL and any(atom.op == "indicator" for atom in goal.args[0].atoms()):
+        return None  # Cases on the condition come first.
+    for total in operators_in(ctx, goal.args[0])[:3]:
+        if fact := _by_plan(ctx, goal, total, Plan(goal.args[0]), effort):
             return fact
     return None
 
 
 def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
-    if not (totals := operators_in(p)) and not any(node.op in ("sum", "E") for node in nodes_in(p)):
+    if not (totals := operators_in(ctx, p)) and not any(node.op in ("sum", "E") for node in nodes_in(p)):
         return _by_hypotheses_alone(ctx, goal, effort)
     hypotheses = hypotheses_on_totals(ctx)
-    totals += [total for h in hypotheses for total in operators_in(h.formula.args[0])[:1] if total not in totals]
+    totals += [total for h in hypotheses for total in operators_in(ctx, h.formula.args[0])[:1] if total not in totals]
     inner_effort = max(NORMAL, effort - 1)
     for plan in islice(_replacements(ctx, Plan(p), hypotheses), 3):
         if (fact := _after(ctx, goal, plan, effort)) is not None:
             return fact
     for total in totals[:3]:
         relevant = [h for h in hypotheses if any(map(total.holds, h.formula.args[0].atoms()))]
-        for plan, kept in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
-            if fact := _by_plan(ctx, goal, total, plan, kept, inner_effort):
+        for plan in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
+            if fact := _by_plan(ctx, goal, total, plan, inner_effort):
                 return fact
     return None
 
 
 def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal with no total may still have a name in it that a hypothesis bounds by one."""
-    if not any(atom.op in ("sum", "E") for atom in ctx.atoms.keys() - ctx.outer):
+    if not any(atom.op in ("sum", "E") and not ctx.is_outer(atom) for atom in ctx.atoms):
         return None
     hypotheses = hypotheses_on_totals(ctx)
     for plan in islice(_cancellations(ctx, Plan(goal.args[0]), hypotheses, totals=False), MAX_PLANS.get(effort, 20)):
-        for total in operators_in(plan.left)[:2]:
-            if fact := _by_plan(ctx, goal, total, plan, None, max(NORMAL, effort - 1)):
+        for total in operators_in(ctx, plan.left)[:2]:
+            if fact := _by_plan(ctx, goal, total, plan, max(NORMAL, effort - 1)):
                 return fact
     return None
 
@@ -81,20 +83,15 @@ def _after(ctx: Context, goal: Node, plan: Plan, effort: int) -> Fact | None:
     return fact and concluded(ctx, goal, fact, *plan.facts)
 
 
-def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, kept: Poly | None, effort: int) -> Fact | None:
-    """Of the terms that are no totals, `kept` goes inside, or all if it is None. The rest is a goal of its own."""
+def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> Fact | None:
     inner, var = total.inside(ctx)
     if not (merged := total.merge(ctx, plan.left, var)):
         return None
-    kept = merged.rest if kept is None else kept
-    body = merged.body + spread(kept, total.mass)
+    body = merged.body + spread(merged.rest, total.mass)
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
     if not (lifted := total.lift(ctx, inner.prove(eq(body) if goal.op == "eq" else ge(body), effort), body)):
         return None
     facts = [lifted, merged.fact, *plan.facts]
-    if (outside := merged.rest - kept).terms:
-        fact = ctx.prove(gt(outside) if strict else ge(outside), effort + 1 if effort < 5 else effort)
-        return fact and concluded(ctx, goal, fact, *facts)
     if strict and (fact := total.lift_strictly(ctx, inner.prove(gt(body), effort), body)):
         facts.append(fact)
     return concluded(ctx, goal, *facts)
@@ -151,29 +148,9 @@ def summed(ctx: Context, universal: Fact) -> list[Fact]:
         return []
     total = Over(ends)
     inner, var = total.inside(ctx)
-    instance = specialize(universal, as_poly(var))
-    if instance.formula.op == "or":
-        denials = [inner.prove(negate(part)) for part in instance.formula.args if part.height == 0]
-        instance = resolve(instance, *filter(None, denials))
-    facts = []
-    for part in split(instance):
-        facts += summed(inner, part) if part.formula.op == "all" else [_as_comparison(inner, part)]
+    parts = members_of(inner, universal, var)
+    facts = [fact for part in parts for fact in (summed(inner, part) if part.formula.op == "all" else [part])]
     return [lifted for fact in facts if (lifted := total.lift(ctx, fact))]
-
-
-def _as_comparison(ctx: Context, fact: Fact) -> Fact | None:
-    """A comparison under a condition, as a comparison that holds its indicator."""
-    if fact.formula.op in ("ge", "gt", "eq"):
-        return fact
-    if fact.formula.op != "or" or not fact.formula.args:
-        return None
-    main = max(fact.formula.args, key=lambda part: part.height)
-    if main.op not in ("ge", "gt"):
-        return None
-    condition = both(*[negate(part) for part in fact.formula.args if part is not main])
-    known = ctx.child()
-    known.add(fact)
-    return known.prove(ge(o.indicator(condition) * main.args[0]), LINEAR)
 
 
 def _subtracted(ctx: Context, plan: Plan, fact: Fact, multiplier: Poly) -> Plan | None:
@@ -225,63 +202,15 @@ def _replacements(ctx: Context, plan: Plan, hypotheses: list[Fact]) -> Iterator[
                     break
 
 
-def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Iterator[tuple[Plan, Poly | None]]:
+def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
     start = Plan(goal.args[0])
     if goal.op == "eq":
         hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
-    if total == MEAN and goal.op != "eq":
-        yield from _unions(ctx, start, hypotheses)
     first = [plan for totals in (False, True) for plan in _cancellations(ctx, start, hypotheses, totals)]
-    yield from ((plan, None) for plan in first)
+    yield from first
     for plan in first:
         for totals in (False, True):
-            yield from ((second, None) for second in _cancellations(ctx, plan, hypotheses, totals))
-
-
-def _unions(ctx: Context, start: Plan, hypotheses: list[Fact]) -> Iterator[tuple[Plan, Poly]]:
-    """An event that implies one of several others, whose probabilities the hypotheses bound."""
-
-    def is_chance(p: Poly) -> bool:
-        means = [node for node in nodes_in(p) if node.op == "E" and any(a.op == "indicator" for a in nodes_in(node))]
-        return bool(means)
-
-    def split_off(p: Poly) -> Poly:
-        """The constant that makes the probabilities with a plus sign into those of their complements."""
-        merged = MEAN.merge(ctx, p, MEAN.inside(ctx)[1])
-        return -_largest_value(merged.body) if merged else ZERO
-
-    bounds = [fact for fact in hypotheses if fact.formula.op != "eq" and is_chance(fact.formula.args[0])]
-    weights = [abs(c) for m, c in start.left.terms.items() if len(m) == 1 and MEAN.holds(m[0])]
-    if not bounds or not weights or not is_chance(start.left):
-        return
-    # A sum over all indices covers its own instances.
-    sums = [fact for fact in bounds if any(atom.op == "sum" and MEAN.holds(atom) for atom in _atoms(fact))]
-    given = [fact for fact in bounds if fact in sums or fact.formula in fact.hypotheses]
-    groups = [given or bounds, *([fact] for fact in sums or bounds), bounds]
-    for group in dict.fromkeys(map(tuple, groups)):
-        plan: Plan | None = start
-        kept = split_off(start.left)
-        for fact in group:
-            plan = plan and _subtracted(ctx, plan, fact, as_poly(weights[0]))
-            kept -= split_off(fact.formula.args[0]) * weights[0]
-        if plan:
-            yield plan, kept
-
-
-def _largest_value(body: Poly) -> Poly:
-    """The largest value of a polynomial in indicators and in sums of them, taking those to be unrelated."""
-    atoms = body.atoms()
-    if len(atoms) > 6:
-        return ZERO
-    if all(atom.op == "indicator" for atom in atoms):
-        subsets = ({a for k, a in enumerate(atoms) if bits >> k & 1} for bits in range(2 ** len(atoms)))
-        return as_poly(max(sum(c for m, c in body.terms.items() if true.issuperset(m)) for true in subsets))
-    largest = ZERO
-    for monomial, c in body.terms.items():
-        if c > 0 and len(monomial) == 1 and monomial[0].op == "sum":
-            lo, hi, f = monomial[0].args
-            largest += (hi - lo) * _largest_value(f.args[1]) * c
-    return largest
+            yield from _cancellations(ctx, plan, hypotheses, totals)
 
 
 def normalized_plans(ctx: Context, start: Plan, total: Over) -> Iterator[Plan]:

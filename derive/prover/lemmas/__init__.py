@@ -3,7 +3,7 @@
 The lemmas stand in one order, and a proof may use only those before it. The kernel checks each on its first use.
 """
 
-from derive.prover.lemmas import aggregates, arithmetic, limits, probability, sums
+from derive.prover.lemmas import aggregates, arithmetic, limits, moments, probability, sums
 from derive.prover.lemmas.script import Lemma
 
 LEMMAS: dict[str, Lemma] = {
@@ -11,5 +11,6 @@ LEMMAS: dict[str, Lemma] = {
     **sums.LEMMAS,
     **aggregates.LEMMAS,
     **probability.LEMMAS,
+    **moments.LEMMAS,
     **limits.LEMMAS,
 }

@@ -5,6 +5,7 @@ from derive.prover.lemmas.sums import EACH
 
 _BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
 _COVARIANCE = "E(Z({0})*U({1})) - E(Z({0}))*E(U({1}))".format
+_COUNT = f"sum(1 {EACH} if i in A)"
 _QUADRATIC = "E(X**2)*t**2 - 2*E(X)*t + E(Y) >= 0"
 
 LEMMAS = {
@@ -73,6 +74,15 @@ LEMMAS = {
         use("mean_nonnegative", X="(1 if Y != 0 else 0)"),
         clause("mean_vanishes"),
         clause("mean_almost_zero", X="Y"),
+    ),
+    "indicator_monotone": lemma("not x in S or x in T ⊢ (1 if x in S else 0) <= (1 if x in T else 0)"),
+    "indicator_of_either": lemma("⊢ (1 if x in S or x in T else 0) <= (1 if x in S else 0) + (1 if x in T else 0)"),
+    "union_bound": lemma(
+        f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
+        f"all((1 if l in A else 0) <= {_COUNT} for l in range(a, b))",
+        use("mean_nonnegative", X=f"{_COUNT} - (1 if any(i in A {EACH}) else 0)"),
+        use("mean_sum", Z="i -> 1 if i in A else 0"),
+        use("sum_nonnegative", f="i -> f(i) - P(i in A)"),
     ),
     "null_union": lemma(
         f"all(E(Z(i)) == 0 {EACH}) ⊢ E(sum(Z(i) {EACH})) == 0", use("mean_sum"), use("sum_zero", f="i -> E(Z(i))")

@@ -23,6 +23,10 @@ class Use(NamedTuple):
     conditional: bool = False
 
 
+class Almost(NamedTuple):
+    step: Step
+
+
 class At(NamedTuple):
     values: tuple[str, ...]
 
@@ -51,7 +55,7 @@ class Induction(NamedTuple):
     steps: tuple[Step, ...]
 
 
-Step = str | Use | At | Each | Every | Times | Induction | Callable[[Context], Fact | None]
+Step = str | Use | Almost | At | Each | Every | Times | Induction | Callable[[Context], Fact | None]
 
 
 class Lemma(NamedTuple):
@@ -76,6 +80,11 @@ def use(name: str, /, **values: str) -> Use:
 def clause(name: str, /, **values: str) -> Use:
     """As `use`, where the premises need not hold: one of them fails, or the conclusion holds."""
     return Use(name, values, conditional=True)
+
+
+def almost(step: Step) -> Almost:
+    """The mean of a step's inequality, which need hold only on the events of probability 1."""
+    return Almost(step)
 
 
 def at(*values: str) -> At:

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, KernelError, assume, regroup, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import either, eq, within
+from derive.kernel.formulas import either, eq, ge, ne, within
 from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.context import LINEAR, Context
 from derive.prover.instances import instantiate_at, settle
 from derive.prover.probability.outcomes import Outcome, rewritten, with_proofs
 from derive.prover.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
+
+MAX_FACTORS = 6
 
 
 class _Pattern(NamedTuple):
@@ -106,7 +108,10 @@ def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group:
         fact = regroup(assume(rows.formula), owner, lo, hi, group, template)
     except KernelError:  # The rows that are read are themselves random, or the range is.
         return None
-    return with_proofs(ctx, fact, rows, effort=LINEAR + (1 if any(n.op == "floor" for n in nodes_in(owner)) else 0) * 2)
+    if (key := "indices alone") not in ctx.memo:
+        ctx.memo[key] = ctx.only(lambda formula: all(var.integer and not var.args[2] for var in formula.free))
+    blocks = any(node.op == "floor" for node in nodes_in(owner))
+    return with_proofs(ctx.memo[key], fact, rows, effort=3 if blocks else LINEAR)
 
 
 def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -136,12 +141,9 @@ def _among(row: Poly, ranges: list[tuple[Poly, Poly]]) -> Poly:
     return o.indicator(either(*[eq(row - lo) if hi - lo == as_poly(1) else within(row, lo, hi) for lo, hi in ranges]))
 
 
-def _product_rule(
-    ctx: Context, lo: Poly, hi: Poly, factors: Node, known: Fact | None = None
-) -> tuple[Fact, Fact] | None:
-    """(that the mean of the product is the product of the means, that the product is integrable)."""
-    instance = ctx.instance("mean_product", a=lo, b=hi, Z=factors)
-    if not (fact := with_proofs(ctx, instance, *[known] if known else [])) or len(halves := split(fact)) != 2:
+def _both_halves(fact: Fact | None) -> tuple[Fact, Fact] | None:
+    """(that the mean of a product is the product of the means, that the product is integrable)."""
+    if not fact or len(halves := split(fact)) != 2:
         return None
     equal, finite = sorted(halves, key=lambda half: half.formula.op)
     return equal, finite
@@ -152,53 +154,35 @@ def factored(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
     (monomial,) = p.terms
     pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
     pieces += [o.exp(poly_of(m) * c) for a in monomial if a.op == "exp" for m, c in a.args[0].terms.items()]
-    if not 2 <= len(pieces) <= 6:
+    if not 2 <= len(pieces) <= MAX_FACTORS:
         return None
-    moved = [o.substitute(piece, {at.var: as_poly(OUTCOME)}) for piece in pieces]
-    ends = [
-        node.args[-2] + 1 if node.op == "at" else node.args[1] + 1
-        for node in nodes_in(p)
-        if node.op == "sum" or (node.op == "at" and len(node.args) == 3)
-    ]
+    ends = [n.args[1] + 1 for n in nodes_in(p) if n.op == "sum" or (n.op == "at" and len(n.args) >= 3)]
     for rows, patterns in _sources(ctx, *[end for end in ends if is_closed(end) and end.integer]):
-        templates = [_template(ctx, patterns, piece) for piece in moved]
+        templates = [_template(ctx, patterns, o.substitute(piece, {at.var: as_poly(OUTCOME)})) for piece in pieces]
         reads = [None if template is None else _rows_read(template) for template in templates]
         if None in reads:
             continue
-        for size in range(1, len(pieces) // 2 + 1):
-            for chosen in combinations(range(len(pieces)), size):
-                ours, theirs = (
-                    [r for k, rs in enumerate(reads) if (k in chosen) == side for r in rs or ()]
-                    for side in (True, False)
-                )
-                if set(ours) & set(theirs):
-                    continue
+        for chosen in (c for size in range(1, len(pieces) // 2 + 1) for c in combinations(range(len(pieces)), size)):
+            ours, theirs = ([r for rs in half for r in rs] for half in _halves(reads, chosen))
+            if all(_apart(ctx, *mine, *other) for mine in ours for other in theirs):
                 group, row = ctx.session.fresh(integer=True), ctx.session.fresh(integer=True)
-                second = o.indicator(eq(as_poly(group) - 1))
-
-                def pair(
-                    values: list, second: Poly = second, chosen: tuple[int, ...] = chosen, group: Node = group
-                ) -> Poly:
-                    f, g = (
-                        o.product(v for k, v in enumerate(values) if (k in chosen) == side) for side in (False, True)
-                    )
-                    return o.indicator(eq(as_poly(group))) * f + second * g
-
-                two = _regrouped(
-                    ctx, rows, o.function(row, _among(as_poly(row), ours)), ZERO, as_poly(2), group, pair(templates)
-                )
-                if two and (found := _two_factors(ctx, at, two, group, pair(pieces))):
+                second, first = map(o.product, _halves(templates, chosen))
+                pair = o.indicator(eq(as_poly(group))) * first + o.indicator(eq(as_poly(group) - 1)) * second
+                two = _regrouped(ctx, rows, o.function(row, _among(as_poly(row), ours)), ZERO, as_poly(2), group, pair)
+                y, x = (at.variable(o.product(half)) for half in _halves(pieces, chosen))
+                if found := _both_halves(with_proofs(ctx, ctx.instance("mean_of_two", X=x, Y=y), two)):
                     return found
     return None
 
 
-def _two_factors(ctx: Context, at: Outcome, independent: Fact, group: Node, pair: Poly) -> tuple[Fact, Fact] | None:
-    first, second = (at.variable(o.substitute(pair, {group: as_poly(k)})) for k in (0, 1))
-    fact = with_proofs(ctx, ctx.instance("mean_of_two", X=first, Y=second), independent)
-    if not fact or len(halves := split(fact)) != 2:
-        return None
-    equal, finite = sorted(halves, key=lambda half: half.formula.op)
-    return equal, finite
+def _halves(values: list, chosen: tuple[int, ...]) -> tuple[list, list]:
+    return [values[k] for k in chosen], [value for k, value in enumerate(values) if k not in chosen]
+
+
+def _apart(ctx: Context, lo: Poly, hi: Poly, other_lo: Poly, other_hi: Poly) -> bool:
+    if hi - lo == other_hi - other_lo == ONE:
+        return bool(ctx.prove(ne(lo - other_lo)))
+    return bool(ctx.prove(ge(other_lo - hi)) or ctx.prove(ge(lo - other_hi)))
 
 
 def independent_terms(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
@@ -208,7 +192,7 @@ def independent_terms(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] |
         return None
     index = ctx.session.fresh(integer=True)
     if atom.op == "prod":
-        (lo, hi, f), factor = atom.args, o.apply(atom.args[2], as_poly(index))
+        (lo, hi, _), factor = atom.args, o.apply(atom.args[2], as_poly(index))
     elif atom.op == "exp" and (found := summand(atom.args[0], at.var, index)):
         lo, hi, factor = found[0], found[1], o.exp(found[2])
     else:
@@ -216,7 +200,8 @@ def independent_terms(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] |
     if at.var in lo.free | hi.free:
         return None
     rows = ctx.prove(independence(lo, hi, index, o.substitute(factor, {at.var: as_poly(OUTCOME)})))
-    return rows and _product_rule(ctx, lo, hi, o.function(index, at.variable(factor)), rows)
+    instance = rows and ctx.instance("mean_product", a=lo, b=hi, Z=o.function(index, at.variable(factor)))
+    return _both_halves(with_proofs(ctx, instance, rows))
 
 
 def summand(p: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly] | None:

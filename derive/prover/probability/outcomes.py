@@ -105,7 +105,7 @@ def _together(ctx: Context, at: Outcome, events: dict[Node, Fact]) -> Fact | Non
     return _vanishing(ctx, at, miss, mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), LINEAR)), *events.values())
 
 
-def _is_chance(atom: Node) -> bool:
+def is_chance(atom: Node) -> bool:
     return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
 
 
@@ -142,7 +142,7 @@ def _fixes_a_chance(formula: Node) -> bool:
         return False
     p = formula.args[0]
     return (formula.op == "eq" or p.terms.get((), 0) <= 0) and all(
-        len(m) == 1 and _is_chance(m[0]) for m in p.terms if m
+        len(m) == 1 and is_chance(m[0]) for m in p.terms if m
     )
 
 

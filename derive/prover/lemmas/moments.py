@@ -1,0 +1,56 @@
+"""Bounds on the moment generating function of a bounded variable."""
+
+from derive.prover.lemmas.script import almost, lemma, times, use
+
+_SHARE = "((X - x)/(y - x))"
+_INSIDE = "P(not x <= X <= y) == 0"
+
+LEMMAS = {
+    "exp_chord": lemma(
+        "0 <= u; u <= 1 ⊢ exp(x + u*(y - x)) <= (1 - u)*exp(x) + u*exp(y)",
+        use("exp_tangent_at", y="x + u*(y - x)"),
+        use("exp_tangent_at", x="y", y="x + u*(y - x)"),
+        times("exp(x) >= exp(x + u*(y - x))*(1 - u*(y - x))", "1 - u >= 0"),
+        times("exp(y) >= exp(x + u*(y - x))*(1 + (1 - u)*(y - x))", "u >= 0"),
+    ),
+    "share_of_range": lemma(
+        "x <= u; u <= y ⊢ 0 <= (u - x)/(y - x) <= 1 and (u - x)/(y - x)*(y - x) == u - x",
+        "x != y or (u - x)/(y - x) == 0",
+        "x != y or (u - x)/(y - x)*(y - x) == u - x",
+        "x >= y or 0 <= (u - x)/(y - x) <= 1",
+        "x >= y or (u - x)/(y - x)*(y - x) == u - x",
+    ),
+    "exp_below_chord": lemma(
+        "x <= u; u <= y ⊢ exp(z*u) <= (1 - (u - x)/(y - x))*exp(z*x) + (u - x)/(y - x)*exp(z*y)",
+        use("share_of_range"),
+        use("exp_chord", x="z*x", y="z*y", u="(u - x)/(y - x)"),
+        times("(u - x)/(y - x)*(y - x) == u - x", "z"),
+        use("exp_monotone", x="z*u", y="z*x + (u - x)/(y - x)*z*(y - x)"),
+    ),
+    "mgf_below_chord": lemma(
+        f"{_INSIDE} ⊢ E(exp(z*X)) <= (1 - E({_SHARE}))*exp(z*x) + E({_SHARE})*exp(z*y)",
+        almost(use("exp_below_chord", u="X")),
+    ),
+    "mgf_of_two_points": lemma("0 <= u; u <= 1 ⊢ 1 - u + u*exp(x) <= exp(u*x + x**2/8)"),
+    "hoeffding_chord": lemma(
+        "x <= u; u <= y ⊢ (1 - (u - x)/(y - x))*exp(z*x) + (u - x)/(y - x)*exp(z*y) <= exp(z*u + z**2*(y - x)**2/8)",
+        use("share_of_range"),
+        use("mgf_of_two_points", u="(u - x)/(y - x)", x="z*(y - x)"),
+        times(
+            "1 - (u - x)/(y - x) + (u - x)/(y - x)*exp(z*(y - x)) <= exp((u - x)/(y - x)*z*(y - x) + z**2*(y - x)**2/8)",
+            "exp(z*x) > 0",
+        ),
+        times("(u - x)/(y - x)*(y - x) == u - x", "z"),
+        use("exp_monotone", x="z*x + (u - x)/(y - x)*z*(y - x) + z**2*(y - x)**2/8", y="z*u + z**2*(y - x)**2/8"),
+    ),
+    "hoeffding": lemma(
+        f"{_INSIDE} ⊢ E(exp(z*X)) <= exp(z*E(X) + z**2*(y - x)**2/8)",
+        use("mgf_below_chord"),
+        use("hoeffding_chord", u="E(X)"),
+    ),
+    "mgf_chord_exponent": lemma(
+        "P(not 0 <= X <= 1) == 0 ⊢ E(exp(z*X)) <= exp(E(X)*(exp(z) - 1))",
+        use("mgf_below_chord", x="0", y="1"),
+        use("exp_tangent", x="E(X)*(exp(z) - 1)"),
+    ),
+}

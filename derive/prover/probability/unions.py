@@ -1,0 +1,145 @@
+"""The union bound: an event that cannot happen unless one of some others does is no likelier than those together.
+
+The others are the events whose probabilities the hypotheses bound, or else the event's own members.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from derive.kernel import TRUTH, Fact, combine, cut, discharge, weaken
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, both, either, ge, negate, within
+from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
+from derive.prover.aggregates.operators import MEAN, members_of
+from derive.prover.context import NORMAL, Context, for_all
+from derive.prover.instances import range_of, settle
+from derive.prover.probability.events import members
+from derive.prover.probability.outcomes import MAX_INDICATORS, Outcome, is_chance, usual_outcome, with_proofs
+from derive.prover.simplex import follows
+from derive.prover.structure import nodes_in, poly_of
+
+
+class Risk(NamedTuple):
+    """`fact` says that the event's probability is at most `bound`."""
+
+    event: Node
+    bound: Poly
+    fact: Fact
+
+
+def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if not any(map(is_chance, goal.args[0].atoms())):
+        return None
+    at = usual_outcome(ctx)
+    for (event, allowed, scale), others in _readings(at, goal.args[0]):
+        for risks in _risk_sets(ctx, at, event):
+            if found := _covered(ctx, at, event, risks + others, effort):
+                strict = goal.op == "gt" and found.fact.formula.op != "gt"
+                room = (allowed - found.bound) * scale
+                if fact := ctx.prove(o.BUILD["gt" if strict else "ge"](room), effort):
+                    return follows(goal, fact, found.fact)
+    return None
+
+
+def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
+    """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
+    body = linear((c, _inside(at, m)) for m, c in p.terms.items() if _is_weighted_chance(m))
+    atoms = body.atoms()
+    if not 0 < len(atoms) <= MAX_INDICATORS:
+        return None
+    cases: dict[Rational, list[Node]] = {}
+    for truths in product((True, False), repeat=len(atoms)):
+        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
+        value = sum(c for monomial, c in body.terms.items() if true.issuperset(monomial))
+        cases.setdefault(value, []).append(both(*[a.args[0] if a in true else negate(a.args[0]) for a in atoms]))
+    if len(cases) != 2:
+        return None
+    low, high = sorted(cases)
+    event = either(*cases[low]) if len(cases[low]) <= len(cases[high]) else negate(either(*cases[high]))
+    return event, p * (1 / (high - low)) + at.chance(event), high - low
+
+
+def _is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
+    return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
+
+
+def _inside(at: Outcome, monomial: tuple[Node, ...]) -> Poly:
+    return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
+
+
+def _readings(at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
+    """The goal as a bound on one probability, with the goal's other events."""
+    if found := as_bound(at, p):
+        yield found, []
+        return
+    chances = [poly_of(m) * c for m, c in p.terms.items() if _is_weighted_chance(m)]
+    for chance in chances[:3]:
+        if found := as_bound(at, chance):
+            rest = [other[0] for q in chances if q is not chance and (other := as_bound(at, -q))]
+            event, bound, scale = found
+            yield (event, bound + (p - chance) * (1 / scale), scale), [Risk(e, at.chance(e), TRUTH) for e in rest]
+
+
+def _risk_sets(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
+    settle(ctx)
+    plain = [risk for fact in list(ctx.comparisons) if fact.hypotheses for risk in _risks(ctx, at, fact)]
+    plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
+    given = [risk for risk in plain if all(h.op != "all" for h in risk.fact.hypotheses)]
+    summed = [risk for fact in list(ctx.universals) for risk in _risks(ctx, at, fact)]
+    if summed:
+        yield given + summed
+    if len(plain) > len(given) or (plain and not summed):
+        yield plain
+    if (found := members(ctx, at.var, event)) and at.var not in found[0].free | found[1].free:
+        lo, hi, index, member = found
+        if risk := _union(ctx, at, lo, hi, index, Risk(member, at.chance(member), TRUTH)):
+            yield [risk]
+
+
+def _risks(ctx: Context, at: Outcome, fact: Fact) -> Iterator[Risk]:
+    formula = fact.formula
+    if not any(map(is_chance, nodes_in(formula))):
+        return
+    if formula.op == "all" and (ends := range_of(formula)):
+        inner, index = ctx.for_each(*ends)
+        for member in members_of(inner, fact, index):
+            for risk in _risks(inner, at, member):
+                if union := _union(ctx, at, *ends, index, risk):
+                    yield union
+    for p in {"ge": (1,), "gt": (1,), "eq": (1, -1)}.get(formula.op, ()):
+        if found := as_bound(at, formula.args[0] * p):
+            yield Risk(found[0], found[1], combine([(p / found[2], fact)]))
+
+
+def _union(ctx: Context, at: Outcome, lo: Poly, hi: Poly, index: Node, risk: Risk) -> Risk | None:
+    bound, events = o.function(index, risk.bound), o.function(index, o.function(at.var, risk.event))
+    each = follows(ge(risk.bound - at.chance(risk.event)), risk.fact)
+    instance = ctx.instance("union_bound", a=lo, b=hi, A=events, f=bound)
+    if not each or not (fact := with_proofs(ctx, instance, for_all(index, lo, hi, each))):
+        return None
+    return Risk(o.exists(index, both(within(as_poly(index), lo, hi), risk.event)), o.summation(lo, hi, bound), fact)
+
+
+def _covered(ctx: Context, at: Outcome, event: Node, risks: list[Risk], effort: int) -> Risk | None:
+    """A bound on the event's probability, if it implies one of the risks."""
+    misses = {negate(risk.event): risk for risk in reversed(risks)}
+    if (key := ("covered", event, *misses)) not in at.ctx.memo:
+        at.ctx.memo[key] = at.ctx.assuming(*misses)
+    if not (fact := at.ctx.memo[key].prove(negate(event), max(NORMAL, effort - 1))):
+        return None
+    used = [risk for miss, risk in misses.items() if miss in fact.hypotheses]
+    steps, union = [], FALSE
+    for risk in used:
+        fact = discharge(negate(risk.event), fact)
+        steps.append(ctx.instance("indicator_of_either", S=lambda _, u=union: u, T=lambda _, e=risk.event: e))
+        union = either(union, risk.event)
+    if not (implied := ctx.instance("indicator_monotone", S=lambda _: event, T=lambda _: union)):
+        return None
+    steps.append(cut(implied, weaken(fact, either(negate(event), union))))
+    room = linear((1, o.indicator(risk.event)) for risk in used) - o.indicator(event)
+    lifted = MEAN.lift(ctx, combine([(1, step) for step in steps if step]), room) if room.value is None else TRUTH
+    total = lifted and combine([(1, lifted), *[(1, risk.fact) for risk in used]])
+    return total and Risk(event, linear((1, risk.bound) for risk in used), total)
