@@ -17,7 +17,11 @@ def broken_step(guarantee: Guarantee, example: Example, space: Space) -> BrokenS
     values = values_at(example, space)
     if guarantee.theorem is None:
         recovery = names_in(guarantee.claim) == {"jhat", "jstar"}
-        guarantee = read_guarantee("penalized_bound" if example.pen else "gap_recovery" if recovery else "erm_bound")
+        nearest = "penalized_bound" if example.pen else "gap_recovery" if recovery else "erm_bound"
+        try:
+            guarantee = read_guarantee(nearest)
+        except InputError:  # The user's own theorems.py hides the library.
+            return None
         if not all(holds(given, values) for given in guarantee.given.values()) or holds(guarantee.claim, values):
             return None
     return _first_false(guarantee, values)

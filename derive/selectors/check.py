@@ -18,7 +18,7 @@ from derive.selectors.calling import Defect, Guard, NeverReturned, Selector
 from derive.selectors.claims import ClaimProbe
 from derive.selectors.clock import CALLS_A_SECOND, Clock
 from derive.selectors.findings import Finding, SelectorReport
-from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, names_in, read_guarantee
+from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, evaluable, names_in, read_guarantee
 from derive.selectors.preconditions import Preconditions
 from derive.selectors.probe import DefectProbe, Probe
 from derive.selectors.relations import RELATIONS, Relation, RelationProbe
@@ -38,6 +38,7 @@ TIGHTEST_SECONDS = 0.2
 PATIENCE = 3.0
 
 
+@evaluable()
 def check_selector(
     selector: Callable[..., Any],
     claim: Any,

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from derive.refuter import CannotTell
 from derive.terms import InputError, Op, Sym, Term, declare, free_symbols, parse, substitute, type_to_text
 from derive.terms.tree import expect
 
@@ -24,6 +26,15 @@ LIBRARY = ("erm_bound", "penalized_bound", "gap_recovery", "approximate_erm")
 
 def names_in(*terms: Term) -> set[str]:
     return {symbol.name for symbol in free_symbols(*terms)}
+
+
+@contextmanager
+def evaluable() -> Iterator[None]:
+    """Blames the input for a claim that is beyond the evaluators."""
+    try:
+        yield
+    except CannotTell as error:
+        raise InputError(f"the claim or a hypothesis cannot be tested: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -119,6 +130,8 @@ def _theorem(claim: Any) -> Theorem | None:
     if isinstance(claim, str) and claim.strip().isidentifier() and claim.strip() not in ("True", "False"):
         import theorems
 
+        if not hasattr(theorems, "load"):
+            raise InputError(f"the library of theorems is hidden by another module of that name: {theorems}")
         claim = theorems.load(claim.strip())
     if not hasattr(claim, "leaves"):
         return None

@@ -186,13 +186,8 @@ def with_means(rng: Generator, L: Array, means: Array, bits: int) -> Array:
 
 
 def _penalties(rng: Generator, B: int, M: int, bits: int) -> Array:
-    sizes: tuple[float | Array, ...] = (
-        1.0,
-        1.0,
-        scales(rng, 6, (B, 1)),
-        scales(rng, bits, (B, 1)),
-        1 / scales(rng, 10, (B, 1)),
-    )
+    ones = np.ones((B, 1))
+    sizes = (ones, ones, scales(rng, 6, (B, 1)), scales(rng, bits, (B, 1)), 1 / scales(rng, 10, (B, 1)))
     floor = levels(rng, (B, 1)) * (rng.random() < 0.3)
     return (floor + profile(rng, M, position(rng, M, (B, 1))) * pick(rng, sizes)) * (rng.random((B, 1)) < 0.9)
 

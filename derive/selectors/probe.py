@@ -66,12 +66,13 @@ class Probe(ABC):
 
 
 def inconsistencies(selector: Selector, first: Answers, deadline: float = math.inf) -> dict[int, Defect]:
-    """Where a second run of the cases gives another index."""
-    again = selector.answer(first.batch, deadline).chosen.tolist()
-    pairs = enumerate(zip(first.chosen.tolist(), again, strict=False))
+    """Where a second run of the cases gives another index. It goes backwards, to upset any hidden state."""
+    order = np.arange(len(first.batch))[::-1]
+    again = selector.answer(first.batch[order], deadline).chosen.tolist()
+    runs = zip(order.tolist(), first.chosen[order].tolist(), again, strict=False)
     return {
         k: Defect("inconsistent", f"it returned {a} and then {b} on the same input")
-        for k, (a, b) in pairs
+        for k, a, b in runs
         if a != b and NO_ANSWER not in (a, b)
     }
 

@@ -27,9 +27,11 @@ def read_example(written: Mapping[str, Any], space: Space) -> tuple[Batch, list[
     pen = np.zeros(M) if written.get("pen") is None else _numbers(written["pen"], "pen", 1, None)
     if len(pen) != M or (R is not None and len(R) != M):
         raise InputError(f"in the example, R and pen need an entry for each of the {M} columns of L")
+    if not isinstance(seed := written.get("seed", 0), int) or not 0 <= seed < 2**63:
+        raise InputError(f"in the example, the seed must be a whole number of at least 0, not {seed!r}")
     losses = L.astype(float)[None] / space.top
     offsets = np.zeros((1, M)) if R is None else R.astype(float) / space.top - losses.mean(axis=1)
-    case = Batch(losses, pen.astype(float)[None] / space.top, np.array([int(written.get("seed", 0))]), offsets)
+    case = Batch(losses, pen.astype(float)[None] / space.top, np.array([seed]), offsets)
     return case, None if R is None else R.tolist()
 
 

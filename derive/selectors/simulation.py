@@ -13,7 +13,7 @@ from derive.refuter.batch import Batch as Floats
 from derive.render.terminal import printable
 from derive.selectors.calling import NeverReturned, Selector
 from derive.selectors.clock import Clock
-from derive.selectors.guarantee import names_in, read_guarantee
+from derive.selectors.guarantee import evaluable, names_in, read_guarantee
 from derive.selectors.intervals import Chance, chance
 from derive.selectors.laws import Law
 from derive.selectors.space import Array, Batch, Indices, Space, exact_number
@@ -88,6 +88,7 @@ class Simulation:
         return "\n".join(map(printable, lines))
 
 
+@evaluable()
 def simulate(
     selector: Callable[..., Any],
     law: Law,
@@ -115,6 +116,8 @@ def simulate(
         raise InputError(f"trials must be a whole number from 2 to {MAX_TRIALS:,}, not {trials!r}")
     if not (0 < level < 1 and 0 < confidence < 1):
         raise InputError("alpha and confidence must lie strictly between 0 and 1")
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
     guarantee = read_guarantee(law.claim if claim is None else claim, (), {"alpha": str(level), **(define or {})})
     if guarantee.given and guarantee.theorem:
         raise InputError(f"{guarantee.name} has hypotheses. Simulate a claim, written out")
@@ -130,11 +133,18 @@ def simulate(
     return Simulation(runner.name, law.name, guarantee.claim, float(level), confidence, tuple(rows))
 
 
+def _from_law(function: Callable[..., Any], *arguments: Any) -> Array:
+    try:
+        return np.asarray(function(*arguments), dtype=float)
+    except Exception as error:
+        raise InputError(f"the law failed at n = {arguments[-1]}: {type(error).__name__}: {error}") from error
+
+
 class _Sampler:
     def __init__(self, selector: Selector, law: Law, n: int, rng: Generator) -> None:
         self.selector, self.law, self.n, self.rng = selector, law, n, rng
-        self.R = np.asarray(law.risks(n), dtype=float)
-        self.pen = np.asarray(law.penalties(n), dtype=float) if law.penalties else np.zeros_like(self.R)
+        self.R = _from_law(law.risks, n)
+        self.pen = _from_law(law.penalties, n) if law.penalties else np.zeros_like(self.R)
         if self.R.ndim != 1 or not self.R.size or self.pen.shape != self.R.shape or not np.isfinite(self.R).all():
             raise InputError("the law's risks and penalties must be lists of numbers, one for each candidate")
 
@@ -152,7 +162,7 @@ class _Sampler:
     def draw(self, count: int) -> Batch:
         L: Array = np.empty((count, self.n, len(self.R)))
         for matrix in L:
-            sample = self.law.sample(self.rng, self.n)
+            sample = _from_law(self.law.sample, self.rng, self.n)
             if np.shape(sample) != matrix.shape:
                 raise InputError(f"the law drew losses of shape {np.shape(sample)}, and {matrix.shape} was expected")
             matrix[:] = sample

@@ -86,7 +86,9 @@ def loss_matrices(draw: st.DrawFn, n: Size = _ROWS, M: Size = _COLUMNS, *, bound
     space = Space(rows, columns, exact_number(bound, "bound"), bits)
     if draw(st.booleans()):
         rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-        return generate(rng, space, 1, rows, columns, penalized=False).L[0] * space.top
+        structured = generate(rng, space, 1, rows, columns, penalized=False)
+        # A seed does not shrink to anything simpler, but the number of digits does.
+        return structured.legal(space, draw(st.integers(1, 3 * bits))).L[0] * space.top
     return draw(arrays(np.float64, (rows, columns), elements=_shares(space.finest(rows)).map(float))) * space.top
 
 
