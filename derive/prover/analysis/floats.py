@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from random import Random
 
-from derive.kernel.nodes import Monomial, Node, Poly
+from derive.kernel.nodes import Monomial, Node, Poly, by_key
 from derive.prover.analysis.shapes import line
 
 Point = dict[Node, float]  # The variables, and the atoms that have been evaluated so far.
 # Relative errors: of a whole term, of an argument, and the size below which a logarithm's own error is absolute.
 NOISE, ROUNDING, SMALL_LOG = 1e-10, 1e-14, 1e-4
+DESCENT, SECANT_STEPS = 30, 40
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "exp": lambda x: math.exp(x) if x > -700 else math.nan,
     "log": math.log,
@@ -71,6 +72,27 @@ def meets(formula: Node, point: Point) -> bool:
     )
 
 
+def descends_below_zero(p: Poly, points: list[Point], formulas: Sequence[Node]) -> bool:
+    """Move one variable at a time, from the point at which p is least for the size of its terms."""
+    terms, names, random = _rounded(p), sorted(p.free, key=by_key), Random(0)
+
+    def slack(point: Point) -> float:
+        total = _value(terms, point)
+        return total / sum(abs(_value((term,), point)) for term in terms) if abs(total) > 0 else 1.0
+
+    if not (points and names):
+        return False
+    least, best = min(((slack(point), point) for point in points), key=lambda pair: pair[0])
+    for _ in range(DESCENT):
+        x, step = random.choice(names), random.gauss(0, 1)
+        trial = moved(best, x, best[x] * 3**step if random.random() < 0.5 else best[x] + step)
+        if all(meets(formula, trial) for formula in formulas if x in formula.free) and (found := slack(trial)) < least:
+            if found < 0:
+                return True
+            least, best = found, trial
+    return False
+
+
 def samples(formulas: Sequence[Node], names: Sequence[Node], count: int) -> Iterable[Point]:
     """Up to `count` points that meet the formulas, the same on every run. Many lie close to a boundary."""
     random, order, found = Random(len(formulas)), list(names), 0
@@ -110,11 +132,23 @@ def _draw(plan: _Plan, random: Random) -> Point | None:
                 lo, hi = max(lo, root) if exact or rate > 0 else lo, min(hi, root) if exact or rate < 0 else hi
         for _ in range(1 if len(due) == len(lines) else 8):
             trial = point | {x: _between(lo, hi, random)}
+            for equation in (f.args[0] for f in due if f.op == "eq" and not meets(f, trial)):
+                trial = _solved(equation, trial, x)
             if all(meets(formula, trial) for formula in due):
                 point = trial
                 break
         else:
             return None
+    return point
+
+
+def _solved(p: Poly, point: Point, x: Node) -> Point:
+    """The point, moved towards a root of p by the secant method."""
+    other = moved(point, x, point[x] * 1.001 + 1e-6)
+    for _ in range(SECANT_STEPS):
+        if not abs(change := value(p, point) - value(p, other)) > 0:
+            break
+        point, other = moved(point, x, point[x] - value(p, point) * (point[x] - other[x]) / change), point
     return point
 
 

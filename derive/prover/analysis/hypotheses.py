@@ -118,7 +118,7 @@ def by_bounds(region: Region, goal: Goal) -> Iterator[Attempt]:
         if transcendentals(bound.poly):
             shared = [c / bound.poly.terms[m] for m, c in goal.p.terms.items() if m and m in bound.poly.terms]
             for weight in dict.fromkeys(c / k for c in shared if c > 0 for k in (1, 2)):
-                if region.plausible(goal.p - bound.poly * weight):
+                if region.likely(goal.p - bound.poly * weight):
                     yield partial(_without, region, goal, bound, ONE, as_poly(weight))
 
 
@@ -134,7 +134,7 @@ def _eliminations(region: Region, goal: Goal, only_transcendental: bool) -> Iter
                 if len(signs) == 1:
                     sign = signs.pop()
                     scale, weight = theirs[0] * sign, ours[0] * sign
-                    if region.plausible(goal.p * scale - bound.poly * weight):
+                    if region.likely(goal.p * scale - bound.poly * weight):
                         yield partial(_without, region, goal, bound, scale, weight)
 
 

@@ -71,16 +71,16 @@ def shapes(region: Region, p: Poly) -> list[Shape]:
         for f, divisors, exponent in options:
             region.session.spend(4 + 3 * len(f.terms))
             found.append(Shape(x, f, derivative(f, x).value, divisors, exponent))
-    return sorted(found, key=lambda s: (_weight(s.slope), len(transcendentals(s.slope, s.x)), len(s.slope.terms)))
+    return sorted(found, key=lambda s: (_weight(s.slope, s.x), len(transcendentals(s.slope, s.x)), len(s.slope.terms)))
 
 
-def _weight(p: Poly) -> int:
+def _weight(p: Poly, x: Node) -> int:
     """How many derivatives it takes, roughly, until the logarithms are gone and the exponentials stand alone."""
-    bare = {x for atom in p.atoms() if atom.op == "var" or not transcendentals(as_poly(atom)) for x in atom.free}
+    bare = any(x in atom.free and not transcendentals(as_poly(atom)) for atom in p.atoms())
     degrees: dict[Node, int] = {}
     for monomial in p.terms:
         for atom in monomial:
-            if (atom.op == "log" and atom.free) or (atom.op == "exp" and not bare.isdisjoint(atom.free)):
+            if (atom.op == "log" and atom.free) or (atom.op == "exp" and bare and x in atom.free):
                 degree = sum(not atom.free.isdisjoint(other.free) for other in monomial)
                 degrees[atom] = max(degrees.get(atom, 0), degree)
     return sum(degrees.values())

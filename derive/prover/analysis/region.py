@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -39,6 +40,14 @@ class Atlas:
         self.depth = 0
         self.marks: set[Any] = set()  # The steps under way that must not be nested.
         self.cuts = 0  # How often a step was given up for want of work or depth.
+
+    @contextmanager
+    def marked(self, *mark: Any) -> Iterator[None]:
+        self.marks.add(mark)
+        try:
+            yield
+        finally:
+            self.marks.discard(mark)
 
     def region(self, hypotheses: Iterable[Node], parent: Region | None = None) -> Region:
         formulas = tuple(dict.fromkeys(h for h in hypotheses if h is not TRUE))
@@ -104,6 +113,13 @@ class Region:
     def plausible(self, p: Poly) -> bool:
         """Whether p is negative at no point."""
         return not any(v < 0 for v in self.values(p))
+
+    def likely(self, p: Poly) -> bool:
+        """Whether p is plausible, even after a short search for a point where it is negative."""
+        if not self.plausible(p):
+            return False
+        self.session.spend(floats.DESCENT * (2 + len(self.hypotheses) + len(p.terms) // 2) // 3)
+        return not floats.descends_below_zero(p, list(self.points(p)), self.hypotheses)
 
     def prove(self, formula: Node) -> Fact | None:
         """A side condition."""

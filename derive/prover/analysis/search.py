@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, square
+from derive.kernel import TRUTH, Fact, antisymmetry, square
 from derive.kernel.formulas import FALSE, TRUE
 from derive.kernel.nodes import ONE, Node, Poly
 from derive.prover.analysis.boxes import by_boxes, by_pieces
@@ -20,17 +20,19 @@ from derive.prover.analysis.logarithms import by_exponentiating, by_logarithms, 
 from derive.prover.analysis.mean_value import by_monotonicity, by_single_peak
 from derive.prover.analysis.region import Attempt, Goal, Region
 from derive.prover.analysis.shapes import transcendentals
+from derive.prover.analysis.squaring import by_squaring
 from derive.prover.analysis.substitution import by_equation, by_merging, by_substitution
-from derive.prover.analysis.tangents import by_parts, by_tangents
+from derive.prover.analysis.tangents import by_last_tangent, by_parts, by_tangents
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 
 MAX_DEPTH, LEAST_WORK = 14, 200
 Step = Callable[[Region, Goal], Iterable[Attempt]]
-ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_arithmetic, by_bounds]
+ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_arithmetic, by_bounds, by_squaring]
 STEPS: list[Step] = [
-    by_operator_cases, by_known_terms, by_signs_alone, by_logarithms, by_exponentiating, by_parts, by_tangents, by_merging,
-    by_monotonicity, by_logarithms_anyway, by_bounds, by_boxes, by_substitution, by_single_peak, by_pieces, by_arithmetic,
+    by_operator_cases, by_known_terms, by_signs_alone, by_logarithms, by_exponentiating, by_parts, by_last_tangent,
+    by_merging, by_squaring, by_monotonicity, by_tangents, by_logarithms_anyway, by_bounds, by_boxes, by_substitution,
+    by_single_peak, by_pieces, by_arithmetic,
 ]  # fmt: skip
 
 
@@ -59,10 +61,14 @@ def show(region: Region, formula: Node) -> Fact | None:
 
 
 def _equal(region: Region, formula: Node) -> Fact | None:
-    if any(abs(v) > 0 for v in region.values(formula.args[0])):
+    p = formula.args[0]
+    if any(abs(v) > 0 for v in region.values(p)):
         return None
-    product = as_product(region, formula.args[0])
-    return None if product.constant else follows(formula, product.fact)
+    if not (product := as_product(region, p)).constant:
+        return follows(formula, product.fact)
+    above = region.show(Goal(p))
+    below = above and region.show(Goal(-p))
+    return above and below and antisymmetry(above, below, p)
 
 
 def _unequal(region: Region, formula: Node) -> Fact | None:
@@ -96,6 +102,8 @@ def _irreducible(region: Region, goal: Goal) -> Fact | None:
     if fact := region.ctx.prove(goal.formula):
         return fact
     steps = STEPS if transcendentals(goal.p) else ALGEBRAIC_STEPS
+    if region.signs(goal.p) == {0}:  # An identity, which a change of variable may bring out.
+        steps = [by_operator_cases, by_substitution, by_arithmetic]
     return _first(region, (attempt for step in steps for attempt in step(region, goal)))
 
 

@@ -11,9 +11,11 @@ from derive.kernel import Fact, assume, combine, congruence, instantiate, resolv
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly, by_key, variable
+from derive.prover.analysis.expansion import as_product, denominator_of
 from derive.prover.analysis.hypotheses import bounds
 from derive.prover.analysis.region import Attempt, Goal, Region
 from derive.prover.analysis.shapes import ELEMENTARY, line, outer_atoms, put, size, transcendentals, variables
+from derive.prover.normal_forms import Equal
 from derive.prover.simplex import follows
 from derive.prover.structure import divide, poly_of
 
@@ -48,18 +50,28 @@ def _through(
 def by_equation(region: Region, goal: Goal) -> Iterator[Attempt]:
     """Remove a variable that an equation among the hypotheses gives."""
     for h in region.hypotheses:
-        for x in variables(h) if h.op == "eq" and not h.free.isdisjoint(goal.p.free) else ():
-            if (found := line(h.args[0], x)) and 0 not in region.signs(found[0]):
-                yield partial(_solved, region, goal, h, x, *found)
+        if h.op == "eq" and not h.free.isdisjoint(goal.p.free) and ("solving", h) not in region.atlas.marks:
+            with region.atlas.marked("solving", h):
+                solved = _solved(region, h)
+            if solved:
+                yield partial(_through, region, goal, solved[0], solved[1].poly, as_poly(solved[0]), solved[1].fact)
                 return
 
 
-def _solved(region: Region, goal: Goal, equation: Node, x: Node, slope: Poly, rest: Poly) -> Fact | None:
-    cancels, root = region.rule("inverse", x=slope), -rest * o.inverse(slope)
-    if cancels is None:
-        return None
-    equal = combine([(o.inverse(slope), assume(equation)), *([(-as_poly(x), cancels)] if slope.value is None else [])])
-    return _through(region, goal, x, root, as_poly(x), equal)
+def _solved(region: Region, equation: Node) -> tuple[Node, Equal] | None:
+    p, fact = equation.args[0], assume(equation)
+    if any(atom.op == "inverse" for atom in p.atoms()):
+        product = as_product(region, p)
+        below = o.product(d for f, k in product.factors if (d := denominator_of(f)) for _ in range(k))
+        above = product._replace(factors=[(f, k) for f, k in product.factors if not denominator_of(f)]).poly
+        if not (cleared := region.prove(eq(above - p * below))):
+            return None
+        p, fact = above, combine([(below, fact), (1, cleared)])
+    for x in sorted(variables(p), key=lambda x: len(divide(p, (x,))[0].free)):
+        if (found := line(p, x)) and (cancels := region.rule("inverse", x=found[0])):
+            reciprocal = o.inverse(found[0])
+            return x, Equal(-found[1] * reciprocal, combine([(reciprocal, fact), (-as_poly(x), cancels)]))
+    return None
 
 
 def by_merging(region: Region, goal: Goal) -> Iterator[Attempt]:
@@ -102,33 +114,30 @@ def _merged(region: Region, goal: Goal, merged: Poly, u: Poly, t: Node) -> Fact 
 
 
 def by_substitution(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """x = exp(t) for real powers of x; x = t**2 for its root; x = 1/t to bring infinity to 0."""
+    """x = exp(t) for real powers of x, x = t**2 for its root; x = 1/t or x = log(t) to bring infinity to 0."""
+    atoms = outer_atoms(goal.p)
     for x in variables(goal.p):
-        old, atoms = as_poly(x), outer_atoms(goal.p)
-        if region.signs(old) - {0} != {1}:
-            continue
-        if any(a.op == "exp" and o.log(old).atom in a.args[0].atoms() for a in atoms):
+        old, positive, own = as_poly(x), region.signs(as_poly(x)) - {0} == {1}, transcendentals(goal.p, x)
+        if positive and any(a.op == "exp" and o.log(old).atom in a.args[0].atoms() for a in atoms):
             yield partial(_substituted, region, goal, x, o.exp(old), o.log(old))
-        elif o.sqrt(old).atom in atoms:
+        elif positive and o.sqrt(old).atom in atoms:
             yield partial(_substituted, region, goal, x, old * old, o.sqrt(old), ge(old))
-        elif (
-            _far(region, x)
-            and ("inverted", x) not in region.atlas.marks
-            and all(a.op == "log" for a in transcendentals(goal.p, x))
-        ):
-            yield partial(_inverted, region, goal, x)
+        elif own and ("inverted", x) not in region.atlas.marks:
+            for sign in _infinite_ends(region, goal.p, x):
+                exponents = [atom.args[0] for atom in own if atom.op == "exp"]
+                if not exponents and positive:
+                    yield partial(_inverted, region, goal, x, o.inverse(old), o.inverse(old))
+                elif exponents and all(u.free == {x} and (found := line(u, x)) and found[0].integer for u in exponents):
+                    yield partial(_inverted, region, goal, x, o.log(old) * -sign, o.exp(old * -sign))
 
 
-def _far(region: Region, x: Node) -> bool:
-    return any(v > 10 for v in region.values(as_poly(x)))
+def _infinite_ends(region: Region, p: Poly, x: Node) -> list[int]:
+    """The directions in which x is unbounded, if p has a logarithm of it, which is where limits are tight."""
+    if not any(atom.op == "log" for atom in transcendentals(p, x)):
+        return []
+    return [sign for sign in (1, -1) if any(v * sign > 10 for v in region.values(as_poly(x)))]
 
 
-def _inverted(region: Region, goal: Goal, x: Node) -> Fact | None:
-    reciprocal, marks = o.inverse(as_poly(x)), region.atlas.marks
-    if not region.prove(gt(as_poly(x))):
-        return None
-    marks.add(("inverted", x))
-    try:
-        return _substituted(region, goal, x, reciprocal, reciprocal, gt(as_poly(x)))
-    finally:
-        marks.remove(("inverted", x))
+def _inverted(region: Region, goal: Goal, x: Node, new: Poly, back: Poly) -> Fact | None:
+    with region.atlas.marked("inverted", x):
+        return region.prove(gt(back)) and _substituted(region, goal, x, new, back, gt(as_poly(x)))

@@ -20,7 +20,7 @@ def by_parts(region: Region, goal: Goal) -> Iterator[Attempt]:
     parts = [coefficient * o.exp(u) for u, coefficient in by_exponent(goal.p).items()]
     parts += [found[0] * as_poly(a) for a in goal.p.atoms() if a.op == "log" and a.free and (found := line(goal.p, a))]
     for part in parts:
-        if part != goal.p and transcendentals(part) and region.plausible(part) and region.plausible(goal.p - part):
+        if part != goal.p and transcendentals(part) and region.plausible(part) and region.likely(goal.p - part):
             yield partial(_sum_of, region, goal, part)
             return
 
@@ -32,11 +32,12 @@ def _sum_of(region: Region, goal: Goal, part: Poly) -> Fact | None:
 
 
 def _gaps(p: Poly, atom: Node, sign: int) -> Iterator[tuple[str, Poly, Poly, Poly]]:
-    """(lemma, x, y, the gap that the lemma calls nonnegative), where the gap is `sign` times the atom, and more."""
+    """(lemma, x, y, the gap that it calls nonnegative): tangents at 1 or 0, or at the argument of a like term."""
     u = atom.args[0]
     others = [a.args[0] for a in p.atoms() if a.op == atom.op and a is not atom]
     if atom.op == "log":
-        for v in (ONE, *others):
+        parts = [Poly({m: c}) for m, c in u.terms.items() if c > 0 and any(a.op == "exp" for a in m)]
+        for v in (ONE, *others, *parts):
             x, y = (u, v) if sign < 0 else (v, u)
             yield "log_tangent_at", x, y, o.log(y) + x * o.inverse(y) - 1 - o.log(x)
     elif sign > 0:
@@ -44,19 +45,27 @@ def _gaps(p: Poly, atom: Node, sign: int) -> Iterator[tuple[str, Poly, Poly, Pol
             yield "exp_tangent_at", u, v, o.exp(u) - o.exp(v) * (u - v + 1)
 
 
+def by_last_tangent(region: Region, goal: Goal) -> Iterator[Attempt]:
+    """A tangent that leaves no exponential or logarithm."""
+    return _attempts(region, goal, last=True)
+
+
 def by_tangents(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """At 1 or 0, or at the argument of another such term. Those that leave the fewest such terms come first."""
-    atoms, options = [a for a in goal.p.atoms() if a.op in ("exp", "log") and a.free], []
-    for atom in atoms if len(atoms) <= MAX_ATOMS else ():
+    return _attempts(region, goal, last=False)
+
+
+def _attempts(region: Region, goal: Goal, last: bool) -> Iterator[Attempt]:
+    atoms, options = [a for a in goal.p.atoms() if a.op in ("exp", "log") and a.free], {}
+    for atom in atoms if len(atoms) <= (2 if last else MAX_ATOMS) else ():
         if (found := line(goal.p, atom)) and len(signs := region.signs(found[0]) - {0}) == 1:
-            sign = signs.pop()
+            weight = found[0] * (sign := signs.pop())
             for name, x, y, gap in _gaps(goal.p, atom, sign):
-                rest = goal.p - found[0] * sign * gap
-                if region.plausible(rest):
-                    options.append((len(transcendentals(rest)), rest, name, x, y, found[0] * sign, gap))
-    distinct = {option[1]: option for option in sorted(options, key=lambda option: option[0])}
-    for _, _, name, x, y, weight, gap in list(distinct.values())[:MAX_ATTEMPTS]:
-        yield partial(_by_tangent, region, goal, name, x, y, weight, gap)
+                rest = goal.p - weight * gap
+                if bool(transcendentals(rest)) != last and region.plausible(rest):
+                    options[rest] = partial(_by_tangent, region, goal, name, x, y, weight, gap)
+    for rest in sorted(options, key=lambda rest: len(transcendentals(rest)))[:MAX_ATTEMPTS]:
+        if region.likely(rest):
+            yield options[rest]
 
 
 def _by_tangent(region: Region, goal: Goal, name: str, x: Poly, y: Poly, weight: Poly, gap: Poly) -> Fact | None:
