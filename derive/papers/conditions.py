@@ -75,9 +75,9 @@ def _is_positive_numeral(term: Term) -> bool:
 
 def sign_conditions(claim: Term) -> list[Term]:
     """Positive values for the claim's symbols, but for those whose sign the claim leaves open, or is about."""
-    if isinstance(claim, Op) and claim.name in RELATIONS and not all(map(free_symbols, claim.args)):
-        if any(map(is_atom, claim.args)):
-            return []
+    sides = claim.args if isinstance(claim, Op) and claim.name in RELATIONS else ()
+    if any(map(is_atom, sides)) and not all(map(free_symbols, sides)):
+        return []
     found = list(occurrences(claim, indices=False))
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
     return list(
@@ -132,6 +132,22 @@ def index_conditions(claim: Term, facts: Iterable[Term]) -> dict[Term, Term]:
         for index in indices
         if (letter := letter_of(root_of(_symbol(index)))) in ranges
     }
+
+
+def member_conditions(claim: Term) -> list[Term]:
+    """For a point such as `ĥ`, that it lies in the class which `h` runs over."""
+    found = list(occurrences(claim))
+    classes = {
+        letter_of(term.var.name): term.condition.args[0]
+        for term, _ in found
+        if isinstance(term, Bind) and isinstance(term.condition, Op) and term.condition.name == "at"
+    }
+    return [
+        op("at", classes[letter], term)
+        for term, binders in found
+        if isinstance(term, Sym) and is_atom(term) and all(binder.var != term for binder in binders)
+        if (letter := letter_of(term.name)) in classes
+    ]
 
 
 def known_ranges(claim: Term) -> list[Term]:

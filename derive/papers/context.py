@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import pairwise, product, takewhile
+from itertools import pairwise, product
 
 from derive.papers import roles
 from derive.papers.comments import read_comment
+from derive.papers.conclusions import from_proof, with_chance
 from derive.papers.descriptions import descriptions
 from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of
 from derive.papers.layout import Clause, Reference
 from derive.papers.notation import CHECKED
 from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
 from derive.papers.roles import Role, Use
-from derive.papers.syntax import Node, bound_names, free_names, parse
+from derive.papers.syntax import Node, bound_names, mentions_means, parse
 from derive.papers.tokens import Place
 from derive.papers.usage import Usage, whole
 
@@ -29,6 +29,7 @@ class _Theorem:
     facts: list[Fact]
     kinds: dict[str, str]
     conclusions: list[Step] = field(default_factory=list)
+    ignored: list[Fact] = field(default_factory=list)
     proved: bool = False
     complete: bool = False
 
@@ -44,12 +45,7 @@ class _Block:
     complete: bool = False
     on_event: bool = False
     theorem: _Theorem | None = None
-
-
-def _may_conclude(conclusion: Step, fact: Fact) -> bool:
-    """What a proof supposes of the theorem's own symbols, and all that comes after, is about a special case."""
-    stated = free_names(conclusion.node).union(*(each.names for each in conclusion.facts))
-    return fact.comment or fact.kind != "hypothesis" or fact.role != "suppose" or not fact.names <= stated
+    ignored: list[Fact] = field(default_factory=list)
 
 
 class Context:
@@ -85,7 +81,7 @@ class Context:
         if level < SENTENCE and level != ITEM:
             self.list_role = None
         if len(self.blocks) == 1 and level <= SECTION:
-            block.complete = block.on_event = False
+            block.complete, block.on_event, block.ignored = False, False, []
             self.unproved = None
             block.kinds = {} if level == CHAPTER else block.kinds
 
@@ -95,7 +91,7 @@ class Context:
         block = _Block(opening, facts, dict(outer.kinds), frozenset(facts), outer.complete)
         block.on_event = outer.on_event and len(self.blocks) > 1
         if opening.kind == "theorem":
-            block.theorem = _Theorem([], {})
+            block.theorem = _Theorem([], {}, ignored=block.ignored)
         elif opening.kind == "proof":
             named = [self.theorems[label] for label in opening.about if label in self.theorems]
             block.theorem, self.unproved = named[0] if named else self.unproved, None
@@ -104,6 +100,7 @@ class Context:
                 block.inherited = frozenset(block.facts)
                 block.kinds |= block.theorem.kinds
                 block.complete |= block.theorem.complete
+                block.ignored += block.theorem.ignored
                 block.on_event |= not all(fact.sure for step in block.theorem.conclusions for fact in step.facts)
         self.blocks.append(block)
 
@@ -118,13 +115,11 @@ class Context:
             self.unproved = restated[0] if restated and not theorem.conclusions else theorem
             for label in block.opening.labels:
                 self.labelled[label] = [step.as_fact(self.premises(step, block)) for step in theorem.conclusions]
-        elif kind == "proof" and theorem and not theorem.proved and (own or block.complete):
+        elif kind == "proof" and theorem and not theorem.proved:
             theorem.proved = True
             for step in theorem.conclusions:
-                step.facts += tuple(
-                    takewhile(partial(_may_conclude, step), (fact for fact in own if fact.until < ITEM))
-                )
-                step.complete, step.kinds = block.complete, block.kinds
+                step.facts += tuple(from_proof(step, (fact for fact in own if fact.until < ITEM)))
+                step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
                 self.steps.append(step)
         elif kind in ("definition", "assumption"):
             for fact in own:
@@ -172,7 +167,9 @@ class Context:
     def cited(self, label: str) -> list[Fact]:
         being_proved = [block.theorem for block in self.blocks if block.theorem]
         conclusions = {step for theorem in being_proved for step in theorem.conclusions}
-        return [fact for fact in self.labelled.get(label, []) if fact.step not in conclusions]
+        at_hand = {(fact.node, fact.place) for fact in self.block.facts}
+        found = self.labelled.get(label, [])
+        return [fact for fact in found if fact.step not in conclusions and (fact.node, fact.place) not in at_hand]
 
     def end_cases(self, also_supposed: bool) -> None:
         block = self.block
@@ -216,16 +213,18 @@ class Context:
                 fact = replace(self.fact(whole(clause), clause, "hypothesis", sure=True), role=role)
                 self.know(fact if in_theorem else replace(fact, until=PARAGRAPH_END if leads else SENTENCE))
             return
+        if role == "mention":
+            block.ignored.append(self.fact(whole(clause), clause, "stated"))
         if role in ("goal", "mention"):
             return
         sides = list(map(parse, clause.sides))
         for position, (sign, pair) in enumerate(zip(clause.relations, pairwise(sides), strict=True)):
-            node = Node("relation", sign.text, pair)
+            node = Node("relation", sign.text, pair, (*pair[0].items, sign, *pair[1].items))
             link_role = self.role_of_link(use, node, position)
             if link_role in ("claim", "reason") and self.is_step(use, sign.text):
                 self.step(use, node, position, cited)
             elif link_role == "mention" or (in_theorem and link_role in ("claim", "recall")):
-                continue
+                block.ignored.append(self.fact(node, clause, "stated"))
             else:
                 self.premise(use, node, link_role, sign.place, comment)
 
@@ -238,16 +237,25 @@ class Context:
             return "mention"
         if kind == "assumption":
             return "suppose"
+        if role == "suppose" and position and roles.is_derivation(use.clause) and kind != "theorem":
+            return "claim"
         if role == "name" and (use.clause.displayed or use.clause.relations[0].text in "=≔") and position:
             return "claim"
         if role == "name" and use.clause.displayed and not use.aside and node.text != "=":
             return "claim"
         if role == "claim" and defined and not use.cued and kind != "theorem":
-            known = any(
-                defined[0] in (fact.keys if fact.kind == "step" else [fact.defines]) for fact in self.block.facts
-            )
-            return "claim" if known else "name"
+            return "claim" if self.is_known(defined[0]) else "name"
         return role
+
+    def is_known(self, key: str) -> bool:
+        """An equation that no word calls a definition is one only for a symbol that is new."""
+        block = self.block
+        stated = [step.as_fact([]) for step in block.theorem.conclusions] if block.theorem else []
+        in_proof = block.opening.kind == "proof"
+        return any(
+            key in (fact.keys if fact.kind == "step" or in_proof else [fact.defines])
+            for fact in (*block.facts, *stated)
+        )
 
     def is_step(self, use: Use, sign: str) -> bool:
         """Outside proofs and theorems, a lone relation in the running text is only taken note of."""
@@ -282,18 +290,38 @@ class Context:
 
     def step(self, use: Use, node: Node, position: int, cited: list[Fact]) -> None:
         block, clause = self.block, use.clause
-        facts = (*block.facts, *(fact for fact in cited if fact not in block.facts))
+        # A slip in one side of a chain spoils two links, and the first must not excuse the second.
+        facts = [fact for fact in (*block.facts, *cited) if not _precedes(fact, clause, position)]
         kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
-        step = Step(clause, position, node, kind, facts, dict(block.kinds), block.complete, not block.on_event)
-        temporary = self.temporary()
+        event = node
+        if use.chance and len(clause.relations) == 1 and use.role == "claim" and not mentions_means(node):
+            node = with_chance(node, [whole(each.clause) for each in use.within], use.chance)
+        sure = not block.on_event or node is not event
+        step = Step(
+            clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
+        )
+        step.likely = use.likely and node is event
         if kind == "conclusion" and block.theorem:
             block.theorem.conclusions.append(step)
-            general = step.as_fact(self.premises(step, block))
         else:
             self.steps.append(step)
-            general = replace(step.as_fact(temporary), until=self.fact(node, clause, "step").until)
-            block.facts.append(general)
-            if temporary:
-                block.facts.append(replace(step.as_fact([]), until=max(fact.until for fact in temporary)))
+            if use.aim:
+                return
+            self.learn(step, event)
         for label in clause.labels:
-            self.labelled.setdefault(label, []).append(general)
+            local = [fact for fact in step.facts if len(self.blocks) > 1 and fact not in self.blocks[0].facts]
+            self.labelled.setdefault(label, []).append(step.as_fact(local or self.temporary()))
+
+    def learn(self, step: Step, event: Node) -> None:
+        facts, temporary = self.block.facts, self.temporary()
+        until = SECTION if len(self.blocks) == 1 else CHAPTER
+        facts.append(replace(step.as_fact(temporary), until=until))
+        if temporary:
+            facts.append(replace(step.as_fact([]), until=max(fact.until for fact in temporary)))
+        if event is not step.node:
+            # The text goes on as if the likely event had happened.
+            facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
+
+
+def _precedes(fact: Fact, clause: Clause, position: int) -> bool:
+    return fact.step is not None and fact.step.clause is clause and fact.step.position == position - 1

@@ -123,12 +123,21 @@ class _Search:
     def failure(self, found: Counterexample | None) -> Decision:
         if not found or not self.problem.refutable:
             return Decision("unknown")
-        verdict = "refuted" if self.problem.complete and not self.dropped else "unsupported"
-        values = spelled_values(found, self.versions[-1].statement.claim)
-        return Decision(verdict, values=values, counterexample=found.to_json())
+        version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
+        verdict = "unsupported"
+        if self.dropped:
+            message = "the facts before it contradict each other"
+        elif complete and complete == version:
+            verdict = "refuted"
+        elif complete and (certain := _refutation(complete, self.effort.refuting)):
+            verdict, version, found = "refuted", complete, certain
+        elif complete:
+            message = "the values take a symbol as random that may be fixed"
+        values = spelled_values(found, version.statement.claim)
+        return Decision(verdict, values=values, counterexample=found.to_json(), message=message)
 
     def make_consistent(self) -> None:
-        """Anything follows from what contradicts itself, so a condition, or else the most doubtful fact, is left out."""
+        """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
         for position in reversed(range(len(self.versions))):
             while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
                 names = list(dict.fromkeys(map(_base, found.used or version.statement.given)))

@@ -21,7 +21,7 @@ _RANGES = {
     r"positive(?! semi| definite)": r"(0, \infty)",
 }
 KINDS = {
-    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "constant": "fixed",
+    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "integer": "fixed", "integers": "fixed", "constant": "fixed",
     "constants": "fixed", "deterministic": "fixed", "vector": "vector", "vectors": "vector", "matrix": "matrix",
     "matrices": "matrix", "scalar": "scalar", "scalars": "scalar", "set": "set", "sets": "set",
     "function": "function", "functions": "function", "superscript": "superscript",
@@ -70,13 +70,22 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
         following = after[0] if after else ""
         if not re.search(rf"\b(be|is|are|{_NOUN})\b", following) or re.search(r"\b(if|when|of|whether) $", gaps[k]):
             following = ""
+        if not following and gaps[k + 1] in ("and ", ", ", ", and ") and k + 1 < len(clauses) and not clause.relations:
+            # "Let $n$ and $M$ be positive integers".
+            shared = _AFTER.match(next((gap for gap in gaps[k + 1 :] if gap not in ("and ", ", ", ", and ")), ""))
+            following = shared[0] if shared and re.match(r"are |be (?!an? |the )", shared[0]) else ""
         said = (before[0] if before else "") + following
         if not said or not (names := subjects(subject)):
             continue
         kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
         yield Description(clause, names, kinds - {"vector"} if following.endswith("in ") else kinds, None)
         spaces = [_written(space) for words, space in _RANGES.items() if re.search(rf"\b{words}\b", said)][:1]
-        if following.endswith("in ") and k + 1 < len(clauses) and not clauses[k + 1].relations:
+        if (
+            following.endswith("in ")
+            and following == gaps[k + 1]
+            and k + 1 < len(clauses)
+            and not clauses[k + 1].relations
+        ):
             spaces.append(parse(clauses[k + 1].sides[0]))
         for space in spaces:
             yield Description(clause, names, frozenset(), Node("relation", "∈", (subject, space)))

@@ -64,6 +64,10 @@ class Step:
     kinds: Mapping[str, str]
     complete: bool
     sure: bool
+    # Formulas nearby that were not taken as facts, though they may be meant so.
+    ignored: tuple[Fact, ...] = ()
+    # It is claimed with some probability, which the reading leaves out.
+    likely: bool = False
 
     @property
     def place(self) -> Place:
@@ -71,7 +75,7 @@ class Step:
 
     @property
     def sides(self) -> list[Items]:
-        return self.clause.sides[self.position : self.position + 2]
+        return [side.items for side in self.node.kids]
 
     def as_fact(self, premises: Iterable[Fact]) -> Fact:
         """What the step says once the premises are out of scope."""

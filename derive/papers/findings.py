@@ -20,12 +20,14 @@ from derive.papers.readings import Reader, Reading
 from derive.papers.sources import Sources
 from derive.papers.suggestions import given_comment
 from derive.papers.symbols import root_of
+from derive.papers.syntax import Node
 from derive.papers.tokens import Place
 from derive.papers.usage import Usage
 from derive.papers.wording import spelled
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.terms import Term
 
+_REVERSED = str.maketrans("<≤≥>", ">≥≤<")
 VERDICTS = ("proved", "conditional", "refuted", "unsupported", "unknown", "unread", "error")
 # Decides each problem, in order, and gives it back with its decision.
 Decider = Callable[[Iterable[Problem]], Iterable[tuple[Problem, Decision]]]
@@ -42,13 +44,19 @@ class Finding:
     conditions: list[Term] = field(default_factory=list)
     uses: list[Fact] = field(default_factory=list)
     # The steps and statements under this one, however deep, that are not proved themselves.
-    rests_on: list[Place] = field(default_factory=list)
+    unproved: list[Fact] = field(default_factory=list)
+    # The events that the facts under it hold on.
+    events: list[Place] = field(default_factory=list)
     decision: Decision = field(default_factory=lambda: Decision("unread"))
     seconds: float = 0.0
 
     @property
     def place(self) -> Place:
         return self.step.place
+
+    @property
+    def rests_on(self) -> list[Place]:
+        return sorted({fact.place for fact in self.unproved})
 
     @property
     def text(self) -> str:
@@ -62,6 +70,7 @@ class Finding:
             "conditions": [spelled(condition) for condition in self.conditions],
             "uses": [str(fact.place) for fact in self.uses],
             "rests_on": list(map(str, self.rests_on)),
+            "on_event": list(map(str, self.events)),
             "evidence": self.decision.evidence,
             "values": self.decision.values,
             "counterexample": self.decision.counterexample,
@@ -121,6 +130,10 @@ class Paper:
             yield earlier[step]
 
 
+def _says_the_same(first: Node, second: Node) -> bool:
+    return first == second or (first.kids, first.text) == (second.kids[::-1], second.text.translate(_REVERSED))
+
+
 def _finding(
     step: Step, reading: Reading, problem: Problem, decision: Decision, facts: list[Fact], earlier: dict[Step, Finding]
 ) -> Finding:
@@ -131,22 +144,20 @@ def _finding(
     for fact in found.uses:
         below = earlier.get(fact.step) if fact.step else None
         if below and below.verdict in ("proved", "conditional"):
-            found.rests_on += below.rests_on
+            found.unproved += below.unproved
             found.conditions += below.conditions
-        elif fact.kind in ("step", "stated") and (fact.node.kids, fact.node.text) == (step.node.kids, step.node.text):
-            return Finding(
-                step,
-                "unknown",
-                found.reading,
-                f"it repeats {fact.place}, which is not proved",
-                decision=Decision("unknown"),
-            )
+            found.events += below.events
         elif fact.kind in ("step", "stated"):
-            found.rests_on.append(fact.place)
-    found.rests_on, found.conditions = sorted(set(found.rests_on)), list(dict.fromkeys(found.conditions))
+            found.unproved.append(fact)
+        found.events += [fact.place] * (not fact.sure and fact.role in ("event", "suppose") and not step.sure)
+    if same := next((fact for fact in found.unproved if _says_the_same(fact.node, step.node)), None):
+        reason = f"it follows only from {same.place}, which says the same and is not proved"
+        return Finding(step, "unknown", found.reading, reason, decision=Decision("unknown"))
+    found.unproved, found.conditions = list(dict.fromkeys(found.unproved)), list(dict.fromkeys(found.conditions))
+    found.events = sorted(set(found.events)) if not step.sure else []
     if found.conditions:
         found.verdict, found.suggestion = "conditional", given_comment(decision.conditions)
-    elif found.verdict == "unsupported":
+    elif found.verdict == "unsupported" and not step.complete:
         found.suggestion = "% derive: given $...$ for a fact that is missing, or % derive: complete if none is"
     elif found.verdict == "unknown" and reading.opaque and not found.reason:
         found.reason = "the parts in «» are opaque"

@@ -282,6 +282,8 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
     """`binder` over all the variables that the scripts bring in."""
     if below.kind == "group" and below.text == "{}":
         below = below.kids[0]
+    if binder in ("all", "any"):
+        below = _domain(below)
     head, *tests = below.kids if below.kind == "such" else (below,)
     loops: list[_Loop] = []
     waiting: list[str] = []
@@ -289,7 +291,7 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
         names = bound_names(piece) - {loop.name for loop in loops}
         if piece.kind == "symbol":
             waiting.append(piece.text)
-        elif names and piece.kind == "relation" and (not loops or piece.text == "∈" and piece.kids[0].kind == "symbol"):
+        elif names and piece.kind == "relation" and _brings_variable(piece, loops):
             found, test = _loops(piece, above, sorted(names))
             loops += [*(replace(found[0], name=name) for name in waiting), *found]
             if waiting and test:
@@ -301,6 +303,25 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
     if not loops:
         raise Unread("a sum or an extreme with no clear variable")
     return _nest(meaning, binder, loops, tests, body)
+
+
+def _domain(node: Node) -> Node:
+    """`j = 1, ..., M` is `j \\in \\{1, ..., M\\}`, and `i, j \\in S` a list that ends in a membership."""
+    if node.kind != "relation" or len(node.kids) > 2:
+        return node
+    left, right = node.kids
+    if node.text == "=" and right.kind == "list":
+        return _domain(Node("relation", "∈", (left, Node("group", "{}", (right,), right.items))))
+    if left.kind == "list":
+        return Node("list", ",", (*left.kids[:-1], Node("relation", node.text, (left.kids[-1], right))))
+    return node
+
+
+def _brings_variable(piece: Node, loops: list[_Loop]) -> bool:
+    """In `k < K, t < T` both are variables, while in `k < K, t < k` the second is a test."""
+    if not loops or (piece.text == "∈" and piece.kids[0].kind == "symbol"):
+        return True
+    return not free_names(piece) & {loop.name for loop in loops}
 
 
 def _loops(piece: Node, above: Node, names: list[str]) -> tuple[list[_Loop], list[Node]]:

@@ -24,6 +24,7 @@ def details(finding: Finding) -> Iterator[tuple[str, str]]:
         "if": ", ".join(map(spelled, finding.conditions)),
         "uses": places(fact.place for fact in finding.uses),
         "rests on unproved": places(finding.rests_on),
+        "on the event of": places(finding.events),
         "evidence": "solver" if finding.decision.evidence == "solver" else None,
         "values": finding.decision.values,
         "reason": finding.reason,

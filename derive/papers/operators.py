@@ -13,7 +13,7 @@ from derive.papers.symbols import of_sort
 from derive.papers.syntax import EMPTY, EXTREMES, STRETCHED, Node, bound_names, free_names
 from derive.papers.usage import atom_of, listed
 from derive.papers.values import Array, Value, mapped
-from derive.terms import Term, conjunction, num, op
+from derive.terms import Term, conjunction, indicator, num, op
 
 if TYPE_CHECKING:
     from derive.papers.meaning import Meaning
@@ -99,6 +99,8 @@ def _extreme(meaning: Meaning, node: Node) -> Term:
     below, above, operand = node.kids
     inside = _inside(operand)
     if below != EMPTY:
+        if not {name.rstrip("′") for name in bound_names(below)} & {name.rstrip("′") for name in free_names(inside)}:
+            raise Unread("an extreme of what depends on its variable in some unwritten way")
         return logic.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
     if inside.kind != "list":
         raise Unread("an extreme with no range")
@@ -112,6 +114,8 @@ def _mean(meaning: Meaning, node: Node) -> Value:
         inside, given = inside.kids
     if node.text == "P" and given != EMPTY and _is_event(meaning, given):
         return _under(meaning, below, above, EMPTY, lambda: _conditional(meaning, inside, given))
+    if node.text == "E" and given != EMPTY and _is_event(meaning, given):
+        return _under(meaning, below, above, EMPTY, lambda: _conditional_mean(meaning, inside, given))
     if node.text == "P":
         return _under(meaning, below, above, given, lambda: op("P", logic.condition(meaning, inside)))
     if node.text == "Var":
@@ -129,6 +133,11 @@ def _is_event(meaning: Meaning, node: Node) -> bool:
 def _conditional(meaning: Meaning, event: Node, given: Node) -> Term:
     known = logic.condition(meaning, given)
     return op("div", op("P", conjunction(logic.condition(meaning, event), known)), op("P", known))
+
+
+def _conditional_mean(meaning: Meaning, inside: Node, given: Node) -> Value:
+    known = logic.condition(meaning, given)
+    return mapped(meaning.value(inside), lambda x: op("div", op("E", op("mul", x, indicator(known))), op("P", known)))
 
 
 def _under(meaning: Meaning, below: Node, above: Node, given: Node, read: Callable[[], Value]) -> Value:

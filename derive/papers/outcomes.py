@@ -6,7 +6,7 @@ holds an expectation or a probability, every symbol is random unless the paper s
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.papers.symbols import root_of
@@ -54,13 +54,12 @@ def _heads(term: Term) -> list[Sym]:
     return [head for part in parts for head in _heads(part)]
 
 
-def _is_closed(side: Term) -> bool:
-    return has_means(side) and not outside_means(side)
-
-
-def random_symbols(terms: Collection[Term], definitions: Iterable[Term], kinds: Mapping[str, str]) -> set[Sym]:
+def random_symbols(
+    terms: Collection[Term], definitions: Iterable[Term], kind_of: Callable[[str], str | None]
+) -> tuple[set[Sym], set[Sym]]:
+    """The symbols that may be random, and those of them that surely are."""
     everything = free_symbols(*terms)
-    said = {kind: {s for s in everything if kinds.get(root_of(s)) == kind} for kind in ("random", "fixed")}
+    said = {kind: {s for s in everything if kind_of(root_of(s)) == kind} for kind in ("random", "fixed")}
     roots = {root_of(head) for term in terms for head in _averaged(term) if isinstance(head, Sym)}
     random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith("~")} - said["fixed"]
     fixed = {DIMENSION, *(symbol for symbol in everything if symbol.type.kind == "set" or symbol.name[0] in "|{")}
@@ -68,13 +67,8 @@ def random_symbols(terms: Collection[Term], definitions: Iterable[Term], kinds: 
         if isinstance(term, Op) and term.name in RELATIONS and _is_about_means(term):
             fixed |= outside_means(term)
         elif isinstance(term, Bind) and term.name != "all":
-            fixed |= {
-                symbol
-                for end in (term.lo, term.hi)
-                if end
-                for symbol in free_symbols(end)
-                if not symbol.type.shape and symbol.name.islower()
-            }
+            ends = free_symbols(*filter(None, (term.lo, term.hi)))
+            fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
     equations = [
         next(part for part in subterms(each) if isinstance(part, Op) and part.name == "eq") for each in definitions
     ]
@@ -83,17 +77,14 @@ def random_symbols(terms: Collection[Term], definitions: Iterable[Term], kinds: 
             head, inputs = set(_heads(left)[:1]), outside_means(right) & set(everything)
             random |= head if inputs & random else set()
             fixed |= head if inputs <= (fixed | said["fixed"]) - random else set()
-    return set(everything) - (fixed - random) - said["fixed"]
+    return set(everything) - (fixed - random) - said["fixed"], random - said["fixed"]
 
 
 def _is_about_means(relation: Op) -> bool:
-    """A side that is no more than means is fixed, and so then is the other. So are the factors of a mean."""
-    if any(map(_is_closed, relation.args)):
-        return True
-    return all(has_means(side) for side in relation.args) and all(
-        has_means(part)
-        for side in relation.args[:1]
-        for part in (side.args if isinstance(side, Op) and side.name == "add" else [side])
+    """A side whose every term holds a mean is fixed, and so then is the other."""
+    return any(
+        all(map(has_means, side.args if isinstance(side, Op) and side.name == "add" else [side]))
+        for side in relation.args
     )
 
 

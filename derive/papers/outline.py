@@ -72,7 +72,7 @@ _ABBREVIATIONS = {
     "def",
 }
 _IGNORES_ARGUMENT = re.compile(
-    r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean|uses)"
+    r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean)"
 )
 _RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$": "$"}
@@ -160,7 +160,7 @@ class _Outliner:
             self.formula(stream.argument(), False)
         elif text == COMMENT:
             self.comment(stream.until(END_COMMENT), token.place)
-        elif text in REFERENCES:
+        elif text in REFERENCES or text == "\\uses":
             self.parts += [Reference(label.strip()) for label in spell(stream.argument()).split(",")]
         elif text == "\\label":
             label = spell(stream.argument())

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive.papers import conditions, outcomes
 from derive.papers.facts import Fact, Step
 from derive.papers.items import walk
 from derive.papers.readings import Definition, Reader, Reading
-from derive.papers.symbols import OPAQUE
+from derive.papers.symbols import HOLE, OPAQUE, root_of
+from derive.papers.syntax import free_names
 from derive.papers.values import DIMENSION
 from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
 
@@ -42,12 +44,14 @@ class Problem:
     """`versions` run from the bare step to the one with all its facts and its definitions unfolded."""
 
     versions: tuple[Version, ...]
-    # Whether values that break the last version break the step, as the author means it.
-    complete: bool
+    # The version whose counterexamples refute the step as the author means it, if its facts are complete.
+    complete: Version | None
     # Values for opaque parts mean something only if the step treats those parts as mere numbers.
     refutable: bool
     # The facts' names, with the first to be given up first.
     doubts: tuple[str, ...]
+    # Why the facts are not complete, where the author says that they are.
+    gap: str | None = None
 
 
 def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fact]]:
@@ -61,18 +65,41 @@ def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fa
     facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
     definitions = {name: found.definition for name, (_, found) in facts.items() if found.definition}
     integers = reading.integers.union(*(found.integers for found in readable.values()))
-    versions = [_version(step, reading, {}, {}, integers), _version(step, reading, facts, {}, integers)]
-    if definitions:
-        versions.append(_version(step, reading, facts, definitions, integers))
-    understood = not reading.opaque and not any(found.opaque for _, found in facts.values())
-    unread = any(fact not in readable and fact.kind != "step" and fact.names for fact in step.facts)
+
+    def kind_of(name: str) -> str | None:
+        return step.kinds.get(name) or reader.usage.chance(name, step.clause.region)
+
+    version = partial(_version, step, reading, integers, kind_of)
+    versions = [version({}, {}), version(facts, {}), *([version(facts, definitions)] if definitions else [])]
+    gap = _gap(step, reading, readable, chosen, versions[-1].statement) if step.complete else None
     supposed = any(fact.role in ("suppose", "case") for fact in step.facts)
     numerals = not reading.symbols and not supposed and not _has_bare_log(step)
-    complete = numerals or (step.complete and understood and not unread and len(chosen) < MAX_FACTS_IF_COMPLETE)
-    distinct = [version for k, version in enumerate(versions) if version not in versions[:k]]
+    complete = version(facts, definitions, guess=False) if numerals or (step.complete and not gap) else None
+    distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
-    return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts), chosen
+    return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap), chosen
+
+
+def _gap(
+    step: Step, reading: Reading, readable: Mapping[Fact, Reading], chosen: list[Fact], statement: Statement
+) -> str | None:
+    """What the author knows and the statement does not say, so that values which break it refute nothing."""
+    near = free_names(step.node).union(*(fact.names for fact in chosen))
+    for fact in (*step.facts, *step.ignored):
+        if fact not in readable and fact.names & near:
+            return f"a formula at {fact.place} was not taken as a fact"
+    if reading.opaque or any(readable[fact].opaque for fact in chosen):
+        return "a part is opaque"
+    if len(chosen) >= MAX_FACTS_IF_COMPLETE:
+        return f"only {MAX_FACTS_IF_COMPLETE} facts were used"
+    if step.likely:
+        return "the step is claimed only with some probability"
+    names = [symbol.name for symbol in statement.symbols]
+    arrays = {root_of(symbol) for symbol in statement.symbols if "⟨" in symbol.name}
+    if any(name[0] == HOLE or ("[" in name and "⟨" not in name and root_of(Sym(name)) in arrays) for name in names):
+        return "a vector or a function is also used as a variable, or by its entries"
+    return None
 
 
 def _is_refutable(claim: Term) -> bool:
@@ -142,10 +169,13 @@ def _instances(definition: Definition, terms: list[Term]) -> list[Term]:
 def _version(
     step: Step,
     reading: Reading,
+    integers: frozenset[Sym],
+    kind_of: Callable[[str], str | None],
     facts: Mapping[str, tuple[Fact, Reading]],
     definitions: Mapping[str, Definition],
-    integers: frozenset[Sym],
+    guess: bool = True,
 ) -> Version:
+    """With `guess`, a symbol that may be random is. That is safe for a proof, and the reverse for a counterexample."""
     unfolded: dict[str, None] = {}
     unfold = _unfolder(definitions, unfolded)
     claim = unfold(reading.term)
@@ -166,10 +196,11 @@ def _version(
     random: set[Sym] = set()
     if any(map(outcomes.has_means, terms)):
         defining = [found.term for _, found in facts.values() if found.definition]
-        random = outcomes.random_symbols([*terms, reading.term, *defining], defining, step.kinds)
+        random = outcomes.random_symbols([*terms, reading.term, *defining], defining, kind_of)[not guess]
     types = {symbol: _retyped(symbol, symbol in integers, symbol in random) for symbol in free_symbols(*terms)}
     claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
     offered = [substitute(term, types) for term in indices.values()]
+    offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
     given |= {f"{CONDITION}{k}": term for k, term in enumerate(dict.fromkeys(offered)) if term not in given.values()}
 

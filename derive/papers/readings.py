@@ -66,12 +66,19 @@ class Reader:
                 self.known[key] = None
         return self.known[key]
 
+    def premise(self, meaning: Meaning, fact: Fact) -> Term:
+        """No proof has used a premise that cannot be read, and what has no proof is reported where it is used."""
+        try:
+            return self.general(meaning, fact)
+        except Unread:
+            return TRUE
+
     def general(self, meaning: Meaning, fact: Fact) -> Term:
         if fact.role == "each":
             return _ranges(meaning, fact.node)
 
         def implication() -> Term:
-            premises = conjunction(*(self.general(meaning, premise) for premise in fact.provided))
+            premises = conjunction(*(self.premise(meaning, premise) for premise in fact.provided))
             conclusion = _condition(meaning, fact.node)
             return conclusion if premises == TRUE else op("or", op("not", premises), conclusion)
 
@@ -95,24 +102,12 @@ def _quantified(meaning: Meaning, domains: Sequence[Node], body: Callable[[], Te
     if bound_names(domains[0]) <= meaning.bound.keys():
         # In "for all j such that ...", the second formula only narrows the range.
         return op("or", op("not", logic.condition(meaning, domains[0])), _quantified(meaning, domains[1:], body))
-    return logic.bind(meaning, "all", _domain(domains[0]), EMPTY, lambda: _quantified(meaning, domains[1:], body))
-
-
-def _domain(node: Node) -> Node:
-    """`j = 1, ..., M` is `j \\in \\{1, ..., M\\}`, and `i, j \\in S` a list that ends in a membership."""
-    if node.kind != "relation" or len(node.kids) > 2:
-        return node
-    left, right = node.kids
-    if node.text == "=" and right.kind == "list":
-        return _domain(Node("relation", "∈", (left, Node("group", "{}", (right,), right.items))))
-    if left.kind == "list":
-        return Node("list", ",", (*left.kids[:-1], Node("relation", node.text, (left.kids[-1], right))))
-    return node
+    return logic.bind(meaning, "all", domains[0], EMPTY, lambda: _quantified(meaning, domains[1:], body))
 
 
 def _ranges(meaning: Meaning, domain: Node) -> Term:
     """What "for all ..." says of its variables, while they are in scope."""
-    term = logic.bind(meaning, "all", _domain(domain), EMPTY, lambda: TRUE)
+    term = logic.bind(meaning, "all", domain, EMPTY, lambda: TRUE)
     parts = []
     while isinstance(term, Bind):
         variable = Sym(term.var.name)

@@ -6,36 +6,43 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from derive.papers.items import show
+from derive.papers.items import Item, show
 from derive.papers.layout import ASIDE, RESUME, Clause, Part
+from derive.papers.notation import CHECKED
 
 # suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
 # reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
 Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
 
 SYMBOL = "◦"
-_NOUNS = r"(?:[a-z]+ ){0,4}"
+_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?) )[a-z]+ ){0,4}"
+_TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
 _CUES: list[tuple[Role, str]] = [
     ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
-             r"|suffices|enough to|want|need|would like|goal|hope|wish"),
-    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|(?:probability|chance) (?:that|of)"
-                r"|event that|events?$|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
-    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:using|uses?|used|by|from|applying)(?: the facts?)?(?: that)?$"
+             r"|suffices|sufficient|enough to|want|need|would like|goal|hope|wish|remains to"),
+    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|event that|events?$"
+                r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
+                r"|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
+    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
                r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"),
     ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
-    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?"
-             r"|put(?:ting)?|substituting|plugging(?: in)?|writ(?:e|ing)|consider|where|with|here)$|value of$"),
-    ("case", r"if|when(?:ever)?|provided|as long as|case|on (?:the|any|an|this) event(?: where| that| on which)?"),
+    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$"
+             r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
+             r"|writ(?:e|ing)|consider|where|with|here)$"),
+    ("case", r"if|when(?:ever)?|provided|as long as|on (?:the|any|an|this) event(?: where| that| on which)?"
+             r"|(?<!this )(?<!that )(?<!which )(?<!either )case(?=(?: \w+)?(?: [:(])? $| (?:that|where|in which) )"),
     ("each", rf"for (?:all|any|every|each)|for {_NOUNS}$|(?:all|every|each|any) {_NOUNS}$"),
-    ("reason", r"since|because|as$"),
-    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|impl(?:y|ies|ying)|⇒"
-              r"|follows|conclude|finally|consequently|(?:note|notice|observe|see|know|find|shows?|shown|means) that"
-              r"|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"),
+    ("reason", rf"since|because|as$|(?:using|uses?|used|applying|apply){_TOOL}|(?:observing|noting) that$"),
+    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
+              r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
+              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"),
 ]  # fmt: skip
 _CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
 _JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
 _QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
-_ON_EVENT = re.compile(r"with (\w+ )?probability|whp|\bwp\b|\bevent\b")
+_CHANCE = re.compile(r"(?:with (?:a )?probability|wp)(?: of)?(?: (at least|(?:greater|more) than|at most))?$")
+_LIKELY = re.compile(r"with (\w+ )?probability|whp|\bwp\b")
+_ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b")
 
 
 @dataclass(eq=False)
@@ -47,6 +54,12 @@ class Use:
     # The "for all" formulas that govern this one.
     over: list[Use] = field(default_factory=list)
     cued: bool = True
+    # In "with probability at least p, for all j, ...": `>= p`, and the quantifiers that are inside the event.
+    chance: Clause | None = None
+    within: list[Use] = field(default_factory=list)
+    # It is checked, but is also what the text sets out to show, so nothing may rest on it.
+    aim: bool = False
+    likely: bool = False
 
 
 def words_of(parts: list[Part]) -> str:
@@ -64,47 +77,91 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[Use]:
     aside = False
     main = _Thread(opening)
     thread = main
+    chance: tuple[int, Clause] | None = None
     for position, part in enumerate(parts):
         if part in (ASIDE, RESUME):
             aside = part == ASIDE
-            thread = _Thread(main.last.role if main.last else None, main.last) if aside else main
+            thread = _Thread(main.last.role if main.last else None, main.last, main.run) if aside else main
             lead = []
         elif isinstance(part, str):
             lead.append(part)
         elif isinstance(part, Clause):
-            if use := thread.read(part, " ".join(lead), words_of(parts[position + 1 :]), aside):
+            if bound := _chance(" ".join(lead), part):
+                chance = len(found), bound
+                lead.append(SYMBOL)
+            elif use := thread.read(part, " ".join(lead), words_of(parts[position + 1 :]), aside):
                 found.append(use)
                 lead = []
             else:
                 lead.append(SYMBOL)
+    for use in found:
+        use.likely = bool(_LIKELY.search(words_of(parts)))
+    if chance and all(use.role in ("claim", "each", "name") for use in found[chance[0] :]):
+        for use in found:
+            use.chance = chance[1]
+            use.within = [
+                each for each in use.over if each in found[chance[0] :] or found.index(each) > found.index(use)
+            ]
     return _in_effect(found)
+
+
+def _chance(lead: str, clause: Clause) -> Clause | None:
+    if not (said := _CHANCE.search(lead)):
+        return None
+    if clause.relations:
+        return None if clause.sides[0] else clause
+    sign = Item("sign", "≤" if said[1] == "at most" else "≥")
+    return Clause([(), clause.sides[0]], [sign], clause.place)
+
+
+def is_derivation(clause: Clause) -> bool:
+    """A displayed chain that is more than a range such as `0 < x < 1`."""
+    signs = [sign.text for sign in clause.relations if sign.text in CHECKED]
+    return clause.displayed and (len(signs) > 2 or (len(signs) == 2 and "=" in signs))
+
+
+def _is_domain(clause: Clause) -> bool:
+    """Whether it can bring in a variable, as `j \\le M` or `0 < x < 1` does."""
+    sides = clause.sides[1:-1] or clause.sides[:1]
+    return all(
+        item.kind in ("letter", "script", "group") or item.text in ",′…" for side in sides for item in side
+    ) and all(sum(item.kind in ("letter", "group") for item in side) <= 1 + show(side).count(",") for side in sides)
 
 
 class _Thread:
     """A run of words and formulas: the sentence itself, or a remark beside a row."""
 
-    def __init__(self, governing: Role | None, last: Use | None = None) -> None:
+    def __init__(self, governing: Role | None, last: Use | None = None, run: list[Use] | None = None) -> None:
         self.governing = governing
         self.last = last
-        self.leading: list[Use] = []
+        self.leading: list[Use] = list(last.over) if last else []
+        # The latest formulas that only commas and "and" stand between.
+        self.run = [] if run is None else run
 
     def read(self, clause: Clause, lead: str, rest: str, aside: bool) -> Use | None:
         cues = list(_CUE.finditer(lead + " "))
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()
         role, cued = self.role(clause, lead, cues, rest, aside)
+        aim = role == "goal" and is_derivation(clause)
+        if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
+            role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
             role = "name"
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
             return None
-        use = Use(clause, role, lead, aside, cued=cued)
+        use = Use(clause, role, lead, aside, cued=cued, aim=aim)
         before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
         if role != "each":
+            self.run[:] = (
+                [*self.run, use] if self.run and self.run[-1].role == role and _JOINS.fullmatch(lead) else [use]
+            )
             use.over, self.governing, self.last = list(self.leading), role, use
-            if "suppose" in before or "name" in before:
+            if "suppose" in before or "name" in before or (aside and role == "name"):
                 use.over = []
         elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
-            self.last.over.append(use)
+            for governed in self.run or [self.last]:
+                governed.over.append(use)
         else:
             self.leading.append(use)
             self.governing = before[-1] if before else self.governing if not self.last else None  # type: ignore[assignment]
@@ -125,10 +182,10 @@ class _Thread:
             return self.inherited(clause, lead, rest, aside, default)
         cue = cues[-1]
         role, after = cue.lastgroup, lead[cue.end() :]
-        if role == "claim" and len(cues) > 1 and cues[-2].lastgroup in ("suppose", "case", "goal", "recall"):
-            # "Suppose that we have", but not "If it is bounded, we have".
-            if cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]:
-                return cues[-2].lastgroup, True  # type: ignore[return-value]
+        # "Suppose that we have", but not "If it is bounded, we have".
+        goes_on = len(cues) > 1 and cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]
+        if goes_on and cues[-2].lastgroup in ("suppose", "case", "goal", "recall"):
+            return cues[-2].lastgroup, True  # type: ignore[return-value]
         if "," in after and role in ("case", "each", "reason", "name", "mention") and "ie" not in after.split():
             outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
             return ("suppose" if outer == "suppose" else "claim"), False
@@ -151,12 +208,23 @@ class _Thread:
             return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False  # type: ignore[return-value]
         if self.governing is None:
             return ("claim" if not lead else default), False
+        if self.governing == "suppose" and self.last and lead == "," and clause.displayed > self.last.clause.displayed:
+            return "claim", False
         if self.governing in ("case", "reason", "name", "recall") and self.last and "and" not in lead:
             more = re.search(r"\b(then|we)\b", rest) and not clause.displayed
             alike = self.last.clause.displayed == clause.displayed and self.governing == "name"
             if not more and not alike:
                 return "claim", False
         return self.governing, bool(self.last and self.last.cued)
+
+
+def _asserts(clause: Clause, role: Role, lead: str) -> bool:
+    """A display is checked, whatever words stand before it, unless it can be what they announce."""
+    if role == "recall":
+        return is_derivation(clause) or not re.search(r"there (exists?|is|are)|such that|(states|says) that|^,?$", lead)
+    if role == "each":
+        return is_derivation(clause) or not _is_domain(clause)
+    return role in ("mention", "case") and is_derivation(clause)
 
 
 def _says_all(lead: str) -> bool:

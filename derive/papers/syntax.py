@@ -178,7 +178,7 @@ def _scripts(base: Node, items: Items, length: int) -> tuple[Node, int]:
         inside = item.parts[0] if item.parts else (item,)
         if base.kind == "symbol" and all(each.text in _DECORATIONS for each in inside):
             marks += [{"+": "⁺", "-": "⁻", "*": "⋆"}.get(each.text, each.text) for each in inside]
-        elif base.kind == "symbol" and all(each.kind in ("name", "word") for each in inside):
+        elif base.kind == "symbol" and (all(each.kind in ("name", "word") for each in inside) or show(inside) == "0-1"):
             marks.append(item.text + "".join(each.text for each in inside))
         elif inside:
             scripts.append(Node(item.text, show(inside), (parse(inside),), inside))
@@ -218,11 +218,15 @@ def _reach(name: str, variables: set[str], rest: Items) -> int:
     """A binder takes the rest of its term, less what plainly stands apart from its variable."""
     for position, item in enumerate(rest):
         apart = item.text in ("·", "×", "/") or (item.text in BINDERS and name != "∑")
-        if position and apart and ends_in_operand(rest[:position]) and variables and name != "∫":
-            if not variables & free_names(parse(rest[position + (item.text not in BINDERS) :])):
-                if name == "∏":
-                    raise Unread("a factor that may stand inside or outside a product")
-                return position
+        if not (position and apart and variables and name != "∫" and ends_in_operand(rest[:position])):
+            continue
+        before, after = (
+            free_names(parse(part)) for part in (rest[:position], rest[position + (item.text not in BINDERS) :])
+        )
+        if variables & before and not variables & after:
+            if name == "∏":
+                raise Unread("a factor that may stand inside or outside a product")
+            return position
     return len(rest)
 
 
@@ -240,9 +244,9 @@ def _bare_operand(name: str, rest: Items) -> int:
         if _single(rest[length].parts[0]):
             return length + _factor(rest[length:])[1]
         raise Unread(f"the argument of {name} has no clear end")
-    if rest[length:] and name != "∇" and (rest[length].kind == "letter" or rest[length].text == "/"):
-        if not _operator_name(rest[length:]):
-            raise Unread(f"the argument of {name} has no clear end")
+    goes_on = rest[length:] and (rest[length].kind == "letter" or rest[length].text == "/")
+    if goes_on and name != "∇" and not _operator_name(rest[length:]):
+        raise Unread(f"the argument of {name} has no clear end")
     return length
 
 
@@ -278,6 +282,10 @@ def free_names(node: Node) -> set[str]:
     if node.kind == "quantifier" or (node.kind == "operator" and node.text in BINDERS and node.text != "∫"):
         return names - bound_names(node.kids[0])
     return names
+
+
+def mentions_means(node: Node) -> bool:
+    return any(each.kind == "operator" and each.text in MEANS.values() for each in nodes(node))
 
 
 def nodes(node: Node) -> Iterator[Node]:

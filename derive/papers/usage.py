@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from derive.papers.chance import signs_of_chance
 from derive.papers.items import Unread
 from derive.papers.layout import Clause
 from derive.papers.notation import font_of, name_in_latex
-from derive.papers.syntax import BINDERS, FUNCTIONS, Node, bound_names, nodes, parse
+from derive.papers.syntax import BINDERS, EMPTY, FUNCTIONS, Node, bound_names, nodes, parse
 
 Region = tuple[int, ...]
 _DECLARATIONS = {
@@ -130,9 +131,14 @@ class Usage:
             self.vote("dual norm", "", "yes", region)
         if node.kind == "symbol":
             self.counts[node.text] += 1
+        for name, kind in signs_of_chance(node):
+            self.vote(kind, name, "yes", region)
         for first, second in pairwise(node.kids if node.kind == "run" else ()):
             if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
                 self.pairs[first.text, atom.name[0]] += 1
+        for kid, following in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
+            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(following)):
+                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(following) else "no", region)
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
@@ -185,7 +191,7 @@ class Usage:
                 kid = call if kid is group else Node("scripts", "", (call, *kid.kids[1:]), head.items + kid.items)
             elif found and group and found[-1].kind == "call" and _only_arguments(group.kids[0]):
                 raise Unread("a function's value that may be applied again")
-            elif found and self.is_initial(found[-1], kid):
+            elif found and self.is_initial(found[-1], kid, region):
                 first = found.pop()
                 named = replace(base := kid.kids[0] if kid.kids else kid, text=first.text + base.text)
                 kid = replace(
@@ -194,14 +200,17 @@ class Usage:
             found.append(kid)
         return found
 
-    def is_initial(self, first: Node, second: Node) -> bool:
-        """A capital that only ever stands before one other, as in `SR`, is no factor."""
-        atom = atom_of(second)
-        return (
-            bool(atom)
-            and first.kind == "symbol"
-            and self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1
-        )  # type: ignore[union-attr]
+    def is_initial(self, first: Node, second: Node, region: Region) -> bool:
+        """A capital that only ever stands before one other, as in `SR`, is no factor. Nor is the `Δ` of `Δx`."""
+        if first.kind != "symbol" or not (atom := atom_of(second)):
+            return False
+        if first.text == "Δ":
+            return self.answer("increment", "", region[:1]) == "yes"
+        return self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1
+
+    def chance(self, name: str, region: Region) -> str | None:
+        """Whether the section treats the symbol as random or as fixed."""
+        return next((kind for kind in ("random", "fixed") if self.answer(kind, name, region, widest=2)), None)
 
     def sort(self, atom: Atom, region: Region) -> str:
         """One of scalar, vector, matrix and set."""
@@ -231,7 +240,8 @@ class Usage:
             case "operator", "P":
                 for event in nodes(kids[2]):
                     for kid in event.kids if event.kind == "join" or event is kids[2] else ():
-                        self.mark(kid, "set", region)
+                        if not ((atom := atom_of(kid)) and self.answer("random", atom.name, region, widest=2)):
+                            self.mark(kid, "set", region)
             case "relation", "∈":
                 self.note_membership(*kids, region=region)
             case "relation", signs if set(signs) <= set("<≤≥>") or set(signs) <= set("⪯⪰≺≻") or signs == "⊂":

@@ -1,0 +1,101 @@
+"""Measures `derive check` on papers: verdicts, CPU time, a sample of readings, and planted slips.
+
+    python benchmarks/papers.py PAPER... [--root FOLDER] [--sample N] [--slips N] [--seed K]
+
+A sample is printed to be compared with the source. A slip changes a constant, a sign or a direction in a proved step,
+in a temporary copy. Some changes leave a step true, so each is printed with its verdict, to be judged.
+"""
+
+import argparse
+import random
+import re
+import shutil
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from derive.papers import Finding, Paper
+from derive.papers.messages import message, tally
+
+PROVED = ("proved", "conditional")
+CHANGES = {
+    "direction": (r"\\(le|ge)(?=q?\b)", lambda found: "\\ge" if found[1] == "le" else "\\le"),
+    "sign": (r"(?<![_^{(])[+-]", lambda found: "-" if found[0] == "+" else "+"),
+    "constant": (r"(?<![_^=\d.])(?<![_^]\{)[1-8](?![\d.])", lambda found: str(int(found[0]) + 1)),
+}
+
+
+def measure(path: Path, root: Path | None) -> list[Finding]:
+    start = time.process_time()
+    paper = Paper(path, root)
+    loaded = time.process_time()
+    findings = paper.check()
+    read = sum(finding.verdict != "unread" for finding in findings)
+    proved = [finding for finding in findings if finding.verdict in PROVED]
+    total = max(len(findings), 1)
+    print(
+        f"{path}: {len(findings)} steps, {read / total:.0%} read, {len(proved) / total:.0%} proved or conditional "
+        f"({sum(not finding.rests_on for finding in proved) / total:.0%} resting on nothing unproved); "
+        f"{loaded - start:.1f} + {time.process_time() - loaded:.1f} CPU s; {tally(findings)}",
+        flush=True,
+    )
+    return findings
+
+
+def changed_lines(line: str, kind: str, rng: random.Random) -> Iterator[str]:
+    pattern, change = CHANGES[kind]
+    places = list(re.finditer(pattern, line))
+    for found in rng.sample(places, min(len(places), 3)):
+        yield line[: found.start()] + change(found) + line[found.end() :]
+
+
+def plant(path: Path, root: Path, finding: Finding, kind: str, rng: random.Random) -> Finding | None:
+    """The finding for the same step, once one character or command of it is changed."""
+    original = Paper(path, root)
+    position = [(step.place, step.node) for step in original.steps].index((finding.place, finding.step.node))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def copy_of(file: Path | str) -> Path:
+            return Path(folder) / Path(file).resolve().relative_to(root.resolve())
+
+        for file in original.files:
+            copy_of(file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy_of(file))
+        target, number = copy_of(finding.place.file), finding.place.line - 1
+        lines = target.read_text(errors="replace").split("\n")
+        for line in changed_lines(lines[number], kind, rng):
+            target.write_text("\n".join([*lines[:number], line, *lines[number + 1 :]]))
+            paper = Paper(copy_of(path), folder)
+            paper.steps = paper.steps[position : position + 1] if len(paper.steps) == len(original.steps) else []
+            if paper.steps and paper.steps[0].node != finding.step.node:
+                return paper.check()[0]
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("papers", nargs="+", type=Path)
+    parser.add_argument("--root", type=Path)
+    for option in ("--sample", "--slips", "--seed"):
+        parser.add_argument(option, type=int, default=0)
+    options = parser.parse_args()
+    rng = random.Random(options.seed)
+    found = [(path, finding) for path in options.papers for finding in measure(path, options.root)]
+    rng.shuffle(found)
+    for finding in [finding for _, finding in found if finding.reading][: options.sample]:
+        print(f"{finding.place}: {finding.text}\n    {finding.reading}")
+    verdicts = Counter[str]()
+    for path, finding in found:
+        if finding.verdict in PROVED and verdicts.total() < options.slips:
+            kind = list(CHANGES)[verdicts.total() % len(CHANGES)]
+            if slip := plant(path, options.root or path.parent, finding, kind, rng):
+                verdicts[slip.verdict] += 1
+                print(f"a changed {kind} in {finding.text}\n{message(slip)}", flush=True)
+    if options.slips:
+        print(f"slips: {dict(verdicts)}")
+
+
+if __name__ == "__main__":
+    main()
