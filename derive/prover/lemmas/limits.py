@@ -29,6 +29,10 @@ LEMMAS = {
         times("y/(abs(x) + 1) - z >= 0", "abs(x) + 1 >= 0"),
         times("abs(x) - x >= 0", "z >= 0"),
     ),
+    "positive_factor": lemma("x > 0; x*y > 0 ⊢ y > 0", "y > 0 or -x*y >= 0"),
+    "small_multiple": lemma(
+        "abs(x) <= z ⊢ -abs(y)*z <= x*y <= abs(y)*z", times("z - abs(x) >= 0", "abs(y) >= 0"), use("abs_product")
+    ),
     "limit_near": lemma(f"{F}; y > 0 ⊢ {finally_('x - y < f(i) < x + y')}", use("limit_elimination")),
     "limit_by_bounds": lemma(
         f"all({finally_('x - t < f(i) < x + t')} for t in reals if t > 0) ⊢ {F}",

@@ -12,8 +12,8 @@ from derive.kernel import Fact, assume, choose, cut, discharge, generalize, reso
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, conjuncts, disjuncts, either, ge, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, by_key
-from derive.prover.context import NORMAL, Context
-from derive.prover.series.rewriting import affine, at_value, witnessed
+from derive.prover.context import Context
+from derive.prover.series.rewriting import affine, at_value, briefly, witnessed
 from derive.prover.simplex import follows
 from derive.prover.structure import is_closed, nodes_in
 
@@ -46,9 +46,9 @@ class Tail:
             if premise in given:
                 proof: Fact | None = given[premise]
             elif here := self.opened(premise):
-                proof = self.closed(premise, given.get(here) or self.ctx.prove(here, NORMAL))
+                proof = self.closed(premise, given.get(here) or briefly(self.ctx, here))
             else:
-                proof = None if premise.op == "tends" else self.outer.prove(premise, NORMAL)
+                proof = None if premise.op == "tends" else briefly(self.outer, premise)
             if not proof:
                 return None
             found.append(proof)

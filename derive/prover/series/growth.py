@@ -15,11 +15,10 @@ from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.context import NORMAL
 from derive.prover.instances import guesses, settle
 from derive.prover.normal_forms import simplify
 from derive.prover.series.eventually import Tail, threshold
-from derive.prover.series.rewriting import is_explicit, share_of, terms_with
+from derive.prover.series.rewriting import briefly, is_explicit, share_of, terms_with
 from derive.prover.structure import nodes_in, poly_of
 
 MAX_DEPTH = 24
@@ -168,7 +167,7 @@ class Growth:
             return self._in_the_tower(rising, falling) if down is not None and (up is None or up > down) else None
         if not (order := self.order(-d)):
             return None
-        if order.scale.terms and self.tail.outer.prove(gt(order.limit), NORMAL):
+        if order.scale.terms and briefly(self.tail.outer, gt(order.limit)):
             slower = self._exponential(-order.scale)
             if slower and not slower.limit.terms:
                 return self._from("order_diverges", o.exp(d), ZERO, -d, order, slower.fact)

@@ -41,8 +41,7 @@ def _eventually(ctx: Context, goal: Node, effort: int) -> Fact | None:
     tail = Tail(inner)
     if (here := tail.opened(goal)) and here.op in ("ge", "gt"):
         Growth(tail).positive(here.args[0])
-    has_limits = any(map(has_limit, (formula for formula in ctx.known if formula.op in ("tends", "all"))))
-    if here and (fact := tail.closed(goal, tail.ctx.prove(here, LINEAR if has_limits else NORMAL))):
+    if here and (fact := tail.closed(goal, tail.ctx.prove(here, LINEAR))):
         return fact
     return ctx.session.within(2 * BUDGETS[effort], lambda: Margin(inner).eventually(goal, effort))
 
@@ -52,8 +51,8 @@ def by_limits(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort not in EFFORTS or INSIDE in ctx.done or ctx.session.lemmas_before:
         return None
     denial = negate(goal)
-    formulas = [*ctx.known, denial]
-    if not any(has_limit(f) for f in formulas if f.height) and not (effort > NORMAL and any(map(is_endless, formulas))):
+    bearing = [f for f in (*ctx.known, denial) if f.height and (not goal.free or not f.free.isdisjoint(goal.free))]
+    if not any(has_limit(formula) or (effort > NORMAL and is_endless(formula)) for formula in bearing):
         return None
     denied = ctx.assuming(denial)
     settle(denied)

@@ -7,23 +7,25 @@ each positive quantity at hand. The other methods take it from there, and a valu
 from __future__ import annotations
 
 from functools import reduce
+from itertools import product
 
 from derive.kernel import Fact, combine, cut, instantiate, multiply
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, conjuncts, ge, gt
+from derive.kernel.formulas import FALSE, conjuncts, disjuncts, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, linear
 from derive.prover.aggregates.operators import MEAN
-from derive.prover.context import NORMAL, Context
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, as_clause
 from derive.prover.instances import instantiate_at, instantiate_widely, settle
 from derive.prover.normal_forms import simplified_fact
 from derive.prover.search import refuted_denial
 from derive.prover.series.eventually import Tail, is_endless, is_eventual
 from derive.prover.series.growth import Growth, Order
-from derive.prover.series.rewriting import applied, is_explicit, share_of, terms_with
+from derive.prover.series.rewriting import applied, is_explicit, share_of
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
 # How much smaller than any other quantity the margin is, and how many of those quantities are heeded.
 SMALLER, MAX_SIZES, MAX_FACTORS = 2**24, 16, 4
+ROOM = 2**10  # What is within this many margins of 0 counts as small.
 
 
 class Margin:
@@ -31,11 +33,13 @@ class Margin:
         self.ctx, self.var = ctx, ctx.session.fresh()
         self.margin = as_poly(self.var)
         self.sizes = _positive_quantities(ctx)
+        self.factors: list[Poly] = []
         self.bounds: dict[Node, tuple[Poly, Poly]] = {}
         outer = ctx.assuming(gt(self.margin))
         for universal in ctx.universals:
-            if not universal.formula.args[0].args[0].integer and has_limit(universal.formula):
+            if _takes_a_margin(universal.formula):
                 instantiate_at(outer, universal, self.margin)
+                outer.done.add(("widely", universal.formula.args[0]))
         self.tail = Tail(outer)
         self.growth = Growth(self.tail)
 
@@ -65,7 +69,8 @@ class Margin:
         if instantiate_widely(tail.ctx):
             settle(tail.ctx)
         for fact in [fact for fact in tail.ctx.comparisons if n in fact.formula.free]:
-            self._divide(fact)
+            if any(hypothesis.op in ("all", "any") for hypothesis in fact.hypotheses):
+                self._divide(fact)
         settle(tail.ctx)
         chances = [p for p in map(as_poly, closed_nodes(goal, "E")) if _is_chance(p) and n in p.free]
         chances += [known.scaled for known in self.growth.known() if goal is FALSE and _is_chance(known.scaled)]
@@ -74,7 +79,7 @@ class Margin:
             self._approach(known)
         for p in dict.fromkeys(map(poly_of, monomials)):
             self._approach(self.growth.limit(p) if p.atom is not n else None)
-        self._shrink([poly_of(tuple([atom for atom in monomial if n not in atom.free])) for monomial in monomials])
+        self._shrink(self.factors + [*map(self._factor, monomials)])
         self._outgrow(goal, monomials)
         for chance in chances:
             self._bound(chance)
@@ -113,8 +118,8 @@ class Margin:
 
     def _assume(self, pairs: list[tuple[Poly, Poly]]) -> None:
         for factor, size in pairs:
-            for side in (factor, -factor)[: 1 + (factor != ONE)]:
-                self.bounds[ge(size - side * self.margin * SMALLER)] = side * SMALLER, size
+            weight = o.absolute(factor) * SMALLER
+            self.bounds[ge(size - weight * self.margin)] = weight, size
         self.tail.ctx = self.tail.ctx.assuming(*self.bounds)
 
     def _outgrow(self, goal: Node, monomials: list[Monomial]) -> None:
@@ -130,32 +135,51 @@ class Margin:
                     self.growth.positive(term - (o.absolute(level) + 1) * SMALLER)
 
     def _at_an_outcome(self, chances: list[Poly]) -> list[Monomial]:
-        """The terms that are not random, but come up only once an outcome is fixed."""
+        """The terms that come up once an outcome is fixed, without their random parts."""
         if not chances:
             return []
         inner, outcome = self.tail.ctx.child(), self.ctx.session.fresh()
         for chance in chances:
             inner.mention(_pointwise(inner, chance, outcome))
         settle(inner)
+        self.factors += [self._factor(monomial, outcome) for monomial in inner.monomials if outcome in poly_of(monomial).free]
         return [tuple([atom for atom in monomial if outcome not in atom.free]) for monomial in inner.monomials]
 
     def _bound(self, chance: Poly) -> None:
         """Bound the probability of an event, or of its complement, by those that tend to 0, or by a moment."""
-        ctx, known = self.tail.ctx, [known for known in self.growth.known() if _is_chance(known.scaled)]
-        rare = {k.scaled if k.limit == ZERO else 1 - k.scaled: None for k in known if k.limit in (ZERO, ONE)}
-        total = linear((1, p) for p in rare)
-        for p in (chance, 1 - chance):
-            ctx.add(_in_the_mean(ctx, p))
-        if any(ctx.add(_in_the_mean(ctx, total - p)) for p in (chance, 1 - chance)):
-            return
-        for fact in [fact for fact in ctx.comparisons if fact.formula.op != "eq"]:
-            moments = terms_with(-fact.formula.args[0], lambda atom: atom.op == "E" and self.tail.n in atom.free)
-            if moments.terms and chance.atom not in moments.atoms():
-                levels = [ONE] if _is_chance(moments) else [y for x in self.sizes[1:2] for y in (x, x * x)]
-                for level in levels:
-                    if markov := _in_the_mean(ctx, moments - level * chance):
-                        ctx.add(markov)
-                        return self._assume([(ONE, level * self.sizes[0])])
+        ctx = self.tail.ctx
+        means = [p for p in map(as_poly, ctx.atoms) if p.atoms()[0].op == "E" and self.tail.n in p.free]
+        events = [*filter(_is_chance, means), *[k.scaled for k in self.growth.known() if _is_chance(k.scaled)]]
+        sides = dict.fromkeys(side for event in events for side in (event, 1 - event))
+        rare = linear((1, side) for side in sides if ctx.entails(ge(self.margin * ROOM - side)))
+        for side in (chance, 1 - chance):
+            ctx.add(self._in_the_mean(side, LINEAR))
+        for effort in (LINEAR, NORMAL):
+            if any(ctx.add(self._in_the_mean(rare - side, effort)) for side in (chance, 1 - chance)):
+                return
+        moments = [mean for mean in means if not _is_chance(mean) and ctx.entails(ge(self.margin * ROOM - mean))]
+        levels = [power for size in self.sizes[1:2] for power in (size, size * size)]
+        for moment, level, side in product(moments, levels, (1 - chance, chance)):
+            if markov := self._in_the_mean(moment - level * side):
+                self._assume([(ONE, level * self.sizes[0])])
+                self.tail.ctx.add(markov)
+                self.tail.ctx.add(self.tail.ctx.rule("positive_factor", x=level, y=self.sizes[0] - 2 * side))
+                return
+
+    def _in_the_mean(self, p: Poly, effort: int = NORMAL) -> Fact | None:
+        """That p >= 0, by the search alone at one outcome."""
+        inner, outcome = MEAN.inside(ctx := self.tail.ctx)
+        inner.mention(body := _pointwise(ctx, p, outcome))
+        settle(inner)
+        for monomial in list(inner.monomials):
+            random = poly_of(tuple([atom for atom in monomial if outcome in atom.free]))
+            if (factor := self._factor(monomial, outcome)) != ONE and random != ONE:
+                inner.add(as_clause(inner.instance("small_multiple", x=random, y=factor, z=self.margin)))
+        return MEAN.lift(ctx, ctx.session.within(BUDGETS[LINEAR], refuted_denial, inner, ge(body), effort), body)
+
+    def _factor(self, monomial: Monomial, *outcome: Node) -> Poly:
+        """The part that is the same at every index and outcome."""
+        return poly_of(tuple([atom for atom in monomial if atom.free.isdisjoint((self.tail.n, *outcome))]))
 
     def _with_a_value(self, fact: Fact | None) -> Fact | None:
         if fact is None:
@@ -175,6 +199,13 @@ def has_limit(formula: Node) -> bool:
     return any(node.op == "tends" or (node.op == "any" and is_eventual(node)) for node in nodes_in(formula))
 
 
+def _takes_a_margin(universal: Node) -> bool:
+    """Whether it says something of large indices, or of a probability, for every positive real."""
+    var, body = universal.args[0].args
+    has_sign = any(case.op in ("ge", "gt") and var in case.args[0].atoms() for case in disjuncts(body))
+    return not var.integer and has_sign and (has_limit(body) or any(node.op == "E" for node in nodes_in(body)))
+
+
 def _is_chance(p: Poly) -> bool:
     means = [atom for atom in p.atoms() if atom.op == "E"]
     return bool(means) and all(atom.op == "indicator" for mean in means for atom in mean.args[0].args[1].atoms())
@@ -184,13 +215,6 @@ def _pointwise(ctx: Context, p: Poly, outcome: Node) -> Poly:
     """A random variable whose mean is p."""
     merged = MEAN.merge(ctx, p, outcome)
     return merged.body + merged.rest if merged else p
-
-
-def _in_the_mean(ctx: Context, p: Poly) -> Fact | None:
-    """That p >= 0, by the search alone at one outcome."""
-    inner, outcome = MEAN.inside(ctx)
-    body = _pointwise(ctx, p, outcome)
-    return MEAN.lift(ctx, refuted_denial(inner, ge(body), NORMAL), body)
 
 
 def _positive_quantities(ctx: Context) -> list[Poly]:

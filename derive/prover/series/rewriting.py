@@ -9,10 +9,11 @@ from derive.kernel import TRUTH, Fact, assume, combine, cut, discharge, resolve,
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, negate
 from derive.kernel.nodes import Node, Poly, as_poly, linear
-from derive.prover.context import LINEAR, Context
+from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.normal_forms import Equal, replaced, solved_for
 from derive.prover.structure import divide, nodes_in
 
+SIDE_WORK = 600
 Rule = Callable[[Node], Fact | None]
 
 
@@ -27,6 +28,11 @@ def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int = LINE
             return None
         found.append(proof)
     return cut(instance, *found)
+
+
+def briefly(ctx: Context, goal: Node) -> Fact | None:
+    """A side condition, which may well be false."""
+    return ctx.prove(goal) or ctx.session.within(SIDE_WORK, ctx.prove, goal, NORMAL)
 
 
 class Rewriter:
