@@ -1,39 +1,49 @@
 """Hypothesis tests generated from a deterministic theorem: its claim and each step, on random loss matrices.
 
 `L`, `R`, `Rhat` and `pen` come from a drawn problem. Every other name takes a value that meets the hypotheses about
-it: an index is chosen among those that do, and a number lies at or near the bounds that they set.
+it: an index is chosen among those that do, and a number lies at or near the bounds that they set. A theorem that is
+about no losses gets the refuter's values.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import hypothesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
-from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, holds, judge
+from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, holds, instances, judge
+from derive.refuter.exact.domains import is_tabular
 from derive.selectors.guarantee import names_in
 from derive.selectors.steps import Checkpoint, checkpoints
 from derive.selectors.strategies import Problem, problems
 from derive.selectors.wording import outcome
-from derive.terms import RELATIONS, TRUE, Bind, InputError, Op, Statement, Sym, Term, subterms
+from derive.terms import RELATIONS, TRUE, Bind, InputError, Num, Op, Statement, Sym, Term, op, substitute, subterms
+from derive.terms.tree import OVER_OUTCOMES
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
 
-_OVER_OUTCOMES = {"E", "P", "Var", "converges", "converges_in_probability"}
+_BEYOND = OVER_OUTCOMES | {"converges", "converges_in_probability"}
+_REACH = 10
 _NUDGES = [Fraction(sign, 2**bits) for bits in (1, 4, 10) for sign in (1, -1)]
 _PLAIN = [Fraction(k, 4) for k in (0, 4, 2, 1, 8, -4)]
-_PROBLEMS = st.one_of(
-    [
-        problems(st.integers(1, 6), st.integers(1, 5), gap=gap, deviation=deviation)
-        for gap, deviation in ((None, None), (None, "1/16"), ("1/4", "1/8"), ("1/8", "1/20"))
-    ]
+_PROBLEMS = [
+    problems(st.integers(1, 5), st.sampled_from([2, 3, 4, 1]), gap=gap, deviation=deviation)
+    for gap, deviation in ((None, None), (None, "1/16"), ("1/4", "1/8"), ("1/8", "1/20"))
+]
+_SETTINGS = settings(
+    deadline=None,
+    database=None,
+    phases=(Phase.generate, Phase.shrink),
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
 )
 
 
@@ -46,15 +56,19 @@ class Coverage:
     steps: dict[str, int]
 
 
-def is_finite(theorem: Theorem) -> bool:
-    """Whether the theorem is about finitely many numbers, none of them random."""
+def is_deterministic(theorem: Theorem) -> bool:
+    """Whether nothing in the theorem is random or a limit, and finitely many values can settle its hypotheses."""
     statement = theorem.statement
-    parts = [part for term in (statement.claim, *statement.given.values()) for part in subterms(term)]
+    assumed = [part for hypothesis in statement.given.values() for part in subterms(hypothesis)]
     return (
-        not any(s.type.random or any(isinstance(axis, str) for axis in s.type.shape) for s in statement.symbols)
-        and not any(isinstance(part, Op) and part.name in _OVER_OUTCOMES for part in parts)
-        and not any(isinstance(part, Bind) and None in (part.lo, part.hi) for part in parts)
+        not any(symbol.type.random for symbol in statement.symbols)
+        and not any(isinstance(part, Op) and part.name in _BEYOND for part in [*assumed, *subterms(statement.claim)])
+        and not any(_is_endless(part) for part in assumed)
     )
+
+
+def _is_endless(term: Term) -> bool:
+    return isinstance(term, Bind) and None in (term.lo, term.hi) and not is_tabular(term)
 
 
 def assert_on_losses(theorem: Theorem, *, examples: int = 200, least_met: float = 0.2, seed: int = 0) -> Coverage:
@@ -64,46 +78,94 @@ def assert_on_losses(theorem: Theorem, *, examples: int = 200, least_met: float 
     inside an assumption was never reached.
     """
     __tracebackhide__ = True
-    if theorem.parts or not is_finite(theorem):
-        raise InputError(f"{theorem.name} is not one statement about finitely many numbers, none of them random")
+    if theorem.parts or not is_deterministic(theorem):
+        raise InputError(f"{theorem.name} is not one statement that finitely many numbers, none random, can test")
     statement = theorem.statement
-    points = [*checkpoints(theorem), Checkpoint(statement.claim, statement.claim, TRUE, (), str(theorem.source))]
-    counts, reached = Counter[str](), Counter(dict.fromkeys((point.place for point in points), 0))
+    whole = Checkpoint(statement.claim, statement.claim, TRUE, (), f"{theorem.source} (the claim)")
+    points = [
+        replace(point, condition=_sampled(point.condition, "all"), premise=_sampled(point.premise, "any"))
+        for point in (*checkpoints(theorem), whole)
+    ]
+    counts, reached = Counter[bool](), Counter(dict.fromkeys((point.place for point in points), 0))
 
     @hypothesis.seed(seed)
-    @settings(max_examples=examples, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-    @hypothesis.given(instances(statement))
-    def test(values: Values) -> None:
-        counts[verdict := judge(statement, values)] += 1
-        if verdict == "unmet":
+    @settings(_SETTINGS, max_examples=examples)
+    @hypothesis.given(_cases(statement, examples, seed))
+    def test(values: Values | None) -> None:
+        counts[met := values is not None and _meets(statement, values)] += 1
+        if values is None or not met:
             return
         for point in points:
-            if counterexample := confirm(Statement(point.condition), values):
-                raise AssertionError(f"{point.place}: {point.claim} {outcome(counterexample)}, at {values.to_json()}")
-        reached.update({p.place for p in points if holds(p.premise, values) and holds(p.condition, values)})
+            if (verdict := holds(point.condition, values)) is False:
+                counterexample = confirm(Statement(point.condition), values)
+                words = outcome(counterexample) if counterexample else "is false"
+                raise AssertionError(f"{point.place}: {point.claim} {words}, at {values}")
+            reached[point.place] += bool(verdict and holds(point.premise, values))
 
     test()
-    met = counts["holds"]
-    if not met or met < least_met * counts.total():
-        raise AssertionError(f"only {met} of {counts.total()} cases met the hypotheses of {theorem.name}")
+    if not counts[True] or counts[True] < least_met * counts.total():
+        raise AssertionError(f"only {counts[True]} of {counts.total()} cases met the hypotheses of {theorem.name}")
     if missed := [place for place, count in reached.items() if not count]:
         raise AssertionError(f"no case of {theorem.name} reached the step at {', '.join(missed)}")
-    return Coverage(counts.total(), met, dict(reached))
+    return Coverage(counts.total(), counts[True], dict(reached))
+
+
+def _meets(statement: Statement, values: Values) -> bool:
+    return judge(replace(statement, claim=TRUE), values) == "holds"
+
+
+def _sampled(term: Term, binder: str) -> Term:
+    """The condition with each outer `binder` over infinitely many values cut down to a few of them."""
+    if isinstance(term, Op) and term.name in ("and", "or"):
+        return Op(term.name, tuple(_sampled(part, binder) for part in term.args))
+    if not (isinstance(term, Bind) and term.name == binder):
+        return term
+    term = replace(term, body=_sampled(term.body, binder))
+    if not _is_endless(term):
+        return term
+    if term.var.type.kind == "int":
+        lo = term.lo or (op("add", term.hi, Num(Fraction(-_REACH))) if term.hi else Num(Fraction(-_REACH // 2)))
+        return replace(term, lo=lo, hi=op("add", lo, Num(Fraction(_REACH))))
+    guard, join = (op("not", term.condition), "or") if binder == "all" else (term.condition, "and")
+    members = (substitute(op(join, guard, term.body), {term.var: Num(point)}) for point in _PLAIN)
+    return op("and" if binder == "all" else "or", *members)
+
+
+def _cases(statement: Statement, examples: int, seed: int) -> st.SearchStrategy[Values | None]:
+    """Loss matrices if the statement speaks of them, and otherwise the refuter's values."""
+    shapes = {(symbol.name, *map(str, symbol.type.shape)) for symbol in statement.symbols}
+    is_finite = not any(isinstance(axis, str) for symbol in statement.symbols for axis in symbol.type.shape)
+    if is_finite and shapes & {("L", "n", "M"), ("R", "M"), ("Rhat", "M")}:
+        return _aimed(statement)
+    return st.sampled_from(list(islice(instances(statement, seed), examples)) or [None])
 
 
 @st.composite
-def instances(draw: st.DrawFn, statement: Statement) -> Values:
-    """Exact values for a statement's names, which usually meet its hypotheses."""
-    fixed = _from_problem(draw(_PROBLEMS), statement)
+def _aimed(draw: st.DrawFn, statement: Statement) -> Values:
+    """A problem of each kind in turn, until one meets the hypotheses."""
+    for kind in draw(st.permutations(_PROBLEMS))[:3]:
+        if _meets(statement, values := _completed(draw, statement, draw(kind))):
+            break
+    return values
+
+
+def _completed(draw: st.DrawFn, statement: Statement, problem: Problem) -> Values:
+    """Values for all of the statement's names."""
+    fixed = _from_problem(problem, statement)
     sizes = {size for symbol in statement.symbols for size in symbol.type.sizes}
     # Sizes first, then families, indices and numbers, since each is usually bounded in terms of those before.
     for symbol in sorted(statement.symbols, key=lambda s: (s not in sizes, not s.type.shape, s.type.kind != "int")):
         if symbol.name in fixed:
             continue
         about = [h for h in statement.given.values() if names_in(h) - set(fixed) == {symbol.name}]
+        if symbol.name == "jstar" and "R" in fixed and not about and draw(st.integers(0, 3)) < 3:
+            fixed["jstar"] = problem.jstar
+            continue
         options = [1, 2, 3, 4] if symbol in sizes else list(_options(draw, symbol, about, fixed))
-        fitting = [o for o in options if all(holds(h, Values(fixed | {symbol.name: o})) for h in about)]
-        fixed[symbol.name] = draw(st.sampled_from(fitting or options))
+        start = draw(st.integers(0, len(options) - 1))
+        options = options[start:] + options[:start]
+        fitting = (o for o in options if all(holds(h, Values(fixed | {symbol.name: o})) for h in about))
+        fixed[symbol.name] = next(fitting, options[0])
     return Values(fixed)
 
 

@@ -62,6 +62,8 @@ def _walk(steps: Iterable[Step], outer: Mapping[Sym, Replacement]) -> Iterator[C
                 yield from under([step.variable], step.condition, remaining)
             case Induction():
                 yield from _walk(step.base, definitions)
+                so_far = conjunction(op("ge", step.variable, step.start), step.claim)
+                yield from under([step.variable], so_far, step.step)
 
 
 def _assuming(variables: tuple[Sym, ...], given: Term, point: Checkpoint) -> Checkpoint:

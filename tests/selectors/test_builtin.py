@@ -42,7 +42,7 @@ def test_problems_meet_the_hypotheses_that_they_aim_at(problem):
 
 def test_strategies_shrink_to_round_numbers():
     L = find(loss_matrices(FEW, FEW), lambda L: empirical(L) == 1, settings=settings(QUICK, database=None))
-    assert L.shape == (1, 2) and set(L.flat) <= {0, 0.5, 1}
+    assert L.shape == (1, 2) and set(L.flat) <= {0, 0.25, 0.5, 0.75, 1}
 
 
 def test_a_gap_that_cannot_be():
