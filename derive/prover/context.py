@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
@@ -11,10 +12,12 @@ from derive.kernel.formulas import FALSE, TRUE, disjuncts, negate, within
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, by_key
 from derive.prover.session import Session
 from derive.prover.simplex import Simplex, entailed, trichotomy
+from derive.prover.structure import nodes_in
 
 QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more method on top of these.
 # The work that one search or one method may take, at each effort.
 BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
+MAX_ASSUMED = 30
 TOTALS = ("sum", "prod", "E")
 Prover = Callable[["Context", Node, int], Fact | None]
 
@@ -39,6 +42,8 @@ class Context:
         self.indices: dict[tuple, dict[Poly, int]] = {}
         self.done: set[Any] = set()  # What need not be done again, here or in a child.
         self.memo: dict[Any, Any] = {}  # What a child may be able to improve on.
+        self.lasting: dict[Any, tuple[Any, Fact | None]] = {}
+        self.assumed: tuple[Node, ...] = ()
         self.reach = 1
         self.bound: Node | None = None
 
@@ -49,7 +54,7 @@ class Context:
         other.comparisons, other.clauses = self.comparisons.copy(), self.clauses.copy()
         other.universals, other.unseen = self.universals.copy(), self.unseen.copy()
         other.monomials, other.atoms, other.indices = self.monomials.copy(), self.atoms.copy(), self.indices.copy()
-        other.memo = {}
+        other.memo, other.lasting = {}, self.lasting.copy()
         self.session.spend(1 + len(self.known) // 40)
         return other
 
@@ -70,6 +75,7 @@ class Context:
         other = self.child()
         for formula in formulas:
             other.add(assume(formula))
+        other.assumed = (*self.assumed[-MAX_ASSUMED:], *formulas)
         return other
 
     def add(self, fact: Fact | None, generation: int = 0) -> bool:
@@ -162,6 +168,20 @@ class Context:
             proofs.append(proof)
         return cut(instance, *proofs)
 
+    def about(self, atom: Node, rule: Callable[..., Fact | None], *arguments: Any) -> Fact | None:
+        """The rule's result. Looking into a total is dear, so that is done again only after a new assumption on it."""
+        if atom.op not in TOTALS:
+            return rule(self, *arguments)
+        relevant = [f for f in self.assumed if not f.free.isdisjoint(atom.free) and not _holds_a_total(f)]
+        state, key = (len(self.universals), relevant[-1:]), (rule, atom)
+        if (before := self.lasting.get(key)) and before[0] == state:
+            return before[1]
+        if key in self.session.active:
+            return None
+        fact = self.session.once(key, rule, self, *arguments)
+        self.lasting[key] = (len(self.universals), state[1]), fact
+        return fact
+
     def for_each(self, lo: Poly, hi: Poly) -> tuple[Context, Node]:
         """A child with a new integer in range(lo, hi), and that integer. `for_all` closes what it proves."""
         if (key := ("for each", lo, hi)) not in self.memo:
@@ -172,7 +192,11 @@ class Context:
     def at_any_outcome(self) -> tuple[Context, Node]:
         """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
         if (key := "any outcome") not in self.memo:
-            self.memo[key] = self._binding(self.session.fresh())
+            self.memo[key] = inner, _ = self._binding(self.session.fresh())
+            # Bounds on tails and moments stay known, but nothing at one outcome comes of working on them.
+            inner.universals = [fact for fact in self.universals if not _is_about_a_tail(fact.formula)]
+            inner.comparisons = [fact for fact in self.comparisons if not _is_about_a_tail(fact.formula)]
+            inner.monomials = {m: None for m in self.monomials if not any(map(_is_about_a_tail, m))}
         return self.memo[key]
 
     def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
@@ -183,6 +207,17 @@ class Context:
     def is_outer(self, *atoms: Node) -> bool:
         """Whether one is a total from outside the innermost binder. Looking into that again would never end."""
         return self.bound is not None and any(a.op in TOTALS and self.bound not in a.free for a in atoms)
+
+
+@lru_cache(maxsize=5_000)
+def _holds_a_total(formula: Node) -> bool:
+    return formula.op != "all" and any(node.op in TOTALS for node in nodes_in(formula))
+
+
+@lru_cache(maxsize=5_000)
+def _is_about_a_tail(node: Node) -> bool:
+    means = (inner for inner in nodes_in(node) if inner.op == "E")
+    return any(atom.op in ("exp", "indicator") for mean in means for atom in mean.args[0].args[1].atoms())
 
 
 def for_all(var: Node, lo: Poly, hi: Poly, fact: Fact) -> Fact:

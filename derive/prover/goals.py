@@ -75,9 +75,11 @@ def _predicate(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _each(ctx: Context, goal: Node, effort: int) -> Fact | None:
     facts = []
-    for part in goal.args:
+    for part in sorted(goal.args, key=lambda part: part.op != "ne"):
         if not (fact := ctx.prove(part, effort)):
             return None
+        if part.op == "ne":  # The other parts may divide by it.
+            ctx.add(fact)
         facts.append(fact)
     return conjoin(*facts)
 

@@ -10,7 +10,7 @@ from derive.kernel.nodes import Node
 from derive.prover.aggregates.convexity import by_log_tangent
 from derive.prover.aggregates.lifting import by_lifting
 from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
-from derive.prover.analysis.abstraction import by_analysis, by_analytic_hypotheses
+from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.independence import prove_independent
@@ -39,15 +39,16 @@ class Method(NamedTuple):
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_union, NORMAL, early=True, normal=False),
+    Method(by_mgf, NORMAL, early=True),
+    Method(by_chernoff, 3, early=True),
+    Method(by_exponential_moment, 3, early=True),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_analytic_bounds, NORMAL, early=True),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
-    Method(by_mgf, NORMAL),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_analytic_hypotheses, NORMAL),
-    Method(by_chernoff, 3),
-    Method(by_exponential_moment, 3),
     Method(by_log_tangent, 3),
 ]
 

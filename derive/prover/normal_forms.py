@@ -9,14 +9,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, congruence, cut, generalize
+from derive.kernel import TRUTH, Fact, combine, congruence, cut
 from derive.kernel import operators as o
 from derive.kernel.formulas import negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
+from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.independence import mean_normal_form
-from derive.prover.probability.outcomes import any_outcome
+from derive.prover.probability.outcomes import usual_outcome
 from derive.prover.structure import common_factor, divide, nodes_in, poly_of, quotient
 
 MAX_TRIAL_DIVISOR = 200
@@ -100,9 +101,21 @@ def _of_product(ctx: Context, monomial: Monomial) -> Equal | None:
             fact = ctx.rule(f"{atom.op}_square", x=atom.args[0])
             if step := _within(monomial, (atom, atom), solved_for((atom, atom), fact)):
                 return step
+        elif atom.op == "at" and monomial.count(atom) > 1:
+            if step := _within(monomial, (atom, atom), solved_for((atom, atom), _of_two_values(ctx, atom))):
+                return step
     for atom in monomial:
         if step := _of_monomial(ctx, (atom,)):
             return _within(monomial, (atom,), step)
+    return None
+
+
+def _of_two_values(ctx: Context, atom: Node) -> Fact | None:
+    """The square of a sign or of a coin is linear in it."""
+    for clause in ctx.clauses:
+        cases = [case.args[0] for case in clause.formula.args if case.op == "eq"]
+        if len(clause.formula.args) == len(cases) == 2 and all(case.atoms() == [atom] for case in cases):
+            return ctx.rule("one_factor_zero", x=cases[0], y=cases[1])
     return None
 
 
@@ -114,7 +127,7 @@ def _of_atom(ctx: Context, atom: Node) -> Equal | None:
     if step := _of_arguments(ctx, atom):
         return step
     rule = RULES.get(atom.op)
-    return rule and solved_for(atom, ctx.session.once(("normal", atom), rule, ctx, *atom.args))
+    return rule and solved_for(atom, ctx.about(atom, rule, *atom.args))
 
 
 def replaced(ctx: Context, build: Callable[[Poly], Poly], old: Poly, step: Equal) -> Equal:
@@ -273,12 +286,9 @@ def _of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
 
 
 def _of_mean(ctx: Context, f: Node) -> Fact | None:
-    inner, outcome = ctx.at_any_outcome()
-    step = simplify(inner, body := o.apply(f, as_poly(outcome)))
-    if step.fact is TRUTH:
-        return mean_normal_form(ctx, any_outcome(ctx), f)
-    fact = ctx.instance("mean_zero", X=o.function(outcome, body - step.poly))
-    return fact and cut(fact, generalize(outcome, step.fact))
+    at = usual_outcome(ctx)
+    step = simplify(at.ctx, body := o.apply(f, as_poly(at.var)))
+    return mean_normal_form(ctx, at, f) if step.fact is TRUTH else MEAN.lift(ctx, step.fact, body - step.poly)
 
 
 # For each operator: an equation that has the atom as one of its terms, and simpler terms beside it.

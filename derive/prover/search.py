@@ -14,7 +14,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
-from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, as_clause
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
 from derive.prover.products import by_products
@@ -39,6 +39,8 @@ def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
 def refuted_denial(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The goal, by this search alone."""
     settle(ctx)
+    if any(atom.op in TOTALS for atom in ctx.atoms):
+        learn_signs(ctx)  # Here and not in the child, so that the next goal finds it done.
     denial = negate(goal)
     falsehood = ctx.session.within(BUDGETS[effort], refute, ctx.assuming(denial), effort)
     return falsehood and discharge(denial, falsehood)
@@ -223,4 +225,5 @@ LAZY: list[tuple[int, Learner]] = [
     (NORMAL, counts_in_pairs),
     (NORMAL, instantiate_widely),
     (NORMAL + 1, _reach_further),
+    (NORMAL + 1, lambda ctx: terms_below_sums(ctx, "two_terms_below_sum")),
 ]

@@ -84,7 +84,7 @@ def atom_sign(ctx: Context, atom: Node) -> Positive | None:
     ctx.memo[key] = None
     found = _linear_sign(ctx, as_poly(atom))
     if atom.op in SIGN_RULES and (atom.op == "exp" or not (found and found.strict)):
-        ctx.add(ctx.session.once(key, SIGN_RULES[atom.op], ctx, atom))
+        ctx.add(ctx.about(atom, SIGN_RULES[atom.op], atom))
         found = _linear_sign(ctx, as_poly(atom))
     if not atom.free and (fact := _enclosure(as_poly(atom))):
         ctx.add(fact)
@@ -170,7 +170,7 @@ def learn_signs(ctx: Context, again: bool = False) -> bool:
         compound = len(monomial) > 1 or monomial[0].op not in ("var", "at")
         if compound and ("signed" if again else "sign sought", monomial) not in ctx.done:
             ctx.done.add(("sign sought", monomial))
-            found = None if again and ctx.is_outer(*monomial) else monomial_sign(ctx, monomial)
+            found = None if ctx.is_outer(*monomial) else monomial_sign(ctx, monomial)
             if found and (found.strict or len(monomial) == 1):
                 ctx.done.add(("signed", monomial))
     return len(ctx.known) > before

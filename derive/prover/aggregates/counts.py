@@ -8,7 +8,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.aggregates.operators import over
-from derive.prover.context import LINEAR, Context, for_all
+from derive.prover.context import LINEAR, Context
 from derive.prover.normal_forms import simplified_fact
 
 
@@ -33,15 +33,13 @@ def counts_in_pairs(ctx: Context) -> bool:
     return False
 
 
-def terms_below_sums(ctx: Context) -> bool:
-    """A sum of nonnegative terms is at least each of them."""
+def terms_below_sums(ctx: Context, lemma: str = "terms_below_sum") -> bool:
+    """A sum of nonnegative terms is at least each of them, or by another lemma each two."""
     added = False
     for atom in list(ctx.atoms):
-        if atom.op == "sum" and ("terms below", atom) not in ctx.done:
-            ctx.done.add(("terms below", atom))
+        if atom.op == "sum" and (lemma, atom) not in ctx.done:
+            ctx.done.add((lemma, atom))
             lo, hi, f = atom.args
             if any(family in f.free for family, _ in ctx.indices):
-                inner, var = ctx.for_each(lo, hi)
-                if fact := inner.rule("term_below_sum", a=lo, b=hi, f=f, j=var):
-                    added |= ctx.add(for_all(var, lo, hi, fact))
+                added |= ctx.add(ctx.rule(lemma, a=lo, b=hi, f=f))
     return added

@@ -20,6 +20,7 @@ from derive.prover.instances import settle
 from derive.prover.normal_forms import learn_normal_forms
 from derive.prover.probability.events import facts_about_events
 from derive.prover.probability.laws import facts_from_laws
+from derive.prover.search import refuted_denial
 from derive.prover.signs import learn_signs
 from derive.prover.structure import nodes_in
 
@@ -31,7 +32,9 @@ def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if (key := ("lifted", goal, tier)) not in ctx.memo:
         ctx.memo[key] = None
         ctx.memo[key] = _enriched(ctx, goal, tier)
-    return (richer := ctx.memo[key]) and richer.prove(goal, effort)
+    if not (richer := ctx.memo[key]):
+        return None
+    return refuted_denial(richer, goal, effort) or (richer.prove(goal, effort - 1) if effort > NORMAL else None)
 
 
 def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:

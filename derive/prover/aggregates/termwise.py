@@ -84,6 +84,8 @@ def _after(ctx: Context, goal: Node, plan: Plan, effort: int) -> Fact | None:
 
 
 def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> Fact | None:
+    if effort <= NORMAL and any(m.count(atom) > 1 and total.holds(atom) for m in plan.left.terms for atom in m):
+        return None  # The square of a total is seldom bounded term by term.
     inner, var = total.inside(ctx)
     if not (merged := total.merge(ctx, plan.left, var)):
         return None
@@ -126,7 +128,7 @@ def hypotheses_on_totals(ctx: Context) -> list[Fact]:
         for universal in list(ctx.universals):
             if universal.formula in universal.hypotheses and any(n.op == "E" for n in nodes_in(universal.formula)):
                 facts += summed(ctx, universal)
-        facts = [fact for fact in facts if any(atom.op in ("sum", "E") for atom in _atoms(fact))]
+        facts = [fact for fact in facts if any(a.op in ("sum", "E") and not ctx.is_outer(a) for a in _atoms(fact))]
         facts = [fact if fact.formula.op == "eq" else simplified_fact(ctx, fact) for fact in facts]
         ctx.memo[key] = list({fact.formula: fact for fact in facts if fact.formula.args}.values())
     return [fact for fact in ctx.memo[key] if ("subtracted", fact.formula) not in ctx.done]

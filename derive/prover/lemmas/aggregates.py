@@ -33,6 +33,8 @@ LEMMAS = {
     "product_of_bounds": lemma(
         "x >= 0; x <= u; y >= 0; y <= v ⊢ x*y <= u*v", times("u - x >= 0", "v >= 0"), times("v - y >= 0", "x >= 0")
     ),
+    "square_monotone": lemma("x >= 0; x <= y ⊢ x**2 <= y**2", times("y - x >= 0", "y + x >= 0")),
+    "square_strictly_monotone": lemma("x >= 0; x < y ⊢ x**2 < y**2", times("y - x > 0", "y + x > 0")),
     "product_monotone": lemma(
         f"all(0 <= f(i) <= g(i) {EACH}) ⊢ {PRODUCT} <= prod(g(i) {EACH})",
         induction(

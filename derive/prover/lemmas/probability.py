@@ -77,6 +77,11 @@ LEMMAS = {
     ),
     "indicator_monotone": lemma("not x in S or x in T ⊢ (1 if x in S else 0) <= (1 if x in T else 0)"),
     "indicator_of_either": lemma("⊢ (1 if x in S or x in T else 0) <= (1 if x in S else 0) + (1 if x in T else 0)"),
+    "markov_step": lemma("x >= 0; not z in S or x >= y ⊢ x >= (y if z in S else 0)"),
+    "strict_markov_step": lemma(
+        "x >= 0; not z in S or x > y ⊢ "
+        "x >= (y if z in S else 0) and ((1 if z in S else 0) == 0 or x > (y if z in S else 0))"
+    ),
     "union_bound": lemma(
         f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
         f"all((1 if l in A else 0) <= {_COUNT} for l in range(a, b))",

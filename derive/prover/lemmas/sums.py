@@ -1,6 +1,6 @@
 """Lemmas on sums and products over a range."""
 
-from derive.prover.lemmas.script import induction, lemma, use
+from derive.prover.lemmas.script import each, induction, lemma, use
 
 EACH = "for i in range(a, b)"
 SUM, PRODUCT = f"sum(f(i) {EACH})", f"prod(f(i) {EACH})"
@@ -12,6 +12,19 @@ LEMMAS = {
         f"all(f(i) >= 0 {EACH}); a <= j; j < b ⊢ f(j) <= {SUM}",
         use("sum_single"),
         use("sum_nonnegative", f="i -> f(i) - (f(i) if i == j else 0)"),
+    ),
+    "terms_below_sum": lemma(
+        f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) <= {SUM} for l in range(a, b))",
+        each("j", f"f(j) <= {SUM}", use("term_below_sum")),
+    ),
+    "two_terms_below_sum": lemma(
+        f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) + f(r) <= {SUM} for l in range(a, b) for r in range(a, b) if l < r)",
+        each(
+            "j",
+            f"all(f(j) + f(r) <= {SUM} for r in range(a, b) if j < r)",
+            use("sum_single"),
+            use("terms_below_sum", f="i -> f(i) - (f(i) if i == j else 0)"),
+        ),
     ),
     "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
     "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", induction("b", "a", LAST_FACTOR)),

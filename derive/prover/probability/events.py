@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel import Fact, discharge, generalize, multiply
+from derive.kernel import Fact, assume, discharge, generalize, multiply, split, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, eq, ge, gt, negate, within
-from derive.kernel.nodes import Node, Poly, as_poly
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.instances import range_of
-from derive.prover.normal_forms import simplify
+from derive.prover.normal_forms import simplified_fact, simplify
 from derive.prover.probability.outcomes import Outcome, usual_outcome, varying_part, with_proofs
 from derive.prover.probability.ranges import upper_bound
 from derive.prover.structure import divide, poly_of
@@ -63,24 +63,25 @@ def _markov(ctx: Context, at: Outcome, event: Node, bodies: list[Poly]) -> Itera
     """Markov's inequality for each square, even power or exponential of the event's variable whose mean occurs."""
     u = event.args[0]
     y = varying_part(u, at.var)
-    level, mean = y - u, at.mean(y)
+    level, strictly = y - u, "_strictly" if event.op == "gt" else ""
     present = {monomial for body in bodies for monomial in body.terms}
-    pairs = [(y, level)] if all(len(m) == 1 for m in y.terms) else []
-    shifts = [as_poly(0)] if len(y.terms) == 1 and y.atoms()[0].op == "abs" else [as_poly(0), mean]
-    for degree in (2, 4):
-        for shift in shifts:
-            power = simplify(at.ctx, o.product([y - shift] * degree)).poly
-            if all(
-                tuple(a for a in m if at.var in a.free) in present
-                for m in power.terms
-                if len(m) >= degree and all(at.var in a.free for a in m)
-            ) and ctx.prove(ge(level - shift), NORMAL):
-                pairs.append((o.product([y - shift] * degree), o.product([level - shift] * degree)))
+    if all(len(m) == 1 for m in y.terms) and (positive := at.ctx.prove(ge(y), LINEAR)):
+        yield from _tail(ctx, at, event, y, level, positive, assume(event))
+    for shift in [ZERO] if len(y.terms) == 1 and y.atoms()[0].op == "abs" else [ZERO, at.mean(y)]:
+        variable, threshold, above = y - shift, level - shift, assume(event)
+        for _ in range(2):
+            instance = ctx.instance(f"square{strictly}_monotone", x=threshold, y=variable)
+            positive, variable, threshold = square(variable), variable * variable, threshold * threshold
+            if not (above := with_proofs(ctx, instance, above)):  # type: ignore[assignment]
+                break
+            highest = max(simplify(at.ctx, variable).poly.terms, key=lambda m: sum(at.var in a.free for a in m))
+            if tuple(atom for atom in highest if at.var in atom.free) in present:
+                yield from _tail(ctx, at, event, variable, threshold, positive, above)
     for body in bodies:
-        if body.atom and body.atom.op == "exp" and (rate := ratio(body.atom.args[0], y)) and ctx.prove(ge(rate)):
-            pairs.append((body, o.exp(rate * level)))
-    for variable, threshold in pairs:
-        yield from _tail(ctx, at, event, variable, threshold)
+        if body.atom and body.atom.op == "exp" and (rate := ratio(body.atom.args[0], y)):
+            on = at.ctx.assuming(event)
+            if ctx.prove(ge(rate)) and (fact := on.rule("exp_monotone", x=rate * level, y=rate * y)):
+                yield from _tail(ctx, at, event, body, o.exp(rate * level), on.prove(ge(body)), fact)
 
 
 def ratio(p: Poly, q: Poly) -> Poly | None:
@@ -90,25 +91,22 @@ def ratio(p: Poly, q: Poly) -> Poly | None:
     return rate if rate * q == p else None
 
 
-def _tail(ctx: Context, at: Outcome, event: Node, variable: Poly, threshold: Poly) -> Iterator[Fact | None]:
-    hit = o.indicator(event)
-    if (key := ("on", event)) not in at.ctx.memo:
-        at.ctx.memo[key] = at.ctx.assuming(event)
-    on = at.ctx.memo[key]
-    if not (positive := at.ctx.prove(ge(variable), NORMAL)):
+def _tail(
+    ctx: Context, at: Outcome, event: Node, variable: Poly, threshold: Poly, positive: Fact | None, above: Fact
+) -> Iterator[Fact | None]:
+    """`positive` says that the variable is nonnegative, and `above` that on the event it reaches the threshold."""
+    hit, strict = o.indicator(event), above.formula.op == "gt"
+    name = "strict_markov_step" if strict else "markov_step"
+    instance = ctx.instance(name, S=lambda _: event, x=variable, y=threshold)
+    if not (pointwise := with_proofs(at.ctx, instance, positive, discharge(event, above))):
         return
-    for relation in (gt, ge) if event.op == "gt" else (ge,):
-        if above := on.prove(relation(variable - threshold), NORMAL):
-            known = at.ctx.child()
-            known.add(positive)
-            known.add(discharge(event, above))
-            room = variable - threshold * hit
-            yield MEAN.lift(ctx, pointwise := known.prove(ge(room), LINEAR), room)
-            strictly = known.prove(either(eq(hit), gt(room)), LINEAR) if relation is gt else None
-            if pointwise and strictly and at.is_sure(pointwise) and at.is_sure(strictly):
-                instance = ctx.instance("mean_strict", X=at.variable(room), Y=at.variable(hit))
-                yield with_proofs(ctx, instance, generalize(at.var, pointwise), generalize(at.var, strictly))
-            return
+    room = variable - threshold * hit
+    parts = sorted(split(pointwise), key=lambda part: part.formula.op)
+    yield (mean := MEAN.lift(ctx, parts[0], room)) and simplified_fact(ctx, mean) if room.value is None else None
+    if len(parts) == 2 and at.is_sure(pointwise):
+        instance = ctx.instance("mean_strict", X=at.variable(room), Y=at.variable(hit))
+        yield mean
+        yield with_proofs(ctx, instance, *[generalize(at.var, part) for part in parts])
 
 
 def _on_the_event(

@@ -8,7 +8,7 @@ from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, eq, ge, negate, within
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import instantiate_widely, settle
 from derive.prover.normal_forms import simplify
 from derive.prover.probability.independence import factored, independent_terms
@@ -22,7 +22,8 @@ from derive.prover.probability.outcomes import (
     with_proofs,
 )
 from derive.prover.probability.ranges import magnitude, upper_bound
-from derive.prover.structure import closed_nodes, poly_of, quotient
+from derive.prover.simplex import follows
+from derive.prover.structure import closed_nodes, is_closed, nodes_in, poly_of, quotient
 
 
 def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -33,9 +34,11 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ):
         if (fact := ctx.instance("integrable_indicator", X=goal.args[0])) and not fact.hypotheses:
             return fact
+    if any(node.op == "some" and not is_closed(node) for node in nodes_in(goal)):
+        return None  # A witness that varies with the outcome is only a step in some other argument.
     at = any_outcome(ctx)
     p = o.apply(goal.args[0], as_poly(at.var))
-    ways = (_by_linearity, _by_choice, _by_structure, _by_bounded_factor, _by_normal_form, _by_domination)
+    ways = (_by_linearity, _by_choice, _by_structure, _by_normal_form, _by_bounded_factor, _by_domination)
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
 
@@ -147,7 +150,7 @@ def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
         step = simplify(at.ctx, q)
         if step.fact is not TRUTH and (q is p or step.poly == p):
             other = step.poly if q is p else q
-            equal = at.ctx.prove(eq(p - other), NORMAL)
+            equal = follows(eq(p - other), step.fact)
             instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
             if equal and (fact := with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))):
                 return fact

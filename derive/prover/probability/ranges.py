@@ -35,7 +35,7 @@ def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
             others += [level]
         elif moving.terms.keys() == {lead + lead} and (level := (moving - q) * (1 / moving.terms[lead + lead])) == ONE:
             others += [ONE, -ONE]
-    yield from others[:6]
+    yield from others[:6] if all(var in atom.free for atom in p.atoms()) else ()
 
 
 def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
@@ -88,7 +88,7 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
         instance = ctx.instance(f"magnitude_of_{name}", x=x, y=y, u=first[0], v=second[0])
         return (fact := with_proofs(ctx, instance, first[1], second[1])) and (bound, fact)
     atom = monomial[0]
-    if atom.op == "exp" and (inside := upper_bound(ctx, var, atom.args[0]) or _above(ctx, var, atom.args[0])):
+    if atom.op == "exp" and (inside := _above(ctx, var, atom.args[0]) or upper_bound(ctx, var, atom.args[0])):
         return _bounded(
             ctx,
             o.exp(inside[0]),
