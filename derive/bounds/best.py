@@ -1,6 +1,6 @@
 """The best bound in given terms.
 
-Instances of the hypotheses bound the constants from below. The simplest constants near that limit go to the refuter,
+Where the hypotheses are linear, `combination` proposes the bound. Otherwise instances of the hypotheses bound the constants from below. The simplest constants near that limit go to the refuter,
 whose counterexamples raise it, until the two meet. The kernel then proves the bound.
 """
 
@@ -8,27 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
-from derive.bounds.answers import Answer, NoAnswer
+from derive.bounds.answers import MAX_PROPOSALS, Answer, NoAnswer
+from derive.bounds.combination import Combination
 from derive.bounds.constants import LARGEST, Constant, Program
 from derive.bounds.numeric import as_float
-from derive.bounds.questions import Question
+from derive.bounds.questions import Claim, Question
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
-from derive.refuter import Values, search
+from derive.refuter import Values
 from derive.terms import (
     ONE,
     ZERO,
     InputError,
     Num,
     Op,
-    Sym,
     Term,
     free_symbols,
     is_random,
     op,
-    subterms,
     to_text,
 )
 from derive.terms.reader import Expression, Given
@@ -36,7 +34,6 @@ from derive.terms.tree import expect
 
 MAX_TERMS, MAX_ROUNDS = 12, 80
 PRECISION = 1e-5
-QUICK_STAGES = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,70 +79,51 @@ def best_bound(question: Question) -> Bound:
         expect("number", term, "a bound")
     samples = question.samples()
     question.require_defined(question.terms, samples)
-    try:
-        return _Search(question, target, terms, [ONE], samples).bound()
-    except NoAnswer as refusal:
-        # A factor may have to depend on a parameter of the rule, as 2 + r does on a relative tolerance r.
-        if not (parameters := _parameters(question, terms)):
-            raise
-        try:
-            return _Search(question, target, terms, [ONE, *parameters], samples).bound()
-        except NoAnswer:
-            raise refusal from None
-
-
-def _parameters(question: Question, terms: Sequence[Term]) -> list[Term]:
-    """The plain numbers that multiply something in a hypothesis."""
-    found: dict[Term, None] = {}
-    for part in (part for term in question.given.values() for part in subterms(term)):
-        if (
-            isinstance(part, Op)
-            and part.name == "mul"
-            and len(varying := [a for a in part.args if free_symbols(a)]) > 1
+    search = _Search(question, samples)
+    loose = None
+    for factors, proof in Combination(question, samples, search.signs()).proposals():
+        if (found := search.answer(factors, proof)).verdict == "proved" and (
+            found.attained_by or any(map(free_symbols, factors))
         ):
-            plain = [[s for s in free_symbols(arg) if s.type == Sym("").type and s not in terms] for arg in varying]
-            found |= dict.fromkeys(symbol for symbols in plain for symbol in symbols if symbol in question.symbols)
-    return list(found)[: MAX_TERMS // len(terms)]
+            return found
+        loose = found if found.verdict == "proved" else loose
+    try:
+        closest = search.bound()
+    except NoAnswer:
+        if loose is None:
+            raise
+        return loose
+    return loose if loose and closest.verdict != "proved" else closest
 
 
 class _Search:
-    """Looks for a constant for each product of a term and a scale."""
+    """Looks for a number for each term."""
 
-    def __init__(
-        self, question: Question, target: Term, terms: list[Term], scales: list[Term], samples: Sequence[Values]
-    ) -> None:
-        self.question, self.target, self.terms, self.scales = question, target, terms, scales
-        self.columns = [_times(scale, term) for term in terms for scale in scales]
-        self.program = Program(len(self.columns))
+    def __init__(self, question: Question, samples: Sequence[Values]) -> None:
+        self.question, self.target, self.terms = question, question.terms[0], question.terms[1:]
+        self.program = Program(len(self.terms))
         self.seen: list[tuple[Values, list[float]]] = []
-        self.accepted: set[tuple[float, ...]] = set()
+        self.accepted: set[tuple[Term, ...]] = set()
         for values in samples:
             self.learn(values)
 
     def learn(self, values: Values) -> None:
         for outcome in range(len(values.outcomes) if any(map(is_random, self.question.terms)) else 1):
-            target, *row = (as_float(term, values, outcome) for term in (self.target, *self.columns))
+            target, *row = (as_float(term, values, outcome) for term in self.question.terms)
             self.program.require(target, row)
             self.seen.append((values, [target, *row]))
 
-    def coefficients(self, constants: Sequence[Constant]) -> tuple[Term, ...]:
-        count = len(self.scales)
-        groups = (constants[k * count : (k + 1) * count] for k in range(len(self.terms)))
-        return tuple(_sum([_times(c.term, s) for c, s in zip(group, self.scales, strict=True)]) for group in groups)
-
-    def total(self, constants: Sequence[Constant]) -> Term:
-        return _sum([_times(*pair) for pair in zip(self.coefficients(constants), self.terms, strict=True)])
-
-    def counterexample(self, claim: Term, *extra: Term) -> Values | None:
-        stages = islice(search(self.question.assuming(*extra).statement(claim)), QUICK_STAGES)
-        return next((found.values for found in stages if found), None)
+    def total(self, factors: Sequence[Term]) -> Term:
+        return _sum([_times(*pair) for pair in zip(factors, self.terms, strict=True)])
 
     def survives(self, constants: Sequence[Constant]) -> bool:
-        key = tuple(constant.value for constant in constants)
-        if key not in self.accepted and (values := self.counterexample(op("le", self.target, self.total(constants)))):
-            self.learn(values)
-            return False
-        self.accepted.add(key)
+        factors = tuple(constant.term for constant in constants)
+        if factors not in self.accepted:
+            question, claim = self.question, op("le", self.target, self.total(factors))
+            if values := question.breaks(claim) or (None if question.implies(claim) else question.on_edge(claim)):
+                self.learn(values)
+                return False
+            self.accepted.add(factors)
         return True
 
     def signs(self) -> list[int]:
@@ -172,36 +150,37 @@ class _Search:
         return best
 
     def bound(self) -> Bound:
-        for _ in range(4):
-            self.program = Program(len(self.columns))
+        for _ in range(MAX_PROPOSALS):
+            self.program = Program(len(self.terms))
             for _, (target, *row) in self.seen:
                 self.program.require(target, row)
             best = self.converge(None)
             self.program.tighten(best, self.signs())
-            best = self.converge(best)
-            total = self.total(best)
-            theorem = self.question.theorem("best_bound", op("le", self.target, total))
-            result = self.question.judge(theorem)
-            if not result.counterexample:
-                break
+            found = self.answer(tuple(constant.term for constant in self.converge(best)))
+            if not (broken := found.result.counterexample):
+                return found
             self.accepted.clear()
-            self.learn(result.counterexample.values)
-        else:
-            raise NoAnswer(f"no bound was found that holds in every case. The last fails at {result.counterexample}")
-        attained = self.attained(best, total)
-        remark = f"attained by {attained}" if attained else "no instance was found that attains it"
-        return Bound(
-            {"bound": total}, theorem, result, self.question.originals, (remark,), self.coefficients(best), attained
-        )
+            self.learn(broken.values)
+        raise NoAnswer(f"no bound was found that holds in every case. The last fails at {broken}")
 
-    def attained(self, best: Sequence[Constant], total: Term) -> Values | None:
+    def answer(self, factors: tuple[Term, ...], proof: Sequence[Any] = ()) -> Bound:
+        total = self.total(factors)
+        claim = Claim(op("le", self.target, total), proofs=[proof, []] if proof else [[]])
+        theorem, result = self.question.established("best_bound", claim)
+        attained = None if result.counterexample else self.attained(factors, total)
+        remark = f"attained by {attained}" if attained else "no instance was found that attains it"
+        return Bound({"bound": total}, theorem, result, self.question.originals, (remark,), factors, attained)
+
+    def attained(self, factors: Sequence[Term], total: Term) -> Values | None:
         """Values at which the bound is an equality and each of its terms counts."""
         signed = [
-            op({1: "gt", -1: "lt", 0: "ne"}[sign], column, ZERO)
-            for column, sign, constant in zip(self.columns, self.signs(), best, strict=True)
-            if constant.value and free_symbols(column)
+            op({1: "gt", -1: "lt", 0: "ne"}[sign], term, ZERO)
+            for term, sign, factor in zip(self.terms, self.signs(), factors, strict=True)
+            if factor != ZERO and free_symbols(term)
         ]
-        return self.counterexample(op("lt", self.target, total), *signed)
+        signed += [op("ne", parameter, ZERO) for parameter in free_symbols(*factors)]
+        question, claim = self.question.assuming(*signed), op("lt", self.target, total)
+        return question.breaks(claim) or question.on_edge(claim, rounds=4)
 
 
 def _times(factor: Term, term: Term) -> Term:
@@ -210,6 +189,8 @@ def _times(factor: Term, term: Term) -> Term:
             return ZERO
         case Num(value) if value < 0:
             return op("neg", _times(Num(-value), term))
+        case Op("div", (top, bottom)) if top == ONE and term != ONE:
+            return op("div", term, bottom)
         case Op("neg", (positive,)):
             return op("neg", _times(positive, term))
         case Num(value) if value.numerator == 1 and 1 < value.denominator < 10 and term != ONE:

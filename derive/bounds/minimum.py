@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from derive.bounds.answers import Answer, NoAnswer, judged
-from derive.bounds.minimum_proof import Piece, minimum_theorem
+from derive.bounds.minimum_proof import Piece, minimum_claims
 from derive.bounds.numeric import Point, balance, value
 from derive.bounds.questions import Question, conjuncts
 from derive.bounds.roots import by_power, roots
@@ -83,11 +83,13 @@ def _optimum(question: Question, sense: int) -> Minimum:
 
     def propose(lessons: Sequence[Values]) -> Minimum:
         posed, domain, space = question.posed(x, objective, lessons)
-        pieces = _Search(posed, space, objective, sense).pieces()
+        search = _Search(posed, space, objective, sense)
+        pieces = search.pieces()
         at, value = _piecewise(pieces)
-        theorem = minimum_theorem(posed, space, objective, sense, pieces, at, value)
+        claims = minimum_claims(posed, space, op("ge" if sense > 0 else "le", objective, value), at, search.f, pieces)
+        theorem, result = posed.established("minimum" if sense > 0 else "maximum", claims)
         remarks = tuple(f"where {condition}, so that it is defined" for condition in domain)
-        return Minimum({"at": at, "value": value}, theorem, question.judge(theorem), question.originals, remarks)
+        return Minimum({"at": at, "value": value}, theorem, result, question.originals, remarks)
 
     return judged(propose)
 
@@ -169,7 +171,12 @@ class _Search:
             raise self.why_not(lost, [point for point, winners, _ in rows if winners])
         chosen: list[_Candidate] = []
         while left := [winners for _, winners, _ in rows if not winners & set(chosen)]:
-            chosen.append(max(self.candidates, key=lambda c: (sum(c in winners for winners in left), c.stationary)))
+            chosen.append(
+                max(
+                    self.candidates,
+                    key=lambda c: (sum(c in winners for winners in left), c.stationary, -sp.count_ops(c.at)),
+                )
+            )
         chosen.sort(key=lambda candidate: not candidate.stationary)
         pieces, open_rows = [], [(point, winners) for point, winners, _ in rows]
         for k, candidate in enumerate(chosen):

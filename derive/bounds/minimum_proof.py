@@ -1,16 +1,22 @@
-"""The theorem that a point is a minimum, and the steps that lead the prover to it."""
+"""The claims that make a point a minimum, and the steps that lead the prover to them.
+
+A sum of powers lies above its tangent in log(x). A rational function exceeds its minimum by a multiple of a square.
+For anything else the prover's own calculus does well enough.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
-from derive.bounds.questions import Question
+from derive.bounds import lemmas
+from derive.bounds.questions import Claim, Question
+from derive.bounds.roots import by_power
 from derive.bounds.space import Space
-from derive.proofs import Theorem
-from derive.terms import Term, conjunction, op, substitute
+from derive.proofs import have, use
+from derive.terms import Op, Term, conjunction, op, substitute
 
 
 class Piece(NamedTuple):
@@ -22,13 +28,68 @@ class Piece(NamedTuple):
     point: sp.Expr
 
 
-def minimum_theorem(
-    question: Question, space: Space, objective: Term, sense: int, pieces: Sequence[Piece], at: Term, value: Term
-) -> Theorem:
-    x = space.unknown
-    allowed = [substitute(term, {x: at}) for term in question.given.values() if space.depends(term)]
-    claims = {
-        "bound": op("ge" if sense > 0 else "le", objective, value),
-        "attained": conjunction(*allowed, op("eq", substitute(objective, {x: at}), value)),
+class _Plan(NamedTuple):
+    bound: list[Any]
+    attained: list[Any]
+
+
+def minimum_claims(
+    question: Question, space: Space, bound: Op, at: Term, core: sp.Expr, pieces: Sequence[Piece]
+) -> dict[str, Claim]:
+    """`bound` compares the objective with its best value. The objective grows with `core`, or for a maximum falls."""
+    there = {space.unknown: at}
+    allowed = [substitute(term, there) for term in question.given.values() if space.depends(term)]
+    attained = conjunction(*allowed, op("eq", substitute(bound.args[0], there), bound.args[1]))
+    point = pieces[0].point
+    plan = None if pieces[1:] else _by_square(space, core, point, at) or _by_tangents(space, core, point, at)
+    return {
+        "bound": Claim(bound, proofs=[plan.bound, []] if plan else [[]]),
+        "attained": Claim(attained, proofs=[[*map(have, allowed), *plan.attained], []] if plan else [[]]),
     }
-    return question.theorem("minimum" if sense > 0 else "maximum", claims)
+
+
+def _by_tangents(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
+    x, term, groups = space.x, space.writer.term, by_power(f, space.x)
+    groups.pop(sp.S.One, None)
+    powers = {varying.as_base_exp(): c for varying, c in groups.items()}
+    if len(powers) != 2 or space.signs(x) != {1} or any(base != x or p.has(x) for base, p in powers):
+        return None
+    if any(not space.signs(c) <= {0, 1} for c in powers.values()) or space.signs(
+        space.put(x * sp.diff(f, x), point)
+    ) - {0}:
+        return None
+    # Where the slope is 0, each term is a fixed share of the total.
+    (_, p), (_, q) = powers
+    shares = [sp.factor(q / (q - p)), sp.factor(p / (p - q))]
+    total = space.lower(space.put(next(iter(groups.values())) * x**p, point) / shares[0])
+    plan = _Plan([], [])
+    for ((_, exponent), c), share in zip(powers.items(), shares, strict=True):
+        height = op("mul", term(share), total)
+        plan.bound.append(use(lemmas.power_tangent, x=term(x), s=at, c=term(c), p=term(exponent), u=height))
+        plan.attained.append(have(op("eq", op("mul", term(c), op("pow", at, term(exponent))), height)))
+    return plan
+
+
+def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
+    x, term = space.x, space.writer.term
+    if not f.is_rational_function(x) or any(power.exp.q > 2 for power in point.atoms(sp.Pow) if power.exp.is_Rational):
+        return None
+    least = space.simplest(space.put(f, point))
+    top, bottom = sp.fraction(sp.together(f))
+    scale, bottom = bottom.as_independent(x, as_Add=False)
+    if len(signs := space.signs(bottom)) != 1 or space.signs(space.put(sp.diff(f, x), point)) - {0}:
+        return None
+    bottom, top = min(signs) * bottom, min(signs) * top / scale
+    # Two rounds of Horner's rule divide by (x - point)**2.
+    coefficients = sp.Poly(top - (m := sp.Dummy()) * bottom, x).all_coeffs()
+    for _ in range(2):
+        coefficients = [
+            sum(c * point ** (k - i) for i, c in enumerate(coefficients[: k + 1])) for k in range(len(coefficients) - 1)
+        ]
+    quotient = sp.Add(*(space.simplest(c.xreplace({m: least})) * x**k for k, c in enumerate(reversed(coefficients))))
+    if not coefficients or not space.signs(quotient) <= {0, 1}:
+        return None
+    values = {"f": term(f), "m": term(least), "d": term(bottom), "q": term(quotient)}
+    values["w"] = op("add", space.unknown, op("neg", at))
+    there = {key: substitute(value, {space.unknown: at}) for key, value in values.items()}
+    return _Plan([use(lemmas.completed_square, values)], [use(lemmas.completed_square, there)])

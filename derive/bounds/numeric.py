@@ -20,12 +20,13 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sp.tanh: gmpy2.tanh, sp.atanh: gmpy2.atanh, sp.asinh: gmpy2.asinh, sp.acosh: gmpy2.acosh,
     sp.floor: gmpy2.floor, sp.ceiling: gmpy2.ceil,
 }  # fmt: skip
-_NAN = gmpy2.nan()
+_NAN, _BITS = gmpy2.nan(), 160
 
 
 def value(expr: sp.Expr, point: Point) -> float:
     """NaN where it is undefined."""
-    found = _compiled(expr)(point)
+    with gmpy2.context(precision=_BITS):
+        found = _compiled(expr)(point)
     return found if gmpy2.is_finite(found) else _NAN
 
 
@@ -34,7 +35,7 @@ def _compiled(expr: sp.Expr) -> Callable[[Point], Any]:
     if expr.is_Symbol:
         return lambda point: gmpy2.mpfr(point[expr])
     if expr.is_Rational or expr.is_NumberSymbol:
-        constant = gmpy2.mpfr(str(expr.evalf(20)))
+        constant = gmpy2.mpfr(str(expr.evalf(50)), _BITS)
         return lambda point: constant
     if expr.func not in _FUNCTIONS:
         return lambda point: _NAN
@@ -56,7 +57,7 @@ def balance(expr: sp.Expr, point: Point, tolerance: float = 1e-12) -> float:
 def as_float(term: Term, values: Values, outcome: int = 0) -> float:
     try:
         return float(evaluate(term, values, outcome))
-    except (Undefined, CannotTell, OverflowError, InputError):
+    except (Undefined, CannotTell, OverflowError, InputError, KeyError):
         return math.nan
 
 

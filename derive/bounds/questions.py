@@ -4,18 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.space import MissingSign, Space
-from derive.proofs import Budget, Result, Theorem
-from derive.proofs.claims import check_within
-from derive.refuter import Values, holds, instances, judge
-from derive.terms import TRUE, ZERO, InputError, Num, Op, Statement, Sym, Term, free_symbols, op, to_text
+from derive.proofs import Budget, Result, Theorem, have, part, use
+from derive.prover import attempts
+from derive.refuter import Values, confirm, holds, instances, judge, search
+from derive.refuter.explorer import Explorer
+from derive.refuter.hunt import Hunt
+from derive.refuter.solver import Solver
+from derive.terms import ONE, TRUE, ZERO, InputError, Num, Op, Statement, Sym, Term, free_symbols, op, to_text
 from derive.terms.reader import Expression, Given, Reader, listed
 
-SAMPLES = 48
+SAMPLES, QUICK_STAGES, QUICK_EFFORTS, SOLVER_WORK = 48, 4, 2, 30_000
+_SOLVER_VISITS = ((2, True), (3, True), (2, False), (4, True))
+_USE = type(use(""))
+
+
+class Claim(NamedTuple):
+    """A claim, what it adds to the hypotheses, and its proofs in order of preference."""
+
+    claim: Term
+    given: Sequence[Term] = ()
+    proofs: Sequence[Sequence[Any]] = ((),)
 
 
 @dataclass(frozen=True)
@@ -38,8 +52,18 @@ class Question:
             "and", TRUE, TRUE, *(op("eq", symbol, symbol) for symbol in free_symbols(*terms) if not symbol.type.shape)
         )
         statement = reader.statement(mention, given if isinstance(given, Mapping) else [value for _, value in pairs])
-        symbols = Statement(TRUE, statement.given, (*free_symbols(*terms), *statement.declared)).symbols
-        return cls(terms, statement.given, symbols, tuple(reader.originals.values()), budget._replace(explain=False))
+        symbols = Statement(TRUE, statement.given, tuple(free_symbols(*terms))).symbols
+        # A size is at least 1 even if the family that says so does not occur.
+        sizes = {size for symbol in statement.declared for size in symbol.type.sizes if size in symbols}
+        sizes -= {size for symbol in symbols for size in symbol.type.sizes}
+        implied = {to_text(fact): fact for size in symbols if size in sizes for fact in [op("ge", size, ONE)]}
+        return cls(
+            terms,
+            implied | dict(statement.given),
+            symbols,
+            tuple(reader.originals.values()),
+            budget._replace(explain=False),
+        )
 
     def unknown(self, term: Term, inside: Term) -> Sym:
         if not isinstance(term, Sym) or term.type.shape or term.type.random:
@@ -79,18 +103,53 @@ class Question:
             raise NoAnswer("no values were found that meet the hypotheses. Do they contradict each other?")
         return found + [values for values in lessons if judge(self.statement(), values) == "holds"]
 
-    def judge(self, theorem: Theorem) -> Result:
-        return theorem.check_within(self.budget)
+    def breaks(self, claim: Term) -> Values | None:
+        """A quick look for a counterexample."""
+        found = next(filter(None, islice(search(self.statement(claim)), QUICK_STAGES)), None)
+        return found.values if found else None
 
-    def check(self, claim: Term, share: float = 1) -> Result:
-        return check_within(self.statement(claim), self.budget._replace(timeout=self.budget.timeout * share))
+    def on_edge(self, claim: Term, rounds: int = 1) -> Values | None:
+        """Z3 looks for a counterexample, which it finds even where they all lie on a boundary."""
+        statement = self.statement(claim)
+        explorer, solver = Explorer(statement, partial(confirm, statement)), Solver()
+        for size, linear in _SOLVER_VISITS * rounds:
+            consult = partial(Hunt.consult, solver=solver, linear=linear, limit=SOLVER_WORK)
+            if found := explorer.visit(size, SOLVER_WORK, consult):
+                return found.values
+        return None
 
     def implies(self, claim: Term) -> bool:
-        """A quick try."""
-        return self.check(claim, share=0.1).verdict == "proved"
+        """A quick try for a proof."""
+        return any(islice(attempts(self.statement(claim), solver=False), QUICK_EFFORTS))
 
-    def theorem(self, name: str, claim: Any, proof: Sequence[Any] = ()) -> Theorem:
-        return Theorem(name, given=dict(self.given), claim=claim, proof=list(proof))
+    def established(self, name: str, claims: Mapping[str, Claim] | Claim) -> tuple[Theorem, Result]:
+        """A theorem of one claim or of several parts, checked. Where a proof is left open, the next is tried."""
+        parts = {"": claims} if isinstance(claims, Claim) else claims
+        chosen = dict.fromkeys(parts, 0)
+        while True:
+            if isinstance(claims, Claim):
+                theorem = Theorem(name, given=dict(self.given), claim=claims.claim, proof=claims.proofs[chosen[""]])
+            else:
+                written = {
+                    key: part(claim, given, proofs[chosen[key]]) for key, (claim, given, proofs) in parts.items()
+                }
+                theorem = Theorem(name, given=dict(self.given), claim=written)
+            result = theorem.check_within(self.budget)
+            failed = [key for key, one in zip(parts, result.parts or [result], strict=True) if not one]
+            if (
+                not failed
+                or result.verdict == "refuted"
+                or any(len(parts[key].proofs) <= chosen[key] + 1 for key in failed)
+            ):
+                return theorem, result
+            chosen |= {key: chosen[key] + 1 for key in failed}
+
+
+def supported(claim: Term, steps: Sequence[Any]) -> Any:
+    """A step that shows the claim. Theorems alone are given as its reasons, and anything more as its proof."""
+    if steps and all(isinstance(step, _USE) for step in steps):
+        return have(claim, by=list(steps))
+    return have(claim, proof=list(steps))
 
 
 def _undefined(need: Op) -> MissingSign:
@@ -99,8 +158,8 @@ def _undefined(need: Op) -> MissingSign:
 
 def conjuncts(term: Term) -> Iterator[Term]:
     if isinstance(term, Op) and term.name == "and":
-        for part in term.args:
-            yield from conjuncts(part)
+        for operand in term.args:
+            yield from conjuncts(operand)
     else:
         yield term
 

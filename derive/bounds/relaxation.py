@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import sympy as sp
 
-from derive.bounds.isolation import UPPER, Condition, Relation, junction
+from derive.bounds import lemmas
+from derive.bounds.conditions import UPPER, Condition, Relation, junction
 from derive.bounds.roots import by_power
 from derive.bounds.space import Space
-from derive.terms import Term, op
+from derive.proofs import have, use
+from derive.terms import op
 
 
 class Relaxed(NamedTuple):
     condition: Condition
     kind: str  # "sufficient" or "necessary"
-    facts: tuple[Term, ...] = ()
+    steps: tuple[Any, ...] = ()
 
 
-def relax(space: Space, relation: Relation) -> Relaxed | None:
-    if relation.name == "eq":
-        return None
-    upper = relation.name in UPPER
-    excess = (relation.left - relation.right) * (1 if upper else -1)
-    at_most = Relation(excess, "lt" if relation.name in ("lt", "gt") else "le", sp.S.Zero)
-    return _tangent(space, at_most) or _shared(space, at_most)
+Relaxation = Callable[[Space, Relation], Relaxed | None]
 
 
-def _tangent(space: Space, relation: Relation) -> Relaxed | None:
+def at_most_zero(relation: Relation) -> Relation:
+    excess = (relation.left - relation.right) * (1 if relation.name in UPPER else -1)
+    return Relation(excess, "lt" if relation.name in ("lt", "gt") else "le", sp.S.Zero)
+
+
+def by_tangent(space: Space, relation: Relation) -> Relaxed | None:
     """Logarithms against a power y of x. Each lies under a tangent in y, and together they use up half of y."""
-    x, groups = space.x, by_power(relation.left, space.x)
+    x, term, groups = space.x, space.writer.term, by_power(relation.left, space.x)
     constant = groups.pop(sp.S.One, sp.S.Zero)
     logs = {varying: coefficient for varying, coefficient in groups.items() if varying.func is sp.log}
     powers = [varying for varying in groups if varying not in logs]
@@ -37,28 +39,29 @@ def _tangent(space: Space, relation: Relation) -> Relaxed | None:
         return None
     [y] = powers
     side = -space.sign(groups[y], "to compare it with a logarithm")
-    bound, facts = constant + groups[y] * y, []
+    bound, steps = constant + groups[y] * y, []
     for log, coefficient in logs.items():
         if space.sign(coefficient, "to bound a logarithm") != side:
             return None
         # log(u) = log(u**p)/p, with p such that u**p is linear in y.
         inside = log.args[0]
-        base, exponent = inside.as_independent(x, as_Add=False)[1].as_base_exp()
+        base, exponent = sp.factor_terms(inside).as_independent(x, as_Add=False)[1].as_base_exp()
         p = y.as_base_exp()[1] / exponent if base == y.as_base_exp()[0] else sp.S.One
-        linear = by_power(sp.expand(inside**p), x)
+        power = sp.expand(inside**p, log=False)
+        linear = by_power(power, x)
         if space.signs(p) != {1} or not set(linear) <= {y, 1} or y not in linear or space.signs(linear[y]) != {1}:
             return None
         touch = space.simplest(-2 * len(logs) * coefficient * linear[y] / (p * groups[y]))
-        tangent = (sp.expand(inside**p) / touch + space.log(touch) - 1) / p
-        if not (touch / sp.E).has(sp.E):
-            tangent = (sp.expand(inside**p) / touch + space.log(touch / sp.E) + sp.S.Zero) / p
-        facts.append(op("le", space.writer.term(log), space.writer.term(tangent)))
-        bound += coefficient * tangent
+        tangent = power / touch + space.log(touch) - 1
+        steps.append(use(lemmas.log_tangent, x=term(power), s=term(touch), u=term(tangent)))
+        weight = term(side * coefficient / p)
+        steps.append(have(op("le", op("mul", weight, op("log", term(power))), op("mul", weight, term(tangent)))))
+        bound += coefficient * tangent / p
     relaxed = relation.turned(sp.expand(bound, log=False), sp.S.Zero)
-    return Relaxed(relaxed, "sufficient" if side > 0 else "necessary", tuple(facts))
+    return Relaxed(relaxed, "sufficient" if side > 0 else "necessary", tuple(steps))
 
 
-def _shared(space: Space, relation: Relation) -> Relaxed | None:
+def by_shares(space: Space, relation: Relation) -> Relaxed | None:
     """A sum of several terms is at most a budget if each is at most its share."""
     groups = by_power(relation.left, space.x)
     parts = [coefficient * varying for varying, coefficient in groups.items()]
@@ -69,3 +72,24 @@ def _shared(space: Space, relation: Relation) -> Relaxed | None:
     if len(costs) < 2 or budget == 0:
         return None
     return Relaxed(junction("and", *(relation.turned(cost, budget / len(costs)) for cost in costs)), "sufficient")
+
+
+def by_rational_bounds(space: Space, relation: Relation) -> Relaxed | None:
+    """An innermost logarithm gives way to a rational function, on the side that makes the relation harder to meet."""
+    x, term, hole = space.x, space.writer.term, sp.Dummy(real=True)
+    logs = [part for part in sp.postorder_traversal(relation.left) if part.func is sp.log and part.has(x)]
+    if not logs:
+        return None
+    log, [u] = logs[0], logs[0].args
+    slope = space.signs(sp.diff(relation.left.xreplace({log: hole}), hole).xreplace({hole: log}))
+    if slope >= {-1, 1}:
+        return None
+    name, side = "ge" if -1 in slope else "le", space.signs(u - 1) - {0}
+    if len(side) != 1 or any(other.has(log) for other in logs[1:] if other != log):
+        bound = u - 1 if name == "le" else 1 - 1 / u
+    else:
+        # These two are right to second order at 1, where they change sides.
+        bound = 2 * (u - 1) / (u + 1) if (name == "ge") == (side == {1}) else (u**2 - 1) / (2 * u)
+    harder = relation.left.xreplace({log: bound})
+    steps = have(op(name, term(log), term(bound))), have(op("le", term(relation.left), term(harder)))
+    return Relaxed(relation.turned(harder, sp.S.Zero), "sufficient", steps)

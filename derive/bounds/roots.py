@@ -53,6 +53,11 @@ def _roots_of_factor(space: Space, expr: sp.Expr) -> list[sp.Expr]:
         ratio = sp.powsimp(first / second)
         if (found := _preimages(space, ratio, space.simplest(-b / a))) is not None:
             return found
+    if set(groups) == {1, x, x**2}:
+        # Either form of the roots may be the one that never divides by 0.
+        a, b, c = groups[x**2], groups[x], groups[sp.S.One]
+        sums = [-b + sign * space.resolved(sp.sqrt(sp.factor(b**2 - 4 * a * c))) for sign in (1, -1)]
+        return [space.simplest(root) for total in sums for root in (total / (2 * a), 2 * c / total)]
     try:
         return sp.solve(expr, x, check=False, simplify=False, cubics=False, quartics=False, rational=False)
     except (NotImplementedError, sp.PolynomialError):

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from derive.bounds.answers import Answer, NoAnswer, judged
-from derive.bounds.isolation import ALWAYS, FLIPPED, NEVER, Condition, Isolation, Relation, junction, mapped, relations
-from derive.bounds.questions import Question, conjuncts
-from derive.bounds.relaxation import relax
-from derive.bounds.space import Space
-from derive.proofs import have, part
+from derive.bounds.conditions import ALWAYS, FLIPPED, NEVER, Condition, Relation, guarded, junction, mapped, relations
+from derive.bounds.isolation import Isolation
+from derive.bounds.questions import Claim, Question, conjuncts, supported
+from derive.bounds.relaxation import Relaxation, at_most_zero, by_rational_bounds, by_shares, by_tangent
+from derive.proofs import have, suppose
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
 from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, op
 from derive.terms.reader import Expression, Given
 
-MAX_STAGES, MAX_RELATIONS = 24, 24
+MAX_STAGES, MAX_RELATIONS, MAX_RELAXATIONS = 24, 24, 8
 _MEANINGS = {
     "exact": "exact: it holds just when the relation does",
     "sufficient": "sufficient: it implies the relation. No exact condition was found in closed form",
@@ -66,76 +67,115 @@ def solved(question: Question) -> Solution:
     return judged(lambda lessons: _Derivation(question, goal, x, lessons).solution())
 
 
+class _Stage(NamedTuple):
+    """`steps` relate it to the stage before. It is equivalent to that one, or else as `kind` says."""
+
+    condition: Condition
+    steps: tuple[Any, ...] = ()
+    kind: str = "exact"
+
+
 class _Derivation:
     def __init__(self, question: Question, goal: Term, x: Sym, lessons: Sequence[Values]) -> None:
-        self.question, self.goal, self.x, self.kind = question, goal, x, "exact"
+        self.question, self.goal, self.x = question, goal, x
         self.posed, self.domain, self.space = question.posed(x, goal, lessons)
         self.isolation = Isolation(self.space)
-        self.stages = [_lift(self.space, goal)]
-        while unsolved := [part for part in relations(self.stages[-1]) if not self.isolation.is_solved(part)]:
-            following = mapped(self.stages[-1], self.isolation.step)
-            if following in self.stages:
-                following = self.relaxed(unsolved)
-            if len(self.stages) > MAX_STAGES or len(list(relations(following))) > MAX_RELATIONS:
-                raise NoAnswer(f"no closed form was found for {x} in {goal}")
-            self.stages.append(following)
-        self.stages.append(mapped(self.stages[-1], self.settled))
+        self.relaxations = 0
 
-    def relaxed(self, unsolved: list[Relation]) -> Condition:
-        """Relaxes the relations that are stuck, or else their earlier forms."""
-        while True:
-            found = {
-                part: relax(self.space, part)
-                for part in unsolved
-                if self.isolation.step(part) == part or len(unsolved) == 1
-            }
-            kinds = {relaxed.kind if relaxed else None for relaxed in found.values()} | {self.kind} - {"exact"}
-            if found and len(kinds) == 1 and (kind := kinds.pop()):
-                self.kind = kind
-                self.isolation.facts += [fact for relaxed in found.values() if relaxed for fact in relaxed.facts]
-                return mapped(self.stages[-1], lambda part: relaxed.condition if (relaxed := found.get(part)) else part)
-            raise NoAnswer(f"no closed form was found for {self.x} in {self.isolation.term(unsolved[0])}")
+    def lift(self, term: Term) -> Condition:
+        match term:
+            case Op("and" | "or" as name, parts):
+                return junction(name, *map(self.lift, parts))
+            case Op(name, (left, right)) if name in FLIPPED:
+                relation = Relation(self.space.lift(left), name, self.space.lift(right))
+                self.isolation.written[relation] = term
+                return relation
+        raise InputError(f"{term} cannot be solved: expected an equation or an inequality, such as exp(-n*t) <= delta")
+
+    def unsolved(self, condition: Condition) -> list[Relation]:
+        return [relation for relation in relations(condition) if not self.isolation.is_solved(relation)]
+
+    def completed(self, stages: list[_Stage]) -> list[_Stage] | None:
+        """The stages, continued until the unknown stands alone."""
+        start = len(stages) - 1
+        while self.unsolved(last := stages[-1].condition):
+            following = mapped(last, self.isolation.step)
+            is_stuck = any(following == stage.condition for stage in stages)
+            if is_stuck or len(stages) > MAX_STAGES or len(list(relations(following))) > MAX_RELATIONS:
+                return next(filter(None, map(self.completed, self.relaxed(stages, start))), None)
+            stages = [*stages, _Stage(following, self.reasons(last))]
+        return stages
+
+    def reasons(self, condition: Condition) -> tuple[Any, ...]:
+        steps = []
+        for relation, guards in guarded(condition, self.space.x):
+            for step, provided in self.isolation.reasons[relation]:
+                guard = junction("and", *guards, provided)
+                steps.append(step if guard == ALWAYS else suppose(self.isolation.term(guard), step))
+        return tuple(steps)
+
+    def relaxed(self, stages: list[_Stage], start: int) -> Iterator[list[_Stage]]:
+        """Ways to go on from one of the stages since `start`. Shares are best taken before terms have been mixed."""
+        places = range(start, len(stages))
+        for relaxation, order in ((by_tangent, places[::-1]), (by_shares, places), (by_rational_bounds, places)):
+            for place in order:
+                found = self.relax(stages[place].condition, relaxation)
+                if found and _kind([*stages[: place + 1], found]) and self.relaxations < MAX_RELAXATIONS:
+                    self.relaxations += 1
+                    yield [*stages[: place + 1], found]
+
+    def relax(self, condition: Condition, relaxation: Relaxation) -> _Stage | None:
+        inequalities = [relation for relation in self.unsolved(condition) if relation.name != "eq"]
+        found = {part: new for part in inequalities if (new := relaxation(self.space, at_most_zero(part)))}
+        if len(kinds := {relaxed.kind for relaxed in found.values()}) != 1:
+            return None
+        following = mapped(condition, lambda part: found[part].condition if part in found else part)
+        return _Stage(following, tuple(step for relaxed in found.values() for step in relaxed.steps), kinds.pop())
 
     def settled(self, relation: Relation) -> Condition:
         """What the hypotheses already decide is left out."""
         term = self.isolation.term(relation)
         seen = {holds(term, values) for values in self.space.samples}
-        if seen == {True} and self.posed.implies(term):
+        is_always = seen == {True} and not self.posed.breaks(term)
+        if is_always and self.posed.implies(term):
             return ALWAYS
-        return NEVER if seen == {False} and self.posed.implies(op("not", term)) else relation
+        is_never = seen == {False} and not self.posed.breaks(op("not", term))
+        return NEVER if is_never and self.posed.implies(op("not", term)) else relation
 
     def solution(self) -> Solution:
-        question, stages = self.question, list(dict.fromkeys(map(self.isolation.term, self.stages[1:])))
-        last = self.isolation.term(self.stages[-1])
-        core = _merged(last, self.x)
+        question, stages = self.question, self.completed([_Stage(self.lift(self.goal))])
+        kind = stages and _kind(stages)
+        core = stages and _merged(self.isolation.term(mapped(stages[-1].condition, self.settled)), self.x)
+        if not stages or not kind or not core or (core == FALSE and kind == "sufficient"):
+            raise NoAnswer(f"no closed form was found for {self.x} in {self.goal}")
         kept = [need for need in self.domain if core != FALSE and not question.assuming(core).implies(need)]
         condition = conjunction(*kept, core)
-        facts = [have(fact) for fact in dict.fromkeys(self.isolation.facts)]
-        middle = [stage for stage in stages if stage not in (condition, self.goal, TRUE, FALSE)]
-        parts = {}
-        if self.kind != "necessary" and condition != FALSE:
-            steps = [*map(have, self.domain), *facts, *map(have, reversed(middle))]
-            parts["sufficient"] = part(self.goal, given=[condition] * (condition != TRUE), proof=steps)
-        if condition == FALSE:
-            parts["impossible"] = part(op("not", self.goal), given=self.domain, proof=facts)
-        elif self.kind != "sufficient" and condition != TRUE:
-            parts["necessary"] = part(condition, given=[*self.domain, self.goal], proof=[*facts, *map(have, middle)])
-        if condition == FALSE and self.kind == "sufficient":
-            raise NoAnswer(f"no closed form was found for {self.x} in {self.goal}")
-        theorem = question.theorem("solution", parts)
-        result = question.judge(theorem)
-        return Solution(
-            {"condition": condition}, theorem, result, question.originals, (_MEANINGS[self.kind],), self.kind
-        )
+        terms = [self.isolation.term(stage.condition) for stage in stages]
+        links = [(old, new, stage.steps) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
+        claims = {}
+        if kind != "necessary" and condition != FALSE:
+            proof = [*map(have, self.domain), *_shown(terms[-1], (), condition)]
+            proof += [step for old, new, steps in reversed(links) for step in _shown(old, steps, new)]
+            claims["sufficient"] = Claim(self.goal, [condition] * (condition != TRUE), [proof, []])
+        if kind != "sufficient" and condition != TRUE:
+            proof = [step for old, new, steps in links for step in _shown(new, steps, old)]
+            if condition == FALSE:
+                denial = [suppose(self.goal, *proof, claim=FALSE)]
+                claims["impossible"] = Claim(op("not", self.goal), self.domain, [[], denial])
+            else:
+                claims["necessary"] = Claim(condition, [*self.domain, self.goal], [proof, []])
+        theorem, result = question.established("solution", claims)
+        return Solution({"condition": condition}, theorem, result, question.originals, (_MEANINGS[kind],), kind)
 
 
-def _lift(space: Space, term: Term) -> Condition:
-    match term:
-        case Op("and" | "or" as name, parts):
-            return junction(name, *(_lift(space, part) for part in parts))
-        case Op(name, (left, right)) if name in FLIPPED:
-            return Relation(space.lift(left), name, space.lift(right))
-    raise InputError(f"{term} cannot be solved: expected an equation or an inequality, such as 2*exp(-n*t**2) <= delta")
+def _kind(stages: Sequence[_Stage]) -> str | None:
+    """None if one stage asks for more, and another for less."""
+    kinds = {stage.kind for stage in stages} - {"exact"} or {"exact"}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def _shown(claim: Term, steps: Sequence[Any], known: Term) -> list[Any]:
+    return [] if claim in (known, TRUE) else [supported(claim, steps)]
 
 
 def _merged(term: Term, x: Sym) -> Term:

@@ -16,9 +16,9 @@ import sympy as sp
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.numeric import as_float, balance, signs_of, value
-from derive.bounds.tidy import FUNCTIONS, NotElementary, Writer, size
+from derive.bounds.tidy import FUNCTIONS, NotElementary, Writer
 from derive.refuter import Values
-from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Statement, Sym, Term, free_symbols, is_random, op
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Statement, Sym, Term, children, free_symbols, is_random, op
 
 _ARITHMETIC: dict[str, Callable[..., sp.Expr]] = {
     "add": sp.Add, "mul": sp.Mul, "neg": operator.neg, "div": operator.truediv, "pow": sp.Pow, "sqrt": sp.sqrt,
@@ -27,8 +27,8 @@ _ARITHMETIC: dict[str, Callable[..., sp.Expr]] = {
 
 
 class Space:
-    def __init__(self, statement: Statement, unknown: Sym, samples: Sequence[Values]) -> None:
-        self.statement, self.unknown, self.samples = statement, unknown, samples
+    def __init__(self, statement: Statement, unknown: Sym | None, samples: Sequence[Values]) -> None:
+        self.statement, self.unknown, self.samples = statement, unknown or Sym(""), samples
         self.atoms: dict[sp.Symbol, Term] = {}
         self.symbols: dict[Term, sp.Symbol] = {}
         self.meanings: dict[sp.Symbol, sp.Expr] = {}  # for the atoms that are themselves made of atoms
@@ -38,7 +38,7 @@ class Space:
         for symbol in statement.symbols:
             if not symbol.type.shape and not symbol.type.random:
                 self.atom(symbol)
-        self.x = self.atom(unknown)
+        self.x = self.atom(unknown) if unknown else sp.Dummy()
 
     def atom(self, term: Term, meaning: sp.Expr | None = None) -> sp.Symbol:
         if term not in self.symbols:
@@ -113,6 +113,10 @@ class Space:
 
     def _signs(self, expr: sp.Expr) -> set[int]:
         """The signs that it was seen to take."""
+        if expr.is_Mul and expr.has(sp.exp):
+            expr = sp.Mul(*(factor for factor in expr.args if factor.func is not sp.exp))
+        if expr.func is sp.exp:
+            return {1}  # even where it underflows
         return signs_of(balance(expr, point) for point in self.points)
 
     def sign(self, expr: sp.Expr, purpose: str) -> int:
@@ -152,7 +156,7 @@ class Space:
     def _simplest(self, expr: sp.Expr) -> sp.Expr:
         def cost(candidate: sp.Expr) -> float:
             try:
-                return size(self.writer.term(candidate))
+                return self.size(self.writer.term(candidate))
             except NotElementary:
                 return math.inf
 
@@ -161,6 +165,10 @@ class Space:
         forms = [self.resolved(form) for start in starts for form in _forms(self.resolved(start), logs)]
         ranked = sorted(dict.fromkeys(forms), key=cost)
         return next((form for form in ranked if self.is_defined_with(form, expr)), expr)
+
+    def size(self, term: Term) -> float:
+        """What the user wrote as a unit, such as log(1/delta), is worth keeping."""
+        return 1.5 if term in self.symbols and children(term) else 1 + sum(map(self.size, children(term)))
 
     def is_defined_with(self, form: sp.Expr, expr: sp.Expr) -> bool:
         return not any(math.isnan(value(form, point)) > math.isnan(value(expr, point)) for point in self.points)

@@ -65,9 +65,13 @@ class Writer:
 
     def sum(self, expr: sp.Expr) -> Term:
         parts = sorted(expr.args, key=lambda part: (_is_negative(part), *self.place_in_sum(part)))
+        parts.sort(key=lambda part: _starts_with_minus(self.term(part)))
         if len(parts) == 2 and parts[1] == 1 and parts[0].as_coeff_Mul()[0] == 1:
             parts.reverse()
-        written = [op("neg", self.term(-part)) if _is_negative(part) else self.term(part) for part in parts[1:]]
+        written = [
+            op("neg", self.term(-part)) if _starts_with_minus(self.term(part)) else self.term(part)
+            for part in parts[1:]
+        ]
         return op("add", self.term(parts[0]), *written)
 
     def monomial(self, expr: sp.Expr) -> Term:
@@ -82,8 +86,10 @@ class Writer:
         roots: dict[sp.Expr, list[tuple[sp.Expr, sp.Expr]]] = defaultdict(list)
         for factor in factors:
             base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+            if base.is_Pow and base.exp == -1:
+                base, exponent = base.base, -exponent
             multiple, unit = sp.factor(exponent).as_coeff_Mul() if not exponent.is_Rational else (exponent, sp.S.One)
-            if unit == 1 and exponent.q <= 2 and (integer := int(exponent)):
+            if unit == 1 and exponent.q <= 2 and (exponent.q == 1 or abs(exponent) < 2) and (integer := int(exponent)):
                 whole.append((base, sp.Integer(integer)))
                 multiple -= integer
             if multiple:
@@ -145,6 +151,12 @@ class Writer:
 
 def _is_negative(expr: sp.Expr) -> bool:
     return bool(expr.as_coeff_Mul()[0] < 0)
+
+
+def _starts_with_minus(term: Term) -> bool:
+    return isinstance(term, Op) and (
+        term.name == "neg" or (term.name in ("mul", "div") and _starts_with_minus(term.args[0]))
+    )
 
 
 def _negated(term: Term) -> Term:

@@ -1,0 +1,60 @@
+"""The few general facts that derivations rest on. Each is checked on first use.
+
+Their hypotheses are only signs and identities, which the prover settles without search however large the terms are.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from derive.proofs import Theorem, cases, chain, have, suppose
+
+
+def _keeps_order(name: str, *given: str, proof: Any = ()) -> Theorem:
+    """u and v are in the same order as a and b."""
+    claim = "(a > b or u <= v) and (u > v or a <= b) and (a < b or u >= v) and (u < v or a >= b)"
+    return Theorem(name, given=given, claim=claim, proof=proof)
+
+
+def _in_each_order(less: str, greater: str) -> Any:
+    return cases(suppose("a < b", have(less)), suppose("a > b", have(greater)), suppose("a == b", have("u == v")))
+
+
+scaling = _keeps_order("scaling", "k > 0", "u - v == k*(a - b)", proof=_in_each_order("k*(b - a) > 0", "k*(a - b) > 0"))
+squaring = _keeps_order(
+    "squaring", "a >= 0", "b >= 0", "u == a**2", "v == b**2", proof=_in_each_order("a**2 < b**2", "a**2 > b**2")
+)
+reciprocals = _keeps_order(
+    "reciprocals", "a > 0", "b > 0", "u == 1/b", "v == 1/a", proof=_in_each_order("1/b < 1/a", "1/b > 1/a")
+)
+logarithms = _keeps_order(
+    "logarithms", "a > 0", "b > 0", "u == log(a)", "v == log(b)",
+    proof=_in_each_order("log(a) < log(b)", "log(a) > log(b)"),
+)  # fmt: skip
+powers = _keeps_order(
+    "powers", "a >= 0", "b >= 0", "p > 0", "u == a**p", "v == b**p", proof=_in_each_order("a**p < b**p", "a**p > b**p")
+)
+
+log_tangent = Theorem(
+    "log_tangent",
+    given=["x > 0", "s > 0", "u == log(s) + x/s - 1"],
+    claim="log(x) <= u",
+    proof=have("log(x/s) <= x/s - 1"),
+)
+# c*x**p is convex in log(x). This is its tangent at s, where it is u.
+power_tangent = Theorem(
+    "power_tangent",
+    given=["x > 0", "s > 0", "c >= 0", "u == c*s**p"],
+    claim="c*x**p >= u*(1 + p*(log(x) - log(s)))",
+    proof=[
+        have("exp(p*(log(x) - log(s))) >= 1 + p*(log(x) - log(s))"),
+        have("c*s**p >= 0"),
+        have("c*s**p*(exp(p*(log(x) - log(s))) - 1 - p*(log(x) - log(s))) >= 0"),
+    ],
+)
+completed_square = Theorem(
+    "completed_square",
+    given=["d > 0", "q >= 0", "(f - m)*d == q*w**2"],
+    claim="f >= m and (w != 0 or f == m)",
+    proof=chain("(f - m)*d").eq("q*w**2").ge(0),
+)
