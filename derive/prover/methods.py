@@ -12,6 +12,7 @@ from derive.prover.aggregates.lifting import by_lifting
 from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
+from derive.prover.factors import by_factor
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
@@ -42,6 +43,7 @@ METHODS: list[Method] = [
     Method(by_mgf, NORMAL, early=True),
     Method(by_chernoff, 3, early=True),
     Method(by_exponential_moment, 3, early=True),
+    Method(by_factor, NORMAL, early=True),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analytic_bounds, NORMAL, early=True),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from derive.kernel import Fact, assume, cut, discharge, instantiate, resolve
 from derive.kernel import operators as o
@@ -17,7 +18,7 @@ from derive.prover.analysis import floats
 from derive.prover.analysis.floats import Point
 from derive.prover.analysis.region import Atlas, Region
 from derive.prover.analysis.search import show
-from derive.prover.analysis.shapes import TRANSCENDENTAL, leaves, outer_atoms, put, transcendentals
+from derive.prover.analysis.shapes import ELEMENTARY, TRANSCENDENTAL, leaves, outer_atoms, put, transcendentals
 from derive.prover.context import Context, by_cases
 from derive.prover.simplex import excluded_middle, follows
 from derive.prover.instances import settle
@@ -32,11 +33,18 @@ def by_analysis(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return _through_regions(ctx, goal) if _is_analytic(goal) else None
 
 
+def by_analytic_bounds(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal with none, if it needs a hypothesis that has one and shares a variable with it."""
+    return _through_regions(ctx, goal, rings=2) if _has_analytic_hypotheses(ctx, goal) else None
+
+
 def by_analytic_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """A goal with none, if a hypothesis that is linked to it has one."""
-    if _is_analytic(goal) or not any(atom.op in TRANSCENDENTAL and atom.free for atom in ctx.atoms):
-        return None
-    return _through_regions(ctx, goal)
+    """The same, where other hypotheses link the two."""
+    return _through_regions(ctx, goal) if _has_analytic_hypotheses(ctx, goal) else None
+
+
+def _has_analytic_hypotheses(ctx: Context, goal: Node) -> bool:
+    return not _is_analytic(goal) and any(atom.op in TRANSCENDENTAL and atom.free for atom in ctx.atoms)
 
 
 def _is_analytic(formula: Node) -> bool:
@@ -44,31 +52,33 @@ def _is_analytic(formula: Node) -> bool:
     return bool(transcendentals(p)) or (formula.op == "eq" and any(a.op == "sqrt" and a.free for a in p.atoms()))
 
 
-def _through_regions(ctx: Context, goal: Node, cuts: int = MAX_INTEGER_CUTS) -> Fact | None:
+def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int = MAX_INTEGER_CUTS) -> Fact | None:
     if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
         return None
     if "atlas" not in ctx.session.memo:
         ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
     gap = None
     for names, facts in _rings(ctx, goal.args[0]):
-        if not _is_analytic(goal) and not any(transcendentals(fact.formula.args[0]) for fact in facts):
-            continue
+        analytic = _is_analytic(goal) or any(transcendentals(fact.formula.args[0]) for fact in facts)
+        if not analytic and (rings := rings - 1) == 0:
+            return None
         values = {atom: as_poly(variable("#real", serial=k)) for k, atom in enumerate(names, 1)}
         given, claim = [_abstracted(fact.formula, values) for fact in facts], _abstracted(goal, values)
         if claim.op not in COMPARISONS or FALSE in given:
             return None
         whole = ctx.session.memo["atlas"].region(given)
         if (point := _counterexample(whole, claim)) is None:
-            region = _essential(whole)
-            fact = region.prove(claim) or _contrapositive(region, claim)
+            fact = _proved(_essential(whole), claim, _is_analytic(goal)) if analytic else None
             fact = fact and instantiate(fact, {value.atoms()[0]: as_poly(atom) for atom, value in values.items()})
             if fact and not fact.hypotheses <= {known.formula for known in facts}:
                 fact = ctx.establish(fact)
             return fact and follows(goal, cut(fact, *facts))
-        gap = _between_integers(whole, claim, values, point)
+        gap = _between_integers(whole, claim, values, point) if analytic else None
     if gap is None or not cuts:
         return None
-    return by_cases(excluded_middle(gap), goal, lambda case: _through_regions(ctx.assuming(case), goal, cuts - 1))
+    return by_cases(
+        excluded_middle(gap), goal, lambda case: _through_regions(ctx.assuming(case), goal, rings, cuts - 1)
+    )
 
 
 def _counterexample(region: Region, claim: Node) -> Point | None:
@@ -119,14 +129,20 @@ def _comparisons(ctx: Context) -> list[Fact]:
     """The comparisons in normal form, without the signs and normal forms that the prover has added itself."""
     found = []
     for formula, fact in list(ctx.known.items()):
-        if formula.op in COMPARISONS and ("not a definition", formula) not in ctx.done:
-            monomials = [m for m in formula.args[0].terms if m]
-            derived_sign = formula not in fact.hypotheses and len(monomials) == 1
-            if derived_sign and (len(monomials[0]) > 1 or not fact.hypotheses):
-                continue
+        if formula.op in COMPARISONS and ("not a definition", formula) not in ctx.done and not _is_derived_sign(fact):
             fact = fact if formula.op == "ne" else simplified_fact(ctx, fact)
             found += [fact] if fact.formula.op in COMPARISONS else []
     return found
+
+
+def _is_derived_sign(fact: Fact) -> bool:
+    p = fact.formula.args[0]
+    monomials = [monomial for monomial in p.terms if monomial]
+    if fact.formula in fact.hypotheses or len(monomials) != 1:
+        return False
+    if len(monomials[0]) == 1 and monomials[0][0].op not in ELEMENTARY:
+        return not fact.hypotheses
+    return all(h.op in COMPARISONS for h in fact.hypotheses) or (len(monomials[0]) > 1 and () not in p.terms)
 
 
 def _range(ctx: Context, p: Poly) -> Iterator[Fact]:
@@ -190,11 +206,26 @@ def _essential(whole: Region) -> Region:
     return whole.memo["essential"]
 
 
-def _contrapositive(region: Region, claim: Node) -> Fact | None:
-    """Where the claim fails, so does a hypothesis."""
-    for h in reversed(region.hypotheses) if claim.op != "eq" else ():
-        if h.op in ("ge", "gt") and transcendentals(h.args[0]) and not h.free.isdisjoint(claim.free):
-            denied = region.atlas.region([*(other for other in region.hypotheses if other is not h), negate(claim)])
-            if fact := denied.prove(negate(h)):
-                return discharge(negate(claim), resolve(assume(h), fact))
+def _proved(region: Region, claim: Node, analytic: bool) -> Fact | None:
+    """The claim; or, where it fails, so does a hypothesis with an exponential or a logarithm."""
+    needed = [h for h in reversed(region.hypotheses) if claim.op != "eq" and _is_needed(region, h, claim)]
+    session = region.session
+    if not needed:
+        return region.prove(claim) if analytic or any(h.op == "eq" for h in region.hypotheses) else None
+    attempts = [partial(region.prove, claim), *[partial(_contrapositive, region, claim, h) for h in needed[:2]]]
+    for k, attempt in enumerate(attempts):
+        if fact := session.within((session.limit - session.work) // (len(attempts) - k), attempt):
+            return fact
     return None
+
+
+def _is_needed(region: Region, h: Node, claim: Node) -> bool:
+    if h.op not in ("ge", "gt") or not transcendentals(h.args[0]):
+        return False
+    return not region.atlas.region(other for other in region.hypotheses if other is not h).plausible(claim.args[0])
+
+
+def _contrapositive(region: Region, claim: Node, h: Node) -> Fact | None:
+    denied = region.atlas.region([*(other for other in region.hypotheses if other is not h), negate(claim)])
+    fact = denied.prove(negate(h))
+    return fact and discharge(negate(claim), resolve(assume(h), fact))

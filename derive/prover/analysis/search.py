@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, antisymmetry, square
-from derive.kernel.formulas import FALSE, TRUE
+from derive.kernel import TRUTH, Fact, antisymmetry, combine, square
+from derive.kernel.formulas import FALSE, TRUE, eq
 from derive.kernel.nodes import ONE, Node, Poly
 from derive.prover.analysis.boxes import by_boxes, by_pieces
 from derive.prover.analysis.cases import by_operator_cases, by_sign_of
@@ -26,7 +26,7 @@ from derive.prover.analysis.tangents import by_last_tangent, by_parts, by_tangen
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 
-MAX_DEPTH, LEAST_WORK = 14, 200
+MAX_DEPTH, LEAST_WORK = 16, 2_500
 Step = Callable[[Region, Goal], Iterable[Attempt]]
 ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_arithmetic, by_bounds, by_squaring]
 STEPS: list[Step] = [
@@ -119,6 +119,9 @@ def _first(region: Region, attempts: Iterable[Attempt]) -> Fact | None:
 
 
 def _by_factors(region: Region, goal: Goal, product: Product) -> Fact | None:
+    for factor, _ in product.factors:
+        if len(factor.terms) > 1 and region.signs(factor) == {0} and (zero := region.prove(eq(factor))):
+            return follows(goal.formula, combine([(product.without(factor).poly, zero)]), product.fact)
     signed = [(f, k) for f, k in product.factors if k % 2]
     changing = [denominator_of(f) or f for f, _ in signed if {-1, 1} <= region.signs(f)]
     if changing:
