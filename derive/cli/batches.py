@@ -19,7 +19,7 @@ from derive.terms import InputError, Statement, parse_statement
 
 MAX_LINE = 2**22
 # Loaded before the workers start, so that no claim's time goes on them and a replaced worker is ready at once.
-SOLVERS = ("derive.prover", "derive.refuter", "derive.refuter.batch", "flint", "highspy", "z3")
+SOLVERS = ("derive.prover", "derive.refuter", "flint", "highspy", "z3")
 _FIELDS = {"claim": (str, "text"), "given": (list, "a list of texts"), "let": (dict, "an object of names and types")}
 
 

@@ -57,8 +57,8 @@ class _Block(Draft):
         bound = [inner.bind(variable) for variable in self.variables]
         given = {to_text(fact): fact for _, assumed in bound for fact in assumed}
         for name, value in self.given:
-            inner.name_fact(name)
             condition = inner.condition(value, "an assumption")
+            inner.name_fact(name, condition)
             given[name or to_text(condition)] = condition
         if self.claim is not None:
             inner.goal = inner.condition(self.claim)
@@ -128,7 +128,7 @@ def induction(
         at_start = inner.inner(substitute(goal, {symbol: first}))
         at_start.record(Define(symbol, (), first, source=source))
         inner.goal = substitute(goal, {symbol: successor(symbol)})
-        inner.facts.add(INDUCTION_HYPOTHESIS)
+        inner.facts[INDUCTION_HYPOTHESIS] = goal
         proofs = read_steps(base_steps, at_start), read_steps(next_steps, inner)
         return Induction(symbol, first, goal, *proofs, name=name, source=source)
 

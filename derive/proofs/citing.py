@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from derive.proofs.context import Context, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
-from derive.proofs.steps import Define, Reasons, Use
-from derive.terms import INT, REAL, InputError, Sym, op, sort_of
+from derive.proofs.steps import Define, Have, Reasons, Use
+from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, op, sort_of
+from derive.terms.applying import value_at
 from derive.terms.reader import Expression, is_sympy
 
 if TYPE_CHECKING:
@@ -34,17 +35,36 @@ def use(
 ) -> Draft:
     """An earlier theorem, or by name an earlier part of this one. Its hypotheses must be shown to hold here.
 
+    The name of a hypothesis or a step that says "for all t" takes it at a value, as in `use("mgf", t="4*x")`.
+
     A name that is given no value stands for itself. A family's value is another family, a `lambda` of its indices,
     or an expression under a key such as "L[i, j]".
     """
     with at(caller()):
         pairs = [applied(key, value) for key, value in {**(values or {}), **named}.items()]
 
-    def read(context: Context, source: Source) -> Use:
+    def read(context: Context, source: Source) -> Use | Have:
+        if isinstance(theorem, str) and theorem in context.facts:
+            return _instance(theorem, dict(pairs), context, name, source)
         found = _theorem(theorem, context)
         return Use(found, read_values(found, pairs, context, source), name=name, source=source)
 
     return _UseDraft(read, [value for _, value in pairs])
+
+
+def _instance(fact: str, values: dict[str, Expression], context: Context, name: str | None, source: Source) -> Have:
+    claim, instances = context.facts[fact] or TRUE, []
+    while values:
+        parts = claim.args if isinstance(claim, Op) and claim.name == "and" else (claim,)
+        general = [part for part in parts if isinstance(part, Bind) and part.name == "all"]
+        chosen = next((part for part in general if part.var.name in values), None)
+        if chosen is None:
+            wanted = f"Give {' or '.join(part.var.name for part in general)} a value first." if general else ""
+            raise InputError(f'{fact} does not begin with "for all {next(iter(values))}". {wanted}'.strip())
+        value = context.number(values.pop(chosen.var.name))
+        instances.append((chosen, value))
+        claim = value_at(chosen.body, {chosen.var: value})
+    return Have(claim, (fact,), (), tuple(instances), name=name, source=source)
 
 
 def applied(key: Any, value: Expression) -> tuple[str, Expression]:
@@ -61,7 +81,9 @@ def applied(key: Any, value: Expression) -> tuple[str, Expression]:
 def _theorem(theorem: Theorem | str, context: Context) -> Theorem:
     if isinstance(theorem, str):
         if theorem not in context.parts:
-            raise InputError(f"no earlier part is called {theorem!r}. To use a theorem, import it and pass it itself")
+            raise InputError(
+                f"no hypothesis, step or earlier part is called {theorem!r}. Pass a theorem itself, not its name"
+            )
         return context.parts[theorem]
     if not hasattr(theorem, "leaves"):
         raise InputError(f"expected a name, a Theorem or use(...), not {str(theorem)[:80]!r}")
@@ -117,7 +139,9 @@ def read_reasons(by: By, context: Context, source: Source) -> Reasons:
         elif isinstance(reason, str) and reason not in context.parts:
             hint = suggestion(reason, [*context.facts, *context.parts])
             raise InputError(f"by={reason!r} names no hypothesis or earlier step.{hint}")
-        elif isinstance(reason, _UseDraft) and isinstance(step := reason.read(context.inner(None)), Use):
+        elif isinstance(reason, _UseDraft):
+            if not isinstance(step := reason.read(context.inner(None)), Use):
+                raise InputError("to take a hypothesis at a value, make use(...) a step of its own")
             reasons.append(step)
         else:
             theorem = _theorem(reason, context)

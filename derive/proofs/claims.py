@@ -54,7 +54,7 @@ def certificates(statement: Statement, budget: Budget, obstacles: list[str | Non
     scope = Scope(statement, solver=not budget.certified)
     for shown in scope.attempts(statement.claim):
         yield scope.certify(shown) if shown else None
-    obstacles.append(scope.obstacle)
+    obstacles.append(scope.stuck_on())
 
 
 def certified_result(certificate: Certificate) -> Result:

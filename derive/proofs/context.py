@@ -50,7 +50,7 @@ class Context:
         self.goal: Term | None = None
         # None while the statement itself is read, since it may bring in any name.
         self.available: set[Sym] | None = None
-        self.facts: set[str] = set()
+        self.facts: dict[str, Term | None] = {}
         self.definitions: dict[Sym, Replacement] = {}
         self._events: dict[Sym, Replacement] = {}
         self._mentioned: set[Sym] = set()  # By the definitions that come before the statement.
@@ -58,7 +58,7 @@ class Context:
     def inner(self, goal: Term | None) -> Context:
         """The context of a block, whose names and facts do not outlive it."""
         inner = copy(self)
-        inner.goal, inner.facts = goal, set(self.facts)
+        inner.goal, inner.facts = goal, dict(self.facts)
         inner.available = None if self.available is None else set(self.available)
         inner.definitions, inner._events = dict(self.definitions), dict(self._events)
         return inner
@@ -92,11 +92,11 @@ class Context:
             )
         return expanded
 
-    def name_fact(self, name: str | None) -> None:
+    def name_fact(self, name: str | None, fact: Term | None) -> None:
         if name in self.facts:
             raise InputError(f"there is already a hypothesis or a step called {name!r}")
         if name is not None:
-            self.facts.add(name)
+            self.facts[name] = fact
 
     def lookup(self, name: str) -> Sym | None:
         symbol = self.reader.symbols.get(name, Sym(name))

@@ -7,7 +7,7 @@ from typing import Any
 
 from derive.proofs.context import Context
 from derive.proofs.source import Source, at, caller
-from derive.proofs.steps import Step
+from derive.proofs.steps import Step, shows
 from derive.terms import InputError
 from derive.terms.reader import Expression
 
@@ -28,7 +28,8 @@ class Draft:
     def read(self, context: Context) -> Step | None:
         with at(self.source):
             step = self._read(context, self.source)
-            context.name_fact(step.name if step else None)
+            if step and step.name is not None:
+                context.name_fact(step.name, shows(step))
             return step
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from derive.proofs.source import Source
-from derive.terms import InputError, Sym, Term, op, substitute
+from derive.terms import TRUE, Bind, InputError, Sym, Term, conjunction, op, substitute
+from derive.terms.applying import for_all, value_at
 from derive.terms.variables import Replacement
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Define(Step):
         # No user can write these names, so they cannot be confused with a name inside an earlier definition.
         slots = [Sym(f"{self.symbol} {k}", parameter.type) for k, parameter in enumerate(self.parameters)]
         value = substitute(self.value, {**definitions, **dict(zip(self.parameters, slots, strict=True))})
-        return lambda *indices: substitute(value, dict(zip(slots, indices, strict=True)))
+        return lambda *indices: value_at(value, dict(zip(slots, indices, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +77,12 @@ class Chain(Step):
 
 @dataclass(frozen=True, eq=False)
 class Have(Step):
+    """`instances` pairs the "for all" facts that lead to the claim with the values at which to take them."""
+
     claim: Term
     by: Reasons
     steps: tuple[Step, ...]
+    instances: tuple[tuple[Term, Term], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +117,23 @@ class Induction(Step):
     claim: Term
     base: tuple[Step, ...]
     step: tuple[Step, ...]
+
+
+def shows(step: Step) -> Term | None:
+    """What the step makes known."""
+    match step:
+        case Use(theorem, values):
+            return substitute(theorem.statement.claim, {value.symbol: value.replacement({}) for value in values})
+        case Assume(variables, given, steps, claim):
+            body = claim or shows(steps[-1])
+            return body and for_all(variables, conjunction(*given.values()), body)
+        case Obtain(_, condition):
+            return condition
+        case Induction(variable, start, claim):
+            return Bind("all", variable, start, None, TRUE, claim)
+        case Link() | Chain() | Have() | Cases():
+            return step.claim
+    return None
 
 
 def overall(relations: Iterable[str]) -> str:

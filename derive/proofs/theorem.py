@@ -120,7 +120,7 @@ class Theorem:
         for name, value in written.given:
             term = context.condition(value, f"the hypothesis {name}" if name else "a hypothesis")
             given[name or str(term)] = term
-            context.name_fact(name)
+            context.name_fact(name, term)
         context.goal = context.condition(written.claim, "the claim")
         meant = {name: context.expand(term) for name, term in given.items()}
         claim = context.expand(context.goal)
@@ -135,7 +135,7 @@ class Theorem:
         self.statement = Statement(claim, assumed | meant, (*declared, *mentioned))
         self.originals = reader.originals
         context.available = set(self.statement.symbols)
-        context.facts.update(self.statement.given)
+        context.facts.update(self.written.given)
         self.proof: tuple[Step, ...] = read_steps(written.proof, context)
 
     def __getattr__(self, name: str) -> Any:

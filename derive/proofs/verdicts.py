@@ -65,7 +65,7 @@ def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
     def certificate() -> Iterator[Certificate]:
         yield walk.scope.certify(shown)
 
-    race = Race(certificate(), lambda: statement, budget)
+    race = Race(certificate(), lambda: statement, budget, likely=True)
     result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, None, budget)
     return replace(result, steps=tuple(steps))
 

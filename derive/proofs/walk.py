@@ -13,10 +13,11 @@ from derive.proofs.claims import unproved
 from derive.proofs.race import Race
 from derive.proofs.result import Result, gravest
 from derive.proofs.source import at
-from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use
+from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use, shows
 from derive.prover import Scope, Shown
-from derive.prover.inferences import apply_theorem, induct, join_links
-from derive.terms import INT, REAL, TRUE, ZERO, Bind, Statement, Sym, Term, conjunction, op, substitute
+from derive.prover.inferences import apply_theorem, induct, instance_at, join_links
+from derive.terms import TRUE, Statement, Sym, Term, conjunction, op, substitute
+from derive.terms.applying import quantified
 from derive.terms.variables import Replacement
 
 Outcome = tuple[Result, Shown]
@@ -78,10 +79,10 @@ class Walk:
         def statement() -> Statement:
             return self.scope.statement_for(refutable or meaning)
 
-        race = Race(stages, statement, self.budget)
+        race = Race(stages, statement, self.budget, likely=True)
         if shown := race.proof:
             return Result("proved", claim, used=shown.used, evidence=shown.evidence, cites=shown.cites), shown
-        result = unproved(race, statement, self.scope.obstacle, self.budget)
+        result = unproved(race, statement, self.scope.stuck_on(), self.budget)
         return replace(result, claim=claim, statement=statement()), self.scope.suppose(meaning)
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:
@@ -140,11 +141,21 @@ class Walk:
         return _block(step.claim, results), join_links(self.scope, shown)
 
     def have(self, step: Have) -> Outcome:
+        if step.instances:
+            return self.instantiate(step)
         if not step.steps:
             return self.show(step.claim, step.by)
         inner = self.inner()
         results, shown = inner.conclude(step.claim, step.steps, step.by)
         return _block(step.claim, results), inner.scope.leave(shown)
+
+    def instantiate(self, step: Have) -> Outcome:
+        inner = self.inner()
+        for general, value in step.instances:
+            if instance := instance_at(inner.scope, self.expand(general), self.expand(value)):
+                inner.scope.know(str(step.by and step.by[0]), instance)
+        result, shown = inner.show(step.claim)
+        return result, inner.scope.leave(shown)
 
     def assume(self, step: Assume) -> Outcome:
         inner = self.inner(step.variables, step.given)
@@ -169,10 +180,8 @@ class Walk:
         return _block(step.claim, [*results, *[last] * (not last)]), inner.scope.leave(shown)
 
     def obtain(self, step: Obtain) -> Outcome:
-        variable, below = step.variable, step.variable.type.below
-        plain = Sym(variable.name, INT if variable.type.kind == "int" else REAL)
-        exists = Bind("any", plain, below and ZERO, below, TRUE, substitute(step.condition, {variable: plain}))
-        result, shown = self.show(exists, step.by)
+        variable = step.variable
+        result, shown = self.show(quantified("any", variable, TRUE, step.condition), step.by)
         self.scope.know(None, shown)
         condition = self.expand(step.condition)
         return result, self.scope.obtain(variable, condition) or self.scope.suppose(condition)
@@ -190,7 +199,7 @@ class Walk:
         )
         halves = [_block(results[-1].claim, results) for results in (base_results, step_results)]
         named = [replace(half, name=name) for half, name in zip(halves, ("base", "step"), strict=True)]
-        return _block(Bind("all", n, step.start, None, TRUE, step.claim), named), general
+        return _block(shows(step), named), general
 
     def use(self, step: Use) -> Outcome:
         theorem = step.theorem

@@ -13,6 +13,7 @@ from derive.kernel import (
     Problem,
     cut,
     instantiate,
+    specialize,
 )
 from derive.kernel import operators as o
 from derive.kernel.lowering import OUTCOME, symbol_of
@@ -21,7 +22,7 @@ from derive.prover.context import LINEAR, NORMAL
 from derive.prover.goals import MAX_EFFORT
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.instances import instantiate_at
-from derive.prover.scope import Scope, Shown, obstacle
+from derive.prover.scope import Scope, Shown
 from derive.prover.simplex import follows
 from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
 from derive.terms.variables import Replacement
@@ -44,7 +45,8 @@ def apply_theorem(
     for premise, name in Problem(certificate.statement).hypotheses.items():
         if premise in certificate.fact.hypotheses:
             if not (proof := scope.prove(ctx, goal := o.substitute(premise, table), MAX_EFFORT)):
-                scope.obstacle = f"its hypothesis {name or ''}: {obstacle(ctx, goal)}".replace(" :", ":")
+                missing = f"its hypothesis {name or ''}: {scope.obstacle(ctx, goal)}".replace(" :", ":")
+                scope.stuck_on = partial(str, missing)
                 return None
             proofs.append(proof)
     claim = terms.substitute(certificate.statement.claim, values)
@@ -52,9 +54,17 @@ def apply_theorem(
     ctx = ctx.child()
     ctx.add(conclusion)
     if not (fact := scope.prove(ctx, meaning.value, NORMAL)):
-        scope.obstacle = str(claim)
+        scope.stuck_on = partial(str, claim)
         return None
     return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))
+
+
+def instance_at(scope: Scope, general: Term, value: Term) -> Shown | None:
+    """A "for all" that holds here, at the value: it is out of range, or the body holds."""
+    fact = scope.prove(scope.ledger.everything(), scope.lower(general).value, NORMAL)
+    if fact and fact.formula.op == "all":
+        return scope.shown(terms.TRUE, specialize(fact, scope.lower(value).value), None)
+    return None
 
 
 def induct(scope: Scope, variable: Sym, start: Term, claim: Term, base: Shown, step: Shown) -> Shown:

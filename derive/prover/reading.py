@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -15,8 +16,8 @@ from derive.terms import INT, ONE, REAL, TRUE, ZERO, Bind, Op, Sym, Term, Type, 
 _NAMES = {"power": "pow"}
 
 
-def written(term: Poly | Node) -> Term:
-    return _Writer({OUTCOME}).of(term)
+def written(term: Poly | Node, symbols: Mapping[str, Sym]) -> Term:
+    return _Writer(symbols).of(term)
 
 
 def _joined(name: str, parts: list[Term], empty: Term) -> Term:
@@ -24,8 +25,8 @@ def _joined(name: str, parts: list[Term], empty: Term) -> Term:
 
 
 class _Writer:
-    def __init__(self, outcomes: set[Node]) -> None:
-        self.outcomes = outcomes
+    def __init__(self, symbols: Mapping[str, Sym]) -> None:
+        self.symbols = symbols
 
     def of(self, term: Poly | Node) -> Term:
         if isinstance(term, Poly):
@@ -41,9 +42,8 @@ class _Writer:
             case "and" | "or":
                 return _joined(term.op, [*map(self.of, args)], op("false") if term is FALSE else TRUE)
             case "at" | "member":
-                indices = [self.of(index) for index in args[1:] if index.atom not in self.outcomes]
-                kind: Any = "set" if term.op == "member" else "real"
-                family = Sym(args[0].args[0], Type(kind, shape=tuple("naturals" for _ in indices)))
+                family = self.family(term)
+                indices = [self.of(index) for index in args[1 : 1 + len(family.type.shape)]]
                 return op("at", family, *indices) if indices else family
             case "inverse":
                 return op("div", ONE, self.of(args[0]))
@@ -69,9 +69,15 @@ class _Writer:
                 return Sym("witness")
         return Op(_NAMES.get(term.op, term.op), tuple(map(self.of, args)))
 
+    def family(self, member: Node) -> Sym:
+        name, _, arity = member.args[0].args
+        return self.symbols.get(name) or Sym(
+            name, Type("set" if member.op == "member" else "real", shape=("reals",) * arity)
+        )
+
     def is_outcome(self, f: Node) -> bool:
         body = o.apply(f, as_poly(OUTCOME))
-        return any(n.op == "at" and n.args[-1].atom is OUTCOME and n.args[0].args[2] for n in nodes_in(body))
+        return any(n.op == "at" and n.args[-1].atom is OUTCOME and self.family(n).type.random for n in nodes_in(body))
 
     def of_term(self, monomial: Monomial, coefficient: Rational) -> Term:
         def powers(atoms: list[Any]) -> list[Term]:

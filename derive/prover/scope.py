@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from derive import terms
@@ -35,7 +36,8 @@ from derive.prover.ledger import Ledger
 from derive.prover.reading import written
 from derive.prover.search import refute
 from derive.prover.session import Session
-from derive.terms import INT, REAL, Bind, InputError, Op, Statement, Sym, Term, conjunction, is_random, op
+from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
+from derive.terms.applying import for_all, quantified
 
 # How many methods' worth of work one stage may take, and the work that goes into looking for a contradiction.
 STAGE_SHARE, VACUITY_WORK = 3, 400
@@ -69,7 +71,7 @@ class Scope:
 
     def __init__(self, statement: Statement, solver: bool = True, free: Collection[str] = ()) -> None:
         self.statement, self.problem = statement, Problem(statement)
-        self.obstacle: str | None = None
+        self.stuck_on: Callable[[], str | None] = lambda: None  # Put into words only if someone asks.
         self.ledger = Ledger(Session(solver=solver))
         for formula, name in self.problem.hypotheses.items():
             self.ledger.enter(formula, name, name is None or name in free)
@@ -84,7 +86,7 @@ class Scope:
     def attempts(self, claim: Term, by: Collection[str] | None = None) -> Iterator[Shown | None]:
         """Stages of growing effort: None after each that fails, and the claim with its definedness once shown."""
         meaning = self.lower(claim)
-        self.obstacle, defined, ctx = None, None, None
+        self.stuck_on, defined, ctx = lambda: None, None, None
         if near := self.ledger.near(by, meaning.value, meaning.defined):
             defined = self.prove(near, meaning.defined, LINEAR)
             if defined and (fact := self.prove(near, meaning.value, LINEAR)):
@@ -98,7 +100,7 @@ class Scope:
                     self._effort = max(self._effort, effort)
                     yield self.shown(claim, fact, defined, by)
                     return
-            self.obstacle = obstacle(ctx, meaning.value) if ctx else self._undefined(claim)
+            self.stuck_on = partial(self.obstacle, ctx, meaning.value) if ctx else partial(self._undefined, claim)
             yield None
 
     def know(self, name: str | None, shown: Shown, free: bool = True) -> None:
@@ -145,11 +147,10 @@ class Scope:
         """For the outer place: for all of the variables, the assumptions imply the claim."""
         outer = self._outer or self
         condition = conjunction(*self._assumptions)
-        claim = shown.claim if self._variables or not self._assumptions else op("or", op("not", condition), shown.claim)
+        claim = for_all(self._variables, condition, shown.claim)
         premise = self.lower(condition).value
         fact = discharge(premise, cut(shown.fact, *split(assume(premise))))
         for var in reversed(self._variables):
-            claim, condition = _quantified("all", var, condition, claim), terms.TRUE
             in_range = self.lower(_in_range(var)).value
             fact = discharge(in_range, cut(fact, *split(assume(in_range))))
             if not shown.supposed:
@@ -163,7 +164,7 @@ class Scope:
         if variable.name in self.symbols or variable.type.shape:
             raise InputError(f"{variable} cannot name a witness: it is a family, or is already in use")
         plain = Sym(variable.name, replace(variable.type, random=False))
-        exists = _quantified("any", plain, terms.TRUE, terms.substitute(condition, {variable: plain}))
+        exists = quantified("any", plain, terms.TRUE, terms.substitute(condition, {variable: plain}))
         self.symbols = self.symbols | {variable.name: variable}
         self._local[f"{variable} is such that {condition}"] = self._guarded(condition)
         found = next(filter(None, self.attempts(exists, by)), None)
@@ -183,8 +184,7 @@ class Scope:
         problem = self.problem
         defined = shown.defined or self.prove(self.ledger.everything(), problem.defined, MAX_EFFORT)
         if not defined:
-            self.obstacle = self._undefined(shown.claim)
-            raise KernelError(self.obstacle)
+            raise KernelError(self._undefined(shown.claim))
         certificate = certify(problem, conjoin(self.ledger.closed(defined), shown.fact))
         return self.contradiction(min(self._effort, NORMAL)) or certificate
 
@@ -217,6 +217,9 @@ class Scope:
         closed, supposed = self.ledger.closed, any(entry.supposed for entry in entries)
         return Shown(claim, closed(fact), defined and closed(defined), tuple(dict.fromkeys(used)), supposed)
 
+    def obstacle(self, ctx: Context, goal: Node) -> str:
+        return str(written(_unproved(ctx, goal), self.symbols))
+
     def restated(self, claim: Term, fact: Fact, used: tuple[str, ...]) -> Shown:
         """A fact as the written claim that it amounts to."""
         formula = self.lower(claim).value
@@ -236,7 +239,7 @@ class Scope:
         missing = _unproved(self.ledger.everything(), self.lower(claim).defined)
         needy = [term for term in terms.subterms(claim) if isinstance(term, Op) and terms.sort_of(term) == "number"]
         culprit = next((term for term in reversed(needy) if missing in conjuncts(self.lower(term).defined)), None)
-        return f"{culprit or 'to be defined, the claim'} needs {written(missing)}"
+        return f"{culprit or 'to be defined, the claim'} needs {written(missing, self.symbols)}"
 
 
 def _unproved(ctx: Context, goal: Node) -> Node:
@@ -244,16 +247,6 @@ def _unproved(ctx: Context, goal: Node) -> Node:
     return next(open_parts, goal)
 
 
-def obstacle(ctx: Context, goal: Node) -> str:
-    return str(written(_unproved(ctx, goal)))
-
-
 def _in_range(var: Sym) -> Term:
     below = var.type.below
     return terms.TRUE if below is None else conjunction(op("le", terms.ZERO, var), op("lt", var, below))
-
-
-def _quantified(name: str, var: Sym, condition: Term, body: Term) -> Bind:
-    plain = Sym(var.name, INT if var.type.kind == "int" else REAL)
-    condition, body = (terms.substitute(part, {var: plain}) for part in (condition, body))
-    return Bind(name, plain, var.type.below and terms.ZERO, var.type.below, condition, body)

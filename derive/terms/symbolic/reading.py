@@ -31,9 +31,9 @@ from derive.terms import (
     indicator,
     num,
     op,
-    substitute,
     subterms,
 )
+from derive.terms.applying import value_at
 from derive.terms.floats import short_decimal
 from derive.terms.symbolic import objects
 from derive.terms.symbolic.names import SIGNS, conditions, free_names, is_integer, name_of
@@ -208,13 +208,13 @@ class _Reader:
         bound = self.binder("all", var, lo, hi, condition, sp.Le(choice, body, evaluate=False))
         assert isinstance(bound.body, Op)
         k, value = bound.var, bound.body.args[1]
-        best = substitute(value, {k: chosen})
+        best = value_at(value, {k: chosen})
         parts: list[Term] = []
         if not (isinstance(chosen, Sym) and bound.lo == ZERO and chosen.type.below == bound.hi is not None):
             parts += [op("eq", op("floor", chosen), chosen)] * (k.type == INT and not choice.is_integer)
             parts += [op("le", bound.lo, chosen)] if bound.lo else []
             parts += [op("lt", chosen, bound.hi)] if bound.hi else []
-        parts.append(substitute(bound.condition, {k: chosen}))
+        parts.append(value_at(bound.condition, {k: chosen}))
         parts.append(Bind("all", k, bound.lo, bound.hi, bound.condition, op("le", best, value)))
         if ties.name:
             preferred = conjunction(bound.condition, op("lt" if ties.name == "first" else "gt", k, chosen))
