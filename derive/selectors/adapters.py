@@ -35,7 +35,7 @@ def from_refit(
             results[f"param_{name}"] = _column(settings, name)
         return refit(results)
 
-    select.__name__ = getattr(refit, "__name__", "refit")
+    select.__name__ = f"from_refit({getattr(refit, '__name__', 'refit')})"
     return select
 
 

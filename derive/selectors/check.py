@@ -32,8 +32,8 @@ from derive.terms import TRUE, InputError
 if TYPE_CHECKING:
     from hypothesis.database import ExampleDatabase
 
-SHRINK_SECONDS = 1.3
-REPAIR_SECONDS = 0.4
+SHRINK_SECONDS = 1.1
+REPAIR_SECONDS = 0.3
 TIGHTEST_SECONDS = 0.2
 PATIENCE = 3.0
 

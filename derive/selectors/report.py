@@ -20,6 +20,8 @@ from derive.selectors.wording import decimal
 from derive.terms import RELATIONS, Op, Term, to_text
 from derive.terms.text import MULTIPLY
 
+FEW_CASES = 100
+
 
 def describe(report: SelectorReport) -> str:
     titled = str(report.claim) != report.guarantee
@@ -28,6 +30,8 @@ def describe(report: SelectorReport) -> str:
     lines.append(f"  claim  {report.claim}")
     effort = f"{report.cases:,} calls and {report.seconds:.2f} s"
     lines.append(f"  {report.met:,} cases met the hypotheses, in {effort} ({report.limits})")
+    if report.verdict == "held" and report.cases > 1 and report.met < FEW_CASES:
+        lines.append("  That is too few to say much. Search for longer, or with smaller matrices.")
     for finding in report.findings:
         lines += ["", *_finding(finding, report.claim)]
     if (tightest := report.tightest) and tightest.example:

@@ -1,6 +1,8 @@
 """The built-in selectors, the strategies, and the adapter for scikit-learn."""
 
+import runpy
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,17 +52,13 @@ def test_a_gap_that_cannot_be():
         find(problems(2, 2, gap=2), lambda _: True)
 
 
-def shallowest_good_tree(results):
-    means, depths = results["mean_test_score"], results["param_max_depth"]
-    good = np.flatnonzero(means >= means.max() - 0.02)
-    return int(good[depths[good].argmin()])
-
-
 def test_the_adapter_shows_a_refit_what_grid_search_does(brief):
     from sklearn.datasets import make_classification
     from sklearn.model_selection import GridSearchCV
     from sklearn.tree import DecisionTreeClassifier
 
+    example = Path(__file__).parents[2] / "examples" / "selectors" / "grid_search.py"
+    shallowest_good_tree = runpy.run_path(str(example))["shallowest_good_tree"]
     grid = {"max_depth": [1, 2, 3, 5, 8]}
     search = GridSearchCV(DecisionTreeClassifier(random_state=0), grid, cv=4, refit=shallowest_good_tree)
     real = search.fit(*make_classification(120, 6, random_state=0)).cv_results_

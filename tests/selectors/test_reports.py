@@ -64,6 +64,10 @@ def test_what_held_is_never_called_proved():
     assert 500 < report.met <= report.cases
 
 
+def test_a_short_search_says_so(brief):
+    assert "too few" in str(check_selector(empirical, EXCESS, calls=20))
+
+
 @pytest.mark.parametrize("given", ["n > 64", "delta < 0", "Rhat[0] > 1"])
 def test_hypotheses_that_no_case_meets(given):
     assert check_selector(empirical, EXCESS, given=[given], calls=200).verdict == "vacuous"

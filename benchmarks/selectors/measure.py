@@ -1,0 +1,91 @@
+"""Runs the labelled selectors through the search, and the true guarantees through Hypothesis alone as a peer.
+
+    python benchmarks/selectors/measure.py [zoo | subtle | unseen] [--seconds S] [--seed K]
+
+Rates are calls for each CPU second. The exit code is 1 after a missed fault or a false alarm.
+"""
+
+import argparse
+import contextlib
+import inspect
+import json
+import math
+import runpy
+import sys
+from pathlib import Path
+from statistics import median
+from time import process_time
+
+import numpy as np
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from derive.selectors import check, check_selector
+
+FOLDER = Path(__file__).parent
+
+
+class TimeUp(BaseException):
+    """Passes through Hypothesis."""
+
+
+def peer_rate(selector, seconds):
+    """Hypothesis draws the same sizes and calls the selector. It is spared the risks and the claim."""
+    calls, start = 0, process_time()
+    ticks, takes_pen = st.integers(0, 1024), "pen" in inspect.signature(selector).parameters
+
+    @seed(0)
+    @settings(max_examples=10**9, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(arrays(np.int64, st.tuples(st.integers(1, 64), st.integers(1, 32)), elements=ticks), st.data())
+    def test(L, data):
+        nonlocal calls
+        if process_time() - start > seconds:
+            raise TimeUp
+        calls += 1
+        pen = [data.draw(arrays(np.int64, L.shape[1], elements=ticks)) / 1024] if takes_pen else []
+        selector(L / 1024, *pen)
+
+    with contextlib.suppress(TimeUp):
+        test()
+    return calls / (process_time() - start)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen"])
+    parser.add_argument("--seconds", type=float, default=1.0)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    selectors = runpy.run_path(str(FOLDER / f"{options.set}.py"))
+    cases = selectors.get("CASES") or [json.loads(line) for line in (FOLDER / "cases.jsonl").read_bytes().splitlines()]
+    # So that the CPU time of a guarantee that holds is that of its search.
+    check.TIGHTEST_SECONDS = 0
+    rates, peers, shrinking, small = [], [], [], 0
+    for case in cases:
+        selector, start = selectors[case["selector"]], process_time()
+        report = check_selector(
+            selector, case["claim"], given=case["given"], seconds=options.seconds, seed=options.seed
+        )
+        spent, shape = process_time() - start, np.shape(report.counterexample.L) if report.counterexample else ""
+        print(
+            f"{case['selector']:24}{case['truth']!s:7}{report.verdict:10}{report.cases:8,} calls  {shape}", flush=True
+        )
+        if report.verdict == "held" and case["truth"]:
+            rates.append(report.cases / spent)
+            peers.append(peer_rate(selector, options.seconds))
+        elif report.verdict == "violated" and not case["truth"]:
+            shrinking.append(report.shrink_seconds)
+            small += "counterexample" in case and math.prod(shape) <= 2 * np.size(case["counterexample"]["L"])
+    true = sum(case["truth"] for case in cases)
+    print(f"{len(shrinking)}/{len(cases) - true} faults found, {len(rates)}/{true} guarantees held")
+    print(f"longest shrinking {max(shrinking, default=0):.1f} s")
+    if small:
+        print(f"{small} counterexamples within twice the size of the label's")
+    if rates:
+        print(f"{median(rates):,.0f} calls a second, {median(rates) / median(peers):.0f} times Hypothesis alone")
+    return len(shrinking) + len(rates) < len(cases)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
