@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
 from derive.kernel import operators as o
@@ -17,6 +17,7 @@ from derive.prover.structure import nodes_in
 QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more method on top of these.
 # The work that one search or one method may take, at each effort.
 BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
+T = TypeVar("T")
 MAX_ASSUMED = 30
 TOTALS = ("sum", "prod", "E")
 Prover = Callable[["Context", Node, int], Fact | None]
@@ -167,6 +168,17 @@ class Context:
                 return None
             proofs.append(proof)
         return cut(instance, *proofs)
+
+    def remembered(self, key: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """The attempt's result, worked out once in this context. An attempt that leads back to itself gets None."""
+        if key not in self.memo:
+            self.memo[key] = None
+            try:
+                self.memo[key] = attempt(self, *arguments)
+            except BaseException:
+                self.memo.pop(key, None)
+                raise
+        return self.memo.get(key)
 
     def about(self, atom: Node, rule: Callable[..., Fact | None], *arguments: Any) -> Fact | None:
         """The rule's result. Looking into a total is dear, so that is done again only after a new assumption on it."""

@@ -76,13 +76,14 @@ def _learn(ctx: Context, step: Equal) -> bool:
 
 
 def _of_monomial(ctx: Context, monomial: Monomial) -> Equal | None:
-    if (key := ("normal", monomial)) not in ctx.memo:
-        ctx.memo[key] = None  # A rewriting that comes back to this monomial stops there.
-        ctx.session.spend(2)
-        step = _of_atom(ctx, monomial[0]) if len(monomial) == 1 else _of_product(ctx, monomial)
-        step = step and step.then(lambda p: simplify(ctx, p))
-        ctx.memo[key] = step if step and step.fact.formula.op == "eq" else None
-    return ctx.memo[key]
+    return ctx.remembered(("normal", monomial), _rewritten, monomial)
+
+
+def _rewritten(ctx: Context, monomial: Monomial) -> Equal | None:
+    ctx.session.spend(2)
+    step = _of_atom(ctx, monomial[0]) if len(monomial) == 1 else _of_product(ctx, monomial)
+    step = step and step.then(lambda p: simplify(ctx, p))
+    return step if step and step.fact.formula.op == "eq" else None
 
 
 def _within(monomial: Monomial, part: Monomial, step: Equal | None) -> Equal | None:

@@ -11,7 +11,7 @@ from itertools import combinations, permutations
 
 from derive.kernel import Fact, assume, combine, discharge, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, eq, ge, negate
+from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_clause
@@ -21,7 +21,7 @@ from derive.prover.products import by_products
 from derive.prover.signs import learn_signs
 from derive.prover.simplex import excluded_middle, holds
 
-MAX_DEPTH, MAX_INTEGER_CUTS = 60, 6
+MAX_DEPTH, MAX_OPEN_DEPTH, MAX_INTEGER_CUTS = 60, 12, 6
 
 
 def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
@@ -32,8 +32,31 @@ def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
         if clause := _violated_clause(ctx):
             return _split(ctx, clause, effort, depth) if depth < MAX_DEPTH else None
         if not any(learn(ctx) for least, learn in LAZY if least <= effort):
-            return by_products(ctx, effort) if effort >= NORMAL else None
+            return _nonlinear(ctx, effort, depth) if effort >= NORMAL else None
     return conflict
+
+
+def _nonlinear(ctx: Context, effort: int, depth: int) -> Fact | None:
+    """Products of the facts; failing that, of the facts once the clauses that merely happen to hold are decided."""
+    clause = _open_clause(ctx) if depth < MAX_OPEN_DEPTH else None
+    if not clause or "deciding clauses" not in ctx.done:
+        falsehood = by_products(ctx, effort)
+        if falsehood or not clause:
+            return falsehood
+    ctx.done.add("deciding clauses")
+    return _split(ctx, clause, effort, depth)
+
+
+def _open_clause(ctx: Context) -> Fact | None:
+    factors = {atom for m in ctx.monomials if len(m) > 1 for atom in m if atom.op != "indicator"}
+    factors.update(inner for atom in ctx.atoms if atom.op in _MONOTONE for inner in (atom, *atom.args[0].atoms()))
+    for clause in ctx.clauses if factors else ():
+        cases = [part for case in clause.formula.args for part in conjuncts(case) if part.op in COMPARISONS]
+        if any(not factors.isdisjoint(case.args[0].atoms()) for case in cases) and not any(
+            case in ctx.known or ctx.entails(case) for case in clause.formula.args
+        ):
+            return clause
+    return None
 
 
 def refuted_denial(ctx: Context, goal: Node, effort: int) -> Fact | None:

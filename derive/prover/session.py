@@ -40,8 +40,7 @@ class Session:
         try:
             return attempt(*arguments)
         except (OutOfWork, TooLarge):
-            if self.work > outer:
-                raise
+            self.work = min(self.work, self.limit)  # A large step is charged for before it is taken.
             return None
         finally:
             self.limit = outer

@@ -25,7 +25,7 @@ from derive.kernel import (
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.context import Context
+from derive.prover.context import QUICK, Context
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import with_proofs
 from derive.prover.simplex import follows
@@ -79,9 +79,10 @@ def _linear_sign(ctx: Context, p: Poly) -> Positive | None:
 
 
 def atom_sign(ctx: Context, atom: Node) -> Positive | None:
-    if (key := ("sign", atom)) in ctx.memo:
-        return ctx.memo[key]
-    ctx.memo[key] = None
+    return ctx.remembered(("sign", atom), _atom_sign, atom)
+
+
+def _atom_sign(ctx: Context, atom: Node) -> Positive | None:
     found = _linear_sign(ctx, as_poly(atom))
     if atom.op in SIGN_RULES and (atom.op == "exp" or not (found and found.strict)):
         ctx.add(ctx.about(atom, SIGN_RULES[atom.op], atom))
@@ -89,7 +90,6 @@ def atom_sign(ctx: Context, atom: Node) -> Positive | None:
     if not atom.free and (fact := _enclosure(as_poly(atom))):
         ctx.add(fact)
         found = _linear_sign(ctx, as_poly(atom))
-    ctx.memo[key] = found
     return found
 
 
@@ -137,9 +137,11 @@ SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
 def monomial_sign(ctx: Context, monomial: Monomial) -> Positive | None:
     if len(monomial) == 1:
         return atom_sign(ctx, monomial[0])
-    if (key := ("sign", monomial)) in ctx.memo:
-        return ctx.memo[key]
-    ctx.memo[key] = total = None
+    return ctx.remembered(("sign", monomial), _product_sign, monomial)
+
+
+def _product_sign(ctx: Context, monomial: Monomial) -> Positive | None:
+    total = None
     for atom in dict.fromkeys(monomial):
         count, found = monomial.count(atom), atom_sign(ctx, atom)
         if found:
@@ -150,7 +152,6 @@ def monomial_sign(ctx: Context, monomial: Monomial) -> Positive | None:
             return None
         for factor in factors:
             total = times(total, factor) if total else factor
-    ctx.memo[key] = total
     ctx.add(total and total.fact)
     return total
 
@@ -197,7 +198,7 @@ def by_signs(ctx: Context, goal: Node) -> Fact | None:
             monomial_sign(ctx, monomial)
     if (fact := ctx.entails(goal)) or goal.op == "eq" or len(p.terms) == 1:
         return fact
-    return _by_factor(ctx, p, goal.op == "gt") or _by_clearing(ctx, p, goal.op == "gt") or _by_bounds(ctx, goal)
+    return without_factor(ctx, p, goal.op == "gt") or _by_clearing(ctx, p, goal.op == "gt") or _by_bounds(ctx, goal)
 
 
 def _from_ball(goal: Node, enclosure: Fact) -> Fact | None:
@@ -223,12 +224,12 @@ def _nonzero_product(ctx: Context, p: Poly) -> Fact | None:
     return ctx.rule("product_nonzero", x=as_poly(monomial[0]), y=Poly({monomial[1:]: coefficient}))
 
 
-def _by_factor(ctx: Context, p: Poly, strict: bool) -> Fact | None:
+def without_factor(ctx: Context, p: Poly, strict: bool, effort: int = QUICK) -> Fact | None:
     shared = common_factor(p)
     if not shared or not (factor := monomial_sign(ctx, shared)) or factor.strict < strict:
         return None
     rest = divide(p, shared)[0] * (1 if factor.poly == poly_of(shared) else -1)
-    fact = ctx.prove(compare(rest, strict))
+    fact = ctx.prove(compare(rest, strict), effort)
     return fact and follows(compare(p, strict), times(factor, Positive(rest, strict, fact)).fact)
 
 

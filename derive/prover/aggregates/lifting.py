@@ -29,10 +29,7 @@ MAX_TERMS, MAX_FACTS = 14, 14
 
 def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
     tier = min(effort, 3)
-    if (key := ("lifted", goal, tier)) not in ctx.memo:
-        ctx.memo[key] = None
-        ctx.memo[key] = _enriched(ctx, goal, tier)
-    if not (richer := ctx.memo[key]):
+    if not (richer := ctx.remembered(("lifted", goal, tier), _enriched, goal, tier)):
         return None
     return refuted_denial(richer, goal, effort) or (richer.prove(goal, effort - 1) if effort > NORMAL else None)
 
@@ -94,7 +91,10 @@ def _varying(var: Node, monomial: Monomial) -> Node:
 
 
 def _is_range(fact: Fact, var: Node) -> bool:
-    return all(atom.op == "var" for atom in fact.formula.args[0].atoms()) and var.integer
+    atoms = fact.formula.args[0].atoms()
+    return all(atom.integer and atom.op in ("var", "at", "some") for atom in atoms) and not any(
+        atom.op == "at" and var.integer for atom in atoms
+    )
 
 
 def _closed_under(ctx: Context, var: Node, known: list[Fact], present: set[Node]) -> Iterator[Fact]:

@@ -66,6 +66,8 @@ LEMMAS = {
         use("sum_nonnegative", f="i -> g(i) - f(i)"),
         use("sum_nonnegative", f="i -> g(i) + f(i)"),
     ),
+    "magnitude_of_exp_below": lemma("x <= u ⊢ abs(exp(x)) <= exp(u)", use("exp_monotone", y="u")),
+    "magnitude_of_exp": lemma("abs(x) <= u ⊢ abs(exp(x)) <= exp(u)", use("magnitude_of_exp_below")),
     "magnitude_between": lemma("x <= u; -x <= v ⊢ abs(x) <= max(u, v)"),
     "magnitude_scaled": lemma(
         "abs(x) <= u ⊢ abs(x*y) <= abs(u*y)",
@@ -114,7 +116,7 @@ LEMMAS = {
     "below_every_tuning": lemma(
         f"{_EVERY_TUNING}; y >= 0; 4*u*v <= y**2 ⊢ x <= y", clause("square_below_every_tuning"), clause("square_order")
     ),
-    "exp_of_either": lemma("x == y or x == z ⊢ exp(x) <= exp(y) + exp(z)"),
+    "value_of_either": lemma("g(y) >= 0; g(z) >= 0; x == y or x == z ⊢ g(x) <= g(y) + g(z)"),
     "greatest_below_sum": lemma(
         f"a < b; all(g(f(i)) >= 0 {EACH}) ⊢ g({_MAX}) <= sum(g(f(i)) {EACH})",
         f"all(g(f(l)) <= sum(g(f(i)) {EACH}) for l in range(a, b))",

@@ -89,9 +89,6 @@ LEMMAS = {
         use("mean_sum", Z="i -> 1 if i in A else 0"),
         use("sum_nonnegative", f="i -> f(i) - P(i in A)"),
     ),
-    "null_union": lemma(
-        f"all(E(Z(i)) == 0 {EACH}) ⊢ E(sum(Z(i) {EACH})) == 0", use("mean_sum"), use("sum_zero", f="i -> E(Z(i))")
-    ),
     "second_moment": lemma(
         "integrable(X); integrable(X**2); E(X) >= 0; Y == 1 or Y == 0 and X <= 0 ⊢ E(X)**2 <= E(X**2)*E(Y)",
         use("integrable_dominated", X="Y", Y="1"),

@@ -92,9 +92,11 @@ def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
         return
     atom, weight, rest = found
     if atom.op != "greatest":
-        options = [rest + weight * v for v in (atom.args if atom.op == "max" else (atom.args[0], -atom.args[0]))]
-        instance = ctx.instance("exp_of_either", x=e, y=options[0], z=options[1])
-        lifted = MEAN.lift(ctx, at.ctx.establish(instance, NORMAL))
+        y, z = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+        options = [rest + weight * y, rest + weight * z]
+        lifted = MEAN.lift(
+            ctx, at.ctx.rule("value_of_either", LINEAR, x=atom, y=y, z=z, g=lambda t: o.exp(rest + weight * t))
+        )
         for first, second in zip(*(mgf_bounds(ctx, at.variable(option)) for option in options), strict=False):
             yield from _bound(ctx, at, e, first.value + second.value, lifted, first.fact, second.fact)
         return

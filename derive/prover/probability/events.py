@@ -23,7 +23,7 @@ def facts_about_events(ctx: Context, bodies: list[Poly], known: list[Fact], tier
     plain = [body for body in bodies if not any(atom.op in ("indicator", "sum") for atom in body.atoms())]
     for event in [body.atom.args[0] for body in bodies if body.atom and body.atom.op == "indicator"][:4]:
         for side in (event, negate(event)):
-            yield from _none_of(ctx, at, side)
+            yield from none_of(ctx, at, side)
             if side.op in ("ge", "gt"):
                 yield from _markov(ctx, at, side, plain)
                 yield from _on_the_event(ctx, at, side, plain, known)
@@ -46,13 +46,14 @@ def members(ctx: Context, var: Node, event: Node) -> tuple[Poly, Poly, Node, Nod
     return None
 
 
-def _none_of(ctx: Context, at: Outcome, event: Node) -> Iterator[Fact | None]:
+def none_of(ctx: Context, at: Outcome, event: Node) -> Iterator[Fact | None]:
+    """Where the event is a union of independent ones, its negation has the product of their negations' chances."""
     if not (found := members(ctx, at.var, event)) or at.var in found[0].free | found[1].free:
         return
     lo, hi, index, member = found
     if any(formula.op == "independent" for formula in ctx.known):
         misses = o.function(index, at.variable(o.indicator(negate(member))))
-        if product := ctx.rule("chance_of_all", a=lo, b=hi, Z=misses):
+        if product := ctx.rule("chance_of_all", LINEAR, a=lo, b=hi, Z=misses):
             none = o.forall(index, either(negate(within(as_poly(index), lo, hi)), gt(o.indicator(negate(member)))))
             gap = o.indicator(none) - o.indicator(negate(event))
             yield product

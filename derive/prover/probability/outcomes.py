@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
 from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import instantiate_at, range_of, settle
+from derive.prover.simplex import follows
 from derive.prover.structure import nodes_in
 
 MAX_INDICATORS = 4
@@ -43,13 +45,13 @@ def any_outcome(ctx: Context) -> Outcome:
 
 
 def usual_outcome(ctx: Context) -> Outcome:
-    if (key := "usual outcome") not in ctx.memo:
-        ctx.memo[key] = plain = any_outcome(ctx)
-        ctx.memo[key] = ctx.session.once(key, _usual_outcome, ctx, plain) or plain
-    return ctx.memo[key]
+    return ctx.remembered("usual outcome", lambda _: ctx.session.once("usual", _usual_outcome, ctx)) or any_outcome(ctx)
 
 
-def _usual_outcome(ctx: Context, plain: Outcome) -> Outcome | None:
+def _usual_outcome(ctx: Context) -> Outcome | None:
+    if not any(map(_mentions_a_fixed_chance, ctx.known)):
+        return None
+    plain = any_outcome(ctx)
     events = dict(_null_events(ctx, plain))
     if not events or not (null := _together(ctx, plain, events)):
         return None
@@ -112,7 +114,14 @@ def is_chance(atom: Node) -> bool:
 def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
     """Events of probability 1, each with the fact that its negation has probability 0."""
     settle(ctx)
-    equations = [fact.formula.args[0] for fact in ctx.comparisons if fact.hypotheses and _fixes_a_chance(fact.formula)]
+    covered: set[Node] = set()
+    for universal in list(ctx.universals):
+        if _mentions_a_fixed_chance(universal.formula) and (about is None or about in universal.formula.free):
+            for found in _null_throughout(ctx, at, universal):
+                covered |= universal.hypotheses
+                yield found
+    facts = [fact for fact in ctx.comparisons if fact.hypotheses and covered.isdisjoint(fact.hypotheses)]
+    equations = [fact.formula.args[0] for fact in facts if _fixes_a_chance(fact.formula)]
     values: dict[Poly, list[Poly]] = {}
     misses = []
     for p in (p for p in equations if about is None or about in p.free):
@@ -130,11 +139,11 @@ def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterat
             bound = mean_of_sure(ctx, at, miss - unusual, at.ctx.prove(ge(miss - unusual), LINEAR))
             if bound and (null := _vanishing(ctx, at, unusual, bound)):
                 yield event, null
-    for universal in list(ctx.universals):
-        if any(map(_fixes_a_chance, nodes_in(universal.formula))) and (
-            about is None or about in universal.formula.free
-        ):
-            yield from _null_throughout(ctx, at, universal)
+
+
+@lru_cache(maxsize=5_000)
+def _mentions_a_fixed_chance(formula: Node) -> bool:
+    return any(map(_fixes_a_chance, nodes_in(formula)))
 
 
 def _fixes_a_chance(formula: Node) -> bool:
@@ -167,15 +176,13 @@ def _null_throughout(ctx: Context, at: Outcome, universal: Fact) -> Iterator[tup
     instantiate_at(inner, universal, as_poly(var))
     here = any_outcome(inner)
     for event, null in _null_events(inner, here, var):
-        miss = o.function(var, here.variable(o.indicator(negate(event))))
+        miss = o.function(var, o.function(here.var, negate(event)))
         always = o.forall(var, either(negate(within(as_poly(var), *ends)), event))
         always = o.substitute(always, {here.var: as_poly(at.var)})
-        instance = ctx.instance("null_union", a=ends[0], b=ends[1], Z=miss)
-        union = with_proofs(ctx, instance, for_all(var, *ends, null))
-        unusual = o.indicator(negate(always))
-        room = o.summation(*ends, o.function(var, o.apply(miss, as_poly(var), as_poly(at.var)))) - unusual
-        bound = mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), 3))
-        if union and bound and (fact := _vanishing(ctx, at, unusual, bound, union)):
+        instance = ctx.instance("union_bound", a=ends[0], b=ends[1], A=miss, f=lambda _: ZERO)
+        each = follows(ge(-here.chance(negate(event))), null)
+        union = each and with_proofs(ctx, instance, for_all(var, *ends, each))
+        if union and (fact := _vanishing(ctx, at, o.indicator(negate(always)), union)):
             yield always, fact
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
-from derive.kernel import Fact
+from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.context import LINEAR, Context, for_all
+from derive.prover.context import LINEAR, QUICK, Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import varying_part, with_proofs
 from derive.prover.structure import poly_of
@@ -40,9 +40,7 @@ def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
 
 def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
     """(b, the fact b - p >= 0), for the least b in sight."""
-    if (key := ("upper bound", p)) not in ctx.memo:
-        ctx.memo[key] = _upper_bound(ctx, var, p)
-    return ctx.memo[key]
+    return ctx.remembered(("upper bound", p), _upper_bound, var, p)
 
 
 def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
@@ -54,9 +52,10 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
         parts = [upper_bound(ctx, var, poly_of(monomial) * c) for monomial, c in moving.terms.items()]
         levels += [reduce(Poly.__add__, [part[0] for part in parts if part], p - moving)] if all(parts) else []
     best = None
-    for level in levels:
-        if (best is None or ctx.prove(ge(best[0] - level))) and (fact := ctx.prove(ge(level - p), LINEAR)):
-            best = level, fact
+    for effort in (QUICK, LINEAR):
+        for level in levels if best is None else ():
+            if (best is None or ctx.prove(ge(best[0] - level))) and (fact := ctx.prove(ge(level - p), effort)):
+                best = level, fact
     if best or len(moving.terms) != 1 or p != moving or (len(p.atoms()) == 1 and p.atoms()[0].op == "at"):
         return best
     for level in (ZERO, *(size[:1] if (size := magnitude(ctx, var, p)) else ())):
@@ -69,15 +68,10 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
 
 def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
     """(b, the fact b - abs(p) >= 0), for some b."""
-    if (key := ("magnitude", p)) not in ctx.memo:
-        ctx.memo[key] = None
-        ctx.memo[key] = _magnitude(ctx, var, p)
-    return ctx.memo[key]
+    return ctx.remembered(("magnitude", p), _magnitude, var, p) if var in p.free else (o.absolute(p), TRUTH)
 
 
 def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
-    if var not in p.free:
-        return _bounded(ctx, o.absolute(p), p)
     (monomial, c), *others = p.terms.items()
     if others or c != 1 or len(monomial) > 1:
         x = poly_of(monomial) * c if others else as_poly(c) if c != 1 else as_poly(monomial[0])
@@ -88,13 +82,11 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
         instance = ctx.instance(f"magnitude_of_{name}", x=x, y=y, u=first[0], v=second[0])
         return (fact := with_proofs(ctx, instance, first[1], second[1])) and (bound, fact)
     atom = monomial[0]
-    if atom.op == "exp" and (inside := _above(ctx, var, atom.args[0]) or upper_bound(ctx, var, atom.args[0])):
-        return _bounded(
-            ctx,
-            o.exp(inside[0]),
-            p,
-            with_proofs(ctx, ctx.instance("exp_monotone", x=atom.args[0], y=inside[0]), inside[1]),
-        )
+    if atom.op == "exp":
+        name = "magnitude_of_exp" if (size := magnitude(ctx, var, atom.args[0])) else "magnitude_of_exp_below"
+        if inside := size or upper_bound(ctx, var, atom.args[0]):
+            fact = with_proofs(ctx, ctx.instance(name, x=atom.args[0], u=inside[0]), inside[1])
+            return fact and (o.exp(inside[0]), fact)
     if atom.op in ("abs", "sqrt", "max", "floor"):
         sizes = [magnitude(ctx, var, argument) for argument in atom.args]
         if all(sizes):
@@ -112,14 +104,6 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
             )
             return fact and (o.summation(lo, hi, g), fact)
     return _between(ctx, var, p)
-
-
-def _above(ctx: Context, var: Node, p: Poly) -> Bound | None:
-    if not (size := magnitude(ctx, var, p)):
-        return None
-    known = ctx.child()
-    known.add(size[1])
-    return (fact := known.prove(ge(size[0] - p), LINEAR)) and (size[0], fact)
 
 
 def _between(ctx: Context, var: Node, p: Poly) -> Bound | None:

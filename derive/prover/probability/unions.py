@@ -16,7 +16,7 @@ from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
 from derive.prover.aggregates.operators import MEAN, members_of
 from derive.prover.context import NORMAL, Context, for_all
 from derive.prover.instances import range_of, settle
-from derive.prover.probability.events import members
+from derive.prover.probability.events import members, none_of
 from derive.prover.probability.outcomes import MAX_INDICATORS, Outcome, is_chance, usual_outcome, with_proofs
 from derive.prover.simplex import follows
 from derive.prover.structure import nodes_in, poly_of
@@ -89,6 +89,10 @@ def _risk_sets(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
     plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
     given = [risk for risk in plain if all(h.op != "all" for h in risk.fact.hypotheses)]
     summed = [risk for fact in list(ctx.universals) for risk in _risks(ctx, at, fact)]
+    for side in (event, negate(event)):
+        steps = [fact for fact in none_of(ctx, at, side) if fact and fact.formula.op == "eq"]
+        if len(steps) == 2 and (chance := _solved(at.chance(event), steps)):
+            yield [Risk(event, *chance)]
     if summed:
         yield given + summed
     if len(plain) > len(given) or (plain and not summed):
@@ -97,6 +101,15 @@ def _risk_sets(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
         lo, hi, index, member = found
         if risk := _union(ctx, at, lo, hi, index, Risk(member, at.chance(member), TRUTH)):
             yield [risk]
+
+
+def _solved(chance: Poly, equations: list[Fact]) -> tuple[Poly, Fact] | None:
+    """A probability as the product in these equations, or as 1 minus that."""
+    for atom in (atom for fact in equations for atom in fact.formula.args[0].atoms() if atom.op == "prod"):
+        for value in (as_poly(atom), 1 - as_poly(atom)):
+            if fact := follows(ge(value - chance), *equations):
+                return value, fact
+    return None
 
 
 def _risks(ctx: Context, at: Outcome, fact: Fact) -> Iterator[Risk]:
