@@ -9,6 +9,7 @@ from derive.kernel import Fact
 from derive.kernel.nodes import Node
 from derive.prover.aggregates.convexity import by_log_tangent
 from derive.prover.aggregates.lifting import by_lifting
+from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
 from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
@@ -40,6 +41,7 @@ class Method(NamedTuple):
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_union, NORMAL, early=True, normal=False),
+    Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
     Method(by_mgf, NORMAL, early=True),
     Method(by_chernoff, 3, early=True),
     Method(by_exponential_moment, 3, early=True),
@@ -60,5 +62,5 @@ PREDICATES: dict[str, Run] = {
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
-    "any": prove_by_a_tail,
+    "any": lambda *task: prove_bounded(*task) or prove_by_a_tail(*task),
 }

@@ -14,6 +14,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
+from derive.prover.aggregates.suprema import learn_suprema
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
@@ -244,6 +245,7 @@ LAZY: list[tuple[int, Learner]] = [
     (LINEAR, _monotonicity),
     (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
     (NORMAL, _tangents),
+    (NORMAL, learn_suprema),
     (NORMAL, terms_below_sums),
     (NORMAL, counts_in_pairs),
     (NORMAL, instantiate_widely),

@@ -19,8 +19,14 @@ MAX_DEPTH = 5
 
 
 def by_least_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """sup f <= x, from f(t) <= x for every member t."""
+    """sup f <= x, from f(t) <= x for every member t. An absolute value around a sup is bounded on each side."""
     p = goal.args[0]
+    for atom in (atom for atom in p.atoms() if atom.op == "abs" and p.terms.get((atom,), 0) < 0):
+        if any(inner.op == "sup" for inner in atom.args[0].atoms()):
+            sides = [ge(p + (atom.args[0] * sign - as_poly(atom)) * p.terms[atom,]) for sign in (1, -1)]
+            known = ctx.child()
+            known.add(ctx.prove(both(*sides), effort))
+            return known.prove(goal, LINEAR)
     for atom in (atom for atom in p.atoms() if atom.op == "sup" and p.terms.get((atom,), 0) < 0):
         (members, f), weight = atom.args, -p.terms[atom,]
         inhabited = ctx.prove(o.quantifier("any", members), LINEAR)
