@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, TRUE, disjuncts, negate, within
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, disjuncts, negate, within
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, by_key
 from derive.prover.session import Session
 from derive.prover.simplex import Simplex, entailed, trichotomy
@@ -18,7 +18,7 @@ QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more met
 # The work that one search or one method may take, at each effort.
 BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
 T = TypeVar("T")
-MAX_ASSUMED = 30
+MAX_GENERAL = 30
 TOTALS = ("sum", "prod", "E")
 Prover = Callable[["Context", Node, int], Fact | None]
 
@@ -44,7 +44,7 @@ class Context:
         self.done: set[Any] = set()  # What need not be done again, here or in a child.
         self.memo: dict[Any, Any] = {}  # What a child may be able to improve on.
         self.lasting: dict[Any, tuple[Any, Fact | None]] = {}
-        self.assumed: tuple[Node, ...] = ()
+        self.general: tuple[Node, ...] = ()  # The latest facts that may bear on all the terms of a total.
         self.reach = 1
         self.bound: Node | None = None
 
@@ -61,7 +61,9 @@ class Context:
 
     def emptied(self) -> Context:
         """A context of the same proof that knows nothing."""
-        return Context(self.session, self._prover, self._library)
+        other = Context(self.session, self._prover, self._library)
+        other.bound = self.bound
+        return other
 
     def only(self, keep: Callable[[Node], bool]) -> Context:
         """A context with just those known formulas that `keep` accepts."""
@@ -76,7 +78,6 @@ class Context:
         other = self.child()
         for formula in formulas:
             other.add(assume(formula))
-        other.assumed = (*self.assumed[-MAX_ASSUMED:], *formulas)
         return other
 
     def add(self, fact: Fact | None, generation: int = 0) -> bool:
@@ -85,6 +86,10 @@ class Context:
             return False
         self.session.spend(2)
         self.known[formula] = fact
+        if (formula in fact.hypotheses or (fact.hypotheses and formula.op == "all" and not generation)) and _is_general(
+            formula
+        ):
+            self.general = (*self.general[-MAX_GENERAL:], formula)
         match formula.op:
             case "ge" | "gt" | "eq":
                 self.comparisons.append(fact)
@@ -184,32 +189,39 @@ class Context:
         """The rule's result. Looking into a total is dear, so that is done again only after a new assumption on it."""
         if atom.op not in TOTALS:
             return rule(self, *arguments)
-        relevant = [f for f in self.assumed if not f.free.isdisjoint(atom.free) and not _holds_a_total(f)]
-        state, key = (len(self.universals), relevant[-1:]), (rule, atom)
+        state = next((formula for formula in reversed(self.general) if not formula.free.isdisjoint(atom.free)), None)
+        key = rule, atom
         if (before := self.lasting.get(key)) and before[0] == state:
             return before[1]
         if key in self.session.active:
             return None
         fact = self.session.once(key, rule, self, *arguments)
-        self.lasting[key] = (len(self.universals), state[1]), fact
+        self.lasting[key] = state, fact
         return fact
 
     def for_each(self, lo: Poly, hi: Poly) -> tuple[Context, Node]:
         """A child with a new integer in range(lo, hi), and that integer. `for_all` closes what it proves."""
         if (key := ("for each", lo, hi)) not in self.memo:
-            var = self.session.fresh(integer=True)
+            var = self._variable_for(key, integer=True)
             self.memo[key] = self._binding(var, within(as_poly(var), lo, hi))
         return self.memo[key]
 
     def at_any_outcome(self) -> tuple[Context, Node]:
         """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
         if (key := "any outcome") not in self.memo:
-            self.memo[key] = inner, _ = self._binding(self.session.fresh())
+            self.memo[key] = inner, _ = self._binding(self._variable_for(key, integer=False))
             # Bounds on tails and moments stay known, but nothing at one outcome comes of working on them.
             inner.universals = [fact for fact in self.universals if not _is_about_a_tail(fact.formula)]
             inner.comparisons = [fact for fact in self.comparisons if not _is_about_a_tail(fact.formula)]
             inner.monomials = {m: None for m in self.monomials if not any(map(_is_about_a_tail, m))}
         return self.memo[key]
+
+    def _variable_for(self, binder: Any, integer: bool) -> Node:
+        """The same one in each context that opens this binder here, so that they share their instances."""
+        var = self.session.memo.get(key := (self.bound, binder))
+        if var is None or any(var in formula.free for formula in self.known):
+            var = self.session.memo[key] = self.session.fresh(integer)
+        return var
 
     def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
         inner = self.assuming(*formulas)
@@ -222,8 +234,10 @@ class Context:
 
 
 @lru_cache(maxsize=5_000)
-def _holds_a_total(formula: Node) -> bool:
-    return formula.op != "all" and any(node.op in TOTALS for node in nodes_in(formula))
+def _is_general(formula: Node) -> bool:
+    if formula.op in COMPARISONS or formula.op == "or":
+        return all(not var.args[2] for var in formula.free)
+    return True
 
 
 @lru_cache(maxsize=5_000)

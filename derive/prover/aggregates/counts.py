@@ -41,5 +41,5 @@ def terms_below_sums(ctx: Context, lemma: str = "terms_below_sum") -> bool:
             ctx.done.add((lemma, atom))
             lo, hi, f = atom.args
             if any(family in f.free for family, _ in ctx.indices):
-                added |= ctx.add(ctx.rule(lemma, a=lo, b=hi, f=f))
+                added |= ctx.add(ctx.rule(lemma, a=lo, b=hi, f=f), 1)
     return added

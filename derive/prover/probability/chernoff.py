@@ -20,7 +20,14 @@ from derive.prover.context import LINEAR, NORMAL, Context, for_all
 from derive.prover.instances import instantiate_widely, settle
 from derive.prover.normal_forms import simplified_fact, simplify
 from derive.prover.probability.independence import factored, summand
-from derive.prover.probability.outcomes import Outcome, almost_surely, usual_outcome, varying_part, with_proofs
+from derive.prover.probability.outcomes import (
+    Outcome,
+    almost_surely,
+    is_chance,
+    usual_outcome,
+    varying_part,
+    with_proofs,
+)
 from derive.prover.probability.ranges import upper_bound
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
@@ -205,6 +212,18 @@ def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
     return [simplify(ctx, rate * (1 / scale)).poly for rate in dict.fromkeys(rates) for scale in scales][:3]
 
 
+def _is_promising(ctx: Context, effort: int) -> bool:
+    """At the least effort, only independence or a hypothesis on the function itself calls for these methods."""
+    nodes = (node for formula in ctx.known for node in nodes_in(formula))
+    return effort > NORMAL or any(node.op == "independent" or _exponent_of(node) for node in nodes)
+
+
+def _exponent_of(node: Node) -> Poly | None:
+    """e, with its bound variable, if the node is the mean of exp(e)."""
+    body = node.args[0].args[1].atom if node.op == "E" else None
+    return body.args[0] if body and body.op == "exp" else None
+
+
 def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
     chances = [
@@ -215,6 +234,8 @@ def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if len(chances) != 1 or not any(
         node.op in ("exp", "log") for formula in (goal, *ctx.known) for node in nodes_in(formula)
     ):
+        return None
+    if not _is_promising(ctx, effort):
         return None
     at, weight = usual_outcome(ctx), p.terms[chances[0]]
     event = o.apply(chances[0][0].args[0], as_poly(at.var)).atom.args[0]
@@ -252,6 +273,8 @@ def by_exponential_moment(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal that bounds a mean: by Jensen's inequality it is enough to bound the moment generating function."""
     p = goal.args[0]
     if not any(node.op == "log" for node in nodes_in(p)) or not any(map(MEAN.holds, p.atoms())):
+        return None
+    if any(map(is_chance, p.atoms())) or not _is_promising(ctx, effort):
         return None
     at = usual_outcome(ctx)
     if not (merged := MEAN.merge(ctx, p, at.var)):
