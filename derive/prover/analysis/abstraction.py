@@ -12,7 +12,7 @@ from functools import partial
 
 from derive.kernel import Fact, assume, cut, discharge, instantiate, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, eq, ge, gt, negate
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, conjuncts, eq, ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, variable
 from derive.prover.analysis import floats
 from derive.prover.analysis.floats import Point
@@ -22,10 +22,10 @@ from derive.prover.analysis.shapes import ELEMENTARY, TRANSCENDENTAL, leaves, ou
 from derive.prover.context import Context, by_cases
 from derive.prover.simplex import excluded_middle, follows
 from derive.prover.instances import settle
-from derive.prover.normal_forms import simplified_fact
+from derive.prover.normal_forms import simplified_fact, simplify
 
 MAX_VARIABLES, MAX_HYPOTHESES, MAX_RINGS, MAX_SIZE = 12, 30, 4, 400
-MAX_INTEGER_CUTS, SMALL_INTEGER = 5, 12
+MAX_CUTS, SMALL_INTEGER = 5, 12
 
 
 def by_analysis(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -52,12 +52,12 @@ def _is_analytic(formula: Node) -> bool:
     return bool(transcendentals(p)) or (formula.op == "eq" and any(a.op == "sqrt" and a.free for a in p.atoms()))
 
 
-def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int = MAX_INTEGER_CUTS) -> Fact | None:
+def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int = MAX_CUTS) -> Fact | None:
     if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
         return None
     if "atlas" not in ctx.session.memo:
         ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
-    gap = None
+    clause = None
     for names, facts in _rings(ctx, goal.args[0]):
         analytic = _is_analytic(goal) or any(transcendentals(fact.formula.args[0]) for fact in facts)
         if not analytic and (rings := rings - 1) == 0:
@@ -73,12 +73,31 @@ def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int
             if fact and not fact.hypotheses <= {known.formula for known in facts}:
                 fact = ctx.establish(fact)
             return fact and follows(goal, cut(fact, *facts))
-        gap = _between_integers(whole, claim, values, point) if analytic else None
-    if gap is None or not cuts:
+        if analytic:
+            gap = _between_integers(whole, claim, values, point)
+            clause = _alternatives(ctx, goal, names) or (gap and excluded_middle(gap))
+    if clause is None or not cuts:
         return None
-    return by_cases(
-        excluded_middle(gap), goal, lambda case: _through_regions(ctx.assuming(case), goal, rings, cuts - 1)
-    )
+    return by_cases(clause, goal, lambda case: _in_case(ctx.assuming(case), goal, rings, cuts - 1))
+
+
+def _in_case(ctx: Context, goal: Node, rings: int, cuts: int) -> Fact | None:
+    p, equal = simplify(ctx, goal.args[0])
+    normal = o.BUILD[goal.op](p)
+    fact = ctx.prove(normal) or (_through_regions(ctx, normal, rings, cuts) if normal.op in COMPARISONS else None)
+    return fact and follows(goal, fact, equal)
+
+
+def _alternatives(ctx: Context, goal: Node, names: list[Node]) -> Fact | None:
+    """An open disjunction about these variables alone, or the cases of an indicator in the goal."""
+    for clause in ctx.clauses:
+        parts = [part for case in clause.formula.args for part in conjuncts(case)]
+        if all(part.op in COMPARISONS and set(leaves(part.args[0])) <= set(names) for part in parts):
+            if clause.hypotheses and not any(case in ctx.known for case in clause.formula.args):
+                if not all(h.op == "ne" for h in clause.hypotheses):
+                    return clause
+    test = next((atom.args[0] for atom in leaves(goal.args[0]) if atom.op == "indicator"), None)
+    return excluded_middle(test) if test and test.op in COMPARISONS else None
 
 
 def _counterexample(region: Region, claim: Node) -> Point | None:

@@ -14,6 +14,7 @@ from derive.kernel.formulas import FALSE, TRUE, eq
 from derive.kernel.nodes import ONE, Node, Poly
 from derive.prover.analysis.boxes import by_boxes, by_pieces
 from derive.prover.analysis.cases import by_operator_cases, by_sign_of
+from derive.prover.analysis.constants import by_rounding
 from derive.prover.analysis.expansion import Product, as_product, denominator_of, factor_sign
 from derive.prover.analysis.hypotheses import by_arithmetic, by_bounds, by_known_terms, by_signs_alone
 from derive.prover.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
@@ -28,11 +29,11 @@ from derive.prover.simplex import follows
 
 MAX_DEPTH, LEAST_WORK = 16, 2_500
 Step = Callable[[Region, Goal], Iterable[Attempt]]
-ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_arithmetic, by_bounds, by_squaring]
+ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_rounding, by_arithmetic, by_bounds, by_squaring]
 STEPS: list[Step] = [
     by_operator_cases, by_known_terms, by_signs_alone, by_logarithms, by_exponentiating, by_parts, by_last_tangent,
     by_merging, by_squaring, by_monotonicity, by_tangents, by_logarithms_anyway, by_bounds, by_boxes, by_substitution,
-    by_single_peak, by_pieces, by_arithmetic,
+    by_pieces, by_single_peak, by_arithmetic,
 ]  # fmt: skip
 
 
