@@ -10,7 +10,7 @@ from derive.proofs.context import Context, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Have, Reasons, Use
-from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, op, sort_of
+from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, indicator, op, sort_of
 from derive.terms.applying import value_at
 from derive.terms.reader import Expression, is_sympy
 
@@ -119,6 +119,8 @@ def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Cont
         raise InputError(f"{symbol} takes {len(shape)} {'index' if len(shape) == 1 else 'indices'}, not {len(names)}")
     parameters, term = context.function(names, "reals" if "reals" in shape else "naturals", value)
     if names or not shape:
+        if sort_of(term) == "condition" and symbol.type.kind != "set":
+            term = indicator(term)
         if sort_of(term) != ("condition" if symbol.type.kind == "set" else "number"):
             raise InputError(f"{symbol} cannot be {term}, which is a {sort_of(term)}")
     elif not isinstance(term, Sym) or len(term.type.shape) != len(shape):

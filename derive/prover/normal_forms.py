@@ -166,7 +166,13 @@ def _define(table: dict[Node, Equal], fact: Fact) -> None:
     p = fact.formula.args[0]
     lone = [m[0] for m in p.terms if len(m) == 1]
     ranks = {"var": 0, "at": 1} | (dict.fromkeys(("sum", "E"), 2) if len(p.terms) <= 1 + (() in p.terms) else {})
-    for atom in sorted((a for a in lone if a.op in ranks and a not in table), key=lambda a: (ranks[a.op], a.integer)):
+    candidates = sorted((a for a in lone if a.op in ranks), key=lambda a: (ranks[a.op], a.integer))
+    # Of x[i] == y, for an arbitrary i, it is x[i] that is defined.
+    newest = max(p.free, key=lambda var: var.args[1], default=None)
+    varying = [atom for atom in p.atoms() if newest and newest.args[1] and newest in atom.free]
+    if len(varying) == 1 and varying[0] in lone and varying[0].op in ("at", "E"):
+        candidates.insert(0, varying[0])
+    for atom in (atom for atom in candidates if atom not in table):
         step = solved_for(atom, fact)
         if step and (step.poly.integer or not atom.integer) and not _reaches(table, step.poly, atom):
             table[atom] = step
