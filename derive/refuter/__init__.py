@@ -2,8 +2,9 @@
 
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.judge import Counterexample, confirm, evaluate, holds, judge
-from derive.refuter.exact.numbers import Real, number_term, number_text
+from derive.refuter.exact.numbers import Real
 from derive.refuter.exact.values import Outcome, Table, Values
+from derive.refuter.exact.writing import number_term, number_text
 from derive.refuter.examples import instance, instances
 from derive.refuter.stages import Search, refute, search
 

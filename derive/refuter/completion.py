@@ -11,6 +11,7 @@ from derive.refuter.exact import numbers
 from derive.refuter.exact.errors import CannotTell
 from derive.refuter.exact.numbers import Number, Real, mpq
 from derive.refuter.exact.values import Outcome, Table, Values
+from derive.refuter.exact.writing import simplified
 from derive.refuter.ground.graph import Node
 from derive.refuter.ground.tape import Tape
 from derive.refuter.rounding import convergents, simple_fraction
@@ -51,10 +52,10 @@ class Completion:
         if node.op in ("unknown", "raw"):
             plan = self.tape.plan
             if node in plan.formulas:
-                return self.exact(plan.formulas[node])
+                return simplified(self.exact(plan.formulas[node]))
             edges = [limit.edge for limit in plan.limits.get(node, ()) if self.approximate(limit.edge) == x]
             if edges:
-                return self.exact(edges[0])
+                return simplified(self.exact(edges[0]))
             return self.known[x] if x in self.known else self.landmark(x)
         if node.op in _CHOICES:
             return self.exact(next(arg for arg in node.args[node.op == "if" :] if self.approximate(arg) == x))
@@ -96,7 +97,7 @@ class Completion:
             same = outcomes.get(key := repr(taken))
             outcomes[key] = Outcome(numbers.add(p, same.p) if same else p, taken)
         witnesses = {name: list(map(self.exact, points)) for name, points in self.tape.problem.witnesses.items()}
-        return Values(fixed, tuple(outcomes.values()), witnesses)
+        return Values(fixed, tuple(Outcome(simplified(o.p), o.values) for o in outcomes.values()), witnesses)
 
 
 def closed_forms(x: float, within: float = 1e-5) -> Iterator[Number]:

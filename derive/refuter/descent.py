@@ -44,6 +44,7 @@ def _moves(tape: Tape, sampler: Sampler, values: list[float], reach: float) -> l
     rng, free = sampler.rng, tape.free
     random = rng.random
     one = free[int(random() * len(free))]
+    group = sampler.groups[tape.unknowns[one].name]
     luck = random()
 
     def near(position: int, share: float) -> tuple[int, float]:
@@ -60,10 +61,10 @@ def _moves(tape: Tape, sampler: Sampler, values: list[float], reach: float) -> l
     if luck < 0.4:
         return [(one, sampler.number())]
     if luck < 0.55 and tape.plan.limits.get(tape.unknowns[one].node):
-        return [(one, rng.choice((inf, -inf)))]
+        edge = rng.choice((inf, -inf))
+        return [(position, edge) for position in (group if luck < 0.43 else [one])]
     if luck < 0.7:
         return [(one, rng.choice((0.0, -values[one], rng.choice(values), rng.choice(values))))]
-    group = sampler.groups[tape.unknowns[one].name]
     if luck < 0.78:
         other = rng.choice(group)
         return [(one, values[other]), (other, values[one])]

@@ -7,10 +7,9 @@ from functools import partial
 from itertools import cycle
 
 from derive.refuter.descent import descend
-from derive.refuter.exact.evaluator import Evaluator
-from derive.refuter.exact.judge import meets
+from derive.refuter.exact.judge import Counterexample
 from derive.refuter.exact.values import Values
-from derive.refuter.explorer import CONFIRMING_STEPS, SIZES, Explorer, dig
+from derive.refuter.explorer import SIZES, Explorer, dig
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
 from derive.terms import FALSE, Statement
@@ -19,11 +18,8 @@ PATIENCE = 3_000_000
 _VARIED_SIZES = (1, 2, 2, 3, 3, 4, 5, 6)
 
 
-def _explorer(statement: Statement, seed: int) -> Explorer[Values]:
-    def check(values: Values) -> Values | None:
-        return values if meets(statement, Evaluator(values, CONFIRMING_STEPS)) else None
-
-    return Explorer(Statement(FALSE, statement.given, statement.symbols), check, seed)
+def _explorer(statement: Statement, seed: int) -> Explorer:
+    return Explorer(Statement(FALSE, statement.given, statement.symbols), seed)
 
 
 def instance(statement: Statement) -> Values | None:
@@ -32,7 +28,7 @@ def instance(statement: Statement) -> Values | None:
     sizes = cycle((1, *SIZES))
     while explorer.work < PATIENCE:
         if found := explorer.visit(next(sizes), 20_000, partial(dig, allowance=20_000)):
-            return found
+            return found.values
     return None
 
 
@@ -44,11 +40,11 @@ def instances(statement: Statement, seed: int = 0) -> Iterator[Values]:
         size = rng.choice(_VARIED_SIZES if idle < PATIENCE // 4 else SIZES)
         hunt = explorer.open(explorer.outline.draw(size, rng), 100_000)
         if found := explorer.spend(hunt, _draw):
-            yield found
+            yield found.values
             last = explorer.work
 
 
-def _draw(hunt: Hunt[Values]) -> Values | None:
+def _draw(hunt: Hunt) -> Counterexample | None:
     tape = hunt.tape(hunt.rng.choice((0.0, 1.5, 3.0)))
     for _ in range(10):
         raw = hunt.sampler.draw(0.5)

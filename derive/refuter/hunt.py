@@ -8,39 +8,38 @@ from functools import cached_property
 from itertools import islice
 from math import inf
 from random import Random
-from typing import Generic, TypeVar
 
 from derive.refuter.completion import Completion, closed_forms
 from derive.refuter.descent import descend
 from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.judge import Counterexample
 from derive.refuter.exact.numbers import Number
 from derive.refuter.exact.values import Values
 from derive.refuter.ground.graph import Node, descendants
 from derive.refuter.ground.plan import make_plan
 from derive.refuter.ground.tape import FOUND, UNMET, Tape
 from derive.refuter.ground.unroll import Problem
-from derive.refuter.rounding import shrink, simple_fraction
+from derive.refuter.rounding import shrink, simple_fraction, snapped
 from derive.refuter.sampling import Sampler
 from derive.refuter.solver import Solver, liberate
 from derive.terms import Statement
-
-Found = TypeVar("Found")
 
 # Work is counted in units of about a tenth of a microsecond.
 NODE_COST = 22
 MOVE_COST = 40
 SOLVER_COST = 3
 MAX_JUMPS = 40
+NEAR_MISS = 0.01
 SHRINKING_WORK = 400_000
 
 
 @dataclass
-class Hunt(Generic[Found]):
+class Hunt:
     """`confirm` checks exact values. `best` is the lowest score that was not a false alarm, and `at` its point."""
 
     statement: Statement
     problem: Problem
-    confirm: Callable[[Values], Found | None]
+    confirm: Callable[[Values], Counterexample | None]
     rng: Random
     best: float = inf
     at: list[float] = field(default_factory=list)
@@ -85,7 +84,7 @@ class Hunt(Generic[Found]):
             if node.op != "pow" or not (node.args[1].value is not None and node.args[1].value in range(1000))
         ]
 
-    def tape(self, noise: float = 0.0, aim: Node | None = None, unit: float = 1e-3, events: int = 0) -> Tape:
+    def tape(self, noise: float = 0.0, aim: Node | None = None, unit: float = 0.0, events: int = 0) -> Tape:
         """An `aim` is built into the plan, as if it were a hypothesis.
 
         So are this many `events`, or their opposites; or else a threshold follows the jumps of all events.
@@ -104,7 +103,7 @@ class Hunt(Generic[Found]):
         self.tapes.append(tape)
         return tape
 
-    def explore(self, tape: Tape, samples: int, steps: int = 0, wildness: float = 0.6) -> Found | None:
+    def explore(self, tape: Tape, samples: int, steps: int = 0, wildness: float = 0.6) -> Counterexample | None:
         """Draws points, then descends from one of the best."""
         drawn: list[tuple[float, list[float]]] = []
         for _ in range(samples if tape.free else 1):
@@ -121,16 +120,20 @@ class Hunt(Generic[Found]):
         starts = sorted([start for start in drawn if start[0] > 1e-9] or drawn, key=lambda start: start[0])
         return self.follow(tape, starts[int(len(starts) * self.rng.random() ** 4)][1], steps)
 
-    def follow(self, tape: Tape, raw: list[float], steps: int) -> Found | None:
+    def follow(self, tape: Tape, raw: list[float], steps: int) -> Counterexample | None:
         """Descends from a point."""
         score, raw = descend(tape, self.sampler, raw, steps)
         if score <= FOUND:
             # Going deeper leaves room for rounding.
             return self.settle(tape, descend(tape, self.sampler, raw, 60, FOUND - 0.02)[1])
         self.note(tape, tape.run(raw))
+        # A strict inequality may fail at one point, which descent approaches but never reaches.
+        for near in snapped(tape.values()) if score < NEAR_MISS else ():
+            if tape.run(near) <= FOUND:
+                return self.settle(tape, near)
         return None
 
-    def consult(self, solver: Solver, linear: bool, limit: int) -> Found | None:
+    def consult(self, solver: Solver, linear: bool, limit: int) -> Counterexample | None:
         """Lets Z3 move the unknowns that it can, from the best point so far or from a drawn one."""
         tape = self.tape(self.rng.choice((0.0, 1.5)))
         starts = [self.sampler.draw(0.2) for _ in range(6)]
@@ -139,6 +142,7 @@ class Hunt(Generic[Found]):
         else:
             starts.sort(key=lambda raw: tape.sample(raw, self.rng) > UNMET)
         free = liberate(tape, linear, self.rng)
+        self.spent += 5000
         if not free or tape.run(starts[0]) == inf:
             return None
         frozen = (free, *(x for k, x in enumerate(tape.values()) if not free >> k & 1))
@@ -146,14 +150,14 @@ class Hunt(Generic[Found]):
             return None
         self.asked.add(frozen)
         point, counted = solver.point(tape, free, linear, limit)
-        self.spent += 8000 + 60 * tape.cost + counted * (SOLVER_COST if linear else 4 * SOLVER_COST)
+        self.spent += 3000 + 60 * tape.cost + counted * (SOLVER_COST if linear else 4 * SOLVER_COST)
         return self.follow(tape, point, 30) if point else None
 
     def note(self, tape: Tape, score: float) -> None:
-        if 1e-9 < score < self.best:
+        if 1e-9 < score < self.best and not tape.unit:
             self.best, self.at = score, tape.values()
 
-    def settle(self, tape: Tape, raw: list[float]) -> Found | None:
+    def settle(self, tape: Tape, raw: list[float]) -> Counterexample | None:
         """Shrinks and confirms a point that floats take for a counterexample."""
         runs = max(10, SHRINKING_WORK // tape.cost // (1 + self.false_alarms))
         plain = shrink(tape, raw, lambda trial: tape.run(trial) <= FOUND, runs)
@@ -173,11 +177,11 @@ class Hunt(Generic[Found]):
                     return found
         return None
 
-    def check(self, tape: Tape, raw: list[float]) -> Found | None:
+    def check(self, tape: Tape, raw: list[float]) -> Counterexample | None:
         if tape.run(raw) > FOUND or (point := tuple(tape.values())) in self.rejected:
             return None
         space = self.problem.space
-        self.spent += 3000 + 60 * tape.cost + 300 * space.outcomes**space.factors
+        self.spent += 2000 + 20 * tape.cost + 300 * space.outcomes**space.factors
         try:
             found = self.confirm(Completion(tape, self.known, self.landmarks).values(self.statement))
         except (CannotTell, Undefined):

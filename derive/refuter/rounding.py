@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from math import floor, isfinite, log2, log10
+from math import copysign, floor, isfinite, log2, log10
 
 from derive.refuter.ground.tape import Tape
 
 _UGLY = 80.0
+PLAIN = 5.5
 _PLAINEST = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, -0.5, 3.0, 0.25, 4.0, 10.0, 0.1)
 
 
@@ -50,7 +51,18 @@ def ugliness(x: float) -> float:
     )
 
 
-def _rounder(x: float) -> list[float]:
+def snapped(values: list[float]) -> Iterator[list[float]]:
+    """The point with each number at the simplest fraction near it, for ever stricter meanings of near."""
+    for within in (0.05, 0.01, 1e-3, 1e-4):
+        yield [_simplest_near(x, within) if isfinite(x) else x for x in values]
+
+
+def _simplest_near(x: float, within: float) -> float:
+    return next((p / q for p, q in convergents(x, 1000) if abs(p / q - x) <= within * (abs(x) + 0.1)), x)
+
+
+@lru_cache(maxsize=1024)
+def _rounder(x: float) -> tuple[float, ...]:
     found = {*_PLAINEST, -x}
     if x and isfinite(x):
         found |= {p / q for p, q in convergents(x, 1000)}
@@ -59,7 +71,7 @@ def _rounder(x: float) -> list[float]:
             if abs(places) < 300:
                 found |= {float(f"{floor(x * 10.0**places) + step}e{-places}") for step in (0, 1)}
         found |= {float(f"{x * factor:.1g}") for factor in (0.5, 0.1, 10)} | {float(f"{abs(x) ** 0.5:.1g}")}
-    return sorted((y for y in found if ugliness(y) < ugliness(x)), key=lambda y: (ugliness(y), y))
+    return tuple(y for ugly, y in sorted((ugliness(y), y) for y in found) if ugly < ugliness(x))
 
 
 def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], runs: int) -> list[float]:
@@ -73,23 +85,50 @@ def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], 
         raw, values, best = trial, tape.values(), total
         return True
 
+    def changed(positions: Iterable[int], size: float) -> list[float]:
+        trial = raw.copy()
+        for k in positions:
+            trial[k] = -size if values[k] < 0 else size
+        return trial
+
     tape.run(raw)
     values = tape.values()
     best = sum(map(ugliness, values))
     scalable = {k for k in tape.free if tape.unknowns[k].role != "weight" and not tape.unknowns[k].whole}
     for _ in range(4):
         before = best
-        if best > 6 * len(values):
-            for unit in sorted({abs(values[k]) for k in scalable} - {0.0, 1.0})[-3:]:
-                improves([x / unit if k in scalable else x for k, x in enumerate(raw)])
+        if max(map(ugliness, values), default=0) > PLAIN:
+            any(map(improves, _rescalings(values, scalable)))
             for digits in (1, 2, 3):
                 improves([float(f"{x:.{digits}g}") for x in raw])
+            for group in _alike(values, tape.free):
+                any(improves(changed(group, x)) for x in _rounder(abs(values[group[0]])) if x >= 0)
         for k in sorted(tape.free, key=lambda k: -ugliness(values[k])):
             # An unknown with a round value may still be what makes the others ugly.
-            options = _rounder(values[k]) if values[k] else []
+            options = _rounder(values[k]) if values[k] else ()
             if best >= _UGLY and ugliness(values[k]) < _UGLY:
                 options += _PLAINEST[:5]
             any(improves([*raw[:k], x, *raw[k + 1 :]]) for x in options)
-        if best == before or best < 4 * len(values):
+        if best == before or max(map(ugliness, values), default=0) < 4:
             break
     return raw
+
+
+def _rescalings(values: list[float], scalable: set[int]) -> Iterator[list[float]]:
+    """The point with its magnitudes replaced by their ranks, and then on ever finer grids."""
+    sizes = sorted({0.0, *(abs(values[k]) for k in scalable)})
+    if len(sizes) > 1:
+        ranks = {size: rank for rank, size in enumerate(sizes)}
+        yield [copysign(ranks[abs(x)], x) if k in scalable else x for k, x in enumerate(values)]
+        for steps in (1, 2, 4, 10, 100):
+            yield [float(round(x / sizes[-1] * steps)) if k in scalable else x for k, x in enumerate(values)]
+        for unit in sizes[1:][-3:]:
+            yield [x / unit if k in scalable else x for k, x in enumerate(values)]
+
+
+def _alike(values: list[float], positions: list[int]) -> list[list[int]]:
+    """Groups of about the same magnitude, which a hypothesis may be holding together."""
+    groups: dict[str, list[int]] = {}
+    for k in positions:
+        groups.setdefault(f"{abs(values[k]):.1g}", []).append(k)
+    return [group for size, group in groups.items() if len(group) > 1 and size != "0"]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import isfinite
+from math import inf, isfinite
 from random import Random
 
 from derive.refuter.ground.space import Unknown
 
 _SMALL = (0.0, 1.0, 2.0, -1.0, 1.0, 0.5, 3.0, -2.0)
-_POOLS = (
+_POOLS: tuple[tuple[float, ...], ...] = (
     _SMALL,
     _SMALL,
     (0.0, 1.0),
@@ -51,11 +51,16 @@ class Sampler:
         raw = [0.0] * len(self.unknowns)
         wild = random() < wildness
         pool = _POOLS[int(random() * len(_POOLS))]
+        if random() < 0.12:
+            pool = (0.0, mark := self.rng.choice(self.landmarks), -mark)
         spread = (0.5, 1, 1, 2, 3, 6)[int(random() * 6)]
+        cornered = random() < 0.2
         for group in self.groups.values():
             first, count = self.unknowns[group[0]], len(group)
             if first.role == "weight":
                 numbers = self.weights(count)
+            elif cornered and count > 1:
+                numbers = self.corners(group)
             elif first.role == "random" and first.node.data[1] and random() < 0.3:
                 numbers = self.taking_turns(
                     group, [self.number(spread) if wild else self.rng.choice(pool) for _ in "ab"]
@@ -82,15 +87,24 @@ class Sampler:
         size = float(f"{10 ** (spread * (2 * random() - 1)):.2g}")
         return -size if luck < 0.45 else size
 
+    def corners(self, group: list[int]) -> list[float]:
+        """Every member at one of its edges: all at the same one, in turns, or at random."""
+        luck, ends = self.rng.random(), self.rng.choice(([inf, -inf], [-inf, inf]))
+        if luck < 0.4 and self.unknowns[group[0]].role == "random":
+            return self.taking_turns(group, ends)
+        return [ends[0]] * len(group) if luck < 0.6 else [ends[self.rng.random() < 0.5] for _ in group]
+
     def taking_turns(self, group: list[int], levels: list[float]) -> list[float]:
         """Each member of a random family stands out at an outcome of its own."""
         keys = (self.unknowns[position].node.data for position in group)
-        return [levels[index[-1:] == outcome[-1:]] for _, index, outcome in keys]
+        return [levels[(index[-1:] or (0,)) == outcome[-1:]] for _, index, outcome in keys]
 
     def weights(self, count: int) -> list[float]:
         luck = self.rng.random()
         if luck < 0.3:
             return [1 / self.outcomes] * count
+        if luck > 0.88:
+            return [inf] * count
         if luck < 0.5:
             return [self.rng.choice(_CHANCES) / (self.outcomes - 1)] * count
         return [self.rng.choice(_CHANCES) / max(1, self.outcomes // 2) for _ in range(count)]

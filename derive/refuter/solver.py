@@ -96,17 +96,17 @@ def _form(node: Node, args: list[str]) -> str:
 
 
 class Solver:
-    """One Z3 context, which is not shared between threads."""
+    """One Z3 context, made on first use, which is not shared between threads."""
 
     def __init__(self) -> None:
-        import z3
-
-        self.z3, self.context = z3, z3.Context()
+        self.context: Any = None
         self.counted = 0
 
     def point(self, tape: Tape, free: int, linear: bool, limit: int) -> tuple[list[float] | None, int]:
-        """The tape's last point with new values for the `free` unknowns, if Z3 finds any; and Z3's count of its work."""
-        z3 = self.z3
+        """The tape's last point with new values for the `free` unknowns, if there are any; and Z3's work."""
+        import z3
+
+        self.context = self.context or z3.Context()
         solver = z3.SimpleSolver(ctx=self.context) if linear else z3.SolverFor("QF_NRA", ctx=self.context)
         solver.set("rlimit", limit, "timeout", BACKSTOP_MILLISECONDS)
         solver.from_string(_script(tape, free))
@@ -117,8 +117,6 @@ class Solver:
         model, point = solver.model(), tape.values()
         for position, unknown in enumerate(tape.unknowns):
             if unknown.node.unknowns & free:
-                point[position] = self.approximate(model.eval(z3.Real(f"n{unknown.node.age}", self.context), True))
+                value = model.eval(z3.Real(f"n{unknown.node.age}", self.context), True)
+                point[position] = float((value.approx(30) if z3.is_algebraic_value(value) else value).as_fraction())
         return point, self.counted - before
-
-    def approximate(self, value: Any) -> float:
-        return float((value.approx(30) if self.z3.is_algebraic_value(value) else value).as_fraction())

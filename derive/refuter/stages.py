@@ -7,27 +7,30 @@ exact, and confirmed. Z3 (`solver`) and numbers beyond floats (`extremes`) come 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from derive.refuter.exact.judge import Counterexample, confirm
-from derive.refuter.explorer import CONFIRMING_STEPS, SIZES, Explorer, dig
+from derive.refuter.exact.judge import Counterexample
+from derive.refuter.explorer import SIZES, Action, Explorer, dig
 from derive.refuter.extremes import extreme_values
-from derive.refuter.hunt import Found, Hunt
+from derive.refuter.ground.tape import FOUND
+from derive.refuter.hunt import Hunt
 from derive.refuter.solver import Solver
 from derive.terms import Statement
 
-BUDGET = 14_000_000
+BUDGET = 16_000_000
 ALLOWANCES = (20_000, 50_000, 120_000, 120_000, 120_000)
+EARLY = 6
+COUNTING_WORK = 100_000
 SMALL_SIZES = (1, 2, 3, 2, 4, 3, 5, 6)
-SOLVER_SIZES = (2, 3, 4, 5, 3, 4, 6, 8)
+SOLVER_SIZES = (2, 3, 5, 4, 3, 6, 8, 4, 12, 30)
 
 
 class Search:
     """Yields None after each fruitless stage, and a confirmed counterexample if it finds one."""
 
     def __init__(self, statement: Statement) -> None:
-        self._explorer = Explorer(statement, partial(confirm, statement, steps=CONFIRMING_STEPS))
+        self._explorer = Explorer(statement)
         self._stages = _stages(self._explorer)
 
     @property
@@ -50,50 +53,64 @@ class Search:
         return None
 
 
-def _stages(explorer: Explorer[Counterexample]) -> Iterator[Counterexample | None]:
+def _stages(explorer: Explorer) -> Iterator[Counterexample | None]:
     outline = explorer.outline
     first = explorer.open(outline.first(), 60_000)
     yield explorer.spend(first, _first_look)
     for size in SMALL_SIZES[: None if outline.sized else 1]:
         yield explorer.visit(size, 5_000, _glance)
     yield explorer.spend(first, _probe_hazards)
-    solver = None
+    solver = Solver()
+
+    def sweep(sizes: Iterable[int], allowance: int, action: Action) -> Iterator[Counterexample | None]:
+        return (explorer.visit(size, allowance, action) for size in sizes if explorer.work < BUDGET)
+
+    def consult(linear: bool, limit: int) -> Action:
+        return partial(Hunt.consult, solver=solver, linear=linear, limit=limit)
+
     for round_, allowance in enumerate(ALLOWANCES):
-        for size in SIZES:
-            if explorer.work < BUDGET:
-                yield explorer.visit(size, allowance, partial(dig, allowance=allowance))
+        yield from sweep(SIZES[:EARLY], allowance, partial(dig, allowance=allowance))
+        yield from sweep(SOLVER_SIZES[:3], allowance, consult(True, allowance))
+        if round_ < 2:
+            yield from sweep((1, 2) if outline.sized else (1,), allowance, consult(False, allowance // 2))
+        if round_ in (0, 2):
+            yield explorer.first_of(extreme_values(outline, explorer.rng, beyond_floats=round_ > 0), 25 * allowance)
+        if round_ == 1:
+            yield explorer.spend(first, _count_up)
+        yield from sweep(SIZES[EARLY:], allowance, partial(dig, allowance=allowance))
         for hunt in explorer.promising()[:4]:
             if explorer.work < BUDGET:
                 yield explorer.spend(hunt, partial(_refine, allowance=3 * allowance))
-        if round_ == 0:
-            yield next(filter(None, map(explorer.try_values, extreme_values(outline, explorer.rng, 300))), None)
-        solver = solver or Solver()
-        for size in SOLVER_SIZES:
-            if explorer.work < BUDGET:
-                yield explorer.visit(
-                    size, 2 * allowance, partial(Hunt.consult, solver=solver, linear=True, limit=allowance)
-                )
-        for size in (1, 2, 3) if round_ < 2 else ():
-            if explorer.work < BUDGET:
-                yield explorer.visit(
-                    size, allowance, partial(Hunt.consult, solver=solver, linear=False, limit=allowance)
-                )
+                yield explorer.grow(hunt, allowance)
+        yield from sweep(SOLVER_SIZES, 60_000 + 2 * allowance, consult(True, 2 * allowance))
 
 
-def _first_look(hunt: Hunt[Found]) -> Found | None:
+def _first_look(hunt: Hunt) -> Counterexample | None:
     return hunt.explore(hunt.tape(), 24, wildness=0.2)
 
 
-def _glance(hunt: Hunt[Found]) -> Found | None:
+def _glance(hunt: Hunt) -> Counterexample | None:
     return hunt.explore(hunt.tape(1.5, events=hunt.rng.choice((0, 1))), 30, wildness=0.4)
 
 
-def _probe_hazards(hunt: Hunt[Found]) -> Found | None:
+def _probe_hazards(hunt: Hunt) -> Counterexample | None:
     aims = [hunt.failure, *hunt.hazards[:8]]
     return next(filter(None, (hunt.explore(hunt.tape(aim=aim), 8) for aim in aims)), None)
 
 
-def _refine(hunt: Hunt[Found], allowance: int) -> Found | None:
+def _count_up(hunt: Hunt) -> Counterexample | None:
+    """Takes one integer at a time through its small values. Descent has no slope to follow there."""
+    for tape in (hunt.tape(), hunt.tape(aim=hunt.failure)):
+        start = hunt.at or hunt.sampler.draw(0)
+        for position in [k for k in tape.free if tape.unknowns[k].whole and not tape.unknowns[k].below][:3]:
+            for value in range(COUNTING_WORK // tape.cost):
+                raw = [*start[:position], float(value), *start[position + 1 :]]
+                if tape.run(raw) <= FOUND:
+                    return hunt.settle(tape, raw)
+    return None
+
+
+def _refine(hunt: Hunt, allowance: int) -> Counterexample | None:
     tape = hunt.tape(hunt.rng.choice((0.0, 1.5)))
     return hunt.follow(tape, hunt.at, allowance // (2 * tape.cost)) or dig(hunt, allowance)
 

@@ -17,7 +17,7 @@ from derive.refuter.exact.numbers import Number, Real, add, compare, integer, mu
 from derive.refuter.exact.values import Table, Values
 from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term
 
-MAX_STEPS = 1_000_000
+MAX_STEPS = 5_000_000
 
 YES, NO, UNDEFINED = 1, 2, 4
 ANYTHING = YES | NO | UNDEFINED
@@ -44,7 +44,10 @@ def _every(members: Iterable[int]) -> int:
 
 
 class Evaluator:
-    """`bound` holds the values of bound variables, and `outcome` is a position among the outcomes."""
+    """`bound` holds the values of bound variables, and `outcome` is a position among the outcomes.
+
+    `steps` is the work that is left. A step takes a few microseconds.
+    """
 
     def __init__(self, values: Values, steps: int = MAX_STEPS) -> None:
         self.values, self.steps = values, steps
@@ -55,7 +58,7 @@ class Evaluator:
 
     def spend(self, steps: int) -> None:
         if steps > self.steps:
-            raise CannotTell("the ranges are too long to run through")
+            raise CannotTell("the ranges are too long, or the numbers too large")
         self.steps -= steps
 
     def number(self, term: Term, bound: Bound, outcome: int) -> Number:
@@ -69,7 +72,9 @@ class Evaluator:
                 members = [self.number(term.body, inner, outcome) for inner in self.members(term, bound, outcome)]
                 return numbers.FUNCTIONS[_REDUCTIONS[term.name]](*members)
             if function := numbers.FUNCTIONS.get(term.name):
-                return function(*[self.number(arg, bound, outcome) for arg in term.args])
+                value = function(*[self.number(arg, bound, outcome) for arg in term.args])
+                self.spend(numbers.weight(value))
+                return value
             if term.name == "at":
                 return self.member(term, bound, outcome)
             if term.name == "if":

@@ -1,4 +1,4 @@
-"""Judges a statement at values. `confirm` is the only maker of counterexamples."""
+"""Judges a statement at values. Counterexamples are made nowhere else."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.evaluator import MAX_STEPS, UNDEFINED, YES, Bound, Evaluator
-from derive.refuter.exact.numbers import Number, add, compare, integer, number_text, sign
+from derive.refuter.exact.numbers import Number, add, compare, integer, sign
 from derive.refuter.exact.values import Table, Values, assignments
+from derive.refuter.exact.writing import short_texts
 from derive.terms import RELATIONS, Bind, InputError, Op, Statement, Sym, Term, Type, is_random, sort_of
 
 Judgement = Literal["holds", "fails", "unmet", "unknown"]
@@ -35,18 +36,9 @@ class Counterexample:
     def __str__(self) -> str:
         values = str(self.values) + (f", at {assignments(self.where)}" if self.where else "")
         if self.sides and isinstance(self.part, Op):
-            left, right = map(_short, self.sides)
+            left, right = short_texts(*self.sides)
             return f"{values or 'evaluating'} gives {left} {RELATIONS[self.part.name]} {right}"
         return f"{values}{': ' * bool(values)}{self.undefined or f'{self.part} is false'}"
-
-
-def _short(x: Number) -> str:
-    if getattr(x, "size", 1) < 12 and len(text := number_text(x)) <= 24:
-        return text
-    try:
-        return f"{float(x):.15g}"
-    except OverflowError:
-        return "inf" if x > 0 else "-inf"
 
 
 def evaluate(term: Term, values: Values, outcome: int = 0) -> Number:
@@ -67,7 +59,7 @@ def _surely(evaluator: Evaluator, condition: Term) -> bool | None:
     return evaluator.surely(condition, len(evaluator.outcomes) > 1 and is_random(condition))
 
 
-def meets(statement: Statement, evaluator: Evaluator) -> bool | None:
+def _meets(statement: Statement, evaluator: Evaluator) -> bool | None:
     """Whether the values have the declared types and meet the hypotheses."""
     try:
         met: bool | None = _fits(statement, evaluator)
@@ -81,18 +73,27 @@ def meets(statement: Statement, evaluator: Evaluator) -> bool | None:
     return met
 
 
-def judge(statement: Statement, values: Values, steps: int = MAX_STEPS) -> Judgement:
-    evaluator = Evaluator(values, steps)
-    if not (met := meets(statement, evaluator)):
+def judge(statement: Statement, values: Values) -> Judgement:
+    return _judgement(statement, Evaluator(values))
+
+
+def _judgement(statement: Statement, evaluator: Evaluator) -> Judgement:
+    if not (met := _meets(statement, evaluator)):
         return "unknown" if met is None else "unmet"
     found = _surely(evaluator, statement.claim)
     return "unknown" if found is None else "holds" if found else "fails"
 
 
-def confirm(statement: Statement, values: Values, steps: int = MAX_STEPS) -> Counterexample | None:
-    if judge(statement, values, steps) != "fails":
+def confirm(statement: Statement, values: Values) -> Counterexample | None:
+    return confirm_with(statement, Evaluator(values))
+
+
+def confirm_with(statement: Statement, evaluator: Evaluator) -> Counterexample | None:
+    """As `confirm`, within the evaluator's steps."""
+    if _judgement(statement, evaluator) != "fails":
         return None
-    evaluator = Evaluator(values, 10 * steps)
+    values = evaluator.values
+    evaluator = Evaluator(values, 10 * MAX_STEPS)
     outcome = next(k for k in evaluator.outcomes if not evaluator.results(statement.claim, {}, k) & YES)
     part, bound = _failing_part(evaluator, statement.claim, {}, outcome)
     where = {var.name: point for var, point in bound.items()}

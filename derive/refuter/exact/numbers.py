@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from functools import reduce
 from math import prod
 from typing import Any, TypeAlias
@@ -13,7 +12,6 @@ from gmpy2 import mpq
 
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.zero_test import is_zero
-from derive.terms import Num, Op, Term, op, to_text
 
 MAX_BITS = 400_000
 MAX_FACTORIAL = 20_000
@@ -40,6 +38,8 @@ class Real:
         return float(around)
 
     def __repr__(self) -> str:
+        from derive.refuter.exact.writing import number_text
+
         return number_text(self)
 
 
@@ -88,6 +88,11 @@ def compare(a: Number, b: Number) -> int:
 
 def _bits(x: Number) -> int:
     return x.numerator.bit_length() + x.denominator.bit_length()
+
+
+def weight(x: Number) -> int:
+    """Roughly the work of having computed the number, in small operations."""
+    return 8 if type(x) is Real else 1 + (_bits(x) >> 7)
 
 
 def _fold(name: str, parts: Iterable[Number], neutral: int) -> Number:
@@ -231,26 +236,3 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "abs": lambda x: negate(x) if sign(x) < 0 else x,
     "pi": lambda: PI,
 }  # fmt: skip
-
-
-def number_term(x: Number) -> Term:
-    """A term whose value is the number."""
-    if type(x) is not Real:
-        return Num(Fraction(int(x.numerator), int(x.denominator)))
-    match x.name, x.args:
-        case "pow", (base, exponent) if exponent == HALF:
-            return op("sqrt", number_term(base))
-        case "pow", (base, -1):
-            return op("div", number_term(1), number_term(base))
-        case "mul", (first, *rest) if type(first) is not Real and first < 0:
-            return op("neg", number_term(multiply(-first, *rest)))
-        case "mul", (*rest, Real(name="pow", args=(bottom, -1))):
-            return op("div", number_term(multiply(*rest)), number_term(bottom))
-        case "mul", (first, *rest) if type(first) is not Real and first.denominator > 1:
-            return op("div", number_term(multiply(first.numerator, *rest)), number_term(first.denominator))
-    return Op(x.name, tuple(map(number_term, x.args)))
-
-
-def number_text(x: Number) -> str:
-    """The number in the claim language."""
-    return to_text(number_term(x)) if type(x) is Real else str(mpq(x))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from derive.refuter.exact.numbers import Number, Real, compare, mpq, number_text
+from derive.refuter.exact.numbers import Number, Real, compare
+from derive.refuter.exact.writing import number_text
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Values:
 
 
 WITNESSES = "bound variables"  # no name has a space, so this key cannot clash with one
-_LARGEST_JSON_INTEGER = math.ldexp(1, 53)
+_LARGEST_JSON_INTEGER = 2**53
 
 
 def assignments(values: Mapping[str, Any]) -> str:
@@ -74,7 +74,7 @@ def _json(value: Any) -> Any:
         return [_json(item) for item in value]
     if isinstance(value, Table):
         return {"at": [_json([*entry]) for entry in value.entries.items()], "elsewhere": _json(value.default)}
-    if type(value) is not Real and value.denominator == 1 and abs(mpq(value)) < _LARGEST_JSON_INTEGER:
+    if type(value) is not Real and value.denominator == 1 and abs(value) < _LARGEST_JSON_INTEGER:
         return int(value)
     return number_text(value)
 

@@ -7,8 +7,9 @@ canonical: "not shown to be zero" says nothing.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import reduce
+from itertools import starmap
 from math import prod
 from typing import Any
 
@@ -37,6 +38,33 @@ def is_zero(real: Any) -> bool:
             return expander.vanishes(expander.form(real))
     except _GiveUp:
         return False
+
+
+def expanded(real: Any, rebuild: Mapping[str, Callable[..., Any]]) -> Any:
+    """The same number multiplied out, made with the functions in `rebuild`; or None if that is too much work."""
+    from flint import ctx
+
+    def of_form(form: Form) -> Any:
+        return rebuild["add"](
+            *(rebuild["mul"](c, *starmap(of_power, monomial)) for monomial, c in sorted(form.items()))
+        )
+
+    def of_power(atom: int, exponent: Any) -> Any:
+        kind, content = expander.atoms[atom]
+        if kind == "exp":
+            return rebuild["exp"](of_form({content: exponent}))
+        if kind == "log":
+            base = rebuild["abs"](rebuild["log"](of_power(content, 1)))
+        else:
+            base = rebuild["pi"]() if kind == "pi" else of_form(dict(content)) if kind == "sum" else content
+        return rebuild["pow"](base, exponent)
+
+    try:
+        with ctx.workprec(PRECISION):
+            expander = _Expander()
+            return of_form(expander.form(real))
+    except _GiveUp:
+        return None
 
 
 def _add(*forms: Form) -> Form:

@@ -14,6 +14,7 @@ from math import inf, nan
 from typing import Any
 
 TOLERANCE = 1e-13
+UNIT = 1e-3
 Floats = tuple[float, ...]
 
 
@@ -102,8 +103,12 @@ def _best(parts: Floats) -> float:
 
 
 @cache
-def operations(unit: float = 1e-3) -> dict[str, Callable[[Any], float]]:
-    """A slack is relative where the sides are larger than `unit`, and absolute where they are smaller."""
+def operations(unit: float = UNIT) -> dict[str, Callable[[Any], float]]:
+    """A slack is relative where the sides are larger than `unit`, and absolute where they are smaller.
+
+    With a `unit` of 0, a tie is as far from the other verdict as can be. Descent is then not drawn to where both
+    sides vanish or agree, from which no way leads on.
+    """
 
     def relation(margin: float, symmetric: bool = False) -> Callable[[Floats], float]:
         tiny = math.copysign(1e-280, margin)
@@ -114,6 +119,8 @@ def operations(unit: float = 1e-3) -> dict[str, Callable[[Any], float]]:
             if size > 1e200:
                 raise OverflowError
             gap = -abs(right - left) if symmetric else right - left
+            if not unit and abs(gap) <= TOLERANCE * size:
+                return math.copysign(1, margin)
             return (gap + margin * size) / (size + unit) or tiny
 
         return slack

@@ -5,6 +5,7 @@ The results only steer the search, so where a sign is unknown they take the comm
 
 from __future__ import annotations
 
+from fractions import Fraction
 from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
@@ -30,6 +31,7 @@ class Isolator:
     def __init__(self, graph: Graph, positive: set[Node], rng: Random) -> None:
         self.graph, self.make, self.positive, self.rng = graph, graph.make, positive, rng
         self.minus_one = graph.number(-1)
+        self.signs: dict[Node, int] = {}
 
     def sign(self, node: Node) -> int:
         """0 if it is not evident."""
@@ -37,8 +39,10 @@ class Isolator:
             return (node.value > 0) - (node.value < 0)
         if node in self.positive or node.op in ("exp", "sqrt", "abs", "cosh"):
             return 1
-        signs = [self.sign(arg) for arg in node.args] if node.op in ("mul", "inv", "neg") else [0]
-        return 0 if 0 in signs else (-1) ** (signs.count(-1) + (node.op == "neg"))
+        if node not in self.signs:
+            signs = [self.sign(arg) for arg in node.args] if node.op in ("mul", "inv", "neg") else [0]
+            self.signs[node] = 0 if 0 in signs else (-1) ** (signs.count(-1) + (node.op == "neg"))
+        return self.signs[node]
 
     def polynomial(self, node: Node, bit: int, cores: list[Node], degree: int) -> list[Node]:
         """Coefficients, constant first, in the one subterm that holds the unknown. `cores` receives that subterm."""
@@ -51,9 +55,9 @@ class Isolator:
         if node.op == "add":
             parts = [self.polynomial(arg, bit, cores, degree) for arg in node.args]
             return [make("add", *[p[k] for p in parts if k < len(p)]) for k in range(max(map(len, parts)))]
-        squared = node.op == "pow" and node.args[1].value == degree == 2
-        if node.op == "mul" or squared:
-            factors = node.args[:1] * 2 if squared else node.args
+        times = int(node.args[1].value or 0) if node.op == "pow" and node.args[1].value in range(2, degree + 1) else 0
+        if node.op == "mul" or times:
+            factors = node.args[:1] * times or node.args
             found = [make("mul", *[arg for arg in factors if not arg.unknowns & bit])]
             for arg in factors:
                 if arg.unknowns & bit:
@@ -129,11 +133,11 @@ class Isolator:
         return [limit for small, large in pairs for limit in self.below(small, large, bit, strict)]
 
     def roots(self, equation: Node, unknown: Node) -> tuple[list[Node], bool] | None:
-        """Values of the unknown that solve the equation, and whether they come from a quadratic."""
+        """Values of the unknown that solve the equation, and whether they need radicals."""
         left, right = equation.args
-        for solve in (self.linear_roots, self.quadratic_roots):
+        for solve in (self.linear_roots, self.quadratic_roots, self.cubic_root):
             try:
-                return solve(left, right, unknown.unknowns), solve == self.quadratic_roots
+                return solve(left, right, unknown.unknowns), solve != self.linear_roots
             except _Tangled:
                 continue
         return None
@@ -159,3 +163,23 @@ class Isolator:
         below = make("mul", graph.number(2), a)
         values = [graph.divide(graph.subtract(r, b), below) for r in (radical, make("neg", radical))]
         return [root for value in values for root in self.linear_roots(cores[0], value, bit)]
+
+    def cubic_root(self, left: Node, right: Node, bit: int) -> list[Node]:
+        """Cardano's formula, for constant coefficients and one real root. Three real roots have no real radicals."""
+        graph, make = self.graph, self.make
+        cores: list[Node] = []
+        coefficients = self.polynomial(graph.subtract(left, right), bit, cores, 3)
+        if len(coefficients) < 4 or any(c.value is None for c in coefficients) or not coefficients[3].value:
+            raise _Tangled
+
+        def times(numerator: int, denominator: int, *factors: Node) -> Node:
+            return make("mul", graph.number(Fraction(numerator, denominator)), *factors)
+
+        d, c, b = (graph.divide(coefficient, coefficients[3]) for coefficient in coefficients[:3])
+        p = make("add", times(1, 3, c), times(-1, 9, b, b))
+        q = make("add", times(-1, 27, b, b, b), times(1, 6, b, c), times(-1, 2, d))
+        radical = make("sqrt", make("add", make("mul", q, q), make("mul", p, p, p)))
+        if not (radical.value or 0) > 0:
+            raise _Tangled
+        u = times(self.sign(q) or 1, 1, make("pow", make("add", make("abs", q), radical), times(1, 3)))
+        return self.linear_roots(cores[0], make("add", u, times(-1, 1, p, make("inv", u)), times(-1, 3, b)), bit)

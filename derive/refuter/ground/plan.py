@@ -17,7 +17,7 @@ from random import Random
 
 from derive.refuter.ground.graph import Node, bits
 from derive.refuter.ground.isolate import Isolator, Limit
-from derive.refuter.ground.space import Space, Unknown
+from derive.refuter.ground.space import WEIGHTS, Space, Unknown
 
 _LATENESS = {"weight": 0.0, "random": 1.0, "member": 1.3, "scalar": 2.0}
 _BESIDE = (1, 1, 1, Fraction(99, 100), Fraction(99, 100), Fraction(101, 100))
@@ -53,6 +53,8 @@ class _Planner:
         self.isolator = Isolator(space.graph, {p for weights in space.weights for p in weights}, rng)
         self.noise = noise
         shift = {name: noise * rng.random() for name in dict.fromkeys(u.name for u in self.unknowns)}
+        if noise and space.outcomes > 1 and rng.random() < (0.6 if space.shape.disjoint else 0.25):
+            shift[WEIGHTS] = _LATENESS["scalar"] + noise  # the probabilities then fit themselves to the values
         turn = rng.choice((1e-4, -1e-4)) if noise > 1 else 1e-4
         self.lateness = [_LATENESS[u.role] + shift[u.name] + turn * k for k, u in enumerate(self.unknowns)]
         self.relations: list[Node] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from math import ceil, prod
 from random import Random
@@ -12,10 +13,11 @@ from typing import Any
 
 from derive.refuter.exact.judge import evaluate
 from derive.refuter.exact.values import Values
-from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols
+from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols, subterms
 
 Cell = tuple[str, tuple[int, ...]]
 MAX_CELLS = 20_000
+_PARITIES = ((1, 2, 3), (1, 2, 3), (1, 2, 1), (1, 1, 2), (1, 2, 2), (1, 2, 4, 7, 3, 5, 6))
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Shape:
 
     A table has `size` keys. Each independent source of randomness has `outcomes` outcomes. A `symmetric` shape gives
     the members of a random family one law. With `tied`, the members of a family from that position on are equal.
+
+    Two shapes of probability space are too rare to be drawn by luck. In a `disjoint` one, each member of a random
+    family stands out at one outcome, which makes the union bound tight. With `parities`, the outcomes are tosses of
+    fair coins, and each source sees only the parity of those in its mask: independent in pairs, but not mutually.
     """
 
     size: int
@@ -31,6 +37,8 @@ class Shape:
     outcomes: int
     symmetric: bool
     tied: int | None
+    disjoint: bool = False
+    parities: tuple[int, ...] = ()
 
 
 def lengths(symbol: Sym, chosen: dict[Cell, Any], size: int) -> list[int]:
@@ -44,6 +52,10 @@ def size_value(term: Term, chosen: dict[Cell, Any], size: int) -> int:
     if isinstance(term, Num):
         return int(term.value)
     return int(evaluate(term, Values({name: value for (name, index), value in chosen.items() if not index})))
+
+
+def mentions_independence(term: Term) -> bool:
+    return any(not isinstance(part, Sym | Num) and part.name == "independent" for part in subterms(term))
 
 
 class Outline:
@@ -94,17 +106,41 @@ class Outline:
         if not self.sized:
             return self.first()
         chosen: dict[Cell, Any] = {}
+        # Often one size matters, and the others are best left small.
+        large = rng.choice(sorted(self.sizes)) if len(self.sizes) > 1 and size > 2 and rng.random() < 0.6 else None
         for symbol, cell in self.cells(chosen, size):
-            chosen[cell] = self.choose(symbol, chosen, size, rng)
-        outcomes, symmetric, tied = 1, False, None
-        if self.random:
-            many = [2, 2, 2, 3] if "independent" in self.operators else [2, 3, size, size + 1, size + 1]
-            outcomes = rng.choice([*many, *many, 4]) if size > 1 else rng.choice([1, 2, 2, 3])
-            symmetric = self.families and size > 1 and rng.random() < (0.4 if size < 4 else 0.8)
-        if self.families and rng.random() < (size - 1) / (size + 8):
-            tied = rng.choice([0, 1, 1, 2])
-        keys = size if self.infinite else 0
-        return Shape(keys, tuple(chosen.items()), outcomes, symmetric, tied)
+            modest = large and symbol.name != large and symbol.name in self.sizes
+            chosen[cell] = self.choose(symbol, chosen, 2 if modest else size, rng)
+        tied = rng.choice([0, 1, 1, 2]) if self.families and rng.random() < min(0.7, (size - 1) / (size + 8)) else None
+        shape = Shape(size if self.infinite else 0, tuple(chosen.items()), 1, False, tied)
+        return self.randomize(shape, size, rng) if self.random else shape
+
+    def randomize(self, shape: Shape, size: int, rng: Random) -> Shape:
+        """The shape with a probability space."""
+        if size == 1:
+            return replace(shape, outcomes=rng.choice([1, 2, 2, 3]))
+        independent = "independent" in self.operators
+        if independent and self.overlapping and rng.random() < 0.4:
+            masks = rng.choice(_PARITIES)
+            return replace(shape, outcomes=1 << max(masks).bit_length(), parities=masks)
+        members = [
+            lengths(s, dict(shape.chosen), size)[-1] for s in self.statement.symbols if s.type.random and s.type.shape
+        ]
+        if members and not independent and rng.random() < 0.35:
+            alike = rng.random() < 0.5
+            return replace(shape, outcomes=max(members) + 1, disjoint=True, symmetric=alike, tied=rng.choice([0, 0, 1]))
+        if independent:
+            outcomes = rng.choice([2, 2, 2, 2, 3, 3, 4]) if size < 4 or rng.random() < 0.3 else 2
+        else:
+            outcomes = rng.choice([2, 2, 3, 3, 4, size, size + 1, size + 1, size + 1])
+        symmetric = bool(members) and rng.random() < (0.4 if size < 4 else 0.6) + 0.3 * independent
+        return replace(shape, outcomes=outcomes, symmetric=symmetric)
+
+    @cached_property
+    def overlapping(self) -> bool:
+        """Whether independence is assumed more than once, so that the whole may not be a product."""
+        assumed = [term for term in self.statement.given.values() if mentions_independence(term)]
+        return len(assumed) > 1 or any(getattr(term, "name", None) != "independent" for term in assumed)
 
     def refit(self, shape: Shape, wanted: dict[Cell, Any]) -> Shape:
         """The shape with other sizes, and its indices brought into range."""

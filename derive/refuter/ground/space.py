@@ -8,30 +8,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 from derive.refuter.ground.graph import Graph, Node, TooLarge
 from derive.refuter.ground.shapes import MAX_CELLS, Cell, Shape, lengths, size_value
 from derive.terms import Sym
 
 MAX_OUTCOMES = 2048
+WEIGHTS = "p "  # no name in a statement has a space
+Role = Literal["weight", "random", "member", "scalar"]
 
 
 @dataclass(frozen=True)
 class Unknown:
-    """The node's data is a name, an index and an outcome. `role` is "weight", "random", "member" or "scalar". An index takes its values in `range(below)`."""
+    """The node's data is a name, an index and an outcome. An index takes its values in `range(below)`."""
 
     node: Node
     name: str
-    role: str
+    role: Role
     whole: bool = False
     below: int | None = None
 
 
 class Space:
     def __init__(self, graph: Graph, shape: Shape, factor_of: dict[Cell, int], outcomes: int) -> None:
+        self.masks: dict[Cell, int] = {}
+        if masks := shape.parities:
+            self.masks, factor_of = {cell: masks[factor % len(masks)] for cell, factor in factor_of.items()}, {}
         self.graph, self.shape, self.factor_of, self.outcomes = graph, shape, factor_of, outcomes
         self.chosen = dict(shape.chosen)
         self.factors = max(factor_of.values(), default=0) + 1
@@ -44,17 +50,20 @@ class Space:
         self.cells: dict[Cell, Node] = {}
         self.fixings: dict[tuple[int, int], dict[Node, Node]] = {}
         self.means: dict[Node, Node] = {}
+        self.averaged: dict[Node, Node] = {}
         self.weights = [self.distribution(0 if shape.symmetric else factor) for factor in range(self.factors)]
 
     def distribution(self, factor: int) -> list[Node]:
         graph, count = self.graph, self.outcomes - 1
+        if self.masks:
+            return [graph.number(Fraction(1, self.outcomes))] * self.outcomes
         rotating = self.shape.symmetric and not self.factor_of
-        free = [self.unknown(("p ", (factor,), (0 if rotating else k,)), "p ", "weight") for k in range(count)]
+        free = [self.unknown((WEIGHTS, (factor,), (0 if rotating else k,)), WEIGHTS, "weight") for k in range(count)]
         weights = [*free, graph.subtract(graph.one, graph.make("add", *free))]
         self.conditions += [graph.make("lt", graph.zero, weight) for weight in weights]
         return weights
 
-    def unknown(self, key: Any, name: str, role: str, whole: bool = False, below: int | None = None) -> Node:
+    def unknown(self, key: Any, name: str, role: Role, whole: bool = False, below: int | None = None) -> Node:
         node = self.graph.leaf("unknown", key)
         if not node.unknowns:
             node.unknowns = 1 << len(self.unknowns)
@@ -94,7 +103,11 @@ class Space:
             node.factors = factors
             return node
         index, outcome = cell[1], tuple(k for _, k in fixed)
-        if self.shape.symmetric and index and cell in self.factor_of:
+        if cell in self.masks:
+            outcome = ((outcome[0] & self.masks[cell]).bit_count() % 2,)
+        elif self.shape.disjoint and index:
+            index, outcome = (*index[:-1], 0), (int(outcome[0] != index[-1]),)
+        elif self.shape.symmetric and index and cell in self.factor_of:
             index = index[1:]
         elif self.shape.symmetric and index and not self.factor_of:
             # The members take turns, and agree at the last outcome.
@@ -106,7 +119,7 @@ class Space:
         declared, tied = symbol.type, self.shape.tied
         if tied is not None and not (declared.random and self.shape.symmetric):
             index = tuple(min(place, tied) for place in index)
-        role = "random" if declared.random else "member" if declared.shape else "scalar"
+        role: Role = "random" if declared.random else "member" if declared.shape else "scalar"
         below = size_value(declared.below, self.chosen, 1) if declared.below else None
         return self.unknown((symbol.name, index, outcome), symbol.name, role, declared.kind != "real", below)
 
@@ -142,6 +155,26 @@ class Space:
             return graph.make("if", node.args[0], weight, graph.zero)
         return graph.make("mul", weight, node)
 
+    def learn_means(self, hypothesis: Node) -> None:
+        """After `E(X) == mu`, that mean is `mu` itself, which makes a variance linear in the weights."""
+        if hypothesis.op in ("all", "and"):
+            for part in hypothesis.args:
+                self.learn_means(part)
+        elif hypothesis.op == "eq":
+            for mean, value in (hypothesis.args, hypothesis.args[::-1]):
+                if mean in self.averaged and (value.value is not None or value.op == "unknown"):
+                    self.means[self.averaged[mean]] = value
+
+    def merged(self, weights: list[Node], values: list[Node]) -> dict[Node, Node]:
+        """The weight of each distinct value. That of the last one is what the others leave, as it mentions fewest."""
+        graph = self.graph
+        groups: dict[Node, list[Node]] = {}
+        for weight, value in zip(weights, values, strict=True):
+            groups.setdefault(value, []).append(weight)
+        others = [weight for weight, value in zip(weights, values, strict=True) if value is not values[-1]]
+        groups[values[-1]] = [graph.subtract(graph.one, graph.make("add", *others))]
+        return {value: graph.make("add", *group) for value, group in groups.items()}
+
     def mean(self, node: Node) -> Node:
         if not node.factors:
             return node
@@ -150,6 +183,8 @@ class Space:
                 parts = [self.mean(arg) for arg in node.args]
             else:
                 factor, branches = self.branches(node)
-                parts = list(map(self.weighted, self.weights[factor], map(self.mean, branches)))
+                law = self.merged(self.weights[factor], list(map(self.mean, branches)))
+                parts = [self.weighted(weight, value) for value, weight in law.items()]
             self.means[node] = self.graph.make("add", *parts)
+            self.averaged[self.means[node]] = node
         return self.means[node]

@@ -8,7 +8,7 @@ from operator import itemgetter
 from random import Random
 from typing import Any
 
-from derive.refuter.ground.floats import operations
+from derive.refuter.ground.floats import UNIT, operations
 from derive.refuter.ground.graph import Node
 from derive.refuter.ground.plan import Plan
 from derive.refuter.ground.unroll import Problem
@@ -18,23 +18,26 @@ UNMET = 10.0
 _SHARES = (0.5, 0.5, 0.25, 0.75, 0.1, 0.9, 1 / 3, 2 / 3, 0.2, 0.8, 0.01, 0.99)
 _REACHES = (1.0, 1.0, 2.0, 0.5, 3.0, 0.1, 10.0, 0.01)
 _NUDGE = 1e-6
+_RELATIONS = ("le", "lt", "eq")
 
 
 class Tape:
-    """`aim` is the condition to strive for, once the hypotheses are met. A `unit` is as in `operations`.
+    """`aim` is the condition to strive for, once the hypotheses are met. A `unit` is as in `operations`,
+    but one of 0 applies only to the claim, and there not to a comparison with zero.
 
     A raw number beyond an edge is moved onto it. So an infinite one keeps its unknown on that edge as the others move.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, aim: Node, unit: float = 1e-3) -> None:
+    def __init__(self, problem: Problem, plan: Plan, aim: Node, unit: float) -> None:
         self.problem, self.plan, self.unknowns = problem, plan, problem.space.unknowns
-        self.operations = operations(unit)
+        self.unit, self.operations = unit, operations(unit or UNIT)
         self.count = len(self.unknowns)
         self.slots: list[float] = [0.0] * self.count
         self.slot_of: dict[Node, int] = {}
         self.steps: list[tuple[int, Callable[[Any], float], Callable[[list[float]], Any]]] = []
         self.scatter: Random | None = None
         self.hypotheses = [self.emit(hypothesis) for hypothesis in problem.hypotheses]
+        self.operations = operations(unit)
         self.claim, self.aim = self.emit(problem.claim), self.emit(aim)
         self.outputs = [self.emit(unknown.node) for unknown in self.unknowns]
         self.free = [k for k, unknown in enumerate(self.unknowns) if unknown.node not in plan.determined]
@@ -52,7 +55,10 @@ class Tape:
         elif node.op == "unknown":
             slot = self.emit_unknown(node)
         else:
-            slot = self.step(self.operations[node.op], [self.emit(arg) for arg in node.args])
+            unscaled = not self.unit and node.op in _RELATIONS and 0 in (node.args[0].value, node.args[1].value)
+            slot = self.step(
+                (operations() if unscaled else self.operations)[node.op], [self.emit(arg) for arg in node.args]
+            )
         self.slot_of[node] = slot
         return slot
 
@@ -87,6 +93,8 @@ class Tape:
                 low = low if low == -inf else floor(low + 1e-9) + 1 if open_low else ceil(low - 1e-9)
                 high = high if high == inf else ceil(high - 1e-9) - 1 if open_high else floor(high + 1e-9)
                 open_low = open_high = False
+            if x - x and abs(high if x > 0 else low) == inf:
+                x = slots[position] = float(x > 0)  # there is no edge on that side
             if self.scatter and edges:
                 x = slots[position] = _scatter(x, low, high, open_low, open_high, self.scatter)
             if x <= low:
@@ -136,6 +144,10 @@ class Tape:
 
 
 def _scatter(x: float, low: float, high: float, open_low: bool, open_high: bool, rng: Random) -> float:
+    if x - x:
+        if not (open_high if x > 0 else open_low):
+            return x
+        x = float(x > 0)
     luck = rng.random()
     both = high - low < inf
     if luck < 0.45:

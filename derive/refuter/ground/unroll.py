@@ -9,9 +9,9 @@ from itertools import combinations
 from derive.refuter.exact.domains import is_tabular
 from derive.refuter.ground.floats import whole
 from derive.refuter.ground.graph import Graph, Node, TooLarge, descendants
-from derive.refuter.ground.shapes import Cell, Outline, Shape
+from derive.refuter.ground.shapes import Cell, Outline, Shape, mentions_independence
 from derive.refuter.ground.space import Space
-from derive.terms import TRUE, Bind, Num, Op, Sym, Term, subterms
+from derive.terms import TRUE, Bind, Num, Op, Sym, Term
 
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 _MIRRORED = {"ge": "le", "gt": "lt"}
@@ -39,6 +39,7 @@ def unroll(outline: Outline, shape: Shape, graph: Graph) -> Problem | None:
         node = space.surely(unroller.node(hypothesis, {}))
         if node.value is None:
             hypotheses.append(node)
+            space.learn_means(node)
         elif not node.value > 0:
             return None
     claim = space.surely(unroller.node(statement.claim, {}))
@@ -51,9 +52,9 @@ def unroll(outline: Outline, shape: Shape, graph: Graph) -> Problem | None:
 
 def _factors(outline: Outline, shape: Shape, graph: Graph) -> dict[Cell, int]:
     """Cells share a factor if no assumed independence separates them."""
-    probe = _Unroller(Space(graph.scratch(), replace(shape, tied=None, symmetric=False), {}, 1))
+    probe = _Unroller(Space(graph.scratch(), replace(shape, tied=None, symmetric=False, parities=()), {}, 1))
     for hypothesis in outline.statement.given.values():
-        if any(getattr(part, "name", None) == "independent" for part in subterms(hypothesis)):
+        if mentions_independence(hypothesis):
             probe.node(hypothesis, {})
     graph.work += probe.graph.work
     signatures: dict[Cell, list[tuple[int, int]]] = {}
@@ -154,7 +155,7 @@ class _Unroller:
         if stop - first > graph.limit - graph.work:
             raise TooLarge
         points = [graph.number(k) for k in range(first, stop)]
-        if not (lo and hi or is_tabular(term)):
+        if not ((lo and hi) or is_tabular(term)):
             if term.var.type.kind == "real":
                 points = [self.space.unknown((term.var.name + " ", (), ()), term.var.name, "scalar")]
             self.witnesses[term.var.name] = list(dict.fromkeys(self.witnesses.get(term.var.name, []) + points))
