@@ -60,7 +60,7 @@ def find_repair(statement: Statement, counterexample: Counterexample, budget: Bu
     for condition, interior in islice(broken, MAX_CANDIDATES):
         if (left := deadline - perf_counter()) <= 0 or thread_time() > allowance:
             break
-        short = budget._replace(timeout=left)
+        short = budget._replace(timeout=min(left, 2 * MAX_SECONDS))
         # A condition that leaves no room, as x <= 0 beside x >= 0, repairs nothing.
         if (
             _race(statement, condition, statement.claim, short).proof

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from derive import terms
 from derive.kernel import (
@@ -15,6 +15,7 @@ from derive.kernel import (
     Fact,
     KernelError,
     Problem,
+    TooLarge,
     assume,
     certify,
     choose,
@@ -38,6 +39,8 @@ from derive.prover.search import refute
 from derive.prover.session import Session
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
 from derive.terms.applying import for_all, quantified
+
+T = TypeVar("T")
 
 # How many methods' worth of work one stage may take, and the work that goes into looking for a contradiction.
 STAGE_SHARE, VACUITY_WORK = 3, 400
@@ -70,7 +73,7 @@ class Scope:
     """`free` names the hypotheses that no step needs to give as a reason."""
 
     def __init__(self, statement: Statement, solver: bool = True, free: Collection[str] = ()) -> None:
-        self.statement, self.problem = statement, Problem(statement)
+        self.statement, self.problem = statement, _or_refuse(Problem, statement)
         self.stuck_on: Callable[[], str | None] = lambda: None  # Put into words only if someone asks.
         self.ledger = Ledger(Session(solver=solver))
         for formula, name in self.problem.hypotheses.items():
@@ -202,7 +205,7 @@ class Scope:
     def lower(self, term: Term) -> Meaning:
         if term is self.statement.claim:
             return Meaning(self.problem.claim, self.problem.defined, both())
-        meaning = lower(term)
+        meaning = _or_refuse(lower, term)
         if not self._witnesses:
             return meaning
         return Meaning(*[o.substitute(part, self._witnesses) for part in vars(meaning).values()])
@@ -240,6 +243,13 @@ class Scope:
         needy = [term for term in terms.subterms(claim) if isinstance(term, Op) and terms.sort_of(term) == "number"]
         culprit = next((term for term in reversed(needy) if missing in conjuncts(self.lower(term).defined)), None)
         return f"{culprit or 'to be defined, the claim'} needs {written(missing, self.symbols)}"
+
+
+def _or_refuse(read: Callable[[Any], T], written: Statement | Term) -> T:
+    try:
+        return read(written)
+    except TooLarge as error:
+        raise InputError(str(error)) from None
 
 
 def _unproved(ctx: Context, goal: Node) -> Node:

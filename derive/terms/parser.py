@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from derive.terms.declarations import declare
 from derive.terms.errors import InputError
+from derive.terms.limits import within_limits
 from derive.terms.statement import Statement
 from derive.terms.tree import (
     BINDERS,
@@ -62,9 +63,9 @@ def parse(text: str, symbols: Scope | None = None) -> Term:
         raise InputError(f"the text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     source = text.translate(_TYPOGRAPHY).strip()
     try:
-        return _Reader(source).term(_syntax_tree(source), symbols or {}, 0)
+        return within_limits(_Reader(source).term(_syntax_tree(source), symbols or {}, 0))
     except InputError as error:
-        shown = source if len(source) <= 200 else source[:200] + "..."
+        shown = source if len(source) <= 200 else source[:80] + "..."
         raise InputError(f"in {shown!r}: {error}") from None
 
 

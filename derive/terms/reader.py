@@ -14,6 +14,7 @@ from derive.terms.decided import already_decided
 from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.floats import short_decimal
+from derive.terms.limits import within_limits
 from derive.terms.parser import parse
 from derive.terms.statement import Statement
 from derive.terms.text import to_text
@@ -74,7 +75,7 @@ class Reader:
 
             if (term := read(value, self.symbols)) is TRUE or term is FALSE:
                 raise already_decided(value)
-            return term
+            return within_limits(term)
         if isinstance(value, bool):
             raise already_decided(value)
         if isinstance(value, Rational):
