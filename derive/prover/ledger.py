@@ -83,6 +83,10 @@ class Ledger:
         """The formulas with these names and the free ones, or with None all of them."""
         return self.everything() if by is None else self._holding(self._under(None, *by))
 
+    def formulas(self, by: Collection[str] | None) -> list[Node]:
+        """What `usable` holds."""
+        return list(self._entries if by is None else dict.fromkeys(self._under(None, *by)))
+
     def near(self, by: Collection[str] | None, *goals: Node) -> Context | None:
         """Of many usable formulas, those that are named, and the latest on each term of the goals."""
         if self.count <= MANY:

@@ -1,82 +1,67 @@
-"""Nonlinear steps: multiply known comparisons in pairs, add squares, and look for a linear contradiction.
-
-Only products that share a nonlinear monomial with the problem are made. It stops at a few hundred of them.
-"""
+"""Nonlinear steps: the comparisons at hand, as polynomials in opaque atoms, go to `algebra`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement
-
-from derive.kernel import Fact, combine, multiply, square
-from derive.kernel.nodes import Monomial, as_poly, times
-from derive.prover.algebra.abstraction import Abstraction, with_definitions
-from derive.prover.algebra.decision import Decision, Satisfiable
-from derive.prover.algebra.systems import System
-from derive.prover.context import NORMAL, Context
+from derive.kernel import Fact, assume, conjoin, cut, discharge, split
+from derive.kernel.formulas import FALSE, conjuncts, negate
+from derive.kernel.lowering import Meaning
+from derive.kernel.nodes import Node
+from derive.prover.algebra.abstraction import DEFINED, is_arithmetic
+from derive.prover.algebra.relevance import atoms_of, groups, is_nonlinear, without_loose
+from derive.prover.algebra.strategy import refuted
+from derive.prover.context import LINEAR, Context
 from derive.prover.normal_forms import simplified_fact
-from derive.prover.simplex import Simplex
-from derive.prover.structure import poly_of, quotient
-
-MAX_FACTS, MAX_PRODUCTS = 40, 300
 
 
 def by_products(ctx: Context, effort: int) -> Fact | None:
+    """Falsehood, at a leaf of the search."""
     if all(len(m) == 1 and m[0].op not in ("sqrt", "inverse") for m in ctx.monomials):
         return None
-    simplified = [simplified_fact(ctx, fact) for fact in list(ctx.comparisons)]
-    facts = list({fact.formula: fact for fact in simplified if fact.formula.op in ("ge", "gt", "eq")}.values())
-    return ctx.session.within(1000 * 3 ** (effort - NORMAL), _decided, ctx, facts, effort) or _paired(
-        ctx, simplified, facts, effort
-    )
+    simplified = {(fact := simplified_fact(ctx, known)).formula: fact for known in list(ctx.comparisons)}
+    return simplified.get(FALSE) or algebraic_contradiction(ctx, list(simplified.values()), effort)
 
 
-def _decided(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
-    problem = Abstraction(with_definitions(ctx, facts))
-    decision = Decision(ctx.session, effort > NORMAL)
-    try:
-        found = decision.refute(lambda: System(ctx.session, problem.ring, problem.integers, problem.constraints))
-    except Satisfiable:
+def is_algebraic(formula: Node) -> bool:
+    """Whether it is about plain numbers, with no operator that `algebra` cannot unfold."""
+    return is_arithmetic(formula) and all(atom.op in DEFINED or atom.op == "var" for atom in atoms_of(formula))
+
+
+def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) -> Fact | None:
+    """An algebraic goal from the hypotheses as they are written, with none of the search's preparations."""
+    facts = [assume(formula) for formula in hypotheses if formula.args and is_arithmetic(formula)]
+    proofs = []
+    for part in conjuncts(goal):
+        if not (proof := ctx.session.memo.get(key := ("algebra", part, *hypotheses))):
+            denial = assume(negate(part))
+            group = groups([*without_loose([*facts, denial]), denial])[0][:-1]
+            if denial not in group or not (falsehood := refuted(ctx, group, effort)):
+                return None
+            proof = ctx.session.memo[key] = discharge(denial.formula, falsehood)
+        proofs.append(proof)
+    return conjoin(*proofs)
+
+
+def algebraic_proofs(
+    ctx: Context, usable: list[Node], everything: list[Node], meaning: Meaning, effort: int
+) -> tuple[Fact, Fact] | None:
+    """A claim and its definedness, if it is one for `by_algebra`. Linear arithmetic has the first try at its own."""
+    goal, conditions = meaning.value, conjuncts(meaning.defined)
+    if not goal.args or not all(map(is_algebraic, (goal, *conditions))) or FALSE in conditions:
         return None
-    return found and problem.restored(found)
+    if effort == LINEAR and not is_nonlinear(goal) and not _needs_products(usable, goal):
+        return None
+    defined = by_algebra(ctx, everything, meaning.defined, effort)
+    fact = defined and by_algebra(ctx, [*usable, *conditions], goal, effort)
+    return (cut(fact, *split(defined)), defined) if fact and defined else None
 
 
-def _paired(ctx: Context, simplified: list[Fact], facts: list[Fact], effort: int) -> Fact | None:
-    rows = {fact.formula: fact for fact in simplified}
-    wanted = {m: None for fact in facts for m in fact.formula.args[0].terms}
-    for _ in range(1 if effort <= NORMAL else 2):
-        for fact in list(_products(ctx, facts[-MAX_FACTS:], wanted)):
-            if len(rows) < MAX_PRODUCTS and fact.formula.op in ("ge", "gt", "eq"):
-                fact = simplified_fact(ctx, fact)
-                rows[fact.formula] = fact
-        simplex = Simplex()
-        for fact in rows.values():
-            simplex.add(fact)
-        conflict = simplex.check()
-        ctx.session.spend(simplex.pivots // 20)
-        if conflict:
-            return conflict
-        wanted = {m: None for formula in rows if formula.args for m in formula.args[0].terms}
+def _needs_products(hypotheses: list[Node], goal: Node) -> bool:
+    atoms = set(atoms_of(goal))
+    return any(is_algebraic(h) and is_nonlinear(h) and not atoms.isdisjoint(atoms_of(h)) for h in hypotheses)
+
+
+def algebraic_contradiction(ctx: Context, facts: list[Fact], effort: int = LINEAR) -> Fact | None:
+    for group in groups(without_loose([fact for fact in facts if fact.formula.args])):
+        if any(is_nonlinear(fact.formula) for fact in group) and (falsehood := refuted(ctx, group, effort)):
+            return falsehood
     return None
-
-
-def _products(ctx: Context, facts: list[Fact], wanted: dict[Monomial, None]) -> Iterator[Fact]:
-    def useful(a: Monomial, b: Monomial) -> bool:
-        if not a or not b:
-            return False
-        cancels = any(x.op == "inverse" and y in x.args[0].atoms() for p, q in ((a, b), (b, a)) for x in p for y in q)
-        return cancels or times(a, b) in wanted or any(x.op == "sqrt" and x in b for x in a)
-
-    inequalities = [fact for fact in facts if fact.formula.op != "eq"]
-    ctx.session.spend(len(facts) ** 2 // 4)
-    for f, g in combinations_with_replacement(inequalities, 2):
-        if any(useful(a, b) for a in f.formula.args[0].terms for b in g.formula.args[0].terms):
-            yield multiply(f, g)
-    for equation in (fact for fact in facts if fact.formula.op == "eq"):
-        shares = {quotient(m, part): None for m in wanted for part in equation.formula.args[0].terms if part}
-        yield from (combine([(poly_of(share), equation)]) for share in shares if share)
-    roots = [m[::2] for m in wanted if m and m[::2] == m[1::2]] + [
-        m for m in wanted if len(m) == 1 and m[0].op == "sqrt"
-    ]
-    for a, b in combinations([*roots[:8], ()], 2):
-        yield from (square(poly_of(a) + poly_of(b) * as_poly(sign)) for sign in (1, -1))

@@ -34,6 +34,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.goals import BUDGETS, MAX_EFFORT
 from derive.prover.ledger import Ledger
+from derive.prover.products import algebraic_proofs
 from derive.prover.reading import written
 from derive.prover.search import refute
 from derive.prover.session import Session
@@ -96,6 +97,10 @@ class Scope:
                 yield self.shown(claim, fact, defined, by)
                 return
         for effort in range(LINEAR, MAX_EFFORT + 1):
+            formulas = self.ledger.formulas(by), self.ledger.formulas(None)
+            if both_proofs := algebraic_proofs(self.ledger.alone(), *formulas, meaning, effort):
+                yield self.shown(claim, *both_proofs, by)
+                return
             if defined := defined or self.prove(self.ledger.everything(), meaning.defined, effort):
                 ctx = ctx or self.ledger.usable(by).child()
                 ctx.add(defined)

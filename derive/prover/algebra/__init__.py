@@ -1,11 +1,14 @@
-"""Nonlinear arithmetic.
+"""Nonlinear arithmetic: refuting facts as polynomial constraints, with a kernel proof of each step that is used.
 
-`abstraction` turns a context into polynomial constraints on plain real variables, and `decision` refutes those:
-
-    constraints, charts, systems   constraints with lazy proofs; the signs that are evident; a tidy set of constraints
-    elimination                    removing a variable of degree one or two, or one that an equation gives
-    univariate                     the last variable, of any degree
-    squares, semidefinite          sums of products of constraints and squares
-    cases, integers                case splits and remainders, in the context
-    solver                         Z3, when all else fails
+relevance               the facts that can take part
+abstraction             atoms as variables, with the definitions of roots, quotients, abs, max and floor
+constraints, transcript constraints with their reasons, and the kernel's proof from those
+cases                   unfolds the definitions and splits the clauses
+systems, charts         a tidy set of constraints, and the signs that are evident in it
+strategy                which of the methods below each effort allows
+decision, choices       removes variables one at a time, by the steps of `elimination`
+cones                   any degree, by subdivision
+binomials, squares      sums of squares: the evident ones, and those that `semidefinite` finds
+integers, branching     rounding, and cases between neighbouring integers
+solver                  Z3, when all else fails
 """

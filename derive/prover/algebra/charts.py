@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact
 from derive.prover.algebra.constraints import (
     Constraint,
     Number,
@@ -14,7 +13,6 @@ from derive.prover.algebra.constraints import (
     power,
     squared,
     total,
-    weakly,
 )
 
 
@@ -44,7 +42,7 @@ class Chart(NamedTuple):
                 return None
         slacks, weak = self.slacks, []
         for slot, degree in enumerate(h.degrees()):
-            if degree > 0 and (slot not in slacks or slacks[slot].op != "gt"):
+            if degree and (slot not in slacks or slacks[slot].op != "gt"):
                 weak.append(slot)
         strict = not weak
         for exponents in h.monoms() if weak else ():
@@ -61,27 +59,10 @@ class Chart(NamedTuple):
             return Chart(self.ring, self.plain, self.plain).sign(p, p) if self.images and h != p else None
         side, strict = found
 
-        def proof() -> Fact:
-            shown = self._nonnegative(sorted((h * side).terms()), 0) if h else squared(p)
-            return (shown if strict else weakly(shown)).fact
+        def reason() -> Constraint:
+            return nonnegative_sum(h * side, self.slacks, self.ring) if h else squared(p)
 
-        return Constraint(p * side, "gt" if strict else "ge", proof)
-
-    def _nonnegative(self, terms: list[tuple[tuple[int, ...], Number]], start: int) -> Constraint:
-        """The sum of the terms, in which the slots before `start` are left out, nested as by Horner."""
-        slots = range(start, len(terms[0][0]))
-        slot = next((k for k in slots if any(exponents[k] for exponents, _ in terms)), None)
-        if slot is None:
-            return positive_constant(self.ring.constant(terms[0][1]))
-        parts = []
-        for exponent, group in groupby(terms, key=lambda term: int(term[0][slot])):
-            part = self._nonnegative(list(group), slot + 1)
-            if exponent and slot in self.slacks:
-                part = part * power(self.slacks[slot], exponent)
-            elif exponent:
-                part = part * squared(self.ring.gen(slot) ** (exponent // 2))
-            parts.append((1, part))
-        return total(*parts) if len(parts) > 1 else parts[0][1]
+        return Constraint(p * side, "gt" if strict else "ge", "later", reason)
 
     def extended(self, c: Constraint, h: Polynomial) -> tuple[Chart, Constraint | None] | None:
         """A chart in which the inequality is a coordinate, and the older bound that it implies. h is c, shifted."""
@@ -102,3 +83,31 @@ class Chart(NamedTuple):
             plain = {**self.plain, slot: c} if c.poly == x else self.plain
             return Chart(self.ring, {**self.slacks, slot: c}, plain, images), old
         return None
+
+
+def nonnegative_sum(h: Polynomial, slacks: dict[int, Constraint], ring: Any) -> Constraint:
+    """That h is nonnegative, where its coefficients are positive and a variable with no slack has even powers."""
+    powers: dict[tuple[int, int], Constraint] = {}
+
+    def factor(slot: int, exponent: int) -> Constraint:
+        if (slot, exponent) not in powers:
+            known = slacks.get(slot)
+            powers[slot, exponent] = power(known, exponent) if known else squared(ring.gen(slot) ** (exponent // 2))
+        return powers[slot, exponent]
+
+    def nested(terms: list[tuple[tuple[int, ...], Number]], start: int) -> Constraint:
+        """As by Horner. The slots before `start` are left out."""
+        slot = next((k for k in range(start, len(terms[0][0])) if terms[-1][0][k]), None)
+        if slot is None:
+            return positive_constant(ring.constant(terms[0][1]))
+        parts = []
+        for exponent, group in groupby(terms, key=lambda term: int(term[0][slot])):
+            members = list(group)
+            if exponent and len(members) > 1 and not any(members[0][0][slot + 1 :]):
+                # A constant costs the kernel more to add than to multiply by.
+                parts.append((members.pop(0)[1], factor(slot, exponent)))
+            part = nested(members, slot + 1)
+            parts.append((1, part * factor(slot, exponent) if exponent else part))
+        return total(*parts) if len(parts) > 1 else parts[0][1]
+
+    return nested(sorted(h.terms()), 0)

@@ -1,4 +1,4 @@
-"""Polynomial constraints, whose kernel facts are made only once a refutation needs them."""
+"""Polynomial constraints, each with the reason why it holds. `transcript` turns the reasons into kernel steps."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from derive.kernel import TRUTH, Fact, antisymmetry, assume, combine, discharge, multiply, square, weaken
-from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, TRUE, ge, negate
-from derive.kernel.nodes import Node, Poly, Rational, by_key, variable
+from derive.kernel import Fact
+from derive.kernel.nodes import Rational
 
 Polynomial = Any  # flint's fmpq_mpoly. Its variables are numbered, and a number is called a slot.
 Number = Any  # flint's fmpq, or an int
@@ -24,33 +22,33 @@ def ring(size: int) -> Any:
     return fmpq_mpoly_ctx.get(("x", size), "degrevlex")
 
 
-@cache
-def slot_variable(slot: int) -> Node:
-    return variable("#slot", serial=slot)
-
-
 def to_rational(number: Number) -> Rational:
     return mpq(int(number.numerator), int(number.denominator))
 
 
-def to_number(rational: Rational) -> Number:
+@cache
+def _fraction() -> Any:
     from flint import fmpq
 
-    return fmpq(int(rational.numerator), int(rational.denominator))
+    return fmpq
 
 
-@cache
-def _monomial(exponents: tuple[int, ...]) -> tuple[Node, ...]:
-    return tuple(sorted([slot_variable(k) for k, e in enumerate(exponents) for _ in range(e)], key=by_key))
-
-
-def to_kernel(p: Polynomial) -> Poly:
-    return Poly({_monomial(exponents): to_rational(c) for exponents, c in p.terms()})
+def to_number(rational: Rational) -> Number:
+    return _fraction()(int(rational.numerator), int(rational.denominator))
 
 
 def constant_of(p: Polynomial) -> Number:
     """The value of a constant polynomial."""
     return p.leading_coefficient() if p else 0
+
+
+def constant_term(p: Polynomial) -> Number:
+    return p[(0,) * p.context().nvars()]
+
+
+def slots_of(p: Polynomial) -> dict[int, int]:
+    """The degree in each slot that occurs."""
+    return {slot: int(degree) for slot, degree in enumerate(p.degrees()) if degree} if p else {}
 
 
 def coefficients(p: Polynomial, slot: int) -> list[Polynomial]:
@@ -63,41 +61,48 @@ def coefficients(p: Polynomial, slot: int) -> list[Polynomial]:
 
 
 class Constraint:
-    """`poly` is at least 0 ("ge"), above 0 ("gt") or 0 ("eq"). `fact` says just that, or is falsehood."""
+    """`poly` is at least 0 ("ge"), above 0 ("gt") or 0 ("eq"), by the `rule`, which has these `grounds`:
 
-    __slots__ = ("_degrees", "_factors", "_proof", "op", "poly")
+    given      a function that makes the fact, and the constraints whose facts it takes
+    case       none: it is supposed
+    constant   none
+    square     the root
+    sum        pairs of a weight and a constraint
+    product    two inequalities
+    enclosed   p >= 0 and -p >= 0
+    denied     a case, and an absurd constraint that follows from it
+    later      a function that makes the same constraint with a reason
+    """
 
-    def __init__(self, poly: Polynomial, op: str, proof: Callable[[], Fact] | None = None) -> None:
-        """With no proof, the constraint is assumed."""
-        self.poly, self.op = poly, op
-        self._proof: Callable[[], Fact] | Fact | None = proof
+    __slots__ = ("_cases", "_degrees", "_factors", "_order", "grounds", "op", "poly", "rule")
+
+    def __init__(self, poly: Polynomial, op: str, rule: str = "case", grounds: Any = ()) -> None:
+        self.poly, self.op, self.rule, self.grounds = poly, op, rule, grounds
         self._degrees: dict[int, int] | None = None
         self._factors: list[tuple[Polynomial, int]] | None = None
+        self._cases: frozenset[Constraint] | None = None
+        self._order: tuple[int, int, int] | None = None
 
     def __repr__(self) -> str:
         return f"{self.op}({self.poly})"
 
     @property
-    def formula(self) -> Node:
-        return o.BUILD[self.op](to_kernel(self.poly))
-
-    @property
-    def fact(self) -> Fact:
-        if not isinstance(self._proof, Fact):
-            self._proof = self._proof() if self._proof else assume(self.formula)
-        return self._proof
-
-    @property
     def degrees(self) -> dict[int, int]:
-        """The degree in each slot that occurs."""
         if self._degrees is None:
-            self._degrees = {slot: int(degree) for slot, degree in enumerate(self.poly.degrees()) if degree > 0}
+            self._degrees = slots_of(self.poly)
         return self._degrees
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        """Simpler constraints come first."""
+        if self._order is None:
+            self._order = int(self.poly.total_degree()), len(self.poly), len(self.degrees)
+        return self._order
 
     @property
     def factors(self) -> list[tuple[Polynomial, int]]:
         if self._factors is None:
-            self._factors = self.poly.factor()[1] if self.poly.total_degree() > 1 else [(self.poly, 1)]
+            self._factors = self.poly.factor()[1] if self.order[0] > 1 else [(self.poly, 1)]
         return self._factors
 
     @property
@@ -107,109 +112,104 @@ class Constraint:
         value = constant_of(self.poly)
         return value != 0 if self.op == "eq" else value < 0 or (value == 0 and self.op == "gt")
 
+    @property
+    def cases(self) -> frozenset[Constraint]:
+        """The suppositions that it rests on."""
+        if self._cases is None:
+            match self.rule:
+                case "case":
+                    return frozenset([self])
+                case "denied":
+                    self._cases = self.grounds[1].cases - {self.grounds[0]}
+                case _:
+                    self._cases = frozenset().union(*[premise.cases for premise in self._premises()])
+        return self._cases
+
+    def _premises(self) -> list[Constraint]:
+        if self.rule == "sum":
+            return [part for _, part in self.grounds]
+        return [self.spelled_out()] if self.rule == "later" else [g for g in self.grounds if type(g) is Constraint]
+
+    def resting_on(self, *cases: Constraint) -> Constraint:
+        """This constraint, as it is made, with the suppositions that its fact makes in the kernel's terms."""
+        self._cases = frozenset(cases)
+        return self
+
+    def spelled_out(self) -> Constraint:
+        """The constraint that a "later" one stands for."""
+        if callable(self.grounds):
+            self.grounds = self.grounds()
+        return self.grounds
+
     def denial(self) -> Constraint:
-        """The opposite of an inequality, as an assumption."""
+        """The opposite of an inequality, as a case."""
         return Constraint(-self.poly, "gt" if self.op == "ge" else "ge")
 
     def times(self, factor: Polynomial) -> Constraint:
         """An equation times any polynomial."""
-        return Constraint(self.poly * factor, "eq", lambda: _sum([(to_kernel(factor), self.fact)]))
+        return Constraint(self.poly * factor, "eq", "sum", ((factor, self),))
 
     def __mul__(self, other: Constraint) -> Constraint:
         if "eq" in (self.op, other.op):
             return self.times(other.poly) if self.op == "eq" else other.times(self.poly)
-        op = "gt" if self.op == other.op == "gt" else "ge"
-
-        def proof() -> Fact:
-            for a, b in ((self, other), (other, self)):
-                if a.fact.formula is FALSE:
-                    return a.fact
-                if a.poly.is_constant():
-                    scaled = _sum([(to_rational(constant_of(a.poly)), b.fact)]) if a.poly else TRUTH
-                    return scaled if op == b.op else _from_parts(product, [(1, scaled)])
-            return other.fact if other.fact.formula is FALSE else multiply(self.fact, other.fact)
-
-        product = Constraint(self.poly * other.poly, op, proof)
-        return product
+        poly, op = self.poly * other.poly, "gt" if self.op == other.op == "gt" else "ge"
+        for a, b in ((self, other), (other, self)):
+            if a.poly.is_constant() and (value := constant_of(a.poly)) >= 0 and not a.absurd:
+                return Constraint(poly, op, "sum", ((value, b),) if value else ())
+        return Constraint(poly, op, "product", (self, other))
 
 
-def _sum(parts: list[tuple[Any, Fact]]) -> Fact:
-    return next((fact for _, fact in parts if fact.formula is FALSE), None) or combine(parts)
-
-
-def _from_parts(goal: Constraint, parts: list[tuple[Any, Fact]]) -> Fact:
-    """An inequality that exceeds the weighted sum of the facts by a nonnegative constant."""
-    if (formula := goal.formula) is TRUE:
-        return TRUTH
-    denial = negate(formula)
-    if formula is FALSE:
-        return _sum(parts)
-    return discharge(denial, _sum([*parts, (1, assume(denial))]))
+def given(poly: Polynomial, op: str, fact: Callable[..., Fact], *premises: Constraint) -> Constraint:
+    return Constraint(poly, op, "given", (fact, *premises))
 
 
 def total(*parts: tuple[Number, Constraint]) -> Constraint:
     """A weighted sum. An inequality's weight is positive."""
-    poly = sum([c.poly * weight for weight, c in parts[1:]], parts[0][1].poly * parts[0][0])
-    ops = {"gt" if c.op == "ge" and c.poly.is_constant() and c.poly else c.op for _, c in parts}
-
-    def proof() -> Fact:
-        facts = [(to_rational(weight), c.fact) for weight, c in parts]
-        if result.op == "eq" or not any(c.poly.is_constant() for _, c in parts):
-            return _sum(facts)
-        return _from_parts(result, facts)
-
-    result = Constraint(poly, "gt" if "gt" in ops else "ge" if "ge" in ops else "eq", proof)
-    return result
+    poly, op = None, "eq"
+    for weight, c in parts:
+        term = c.poly if weight == 1 else c.poly * weight
+        poly = term if poly is None else poly + term
+        if op != "gt" and c.op != "eq":
+            op = c.op
+    return Constraint(poly, op, "sum", parts)
 
 
 def positive_constant(p: Polynomial) -> Constraint:
-    return Constraint(p, "gt", lambda: TRUTH)
+    return Constraint(p, "gt", "constant")
 
 
 def squared(p: Polynomial) -> Constraint:
-    return Constraint(p * p, "gt" if p and p.is_constant() else "ge", lambda: square(to_kernel(p)))
+    return positive_constant(p * p) if p and p.is_constant() else Constraint(p * p, "ge", "square", (p,))
 
 
 def power(base: Constraint, exponent: int) -> Constraint:
-    result = base if exponent else positive_constant(base.poly**0)
-    for _ in range(exponent - 1):
-        result = result * base
-    return result
+    if exponent < 2:
+        return base if exponent else positive_constant(base.poly**0)
+    half = power(base, exponent // 2)
+    return half * half * base if exponent % 2 else half * half
 
 
 def weakly(c: Constraint) -> Constraint:
-    result = Constraint(c.poly, "ge", lambda: _from_parts(result, [(1, c.fact)]))
-    return c if c.op == "ge" else result
+    return c if c.op == "ge" else Constraint(c.poly, "ge", "sum", ((1, c),))
+
+
+def denied(case: Constraint, absurd: Constraint) -> Constraint:
+    return Constraint(-case.poly, "gt" if case.op == "ge" else "ge", "denied", (case, absurd))
 
 
 def by_denial(poly: Polynomial, op: str, refute: Callable[[Constraint], Constraint]) -> Constraint:
     """An inequality whose opposite `refute` turns into an absurd constraint."""
-
-    def proof() -> Fact:
-        denial = result.denial()
-        return TRUTH if denial.absurd else discharge(denial.formula, refute(denial).fact)
-
-    result = Constraint(poly, op, proof)
-    return result
+    case = Constraint(-poly, "gt" if op == "ge" else "ge")
+    return Constraint(poly, op, "later", lambda: denied(case, refute(case)))
 
 
 def enclosed(above: Constraint, below: Constraint) -> Constraint:
     """From p >= 0 and -p >= 0: p == 0."""
-
-    def proof() -> Fact:
-        p = to_kernel(above.poly)
-        return antisymmetry(_exactly(above.fact, ge(p)), _exactly(below.fact, ge(-p)), p)
-
-    return Constraint(above.poly, "eq", proof)
-
-
-def _exactly(fact: Fact, formula: Node) -> Fact:
-    return weaken(fact, formula) if fact.formula is FALSE else fact
+    return Constraint(above.poly, "eq", "enclosed", (above, below))
 
 
 def divided(c: Constraint, factor: Constraint) -> Constraint:
     """The constraint without a factor that is positive, or is nonnegative while the constraint is strict."""
-    rest = c.poly / factor.poly
     if c.op == "eq":
         return enclosed(divided(weakly(c), factor), divided(weakly(total((-1, c))), factor))
-    return by_denial(rest, c.op, lambda denial: total((1, c), (1, denial * factor)))
+    return by_denial(c.poly / factor.poly, c.op, lambda denial: total((1, c), (1, denial * factor)))

@@ -7,50 +7,50 @@ for a sum of squares, and then orders the variables. It is complete for one vari
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import combinations
 
-from derive.kernel import Fact, discharge
-from derive.prover.algebra import elimination, univariate
-from derive.prover.algebra.constraints import Constraint, Polynomial, total
+from derive.prover.algebra import elimination
+from derive.prover.algebra.binomials import by_binomials
+from derive.prover.algebra.cones import by_cones
+from derive.prover.algebra.constraints import Constraint, Polynomial, denied
 from derive.prover.algebra.elimination import Undecided, leading
-from derive.prover.algebra.systems import Contradiction, System, TooComplex
+from derive.prover.algebra.systems import Contradiction, Satisfiable, System, TooComplex
 from derive.prover.session import Session
 
-MAX_DEPTH, MAX_ORDERINGS, SIGN_WORK = 150, 4, 400
+MAX_DEPTH, SIGN_WORK = 150, 400
+Method = Callable[[System], Constraint | None]
 Step = Callable[[], list[Constraint] | None]
-
-
-class Satisfiable(Exception):
-    """The constraints have a solution."""
 
 
 class Decision:
     """One search. A `thorough` one goes back on its choices, and uses the costly methods.
 
-    `exact` stays true while no step has lost anything, so that `Satisfiable` is about the first system.
+    `first` takes the place of elimination once the equations are solved, and `last` is tried where that is stuck.
     """
 
-    def __init__(self, session: Session, thorough: bool) -> None:
+    def __init__(
+        self, session: Session, thorough: bool, last: Method | None = None, first: Method | None = None
+    ) -> None:
         self.session, self.thorough = session, thorough
-        self.exact = True
-        self.depth = self.orderings = 0
+        self.first, self.last = first, last
+        self.depth = 0
 
-    def refute(self, make: Callable[[], System]) -> Fact | None:
-        """Falsehood, or None if the search is stuck."""
+    def refute(self, make: Callable[[], System]) -> Constraint | None:
+        """An absurd constraint, or None if the search is stuck."""
         if self.depth >= MAX_DEPTH:
             return None
         self.depth += 1
         try:
             return self._refute(make())
         except Contradiction as found:
-            return found.args[0].fact
+            return found.args[0]
         except TooComplex:
             return None
         finally:
             self.depth -= 1
 
-    def _refute(self, system: System) -> Fact | None:
+    def _refute(self, system: System) -> Constraint | None:
         self.session.spend(2 * len(system.slots))
         if not system.constraints:
             raise Satisfiable
@@ -61,18 +61,27 @@ class Decision:
             return self._take(system, solved[1], solved[2])
         for c in system.constraints:
             if c.op == "gt" and len(c.factors) == 1 and c.factors[0][1] == 2 and not self.thorough:
-                self.exact = False  # It only says that the factor is not 0, which seldom matters.
-                return self.refute(partial(system.replaced, [other for other in system.constraints if other is not c]))
+                with suppress(Satisfiable):  # It only says that the factor is not 0, which seldom matters.
+                    return self.refute(
+                        partial(system.replaced, [other for other in system.constraints if other is not c])
+                    )
             if len(c.factors) > 1 or c.factors[0][1] > 1:
-                return self._decide(system, c.poly, [other for other in system.constraints if other is not c])
-        if len(system.slots) == 1 and (system.slots[0] in system.integers or _degrees(system, system.slots[0])[-1] > 1):
-            return self._bisect(system, system.slots[0])
+                others = [other for other in system.constraints if other is not c]
+                if (pieces := system.replaced(others).without_known_factors(c)) is not None:
+                    return self.refute(partial(system.replaced, others + pieces))
+                return self._decide(system, c.poly, others)
+        if len(system.slots) == 1 and _degrees(system, system.slots[0])[-1] > 1:
+            return by_cones(system)
+        for c in system.constraints:
+            if c.order[0] > 2 and (absurd := by_binomials(system, c)):
+                return absurd
+        if self.first:
+            return self.first(system)
         tries = 0
         for slot, step in _eliminations(system):
             try:
                 if (rest := step()) is None:
                     continue
-                self.exact &= slot not in system.integers
                 found = self.refute(partial(system.replaced, rest))
             except Undecided as needed:
                 found = self._settle(system, slot, needed.args[0])
@@ -83,20 +92,19 @@ class Decision:
                 break
         return self._by_parts(system) if not tries or self.depth < 4 else None
 
-    def _take(self, system: System, slot: int, step: Step) -> Fact | None:
+    def _take(self, system: System, slot: int, step: Step) -> Constraint | None:
         try:
             rest = step() or []
         except Undecided as needed:
             return self._settle(system, slot, needed.args[0])
-        self.exact &= slot not in system.integers
         return self.refute(partial(system.replaced, rest))
 
-    def _settle(self, system: System, slot: int, p: Polynomial) -> Fact | None:
+    def _settle(self, system: System, slot: int, p: Polynomial) -> Constraint | None:
         if rest := elimination.without_vanishing_lead(system, slot):
             return self.refute(partial(system.replaced, rest))
         return self._decide(system, p, system.without(slot))
 
-    def _decide(self, system: System, p: Polynomial, grounds: list[Constraint]) -> Fact | None:
+    def _decide(self, system: System, p: Polynomial, grounds: list[Constraint]) -> Constraint | None:
         """Go on with more known about the sign of a factor of p: from a few of the grounds, or by cases."""
         signs = [(factor, system.sign(factor)) for factor, _ in p.factor()[1]]
         open_signs = [(factor, found) for factor, found in signs if not found or found.op == "ge"]
@@ -106,12 +114,12 @@ class Decision:
         case = Constraint(weak.poly if weak else factor, "gt")
         near = [c for c in grounds if c.poly.total_degree() == 1 or c.degrees.keys() <= case.degrees.keys()]
         for doubt in [case.denial()] if weak else [case, Constraint(-factor, "gt")]:
-            if falsehood := self.session.within(SIGN_WORK, self._quickly, system, [*near, doubt]):
-                known = _denied(doubt, falsehood)
-                return self.refute(partial(system.knowing, known)) if known else falsehood
+            if absurd := self.session.within(SIGN_WORK, self._quickly, system, [*near, doubt]):
+                known = _denied(doubt, absurd)
+                return self.refute(partial(system.knowing, known)) if known else absurd
         return self._split(system, case)
 
-    def _quickly(self, system: System, constraints: list[Constraint]) -> Fact | None:
+    def _quickly(self, system: System, constraints: list[Constraint]) -> Constraint | None:
         aside = Decision(self.session, thorough=False)
         aside.depth = self.depth
         try:
@@ -119,25 +127,13 @@ class Decision:
         except Satisfiable:
             return None
 
-    def _split(self, system: System, case: Constraint) -> Fact | None:
-        falsehood = self.refute(partial(system.knowing, case, case))
-        if not falsehood or not (other := _denied(case, falsehood)):
-            return falsehood
+    def _split(self, system: System, case: Constraint) -> Constraint | None:
+        absurd = self.refute(partial(system.knowing, case, case))
+        if not absurd or not (other := _denied(case, absurd)):
+            return absurd
         return self.refute(partial(system.knowing, other, other))
 
-    def _bisect(self, system: System, slot: int) -> Fact | None:
-        low, high = univariate.ends(system, slot)
-        for c in system.constraints if low and high else ():
-            self.session.spend(2 * c.degrees[slot])
-            for side in [c, total((-1, c))] if c.op == "eq" else [c]:
-                if absurd := univariate.negative_between(side, slot, low, high):  # type: ignore[arg-type]
-                    return absurd.fact
-        point = univariate.middle(low, high, slot in system.integers)
-        if all(univariate.holds_at(c, slot, point) for c in system.constraints):
-            raise Satisfiable
-        return self._split(system.replaced(system.constraints), Constraint(system.ring.gen(slot) - point, "ge"))
-
-    def _by_parts(self, system: System) -> Fact | None:
+    def _by_parts(self, system: System) -> Constraint | None:
         """Nothing can be eliminated."""
         parts = _components(system.constraints)
         if len(parts) > 1:
@@ -151,28 +147,12 @@ class Decision:
             if satisfiable == len(parts):
                 raise Satisfiable
             return None
-        return self._by_ordering(system)
-
-    def _by_ordering(self, system: System) -> Fact | None:
-        """Cases on which of two variables is the larger, or on the sign of one, give the chart more to shift by."""
-        gens = [system.ring.gen(slot) for slot in system.slots]
-        gaps = [*gens, *[x - y for x, y in combinations(gens, 2)], *[x - 1 for x in gens]]
-        gap = next((gap for gap in gaps if not system.sign(gap)), None)
-        if gap is None or self.orderings >= MAX_ORDERINGS * (1 + self.thorough):
-            return None
-        self.orderings += 1
-        try:
-            return self._split(system, Constraint(gap, "ge"))
-        finally:
-            self.orderings -= 1
+        return (self.last and self.last(system)) or by_cones(system)
 
 
-def _denied(case: Constraint, falsehood: Fact) -> Constraint | None:
+def _denied(case: Constraint, absurd: Constraint) -> Constraint | None:
     """The opposite of the case, unless the refutation did without it."""
-    if (formula := case.formula) not in falsehood.hypotheses:
-        return None
-    opposite = case.denial()
-    return Constraint(opposite.poly, opposite.op, partial(discharge, formula, falsehood))
+    return denied(case, absurd) if case in absurd.cases else None
 
 
 def _degrees(system: System, slot: int) -> list[int]:

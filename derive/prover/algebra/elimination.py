@@ -60,9 +60,14 @@ def reduced(system: System, equation: Constraint, slot: int) -> list[Constraint]
         if c.degrees.get(slot, 0) < degree:
             rest.append(c)
         elif c is not equation:
-            scaled, quotient = _divide(c, equation, slot, lead)
-            rest.append(total((1, scaled), (-1, equation.times(quotient))))
+            rest.append(modulo(c, equation, slot, lead))
     return rest
+
+
+def modulo(c: Constraint, equation: Constraint, slot: int, lead: Constraint) -> Constraint:
+    """The constraint with a lower degree in the slot than the equation, whose leading coefficient has this sign."""
+    scaled, quotient = _divide(c, equation, slot, lead)
+    return total((1, scaled), (1, equation.times(-quotient)))
 
 
 def unbounded(system: System, slot: int) -> bool:

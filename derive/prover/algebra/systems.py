@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
-from derive.kernel import Fact, assume, discharge, resolve
-from derive.kernel.formulas import either
 from derive.prover.algebra.charts import Chart
 from derive.prover.algebra.constraints import (
     Constraint,
     Polynomial,
     by_denial,
     constant_of,
+    constant_term,
     divided,
     enclosed,
     positive_constant,
@@ -21,13 +22,19 @@ from derive.prover.algebra.constraints import (
     total,
     weakly,
 )
+from derive.prover.algebra.integers import rounded, unit_of
 from derive.prover.session import Session
 
 MAX_TERMS, MAX_DEGREE = 600, 40
+_by_order = attrgetter("order")
 
 
 class Contradiction(Exception):
     """The constraints cannot all hold, as the absurd constraint in `args` shows."""
+
+
+class Satisfiable(Exception):
+    """The constraints have a solution in real numbers."""
 
 
 class TooComplex(Exception):
@@ -35,43 +42,73 @@ class TooComplex(Exception):
 
 
 class System:
-    """Making one raises `Contradiction` if one is evident. `implied` holds consequences, which only serve as signs."""
+    """It is never changed. Making one raises `Contradiction` if one is evident.
 
-    def __init__(
-        self,
-        session: Session,
-        ring: Any,
-        integers: frozenset[int],
-        constraints: Iterable[Constraint],
-        implied: tuple[Constraint, ...] = (),
-    ) -> None:
-        self.session, self.ring, self.integers, self.implied = session, ring, integers, implied
+    Each remembers what it became with one more constraint, so systems that begin alike share that work.
+    """
+
+    __slots__ = ("_after", "_bounds", "_empty", "_kept", "_signs", "chart", "implied", "integers", "ring", "session")
+
+    def __init__(self, session: Session, ring: Any, integers: frozenset[int]) -> None:
+        """The system with no constraint."""
+        self.session, self.ring, self.integers = session, ring, integers
         self.chart = Chart(ring, {}, {})
+        self.implied: tuple[Constraint, ...] = ()  # Consequences, which only serve as signs.
         # For each polynomial with no constant term and a leading coefficient of 1 or -1: its best lower bound.
         self._bounds: dict[str, Constraint] = {}
         self._kept: dict[Constraint, None] = {}
         self._signs: dict[str, Constraint | None] = {}
-        for c in sorted(constraints, key=lambda c: (c.poly.total_degree(), len(c.poly), len(c.degrees))):
-            self._take(c)
-        self.constraints = list(self._kept)
-        self.slots = sorted({slot for c in self.constraints for slot in c.degrees})
-        self._signs.clear()
+        self._after: dict[Constraint, System] = {}
+        self._empty = self
+
+    def _copy(self) -> System:
+        other = System.__new__(System)
+        other.session, other.ring, other.integers, other._empty = self.session, self.ring, self.integers, self._empty
+        other.chart, other.implied = self.chart, self.implied
+        other._bounds, other._kept, other._signs, other._after = self._bounds.copy(), self._kept.copy(), {}, {}
+        return other
+
+    def plus(self, constraints: Iterable[Constraint]) -> System:
+        """The new constraints are tidied by the old, and not the old by the new."""
+        system = self
+        for c in sorted(constraints, key=_by_order):
+            if (following := system._after.get(c)) is None:
+                following = system._copy()
+                following._take(c)
+                following._signs = {}
+                system._after[c] = following
+            system = following
+        return system
 
     def replaced(self, constraints: Iterable[Constraint]) -> System:
-        return System(self.session, self.ring, self.integers, constraints)
-
-    def plus(self, *constraints: Constraint) -> System:
-        return System(self.session, self.ring, self.integers, [*self.constraints, *constraints], self.implied)
+        return self._empty.plus(constraints)
 
     def knowing(self, consequence: Constraint, *constraints: Constraint) -> System:
-        implied = (*self.implied, consequence)
-        return System(self.session, self.ring, self.integers, [*self.constraints, *constraints], implied)
+        start = self._empty._copy()
+        start.implied = (*self.implied, consequence)
+        return start.plus([*self._kept, *constraints])
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return list(self._kept)
+
+    @property
+    def slots(self) -> list[int]:
+        return sorted({slot for c in self._kept for slot in c.degrees})
 
     def holding(self, slot: int) -> list[Constraint]:
-        return [c for c in self.constraints if slot in c.degrees]
+        return [c for c in self._kept if slot in c.degrees]
 
     def without(self, slot: int) -> list[Constraint]:
-        return [c for c in self.constraints if slot not in c.degrees]
+        return [c for c in self._kept if slot not in c.degrees]
+
+    def may_solve(self, equation: Constraint, slot: int) -> bool:
+        """Whether solving for the variable keeps the knowledge of which numbers are integers."""
+        if slot not in self.integers:
+            return True
+        slope = equation.poly.derivative(slot)
+        whole = equation.degrees.keys() <= self.integers and slope.is_constant()
+        return whole and abs(constant_of(slope)) == unit_of(equation.poly)
 
     def sign(self, p: Polynomial) -> Constraint | None:
         """That p or -p is positive, is nonnegative or is 0, as far as is plain from the factors of p."""
@@ -100,9 +137,11 @@ class System:
         factors = p.factor()[1]
         if len(factors) == 1 == factors[0][1]:
             return None
+        signs = [self.sign(factor) for factor, _ in factors]
+        if zero := next((found for found in signs if found and found.op == "eq"), None):
+            return zero.times(p / zero.poly)
         product = None
-        for factor, count in factors:
-            found = self.sign(factor)
+        for (factor, count), found in zip(factors, signs, strict=True):
             if not found and count % 2:
                 return None
             part = power(found, count) if found else squared(factor ** (count // 2))
@@ -129,11 +168,11 @@ class System:
                 return self._meet(c, found)
         if len(c.factors) > 1 or c.factors[0][1] > 1:
             self.session.spend(len(c.poly))
-            if (pieces := self._without_known_factors(c)) is not None:
+            if (pieces := self.without_known_factors(c)) is not None:
                 for piece in pieces:
                     self._take(piece)
                 return
-        if c.op != "eq" and c.degrees.keys() <= self.integers and (tight := _rounded(c)):
+        if self.integers and c.degrees.keys() <= self.integers and (tight := rounded(c)):
             return self._take(tight)
         self._keep(c, h)
 
@@ -165,7 +204,7 @@ class System:
         if opposite.op != "eq":
             self._take(enclosed(weakly(c), opposite))
 
-    def _without_known_factors(self, c: Constraint) -> list[Constraint] | None:
+    def without_known_factors(self, c: Constraint) -> list[Constraint] | None:
         if c.op != "eq" and all(count % 2 == 0 for _, count in c.factors):
             if (scale := c.poly.leading_coefficient()) > 0 and c.op == "ge":
                 return []
@@ -177,6 +216,8 @@ class System:
                 return [total((1, c), (-1, found.times(c.poly / found.poly)))]
             if found and found.op == "gt":
                 return [divided(c, power(found, count))]
+            if c.op == "eq" and count > 1 and len(c.factors) == 1:
+                return [enclosed(*[by_denial(f, "ge", partial(_powered, c, count)) for f in (factor, -factor)])]
             if c.op == "gt" and found:
                 strict = by_denial(found.poly, "gt", lambda denial, f=found: _vanishing(c, enclosed(f, denial)))
                 return [strict, divided(c, power(found, count))]
@@ -192,6 +233,11 @@ def _vanishing(c: Constraint, zero: Constraint) -> Constraint:
     return total((1, c), (-1, zero.times(c.poly / zero.poly)))
 
 
+def _powered(zero: Constraint, count: int, positive: Constraint) -> Constraint:
+    """0 > 0, from a positive number with a power that is 0."""
+    return _vanishing(power(positive, count), zero)
+
+
 def _better(first: Constraint | None, second: Constraint | None) -> Constraint | None:
     if first and second and first.op == second.op == "ge" and first.poly != second.poly:
         return enclosed(first, second)
@@ -199,7 +245,7 @@ def _better(first: Constraint | None, second: Constraint | None) -> Constraint |
 
 
 def _key(p: Polynomial) -> str:
-    varying = p - p[(0,) * p.context().nvars()]
+    varying = p - constant_term(p)
     return str(varying / abs(varying.leading_coefficient()))
 
 
@@ -212,30 +258,3 @@ def _implied_by(bound: Constraint | None, p: Polynomial) -> Constraint | None:
     if not gap:
         return total((scale, bound))
     return total((scale, bound), (1, positive_constant(gap))) if constant_of(gap) > 0 else None
-
-
-def _rounded(c: Constraint) -> Constraint | None:
-    """A tighter form of a linear inequality on integers."""
-    if c.poly.total_degree() > 1:
-        return None
-    varying = c.poly - c.poly[(0,) * c.poly.context().nvars()]
-    values = varying.coeffs()
-    unit = values[0]
-    for value in values:
-        unit = unit.gcd(value)
-    level = constant_of(varying - c.poly) / unit  # varying/unit is an integer, and at least this.
-    least = level.floor() + 1 if c.op == "gt" else level.ceil()
-    if least == level:
-        return None
-    below, above = integer_cases(varying / unit - least)
-
-    def proof() -> Fact:
-        ruled_out = discharge(below.formula, total((1 / unit, c), (1, below)).fact)
-        return resolve(assume(either(below.formula, above.formula)), ruled_out)
-
-    return Constraint(above.poly, "ge", proof)
-
-
-def integer_cases(p: Polynomial) -> tuple[Constraint, Constraint]:
-    """p <= -1 and p >= 0. That one of them holds is assumed here, and shown once the variables are integers again."""
-    return Constraint(-p - 1, "ge"), Constraint(p, "ge")

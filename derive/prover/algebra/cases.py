@@ -1,0 +1,178 @@
+"""Unfolding definitions and splitting clauses, until only polynomial constraints are left for `decision`.
+
+The defined atoms are taken from the inside out. An equation that gives a variable is solved at once, which clears
+denominators and removes abs and max, and a constraint joins the system only when all of its atoms have had their turn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from derive.prover.algebra.abstraction import Abstraction, Clause, gather_atoms, inner_terms
+from derive.prover.algebra.constraints import Constraint, Polynomial, constant_of, denied, total, weakly
+from derive.prover.algebra.elimination import leading, modulo
+from derive.prover.algebra.systems import Contradiction, System, TooComplex
+
+MAX_WAITING, MAX_DEPTH = 40, 100
+
+
+class Solved(NamedTuple):
+    slot: int
+    equation: Constraint
+    lead: Constraint  # The sign of the slot's coefficient.
+
+
+class Branch(NamedTuple):
+    """`turn` counts the defined atoms that have been unfolded."""
+
+    system: System
+    solved: tuple[Solved, ...]
+    waiting: list[Constraint]
+    clauses: list[Clause]
+    turn: int
+
+    def reduced(self, c: Constraint) -> Constraint:
+        for slot, equation, lead in self.solved:
+            if slot in c.degrees:
+                c = modulo(c, equation, slot, lead)
+        return c
+
+    def plus(self, constraints: Iterable[Constraint], preferred: int | None = None) -> Branch:
+        equations: list[Constraint] = []
+        others: list[Constraint] = []
+        for c in constraints:
+            (equations if c.op == "eq" else others).append(c)
+        system, solved = self.system.plus(map(self.reduced, others)), self.solved
+        for equation in equations:
+            equation = self._replace(solved=solved).reduced(equation)
+            if not (step := _solved(system, equation, preferred)):
+                system = system.plus([equation])
+                continue
+            solved = (*solved, step)
+            if system.holding(step.slot):
+                system = system.replaced(map(self._replace(solved=(step,)).reduced, system.constraints))
+        return Branch(system, solved, self.waiting, self.clauses, self.turn)
+
+
+def _solved(system: System, equation: Constraint, preferred: int | None) -> Solved | None:
+    slots = [slot for slot, degree in equation.degrees.items() if degree == 1]
+    for slot in [preferred] if preferred in slots else reversed(slots):
+        lead = leading(equation, slot)
+        if slot != preferred and (not lead.is_constant() or not system.may_solve(equation, slot)):
+            continue
+        if (sign := system.sign(lead)) and sign.op == "gt":
+            return Solved(slot, equation, sign)
+    return None
+
+
+class Cases:
+    """`decide` refutes a system, or gives None."""
+
+    def __init__(self, problem: Abstraction, decide: Callable[[System], Constraint | None]) -> None:
+        self.problem, self.decide, self.depth = problem, decide, 0
+        self._inner: dict = {}
+        for slot in problem.defined:
+            for term in inner_terms(problem.atoms[slot]):
+                gather_atoms(term, self._inner)
+
+    def refute(self) -> Constraint | None:
+        problem = self.problem
+        system = System(problem.ctx.session, problem.ring, problem.integers)
+        return self._under(Branch(system, (), problem.constraints, problem.clauses, 0), [])
+
+    def _under(self, branch: Branch, constraints: list[Constraint], preferred: int | None = None) -> Constraint | None:
+        """An absurd constraint, from the branch and these."""
+        if self.depth >= MAX_DEPTH:
+            return None
+        self.depth += 1
+        try:
+            return self._go_on(branch.plus(constraints, preferred) if constraints else branch)
+        except Contradiction as found:
+            return found.args[0]
+        except TooComplex:
+            return None
+        finally:
+            self.depth -= 1
+
+    def _go_on(self, branch: Branch) -> Constraint | None:
+        problem = self.problem
+        problem.ctx.session.spend(2)
+        slot = problem.defined[branch.turn] if branch.turn < len(problem.defined) else len(problem.atoms)
+        ready = [c for c in branch.waiting if max(c.degrees, default=-1) < slot]
+        if ready:
+            branch = branch._replace(waiting=[c for c in branch.waiting if c not in ready]).plus(ready)
+        if slot < len(problem.atoms):
+            return self._unfold(branch._replace(turn=branch.turn + 1), slot)
+        clause = min(branch.clauses, key=lambda clause: (clause.minor, len(clause.alternatives)), default=None)
+        if clause and not clause.minor:
+            return self._split(branch, clause)
+        clauses = [clause for clause in branch.clauses if not self._holds(branch, clause)]
+        if (absurd := self.decide(branch.system)) or not clauses:
+            return absurd
+        return self._split(branch._replace(clauses=clauses), clauses[0])
+
+    def _holds(self, branch: Branch, clause: Clause) -> bool:
+        """Whether two numbers plainly differ."""
+        found = branch.system.sign(branch.reduced(clause.alternatives[0].constraints[0]).poly)
+        return bool(found and found.op == "gt" and not self.problem.integers)
+
+    def _split(self, branch: Branch, clause: Clause, preferred: int | None = None) -> Constraint | None:
+        rest, absurdities = [other for other in branch.clauses if other is not clause], []
+        for case in clause.alternatives:
+            absurd = self._under(branch._replace(clauses=rest + case.clauses), case.constraints, preferred)
+            if not absurd or case.token not in absurd.cases:
+                return absurd
+            absurdities.append(absurd)
+        return clause.refuted(absurdities)
+
+    def _unfold(self, branch: Branch, slot: int) -> Constraint | None:
+        problem = self.problem
+        op = problem.atoms[slot].op
+        if op == "indicator":
+            return self._split(branch, problem.indicator_cases(slot), slot)
+        if op in ("abs", "max") and (waiting := self._by_bounds(branch, slot)) is not None:
+            return self._go_on(branch._replace(waiting=waiting))
+        if op in ("sqrt", "floor"):
+            branch = branch.plus(problem.bounds(slot))
+        if op == "floor":
+            return self._go_on(branch)
+        test = problem.test(slot)
+
+        def where(sign: Constraint, known: bool = False) -> Constraint | None:
+            equation = problem.equation(slot, test, sign)
+            return self._under(branch, [sign] * (not known) + ([equation] if equation else []), slot)
+
+        sign = branch.system.sign(test)
+        if sign and (sign.op == "gt" or (op != "inverse" and (op != "sqrt" or sign.poly == test))):
+            return where(sign if sign.op != "eq" else weakly(sign), known=True)
+        if op == "inverse":
+            return self._three_ways(branch, test, where)
+        # The side that is more likely to fail at once goes first, as the other can then rest on its failure.
+        absurd = where(below := Constraint(-test, "gt"))
+        return where(denied(below, absurd)) if absurd and below in absurd.cases else absurd
+
+    def _three_ways(self, branch: Branch, test: Polynomial, where: Callable) -> Constraint | None:
+        sides = []
+        for case in (Constraint(-test, "gt"), Constraint(test, "gt")):
+            absurd = where(case)
+            if not absurd or case not in absurd.cases:
+                return absurd
+            sides.append(denied(case, absurd))
+        # That the denominator is not 0 is most often a clause, which then fails at once.
+        clause = next((c for c in branch.clauses if c.minor and not next(c.constraints()).poly % test), None)
+        return self._split(branch.plus(sides), clause) if clause else self._under(branch, sides)
+
+    def _by_bounds(self, branch: Branch, slot: int) -> list[Constraint] | None:
+        """The waiting constraints without a maximum that they only bound from above: each piece takes its place."""
+        holding = [c for c in branch.waiting if slot in c.degrees]
+        if self.problem.atoms[slot] in self._inner or len(branch.waiting) + len(holding) > MAX_WAITING:
+            return None
+        if any(slot in c.degrees for clause in branch.clauses for c in clause.constraints()):
+            return None
+        slopes = [c.poly.derivative(slot) for c in holding]
+        if any(c.op == "eq" or not s.is_constant() or constant_of(s) > 0 for c, s in zip(holding, slopes, strict=True)):
+            return None
+        bounds = self.problem.bounds(slot)
+        pieces = [total((1, c), (-constant_of(s), b)) for c, s in zip(holding, slopes, strict=True) for b in bounds]
+        return [c for c in branch.waiting if slot not in c.degrees] + pieces

@@ -1,0 +1,158 @@
+"""Constraints of any degree: divide space into cones until, in each, one of them has only negative coefficients.
+
+A cone is given by one more nonnegative linear form than there are variables, the number 1 being a combination of
+them. Cutting along the difference of two forms is bisection in one variable, and ordering the variables in several.
+It ends where the constraints are far from a solution, or touch one only at rational points that are corners enough.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import NamedTuple
+
+from derive.prover.algebra.charts import nonnegative_sum
+from derive.prover.algebra.constraints import (
+    Constraint,
+    Number,
+    Polynomial,
+    denied,
+    positive_constant,
+    ring,
+    total,
+    weakly,
+)
+from derive.prover.algebra.systems import Satisfiable, System
+
+MAX_DEPTH, MAX_TERMS = 80, 1500
+
+
+class Cone(NamedTuple):
+    """Coordinate k stands for the polynomial of `walls[k]`. `one` and each of `forms` are written in these."""
+
+    walls: dict[int, Constraint]
+    one: Polynomial
+    forms: list[tuple[Constraint, Polynomial]]
+
+    def moved(self, k: int, image: Polynomial, wall: Constraint | None) -> Cone:
+        images = [*self.one.context().gens()]
+        images[k] = image
+        walls = {**self.walls, k: wall} if wall else self.walls
+        return Cone(walls, self.one.compose(*images), [(c, form.compose(*images)) for c, form in self.forms])
+
+
+def by_cones(system: System) -> Constraint | None:
+    slots = system.slots
+    size = len(slots)
+    space = ring(size + 1)
+    forms = []
+    for c in sorted(system.constraints, key=lambda c: c.order):
+        terms = (([exponents[slot] for slot in slots], value) for exponents, value in c.poly.terms())
+        form = space.from_dict({(*exponents, c.order[0] - sum(exponents)): value for exponents, value in terms})
+        forms += [(weakly(c), form), (weakly(total((-1, c))), -form)] if c.op == "eq" else [(c, form)]
+    return _walled(system, slots, Cone({size: positive_constant(system.ring.constant(1))}, space.gen(size), forms))
+
+
+def _walled(system: System, slots: list[int], cone: Cone) -> Constraint | None:
+    """Gives each coordinate a wall: a linear constraint if there is one, and else each sign of its variable."""
+    free = [k for k in range(len(slots)) if k not in cone.walls]
+    if not free:
+        return _refuted(system, cone, 0)
+    gen = cone.one.context().gen
+    for c, form in cone.forms:
+        for k in free if c.order[0] == 1 else ():
+            if slope := form.derivative(k):
+                return _walled(system, slots, cone.moved(k, gen(k) + (gen(k) - form) / slope, c))
+    k = free[0]
+    absurd = _walled(system, slots, cone.moved(k, gen(k), case := Constraint(system.ring.gen(slots[k]), "ge")))
+    if not absurd or case not in absurd.cases:
+        return absurd
+    return _walled(system, slots, cone.moved(k, -gen(k), denied(case, absurd)))
+
+
+def _refuted(system: System, cone: Cone, depth: int) -> Constraint | None:
+    size = sum([len(form) for _, form in cone.forms])
+    system.session.spend(8 + size // 2)
+    open_forms = []
+    for c, form in cone.forms:
+        values = form.coeffs()
+        if max(values) < 0 and (absurd := _negative(cone, c, form)):
+            system.session.spend(len(form))
+            return absurd
+        if min(values) < 0:
+            open_forms.append((c, form))
+    if _has_solution(cone, open_forms):
+        raise Satisfiable
+    if depth >= MAX_DEPTH or size > MAX_TERMS or not (cut := _cut(cone, open_forms)):
+        return None
+    i, j, ratio = cut
+    gen = cone.one.context().gen
+    case = Constraint(cone.walls[i].poly - cone.walls[j].poly * ratio, "ge")
+    absurd = _refuted(system, cone.moved(i, gen(i) + gen(j) * ratio, case), depth + 1)
+    if not absurd or case not in absurd.cases:
+        return absurd
+    return _refuted(system, cone.moved(j, (gen(i) + gen(j)) / ratio, denied(case, absurd)), depth + 1)
+
+
+def _negative(cone: Cone, c: Constraint, form: Polynomial) -> Constraint | None:
+    """An absurd constraint, from one whose coefficients are all negative."""
+    walls, margin = cone.walls, 0
+    strict = any(all(walls[k].op == "gt" for k, e in enumerate(exponents) if e) for exponents in form.monoms())
+    if c.op != "gt" and not strict:
+        unit = cone.one ** c.order[0]
+        if (margin := min([-form[exponents] / value for exponents, value in unit.terms() if value > 0])) <= 0:
+            return None
+        form = form + unit * margin
+
+    def reason() -> Constraint:
+        return total((1, c), (1, nonnegative_sum(-form, walls, c.poly.context()))) if form else c
+
+    return Constraint(c.poly.context().constant(-margin), "ge" if margin else "gt", "later", reason)
+
+
+def _corners(form: Polynomial) -> list[Number]:
+    """The values where one coordinate is 1 and the others are 0."""
+    size, degree = form.context().nvars(), form.total_degree()
+    return [form[(0,) * k + (degree,) + (0,) * (size - k - 1)] for k in range(size)]
+
+
+def _has_solution(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -> bool:
+    """Whether the constraints that are still in doubt hold near a corner, or are one equation that changes sign."""
+    if min(cone.one.coeffs()) < 0:
+        return False
+    corners = [_corners(form) for _, form in open_forms]
+    if len(open_forms) == 2 and open_forms[0][1] == -open_forms[1][1]:
+        return min(corners[0]) < 0 < max(corners[0])
+    return any(all(values[k] > 0 for values in corners) for k in cone.walls)
+
+
+def _cut(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -> tuple[int, int, Number] | None:
+    """Two coordinates, and the ratio between them at which to cut."""
+    for form in [cone.one, *[form for c, form in open_forms if c.order[0] == 1]]:
+        values = _corners(form)
+        i, j = values.index(max(values)), values.index(min(values))
+        if values[i] > 0 > values[j]:
+            return i, j, -values[j] / values[i]
+    doubtful = [form for _, form in open_forms if max(form.coeffs()) > 0]
+    if not doubtful:
+        return None
+    form = min(doubtful, key=lambda form: (sum(value > 0 for value in _corners(form)), _positive_share(form)))
+    weights = dict.fromkeys(combinations(sorted(cone.walls), 2), 0)
+    for exponents, value in form.terms():
+        if value > 0:
+            for i, j in combinations([k for k, e in enumerate(exponents) if e], 2):
+                weights[i, j] += value * exponents[i] * exponents[j]
+    values = _corners(form)
+    i, j = max(weights, key=weights.__getitem__)
+    if max(values) > 0 and max(values) != min(values):
+        i, j = values.index(max(values)), values.index(min(values))
+    if not values[i] or not values[j]:
+        return i, j, 1
+    # The roots on that edge have this geometric mean.
+    ratio = abs(values[j] / values[i])
+    bits = int((ratio.numerator.bit_length() - ratio.denominator.bit_length()) / int(form.total_degree()) / 1.5)
+    return i, j, (ratio / ratio * 2) ** bits
+
+
+def _positive_share(form: Polynomial) -> Number:
+    values = form.coeffs()
+    return sum([value for value in values if value > 0]) / sum(map(abs, values))
