@@ -57,6 +57,10 @@ def mapped(condition: Condition, rule: Callable[[Relation], Condition]) -> Condi
     return junction(condition.name, *(mapped(part, rule) for part in condition.parts))
 
 
+def replaced(condition: Condition, old: Relation, new: Condition) -> Condition:
+    return mapped(condition, lambda relation: new if relation == old else relation)
+
+
 def guarded(
     condition: Condition, x: sp.Symbol, guards: tuple[Relation, ...] = ()
 ) -> Iterator[tuple[Relation, tuple[Relation, ...]]]:

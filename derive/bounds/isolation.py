@@ -67,7 +67,7 @@ class Isolation:
     ) -> Relation:
         """Notes that the lemma takes the old sides to the new ones, in this order or reversed."""
         values = dict(zip("abuv", (*self.sides(old), *self.sides(new)[::sign]), strict=True))
-        self.reasons[old].append(Reason(use(lemma, values | {key: self.side(more[key]) for key in more}), provided))
+        self.reasons[old].append(Reason(use(lemma, values | {key: self.space.writer.term(sp.factor(more[key])) for key in more}), provided))
         return new
 
     def undone(self, lemma: Theorem, old: Relation, new: Relation, provided: Condition = ALWAYS) -> Relation:
@@ -112,7 +112,7 @@ class Isolation:
         if left.is_Pow and not exponent.has(self.x):
             return self.rooted(relation, base, exponent)
         factors = [factor.as_base_exp() for factor in sp.Mul.make_args(left)]
-        if any(not base.has(self.x) for base, _ in factors):
+        if any(not base.has(self.x) for base, _ in factors) and not any(base.has(sp.exp) for base, _ in factors):
             return self.logarithm(relation, factors)
         has_root = sp.S.Half in {abs(exponent) for _, exponent in factors}
         if (
@@ -184,7 +184,9 @@ class Isolation:
                 return self.unpowered(relation, first, a, -b * second)
         for (first, a), (second, b) in (groups.items(), reversed(groups.items())):
             quotient = sp.powsimp(first / second)
-            if not quotient.is_Mul and self.space.signs(second) == {1} and not quotient.as_base_exp()[1].is_negative:
+            is_power = not quotient.is_Mul and not quotient.as_base_exp()[1].is_negative
+            is_exponential = any(factor.as_base_exp()[1].has(self.x) for factor in sp.Mul.make_args(quotient))
+            if (is_power or is_exponential) and self.space.signs(second) == {1}:
                 return self.scaled(relation, a * quotient, -b, 1 / second, 1)
         return None
 

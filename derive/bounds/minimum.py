@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from derive.bounds.answers import Answer, NoAnswer, judged
+from derive.bounds.forms import has_root_below
 from derive.bounds.minimum_proof import Piece, minimum_claims
 from derive.bounds.numeric import Point, balance, value
 from derive.bounds.questions import Question, conjuncts
@@ -113,7 +114,7 @@ class _Candidate:
 class _Search:
     def __init__(self, question: Question, space: Space, objective: Term, sense: int) -> None:
         self.space, self.x, self.sense, self.objective = space, space.x, sense, objective
-        whole, inner = _peeled(space, space.lift(objective))
+        whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
         self.f = sense * inner
         self.outer = lambda least: space.put(whole, sense * least)
         self.limits = [limit for term in question.given.values() for limit in self.limits_of(term)]
@@ -174,7 +175,12 @@ class _Search:
             chosen.append(
                 max(
                     self.candidates,
-                    key=lambda c: (sum(c in winners for winners in left), c.stationary, -sp.count_ops(c.at)),
+                    key=lambda c: (
+                        sum(c in winners for winners in left),
+                        c.stationary,
+                        not has_root_below(c.at),
+                        -sp.count_ops(c.at),
+                    ),
                 )
             )
         chosen.sort(key=lambda candidate: not candidate.stationary)
@@ -188,18 +194,17 @@ class _Search:
 
     def value_of(self, candidate: _Candidate) -> Term:
         space, f = self.space, candidate.branch
-        forms = [f]
-        if (
-            candidate.stationary
-            and len(parts := by_power(f, self.x)) == 2
-            and all(p.as_base_exp()[0] in (self.x, sp.E) for p in parts)
-        ):
+        forms, parts = [f], [part for part in by_power(f, self.x) if part != 1]
+        if candidate.stationary and len(parts) == 2 and all(p.as_base_exp()[0] in (self.x, sp.E) for p in parts):
             # The slope is 0, so a multiple of it can cancel either term.
             slope = sp.diff(f, self.x)
-            forms += [
-                sp.powsimp(sp.factor_terms(sp.expand(f - slope * sp.powsimp(p / sp.diff(p, self.x))))) for p in parts
-            ]
-        return min((space.lower(self.outer(space.put(form, candidate.at))) for form in forms), key=size)
+            for part in parts:
+                groups = by_power(sp.expand(f - slope * sp.powsimp(part / sp.diff(part, self.x))), self.x)
+                forms.append(sp.Add(*(sp.factor(c) * varying for varying, c in groups.items())))
+        if f.func in (sp.Max, sp.Min):
+            heights = {arg: space.put(arg, candidate.at) for arg in f.args}
+            forms += [arg for arg in f.args if space.signs(heights[arg] - space.put(f, candidate.at)) == {0}]
+        return min((space.lower(self.outer(space.simplest(space.put(form, candidate.at)))) for form in forms), key=size)
 
     def passes(self, tests: Sequence[_Limit], candidate: _Candidate, point: Point) -> bool:
         point = {**point, self.x: value(candidate.at, point)}
@@ -261,7 +266,7 @@ class _Search:
             (f"{sign * math.inf:+}".replace("inf", "infinity"), [sign * 4.0**k for k in range(1, 40)])
             for sign in (1, -1)
         ]
-        paths += [(f"{end:.6g}", [end + sign * 4.0**-k for k in range(1, 14)]) for end in ends for sign in (1, -1)]
+        paths += [(f"{end:.6g}", [end + sign * 4.0**-k for k in range(1, 40)]) for end in ends for sign in (1, -1)]
         best = self.height(point, place)
         for end, path in paths:
             heights = [height for x in path if (height := self.height(point, x)) < math.inf]

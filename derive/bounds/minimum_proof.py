@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from derive.bounds import lemmas
+from derive.bounds.conditions import FLIPPED
 from derive.bounds.questions import Claim, Question
 from derive.bounds.roots import by_power
 from derive.bounds.space import Space
-from derive.proofs import have, use
-from derive.terms import Op, Term, conjunction, op, substitute
+from derive.proofs import cases, have, suppose, use
+from derive.terms import Op, Term, conjunction, op, substitute, subterms
 
 
 class Piece(NamedTuple):
@@ -40,12 +41,63 @@ def minimum_claims(
     there = {space.unknown: at}
     allowed = [substitute(term, there) for term in question.given.values() if space.depends(term)]
     attained = conjunction(*allowed, op("eq", substitute(bound.args[0], there), bound.args[1]))
-    point = pieces[0].point
-    plan = None if pieces[1:] else _by_square(space, core, point, at) or _by_tangents(space, core, point, at)
+    plans = [
+        _by_square(space, core, *where) or _by_tangents(space, core, *where)
+        for where in ((p.point, p.at) for p in pieces)
+    ]
+    plan = plans[0]
+    if not pieces[1:]:
+        plan = plan or _by_logarithms(space, bound)
+    elif any(plans):
+        plan = _in_cases(space, bound, pieces, plans)
     return {
         "bound": Claim(bound, proofs=[plan.bound, []] if plan else [[]]),
         "attained": Claim(attained, proofs=[[*map(have, allowed), *plan.attained], []] if plan else [[]]),
     }
+
+
+def _in_cases(space: Space, bound: Op, pieces: Sequence[Piece], plans: Sequence[_Plan | None]) -> _Plan:
+    below, there, earlier = [], [], []
+    for piece, plan in zip(pieces, plans, strict=True):
+        case = conjunction(*earlier, piece.condition)
+        steps = [_squared(space, test) for test in (*earlier, piece.condition)] if plan is None else []
+        steps = [step for step in steps if step]
+        below.append(
+            suppose(case, *steps, *(plan.bound if plan else ()), have(op(bound.name, bound.args[0], piece.value)))
+        )
+        value = op("eq", substitute(bound.args[0], {space.unknown: piece.at}), piece.value)
+        there.append(suppose(case, *(plan.attained if plan else ()), have(value)))
+        earlier.append(op("not", piece.condition))
+    return _Plan([cases(*below)], there)
+
+
+def _squared(space: Space, test: Term) -> Any:
+    """A comparison with a root in it, as one between the squares."""
+    while isinstance(test, Op) and test.name == "not":
+        [test] = test.args
+    if (
+        not isinstance(test, Op)
+        or test.name not in FLIPPED
+        or not any(getattr(part, "name", "") == "sqrt" for part in subterms(test))
+    ):
+        return None
+    sides = [space.lift(side) for side in test.args]
+    if any(not space.signs(side) <= {0, 1} for side in sides):
+        return None
+    return use(lemmas.squaring, dict(zip("abuv", (*test.args, *(space.lower(side**2) for side in sides)), strict=True)))
+
+
+def _by_logarithms(space: Space, bound: Op) -> _Plan | None:
+    """A product of powers and exponentials, such as a Chernoff bound, is compared by its logarithm."""
+    sides = [space.lift(side, whole_sums=False) for side in bound.args]
+    if not sides[0].is_Mul or not sides[0].has(sp.exp) or any(space.signs(side) != {1} for side in sides):
+        return None
+    factors = [[factor.as_base_exp() for factor in sp.Mul.make_args(side)] for side in sides]
+    if any(space.signs(base) != {1} for side in factors for base, _ in side):
+        return None
+    logs = [space.writer.term(sp.Add(*(power * sp.log(base) for base, power in side))) for side in factors]
+    step = use(lemmas.logarithms, dict(zip("abuv", (*bound.args, *logs), strict=True)))
+    return _Plan([have(op(bound.name, *logs)), step], [])
 
 
 def _by_tangents(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:

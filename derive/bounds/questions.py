@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from derive.bounds.answers import NoAnswer
 from derive.bounds.space import MissingSign, Space
 from derive.proofs import Budget, Result, Theorem, have, part, use
+from derive.proofs.race import Race
 from derive.prover import attempts
 from derive.refuter import Values, confirm, holds, instances, judge, search
 from derive.refuter.explorer import Explorer
@@ -120,7 +121,8 @@ class Question:
 
     def implies(self, claim: Term) -> bool:
         """A quick try for a proof."""
-        return any(islice(attempts(self.statement(claim), solver=False), QUICK_EFFORTS))
+        statement = self.statement(claim)
+        return bool(Race(attempts(statement, solver=False), lambda: statement, self.budget, QUICK_EFFORTS).proof)
 
     def established(self, name: str, claims: Mapping[str, Claim] | Claim) -> tuple[Theorem, Result]:
         """A theorem of one claim or of several parts, checked. Where a proof is left open, the next is tried."""

@@ -74,6 +74,27 @@ def by_shares(space: Space, relation: Relation) -> Relaxed | None:
     return Relaxed(junction("and", *(relation.turned(cost, budget / len(costs)) for cost in costs)), "sufficient")
 
 
+def by_largest_share(space: Space, relation: Relation) -> Relaxed | None:
+    """What is at most a sum of k terms is at most k times one of them."""
+    parts = [coefficient * varying for varying, coefficient in by_power(relation.left, space.x).items()]
+    budgets = [-part for part in parts if space.signs(part) <= {-1, 0}]
+    cost = sp.Add(*(part for part in parts if -part not in budgets))
+    if len(budgets) < 2 or not cost.has(space.x):
+        return None
+    return Relaxed(junction("or", *(relation.turned(cost, len(budgets) * budget) for budget in budgets)), "necessary")
+
+
+def by_one_term(space: Space, relation: Relation) -> Relaxed | None:
+    """Of several terms that help, one alone may be enough. A logarithm is not worth keeping."""
+    parts = {varying: coefficient * varying for varying, coefficient in by_power(relation.left, space.x).items()}
+    helping = [varying for varying, part in parts.items() if space.signs(part) <= {-1, 0}]
+    rest = sp.Add(*(part for varying, part in parts.items() if varying not in helping))
+    kept = [varying for varying in helping if varying.func is not sp.log and (varying != 1 or rest.has(space.x))]
+    if len(helping) < 2 or not kept:
+        return None
+    return Relaxed(junction("or", *(relation.turned(rest, -parts[varying]) for varying in kept)), "sufficient")
+
+
 def by_rational_bounds(space: Space, relation: Relation) -> Relaxed | None:
     """An innermost logarithm gives way to a rational function, on the side that makes the relation harder to meet."""
     x, term, hole = space.x, space.writer.term, sp.Dummy(real=True)

@@ -36,6 +36,8 @@ def as_polynomial(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, dict[int, sp.Ex
 def roots(space: Space, expr: sp.Expr) -> list[sp.Expr]:
     """Candidates only: some may be complex, or no roots at all."""
     x = space.x
+    if (ratio := _as_ratio(space, expr)) is not None:
+        expr = ratio
     top = sp.numer(sp.together(expr))
     found = []
     for factor in sp.Mul.make_args(sp.factor_terms(top)):
@@ -45,11 +47,23 @@ def roots(space: Space, expr: sp.Expr) -> list[sp.Expr]:
     return list(dict.fromkeys(root for root in found if not root.has(sp.I, sp.zoo, sp.nan)))
 
 
+def _as_ratio(space: Space, expr: sp.Expr) -> sp.Expr | None:
+    """a*u**p + b*v**p, for positive u and v, is 0 just where u - c*v is."""
+    groups = by_power(expr, space.x)
+    pairs = [varying.as_base_exp() for varying in groups]
+    if len(pairs) != 2 or pairs[0][1] != pairs[1][1] or pairs[0][1].has(space.x) or abs(pairs[0][1]) == 1:
+        return None
+    ((u, p), (v, _)), (a, b) = pairs, groups.values()
+    if space.signs(u) | space.signs(v) | space.signs(-b / a) != {1}:
+        return None
+    return u - sp.expand_power_base((-b / a) ** (1 / p)) * v
+
+
 def _roots_of_factor(space: Space, expr: sp.Expr) -> list[sp.Expr]:
     x = space.x
     groups = by_power(sp.expand(expr, log=False), x)
     if len(groups) == 2:
-        (first, a), (second, b) = groups.items()
+        (first, a), (second, b) = sorted(groups.items(), key=lambda group: group[0] == 1)
         ratio = sp.powsimp(first / second)
         if (found := _preimages(space, ratio, space.simplest(-b / a))) is not None:
             return found

@@ -3,15 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from derive.bounds.answers import Answer, NoAnswer, judged
-from derive.bounds.conditions import ALWAYS, FLIPPED, NEVER, Condition, Relation, guarded, junction, mapped, relations
+from derive.bounds.conditions import (
+    ALWAYS,
+    FLIPPED,
+    NEVER,
+    Condition,
+    Relation,
+    guarded,
+    junction,
+    mapped,
+    relations,
+    replaced,
+)
 from derive.bounds.isolation import Isolation
 from derive.bounds.questions import Claim, Question, conjuncts, supported
-from derive.bounds.relaxation import Relaxation, at_most_zero, by_rational_bounds, by_shares, by_tangent
+from derive.bounds.relaxation import (
+    Relaxation,
+    at_most_zero,
+    by_largest_share,
+    by_one_term,
+    by_rational_bounds,
+    by_shares,
+    by_tangent,
+)
 from derive.proofs import have, suppose
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
@@ -56,28 +76,45 @@ def solve(
     given: Given = (),
     let: Mapping[str, str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    necessary: bool = False,
 ) -> Solution:
-    """The condition on `unknown` under which the relation holds. Raises NoAnswer, with the reason, if none is found."""
-    return solved(Question.read([relation, unknown], given, let, Budget(timeout)))
+    """The condition on `unknown` under which the relation holds. Raises NoAnswer, with the reason, if none is found.
+
+    With no exact condition it gives a sufficient one or, if `necessary`, one that the relation implies.
+    """
+    return solved(Question.read([relation, unknown], given, let, Budget(timeout)), necessary)
 
 
-def solved(question: Question) -> Solution:
+def implied(question: Question) -> Solution:
+    return solved(question, necessary=True)
+
+
+def solved(question: Question, necessary: bool = False) -> Solution:
     goal, name = question.terms
     x = question.unknown(name, goal)
-    return judged(lambda lessons: _Derivation(question, goal, x, lessons).solution())
+
+    def propose(lessons: Sequence[Values]) -> Solution:
+        for fallback in ["necessary"] if necessary else ["sufficient", "necessary"]:
+            if found := _Derivation(question, goal, x, lessons, fallback).solution():
+                return found
+        raise NoAnswer(f"no closed form was found for {x} in {goal}")
+
+    return judged(propose)
 
 
 class _Stage(NamedTuple):
-    """`steps` relate it to the stage before. It is equivalent to that one, or else as `kind` says."""
+    """`steps` relate it to the stage before."""
 
     condition: Condition
     steps: tuple[Any, ...] = ()
-    kind: str = "exact"
+    is_exact: bool = True
 
 
 class _Derivation:
-    def __init__(self, question: Question, goal: Term, x: Sym, lessons: Sequence[Values]) -> None:
-        self.question, self.goal, self.x = question, goal, x
+    """`fallback` is the kind of condition to settle for."""
+
+    def __init__(self, question: Question, goal: Term, x: Sym, lessons: Sequence[Values], fallback: str) -> None:
+        self.question, self.goal, self.x, self.fallback = question, goal, x, fallback
         self.posed, self.domain, self.space = question.posed(x, goal, lessons)
         self.isolation = Isolation(self.space)
         self.relaxations = 0
@@ -102,9 +139,17 @@ class _Derivation:
             following = mapped(last, self.isolation.step)
             is_stuck = any(following == stage.condition for stage in stages)
             if is_stuck or len(stages) > MAX_STAGES or len(list(relations(following))) > MAX_RELATIONS:
-                return next(filter(None, map(self.completed, self.relaxed(stages, start))), None)
+                return next(filter(None, map(self.attempted, self.relaxed(stages, start))), None)
             stages = [*stages, _Stage(following, self.reasons(last))]
         return stages
+
+    def attempted(self, stages: list[_Stage]) -> list[_Stage] | None:
+        """A relaxation is no use if it needs another sign, or ends in a condition that says nothing."""
+        with suppress(NoAnswer):
+            if found := self.completed(stages):
+                last = self.isolation.term(found[-1].condition)
+                return found if self.posed.breaks(op("not", last) if self.fallback == "sufficient" else last) else None
+        return None
 
     def reasons(self, condition: Condition) -> tuple[Any, ...]:
         steps = []
@@ -115,39 +160,47 @@ class _Derivation:
         return tuple(steps)
 
     def relaxed(self, stages: list[_Stage], start: int) -> Iterator[list[_Stage]]:
-        """Ways to go on from one of the stages since `start`. Shares are best taken before terms have been mixed."""
+        """Ways to go on from one of the stages since `start`. Sums are best split before terms have been mixed."""
         places = range(start, len(stages))
-        for relaxation, order in ((by_tangent, places[::-1]), (by_shares, places), (by_rational_bounds, places)):
-            for place in order:
-                found = self.relax(stages[place].condition, relaxation)
-                if found and _kind([*stages[: place + 1], found]) and self.relaxations < MAX_RELAXATIONS:
+        for relaxation in (by_tangent, by_shares, by_largest_share, by_rational_bounds, by_one_term):
+            for place in places[::-1] if relaxation is by_tangent else places:
+                if self.relaxations < MAX_RELAXATIONS and (found := self.relax(stages[place].condition, relaxation)):
                     self.relaxations += 1
                     yield [*stages[: place + 1], found]
+                    break
 
     def relax(self, condition: Condition, relaxation: Relaxation) -> _Stage | None:
-        inequalities = [relation for relation in self.unsolved(condition) if relation.name != "eq"]
-        found = {part: new for part in inequalities if (new := relaxation(self.space, at_most_zero(part)))}
-        if len(kinds := {relaxed.kind for relaxed in found.values()}) != 1:
-            return None
+        found = {}
+        for relation in self.unsolved(condition):
+            relaxed = relaxation(self.space, at_most_zero(relation)) if relation.name != "eq" else None
+            if relaxed and relaxed.kind == self.fallback:
+                found[relation] = relaxed
         following = mapped(condition, lambda part: found[part].condition if part in found else part)
-        return _Stage(following, tuple(step for relaxed in found.values() for step in relaxed.steps), kinds.pop())
+        steps = tuple(step for relaxed in found.values() for step in relaxed.steps)
+        return _Stage(following, steps, is_exact=False) if found else None
 
-    def settled(self, relation: Relation) -> Condition:
-        """What the hypotheses already decide is left out."""
-        term = self.isolation.term(relation)
-        seen = {holds(term, values) for values in self.space.samples}
-        is_always = seen == {True} and not self.posed.breaks(term)
-        if is_always and self.posed.implies(term):
-            return ALWAYS
-        is_never = seen == {False} and not self.posed.breaks(op("not", term))
-        return NEVER if is_never and self.posed.implies(op("not", term)) else relation
+    def shortened(self, condition: Condition) -> Condition:
+        """Without the relations that the hypotheses, or the other relations, already decide."""
+        for relation in list(relations(condition)):
+            for verdict in (ALWAYS, NEVER):
+                shorter = replaced(condition, relation, verdict)
+                if shorter != condition and self.agree(condition, shorter):
+                    return self.shortened(shorter)
+        return condition
 
-    def solution(self) -> Solution:
+    def agree(self, first: Condition, second: Condition) -> bool:
+        a, b = map(self.isolation.term, (first, second))
+        if any(holds(a, values) != holds(b, values) for values in self.space.samples):
+            return False
+        same = op("and", op("or", op("not", a), b), op("or", op("not", b), a))
+        return not self.posed.breaks(same) and self.posed.implies(same)
+
+    def solution(self) -> Solution | None:
         question, stages = self.question, self.completed([_Stage(self.lift(self.goal))])
-        kind = stages and _kind(stages)
-        core = stages and _merged(self.isolation.term(mapped(stages[-1].condition, self.settled)), self.x)
-        if not stages or not kind or not core or (core == FALSE and kind == "sufficient"):
-            raise NoAnswer(f"no closed form was found for {self.x} in {self.goal}")
+        if not stages:
+            return None
+        kind = "exact" if all(stage.is_exact for stage in stages) else self.fallback
+        core = _merged(self.isolation.term(self.shortened(stages[-1].condition)), self.x)
         kept = [need for need in self.domain if core != FALSE and not question.assuming(core).implies(need)]
         condition = conjunction(*kept, core)
         terms = [self.isolation.term(stage.condition) for stage in stages]
@@ -166,12 +219,6 @@ class _Derivation:
                 claims["necessary"] = Claim(condition, [*self.domain, self.goal], [proof, []])
         theorem, result = question.established("solution", claims)
         return Solution({"condition": condition}, theorem, result, question.originals, (_MEANINGS[kind],), kind)
-
-
-def _kind(stages: Sequence[_Stage]) -> str | None:
-    """None if one stage asks for more, and another for less."""
-    kinds = {stage.kind for stage in stages} - {"exact"} or {"exact"}
-    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _shown(claim: Term, steps: Sequence[Any], known: Term) -> list[Any]:

@@ -15,6 +15,7 @@ from functools import cache
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
+from derive.bounds.forms import forms, has_root_below
 from derive.bounds.numeric import as_float, balance, signs_of, value
 from derive.bounds.tidy import FUNCTIONS, NotElementary, Writer
 from derive.refuter import Values
@@ -32,6 +33,7 @@ class Space:
         self.atoms: dict[sp.Symbol, Term] = {}
         self.symbols: dict[Term, sp.Symbol] = {}
         self.meanings: dict[sp.Symbol, sp.Expr] = {}  # for the atoms that are themselves made of atoms
+        self.written: set[Term] = set()
         self.points: list[dict[sp.Symbol, float]] = [{} for _ in samples]
         self.writer = Writer(self.atoms, lambda expr: self.signs(expr))
         self.signs, self.simplest = cache(self._signs), cache(self._simplest)
@@ -66,7 +68,10 @@ class Space:
                 expr = (_ARITHMETIC.get(name) or FUNCTIONS[name])(*parts)
                 is_opaque = (name == "add" and whole_sums) or (name in FUNCTIONS and name != "exp")
                 stays = self.depends(term) or is_random(term) or not is_opaque or expr.is_Rational
-                return expr if stays or self.is_bound(term) else self.atom(term, expr)
+                if stays or self.is_bound(term):
+                    return expr
+                self.written.add(term)
+                return self.atom(term, expr)
             case Bind("sum") | Op("E") if self.depends(term):
                 return self.linear(term)
         if self.depends(term) and term != self.unknown:
@@ -156,19 +161,19 @@ class Space:
     def _simplest(self, expr: sp.Expr) -> sp.Expr:
         def cost(candidate: sp.Expr) -> float:
             try:
-                return self.size(self.writer.term(candidate))
+                return self.size(self.writer.term(candidate)) + 4 * has_root_below(candidate)
             except NotElementary:
                 return math.inf
 
         logs = {symbol for symbol, meaning in self.meanings.items() if meaning.func is sp.log}
         starts = dict.fromkeys((expr, self.thaw(expr)))
-        forms = [self.resolved(form) for start in starts for form in _forms(self.resolved(start), logs)]
-        ranked = sorted(dict.fromkeys(forms), key=cost)
+        found = [self.resolved(form) for start in starts for form in forms(self.resolved(start), logs)]
+        ranked = sorted(dict.fromkeys(found), key=cost)
         return next((form for form in ranked if self.is_defined_with(form, expr)), expr)
 
     def size(self, term: Term) -> float:
         """What the user wrote as a unit, such as log(1/delta), is worth keeping."""
-        return 1.5 if term in self.symbols and children(term) else 1 + sum(map(self.size, children(term)))
+        return 1.5 if term in self.written else 1 + sum(map(self.size, children(term)))
 
     def is_defined_with(self, form: sp.Expr, expr: sp.Expr) -> bool:
         return not any(math.isnan(value(form, point)) > math.isnan(value(expr, point)) for point in self.points)
@@ -185,29 +190,3 @@ class MissingSign(NoAnswer):
     def __init__(self, condition: Term, purpose: str) -> None:
         super().__init__(f"a sign is missing, {purpose}: add a hypothesis such as {condition}")
         self.condition = condition
-
-
-def _forms(expr: sp.Expr, hidden_logs: set[sp.Symbol]) -> list[sp.Expr]:
-    if expr.is_Atom:
-        return [expr]
-    inside = expr.replace(
-        lambda part: part.is_Function or (part.is_Pow and not part.exp.is_Integer),
-        lambda part: part.func(
-            *(min((arg, sp.factor(arg), sp.expand(arg, log=False)), key=sp.count_ops) for arg in part.args)
-        ),
-    )
-    expanded = sp.expand(inside, log=False, power_exp=False)
-    forms = [expr, inside, sp.factor_terms(inside), expanded, sp.factor_terms(expanded)]
-    if inside.has(sp.Add) and sp.count_ops(expanded) < 150:
-        forms.append(_factor(inside))
-    if logs := inside.atoms(sp.log) | (hidden_logs & inside.free_symbols):
-        forms.append(sp.collect(expanded, logs, _factor))
-        if (combined := sp.logcombine(expanded)).atoms(sp.Pow) <= expanded.atoms(sp.Pow):
-            forms.append(combined)
-    return forms
-
-
-def _factor(expr: sp.Expr) -> sp.Expr:
-    """Factor, leaving the insides of functions alone."""
-    hidden = {part: sp.Dummy(real=True) for part in expr.atoms(sp.Function)}
-    return sp.factor(expr.xreplace(hidden)).xreplace({dummy: part for part, dummy in hidden.items()})

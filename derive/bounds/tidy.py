@@ -89,6 +89,8 @@ class Writer:
             if base.is_Pow and base.exp == -1:
                 base, exponent = base.base, -exponent
             multiple, unit = sp.factor(exponent).as_coeff_Mul() if not exponent.is_Rational else (exponent, sp.S.One)
+            if self.signs(unit) == {-1}:
+                multiple, unit = -multiple, -unit
             if unit == 1 and exponent.q <= 2 and (exponent.q == 1 or abs(exponent) < 2) and (integer := int(exponent)):
                 whole.append((base, sp.Integer(integer)))
                 multiple -= integer
@@ -132,11 +134,15 @@ class Writer:
             coefficient *= base**exponent if base.is_Rational else 1
         powers = [(base, exponent) for base, exponent in powers if not base.is_Rational]
         powers.sort(key=lambda pair: (self.weight(pair[0]), self.first_use(pair[0]), sp.default_sort_key(pair[0])))
-        sides = []
-        for sign, numeral, more in ((1, coefficient.p, above), (-1, coefficient.q, below)):
-            factors = [self.power(self.term(base), sign * k) for base, k in powers if sign * k > 0]
-            sides.append(product([num(int(numeral)), *factors, *(more or [])]))
-        return sides[0] if sides[1] == ONE else op("div", *sides)
+        sides: dict[bool, list[Term]] = {True: [num(int(coefficient.p))], False: [num(int(coefficient.q))]}
+        for base, k in powers:
+            factor = self.power(self.term(base), abs(k))
+            if isinstance(factor, Op) and factor.name == "div" and factor not in self.atoms.values():
+                factor, divisor = factor.args
+                sides[not k > 0].append(divisor)
+            sides[bool(k > 0)].append(factor)
+        top, bottom = product([*sides[True], *(above or [])]), product([*sides[False], *(below or [])])
+        return top if bottom == ONE else op("div", top, bottom)
 
     def weight(self, base: sp.Expr) -> int:
         """Names come first in a product, then brackets, then functions."""

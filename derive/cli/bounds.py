@@ -64,7 +64,8 @@ def maximize(expression: str, over: str, **options: Any) -> int:
 @_derivation
 @click.argument("relation")
 @click.option("--for", "unknown", required=True, metavar="X", help="The quantity to solve for.")
-def solve(relation: str, unknown: str, **options: Any) -> int:
+@click.option("--necessary", is_flag=True, help="With no exact condition, give one that the relation implies.")
+def solve(relation: str, unknown: str, necessary: bool, **options: Any) -> int:
     """Solve a bound for one quantity: exactly, or else by a sufficient condition.
 
     \b
@@ -72,7 +73,7 @@ def solve(relation: str, unknown: str, **options: Any) -> int:
       derive solve "2*exp(-2*n*t**2) <= delta" --for n --given "t > 0" --given "delta > 0"
       derive solve "n >= a*log(n)" --for n --given "a > 0"
     """
-    return _run("solution:solved", [relation, unknown], **options)
+    return _run("solution:implied" if necessary else "solution:solved", [relation, unknown], **options)
 
 
 @_derivation
