@@ -1,0 +1,72 @@
+"""No theorem is vacuous: some values meet its hypotheses, which the exact evaluator confirms.
+
+Infinitely many tosses and the normal law fit in no finite space. That such sequences exist is the cited fact, and here
+their first members stand for them, with the normal law's first two moments. A sequence that converges is constant.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+import theorems
+from derive.refuter import Outcome, Table, Values, instance, judge
+from derive.terms import INT, TRUE, ZERO, Bind, Num, Op, Statement, Sym, op
+
+END, ONE = Num(Fraction(3)), Num(Fraction(1))
+
+
+def shortened(term):
+    match term:
+        case Op("standard_normal", (X,)):
+            return op("and", op("eq", op("E", X), ZERO), op("eq", op("Var", X), ONE))
+        case Op("converges" | "converges_in_probability", (sequence, limit)):
+            return shortened(replace(sequence, name="all", body=op("eq", sequence.body, limit)))
+        case Op("independent", (Sym() as family,)) if family.type.shape == ("naturals",):
+            return Bind("independent", member := Sym("member", INT), ZERO, END, TRUE, op("at", family, member))
+        case Op("and", parts):
+            return Op("and", tuple(map(shortened, parts)))
+        case Bind("all", lo=lo, hi=hi) if lo is not None:
+            return replace(term, hi=hi or END, body=shortened(term.body))
+    return term
+
+
+def signs_and_choices():
+    """Three fair signs in place of normal observations, and the choice between the predictions 0 and 1/n."""
+    outcomes = []
+    for Y in product((-1, 1), repeat=3):
+        jhat = {n: int(sum((y - Fraction(1, n)) ** 2 - y**2 for y in Y[:n]) < 0) for n in (1, 2)}
+        outcomes.append(Outcome(Fraction(1, 8), {"Y": Table(dict(enumerate(Y))), "jhat": Table(jhat)}))
+    return Values({"n": 2, "R": Table({n: [1, 1 + Fraction(1, n**2)] for n in (1, 2)}, [0, 0])}, tuple(outcomes))
+
+
+def coins_and_choices():
+    outcomes = []
+    for a, b, c, d in product((0, 1), repeat=4):
+        outcomes.append(Outcome(Fraction(1, 16), {"L": [[a, b], [c, d]], "jhat": int(b + d < a + c)}))
+    return Values({"n": 2, "M": 2, "R": [Fraction(1, 2)] * 2}, tuple(outcomes))
+
+
+# Where the refuter finds no values by itself.
+BUILT = {
+    "shrinking_gap_example": signs_and_choices,
+    "consistency_without_recovery": signs_and_choices,
+    "selected_index_is_not_fixed": coins_and_choices,
+}
+# Independent coins meet the other hypotheses at any size, but n = 3 and M = 8 have 2**24 outcomes.
+APART = {"selected_index_is_not_fixed": "sizes"}
+
+
+@pytest.mark.parametrize("name", theorems.names())
+def test_some_values_meet_the_hypotheses(name):
+    settings = {}
+    for leaf in theorems.load(name).leaves:
+        given = {key: shortened(hypothesis) for key, hypothesis in leaf.statement.given.items()}
+        if name in APART:
+            assert instance(Statement(TRUE, {"apart": given.pop(APART[name])}))
+        settings[*given.values(), leaf.statement.symbols] = leaf.name, Statement(TRUE, given, leaf.statement.symbols)
+    for part, statement in settings.values():
+        values = BUILT[name]() if name in BUILT else instance(statement)
+        assert values is not None, f"no instance of {part}"
+        assert judge(statement, values) == "holds", part
