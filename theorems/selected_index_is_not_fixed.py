@@ -14,7 +14,8 @@ selected_index_is_not_fixed = Theorem(
         "observations": "independent(L)",
         "candidates": "independent(total[j] for j in range(M))",
         "values": "all(L[i, j] == 0 or L[i, j] == 1 for i in range(n) for j in range(M))",
-        "risk": "all(E(L[i, j]) == R[j] == 1/2 for i in range(n) for j in range(M))",
+        "risk": "all(E(L[i, j]) == R[j] for i in range(n) for j in range(M))",
+        "fairness": "all(R[j] == 1/2 for j in range(M))",
         "selection": "all(Rhat[jhat] <= Rhat[j] for j in range(M))",
         "sizes": "n >= 3 and M >= 2**n",
     },
@@ -22,16 +23,21 @@ selected_index_is_not_fixed = Theorem(
     proof=[
         for_any(
             "j: index[M]",
-            for_any("i: index[n]", have("P(L[i, j] <= 0) == 1/2", by=["values", "risk"]), name="fair"),
+            for_any("i: index[n]", have("P(L[i, j] <= 0) == 1/2", by=["values", "risk", "fairness"]), name="fair"),
             on_event("all(L[i, j] <= 0 for i in range(n))", have("total[j] <= 0", by=[])),
-            on_event("total[j] <= 0", have("all(L[i, j] <= 0 for i in range(n))", by="values")),
+            on_event("total[j] <= 0", for_any("k: index[n]", chain("L[k, j]").le("total[j]", by="values").le(0))),
             chain("P(total[j] <= 0)")
             .eq("P(all(L[i, j] <= 0 for i in range(n)))", by=[])
             .eq("prod(P(L[i, j] <= 0) for i in range(n))", by="observations")
             .eq("1/2**n", by="fair"),
             name="flawless",
         ),
-        on_event("any(total[j] <= 0 for j in range(M))", have("abs(Rhat[jhat] - R[jhat]) >= 1/2"), name="lucky"),
+        on_event(
+            "any(total[j] <= 0 for j in range(M))",
+            have("Rhat[jhat] <= 0", by="selection"),
+            have("abs(Rhat[jhat] - R[jhat]) >= 1/2", by="fairness"),
+            name="lucky",
+        ),
         chain("P(abs(Rhat[jhat] - R[jhat]) >= 1/2)")
         .ge("1 - P(all(total[j] > 0 for j in range(M)))", by="lucky")
         .eq("1 - prod(P(total[j] > 0) for j in range(M))", by="candidates")

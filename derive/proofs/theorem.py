@@ -126,7 +126,7 @@ class Theorem:
         claim = context.expand(context.goal)
         mentioned = free_symbols(*meant.values(), claim, *(context.expand(d.value) for d in self.definitions))
         parameters = {parameter for definition in self.definitions for parameter in definition.parameters}
-        in_statement = free_symbols(*meant.values(), claim)
+        in_statement = set(free_symbols(*meant.values(), claim))
         mentioned = [symbol for symbol in mentioned if symbol in in_statement or symbol not in parameters]
         declared = _needed(reader.declared, mentioned)
         assumed = reader.unstated(meant, *declared, *mentioned)
@@ -205,7 +205,8 @@ class Theorem:
 def _needed(declared: tuple[Sym, ...], mentioned: list[Sym]) -> list[Sym]:
     """The declared names that do not occur, but are all that says of a name that does that it is a size."""
     sized = {size for symbol in mentioned for size in symbol.type.sizes}
-    return [symbol for symbol in declared if {*symbol.type.sizes} & {*mentioned} - sized]
+    unsized = {*mentioned} - sized
+    return [symbol for symbol in declared if unsized.intersection(symbol.type.sizes)]
 
 
 def cited(

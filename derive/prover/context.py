@@ -242,6 +242,10 @@ def _is_general(formula: Node) -> bool:
 
 @lru_cache(maxsize=5_000)
 def _is_about_a_tail(node: Node) -> bool:
+    if node.op == "all" and not (var := node.args[0].args[0]).integer:
+        # A law, given for each member of a family, also says what holds at every outcome.
+        if any(inner.op == "at" and inner.args[-1].atom is var for inner in nodes_in(node)):
+            return False
     means = (inner for inner in nodes_in(node) if inner.op == "E")
     return any(atom.op in ("exp", "indicator") for mean in means for atom in mean.args[0].args[1].atoms())
 

@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derive.kernel import Fact, choose, resolve, specialize
+from derive.kernel import Fact, assume, choose, resolve, specialize
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, negate, within
+from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, ge, negate, within
 from derive.kernel.nodes import Node, Poly, Rational, as_poly
-from derive.prover.context import Context, as_clause
+from derive.prover.context import Context, as_clause, by_cases
+from derive.prover.simplex import follows
 from derive.prover.structure import divide, is_closed, nodes_in, parts, poly_of
 
 MAX_INDICES = 24
@@ -36,8 +37,25 @@ def settle(ctx: Context) -> bool:
         for term, generation in waiting:
             _note_atoms(ctx, term, generation)
             _note_indices(ctx, term, generation)
+            if isinstance(term, Node) and term.op == "or" and term in ctx.known:
+                _note_extremes(ctx, ctx.known[term], generation)
         instantiate_universals(ctx)
     return True
+
+
+def _note_extremes(ctx: Context, clause: Fact, generation: int) -> None:
+    """What takes one of a few numbers lies between the least and the greatest."""
+    cases = clause.formula.args
+    if not cases or any(case.op != "eq" for case in cases):
+        return
+    moving, values = [], []
+    for p in (case.args[0] for case in cases):
+        scale, unit = o.primitive(p - (constant := p.terms.get((), 0)))
+        moving.append(unit)
+        values.append(-constant / scale)
+    if len(set(moving)) == 1:
+        for bound in (ge(moving[0] - min(values)), ge(max(values) - moving[0])):
+            ctx.add(by_cases(clause, bound, lambda case, bound=bound: follows(bound, assume(case))), generation)  # type: ignore[misc]
 
 
 def _note_atoms(ctx: Context, term: Poly | Node, generation: int) -> None:

@@ -11,6 +11,7 @@ from derive.kernel import Fact, assume, cut
 from derive.kernel.formulas import COMPARISONS
 from derive.kernel.nodes import Node
 from derive.prover.context import Context
+from derive.prover.instances import settle
 from derive.prover.library import new_context
 from derive.prover.session import Session
 from derive.prover.structure import is_closed, nodes_in
@@ -91,8 +92,15 @@ class Ledger:
         """Of many usable formulas, those that are named, and the latest on each term of the goals."""
         if self.count <= MANY:
             return None
-        latest = (f for goal in goals for term in _terms(goal) for f in self._index.get(term, ())[-NEAR_EACH_TERM:])
-        return self._holding([*self._under(*by or ()), *(f for f in latest if by is None or self._entries[f].free)])
+        terms = [term for goal in goals for term in _terms(goal)]
+        terms += [term.args[0] for term in terms if term.op != "var"]
+        latest = (formula for term in terms for formula in self._index.get(term, ())[-NEAR_EACH_TERM:])
+        ctx = self._holding([*self._under(*by or ()), *(f for f in latest if by is None or self._entries[f].free)])
+        for goal in goals:  # The instances that the goal calls for bring in terms, whose facts are wanted too.
+            ctx.mention(goal)
+        settle(ctx)
+        further = (formula for atom in ctx.atoms for formula in self._index.get(atom, ())[-NEAR_EACH_TERM:])
+        return ctx.assuming(*[formula for formula in further if by is None or self._entries[formula].free])
 
     def behind(self, hypotheses: Iterable[Node]) -> list[Entry]:
         return sorted(filter(None, map(self._entries.get, hypotheses)), key=lambda entry: entry.position)
