@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import combinations
 
+from derive.prover.algebra.choices import by_equations, by_inequalities
 from derive.prover.algebra.constraints import Constraint, Polynomial, coefficients, constant_of, denied
+from derive.prover.algebra.elimination import Undecided, reduced
 from derive.prover.algebra.integers import unit_of
 from derive.prover.algebra.systems import Contradiction, System
 
@@ -13,15 +16,21 @@ MAX_RANGE, MAX_CUTS, MAX_GUESSES = 12, 40, 2
 Refute = Callable[[System], Constraint | None]
 
 
-def by_branching(system: System, refute: Refute, guesses: int = MAX_GUESSES, cuts: int = MAX_CUTS) -> Constraint | None:
+def by_branching(system: System, refute: Refute) -> Constraint | None:
     """`refute` works in the reals, and has failed on this system."""
+    try:
+        return _branch(in_integers(system), refute, MAX_GUESSES, MAX_CUTS)
+    except Contradiction as found:
+        return found.args[0]
 
+
+def _branch(system: System, refute: Refute, guesses: int, cuts: int) -> Constraint | None:
     def under(case: Constraint, guesses: int | None) -> Constraint | None:
         try:
-            narrower = system.replaced([*system.constraints, case])
+            narrower = in_integers(system.replaced([*system.constraints, case]))
         except Contradiction as found:
             return found.args[0]
-        return refute(narrower) or (None if guesses is None else by_branching(narrower, refute, guesses, cuts - 1))
+        return refute(narrower) or (None if guesses is None else _branch(narrower, refute, guesses, cuts - 1))
 
     def both_sides(case: Constraint, guesses: int) -> Constraint | None:
         absurd = under(case, guesses)
@@ -36,6 +45,21 @@ def by_branching(system: System, refute: Refute, guesses: int = MAX_GUESSES, cut
         if absurd := under(case, None):
             return under(denied(case, absurd), guesses) if case in absurd.cases else absurd
     return both_sides(Constraint(options[0], "ge"), guesses - 1) if options and guesses else None
+
+
+def in_integers(system: System) -> System:
+    """Without the variables that can go at no loss: the real ones, and the integers that an equation gives."""
+    for choice in sorted([*by_equations(system), *by_inequalities(system)], key=lambda choice: choice.cost):
+        slot = choice.slot
+        equation = next((c for c in system.holding(slot) if c.op == "eq" and system.may_solve(c, slot)), None)
+        with suppress(Undecided):
+            if slot in system.integers:
+                rest = equation and reduced(system, equation, slot)
+            else:
+                rest = choice.exact and choice.step()
+            if isinstance(rest, list) and not any(slot in c.degrees for c in rest):
+                return in_integers(system.replaced(rest))
+    return system
 
 
 def _open(system: System, cuts: Iterator[Polynomial]) -> Iterator[Polynomial]:

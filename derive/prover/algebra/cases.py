@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from derive.prover.algebra.abstraction import Abstraction, Clause, gather_atoms, inner_terms
-from derive.prover.algebra.constraints import Constraint, Polynomial, constant_of, denied, total, weakly
+from derive.prover.algebra.constraints import Constraint, Polynomial, denied, total, weakly
 from derive.prover.algebra.elimination import leading, modulo
 from derive.prover.algebra.systems import Contradiction, System, TooComplex
 
@@ -131,15 +131,17 @@ class Cases:
         op = problem.atoms[slot].op
         if op == "indicator":
             return self._split(branch, problem.indicator_cases(slot), slot)
-        if op in ("abs", "max") and (waiting := self._by_bounds(branch, slot)) is not None:
-            return self._go_on(branch._replace(waiting=waiting))
+        pull = self._pull(branch, slot) if op in ("abs", "max") else 0
+        if pull < 0 and len(branch.waiting) < MAX_WAITING and not branch.system.sign(problem.test(slot)):
+            return self._go_on(branch._replace(waiting=self._by_bounds(branch, slot)))
         if op in ("sqrt", "floor"):
             branch = branch.plus(problem.bounds(slot))
         if op == "floor":
             return self._go_on(branch)
         test = problem.test(slot)
 
-        def where(sign: Constraint, known: bool = False) -> Constraint | None:
+        def where(sign: Constraint, known: bool = pull > 0) -> Constraint | None:
+            # Where a maximum is only bounded from below, it does not matter that its piece is the larger.
             equation = problem.equation(slot, test, sign)
             return self._under(branch, [sign] * (not known) + ([equation] if equation else []), slot)
 
@@ -163,16 +165,26 @@ class Cases:
         clause = next((c for c in branch.clauses if c.minor and not next(c.constraints()).poly % test), None)
         return self._split(branch.plus(sides), clause) if clause else self._under(branch, sides)
 
-    def _by_bounds(self, branch: Branch, slot: int) -> list[Constraint] | None:
-        """The waiting constraints without a maximum that they only bound from above: each piece takes its place."""
-        holding = [c for c in branch.waiting if slot in c.degrees]
-        if self.problem.atoms[slot] in self._inner or len(branch.waiting) + len(holding) > MAX_WAITING:
-            return None
+    def _pull(self, branch: Branch, slot: int) -> int:
+        """1 if the waiting constraints all gain from the atom's being larger, -1 if they all lose, and else 0."""
+        if self.problem.atoms[slot] in self._inner:
+            return 0
         if any(slot in c.degrees for clause in branch.clauses for c in clause.constraints()):
-            return None
-        slopes = [c.poly.derivative(slot) for c in holding]
-        if any(c.op == "eq" or not s.is_constant() or constant_of(s) > 0 for c, s in zip(holding, slopes, strict=True)):
-            return None
-        bounds = self.problem.bounds(slot)
-        pieces = [total((1, c), (-constant_of(s), b)) for c, s in zip(holding, slopes, strict=True) for b in bounds]
-        return [c for c in branch.waiting if slot not in c.degrees] + pieces
+            return 0
+        pulls = set()
+        for c in [c for c in branch.waiting if slot in c.degrees]:
+            sign = c.op != "eq" and c.degrees[slot] == 1 and branch.system.sign(slope := leading(c, slot))
+            pulls.add(0 if not sign or sign.op == "eq" else 1 if sign.poly == slope else -1)
+        return pulls.pop() if len(pulls) == 1 else 0 if pulls else -1
+
+    def _by_bounds(self, branch: Branch, slot: int) -> list[Constraint]:
+        """The waiting constraints without a maximum that they lose from: each of its pieces takes its place."""
+        bounds, waiting = self.problem.bounds(slot), []
+        for c in branch.waiting:
+            if slot not in c.degrees or not (weight := branch.system.sign(leading(c, slot))):
+                waiting.append(c)
+                continue
+            pieces = [total((1, c), (1, weight * bound)) for bound in bounds]
+            both = total(*[(1, piece) for piece in pieces])
+            waiting += [both, *pieces] if both.order[0] == 1 == len(both.degrees) else pieces
+        return waiting

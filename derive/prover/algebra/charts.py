@@ -28,6 +28,9 @@ class Chart(NamedTuple):
     plain: dict[int, Constraint]
     images: tuple[Polynomial, ...] | None = None
 
+    def has_as_slack(self, c: Constraint) -> bool:
+        return c in self.slacks.values()
+
     def shifted(self, p: Polynomial) -> Polynomial:
         return p.compose(*self.images) if self.images else p
 

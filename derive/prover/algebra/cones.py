@@ -18,6 +18,7 @@ from derive.prover.algebra.constraints import (
     denied,
     positive_constant,
     ring,
+    squared,
     total,
     weakly,
 )
@@ -44,12 +45,19 @@ def by_cones(system: System) -> Constraint | None:
     slots = system.slots
     size = len(slots)
     space = ring(size + 1)
-    forms = []
+    walls, forms = {size: positive_constant(system.ring.constant(1))}, []
+    steps = dict.fromkeys(slots, 1)
+    for k, slot in enumerate(slots):
+        if all(exponents[slot] % 2 == 0 for c in system.holding(slot) for exponents in c.poly.monoms()):
+            walls[k], steps[slot] = squared(system.ring.gen(slot)), 2  # Only its square matters.
     for c in sorted(system.constraints, key=lambda c: c.order):
-        terms = (([exponents[slot] for slot in slots], value) for exponents, value in c.poly.terms())
-        form = space.from_dict({(*exponents, c.order[0] - sum(exponents)): value for exponents, value in terms})
+        terms = [
+            ([exponents[slot] // step for slot, step in steps.items()], value) for exponents, value in c.poly.terms()
+        ]
+        degree = max(sum(exponents) for exponents, _ in terms)
+        form = space.from_dict({(*exponents, degree - sum(exponents)): value for exponents, value in terms})
         forms += [(weakly(c), form), (weakly(total((-1, c))), -form)] if c.op == "eq" else [(c, form)]
-    return _walled(system, slots, Cone({size: positive_constant(system.ring.constant(1))}, space.gen(size), forms))
+    return _walled(system, slots, Cone(walls, space.gen(size), forms))
 
 
 def _walled(system: System, slots: list[int], cone: Cone) -> Constraint | None:
@@ -59,7 +67,7 @@ def _walled(system: System, slots: list[int], cone: Cone) -> Constraint | None:
         return _refuted(system, cone, 0)
     gen = cone.one.context().gen
     for c, form in cone.forms:
-        for k in free if c.order[0] == 1 else ():
+        for k in free if form.total_degree() == 1 else ():
             if slope := form.derivative(k):
                 return _walled(system, slots, cone.moved(k, gen(k) + (gen(k) - form) / slope, c))
     k = free[0]
@@ -98,7 +106,7 @@ def _negative(cone: Cone, c: Constraint, form: Polynomial) -> Constraint | None:
     walls, margin = cone.walls, 0
     strict = any(all(walls[k].op == "gt" for k, e in enumerate(exponents) if e) for exponents in form.monoms())
     if c.op != "gt" and not strict:
-        unit = cone.one ** c.order[0]
+        unit = cone.one ** form.total_degree()
         if (margin := min([-form[exponents] / value for exponents, value in unit.terms() if value > 0])) <= 0:
             return None
         form = form + unit * margin
@@ -127,7 +135,7 @@ def _has_solution(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -
 
 def _cut(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -> tuple[int, int, Number] | None:
     """Two coordinates, and the ratio between them at which to cut."""
-    for form in [cone.one, *[form for c, form in open_forms if c.order[0] == 1]]:
+    for form in [cone.one, *[form for _, form in open_forms if form.total_degree() == 1]]:
         values = _corners(form)
         i, j = values.index(max(values)), values.index(min(values))
         if values[i] > 0 > values[j]:

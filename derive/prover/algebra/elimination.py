@@ -7,14 +7,35 @@ some coefficients, and raises `Undecided` for the first that is not known.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from derive.prover.algebra.constraints import Constraint, Polynomial, coefficients, power, squared, total
+from derive.prover.algebra.constraints import (
+    Constraint,
+    Polynomial,
+    by_denial,
+    coefficients,
+    constant_of,
+    divided,
+    positive_constant,
+    power,
+    squared,
+    total,
+    weakly,
+)
 from derive.prover.algebra.systems import System
 
 
 class Undecided(Exception):
     """The step needs to know more about the sign of the polynomial in `args`."""
+
+
+class Either(NamedTuple):
+    """The shared constraints hold together with the case, or else with what `otherwise` makes of its failure."""
+
+    shared: list[Constraint]
+    case: Constraint
+    otherwise: Callable[[Constraint], list[Constraint]]
 
 
 def leading(c: Constraint, slot: int) -> Polynomial:
@@ -89,12 +110,19 @@ def paired(system: System, slot: int) -> list[Constraint] | None:
     sides: tuple[list[Constraint], list[Constraint]] = [], []
     for c in system.holding(slot):
         slope = c.poly.derivative(slot)
-        if not (found := _strict_sign(system, slope) if c.degrees[slot] == 1 else system.sign(slope)):
+        found = system.sign(slope)
+        if c.degrees[slot] == 1 and (not found or found.op == "eq"):
+            raise Undecided(slope)
+        if not found:
             return None
         sides[found.poly == slope].append(c)
+    if not all(sides):
+        for c in sides[0] + sides[1]:
+            _strict_sign(system, leading(c, slot))
+        return None
     rest = system.without(slot)
     for pair in ((a, b) for a in sides[0] for b in sides[1]):
-        bound, c = sorted(pair, key=lambda c: c.degrees[slot])
+        bound, c = sorted(pair, key=lambda c: (c.degrees[slot], leading(c, slot).total_degree()))
         if bound.degrees[slot] > 1:
             return None
         scaled, quotient = _divide(c, bound, slot, _strict_sign(system, leading(bound, slot)))
@@ -149,3 +177,66 @@ def _before_the_peak(
         yield total((1, slope * slope * cap), (1, found * bound), (1, curve * bound * bound))
     elif found.op == "ge" and bound.op == "gt":
         raise Undecided(fall)
+
+
+def at_the_ends(system: System, low: Constraint, high: Constraint, c: Constraint, slot: int) -> Either | None:
+    """A convex constraint that holds between two bounds, whose slopes are constant, holds at one of them."""
+    slopes = [constant_of(leading(bound, slot)) for bound in (low, high)]
+    a = leading(c, slot) if c.degrees[slot] == 2 else c.poly * 0
+    curve = system.sign(a)
+    if slopes[0] * slopes[1] > 0 or low.degrees[slot] > 1 or high.degrees[slot] > 1 or not curve or curve.poly != a:
+        return None
+    if c.op == "ge" and "gt" in (low.op, high.op):
+        return None
+    low, high = (total((1 / abs(slope), bound)) for slope, bound in zip(slopes, (low, high), strict=True))
+    one, width = positive_constant(c.poly**0), total((1, low), (1, high))
+    first, second = (c.poly - _divide(c, bound, slot, one)[1] * bound.poly for bound in (low, high))
+
+    def at_the_other(failed: Constraint) -> list[Constraint]:
+        def absurd(denial: Constraint) -> Constraint:
+            rises = (divided(total((1, c), (1, end)), bound) for end, bound in ((failed, low), (denial, high)))
+            return total(*[(1, rise) for rise in rises], (1, curve * width))
+
+        return [by_denial(second, c.op, absurd)]
+
+    return Either([*system.without(slot), width], Constraint(first, c.op), at_the_other)
+
+
+def with_linear_sum(system: System, kept: Constraint, other: Constraint, slot: int) -> list[Constraint] | None:
+    """Of a concave and a convex quadratic, one gives way to the linear constraint that they add up to."""
+    leads = [leading(c, slot) for c in (kept, other)]
+    a, b = (system.sign(lead) for lead in leads)
+    if not (a and b and a.op == b.op == "gt") or (a.poly == leads[0]) == (b.poly == leads[1]):
+        return None
+    return [*[c for c in system.constraints if c is not other], total((1, b * kept), (1, a * other))]
+
+
+def is_root(system: System, equation: Constraint, slot: int) -> bool:
+    """Whether the equation gives just the square of a variable whose sign is known."""
+    if equation.degrees[slot] != 2 or coefficients(equation.poly, slot)[1]:
+        return False
+    lead = system.sign(leading(equation, slot))
+    return bool(lead and lead.op == "gt" and system.sign(system.ring.gen(slot)))
+
+
+def without_root(system: System, equation: Constraint, slot: int) -> list[Constraint] | Either | None:
+    """One inequality that is linear in the root, squared. With none left, the root only needs to exist."""
+    x, lead = system.ring.gen(slot), _strict_sign(system, leading(equation, slot))
+    if not (root := system.sign(x)) or root.op == "eq":
+        return None
+    c = next((c for c in system.holding(slot) if c is not equation and len(c.poly) + c.order[0] > 2), None)
+    if c is None:
+        return [*system.without(slot), modulo(root * root, equation, slot, lead)]
+    rest = [root, *[other for other in system.constraints if other is not c]]
+    plain, slope = coefficients(c.poly, slot)
+    if not (weight := system.sign(slope)):
+        raise Undecided(slope)
+    term = weight * root
+    if term.op == "eq" or term.poly != slope * x:
+        freed = total((1, c), (1 if term.poly != slope * x else -1, term))
+        return [*rest, freed, modulo(c * total((1, freed), (1, weakly(term))), equation, slot, lead)]
+    return Either(
+        rest,
+        Constraint(plain, c.op),
+        lambda failed: [modulo(c * total((1, c), (2, failed)), equation, slot, lead)],
+    )

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from functools import reduce
+from math import lcm
+
+from gmpy2 import mpq
 
 from derive.kernel import Fact, assume, combine, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
+from derive.kernel.nodes import Node, as_poly
 from derive.prover.algebra.constraints import Constraint, Number, Polynomial, constant_term, given, total, weakly
+
+MAX_MODULUS = 12
 
 
 def unit_of(p: Polynomial) -> Number:
@@ -25,6 +31,20 @@ def rounded(c: Constraint) -> Constraint | None:
         return None
     tight = given(varying / unit - least, "ge", _rounded_up, weakly(c) if c.op == "eq" else c)
     return total((1, tight), (-1 / unit, c)) if c.op == "eq" else tight
+
+
+def quotients(formulas: list[Node], atoms: list[Node]) -> list[Node]:
+    """floor(n/m), for the integers n that are multiplied together, where the formulas suggest the modulus m."""
+    polys = [atom.args[0] for atom in atoms if atom.op == "floor"]
+    polys += [formula.args[0] for formula in formulas if formula.op == "eq" and formula.args[0].integer]
+    modulus, factors = 1, {}
+    for p in polys:
+        for monomial, coefficient in p.terms.items():
+            modulus = lcm(modulus, coefficient.denominator, abs(coefficient.numerator) if len(monomial) == 1 else 1)
+            factors.update({atom: None for atom in monomial if atom.integer and len(monomial) > 1})
+    if not 1 < modulus <= MAX_MODULUS or modulus ** len(factors) > MAX_MODULUS**2:
+        return []
+    return [found for n in factors for found in o.floor(as_poly(n) * mpq(1, modulus)).atoms() if found not in atoms]
 
 
 def _rounded_up(fact: Fact) -> Fact:

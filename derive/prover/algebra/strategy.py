@@ -12,6 +12,7 @@ from derive.prover.algebra.branching import by_branching
 from derive.prover.algebra.cases import Cases
 from derive.prover.algebra.constraints import Constraint
 from derive.prover.algebra.decision import Decision
+from derive.prover.algebra.integers import quotients
 from derive.prover.algebra.relevance import atoms_in
 from derive.prover.algebra.solver import by_solver
 from derive.prover.algebra.squares import by_squares
@@ -54,7 +55,7 @@ class Attempt:
             return None
 
     def eliminating(self, system: System, thorough: bool = False, last: Callable | None = None) -> Constraint | None:
-        return Decision(self.session, thorough, last).refute(lambda: system)
+        return Decision(self.session, thorough, last=last).refute(lambda: system)
 
     def with_squares(self, system: System, extra_degree: int = 0) -> Constraint | None:
         return Decision(self.session, False, first=partial(by_squares, extra_degree=extra_degree)).refute(
@@ -84,7 +85,9 @@ def refuted(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     key = ("algebra", frozenset(fact.formula for fact in facts))
     if ctx.session.memo.get(key, 0) >= effort:
         return None
-    problem = Abstraction(ctx, facts, atoms_in(facts))
+    atoms = atoms_in(facts)
+    atoms += quotients([fact.formula for fact in facts], atoms) if effort == 3 else []
+    problem = Abstraction(ctx, facts, atoms)
     attempt = Attempt(problem, effort)
     if absurd := ctx.session.within(STAGES[effort].work, Cases(problem, attempt.decide).refute):
         return problem.falsehood(absurd)
