@@ -20,7 +20,7 @@ from derive.prover.probability.independence import mean_normal_form
 from derive.prover.probability.outcomes import usual_outcome
 from derive.prover.structure import common_factor, divide, nodes_in, poly_of, quotient
 
-MAX_TRIAL_DIVISOR = 200
+MAX_TRIAL_DIVISOR, MAX_FACTORED = 200, 2**34  # Each prime factor costs a level of recursion.
 
 
 class Equal(NamedTuple):
@@ -194,7 +194,8 @@ def _factors(p: Poly) -> tuple[Poly, Poly] | None:
     content = abs(o.primitive(p)[0]) if p.terms else 1
     for whole, build in ((content.numerator, as_poly), (content.denominator, lambda k: o.inverse(as_poly(k)))):
         if whole > 1:
-            factor = build(next((k for k in range(2, MAX_TRIAL_DIVISOR) if whole % k == 0), whole))
+            divisors = range(2, MAX_TRIAL_DIVISOR) if whole < MAX_FACTORED else ()
+            factor = build(next((k for k in divisors if whole % k == 0), whole))
             return (factor, p * o.inverse(factor)) if p != factor else None
     if p.terms and not p.atom and (shared := common_factor(p)):
         return as_poly(shared[0]), divide(p, shared[:1])[0]

@@ -35,8 +35,12 @@ class Session:
 
     def within(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
         """The attempt's result, or None if it needs more work than this. Some is always left for the next one."""
+        return self.at_most(min(units, (self.limit - self.work) * 3 // 4), attempt, *arguments)
+
+    def at_most(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """The same, but the attempt may take all the work that is left."""
         outer = self.limit
-        self.limit = self.work + min(units, (outer - self.work) * 3 // 4)
+        self.limit = min(outer, self.work + units)
         try:
             return attempt(*arguments)
         except (OutOfWork, TooLarge):

@@ -17,7 +17,6 @@ from derive.kernel.nodes import ONE, Node, Poly, as_poly, variable
 from derive.prover.analysis import floats
 from derive.prover.analysis.floats import Point
 from derive.prover.analysis.region import Atlas, Region
-from derive.prover.analysis.search import show
 from derive.prover.analysis.shapes import ELEMENTARY, TRANSCENDENTAL, leaves, outer_atoms, put, transcendentals
 from derive.prover.context import Context, by_cases
 from derive.prover.simplex import excluded_middle, follows
@@ -56,6 +55,8 @@ def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int
     if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
         return None
     if "atlas" not in ctx.session.memo:
+        from derive.prover.analysis.search import show  # Most proofs never need it, and should not wait for it to load.
+
         ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
     clause = None
     for names, facts in _rings(ctx, goal.args[0]):
@@ -233,7 +234,7 @@ def _proved(region: Region, claim: Node, analytic: bool) -> Fact | None:
         return region.prove(claim) if analytic or any(h.op == "eq" for h in region.hypotheses) else None
     attempts = [partial(region.prove, claim), *[partial(_contrapositive, region, claim, h) for h in needed[:2]]]
     for k, attempt in enumerate(attempts):
-        if fact := session.within((session.limit - session.work) // (len(attempts) - k), attempt):
+        if fact := session.at_most((session.limit - session.work) // (len(attempts) - k), attempt):
             return fact
     return None
 

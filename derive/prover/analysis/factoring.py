@@ -27,7 +27,7 @@ def _exponent(monomial: Monomial) -> dict[Monomial, Rational]:
     return next((atom.args[0].terms for atom in monomial if atom.op == "exp"), {})
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def factored(p: Poly) -> Factored:
     """The factors are irreducible, unless p is too large to tell. Each is primitive, in the kernel's sense."""
     exponents = [_exponent(monomial) for monomial in p.terms]

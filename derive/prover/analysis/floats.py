@@ -26,7 +26,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 }
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def _rounded(p: Poly) -> tuple[tuple[float, Monomial], ...]:
     return tuple((float(c) if abs(c) < 1e300 else math.nan, monomial) for monomial, c in p.terms.items())
 
@@ -49,9 +49,9 @@ def _value(terms: tuple[tuple[float, Monomial], ...], point: Point, noise: float
     return math.nan if magnitude == math.inf else 0.0 if abs(total) <= noise * magnitude else total
 
 
-def value(p: Poly, point: Point) -> float:
+def value(p: Poly, point: Point, noise: float = NOISE) -> float:
     """Exactly 0 where the terms cancel but for rounding, and nan where there is no value or it is out of range."""
-    return _value(_rounded(p), point)
+    return _value(_rounded(p), point, noise)
 
 
 def values(p: Poly, points: Iterable[Point]) -> Iterable[float]:
@@ -72,25 +72,42 @@ def meets(formula: Node, point: Point) -> bool:
     )
 
 
+def slack(p: Poly, point: Point) -> float:
+    """The value, as a share of the size of the terms. It is 1 where there is none, or only rounding."""
+    terms = _rounded(p)
+    return total / sum(abs(_value((term,), point)) for term in terms) if abs(total := _value(terms, point)) > 0 else 1.0
+
+
 def descends_below_zero(p: Poly, points: list[Point], formulas: Sequence[Node]) -> bool:
-    """Move one variable at a time, from the point at which p is least for the size of its terms."""
-    terms, names, random = _rounded(p), sorted(p.free, key=by_key), Random(0)
-
-    def slack(point: Point) -> float:
-        total = _value(terms, point)
-        return total / sum(abs(_value((term,), point)) for term in terms) if abs(total) > 0 else 1.0
-
+    """Move one variable at a time, from the point with the least slack."""
+    names, random = sorted(p.free, key=by_key), Random(0)
     if not (points and names):
         return False
-    least, best = min(((slack(point), point) for point in points), key=lambda pair: pair[0])
+    least, best = min(((slack(p, point), point) for point in points), key=lambda pair: pair[0])
     for _ in range(DESCENT):
         x, step = random.choice(names), random.gauss(0, 1)
         trial = moved(best, x, best[x] * 3**step if random.random() < 0.5 else best[x] + step)
-        if all(meets(formula, trial) for formula in formulas if x in formula.free) and (found := slack(trial)) < least:
+        if (
+            all(meets(formula, trial) for formula in formulas if x in formula.free)
+            and (found := slack(p, trial)) < least
+        ):
             if found < 0:
                 return True
             least, best = found, trial
     return False
+
+
+def corners(formulas: Sequence[Node], point: Point | None) -> list[Point]:
+    """The point, with one variable or all of them moved to a constant bound that is allowed."""
+    found, furthest = [], point
+    for formula in formulas if point and furthest else ():
+        if formula.op == "ge" and len(formula.free) == 1:
+            (x,) = formula.free
+            if (parts := line(formula.args[0], x)) and abs(slope := value(parts[0], {})) > 0:
+                bound = -value(parts[1], {}) / slope
+                found.append(moved(point, x, bound))
+                furthest = moved(furthest, x, bound) if slope > 0 else furthest
+    return [corner for corner in [*found, furthest][: 2 * len(found)] if all(meets(f, corner) for f in formulas)]
 
 
 def samples(formulas: Sequence[Node], names: Sequence[Node], count: int) -> Iterable[Point]:

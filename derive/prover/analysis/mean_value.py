@@ -67,6 +67,14 @@ def shapes(region: Region, p: Poly) -> list[Shape]:
                 divisors = tuple(f for f, k in factored(coefficient).factors if x in f.free for _ in range(k))
                 if atom not in coefficient.atoms():
                     options[_divided(p, divisors, atom), divisors, ZERO] = None
+        plain = Poly({m: c for m, c in p.terms.items() if not transcendentals(poly_of(m), x)})
+        if (
+            len(plain.terms) == 1
+            and x in plain.atoms()
+            and any(m.count(a) > 1 for m in p.terms for a in m if a.op == "log")
+        ):
+            divisors = (as_poly(x),) * next(iter(plain.terms)).count(x)
+            options[_divided(p, divisors, x), divisors, ZERO] = None
         options.update({(p * o.exp(-u), (), u): None for u in by_exponent(p) if x in u.free})
         for f, divisors, exponent in options:
             region.session.spend(4 + 3 * len(f.terms))

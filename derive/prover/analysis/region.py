@@ -114,6 +114,13 @@ class Region:
         """Whether p is negative at no point."""
         return not any(v < 0 for v in self.values(p))
 
+    def touches(self, p: Poly) -> bool:
+        """Whether p fails to be positive at a point where variables take their least or greatest values."""
+        if (key := ("corners", p.free - self.free)) not in self.memo:
+            self.memo[key] = floats.corners(self.hypotheses, next(self.points(p), None))
+        self.session.spend(1 + len(self.memo[key]))
+        return any(floats.value(p, corner, floats.ROUNDING) <= 0 for corner in self.memo[key])
+
     def likely(self, p: Poly) -> bool:
         """Whether p is plausible, even after a short search for a point where it is negative."""
         if not self.plausible(p):

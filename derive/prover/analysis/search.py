@@ -83,7 +83,7 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
     linear = all(len(m) < 2 and all(atom.op == "var" for atom in m) for m in goal.p.terms)
     if (linear or not goal.p.free) and (fact := region.ctx.prove(formula)):
         return fact
-    if not region.plausible(goal.p):
+    if not region.plausible(goal.p) or (goal.strict and region.touches(goal.p)):
         return None
     if next(region.points(goal.p), None) is None:
         return region.ctx.prove(formula) or _first(region, by_arithmetic(region, goal))
@@ -112,8 +112,8 @@ def _first(region: Region, attempts: Iterable[Attempt]) -> Fact | None:
     session = region.session
     for attempt in attempts:
         left = session.limit - session.work
-        share, before = max(left * 3 // 4, LEAST_WORK), session.work
-        if fact := session.within(share, attempt):
+        share, before = min(left, max(left * 3 // 4, LEAST_WORK)), session.work
+        if fact := session.at_most(share, attempt):
             return fact
         region.atlas.cuts += session.work - before >= share
     return None

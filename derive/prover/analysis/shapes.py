@@ -13,7 +13,7 @@ TRANSCENDENTAL = ("exp", "log", "power")
 ELEMENTARY = (*TRANSCENDENTAL, "inverse", "sqrt", "abs", "max", "pi")
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def outer_atoms(p: Poly) -> tuple[Node, ...]:
     """The atoms that no operator hides but an elementary one, inner ones first."""
     found: dict[Node, None] = {}
@@ -60,7 +60,7 @@ def put(p: Poly, values: Mapping[Node, Poly]) -> Poly:
     return linear((c, o.product(new[atom] for atom in monomial)) for monomial, c in p.terms.items())
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def line(p: Poly, atom: Node) -> tuple[Poly, Poly] | None:
     """(slope, rest) with p = slope*atom + rest, if the atom occurs in neither."""
     slope, rest = divide(p, (atom,))

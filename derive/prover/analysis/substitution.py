@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from gmpy2 import mpq
 
@@ -11,6 +12,7 @@ from derive.kernel import Fact, assume, combine, congruence, instantiate, resolv
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly, by_key, variable
+from derive.prover.analysis import floats
 from derive.prover.analysis.expansion import as_product, denominator_of
 from derive.prover.analysis.hypotheses import bounds
 from derive.prover.analysis.region import Attempt, Goal, Region
@@ -20,6 +22,7 @@ from derive.prover.simplex import follows
 from derive.prover.structure import divide, poly_of
 
 MAX_DEGREE = 12
+FAR, FAR_EXPONENT = 400.0, 20.0
 LEVELS = (-1, 0, mpq(1, 4), mpq(1, 2), 1, 2)  # Bounds to try for a merged variable.
 
 
@@ -123,19 +126,23 @@ def by_substitution(region: Region, goal: Goal) -> Iterator[Attempt]:
         elif positive and o.sqrt(old).atom in atoms:
             yield partial(_substituted, region, goal, x, old * old, o.sqrt(old), ge(old))
         elif own and ("inverted", x) not in region.atlas.marks:
-            for sign in _infinite_ends(region, goal.p, x):
-                exponents = [atom.args[0] for atom in own if atom.op == "exp"]
+            exponents = [atom.args[0] for atom in own if atom.op == "exp"]
+            for sign in _tight_infinities(region, goal.p, x, FAR_EXPONENT if exponents else FAR):
                 if not exponents and positive:
                     yield partial(_inverted, region, goal, x, o.inverse(old), o.inverse(old))
                 elif exponents and all(u.free == {x} and (found := line(u, x)) and found[0].integer for u in exponents):
                     yield partial(_inverted, region, goal, x, o.log(old) * -sign, o.exp(old * -sign))
 
 
-def _infinite_ends(region: Region, p: Poly, x: Node) -> list[int]:
-    """The directions in which x is unbounded, if p has a logarithm of it, which is where limits are tight."""
-    if not any(atom.op == "log" for atom in transcendentals(p, x)):
-        return []
-    return [sign for sign in (1, -1) if any(v * sign > 10 for v in region.values(as_poly(x)))]
+def _tight_infinities(region: Region, p: Poly, x: Node, far: float) -> Iterator[int]:
+    """The directions in which x is unbounded, and the terms of p cancel more and more."""
+    for sign in (1, -1):
+        for point in islice(region.points(p), 4):
+            near, end = (floats.moved(point, x, sign * distance) for distance in (far / 4, far))
+            if all(floats.meets(h, end) for h in region.hypotheses):
+                if floats.value(p, end) == 0 or floats.slack(p, end) < floats.slack(p, near) / 2:
+                    yield sign
+                break
 
 
 def _inverted(region: Region, goal: Goal, x: Node, new: Poly, back: Poly) -> Fact | None:
