@@ -23,7 +23,13 @@ from derive.terms import type_to_text
 @click.command("list")
 @json_option
 def list_library(as_json: bool) -> int:
-    """List the theorems in the library, without checking them."""
+    """List the theorems in the library, without checking them.
+
+    \b
+    Examples:
+      derive list
+      derive list --json
+    """
     names = theorems.names()
     width = max(map(len, names), default=0)
     for theorem in map(theorems.load, names):

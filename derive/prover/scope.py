@@ -15,7 +15,6 @@ from derive.kernel import (
     Fact,
     KernelError,
     Problem,
-    TooLarge,
     assume,
     certify,
     choose,
@@ -253,7 +252,7 @@ class Scope:
 def _or_refuse(read: Callable[[Any], T], written: Statement | Term) -> T:
     try:
         return read(written)
-    except TooLarge as error:
+    except KernelError as error:
         raise InputError(str(error)) from None
 
 

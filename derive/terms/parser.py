@@ -92,7 +92,7 @@ def _syntax_tree(source: str) -> ast.expr:
 
 class _Reader:
     def __init__(self, source: str) -> None:
-        self.source = source.encode()
+        self.source = source.encode(errors="replace")
 
     def written(self, node: ast.expr) -> str:
         return self.source[node.col_offset : node.end_col_offset].decode()

@@ -5,9 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
+from click.testing import CliRunner
 
+from derive.cli import COMMANDS, main
 from derive.cli.output import write_whole
 from derive.terms import InputError
 
@@ -62,6 +65,30 @@ def test_bad_input_gets_one_message(arguments, message, tmp_path):
     done = run(*arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_input_past_a_limit_is_refused_in_little_memory(tmp_path):
+    resource = pytest.importorskip("resource")
+    wide = " + ".join(f"x{k}" for k in range(30))
+    huge = ["9**9**9**9", "factorial(10**12)", f"({wide})**500", "(" * 5000 + "x" + ")" * 5000, "x+" * 40_000 + "x"]
+    path = batch(tmp_path / "c.jsonl", [f"{text} > 0" for text in huge] + ["x <= x"])
+    done = subprocess.run(
+        [*COMMAND, "check", path, "--json", "--jobs", "1"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29)),
+    )
+    assert ([line["verdict"] for line in lines(done)], done.returncode) == (["error"] * 5 + ["proved"], 2)
+    assert not any("memory" in line.get("message", "") for line in lines(done))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help_with_examples(name):
+    done = CliRunner().invoke(main, [name, "--help"])
+    assert done.exit_code == 0 and f"  derive {name}" in done.output.partition("Examples:")[2]
+
+
+def test_the_version():
+    assert CliRunner().invoke(main, ["--version"]).output == f"derive {version('derive-bounds')}\n"
 
 
 def test_a_linear_claim_loads_nothing_heavy():

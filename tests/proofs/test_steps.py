@@ -181,6 +181,36 @@ def test_use_with_families(values):
     assert theorem.check()
 
 
+def test_a_hypothesis_is_taken_at_a_value():
+    def theorem(t):
+        given = {"h": "s > 0 and all(all(f(t, u) > 0 for u in reals if u > t) for t in reals if t > 0)"}
+        return Theorem("t", let={"f": "real[reals,reals]"}, given=given, claim="s > 0", proof=use("h", t=t, u="3*s"))
+
+    step = theorem("2*s").check().steps[0]
+    assert (step.verdict, str(step.claim), step.used) == ("proved", "f(2*s, 3*s) > 0", ("h",))
+    assert [str(step.claim) for step in failures(theorem("-s"))] == ["f(-s, 3*s) > 0"]
+
+
+def test_a_step_that_repeats_a_hypothesis_can_be_a_reason():
+    proof = [have("again", "a <= b"), have("a < b + 1", by="again")]
+    result = Theorem("t", given={"h": "a <= b"}, claim="a < b + 2", proof=proof).check()
+    assert result and result.steps[1].used == ("again",)
+
+
+def test_a_step_among_many_facts_still_reaches_a_distant_one():
+    given = {f"h{k}": f"x{k} <= x{k + 1}" for k in range(50)}
+    result = Theorem("t", given=given, claim="x0 <= x50", proof=chain("x0").le("x1").le("x50")).check()
+    assert result and [len(link.used) for link in result.steps[0].steps] == [1, 49]
+
+
+def test_a_defined_mean_is_taken_before_a_random_index():
+    setting = {"let": {"L": "random[2]", "jhat": "random index[2]"}, "define": {"R[j]": "E(L[j])"}}
+    assert Theorem("t", **setting, claim="R[jhat] == E(L[jhat])").verdict == "refuted"
+    assert Theorem("t", **setting, given=["all(R[j] > 0 for j in range(2))"], claim="R[jhat] > 0").check()
+    with pytest.raises(InputError, match="cannot be taken at the random X"):
+        Theorem("t", let={"X": "random"}, define={"F(x)": "P(X <= x)"}, claim="F(X) <= 1")
+
+
 def test_a_theorem_as_a_reason():
     proof = chain("p**2").le("p", by=square).le(1, by="unit")
     assert Theorem("t", given={"unit": "0 <= p <= 1"}, claim="p**2 <= 1", proof=proof).check()
@@ -230,6 +260,7 @@ def test_parts():
         (lambda: for_any("t"), "shows nothing"),
         (lambda: use(square), "needs a value for p"),
         (lambda: use(square, q=1), "square has no q"),
+        (lambda: use("small", t=1), 'small does not begin with "for all t"'),
         (lambda: use(total, a="alpha"), "a is a family"),
         (lambda: have("alpha +"), "syntax error"),
     ],
