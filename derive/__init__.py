@@ -17,7 +17,7 @@ _HOMES = {
     "derive.proofs": (
         "prove Theorem Result part cited chain have define use obtain for_any suppose on_event cases induction"
     ),
-    "derive.bounds": "minimize maximize solve bound leading_order NoAnswer",
+    "derive.bounds": "minimize maximize solve bound with_high_probability in_expectation leading_order NoAnswer",
     "derive.render.latex": "latex",
     "derive.terms.symbolic": (
         "families indices sequences sets random_variables random_families random_indices random_sequences "

@@ -7,18 +7,22 @@ whose counterexamples raise it, until the two meet. The kernel then proves the b
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 from derive.bounds.answers import MAX_PROPOSALS, Answer, NoAnswer
 from derive.bounds.combination import Combination
 from derive.bounds.constants import LARGEST, Constant, Program
+from derive.bounds.minimum import highest_point
 from derive.bounds.numeric import as_float
 from derive.bounds.questions import Claim, Question
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
-from derive.refuter import Values
+from derive.refuter import Values, evaluate, judge
 from derive.terms import (
     ONE,
+    REAL,
     ZERO,
     InputError,
     Num,
@@ -26,6 +30,7 @@ from derive.terms import (
     Term,
     free_symbols,
     is_random,
+    num,
     op,
     to_text,
 )
@@ -33,7 +38,7 @@ from derive.terms.reader import Expression, Given
 from derive.terms.tree import expect
 
 MAX_TERMS, MAX_ROUNDS = 12, 80
-PRECISION = 1e-5
+PRECISION, ROUND = 1e-5, 3.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,20 +85,23 @@ def best_bound(question: Question) -> Bound:
     samples = question.samples()
     question.require_defined(question.terms, samples)
     search = _Search(question, samples)
-    loose = None
+    best = None
     for factors, proof in Combination(question, samples, search.signs()).proposals():
-        if (found := search.answer(factors, proof)).verdict == "proved" and (
-            found.attained_by or any(map(free_symbols, factors))
-        ):
+        found = search.answer(factors, proof)
+        # Numbers could not improve on factors that follow a parameter.
+        if found.verdict == "proved" and (found.attained_by or any(map(free_symbols, factors))):
             return found
-        loose = found if found.verdict == "proved" else loose
+        best = min(filter(None, (best, found)), key=_shortfall)
     try:
-        closest = search.bound()
+        best = min(filter(None, (search.by_calculus() or search.by_instances(), best)), key=_shortfall)
     except NoAnswer:
-        if loose is None:
+        if best is None or best.verdict == "refuted":
             raise
-        return loose
-    return loose if loose and closest.verdict != "proved" else closest
+    return best
+
+
+def _shortfall(found: Bound) -> tuple[bool, bool, bool]:
+    return found.verdict != "proved", found.verdict == "refuted", not found.attained_by
 
 
 class _Search:
@@ -130,45 +138,64 @@ class _Search:
         columns = list(zip(*(row for _, row in self.seen), strict=True))[1:]
         return [any(value > 0 for value in column) - any(value < 0 for value in column) for column in columns]
 
-    def converge(self, best: tuple[Constant, ...] | None) -> tuple[Constant, ...]:
-        margin = 0.5
+    def converge(self, best: tuple[Constant, ...] | None) -> list[tuple[Constant, ...]]:
+        """Constants that no counterexample was found to, ever nearer the least."""
+        margin, found = 0.5, [best] if best else []
         for _ in range(MAX_ROUNDS):
             least = self.program.least()
             if least is None or abs(least) > LARGEST / 1000:
                 break
             guess = self.program.simplest(least + margin * max(abs(least), 1e-3))
             if guess is None or not self.survives(guess):
-                margin *= 1 if best else 2
+                margin *= 1 if found else 2
                 continue
-            best, margin = guess, min(margin, 0.5) / 4
-            if margin < PRECISION:
+            found.append(guess)
+            if (margin := min(margin, 0.5) / 4) < PRECISION:
                 break
-        if best is None:
+        if not found:
             names = ", ".join(map(to_text, self.terms))
-            worst, _ = max(self.seen, key=lambda pair: pair[1][0] / (sum(map(abs, pair[1][1:])) + 1e-12))
-            raise NoAnswer(f"unbounded: no multiples of {names} bound {self.target}. See {worst}")
-        return best
+            claim = op("le", self.target, self.total([num(100)] * len(self.terms)))
+            example = f". Even {claim} fails, at {values}" if (values := self.question.breaks(claim)) else ""
+            raise NoAnswer(f"unbounded: no multiples of {names} were found that bound {self.target}{example}")
+        return found
 
-    def bound(self) -> Bound:
+    def by_instances(self) -> Bound:
         for _ in range(MAX_PROPOSALS):
             self.program = Program(len(self.terms))
             for _, (target, *row) in self.seen:
                 self.program.require(target, row)
-            best = self.converge(None)
-            self.program.tighten(best, self.signs())
-            found = self.answer(tuple(constant.term for constant in self.converge(best)))
-            if not (broken := found.result.counterexample):
-                return found
+            found = self.converge(None)
+            # Where constants trade off along a curve, a round point on it serves better than the least sum.
+            start = found[0] if max(constant.cost for constant in found[-1]) > ROUND else found[-1]
+            self.program.tighten(start, self.signs())
+            answer = self.answer(tuple(constant.term for constant in self.converge(start)[-1]))
+            if not (broken := answer.result.counterexample):
+                return answer
             self.accepted.clear()
             self.learn(broken.values)
         raise NoAnswer(f"no bound was found that holds in every case. The last fails at {broken}")
 
-    def answer(self, factors: tuple[Term, ...], proof: Sequence[Any] = ()) -> Bound:
+    def by_calculus(self) -> Bound | None:
+        """With one term and one variable, the constant is the maximum of their ratio."""
+        match self.terms, self.question.symbols, self.signs():
+            case [term], [x], [1] if x.type == REAL:
+                positive = self.question.assuming(*[op("gt", term, ZERO)] * bool(free_symbols(term)))
+                with suppress(NoAnswer):
+                    at, value = highest_point(positive, op("div", self.target, term), x)
+                    found = self.answer((value,), near=Values({x.name: evaluate(at, Values({}))}))
+                    return found if found.verdict == "proved" else None
+        return None
+
+    def answer(self, factors: tuple[Term, ...], proof: Sequence[Any] = (), near: Values | None = None) -> Bound:
+        """`near` may attain the bound."""
         total = self.total(factors)
         claim = Claim(op("le", self.target, total), proofs=[proof, []] if proof else [[]])
         theorem, result = self.question.established("best_bound", claim)
-        attained = None if result.counterexample else self.attained(factors, total)
-        remark = f"attained by {attained}" if attained else "no instance was found that attains it"
+        is_tight = near and judge(self.question.statement(op("eq", self.target, total)), near) == "holds"
+        attained = near if is_tight else None if result.counterexample else self.attained(factors, total)
+        remark = (
+            f"attained by {attained}" if attained else "no instance was found that attains it, so it may not be least"
+        )
         return Bound({"bound": total}, theorem, result, self.question.originals, (remark,), factors, attained)
 
     def attained(self, factors: Sequence[Term], total: Term) -> Values | None:
@@ -180,7 +207,10 @@ class _Search:
         ]
         signed += [op("ne", parameter, ZERO) for parameter in free_symbols(*factors)]
         question, claim = self.question.assuming(*signed), op("lt", self.target, total)
-        return question.breaks(claim) or question.on_edge(claim, rounds=4)
+        indices = [symbol for symbol in question.symbols if symbol.type.below and not symbol.type.shape]
+        apart = question.assuming(*(op("ne", *pair) for pair in combinations(indices, 2)))
+        found = question.breaks(claim) or apart.on_edge(claim, [max(len(indices), 2)] * 2)
+        return found or question.on_edge(claim, (2, 3, 2, 4))
 
 
 def _times(factor: Term, term: Term) -> Term:

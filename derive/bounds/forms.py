@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
-MAX_OPERATIONS = 150
+MAX_OPERATIONS, MAX_POWER = 150, 4
 
 
 def forms(expr: sp.Expr, hidden_logs: set[sp.Symbol]) -> list[sp.Expr]:
@@ -22,8 +22,9 @@ def forms(expr: sp.Expr, hidden_logs: set[sp.Symbol]) -> list[sp.Expr]:
         )
     if logs := inside.atoms(sp.log) | (hidden_logs & inside.free_symbols):
         found.append(sp.collect(expanded, logs, _factor))
-        if (combined := sp.logcombine(expanded)).atoms(sp.Pow) <= expanded.atoms(sp.Pow):
-            found.append(combined)
+        if all(abs(part.as_coeff_Mul()[0]) <= MAX_POWER for part in sp.Add.make_args(expanded)):
+            combined = sp.logcombine(expanded)
+            found += [combined] * (combined.atoms(sp.Pow) <= expanded.atoms(sp.Pow) and not expanded.is_Mul)
     return [*found, *_rationalized(inside)]
 
 

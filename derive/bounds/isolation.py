@@ -67,7 +67,9 @@ class Isolation:
     ) -> Relation:
         """Notes that the lemma takes the old sides to the new ones, in this order or reversed."""
         values = dict(zip("abuv", (*self.sides(old), *self.sides(new)[::sign]), strict=True))
-        self.reasons[old].append(Reason(use(lemma, values | {key: self.space.writer.term(sp.factor(more[key])) for key in more}), provided))
+        self.reasons[old].append(
+            Reason(use(lemma, values | {key: self.space.writer.term(sp.factor(more[key])) for key in more}), provided)
+        )
         return new
 
     def undone(self, lemma: Theorem, old: Relation, new: Relation, provided: Condition = ALWAYS) -> Relation:

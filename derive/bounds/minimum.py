@@ -75,6 +75,12 @@ def greatest(question: Question) -> Minimum:
     return _optimum(question, sense=-1)
 
 
+def highest_point(question: Question, objective: Term, x: Sym) -> tuple[Term, Term]:
+    """Where the maximum seems to be, and its value, with no proof."""
+    posed, _, space = question.posed(x, objective, ())
+    return _piecewise(_Search(posed, space, objective, -1).pieces())
+
+
 def _optimum(question: Question, sense: int) -> Minimum:
     objective, over = question.terms
     expect("number", objective, "what is optimised")
@@ -266,7 +272,11 @@ class _Search:
             (f"{sign * math.inf:+}".replace("inf", "infinity"), [sign * 4.0**k for k in range(1, 40)])
             for sign in (1, -1)
         ]
-        paths += [(f"{end:.6g}", [end + sign * 4.0**-k for k in range(1, 40)]) for end in ends for sign in (1, -1)]
+        paths += [
+            (f"{end:.6g}", [end + sign * 4.0**-k for k in range(1, 40 if end == 0 else 14)])
+            for end in ends
+            for sign in (1, -1)
+        ]
         best = self.height(point, place)
         for end, path in paths:
             heights = [height for x in path if (height := self.height(point, x)) < math.inf]

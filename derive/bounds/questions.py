@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from derive.bounds.answers import NoAnswer
@@ -13,7 +13,7 @@ from derive.bounds.space import MissingSign, Space
 from derive.proofs import Budget, Result, Theorem, have, part, use
 from derive.proofs.race import Race
 from derive.prover import attempts
-from derive.refuter import Values, confirm, holds, instances, judge, search
+from derive.refuter import Values, holds, instances, judge, search
 from derive.refuter.explorer import Explorer
 from derive.refuter.hunt import Hunt
 from derive.refuter.solver import Solver
@@ -21,7 +21,6 @@ from derive.terms import ONE, TRUE, ZERO, InputError, Num, Op, Statement, Sym, T
 from derive.terms.reader import Expression, Given, Reader, listed
 
 SAMPLES, QUICK_STAGES, QUICK_EFFORTS, SOLVER_WORK = 48, 4, 2, 30_000
-_SOLVER_VISITS = ((2, True), (3, True), (2, False), (4, True))
 _USE = type(use(""))
 
 
@@ -109,11 +108,10 @@ class Question:
         found = next(filter(None, islice(search(self.statement(claim)), QUICK_STAGES)), None)
         return found.values if found else None
 
-    def on_edge(self, claim: Term, rounds: int = 1) -> Values | None:
+    def on_edge(self, claim: Term, sizes: Sequence[int] = (2, 3)) -> Values | None:
         """Z3 looks for a counterexample, which it finds even where they all lie on a boundary."""
-        statement = self.statement(claim)
-        explorer, solver = Explorer(statement, partial(confirm, statement)), Solver()
-        for size, linear in _SOLVER_VISITS * rounds:
+        explorer, solver = Explorer(self.statement(claim)), Solver()
+        for size, linear in product(sizes, (True, False)):
             consult = partial(Hunt.consult, solver=solver, linear=linear, limit=SOLVER_WORK)
             if found := explorer.visit(size, SOLVER_WORK, consult):
                 return found.values
