@@ -18,7 +18,7 @@ from derive.refuter.rounding import convergents, simple_fraction
 from derive.terms import Statement, Sym
 
 MAX_EXPRESSION = 400
-_CHOICES = ("if", "select", "lookup", "nearest", "otherwise", "min", "max")
+_CHOICES = ("if", "select", "lookup", "nearest", "nearest positive", "otherwise", "min", "max")
 
 
 class Completion:
@@ -104,7 +104,9 @@ def closed_forms(x: float, within: float = 1e-5) -> Iterator[Number]:
     """Simple irrational numbers near x, at which a strict inequality may touch or a denominator vanish."""
 
     def fractions(y: float) -> list[Number]:
-        near = ((p, q) for p, q in convergents(y, 12) if abs(p) < 200 and abs(p / q - y) < within * (1 + abs(y)))
+        near = (
+            (p, q) for p, q in convergents(y, 100) if abs(p * q) < 10_000 and abs(p / q - y) < within * (1 + abs(y))
+        )
         return [mpq(p, q) for p, q in near][:1]
 
     if not 1e-6 < abs(x) < 1e6:

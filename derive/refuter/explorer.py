@@ -49,7 +49,7 @@ class Explorer:
                 if not (problem.claim.value or 0) > 0:
                     self.hunts[shape] = Hunt(self.statement, problem, self.confirm, self.rng)
         self.work += 500 + NODE_COST * graph.work
-        graph.work, graph.limit = 0, PLANNING_NODES
+        graph.work, graph.limit = 0, min(2000 + 5 * graph.work, PLANNING_NODES)
         return self.hunts.get(shape)
 
     def spend(self, hunt: Hunt | None, action: Action) -> Counterexample | None:
@@ -131,6 +131,7 @@ def dig(hunt: Hunt, allowance: int) -> Counterexample | None:
     luck = rng.random()
     aim = hunt.failure if luck < 0.15 else rng.choice([*hunt.hazards, None]) if luck < 0.25 else None
     unit = rng.choice((0.0, 0.0, 0.0, 0.0, 1e-3, 1.0, 100.0))
-    tape = hunt.tape(rng.choice((0.0, 1.0, 1.5, 3.0)), aim, unit, events=rng.choice((0, 0, 1, 1, 2, 4)))
+    tape = hunt.tape(rng.choice((0.0, 1.0, 1.5, 3.0)), aim, unit, events=rng.choice((0, 0, 1, 1, 1, 2, 4)))
     runs = max(30, allowance // (tape.cost + 60))
-    return hunt.explore(tape, min(runs // 2, 80), min(runs, 150 + 100 * len(tape.free)))
+    samples = runs if hunt.events and rng.random() < 0.5 else min(runs // 2, 80)
+    return hunt.explore(tape, min(samples, 400), min(runs, 150 + 100 * len(tape.free)))

@@ -103,11 +103,13 @@ class Hunt:
         self.tapes.append(tape)
         return tape
 
-    def explore(self, tape: Tape, samples: int, steps: int = 0, wildness: float = 0.6) -> Counterexample | None:
+    def explore(
+        self, tape: Tape, samples: int, steps: int = 0, wildness: float = 0.6, cornered: bool = False
+    ) -> Counterexample | None:
         """Draws points, then descends from one of the best."""
         drawn: list[tuple[float, list[float]]] = []
         for _ in range(samples if tape.free else 1):
-            raw = self.sampler.draw(wildness)
+            raw = self.sampler.draw(wildness, cornered)
             score = tape.sample(raw, self.rng)
             if score > FOUND:
                 self.note(tape, score)

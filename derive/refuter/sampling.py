@@ -19,7 +19,7 @@ _POOLS: tuple[tuple[float, ...], ...] = (
     (1.0, 2.0, 3.0, 4.0, 5.0, 10.0, 0.5, 0.1, 0.25, 1.5),
     (0.0, 1.0, 10.0, 100.0, 0.1, 0.01, -1.0, -10.0, -0.1, -0.5, 4.0),
 )
-_CHANCES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 0.2, 1 / 3, 0.4, 0.6, 0.001)
+_CHANCES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 0.2, 0.8, 1 / 3, 0.4, 0.05, 0.95, 0.001)
 _PATTERNS: tuple[Callable[[int, int], float], ...] = (
     lambda k, count: 1.0,
     lambda k, count: 1.0,
@@ -45,7 +45,7 @@ class Sampler:
         for position, unknown in enumerate(unknowns):
             self.groups.setdefault(unknown.name, []).append(position)
 
-    def draw(self, wildness: float) -> list[float]:
+    def draw(self, wildness: float, cornered: bool = False) -> list[float]:
         """`wildness` is the share of draws that leave the small round numbers."""
         random = self.rng.random
         raw = [0.0] * len(self.unknowns)
@@ -54,7 +54,7 @@ class Sampler:
         if random() < 0.12:
             pool = (0.0, mark := self.rng.choice(self.landmarks), -mark)
         spread = (0.5, 1, 1, 2, 3, 6)[int(random() * 6)]
-        cornered = random() < 0.2
+        cornered = cornered or random() < (0.35 if self.outcomes > 1 else 0.15)
         for group in self.groups.values():
             first, count = self.unknowns[group[0]], len(group)
             if first.role == "weight":

@@ -10,19 +10,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from derive.refuter.exact.judge import Counterexample
+from derive.refuter.exact.judge import Counterexample, confirm
+from derive.refuter.examples import instance
 from derive.refuter.explorer import SIZES, Action, Explorer, dig
 from derive.refuter.extremes import extreme_values
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
+from derive.refuter.parts import joined, split
 from derive.refuter.solver import Solver
 from derive.terms import Statement
 
 BUDGET = 16_000_000
 ALLOWANCES = (20_000, 50_000, 120_000, 120_000, 120_000)
 EARLY = 6
+FIRST_ALLOWANCE = 60_000
+LONG_SUMS = (1000, 4000, 12_000)
 COUNTING_WORK = 100_000
 SMALL_SIZES = (1, 2, 3, 2, 4, 3, 5, 6)
+EXTREMAL_SIZES = ((4, 6), (4, 8, 6), (5, 10), (3, 7), (6, 11))
 SOLVER_SIZES = (2, 3, 5, 4, 3, 6, 8, 4, 12, 30)
 
 
@@ -31,7 +36,7 @@ class Search:
 
     def __init__(self, statement: Statement) -> None:
         self._explorer = Explorer(statement)
-        self._stages = _stages(self._explorer)
+        self._stages = self._run(statement)
 
     @property
     def tried(self) -> int:
@@ -47,17 +52,40 @@ class Search:
         return self
 
     def __next__(self) -> Counterexample | None:
-        if found := next(self._stages):
-            self._stages = iter(())
-            return self._explorer.reduce(found)
-        return None
+        return next(self._stages)
+
+    def _run(self, statement: Statement) -> Iterator[Counterexample | None]:
+        explorer = self._explorer
+        if found := explorer.spend(explorer.open(explorer.outline.first(), FIRST_ALLOWANCE), _first_look):
+            yield found
+            return
+        yield None
+        core, *others = split(statement)
+        if others:
+            explorer = self._explorer = Explorer(core)
+        for found in _stages(explorer):
+            if found:
+                found = explorer.reduce(found)
+                yield _completed(statement, found, others) if others else found
+                return
+            yield None
+
+
+def _completed(statement: Statement, found: Counterexample, others: list[Statement]) -> Counterexample | None:
+    """A counterexample to the whole statement, from one to the part that bears on its claim."""
+    parts = [found.values]
+    for other in others:
+        if (values := instance(other)) is None:
+            return None
+        parts.append(values)
+    return confirm(statement, whole) if (whole := joined(statement, parts)) else None
 
 
 def _stages(explorer: Explorer) -> Iterator[Counterexample | None]:
     outline = explorer.outline
-    first = explorer.open(outline.first(), 60_000)
-    yield explorer.spend(first, _first_look)
-    for size in SMALL_SIZES[: None if outline.sized else 1]:
+    first = explorer.open(outline.first(), FIRST_ALLOWANCE)
+    yield explorer.spend(first, _glance)
+    for size in SMALL_SIZES if outline.sized else ():
         yield explorer.visit(size, 5_000, _glance)
     yield explorer.spend(first, _probe_hazards)
     solver = Solver()
@@ -70,13 +98,20 @@ def _stages(explorer: Explorer) -> Iterator[Counterexample | None]:
 
     for round_, allowance in enumerate(ALLOWANCES):
         yield from sweep(SIZES[:EARLY], allowance, partial(dig, allowance=allowance))
+        for shape in (shape for size in EXTREMAL_SIZES[round_] for shape in outline.extremal(size)):
+            action = consult(True, 3 * allowance) if shape.disjoint else _two_point_laws
+            yield explorer.spend(explorer.open(shape, 400_000), action)
+        for shape in outline.balanced() if round_ < 3 else ():
+            yield explorer.spend(explorer.open(shape, 400_000), partial(dig, allowance=allowance))
         yield from sweep(SOLVER_SIZES[:3], allowance, consult(True, allowance))
         if round_ < 2:
-            yield from sweep((1, 2) if outline.sized else (1,), allowance, consult(False, allowance // 2))
+            yield explorer.spend(first, consult(False, allowance))
+            yield from sweep([round_ + 1] * outline.sized, allowance, consult(False, allowance // 2))
         if round_ in (0, 2):
             yield explorer.first_of(extreme_values(outline, explorer.rng, beyond_floats=round_ > 0), 25 * allowance)
         if round_ == 1:
             yield explorer.spend(first, _count_up)
+            yield from sweep(LONG_SUMS if outline.chosen and not outline.families else (), 400_000, _glance)
         yield from sweep(SIZES[EARLY:], allowance, partial(dig, allowance=allowance))
         for hunt in explorer.promising()[:4]:
             if explorer.work < BUDGET:
@@ -96,6 +131,15 @@ def _glance(hunt: Hunt) -> Counterexample | None:
 def _probe_hazards(hunt: Hunt) -> Counterexample | None:
     aims = [hunt.failure, *hunt.hazards[:8]]
     return next(filter(None, (hunt.explore(hunt.tape(aim=aim), 8) for aim in aims)), None)
+
+
+def _two_point_laws(hunt: Hunt) -> Counterexample | None:
+    """Tail bounds are tightest where each value is at an end of its range, and the threshold at a jump."""
+    for _ in range(3):
+        tape = hunt.tape(events=1)
+        if found := hunt.explore(tape, 60_000 // tape.cost + 5, 20_000 // tape.cost, wildness=0.2, cornered=True):
+            return found
+    return None
 
 
 def _count_up(hunt: Hunt) -> Counterexample | None:

@@ -95,6 +95,10 @@ def _nearest(parts: Floats) -> float:
     return min([part for part in parts[1:] if part == part] or [raw], key=lambda part: abs(part - raw))
 
 
+def _nearest_positive(parts: Floats) -> float:
+    return _nearest((parts[0], *[part for part in parts[1:] if part > 0]))
+
+
 def _best(parts: Floats) -> float:
     """The position whose condition holds, or fails least; among those, the first from the raw position on."""
     count = len(parts) - 1
@@ -132,7 +136,8 @@ def operations(unit: float = UNIT) -> dict[str, Callable[[Any], float]]:
         "min": lambda parts: min(parts) if (total := sum(parts)) == total else nan,
         "max": lambda parts: max(parts) if (total := sum(parts)) == total else nan,
         "if": lambda parts: parts[1] if parts[0] > 0 else parts[2] if parts[0] < 0 else nan,
-        "pi": lambda _: math.pi, "select": _select, "lookup": _lookup, "nearest": _nearest, "best": _best,
+        "pi": lambda _: math.pi, "select": _select, "lookup": _lookup, "best": _best,
+        "nearest": _nearest, "nearest positive": _nearest_positive,
         "otherwise": lambda pair: pair[0] if pair[0] == pair[0] else pair[1],
         "le": relation(TOLERANCE), "lt": relation(-TOLERANCE), "eq": relation(TOLERANCE, symmetric=True),
         "not": operator.neg, "and": _and, "all": _all,

@@ -146,7 +146,8 @@ class _Planner:
         found = [self.isolator.roots(jump, unknown) for jump in self.jumps if jump.unknowns & unknown.unknowns]
         if roots := dict.fromkeys(root for roots in found if roots for root in roots[0]):
             beside = self.graph.number(self.rng.choice(_BESIDE))
-            formula = self.make("mul", beside, self.make("nearest", self.raw(unknown), *roots))
+            pick = "nearest positive" if self.rng.random() < 0.75 else "nearest"
+            formula = self.make("mul", beside, self.make(pick, self.raw(unknown), *roots))
             self.define(unknown, formula, formula)
 
     def confine(self) -> None:

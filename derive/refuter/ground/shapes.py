@@ -136,6 +136,30 @@ class Outline:
         symmetric = bool(members) and rng.random() < (0.4 if size < 4 else 0.6) + 0.3 * independent
         return replace(shape, outcomes=outcomes, symmetric=symmetric)
 
+    def extremal(self, size: int) -> Iterator[Shape]:
+        """For each size of a random family, the shapes in which a tail bound tends to be tightest. The rest is small.
+
+        Independent members are copies of one two-point law, and others stand out at disjoint outcomes.
+        """
+        independent = "independent" in self.operators
+        axes = [
+            s.type.shape[0 if independent else -1] for s in self.statement.symbols if s.type.random and s.type.shape
+        ]
+        first = self.first()
+        for name in sorted({axis.name for axis in axes if isinstance(axis, Sym)}):
+            shape = self.refit(first, {**dict(first.chosen), (name, ()): size})
+            if independent:
+                yield replace(shape, symmetric=True)
+            else:
+                yield replace(shape, outcomes=size + 1, disjoint=True, tied=int(size < 6))
+
+    def balanced(self) -> Iterator[Shape]:
+        """Families of 3 and of 4 on two fair coins: uncorrelated, and far from independent."""
+        if self.random and self.families and (self.overlapping or "independent" not in self.operators):
+            for size in (3, 4):
+                shape = self.refit(self.first(), {(name, ()): size for name in self.sizes})
+                yield replace(shape, outcomes=4, parities=(1, 2, 3, 0), tied=0)
+
     @cached_property
     def overlapping(self) -> bool:
         """Whether independence is assumed more than once, so that the whole may not be a product."""

@@ -35,9 +35,8 @@ class Unknown:
 
 class Space:
     def __init__(self, graph: Graph, shape: Shape, factor_of: dict[Cell, int], outcomes: int) -> None:
-        self.masks: dict[Cell, int] = {}
-        if masks := shape.parities:
-            self.masks, factor_of = {cell: masks[factor % len(masks)] for cell, factor in factor_of.items()}, {}
+        # Sources that see parities of the same coins are not factors of a product.
+        self.source_of, factor_of = (factor_of, {}) if shape.parities else ({}, factor_of)
         self.graph, self.shape, self.factor_of, self.outcomes = graph, shape, factor_of, outcomes
         self.chosen = dict(shape.chosen)
         self.factors = max(factor_of.values(), default=0) + 1
@@ -55,7 +54,7 @@ class Space:
 
     def distribution(self, factor: int) -> list[Node]:
         graph, count = self.graph, self.outcomes - 1
-        if self.masks:
+        if self.shape.parities:
             return [graph.number(Fraction(1, self.outcomes))] * self.outcomes
         rotating = self.shape.symmetric and not self.factor_of
         free = [self.unknown((WEIGHTS, (factor,), (0 if rotating else k,)), WEIGHTS, "weight") for k in range(count)]
@@ -103,10 +102,11 @@ class Space:
             node.factors = factors
             return node
         index, outcome = cell[1], tuple(k for _, k in fixed)
-        if cell in self.masks:
-            outcome = ((outcome[0] & self.masks[cell]).bit_count() % 2,)
+        if (masks := self.shape.parities) and (cell in self.source_of or (index and not self.source_of)):
+            source = self.source_of[cell] if self.source_of else index[-1]
+            outcome = ((outcome[0] & masks[source % len(masks)]).bit_count() % 2,)
         elif self.shape.disjoint and index:
-            index, outcome = (*index[:-1], 0), (int(outcome[0] != index[-1]),)
+            outcome = (int(outcome[0] != index[-1]),)
         elif self.shape.symmetric and index and cell in self.factor_of:
             index = index[1:]
         elif self.shape.symmetric and index and not self.factor_of:
@@ -117,7 +117,7 @@ class Space:
 
     def member(self, symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> Node:
         declared, tied = symbol.type, self.shape.tied
-        if tied is not None and not (declared.random and self.shape.symmetric):
+        if tied is not None and (self.shape.disjoint or not (declared.random and self.shape.symmetric)):
             index = tuple(min(place, tied) for place in index)
         role: Role = "random" if declared.random else "member" if declared.shape else "scalar"
         below = size_value(declared.below, self.chosen, 1) if declared.below else None
