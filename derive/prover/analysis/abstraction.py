@@ -29,17 +29,17 @@ MAX_CUTS, SMALL_INTEGER = 5, 12
 
 def by_analysis(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal with an exponential, a logarithm or a power of something that is not constant, or an equation of roots."""
-    return _through_regions(ctx, goal) if _is_analytic(goal) else None
+    return _through_regions(ctx, goal, effort) if _is_analytic(goal) else None
 
 
 def by_analytic_bounds(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal with none, if it needs a hypothesis that has one and shares a variable with it."""
-    return _through_regions(ctx, goal, rings=2) if _has_analytic_hypotheses(ctx, goal) else None
+    return _through_regions(ctx, goal, effort, rings=2) if _has_analytic_hypotheses(ctx, goal) else None
 
 
 def by_analytic_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The same, where other hypotheses link the two."""
-    return _through_regions(ctx, goal) if _has_analytic_hypotheses(ctx, goal) else None
+    return _through_regions(ctx, goal, effort) if _has_analytic_hypotheses(ctx, goal) else None
 
 
 def _has_analytic_hypotheses(ctx: Context, goal: Node) -> bool:
@@ -51,14 +51,16 @@ def _is_analytic(formula: Node) -> bool:
     return bool(transcendentals(p)) or (formula.op == "eq" and any(a.op == "sqrt" and a.free for a in p.atoms()))
 
 
-def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int = MAX_CUTS) -> Fact | None:
+def _through_regions(
+    ctx: Context, goal: Node, effort: int, rings: int = MAX_RINGS, cuts: int = MAX_CUTS
+) -> Fact | None:
     if ctx.session.lemmas_before and not ctx.instance("exp_tangent_at"):  # The steps need the lemmas up to this one.
         return None
     if "atlas" not in ctx.session.memo:
         from derive.prover.analysis.search import show  # Most proofs never need it, and should not wait for it to load.
 
         ctx.session.memo["atlas"] = Atlas(ctx.emptied(), show)
-    clause = None
+    ctx.session.memo["atlas"].effort, clause = effort, None
     for names, facts in _rings(ctx, goal.args[0]):
         analytic = _is_analytic(goal) or any(transcendentals(fact.formula.args[0]) for fact in facts)
         if not analytic and (rings := rings - 1) == 0:
@@ -79,13 +81,15 @@ def _through_regions(ctx: Context, goal: Node, rings: int = MAX_RINGS, cuts: int
             clause = _alternatives(ctx, goal, names) or (gap and excluded_middle(gap))
     if clause is None or not cuts:
         return None
-    return by_cases(clause, goal, lambda case: _in_case(ctx.assuming(case), goal, rings, cuts - 1))
+    return by_cases(clause, goal, lambda case: _in_case(ctx.assuming(case), goal, effort, rings, cuts - 1))
 
 
-def _in_case(ctx: Context, goal: Node, rings: int, cuts: int) -> Fact | None:
+def _in_case(ctx: Context, goal: Node, effort: int, rings: int, cuts: int) -> Fact | None:
     p, equal = simplify(ctx, goal.args[0])
     normal = o.BUILD[goal.op](p)
-    fact = ctx.prove(normal) or (_through_regions(ctx, normal, rings, cuts) if normal.op in COMPARISONS else None)
+    fact = ctx.prove(normal) or (
+        _through_regions(ctx, normal, effort, rings, cuts) if normal.op in COMPARISONS else None
+    )
     return fact and follows(goal, fact, equal)
 
 

@@ -20,8 +20,8 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "inverse": lambda x: 1 / x,
     "sqrt": math.sqrt,
     "abs": abs,
-    "max": max,
-    "power": math.pow,
+    "max": lambda x, y: max(x, y) if x == x and y == y else math.nan,
+    "power": lambda x, y: math.pow(x, y) or (math.nan if x else 0.0),
     "pi": lambda: math.pi,
 }
 

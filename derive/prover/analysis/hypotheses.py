@@ -22,7 +22,7 @@ SHORT_SEARCH = 1200
 
 
 def bounds(region: Region) -> list[Positive]:
-    """The inequalities, without their denominators and positive factors, and the logarithms of those that allow it."""
+    """The inequalities, without their denominators and positive factors, and their logarithms or squares where useful."""
     if "bounds" not in region.memo:
         given = [Positive(h.args[0], h.op == "gt", assume(h)) for h in region.own if h.op in ("ge", "gt")]
         inherited = bounds(region.parent) if region.parent else []
@@ -44,6 +44,20 @@ def _forms(region: Region, bound: Positive) -> Iterator[Positive]:
     yield (bound := _reduced(region, bound))
     if (logarithm := logarithm_of(region, bound)) is not None:
         yield _reduced(region, logarithm)
+    elif (squared := _squared(region, bound)) is not None:
+        yield _reduced(region, squared)
+
+
+def _squared(region: Region, bound: Positive) -> Positive | None:
+    """From A >= B >= 0, where one side is a product with roots and the other has none: A**2 >= B**2."""
+    roots = Poly({m: c for m, c in bound.poly.terms.items() if any(a.op == "sqrt" and a.free for a in m)})
+    if len(roots.terms) != 1 or roots == bound.poly:
+        return None
+    smaller = -roots if -1 in region.signs(roots) else roots - bound.poly
+    nonnegative = region.show(Goal(smaller))
+    total = Goal(bound.poly + smaller * 2, bound.strict)
+    fact = nonnegative and follows(total.formula, nonnegative, bound.fact)
+    return fact and times(bound, Positive(total.p, total.strict, fact))
 
 
 def _reduced(region: Region, bound: Positive) -> Positive:
@@ -88,7 +102,7 @@ def _by_arithmetic(region: Region, goal: Goal, facts: list[Fact]) -> Fact | None
     ctx = region.atlas.empty.child()
     for fact in facts:
         ctx.add(fact)
-    return ctx.prove(goal.formula) or refuted_denial(ctx, goal.formula, NORMAL)
+    return ctx.prove(goal.formula) or refuted_denial(ctx, goal.formula, min(region.atlas.effort, NORMAL + 1))
 
 
 def by_signs_alone(region: Region, goal: Goal) -> Iterator[Attempt]:

@@ -25,8 +25,8 @@ from derive.kernel import (
     split,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, eq, ge, gt
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, variable
+from derive.kernel.formulas import both, disjuncts, either, eq, ge, gt, negate
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, variable
 from derive.prover.analysis import floats
 from derive.prover.analysis.anchors import hidden_anchors, plain_anchors
 from derive.prover.analysis.cases import by_cut, by_sign_of, by_three_cases
@@ -221,16 +221,18 @@ def rise(region: Region, x: Node, f: Node, anchor: Poly, distance: Positive, slo
     lo, hi = (anchor, as_poly(x)) if distance.poly == as_poly(x) - anchor else (as_poly(x), anchor)
     region.session.spend(40 + 8 * len(slope.poly.terms))
     closed, inside = (ge(as_poly(y) - lo), ge(hi - as_poly(y))), (gt(as_poly(y) - lo), gt(hi - as_poly(y)))
-    _, continuous, smooth = derivative(o.apply(f, as_poly(y)), y)
-    conditions = []
-    for condition, ends in ((continuous, closed), (smooth, inside)):
+    theorem, conditions = mean_value(f, lo, hi), []
+    for need in sorted((h for h in theorem.hypotheses if h.op == "all"), key=by_key):
+        cases = disjuncts(o.apply(need.args[0], as_poly(y)))
+        ends = closed if negate(closed[0]) in cases else inside
+        condition = either(*[case for case in cases if negate(case) not in ends])
         if not (fact := region.narrowed(*ends).prove(condition)):
             return None
         conditions.append(generalize(y, discharge(both(*ends), cut(fact, *split(assume(both(*ends)))))))
     there = region.narrowed(*inside).establish(instantiate(slope.fact, {x: as_poly(y)}))
     if there is None:
         return None
-    witness, chosen = choose(cut(mean_value(f, lo, hi), *conditions))
+    witness, chosen = choose(cut(theorem, *conditions))
     gain = times(Positive(o.substitute(slope.poly, {x: as_poly(y)}), slope.strict, there), distance).fact
     gain = cut(instantiate(gain, {y: witness}), *(parts := split(chosen)))
     return follows(Goal(o.apply(f, as_poly(x)) - o.apply(f, anchor), slope.strict).formula, gain, *parts)

@@ -12,7 +12,7 @@ from derive.kernel.formulas import TRUE
 from derive.kernel.nodes import Node, Poly, by_key
 from derive.prover.analysis import floats
 from derive.prover.analysis.floats import Point
-from derive.prover.context import Context
+from derive.prover.context import NORMAL, Context
 from derive.prover.signs import Positive, compare
 from derive.prover.simplex import follows
 
@@ -37,7 +37,7 @@ class Atlas:
     def __init__(self, empty: Context, show: Callable[[Region, Node], Fact | None]) -> None:
         self.empty, self.show = empty, show
         self.regions: dict[frozenset[Node], Region] = {}
-        self.depth = 0
+        self.depth, self.effort = 0, NORMAL
         self.marks: set[Any] = set()  # The steps under way that must not be nested.
         self.cuts = 0  # How often a step was given up for want of work or depth.
 

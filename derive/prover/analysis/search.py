@@ -24,6 +24,7 @@ from derive.prover.analysis.shapes import transcendentals
 from derive.prover.analysis.squaring import by_squaring
 from derive.prover.analysis.substitution import by_equation, by_merging, by_substitution
 from derive.prover.analysis.tangents import by_last_tangent, by_parts, by_tangents
+from derive.prover.context import NORMAL
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 
@@ -43,7 +44,7 @@ def show(region: Region, formula: Node) -> Fact | None:
         return TRUTH
     if fact := region.memo.get(("shown", formula)) or region.ctx.known.get(formula):
         return fact
-    atlas, session, key = region.atlas, region.session, ("tried", formula)
+    atlas, session, key = region.atlas, region.session, ("tried", formula, min(region.atlas.effort, NORMAL + 1))
     allowed, cuts = session.limit - session.work, atlas.cuts
     if formula is FALSE or formula.op not in _BY_RELATION or region.memo.get(key) == "in full":
         return None

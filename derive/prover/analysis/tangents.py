@@ -8,6 +8,7 @@ from functools import partial
 from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.analysis.cases import by_sign_of
 from derive.prover.analysis.region import Attempt, Goal, Region
 from derive.prover.analysis.shapes import by_exponent, line, transcendentals
 from derive.prover.signs import Positive, times
@@ -28,7 +29,13 @@ def by_parts(region: Region, goal: Goal) -> Iterator[Attempt]:
 def _sum_of(region: Region, goal: Goal, part: Poly) -> Fact | None:
     first = (goal.strict and region.show(Goal(part, True))) or region.show(Goal(part))
     rest = first and region.show(Goal(goal.p - part, goal.strict and first.formula.op != "gt"))
-    return first and rest and follows(goal.formula, first, rest)
+    if first and rest:
+        return follows(goal.formula, first, rest)
+    # Each part may vanish, but not where the other does.
+    coefficient = next(iter(by_exponent(part).values()))
+    if first and goal.strict and first.formula.op != "gt" and not transcendentals(coefficient):
+        return by_sign_of(region, coefficient, goal.formula, partial(Region.show, goal=goal))
+    return None
 
 
 def _gaps(p: Poly, atom: Node, sign: int) -> Iterator[tuple[str, Poly, Poly, Poly]]:
