@@ -2,11 +2,9 @@
 
 from derive import cited
 
-_SOURCE = "Any text on probability, under the normal distribution"
-
 normal_law = cited(
     "normal_law",
-    _SOURCE,
+    "standard, from the density exp(-x**2/2)/sqrt(2*pi), which is even and is greatest at 0",
     title="Mean, variance, symmetry and density bound of the standard normal law",
     let={"Z": "random"},
     given={"normal": "standard_normal(Z)"},
@@ -18,7 +16,7 @@ OBSERVATIONS = {"independence": "independent(Y)", "normal": "all(standard_normal
 
 normal_mean = cited(
     "normal_mean",
-    _SOURCE,
+    "standard: a sum of independent normal variables is normal, and their means and variances add",
     title="The scaled mean of independent standard normal variables is standard normal",
     let={"Y": "random[naturals]", "n": "int"},
     given={**OBSERVATIONS, "size": "n >= 1"},

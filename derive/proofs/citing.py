@@ -10,7 +10,7 @@ from derive.proofs.context import Context, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Have, Reasons, Use
-from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, indicator, op, sort_of
+from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, indicator, op, sort_of, substitute
 from derive.terms.applying import value_at
 from derive.terms.reader import Expression, is_sympy
 
@@ -46,10 +46,20 @@ def use(
     def read(context: Context, source: Source) -> Use | Have:
         if isinstance(theorem, str) and theorem in context.facts:
             return _instance(theorem, dict(pairs), context, name, source)
-        found = _theorem(theorem, context)
-        return Use(found, read_values(found, pairs, context, source), name=name, source=source)
+        return _use(_theorem(theorem, context), pairs, context, name, source)
 
     return _UseDraft(read, [value for _, value in pairs])
+
+
+def _use(
+    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Context, name: str | None, source: Source
+) -> Use:
+    """The claim keeps the theorem's abbreviations, if they mean the same here."""
+    values = read_values(theorem, pairs, context, source)
+    table = {value.symbol: value.replacement({}) for value in values}
+    short, full = (substitute(statement.claim, table) for statement in (theorem.written, theorem.statement))
+    alike = substitute(short, context.definitions) == substitute(full, context.definitions)
+    return Use(theorem, values, short if alike else full, name=name, source=source)
 
 
 def _instance(fact: str, values: dict[str, Expression], context: Context, name: str | None, source: Source) -> Have:
@@ -146,6 +156,5 @@ def read_reasons(by: By, context: Context, source: Source) -> Reasons:
                 raise InputError("to take a hypothesis at a value, make use(...) a step of its own")
             reasons.append(step)
         else:
-            theorem = _theorem(reason, context)
-            reasons.append(Use(theorem, read_values(theorem, [], context, source), source=source))
+            reasons.append(_use(_theorem(reason, context), [], context, None, source))
     return tuple(reasons)

@@ -49,6 +49,7 @@ class Use(Step):
 
     theorem: Theorem
     values: tuple[Define, ...]
+    claim: Term
 
 
 Reasons = tuple[str | Use, ...] | None
@@ -122,8 +123,6 @@ class Induction(Step):
 def shows(step: Step) -> Term | None:
     """What the step makes known."""
     match step:
-        case Use(theorem, values):
-            return substitute(theorem.statement.claim, {value.symbol: value.replacement({}) for value in values})
         case Assume(variables, given, steps, claim):
             body = claim or shows(steps[-1])
             return body and for_all(variables, conjunction(*given.values()), body)
@@ -131,7 +130,7 @@ def shows(step: Step) -> Term | None:
             return condition
         case Induction(variable, start, claim):
             return Bind("all", variable, start, None, TRUE, claim)
-        case Link() | Chain() | Have() | Cases():
+        case Link() | Chain() | Have() | Cases() | Use():
             return step.claim
     return None
 

@@ -39,6 +39,10 @@ def _gathered(parts: tuple[Result, ...]) -> Result:
     verdict = gravest(parts)
     evidence = "solver" if any(part.evidence == "solver" for part in parts) else "certificate"
     cites = tuple(sorted({citation for part in parts for citation in part.cites}))
+    needed = {name for part in parts for name in part.used}
+    # A hypothesis that the parts share is not idle if one of them needs it.
+    shared = needed.intersection(*(part.statement.given for part in parts if part.statement))
+    parts = tuple(replace(part, unused=tuple(name for name in part.unused if name not in shared)) for part in parts)
     return Result(verdict, parts=parts, cites=cites, evidence=evidence if verdict == "proved" else None)
 
 

@@ -203,9 +203,8 @@ class Walk:
 
     def use(self, step: Use) -> Outcome:
         theorem = step.theorem
-        written = {value.symbol: value.replacement({}) for value in step.values}
         values = {value.symbol: value.replacement(self.definitions) for value in step.values}
-        claim, meaning = (substitute(theorem.statement.claim, table) for table in (written, values))
+        claim, meaning = step.claim, substitute(theorem.statement.claim, values)
         earlier = theorem.check_within(self.budget)
         if not earlier or not (certificate := earlier.certificate):
             message = (

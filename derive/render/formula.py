@@ -149,7 +149,7 @@ def _domain(term: Bind) -> str:
         case None, None:
             span = f"{var} ∈ {'ℤ' if term.var.type.kind == 'int' else 'ℝ'}"
         case lo, None if lo:
-            span = f"{var} ∈ ℕ" if lo == ZERO else f"{var} = {formula(lo)}, …"
+            span = f"{var} ∈ ℕ" if lo == ZERO else f"{var} ∈ ℤ, {var} ≥ {formula(lo, ADD)}"
         case lo, hi if hi:
             start = f"{formula(lo, ADD)} ≤ " if lo else ""
             span = var if lo == ZERO and _is_whole_axis(term) else f"{start}{var} < {formula(hi, ADD)}"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.proofs import Result
 from derive.proofs.steps import Assume, Cases, Chain, Define, Induction, Link, Obtain, Use
 from derive.render.formula import ADD, SIGNS, formula, typeset
-from derive.terms import REAL, Statement, Sym, type_to_text
+from derive.terms import REAL, Statement, Sym, Term, type_to_text
 
 if TYPE_CHECKING:
     from derive.proofs import Theorem
@@ -33,12 +34,28 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def report(result: Result, colour: bool = False) -> str:
+class _Setting(NamedTuple):
+    """The typed names, the definitions and the hypotheses of a statement."""
+
+    symbols: tuple[Sym, ...] = ()
+    definitions: tuple[str, ...] = ()
+    given: tuple[tuple[str, Term], ...] = ()
+
+    def without(self, other: _Setting) -> _Setting:
+        return _Setting(*(tuple(x for x in ours if x not in theirs) for ours, theirs in zip(self, other, strict=True)))  # type: ignore[arg-type]
+
+
+_NOTHING = _Setting()
+
+
+def report(result: Result, colour: bool = False, shared: _Setting = _NOTHING) -> str:
     """The verdict, the statement as it was checked, each step, and what the proof rests on."""
     if result.step or (result.statement is None and result.claim):
         return "\n".join(_lay_out(list(_step(result, 0)), colour))
-    lines = [headline(result, colour), *_lay_out(list(_body(result)), colour)]
-    return "\n".join([*lines, *(f"  {line}" for part in result.parts for line in report(part, colour).split("\n"))])
+    lines = [headline(result, colour), *_lay_out(list(_body(result, shared)), colour)]
+    if result.parts and result.theorem:
+        lines += _indented(report(part, colour, _setting(result.theorem)) for part in result.parts)
+    return "\n".join(lines)
 
 
 def headline(result: Result, colour: bool = False) -> str:
@@ -49,12 +66,15 @@ def headline(result: Result, colour: bool = False) -> str:
     return name + _paint(verdict, result.verdict, colour) + aside + place
 
 
-def outline(theorem: Theorem) -> str:
+def outline(theorem: Theorem, shared: _Setting = _NOTHING) -> str:
     """The statement alone, unchecked."""
     lines = [printable(theorem.name + f": {theorem.title}" * bool(theorem.title))]
-    if theorem.parts:
-        return "\n".join([*lines, *(f"  {line}" for part in theorem.leaves for line in outline(part).split("\n"))])
-    return "\n".join([*lines, *_lay_out(list(_statement(theorem.written, theorem.statement, theorem.definitions)))])
+    lines += _lay_out(list(_statement(theorem, shared)))
+    return "\n".join([*lines, *_indented(outline(part, _setting(theorem)) for part in theorem.parts.values())])
+
+
+def _indented(blocks: Iterable[str]) -> list[str]:
+    return [f"  {line}" for block in blocks for line in block.split("\n")]
 
 
 def _paint(text: str, verdict: str, colour: bool) -> str:
@@ -84,13 +104,12 @@ def _labelled(label: str, lines: Iterable[str]) -> Iterator[_Row]:
         yield _Row(f"{'' if position else label:7}{line}")
 
 
-def _body(result: Result) -> Iterator[_Row]:
+def _body(result: Result, shared: _Setting) -> Iterator[_Row]:
     theorem = result.theorem
     if theorem and theorem.title:
         yield _Row(theorem.title)
-    if result.statement:
-        written, definitions = (theorem.written, theorem.definitions) if theorem else (result.statement, ())
-        yield from _statement(written, result.statement, definitions)
+    if stated := theorem or result.statement:
+        yield from _statement(stated, shared)
     yield from _steps(result.steps, 1)
     if not result.steps:
         yield from _findings(result, 1)
@@ -114,16 +133,27 @@ def _declarations(symbols: Iterable[Sym]) -> str:
     return "; ".join(f"{', '.join(names)}: {typeset(declared)}" for declared, names in by_type.items())
 
 
-def _statement(written: Statement, meant: Statement, definitions: Iterable[Define]) -> Iterator[_Row]:
-    sizes = {size for symbol in meant.symbols for size in symbol.type.sizes}
-    typed = _declarations(symbol for symbol in meant.symbols if symbol.type != REAL and symbol not in sizes)
-    yield from _labelled("let", [*[typed] * bool(typed), *map(_definition, definitions)])
+def _setting(stated: Theorem | Statement) -> _Setting:
+    """For a theorem with parts, what all of them have."""
+    if isinstance(stated, Statement):
+        sizes = {size for symbol in stated.symbols for size in symbol.type.sizes}
+        typed = (symbol for symbol in stated.symbols if symbol.type != REAL and symbol not in sizes)
+        return _Setting(tuple(typed), (), tuple(stated.given.items()))
+    if stated.parts:
+        return reduce(lambda ours, theirs: ours.without(ours.without(theirs)), map(_setting, stated.leaves))
+    definitions = tuple(map(_definition, stated.definitions))
+    return _Setting(_setting(stated.statement).symbols, definitions, tuple(stated.written.given.items()))
+
+
+def _statement(stated: Theorem | Statement, shared: _Setting) -> Iterator[_Row]:
+    symbols, definitions, given = _setting(stated).without(shared)
+    yield from _labelled("let", [*[_declarations(symbols)] * bool(symbols), *definitions])
     # A hypothesis with no name of its own is named by its text.
-    named = {name for name, term in written.given.items() if name != str(term) and not {*name} & {*"<>=()"}}
+    named = {name for name, term in given if name != str(term) and not {*name} & {*"<>=()"}}
     width = max((len(name) + 2 for name in named), default=0)
-    given = (f"{name * (name in named):{width}}{formula(term)}" for name, term in written.given.items())
-    yield from _labelled("given", given)
-    yield from _labelled("claim", [formula(written.claim)])
+    yield from _labelled("given", (f"{name * (name in named):{width}}{formula(term)}" for name, term in given))
+    if isinstance(stated, Statement) or not stated.parts:
+        yield from _labelled("claim", [formula((stated if isinstance(stated, Statement) else stated.written).claim)])
 
 
 def _definition(step: Define) -> str:

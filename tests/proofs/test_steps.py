@@ -244,6 +244,7 @@ def test_parts():
     assert theorem.check()
     assert [part["id"] for part in theorem.check().to_json()["parts"]] == ["t.low", "t.high", "t.both"]
     assert list(theorem["high"].statement.given) == ["0 <= p", "p <= q"]
+    assert str(theorem.check()).count("given  0 ≤ p") == repr(theorem).count("given  0 ≤ p") == 1
     assert Theorem("t", claim={"true": "x <= x", "false": "x < x"}).verdict == "refuted"
 
 
