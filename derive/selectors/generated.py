@@ -137,7 +137,8 @@ def _cases(statement: Statement, examples: int, seed: int) -> st.SearchStrategy[
     is_finite = not any(isinstance(axis, str) for symbol in statement.symbols for axis in symbol.type.shape)
     if is_finite and shapes & {("L", "n", "M"), ("R", "M"), ("Rhat", "M")}:
         return _aimed(statement)
-    return st.sampled_from(list(islice(instances(statement, seed), examples)) or [None])
+    found = list(islice(instances(statement, seed), examples))
+    return st.sampled_from(found) if found else st.none()
 
 
 @st.composite

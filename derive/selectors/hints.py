@@ -22,7 +22,9 @@ class Hints:
     def __init__(self, claim: Term, hypotheses: Sequence[Term], space: Space) -> None:
         self.space, terms = space, [claim, *hypotheses]
         numbers = {part.value for term in terms for part in subterms(term) if isinstance(part, Num)}
-        shares = sorted(float(min(abs(number) / Fraction(space.top), 1)) for number in numbers if number) or [1.0]
+        shares = sorted(float(min(abs(number) / Fraction(space.top), Fraction(1))) for number in numbers if number) or [
+            1.0
+        ]
         self.landmarks = np.array([share / parts for share in shares for parts in (1, 1, 2)])
         self.estimates = list(dict.fromkeys(estimate for term in terms for estimate in _estimates(term)))
         self.limits = list(dict.fromkeys(limit for term in hypotheses for limit in _limits(term)))
