@@ -38,7 +38,7 @@ def throughout(condition: Term, binders: Binders) -> Term:
 
 def is_atom(term: Term) -> bool:
     if isinstance(term, Sym):
-        return not term.type.shape
+        return not term.type.shape and term.type.kind != "set"
     return isinstance(term, Op) and term.name == "at" and sort_of(term) == "number"
 
 

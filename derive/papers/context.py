@@ -11,7 +11,7 @@ from derive.papers import roles
 from derive.papers.comments import read_comment
 from derive.papers.conclusions import from_proof, with_chance
 from derive.papers.descriptions import descriptions
-from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of
+from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of, without
 from derive.papers.layout import Clause, Reference
 from derive.papers.notation import CHECKED
 from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
@@ -200,7 +200,8 @@ class Context:
         own = [fact for fact in block.facts if fact not in block.inherited or block.opening.kind == "proof"]
         local = everywhere and any(f.kind != "step" and f not in block.inherited and f.names & names for f in own)
         kept = {fact for fact in own if not local or fact in block.inherited or block.opening.kind == "theorem"}
-        block.facts = [fact for fact in block.facts if fact in kept or not fact.names & names]
+        dropped = [fact for fact in block.facts if fact not in kept and fact.names & names]
+        block.facts = list(without(block.facts, dropped, names, block.inherited))
 
     def take(self, use: Use, sentence: Sequence[Use], cited: list[Fact], comment: Place | None) -> None:
         clause, role, block = use.clause, use.role, self.block

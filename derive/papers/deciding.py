@@ -6,31 +6,35 @@ The step is tried by itself first, and with the paper's facts only if that fails
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from time import perf_counter
 from typing import Any
 
+from derive.kernel import Certificate
 from derive.papers.problems import CONDITION, FACT, Problem, Version
 from derive.papers.wording import spelled_values
 from derive.proofs.budget import Budget, OutOfTime
-from derive.prover import Scope, attempts
+from derive.prover import Scope
+from derive.prover.session import OutOfWork
 from derive.refuter import Counterexample, search
-from derive.terms import Term
+from derive.terms import Term, free_symbols
 
 
 @dataclass(frozen=True)
 class _Effort:
-    """Stages of the prover, on the step alone and with its facts, and stages of the refuter."""
+    """Stages of the prover on the step alone and with its facts, the work that one attempt may take in all (in the
+    prover's units), and stages of the refuter."""
 
     alone: int
     with_facts: int
+    work: int
     refuting: int
 
 
 # Without comments, most steps that fail lack a fact. A long search is spent only where none is said to be missing.
-_FIRST_RUN, _COMPLETE = _Effort(3, 2, 10), _Effort(5, 5, 40)
+_FIRST_RUN, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(5, 5, 10**9, 40)
 _GLANCE = 5
 
 
@@ -107,7 +111,7 @@ class _Search:
                 yield replace(better, otherwise=proof)
 
     def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, Decision | None]:
-        searches = [(version, attempts(version.statement, self.solver)) for version in versions]
+        searches = [(version, self.attempts(version)) for version in versions]
         for _ in range(stages):
             for version, each in searches:
                 if (certificate := next(each, None)) and not certificate.vacuous:
@@ -120,9 +124,20 @@ class _Search:
                 yield None
         return None
 
+    def attempts(self, version: Version) -> Iterator[Certificate | None]:
+        scope = Scope(version.statement, self.solver)
+        session = scope.ledger.session
+        unlimited, session.limit = session.limit, self.effort.work
+        with suppress(OutOfWork):
+            for shown in scope.attempts(version.statement.claim):
+                session.limit = unlimited if shown else session.limit
+                yield shown and scope.certify(shown)
+
     def failure(self, found: Counterexample | None) -> Decision:
-        if not found or not self.problem.refutable:
+        if not self.problem.refutable:
             return Decision("unknown")
+        if not found:
+            return self.doubt()
         version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
         verdict = "unsupported"
         if self.dropped:
@@ -135,6 +150,19 @@ class _Search:
             message = "the values take a symbol as random that may be fixed"
         values = spelled_values(found, version.statement.claim)
         return Decision(verdict, values=values, counterexample=found.to_json(), message=message)
+
+    def doubt(self) -> Decision:
+        """Values that meet all the facts are hard to find. Those that meet the nearest ones still show what to check."""
+        version = self.versions[min(1, len(self.versions) - 1)]
+        claim, given = version.statement.claim, version.statement.given
+        own = set(free_symbols(claim))
+        far = {_base(name) for name, term in given.items() if not own.issuperset(free_symbols(term))}
+        if self.problem.complete or not far or not (found := _refutation(version.without(far), _GLANCE)):
+            return Decision("unknown")
+        message = "the values meet the facts about these symbols alone, and may break others"
+        return Decision(
+            "unsupported", values=spelled_values(found, claim), counterexample=found.to_json(), message=message
+        )
 
     def make_consistent(self) -> None:
         """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""

@@ -31,6 +31,10 @@ _ADJECTIVES = (
 )
 _NOUN = r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|scalar)s?"
 _AFTER = re.compile(rf"(?:(?:be|is|are) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
+_WEAKER = re.compile(
+    r"(wise|conditionally|linearly|not|necessarily) independent|independent .*\b(of|from|given|cond\w+) "
+)
+_BETWEEN = ("and ", ", ", ", and ")
 _BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}{_NOUN} $")
 
 
@@ -70,26 +74,20 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
         following = after[0] if after else ""
         if not re.search(rf"\b(be|is|are|{_NOUN})\b", following) or re.search(r"\b(if|when|of|whether) $", gaps[k]):
             following = ""
-        if not following and gaps[k + 1] in ("and ", ", ", ", and ") and k + 1 < len(clauses) and not clause.relations:
+        if not following and gaps[k + 1] in _BETWEEN and k + 1 < len(clauses) and not clause.relations:
             # "Let $n$ and $M$ be positive integers".
-            shared = _AFTER.match(next((gap for gap in gaps[k + 1 :] if gap not in ("and ", ", ", ", and ")), ""))
-            following = shared[0] if shared and re.match(r"are |be (?!an? |the )", shared[0]) else ""
+            shared = _AFTER.match(next((gap for gap in gaps[k + 1 :] if gap not in _BETWEEN), ""))
+            following = shared[0] if shared and re.match(rf"are |be (?!an? |the )|.*{_NOUN}(?<=s) ", shared[0]) else ""
         said = (before[0] if before else "") + following
         if not said or not (names := subjects(subject)):
             continue
         kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
         yield Description(clause, names, kinds - {"vector"} if following.endswith("in ") else kinds, None)
         spaces = [_written(space) for words, space in _RANGES.items() if re.search(rf"\b{words}\b", said)][:1]
-        if (
-            following.endswith("in ")
-            and following == gaps[k + 1]
-            and k + 1 < len(clauses)
-            and not clauses[k + 1].relations
-        ):
-            spaces.append(parse(clauses[k + 1].sides[0]))
+        last = next((j for j in range(k + 1, len(gaps)) if gaps[j] not in _BETWEEN), k + 1)
+        if following.endswith("in ") and last < len(clauses) and not clauses[last].relations:
+            spaces.append(parse(clauses[last].sides[0]))
         for space in spaces:
             yield Description(clause, names, frozenset(), Node("relation", "∈", (subject, space)))
-        if re.search(r"\b(independent|iid)\b", said) and not gaps[k + 1].removeprefix(following).startswith(
-            ("of", "from")
-        ):
+        if re.search(r"\b(independent|iid)\b", said) and not _WEAKER.search(f"{gaps[k]}◦ {gaps[k + 1]}"):
             yield Description(clause, names, frozenset(), Node("independent", "", (subject,)))

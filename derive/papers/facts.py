@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.papers.items import Items
@@ -86,6 +86,26 @@ class Step:
         return Fact(
             self.node, self.clause.region, self.place, "step", CHAPTER, self.sure, "", None, domains, provided, self
         )
+
+
+def without(
+    facts: Iterable[Fact], dropped: Collection[Fact], names: set[str], inherited: Collection[Fact]
+) -> Iterator[Fact]:
+    """The facts once these names are free again: what was shown of them holds for all values that meet the premises."""
+    premises: list[Fact] = []
+    for fact in facts:
+        if fact in dropped and fact not in inherited and fact.kind in ("hypothesis", "definition"):
+            premises.append(fact)
+        elif fact.kind == "step" and premises and not any(old.names & names for old in inherited):
+            ranges = {name: each.node for each in reversed(premises) for name in bound_names(each.node) & names}
+            over = dict.fromkeys(_range_of(name, ranges.get(name)) for name in sorted(names))
+            yield replace(fact, over=(*over, *fact.over), provided=(*premises, *fact.provided))
+        elif fact not in dropped:
+            yield fact
+
+
+def _range_of(name: str, premise: Node | None) -> Node:
+    return premise if premise and premise.text == "∈" else Node("symbol", name)
 
 
 def _key(atom: Atom) -> str:

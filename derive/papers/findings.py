@@ -101,14 +101,21 @@ class Paper:
         work = partial(decide, Budget(timeout, certified))
         return list(self.findings(lambda problems: ((problem, work(problem)) for problem in problems)))
 
-    def findings(self, decider: Decider) -> Iterator[Finding]:
-        readings: dict[Step, Reading | Unread] = {}
-        facts: dict[Step, list[Fact]] = {}
+    def readings(self) -> Iterator[tuple[Step, str]]:
+        """What each step is read as, or why it is unread. Nothing is checked."""
         for step in self.steps:
-            try:
-                readings[step] = self._reader.step(step)
-            except Unread as reason:
-                readings[step] = reason
+            found = self._read(step)
+            yield step, f"unread: {found}" if isinstance(found, Unread) else spelled(found.term, found.measure or "")
+
+    def _read(self, step: Step) -> Reading | Unread:
+        try:
+            return self._reader.step(step)
+        except Unread as reason:
+            return reason
+
+    def findings(self, decider: Decider) -> Iterator[Finding]:
+        readings = {step: self._read(step) for step in self.steps}
+        facts: dict[Step, list[Fact]] = {}
 
         def problems() -> Iterator[Problem]:
             for step, reading in readings.items():

@@ -9,6 +9,8 @@ from typing import Literal
 from derive.papers.items import Item, show
 from derive.papers.layout import ASIDE, RESUME, Clause, Part
 from derive.papers.notation import CHECKED
+from derive.papers.syntax import bound_names
+from derive.papers.usage import whole
 
 # suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
 # reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
@@ -137,12 +139,15 @@ class _Thread:
         self.leading: list[Use] = list(last.over) if last else []
         # The latest formulas that only commas and "and" stand between.
         self.run = [] if run is None else run
+        self.trailing: Use | None = None
 
     def read(self, clause: Clause, lead: str, rest: str, aside: bool) -> Use | None:
         cues = list(_CUE.finditer(lead + " "))
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()
         role, cued = self.role(clause, lead, cues, rest, aside)
+        if self.trailing and lead == "," and (aside or not rest) and _narrows(clause, self.trailing.clause):
+            role, lead = "each", "such that"
         aim = role == "goal" and is_derivation(clause)
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
             role, cued = "claim", False
@@ -151,6 +156,7 @@ class _Thread:
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
             return None
         use = Use(clause, role, lead, aside, cued=cued, aim=aim)
+        self.trailing = None
         before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
         if role != "each":
             self.run[:] = (
@@ -162,6 +168,7 @@ class _Thread:
         elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
             for governed in self.run or [self.last]:
                 governed.over.append(use)
+            self.trailing = use
         else:
             self.leading.append(use)
             self.governing = before[-1] if before else self.governing if not self.last else None  # type: ignore[assignment]
@@ -225,6 +232,11 @@ def _asserts(clause: Clause, role: Role, lead: str) -> bool:
     if role == "each":
         return is_derivation(clause) or not _is_domain(clause)
     return role in ("mention", "case") and is_derivation(clause)
+
+
+def _narrows(clause: Clause, domain: Clause) -> bool:
+    """As `j != k` does, after "for all j"."""
+    return _is_domain(clause) and bool(bound_names(whole(clause)) & bound_names(whole(domain)))
 
 
 def _says_all(lead: str) -> bool:

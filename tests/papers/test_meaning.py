@@ -1,0 +1,99 @@
+"""What a formula is read as. A wrong reading is worse than none."""
+
+import pytest
+
+SUM = "for i in range(1, n + 1))"
+
+
+@pytest.mark.parametrize(
+    ("latex", "reading"),
+    [
+        (r"\hat R_j - R_{j^*} + x'", "R̂[j] - R[j⋆] + x′"),
+        (r"\frac12 x^2 + \tfrac{a}{b}c", "1/2*x**2 + a/b*c"),
+        (r"-x^2 + x^23", "-x**2 + x**2*3"),
+        (r"\log 2M + \ln(x) + \log_2 x", "log(2*M) + log(x) + log(x)/log(2)"),
+        (r"\log^2 x", "log(x)**2"),
+        (r"e^{-t} + \exp\left\{ t \right\}", "exp(-t) + exp(t)"),
+        (r"\sqrt[3]{x} + \sqrt x", "x**(1/3) + sqrt(x)"),
+        (r"\big| |a| - |b| \big|", "abs(abs(a) - abs(b))"),
+        (r"f(x) + a(1 - a)", "f(x) + a*(1 - a)"),
+        (r"x^{(i)} + x^{(i + 1)}", "x^[i] + x^[i + 1]"),
+        (r"\sum_{i=1}^n a_i + b", f"sum(a[i] {SUM} + b"),
+        (r"\sum_{i=1}^n a_i + b_i", f"sum(a[i] + b[i] {SUM}"),
+        (r"\max_{i \in [n]} a_i \cdot c", f"max(a[i] {SUM}*c"),
+        (r"\sup_{v \in V} \frac1n \sum_{i=1}^n f_i(v)", f"sup(1/n*sum(f[i](v) {SUM} for v in {{V}})"),
+        (r"\max\{a, b\} + (a)_+", "max(a, b) + max(a, 0)"),
+        (r"\underbrace{a - b}_{\le 0} + \text{pen}", "a - b + pen"),
+        (r"\Pr[|X| > t]", "P(abs(X) > t)"),
+        (r"\Pr[X > t \mid Y > 0]", "P(X > t and Y > 0)/P(Y > 0)"),
+        (r"\mathbb{E}[X | Y]", "E{|Y}(X)"),
+        (r"\mathbb{E}[X]^2 + \mathbb{E}[X^2]", "E(X)**2 + E(X**2)"),
+        (r"\Delta x + \Delta y", "Δx + Δy"),
+        (r"\Delta T + \Delta", "Δ*T + Δ"),
+        (r"\binom{n}{k} + n!", "comb(n, k) + factorial(n)"),
+        (r"\langle u, v \rangle", "sum(u⟨k⟩*v⟨k⟩ for k in range(dim))"),
+        (r"2\int_0^1 f(x) dx", "2*«∫_0^1f(x)dx»"),
+    ],
+)
+def test_readings(readings, latex, reading):
+    assert readings(f"Hence \\[ 0 \\le {latex} \\]") == [f"0 <= {reading}"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "reason"),
+    [
+        (r"a/2b", "under the slash"),
+        (r"\log x y", "no clear end"),
+        (r"\log(x)^2", "inside or outside"),
+        (r"c(x + y)", "a product or a function's value"),
+        (r"a_1 + \dots + a_n", "an ellipsis"),
+        (r"O(n)", "asymptotic"),
+        (r"(a + b", "never closed"),
+        (r"a \pm b", "the sign ±"),
+        (r"\mystery{a}", r"unknown command \mystery"),
+        (r"\lim_{n \to \infty} a_n", "a limit"),
+    ],
+)
+def test_what_is_ambiguous_is_unread(readings, latex, reason):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert found.startswith("unread: ")
+    assert reason in found
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "reading"),
+    [("Take $c(0)$.", "c(x + y)"), ("Take $2c + 1$.", "c*(x + y)"), ("% derive: function $c$", "c(x + y)")],
+)
+def test_use_elsewhere_decides_between_function_and_factor(readings, elsewhere, reading):
+    assert readings(f"{elsewhere}\nHence \\[ 0 \\le c(x + y) \\]") == [f"0 <= {reading}"]
+
+
+def test_an_extreme_over_a_variable_that_is_not_written_stays_opaque(readings):
+    assert readings(r"Hence \[ \sup_{\theta \in \Theta} w \le w \]") == ["«sup _{θ ∈ Θ}w»(θ) <= w"]
+
+
+def test_each_variable_of_a_quantifier_is_bound(readings):
+    (found,) = readings(r"Hence \[ \Pr(\forall i \in [n], t < T: X_{i,t} > 0) \le 1 \]")
+    assert "for i in" in found
+    assert "for t in" in found
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\begin{eqnarray} a &=& b + c \nonumber\\ &\le& d \end{eqnarray}",
+        r"\begin{align*} a ={}& b \\ & + c && \text{(by $x = y$)} \\ \overset{(i)}{\leq}{}& d. \end{align*}",
+        r"\begin{multline} a = b + \\ c \stackrel{\text{CS}}{\le} d \label{x} \end{multline}",
+        r"\begin{equation}\begin{split} a &= \left. b \right. + c \\[2pt] &\le d \,. \end{split}\end{equation}",
+        r"$$ a = b + c \leqslant d \tag{1} $$",
+    ],
+)
+def test_layouts(readings, display):
+    assert readings(f"Hence {display}") == ["a == b + c", "b + c <= d"]
+
+
+def test_the_algebra_around_an_opaque_part_is_checked(verdicts):
+    assert verdicts(r"Hence \[ 2(\sin x + 1) = 2\sin x + 2 \] and so \[ 2(\sin y + 1) = 2\sin y + 1 \]") == [
+        "proved",
+        "unsupported",
+    ]
