@@ -10,6 +10,7 @@ from derive.prover.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, opene
 from derive.prover.instances import settle
 from derive.prover.methods import METHODS, PREDICATES, Method
 from derive.prover.normal_forms import simplify
+from derive.prover.reducing import by_numbers_alone
 from derive.prover.search import refuted_denial
 from derive.prover.signs import by_signs
 from derive.prover.simplex import follows
@@ -58,6 +59,8 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if effort == QUICK:
         return None
+    if goal.op in COMPARISONS and (fact := by_numbers_alone(ctx, goal, max(effort, NORMAL))):
+        return fact
     if goal.op in COMPARISONS and effort >= NORMAL:
         return _comparison(ctx, goal, effort)
     return refuted_denial(ctx, goal, effort)

@@ -168,12 +168,12 @@ def _trimmed(ctx: Context, clause: Fact | None) -> Fact | None:
 
 def instantiate_widely(ctx: Context) -> bool:
     """Instances that no index suggests: at the ends of a range, by shape, and at the variables that occur."""
-    added = False
+    added, mentioned = False, sum(atom.op == "E" and not generation for atom, generation in ctx.atoms.items())
     for universal in list(ctx.universals):
         f = universal.formula.args[0]
-        if ("widely", f) in ctx.done or ("instance of", f) in ctx.done:
+        if (key := ("widely", f, mentioned)) in ctx.done or ("instance of", f) in ctx.done:
             continue
-        ctx.done.add(("widely", f))
+        ctx.done.add(key)
         var = o.fresh("#trigger", f.args[0].integer, f)
         body = o.apply(f, as_poly(var))
         values = [*_range_ends(var, body), *_by_shape(ctx, var, body)]
@@ -208,7 +208,7 @@ def _range_ends(var: Node, body: Node) -> Iterator[Poly]:
 
 def _by_shape(ctx: Context, var: Node, body: Node) -> Iterator[Poly]:
     patterns = [node for node in nodes_in(body) if var in node.free and node.op != "var" and is_closed(node)]
-    for atom in list(ctx.atoms):
+    for atom in [atom for atom, generation in ctx.atoms.items() if generation <= ctx.reach]:
         for pattern in patterns:
             if pattern.op == atom.op:
                 for value in dict.fromkeys(guesses(var, pattern, atom)):

@@ -7,18 +7,25 @@ from typing import NamedTuple
 
 from derive.kernel import Fact
 from derive.kernel.nodes import Node
-from derive.prover.aggregates.convexity import by_log_tangent
+from derive.prover.aggregates.convexity import by_jensen, by_log_tangent
+from derive.prover.aggregates.factorwise import by_factors
 from derive.prover.aggregates.lifting import by_lifting
 from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
 from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
-from derive.prover.factors import by_factor
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
 from derive.prover.probability.unions import by_union
-from derive.prover.series.limits import by_limits, prove_by_a_tail, prove_limit
+from derive.prover.reducing import by_factor
+from derive.prover.series.closed_forms import by_closed_forms
+from derive.prover.series.estimates import by_estimates
+from derive.prover.series.induct import by_automatic_induction
+from derive.prover.series.limits import by_limits, prove_limit
+from derive.prover.series.neighbours import by_neighbours
+from derive.prover.series.plans import by_clearing
+from derive.prover.series.witnesses import by_remainders, prove_existence
 
 Run = Callable[[Context, Node, int], Fact | None]
 
@@ -42,10 +49,17 @@ WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
+    Method(by_jensen, NORMAL, early=True),
+    Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
     Method(by_mgf, NORMAL, early=True),
     Method(by_chernoff, NORMAL, early=True),
     Method(by_exponential_moment, NORMAL, early=True),
     Method(by_factor, NORMAL, early=True),
+    Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_closed_forms, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_clearing, NORMAL, NORMAL, relations=("eq",), early=True),
+    Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
+    Method(by_estimates, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analytic_bounds, NORMAL, early=True),
@@ -53,6 +67,7 @@ METHODS: list[Method] = [
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_analytic_hypotheses, NORMAL),
+    Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
     Method(by_log_tangent, 3),
 ]
 
@@ -62,5 +77,5 @@ PREDICATES: dict[str, Run] = {
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
-    "any": lambda *task: prove_bounded(*task) or prove_by_a_tail(*task),
+    "any": lambda *task: prove_bounded(*task) or prove_existence(*task),
 }

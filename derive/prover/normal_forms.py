@@ -18,6 +18,7 @@ from derive.prover.context import Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.independence import mean_normal_form
 from derive.prover.probability.outcomes import usual_outcome
+from derive.prover.series.counting import of_comb, of_power
 from derive.prover.structure import common_factor, divide, nodes_in, poly_of, quotient
 
 MAX_TRIAL_DIVISOR, MAX_FACTORED = 200, 2**34  # Each prime factor costs a level of recursion.
@@ -166,6 +167,8 @@ def _define(table: dict[Node, Equal], fact: Fact) -> None:
     p = fact.formula.args[0]
     lone = [m[0] for m in p.terms if len(m) == 1]
     ranks = {"var": 0, "at": 1} | (dict.fromkeys(("sum", "E"), 2) if len(p.terms) <= 1 + (() in p.terms) else {})
+    if len(lone) == len(p.terms) == 2 and any(hypothesis.op == "all" for hypothesis in fact.hypotheses):
+        ranks["E"] = -1  # Many means share one value, which is then the simpler term.
     candidates = sorted((a for a in lone if a.op in ranks), key=lambda a: (ranks[a.op], a.integer))
     # Of x[i] == y, for an arbitrary i, it is x[i] that is defined.
     newest = max(p.free, key=lambda var: var.args[1], default=None)
@@ -307,7 +310,8 @@ RULES: dict[str, Callable[..., Fact | None]] = {
     "inverse": _of_inverse,
     "abs": _of_abs,
     "max": lambda ctx, x, y: ctx.rule("max_of_ordered", x=x, y=y) or ctx.rule("max_of_ordered", x=y, y=x),
-    "power": lambda ctx, x, y: ctx.rule("power_positive_base", x=x, y=y) or ctx.rule("power_zero_base", x=x, y=y),
+    "power": of_power,
+    "comb": of_comb,
     "indicator": _of_indicator,
     "sum": _of_sum,
     "prod": _of_prod,

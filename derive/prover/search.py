@@ -19,9 +19,15 @@ from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_c
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
 from derive.prover.products import by_products
+from derive.prover.series.closed_forms import learn_closed_forms
+from derive.prover.series.counting import learn_signs_of_powers
+from derive.prover.series.neighbours import learn_neighbours
+from derive.prover.series.recurrences import learn_recurrences
 from derive.prover.signs import learn_signs
 from derive.prover.simplex import excluded_middle, holds
+from derive.prover.structure import nodes_in
 
+LARGE_CONTEXT = 24
 MAX_DEPTH, MAX_OPEN_DEPTH, MAX_INTEGER_CUTS = 60, 12, 6
 
 
@@ -63,11 +69,31 @@ def _open_clause(ctx: Context) -> Fact | None:
 def refuted_denial(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The goal, by this search alone."""
     settle(ctx)
+    if effort == LINEAR and len(ctx.known) > LARGE_CONTEXT and (fact := _among_its_own_atoms(ctx, goal)):
+        return fact
     if any(atom.op in TOTALS for atom in ctx.atoms):
         learn_signs(ctx)  # Here and not in the child, so that the next goal finds it done.
     denial = negate(goal)
     falsehood = ctx.session.within(BUDGETS[effort], refute, ctx.assuming(denial), effort)
     return falsehood and discharge(denial, falsehood)
+
+
+def _among_its_own_atoms(ctx: Context, goal: Node) -> Fact | None:
+    """Many goals need only cases on their own parts, which a large context would bury under other cases."""
+    own = set(nodes_in(goal))
+    if not any(node.op in ("indicator", "abs", "max") for node in own):
+        return None
+    ctx.mention(goal)
+    settle(ctx)
+    near = ctx.only(lambda formula: formula in own or (formula.op != "all" and own.issuperset(_atoms_of(formula))))
+    falsehood = ctx.session.within(BUDGETS[LINEAR] // 4, refute, near.assuming(negate(goal)), LINEAR)
+    return falsehood and discharge(negate(goal), falsehood)
+
+
+def _atoms_of(formula: Node) -> list[Node]:
+    if formula.op in ("and", "or"):
+        return [atom for part in formula.args for atom in _atoms_of(part)]
+    return formula.args[0].atoms() if formula.op in COMPARISONS else [formula]
 
 
 def satisfied(ctx: Context, formula: Node) -> bool:
@@ -82,7 +108,7 @@ def satisfied(ctx: Context, formula: Node) -> bool:
 def _violated_clause(ctx: Context) -> Fact | None:
     ctx.session.spend(len(ctx.clauses) // 3)
     violated = [clause for clause in ctx.clauses if not satisfied(ctx, clause.formula)]
-    return min(violated, key=lambda clause: len(clause.formula.args), default=None)
+    return min(reversed(violated), key=lambda clause: len(clause.formula.args), default=None)
 
 
 def _split(ctx: Context, clause: Fact, effort: int, depth: int) -> Fact | None:
@@ -120,6 +146,21 @@ def _indicator_products(ctx: Context) -> bool:
                 rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
                 for value in _indicator_values(ctx, atom):
                     added |= ctx.add(as_clause(combine([(rest, value)])))
+    return added
+
+
+def _choices_in_products(ctx: Context) -> bool:
+    """Once it is known which value a maximum or an absolute value takes, so is its share in each product."""
+    added = False
+    equations = [fact for fact in ctx.comparisons if fact.formula.op == "eq"]
+    for monomial in list(ctx.monomials) if equations else ():
+        for k, atom in enumerate(monomial if len(monomial) > 1 else ()):
+            if atom.op in ("greatest", "abs", "max") and not ctx.is_outer(*monomial):
+                rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
+                for fact in [fact for fact in equations if (atom,) in fact.formula.args[0].terms][:3]:
+                    if (key := ("chosen", monomial, fact.formula)) not in ctx.done:
+                        ctx.done.add(key)
+                        added |= ctx.add(combine([(rest, fact)]))
     return added
 
 
@@ -244,6 +285,12 @@ LAZY: list[tuple[int, Learner]] = [
     (LINEAR, _congruences),
     (LINEAR, _monotonicity),
     (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
+    (NORMAL, _choices_in_products),
+    (NORMAL, lambda ctx: learn_signs(ctx, again=True, means=True)),
+    (NORMAL, learn_neighbours),
+    (NORMAL, learn_closed_forms),
+    (NORMAL, learn_recurrences),
+    (NORMAL, learn_signs_of_powers),
     (NORMAL, _tangents),
     (NORMAL, learn_suprema),
     (NORMAL, terms_below_sums),

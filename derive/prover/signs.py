@@ -25,9 +25,10 @@ from derive.kernel import (
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.context import QUICK, Context
+from derive.prover.context import QUICK, TOTALS, Context
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import with_proofs
+from derive.prover.series.counting import sign_of_comb, sign_of_factorial
 from derive.prover.simplex import follows
 from derive.prover.structure import common_factor, divide, poly_of
 
@@ -127,6 +128,8 @@ SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
     "abs": _first_of("abs_positive"),
     "exp": _first_of("exp_above_one", "exp_below_one", "exp_at_least_one", "exp_at_most_one"),
     "log": _first_of("log_positive", "log_nonnegative", "log_negative", "log_nonpositive"),
+    "factorial": sign_of_factorial,
+    "comb": sign_of_comb,
     "power": _first_of("power_positive", "power_nonnegative"),
     "sum": _first_of("sum_positive", "sum_nonnegative", "sum_nonpositive"),
     "E": _mean_sign,
@@ -164,17 +167,33 @@ def _square_sign(ctx: Context, atom: Node) -> Positive:
     return Positive(p * p, False, square(p))
 
 
-def learn_signs(ctx: Context, again: bool = False) -> bool:
+def learn_signs(ctx: Context, again: bool = False, means: bool = False) -> bool:
     """Add the sign of each new product and compound atom, or of each that is still open, `again`."""
     before = len(ctx.known)
     for monomial in list(ctx.monomials):
         compound = len(monomial) > 1 or monomial[0].op not in ("var", "at")
         if compound and ("signed" if again else "sign sought", monomial) not in ctx.done:
             ctx.done.add(("sign sought", monomial))
-            found = None if ctx.is_outer(*monomial) else monomial_sign(ctx, monomial)
+            found = (
+                None if ctx.is_outer(*monomial) or (not means and _is_dear(monomial)) else monomial_sign(ctx, monomial)
+            )
             if found and (found.strict or len(monomial) == 1):
                 ctx.done.add(("signed", monomial))
     return len(ctx.known) > before
+
+
+def _is_dear(monomial: Monomial) -> bool:
+    """The sign of a mean needs its integrability, and so waits until nothing else is left to try."""
+    return any(atom.op == "E" or (atom.op == "sum" and atom.height > 1) for atom in monomial)
+
+
+def _is_hopeless(ctx: Context, p: Poly) -> bool:
+    """Whether a positive term on the smaller side is one that no fact bounds."""
+    return any(c < 0 and m and m not in ctx.simplex.index and all(map(_looks_positive, m)) for m, c in p.terms.items())
+
+
+def _looks_positive(atom: Node) -> bool:
+    return all(map(_looks_positive, atom.args[-1].args[1].atoms())) if atom.op in TOTALS else atom.op == "exp"
 
 
 def by_signs(ctx: Context, goal: Node) -> Fact | None:
@@ -193,6 +212,8 @@ def by_signs(ctx: Context, goal: Node) -> Fact | None:
         return None
     if not p.free and goal.op != "eq":
         return next((f for bits in (64, 512) if (f := (e := _enclosure(p, bits)) and _from_ball(goal, e))), None)
+    if any(atom.op in TOTALS for atom in p.atoms()) and _is_hopeless(ctx, p):
+        return None
     for monomial in p.terms:
         if monomial:
             monomial_sign(ctx, monomial)

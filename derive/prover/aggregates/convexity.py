@@ -11,7 +11,7 @@ from derive.kernel import Fact, combine, generalize, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.aggregates.operators import MEAN, Over, operators_in
+from derive.prover.aggregates.operators import MEAN, Over, operators_in, over
 from derive.prover.aggregates.termwise import Plan, concluded, hypotheses_on_totals, normalized_plans, spread
 from derive.prover.context import NORMAL, Context
 from derive.prover.normal_forms import simplified_fact, simplify
@@ -50,6 +50,20 @@ def jensen(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | Non
             if (degree := monomial.count(atom)) in (3, 4):
                 rest = tuple(other for other in monomial if other is not atom)
                 yield _tangent(ctx, total, f"degree_{degree}_tangent_at", as_poly(atom), poly_of(rest))
+
+
+def by_jensen(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal that has a function of a total on one side, and the total of that function on the other."""
+    atoms = goal.args[0].atoms()
+    outside = {a.op for a in atoms if a.op in _TANGENTS and any(b.op in ("sum", "E") for b in a.args[0].atoms())}
+    for atom in atoms if outside else ():
+        if atom.op in ("sum", "E") and any(inner.op in outside for inner in atom.args[-1].args[1].atoms()):
+            total = over(atom)
+            body = o.apply(atom.args[-1], as_poly(total.inside(ctx)[1]))
+            facts = [fact for fact in jensen(ctx, total, [body]) if fact]
+            if facts and (fact := concluded(ctx, goal, *facts)):
+                return fact
+    return None
 
 
 def _tangent(ctx: Context, total: Over, name: str, x: Poly, weight: Poly) -> Fact | None:

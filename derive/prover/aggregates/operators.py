@@ -128,13 +128,13 @@ def _swap(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly)
 
 
 def operators_in(ctx: Context, p: Poly) -> list[Over]:
-    """The totals that the polynomial holds, outer ones first."""
+    """The totals that the polynomial holds: those that cover most of it first, and then the outer ones."""
     found: dict[Over, None] = {}
     level = [atom for atom in p.atoms() if not ctx.is_outer(atom)]
     while level := [atom for atom in level if atom.op in ("sum", "E")]:
         found.update((over(atom), None) for atom in level if all(map(is_closed, atom.args[:-1])))
         level = [inner for atom in level for inner in atom.args[-1].args[1].atoms()]
-    return list(found)
+    return sorted(found, key=lambda total: -sum(map(total.holds, p.atoms())))
 
 
 def members_of(ctx: Context, universal: Fact, index: Node) -> list[Fact]:

@@ -12,16 +12,17 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, combine, conjoin
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, ge, gt
-from derive.kernel.nodes import Node, Poly
+from derive.kernel.formulas import TRUE, eq, ge, gt
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.operators import Over, members_of, operators_in
-from derive.prover.context import NORMAL, Context
+from derive.prover.context import NORMAL, Context, for_all
 from derive.prover.instances import range_of, settle
 from derive.prover.normal_forms import simplified_fact, simplify
+from derive.prover.probability.outcomes import with_atom, with_proofs
 from derive.prover.search import refuted_denial
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
-from derive.prover.structure import divide, nodes_in, poly_of
+from derive.prover.structure import closed_nodes, divide, nodes_in, poly_of
 
 MAX_PLANS = {NORMAL: 4, 3: 10}
 
@@ -89,6 +90,11 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
     inner, var = total.inside(ctx)
     if not (merged := total.merge(ctx, plan.left, var)):
         return None
+    if total.ends and goal.op == "ge" and (maximum := _maximum_below(merged.rest, total)):
+        if fact := _by_one_term(ctx, total, maximum, -merged.rest, merged.body, effort):
+            return concluded(ctx, goal, fact, merged.fact, *plan.facts)
+        if effort <= NORMAL:
+            return None
     body = merged.body + spread(merged.rest, total.mass)
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
     if not (lifted := total.lift(ctx, inner.prove(eq(body) if goal.op == "eq" else ge(body), effort), body)):
@@ -97,6 +103,22 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
     if strict and (fact := total.lift_strictly(ctx, inner.prove(gt(body), effort), body)):
         facts.append(fact)
     return concluded(ctx, goal, *facts)
+
+
+def _maximum_below(rest: Poly, total: Over) -> Node | None:
+    """A maximum over the sum's own range that the sum is to exceed, which takes one term and not each."""
+    if spread(rest, total.mass) * total.mass == rest:
+        return None
+    maxima = (atom for m, c in rest.terms.items() if c < 0 for atom in closed_nodes(poly_of(m), "greatest"))
+    return next((atom for atom in maxima if atom.args[:2] == total.ends and atom.args[2].args[1] is TRUE), None)
+
+
+def _by_one_term(ctx: Context, total: Over, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
+    (inner, var), hole, f = total.inside(ctx), ctx.session.fresh(), maximum.args[3]
+    g = o.function(hole, with_atom(ctx, smaller, maximum, as_poly(hole)))
+    facts = [inner.prove(ge(p), effort) for p in (body, body - o.apply(g, o.apply(f, as_poly(var))))]
+    instance = ctx.instance("greatest_below_sum", a=total.ends[0], b=total.ends[1], f=f, g=g, q=o.function(var, body))
+    return with_proofs(ctx, instance, *[fact and for_all(var, *total.ends, fact) for fact in facts])
 
 
 def spread(p: Poly, mass: Poly) -> Poly:

@@ -3,7 +3,7 @@
 The lemmas stand in one order, and a proof may use only those before it. The kernel checks each on its first use.
 """
 
-from derive.prover.lemmas import aggregates, arithmetic, limits, moments, probability, sums
+from derive.prover.lemmas import aggregates, arithmetic, counting, limits, moments, probability, series, sums
 from derive.prover.lemmas.script import Lemma
 
 LEMMAS: dict[str, Lemma] = {
@@ -12,5 +12,7 @@ LEMMAS: dict[str, Lemma] = {
     **aggregates.LEMMAS,
     **probability.LEMMAS,
     **moments.LEMMAS,
+    **series.LEMMAS,
+    **counting.LEMMAS,
     **limits.LEMMAS,
 }

@@ -68,6 +68,7 @@ LEMMAS = {
     ),
     "magnitude_of_exp_below": lemma("x <= u ⊢ abs(exp(x)) <= exp(u)", use("exp_monotone", y="u")),
     "magnitude_of_exp": lemma("abs(x) <= u ⊢ abs(exp(x)) <= exp(u)", use("magnitude_of_exp_below")),
+    "magnitude_of_abs": lemma("abs(x) <= u ⊢ abs(abs(x)) <= u"),
     "magnitude_between": lemma("x <= u; -x <= v ⊢ abs(x) <= max(u, v)"),
     "magnitude_scaled": lemma(
         "abs(x) <= u ⊢ abs(x*y) <= abs(u*y)",
@@ -118,10 +119,14 @@ LEMMAS = {
     ),
     "value_of_either": lemma("g(y) >= 0; g(z) >= 0; x == y or x == z ⊢ g(x) <= g(y) + g(z)"),
     "greatest_below_sum": lemma(
-        f"a < b; all(g(f(i)) >= 0 {EACH}) ⊢ g({_MAX}) <= sum(g(f(i)) {EACH})",
-        f"all(g(f(l)) <= sum(g(f(i)) {EACH}) for l in range(a, b))",
+        f"a < b; all(q(i) >= 0 {EACH}); all(g(f(i)) <= q(i) {EACH}) ⊢ g({_MAX}) <= sum(q(i) {EACH})",
+        use("terms_below_sum", f="i -> q(i)"),
+    ),
+    "magnitude_of_greatest": lemma(
+        f"a < b; all(abs(f(i)) <= g(i) {EACH}) ⊢ abs({_MAX}) <= sum(g(i) {EACH})", use("terms_below_sum", f="i -> g(i)")
     ),
     "exp_of_greatest": lemma(
-        f"a < b ⊢ exp(y + x*{_MAX}) <= sum(exp(y + x*f(i)) {EACH})", use("greatest_below_sum", g="t -> exp(y + x*t)")
+        f"a < b ⊢ exp(y + x*{_MAX}) <= sum(exp(y + x*f(i)) {EACH})",
+        use("greatest_below_sum", g="t -> exp(y + x*t)", q="i -> exp(y + x*f(i))"),
     ),
 }

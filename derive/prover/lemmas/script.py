@@ -9,10 +9,10 @@ from derive.kernel import Fact, axioms
 from derive.prover.context import Context
 from derive.terms import Sym, Type, declare
 
-# Beside the axioms' names: T is a property, W is random, U is a random function, and A is a random property.
+# Beside the axioms' names: a function q, a property T, and random ones: a number W, a function U, a property A.
 SYMBOLS = {
     **axioms.SYMBOLS,
-    **declare({"W": "random", "U": "random[reals]", "T": "set"}),
+    **declare({"W": "random", "U": "random[reals]", "T": "set", "q": "real[reals]"}),
     "A": Sym("A", Type("set", True, ("reals",))),
 }
 

@@ -170,6 +170,15 @@ def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
 def by_mgf(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal that bounds the mean of an exponential."""
     p = goal.args[0]
+    if not any(map(_exponent_of, p.atoms())) or not _is_promising(ctx, effort):
+        return None
+    return None if effort == NORMAL and _allows_a_moment(p) else _below_a_bound(ctx, goal, effort)
+
+
+def _below_a_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if not goal.args:
+        return ctx.prove(goal)
+    p = goal.args[0]
     for atom in p.atoms():
         if atom.op == "E" and (body := atom.args[0].args[1].atom) and body.op == "exp":
             weight, rest = divide(p, (atom,))
@@ -212,6 +221,11 @@ def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
     return [simplify(ctx, rate * (1 / scale)).poly for rate in dict.fromkeys(rates) for scale in scales][:3]
 
 
+def _allows_a_moment(p: Poly) -> bool:
+    """Whether the larger side has the mean of an exponential too, so that the two may compare at each outcome."""
+    return any(c > 0 and any(map(_exponent_of, nodes_in(poly_of(monomial)))) for monomial, c in p.terms.items())
+
+
 def _is_promising(ctx: Context, effort: int) -> bool:
     """At the least effort, only independence or a hypothesis on the function itself calls for these methods."""
     nodes = (node for formula in ctx.known for node in nodes_in(formula))
@@ -235,7 +249,7 @@ def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
         node.op in ("exp", "log") for formula in (goal, *ctx.known) for node in nodes_in(formula)
     ):
         return None
-    if not _is_promising(ctx, effort):
+    if not _is_promising(ctx, effort) or (effort == NORMAL and _allows_a_moment(p)):
         return None
     at, weight = usual_outcome(ctx), p.terms[chances[0]]
     event = o.apply(chances[0][0].args[0], as_poly(at.var)).atom.args[0]
@@ -245,7 +259,7 @@ def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
     u, allowed = event.args[0], p * (1 / abs(weight)) + at.chance(event)
     for rate in dict.fromkeys(_tail_rates(ctx, at, u, allowed)):
         if (sign := ctx.prove(ge(rate), NORMAL)) and (
-            moment := by_mgf(ctx, o.BUILD[goal.op](allowed - at.mean(o.exp(rate * u))), effort)
+            moment := _below_a_bound(ctx, o.BUILD[goal.op](allowed - at.mean(o.exp(rate * u))), effort)
         ):
             known = at.ctx.child()
             known.add(sign)
@@ -300,4 +314,4 @@ def _mean_below(ctx: Context, y: Poly, var: Node, allowed: Poly, rate: Poly, eff
     moment = ge(o.exp(rate * allowed) - o.expectation(o.function(var, o.exp(rate * y))))
     if not ctx.prove(gt(rate), NORMAL) or not moment.args:
         return None
-    return with_proofs(ctx, instance, by_mgf(ctx, moment, effort), effort=NORMAL)
+    return with_proofs(ctx, instance, _below_a_bound(ctx, moment, effort), effort=NORMAL)

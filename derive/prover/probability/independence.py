@@ -226,7 +226,9 @@ def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
     def terms(total: Node, weight: Poly) -> Node:
         return o.function(index, at.variable(weight * o.apply(total.args[2], as_poly(index))))
 
-    if found := factored(ctx, at, p) or (independent_terms(ctx, at, p) if p.atom and p.atom.op == "prod" else None):
+    if found := factored(ctx, at, p) or (
+        independent_terms(ctx, at, p) if any(a.op == "prod" for a in (*ctx.atoms, *monomial)) else None
+    ):
         return found[0]
     if len(sums) == 1:
         rest = poly_of(quotient(monomial, (sums[0],)) or ())

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, eq, ge, negate, within
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.context import LINEAR, Context, for_all
-from derive.prover.instances import instantiate_widely, settle
+from derive.prover.context import LINEAR, Context, for_all, opened
+from derive.prover.instances import guesses, instantiate_at, settle
 from derive.prover.normal_forms import simplify
 from derive.prover.probability.independence import factored, independent_terms
 from derive.prover.probability.outcomes import (
     Outcome,
     almost_surely,
     any_outcome,
-    rewritten,
+    is_chance,
     usual_outcome,
     varying_part,
+    with_atom,
     with_proofs,
 )
 from derive.prover.probability.ranges import magnitude, upper_bound
@@ -38,7 +40,16 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None  # A witness that varies with the outcome is only a step in some other argument.
     at = any_outcome(ctx)
     p = o.apply(goal.args[0], as_poly(at.var))
-    ways = (_by_linearity, _by_choice, _by_structure, _by_normal_form, _by_bounded_factor, _by_domination)
+    ways = (
+        _by_instance,
+        _by_linearity,
+        _by_boundedness,
+        _by_choice,
+        _by_structure,
+        _by_normal_form,
+        _by_bounded_factor,
+        _by_domination,
+    )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
 
@@ -77,6 +88,20 @@ def _combined(ctx: Context, at: Outcome, weight: Poly, x: Poly, y: Poly) -> Fact
     return with_proofs(
         ctx, ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(y)), first, second
     )
+
+
+def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """From a hypothesis about every value of a real parameter, as of a moment generating function."""
+    goal = o.integrable(at.variable(p))
+    for universal in list(ctx.universals):
+        var, body = universal.formula.args[0].args
+        if not var.integer and any(node.op == "integrable" for node in nodes_in(body)):
+            var, body = opened(ctx, universal.formula.args[0])
+            for pattern in (node for node in nodes_in(body) if node.op == "integrable"):
+                for value in filter(is_closed, dict.fromkeys(guesses(var, pattern, goal))):
+                    instantiate_at(ctx, universal, value)
+    settle(ctx)
+    return ctx.known.get(goal)
 
 
 def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -118,6 +143,33 @@ def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
         halves = [at.variable(poly_of(half)) for half in (monomial[::2], monomial[1::2])]
         return ctx.rule("integrable_product", X=halves[0], Y=halves[1])
     return None
+
+
+def _by_boundedness(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p) or not all(_is_confined(ctx, var) for var in _random_families(p, at.var)):
+        return None
+    usual = usual_outcome(ctx)
+    size = magnitude(usual.ctx, at.var, p)
+    return size and _dominated(
+        ctx, usual, p, size[0], with_proofs(ctx, ctx.instance("magnitude_scaled", x=p, y=1, u=size[0]), size[1])
+    )
+
+
+def _random_families(p: Poly, outcome: Node) -> set[Node]:
+    return {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
+
+
+def _is_confined(ctx: Context, family: Node) -> bool:
+    """Whether some hypothesis speaks of the family's values, and not only of its moments."""
+    return any(family in formula.free and _is_about_values(formula, family) for formula in ctx.known)
+
+
+@lru_cache(maxsize=5_000)
+def _is_about_values(formula: Node, family: Node) -> bool:
+    nodes = [node for node in nodes_in(formula) if family in node.free]
+    return formula.op == "all" and all(
+        is_chance(node) for node in nodes if node.op in ("E", "integrable", "independent")
+    )
 
 
 def _by_bounded_factor(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -163,7 +215,7 @@ def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
         return None
     for atom in reversed([a for a in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in a.free]):
         hole = ctx.session.fresh(atom.integer)
-        shape = o.function(hole, rewritten(ctx, p, at.var, lambda a, x=atom, h=hole: as_poly(h) if a is x else None))  # type: ignore[misc]
+        shape = o.function(hole, with_atom(ctx, p, atom, as_poly(hole)))
         for lo, hi, options in _options(ctx, at, atom):
             if fact := _chosen(ctx, at, atom, shape, lo, hi, options):
                 return fact
@@ -247,20 +299,6 @@ def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     """Below a known integrable variable, as a lower power is below a higher one."""
     if not _is_plain(at, p):
         return None
-    if any(node.op == "exp" for node in p.atoms()) and ("widely", p) not in ctx.done:
-        ctx.done.add(("widely", p))
-        ctx.mention(at.mean(p))
-        settle(ctx)
-        if (
-            instantiate_widely(ctx)
-            and (settle(ctx) or True)
-            and (
-                fact := ctx.known.get(o.integrable(at.variable(p)))
-                or _by_linearity(ctx, at, p)
-                or _by_normal_form(ctx, at, p)
-            )
-        ):
-            return fact
     usual, (monomial,) = usual_outcome(ctx), p.terms
     for q in _known(ctx, at):
         for higher in q.terms if len(_by_random_factor(at.var, q)) == 1 else ():

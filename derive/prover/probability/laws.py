@@ -10,7 +10,7 @@ from derive.kernel.formulas import conjuncts, disjuncts, eq
 from derive.kernel.nodes import Node, Poly, as_poly, linear
 from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import NORMAL, Context
-from derive.prover.probability.outcomes import Outcome, rewritten, usual_outcome, varying_part
+from derive.prover.probability.outcomes import Outcome, usual_outcome, varying_part, with_atom
 from derive.prover.structure import closed_nodes, nodes_in
 
 
@@ -20,14 +20,14 @@ def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
         hits = [o.indicator(eq(as_poly(atom) - value)) for value in values]
         for body in (as_poly(1), as_poly(atom), *(body for body in bodies if atom in nodes_in(body))):
             gap = body - linear(
-                (1, _with(ctx, at, body, atom, value) * hit) for value, hit in zip(values, hits, strict=True)
+                (1, with_atom(ctx, body, atom, value) * hit) for value, hit in zip(values, hits, strict=True)
             )
-            if at.var not in _with(ctx, at, body, atom, values[0]).free:
+            if at.var not in with_atom(ctx, body, atom, values[0]).free:
                 yield MEAN.lift(ctx, at.ctx.prove(eq(gap), NORMAL), gap) if gap.terms else None
     for first, second in _identical_pairs(ctx, at):
         for body in bodies:
             hole = ctx.session.fresh()
-            shape = _with(ctx, at, body, first, as_poly(hole))
+            shape = with_atom(ctx, body, first, as_poly(hole))
             if at.var not in shape.free and hole in shape.free:
                 fact = ctx.rule(
                     "mean_identical",
@@ -37,10 +37,6 @@ def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
                     f=o.function(hole, shape),
                 )
                 yield from split(fact) if fact else ()
-
-
-def _with(ctx: Context, at: Outcome, body: Poly, atom: Node, value: Poly) -> Poly:
-    return rewritten(ctx, body, at.var, lambda other: value if other is atom else None)
 
 
 def finite_ranges(at: Outcome) -> dict[Node, list[Poly]]:

@@ -186,20 +186,27 @@ def _null_throughout(ctx: Context, at: Outcome, universal: Fact) -> Iterator[tup
             yield always, fact
 
 
-def rewritten(ctx: Context, term: Any, var: Node, change: Callable[[Node], Poly | None]) -> Any:
-    """The term, with `change` applied to the outermost atoms that hold the variable and for which it has a value."""
-    if var not in term.free:
+def rewritten(ctx: Context, p: Poly, var: Node, change: Callable[[Node], Poly | None]) -> Poly:
+    """p, with `change` applied to the outermost atoms that hold the variable and for which it has a value."""
+    return _changed(ctx, p, lambda term: var in term.free, change)
+
+
+def _changed(ctx: Context, term: Any, affected: Callable[[Any], bool], change: Callable[[Node], Poly | None]) -> Any:
+    if not affected(term):
         return term
     if isinstance(term, Poly):
-        return linear(
-            (c, o.product(as_poly(rewritten(ctx, atom, var, change)) for atom in m)) for m, c in term.terms.items()
-        )
-    if (changed := change(term)) is not None or term is var:
+        factors = {atom: as_poly(_changed(ctx, atom, affected, change)) for atom in term.atoms()}
+        return linear((c, o.product(factors[atom] for atom in monomial)) for monomial, c in term.terms.items())
+    if (changed := change(term)) is not None or term.op == "var":
         return as_poly(term) if changed is None else changed
     if term.op == "function":
         inner = ctx.session.fresh(term.args[0].integer)
-        return o.function(inner, rewritten(ctx, o.apply(term, as_poly(inner)), var, change))
-    return o.BUILD[term.op](*[rewritten(ctx, arg, var, change) for arg in term.args])
+        return o.function(inner, _changed(ctx, o.apply(term, as_poly(inner)), affected, change))
+    return o.BUILD[term.op](*[_changed(ctx, arg, affected, change) for arg in term.args])
+
+
+def with_atom(ctx: Context, p: Poly, atom: Node, value: Poly) -> Poly:
+    return _changed(ctx, p, lambda term: atom in nodes_in(term), lambda other: value if other is atom else None)
 
 
 def varying_part(p: Poly, var: Node) -> Poly:

@@ -7,7 +7,7 @@ from functools import reduce
 
 from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
-from derive.kernel.formulas import disjuncts, ge
+from derive.kernel.formulas import TRUE, disjuncts, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.context import LINEAR, QUICK, Context, for_all
 from derive.prover.instances import settle
@@ -87,21 +87,24 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
         if inside := size or upper_bound(ctx, var, atom.args[0]):
             fact = with_proofs(ctx, ctx.instance(name, x=atom.args[0], u=inside[0]), inside[1])
             return fact and (o.exp(inside[0]), fact)
-    if atom.op in ("abs", "sqrt", "max", "floor"):
+    if atom.op == "abs" and (size := magnitude(ctx, var, atom.args[0])):
+        fact = with_proofs(ctx, ctx.instance("magnitude_of_abs", x=atom.args[0], u=size[0]), size[1])
+        return fact and (size[0], fact)
+    if atom.op in ("sqrt", "max", "floor"):
         sizes = [magnitude(ctx, var, argument) for argument in atom.args]
         if all(sizes):
             facts: list[Fact | None] = [size[1] for size in sizes if size]
             facts += [ctx.rule("sqrt_below_magnitude", x=atom.args[0])] if atom.op == "sqrt" else []
-            bound = reduce(Poly.__add__, [size[0] for size in sizes if size], ZERO if atom.op == "abs" else ONE)
+            bound = reduce(Poly.__add__, [size[0] for size in sizes if size], ONE)
             return _bounded(ctx, bound, p, *facts)
-    if atom.op == "sum" and var not in atom.args[0].free | atom.args[1].free:
-        lo, hi, f = atom.args
+    plain = atom.op == "sum" or (atom.op == "greatest" and atom.args[2].args[1] is TRUE)
+    if plain and var not in atom.args[0].free | atom.args[1].free:
+        lo, hi, *_, f = atom.args
+        name = "magnitude_of_total" if atom.op == "sum" else "magnitude_of_greatest"
         inner, index = ctx.for_each(lo, hi)
         if size := magnitude(inner, var, o.apply(f, as_poly(index))):
             g = o.function(index, size[0])
-            fact = with_proofs(
-                ctx, ctx.instance("magnitude_of_total", a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1])
-            )
+            fact = with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1]))
             return fact and (o.summation(lo, hi, g), fact)
     return _between(ctx, var, p)
 

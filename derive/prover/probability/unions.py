@@ -6,7 +6,7 @@ The others are the events whose probabilities the hypotheses bound, or else the 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, cut, discharge, weaken
@@ -14,7 +14,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, either, ge, negate, within
 from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
 from derive.prover.aggregates.operators import MEAN, members_of
-from derive.prover.context import NORMAL, Context, for_all
+from derive.prover.context import LINEAR, NORMAL, Context, for_all
 from derive.prover.instances import range_of, settle
 from derive.prover.probability.events import members, none_of
 from derive.prover.probability.outcomes import MAX_INDICATORS, Outcome, is_chance, usual_outcome, with_proofs
@@ -31,17 +31,28 @@ class Risk(NamedTuple):
 
 
 def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if not any(map(is_chance, goal.args[0].atoms())):
+    if not any(map(is_chance, goal.args[0].atoms())) or (effort == NORMAL and _has_a_moment(goal)):
         return None
     at = usual_outcome(ctx)
     for (event, allowed, scale), others in _readings(at, goal.args[0]):
-        for risks in _risk_sets(ctx, at, event):
-            if found := _covered(ctx, at, event, risks + others, effort):
+        for risks in _risk_sets(ctx, at, event, _has_a_chance(allowed)):
+            if (risks or others) and (found := _covered(ctx, at, event, risks + others, effort)):
                 strict = goal.op == "gt" and found.fact.formula.op != "gt"
                 room = (allowed - found.bound) * scale
-                if fact := ctx.prove(o.BUILD["gt" if strict else "ge"](room), effort):
+                if fact := ctx.prove(
+                    o.BUILD["gt" if strict else "ge"](room), LINEAR if _has_a_chance(room) else effort
+                ):
                     return follows(goal, fact, found.fact)
     return None
+
+
+def _has_a_moment(goal: Node) -> bool:
+    return any(atom.op == "E" and not is_chance(atom) for atom in goal.args[0].atoms())
+
+
+def _has_a_chance(room: Poly) -> bool:
+    """A lower bound on a probability is no easier than the goal was."""
+    return any(c > 0 and any(map(is_chance, nodes_in(poly_of(m)))) for m, c in room.terms.items())
 
 
 def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
@@ -75,7 +86,7 @@ def _readings(at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational
     if found := as_bound(at, p):
         yield found, []
         return
-    chances = [poly_of(m) * c for m, c in p.terms.items() if _is_weighted_chance(m)]
+    chances = [poly_of(m) * c for m, c in sorted(p.terms.items(), key=lambda term: term[1]) if _is_weighted_chance(m)]
     for chance in chances[:3]:
         if found := as_bound(at, chance):
             rest = [other[0] for q in chances if q is not chance and (other := as_bound(at, -q))]
@@ -83,7 +94,12 @@ def _readings(at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational
             yield (event, bound + (p - chance) * (1 / scale), scale), [Risk(e, at.chance(e), TRUTH) for e in rest]
 
 
-def _risk_sets(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
+def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool) -> Iterator[list[Risk]]:
+    own, known = _own_members(ctx, at, event), _known_risks(ctx, at, event)
+    return chain(own, [[]], known) if own_first else chain(known, own)
+
+
+def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
     settle(ctx)
     plain = [risk for fact in list(ctx.comparisons) if fact.hypotheses for risk in _risks(ctx, at, fact)]
     plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
@@ -97,6 +113,9 @@ def _risk_sets(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
         yield given + summed
     if len(plain) > len(given) or (plain and not summed):
         yield plain
+
+
+def _own_members(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
     if (found := members(ctx, at.var, event)) and at.var not in found[0].free | found[1].free:
         lo, hi, index, member = found
         if risk := _union(ctx, at, lo, hi, index, Risk(member, at.chance(member), TRUTH)):
