@@ -7,6 +7,7 @@ abs, max and indicators where signs allow, unfolds definitions, and does all thi
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import permutations
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, congruence, cut
@@ -175,6 +176,9 @@ def _define(table: dict[Node, Equal], fact: Fact) -> None:
     varying = [atom for atom in p.atoms() if newest and newest.args[1] and newest in atom.free]
     if len(varying) == 1 and varying[0] in lone and varying[0].op in ("at", "E"):
         candidates.insert(0, varying[0])
+    for a, b in permutations([atom for atom in lone if atom.op == "sum"], 2):
+        if a.args[::2] == b.args[::2] and ((a.args[1] - b.args[1]).value or 0) > 0:
+            candidates.insert(0, a)  # A longer sum, by a shorter one and its last terms.
     for atom in (atom for atom in candidates if atom not in table):
         step = solved_for(atom, fact)
         if step and (step.poly.integer or not atom.integer) and not _reaches(table, step.poly, atom):
