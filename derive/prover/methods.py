@@ -17,7 +17,7 @@ from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
-from derive.prover.probability.unions import by_union
+from derive.prover.probability.unions import by_independent_events, by_union
 from derive.prover.reducing import by_factor
 from derive.prover.series.closed_forms import by_closed_forms
 from derive.prover.series.estimates import by_estimates
@@ -47,6 +47,7 @@ class Method(NamedTuple):
 
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_independent_events, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
     Method(by_jensen, NORMAL, early=True),

@@ -12,7 +12,7 @@ from itertools import product
 from derive.kernel import Fact, combine, cut, instantiate, multiply
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, conjuncts, disjuncts, ge, gt
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, linear
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, by_key, linear
 from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, as_clause
 from derive.prover.instances import instantiate_at, instantiate_widely, settle
@@ -142,7 +142,9 @@ class Margin:
         for chance in chances:
             inner.mention(_pointwise(inner, chance, outcome))
         settle(inner)
-        self.factors += [self._factor(monomial, outcome) for monomial in inner.monomials if outcome in poly_of(monomial).free]
+        self.factors += [
+            self._factor(monomial, outcome) for monomial in inner.monomials if outcome in poly_of(monomial).free
+        ]
         return [tuple([atom for atom in monomial if outcome not in atom.free]) for monomial in inner.monomials]
 
     def _bound(self, chance: Poly) -> None:

@@ -16,7 +16,8 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import Context
-from derive.prover.normal_forms import Equal, solved_for
+from derive.prover.normal_forms import Equal, simplify, solved_for
+from derive.prover.series.plans import rewritten
 from derive.prover.series.rewriting import Rewriter, affine, applied
 from derive.prover.structure import closed_nodes, is_closed, nodes_in
 
@@ -161,3 +162,15 @@ def _is_end(ctx: Context, point: Poly, lo: Poly, hi: Poly) -> bool:
 def restated(fact: Fact, step: Equal) -> Fact:
     """A comparison, with its polynomial rewritten."""
     return fact if step.fact is TRUTH else combine([(1, fact), (-1, step.fact)])
+
+
+def by_neighbours(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if not any(closed_nodes(goal, *STEPPED)):
+        return None
+    for one_range in (False, True):
+        (step,) = aligned(ctx, [goal.args[0]], one_range)
+        if step.poly != goal.args[0]:
+            simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
+            if (fact := ctx.prove(simpler, effort)) and (found := back(fact)):
+                return found
+    return None

@@ -12,12 +12,16 @@ from typing import NamedTuple
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ge, gt
-from derive.kernel.nodes import ONE, Node, Poly
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL, QUICK, Context
-from derive.prover.normal_forms import Equal
+from derive.prover.normal_forms import Equal, simplify
+from derive.prover.series.isolation import in_isolation
 from derive.prover.series.rewriting import share_of
 from derive.prover.signs import Positive, compare, times
 from derive.prover.simplex import follows
+from derive.prover.structure import closed_nodes, divide
+
+MAX_CLEARED = 400
 
 
 class Plan(NamedTuple):
@@ -38,12 +42,20 @@ def directly(ctx: Context, goal: Node) -> Plan:
 def carry_out(plans: Iterable[Plan], effort: int) -> Fact | None:
     """The first plan that works. None may take more than half of the work that is left."""
     plans = [plan for plan in plans if plan.goal is not FALSE]
-    for level in (QUICK, *range(NORMAL, effort + 1)):
+    stages = [(Context.prove, QUICK)]
+    stages += [(way, level) for level in range(NORMAL, effort + 1) for way in (in_isolation, Context.prove)]
+    for way, level in stages:
         for ctx, goal, finish in plans:
+            if way is Context.prove and level == effort == NORMAL and not _needs_context(goal):
+                continue
             share = (ctx.session.limit - ctx.session.work) // min(len(plans), 2)
-            if (fact := ctx.session.within(share, ctx.prove, goal, level)) and (found := finish(fact)):
+            if (fact := ctx.session.within(share, way, ctx, goal, level)) and (found := finish(fact)):
                 return found
     return None
+
+
+def _needs_context(goal: Node) -> bool:
+    return goal.op not in ("ge", "gt", "eq") or any(closed_nodes(goal, "sum", "prod", "greatest", "E", "comb"))
 
 
 def rewritten(goal: Node, step: Equal) -> tuple[Node, Callable[[Fact], Fact | None]]:
@@ -103,3 +115,20 @@ def exact_quotient(p: Poly, q: Poly) -> Poly | None:
             return None
         quotient, p = quotient + share, p - share * q
     return None
+
+
+def by_clearing(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """An identity between rational functions."""
+    p, steps = goal.args[0], []
+    while len(p.terms) <= MAX_CLEARED and (atom := next((a for a in p.atoms() if a.op == "inverse"), None)):
+        if not (cancels := ctx.rule("inverse", x=atom.args[0])):
+            return None
+        share, rest = divide(p, (atom,))
+        p = share + rest * atom.args[0]
+        ctx.session.spend(len(p.terms))
+        steps.append((as_poly(atom), combine([(-rest, cancels)])))
+    fact = ctx.prove(eq(simplify(ctx, p).poly)) if steps else None
+    fact = fact and follows(eq(p), fact, simplify(ctx, p).fact)
+    for weight, correction in reversed(steps):
+        fact = fact and combine([(weight, fact), (1, correction)])
+    return fact

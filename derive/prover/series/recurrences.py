@@ -26,9 +26,8 @@ from derive.prover.series.rewriting import (
     share_of,
     shifted,
     terms_with,
-    varying_part,
 )
-from derive.prover.structure import is_closed, nodes_in
+from derive.prover.structure import nodes_in
 
 MAX_POINTS = 6
 
@@ -167,12 +166,13 @@ def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly,
     if rate == ONE:
         fact = applied(where, "telescoped", each, g=o.function(t, extra), **values)
         yield fact if ordered else fact and discharge(ge(b - a), fact)
+        if ordered and any(node.op == "gt" for node in nodes_in(universal.formula)):
+            yield applied(ctx, "telescoped_strictly", g=o.function(t, extra), **values)
     elif t in rate.free:
         if not extra.terms:
             yield applied(ctx, "unrolled_product", each, effort=NORMAL, g=o.function(t, rate), **values)
     elif not extra.terms:
         yield applied(ctx, "unrolled", each, effort=NORMAL, x=rate, **values)
-        yield applied(ctx, "unrolled_log", each, x=rate, **values)
     elif t not in extra.free:
         yield applied(ctx, "unrolled_affine", each, effort=NORMAL, x=rate, y=extra, **values)
     else:
@@ -185,24 +185,3 @@ def throughout(ctx: Context, universal: Fact, t: Node, side: Poly, a: Poly, b: P
     instantiate_at(inner, universal, as_poly(var))
     fact = inner.prove(ge(at_value(side, t, as_poly(var))), LINEAR)
     return fact and for_all(var, a, b, fact)
-
-
-def summed(ctx: Context, total: Node) -> Iterator[Fact]:
-    """The hypotheses that bound the terms of a sum by something that depends on their place, added up."""
-    a, b, f = total.args
-    for universal in list(ctx.universals):
-        if not (steps := ranged(universal.formula)) or not is_closed(total):
-            continue
-        t = steps.var
-        for side in steps.sides:
-            varying = terms_with(side, lambda atom, t=t: t in atom.free and is_explicit(atom, t))  # type: ignore[misc]
-            if not (varying.terms or _recurrence(side, t)):
-                continue
-            keys = [varying_part(monomial, t, ("at", "abs", "max", "sum", "E", "indicator")) for monomial in side.terms]
-            for shift in (0, -1, 1):
-                if o.apply(f, as_poly(t) + shift) in keys:
-                    lo, hi = a - shift, b - shift
-                    each = throughout(ctx, universal, t, side, lo, hi)
-                    if fact := applied(ctx, "sum_nonnegative", each, a=lo, b=hi, f=o.function(t, side)):
-                        yield fact
-                    break

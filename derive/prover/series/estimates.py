@@ -1,0 +1,156 @@
+"""Known values and bounds for the sums, products, factorials and binomial coefficients of a goal.
+
+Each is cancelled against the goal in turn, or, where it stands inside another term, added to what is known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.aggregates.operators import Over
+from derive.prover.context import LINEAR, Context
+from derive.prover.instances import settle
+from derive.prover.normal_forms import simplified_fact
+from derive.prover.series.integrals import against_integral
+from derive.prover.series.neighbours import aligned, restated
+from derive.prover.series.plans import Plan, cancelling, carry_out, directly
+from derive.prover.series.recurrences import lags, unrolled
+from derive.prover.series.rewriting import is_explicit, share_of
+from derive.prover.signs import Positive, times
+from derive.prover.structure import closed_nodes, nodes_in, poly_of
+
+ESTIMATED = ("sum", "prod", "factorial", "comb")
+ROUNDED = ("max", "floor")
+MAX_PLANS, MAX_NESTING = 6, 3
+
+
+def by_estimates(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if (key := ("estimates", goal)) not in ctx.memo:
+        nesting = sum(("estimating", k) in ctx.done for k in range(MAX_NESTING))
+        ctx.memo[key] = list(_plans(ctx, goal, nesting))[:MAX_PLANS] if nesting < MAX_NESTING else []
+    return carry_out(ctx.memo[key], effort)
+
+
+def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
+    p = goal.args[0]
+    atoms = [*closed_nodes(goal, *ESTIMATED)]
+    atoms += [atom for atom in ctx.atoms if atom.op in ESTIMATED and not atoms and not atom.free.isdisjoint(goal.free)]
+    atoms = [atom for atom in atoms if ("estimated", atom) not in ctx.done and not ctx.is_outer(atom)]
+    states = [atom for atom in closed_nodes(goal, "at") if atom.args[0] in lags(ctx)]
+    if not atoms and not lags(ctx):
+        return
+    inner = ctx.child()
+    inner.done.add(("estimating", nesting))
+    inner.mention(goal)
+    facts = [(atom, fact) for atom in atoms[:3] for fact in _estimates(inner, atom, _sides(ctx, p, atom)) if fact]
+    facts += [(atom, fact) for fact in unrolled(inner) for atom in (*states, *atoms, None)]
+    inner.done.update(("estimated", atom) for atom, _ in facts)
+    tidied = {fact: _tidied(inner, fact, p) for _, fact in facts}
+    plans = {}
+    for atom, fact in facts:
+        if atom in p.atoms():
+            plans.update({plan.goal: plan for plan in cancelling(inner, goal, tidied[fact], as_poly(atom))})
+    yield from sorted(plans.values(), key=lambda plan: plan.goal.height)[: MAX_PLANS - 1]
+    richer = inner.child()
+    if any([richer.add(fact) for fact in tidied.values()]):
+        yield directly(richer, goal)
+
+
+def _tidied(ctx: Context, fact: Fact, p: Poly) -> Fact:
+    """The comparison in normal form, and in the atoms of p where it can be."""
+    if fact.formula.op not in ("ge", "gt", "eq") or not (fact := simplified_fact(ctx, fact)).formula.args:
+        return fact
+    kept, step = aligned(ctx, [p, fact.formula.args[0]])
+    fact = restated(fact, step) if kept.poly == p else fact
+    return simplified_fact(ctx, fact) if fact.formula.args else fact
+
+
+def _sides(ctx: Context, p: Poly, atom: Node) -> tuple[bool, ...]:
+    """Whether p >= 0 calls for a bound on the atom from above, or from below."""
+    share = share_of(p, as_poly(atom))[0]
+    return (True, False) if not share.terms else (False,) if ctx.prove(ge(share)) else (True,)
+
+
+def _estimates(ctx: Context, atom: Node, sides: tuple[bool, ...]) -> Iterator[Fact | None]:
+    if atom.op == "factorial":
+        for name in ("factorial_above", "factorial_below"):
+            yield ctx.rule(name, k=atom.args[0])
+    elif atom.op == "comb":
+        n, k = atom.args
+        yield from (ctx.rule(name, n=n, k=k) for name in ("comb_below_power", "comb_below_head", "comb_below_row"))
+        yield ctx.rule("comb_above_ratio", n=n, k=k)
+    elif atom.op == "prod":
+        yield from _of_product(ctx, *atom.args)
+    elif (term := atom.args[2].args[1].atom) and term.op == "comb":
+        yield from _of_binomials(ctx, atom, term)
+    elif is_explicit(atom.args[2].args[1], atom.args[2].args[0]) and not any(
+        n.op in ROUNDED for n in nodes_in(atom.args[2])
+    ):
+        for above in sides:
+            yield from against_integral(ctx, atom, above)
+    else:
+        yield from _by_bounds_on_terms(ctx, atom)
+
+
+def _of_product(ctx: Context, a: Poly, b: Poly, f: Node) -> Iterator[Fact | None]:
+    for name in ("product_below_exponential", "product_above_deficits", "product_at_least_one"):
+        yield ctx.rule(name, LINEAR, a=a, b=b, f=f)
+    yield ctx.rule("product_as_exponential", LINEAR, a=a, b=b, f=f)
+    if within_unit := ctx.rule("product_within_unit", LINEAR, a=a, b=b, f=f):
+        yield within_unit
+        families = {node.args[0] for node in nodes_in(f) if node.op == "at"}
+        for j in {index: None for (family, _), seen in ctx.indices.items() if family in families for index in seen}:
+            yield ctx.rule("product_below_factor", LINEAR, a=a, b=b, f=f, j=j)
+    inner, i = ctx.for_each(a, b)
+    for bound, upper in _constant_bounds(inner, i, o.apply(f, as_poly(i))):
+        constant = o.function(i, bound)
+        yield ctx.rule("product_monotone", LINEAR, a=a, b=b, f=f if upper else constant, g=constant if upper else f)
+
+
+def _constant_bounds(inner: Context, i: Node, term: Poly) -> Iterator[tuple[Poly, bool]]:
+    """Bounds on a term that do not depend on its index, and whether each is an upper one."""
+    inner.mention(term)
+    settle(inner)
+    for monomial, c in term.terms.items():
+        for q in [fact.formula.args[0] for fact in inner.comparisons if i in poly_of(monomial).free]:
+            if monomial in q.terms and i not in (bound := term - q * (c / q.terms[monomial])).free and bound.free:
+                yield bound, c * q.terms[monomial] < 0
+
+
+def _of_binomials(ctx: Context, total: Node, term: Node) -> Iterator[Fact | None]:
+    """The first coefficients of a row."""
+    lo, hi, f = total.args
+    if lo.terms or term.args[1].atom is not f.args[0] or f.args[0] in term.args[0].free:
+        return
+    n, k = term.args[0], hi - 1
+    yield ctx.rule("binomial_head", n=n, k=k)
+    logs = [monomial for atom in ctx.atoms if atom.op == "exp" for monomial in atom.args[0].terms]
+    tilts = {as_poly(a) * sign: None for monomial in logs for a in monomial if a.op == "log" for sign in (1, -1)}
+    yield from (ctx.rule("binomial_head_tilted", n=n, k=k, z=z) for z in (ONE * 0, *tilts))
+    yield ctx.rule("binomial_head_below_power", n=n, k=k)
+
+
+def _by_bounds_on_terms(ctx: Context, total: Node) -> Iterator[Fact | None]:
+    """Add up what is known of the unknown part of a term, times the rest of it, where that leaves explicit sums."""
+    over = Over(total.args[:2])
+    inner, i = over.inside(ctx)
+    term = o.apply(total.args[2], as_poly(i))
+    inner.mention(term)
+    settle(inner)
+    key = o.product(as_poly(atom) for atom in term.atoms() if atom.op in ROUNDED or not is_explicit(atom, i))
+    weight = share_of(term, key)[0]
+    if key == ONE or not (sign := inner.prove(gt(weight)) or inner.prove(ge(weight))):
+        return
+    for fact in [fact for fact in inner.comparisons if fact.formula.op != "eq"]:
+        share, rest = share_of(fact.formula.args[0], key)
+        if share.value and is_explicit(rest, i) and i in (rest * weight).free:
+            weighted = (
+                fact
+                if weight == ONE
+                else times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
+            )
+            yield over.lift(ctx, weighted, fact.formula.args[0] * weight)

@@ -1,0 +1,79 @@
+"""A monotone sum against an integral, for powers and logarithms of a linear function of the index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact, combine
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt, ne
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.context import NORMAL, Context, for_all
+from derive.prover.series.rewriting import affine, applied, briefly, shifted
+
+HALF = o.inverse(as_poly(2))
+
+
+def against_integral(ctx: Context, total: Node, above: bool) -> Iterator[Fact | None]:
+    """Bounds on the sum from one side."""
+    a, b, f = total.args
+    i = ctx.session.fresh(integer=True)
+    if not (found := _integral(ctx, i, o.apply(f, as_poly(i)))):
+        return
+    integral, offset, rising = found
+    if rising == above:
+        yield _compared(ctx, a, b, f, o.function(i, integral), above)
+        return
+    # Each term is now compared with the integral before it, which the first may not have.
+    behind = o.function(i, shifted(integral, i, -1))
+    if ctx.prove(gt(a - 1 + offset)):
+        yield _compared(ctx, a, b, f, behind, above)
+    first = ctx.rule("sum_split", a=a, m=a + 1, b=b, f=f)
+    if first and (rest := _compared(ctx, a + 1, b, f, behind, above)):
+        yield combine([(1, rest), (-1 if above else 1, first)])
+
+
+def _compared(ctx: Context, a: Poly, b: Poly, f: Node, g: Node, above: bool) -> Fact | None:
+    """The sum of f is at most, or at least, g(b) - g(a), since each term is so against its difference."""
+    inner, i = ctx.for_each(a, b)
+    sign = -1 if above else 1
+    term, level = o.apply(f, as_poly(i)) * sign, o.apply(g, as_poly(i)) * sign
+    step = inner.prove(ge(level + term - shifted(level, i, 1)), NORMAL + 1)
+    return step and applied(
+        ctx, "telescoped", for_all(i, a, b, step), a=a, b=b, f=o.function(i, level), g=o.function(i, term)
+    )
+
+
+def _integral(ctx: Context, i: Node, term: Poly) -> tuple[Poly, Poly, bool] | None:
+    """(an antiderivative, x, whether the term rises), for a function of i + x."""
+    if term.atom and term.atom.op == "log" and (line := affine(term.atom.args[0], i)) and line[0] == ONE:
+        return term.atom.args[0] * term - as_poly(i), line[1], True
+    if not (power := _as_power(i, term)):
+        return None
+    x, y = power
+    if y == -ONE:
+        line = affine(o.inverse(term), i)
+        return line and (o.log(as_poly(i) + x) * o.inverse(line[0]), x, False)
+    falling = briefly(ctx, ge(-y))
+    if not briefly(ctx, ne(y + 1)) or not (falling or briefly(ctx, ge(y))):
+        return None
+    return (as_poly(i) + x) * term * o.inverse(y + 1), x, not falling
+
+
+def _as_power(i: Node, term: Poly) -> tuple[Poly, Poly] | None:
+    """(x, y), if the term is a constant times (i + x)**y."""
+    factors: list[tuple[Poly, Poly]] = []
+    for atom in next(iter(term.terms)):
+        if atom.op == "exp":
+            for monomial, c in atom.args[0].terms.items():
+                logs = [a for a in monomial if i in a.free]
+                if len(logs) != 1 or logs[0].op != "log":
+                    return None
+                factors.append((logs[0].args[0], Poly({tuple([a for a in monomial if a is not logs[0]]): c})))
+        elif atom is i or atom.op in ("sqrt", "inverse"):
+            factors.append((as_poly(i), ONE) if atom is i else (atom.args[0], HALF if atom.op == "sqrt" else -ONE))
+        else:
+            return None
+    lines = [affine(base, i) for base, _ in factors]
+    offsets = {line and line[1] * o.inverse(line[0]) for line in lines}
+    return None if len(offsets) != 1 or (x := offsets.pop()) is None else (x, sum((y for _, y in factors), ZERO))

@@ -1,0 +1,89 @@
+"""A comparison taken out of its context.
+
+Its sums and members of families become plain variables, and only the facts about those come along. The step of an
+induction is then a small problem for the other methods, with no quantified hypothesis left to unfold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact, cut, instantiate
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, ge, gt
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.analysis.shapes import leaves, put
+from derive.prover.context import Context
+from derive.prover.instances import settle
+from derive.prover.simplex import follows
+
+MAX_UNKNOWNS = 9
+
+
+def in_isolation(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if goal.op not in ("ge", "gt", "eq"):
+        return None
+    if (key := ("isolated", goal)) not in ctx.memo:
+        ctx.memo[key] = [_Isolated(ctx, goal, names, facts) for names, facts in _surroundings(ctx, goal)]
+    for problem in ctx.memo[key]:
+        share = (ctx.session.limit - ctx.session.work) // len(ctx.memo[key])
+        if fact := ctx.session.within(share, problem.prove, effort):
+            return fact
+    return None
+
+
+class _Isolated:
+    def __init__(self, ctx: Context, goal: Node, names: list[Node], facts: list[Fact]) -> None:
+        self.goal, self.facts = goal, facts
+        self.values = {atom: as_poly(ctx.session.fresh(atom.integer)) for atom in names if atom.op != "var"}
+        self.ctx = ctx.emptied().assuming(*[self._renamed(fact.formula) for fact in facts])
+
+    def _renamed(self, formula: Node) -> Node:
+        return o.BUILD[formula.op](put(formula.args[0], self.values))
+
+    def prove(self, effort: int) -> Fact | None:
+        if not (fact := self.ctx.prove(self._renamed(self.goal), effort)):
+            return None
+        fact = instantiate(fact, {value.atoms()[0]: as_poly(atom) for atom, value in self.values.items()})
+        known = {known.formula for known in self.facts}
+        return follows(self.goal, cut(fact, *self.facts)) if fact.hypotheses <= known else None
+
+
+def _surroundings(ctx: Context, goal: Node) -> Iterator[tuple[list[Node], list[Fact]]]:
+    """The goal's unknowns with the facts about them alone, and then with the unknowns that are next to those."""
+    ctx.mention(goal)
+    settle(ctx)
+    given = [(fact, leaves(fact.formula.args[0])) for fact in _stated(ctx)]
+    ctx.session.spend(len(given) // 2)
+    names = list(leaves(goal.args[0]))
+    near = [
+        atom
+        for _, own in given
+        if any(atom in names and not (atom.op == "var" and atom.integer) for atom in own)
+        for atom in own
+        if atom not in names and ctx.atoms.get(atom, 0) <= 1
+    ]
+    for group in dict.fromkeys([tuple(names), tuple(dict.fromkeys(names + near))]):
+        if len(group) <= MAX_UNKNOWNS or len(group) == len(names):
+            facts = [fact for fact, own in given if all(atom in group for atom in own)]
+            signs = (_sign(ctx, atom) for atom in group if atom.op != "var" or atom.integer)
+            yield list(group), [*facts, *[fact for fact in signs if fact and fact.formula is not FALSE]]
+
+
+def _stated(ctx: Context) -> list[Fact]:
+    """The comparisons, without the normal forms and the signs of products, which would be found again."""
+
+    def is_derived(fact: Fact) -> bool:
+        monomials = [monomial for monomial in fact.formula.args[0].terms if monomial]
+        is_sign = len(monomials) == 1 and leaves(fact.formula.args[0]) != list(monomials[0][:1])
+        is_local = all(hypothesis.op not in ("all", "any", "or", "and") for hypothesis in fact.hypotheses)
+        is_sign = is_sign and (is_local or () not in fact.formula.args[0].terms)
+        return not fact.hypotheses or ("not a definition", fact.formula) in ctx.done or is_sign
+
+    comparisons = (fact for formula, fact in ctx.known.items() if formula.op in ("ge", "gt", "eq", "ne"))
+    return [fact for fact in comparisons if fact.formula in fact.hypotheses or not is_derived(fact)]
+
+
+def _sign(ctx: Context, atom: Node) -> Fact | None:
+    p = as_poly(atom)
+    return ctx.prove(gt(p)) or ctx.prove(ge(p))
