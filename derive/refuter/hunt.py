@@ -20,7 +20,7 @@ from derive.refuter.ground.plan import make_plan
 from derive.refuter.ground.tape import FOUND, UNMET, Tape
 from derive.refuter.ground.unroll import Problem
 from derive.refuter.rounding import shrink, simple_fraction, snapped
-from derive.refuter.sampling import Sampler
+from derive.refuter.sampling import IRRATIONALS, Sampler
 from derive.refuter.solver import Solver, liberate
 from derive.terms import Statement
 
@@ -47,7 +47,7 @@ class Hunt:
     asked: set[tuple[float, ...]] = field(default_factory=set)
     spent: int = 0
     false_alarms: int = 0
-    known: dict[float, Number] = field(default_factory=dict)
+    known: dict[float, Number] = field(default_factory=IRRATIONALS.copy)
     rejected: set[tuple[float, ...]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -84,7 +84,9 @@ class Hunt:
             if node.op != "pow" or not (node.args[1].value is not None and node.args[1].value in range(1000))
         ]
 
-    def tape(self, noise: float = 0.0, aim: Node | None = None, unit: float = 0.0, events: int = 0) -> Tape:
+    def tape(
+        self, noise: float = 0.0, aim: Node | None = None, unit: float = 0.0, events: int = 0, ignored: int = 0
+    ) -> Tape:
         """An `aim` is built into the plan, as if it were a hypothesis.
 
         So are this many `events`, or their opposites; or else a threshold follows the jumps of all events.
@@ -96,9 +98,8 @@ class Hunt:
         elif events:
             chosen = rng.sample(self.events, min(events, len(self.events)))
             conditions += [event if rng.random() < 0.5 else self.graph.make("not", event) for event in chosen]
-        tape = Tape(
-            self.problem, make_plan(self.problem.space, conditions, rng, noise, jumps), aim or self.failure, unit
-        )
+        plan = make_plan(self.problem.space, conditions, rng, noise, jumps, ignored)
+        tape = Tape(self.problem, plan, aim or self.failure, unit)
         self.spent += 8 * tape.cost
         self.tapes.append(tape)
         return tape
@@ -137,15 +138,17 @@ class Hunt:
 
     def consult(self, solver: Solver, linear: bool, limit: int) -> Counterexample | None:
         """Lets Z3 move the unknowns that it can, from the best point so far or from a drawn one."""
-        tape = self.tape(self.rng.choice((0.0, 1.5)))
-        starts = [self.sampler.draw(0.2) for _ in range(6)]
+        self.spent += 5000
+        if not (free := liberate(self.problem, linear, self.rng)):
+            return None
+        tape = self.tape(self.rng.choice((0.0, 1.5)), ignored=free if self.rng.random() < 0.7 else 0)
+        spread = self.problem.space.outcomes > 3 and self.rng.random() < 0.5
+        starts = [self.sampler.grid() if spread else self.sampler.draw(0.2) for _ in range(6)]
         if self.at and self.rng.random() < 0.3:
             starts = [[float(f"{x:.2g}") for x in self.at]]
         else:
             starts.sort(key=lambda raw: tape.sample(raw, self.rng) > UNMET)
-        free = liberate(tape, linear, self.rng)
-        self.spent += 5000
-        if not free or tape.run(starts[0]) == inf:
+        if tape.run(starts[0]) == inf:
             return None
         frozen = (free, *(x for k, x in enumerate(tape.values()) if not free >> k & 1))
         if frozen in self.asked:
@@ -153,7 +156,10 @@ class Hunt:
         self.asked.add(frozen)
         point, counted = solver.point(tape, free, linear, limit)
         self.spent += 3000 + 60 * tape.cost + counted * (SOLVER_COST if linear else 4 * SOLVER_COST)
-        return self.follow(tape, point, 30) if point else None
+        if point is None:
+            return None
+        # A full plan solves the equations again, exactly, where Z3's fractions are too long for floats.
+        return self.follow(self.tape(), point, 30) or self.check(tape, point)
 
     def note(self, tape: Tape, score: float) -> None:
         if 1e-9 < score < self.best and not tape.unit:

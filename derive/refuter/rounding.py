@@ -115,11 +115,13 @@ def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], 
 
 
 def _rescalings(values: list[float], scalable: set[int]) -> Iterator[list[float]]:
-    """The point with its magnitudes replaced by their ranks, and then on ever finer grids."""
+    """The point with its magnitudes replaced by their ranks, without a large common offset, and on ever finer grids."""
     sizes = sorted({0.0, *(abs(values[k]) for k in scalable)})
     if len(sizes) > 1:
         ranks = {size: rank for rank, size in enumerate(sizes)}
         yield [copysign(ranks[abs(x)], x) if k in scalable else x for k, x in enumerate(values)]
+        far = {k for k in scalable if abs(values[k]) > 0.9 * sizes[-1]}
+        yield [x - copysign(sizes[-1], x) if k in far else x for k, x in enumerate(values)]
         for steps in (1, 2, 4, 10, 100):
             yield [float(round(x / sizes[-1] * steps)) if k in scalable else x for k, x in enumerate(values)]
         for unit in sizes[1:][-3:]:

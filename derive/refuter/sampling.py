@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import inf, isfinite
+from math import e, inf, isfinite, log
 from random import Random
 
+from derive.refuter.exact import numbers as exact
+from derive.refuter.exact.numbers import Number
 from derive.refuter.ground.space import Unknown
 
+# A strict inequality in exp and log often touches at one of these.
+IRRATIONALS: dict[float, Number] = {e: exact.exp(1), 1 / e: exact.exp(-1), log(2): exact.log(2)}
 _SMALL = (0.0, 1.0, 2.0, -1.0, 1.0, 0.5, 3.0, -2.0)
 _POOLS: tuple[tuple[float, ...], ...] = (
     _SMALL,
@@ -19,6 +23,7 @@ _POOLS: tuple[tuple[float, ...], ...] = (
     (1.0, 2.0, 3.0, 4.0, 5.0, 10.0, 0.5, 0.1, 0.25, 1.5),
     (0.0, 1.0, 10.0, 100.0, 0.1, 0.01, -1.0, -10.0, -0.1, -0.5, 4.0),
 )
+_GRID = (0.0, 0.0, 0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0)
 _CHANCES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 0.2, 0.8, 1 / 3, 0.4, 0.05, 0.95, 0.001)
 _PATTERNS: tuple[Callable[[int, int], float], ...] = (
     lambda k, count: 1.0,
@@ -51,8 +56,10 @@ class Sampler:
         raw = [0.0] * len(self.unknowns)
         wild = random() < wildness
         pool = _POOLS[int(random() * len(_POOLS))]
-        if random() < 0.12:
+        if (luck := random()) < 0.12:
             pool = (0.0, mark := self.rng.choice(self.landmarks), -mark)
+        elif luck > 0.95 and wildness > 0.5:
+            pool = (0.0, 1.0, -1.0, 2.0, *IRRATIONALS)
         spread = (0.5, 1, 1, 2, 3, 6)[int(random() * 6)]
         cornered = cornered or random() < (0.35 if self.outcomes > 1 else 0.15)
         for group in self.groups.values():
@@ -75,6 +82,11 @@ class Sampler:
             for position, number in zip(group, numbers, strict=True):
                 raw[position] = number
         return raw
+
+    def grid(self) -> list[float]:
+        """Round numbers spread on both sides of zero, among which some probabilities may give the right moments."""
+        raw = self.draw(0)
+        return [self.rng.choice(_GRID) if u.role == "random" else x for u, x in zip(self.unknowns, raw, strict=True)]
 
     def number(self, spread: float = 1) -> float:
         """A landmark, or a number of two digits within `spread` powers of ten of 1."""

@@ -13,6 +13,7 @@ from typing import Any
 
 from derive.refuter.ground.graph import Node, descendants
 from derive.refuter.ground.tape import Tape
+from derive.refuter.ground.unroll import Problem
 from derive.refuter.rounding import simple_fraction
 
 # Z3 counts its work, so a limit on that gives the same answer on every run. The time limit is only a backstop.
@@ -32,17 +33,17 @@ def _small_power(node: Node) -> bool:
     return node.op == "pow" and node.args[1].value in range(1, MAX_DEGREE + 1)
 
 
-def liberate(tape: Tape, linear: bool, rng: Random) -> int:
+def liberate(problem: Problem, linear: bool, rng: Random) -> int:
     """A bit set of unknowns, name by name in a random order, in which the problem is linear or else polynomial."""
     blocked, products = 0, []
-    for node in descendants(*tape.problem.hypotheses, tape.problem.claim):
+    for node in descendants(*problem.hypotheses, problem.claim):
         if node.op == "mul":
             products += [[arg.unknowns for arg in node.args]] * linear
         elif node.args and node.op not in _PIECEWISE_LINEAR:
             algebraic = node.op in ("inv", "sqrt") or _small_power(node)
             blocked |= node.unknowns if linear or not algebraic else 0
     groups: dict[str, int] = {}
-    for unknown in tape.unknowns:
+    for unknown in problem.space.unknowns:
         groups[unknown.name] = groups.get(unknown.name, 0) | unknown.node.unknowns & ~blocked
     free = 0
     for group in sorted(groups.values(), key=lambda mask: -(mask.bit_count() ** 0.5) * rng.random()):

@@ -34,12 +34,18 @@ class Plan:
     determined: set[Node] = field(default_factory=set)
 
 
-def make_plan(space: Space, conditions: list[Node], rng: Random, noise: float, jumps: Sequence[Node] = ()) -> Plan:
-    """More `noise` varies the order in which the unknowns are settled. `jumps` are relations to keep on the brink."""
+def make_plan(
+    space: Space, conditions: list[Node], rng: Random, noise: float, jumps: Sequence[Node] = (), ignored: int = 0
+) -> Plan:
+    """More `noise` varies the order in which the unknowns are settled. `jumps` are relations to keep on the brink.
+
+    Relations that involve one of the `ignored` unknowns are left to the caller.
+    """
     planner = _Planner(space, rng, noise)
     planner.jumps = list(jumps)
     for condition in conditions:
         planner.take(condition)
+    planner.relations = [relation for relation in planner.relations if not relation.unknowns & ignored]
     planner.choose_indices()
     planner.solve_equations()
     planner.follow_jumps()
