@@ -1,9 +1,12 @@
-"""Nonlinear steps: the comparisons at hand, as polynomials in opaque atoms, go to `algebra`."""
+"""Nonlinear steps: the comparisons at hand, as polynomials in opaque atoms, go to `algebra`.
+
+That happens at the leaves of the general search, and at once for a claim that is about plain numbers alone.
+"""
 
 from __future__ import annotations
 
-from derive.kernel import Fact, assume, conjoin, cut, discharge, split
-from derive.kernel.formulas import FALSE, conjuncts, negate
+from derive.kernel import Fact, assume, conjoin, cut, discharge
+from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, negate
 from derive.kernel.lowering import Meaning
 from derive.kernel.nodes import Node
 from derive.prover.algebra.abstraction import DEFINED, is_arithmetic
@@ -11,6 +14,7 @@ from derive.prover.algebra.relevance import atoms_of, groups, is_nonlinear, with
 from derive.prover.algebra.strategy import refuted
 from derive.prover.context import LINEAR, Context
 from derive.prover.normal_forms import simplified_fact
+from derive.prover.simplex import follows
 
 
 def by_products(ctx: Context, effort: int) -> Fact | None:
@@ -18,7 +22,26 @@ def by_products(ctx: Context, effort: int) -> Fact | None:
     if all(len(m) == 1 and m[0].op not in ("sqrt", "inverse") for m in ctx.monomials):
         return None
     simplified = {(fact := simplified_fact(ctx, known)).formula: fact for known in list(ctx.comparisons)}
-    return simplified.get(FALSE) or algebraic_contradiction(ctx, list(simplified.values()), effort)
+    supposed = next((known.formula for known in reversed(ctx.comparisons) if known.formula in known.hypotheses), None)
+    if FALSE in simplified:
+        return simplified[FALSE]
+    for group in groups(without_loose([fact for fact in simplified.values() if fact.formula.args])):
+        linear = all(fact.formula.args and not is_nonlinear(fact.formula) for fact in group)
+        if not linear and (falsehood := refuted(ctx, group, effort, _resting_on(supposed, group))):
+            return falsehood
+    return None
+
+
+def is_nonlinear_algebra(formulas: list[Node]) -> bool:
+    return all(map(is_algebraic, formulas)) and any(map(is_nonlinear, formulas))
+
+
+def algebraic_contradiction(ctx: Context, hypotheses: list[Node]) -> Fact | None:
+    """Falsehood, if the algebraic hypotheses plainly contradict each other."""
+    if FALSE in hypotheses:
+        return assume(FALSE)
+    parts = groups(without_loose([assume(formula) for formula in hypotheses if formula.args]))
+    return next((falsehood for group in parts if (falsehood := refuted(ctx, group, LINEAR, []))), None)
 
 
 def is_algebraic(formula: Node) -> bool:
@@ -28,17 +51,21 @@ def is_algebraic(formula: Node) -> bool:
 
 def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) -> Fact | None:
     """An algebraic goal from the hypotheses as they are written, with none of the search's preparations."""
-    facts = [assume(formula) for formula in hypotheses if formula.args and is_arithmetic(formula)]
+    facts = [assume(formula) for formula in dict.fromkeys(hypotheses) if formula.args and is_arithmetic(formula)]
     proofs = []
     for part in conjuncts(goal):
         if not (proof := ctx.session.memo.get(key := ("algebra", part, *hypotheses))):
-            denial = assume(negate(part))
-            group = groups([*without_loose([*facts, denial]), denial])[0][:-1]
-            if denial not in group or not (falsehood := refuted(ctx, group, effort)):
+            denial = negate(part)
+            group = next((g for g in groups(without_loose([*facts, assume(denial)])) if _resting_on(denial, g)), None)
+            if not group or not (falsehood := refuted(ctx, group, effort, _resting_on(denial, group))):
                 return None
-            proof = ctx.session.memo[key] = discharge(denial.formula, falsehood)
+            proof = ctx.session.memo[key] = discharge(denial, falsehood)
         proofs.append(proof)
     return conjoin(*proofs)
+
+
+def _resting_on(hypothesis: Node | None, facts: list[Fact]) -> list[Fact]:
+    return [fact for fact in facts if hypothesis in fact.hypotheses]
 
 
 def algebraic_proofs(
@@ -50,18 +77,27 @@ def algebraic_proofs(
         return None
     if effort == LINEAR and not is_nonlinear(goal) and not _needs_products(usable, goal):
         return None
-    defined = by_algebra(ctx, everything, meaning.defined, effort)
-    fact = defined and by_algebra(ctx, [*usable, *conditions], goal, effort)
-    return (cut(fact, *split(defined)), defined) if fact and defined else None
+    proofs = []
+    for condition in conditions:
+        if not (proof := _plainly(everything, condition) or by_algebra(ctx, everything, condition, effort)):
+            return None
+        proofs.append(proof)
+    fact = by_algebra(ctx, [*usable, *conditions], goal, effort)
+    return (cut(fact, *proofs), conjoin(*proofs)) if fact else None
+
+
+def _plainly(hypotheses: list[Node], condition: Node) -> Fact | None:
+    """The condition, if it is linear and follows from the comparisons on its own atoms."""
+    if condition in hypotheses:
+        return assume(condition)
+    if condition.op not in COMPARISONS or is_nonlinear(condition):
+        return None
+    atoms = set(atoms_of(condition))
+    return follows(
+        condition, *[assume(h) for h in hypotheses if h.op in ("ge", "gt") and atoms.issuperset(atoms_of(h))]
+    )
 
 
 def _needs_products(hypotheses: list[Node], goal: Node) -> bool:
     atoms = set(atoms_of(goal))
     return any(is_algebraic(h) and is_nonlinear(h) and not atoms.isdisjoint(atoms_of(h)) for h in hypotheses)
-
-
-def algebraic_contradiction(ctx: Context, facts: list[Fact], effort: int = LINEAR) -> Fact | None:
-    for group in groups(without_loose([fact for fact in facts if fact.formula.args])):
-        if any(is_nonlinear(fact.formula) for fact in group) and (falsehood := refuted(ctx, group, effort)):
-            return falsehood
-    return None

@@ -33,7 +33,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.goals import BUDGETS, MAX_EFFORT
 from derive.prover.ledger import Ledger
-from derive.prover.products import algebraic_proofs
+from derive.prover.products import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
 from derive.prover.reading import written
 from derive.prover.search import refute
 from derive.prover.session import Session
@@ -75,7 +75,7 @@ class Scope:
     def __init__(self, statement: Statement, solver: bool = True, free: Collection[str] = ()) -> None:
         self.statement, self.problem = statement, _or_refuse(Problem, statement)
         self.stuck_on: Callable[[], str | None] = lambda: None  # Put into words only if someone asks.
-        self.ledger = Ledger(Session(solver=solver))
+        self.ledger = Ledger(Session(solver=solver, size=max(len(statement.given) // 20, 1)))
         for formula, name in self.problem.hypotheses.items():
             self.ledger.enter(formula, name, name is None or name in free)
         self.symbols = {symbol.name: symbol for symbol in statement.symbols}
@@ -199,6 +199,11 @@ class Scope:
         """A vacuous certificate, if a short search finds the statement's hypotheses contradictory."""
         if not self.statement.given:
             return None
+        if is_nonlinear_algebra(hypotheses := list(self.problem.hypotheses)):
+            falsehood = self.ledger.session.within(
+                4 * VACUITY_WORK, algebraic_contradiction, self.ledger.alone(), hypotheses
+            )
+            return certify(self.problem, falsehood) if falsehood else None
         untouched = self.ledger.count == len(self.problem.hypotheses)
         ctx = (
             self.ledger.everything().child() if untouched else self.ledger.alone(*map(assume, self.problem.hypotheses))
@@ -215,7 +220,7 @@ class Scope:
         return Meaning(*[o.substitute(part, self._witnesses) for part in vars(meaning).values()])
 
     def prove(self, ctx: Context, goal: Node, effort: int) -> Fact | None:
-        return ctx.session.within(STAGE_SHARE * BUDGETS[effort], ctx.prove, goal, effort)
+        return ctx.session.within(STAGE_SHARE * BUDGETS[effort] * ctx.session.size, ctx.prove, goal, effort)
 
     def shown(self, claim: Term, fact: Fact, defined: Fact | None, by: Collection[str] | None = None) -> Shown:
         """Of the names that a formula has, the one that is reported is one of `by`, or else the first."""

@@ -22,6 +22,7 @@ class Session:
 
     solver: bool = True
     lemmas_before: str | None = None  # While a lemma is being proved, only those before it may be used.
+    size: int = 1  # The budget of a search is this many times larger, for a statement with many hypotheses.
     work: int = 0
     limit: int = 10**9
     names: int = 0

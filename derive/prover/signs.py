@@ -170,8 +170,10 @@ def _square_sign(ctx: Context, atom: Node) -> Positive:
 def learn_signs(ctx: Context, again: bool = False, means: bool = False) -> bool:
     """Add the sign of each new product and compound atom, or of each that is still open, `again`."""
     before = len(ctx.known)
+    # Each sign costs a search of all the facts, and the bounds and cases of abs and max can do without it.
+    linear = ("var", "at", "abs", "max") if len(ctx.monomials) > 30 else ("var", "at")
     for monomial in list(ctx.monomials):
-        compound = len(monomial) > 1 or monomial[0].op not in ("var", "at")
+        compound = len(monomial) > 1 or monomial[0].op not in linear
         if compound and ("signed" if again else "sign sought", monomial) not in ctx.done:
             ctx.done.add(("sign sought", monomial))
             found = (

@@ -2,6 +2,9 @@
 
 The method is Dutertre and de Moura's: every comparison bounds one variable, and a row that cannot be repaired lists
 the multipliers. A strict bound is moved by `MARGIN`, so a conflict that rests on a narrower gap is not one.
+
+In a large tableau, a row that a pivot has just solved is set aside as it stands, and comes back only if its variable
+breaks a bound. Along a chain of comparisons, a pivot then changes one row and not all of them.
 """
 
 from __future__ import annotations
@@ -13,17 +16,19 @@ from derive.kernel.formulas import FALSE, TRUE, ge, negate
 from derive.kernel.nodes import Monomial, Node, Poly, Rational
 
 MARGIN = mpq(1, 2**170)
+LARGE = 16
 _ZERO, _ONE = mpq(0), mpq(1)
 # The value, the fact, and the weight that turns the fact into "variable - value >= 0" (or the reverse, for an upper).
 Bound = tuple[Rational, Fact, Rational]
 
 
 class Simplex:
-    __slots__ = ("conflict", "index", "lower", "pivots", "rows", "suspects", "upper", "values")
+    __slots__ = ("aside", "conflict", "index", "lower", "pivots", "rows", "suspects", "upper", "values")
 
     def __init__(self) -> None:
         self.index: dict[Monomial | frozenset, int] = {}
         self.rows: dict[int, dict[int, Rational]] = {}  # Copies share rows, so a row is replaced and never changed.
+        self.aside: dict[int, dict[int, Rational]] = {}  # Each is in terms of later ones, and of the tableau.
         self.values: list[Rational] = []
         self.lower: dict[int, Bound] = {}
         self.upper: dict[int, Bound] = {}
@@ -35,7 +40,7 @@ class Simplex:
         other = Simplex.__new__(Simplex)
         other.index, other.rows, other.values = self.index.copy(), self.rows.copy(), self.values.copy()
         other.lower, other.upper, other.suspects = self.lower.copy(), self.upper.copy(), self.suspects.copy()
-        other.conflict, other.pivots = self.conflict, 0
+        other.aside, other.conflict, other.pivots = self.aside.copy(), self.conflict, 0
         return other
 
     def value(self, p: Poly) -> Rational:
@@ -65,7 +70,7 @@ class Simplex:
         below, above = self.lower.get(x), self.upper.get(x)
         if below and above and below[0] > above[0]:
             self._explain([(_ONE, below), (_ONE, above)])
-        elif x in self.rows:
+        elif x in self.rows or x in self.aside:
             self.suspects.add(x)
         elif below and self.values[x] < below[0]:
             self._move(x, below[0])
@@ -74,6 +79,39 @@ class Simplex:
 
     def check(self) -> Fact | None:
         """Falsehood, if the comparisons cannot all hold. Otherwise `values` satisfies them."""
+        recalled: set[int] = set()
+        while self.suspects and not self.conflict:
+            self._repair(recalled)
+            if self.aside and not self.conflict and (x := self._broken_aside()) is not None:
+                self.rows[x] = self._expanded(self.aside.pop(x))
+                self.suspects.add(x)
+                recalled.add(x)
+        return self.conflict
+
+    def _broken_aside(self) -> int | None:
+        """Brings the values of the rows that were set aside up to date, and gives the one furthest out of bounds."""
+        values, lower, upper = self.values, self.lower, self.upper
+        worst, most = None, _ZERO
+        for x, row in reversed(self.aside.items()):
+            value = values[x] = sum([a * values[y] for y, a in row.items()])
+            self.pivots += len(row) // 4
+            excess = max(lower[x][0] - value if x in lower else _ZERO, value - upper[x][0] if x in upper else _ZERO)
+            if excess > most:
+                worst, most = x, excess
+        return worst
+
+    def _expanded(self, form: dict[int, Rational]) -> dict[int, Rational]:
+        """The form in terms of the variables that have no row."""
+        row = form.copy()
+        for x, solved in self.aside.items():
+            if x in row:
+                _add_multiple(row, row.pop(x), solved)
+                self.pivots += len(solved)
+        for x in [x for x in row if x in self.rows]:
+            _add_multiple(row, row.pop(x), self.rows[x])
+        return row
+
+    def _repair(self, recalled: set[int]) -> None:
         values, lower, upper, suspects = self.values, self.lower, self.upper, self.suspects
         while suspects and not self.conflict:
             x = min(suspects)
@@ -86,19 +124,19 @@ class Simplex:
                 rising = False
             else:
                 continue
-            row, blockers, best = self.rows[x], [(_ONE, bound)], None
-            for y, a in row.items():
-                stop = (upper if (a > 0) == rising else lower).get(y)
-                if stop and stop[0] == values[y]:
-                    blockers.append((abs(a), stop))
-                elif best is None or y < best:  # Bland's rule, which cannot cycle.
-                    best = y
+            row, large = self.rows[x], len(self.rows) + len(self.aside) > LARGE
+            best = next((y for y in row if y not in lower and y not in upper), None) if large else None
             if best is None:
-                self._explain(blockers)
+                stops = {y: (upper if (a > 0) == rising else lower).get(y) for y, a in row.items()}
+                # Bland's rule, which cannot cycle.
+                best = min([y for y, stop in stops.items() if not stop or stop[0] != values[y]], default=None)
+            if best is None:
+                self._explain([(_ONE, bound), *[(abs(row[y]), stop) for y, stop in stops.items() if stop]])
             else:
                 self._move(best, values[best] + (bound[0] - values[x]) / row[best])
                 self._pivot(x, best)
-        return self.conflict
+                if large and best not in recalled:
+                    self.aside[best] = self.rows.pop(best)
 
     def _variable_for(self, terms: dict[Monomial, Rational]) -> tuple[int, Rational]:
         """(x, c) such that the polynomial is c*x plus a constant."""
@@ -117,16 +155,15 @@ class Simplex:
             form = [(x, c / scale) for x, c in form]
         if (slack := index.get(key := frozenset(form))) is None:
             slack = index[key] = len(self.values)
-            self.values.append(sum([c * self.values[x] for x, c in form]))
-            row: dict[int, Rational] = {}
-            for x, c in form:
-                _add_multiple(row, c, self.rows.get(x) or {x: _ONE})
-            self.rows[slack] = row
+            row = self.rows[slack] = self._expanded(dict(form))
+            self.values.append(sum([c * self.values[x] for x, c in row.items()]))
         return slack, scale
 
     def _move(self, x: int, target: Rational) -> None:
         values = self.values
         step, values[x] = target - values[x], target
+        if self.aside:
+            self.suspects.add(x)
         for basic, row in self.rows.items():
             if x in row:
                 values[basic] += row[x] * step

@@ -107,15 +107,17 @@ class Cases:
         clause = min(branch.clauses, key=lambda clause: (clause.minor, len(clause.alternatives)), default=None)
         if clause and not clause.minor:
             return self._split(branch, clause)
-        clauses = [clause for clause in branch.clauses if not self._holds(branch, clause)]
-        if (absurd := self.decide(branch.system)) or not clauses:
+        if absurd := self.decide(branch.system):
             return absurd
-        return self._split(branch._replace(clauses=clauses), clauses[0])
+        clauses = [clause for clause in branch.clauses if not self._holds(branch, clause)]
+        return self._split(branch._replace(clauses=clauses), clauses[0]) if clauses else None
 
     def _holds(self, branch: Branch, clause: Clause) -> bool:
         """Whether two numbers plainly differ."""
-        found = branch.system.sign(branch.reduced(clause.alternatives[0].constraints[0]).poly)
-        return bool(found and found.op == "gt" and not self.problem.integers)
+        for c in map(branch.reduced, clause.constraints()):
+            if (found := branch.system.sign(c.poly)) and found.poly == c.poly and (c.op == "ge" or found.op == "gt"):
+                return True
+        return False
 
     def _split(self, branch: Branch, clause: Clause, preferred: int | None = None) -> Constraint | None:
         rest, absurdities = [other for other in branch.clauses if other is not clause], []

@@ -27,6 +27,7 @@ class Chart(NamedTuple):
     slacks: dict[int, Constraint]
     plain: dict[int, Constraint]
     images: tuple[Polynomial, ...] | None = None
+    touched: frozenset[int] = frozenset()  # The variables in the slacks.
 
     def has_as_slack(self, c: Constraint) -> bool:
         return c in self.slacks.values()
@@ -36,13 +37,11 @@ class Chart(NamedTuple):
 
     def direction(self, h: Polynomial) -> tuple[int, bool] | None:
         """(1 or -1, whether strictly), if all terms of the shifted polynomial have that sign."""
-        values = h.coeffs()
-        if not values:
+        if not h:
             return 1, False
-        positive = values[0] > 0
-        for value in values:
-            if (value > 0) != positive:
-                return None
+        values = h.coeffs()
+        if (positive := values[0] > 0) != ((min(values) if positive else max(values)) > 0):
+            return None
         slacks, weak = self.slacks, []
         for slot, degree in enumerate(h.degrees()):
             if degree and (slot not in slacks or slacks[slot].op != "gt"):
@@ -84,7 +83,7 @@ class Chart(NamedTuple):
                 step[slot] = (x - rest) / slope
                 images = tuple([p.compose(*step) if p.degrees()[slot] > 0 else p for p in images] if images else step)
             plain = {**self.plain, slot: c} if c.poly == x else self.plain
-            return Chart(self.ring, {**self.slacks, slot: c}, plain, images), old
+            return Chart(self.ring, {**self.slacks, slot: c}, plain, images, self.touched.union(c.degrees)), old
         return None
 
 

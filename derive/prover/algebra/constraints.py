@@ -46,6 +46,12 @@ def constant_term(p: Polynomial) -> Number:
     return p[(0,) * p.context().nvars()]
 
 
+def direction_of(p: Polynomial) -> tuple[str, bool]:
+    """The same for polynomials that differ by a constant term and a positive factor."""
+    lead = p.leading_coefficient()
+    return str((p - constant_term(p)) / lead), lead > 0
+
+
 def slots_of(p: Polynomial) -> dict[int, int]:
     """The degree in each slot that occurs."""
     return {slot: int(degree) for slot, degree in enumerate(p.degrees()) if degree} if p else {}
@@ -74,13 +80,14 @@ class Constraint:
     later      a function that makes the same constraint with a reason
     """
 
-    __slots__ = ("_cases", "_degrees", "_factors", "_order", "grounds", "op", "poly", "rule")
+    __slots__ = ("_cases", "_degrees", "_direction", "_factors", "_order", "grounds", "op", "poly", "rule")
 
     def __init__(self, poly: Polynomial, op: str, rule: str = "case", grounds: Any = ()) -> None:
         self.poly, self.op, self.rule, self.grounds = poly, op, rule, grounds
         self._degrees: dict[int, int] | None = None
         self._factors: list[tuple[Polynomial, int]] | None = None
         self._cases: frozenset[Constraint] | None = None
+        self._direction: tuple[str, bool] | None = None
         self._order: tuple[int, int, int] | None = None
 
     def __repr__(self) -> str:
@@ -91,6 +98,12 @@ class Constraint:
         if self._degrees is None:
             self._degrees = slots_of(self.poly)
         return self._degrees
+
+    @property
+    def direction(self) -> tuple[str, bool]:
+        if self._direction is None:
+            self._direction = direction_of(self.poly)
+        return self._direction
 
     @property
     def order(self) -> tuple[int, int, int]:

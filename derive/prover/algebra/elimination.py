@@ -129,6 +129,8 @@ def paired(system: System, slot: int) -> list[Constraint] | None:
         weight = system.sign(quotient)
         if not weight or weight.poly == quotient:
             return None
+        if weight.op != "gt" and (c.op, bound.op) == ("ge", "gt"):
+            raise Undecided(quotient)
         rest.append(total((1, scaled), (1, weight * bound)))
     return rest
 

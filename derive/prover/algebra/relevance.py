@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 
-from derive.kernel import Fact
+from derive.kernel import Fact, combine
+from derive.kernel.formulas import FALSE
 from derive.kernel.nodes import Node, Poly
 from derive.prover.algebra.abstraction import gather_atoms, inner_terms
+
+MANY, MAX_CIRCLES = 14, 3
 
 
 @lru_cache(maxsize=20_000)
@@ -37,22 +41,67 @@ def _pulls(formula: Node) -> tuple[tuple[Node, int], ...]:
 
 
 def without_loose(facts: list[Fact]) -> list[Fact]:
-    """Drops the facts that hold once some atom is moved, where no other fact objects to the move."""
+    """Drops the facts that hold once some atom is moved, where no other fact objects to the move.
+
+    Among many facts, it also adds up two that are all there is on an atom, so that a long chain becomes one link.
+    """
     users: dict[Node, dict[int, dict[Fact, None]]] = {}
-    for fact in facts:
+    kept: dict[Fact, None] = {}
+    queue: list[Node] = []
+
+    def enter(fact: Fact) -> None:
+        kept[fact] = None
         for atom, pull in _pulls(fact.formula):
             users.setdefault(atom, {}).setdefault(pull, {})[fact] = None
-    kept, queue = dict.fromkeys(facts), list(users)
+
+    def drop(fact: Fact) -> None:
+        del kept[fact]
+        for atom, pull in _pulls(fact.formula):
+            del users[atom][pull][fact]
+            if not users[atom][pull]:
+                del users[atom][pull]
+            queue.append(atom)
+
+    for fact in facts:
+        enter(fact)
+    queue += users
     for atom in queue:
-        if len(ways := users[atom]) == 1 and 0 not in ways:
+        if 0 in (ways := users[atom]):
+            continue
+        if len(ways) == 1:
             for fact in list(*ways.values()):
-                del kept[fact]
-                for other, pull in _pulls(fact.formula):
-                    del users[other][pull][fact]
-                    if not users[other][pull]:
-                        del users[other][pull]
-                        queue.append(other)
+                drop(fact)
+        elif ways and len(facts) > MANY and len(ways[1]) + len(ways[-1]) <= 3:
+            below, above = list(ways[1]), list(ways[-1])
+            for pair in product(below, above):
+                link = combine([(1 / abs(fact.formula.args[0].terms[atom,]), fact) for fact in pair])
+                if link.formula is FALSE:
+                    return [link]
+                if link.formula.args:
+                    enter(link)
+            for fact in below + above:
+                drop(fact)
     return list(kept)
+
+
+def circles(facts: list[Fact], centre: list[Fact]) -> Iterator[list[Fact]]:
+    """Ever larger parts of the facts, all short of the whole: on the centre's atoms, and then on those of its neighbours."""
+    atoms, size = set(atoms_in(centre)), 0
+    for _ in range(MAX_CIRCLES):
+        inside = [fact for fact in facts if atoms.issuperset(_leaves(fact.formula))]
+        plain = [fact for fact in inside if fact in centre or not is_nonlinear(fact.formula)]
+        for part in (without_loose(plain), without_loose(inside)):
+            if size < len(part) < len(facts):
+                size = len(part)
+                yield part
+        # The neighbours that bring the fewest new atoms come first.
+        news = [new for fact in facts if len(new := set(_leaves(fact.formula)) - atoms) < len(_leaves(fact.formula))]
+        fewest = min(map(len, filter(None, news)), default=0)
+        atoms.update(*[new for new in news if len(new) == fewest])
+
+
+def _leaves(formula: Node) -> list[Node]:
+    return [atom for atom in atoms_of(formula) if not inner_terms(atom)]
 
 
 def groups(facts: list[Fact]) -> list[list[Fact]]:

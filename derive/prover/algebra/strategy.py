@@ -7,19 +7,21 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import Fact
+from derive.kernel.formulas import FALSE
 from derive.prover.algebra.abstraction import Abstraction
 from derive.prover.algebra.branching import by_branching
 from derive.prover.algebra.cases import Cases
 from derive.prover.algebra.constraints import Constraint
 from derive.prover.algebra.decision import Decision
 from derive.prover.algebra.integers import quotients
-from derive.prover.algebra.relevance import atoms_in
+from derive.prover.algebra.relevance import atoms_in, circles
 from derive.prover.algebra.solver import by_solver
 from derive.prover.algebra.squares import by_squares
 from derive.prover.algebra.systems import Satisfiable, System
 from derive.prover.context import Context
 
-SETTLED = 99
+MAX_ATOMS = 40
+SETTLED = 99  # In place of the effort that has failed on some facts, once they are known to have a solution.
 
 
 class Stage(NamedTuple):
@@ -81,11 +83,25 @@ STAGES = {
 }
 
 
-def refuted(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
-    key = ("algebra", frozenset(fact.formula for fact in facts))
-    if ctx.session.memo.get(key, 0) >= effort:
+def refuted(ctx: Context, facts: list[Fact], effort: int, centre: list[Fact]) -> Fact | None:
+    """Falsehood from the facts. Where they are too much, those near the centre, which denies the goal, may be enough."""
+    if found := _whole(ctx, facts, effort):
+        return found
+    if ctx.session.memo.get(_key(facts)) == SETTLED or not centre:
         return None
-    atoms = atoms_in(facts)
+    return next((found for part in circles(facts, centre) if (found := _whole(ctx, part, effort))), None)
+
+
+def _key(facts: list[Fact]) -> tuple:
+    return "algebra", frozenset([fact.formula for fact in facts])
+
+
+def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
+    if facts[0].formula is FALSE:
+        return facts[0]
+    if ctx.session.memo.get(key := _key(facts), 0) >= effort or len(atoms := atoms_in(facts)) > MAX_ATOMS:
+        return None
+    ctx.session.spend(len(facts))
     atoms += quotients([fact.formula for fact in facts], atoms) if effort == 3 else []
     problem = Abstraction(ctx, facts, atoms)
     attempt = Attempt(problem, effort)

@@ -13,7 +13,7 @@ from derive.prover.algebra.constraints import (
     Polynomial,
     by_denial,
     constant_of,
-    constant_term,
+    direction_of,
     divided,
     enclosed,
     positive_constant,
@@ -54,8 +54,8 @@ class System:
         self.session, self.ring, self.integers = session, ring, integers
         self.chart = Chart(ring, {}, {})
         self.implied: tuple[Constraint, ...] = ()  # Consequences, which only serve as signs.
-        # For each polynomial with no constant term and a leading coefficient of 1 or -1: its best lower bound.
-        self._bounds: dict[str, Constraint] = {}
+        # The best bound in each direction.
+        self._bounds: dict[tuple[str, bool], Constraint] = {}
         self._kept: dict[Constraint, None] = {}
         self._signs: dict[str, Constraint | None] = {}
         self._after: dict[Constraint, System] = {}
@@ -126,9 +126,9 @@ class System:
         found = self.chart.sign(p)
         if found and found.op == "gt":
             return found
-        for side in (p, -p):
-            key = _key(side)
-            for bound in (self._bounds.get(key), *[c for c in self.implied if _key(c.poly) == key]):
+        form, rising = direction_of(p)
+        for side, key in ((p, (form, rising)), (-p, (form, not rising))):
+            for bound in (self._bounds.get(key), *[c for c in self.implied if c.direction == key]):
                 found = _better(found, _implied_by(bound, side))
         return found
 
@@ -157,7 +157,8 @@ class System:
             raise TooComplex
         h = self.chart.shifted(c.poly)
         self.session.spend(4 + len(h) // 3)
-        if found := self.chart.sign(c.poly, h):
+        new_variable = c.order[0] == 1 and not c.degrees.keys() <= self.chart.touched
+        if not new_variable and (found := self.chart.sign(c.poly, h)):
             if c.op == "eq":
                 if found.op == "gt":
                     raise Contradiction(total((1, found), (-1 if found.poly == c.poly else 1, c)))
@@ -177,15 +178,16 @@ class System:
         self._keep(c, h)
 
     def _keep(self, c: Constraint, h: Polynomial) -> None:
-        sides = [c, total((-1, c))] if c.op == "eq" else [c]
-        for side in sides:
-            if (other := self._bounds.get(_key(-side.poly))) and (found := _implied_by(other, -side.poly)):
+        form, rising = c.direction
+        sides = {rising: c, not rising: total((-1, c))} if c.op == "eq" else {rising: c}
+        for rising, side in sides.items():
+            if (other := self._bounds.get((form, not rising))) and (found := _implied_by(other, -side.poly)):
                 if found.op == "gt" or c.op != "eq":
                     return self._meet(side, found)
                 if found.op == "eq":
                     return
-        for side in sides:
-            older = self._bounds.get(key := _key(side.poly))
+        for rising, side in sides.items():
+            older = self._bounds.get(key := (form, rising))
             if c.op != "eq" and (found := _implied_by(older, c.poly)) and (found.op == "gt" or c.op == "ge"):
                 return
             self._kept.pop(older, None)  # type: ignore[arg-type]
@@ -242,11 +244,6 @@ def _better(first: Constraint | None, second: Constraint | None) -> Constraint |
     if first and second and first.op == second.op == "ge" and first.poly != second.poly:
         return enclosed(first, second)
     return second if not first or (second and first.op == "ge" and second.op != "ge") else first
-
-
-def _key(p: Polynomial) -> str:
-    varying = p - constant_term(p)
-    return str(varying / abs(varying.leading_coefficient()))
 
 
 def _implied_by(bound: Constraint | None, p: Polynomial) -> Constraint | None:
