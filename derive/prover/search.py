@@ -17,6 +17,7 @@ from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
 from derive.prover.aggregates.suprema import learn_suprema
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
+from derive.prover.membership import learn_membership
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
 from derive.prover.products import by_products
 from derive.prover.series.closed_forms import learn_closed_forms
@@ -283,6 +284,7 @@ LAZY: list[tuple[int, Learner]] = [
     (LINEAR, lambda ctx: learn_signs(ctx, again=True)),
     (LINEAR, _integer_cuts),
     (LINEAR, _congruences),
+    (LINEAR, learn_membership),
     (LINEAR, _monotonicity),
     (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
     (NORMAL, _choices_in_products),
