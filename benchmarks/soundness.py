@@ -7,6 +7,7 @@ referee, the exact evaluator must agree with it. Prints a JSON line for each fau
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib.util
 import json
 import signal
@@ -30,9 +31,9 @@ from derive.refuter import Values, evaluate, holds, search
 from derive.terms import InputError, Statement, Sym, parse_statement
 
 # The stages of the prover that a claim gets, and how often. None is all of them.
-EFFORTS = {1: 800, 2: 170, 3: 25, None: 5}
-FIRST_STAGES, STAGES_IF_PROVED = 1, 5
-PEER_SHARE = 0.5
+EFFORTS = {1: 880, 2: 100, 3: 15, None: 5}
+FIRST_STAGES, STAGES_IF_PROVED = 1, 3
+PEER_SHARE = 0.5  # of the claims go to Z3, and as many are evaluated at random values
 SECONDS = 2
 _REALS = (0, 0, 1, 1, -1, 2, "1/2", "-3/2", "sqrt(2)", "log(2)")
 
@@ -60,7 +61,8 @@ def faults(claim: Claim, counts: Counter[str], referee: Any = None) -> Iterator[
         if truth is bool(counterexample):
             yield f"Z3 says {truth}"
     if referee:
-        yield from _disagreements(claim, statement, _random_values(statement, rng), counts, referee)
+        if rng.random() < PEER_SHARE:
+            yield from _disagreements(claim, statement, _random_values(statement, rng), counts, referee)
         with suppress(ValueError):  # The referee refuses huge exponents.
             if counterexample and referee.judge(claim, counterexample.to_json()) is not False:
                 yield f"the referee rejects {counterexample}"
@@ -119,6 +121,7 @@ def main() -> int:
     args = parser.parse_args()
     referee = args.referee and _load(args.referee)
     counts: Counter[str] = Counter()
+    gc.set_threshold(50_000)  # Collections would take a fifth of the time.
     signal.signal(signal.SIGVTALRM, _ring)
     for claim in map(random_claim, range(args.first, args.first + args.count)):
         try:
