@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import Fact
@@ -15,10 +16,11 @@ from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
+from derive.prover.probability.events import by_markov
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
 from derive.prover.probability.unions import by_independent_events, by_union
-from derive.prover.reducing import by_factor
+from derive.prover.reducing import by_factor, by_one_fact
 from derive.prover.series.closed_forms import by_closed_forms
 from derive.prover.series.estimates import by_estimates
 from derive.prover.series.induct import by_automatic_induction
@@ -47,20 +49,22 @@ class Method(NamedTuple):
 
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_one_fact, NORMAL, early=True),
     Method(by_independent_events, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
+    Method(by_markov, NORMAL, NORMAL, early=True, normal=False),
     Method(by_jensen, NORMAL, early=True),
     Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
     Method(by_mgf, NORMAL, early=True),
     Method(by_chernoff, NORMAL, early=True),
     Method(by_exponential_moment, NORMAL, early=True),
     Method(by_factor, NORMAL, early=True),
-    Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(partial(by_neighbours, merging=True), NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_closed_forms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_clearing, NORMAL, NORMAL, relations=("eq",), early=True),
-    Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
-    Method(by_estimates, NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(partial(by_automatic_induction, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
+    Method(partial(by_estimates, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analytic_bounds, NORMAL, early=True),
@@ -68,6 +72,9 @@ METHODS: list[Method] = [
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_analytic_hypotheses, NORMAL),
+    Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
+    Method(by_estimates, NORMAL, relations=WITH_EQUATIONS),
+    Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
     Method(by_log_tangent, 3),
 ]

@@ -21,7 +21,7 @@ from derive.prover.membership import learn_membership
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
 from derive.prover.products import by_products
 from derive.prover.series.closed_forms import learn_closed_forms
-from derive.prover.series.counting import learn_signs_of_powers
+from derive.prover.series.counting import learn_cases_of_combs, learn_signs_of_powers
 from derive.prover.series.neighbours import learn_neighbours
 from derive.prover.series.recurrences import learn_recurrences
 from derive.prover.signs import learn_signs
@@ -293,6 +293,7 @@ LAZY: list[tuple[int, Learner]] = [
     (NORMAL, learn_closed_forms),
     (NORMAL, learn_recurrences),
     (NORMAL, learn_signs_of_powers),
+    (NORMAL, learn_cases_of_combs),
     (NORMAL, _tangents),
     (NORMAL, learn_suprema),
     (NORMAL, terms_below_sums),

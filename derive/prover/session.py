@@ -10,6 +10,7 @@ from derive.kernel import TooLarge
 from derive.kernel.nodes import Node, variable
 
 T = TypeVar("T")
+MAX_NESTING = 20  # Of methods within methods. More would not fit on Python's stack.
 
 
 class OutOfWork(Exception):
@@ -25,6 +26,7 @@ class Session:
     size: int = 1  # The budget of a search is this many times larger, for a statement with many hypotheses.
     work: int = 0
     limit: int = 10**9
+    depth: int = 0
     names: int = 0
     memo: dict[Any, Any] = field(default_factory=dict)
     active: set[Any] = field(default_factory=set)
@@ -40,7 +42,9 @@ class Session:
 
     def at_most(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
         """The same, but the attempt may take all the work that is left."""
-        outer = self.limit
+        if self.depth >= MAX_NESTING:
+            return None
+        outer, self.depth = self.limit, self.depth + 1
         self.limit = min(outer, self.work + units)
         try:
             return attempt(*arguments)
@@ -48,7 +52,7 @@ class Session:
             self.work = min(self.work, self.limit)  # A large step is charged for before it is taken.
             return None
         finally:
-            self.limit = outer
+            self.limit, self.depth = outer, self.depth - 1
 
     def once(self, task: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
         """The attempt's result, or None if this task is already under way, in whatever context."""

@@ -16,7 +16,7 @@ from derive.kernel.nodes import ONE, Monomial, Node, Poly
 from derive.prover.aggregates.convexity import cauchy_schwarz, jensen
 from derive.prover.aggregates.operators import MEAN, Over, over
 from derive.prover.context import LINEAR, NORMAL, Context
-from derive.prover.instances import settle
+from derive.prover.instances import instantiate_widely, settle
 from derive.prover.normal_forms import learn_normal_forms
 from derive.prover.probability.events import facts_about_events
 from derive.prover.probability.laws import facts_from_laws
@@ -36,7 +36,10 @@ def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     settle(ctx)
-    if not any(node.op in ("sum", "E") and not ctx.is_outer(node) for node in (*ctx.atoms, *nodes_in(goal))):
+    if not any(
+        node.op in ("sum", "E") and not ctx.is_outer(node)
+        for node in (*ctx.atoms, *nodes_in(goal), *_pinned(ctx, goal))
+    ):
         return None
     if sum(("lifting", k) in ctx.done for k in range(2)) > tier - NORMAL:
         return None
@@ -44,6 +47,8 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     richer.done.add(("lifting", int(("lifting", 0) in ctx.done)))
     richer.mention(goal)
     settle(richer)
+    if _pinned(ctx, goal) and instantiate_widely(richer):
+        settle(richer)
     learn_normal_forms(richer)
     settle(richer)
     totals = [atom for atom in richer.atoms if atom.op in ("sum", "E") and not ctx.is_outer(atom)]
@@ -56,6 +61,15 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     learned = [richer.add(fact) for fact in facts]
     richer.memo.clear()
     return richer if any(learned) else None
+
+
+def _pinned(ctx: Context, goal: Node) -> list[Node]:
+    """Where the goal has no mean, those that quantified facts may set equal to something in it, as E(L[i]) == R."""
+    if ctx.bound and not ctx.bound.integer or any(node.op == "E" for node in nodes_in(goal)):
+        return []
+    related = [fact.formula for fact in ctx.universals if not fact.formula.free.isdisjoint(goal.free)]
+    equations = [node for formula in related for node in nodes_in(formula) if node.op == "eq"]
+    return [a for node in equations if not node.free.isdisjoint(goal.free) for a in node.args[0].atoms() if a.op == "E"]
 
 
 def _facts_about(ctx: Context, total: Over, atoms: list[Node], tier: int) -> Iterator[Fact | None]:

@@ -132,9 +132,10 @@ def spread(p: Poly, mass: Poly) -> Poly:
 
 def concluded(ctx: Context, goal: Node, *facts: Fact) -> Fact | None:
     """The goal, from comparisons that give it once all are in normal form."""
-    if fact := follows(goal, *facts):
+    comparisons = [fact for fact in facts if fact.formula.op in ("ge", "gt", "eq") or not fact.formula.args]
+    if fact := follows(goal, *comparisons):
         return fact
-    normal = [simplified_fact(ctx, fact) if fact.formula.args else fact for fact in facts]
+    normal = [simplified_fact(ctx, fact) if fact.formula.args else fact for fact in comparisons]
     if fact := follows(goal, simplify(ctx, goal.args[0]).fact, *normal):
         return fact
     known = ctx.child()

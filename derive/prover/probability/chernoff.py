@@ -245,11 +245,13 @@ def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
         for m in p.terms
         if len(m) == 1 and m[0].op == "E" and (b := m[0].args[0].args[1].atom) and b.op == "indicator"
     ]
+    if effort == NORMAL and not any(node.op in ("exp", "log") for node in nodes_in(goal)):
+        return None
     if len(chances) != 1 or not any(
         node.op in ("exp", "log") for formula in (goal, *ctx.known) for node in nodes_in(formula)
     ):
         return None
-    if not _is_promising(ctx, effort) or (effort == NORMAL and _allows_a_moment(p)):
+    if not _is_promising(ctx, effort) or _allows_a_moment(p):
         return None
     at, weight = usual_outcome(ctx), p.terms[chances[0]]
     event = o.apply(chances[0][0].args[0], as_poly(at.var)).atom.args[0]

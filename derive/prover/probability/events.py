@@ -9,12 +9,13 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.aggregates.operators import MEAN
+from derive.prover.aggregates.termwise import concluded
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.instances import range_of
 from derive.prover.normal_forms import simplified_fact, simplify
-from derive.prover.probability.outcomes import Outcome, usual_outcome, varying_part, with_proofs
+from derive.prover.probability.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_proofs
 from derive.prover.probability.ranges import upper_bound
-from derive.prover.structure import divide, poly_of
+from derive.prover.structure import closed_nodes, divide, poly_of
 
 
 def facts_about_events(ctx: Context, bodies: list[Poly], known: list[Fact], tier: int) -> Iterator[Fact | None]:
@@ -29,6 +30,22 @@ def facts_about_events(ctx: Context, bodies: list[Poly], known: list[Fact], tier
                 yield from _on_the_event(ctx, at, side, plain, known)
                 if tier > NORMAL:
                     yield _second_moment(ctx, at, side, plain)
+
+
+def by_markov(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal that bounds one probability by moments."""
+    means = [node for node in closed_nodes(goal, "E") if not ctx.is_outer(node)]
+    chances = [atom for atom in goal.args[0].atoms() if atom in means and is_chance(atom)]
+    if len(chances) != 1 or all(map(is_chance, means)):
+        return None
+    at = usual_outcome(ctx)
+    hit, *bodies = (o.apply(mean.args[0], as_poly(at.var)) for mean in (*chances, *means))
+    if not hit.atom or hit.atom.args[0].op != "ge":
+        return None
+    weight = divide(goal.args[0], (chances[0],))[0]
+    event = hit.atom.args[0] if ctx.prove(ge(-weight)) else negate(hit.atom.args[0])
+    facts = [fact for fact in _markov(ctx, at, event, bodies) if fact]
+    return concluded(ctx, goal, *facts) if facts else None
 
 
 def members(ctx: Context, var: Node, event: Node) -> tuple[Poly, Poly, Node, Node] | None:
@@ -79,17 +96,19 @@ def _markov(ctx: Context, at: Outcome, event: Node, bodies: list[Poly]) -> Itera
             if tuple(atom for atom in highest if at.var in atom.free) in present:
                 yield from _tail(ctx, at, event, variable, threshold, positive, above)
     for body in bodies:
-        if body.atom and body.atom.op == "exp" and (rate := ratio(body.atom.args[0], y)):
+        if body.atom and body.atom.op == "exp" and (rate := _ratio(at.ctx, at.var, body.atom.args[0], y)):
             on = at.ctx.assuming(event)
             if ctx.prove(ge(rate)) and (fact := on.rule("exp_monotone", x=rate * level, y=rate * y)):
-                yield from _tail(ctx, at, event, body, o.exp(rate * level), on.prove(ge(body)), fact)
+                variable = o.exp(rate * y)
+                yield from _tail(ctx, at, event, variable, o.exp(rate * level), at.ctx.prove(ge(variable)), fact)
 
 
-def ratio(p: Poly, q: Poly) -> Poly | None:
-    """r with p == r*q, if r is found by dividing by one term."""
+def _ratio(ctx: Context, var: Node, p: Poly, q: Poly) -> Poly | None:
+    """A number r with p == r*q, up to normal form."""
     monomial, c = next(iter(q.terms.items()))
-    rate = divide(p, monomial)[0] * (1 / c)
-    return rate if rate * q == p else None
+    random = tuple(atom for atom in monomial if var in atom.free)
+    rate = simplify(ctx, divide(p, random)[0] * o.inverse(divide(poly_of(monomial) * c, random)[0])).poly
+    return rate if rate.terms and var not in rate.free and not simplify(ctx, rate * q - p).poly.terms else None
 
 
 def _tail(

@@ -8,11 +8,12 @@ from functools import reduce
 from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, disjuncts, ge
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.context import LINEAR, QUICK, Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import varying_part, with_proofs
-from derive.prover.structure import poly_of
+from derive.prover.signs import Positive, sign, times
+from derive.prover.structure import divide, poly_of
 
 Bound = tuple[Poly, Fact]
 
@@ -47,6 +48,9 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
     ctx.mention(p)
     settle(ctx)
     moving = varying_part(p, var)
+    if len(moving.terms) == 1 and (fixed := tuple(atom for atom in next(iter(moving.terms)) if var not in atom.free)):
+        if (weight := sign(ctx, poly_of(fixed))) and (found := _scaled_bound(ctx, var, moving, fixed, weight)):
+            return found[0] + p - moving, found[1]
     levels = [level + p - moving for level in dict.fromkeys(_levels(ctx, var, moving))] if moving.terms else [p]
     if len(moving.terms) > 1:
         parts = [upper_bound(ctx, var, poly_of(monomial) * c) for monomial, c in moving.terms.items()]
@@ -64,6 +68,13 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
         if fact := ctx.prove(ge(level - p), LINEAR):
             return level, fact
     return None
+
+
+def _scaled_bound(ctx: Context, var: Node, p: Poly, fixed: Monomial, weight: Positive) -> Bound | None:
+    rest = divide(p, fixed)[0] * (1 if weight.poly == poly_of(fixed) else -1)
+    if not (bound := upper_bound(ctx, var, rest)):
+        return None
+    return bound[0] * weight.poly, times(weight, Positive(bound[0] - rest, False, bound[1])).fact
 
 
 def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:

@@ -14,6 +14,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, either, ge, negate, within
 from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
 from derive.prover.aggregates.operators import MEAN, members_of
+from derive.prover.aggregates.termwise import concluded
 from derive.prover.context import LINEAR, NORMAL, Context, for_all
 from derive.prover.instances import range_of, settle
 from derive.prover.probability.events import members, none_of
@@ -43,6 +44,20 @@ def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
                     o.BUILD["gt" if strict else "ge"](room), LINEAR if _has_a_chance(room) else effort
                 ):
                     return follows(goal, fact, found.fact)
+    return None
+
+
+def by_independent_events(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """The probability that all of some events happen, against a product."""
+    atoms = goal.args[0].atoms()
+    if not any(atom.op == "prod" for atom in atoms):
+        return None
+    for chance in filter(is_chance, atoms):
+        at = usual_outcome(ctx)
+        if found := as_bound(at, as_poly(chance)):
+            facts = [fact for side in (found[0], negate(found[0])) for fact in none_of(ctx, at, side) if fact]
+            if facts and (proof := concluded(ctx, goal, *facts)):
+                return proof
     return None
 
 
@@ -103,6 +118,7 @@ def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]
     settle(ctx)
     plain = [risk for fact in list(ctx.comparisons) if fact.hypotheses for risk in _risks(ctx, at, fact)]
     plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
+    yield from ([risk] for risk in plain if risk.event is event)
     given = [risk for risk in plain if all(h.op != "all" for h in risk.fact.hypotheses)]
     summed = [risk for fact in list(ctx.universals) for risk in _risks(ctx, at, fact)]
     for side in (event, negate(event)):
