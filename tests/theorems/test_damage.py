@@ -1,0 +1,143 @@
+"""No damaged theorem that is false may be proved.
+
+A damaged version may still be true. So one that is proved must survive the refuter, whose evaluator shares nothing
+with the kernel. For the headline results, those that are true are listed, and no other may be proved.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice
+
+import damage
+import pytest
+
+import theorems
+from derive.proofs.budget import Budget
+from derive.proofs.result import Result
+from derive.proofs.walk import Walk
+from derive.prover import Scope
+from derive.prover.session import OutOfWork
+from derive.refuter import search
+from derive.selectors.generated import is_deterministic
+
+# So that no verdict depends on the clock. The work is bounded instead.
+BUDGET = Budget(timeout=3600, certified=True, explain=False)
+LEAST_WORK, CLAIM_WORK, REFUTER_STAGES = 2000, 5000, 10
+STILL_TRUE = {
+    "penalized_bound": set(),
+    "gap_recovery": {"without rivals"},
+    "slow_rate_oracle": {"without oracle", "confidence as 0 < delta <= 1"},
+    "expected_excess_risk": {"without oracle"},
+}
+
+
+class Hole(Exception):
+    pass
+
+
+def first_proof(scope, stages, work):
+    """What the stages show within this much work, if anything, and the work that they took."""
+    session = scope.ledger.session
+    start, outer, session.limit = session.work, session.limit, session.work + work
+    try:
+        return next(filter(None, stages), None), session.work - start
+    except OutOfWork:
+        return None, work
+    finally:
+        session.limit = outer
+
+
+@dataclass
+class Need:
+    """What a step of the sound proof took."""
+
+    stages: int = 1
+    work: int = 0
+    facts: frozenset = frozenset()
+
+
+class Replay(Walk):
+    """Runs a proof with the prover alone, and stops at the first step that fails."""
+
+    def __init__(self, theorem, statement, needs):
+        super().__init__(Scope(statement, False, theorem.implicit), BUDGET)
+        self.needs = needs
+        self.run(theorem.definitions)
+        self.conclude(theorem.written.claim, theorem.proof)
+
+
+class Sound(Replay):
+    def settle(self, claim, stages, refutable=None):
+        need, numbered = self.needs[claim], ((k, shown) for k, shown in enumerate(stages, 1) if shown)
+        found, work = first_proof(self.scope, numbered, 10**8)
+        assert found, f"the theorem itself has no proof of {claim}"
+        count, shown = found
+        self.needs[claim] = Need(max(need.stages, count), max(need.work, work), need.facts | {*shown.used})
+        return Result("proved", claim), shown
+
+
+class Damaged(Replay):
+    """A step gets twice the work that it needed. With `only`, steps that did not use that hypothesis are skipped."""
+
+    def __init__(self, theorem, statement, needs, only=None):
+        self.only = only
+        super().__init__(theorem, theorem.restated(statement).statement, needs)
+
+    def settle(self, claim, stages, refutable=None):
+        need = self.needs[claim]
+        if self.only and self.only not in need.facts:
+            return Result("proved", claim), self.scope.suppose(self.expand(claim))
+        shown, _ = first_proof(self.scope, islice(stages, need.stages), 2 * need.work + LEAST_WORK)
+        if not shown:
+            raise Hole
+        return Result("proved", claim), shown
+
+
+def proved_versions(theorem, needed):
+    """`needed` collects the damages that an earlier part of the same theorem could not bear."""
+    needs = defaultdict(Need)
+    scope = Sound(theorem, theorem.statement, needs).scope
+    for words, statement in damage.of_claim(theorem.statement):
+        # Every step of the proof is at hand, so little work is left.
+        if first_proof(scope, islice(scope.attempts(statement.claim), 2), CLAIM_WORK)[0]:
+            yield words, statement
+    for name, words, statement in damage.of_hypotheses(theorem.statement):
+        if (key := (words, theorem.statement.given[name])) in needed or not any(
+            name in n.facts for n in needs.values()
+        ):
+            continue
+        try:
+            Damaged(theorem, statement, needs, only=name)
+            Damaged(theorem, statement, needs)
+        except Hole:
+            needed.add(key)
+        else:
+            yield words, statement
+
+
+def counterexample(statement, stages=REFUTER_STAGES):
+    return next(filter(None, islice(search(statement), stages)), None)
+
+
+def assert_settled(theorem, proved):
+    """Each version is refuted, unless it is shown to be true. The headline results go through the whole check."""
+    versions = [*damage.of_claim(theorem.statement), *(each[1:] for each in damage.of_hypotheses(theorem.statement))]
+    true = {*proved, *(f"without {name}" for name in theorem.check_within(BUDGET).unused)}
+    for words, statement in versions:
+        if theorem.name in STILL_TRUE or not (words in true or counterexample(statement)):
+            result = theorem.restated(statement).check_within(BUDGET)
+            is_true = result.verdict == "proved" or "itself holds" in str(result.message)
+            assert result.verdict == "refuted" or is_true, f"{words}: {result}"
+            assert not is_true or words in STILL_TRUE.get(theorem.name, [words])
+
+
+@pytest.mark.parametrize("name", theorems.names())
+def test_no_false_version_is_proved(name):
+    needed = set()
+    for theorem in theorems.load(name).leaves:
+        proved = dict(proved_versions(theorem, needed))
+        for words, statement in proved.items():
+            assert not counterexample(statement), f"{theorem.name}, {words}, was proved"
+            assert words in STILL_TRUE.get(theorem.name, [words])
+        if is_deterministic(theorem):
+            assert_settled(theorem, proved)
