@@ -301,7 +301,7 @@ class Context:
         step = Step(
             clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
         )
-        step.likely = use.likely and node is event
+        step.hedge = use.hedge if node is event else ""
         if kind == "conclusion" and block.theorem:
             block.theorem.conclusions.append(step)
         else:

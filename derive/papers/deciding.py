@@ -16,10 +16,10 @@ from derive.kernel import Certificate
 from derive.papers.problems import CONDITION, FACT, Problem, Version
 from derive.papers.wording import spelled_values
 from derive.proofs.budget import Budget, OutOfTime
-from derive.prover import Scope
+from derive.prover import Scope, attempts
 from derive.prover.session import OutOfWork
 from derive.refuter import Counterexample, search
-from derive.terms import Term, free_symbols
+from derive.terms import Statement, Term, free_symbols
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,15 @@ def _refutation(version: Version, stages: int) -> Counterexample | None:
     return next(filter(None, islice(search(version.statement), stages)), None)
 
 
+def _fewest(conditions: list[Term]) -> tuple[Term, ...]:
+    """Without those that plainly follow from the rest, as `a*b > 0` does from `a > 0` and `b > 0`."""
+    for condition in conditions[::-1]:
+        rest = [each for each in conditions if each != condition]
+        if rest and next(attempts(Statement(condition, {str(k): each for k, each in enumerate(rest)}))):
+            conditions = rest
+    return tuple(conditions)
+
+
 class _Search:
     def __init__(self, problem: Problem, solver: bool) -> None:
         self.problem, self.solver = problem, solver
@@ -117,7 +126,9 @@ class _Search:
                 if (certificate := next(each, None)) and not certificate.vacuous:
                     names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
                     facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
-                    conditions = tuple(version.statement.given[name] for name in names if name.startswith(CONDITION))
+                    conditions = _fewest(
+                        [version.statement.given[name] for name in names if name.startswith(CONDITION)]
+                    )
                     return Decision(
                         "conditional" if conditions else "proved", tuple(facts), conditions, certificate.evidence
                     )

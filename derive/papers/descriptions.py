@@ -69,6 +69,12 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
     ]
     for k, clause in enumerate(clauses):
         subject = parse(clause.sides[0])
+        if (
+            gaps[k].endswith("rows of ")
+            and gaps[k + 1].startswith("are independent ")
+            and not _WEAKER.search(gaps[k + 1])
+        ):
+            yield Description(clause, (), frozenset(), Node("rows", "", (parse(clause.sides[0][:1]),)))
         after = _AFTER.match(gaps[k + 1])
         before = _BEFORE.search(gaps[k])
         following = after[0] if after else ""

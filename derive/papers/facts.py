@@ -66,8 +66,8 @@ class Step:
     sure: bool
     # Formulas nearby that were not taken as facts, though they may be meant so.
     ignored: tuple[Fact, ...] = ()
-    # It is claimed with some probability, which the reading leaves out.
-    likely: bool = False
+    # Words that qualify it, and that the reading leaves out.
+    hedge: str = ""
 
     @property
     def place(self) -> Place:

@@ -92,7 +92,12 @@ class _Reader:
         tokens = self.stream.argument()
         # As in `x_\mathrm{op}` and `\hat\mathbf{x}`.
         if len(tokens) == 1 and tokens[0].text in (*FONTS, *TEXTS, *ACCENTS, *_FORMS, "\\sqrt"):
-            return tuple(self.read(tokens[0])) if self.stream.peek() not in (*FONTS, *ACCENTS) else ()
+            if self.stream.peek() in (*FONTS, *ACCENTS, *_FORMS, "\\sqrt") or self.depth > MAX_NESTING:
+                return (Item("unknown", "a command whose argument needs braces"),)
+            self.depth += 1
+            items = tuple(self.read(tokens[0]))
+            self.depth -= 1
+            return items
         return read_items(tokens, self.depth)
 
     def rest(self) -> Items:

@@ -52,6 +52,10 @@ def condition(meaning: Meaning, node: Node) -> Term:
             return op(_JOINS.get(node.text, "and"), *(condition(meaning, kid) for kid in kids))
         case "independent":
             return _independent(meaning, listed(kids[0]))
+        case "rows" if entry := meaning.usage.entries.get((kids[0].text, meaning.region[:4])):
+            # Less than is said: the entries of each column are independent.
+            column = listed(entry.kids[1].kids[0])[-1]
+            return bind(meaning, "all", column, EMPTY, lambda: _independent(meaning, [entry]))
         case "not":
             return op("not", condition(meaning, kids[0]))
         case "quantifier":
@@ -179,7 +183,7 @@ def membership(meaning: Meaning, element: Node, space: Node) -> Term:
     written = show(space.items).replace(" ", "")
     if written in ("ℝ_+", "ℝ^+", "ℝ_{≥0}", "ℝ_{>0}", "ℝ_{++}"):
         return op("gt" if written in ("ℝ_{>0}", "ℝ_{++}") else "ge", meaning.number(element), ZERO)
-    if written[0] == "ℝ" and "+" not in written:
+    if written.startswith("ℝ") and "+" not in written:
         return TRUE
     return _contains(meaning, space, meaning.argument(element))
 
@@ -388,7 +392,7 @@ def _over_members(
     """A sum over a finite set runs through a list of its members."""
     if loop.first or any(test.text in ("≥", ">") and test.kids[0].text == loop.name for test in tests):
         raise Unread("an infinite sum")
-    if loop.space and (loop.name in free_names(loop.space) or show(loop.space.items)[0] in "ℕℤℝ"):
+    if loop.space and (loop.name in free_names(loop.space) or show(loop.space.items).startswith(tuple("ℕℤℝ"))):
         raise Unread("an infinite sum")
     pattern, arguments = _set_name(meaning, loop.space) if loop.space else (f"range of {loop.name}", [])
     size = member(f"|{pattern}|", arguments)

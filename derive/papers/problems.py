@@ -73,7 +73,7 @@ def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fa
     versions = [version({}, {}), version(facts, {}), *([version(facts, definitions)] if definitions else [])]
     gap = _gap(step, reading, readable, chosen, versions[-1].statement) if step.complete else None
     supposed = any(fact.role in ("suppose", "case") for fact in step.facts)
-    numerals = not reading.symbols and not supposed and not _has_bare_log(step)
+    numerals = not reading.symbols and not supposed and not step.hedge and not _is_loose(step)
     complete = version(facts, definitions, guess=False) if numerals or (step.complete and not gap) else None
     distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
@@ -93,8 +93,8 @@ def _gap(
         return "a part is opaque"
     if len(chosen) >= MAX_FACTS_IF_COMPLETE:
         return f"only {MAX_FACTS_IF_COMPLETE} facts were used"
-    if step.likely:
-        return "the step is claimed only with some probability"
+    if step.hedge:
+        return f'the step is qualified by "{step.hedge}"'
     names = [symbol.name for symbol in statement.symbols]
     arrays = {root_of(symbol) for symbol in statement.symbols if "⟨" in symbol.name}
     if any(name[0] == HOLE or ("[" in name and "⟨" not in name and root_of(Sym(name)) in arrays) for name in names):
@@ -107,9 +107,10 @@ def _is_refutable(claim: Term) -> bool:
     return len({frozenset(symbol for symbol in free_symbols(side) if OPAQUE in symbol.name) for side in sides}) <= 1
 
 
-def _has_bare_log(step: Step) -> bool:
-    """`\\log 2 = 1` is right in a paper whose logarithms are binary."""
-    return any(item.text == "log" for side in step.node.kids for item in walk(side.items))
+def _is_loose(step: Step) -> bool:
+    """`\\log 2 = 1` is right in a paper whose logarithms are binary, and `1/3 = 0.33` is meant as rounded."""
+    items = [item for side in step.sides for item in walk(side)]
+    return any(item.text == "log" or (item.kind == "number" and "." in item.text) for item in items)
 
 
 def _relevant(claim: Reading, readable: Mapping[Fact, Reading], limit: int, everything: bool) -> list[Fact]:

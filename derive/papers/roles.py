@@ -9,7 +9,7 @@ from typing import Literal
 from derive.papers.items import Item, show
 from derive.papers.layout import ASIDE, RESUME, Clause, Part
 from derive.papers.notation import CHECKED
-from derive.papers.syntax import bound_names
+from derive.papers.syntax import bound_names, free_names
 from derive.papers.usage import whole
 
 # suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
@@ -44,6 +44,10 @@ _JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
 _QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
 _CHANCE = re.compile(r"(?:with (?:a )?probability|wp)(?: of)?(?: (at least|(?:greater|more) than|at most))?$")
 _LIKELY = re.compile(r"with (\w+ )?probability|whp|\bwp\b")
+_HEDGES = re.compile(
+    rf"{_LIKELY.pattern}|\b(would|contradict\w*|absurd|impossible|false|wrong|mod|modulo|field|convention|roughly"
+    r"|approximately|up to|ignoring|sufficiently|large enough|small enough)\b"
+)
 _ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b")
 
 
@@ -61,7 +65,8 @@ class Use:
     within: list[Use] = field(default_factory=list)
     # It is checked, but is also what the text sets out to show, so nothing may rest on it.
     aim: bool = False
-    likely: bool = False
+    # The words that keep it from being plainly asserted, such as "with high probability" or "would".
+    hedge: str = ""
 
 
 def words_of(parts: list[Part]) -> str:
@@ -96,8 +101,9 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[Use]:
                 lead = []
             else:
                 lead.append(SYMBOL)
+    hedge = _HEDGES.search(words_of(parts))
     for use in found:
-        use.likely = bool(_LIKELY.search(words_of(parts)))
+        use.hedge = hedge[0] if hedge else ""
     if chance and all(use.role in ("claim", "each", "name") for use in found[chance[0] :]):
         for use in found:
             use.chance = chance[1]
@@ -146,14 +152,20 @@ class _Thread:
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()
         role, cued = self.role(clause, lead, cues, rest, aside)
-        if self.trailing and lead == "," and (aside or not rest) and _narrows(clause, self.trailing.clause):
-            role, lead = "each", "such that"
+        if self.trailing and self.last and lead in (",", "and") and (aside or not rest) and _is_domain(clause):
+            names = bound_names(whole(clause))
+            if names & bound_names(whole(self.trailing.clause)):
+                role, lead = "each", "such that"
+            elif len(clause.relations) > 1 or clause.relations[:1] and clause.relations[0].text == "∈":
+                role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
         aim = role == "goal" and is_derivation(clause)
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
             role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
             role = "name"
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
+            if clause.displayed and not aside and role == "suppose":
+                self.governing = role
             return None
         use = Use(clause, role, lead, aside, cued=cued, aim=aim)
         self.trailing = None
@@ -191,7 +203,7 @@ class _Thread:
         role, after = cue.lastgroup, lead[cue.end() :]
         # "Suppose that we have", but not "If it is bounded, we have".
         goes_on = len(cues) > 1 and cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]
-        if goes_on and cues[-2].lastgroup in ("suppose", "case", "goal", "recall"):
+        if goes_on and cues[-2].lastgroup in ("suppose", "case", "goal", "recall", "mention"):
             return cues[-2].lastgroup, True  # type: ignore[return-value]
         if "," in after and role in ("case", "each", "reason", "name", "mention") and "ie" not in after.split():
             outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
@@ -232,11 +244,6 @@ def _asserts(clause: Clause, role: Role, lead: str) -> bool:
     if role == "each":
         return is_derivation(clause) or not _is_domain(clause)
     return role in ("mention", "case") and is_derivation(clause)
-
-
-def _narrows(clause: Clause, domain: Clause) -> bool:
-    """As `j != k` does, after "for all j"."""
-    return _is_domain(clause) and bool(bound_names(whole(clause)) & bound_names(whole(domain)))
 
 
 def _says_all(lead: str) -> bool:

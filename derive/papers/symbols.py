@@ -18,6 +18,7 @@ from derive.terms import INT, REAL, Sym, Term, Type, op
 
 HOLE = "•"
 OPAQUE = "«"
+MAX_BINDERS = 8
 INDEX_LETTERS = "ijkmnst"
 _ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?")
 
@@ -65,6 +66,7 @@ class Symbols:
     viewpoint: Region = ()
     bound: dict[str, Sym] = field(default_factory=dict)
     points: frozenset[str] = frozenset()
+    depth: int = 0
     drawn: frozenset[str] = frozenset()
     integers: set[Sym] = field(default_factory=set)
     stretched: set[str] = field(default_factory=set)
@@ -85,7 +87,10 @@ class Symbols:
     @contextmanager
     def binding(self, name: str, whole: bool | None) -> Iterator[Sym]:
         """`whole` is None for the parameter of a definition, which may be a number or a point."""
-        outer = self.bound, self.points
+        if self.depth >= MAX_BINDERS:
+            raise Unread(f"more than {MAX_BINDERS} sums or quantifiers inside each other")
+        outer = self.bound, self.points, self.depth
+        self.depth += 1
         self.bound = {**self.bound, name: Sym(name, INT if whole else REAL)}
         self.points = self.points - {name} if whole else self.points | {name}
         if whole is None and letter_of(name) in INDEX_LETTERS:
@@ -93,7 +98,7 @@ class Symbols:
         try:
             yield self.bound[name]
         finally:
-            self.bound, self.points = outer
+            self.bound, self.points, self.depth = outer
 
     def opaque(self, items: Items, sort: str = "scalar") -> Value:
         """Equal text is an equal value, for equal values of the variables in it."""

@@ -25,9 +25,14 @@ class Node:
     text: str = ""
     kids: tuple[Node, ...] = ()
     items: Items = field(default=(), compare=False)
+    height: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "height", 1 + max((kid.height for kid in self.kids), default=0))
 
 
 EMPTY = Node("empty")
+MAX_ITEMS, MAX_OPERATORS, MAX_HEIGHT = 400, 30, 100
 # The brackets that are put around a sum's terms when its variable runs on past a plus sign.
 STRETCHED = "⟮⟯"
 EXTREMES = {"max", "min", "sup", "inf"}
@@ -35,6 +40,7 @@ BINDERS = {*EXTREMES, *"∑∏⋃⋂∫", "argmin", "argmax", "lim", "limsup", "
 FUNCTIONS = {"log", "ln", "lg", "exp", "cosh", "sinh", "tanh", "sin", "cos", "tan", "arctan", "arcsin", "arccos", "det"}
 MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "P", "Var": "Var", "var": "Var", "𝕍": "Var"}
 _DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
+_NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
 _JOINS = [("∨", "or"), ("∪",), ("∧", "and"), ("∩",)]
 
 
@@ -43,9 +49,15 @@ def parse(items: Items) -> Node:
     """Never fails: what has no grammar here becomes a raw node."""
     items = tuple(item for item in items if item.text and item.kind not in ("layout", "label", "reference"))
     try:
-        return replace(_statement(items), items=items) if items else EMPTY
+        if len(items) > MAX_ITEMS or sum(item.text in _NESTING for item in items) > MAX_OPERATORS:
+            raise Unread(f"a side of more than {MAX_ITEMS} symbols or {MAX_OPERATORS} operators")
+        if (node := replace(_statement(items), items=items) if items else EMPTY).height <= MAX_HEIGHT:
+            return node
     except Unread as reason:
         return Node("raw", str(reason), items=items)
+    except RecursionError:
+        pass
+    return Node("raw", "a formula that is nested too deeply", items=items)
 
 
 def _split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
@@ -146,6 +158,7 @@ def _operator_name(items: Items) -> str | None:
     return MEANS.get(text) if operand and (operand.kind == "group" or text == "𝔼") else None
 
 
+@lru_cache(maxsize=2_000)
 def _factor(items: Items) -> tuple[Node, int]:
     """The first factor, and how many items it takes."""
     if name := _operator_name(items):

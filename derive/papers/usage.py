@@ -89,6 +89,7 @@ class Usage:
     def __init__(self, clauses: Iterable[Clause]) -> None:
         self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
         self.ranges: dict[tuple[str, Region], dict[Node, None]] = defaultdict(dict)
+        self.entries: dict[tuple[str, Region], Node] = {}
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}
@@ -142,6 +143,8 @@ class Usage:
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
+            if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
+                self.entries.setdefault((atom.name, region[:4]), node)
             if any(script.text in ("0", "1") for script in atom.above):
                 self.vote("superscript", atom.key, "index", region)
                 self.vote("superscripts", atom.name, "yes", region)
