@@ -76,6 +76,9 @@ def _rounder(x: float) -> tuple[float, ...]:
 
 def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], runs: int) -> list[float]:
     """Raw numbers that `accept` takes, whose unknowns are as round as `runs` trials can make them."""
+    tape.run(raw)
+    values = tape.values()
+    best = sum(map(ugliness, values))
 
     def improves(trial: list[float]) -> bool:
         nonlocal raw, values, best, runs
@@ -91,9 +94,6 @@ def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], 
             trial[k] = -size if values[k] < 0 else size
         return trial
 
-    tape.run(raw)
-    values = tape.values()
-    best = sum(map(ugliness, values))
     scalable = {k for k in tape.free if tape.unknowns[k].role != "weight" and not tape.unknowns[k].whole}
     for _ in range(4):
         before = best

@@ -218,8 +218,8 @@ class Evaluator:
             case Op(name, (Bind() as sequence, limit)):
                 outcomes = [outcome] if name == "converges" else self.outcomes
                 # Only a sequence that is constant from its last deciding point on gets this far.
-                members = list(self.members(sequence, bound, outcome))
-                ends = [[self.number(sequence.body, inner, w) for inner in members][-1] for w in outcomes]
+                places = list(self.members(sequence, bound, outcome))
+                ends = [[self.number(sequence.body, inner, w) for inner in places][-1] for w in outcomes]
                 limits = [self.number(limit, bound, w) for w in outcomes]
                 return not any(map(compare, ends, limits))
         raise InputError(f"{term} is not a condition")

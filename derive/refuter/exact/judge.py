@@ -34,7 +34,7 @@ class Counterexample:
         return self.values.to_json()
 
     def __str__(self) -> str:
-        values = ", ".join(filter(None, [str(self.values), self.where and f"at {assignments(self.where)}"]))
+        values = ", ".join(filter(None, [str(self.values), f"at {assignments(self.where)}" * bool(self.where)]))
         if self.sides and isinstance(self.part, Op):
             left, right = short_texts(*self.sides)
             return f"{values or 'evaluating'} gives {left} {RELATIONS[self.part.name]} {right}"

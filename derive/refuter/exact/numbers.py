@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import reduce
 from math import prod
+from operator import methodcaller
 from typing import Any, TypeAlias
 
 import gmpy2
@@ -47,9 +48,9 @@ PI = Real("pi")
 _BALL_RULES: dict[str, Callable[..., Any]] = {
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: prod(parts),
-    "exp": lambda x: x.exp(),
-    "log": lambda x: x.log(),
-    "pow": lambda base, exponent: base**exponent,
+    "exp": methodcaller("exp"),
+    "log": methodcaller("log"),
+    "pow": pow,
 }
 
 
@@ -96,7 +97,8 @@ def weight(x: Number) -> int:
 
 
 def _fold(name: str, parts: Iterable[Number], neutral: int) -> Number:
-    rational, others = neutral, []
+    rational: Number = neutral
+    others = []
     for part in parts:
         if type(part) is Real:
             others.append(part)

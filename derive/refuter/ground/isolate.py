@@ -112,7 +112,7 @@ class Isolator:
 
     def limits(self, relation: Node, unknown: Node) -> list[Limit] | None:
         try:
-            return self.below(*relation.args, unknown.unknowns, relation.op == "lt")  # type: ignore[call-arg]
+            return self.below(relation.args[0], relation.args[1], unknown.unknowns, relation.op == "lt")
         except _Tangled:
             return None
 

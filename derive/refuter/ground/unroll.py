@@ -144,7 +144,7 @@ class _Unroller:
     def points(self, term: Bind, bound: Bound) -> list[tuple[Node, Node]] | None:
         """The points of the domain, each with the condition that it belongs. None if the range is undefined."""
         graph, size = self.graph, self.space.shape.size
-        lo, hi = (end and self.node(end, bound) for end in (term.lo, term.hi))
+        lo, hi = (self.node(end, bound) if end else None for end in (term.lo, term.hi))
         try:
             first, stop = (whole(end.value) if end and end.value is not None else None for end in (lo, hi))
         except (ValueError, OverflowError):
