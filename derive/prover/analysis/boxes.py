@@ -26,6 +26,7 @@ from derive.prover.signs import Positive
 from derive.prover.simplex import follows
 
 MAX_DIMENSION, MAX_HALVINGS, GRID = 3, 40, 48
+FAR = 1e6  # A range that reaches out beyond this counts as infinite.
 Box = dict[Node, tuple[Rational, Rational]]
 
 
@@ -33,10 +34,10 @@ def constant_range(region: Region, x: Node) -> tuple[Rational | None, Rational |
     """The best constant bounds that the hypotheses suggest, rounded outwards if they are irrational."""
     seen, lows, highs = list(region.values(as_poly(x))), [], []
     for end in ends(region, x):
-        if not end.free and math.isfinite(v := floats.value(end, {})):
-            if v <= min(seen):
+        if not end.free and abs(v := floats.value(end, {})) < FAR**10:
+            if -FAR < v <= min(seen, default=v):
                 lows.append(mpq(math.floor(v * 2**20), 2**20) if end.value is None else end.value)
-            elif v >= max(seen):
+            elif max(seen, default=v) <= v < FAR:
                 highs.append(mpq(math.ceil(v * 2**20), 2**20) if end.value is None else end.value)
     return max(lows, default=None), min(highs, default=None)
 
@@ -135,7 +136,7 @@ def _cut_near(shape: Shape, p: Poly, end: Rational | None, other: Rational | Non
     """Where to cut off an end at which balls fail, so that f is monotone on that piece and least at a known value."""
     x, inwards = shape.x, 1 if left else -1
     if end is None:
-        path = [other - inwards * mpq(2) ** k for k in range(20, -4, -1)]  # type: ignore[operator]
+        path = [other - inwards * mpq(2) ** k for k in range(20, -4, -1)]
     elif floats.value(p, {x: float(end)}) > 0:
         return None
     else:

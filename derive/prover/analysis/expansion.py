@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
-from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve
+from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, square
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, negate
+from derive.kernel.formulas import FALSE, eq, ne, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly
 from derive.prover.analysis.factoring import factored
 from derive.prover.analysis.region import Goal, Region
@@ -15,6 +16,8 @@ from derive.prover.normal_forms import Equal, replaced, simplify, solved_for
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 from derive.prover.structure import divide
+
+T = TypeVar("T")
 
 
 class Product(NamedTuple):
@@ -66,10 +69,11 @@ def _as_product(region: Region, p: Poly) -> Product:
         p, equal = expanded(region, p)
         steps.append((weight, equal))
         region.session.spend(2 + len(p.terms))
-        if square := _square_root_squared(region, p):
-            share, rest = divide(p, (square[0], square[0]))
-            p = share * square[0].args[0] + rest
-            steps.append((weight * share, square[1]))
+        if found := _square_root_squared(region, p):
+            atom, squared = found
+            share, rest = divide(p, (atom, atom))
+            p = share * atom.args[0] + rest
+            steps.append((weight * share, squared))
         elif found := next(((a, f) for a in p.atoms() if a.op == "inverse" and (f := _cancels(region, a))), None):
             atom, cancels = found
             share, rest = divide(p, (atom,))
@@ -84,14 +88,14 @@ def _as_product(region: Region, p: Poly) -> Product:
     steps = [step for step in steps if step[1] is not TRUTH]
     product = Product(constant, [*unit, *reciprocals.items(), *factors], combine(steps) if steps else TRUTH)
     for factor, count in factors:
-        if (reciprocal := o.inverse(factor)) in reciprocals and (cancels := _cancels(region, reciprocal.atoms()[0])):
+        if (reciprocal := o.inverse(factor)) in reciprocals and (one := _cancels(region, reciprocal.atoms()[0])):
             for _ in range(min(count, reciprocals[reciprocal])):
                 product = product.without(factor).without(reciprocal)
-                product = product._replace(fact=combine([(1, product.fact), (product.poly, cancels)]))
+                product = product._replace(fact=combine([(1, product.fact), (product.poly, one)]))
     return product
 
 
-def _inherited(region: Region, key: tuple, make: Callable[[], object]) -> object:
+def _inherited(region: Region, key: tuple, make: Callable[[], T | None]) -> T | None:
     """What this region or one around it has made, if anything."""
     if key not in region.memo:
         outer = region.parent
@@ -107,11 +111,11 @@ def _inherited(region: Region, key: tuple, make: Callable[[], object]) -> object
 
 
 def _cancels(region: Region, atom: Node) -> Fact | None:
-    return _inherited(region, ("cancels", atom), lambda: region.rule("inverse", x=atom.args[0]))  # type: ignore[return-value]
+    return _inherited(region, ("cancels", atom), lambda: region.rule("inverse", x=atom.args[0]))
 
 
 def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
-    for atom in {a: None for m in p.terms for a, b in zip(m, m[1:], strict=False) if a is b and a.op == "sqrt"}:
+    for atom in {a: None for m in p.terms for a, b in pairwise(m) if a is b and a.op == "sqrt"}:
         if fact := region.rule("sqrt_square", x=atom.args[0]):
             return atom, fact
     return None
@@ -120,7 +124,7 @@ def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
 def _form(region: Region, atom: Node) -> Equal | None:
     if atom.op in ("var", "pi"):
         return None
-    return _inherited(region, ("form", atom), lambda: _new_form(region, atom))  # type: ignore[return-value]
+    return _inherited(region, ("form", atom), lambda: _new_form(region, atom))
 
 
 def _new_form(region: Region, atom: Node) -> Equal | None:
@@ -163,11 +167,11 @@ def _through(
 def factor_sign(region: Region, factor: Poly, strict: bool) -> Positive | None:
     if factor.atom and factor.atom.op == "exp":
         fact = region.rule("exp_positive", x=factor.atom.args[0])
-        return fact and Positive(factor, True, fact)
+        return Positive(factor, True, fact) if fact else None
     if denominator := denominator_of(factor):
         side = region.signed(denominator, True)
-        fact = side and region.rule("inverse_positive", x=side.poly)
-        return side and fact and Positive(o.inverse(side.poly), True, fact)
+        fact = region.rule("inverse_positive", x=side.poly) if side else None
+        return Positive(o.inverse(side.poly), True, fact) if side and fact else None
     return region.signed(factor, strict)
 
 
@@ -175,7 +179,7 @@ def cancelled(goal: Goal, weight: Positive, *facts: Fact) -> Fact | None:
     """The goal, from facts that give it times a positive weight."""
     denial = negate(goal.formula)
     against = times(weight, Positive(-goal.p, not goal.strict, assume(denial)))
-    falsehood = follows(eq(ONE), against.fact, *facts)
+    falsehood = follows(FALSE, against.fact, *facts)
     return falsehood and discharge(denial, falsehood)
 
 
@@ -189,7 +193,7 @@ def _of_log(region: Region, u: Poly) -> Fact | None:
             return _through(region, o.log, u, product, TRUTH)
     for factor, count in product.factors:
         side = factor_sign(region, factor, True)
-        if side or (count % 2 == 0 and len(product.factors) > 1 and (side := _square(region, factor))):
+        if side or (count % 2 == 0 and len(product.factors) > 1 and (side := square_sign(region, factor, True))):
             rest = product.without(factor, 1 if side.poly in (factor, -factor) else 2).poly
             rest = -rest if side.poly == -factor else rest
             whole = region.prove(Goal(u, True).formula)
@@ -199,9 +203,9 @@ def _of_log(region: Region, u: Poly) -> Fact | None:
     return None
 
 
-def _square(region: Region, factor: Poly) -> Positive | None:
-    fact = region.rule("square_positive", x=factor)
-    return fact and Positive(factor * factor, True, fact)
+def square_sign(region: Region, factor: Poly, strict: bool) -> Positive | None:
+    fact = region.rule("square_positive", x=factor) if strict else square(factor)
+    return Positive(factor * factor, strict, fact) if fact else None
 
 
 def _of_sqrt(region: Region, u: Poly) -> Fact | None:
@@ -232,15 +236,12 @@ def _of_inverse(region: Region, u: Poly) -> Fact | None:
         return _through(region, o.inverse, u, product, TRUTH)
     first = product.factors[0][0]
     rest = product.without(first).poly
-    nonzero = region.prove(o.BUILD["ne"](u))
-    for part in (first, rest) if nonzero else ():
-        if len(part.terms) > 1 or part.atom:
-            region.ctx.add(_nonzero_factor(part, rest if part is first else first, nonzero, product.fact))
+    if nonzero := region.prove(ne(u)):
+        for factor, other in ((first, rest), (rest, first)):
+            if factor.value is None:
+                zero = combine([(other, assume(eq(factor))), (1, product.fact)])
+                region.ctx.add(discharge(eq(factor), resolve(nonzero, zero)))
     return _through(region, o.inverse, u, product, region.rule("inverse_product", x=first, y=rest))
-
-
-def _nonzero_factor(factor: Poly, other: Poly, nonzero: Fact, equal: Fact) -> Fact:
-    return discharge(eq(factor), resolve(nonzero, combine([(other, assume(eq(factor))), (1, equal)])))
 
 
 def _of_power(region: Region, base: Poly, exponent: Poly) -> Fact | None:

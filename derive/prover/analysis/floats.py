@@ -14,6 +14,8 @@ Point = dict[Node, float]  # The variables, and the atoms that have been evaluat
 # Relative errors: of a whole term, of an argument, and the size below which a logarithm's own error is absolute.
 NOISE, ROUNDING, SMALL_LOG = 1e-10, 1e-14, 1e-4
 DESCENT, SECANT_STEPS = 30, 40
+STRETCHES = (1, 1, 1, 1, 1, 0.1, 10, 1e2, 1e3, 1e5, 1e8)  # How far out to draw, try after try.
+HUGE, WIDE = 10**300, 30
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "exp": lambda x: math.exp(x) if x > -700 else math.nan,
     "log": math.log,
@@ -28,7 +30,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 
 @lru_cache(maxsize=2_000)
 def _rounded(p: Poly) -> tuple[tuple[float, Monomial], ...]:
-    return tuple((float(c) if abs(c) < 1e300 else math.nan, monomial) for monomial, c in p.terms.items())
+    return tuple((float(max(-HUGE, min(c, HUGE))), monomial) for monomial, c in p.terms.items())
 
 
 def _value(terms: tuple[tuple[float, Monomial], ...], point: Point, noise: float = NOISE) -> float:
@@ -97,17 +99,17 @@ def descends_below_zero(p: Poly, points: list[Point], formulas: Sequence[Node]) 
     return False
 
 
-def corners(formulas: Sequence[Node], point: Point | None) -> list[Point]:
-    """The point, with one variable or all of them moved to a constant bound that is allowed."""
-    found, furthest = [], point
-    for formula in formulas if point and furthest else ():
+def corners(formulas: Sequence[Node], point: Point) -> list[Point]:
+    """The point, with one variable moved to a constant bound that is allowed, or all of them to their lower bounds."""
+    found, lowest = [], point
+    for formula in formulas:
         if formula.op == "ge" and len(formula.free) == 1:
             (x,) = formula.free
             if (parts := line(formula.args[0], x)) and abs(slope := value(parts[0], {})) > 0:
                 bound = -value(parts[1], {}) / slope
                 found.append(moved(point, x, bound))
-                furthest = moved(furthest, x, bound) if slope > 0 else furthest
-    return [corner for corner in [*found, furthest][: 2 * len(found)] if all(meets(f, corner) for f in formulas)]
+                lowest = moved(lowest, x, bound) if slope > 0 else lowest
+    return [corner for corner in [*found, lowest] if corner is not point and all(meets(f, corner) for f in formulas)]
 
 
 def samples(formulas: Sequence[Node], names: Sequence[Node], count: int) -> Iterable[Point]:
@@ -147,8 +149,8 @@ def _draw(plan: _Plan, random: Random) -> Point | None:
             if abs(rate := value(slope, point)) > 0:
                 root = -value(rest, point) / rate
                 lo, hi = max(lo, root) if exact or rate > 0 else lo, min(hi, root) if exact or rate < 0 else hi
-        for _ in range(1 if len(due) == len(lines) else 8):
-            trial = point | {x: _between(lo, hi, random)}
+        for stretch in STRETCHES[: 1 if len(due) == len(lines) else None]:
+            trial = point | {x: _between(lo, hi, stretch, random)}
             for equation in (f.args[0] for f in due if f.op == "eq" and not meets(f, trial)):
                 trial = _solved(equation, trial, x)
             if all(meets(formula, trial) for formula in due):
@@ -169,10 +171,16 @@ def _solved(p: Poly, point: Point, x: Node) -> Point:
     return point
 
 
-def _between(lo: float, hi: float, random: Random) -> float:
+def _between(lo: float, hi: float, stretch: float, random: Random) -> float:
     kind, u = random.random(), random.random()
+    if (
+        WIDE < hi - lo < math.inf and random.random() < 0.6
+    ):  # Much happens near 0, or near the end that is closest to it.
+        lo, hi = max(lo, min(hi, 0) - WIDE * u), min(hi, max(lo, 0) + WIDE * u)
     if hi - lo < math.inf:
         share = u if kind < 0.6 else 10 ** (-1 - 2 * u)
         return lo + (hi - lo) * share if kind < 0.8 else hi - (hi - lo) * share
-    distance = 3 * u if kind < 0.5 else 10 ** (4 * u - 2.3)
+    distance = stretch * (3 * u if kind < 0.5 else 10 ** (4 * u - 2.3))
+    if kind > 0.75 and WIDE < min(abs(lo), abs(hi)) < math.inf:
+        distance *= min(abs(lo), abs(hi))
     return lo + distance if lo > -math.inf else hi - distance if hi < math.inf else random.choice((distance, -distance))

@@ -22,7 +22,7 @@ SHORT_SEARCH = 1200
 
 
 def bounds(region: Region) -> list[Positive]:
-    """The inequalities, without their denominators and positive factors, and their logarithms or squares where useful."""
+    """The inequalities, without denominators and positive factors, and their logarithms or squares where useful."""
     if "bounds" not in region.memo:
         given = [Positive(h.args[0], h.op == "gt", assume(h)) for h in region.own if h.op in ("ge", "gt")]
         inherited = bounds(region.parent) if region.parent else []
@@ -57,7 +57,7 @@ def _squared(region: Region, bound: Positive) -> Positive | None:
     nonnegative = region.show(Goal(smaller))
     total = Goal(bound.poly + smaller * 2, bound.strict)
     fact = nonnegative and follows(total.formula, nonnegative, bound.fact)
-    return fact and times(bound, Positive(total.p, total.strict, fact))
+    return times(bound, Positive(total.p, total.strict, fact)) if fact else None
 
 
 def _reduced(region: Region, bound: Positive) -> Positive:

@@ -24,10 +24,10 @@ def sides(region: Region, p: Poly) -> tuple[Poly, Poly] | None:
     signs = {exponent: region.signs(coefficient) - {0} for exponent, coefficient in groups.items()}
     for exponent in sorted(groups, key=lambda exponent: (not exponent.free, -len(exponent.terms), exponent.key)):
         others = [signs[other] for other in groups if other != exponent]
-        if len(signs[exponent]) == 1 and others and any(other.free for other in groups):
-            if len(others) == 1 or all(other.isdisjoint(signs[exponent]) for other in others):
-                alone = groups[exponent] * o.exp(exponent)
-                return (alone, alone - p) if signs[exponent] == {1} else (p - alone, -alone)
+        opposed = len(others) == 1 or all(other.isdisjoint(signs[exponent]) for other in others)
+        if len(signs[exponent]) == 1 and others and opposed and any(other.free for other in groups):
+            alone = groups[exponent] * o.exp(exponent)
+            return (alone, alone - p) if signs[exponent] == {1} else (p - alone, -alone)
     return None
 
 

@@ -33,13 +33,13 @@ from derive.prover.analysis.cases import by_cut, by_sign_of, by_three_cases
 from derive.prover.analysis.expansion import as_product, factor_sign
 from derive.prover.analysis.factoring import factored
 from derive.prover.analysis.region import Attempt, Goal, Region
-from derive.prover.analysis.shapes import by_exponent, line, outer_atoms, transcendentals, variables
+from derive.prover.analysis.shapes import by_exponent, outer_atoms, transcendentals, variables
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 from derive.prover.structure import divide, poly_of
 
 MAX_TERMS = 120
-ON_THE_WAY = (0.03, 0.5)  # Where the slope is sampled between the anchor and a point.
+ON_THE_WAY = (0.001, 0.05, 0.5)  # Where the slope is sampled between the anchor and a point.
 
 
 class Shape(NamedTuple):
@@ -60,7 +60,7 @@ def shapes(region: Region, p: Poly) -> list[Shape]:
     for x in variables(p):
         if not transcendentals(p, x):
             continue
-        options = {(p, (), ZERO): None}
+        options: dict[tuple[Poly, tuple[Poly, ...], Poly], None] = {(p, (), ZERO): None}
         for atom in p.atoms():
             coefficient = divide(p, (atom,))[0]
             if (atom.op == "log" and x in atom.free) or (atom is x and len(by_exponent(coefficient)) > 1):
@@ -127,23 +127,31 @@ def signed_shapes(region: Region, options: list[Shape]) -> tuple[list[Shape], li
 def by_monotonicity(region: Region, goal: Goal) -> Iterator[Attempt]:
     """Plain anchors where the bound is tight come first."""
     signed, changing = signed_shapes(region, shapes(region, goal.p))
-    waiting, slack, tried = list(signed), [], set()
+    waiting, slack = list(signed), []
     for anchors in (plain_anchors, hidden_anchors):
         for shape in list(waiting):
-            for anchor in anchors(region, shape.f, shape.slope, shape.x):
-                if (shape, anchor) in tried or (tight := _suits(region, shape, anchor)) is None:
-                    tried.add((shape, anchor))
-                    continue
+            if found := _best_anchor(region, shape, anchors(region, shape.f, shape.slope, shape.x)):
                 waiting.remove(shape)
-                attempt = partial(_from_shape, region, goal, shape, anchor, tight)
-                if tight or anchors is hidden_anchors or shape is signed[0]:
+                attempt = partial(_from_shape, region, goal, shape, *found)
+                if found[1] or anchors is hidden_anchors or shape is signed[0]:
                     yield attempt
                 else:
                     slack.append(attempt)
-                break
     yield from slack
     if changing:
         yield partial(by_sign_of, region, changing[0], goal.formula, partial(Region.show, goal=goal), True)
+
+
+def _best_anchor(region: Region, shape: Shape, anchors: Iterator[Poly]) -> tuple[Poly, bool] | None:
+    """The first that suits and is tight, or else the last that suits; and whether it is tight."""
+    best, tried = None, set()
+    for anchor in anchors:
+        if anchor not in tried and (tight := _suits(region, shape, anchor)) is not None:
+            best = anchor, tight
+            if tight:
+                break
+        tried.add(anchor)
+    return best
 
 
 def _suits(region: Region, shape: Shape, anchor: Poly) -> bool | None:
@@ -188,6 +196,7 @@ def _from_shape(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: b
 
 def _from_anchor(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
     x, f = as_poly(shape.x), o.function(shape.x, shape.f)
+    tight = tight and not (goal.strict and region.ctx.prove(gt(o.apply(f, anchor))))  # Floats miss a narrow margin.
     at_anchor = region.show(Goal(o.apply(f, anchor), goal.strict and not tight))
     if at_anchor is None:
         return None

@@ -117,7 +117,7 @@ class Region:
     def touches(self, p: Poly) -> bool:
         """Whether p fails to be positive at a point where variables take their least or greatest values."""
         if (key := ("corners", p.free - self.free)) not in self.memo:
-            self.memo[key] = floats.corners(self.hypotheses, next(self.points(p), None))
+            self.memo[key] = floats.corners(self.hypotheses, point) if (point := next(self.points(p), None)) else []
         self.session.spend(1 + len(self.memo[key]))
         return any(floats.value(p, corner, floats.ROUNDING) <= 0 for corner in self.memo[key])
 

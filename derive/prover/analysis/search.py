@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, antisymmetry, combine, square
+from derive.kernel import TRUTH, Fact, antisymmetry, combine
 from derive.kernel.formulas import FALSE, TRUE, eq
-from derive.kernel.nodes import ONE, Node, Poly
+from derive.kernel.nodes import ONE, Node
 from derive.prover.analysis.boxes import by_boxes, by_pieces
 from derive.prover.analysis.cases import by_operator_cases, by_sign_of
 from derive.prover.analysis.constants import by_rounding
-from derive.prover.analysis.expansion import Product, as_product, denominator_of, factor_sign
+from derive.prover.analysis.expansion import Product, as_product, denominator_of, factor_sign, square_sign
 from derive.prover.analysis.hypotheses import by_arithmetic, by_bounds, by_known_terms, by_signs_alone
 from derive.prover.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
 from derive.prover.analysis.mean_value import by_monotonicity, by_single_peak
@@ -131,18 +131,13 @@ def _by_factors(region: Region, goal: Goal, product: Product) -> Fact | None:
         return by_sign_of(region, simplest, goal.formula, partial(Region.show, goal=goal))
     total = Positive(ONE, True, TRUTH)
     for factor, count in sorted(product.factors, key=lambda part: len(transcendentals(part[0]))):
-        powers = [_square(region, factor, goal.strict)] * (count // 2) if count > 1 else []
+        powers = [square_sign(region, factor, goal.strict)] * (count // 2) if count > 1 else []
         for part in powers + ([factor_sign(region, factor, goal.strict)] if count % 2 else []):
             if part is None:
                 return None
             region.session.spend(4 + len(total.poly.terms) * len(part.poly.terms))
             total = part if total.fact is TRUTH else times(total, part)
     return follows(goal.formula, total.fact, product.fact)
-
-
-def _square(region: Region, factor: Poly, strict: bool) -> Positive | None:
-    fact = region.rule("square_positive", x=factor) if strict else square(factor)
-    return fact and Positive(factor * factor, strict, fact)
 
 
 _BY_RELATION = {"ge": _ordered, "gt": _ordered, "eq": _equal, "ne": _unequal}
