@@ -44,9 +44,9 @@ def mentions(term, *operators):
 
 
 def fits_a_small_space(statement):
-    """Not so the normal law, nor the 2**n candidates of `selected_index_is_not_fixed`."""
-    normal = any(mentions(hypothesis, "standard_normal") for hypothesis in statement.given.values())
-    return is_finite_and_random(statement) and not normal and "candidates" not in statement.given
+    """Not so the normal law, a hypothesis about every real, or the 2**n candidates of `selected_index_is_not_fixed`."""
+    endless = any(mentions(h, "standard_normal") or getattr(h, "hi", 0) is None for h in statement.given.values())
+    return is_finite_and_random(statement) and not endless and "candidates" not in statement.given
 
 
 @leaves(fits_a_small_space)
