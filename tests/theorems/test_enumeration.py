@@ -1,6 +1,7 @@
 """The probabilistic results against probabilities and means that are found by enumeration, or by simulation."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
@@ -12,7 +13,7 @@ from derive.refuter import Outcome, Table, Values, holds, instances, judge
 from derive.refuter.batch import Batch
 from derive.selectors import Law, empirical, shrinking_gap, simulate, tied_coin
 from derive.selectors.guarantee import names_in
-from derive.terms import Bind, Num, Op, subterms
+from derive.terms import Bind, Num, Op, substitute, subterms
 
 # A law is the chance of each row of losses.
 LAWS = [
@@ -96,6 +97,32 @@ def test_at_sizes_where_the_bounds_say_something(theorem):
                 met += 1
                 assert space.holds(statement.claim, 1e-12), (law, {k: v for k, v in values.items() if np.size(v) < 9})
     assert met
+
+
+@pytest.mark.parametrize("name", ["slow_rate_oracle", "expected_excess_risk"])
+def test_those_sizes_expose_a_bound_that_is_too_small(name):
+    theorem = theorems.load(name)
+    n = next(symbol for symbol in theorem.statement.symbols if symbol.name == "n")
+    bolder = substitute(theorem.statement.claim, {n: Num(Fraction(10**4))})
+    with pytest.raises(AssertionError):
+        test_at_sizes_where_the_bounds_say_something(theorem.restated(replace(theorem.statement, claim=bolder)))
+
+
+@pytest.mark.parametrize("p", [0.02, 0.5, 0.9])
+def test_bernstein_against_the_binomial_tail(p):
+    X, weights, _ = samples({(1 - p,): p, (-p,): 1 - p}, 100)
+    claim = theorems.load("bernstein_inequality").statement.claim
+    for t in (0, 0.01, 0.05, 0.1, 0.3):
+        values = {"n": 100, "X": X[None, :, :, 0], "b": 1 - p, "v": p * (1 - p), "t": t}
+        assert Batch(values, weights).holds(claim, 1e-12)
+
+
+@pytest.mark.parametrize("M", [1, 2, 16, 256])
+def test_massart_on_every_choice_of_signs(M):
+    signs = np.array([*product((-1, 1), repeat=8)])
+    vectors = signs[np.random.default_rng(0).permutation(256)[:M]]
+    values = {"n": 8, "M": M, "sigma": signs[None], "a": vectors[None], "r": math.sqrt(8)}
+    assert Batch(values, np.full(256, 1 / 256)).holds(theorems.load("massart_lemma").statement.claim, 1e-12)
 
 
 def tosses(count, **fixed):
