@@ -5,16 +5,18 @@ from derive import Theorem, chain, have, induction
 central_binomial = Theorem(
     "central_binomial",
     title="A bound on the central binomial coefficient",
-    claim="all(comb(2*m, m)**2*(2*m + 1) <= 16**m for m in naturals)",
+    let={"m": "int"},
+    given={"size": "m >= 0"},
+    claim="comb(2*m, m)**2*(2*m + 1) <= 16**m",
     proof=induction(
-        "m",
-        "comb(2*m, m)**2*(2*m + 1) <= 16**m",
+        "k",
+        "comb(2*k, k)**2*(2*k + 1) <= 16**k",
         step=[
-            have("ratio", "comb(2*m + 2, m + 1) == comb(2*m, m)*2*(2*m + 1)/(m + 1)"),
-            chain("comb(2*m + 2, m + 1)**2*(2*m + 3)")
-            .eq("comb(2*m, m)**2*(2*m + 1)*4*(2*m + 1)*(2*m + 3)/(m + 1)**2", by="ratio")
-            .le("comb(2*m, m)**2*(2*m + 1)*16")
-            .le("16**(m + 1)", by="induction hypothesis"),
+            have("ratio", "comb(2*k + 2, k + 1) == comb(2*k, k)*2*(2*k + 1)/(k + 1)"),
+            chain("comb(2*k + 2, k + 1)**2*(2*k + 3)")
+            .eq("comb(2*k, k)**2*(2*k + 1)*4*(2*k + 1)*(2*k + 3)/(k + 1)**2", by="ratio")
+            .le("comb(2*k, k)**2*(2*k + 1)*16")
+            .le("16**(k + 1)", by="induction hypothesis"),
         ],
     ),
 )

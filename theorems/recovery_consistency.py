@@ -1,6 +1,6 @@
 """With a fixed positive gap, and deviations that vanish in probability, the best index is found in the limit."""
 
-from derive import Theorem, chain, for_any, have, on_event, use
+from derive import Theorem, for_any, have, on_event, use
 from theorems import gap_recovery
 
 recovery_consistency = Theorem(

@@ -3,7 +3,7 @@
 The candidates, their number M[n], their risks and their penalties may all change with the sample size n.
 """
 
-from derive import Theorem, chain, for_any, have, use
+from derive import Theorem, for_any, have, use
 from theorems import penalized_bound
 
 risk_consistency = Theorem(

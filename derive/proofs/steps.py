@@ -83,7 +83,7 @@ class Have(Step):
     claim: Term
     by: Reasons
     steps: tuple[Step, ...]
-    instances: tuple[tuple[Term, Term], ...] = ()
+    instances: tuple[tuple[Bind, Term], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

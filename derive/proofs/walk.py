@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from time import perf_counter
+from typing import cast
 
 from derive.proofs.blocks import INDUCTION_HYPOTHESIS, successor
 from derive.proofs.budget import Budget
@@ -16,7 +17,7 @@ from derive.proofs.source import at
 from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use, shows
 from derive.prover import Scope, Shown
 from derive.prover.inferences import apply_theorem, induct, instance_at, join_links
-from derive.terms import TRUE, Statement, Sym, Term, conjunction, op, substitute
+from derive.terms import TRUE, Bind, Statement, Sym, Term, conjunction, op, substitute
 from derive.terms.applying import quantified
 from derive.terms.variables import Replacement
 
@@ -152,7 +153,7 @@ class Walk:
     def instantiate(self, step: Have) -> Outcome:
         inner = self.inner()
         for general, value in step.instances:
-            if instance := instance_at(inner.scope, self.expand(general), self.expand(value)):
+            if instance := instance_at(inner.scope, cast(Bind, self.expand(general)), self.expand(value)):
                 inner.scope.know(str(step.by and step.by[0]), instance)
         result, shown = inner.show(step.claim)
         return result, inner.scope.leave(shown)

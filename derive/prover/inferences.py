@@ -13,9 +13,11 @@ from derive.kernel import (
     Problem,
     cut,
     instantiate,
+    resolve,
     specialize,
 )
 from derive.kernel import operators as o
+from derive.kernel.formulas import disjuncts, negate
 from derive.kernel.lowering import OUTCOME, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL
@@ -25,6 +27,7 @@ from derive.prover.instances import instantiate_at
 from derive.prover.scope import Scope, Shown
 from derive.prover.simplex import follows
 from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
+from derive.terms.applying import value_at
 from derive.terms.variables import Replacement
 
 
@@ -33,7 +36,11 @@ def apply_theorem(
 ) -> Shown | None:
     """An earlier theorem at these values, if its hypotheses can be proved here."""
     named = {s: scope.symbols[s.name] for s in certificate.statement.symbols if s.name in scope.symbols}
-    values = {symbol: value for symbol, value in {**named, **(values or {})}.items() if value != symbol}
+    values = {
+        symbol: value
+        for symbol, value in {**named, **(values or {})}.items()
+        if value != symbol or scope.is_witness(symbol)
+    }
     values = {symbol: _as_replacement(symbol, value) for symbol, value in values.items()}
     table = {symbol_of(symbol): _lower_value(scope, symbol, value) for symbol, value in values.items()}
     try:
@@ -59,12 +66,16 @@ def apply_theorem(
     return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))
 
 
-def instance_at(scope: Scope, general: Term, value: Term) -> Shown | None:
-    """A "for all" that holds here, at the value: it is out of range, or the body holds."""
-    fact = scope.prove(scope.ledger.everything(), scope.lower(general).value, NORMAL)
-    if fact and fact.formula.op == "all":
-        return scope.shown(terms.TRUE, specialize(fact, scope.lower(value).value), None)
-    return None
+def instance_at(scope: Scope, general: Bind, value: Term) -> Shown | None:
+    """A "for all" that holds here, at the value. What is not known to be in range stays as a condition."""
+    ctx = scope.ledger.everything()
+    fact = scope.prove(ctx, scope.lower(general).value, NORMAL)
+    if not fact or fact.formula.op != "all":
+        return None
+    instance = specialize(fact, scope.lower(value).value)
+    body = disjuncts(scope.lower(value_at(general.body, {general.var: value})).value)
+    in_range = [scope.prove(ctx, negate(part), NORMAL) for part in disjuncts(instance.formula) if part not in body]
+    return scope.shown(terms.TRUE, resolve(instance, *filter(None, in_range)), None)
 
 
 def induct(scope: Scope, variable: Sym, start: Term, claim: Term, base: Shown, step: Shown) -> Shown:

@@ -12,7 +12,7 @@ from derive.prover.aggregates.convexity import by_jensen, by_log_tangent
 from derive.prover.aggregates.factorwise import by_factors
 from derive.prover.aggregates.lifting import by_lifting
 from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
-from derive.prover.aggregates.termwise import by_terms, by_terms_with_hypotheses
+from derive.prover.aggregates.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
@@ -65,6 +65,7 @@ METHODS: list[Method] = [
     Method(by_clearing, NORMAL, NORMAL, relations=("eq",), early=True),
     Method(partial(by_automatic_induction, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(partial(by_estimates, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_terms_as_written, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analytic_bounds, NORMAL, early=True),

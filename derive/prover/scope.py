@@ -182,6 +182,9 @@ class Scope:
         self.know(None, Shown(terms.TRUE, fact, supposed=found.supposed))
         return replace(self.restated(condition, fact, found.used), supposed=found.supposed)
 
+    def is_witness(self, symbol: Sym) -> bool:
+        return symbol_of(symbol) in self._witnesses
+
     def statement_for(self, claim: Term) -> Statement:
         """The claim at this place, as a statement of its own."""
         return Statement(self._guarded(claim), {**self.statement.given, **self._local}, tuple(self.symbols.values()))

@@ -148,6 +148,11 @@ def test_obtain():
     assert failures(Theorem("t", let=FAMILY, claim="M >= 1", proof=obtain("k: index[M]", "k > 0")))
 
 
+def test_a_theorem_is_used_at_a_witness_of_the_same_name():
+    proof = [obtain("p", "0 <= p <= 1 and 2*p == q"), use(square)]
+    assert Theorem("t", given=["0 <= q <= 2"], claim="q**2 <= 2*q", proof=proof).check()
+
+
 def test_induction():
     def theorem(claim):
         step = chain("s[n + 1]").eq("s[n] + 2", by="rule").ge("2*n + 2", by="induction hypothesis")

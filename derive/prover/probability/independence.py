@@ -79,6 +79,12 @@ def _sources(ctx: Context, *counts: Poly) -> Iterator[tuple[Fact, list[_Pattern]
             yield fact, ctx.session.memo[key]
 
 
+def _counts(p: Poly) -> list[Poly]:
+    """Numbers of rows that may be enough to hold all that p reads."""
+    ends = [n.args[1] + 1 for n in nodes_in(p) if n.op == "sum" or (n.op == "at" and len(n.args) >= 3)]
+    return [end for end in ends if is_closed(end) and end.integer]
+
+
 def _rows_read(template: Poly) -> list[tuple[Poly, Poly]] | None:
     """Ranges that cover the rows that a template reads."""
     ranges = []
@@ -120,7 +126,7 @@ def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
     lo, hi, f = goal.args
     group, row = ctx.session.fresh(integer=True), as_poly(var := ctx.session.fresh(integer=True))
     body = o.apply(f, as_poly(group), *map(as_poly, COLUMNS), as_poly(OUTCOME))
-    for rows, patterns in _sources(ctx, hi, hi + 1):
+    for rows, patterns in _sources(ctx, hi, hi + 1, *[count for count in _counts(body) if group not in count.free]):
         if (template := _template(ctx, patterns, body)) is None:
             continue
         owners = [row]
@@ -156,8 +162,7 @@ def factored(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
     pieces += [o.exp(poly_of(m) * c) for a in monomial if a.op == "exp" for m, c in a.args[0].terms.items()]
     if not 2 <= len(pieces) <= MAX_FACTORS:
         return None
-    ends = [n.args[1] + 1 for n in nodes_in(p) if n.op == "sum" or (n.op == "at" and len(n.args) >= 3)]
-    for rows, patterns in _sources(ctx, *[end for end in ends if is_closed(end) and end.integer]):
+    for rows, patterns in _sources(ctx, *_counts(p)):
         templates = [_template(ctx, patterns, o.substitute(piece, {at.var: as_poly(OUTCOME)})) for piece in pieces]
         reads = [None if template is None else _rows_read(template) for template in templates]
         if None in reads:
@@ -218,7 +223,8 @@ def summand(p: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly] | No
 
 def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
     """An equation for the mean of a monomial: sums come out, and independent factors come apart."""
-    p = o.apply(f, as_poly(at.var))
+    if len((p := o.apply(f, as_poly(at.var))).terms) != 1:
+        return None
     (monomial,) = p.terms
     sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
     index = ctx.session.fresh(integer=True)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, eq, ge, negate, within
-from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
 from derive.prover.context import LINEAR, Context, for_all, opened
 from derive.prover.instances import guesses, instantiate_at, settle
 from derive.prover.normal_forms import simplify
@@ -26,6 +26,8 @@ from derive.prover.probability.outcomes import (
 from derive.prover.probability.ranges import magnitude, upper_bound
 from derive.prover.simplex import follows
 from derive.prover.structure import closed_nodes, is_closed, nodes_in, poly_of, quotient
+
+MAX_WORK = 2_000
 
 
 def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -81,13 +83,17 @@ def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
     return weights
 
 
-def _combined(ctx: Context, at: Outcome, weight: Poly, x: Poly, y: Poly) -> Fact | None:
-    """That weight*x + y is integrable."""
-    if not (first := _integrable(ctx, at, x)) or not (second := _integrable(ctx, at, y)):
-        return None
-    return with_proofs(
-        ctx, ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(y)), first, second
-    )
+def _combined(ctx: Context, at: Outcome, p: Poly, parts: Iterable[tuple[Poly, Poly]]) -> Fact | None:
+    """That p is integrable, where it is the weighted sum of the parts and of something that is not random."""
+    parts = list(parts)
+    total = p - linear((1, weight * x) for weight, x in parts)
+    fact: Fact | None = TRUTH
+    for weight, x in parts:
+        instance = ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(total))
+        if not (fact := with_proofs(ctx, instance, fact, _integrable(ctx, at, x))):
+            return None
+        total += weight * x
+    return fact
 
 
 def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -106,17 +112,18 @@ def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
 
 def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     weights = _by_random_factor(at.var, p)
-    random, weight = next(iter(weights.items()))
-    if random != p and (fact := _combined(ctx, at, weight, random, p - weight * random)):
+    if not _is_plain(at, p) and (fact := _combined(ctx, at, p, [(w, random) for random, w in weights.items()])):
         return fact
     for q in _known(ctx, at):
         theirs = _by_random_factor(at.var, q)
         for shared in [term for term in weights if term in theirs and len(theirs[term].terms) == 1][:2]:
             ratio = weights[shared] * o.inverse(theirs[shared])
             ratio = ratio if theirs[shared].value else simplify(ctx, ratio).poly
-            rest = p - ratio * q
-            if shared not in _by_random_factor(at.var, rest) and (fact := _combined(ctx, at, ratio, q, rest)):
-                return fact
+            parts = [(ratio, q), (ONE, rest := p - ratio * q)]
+            if shared not in _by_random_factor(at.var, rest):
+                # Only one known variable is taken off at a time, so that this cannot go round in a circle.
+                if fact := ctx.session.once(("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts):
+                    return fact
     return None
 
 
