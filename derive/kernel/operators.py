@@ -121,9 +121,10 @@ def indicator(formula: Node) -> Poly:
             formula = eq(primitive(formula.args[0])[1])
         case "ge":
             content, rest = primitive(formula.args[0])
-            if content < 0 and rest.integer:
-                return 1 - indicator(gt(rest))
-            formula = ge(rest if content > 0 else -rest)
+            rest = rest if content > 0 else -rest
+            if rest.integer and rest.terms.get((), 0) < 0:
+                return 1 - indicator(gt(-rest))
+            formula = ge(rest)
     return _atom("indicator", formula, integer=True)
 
 

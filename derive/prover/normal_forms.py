@@ -251,7 +251,7 @@ def _of_inverse(ctx: Context, x: Poly) -> Fact | None:
     if x.atom and x.atom.op == "sqrt":
         return ctx.rule("inverse_sqrt", x=x.atom.args[0])
     if shared := (common_factor(x) if len(x.terms) > 1 else ()):
-        return ctx.rule("inverse_product", x=poly_of(shared), y=divide(x, shared)[0])
+        return ctx.rule("inverse_factored", z=x, x=poly_of(shared), y=divide(x, shared)[0])
     return None
 
 

@@ -111,6 +111,17 @@ def _first_of(*names: str) -> Callable[[Context, Node], Fact | None]:
     return first
 
 
+def _by_argument(level: int, above: str, below: str, at_least: str, at_most: str) -> Callable[..., Fact | None]:
+    """The lemma for the side of the level that the argument is on. No instance is made of the others."""
+    names = {(True, True): above, (False, True): below, (True, False): at_least, (False, False): at_most}
+
+    def rule(ctx: Context, atom: Node) -> Fact | None:
+        side = sign(ctx, gap := atom.args[0] - level)
+        return ctx.rule(names[side.poly == gap, side.strict], x=atom.args[0]) if side else None
+
+    return rule
+
+
 def _mean_sign(ctx: Context, atom: Node) -> Fact | None:
     inner, outcome = ctx.at_any_outcome()
     body = o.apply(atom.args[0], as_poly(outcome))
@@ -126,8 +137,8 @@ SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
     "inverse": _first_of("inverse_positive", "inverse_negative", "inverse_nonnegative"),
     "sqrt": _first_of("sqrt_positive"),
     "abs": _first_of("abs_positive"),
-    "exp": _first_of("exp_above_one", "exp_below_one", "exp_at_least_one", "exp_at_most_one"),
-    "log": _first_of("log_positive", "log_nonnegative", "log_negative", "log_nonpositive"),
+    "exp": _by_argument(0, "exp_above_one", "exp_below_one", "exp_at_least_one", "exp_at_most_one"),
+    "log": _by_argument(1, "log_positive", "log_negative", "log_nonnegative", "log_nonpositive"),
     "factorial": sign_of_factorial,
     "comb": sign_of_comb,
     "power": _first_of("power_positive", "power_nonnegative"),

@@ -43,6 +43,7 @@ LEMMAS = {
     "inverse_unique": lemma("x*y == 1 ⊢ 1/x == y", "x != 0", times("x*y == 1", "1/x")),
     "inverse_sqrt": lemma("x > 0 ⊢ 1/sqrt(x) == sqrt(x)/x", use("inverse_unique", x="sqrt(x)", y="sqrt(x)/x")),
     "inverse_product": lemma("⊢ 1/(x*y) == (1/x)*(1/y)"),
+    "inverse_factored": lemma("z == x*y ⊢ 1/z == (1/x)*(1/y)"),
     "exp_at_least_one": lemma("x >= 0 ⊢ exp(x) >= 1", use("exp_tangent")),
     "exp_above_one": lemma("x > 0 ⊢ exp(x) > 1", use("exp_tangent")),
     "exp_monotone": lemma("x <= y ⊢ exp(x) <= exp(y)", times("exp(y - x) >= 1", "exp(x) > 0")),

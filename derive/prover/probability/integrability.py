@@ -122,7 +122,9 @@ def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
             parts = [(ratio, q), (ONE, rest := p - ratio * q)]
             if shared not in _by_random_factor(at.var, rest):
                 # Only one known variable is taken off at a time, so that this cannot go round in a circle.
-                if fact := ctx.session.once(("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts):
+                if fact := ctx.session.once(
+                    ("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts
+                ):
                     return fact
     return None
 
