@@ -11,6 +11,7 @@ from derive.refuter import Values
 from derive.terms import Term, to_text
 
 MAX_PROPOSALS = 4
+_DISPLAYED = r"\displaystyle"
 
 
 class NoAnswer(ValueError):
@@ -57,9 +58,12 @@ class Answer:
         return "\n".join(f"{key:<{room}}  {text}" for key, text in rows)
 
     def _repr_markdown_(self) -> str:
-        from derive.render.latex import markdown
+        from derive.render.latex import Notebook
 
-        return markdown(self.result)
+        page = Notebook()
+        rows = [f"{key} {page.math(rf'{_DISPLAYED} {self.latex(key)}')}" for key in self.terms]
+        verdict = self.verdict if self.verdict == "proved" else f"NOT PROVED ({self.verdict})"
+        return "\n\n".join([*rows, *map(page.text, self.remarks), page.strong(verdict)])
 
 
 A = TypeVar("A", bound=Answer)

@@ -55,7 +55,7 @@ def maximize(expression: str, over: str, **options: Any) -> int:
     """The same for a maximum, such as a Chernoff exponent.
 
     \b
-    Example:
+    Examples:
       derive maximize "lam*t - mu*(exp(lam) - 1)" --over lam --given "t > 0" --given "mu > 0"
     """
     return _run("minimum:greatest", [expression, over], **options)
@@ -101,7 +101,7 @@ def order(expression: str, variable: str, **options: Any) -> int:
     """Describe a bound's leading order. This proves nothing.
 
     \b
-    Example:
+    Examples:
       derive order "sqrt(2*log(2*M/delta)/n) + log(M)/n" --in n
     """
     return _run("order:described", [expression, variable], **options)

@@ -15,6 +15,7 @@ from derive.cli.options import certified_option, jobs_option, json_option, timeo
 from derive.cli.output import OPEN, emit, emit_json, worst, write_whole
 from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
+from derive.proofs import Result
 from derive.render import latex as typesetting
 from derive.render.terminal import printable
 from derive.terms import InputError
@@ -71,12 +72,8 @@ def latex(
     with Pool(jobs) as pool:
         for source, found in pool.map(partial(_printed, proof, notation, settings), sources):
             if isinstance(found, Lost):
-                click.echo(printable(f"derive: {source}: {found.reason}, so nothing was printed"), err=True)
-                if as_json:
-                    emit_json(
-                        {"id": source, "verdict": "unknown" if found.timed_out else "error", "message": found.reason}
-                    )
-                return OPEN
+                lost = Result("unknown" if found.timed_out else "error", name=source, message=found.reason)
+                found = [_Printed(source, lost.verdict, OPEN, typesetting.latex(lost))]
             printed |= {(one.name, one.tex): one for one in found}
     if not printed:
         raise InputError(f"found no theorem in {', '.join(targets)}")

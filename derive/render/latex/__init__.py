@@ -6,9 +6,10 @@ page, text                         LaTeX or Markdown markup, and users' words ke
 document                           what callers ask for: a formula, a fragment, a document or a notebook cell
 """
 
-from derive.render.latex.document import latex, markdown, standalone_document
+from derive.render.latex.document import latex, markdown, standalone_document, statement_of
 from derive.render.latex.formula import Printer
 from derive.render.latex.layout import plain
+from derive.render.latex.page import Notebook
 from derive.render.latex.text import escape
 
-__all__ = ["Printer", "escape", "latex", "markdown", "plain", "standalone_document"]
+__all__ = ["Notebook", "Printer", "escape", "latex", "markdown", "plain", "standalone_document", "statement_of"]

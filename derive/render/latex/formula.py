@@ -187,8 +187,7 @@ class Printer:
     def sum(self, parts: tuple[Term, ...], display: bool) -> Piece:
         tex = self.write(parts[0], ADD, display)
         for part in parts[1:]:
-            # After an operator name, TeX would space the sign as a unary one.
-            tex = tex[:-200] + _ENDS_IN_OPERATOR.sub(r"{\g<0>}", tex[-200:])
+            tex = _sealed(tex)
             addend = self.write(part, NEGATE, display)
             tex += f" {AT_SUM}- {addend[1:]}" if addend.startswith("-") else f" {AT_SUM}+ {addend}"
         return Piece(tex, ADD)
@@ -215,7 +214,7 @@ class Printer:
         if not display or width(below) > _WIDEST_UNBROKEN:
             is_log = isinstance(bottom, Op) and bottom.name == "log"
             divisor = self.factor(bottom, PRODUCT if is_log else POWER, display)
-            tex = f"{self.factor(top, NEGATE, display)}{AT_PRODUCT}/{divisor}"
+            tex = f"{_sealed(self.factor(top, NEGATE, display))}{AT_PRODUCT}/{divisor}"
             return Piece(tex, NEGATE if tex.startswith("-") else SLASH)
         is_mean = isinstance(top, Bind) and top.name in ("sum", "prod") and "\\sum" not in below
         if is_mean or width(above.tex) > _WIDEST_UNBROKEN:
@@ -318,6 +317,14 @@ class Printer:
 
 
 _ENDS_IN_OPERATOR = re.compile(r"\\operatorname\{\w+\}(_\w|_\{([^{}]|\{[^{}]*\})*\})?$")
+
+
+def _sealed(tex: str) -> str:
+    """After an operator name, TeX would space a sign as a unary one."""
+    if not (name := _ENDS_IN_OPERATOR.search(tex, max(0, len(tex) - 200))):
+        return tex
+    before = tex[: name.start()]
+    return before + r"\," * before.endswith(AT_PRODUCT) + f"{{{name[0]}}}"
 
 
 def _beside(left: str, right: str) -> str:

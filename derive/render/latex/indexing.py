@@ -18,12 +18,17 @@ def range_of(binder: Bind) -> Hashable:
     """What the ranges that are renumbered together share: the size."""
     if binder.lo != ZERO or binder.name == "sequence":
         return _PINNED
-    return binder.hi or "naturals"
+    return _key(binder.hi) or "naturals"
 
 
 def axis_of(family: Sym, position: int) -> Hashable:
     axis = family.type.shape[position]
-    return _PINNED if axis == "reals" else (family.name, position) if axis == "naturals" else axis
+    return _PINNED if axis == "reals" else (family.name, position) if axis == "naturals" else _key(axis)
+
+
+def _key(size: Term | str | None) -> Hashable:
+    """By its text, since a definition's parameter is the same size as the name that is put for it."""
+    return size and ("size", str(size))
 
 
 def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
@@ -38,11 +43,11 @@ def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
         """The range in which the term is a label."""
         match term:
             case Sym():
-                return bound.get(term) or term.type.below or _PINNED
+                return bound.get(term) or _key(term.type.below) or _PINNED
             case Op("at", (Sym() as family, *indices)):
                 for position, index in enumerate(indices):
                     meet(axis_of(family, position), visit(index, bound))
-                return family.type.below or _PINNED
+                return _key(family.type.below) or _PINNED
             case Op(name, (left, right)) if name in RELATIONS:
                 meet(visit(left, bound), visit(right, bound))
             case Bind():

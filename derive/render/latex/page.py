@@ -44,13 +44,16 @@ class Page:
         key = rf"\label{{thm:{label}}}" if label else ""
         return f"\\begin{{theorem}}[{heading}]{key}\\sloppy\n{body}\n\\end{{theorem}}"
 
+    def item(self, heading: str, body: str) -> str:
+        return f"\n\\medskip\\noindent\\textup{{{heading}}} {body}"
+
     def remark(self, words: str) -> str:
         return f"\\begin{{flushleft}}\\small\n{words}\n\\end{{flushleft}}"
 
     def proof(self, heading: str, body: str, complete: bool) -> str:
         start = r"\begin{proof}" + (f"[{heading}]" if heading != "Proof" else "") + r"\sloppy\allowdisplaybreaks"
         start += "" if complete else r"\renewcommand{\qedsymbol}{}"
-        return f"{start}\n{body}\n\\end{{proof}}"
+        return f"{start}\n% derive: complete\n{body}\n\\end{{proof}}"
 
     def display(self, row: Row) -> str:
         """One formula."""
@@ -65,7 +68,8 @@ class Page:
     def chain(self, start: str, links: Sequence[Row]) -> str:
         """Each link begins with its relation sign."""
         room = _ROOM - width(start)
-        if width(start) <= _WIDEST_LEFT_SIDE and all(width(link.tex) <= room for link in links):
+        is_compact = width(start) <= _WIDEST_LEFT_SIDE or len(links) == 1
+        if is_compact and all(width(link.tex) <= room for link in links):
             first, *others = (line for link in links for line in _broken(link, "&", room))
             return self.aligned([first._replace(tex=f"{plain(start)} {first.tex}"), *others])
         lines = [line for link in links for line in _broken(link, r"&\quad ", _ROOM - _QUAD)]
@@ -100,6 +104,9 @@ class Notebook(Page):
 
     def theorem(self, heading: str, label: str, body: str) -> str:
         return f"**Theorem** ({heading}). {body}"
+
+    def item(self, heading: str, body: str) -> str:
+        return f"\n{heading} {body}"
 
     def remark(self, words: str) -> str:
         return words

@@ -6,13 +6,15 @@ import hashlib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import TYPE_CHECKING
 
 from derive.render.latex.declarations import declarations
 from derive.render.latex.formula import ADD, SIGNS, Printer
 from derive.render.latex.layout import AT_RELATION, LINE_WIDTH, width
 from derive.render.latex.page import Page, Row, listed
-from derive.terms import InputError, Op, Statement, Term, free_symbols, parse, to_text
+from derive.terms import InputError, Op, Sym, Term, free_symbols, parse, to_text
+from derive.terms.text import chain_links
 
 if TYPE_CHECKING:
     from derive.proofs.steps import Define
@@ -40,6 +42,12 @@ class Prose:
         self.references: dict[str, str] = {}
         self.numbered = 0
 
+    def continued(self) -> Prose:
+        """For one part of a theorem, whose own hypotheses the other parts do not see."""
+        inner = copy(self)
+        inner.references = dict(self.references)
+        return inner
+
     def inline(self, term: Term) -> str:
         return self.page.math(self.printer.sentence(term, display=False))
 
@@ -51,21 +59,25 @@ class Prose:
         if isinstance(term, Op) and term.name in SIGNS and (note or width(self.printer.write(term)) > LINE_WIDTH):
             left, right = (self.printer.write(side, ADD) for side in term.args)
             return self.page.chain(left, [Row(f"{SIGNS[term.name]} {right}{stop}", note)])
+        if isinstance(term, Op) and term.name == "and" and not chain_links(term):
+            *others, last = (self.printer.sentence(part) for part in term.args)
+            line = r",\quad ".join(others) + rf" \quad\text{{and}}\quad {last}{stop}"
+            if width(line) <= 0.8 * LINE_WIDTH and "for all" not in line:
+                return self.page.display(Row(line, note))
+            return self.page.stack([*(Row(f"{tex},") for tex in others), Row(last + stop, note)])
         return self.page.display(Row(self.printer.sentence(term) + stop, note))
 
     def mention(self, term: Term, stop: str = ".") -> str:
         """A claim, in the sentence if it is short."""
         return f" {self.inline(term)}{stop}" if self.is_short(term) else f"\n{self.shown(term, stop=stop)}"
 
-    def statement(self, statement: Statement, definitions: Sequence[Define] = (), quiet: Collection[str] = ()) -> str:
-        """`quiet` names the hypotheses that the author did not name."""
-        defined = {definition.symbol for definition in definitions}
-        used = [term for definition in definitions for term in _outside(definition)]
-        symbols = [symbol for symbol in dict.fromkeys((*statement.symbols, *used)) if symbol not in defined]
-        sentences = [f"Let {declarations(symbols, self.printer)}."] if symbols else []
+    def setting(
+        self, symbols: Sequence[Sym], definitions: Sequence[Define], given: Mapping[str, Term], quiet: Collection[str]
+    ) -> list[str]:
+        """The sentences before a claim. `quiet` names the hypotheses that the author did not name."""
+        sentences = [f"Let {declarations(symbols, self.printer, self.page)}."] if symbols else []
         sentences += [self.definitions(definitions)] if definitions else []
-        sentences += [self.suppose(statement.given, quiet)] if statement.given else []
-        return "\n".join([*sentences, "Then" if sentences else "We have", self.shown(statement.claim)])
+        return sentences + ([self.suppose(given, quiet)] if given else [])
 
     def definitions(self, definitions: Sequence[Define]) -> str:
         def written(definition: Define, display: bool) -> str:
@@ -95,10 +107,6 @@ class Prose:
         if not rows:
             return f"{opening} {listed(inline)}."
         return f"{opening}{' ' * bool(inline)}{', '.join(inline)}{' and' * bool(inline)}\n{self.stack(rows)}"
-
-
-def _outside(definition: Define) -> list:
-    return [symbol for symbol in free_symbols(definition.value) if symbol not in definition.parameters]
 
 
 def _is_own_text(name: str, term: Term) -> bool:
