@@ -41,7 +41,9 @@ bernoulli_tie_example = Theorem(
             chain("tie[2*m]")
             .eq("P(S[2*m] == m)", by=use("events", n="2*m"))
             .eq("comb(2*m, m)/4**m", by=use(fair_coin["mass"], n="2*m", k="m"))
-            .le("1/sqrt(2*m + 1)", by=central_binomial),
+            .eq("sqrt(comb(2*m, m)**2/16**m)", by=[])
+            .le("sqrt(1/(2*m + 1))", by=central_binomial)
+            .eq("1/sqrt(2*m + 1)", by=[]),
         ),
         "tie_limit": part(
             "converges((tie[n] for n in count(1)), 0)",

@@ -1,4 +1,4 @@
-"""The number S[n] of heads in n tosses of a fair coin, and their lead D[n] over the tails. Each part is an induction."""
+"""The number S[n] of heads in n tosses of a fair coin, and their lead D[n] over the tails."""
 
 from derive import Theorem, cases, chain, for_any, have, induction, part, suppose, use
 from theorems import coin_step, symmetric_tail
@@ -98,8 +98,8 @@ fair_coin = Theorem(
                     "E(D[m]**2) == m and E(D[m]**4) == 3*m**2 - 2*m",
                     step=[
                         have("last", "S[m + 1] == S[m] + Y[m]"),
-                        have("E(D[m + 1]**2) == E((D[m] + 2*Y[m] - 1)**2)", by="last"),
-                        have("E(D[m + 1]**4) == E((D[m] + 2*Y[m] - 1)**4)", by="last"),
+                        have("E(D[m + 1]**2) == E((D[m] + 2*Y[m] - 1)**2)", by=["last", "values"]),
+                        have("E(D[m + 1]**4) == E((D[m] + 2*Y[m] - 1)**4)", by=["last", "values"]),
                         use(coin_step["second_moment"], X="D[m]", Y="Y[m]"),
                         use(coin_step["fourth_moment"], X="D[m]", Y="Y[m]"),
                     ],
