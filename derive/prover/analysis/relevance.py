@@ -79,7 +79,7 @@ def _range(ctx: Context, p: Poly) -> Iterator[Fact]:
 
 
 def _tidied(ctx: Context, facts: list[Fact], p: Poly) -> list[Fact]:
-    """The facts and what makes p defined, the simplest first, with unsolvable equations and bounds on abs and max split."""
+    """The facts and what makes p defined, the simplest first, each taken apart as far as it goes."""
     domains = (o.BUILD[_DOMAINS[atom.op]](atom.args[0]) for atom in outer_atoms(p) if atom.op in _DOMAINS and atom.free)
     waiting, found = [*facts, *filter(None, map(ctx.prove, domains))], dict[Node, Fact]()
     for fact in waiting:
@@ -97,6 +97,7 @@ def _intricacy(formula: Node) -> tuple:
 
 
 def _taken_apart(ctx: Context, formula: Node) -> list[Fact] | None:
+    """An equation that gives no leaf, as two inequalities; an upper bound on abs or max, as one on each case."""
     p = formula.args[0] if formula.args else ONE
     if formula.op == "eq" and transcendentals(p) and not any(line(p, atom) for atom in leaves(p)):
         return [side for goal in (ge(p), ge(-p)) if (side := ctx.prove(goal))]

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 
 from derive.kernel import TRUTH, Fact, antisymmetry, combine
 from derive.kernel.formulas import FALSE, TRUE, eq
-from derive.kernel.nodes import ONE, Node
+from derive.kernel.nodes import ONE, Node, Poly
+from derive.prover.analysis import floats
 from derive.prover.analysis.boxes import by_boxes, by_pieces
 from derive.prover.analysis.cases import by_operator_cases, by_sign_of
 from derive.prover.analysis.constants import by_rounding
@@ -28,7 +30,7 @@ from derive.prover.context import NORMAL
 from derive.prover.signs import Positive, times
 from derive.prover.simplex import follows
 
-MAX_DEPTH, LEAST_WORK = 16, 2_500
+MAX_DEPTH, LEAST_WORK, FEW_TERMS = 16, 2_500, 3
 Step = Callable[[Region, Goal], Iterable[Attempt]]
 ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_rounding, by_arithmetic, by_bounds, by_squaring]
 STEPS: list[Step] = [
@@ -101,12 +103,20 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
 
 
 def _irreducible(region: Region, goal: Goal) -> Fact | None:
-    if fact := region.ctx.prove(goal.formula):
+    if _may_be_evident(region, goal.p) and (fact := region.ctx.prove(goal.formula)):
         return fact
     steps = STEPS if transcendentals(goal.p) else ALGEBRAIC_STEPS
     if region.signs(goal.p) == {0}:  # An identity, which a change of variable may bring out.
         steps = [by_operator_cases, by_substitution, by_arithmetic]
     return _first(region, (attempt for step in steps for attempt in step(region, goal)))
+
+
+def _may_be_evident(region: Region, p: Poly) -> bool:
+    """Whether the rules of signs have a chance: they seldom get past more than one negative term."""
+    if len(p.terms) <= FEW_TERMS or not transcendentals(p):
+        return True
+    terms = [Poly({monomial: c}) for monomial, c in p.terms.items()]
+    return all(sum(floats.value(term, point) < 0 for term in terms) <= 1 for point in islice(region.points(p), 3))
 
 
 def _first(region: Region, attempts: Iterable[Attempt]) -> Fact | None:
