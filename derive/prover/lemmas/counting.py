@@ -209,4 +209,20 @@ LEMMAS = {
         use("exp_log", x="factorial(k)"),
         use("exp_monotone", y="(k + 1/2)*log(k) - k + 1", x="log(factorial(k))"),
     ),
+    "power_below_exponential": lemma(
+        "x >= 0; k >= 0 ⊢ x**k <= factorial(k)*exp(x)",
+        every(
+            "j",
+            "j >= 1 and x > 0 ⊢ x**j <= factorial(j)*exp(x)",
+            use("log_tangent_at", y="j"),
+            times("log(j) + x/j - 1 - log(x) >= 0", "j >= 0"),
+            use("exp_monotone", x="j*log(x)", y="j*log(j) - j + 1 + x"),
+            use("factorial_above", k="j"),
+            times("factorial(j) - exp(j*log(j) - j + 1) >= 0", "exp(x) > 0"),
+        ),
+        at("k"),
+        times("factorial(k) - 1 >= 0", "exp(x) > 0"),
+        clause("power_of_zero_exponent"),
+        clause("power_zero_base", y="k"),
+    ),
 }

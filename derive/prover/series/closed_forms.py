@@ -13,8 +13,8 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.context import NORMAL, Context, for_all
-from derive.prover.normal_forms import simplified_fact, simplify
-from derive.prover.series.plans import rewritten
+from derive.prover.normal_forms import Equal, simplified_fact, simplify
+from derive.prover.series.plans import Plan, carry_out, rewritten
 from derive.prover.series.rewriting import Rewriter, affine, applied, briefly, is_explicit, shifted
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
@@ -24,11 +24,15 @@ MAX_DEGREE, MAX_GAP = 8, 4
 def by_closed_forms(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not any(closed_nodes(goal, "sum")):
         return None
-    step = Rewriter(ctx, lambda atom: closed_form(ctx, atom) if atom.op == "sum" else None)(goal.args[0])
+    step = in_closed_form(ctx, goal.args[0])
     if step.poly == goal.args[0]:
         return None
     simpler, back = rewritten(goal, step.then(lambda p: simplify(ctx, p)))
-    return (fact := ctx.prove(simpler, effort)) and back(fact)
+    return carry_out([Plan(ctx, simpler, back)], effort)
+
+
+def in_closed_form(ctx: Context, p: Poly) -> Equal:
+    return Rewriter(ctx, lambda atom: closed_form(ctx, atom) if atom.op == "sum" else None)(p)
 
 
 def learn_closed_forms(ctx: Context) -> bool:

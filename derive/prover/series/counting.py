@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from derive.kernel import Fact
+from derive.kernel import Fact, assume, congruence
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.context import Context
+from derive.prover.context import Context, as_clause
 from derive.prover.structure import common_factor, divide
 
 MAX_EXPANDED = 6
@@ -80,4 +80,19 @@ def learn_signs_of_powers(ctx: Context) -> bool:
             added |= ctx.add(sign) | ctx.add(ctx.rule("power_of_minus_one_even", k=k))
         else:
             added |= ctx.add(ctx.rule("power_nonzero", x=x, k=k))
+    return added
+
+
+def learn_cases_of_combs(ctx: Context) -> bool:
+    """A coefficient is positive inside its row and 0 beyond it. A short row is listed."""
+    added = False
+    for atom in [atom for atom in ctx.atoms if atom.op == "comb" and ("cases", atom) not in ctx.done]:
+        ctx.done.add(("cases", atom))
+        n, k = atom.args
+        for name in ("comb_positive", "comb_beyond"):
+            added |= ctx.add(as_clause(ctx.instance(name, n=n, k=k)))
+        if n.value is not None and k.integer and 0 <= n.value <= MAX_EXPANDED:
+            row = o.function(var := ctx.session.fresh(integer=True), o.binomial(n, as_poly(var)))
+            for j in map(as_poly, range(int(n.value) + 1)):
+                added |= ctx.add(as_clause(congruence(row, k, j, assume(eq(k - j)))))
     return added

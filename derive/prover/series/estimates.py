@@ -15,6 +15,7 @@ from derive.prover.aggregates.operators import Over
 from derive.prover.context import LINEAR, Context
 from derive.prover.instances import settle
 from derive.prover.normal_forms import simplified_fact
+from derive.prover.series.closed_forms import in_closed_form
 from derive.prover.series.integrals import against_integral
 from derive.prover.series.neighbours import aligned, restated
 from derive.prover.series.plans import Plan, cancelling, carry_out, directly
@@ -28,11 +29,13 @@ ROUNDED = ("max", "floor")
 MAX_PLANS, MAX_NESTING = 6, 3
 
 
-def by_estimates(ctx: Context, goal: Node, effort: int) -> Fact | None:
+def by_estimates(ctx: Context, goal: Node, effort: int, isolated: bool = False) -> Fact | None:
+    if isolated and ctx.bound in goal.free:
+        return None
     if (key := ("estimates", goal)) not in ctx.memo:
         nesting = sum(("estimating", k) in ctx.done for k in range(MAX_NESTING))
         ctx.memo[key] = list(_plans(ctx, goal, nesting))[:MAX_PLANS] if nesting < MAX_NESTING else []
-    return carry_out(ctx.memo[key], effort)
+    return carry_out(ctx.memo[key], effort, isolated)
 
 
 def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
@@ -41,13 +44,14 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     atoms += [atom for atom in ctx.atoms if atom.op in ESTIMATED and not atoms and not atom.free.isdisjoint(goal.free)]
     atoms = [atom for atom in atoms if ("estimated", atom) not in ctx.done and not ctx.is_outer(atom)]
     states = [atom for atom in closed_nodes(goal, "at") if atom.args[0] in lags(ctx)]
-    if not atoms and not lags(ctx):
+    if not atoms and not states:
         return
     inner = ctx.child()
     inner.done.add(("estimating", nesting))
     inner.mention(goal)
     facts = [(atom, fact) for atom in atoms[:3] for fact in _estimates(inner, atom, _sides(ctx, p, atom)) if fact]
     facts += [(atom, fact) for fact in unrolled(inner) for atom in (*states, *atoms, None)]
+    facts += [(state, fact) for state in states for fact in _by_earlier_members(inner, state)]
     inner.done.update(("estimated", atom) for atom, _ in facts)
     tidied = {fact: _tidied(inner, fact, p) for _, fact in facts}
     plans = {}
@@ -60,9 +64,19 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
         yield directly(richer, goal)
 
 
+def _by_earlier_members(ctx: Context, state: Node) -> Iterator[Fact]:
+    for fact in list(ctx.comparisons) if ("estimated", state) not in ctx.done else ():
+        atoms = fact.formula.args[0].atoms()
+        if state in atoms and any(atom.op == "sum" and state.args[0] in atom.free for atom in atoms):
+            yield fact
+
+
 def _tidied(ctx: Context, fact: Fact, p: Poly) -> Fact:
     """The comparison in normal form, and in the atoms of p where it can be."""
     if fact.formula.op not in ("ge", "gt", "eq") or not (fact := simplified_fact(ctx, fact)).formula.args:
+        return fact
+    fact = restated(fact, in_closed_form(ctx, fact.formula.args[0]))
+    if not fact.formula.args:
         return fact
     kept, step = aligned(ctx, [p, fact.formula.args[0]])
     fact = restated(fact, step) if kept.poly == p else fact
@@ -79,6 +93,8 @@ def _estimates(ctx: Context, atom: Node, sides: tuple[bool, ...]) -> Iterator[Fa
     if atom.op == "factorial":
         for name in ("factorial_above", "factorial_below"):
             yield ctx.rule(name, k=atom.args[0])
+        for x in [other.args[0] for other in ctx.atoms if other.op == "exp" and other.free.isdisjoint(atom.free)]:
+            yield ctx.rule("power_below_exponential", x=x, k=atom.args[0])
     elif atom.op == "comb":
         n, k = atom.args
         yield from (ctx.rule(name, n=n, k=k) for name in ("comb_below_power", "comb_below_head", "comb_below_row"))
@@ -87,12 +103,9 @@ def _estimates(ctx: Context, atom: Node, sides: tuple[bool, ...]) -> Iterator[Fa
         yield from _of_product(ctx, *atom.args)
     elif (term := atom.args[2].args[1].atom) and term.op == "comb":
         yield from _of_binomials(ctx, atom, term)
-    elif is_explicit(atom.args[2].args[1], atom.args[2].args[0]) and not any(
-        n.op in ROUNDED for n in nodes_in(atom.args[2])
-    ):
+    else:
         for above in sides:
             yield from against_integral(ctx, atom, above)
-    else:
         yield from _by_bounds_on_terms(ctx, atom)
 
 

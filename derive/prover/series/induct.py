@@ -8,31 +8,42 @@ carry itself, it is strengthened by the term that its own base or step shows to 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from derive.kernel import Fact, assume, congruence, conjoin, cut, discharge, resolve, specialize, split, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, both, conjuncts, either, eq, ge, negate
+from derive.kernel.formulas import both, conjuncts, either, eq, ge, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.context import NORMAL, Context
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.normal_forms import simplify
 from derive.prover.series.neighbours import aligned, restated
 from derive.prover.series.plans import Plan, cancelling, carry_out, directly, rewritten, subtracting
-from derive.prover.series.recurrences import lags
-from derive.prover.series.rewriting import affine, at_value, is_explicit, shifted, terms_with, varying_part
+from derive.prover.series.recurrences import lags, learn_signs_of_states
+from derive.prover.series.rewriting import (
+    Rewriter,
+    affine,
+    at_value,
+    first_of,
+    is_explicit,
+    shifted,
+    terms_with,
+    varying_part,
+)
 from derive.prover.simplex import follows
 from derive.prover.structure import closed_nodes, nodes_in
 
 INSIDE = "inside an induction"
 RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
+MAX_PLANS = 3
 RELATIONS = ("ge", "gt", "eq")
 # The effort from which each kind of goal is worth an induction.
 EVIDENT, LIKELY, UNLIKELY = NORMAL, NORMAL + 1, NORMAL + 2
 
 
-def by_automatic_induction(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if INSIDE in ctx.done or effort < NORMAL or ctx.session.lemmas_before:
+def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool = False) -> Fact | None:
+    """With `isolated`, the base and the step see only the facts near them, so that failure is quick."""
+    if INSIDE in ctx.done or ctx.session.lemmas_before or (isolated and ctx.bound in goal.free):
         return None
     if (key := ("inductions", goal)) not in ctx.memo:
         ctx.memo[key] = [
@@ -43,11 +54,7 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int) -> Fact | None
     ready = [(least, induction) for least, induction in ctx.memo[key] if least <= effort]
     attempts = [induction for _, induction in ready]
     attempts += [other for least, induction in ready if least < effort for other in induction.variants]
-    for attempt in attempts:
-        share = (ctx.session.limit - ctx.session.work) // min(len(attempts), 2)
-        if fact := ctx.session.within(share, attempt.run, effort):
-            return fact
-    return None
+    return first_of(ctx, [partial(attempt.run, effort, isolated) for attempt in attempts])
 
 
 def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
@@ -56,7 +63,7 @@ def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
 
     def note(position: Poly, least: int) -> None:
         for var in position.atoms():
-            if var.op == "var" and var.integer and var.args[0] != "#":
+            if var.op == "var" and var.integer and var.args[0] != "#" and var is not ctx.bound:
                 found[var] = min(least, found.get(var, least))
 
     for node in nodes_in(goal):
@@ -129,20 +136,30 @@ class Induction:
         return self.ctx.assuming(ge(m - self.start - self.skip), self.in_reach, *conjuncts(self.claim))
 
     @cached_property
+    def bases(self) -> list[list[Plan]]:
+        return [[self._base(self.start + k)] for k in range(self.skip + 1)]
+
+    def _base(self, value: Poly) -> Plan:
+        beyond, claim = at_value(self.beyond, self.m, value), at_value(self.claim, self.m, value)
+        if claim.op not in RELATIONS:
+            return directly(self.ctx, either(beyond, claim))
+        ctx = self.ctx.assuming(reached := negate(beyond))
+        goal, back = rewritten(claim, aligned(ctx, [claim.args[0]])[0].then(partial(simplify, ctx)))
+        return Plan(ctx, goal, back).then(lambda fact: weaken(discharge(reached, fact), either(beyond, claim)))
+
+    @cached_property
     def steps(self) -> list[list[Plan]]:
         return [list(self._plans(part)) for part in conjuncts(self.claim)]
 
-    def run(self, effort: int) -> Fact | None:
+    def run(self, effort: int, isolated: bool) -> Fact | None:
         firsts = []
-        for k in range(self.skip + 1):
-            value = self.start + k
-            case = either(at_value(self.beyond, self.m, value), at_value(self.claim, self.m, value))
-            if case is FALSE or not (fact := self.ctx.prove(case, effort)):
+        for plans in self.bases:
+            if not (fact := carry_out(plans, effort, isolated)):
                 return None
             firsts.append(fact)
         parts = []
         for plans in self.steps:
-            if not (part := carry_out(plans, effort)):
+            if not (part := carry_out(plans, effort, isolated)):
                 return None
             parts.append(part)
         every = by_induction(
@@ -176,21 +193,42 @@ class Induction:
         if claim.op not in RELATIONS or following.op not in RELATIONS:
             yield directly(ctx, following)
             return
+        ctx.mention(following)
+        learn_signs_of_states(ctx)
         before, after = (
             step.then(lambda p: simplify(ctx, p)) for step in aligned(ctx, [claim.args[0], following.args[0]])
         )
         known = restated(assume(claim), before)
-        goal, back = rewritten(following, after)
         ctx.add(known)
         ctx.add(after.fact)
-        plans = []
-        if goal.op in RELATIONS and known.formula.op in RELATIONS:
-            keys = {varying_part(monomial, self.m, RECURSIVE): None for monomial in before.poly.terms}
-            ranked = sorted((key for key in keys if key != ONE), key=_rank)
-            plans = [plan for key in ranked for plan in cancelling(ctx, goal, known, key)]
-            plans = list({plan.goal: plan for plan in plans}.values())[:3]
-        for plan in [*plans, directly(ctx, goal)]:
+        steps = self._recurrences(before.poly, after.poly)
+        equations = {state: fact for state, fact in steps if fact.formula.op == "eq"}
+        goal, back = rewritten(following, after.then(Rewriter(ctx, equations.get)).then(partial(simplify, ctx)))
+        plans = [directly(ctx, goal)]
+        for state, fact in steps:
+            plans = [*cancelling(ctx, goal, fact, as_poly(state)), *plans]
+        keys = {varying_part(monomial, self.m, RECURSIVE): None for monomial in before.poly.terms}
+        ranked = sorted((key for key in keys if key != ONE), key=_rank)
+        shorter = [
+            inner.then(plan.finish)
+            for plan in plans
+            for key in ranked
+            for inner in cancelling(ctx, plan.goal, known, key)
+        ]
+        for plan in [*list({plan.goal: plan for plan in shorter}.values())[:MAX_PLANS], plans[-1]]:
             yield plan.then(back)
+
+    def _recurrences(self, before: Poly, after: Poly) -> list[tuple[Node, Fact]]:
+        """What the hypotheses say of each new member in terms of the ones before it."""
+        ctx, old = self.inner, set(nodes_in(before))
+        found = []
+        for state in closed_nodes(after, "at"):
+            if state not in old and state.args[0] in lags(ctx) and self.m in state.free:
+                earlier = shifted(as_poly(state), self.m, -1).atom
+                facts = (fact for fact in ctx.comparisons if any(h.op == "all" for h in fact.hypotheses))
+                facts = (fact for fact in facts if state in fact.formula.args[0].atoms())
+                found += [(state, fact) for fact in facts if earlier in nodes_in(fact.formula)][:2]
+        return found
 
     @cached_property
     def variants(self) -> list[Induction]:

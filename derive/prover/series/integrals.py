@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.analysis.shapes import leaves, put
 from derive.prover.context import NORMAL, Context, for_all
-from derive.prover.series.rewriting import affine, applied, briefly, shifted
+from derive.prover.normal_forms import simplify
+from derive.prover.series.neighbours import aligned
+from derive.prover.series.plans import Plan, carry_out, rewritten
+from derive.prover.series.rewriting import affine, applied, at_value, briefly, share_of, shifted
+from derive.prover.structure import divide
 
 HALF = o.inverse(as_poly(2))
 
@@ -18,6 +24,7 @@ def against_integral(ctx: Context, total: Node, above: bool) -> Iterator[Fact | 
     """Bounds on the sum from one side."""
     a, b, f = total.args
     i = ctx.session.fresh(integer=True)
+    yield from _of_running_sum(ctx, total, above)
     if not (found := _integral(ctx, i, o.apply(f, as_poly(i)))):
         return
     integral, offset, rising = found
@@ -33,12 +40,27 @@ def against_integral(ctx: Context, total: Node, above: bool) -> Iterator[Fact | 
         yield combine([(1, rest), (-1 if above else 1, first)])
 
 
+def _of_running_sum(ctx: Context, total: Node, above: bool) -> Iterator[Fact | None]:
+    """Each term is the latest step of a running sum, times a function of that sum."""
+    a, b, f = total.args
+    i, level = ctx.session.fresh(integer=True), ctx.session.fresh()
+    term = o.apply(f, as_poly(i))
+    for running in [atom for atom in leaves(term) if atom.op == "sum" and i in atom.args[1].free][:1]:
+        lo, hi, g = running.args
+        height = put(share_of(term, o.apply(g, as_poly(i)))[0], {running: as_poly(level)})
+        if height.terms and i not in height.free and (found := _integral(ctx, level, height)):
+            integral = at_value(found[0], level, o.summation(lo, as_poly(i), g))
+            yield _compared(ctx, a, b, f, o.function(i, integral), above)
+
+
 def _compared(ctx: Context, a: Poly, b: Poly, f: Node, g: Node, above: bool) -> Fact | None:
     """The sum of f is at most, or at least, g(b) - g(a), since each term is so against its difference."""
     inner, i = ctx.for_each(a, b)
     sign = -1 if above else 1
     term, level = o.apply(f, as_poly(i)) * sign, o.apply(g, as_poly(i)) * sign
-    step = inner.prove(ge(level + term - shifted(level, i, 1)), NORMAL + 1)
+    rise = level + term - shifted(level, i, 1)
+    goal, back = rewritten(ge(rise), aligned(inner, [rise])[0].then(partial(simplify, inner)))
+    step = carry_out([Plan(inner, goal, back)], NORMAL, isolated=True)
     return step and applied(
         ctx, "telescoped", for_all(i, a, b, step), a=a, b=b, f=o.function(i, level), g=o.function(i, term)
     )
@@ -74,6 +96,17 @@ def _as_power(i: Node, term: Poly) -> tuple[Poly, Poly] | None:
             factors.append((as_poly(i), ONE) if atom is i else (atom.args[0], HALF if atom.op == "sqrt" else -ONE))
         else:
             return None
+    factors = [(root, y * degree) for base, y in factors for root, degree in [_root(i, base)]]
     lines = [affine(base, i) for base, _ in factors]
     offsets = {line and line[1] * o.inverse(line[0]) for line in lines}
     return None if len(offsets) != 1 or (x := offsets.pop()) is None else (x, sum((y for _, y in factors), ZERO))
+
+
+def _root(i: Node, p: Poly) -> tuple[Poly, int]:
+    """(i + x, d), if p is a number times (i + x)**d, and else (p, 1)."""
+    degree = max(monomial.count(i) for monomial in p.terms)
+    lead, rest = divide(p, (i,) * degree)
+    if degree < 2 or not lead.value:
+        return p, 1
+    root = as_poly(i) + divide(rest, (i,) * (degree - 1))[0] * (1 / (degree * lead.value))
+    return (root, degree) if o.power(root, as_poly(degree)) * lead == p else (p, 1)

@@ -7,14 +7,16 @@ induction is then a small problem for the other methods, with no quantified hypo
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from derive.kernel import Fact, cut, instantiate
+from derive.kernel import Fact, cut, instantiate, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, ge, gt
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.analysis.shapes import leaves, put
-from derive.prover.context import Context
+from derive.prover.context import LINEAR, Context
 from derive.prover.instances import settle
+from derive.prover.series.rewriting import SIDE_WORK, first_of
 from derive.prover.simplex import follows
 
 MAX_UNKNOWNS = 9
@@ -22,14 +24,10 @@ MAX_UNKNOWNS = 9
 
 def in_isolation(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if goal.op not in ("ge", "gt", "eq"):
-        return None
+        return ctx.session.within(SIDE_WORK, ctx.prove, goal, LINEAR)
     if (key := ("isolated", goal)) not in ctx.memo:
         ctx.memo[key] = [_Isolated(ctx, goal, names, facts) for names, facts in _surroundings(ctx, goal)]
-    for problem in ctx.memo[key]:
-        share = (ctx.session.limit - ctx.session.work) // len(ctx.memo[key])
-        if fact := ctx.session.within(share, problem.prove, effort):
-            return fact
-    return None
+    return first_of(ctx, [partial(problem.prove, effort) for problem in ctx.memo[key]])
 
 
 class _Isolated:
@@ -66,7 +64,7 @@ def _surroundings(ctx: Context, goal: Node) -> Iterator[tuple[list[Node], list[F
     for group in dict.fromkeys([tuple(names), tuple(dict.fromkeys(names + near))]):
         if len(group) <= MAX_UNKNOWNS or len(group) == len(names):
             facts = [fact for fact, own in given if all(atom in group for atom in own)]
-            signs = (_sign(ctx, atom) for atom in group if atom.op != "var" or atom.integer)
+            signs = (sign for atom in group if atom.op != "var" or atom.integer for sign in _signs(ctx, atom))
             yield list(group), [*facts, *[fact for fact in signs if fact and fact.formula is not FALSE]]
 
 
@@ -84,6 +82,8 @@ def _stated(ctx: Context) -> list[Fact]:
     return [fact for fact in comparisons if fact.formula in fact.hypotheses or not is_derived(fact)]
 
 
-def _sign(ctx: Context, atom: Node) -> Fact | None:
+def _signs(ctx: Context, atom: Node) -> Iterator[Fact | None]:
     p = as_poly(atom)
-    return ctx.prove(gt(p)) or ctx.prove(ge(p))
+    if atom.op == "prod" and (small := ctx.rule("product_within_unit", a=atom.args[0], b=atom.args[1], f=atom.args[2])):
+        yield from split(small)
+    yield ctx.prove(gt(p)) or ctx.prove(ge(p))

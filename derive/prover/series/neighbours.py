@@ -17,9 +17,9 @@ from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import Context
 from derive.prover.normal_forms import Equal, simplify, solved_for
-from derive.prover.series.plans import rewritten
+from derive.prover.series.plans import Plan, carry_out, rewritten
 from derive.prover.series.rewriting import Rewriter, affine, applied
-from derive.prover.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.structure import closed_nodes, divide, is_closed, nodes_in
 
 MAX_STEP, MAX_CUTS = 8, 8
 STEPPED = ("sum", "prod", "factorial", "comb", "power")
@@ -73,6 +73,8 @@ def _plainness(anchor: Anchor) -> tuple:
 
 
 def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
+    if atom.op == "sum" and (swapped := _triangle(ctx, *atom.args)):
+        return swapped
     if atom.op != "sum" or atom not in atoms or not (own := _anchor(atom.args[2])):
         return None
     anchors = [anchor for other in atoms if other.op == "sum" and (anchor := _anchor(other.args[2]))]
@@ -88,6 +90,18 @@ def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
     if shift.value == -1 and (kept := ctx.rule("sum_of_next", a=lo, b=hi, f=_moved(f, shift))):
         return kept  # This keeps the range, which the hypotheses are likely to be about.
     return ctx.instance("sum_shift", a=lo, b=hi, k=shift, f=f) if shift.terms else None
+
+
+def _triangle(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+    """Turn a double sum over a triangle, so that its inner range ends at the outer index."""
+    var, body = f.args
+    if not any(atom.op == "sum" and var in atom.args[0].free and atom.args[1] == hi for atom in body.atoms()):
+        return None
+    i, j = ctx.session.fresh(integer=True), ctx.session.fresh(integer=True)
+    term = o.apply(f, as_poly(i))
+    inner = next(atom for atom in term.atoms() if atom.op == "sum" and atom.args[1] == hi)
+    h = o.function(j, o.function(i, divide(term, (inner,))[0] * o.apply(inner.args[2], as_poly(j))))
+    return ctx.rule("sum_over_triangle", a=lo, b=hi, k=inner.args[0] - as_poly(i), h=h)
 
 
 def _moved(f: Node, shift: Poly) -> Node:
@@ -164,13 +178,19 @@ def restated(fact: Fact, step: Equal) -> Fact:
     return fact if step.fact is TRUTH else combine([(1, fact), (-1, step.fact)])
 
 
-def by_neighbours(ctx: Context, goal: Node, effort: int) -> Fact | None:
+def by_neighbours(ctx: Context, goal: Node, effort: int, merging: bool = False) -> Fact | None:
+    """With `merging`, only where that leaves fewer sums and products, or there are none."""
+
+    def count(formula: Node) -> int:
+        return len(list(closed_nodes(formula, "sum", "prod")))
+
     if not any(closed_nodes(goal, *STEPPED)):
         return None
     for one_range in (False, True):
         (step,) = aligned(ctx, [goal.args[0]], one_range)
         if step.poly != goal.args[0]:
             simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
-            if (fact := ctx.prove(simpler, effort)) and (found := back(fact)):
-                return found
+            if not merging or count(simpler) < max(count(goal), 1):
+                if fact := carry_out([Plan(ctx, simpler, back)], effort, isolated=merging and not count(simpler)):
+                    return fact
     return None

@@ -7,19 +7,20 @@ of known sign. What is left has lost the sum, product or factorial, and is a goa
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ge, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL, QUICK, Context
+from derive.prover.context import LINEAR, QUICK, Context
 from derive.prover.normal_forms import Equal, simplify
 from derive.prover.series.isolation import in_isolation
-from derive.prover.series.rewriting import share_of
+from derive.prover.series.rewriting import first_of, share_of
 from derive.prover.signs import Positive, compare, times
 from derive.prover.simplex import follows
-from derive.prover.structure import closed_nodes, divide
+from derive.prover.structure import divide
 
 MAX_CLEARED = 400
 
@@ -39,23 +40,18 @@ def directly(ctx: Context, goal: Node) -> Plan:
     return Plan(ctx, goal, lambda fact: fact)
 
 
-def carry_out(plans: Iterable[Plan], effort: int) -> Fact | None:
-    """The first plan that works. None may take more than half of the work that is left."""
+def carry_out(plans: Iterable[Plan], effort: int, isolated: bool = False) -> Fact | None:
+    """The first plan that works. Each goal is tried in isolation first and, if `isolated`, only so."""
     plans = [plan for plan in plans if plan.goal is not FALSE]
-    stages = [(Context.prove, QUICK)]
-    stages += [(way, level) for level in range(NORMAL, effort + 1) for way in (in_isolation, Context.prove)]
-    for way, level in stages:
-        for ctx, goal, finish in plans:
-            if way is Context.prove and level == effort == NORMAL and not _needs_context(goal):
-                continue
-            share = (ctx.session.limit - ctx.session.work) // min(len(plans), 2)
-            if (fact := ctx.session.within(share, way, ctx, goal, level)) and (found := finish(fact)):
-                return found
+    ways = (in_isolation,) if isolated else (in_isolation, Context.prove)
+
+    def attempt(plan: Plan, way: Callable[[Context, Node, int], Fact | None], level: int) -> Fact | None:
+        return (fact := way(plan.ctx, plan.goal, level)) and plan.finish(fact)
+
+    for way, level in ((Context.prove, QUICK), *[(way, effort) for way in ways]):
+        if plans and (fact := first_of(plans[0].ctx, [partial(attempt, plan, way, level) for plan in plans])):
+            return fact
     return None
-
-
-def _needs_context(goal: Node) -> bool:
-    return goal.op not in ("ge", "gt", "eq") or any(closed_nodes(goal, "sum", "prod", "greatest", "E", "comb"))
 
 
 def rewritten(goal: Node, step: Equal) -> tuple[Node, Callable[[Fact], Fact | None]]:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, discharge
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, disjuncts, ge, negate
+from derive.kernel.formulas import conjuncts, disjuncts, ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import instantiate_at, settle
 from derive.prover.series.plans import exact_quotient
 from derive.prover.series.rewriting import (
@@ -91,7 +91,14 @@ def _lags(universal: Node) -> tuple[tuple[Node, int], ...]:
         if node.op == "all" and node.args[0].args[0].integer
         for (family, _), offsets in _offsets(node.args[0].args[1], node.args[0].args[0]).items()
     )
-    return tuple((family, span) for family, span in spans if span)
+    return (*[(family, span) for family, span in spans if span], *[(family, 1) for family in _summed_so_far(universal)])
+
+
+def _summed_so_far(universal: Node) -> Iterator[Node]:
+    """The families that a hypothesis bounds by the sum of their own earlier members."""
+    var, body = universal.args[0].args
+    for total in (node for node in nodes_in(body) if node.op == "sum" and var in node.args[1].free):
+        yield from (family for family, _ in _offsets(body, var) if family in total.args[2].free)
 
 
 def lags(ctx: Context) -> dict[Node, int]:
@@ -124,6 +131,20 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
 
 def learn_recurrences(ctx: Context) -> bool:
     return any([ctx.add(fact, 1) for fact in unrolled(ctx)])
+
+
+def learn_signs_of_states(ctx: Context) -> None:
+    """The signs that the recurrences carry from the start to the members that occur."""
+    settle(ctx)
+    states = [
+        atom
+        for atom, generation in ctx.atoms.items()
+        if atom.op == "at" and atom.args[0] in lags(ctx) and not generation
+    ]
+    unsigned = [state for state in map(as_poly, states) if not ctx.entails(gt(state))]
+    if unsigned and learn_recurrences(inner := ctx.child()):
+        for state in unsigned:
+            ctx.add(inner.prove(gt(state)) or inner.prove(ge(state)))
 
 
 def unrolled(ctx: Context) -> Iterator[Fact]:
@@ -170,13 +191,13 @@ def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly,
             yield applied(ctx, "telescoped_strictly", g=o.function(t, extra), **values)
     elif t in rate.free:
         if not extra.terms:
-            yield applied(ctx, "unrolled_product", each, effort=NORMAL, g=o.function(t, rate), **values)
+            yield applied(ctx, "unrolled_product", each, g=o.function(t, rate), **values)
     elif not extra.terms:
-        yield applied(ctx, "unrolled", each, effort=NORMAL, x=rate, **values)
+        yield applied(ctx, "unrolled", each, x=rate, **values)
     elif t not in extra.free:
-        yield applied(ctx, "unrolled_affine", each, effort=NORMAL, x=rate, y=extra, **values)
+        yield applied(ctx, "unrolled_affine", each, x=rate, y=extra, **values)
     else:
-        yield applied(ctx, "unrolled_sum", each, effort=NORMAL, x=rate, g=o.function(t, extra), **values)
+        yield applied(ctx, "unrolled_sum", each, x=rate, g=o.function(t, extra), **values)
 
 
 def throughout(ctx: Context, universal: Fact, t: Node, side: Poly, a: Poly, b: Poly) -> Fact | None:

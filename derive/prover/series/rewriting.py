@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from derive.kernel import TRUTH, Fact, assume, combine, cut, discharge, resolve, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, negate
 from derive.kernel.nodes import Node, Poly, as_poly, linear
-from derive.prover.context import LINEAR, NORMAL, Context
+from derive.prover.context import NORMAL, Context
 from derive.prover.normal_forms import Equal, replaced, solved_for
 from derive.prover.structure import divide, nodes_in
 
@@ -17,14 +17,14 @@ SIDE_WORK = 600
 Rule = Callable[[Node], Fact | None]
 
 
-def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int = LINEAR, **values: Any) -> Fact | None:
+def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int | None = None, **values: Any) -> Fact | None:
     """The conclusion of a lemma, whose premises are among these facts or can be proved."""
     if None in proofs or not (instance := ctx.instance(name, **values)):
         return None
     given = {proof.formula: proof for proof in proofs if proof}
     found = []
     for premise in sorted(instance.hypotheses, key=lambda premise: (premise.height, premise.key)):
-        if not (proof := given.get(premise) or ctx.prove(premise, effort)):
+        if not (proof := given.get(premise) or (ctx.prove(premise, effort) if effort else briefly(ctx, premise))):
             return None
         found.append(proof)
     return cut(instance, *found)
@@ -33,6 +33,15 @@ def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int = LINE
 def briefly(ctx: Context, goal: Node) -> Fact | None:
     """A side condition, which may well be false."""
     return ctx.prove(goal) or ctx.session.within(SIDE_WORK, ctx.prove, goal, NORMAL)
+
+
+def first_of(ctx: Context, attempts: Sequence[Callable[[], Fact | None]]) -> Fact | None:
+    """The first success. Each attempt but the last may take two thirds of the work that is left."""
+    for k, attempt in enumerate(attempts, 1):
+        left = ctx.session.limit - ctx.session.work
+        if fact := ctx.session.at_most(left if k == len(attempts) else 2 * left // 3, attempt):
+            return fact
+    return None
 
 
 class Rewriter:
