@@ -38,10 +38,12 @@ def _is_plain(name: str) -> bool:
 
 
 def _heads(node: Node) -> set[str]:
-    """The names, less those in subscripts."""
+    """The names, less the plain indices. In `R_{ĵ}`, either of the two may be what is random."""
     if node.kind == "symbol":
         return {node.text}
-    kids = () if node.kind == "_" else node.kids[2:] if node.kind == "operator" else node.kids
+    if node.kind == "_":
+        return {name for name in free_names(node) if not _is_plain(name)}
+    kids = node.kids[2:] if node.kind == "operator" else node.kids
     return {name for kid in kids for name in _heads(kid)}
 
 

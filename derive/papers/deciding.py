@@ -34,7 +34,7 @@ class _Effort:
 
 
 # Without comments, most steps that fail lack a fact. A long search is spent only where none is said to be missing.
-_FIRST_RUN, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(5, 5, 10**9, 40)
+_LONG_PAPER, _SHORT_PAPER, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(4, 3, 150_000, 20), _Effort(5, 5, 10**9, 40)
 _GLANCE = 5
 
 
@@ -88,7 +88,7 @@ class _Search:
     def __init__(self, problem: Problem, solver: bool) -> None:
         self.problem, self.solver = problem, solver
         self.versions = list(problem.versions)
-        self.effort = _COMPLETE if problem.complete else _FIRST_RUN
+        self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
         self.dropped = False
 
     def decisions(self) -> Iterator[Decision | None]:
@@ -106,18 +106,35 @@ class _Search:
             proof = broken_alone = None
         found = None if proof else _refutation(self.versions[-1], _GLANCE)
         if not proof and not found:
-            proof = yield from self.prove(self.versions[1:], self.effort.with_facts)
+            proof = yield from self.prove(self.versions[:0:-1], self.effort.with_facts)
         if not proof and not broken_alone:
             proof = yield from self.prove(self.versions[:1], self.effort.alone)
         if not proof:
             yield self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
             return
         yield proof
+        if proof.conditions and (met := (yield from self.with_conditions_met(proof))) != proof:
+            yield replace(met, otherwise=proof)
+            if not met.conditions:
+                return
         if proof.conditions:
-            bare = [version.without(version.conditions) for version in self.versions]
-            bare = [version for version in bare if not _refutation(version, _GLANCE)]
+            bare = [version.without(version.conditions) for version in self.versions[-2:]]
+            bare = [version for version in bare[::-1] if not _refutation(version, _GLANCE)]
             if better := (yield from self.prove(bare, self.effort.with_facts)):
                 yield replace(better, otherwise=proof)
+
+    def with_conditions_met(self, proof: Decision) -> Generator[None, None, Decision]:
+        """The proof, less the conditions that follow from the paper's facts."""
+        for condition in proof.conditions:
+            for version in [each for each in self.versions[1:] if each.named(condition)][-1:]:
+                given = version.without(version.conditions).statement.given
+                goal = replace(version, statement=Statement(condition, given))
+                if met := (yield from self.prove([goal], 2 if self.problem.complete else 1)):
+                    left = tuple(each for each in proof.conditions if each != condition)
+                    evidence = "solver" if met.evidence == "solver" else proof.evidence
+                    facts = tuple(sorted({*proof.facts, *met.facts}))
+                    proof = Decision("conditional" if left else "proved", facts, left, evidence)
+        return proof
 
     def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, Decision | None]:
         searches = [(version, self.attempts(version)) for version in versions]

@@ -28,6 +28,8 @@ from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.terms import Term
 
 _REVERSED = str.maketrans("<≤≥>", ">≥≤<")
+# Up to this many steps, each can be given a longer search.
+SHORT_PAPER = 30
 VERDICTS = ("proved", "conditional", "refuted", "unsupported", "unknown", "unread", "error")
 # Decides each problem, in order, and gives it back with its decision.
 Decider = Callable[[Iterable[Problem]], Iterable[tuple[Problem, Decision]]]
@@ -120,7 +122,7 @@ class Paper:
         def problems() -> Iterator[Problem]:
             for step, reading in readings.items():
                 if isinstance(reading, Reading):
-                    problem, facts[step] = pose(step, reading, self._reader)
+                    problem, facts[step] = pose(step, reading, self._reader, len(self.steps) <= SHORT_PAPER)
                     yield problem
 
         decisions = iter(decider(problems()))

@@ -37,6 +37,7 @@ def _averaged(term: Term) -> Iterator[Term]:
         if is_mean(part):
             for inside in children(part)[-1:] if isinstance(part, Bind) else children(part):
                 heads = _heads(inside)
+                heads += [index for index in free_symbols(inside) if len(index.name) > 1 and index not in heads]
                 yield from heads if len({root_of(head) for head in heads}) == 1 else ()
 
 

@@ -52,16 +52,19 @@ class Problem:
     doubts: tuple[str, ...]
     # Why the facts are not complete, where the author says that they are.
     gap: str | None = None
+    in_short_paper: bool = False
 
 
-def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fact]]:
+def pose(step: Step, reading: Reading, reader: Reader, in_short_paper: bool = False) -> tuple[Problem, list[Fact]]:
     """The problem, and the facts that its hypotheses are numbered by."""
     readable = {
         fact: found
         for fact in step.facts
         if (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
     }
-    chosen = _relevant(reading, readable, MAX_FACTS_IF_COMPLETE if step.complete else MAX_FACTS, step.complete)
+    chosen = _relevant(
+        reading, readable, MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS, step.complete
+    )
     facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
     definitions = {name: found.definition for name, (_, found) in facts.items() if found.definition}
     integers = reading.integers.union(*(found.integers for found in readable.values()))
@@ -78,7 +81,7 @@ def pose(step: Step, reading: Reading, reader: Reader) -> tuple[Problem, list[Fa
     distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
-    return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap), chosen
+    return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper), chosen
 
 
 def _gap(
@@ -121,12 +124,15 @@ def _relevant(claim: Reading, readable: Mapping[Fact, Reading], limit: int, ever
     def cost(fact: Fact) -> float:
         found = readable[fact]
         if found.definition:
-            return 0.5 if found.definition.symbol in known else 99 if not everything else len(found.symbols - known)
+            return -1 if found.definition.symbol in known else 99 if not everything else len(found.symbols - known)
         shared = found.symbols & known
         return len(found.symbols - known) / len(shared) + (not found.symbols & claim.symbols) if shared else 99
 
-    while waiting and sum(len(readable[fact].symbols) > 1 and not readable[fact].definition for fact in chosen) < limit:
+    while waiting:
         best = min(reversed(waiting.values()), key=cost)
+        full = sum(len(readable[fact].symbols) > 1 and not readable[fact].definition for fact in chosen) >= limit
+        if full and cost(best) >= 0:
+            break
         if cost(best) > (50 if everything else 3) or (everything and not readable[best].symbols & known):
             break
         del waiting[readable[best].term]

@@ -171,14 +171,14 @@ class _Thread:
         self.trailing = None
         before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
         if role != "each":
-            self.run[:] = (
-                [*self.run, use] if self.run and self.run[-1].role == role and _JOINS.fullmatch(lead) else [use]
-            )
+            joined = self.run and self.run[-1].role == role and _JOINS.fullmatch(lead)
+            self.run[:] = [*self.run, use] if joined and self.run[-1].over == self.leading else [use]
             use.over, self.governing, self.last = list(self.leading), role, use
             if "suppose" in before or "name" in before or (aside and role == "name"):
                 use.over = []
         elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
-            for governed in self.run or [self.last]:
+            names = bound_names(whole(clause))
+            for governed in {self.last, *(each for each in self.run if names & free_names(whole(each.clause)))}:
                 governed.over.append(use)
             self.trailing = use
         else:
