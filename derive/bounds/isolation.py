@@ -170,7 +170,7 @@ class Isolation:
         space = self.space
         if any(space.signs(base) != {1} for base, _ in factors):
             return None
-        if space.sign(relation.right, "to take logarithms") < 0:
+        if space.signs(relation.right) <= {-1, 0} or space.sign(relation.right, "to take logarithms") < 0:
             return ALWAYS if relation.name in LOWER else NEVER
         total = sp.Add(*(power * (sp.log(base) if base.has(self.x) else space.log(base)) for base, power in factors))
         return self.because(lemmas.logarithms, relation, relation.turned(total, space.log(relation.right)))

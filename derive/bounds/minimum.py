@@ -121,8 +121,7 @@ class _Search:
     def __init__(self, question: Question, space: Space, objective: Term, sense: int) -> None:
         self.space, self.x, self.sense, self.objective = space, space.x, sense, objective
         whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
-        self.f = sense * inner
-        self.outer = lambda least: space.put(whole, sense * least)
+        self.f, self.whole = sense * inner, whole
         self.limits = [limit for term in question.given.values() for limit in self.limits_of(term)]
         self.candidates = list({candidate.at: candidate for candidate in self.find()}.values())
 
@@ -210,7 +209,13 @@ class _Search:
         if f.func in (sp.Max, sp.Min):
             heights = {arg: space.put(arg, candidate.at) for arg in f.args}
             forms += [arg for arg in f.args if space.signs(heights[arg] - space.put(f, candidate.at)) == {0}]
-        return min((space.lower(self.outer(space.simplest(space.put(form, candidate.at)))) for form in forms), key=size)
+        return min(
+            (
+                space.lower(space.put(self.whole, self.sense * space.simplest(space.put(form, candidate.at))))
+                for form in forms
+            ),
+            key=size,
+        )
 
     def passes(self, tests: Sequence[_Limit], candidate: _Candidate, point: Point) -> bool:
         point = {**point, self.x: value(candidate.at, point)}
@@ -273,7 +278,7 @@ class _Search:
             for sign in (1, -1)
         ]
         paths += [
-            (f"{end:.6g}", [end + sign * 4.0**-k for k in range(1, 40 if end == 0 else 14)])
+            (f"{float(end):.6g}", [end + sign * 4.0**-k for k in range(1, 40 if end == 0 else 14)])
             for end in ends
             for sign in (1, -1)
         ]
@@ -281,7 +286,8 @@ class _Search:
         for end, path in paths:
             heights = [height for x in path if (height := self.height(point, x)) < math.inf]
             if len(heights) > 2 and heights[-1] <= best + 1e-6 * abs(best) + 1e-9:
-                if heights[-2] - heights[-1] >= 0.9 * (heights[-3] - heights[-2]) > 1e-6:
+                a, b, c = (self.sense * value(self.whole, {**point, self.x: self.sense * h}) for h in heights[-3:])
+                if math.isnan(c) or b - c >= 0.9 * (a - b) > 1e-6:
                     hint = f". Should {name} > 0 be given?" * (path[-1] < 0)
                     return f"unbounded: there is no {extreme}, as {name} tends to {end}{hint}"
                 return f"not attained: the best value is only approached, as {name} tends to {end}"

@@ -10,6 +10,7 @@ from derive.bounds.answers import Answer, NoAnswer
 from derive.bounds.questions import Question
 from derive.bounds.solution import solved
 from derive.bounds.space import Space
+from derive.bounds.tidy import size
 from derive.proofs import Budget, Theorem, chain, have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT
 from derive.terms import (
@@ -96,11 +97,11 @@ def in_expectation(
 ) -> Oracle:
     """The pointwise bound in the mean, from a bound E(Z) <= m on its deviation Z."""
     moment = _leaf(concentration, "E", "a bound on a mean, such as E(Z) <= 1/sqrt(n)")
-    mean, size = moment.written.claim.args  # type: ignore[union-attr]
+    mean, level = moment.written.claim.args  # type: ignore[union-attr]
     deviation = mean.args[0]  # type: ignore[union-attr]
     joint = _Joint(pointwise, moment, deviation, random, Budget(timeout))
     given = dict(moment.written.given)
-    bound, left = joint.tidy(size, given, mean=True), op("E", joint.left)
+    bound, left = joint.tidy(level, given, mean=True), op("E", joint.left)
     steps = chain(left).le(op("E", substitute(joint.right, {_LEVEL: deviation})), by=joint.instance(deviation))
     proof = [steps.le(bound, by=use(moment))]
     return joint.answer(name, op("le", left, bound), bound, given | joint.given(deviation), proof)
@@ -205,8 +206,8 @@ class _Joint:
 
     def about_numbers(self, given: Mapping[str, Term], *terms: Term) -> Question:
         """A question under those of the hypotheses that speak of plain numbers."""
-        sizes = dict.fromkeys(size for symbol in self.setting.statement.symbols for size in symbol.type.sizes)
-        facts = [op("ge", size, ONE) for size in sizes]
+        sizes = dict.fromkeys(n for symbol in self.setting.statement.symbols for n in symbol.type.sizes)
+        facts = [op("ge", n, ONE) for n in sizes]
         facts += [term for term in given.values() if not any(s.type.shape or s.type.random for s in free_symbols(term))]
         symbols = tuple(free_symbols(*terms, conjunction(*facts)))
         return Question(terms, {to_text(fact): fact for fact in facts}, symbols, (), self.budget)
@@ -220,7 +221,7 @@ class _Joint:
             if is_random(substitute(there, self.meanings)):
                 addends.append(op("E", there) if mean else there)
             else:
-                addends.append(there if there == addend else space.lower(space.lift(there)))
+                addends.append(there if there == addend else min(there, space.lower(space.lift(there)), key=size))
         return op("add", *addends) if addends[1:] else addends[0]
 
     def answer(self, name: str, claim: Term, bound: Term, given: Mapping[str, Term], proof: Sequence[Any]) -> Oracle:

@@ -202,7 +202,7 @@ class _Derivation:
         kind = "exact" if all(stage.is_exact for stage in stages) else self.fallback
         core = _merged(self.isolation.term(self.shortened(stages[-1].condition)), self.x)
         kept = [need for need in self.domain if core != FALSE and not question.assuming(core).implies(need)]
-        condition = conjunction(*kept, core)
+        condition = _merged(conjunction(*kept, *conjuncts(core)), self.x) if kept else core
         terms = [self.isolation.term(stage.condition) for stage in stages]
         links = [(old, new, stage.steps) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
         claims = {}

@@ -90,11 +90,12 @@ class Notebook(Page):
     """Markdown, with formulas for MathJax or KaTeX."""
 
     def text(self, words: str) -> str:
-        return re.sub(r"[!-+/<-@\[-`{-~]", lambda sign: f"\\{sign[0]}", " ".join(words.split()))
+        # MathJax would find a dollar sign even after a backslash, so that one is replaced by its full-width twin.
+        return re.sub(r"[\\`*_\[\]<>&#|~]", lambda sign: f"\\{sign[0]}", " ".join(words.split())).replace("$", "＄")
 
     def note_text(self, words: str) -> str:
         # Full-width signs look alike, and mean nothing to Markdown, HTML or any TeX.
-        return re.sub(r"[#$%&<>\\^_`{}~]", lambda sign: chr(ord(sign[0]) + 0xFEE0), " ".join(words.split()))
+        return re.sub(r"[#$%&*<>\\^_`{}~]", lambda sign: chr(ord(sign[0]) + 0xFEE0), " ".join(words.split()))
 
     def strong(self, content: str) -> str:
         return f"**{content}**"
@@ -122,7 +123,7 @@ class Notebook(Page):
         return f"\n$$\\begin{{aligned}}\n{body}\n\\end{{aligned}}$$\n"
 
     def beside(self, note: str) -> str:
-        parts = note.split("$")
+        parts = note.replace("**", "").split("$")
         return " && " + "".join(part if k % 2 else rf"\text{{{part}}}" for k, part in enumerate(parts) if part)
 
 

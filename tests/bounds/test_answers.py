@@ -1,0 +1,107 @@
+"""What an answer looks like, and what is said when there is none."""
+
+import pytest
+import sympy as sp
+
+from derive import InputError, NoAnswer, bound, leading_order, maximize, minimize, solve
+from derive.bounds import lemmas, minimum
+from derive.proofs import Theorem
+from derive.terms import num, op
+
+M, n = sp.symbols("M n", integer=True, positive=True)
+lam, t, delta = sp.symbols("lam t delta", positive=True)
+
+
+@pytest.mark.parametrize("name", [name for name, value in vars(lemmas).items() if isinstance(value, Theorem)])
+def test_lemmas_are_certified(name):
+    assert getattr(lemmas, name).check(timeout=600, certified=True)
+
+
+def test_sympy_symbols_come_back_and_the_answer_is_arranged_as_in_print():
+    answer = minimize(sp.log(2 * M) / lam + lam / (8 * n), lam)
+    assert answer.at == sp.sqrt(8 * n * sp.log(2 * M))
+    assert answer.value == sp.sqrt(sp.log(2 * M) / (2 * n))
+    assert answer.latex() == r"\sqrt{\frac{\log(2M)}{2n}}"
+    assert solve(2 * M * sp.exp(-2 * n * t**2) <= delta, n).threshold == sp.log(2 * M / delta) / (2 * t**2)
+
+
+def test_a_maximum_is_an_upper_bound():
+    answer = maximize("lam*t - lam**2/2", "lam")
+    assert (answer.verdict, str(answer.theorem["bound"].statement.claim)) == ("proved", "lam*t - lam**2/2 <= t**2/2")
+
+
+def test_the_unknown_is_taken_out_of_a_sum():
+    answer = minimize("sum((x[i] - c)**2 for i in range(n))", "c", let={"x": "real[n]"})
+    assert (answer.verdict, str(answer.terms["at"])) == ("proved", "sum(x[i] for i in range(n))/n")
+
+
+def test_the_domain_is_part_of_the_condition():
+    assert str(solve("log(x) <= c", "x").terms["condition"]) == "0 < x <= exp(c)"
+
+
+@pytest.mark.parametrize(("relation", "condition"), [("x**2 + 1 > 0", "True"), ("exp(x) < 0", "False")])
+def test_a_relation_may_hold_always_or_never(relation, condition):
+    answer = solve(relation, "x")
+    assert (answer.verdict, str(answer.terms["condition"])) == ("proved", condition)
+
+
+def test_a_necessary_condition_is_given_on_request():
+    answer = solve("x <= a + b*x**(1/3)", "x", ["x > 0", "a > 0", "b > 0"], necessary=True)
+    assert (answer.verdict, answer.kind, list(answer.theorem.parts)) == ("proved", "necessary", ["necessary"])
+
+
+def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
+    right = minimum._piecewise
+    monkeypatch.setattr(minimum, "_piecewise", lambda pieces: (right(pieces)[0], op("add", right(pieces)[1], num(1))))
+    with pytest.raises(NoAnswer, match="fails at"):
+        minimize("x**2", "x")
+
+
+@pytest.mark.parametrize(
+    ("derivation", "arguments", "reason"),
+    [
+        (minimize, ("log(x)", "x"), "unbounded.*x tends to 0"),
+        (minimize, ("1/x + x", "x"), "unbounded.*x > 0"),
+        (minimize, ("exp(x)", "x"), "not attained"),
+        (minimize, ("a/x + x", "x", "x > 0"), "sign is missing.*a > 0"),
+        (minimize, ("x**2 + exp(-x)", "x"), "no closed form"),
+        (minimize, ("x**2", "x", ["x > 1", "x < 0"]), "contradict"),
+        (solve, ("a*x <= 1", "x"), "sign is missing.*a > 0"),
+        (solve, ("x + exp(x) == 2", "x"), "no closed form"),
+        (bound, ("x**2", "x", "x >= 0"), "unbounded"),
+        (bound, ("sqrt(x)", "1"), "sign is missing.*x >= 0"),
+    ],
+)
+def test_no_answer_says_why(derivation, arguments, reason):
+    with pytest.raises(NoAnswer, match=reason):
+        derivation(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("derivation", "arguments", "cause"),
+    [
+        (minimize, ("x**2", "y"), "y does not occur"),
+        (minimize, ("x**2", "2*x"), "cannot be the unknown"),
+        (minimize, ("x <= 1", "x"), "needs a number"),
+        (solve, ("x + 1", "x"), "expected an equation or an inequality"),
+        (bound, ("x", []), "from 1 to 12 terms"),
+    ],
+)
+def test_bad_input_is_refused(derivation, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        derivation(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("expression", "variable", "order"),
+    [
+        ("sqrt(2*log(2*M/delta)/n) + log(M)/n", "n", "1/sqrt(n)"),
+        ("sqrt(2*log(2*M/delta)/n)", "M", "sqrt(log(M))"),
+        ("sqrt(n + 1) - sqrt(n)", "n", "1/sqrt(n)"),
+        ("d*log(n)/n + exp(-n)", "n", "log(n)/n"),
+    ],
+)
+def test_a_leading_order_is_only_a_description(expression, variable, order):
+    found = leading_order(expression, variable)
+    assert (str(found.terms["order"]), found.verdict) == (order, "description")
+    assert "not a proof" in repr(found)

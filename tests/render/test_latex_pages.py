@@ -1,0 +1,64 @@
+"""What is printed compiles with pdflatex, with no error and no overfull line."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import theorems
+from derive import Theorem, chain, latex, minimize, solve
+
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex")
+AWKWARD = r"a_b 100% & #1 \relax } ] $x^2$ ~ Čebyšëv δ ≤ 中"
+
+
+def faults(document, folder):
+    (folder / "page.tex").write_text(document, encoding="utf-8")
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "page.tex"], cwd=folder, capture_output=True)
+    log = (folder / "page.log").read_text(errors="replace")
+    return re.findall(r"^(?:!|Overfull|Missing character).*", log, re.MULTILINE) + ["failed"] * bool(done.returncode)
+
+
+def run(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "derive", "latex", *map(str, arguments)], capture_output=True, text=True
+    )
+
+
+@needs_tex
+def test_the_whole_library(tmp_path):
+    results = [theorems.load(name).check(timeout=600) for name in theorems.names()]
+    document = latex(results, proof=True, standalone=True)
+    assert re.findall(r"\\usepackage\{(.*)\}", document) == ["amsmath,amssymb,amsthm"]
+    assert "PROVED" not in document
+    assert faults(document, tmp_path) == []
+
+
+@needs_tex
+def test_awkward_names_long_lines_and_derived_theorems(tmp_path):
+    long = " + ".join(f"{k}*x_{k}*exp(y_{k})" for k in range(2, 30))
+    things = [
+        Theorem(AWKWARD, given={AWKWARD: "é_ü <= b"}, claim="é_ü < b", proof=chain("é_ü").le("b", by=AWKWARD).lt("b")),
+        Theorem("long", claim=f"{long} <= {long} + 1", proof=chain(long).lt(f"{long} + 1")),
+        minimize("log(2*M)/lam + lam/(8*n)", "lam", ["lam > 0", "M >= 1", "n >= 1"]),
+        solve("x <= a + b*sqrt(x)", "x", ["a >= 0", "b >= 0"]),
+    ]
+    document = latex(things, proof=True, standalone=True)
+    assert r"\relax" not in document
+    assert faults(document, tmp_path) == []
+
+
+def test_the_command_prints_marks_and_reports(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text('from derive import Theorem\nTheorem("good", claim="x < x + 1")\nTheorem("bad", claim="x > 0")\n')
+    done = run(tmp_path, "--standalone", "--notation", r"x=\xi")
+    assert (done.returncode, done.stdout.count(r"\begin{theorem}")) == (1, 2)
+    assert r"\xi < \xi + 1" in done.stdout
+    assert "bad is not proved" in done.stderr
+    done = run(f"{file}:good", "--json", "-o", tmp_path / "out.tex")
+    assert (done.returncode, json.loads(done.stdout)["latex"]) == (0, (tmp_path / "out.tex").read_text().strip())
+    assert run("no_such_theorem").returncode == 2
