@@ -17,6 +17,7 @@ FOLDER = Path(__file__).parent / "claims"
 RELATIONS = ("<=", "<=", "<=", ">=", ">=", "<", ">", "==", "!=")
 NUMERALS = ("0", "0", "1", "1", "1", "2", "2", "3", "(-1)", "(1/2)")
 FUNCTIONS = ("abs", "sqrt", "exp", "log", "abs", "sqrt", "exp", "log", "floor", "ceil", "cosh", "sinh", "tanh")
+REDUCTIONS = ("sum", "sum", "min", "max", "prod")
 TYPES = {
     "n": "int", "a": "real[M]", "b": "real[M]", "k": "index[M]", "j": "index[M]",
     "X": "random", "Y": "random", "Z": "random[M]", "J": "random index[M]",
@@ -50,10 +51,12 @@ LAWS = {
     "probability": (
         "E(R*S) == E(R)*E(S)", "E(R*S) == R*E(S)", "E(abs(R)) >= abs(E(R))", "E(abs(R)) == abs(E(R))", "E(R) == R",
         "P(R >= x) <= E(R)/x", "Var(R + S) == Var(R) + Var(S)", "P(C or D) <= P(C) + P(D)", "P(C) + P(not (C)) == 1",
-        "P(C and D) == P(C)*P(D)", "E(log(R)) <= log(E(R))", "E(1/R) >= 1/E(R)", "E(Z[J]) <= max(E(Z[i]) for i in RANGE)",
+        "P(C and D) == P(C)*P(D)", "E(log(R)) <= log(E(R))", "E(1/R) >= 1/E(R)",
+        "E(Z[J]) <= max(E(Z[i]) for i in RANGE)",
         "E(a[J]) == a[J]", "E(max(R, S)) >= max(E(R), E(S))", "P(abs(R - E(R)) >= x) <= Var(R)/x**2", "Var(R) > 0",
         "E(sum(Z[i] for i in RANGE)) == sum(E(Z[i]) for i in RANGE)", "E(Z[k]*Z[j]) == E(Z[k])*E(Z[j])", "E(R) <= E(S)",
-        "Var(sum(Z[i] for i in RANGE)) == sum(Var(Z[i]) for i in RANGE)", "P(Z[J] > x) <= sum(P(Z[i] > x) for i in RANGE)",
+        "Var(sum(Z[i] for i in RANGE)) == sum(Var(Z[i]) for i in RANGE)",
+        "P(Z[J] > x) <= sum(P(Z[i] > x) for i in RANGE)",
     ),
 }  # fmt: skip
 AREAS = tuple(LAWS)
@@ -101,12 +104,7 @@ class Grammar:
             + [lambda: f"{rng.choice(['min', 'max'])}({part()}, {part()})"]
             + [lambda: f"({part()} if {self.condition(0, bound)} else {part()})"],
             [lambda: f"{rng.choice(FUNCTIONS)}({part()})"] * 4 + [lambda: f"({part()}**{self.leaf(bound)})"],
-            [
-                lambda: (
-                    f"{rng.choice(['sum', 'sum', 'min', 'max', 'prod'])}({self.generator(self.number, depth - 1, bound)})"
-                )
-            ]
-            * 6,
+            [lambda: f"{rng.choice(REDUCTIONS)}({self.generator(self.number, depth - 1, bound)})"] * 6,
             [lambda: f"{rng.choice(['E', 'E', 'Var'])}({part()})"] * 6 + [lambda: f"P({self.condition(0, bound)})"] * 2,
         ]
         return rng.choice([form for level in forms[: self.level + 1] for form in level])()
@@ -216,7 +214,7 @@ def _slip(text: str, rng: Random) -> str:
         case ast.Compare(ops=ops):
             changed.ops = list(ops)
             changed.ops[rng.randrange(len(ops))] = rng.choice([ast.Lt, ast.Gt, ast.LtE, ast.GtE, ast.Eq, ast.NotEq])()
-        case ast.Constant(value=value):
+        case ast.Constant(value=int(value) | float(value)):
             changed = written("0", f"{value} + 1", f"{value} - 1", f"{value}*0.99", f"{value}*1.01", f"-{value}")
         case ast.BinOp() if rng.random() < 0.6:
             changed.op = rng.choice([ast.Add, ast.Sub, ast.Mult, ast.Div])()

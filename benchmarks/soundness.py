@@ -96,7 +96,7 @@ def _random_values(statement: Statement, rng: Random) -> dict[str, Any]:
     def drawn(random: bool) -> dict[str, Any]:
         return {s.name: draw(s, s.type.shape) for s in statement.symbols if s.type.random == random and s not in sizes}
 
-    weights = rng.choice([[1], ["1/2", "1/2"], ["1/3", "2/3"], ["1/4"] * 4])
+    weights = rng.choice([["1"], ["1/2", "1/2"], ["1/3", "2/3"], ["1/4"] * 4])
     return data | drawn(False) | {"outcomes": [{"p": p, "values": drawn(True)} for p in weights]}
 
 

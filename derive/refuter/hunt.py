@@ -13,7 +13,7 @@ from derive.refuter.completion import Completion, closed_forms
 from derive.refuter.descent import descend
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.judge import Counterexample
-from derive.refuter.exact.numbers import Number
+from derive.refuter.exact.numbers import Number, mpq
 from derive.refuter.exact.values import Values
 from derive.refuter.ground.graph import Node, descendants
 from derive.refuter.ground.plan import make_plan
@@ -142,7 +142,7 @@ class Hunt:
         if not (free := liberate(self.problem, linear, self.rng)):
             return None
         tape = self.tape(self.rng.choice((0.0, 1.5)), ignored=free if self.rng.random() < 0.7 else 0)
-        spread = self.problem.space.outcomes > 3 and self.rng.random() < 0.5
+        spread = self.rng.random() < (self.problem.space.outcomes - 2) / 12
         starts = [self.sampler.grid() if spread else self.sampler.draw(0.2) for _ in range(6)]
         if self.at and self.rng.random() < 0.3:
             starts = [[float(f"{x:.2g}") for x in self.at]]
@@ -154,12 +154,15 @@ class Hunt:
         if frozen in self.asked:
             return None
         self.asked.add(frozen)
-        point, counted = solver.point(tape, free, linear, limit)
+        exact, counted = solver.point(tape, free, linear, limit)
         self.spent += 3000 + 60 * tape.cost + counted * (SOLVER_COST if linear else 4 * SOLVER_COST)
-        if point is None:
+        if exact is None or any(abs(x) > 1e200 for x in exact.values()):
             return None
-        # A full plan solves the equations again, exactly, where Z3's fractions are too long for floats.
-        return self.follow(self.tape(), point, 30) or self.check(tape, point)
+        point = [float(exact.get(position, x)) for position, x in enumerate(tape.values())]
+        if found := self.follow(self.tape(), point, 30):
+            return found
+        self.known |= {float(x): mpq(x) for x in exact.values()}
+        return self.check(tape, point)
 
     def note(self, tape: Tape, score: float) -> None:
         if 1e-9 < score < self.best and not tape.unit:

@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 
 from derive.refuter.exact.numbers import multiply
 from derive.refuter.exact.values import Outcome, Values
 from derive.refuter.ground.space import MAX_OUTCOMES
-from derive.terms import FALSE, Statement, Sym, free_symbols
+from derive.terms import FALSE, Statement, Sym, Term, free_symbols
 
 
 def split(statement: Statement) -> list[Statement]:
     """The claim with all that bears on it, and then each other group of hypotheses and names, with a false claim."""
-    group_of: dict[Sym, list[Sym]] = {symbol: [symbol] for symbol in statement.symbols}
-    mentions = {name: free_symbols(hypothesis) for name, hypothesis in statement.given.items()}
+    leaders = {symbol.name: symbol.name for symbol in statement.symbols}
+
+    def leader(name: str) -> str:
+        while leaders[name] != name:
+            leaders[name] = name = leaders[leaders[name]]
+        return name
+
     in_claim = free_symbols(statement.claim)
-    for first, *others in filter(None, [in_claim, *mentions.values(), *map(free_symbols, statement.symbols)]):
-        for other in others:
-            if (joining := group_of[other]) is not (group := group_of[first]):
-                group += joining
-                group_of.update(dict.fromkeys(joining, group))
-    core = group_of[in_claim[0]] if in_claim else []
-    parts = []
-    for group in {id(group): group for group in (core, *group_of.values())}.values():
-        names = [name for name, symbols in mentions.items() if (group_of[symbols[0]] if symbols else core) is group]
-        declared = tuple(symbol for symbol in statement.symbols if group_of[symbol] is group)
-        claim = statement.claim if group is core else FALSE
-        parts.append(Statement(claim, {name: statement.given[name] for name in names}, declared))
-    return parts
+    mentions = {name: free_symbols(hypothesis) for name, hypothesis in statement.given.items()}
+    for together in (in_claim, *mentions.values(), *map(free_symbols, statement.symbols)):
+        for first, second in pairwise(together):
+            leaders[leader(second.name)] = leader(first.name)
+    core = leader(in_claim[0].name) if in_claim else ""
+    declared: dict[str, list[Sym]] = {core: []}
+    for symbol in statement.symbols:
+        declared.setdefault(leader(symbol.name), []).append(symbol)
+    given: dict[str, dict[str, Term]] = {key: {} for key in declared}
+    for name, symbols in mentions.items():
+        given[leader(symbols[0].name) if symbols else core][name] = statement.given[name]
+    return [Statement(statement.claim if key == core else FALSE, given[key], tuple(declared[key])) for key in declared]
 
 
 def joined(statement: Statement, parts: list[Values]) -> Values | None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from math import copysign, floor, isfinite, log2, log10
+from math import copysign, floor, inf, isfinite, log2, log10
 
 from derive.refuter.ground.tape import Tape
 
 _UGLY = 80.0
-PLAIN = 5.5
+PLAIN = 4.5
 _PLAINEST = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, -0.5, 3.0, 0.25, 4.0, 10.0, 0.1)
 
 
@@ -98,6 +98,7 @@ def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], 
     for _ in range(4):
         before = best
         if max(map(ugliness, values), default=0) > PLAIN:
+            improves(_in_one_unit(tape, values, scalable))
             any(map(improves, _rescalings(values, scalable)))
             for digits in (1, 2, 3):
                 improves([float(f"{x:.{digits}g}") for x in raw])
@@ -112,6 +113,17 @@ def shrink(tape: Tape, raw: list[float], accept: Callable[[list[float]], bool], 
         if best == before or max(map(ugliness, values), default=0) < 4:
             break
     return raw
+
+
+def _in_one_unit(tape: Tape, values: list[float], scalable: set[int]) -> list[float]:
+    """Where the names are of the order of different powers of a large or small unit, the point with that unit at 1."""
+    orders: dict[str, int] = {}
+    for k in sorted((k for k in scalable if 0 < abs(values[k]) < inf), key=lambda k: abs(values[k])):
+        orders[tape.unknowns[k].name] = round(log10(abs(values[k])))
+    if not (unit := min((order for order in orders.values() if abs(order) > 1), key=abs, default=0)):
+        return values
+    shifts = {name: max(-300, min(300, unit * round(order / unit))) for name, order in orders.items()}
+    return [x / 10.0 ** shifts.get(tape.unknowns[k].name, 0) if k in scalable else x for k, x in enumerate(values)]
 
 
 def _rescalings(values: list[float], scalable: set[int]) -> Iterator[list[float]]:

@@ -12,6 +12,7 @@ from derive.refuter.ground.space import Unknown
 
 # A strict inequality in exp and log often touches at one of these.
 IRRATIONALS: dict[float, Number] = {e: exact.exp(1), 1 / e: exact.exp(-1), log(2): exact.log(2)}
+MANY = 8
 _SMALL = (0.0, 1.0, 2.0, -1.0, 1.0, 0.5, 3.0, -2.0)
 _POOLS: tuple[tuple[float, ...], ...] = (
     _SMALL,
@@ -62,6 +63,8 @@ class Sampler:
             pool = (0.0, 1.0, -1.0, 2.0, *IRRATIONALS)
         spread = (0.5, 1, 1, 2, 3, 6)[int(random() * 6)]
         cornered = cornered or random() < (0.35 if self.outcomes > 1 else 0.15)
+        if len(self.groups) > MANY and random() < 0.3:
+            return self.uniform(pool)
         for group in self.groups.values():
             first, count = self.unknowns[group[0]], len(group)
             if first.role == "weight":
@@ -81,6 +84,12 @@ class Sampler:
                 numbers = [pool[int(random() * len(pool))] for _ in group]
             for position, number in zip(group, numbers, strict=True):
                 raw[position] = number
+        return raw
+
+    def uniform(self, pool: Sequence[float]) -> list[float]:
+        """With many names, luck never brings all of them to zero or to an edge at once. One is left to differ."""
+        raw = [self.rng.choice((0.0, 0.0, 1.0, inf, -inf))] * len(self.unknowns)
+        raw[self.rng.choice((0, -1, self.rng.randrange(len(raw))))] = self.rng.choice(pool)
         return raw
 
     def grid(self) -> list[float]:

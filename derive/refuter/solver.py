@@ -103,8 +103,8 @@ class Solver:
         self.context: Any = None
         self.counted = 0
 
-    def point(self, tape: Tape, free: int, linear: bool, limit: int) -> tuple[list[float] | None, int]:
-        """The tape's last point with new values for the `free` unknowns, if there are any; and Z3's work."""
+    def point(self, tape: Tape, free: int, linear: bool, limit: int) -> tuple[dict[int, Fraction] | None, int]:
+        """Values for the `free` unknowns, by position, that mend the tape's last point; and Z3's count of its work."""
         import z3
 
         self.context = self.context or z3.Context()
@@ -115,9 +115,9 @@ class Solver:
         before, self.counted = self.counted, solver.statistics().get_key_value("rlimit count")
         if answer != z3.sat:
             return None, self.counted - before
-        model, point = solver.model(), tape.values()
+        model, point = solver.model(), {}
         for position, unknown in enumerate(tape.unknowns):
             if unknown.node.unknowns & free:
                 value = model.eval(z3.Real(f"n{unknown.node.age}", self.context), True)
-                point[position] = float((value.approx(30) if z3.is_algebraic_value(value) else value).as_fraction())
+                point[position] = (value.approx(30) if z3.is_algebraic_value(value) else value).as_fraction()
         return point, self.counted - before

@@ -2,12 +2,13 @@
 
 A statement is unrolled at a shape (`ground.shapes`, `ground.unroll`), a plan builds values that meet its hypotheses
 (`ground.plan`), and draws and descent look for values that break its claim (`hunt`). They are then rounded, made
-exact, and confirmed. Z3 (`solver`) and numbers beyond floats (`extremes`) come last.
+exact, and confirmed. Later rounds add Z3 (`solver`), numbers beyond floats (`extremes`) and other sizes (`resizing`).
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from derive.refuter.exact.judge import Counterexample, confirm
@@ -23,12 +24,16 @@ from derive.terms import Statement
 BUDGET = 16_000_000
 ALLOWANCES = (20_000, 50_000, 120_000, 120_000, 120_000)
 EARLY = 6
-FIRST_ALLOWANCE = 60_000
+FEW_HYPOTHESES = 10
+GRID_OUTCOMES = 12
+FIRST_ALLOWANCE, LARGE_ALLOWANCE = 60_000, 400_000
 LONG_SUMS = (1000, 4000, 12_000)
 COUNTING_WORK = 100_000
 SMALL_SIZES = (1, 2, 3, 2, 4, 3, 5, 6)
 EXTREMAL_SIZES = ((4, 6), (4, 8, 6), (5, 10), (3, 7), (6, 11))
 SOLVER_SIZES = (2, 3, 5, 4, 3, 6, 8, 4, 12, 30)
+
+Stages = Iterator[Counterexample | None]
 
 
 class Search:
@@ -54,12 +59,12 @@ class Search:
     def __next__(self) -> Counterexample | None:
         return next(self._stages)
 
-    def _run(self, statement: Statement) -> Iterator[Counterexample | None]:
+    def _run(self, statement: Statement) -> Stages:
         explorer = self._explorer
-        if found := explorer.spend(explorer.open(explorer.outline.first(), FIRST_ALLOWANCE), _first_look):
-            yield found
-            return
-        yield None
+        if len(statement.given) <= FEW_HYPOTHESES:
+            yield (found := explorer.spend(explorer.open(explorer.outline.first(), FIRST_ALLOWANCE), _first_look))
+            if found:
+                return
         core, *others = split(statement)
         if others:
             explorer = self._explorer = Explorer(core)
@@ -81,43 +86,57 @@ def _completed(statement: Statement, found: Counterexample, others: list[Stateme
     return confirm(statement, whole) if (whole := joined(statement, parts)) else None
 
 
-def _stages(explorer: Explorer) -> Iterator[Counterexample | None]:
+def _stages(explorer: Explorer) -> Stages:
     outline = explorer.outline
     first = explorer.open(outline.first(), FIRST_ALLOWANCE)
     yield explorer.spend(first, _glance)
-    for size in SMALL_SIZES if outline.sized else ():
+    for position, size in enumerate(SMALL_SIZES if outline.sized else (1,)):
         yield explorer.visit(size, 5_000, _glance)
-    yield explorer.spend(first, _probe_hazards)
+        if position % 3 == 0:
+            yield explorer.spend(first, partial(dig, allowance=15_000) if position else _probe_hazards)
     solver = Solver()
+    for number in range(len(ALLOWANCES)):
+        for found in _round(explorer, first, solver, number):
+            yield found
+            if explorer.work > BUDGET:
+                return
 
-    def sweep(sizes: Iterable[int], allowance: int, action: Action) -> Iterator[Counterexample | None]:
-        return (explorer.visit(size, allowance, action) for size in sizes if explorer.work < BUDGET)
+
+def _round(explorer: Explorer, first: Hunt | None, solver: Solver, number: int) -> Stages:
+    outline, allowance = explorer.outline, ALLOWANCES[number]
+    digging = partial(dig, allowance=allowance)
+
+    def sweep(sizes: Iterable[int], work: int, action: Action) -> Stages:
+        return (explorer.visit(size, work, action) for size in sizes)
 
     def consult(linear: bool, limit: int) -> Action:
         return partial(Hunt.consult, solver=solver, linear=linear, limit=limit)
 
-    for round_, allowance in enumerate(ALLOWANCES):
-        yield from sweep(SIZES[:EARLY], allowance, partial(dig, allowance=allowance))
-        for shape in (shape for size in EXTREMAL_SIZES[round_] for shape in outline.extremal(size)):
-            action = consult(True, 3 * allowance) if shape.disjoint else _two_point_laws
-            yield explorer.spend(explorer.open(shape, 400_000), action)
-        for shape in outline.balanced() if round_ < 3 else ():
-            yield explorer.spend(explorer.open(shape, 400_000), partial(dig, allowance=allowance))
-        yield from sweep(SOLVER_SIZES[:3], allowance, consult(True, allowance))
-        if round_ < 2:
-            yield explorer.spend(first, consult(False, allowance))
-            yield from sweep([round_ + 1] * outline.sized, allowance, consult(False, allowance // 2))
-        if round_ in (0, 2):
-            yield explorer.first_of(extreme_values(outline, explorer.rng, beyond_floats=round_ > 0), 25 * allowance)
-        if round_ == 1:
-            yield explorer.spend(first, _count_up)
-            yield from sweep(LONG_SUMS if outline.chosen and not outline.families else (), 400_000, _glance)
-        yield from sweep(SIZES[EARLY:], allowance, partial(dig, allowance=allowance))
-        for hunt in explorer.promising()[:4]:
-            if explorer.work < BUDGET:
-                yield explorer.spend(hunt, partial(_refine, allowance=3 * allowance))
-                yield explorer.grow(hunt, allowance)
-        yield from sweep(SOLVER_SIZES, 60_000 + 2 * allowance, consult(True, 2 * allowance))
+    yield explorer.spend(first, digging)
+    yield from sweep(SIZES[:EARLY], allowance, digging)
+    for shape in (shape for size in EXTREMAL_SIZES[number] for shape in outline.extremal(size)):
+        action = consult(True, 3 * allowance) if shape.disjoint else _two_point_laws
+        yield explorer.spend(explorer.open(shape, LARGE_ALLOWANCE), action)
+    for shape in outline.balanced() if number < 3 else ():
+        yield explorer.spend(explorer.open(shape, LARGE_ALLOWANCE), digging)
+    yield from sweep(SOLVER_SIZES[:3], allowance, consult(True, allowance))
+    if outline.random and "independent" not in outline.operators:
+        # On a grid of values, conditions on moments are linear in the probabilities.
+        grid = explorer.open(replace(outline.first(), outcomes=GRID_OUTCOMES), LARGE_ALLOWANCE)
+        yield from (explorer.spend(grid, consult(True, 2 * allowance)) for _ in range(2))
+    if number < 2:
+        yield explorer.spend(first, consult(False, allowance))
+        yield from sweep([number + 1] * outline.sized, allowance, consult(False, allowance // 2))
+    if number in (0, 2):
+        yield explorer.first_of(extreme_values(outline, explorer.rng, beyond_floats=number > 0), 25 * allowance)
+    if number == 1:
+        yield explorer.spend(first, _count_up)
+        yield from sweep(LONG_SUMS if outline.chosen and not outline.families else (), LARGE_ALLOWANCE, _glance)
+    yield from sweep(SIZES[EARLY:], allowance, digging)
+    for hunt in explorer.promising()[:4]:
+        yield explorer.spend(hunt, partial(_refine, allowance=3 * allowance))
+        yield explorer.grow(hunt, allowance)
+    yield from sweep(SOLVER_SIZES, 60_000 + 2 * allowance, consult(True, 2 * allowance))
 
 
 def _first_look(hunt: Hunt) -> Counterexample | None:
