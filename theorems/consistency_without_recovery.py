@@ -21,7 +21,7 @@ consistency_without_recovery = Theorem(
             "not converges_in_probability((jhat[n] for n in count(1)), 0)",
             proof=[
                 use(example["error_limit"]),
-                have("all(P(abs(jhat[n]) > 1/2) == P(jhat[n] == 1) for n in count(1))"),
+                have("not converges((P(abs(jhat[n]) > 1/2) for n in count(1)), 0)", by=[]),
             ],
         ),
     },

@@ -27,7 +27,8 @@ no_fast_rate_from_boundedness = Theorem(
     },
     claim={
         "bounded_setting": part(
-            "all(0 <= L[n, i, j] <= 1 and E(L[n, i, j]) == R[n, j] for i in range(n) for j in range(2))",
+            "all(0 <= L[n, i, j] <= 1 and E(L[n, i, j]) == R[n, j] for i in range(n) for j in range(2)) "
+            "and independent(L[n, i, 1] for i in range(n))",
             SIZE,
             [
                 have("0 < epsilon[n] <= 1/8"),
@@ -42,7 +43,7 @@ no_fast_rate_from_boundedness = Theorem(
             [
                 use(fair_coin["anticoncentration"]),
                 have("Rhat[n, 1] - Rhat[n, 0] == (sqrt(n)/2 - (2*S[n] - n))/(4*n)"),
-                use("selection", n="n", j=1, name="choice"),
+                use("selection", n="n", j=1),
                 on_event(
                     "2*S[n] - n > sqrt(n)/2",
                     have("Rhat[n, 1] < Rhat[n, 0]"),

@@ -23,7 +23,11 @@ selected_index_is_not_fixed = Theorem(
     proof=[
         for_any(
             "j: index[M]",
-            for_any("i: index[n]", have("P(L[i, j] <= 0) == 1/2", by=["values", "risk", "fairness"]), name="fair"),
+            for_any(
+                "i: index[n]",
+                chain("P(L[i, j] <= 0)").eq("1 - E(L[i, j])", by="values").eq("1/2", by=["risk", "fairness"]),
+                name="fair",
+            ),
             on_event("all(L[i, j] <= 0 for i in range(n))", have("total[j] <= 0", by=[])),
             on_event("total[j] <= 0", for_any("k: index[n]", chain("L[k, j]").le("total[j]", by="values").le(0))),
             chain("P(total[j] <= 0)")

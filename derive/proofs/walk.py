@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter
 from typing import cast
 
@@ -22,6 +23,7 @@ from derive.terms.applying import quantified
 from derive.terms.variables import Replacement
 
 Outcome = tuple[Result, Shown]
+BRIEFLY = 2  # Stages of the prover.
 
 
 class Walk:
@@ -86,8 +88,11 @@ class Walk:
         result = unproved(race, statement, self.scope.stuck_on(), self.budget)
         return replace(result, claim=claim, statement=statement()), self.scope.suppose(meaning)
 
-    def show(self, claim: Term, by: Reasons = None) -> Outcome:
-        """Prove a claim. One that holds, but not for the reasons given, is left unknown."""
+    def show(self, claim: Term, by: Reasons = None, likely: Collection[str] = ()) -> Outcome:
+        """Prove a claim. One that holds, but not for the reasons given, is left unknown.
+
+        The facts that are `likely` to give it, like the theorems among its reasons, are first tried briefly alone.
+        """
         uses = [reason for reason in by or () if isinstance(reason, Use)]
         names = [reason for reason in by or () if isinstance(reason, str)]
         walk = self.inner() if uses else self
@@ -98,6 +103,8 @@ class Walk:
             if by is not None and (names or not uses):
                 yield from walk.scope.attempts(meaning, names)
                 excused.append(True)
+            elif uses or likely:
+                yield from islice(walk.scope.attempts(meaning, likely), BRIEFLY)
             yield from walk.scope.attempts(meaning)
 
         result, shown = walk.settle(claim, stages())
@@ -117,7 +124,7 @@ class Walk:
         if by is None and self.last and isinstance(self.last[0].step, Chain):
             result, shown = self.close_chain(claim)
         else:
-            result, shown = self.show(claim, by)
+            result, shown = self.show(claim, by, self.labels if results else ())
         return [*results, result], shown
 
     def close_chain(self, claim: Term) -> Outcome:

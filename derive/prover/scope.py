@@ -223,6 +223,8 @@ class Scope:
         return Meaning(*[o.substitute(part, self._witnesses) for part in vars(meaning).values()])
 
     def prove(self, ctx: Context, goal: Node, effort: int) -> Fact | None:
+        if OUTCOME in goal.free and (sure := ctx.known.get(o.forall(OUTCOME, goal))):
+            return specialize(sure, as_poly(OUTCOME))
         return ctx.session.within(STAGE_SHARE * BUDGETS[effort] * ctx.session.size, ctx.prove, goal, effort)
 
     def shown(self, claim: Term, fact: Fact, defined: Fact | None, by: Collection[str] | None = None) -> Shown:

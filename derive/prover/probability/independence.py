@@ -239,7 +239,12 @@ def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
     if len(sums) == 1:
         rest = poly_of(quotient(monomial, (sums[0],)) or ())
         return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms(sums[0], rest))
-    if len(sums) == len(monomial) == 2 and sums[0].args[:2] == sums[1].args[:2]:
+    if len(sums) == len(monomial) == 2 and sums[0].args[:2] == sums[1].args[:2] and _may_be_uncorrelated(ctx):
         first, second = (terms(total, as_poly(1)) for total in sums)
         return ctx.rule("mean_of_two_sums", 2, a=sums[0].args[0], b=sums[0].args[1], Z=first, U=second)
     return None
+
+
+def _may_be_uncorrelated(ctx: Context) -> bool:
+    general = (formula for formula in ctx.known if formula.op in ("all", "independent"))
+    return any(node.op in ("independent", "E") for formula in general for node in nodes_in(formula))
