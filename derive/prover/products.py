@@ -11,10 +11,13 @@ from derive.kernel.lowering import Meaning
 from derive.kernel.nodes import Node
 from derive.prover.algebra.abstraction import DEFINED, is_arithmetic
 from derive.prover.algebra.relevance import atoms_of, groups, is_nonlinear, without_loose
+from derive.prover.algebra.shares import by_shares
 from derive.prover.algebra.strategy import refuted
-from derive.prover.context import LINEAR, Context
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context
 from derive.prover.normal_forms import simplified_fact
 from derive.prover.simplex import follows
+
+HIGH_DEGREE = 24
 
 
 def by_products(ctx: Context, effort: int) -> Fact | None:
@@ -54,6 +57,8 @@ def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) ->
     facts = [assume(formula) for formula in dict.fromkeys(hypotheses) if formula.args and is_arithmetic(formula)]
     proofs = []
     for part in conjuncts(goal):
+        if part is FALSE:
+            return None
         if not (proof := ctx.session.memo.get(key := ("algebra", part, *hypotheses))):
             denial = negate(part)
             group = next((g for g in groups(without_loose([*facts, assume(denial)])) if _resting_on(denial, g)), None)
@@ -71,18 +76,24 @@ def _resting_on(hypothesis: Node | None, facts: list[Fact]) -> list[Fact]:
 def algebraic_proofs(
     ctx: Context, usable: list[Node], everything: list[Node], meaning: Meaning, effort: int
 ) -> tuple[Fact, Fact] | None:
-    """A claim and its definedness, if it is one for `by_algebra`. Linear arithmetic has the first try at its own."""
+    """A claim and its definedness, if it is one for `by_algebra`."""
     goal, conditions = meaning.value, conjuncts(meaning.defined)
     if not goal.args or not all(map(is_algebraic, (goal, *conditions))) or FALSE in conditions:
         return None
-    if effort == LINEAR and not is_nonlinear(goal) and not _needs_products(usable, goal):
+    if effort == LINEAR and not _needs_algebra(usable, goal):
         return None
     proofs = []
     for condition in conditions:
         if not (proof := _plainly(everything, condition) or by_algebra(ctx, everything, condition, effort)):
             return None
         proofs.append(proof)
-    fact = by_algebra(ctx, [*usable, *conditions], goal, effort)
+    known = [*usable, *conditions]
+    fact = None
+    if NORMAL <= effort <= NORMAL + 2 and any(atom.op in ("sqrt", "inverse") for atom in atoms_of(goal)):
+        fact = ctx.session.within(
+            BUDGETS[effort], by_shares, goal, lambda part: by_algebra(ctx, known, part, min(effort - 1, NORMAL))
+        )
+    fact = fact or by_algebra(ctx, known, goal, effort)
     return (cut(fact, *proofs), conjoin(*proofs)) if fact else None
 
 
@@ -98,6 +109,11 @@ def _plainly(hypotheses: list[Node], condition: Node) -> Fact | None:
     )
 
 
-def _needs_products(hypotheses: list[Node], goal: Node) -> bool:
+def _needs_algebra(hypotheses: list[Node], goal: Node) -> bool:
+    """Enclosures are quicker for constants, signs for very high powers, and the simplex for what is linear."""
+    if not goal.free or (goal.op in COMPARISONS and max(map(len, goal.args[0].terms)) > HIGH_DEGREE):
+        return False
+    if is_nonlinear(goal):
+        return True
     atoms = set(atoms_of(goal))
     return any(is_algebraic(h) and is_nonlinear(h) and not atoms.isdisjoint(atoms_of(h)) for h in hypotheses)

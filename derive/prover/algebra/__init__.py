@@ -10,5 +10,6 @@ decision, choices       removes variables one at a time, by the steps of `elimin
 cones                   any degree, by subdivision
 binomials, squares      sums of squares: the evident ones, and those that `semidefinite` finds
 integers, branching     rounding, and cases between neighbouring integers
+shares                  a sum below a bound, term by term
 solver                  Z3, when all else fails
 """

@@ -86,6 +86,7 @@ class Abstraction:
         self.zero = self.ring.constant(0)
         self.integers = frozenset(slot for slot, atom in enumerate(self.atoms) if atom.integer)
         self.defined = [slot for slot, atom in enumerate(self.atoms) if inner_terms(atom)]
+        self.has_floor = any(atom.op == "floor" for atom in self.atoms)
         self._slots = {atom: slot for slot, atom in enumerate(self.atoms)}
         self._has_lemmas = not ctx.session.lemmas_before or bool(ctx.instance("max_of_ordered"))
         self.constraints: list[Constraint] = []

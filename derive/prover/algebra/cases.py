@@ -134,7 +134,8 @@ class Cases:
         if op == "indicator":
             return self._split(branch, problem.indicator_cases(slot), slot)
         pull = self._pull(branch, slot) if op in ("abs", "max") else 0
-        if pull < 0 and len(branch.waiting) < MAX_WAITING and not branch.system.sign(problem.test(slot)):
+        few = len(branch.waiting) < MAX_WAITING and not self._multiplies(branch, slot)
+        if pull < 0 and few and not branch.system.sign(problem.test(slot)):
             return self._go_on(branch._replace(waiting=self._by_bounds(branch, slot)))
         if op in ("sqrt", "floor"):
             branch = branch.plus(problem.bounds(slot))
@@ -166,6 +167,12 @@ class Cases:
         # That the denominator is not 0 is most often a clause, which then fails at once.
         clause = next((c for c in branch.clauses if c.minor and not next(c.constraints()).poly % test), None)
         return self._split(branch.plus(sides), clause) if clause else self._under(branch, sides)
+
+    def _multiplies(self, branch: Branch, slot: int) -> bool:
+        """Whether using the bounds would make many nonlinear constraints, which is worse than many cases."""
+        nonlinear = [c for c in branch.waiting if slot in c.degrees and c.order[0] > 1]
+        later = [k for k in self.problem.defined[branch.turn :] if self.problem.atoms[k].op in ("abs", "max")]
+        return len(nonlinear) > 1 or sum(k in c.degrees for c in nonlinear for k in later) > 1
 
     def _pull(self, branch: Branch, slot: int) -> int:
         """1 if the waiting constraints all gain from the atom's being larger, -1 if they all lose, and else 0."""

@@ -20,6 +20,7 @@ class Choice(NamedTuple):
     slot: int
     step: Callable[[], list[Constraint] | Either | None]
     exact: bool = True
+    squaring: bool = False
 
 
 def _doubt(system: System, p: Polynomial) -> int:
@@ -28,7 +29,7 @@ def _doubt(system: System, p: Polynomial) -> int:
     return 3 if not found else 1 if found.op == "ge" else 0
 
 
-def by_equations(system: System) -> Iterator[Choice]:
+def by_equations(system: System, roots_first: bool = True) -> Iterator[Choice]:
     """Solving an equation, lowering the degree of other constraints by it, or squaring away the root that it gives."""
     for c in system.constraints:
         for slot, degree in c.degrees.items() if c.op == "eq" else ():
@@ -46,7 +47,12 @@ def by_equations(system: System) -> Iterator[Choice]:
             elif last and highest >= degree and not _doubt(system, lead):
                 yield Choice(2 - slot / 1000, slot, partial(elimination.reduced, system, c, slot))
             elif last and highest < 2 and elimination.is_root(system, c, slot) and all(o.op != "eq" for o in others):
-                yield Choice(0.5 - slot / 1000, slot, partial(elimination.without_root, system, c, slot))
+                yield Choice(
+                    (0.5 if roots_first else 3.5) - slot / 1000,
+                    slot,
+                    partial(elimination.without_root, system, c, slot),
+                    squaring=True,
+                )
 
 
 def by_inequalities(system: System) -> Iterator[Choice]:

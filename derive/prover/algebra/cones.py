@@ -8,6 +8,7 @@ It ends where the constraints are far from a solution, or touch one only at rati
 from __future__ import annotations
 
 from itertools import combinations
+from math import hypot
 from typing import NamedTuple
 
 from derive.prover.algebra.charts import nonnegative_sum
@@ -19,6 +20,7 @@ from derive.prover.algebra.constraints import (
     positive_constant,
     ring,
     squared,
+    to_number,
     total,
     weakly,
 )
@@ -33,17 +35,30 @@ class Cone(NamedTuple):
     walls: dict[int, Constraint]
     one: Polynomial
     forms: list[tuple[Constraint, Polynomial]]
+    corners: tuple[tuple[float, ...], ...] = ()
 
     def moved(self, k: int, image: Polynomial, wall: Constraint | None) -> Cone:
         images = [*self.one.context().gens()]
         images[k] = image
         walls = {**self.walls, k: wall} if wall else self.walls
-        return Cone(walls, self.one.compose(*images), [(c, form.compose(*images)) for c, form in self.forms])
+        return Cone(
+            walls, self.one.compose(*images), [(c, form.compose(*images)) for c, form in self.forms], self.corners
+        )
+
+    def half(self, i: int, j: int, ratio: Number, wall: Constraint) -> Cone:
+        """The part where coordinate i exceeds `ratio` times coordinate j, by as much as the wall says."""
+        gen = self.one.context().gen
+        weight = float(min(ratio, 2**10))  # The corners only guide the cuts, and must not overflow.
+        corner = [x * weight + y for x, y in zip(self.corners[i], self.corners[j], strict=True)]
+        return self.moved(i, gen(i) + gen(j) * ratio, wall)._replace(
+            corners=(*self.corners[:j], tuple(corner), *self.corners[j + 1 :])
+        )
 
 
 def by_cones(system: System) -> Constraint | None:
     slots = system.slots
-    size = len(slots)
+    if not (size := len(slots)):
+        raise Satisfiable
     space = ring(size + 1)
     walls, forms = {size: positive_constant(system.ring.constant(1))}, []
     steps = dict.fromkeys(slots, 1)
@@ -64,7 +79,8 @@ def _walled(system: System, slots: list[int], cone: Cone) -> Constraint | None:
     """Gives each coordinate a wall: a linear constraint if there is one, and else each sign of its variable."""
     free = [k for k in range(len(slots)) if k not in cone.walls]
     if not free:
-        return _refuted(system, cone, 0)
+        axes = tuple(tuple(float(i == j) for j in cone.walls) for i in cone.walls)
+        return _refuted(system, cone._replace(corners=axes), 0)
     gen = cone.one.context().gen
     for c, form in cone.forms:
         for k in free if form.total_degree() == 1 else ():
@@ -79,7 +95,7 @@ def _walled(system: System, slots: list[int], cone: Cone) -> Constraint | None:
 
 def _refuted(system: System, cone: Cone, depth: int) -> Constraint | None:
     size = sum([len(form) for _, form in cone.forms])
-    system.session.spend(8 + size // 2)
+    system.session.spend(8 + size * len(cone.walls) // 4)
     open_forms = []
     for c, form in cone.forms:
         values = form.coeffs()
@@ -90,15 +106,15 @@ def _refuted(system: System, cone: Cone, depth: int) -> Constraint | None:
             open_forms.append((c, form))
     if _has_solution(cone, open_forms):
         raise Satisfiable
-    if depth >= MAX_DEPTH or size > MAX_TERMS or not (cut := _cut(cone, open_forms)):
+    if depth >= MAX_DEPTH or size > MAX_TERMS or not (cut := _cut(cone, open_forms, depth)):
         return None
     i, j, ratio = cut
-    gen = cone.one.context().gen
     case = Constraint(cone.walls[i].poly - cone.walls[j].poly * ratio, "ge")
-    absurd = _refuted(system, cone.moved(i, gen(i) + gen(j) * ratio, case), depth + 1)
+    absurd = _refuted(system, cone.half(i, j, ratio, case), depth + 1)
     if not absurd or case not in absurd.cases:
         return absurd
-    return _refuted(system, cone.moved(j, (gen(i) + gen(j)) / ratio, denied(case, absurd)), depth + 1)
+    inverse = to_number(1) / ratio
+    return _refuted(system, cone.half(j, i, inverse, total((inverse, denied(case, absurd)))), depth + 1)
 
 
 def _negative(cone: Cone, c: Constraint, form: Polynomial) -> Constraint | None:
@@ -133,7 +149,7 @@ def _has_solution(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -
     return any(all(values[k] > 0 for values in corners) for k in cone.walls)
 
 
-def _cut(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -> tuple[int, int, Number] | None:
+def _cut(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]], depth: int) -> tuple[int, int, Number] | None:
     """Two coordinates, and the ratio between them at which to cut."""
     for form in [cone.one, *[form for _, form in open_forms if form.total_degree() == 1]]:
         values = _corners(form)
@@ -144,21 +160,48 @@ def _cut(cone: Cone, open_forms: list[tuple[Constraint, Polynomial]]) -> tuple[i
     if not doubtful:
         return None
     form = min(doubtful, key=lambda form: (sum(value > 0 for value in _corners(form)), _positive_share(form)))
-    weights = dict.fromkeys(combinations(sorted(cone.walls), 2), 0)
-    for exponents, value in form.terms():
-        if value > 0:
-            for i, j in combinations([k for k, e in enumerate(exponents) if e], 2):
-                weights[i, j] += value * exponents[i] * exponents[j]
+    supports = {tuple([k for k, e in enumerate(exponents) if e]) for exponents, value in form.terms() if value > 0}
+    used = [k for k, degree in enumerate(form.degrees()) if degree]
+    edges = {edge for support in supports for edge in combinations(support, 2)}
+    edges |= {(min(k, *s), max(k, *s)) for s in supports if len(s) == 1 for k in used if k not in s}
+    if not edges:
+        return None
+    # Mostly the cut that helps most, but now and then the longest edge, so that the cones shrink.
+    greedy = depth % 4 < 3 and len(edges) > 1
+    i, j = min(sorted(edges), key=lambda edge: (greedy and _left_after(form, *edge), _nearness(cone, *edge)))
+    if len(used) == 2 and depth > 3 and (dip := _dip(form, i)):
+        return i, j, dip
     values = _corners(form)
-    i, j = max(weights, key=weights.__getitem__)
-    if max(values) > 0 and max(values) != min(values):
-        i, j = values.index(max(values)), values.index(min(values))
     if not values[i] or not values[j]:
         return i, j, 1
-    # The roots on that edge have this geometric mean.
-    ratio = abs(values[j] / values[i])
-    bits = int((ratio.numerator.bit_length() - ratio.denominator.bit_length()) / int(form.total_degree()) / 1.5)
-    return i, j, (ratio / ratio * 2) ** bits
+    ratio = abs(values[j] / values[i])  # Its root is the geometric mean of the roots on that edge.
+    bits = int((ratio.numerator.bit_length() - ratio.denominator.bit_length()) / int(form.total_degree()))
+    return i, j, to_number(2) ** bits if abs(bits) > 2 else 1
+
+
+def _left_after(form: Polynomial, i: int, j: int) -> int:
+    """How many positive coefficients the two halves would have."""
+    gens, count = form.context().gens(), 0
+    for k in (i, j):
+        half = form.compose(*gens[:k], gens[i] + gens[j], *gens[k + 1 :])
+        count += sum([value > 0 for value in half.coeffs()])
+    return count
+
+
+def _nearness(cone: Cone, i: int, j: int) -> float:
+    """The cosine of the angle between two corners."""
+    a, b = cone.corners[i], cone.corners[j]
+    return sum([x * y for x, y in zip(a, b, strict=True)]) / hypot(*a) / hypot(*b)
+
+
+def _dip(form: Polynomial, i: int) -> Number | None:
+    """For a form in two coordinates: the ratio at which it all but vanishes, where two roots are nearly real."""
+    from flint import fmpq_poly
+
+    values = {int(exponents[i]): value for exponents, value in form.terms()}
+    roots = fmpq_poly([values.get(k, 0) for k in range(max(values) + 1)]).complex_roots()
+    near = next((root.real for root, _ in roots if 0 < 16 * root.imag < root.real), None)
+    return near and to_number(2) ** int(near.mid().man_exp()[1]) * near.mid().man_exp()[0]
 
 
 def _positive_share(form: Polynomial) -> Number:

@@ -19,7 +19,7 @@ from derive.prover.algebra.elimination import Either, Undecided
 from derive.prover.algebra.systems import Contradiction, Satisfiable, System, TooComplex
 from derive.prover.session import Session
 
-MAX_DEPTH, MAX_TRIES, SIGN_WORK = 60, 3, 300
+MAX_DEPTH, MAX_TRIES, SIGN_WORK, FIRST_WORK = 60, 3, 300, 3000
 Method = Callable[[System], Constraint | None]
 _by_cost = attrgetter("cost")
 
@@ -28,14 +28,20 @@ class Decision:
     """One search. It gives an absurd constraint, or None if it is stuck, or raises `Satisfiable`.
 
     A `thorough` one goes back on its choices. `first` takes the place of elimination once the equations are solved,
-    and `last` is tried where elimination is stuck.
+    and `last` is tried where elimination is stuck. With `roots_first`, a root is squared away before the equation that
+    defines it is solved for another variable.
     """
 
     def __init__(
-        self, session: Session, thorough: bool = False, first: Method | None = None, last: Method | None = None
+        self,
+        session: Session,
+        thorough: bool = False,
+        first: Method | None = None,
+        last: Method | None = None,
+        roots_first: bool = True,
     ) -> None:
         self.session, self.thorough, self.first, self.last = session, thorough, first, last
-        self.depth = 0
+        self.roots_first, self.depth = roots_first, 0
 
     def refute(self, make: Callable[..., System], *arguments: object) -> Constraint | None:
         if self.depth >= MAX_DEPTH:
@@ -59,7 +65,9 @@ class Decision:
             raise Satisfiable
         if free:
             return self.refute(system.replaced, constraints)
-        if solving := sorted(choices.by_equations(system), key=_by_cost):
+        if solving := sorted(choices.by_equations(system, self.roots_first), key=_by_cost):
+            if self.first and solving[0].squaring and (absurd := self.session.within(FIRST_WORK, self.first, system)):
+                return absurd
             return self._any_of(system, solving, 2)[0]
         if reducible := next((c for c in constraints if len(c.factors) > 1 or c.factors[0][1] > 1), None):
             return self._by_factors(system, reducible)
@@ -154,10 +162,10 @@ class Decision:
             if satisfiable == len(parts):
                 raise Satisfiable
             return None
-        for _, _, rest, _ in sorted(choices.by_forgetting(system), key=_by_cost) if self.depth < 8 else ():
-            if absurd := self.session.within(SIGN_WORK, self._quickly, system, rest()):
+        for choice in sorted(choices.by_forgetting(system), key=_by_cost) if self.depth < 8 else ():
+            if absurd := self.session.within(SIGN_WORK, self._quickly, system, choice.step()):
                 return absurd
-        return (self.last and self.last(system)) or self.session.within(10**6, by_cones, system)
+        return (self.last and self.last(system)) or by_cones(system)
 
 
 def _components(constraints: list[Constraint]) -> list[list[Constraint]]:

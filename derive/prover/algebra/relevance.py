@@ -85,7 +85,7 @@ def without_loose(facts: list[Fact]) -> list[Fact]:
 
 
 def circles(facts: list[Fact], centre: list[Fact]) -> Iterator[list[Fact]]:
-    """Ever larger parts of the facts, all short of the whole: on the centre's atoms, and then on those of its neighbours."""
+    """Ever larger parts of the facts, short of the whole: on the centre's atoms, then on its neighbours' too."""
     atoms, size = set(atoms_in(centre)), 0
     for _ in range(MAX_CIRCLES):
         inside = [fact for fact in facts if atoms.issuperset(_leaves(fact.formula))]

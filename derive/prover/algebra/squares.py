@@ -24,6 +24,7 @@ from derive.prover.algebra.constraints import (
 from derive.prover.algebra.systems import System
 
 MAX_ENTRIES, MAX_MONOMIALS, MAX_REDUCTIONS = 2500, 500, 4
+PRIME = 2**61 - 1
 Exponents = tuple[int, ...]
 
 
@@ -170,28 +171,26 @@ class _Equations:
     def rounded(self, matrices: list[Any]) -> Constraint | None:
         from flint import fmpq, fmpq_mat
 
-        self.session.spend(len(self.rows) * len(self.columns) // 100)
         table, first = fmpq_mat(len(self.rows), len(self.columns)), len(self.multiples)
         for k, column in enumerate(self.columns):
             for row, value in column:
                 table[row, k] = value
-        table, rank = table.rref()
-        pivots, column = [], 0
-        for row in range(rank):
-            while not table[row, column]:
-                column += 1
-            pivots.append(column)
-        if len(self.columns) - 1 in pivots:
+        rows, columns = _independent(table)
+        self.session.spend(len(self.rows) * len(self.columns) // 100 + len(rows) ** 2 // 20)
+        if len(self.columns) - 1 in columns:
             return None
+        corner = fmpq_mat(len(rows), len(rows), [table[row, column] for row in rows for column in columns])
         guesses = [0.0] * first + [matrices[k][i, j] * (1 if i == j else 2) for k, i, j in self.places]
-        for bits in (3, 8, 16, 30, 44):
+        for bits in (4, 12, 24, 40):
             values = [fmpq(round(x * 2**bits), 2**bits) for x in guesses] + [fmpq(-1)]
             errors = table * fmpq_mat(len(values), 1, values)
-            for row, column in enumerate(pivots):
-                values[column] -= errors[row, 0]
+            repairs = corner.solve(fmpq_mat(len(rows), 1, [errors[row, 0] for row in rows]), "dixon")
+            for column, repair in zip(columns, repairs.entries(), strict=True):
+                values[column] -= repair
+            self.session.spend(len(values) * max(value.height_bits() for value in values) // 200)
             if (parts := self._squares(values[first:-1])) is not None:
                 equations = [(value, c) for value, c in zip(values, self.multiples, strict=False) if value]
-                return total((1, self.goal), *parts, *equations)
+                return result if (result := total((1, self.goal), *parts, *equations)).absurd else None
         return None
 
     def _squares(self, values: list[Number]) -> list[tuple[Number, Constraint]] | None:
@@ -215,3 +214,21 @@ class _Equations:
             if squares:
                 parts.append((1, total(*squares) * weight))
         return parts
+
+
+def _independent(table: Any) -> tuple[list[int], list[int]]:
+    """The first rows and the first columns that give the table its rank. Modulo a prime, no entry grows."""
+    from flint import nmod_mat
+
+    residues = nmod_mat(table.numer_denom()[0], PRIME)
+    return _pivots(residues.transpose()), _pivots(residues)
+
+
+def _pivots(matrix: Any) -> list[int]:
+    echelon, rank = matrix.rref()
+    found, column = [], 0
+    for row in range(rank):
+        while echelon[row, column] == 0:
+            column += 1
+        found.append(column)
+    return found

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.kernel import Fact
 from derive.kernel.formulas import FALSE
 from derive.prover.algebra.abstraction import Abstraction
 from derive.prover.algebra.branching import by_branching
 from derive.prover.algebra.cases import Cases
-from derive.prover.algebra.constraints import Constraint
-from derive.prover.algebra.decision import Decision
+from derive.prover.algebra.cones import by_cones
+from derive.prover.algebra.constraints import Constraint, constant_term, positive_constant, total
+from derive.prover.algebra.decision import Decision, Method
 from derive.prover.algebra.integers import quotients
 from derive.prover.algebra.relevance import atoms_in, circles
 from derive.prover.algebra.solver import by_solver
@@ -24,67 +25,85 @@ MAX_ATOMS = 40
 SETTLED = 99  # In place of the effort that has failed on some facts, once they are known to have a solution.
 
 
+def _eliminating(system: System, **options: Any) -> Constraint | None:
+    return Decision(system.session, **options).refute(lambda: system)
+
+
+def _roughly(system: System) -> Constraint | None:
+    """With bounds such as n >= 1 taken for signs, which often leaves a variable as a common factor."""
+    weaker = []
+    for c in system.constraints:
+        bound = c.order == (1, 2, 1) and c.op != "eq" and (constant := constant_term(c.poly)) < 0
+        weaker.append(total((1, c), (1, positive_constant(c.poly * 0 - constant))) if bound else c)
+    if weaker == system.constraints:
+        return None
+    with suppress(Satisfiable):
+        return _eliminating(system.replaced(weaker), roots_first=False)
+    return None
+
+
+def _other_way_round(system: System) -> Constraint | None:
+    has_roots = any(c.op == "eq" and c.order[0] > 1 for c in system.constraints)
+    return _eliminating(system, roots_first=False) if has_roots else None
+
+
+def _with_squares(system: System, extra_degree: int = 0) -> Constraint | None:
+    return _eliminating(system, first=partial(by_squares, extra_degree=extra_degree))
+
+
+def _in_the_reals(system: System) -> Constraint | None:
+    with suppress(Satisfiable):
+        return system.session.within(500, _eliminating, system)
+    return None
+
+
 class Stage(NamedTuple):
-    """`work` is for all the cases together, and each of `methods` has its own share for one case."""
+    """`work` is for all the cases together, and each of `methods` has its own allowance for one case."""
 
     work: int
-    methods: tuple[tuple[int, Callable[[Attempt, System], Constraint | None]], ...]
+    methods: tuple[tuple[int, Method], ...]
 
 
-class Attempt:
-    def __init__(self, problem: Abstraction, effort: int) -> None:
-        self.problem, self.session, self.effort = problem, problem.ctx.session, effort
-        self.satisfiable = False
-
-    def decide(self, system: System) -> Constraint | None:
-        system = system.replaced(system.constraints)
-        self.satisfiable = False
-        for work, method in STAGES[self.effort].methods:
-            try:
-                if absurd := self.session.within(work, method, self, system):
-                    return absurd
-            except Satisfiable:
-                self.satisfiable = True
-                break
-        if self.effort > 1 and not system.integers.isdisjoint(system.slots):
-            return self.session.within(STAGES[self.effort].work // 4, by_branching, system, self.in_the_reals)
-        return None
-
-    def in_the_reals(self, system: System) -> Constraint | None:
-        try:
-            return self.session.within(500, self.eliminating, system)
-        except Satisfiable:
-            return None
-
-    def eliminating(self, system: System, thorough: bool = False, last: Callable | None = None) -> Constraint | None:
-        return Decision(self.session, thorough, last=last).refute(lambda: system)
-
-    def with_squares(self, system: System, extra_degree: int = 0) -> Constraint | None:
-        return Decision(self.session, False, first=partial(by_squares, extra_degree=extra_degree)).refute(
-            lambda: system
-        )
-
-    def with_solver(self, system: System) -> Constraint | None:
-        return by_solver(system, self.problem.transcript) if self.session.solver else None
-
-
-_QUICKLY = (1000, Attempt.eliminating)
-_SQUARES = (8000, Attempt.with_squares)
-_THOROUGHLY = partial(Attempt.eliminating, thorough=True)
-_ENDING_IN_SQUARES = partial(Attempt.eliminating, thorough=True, last=by_squares)
+_QUICKLY = (1000, _eliminating)
+_THOROUGHLY = partial(_eliminating, thorough=True)
 STAGES = {
-    1: Stage(2500, (_QUICKLY,)),
-    2: Stage(6000, ((2500, _THOROUGHLY),)),
-    3: Stage(20_000, (_QUICKLY, _SQUARES, (10_000, _ENDING_IN_SQUARES))),
-    4: Stage(
-        50_000, (_QUICKLY, (25_000, partial(Attempt.with_squares, extra_degree=2)), _SQUARES, (20_000, _THOROUGHLY))
+    1: Stage(3000, (_QUICKLY,)),
+    2: Stage(8000, ((800, _other_way_round), (800, _roughly), (2500, _THOROUGHLY))),
+    3: Stage(
+        25_000, (_QUICKLY, (8000, _with_squares), (3000, _roughly), (10_000, partial(_THOROUGHLY, last=by_squares)))
     ),
-    5: Stage(80_000, (_QUICKLY, (5000, Attempt.with_solver))),
+    4: Stage(
+        60_000, (_QUICKLY, (20_000, by_cones), (20_000, partial(_with_squares, extra_degree=2)), (20_000, _THOROUGHLY))
+    ),
+    5: Stage(80_000, (_QUICKLY,)),
 }
 
 
+class _Attempt:
+    """Decides each case of one problem. `satisfiable` is about the latest."""
+
+    def __init__(self, problem: Abstraction, effort: int) -> None:
+        self.problem, self.effort, self.satisfiable = problem, effort, False
+
+    def decide(self, system: System) -> Constraint | None:
+        system, session, stage = system.replaced(system.constraints), system.session, STAGES[self.effort]
+        self.satisfiable = False
+        try:
+            for work, method in stage.methods:
+                if absurd := session.within(work, method, system):
+                    return absurd
+            if self.effort == max(STAGES) and session.solver and (absurd := by_solver(system, self.problem.transcript)):
+                return absurd
+        except Satisfiable:
+            self.satisfiable = True
+        if 2 * len(system.integers.intersection(system.slots)) < len(system.slots) and not self.problem.has_floor:
+            return None  # A size or an index among many reals is seldom what a step turns on.
+        self.satisfiable = False
+        return session.within(stage.work // 4, by_branching, system, _in_the_reals) if self.effort > 1 else None
+
+
 def refuted(ctx: Context, facts: list[Fact], effort: int, centre: list[Fact]) -> Fact | None:
-    """Falsehood from the facts. Where they are too much, those near the centre, which denies the goal, may be enough."""
+    """Falsehood from the facts, or, if they are too much, from those near the centre, which denies the goal."""
     if found := _whole(ctx, facts, effort):
         return found
     if ctx.session.memo.get(_key(facts)) == SETTLED or not centre:
@@ -104,8 +123,8 @@ def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     ctx.session.spend(len(facts))
     atoms += quotients([fact.formula for fact in facts], atoms) if effort == 3 else []
     problem = Abstraction(ctx, facts, atoms)
-    attempt = Attempt(problem, effort)
+    attempt = _Attempt(problem, effort)
     if absurd := ctx.session.within(STAGES[effort].work, Cases(problem, attempt.decide).refute):
         return problem.falsehood(absurd)
-    ctx.session.memo[key] = SETTLED if attempt.satisfiable and not problem.integers else effort
+    ctx.session.memo[key] = SETTLED if attempt.satisfiable else effort
     return None

@@ -25,7 +25,7 @@ from derive.prover.algebra.constraints import (
 from derive.prover.algebra.integers import rounded, unit_of
 from derive.prover.session import Session
 
-MAX_TERMS, MAX_DEGREE = 600, 40
+MAX_TERMS, MAX_DEGREE = 600, 130
 _by_order = attrgetter("order")
 
 
