@@ -10,15 +10,17 @@ from derive.kernel import Fact
 from derive.kernel.nodes import Node
 from derive.prover.aggregates.convexity import by_jensen, by_log_tangent
 from derive.prover.aggregates.factorwise import by_factors
-from derive.prover.aggregates.lifting import by_lifting
+from derive.prover.aggregates.lifting import by_averaging, by_lifting
 from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
 from derive.prover.aggregates.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
+from derive.prover.aggregates.unwrapping import by_each_value, by_unwrapping
 from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.context import NORMAL, Context
 from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
 from derive.prover.probability.events import by_markov
 from derive.prover.probability.independence import prove_independent
 from derive.prover.probability.integrability import prove_integrable
+from derive.prover.probability.moments import by_second_moment
 from derive.prover.probability.unions import by_independent_events, by_union
 from derive.prover.reducing import by_factor, by_one_fact
 from derive.prover.series.closed_forms import by_closed_forms
@@ -59,6 +61,7 @@ METHODS: list[Method] = [
     Method(by_mgf, NORMAL, early=True),
     Method(by_chernoff, NORMAL, early=True),
     Method(by_exponential_moment, NORMAL, early=True),
+    Method(by_each_value, NORMAL, early=True),
     Method(by_factor, NORMAL, early=True),
     Method(partial(by_neighbours, merging=True), NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_closed_forms, NORMAL, relations=WITH_EQUATIONS, early=True),
@@ -71,6 +74,7 @@ METHODS: list[Method] = [
     Method(by_analytic_bounds, NORMAL, early=True),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
+    Method(by_unwrapping, NORMAL),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_analytic_hypotheses, NORMAL),
     Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
@@ -78,6 +82,7 @@ METHODS: list[Method] = [
     Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
     Method(by_log_tangent, 3),
+    Method(by_second_moment, 3),
 ]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
@@ -86,5 +91,5 @@ PREDICATES: dict[str, Run] = {
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
-    "any": lambda *task: prove_bounded(*task) or prove_existence(*task),
+    "any": lambda *task: prove_bounded(*task) or prove_existence(*task) or by_averaging(*task),
 }

@@ -13,7 +13,7 @@ from derive.kernel import Fact, assume, combine, discharge, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.aggregates.counts import counts_in_pairs, terms_below_sums
+from derive.prover.aggregates.counts import counts_in_pairs, terms_below_logs, terms_below_sums
 from derive.prover.aggregates.suprema import learn_suprema
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
@@ -296,9 +296,9 @@ LAZY: list[tuple[int, Learner]] = [
     (NORMAL, learn_cases_of_combs),
     (NORMAL, _tangents),
     (NORMAL, learn_suprema),
+    (NORMAL, terms_below_logs),
     (NORMAL, terms_below_sums),
     (NORMAL, counts_in_pairs),
     (NORMAL, instantiate_widely),
     (NORMAL + 1, _reach_further),
-    (NORMAL + 1, lambda ctx: terms_below_sums(ctx, "two_terms_below_sum")),
 ]

@@ -137,7 +137,7 @@ def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Pol
             if total == MEAN and weight == ONE and len(bodies) > 3:
                 yield root - total.total(var, root)
         for atom in monomial:
-            if atom.op in ("sqrt", "abs"):
+            if atom.op in ("sqrt", "abs", "indicator"):
                 yield as_poly(atom)
             if atom.op == "inverse" and poly_of(rest := quotient(monomial, (atom,)) or ()) == poly_of(rest[::2] * 2):
                 yield o.sqrt(atom.args[0])

@@ -33,13 +33,24 @@ def counts_in_pairs(ctx: Context) -> bool:
     return False
 
 
-def terms_below_sums(ctx: Context, lemma: str = "terms_below_sum") -> bool:
-    """A sum of nonnegative terms is at least each of them, or by another lemma each two."""
+def terms_below_logs(ctx: Context) -> bool:
+    """The logarithm of a sum of positive terms is at least that of each."""
     added = False
     for atom in list(ctx.atoms):
-        if atom.op == "sum" and (lemma, atom) not in ctx.done:
-            ctx.done.add((lemma, atom))
+        total = atom.args[0].atom if atom.op == "log" else None
+        if total and total.op == "sum" and (key := ("terms below", atom)) not in ctx.done:
+            ctx.done.add(key)
+            added |= ctx.add(ctx.rule("terms_below_log_of_sum", a=total.args[0], b=total.args[1], f=total.args[2]), 1)
+    return added
+
+
+def terms_below_sums(ctx: Context) -> bool:
+    """A sum of nonnegative terms is at least each of them."""
+    added = False
+    for atom in list(ctx.atoms):
+        if atom.op == "sum" and ("terms below", atom) not in ctx.done:
+            ctx.done.add(("terms below", atom))
             lo, hi, f = atom.args
             if any(family in f.free for family, _ in ctx.indices):
-                added |= ctx.add(ctx.rule(lemma, a=lo, b=hi, f=f), 1)
+                added |= ctx.add(ctx.rule("terms_below_sum", a=lo, b=hi, f=f), 1)
     return added

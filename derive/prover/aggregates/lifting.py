@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations_with_replacement, permutations
 
-from derive.kernel import Fact, multiply
+from derive.kernel import Fact, discharge, multiply
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge
+from derive.kernel.formulas import FALSE, ge, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly
 from derive.prover.aggregates.convexity import cauchy_schwarz, jensen
 from derive.prover.aggregates.operators import MEAN, Over, over
-from derive.prover.context import LINEAR, NORMAL, Context
+from derive.prover.aggregates.termwise import summed
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context
 from derive.prover.instances import instantiate_widely, settle
 from derive.prover.normal_forms import learn_normal_forms
 from derive.prover.probability.events import facts_about_events
@@ -32,6 +33,15 @@ def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not (richer := ctx.remembered(("lifted", goal, tier), _enriched, goal, tier)):
         return None
     return refuted_denial(richer, goal, effort) or (richer.prove(goal, effort - 1) if effort > NORMAL else None)
+
+
+def by_averaging(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """That some index has a property, as the totals would be wrong if none did."""
+    if effort < NORMAL or not any(atom.op in ("sum", "E") for atom in ctx.atoms):
+        return None
+    none = ctx.remembered(("assuming none", goal), Context.assuming, denial := negate(goal))
+    falsehood = none and ctx.session.within(BUDGETS[effort], by_lifting, none, FALSE, effort)
+    return falsehood and discharge(denial, falsehood)
 
 
 def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
@@ -80,12 +90,17 @@ def _facts_about(ctx: Context, total: Over, atoms: list[Node], tier: int) -> Ite
             bodies.append(found[0])
             inner.mention(found[0])
             yield found[1]
+    for atom in (atom for body in bodies for atom in body.atoms() if atom.op == "max"):
+        inner.add(inner.instance("max_by_abs", x=atom.args[0], y=atom.args[1]))
     settle(inner)
     learn_signs(inner)
     present = {_varying(var, m) for body in (ONE, *bodies) for m in body.terms}
     known = [fact for fact in inner.comparisons if var in fact.formula.free and fact.formula.args[0].free != {var}]
     known = [fact for fact in known if not _is_range(fact, var)]
-    yield from (total.lift(ctx, fact) for fact in _closed_under(inner, var, known, present))
+    for fact in _closed_under(inner, var, known, present):
+        yield (fact.formula.op == "gt" and total.lift_strictly(ctx, fact, fact.formula.args[0])) or total.lift(
+            ctx, fact
+        )
     for body in bodies:
         if any(atom.op == "indicator" for atom in body.atoms()):
             yield total.lift(ctx, inner.prove(ge(1 - body), LINEAR), 1 - body)
@@ -94,8 +109,19 @@ def _facts_about(ctx: Context, total: Over, atoms: list[Node], tier: int) -> Ite
         yield from facts_from_laws(ctx, bodies)
         yield from facts_about_events(ctx, bodies, known, tier)
     if tier > NORMAL:
+        if total.ends:
+            yield from (
+                fact
+                for universal in list(ctx.universals)
+                if _is_about_pairs(universal)
+                for fact in summed(ctx, universal)
+            )
         yield from jensen(ctx, total, bodies)
         yield from _in_pairs(ctx, total, bodies)
+
+
+def _is_about_pairs(universal: Fact) -> bool:
+    return universal.formula in universal.hypotheses and sum(n.op == "all" for n in nodes_in(universal.formula)) == 2
 
 
 def _varying(var: Node, monomial: Monomial) -> Node:

@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     left: Poly
     facts: tuple[Fact, ...] = ()
     used: tuple[Node, ...] = ()
+    at: Poly | None = None  # The one index that takes the terms which are no totals, if they are not spread evenly.
 
 
 def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -63,11 +64,23 @@ def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | No
         if (fact := _after(ctx, goal, plan, effort)) is not None:
             return fact
     for total in totals[:3]:
+        for index in _exceptions(ctx, total) if total.ends else ():
+            if fact := _by_plan(ctx, goal, total, Plan(p, at=index), inner_effort):
+                return fact
         relevant = [h for h in hypotheses if any(map(total.holds, h.formula.args[0].atoms()))]
         for plan in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
             if fact := _by_plan(ctx, goal, total, plan, inner_effort):
                 return fact
     return None
+
+
+def _exceptions(ctx: Context, total: Over) -> list[Poly]:
+    """The indices that hypotheses leave out, as in "for all i != k"."""
+    inner, var = total.inside(ctx)
+    settle(inner)
+    gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
+    pairs = [divide(gap, (var,)) for gap in gaps if gap.integer]
+    return list({-rest * slope: None for slope, rest in pairs if slope.value in (1, -1) and var not in rest.free})[:1]
 
 
 def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -103,7 +116,9 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
             return concluded(ctx, goal, fact, merged.fact, *plan.facts)
         if effort <= NORMAL:
             return None
-    body = merged.body + spread(merged.rest, total.mass)
+    body = merged.body + (
+        spread(merged.rest, total.mass) if plan.at is None else merged.rest * o.indicator(eq(as_poly(var) - plan.at))
+    )
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
     if not (lifted := total.lift(ctx, inner.prove(eq(body) if goal.op == "eq" else ge(body), effort), body)):
         return None

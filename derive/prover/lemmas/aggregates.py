@@ -1,6 +1,6 @@
 """Lemmas behind the bounds on sums and means: tangents, magnitudes and the discriminant."""
 
-from derive.prover.lemmas.script import at, clause, induction, lemma, times, use
+from derive.prover.lemmas.script import at, clause, each, induction, lemma, times, use
 from derive.prover.lemmas.sums import EACH, LAST_FACTOR, PRODUCT, SUM
 
 _MAX = f"max(f(i) {EACH})"
@@ -117,11 +117,33 @@ LEMMAS = {
     "below_every_tuning": lemma(
         f"{_EVERY_TUNING}; y >= 0; 4*u*v <= y**2 ⊢ x <= y", clause("square_below_every_tuning"), clause("square_order")
     ),
-    "value_of_either": lemma("g(y) >= 0; g(z) >= 0; x == y or x == z ⊢ g(x) <= g(y) + g(z)"),
     "greatest_below_sum": lemma(
         f"a < b; all(q(i) >= 0 {EACH}); all(g(f(i)) <= q(i) {EACH}) ⊢ g({_MAX}) <= sum(q(i) {EACH})",
         use("terms_below_sum", f="i -> q(i)"),
     ),
+    "equal_values": lemma("x == y ⊢ g(x) == g(y)"),
+    "substitution": lemma("x == y; y in S ⊢ x in S", use("equal_values", g="t -> (1 if t in S else 0)")),
+    "either_value": lemma(
+        "x == y or x == z; y in S; z in S ⊢ x in S", clause("substitution"), clause("substitution", y="z")
+    ),
+    "greatest_value": lemma(
+        f"a < b; all(f(i) in S {EACH}) ⊢ {_MAX} in S",
+        use("greatest_below_sum", g="t -> (0 if t in S else 1)", q="i -> 0"),
+    ),
+    "log_at_least": lemma("exp(y) <= x ⊢ y <= log(x)", use("log_monotone", x="exp(y)", y="x")),
+    "log_at_most": lemma("x > 0; x <= exp(y) ⊢ log(x) <= y", use("log_monotone", y="exp(y)")),
+    "sqrt_at_least": lemma(
+        "y**2 <= x ⊢ y <= sqrt(x)", "x >= 0", use("sqrt_square"), use("square_order", x="y", y="sqrt(x)")
+    ),
+    "sqrt_at_most": lemma(
+        "x >= 0; y >= 0; x <= y**2 ⊢ sqrt(x) <= y", use("sqrt_square"), use("square_order", x="sqrt(x)")
+    ),
+    "terms_below_log_of_sum": lemma(
+        f"all(f(i) > 0 {EACH}) ⊢ all(log(f(l)) <= log({SUM}) for l in range(a, b))",
+        each("j", f"log(f(j)) <= log({SUM})", use("term_below_sum"), use("log_monotone", x="f(j)", y=SUM)),
+    ),
+    "max_by_abs": lemma("⊢ 2*max(x, y) == x + y + abs(x - y)"),
+    "value_of_either": lemma("g(y) >= 0; g(z) >= 0; x == y or x == z ⊢ g(x) <= g(y) + g(z)"),
     "magnitude_of_greatest": lemma(
         f"a < b; all(abs(f(i)) <= g(i) {EACH}) ⊢ abs({_MAX}) <= sum(g(i) {EACH})", use("terms_below_sum", f="i -> g(i)")
     ),

@@ -98,6 +98,18 @@ LEMMAS = {
         f"all({_QUADRATIC} for t in reals if t < 0)",
         use("discriminant", x="E(X**2)", y="-E(X)", z="E(Y)"),
     ),
+    "mean_below_by_square": lemma(
+        "integrable(X); integrable(X**2); y >= 0; E(X**2) <= y**2 ⊢ E(X) <= y",
+        use("square_nonnegative", x="X - E(X)"),
+        use("mean_nonnegative", X="(X - E(X))**2"),
+        use("square_order", x="E(X)"),
+    ),
+    "chebyshev": lemma(
+        "integrable(X**2); x > 0; not z in A or X >= x; E(X**2) <= y*x**2 ⊢ P(z in A) <= y",
+        clause("square_monotone", y="X"),
+        use("mean_nonnegative", X="X**2 - (x**2 if z in A else 0)"),
+        times("y*x**2 - P(z in A)*x**2 >= 0", "1/x**2 > 0"),
+    ),
     "mean_of_two": lemma(
         "independent(X, Y); integrable(X); integrable(Y) ⊢ E(X*Y) == E(X)*E(Y) and integrable(X*Y)",
         use("mean_product", a="0", b="2", Z="i -> (X if i == 0 else 0) + (Y if i == 1 else 0)"),

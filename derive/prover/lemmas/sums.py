@@ -17,15 +17,6 @@ LEMMAS = {
         f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) <= {SUM} for l in range(a, b))",
         each("j", f"f(j) <= {SUM}", use("term_below_sum")),
     ),
-    "two_terms_below_sum": lemma(
-        f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) + f(r) <= {SUM} for l in range(a, b) for r in range(a, b) if l < r)",
-        each(
-            "j",
-            f"all(f(j) + f(r) <= {SUM} for r in range(a, b) if j < r)",
-            use("sum_single"),
-            use("terms_below_sum", f="i -> f(i) - (f(i) if i == j else 0)"),
-        ),
-    ),
     "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
     "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", induction("b", "a", LAST_FACTOR)),
     "product_nonnegative": lemma(f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} >= 0", induction("b", "a", LAST_FACTOR)),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear
 from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import instantiate_at, range_of, settle
 from derive.prover.simplex import follows
@@ -109,6 +109,32 @@ def _together(ctx: Context, at: Outcome, events: dict[Node, Fact]) -> Fact | Non
 
 def is_chance(atom: Node) -> bool:
     return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
+
+
+def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
+    """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
+    body = linear((c, _inside(at, m)) for m, c in p.terms.items() if is_weighted_chance(m))
+    atoms = body.atoms()
+    if not 0 < len(atoms) <= MAX_INDICATORS:
+        return None
+    cases: dict[Rational, list[Node]] = {}
+    for truths in product((True, False), repeat=len(atoms)):
+        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
+        value = sum(c for monomial, c in body.terms.items() if true.issuperset(monomial))
+        cases.setdefault(value, []).append(both(*[a.args[0] if a in true else negate(a.args[0]) for a in atoms]))
+    if len(cases) != 2:
+        return None
+    low, high = sorted(cases)
+    event = either(*cases[low]) if len(cases[low]) <= len(cases[high]) else negate(either(*cases[high]))
+    return event, p * (1 / (high - low)) + at.chance(event), high - low
+
+
+def is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
+    return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
+
+
+def _inside(at: Outcome, monomial: tuple[Node, ...]) -> Poly:
+    return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
 
 
 def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:

@@ -6,19 +6,26 @@ The others are the events whose probabilities the hypotheses bound, or else the 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, cut, discharge, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, either, ge, negate, within
 from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
-from derive.prover.aggregates.operators import MEAN, members_of
+from derive.prover.aggregates.operators import MEAN, members_of, over
 from derive.prover.aggregates.termwise import concluded
 from derive.prover.context import LINEAR, NORMAL, Context, for_all
 from derive.prover.instances import range_of, settle
 from derive.prover.probability.events import members, none_of
-from derive.prover.probability.outcomes import MAX_INDICATORS, Outcome, is_chance, usual_outcome, with_proofs
+from derive.prover.probability.outcomes import (
+    Outcome,
+    as_bound,
+    is_chance,
+    is_weighted_chance,
+    usual_outcome,
+    with_proofs,
+)
 from derive.prover.simplex import follows
 from derive.prover.structure import nodes_in, poly_of
 
@@ -35,7 +42,7 @@ def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not any(map(is_chance, goal.args[0].atoms())) or (effort == NORMAL and _has_a_moment(goal)):
         return None
     at = usual_outcome(ctx)
-    for (event, allowed, scale), others in _readings(at, goal.args[0]):
+    for (event, allowed, scale), others in _readings(ctx, at, goal.args[0]):
         for risks in _risk_sets(ctx, at, event, _has_a_chance(allowed)):
             if (risks or others) and (found := _covered(ctx, at, event, risks + others, effort)):
                 strict = goal.op == "gt" and found.fact.formula.op != "gt"
@@ -70,38 +77,12 @@ def _has_a_chance(room: Poly) -> bool:
     return any(c > 0 and any(map(is_chance, nodes_in(poly_of(m)))) for m, c in room.terms.items())
 
 
-def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
-    """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
-    body = linear((c, _inside(at, m)) for m, c in p.terms.items() if _is_weighted_chance(m))
-    atoms = body.atoms()
-    if not 0 < len(atoms) <= MAX_INDICATORS:
-        return None
-    cases: dict[Rational, list[Node]] = {}
-    for truths in product((True, False), repeat=len(atoms)):
-        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
-        value = sum(c for monomial, c in body.terms.items() if true.issuperset(monomial))
-        cases.setdefault(value, []).append(both(*[a.args[0] if a in true else negate(a.args[0]) for a in atoms]))
-    if len(cases) != 2:
-        return None
-    low, high = sorted(cases)
-    event = either(*cases[low]) if len(cases[low]) <= len(cases[high]) else negate(either(*cases[high]))
-    return event, p * (1 / (high - low)) + at.chance(event), high - low
-
-
-def _is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
-    return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
-
-
-def _inside(at: Outcome, monomial: tuple[Node, ...]) -> Poly:
-    return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
-
-
-def _readings(at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
+def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
     """The goal as a bound on one probability, with the goal's other events."""
     if found := as_bound(at, p):
-        yield found, []
+        yield found, list(_summed_risks(ctx, at, found[1]))
         return
-    chances = [poly_of(m) * c for m, c in sorted(p.terms.items(), key=lambda term: term[1]) if _is_weighted_chance(m)]
+    chances = [poly_of(m) * c for m, c in sorted(p.terms.items(), key=lambda term: term[1]) if is_weighted_chance(m)]
     for chance in chances[:3]:
         if found := as_bound(at, chance):
             rest = [other[0] for q in chances if q is not chance and (other := as_bound(at, -q))]
@@ -109,9 +90,18 @@ def _readings(at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational
             yield (event, bound + (p - chance) * (1 / scale), scale), [Risk(e, at.chance(e), TRUTH) for e in rest]
 
 
+def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
+    """The union of the events whose probabilities the goal adds up."""
+    for total in dict.fromkeys(over(atom) for atom in allowed.atoms() if atom.op == "sum" and MEAN.holds(atom)):
+        index = total.inside(ctx)[1]
+        if (merged := total.merge(ctx, allowed, index)) and (found := as_bound(at, -merged.body)):
+            if risk := _union(ctx, at, *total.ends, index, Risk(found[0], at.chance(found[0]), TRUTH)):
+                yield risk
+
+
 def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool) -> Iterator[list[Risk]]:
     own, known = _own_members(ctx, at, event), _known_risks(ctx, at, event)
-    return chain(own, [[]], known) if own_first else chain(known, own)
+    return chain([[]], own, known) if own_first else chain(known, own)
 
 
 def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
