@@ -171,7 +171,11 @@ def generated(rng: Random) -> Claim:
 
 @cache
 def _originals() -> list[Claim]:
-    lines = (line for path in sorted(FOLDER.glob("*.jsonl")) for line in path.read_text(encoding="utf-8").splitlines())
+    lines = (
+        line
+        for name in (*AREAS, "errata", "traps")
+        for line in (FOLDER / f"{name}.jsonl").read_text("utf-8").splitlines()
+    )
     return [claim for claim in map(json.loads, lines) if claim["truth"]]
 
 

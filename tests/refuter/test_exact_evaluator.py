@@ -6,6 +6,7 @@ from labelled import claims, statement_of
 from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, holds, judge, number_text
 from derive.terms import InputError, declare, parse, parse_statement
 
+WITH_VALUES = [claim for claim in claims() if claim.keys() & {"example", "counterexample"}]
 NONE = Values.of({})
 COIN = {"outcomes": [{"p": "1/2", "values": {"X": 0, "Y": 1}}, {"p": "1/2", "values": {"X": 1, "Y": 0}}]}
 TABLE = {"at": [[0, 3], ["1/2", 1]], "elsewhere": 0}
@@ -15,7 +16,7 @@ def truth(text, values=None, **let):
     return holds(parse_statement(text, (), let).claim, Values.of(values or {}))
 
 
-@pytest.mark.parametrize("claim", claims(), ids=lambda claim: claim["id"])
+@pytest.mark.parametrize("claim", WITH_VALUES, ids=lambda claim: claim["id"])
 def test_the_labelled_values_give_the_label(claim):
     values = Values.of(claim["example" if claim["truth"] else "counterexample"])
     assert judge(statement_of(claim), values) == ("holds" if claim["truth"] else "fails")

@@ -85,7 +85,11 @@ def test_irrelevant_hypotheses_do_not_hide_a_counterexample():
     assert is_refuted(parse_statement("P(X >= t) <= 0.99*E(X)/t", ["X >= 0", "t > 0", *noise], GROWN))
 
 
-def test_nor_does_a_contradiction_among_them_go_unseen():
+def test_a_long_chain_of_hypotheses_is_pulled_tight():
+    assert is_refuted(parse_statement("x200 <= x0 + 199", [f"x{k + 1} <= x{k} + 1" for k in range(200)]))
+
+
+def test_contradictory_irrelevant_hypotheses_allow_no_counterexample():
     assert refute(parse_statement("x > 0", ["u < v", "v < u"])) is None
 
 
