@@ -33,7 +33,9 @@ no_fast_rate_from_boundedness = Theorem(
             [
                 have("0 < epsilon[n] <= 1/8"),
                 for_any(
-                    "i: index[n]", have("E(Y[i]) == 1/2"), have("0 <= L[n, i, 1] <= 1 and E(L[n, i, 1]) == R[n, 1]")
+                    "i: index[n]",
+                    chain("E(Y[i])").eq("P(Y[i] == 1)", by="values").eq("1/2", by="fairness"),
+                    have("0 <= L[n, i, 1] <= 1 and E(L[n, i, 1]) == R[n, 1]"),
                 ),
             ],
         ),

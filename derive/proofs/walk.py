@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from itertools import islice
@@ -88,10 +88,10 @@ class Walk:
         result = unproved(race, statement, self.scope.stuck_on(), self.budget)
         return replace(result, claim=claim, statement=statement()), self.scope.suppose(meaning)
 
-    def show(self, claim: Term, by: Reasons = None, likely: Collection[str] = ()) -> Outcome:
+    def show(self, claim: Term, by: Reasons = None) -> Outcome:
         """Prove a claim. One that holds, but not for the reasons given, is left unknown.
 
-        The facts that are `likely` to give it, like the theorems among its reasons, are first tried briefly alone.
+        Where the reasons are all theorems, any hypothesis may help, but they are first tried briefly alone.
         """
         uses = [reason for reason in by or () if isinstance(reason, Use)]
         names = [reason for reason in by or () if isinstance(reason, str)]
@@ -103,8 +103,8 @@ class Walk:
             if by is not None and (names or not uses):
                 yield from walk.scope.attempts(meaning, names)
                 excused.append(True)
-            elif uses or likely:
-                yield from islice(walk.scope.attempts(meaning, likely), BRIEFLY)
+            elif uses:
+                yield from islice(walk.scope.attempts(meaning, ()), BRIEFLY)
             yield from walk.scope.attempts(meaning)
 
         result, shown = walk.settle(claim, stages())
@@ -124,7 +124,7 @@ class Walk:
         if by is None and self.last and isinstance(self.last[0].step, Chain):
             result, shown = self.close_chain(claim)
         else:
-            result, shown = self.show(claim, by, self.labels if results else ())
+            result, shown = self.show(claim, by)
         return [*results, result], shown
 
     def close_chain(self, claim: Term) -> Outcome:
