@@ -80,6 +80,15 @@ def sign_conditions(claim: Term) -> list[Term]:
         return []
     found = list(occurrences(claim, indices=False))
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
+    # The sign of a random variable matters in a tail bound. Elsewhere it may well contradict a given mean.
+    if not (
+        isinstance(claim, Op) and claim.name != "eq" and any(isinstance(t, Op) and t.name == "P" for t, _ in found)
+    ):
+        signed |= {
+            _symbol(term)
+            for term, _ in found
+            if is_atom(term) and _symbol(term).type.random and _symbol(term).name[0].isupper()
+        }
     return list(
         dict.fromkeys(
             throughout(

@@ -11,7 +11,7 @@ from derive.papers import roles
 from derive.papers.comments import read_comment
 from derive.papers.conclusions import from_proof, with_chance
 from derive.papers.descriptions import descriptions
-from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of, without
+from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of, ends_of, without
 from derive.papers.layout import Clause, Reference
 from derive.papers.notation import CHECKED
 from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
@@ -319,6 +319,9 @@ class Context:
         facts.append(replace(step.as_fact(temporary), until=until))
         if temporary:
             facts.append(replace(step.as_fact([]), until=max(fact.until for fact in temporary)))
+        if step.position == len(step.clause.relations) - 1 and not temporary:
+            links = [fact for fact in facts if fact.step and fact.step.clause is step.clause]
+            facts += filter(None, [ends_of(links)] if len(links) == step.position + 1 else [])
         if event is not step.node:
             # The text goes on as if the likely event had happened.
             facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))

@@ -105,12 +105,18 @@ class _Search:
         if len(self.versions[0].conditions) < offered:
             proof = broken_alone = None
         found = None if proof else _refutation(self.versions[-1], _GLANCE)
+        doubt = None
         if not proof and not found:
-            proof = yield from self.prove(self.versions[:0:-1], self.effort.with_facts)
+            yield (doubt := self.doubt() if broken_alone else None)
+            proof = yield from self.prove(self.with_facts(), self.effort.with_facts)
         if not proof and not broken_alone:
             proof = yield from self.prove(self.versions[:1], self.effort.alone)
         if not proof:
-            yield self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
+            yield (
+                self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
+                or doubt
+                or Decision("unknown")
+            )
             return
         yield proof
         if proof.conditions and (met := (yield from self.with_conditions_met(proof))) != proof:
@@ -122,6 +128,17 @@ class _Search:
             bare = [version for version in bare[::-1] if not _refutation(version, _GLANCE)]
             if better := (yield from self.prove(bare, self.effort.with_facts)):
                 yield replace(better, otherwise=proof)
+
+    def with_facts(self) -> list[Version]:
+        """Many steps need only the facts about their own symbols, and are much quicker without the others."""
+        nearest = [self.nearest()] if self.effort is not _LONG_PAPER and len(self.versions) > 1 else []
+        return [*(each for each in nearest if each != self.versions[1]), *self.versions[:0:-1]]
+
+    def nearest(self) -> Version:
+        version = self.versions[:2][-1]
+        own = set(free_symbols(version.statement.claim))
+        given = version.statement.given
+        return version.without({_base(name) for name, term in given.items() if not own.issuperset(free_symbols(term))})
 
     def with_conditions_met(self, proof: Decision) -> Generator[None, None, Decision]:
         """The proof, less the conditions that follow from the paper's facts."""
@@ -161,11 +178,9 @@ class _Search:
                 session.limit = unlimited if shown else session.limit
                 yield shown and scope.certify(shown)
 
-    def failure(self, found: Counterexample | None) -> Decision:
-        if not self.problem.refutable:
-            return Decision("unknown")
-        if not found:
-            return self.doubt()
+    def failure(self, found: Counterexample | None) -> Decision | None:
+        if not found or not self.problem.refutable:
+            return None
         version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
         verdict = "unsupported"
         if self.dropped:
@@ -179,14 +194,12 @@ class _Search:
         values = spelled_values(found, version.statement.claim)
         return Decision(verdict, values=values, counterexample=found.to_json(), message=message)
 
-    def doubt(self) -> Decision:
+    def doubt(self) -> Decision | None:
         """Values that meet all the facts are hard to find. Those that meet the nearest ones still show what to check."""
-        version = self.versions[min(1, len(self.versions) - 1)]
-        claim, given = version.statement.claim, version.statement.given
-        own = set(free_symbols(claim))
-        far = {_base(name) for name, term in given.items() if not own.issuperset(free_symbols(term))}
-        if self.problem.complete or not far or not (found := _refutation(version.without(far), _GLANCE)):
-            return Decision("unknown")
+        version = self.nearest()
+        if version == self.versions[-1] or not (self.problem.refutable and (found := _refutation(version, _GLANCE))):
+            return None
+        claim = version.statement.claim
         message = "the values meet the facts about these symbols alone, and may break others"
         return Decision(
             "unsupported", values=spelled_values(found, claim), counterexample=found.to_json(), message=message

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -35,6 +35,8 @@ class Fact:
     provided: tuple[Fact, ...] = ()
     step: Step | None = None
     comment: bool = False
+    # The links of a chain, if this joins its ends.
+    links: tuple[Fact, ...] = ()
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -86,6 +88,18 @@ class Step:
         return Fact(
             self.node, self.clause.region, self.place, "step", CHAPTER, self.sure, "", None, domains, provided, self
         )
+
+
+def ends_of(links: Sequence[Fact]) -> Fact | None:
+    """`a < d`, from `a <= b = c < d`."""
+    signs = {link.node.text for link in links} - {"="}
+    if len(links) < 2 or not (signs <= set("<≤") or signs <= set(">≥")):
+        return None
+    sign = next(each for each in "<>≤≥=" if each in signs or each == "=")
+    node = Node("relation", sign, (links[0].node.kids[0], links[-1].node.kids[1]))
+    return replace(
+        links[-1], node=node, links=tuple(links), over=tuple(dict.fromkeys(o for link in links for o in link.over))
+    )
 
 
 def without(

@@ -148,9 +148,10 @@ def _finding(
 ) -> Finding:
     found = Finding(step, decision.verdict, spelled(reading.term, reading.measure or ""), decision.message)
     found.decision, found.conditions = decision, list(decision.conditions)
-    found.random = sorted({root_of(s) for s in problem.versions[0].statement.symbols if s.type.random})
+    own = set(map(root_of, reading.symbols))
+    found.random = sorted({root_of(s) for s in problem.versions[:2][-1].statement.symbols if s.type.random} & own)
     found.uses = [facts[number] for number in decision.facts]
-    for fact in found.uses:
+    for fact in (link for used in found.uses for link in used.links or [used]):
         below = earlier.get(fact.step) if fact.step else None
         if below and below.verdict in ("proved", "conditional"):
             found.unproved += below.unproved

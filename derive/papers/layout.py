@@ -141,7 +141,7 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
             if complete and following and following.text not in (*ARITHMETIC, *RELATIONS):
                 words = []
             spaced = spaced or words is not None
-        elif item.text == "()" and item.kind == "group" and _is_remark(item, spaced and not segment):
+        elif item.text == "()" and item.kind == "group" and _is_remark(item, spaced and not segment, segment[-1:]):
             yield from [segment] * bool(segment)
             yield from _pieces(item.parts[0])
             segment = []
@@ -165,14 +165,13 @@ def _gap_follows(row: Items, position: int) -> bool:
     return row[position].text != "," or any(item.kind == "layout" for item in row[position + 1 : position + 2])
 
 
-def _is_remark(group: Item, apart: bool) -> bool:
+def _is_remark(group: Item, apart: bool, before: _Segment) -> bool:
     inside = group.parts[0]
     if inside and (inside[0].kind in ("word", "reference") or inside[0].text in ("∵", "∀")):
-        return (
-            apart
-            or all(item.kind in ("word", "reference") for item in inside)
-            or inside[0].text in ("by", "since", "∵")
-        )
+        # Words in brackets after a symbol may be its argument.
+        alone = not any(item.kind in ("letter", "name", "script") for item in before)
+        wordy = all(item.kind in ("word", "reference") for item in inside)
+        return apart or (wordy and alone) or inside[0].text in ("by", "since", "∵") or inside[0].kind == "reference"
     return apart and any(map(_is_relation, inside))
 
 

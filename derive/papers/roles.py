@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from derive.papers.items import Item, show
+from derive.papers.items import Item, Items, show
 from derive.papers.layout import ASIDE, RESUME, Clause, Part
 from derive.papers.notation import CHECKED
 from derive.papers.syntax import bound_names, free_names
@@ -131,9 +131,13 @@ def is_derivation(clause: Clause) -> bool:
 def _is_domain(clause: Clause) -> bool:
     """Whether it can bring in a variable, as `j \\le M` or `0 < x < 1` does."""
     sides = clause.sides[1:-1] or clause.sides[:1]
-    return all(
-        item.kind in ("letter", "script", "group") or item.text in ",′…" for side in sides for item in side
-    ) and all(sum(item.kind in ("letter", "group") for item in side) <= 1 + show(side).count(",") for side in sides)
+    return all(map(_is_list_of_symbols, sides))
+
+
+def _is_list_of_symbols(side: Items) -> bool:
+    symbols = sum(item.kind in ("letter", "group") for item in side)
+    plain = all(item.kind in ("letter", "script", "group") or item.text in ",′…" for item in side)
+    return plain and symbols <= 1 + sum(item.text == "," for item in side)
 
 
 class _Thread:

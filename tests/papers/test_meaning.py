@@ -32,6 +32,7 @@ SUM = "for i in range(1, n + 1))"
         (r"\Delta T + \Delta", "Δ*T + Δ"),
         (r"\binom{n}{k} + n!", "comb(n, k) + factorial(n)"),
         (r"\langle u, v \rangle", "sum(u⟨k⟩*v⟨k⟩ for k in range(dim))"),
+        (r"f(\text{the best tree})", "f(«the best tree»)"),
         (r"2\int_0^1 f(x) dx", "2*«∫_0^1f(x)dx»"),
     ],
 )
