@@ -59,6 +59,7 @@ def test_irrelevant_hypotheses_are_not_used():
         "0 <= x <= 1 ⊢ exp(x) < 2.71828182846",
         "n >= 10**6 ⊢ log(n)**2 <= sqrt(n)",
         "0.95**n <= 0.05 ⊢ n >= 59",
+        "-1 <= a*x <= 1 ⊢ exp(a*x) <= 1 + a*x + pi*(a*x)**2/4",
         "2**x == 8 ⊢ x == 3",
         "1 <= x <= 10**400 ⊢ exp(x) - 3*log(x) > 2",
     ],

@@ -92,7 +92,8 @@ def by_merging(region: Region, goal: Goal) -> Iterator[Attempt]:
 
 def _in_terms_of(p: Poly, u: Poly, t: Node) -> Poly:
     """p, with t for u wherever u's leading term can be removed so."""
-    inner = {a: o.BUILD[a.op](*[_in_terms_of(arg, u, t) for arg in a.args]) for a in p.atoms() if a.op in ELEMENTARY}
+    compound = [atom for atom in p.atoms() if atom.op in ELEMENTARY and atom.free]
+    inner = {atom: o.BUILD[atom.op](*[_in_terms_of(arg, u, t) for arg in atom.args]) for atom in compound}
     p, (lead, c) = put(p, inner), next(iter(u.terms.items()))
     for _ in range(MAX_DEGREE):
         share, rest = divide(p, lead)
