@@ -8,8 +8,8 @@ from derive.render.latex import Notebook, plain, statement_of
 INTRODUCTION = """\
 # The library
 
-`from theorems import NAME` gives a theorem, ready for [`use`](proofs.md#earlier-theorems). `derive show NAME` prints it in
-the claim language with its checked proof, and `derive latex NAME --proof` typesets it.
+`from theorems import NAME` gives a theorem, ready for [`use`](proofs.md#earlier-theorems). `derive show NAME` prints
+it in the claim language with its checked proof, and `derive latex NAME --proof` typesets it.
 `python docs/catalogue.py > docs/theorems.md` writes this page."""
 
 

@@ -42,12 +42,12 @@ log_mgf_of_mean = n * log_mgf.subs(lam, lam / n)
 sides = len(("above", "below")) * M
 one_side = show("Chernoff bound", minimize(sp.exp(log_mgf_of_mean - lam * t), lam)).value
 radius = show("radius", solve(sides * one_side <= delta, t, given=delta < 1)).threshold
-slow_rate = show("slow rate", maximize(cost, Z, given=[Z <= radius, delta < 1])).value
+slow_rate = show("slow rate", maximize(cost, Z, given=[sp.Le(Z, radius), delta < 1])).value
 
 # The mean of the largest deviation, by Jensen's inequality.
 mean = show("expected deviation", minimize((sp.log(sides) + log_mgf_of_mean) / lam, lam)).value
-show("expected excess risk", maximize(cost, Z, given=Z <= mean))
-show("the same for losses in [0, B]", maximize(cost, Z, given=Z <= B * mean))
+show("expected excess risk", maximize(cost, Z, given=sp.Le(Z, mean)))
+show("the same for losses in [0, B]", maximize(cost, Z, given=sp.Le(Z, B * mean)))
 
 # The examples: when the constant predictor a beats 0 in squared loss, for a = 1/n and for a = 1.
 for name, a in (("shrinking gap", 1 / n), ("fair coin", 1)):

@@ -1,7 +1,7 @@
 """The best bound in given terms.
 
-Where the hypotheses are linear, `combination` proposes the bound. Otherwise instances of the hypotheses bound the constants from below. The simplest constants near that limit go to the refuter,
-whose counterexamples raise it, until the two meet. The kernel then proves the bound.
+Where the hypotheses are linear, `combination` proposes the bound. Otherwise their instances bound the constants from
+below. The simplest constants near that limit go to the refuter, whose counterexamples raise it, until the two meet.
 """
 
 from __future__ import annotations
@@ -77,7 +77,7 @@ def bound(
 
 
 def best_bound(question: Question) -> Bound:
-    target, *terms = question.terms
+    terms = question.terms[1:]
     if not 0 < len(terms) <= MAX_TERMS:
         raise InputError(f"a bound needs from 1 to {MAX_TERMS} terms to use, not {len(terms)}")
     for term in question.terms:

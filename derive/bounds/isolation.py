@@ -36,13 +36,12 @@ class Isolation:
 
     def term(self, condition: Condition) -> Term:
         if isinstance(condition, Relation):
-            return self.written.get(condition) or op(condition.name, *map(self.side, (condition.left, condition.right)))
+            # Only the answer is tidied, so that each stage is visibly the one before, rewritten.
+            write = self.space.lower if self.is_solved(condition) else self.space.writer.term
+            return self.written.get(condition) or op(condition.name, write(condition.left), write(condition.right))
         if not condition.parts:
             return TRUE if condition == ALWAYS else FALSE
         return op(condition.name, *map(self.term, condition.parts))
-
-    def side(self, expr: sp.Expr) -> Term:
-        return self.space.writer.term(expr) if expr.has(self.x) else self.space.lower(expr)
 
     def sides(self, relation: Relation) -> tuple[Term, ...]:
         term = self.term(relation)
@@ -114,7 +113,9 @@ class Isolation:
         if left.is_Pow and not exponent.has(self.x):
             return self.rooted(relation, base, exponent)
         factors = [factor.as_base_exp() for factor in sp.Mul.make_args(left)]
-        if any(not base.has(self.x) for base, _ in factors) and not any(base.has(sp.exp) for base, _ in factors):
+        if any(not base.has(self.x) for base, _ in factors) and not any(
+            inner.has(self.x) for base, _ in factors for inner in base.atoms(sp.exp)
+        ):
             return self.logarithm(relation, factors)
         has_root = sp.S.Half in {abs(exponent) for _, exponent in factors}
         if (

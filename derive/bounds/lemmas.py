@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from derive.proofs import Theorem, cases, chain, have, suppose
+from derive.proofs import Theorem, cases, chain, have, suppose, use
 
 
 def _keeps_order(name: str, *given: str, proof: Any = ()) -> Theorem:
@@ -51,6 +51,12 @@ power_tangent = Theorem(
         have("c*s**p >= 0"),
         have("c*s**p*(exp(p*(log(x) - log(s))) - 1 - p*(log(x) - log(s))) >= 0"),
     ],
+)
+two_powers = Theorem(
+    "two_powers",
+    given=["x > 0", "s > 0", "a >= 0", "b >= 0", "a*s**p == q*w", "b*s**(-q) == p*w"],
+    claim="a*x**p + b*x**(-q) >= (p + q)*w and a*s**p + b*s**(-q) == (p + q)*w",
+    proof=[use(power_tangent, c="a", u="q*w"), use(power_tangent, c="b", p="-q", u="p*w")],
 )
 completed_square = Theorem(
     "completed_square",

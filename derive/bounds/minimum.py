@@ -193,7 +193,15 @@ class _Search:
         for k, candidate in enumerate(chosen):
             tests = self.tests(candidate, chosen[k + 1 :], open_rows)
             condition = conjunction(*(self.written(test, candidate) for test in tests))
-            pieces.append(Piece(condition, self.space.lower(candidate.at), self.value_of(candidate), candidate.at))
+            pieces.append(
+                Piece(
+                    condition,
+                    self.space.lower(candidate.at),
+                    self.value_of(candidate),
+                    candidate.at,
+                    candidate.stationary,
+                )
+            )
             open_rows = [row for row in open_rows if not self.passes(tests, candidate, row[0])]
         return pieces
 
@@ -250,7 +258,7 @@ class _Search:
         larger = sp.Add(*(part for part in parts if not part.could_extract_minus_sign()))
         return op("lt" if test.strict else "le", space.lower(smaller), space.lower(larger))
 
-    def why_not(self, lost: list[tuple[Point, float]], won: list[Point]) -> NoAnswer:
+    def why_not(self, lost: Sequence[tuple[Point, float]], won: list[Point]) -> NoAnswer:
         space, extreme = self.space, "minimum" if self.sense > 0 else "maximum"
         points, signs = [point for point, _ in lost], []
         parameters = [symbol for symbol in space.atoms if symbol != self.x and self.f.has(symbol)]

@@ -13,11 +13,11 @@ import sympy as sp
 
 from derive.bounds import lemmas
 from derive.bounds.conditions import FLIPPED
-from derive.bounds.questions import Claim, Question
+from derive.bounds.questions import Claim, Question, divisor_signs
 from derive.bounds.roots import by_power
 from derive.bounds.space import Space
-from derive.proofs import cases, have, suppose, use
-from derive.terms import Op, Term, conjunction, op, substitute, subterms
+from derive.proofs import Theorem, cases, have, suppose, use
+from derive.terms import Op, Sym, Term, conjunction, op, parse, substitute, subterms
 
 
 class Piece(NamedTuple):
@@ -27,6 +27,7 @@ class Piece(NamedTuple):
     at: Term
     value: Term
     point: sp.Expr
+    is_stationary: bool
 
 
 class _Plan(NamedTuple):
@@ -42,22 +43,26 @@ def minimum_claims(
     allowed = [substitute(term, there) for term in question.given.values() if space.depends(term)]
     attained = conjunction(*allowed, op("eq", substitute(bound.args[0], there), bound.args[1]))
     plans = [
-        _by_square(space, core, *where) or _by_tangents(space, core, *where)
-        for where in ((p.point, p.at) for p in pieces)
+        _by_square(space, core, piece.point, piece.at) or _by_tangents(question, space, bound, core, piece)
+        if piece.is_stationary
+        else None
+        for piece in pieces
     ]
     plan = plans[0]
     if not pieces[1:]:
         plan = plan or _by_logarithms(space, bound)
     elif any(plans):
         plan = _in_cases(space, bound, pieces, plans)
+    signs = divisor_signs(space, bound, at)
     return {
-        "bound": Claim(bound, proofs=[plan.bound, []] if plan else [[]]),
-        "attained": Claim(attained, proofs=[[*map(have, allowed), *plan.attained], []] if plan else [[]]),
+        "bound": Claim(bound, proofs=[[*signs, *plan.bound], []] if plan else [[]]),
+        "attained": Claim(attained, proofs=[[*signs, *map(have, allowed), *plan.attained], []] if plan else [[]]),
     }
 
 
 def _in_cases(space: Space, bound: Op, pieces: Sequence[Piece], plans: Sequence[_Plan | None]) -> _Plan:
-    below, there, earlier = [], [], []
+    below, there = [], []
+    earlier: list[Term] = []
     for piece, plan in zip(pieces, plans, strict=True):
         case = conjunction(*earlier, piece.condition)
         steps = [_squared(space, test) for test in (*earlier, piece.condition)] if plan is None else []
@@ -100,26 +105,30 @@ def _by_logarithms(space: Space, bound: Op) -> _Plan | None:
     return _Plan([have(op(bound.name, *logs)), step], [])
 
 
-def _by_tangents(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
+def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece: Piece) -> _Plan | None:
     x, term, groups = space.x, space.writer.term, by_power(f, space.x)
-    groups.pop(sp.S.One, None)
-    powers = {varying.as_base_exp(): c for varying, c in groups.items()}
-    if len(powers) != 2 or space.signs(x) != {1} or any(base != x or p.has(x) for base, p in powers):
+    constant = groups.pop(sp.S.One, sp.S.Zero)
+    powers = sorted(
+        ((*varying.as_base_exp(), c) for varying, c in groups.items()), key=lambda power: -1 in space.signs(power[1])
+    )
+    if len(powers) != 2 or space.signs(x) != {1} or any(base != x or p.has(x) for base, p, _ in powers):
         return None
-    if any(not space.signs(c) <= {0, 1} for c in powers.values()) or space.signs(
-        space.put(x * sp.diff(f, x), point)
-    ) - {0}:
+    (_, p, a), (_, minus_q, b) = powers
+    if not space.signs(a) | space.signs(b) <= {0, 1}:
         return None
-    # Where the slope is 0, each term is a fixed share of the total.
-    (_, p), (_, q) = powers
-    shares = [sp.factor(q / (q - p)), sp.factor(p / (p - q))]
-    total = space.lower(space.put(next(iter(groups.values())) * x**p, point) / shares[0])
-    plan = _Plan([], [])
-    for ((_, exponent), c), share in zip(powers.items(), shares, strict=True):
-        height = op("mul", term(share), total)
-        plan.bound.append(use(lemmas.power_tangent, x=term(x), s=at, c=term(c), p=term(exponent), u=height))
-        plan.attained.append(have(op("eq", op("mul", term(c), op("pow", at, term(exponent))), height)))
-    return plan
+    values = {"a": term(a), "b": term(b), "p": term(p), "q": term(-minus_q), "s": piece.at}
+    values["w"] = space.lower(space.put(a * x**p, piece.point) / -minus_q)
+    plan = _Plan([use(lemmas.two_powers, values, x=space.unknown)], [use(lemmas.two_powers, values, x=piece.at)])
+    if (p.is_Rational and minus_q.is_Rational) or sp.expand_power_base(space.lift(bound.args[0])) != f:
+        return plan
+    # With exponents that are not numbers, the prover is spared every identity but the two of the lemma.
+    table = {Sym(key): value for key, value in values.items()} | {Sym("x"): space.unknown}
+    standard, least = (
+        op("add", substitute(parse(side, {}), table), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w")
+    )
+    form = Theorem("standard_form", given=dict(question.given), claim=op("eq", bound.args[0], standard))
+    value = have(op("eq", least, piece.value))
+    return _Plan([use(form), value, *plan.bound], [use(form, {space.unknown.name: piece.at}), value, *plan.attained])
 
 
 def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
@@ -129,7 +138,7 @@ def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | No
     least = space.simplest(space.put(f, point))
     top, bottom = sp.fraction(sp.together(f))
     scale, bottom = bottom.as_independent(x, as_Add=False)
-    if len(signs := space.signs(bottom)) != 1 or space.signs(space.put(sp.diff(f, x), point)) - {0}:
+    if len(signs := space.signs(bottom)) != 1:
         return None
     bottom, top = min(signs) * bottom, min(signs) * top / scale
     # Two rounds of Horner's rule divide by (x - point)**2.

@@ -22,6 +22,7 @@ from derive.terms import (
     Op,
     Sym,
     Term,
+    children,
     conjunction,
     free_symbols,
     is_random,
@@ -58,7 +59,7 @@ def with_high_probability(
     """
     tail = _leaf(concentration, "P", "a tail bound such as P(Z >= t) <= 2*exp(-n*t**2)")
     match tail.written.claim:
-        case Op("le", (Op("P", (Op("ge" | "gt", (deviation, level)),)), failure)) if not is_random(level):
+        case Op("le", (Op("P", (Op("ge" | "gt" as sign, (deviation, level)),)), failure)) if not is_random(level):
             joint = _Joint(pointwise, tail, deviation, random, Budget(timeout))
         case _:
             raise InputError(f"{tail.name} must have the form P(Z >= t) <= g, not {tail.written.claim}")
@@ -77,8 +78,7 @@ def with_high_probability(
         reasons = [use(theorem, {level.name: radius}) for theorem in (tail, solution.theorem["sufficient"])]
         given = {key: term for key, term in given.items() if level not in free_symbols(term)}
     bound = joint.tidy(radius, given)
-    event, rare = op("le", joint.left, bound), tail.written.claim.args[0].args[0]
-    rare = op(rare.name, deviation, radius)
+    event, rare = op("le", joint.left, bound), op(sign, deviation, radius)
     success = op("add", ONE, op("neg", failure))
     proof = [
         suppose(op("le", deviation, radius), joint.instance(radius), have(event), name="pointwise"),
@@ -97,8 +97,8 @@ def in_expectation(
 ) -> Oracle:
     """The pointwise bound in the mean, from a bound E(Z) <= m on its deviation Z."""
     moment = _leaf(concentration, "E", "a bound on a mean, such as E(Z) <= 1/sqrt(n)")
-    mean, level = moment.written.claim.args  # type: ignore[union-attr]
-    deviation = mean.args[0]  # type: ignore[union-attr]
+    mean, level = children(moment.written.claim)
+    [deviation] = children(mean)
     joint = _Joint(pointwise, moment, deviation, random, Budget(timeout))
     given = dict(moment.written.given)
     bound, left = joint.tidy(level, given, mean=True), op("E", joint.left)
@@ -207,7 +207,7 @@ class _Joint:
     def about_numbers(self, given: Mapping[str, Term], *terms: Term) -> Question:
         """A question under those of the hypotheses that speak of plain numbers."""
         sizes = dict.fromkeys(n for symbol in self.setting.statement.symbols for n in symbol.type.sizes)
-        facts = [op("ge", n, ONE) for n in sizes]
+        facts: list[Term] = [op("ge", n, ONE) for n in sizes]
         facts += [term for term in given.values() if not any(s.type.shape or s.type.random for s in free_symbols(term))]
         symbols = tuple(free_symbols(*terms, conjunction(*facts)))
         return Question(terms, {to_text(fact): fact for fact in facts}, symbols, (), self.budget)

@@ -80,7 +80,7 @@ class Question:
 
     def posed(self, x: Sym, term: Term, lessons: Sequence[Values]) -> tuple[Question, list[Term], Space]:
         """The question with x confined to where the term is defined, those conditions, and its algebra."""
-        question, domain = self, []
+        question, domain = self, list[Term]()
         samples = question.samples(lessons)
         for need in dict.fromkeys(needs(term)):
             if all(holds(need, values) is not False for values in samples):
@@ -150,6 +150,16 @@ def supported(claim: Term, steps: Sequence[Any]) -> Any:
     if steps and all(isinstance(step, _USE) for step in steps):
         return have(claim, by=list(steps))
     return have(claim, proof=list(steps))
+
+
+def divisor_signs(space: Space, *terms: Term) -> list[Any]:
+    """Steps that give the sign of each power of a sum in a divisor, which the prover would multiply out and miss."""
+    divisors = [need.args[0] for term in terms for need in needs(term) if need.name == "ne"]
+    factors = [
+        one for term in divisors for one in (term.args if isinstance(term, Op) and term.name == "mul" else [term])
+    ]
+    powers = [one for one in factors if isinstance(one, Op) and one.name == "pow" and one.args[0] in space.written]
+    return [have(op("gt", power, ZERO)) for power in dict.fromkeys(powers) if space.signs(space.lift(power)) == {1}]
 
 
 def _undefined(need: Op) -> MissingSign:

@@ -22,7 +22,7 @@ from derive.bounds.conditions import (
     replaced,
 )
 from derive.bounds.isolation import Isolation
-from derive.bounds.questions import Claim, Question, conjuncts, supported
+from derive.bounds.questions import Claim, Question, conjuncts, divisor_signs, supported
 from derive.bounds.relaxation import (
     Relaxation,
     at_most_zero,
@@ -205,13 +205,13 @@ class _Derivation:
         condition = _merged(conjunction(*kept, *conjuncts(core)), self.x) if kept else core
         terms = [self.isolation.term(stage.condition) for stage in stages]
         links = [(old, new, stage.steps) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
-        claims = {}
+        claims, signs = {}, divisor_signs(self.space, self.goal)
         if kind != "necessary" and condition != FALSE:
-            proof = [*map(have, self.domain), *_shown(terms[-1], (), condition)]
+            proof = [*signs, *map(have, self.domain), *_shown(terms[-1], (), condition)]
             proof += [step for old, new, steps in reversed(links) for step in _shown(old, steps, new)]
             claims["sufficient"] = Claim(self.goal, [condition] * (condition != TRUE), [proof, []])
         if kind != "sufficient" and condition != TRUE:
-            proof = [step for old, new, steps in links for step in _shown(new, steps, old)]
+            proof = signs + [step for old, new, steps in links for step in _shown(new, steps, old)]
             if condition == FALSE:
                 denial = [suppose(self.goal, *proof, claim=FALSE)]
                 claims["impossible"] = Claim(op("not", self.goal), self.domain, [[], denial])

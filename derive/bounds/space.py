@@ -166,7 +166,8 @@ class Space:
                 return math.inf
 
         logs = {symbol for symbol, meaning in self.meanings.items() if meaning.func is sp.log}
-        starts = dict.fromkeys((expr, self.thaw(expr)))
+        ours = {symbol: self.meanings[symbol] for symbol in logs if self.atoms[symbol] not in self.written}
+        starts = dict.fromkeys((expr, expr.xreplace(ours), self.thaw(expr)))
         found = [self.resolved(form) for start in starts for form in forms(self.resolved(start), logs)]
         ranked = sorted(dict.fromkeys(found), key=cost)
         return next((form for form in ranked if self.is_defined_with(form, expr)), expr)

@@ -67,7 +67,7 @@ SOLUTIONS = {
     "two rates": ("a/n**(1/3) + b/n <= eps", "n", "n > 0; a > 0; b > 0; eps > 0", None),
 }  # fmt: skip
 
-TYPES = {name: "real[M]" for name in ("R", "Rhat", "pen", "se", "w")} | dict.fromkeys(
+TYPES = dict.fromkeys(("R", "Rhat", "pen", "se", "w"), "real[M]") | dict.fromkeys(
     ("jhat", "jstar", "jmin"), "index[M]"
 )
 EXCESS = "R[jhat] - R[jstar]"

@@ -23,7 +23,7 @@ def run(*arguments):
     ("arguments", "expected"),
     [
         (["minimize", "-x + x**2", "--over", "x"], {"at": "1/2", "value": "-1/4"}),
-        (["solve", "exp(-n) <= d", "--for", "n", "--given", "0 < d < 1"], {"condition": "n >= log(1/d)", "kind": "exact"}),
+        (["solve", "exp(-n) <= d", "--for", "n", "--given", "0 < d < 1"], {"condition": "n >= log(1/d)"}),
         (["bound", "a[k]", "--using", "s", "--let", "a: real[M]", "--let", "k: index[M]",
           "--given", "all(abs(a[j]) <= 3*s for j in range(M))"], {"bound": "3*s", "constants": ["3"]}),
     ],

@@ -22,7 +22,7 @@ def declarations(symbols: Sequence[Sym], printer: Printer, page: Page) -> str:
     for symbol in sorted(symbols, key=lambda symbol: symbol not in sizes):
         kind = ("positive integer", "") if symbol in sizes else _kind(symbol, printer, page)
         groups[kind].append(page.math(printer.small(symbol)))
-    phrases = []
+    phrases: list[str] = []
     for (noun, rest), names in groups.items():
         *adjectives, head = noun.split()
         plural = " ".join([*adjectives, _PLURALS.get(head, head + "s")])

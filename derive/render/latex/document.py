@@ -66,7 +66,7 @@ def written(result: Result, page: Page, proof: bool, notation: Notation = None) 
         return page.remark(f"{page.text(result.name or '')} {page.strong(flaw(result.verdict))}: {cause}")
     theorem, parts = result.theorem, [_Part.of(one) for one in results]
     terms = [term for part in parts for term in part.terms(proof)]
-    prose = Prose(_printer(terms, theorem and theorem.notation, notation), page)
+    prose = Prose(_printer(terms, theorem.notation if theorem else None, notation), page)
     headings = [page.text(f"({(one.name or '').rpartition('.')[2]})") for one in result.parts]
     marks = [f" {page.strong(flaw(one.verdict))}" * (not one) for one in result.parts]
     body, proses = _stated(parts, prose, [heading + mark for heading, mark in zip(headings, marks, strict=True)])

@@ -256,8 +256,8 @@ class Printer:
                 tail = rf"{AT_WORD}\text{{ as }} {self.small(sequence.var)}\to\infty"
                 return Piece(f"{side(sequence.body)} {AT_RELATION}{_ARROWS[name]} {side(limit)} {tail}", COMPARE)
             case "independent", (Sym() as family,) if family.type.shape:
-                members = "rows" if len(family.type.shape) > 1 else "members"
-                return Piece(rf"\text{{the {members} of }} {side(family)} {AT_WORD}\text{{ are independent}}", COMPARE)
+                parts_of = "rows" if len(family.type.shape) > 1 else "members"
+                return Piece(rf"\text{{the {parts_of} of }} {side(family)} {AT_WORD}\text{{ are independent}}", COMPARE)
         return Piece(f",{AT_SUM} ".join(map(side, term.args)) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
 
     def ends(self, binder: Bind) -> tuple[str, str]:

@@ -31,7 +31,7 @@ def terms_of(steps: Sequence[Step]) -> Iterator[Term]:
             case Have(claim, by, inner):
                 yield from (claim, *terms_of(inner), *terms_of(_uses(by)))
             case Assume(variables, given, inner, goal):
-                yield from (*variables, *given.values(), *terms_of(inner), *[goal] * (goal is not None))
+                yield from (*variables, *given.values(), *terms_of(inner), goal or TRUE)
             case Cases(cases, claim):
                 yield from (claim, *terms_of(cases))
             case Obtain(variable, condition):

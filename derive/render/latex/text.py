@@ -43,7 +43,7 @@ def _character(char: str) -> str:
         return _ESCAPES[char]
     if not char.isprintable():
         return _code_point(char)
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     if base.isascii() and all(mark in _ACCENTS for mark in marks) and (base.isalpha() or char == base):
         for mark in marks:
             base = f"\\{_ACCENTS[mark]}{{{base}}}"
