@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.kernel import AXIOMS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -63,3 +65,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_trust_page_lists_the_axioms():
+    (listed,) = blocks(ROOT / "docs" / "trust.md", "text")
+    assert listed == "".join(f"{name:<21} {text}\n" for name, text in AXIOMS.items())
+
+
+@pytest.mark.parametrize("folder", ["kernel", "terms"])
+def test_the_trusted_files_are_as_small_as_the_trust_page_says(folder):
+    page = (ROOT / "docs" / "trust.md").read_text(encoding="utf-8")
+    limit = int(re.search(rf"`derive/{folder}`.*?under ([\d,]+) lines", page)[1].replace(",", ""))
+    files = (ROOT / "derive" / folder).glob("*.py")
+    assert sum(len(path.read_text(encoding="utf-8").splitlines()) for path in files) < limit
