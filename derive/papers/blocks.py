@@ -16,8 +16,8 @@ _KINDS = {
     "aside": re.compile(r"example|remark|^rem|exercise|problem|solution"),
 }
 _KEPT = {
-    *HEADINGS, *REFERENCES, "\\paragraph", "\\label", "\\item", "\\par", "\\left", "\\right", "\\[", "\\]", "\\(", "\\)",
-    "\\\\", "\\qed", "\\cite", "\\citep", "\\citet", "\\footnote", "\\tag", "\\text", "\\maketitle", "\\frac",
+    *HEADINGS, *REFERENCES, "\\paragraph", "\\label", "\\item", "\\par", "\\left", "\\right", "\\[", "\\]", "\\(",
+    "\\)", "\\\\", "\\qed", "\\cite", "\\citep", "\\citet", "\\footnote", "\\tag", "\\text", "\\maketitle", "\\frac",
 }  # fmt: skip
 
 

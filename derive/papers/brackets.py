@@ -53,10 +53,12 @@ class _Pairing:
             self.levels[-1].append(item)
 
     def bar(self, item: Item) -> None:
-        closes = self.openers and self.openers[-1].text == item.text and item.side != "open"
-        if closes and (item.side == "close" or (self.openers[-1].side != "open" and ends_in_operand(self.levels[-1]))):
-            self.close(item.text)
-        elif closes and self.levels[-1] and self.levels[-1][-1].text == "·":
+        if not self.openers or self.openers[-1].text != item.text or item.side == "open":
+            self.open(item)
+            return
+        inside = self.levels[-1]
+        is_whole = self.openers[-1].side != "open" and ends_in_operand(inside)
+        if item.side == "close" or is_whole or (inside and inside[-1].text == "·"):
             self.close(item.text)
         else:
             self.open(item)

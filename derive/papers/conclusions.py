@@ -12,7 +12,7 @@ from derive.papers.syntax import EMPTY, Node, free_names, mentions_means, parse
 
 
 def with_chance(event: Node, domains: Sequence[Node], chance: Clause) -> Node:
-    """ "With probability at least p, for all j, A" is `P(for all j, A) >= p`. `chance` is `>= p`."""
+    """Reads "with probability at least p, for all j, A" as `P(for all j, A) >= p`. `chance` is `>= p`."""
     for domain in reversed(domains):
         event = Node(
             "quantifier", "∀", (domain, event), (Item("sign", "∀"), *domain.items, Item("sign", ","), *event.items)

@@ -79,7 +79,8 @@ def _fewest(conditions: list[Term]) -> tuple[Term, ...]:
     """Without those that plainly follow from the rest, as `a*b > 0` does from `a > 0` and `b > 0`."""
     for condition in conditions[::-1]:
         rest = [each for each in conditions if each != condition]
-        if rest and next(attempts(Statement(condition, {str(k): each for k, each in enumerate(rest)}))):
+        given = {str(number): each for number, each in enumerate(rest)}
+        if given and any(islice(attempts(Statement(condition, given)), 1)):
             conditions = rest
     return tuple(conditions)
 
@@ -176,7 +177,7 @@ class _Search:
         with suppress(OutOfWork):
             for shown in scope.attempts(version.statement.claim):
                 session.limit = unlimited if shown else session.limit
-                yield shown and scope.certify(shown)
+                yield scope.certify(shown) if shown else None
 
     def failure(self, found: Counterexample | None) -> Decision | None:
         if not found or not self.problem.refutable:
@@ -195,7 +196,7 @@ class _Search:
         return Decision(verdict, values=values, counterexample=found.to_json(), message=message)
 
     def doubt(self) -> Decision | None:
-        """Values that meet all the facts are hard to find. Those that meet the nearest ones still show what to check."""
+        """Values that meet all facts are hard to find. Those that meet the nearest still show what to check."""
         version = self.nearest()
         if version == self.versions[-1] or not (self.problem.refutable and (found := _refutation(version, _GLANCE))):
             return None

@@ -40,10 +40,11 @@ Items = tuple[Item, ...]
 ROW, CELL, GAP = "\\\\", "&", "\\quad"
 
 _SILENT = re.compile(
-    r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par|qed(here)?"
-    r"|allowbreak|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize|footnotesize|[lL]arge"
-    r"|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed|delimsize|hfill|numberthis"
-    r"|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|substack|under(brace|bracket)|overbrace)|[ ~}$]"
+    r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
+    r"|qed(here)?|allowbreak|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
+    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed"
+    r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|substack"
+    r"|under(brace|bracket)|overbrace)|[ ~}$]"
 )
 _DROPS_ARGUMENT = re.compile(r"\\([hvm]space|[hv]?phantom|(text)?color|cite[pt]?|footnote|addtocounter|stepcounter)")
 _SIZE = re.compile(r"\\(?:m?(left|right)|middle|[bB]igg?([lrm])?)")
@@ -53,9 +54,10 @@ _FORMS = {
 }
 _LAYOUT = {"\\\\": ROW, "\\cr": ROW, "\\newline": ROW, "&": CELL, "\\quad": GAP, "\\qquad": GAP}
 _TRANSPARENT = re.compile(r"aligned(at)?|split|gathered|multlined|subarray")
-_PROSE = set(
-    "a.s an and as because by each else for hence if iff in is of on or otherwise since so then thus to when where with".split()
-)
+_PROSE = {
+    "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
+    "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
+}  # fmt: skip
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr"}
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
@@ -248,7 +250,7 @@ class _Reader:
 def _is_word(run: str) -> bool:
     """Whether letters written together are a name, such as `poly`, and no product."""
     return run in _WORDS or bool(
-        re.search("[aeou]", run) and len(run) > 3 or re.fullmatch("(?=.*[AEIOU])[A-Z]{3,}", run)
+        (re.search("[aeou]", run) and len(run) > 3) or re.fullmatch("(?=.*[AEIOU])[A-Z]{3,}", run)
     )
 
 

@@ -207,7 +207,7 @@ def _guard_against_words(clause: Clause, pieces: list[Part | _Segment], position
             and any(i.kind in ("letter", "form") for i in loose)
         ):
             clause.sides[-1] += (_flaw("a factor or a remark after a gap", loose[0]),)
-    for side, neighbour in ((0, pieces[position - 1]), (-1, pieces[position + 1 : position + 2])):
-        word = neighbour[0] if side and neighbour else neighbour
-        if isinstance(word, str) and word in (_JOINS_FORMULA if side == 0 else ("times", "of", "per")):
+    before, after = pieces[position - 1], pieces[position + 1] if position + 1 < len(pieces) else ""
+    for side, word, joiners in ((0, before, _JOINS_FORMULA), (-1, after, {"times", "of", "per"})):
+        if isinstance(word, str) and word in joiners:
             clause.sides[side] += (Item("unknown", "words inside a formula", place=clause.place),)

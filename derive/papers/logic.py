@@ -380,7 +380,7 @@ def _ends(meaning: Meaning, loop: _Loop) -> tuple[Term | None, Term | None]:
         return first, last and shifted(last, 1)
     if not loop.first:
         return None, None
-    first, last = meaning.number(loop.first), loop.last and meaning.number(loop.last)
+    first, last = meaning.number(loop.first), meaning.number(loop.last) if loop.last else None
     for end in filter(None, (first, last)):
         require_integer(meaning, end)
     return shifted(first, 1) if loop.strict[0] else first, last if loop.strict[1] or not last else shifted(last, 1)

@@ -281,10 +281,8 @@ class Meaning(Symbols):
         has_indices |= bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
         if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
             return True
-        return (
-            not self.usage.answer("bare", atom.key, self.region, widest=2)
-            or bool(atom.below)
-            and letter_of(atom.name).isupper()
+        return not self.usage.answer("bare", atom.key, self.region, widest=2) or (
+            bool(atom.below) and letter_of(atom.name).isupper()
         )
 
     def argument(self, node: Node) -> Term:

@@ -42,9 +42,7 @@ FONTS = _table(
     """SCRIPT mathcal cal mathscr; DOUBLE-STRUCK mathbb mathbbm mathds Bbb; FRAKTUR mathfrak;
     BOLD mathbf bf bm boldsymbol pmb mathbold; UPRIGHT mathrm rm mathsf sf mathtt tt mathit it operatorname"""
 )
-TEXTS = {
-    f"\\{name}" for name in "text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph".split()
-}
+TEXTS = set(_table("TEXT text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph"))
 
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
 RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}

@@ -118,7 +118,8 @@ def _is_loose(step: Step) -> bool:
 
 def _relevant(claim: Reading, readable: Mapping[Fact, Reading], limit: int, everything: bool) -> list[Fact]:
     """Again and again, the latest of the facts that bring in the fewest new symbols."""
-    known, chosen = set(claim.symbols) - {DIMENSION}, []
+    known = set(claim.symbols) - {DIMENSION}
+    chosen: list[Fact] = []
     waiting = {found.term: fact for fact, found in readable.items() if found.term != TRUE}
 
     def cost(fact: Fact) -> float:
@@ -148,7 +149,7 @@ def _unfolder(definitions: Mapping[str, Definition], used: dict[str, None]) -> C
         return lambda *arguments: substitute(definition.value, dict(zip(definition.parameters, arguments, strict=True)))
 
     def unfold(term: Term) -> Term:
-        for name, definition in reversed(definitions.items()):
+        for name, definition in reversed(list(definitions.items())):
             if definition.symbol in free_symbols(term):
                 term = substitute(term, {definition.symbol: value_of(definition)})
                 used[name] = None
@@ -188,7 +189,7 @@ def _version(
     claim = unfold(reading.term)
     in_claim = tuple(unfolded)
     given = {name: unfold(found.term) for name, (_, found) in facts.items() if not found.definition}
-    for name, (_, found) in reversed(facts.items()):
+    for name, (_, found) in reversed(list(facts.items())):
         if found.definition and not definitions:
             instances = _instances(found.definition, [claim, *given.values()])
             given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}

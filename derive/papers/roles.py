@@ -160,7 +160,7 @@ class _Thread:
             names = bound_names(whole(clause))
             if names & bound_names(whole(self.trailing.clause)):
                 role, lead = "each", "such that"
-            elif len(clause.relations) > 1 or clause.relations[:1] and clause.relations[0].text == "∈":
+            elif len(clause.relations) > 1 or (clause.relations[:1] and clause.relations[0].text == "∈"):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
         aim = role == "goal" and is_derivation(clause)
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
@@ -228,7 +228,7 @@ class _Thread:
         if self.leading and not self.last:
             if not clause.displayed and ("and" in lead or re.match(r"(, )?(and ◦|we|then|the|it)\b|, ◦", rest + " ")):
                 return "each", True
-            return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False  # type: ignore[return-value]
+            return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False
         if self.governing is None:
             return ("claim" if not lead else default), False
         if self.governing == "suppose" and self.last and lead == "," and clause.displayed > self.last.clause.displayed:

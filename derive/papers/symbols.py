@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from derive.papers.items import Items, Unread, show, walk
 from derive.papers.usage import Region, Usage, letter_of
@@ -49,7 +50,7 @@ def root_of(symbol: Sym) -> str:
 def refuse_asymptotics(items: Items) -> None:
     for inside in (items, *(part for item in walk(items) for part in item.parts)):
         spaced = [item for item in inside if item.kind != "script"]
-        for item, following in zip(spaced, spaced[1:], strict=False):
+        for item, following in pairwise(spaced):
             if following.text == "()" and (_ASYMPTOTIC.fullmatch(item.text) or item.text in ("poly", "polylog")):
                 raise Unread("asymptotic notation")
 

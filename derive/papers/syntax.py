@@ -72,10 +72,10 @@ def _statement(items: Items) -> Node:
         pieces, found = _split(items, signs)
         if found:
             return Node(kind, found, tuple(map(parse, pieces)))
-    for signs in _JOINS:
-        pieces, found = _split(items, signs)
+    for joiners in _JOINS:
+        pieces, found = _split(items, joiners)
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
-            return Node("join", signs[0], tuple(map(parse, pieces)))
+            return Node("join", joiners[0], tuple(map(parse, pieces)))
     if items[0].text == "¬":
         return Node("not", kids=(parse(items[1:]),))
     pieces, found = _split(items, RELATIONS)

@@ -137,9 +137,9 @@ class Usage:
         for first, second in pairwise(node.kids if node.kind == "run" else ()):
             if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
                 self.pairs[first.text, atom.name[0]] += 1
-        for kid, following in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
-            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(following)):
-                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(following) else "no", region)
+        for kid, after in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
+            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(after)):
+                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(after) else "no", region)
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
@@ -246,7 +246,7 @@ class Usage:
                         if not ((atom := atom_of(kid)) and self.answer("random", atom.name, region, widest=2)):
                             self.mark(kid, "set", region)
             case "relation", "∈":
-                self.note_membership(*kids, region=region)
+                self.note_membership(kids[0], kids[1], region)
             case "relation", signs if set(signs) <= set("<≤≥>") or set(signs) <= set("⪯⪰≺≻") or signs == "⊂":
                 for kid in kids:
                     self.mark(kid, "set" if signs == "⊂" else "scalar" if signs[0] in "<≤≥>" else "matrix", region)
@@ -355,7 +355,7 @@ def whole(clause: Clause) -> Node:
 def _only_arguments(inside: Node) -> bool:
     """Nobody brackets a lone symbol, a numeral or a row of symbols in a product."""
     if inside.kind == "scripts":
-        return atom_of(inside) is not None and not inside.kids[-1].text.isdecimal() or inside.kids[-1].kind == "_"
+        return (atom_of(inside) is not None and not inside.kids[-1].text.isdecimal()) or inside.kids[-1].kind == "_"
     if inside.kind == "run":
         return all(atom_of(kid) or (kid.text == "()" and _only_arguments(kid.kids[0])) for kid in inside.kids)
     return inside.kind in ("symbol", "number", "list", "such", "relation")

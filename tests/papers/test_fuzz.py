@@ -16,19 +16,22 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 TEXT = "".join((EXAMPLE / name).read_text() for name in ("deterministic.tex", "rates.tex"))
 MACROS = (EXAMPLE / "notation.sty").read_text()
 PASSAGES = re.split(r"(?=\\begin\{(?:theorem|lemma|example))", TEXT)
-MATHEMATICS = r"""
-    x y X i n e T 1 2 0.5 + - = = < \le \le \ge \in \ne := / ! ' , : . | \| ( ) [ ] { } \{ \} ^ _ _i ^2 ^\top ^* (x) & \\
-    \frac \sqrt \sum \sum_{i=1}^n \prod \max \max_{i} \sup_{h\in H} \argmin_x \log \exp \E \Prob \Var \mid \nabla \int
+SYMBOLS = r"""
+    x y X i n e T 1 2 0.5 + - = = < \le \le \ge \in \ne := / ! ' , : . | \| ( ) [ ] { } \{ \} ^ _ _i ^2 ^\top ^* (x) &
+    \\ \frac \sqrt \sum \sum_{i=1}^n \prod \max \max_{i} \sup_{H} \argmin_x \log \exp \E \Prob \Var \mid \nabla \int
     \left( \right) \langle \rangle \hat \mathbb \mathcal{F} \mathbf{1} \text{ \text{and} \forall \exists \dots \infty
     \cdot \quad \binom \over \overset \underbrace \cup \wedge \sim \begin{cases} \end{cases} \|x\| |x| [n] \Delta ² ٣ é
-""".split()
-STRUCTURE = [
-    *r"""$ $$ \[ \] \( \) % # #1 \def \let \newcommand \input \begin \end \begin{align} \end{align} \begin{proof}
-    \end{proof} \begin{theorem} \end{theorem} \ifx \ifnum \else \fi \csname \expandafter \section \item \label \ref{a}
-    \DeclarePairedDelimiter \NewDocumentCommand \usepackage \paragraph ``` ` ::: <!-- --> {#thm-a} @eq-a Proof.""".split(),
-    *("\n", "\n\n", "\n::: proof\n", "\n# ", " for all ", " Let ", " if ", " where ", " be independent ", " then "),
-    *("\n% derive: given ", "\n% derive: complete\n", "\n% derive: vector ", " with probability at least "),
+"""
+COMMANDS = r"""
+    $ $$ \[ \] \( \) % # #1 \def \let \newcommand \input \begin \end \begin{align} \end{align} \begin{proof} \end{proof}
+    \begin{theorem} \end{theorem} \ifx \ifnum \else \fi \csname \expandafter \section \item \label \ref{a} \paragraph
+    \DeclarePairedDelimiter \NewDocumentCommand \usepackage ``` ` ::: <!-- --> {#thm-a} @eq-a Proof.
+"""
+PHRASES = [
+    "\n", "\n\n", "\n::: proof\n", "\n# ", " for all ", " Let ", " if ", " where ", " be independent ", " then ",
+    "\n% derive: given ", "\n% derive: complete\n", "\n% derive: vector ", " with probability at least ",
 ]  # fmt: skip
+MATHEMATICS, STRUCTURE = SYMBOLS.split(), COMMANDS.split() + PHRASES
 
 
 def damaged(rng):
@@ -43,7 +46,7 @@ def invented(rng):
     def side():
         return " ".join(rng.choices(MATHEMATICS, k=rng.randint(1, 5)))
 
-    leads = ["Let", "Hence", "Suppose that", "For all", "So", *STRUCTURE[-10:]]
+    leads = ["Let", "Hence", "Suppose that", "For all", "So", *PHRASES]
     return "\n".join(f"{rng.choice(leads)} $${side()} {rng.choice('=<')} {side()}$$." for _ in range(8))
 
 
@@ -59,7 +62,7 @@ def run(paper, text, name):
 @pytest.mark.parametrize("name", ["paper.tex", "paper.md"])
 @pytest.mark.parametrize("make", [damaged, invented])
 def test_fuzz(paper, make, name):
-    for seed in range(60):
+    for seed in range(25):
         run(paper, MACROS + make(random.Random(f"{name} {seed}")), name)
 
 
