@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from derive.proofs.budget import Budget, OutOfTime
@@ -21,13 +21,17 @@ Proof = TypeVar("Proof")
 _EXHAUSTED: Any = object()
 
 
-def _refuter_share(proving: float) -> float:
-    """The seconds that the refuter may have had, when the prover has had these.
+# The seconds that the refuter gets before each stage of the prover: about a third of what that stage may take.
+_HEAD_STARTS = (0.0, 0.0, 0.06, 0.25, 0.6)
+
+
+def _refuter_share(proving: float, stages: int) -> float:
+    """The seconds that the refuter may have had, when the prover has had these seconds and stages.
 
     A claim that survives the refuter's first stage is probably true, so the share starts small. It grows until the
     refuter is ahead, as the prover's later stages are long and cannot be interrupted.
     """
-    return proving * min(1.5, 0.2 + 5 * proving)
+    return max(proving * min(1.5, 0.2 + 5 * proving), _HEAD_STARTS[min(stages, len(_HEAD_STARTS) - 1)])
 
 
 class Race(Generic[Proof]):
@@ -45,6 +49,7 @@ class Race(Generic[Proof]):
         stages: float = math.inf,
         likely: bool = False,
     ) -> None:
+        self._likely = likely
         self._glance_first = not likely and "derive.refuter" in sys.modules
         self.proof: Proof | None = None
         self.counterexample: Counterexample | None = None
@@ -57,10 +62,6 @@ class Race(Generic[Proof]):
                 self._run(attempts, self._refutations(statement), start + budget.timeout, stages)
         except OutOfTime:
             self.timed_out = True
-        except InputError:
-            raise
-        except Exception as error:
-            self.crash = describe(error)
         self.seconds = perf_counter() - start
 
     def _refutations(self, statement: Callable[[], Statement]) -> Iterator[Counterexample | None]:
@@ -73,18 +74,30 @@ class Race(Generic[Proof]):
         spent, done = {prover: 0.0, refuter: 0.0}, {prover: 0, refuter: 0}
         running = [prover, refuter]
         while running:
-            if (now := perf_counter()) > deadline:
+            if perf_counter() > deadline:
                 raise OutOfTime
-            behind = spent[refuter] < _refuter_share(spent[prover]) or (self._glance_first and not done[refuter])
+            share = _refuter_share(spent[prover], 0 if self._likely else done[prover])
+            behind = spent[refuter] < share or (self._glance_first and not done[refuter])
             side = running[-1 if behind else 0]
-            found = next(side, _EXHAUSTED)
-            spent[side] += perf_counter() - now
+            start = thread_time()
+            found = self._advance(side)
+            spent[side] += thread_time() - start
             done[side] += 1
             if found is not None and found is not _EXHAUSTED:
                 setattr(self, "proof" if side is prover else "counterexample", found)
                 return
             if found is _EXHAUSTED or done[side] >= stages:
                 running.remove(side)
+
+    def _advance(self, side: Iterator[Any]) -> Any:
+        """A side that crashes drops out, as the other may still settle the claim."""
+        try:
+            return next(side, _EXHAUSTED)
+        except InputError:
+            raise
+        except Exception as error:
+            self.crash = self.crash or describe(error)
+            return _EXHAUSTED
 
     @property
     def searched(self) -> str:
