@@ -15,17 +15,28 @@ from derive.bounds.conditions import ALWAYS, LOWER, NEVER, UPPER, Condition, Rel
 from derive.bounds.roots import as_polynomial, by_power
 from derive.bounds.space import Space
 from derive.proofs import Theorem, use
-from derive.terms import FALSE, TRUE, Op, Term, op
+from derive.terms import FALSE, TRUE, Op, Sym, Term, op
 
 _NOUGHT = sp.S.Zero
 _TRUE_FOR_SIGNS = {"le": {-1, 0}, "lt": {-1}, "ge": {0, 1}, "gt": {1}, "eq": {0}}
 
 
 class Reason(NamedTuple):
-    """A step of the proof, which applies where `provided` holds."""
+    """An instance of a lemma, which applies where `provided` holds."""
 
-    step: Any
+    lemma: Theorem
+    values: dict[str, Term]
     provided: Condition = ALWAYS
+
+    def step(self, premise: Term, claim: Term) -> Any:
+        """The instance, in the one direction from the premise to the claim if those are its own relations."""
+        letters: dict[tuple[Term, ...], tuple[Term, ...]] = {
+            (self.values[a], self.values[b]): (Sym(a), Sym(b)) for a, b in ("ab", "uv", "vu")
+        }
+        ends = [
+            Op(end.name, letters[end.args]) for end in (premise, claim) if isinstance(end, Op) and end.args in letters
+        ]
+        return use(lemmas.one_way(self.lemma, *ends) if len(ends) == 2 else self.lemma, self.values)
 
 
 class Isolation:
@@ -66,15 +77,14 @@ class Isolation:
     ) -> Relation:
         """Notes that the lemma takes the old sides to the new ones, in this order or reversed."""
         values = dict(zip("abuv", (*self.sides(old), *self.sides(new)[::sign]), strict=True))
-        self.reasons[old].append(
-            Reason(use(lemma, values | {key: self.space.writer.term(sp.factor(more[key])) for key in more}), provided)
-        )
+        values |= {key: self.space.writer.term(sp.factor(value)) for key, value in more.items()}
+        self.reasons[old].append(Reason(lemma, values, provided))
         return new
 
     def undone(self, lemma: Theorem, old: Relation, new: Relation, provided: Condition = ALWAYS) -> Relation:
         """Notes that the lemma takes the new sides to the old ones."""
         values = dict(zip("abuv", (*self.sides(new), *self.sides(old)), strict=True))
-        self.reasons[old].append(Reason(use(lemma, values), provided))
+        self.reasons[old].append(Reason(lemma, values, provided))
         return new
 
     def scaled(

@@ -5,9 +5,11 @@ Their hypotheses are only signs and identities, which the prover settles without
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 from derive.proofs import Theorem, cases, chain, have, suppose, use
+from derive.terms import Term
 
 
 def _keeps_order(name: str, *given: str, proof: Any = ()) -> Theorem:
@@ -35,6 +37,14 @@ powers = _keeps_order(
     "powers", "a >= 0", "b >= 0", "p > 0", "u == a**p", "v == b**p", proof=_in_each_order("a**p < b**p", "a**p > b**p")
 )
 
+
+@cache
+def one_way(lemma: Theorem, premise: Term, claim: Term) -> Theorem:
+    """One direction of a lemma above, which needs no case split where it is used."""
+    return Theorem(lemma.name, given=[*lemma.written.given.values(), premise], claim=claim, proof=use(lemma))
+
+
+equal_logs = Theorem("equal_logs", given=["a > 0", "b > 0", "log(a) == log(b)"], claim="a == b")
 log_tangent = Theorem(
     "log_tangent",
     given=["x > 0", "s > 0", "u == log(s) + x/s - 1"],

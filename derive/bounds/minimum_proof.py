@@ -121,14 +121,20 @@ def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece:
     plan = _Plan([use(lemmas.two_powers, values, x=space.unknown)], [use(lemmas.two_powers, values, x=piece.at)])
     if (p.is_Rational and minus_q.is_Rational) or sp.expand_power_base(space.lift(bound.args[0])) != f:
         return plan
-    # With exponents that are not numbers, the prover is spared every identity but the two of the lemma.
+    # With exponents that are not numbers, each identity is put to the prover in its easiest form.
     table = {Sym(key): value for key, value in values.items()} | {Sym("x"): space.unknown}
-    standard, least = (
-        op("add", substitute(parse(side, {}), table), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w")
-    )
+
+    def instance(text: str) -> Term:
+        return substitute(parse(text, {}), table)
+
+    standard, least = (op("add", instance(side), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w"))
     form = Theorem("standard_form", given=dict(question.given), claim=op("eq", bound.args[0], standard))
-    value = have(op("eq", least, piece.value))
-    return _Plan([use(form), value, *plan.bound], [use(form, {space.unknown.name: piece.at}), value, *plan.attained])
+    steps = [
+        use(lemmas.equal_logs, a=instance(left), b=instance(right))
+        for left, right in (("a*s**p", "q*w"), ("b*s**(-q)", "p*w"))
+    ]
+    steps.append(have(op("eq", least, piece.value)))
+    return _Plan([use(form), *steps, *plan.bound], [use(form, {space.unknown.name: piece.at}), *steps, *plan.attained])
 
 
 def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:

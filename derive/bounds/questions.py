@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.space import MissingSign, Space
-from derive.proofs import Budget, Result, Theorem, have, part, use
+from derive.proofs import Budget, Result, Theorem, have, part
 from derive.proofs.race import Race
 from derive.prover import attempts
 from derive.refuter import Values, holds, instances, judge, search
@@ -21,7 +21,6 @@ from derive.terms import ONE, TRUE, ZERO, InputError, Num, Op, Statement, Sym, T
 from derive.terms.reader import Expression, Given, Reader, listed
 
 SAMPLES, QUICK_STAGES, QUICK_EFFORTS, SOLVER_WORK = 48, 4, 2, 30_000
-_USE = type(use(""))
 
 
 class Claim(NamedTuple):
@@ -143,13 +142,6 @@ class Question:
             ):
                 return theorem, result
             chosen |= {key: chosen[key] + 1 for key in failed}
-
-
-def supported(claim: Term, steps: Sequence[Any]) -> Any:
-    """A step that shows the claim. Theorems alone are given as its reasons, and anything more as its proof."""
-    if steps and all(isinstance(step, _USE) for step in steps):
-        return have(claim, by=list(steps))
-    return have(claim, proof=list(steps))
 
 
 def divisor_signs(space: Space, *terms: Term) -> list[Any]:

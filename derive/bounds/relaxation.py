@@ -33,18 +33,19 @@ def by_tangent(space: Space, relation: Relation) -> Relaxed | None:
     """Logarithms against a power y of x. Each lies under a tangent in y, and together they use up half of y."""
     x, term, groups = space.x, space.writer.term, by_power(relation.left, space.x)
     constant = groups.pop(sp.S.One, sp.S.Zero)
-    logs = {varying: coefficient for varying, coefficient in groups.items() if varying.func is sp.log}
-    powers = [varying for varying in groups if varying not in logs]
+    powers = [varying for varying in groups if varying.func is not sp.log]
+    logs = {varying.args[0]: coefficient for varying, coefficient in groups.items() if varying not in powers}
     if not logs or len(powers) != 1 or not (space.signs(powers[0]) <= {0, 1}):
         return None
     [y] = powers
     side = -space.sign(groups[y], "to compare it with a logarithm")
     bound, steps = constant + groups[y] * y, []
-    for log, coefficient in logs.items():
+    for inside, coefficient in logs.items():
+        if space.signs(sp.diff(inside, x) * sp.diff(y, x)) == {-1} and not inside.is_Add:
+            inside, coefficient = 1 / inside, -coefficient
         if space.sign(coefficient, "to bound a logarithm") != side:
             return None
         # log(u) = log(u**p)/p, with p such that u**p is linear in y.
-        inside = log.args[0]
         base, exponent = sp.factor_terms(inside).as_independent(x, as_Add=False)[1].as_base_exp()
         p = y.as_base_exp()[1] / exponent if base == y.as_base_exp()[0] else sp.S.One
         power = sp.expand(inside**p, log=False)

@@ -21,8 +21,8 @@ from derive.bounds.conditions import (
     relations,
     replaced,
 )
-from derive.bounds.isolation import Isolation
-from derive.bounds.questions import Claim, Question, conjuncts, divisor_signs, supported
+from derive.bounds.isolation import Isolation, Reason
+from derive.bounds.questions import Claim, Question, conjuncts, divisor_signs
 from derive.bounds.relaxation import (
     Relaxation,
     at_most_zero,
@@ -32,7 +32,7 @@ from derive.bounds.relaxation import (
     by_shares,
     by_tangent,
 )
-from derive.proofs import have, suppose
+from derive.proofs import have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
 from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, op
@@ -103,9 +103,10 @@ def solved(question: Question, necessary: bool = False) -> Solution:
 
 
 class _Stage(NamedTuple):
-    """`steps` relate it to the stage before."""
+    """`reasons` and `steps` relate it to the stage before."""
 
     condition: Condition
+    reasons: tuple[Reason, ...] = ()
     steps: tuple[Any, ...] = ()
     is_exact: bool = True
 
@@ -151,13 +152,24 @@ class _Derivation:
                 return found if self.posed.breaks(op("not", last) if self.fallback == "sufficient" else last) else None
         return None
 
-    def reasons(self, condition: Condition) -> tuple[Any, ...]:
-        steps = []
-        for relation, guards in guarded(condition, self.space.x):
-            for step, provided in self.isolation.reasons[relation]:
-                guard = junction("and", *guards, provided)
-                steps.append(step if guard == ALWAYS else suppose(self.isolation.term(guard), step))
-        return tuple(steps)
+    def reasons(self, condition: Condition) -> tuple[Reason, ...]:
+        return tuple(
+            reason._replace(provided=junction("and", *guards, reason.provided))
+            for relation, guards in guarded(condition, self.space.x)
+            for reason in self.isolation.reasons[relation]
+        )
+
+    def shown(self, claim: Term, known: Term, stage: _Stage) -> list[Any]:
+        steps = list(stage.steps)
+        for reason in stage.reasons:
+            if reason.provided == ALWAYS:
+                steps.append(reason.step(known, claim))
+            else:
+                steps.append(suppose(self.isolation.term(reason.provided), use(reason.lemma, reason.values)))
+        if claim in (known, TRUE):
+            return []
+        is_cited = steps and not stage.steps and all(reason.provided == ALWAYS for reason in stage.reasons)
+        return [have(claim, by=steps) if is_cited else have(claim, proof=steps)]
 
     def relaxed(self, stages: list[_Stage], start: int) -> Iterator[list[_Stage]]:
         """Ways to go on from one of the stages since `start`. Sums are best split before terms have been mixed."""
@@ -177,7 +189,7 @@ class _Derivation:
                 found[relation] = relaxed
         following = mapped(condition, lambda part: found[part].condition if part in found else part)
         steps = tuple(step for relaxed in found.values() for step in relaxed.steps)
-        return _Stage(following, steps, is_exact=False) if found else None
+        return _Stage(following, steps=steps, is_exact=False) if found else None
 
     def shortened(self, condition: Condition) -> Condition:
         """Without the relations that the hypotheses, or the other relations, already decide."""
@@ -204,14 +216,14 @@ class _Derivation:
         kept = [need for need in self.domain if core != FALSE and not question.assuming(core).implies(need)]
         condition = _merged(conjunction(*kept, *conjuncts(core)), self.x) if kept else core
         terms = [self.isolation.term(stage.condition) for stage in stages]
-        links = [(old, new, stage.steps) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
+        links = [(old, new, stage) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
         claims, signs = {}, divisor_signs(self.space, self.goal)
         if kind != "necessary" and condition != FALSE:
-            proof = [*signs, *map(have, self.domain), *_shown(terms[-1], (), condition)]
-            proof += [step for old, new, steps in reversed(links) for step in _shown(old, steps, new)]
+            proof = [*signs, *map(have, self.domain), *self.shown(terms[-1], condition, stages[0])]
+            proof += [step for old, new, stage in reversed(links) for step in self.shown(old, new, stage)]
             claims["sufficient"] = Claim(self.goal, [condition] * (condition != TRUE), [proof, []])
         if kind != "sufficient" and condition != TRUE:
-            proof = signs + [step for old, new, steps in links for step in _shown(new, steps, old)]
+            proof = signs + [step for old, new, stage in links for step in self.shown(new, old, stage)]
             if condition == FALSE:
                 denial = [suppose(self.goal, *proof, claim=FALSE)]
                 claims["impossible"] = Claim(op("not", self.goal), self.domain, [[], denial])
@@ -219,10 +231,6 @@ class _Derivation:
                 claims["necessary"] = Claim(condition, [*self.domain, self.goal], [proof, []])
         theorem, result = question.established("solution", claims)
         return Solution({"condition": condition}, theorem, result, question.originals, (_MEANINGS[kind],), kind)
-
-
-def _shown(claim: Term, steps: Sequence[Any], known: Term) -> list[Any]:
-    return [] if claim in (known, TRUE) else [supported(claim, steps)]
 
 
 def _merged(term: Term, x: Sym) -> Term:

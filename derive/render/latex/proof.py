@@ -82,6 +82,7 @@ class ProofWriter:
         reasons = [link.by for link in step.links] if isinstance(step, Chain) else [getattr(step, "by", None)]
         # What a theorem gives is shown before the step that rests on it, if it is a single relation.
         uses = [use for by in reasons for use in _uses(by) if getattr(use.theorem.written.claim, "name", "") in SIGNS]
+        uses = [use for use in uses if not isinstance(step, Have) or self.given_by(use) != step.claim]
         recalled = [f"{self.citation(use)}{self.prose.mention(self.given_by(use))}\n" for use in uses]
         return "".join([heading, *recalled, self.body(step, "So" if recalled else "We have" if heading else opening)])
 
