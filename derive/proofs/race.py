@@ -21,8 +21,8 @@ Proof = TypeVar("Proof")
 _EXHAUSTED: Any = object()
 
 
-# The seconds that the refuter gets before each stage of the prover: about a third of what that stage may take.
-_HEAD_STARTS = (0.0, 0.0, 0.06, 0.25, 0.6)
+# The seconds that the refuter gets before each stage of the prover: a small part of what that stage may take.
+_HEAD_STARTS = (0.0, 0.02, 0.2, 0.4, 0.8)
 
 
 def _refuter_share(proving: float, stages: int) -> float:
