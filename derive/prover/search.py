@@ -153,10 +153,17 @@ def _indicator_products(ctx: Context) -> bool:
 def _choices_in_products(ctx: Context) -> bool:
     """Once it is known which value a maximum or an absolute value takes, so is its share in each product."""
     added = False
-    equations = [fact for fact in ctx.comparisons if fact.formula.op == "eq"]
+    choices = ("greatest", "abs", "max")
+    equations = [  # One that has such a product itself would make ever longer ones.
+        fact
+        for fact in ctx.comparisons
+        if fact.formula.op == "eq"
+        and not any(len(m) > 1 and atom.op in choices for m in fact.formula.args[0].terms for atom in m)
+    ]
+    ctx.session.spend(len(equations) * len(ctx.monomials) // 100)
     for monomial in list(ctx.monomials) if equations else ():
         for k, atom in enumerate(monomial if len(monomial) > 1 else ()):
-            if atom.op in ("greatest", "abs", "max") and not ctx.is_outer(*monomial):
+            if atom.op in choices and not ctx.is_outer(*monomial):
                 rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
                 for fact in [fact for fact in equations if (atom,) in fact.formula.args[0].terms][:3]:
                     if (key := ("chosen", monomial, fact.formula)) not in ctx.done:
