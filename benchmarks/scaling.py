@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from time import process_time
 
@@ -37,7 +38,7 @@ def timed(task: Callable[[int], object], repeats: int = 20) -> float:
 def hypotheses(count: int) -> float:
     def task(run: int) -> object:
         x = [f"x{k}_{run + 1}" for k in range(count + 1)]
-        return prove(f"{x[0]} <= {x[-1]} + {count}", [f"{a} <= {b} + 1" for a, b in zip(x, x[1:], strict=False)])
+        return prove(f"{x[0]} <= {x[-1]} + {count}", [f"{a} <= {b} + 1" for a, b in pairwise(x)])
 
     return timed(task)
 

@@ -1,4 +1,4 @@
-"""Prior weights share out the confidence. The penalty that they give makes the selector compete with every candidate."""
+"""Prior weights share out the confidence. With their penalty, the selector competes with every candidate."""
 
 from derive import Theorem, chain, for_any, have, on_event, part, use
 from theorems import hoeffding_inequality

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, final
 
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, FORMULAS, TRUE, both, conjuncts, disjuncts, either, eq, ge, gt, negate
@@ -15,6 +15,7 @@ class Citation(NamedTuple):
     reference: str
 
 
+@final
 class Fact:
     """`formula` holds wherever all of `hypotheses` do, granted the outside results in `cites`."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, final
 
 from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
 from derive.kernel import operators as o
@@ -23,6 +23,7 @@ TOTALS = ("sum", "prod", "E")
 Prover = Callable[["Context", Node, int], Fact | None]
 
 
+@final
 class Context:
     """A growing set of facts, sorted by kind. `child` and `assuming` leave it as it is.
 
@@ -242,10 +243,10 @@ def _is_general(formula: Node) -> bool:
 
 @lru_cache(maxsize=5_000)
 def _is_about_a_tail(node: Node) -> bool:
-    if node.op == "all" and not (var := node.args[0].args[0]).integer:
-        # A law, given for each member of a family, also says what holds at every outcome.
-        if any(inner.op == "at" and inner.args[-1].atom is var for inner in nodes_in(node)):
-            return False
+    var = node.args[0].args[0] if node.op == "all" else None
+    # A law, given for each member of a family, also says what holds at every outcome.
+    if var and not var.integer and any(inner.op == "at" and inner.args[-1].atom is var for inner in nodes_in(node)):
+        return False
     means = (inner for inner in nodes_in(node) if inner.op == "E")
     return any(atom.op in ("exp", "indicator") for mean in means for atom in mean.args[0].args[1].atoms())
 

@@ -100,12 +100,9 @@ def _of_product(ctx: Context, monomial: Monomial) -> Equal | None:
             part = next(iter((poly_of(lead) * as_poly(atom)).terms))
             if step := _within(monomial, part, solved_for(part, ctx.rule("inverse", x=atom.args[0]))):
                 return step
-        elif atom.op in ("sqrt", "abs") and monomial.count(atom) > 1:
-            fact = ctx.rule(f"{atom.op}_square", x=atom.args[0])
+        elif atom.op in ("sqrt", "abs", "at") and monomial.count(atom) > 1:
+            fact = _of_two_values(ctx, atom) if atom.op == "at" else ctx.rule(f"{atom.op}_square", x=atom.args[0])
             if step := _within(monomial, (atom, atom), solved_for((atom, atom), fact)):
-                return step
-        elif atom.op == "at" and monomial.count(atom) > 1:
-            if step := _within(monomial, (atom, atom), solved_for((atom, atom), _of_two_values(ctx, atom))):
                 return step
     for atom in monomial:
         if step := _of_monomial(ctx, (atom,)):

@@ -75,7 +75,7 @@ def _tangent(ctx: Context, total: Over, name: str, x: Poly, weight: Poly) -> Fac
     if name != "exp_tangent_at" and (sign := ctx.prove(gt(mean), NORMAL)):
         inner.add(sign)
     fact = total.lift(ctx, _weighted(inner, weight, inner.rule(name, x=x, y=mean)))
-    return fact and fact.formula.args and simplified_fact(ctx, fact) or None
+    return simplified_fact(ctx, fact) if fact and fact.formula.args else None
 
 
 def root_of(p: Poly) -> Poly | None:
@@ -98,7 +98,7 @@ def cauchy_schwarz(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fa
     def is_present(p: Poly) -> bool:
         return all(tuple(a for a in m if var in a.free) in present for m in simplify(inner, p).poly.terms)
 
-    weights = [ONE] + [b for b in _weights(bodies) if inner.prove(ge(b))][:2]
+    weights = [ONE, *islice((b for b in _weights(bodies) if inner.prove(ge(b))), 2)]
     for weight in weights:
         roots = [f for f in dict.fromkeys(_roots(ctx, total, var, bodies, weight)) if f.terms]
         roots = [f for f in roots if is_present(weight * f * f) or _is_root(f) or f == ONE][:MAX_ROOTS]
@@ -139,6 +139,8 @@ def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Pol
         for atom in monomial:
             if atom.op in ("sqrt", "abs", "indicator"):
                 yield as_poly(atom)
+            if atom.op == "indicator":
+                yield 1 - as_poly(atom)
             if atom.op == "inverse" and poly_of(rest := quotient(monomial, (atom,)) or ()) == poly_of(rest[::2] * 2):
                 yield o.sqrt(atom.args[0])
                 yield poly_of(rest[::2]) * o.inverse(o.sqrt(atom.args[0]))
@@ -147,11 +149,11 @@ def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Pol
 
 
 def _discriminant(ctx: Context, total: Over, weight: Poly, f: Poly, g: Poly) -> Fact | None:
-    inner, var = total.inside(ctx)
+    inner, _ = total.inside(ctx)
     t = ctx.session.fresh()
     line = as_poly(t) * f + g
     pointwise = _weighted(inner, weight, square(line))
-    pointwise = pointwise and pointwise.formula.args and simplified_fact(inner, pointwise)
+    pointwise = simplified_fact(inner, pointwise) if pointwise and pointwise.formula.args else None
     if not pointwise or not (lifted := total.lift(ctx, pointwise)) or lifted.formula.op != "ge":
         return None
     slope, z = divide(lifted.formula.args[0], (t,))

@@ -75,7 +75,7 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
 
 def _pinned(ctx: Context, goal: Node) -> list[Node]:
     """Where the goal has no mean, those that quantified facts may set equal to something in it, as E(L[i]) == R."""
-    if ctx.bound and not ctx.bound.integer or any(node.op == "E" for node in nodes_in(goal)):
+    if (ctx.bound and not ctx.bound.integer) or any(node.op == "E" for node in nodes_in(goal)):
         return []
     related = [fact.formula for fact in ctx.universals if not fact.formula.free.isdisjoint(goal.free)]
     equations = [node for formula in related for node in nodes_in(formula) if node.op == "eq"]

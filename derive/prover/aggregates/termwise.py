@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, conjoin
+from derive.kernel import Fact, KernelError, combine, conjoin, derivative
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
@@ -138,10 +138,11 @@ def _maximum_below(rest: Poly, total: Over) -> Node | None:
 
 def _by_one_term(ctx: Context, total: Over, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
     (inner, var), hole, f = total.inside(ctx), ctx.session.fresh(), maximum.args[3]
+    lo, hi = total.ends
     g = o.function(hole, with_atom(ctx, smaller, maximum, as_poly(hole)))
     facts = [inner.prove(ge(p), effort) for p in (body, body - o.apply(g, o.apply(f, as_poly(var))))]
-    instance = ctx.instance("greatest_below_sum", a=total.ends[0], b=total.ends[1], f=f, g=g, q=o.function(var, body))
-    return with_proofs(ctx, instance, *[fact and for_all(var, *total.ends, fact) for fact in facts])
+    instance = ctx.instance("greatest_below_sum", a=lo, b=hi, f=f, g=g, q=o.function(var, body))
+    return with_proofs(ctx, instance, *[fact and for_all(var, lo, hi, fact) for fact in facts])
 
 
 def spread(p: Poly, mass: Poly) -> Poly:
@@ -256,9 +257,27 @@ def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Ite
         hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
     first = [plan for totals in (False, True) for plan in _cancellations(ctx, start, hypotheses, totals)]
     yield from first
+    yield from _tangent_plans(ctx, start, total, hypotheses)
     for plan in first:
         for totals in (False, True):
             yield from _cancellations(ctx, plan, hypotheses, totals)
+
+
+def _tangent_plans(ctx: Context, start: Plan, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
+    """A hypothesis on the total of one variable, times the slope of the goal's term where the variable is constant."""
+    var, hole = total.inside(ctx)[1], ctx.session.fresh()
+    goal = total.merge(ctx, start.left, var)
+    for fact in hypotheses if goal else ():
+        known = total.merge(ctx, fact.formula.args[0], var)
+        if goal and known and len(known.body.terms) == 1 and len(monomial := next(iter(known.body.terms))) == 1:
+            scale = 1 / known.body.terms[monomial]
+            try:
+                slope = derivative(with_atom(ctx, goal.body, monomial[0], as_poly(hole)), hole).value
+            except KernelError:  # The variable stands under an operator that has no derivative.
+                continue
+            multiplier = simplify(ctx, o.substitute(slope, {hole: spread(-known.rest * scale, total.mass)})).poly
+            if var not in multiplier.free and (plan := _subtracted(ctx, start, fact, multiplier * scale)):
+                yield plan
 
 
 def normalized_plans(ctx: Context, start: Plan, total: Over) -> Iterator[Plan]:

@@ -2,6 +2,7 @@
 
 from derive.prover.lemmas.script import almost, lemma, times, use
 
+_U = "((u - x)/(y - x))"
 _SHARE = "((X - x)/(y - x))"
 _INSIDE = "P(not x <= X <= y) == 0"
 
@@ -14,18 +15,18 @@ LEMMAS = {
         times("exp(y) >= exp(x + u*(y - x))*(1 + (1 - u)*(y - x))", "u >= 0"),
     ),
     "share_of_range": lemma(
-        "x <= u; u <= y ⊢ 0 <= (u - x)/(y - x) <= 1 and (u - x)/(y - x)*(y - x) == u - x",
-        "x != y or (u - x)/(y - x) == 0",
-        "x != y or (u - x)/(y - x)*(y - x) == u - x",
-        "x >= y or 0 <= (u - x)/(y - x) <= 1",
-        "x >= y or (u - x)/(y - x)*(y - x) == u - x",
+        f"x <= u; u <= y ⊢ 0 <= {_U} <= 1 and {_U}*(y - x) == u - x",
+        f"x != y or {_U} == 0",
+        f"x != y or {_U}*(y - x) == u - x",
+        f"x >= y or 0 <= {_U} <= 1",
+        f"x >= y or {_U}*(y - x) == u - x",
     ),
     "exp_below_chord": lemma(
-        "x <= u; u <= y ⊢ exp(z*u) <= (1 - (u - x)/(y - x))*exp(z*x) + (u - x)/(y - x)*exp(z*y)",
+        f"x <= u; u <= y ⊢ exp(z*u) <= (1 - {_U})*exp(z*x) + {_U}*exp(z*y)",
         use("share_of_range"),
-        use("exp_chord", x="z*x", y="z*y", u="(u - x)/(y - x)"),
-        times("(u - x)/(y - x)*(y - x) == u - x", "z"),
-        use("exp_monotone", x="z*u", y="z*x + (u - x)/(y - x)*z*(y - x)"),
+        use("exp_chord", x="z*x", y="z*y", u=f"{_U}"),
+        times(f"{_U}*(y - x) == u - x", "z"),
+        use("exp_monotone", x="z*u", y=f"z*x + {_U}*z*(y - x)"),
     ),
     "mgf_below_chord": lemma(
         f"{_INSIDE} ⊢ E(exp(z*X)) <= (1 - E({_SHARE}))*exp(z*x) + E({_SHARE})*exp(z*y)",
@@ -33,15 +34,15 @@ LEMMAS = {
     ),
     "mgf_of_two_points": lemma("0 <= u; u <= 1 ⊢ 1 - u + u*exp(x) <= exp(u*x + x**2/8)"),
     "hoeffding_chord": lemma(
-        "x <= u; u <= y ⊢ (1 - (u - x)/(y - x))*exp(z*x) + (u - x)/(y - x)*exp(z*y) <= exp(z*u + z**2*(y - x)**2/8)",
+        f"x <= u; u <= y ⊢ (1 - {_U})*exp(z*x) + {_U}*exp(z*y) <= exp(z*u + z**2*(y - x)**2/8)",
         use("share_of_range"),
-        use("mgf_of_two_points", u="(u - x)/(y - x)", x="z*(y - x)"),
+        use("mgf_of_two_points", u=f"{_U}", x="z*(y - x)"),
         times(
-            "1 - (u - x)/(y - x) + (u - x)/(y - x)*exp(z*(y - x)) <= exp((u - x)/(y - x)*z*(y - x) + z**2*(y - x)**2/8)",
+            f"1 - {_U} + {_U}*exp(z*(y - x)) <= exp({_U}*z*(y - x) + z**2*(y - x)**2/8)",
             "exp(z*x) > 0",
         ),
-        times("(u - x)/(y - x)*(y - x) == u - x", "z"),
-        use("exp_monotone", x="z*x + (u - x)/(y - x)*z*(y - x) + z**2*(y - x)**2/8", y="z*u + z**2*(y - x)**2/8"),
+        times(f"{_U}*(y - x) == u - x", "z"),
+        use("exp_monotone", x=f"z*x + {_U}*z*(y - x) + z**2*(y - x)**2/8", y="z*u + z**2*(y - x)**2/8"),
     ),
     "hoeffding": lemma(
         f"{_INSIDE} ⊢ E(exp(z*X)) <= exp(z*E(X) + z**2*(y - x)**2/8)",

@@ -60,7 +60,7 @@ def _template(ctx: Context, patterns: list[_Pattern], p: Poly) -> Poly | None:
 
 def _match(pattern: Poly | Node, target: Poly | Node, places: tuple[Node, ...], found: dict[Node, Poly]) -> None:
     if isinstance(pattern, Poly) and isinstance(target, Poly) and pattern.atom in places:
-        found[pattern.atom] = target  # type: ignore[index]
+        found[pattern.atom] = target
     elif type(pattern) is type(target) and not pattern.free.isdisjoint(places):
         for inner, other in zip(parts(pattern), parts(target), strict=False):
             _match(inner, other, places, found)
@@ -218,7 +218,10 @@ def summand(p: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly] | No
             return None
         ends.add(random[0].args[:2])
         term += poly_of(quotient(monomial, (random[0],)) or ()) * o.apply(random[0].args[2], as_poly(index)) * c
-    return (*ends.pop(), term) if len(ends) == 1 else None
+    if len(ends) != 1:
+        return None
+    lo, hi = ends.pop()
+    return lo, hi, term
 
 
 def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:

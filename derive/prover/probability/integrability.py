@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
-from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize, specialize
+from derive.kernel import TRUTH, Fact, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, both, eq, ge, negate, within
+from derive.kernel.formulas import eq, ge
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
-from derive.prover.context import LINEAR, Context, for_all, opened
+from derive.prover.context import LINEAR, Context, opened
 from derive.prover.instances import guesses, instantiate_at, settle
 from derive.prover.normal_forms import simplify
+from derive.prover.probability.choices import by_choice
 from derive.prover.probability.independence import factored, independent_terms
 from derive.prover.probability.outcomes import (
     Outcome,
@@ -20,12 +21,11 @@ from derive.prover.probability.outcomes import (
     is_chance,
     usual_outcome,
     varying_part,
-    with_atom,
     with_proofs,
 )
-from derive.prover.probability.ranges import magnitude, upper_bound
+from derive.prover.probability.ranges import magnitude
 from derive.prover.simplex import follows
-from derive.prover.structure import closed_nodes, is_closed, nodes_in, poly_of, quotient
+from derive.prover.structure import is_closed, nodes_in, poly_of, quotient
 
 MAX_WORK = 2_000
 
@@ -33,15 +33,12 @@ MAX_WORK = 2_000
 def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort:
         return None  # Every way is tried at once, as this is a side condition.
-    if all(
-        len(m) and all(atom.op == "indicator" for atom in m) and c == 1 for m, c in goal.args[0].args[1].terms.items()
-    ):
-        if (fact := ctx.instance("integrable_indicator", X=goal.args[0])) and not fact.hypotheses:
-            return fact
+    body = goal.args[0].args[1]
+    if all(atom.op == "indicator" for atom in body.atoms()) and body * body == body:
+        return ctx.rule("integrable_indicator", X=goal.args[0]) or _by_linearity(ctx, *_opened(ctx, goal))
     if any(node.op == "some" and not is_closed(node) for node in nodes_in(goal)):
         return None  # A witness that varies with the outcome is only a step in some other argument.
-    at = any_outcome(ctx)
-    p = o.apply(goal.args[0], as_poly(at.var))
+    at, p = _opened(ctx, goal)
     ways = (
         _by_instance,
         _by_linearity,
@@ -53,6 +50,11 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
         _by_domination,
     )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
+
+
+def _opened(ctx: Context, goal: Node) -> tuple[Outcome, Poly]:
+    at = any_outcome(ctx)
+    return at, o.apply(goal.args[0], as_poly(at.var))
 
 
 def _integrable(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -120,12 +122,11 @@ def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
             ratio = weights[shared] * o.inverse(theirs[shared])
             ratio = ratio if theirs[shared].value else simplify(ctx, ratio).poly
             parts = [(ratio, q), (ONE, rest := p - ratio * q)]
-            if shared not in _by_random_factor(at.var, rest):
-                # Only one known variable is taken off at a time, so that this cannot go round in a circle.
-                if fact := ctx.session.once(
-                    ("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts
-                ):
-                    return fact
+            if shared in _by_random_factor(at.var, rest):
+                continue
+            # Each known variable is taken off only once, so that this cannot go round in a circle.
+            if fact := ctx.session.once(("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts):
+                return fact
     return None
 
 
@@ -219,89 +220,7 @@ def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
 
 
 def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    """A maximum, an absolute value or a random index picks one of finitely many integrable variables."""
-    if not _is_plain(at, p) or p.atom and p.atom.op in ("abs", "indicator"):
-        return None
-    for atom in reversed([a for a in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in a.free]):
-        hole = ctx.session.fresh(atom.integer)
-        shape = o.function(hole, with_atom(ctx, p, atom, as_poly(hole)))
-        for lo, hi, options in _options(ctx, at, atom):
-            if fact := _chosen(ctx, at, atom, shape, lo, hi, options):
-                return fact
-    return None
-
-
-def _options(ctx: Context, at: Outcome, atom: Node) -> Iterator[tuple[Poly, Poly, Node]]:
-    """A range, and a function on it that takes the atom's value somewhere."""
-    index = as_poly(var := ctx.session.fresh(integer=True))
-    if atom.op == "greatest" and at.var not in atom.args[0].free | atom.args[1].free:
-        yield atom.args[0], atom.args[1], atom.args[3]
-    elif atom.op in ("abs", "max"):
-        first, second = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
-        yield as_poly(0), as_poly(2), o.function(var, first + o.indicator(eq(index - 1)) * (second - first))
-    elif atom.op == "at" and atom.integer:
-        above, below = (upper_bound(at.ctx, at.var, as_poly(atom) * sign) for sign in (1, -1))
-        if above and below:
-            yield -below[0], above[0] + 1, o.function(var, index)
-
-
-def _chosen(ctx: Context, at: Outcome, atom: Node, shape: Node, lo: Poly, hi: Poly, options: Node) -> Fact | None:
-    if not lo.integer or not hi.integer:
-        return None
-    inner, index = ctx.for_each(lo, hi)
-    option = o.apply(options, as_poly(index))
-    variables = o.function(index, at.variable(o.apply(shape, option)))
-    if atom.op in ("abs", "max"):
-        first, second = (o.apply(variables, as_poly(k)) for k in (0, 1))
-        cases = at.ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
-        known = at.ctx.child()
-        known.add(cases)
-        for value in (o.apply(options, as_poly(k)) for k in (0, 1)):
-            known.add(
-                discharge(same := eq(as_poly(atom) - value), congruence(shape, as_poly(atom), value, assume(same)))
-            )
-        instance = ctx.instance("integrable_either", X=at.variable(o.apply(shape, as_poly(atom))), Y=first, W=second)
-        if not instance or not all(ctx.prove(o.integrable(side)) for side in (first, second)):
-            return None
-        premise = next(h for h in instance.hypotheses if h.op != "integrable")
-        return with_proofs(
-            ctx,
-            instance,
-            known.prove(premise, LINEAR)
-            if premise.op != "all"
-            else (fact := known.prove(o.apply(premise.args[0], as_poly(at.var)), LINEAR)) and generalize(at.var, fact),
-        )
-    if not (each := inner.prove(o.integrable(o.apply(variables, as_poly(index))))):
-        return None
-    in_range = within(as_poly(index), lo, hi)
-    p = o.apply(shape, as_poly(atom))
-    somewhere = o.exists(index, both(in_range, eq(p - o.apply(shape, option))))
-    witness = as_poly(atom) if atom.op == "at" else _witness(at, atom)
-    known = at.ctx.assuming(denial := negate(somewhere))
-    if witness is None or denial.op != "all":
-        return None
-    value = o.apply(options, witness)
-    if not (equal := at.ctx.prove(eq(as_poly(atom) - value), LINEAR)):
-        return None
-    known.add(congruence(shape, as_poly(atom), value, equal))
-    known.add(specialize(assume(denial), witness))
-    found = known.prove(FALSE, LINEAR)
-    instance = ctx.instance("integrable_selected", a=lo, b=hi, X=at.variable(p), Z=variables)
-    return found and with_proofs(
-        ctx, instance, for_all(index, lo, hi, each), generalize(at.var, discharge(denial, found))
-    )
-
-
-def _witness(at: Outcome, atom: Node) -> Poly | None:
-    """The index at which a maximum is attained."""
-    lo, hi, condition, f = atom.args
-    at.ctx.mention(as_poly(atom))
-    settle(at.ctx)
-    index = as_poly(var := o.fresh("#witness", True, atom))
-    attained = o.exists(
-        var, both(within(index, lo, hi), o.apply(condition, index), eq(o.apply(f, index) - as_poly(atom)))
-    )
-    return o.some(attained.args[0]) if attained.op == "any" else None
+    return by_choice(ctx, at, p) if _is_plain(at, p) and not (p.atom and p.atom.op in ("abs", "indicator")) else None
 
 
 def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:

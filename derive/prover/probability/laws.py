@@ -46,9 +46,9 @@ def finite_ranges(at: Outcome) -> dict[Node, list[Poly]]:
         cases = [next((c for c in conjuncts(case) if c.op == "eq"), None) for case in disjuncts(clause.formula)]
         moving = [varying_part(case.args[0], at.var) if case else as_poly(0) for case in cases]
         atoms = {atom for p in moving for atom in p.atoms()}
-        if len(atoms) == 1 and all(len(p.terms) == 1 and len(next(iter(p.terms))) == 1 for p in moving):
-            if (atom := atoms.pop()).op == "at":
-                ranges[atom] = [(p - c.args[0]) * (1 / p.terms[atom,]) for p, c in zip(moving, cases, strict=True) if c]
+        atom = atoms.pop() if len(atoms) == 1 else None
+        if atom and atom.op == "at" and all(list(p.terms) == [(atom,)] for p in moving):
+            ranges[atom] = [(p - c.args[0]) * (1 / p.terms[atom,]) for p, c in zip(moving, cases, strict=True) if c]
     return ranges
 
 

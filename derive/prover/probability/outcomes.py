@@ -153,11 +153,11 @@ def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterat
     for p in (p for p in equations if about is None or about in p.free):
         body = linear((c, o.apply(m[0].args[0], as_poly(at.var)) if m else ONE) for m, c in p.terms.items())
         misses += [body, -body]
-        event, *others = body.atoms()
-        if not others and event.args[0].op == "eq":
-            gap = event.args[0].args[0]
+        hit, *others = body.atoms()
+        if not others and hit.args[0].op == "eq":
+            gap = hit.args[0].args[0]
             random_part = Poly({m: c for m, c in gap.terms.items() if any(at.var in atom.free for atom in m)})
-            values.setdefault(o.primitive(random_part)[1], []).append(as_poly(event))
+            values.setdefault(o.primitive(random_part)[1], []).append(as_poly(hit))
     misses += [1 - linear((1, p) for p in dict.fromkeys(group)) for group in values.values() if len(group) > 1]
     for miss in dict.fromkeys(misses):
         if (event := _where_zero(miss)) and ctx.entails(ge(-at.mean(miss))):

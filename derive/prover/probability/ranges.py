@@ -48,9 +48,9 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
     ctx.mention(p)
     settle(ctx)
     moving = varying_part(p, var)
-    if len(moving.terms) == 1 and (fixed := tuple(atom for atom in next(iter(moving.terms)) if var not in atom.free)):
-        if (weight := sign(ctx, poly_of(fixed))) and (found := _scaled_bound(ctx, var, moving, fixed, weight)):
-            return found[0] + p - moving, found[1]
+    fixed = tuple(atom for atom in moving.atoms() if var not in atom.free) if len(moving.terms) == 1 else ()
+    if fixed and (weight := sign(ctx, poly_of(fixed))) and (found := _scaled_bound(ctx, var, moving, fixed, weight)):
+        return found[0] + p - moving, found[1]
     levels = [level + p - moving for level in dict.fromkeys(_levels(ctx, var, moving))] if moving.terms else [p]
     if len(moving.terms) > 1:
         parts = [upper_bound(ctx, var, poly_of(monomial) * c) for monomial, c in moving.terms.items()]

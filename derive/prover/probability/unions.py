@@ -94,9 +94,10 @@ def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
     """The union of the events whose probabilities the goal adds up."""
     for total in dict.fromkeys(over(atom) for atom in allowed.atoms() if atom.op == "sum" and MEAN.holds(atom)):
         index = total.inside(ctx)[1]
-        if (merged := total.merge(ctx, allowed, index)) and (found := as_bound(at, -merged.body)):
-            if risk := _union(ctx, at, *total.ends, index, Risk(found[0], at.chance(found[0]), TRUTH)):
-                yield risk
+        (lo, hi), merged = total.ends, total.merge(ctx, allowed, index)
+        found = merged and as_bound(at, -merged.body)
+        if found and (risk := _union(ctx, at, lo, hi, index, Risk(found[0], at.chance(found[0]), TRUTH))):
+            yield risk
 
 
 def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool) -> Iterator[list[Risk]]:
