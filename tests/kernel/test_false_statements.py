@@ -1,4 +1,4 @@
-"""False statements that a natural implementation would prove. The prover misses each, and the kernel refuses the step."""
+"""False statements that a natural implementation would prove. Neither the prover nor the kernel does."""
 
 import pytest
 
