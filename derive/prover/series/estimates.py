@@ -14,13 +14,13 @@ from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.aggregates.operators import Over
 from derive.prover.context import LINEAR, Context
 from derive.prover.instances import settle
-from derive.prover.normal_forms import simplified_fact
+from derive.prover.normal_forms import simplified_fact, simplify
 from derive.prover.series.closed_forms import in_closed_form
 from derive.prover.series.integrals import against_integral
 from derive.prover.series.neighbours import aligned, restated
 from derive.prover.series.plans import Plan, cancelling, carry_out, directly
-from derive.prover.series.recurrences import lags, unrolled
-from derive.prover.series.rewriting import is_explicit, share_of
+from derive.prover.series.recurrences import lags, learn_recurrences, ranged, states_in, unrolled
+from derive.prover.series.rewriting import is_explicit, share_of, without_abs
 from derive.prover.signs import Positive, times
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
@@ -30,12 +30,18 @@ MAX_PLANS, MAX_NESTING = 6, 3
 
 
 def by_estimates(ctx: Context, goal: Node, effort: int, isolated: bool = False) -> Fact | None:
-    if isolated and ctx.bound in goal.free:
+    if isolated and any(closed_nodes(goal, "E")) and not states_in(ctx, goal):
         return None
     if (key := ("estimates", goal)) not in ctx.memo:
         nesting = sum(("estimating", k) in ctx.done for k in range(MAX_NESTING))
         ctx.memo[key] = list(_plans(ctx, goal, nesting))[:MAX_PLANS] if nesting < MAX_NESTING else []
-    return carry_out(ctx.memo[key], effort, isolated)
+    if fact := carry_out(ctx.memo[key], effort, isolated):
+        return fact
+    for inner, rest, finish in ctx.memo[key] if isolated else ():
+        if set(closed_nodes(rest, "sum", "prod")) - set(closed_nodes(goal, "sum", "prod")):
+            if fact := by_estimates(inner, rest, effort, isolated):
+                return finish(fact)
+    return None
 
 
 def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
@@ -43,8 +49,12 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     atoms = [*closed_nodes(goal, *ESTIMATED)]
     atoms += [atom for atom in ctx.atoms if atom.op in ESTIMATED and not atoms and not atom.free.isdisjoint(goal.free)]
     atoms = [atom for atom in atoms if ("estimated", atom) not in ctx.done and not ctx.is_outer(atom)]
-    states = [atom for atom in closed_nodes(goal, "at") if atom.args[0] in lags(ctx)]
-    if not atoms and not states:
+    atoms = [atom for atom in atoms if _has_estimates(ctx, atom)]
+    counters = {var for var in goal.free if var.integer and var is not ctx.bound}
+    states = states_in(ctx, goal) or [
+        state for atom in ctx.atoms if not counters.isdisjoint(atom.free) for state in states_in(ctx, atom)
+    ]
+    if not atoms and (not states or ctx.bound in goal.free):
         return
     inner = ctx.child()
     inner.done.add(("estimating", nesting))
@@ -62,6 +72,24 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     richer = inner.child()
     if any([richer.add(fact) for fact in tidied.values()]):
         yield directly(richer, goal)
+
+
+def _has_estimates(ctx: Context, atom: Node) -> bool:
+    """Of the sums, only those in which the index counts as a number, in the terms or in what is known of them."""
+    if atom.op != "sum":
+        return not any(node.op == "E" for node in nodes_in(atom))
+    var, body = atom.args[2].args
+    if _counts(body, var) or not lags(ctx).keys().isdisjoint(body.free):
+        return True
+    if any(node.op == "sum" and var in node.args[1].free for node in nodes_in(body)):
+        return True
+    families = {node.args[0] for node in nodes_in(body) if node.op == "at"}
+    known = (ranged(fact.formula) for fact in ctx.universals if not families.isdisjoint(fact.formula.free))
+    return any(_counts(side, steps.var) for steps in known if steps for side in steps.sides)
+
+
+def _counts(p: Poly, var: Node) -> bool:
+    return any(var in atom.free and is_explicit(atom, var) for atom in p.atoms())
 
 
 def _by_earlier_members(ctx: Context, state: Node) -> Iterator[Fact]:
@@ -158,12 +186,12 @@ def _by_bounds_on_terms(ctx: Context, total: Node) -> Iterator[Fact | None]:
     weight = share_of(term, key)[0]
     if key == ONE or not (sign := inner.prove(gt(weight)) or inner.prove(ge(weight))):
         return
+    if states_in(inner, key):
+        learn_recurrences(inner)
     for fact in [fact for fact in inner.comparisons if fact.formula.op != "eq"]:
-        share, rest = share_of(fact.formula.args[0], key)
-        if share.value and is_explicit(rest, i) and i in (rest * weight).free:
-            weighted = (
-                fact
-                if weight == ONE
-                else times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
-            )
-            yield over.lift(ctx, weighted, fact.formula.args[0] * weight)
+        for side in without_abs(fact.formula.args[0]):
+            share, rest = share_of(simplify(inner, side).poly, key)
+            if share.value and is_explicit(rest, i) and i in (rest * weight).free:
+                if bound := inner.prove(ge(q := share * key + rest), LINEAR):
+                    weighted = times(Positive(weight, False, sign), Positive(q, False, bound))
+                    yield over.lift(ctx, weighted.fact, weighted.poly)

@@ -13,13 +13,13 @@ from functools import cached_property, partial
 from derive.kernel import Fact, assume, congruence, conjoin, cut, discharge, resolve, specialize, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, conjuncts, either, eq, ge, negate
-from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
 from derive.prover.context import NORMAL, Context
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.normal_forms import simplify
 from derive.prover.series.neighbours import aligned, restated
 from derive.prover.series.plans import Plan, cancelling, carry_out, directly, rewritten, subtracting
-from derive.prover.series.recurrences import lags, learn_signs_of_states
+from derive.prover.series.recurrences import final_states, lags, learn_signs_of_states, states_in
 from derive.prover.series.rewriting import (
     Rewriter,
     affine,
@@ -31,7 +31,7 @@ from derive.prover.series.rewriting import (
     varying_part,
 )
 from derive.prover.simplex import follows
-from derive.prover.structure import closed_nodes, nodes_in
+from derive.prover.structure import closed_nodes, divide, nodes_in
 
 INSIDE = "inside an induction"
 RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
@@ -45,16 +45,40 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool
     """With `isolated`, the base and the step see only the facts near them, so that failure is quick."""
     if INSIDE in ctx.done or ctx.session.lemmas_before or (isolated and ctx.bound in goal.free):
         return None
+    if (isolated or effort == NORMAL) and any(closed_nodes(goal, "E")) and not states_in(ctx, goal):
+        return None
     if (key := ("inductions", goal)) not in ctx.memo:
         ctx.memo[key] = [
-            (least, Induction(ctx, goal, var, start))
+            (least, induction)
             for var, least in _variables(ctx, goal).items()
             for start in _starts(ctx, goal, var)
+            for induction in _inductions(ctx, goal, var, start)
         ]
     ready = [(least, induction) for least, induction in ctx.memo[key] if least <= effort]
     attempts = [induction for _, induction in ready]
     attempts += [other for least, induction in ready if least < effort for other in induction.variants]
     return first_of(ctx, [partial(attempt.run, effort, isolated) for attempt in attempts])
+
+
+def _inductions(ctx: Context, goal: Node, n: Node, start: Poly) -> Iterator[Induction]:
+    """First, where a sum telescopes, with the term at its far end, which goals tend to drop."""
+    p = goal.args[0]
+    for state in dict.fromkeys([*final_states(ctx, p), _looking_ahead(p, n)]) if goal.op != "eq" else ():
+        if n in state.free and state.terms.keys().isdisjoint(p.terms):
+            yield Induction(ctx, goal, n, start, o.BUILD[goal.op](p - state))
+    yield Induction(ctx, goal, n, start)
+
+
+def _last_terms(p: Poly, n: Node) -> Poly:
+    """The share in p of the last term of each sum that ends at n."""
+    sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+    return linear((1, divide(p, (atom,))[0] * o.apply(atom.args[2], atom.args[1] - 1)) for atom in sums)
+
+
+def _looking_ahead(p: Poly, n: Node) -> Poly:
+    """The part of the last terms that reads a member past the range."""
+    ends = {atom.args[1] for atom in p.atoms() if atom.op == "sum"}
+    return terms_with(_last_terms(p, n), lambda atom: any(ends & set(m.args[1:]) for m in closed_nodes(atom, "at")))
 
 
 def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
@@ -69,7 +93,10 @@ def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
     for node in nodes_in(goal):
         match node.op:
             case "sum":
-                note(node.args[1], EVIDENT if _is_sequential(ctx, node) else UNLIKELY)
+                note(
+                    node.args[1],
+                    EVIDENT if _is_sequential(ctx, node) or any(final_states(ctx, goal.args[0])) else UNLIKELY,
+                )
             case "prod":
                 note(node.args[1], EVIDENT)
             case "factorial" | "comb":
@@ -194,7 +221,7 @@ class Induction:
             yield directly(ctx, following)
             return
         ctx.mention(following)
-        learn_signs_of_states(ctx)
+        learn_signs_of_states(ctx, both(claim, following))
         before, after = (
             step.then(lambda p: simplify(ctx, p)) for step in aligned(ctx, [claim.args[0], following.args[0]])
         )
@@ -222,8 +249,8 @@ class Induction:
         """What the hypotheses say of each new member in terms of the ones before it."""
         ctx, old = self.inner, set(nodes_in(before))
         found = []
-        for state in closed_nodes(after, "at"):
-            if state not in old and state.args[0] in lags(ctx) and self.m in state.free:
+        for state in states_in(ctx, after):
+            if state not in old and self.m in state.free:
                 earlier = shifted(as_poly(state), self.m, -1).atom
                 facts = (fact for fact in ctx.comparisons if any(h.op == "all" for h in fact.hypotheses))
                 facts = (fact for fact in facts if state in fact.formula.args[0].atoms())
@@ -256,9 +283,7 @@ class Induction:
         line = affine(hi, n)
         if line and line[0] == ONE:
             yield _at_the_end(at_value(p, n, lo - line[1]), lo, hi, lags(self.outer))
-        last = sum((Poly({tuple(a for a in m if a is not atom): c}) * o.apply(atom.args[2], atom.args[1] - 1)
-                    for atom in sums for m, c in p.terms.items() if atom in m), ONE * 0)  # fmt: skip
-        yield terms_with(last, lambda a: any(hi in member.args[1:] for member in closed_nodes(a, "at")))
+        last = _last_terms(p, n)
         if is_explicit(last, n) and any(node.op in ("factorial", "exp", "power") for node in nodes_in(last)):
             yield from (-last, -2 * shifted(last, n, 1))
 

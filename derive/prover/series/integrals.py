@@ -35,8 +35,9 @@ def against_integral(ctx: Context, total: Node, above: bool) -> Iterator[Fact | 
     behind = o.function(i, shifted(integral, i, -1))
     if ctx.prove(gt(a - 1 + offset)):
         yield _compared(ctx, a, b, f, behind, above)
-    first = ctx.rule("sum_split", a=a, m=a + 1, b=b, f=f)
-    if first and (rest := _compared(ctx, a + 1, b, f, behind, above)):
+    if not (first := ctx.rule("sum_split", a=a, m=a + 1, b=b, f=f)):
+        yield _compared(ctx, a, b, f, o.function(i, integral - o.apply(f, as_poly(i))), above)
+    elif rest := _compared(ctx, a + 1, b, f, behind, above):
         yield combine([(1, rest), (-1 if above else 1, first)])
 
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from derive.kernel import Fact, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, disjuncts, ge, gt, negate
-from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import instantiate_at, settle
 from derive.prover.series.plans import exact_quotient
@@ -26,8 +26,10 @@ from derive.prover.series.rewriting import (
     share_of,
     shifted,
     terms_with,
+    without_abs,
 )
-from derive.prover.structure import nodes_in
+from derive.prover.signs import learn_signs
+from derive.prover.structure import closed_nodes, nodes_in
 
 MAX_POINTS = 6
 
@@ -69,6 +71,7 @@ def ranged(universal: Node) -> Ranged | None:
         return None
     comparisons = [part for part in conjuncts(others[0]) if part.op in ("ge", "gt", "eq")]
     sides = [side for part in comparisons for side in (part.args[0], -part.args[0])[: 1 + (part.op == "eq")]]
+    sides = [part for side in sides for part in without_abs(side)]
     return Ranged(var, lows[0], highs[0] if highs else None, tuple(sides))
 
 
@@ -116,6 +119,12 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
         return any(max(spans[place]) in found for place, found in _offsets(atom, var).items() if place in spans)
 
     following = -terms_with(side, is_latest)
+    if any(
+        is_latest(atom) and len(_offsets(atom, var).get(family, ())) > 1
+        for atom in following.atoms()
+        if atom.op == "abs"
+    ):
+        return None
     state = shifted(following, var, -1)
     rate = ONE
     for monomial in state.terms:
@@ -129,20 +138,43 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
     return Recurrence(family, min(offsets), state, rate, side + following - rate * state)
 
 
+def states_in(ctx: Context, term: Poly | Node) -> list[Node]:
+    """The members of the families that follow a recurrence, and the means of such members."""
+    families = lags(ctx).keys()
+    return [node for node in closed_nodes(term, "at", "E") if not families.isdisjoint(_families(node))]
+
+
+def _families(node: Node) -> frozenset[Node]:
+    return node.free if node.op == "E" else frozenset(node.args[:1])
+
+
+def final_states(ctx: Context, p: Poly) -> Iterator[Poly]:
+    """What is left at the far end, when the steps that bound a sum of p are added up."""
+    for universal in ctx.universals:
+        if _lags(universal.formula) and (steps := ranged(universal.formula)):
+            for side, total, shift in product(steps.sides, p.atoms(), (0, 1)):
+                if total.op == "sum" and (found := _recurrence(side, steps.var)):
+                    term = o.apply(total.args[2], as_poly(steps.var) + shift)
+                    own = share_of(side, term)[0] if len(term.terms) == 1 and not states_in(ctx, term) else ZERO
+                    if own.terms and steps.var not in own.free:
+                        weight = share_of(p, as_poly(total))[0] * o.inverse(own)
+                        if ctx.prove(ge(weight)):
+                            yield weight * at_value(found.state, steps.var, total.args[1] - shift)
+
+
 def learn_recurrences(ctx: Context) -> bool:
     return any([ctx.add(fact, 1) for fact in unrolled(ctx)])
 
 
-def learn_signs_of_states(ctx: Context) -> None:
-    """The signs that the recurrences carry from the start to the members that occur."""
+def learn_signs_of_states(ctx: Context, claim: Node) -> None:
+    """The signs that the recurrences carry to the members under a logarithm, a root or a fraction bar."""
+    members = (member for node in closed_nodes(claim, "log", "sqrt", "inverse") for member in closed_nodes(node, "at"))
+    states = {as_poly(member): None for member in members if member.args[0] in lags(ctx)}
     settle(ctx)
-    states = [
-        atom
-        for atom, generation in ctx.atoms.items()
-        if atom.op == "at" and atom.args[0] in lags(ctx) and not generation
-    ]
-    unsigned = [state for state in map(as_poly, states) if not ctx.entails(gt(state))]
+    unsigned = [state for state in states if not ctx.entails(gt(state))]
     if unsigned and learn_recurrences(inner := ctx.child()):
+        settle(inner)
+        learn_signs(inner)
         for state in unsigned:
             ctx.add(inner.prove(gt(state)) or inner.prove(ge(state)))
 
@@ -163,6 +195,7 @@ def unrolled(ctx: Context) -> Iterator[Fact]:
 def _points(ctx: Context, steps: Ranged, found: Recurrence) -> list[Poly]:
     seen = ctx.indices.get(found.family, {})
     points = [index - found.offset for index, generation in seen.items() if generation == 0]
+    points += [index - found.offset for index in seen if index.atom and index.atom.op == "some"]
     if found.extra.terms:
         points += [end for a, generation in ctx.atoms.items() if a.op == "sum" and not generation for end in a.args[:2]]
     points += [steps.lo, steps.hi] if steps.hi is not None else [steps.lo]

@@ -102,6 +102,15 @@ def terms_with(p: Poly, test: Callable[[Node], bool]) -> Poly:
     return Poly({monomial: c for monomial, c in p.terms.items() if any(map(test, monomial))})
 
 
+def without_abs(p: Poly) -> list[Poly]:
+    """What is nonnegative where p is: p itself or, if p bounds an absolute value from above, both sides of that."""
+    for monomial, c in p.terms.items():
+        if c < 0 and len(monomial) == 1 and monomial[0].op == "abs":
+            rest, x = p - as_poly(monomial[0]) * c, monomial[0].args[0]
+            return [p, rest + x * c, rest - x * c]
+    return [p]
+
+
 def is_explicit(term: Poly | Node, var: Node) -> bool:
     """Whether the term is a formula in the variable, with no family or inner range that depends on it."""
     return not any(node.op in ("at", "member", "function") and var in node.free for node in nodes_in(term))
