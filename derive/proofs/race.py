@@ -23,6 +23,7 @@ _EXHAUSTED: Any = object()
 
 # The seconds that the refuter gets before each stage of the prover: a small part of what that stage may take.
 _HEAD_STARTS = (0.0, 0.02, 0.2, 0.4, 0.8)
+_BENEFIT_OF_THE_DOUBT = 0.4  # The seconds that the prover has to itself, on a step of a written proof.
 
 
 def _refuter_share(proving: float, stages: int) -> float:
@@ -76,7 +77,8 @@ class Race(Generic[Proof]):
         while running:
             if perf_counter() > deadline:
                 raise OutOfTime
-            share = _refuter_share(spent[prover], 0 if self._likely else done[prover])
+            proving = max(0.0, spent[prover] - _BENEFIT_OF_THE_DOUBT) if self._likely else spent[prover]
+            share = _refuter_share(proving, 0 if self._likely else done[prover])
             behind = spent[refuter] < share or (self._glance_first and not done[refuter])
             side = running[-1 if behind else 0]
             start = thread_time()

@@ -201,8 +201,11 @@ def _is_dear(monomial: Monomial) -> bool:
 
 
 def _is_hopeless(ctx: Context, p: Poly) -> bool:
-    """Whether a positive term on the smaller side is one that no fact bounds."""
-    return any(c < 0 and m and m not in ctx.simplex.index and all(map(_looks_positive, m)) for m, c in p.terms.items())
+    """Whether the smaller side has a mean among its terms, or a positive term that no fact bounds."""
+    smaller = [monomial for monomial, c in p.terms.items() if c < 0 and monomial]
+    if len(p.terms) > 1 and any(map(_is_dear, smaller)):
+        return True
+    return any(monomial not in ctx.simplex.index and all(map(_looks_positive, monomial)) for monomial in smaller)
 
 
 def _looks_positive(atom: Node) -> bool:

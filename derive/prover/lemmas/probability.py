@@ -42,7 +42,8 @@ LEMMAS = {
     ),
     "integrable_selected": lemma(
         f"all(integrable(Z(i)) {EACH}); any(X == Z(i) {EACH}) ⊢ integrable(X)",
-        f"all(abs(Z(l)) <= sum(abs(Z(i)) {EACH}) for l in range(a, b))",
+        use("terms_below_sum", f="i -> abs(Z(i))"),
+        use("integrable_sum", Z="i -> abs(Z(i))"),
         use("integrable_dominated", Y=f"sum(abs(Z(i)) {EACH})"),
     ),
     "integrable_lower_power": lemma(
@@ -84,7 +85,7 @@ LEMMAS = {
     ),
     "union_bound": lemma(
         f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
-        f"all((1 if l in A else 0) <= {_COUNT} for l in range(a, b))",
+        use("terms_below_sum", f="i -> 1 if i in A else 0"),
         use("mean_nonnegative", X=f"{_COUNT} - (1 if any(i in A {EACH}) else 0)"),
         use("mean_sum", Z="i -> 1 if i in A else 0"),
         use("sum_nonnegative", f="i -> f(i) - P(i in A)"),
