@@ -109,7 +109,7 @@ class _Search:
 
     def __init__(self, question: Question, samples: Sequence[Values]) -> None:
         self.question, self.target, self.terms = question, question.terms[0], question.terms[1:]
-        self.program = Program(len(self.terms))
+        self.program = Program(self.terms)
         self.seen: list[tuple[Values, list[float]]] = []
         self.accepted: set[tuple[Term, ...]] = set()
         for values in samples:
@@ -161,7 +161,7 @@ class _Search:
 
     def by_instances(self) -> Bound:
         for _ in range(MAX_PROPOSALS):
-            self.program = Program(len(self.terms))
+            self.program = Program(self.terms)
             for _, (target, *row) in self.seen:
                 self.program.require(target, row)
             found = self.converge(None)

@@ -13,9 +13,9 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-import highspy
 import sympy as sp
 
+from derive.bounds.constants import is_solved, linear_solver, prices
 from derive.bounds.numeric import as_float, value
 from derive.bounds.questions import Question, conjuncts
 from derive.bounds.space import Space
@@ -51,6 +51,7 @@ class Combination:
     def __init__(self, question: Question, samples: Sequence[Values], signs: Sequence[int]) -> None:
         target, *terms = question.terms
         self.space, self.signs = Space(question.statement(), None, samples), signs
+        self.prices = prices(terms)
         self.parameters = [self.space.atom(symbol) for symbol in parameters_of(question)]
         self.indices = [symbol for symbol in question.symbols if symbol.type.below and not symbol.type.shape]
         self.given = [part for term in question.given.values() for part in conjuncts(term)]
@@ -136,8 +137,7 @@ class Combination:
         return [*self.terms, *({part: -c for part, c in fact.items()} for fact in self.facts.values())]
 
     def weights(self, point: dict[sp.Symbol, float]) -> list[float] | None:
-        highs, count, columns = highspy.Highs(), len(self.terms), self.columns()
-        highs.silent()
+        highs, count, columns = linear_solver(), len(self.terms), self.columns()
         weights = [highs.addVariable(-highs.inf if k < count else 0) for k in range(len(columns))]
         for part in dict.fromkeys(part for form in (self.target, *columns) for part in form):
             row = {k: float(value(form[part], point)) for k, form in enumerate(columns) if part in form}
@@ -148,15 +148,15 @@ class Combination:
         sizes = [highs.addVariable() for _ in range(count)]
         for size, factor in zip(sizes, weights, strict=False):
             highs.addConstrs(size >= factor, size >= -factor)
-        highs.minimize(highs.qsum(sizes))
-        if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        highs.minimize(highs.qsum(price * size for price, size in zip(self.prices, sizes, strict=True)))
+        if not is_solved(highs):
             return None
         smallest = list(highs.vals(weights))
         # A factor may go on down through 0, if its term has one sign.
         for k, sign in enumerate(self.signs):
             highs.changeColBounds(k, -highs.inf if sign > 0 else smallest[k], highs.inf if sign < 0 else smallest[k])
         highs.minimize(highs.qsum(sign * factor for sign, factor in zip(self.signs, weights, strict=False)))
-        return list(highs.vals(weights)) if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal else smallest
+        return list(highs.vals(weights)) if is_solved(highs) else smallest
 
     def in_general(self, weights: Sequence[float]) -> list[Term] | None:
         columns = self.columns()

@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import highspy
-
-from derive.terms import ONE, Num, Term, op
+from derive.terms import ONE, Num, Term, free_symbols, op
 
 LARGEST = 1e9
 SLACK = 1e-8
@@ -21,15 +19,32 @@ class Constant(NamedTuple):
     cost: float = 0
 
 
+def prices(terms: Sequence[Term]) -> list[float]:
+    """A bare number is lowered first, or else 1 would be the best bound on anything below 1."""
+    return [1.0 if free_symbols(term) else 100.0 for term in terms]
+
+
+def linear_solver() -> Any:
+    import highspy
+
+    highs = highspy.Highs()
+    highs.silent()
+    return highs
+
+
+def is_solved(highs: Any) -> bool:
+    return highs.getModelStatus().name == "kOptimal"
+
+
 class Program:
     """Each instance asks that the constants times its terms be at least its expression.
 
     The aim is the least sum of absolute values. After `tighten`, it is to go lower still, through 0 if need be.
     """
 
-    def __init__(self, count: int) -> None:
-        self.count, self.highs = count, highspy.Highs()
-        self.highs.silent()
+    def __init__(self, terms: Sequence[Term]) -> None:
+        count = len(terms)
+        self.count, self.highs = count, linear_solver()
         for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
             self.highs.setOptionValue(option, 1e-10)
         self.highs.setOptionValue("presolve", "off")
@@ -38,7 +53,7 @@ class Program:
         self.aim = 2 * count
         for low, high in self.limits:
             self.highs.addVar(low, high)
-        self.highs.addRow(0, 0, count + 1, range(count, 2 * count + 1), [1.0] * count + [-1.0])
+        self.highs.addRow(0, 0, count + 1, range(count, 2 * count + 1), [*prices(terms), -1.0])
         for k in range(count):
             for sign in (1.0, -1.0):
                 self.highs.addRow(0, math.inf, 2, [k, count + k], [sign, 1.0])
@@ -59,7 +74,7 @@ class Program:
             self.highs.changeColBounds(k, low, high)
             self.highs.changeColCost(k, sense if k == column else 0)
         self.highs.run()
-        if self.highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        if not is_solved(self.highs):
             return None
         return self.highs.getSolution().col_value[column]
 

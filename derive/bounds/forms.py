@@ -12,9 +12,11 @@ def forms(expr: sp.Expr, hidden_logs: set[sp.Symbol]) -> list[sp.Expr]:
     if expr.is_Atom:
         return [expr]
     inside = expr.replace(_is_opaque, lambda part: part.func(*map(_shortest, part.args)))
+    if rationalized := _rationalized(inside):
+        return [expr, inside, sp.factor_terms(inside), *rationalized]
     expanded = sp.expand(inside, log=False, power_exp=False)
     found = [expr, inside, sp.factor_terms(inside), expanded, sp.factor_terms(expanded)]
-    if inside.has(sp.Add) and sp.count_ops(expanded) < MAX_OPERATIONS:
+    if inside.has(sp.Add) and sp.count_ops(inside if inside.is_rational_function() else expanded) < MAX_OPERATIONS:
         found.append(_factor(inside))
     if any(not power.exp.is_Rational for power in inside.atoms(sp.Pow)):
         found.append(
@@ -22,10 +24,12 @@ def forms(expr: sp.Expr, hidden_logs: set[sp.Symbol]) -> list[sp.Expr]:
         )
     if logs := inside.atoms(sp.log) | (hidden_logs & inside.free_symbols):
         found.append(sp.collect(expanded, logs, _factor))
+        if len(inside.atoms(sp.log)) > 1 and sp.count_ops(expanded) < MAX_OPERATIONS:
+            found.append(_factor(sp.expand_log(inside, force=True)))
         if all(abs(part.as_coeff_Mul()[0]) <= MAX_POWER for part in sp.Add.make_args(expanded)):
             combined = sp.logcombine(expanded)
             found += [combined] * (combined.atoms(sp.Pow) <= expanded.atoms(sp.Pow) and not expanded.is_Mul)
-    return [*found, *_rationalized(inside)]
+    return found
 
 
 def has_root_below(expr: sp.Expr) -> bool:
@@ -55,8 +59,11 @@ def _factor(expr: sp.Expr) -> sp.Expr:
 
 def _rationalized(expr: sp.Expr) -> list[sp.Expr]:
     """As (p + q*sqrt(D))/d and as p/d + q/d*sqrt(D), where the square roots of a quotient are multiples of one."""
-    if not has_root_below(expr) or expr.atoms(sp.Function):
+    if not has_root_below(expr):
         return []
+    if hidden := {part: sp.Dummy(positive=part.is_positive) for part in expr.atoms(sp.Function)}:
+        shown = {dummy: part for part, dummy in hidden.items()}
+        return [form.xreplace(shown) for form in _rationalized(expr.xreplace(hidden))]
     halves = [power for power in expr.atoms(sp.Pow) if not power.exp.is_Integer]
     if any(not power.exp.is_Rational or power.exp.q != 2 for power in halves):
         return []

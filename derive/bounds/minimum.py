@@ -30,7 +30,7 @@ from derive.terms.tree import expect
 
 _GRID = [0.0, *(sign * 2.0**k for sign in (1, -1) for k in (*range(-12, 13), -40, -20, 20, 40))]
 _SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
-MAX_BRANCHES = 32
+MAX_BRANCHES, _EXTREME = 32, 20
 
 
 class Minimum(Answer):
@@ -173,6 +173,8 @@ class _Search:
         rows = [(point, *self.winners(point)) for point in self.space.points]
         # Where floats overflow, nothing can be learned.
         rows = [row for row in rows if self.height(row[0], row[2]) < math.inf or row[1]] or rows
+        # Nor can it where the winner is too near an end of the range to be told from it.
+        rows = [row for row in rows if row[1] or not any(abs(number) > _EXTREME for number in row[0].values())] or rows
         if lost := [(point, place) for point, winners, place in rows if not winners]:
             raise self.why_not(lost, [point for point, winners, _ in rows if winners])
         chosen: list[_Candidate] = []

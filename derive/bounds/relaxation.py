@@ -11,7 +11,7 @@ from derive.bounds import lemmas
 from derive.bounds.conditions import UPPER, Condition, Relation, junction
 from derive.bounds.roots import by_power
 from derive.bounds.space import Space
-from derive.proofs import have, use
+from derive.proofs import have, suppose, use
 from derive.terms import op
 
 
@@ -60,6 +60,23 @@ def by_tangent(space: Space, relation: Relation) -> Relaxed | None:
         bound += coefficient * tangent / p
     relaxed = relation.turned(sp.expand(bound, log=False), sp.S.Zero)
     return Relaxed(relaxed, "sufficient" if side > 0 else "necessary", tuple(steps))
+
+
+def by_freezing(space: Space, relation: Relation) -> Relaxed | None:
+    """A logarithm that falls as a power y of x grows is at most its value where y alone would be enough."""
+    x, term, groups = space.x, space.writer.term, by_power(relation.left, space.x)
+    varying = sorted((part for part in groups if part != 1), key=lambda part: part.func is sp.log)
+    if len(varying) != 2 or varying[1].func is not sp.log or varying[0].as_base_exp()[0] != x:
+        return None
+    y, log = varying
+    if space.signs(-groups[y]) | space.signs(groups[log]) | space.signs(-sp.diff(log, x) * sp.diff(y, x)) != {1}:
+        return None
+    enough = space.simplest(-groups[log] / groups[y])
+    frozen = space.log(space.put(log.args[0], enough ** (1 / y.as_base_exp()[1])))
+    harder = relation.left.xreplace({log: frozen})
+    steps = have(op("le", term(log), term(frozen))), have(op("le", term(relation.left), term(harder)))
+    condition = junction("and", Relation(y, "ge", enough), relation.turned(harder, sp.S.Zero))
+    return Relaxed(condition, "sufficient", (suppose(op("ge", term(y), term(enough)), *steps),))
 
 
 def by_shares(space: Space, relation: Relation) -> Relaxed | None:

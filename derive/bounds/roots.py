@@ -50,7 +50,11 @@ def roots(space: Space, expr: sp.Expr) -> list[sp.Expr]:
 def _as_ratio(space: Space, expr: sp.Expr) -> sp.Expr | None:
     """a*u**p + b*v**p, for positive u and v, is 0 just where u - c*v is."""
     groups = by_power(expr, space.x)
+    if len(groups) > 2 and expr.is_rational_function(space.x):
+        powers = sp.Add(*(c * varying for varying, c in groups.items() if varying.as_base_exp()[0] == space.x))
+        groups = by_power(powers + sp.factor(expr - powers), space.x)
     pairs = [varying.as_base_exp() for varying in groups]
+    pairs = [(-base if power.is_even and space.signs(base) == {-1} else base, power) for base, power in pairs]
     if len(pairs) != 2 or pairs[0][1] != pairs[1][1] or pairs[0][1].has(space.x) or abs(pairs[0][1]) == 1:
         return None
     ((u, p), (v, _)), (a, b) = pairs, groups.values()

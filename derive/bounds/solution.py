@@ -26,6 +26,7 @@ from derive.bounds.questions import Claim, Question, conjuncts, divisor_signs
 from derive.bounds.relaxation import (
     Relaxation,
     at_most_zero,
+    by_freezing,
     by_largest_share,
     by_one_term,
     by_rational_bounds,
@@ -149,7 +150,8 @@ class _Derivation:
         with suppress(NoAnswer):
             if found := self.completed(stages):
                 last = self.isolation.term(found[-1].condition)
-                return found if self.posed.breaks(op("not", last) if self.fallback == "sufficient" else last) else None
+                useless = op("not", last) if self.fallback == "sufficient" else last
+                return None if self.posed.implies(useless) else found
         return None
 
     def reasons(self, condition: Condition) -> tuple[Reason, ...]:
@@ -174,8 +176,8 @@ class _Derivation:
     def relaxed(self, stages: list[_Stage], start: int) -> Iterator[list[_Stage]]:
         """Ways to go on from one of the stages since `start`. Sums are best split before terms have been mixed."""
         places = range(start, len(stages))
-        for relaxation in (by_tangent, by_shares, by_largest_share, by_rational_bounds, by_one_term):
-            for place in places[::-1] if relaxation is by_tangent else places:
+        for relaxation in (by_tangent, by_freezing, by_shares, by_largest_share, by_rational_bounds, by_one_term):
+            for place in places[::-1] if relaxation in (by_tangent, by_freezing) else places:
                 if self.relaxations < MAX_RELAXATIONS and (found := self.relax(stages[place].condition, relaxation)):
                     self.relaxations += 1
                     yield [*stages[: place + 1], found]

@@ -31,6 +31,7 @@ MINIMA = {
     "capped step": ("D/(eta*T) + eta*s", "eta", "0 < eta <= 1/L; D > 0; T > 0; s > 0; L > 0", "min(sqrt(D/(T*s)), 1/L)", "2*sqrt(D*s/T) if D*L**2 <= T*s else D*L/T + s/L"),
     "contraction": ("max(abs(1 - eta*mu), abs(1 - eta*L))", "eta", "0 < mu < L; eta > 0", "2/(mu + L)", "(L - mu)/(L + mu)"),
     "binomial tail": ("(1 - p + p*exp(s))**n*exp(-s*n*q)", "s", "s > 0; 0 < p < q; q < 1; n >= 1", "log(q*(1 - p)/(p*(1 - q)))", "(p/q)**(n*q)*((1 - p)/(1 - q))**(n*(1 - q))"),
+    "Bernstein maximum": ("log(2*M)/lam + v*lam/(2*(1 - b*lam/3))", "lam", "0 < lam < 3/b; b > 0; v > 0; M >= 1", "1/(b/3 + sqrt(v/(2*log(2*M))))", "sqrt(2*v*log(2*M)) + b*log(2*M)/3"),
     "entropy": ("x*log(x) - y*x", "x", "x > 0", "exp(y - 1)", "-exp(y - 1)"),
 }  # fmt: skip
 
@@ -60,6 +61,7 @@ SOLUTIONS = {
     "Bennett": ("(1 + u)*log(1 + u) - u >= c", "u", "u > 0; c > 0", None),
     "Mills": ("exp(-t**2/2)/t <= delta", "t", "t >= 1; 0 < delta < 1", None),
     "squared log": ("n >= a*log(n)**2", "n", "n >= 1; a >= 1", None),
+    "accuracy in a logarithm": ("d*log(1/eps)/eps <= n", "eps", "0 < eps < 1; d >= 1; n >= 1", None),
     "log lemma": ("n >= a*log(n)", "n", "n > 0; a > 0", None),
     "VC sample size": ("sqrt(8*(d*log(2*n) + log(4/delta))/n) <= eps", "n", "n >= 1; d >= 1; 0 < delta < 1; 0 < eps < 1", None),
     "log over root": ("log(n)/sqrt(n) <= eps", "n", "n >= 1; eps > 0", None),
@@ -91,6 +93,7 @@ BOUNDS = {
     "multiplicative deviations": ("R[jhat]", "R[jstar]", f"all(abs(Rhat[j] - R[j]) <= e*R[j] for j in range(M)); Rhat[jhat] == {LEAST}; 0 < e < 1", "(1 + e)/(1 - e)*R[jstar]"),
     "against the least risk": ("R[jhat] - min(R[j] for j in range(M))", "delta", f"{CLOSE}; Rhat[jhat] == {LEAST}", "2*delta"),
     "exponential": ("exp(x) - 1 - x", "x**2", "0 <= x <= 1", "(exp(1) - 2)*x**2"),
+    "with a constant": (EXCESS, "delta; 1", f"{CLOSE}; Rhat[jhat] <= 1.1*{LEAST}; all(0 <= R[j] <= 1 for j in range(M))", "21/11*delta + 1/11"),
     "squares": ("(a + b)**2", "a**2; b**2", "True", "2*a**2 + 2*b**2"),
     "roots": ("sqrt(a) + sqrt(b)", "sqrt(a + b)", "a >= 0; b >= 0", "sqrt(2)*sqrt(a + b)"),
     "variance": ("p*(1 - p)", "1", "0 <= p <= 1", "1/4"),
