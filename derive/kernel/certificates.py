@@ -8,7 +8,8 @@ from derive.kernel.formulas import FALSE, both
 from derive.kernel.lowering import Problem
 from derive.kernel.nodes import KernelError, Node
 from derive.kernel.rules import Citation, Fact, _fact
-from derive.terms import Statement
+from derive.terms import Bind, Op, Statement, Sym, Term, subterms
+from derive.terms.variables import children
 
 SOLVER = Citation("Z3", "de Moura and Bjørner, Z3: an efficient SMT solver, 2008")
 
@@ -59,8 +60,30 @@ def cite(statement: Statement, name: str, reference: str) -> Certificate:
     """Take a result from outside. Every certificate that rests on it lists it."""
     if not name.strip() or not reference.strip() or Citation(name, reference) == SOLVER:
         raise KernelError("a cited fact needs a name and a reference of its own")
+    for term in (statement.claim, *[part for given in statement.given.values() for part in _unasserted(given)]):
+        if wide := next(filter(_reads_beyond_a_shape, subterms(term)), None):
+            raise KernelError(f"a cited fact can only assume {wide}. To conclude independence, write out the entries")
     problem, cites = Problem(statement), frozenset([Citation(name, reference)])
     return certify(problem, _fact(both(problem.defined, problem.claim), frozenset(problem.hypotheses), cites))
+
+
+def _reads_beyond_a_shape(term: Term) -> bool:
+    """Here the kernel's formula covers entries that do not exist, so it says more than the outside result does."""
+    if not (isinstance(term, Op) and term.name == "independent"):
+        return False
+    return any(isinstance(part, Sym) and len(part.type.shape) > (len(term.args) == 1) for part in term.args)
+
+
+def _unasserted(hypothesis: Term) -> list[Term]:
+    """The parts of a hypothesis, without the statements of independence that it plainly asserts."""
+    match hypothesis:
+        case Op("independent", parts):
+            return list(parts)
+        case Op("and", parts):
+            return [inner for part in parts for inner in _unasserted(part)]
+        case Bind("all"):
+            return [*children(hypothesis)[:-1], *_unasserted(hypothesis.body)]
+    return [hypothesis]
 
 
 def on_solvers_word(formula: Node) -> Fact:

@@ -262,7 +262,7 @@ class _Lowering:
         raise KernelError(f"{term} has no meaning in this place")
 
     def independent(self, parts: tuple[Term, ...]) -> Node:
-        """A family's entries outside its shape count as 0, so that they change nothing."""
+        """A family stands for all its entries. Outside its shape they can be 0, and then they change nothing."""
 
         def entry(part: Term, indices: list[Node]) -> Poly:
             if not (isinstance(part, Sym) and part.type.shape):

@@ -7,18 +7,20 @@ Atoms, formulas and functions are `Node`s. Equal nodes are one object, so `is` c
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from operator import attrgetter
 from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 Rational = Any  # gmpy2's mpq, or an int
 Monomial = tuple["Node", ...]
 MAX_PRODUCT_TERMS = 250_000
 by_key = attrgetter("key")
+_EXACT = frozenset({mpq, mpz, int, Fraction})
 
 
 class KernelError(Exception):
@@ -87,6 +89,8 @@ class Poly:
     __slots__ = ("_free", "_hash", "terms")
 
     def __init__(self, terms: dict[Monomial, Rational]) -> None:
+        if not _EXACT.issuperset(map(type, terms.values())):
+            raise KernelError("a coefficient is not an exact rational")
         self.terms = terms
         self._hash: int | None = None
         self._free: frozenset[Node] | None = None

@@ -9,7 +9,7 @@ from derive.kernel.axioms import SYMBOLS
 from derive.kernel.formulas import FALSE, eq, ge, gt
 from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import OUTCOME, lower, symbol_of
-from derive.kernel.nodes import ONE, ZERO, as_poly, variable
+from derive.kernel.nodes import ONE, ZERO, as_poly, linear, variable
 from derive.prover import attempts
 from derive.terms import InputError, parse, parse_statement
 
@@ -118,3 +118,15 @@ def test_an_integer_stands_only_for_an_integer():
     fact = kernel.assume(gt(meaning("n")))
     with pytest.raises(KernelError, match="cannot stand"):
         kernel.instantiate(fact, {symbol_of(SYMBOLS["n"]): x})
+
+
+def test_a_float_weight_cannot_round_a_square_below_zero():
+    with pytest.raises(KernelError, match="exact"):
+        kernel.square(linear([(1, x), (-0.3, ONE)]))
+
+
+def test_a_cited_fact_says_nothing_of_entries_outside_a_shape():
+    """It is true, but would give the independence of a longer family from that of its first member."""
+    statement = parse_statement("independent(X, Y)", ["independent(X[0], Y)"], {"X": "random[1]", "Y": "random"})
+    with pytest.raises(KernelError, match="can only assume"):
+        kernel.cite(statement, "one member", "by definition")
