@@ -12,6 +12,47 @@ from derive.proofs import Theorem
 from derive.proofs.context import suggestion
 from derive.terms import InputError
 
+# For editors and type checkers, which would take these names for modules. Each is loaded on first use.
+approximate_erm: Theorem
+bernoulli_tie_example: Theorem
+bernstein_fast_rate: Theorem
+bernstein_inequality: Theorem
+bernstein_mgf: Theorem
+central_binomial: Theorem
+coin_step: Theorem
+consistency_without_recovery: Theorem
+deviation_mgf: Theorem
+equal_risk_example: Theorem
+erm_bound: Theorem
+expected_excess_risk: Theorem
+expected_excess_risk_scaled: Theorem
+expected_max_deviation: Theorem
+fair_coin: Theorem
+gap_recovery: Theorem
+hoeffding_inequality: Theorem
+hoeffding_lemma: Theorem
+massart_lemma: Theorem
+maximal_inequality: Theorem
+no_fast_rate_from_boundedness: Theorem
+normal_tail: Theorem
+occam_bound: Theorem
+paley_zygmund: Theorem
+penalized_bound: Theorem
+penalized_bound_fitted: Theorem
+penalized_slow_rate: Theorem
+realizable_fast_rate: Theorem
+recovery_consistency: Theorem
+recovery_probability: Theorem
+risk_consistency: Theorem
+sample_complexity: Theorem
+selected_index_is_not_fixed: Theorem
+shrinking_gap_example: Theorem
+slow_rate_oracle: Theorem
+slow_rate_oracle_scaled: Theorem
+subgaussian_tail: Theorem
+symmetric_tail: Theorem
+uniform_deviation: Theorem
+
 
 def names() -> list[str]:
     return sorted(module.name for module in iter_modules(__path__) if not module.name.startswith("_"))
