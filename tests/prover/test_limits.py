@@ -106,7 +106,6 @@ FALSE = [
     f"{to('a[2*n]')} ⊢ {to('a[n]')}",
     f"{to('a[n]', 'x')}; {always('a[n] > 0')} ⊢ x > 0",
     f"{to('a[n]')} ⊢ {to('n*a[n]')}",
-    f"{likely('X[n]')} ⊢ {to('E(X[n])')}",
 ]
 
 

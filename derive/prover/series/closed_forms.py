@@ -15,7 +15,7 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.context import NORMAL, Context, for_all
 from derive.prover.normal_forms import Equal, simplified_fact, simplify
 from derive.prover.series.plans import Plan, carry_out, rewritten
-from derive.prover.series.rewriting import Rewriter, affine, applied, briefly, is_explicit, shifted
+from derive.prover.series.rewriting import Rewriter, affine, applied, briefly, is_explicit, learned, shifted
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
 MAX_DEGREE, MAX_GAP = 8, 4
@@ -37,7 +37,7 @@ def in_closed_form(ctx: Context, p: Poly) -> Equal:
 
 def learn_closed_forms(ctx: Context) -> bool:
     totals = [atom for atom in ctx.atoms if atom.op == "sum" and not ctx.is_outer(atom)]
-    return any([ctx.add(closed_form(ctx, total), ctx.atoms[total]) for total in totals])
+    return learned(ctx, [closed_form(ctx, total) for total in totals])
 
 
 def closed_form(ctx: Context, total: Node) -> Fact | None:

@@ -20,7 +20,7 @@ from derive.prover.series.integrals import against_integral
 from derive.prover.series.neighbours import aligned, restated
 from derive.prover.series.plans import Plan, cancelling, carry_out, directly
 from derive.prover.series.recurrences import lags, learn_recurrences, ranged, states_in, unrolled
-from derive.prover.series.rewriting import is_explicit, share_of, without_abs
+from derive.prover.series.rewriting import is_explicit, learned, share_of, without_abs
 from derive.prover.signs import Positive, times
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
@@ -38,9 +38,9 @@ def by_estimates(ctx: Context, goal: Node, effort: int, isolated: bool = False) 
     if fact := carry_out(ctx.memo[key], effort, isolated):
         return fact
     for inner, rest, finish in ctx.memo[key] if isolated else ():
-        if set(closed_nodes(rest, "sum", "prod")) - set(closed_nodes(goal, "sum", "prod")):
-            if fact := by_estimates(inner, rest, effort, isolated):
-                return finish(fact)
+        has_new_sums = set(closed_nodes(rest, "sum", "prod")) - set(closed_nodes(goal, "sum", "prod"))
+        if has_new_sums and (fact := by_estimates(inner, rest, effort, isolated)):
+            return finish(fact)
     return None
 
 
@@ -60,7 +60,7 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     inner.done.add(("estimating", nesting))
     inner.mention(goal)
     facts = [(atom, fact) for atom in atoms[:3] for fact in _estimates(inner, atom, _sides(ctx, p, atom)) if fact]
-    facts += [(atom, fact) for fact in unrolled(inner) for atom in (*states, *atoms, None)]
+    facts += [(atom, fact) for fact in unrolled(inner) for atom in (*states, *atoms)]
     facts += [(state, fact) for state in states for fact in _by_earlier_members(inner, state)]
     inner.done.update(("estimated", atom) for atom, _ in facts)
     tidied = {fact: _tidied(inner, fact, p) for _, fact in facts}
@@ -70,7 +70,7 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
             plans.update({plan.goal: plan for plan in cancelling(inner, goal, tidied[fact], as_poly(atom))})
     yield from sorted(plans.values(), key=lambda plan: plan.goal.height)[: MAX_PLANS - 1]
     richer = inner.child()
-    if any([richer.add(fact) for fact in tidied.values()]):
+    if learned(richer, tidied.values()):
         yield directly(richer, goal)
 
 
@@ -191,7 +191,8 @@ def _by_bounds_on_terms(ctx: Context, total: Node) -> Iterator[Fact | None]:
     for fact in [fact for fact in inner.comparisons if fact.formula.op != "eq"]:
         for side in without_abs(fact.formula.args[0]):
             share, rest = share_of(simplify(inner, side).poly, key)
-            if share.value and is_explicit(rest, i) and i in (rest * weight).free:
-                if bound := inner.prove(ge(q := share * key + rest), LINEAR):
-                    weighted = times(Positive(weight, False, sign), Positive(q, False, bound))
-                    yield over.lift(ctx, weighted.fact, weighted.poly)
+            is_useful = share.value and is_explicit(rest, i) and i in (rest * weight).free
+            if is_useful and (bound := inner.prove(ge(side), LINEAR)):
+                known = Positive(share * key + rest, False, simplified_fact(inner, bound))
+                weighted = times(Positive(weight, False, sign), known)
+                yield over.lift(ctx, weighted.fact, weighted.poly)

@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from derive.kernel import Fact, assume, congruence, conjoin, cut, discharge, resolve, specialize, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, conjuncts, either, eq, ge, negate
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.context import NORMAL, Context
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.normal_forms import simplify
@@ -30,8 +30,9 @@ from derive.prover.series.rewriting import (
     terms_with,
     varying_part,
 )
+from derive.prover.series.strengthening import looking_ahead, slacks
 from derive.prover.simplex import follows
-from derive.prover.structure import closed_nodes, divide, nodes_in
+from derive.prover.structure import closed_nodes, nodes_in
 
 INSIDE = "inside an induction"
 RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
@@ -63,22 +64,10 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool
 def _inductions(ctx: Context, goal: Node, n: Node, start: Poly) -> Iterator[Induction]:
     """First, where a sum telescopes, with the term at its far end, which goals tend to drop."""
     p = goal.args[0]
-    for state in dict.fromkeys([*final_states(ctx, p), _looking_ahead(p, n)]) if goal.op != "eq" else ():
+    for state in dict.fromkeys([*final_states(ctx, p), looking_ahead(p, n)]) if goal.op != "eq" else ():
         if n in state.free and state.terms.keys().isdisjoint(p.terms):
             yield Induction(ctx, goal, n, start, o.BUILD[goal.op](p - state))
     yield Induction(ctx, goal, n, start)
-
-
-def _last_terms(p: Poly, n: Node) -> Poly:
-    """The share in p of the last term of each sum that ends at n."""
-    sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
-    return linear((1, divide(p, (atom,))[0] * o.apply(atom.args[2], atom.args[1] - 1)) for atom in sums)
-
-
-def _looking_ahead(p: Poly, n: Node) -> Poly:
-    """The part of the last terms that reads a member past the range."""
-    ends = {atom.args[1] for atom in p.atoms() if atom.op == "sum"}
-    return terms_with(_last_terms(p, n), lambda atom: any(ends & set(m.args[1:]) for m in closed_nodes(atom, "at")))
 
 
 def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
@@ -126,7 +115,8 @@ def _is_sequential(ctx: Context, total: Node) -> bool:
 
 def _starts(ctx: Context, goal: Node, var: Node) -> list[Poly]:
     """The lower bounds in the goal's other integers, and the best one that is a number."""
-    named, numbers = [], [as_poly(1), as_poly(0)]
+    named: list[Poly] = []
+    numbers = [as_poly(1), as_poly(0)]
     for fact in ctx.comparisons:
         line = affine(fact.formula.args[0], var) if var in fact.formula.free and fact.formula.op != "eq" else None
         if line and (line[0].value or 0) > 0:
@@ -135,7 +125,7 @@ def _starts(ctx: Context, goal: Node, var: Node) -> list[Poly]:
                 numbers.append(-o.floor(-bound))
             elif bound.integer and bound.free <= goal.free and len(named) < 2:
                 named.append(bound)
-    numbers.sort(key=lambda number: -number.value)
+    numbers.sort(key=lambda number: -(number.value or 0))
     return named + [number for number in numbers if ctx.prove(ge(as_poly(var) - number))][:1]
 
 
@@ -263,43 +253,17 @@ class Induction:
         goal, n = self.goal, self.n
         claims = []
         if goal.op in ("ge", "gt"):
-            claims = [o.BUILD[goal.op](goal.args[0] - slack) for slack in dict.fromkeys(self._slacks()) if slack.terms]
+            claims = [
+                o.BUILD[goal.op](goal.args[0] - slack)
+                for slack in dict.fromkeys(slacks(self.outer, goal.args[0], n))
+                if slack.terms
+            ]
         if any(lags(self.outer).get(member.args[0], 0) > 1 for member in closed_nodes(goal, "at")):
             claims.append(both(goal, either(ge(self.start - as_poly(n)), shifted(goal, n, -1))))
         found = [Induction(self.outer, goal, n, self.start, claim, int(claim.op == "and")) for claim in claims]
         if self.start.value is not None:
             found += [Induction(self.outer, goal, n, self.start, skip=skip) for skip in (1, 3)]
         return found
-
-    def _slacks(self) -> Iterator[Poly]:
-        """Terms that the goal may have dropped from the claim which the induction needs."""
-        p, n = self.goal.args[0], self.n
-        sums = [
-            atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free
-        ]
-        if not sums:
-            return
-        lo, hi, _ = sums[0].args
-        line = affine(hi, n)
-        if line and line[0] == ONE:
-            yield _at_the_end(at_value(p, n, lo - line[1]), lo, hi, lags(self.outer))
-        last = _last_terms(p, n)
-        if is_explicit(last, n) and any(node.op in ("factorial", "exp", "power") for node in nodes_in(last)):
-            yield from (-last, -2 * shifted(last, n, 1))
-
-
-def _at_the_end(first: Poly, lo: Poly, hi: Poly, recurrent: dict[Node, int]) -> Poly:
-    """The slack of the empty sum, with the last state of each recurrence in place of the first."""
-    values = {}
-    for member in closed_nodes(first, "at"):
-        if member.args[0] in recurrent and member.args[1] == lo:
-            family = member.args[0]
-            indices = [o.fresh(f"#index{k}", True, first, hi) for k in range(family.args[2])]
-            body: Poly | Node = o.at(family, as_poly(indices[0]) + hi - lo, *map(as_poly, indices[1:]))
-            for index in reversed(indices):
-                body = o.function(index, body)
-            values[family] = body
-    return o.substitute(first, values) if values else ONE * 0
 
 
 def _rank(key: Poly) -> tuple[int, int]:

@@ -47,7 +47,7 @@ def _of_running_sum(ctx: Context, total: Node, above: bool) -> Iterator[Fact | N
     i, level = ctx.session.fresh(integer=True), ctx.session.fresh()
     term = o.apply(f, as_poly(i))
     for running in [atom for atom in leaves(term) if atom.op == "sum" and i in atom.args[1].free][:1]:
-        lo, hi, g = running.args
+        lo, _, g = running.args
         height = put(share_of(term, o.apply(g, as_poly(i)))[0], {running: as_poly(level)})
         if height.terms and i not in height.free and (found := _integral(ctx, level, height)):
             integral = at_value(found[0], level, o.summation(lo, as_poly(i), g))

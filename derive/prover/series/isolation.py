@@ -54,18 +54,17 @@ def _surroundings(ctx: Context, goal: Node) -> Iterator[tuple[list[Node], list[F
     given = [(fact, leaves(fact.formula.args[0])) for fact in _stated(ctx)]
     ctx.session.spend(len(given) // 2)
     names = list(leaves(goal.args[0]))
-    near = [
-        atom
-        for _, own in given
-        if any(atom in names and not (atom.op == "var" and atom.integer) for atom in own)
-        for atom in own
-        if atom not in names and ctx.atoms.get(atom, 0) <= 1
-    ]
-    for group in dict.fromkeys([tuple(names), tuple(dict.fromkeys(names + near))]):
-        if len(group) <= MAX_UNKNOWNS or len(group) == len(names):
-            facts = [fact for fact, own in given if all(atom in group for atom in own)]
-            signs = (sign for atom in group if atom.op != "var" or atom.integer for sign in _signs(ctx, atom))
-            yield list(group), [*facts, *[fact for fact in signs if fact and fact.formula is not FALSE]]
+    touching = [own for _, own in given if any(a in names and not (a.op == "var" and a.integer) for a in own)]
+    near = dict.fromkeys(names)
+    # The facts that bring in the fewest unknowns come first, for as long as there is room.
+    for own in sorted(touching, key=lambda own: sum(atom not in names for atom in own)):
+        larger = near | dict.fromkeys(own)
+        if len(larger) <= MAX_UNKNOWNS and all(ctx.atoms.get(atom, 0) <= 1 for atom in own):
+            near = larger
+    for group in dict.fromkeys([tuple(names), tuple(near)]):
+        facts = [fact for fact, own in given if all(atom in group for atom in own)]
+        signs = (sign for atom in group if atom.op != "var" or atom.integer for sign in _signs(ctx, atom))
+        yield list(group), [*facts, *[fact for fact in signs if fact and fact.formula is not FALSE]]
 
 
 def _stated(ctx: Context) -> list[Fact]:

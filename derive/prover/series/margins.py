@@ -79,7 +79,7 @@ class Margin:
             self._approach(known)
         for p in dict.fromkeys(map(poly_of, monomials)):
             self._approach(self.growth.limit(p) if p.atom is not n else None)
-        self._shrink(self.factors + [*map(self._factor, monomials)])
+        self._shrink([*self.factors, *map(self._factor, monomials)])
         self._outgrow(goal, monomials)
         for chance in chances:
             self._bound(chance)

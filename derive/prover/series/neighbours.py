@@ -18,7 +18,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import Context
 from derive.prover.normal_forms import Equal, simplify, solved_for
 from derive.prover.series.plans import Plan, carry_out, rewritten
-from derive.prover.series.rewriting import Rewriter, affine, applied
+from derive.prover.series.rewriting import Rewriter, affine, applied, learned
 from derive.prover.structure import closed_nodes, divide, is_closed, nodes_in
 
 MAX_STEP, MAX_CUTS = 8, 8
@@ -51,7 +51,7 @@ def learn_neighbours(ctx: Context) -> bool:
     ctx.done.add(key)
     generation = max(ctx.atoms[atom] for atom in atoms)
     steps = aligned(ctx, [as_poly(atom) for atom in atoms if ctx.atoms[atom] <= ctx.reach + 1])
-    return any([ctx.add(step.fact, generation + 1) for step in steps])
+    return learned(ctx, [step.fact for step in steps], generation + 1)
 
 
 @lru_cache(maxsize=5_000)
@@ -69,7 +69,7 @@ def _anchor(f: Node) -> Anchor | None:
 
 
 def _plainness(anchor: Anchor) -> tuple:
-    return -anchor.slope.value, bool(anchor.offset.free), anchor.offset.terms.get((), 0), anchor.offset.key
+    return -anchor.slope.leading(), bool(anchor.offset.free), anchor.offset.terms.get((), 0), anchor.offset.key
 
 
 def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
@@ -190,7 +190,7 @@ def by_neighbours(ctx: Context, goal: Node, effort: int, merging: bool = False) 
         (step,) = aligned(ctx, [goal.args[0]], one_range)
         if step.poly != goal.args[0]:
             simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
-            if not merging or count(simpler) < max(count(goal), 1):
-                if fact := carry_out([Plan(ctx, simpler, back)], effort, isolated=merging and not count(simpler)):
-                    return fact
+            plans = [Plan(ctx, simpler, back)] * (not merging or count(simpler) < max(count(goal), 1))
+            if fact := carry_out(plans, effort, isolated=merging and not count(simpler)):
+                return fact
     return None

@@ -87,9 +87,9 @@ def subtracting(ctx: Context, goal: Node, fact: Fact, weight: Poly, zero: Fact =
         strict = goal.op == fact.formula.op == "gt" and bool(ctx.prove(gt(weight)))
         if not (positive := ctx.prove(compare(weight, strict), LINEAR)):
             return
-        multiple = times(
-            Positive(weight, strict, positive), Positive(q, strict, follows(compare(q, strict), fact))
-        ).fact  # type: ignore[arg-type]
+        if not (known := follows(compare(q, strict), fact)):
+            return
+        multiple = times(Positive(weight, strict, positive), Positive(q, strict, known)).fact
     left = eq(rest) if goal.op == "eq" else gt(rest) if goal.op == "gt" and not strict else ge(rest)
     yield Plan(ctx, left, lambda proof: follows(goal, proof, multiple, zero))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import permutations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.kernel import Fact, discharge
 from derive.kernel import operators as o
@@ -23,6 +23,7 @@ from derive.prover.series.rewriting import (
     applied,
     at_value,
     is_explicit,
+    learned,
     share_of,
     shifted,
     terms_with,
@@ -163,7 +164,7 @@ def final_states(ctx: Context, p: Poly) -> Iterator[Poly]:
 
 
 def learn_recurrences(ctx: Context) -> bool:
-    return any([ctx.add(fact, 1) for fact in unrolled(ctx)])
+    return learned(ctx, unrolled(ctx), 1)
 
 
 def learn_signs_of_states(ctx: Context, claim: Node) -> None:
@@ -216,7 +217,7 @@ def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly,
         return
     where = ctx if ordered else ctx.assuming(ge(b - a))
     each = throughout(where, universal, t, rate * state + extra - shifted(state, t, 1), a, b)
-    values = {"a": a, "b": b, "f": o.function(t, state)}
+    values: dict[str, Any] = {"a": a, "b": b, "f": o.function(t, state)}
     if rate == ONE:
         fact = applied(where, "telescoped", each, g=o.function(t, extra), **values)
         yield fact if ordered else fact and discharge(ge(b - a), fact)

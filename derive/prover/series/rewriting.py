@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from derive.kernel import TRUTH, Fact, assume, combine, cut, discharge, resolve, specialize
@@ -30,6 +30,11 @@ def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int | None
     return cut(instance, *found)
 
 
+def learned(ctx: Context, facts: Iterable[Fact | None], generation: int = 0) -> bool:
+    """Add all of the facts. Returns whether any is new."""
+    return sum(ctx.add(fact, generation) for fact in facts) > 0
+
+
 def briefly(ctx: Context, goal: Node) -> Fact | None:
     """A side condition, which may well be false."""
     return ctx.prove(goal) or ctx.session.within(SIDE_WORK, ctx.prove, goal, NORMAL)
@@ -52,7 +57,7 @@ class Rewriter:
         self.steps: dict[Node, Equal | None] = {}
 
     def __call__(self, p: Poly) -> Equal:
-        if not any([self._of_atom(atom) for atom in p.atoms()]):
+        if not [atom for atom in p.atoms() if self._of_atom(atom)]:
             return Equal(p, TRUTH)
         polys, facts = [], []
         for monomial, coefficient in p.terms.items():

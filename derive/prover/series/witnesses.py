@@ -17,7 +17,6 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.instances import instantiate_at
 from derive.prover.search import refuted_denial
-from derive.prover.series.eventually import threshold
 from derive.prover.series.limits import prove_by_a_tail
 from derive.prover.series.rewriting import affine, applied, at_value, witnessed
 from derive.prover.simplex import excluded_middle
@@ -55,13 +54,9 @@ def _by_crossing(ctx: Context, goal: Node, effort: int) -> Fact | None:
     hi = next((line[1] for line in ends.values() if line[0].value == -1), None)
     if lo is None:
         return None
-    conditions = [
-        part
-        for part in parts
-        if part not in ends or threshold(part, var) != lo and threshold(negate(part), var) is None
-    ]
+    conditions = [part for part in parts if part not in ends or ends[part][0].value not in (1, -1)]
     conditions += [ge(node.args[0]) for node in nodes_in(body) if node.op == "abs" and var in node.free]
-    for condition in (side for condition in conditions for side in (condition, negate(condition))):
+    for condition in (side for part in conditions for side in (part, negate(part))):
         denied = ctx.assuming(negate(goal))
         denial = denied.known[negate(goal)]
         for last in _places_where(denied, var, condition, lo, hi, effort):
