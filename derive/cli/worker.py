@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import os
 import signal
@@ -95,6 +96,8 @@ def serve(pipe: Connection, deadline: c_double, inherited: list[Connection]) -> 
     for end in inherited:
         end.close()
     _isolate(_clock)
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)  # A search makes millions of small tuples, and few cycles.
     with suppress(EOFError, OSError):
         while True:
             work, task = pipe.recv()
