@@ -2,7 +2,7 @@
 
     python benchmarks/selectors/measure.py [zoo | subtle | unseen] [--seconds S] [--seed K]
 
-Rates are calls for each CPU second. The exit code is 1 after a missed fault or a false alarm.
+All times are CPU seconds. The exit code is 1 after a missed fault or a false alarm.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from derive.selectors import check, check_selector
+from derive.selectors import calling, check, check_selector, clock
 
 FOLDER = Path(__file__).parent
 
@@ -40,10 +40,10 @@ def peer_rate(selector, seconds):
     @given(arrays(np.int64, st.tuples(st.integers(1, 64), st.integers(1, 32)), elements=ticks), st.data())
     def test(L, data):
         nonlocal calls
+        pen = [data.draw(arrays(np.int64, L.shape[1], elements=ticks)) / 1024] if takes_pen else []
         if process_time() - start > seconds:
             raise TimeUp
         calls += 1
-        pen = [data.draw(arrays(np.int64, L.shape[1], elements=ticks)) / 1024] if takes_pen else []
         selector(L / 1024, *pen)
 
     with contextlib.suppress(TimeUp):
@@ -61,6 +61,8 @@ def main():
     cases = selectors.get("CASES") or [json.loads(line) for line in (FOLDER / "cases.jsonl").read_bytes().splitlines()]
     # So that the CPU time of a guarantee that holds is that of its search.
     check.TIGHTEST_SECONDS = 0
+    # Every limit and every time is then in CPU seconds, whatever else the machine is doing.
+    check.perf_counter = clock.perf_counter = calling.perf_counter = process_time
     rates, peers, shrinking, small = [], [], [], 0
     for case in cases:
         selector, start = selectors[case["selector"]], process_time()
