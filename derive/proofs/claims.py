@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from importlib import import_module
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,7 @@ def check(
 
 
 def check_within(statement: Statement, budget: Budget) -> Result:
+    import_module("derive.prover")  # Before the clock starts, so that a short timeout is spent on the claim.
     start = perf_counter()
     obstacles: list[str | None] = [None]
     race = Race(certificates(statement, budget, obstacles), lambda: statement, budget)
