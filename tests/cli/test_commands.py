@@ -94,7 +94,7 @@ def test_the_version():
 def test_a_linear_claim_loads_nothing_heavy():
     done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "prove", "x < x + 1"], capture_output=True)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
-    assert "derive.prover" in loaded and not loaded & {"sympy", "numpy", "z3", "highspy", "rich", "hypothesis"}
+    assert "derive.prover.scope" in loaded and not loaded & {"sympy", "numpy", "z3", "highspy", "rich", "hypothesis"}
 
 
 def test_a_bad_line_costs_that_line_alone(tmp_path):
