@@ -11,7 +11,7 @@ from derive.papers import roles
 from derive.papers.comments import read_comment
 from derive.papers.conclusions import from_proof, with_chance
 from derive.papers.descriptions import descriptions
-from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of, ends_of, without
+from derive.papers.facts import CHAPTER, SECTION, SENTENCE, Fact, Step, definition_of, ends_of, is_update, without
 from derive.papers.layout import Clause, Reference
 from derive.papers.notation import CHECKED
 from derive.papers.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
@@ -246,6 +246,8 @@ class Context:
             return "claim"
         if role == "claim" and defined and not use.cued and kind != "theorem":
             return "claim" if self.is_known(defined[0]) else "name"
+        if role == "claim" and not use.cued and len(self.blocks) == 1 and is_update(whole(use.clause)):
+            return "recall"
         return role
 
     def is_known(self, key: str) -> bool:

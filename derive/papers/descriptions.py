@@ -21,7 +21,8 @@ _RANGES = {
     r"positive(?! semi| definite)": r"(0, \infty)",
 }
 KINDS = {
-    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "integer": "fixed", "integers": "fixed", "constant": "fixed",
+    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "constant": "fixed",
+    "integer": "fixed", "integers": "fixed",
     "constants": "fixed", "deterministic": "fixed", "vector": "vector", "vectors": "vector", "matrix": "matrix",
     "matrices": "matrix", "scalar": "scalar", "scalars": "scalar", "set": "set", "sets": "set",
     "function": "function", "functions": "function", "superscript": "superscript",

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from derive.papers.items import Items
 from derive.papers.layout import Clause
-from derive.papers.syntax import Node, bound_names, free_names, nodes
+from derive.papers.syntax import BINDERS, Node, bound_names, free_names, nodes
 from derive.papers.tokens import Place
 from derive.papers.usage import Atom, Region, atom_of, listed
 
@@ -90,6 +90,17 @@ class Step:
         )
 
 
+def for_every_index(step: Step) -> Iterator[Fact]:
+    """A fact about `X_i` is often meant for every `i`, as a sum over `i` needs it. That is a guess, and so unproved."""
+    binders = [node for node in nodes(step.node) if node.kind == "operator" and node.text in BINDERS]
+    bound = {name for node in binders for name in bound_names(node.kids[0])}
+    for fact in step.facts:
+        sides = {side.text for side in fact.node.kids if side.kind == "symbol"}
+        if (names := sorted(fact.names & bound)) and not sides & bound and not fact.defines and not fact.provided:
+            over = (*(Node("symbol", name) for name in names), *fact.over)
+            yield replace(fact, over=over, kind="stated", step=None, links=())
+
+
 def ends_of(links: Sequence[Fact]) -> Fact | None:
     """`a < d`, from `a <= b = c < d`."""
     signs = {link.node.text for link in links} - {"="}
@@ -124,6 +135,14 @@ def _range_of(name: str, premise: Node | None) -> Node:
 
 def _key(atom: Atom) -> str:
     return atom.name + "_" * bool(atom.below) + "".join(index.text for index in atom.below if index.kind == "number")
+
+
+def is_update(relation: Node) -> bool:
+    """A rule such as `x_{t+1} = x_t - g_t`, which sets up an algorithm and is no step of a proof."""
+    if relation.text != "=" or not (atom := atom_of(relation.kids[0])):
+        return False
+    scripts = [*atom.below, *(script.kids[0] for script in atom.above)]
+    return any(script.kind == "sum" for script in scripts) and atom.name in free_names(relation.kids[1])
 
 
 def definition_of(relation: Node) -> tuple[str, tuple[str, ...]] | None:

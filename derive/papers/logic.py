@@ -101,7 +101,9 @@ def _is_best(meaning: Meaning, element: Node, search: Node) -> Term:
     """`element` is in the range of an argmin, and no member of the range does better."""
     below, above, operand = search.kids
     order = "le" if search.text == "argmin" else "ge"
+    listing, meaning.listing = meaning.listing, False
     found = bind(meaning, "all", below, above, lambda: op(order, ZERO, meaning.number(operand)))
+    meaning.listing = listing
     if not (isinstance(found, Bind) and isinstance(found.body, Op)):
         raise Unread("a minimiser over several variables")
     best, value = meaning.argument(element), found.body.args[1]
@@ -365,6 +367,9 @@ def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], 
 
     if binder in ("sum", "prod") and not counted:
         return _over_members(meaning, binder, loop, tests, inside)
+    if loop.space and meaning.is_listed(loop.space.text):
+        # A set that is summed over is finite, and is the same list of members for every operator.
+        return _over_members(meaning, {"sup": "max", "inf": "min"}.get(binder, binder), loop, tests, inside)
     with meaning.binding(loop.name, whole) as variable:
         member_test = membership(meaning, Node("symbol", loop.name), loop.space) if loop.space and low is None else TRUE
         test, value = inside(variable)

@@ -88,7 +88,13 @@ class Meaning(Symbols):
         factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
         if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
             raise Unread("a named operator without brackets")
-        return product([self.value(factor) for factor in factors])
+        values = [self.value(factor) for factor in factors]
+        arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
+        for position in range(arrays[0], arrays[-1]) if arrays else ():
+            atom = atom_of(factors[position])
+            if atom and position not in arrays and letter_of(atom.name).isupper():
+                raise Unread(f"{atom.name} stands between vectors or matrices, and may be a number or a matrix")
+        return product(values)
 
     def product(self, node: Node) -> Value:
         result = self.value(node.kids[0])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.papers import conditions, outcomes
-from derive.papers.facts import Fact, Step
+from derive.papers.facts import Fact, Step, for_every_index
 from derive.papers.items import walk
 from derive.papers.readings import Definition, Reader, Reading
 from derive.papers.symbols import HOLE, OPAQUE, root_of
@@ -59,7 +59,7 @@ def pose(step: Step, reading: Reading, reader: Reader, in_short_paper: bool = Fa
     """The problem, and the facts that its hypotheses are numbered by."""
     readable = {
         fact: found
-        for fact in step.facts
+        for fact in (*step.facts, *([] if step.complete else for_every_index(step)))
         if (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
     }
     chosen = _relevant(
@@ -102,6 +102,8 @@ def _gap(
     arrays = {root_of(symbol) for symbol in statement.symbols if "⟨" in symbol.name}
     if any(name[0] == HOLE or ("[" in name and "⟨" not in name and root_of(Sym(name)) in arrays) for name in names):
         return "a vector or a function is also used as a variable, or by its entries"
+    if any(f"{symbol.name}[{HOLE}]" in names for symbol in statement.symbols if symbol.type.kind == "set"):
+        return "a set is also used as a list of its members"
     return None
 
 

@@ -107,6 +107,8 @@ def _quantified(meaning: Meaning, domains: Sequence[Node], body: Callable[[], Te
 
 def _ranges(meaning: Meaning, domain: Node) -> Term:
     """What "for all ..." says of its variables, while they are in scope."""
+    # The variable stays free, so its set is not run through as a list.
+    meaning.listing = False
     term = logic.bind(meaning, "all", domain, EMPTY, lambda: TRUE)
     parts = []
     while isinstance(term, Bind):

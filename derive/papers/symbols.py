@@ -68,6 +68,7 @@ class Symbols:
     bound: dict[str, Sym] = field(default_factory=dict)
     points: frozenset[str] = frozenset()
     depth: int = 0
+    listing: bool = True
     drawn: frozenset[str] = frozenset()
     integers: set[Sym] = field(default_factory=set)
     stretched: set[str] = field(default_factory=set)
@@ -76,6 +77,9 @@ class Symbols:
 
     def variable(self, name: str) -> Sym:
         return self.bound.get(name) or Sym(name + "~" * (name in self.drawn))
+
+    def is_listed(self, name: str) -> bool:
+        return self.listing and bool(self.usage.answer("summed", name, self.viewpoint, widest=4))
 
     def is_point(self, name: str) -> bool:
         """Whether the name runs over a class, here or nearby, so that a function or vector of that name must too."""

@@ -123,6 +123,8 @@ class Usage:
         if node.kind == "operator" and node.text in BINDERS:
             if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
                 self.vote("start", "", node.kids[0].kids[1].text, ())
+            if node.text == "∑" and node.kids[0].text == "∈" and node.kids[0].kids[1].kind == "symbol":
+                self.vote("summed", node.kids[0].kids[1].text, "yes", region)
             for name in bound_names(node.kids[0]):
                 self.vote("bound", letter_of(name), "yes", region)
                 if node.kids[0].kind == "relation":
@@ -217,6 +219,8 @@ class Usage:
 
     def sort(self, atom: Atom, region: Region) -> str:
         """One of scalar, vector, matrix and set."""
+        if atom.name == "diag":
+            return "matrix"
         plain = letter_of(atom.name)
         answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
         answer = answer or self.answer("sort", atom.key, region, 1) or self.answer("likely sort", atom.key, region, 3)
@@ -363,7 +367,7 @@ def _only_arguments(inside: Node) -> bool:
 
 def _is_capital(node: Node) -> bool:
     atom = atom_of(node)
-    return atom is not None and letter_of(atom.name).isupper()
+    return atom is not None and letter_of(atom.name.removeprefix("Δ") or "Δ").isupper()
 
 
 def without_last_script(node: Node) -> Node:

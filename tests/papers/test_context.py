@@ -162,6 +162,15 @@ def test_randomness_is_not_lost(verdicts, text):
     assert verdicts(text)[-1] in ("unsupported", "unknown")
 
 
+def test_a_fact_taken_for_every_index_is_a_guess(check):
+    (found,) = check("Suppose that $a_i \\le 1$.\nThen \\[ \\sum_{i=1}^n a_i \\le \\sum_{i=1}^n 1. \\]")
+    assert (found.verdict, [place.line for place in found.rests_on]) == ("proved", [1])
+
+
+def test_the_union_bound_over_a_set(verdicts):
+    assert verdicts(r"So \[ \Pr(\exists h \in H: X(h) > t) \le \sum_{h \in H} \Pr(X(h) > t). \]") == ["proved"]
+
+
 def test_with_probability_is_read_as_a_probability(readings):
     text = r"With probability at least $1 - \delta$, for all $j \in [M]$, we have \[ X_j \le t. \]"
     assert readings(text) == ["P(all(X[j] <= t for j in range(1, M + 1))) >= 1 - δ"]
