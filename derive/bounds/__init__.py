@@ -1,7 +1,7 @@
 """Derives new bounds. SymPy and the refuter propose an answer, and the kernel checks the theorem that states it.
 
 questions, answers               what is asked and what comes back
-minimum, minimum_proof, roots    optimising over a free parameter
+minimum, candidates, roots       optimising over a free parameter, proved by `minimum_proof`
 solution, isolation, relaxation  solving for one quantity, over `conditions`
 best, combination, constants     the best bound in given terms
 oracle, order                    oracle inequalities; leading orders

@@ -118,23 +118,25 @@ def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece:
         return None
     values = {"a": term(a), "b": term(b), "p": term(p), "q": term(-minus_q), "s": piece.at}
     values["w"] = space.lower(space.put(a * x**p, piece.point) / -minus_q)
-    plan = _Plan([use(lemmas.two_powers, values, x=space.unknown)], [use(lemmas.two_powers, values, x=piece.at)])
-    if (p.is_Rational and minus_q.is_Rational) or sp.expand_power_base(space.lift(bound.args[0])) != f:
-        return plan
-    # With exponents that are not numbers, each identity is put to the prover in its easiest form.
     table = {Sym(key): value for key, value in values.items()} | {Sym("x"): space.unknown}
 
     def instance(text: str) -> Term:
         return substitute(parse(text, {}), table)
 
-    standard, least = (op("add", instance(side), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w"))
-    form = Theorem("standard_form", given=dict(question.given), claim=op("eq", bound.args[0], standard))
-    steps = [
-        use(lemmas.equal_logs, a=instance(left), b=instance(right))
-        for left, right in (("a*s**p", "q*w"), ("b*s**(-q)", "p*w"))
-    ]
-    steps.append(have(op("eq", least, piece.value)))
-    return _Plan([use(form), *steps, *plan.bound], [use(form, {space.unknown.name: piece.at}), *steps, *plan.attained])
+    # Beyond square roots, each identity is put to the prover in its easiest form.
+    steps, forms = [], []
+    if any(not (2 * power.exp).is_Integer for power in piece.point.atoms(sp.Pow)):
+        sides = (("a*s**p", "q*w"), ("b*s**(-q)", "p*w"))
+        steps = [use(lemmas.equal_logs, a=instance(left), b=instance(right)) for left, right in sides]
+    if not (p.is_Rational and minus_q.is_Rational) and sp.expand_power_base(space.lift(bound.args[0])) == f:
+        standard, least = (op("add", instance(side), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w"))
+        forms = [Theorem("standard_form", given=dict(question.given), claim=op("eq", bound.args[0], standard))]
+        steps.append(have(op("eq", least, piece.value)))
+    below, there = (
+        [*(use(form, {space.unknown.name: x}) for form in forms), *steps, use(lemmas.two_powers, values, x=x)]
+        for x in (space.unknown, piece.at)
+    )
+    return _Plan(below, there)
 
 
 def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:

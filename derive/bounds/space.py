@@ -68,6 +68,8 @@ class Space:
                 expr = (_ARITHMETIC.get(name) or FUNCTIONS[name])(*parts)
                 is_opaque = (name == "add" and whole_sums) or (name in FUNCTIONS and name != "exp")
                 stays = self.depends(term) or is_random(term) or not is_opaque or expr.is_Rational
+                if name in ("cosh", "sinh", "tanh") and self.depends(term):
+                    return expr.rewrite(expr.func, sp.exp)
                 if stays or self.is_bound(term):
                     return expr
                 self.written.add(term)

@@ -32,6 +32,7 @@ MINIMA = {
     "contraction": ("max(abs(1 - eta*mu), abs(1 - eta*L))", "eta", "0 < mu < L; eta > 0", "2/(mu + L)", "(L - mu)/(L + mu)"),
     "binomial tail": ("(1 - p + p*exp(s))**n*exp(-s*n*q)", "s", "s > 0; 0 < p < q; q < 1; n >= 1", "log(q*(1 - p)/(p*(1 - q)))", "(p/q)**(n*q)*((1 - p)/(1 - q))**(n*(1 - q))"),
     "Bernstein maximum": ("log(2*M)/lam + v*lam/(2*(1 - b*lam/3))", "lam", "0 < lam < 3/b; b > 0; v > 0; M >= 1", "1/(b/3 + sqrt(v/(2*log(2*M))))", "sqrt(2*v*log(2*M)) + b*log(2*M)/3"),
+    "numbers": ("sqrt(x) + 1/x", "x", "x > 0", "4**(1/3)", "3/4**(1/3)"),
     "entropy": ("x*log(x) - y*x", "x", "x > 0", "exp(y - 1)", "-exp(y - 1)"),
 }  # fmt: skip
 
@@ -69,9 +70,7 @@ SOLUTIONS = {
     "two rates": ("a/n**(1/3) + b/n <= eps", "n", "n > 0; a > 0; b > 0; eps > 0", None),
 }  # fmt: skip
 
-TYPES = dict.fromkeys(("R", "Rhat", "pen", "se", "w"), "real[M]") | dict.fromkeys(
-    ("jhat", "jstar", "jmin"), "index[M]"
-)
+TYPES = dict.fromkeys(("R", "Rhat", "pen", "se", "w"), "real[M]") | dict.fromkeys(("jhat", "jstar", "jmin"), "index[M]")
 EXCESS = "R[jhat] - R[jstar]"
 CLOSE = "all(abs(Rhat[j] - R[j]) <= delta for j in range(M))"
 LEAST = "min(Rhat[j] for j in range(M))"

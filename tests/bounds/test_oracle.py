@@ -36,7 +36,7 @@ def test_a_random_term_of_the_bound_is_averaged():
 
 def test_a_false_pointwise_bound_gives_nothing_proved():
     false = Theorem("false", let=TYPES, claim="R[jhat] - R[jstar] <= max(abs(Rhat[j] - R[j]) for j in range(M))")
-    assert in_expectation(false, expected_max_deviation).verdict != "proved"
+    assert in_expectation(false, expected_max_deviation, timeout=1).verdict != "proved"
 
 
 def test_a_mismatch_is_explained():

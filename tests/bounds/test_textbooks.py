@@ -10,6 +10,11 @@ from derive.refuter import CannotTell, evaluate, holds, instances, judge
 from derive.terms import Statement, op, parse, parse_statement
 
 PATIENT = 600
+# These are slow, and of a kind that another one tests.
+BENCHMARK_ONLY = {
+    "Bernstein sample size", "Bernstein maximum", "Bernoulli exponent", "sub-exponential", "hedge", "critical level",
+    "two regimes", "polynomial times exponential", "contraction", "confidence", "Cantelli", "exploration with a gap",
+}  # fmt: skip
 
 
 def samples(claim, given, let=None):
@@ -34,7 +39,7 @@ def assert_certified(answer):
     assert (answer.verdict, answer.result.evidence) == ("proved", "certificate"), answer.result
 
 
-@pytest.mark.parametrize("name", MINIMA)
+@pytest.mark.parametrize("name", [name for name in MINIMA if name not in BENCHMARK_ONLY])
 def test_minimum(name):
     expression, over, given, at, value = MINIMA[name]
     answer = minimize(expression, over, split(given), timeout=PATIENT)
@@ -44,7 +49,7 @@ def test_minimum(name):
     assert_same(answer.terms["value"], value, points)
 
 
-@pytest.mark.parametrize("name", SOLUTIONS)
+@pytest.mark.parametrize("name", [name for name in SOLUTIONS if name not in BENCHMARK_ONLY])
 def test_solution(name):
     relation, unknown, given, exact = SOLUTIONS[name]
     answer = solve(relation, unknown, split(given), timeout=PATIENT)

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from derive.render.latex.indexing import pinned_ranges, range_of
-from derive.render.latex.layout import AT_PRODUCT, AT_RELATION, AT_SUM, AT_WORD, LINE_WIDTH, bracket, join, plain, width
-from derive.render.latex.names import Name, script, suggested
+from derive.render.latex.layout import (
+    AT_PRODUCT,
+    AT_RELATION,
+    AT_SUM,
+    AT_WORD,
+    LINE_WIDTH,
+    beside,
+    bracket,
+    join,
+    plain,
+    sealed,
+    width,
+)
+from derive.render.latex.names import Notation, script
 from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, substitute, subterms
 from derive.terms.text import chain_links, to_text
 
@@ -42,40 +53,11 @@ class Printer:
 
     def __init__(self, terms: Iterable[Term], notation: Mapping[str, str] | None = None) -> None:
         terms = list(terms)
-        self.notation = dict(notation or {})
         self.pinned = pinned_ranges(terms)
-        self.names: dict[str, Name] = {}
         self.pieces: dict[tuple[Term, bool], Piece] = {}
         symbols = [part for term in terms for part in subterms(term) if isinstance(part, Sym)]
         self.e_is_taken = any(symbol.name == "e" for symbol in symbols)
-        for symbol in symbols:
-            self.name(symbol)
-
-    def name(self, symbol: Sym) -> Name:
-        if symbol.name not in self.names:
-            if chosen := self.notation.get(symbol.name):
-                found = Name(chosen)
-            elif symbol.type == SET and re.fullmatch("[A-Z]", symbol.name):
-                found = Name(rf"\mathcal{{{symbol.name}}}")
-            else:
-                found = suggested(symbol.name, bool(symbol.type.shape))
-                # `eps` and `ε`, or `x1` and `x_1`, are two symbols and must not look like one.
-                while any(found.written() == other.written() for other in self.names.values()):
-                    found = replace(found, above=found.above + r"\prime")
-            self.names[symbol.name] = found
-        return self.names[symbol.name]
-
-    def member(self, symbol: Sym, indices: list[str]) -> str:
-        """A symbol with its indices or arguments."""
-        name = self.name(symbol)
-        if "#" in name.base and symbol.name in self.notation:
-            filled = [*indices, *[r"\cdot"] * 9]
-            return re.sub(r"#([1-9])", lambda place: f"{{{filled[int(place[1]) - 1]}}}", name.base)
-        axes = list(zip(symbol.type.shape, indices, strict=False))
-        below, arguments = ([index for axis, index in axes if (axis == "reals") == real] for real in (False, True))
-        if below and "_" in name.base and symbol.name in self.notation:
-            name = Name(f"{{{name.base}}}")
-        return name.written(below) + (bracket(", ".join(arguments), display=False) if arguments else "")
+        self.member = Notation(symbols, notation or {}).member
 
     def write(self, term: Term, at_least: int = QUANTIFIER, display: bool = True) -> str:
         """The formula, with its places to break. Outside a display, fractions take a slash."""
@@ -187,7 +169,7 @@ class Printer:
     def sum(self, parts: tuple[Term, ...], display: bool) -> Piece:
         tex = self.write(parts[0], ADD, display)
         for part in parts[1:]:
-            tex = _sealed(tex)
+            tex = sealed(tex)
             addend = self.write(part, NEGATE, display)
             tex += f" {AT_SUM}- {addend[1:]}" if addend.startswith("-") else f" {AT_SUM}+ {addend}"
         return Piece(tex, ADD)
@@ -202,9 +184,9 @@ class Printer:
         leading = self.piece(first, display).level
         tex = self.factor(first, NEGATE if leading == NEGATE and "/" not in self.small(first) else PRODUCT, display)
         for factor in middle:
-            tex = _beside(tex, self.factor(factor, PRODUCT, display))
-        closed = _beside(tex, self.factor(last, PRODUCT, display))
-        tex = _beside(tex, self.write(last, PRODUCT, display))
+            tex = beside(tex, self.factor(factor, PRODUCT, display))
+        closed = beside(tex, self.factor(last, PRODUCT, display))
+        tex = beside(tex, self.write(last, PRODUCT, display))
         return Piece(tex, NEGATE if tex.startswith("-") else PRODUCT, closed if closed != tex else None)
 
     def quotient(self, top: Term, bottom: Term, display: bool) -> Piece:
@@ -214,7 +196,7 @@ class Printer:
         if not display or width(below) > _WIDEST_UNBROKEN:
             is_log = isinstance(bottom, Op) and bottom.name == "log"
             divisor = self.factor(bottom, PRODUCT if is_log else POWER, display)
-            tex = f"{_sealed(self.factor(top, NEGATE, display))}{AT_PRODUCT}/{divisor}"
+            tex = f"{sealed(self.factor(top, NEGATE, display))}{AT_PRODUCT}/{divisor}"
             return Piece(tex, NEGATE if tex.startswith("-") else SLASH)
         is_mean = isinstance(top, Bind) and top.name in ("sum", "prod") and "\\sum" not in below
         if is_mean or width(above.tex) > _WIDEST_UNBROKEN:
@@ -314,25 +296,6 @@ class Printer:
             limits = f"_{{{self.small(term.var)}={first}}}{script('^', last)}"
         tex = f"\\{term.name}{limits} {AT_PRODUCT}{self.write(term.body, SLASH, display)}"
         return Piece(tex, PRODUCT, bracket(tex, display=display))
-
-
-_ENDS_IN_OPERATOR = re.compile(r"\\operatorname\{\w+\}(_\w|_\{([^{}]|\{[^{}]*\})*\})?$")
-
-
-def _sealed(tex: str) -> str:
-    """After an operator name, TeX would space a sign as a unary one."""
-    if not (name := _ENDS_IN_OPERATOR.search(tex, max(0, len(tex) - 200))):
-        return tex
-    before = tex[: name.start()]
-    return before + r"\," * before.endswith(AT_PRODUCT) + f"{{{name[0]}}}"
-
-
-def _beside(left: str, right: str) -> str:
-    """Two factors, with a dot or a thin space where they would be misread without."""
-    if re.match(r"[0-9]", right) or (right.startswith(r"\frac") and re.search(r"[0-9}]$", left)):
-        return rf"{left}{AT_PRODUCT}\cdot {right}"
-    is_word = re.match(r"\\(math[rb][mbf]|textup)", right) or re.search(r"(\\(mathrm|textup|sqrt)\{[^{}]*\}|!)$", left)
-    return join(left, r"\," if is_word else "", AT_PRODUCT + right)
 
 
 def _without_sign(term: Term) -> Term | None:

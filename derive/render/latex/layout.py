@@ -45,6 +45,25 @@ def bracket(tex: str, left: str = "(", right: str = ")", display: bool = True) -
     return join(left, _IN + tex + _OUT, right)
 
 
+_ENDS_IN_OPERATOR = re.compile(r"\\operatorname\{\w+\}(_\w|_\{([^{}]|\{[^{}]*\})*\})?$")
+
+
+def sealed(tex: str) -> str:
+    """After an operator name, TeX would space a sign as a unary one."""
+    if not (name := _ENDS_IN_OPERATOR.search(tex, max(0, len(tex) - 200))):
+        return tex
+    before = tex[: name.start()]
+    return before + r"\," * before.endswith(AT_PRODUCT) + f"{{{name[0]}}}"
+
+
+def beside(left: str, right: str) -> str:
+    """Two factors, with a dot or a thin space where they would be misread without."""
+    if re.match(r"[0-9]", right) or (right.startswith(r"\frac") and re.search(r"[0-9}]$", left)):
+        return rf"{left}{AT_PRODUCT}\cdot {right}"
+    is_word = re.match(r"\\(math[rb][mbf]|textup)", right) or re.search(r"(\\(mathrm|textup|sqrt)\{[^{}]*\}|!)$", left)
+    return join(left, r"\," if is_word else "", AT_PRODUCT + right)
+
+
 # Widths in points, of Computer Modern at 10 pt, rounded up. A sign has its width and the space on its two sides.
 _TOKEN = re.compile(r"\\[A-Za-z]+\*?|\\.|\S")
 _WIDTHS = {

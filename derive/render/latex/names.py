@@ -3,10 +3,12 @@ r"""The notation that a name suggests: `Rhat` is \widehat R, `jstar` is j^*, `R_
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from derive.render.latex.layout import bracket
 from derive.render.latex.text import LETTERS, escape
+from derive.terms import SET, Sym
 
 _WORDS = {name: f"\\{name}" for name in LETTERS.values()} | {char: f"\\{name}" for char, name in LETTERS.items()}
 _WORDS |= {"eps": r"\varepsilon", "lam": r"\lambda", "lamda": r"\lambda", "lmbda": r"\lambda", "Lam": r"\Lambda"}
@@ -29,6 +31,42 @@ class Name:
     def written(self, indices: Sequence[str] = ()) -> str:
         below = ",".join((*self.below, *indices))
         return self.base + (script("_", below) if below else "") + (script("^", self.above) if self.above else "")
+
+
+class Notation:
+    """The names of one text: as the user chose, or else as they suggest."""
+
+    def __init__(self, symbols: Iterable[Sym], notation: Mapping[str, str]) -> None:
+        self.notation = notation
+        self.names: dict[str, Name] = {}
+        for symbol in symbols:
+            self.name(symbol)
+
+    def name(self, symbol: Sym) -> Name:
+        if symbol.name not in self.names:
+            if chosen := self.notation.get(symbol.name):
+                found = Name(chosen)
+            elif symbol.type == SET and re.fullmatch("[A-Z]", symbol.name):
+                found = Name(rf"\mathcal{{{symbol.name}}}")
+            else:
+                found = suggested(symbol.name, bool(symbol.type.shape))
+                # `eps` and `ε`, or `x1` and `x_1`, are two symbols and must not look like one.
+                while any(found.written() == other.written() for other in self.names.values()):
+                    found = replace(found, above=found.above + r"\prime")
+            self.names[symbol.name] = found
+        return self.names[symbol.name]
+
+    def member(self, symbol: Sym, indices: list[str]) -> str:
+        """A symbol with its indices or arguments."""
+        name = self.name(symbol)
+        if "#" in name.base and symbol.name in self.notation:
+            filled = [*indices, *[r"\cdot"] * 9]
+            return re.sub(r"#([1-9])", lambda place: f"{{{filled[int(place[1]) - 1]}}}", name.base)
+        axes = list(zip(symbol.type.shape, indices, strict=False))
+        below, arguments = ([index for axis, index in axes if (axis == "reals") == real] for real in (False, True))
+        if below and "_" in name.base and symbol.name in self.notation:
+            name = Name(f"{{{name.base}}}")
+        return name.written(below) + (bracket(", ".join(arguments), display=False) if arguments else "")
 
 
 def script(sign: str, tex: str) -> str:

@@ -1,0 +1,280 @@
+"""Where a minimum may be, and which place wins.
+
+The candidates are the stationary points, the kinks and the ends of the range. Instances of the hypotheses show which
+of them wins, and when.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import sympy as sp
+
+from derive.bounds.answers import NoAnswer
+from derive.bounds.forms import has_root_below
+from derive.bounds.minimum_proof import Piece
+from derive.bounds.numeric import Point, balance, value
+from derive.bounds.questions import Question, conjuncts
+from derive.bounds.roots import by_power, roots
+from derive.bounds.space import Space
+from derive.bounds.tidy import size
+from derive.terms import ZERO, InputError, Op, Sym, Term, conjunction, op, substitute
+
+_GRID = [0.0, *(sign * 2.0**k for sign in (1, -1) for k in (*range(-12, 13), -40, -20, 20, 40))]
+_SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
+MAX_BRANCHES, _EXTREME = 32, 20
+
+
+class _Limit(NamedTuple):
+    """`slack` is positive, or also 0 if the limit is not strict."""
+
+    slack: sp.Expr
+    strict: bool = False
+    written: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    at: sp.Expr
+    branch: sp.Expr
+    limits: tuple[_Limit, ...]  # where the objective is this branch
+    stationary: bool
+
+
+class Search:
+    def __init__(self, question: Question, space: Space, objective: Term, sense: int) -> None:
+        self.space, self.x, self.sense, self.objective = space, space.x, sense, objective
+        whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
+        self.f, self.whole = sense * inner, whole
+        self.limits = [limit for term in question.given.values() for limit in self.limits_of(term)]
+        self.candidates = list({candidate.at: candidate for candidate in self.find()}.values())
+
+    def limits_of(self, hypothesis: Term) -> Iterator[_Limit]:
+        for part in conjuncts(hypothesis):
+            if isinstance(part, Op) and part.name in (*_SMALLER_SIDE, "eq") and self.space.depends(part):
+                left, right = map(self.space.lift, part.args)
+                signs = (1, -1) if part.name == "eq" else (1 - 2 * _SMALLER_SIDE[part.name],)
+                for sign in signs:
+                    for slack, _ in _branches(sign * (right - left), self.x):
+                        yield (
+                            _Limit(slack, part.name in ("lt", "gt"), part)
+                            if slack == sign * (right - left)
+                            else _Limit(slack, part.name in ("lt", "gt"))
+                        )
+
+    def find(self) -> Iterator[_Candidate]:
+        branches = _branches(self.f, self.x)
+        ends = [limit.slack for limit in self.limits if not limit.strict]
+        ends += [limit.slack for _, limits in branches for limit in limits]
+        for end in dict.fromkeys(ends):
+            yield from (_Candidate(root, self.f, (), False) for root in roots(self.space, end))
+        for branch, limits in branches:
+            for root in roots(self.space, sp.diff(branch, self.x)):
+                yield _Candidate(root, branch, limits, True)
+
+    def meets(self, limit: _Limit, point: Point) -> bool:
+        slack = balance(limit.slack, point, 1e-10)
+        return slack > 0 if limit.strict else slack >= 0
+
+    def height(self, point: Point, x: float) -> float:
+        """Infinite where x is not allowed."""
+        point = {**point, self.x: x}
+        height = value(self.f, point)
+        return height if not math.isnan(height) and all(self.meets(limit, point) for limit in self.limits) else math.inf
+
+    def winners(self, point: Point) -> tuple[set[_Candidate], float]:
+        """The candidates that no other value of x is seen to beat, and the best other value."""
+        places = {candidate: value(candidate.at, point) for candidate in self.candidates}
+        heights = {candidate: self.height(point, place) for candidate, place in places.items()}
+        marks = sorted({point[self.x], *(place for place in places.values() if not math.isnan(place))})
+        trials = [*_GRID, *marks, *(mark * k for mark in marks for k in (0.5, 0.99, 1.01, 2))]
+        trials += [(a + b) / 2 for a, b in pairwise(marks)]
+        lowest, place = min((self.height(point, x), x) for x in trials)
+        level = lowest + 1e-7 * abs(lowest) + 1e-12
+        return {candidate for candidate, height in heights.items() if height <= level and height < math.inf}, place
+
+    def pieces(self) -> list[Piece]:
+        rows = [(point, *self.winners(point)) for point in self.space.points]
+        # Where floats overflow, nothing can be learned.
+        rows = [row for row in rows if self.height(row[0], row[2]) < math.inf or row[1]] or rows
+        # Nor can it where the winner is too near an end of the range to be told from it.
+        rows = [row for row in rows if row[1] or not any(abs(number) > _EXTREME for number in row[0].values())] or rows
+        if lost := [(point, place) for point, winners, place in rows if not winners]:
+            raise self.why_not(lost, [point for point, winners, _ in rows if winners])
+        chosen: list[_Candidate] = []
+        while left := [winners for _, winners, _ in rows if not winners & set(chosen)]:
+            chosen.append(
+                max(
+                    self.candidates,
+                    key=lambda c: (
+                        sum(c in winners for winners in left),
+                        c.stationary,
+                        not has_root_below(c.at),
+                        -sp.count_ops(c.at),
+                    ),
+                )
+            )
+        chosen.sort(key=lambda candidate: not candidate.stationary)
+        pieces, open_rows = [], [(point, winners) for point, winners, _ in rows]
+        for k, candidate in enumerate(chosen):
+            tests = self.tests(candidate, chosen[k + 1 :], open_rows)
+            condition = conjunction(*(self.written(test, candidate) for test in tests))
+            pieces.append(
+                Piece(
+                    condition,
+                    self.space.lower(candidate.at),
+                    self.value_of(candidate),
+                    candidate.at,
+                    candidate.stationary,
+                )
+            )
+            open_rows = [row for row in open_rows if not self.passes(tests, candidate, row[0])]
+        return pieces
+
+    def value_of(self, candidate: _Candidate) -> Term:
+        space, f = self.space, candidate.branch
+        forms, parts = [f], [part for part in by_power(f, self.x) if part != 1]
+        if candidate.stationary and len(parts) == 2 and all(p.as_base_exp()[0] in (self.x, sp.E) for p in parts):
+            # The slope is 0, so a multiple of it can cancel either term.
+            slope = sp.diff(f, self.x)
+            for part in parts:
+                groups = by_power(sp.expand(f - slope * sp.powsimp(part / sp.diff(part, self.x))), self.x)
+                forms.append(sp.Add(*(sp.factor(c) * varying for varying, c in groups.items())))
+        if f.func in (sp.Max, sp.Min):
+            heights = {arg: space.put(arg, candidate.at) for arg in f.args}
+            forms += [arg for arg in f.args if space.signs(heights[arg] - space.put(f, candidate.at)) == {0}]
+        return min(
+            (
+                space.lower(space.put(self.whole, self.sense * space.simplest(space.put(form, candidate.at))))
+                for form in forms
+            ),
+            key=size,
+        )
+
+    def passes(self, tests: Sequence[_Limit], candidate: _Candidate, point: Point) -> bool:
+        point = {**point, self.x: value(candidate.at, point)}
+        return all(self.meets(test, point) for test in tests)
+
+    def tests(self, candidate: _Candidate, later: Sequence[_Candidate], rows: Sequence[tuple]) -> list[_Limit]:
+        """The fewest conditions under which the candidate is the winner: it is allowed, and it beats the others."""
+        beats = [
+            _Limit(self.space.put(other.branch, other.at) - self.space.put(candidate.branch, candidate.at))
+            for other in later
+        ]
+        nearer = [
+            _Limit(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
+        ]
+        possible = [*self.limits, *candidate.limits, *nearer, *beats]
+        for count in range(4):
+            for tests in combinations(possible, count):
+                taken = [self.passes(tests, candidate, point) for point, _ in rows]
+                if all(
+                    candidate in wins if took else wins & set(later)
+                    for took, (_, wins) in zip(taken, rows, strict=True)
+                ):
+                    return list(tests)
+        raise NoAnswer("no closed form: the optimum moves between too many cases")
+
+    def written(self, test: _Limit, candidate: _Candidate) -> Term:
+        space = self.space
+        if test.written is not None and space.unknown in getattr(test.written, "args", ()):
+            return substitute(test.written, {space.unknown: space.lower(candidate.at)})
+        parts = sp.Add.make_args(sp.expand(space.put(test.slack, candidate.at), log=False).primitive()[1])
+        smaller = -sp.Add(*(part for part in parts if part.could_extract_minus_sign()))
+        larger = sp.Add(*(part for part in parts if not part.could_extract_minus_sign()))
+        return op("lt" if test.strict else "le", space.lower(smaller), space.lower(larger))
+
+    def why_not(self, lost: Sequence[tuple[Point, float]], won: list[Point]) -> NoAnswer:
+        space, extreme = self.space, "minimum" if self.sense > 0 else "maximum"
+        points, signs = [point for point, _ in lost], []
+        parameters = [symbol for symbol in space.atoms if symbol != self.x and self.f.has(symbol)]
+        while points and won:
+            symbol = max(parameters, key=lambda s: sum(p[s] <= 0 for p in points) * any(p[s] > 0 for p in won))
+            if not any(point[symbol] <= 0 for point in points) or not any(point[symbol] > 0 for point in won):
+                break
+            signs.append(op("gt", space.atoms[symbol], ZERO))
+            points, won = [p for p in points if p[symbol] > 0], [p for p in won if p[symbol] > 0]
+        if not points:
+            if (reason := self.diagnosis(*lost[0], extreme)).startswith("no closed form"):
+                return NoAnswer(f"{reason}. One was found if {conjunction(*signs)}")
+            return NoAnswer(f"a sign is missing: there is a {extreme} if {conjunction(*signs)}, but not always")
+        point, place = next(pair for pair in lost if pair[0] is points[0])
+        names = [symbol for symbol in space.atoms if isinstance(space.atoms[symbol], Sym) and symbol != self.x]
+        example = ", ".join(f"{space.atoms[symbol]} = {point[symbol]:.6g}" for symbol in names)
+        example = f" (at {example})" if example and won else ""
+        return NoAnswer(self.diagnosis(point, place, extreme) + example)
+
+    def diagnosis(self, point: Point, place: float, extreme: str) -> str:
+        name = self.space.unknown
+        ends = [value(root, point) for limit in self.limits for root in roots(self.space, limit.slack)]
+        poles = roots(self.space, sp.denom(sp.together(self.f)))
+        ends += [value(pole, point) for pole in poles]
+        paths = [
+            (f"{sign * math.inf:+}".replace("inf", "infinity"), [sign * 4.0**k for k in range(1, 40)])
+            for sign in (1, -1)
+        ]
+        paths += [
+            (f"{float(end):.6g}", [end + sign * 4.0**-k for k in range(1, 40 if end == 0 else 14)])
+            for end in ends
+            for sign in (1, -1)
+        ]
+        best = self.height(point, place)
+        for end, path in paths:
+            heights = [height for x in path if (height := self.height(point, x)) < math.inf]
+            if len(heights) > 2 and heights[-1] <= best + 1e-6 * abs(best) + 1e-9:
+                a, b, c = (self.sense * value(self.whole, {**point, self.x: self.sense * h}) for h in heights[-3:])
+                if math.isnan(c) or b - c >= 0.9 * (a - b) > 1e-6:
+                    hint = f". Should {name} > 0 be given?" * (path[-1] < 0)
+                    return f"unbounded: there is no {extreme}, as {name} tends to {end}{hint}"
+                return f"not attained: the best value is only approached, as {name} tends to {end}"
+        slope = (
+            self.space.lower(self.sense * sp.diff(self.f, self.x))
+            if not self.f.has(sp.Abs, sp.Max, sp.Min)
+            else "the slope"
+        )
+        return f"no closed form was found for the {extreme}, which is where {slope} == 0"
+
+
+def _peeled(space: Space, expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """An increasing function of the unknown and what it is applied to, such as c*exp(x) and the exponent."""
+    x = space.x
+    constant, varying = sp.powsimp(expr, combine="exp").as_independent(x, as_Add=False)
+    if space.signs(constant) == {1} and (
+        varying.func in (sp.exp, sp.log) or (varying.is_Pow and varying.exp == sp.S.Half)
+    ):
+        outer, inner = _peeled(space, varying.args[0])
+        return constant * varying.func(outer, *varying.args[1:]), inner
+    return x, expr
+
+
+def _branches(expr: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, tuple[_Limit, ...]]]:
+    """The smooth pieces of an expression, each with the limits within which it applies."""
+    kinks = [part for part in sp.postorder_traversal(expr) if part.func in (sp.Abs, sp.Max, sp.Min) and part.has(x)]
+    if not kinks:
+        return [(expr, ())]
+    kink = kinks[0]
+    options = (kink.args[0], -kink.args[0]) if kink.func is sp.Abs else kink.args
+    sign = -1 if kink.func is sp.Min else 1
+    found = []
+    for option in options:
+        here = tuple(_Limit(sign * (option - other)) for other in options if other != option)
+        found += [(branch, here + limits) for branch, limits in _branches(expr.xreplace({kink: option}), x)]
+        if len(found) > MAX_BRANCHES:
+            raise InputError(f"abs, max and min split the expression into more than {MAX_BRANCHES} cases")
+    return found
+
+
+def piecewise(pieces: Sequence[Piece]) -> tuple[Term, Term]:
+    at, value = pieces[-1].at, pieces[-1].value
+    for piece in reversed(pieces[:-1]):
+        test = piece.condition
+        if isinstance(test, Op) and test.name in _SMALLER_SIDE and set(test.args) == {piece.at, at}:
+            at = op("min" if test.args[_SMALLER_SIDE[test.name]] == piece.at else "max", piece.at, at)
+        else:
+            at = op("if", test, piece.at, at)
+        value = op("if", test, piece.value, value)
+    return at, value
