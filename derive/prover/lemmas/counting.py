@@ -21,10 +21,6 @@ LEMMAS = {
     "factorial_positive": lemma(
         "k >= 0 ⊢ factorial(k) >= 1", induction("k", "0", use("factorial_step"), times("k >= 0", "factorial(k) >= 0"))
     ),
-    "factorial_monotone": lemma(
-        "0 <= m; m <= k ⊢ factorial(m) <= factorial(k)",
-        induction("k", "m", use("factorial_step"), times("k >= 0", "factorial(k) >= 0")),
-    ),
     "cancelled": lemma("x != 0; x*y == 0 ⊢ y == 0", times("x*y == 0", "1/x")),
     "comb_quotient": lemma(
         f"{_INSIDE} ⊢ comb(n, k) == factorial(n)/(factorial(k)*factorial(n - k))",

@@ -32,15 +32,6 @@ RECURRENCES = {
         use("sum_zero", f="i -> f(i) + g(i) - f(i + 1)"),
         use("sum_of_next"),
     ),
-    "sum_in_pairs": lemma(
-        "n >= 0 ⊢ sum(f(i) for i in range(2*n)) == sum(f(2*i) + f(2*i + 1) for i in range(n))",
-        induction(
-            "n",
-            "0",
-            use("sum_split", a="0", m="2*n", b="2*n + 2"),
-            last_term("f(2*i) + f(2*i + 1)", "0", "n"),
-        ),
-    ),
     "sum_over_triangle": lemma(
         f"a <= b; 0 <= k; k <= 1 ⊢ sum(h(l, i) {EACH} for l in range(i + k, b)) == "
         f"sum(h(i, l) {EACH} for l in range(a, i + 1 - k))",
