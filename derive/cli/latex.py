@@ -66,7 +66,7 @@ def latex(
       derive latex my_bound.py --proof --standalone -o my_bound.tex
       derive latex erm_bound --notation 'Rhat=\\hat L' --notation R=L
     """
-    settings = Settings(timeout, certified, as_json, colour=False)
+    settings = Settings(timeout, certified, as_json=True, colour=False)  # No report is printed, only its exit code.
     sources = [source for target in targets for source in _sources(target)] if targets else theorems.names()
     printed: dict[tuple[str, str], _Printed] = {}
     with Pool(jobs) as pool:
