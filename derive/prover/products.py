@@ -8,27 +8,67 @@ from __future__ import annotations
 from derive.kernel import Fact, assume, conjoin, cut, discharge
 from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, negate
 from derive.kernel.lowering import Meaning
-from derive.kernel.nodes import Node
+from derive.kernel.nodes import Node, Poly
 from derive.prover.algebra.abstraction import DEFINED, is_arithmetic
 from derive.prover.algebra.relevance import atoms_of, groups, is_nonlinear, without_loose
 from derive.prover.algebra.shares import by_shares
 from derive.prover.algebra.strategy import refuted
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context
 from derive.prover.normal_forms import simplified_fact
+from derive.prover.signs import Positive, atom_sign
 from derive.prover.simplex import follows
 
-HIGH_DEGREE = 24
+HIGH_DEGREE, AS_WRITTEN_WORK = 24, 1200
 
 
 def by_products(ctx: Context, effort: int) -> Fact | None:
-    """Falsehood, at a leaf of the search."""
-    if all(len(m) == 1 and m[0].op not in ("sqrt", "inverse") for m in ctx.monomials):
+    """Falsehood, from the comparisons in normal form."""
+    if _is_linear(ctx):
         return None
-    simplified = {(fact := simplified_fact(ctx, known)).formula: fact for known in list(ctx.comparisons)}
+    return _contradiction(ctx, [simplified_fact(ctx, fact) for fact in _essentials(ctx)], effort)
+
+
+def by_products_as_written(ctx: Context) -> Fact | None:
+    """Falsehood, quickly, before the search buries the comparisons under cases and normal forms."""
+    if _is_linear(ctx):
+        return None
+    facts = [fact for fact in _essentials(ctx) if ("not a definition", fact.formula) not in ctx.done]
+    return ctx.session.within(AS_WRITTEN_WORK, _contradiction, ctx, facts, LINEAR)
+
+
+def _is_linear(ctx: Context) -> bool:
+    return all(len(m) == 1 and m[0].op not in ("sqrt", "inverse") for m in ctx.monomials)
+
+
+def _essentials(ctx: Context) -> list[Fact]:
+    """The comparisons, with the signs of the factors in place of that of a product, and no bounds on constant roots."""
+    found = []
+    for fact in list(ctx.comparisons):
+        op, p = fact.formula.op, fact.formula.args[0]
+        if not p.free and all(atom.op == "sqrt" for atom in p.atoms()) and not fact.hypotheses:
+            continue
+        signs = [atom_sign(ctx, atom) for atom in p.atoms()] if op != "eq" and len(p.terms) == 1 and not p.atom else []
+        known = [sign for sign in signs if sign and (sign.strict or op == "ge")]
+        if known and len(known) == len(signs) and _agrees(p, known):
+            found += [sign.fact for sign in known]
+        else:
+            found.append(fact)
+    return found
+
+
+def _agrees(term: Poly, signs: list[Positive]) -> bool:
+    """Whether factors with these signs make the term nonnegative."""
+    ((monomial, coefficient),) = term.terms.items()
+    negatives = sum(monomial.count(sign.poly.atoms()[0]) for sign in signs if not sign.poly.atom)
+    return (coefficient > 0) == (negatives % 2 == 0)
+
+
+def _contradiction(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
+    distinct = {fact.formula: fact for fact in facts}
+    if FALSE in distinct:
+        return distinct[FALSE]
     supposed = next((known.formula for known in reversed(ctx.comparisons) if known.formula in known.hypotheses), None)
-    if FALSE in simplified:
-        return simplified[FALSE]
-    for group in groups(without_loose([fact for fact in simplified.values() if fact.formula.args])):
+    for group in groups(without_loose([fact for fact in distinct.values() if fact.formula.args])):
         linear = all(fact.formula.args and not is_nonlinear(fact.formula) for fact in group)
         if not linear and (falsehood := refuted(ctx, group, effort, _resting_on(supposed, group))):
             return falsehood
@@ -89,10 +129,8 @@ def algebraic_proofs(
         proofs.append(proof)
     known = [*usable, *conditions]
     fact = None
-    if NORMAL <= effort <= NORMAL + 2 and any(atom.op in ("sqrt", "inverse") for atom in atoms_of(goal)):
-        fact = ctx.session.within(
-            BUDGETS[effort], by_shares, goal, lambda part: by_algebra(ctx, known, part, min(effort - 1, NORMAL))
-        )
+    if effort in (NORMAL, NORMAL + 1) and any(atom.op in ("sqrt", "inverse") for atom in atoms_of(goal)):
+        fact = ctx.session.within(BUDGETS[effort], by_shares, goal, lambda part: by_algebra(ctx, known, part, LINEAR))
     fact = fact or by_algebra(ctx, known, goal, effort)
     return (cut(fact, *proofs), conjoin(*proofs)) if fact else None
 

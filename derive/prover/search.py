@@ -19,7 +19,7 @@ from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, as_c
 from derive.prover.instances import instantiate_universals, instantiate_widely, settle
 from derive.prover.membership import learn_membership
 from derive.prover.normal_forms import Equal, learn_normal_forms, replaced
-from derive.prover.products import by_products
+from derive.prover.products import by_products, by_products_as_written
 from derive.prover.series.closed_forms import learn_closed_forms
 from derive.prover.series.counting import learn_cases_of_combs, learn_signs_of_powers
 from derive.prover.series.neighbours import learn_neighbours
@@ -36,6 +36,11 @@ def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
     """Falsehood, if the context is contradictory. The context is changed."""
     while not (conflict := ctx.conflict()):
         if settle(ctx) or any(learn(ctx) for least, learn in EAGER if least <= effort):
+            continue
+        if effort >= NORMAL and "products as written" not in ctx.done:
+            ctx.done.add("products as written")
+            if falsehood := by_products_as_written(ctx):
+                return falsehood
             continue
         if clause := _violated_clause(ctx):
             return _split(ctx, clause, effort, depth) if depth < MAX_DEPTH else None

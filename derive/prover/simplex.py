@@ -125,7 +125,8 @@ class Simplex:
             else:
                 continue
             row, large = self.rows[x], len(self.rows) + len(self.aside) > LARGE
-            best = next((y for y in row if y not in lower and y not in upper), None) if large else None
+            free = [y for y in row if y not in lower and y not in upper][:3] if large else []
+            best = min(free, key=self._column_size, default=None)
             if best is None:
                 stops = {y: (upper if (a > 0) == rising else lower).get(y) for y, a in row.items()}
                 # Bland's rule, which cannot cycle.
@@ -137,6 +138,9 @@ class Simplex:
                 self._pivot(x, best)
                 if large and best not in recalled:
                     self.aside[best] = self.rows.pop(best)
+
+    def _column_size(self, x: int) -> int:
+        return sum([x in row for row in self.rows.values()])
 
     def _variable_for(self, terms: dict[Monomial, Rational]) -> tuple[int, Rational]:
         """(x, c) such that the polynomial is c*x plus a constant."""

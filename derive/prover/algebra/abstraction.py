@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.kernel import AXIOMS, Fact, assume, cut, discharge, resolve, split
 from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, disjuncts, ge, gt, negate
@@ -166,7 +166,7 @@ class Abstraction:
         formula = self.atoms[slot].args[0]
         clause = self._clause((formula, negate(formula)), partial(excluded_middle, formula), ())
         for value, name, case in zip((1, 0), ("indicator_true", "indicator_false"), clause.alternatives, strict=True):
-            fact = partial(self.ctx.instance, name, S=lambda _: formula, x=0)
+            fact: Any = partial(self.ctx.instance, name, S=lambda _: formula, x=0)
             case.constraints.append(given(self.ring.gen(slot) - value, "eq", fact).resting_on(case.token))
         return clause
 

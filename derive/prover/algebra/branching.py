@@ -53,10 +53,7 @@ def in_integers(system: System) -> System:
         slot = choice.slot
         equation = next((c for c in system.holding(slot) if c.op == "eq" and system.may_solve(c, slot)), None)
         with suppress(Undecided):
-            if slot in system.integers:
-                rest = equation and reduced(system, equation, slot)
-            else:
-                rest = choice.exact and choice.step()
+            rest = (equation and reduced(system, equation, slot)) if slot in system.integers else choice.step()
             if isinstance(rest, list) and not any(slot in c.degrees for c in rest):
                 return in_integers(system.replaced(rest))
     return system

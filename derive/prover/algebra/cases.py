@@ -12,6 +12,7 @@ from typing import NamedTuple
 from derive.prover.algebra.abstraction import Abstraction, Clause, gather_atoms, inner_terms
 from derive.prover.algebra.constraints import Constraint, Polynomial, denied, total, weakly
 from derive.prover.algebra.elimination import leading, modulo
+from derive.prover.algebra.relevance import has_product
 from derive.prover.algebra.systems import Contradiction, System, TooComplex
 
 MAX_WAITING, MAX_DEPTH = 40, 100
@@ -67,10 +68,14 @@ def _solved(system: System, equation: Constraint, preferred: int | None) -> Solv
 
 
 class Cases:
-    """`decide` refutes a system, or gives None."""
+    """`decide` refutes a system, or gives None.
 
-    def __init__(self, problem: Abstraction, decide: Callable[[System], Constraint | None]) -> None:
-        self.problem, self.decide, self.depth = problem, decide, 0
+    An abs or a max that is only bounded from above doubles the constraints that hold it. It is split into cases instead
+    if more than `doubling` of those are nonlinear.
+    """
+
+    def __init__(self, problem: Abstraction, decide: Callable[[System], Constraint | None], doubling: int) -> None:
+        self.problem, self.decide, self.doubling, self.depth = problem, decide, doubling, 0
         self._inner: dict = {}
         for slot in problem.defined:
             for term in inner_terms(problem.atoms[slot]):
@@ -134,7 +139,8 @@ class Cases:
         if op == "indicator":
             return self._split(branch, problem.indicator_cases(slot), slot)
         pull = self._pull(branch, slot) if op in ("abs", "max") else 0
-        few = len(branch.waiting) < MAX_WAITING and not self._multiplies(branch, slot)
+        nonlinear = sum(self._is_nonlinear(c) for c in branch.waiting if slot in c.degrees)
+        few = len(branch.waiting) < MAX_WAITING and nonlinear <= self.doubling
         if pull < 0 and few and not branch.system.sign(problem.test(slot)):
             return self._go_on(branch._replace(waiting=self._by_bounds(branch, slot)))
         if op in ("sqrt", "floor"):
@@ -168,11 +174,9 @@ class Cases:
         clause = next((c for c in branch.clauses if c.minor and not next(c.constraints()).poly % test), None)
         return self._split(branch.plus(sides), clause) if clause else self._under(branch, sides)
 
-    def _multiplies(self, branch: Branch, slot: int) -> bool:
-        """Whether using the bounds would make many nonlinear constraints, which is worse than many cases."""
-        nonlinear = [c for c in branch.waiting if slot in c.degrees and c.order[0] > 1]
-        later = [k for k in self.problem.defined[branch.turn :] if self.problem.atoms[k].op in ("abs", "max")]
-        return len(nonlinear) > 1 or sum(k in c.degrees for c in nonlinear for k in later) > 1
+    def _is_nonlinear(self, c: Constraint) -> bool:
+        terms = (term for slot in c.degrees for term in inner_terms(self.problem.atoms[slot]))
+        return c.order[0] > 1 or any(map(has_product, terms))
 
     def _pull(self, branch: Branch, slot: int) -> int:
         """1 if the waiting constraints all gain from the atom's being larger, -1 if they all lose, and else 0."""

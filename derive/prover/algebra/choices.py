@@ -67,8 +67,13 @@ def by_inequalities(system: System) -> Iterator[Choice]:
             growth = sum([int(lead.total_degree()) for lead in leads]) * len(holding) / 4
             cost = len(holding) ** 2 / 4 + sum(doubts) + growth + size + 2 * (degrees[-1] - 1)
             yield Choice(cost, slot, partial(elimination.paired, system, slot))
+            bounds = [c for c in holding if c.order[0] == 1]
+            if 2 < len(bounds) == len(holding) - 1 and degrees[-1] == 1:
+                yield Choice(cost - 3, slot, partial(elimination.without_weaker_bound, system, bounds, slot))
             if len(holding) == 3 and degrees[-1] <= 2 and leads[0].is_constant() and leads[1].is_constant():
-                yield Choice(min(cost + 0.1, 4 + size), slot, partial(elimination.at_the_ends, system, *holding, slot))
+                low, high, c = holding
+                step = partial(elimination.at_the_ends, system, low, high, c, slot)
+                yield Choice(min(cost + 0.1, 4 + size), slot, step)
         if degrees[-1] == 2 and degrees.count(2) == 1:
             cost = 3 + 2 * len(holding) + sum(doubts) + size - 4 * (holding[-1].op == "eq")
             yield Choice(cost, slot, partial(_without_quadratic, system, holding[-1], slot))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from operator import attrgetter
+from typing import Literal
 
 from derive.prover.algebra import choices, elimination
 from derive.prover.algebra.binomials import by_binomials
@@ -97,7 +98,7 @@ class Decision:
                     return absurd, tries
         return None, tries
 
-    def _follow(self, system: System, choice: Choice) -> Constraint | bool | None:
+    def _follow(self, system: System, choice: Choice) -> Constraint | Literal[False] | None:
         """False if the step does not apply."""
         try:
             rest = choice.step()

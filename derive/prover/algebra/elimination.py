@@ -8,6 +8,7 @@ some coefficients, and raises `Undecided` for the first that is not known.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from derive.prover.algebra.constraints import (
@@ -179,6 +180,21 @@ def _before_the_peak(
         yield total((1, slope * slope * cap), (1, found * bound), (1, curve * bound * bound))
     elif found.op == "ge" and bound.op == "gt":
         raise Undecided(fall)
+
+
+def without_weaker_bound(system: System, bounds: list[Constraint], slot: int) -> list[Constraint] | None:
+    """The constraints, less one of these bounds, whose slopes are constant, if another plainly implies it."""
+    for strong, weak in permutations(bounds, 2):
+        ratio = constant_of(leading(weak, slot)) / constant_of(leading(strong, slot))
+        gap = weak.poly - strong.poly * ratio
+        if (
+            ratio > 0
+            and (sign := system.sign(gap))
+            and sign.poly == gap
+            and (weak.op == "ge" or "gt" in (strong.op, sign.op))
+        ):
+            return [sign, *[c for c in system.constraints if c is not weak]]
+    return None
 
 
 def at_the_ends(system: System, low: Constraint, high: Constraint, c: Constraint, slot: int) -> Either | None:

@@ -37,7 +37,8 @@ def quotients(formulas: list[Node], atoms: list[Node]) -> list[Node]:
     """floor(n/m), for the integers n that are multiplied together, where the formulas suggest the modulus m."""
     polys = [atom.args[0] for atom in atoms if atom.op == "floor"]
     polys += [formula.args[0] for formula in formulas if formula.op == "eq" and formula.args[0].integer]
-    modulus, factors = 1, {}
+    modulus = 1
+    factors: dict[Node, None] = {}
     for p in polys:
         for monomial, coefficient in p.terms.items():
             modulus = lcm(modulus, coefficient.denominator, abs(coefficient.numerator) if len(monomial) == 1 else 1)

@@ -29,7 +29,8 @@ def _pulls(formula: Node) -> tuple[tuple[Node, int], ...]:
     """Each atom, with 1 or -1 if moving it far enough that way makes the formula hold, and else with 0."""
     pulls = dict.fromkeys(atoms_of(formula), 0)
     if formula.op in ("ge", "gt"):
-        terms, tied = formula.args[0].terms, {}
+        terms = formula.args[0].terms
+        tied: dict[Node, None] = {}
         for monomial in terms:
             for atom in monomial:
                 if len(monomial) > 1 or inner_terms(atom):
@@ -126,8 +127,8 @@ def groups(facts: list[Fact]) -> list[list[Fact]]:
 def is_nonlinear(formula: Node) -> bool:
     if any(atom.op in ("sqrt", "inverse") for atom in atoms_of(formula)):
         return True
-    return any(_has_product(term) for term in (formula, *(t for atom in atoms_of(formula) for t in inner_terms(atom))))
+    return any(has_product(term) for term in (formula, *(t for atom in atoms_of(formula) for t in inner_terms(atom))))
 
 
-def _has_product(term: Node | Poly) -> bool:
-    return any(map(_has_product, term.args)) if isinstance(term, Node) else any(len(m) > 1 for m in term.terms)
+def has_product(term: Node | Poly) -> bool:
+    return any(map(has_product, term.args)) if isinstance(term, Node) else any(len(m) > 1 for m in term.terms)

@@ -67,7 +67,7 @@ def _follow_path(stacks: list[Array], target: Array, spend: Callable[[], None]) 
     best, least = None, USABLE
     for _ in range(MAX_STEPS):
         spend()
-        if (error := np.linalg.norm(target - applied(primal))) < least:
+        if (error := float(np.linalg.norm(target - applied(primal)))) < least:
             best, least = primal, error
         if error < ACCURACY or target @ y > 1e7 or (best and error > 10 * least):
             break

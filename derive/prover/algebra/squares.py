@@ -155,8 +155,8 @@ class _Equations:
         from derive.prover.algebra import semidefinite
 
         table = np.zeros((len(self.rows), len(self.columns)))
-        for k, column in enumerate(self.columns):
-            for row, value in column:
+        for k, entries in enumerate(self.columns):
+            for row, value in entries:
                 if value.height_bits() > 200:
                     return None
                 table[row, k] = float(value)
@@ -172,8 +172,8 @@ class _Equations:
         from flint import fmpq, fmpq_mat
 
         table, first = fmpq_mat(len(self.rows), len(self.columns)), len(self.multiples)
-        for k, column in enumerate(self.columns):
-            for row, value in column:
+        for k, entries in enumerate(self.columns):
+            for row, value in entries:
                 table[row, k] = value
         rows, columns = _independent(table)
         self.session.spend(len(self.rows) * len(self.columns) // 100 + len(rows) ** 2 // 20)

@@ -22,7 +22,8 @@ from derive.prover.algebra.systems import Satisfiable, System
 from derive.prover.context import Context
 
 MAX_ATOMS = 40
-SETTLED = 99  # In place of the effort that has failed on some facts, once they are known to have a solution.
+REMAINDERS = 3  # The effort at which integers are split by their remainders.
+SETTLED = (99, 0)  # In place of the effort and work that have failed on some facts, once they have a solution.
 
 
 def _eliminating(system: System, **options: Any) -> Constraint | None:
@@ -62,12 +63,13 @@ class Stage(NamedTuple):
 
     work: int
     methods: tuple[tuple[int, Method], ...]
+    doubling: int = 0
 
 
-_QUICKLY = (1000, _eliminating)
+_QUICKLY = (2000, _eliminating)
 _THOROUGHLY = partial(_eliminating, thorough=True)
 STAGES = {
-    1: Stage(3000, (_QUICKLY,)),
+    1: Stage(3000, ((1000, _eliminating),), doubling=1),
     2: Stage(8000, ((800, _other_way_round), (800, _roughly), (2500, _THOROUGHLY))),
     3: Stage(
         25_000, (_QUICKLY, (8000, _with_squares), (3000, _roughly), (10_000, partial(_THOROUGHLY, last=by_squares)))
@@ -75,7 +77,7 @@ STAGES = {
     4: Stage(
         60_000, (_QUICKLY, (20_000, by_cones), (20_000, partial(_with_squares, extra_degree=2)), (20_000, _THOROUGHLY))
     ),
-    5: Stage(80_000, (_QUICKLY,)),
+    5: Stage(80_000, (_QUICKLY,), doubling=8),
 }
 
 
@@ -118,13 +120,17 @@ def _key(facts: list[Fact]) -> tuple:
 def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     if facts[0].formula is FALSE:
         return facts[0]
-    if ctx.session.memo.get(key := _key(facts), 0) >= effort or len(atoms := atoms_in(facts)) > MAX_ATOMS:
+    session, stage = ctx.session, STAGES[effort]
+    allowance = min(stage.work, session.limit - session.work)
+    if session.memo.get(key := _key(facts), (0, 0)) >= (effort, allowance // 2):
         return None
-    ctx.session.spend(len(facts))
-    atoms += quotients([fact.formula for fact in facts], atoms) if effort == 3 else []
+    if len(atoms := atoms_in(facts)) > MAX_ATOMS:
+        return None
+    session.spend(len(facts))
+    atoms += quotients([fact.formula for fact in facts], atoms) if effort == REMAINDERS else []
     problem = Abstraction(ctx, facts, atoms)
     attempt = _Attempt(problem, effort)
-    if absurd := ctx.session.within(STAGES[effort].work, Cases(problem, attempt.decide).refute):
+    if absurd := session.within(stage.work, Cases(problem, attempt.decide, stage.doubling).refute):
         return problem.falsehood(absurd)
-    ctx.session.memo[key] = SETTLED if attempt.satisfiable else effort
+    session.memo[key] = SETTLED if attempt.satisfiable else (effort, allowance)
     return None

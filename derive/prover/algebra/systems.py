@@ -7,17 +7,19 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from derive.prover.algebra.charts import Chart
+from derive.prover.algebra.charts import Chart, nonnegative_in_box
 from derive.prover.algebra.constraints import (
     Constraint,
     Polynomial,
     by_denial,
     constant_of,
+    constant_term,
     direction_of,
     divided,
     enclosed,
     positive_constant,
     power,
+    slots_of,
     squared,
     total,
     weakly,
@@ -117,7 +119,7 @@ class System:
         if (key := str(p)) not in self._signs:
             found = self._plain_sign(p)
             if (not found or found.op == "ge") and p.total_degree() > 1:
-                found = _better(found, self._factored_sign(p))
+                found = _better(found, self._factored_sign(p)) or self._sign_in_box(p)
             self._signs[key] = found
         return self._signs[key]
 
@@ -131,6 +133,21 @@ class System:
             for bound in (self._bounds.get(key), *[c for c in self.implied if c.direction == key]):
                 found = _better(found, _implied_by(bound, side))
         return found
+
+    def _sign_in_box(self, p: Polynomial) -> Constraint | None:
+        """The sign of the constant term, if nonnegative variables with upper bounds cannot outweigh it."""
+        if not (constant := constant_term(p)):
+            return None
+        side, ends = p if constant > 0 else -p, {}
+        for slot in slots_of(p):
+            x = self.ring.gen(slot)
+            if not (high := self._bounds.get((str(x), False))) or not (low := self.chart.sign(x)) or low.poly != x:
+                return None
+            if constant_term(high.poly) <= 0:
+                return None
+            ends[slot] = low, total((-1 / high.poly.leading_coefficient(), high))
+        self.session.spend(3 * len(p))
+        return nonnegative_in_box(side, ends)
 
     def _factored_sign(self, p: Polynomial) -> Constraint | None:
         self.session.spend(5 + len(p))
@@ -221,18 +238,21 @@ class System:
             if c.op == "eq" and count > 1 and len(c.factors) == 1:
                 return [enclosed(*[by_denial(f, "ge", partial(_powered, c, count)) for f in (factor, -factor)])]
             if c.op == "gt" and found:
-                strict = by_denial(found.poly, "gt", lambda denial, f=found: _vanishing(c, enclosed(f, denial)))
-                return [strict, divided(c, power(found, count))]
+                return [_strictly(found, c), divided(c, power(found, count))]
             if c.op == "gt" and count > 1 and (len(c.factors) > 1 or count > 2):
                 even = squared(factor)
-                strict = by_denial(even.poly, "gt", lambda denial, f=even: _vanishing(c, enclosed(f, denial)))
-                return [strict, divided(c, power(even, count // 2))]
+                return [_strictly(even, c), divided(c, power(even, count // 2))]
         return None
 
 
 def _vanishing(c: Constraint, zero: Constraint) -> Constraint:
     """0 > 0, from a positive product with a factor that is 0."""
     return total((1, c), (-1, zero.times(c.poly / zero.poly)))
+
+
+def _strictly(factor: Constraint, c: Constraint) -> Constraint:
+    """A nonnegative factor of a positive product is positive."""
+    return by_denial(factor.poly, "gt", lambda denial: _vanishing(c, enclosed(factor, denial)))
 
 
 def _powered(zero: Constraint, count: int, positive: Constraint) -> Constraint:
