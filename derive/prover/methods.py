@@ -56,6 +56,7 @@ METHODS: list[Method] = [
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
     Method(by_markov, NORMAL, NORMAL, early=True, normal=False),
+    Method(by_log_tangent, NORMAL, early=True),
     Method(by_jensen, NORMAL, early=True),
     Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
     Method(by_mgf, NORMAL, early=True),
@@ -81,7 +82,6 @@ METHODS: list[Method] = [
     Method(by_estimates, NORMAL, relations=WITH_EQUATIONS),
     Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
-    Method(by_log_tangent, 3),
     Method(by_second_moment, 3),
 ]
 

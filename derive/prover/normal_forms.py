@@ -18,6 +18,7 @@ from derive.prover.aggregates.operators import MEAN
 from derive.prover.context import Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.independence import mean_normal_form
+from derive.prover.probability.laws import mean_from_table
 from derive.prover.probability.outcomes import usual_outcome
 from derive.prover.series.counting import of_comb, of_power
 from derive.prover.structure import common_factor, divide, nodes_in, poly_of, quotient
@@ -300,7 +301,9 @@ def _of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
 def _of_mean(ctx: Context, f: Node) -> Fact | None:
     at = usual_outcome(ctx)
     step = simplify(at.ctx, body := o.apply(f, as_poly(at.var)))
-    return mean_normal_form(ctx, at, f) if step.fact is TRUTH else MEAN.lift(ctx, step.fact, body - step.poly)
+    if step.fact is not TRUTH:
+        return MEAN.lift(ctx, step.fact, body - step.poly)
+    return mean_normal_form(ctx, at, f) or mean_from_table(ctx, at, f)
 
 
 # For each operator: an equation that has the atom as one of its terms, and simpler terms beside it.

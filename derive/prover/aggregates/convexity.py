@@ -17,7 +17,7 @@ from derive.prover.context import NORMAL, Context
 from derive.prover.normal_forms import simplified_fact, simplify
 from derive.prover.probability.outcomes import varying_part, with_proofs
 from derive.prover.signs import Positive, times
-from derive.prover.structure import common_factor, divide, poly_of, quotient
+from derive.prover.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient
 
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
 _TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
@@ -165,6 +165,8 @@ def _discriminant(ctx: Context, total: Over, weight: Poly, f: Poly, g: Poly) -> 
 def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A total of w*s is at least that of w*(1 - exp(-s)), in which logarithms cancel: Gibbs's inequality."""
     p = goal.args[0]
+    if not any(node.op == "log" and not is_closed(node) for node in nodes_in(p)):
+        return None
     if ("log tangent",) in ctx.done or not (totals := operators_in(ctx, p)):
         return None
     total = totals[0]
@@ -181,6 +183,8 @@ def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if varying_part(weight, var).terms and not divide(weight, next(iter(shared.terms)))[0].terms:
             continue
         s = simplify(inner, body * o.inverse(weight)).poly
+        if any(len(m) > 1 and any(a.op == "log" for a in m) and var in poly_of(m).free for m in s.terms):
+            continue  # That logarithm would not cancel.
         pointwise = _weighted(inner, weight, inner.instance("exp_tangent", x=-s))
         if not pointwise or not pointwise.formula.args:
             continue
@@ -189,7 +193,7 @@ def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         lifted = total.lift(ctx, combine([(1, pointwise), (-1, equal.fact)]))
         rest = ctx.child()
         rest.done.add(("log tangent",))
-        if lifted and (fact := rest.prove(ge(total.total(var, floor)), effort - 1)):
+        if lifted and (fact := rest.prove(ge(total.total(var, floor)), max(NORMAL, effort - 1))):
             tidy = total.lift(
                 ctx, simplify(inner, raw := merged.body + spread(merged.rest, total.mass)).fact, raw - body
             )

@@ -78,6 +78,7 @@ def _bounds(
     elif atom.op == "greatest" and below:
         f = atom.args[3]
         indices = [index for (family, _), seen in ctx.indices.items() if family in f.free for index in seen]
+        indices += [as_poly(ctx.bound)] if ctx.bound else []
         indices = [index for index in indices if index.integer and index.atom and index.atom.op != "some"]
         for index in list(dict.fromkeys(reversed(indices)))[:MAX_CANDIDATES]:
             yield (value := o.apply(f, index)), ctx.prove(ge(this - value), LINEAR)

@@ -17,13 +17,8 @@ from derive.prover.structure import closed_nodes, nodes_in
 def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
     at = usual_outcome(ctx)
     for atom, values in finite_ranges(at).items():
-        hits = [o.indicator(eq(as_poly(atom) - value)) for value in values]
         for body in (as_poly(1), as_poly(atom), *(body for body in bodies if atom in nodes_in(body))):
-            gap = body - linear(
-                (1, with_atom(ctx, body, atom, value) * hit) for value, hit in zip(values, hits, strict=True)
-            )
-            if at.var not in with_atom(ctx, body, atom, values[0]).free:
-                yield MEAN.lift(ctx, at.ctx.prove(eq(gap), NORMAL), gap) if gap.terms else None
+            yield _mean_by_values(ctx, at, body, atom, values)
     for first, second in _identical_pairs(ctx, at):
         for body in bodies:
             hole = ctx.session.fresh()
@@ -37,6 +32,23 @@ def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
                     f=o.function(hole, shape),
                 )
                 yield from split(fact) if fact else ()
+
+
+def mean_from_table(ctx: Context, at: Outcome, f: Node) -> Fact | None:
+    """The mean of a variable with a few values, if the hypotheses give the probability of each."""
+    atom = o.apply(f, as_poly(at.var)).atom
+    values = finite_ranges(at).get(atom, []) if atom and atom.op == "at" else []
+    if atom and values and all(at.chance(eq(as_poly(atom) - value)).atom in ctx.atoms for value in values):
+        return _mean_by_values(ctx, at, as_poly(atom), atom, values)
+    return None
+
+
+def _mean_by_values(ctx: Context, at: Outcome, body: Poly, atom: Node, values: list[Poly]) -> Fact | None:
+    cases = [(with_atom(ctx, body, atom, value), o.indicator(eq(as_poly(atom) - value))) for value in values]
+    gap = body - linear((1, result * hit) for result, hit in cases)
+    if at.var in cases[0][0].free or not gap.terms:
+        return None
+    return MEAN.lift(ctx, at.ctx.prove(eq(gap), NORMAL), gap)
 
 
 def finite_ranges(at: Outcome) -> dict[Node, list[Poly]]:

@@ -48,7 +48,7 @@ def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
                 strict = goal.op == "gt" and found.fact.formula.op != "gt"
                 room = (allowed - found.bound) * scale
                 if fact := ctx.prove(
-                    o.BUILD["gt" if strict else "ge"](room), LINEAR if _has_a_chance(room) else effort
+                    o.BUILD["gt" if strict else "ge"](room), LINEAR if _has_a_chance(allowed) else effort
                 ):
                     return follows(goal, fact, found.fact)
     return None
@@ -72,9 +72,9 @@ def _has_a_moment(goal: Node) -> bool:
     return any(atom.op == "E" and not is_chance(atom) for atom in goal.args[0].atoms())
 
 
-def _has_a_chance(room: Poly) -> bool:
-    """A lower bound on a probability is no easier than the goal was."""
-    return any(c > 0 and any(map(is_chance, nodes_in(poly_of(m)))) for m, c in room.terms.items())
+def _has_a_chance(allowed: Poly) -> bool:
+    """A lower bound on that probability would be no easier than the goal was."""
+    return any(map(is_chance, nodes_in(allowed)))
 
 
 def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
