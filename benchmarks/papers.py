@@ -27,7 +27,7 @@ CHANGES = {
 }
 
 
-def measure(path: Path, root: Path | None) -> list[Finding]:
+def measure(path: Path, root: Path | None) -> list[tuple[Paper, Finding]]:
     start = time.process_time()
     paper = Paper(path, root)
     loaded = time.process_time()
@@ -41,7 +41,7 @@ def measure(path: Path, root: Path | None) -> list[Finding]:
         f"{loaded - start:.1f} + {time.process_time() - loaded:.1f} CPU s; {tally(findings)}",
         flush=True,
     )
-    return findings
+    return [(paper, finding) for finding in findings]
 
 
 def changed_lines(line: str, kind: str, rng: random.Random) -> Iterator[str]:
@@ -51,10 +51,9 @@ def changed_lines(line: str, kind: str, rng: random.Random) -> Iterator[str]:
         yield line[: found.start()] + change(found) + line[found.end() :]
 
 
-def plant(path: Path, root: Path, finding: Finding, kind: str, rng: random.Random) -> Finding | None:
+def plant(original: Paper, root: Path, finding: Finding, kind: str, rng: random.Random) -> Finding | None:
     """The finding for the same step, once one character or command of it is changed."""
-    original = Paper(path, root)
-    position = [(step.place, step.node) for step in original.steps].index((finding.place, finding.step.node))
+    position = original.steps.index(finding.step)
     with tempfile.TemporaryDirectory() as folder:
 
         def copy_of(file: Path | str) -> Path:
@@ -67,9 +66,9 @@ def plant(path: Path, root: Path, finding: Finding, kind: str, rng: random.Rando
         lines = target.read_text(errors="replace").split("\n")
         for line in changed_lines(lines[number], kind, rng):
             target.write_text("\n".join([*lines[:number], line, *lines[number + 1 :]]))
-            paper = Paper(copy_of(path), folder)
-            paper.steps = paper.steps[position : position + 1] if len(paper.steps) == len(original.steps) else []
-            if paper.steps and paper.steps[0].node != finding.step.node:
+            paper = Paper(copy_of(original.path), folder)
+            if len(paper.steps) == len(original.steps) and paper.steps[position].node != finding.step.node:
+                paper.steps = [paper.steps[position]]
                 return paper.check()[0]
     return None
 
@@ -82,15 +81,15 @@ def main() -> None:
         parser.add_argument(option, type=int, default=0)
     options = parser.parse_args()
     rng = random.Random(options.seed)
-    found = [(path, finding) for path in options.papers for finding in measure(path, options.root)]
+    found = [pair for path in options.papers for pair in measure(path, options.root)]
     rng.shuffle(found)
     for finding in [finding for _, finding in found if finding.reading][: options.sample]:
         print(f"{finding.place}: {finding.text}\n    {finding.reading}")
     verdicts = Counter[str]()
-    for path, finding in found:
+    for paper, finding in found:
         if finding.verdict in PROVED and verdicts.total() < options.slips:
             kind = list(CHANGES)[verdicts.total() % len(CHANGES)]
-            if slip := plant(path, options.root or path.parent, finding, kind, rng):
+            if slip := plant(paper, options.root or paper.path.parent, finding, kind, rng):
                 verdicts[slip.verdict] += 1
                 print(f"a changed {kind} in {finding.text}\n{message(slip)}", flush=True)
     if options.slips:

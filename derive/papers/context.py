@@ -189,9 +189,11 @@ class Context:
 
     def know(self, fact: Fact) -> None:
         block = self.block
-        if fact.defines and any(old.defines == fact.defines and old.node != fact.node for old in block.facts):
+        if fact.defines and any(_settles(old, fact.defines) and old.node != fact.node for old in block.facts):
             # What was known of the symbol was known of its old value.
-            block.facts = [old for old in block.facts if fact.defines not in old.keys]
+            start = next(k for k, old in enumerate(block.facts) if _settles(old, fact.defines))
+            start = start if block.facts[start].kind != "definition" else 0
+            block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys]
         block.facts.append(fact)
 
     def forget(self, names: set[str], everywhere: bool) -> None:
@@ -327,6 +329,15 @@ class Context:
         if event is not step.node:
             # The text goes on as if the likely event had happened.
             facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
+
+
+def _settles(fact: Fact, key: str) -> bool:
+    """Whether the fact gives the symbol a value, as a definition does, or an equation that is supposed or solved."""
+    if fact.kind == "definition":
+        return fact.defines == key
+    solved = definition_of(fact.node)
+    supposed = fact.kind == "hypothesis" and fact.node.text == "=" and not mentions_means(fact.node)
+    return (supposed and key in fact.keys) or (solved is not None and solved[0] == key)
 
 
 def _precedes(fact: Fact, clause: Clause, position: int) -> bool:

@@ -109,6 +109,8 @@ class _Search:
         doubt = None
         if not proof and not found:
             yield (doubt := self.doubt() if broken_alone else None)
+            proof = yield from self.prove(self.versions[1:-1], 1)
+        if not proof and not found:
             proof = yield from self.prove(self.with_facts(), self.effort.with_facts)
         if not proof and not broken_alone:
             proof = yield from self.prove(self.versions[:1], self.effort.alone)
@@ -132,7 +134,9 @@ class _Search:
 
     def with_facts(self) -> list[Version]:
         """Many steps need only the facts about their own symbols, and are much quicker without the others."""
-        nearest = [self.nearest()] if self.effort is not _LONG_PAPER and len(self.versions) > 1 else []
+        if self.effort is _LONG_PAPER:
+            return self.versions[1:][-1:]
+        nearest = [self.nearest()] if len(self.versions) > 1 else []
         return [*(each for each in nearest if each != self.versions[1]), *self.versions[:0:-1]]
 
     def nearest(self) -> Version:

@@ -98,6 +98,7 @@ class Paper:
         self.warnings: list[tuple[Place, str]] = sources.warnings + context.warnings
         self.files = sources.files
         self._reader = Reader(usage)
+        self._is_short = len(self.steps) <= SHORT_PAPER
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[Finding]:
         work = partial(decide, Budget(timeout, certified))
@@ -122,7 +123,7 @@ class Paper:
         def problems() -> Iterator[Problem]:
             for step, reading in readings.items():
                 if isinstance(reading, Reading):
-                    problem, facts[step] = pose(step, reading, self._reader, len(self.steps) <= SHORT_PAPER)
+                    problem, facts[step] = pose(step, reading, self._reader, self._is_short)
                     yield problem
 
         decisions = iter(decider(problems()))

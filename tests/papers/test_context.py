@@ -167,6 +167,10 @@ def test_a_fact_taken_for_every_index_is_a_guess(check):
     assert (found.verdict, [place.line for place in found.rests_on]) == ("proved", [1])
 
 
+def test_a_symbol_that_is_given_a_new_value_loses_its_old_facts(verdicts):
+    assert verdicts("Suppose that $x^2 = 2y$. Now take $x = 3y$. Then \\[ 9y^2 = 2y. \\]") == ["unsupported"]
+
+
 def test_the_union_bound_over_a_set(verdicts):
     assert verdicts(r"So \[ \Pr(\exists h \in H: X(h) > t) \le \sum_{h \in H} \Pr(X(h) > t). \]") == ["proved"]
 
