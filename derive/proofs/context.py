@@ -144,7 +144,10 @@ class Context:
         parameters = tuple(inner._introduce(name, REAL if axis == "reals" else INT) for name in names)
         if inner.available is not None:
             inner.available.update(parameters)
-        return parameters, inner.term(body)
+        term = inner.term(body)
+        for size in (size for symbol in free_symbols(term) for size in symbol.type.sizes if size in parameters):
+            raise InputError(f"{size} is a size, so it cannot also name a parameter: choose another name")
+        return parameters, term
 
     def define(self, head: Expression, value: Expression, source: Source) -> Define | None:
         """A defined condition is written out wherever it is used, so it leaves no step."""

@@ -136,7 +136,8 @@ def _binder(term: Bind) -> tuple[str, int]:
 def _minimiser(term: Bind) -> tuple[Sym, Term] | None:
     match term:
         case Bind("all", var, lo, hi, condition, Op("le", (best, value))) if (lo, condition) == (ZERO, TRUE):
-            choices = (s for s in free_symbols(best) if s.type.below == hi and s not in free_symbols(value))
+            names = (s for s in free_symbols(best) if not s.type.shape)
+            choices = (s for s in names if s.type.below == hi and s not in free_symbols(value))
             return next(((s, value) for s in choices if hi and substitute(value, {var: s}) == best), None)
     return None
 

@@ -34,7 +34,7 @@ from derive.terms.tree import (
     op,
     sort_of,
 )
-from derive.terms.variables import free_symbols
+from derive.terms.variables import free_symbols, fresh_name
 from derive.terms.vectors import read_sugar
 
 MAX_LENGTH = 20_000
@@ -187,8 +187,11 @@ class _Reader:
         loop, *others = loops
         if not isinstance(loop.target, ast.Name) or loop.is_async:
             raise InputError("a generator runs over one plain name at a time")
-        var, lo, hi, member = self.domain(loop.target.id, loop.iter, scope, depth)
-        inner = {**scope, var.name: var}
+        written = loop.target.id
+        # A loop may shadow a size, but the types that mention the size must go on meaning the outer one.
+        is_size = any(size == scope.get(written) for symbol in scope.values() for size in symbol.type.sizes)
+        var, lo, hi, member = self.domain(self.unused(written, scope) if is_size else written, loop.iter, scope, depth)
+        inner = {**scope, written: var}
         tests = [member, *(self.term(test, inner, depth) for test in loop.ifs)]
         body: Term
         if others:
@@ -200,6 +203,11 @@ class _Reader:
         else:
             body = (self.term if BINDERS[name][0] == "condition" else self.number)(element, inner, depth)
         return Bind(name, var, lo, hi, conjunction(*tests), body)
+
+    def unused(self, name: str, scope: Scope) -> str:
+        return fresh_name(
+            name, {*re.findall(r"\w+", self.source.decode()), *(symbol.name for symbol in scope.values())}
+        )
 
     def domain(self, name: str, node: ast.expr, scope: Scope, depth: int) -> tuple[Sym, Term | None, Term | None, Term]:
         whole, real = Sym(name, INT), Sym(name, REAL)

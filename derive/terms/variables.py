@@ -73,28 +73,33 @@ def fresh_name(name: str, taken: Collection[str]) -> str:
 
 def substitute(term: Term, values: Mapping[Sym, Replacement]) -> Term:
     """Replace free names, in the sizes of types too. A family is replaced by a function of its indices, or renamed."""
+    return _substitute(term, values, values)
+
+
+def _substitute(term: Term, values: Mapping[Sym, Replacement], sizes: Mapping[Sym, Replacement]) -> Term:
+    """No binder reaches into a type, so its sizes have a table of their own."""
     match term:
         case Op("at", (Sym() as family, *indices)) if callable(member := values.get(family)):
-            return member(*(substitute(index, values) for index in indices))
+            return member(*(_substitute(index, values, sizes) for index in indices))
         case Op(name, args):
-            return Op(name, tuple(substitute(arg, values) for arg in args))
+            return Op(name, tuple(_substitute(arg, values, sizes) for arg in args))
         case Sym() if isinstance(value := values.get(term), Term):
             return value
         case Sym(name, declared) if declared.sizes:
-            shape = tuple(axis if isinstance(axis, str) else substitute(axis, values) for axis in declared.shape)
-            below = declared.below and substitute(declared.below, values)
+            shape = tuple(axis if isinstance(axis, str) else substitute(axis, sizes) for axis in declared.shape)
+            below = declared.below and substitute(declared.below, sizes)
             return Sym(name, replace(declared, shape=shape, below=below))
         case Bind():
-            return _substitute_under(term, values)
+            return _substitute_under(term, values, sizes)
     return term
 
 
-def _substitute_under(term: Bind, values: Mapping[Sym, Replacement]) -> Bind:
+def _substitute_under(term: Bind, values: Mapping[Sym, Replacement], sizes: Mapping[Sym, Replacement]) -> Bind:
     # No user can write this name, so a trial run with it shows which names the replacements bring in.
     trial = Sym(f"trial {next(_trials)}", term.var.type)
-    inside = [substitute(part, {**values, term.var: trial}) for part in (term.condition, term.body)]
+    inside = [_substitute(part, {**values, term.var: trial}, sizes) for part in (term.condition, term.body)]
     taken = {symbol.name for symbol in free_symbols(*inside)}
     var = Sym(fresh_name(term.var.name, taken), term.var.type)
     condition, body = (substitute(part, {trial: var}) for part in inside)
-    lo, hi = (end and substitute(end, values) for end in (term.lo, term.hi))
+    lo, hi = (end and _substitute(end, values, sizes) for end in (term.lo, term.hi))
     return Bind(term.name, var, lo, hi, condition, body)
