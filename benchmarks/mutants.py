@@ -82,7 +82,7 @@ def changes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
                     yield f"{ast.unparse(changed)} for {ast.unparse(node)}", changed
         case ast.BinOp(left, ast.BitOr(), right) if not re.search("Poly|Node|None|ast|Bind", ast.unparse(node)):
             yield from ((f"only {ast.unparse(side)} of {ast.unparse(node)}", side) for side in (left, right))
-        case ast.keyword("integer", value):
+        case ast.keyword("integer", value) if not isinstance(value, ast.Constant):
             yield f"always an integer, for {ast.unparse(value)}", with_field(node, value=code("True"))
         case ast.Name(name) if not isinstance(parent, ast.Call) or parent.func is not node:
             if name in OTHER_STRICTNESS:

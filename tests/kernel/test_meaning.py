@@ -8,7 +8,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, ne
 from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, ROW, independence, lower, surely
-from derive.kernel.nodes import ONE, ZERO, as_poly, variable
+from derive.kernel.nodes import ONE, ZERO, as_poly, intern, variable
 from derive.terms import TRUE as ALWAYS
 from derive.terms import Statement, Sym, Type, parse, parse_statement
 from tests.kernel.written import lowered, meaning
@@ -273,3 +273,81 @@ def test_an_expectation_needs_integrability_which_no_finite_model_can_show():
         "integrable_dominated": ["integrable(Y)", "surely abs(X) <= abs(Y)"],
     }.items():
         assert {*map(sure, premises)} <= kernel.axiom(name).hypotheses
+
+
+VALUES = [
+    *("x*x*y", "x**3 + x**0 + x**-2", "2**3*x", "(x == 2) + 2*(2*y == -2) + 4*(x != y)", "(x >= 0)*(x >= 0)*(y >= 0)"),
+    *("(k >= 2) + 2*(k <= -1) + 4*(2*k > 1)", "abs(-x*y) + max(x, y) + 1/(x*y)", "sum(i*k for i in range(-1, 3))"),
+]
+
+
+def test_a_normal_form_has_the_value_that_python_gives():
+    for text in VALUES:
+        for point in ({"x": 2, "y": -1, "k": 2}, {"x": Fraction(-1, 2), "y": 3, "k": -1}, {"x": 1, "y": 1, "k": 0}):
+            values = {variable(name, name == "k"): as_poly(value) for name, value in point.items()}
+            expected = eval(text, {name: Fraction(value) for name, value in point.items()})
+            assert o.substitute(meaning(text), values).value == expected, (text, point)
+    assert (x * y).atom is None
+    assert o.log(as_poly(intern("exp", (x,))) * y).atom.op == "log"
+    assert o.indicator(ge(x)) * o.indicator(ge(x)) == o.indicator(ge(x))
+
+
+def test_what_is_too_large_stays_unexpanded():
+    for text in ("x**65", "(x + y + k + 1)**30", "(-3)**100000"):
+        assert meaning(text).atom.op == "power"
+    assert meaning("prod(f(i) + g(i) + i*x for i in range(8))").atom.op == "prod"
+    assert meaning("sum(max(i + l for l in range(3)) for i in range(9))").atom.op == "sum"
+    for text in ("sum(f(i) for i in range(9))", "sum(i for i in range(1001))", "sum(i for i in range(k, k + 9))"):
+        assert meaning(text).atom.op == "sum"
+
+
+def test_the_variables_that_a_rule_brings_in_capture_nothing():
+    def renaming_commutes(rule, reserved):
+        plain = variable("v", reserved.integer, serial=9)
+        renamed = [o.substitute(part, {plain: as_poly(reserved)}) for part in rule(as_poly(plain))]
+        return list(rule(as_poly(reserved))) == renamed
+
+    def formulas(fact):
+        return fact.formula, both(*fact.hypotheses)
+
+    def regrouped(last=y, owner=k, group=G, offset=ZERO, total=True):
+        independent = kernel.assume(independence(ZERO, last, ROW, meaning("X") * as_poly(ROW)))
+        row = o.at(ENTRY, k + offset, ZERO, ZERO)
+        template = o.summation(ZERO, meaning("n"), o.function(K, row)) if total else o.indicator(o.forall(K, ge(row)))
+        return formulas(kernel.regroup(independent, o.function(K, owner), ZERO, meaning("m"), group, template))
+
+    square, read = o.function(X, x * x), variable("#read", True, serial=1)
+    assert renaming_commutes(lambda v: kernel.derivative(o.summation(ZERO, k, o.function(G, o.log(x + g * v))), X), ROW)
+    for rule in (
+        lambda v: formulas(kernel.mean_value(o.function(X, v * x * x), ZERO, ONE)),
+        lambda v: formulas(kernel.mean_value(square, v, ONE)),
+        lambda v: formulas(kernel.mean_value(square, ZERO, v)),
+    ):
+        assert renaming_commutes(rule, variable("#point", serial=1))
+    for total in (True, False):
+        assert renaming_commutes(lambda v, total=total: regrouped(last=v, total=total), read)
+        assert renaming_commutes(lambda v, total=total: regrouped(owner=k + v, total=total), read)
+        assert renaming_commutes(lambda v, total=total: regrouped(offset=v, total=total), read)
+        assert regrouped(group=read, total=total) == regrouped(total=total)
+
+
+def test_a_row_is_rounded_down_and_a_column_may_read_other_rows():
+    independent = kernel.assume(meaning("independent(Z(i) for i in range(a, b))"))
+    template = o.at(ENTRY, y, o.at(ENTRY, k, ZERO, ZERO), ZERO)
+    fact = kernel.regroup(independent, o.function(X, meaning("g(x)")), meaning("m"), meaning("n"), G, template)
+    need = meaning(f"all({owns('floor(y)')} and {owns('k')} for j in range(m, n))")
+    assert fact.hypotheses - independent.hypotheses == {need}
+
+
+def test_a_family_with_two_indices_is_one_vector():
+    assert meaning("independent(L, X)").op == "independent"
+
+
+def test_constant_factors_leave_a_mean_once_and_a_sum_stays_in_a_product():
+    assert meaning("E(exp(y)*X)") == meaning("exp(y)*E(X)")
+    assert meaning("prod(exp(f(i)) + 1 for i in range(k))").atom.op == "prod"
+
+
+def test_substitution_keeps_each_relation():
+    for sign in ("<", "<=", "==", "!="):
+        assert o.substitute(meaning(f"x {sign} 1"), {X: y}) is meaning(f"y {sign} 1")
