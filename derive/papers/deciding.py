@@ -184,7 +184,8 @@ class _Search:
                 yield scope.certify(shown) if shown else None
 
     def failure(self, found: Counterexample | None) -> Decision | None:
-        if not found or not self.problem.refutable:
+        # A domain condition may have been left out, and that a step needs one is no news.
+        if not found or not self.problem.refutable or (found.undefined and not self.problem.complete):
             return None
         version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
         verdict = "unsupported"
@@ -202,7 +203,8 @@ class _Search:
     def doubt(self) -> Decision | None:
         """Values that meet all facts are hard to find. Those that meet the nearest still show what to check."""
         version = self.nearest()
-        if version == self.versions[-1] or not (self.problem.refutable and (found := _refutation(version, _GLANCE))):
+        found = _refutation(version, _GLANCE) if self.problem.refutable and version != self.versions[-1] else None
+        if not found or found.undefined:
             return None
         claim = version.statement.claim
         message = "the values meet the facts about these symbols alone, and may break others"
