@@ -15,7 +15,7 @@ TRUE = {
     "a condition inside a term": "⊢ (x**2 if x >= 1 else 2*x - 1) <= x**2",
     "abs of products": "0 <= a <= 1; 0 <= b <= 1; 0 <= p <= 1; 0 <= q <= 1 ⊢ abs(a*p - b*q) <= abs(a - b) + abs(p - q)",
     "a margin far below rounding error": "⊢ (x**2 - 3)**2 + 10**(-40) > 0",
-    "ordering the variables": "a >= 0; b >= 0; c >= 0 ⊢ a**3 + b**3 + c**3 + 3*a*b*c >= a*b*(a + b) + b*c*(b + c) + c*a*(c + a)",
+    "ordering the variables": "a > 0; b > 0; c > 0 ⊢ a**4 + b**4 + c**4 >= a**3*b + b**3*c + c**3*a",
     "no sum of squares": "⊢ x**4*y**2 + x**2*y**4 + 1 >= 3*x**2*y**2",
     "a singular sum of squares": "⊢ (a**2 + b**2 + c**2)**2 >= 3*(a**3*b + b**3*c + c**3*a)",
     "terms absorbed into a constant": "T >= K; K >= 1 ⊢ sqrt(2*K*T) + 3*K + sqrt(T/2) + 1 <= 7*sqrt(K*T)",

@@ -118,9 +118,11 @@ def nonnegative_sum(h: Polynomial, slacks: dict[int, Constraint], ring: Any) -> 
 
 def nonnegative_in_box(p: Polynomial, ends: dict[int, tuple[Constraint, Constraint]]) -> Constraint | None:
     """That p is nonnegative, term by term, where `ends` has x >= 0 and high - x >= 0 for each variable."""
-    parts, one = [], positive_constant(p**0)
+    parts: list[tuple[Number, Constraint]] = []
+    one = positive_constant(p**0)
     for exponents, value in p.terms():
-        product, gaps = one, []  # The gaps add up to how far the product is below its largest value.
+        product = one
+        gaps: list[Constraint] = []  # The gaps add up to how far the product is below its largest value.
         for low, high in (ends[slot] for slot, count in enumerate(exponents) for _ in range(count)):
             top = positive_constant(low.poly + high.poly)
             product, gaps = product * low, [*[gap * top for gap in gaps], product * high] if value < 0 else []
