@@ -6,12 +6,11 @@ import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from derive.proofs.budget import Budget, OutOfTime
+from derive.proofs.budget import Budget, OutOfTime, polling_guard
 from derive.terms import InputError, Statement
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class Race(Generic[Proof]):
         self._search: Any = None
         start = perf_counter()
         try:
-            with budget.guard(budget.timeout) if budget.guard else nullcontext():
+            with (budget.guard or polling_guard)(budget.timeout):
                 self._run(attempts, self._refutations(statement), start + budget.timeout, stages)
         except OutOfTime:
             self.timed_out = True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ from derive.kernel.nodes import Node, variable
 
 T = TypeVar("T")
 MAX_NESTING = 20  # Of methods within methods. More would not fit on Python's stack.
+# Called before each attempt. A caller with a time limit sets one that raises.
+CLOCK: ContextVar[Callable[[], None] | None] = ContextVar("clock", default=None)
 
 
 class OutOfWork(Exception):
@@ -42,6 +45,8 @@ class Session:
 
     def at_most(self, units: int, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
         """The same, but the attempt may take all the work that is left."""
+        if look_at_clock := CLOCK.get():
+            look_at_clock()
         if self.depth >= MAX_NESTING:
             return None
         outer, self.depth = self.limit, self.depth + 1

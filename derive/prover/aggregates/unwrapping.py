@@ -9,7 +9,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.termwise import concluded
-from derive.prover.context import LINEAR, NORMAL, TOTALS, Context, for_all
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, for_all
 from derive.prover.normal_forms import simplify
 from derive.prover.probability.outcomes import with_atom, with_proofs
 from derive.prover.signs import Positive, sign, times
@@ -68,7 +68,8 @@ def _bounds(
     """Values that are below the atom, or above it, each with its proof. One is the value that the goal needs."""
     x, this = atom.args[0], as_poly(atom)
     if atom.op in ("log", "sqrt") and needed is not None:
-        yield needed, ctx.rule(f"{atom.op}_at_{'least' if below else 'most'}", effort, x=x, y=needed)
+        name = f"{atom.op}_at_{'least' if below else 'most'}"
+        yield needed, ctx.session.within(BUDGETS[effort] // 3, lambda: ctx.rule(name, effort, x=x, y=needed))
     if atom.op == "log" and not below:
         yield x - 1, ctx.rule("log_tangent", NORMAL, x=x)
     elif atom.op == "exp" and below:
