@@ -26,6 +26,7 @@ from derive.terms import (
     is_random,
     sort_of,
     substitute,
+    type_to_text,
 )
 from derive.terms.reader import Expression, Reader, is_sympy
 from derive.terms.tree import Axis
@@ -54,6 +55,16 @@ class Context:
         self.definitions: dict[Sym, Replacement] = {}
         self._events: dict[Sym, Replacement] = {}
         self._mentioned: set[Sym] = set()  # By the definitions that come before the statement.
+
+    def admit(self, reader: Reader) -> None:
+        """Go on from the statement with a reader that knows the proof's names too. The statement's keep their types."""
+        for symbol in sorted(self.available or (), key=lambda symbol: symbol.name):
+            if (other := reader.symbols.get(symbol.name, symbol)) != symbol:
+                raise InputError(
+                    f"{symbol} is {type_to_text(symbol.type)} in the statement, but {type_to_text(other.type)} in the "
+                    "proof. A proof cannot change a type: give it in the statement, or use another name"
+                )
+        self.reader = reader.having(self.reader.symbols)
 
     def inner(self, goal: Term | None) -> Context:
         """The context of a block, whose names and facts do not outlive it."""
@@ -127,7 +138,8 @@ class Context:
         renamed = {old: symbol for old in free_symbols(*assumed) if old.name == name}
         return symbol, [substitute(fact, renamed) for fact in assumed]
 
-    def head(self, head: Expression) -> tuple[str, tuple[str, ...], Axis]:
+    @staticmethod
+    def head(head: Expression) -> tuple[str, tuple[str, ...], Axis]:
         """The name and parameters in "eps", "D[i, j]" or "f(x)"."""
         found = _HEAD.fullmatch(str(head))
         if not found:

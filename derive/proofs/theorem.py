@@ -112,7 +112,9 @@ class Theorem:
         self.parts = parts
 
     def _read(self, written: _Part, earlier_parts: Mapping[str, Theorem]) -> None:
-        reader = Reader(written.let, expressions([written.claim, written.given, dict(written.define), written.proof]))
+        stated = list(expressions([written.claim, written.given]))
+        bodies = [(value, Context.head(head)[1]) for head, value in written.define.items()]
+        reader = Reader(written.let, stated, bodies)
         context = Context(reader, earlier_parts)
         defined = (context.define(head, value, written.source) for head, value in written.define.items())
         self.definitions: tuple[Define, ...] = tuple(filter(None, defined))
@@ -136,6 +138,8 @@ class Theorem:
         self.originals = reader.originals
         context.available = set(self.statement.symbols)
         context.facts.update(self.written.given)
+        if written.proof:
+            context.admit(Reader(written.let, [*stated, *expressions(written.proof)], bodies))
         self.proof: tuple[Step, ...] = read_steps(written.proof, context)
 
     def __getattr__(self, name: str) -> Any:

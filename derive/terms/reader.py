@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from decimal import Decimal
 from fractions import Fraction
@@ -42,19 +42,27 @@ def listed(given: Given) -> list[tuple[str | None, Expression]]:
 
 
 class Reader:
-    """`expressions` lists all that will be read, since text may use a name whose type only SymPy gives."""
+    """`expressions` lists all that will be read, since text may use a name whose type only SymPy gives.
 
-    def __init__(self, let: Mapping[str, str] | None = None, expressions: Iterable[Expression] = ()) -> None:
+    `definitions` lists more of them, each with the names of its parameters.
+    """
+
+    def __init__(
+        self,
+        let: Mapping[str, str] | None = None,
+        expressions: Iterable[Expression] = (),
+        definitions: Iterable[tuple[Expression, Collection[str]]] = (),
+    ) -> None:
         if let is not None and not (isinstance(let, Mapping) and all(isinstance(name, str) for name in let)):
             raise InputError('let maps names to types, as in {"R": "real[M]"}')
         self.symbols = declare(let or {})
         self.declared = tuple(self.symbols.values())
         self.originals: dict[str, Any] = {}
         self.assumed: dict[str, list[Term]] = {}
-        expressions = list(expressions)
-        for symbol in free_symbols(*(term for term in expressions if isinstance(term, Term))):
+        scoped = [*((value, ()) for value in expressions), *definitions]
+        for symbol in free_symbols(*(term for term, _ in scoped if isinstance(term, Term))):
             self.symbols.setdefault(symbol.name, symbol)
-        if from_sympy := list(filter(is_sympy, expressions)):
+        if from_sympy := [(value, parameters) for value, parameters in scoped if is_sympy(value)]:
             from derive.terms.symbolic.declarations import declare_names
 
             self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)

@@ -142,3 +142,31 @@ def test_a_false_claim_does_not_wait_for_the_prover(monkeypatch):
     assert claims.check(parse_statement("x <= 0"), timeout=60, explain=False).verdict == "refuted"
     unknown = derive.prove("x <= x", timeout=0.3)
     assert unknown.verdict == "unknown" and "ran out of time" in unknown.message
+
+
+def test_a_proof_cannot_give_a_type_to_a_name_of_the_statement():
+    x, i = sp.symbols("x i", real=True)
+    for claim, step in [
+        (sp.Eq(sp.floor(x), x), sp.Sum(1, (i, 1, x)) >= 0),
+        ("floor(x) == x", sp.Symbol("x", integer=True) >= 1),
+    ]:
+        with pytest.raises(InputError, match="x is real in the statement, but int in the proof"):
+            Theorem("whole", claim=claim, proof=derive.have(step))
+
+
+def test_a_proof_cannot_add_an_assumption_to_the_statement():
+    p = sp.Symbol("p", positive=True)
+    theorem = Theorem("sign", claim="p > 0", proof=derive.have(p**2 + 1 >= 2 * p))
+    assert (theorem.statement.given, theorem.verdict) == ({}, "refuted")
+
+
+def test_a_variable_of_the_proof_keeps_its_assumptions():
+    t = sp.Symbol("t", positive=True)
+    proof = for_any(t, derive.have(t**3 + t > t**2))
+    assert Theorem("cubic", claim="all(s**3 + s > s**2 for s in reals if s > 0)", proof=proof).check()
+
+
+def test_a_parameter_does_not_make_a_free_name_an_integer():
+    x, i = sp.symbols("x i", real=True)
+    theorem = Theorem("whole", define={"S[x]": sp.Sum(i, (i, 1, x))}, claim=sp.Eq(sp.floor(x), x))
+    assert theorem.verdict == "refuted"

@@ -175,3 +175,11 @@ def test_a_round_trip_keeps_the_truth_at_the_labelled_values(claim):
     term = statement_of(claim).claim
     values = Values.of(claim.get("example") or claim["counterexample"])
     assert holds(from_sympy(to_sympy(term)), values) == holds(term, values)
+
+
+def test_a_bound_use_does_not_make_a_free_name_an_integer():
+    for given in (sum_over((x, 0, 3), sp.Sum(y, (i, 1, x))), sp.Sum(y, (i, 1, x), (x, 0, 3))):
+        statement = read_statement(sp.Eq(sp.floor(x), x), [given >= 0])
+        assert {type_to_text(symbol.type) for symbol in statement.symbols} == {"real"}
+    outer = read_statement(sp.Sum(x, (x, 1, x)) >= 0)
+    assert [type_to_text(symbol.type) for symbol in outer.symbols] == ["int"]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from derive.terms import INT, REAL, SET, TRUE, ZERO, Bind, InputError, Sym, Term, Type, op, type_to_text
 from derive.terms.parser import MAX_DEPTH
-from derive.terms.symbolic.names import conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
+from derive.terms.symbolic.names import called, conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
 from derive.terms.symbolic.objects import Class, Random
 from derive.terms.symbolic.reading import read
 from derive.terms.tree import Axis
@@ -26,13 +26,14 @@ class Declarations(NamedTuple):
     assumptions: dict[str, list[Term]]
 
 
-def declare_names(expressions: Iterable[Any], let: Mapping[str, Sym]) -> Declarations:
+def declare_names(expressions: Iterable[tuple[Any, Collection[str]]], let: Mapping[str, Sym]) -> Declarations:
+    """Each expression comes with the names of its parameters, if it is the value of a definition."""
     found = Declarations(dict(let), {}, {})
     ranks: dict[str, int] = {}
     counting: set[Any] = set()
-    for expr in expressions:
+    for expr, parameters in expressions:
         _check_size(expr)
-        counting.update(counting_symbols(expr))
+        counting.update(counting_symbols(expr, called(parameters, expr)))
         for named, rank in free_names(expr):
             name = name_of(named)
             if (first := found.originals.setdefault(name, named)) != named:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
@@ -40,16 +40,31 @@ def free_names(expr: Any, bound: frozenset = frozenset()) -> Iterator[tuple[Any,
             yield expr.base, len(expr.indices)
         case AppliedUndef():
             yield expr.func, len(expr.args)
-        case Binder():
-            inside = expr.args[1:3]
-            yield from free_names(sp.Tuple(*expr.args[3:]), bound | {expr.args[0]})
-        case ExprWithLimits():
-            for var, *ends in reversed(expr.limits):
-                yield from free_names(sp.Tuple(*ends), bound)
-                bound |= {var}
-            inside = (expr.function,)
+        case Binder() | ExprWithLimits():
+            inside = ()
+            for part, scope, _ in _scoped_parts(expr, bound):
+                yield from free_names(part, scope)
     for part in inside:
         yield from free_names(part, bound)
+
+
+def called(names: Collection[str], expr: Any) -> frozenset:
+    """The free symbols of the expression that have one of these names."""
+    return frozenset(named for named, _ in free_names(expr) if name_of(named) in names) if names else frozenset()
+
+
+def _scoped_parts(expr: Any, bound: frozenset) -> Iterator[tuple[Any, frozenset, bool]]:
+    """Each part, with the variables that are bound there, and whether it is an end of a range of integers."""
+    if isinstance(expr, Binder):
+        yield from ((part, bound | {expr.args[0]}, False) for part in expr.args[3:])
+        yield from ((end, bound, True) for end in expr.args[1:3])
+    elif isinstance(expr, ExprWithLimits):
+        for var, *ends in reversed(expr.limits):
+            yield from ((end, bound, isinstance(expr, sp.Sum | sp.Product)) for end in ends)
+            bound |= {var}
+        yield expr.function, bound, False
+    else:
+        yield from ((part, bound, False) for part in expr.args)
 
 
 def sizes_of(named: Any) -> tuple[Any, ...]:
@@ -60,17 +75,21 @@ def sizes_of(named: Any) -> tuple[Any, ...]:
     return (named.size,) if hasattr(named, "size") else ()
 
 
-def counting_symbols(expr: Any) -> Iterator[Any]:
-    """The symbols that are integers by their use: as a size, or as an end of a range."""
-    for node in sp.preorder_traversal(expr):
-        ends = sizes_of(node) if isinstance(node, sp.Symbol | sp.Idx | sp.IndexedBase) else ()
-        if isinstance(node, Binder):
-            ends = node.args[1:3]
-        elif isinstance(node, sp.Sum | sp.Product):
-            ends = tuple(end for limit in node.limits for end in limit[1:])
-        for offset, rest in (end.as_coeff_Add() for end in ends if isinstance(end, sp.Expr)):
-            if offset.is_Integer and isinstance(rest, sp.Symbol):
+def counting_symbols(expr: Any, bound: frozenset = frozenset()) -> Iterator[Any]:
+    """The free symbols that are integers by their use: as a size, or as an end of a range."""
+    if expr in bound:
+        return
+    parts = list(_scoped_parts(expr, bound))
+    if isinstance(expr, sp.Symbol | sp.Idx | sp.IndexedBase):
+        # A free name is declared outside every binder, and its sizes with it.
+        parts += [(size, frozenset(), True) for size in sizes_of(expr)]
+    for part, scope, counts in parts:
+        if counts and isinstance(part, sp.Expr):
+            offset, rest = part.as_coeff_Add()
+            if offset.is_Integer and isinstance(rest, sp.Symbol) and rest not in scope:
                 yield rest
+        if isinstance(part, sp.Basic):
+            yield from counting_symbols(part, scope)
 
 
 def assumed(named: Any) -> tuple[str, ...]:
