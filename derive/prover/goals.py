@@ -20,7 +20,9 @@ MAX_EFFORT = max(BUDGETS)
 
 def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A proof within this effort. A lower effort is tried first, and a failure is remembered."""
-    key = ("tried", goal)
+    key, left = ("tried", goal), ctx.session.limit - ctx.session.work
+    if (starved := ctx.memo.get(("starved", goal))) and left > 3 * starved and effort >= NORMAL:
+        ctx.memo[key], ctx.memo["starved", goal] = LINEAR, None  # It failed with little work left, and now has more.
     for level in range(ctx.memo.get(key, -1) + 1, effort + 1):
         ctx.memo[key] = level  # Set first, so that a goal that leads back to itself fails.
         ctx.session.spend(1)
@@ -32,6 +34,8 @@ def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if fact:
             ctx.memo["proved", goal] = fact
             return fact
+        if level == NORMAL and ctx.session.limit - ctx.session.work < left // 4 and left < BUDGETS[NORMAL]:
+            ctx.memo["starved", goal] = left
     return ctx.memo.get(("proved", goal))
 
 

@@ -43,7 +43,7 @@ from derive.terms.applying import for_all, quantified
 T = TypeVar("T")
 
 # How many methods' worth of work one stage may take, and the work that goes into looking for a contradiction.
-STAGE_SHARE, VACUITY_WORK = 3, 400
+STAGE_SHARE, VACUITY_WORK = 5, 400
 
 
 @dataclass(frozen=True)

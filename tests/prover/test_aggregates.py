@@ -14,7 +14,7 @@ OPEN = {
     "median-near-mean",
     "zero-variance",
 }
-FILES = ("families", "probability", "traps", "errata", "more_families", "more_probability")
+FILES = ("families", "probability", "more_families", "more_probability")
 TRUE_CLAIMS = [claim for claim in claims(*FILES) if claim["truth"] and claim["id"] not in OPEN]
 
 

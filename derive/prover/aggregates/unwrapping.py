@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge
-from derive.kernel.nodes import Node, Poly, as_poly
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.aggregates.termwise import concluded
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, for_all
 from derive.prover.normal_forms import simplify
@@ -67,12 +67,12 @@ def _bounds(
 ) -> Iterator[tuple[Poly, Fact | None]]:
     """Values that are below the atom, or above it, each with its proof. One is the value that the goal needs."""
     x, this = atom.args[0], as_poly(atom)
+    if atom.op == "log" and not below and not any(node.op == "log" for node in nodes_in(needed or ZERO)):
+        yield x - 1, ctx.rule("log_tangent", NORMAL, x=x)
     if atom.op in ("log", "sqrt") and needed is not None:
         name = f"{atom.op}_at_{'least' if below else 'most'}"
-        yield needed, ctx.session.within(BUDGETS[effort] // 3, lambda: ctx.rule(name, effort, x=x, y=needed))
-    if atom.op == "log" and not below:
-        yield x - 1, ctx.rule("log_tangent", NORMAL, x=x)
-    elif atom.op == "exp" and below:
+        yield needed, ctx.session.within(BUDGETS[effort] // 4, lambda: ctx.rule(name, effort, x=x, y=needed))
+    if atom.op == "exp" and below:
         yield 1 + x, ctx.rule("exp_tangent", x=x)
     elif atom.op in ("abs", "max") and below:
         yield from ((value, ctx.prove(ge(this - value))) for value in (atom.args if atom.op == "max" else (x, -x)))
