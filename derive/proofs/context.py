@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -150,10 +150,12 @@ class Context:
             raise InputError(f"the names in {head} must differ")
         return name, parameters, "reals" if arguments else "naturals"
 
-    def function(self, names: Iterable[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
+    def function(self, names: Collection[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
         """The parameters, and the body in terms of them."""
         inner = self.inner(None)
         parameters = tuple(inner._introduce(name, REAL if axis == "reals" else INT) for name in names)
+        inner.reader = copy(inner.reader)
+        inner.reader.parameters = names
         if inner.available is not None:
             inner.available.update(parameters)
         term = inner.term(body)

@@ -59,6 +59,7 @@ class Reader:
         self.declared = tuple(self.symbols.values())
         self.originals: dict[str, Any] = {}
         self.assumed: dict[str, list[Term]] = {}
+        self.parameters: Collection[str] = ()  # Of the definition being read: they have no assumptions.
         scoped = [*((value, ()) for value in expressions), *definitions]
         for symbol in free_symbols(*(term for term, _ in scoped if isinstance(term, Term))):
             self.symbols.setdefault(symbol.name, symbol)
@@ -81,7 +82,7 @@ class Reader:
         if is_sympy(value):
             from derive.terms.symbolic.reading import read
 
-            if (term := read(value, self.symbols)) is TRUE or term is FALSE:
+            if (term := read(value, self.symbols, self.parameters)) is TRUE or term is FALSE:
                 raise already_decided(value)
             return within_limits(term)
         if isinstance(value, bool):

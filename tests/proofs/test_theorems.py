@@ -170,3 +170,9 @@ def test_a_parameter_does_not_make_a_free_name_an_integer():
     x, i = sp.symbols("x i", real=True)
     theorem = Theorem("whole", define={"S[x]": sp.Sum(i, (i, 1, x))}, claim=sp.Eq(sp.floor(x), x))
     assert theorem.verdict == "refuted"
+
+
+def test_roots_do_not_merge_by_the_sign_of_a_parameter():
+    p, x = sp.Symbol("p", positive=True), sp.Symbol("x", real=True)
+    theorem = Theorem("roots", define={"f(p)": sp.sqrt(p) * sp.sqrt(x)}, given=x <= 0, claim="f(-1) >= 0")
+    assert theorem.verdict == "refuted"

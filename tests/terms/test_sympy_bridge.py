@@ -183,3 +183,17 @@ def test_a_bound_use_does_not_make_a_free_name_an_integer():
         assert {type_to_text(symbol.type) for symbol in statement.symbols} == {"real"}
     outer = read_statement(sp.Sum(x, (x, 1, x)) >= 0)
     assert [type_to_text(symbol.type) for symbol in outer.symbols] == ["int"]
+
+
+@pytest.mark.parametrize(
+    ("expr", "roots"),
+    [
+        (sp.Sum(sp.sqrt(t) * sp.sqrt(x), (t, -1, -1)), 2),
+        (sp.Sum(sp.Sum(sp.sqrt(n) * sp.sqrt(x), (n, t, 0)), (t, -1, -1)), 2),
+        (sp.sqrt(sp.Sum(t, (t, -1, -1))) * sp.sqrt(x), 2),
+        (sp.Sum(sp.sqrt(x / t), (t, 1, n)), 1),
+        (sup_over(t, sp.sqrt(t) * sp.sqrt(x)), 1),
+    ],
+)
+def test_roots_merge_only_by_signs_that_the_statement_keeps(expr, roots):
+    assert to_text(from_sympy(expr)).count("sqrt") == roots

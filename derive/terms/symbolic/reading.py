@@ -6,11 +6,12 @@ author would choose, where that changes neither their value nor their domain.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import AppliedUndef
 
 from derive.terms import (
@@ -36,7 +37,7 @@ from derive.terms import (
 from derive.terms.applying import value_at
 from derive.terms.floats import short_decimal
 from derive.terms.symbolic import objects
-from derive.terms.symbolic.names import SIGNS, conditions, free_names, is_integer, name_of
+from derive.terms.symbolic.names import SIGNS, called, conditions, free_names, is_integer, name_of
 
 _WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
 _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
@@ -60,9 +61,9 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
 }
 
 
-def read(expr: Any, symbols: Mapping[str, Sym]) -> Term:
+def read(expr: Any, symbols: Mapping[str, Sym], parameters: Collection[str] = ()) -> Term:
     """The term for an expression whose free names are all among `symbols`."""
-    return _Reader(symbols, {}).term(expr)
+    return _Reader(symbols, {}, {named: sp.Dummy(real=True) for named in called(parameters, expr)}).term(expr)
 
 
 def _partiality(term: Term) -> int:
@@ -70,8 +71,14 @@ def _partiality(term: Term) -> int:
 
 
 class _Reader:
-    def __init__(self, symbols: Mapping[str, Sym], bound: Mapping[Any, Sym]) -> None:
-        self.symbols, self.bound = symbols, bound
+    """`stand_ins` gives, for each variable whose assumptions are dropped, a symbol that assumes only what holds."""
+
+    def __init__(self, symbols: Mapping[str, Sym], bound: Mapping[Any, Sym], stand_ins: Mapping[Any, Any]) -> None:
+        self.symbols, self.bound, self.stand_ins = symbols, bound, stand_ins
+
+    def positive(self, expr: Any) -> bool:
+        # SymPy signs a Sum by the assumptions of its variable, whatever the range.
+        return bool(expr.is_positive and not expr.has(ExprWithLimits) and expr.xreplace(self.stand_ins).is_positive)
 
     def name(self, named: Any) -> Sym:
         return self.bound.get(named) or self.symbols[name_of(named)]
@@ -136,7 +143,7 @@ class _Reader:
         coefficient, others = abs(coefficient), [abs(factor) if factor.is_Float else factor for factor in others]
         root: list[Term] = []
         roots = [f for f in others if f.is_Pow and f.exp in (sp.S.Half, -sp.S.Half)]
-        if len(roots) > 1 and sum(not f.base.is_positive for f in roots) <= 1:
+        if len(roots) > 1 and sum(not self.positive(f.base) for f in roots) <= 1:
             inside = [sp.Pow(f.base, -1, evaluate=False) if f.exp < 0 else f.base for f in roots]
             if any(f.base.is_Rational for f in roots):
                 inside, coefficient = [coefficient**2, *inside], sp.S.One
@@ -193,8 +200,12 @@ class _Reader:
         ends = [None if end.is_infinite else self.term(end) for end in (lo, hi)]
         whole = any(ends) or is_integer(var)
         variable = Sym(fresh_name(var.name, taken), INT if whole else REAL)
-        inner = _Reader(self.symbols, {**self.bound, var: variable})
-        assumed = [] if word not in _UNBOUNDED or ends[1] else conditions(var, variable)
+        if word in _UNBOUNDED and not ends[1]:
+            assumed, stand_in = conditions(var, variable), var
+        else:
+            signs = {"positive": True} if self.positive(lo) else {"nonnegative": True} if lo is sp.S.Zero else {}
+            assumed, stand_in = [], sp.Dummy(real=True, **signs)
+        inner = _Reader(self.symbols, {**self.bound, var: variable}, {**self.stand_ins, var: stand_in})
         if ends[0] in (ZERO, ONE):
             assumed = [fact for fact in assumed if fact != op("ge", variable, ends[0])]
         return Bind(word, variable, ends[0], ends[1], conjunction(*assumed, inner.term(condition)), inner.term(body))
