@@ -8,7 +8,8 @@ instances      axioms and quantified facts, at the terms that occur
 signs          side conditions, quickly
 normal_forms   the simplifier
 search         linear arithmetic with case splits, and products of facts at the leaves
-methods        the table of the other methods, one file each
+learners       the facts that the search adds as it goes
+methods        the table of the other methods: algebra, analysis, aggregates, probability, series, `reducing`
 lemmas         general results with their proofs, which `library` has checked on first use
 """
 

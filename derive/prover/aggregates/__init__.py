@@ -1,1 +1,8 @@
-"""Reasoning term by term under a sum or an expectation. Both are linear and positive, so they share the methods."""
+"""Sums, products, maxima and means.
+
+operators              a sum over one range, or the expectation, as one kind of thing
+termwise, factorwise   merging the totals of a goal, and comparing them term by term or factor by factor
+unwrapping             going down through abs, max, log and roots to the totals inside
+lifting, convexity     facts about totals from facts about their terms; Jensen and Cauchy-Schwarz
+counts, suprema        what the search learns about counts, nonnegative sums and suprema
+"""

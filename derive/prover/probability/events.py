@@ -13,7 +13,7 @@ from derive.prover.aggregates.termwise import concluded
 from derive.prover.context import LINEAR, NORMAL, Context
 from derive.prover.instances import range_of
 from derive.prover.normal_forms import simplified_fact, simplify
-from derive.prover.probability.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_proofs
+from derive.prover.probability.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_atom, with_proofs
 from derive.prover.probability.ranges import upper_bound
 from derive.prover.structure import closed_nodes, divide, poly_of
 
@@ -78,7 +78,7 @@ def none_of(ctx: Context, at: Outcome, event: Node) -> Iterator[Fact | None]:
 
 
 def _markov(ctx: Context, at: Outcome, event: Node, bodies: list[Poly]) -> Iterator[Fact | None]:
-    """Markov's inequality for each square, even power or exponential of the event's variable whose mean occurs."""
+    """Markov's inequality for each increasing function of the event's variable whose mean occurs."""
     u = event.args[0]
     y = varying_part(u, at.var)
     level, strictly = y - u, "_strictly" if event.op == "gt" else ""
@@ -101,6 +101,10 @@ def _markov(ctx: Context, at: Outcome, event: Node, bodies: list[Poly]) -> Itera
             if ctx.prove(ge(rate)) and (fact := on.rule("exp_monotone", x=rate * level, y=rate * y)):
                 variable = o.exp(rate * y)
                 yield from _tail(ctx, at, event, variable, o.exp(rate * level), at.ctx.prove(ge(variable)), fact)
+        elif y.atom and body.atom and body.atom.op in ("max", "abs", "sqrt", "log") and body != y:
+            threshold = with_atom(ctx, body, y.atom, level)
+            if at.var not in threshold.free and (fact := at.ctx.assuming(event).prove(ge(body - threshold), LINEAR)):
+                yield from _tail(ctx, at, event, body, threshold, at.ctx.prove(ge(body)), fact)
 
 
 def _ratio(ctx: Context, var: Node, p: Poly, q: Poly) -> Poly | None:
