@@ -37,7 +37,7 @@ def check(
     explain: bool = True,
     guard: Guard | None = None,
 ) -> Result:
-    """Prove or refute a statement. With `explain`, a refuted one comes with a repair, if one is found."""
+    """Prove or refute a statement. With `explain`, a repair of a refuted one is sought when it is first read."""
     return check_within(statement, Budget(timeout, certified, explain, guard))
 
 
@@ -75,11 +75,13 @@ def certified_result(certificate: Certificate) -> Result:
 
 def unproved(race: Race[Any], statement: Callable[[], Statement], obstacle: str | None, budget: Budget) -> Result:
     if race.counterexample:
-        from derive.proofs.repair import find_repair
+        from derive.proofs.repair import RepairSearch
 
         left = budget._replace(timeout=budget.timeout - race.seconds)
-        repair = find_repair(statement(), race.counterexample, left) if budget.explain else None
-        return Result("refuted", counterexample=race.counterexample, repair=repair)
+        search = RepairSearch(statement(), race.counterexample, left) if budget.explain else None
+        if search and budget.guard:
+            search.run()  # The caller's guard may not work later, or in another thread.
+        return Result("refuted", counterexample=race.counterexample, repair_search=search)
     if race.crash:
         return Result("error", message=race.crash)
     message = f"ran out of time after {budget.timeout:g} s" if race.timed_out else None

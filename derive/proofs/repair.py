@@ -53,6 +53,19 @@ _STRICT = {"ge": "gt", "le": "lt"}
 _GUARDED_ARGUMENT = {"log": 0, "sqrt": 0, "div": 1, "pow": 0}
 
 
+class RepairSearch:
+    """Put off until it is needed, as it takes far longer than the refutation. Its answer is kept."""
+
+    def __init__(self, statement: Statement, counterexample: Counterexample, budget: Budget) -> None:
+        self._question = statement, counterexample, budget
+        self._answers: list[Term | None] = []
+
+    def run(self) -> Term | None:
+        if not self._answers:
+            self._answers.append(find_repair(*self._question))
+        return self._answers[0]
+
+
 def find_repair(statement: Statement, counterexample: Counterexample, budget: Budget) -> Term | None:
     # Its own allowance is in processor time, so that a busy machine gives the same report.
     deadline, allowance = perf_counter() + budget.timeout, thread_time() + MAX_SECONDS

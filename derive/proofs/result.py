@@ -11,6 +11,7 @@ from derive.terms import Statement, Term, to_text
 
 if TYPE_CHECKING:
     from derive.kernel import Certificate, Citation
+    from derive.proofs.repair import RepairSearch
     from derive.proofs.steps import Step
     from derive.proofs.theorem import Theorem
     from derive.refuter import Counterexample
@@ -39,7 +40,7 @@ class Result:
     unused: tuple[str, ...] = ()
 
     counterexample: Counterexample | None = None
-    repair: Term | None = None  # A condition under which the claim has been proved.
+    repair_search: RepairSearch | None = None
     obstacle: str | None = None  # The smallest part that could not be shown.
     searched: str | None = None  # How hard a counterexample was sought.
     message: str | None = None
@@ -48,6 +49,11 @@ class Result:
     step: Step | None = None
     steps: tuple[Result, ...] = ()
     parts: tuple[Result, ...] = ()
+
+    @property
+    def repair(self) -> Term | None:
+        """A condition under which the refuted claim has been proved. It is sought when first read."""
+        return self.repair_search.run() if self.repair_search else None
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

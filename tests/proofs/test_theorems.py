@@ -7,6 +7,7 @@ import sympy as sp
 import derive
 from derive import InputError, Theorem, chain, families, for_any, forall, indices, max_over, min_over, minimizes, use
 from derive.proofs import claims
+from derive.proofs.budget import polling_guard
 from derive.terms import parse_statement
 
 M = sp.Symbol("M", integer=True, positive=True)
@@ -126,6 +127,18 @@ def test_prove_takes_text_and_sympy():
 def test_a_repair_is_one_condition_that_leaves_room(claim, given, repair):
     result = derive.prove(claim, given)
     assert (result.verdict, result.repair and str(result.repair)) == ("refuted", repair)
+
+
+def test_a_repair_is_sought_once_and_only_when_it_is_needed(monkeypatch):
+    searches = []
+    monkeypatch.setattr("derive.proofs.repair.find_repair", lambda *question: searches.append(question))
+    result = derive.prove("a*c <= b*c", "a <= b")
+    assert (result.verdict, len(searches)) == ("refuted", 0)
+    assert "refuted" in str(result)
+    assert len(searches) == 1
+    assert (replace(result, name="copy").repair, len(searches)) == (None, 1)
+    claims.check(result.statement, guard=polling_guard)
+    assert len(searches) == 2
 
 
 def test_a_crash_is_an_error_not_an_unknown(monkeypatch):
