@@ -1,6 +1,7 @@
 """Risk consistency does not imply recovery, even when the best index is unique at every sample size.
 
 The witness is the shrinking gap: standard normal observations, and the predictors 0 and 1/n.
+That an independent sequence with this law exists is a standard fact, which is neither proved nor cited here.
 """
 
 from derive import Theorem, for_any, have, part, use

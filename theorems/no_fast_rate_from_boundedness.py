@@ -1,6 +1,7 @@
 """Bounded losses alone give no rate C log(M)/n: for every n, two candidates have expected excess risk c/sqrt(n).
 
 Candidate 0 always loses 1/2. Candidate 1 loses 1/2 + ε ± 1/4, by the toss of a fair coin, where ε = 1/(8 sqrt(n)).
+That a sequence of independent fair coins exists is a standard fact, which is neither proved nor cited here.
 """
 
 from derive import Theorem, cases, chain, for_any, have, obtain, on_event, part, use

@@ -1,6 +1,7 @@
 """Hoeffding's bound for one candidate can fail at the selected index, which depends on the sample.
 
 Every loss is the toss of a fair coin, so every risk is 1/2. Among 2**n candidates, one probably has no loss.
+n*M independent fair coins meet both `observations` and `candidates`. That they exist is neither proved nor cited here.
 """
 
 from derive import Theorem, chain, for_any, have, on_event
