@@ -29,6 +29,8 @@ def test_the_labelled_values_give_the_label(claim):
         "sqrt(2)*sqrt(3) == sqrt(6)",
         "sqrt(8) == 2*sqrt(2)",
         "1/(sqrt(2) - 1) == sqrt(2) + 1",
+        "sqrt(3 + 2*sqrt(2)) == 1 + sqrt(2)",
+        "sqrt(2 + sqrt(3)) + sqrt(2 - sqrt(3)) == sqrt(6)",
         "log(6) == log(2) + log(3)",
         "exp(log(2)/2) == sqrt(2)",
         "2**(log(3)/log(2)) == 3",
@@ -122,7 +124,7 @@ def test_infinite_domains_are_decided_or_left_open(text, expected):
 
 
 def test_a_zero_that_it_cannot_show_is_not_guessed():
-    nested = "sqrt(3 + 2*sqrt(2))"
+    nested = "(7 + 5*sqrt(2))**(1/3)"
     assert truth(f"{nested} == 1 + sqrt(2)") is None
     assert confirm(parse_statement(f"{nested} != 1 + sqrt(2)"), NONE) is None
 

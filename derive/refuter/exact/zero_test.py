@@ -18,6 +18,7 @@ from gmpy2 import mpq
 
 MAX_WORK = 20_000
 MAX_EXPONENT = 10_000
+MAX_SQUARINGS = 4
 PRECISION = 256
 
 Monomial = tuple[tuple[int, Any], ...]  # (atom, exponent), in the order of the atoms
@@ -211,8 +212,16 @@ class _Expander:
                     powers.append((self.atom("exp", monomial, self.ball({monomial: 1}).exp()), coefficient))
         return self.monomial(powers)
 
-    def vanishes(self, form: Form) -> bool:
-        """Clears the sums out of the denominators, outermost first."""
+    def vanishes(self, form: Form, squarings: int = MAX_SQUARINGS) -> bool:
+        """Clears the sums out of the denominators, and then out of square roots, outermost first."""
         while below := [a for monomial in form for a, e in monomial if e < 0 and self.atoms[a][0] == "sum"]:
             form = self.multiply(form, {((max(below), mpq(1)),): mpq(1)})
-        return not form
+        roots = {p for monomial in form for p in monomial if p[1] == mpq(1, 2) and self.atoms[p[0]][0] == "sum"}
+        if not (roots and squarings):
+            return not form
+        rooted = {monomial: c for monomial, c in form.items() if max(roots) in monomial}
+        rest = _add(form, _scale(rooted, -1))
+        # Two numbers of opposite signs cancel exactly if their squares are equal.
+        opposite = bool(rest) and self.ball(rooted) * self.ball(rest) < 0
+        squares = _add(self.multiply(rooted, rooted), _scale(self.multiply(rest, rest), -1))
+        return opposite and self.vanishes(squares, squarings - 1)
