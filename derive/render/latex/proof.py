@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derive.proofs import Result
@@ -112,9 +113,11 @@ class ProofWriter:
                 chosen = f"Let {declarations([variable], printer, self.page)} such that"
                 return f"{chosen}\n{prose.shown(condition, self.note(step, by))}"
             case Induction(variable, start, claim, base, inner):
+                in_range = op("ge", variable, start)
+                prose.references[str(in_range)] = prose.inline(in_range)
                 first, following = prose.inline(op("eq", variable, start)), prose.inline(op("add", variable, ONE))
                 parts = [
-                    f"We show by induction on {prose.inline(op('ge', variable, start))} that{prose.mention(claim)}",
+                    f"We show by induction on {prose.inline(in_range)} that{prose.mention(claim)}",
                     f"{self.page.emphasis('Base case,')} {first}. {self.steps(base) or 'This is direct.'}",
                     f"{self.page.emphasis('Step,')} from {prose.inline(variable)} to {following}. {self.steps(inner)}",
                     self.close(step, "By induction,"),
@@ -188,7 +191,7 @@ class ProofWriter:
         raise TypeError(f"a step of type {type(step).__name__} shows nothing")
 
     def case(self, step: Assume) -> str:
-        return f"{self.assume(step)} {self.mark(step)}".strip()
+        return f"{self.assume(step)} {self.mark(step) or 'This is direct.' * (not step.steps)}".strip()
 
     def mark(self, step: Step) -> str:
         mark = flaw(self.results[step].verdict if step in self.results else None)
@@ -209,11 +212,18 @@ class ProofWriter:
         reasons = self.reasons(by, self.results[step])
         return f"by {', '.join(reasons)}" if reasons else "by calculation"
 
+    def reference(self, name: str) -> str:
+        """The checker knows a step with no name by its line in the source, which a reader of the page does not have."""
+        if name in self.prose.references:
+            return self.prose.references[name]
+        name = re.sub(r" \(step \d+\)$", "", name)
+        return "the above" if re.fullmatch(r"line \d+", name) else self.page.note_text(name)
+
     def reasons(self, by: Reasons, result: Result | None) -> list[str]:
         """Those that the author gave, or else those that the checker used."""
         names = by if by is not None else result.used if result else ()
         found = (
-            self.prose.references.get(name, self.page.note_text(name))
+            self.reference(name)
             if isinstance(name, str)
             else self.page.note_text(self.sibling(name) or name.theorem.name)
             for name in names
