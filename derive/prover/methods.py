@@ -73,6 +73,7 @@ METHODS: list[Method] = [
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_analytic_bounds, NORMAL, early=True),
+    Method(partial(by_unwrapping, ops=("greatest",)), NORMAL),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_unwrapping, NORMAL),

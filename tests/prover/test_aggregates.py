@@ -7,7 +7,6 @@ from proving import proves
 from derive.prover import attempts
 
 OPEN = {
-    "bounded-difference-of-max",
     "sparse-l1",
     "leave-one-out-mean",
     "frobenius-bounds-product",

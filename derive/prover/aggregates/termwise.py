@@ -111,6 +111,8 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
     inner, var = total.inside(ctx)
     if not (merged := total.merge(ctx, plan.left, var)):
         return None
+    if total.ends and not plan.facts and _has_a_rival_sum(merged.rest, total):
+        return None
     if total.ends and goal.op == "ge" and (maximum := _maximum_below(merged.rest, total)):
         if fact := _by_one_term(ctx, total, maximum, -merged.rest, merged.body, effort):
             return concluded(ctx, goal, fact, merged.fact, *plan.facts)
@@ -126,6 +128,12 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
     if strict and (fact := total.lift_strictly(ctx, inner.prove(gt(body), effort), body)):
         facts.append(fact)
     return concluded(ctx, goal, *facts)
+
+
+def _has_a_rival_sum(rest: Poly, total: Over) -> bool:
+    """Whether the larger side has a maximum of sums from the same start. One of those is to be compared instead."""
+    maxima = (atom for monomial, c in rest.terms.items() if c > 0 for atom in monomial if atom.op == "greatest")
+    return any(node.op == "sum" and node.args[0] == total.ends[0] for atom in maxima for node in nodes_in(atom))
 
 
 def _maximum_below(rest: Poly, total: Over) -> Node | None:
@@ -186,8 +194,10 @@ def _atoms(fact: Fact) -> list[Node]:
 
 
 def _is_instance(ctx: Context, fact: Fact) -> bool:
-    """Whether the fact says more than a sign or a normal form."""
+    """Whether the fact says more than a sign, a normal form or what a maximum is."""
     terms = fact.formula.args[0].terms
+    if any(atom.op == "greatest" for atom in _atoms(fact)) and all(h.height == 0 for h in fact.hypotheses):
+        return False
     return bool(fact.hypotheses) and len(terms) > 1 and ("not a definition", fact.formula) not in ctx.done
 
 

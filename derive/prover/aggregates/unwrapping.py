@@ -16,6 +16,7 @@ from derive.prover.signs import Positive, sign, times
 from derive.prover.structure import divide, nodes_in
 
 MAX_CANDIDATES = 3
+WRAPPERS = ("abs", "max", "log", "sqrt", "exp")
 
 
 def _wrapped(ctx: Context, p: Poly, *ops: str) -> Iterator[tuple[Node, Positive, bool]]:
@@ -48,9 +49,9 @@ def by_each_value(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return with_proofs(ctx, ctx.instance("either_value", x=atom, y=y, z=z, S=shape), cases, first, second)
 
 
-def by_unwrapping(ctx: Context, goal: Node, effort: int) -> Fact | None:
+def by_unwrapping(ctx: Context, goal: Node, effort: int, ops: tuple[str, ...] = WRAPPERS) -> Fact | None:
     p = goal.args[0]
-    for atom, weight, larger in _wrapped(ctx, p, "greatest", "abs", "max", "log", "sqrt", "exp"):
+    for atom, weight, larger in _wrapped(ctx, p, *ops):
         side = 1 if larger else -1
         rest = p - weight.poly * as_poly(atom) * side
         needed = simplify(ctx, -rest * o.inverse(weight.poly) * side).poly if weight.strict else None
