@@ -180,7 +180,7 @@ def survives(mutant: Mutant, kernel: Path) -> bool:
 
 def main(wanted: list[str]) -> int:
     harmless = tomllib.loads(Path(__file__).with_name("harmless_mutants.toml").read_text())
-    reasons = {name: group["why"] for group in harmless["group"] for name in group["mutants"]}
+    explained = {name for group in harmless["group"] for name in group["mutants"]}
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     for module in ("derive.terms", "flint", "gmpy2", "mpmath"):
         import_module(module)
@@ -198,8 +198,8 @@ def main(wanted: list[str]) -> int:
         for mutant in mutants:
             if survives(mutant, kernel):
                 survivors.append(mutant.description)
-                print("harmless" if mutant.description in reasons else "SURVIVED", mutant.description, flush=True)
-    unexplained = [name for name in survivors if name not in reasons]
+                print("harmless" if mutant.description in explained else "SURVIVED", mutant.description, flush=True)
+    unexplained = [name for name in survivors if name not in explained]
     print(f"{len(mutants)} mutants, {len(mutants) - len(survivors)} killed, {len(unexplained)} survivors unexplained")
     return int(bool(unexplained))
 

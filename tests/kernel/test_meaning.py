@@ -339,6 +339,10 @@ def test_a_row_is_rounded_down_and_a_column_may_read_other_rows():
     assert fact.hypotheses - independent.hypotheses == {need}
 
 
+def test_a_bound_name_stays_bound_among_independent_values():
+    assert meaning("all(independent(t, X) for t in reals)").free == {variable("X", arity=1)}
+
+
 def test_a_family_with_two_indices_is_one_vector():
     assert meaning("independent(L, X)").op == "independent"
 
@@ -351,3 +355,19 @@ def test_constant_factors_leave_a_mean_once_and_a_sum_stays_in_a_product():
 def test_substitution_keeps_each_relation():
     for sign in ("<", "<=", "==", "!="):
         assert o.substitute(meaning(f"x {sign} 1"), {X: y}) is meaning(f"y {sign} 1")
+
+
+def test_the_premises_that_random_models_seldom_break():
+    for name, premise in {
+        "sqrt_product": "x >= 0",
+        "power_step": "x != 0 or k >= 0",
+        "induction": "a <= n",
+        "mean_product": "independent(Z(i) for i in range(a, b))",
+        "sup_upper": "all(f(t) <= x for t in S)",
+    }.items():
+        assert meaning(premise) in kernel.axiom(name).hypotheses
+
+
+def test_an_integer_and_a_set_take_values_of_their_own_kind():
+    values = {K: k + 1, variable("S", arity=1): o.function(X, gt(x - y))}
+    assert kernel.instantiate(kernel.assume(meaning("k in S")), values).formula is meaning("k + 1 > y")

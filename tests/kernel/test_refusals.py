@@ -66,6 +66,7 @@ REFUSED = {
         lambda: kernel.instantiate(given("x > 0"), {X: ge(y)}),
         lambda: kernel.instantiate(given("x > 0"), {o.absolute(x).atom: y}),
         lambda: kernel.instantiate(given("x > 0"), {COUNTS: o.function(X, x)}),
+        lambda: kernel.instantiate(given("x > 0"), {COUNTS: o.function(X, K)}),
         lambda: kernel.instantiate(given("x > 0"), {COUNTS: o.function(X, ge(x))}),
     ],
     "wrong kind": [
@@ -134,7 +135,7 @@ REFUSED = {
         lambda: cite("x > 0", "all(not independent(L) for t in reals)"),
         lambda: cite("x > 0", "independent(Y, Y if independent(L) else 0)"),
     ],
-    "no meaning": [lambda: lower(parse("(i for i in naturals)"))],
+    "no meaning": [lambda: lower(parse("(i for i in naturals)")), lambda: lower("x")],
     "integer indices": [
         lambda: Problem(parse_statement("independent(T, Y)", let={"T": "random[2,2,2]", "Y": "random"})),
         lambda: Problem(parse_statement("independent(T)", let={"T": "random[reals]"})),
