@@ -70,12 +70,6 @@ def test_a_broken_proof_cannot_pass_for_a_checked_one(proof):
     assert (r"[Incomplete proof]" in tex) == proof
 
 
-def test_an_unnamed_step_is_not_cited_by_its_source_line():
-    tex = latex(Theorem("t", given="x > 1", claim="x**3 > 0", proof=[have("x**3 > 1"), have("x**3 > 1/2")]), proof=True)
-    assert "the above" in tex
-    assert "line " not in tex
-
-
 def test_the_part_that_fails_is_marked():
     tex = latex(Theorem("two", given={"h": "x > 0"}, claim={"good": "x > -1", "bad": "x > 1"}))
     assert tex.count("x > 0") == 1

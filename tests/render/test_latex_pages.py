@@ -35,6 +35,7 @@ def test_the_whole_library(tmp_path):
     document = latex(results, proof=True, standalone=True)
     assert re.findall(r"\\usepackage\{(.*)\}", document) == ["amsmath,amssymb,amsthm"]
     assert "PROVED" not in document
+    assert not re.search(r"line \d", document), "a reader has no source lines to look up"
     assert faults(document, tmp_path) == []
 
 
