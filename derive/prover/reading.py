@@ -11,7 +11,23 @@ from derive.kernel.formulas import COMPARISONS, FALSE
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, variable
 from derive.prover.structure import nodes_in
-from derive.terms import INT, ONE, REAL, TRUE, ZERO, Bind, Op, Sym, Term, Type, fresh_name, indicator, num, op
+from derive.terms import (
+    INT,
+    ONE,
+    REAL,
+    TRUE,
+    ZERO,
+    Bind,
+    Op,
+    Sym,
+    Term,
+    Type,
+    free_symbols,
+    fresh_name,
+    indicator,
+    num,
+    op,
+)
 
 _NAMES = {"power": "pow"}
 
@@ -96,7 +112,8 @@ class _Writer:
 
     def bind(self, name: str, lo: Term | None, hi: Term | None, condition: Node | None, f: Node) -> Term:
         whole = lo is not None or f.args[0].integer
-        taken = {var.args[0] for var in f.free}
+        limits = free_symbols(*(limit for limit in (lo, hi) if limit is not None))
+        taken = {var.args[0] for var in f.free} | {symbol.name for symbol in limits}
         letter = next((c for c in ("ijkl" if whole else "tuvw") if c not in taken), fresh_name("i", taken))
         point = as_poly(variable(letter, whole))
         body = o.apply(f, point)
