@@ -10,6 +10,7 @@ INTRODUCTION = """\
 
 `from theorems import NAME` gives a theorem, ready for [`use`](proofs.md#earlier-theorems). `derive show NAME` prints
 it in the claim language with its checked proof, and `derive latex NAME --proof` typesets it.
+The examples take a sequence of independent observations as given: that such sequences exist is not proved here.
 `python docs/catalogue.py > docs/theorems.md` writes this page."""
 
 

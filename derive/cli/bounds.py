@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -119,8 +120,11 @@ def _run(
     as_latex: bool = False,
 ) -> int:
     settings = Settings(timeout, certified, as_json, use_colour())
-    # SymPy is loaded here, so that none of the worker's time goes on it.
+    # SymPy is loaded here, so that none of the worker's time goes on it. None of it is garbage, so none is searched.
+    gc.disable()
     derivation = resolve_name(f"derive.bounds.{method}")
+    gc.freeze()
+    gc.enable()
     with Pool() as pool:
         [(_, found)] = pool.map(partial(_answer, derivation, given, let, settings, proof, as_latex), [expressions])
     return show([loss(None, found, settings) if isinstance(found, Lost) else found], as_json)
