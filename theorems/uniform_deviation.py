@@ -14,7 +14,7 @@ uniform_deviation = Theorem(
     proof=[
         for_any("j: index[M]", use(hoeffding_inequality), name="each"),
         chain("P(Z >= t)")
-        .le("sum(P(abs(Rhat[j] - R[j]) >= t) for j in range(M))")
+        .le("sum(P(abs(Rhat[j] - R[j]) >= t) for j in range(M))")  # The union bound.
         .le("2*M*exp(-2*n*t**2)", by="each"),
     ],
 )
