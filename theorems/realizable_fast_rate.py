@@ -22,7 +22,7 @@ realizable_fast_rate = Theorem(
             "j: index[M]",
             have("all(P(L[i, j] <= 0) <= 1 - R[j] for i in range(n))"),
             chain("P(survives[j])")
-            .eq("prod(P(L[i, j] <= 0) for i in range(n))")
+            .eq("prod(P(L[i, j] <= 0) for i in range(n))")  # The rows are independent.
             .le("exp(-n*R[j])")
             .le("delta/M"),
             given="R[j] > epsilon",

@@ -16,7 +16,7 @@ subgaussian_tail = Theorem(
         define("best", "t/v"),
         use("mgf", lam="best"),
         chain("P(D >= t)")
-        .le("exp(-best*t)*E(exp(best*D))")
+        .le("exp(-best*t)*E(exp(best*D))")  # Markov's inequality.
         .le("exp(-best*t)*exp(best**2*v/2)")
         .eq("exp(-t**2/(2*v))"),
     ],
