@@ -42,3 +42,8 @@ def test_integrability_follows(text):
 
 def test_a_disequality_among_the_cases_is_decided():
     assert proves("y == 0 or x > 0 ⊢ (1 if x > 0 else 0) >= (1 if y != 0 else 0)")
+
+
+def test_a_sum_in_the_goal_is_cut_where_a_hypothesis_ends():
+    potential = "n >= 0; x <= c*exp(sum(r[t] for t in range(n)))"
+    assert proves(f"{potential} ⊢ x*exp(r[n]) <= c*exp(sum(r[t] for t in range(n + 1)))", r="real[naturals]", n="int")

@@ -186,8 +186,11 @@ def by_neighbours(ctx: Context, goal: Node, effort: int, merging: bool = False) 
 
     if not any(closed_nodes(goal, *STEPPED)):
         return None
-    for one_range in (False, True):
-        (step,) = aligned(ctx, [goal.args[0]], one_range)
+    own = list(closed_nodes(goal, "sum", "prod"))
+    kin = [a for a in ctx.atoms if a not in own and any(a.op == b.op and a.args[2] is b.args[2] for b in own)]
+    ways = [([], False), ([], True), *[([as_poly(atom) for atom in kin[:2]], False)] * (bool(kin) and not merging)]
+    for others, one_range in ways:
+        step = aligned(ctx, [goal.args[0], *others], one_range)[0]
         if step.poly != goal.args[0]:
             simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
             plans = [Plan(ctx, simpler, back)] * (not merging or count(simpler) < max(count(goal), 1))
