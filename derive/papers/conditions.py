@@ -80,6 +80,7 @@ def sign_conditions(claim: Term) -> list[Term]:
         return []
     found = list(occurrences(claim, indices=False))
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
+    signed |= {_symbol(inner) for term, _ in found if _is_deviation(term) for inner in _terms(term)}
     # The sign of a random variable matters in a tail bound. Elsewhere it may well contradict a given mean.
     if not (
         isinstance(claim, Op) and claim.name != "eq" and any(isinstance(t, Op) and t.name == "P" for t, _ in found)
@@ -102,6 +103,15 @@ def sign_conditions(claim: Term) -> list[Term]:
 
 def _hides_sign(term: Term) -> bool:
     return isinstance(term, Op) and (term.name == "abs" or (term.name == "max" and ZERO in term.args))
+
+
+def _is_deviation(term: Term) -> bool:
+    """`R̂[j] - R[j]`, where the signs of the two say nothing."""
+    match term:
+        case Op("add", (first, Op("neg", (second,)))) if is_atom(first) and is_atom(second):
+            names = [root_of(_symbol(each)) for each in (first, second)]
+            return names[0] != names[1] and letter_of(names[0]) == letter_of(names[1])
+    return False
 
 
 def _terms(term: Term) -> Iterator[Term]:
