@@ -15,7 +15,7 @@ from typing import Any
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, TRUE, both, conjuncts, either, eq, ge, gt, implies, ne, negate, within
 from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, linear, variable
-from derive.terms import Bind, Num, Op, Statement, Sym, Term
+from derive.terms import Bind, InputError, Num, Op, Statement, Sym, Term
 
 OUTCOME = variable("ω", serial=1)
 ROW, *COLUMNS = (variable("#index", True, serial=serial) for serial in (1, 2, 3))
@@ -224,6 +224,8 @@ class _Lowering:
         var = variable("#bound", term.var.type.kind == "int", serial=depth)
         ends = [None if end is None else self.value(end) for end in (term.lo, term.hi)]
         self.defined += [_whole(end) for end in ends if end is not None]
+        if term.name in ("independent", "sequence") and any(end is not None and OUTCOME in end.free for end in ends):
+            raise InputError(f"the range of {term.var} must not be random, for independence or for a limit")
         lo, hi = (None if end is None else o.floor(end) for end in ends)
         in_range = both(TRUE if lo is None else ge(as_poly(var) - lo), TRUE if hi is None else gt(hi - as_poly(var)))
         inner = _Lowering({**self.bound, term.var: var})

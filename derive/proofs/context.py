@@ -115,7 +115,7 @@ class Context:
 
     def _introduce(self, name: str, declared: Type) -> Sym:
         """A symbol that hides any other of this name."""
-        taken = {symbol.name for symbol in (*(self.available or ()), *self.definitions)}
+        taken = {symbol.name for symbol in (*(self.available or ()), *self.definitions, *self._mentioned)}
         symbol = Sym(fresh_name(name, taken), declared)
         self.reader = self.reader.having({name: symbol})
         return symbol
@@ -167,6 +167,9 @@ class Context:
         """A defined condition is written out wherever it is used, so it leaves no step."""
         name, names, axis = self.head(head)
         parameters, body = self.function(names, axis, value)
+        if self.reader.assumed.get(name):
+            # SymPy may already have rewritten by them, and nothing would check that the value meets them.
+            raise InputError(f"{name} has assumptions, so it cannot be defined. Use a plain symbol for it")
         if self.lookup(name) or name in {symbol.name for symbol in free_symbols(body)}:
             raise InputError(f"{name} is already in use, so it cannot be defined")
         if any(symbol.name == name for symbol in self._mentioned):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -189,7 +190,7 @@ class _Reader:
             raise InputError("a generator runs over one plain name at a time")
         written = loop.target.id
         # A loop may shadow a size, but the types that mention the size must go on meaning the outer one.
-        is_size = any(size == scope.get(written) for symbol in scope.values() for size in symbol.type.sizes)
+        is_size = any(part.name == written for symbol in scope.values() for part in free_symbols(*symbol.type.sizes))
         var, lo, hi, member = self.domain(self.unused(written, scope) if is_size else written, loop.iter, scope, depth)
         inner = {**scope, written: var}
         tests = [member, *(self.term(test, inner, depth) for test in loop.ifs)]
@@ -205,9 +206,8 @@ class _Reader:
         return Bind(name, var, lo, hi, conjunction(*tests), body)
 
     def unused(self, name: str, scope: Scope) -> str:
-        return fresh_name(
-            name, {*re.findall(r"\w+", self.source.decode()), *(symbol.name for symbol in scope.values())}
-        )
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", self.source.decode()))
+        return fresh_name(name, {*words, *(symbol.name for symbol in scope.values())})
 
     def domain(self, name: str, node: ast.expr, scope: Scope, depth: int) -> tuple[Sym, Term | None, Term | None, Term]:
         whole, real = Sym(name, INT), Sym(name, REAL)

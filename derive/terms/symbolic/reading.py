@@ -197,6 +197,8 @@ class _Reader:
 
     def binder(self, word: str, var: Any, lo: Any, hi: Any, condition: Any, body: Any) -> Bind:
         taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}
+        if lo is sp.oo or hi is -sp.oo:
+            raise InputError(f"the range of {var} cannot run from {lo} to {hi}")
         ends = [None if end.is_infinite else self.term(end) for end in (lo, hi)]
         whole = any(ends) or is_integer(var)
         variable = Sym(fresh_name(var.name, taken), INT if whole else REAL)
