@@ -125,7 +125,7 @@ def main() -> int:
     signal.signal(signal.SIGVTALRM, _ring)
     for claim in map(random_claim, range(args.first, args.first + args.count)):
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS, SECONDS)  # It repeats, as a finaliser may swallow it.
             found = list(faults(claim, counts, referee))
         except OutOfTime as error:
             places = [Path(frame.filename).stem for frame in traceback.extract_tb(error.__traceback__)]
