@@ -73,7 +73,7 @@ def _with_progress(findings: Iterator[Finding], total: int) -> Iterator[Finding]
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    # Workers are forked while the bar is up, so it has no thread of its own. It is taken down while a finding is printed.
+    # Workers are forked while the bar is up, so it has no thread. It is taken down while a finding is printed.
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
     task = bar.add_task("checking steps", total=total)

@@ -88,6 +88,7 @@ class Meaning(Symbols):
         factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
         if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
             raise Unread("a named operator without brackets")
+        self.usage.refuse_operators(factors, self.region)
         values = [self.value(factor) for factor in factors]
         arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
         for position in range(arrays[0], arrays[-1]) if arrays else ():

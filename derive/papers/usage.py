@@ -20,7 +20,8 @@ from derive.papers.syntax import BINDERS, EMPTY, FUNCTIONS, Node, bound_names, n
 Region = tuple[int, ...]
 _DECLARATIONS = {
     **{sort: {"sort": sort} for sort in ("vector", "matrix", "set")},
-    "scalar": {"sort": "scalar", "brackets": "factor", "bare": "yes", "superscript": "power", "variable": "yes"},
+    "scalar": {"sort": "scalar", "brackets": "factor", "superscript": "power"}
+    | dict.fromkeys(("bare", "alone", "variable"), "yes"),
     "function": {"brackets": "function"},
     "superscript": {"superscript": "index"},
 }
@@ -150,6 +151,10 @@ class Usage:
             if any(script.text in ("0", "1") for script in atom.above):
                 self.vote("superscript", atom.key, "index", region)
                 self.vote("superscripts", atom.name, "yes", region)
+        if node.kind in ("run", "sum", "product", "form", "relation"):
+            for position, kid in enumerate(node.kids):
+                if (atom := atom_of(kid)) and not (node.kind == "run" and _is_function(node.kids[position + 1 :])):
+                    self.vote("alone", atom.key, "yes", region)
         if node.kind in ("run", "sum", "product", "form") or node.text in ("≤", "≥", "<", ">"):
             for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
                 self.note_operand(kid, following if node.kind == "run" else None, region)
@@ -212,6 +217,15 @@ class Usage:
         if first.text == "Δ":
             return self.answer("increment", "", region[:1]) == "yes"
         return self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1
+
+    def refuse_operators(self, factors: Sequence[Node], region: Region) -> None:
+        """A capital that its chapter only ever puts before a function, as in `D_i f(x)`, may act on that function."""
+        for first, second in pairwise(factors):
+            atom = atom_of(first)
+            if not atom or atom.arguments is not None or not _is_capital(first) or not _is_function([second]):
+                continue
+            if not self.answer("alone", atom.key, region, widest=1) and self.sort(atom, region) == "scalar":
+                raise _ambiguous(atom, " may be a factor, or an operator on the function after it", "scalar")
 
     def chance(self, name: str, region: Region) -> str | None:
         """Whether the section treats the symbol as random or as fixed."""
@@ -363,6 +377,15 @@ def _only_arguments(inside: Node) -> bool:
     if inside.kind == "run":
         return all(atom_of(kid) or (kid.text == "()" and _only_arguments(kid.kids[0])) for kid in inside.kids)
     return inside.kind in ("symbol", "number", "list", "such", "relation")
+
+
+def _is_function(factors: Sequence[Node]) -> bool:
+    """Whether the factors start with a function, applied or not."""
+    atom = atom_of(factors[0]) if factors else None
+    if not atom:
+        return False
+    applied = len(factors) > 1 and (group := bracket_of(factors[1])) is not None and _only_arguments(group.kids[0])
+    return applied or atom.arguments is not None or atom.name[0] in "fg"
 
 
 def _is_capital(node: Node) -> bool:

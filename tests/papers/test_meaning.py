@@ -98,3 +98,15 @@ def test_the_algebra_around_an_opaque_part_is_checked(verdicts):
         "proved",
         "unsupported",
     ]
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "reading"),
+    [
+        ("", "unread: D⁻ may be a factor, or an operator on the function after it"),
+        ("Take $D_i^- > 0$.", "0 <= D⁻[i]*f(x)"),
+        ("% derive: scalar $D_i^-$", "0 <= D⁻[i]*f(x)"),
+    ],
+)
+def test_an_operator_on_a_function_is_no_factor(readings, elsewhere, reading):
+    assert readings(f"{elsewhere}\nHence \\[ 0 \\le D_i^- f(x) \\]") == [reading]
