@@ -236,6 +236,8 @@ class _Lowering:
         inner, var, lo, hi, in_range = self.enter(term)
         condition = inner.guarded(term.condition, in_range, var)
         domain = both(in_range, condition)
+        if term.name == "any" and (lo is None or hi is None):
+            return inner.somewhere(term.body, var, domain)
         body = inner.guarded(term.body, domain, var, *[OUTCOME] * (term.name == "independent"))
         sign = -1 if term.name in ("min", "inf") else 1
         match term.name:
@@ -262,6 +264,14 @@ class _Lowering:
                     var, domain, body = real, o.substitute(domain, rounded), o.substitute(body, rounded)
                 return o.BUILD["sup"](o.function(var, domain), o.function(var, body * sign)) * sign
         raise KernelError(f"{term} has no meaning in this place")
+
+    def somewhere(self, term: Term, var: Node, domain: Node) -> Node:
+        """A bound on E exp(tX) for some t takes that expectation to be finite at that t, and not at every t."""
+        meaning = self.meaning(term)
+        self.defined += [o.forall(var, part) for part in conjuncts(implies(domain, meaning.defined))]
+        self.finite += [part for part in conjuncts(meaning.finite) if var not in part.free]
+        there = [part for part in conjuncts(meaning.finite) if var in part.free]
+        return o.exists(var, both(domain, meaning.value, *there))
 
     def independent(self, parts: tuple[Term, ...]) -> Node:
         """A family stands for all its entries. Outside its shape they can be 0, and then they change nothing."""

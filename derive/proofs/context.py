@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from difflib import get_close_matches
@@ -113,11 +114,13 @@ class Context:
         symbol = self.reader.symbols.get(name, Sym(name))
         return symbol if symbol in (self.available or ()) or symbol in self.definitions else None
 
-    def _introduce(self, name: str, declared: Type) -> Sym:
-        """A symbol that hides any other of this name."""
+    def _introduce(self, name: str, declared: Type, avoid: Iterable[str] = ()) -> Sym:
+        """A symbol that hides any other of this name. If it must be renamed, it is to none of `avoid`."""
         taken = {symbol.name for symbol in (*(self.available or ()), *self.definitions, *self._mentioned)}
-        symbol = Sym(fresh_name(name, taken), declared)
-        self.reader = self.reader.having({name: symbol})
+        symbol = Sym(fresh_name(name, {*taken, *avoid}), declared)
+        in_text = unicodedata.normalize("NFKC", name)  # As Python's parser spells it.
+        spellings = {name} if in_text in self.reader.originals else {name, in_text}
+        self.reader = self.reader.having(dict.fromkeys(spellings, symbol))
         return symbol
 
     def bind(self, variable: Expression, default: Type = REAL) -> tuple[Sym, list[Term]]:
@@ -141,6 +144,8 @@ class Context:
     @staticmethod
     def head(head: Expression) -> tuple[str, tuple[str, ...], Axis]:
         """The name and parameters in "eps", "D[i, j]" or "f(x)"."""
+        if is_sympy(head) and any(symbol.is_Dummy for symbol in head.free_symbols):
+            raise InputError(f"{head} has a Dummy in it, so it cannot be defined. Use a plain symbol")
         found = _HEAD.fullmatch(str(head))
         if not found:
             raise InputError(f'{str(head)!r} cannot be defined. Write a name, or one with parameters, as in "D[j]"')
@@ -153,7 +158,11 @@ class Context:
     def function(self, names: Collection[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
         """The parameters, and the body in terms of them."""
         inner = self.inner(None)
-        parameters = tuple(inner._introduce(name, REAL if axis == "reals" else INT) for name in names)
+        words = {*names, *re.findall(r"\w+", unicodedata.normalize("NFKC", str(body)))}
+        parameters: tuple[Sym, ...] = ()
+        for name in names:
+            avoid = (words - {name}) | {earlier.name for earlier in parameters}
+            parameters += (inner._introduce(name, REAL if axis == "reals" else INT, avoid),)
         inner.reader = copy(inner.reader)
         inner.reader.parameters = names
         if inner.available is not None:
@@ -167,7 +176,7 @@ class Context:
         """A defined condition is written out wherever it is used, so it leaves no step."""
         name, names, axis = self.head(head)
         parameters, body = self.function(names, axis, value)
-        if self.reader.assumed.get(name):
+        if self.reader.assumed.get(name) or _is_integer_to_sympy(self.reader.originals.get(name)):
             # SymPy may already have rewritten by them, and nothing would check that the value meets them.
             raise InputError(f"{name} has assumptions, so it cannot be defined. Use a plain symbol for it")
         if self.lookup(name) or name in {symbol.name for symbol in free_symbols(body)}:
@@ -194,3 +203,11 @@ class Context:
 def suggestion(name: str, names: Iterable[str]) -> str:
     close = get_close_matches(name, sorted(names), 1)
     return f" Did you mean {close[0]!r}?" if close else ""
+
+
+def _is_integer_to_sympy(named: Expression) -> bool:
+    if named is None:
+        return False
+    from derive.terms.symbolic.names import is_integer
+
+    return is_integer(named)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, substitute, subterms, to_text
+from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
+from derive.terms.applying import value_at
 from derive.terms.text import chain_links
 
 # A big operator, such as a sum, takes the whole product that follows it.
@@ -138,7 +139,7 @@ def _minimiser(term: Bind) -> tuple[Sym, Term] | None:
         case Bind("all", var, lo, hi, condition, Op("le", (best, value))) if (lo, condition) == (ZERO, TRUE):
             names = (s for s in free_symbols(best) if not s.type.shape)
             choices = (s for s in names if s.type.below == hi and s not in free_symbols(value))
-            return next(((s, value) for s in choices if hi and substitute(value, {var: s}) == best), None)
+            return next(((s, value) for s in choices if hi and value_at(value, {var: s}) == best), None)
     return None
 
 

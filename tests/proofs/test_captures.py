@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import InputError, Theorem, exists, prove
+from derive import InputError, Theorem, exists, latex, prove
 from derive.kernel import Problem
 from derive.terms import parse_statement
 
@@ -35,3 +35,42 @@ def test_a_range_cannot_end_at_minus_infinity():
     k = sp.Symbol("k", integer=True)
     with pytest.raises(InputError, match="cannot run"):
         prove(exists((k, 0, -sp.oo), k > 5))
+
+
+@pytest.mark.parametrize(
+    ("define", "claim"),
+    [
+        ({"f(ϵ)": "ϵ**2"}, "f(1) == f(2)"),
+        ({"D[ℓ]": "ℓ"}, "D[1] == D[2]"),
+        ({"c": "x", "f(x)": "x - x_"}, "f(1) == 0"),
+        ({"c": "x", "f(x, x_)": "x - x_"}, "f(1, 2) == 0"),
+    ],
+)
+def test_a_parameter_is_bound_and_captures_nothing(define, claim):
+    assert Theorem("t", define=define, claim=claim).check().verdict == "refuted"
+
+
+def test_a_defined_name_may_be_one_that_python_normalises():
+    assert Theorem("t", define={"ϵ": "1"}, claim="ϵ == 1").check()
+
+
+def test_an_integer_symbol_and_a_dummy_cannot_be_defined():
+    n, d = sp.Symbol("n", integer=True), sp.Dummy("x")
+    with pytest.raises(InputError, match="n has assumptions"):
+        Theorem("t", define={n: sp.Rational(1, 2)}, claim=sp.floor(n) > 0)
+    with pytest.raises(InputError, match="Dummy"):
+        Theorem("t", define={sp.Function("f")(d): d**2}, claim="f(1) == f(2)")
+
+
+def test_a_mean_at_a_random_index_is_not_shown_as_a_minimum_of_means():
+    let = {"L": "random[M]", "jhat": "random index[M]"}
+    theorem = Theorem("t", let=let, claim="1 > 0", given=["all(E(L[jhat]) <= E(L[j]) for j in range(M))"])
+    assert "minimises" not in str(theorem.check())
+    assert "arg" not in latex(theorem)
+
+
+def test_an_expectation_that_is_finite_for_some_parameter_is_not_so_for_all():
+    tail = ["any(E(exp(t*X)) <= 2 for t in reals if t > 0)"]
+    problem = Problem(parse_statement("integrable(exp(100*X))", tail, {"X": "random"}))
+    assert [hypothesis.op for hypothesis in problem.hypotheses] == ["any"]
+    assert "integrable" in repr(next(iter(problem.hypotheses)))

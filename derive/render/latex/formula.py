@@ -22,7 +22,8 @@ from derive.render.latex.layout import (
     width,
 )
 from derive.render.latex.names import Notation, script
-from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, substitute, subterms
+from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
+from derive.terms.applying import value_at
 from derive.terms.text import chain_links, to_text
 
 QUANTIFIER, OR, AND, COMPARE, ADD, NEGATE, SLASH, PRODUCT, POWER, ATOM = range(10)
@@ -274,7 +275,7 @@ class Printer:
             case Bind("all", var, lo, hi, test, Op("le" | "ge" as sign, (best, other))) if (lo, test) == (ZERO, TRUE):
                 for index in free_symbols(best):
                     is_index = hi and index.type.below == hi and not index.type.shape
-                    if is_index and var in free_symbols(other) and substitute(other, {var: index}) == best:
+                    if is_index and var in free_symbols(other) and value_at(other, {var: index}) == best:
                         head = rf"\operatorname*{{arg\,{'min' if sign == 'le' else 'max'}}}{self.under(binder)}"
                         body = self.write(other, SLASH, display)
                         return Piece(rf"{self.small(index)} \in {head} {AT_PRODUCT}{body}", COMPARE)
