@@ -299,7 +299,7 @@ class Meaning(Symbols):
             if len(factors) == 1 and (atom := atom_of(factors[0])) and not is_transposed(factors[0]):
                 if atom == Atom(atom.name) and (atom.name != "e" or "e" in self.bound):
                     return self.variable(atom.name)
-                pattern, arguments, powers = self.pattern(atom, "scalar" if self.sort(atom) == "scalar" else "point")
+                pattern, arguments, powers = self.pattern(atom, self.sort(atom) if atom.above else "point")
                 if not powers:
                     return member(pattern, arguments)
             return self.number(node)

@@ -44,7 +44,9 @@ class Atom:
 
     @property
     def key(self) -> str:
-        return self.name + "_" * bool(self.below) + "(" * (self.arguments is not None)
+        """A function may give a vector for a vector, and a number for an inner product, so `⊤` tells the two apart."""
+        applied = "" if self.arguments is None else "(⊤" if all(map(_is_inner_product, self.arguments)) else "("
+        return self.name + "_" * bool(self.below) + applied
 
 
 def atom_of(node: Node) -> Atom | None:
@@ -112,7 +114,7 @@ class Usage:
     def answer(self, question: str, key: str, region: Region, widest: int = 0) -> str | None:
         """None if nothing voted, and "both" if the votes are split."""
         for length in (4, 1) if self.declared else ():
-            if declared := self.declared.get((question, key, region[:length])):
+            if declared := self.declared.get((question, key.removesuffix("⊤"), region[:length])):
                 return declared
         for length in range(len(region), widest - 1, -1):
             if votes := self.votes.get((question, key, region[:length])):
@@ -237,7 +239,11 @@ class Usage:
             return "matrix"
         plain = letter_of(atom.name)
         answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
-        answer = answer or self.answer("sort", atom.key, region, 1) or self.answer("likely sort", atom.key, region, 3)
+        near = answer or self.answer("sort", atom.key, region, 2) or self.answer("likely sort", atom.key, region, 3)
+        answer = answer or self.answer("sort", atom.key, region, 1) or near
+        only_far = answer == "vector" and near != "vector" and atom.key.endswith("_")
+        if only_far and self.answer("sort", atom.name, region, 1) == "vector":
+            raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
         if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
             return "vector" if plain.islower() else "matrix"
         if answer == "both":
@@ -377,6 +383,12 @@ def _only_arguments(inside: Node) -> bool:
     if inside.kind == "run":
         return all(atom_of(kid) or (kid.text == "()" and _only_arguments(kid.kids[0])) for kid in inside.kids)
     return inside.kind in ("symbol", "number", "list", "such", "relation")
+
+
+def _is_inner_product(node: Node) -> bool:
+    if node.kind != "run":
+        return node.text == "⟨⟩"
+    return is_transposed(node.kids[0]) and not _is_capital(node.kids[0]) and not _is_capital(node.kids[-1])
 
 
 def _is_function(factors: Sequence[Node]) -> bool:

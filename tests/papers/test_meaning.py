@@ -110,3 +110,21 @@ def test_the_algebra_around_an_opaque_part_is_checked(verdicts):
 )
 def test_an_operator_on_a_function_is_no_factor(readings, elsewhere, reading):
     assert readings(f"{elsewhere}\nHence \\[ 0 \\le D_i^- f(x) \\]") == [reading]
+
+
+@pytest.mark.parametrize(
+    ("nearby", "reading"),
+    [
+        ("", "unread: v with a subscript may be a coordinate or a vector"),
+        ("Take $v_i > 0$.", "2*v[i] == v[j]"),
+        (r"Take $\|v_i\|$.", "all(2*v[i]⟨k⟩ == v[j]⟨k⟩ for k in range(dim))"),
+    ],
+)
+def test_a_vector_in_another_section_may_be_a_coordinate_here(readings, nearby, reading):
+    text = r"\section{A} Take $\|v\|$ and $\|v_i\|$. \section{B} " + nearby + r" Hence \[ 2 v_i = v_j \]"
+    assert readings(text) == [reading]
+
+
+def test_a_function_that_acts_on_each_entry_gives_a_number_for_an_inner_product(readings):
+    (found,) = readings(r"Take $\|\phi(Ux)\|$. Hence \[ \phi(u^\top x) = 0 \]")
+    assert found == "ϕ(sum(u⟨k⟩*x⟨k⟩ for k in range(dim))) == 0"
