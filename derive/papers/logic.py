@@ -338,7 +338,10 @@ def _loops(piece: Node, above: Node, names: list[str]) -> tuple[list[_Loop], lis
         return [
             _Loop(sides[k].text, sides[k - 1], sides[-1], (signs[k - 1] == "<", signs[-1] == "<")) for k in inner
         ], []
+    subscripts = {name for node in nodes(piece) if node.kind == "_" for name in free_names(node)}
     if sides[0].kind != "symbol":
+        if subscripts & set(names):
+            raise Unread("a variable that is also a subscript in its own range")
         return list(map(_Loop, names)), [piece]
     if signs == "∈":
         return [_Loop(sides[0].text, space=sides[1])], []
@@ -346,6 +349,8 @@ def _loops(piece: Node, above: Node, names: list[str]) -> tuple[list[_Loop], lis
         return [_Loop(sides[0].text, sides[1], last)], []
     if signs == "=":
         raise Unread("a range with no end")
+    if signs == "≠" and last:
+        return [_Loop(sides[0].text, last=last)], [piece]
     return [_Loop(sides[0].text)], [piece]
 
 
@@ -356,6 +361,8 @@ def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], 
         unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
         if len(found[0]) == 1 and not found[1] and not unbounded:
             loop = found[0][0]
+    if loop.last and not loop.first:
+        loop = replace(loop, first=Node("number", "0" if meaning.usage.counts_from_zero() else "1"))
     low, high = _ends(meaning, loop)
     counted = low is not None and high is not None
     whole = low is not None or (loop.name[0] in "ijk" and not loop.space)
@@ -365,7 +372,8 @@ def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], 
             return TRUE, _nest(meaning, binder, inner, tests, body)
         return conjunction(*(condition(meaning, test) for test in tests)), body()
 
-    if binder in ("sum", "prod") and not counted:
+    unlisted = binder in ("max", "min") and whole and loop == _Loop(loop.name) and not tests
+    if (binder in ("sum", "prod") and not counted) or unlisted:
         return _over_members(meaning, binder, loop, tests, inside)
     if loop.space and meaning.is_listed(loop.space.text):
         # A set that is summed over is finite, and is the same list of members for every operator.

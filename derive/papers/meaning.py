@@ -71,6 +71,8 @@ class Meaning(Symbols):
             case "operator":
                 return operators.applied(self, node)
             case "join" if node.text in "∧∨" and all(kid.kind != "sum" for kid in kids):
+                if any(each.text == "∨∧"[node.text == "∨"] or "\u0304" in each.text for each in nodes(node)):
+                    raise Unread("∧ and ∨ that may join truth values or numbers")
                 return op("min" if node.text == "∧" else "max", *map(self.number, kids))
         raise Unread(node.text if node.kind == "raw" else _NOT_NUMBERS.get(node.kind, "sets"))
 
@@ -231,6 +233,8 @@ class Meaning(Symbols):
             return self.raised(op("exp", ONE), list(atom.above), node)
         if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
             return self.raised(op("pi"), list(atom.above), node)
+        if atom == Atom("P", arguments=atom.arguments) and node.text == "[]":
+            return self.opaque(node.items)
         sort = self.sort(atom)
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
@@ -325,6 +329,6 @@ def _is_word(node: Node) -> bool:
         node.kind == "symbol"
         and node.text.isascii()
         and node.text.isalpha()
-        and node.text.islower()
+        and (node.text.islower() or node.text in ("Let", "Set", "Define"))
         and len(node.text) > 1
     )

@@ -101,6 +101,8 @@ def _extreme(meaning: Meaning, node: Node) -> Term:
     if below != EMPTY:
         if not {name.rstrip("′") for name in bound_names(below)} & {name.rstrip("′") for name in free_names(inside)}:
             raise Unread("an extreme of what depends on its variable in some unwritten way")
+        if below.kind == "such" and not bound_names(below) & free_names(below.kids[-1]):
+            raise Unread("a range that depends on its variable in some unwritten way")
         return logic.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
     if inside.kind != "list":
         raise Unread("an extreme with no range")

@@ -239,6 +239,9 @@ def _reach(name: str, variables: set[str], rest: Items) -> int:
         if variables & before and not variables & after:
             if name == "∏":
                 raise Unread("a factor that may stand inside or outside a product")
+            if name in EXTREMES and item.text == "∑" and not any(each.text in ("||", "‖‖") for each in rest[position:]):
+                # A negative factor would turn the one reading's largest value into the other's smallest.
+                raise Unread(f"a sum that may stand inside or outside {name}")
             return position
     return len(rest)
 

@@ -65,9 +65,10 @@ def listed(node: Node) -> tuple[Node, ...]:
 
 
 def _indices(script: Node) -> Iterator[Node]:
-    """In a subscript, `ij` is two indices."""
+    """In a subscript, `ij` is two indices. Where commas part the indices, `Km` is a product."""
     for index in listed(script):
         plain = index.kind == "run" and all(kid.kind in ("symbol", "number", "scripts") for kid in index.kids)
+        plain &= script.kind != "list" or len(set(map(_is_capital, index.kids))) < 2
         yield from (
             index.kids if plain and not any(kid.kids and kid.kids[0].kind == "group" for kid in index.kids) else [index]
         )

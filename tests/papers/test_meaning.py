@@ -128,3 +128,22 @@ def test_a_vector_in_another_section_may_be_a_coordinate_here(readings, nearby, 
 def test_a_function_that_acts_on_each_entry_gives_a_number_for_an_inner_product(readings):
     (found,) = readings(r"Take $\|\phi(Ux)\|$. Hence \[ \phi(u^\top x) = 0 \]")
     assert found == "ϕ(sum(u⟨k⟩*x⟨k⟩ for k in range(dim))) == 0"
+
+
+@pytest.mark.parametrize(
+    ("latex", "reading"),
+    [
+        (r"N_{Km,a} + M_{ij,t}", "0 <= N[K*m, a] + M[i, j, t]"),
+        (r"\sum_{j \ne i}^n a_j", "0 <= sum(a[j] for j in range(1, n + 1) if j != i)"),
+        (r"\max_i u_i", "0 <= max(u[{range of i}[#i]] for #i in range(|range of i|))"),
+        (r"P[R]", "0 <= «P[R]»"),
+        (r"\sup_{\|u\| \le B_u} f(u)", "0 <= «sup _{‖u‖ ≤ B_u}f(u)»(u)"),
+        (r"\sup_{u_i \in C} f(u_i)", "0 <= «sup _{u_i ∈ C}f(u_i)»(i, u)"),
+        (r"\sup_{U : \|v\| \le 1} f(U)", "0 <= «sup _{U:‖v‖ ≤ 1}f(U)»(U)"),
+        (r"\sup_{x \in S} f(x) \sum_{i=1}^n a_i", "unread: a sum that may stand inside or outside sup"),
+        (r"(x \vee \bar y) \wedge z", "unread: ∧ and ∨ that may join truth values or numbers"),
+        (r"\operatorname{Let} C(x)", "unread: a named operator without brackets"),
+    ],
+)
+def test_notation_that_looks_like_something_else(readings, latex, reading):
+    assert readings(f"Hence \\[ 0 \\le {latex} \\]") == [reading]
