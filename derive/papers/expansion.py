@@ -42,6 +42,7 @@ class Expander:
         self.open_files: list[Path] = []
         self.packages: set[Path] = set()
         self.expanded = 0
+        self.is_document = False
         self.commands: dict[str, Callable[[Token], object]] = {
             **dict.fromkeys(DEFINERS, self.define),
             **dict.fromkeys(_CHOICES, self.choose),
@@ -134,6 +135,7 @@ class Expander:
         elif token.text == "\\end":
             self.leave_file()
         elif len(self.open_files) == 1:
+            self.is_document = True
             self.output.clear()
 
     def comment(self, token: Token) -> None:

@@ -12,7 +12,7 @@ from derive.papers.context import Context
 from derive.papers.deciding import Decision, decide
 from derive.papers.expansion import Expander
 from derive.papers.facts import Fact, Step
-from derive.papers.items import Unread, show
+from derive.papers.items import Unread, show, walk
 from derive.papers.layout import Clause
 from derive.papers.outline import Sentence, outline
 from derive.papers.problems import Problem, pose
@@ -90,12 +90,15 @@ class Paper:
     def __init__(self, path: Path | str, root: Path | str | None = None) -> None:
         self.path = Path(path)
         sources = Sources(self.path, None if root is None else Path(root))
-        events = outline(Expander(sources).run())
+        expander = Expander(sources)
+        events = outline(expander.run())
         parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
-        usage = Usage(part for part in parts if isinstance(part, Clause))
+        clauses = [part for part in parts if isinstance(part, Clause)]
+        usage = Usage(clauses)
         context = Context(events, usage)
         self.steps: list[Step] = context.steps
         self.warnings: list[tuple[Place, str]] = sources.warnings + context.warnings
+        self.warnings += _lacking_macros(self.path, clauses) if not expander.is_document else []
         self.files = sources.files
         self._reader = Reader(usage)
         self._is_short = len(self.steps) <= SHORT_PAPER
@@ -138,6 +141,18 @@ class Paper:
                 earlier[step] = min(found, key=lambda each: len(each.rests_on))
                 earlier[step].seconds = decision.seconds
             yield earlier[step]
+
+
+def _lacking_macros(path: Path, clauses: list[Clause]) -> list[tuple[Place, str]]:
+    """One warning, for a file with no preamble whose formulas have unknown commands."""
+    unknown: dict[str, Place] = {}
+    for clause in clauses if path.suffix.lower() == ".tex" else ():
+        for item in (item for side in clause.sides for item in walk(side)):
+            if item.kind == "unknown" and item.text.startswith("\\"):
+                unknown.setdefault(item.text, clause.place)
+    names = ", ".join(list(unknown)[:3]) + ", ..." * (len(unknown) > 3)
+    advice = "If another file includes this one, name the main file, so that its macros are known"
+    return [(place, f"no preamble defines {names}. {advice}") for place in list(unknown.values())[:1]]
 
 
 def _says_the_same(first: Node, second: Node) -> bool:

@@ -115,3 +115,13 @@ def test_markdown_and_quarto(check):
         "notes.qmd",
     )
     assert [(each.place.line, each.verdict) for each in found] == [(19, "proved"), (20, "refuted"), (11, "proved")]
+
+
+def test_a_part_with_unknown_commands_asks_once_for_the_main_file(paper):
+    part = "Hence\n\\[ \\risk \\le 1 \\] and so \\[ \\loss \\le \\risk + 1 \\]"
+    ((place, text),) = paper(part).warnings
+    assert place.line == 2
+    assert r"\risk, \loss" in text
+    assert "name the main file" in text
+    assert not paper(rf"\documentclass{{article}}\begin{{document}}{part}\end{{document}}").warnings
+    assert not paper(r"Hence \[ x \le 1 \]").warnings
