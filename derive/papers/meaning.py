@@ -13,11 +13,12 @@ from derive.papers.items import Unread, show
 from derive.papers.symbols import HOLE, Symbols, holes, member, of_sort
 from derive.papers.syntax import STRETCHED, Node, nodes
 from derive.papers.usage import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
-from derive.papers.values import Array, Value, entrywise, mapped, product, transposed
+from derive.papers.values import Array, Value, entrywise, inner_product, mapped, product, trace, transposed
 from derive.terms import ONE, Num, Term, indicator, num, op
-from derive.terms.vectors import inner, norm, squared_norm
+from derive.terms.vectors import norm, squared_norm
 
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
+_TRACES = {"tr", "Tr", "trace"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
@@ -101,7 +102,12 @@ class Meaning(Symbols):
 
     def product(self, node: Node) -> Value:
         result = self.value(node.kids[0])
+        if "⊙" in node.text and any(sum(map(self.is_array, self.usage.factors(k, self.region))) > 1 for k in node.kids):
+            raise Unread("whether a matrix product or ⊙ comes first")
         for sign, kid in zip(node.text, node.kids[1:], strict=True):
+            if sign == "⊙":
+                result = entrywise("mul", [result, self.array(kid)])
+                continue
             if sign == "·":
                 right = self.value(kid)
                 dotted = all(isinstance(v, Array) and not v.columns for v in (result, right))
@@ -112,6 +118,9 @@ class Meaning(Symbols):
                 raise Unread(f"how much of {show(kid.items)} is under the slash")
             result = product([mapped(result, partial(_over, self.number(first))), *map(self.value, others)])
         return result
+
+    def is_array(self, node: Node) -> bool:
+        return isinstance(self.value(node), Array)
 
     def form(self, node: Node) -> Value:
         first, last = node.kids[0], node.kids[-1]
@@ -144,7 +153,7 @@ class Meaning(Symbols):
         if node.text == "⟦⟧":
             return self.or_opaque(node, lambda: indicator(logic.condition(self, inside)))
         if node.text == "⟨⟩" and len(listed(inside)) == 2:
-            return self.or_opaque(node, lambda: inner(*(self.array(kid).vector() for kid in listed(inside))))
+            return self.or_opaque(node, lambda: inner_product(*map(self.array, listed(inside))))
         raise Unread("sets")
 
     def array(self, node: Node) -> Array:
@@ -174,6 +183,10 @@ class Meaning(Symbols):
     def norm(self, node: Node, order: str, squared: bool = False) -> Term:
         group = node.kids[0] if node.kind == "scripts" else node
         try:
+            if order == "F":
+                matrix = self.array(group.kids[0])
+                total = inner_product(matrix, matrix)
+                return total if squared else op("sqrt", total)
             if order not in _NORMS or (not order and self.usage.answer("dual norm", "", self.region, widest=2)):
                 raise Unread("another norm")
             vector = self.array(group.kids[0]).vector()
@@ -196,8 +209,9 @@ class Meaning(Symbols):
         base, *scripts = node.kids
         if base.text == "‖‖":
             order = scripts.pop(0).text if scripts[0].kind == "_" else ""
-            squared = bool(scripts) and scripts[0].text == "2"
-            return self.raised(self.norm(node, order, squared), scripts[squared:], node)
+            half = {"2": 1, "4": 2, "6": 3}.get(scripts[0].text, 0) if scripts else 0
+            length = self.norm(node, order, bool(half))
+            return self.raised(op("pow", length, num(half)) if half > 1 else length, scripts[bool(half) :], node)
         if base.kind == "group" and scripts[0].text == "+":
             return self.raised(op("max", self.number(base), num(0)), scripts[1:], node)
         if scripts[0].kind == "_":
@@ -233,6 +247,8 @@ class Meaning(Symbols):
             return self.raised(op("exp", ONE), list(atom.above), node)
         if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
             return self.raised(op("pi"), list(atom.above), node)
+        if atom.name in _TRACES and atom == Atom(atom.name, arguments=atom.arguments) and atom.arguments:
+            return self.or_opaque(node, lambda: trace(self.value(node.kids[1].kids[0])))
         if atom == Atom("P", arguments=atom.arguments) and node.text == "[]":
             return self.opaque(node.items)
         sort = self.sort(atom)

@@ -46,7 +46,7 @@ TEXTS = set(_table("TEXT text textrm textup textnormal textit textbf textsf text
 
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
 RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
-ARITHMETIC = set("+-·×*/÷±∓")
+ARITHMETIC = set("+-·×*/÷±∓⊙")
 _COMMANDS = {printed: command for table in (LETTERS, ACCENTS, FONTS) for command, printed in reversed(table.items())}
 _MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger"}
 

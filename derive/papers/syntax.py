@@ -124,7 +124,7 @@ def _product(items: Items) -> Node:
     runs, signs, rest = [], "", items
     while True:
         factors = []
-        while rest and rest[0].text not in ("·", "×", "*", ".", "/", "÷"):
+        while rest and rest[0].text not in ("·", "×", "*", ".", "/", "÷", "⊙"):
             factor, length = _factor(rest)
             factors.append(replace(factor, items=rest[:length]))
             rest = rest[length:]
@@ -134,7 +134,7 @@ def _product(items: Items) -> Node:
         runs.append(factors[0] if len(factors) == 1 else Node("run", "", tuple(factors), spelled))
         if not rest:
             return Node("product", signs, tuple(runs), items) if signs else runs[0]
-        signs, rest = signs + ("/" if rest[0].text in "/÷" else "·"), rest[1:]
+        signs, rest = signs + {"/": "/", "÷": "/", "⊙": "⊙"}.get(rest[0].text, "·"), rest[1:]
 
 
 def _operator_length(items: Items) -> int:
@@ -230,7 +230,7 @@ def _operator(name: str, items: Items) -> tuple[Node, int]:
 def _reach(name: str, variables: set[str], rest: Items) -> int:
     """A binder takes the rest of its term, less what plainly stands apart from its variable."""
     for position, item in enumerate(rest):
-        apart = item.text in ("·", "×", "/") or (item.text in BINDERS and name != "∑")
+        apart = item.text in ("·", "×", "/", "⊙") or (item.text in BINDERS and name != "∑")
         if not (position and apart and variables and name != "∫" and ends_in_operand(rest[:position])):
             continue
         before, after = (

@@ -261,6 +261,9 @@ class Usage:
                 self.mark(kids[0].kids[0], "matrix", region, 9)
             case "run", _:
                 self.note_transposes(node, region)
+            case "product", signs if set(signs) == {"⊙"}:
+                for kid in kids:
+                    self.mark(kid, "vector", region)
             case "form", "frac" | "sqrt":
                 self.mark(kids[-1], "scalar", region)
             case "operator", name if name in FUNCTIONS and name != "det":

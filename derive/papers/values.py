@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from derive.papers.items import Unread
 from derive.terms import INT, ZERO, Sym, Term, op
-from derive.terms.vectors import Vector, over_coordinates
+from derive.terms.vectors import Vector, inner, over_coordinates
 
 DIMENSION = Sym("dim", INT)
 
@@ -81,6 +82,22 @@ def _times(left: Array, right: Array) -> Value:
         return over_coordinates("sum", DIMENSION, lambda k: op("mul", left.at(*row, k), right.at(k, *column)))
 
     return Array(left.rows, right.columns, at) if left.rows or right.columns else at()
+
+
+def inner_product(left: Array, right: Array) -> Term:
+    if not all(array.rows and array.columns for array in (left, right)):
+        return inner(left.vector(), right.vector())
+
+    def of_row(k: Term) -> Term:
+        return inner(Vector(partial(left.at, k), DIMENSION), Vector(partial(right.at, k), DIMENSION))
+
+    return over_coordinates("sum", DIMENSION, of_row)
+
+
+def trace(value: Value) -> Term:
+    if not (isinstance(value, Array) and value.rows and value.columns):
+        raise Unread("the trace of what is not known to be a matrix")
+    return over_coordinates("sum", DIMENSION, lambda k: value.at(k, k))
 
 
 def everywhere(condition: Value) -> Term:

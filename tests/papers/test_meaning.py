@@ -147,3 +147,25 @@ def test_a_function_that_acts_on_each_entry_gives_a_number_for_an_inner_product(
 )
 def test_notation_that_looks_like_something_else(readings, latex, reading):
     assert readings(f"Hence \\[ 0 \\le {latex} \\]") == [reading]
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (r"(u + v) \odot (u - v) = u \odot u - v \odot v", r"(u + v) \odot (u + v) = u \odot u + v \odot v"),
+        (r"\langle A, 2A \rangle = 2\|A\|_F^2", r"\langle A, A^\top \rangle = \|A\|_F^2"),
+        (r"\|u v^\top\|_F^2 = \|u\|^2 \|v\|^2", r"\|u v^\top\|_F^2 = \langle u, v \rangle^2"),
+        (r"\mathrm{tr}(u v^\top) = v^\top u", r"\mathrm{tr}(u v^\top) = v^\top v"),
+        (r"\|u\|^4 = \langle u, u \rangle^2", r"\|u\|^4 = \langle u, u \rangle"),
+    ],
+)
+def test_entrywise_products_matrix_norms_and_traces(verdicts, true, false):
+    known = r"Take $\|u\|$, $\|v\|$ and $\|A\|_F$. "
+    assert verdicts(rf"{known} Hence \[ {true} \]") == ["proved"]
+    assert verdicts(rf"{known} Hence \[ {false} \]") == ["unsupported"]
+
+
+def test_a_matrix_product_beside_an_entrywise_one_is_unread(readings):
+    assert readings(r"Take $\|A\|_F$. Hence \[ A u \odot v = 0 \]") == [
+        "unread: whether a matrix product or ⊙ comes first"
+    ]
