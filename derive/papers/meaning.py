@@ -13,7 +13,7 @@ from derive.papers.items import Unread, show
 from derive.papers.symbols import HOLE, Symbols, holes, member, of_sort
 from derive.papers.syntax import STRETCHED, Node, nodes
 from derive.papers.usage import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
-from derive.papers.values import Array, Value, entrywise, inner_product, mapped, product, trace, transposed
+from derive.papers.values import IDENTITY, Array, Value, entrywise, inner_product, product, scaled, trace, transposed
 from derive.terms import ONE, Num, Term, indicator, num, op
 from derive.terms.vectors import norm, squared_norm
 
@@ -58,7 +58,7 @@ class Meaning(Symbols):
             case "sum":
                 values = [self.value(kid) for kid in kids]
                 signed = [
-                    mapped(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
+                    scaled(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
                 ]
                 return entrywise("add", signed) if len(signed) > 1 else signed[0]
             case "run":
@@ -116,7 +116,7 @@ class Meaning(Symbols):
             first, *others = self.usage.factors(kid, self.region)
             if others and others[0].text not in ("∑", "∏"):
                 raise Unread(f"how much of {show(kid.items)} is under the slash")
-            result = product([mapped(result, partial(_over, self.number(first))), *map(self.value, others)])
+            result = product([scaled(result, partial(_over, self.number(first))), *map(self.value, others)])
         return result
 
     def is_array(self, node: Node) -> bool:
@@ -131,7 +131,7 @@ class Meaning(Symbols):
                     and last.kind == "run"
                 ):
                     raise Unread("a derivative")
-                return mapped(self.value(first), partial(_over, self.number(last)))
+                return scaled(self.value(first), partial(_over, self.number(last)))
             case "sqrt":
                 return op("sqrt", self.number(first))
             case "root":
@@ -255,7 +255,7 @@ class Meaning(Symbols):
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
         if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):
-            return Array(True, True, lambda row, column: indicator(op("eq", row, column)))
+            return IDENTITY
         pattern, arguments, powers = self.pattern(atom, sort)
         value = of_sort(sort, pattern, arguments) if arguments or sort != "scalar" else self.variable(pattern)
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":

@@ -169,3 +169,24 @@ def test_a_matrix_product_beside_an_entrywise_one_is_unread(readings):
     assert readings(r"Take $\|A\|_F$. Hence \[ A u \odot v = 0 \]") == [
         "unread: whether a matrix product or ⊙ comes first"
     ]
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (r"(I - 2 A A^\top) u = u - 2 A A^\top u", r"(I - 2 A A^\top) u = u - 2 A^\top A u"),
+        (r"u^\top (A - v v^\top) u = u^\top A u - (u^\top v)^2", r"u^\top (A - v v^\top) u = u^\top A u"),
+        (r"(A B)^\top u = B^\top A^\top u", r"(A B)^\top u = A^\top B^\top u"),
+        (r"u^\top (A + B) = u^\top A + u^\top B", r"u^\top (A + B) = u^\top A + (B u)^\top"),
+        (r"\langle A, u v^\top \rangle = u^\top A v", r"\langle A, u v^\top \rangle = v^\top A u"),
+    ],
+)
+def test_matrix_products_associate_and_distribute(verdicts, true, false):
+    known = r"Take $\|u\|$, $\|v\|$, $\|A\|_F$, $\|B\|_F$ and $\|I\|_F$. "
+    assert verdicts(rf"{known} Hence \[ {true} \]") == ["proved"]
+    assert verdicts(rf"{known} Hence \[ {false} \]") == ["unsupported"]
+
+
+def test_a_long_product_of_sums_is_not_multiplied_out(readings):
+    (found,) = readings(r"Take $\|u\|$, $\|A\|_F$ and $\|B\|_F$. Hence \[" + "(A + B)" * 12 + r"u = u \]")
+    assert found.count("u⟨") <= 17
