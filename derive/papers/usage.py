@@ -261,6 +261,7 @@ class Usage:
                 self.mark(kids[0].kids[0], "matrix", region, 9)
             case "run", _:
                 self.note_transposes(node, region)
+                self.note_coordinates(node, region)
             case "product", signs if set(signs) == {"⊙"}:
                 for kid in kids:
                     self.mark(kid, "vector", region)
@@ -287,6 +288,14 @@ class Usage:
             for member in listed(members):
                 self.mark(member, "matrix" if "×" in space.kids[-1].text else "vector", region, 3)
 
+    def note_coordinates(self, node: Node, region: Region) -> None:
+        """Two vectors cannot stand side by side, so `v_i v_j` are numbers."""
+        for first, second in pairwise(node.kids):
+            left, right = atom_of(first), atom_of(second)
+            plain = left and right and left.below and left.key == right.key and not (left.above or right.above)
+            if plain and not _is_capital(first) and not any(map(is_transposed, node.kids)):
+                self.mark(first, "scalar", region)
+
     def note_transposes(self, node: Node, region: Region) -> None:
         factors = self.safe_factors(node, region)
         for position, factor in enumerate(factors):
@@ -305,6 +314,12 @@ class Usage:
                 for kid in node.kids:
                     if not self.evident_sort(kid, region):
                         self.mark(kid, sort, region, 0)
+        for first, second in pairwise(self.safe_factors(node, region) if node.kind == "run" else ()):
+            # What is proved of a matrix holds of a number too.
+            atom = atom_of(first)
+            unsorted = atom and _is_capital(first) and not self.answer("sort", atom.key, region, widest=2)
+            if unsorted and self.evident_sort(second, region) == "vector":
+                self.mark(first, "matrix", region, 0)
 
     def evident_sort(self, node: Node, region: Region) -> str | None:
         if node.kind == "sum":
@@ -312,7 +327,17 @@ class Usage:
         *others, last = self.safe_factors(node, region) or [node]
         if last.text == "∇":
             return "vector" if last.kids[1].kind == "empty" and not others else None
-        if not (atom := atom_of(last)) or any(map(is_transposed, (*others, last))):
+        if any(map(is_transposed, others)):
+            return None
+        if is_transposed(last):
+            return "matrix" if others and self.evident_sort(others[-1], region) == "vector" else None
+        if last.kind == "product" and set(last.text) == {"⊙"}:
+            return self.evident_sort(last.kids[-1], region)
+        if last.text in ("∑", "E") and last.kind == "operator":
+            return self.evident_sort(last.kids[2], region)
+        if last.kind == "group" and last.text in ("()", "[]"):
+            return self.evident_sort(last.kids[0], region)
+        if not (atom := atom_of(last)):
             return None
         answer = self.answer("sort", atom.key, region, widest=2)
         return answer if answer in ("vector", "matrix") else None

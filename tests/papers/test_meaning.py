@@ -190,3 +190,17 @@ def test_matrix_products_associate_and_distribute(verdicts, true, false):
 def test_a_long_product_of_sums_is_not_multiplied_out(readings):
     (found,) = readings(r"Take $\|u\|$, $\|A\|_F$ and $\|B\|_F$. Hence \[" + "(A + B)" * 12 + r"u = u \]")
     assert found.count("u⟨") <= 17
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"H u = 0", "H⟨k, k_⟩*u⟨k_⟩"),
+        (r"M = \mathbb{E}[u u^\top] + I", "M⟨k, k_⟩ == E(u⟨k⟩*u⟨k_⟩) + (1 if k == k_ else 0)"),
+        (r"w = \sum_{i=1}^n 2(u + u)", "w⟨k⟩ == sum("),
+        (r"u_i u_j = 0", "u[i]*u[j] == 0"),
+    ],
+)
+def test_a_sort_is_told_by_what_stands_beside_it(readings, latex, part):
+    (found,) = readings(rf"\section{{A}} Take $\|u_i\|$. \section{{B}} Take $\|u\|$. Hence \[ {latex} \]")
+    assert part in found
