@@ -26,7 +26,8 @@ _CUES: list[tuple[Role, str]] = [
                 r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
                 r"|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
     ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
-               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"),
+               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"
+               r"|(?:can|may) (?:pick|choose|find)"),
     ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
     ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$"
              r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"

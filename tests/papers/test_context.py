@@ -192,3 +192,8 @@ def test_with_probability_is_read_as_a_probability(readings):
 def test_inner_products_and_norms(verdicts, step):
     assert verdicts(f"So \\[ {step} \\]") == ["proved"]
     assert verdicts(f"So \\[ {step} - 1 \\]") == ["unsupported"]
+
+
+def test_what_can_be_picked_is_a_fact_that_is_not_proved(check):
+    (found,) = check(r"We can pick some $y \in C$ such that $|x - y| \le r$. Hence \[ 2|x - y| \le 2r \]")
+    assert (found.verdict, len(found.rests_on)) == ("proved", 1)
