@@ -14,12 +14,11 @@ from itertools import pairwise
 
 from derive.papers.items import Items, Unread, show, walk
 from derive.papers.usage import Region, Usage, letter_of
-from derive.papers.values import DIMENSION, Array, Value
+from derive.papers.values import DIMENSION, MAX_BINDERS, Array, Value
 from derive.terms import INT, REAL, Sym, Term, Type, op
 
 HOLE = "•"
 OPAQUE = "«"
-MAX_BINDERS = 8
 INDEX_LETTERS = "ijkmnst"
 _ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?")
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.papers.items import Unread
-from derive.terms import INT, ZERO, Sym, Term, indicator, op
+from derive.terms import INT, ZERO, Bind, Sym, Term, children, indicator, op
 from derive.terms.vectors import Vector, inner, over_coordinates
 
 DIMENSION = Sym("dim", INT)
-MAX_WIDTH = 16
+MAX_BINDERS, MAX_WIDTH = 8, 16
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,10 @@ def _times(left: Array, right: Array) -> Value:
         row, column = where[: left.rows], where[left.rows :]
         if not left.columns:
             return op("mul", left.at(*row), right.at(*column))
-        return over_coordinates("sum", DIMENSION, lambda k: op("mul", left.at(*row, k), right.at(k, *column)))
+        total = over_coordinates("sum", DIMENSION, lambda k: op("mul", left.at(*row, k), right.at(k, *column)))
+        if _nesting(total) > MAX_BINDERS:
+            raise Unread(f"a product of more than {MAX_BINDERS} matrices")
+        return total
 
     width = left.width * right.width
     if not left.rows and not right.columns:
@@ -136,6 +139,10 @@ def _times(left: Array, right: Array) -> Value:
     else:
         result = Array(left.rows, right.columns, at)
     return replace(result, width=width) if isinstance(result, Array) else result
+
+
+def _nesting(term: Term) -> int:
+    return isinstance(term, Bind) + max(map(_nesting, children(term)), default=0)
 
 
 def inner_product(left: Array, right: Array) -> Term:

@@ -188,8 +188,13 @@ def test_matrix_products_associate_and_distribute(verdicts, true, false):
 
 
 def test_a_long_product_of_sums_is_not_multiplied_out(readings):
-    (found,) = readings(r"Take $\|u\|$, $\|A\|_F$ and $\|B\|_F$. Hence \[" + "(A + B)" * 12 + r"u = u \]")
-    assert found.count("u⟨") <= 17
+    (found,) = readings(r"Take $\|u\|$, $\|A\|_F$ and $\|B\|_F$. Hence \[" + "(A + B)" * 6 + r"u = u \]")
+    assert found.count("u⟨") == 17
+
+
+def test_a_product_of_too_many_matrices_is_refused(readings):
+    (found,) = readings(r"Take $\|u\|$ and $\|A\|_F$. Hence \[" + "A " * 40 + r"u = u \]")
+    assert found == "unread: a product of more than 8 matrices"
 
 
 @pytest.mark.parametrize(
