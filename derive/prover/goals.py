@@ -130,7 +130,7 @@ def _try(ctx: Context, method: Method, goal: Node, normal: Node, equal: Fact, ef
     target = normal if method.normal else goal
     if not method.least <= effort <= method.most or target.op not in method.relations:
         return None
-    fact = ctx.session.within(BUDGETS[effort], method.run, ctx, target, effort)
+    fact = ctx.session.within(BUDGETS[effort] * method.share, method.run, ctx, target, effort)
     return fact and (fact if target is goal else _restored(goal, fact, equal))
 
 

@@ -38,7 +38,7 @@ class Method(NamedTuple):
     """`run(context, goal, effort)` gives a fact whose formula is the goal, or None, at once if it does not apply.
 
     It is tried at the efforts from `least` to `most`, on goals with one of these `relations`: before the general
-    search if it is `early`, and on the goal's normal form if `normal`.
+    search if it is `early`, and on the goal's normal form if `normal`. It gets `share` times the usual work.
     """
 
     run: Run
@@ -47,6 +47,7 @@ class Method(NamedTuple):
     relations: tuple[str, ...] = ("ge", "gt")
     early: bool = False
     normal: bool = True
+    share: int = 1
 
 
 WITH_EQUATIONS = ("ge", "gt", "eq")
@@ -60,8 +61,8 @@ METHODS: list[Method] = [
     Method(by_jensen, NORMAL, early=True),
     Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
     Method(by_mgf, NORMAL, early=True),
-    Method(by_chernoff, NORMAL, early=True),
-    Method(by_exponential_moment, NORMAL, early=True),
+    Method(by_chernoff, NORMAL, early=True, share=3),
+    Method(by_exponential_moment, NORMAL, early=True, share=3),
     Method(by_each_value, NORMAL, early=True),
     Method(by_factor, NORMAL, early=True),
     Method(partial(by_neighbours, merging=True), NORMAL, relations=WITH_EQUATIONS, early=True),

@@ -14,7 +14,7 @@ from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.aggregates.operators import MEAN
 from derive.prover.aggregates.termwise import concluded, spread
-from derive.prover.context import LINEAR, NORMAL, Context
+from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context
 from derive.prover.normal_forms import simplify
 from derive.prover.probability.mgf import choice_in, mgf_bounds
 from derive.prover.probability.outcomes import (
@@ -49,7 +49,8 @@ def _below_a_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
             if atom not in nodes_in(weight + rest) and (sign := ctx.prove(ge(-weight))):
                 exponent = o.function(atom.args[0].args[0], body.args[0])
                 for value, fact in islice(mgf_bounds(ctx, exponent), MAX_BOUNDS):
-                    if left := ctx.prove(o.BUILD[goal.op](rest + weight * value), effort):
+                    room = o.BUILD[goal.op](rest + weight * value)
+                    if left := ctx.session.within(BUDGETS[effort] // 2, ctx.prove, room, effort):
                         scaled = times(Positive(-weight, False, sign), Positive(value - as_poly(atom), False, fact))
                         return follows(goal, left, scaled.fact)
     return None

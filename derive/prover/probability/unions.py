@@ -43,7 +43,7 @@ def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     at = usual_outcome(ctx)
     for (event, allowed, scale), others in _readings(ctx, at, goal.args[0]):
-        for risks in _risk_sets(ctx, at, event, _has_a_chance(allowed)):
+        for risks in _risk_sets(ctx, at, event, _has_a_chance(allowed), effort):
             if (risks or others) and (found := _covered(ctx, at, event, risks + others, effort)):
                 strict = goal.op == "gt" and found.fact.formula.op != "gt"
                 room = (allowed - found.bound) * scale
@@ -100,9 +100,13 @@ def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
             yield risk
 
 
-def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool) -> Iterator[list[Risk]]:
+def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool, effort: int) -> Iterator[list[Risk]]:
     own, known = _own_members(ctx, at, event), _known_risks(ctx, at, event)
-    return chain([[]], own, known) if own_first else chain(known, own)
+    if own_first:
+        return chain([[]], own, known)
+    # For the largest of several independent sums, Chernoff's method takes the union itself.
+    is_for_chernoff = event.op in ("ge", "gt") and any(formula.op == "independent" for formula in ctx.known)
+    return known if is_for_chernoff and effort == NORMAL else chain(known, own)
 
 
 def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
