@@ -1,25 +1,27 @@
-"""The time that `derive prove` takes on a linear claim, as a ratio to that of importing SymPy."""
+"""The time that a fresh `derive` command takes, as a ratio to that of importing SymPy."""
 
 from __future__ import annotations
 
-import resource
 import subprocess
 import sys
 from statistics import median
+from time import perf_counter
 
-RUNS = 15
-DERIVE = [sys.executable, "-m", "derive", "prove", "a <= c", "--given", "a <= b", "--given", "b <= c"]
-SYMPY = [sys.executable, "-c", "import sympy"]
+RUNS = 7
+COMMANDS = {
+    "a linear claim": ["prove", "a <= c", "--given", "a <= b", "--given", "b <= c"],
+    "four theorems": ["check", "penalized_bound", "gap_recovery", "slow_rate_oracle", "expected_excess_risk"],
+}
 
 
-def processor_seconds(command: list[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def seconds(*arguments: str) -> float:
+    start = perf_counter()
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    return perf_counter() - start
 
 
 if __name__ == "__main__":
-    pairs = [(processor_seconds(DERIVE), processor_seconds(SYMPY)) for _ in range(RUNS)]
-    ours, theirs = map(median, zip(*pairs, strict=True))
-    print(f"derive prove {ours:.3f} s, import sympy {theirs:.3f} s, ratio {ours / theirs:.2f}")
+    for name, command in COMMANDS.items():
+        pairs = [(seconds("-m", "derive", *command), seconds("-c", "import sympy")) for _ in range(RUNS)]
+        ours, theirs = map(median, zip(*pairs, strict=True))
+        print(f"{name}: {ours:.2f} s, import sympy {theirs:.2f} s, ratio {ours / theirs:.2f}")
