@@ -282,6 +282,7 @@ class _Loop:
     last: Node | None = None
     strict: tuple[bool, bool] = (False, False)
     space: Node | None = None
+    unnamed: bool = False
 
 
 def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable[[], Term]) -> Term:
@@ -305,7 +306,9 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
             tests, waiting = tests + test, []
         else:
             tests.append(piece)
-    loops += map(_Loop, waiting)
+    # Variables that are listed together run over one range, so a nearby range for only some of them is not theirs.
+    usual = [meaning.usage.usual_range(name, meaning.region) for name in waiting]
+    loops += [_Loop(name, unnamed=any(usual) and not all(usual)) for name in waiting]
     if not loops:
         raise Unread("a sum or an extreme with no clear variable")
     return _nest(meaning, binder, loops, tests, body)

@@ -18,6 +18,8 @@ from derive.terms import ONE, Num, Term, indicator, num, op
 from derive.terms.vectors import norm, squared_norm
 
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
+# These depend on a variable's distribution, and not on its value.
+_OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
 _TRACES = {"tr", "Tr", "trace"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
@@ -249,9 +251,9 @@ class Meaning(Symbols):
             return self.raised(op("pi"), list(atom.above), node)
         if atom.name in _TRACES and atom == Atom(atom.name, arguments=atom.arguments) and atom.arguments:
             return self.or_opaque(node, lambda: trace(self.value(node.kids[1].kids[0])))
-        if atom == Atom("P", arguments=atom.arguments) and node.text == "[]":
-            return self.opaque(node.items)
         sort = self.sort(atom)
+        if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
+            return self.opaque(node.items, sort)
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
         if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):

@@ -5,6 +5,7 @@ Every use is a vote, cast in a region of the paper. A question is settled by the
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -100,8 +101,11 @@ class Usage:
         trees = [(clause.region, whole(clause)) for clause in clauses]
         for note in (self.note_shapes, self.note_sorts, self.spread_sorts):
             for region, tree in trees:
+                # The transpose in `∇f(x)^⊤` is the gradient's, and says nothing of `f`.
+                skipped = [node.kids[2] for node in nodes(tree) if node.text == "∇" and node.kind == "operator"]
                 for node in nodes(tree):
-                    note(node, region)
+                    if note == self.note_shapes or node not in skipped:
+                        note(node, region)
 
     def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:
         for length in range(len(region) + 1):
@@ -219,7 +223,12 @@ class Usage:
             return False
         if first.text == "Δ":
             return self.answer("increment", "", region[:1]) == "yes"
-        return self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1
+        if self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1:
+            return True
+        is_labelled = re.fullmatch(r"[A-Z]_[A-Za-z]{2,}", atom.name) and re.fullmatch("[A-Z]", first.text)
+        if is_labelled and self.counts[atom.name] == 1 and not self.answer("variable", first.text, region):
+            raise _ambiguous(Atom(first.text), f" may be a factor, or part of the name {atom.name}", "scalar")
+        return False
 
     def refuse_operators(self, factors: Sequence[Node], region: Region) -> None:
         """A capital that its chapter only ever puts before a function, as in `D_i f(x)`, may act on that function."""
@@ -317,8 +326,9 @@ class Usage:
         for first, second in pairwise(self.safe_factors(node, region) if node.kind == "run" else ()):
             # What is proved of a matrix holds of a number too.
             atom = atom_of(first)
-            unsorted = atom and _is_capital(first) and not self.answer("sort", atom.key, region, widest=2)
-            if unsorted and self.evident_sort(second, region) == "vector":
+            if not atom or len(atom.below) > 1 or atom.arguments is not None or not _is_capital(first):
+                continue
+            if not self.answer("sort", atom.key, region, widest=2) and self.evident_sort(second, region) == "vector":
                 self.mark(first, "matrix", region, 0)
 
     def evident_sort(self, node: Node, region: Region) -> str | None:

@@ -209,3 +209,33 @@ def test_a_product_of_too_many_matrices_is_refused(readings):
 def test_a_sort_is_told_by_what_stands_beside_it(readings, latex, part):
     (found,) = readings(rf"\section{{A}} Take $\|u_i\|$. \section{{B}} Take $\|u\|$. Hence \[ {latex} \]")
     assert part in found
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "latex", "reading"),
+    [
+        (r"\nabla f(x)^\top v", r"f(x) = 1", "f(x) == 1"),
+        (r"\|u_i\| + T_{ijk} u_i", r"T_{ijk} = 1", "T[i, j, k] == 1"),
+    ],
+)
+def test_what_says_nothing_of_a_sort(readings, elsewhere, latex, reading):
+    assert readings(rf"Take ${elsewhere}$. Hence \[ {latex} \]") == [reading]
+
+
+def test_an_extreme_does_not_run_on_over_a_family_of_the_same_letter(readings):
+    assert readings(r"Hence \[ f(w_t) - \min_{w \in S} f(w) + f(w_s) \le 0 \]") == [
+        "f(w[t]) - inf(f(w) for w in {S}) + f(w[s]) <= 0"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"\mathrm{sd}(Z)", "«sd (Z)»"),
+        (r"\sum_{k=0}^t b_k + \sum_{j,k} a_{jk}", "for #k in range(|range of k|)"),
+        (r"SR_{\mathrm{best}}", "unread: S may be a factor, or part of the name R_best"),
+    ],
+)
+def test_no_guess_at_a_functional_a_range_or_a_name(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
