@@ -7,7 +7,7 @@ all outcomes, so the ordinary checks on variables are all that probability needs
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from types import MappingProxyType
 from typing import Any
@@ -31,7 +31,7 @@ class Meaning:
 
 
 def lower(term: Term) -> Meaning:
-    return _Lowering({}).meaning(term)
+    return _Lowering({}).meaning(term, asserted=True)
 
 
 def symbol_of(symbol: Sym) -> Node:
@@ -78,6 +78,10 @@ class Problem:
         vars(self).update(
             statement=statement, hypotheses=MappingProxyType(hypotheses), defined=claim.defined, claim=claim.value
         )
+
+
+def _parts(term: Term) -> list[Term]:
+    return [p for arg in term.args for p in _parts(arg)] if isinstance(term, Op) and term.name == "and" else [term]
 
 
 def _whole(p: Poly) -> Node:
@@ -154,33 +158,38 @@ def independence(lo: Poly, hi: Poly, row: Node, entry: Poly) -> Node:
 
 
 class _Lowering:
-    """Lowers the terms under some binders, and gathers what they need."""
+    """Lowers the terms under some binders, and gathers what they need.
+
+    A term is `asserted` if it is reached from the top through and, or, any and the body of all.
+    """
 
     def __init__(self, bound: Mapping[Sym, Node]) -> None:
         self.bound = bound
         self.defined: list[Node] = []
         self.finite: list[Node] = []
 
-    def meaning(self, term: Term) -> Meaning:
+    def meaning(self, term: Term, asserted: bool) -> Meaning:
         inner = _Lowering(self.bound)
-        return Meaning(inner.value(term), both(*inner.defined), both(*inner.finite))
+        return Meaning(inner.value(term, asserted), both(*inner.defined), both(*inner.finite))
 
-    def guarded(self, term: Term, guard: Node = TRUE, *over: Node) -> Any:
+    def guarded(self, term: Term, guard: Node = TRUE, *over: Node, asserted: bool = False) -> Any:
         """The value of a term that is evaluated only where the guard holds, for all values of the variables."""
-        meaning = self.meaning(term)
+        return self.gather(self.meaning(term, asserted), guard, *over)
+
+    def gather(self, meaning: Meaning, guard: Node, *over: Node) -> Any:
         for needs, need in ((self.defined, meaning.defined), (self.finite, meaning.finite)):
             for part in conjuncts(implies(guard, need)):
                 needs.append(reduce(lambda body, var: o.forall(var, body), reversed(over), part))
         return meaning.value
 
-    def value(self, term: Term) -> Any:
+    def value(self, term: Term, asserted: bool = False) -> Any:
         match term:
             case Num(number):
                 return as_poly(number)
             case Sym():
                 return as_poly(self.bound[term]) if term in self.bound else self.member(term, [])
             case Bind():
-                return self.binder(term)
+                return self.binder(term, asserted)
             case Op(name, args) if name in _OPERATORS:
                 build, condition = _OPERATORS[name]
                 values = [self.value(arg) for arg in args]
@@ -196,7 +205,7 @@ class _Lowering:
             case Op("and" | "or" as name, args):
                 so_far = TRUE
                 for arg in args:
-                    part = self.guarded(arg, so_far)
+                    part = self.guarded(arg, so_far, asserted=asserted)
                     so_far = both(so_far, part if name == "and" else negate(part))
                 return so_far if name == "and" else negate(so_far)
             case Op("if", (test, then, otherwise)):
@@ -232,13 +241,14 @@ class _Lowering:
         inner.defined, inner.finite = self.defined, self.finite
         return inner, var, lo, hi, in_range
 
-    def binder(self, term: Bind) -> Any:
+    def binder(self, term: Bind, asserted: bool) -> Any:
         inner, var, lo, hi, in_range = self.enter(term)
+        if term.name == "any" and (lo is None or hi is None):
+            return inner.somewhere([*_parts(term.condition), *_parts(term.body)], var, in_range, asserted)
         condition = inner.guarded(term.condition, in_range, var)
         domain = both(in_range, condition)
-        if term.name == "any" and (lo is None or hi is None):
-            return inner.somewhere(term.body, var, domain)
-        body = inner.guarded(term.body, domain, var, *[OUTCOME] * (term.name == "independent"))
+        outcome = [OUTCOME] * (term.name == "independent")
+        body = inner.guarded(term.body, domain, var, *outcome, asserted=asserted and term.name in ("all", "any"))
         sign = -1 if term.name in ("min", "inf") else 1
         match term.name:
             case "all":
@@ -265,13 +275,13 @@ class _Lowering:
                 return o.BUILD["sup"](o.function(var, domain), o.function(var, body * sign)) * sign
         raise KernelError(f"{term} has no meaning in this place")
 
-    def somewhere(self, term: Term, var: Node, domain: Node) -> Node:
-        """A bound on E exp(tX) for some t takes that expectation to be finite at that t, and not at every t."""
-        meaning = self.meaning(term)
-        self.defined += [o.forall(var, part) for part in conjuncts(implies(domain, meaning.defined))]
-        self.finite += [part for part in conjuncts(meaning.finite) if var not in part.free]
-        there = [part for part in conjuncts(meaning.finite) if var in part.free]
-        return o.exists(var, both(domain, meaning.value, *there))
+    def somewhere(self, parts: list[Term], var: Node, so_far: Node, asserted: bool) -> Node:
+        """To assert a bound on E exp(tX) for some t takes that expectation to be finite at that t, not at every t."""
+        for meaning in (self.meaning(part, asserted) for part in parts):
+            there = [part for part in conjuncts(meaning.finite) if var in part.free]
+            everywhere = both(*[part for part in conjuncts(meaning.finite) if not (asserted and part in there)])
+            so_far = both(so_far, self.gather(replace(meaning, finite=everywhere), so_far, var), *there)
+        return o.exists(var, so_far)
 
     def independent(self, parts: tuple[Term, ...]) -> Node:
         """A family stands for all its entries. Outside its shape they can be 0, and then they change nothing."""
