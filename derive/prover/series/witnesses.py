@@ -1,7 +1,8 @@
 """Goals of the form "for some k", and integers taken by their remainders.
 
 The goal is denied, and the denial is used at the places that matter: for an integer, the ends of its range and the
-step at which one of its conditions turns true; for a real, the roots of its conditions and the points between them.
+step at which one of its conditions turns true; for a real, the hypotheses' witnesses, the roots of its conditions and
+the points between them.
 """
 
 from __future__ import annotations
@@ -28,16 +29,17 @@ MAX_MODULUS, MAX_ROOTS = 6, 4
 def prove_existence(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort < NORMAL:
         return None
-    way = _by_crossing if goal.args[0].args[0].integer else _by_roots
+    way = _by_crossing if goal.args[0].args[0].integer else _by_candidates
     return prove_by_a_tail(ctx, goal, effort) or ctx.session.within(BUDGETS[effort], way, ctx, goal, effort)
 
 
-def _by_roots(ctx: Context, goal: Node, effort: int) -> Fact | None:
+def _by_candidates(ctx: Context, goal: Node, effort: int) -> Fact | None:
     var, body = opened(ctx, goal.args[0])
     lines = [affine(part.args[0], var) for part in conjuncts(body) if part.op in COMPARISONS]
     roots = list({-line[1] * o.inverse(line[0]): None for line in lines if line})[:MAX_ROOTS]
     between = [(x + y) * o.inverse(as_poly(2)) for x, y in combinations(roots, 2)]
-    for value in (*roots, *between, *[root + step for root in roots for step in (1, -1)]):
+    known = [choose(fact)[0] for formula, fact in ctx.known.items() if formula.op == "any"][:MAX_ROOTS]
+    for value in (*known, *roots, *between, *[root + step for root in roots for step in (1, -1)]):
         parts = conjuncts(at_value(body, var, value))
         if FALSE not in parts and ctx.prove(both(*parts), effort):
             return witnessed(goal, value, *filter(None, [ctx.prove(part, effort) for part in parts]))
