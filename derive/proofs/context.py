@@ -119,8 +119,9 @@ class Context:
         taken = {symbol.name for symbol in (*(self.available or ()), *self.definitions, *self._mentioned)}
         symbol = Sym(fresh_name(name, {*taken, *avoid}), declared)
         in_text = unicodedata.normalize("NFKC", name)  # As Python's parser spells it.
-        spellings = {name} if in_text in self.reader.originals else {name, in_text}
-        self.reader = self.reader.having(dict.fromkeys(spellings, symbol))
+        if in_text != name and in_text in self.reader.originals:
+            raise InputError(f"{name} and the symbol {in_text} are one name in text: choose another name")
+        self.reader = self.reader.having(dict.fromkeys({name, in_text}, symbol))
         return symbol
 
     def bind(self, variable: Expression, default: Type = REAL) -> tuple[Sym, list[Term]]:

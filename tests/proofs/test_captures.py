@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import InputError, Theorem, exists, latex, prove
+from derive import InputError, Theorem, exists, latex, obtain, prove
 from derive.kernel import Problem
 from derive.terms import parse_statement
 
@@ -74,3 +74,55 @@ def test_an_expectation_that_is_finite_for_some_parameter_is_not_so_for_all():
     problem = Problem(parse_statement("integrable(exp(100*X))", tail, {"X": "random"}))
     assert [hypothesis.op for hypothesis in problem.hypotheses] == ["any"]
     assert "integrable" in repr(next(iter(problem.hypotheses)))
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [
+        ("any(E(X) <= t for t in reals if c > 0) or c <= 0", "integrable(X)"),
+        ("any(t > 0 for t in reals if E(exp(t*X)) <= 2)", "integrable(exp(5*X))"),
+        ("c > 0 and any(E(exp(t*X)) <= 2 for t in reals)", "integrable(exp(5*X))"),
+        ("all(any(E(exp(t*X)) <= 2 + i for t in reals) for i in range(3))", "integrable(exp(5*X))"),
+        ("any(any(E(exp(t*X)) <= s for t in reals) for s in reals)", "integrable(exp(5*X))"),
+    ],
+)
+def test_an_asserted_any_makes_no_other_mean_finite(given, claim):
+    assert prove(claim, [given], let={"X": "random"}, timeout=1).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "not any(E(X**k) > 1 for k in count(1))",
+        "(0 if any(E(X**k) > 1 for k in count(1)) else 1) == 1",
+        "P(any(E(X**k) > 1 for k in count(1))) == 0",
+        "all(1 < 0 for i in range(1) if any(E(X**k) > 1 for k in count(1)))",
+        "sum(1 for i in range(1) if any(E(X**k) > 1 for k in count(1))) == 0",
+        "not all(any(E(X**k) > i for k in count(1)) for i in range(2))",
+        "independent(1 if any(E(X**k) > 1 for k in count(1)) else X for i in range(2))",
+    ],
+)
+def test_a_denied_any_does_not_hold_because_its_means_are_infinite(claim):
+    given = ["X >= 2", "all(not integrable(X**k) for k in count(1))"]
+    assert prove(claim, given, let={"X": "random"}, timeout=1).verdict != "proved"
+
+
+def test_a_witness_may_be_obtained_with_its_filter():
+    theorem = Theorem(
+        "t",
+        let={"X": "random"},
+        given=["any(E(exp(t*X)) <= 2 for t in reals if t > 0)"],
+        claim="any(E(exp(t*X)) <= 3 for t in reals if t > 0)",
+        proof=[obtain("s", "s > 0 and E(exp(s*X)) <= 2")],
+    )
+    assert theorem.check()
+
+
+def test_a_witness_of_a_hypothesis_serves_the_claim():
+    tail = "any(E(exp(t*X)) <= {} for t in reals if t > 0)"
+    assert prove(tail.format(3), [tail.format(2)], let={"X": "random"})
+
+
+def test_a_parameter_does_not_pass_for_a_symbol_that_python_spells_alike():
+    with pytest.raises(InputError, match="one name in text"):
+        Theorem("t", given=[sp.Symbol("ε", real=True) > 0], define={"f(ϵ)": "ϵ"}, claim="f(1) == f(2)")
