@@ -1,8 +1,8 @@
 """Goals of the form "for some k", and integers taken by their remainders.
 
 The goal is denied, and the denial is used at the places that matter: for an integer, the ends of its range and the
-step at which one of its conditions turns true; for a real, the hypotheses' witnesses, the roots of its conditions and
-the points between them.
+step at which one of its conditions turns true; for a real, the roots of its conditions and the points between them.
+The witnesses of what is known are tried first.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.instances import instantiate_at
 from derive.prover.search import refuted_denial
+from derive.prover.series.eventually import is_eventual
 from derive.prover.series.limits import prove_by_a_tail
 from derive.prover.series.rewriting import affine, applied, at_value, witnessed
 from derive.prover.simplex import excluded_middle
@@ -29,18 +30,31 @@ MAX_MODULUS, MAX_ROOTS = 6, 4
 def prove_existence(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort < NORMAL:
         return None
-    way = _by_crossing if goal.args[0].args[0].integer else _by_candidates
-    return prove_by_a_tail(ctx, goal, effort) or ctx.session.within(BUDGETS[effort], way, ctx, goal, effort)
+    way = _by_crossing if goal.args[0].args[0].integer else _by_roots
+    return (
+        ctx.session.within(BUDGETS[effort], _by_known_witnesses, ctx, goal, effort)
+        or prove_by_a_tail(ctx, goal, effort)
+        or ctx.session.within(BUDGETS[effort], way, ctx, goal, effort)
+    )
 
 
-def _by_candidates(ctx: Context, goal: Node, effort: int) -> Fact | None:
+def _by_known_witnesses(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    known = [choose(fact)[0] for formula, fact in ctx.known.items() if formula.op == "any" and not is_eventual(formula)]
+    fitting = [value for value in known if value.integer or not goal.args[0].args[0].integer]
+    return _at_one_of(ctx, goal, fitting[-MAX_ROOTS:], effort)
+
+
+def _by_roots(ctx: Context, goal: Node, effort: int) -> Fact | None:
     var, body = opened(ctx, goal.args[0])
     lines = [affine(part.args[0], var) for part in conjuncts(body) if part.op in COMPARISONS]
     roots = list({-line[1] * o.inverse(line[0]): None for line in lines if line})[:MAX_ROOTS]
     between = [(x + y) * o.inverse(as_poly(2)) for x, y in combinations(roots, 2)]
-    known = [choose(fact)[0] for formula, fact in ctx.known.items() if formula.op == "any"][:MAX_ROOTS]
-    for value in (*known, *roots, *between, *[root + step for root in roots for step in (1, -1)]):
-        parts = conjuncts(at_value(body, var, value))
+    return _at_one_of(ctx, goal, [*roots, *between, *[root + step for root in roots for step in (1, -1)]], effort)
+
+
+def _at_one_of(ctx: Context, goal: Node, values: list[Poly], effort: int) -> Fact | None:
+    for value in values:
+        parts = conjuncts(o.apply(goal.args[0], value))
         if FALSE not in parts and ctx.prove(both(*parts), effort):
             return witnessed(goal, value, *filter(None, [ctx.prove(part, effort) for part in parts]))
     return None
