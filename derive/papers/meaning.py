@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from derive.papers import logic, operators
 from derive.papers.items import Unread, show
@@ -93,6 +94,8 @@ class Meaning(Symbols):
         factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
         if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
             raise Unread("a named operator without brackets")
+        if any(_pushes_forward(*pair) for pair in pairwise(factors)):
+            raise Unread("a pushforward")
         self.usage.refuse_operators(factors, self.region)
         values = [self.value(factor) for factor in factors]
         arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
@@ -159,6 +162,8 @@ class Meaning(Symbols):
         raise Unread("sets")
 
     def array(self, node: Node) -> Array:
+        if show(node.items) == "·":
+            raise Unread("a dot that stands for an argument")
         try:
             value = self.value(node)
         except Unread:
@@ -256,6 +261,9 @@ class Meaning(Symbols):
             return self.opaque(node.items, sort)
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
+        is_bare_point = atom.name in self.points and atom.arguments is None and not atom.below and sort == "scalar"
+        if is_bare_point and self.usage.answer("brackets", atom.name, self.region, widest=4) == "function":
+            raise Unread(f"the function {atom.name} is used as a number")
         if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):
             return IDENTITY
         pattern, arguments, powers = self.pattern(atom, sort)
@@ -340,6 +348,13 @@ def _is_event(head: Node, group: Node) -> bool:
     return group.text in ("()", "[]", "{}") and (
         head.text not in ("1", "I") or group.kids[0].kind in ("relation", "join")
     )
+
+
+def _pushes_forward(first: Node, second: Node) -> bool:
+    """`X_* P` is the law of `X`, while `x_* y` is a product."""
+    starred = any(item.text == "_" and item.parts and show(item.parts[0]).endswith("*") for item in first.items)
+    atom = atom_of(second)
+    return starred and first.items[0].text != "‖‖" and atom is not None and letter_of(atom.name) in "PQμνξ"
 
 
 def _is_word(node: Node) -> bool:

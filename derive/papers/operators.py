@@ -10,7 +10,7 @@ from derive.papers import logic
 from derive.papers.descriptions import subjects
 from derive.papers.items import Unread, show
 from derive.papers.symbols import of_sort
-from derive.papers.syntax import EMPTY, EXTREMES, STRETCHED, Node, bound_names, free_names
+from derive.papers.syntax import EMPTY, EXTREMES, STRETCHED, Node, bound_names, free_names, nodes
 from derive.papers.usage import atom_of, listed
 from derive.papers.values import Array, Value, mapped
 from derive.terms import Term, conjunction, indicator, num, op
@@ -80,6 +80,7 @@ def _sum(meaning: Meaning, node: Node) -> Value:
         return num(0) if isinstance(inner[0], Array) else inner[0]
 
     try:
+        _refuse_pairs(meaning, node)
         total = logic.bind(meaning, binder, below, above, shape)
     except Unread:
         sort = meaning.usage.evident_sort(operand, meaning.region) or "scalar"
@@ -93,6 +94,19 @@ def _sum(meaning: Meaning, node: Node) -> Value:
     return Array(
         value.rows, value.columns, lambda *where: logic.bind(frozen, binder, below, above, lambda: value.at(*where))
     )
+
+
+def _refuse_pairs(meaning: Meaning, node: Node) -> None:
+    """A sum over `i ≠ j` or `i < j` may run over both, unless `j` has a meaning outside it."""
+    below, _, operand = node.kids
+    if below.kind != "relation" or below.text not in ("≠", "<", "≤", ">", "≥") or below.kids[1].kind != "symbol":
+        return
+    other = below.kids[1]
+    is_index = any(each.kind in ("_", "group") and other.text in free_names(each) for each in nodes(operand))
+    sums = [each for each in nodes(meaning.formula) if each.kind == "operator" and each.kids[0] == below]
+    outside = list(nodes(meaning.formula)).count(other) - sum(list(nodes(each)).count(other) for each in sums)
+    if is_index and other.text not in ("n", "m", *meaning.bound) and other.text.islower() and outside <= 0:
+        raise Unread("a sum that may run over one index or two")
 
 
 def _extreme(meaning: Meaning, node: Node) -> Term:

@@ -93,6 +93,7 @@ class Reader:
 def _condition(meaning: Meaning, node: Node) -> Term:
     for side in node.kids:
         refuse_asymptotics(side.items)
+    meaning.formula = node
     return logic.condition(meaning, node)
 
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.papers.items import Items, Unread, show, walk
+from derive.papers.syntax import EMPTY, Node
 from derive.papers.usage import Region, Usage, letter_of
 from derive.papers.values import DIMENSION, MAX_BINDERS, Array, Value
 from derive.terms import INT, REAL, Sym, Term, Type, op
@@ -64,6 +65,8 @@ class Symbols:
     measure: str | None = None
     # Where the step stands, so that it and its facts agree on which letters are variables.
     viewpoint: Region = ()
+    # The whole relation that is being read.
+    formula: Node = EMPTY
     bound: dict[str, Sym] = field(default_factory=dict)
     points: frozenset[str] = frozenset()
     depth: int = 0

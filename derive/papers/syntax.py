@@ -231,9 +231,13 @@ def _operator(name: str, items: Items) -> tuple[Node, int]:
     elif bracketed:
         group = _factor(rest[:1])[0]
         raised = len(rest) > 1 and rest[1].text == "^"
-        if not raised or name in ("exp", "P", *EXTREMES) or (name == "E" and group.kids[0].kind != "sum"):
+        # Round brackets may be there only to raise what they hold, as in `E (XY)^2`.
+        compound = group.kids[0].kind in (
+            ("sum", "run", "product", "form", "operator") if group.text == "()" else ("sum",)
+        )
+        if not raised or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
             return _scripts(replace(applied(group), items=items[: start + 1]), items, start + 1)
-        if name != "E" or group.text != "()":
+        if name != "E" or group.text != "()" or group.kids[0].kind != "sum":
             raise Unread(f"a power that may stand inside or outside {name}")
         length = _factor(rest)[1]
     else:

@@ -239,3 +239,23 @@ def test_an_extreme_does_not_run_on_over_a_family_of_the_same_letter(readings):
 def test_no_guess_at_a_functional_a_range_or_a_name(readings, latex, part):
     (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
     assert part in found
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"\sum_{i \ne j} Y_i Y_j", "«∑"),
+        (r"\sum_{i < j} a_{ij}", "«∑"),
+        (r"Y_j + \sum_{i \ne j} Y_i Y_j", "Y[j] + sum("),
+        (r"\sum_{i \le n} a_i a_n", "sum("),
+        (r"\mathbb{E}(XY)^2", "unread: a power that may stand inside or outside E"),
+        (r"\mathbb{E}(X)^2 + \mathbb{E}(X - 1)^2 + \mathbb{E}[XY]^2", "E(X)**2 + E((X - 1)**2) + E(X*Y)**2"),
+        (r"A_{0*} P", "unread: a pushforward"),
+        (r"x_* y", "x⋆*y"),
+        (r"N(\|\cdot\|_2)", "«‖·‖_2»"),
+        (r"\sup_{f \in F} (f(x) - \mathbb{E}[f])", "f(x) - «𝔼[f]»(f)"),
+    ],
+)
+def test_notation_with_two_meanings(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
