@@ -254,7 +254,9 @@ def _reach(name: str, variables: set[str], rest: Items) -> int:
         before, after = (
             free_names(parse(part)) for part in (rest[:position], rest[position + (item.text not in BINDERS) :])
         )
-        if variables & before and not variables & after:
+        # An inner binder that reaches further takes the outer one along.
+        inner = {each for binder in _open_binders(parse(rest[:position])) for each in bound_names(binder.kids[0])}
+        if variables & before and not (variables | inner) & after:
             if name == "∏":
                 raise Unread("a factor that may stand inside or outside a product")
             if name in EXTREMES and item.text == "∑" and not any(each.text in ("||", "‖‖") for each in rest[position:]):

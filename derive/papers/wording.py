@@ -28,6 +28,7 @@ def _named(term: Term) -> Term:
         case Op("eq", (left, right)) if right == ONE and (text := to_text(_named(left))).endswith("?"):
             return Op("eq", (Sym(f"1[{text[:-1]}]"), ONE))
         case Op("at", (Sym(pattern, declared), *arguments)) if declared.kind != "set":
+            pattern = re.sub(r"^(E|P|Var)(?=\()", r"‹\1›", pattern)
             return Sym(_filled(pattern, [to_text(_named(argument)) for argument in arguments]))
         case Op(name, args):
             return Op(name, tuple(map(_named, args)))

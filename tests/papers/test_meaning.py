@@ -259,3 +259,12 @@ def test_no_guess_at_a_functional_a_range_or_a_name(readings, latex, part):
 def test_notation_with_two_meanings(readings, latex, part):
     (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
     assert part in found
+
+
+def test_an_outer_sum_reaches_as_far_as_its_inner_one(readings):
+    (found,) = readings(r"Hence \[ 0 \le \sum_{i=1}^n \sum_{j=1}^i a_{ij} \cdot b_j \]")
+    assert found == f"0 <= sum(sum(a[i, j]*b[j] for j in range(1, i + 1)) {SUM}"
+
+
+def test_a_function_named_like_a_probability_is_shown_apart(readings):
+    assert readings(r"Hence \[ P(n, m) = \Pr_G[G > 0] \]") == ["‹P›(n, m) == P{_G}(G > 0)"]
