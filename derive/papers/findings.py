@@ -23,7 +23,7 @@ from derive.papers.symbols import root_of
 from derive.papers.syntax import Node
 from derive.papers.tokens import Place
 from derive.papers.usage import Usage
-from derive.papers.wording import spelled
+from derive.papers.wording import spelled, spelled_condition
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.terms import Term
 
@@ -69,7 +69,7 @@ class Finding:
         optional = {
             "reading": self.reading,
             "random": self.random,
-            "conditions": [spelled(condition) for condition in self.conditions],
+            "conditions": [spelled_condition(condition) for condition in self.conditions],
             "uses": [str(fact.place) for fact in self.uses],
             "rests_on": list(map(str, self.rests_on)),
             "on_event": list(map(str, self.events)),

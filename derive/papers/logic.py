@@ -307,7 +307,7 @@ def bind(meaning: Meaning, binder: str, below: Node, above: Node, body: Callable
         else:
             tests.append(piece)
     # Variables that are listed together run over one range, so a nearby range for only some of them is not theirs.
-    usual = [meaning.usage.usual_range(name, meaning.region) for name in waiting]
+    usual = [meaning.usage.usual_range(name, meaning.region, meaning.formula) for name in waiting]
     loops += [_Loop(name, unnamed=any(usual) and not all(usual)) for name in waiting]
     if not loops:
         raise Unread("a sum or an extreme with no clear variable")
@@ -359,7 +359,7 @@ def _loops(piece: Node, above: Node, names: list[str]) -> tuple[list[_Loop], lis
 
 def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], body: Callable[[], Term]) -> Term:
     loop, *inner = loops
-    if loop == _Loop(loop.name) and (usual := meaning.usage.usual_range(loop.name, meaning.region)):
+    if loop == _Loop(loop.name) and (usual := meaning.usage.usual_range(loop.name, meaning.region, meaning.formula)):
         found = _loops(usual.kids[0], usual.kids[1], [loop.name])
         unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
         if len(found[0]) == 1 and not found[1] and not unbounded:
@@ -368,7 +368,7 @@ def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], 
         loop = replace(loop, first=Node("number", "0" if meaning.usage.counts_from_zero() else "1"))
     low, high = _ends(meaning, loop)
     counted = low is not None and high is not None
-    whole = low is not None or (loop.name[0] in "ijk" and not loop.space)
+    whole = low is not None or (loop.name[0] in "ijkmn" and not loop.space)
 
     def inside(variable: Sym) -> tuple[Term, Term]:
         if inner:

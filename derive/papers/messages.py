@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from derive.papers.findings import VERDICTS, Finding
 from derive.papers.tokens import Place
-from derive.papers.wording import spelled
+from derive.papers.wording import spelled_condition
 from derive.render.terminal import printable
 
 _COLOURS = {"proved": 32, "conditional": 36, "refuted": 31, "unsupported": 35, "unknown": 33, "unread": 2, "error": 31}
@@ -21,7 +21,7 @@ def details(finding: Finding) -> Iterator[tuple[str, str]]:
     rows = {
         "read as": finding.reading,
         "random": ", ".join(finding.random),
-        "if": ", ".join(map(spelled, finding.conditions)),
+        "if": ", ".join(map(spelled_condition, finding.conditions)),
         "uses": places(fact.place for fact in finding.uses),
         "rests on unproved": places(finding.rests_on),
         "on the event of": places(finding.events),

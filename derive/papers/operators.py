@@ -81,6 +81,9 @@ def _sum(meaning: Meaning, node: Node) -> Value:
 
     try:
         _refuse_pairs(meaning, node)
+        uses = [bool(free_names(each) & bound_names(below)) for each in meaning.usage.factors(operand, meaning.region)]
+        if binder == "prod" and any(uses) and not uses[-1]:
+            raise Unread("a factor that may stand inside or outside a product")
         total = logic.bind(meaning, binder, below, above, shape)
     except Unread:
         sort = meaning.usage.evident_sort(operand, meaning.region) or "scalar"

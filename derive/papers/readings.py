@@ -82,6 +82,7 @@ class Reader:
             conclusion = _condition(meaning, fact.node)
             return conclusion if premises == TRUE else op("or", op("not", premises), conclusion)
 
+        meaning.formula = fact.node
         with ExitStack() as stack:
             parameters = [stack.enter_context(meaning.binding(name, None)) for name in fact.parameters]
             term = _quantified(meaning, fact.over, implication)

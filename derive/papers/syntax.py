@@ -272,7 +272,7 @@ def _bare_operand(name: str, rest: Items) -> int:
     if factor.kind == "number" and rest[length:] and rest[length].kind == "letter":
         length += _factor(rest[length:])[1]
     if name in ("E", "∇"):
-        while rest[length:] and rest[length].kind in ("letter", "group") and not _operator_name(rest[length:]):
+        while rest[length:] and _goes_on(name, rest[length:]):
             length += _factor(rest[length:])[1]
             if name == "∇":
                 break
@@ -284,6 +284,13 @@ def _bare_operand(name: str, rest: Items) -> int:
     if goes_on and name != "∇" and not _operator_name(rest[length:]):
         raise Unread(f"the argument of {name} has no clear end")
     return length
+
+
+def _goes_on(name: str, rest: Items) -> bool:
+    """An expectation takes every factor up to the next one, and a gradient only its function's arguments."""
+    if operator := _operator_name(rest):
+        return name == "E" and operator not in MEANS.values()
+    return rest[0].kind in (("letter", "group", "name", "form") if name == "E" else ("letter", "group"))
 
 
 def _single(items: Items) -> bool:

@@ -16,7 +16,7 @@ from derive.papers.chance import signs_of_chance
 from derive.papers.items import Unread
 from derive.papers.layout import Clause
 from derive.papers.notation import font_of, name_in_latex
-from derive.papers.syntax import BINDERS, EMPTY, FUNCTIONS, Node, bound_names, nodes, parse
+from derive.papers.syntax import BINDERS, EMPTY, FUNCTIONS, Node, bound_names, free_names, nodes, parse
 
 Region = tuple[int, ...]
 _DECLARATIONS = {
@@ -93,7 +93,7 @@ def is_transposed(node: Node) -> bool:
 class Usage:
     def __init__(self, clauses: Iterable[Clause]) -> None:
         self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
-        self.ranges: dict[tuple[str, Region], dict[Node, None]] = defaultdict(dict)
+        self.ranges: dict[tuple[str, Region], dict[Node, set[str]]] = defaultdict(dict)
         self.entries: dict[tuple[str, Region], Node] = {}
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
@@ -136,8 +136,9 @@ class Usage:
             for name in bound_names(node.kids[0]):
                 self.vote("bound", letter_of(name), "yes", region)
                 if node.kids[0].kind == "relation":
+                    span, families = replace(node, text="", kids=node.kids[:2]), _indexed_by(name, node.kids[2])
                     for length in range(1, len(region) + 1):
-                        self.ranges[name, region[:length]][replace(node, text="", kids=node.kids[:2])] = None
+                        self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
             self.vote("dual norm", "", "yes", region)
         if node.kind == "symbol":
@@ -397,12 +398,23 @@ class Usage:
         """Whether `[n]` is 0, ..., n - 1, as it is where nearly all sums start at 0."""
         return self.answer("start", "", ()) == "0"
 
-    def usual_range(self, name: str, region: Region) -> Node | None:
-        """The range that nearby sums give a variable, if they all give the same."""
+    def usual_range(self, name: str, region: Region, formula: Node) -> Node | None:
+        """The range that nearby sums give a variable, if they all give the same.
+
+        Outside the block, a sum counts only if it runs over one of the formula's own families.
+        """
+        own = _indexed_by(name, formula)
         for length in range(len(region), 1, -1):
-            if found := self.ranges.get((name, region[:length])):
-                return next(iter(found)) if len(found) == 1 else None
+            found = self.ranges.get((name, region[:length]), {})
+            if spans := [span for span, families in found.items() if length >= 4 or not own or own & families]:
+                return spans[0] if len(spans) == 1 else None
         return None
+
+
+def _indexed_by(index: str, node: Node) -> set[str]:
+    """The letters that have this index in a script."""
+    scripted = [each for each in nodes(node) if each.kind == "scripts" and each.kids[0].kind == "symbol"]
+    return {letter_of(each.kids[0].text) for each in scripted if any(index in free_names(k) for k in each.kids[1:])}
 
 
 def _ambiguous(atom: Atom, reason: str, *kinds: str) -> Unread:

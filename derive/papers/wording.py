@@ -57,11 +57,15 @@ def spelled_values(found: Counterexample, claim: Term) -> str:
     return re.sub(_UNSEEN, "", str(replace(found, values=shown, part=_named(found.part))))
 
 
-def spelled(term: Term, measure: str = "") -> str:
-    """In the claim language: `x[i]` is an index, `f(x)` a value, `*` a product, `**` a power, `«...»` opaque."""
+def spelled_condition(term: Term) -> str:
     match term:
         case Op("eq", (Bind() as left, right)) if left == right:
             return f"{spelled(left)} exists"
+    return spelled(term)
+
+
+def spelled(term: Term, measure: str = "") -> str:
+    """In the claim language: `x[i]` is an index, `f(x)` a value, `*` a product, `**` a power, `«...»` opaque."""
     text = re.sub(_UNSEEN, "", to_text(_named(term)))
     return re.sub(
         r"«[^»]*»|\b(E|P|Var)(?=\()", lambda mean: mean[0] + f"{{{measure}}}" * bool(mean[1] and measure), text

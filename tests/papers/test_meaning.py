@@ -268,3 +268,30 @@ def test_an_outer_sum_reaches_as_far_as_its_inner_one(readings):
 
 def test_a_function_named_like_a_probability_is_shown_apart(readings):
     assert readings(r"Hence \[ P(n, m) = \Pr_G[G > 0] \]") == ["‹P›(n, m) == P{_G}(G > 0)"]
+
+
+@pytest.mark.parametrize(("family", "span"), [("a", "range(1, m + 1)"), ("b", "range(|range of j|)")])
+def test_a_range_is_borrowed_from_afar_only_for_the_same_family(readings, family, span):
+    proof = rf"\begin{{proof}} Hence \[ 0 \le \max_j {family}_j \] \end{{proof}}"
+    (found,) = readings(rf"Take $\sum_{{j=1}}^m a_j$. \begin{{lemma}} It holds. \end{{lemma}} {proof}")
+    assert span in found
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"\mathbb{E} \frac1n \sum_{i=1}^n X_i", f"E(1/n*sum(X[i] {SUM})"),
+        (r"\mathbb{E} X \log X", "E(X*log(X))"),
+        (r"\mathbb{E} X \mathbb{E} Y", "E(X)*E(Y)"),
+        (r"\prod_{i=1}^n a_i \frac{b}{c}", "«∏"),
+        (r"\prod_{i=1}^n b a_i", "prod(b*a[i]"),
+        (r"\Pr[\forall n \le t, X_n > 0]", "for n in integers"),
+    ],
+)
+def test_how_far_an_operator_reaches(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
+
+
+def test_a_step_with_equal_sides_is_shown_whole(readings):
+    assert readings(r"Hence \[ \sum_{i=1}^n a_i = \sum_{i=1}^n a_i \]") == [f"sum(a[i] {SUM} == sum(a[i] {SUM}"]
