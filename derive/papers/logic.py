@@ -368,7 +368,8 @@ def _nest(meaning: Meaning, binder: str, loops: list[_Loop], tests: list[Node], 
         loop = replace(loop, first=Node("number", "0" if meaning.usage.counts_from_zero() else "1"))
     low, high = _ends(meaning, loop)
     counted = low is not None and high is not None
-    whole = low is not None or (loop.name[0] in "ijkmn" and not loop.space)
+    is_index = loop.name[0] in "ijkmn" or bool(meaning.usage.answer("counted", loop.name, meaning.region, widest=1))
+    whole = low is not None or (is_index and not loop.space)
 
     def inside(variable: Sym) -> tuple[Term, Term]:
         if inner:

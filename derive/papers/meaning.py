@@ -96,6 +96,8 @@ class Meaning(Symbols):
             raise Unread("a named operator without brackets")
         if any(_pushes_forward(*pair) for pair in pairwise(factors)):
             raise Unread("a pushforward")
+        if [factor.text for factor in factors] == ["d", "t"] and not self.usage.answer("variable", "d", self.region):
+            raise Unread("dt may be a differential or a product", "% derive: scalar $d$")
         self.usage.refuse_operators(factors, self.region)
         values = [self.value(factor) for factor in factors]
         arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
@@ -177,6 +179,10 @@ class Meaning(Symbols):
         atom = atom_of(node.kids[0])
         if atom and self.sort(atom) == "set":
             return logic.cardinality(self, node.kids[0])
+        name = node.kids[0].text if node.kids[0].kind == "symbol" and node.kids[0].text not in self.bound else None
+        # A capital that only ever stands between bars shows no more than that this is not negative.
+        if name and _may_be_set(name) and not self.usage.answer("outside bars", name, self.region, widest=2):
+            return member(f"|{name}|", [])
         try:
             return op("abs", self.number(node.kids[0]))
         except Unread:
@@ -282,7 +288,7 @@ class Meaning(Symbols):
             and not self.usage.answer("indexed", atom.name, self.region)
         ):
             pattern, below = f"{pattern}_{','.join(index.text for index in below)}", []
-        has_parts = sort in ("vector", "matrix") or atom.arguments is not None
+        has_parts = sort in ("vector", "matrix", "point") or atom.arguments is not None
         if (has_parts and not atom.below and self.is_point(atom.name)) or (
             atom.name in self.bound and self.is_point(atom.name) and (atom.below or has_parts)
         ):
@@ -315,7 +321,8 @@ class Meaning(Symbols):
         if inside.kind in ("form", "product", "operator") or inside.text.startswith("-"):
             return False
         has_indices |= bool(self.usage.answer("superscripts", atom.name, self.region, widest=2))
-        has_indices |= bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
+        is_coordinate = bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
+        has_indices |= is_coordinate and not self.usage.answer("bare", atom.key, self.region, widest=5)
         if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
             return True
         return not self.usage.answer("bare", atom.key, self.region, widest=2) or (
@@ -337,6 +344,10 @@ class Meaning(Symbols):
             value = self.opaque(node.items)
             assert not isinstance(value, Array)
             return value
+
+
+def _may_be_set(name: str) -> bool:
+    return letter_of(name).isupper() and letter_of(name) not in "WXYZ"
 
 
 def _over(bottom: Term, top: Term) -> Term:

@@ -48,7 +48,7 @@ CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt
 RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
 ARITHMETIC = set("+-·×*/÷±∓⊙")
 _COMMANDS = {printed: command for table in (LETTERS, ACCENTS, FONTS) for command, printed in reversed(table.items())}
-_MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger"}
+_MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger", "⁎": "_*", "₊": "_+", "₋": "_-"}
 
 
 def styled(letter: str, font: str) -> str:
@@ -69,7 +69,7 @@ def font_of(letter: str) -> str:
 
 
 def name_in_latex(name: str) -> str:
-    base, accents, marks, word = re.fullmatch(r"(.[a-zA-Z]*)([\u0300-\u036f\u20d7]*)([′⋆⁺⁻†]*)(.*)", name).groups()  # type: ignore[union-attr]
+    base, accents, marks, word = re.fullmatch(r"(.[a-zA-Z]*)([\u0300-\u036f\u20d7]*)([′⋆⁺⁻†⁎₊₋]*)(.*)", name).groups()  # type: ignore[union-attr]
     plain = unicodedata.normalize("NFKC", base) if font_of(base) else base
     text = plain if plain.isascii() else _COMMANDS.get(plain, plain)
     text = f"\\mathrm{{{text}}}" if len(base) > 1 else text

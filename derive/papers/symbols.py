@@ -113,7 +113,7 @@ class Symbols:
         if flaw := next((item for item in walk(items) if item.kind == "unknown" and item.text[0] != "\\"), None):
             raise Unread(flaw.text)
         letters = {item.text for item in walk(items) if item.kind == "letter"}
-        names = {name for name in self.bound if name.rstrip("′⋆") in letters}
+        names = {name for name in self.bound if name.rstrip("′⋆⁎") in letters}
         names |= {name for name in letters if self.usage.answer("bound", name, self.viewpoint, widest=4)}
         arguments = [self.variable(name) for name in sorted(names)]
         pattern = f"{OPAQUE}{show(items)}»" + (f"({holes(len(arguments))})" if arguments else "")

@@ -40,6 +40,7 @@ BINDERS = {*EXTREMES, *"∑∏⋃⋂∫", "argmin", "argmax", "lim", "limsup", "
 FUNCTIONS = {"log", "ln", "lg", "exp", "cosh", "sinh", "tanh", "sin", "cos", "tan", "arctan", "arcsin", "arccos", "det"}
 MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "P", "Var": "Var", "var": "Var", "𝕍": "Var"}
 _DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
+_RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
 _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
 _JOINS = [("∨", "or"), ("∪",), ("∧", "and"), ("∩",)]
 
@@ -84,13 +85,22 @@ def _statement(items: Items) -> Node:
 
 def _quantifier(items: Items) -> Node:
     stops = [k for k, item in enumerate(items) if item.kind == "word" or item.text in (".", ":")]
-    stops = stops or [k for k, item in enumerate(items) if item.text == ","][-1:]
+    # In `∃ i, j |a_{ij}| > 0` the last comma parts two variables, and ends nothing.
+    stops = (
+        stops or [k for k, item in enumerate(items) if item.text == "," and not _starts_with_index(items[k + 1 :])][-1:]
+    )
     if not stops:
         raise Unread("a quantifier whose range has no clear end")
     start = next((k for k in range(stops[0], len(items)) if items[k].kind != "word" and items[k].text not in ".:,"), 0)
     if not start or {item.text for item in items[stops[0] : start]} - {*".:,", "st", "such", "that", "with"}:
         raise Unread("words inside a formula")
     return Node("quantifier", items[0].text, (parse(items[1 : stops[0]]), parse(items[start:])))
+
+
+def _starts_with_index(items: Items) -> bool:
+    if len(items) < 2 or items[0].kind != "letter" or items[1].kind not in ("letter", "group"):
+        return False
+    return any(item.text == "_" and items[0].text in show(item.parts[0]) for item in walk(items[1:]))
 
 
 def _sum(items: Items) -> Node:
@@ -204,7 +214,7 @@ def _scripts(base: Node, items: Items, length: int) -> tuple[Node, int]:
         item, length = items[length], length + 1
         inside = item.parts[0] if item.parts else (item,)
         if base.kind == "symbol" and all(each.text in _DECORATIONS for each in inside):
-            marks += [{"+": "⁺", "-": "⁻", "*": "⋆"}.get(each.text, each.text) for each in inside]
+            marks += [each.text.translate(_LOWERED if item.text == "_" else _RAISED) for each in inside]
         elif base.kind == "symbol" and (all(each.kind in ("name", "word") for each in inside) or show(inside) == "0-1"):
             marks.append(item.text + "".join(each.text for each in inside))
         elif inside:
@@ -309,7 +319,7 @@ def bound_names(domain: Node) -> set[str]:
             memberships = [kid for kid in domain.kids[count:] if kid.text == "∈"]
             return {name for kid in (*domain.kids[:count], *memberships) for name in bound_names(kid)}
         case "relation":
-            sides = domain.kids[1:-1] or domain.kids[:1]
+            sides = domain.kids if domain.text.startswith("≠≠") else domain.kids[1:-1] or domain.kids[:1]
             return {name for side in sides for name in (bound_names(side) or free_names(side))}
         case "group" if domain.text in ("()", "{}"):
             return bound_names(domain.kids[0])

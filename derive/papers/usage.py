@@ -27,6 +27,7 @@ _DECLARATIONS = {
     "superscript": {"superscript": "index"},
 }
 _USUAL_FUNCTIONS = set("fghϕφψℓ")
+_ARROW = "\u20d7"
 
 
 def letter_of(name: str) -> str:
@@ -135,6 +136,8 @@ class Usage:
                 self.vote("summed", node.kids[0].kids[1].text, "yes", region)
             for name in bound_names(node.kids[0]):
                 self.vote("bound", letter_of(name), "yes", region)
+                if node.text == "∑" and node.kids[0].text == "=":
+                    self.vote("counted", name, "yes", region)
                 if node.kids[0].kind == "relation":
                     span, families = replace(node, text="", kids=node.kids[:2]), _indexed_by(name, node.kids[2])
                     for length in range(1, len(region) + 1):
@@ -143,6 +146,9 @@ class Usage:
             self.vote("dual norm", "", "yes", region)
         if node.kind == "symbol":
             self.counts[node.text] += 1
+        for kid in node.kids if node.text != "||" else ():
+            if kid.kind == "symbol":
+                self.vote("outside bars", kid.text, "yes", region)
         for name, kind in signs_of_chance(node):
             self.vote(kind, name, "yes", region)
         for first, second in pairwise(node.kids if node.kind == "run" else ()):
@@ -227,7 +233,8 @@ class Usage:
         if self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1:
             return True
         is_labelled = re.fullmatch(r"[A-Z]_[A-Za-z]{2,}", atom.name) and re.fullmatch("[A-Z]", first.text)
-        if is_labelled and self.counts[atom.name] == 1 and not self.answer("variable", first.text, region):
+        only_here = self.counts[atom.name] <= self.pairs[first.text, atom.name[0]]
+        if is_labelled and only_here and not self.answer("variable", first.text, region):
             raise _ambiguous(Atom(first.text), f" may be a factor, or part of the name {atom.name}", "scalar")
         return False
 
@@ -264,6 +271,8 @@ class Usage:
     def note_sorts(self, node: Node, region: Region) -> None:
         kids = node.kids
         match node.kind, node.text:
+            case "symbol", name if _ARROW in name:
+                self.mark(node, "vector", region)
             case "group", "‖‖" | "⟨⟩":
                 for kid in listed(kids[0]):
                     self.mark(kid, "vector", region)
@@ -324,7 +333,8 @@ class Usage:
                 for kid in node.kids:
                     if not self.evident_sort(kid, region):
                         self.mark(kid, sort, region, 0)
-        for first, second in pairwise(self.safe_factors(node, region) if node.kind == "run" else ()):
+        dotted = node.kids if node.kind == "product" and set(node.text) == {"·"} else ()
+        for first, second in pairwise(self.safe_factors(node, region) if node.kind == "run" else dotted):
             # What is proved of a matrix holds of a number too.
             atom = atom_of(first)
             if not atom or len(atom.below) > 1 or atom.arguments is not None or not _is_capital(first):

@@ -251,7 +251,7 @@ def test_no_guess_at_a_functional_a_range_or_a_name(readings, latex, part):
         (r"\mathbb{E}(XY)^2", "unread: a power that may stand inside or outside E"),
         (r"\mathbb{E}(X)^2 + \mathbb{E}(X - 1)^2 + \mathbb{E}[XY]^2", "E(X)**2 + E((X - 1)**2) + E(X*Y)**2"),
         (r"A_{0*} P", "unread: a pushforward"),
-        (r"x_* y", "x⋆*y"),
+        (r"x_* y", "x⁎*y"),
         (r"N(\|\cdot\|_2)", "«‖·‖_2»"),
         (r"\sup_{f \in F} (f(x) - \mathbb{E}[f])", "f(x) - «𝔼[f]»(f)"),
     ],
@@ -295,3 +295,45 @@ def test_how_far_an_operator_reaches(readings, latex, part):
 
 def test_a_step_with_equal_sides_is_shown_whole(readings):
     assert readings(r"Hence \[ \sum_{i=1}^n a_i = \sum_{i=1}^n a_i \]") == [f"sum(a[i] {SUM} == sum(a[i] {SUM}"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"|R| + |S| + S", "|R| + abs(S) + S"),
+        (r"\sum_{i=1}^n a_i + \sum_{i \ne j \ne k} a_i a_j a_k", f"sum(a[i] {SUM} + "),
+        (r"S + SR_{\mathrm{best}} + 2 SR_{\mathrm{best}}", "unread: S may be a factor"),
+        (r"\sum_{t=1}^T a_t + \Pr[\forall t < T, X_t > 0]", "for t in integers"),
+    ],
+)
+def test_a_size_a_name_and_an_index_are_told_by_their_other_uses(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"\Pr[\exists i, j |a_{ij}| > 0]", "«Pr"),
+        (r"dt \cdot x", "unread: dt may be a differential"),
+        (r"\|a\| + \sum_{i=1}^n a_i b_i + \sum_{i=1}^n a_i^p", "a[i]**p"),
+        (r"x^* - x_* + w_+ - w^+", "x⋆ - x⁎ + w₊ - w⁺"),
+        (r"\sum_{S \in \mathcal{F}} \Pr[S]", "P(1[{ℱ}[#S]] == 1)"),
+        (r"\sum_{S \in \mathcal{F}} \sum_{x \in S} 1", "range(|{ℱ}[#S]|)"),
+    ],
+)
+def test_notation_that_is_not_what_it_first_seems(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
+
+
+def test_an_arrow_makes_a_vector_and_a_capital_before_it_a_matrix(readings):
+    (found,) = readings(r"Hence \[ G \cdot \vec{x} = 0 \]")
+    assert "G⟨k, k_⟩*x⃗⟨k_⟩" in found
+
+
+def test_a_sum_over_sets_does_not_take_their_sizes_for_equal(verdicts):
+    assert verdicts(r"So \[ \sum_{S \in \mathcal{F}} \Pr[S] = |\mathcal{F}| \Pr[S] \]")[0] not in (
+        "proved",
+        "conditional",
+    )
