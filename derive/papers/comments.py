@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from derive.papers.atoms import Atom
 from derive.papers.descriptions import KINDS, subjects
 from derive.papers.layout import Clause, Part
 from derive.papers.outline import Comment
 from derive.papers.syntax import parse
-from derive.papers.usage import Atom, Region
+from derive.papers.usage import Region
 
 
 @dataclass

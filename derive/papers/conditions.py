@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from derive.papers.atoms import letter_of
 from derive.papers.logic import in_range, shifted
 from derive.papers.symbols import OPAQUE, root_of
-from derive.papers.usage import letter_of
 from derive.terms import INT, ONE, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, children, free_symbols, op, sort_of
 
 Binders = tuple[Bind, ...]

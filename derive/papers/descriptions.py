@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from derive.papers.atoms import Atom, atom_of, listed
 from derive.papers.brackets import grouped
 from derive.papers.items import read_items
 from derive.papers.layout import Clause, Part
 from derive.papers.syntax import Node, parse
 from derive.papers.tokens import tokenize
-from derive.papers.usage import Atom, atom_of, listed
 
 _RANGES = {
     r"positive integers?": r"\mathbb{N}_+",

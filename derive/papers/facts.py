@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.papers.atoms import Atom, atom_of, listed
 from derive.papers.items import Items
 from derive.papers.layout import Clause
 from derive.papers.syntax import BINDERS, Node, bound_names, free_names, nodes
 from derive.papers.tokens import Place
-from derive.papers.usage import Atom, Region, atom_of, listed
+from derive.papers.usage import Region
 
 # A fact lasts until a break of its level or a higher one. Paragraphs and items lie between these.
 CHAPTER, SECTION, SENTENCE = 0, 2, 10

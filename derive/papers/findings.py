@@ -17,6 +17,7 @@ from derive.papers.layout import Clause
 from derive.papers.outline import Sentence, outline
 from derive.papers.problems import Problem, pose
 from derive.papers.readings import Reader, Reading
+from derive.papers.sorts import vote_on_sorts
 from derive.papers.sources import Sources
 from derive.papers.suggestions import given_comment
 from derive.papers.symbols import root_of
@@ -95,6 +96,7 @@ class Paper:
         parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
         clauses = [part for part in parts if isinstance(part, Clause)]
         usage = Usage(clauses)
+        vote_on_sorts(usage, clauses)
         context = Context(events, usage)
         self.steps: list[Step] = context.steps
         self.warnings: list[tuple[Place, str]] = sources.warnings + context.warnings

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.papers.atoms import atom_of, listed
 from derive.papers.items import Unread, show
 from derive.papers.notation import CHECKED
 from derive.papers.symbols import HOLE, INDEX_LETTERS, member
 from derive.papers.syntax import EMPTY, Node, bound_names, free_names, nodes, parse
-from derive.papers.usage import atom_of, listed
 from derive.papers.values import Array, entrywise, everywhere
 from derive.terms import (
     INT,

@@ -10,10 +10,11 @@ from functools import partial
 from itertools import pairwise
 
 from derive.papers import logic, operators
+from derive.papers.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
 from derive.papers.items import Unread, show
+from derive.papers.sorts import evident_sort
 from derive.papers.symbols import HOLE, Symbols, holes, member, of_sort
 from derive.papers.syntax import STRETCHED, Node, nodes
-from derive.papers.usage import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
 from derive.papers.values import IDENTITY, Array, Value, entrywise, inner_product, product, scaled, trace, transposed
 from derive.terms import ONE, Num, Term, indicator, num, op
 from derive.terms.vectors import norm, squared_norm
@@ -230,7 +231,7 @@ class Meaning(Symbols):
         if scripts[0].kind == "_":
             if base.text == "1" or base.kind == "number":
                 raise Unread("a subscript on a numeral")
-            return self.opaque(node.items, self.usage.evident_sort(node, self.region) or "scalar")
+            return self.opaque(node.items, evident_sort(self.usage, node, self.region) or "scalar")
         return self.raised(self.value(base), scripts, node)
 
     def raised(self, value: Value, scripts: list[Node], node: Node) -> Value:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.papers import logic
+from derive.papers.atoms import atom_of, listed
 from derive.papers.descriptions import subjects
 from derive.papers.items import Unread, show
+from derive.papers.sorts import evident_sort
 from derive.papers.symbols import of_sort
 from derive.papers.syntax import EMPTY, EXTREMES, STRETCHED, Node, bound_names, free_names, nodes
-from derive.papers.usage import atom_of, listed
 from derive.papers.values import Array, Value, mapped
 from derive.terms import Term, conjunction, indicator, num, op
 
@@ -86,7 +87,7 @@ def _sum(meaning: Meaning, node: Node) -> Value:
             raise Unread("a factor that may stand inside or outside a product")
         total = logic.bind(meaning, binder, below, above, shape)
     except Unread:
-        sort = meaning.usage.evident_sort(operand, meaning.region) or "scalar"
+        sort = evident_sort(meaning.usage, operand, meaning.region) or "scalar"
         return meaning.opaque(node.items, sort)
     if not isinstance(value := inner[0], Array):
         return total

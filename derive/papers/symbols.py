@@ -12,9 +12,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from derive.papers.atoms import letter_of
 from derive.papers.items import Items, Unread, show, walk
 from derive.papers.syntax import EMPTY, Node
-from derive.papers.usage import Region, Usage, letter_of
+from derive.papers.usage import Region, Usage
 from derive.papers.values import DIMENSION, MAX_BINDERS, Array, Value
 from derive.terms import INT, REAL, Sym, Term, Type, op
 

@@ -6,17 +6,24 @@ Every use is a vote, cast in a region of the paper. A question is settled by the
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+from derive.papers.atoms import (
+    Atom,
+    atom_of,
+    bracket_of,
+    is_capital,
+    is_transposed,
+    letter_of,
+)
 from derive.papers.chance import signs_of_chance
 from derive.papers.items import Unread
 from derive.papers.layout import Clause
 from derive.papers.notation import font_of, name_in_latex
-from derive.papers.syntax import BINDERS, EMPTY, FUNCTIONS, Node, bound_names, free_names, nodes, parse
+from derive.papers.syntax import BINDERS, EMPTY, Node, bound_names, free_names, nodes, parse
 
 Region = tuple[int, ...]
 _DECLARATIONS = {
@@ -27,68 +34,6 @@ _DECLARATIONS = {
     "superscript": {"superscript": "index"},
 }
 _USUAL_FUNCTIONS = set("fghϕφψℓ")
-_ARROW = "\u20d7"
-
-
-def letter_of(name: str) -> str:
-    """The plain letter under a name's font, accents and marks."""
-    return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
-
-
-@dataclass(frozen=True)
-class Atom:
-    """A symbol with its scripts, and the arguments that it is applied to."""
-
-    name: str
-    below: tuple[Node, ...] = ()
-    above: tuple[Node, ...] = ()
-    arguments: tuple[Node, ...] | None = None
-
-    @property
-    def key(self) -> str:
-        """A function may give a vector for a vector, and a number for an inner product, so `⊤` tells the two apart."""
-        applied = "" if self.arguments is None else "(⊤" if all(map(_is_inner_product, self.arguments)) else "("
-        return self.name + "_" * bool(self.below) + applied
-
-
-def atom_of(node: Node) -> Atom | None:
-    if node.kind == "symbol":
-        return Atom(node.text)
-    if node.kind == "call" and (head := atom_of(node.kids[0])):
-        return replace(head, arguments=listed(node.kids[1].kids[0]))
-    if node.kind == "scripts" and (base := atom_of(node.kids[0])) and base.arguments is None:
-        below = [index for kid in node.kids[1:] if kid.kind == "_" for index in _indices(kid.kids[0])]
-        return Atom(base.name, (*base.below, *below), (*base.above, *(kid for kid in node.kids[1:] if kid.kind != "_")))
-    return None
-
-
-def listed(node: Node) -> tuple[Node, ...]:
-    return tuple(each for kid in node.kids for each in listed(kid)) if node.kind == "list" else (node,)
-
-
-def _indices(script: Node) -> Iterator[Node]:
-    """In a subscript, `ij` is two indices. Where commas part the indices, `Km` is a product."""
-    for index in listed(script):
-        plain = index.kind == "run" and all(kid.kind in ("symbol", "number", "scripts") for kid in index.kids)
-        plain &= script.kind != "list" or len(set(map(_is_capital, index.kids))) < 2
-        yield from (
-            index.kids if plain and not any(kid.kids and kid.kids[0].kind == "group" for kid in index.kids) else [index]
-        )
-
-
-def bracket_of(node: Node) -> Node | None:
-    """The brackets that may hold a function's arguments, under any scripts."""
-    group = node.kids[0] if node.kind == "scripts" else node
-    return group if group.kind == "group" and group.text in ("()", "[]") else None
-
-
-def is_transposed(node: Node) -> bool:
-    """`T` is a transpose too, unless it stands on a number or on what holds one, as in `(1 - p)^T`."""
-    if node.kind != "scripts" or node.kids[-1].kind != "^" or node.kids[-1].text not in ("⊤", "T"):
-        return False
-    base = node.kids[0]
-    terms = base.kids[0].kids if base.kind == "group" and base.kids[0].kind == "sum" else (base,)
-    return node.kids[-1].text == "⊤" or not any(term.kind == "number" or term.text in ("e", "γ", "β") for term in terms)
 
 
 class Usage:
@@ -99,14 +44,9 @@ class Usage:
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}
-        trees = [(clause.region, whole(clause)) for clause in clauses]
-        for note in (self.note_shapes, self.note_sorts, self.spread_sorts):
-            for region, tree in trees:
-                # The transpose in `∇f(x)^⊤` is the gradient's, and says nothing of `f`.
-                skipped = [node.kids[2] for node in nodes(tree) if node.text == "∇" and node.kind == "operator"]
-                for node in nodes(tree):
-                    if note == self.note_shapes or node not in skipped:
-                        note(node, region)
+        for clause in clauses:
+            for node in nodes(whole(clause)):
+                self.note_shapes(node, clause.region)
 
     def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:
         for length in range(len(region) + 1):
@@ -242,7 +182,7 @@ class Usage:
         """A capital that its chapter only ever puts before a function, as in `D_i f(x)`, may act on that function."""
         for first, second in pairwise(factors):
             atom = atom_of(first)
-            if not atom or atom.arguments is not None or not _is_capital(first) or not _is_function([second]):
+            if not atom or atom.arguments is not None or not is_capital(first) or not _is_function([second]):
                 continue
             if not self.answer("alone", atom.key, region, widest=1) and self.sort(atom, region) == "scalar":
                 raise _ambiguous(atom, " may be a factor, or an operator on the function after it", "scalar")
@@ -267,136 +207,6 @@ class Usage:
         if answer == "both":
             raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
         return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
-
-    def note_sorts(self, node: Node, region: Region) -> None:
-        kids = node.kids
-        match node.kind, node.text:
-            case "symbol", name if _ARROW in name:
-                self.mark(node, "vector", region)
-            case "group", "‖‖" | "⟨⟩":
-                for kid in listed(kids[0]):
-                    self.mark(kid, "vector", region)
-            case "scripts", _ if kids[0].text == "‖‖" and kids[1].text in ("F", "op"):
-                self.mark(kids[0].kids[0], "matrix", region, 9)
-            case "run", _:
-                self.note_transposes(node, region)
-                self.note_coordinates(node, region)
-            case "product", signs if set(signs) == {"⊙"}:
-                for kid in kids:
-                    self.mark(kid, "vector", region)
-            case "form", "frac" | "sqrt":
-                self.mark(kids[-1], "scalar", region)
-            case "operator", name if name in FUNCTIONS and name != "det":
-                self.mark(kids[2], "scalar", region)
-            case "operator", "P":
-                for event in nodes(kids[2]):
-                    for kid in event.kids if event.kind == "join" or event is kids[2] else ():
-                        if not ((atom := atom_of(kid)) and self.answer("random", atom.name, region, widest=2)):
-                            self.mark(kid, "set", region)
-            case "relation", "∈":
-                self.note_membership(kids[0], kids[1], region)
-            case "relation", signs if set(signs) <= set("<≤≥>") or set(signs) <= set("⪯⪰≺≻") or signs == "⊂":
-                for kid in kids:
-                    self.mark(kid, "set" if signs == "⊂" else "scalar" if signs[0] in "<≤≥>" else "matrix", region)
-            case "relation", "=" | "≔" if kids[1].text in ("{}", "∪", "∩"):
-                self.mark(kids[0], "set", region)
-
-    def note_membership(self, members: Node, space: Node, region: Region) -> None:
-        self.mark(space, "set", region)
-        if space.kind == "scripts" and space.kids[0].text in ("ℝ", "{}", "[]") and space.kids[-1].kind == "^":
-            for member in listed(members):
-                self.mark(member, "matrix" if "×" in space.kids[-1].text else "vector", region, 3)
-
-    def note_coordinates(self, node: Node, region: Region) -> None:
-        """Two vectors cannot stand side by side, so `v_i v_j` are numbers."""
-        for first, second in pairwise(node.kids):
-            left, right = atom_of(first), atom_of(second)
-            plain = left and right and left.below and left.key == right.key and not (left.above or right.above)
-            if plain and not _is_capital(first) and not any(map(is_transposed, node.kids)):
-                self.mark(first, "scalar", region)
-
-    def note_transposes(self, node: Node, region: Region) -> None:
-        factors = self.safe_factors(node, region)
-        for position, factor in enumerate(factors):
-            if is_transposed(factor):
-                self.mark(without_last_script(factor), "vector", region)
-                later = factors[position + 1 :]
-                # What follows is matrices, up to a vector.
-                for each in later[: next((k + 1 for k, kid in enumerate(later) if not _is_capital(kid)), len(later))]:
-                    self.mark(each, "vector", region)
-
-    def spread_sorts(self, node: Node, region: Region) -> None:
-        """The terms of a sum, and the sides of an equation, are of one sort."""
-        if node.kind == "sum" or (node.kind == "relation" and set(node.text) <= set("=≔")):
-            sorts = {self.evident_sort(kid, region) for kid in node.kids} - {None}
-            if len(sorts) == 1 and (sort := sorts.pop()):
-                for kid in node.kids:
-                    if not self.evident_sort(kid, region):
-                        self.mark(kid, sort, region, 0)
-        dotted = node.kids if node.kind == "product" and set(node.text) == {"·"} else ()
-        for first, second in pairwise(self.safe_factors(node, region) if node.kind == "run" else dotted):
-            # What is proved of a matrix holds of a number too.
-            atom = atom_of(first)
-            if not atom or len(atom.below) > 1 or atom.arguments is not None or not _is_capital(first):
-                continue
-            if not self.answer("sort", atom.key, region, widest=2) and self.evident_sort(second, region) == "vector":
-                self.mark(first, "matrix", region, 0)
-
-    def evident_sort(self, node: Node, region: Region) -> str | None:
-        if node.kind == "sum":
-            return next(filter(None, (self.evident_sort(kid, region) for kid in node.kids)), None)
-        *others, last = self.safe_factors(node, region) or [node]
-        if last.text == "∇":
-            return "vector" if last.kids[1].kind == "empty" and not others else None
-        if any(map(is_transposed, others)):
-            return None
-        if is_transposed(last):
-            return "matrix" if others and self.evident_sort(others[-1], region) == "vector" else None
-        if last.kind == "product" and set(last.text) == {"⊙"}:
-            return self.evident_sort(last.kids[-1], region)
-        if last.text in ("∑", "E") and last.kind == "operator":
-            return self.evident_sort(last.kids[2], region)
-        if last.kind == "group" and last.text in ("()", "[]"):
-            return self.evident_sort(last.kids[0], region)
-        if not (atom := atom_of(last)):
-            return None
-        answer = self.answer("sort", atom.key, region, widest=2)
-        return answer if answer in ("vector", "matrix") else None
-
-    def safe_factors(self, node: Node, region: Region) -> Sequence[Node]:
-        try:
-            return self.factors(node, region)
-        except Unread:
-            return ()
-
-    def mark(self, node: Node, sort: str, region: Region, weight: int = 1) -> None:
-        """Notes that an expression is of a sort, for what that says of its symbols. Weight 0 is only a hint."""
-        factors = self.safe_factors(node, region)
-        if not factors:
-            return
-        last = factors[-1]
-        if len(factors) > 1 and sort == "scalar":
-            plain = not any(is_transposed(each) or each.text == "∇" for each in factors)
-            for factor in factors if plain else ():
-                self.mark(factor, sort, region)
-        elif len(factors) > 1 and sort == "vector":
-            self.mark(last, sort, region, weight)
-        elif len(factors) > 1:
-            return
-        elif atom := atom_of(last):
-            if is_transposed(last) or (sort == "set" and atom.name in ("ℝ", "ℕ", "ℤ")):
-                return
-            if not weight:
-                self.vote("likely sort", atom.key, sort, region)
-            else:
-                self.vote(
-                    "sort", atom.key, "matrix" if sort == "vector" and _is_capital(last) else sort, region, weight
-                )
-        elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
-            for kid in last.kids if sort != "set" else ():
-                self.mark(kid, sort, region, weight)
-        elif last.text in ("frac", "∑") and sort != "set":
-            self.mark(last.kids[0 if last.text == "frac" else 2], sort, region, weight)
 
     def is_constant_pi(self, region: Region) -> bool:
         """A policy or a permutation is indexed, applied or bound somewhere near."""
@@ -446,12 +256,6 @@ def _only_arguments(inside: Node) -> bool:
     return inside.kind in ("symbol", "number", "list", "such", "relation")
 
 
-def _is_inner_product(node: Node) -> bool:
-    if node.kind != "run":
-        return node.text == "⟨⟩"
-    return is_transposed(node.kids[0]) and not _is_capital(node.kids[0]) and not _is_capital(node.kids[-1])
-
-
 def _is_function(factors: Sequence[Node]) -> bool:
     """Whether the factors start with a function, applied or not."""
     atom = atom_of(factors[0]) if factors else None
@@ -459,12 +263,3 @@ def _is_function(factors: Sequence[Node]) -> bool:
         return False
     applied = len(factors) > 1 and (group := bracket_of(factors[1])) is not None and _only_arguments(group.kids[0])
     return applied or atom.arguments is not None or atom.name[0] in "fg"
-
-
-def _is_capital(node: Node) -> bool:
-    atom = atom_of(node)
-    return atom is not None and letter_of(atom.name.removeprefix("Δ") or "Δ").isupper()
-
-
-def without_last_script(node: Node) -> Node:
-    return node.kids[0] if len(node.kids) == 2 else replace(node, kids=node.kids[:-1])
