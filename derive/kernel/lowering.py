@@ -7,7 +7,7 @@ all outcomes, so the ordinary checks on variables are all that probability needs
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from types import MappingProxyType
 from typing import Any
@@ -82,6 +82,11 @@ class Problem:
 
 def _parts(term: Term) -> list[Term]:
     return [p for arg in term.args for p in _parts(arg)] if isinstance(term, Op) and term.name == "and" else [term]
+
+
+def _has_mean(part: object) -> bool:
+    inner = part.atoms() if isinstance(part, Poly) else part.args if isinstance(part, Node) else ()
+    return (isinstance(part, Node) and part.op == "E") or any(map(_has_mean, inner))
 
 
 def _whole(p: Poly) -> Node:
@@ -278,9 +283,16 @@ class _Lowering:
     def somewhere(self, parts: list[Term], var: Node, so_far: Node, asserted: bool) -> Node:
         """To assert a bound on E exp(tX) for some t takes that expectation to be finite at that t, not at every t."""
         for meaning in (self.meaning(part, asserted) for part in parts):
-            there = [part for part in conjuncts(meaning.finite) if var in part.free]
-            everywhere = both(*[part for part in conjuncts(meaning.finite) if not (asserted and part in there)])
-            so_far = both(so_far, self.gather(replace(meaning, finite=everywhere), so_far, var), *there)
+            there = both(*[part for part in conjuncts(meaning.finite) if asserted and var in part.free])
+            for part in conjuncts(meaning.finite):
+                if var not in part.free:
+                    self.finite.append(implies(o.exists(var, so_far), part))
+                elif not asserted:
+                    self.finite.append(o.forall(var, implies(so_far, part)))
+            # Nothing is said of a mean where it may be infinite, not even that it has a logarithm.
+            defined = [implies(there, part) if _has_mean(part) else part for part in conjuncts(meaning.defined)]
+            self.gather(Meaning(TRUE, both(*defined), TRUE), so_far, var)
+            so_far = both(so_far, meaning.value, meaning.finite if asserted else TRUE)
         return o.exists(var, so_far)
 
     def independent(self, parts: tuple[Term, ...]) -> Node:

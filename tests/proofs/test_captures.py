@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import InputError, Theorem, exists, latex, obtain, prove
+from derive import InputError, Theorem, exists, have, latex, obtain, prove
 from derive.kernel import Problem
 from derive.terms import parse_statement
 
@@ -126,3 +126,49 @@ def test_a_witness_of_a_hypothesis_serves_the_claim():
 def test_a_parameter_does_not_pass_for_a_symbol_that_python_spells_alike():
     with pytest.raises(InputError, match="one name in text"):
         Theorem("t", given=[sp.Symbol("ε", real=True) > 0], define={"f(ϵ)": "ϵ"}, claim="f(1) == f(2)")
+
+
+def test_a_root_of_a_mean_says_nothing_where_the_mean_may_be_infinite():
+    given = ["not integrable(X)", "any(sqrt(E(k*(X - k))) <= 1 for k in naturals)"]
+    everywhere = "all(k*(E(X) - k) >= 0 for k in naturals)"
+    theorem = Theorem("t", let={"X": "random"}, given=given, claim="1 > 0", proof=have(everywhere))
+    assert theorem.check(timeout=1).steps[0].verdict != "proved"
+
+
+def test_what_stands_inside_a_mean_must_be_defined_at_every_value():
+    assert not prove("any(E(X*(t - 1)/t) >= 0 for t in reals)", ["not integrable(X)"], let={"X": "random"}, timeout=1)
+
+
+def test_a_step_that_denies_an_any_does_not_hold_because_its_means_are_infinite():
+    given = ["X >= 2", "all(not integrable(X**k) for k in count(1))"]
+    step = have("not any(E(X**k) > 1 for k in count(1))")
+    theorem = Theorem("t", let={"X": "random"}, given=given, claim="X >= 1", proof=step)
+    assert theorem.check(timeout=1).steps[0].verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [
+        (["X >= 0", "any(E(X) <= t for t in reals if t <= 1)"], "P(X >= 2) <= 1/2"),
+        ([], "any(E(X**2) >= t for t in reals if t >= 0)"),
+        (["any(E(exp(t*X)) <= 2 for t in reals if t > 0)"], "any(log(E(exp(t*X))) <= 1 for t in reals if t > 0)"),
+    ],
+)
+def test_a_mean_under_any_is_finite_where_it_is_needed(given, claim):
+    assert prove(claim, given, let={"X": "random"})
+
+
+def test_text_names_a_sympy_symbol_that_python_would_respell():
+    lunate, plain = sp.symbols("ϵ ε", real=True)
+    assert prove("ϵ > 0", [lunate > 0])
+    with pytest.raises(InputError, match="one name in text"):
+        prove("ϵ > 0", [plain > 0, lunate < 0])
+
+
+@pytest.mark.parametrize(
+    ("join", "verdict"),
+    [(sp.Equivalent, "proved"), (sp.Xor, "refuted"), (lambda a, b: sp.ITE(b, a, ~a), "proved")],
+)
+def test_sympy_connectives_take_a_quantifier(join, verdict):
+    c, k = sp.Symbol("c", real=True), sp.Symbol("k", integer=True)
+    assert prove(c > 0, [join(c > 0, exists((k, 0, 3), k > 1))]).verdict == verdict
