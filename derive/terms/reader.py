@@ -9,6 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any
+from unicodedata import normalize
 
 from derive.terms.decided import already_decided
 from derive.terms.declarations import declare
@@ -76,7 +77,7 @@ class Reader:
 
     def term(self, value: Expression) -> Term:
         if isinstance(value, str):
-            return parse(value, self.symbols)
+            return parse(value, self.symbols if value.isascii() else self._as_spelled_in(value))
         if isinstance(value, Term):
             return value
         if is_sympy(value):
@@ -92,6 +93,16 @@ class Reader:
         if isinstance(value, Real | Decimal):
             return short_decimal(str(value))
         raise InputError(f"expected claim text or a SymPy expression, not {type(value).__name__}")
+
+    def _as_spelled_in(self, text: str) -> dict[str, Sym]:
+        """Python's parser spells `ϵ` as `ε`, and a SymPy symbol keeps its own spelling."""
+        symbols = dict(self.symbols)
+        for name in self.originals:
+            if (spelled := normalize("NFKC", name)) != name and name in text:
+                if spelled in self.originals:
+                    raise InputError(f"the symbols {name} and {spelled} are one name in text: rename one of them")
+                symbols.setdefault(spelled, self.symbols[name])
+        return symbols
 
     def number(self, value: Expression) -> Term:
         term = self.term(value)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -44,7 +45,13 @@ _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FA
 _PARTIAL = {"div", "pow", "log", "sqrt", "factorial", "comb", "at"}
 # Over an infinite range, these take only the values that meet the assumptions of their variable.
 _UNBOUNDED = {"all", "any", "sup", "inf"}
+
+
 # What SymPy has and the claim language lacks, from the terms of its arguments. Every term is real.
+def _either_way(test: Term, then: Term, otherwise: Term) -> Term:
+    return op("or", op("and", test, then), op("and", op("not", test), otherwise))
+
+
 _SUGAR: dict[Any, Callable[..., Term]] = {
     **dict.fromkeys((sp.re, sp.conjugate, sp.UnevaluatedExpr), lambda x: x),
     sp.im: lambda x: op("mul", ZERO, x),
@@ -53,6 +60,9 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
     sp.KroneckerDelta: lambda i, j: indicator(op("eq", i, j)),
     sp.Mod: lambda a, b: op("add", a, op("neg", op("mul", b, op("floor", op("div", a, b))))),
     sp.Implies: lambda a, b: op("or", op("not", a), b),
+    sp.ITE: _either_way,
+    sp.Equivalent: lambda *parts: op("or", op("and", *parts), op("and", *(op("not", part) for part in parts))),
+    sp.Xor: lambda *parts: reduce(lambda a, b: _either_way(a, op("not", b), b), parts),
     # SymPy does not keep the order of `and` and `or`, so what may be a guard goes first.
     sp.And: lambda *parts: op("and", *sorted(parts, key=_partiality)),
     sp.Or: lambda *parts: op("or", *sorted(parts, key=_partiality)),
@@ -109,8 +119,6 @@ class _Reader:
                 return self.binder(expr.word, *expr.args)
             case objects.Minimizes():
                 return self.minimizes(*expr.args)
-            case sp.Equivalent() | sp.Xor() | sp.ITE():
-                return self.term(expr.to_nnf(simplify=False))
             case sp.AppliedPredicate(args=(predicate, value)) if predicate.name in SIGNS:
                 return op(SIGNS[predicate.name], self.term(value), ZERO)
             case sp.Contains(args=(member, sp.Interval() | sp.FiniteSet() as members)):
