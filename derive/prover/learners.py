@@ -10,6 +10,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.counts import counts_in_pairs, terms_below_logs, terms_below_sums
+from derive.prover.aggregates.rearranging import learn_rearrangements
 from derive.prover.aggregates.suprema import learn_suprema
 from derive.prover.context import LINEAR, NORMAL, Context, as_clause
 from derive.prover.instances import instantiate_universals, instantiate_widely
@@ -197,6 +198,7 @@ LAZY: list[tuple[int, Learner]] = [
     (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
     (NORMAL, _choices_in_products),
     (NORMAL, lambda ctx: learn_signs(ctx, again=True, means=True)),
+    (NORMAL, learn_rearrangements),
     (NORMAL, learn_neighbours),
     (NORMAL, learn_closed_forms),
     (NORMAL, learn_recurrences),

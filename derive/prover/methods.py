@@ -11,6 +11,9 @@ from derive.kernel.nodes import Node
 from derive.prover.aggregates.convexity import by_jensen, by_log_tangent
 from derive.prover.aggregates.factorwise import by_factors
 from derive.prover.aggregates.lifting import by_averaging, by_lifting
+from derive.prover.aggregates.norms import by_norms
+from derive.prover.aggregates.rearranging import by_rearranged_facts, by_rearranging
+from derive.prover.aggregates.reindexing import by_shifting, by_transposing
 from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
 from derive.prover.aggregates.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.aggregates.unwrapping import by_each_value, by_unwrapping
@@ -53,6 +56,11 @@ class Method(NamedTuple):
 WITH_EQUATIONS = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_one_fact, NORMAL, early=True),
+    Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
+    Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
+    Method(by_norms, NORMAL, early=True, normal=False),
+    Method(by_transposing, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
+    Method(by_shifting, NORMAL, relations=("ge", "eq"), early=True, normal=False),
     Method(by_independent_events, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),

@@ -4,5 +4,8 @@ operators              a sum over one range, or the expectation, as one kind of 
 termwise, factorwise   merging the totals of a goal, and comparing them term by term or factor by factor
 unwrapping             going down through abs, max, log and roots to the totals inside
 lifting, convexity     facts about totals from facts about their terms; Jensen and Cauchy-Schwarz
+norms                  Cauchy-Schwarz, the triangle inequality and Jensen, read off the roots in a goal
+orders, rearranging    one form for terms that differ by the order of sums, or by factors moved across them
+reindexing, triangles  shifting one sum onto another, and turning a double sum over a triangle
 counts, suprema        what the search learns about counts, nonnegative sums and suprema
 """

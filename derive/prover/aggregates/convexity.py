@@ -105,7 +105,7 @@ def cauchy_schwarz(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fa
         for f, g in combinations(roots, 2):
             ctx.session.spend(5)
             if is_present(weight * f * g) and (var in f.free or var in g.free):
-                yield _discriminant(ctx, total, weight, f, g)
+                yield discriminant(ctx, [total], weight, f, g)
 
 
 def _is_root(f: Poly) -> bool:
@@ -148,13 +148,18 @@ def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Pol
             yield from (o.absolute(as_poly(atom)) for atom in monomial[0].args[0].atoms())
 
 
-def _discriminant(ctx: Context, total: Over, weight: Poly, f: Poly, g: Poly) -> Fact | None:
-    inner, _ = total.inside(ctx)
+def total_of_square(ctx: Context, totals: list[Over], weight: Poly, f: Poly, tidy: bool = True) -> Fact | None:
+    """That the nested totals of weight*f**2 are not negative. The term is put in normal form first if `tidy`."""
+    if totals:
+        return totals[0].lift(ctx, total_of_square(totals[0].inside(ctx)[0], totals[1:], weight, f, tidy))
+    pointwise = _weighted(ctx, weight, square(f))
+    return simplified_fact(ctx, pointwise) if tidy and pointwise and pointwise.formula.args else pointwise
+
+
+def discriminant(ctx: Context, totals: list[Over], weight: Poly, f: Poly, g: Poly, tidy: bool = True) -> Fact | None:
+    """Cauchy-Schwarz, squared."""
     t = ctx.session.fresh()
-    line = as_poly(t) * f + g
-    pointwise = _weighted(inner, weight, square(line))
-    pointwise = simplified_fact(inner, pointwise) if pointwise and pointwise.formula.args else None
-    if not pointwise or not (lifted := total.lift(ctx, pointwise)) or lifted.formula.op != "ge":
+    if not (lifted := total_of_square(ctx, totals, weight, as_poly(t) * f + g, tidy)) or lifted.formula.op != "ge":
         return None
     slope, z = divide(lifted.formula.args[0], (t,))
     x, y = divide(slope, (t,))

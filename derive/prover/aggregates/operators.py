@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, generalize, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, eq, ge, gt, negate
+from derive.kernel.formulas import TRUE, both, eq, ge, gt, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.probability.outcomes import almost_surely, mean_of_sure, usual_outcome, with_proofs
@@ -56,8 +56,18 @@ class Over(NamedTuple):
         sure = generalize(at.var, fact) if at.is_sure(fact) else None
         return with_proofs(ctx, ctx.instance("mean_positive", X=at.variable(p)), sure)
 
-    def _lift_sum(self, ctx: Context, name: str, fact: Fact, p: Poly) -> Fact | None:
-        (lo, hi), var = self.ends, self.inside(ctx)[1]
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        """From p == 0, for any value of the variable: the total of p is 0."""
+        if fact.formula is TRUE:
+            return fact
+        if self.ends:
+            return self._lift_sum(ctx, "sum_zero", fact, fact.formula.args[0], var)
+        return with_proofs(
+            ctx, ctx.instance("mean_zero", X=o.function(var, fact.formula.args[0])), generalize(var, fact)
+        )
+
+    def _lift_sum(self, ctx: Context, name: str, fact: Fact, p: Poly, var: Node | None = None) -> Fact | None:
+        (lo, hi), var = self.ends, var or self.inside(ctx)[1]
         return with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=o.function(var, p)), for_all(var, lo, hi, fact))
 
     def holds(self, atom: Node) -> bool:
@@ -82,11 +92,11 @@ class Over(NamedTuple):
         if merged is None or merged.rest.terms:
             return None
         regrouped = outer.lift(ctx, merged.fact, term - self.total(var, merged.body))
-        swapped = _swap(ctx, outer, index, self, var, merged.body)
-        if not regrouped or not swapped:
+        exchanged = swapped(ctx, outer, index, self, var, merged.body)
+        if not regrouped or not exchanged:
             return None
         body = outer.total(index, merged.body)
-        fact = follows(eq(as_poly(atom) - self.total(var, body)), regrouped, swapped)
+        fact = follows(eq(as_poly(atom) - self.total(var, body)), regrouped, exchanged)
         return (body, fact) if fact else None
 
     def merge(self, ctx: Context, p: Poly, var: Node) -> Merged | None:
@@ -118,13 +128,16 @@ def over(atom: Node) -> Over:
     return Over(atom.args[:-1])
 
 
-def _swap(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly) -> Fact | None:
-    if not first.ends:
+def swapped(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly) -> Fact | None:
+    """That the first total of the second, minus the second of the first, is 0."""
+    flipped = not first.ends
+    if flipped:
         first, i, second, j = second, j, first, i
     f, (a, b) = o.function(i, o.function(j, body)), first.ends
     if second.ends:
         return ctx.instance("sum_swap", a=a, b=b, m=second.ends[0], n=second.ends[1], h=f)
-    return ctx.instance("mean_sum", a=a, b=b, Z=f)
+    fact = ctx.instance("mean_sum", a=a, b=b, Z=f)
+    return fact if flipped or not fact else combine([(-1, fact)])
 
 
 def operators_in(ctx: Context, p: Poly) -> list[Over]:

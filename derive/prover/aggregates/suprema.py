@@ -9,6 +9,7 @@ from derive.kernel import Fact, choose
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.aggregates.rearranging import as_scaled, rearranged
 from derive.prover.context import LINEAR, NORMAL, Context, opened
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import varying_part, with_proofs
@@ -74,7 +75,11 @@ def prove_bounded(ctx: Context, goal: Node, effort: int) -> Fact | None:
     facts = [fact.formula for fact in inner.comparisons if var in fact.formula.free]
     rows = [f.args[0] * sign for f in facts for sign in ((1, -1) if f.op == "eq" else (1,))]
     if (least := _fixed_lower_bound(ctx, var, rest, rows, MAX_DEPTH)) is None:
-        return None
+        scale, core, shift = as_scaled(inner, rearranged(inner, rest).poly, var)
+        rows = [rearranged(inner, row).poly for row in rows]
+        if (least := _fixed_lower_bound(ctx, var, core, rows, MAX_DEPTH)) is None:
+            return None
+        least = scale * least + shift
     level = -least * o.inverse(slope)
     return (fact := ctx.prove(at_value(every, bound, level), NORMAL)) and witnessed(goal, level, fact)
 

@@ -1,11 +1,24 @@
 """Lemmas behind the bounds on sums and means: tangents, magnitudes and the discriminant."""
 
-from derive.prover.lemmas.script import at, clause, each, induction, lemma, times, use
+from derive.kernel import Fact, choose
+from derive.prover.context import NORMAL, Context
+from derive.prover.lemmas.script import at, clause, each, every, induction, lemma, times, use
 from derive.prover.lemmas.sums import EACH, LAST_FACTOR, PRODUCT, SUM
 
 _MAX = f"max(f(i) {EACH})"
 _EVERY_TUNING = "all(x <= u/t + v*t for t in reals if t > 0); u >= 0; v >= 0"
+_SUP_F, _SUP_G, _WHERE = "sup(f(t) for t in S)", "sup(g(t) for t in S)", f"{EACH} if i in S"
+_MAGNITUDES = "sum(abs(f(l)) for l in range(a, b))"
+_AFFINE = "g(t) == u*f(t) + v"
 _ROOT = "sqrt(-(z + 1)/x)"
+
+
+def _at_witnesses(ctx: Context) -> Fact | None:
+    """The lemma before, at the member and the bound that the premises promise."""
+    promises = sorted((formula for formula in ctx.known if formula.op == "any"), key=lambda formula: formula.height)
+    member, bound = (choose(ctx.known[promise])[0] for promise in promises)
+    return ctx.rule("sup_affine_with_bound", NORMAL, y=member, x=bound)
+
 
 LEMMAS = {
     "exp_tangent_at": lemma("⊢ exp(x) >= exp(y)*(1 + x - y)", times("exp(x - y) >= 1 + x - y", "exp(y) > 0")),
@@ -130,6 +143,38 @@ LEMMAS = {
         f"a < b; all(f(i) in S {EACH}) ⊢ {_MAX} in S",
         use("greatest_below_sum", g="t -> (0 if t in S else 1)", q="i -> 0"),
     ),
+    "sup_scaled_below": lemma(
+        f"y in S; all(f(t) <= x for t in S); u > 0; all({_AFFINE} for t in S) ⊢ {_SUP_G} <= u*{_SUP_F} + v",
+        use("sup_upper"),
+        every("z", f"z in S ⊢ g(z) <= u*{_SUP_F} + v", times(f"{_SUP_F} - f(z) >= 0", "u > 0")),
+        use("sup_least", f="t -> g(t)", x=f"u*{_SUP_F} + v"),
+    ),
+    "sup_affine_with_bound": lemma(
+        f"y in S; all(g(t) <= x for t in S); u > 0; all({_AFFINE} for t in S) ⊢ {_SUP_G} == u*{_SUP_F} + v",
+        every("z", "z in S ⊢ f(z) == g(z)/u - v/u", times("g(z) == u*f(z) + v", "1/u")),
+        every("z", "z in S ⊢ f(z) <= (x - v)/u", times("x - g(z) >= 0", "1/u > 0")),
+        use("sup_scaled_below", x="(x - v)/u"),
+        use("sup_scaled_below", f="t -> g(t)", g="t -> f(t)", u="1/u", v="-v/u"),
+        times(f"({_SUP_G} - v)/u - {_SUP_F} >= 0", "u > 0"),
+    ),
+    "sup_affine": lemma(
+        f"any(t in S for t in reals); any(all(g(t) <= r for t in S) for r in reals); u > 0; "
+        f"all({_AFFINE} for t in S) ⊢ {_SUP_G} == u*{_SUP_F} + v",
+        _at_witnesses,
+    ),
+    "greatest_affine_where": lemma(
+        f"any(i in S {EACH}); u >= 0; all(g(i) == u*f(i) + v {_WHERE}) ⊢ "
+        f"max(g(i) {_WHERE}) == u*max(f(i) {_WHERE}) + v",
+        every(
+            "j",
+            f"a <= j and j < b and j in S ⊢ g(j) <= u*max(f(i) {_WHERE}) + v",
+            times(f"max(f(i) {_WHERE}) - f(j) >= 0", "u >= 0"),
+        ),
+    ),
+    "greatest_affine": lemma(
+        f"a < b; u >= 0; all(g(i) == u*f(i) + v {EACH}) ⊢ max(g(i) {EACH}) == u*{_MAX} + v",
+        use("greatest_affine_where", S="t -> 0 == 0"),
+    ),
     "log_at_least": lemma("exp(y) <= x ⊢ y <= log(x)", use("log_monotone", x="exp(y)", y="x")),
     "log_at_most": lemma("x > 0; x <= exp(y) ⊢ log(x) <= y", use("log_monotone", y="exp(y)")),
     "sqrt_at_least": lemma(
@@ -137,6 +182,33 @@ LEMMAS = {
     ),
     "sqrt_at_most": lemma(
         "x >= 0; y >= 0; x <= y**2 ⊢ sqrt(x) <= y", use("sqrt_square"), use("square_order", x="sqrt(x)")
+    ),
+    "product_below_roots": lemma(
+        "y**2 <= x*z; x >= 0; z >= 0 ⊢ abs(y) <= sqrt(x)*sqrt(z)",
+        use("sqrt_at_least", x="x*z", y="abs(y)"),
+        use("sqrt_product", y="z"),
+    ),
+    "root_of_sum_below_roots": lemma(
+        "y**2 <= x*z; x >= 0; z >= 0; v >= 0 ⊢ sqrt(x + 2*v*y + v**2*z) <= sqrt(x) + v*sqrt(z)",
+        use("product_below_roots"),
+        times("sqrt(x)*sqrt(z) - y >= 0", "v >= 0"),
+        times("sqrt(x)*sqrt(z) + y >= 0", "v >= 0"),
+        use("sqrt_square"),
+        times("sqrt(z)**2 == z", "v**2"),
+        use("square_nonnegative", x="sqrt(x) - v*sqrt(z)"),
+        use("sqrt_at_most", x="x + 2*v*y + v**2*z", y="sqrt(x) + v*sqrt(z)"),
+    ),
+    "norm_below_magnitudes": lemma(
+        f"⊢ sqrt(sum(f(i)**2 {EACH})) <= {_MAGNITUDES}",
+        use("terms_below_sum", f="i -> abs(f(i))"),
+        each(
+            "j",
+            f"f(j)**2 <= abs(f(j))*{_MAGNITUDES}",
+            use("abs_square", x="f(j)"),
+            times(f"{_MAGNITUDES} - abs(f(j)) >= 0", "abs(f(j)) >= 0"),
+        ),
+        use("sum_nonnegative", f=f"i -> abs(f(i))*{_MAGNITUDES} - f(i)**2"),
+        use("sqrt_at_most", x=f"sum(f(i)**2 {EACH})", y=_MAGNITUDES),
     ),
     "terms_below_log_of_sum": lemma(
         f"all(f(i) > 0 {EACH}) ⊢ all(log(f(l)) <= log({SUM}) for l in range(a, b))",

@@ -7,6 +7,14 @@ _SHARE = "((X - x)/(y - x))"
 _INSIDE = "P(not x <= X <= y) == 0"
 
 LEMMAS = {
+    "mean_of_root": lemma(
+        "integrable(X); X >= 0 ⊢ E(sqrt(X)) <= sqrt(E(X))",
+        use("integrable_sqrt"),
+        "(sqrt(X) - E(sqrt(X)))**2 >= 0",
+        "X - 2*sqrt(X)*E(sqrt(X)) + E(sqrt(X))**2 >= 0",
+        use("mean_nonnegative", X="X - 2*sqrt(X)*E(sqrt(X)) + E(sqrt(X))**2"),
+        use("sqrt_at_least", x="E(X)", y="E(sqrt(X))"),
+    ),
     "exp_chord": lemma(
         "0 <= u; u <= 1 ⊢ exp(x + u*(y - x)) <= (1 - u)*exp(x) + u*exp(y)",
         use("exp_tangent_at", y="x + u*(y - x)"),

@@ -32,30 +32,6 @@ RECURRENCES = {
         use("sum_zero", f="i -> f(i) + g(i) - f(i + 1)"),
         use("sum_of_next"),
     ),
-    "sum_over_triangle": lemma(
-        f"a <= b; 0 <= k; k <= 1 ⊢ sum(h(l, i) {EACH} for l in range(i + k, b)) == "
-        f"sum(h(i, l) {EACH} for l in range(a, i + 1 - k))",
-        induction(
-            "b",
-            "a",
-            last_term("sum(h(l, i) for l in range(i + k, b + 1))"),
-            last_term("sum(h(i, l) for l in range(a, i + 1 - k))"),
-            each(
-                "j",
-                "sum(h(l, j) for l in range(j + k, b + 1)) == sum(h(l, j) for l in range(j + k, b)) + h(b, j)",
-                last_term("h(i, j)", "j + k"),
-            ),
-            use(
-                "sum_zero",
-                f="i -> sum(h(l, i) for l in range(i + k, b + 1)) - sum(h(l, i) for l in range(i + k, b)) - h(b, i)",
-            ),
-            use("sum_split", f="i -> h(b, i)", m="b", b="b + 1 - k"),
-            *[
-                f"k != {k} or sum(h(l, b) for l in range(b + k, b + 1)) == sum(h(b, l) for l in range(b, b + 1 - k))"
-                for k in (0, 1)
-            ],
-        ),
-    ),
     "unrolled_product": lemma(
         f"a <= b; all(g(i) >= 0 {EACH}); all(f(i + 1) <= g(i)*f(i) {EACH}) ⊢ f(b) <= f(a)*prod(g(i) {EACH})",
         induction(

@@ -42,6 +42,7 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ways = (
         _by_instance,
         _by_linearity,
+        _by_given_terms,
         _by_boundedness,
         _by_choice,
         _by_structure,
@@ -134,17 +135,29 @@ def _is_plain(at: Outcome, p: Poly) -> bool:
     return len(p.terms) == 1 and next(iter(_by_random_factor(at.var, p))) == p
 
 
+def _by_given_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """Where hypotheses make each of some terms integrable, that is far cheaper than a bound on their sum."""
+    given = any(node.op == "integrable" for universal in ctx.universals for node in nodes_in(universal.formula))
+    return _by_terms(ctx, at, p) if given and p.atom else None
+
+
+def _by_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    (monomial,) = p.terms
+    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
+    if not sums:
+        return None
+    (lo, hi, f), rest = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
+    index = ctx.session.fresh(integer=True)
+    term = o.function(index, at.variable(rest * o.apply(f, as_poly(index))))
+    return ctx.rule("integrable_sum", a=lo, b=hi, Z=term)
+
+
 def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     if not _is_plain(at, p):
         return None
+    if fact := _by_terms(ctx, at, p):
+        return fact
     (monomial,) = p.terms
-    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
-    if sums:
-        (lo, hi, f), rest = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
-        index = ctx.session.fresh(integer=True)
-        term = o.function(index, at.variable(rest * o.apply(f, as_poly(index))))
-        if fact := ctx.rule("integrable_sum", a=lo, b=hi, Z=term):
-            return fact
     if p.atom and p.atom.op in ("abs", "sqrt"):
         return ctx.rule(f"integrable_{p.atom.op}", X=at.variable(p.atom.args[0]))
     if (found := factored(ctx, at, p)) or (found := independent_terms(ctx, at, p)):

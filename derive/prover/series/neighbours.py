@@ -15,11 +15,12 @@ from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.aggregates.triangles import transposed
 from derive.prover.context import Context
 from derive.prover.normal_forms import Equal, simplify, solved_for
 from derive.prover.series.plans import Plan, carry_out, rewritten
 from derive.prover.series.rewriting import Rewriter, affine, applied, learned
-from derive.prover.structure import closed_nodes, divide, is_closed, nodes_in
+from derive.prover.structure import closed_nodes, is_closed, nodes_in
 
 MAX_STEP, MAX_CUTS = 8, 8
 STEPPED = ("sum", "prod", "factorial", "comb", "power")
@@ -73,7 +74,7 @@ def _plainness(anchor: Anchor) -> tuple:
 
 
 def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
-    if atom.op == "sum" and (swapped := _triangle(ctx, *atom.args)):
+    if atom.op == "sum" and (swapped := _triangle(ctx, atom)):
         return swapped
     if atom.op != "sum" or atom not in atoms or not (own := _anchor(atom.args[2])):
         return None
@@ -92,16 +93,13 @@ def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
     return ctx.instance("sum_shift", a=lo, b=hi, k=shift, f=f) if shift.terms else None
 
 
-def _triangle(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+def _triangle(ctx: Context, atom: Node) -> Fact | None:
     """Turn a double sum over a triangle, so that its inner range ends at the outer index."""
+    lo, hi, f = atom.args
     var, body = f.args
-    if not any(atom.op == "sum" and var in atom.args[0].free and atom.args[1] == hi for atom in body.atoms()):
+    if not any(inner.op == "sum" and var in inner.args[0].free and inner.args[1] == hi for inner in body.atoms()):
         return None
-    i, j = ctx.session.fresh(integer=True), ctx.session.fresh(integer=True)
-    term = o.apply(f, as_poly(i))
-    inner = next(atom for atom in term.atoms() if atom.op == "sum" and atom.args[1] == hi)
-    h = o.function(j, o.function(i, divide(term, (inner,))[0] * o.apply(inner.args[2], as_poly(j))))
-    return ctx.rule("sum_over_triangle", a=lo, b=hi, k=inner.args[0] - as_poly(i), h=h)
+    return transposed(ctx, atom, lo, hi)
 
 
 def _moved(f: Node, shift: Poly) -> Node:
