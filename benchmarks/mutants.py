@@ -29,7 +29,7 @@ import derive
 
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests" / "kernel"
-QUICK = (str(TESTS / "test_refusals.py"), str(TESTS / "test_meaning.py"))
+QUICK = tuple(str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses"))
 MODELS = f"{TESTS / 'test_axioms.py'}::test_each_axiom_holds_in_random_finite_models"
 CPU_SECONDS = 20
 

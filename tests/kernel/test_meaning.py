@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import pytest
+
 from derive import kernel
 from derive.kernel import Problem
 from derive.kernel import operators as o
@@ -10,7 +12,7 @@ from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, ROW, independence, lower, surely
 from derive.kernel.nodes import ONE, ZERO, as_poly, intern, variable
 from derive.terms import TRUE as ALWAYS
-from derive.terms import Statement, Sym, Type, parse, parse_statement
+from derive.terms import InputError, Statement, Sym, Type, parse, parse_statement
 from tests.kernel.written import lowered, meaning
 
 X, K, G = variable("x"), variable("k", True), variable("g", True, serial=9)
@@ -371,3 +373,19 @@ def test_the_premises_that_random_models_seldom_break():
 def test_an_integer_and_a_set_take_values_of_their_own_kind():
     values = {K: k + 1, variable("S", arity=1): o.function(X, gt(x - y))}
     assert kernel.instantiate(kernel.assume(meaning("k in S")), values).formula is meaning("k + 1 > y")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "independent(log(N - i) for i in range(N)) or 1 > 0",
+        "converges_in_probability((0*log(n - N + 1) for n in count(N)), 0)",
+    ],
+)
+def test_independence_and_limits_need_a_range_that_is_not_random(claim):
+    with pytest.raises(InputError, match="must not be random"):
+        Problem(parse_statement(claim, [], {"N": "random int"}))
+
+
+def test_a_sum_may_have_a_random_range():
+    assert OUTCOME in Problem(parse_statement("sum(i for i in range(N)) >= 0", [], {"N": "random int"})).claim.free

@@ -19,18 +19,6 @@ def test_a_symbol_with_a_sign_cannot_be_defined():
         Theorem("t", claim=sp.Eq(sp.sqrt(a**2), y), define={a: y})
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "independent(log(N - i) for i in range(N)) or 1 > 0",
-        "converges_in_probability((0*log(n - N + 1) for n in count(N)), 0)",
-    ],
-)
-def test_independence_and_limits_need_a_range_that_is_not_random(claim):
-    with pytest.raises(InputError, match="must not be random"):
-        Problem(parse_statement(claim, [], {"N": "random int"}))
-
-
 def test_a_range_cannot_end_at_minus_infinity():
     k = sp.Symbol("k", integer=True)
     with pytest.raises(InputError, match="cannot run"):
