@@ -19,6 +19,7 @@ from derive.terms import Bind, InputError, Num, Op, Statement, Sym, Term
 
 OUTCOME = variable("ω", serial=1)
 ROW, *COLUMNS = (variable("#index", True, serial=serial) for serial in (1, 2, 3))
+_MAY_BE_INFINITE = "under this any a mean may be infinite, so put none in a root, a log or a divisor: rearrange it"
 
 
 @dataclass(frozen=True)
@@ -283,15 +284,14 @@ class _Lowering:
     def somewhere(self, parts: list[Term], var: Node, so_far: Node, asserted: bool) -> Node:
         """To assert a bound on E exp(tX) for some t takes that expectation to be finite at that t, not at every t."""
         for meaning in (self.meaning(part, asserted) for part in parts):
-            there = both(*[part for part in conjuncts(meaning.finite) if asserted and var in part.free])
             for part in conjuncts(meaning.finite):
                 if var not in part.free:
                     self.finite.append(implies(o.exists(var, so_far), part))
                 elif not asserted:
                     self.finite.append(o.forall(var, implies(so_far, part)))
-            # Nothing is said of a mean where it may be infinite, not even that it has a logarithm.
-            defined = [implies(there, part) if _has_mean(part) else part for part in conjuncts(meaning.defined)]
-            self.gather(Meaning(TRUE, both(*defined), TRUE), so_far, var)
+                elif _has_mean(meaning.defined):
+                    raise InputError(_MAY_BE_INFINITE)
+            self.gather(Meaning(TRUE, meaning.defined, TRUE), so_far, var)
             so_far = both(so_far, meaning.value, meaning.finite if asserted else TRUE)
         return o.exists(var, so_far)
 

@@ -27,7 +27,7 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.certificates import SOLVER
-from derive.kernel.formulas import both, conjuncts
+from derive.kernel.formulas import both, conjuncts, negate
 from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.context import LINEAR, NORMAL, Context
@@ -144,7 +144,7 @@ class Scope:
             for formula in conjuncts(self.lower(_in_range(var)).value):
                 inner.ledger.enter(formula, None, True)
         for name, assumption in (assumptions or {}).items():
-            for formula in conjuncts(self.lower(assumption).value):
+            for formula in conjuncts(self._premise(assumption)):
                 inner.ledger.enter(formula, name, name in free)
             if not is_random(assumption):
                 inner._local[name] = assumption
@@ -155,7 +155,7 @@ class Scope:
         outer = self._outer or self
         condition = conjunction(*self._assumptions)
         claim = for_all(self._variables, condition, shown.claim)
-        premise = self.lower(condition).value
+        premise = self._premise(condition)
         fact = discharge(premise, cut(shown.fact, *split(assume(premise))))
         for var in reversed(self._variables):
             in_range = self.lower(_in_range(var)).value
@@ -244,6 +244,10 @@ class Scope:
         if not restated:
             raise KernelError(f"what was shown does not amount to {claim}")
         return Shown(claim, restated, None, used)
+
+    def _premise(self, assumption: Term) -> Node:
+        """An assumption ends up denied, in "not this, or the claim", and an `any` means less there."""
+        return negate(self.lower(op("not", assumption)).value)
 
     def _all_assumptions(self) -> list[Term]:
         return [*(self._outer._all_assumptions() if self._outer else ()), *self._assumptions]

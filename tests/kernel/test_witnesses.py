@@ -6,7 +6,7 @@ import pytest
 
 from derive.kernel.formulas import TRUE, implies
 from derive.kernel.lowering import lower
-from derive.terms import parse_statement
+from derive.terms import InputError, parse_statement
 
 SOME = "any(E(k*X) > 1 for k in count(1))"
 EVERY = "all(integrable(k*X) for k in count(1))"
@@ -59,9 +59,10 @@ def test_a_mean_without_the_variable_is_finite_if_it_is_reached():
     assert meaning("any(E(X) <= t for t in reals if t > c)").finite is implies(reached, formula("integrable(X)"))
 
 
-def test_a_mean_has_a_logarithm_only_where_it_is_finite():
-    guarded = "all(E(t*X) > 0 for t in reals if integrable(t*X))"
-    assert meaning("any(log(E(t*X)) < 1 for t in reals)").defined is formula(guarded)
+@pytest.mark.parametrize("bound", ["log(E(t*X)) < 1", "E(t*X) <= sqrt(P(X > 0) - t)"])
+def test_no_domain_may_depend_on_a_mean_beside_one_that_may_be_infinite(bound):
+    with pytest.raises(InputError, match="may be infinite"):
+        meaning(f"any({bound} for t in reals)")
 
 
 @pytest.mark.parametrize(
