@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -52,6 +51,14 @@ def _either_way(test: Term, then: Term, otherwise: Term) -> Term:
     return op("or", op("and", test, then), op("and", op("not", test), otherwise))
 
 
+def _odd(*parts: Term) -> Term:
+    """Each part is written twice at each level, so the tree is kept shallow."""
+    if len(parts) == 1:
+        return parts[0]
+    first, second = _odd(*parts[::2]), _odd(*parts[1::2])
+    return _either_way(first, op("not", second), second)
+
+
 _SUGAR: dict[Any, Callable[..., Term]] = {
     **dict.fromkeys((sp.re, sp.conjugate, sp.UnevaluatedExpr), lambda x: x),
     sp.im: lambda x: op("mul", ZERO, x),
@@ -62,7 +69,7 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
     sp.Implies: lambda a, b: op("or", op("not", a), b),
     sp.ITE: _either_way,
     sp.Equivalent: lambda *parts: op("or", op("and", *parts), op("and", *(op("not", part) for part in parts))),
-    sp.Xor: lambda *parts: reduce(lambda a, b: _either_way(a, op("not", b), b), parts),
+    sp.Xor: _odd,
     # SymPy does not keep the order of `and` and `or`, so what may be a guard goes first.
     sp.And: lambda *parts: op("and", *sorted(parts, key=_partiality)),
     sp.Or: lambda *parts: op("or", *sorted(parts, key=_partiality)),
