@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel import Fact
-from derive.kernel.nodes import Node
+from derive.kernel.nodes import Node, Poly
 from derive.prover.aggregates.operators import over
 from derive.prover.aggregates.termwise import by_terms
 from derive.prover.aggregates.triangles import is_triangle, transposed
@@ -20,7 +20,7 @@ def by_shifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ranges = sorted(dict.fromkeys(map(over, sums)), key=lambda total: (len(total.ends[0].terms), total.ends[0].key))
     if len(ranges) != 2 or ranges[0].mass != ranges[1].mass:
         return None
-    if not all(sum(atom.op == "sum" for atom in monomial) == 1 for monomial in p.terms):
+    if _sums_per_term(p) != {1}:
         return None
 
     def shift(atom: Node) -> Fact | None:
@@ -38,6 +38,8 @@ def by_shifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def by_transposing(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A double sum over a triangle, turned so that its outer range is that of another sum of the goal."""
+    if max(_sums_per_term(goal.args[0])) > 1:
+        return None  # A product of sums is a whole square, and turning one half of it gains nothing.
     sums = [atom for atom in goal.args[0].atoms() if atom.op == "sum"]
     for atom in filter(is_triangle, sums):
         for ends in dict.fromkeys(other.args[:2] for other in sums if other is not atom):
@@ -49,3 +51,7 @@ def by_transposing(ctx: Context, goal: Node, effort: int) -> Fact | None:
                 if fact:
                     return back(fact)
     return None
+
+
+def _sums_per_term(p: Poly) -> set[int]:
+    return {sum(atom.op == "sum" for atom in monomial) for monomial in p.terms}
