@@ -102,14 +102,14 @@ def _describe_greatest(ctx: Context, atom: Node, generation: int) -> None:
     ctx.add(_trimmed(ctx, as_clause(attained)), generation)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def _indexed(term: Poly | Node) -> tuple[tuple[tuple, Poly], ...]:
     """Each index in the term, with its place: the family and the position."""
     nodes = (node for node in nodes_in(term) if node.op in ("at", "member"))
     return tuple({((node.args[0], k), index): None for node in nodes for k, index in enumerate(node.args[1:])})
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def _closed_indices(term: Poly | Node) -> tuple[tuple[tuple, Poly], ...]:
     return tuple((place, index) for place, index in _indexed(term) if is_closed(index))
 

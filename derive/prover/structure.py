@@ -47,7 +47,7 @@ def parts(term: Poly | Node) -> list[Poly | Node] | tuple[Poly | Node, ...]:
     return () if term.op == "var" else term.args[1:] if term.op in ("function", "at", "member") else term.args
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def nodes_in(term: Poly | Node) -> tuple[Node, ...]:
     """Every node in the term, inner ones first. Those under a binder may hold its variable: see `is_closed`."""
     found = {node: None for part in parts(term) for node in nodes_in(part)}

@@ -14,7 +14,7 @@ from derive.prover.algebra.abstraction import gather_atoms, inner_terms
 MANY, MAX_CIRCLES = 14, 3
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def atoms_of(formula: Node) -> tuple[Node, ...]:
     """Each comes after those in its definition."""
     return tuple(gather_atoms(formula, {}))
@@ -24,7 +24,7 @@ def atoms_in(facts: Iterable[Fact]) -> list[Node]:
     return list({atom: None for fact in facts for atom in atoms_of(fact.formula)})
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def _pulls(formula: Node) -> tuple[tuple[Node, int], ...]:
     """Each atom, with 1 or -1 if moving it far enough that way makes the formula hold, and else with 0."""
     pulls = dict.fromkeys(atoms_of(formula), 0)
@@ -123,7 +123,7 @@ def groups(facts: list[Fact]) -> list[list[Fact]]:
     return found
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4_000)
 def is_nonlinear(formula: Node) -> bool:
     if any(atom.op in ("sqrt", "inverse") for atom in atoms_of(formula)):
         return True
