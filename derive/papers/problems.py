@@ -11,7 +11,7 @@ from derive.papers.facts import Fact, Step, for_every_index
 from derive.papers.items import walk
 from derive.papers.readings import Definition, Reader, Reading
 from derive.papers.symbols import HOLE, OPAQUE, root_of
-from derive.papers.syntax import free_names
+from derive.papers.syntax import free_names, nodes
 from derive.papers.values import DIMENSION
 from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
 
@@ -60,7 +60,7 @@ def pose(step: Step, reading: Reading, reader: Reader, in_short_paper: bool = Fa
     readable = {
         fact: found
         for fact in (*step.facts, *([] if step.complete else for_every_index(step)))
-        if (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
+        if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
     }
     chosen = _relevant(
         reading, readable, MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS, step.complete
@@ -82,6 +82,14 @@ def pose(step: Step, reading: Reading, reader: Reader, in_short_paper: bool = Fa
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
     return Problem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper), chosen
+
+
+def _is_weighed(fact: Fact, step: Step) -> bool:
+    """What is supposed, and then given a probability or conditioned on, is an event and does not hold surely."""
+    if fact.kind != "hypothesis" or not fact.sure or fact.comment or fact.role not in ("suppose", "case"):
+        return False
+    means = [node for node in nodes(step.node) if node.kind == "operator" and node.text in ("E", "P")]
+    return any(fact.node in nodes(mean.kids[2]) for mean in means)
 
 
 def _gap(

@@ -38,7 +38,8 @@ _CUES: list[tuple[Role, str]] = [
     ("reason", rf"since|because|as$|(?:using|uses?|used|applying|apply){_TOOL}|(?:observing|noting) that$"),
     ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
               r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
-              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"),
+              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
+              r"|(?:can|may)(?: \w+)? (?:re)?write"),
 ]  # fmt: skip
 _CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
 _JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")

@@ -197,3 +197,12 @@ def test_inner_products_and_norms(verdicts, step):
 def test_what_can_be_picked_is_a_fact_that_is_not_proved(check):
     (found,) = check(r"We can pick some $y \in C$ such that $|x - y| \le r$. Hence \[ 2|x - y| \le 2r \]")
     assert (found.verdict, len(found.rests_on)) == ("proved", 1)
+
+
+def test_what_can_be_written_is_a_step_and_no_definition(verdicts):
+    assert verdicts(r"Now we can write \[ (a + b)^2 = a^2 + b^2 \]") == ["unsupported"]
+
+
+def test_a_supposed_event_is_not_thereby_certain(verdicts):
+    assert verdicts(r"Suppose that $X = t$. Then \[ \Pr[X = t] \ge 1/2 \]") == ["unsupported"]
+    assert verdicts(r"Suppose that $X \ge 1$. Then \[ \Pr[X > 0] \ge 1/2 \]") == ["proved"]
