@@ -58,6 +58,8 @@ _PROSE = {
     "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
     "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
 }  # fmt: skip
+# These fonts take no argument, and last until their group ends.
+_SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr"}
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
@@ -87,8 +89,14 @@ class _Reader:
         last = self.items[-1] if self.items else None
         if last and (joined := _JOINED.get((last.text, item.text))):
             self.items[-1] = replace(item, text=joined)
+        elif last and last.text == "." and item.kind == "number" and item.text.isdecimal() and self.before_operand():
+            self.items[-1] = replace(item, text=f"0.{item.text}")
         else:
             self.items.append(item)
+
+    def before_operand(self) -> bool:
+        """Whether the last item stands where a number could start, as the point of `.5` does."""
+        return len(self.items) < 2 or self.items[-2].text in (*"+-=<>≤≥([·×/",)
 
     def argument(self) -> Items:
         tokens = self.stream.argument()
@@ -181,10 +189,13 @@ class _Reader:
             yield from _accented(self.argument(), ACCENTS[text])
         elif text in FONTS:
             stream.accept("*")
-            yield from _in_font(self.rest() if len(text) == 3 or text == "\\cal" else self.argument(), FONTS[text])
+            yield from _in_font(self.rest() if text in _SWITCHES else self.argument(), FONTS[text])
         elif text in TEXTS or text in ("\\tag", "\\intertext", "\\shortintertext"):
             stream.accept("*")
-            yield from self.prose(stream.argument(), may_be_name=text in TEXTS)
+            if bold := _bold_symbol(text, tokens := stream.argument()):
+                yield from _in_font(read_items(bold, self.depth), "BOLD")
+            else:
+                yield from self.prose(tokens, may_be_name=text in TEXTS)
         elif text in ("\\overset", "\\stackrel", "\\underset", "\\xrightarrow"):
             yield from self.stacked(text)
         elif text == "\\label" or text in REFERENCES:
@@ -247,6 +258,16 @@ class _Reader:
                 yield Item("word", token.text)
 
 
+def _bold_symbol(command: str, tokens: list[Token]) -> list[Token]:
+    """The symbol in `\\textbf{x}` or `\\mbox{\\boldmath $x$}`, if the text is one of those."""
+    solid = [token for token in tokens if token.text != " "]
+    texts = [token.text for token in solid]
+    if texts[:2] == ["\\boldmath", "$"] and texts[-1] == "$" and texts.count("$") == 2:
+        return solid[2:-1]
+    letters = solid if command == "\\textbf" else solid[1:] if texts[:1] in (["\\bf"], ["\\bfseries"]) else []
+    return letters if len(letters) == 1 and len(letters[0].text) == 1 and letters[0].text.isalnum() else []
+
+
 def _is_word(run: str) -> bool:
     """Whether letters written together are a name, such as `poly`, and no product."""
     return run in _WORDS or bool(
@@ -267,7 +288,8 @@ def _accented(inside: Items, accent: str) -> Items:
 def _in_font(inside: Items, font: str) -> Items:
     count = next((k for k, item in enumerate(inside) if item.kind not in ("letter", "name")), len(inside))
     word = "".join(item.text for item in inside[:count])
-    if font == "UPRIGHT" or (count > 1 and word.isascii()):
+    is_product = font == "BOLD" and re.fullmatch("[A-Z][a-z]|[A-Z]{2}", word) and word not in (*_WORDS, "Pr")
+    if font == "UPRIGHT" or (count > 1 and word.isascii() and not is_product):
         if word.lower() in _PROSE:
             return (Item("word", word), *inside[count:])
         return (Item("name", word), *inside[count:]) if count > 1 else inside

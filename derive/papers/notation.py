@@ -53,6 +53,8 @@ _MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger",
 
 def styled(letter: str, font: str) -> str:
     """The letter in one of Unicode's mathematical alphabets, with its accents."""
+    if font_of(letter) == font:
+        return letter
     name = unicodedata.name(letter[0], "").replace("LUNATE ", "")
     name = name.replace("LATIN ", "").replace("GREEK ", "").replace("LETTER ", "")
     for candidate in (f"MATHEMATICAL {font} {name}", f"{font.replace('FRAKTUR', 'BLACK-LETTER')} {name}"):

@@ -33,6 +33,7 @@ _DECLARATIONS = {
     "function": {"brackets": "function"},
     "superscript": {"superscript": "index"},
 }
+_NAMED_FUNCTIONS = ("KL", "TV")
 _USUAL_FUNCTIONS = set("fghϕφψℓ")
 
 
@@ -136,7 +137,7 @@ class Usage:
         answer = self.answer("brackets", atom.key, region)
         if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
             return True
-        if answer is None and (len(atom.name) > 2 or atom.name[0] in _USUAL_FUNCTIONS):
+        if answer is None and (len(atom.name) > 2 or atom.name in _NAMED_FUNCTIONS or atom.name[0] in _USUAL_FUNCTIONS):
             return True
         if answer == "both" and (inside.kind == "run" or atom.name[0] in _USUAL_FUNCTIONS):
             return atom.name[0] in _USUAL_FUNCTIONS or self.sort(atom, region) != "scalar"

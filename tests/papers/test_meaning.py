@@ -337,3 +337,25 @@ def test_a_sum_over_sets_does_not_take_their_sizes_for_equal(verdicts):
         "proved",
         "conditional",
     )
+
+
+@pytest.mark.parametrize(
+    "bold",
+    [r"\bm{x}", r"\bm x", r"{\bf x}", r"\mathbf{\bm{x}}", r"\textbf{x}", r"\text{\bf x}", r"\mbox{\boldmath $x$}"],
+)
+def test_each_way_to_make_a_letter_bold_takes_that_letter_alone(readings, bold):
+    assert readings(rf"Hence \[ x \le {bold}^\top y + z \]") == ["x <= sum(𝐱⟨k⟩*y⟨k⟩ for k in range(dim)) + z"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"\|\mathbf{Ax}\|", "𝐀⟨k, k_⟩*𝐱⟨k_⟩"),
+        (r"x + .5", "x + 1/2"),
+        (r"x.5", "x*5"),
+        (r"\mathsf{KL}(p \| q)", "KL(«p"),
+    ],
+)
+def test_shorthands(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
