@@ -23,9 +23,11 @@ _CHOICES: dict[str, tuple[int, Callable[..., bool]]] = {
     "\\ifstrempty": (1, operator.not_),
     "\\ifblank": (1, operator.not_),
     "\\ifstrequal": (2, operator.eq),
-    "\\IfBooleanTF": (1, TRUE.__eq__),
-    "\\IfNoValueTF": (1, NO_VALUE.__eq__),
-    "\\IfValueTF": (1, NO_VALUE.__ne__),
+    **{
+        f"\\If{name}{branches}": (1, test)
+        for name, test in (("Boolean", TRUE.__eq__), ("NoValue", NO_VALUE.__eq__), ("Value", NO_VALUE.__ne__))
+        for branches in ("TF", "T", "F")
+    },
 }
 
 
@@ -186,11 +188,12 @@ class Expander:
 
     def choose(self, token: Token) -> None:
         count, test = _CHOICES[token.text]
-        self.take_branch(test(*(spell(self.stream.argument()) for _ in range(count))))
+        written = token.text[len(token.text.rstrip("TF")) :]
+        self.take_branch(test(*(spell(self.stream.argument()) for _ in range(count))), written or "TF")
 
-    def take_branch(self, first: bool) -> None:
-        branches = self.stream.argument(), self.stream.argument()
-        self.stream.push(branches[not first])
+    def take_branch(self, holds: bool, written: str = "TF") -> None:
+        branches = {letter: self.stream.argument() for letter in written}
+        self.stream.push(branches.get("T" if holds else "F", []))
 
     def if_then_else(self, token: Token) -> None:
         written = self.stream.argument()

@@ -61,7 +61,7 @@ _PROSE = {
 # These fonts take no argument, and last until their group ends.
 _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
-_WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr"}
+_WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
 _JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
 

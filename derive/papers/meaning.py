@@ -14,7 +14,7 @@ from derive.papers.atoms import Atom, atom_of, is_transposed, letter_of, listed,
 from derive.papers.items import Unread, show
 from derive.papers.sorts import evident_sort
 from derive.papers.symbols import HOLE, Symbols, holes, member, of_sort
-from derive.papers.syntax import STRETCHED, Node, nodes
+from derive.papers.syntax import STRETCHED, Node, free_names, nodes
 from derive.papers.values import IDENTITY, Array, Value, entrywise, inner_product, product, scaled, trace, transposed
 from derive.terms import ONE, Num, Term, indicator, num, op
 from derive.terms.vectors import norm, squared_norm
@@ -22,6 +22,7 @@ from derive.terms.vectors import norm, squared_norm
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
 # These depend on a variable's distribution, and not on its value.
 _OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
+_AMOUNTS = set("αβγδεϵηθλμρσ")
 _TRACES = {"tr", "Tr", "trace"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
@@ -251,7 +252,10 @@ class Meaning(Symbols):
         return self.usage.sort(atom, self.region)
 
     def atom(self, atom: Atom, node: Node) -> Value:
-        if atom.name in _INDICATORS - {"I", "1"} and len(atom.below) == 1 and not atom.above:
+        is_indicator = atom.name in _INDICATORS - {"I", "1"} or (
+            atom.name == "I" and any(each.kind == "relation" for index in atom.below for each in nodes(index))
+        )
+        if is_indicator and len(atom.below) == 1 and not atom.above:
             return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
         if (
             atom == Atom("e", (), atom.above)
@@ -311,7 +315,9 @@ class Meaning(Symbols):
         if script.kind == "!" or (self.bound.get(atom.name) and not self.is_point(atom.name)):
             return False
         if inside.text == "()":
-            return not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
+            # Nobody counts with `1 - α`.
+            is_amount = inside.kids[0].kind == "sum" and any(name in _AMOUNTS for name in free_names(inside))
+            return not is_amount and not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
         has_indices = (
             self.usage.answer("superscript", Atom(atom.name, atom.below).key, self.region, widest=2) == "index"
         )

@@ -42,6 +42,7 @@ MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "
 _DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
 _RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
 _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
+_SMALL = {"⋃": "∪", "⋂": "∩"}
 _JOINS = [("∨", "or"), ("∪",), ("∧", "and"), ("∩",)]
 
 
@@ -73,6 +74,15 @@ def _statement(items: Items) -> Node:
         pieces, found = _split(items, signs)
         if found:
             return Node(kind, found, tuple(map(parse, pieces)))
+    # With no subscript, a large sign between two sets only joins them.
+    items = tuple(
+        replace(item, kind="sign", text=_SMALL[item.text])
+        if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
+        else item
+        for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
+    )
+    if union := _over_relation(items):
+        return union
     for joiners in _JOINS:
         pieces, found = _split(items, joiners)
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
@@ -81,6 +91,16 @@ def _statement(items: Items) -> Node:
         return Node("not", kids=(parse(items[1:]),))
     pieces, found = _split(items, RELATIONS)
     return Node("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
+
+
+def _over_relation(items: Items) -> Node | None:
+    """`⋃_k X_k > t` is a union of events, where `⋃_k A_k = B` is an equation between sets."""
+    start = _operator_length(items)
+    signs = [item.text for item in items if item.text in RELATIONS or any(item.text in joiners for joiners in _JOINS)]
+    if items[0].text not in _SMALL or len(signs) != 1 or signs[0] not in ("<", "≤", ">", "≥"):
+        return None
+    below, above = _limits(items)
+    return Node("operator", items[0].text, (parse(below), parse(above), parse(items[start:])), items)
 
 
 def _quantifier(items: Items) -> Node:
@@ -165,6 +185,12 @@ def _operator_length(items: Items) -> int:
     return next((k for k in range(1, len(items)) if items[k].kind != "script"), len(items))
 
 
+def _limits(items: Items) -> list[Items]:
+    """The subscript and superscript of the operator that the items start with."""
+    scripts = items[1 : _operator_length(items)]
+    return [next((item.parts[0] for item in scripts if item.text == sign), ()) for sign in "_^"]
+
+
 def _operator_name(items: Items) -> str | None:
     text, length = items[0].text, _operator_length(items)
     operand = items[length] if length < len(items) else None
@@ -226,7 +252,7 @@ def _scripts(base: Node, items: Items, length: int) -> tuple[Node, int]:
 
 def _operator(name: str, items: Items) -> tuple[Node, int]:
     start = _operator_length(items)
-    below, above = (next((i.parts[0] for i in items[1:start] if i.text == sign), ()) for sign in "_^")
+    below, above = _limits(items)
     rows = tuple(Item("sign", ",") if item.kind == "layout" else item for item in below)
     rest = items[start:]
     if not rest:

@@ -134,6 +134,8 @@ class Usage:
             return True
         if atom.name in ("e", "π") and atom.above and not _only_arguments(inside):
             return False
+        if inside.kind == "run" and self.answer("sort", atom.key, region, widest=2) == "matrix":
+            return False
         answer = self.answer("brackets", atom.key, region)
         if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
             return True

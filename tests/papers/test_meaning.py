@@ -359,3 +359,24 @@ def test_each_way_to_make_a_letter_bold_takes_that_letter_alone(readings, bold):
 def test_shorthands(readings, latex, part):
     (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
     assert part in found
+
+
+@pytest.mark.parametrize(
+    ("latex", "part"),
+    [
+        (r"n + n^{(1 - \alpha)} + x^{(t - 1)}", "n**(1 - α) + x^[t - 1]"),
+        (r"I_{\{x > 0\}}", "1 if x > 0 else 0"),
+        (r"nnz(Q)", "nnz(Q)"),
+        (r"\Pr(\bigcup_{i=1}^n X_i > t)", f"P(any(X[i] > t {SUM})"),
+        (r"\Pr(\{X > 0\} \bigcap \{Y > 0\})", "P(X > 0 and Y > 0)"),
+        (r"\|Q\|_F + \|Q(Qv)\| + \|v\|", "Q⟨k, k_⟩*sum(Q⟨k_, k__⟩*v⟨k__⟩"),
+    ],
+)
+def test_loose_notation(readings, latex, part):
+    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
+    assert part in found
+
+
+def test_a_macro_may_test_an_argument_with_one_branch(readings):
+    macro = r"\NewDocumentCommand{\f}{o m}{#2 \IfValueT{#1}{+ #1} \IfValueF{#1}{+ 1}}"
+    assert readings(macro + r" Hence \[ \f{x} \le \f[y]{x} \]") == ["x + 1 <= x + y"]
