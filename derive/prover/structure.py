@@ -61,3 +61,8 @@ def is_closed(term: Poly | Node) -> bool:
 
 def closed_nodes(term: Poly | Node, *ops: str) -> Iterator[Node]:
     return (node for node in nodes_in(term) if node.op in ops and is_closed(node))
+
+
+def values_of(atom: Node) -> tuple[Poly, Poly]:
+    """The two values that an abs or a max is the larger of."""
+    return (atom.args[0], atom.args[1] if atom.op == "max" else -atom.args[0])

@@ -46,10 +46,8 @@ def by_averaging(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     settle(ctx)
-    if not any(
-        node.op in ("sum", "E") and not ctx.is_outer(node)
-        for node in (*ctx.atoms, *nodes_in(goal), *_pinned(ctx, goal))
-    ):
+    pinned = _pinned(ctx, goal)
+    if not any(node.op in ("sum", "E") and not ctx.is_outer(node) for node in (*ctx.atoms, *nodes_in(goal), *pinned)):
         return None
     if sum(("lifting", k) in ctx.done for k in range(2)) > tier - NORMAL:
         return None
@@ -57,7 +55,7 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     richer.done.add(("lifting", int(("lifting", 0) in ctx.done)))
     richer.mention(goal)
     settle(richer)
-    if _pinned(ctx, goal) and instantiate_widely(richer):
+    if pinned and instantiate_widely(richer):
         settle(richer)
     learn_normal_forms(richer)
     settle(richer)

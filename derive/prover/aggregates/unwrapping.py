@@ -13,7 +13,7 @@ from derive.prover.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, for_
 from derive.prover.normal_forms import simplify
 from derive.prover.probability.outcomes import with_atom, with_proofs
 from derive.prover.signs import Positive, sign, times
-from derive.prover.structure import divide, nodes_in
+from derive.prover.structure import divide, nodes_in, values_of
 
 MAX_CANDIDATES = 3
 WRAPPERS = ("abs", "max", "log", "sqrt", "exp")
@@ -42,7 +42,7 @@ def by_each_value(ctx: Context, goal: Node, effort: int) -> Fact | None:
         each = inner.prove(o.apply(shape, o.apply(f, as_poly(var))), effort)
         instance = each and ctx.instance("greatest_value", a=lo, b=hi, f=f, S=shape)
         return each and with_proofs(ctx, instance, for_all(var, lo, hi, each))
-    y, z = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+    y, z = values_of(atom)
     if not (first := ctx.prove(o.apply(shape, y), effort)) or not (second := ctx.prove(o.apply(shape, z), effort)):
         return None
     cases = ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
@@ -76,7 +76,7 @@ def _bounds(
     if atom.op == "exp" and below:
         yield 1 + x, ctx.rule("exp_tangent", x=x)
     elif atom.op in ("abs", "max") and below:
-        yield from ((value, ctx.prove(ge(this - value))) for value in (atom.args if atom.op == "max" else (x, -x)))
+        yield from ((value, ctx.prove(ge(this - value))) for value in values_of(atom))
     elif atom.op == "greatest" and below:
         f = atom.args[3]
         indices = [index for (family, _), seen in ctx.indices.items() if family in f.free for index in seen]

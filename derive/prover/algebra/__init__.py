@@ -5,6 +5,7 @@ abstraction             atoms as variables, with the definitions of roots, quoti
 constraints, transcript constraints with their reasons, and the kernel's proof from those
 cases                   unfolds the definitions and splits the clauses
 systems, charts         a tidy set of constraints, and the signs that are evident in it
+descent                 the limit on depth that `cases` and `decision` share
 strategy                which of the methods below each effort allows
 decision, choices       removes variables one at a time, by the steps of `elimination`
 cones                   any degree, by subdivision

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from derive.prover.algebra.abstraction import Abstraction, Clause, gather_atoms, inner_terms
 from derive.prover.algebra.constraints import Constraint, Polynomial, denied, total, weakly
+from derive.prover.algebra.descent import Descent
 from derive.prover.algebra.elimination import leading, modulo
 from derive.prover.algebra.relevance import has_product
-from derive.prover.algebra.systems import Contradiction, System, TooComplex
+from derive.prover.algebra.systems import System
 
 MAX_WAITING, MAX_DEPTH = 40, 100
 
@@ -67,7 +68,11 @@ def _solved(system: System, equation: Constraint, preferred: int | None) -> Solv
     return None
 
 
-class Cases:
+def _under(branch: Branch, constraints: list[Constraint], preferred: int | None = None) -> Branch:
+    return branch.plus(constraints, preferred) if constraints else branch
+
+
+class Cases(Descent[Branch]):
     """`decide` refutes a system, or gives None.
 
     An abs or a max that is only bounded from above doubles the constraints that hold it. It is split into cases instead
@@ -75,30 +80,17 @@ class Cases:
     """
 
     def __init__(self, problem: Abstraction, decide: Callable[[System], Constraint | None], doubling: int) -> None:
-        self.problem, self.decide, self.doubling, self.depth = problem, decide, doubling, 0
+        super().__init__(MAX_DEPTH)
+        self.problem, self.decide, self.doubling = problem, decide, doubling
         self._inner: dict = {}
         for slot in problem.defined:
             for term in inner_terms(problem.atoms[slot]):
                 gather_atoms(term, self._inner)
 
-    def refute(self) -> Constraint | None:
+    def run(self) -> Constraint | None:
         problem = self.problem
         system = System(problem.ctx.session, problem.ring, problem.integers)
-        return self._under(Branch(system, (), problem.constraints, problem.clauses, 0), [])
-
-    def _under(self, branch: Branch, constraints: list[Constraint], preferred: int | None = None) -> Constraint | None:
-        """An absurd constraint, from the branch and these."""
-        if self.depth >= MAX_DEPTH:
-            return None
-        self.depth += 1
-        try:
-            return self._go_on(branch.plus(constraints, preferred) if constraints else branch)
-        except Contradiction as found:
-            return found.args[0]
-        except TooComplex:
-            return None
-        finally:
-            self.depth -= 1
+        return self.refute(_under, Branch(system, (), problem.constraints, problem.clauses, 0), [])
 
     def _go_on(self, branch: Branch) -> Constraint | None:
         problem = self.problem
@@ -127,7 +119,7 @@ class Cases:
     def _split(self, branch: Branch, clause: Clause, preferred: int | None = None) -> Constraint | None:
         rest, absurdities = [other for other in branch.clauses if other is not clause], []
         for case in clause.alternatives:
-            absurd = self._under(branch._replace(clauses=rest + case.clauses), case.constraints, preferred)
+            absurd = self.refute(_under, branch._replace(clauses=rest + case.clauses), case.constraints, preferred)
             if not absurd or case.token not in absurd.cases:
                 return absurd
             absurdities.append(absurd)
@@ -152,7 +144,7 @@ class Cases:
         def where(sign: Constraint, known: bool = pull > 0) -> Constraint | None:
             # Where a maximum is only bounded from below, it does not matter that its piece is the larger.
             equation = problem.equation(slot, test, sign)
-            return self._under(branch, [sign] * (not known) + ([equation] if equation else []), slot)
+            return self.refute(_under, branch, [sign] * (not known) + ([equation] if equation else []), slot)
 
         sign = branch.system.sign(test)
         if sign and (sign.op == "gt" or (op != "inverse" and (op != "sqrt" or sign.poly == test))):
@@ -172,7 +164,7 @@ class Cases:
             sides.append(denied(case, absurd))
         # That the denominator is not 0 is most often a clause, which then fails at once.
         clause = next((c for c in branch.clauses if c.minor and not next(c.constraints()).poly % test), None)
-        return self._split(branch.plus(sides), clause) if clause else self._under(branch, sides)
+        return self._split(branch.plus(sides), clause) if clause else self.refute(_under, branch, sides)
 
     def _is_nonlinear(self, c: Constraint) -> bool:
         terms = (term for slot in c.degrees for term in inner_terms(self.problem.atoms[slot]))

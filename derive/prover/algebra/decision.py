@@ -16,8 +16,9 @@ from derive.prover.algebra.binomials import by_binomials
 from derive.prover.algebra.choices import Choice
 from derive.prover.algebra.cones import by_cones
 from derive.prover.algebra.constraints import Constraint, Polynomial, denied
+from derive.prover.algebra.descent import Descent
 from derive.prover.algebra.elimination import Either, Undecided
-from derive.prover.algebra.systems import Contradiction, Satisfiable, System, TooComplex
+from derive.prover.algebra.systems import Satisfiable, System
 from derive.prover.session import Session
 
 MAX_DEPTH, MAX_TRIES, SIGN_WORK, FIRST_WORK = 60, 3, 300, 3000
@@ -25,7 +26,7 @@ Method = Callable[[System], Constraint | None]
 _by_cost = attrgetter("cost")
 
 
-class Decision:
+class Decision(Descent[System]):
     """One search. It gives an absurd constraint, or None if it is stuck, or raises `Satisfiable`.
 
     A `thorough` one goes back on its choices. `first` takes the place of elimination once the equations are solved,
@@ -41,23 +42,11 @@ class Decision:
         last: Method | None = None,
         roots_first: bool = True,
     ) -> None:
+        super().__init__(MAX_DEPTH)
         self.session, self.thorough, self.first, self.last = session, thorough, first, last
-        self.roots_first, self.depth = roots_first, 0
+        self.roots_first = roots_first
 
-    def refute(self, make: Callable[..., System], *arguments: object) -> Constraint | None:
-        if self.depth >= MAX_DEPTH:
-            return None
-        self.depth += 1
-        try:
-            return self._refute(make(*arguments))
-        except Contradiction as found:
-            return found.args[0]
-        except TooComplex:
-            return None
-        finally:
-            self.depth -= 1
-
-    def _refute(self, system: System) -> Constraint | None:
+    def _go_on(self, system: System) -> Constraint | None:
         constraints, slots = system.constraints, system.slots
         self.session.spend(3 * len(slots))
         if free := [slot for slot in slots if elimination.unbounded(system, slot)]:

@@ -130,7 +130,7 @@ def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     atoms += quotients([fact.formula for fact in facts], atoms) if effort == REMAINDERS else []
     problem = Abstraction(ctx, facts, atoms)
     attempt = _Attempt(problem, effort)
-    if absurd := session.within(stage.work, Cases(problem, attempt.decide, stage.doubling).refute):
+    if absurd := session.within(stage.work, Cases(problem, attempt.decide, stage.doubling).run):
         return problem.falsehood(absurd)
     session.memo[key] = SETTLED if attempt.satisfiable else (effort, allowance)
     return None

@@ -13,6 +13,7 @@ from derive.prover.context import Context
 from derive.prover.instances import settle
 from derive.prover.normal_forms import simplified_fact
 from derive.prover.simplex import excluded_middle
+from derive.prover.structure import values_of
 
 MAX_LEAVES, MAX_HYPOTHESES, MAX_RINGS = 12, 30, 4
 _DOMAINS = {"log": "gt", "sqrt": "ge", "inverse": "ne"}
@@ -103,7 +104,7 @@ def _taken_apart(ctx: Context, formula: Node) -> list[Fact] | None:
         return [side for goal in (ge(p), ge(-p)) if (side := ctx.prove(goal))]
     for monomial, c in p.terms.items() if formula.op in ("ge", "gt") else ():
         if c < 0 and len(monomial) == 1 and (atom := monomial[0]).op in ("abs", "max"):
-            options = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+            options = values_of(atom)
             rest = p - as_poly(atom) * c
             parts = [part for option in options if (part := ctx.prove(o.BUILD[formula.op](rest + option * c)))]
             return parts if len(parts) == len(options) else None

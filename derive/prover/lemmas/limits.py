@@ -13,7 +13,7 @@ def finally_(claim: str) -> str:
     return f"any(all({claim} for i in count(l)) for l in integers)"
 
 
-F, G, NULL = tends("f(i)", "x"), tends("g(i)", "y"), tends("f(i)", "0")
+F, G = tends("f(i)", "x"), tends("g(i)", "y")
 SCALED, U = tends("f(i)*exp(-g(i))", "x"), "f(i)*exp(-g(i))"
 F_GROWS, G_GROWS = tends("exp(-f(i))", "0"), tends("exp(-g(i))", "0")
 

@@ -44,10 +44,10 @@ def _below_a_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return ctx.prove(goal)
     p = goal.args[0]
     for atom in p.atoms():
-        if atom.op == "E" and (body := atom.args[0].args[1].atom) and body.op == "exp":
+        if (power := _exponent_of(atom)) is not None:
             weight, rest = divide(p, (atom,))
             if atom not in nodes_in(weight + rest) and (sign := ctx.prove(ge(-weight))):
-                exponent = o.function(atom.args[0].args[0], body.args[0])
+                exponent = o.function(atom.args[0].args[0], power)
                 for value, fact in islice(mgf_bounds(ctx, exponent), MAX_BOUNDS):
                     room = o.BUILD[goal.op](rest + weight * value)
                     if left := ctx.session.within(BUDGETS[effort] // 2, ctx.prove, room, effort):
@@ -110,11 +110,8 @@ def by_chernoff(ctx: Context, goal: Node, effort: int) -> Fact | None:
         for m in p.terms
         if len(m) == 1 and m[0].op == "E" and (b := m[0].args[0].args[1].atom) and b.op == "indicator"
     ]
-    if effort == NORMAL and not any(node.op in ("exp", "log") for node in nodes_in(goal)):
-        return None
-    if len(chances) != 1 or not any(
-        node.op in ("exp", "log") for formula in (goal, *ctx.known) for node in nodes_in(formula)
-    ):
+    formulas = (goal,) if effort == NORMAL else (goal, *ctx.known)
+    if len(chances) != 1 or not any(node.op in ("exp", "log") for formula in formulas for node in nodes_in(formula)):
         return None
     if not _is_promising(ctx, effort) or _allows_a_moment(p):
         return None

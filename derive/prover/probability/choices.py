@@ -10,7 +10,7 @@ from derive.prover.context import LINEAR, Context, for_all
 from derive.prover.instances import settle
 from derive.prover.probability.outcomes import Outcome, with_atom, with_proofs
 from derive.prover.probability.ranges import upper_bound
-from derive.prover.structure import closed_nodes
+from derive.prover.structure import closed_nodes, values_of
 
 
 def by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -23,7 +23,7 @@ def by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
 
 
 def _one_of_two(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | None:
-    y, z = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+    y, z = values_of(atom)
     p, first, second = (o.apply(shape, value) for value in (as_poly(atom), y, z))
     cases = ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
 

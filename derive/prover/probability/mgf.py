@@ -28,7 +28,7 @@ from derive.prover.probability.outcomes import (
 )
 from derive.prover.probability.ranges import upper_bound
 from derive.prover.signs import Positive, times
-from derive.prover.structure import common_factor, divide, nodes_in, poly_of
+from derive.prover.structure import common_factor, divide, nodes_in, poly_of, values_of
 
 
 class Bound(NamedTuple):
@@ -94,7 +94,7 @@ def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
         return
     atom, weight, rest = found
     if atom.op != "greatest":
-        y, z = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
+        y, z = values_of(atom)
         options = [rest + weight * y, rest + weight * z]
         lifted = MEAN.lift(
             ctx, at.ctx.rule("value_of_either", LINEAR, x=atom, y=y, z=z, g=lambda t: o.exp(rest + weight * t))

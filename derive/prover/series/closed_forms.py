@@ -14,7 +14,7 @@ from derive.kernel.formulas import eq, ge, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.context import NORMAL, Context, for_all
 from derive.prover.normal_forms import Equal, simplified_fact, simplify
-from derive.prover.series.plans import Plan, carry_out, rewritten
+from derive.prover.series.plans import carry_out, simplified
 from derive.prover.series.rewriting import Rewriter, affine, applied, briefly, is_explicit, learned, shifted
 from derive.prover.structure import closed_nodes, nodes_in, poly_of
 
@@ -27,8 +27,7 @@ def by_closed_forms(ctx: Context, goal: Node, effort: int) -> Fact | None:
     step = in_closed_form(ctx, goal.args[0])
     if step.poly == goal.args[0]:
         return None
-    simpler, back = rewritten(goal, step.then(lambda p: simplify(ctx, p)))
-    return carry_out([Plan(ctx, simpler, back)], effort)
+    return carry_out([simplified(ctx, goal, step)], effort)
 
 
 def in_closed_form(ctx: Context, p: Poly) -> Equal:

@@ -18,7 +18,7 @@ from derive.prover.context import NORMAL, Context
 from derive.prover.induction import by_induction, step_hypothesis
 from derive.prover.normal_forms import simplify
 from derive.prover.series.neighbours import aligned, restated
-from derive.prover.series.plans import Plan, cancelling, carry_out, directly, rewritten, subtracting
+from derive.prover.series.plans import Plan, cancelling, carry_out, directly, rewritten, simplified, subtracting
 from derive.prover.series.recurrences import final_states, lags, learn_signs_of_states, states_in
 from derive.prover.series.rewriting import (
     Rewriter,
@@ -161,8 +161,8 @@ class Induction:
         if claim.op not in RELATIONS:
             return directly(self.ctx, either(beyond, claim))
         ctx = self.ctx.assuming(reached := negate(beyond))
-        goal, back = rewritten(claim, aligned(ctx, [claim.args[0]])[0].then(partial(simplify, ctx)))
-        return Plan(ctx, goal, back).then(lambda fact: weaken(discharge(reached, fact), either(beyond, claim)))
+        plan = simplified(ctx, claim, aligned(ctx, [claim.args[0]])[0])
+        return plan.then(lambda fact: weaken(discharge(reached, fact), either(beyond, claim)))
 
     @cached_property
     def steps(self) -> list[list[Plan]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from derive.kernel import Fact, combine
 from derive.kernel import operators as o
@@ -11,9 +10,8 @@ from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.analysis.shapes import leaves, put
 from derive.prover.context import NORMAL, Context, for_all
-from derive.prover.normal_forms import simplify
 from derive.prover.series.neighbours import aligned
-from derive.prover.series.plans import Plan, carry_out, rewritten
+from derive.prover.series.plans import carry_out, simplified
 from derive.prover.series.rewriting import affine, applied, at_value, briefly, share_of, shifted
 from derive.prover.structure import divide
 
@@ -60,8 +58,7 @@ def _compared(ctx: Context, a: Poly, b: Poly, f: Node, g: Node, above: bool) -> 
     sign = -1 if above else 1
     term, level = o.apply(f, as_poly(i)) * sign, o.apply(g, as_poly(i)) * sign
     rise = level + term - shifted(level, i, 1)
-    goal, back = rewritten(ge(rise), aligned(inner, [rise])[0].then(partial(simplify, inner)))
-    step = carry_out([Plan(inner, goal, back)], NORMAL, isolated=True)
+    step = carry_out([simplified(inner, ge(rise), aligned(inner, [rise])[0])], NORMAL, isolated=True)
     return step and applied(
         ctx, "telescoped", for_all(i, a, b, step), a=a, b=b, f=o.function(i, level), g=o.function(i, term)
     )

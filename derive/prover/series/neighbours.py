@@ -17,8 +17,8 @@ from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.aggregates.triangles import transposed
 from derive.prover.context import Context
-from derive.prover.normal_forms import Equal, simplify, solved_for
-from derive.prover.series.plans import Plan, carry_out, rewritten
+from derive.prover.normal_forms import Equal, solved_for
+from derive.prover.series.plans import carry_out, simplified
 from derive.prover.series.rewriting import Rewriter, affine, applied, learned
 from derive.prover.structure import closed_nodes, is_closed, nodes_in
 
@@ -190,8 +190,8 @@ def by_neighbours(ctx: Context, goal: Node, effort: int, merging: bool = False) 
     for others, one_range in ways:
         step = aligned(ctx, [goal.args[0], *others], one_range)[0]
         if step.poly != goal.args[0]:
-            simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
-            plans = [Plan(ctx, simpler, back)] * (not merging or count(simpler) < max(count(goal), 1))
-            if fact := carry_out(plans, effort, isolated=merging and not count(simpler)):
+            plan = simplified(ctx, goal, step)
+            plans = [plan] * (not merging or count(plan.goal) < max(count(goal), 1))
+            if fact := carry_out(plans, effort, isolated=merging and not count(plan.goal)):
                 return fact
     return None

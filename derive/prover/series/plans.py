@@ -61,6 +61,11 @@ def rewritten(goal: Node, step: Equal) -> tuple[Node, Callable[[Fact], Fact | No
     return o.BUILD[goal.op](step.poly), lambda fact: follows(goal, fact, step.fact)
 
 
+def simplified(ctx: Context, goal: Node, step: Equal) -> Plan:
+    """The goal once its polynomial is rewritten, and then put in normal form."""
+    return Plan(ctx, *rewritten(goal, step.then(partial(simplify, ctx))))
+
+
 def cancelling(ctx: Context, goal: Node, fact: Fact, key: Poly) -> Iterator[Plan]:
     """Take from the goal the multiple of the fact that removes the key, a product of atoms."""
     if goal.op not in ("ge", "gt", "eq") or fact.formula.op not in ("ge", "gt", "eq"):

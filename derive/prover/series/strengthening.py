@@ -20,7 +20,7 @@ from derive.prover.structure import closed_nodes, divide, nodes_in
 
 def slacks(ctx: Context, p: Poly, n: Node) -> Iterator[Poly]:
     """Terms that the goal may have dropped from the claim which the induction needs."""
-    sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+    sums = _sums_ending_at(p, n)
     if not sums:
         return
     lo, hi, _ = sums[0].args
@@ -32,9 +32,13 @@ def slacks(ctx: Context, p: Poly, n: Node) -> Iterator[Poly]:
         yield from (-last, -2 * shifted(last, n, 1))
 
 
+def _sums_ending_at(p: Poly, n: Node) -> list[Node]:
+    return [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+
+
 def _last_terms(p: Poly, n: Node) -> Poly:
     """The share in p of the last term of each sum that ends at n."""
-    sums = [atom for atom in p.atoms() if atom.op == "sum" and n in atom.args[1].free and n not in atom.args[2].free]
+    sums = _sums_ending_at(p, n)
     return linear((1, divide(p, (atom,))[0] * o.apply(atom.args[2], atom.args[1] - 1)) for atom in sums)
 
 
