@@ -18,11 +18,11 @@ from derive.bounds.answers import NoAnswer
 from derive.bounds.forms import has_root_below
 from derive.bounds.minimum_proof import Piece
 from derive.bounds.numeric import Point, balance, value
-from derive.bounds.questions import Question, conjuncts
+from derive.bounds.questions import Question
 from derive.bounds.roots import by_power, roots
 from derive.bounds.space import Space
 from derive.bounds.tidy import size
-from derive.terms import ZERO, InputError, Op, Sym, Term, conjunction, op, substitute
+from derive.terms import ZERO, InputError, Op, Sym, Term, conjunction, conjuncts, op, substitute
 
 _GRID = [0.0, *(sign * 2.0**k for sign in (1, -1) for k in (*range(-12, 13), -40, -20, 20, 40))]
 _SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
@@ -47,7 +47,7 @@ class _Candidate:
 
 class Search:
     def __init__(self, question: Question, space: Space, objective: Term, sense: int) -> None:
-        self.space, self.x, self.sense, self.objective = space, space.x, sense, objective
+        self.space, self.x, self.sense = space, space.x, sense
         whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
         self.f, self.whole = sense * inner, whole
         self.limits = [limit for term in question.given.values() for limit in self.limits_of(term)]

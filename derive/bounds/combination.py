@@ -17,11 +17,26 @@ import sympy as sp
 
 from derive.bounds.constants import is_solved, linear_solver, prices
 from derive.bounds.numeric import as_float, value
-from derive.bounds.questions import Question, conjuncts
+from derive.bounds.questions import Question
 from derive.bounds.space import Space
 from derive.proofs import have, obtain
 from derive.refuter import Values
-from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, fresh_name, op, substitute, subterms
+from derive.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Bind,
+    Num,
+    Op,
+    Sym,
+    Term,
+    conjuncts,
+    free_symbols,
+    fresh_name,
+    op,
+    substitute,
+    subterms,
+)
 
 MAX_FACTS = 400
 _SIGNS = {"le": (-1,), "lt": (-1,), "ge": (1,), "gt": (1,), "eq": (1, -1)}

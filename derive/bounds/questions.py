@@ -158,14 +158,6 @@ def _undefined(need: Op) -> MissingSign:
     return MissingSign(op("gt", *need.args) if need.name == "ne" else need, "for it to be defined")
 
 
-def conjuncts(term: Term) -> Iterator[Term]:
-    if isinstance(term, Op) and term.name == "and":
-        for operand in term.args:
-            yield from conjuncts(operand)
-    else:
-        yield term
-
-
 def needs(term: Term) -> Iterator[Op]:
     """The conditions under which arithmetic outside binders and branches is defined, innermost first."""
     if not isinstance(term, Op) or term.name in ("if", "or", "E", "Var", "P"):

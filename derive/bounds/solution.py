@@ -22,7 +22,7 @@ from derive.bounds.conditions import (
     replaced,
 )
 from derive.bounds.isolation import Isolation, Reason
-from derive.bounds.questions import Claim, Question, conjuncts, divisor_signs
+from derive.bounds.questions import Claim, Question, divisor_signs
 from derive.bounds.relaxation import (
     Relaxation,
     at_most_zero,
@@ -36,7 +36,7 @@ from derive.bounds.relaxation import (
 from derive.proofs import have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
-from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, op
+from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, conjuncts, op
 from derive.terms.reader import Expression, Given
 
 MAX_STAGES, MAX_RELATIONS, MAX_RELAXATIONS = 24, 24, 8

@@ -8,8 +8,7 @@ from derive.kernel.formulas import FALSE, both
 from derive.kernel.lowering import Problem
 from derive.kernel.nodes import KernelError, Node
 from derive.kernel.rules import Citation, Fact, _fact
-from derive.terms import Bind, Op, Statement, Sym, Term, subterms
-from derive.terms.variables import children
+from derive.terms import Bind, Op, Statement, Sym, Term, children, subterms
 
 SOLVER = Citation("Z3", "de Moura and Bjørner, Z3: an efficient SMT solver, 2008")
 

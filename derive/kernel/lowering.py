@@ -12,6 +12,7 @@ from functools import reduce
 from types import MappingProxyType
 from typing import Any
 
+from derive import terms
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, TRUE, both, conjuncts, either, eq, ge, gt, implies, ne, negate, within
 from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, linear, variable
@@ -79,10 +80,6 @@ class Problem:
         vars(self).update(
             statement=statement, hypotheses=MappingProxyType(hypotheses), defined=claim.defined, claim=claim.value
         )
-
-
-def _parts(term: Term) -> list[Term]:
-    return [p for arg in term.args for p in _parts(arg)] if isinstance(term, Op) and term.name == "and" else [term]
 
 
 def _has_mean(part: object) -> bool:
@@ -180,9 +177,7 @@ class _Lowering:
 
     def guarded(self, term: Term, guard: Node = TRUE, *over: Node, asserted: bool = False) -> Any:
         """The value of a term that is evaluated only where the guard holds, for all values of the variables."""
-        return self.gather(self.meaning(term, asserted), guard, *over)
-
-    def gather(self, meaning: Meaning, guard: Node, *over: Node) -> Any:
+        meaning = self.meaning(term, asserted)
         for needs, need in ((self.defined, meaning.defined), (self.finite, meaning.finite)):
             for part in conjuncts(implies(guard, need)):
                 needs.append(reduce(lambda body, var: o.forall(var, body), reversed(over), part))
@@ -250,7 +245,9 @@ class _Lowering:
     def binder(self, term: Bind, asserted: bool) -> Any:
         inner, var, lo, hi, in_range = self.enter(term)
         if term.name == "any" and (lo is None or hi is None):
-            return inner.somewhere([*_parts(term.condition), *_parts(term.body)], var, in_range, asserted)
+            return inner.somewhere(
+                [*terms.conjuncts(term.condition), *terms.conjuncts(term.body)], var, in_range, asserted
+            )
         condition = inner.guarded(term.condition, in_range, var)
         domain = both(in_range, condition)
         outcome = [OUTCOME] * (term.name == "independent")
@@ -291,7 +288,7 @@ class _Lowering:
                     self.finite.append(o.forall(var, implies(so_far, part)))
                 elif _has_mean(meaning.defined):
                     raise InputError(_MAY_BE_INFINITE)
-            self.gather(Meaning(TRUE, meaning.defined, TRUE), so_far, var)
+            self.defined += [o.forall(var, part) for part in conjuncts(implies(so_far, meaning.defined))]
             so_far = both(so_far, meaning.value, meaning.finite if asserted else TRUE)
         return o.exists(var, so_far)
 

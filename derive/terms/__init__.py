@@ -21,6 +21,7 @@ from derive.terms.tree import (
     Term,
     Type,
     conjunction,
+    conjuncts,
     indicator,
     num,
     op,
@@ -30,6 +31,7 @@ from derive.terms.variables import children, free_symbols, fresh_name, is_random
 
 __all__ = [
     "FALSE", "INT", "ONE", "REAL", "RELATIONS", "SET", "TRUE", "ZERO", "Bind", "InputError", "Num", "Op", "Statement",
-    "Sym", "Term", "Type", "children", "conjunction", "declare", "free_symbols", "fresh_name", "indicator", "is_random",
-    "num", "op", "parse", "parse_statement", "sort_of", "substitute", "subterms", "to_text", "type_to_text",
+    "Sym", "Term", "Type", "children", "conjunction", "conjuncts", "declare", "free_symbols", "fresh_name", "indicator",
+    "is_random", "num", "op", "parse", "parse_statement", "sort_of", "substitute", "subterms", "to_text",
+    "type_to_text",
 ]  # fmt: skip

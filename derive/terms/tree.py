@@ -187,5 +187,11 @@ def conjunction(*parts: Term) -> Term:
     return Op("and", parts) if len(parts) > 1 else parts[0] if parts else TRUE
 
 
+def conjuncts(term: Term) -> list[Term]:
+    if isinstance(term, Op) and term.name == "and":
+        return [part for operand in term.args for part in conjuncts(operand)]
+    return [term]
+
+
 def indicator(condition: Term) -> Op:
     return op("if", condition, ONE, ZERO)
