@@ -228,39 +228,6 @@ def test_an_extreme_does_not_run_on_over_a_family_of_the_same_letter(readings):
     ]
 
 
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
-        (r"\mathrm{sd}(Z)", "«sd (Z)»"),
-        (r"\sum_{k=0}^t b_k + \sum_{j,k} a_{jk}", "for #k in range(|range of k|)"),
-        (r"SR_{\mathrm{best}}", "unread: S may be a factor, or part of the name R_best"),
-    ],
-)
-def test_no_guess_at_a_functional_a_range_or_a_name(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
-
-
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
-        (r"\sum_{i \ne j} Y_i Y_j", "«∑"),
-        (r"\sum_{i < j} a_{ij}", "«∑"),
-        (r"Y_j + \sum_{i \ne j} Y_i Y_j", "Y[j] + sum("),
-        (r"\sum_{i \le n} a_i a_n", "sum("),
-        (r"\mathbb{E}(XY)^2", "unread: a power that may stand inside or outside E"),
-        (r"\mathbb{E}(X)^2 + \mathbb{E}(X - 1)^2 + \mathbb{E}[XY]^2", "E(X)**2 + E((X - 1)**2) + E(X*Y)**2"),
-        (r"A_{0*} P", "unread: a pushforward"),
-        (r"x_* y", "x⁎*y"),
-        (r"N(\|\cdot\|_2)", "«‖·‖_2»"),
-        (r"\sup_{f \in F} (f(x) - \mathbb{E}[f])", "f(x) - «𝔼[f]»(f)"),
-    ],
-)
-def test_notation_with_two_meanings(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
-
-
 def test_an_outer_sum_reaches_as_far_as_its_inner_one(readings):
     (found,) = readings(r"Hence \[ 0 \le \sum_{i=1}^n \sum_{j=1}^i a_{ij} \cdot b_j \]")
     assert found == f"0 <= sum(sum(a[i, j]*b[j] for j in range(1, i + 1)) {SUM}"
@@ -277,54 +244,8 @@ def test_a_range_is_borrowed_from_afar_only_for_the_same_family(readings, family
     assert span in found
 
 
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
-        (r"\mathbb{E} \frac1n \sum_{i=1}^n X_i", f"E(1/n*sum(X[i] {SUM})"),
-        (r"\mathbb{E} X \log X", "E(X*log(X))"),
-        (r"\mathbb{E} X \mathbb{E} Y", "E(X)*E(Y)"),
-        (r"\prod_{i=1}^n a_i \frac{b}{c}", "«∏"),
-        (r"\prod_{i=1}^n b a_i", "prod(b*a[i]"),
-        (r"\Pr[\forall n \le t, X_n > 0]", "for n in integers"),
-    ],
-)
-def test_how_far_an_operator_reaches(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
-
-
 def test_a_step_with_equal_sides_is_shown_whole(readings):
     assert readings(r"Hence \[ \sum_{i=1}^n a_i = \sum_{i=1}^n a_i \]") == [f"sum(a[i] {SUM} == sum(a[i] {SUM}"]
-
-
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
-        (r"|R| + |S| + S", "|R| + abs(S) + S"),
-        (r"\sum_{i=1}^n a_i + \sum_{i \ne j \ne k} a_i a_j a_k", f"sum(a[i] {SUM} + "),
-        (r"S + SR_{\mathrm{best}} + 2 SR_{\mathrm{best}}", "unread: S may be a factor"),
-        (r"\sum_{t=1}^T a_t + \Pr[\forall t < T, X_t > 0]", "for t in integers"),
-    ],
-)
-def test_a_size_a_name_and_an_index_are_told_by_their_other_uses(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
-
-
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
-        (r"\Pr[\exists i, j |a_{ij}| > 0]", "«Pr"),
-        (r"dt \cdot x", "unread: dt may be a differential"),
-        (r"\|a\| + \sum_{i=1}^n a_i b_i + \sum_{i=1}^n a_i^p", "a[i]**p"),
-        (r"x^* - x_* + w_+ - w^+", "x⋆ - x⁎ + w₊ - w⁺"),
-        (r"\sum_{S \in \mathcal{F}} \Pr[S]", "P(1[{ℱ}[#S]] == 1)"),
-        (r"\sum_{S \in \mathcal{F}} \sum_{x \in S} 1", "range(|{ℱ}[#S]|)"),
-    ],
-)
-def test_notation_that_is_not_what_it_first_seems(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
 
 
 def test_an_arrow_makes_a_vector_and_a_capital_before_it_a_matrix(readings):
@@ -347,23 +268,54 @@ def test_each_way_to_make_a_letter_bold_takes_that_letter_alone(readings, bold):
     assert readings(rf"Hence \[ x \le {bold}^\top y + z \]") == ["x <= sum(𝐱⟨k⟩*y⟨k⟩ for k in range(dim)) + z"]
 
 
+def test_a_macro_may_test_an_argument_with_one_branch(readings):
+    macro = r"\NewDocumentCommand{\f}{o m}{#2 \IfValueT{#1}{+ #1} \IfValueF{#1}{+ 1}}"
+    assert readings(macro + r" Hence \[ \f{x} \le \f[y]{x} \]") == ["x + 1 <= x + y"]
+
+
 @pytest.mark.parametrize(
     ("latex", "part"),
     [
+        # No guess at a functional a range or a name.
+        (r"\mathrm{sd}(Z)", "«sd (Z)»"),
+        (r"\sum_{k=0}^t b_k + \sum_{j,k} a_{jk}", "for #k in range(|range of k|)"),
+        (r"SR_{\mathrm{best}}", "unread: S may be a factor, or part of the name R_best"),
+        # Notation with two meanings.
+        (r"\sum_{i \ne j} Y_i Y_j", "«∑"),
+        (r"\sum_{i < j} a_{ij}", "«∑"),
+        (r"Y_j + \sum_{i \ne j} Y_i Y_j", "Y[j] + sum("),
+        (r"\sum_{i \le n} a_i a_n", "sum("),
+        (r"\mathbb{E}(XY)^2", "unread: a power that may stand inside or outside E"),
+        (r"\mathbb{E}(X)^2 + \mathbb{E}(X - 1)^2 + \mathbb{E}[XY]^2", "E(X)**2 + E((X - 1)**2) + E(X*Y)**2"),
+        (r"A_{0*} P", "unread: a pushforward"),
+        (r"x_* y", "x⁎*y"),
+        (r"N(\|\cdot\|_2)", "«‖·‖_2»"),
+        (r"\sup_{f \in F} (f(x) - \mathbb{E}[f])", "f(x) - «𝔼[f]»(f)"),
+        # How far an operator reaches.
+        (r"\mathbb{E} \frac1n \sum_{i=1}^n X_i", f"E(1/n*sum(X[i] {SUM})"),
+        (r"\mathbb{E} X \log X", "E(X*log(X))"),
+        (r"\mathbb{E} X \mathbb{E} Y", "E(X)*E(Y)"),
+        (r"\prod_{i=1}^n a_i \frac{b}{c}", "«∏"),
+        (r"\prod_{i=1}^n b a_i", "prod(b*a[i]"),
+        (r"\Pr[\forall n \le t, X_n > 0]", "for n in integers"),
+        # A size a name and an index are told by their other uses.
+        (r"|R| + |S| + S", "|R| + abs(S) + S"),
+        (r"\sum_{i=1}^n a_i + \sum_{i \ne j \ne k} a_i a_j a_k", f"sum(a[i] {SUM} + "),
+        (r"S + SR_{\mathrm{best}} + 2 SR_{\mathrm{best}}", "unread: S may be a factor"),
+        (r"\sum_{t=1}^T a_t + \Pr[\forall t < T, X_t > 0]", "for t in integers"),
+        # Notation that is not what it first seems.
+        (r"\Pr[\exists i, j |a_{ij}| > 0]", "«Pr"),
+        (r"dt \cdot x", "unread: dt may be a differential"),
+        (r"\|a\| + \sum_{i=1}^n a_i b_i + \sum_{i=1}^n a_i^p", "a[i]**p"),
+        (r"x^* - x_* + w_+ - w^+", "x⋆ - x⁎ + w₊ - w⁺"),
+        (r"\sum_{S \in \mathcal{F}} \Pr[S]", "P(1[{ℱ}[#S]] == 1)"),
+        (r"\sum_{S \in \mathcal{F}} \sum_{x \in S} 1", "range(|{ℱ}[#S]|)"),
+        # Shorthands.
         (r"\|\mathbf{Ax}\|", "𝐀⟨k, k_⟩*𝐱⟨k_⟩"),
         (r"x + .5", "x + 1/2"),
         (r"x.5", "x*5"),
         (r"\mathsf{KL}(p \| q)", "KL(«p"),
-    ],
-)
-def test_shorthands(readings, latex, part):
-    (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
-    assert part in found
-
-
-@pytest.mark.parametrize(
-    ("latex", "part"),
-    [
+        # Loose notation.
         (r"n + n^{(1 - \alpha)} + x^{(t - 1)}", "n**(1 - α) + x^[t - 1]"),
         (r"I_{\{x > 0\}}", "1 if x > 0 else 0"),
         (r"nnz(Q)", "nnz(Q)"),
@@ -372,11 +324,6 @@ def test_shorthands(readings, latex, part):
         (r"\|Q\|_F + \|Q(Qv)\| + \|v\|", "Q⟨k, k_⟩*sum(Q⟨k_, k__⟩*v⟨k__⟩"),
     ],
 )
-def test_loose_notation(readings, latex, part):
+def test_notation(readings, latex, part):
     (found,) = readings(f"Hence \\[ 0 \\le {latex} \\]")
     assert part in found
-
-
-def test_a_macro_may_test_an_argument_with_one_branch(readings):
-    macro = r"\NewDocumentCommand{\f}{o m}{#2 \IfValueT{#1}{+ #1} \IfValueF{#1}{+ 1}}"
-    assert readings(macro + r" Hence \[ \f{x} \le \f[y]{x} \]") == ["x + 1 <= x + y"]
