@@ -13,6 +13,7 @@ from derive.bounds.space import Space
 from derive.bounds.tidy import size
 from derive.proofs import Budget, Theorem, chain, have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT
+from derive.proofs.steps import meanings
 from derive.terms import (
     ONE,
     REAL,
@@ -131,9 +132,7 @@ class _Joint:
         if not isinstance(self.pointwise, Theorem) or self.pointwise.parts:
             raise InputError("the pointwise bound must be an answer of `bound`, or a Theorem with a single claim")
         self.setting, self.deviation, self.budget = setting, deviation, budget
-        self.meanings: dict[Sym, Replacement] = {}
-        for definition in setting.definitions:
-            self.meanings[definition.symbol] = definition.replacement(self.meanings)
+        self.meanings = meanings(setting.definitions)
         statement = self.pointwise.statement
         table = self.symbols({str(name) for name in random})
         self.hypotheses = {key: substitute(term, table) for key, term in statement.given.items()}

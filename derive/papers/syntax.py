@@ -74,15 +74,10 @@ def _statement(items: Items) -> Node:
         pieces, found = _split(items, signs)
         if found:
             return Node(kind, found, tuple(map(parse, pieces)))
-    # With no subscript, a large sign between two sets only joins them.
-    items = tuple(
-        replace(item, kind="sign", text=_SMALL[item.text])
-        if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
-        else item
-        for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
-    )
-    if union := _over_relation(items):
-        return union
+    if any(item.text in _SMALL for item in items):
+        items = _with_small_joins(items)
+        if union := _over_relation(items):
+            return union
     for joiners in _JOINS:
         pieces, found = _split(items, joiners)
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
@@ -91,6 +86,16 @@ def _statement(items: Items) -> Node:
         return Node("not", kids=(parse(items[1:]),))
     pieces, found = _split(items, RELATIONS)
     return Node("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
+
+
+def _with_small_joins(items: Items) -> Items:
+    """With no subscript, a large sign between two sets only joins them."""
+    return tuple(
+        replace(item, kind="sign", text=_SMALL[item.text])
+        if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
+        else item
+        for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
+    )
 
 
 def _over_relation(items: Items) -> Node | None:

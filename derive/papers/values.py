@@ -53,7 +53,6 @@ def scaled(value: Value, scale: Callable[[Term], Term]) -> Value:
             result,
             times=lambda column: scaled(product([value, column]), scale),
             transpose=lambda: scaled(transposed(value), scale),
-            width=value.width,
         )
     return result
 

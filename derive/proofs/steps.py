@@ -43,6 +43,14 @@ class Define(Step):
         return lambda *indices: value_at(value, dict(zip(slots, indices, strict=True)))
 
 
+def meanings(definitions: Iterable[Define]) -> dict[Sym, Replacement]:
+    """What each defined symbol stands for, with the ones before it expanded."""
+    found: dict[Sym, Replacement] = {}
+    for definition in definitions:
+        found[definition.symbol] = definition.replacement(found)
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Use(Step):
     """An earlier theorem, with values for some of its names."""

@@ -85,8 +85,9 @@ class Walk:
         race = Race(stages, statement, self.budget, likely=True)
         if shown := race.proof:
             return Result("proved", claim, used=shown.used, evidence=shown.evidence, cites=shown.cites), shown
-        result = unproved(race, statement, self.scope.stuck_on(), self.budget)
-        return replace(result, claim=claim, statement=statement()), self.scope.suppose(meaning)
+        result = unproved(race, statement, None, self.budget)
+        obstacle = self.scope.stuck_on() if result.verdict == "unknown" else None
+        return replace(result, claim=claim, obstacle=obstacle, statement=statement()), self.scope.suppose(meaning)
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:
         """Prove a claim. One that holds, but not for the reasons given, is left unknown.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Obtain, Reasons, Step
+from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Obtain, Reasons, Step, meanings
 from derive.terms import INT, REAL, TRUE, ZERO, Bind, Sym, Term, conjunction, op, substitute
 from derive.terms.variables import Replacement
 
@@ -29,10 +29,7 @@ class Checkpoint:
 
 
 def checkpoints(theorem: Theorem) -> list[Checkpoint]:
-    definitions: dict[Sym, Replacement] = {}
-    for definition in theorem.definitions:
-        definitions[definition.symbol] = definition.replacement(definitions)
-    return list(_walk(theorem.proof, definitions))
+    return list(_walk(theorem.proof, meanings(theorem.definitions)))
 
 
 def _walk(steps: Iterable[Step], outer: Mapping[Sym, Replacement]) -> Iterator[Checkpoint]:

@@ -11,7 +11,8 @@ from derive.render.latex.declarations import declarations
 from derive.render.latex.formula import ADD, SIGNS
 from derive.render.latex.page import Row, listed
 from derive.render.latex.theorem import Prose, flaw
-from derive.terms import INT, ONE, TRUE, ZERO, Bind, Sym, Term, Type, conjunction, free_symbols, op, sort_of, substitute
+from derive.terms import INT, ONE, TRUE, Bind, Sym, Term, Type, conjunction, free_symbols, op, sort_of, substitute
+from derive.terms.applying import for_all
 
 
 def terms_of(steps: Sequence[Step]) -> Iterator[Term]:
@@ -169,14 +170,7 @@ class ProofWriter:
     def generalized(self, step: Assume) -> Term:
         """What the block shows, with defined names left as they were written."""
         claim = step.claim or self.shown_by(step.steps[-1])
-        condition = conjunction(*step.given.values())
-        if not step.variables:
-            return claim if condition == TRUE else op("or", op("not", condition), claim)
-        for variable in reversed(step.variables):
-            below, plain = variable.type.below, Sym(variable.name, Type(variable.type.kind))
-            test, body = (substitute(term, {variable: plain}) for term in (condition, claim))
-            claim, condition = Bind("all", plain, below and ZERO, below, test, body), TRUE
-        return claim
+        return for_all(step.variables, conjunction(*step.given.values()), claim)
 
     def shown_by(self, step: Step) -> Term:
         match step:

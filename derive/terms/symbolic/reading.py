@@ -46,7 +46,6 @@ _PARTIAL = {"div", "pow", "log", "sqrt", "factorial", "comb", "at"}
 _UNBOUNDED = {"all", "any", "sup", "inf"}
 
 
-# What SymPy has and the claim language lacks, from the terms of its arguments. Every term is real.
 def _either_way(test: Term, then: Term, otherwise: Term) -> Term:
     return op("or", op("and", test, then), op("and", op("not", test), otherwise))
 
@@ -59,6 +58,7 @@ def _odd(*parts: Term) -> Term:
     return _either_way(first, op("not", second), second)
 
 
+# What SymPy has and the claim language lacks, from the terms of its arguments. Every term is real.
 _SUGAR: dict[Any, Callable[..., Term]] = {
     **dict.fromkeys((sp.re, sp.conjugate, sp.UnevaluatedExpr), lambda x: x),
     sp.im: lambda x: op("mul", ZERO, x),
