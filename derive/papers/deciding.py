@@ -17,7 +17,7 @@ from derive.papers.problems import CONDITION, FACT, Problem, Version
 from derive.papers.wording import spelled_values
 from derive.proofs.budget import Budget, OutOfTime
 from derive.prover import Scope, attempts
-from derive.prover.session import OutOfWork
+from derive.prover.core.session import OutOfWork
 from derive.refuter import Counterexample, search
 from derive.terms import Statement, Term, free_symbols
 

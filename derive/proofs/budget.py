@@ -20,7 +20,7 @@ class OutOfTime(BaseException):
 @contextmanager
 def polling_guard(seconds: float) -> Iterator[None]:
     """A guard that works in any thread: the prover looks at the clock before each of its methods."""
-    from derive.prover.session import CLOCK
+    from derive.prover.core.session import CLOCK
 
     deadline = perf_counter() + seconds
 

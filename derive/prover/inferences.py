@@ -20,12 +20,12 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, negate
 from derive.kernel.lowering import OUTCOME, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL
-from derive.prover.goals import MAX_EFFORT
-from derive.prover.induction import by_induction, step_hypothesis
-from derive.prover.instances import instantiate_at
+from derive.prover.core.context import LINEAR, NORMAL
+from derive.prover.core.goals import MAX_EFFORT
+from derive.prover.core.induction import by_induction, step_hypothesis
+from derive.prover.core.instances import instantiate_at
+from derive.prover.core.simplex import follows
 from derive.prover.scope import Scope, Shown
-from derive.prover.simplex import follows
 from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
 from derive.terms.applying import value_at
 from derive.terms.variables import Replacement

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from derive.kernel import Fact, assume, cut
 from derive.kernel.formulas import COMPARISONS
 from derive.kernel.nodes import Node
-from derive.prover.context import Context
-from derive.prover.instances import settle
+from derive.prover.core.context import Context
+from derive.prover.core.instances import settle
+from derive.prover.core.session import Session
+from derive.prover.core.structure import is_closed, nodes_in
 from derive.prover.library import new_context
-from derive.prover.session import Session
-from derive.prover.structure import is_closed, nodes_in
 
 # Past this many formulas, a goal is first tried on the few that share a term with it.
 MANY, NEAR_EACH_TERM = 40, 8

@@ -28,14 +28,14 @@ from derive.kernel.axioms import statement_of_rule
 from derive.kernel.formulas import both, either, negate, within
 from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
-from derive.prover import goals
-from derive.prover.aggregates.operators import MEAN
-from derive.prover.context import Context, as_clause, for_all
-from derive.prover.induction import by_induction, step_hypothesis
+from derive.prover.core import goals
+from derive.prover.core.context import Context, as_clause, for_all
+from derive.prover.core.induction import by_induction, step_hypothesis
+from derive.prover.core.outcomes import usual_outcome
+from derive.prover.core.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
+from derive.prover.core.session import Session
+from derive.prover.core.totals import MEAN
 from derive.prover.lemmas import LEMMAS
-from derive.prover.lemmas.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
-from derive.prover.probability.outcomes import usual_outcome
-from derive.prover.session import Session
 from derive.terms import INT, REAL, Sym, parse
 
 LEMMA_EFFORT = 4

@@ -8,31 +8,31 @@ from typing import NamedTuple
 
 from derive.kernel import Fact
 from derive.kernel.nodes import Node
-from derive.prover.aggregates.convexity import by_jensen, by_log_tangent
-from derive.prover.aggregates.factorwise import by_factors
-from derive.prover.aggregates.lifting import by_averaging, by_lifting
-from derive.prover.aggregates.norms import by_norms
-from derive.prover.aggregates.rearranging import by_rearranged_facts, by_rearranging
-from derive.prover.aggregates.reindexing import by_shifting, by_transposing
-from derive.prover.aggregates.suprema import by_least_bound, prove_bounded
-from derive.prover.aggregates.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
-from derive.prover.aggregates.unwrapping import by_each_value, by_unwrapping
-from derive.prover.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
-from derive.prover.context import NORMAL, Context
-from derive.prover.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
-from derive.prover.probability.events import by_markov
-from derive.prover.probability.independence import prove_independent
-from derive.prover.probability.integrability import prove_integrable
-from derive.prover.probability.moments import by_second_moment
-from derive.prover.probability.unions import by_independent_events, by_union
-from derive.prover.reducing import by_factor, by_one_fact
-from derive.prover.series.closed_forms import by_closed_forms
-from derive.prover.series.estimates import by_estimates
-from derive.prover.series.induct import by_automatic_induction
-from derive.prover.series.limits import by_limits, prove_limit
-from derive.prover.series.neighbours import by_neighbours
-from derive.prover.series.plans import by_clearing
-from derive.prover.series.witnesses import by_remainders, prove_existence
+from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.plans import by_clearing
+from derive.prover.core.reducing import by_factor, by_one_fact
+from derive.prover.engines.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
+from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
+from derive.prover.theories.extrema.suprema import by_least_bound, prove_bounded
+from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
+from derive.prover.theories.limits.convergence import by_limits, prove_limit
+from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
+from derive.prover.theories.probability.events import by_markov
+from derive.prover.theories.probability.independence import prove_independent
+from derive.prover.theories.probability.integrability import prove_integrable
+from derive.prover.theories.probability.moments import by_second_moment
+from derive.prover.theories.probability.unions import by_independent_events, by_union
+from derive.prover.theories.sequences.closed_forms import by_closed_forms
+from derive.prover.theories.sequences.estimates import by_estimates
+from derive.prover.theories.sequences.induct import by_automatic_induction
+from derive.prover.theories.sequences.neighbours import by_neighbours
+from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
+from derive.prover.theories.sums.convexity import by_jensen, by_log_tangent
+from derive.prover.theories.sums.factorwise import by_factors
+from derive.prover.theories.sums.lifting import by_averaging, by_lifting
+from derive.prover.theories.sums.norms import by_norms
+from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging
+from derive.prover.theories.sums.reindexing import by_shifting, by_transposing
 
 Run = Callable[[Context, Node, int], Fact | None]
 

@@ -10,7 +10,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, variable
-from derive.prover.structure import nodes_in
+from derive.prover.core.structure import nodes_in
 from derive.terms import (
     INT,
     ONE,

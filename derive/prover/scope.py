@@ -30,13 +30,13 @@ from derive.kernel.certificates import SOLVER
 from derive.kernel.formulas import both, conjuncts, negate
 from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.context import LINEAR, NORMAL, Context
-from derive.prover.goals import BUDGETS, MAX_EFFORT
+from derive.prover.core.context import LINEAR, NORMAL, Context
+from derive.prover.core.goals import BUDGETS, MAX_EFFORT
+from derive.prover.core.search import refute
+from derive.prover.core.session import Session
+from derive.prover.engines.nonlinear import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
 from derive.prover.ledger import Ledger
-from derive.prover.products import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
 from derive.prover.reading import written
-from derive.prover.search import refute
-from derive.prover.session import Session
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
 from derive.terms.applying import for_all, quantified
 

@@ -6,7 +6,7 @@ from derive.kernel import assume
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, gt
 from derive.kernel.nodes import as_poly, linear, variable
-from derive.prover.simplex import Simplex, holds
+from derive.prover.core.simplex import Simplex, holds
 
 X = [as_poly(variable(f"x{k}")) for k in range(201)]
 

@@ -5,13 +5,13 @@ import pytest
 from derive.kernel import operators as o
 from derive.kernel.lowering import lower
 from derive.kernel.nodes import variable
-from derive.prover.analysis import floats
-from derive.prover.analysis.expansion import as_product
-from derive.prover.analysis.factoring import factored
-from derive.prover.analysis.region import Atlas
-from derive.prover.analysis.search import show
+from derive.prover.core.session import Session
+from derive.prover.engines.analysis import floats
+from derive.prover.engines.analysis.expansion import as_product
+from derive.prover.engines.analysis.factoring import factored
+from derive.prover.engines.analysis.region import Atlas
+from derive.prover.engines.analysis.search import show
 from derive.prover.library import new_context
-from derive.prover.session import Session
 from derive.terms import parse_statement
 
 X, Y = variable("x"), variable("y")

@@ -2,10 +2,10 @@ import pytest
 
 from derive.kernel.axioms import statement_of_rule
 from derive.kernel.lowering import lower
+from derive.prover.core.script import SYMBOLS
+from derive.prover.core.session import Session
 from derive.prover.lemmas import LEMMAS
-from derive.prover.lemmas.script import SYMBOLS
 from derive.prover.library import instance, proved
-from derive.prover.session import Session
 
 
 @pytest.mark.parametrize("name", LEMMAS)

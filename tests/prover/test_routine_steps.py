@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from derive.prover import Scope
-from derive.prover.session import OutOfWork
+from derive.prover.core.session import OutOfWork
 from derive.terms import parse_statement
 
 WORK = 8_000

@@ -16,7 +16,7 @@ from derive.proofs.budget import Budget
 from derive.proofs.result import Result
 from derive.proofs.walk import Walk
 from derive.prover import Scope
-from derive.prover.session import OutOfWork
+from derive.prover.core.session import OutOfWork
 from derive.refuter import search
 from derive.selectors.generated import is_deterministic
 

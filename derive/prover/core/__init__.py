@@ -1,0 +1,1 @@
+"""What every method stands on. It imports no engine and no theory."""

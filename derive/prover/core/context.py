@@ -1,0 +1,281 @@
+"""What is known at one place in a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar, final
+
+from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, disjuncts, negate, within
+from derive.kernel.nodes import Monomial, Node, Poly, as_poly, by_key
+from derive.prover.core.session import Session
+from derive.prover.core.simplex import Simplex, entailed, trichotomy
+from derive.prover.core.structure import nodes_in
+
+QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more method on top of these.
+# The work that one search or one method may take, at each effort.
+BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
+T = TypeVar("T")
+MAX_GENERAL = 30
+TOTALS = ("sum", "prod", "E")
+Prover = Callable[["Context", Node, int], Fact | None]
+
+
+@final
+class Context:
+    """A growing set of facts, sorted by kind. `child` and `assuming` leave it as it is.
+
+    The methods of the prover call each other through `prove`, and reach axioms and lemmas through `rule`.
+    """
+
+    def __init__(self, session: Session, prover: Prover, library: Callable[..., Fact | None]) -> None:
+        self.session, self._prover, self._library = session, prover, library
+        self.simplex = Simplex()
+        self.known: dict[Node, Fact] = {}
+        self.comparisons: list[Fact] = []
+        self.clauses: list[Fact] = []
+        self.universals: list[Fact] = []
+        self.monomials: dict[Monomial, None] = {}
+        # Each atom outside binders, with the number of instantiations that led to it.
+        self.atoms: dict[Node, int] = {}
+        self.unseen: list[tuple[Poly | Node, int]] = []
+        self.indices: dict[tuple, dict[Poly, int]] = {}
+        self.done: set[Any] = set()  # What need not be done again, here or in a child.
+        self.memo: dict[Any, Any] = {}  # What a child may be able to improve on.
+        self.lasting: dict[Any, tuple[Any, Fact | None]] = {}
+        self.general: tuple[Node, ...] = ()  # The latest facts that may bear on all the terms of a total.
+        self.reach = 1
+        self.bound: Node | None = None
+
+    def child(self) -> Context:
+        other = Context.__new__(Context)
+        vars(other).update(vars(self))
+        other.simplex, other.known, other.done = self.simplex.copy(), self.known.copy(), self.done.copy()
+        other.comparisons, other.clauses = self.comparisons.copy(), self.clauses.copy()
+        other.universals, other.unseen = self.universals.copy(), self.unseen.copy()
+        other.monomials, other.atoms, other.indices = self.monomials.copy(), self.atoms.copy(), self.indices.copy()
+        other.memo, other.lasting = {}, self.lasting.copy()
+        self.session.spend(1 + len(self.known) // 40)
+        return other
+
+    def emptied(self) -> Context:
+        """A context of the same proof that knows nothing."""
+        other = Context(self.session, self._prover, self._library)
+        other.bound = self.bound
+        return other
+
+    def only(self, keep: Callable[[Node], bool]) -> Context:
+        """A context with just those known formulas that `keep` accepts."""
+        other = self.emptied()
+        for formula, fact in self.known.items():
+            if keep(formula):
+                other.add(fact)
+        return other
+
+    def assuming(self, *formulas: Node) -> Context:
+        """A child that also holds these. What it proves has them as hypotheses, until they are discharged."""
+        other = self.child()
+        for formula in formulas:
+            other.add(assume(formula))
+        return other
+
+    def add(self, fact: Fact | None, generation: int = 0) -> bool:
+        """Learn a fact, if there is one. Returns whether it is new."""
+        if fact is None or (formula := fact.formula) in self.known or formula is TRUE:
+            return False
+        self.session.spend(2)
+        self.known[formula] = fact
+        if (formula in fact.hypotheses or (fact.hypotheses and formula.op == "all" and not generation)) and _is_general(
+            formula
+        ):
+            self.general = (*self.general[-MAX_GENERAL:], formula)
+        match formula.op:
+            case "ge" | "gt" | "eq":
+                self.comparisons.append(fact)
+                self.simplex.add(fact)
+            case "and":
+                for part in split(fact):
+                    self.add(part, generation)
+                return True
+            case "or":
+                return self._add_clause(fact, generation)
+            case "any":
+                return self.add(choose(fact)[1], generation)
+            case "ne":
+                self.add(trichotomy(fact), generation)
+            case _:
+                if formula.op == "all":
+                    self.universals.append(fact)
+                if denial := self.known.get(negate(formula)):
+                    self.simplex.add(resolve(fact, denial))
+        self.unseen.append((formula, generation))
+        return True
+
+    def _add_clause(self, clause: Fact, generation: int) -> bool:
+        if clause.formula is FALSE:
+            self.simplex.add(clause)
+        elif any(part in self.known for part in clause.formula.args):
+            return False
+        elif denials := [denial for part in clause.formula.args if (denial := self.known.get(negate(part)))]:
+            return self.add(resolve(clause, *denials), generation)
+        else:
+            self.clauses.append(clause)
+            self.unseen.append((clause.formula, generation))
+        return True
+
+    def mention(self, term: Poly | Node) -> None:
+        """Take an interest in a term: its atoms get their axioms, and its indices their instances."""
+        if (key := ("mentioned", term)) not in self.done:
+            self.done.add(key)
+            self.unseen.append((term, 0))
+
+    def conflict(self) -> Fact | None:
+        found = self.simplex.check()
+        self._pay()
+        return found
+
+    def entails(self, goal: Node) -> Fact | None:
+        """The goal, if it is known, or a linear consequence of the comparisons."""
+        if goal is TRUE:
+            return TRUTH
+        found = self.known.get(goal) or entailed(self.simplex, goal)
+        self._pay()
+        return found
+
+    def _pay(self) -> None:
+        pivots, self.simplex.pivots = self.simplex.pivots, 0
+        self.session.spend(1 + pivots // 20)
+
+    def prove(self, goal: Node, effort: int = QUICK) -> Fact | None:
+        """A fact whose formula is exactly the goal."""
+        return TRUTH if goal is TRUE else self.known.get(goal) or self._prover(self, goal, effort)
+
+    def instance(self, name: str, /, **values: Any) -> Fact | None:
+        """An axiom or lemma at these values, with its premises as hypotheses. None if it is not in reach.
+
+        A value is a number, a polynomial, a kernel function, or a Python function of the indices (and then of the
+        outcome, for a random variable).
+        """
+        return self._library(self.session, name, values)
+
+    def rule(self, name: str, effort: int = QUICK, /, **values: Any) -> Fact | None:
+        """The conclusion of an axiom or lemma, if its premises can be proved."""
+        return self.establish(self.instance(name, **values), effort)
+
+    def establish(self, instance: Fact | None, effort: int = QUICK) -> Fact | None:
+        """The fact without the hypotheses that it has now, if all of those can be proved."""
+        if instance is None or not instance.hypotheses:
+            return instance
+        proofs = []
+        for premise in sorted(instance.hypotheses, key=lambda premise: (premise.height, premise.key)):
+            if not (proof := self.prove(premise, effort)):
+                return None
+            proofs.append(proof)
+        return cut(instance, *proofs)
+
+    def remembered(self, key: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """The attempt's result, worked out once in this context. An attempt that leads back to itself gets None."""
+        if key not in self.memo:
+            self.memo[key] = None
+            try:
+                self.memo[key] = attempt(self, *arguments)
+            except BaseException:
+                self.memo.pop(key, None)
+                raise
+        return self.memo.get(key)
+
+    def about(self, atom: Node, rule: Callable[..., Fact | None], *arguments: Any) -> Fact | None:
+        """The rule's result. Looking into a total is dear, so that is done again only after a new assumption on it."""
+        if atom.op not in TOTALS:
+            return rule(self, *arguments)
+        state = next((formula for formula in reversed(self.general) if not formula.free.isdisjoint(atom.free)), None)
+        key = rule, atom
+        if (before := self.lasting.get(key)) and before[0] == state:
+            return before[1]
+        if key in self.session.active:
+            return None
+        fact = self.session.once(key, rule, self, *arguments)
+        self.lasting[key] = state, fact
+        return fact
+
+    def for_each(self, lo: Poly, hi: Poly) -> tuple[Context, Node]:
+        """A child with a new integer in range(lo, hi), and that integer. `for_all` closes what it proves."""
+        if (key := ("for each", lo, hi)) not in self.memo:
+            var = self._variable_for(key, integer=True)
+            self.memo[key] = self._binding(var, within(as_poly(var), lo, hi))
+        return self.memo[key]
+
+    def at_any_outcome(self) -> tuple[Context, Node]:
+        """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
+        if (key := "any outcome") not in self.memo:
+            self.memo[key] = inner, _ = self._binding(self._variable_for(key, integer=False))
+            # Bounds on tails and moments stay known, but nothing at one outcome comes of working on them.
+            inner.universals = [fact for fact in self.universals if not _is_about_a_tail(fact.formula)]
+            inner.comparisons = [fact for fact in self.comparisons if not _is_about_a_tail(fact.formula)]
+            inner.monomials = {m: None for m in self.monomials if not any(map(_is_about_a_tail, m))}
+        return self.memo[key]
+
+    def _variable_for(self, binder: Any, integer: bool) -> Node:
+        """The same one in each context that opens this binder here, so that they share their instances."""
+        var = self.session.memo.get(key := (self.bound, binder))
+        if var is None or any(var in formula.free for formula in self.known):
+            var = self.session.memo[key] = self.session.fresh(integer)
+        return var
+
+    def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
+        inner = self.assuming(*formulas)
+        inner.bound = var
+        return inner, var
+
+    def is_outer(self, *atoms: Node) -> bool:
+        """Whether one is a total from outside the innermost binder. Looking into that again would never end."""
+        return self.bound is not None and any(a.op in TOTALS and self.bound not in a.free for a in atoms)
+
+
+@lru_cache(maxsize=5_000)
+def _is_general(formula: Node) -> bool:
+    if formula.op in COMPARISONS or formula.op == "or":
+        return all(not var.args[2] for var in formula.free)
+    return True
+
+
+@lru_cache(maxsize=5_000)
+def _is_about_a_tail(node: Node) -> bool:
+    var = node.args[0].args[0] if node.op == "all" else None
+    # A law, given for each member of a family, also says what holds at every outcome.
+    if var and not var.integer and any(inner.op == "at" and inner.args[-1].atom is var for inner in nodes_in(node)):
+        return False
+    means = (inner for inner in nodes_in(node) if inner.op == "E")
+    return any(atom.op in ("exp", "indicator") for mean in means for atom in mean.args[0].args[1].atoms())
+
+
+def for_all(var: Node, lo: Poly, hi: Poly, fact: Fact) -> Fact:
+    """From a fact of `Context.for_each`: it holds throughout the range."""
+    return generalize(var, discharge(within(as_poly(var), lo, hi), fact))
+
+
+def as_clause(instance: Fact | None) -> Fact | None:
+    """An instance of a rule, as "some premise fails, or the conclusion holds"."""
+    for premise in sorted(instance.hypotheses, key=by_key) if instance else ():
+        instance = discharge(premise, instance)  # type: ignore[arg-type]
+    return instance
+
+
+def by_cases(clause: Fact, goal: Node, prove_case: Callable[[Node], Fact | None]) -> Fact | None:
+    """The goal, if `prove_case` gives it under each alternative of the clause."""
+    denial = negate(goal)
+    remaining = clause
+    for case in disjuncts(clause.formula):
+        proof = prove_case(case)
+        if proof is None or case not in proof.hypotheses:
+            return proof
+        remaining = resolve(remaining, discharge(case, resolve(proof, assume(denial))))
+    return discharge(denial, remaining)
+
+
+def opened(ctx: Context, f: Node) -> tuple[Node, Any]:
+    """A new variable for the function, and its value there."""
+    var = ctx.session.fresh(f.args[0].integer)
+    return var, o.apply(f, as_poly(var))

@@ -1,0 +1,239 @@
+"""Reasoning at one outcome, where events of probability 1 may be taken to hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear
+from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.instances import instantiate_at, range_of, settle
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import nodes_in
+
+MAX_INDICATORS = 4
+
+
+class Outcome(NamedTuple):
+    """`ctx` assumes `usual`, an event about the outcome `var`, and `null` says that its negation has probability 0."""
+
+    ctx: Context
+    var: Node
+    usual: Node = TRUE
+    null: Fact = TRUTH
+
+    def mean(self, p: Poly) -> Poly:
+        return o.expectation(o.function(self.var, p))
+
+    def chance(self, event: Node) -> Poly:
+        return self.mean(o.indicator(event))
+
+    def variable(self, p: Poly) -> Node:
+        return o.function(self.var, p)
+
+    def is_sure(self, fact: Fact) -> bool:
+        return not any(self.var in hypothesis.free for hypothesis in fact.hypotheses)
+
+
+def any_outcome(ctx: Context) -> Outcome:
+    return Outcome(*ctx.at_any_outcome())
+
+
+def usual_outcome(ctx: Context) -> Outcome:
+    return ctx.remembered("usual outcome", lambda _: ctx.session.once("usual", _usual_outcome, ctx)) or any_outcome(ctx)
+
+
+def _usual_outcome(ctx: Context) -> Outcome | None:
+    if not any(map(_mentions_a_fixed_chance, ctx.known)):
+        return None
+    plain = any_outcome(ctx)
+    events = dict(_null_events(ctx, plain))
+    if not events or not (null := _together(ctx, plain, events)):
+        return None
+    usual = both(*events)
+    return Outcome(plain.ctx.assuming(usual), plain.var, usual, null)
+
+
+def mean_of_sure(ctx: Context, at: Outcome, p: Poly, fact: Fact | None) -> Fact | None:
+    """From p >= 0, or p == 0, at every outcome: the same of its mean."""
+    if fact is None:
+        return None
+    name = "mean_zero" if fact.formula is eq(p) else "mean_nonnegative"
+    instance = ctx.instance(name, X=at.variable(p))
+    return with_proofs(ctx, instance, generalize(at.var, fact))
+
+
+def with_proofs(ctx: Context, instance: Fact | None, *proofs: Fact | None, effort: int = LINEAR) -> Fact | None:
+    """The conclusion of a rule, from proofs of some of its premises. The context must prove the others."""
+    if instance is None or None in proofs:
+        return None
+    given: dict[Node, Any] = {proof.formula: proof for proof in proofs if proof}
+    for premise in sorted(instance.hypotheses - given.keys(), key=lambda premise: (premise.height, premise.key)):
+        if not (proof := ctx.prove(premise, effort)):
+            return None
+        given[premise] = proof
+    return cut(instance, *given.values())
+
+
+def almost_surely(ctx: Context, at: Outcome, fact: Fact | None) -> Fact | None:
+    """From a fact at the usual outcome: that its negation has probability 0."""
+    if fact is None:
+        return None
+    miss, plain = o.indicator(negate(fact.formula)), at._replace(ctx=ctx.at_any_outcome()[0])
+    inner = plain.ctx.child()
+    inner.add(discharge(at.usual, cut(fact, *split(assume(at.usual)))))
+    room = o.indicator(negate(at.usual)) - miss
+    return _vanishing(ctx, plain, miss, mean_of_sure(ctx, at, room, inner.prove(ge(room), LINEAR)), at.null)
+
+
+def _vanishing(ctx: Context, at: Outcome, p: Poly, *facts: Fact | None) -> Fact | None:
+    """That the mean of p, which is nonnegative, is 0, from facts that bound it by 0."""
+    known = ctx.child()
+    for fact in (*facts, mean_of_sure(ctx, at, p, at.ctx.prove(ge(p), LINEAR))):
+        known.add(fact)
+    return known.entails(eq(at.mean(p)))
+
+
+def _together(ctx: Context, at: Outcome, events: dict[Node, Fact]) -> Fact | None:
+    if len(events) == 1:
+        return next(iter(events.values()))
+    miss = o.indicator(negate(both(*events)))
+    room = linear((1, o.indicator(negate(event))) for event in events) - miss
+    return _vanishing(ctx, at, miss, mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), LINEAR)), *events.values())
+
+
+def is_chance(atom: Node) -> bool:
+    return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
+
+
+def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
+    """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
+    body = linear((c, _inside(at, m)) for m, c in p.terms.items() if is_weighted_chance(m))
+    atoms = body.atoms()
+    if not 0 < len(atoms) <= MAX_INDICATORS:
+        return None
+    cases: dict[Rational, list[Node]] = {}
+    for truths in product((True, False), repeat=len(atoms)):
+        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
+        value = sum(c for monomial, c in body.terms.items() if true.issuperset(monomial))
+        cases.setdefault(value, []).append(both(*[a.args[0] if a in true else negate(a.args[0]) for a in atoms]))
+    if len(cases) != 2:
+        return None
+    low, high = sorted(cases)
+    event = either(*cases[low]) if len(cases[low]) <= len(cases[high]) else negate(either(*cases[high]))
+    return event, p * (1 / (high - low)) + at.chance(event), high - low
+
+
+def is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
+    return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
+
+
+def _inside(at: Outcome, monomial: tuple[Node, ...]) -> Poly:
+    return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
+
+
+def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
+    """Events of probability 1, each with the fact that its negation has probability 0."""
+    settle(ctx)
+    covered: set[Node] = set()
+    for universal in list(ctx.universals):
+        if _mentions_a_fixed_chance(universal.formula) and (about is None or about in universal.formula.free):
+            for found in _null_throughout(ctx, at, universal):
+                covered |= universal.hypotheses
+                yield found
+    facts = [fact for fact in ctx.comparisons if fact.hypotheses and covered.isdisjoint(fact.hypotheses)]
+    equations = [fact.formula.args[0] for fact in facts if _fixes_a_chance(fact.formula)]
+    values: dict[Poly, list[Poly]] = {}
+    misses = []
+    for p in (p for p in equations if about is None or about in p.free):
+        body = linear((c, o.apply(m[0].args[0], as_poly(at.var)) if m else ONE) for m, c in p.terms.items())
+        misses += [body, -body]
+        hit, *others = body.atoms()
+        if not others and hit.args[0].op == "eq":
+            gap = hit.args[0].args[0]
+            random_part = Poly({m: c for m, c in gap.terms.items() if any(at.var in atom.free for atom in m)})
+            values.setdefault(o.primitive(random_part)[1], []).append(as_poly(hit))
+    misses += [1 - linear((1, p) for p in dict.fromkeys(group)) for group in values.values() if len(group) > 1]
+    for miss in dict.fromkeys(misses):
+        if (event := _where_zero(miss)) and ctx.entails(ge(-at.mean(miss))):
+            unusual = o.indicator(negate(event))
+            bound = mean_of_sure(ctx, at, miss - unusual, at.ctx.prove(ge(miss - unusual), LINEAR))
+            if bound and (null := _vanishing(ctx, at, unusual, bound)):
+                yield event, null
+
+
+@lru_cache(maxsize=5_000)
+def _mentions_a_fixed_chance(formula: Node) -> bool:
+    return any(map(_fixes_a_chance, nodes_in(formula)))
+
+
+def _fixes_a_chance(formula: Node) -> bool:
+    if formula.op not in ("eq", "ge"):
+        return False
+    p = formula.args[0]
+    return (formula.op == "eq" or p.terms.get((), 0) <= 0) and all(
+        len(m) == 1 and is_chance(m[0]) for m in p.terms if m
+    )
+
+
+def _where_zero(miss: Poly) -> Node | None:
+    """The event on which a polynomial in indicators is 0, unless it can be negative with only one of them true."""
+    atoms, cases = miss.atoms(), []
+    for truths in product((0, 1), repeat=len(atoms)) if len(atoms) <= MAX_INDICATORS else ():
+        true = {atom for atom, truth in zip(atoms, truths, strict=True) if truth}
+        value = sum(c for monomial, c in miss.terms.items() if true.issuperset(monomial))
+        if value < 0 and len(true) < 2:
+            return None
+        if value == 0:
+            exclusive = all(atom.args[0].op == "eq" for atom in atoms) and true
+            cases.append(both(*[a.args[0] if a in true else TRUE if exclusive else negate(a.args[0]) for a in atoms]))
+    return either(*cases) if cases else None
+
+
+def _null_throughout(ctx: Context, at: Outcome, universal: Fact) -> Iterator[tuple[Node, Fact]]:
+    if not (ends := range_of(universal.formula)):
+        return
+    inner, var = ctx.for_each(*ends)
+    instantiate_at(inner, universal, as_poly(var))
+    here = any_outcome(inner)
+    for event, null in _null_events(inner, here, var):
+        miss = o.function(var, o.function(here.var, negate(event)))
+        always = o.forall(var, either(negate(within(as_poly(var), *ends)), event))
+        always = o.substitute(always, {here.var: as_poly(at.var)})
+        instance = ctx.instance("union_bound", a=ends[0], b=ends[1], A=miss, f=lambda _: ZERO)
+        each = follows(ge(-here.chance(negate(event))), null)
+        union = each and with_proofs(ctx, instance, for_all(var, *ends, each))
+        if union and (fact := _vanishing(ctx, at, o.indicator(negate(always)), union)):
+            yield always, fact
+
+
+def rewritten(ctx: Context, p: Poly, var: Node, change: Callable[[Node], Poly | None]) -> Poly:
+    """p, with `change` applied to the outermost atoms that hold the variable and for which it has a value."""
+    return _changed(ctx, p, lambda term: var in term.free, change)
+
+
+def _changed(ctx: Context, term: Any, affected: Callable[[Any], bool], change: Callable[[Node], Poly | None]) -> Any:
+    if not affected(term):
+        return term
+    if isinstance(term, Poly):
+        factors = {atom: as_poly(_changed(ctx, atom, affected, change)) for atom in term.atoms()}
+        return linear((c, o.product(factors[atom] for atom in monomial)) for monomial, c in term.terms.items())
+    if (changed := change(term)) is not None or term.op == "var":
+        return as_poly(term) if changed is None else changed
+    if term.op == "function":
+        inner = ctx.session.fresh(term.args[0].integer)
+        return o.function(inner, _changed(ctx, o.apply(term, as_poly(inner)), affected, change))
+    return o.BUILD[term.op](*[_changed(ctx, arg, affected, change) for arg in term.args])
+
+
+def with_atom(ctx: Context, p: Poly, atom: Node, value: Poly) -> Poly:
+    return _changed(ctx, p, lambda term: atom in nodes_in(term), lambda other: value if other is atom else None)
+
+
+def varying_part(p: Poly, var: Node) -> Poly:
+    return Poly({monomial: c for monomial, c in p.terms.items() if any(var in atom.free for atom in monomial)})

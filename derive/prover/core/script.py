@@ -1,0 +1,113 @@
+"""How a lemma and its proof are written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derive.kernel import Fact, axioms
+from derive.prover.core.context import Context
+from derive.terms import Sym, Type, declare
+
+# Beside the axioms' names: a function q, a property T, and random ones: a number W, a function U, a property A.
+SYMBOLS = {
+    **axioms.SYMBOLS,
+    **declare({"W": "random", "U": "random[reals]", "T": "set", "q": "real[reals]"}),
+    "A": Sym("A", Type("set", True, ("reals",))),
+}
+
+
+class Use(NamedTuple):
+    name: str
+    values: dict[str, str]
+    conditional: bool = False
+
+
+class Almost(NamedTuple):
+    step: Step
+
+
+class At(NamedTuple):
+    values: tuple[str, ...]
+
+
+class Each(NamedTuple):
+    var: str
+    claim: str
+    steps: tuple[Step, ...]
+
+
+class Every(NamedTuple):
+    var: str
+    given: str
+    claim: str
+    steps: tuple[Step, ...]
+
+
+class Times(NamedTuple):
+    comparison: str
+    factor: str
+
+
+class Induction(NamedTuple):
+    var: str
+    start: str
+    steps: tuple[Step, ...]
+
+
+Step = str | Use | Almost | At | Each | Every | Times | Induction | Callable[[Context], Fact | None]
+
+
+class Lemma(NamedTuple):
+    text: str
+    steps: tuple[Step, ...]
+
+
+def lemma(text: str, *steps: Step) -> Lemma:
+    """The text is written as in the table of axioms: it has the types of `SYMBOLS`, and is about the total operators.
+
+    The steps are added in turn, and the prover does the rest. A step is a claim to prove, one of those below,
+    or a function that makes a fact.
+    """
+    return Lemma(text, steps)
+
+
+def use(name: str, /, **values: str) -> Use:
+    """An axiom or earlier lemma. A function is written "i -> body", and a random variable as an expression."""
+    return Use(name, values)
+
+
+def clause(name: str, /, **values: str) -> Use:
+    """As `use`, where the premises need not hold: one of them fails, or the conclusion holds."""
+    return Use(name, values, conditional=True)
+
+
+def almost(step: Step) -> Almost:
+    """The mean of a step's inequality, which need hold only on the events of probability 1."""
+    return Almost(step)
+
+
+def at(*values: str) -> At:
+    """The first quantified fact, at these values."""
+    return At(values)
+
+
+def each(var: str, claim: str, *steps: Step) -> Each:
+    """The claim for every `var` in range(a, b), from steps about one."""
+    return Each(var, claim, steps)
+
+
+def every(var: str, text: str, *steps: Step) -> Every:
+    """For all values of `var`: "assumption ⊢ claim", from steps about one."""
+    given, claim = text.split("⊢")
+    return Every(var, given.strip() or "0 == 0", claim.strip(), steps)
+
+
+def times(comparison: str, factor: str) -> Times:
+    """The product of two inequalities, or of an equation and an expression."""
+    return Times(comparison, factor)
+
+
+def induction(var: str, start: str, *steps: Step) -> Induction:
+    """The conclusion, by induction on `var` from `start`. The steps help to get from `var` to `var + 1`."""
+    return Induction(var, start, steps)

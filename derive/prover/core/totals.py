@@ -1,0 +1,174 @@
+"""A sum over one range, or the expectation, as one kind of thing."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derive.kernel import TRUTH, Fact, combine, generalize, resolve, specialize, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, both, eq, ge, gt, negate
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome, with_proofs
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import is_closed, poly_of
+
+
+class Over(NamedTuple):
+    """The sum over range(*ends) or, with no ends, the expectation."""
+
+    ends: tuple[Poly, ...] = ()
+
+    @property
+    def mass(self) -> Poly:
+        return self.ends[1] - self.ends[0] if self.ends else ONE
+
+    def inside(self, ctx: Context) -> tuple[Context, Node]:
+        return ctx.for_each(*self.ends) if self.ends else usual_outcome(ctx)[:2]
+
+    def total(self, var: Node, body: Poly) -> Poly:
+        f = o.function(var, body)
+        return o.summation(self.ends[0], self.ends[1], f) if self.ends else o.expectation(f)
+
+    def lift(self, ctx: Context, fact: Fact | None, p: Poly | None = None) -> Fact | None:
+        """From p >= 0, p > 0 or p == 0 inside: the total of p is at least 0, or is 0."""
+        if fact is None or (p is None and not fact.formula.args):
+            return None
+        p = fact.formula.args[0] if p is None else p
+        equal = fact.formula is eq(p)
+        if not (fact := fact if equal else follows(ge(p), fact)):
+            return None
+        if self.ends:
+            return self._lift_sum(ctx, "sum_zero" if equal else "sum_nonnegative", fact, p)
+        at = usual_outcome(ctx)
+        if at.is_sure(fact):
+            return mean_of_sure(ctx, at, p, fact)
+        instance = ctx.instance("mean_almost_zero" if equal else "mean_almost_nonnegative", X=at.variable(p))
+        return with_proofs(ctx, instance, almost_surely(ctx, at, fact))
+
+    def lift_strictly(self, ctx: Context, fact: Fact | None, p: Poly) -> Fact | None:
+        """From p > 0 inside: the total of p is above 0."""
+        if fact is None or fact.formula is not gt(p):
+            return None
+        if self.ends:
+            return self._lift_sum(ctx, "sum_positive", fact, p)
+        at = usual_outcome(ctx)
+        sure = generalize(at.var, fact) if at.is_sure(fact) else None
+        return with_proofs(ctx, ctx.instance("mean_positive", X=at.variable(p)), sure)
+
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        """From p == 0, for any value of the variable: the total of p is 0."""
+        if fact.formula is TRUE:
+            return fact
+        if self.ends:
+            return self._lift_sum(ctx, "sum_zero", fact, fact.formula.args[0], var)
+        return with_proofs(
+            ctx, ctx.instance("mean_zero", X=o.function(var, fact.formula.args[0])), generalize(var, fact)
+        )
+
+    def _lift_sum(self, ctx: Context, name: str, fact: Fact, p: Poly, var: Node | None = None) -> Fact | None:
+        (lo, hi), var = self.ends, var or self.inside(ctx)[1]
+        return with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=o.function(var, p)), for_all(var, lo, hi, fact))
+
+    def holds(self, atom: Node) -> bool:
+        """Whether the atom is such a total, or is one once the order of summation is changed."""
+        if atom.op not in ("sum", "E"):
+            return False
+        return over(atom) == self or self._nested(atom) is not None
+
+    def _nested(self, atom: Node) -> Node | None:
+        var, body = atom.args[-1].args
+        inner = [a for a in next(iter(body.terms)) if self.holds(a)]
+        movable = len(inner) == 1 and all(var not in end.free and is_closed(end) for end in self.ends)
+        return inner[0] if movable and (self.ends or atom.op == "sum") else None
+
+    def body_of(self, ctx: Context, atom: Node, var: Node) -> tuple[Poly, Fact] | None:
+        """(f(var), the fact that the atom minus the total of f is 0)."""
+        if over(atom) == self:
+            return o.apply(atom.args[-1], as_poly(var)), TRUTH
+        outer = over(atom)
+        inner_ctx, index = outer.inside(ctx)
+        merged = self.merge(inner_ctx, term := o.apply(atom.args[-1], as_poly(index)), var)
+        if merged is None or merged.rest.terms:
+            return None
+        regrouped = outer.lift(ctx, merged.fact, term - self.total(var, merged.body))
+        exchanged = swapped(ctx, outer, index, self, var, merged.body)
+        if not regrouped or not exchanged:
+            return None
+        body = outer.total(index, merged.body)
+        fact = follows(eq(as_poly(atom) - self.total(var, body)), regrouped, exchanged)
+        return (body, fact) if fact else None
+
+    def merge(self, ctx: Context, p: Poly, var: Node) -> Merged | None:
+        body, rest, facts = ZERO, ZERO, []
+        for monomial, c in p.terms.items():
+            k = next((k for k, atom in enumerate(monomial) if self.holds(atom)), None)
+            found = None if k is None else self.body_of(ctx, monomial[k], var)
+            if k is None or found is None:
+                rest += poly_of(monomial) * c
+            else:
+                weight = poly_of(monomial[:k] + monomial[k + 1 :]) * c
+                body += weight * found[0]
+                facts.append((weight, found[1]))
+        return Merged(body, rest, combine(facts)) if facts else None
+
+
+class Merged(NamedTuple):
+    """`fact` says that a polynomial minus the total of `body`, minus `rest`, is 0."""
+
+    body: Poly
+    rest: Poly
+    fact: Fact
+
+
+MEAN = Over()
+
+
+def over(atom: Node) -> Over:
+    return Over(atom.args[:-1])
+
+
+def swapped(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly) -> Fact | None:
+    """That the first total of the second, minus the second of the first, is 0."""
+    flipped = not first.ends
+    if flipped:
+        first, i, second, j = second, j, first, i
+    f, (a, b) = o.function(i, o.function(j, body)), first.ends
+    if second.ends:
+        return ctx.instance("sum_swap", a=a, b=b, m=second.ends[0], n=second.ends[1], h=f)
+    fact = ctx.instance("mean_sum", a=a, b=b, Z=f)
+    return fact if flipped or not fact else combine([(-1, fact)])
+
+
+def operators_in(ctx: Context, p: Poly) -> list[Over]:
+    """The totals that the polynomial holds: those that cover most of it first, and then the outer ones."""
+    found: dict[Over, None] = {}
+    level = [atom for atom in p.atoms() if not ctx.is_outer(atom)]
+    while level := [atom for atom in level if atom.op in ("sum", "E")]:
+        found.update((over(atom), None) for atom in level if all(map(is_closed, atom.args[:-1])))
+        level = [inner for atom in level for inner in atom.args[-1].args[1].atoms()]
+    return sorted(found, key=lambda total: -sum(map(total.holds, p.atoms())))
+
+
+def members_of(ctx: Context, universal: Fact, index: Node) -> list[Fact]:
+    """What a quantified fact says at an index in its range: comparisons, and further quantified facts.
+
+    A comparison that holds under a condition is multiplied by the condition's indicator.
+    """
+    instance = specialize(universal, as_poly(index))
+    if instance.formula.op == "or":
+        denials = [ctx.prove(negate(part)) for part in instance.formula.args if part.height == 0]
+        instance = resolve(instance, *filter(None, denials))
+    return [fact for part in split(instance) if (fact := _without_condition(ctx, part))]
+
+
+def _without_condition(ctx: Context, fact: Fact) -> Fact | None:
+    if fact.formula.op != "or" or not fact.formula.args:
+        return fact if fact.formula.op in ("ge", "gt", "eq", "all") else None
+    main = max(fact.formula.args, key=lambda part: part.height)
+    if main.op not in ("ge", "gt"):
+        return None
+    condition = both(*[negate(part) for part in fact.formula.args if part is not main])
+    known = ctx.child()
+    known.add(fact)
+    return known.prove(ge(o.indicator(condition) * main.args[0]), LINEAR)

@@ -1,0 +1,1 @@
+"""General procedures. They import no theory."""

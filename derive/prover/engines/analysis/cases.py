@@ -1,0 +1,60 @@
+"""Cases on a sign: of a factor, of the argument of abs or max, or of the base of a power."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from derive.kernel import Fact, antisymmetry, assume, discharge, resolve, weaken
+from derive.kernel.formulas import eq, ge, gt, ne, negate
+from derive.kernel.nodes import Node, Poly
+from derive.prover.core.context import by_cases
+from derive.prover.core.simplex import excluded_middle
+from derive.prover.engines.analysis.region import Attempt, Goal, Region
+from derive.prover.engines.analysis.shapes import outer_atoms
+
+InRegion = Callable[[Region], Fact | None]
+
+
+def by_cut(region: Region, p: Poly, goal: Node, prove: InRegion) -> Fact | None:
+    """The goal where p > 0, and where p <= 0."""
+    return by_cases(excluded_middle(gt(p)), goal, lambda case: prove(region.narrowed(case)))
+
+
+def by_three_cases(region: Region, p: Poly, goal: Node, prove_case: Callable[[int], Fact | None]) -> Fact | None:
+    """The goal, from `prove_case(1)` under p > 0, `prove_case(-1)` under p < 0 and `prove_case(0)` under p == 0."""
+    signs = {gt(p): 1, gt(-p): -1, eq(p): 0}
+
+    def prove(case: Node) -> Fact | None:
+        sign = signs[case]
+        if sign == 0 or sign not in region.signs(p):
+            denial = region.prove(negate(case)) if sign else region.ctx.prove(ne(p))
+            if denial:
+                return weaken(resolve(assume(case), denial), goal)
+        return prove_case(sign)
+
+    return by_cases(discharge(ge(p), discharge(ge(-p), antisymmetry(assume(ge(p)), assume(ge(-p)), p))), goal, prove)
+
+
+def by_sign_of(region: Region, p: Poly, goal: Node, prove: InRegion, strictly: bool = False) -> Fact | None:
+    """The goal on each side of p = 0, and at 0 on its own if the signs have to be strict."""
+    if Goal(p, True).formula in region.hypotheses or ge(-p) in region.hypotheses:
+        return None
+    if not strictly and goal.op == "ge" and not region.ctx.prove(ne(p)):
+        return by_cut(region, p, goal, prove)
+    return by_three_cases(region, p, goal, lambda sign: prove(region.narrowed(gt(p * sign) if sign else eq(p))))
+
+
+def by_operator_cases(region: Region, goal: Goal) -> Iterator[Attempt]:
+    again = partial(Region.show, goal=goal)
+    for atom in outer_atoms(goal.p):
+        if atom.op in ("abs", "max"):
+            u = atom.args[0] - atom.args[1] if atom.op == "max" else atom.args[0]
+            if {-1, 1} <= region.signs(u):
+                yield partial(by_cut, region, u, goal.formula, again)
+                return
+        elif atom.op == "power":
+            for u in atom.args:
+                if u.free and -1 not in region.signs(u) and {gt(u), eq(u)}.isdisjoint(region.hypotheses):
+                    yield partial(by_sign_of, region, u, goal.formula, again, strictly=True)
+                    return

@@ -1,0 +1,263 @@
+"""Terms as products: over one denominator and factored, with the logarithms and roots of products taken apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, square
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, eq, ne, negate
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly
+from derive.prover.core.normal_forms import Equal, replaced, simplify, solved_for
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide
+from derive.prover.engines.analysis.factoring import factored
+from derive.prover.engines.analysis.region import Goal, Region
+
+T = TypeVar("T")
+
+
+class Product(NamedTuple):
+    """`fact` says that the old polynomial minus this product is 0. A denominator stands as its reciprocal."""
+
+    constant: Rational
+    factors: list[tuple[Poly, int]]
+    fact: Fact
+
+    @property
+    def poly(self) -> Poly:
+        return o.product(factor for factor, count in self.factors for _ in range(count)) * self.constant
+
+    @property
+    def irreducible(self) -> bool:
+        return len(self.factors) == 1 and self.factors[0][1] == 1
+
+    def without(self, factor: Poly, count: int = 1) -> Product:
+        left = [(f, k - count * (f == factor)) for f, k in self.factors]
+        return self._replace(factors=[(f, k) for f, k in left if k])
+
+
+def denominator_of(factor: Poly) -> Poly | None:
+    return factor.atom.args[0] if factor.atom and factor.atom.op == "inverse" else None
+
+
+def expanded(region: Region, p: Poly) -> Equal:
+    """p, with every atom in its simplest form."""
+    steps = []
+    while found := next(((a, form) for a in p.atoms() if (form := _form(region, a))), None):
+        atom, form = found
+        share, rest = divide(p, (atom,))
+        region.session.spend(2 + len(share.terms) * len(form.poly.terms))
+        p = share * form.poly + rest
+        steps.append((share, form.fact))
+    return Equal(p, combine(steps) if steps else TRUTH)
+
+
+def as_product(region: Region, p: Poly) -> Product:
+    if (key := ("product", p)) not in region.memo:
+        region.memo[key] = _as_product(region, p)
+    return region.memo[key]
+
+
+def _as_product(region: Region, p: Poly) -> Product:
+    reciprocals: dict[Poly, int] = {}
+    weight, steps = ONE, []
+    while True:
+        p, equal = expanded(region, p)
+        steps.append((weight, equal))
+        region.session.spend(2 + len(p.terms))
+        if found := _square_root_squared(region, p):
+            atom, squared = found
+            share, rest = divide(p, (atom, atom))
+            p = share * atom.args[0] + rest
+            steps.append((weight * share, squared))
+        elif found := next(((a, f) for a in p.atoms() if a.op == "inverse" and (f := _cancels(region, a))), None):
+            atom, cancels = found
+            share, rest = divide(p, (atom,))
+            steps.append((-rest * weight, cancels))
+            p, weight = share + rest * atom.args[0], weight * as_poly(atom)
+            reciprocals[as_poly(atom)] = reciprocals.get(as_poly(atom), 0) + 1
+        else:
+            break
+    region.session.spend(10 + 2 * len(p.terms))
+    constant, exponent, factors = factored(p)
+    unit = [(o.exp(exponent), 1)] if exponent.terms else []
+    steps = [step for step in steps if step[1] is not TRUTH]
+    product = Product(constant, [*unit, *reciprocals.items(), *factors], combine(steps) if steps else TRUTH)
+    for factor, count in factors:
+        if (reciprocal := o.inverse(factor)) in reciprocals and (one := _cancels(region, reciprocal.atoms()[0])):
+            for _ in range(min(count, reciprocals[reciprocal])):
+                product = product.without(factor).without(reciprocal)
+                product = product._replace(fact=combine([(1, product.fact), (product.poly, one)]))
+    return product
+
+
+def _inherited(region: Region, key: tuple, make: Callable[[], T | None]) -> T | None:
+    """What this region or one around it has made, if anything."""
+    if key not in region.memo:
+        outer = region.parent
+        while outer and not outer.memo.get(key):
+            outer = outer.parent
+        region.memo[key] = None
+        try:
+            region.memo[key] = outer.memo[key] if outer else make()
+        except BaseException:
+            del region.memo[key]
+            raise
+    return region.memo[key]
+
+
+def _cancels(region: Region, atom: Node) -> Fact | None:
+    return _inherited(region, ("cancels", atom), lambda: region.rule("inverse", x=atom.args[0]))
+
+
+def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
+    for atom in {a: None for m in p.terms for a, b in pairwise(m) if a is b and a.op == "sqrt"}:
+        if fact := region.rule("sqrt_square", x=atom.args[0]):
+            return atom, fact
+    return None
+
+
+def _form(region: Region, atom: Node) -> Equal | None:
+    if atom.op in ("var", "pi"):
+        return None
+    return _inherited(region, ("form", atom), lambda: _new_form(region, atom))
+
+
+def _new_form(region: Region, atom: Node) -> Equal | None:
+    for k, argument in enumerate(atom.args):
+        if (step := expanded(region, argument)).fact is not TRUTH:
+            if atom.op != "exp":  # What is known of the old argument's sign then carries over.
+                region.ctx.add(step.fact)
+
+            def build(p: Poly, k: int = k) -> Poly:
+                return o.BUILD[atom.op](*atom.args[:k], p, *atom.args[k + 1 :])
+
+            return _solved(atom, replaced(region.ctx, build, argument, step).fact)
+    if atom.free and atom.op in _RULES and (form := _solved(atom, _RULES[atom.op](region, *atom.args))):
+        return form
+    if atom.op == "exp" and all(a.op == "var" for a in atom.args[0].atoms()):
+        return None
+    if atom.free and atom.op in ("log", "inverse") and _is_simple(atom.args[0]):
+        return None
+    return _solved(atom, simplify(region.ctx, as_poly(atom)).fact)
+
+
+def _is_simple(u: Poly) -> bool:
+    return abs(o.primitive(u)[0]) == 1 and not (u.atom and u.atom.op == "sqrt")
+
+
+def _solved(atom: Node, fact: Fact | None) -> Equal | None:
+    step = solved_for(atom, fact)
+    return step if step and atom not in step.poly.atoms() else None
+
+
+def _through(
+    region: Region, build: Callable[[Poly], Poly], u: Poly, product: Product, fact: Fact | None
+) -> Fact | None:
+    """An equation for build(the product), as one for build(u)."""
+    if fact is None or product.fact is TRUTH:
+        return fact
+    return combine([(1, replaced(region.ctx, build, u, Equal(product.poly, product.fact)).fact), (1, fact)])
+
+
+def factor_sign(region: Region, factor: Poly, strict: bool) -> Positive | None:
+    if factor.atom and factor.atom.op == "exp":
+        fact = region.rule("exp_positive", x=factor.atom.args[0])
+        return Positive(factor, True, fact) if fact else None
+    if denominator := denominator_of(factor):
+        side = region.signed(denominator, True)
+        fact = region.rule("inverse_positive", x=side.poly) if side else None
+        return Positive(o.inverse(side.poly), True, fact) if side and fact else None
+    return region.signed(factor, strict)
+
+
+def cancelled(goal: Goal, weight: Positive, *facts: Fact) -> Fact | None:
+    """The goal, from facts that give it times a positive weight."""
+    denial = negate(goal.formula)
+    against = times(weight, Positive(-goal.p, not goal.strict, assume(denial)))
+    falsehood = follows(FALSE, against.fact, *facts)
+    return falsehood and discharge(denial, falsehood)
+
+
+def _of_log(region: Region, u: Poly) -> Fact | None:
+    product = as_product(region, u)
+    if product.irreducible:
+        below = denominator_of(product.factors[0][0])
+        if below and abs(product.constant) == 1:
+            return _through(region, o.log, u, product, region.rule("log_inverse", x=below * product.constant))
+        if not below:
+            return _through(region, o.log, u, product, TRUTH)
+    for factor, count in product.factors:
+        side = factor_sign(region, factor, True)
+        if side or (count % 2 == 0 and len(product.factors) > 1 and (side := square_sign(region, factor, True))):
+            rest = product.without(factor, 1 if side.poly in (factor, -factor) else 2).poly
+            rest = -rest if side.poly == -factor else rest
+            whole = region.prove(Goal(u, True).formula)
+            region.ctx.add(side.fact)
+            region.ctx.add(whole and cancelled(Goal(rest, True), side, whole, product.fact))
+            return _through(region, o.log, u, product, region.rule("log_product", x=side.poly, y=rest))
+    return None
+
+
+def square_sign(region: Region, factor: Poly, strict: bool) -> Positive | None:
+    fact = region.rule("square_positive", x=factor) if strict else square(factor)
+    return Positive(factor * factor, strict, fact) if fact else None
+
+
+def _of_sqrt(region: Region, u: Poly) -> Fact | None:
+    product = as_product(region, u)
+    if len(product.factors) == 1 and abs(product.constant) == 1:
+        factor, count = product.factors[0]
+        if count == 2 and product.constant == 1:
+            return _through(region, o.sqrt, u, product, region.rule("sqrt_of_square", x=factor))
+        if count == 1 and (below := denominator_of(factor)):
+            return _through(region, o.sqrt, u, product, region.rule("sqrt_inverse", x=below * product.constant))
+    if product.irreducible and not denominator_of(product.factors[0][0]):
+        return _through(region, o.sqrt, u, product, TRUTH)
+    for factor, count in product.factors:
+        if count > 1:
+            first, rest = factor * factor, product.without(factor, 2).poly
+        elif side := factor_sign(region, factor, False):
+            first, rest = side.poly, product.without(factor).poly * (1 if side.poly == factor else -1)
+            region.ctx.add(side.fact)
+        else:
+            continue
+        return _through(region, o.sqrt, u, product, region.rule("sqrt_product", x=first, y=rest))
+    return None
+
+
+def _of_inverse(region: Region, u: Poly) -> Fact | None:
+    product = as_product(region, u)
+    if product.irreducible or not product.factors:
+        return _through(region, o.inverse, u, product, TRUTH)
+    first = product.factors[0][0]
+    rest = product.without(first).poly
+    if nonzero := region.prove(ne(u)):
+        for factor, other in ((first, rest), (rest, first)):
+            if factor.value is None:
+                zero = combine([(other, assume(eq(factor))), (1, product.fact)])
+                region.ctx.add(discharge(eq(factor), resolve(nonzero, zero)))
+    return _through(region, o.inverse, u, product, region.rule("inverse_product", x=first, y=rest))
+
+
+def _of_power(region: Region, base: Poly, exponent: Poly) -> Fact | None:
+    if base == ZERO:
+        return region.rule("power_zero_base", x=base, y=exponent)
+    return region.rule("power_positive_base", x=base, y=exponent)
+
+
+def _of_abs(region: Region, u: Poly) -> Fact | None:
+    return region.rule("abs_of_nonnegative", x=u) or region.rule("abs_of_nonpositive", x=u)
+
+
+def _of_max(region: Region, u: Poly, v: Poly) -> Fact | None:
+    return region.rule("max_of_ordered", x=u, y=v) or region.rule("max_of_ordered", x=v, y=u)
+
+
+_RULES: dict[str, Callable[..., Fact | None]] = {
+    "log": _of_log, "sqrt": _of_sqrt, "inverse": _of_inverse, "power": _of_power, "abs": _of_abs, "max": _of_max,
+}  # fmt: skip

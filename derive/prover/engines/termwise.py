@@ -1,0 +1,297 @@
+"""Merge the sums (or the expectations) of a goal into one, and prove it term by term.
+
+Hypotheses about such totals are subtracted first, each times a multiplier that cancels one of the goal's terms. A
+quantified hypothesis counts as its own sum. It stops at two hypotheses in a row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from derive.kernel import Fact, KernelError, combine, conjoin, derivative
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, eq, ge, gt
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, for_all
+from derive.prover.core.instances import range_of, settle
+from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.outcomes import with_atom, with_proofs
+from derive.prover.core.search import refuted_denial
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
+from derive.prover.core.totals import Over, members_of, operators_in
+
+MAX_PLANS = {NORMAL: 4, 3: 10}
+
+
+class Plan(NamedTuple):
+    """The goal's polynomial is `left` plus the polynomials of `facts`, up to normal form."""
+
+    left: Poly
+    facts: tuple[Fact, ...] = ()
+    used: tuple[Node, ...] = ()
+    at: Poly | None = None  # The one index that takes the terms which are no totals, if they are not spread evenly.
+
+
+def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if effort == NORMAL and any(atom.op == "indicator" for atom in goal.args[0].atoms()):
+        return None  # Cases on the condition come first.
+    for total in operators_in(ctx, goal.args[0])[:3]:
+        if fact := _by_plan(ctx, goal, total, Plan(goal.args[0]), effort):
+            return fact
+    return None
+
+
+def by_terms_as_written(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """The normal form takes independent factors apart, and so can hide what holds at each outcome."""
+    products = (len(atom.args[0].args[1].atoms()) > 1 for atom in goal.args[0].atoms() if atom.op == "E")
+    if any(products) and any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
+        return by_terms(ctx, goal, effort)
+    return None
+
+
+def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    p = goal.args[0]
+    if not (totals := operators_in(ctx, p)) and not any(node.op in ("sum", "E") for node in nodes_in(p)):
+        return _by_hypotheses_alone(ctx, goal, effort)
+    hypotheses = hypotheses_on_totals(ctx)
+    totals += [total for h in hypotheses for total in operators_in(ctx, h.formula.args[0])[:1] if total not in totals]
+    inner_effort = max(NORMAL, effort - 1)
+    for plan in islice(_replacements(ctx, Plan(p), hypotheses), 3):
+        if (fact := _after(ctx, goal, plan, effort)) is not None:
+            return fact
+    for total in totals[:3]:
+        for index in _exceptions(ctx, total) if total.ends else ():
+            if fact := _by_plan(ctx, goal, total, Plan(p, at=index), inner_effort):
+                return fact
+        relevant = [h for h in hypotheses if any(map(total.holds, h.formula.args[0].atoms()))]
+        for plan in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
+            if fact := _by_plan(ctx, goal, total, plan, inner_effort):
+                return fact
+    return None
+
+
+def _exceptions(ctx: Context, total: Over) -> list[Poly]:
+    """The indices that hypotheses leave out, as in "for all i != k"."""
+    inner, var = total.inside(ctx)
+    settle(inner)
+    gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
+    pairs = [divide(gap, (var,)) for gap in gaps if gap.integer]
+    return list({-rest * slope: None for slope, rest in pairs if slope.value in (1, -1) and var not in rest.free})[:1]
+
+
+def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal with no total may still have a name in it that a hypothesis bounds by one."""
+    if not any(atom.op in ("sum", "E") and not ctx.is_outer(atom) for atom in ctx.atoms):
+        return None
+    hypotheses = hypotheses_on_totals(ctx)
+    for plan in islice(_cancellations(ctx, Plan(goal.args[0]), hypotheses, totals=False), MAX_PLANS.get(effort, 20)):
+        for total in operators_in(ctx, plan.left)[:2]:
+            if fact := _by_plan(ctx, goal, total, plan, max(NORMAL, effort - 1)):
+                return fact
+    return None
+
+
+def _after(ctx: Context, goal: Node, plan: Plan, effort: int) -> Fact | None:
+    """The goal from what is left of it, in which the plan's hypotheses are not used again."""
+    if (key := ("without", plan.used)) not in ctx.memo:
+        ctx.memo[key] = ctx.child()
+        ctx.memo[key].done.update(("subtracted", formula) for formula in plan.used)
+    strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
+    fact = ctx.memo[key].prove(o.BUILD["gt" if strict else goal.op if goal.op == "eq" else "ge"](plan.left), effort)
+    return fact and concluded(ctx, goal, fact, *plan.facts)
+
+
+def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> Fact | None:
+    if effort <= NORMAL and any(m.count(atom) > 1 and total.holds(atom) for m in plan.left.terms for atom in m):
+        return None  # The square of a total is seldom bounded term by term.
+    inner, var = total.inside(ctx)
+    if not (merged := total.merge(ctx, plan.left, var)):
+        return None
+    if total.ends and not plan.facts and _has_a_rival_sum(merged.rest, total):
+        return None
+    if total.ends and goal.op == "ge" and (maximum := _maximum_below(merged.rest, total)):
+        if fact := _by_one_term(ctx, total, maximum, -merged.rest, merged.body, effort):
+            return concluded(ctx, goal, fact, merged.fact, *plan.facts)
+        if effort <= NORMAL:
+            return None
+    body = merged.body + (
+        spread(merged.rest, total.mass) if plan.at is None else merged.rest * o.indicator(eq(as_poly(var) - plan.at))
+    )
+    strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
+    if not (lifted := total.lift(ctx, inner.prove(eq(body) if goal.op == "eq" else ge(body), effort), body)):
+        return None
+    facts = [lifted, merged.fact, *plan.facts]
+    if strict and (fact := total.lift_strictly(ctx, inner.prove(gt(body), effort), body)):
+        facts.append(fact)
+    return concluded(ctx, goal, *facts)
+
+
+def _has_a_rival_sum(rest: Poly, total: Over) -> bool:
+    """Whether the larger side has a maximum of sums from the same start. One of those is to be compared instead."""
+    maxima = (atom for monomial, c in rest.terms.items() if c > 0 for atom in monomial if atom.op == "greatest")
+    return any(node.op == "sum" and node.args[0] == total.ends[0] for atom in maxima for node in nodes_in(atom))
+
+
+def _maximum_below(rest: Poly, total: Over) -> Node | None:
+    """A maximum over the sum's own range that the sum is to exceed, which takes one term and not each."""
+    if spread(rest, total.mass) * total.mass == rest:
+        return None
+    maxima = (atom for m, c in rest.terms.items() if c < 0 for atom in closed_nodes(poly_of(m), "greatest"))
+    return next((atom for atom in maxima if atom.args[:2] == total.ends and atom.args[2].args[1] is TRUE), None)
+
+
+def _by_one_term(ctx: Context, total: Over, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
+    (inner, var), hole, f = total.inside(ctx), ctx.session.fresh(), maximum.args[3]
+    lo, hi = total.ends
+    g = o.function(hole, with_atom(ctx, smaller, maximum, as_poly(hole)))
+    facts = [inner.prove(ge(p), effort) for p in (body, body - o.apply(g, o.apply(f, as_poly(var))))]
+    instance = ctx.instance("greatest_below_sum", a=lo, b=hi, f=f, g=g, q=o.function(var, body))
+    return with_proofs(ctx, instance, *[fact and for_all(var, lo, hi, fact) for fact in facts])
+
+
+def spread(p: Poly, mass: Poly) -> Poly:
+    """p over the number of terms, with no quotient where that divides it."""
+    if mass.value is not None or not mass.terms:
+        return p * o.inverse(mass)
+    lead, scale = next(iter(mass.in_order().terms.items()))
+    share = divide(p, lead)[0] * (1 / scale)
+    return share + (p - share * mass) * o.inverse(mass)
+
+
+def concluded(ctx: Context, goal: Node, *facts: Fact) -> Fact | None:
+    """The goal, from comparisons that give it once all are in normal form."""
+    comparisons = [fact for fact in facts if fact.formula.op in ("ge", "gt", "eq") or not fact.formula.args]
+    if fact := follows(goal, *comparisons):
+        return fact
+    normal = [simplified_fact(ctx, fact) if fact.formula.args else fact for fact in comparisons]
+    if fact := follows(goal, simplify(ctx, goal.args[0]).fact, *normal):
+        return fact
+    known = ctx.child()
+    known.add(conjoin(*facts))
+    return refuted_denial(known, goal, NORMAL)
+
+
+def hypotheses_on_totals(ctx: Context) -> list[Fact]:
+    """The comparisons that hold a total, and the sums of the quantified ones that are about expectations or sums."""
+    if (key := "hypotheses on totals") not in ctx.memo:
+        settle(ctx)
+        facts = [fact for fact in ctx.comparisons if fact.formula in fact.hypotheses or _is_instance(ctx, fact)]
+        for universal in list(ctx.universals):
+            if universal.formula in universal.hypotheses and any(n.op == "E" for n in nodes_in(universal.formula)):
+                facts += summed(ctx, universal)
+        facts = [fact for fact in facts if any(a.op in ("sum", "E") and not ctx.is_outer(a) for a in _atoms(fact))]
+        facts = [fact if fact.formula.op == "eq" else simplified_fact(ctx, fact) for fact in facts]
+        ctx.memo[key] = list({fact.formula: fact for fact in facts if fact.formula.args}.values())
+    return [fact for fact in ctx.memo[key] if ("subtracted", fact.formula) not in ctx.done]
+
+
+def _atoms(fact: Fact) -> list[Node]:
+    return fact.formula.args[0].atoms() if fact.formula.args else []
+
+
+def _is_instance(ctx: Context, fact: Fact) -> bool:
+    """Whether the fact says more than a sign, a normal form or what a maximum is."""
+    terms = fact.formula.args[0].terms
+    if any(atom.op == "greatest" for atom in _atoms(fact)) and all(h.height == 0 for h in fact.hypotheses):
+        return False
+    return bool(fact.hypotheses) and len(terms) > 1 and ("not a definition", fact.formula) not in ctx.done
+
+
+def summed(ctx: Context, universal: Fact) -> list[Fact]:
+    """The sums of the comparisons that a fact gives for each index of a range."""
+    if not (ends := range_of(universal.formula)):
+        return []
+    total = Over(ends)
+    inner, var = total.inside(ctx)
+    parts = members_of(inner, universal, var)
+    facts = [fact for part in parts for fact in (summed(inner, part) if part.formula.op == "all" else [part])]
+    return [lifted for fact in facts if (lifted := total.lift(ctx, fact))]
+
+
+def _subtracted(ctx: Context, plan: Plan, fact: Fact, multiplier: Poly) -> Plan | None:
+    formula = fact.formula
+    if formula in plan.used or not multiplier.terms:
+        return None
+    if formula.op == "eq":
+        product = combine([(multiplier, fact)])
+    else:
+        strict = ctx.prove(gt(multiplier))
+        if not (sign := strict or ctx.prove(ge(multiplier))):
+            return None
+        hypothesis = Positive(formula.args[0], formula.op == "gt", fact)
+        product = times(Positive(multiplier, bool(strict), sign), hypothesis).fact
+    return Plan(plan.left - multiplier * formula.args[0], (*plan.facts, product), (*plan.used, formula))
+
+
+def _cancellations(ctx: Context, plan: Plan, hypotheses: list[Fact], totals: bool) -> Iterator[Plan]:
+    """Each hypothesis, times what cancels one of its totals or, if not `totals`, one of its other terms."""
+    for fact in hypotheses:
+        p = fact.formula.args[0]
+        plain = Poly({m: c for m, c in plan.left.terms.items() if not any(a.op in ("sum", "E") for a in m)})
+        multipliers = []
+        for monomial, c in p.terms.items():
+            if any(atom.op in ("sum", "E") for atom in monomial) == totals:
+                multipliers.append(divide(plan.left if monomial else plain, monomial)[0] * (1 / c))
+                if not totals and monomial and len(plain.terms) == 1 and not multipliers[-1].terms:
+                    multipliers.append(plain * o.inverse(poly_of(monomial) * c))
+        for multiplier in dict.fromkeys(multipliers):
+            if found_plan := _subtracted(ctx, plan, fact, multiplier):
+                yield found_plan
+
+
+def _replacements(ctx: Context, plan: Plan, hypotheses: list[Fact]) -> Iterator[Plan]:
+    """Bound a total of the goal by a hypothesis, where that leaves fewer or simpler totals."""
+
+    def size(p: Poly) -> tuple[int, int]:
+        totals = [atom for atom in p.atoms() if atom.op in ("sum", "E")]
+        return sum(any(node.op == "E" for node in nodes_in(atom)) for atom in totals), len(totals)
+
+    for fact in hypotheses:
+        for monomial, c in fact.formula.args[0].terms.items():
+            totals = tuple(atom for atom in monomial if atom.op in ("sum", "E"))
+            if totals and (share := divide(plan.left, totals)[0]).terms:
+                weight = divide(poly_of(monomial) * c, totals)[0]
+                found = _subtracted(ctx, plan, fact, simplify(ctx, share * o.inverse(weight)).poly)
+                if found and size(left := simplify(ctx, found.left).poly) <= size(plan.left):
+                    yield found._replace(left=left)
+                    break
+
+
+def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
+    start = Plan(goal.args[0])
+    if goal.op == "eq":
+        hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
+    first = [plan for totals in (False, True) for plan in _cancellations(ctx, start, hypotheses, totals)]
+    yield from first
+    yield from _tangent_plans(ctx, start, total, hypotheses)
+    for plan in first:
+        for totals in (False, True):
+            yield from _cancellations(ctx, plan, hypotheses, totals)
+
+
+def _tangent_plans(ctx: Context, start: Plan, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
+    """A hypothesis on the total of one variable, times the slope of the goal's term where the variable is constant."""
+    var, hole = total.inside(ctx)[1], ctx.session.fresh()
+    goal = total.merge(ctx, start.left, var)
+    for fact in hypotheses if goal else ():
+        known = total.merge(ctx, fact.formula.args[0], var)
+        if goal and known and len(known.body.terms) == 1 and len(monomial := next(iter(known.body.terms))) == 1:
+            scale = 1 / known.body.terms[monomial]
+            try:
+                slope = derivative(with_atom(ctx, goal.body, monomial[0], as_poly(hole)), hole).value
+            except KernelError:  # The variable stands under an operator that has no derivative.
+                continue
+            multiplier = simplify(ctx, o.substitute(slope, {hole: spread(-known.rest * scale, total.mass)})).poly
+            if var not in multiplier.free and (plan := _subtracted(ctx, start, fact, multiplier * scale)):
+                yield plan
+
+
+def normalized_plans(ctx: Context, start: Plan, total: Over) -> Iterator[Plan]:
+    """The goal with its plain terms spread by weights that add up to a known total, and the goal as it is."""
+    equations = [f for f in hypotheses_on_totals(ctx) if f.formula.op == "eq" and any(map(total.holds, _atoms(f)))]
+    yield from _cancellations(ctx, start, equations, totals=False)
+    yield start

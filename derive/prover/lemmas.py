@@ -1,0 +1,25 @@
+"""General results that the prover applies by itself.
+
+The lemmas stand in one order, and a proof may use only those before it. The kernel checks each on its first use.
+"""
+
+from derive.prover.core.script import Lemma
+from derive.prover.theories.counting import lemmas as counting
+from derive.prover.theories.elementary import lemmas as elementary
+from derive.prover.theories.limits import lemmas as limits
+from derive.prover.theories.probability import lemmas as probability
+from derive.prover.theories.probability import mgf_lemmas
+from derive.prover.theories.sequences import lemmas as sequences
+from derive.prover.theories.sums import bounds
+from derive.prover.theories.sums import lemmas as sums
+
+LEMMAS: dict[str, Lemma] = {
+    **elementary.LEMMAS,
+    **sums.LEMMAS,
+    **bounds.LEMMAS,
+    **probability.LEMMAS,
+    **mgf_lemmas.LEMMAS,
+    **sequences.LEMMAS,
+    **counting.LEMMAS,
+    **limits.LEMMAS,
+}

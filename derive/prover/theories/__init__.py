@@ -1,0 +1,1 @@
+"""What the prover knows of each subject: lemmas, and a few procedures."""

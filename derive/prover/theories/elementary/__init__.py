@@ -1,0 +1,1 @@
+"""Quotients, abs, max, indicators, roots, exp, log and powers."""

@@ -1,0 +1,68 @@
+"""Lemmas on quotients, abs, max, indicators, roots, exp, log and powers."""
+
+from derive.prover.core.script import lemma, times, use
+
+LEMMAS = {
+    "indicator_bounds": lemma("⊢ 0 <= (1 if x in S else 0) <= 1"),
+    "abs_of_nonnegative": lemma("x >= 0 ⊢ abs(x) == x"),
+    "abs_of_nonpositive": lemma("x <= 0 ⊢ abs(x) == -x"),
+    "abs_positive": lemma("x != 0 ⊢ abs(x) > 0"),
+    "max_of_ordered": lemma("x >= y ⊢ max(x, y) == x"),
+    "square_nonnegative": lemma("⊢ x**2 >= 0"),
+    "square_positive": lemma("x != 0 ⊢ x**2 > 0"),
+    "inverse_positive": lemma("x > 0 ⊢ 1/x > 0", use("inverse")),
+    "inverse_negative": lemma("x < 0 ⊢ 1/x < 0", use("inverse")),
+    "inverse_nonnegative": lemma("x >= 0 ⊢ 1/x >= 0", "x <= 0 or 1/x >= 0", "x != 0 or 1/x >= 0"),
+    "inverse_nonzero": lemma("x != 0 ⊢ 1/x != 0", "x <= 0 or 1/x > 0", "x >= 0 or 1/x < 0"),
+    "product_nonzero": lemma("x != 0; y != 0 ⊢ x*y != 0"),
+    "one_factor_zero": lemma("x == 0 or y == 0 ⊢ x*y == 0", "x != 0 or x*y == 0", "y != 0 or x*y == 0"),
+    "inverse_monotone": lemma("x > 0; x <= y ⊢ 1/y <= 1/x", times("y - x >= 0", "1/(x*y) > 0")),
+    "inverse_strictly_monotone": lemma("x > 0; x < y ⊢ 1/y < 1/x", times("y - x > 0", "1/(x*y) > 0")),
+    "abs_square": lemma("⊢ abs(x)**2 == x**2", "x < 0 or abs(x)**2 == x**2", "x > 0 or abs(x)**2 == x**2"),
+    "abs_product": lemma(
+        "⊢ abs(x*y) == abs(x)*abs(y)",
+        *[f"x {a} 0 or y {b} 0 or abs(x*y) == abs(x)*abs(y)" for a in "<>" for b in "<>"],
+    ),
+    "square_order": lemma("y >= 0; x**2 <= y**2 ⊢ x <= y", "x <= y or (x - y)*(x + y) > 0"),
+    "square_strict_order": lemma("y >= 0; x**2 < y**2 ⊢ x < y", "x < y or (x - y)*(x + y) >= 0"),
+    "sqrt_positive": lemma("x > 0 ⊢ sqrt(x) > 0", use("square_strict_order", x="0", y="sqrt(x)")),
+    "sqrt_monotone": lemma("x >= 0; x <= y ⊢ sqrt(x) <= sqrt(y)", use("square_order", x="sqrt(x)", y="sqrt(y)")),
+    "sqrt_strictly_monotone": lemma(
+        "x >= 0; x < y ⊢ sqrt(x) < sqrt(y)", use("square_strict_order", x="sqrt(x)", y="sqrt(y)")
+    ),
+    "sqrt_unique": lemma(
+        "y >= 0; y**2 == x ⊢ sqrt(x) == y",
+        "x >= 0",
+        use("sqrt_square"),
+        use("square_order", x="sqrt(x)", y="y"),
+        use("square_order", x="y", y="sqrt(x)"),
+    ),
+    "sqrt_of_square": lemma("⊢ sqrt(x**2) == abs(x)", use("sqrt_unique", x="x**2", y="abs(x)")),
+    "sqrt_inverse": lemma("x > 0 ⊢ sqrt(1/x) == sqrt(x)/x", use("sqrt_unique", x="1/x", y="sqrt(x)/x")),
+    "sqrt_exp": lemma("⊢ sqrt(exp(x)) == exp(x/2)", use("sqrt_unique", x="exp(x)", y="exp(x/2)")),
+    "inverse_unique": lemma("x*y == 1 ⊢ 1/x == y", "x != 0", times("x*y == 1", "1/x")),
+    "inverse_sqrt": lemma("x > 0 ⊢ 1/sqrt(x) == sqrt(x)/x", use("inverse_unique", x="sqrt(x)", y="sqrt(x)/x")),
+    "inverse_product": lemma("⊢ 1/(x*y) == (1/x)*(1/y)"),
+    "inverse_factored": lemma("z == x*y ⊢ 1/z == (1/x)*(1/y)"),
+    "exp_at_least_one": lemma("x >= 0 ⊢ exp(x) >= 1", use("exp_tangent")),
+    "exp_above_one": lemma("x > 0 ⊢ exp(x) > 1", use("exp_tangent")),
+    "exp_monotone": lemma("x <= y ⊢ exp(x) <= exp(y)", times("exp(y - x) >= 1", "exp(x) > 0")),
+    "exp_strictly_monotone": lemma("x < y ⊢ exp(x) < exp(y)", times("exp(y - x) > 1", "exp(x) > 0")),
+    "exp_at_most_one": lemma("x <= 0 ⊢ exp(x) <= 1", use("exp_monotone", y="0")),
+    "exp_below_one": lemma("x < 0 ⊢ exp(x) < 1", use("exp_strictly_monotone", y="0")),
+    "log_monotone": lemma("x > 0; x <= y ⊢ log(x) <= log(y)", use("exp_log"), use("exp_log", x="y")),
+    "log_strictly_monotone": lemma("x > 0; x < y ⊢ log(x) < log(y)", use("exp_log"), use("exp_log", x="y")),
+    "log_tangent": lemma("x > 0 ⊢ log(x) <= x - 1", use("exp_log"), use("exp_tangent", x="log(x)")),
+    "log_positive": lemma("x > 1 ⊢ log(x) > 0", use("log_strictly_monotone", x="1", y="x")),
+    "log_nonnegative": lemma("x >= 1 ⊢ log(x) >= 0", use("log_monotone", x="1", y="x")),
+    "log_negative": lemma("x > 0; x < 1 ⊢ log(x) < 0", use("log_tangent")),
+    "log_nonpositive": lemma("x > 0; x <= 1 ⊢ log(x) <= 0", use("log_tangent")),
+    "log_inverse": lemma("x > 0 ⊢ log(1/x) == -log(x)", use("log_product", y="1/x")),
+    "log_sqrt": lemma("x > 0 ⊢ log(sqrt(x)) == log(x)/2", use("log_product", x="sqrt(x)", y="sqrt(x)")),
+    "exp_minus_log": lemma("x > 0 ⊢ exp(-log(x)) == 1/x", use("log_inverse"), use("exp_log", x="1/x")),
+    "exp_half_log": lemma("x > 0 ⊢ exp(log(x)/2) == sqrt(x)", use("exp_log"), use("sqrt_unique", y="exp(log(x)/2)")),
+    "power_positive": lemma("x > 0 ⊢ x**y > 0", use("power_positive_base")),
+    "power_nonnegative": lemma(
+        "x >= 0; y >= 0 ⊢ x**y >= 0", "x <= 0 or x**y > 0", "x != 0 or y <= 0 or x**y == 0", "y != 0 or x**y == 1"
+    ),
+}

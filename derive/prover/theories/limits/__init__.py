@@ -1,0 +1,1 @@
+"""Convergence, and what holds for all large n."""

@@ -1,0 +1,253 @@
+"""Functions of disjoint groups of independent rows are independent, so their expectations multiply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from derive.kernel import Fact, KernelError, assume, regroup, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import either, eq, ge, ne, within
+from derive.kernel.independence import ENTRY
+from derive.kernel.lowering import COLUMNS, OUTCOME, independence
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.instances import instantiate_at, settle
+from derive.prover.core.outcomes import Outcome, rewritten, with_proofs
+from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
+
+MAX_FACTORS = 6
+
+
+class _Pattern(NamedTuple):
+    """An atom that is an entry of the rows. Its indices may be the variables `row` and `columns`."""
+
+    atom: Node
+    row: Poly
+    places: tuple[Node, ...]
+
+
+def _patterns(ctx: Context, rows: Node) -> list[_Pattern]:
+    lo, hi, f = rows.args
+    places = tuple(ctx.session.fresh(integer=True) for _ in range(3))
+    row, *columns = map(as_poly, places)
+    choices = [row]
+    if not o.apply(f, row, *columns, as_poly(OUTCOME)).atom and (count := (hi - lo).value) is not None and count <= 20:
+        choices = [lo + k for k in range(int(count))]
+    entries = [(o.apply(f, choice, *columns, as_poly(OUTCOME)).atom, choice) for choice in choices]
+    return [_Pattern(atom, choice, places) for atom, choice in entries if atom]
+
+
+def _template(ctx: Context, patterns: list[_Pattern], p: Poly) -> Poly | None:
+    """p, at `OUTCOME`, in terms of the entries, if nothing else in it is random."""
+
+    def entry(atom: Node) -> Poly | None:
+        for pattern in (pattern for pattern in patterns if pattern.atom.op == atom.op):
+            found: dict[Node, Poly] = {}
+            _match(pattern.atom, atom, pattern.places, found)
+            if (
+                all(value.integer for value in found.values())
+                and o.substitute(as_poly(pattern.atom), found).atom is atom
+            ):
+                row = o.substitute(pattern.row, {pattern.places[0]: found.get(pattern.places[0], ZERO)})
+                return o.at(ENTRY, row, *[found.get(place, ZERO) for place in pattern.places[1:]])
+        return None
+
+    template = rewritten(ctx, p, OUTCOME, entry)
+    return None if OUTCOME in template.free else template
+
+
+def _match(pattern: Poly | Node, target: Poly | Node, places: tuple[Node, ...], found: dict[Node, Poly]) -> None:
+    if isinstance(pattern, Poly) and isinstance(target, Poly) and pattern.atom in places:
+        found[pattern.atom] = target
+    elif type(pattern) is type(target) and not pattern.free.isdisjoint(places):
+        for inner, other in zip(parts(pattern), parts(target), strict=False):
+            _match(inner, other, places, found)
+
+
+def _sources(ctx: Context, *counts: Poly) -> Iterator[tuple[Fact, list[_Pattern]]]:
+    settle(ctx)
+    for universal in list(ctx.universals):  # An infinite sequence is independent up to every count.
+        if universal.formula.args[0].args[1].op == "independent":
+            for count in counts:
+                instantiate_at(ctx, universal, count)
+    for formula, fact in list(ctx.known.items()):
+        if formula.op == "independent":
+            if (key := ("patterns", formula)) not in ctx.session.memo:
+                ctx.session.memo[key] = _patterns(ctx, formula)
+            yield fact, ctx.session.memo[key]
+
+
+def _counts(p: Poly) -> list[Poly]:
+    """Numbers of rows that may be enough to hold all that p reads."""
+    ends = [n.args[1] + 1 for n in nodes_in(p) if n.op == "sum" or (n.op == "at" and len(n.args) >= 3)]
+    return [end for end in ends if is_closed(end) and end.integer]
+
+
+def _rows_read(template: Poly) -> list[tuple[Poly, Poly]] | None:
+    """Ranges that cover the rows that a template reads."""
+    ranges = []
+
+    def visit(term: Poly | Node, ends: dict[Node, tuple[Poly, Poly]]) -> bool:
+        if ENTRY not in term.free:
+            return True
+        if isinstance(term, Node) and term.op == "at" and term.args[0] is ENTRY:
+            row = term.args[1]
+            if is_closed(row):
+                ranges.append((row, row + 1))
+                return True
+            for var, (lo, hi) in ends.items():
+                if is_closed(shift := row - as_poly(var)):
+                    ranges.append((lo + shift, hi + shift))
+                    return is_closed(lo) and is_closed(hi)
+            return False
+        if isinstance(term, Node) and term.op in ("sum", "prod", "greatest"):
+            ends = {**ends, **{f.args[0]: term.args[:2] for f in term.args[2:]}}
+        return all(visit(part, ends) for part in parts(term))
+
+    return list(dict.fromkeys(ranges)) if visit(template, {}) else None
+
+
+def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group: Node, template: Poly) -> Fact | None:
+    try:
+        fact = regroup(assume(rows.formula), owner, lo, hi, group, template)
+    except KernelError:  # The rows that are read are themselves random, or the range is.
+        return None
+    if (key := "indices alone") not in ctx.memo:
+        ctx.memo[key] = ctx.only(lambda formula: all(var.integer and not var.args[2] for var in formula.free))
+    blocks = any(node.op == "floor" for node in nodes_in(owner))
+    return with_proofs(ctx.memo[key], fact, rows, effort=3 if blocks else LINEAR)
+
+
+def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if effort:
+        return None
+    lo, hi, f = goal.args
+    group, row = ctx.session.fresh(integer=True), as_poly(var := ctx.session.fresh(integer=True))
+    body = o.apply(f, as_poly(group), *map(as_poly, COLUMNS), as_poly(OUTCOME))
+    for rows, patterns in _sources(ctx, hi, hi + 1, *[count for count in _counts(body) if group not in count.free]):
+        if (template := _template(ctx, patterns, body)) is None:
+            continue
+        owners = [row]
+        for first, _ in (_rows_read(template) or [])[:1]:
+            stride, shift = divide(first, (group,))
+            owners.append(o.floor((row - shift) * o.inverse(stride)))
+        if (count := (hi - lo).value) is not None and count <= o.MAX_UNROLLED:
+            reads = [_rows_read(o.substitute(template, {group: lo + k})) or [] for k in range(int(count))]
+            owners.append(lo + sum((_among(row, ranges) * k for k, ranges in enumerate(reads)), ZERO))
+        for owner in dict.fromkeys(reversed(owners)):
+            fact = _regrouped(ctx, rows, o.function(var, owner), lo, hi, group, template)
+            if fact and fact.formula is goal:
+                return fact
+    return None
+
+
+def _among(row: Poly, ranges: list[tuple[Poly, Poly]]) -> Poly:
+    return o.indicator(either(*[eq(row - lo) if hi - lo == as_poly(1) else within(row, lo, hi) for lo, hi in ranges]))
+
+
+def _both_halves(fact: Fact | None) -> tuple[Fact, Fact] | None:
+    """(that the mean of a product is the product of the means, that the product is integrable)."""
+    if not fact or len(halves := split(fact)) != 2:
+        return None
+    equal, finite = sorted(halves, key=lambda half: half.formula.op)
+    return equal, finite
+
+
+def factored(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
+    """The product rule, for a monomial that falls into two independent factors."""
+    (monomial,) = p.terms
+    pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
+    pieces += [o.exp(poly_of(m) * c) for a in monomial if a.op == "exp" for m, c in a.args[0].terms.items()]
+    if not 2 <= len(pieces) <= MAX_FACTORS:
+        return None
+    for rows, patterns in _sources(ctx, *_counts(p)):
+        templates = [_template(ctx, patterns, o.substitute(piece, {at.var: as_poly(OUTCOME)})) for piece in pieces]
+        reads = [None if template is None else _rows_read(template) for template in templates]
+        if None in reads:
+            continue
+        for chosen in (c for size in range(1, len(pieces) // 2 + 1) for c in combinations(range(len(pieces)), size)):
+            ours, theirs = ([r for rs in half for r in rs] for half in _halves(reads, chosen))
+            if all(_apart(ctx, *mine, *other) for mine in ours for other in theirs):
+                group, row = ctx.session.fresh(integer=True), ctx.session.fresh(integer=True)
+                second, first = map(o.product, _halves(templates, chosen))
+                pair = o.indicator(eq(as_poly(group))) * first + o.indicator(eq(as_poly(group) - 1)) * second
+                two = _regrouped(ctx, rows, o.function(row, _among(as_poly(row), ours)), ZERO, as_poly(2), group, pair)
+                y, x = (at.variable(o.product(half)) for half in _halves(pieces, chosen))
+                if found := _both_halves(with_proofs(ctx, ctx.instance("mean_of_two", X=x, Y=y), two)):
+                    return found
+    return None
+
+
+def _halves(values: list, chosen: tuple[int, ...]) -> tuple[list, list]:
+    return [values[k] for k in chosen], [value for k, value in enumerate(values) if k not in chosen]
+
+
+def _apart(ctx: Context, lo: Poly, hi: Poly, other_lo: Poly, other_hi: Poly) -> bool:
+    if hi - lo == other_hi - other_lo == ONE:
+        return bool(ctx.prove(ne(lo - other_lo)))
+    return bool(ctx.prove(ge(other_lo - hi)) or ctx.prove(ge(lo - other_hi)))
+
+
+def independent_terms(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
+    """The product rule, for a product over a range, or for exp of a sum over one."""
+    atom = p.atom
+    if atom is None or not any(formula.op == "independent" or formula.op == "all" for formula in ctx.known):
+        return None
+    index = ctx.session.fresh(integer=True)
+    if atom.op == "prod":
+        (lo, hi, _), factor = atom.args, o.apply(atom.args[2], as_poly(index))
+    elif atom.op == "exp" and (found := summand(atom.args[0], at.var, index)):
+        lo, hi, factor = found[0], found[1], o.exp(found[2])
+    else:
+        return None
+    if at.var in lo.free | hi.free:
+        return None
+    rows = ctx.prove(independence(lo, hi, index, o.substitute(factor, {at.var: as_poly(OUTCOME)})))
+    instance = rows and ctx.instance("mean_product", a=lo, b=hi, Z=o.function(index, at.variable(factor)))
+    return _both_halves(with_proofs(ctx, instance, rows))
+
+
+def summand(p: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly] | None:
+    """(lo, hi, the term at the index), if p is a sum of random terms over one range, with fixed weights."""
+    ends, term = set(), ZERO
+    for monomial, c in p.terms.items():
+        random = [atom for atom in monomial if outcome in atom.free]
+        if len(random) != 1 or random[0].op != "sum":
+            return None
+        ends.add(random[0].args[:2])
+        term += poly_of(quotient(monomial, (random[0],)) or ()) * o.apply(random[0].args[2], as_poly(index)) * c
+    if len(ends) != 1:
+        return None
+    lo, hi = ends.pop()
+    return lo, hi, term
+
+
+def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
+    """An equation for the mean of a monomial: sums come out, and independent factors come apart."""
+    if len((p := o.apply(f, as_poly(at.var))).terms) != 1:
+        return None
+    (monomial,) = p.terms
+    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
+    index = ctx.session.fresh(integer=True)
+
+    def terms(total: Node, weight: Poly) -> Node:
+        return o.function(index, at.variable(weight * o.apply(total.args[2], as_poly(index))))
+
+    if found := factored(ctx, at, p) or (
+        independent_terms(ctx, at, p) if any(a.op == "prod" for a in (*ctx.atoms, *monomial)) else None
+    ):
+        return found[0]
+    if len(sums) == 1:
+        rest = poly_of(quotient(monomial, (sums[0],)) or ())
+        return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms(sums[0], rest))
+    if len(sums) == len(monomial) == 2 and sums[0].args[:2] == sums[1].args[:2] and _may_be_uncorrelated(ctx):
+        first, second = (terms(total, as_poly(1)) for total in sums)
+        return ctx.rule("mean_of_two_sums", 2, a=sums[0].args[0], b=sums[0].args[1], Z=first, U=second)
+    return None
+
+
+def _may_be_uncorrelated(ctx: Context) -> bool:
+    general = (formula for formula in ctx.known if formula.op in ("all", "independent"))
+    return any(node.op in ("independent", "E") for formula in general for node in nodes_in(formula))

@@ -1,0 +1,255 @@
+"""That an expectation is finite: by linearity, boundedness, domination, a finite choice, and independent products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from derive.kernel import TRUTH, Fact, generalize
+from derive.kernel import operators as o
+from derive.kernel.formulas import eq, ge
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
+from derive.prover.core.context import LINEAR, Context, opened
+from derive.prover.core.instances import guesses, instantiate_at, settle
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.outcomes import (
+    Outcome,
+    almost_surely,
+    any_outcome,
+    is_chance,
+    usual_outcome,
+    varying_part,
+    with_proofs,
+)
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import is_closed, nodes_in, poly_of, quotient
+from derive.prover.theories.probability.choices import by_choice
+from derive.prover.theories.probability.independence import factored, independent_terms
+from derive.prover.theories.probability.ranges import magnitude
+
+MAX_WORK = 2_000
+
+
+def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if effort:
+        return None  # Every way is tried at once, as this is a side condition.
+    body = goal.args[0].args[1]
+    if all(atom.op == "indicator" for atom in body.atoms()) and body * body == body:
+        return ctx.rule("integrable_indicator", X=goal.args[0]) or _by_linearity(ctx, *_opened(ctx, goal))
+    if any(node.op == "some" and not is_closed(node) for node in nodes_in(goal)):
+        return None  # A witness that varies with the outcome is only a step in some other argument.
+    at, p = _opened(ctx, goal)
+    ways = (
+        _by_instance,
+        _by_linearity,
+        _by_given_terms,
+        _by_boundedness,
+        _by_choice,
+        _by_structure,
+        _by_normal_form,
+        _by_bounded_factor,
+        _by_domination,
+    )
+    return next((fact for way in ways if (fact := way(ctx, at, p))), None)
+
+
+def _opened(ctx: Context, goal: Node) -> tuple[Outcome, Poly]:
+    at = any_outcome(ctx)
+    return at, o.apply(goal.args[0], as_poly(at.var))
+
+
+def _integrable(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    return ctx.prove(o.integrable(at.variable(p)))
+
+
+def _known(ctx: Context, at: Outcome) -> list[Poly]:
+    """What the hypotheses take to be integrable."""
+    return [o.apply(formula.args[0], as_poly(at.var)) for formula in ctx.known if formula.op == "integrable"]
+
+
+def _parts(var: Node, monomial: Monomial) -> tuple[Poly, Poly]:
+    """(the factor that is not random, the rest)."""
+    fixed = o.product(as_poly(a) for a in monomial if var not in a.free)
+    random = o.product(as_poly(a) for a in monomial if var in a.free and a.op != "exp")
+    for exponent in (a.args[0] for a in monomial if a.op == "exp" and var in a.free):
+        moving = varying_part(exponent, var)
+        fixed, random = fixed * o.exp(exponent - moving), random * o.exp(moving)
+    return fixed, random
+
+
+def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
+    weights: dict[Poly, Poly] = {}
+    for monomial, c in p.terms.items():
+        fixed, random = _parts(var, monomial)
+        weights[random] = fixed * c + weights.get(random, 0)
+    weights.pop(ONE, None)
+    return weights
+
+
+def _combined(ctx: Context, at: Outcome, p: Poly, parts: Iterable[tuple[Poly, Poly]]) -> Fact | None:
+    """That p is integrable, where it is the weighted sum of the parts and of something that is not random."""
+    parts = list(parts)
+    total = p - linear((1, weight * x) for weight, x in parts)
+    fact: Fact | None = TRUTH
+    for weight, x in parts:
+        instance = ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(total))
+        if not (fact := with_proofs(ctx, instance, fact, _integrable(ctx, at, x))):
+            return None
+        total += weight * x
+    return fact
+
+
+def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """From a hypothesis about every value of a real parameter, as of a moment generating function."""
+    goal = o.integrable(at.variable(p))
+    for universal in list(ctx.universals):
+        var, body = universal.formula.args[0].args
+        if not var.integer and any(node.op == "integrable" for node in nodes_in(body)):
+            var, body = opened(ctx, universal.formula.args[0])
+            for pattern in (node for node in nodes_in(body) if node.op == "integrable"):
+                for value in filter(is_closed, dict.fromkeys(guesses(var, pattern, goal))):
+                    instantiate_at(ctx, universal, value)
+    settle(ctx)
+    return ctx.known.get(goal)
+
+
+def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    weights = _by_random_factor(at.var, p)
+    if not _is_plain(at, p) and (fact := _combined(ctx, at, p, [(w, random) for random, w in weights.items()])):
+        return fact
+    for q in _known(ctx, at):
+        theirs = _by_random_factor(at.var, q)
+        for shared in [term for term in weights if term in theirs and len(theirs[term].terms) == 1][:2]:
+            ratio = weights[shared] * o.inverse(theirs[shared])
+            ratio = ratio if theirs[shared].value else simplify(ctx, ratio).poly
+            parts = [(ratio, q), (ONE, rest := p - ratio * q)]
+            if shared in _by_random_factor(at.var, rest):
+                continue
+            # Each known variable is taken off only once, so that this cannot go round in a circle.
+            if fact := ctx.session.once(("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts):
+                return fact
+    return None
+
+
+def _is_plain(at: Outcome, p: Poly) -> bool:
+    return len(p.terms) == 1 and next(iter(_by_random_factor(at.var, p))) == p
+
+
+def _by_given_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """Where hypotheses make each of some terms integrable, that is far cheaper than a bound on their sum."""
+    given = any(node.op == "integrable" for universal in ctx.universals for node in nodes_in(universal.formula))
+    return _by_terms(ctx, at, p) if given and p.atom else None
+
+
+def _by_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    (monomial,) = p.terms
+    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
+    if not sums:
+        return None
+    (lo, hi, f), rest = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
+    index = ctx.session.fresh(integer=True)
+    term = o.function(index, at.variable(rest * o.apply(f, as_poly(index))))
+    return ctx.rule("integrable_sum", a=lo, b=hi, Z=term)
+
+
+def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p):
+        return None
+    if fact := _by_terms(ctx, at, p):
+        return fact
+    (monomial,) = p.terms
+    if p.atom and p.atom.op in ("abs", "sqrt"):
+        return ctx.rule(f"integrable_{p.atom.op}", X=at.variable(p.atom.args[0]))
+    if (found := factored(ctx, at, p)) or (found := independent_terms(ctx, at, p)):
+        return found[1]
+    if len(monomial) > 1 and monomial[::2] != monomial[1::2]:
+        halves = [at.variable(poly_of(half)) for half in (monomial[::2], monomial[1::2])]
+        return ctx.rule("integrable_product", X=halves[0], Y=halves[1])
+    return None
+
+
+def _by_boundedness(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p) or not all(_is_confined(ctx, var) for var in _random_families(p, at.var)):
+        return None
+    usual = usual_outcome(ctx)
+    size = magnitude(usual.ctx, at.var, p)
+    return size and _dominated(
+        ctx, usual, p, size[0], with_proofs(ctx, ctx.instance("magnitude_scaled", x=p, y=1, u=size[0]), size[1])
+    )
+
+
+def _random_families(p: Poly, outcome: Node) -> set[Node]:
+    return {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
+
+
+def _is_confined(ctx: Context, family: Node) -> bool:
+    """Whether some hypothesis speaks of the family's values, and not only of its moments."""
+    return any(family in formula.free and _is_about_values(formula, family) for formula in ctx.known)
+
+
+@lru_cache(maxsize=5_000)
+def _is_about_values(formula: Node, family: Node) -> bool:
+    nodes = [node for node in nodes_in(formula) if family in node.free]
+    return formula.op == "all" and all(
+        is_chance(node) for node in nodes if node.op in ("E", "integrable", "independent")
+    )
+
+
+def _by_bounded_factor(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    if not _is_plain(at, p):
+        return None
+    usual = usual_outcome(ctx)
+    (monomial,) = p.terms
+    bounded = tuple(atom for atom in monomial if magnitude(usual.ctx, at.var, as_poly(atom)))
+    if not bounded or not (size := magnitude(usual.ctx, at.var, factor := poly_of(bounded))):
+        return None
+    rest = poly_of(quotient(monomial, bounded) or ())
+    scaled = with_proofs(usual.ctx, ctx.instance("magnitude_scaled", x=factor, y=rest, u=size[0]), size[1])
+    return _dominated(ctx, usual, p, size[0] * rest, scaled)
+
+
+def _dominated(ctx: Context, at: Outcome, p: Poly, by: Poly, pointwise: Fact | None) -> Fact | None:
+    if pointwise is None or not (larger := _integrable(ctx, at, by)):
+        return None
+    sure = at.is_sure(pointwise)
+    instance = ctx.instance(
+        "integrable_dominated" if sure else "integrable_almost_dominated", X=at.variable(p), Y=at.variable(by)
+    )
+    return with_proofs(
+        ctx, instance, larger, generalize(at.var, pointwise) if sure else almost_surely(ctx, at, pointwise)
+    )
+
+
+def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    for q in (p, *_known(ctx, at)):
+        step = simplify(at.ctx, q)
+        if step.fact is not TRUTH and (q is p or step.poly == p):
+            other = step.poly if q is p else q
+            equal = follows(eq(p - other), step.fact)
+            instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
+            if equal and (fact := with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))):
+                return fact
+    return None
+
+
+def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    return by_choice(ctx, at, p) if _is_plain(at, p) and not (p.atom and p.atom.op in ("abs", "indicator")) else None
+
+
+def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """Below a known integrable variable, as a lower power is below a higher one."""
+    if not _is_plain(at, p):
+        return None
+    usual, (monomial,) = usual_outcome(ctx), p.terms
+    for q in _known(ctx, at):
+        for higher in q.terms if len(_by_random_factor(at.var, q)) == 1 else ():
+            random = next(iter(_parts(at.var, higher)[1].terms))
+            if len(set(random)) == len(set(monomial)) == 1 and monomial[0] is random[0] and len(monomial) < len(random):
+                return ctx.rule(
+                    "integrable_lower_power", X=at.variable(as_poly(random[0])), m=len(monomial), n=len(random)
+                )
+        if _by_random_factor(at.var, q) and len(monomial) <= 2:
+            room = o.absolute(by := o.absolute(q) + 1) - o.absolute(p)
+            if (pointwise := usual.ctx.prove(ge(room), LINEAR)) and (fact := _dominated(ctx, usual, p, by, pointwise)):
+                return fact
+    return None

@@ -1,0 +1,154 @@
+"""Lemmas on integrability, null events, independent factors and moment generating functions."""
+
+from derive.prover.core.script import clause, each, lemma, times, use
+from derive.prover.theories.sums.lemmas import EACH
+
+_BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
+_COVARIANCE = "E(Z({0})*U({1})) - E(Z({0}))*E(U({1}))".format
+_COUNT = f"sum(1 {EACH} if i in A)"
+_QUADRATIC = "E(X**2)*t**2 - 2*E(X)*t + E(Y) >= 0"
+
+LEMMAS = {
+    "integrable_indicator": lemma(
+        "X*X == X ⊢ integrable(X)",
+        use("square_nonnegative", x="X"),
+        use("square_nonnegative", x="1 - X"),
+        use("integrable_dominated", Y="1"),
+    ),
+    "chance_bounds": lemma(
+        "X*X == X ⊢ 0 <= E(X) <= 1",
+        use("square_nonnegative", x="X"),
+        use("square_nonnegative", x="1 - X"),
+        use("integrable_indicator"),
+        use("mean_nonnegative"),
+        use("mean_nonnegative", X="1 - X"),
+    ),
+    "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
+    "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
+    "integrable_sqrt": lemma(
+        "X >= 0; integrable(X) ⊢ integrable(sqrt(X))",
+        use("sqrt_below_magnitude", x="X"),
+        use("integrable_dominated", X="sqrt(X)", Y="1 + X"),
+    ),
+    "integrable_product": lemma(
+        "integrable(X**2); integrable(Y**2) ⊢ integrable(X*Y)",
+        use("square_nonnegative", x="X - Y"),
+        use("square_nonnegative", x="X + Y"),
+        use("integrable_dominated", X="X*Y", Y="X**2 + Y**2"),
+    ),
+    "integrable_either": lemma(
+        "integrable(Y); integrable(W); X == Y or X == W ⊢ integrable(X)",
+        use("integrable_dominated", Y="abs(Y) + abs(W)"),
+    ),
+    "integrable_selected": lemma(
+        f"all(integrable(Z(i)) {EACH}); any(X == Z(i) {EACH}) ⊢ integrable(X)",
+        use("terms_below_sum", f="i -> abs(Z(i))"),
+        use("integrable_sum", Z="i -> abs(Z(i))"),
+        use("integrable_dominated", Y=f"sum(abs(Z(i)) {EACH})"),
+    ),
+    "integrable_lower_power": lemma(
+        "0 <= m; m <= n; integrable(X**n) ⊢ integrable(X**m)",
+        clause("magnitude_of_small_power", x="X"),
+        clause("magnitude_of_large_power", x="X"),
+        use("integrable_dominated", X="X**m", Y="1 + abs(X**n)"),
+    ),
+    "mean_almost_zero": lemma("P(X != 0) == 0 ⊢ E(X) == 0", use("mean_null")),
+    "mean_almost_nonnegative": lemma(
+        "integrable(X); P(X < 0) == 0 ⊢ E(X) >= 0",
+        use("mean_zero", X=f"(1 if {_BELOW} != 0 else 0) - (1 if X < 0 else 0)"),
+        use("mean_null", X=_BELOW),
+        use("mean_nonnegative", X=f"X - {_BELOW}"),
+    ),
+    "integrable_almost_dominated": lemma(
+        "integrable(Y); P(abs(X) > abs(Y)) == 0 ⊢ integrable(X)",
+        use("mean_zero", X=f"(1 if {_BEYOND} != 0 else 0) - (1 if abs(X) > abs(Y) else 0)"),
+        use("mean_null", X=_BEYOND),
+        use("integrable_dominated", X=f"X - {_BEYOND}"),
+        use("integrable_linear", x="1", X=_BEYOND, Y=f"X - {_BEYOND}"),
+    ),
+    "mean_positive": lemma(
+        "integrable(X); X > 0 ⊢ E(X) > 0", use("mean_zero", X="(0 if X > 0 else 1)"), clause("mean_vanishes")
+    ),
+    "mean_strict": lemma(
+        "integrable(X); X >= 0; Y == 0 or X > 0 ⊢ E(Y) == 0 or E(X) > 0",
+        use("mean_nonnegative", X="(1 if X > 0 else 0) - (1 if Y != 0 else 0)"),
+        use("mean_nonnegative", X="(1 if Y != 0 else 0)"),
+        clause("mean_vanishes"),
+        clause("mean_almost_zero", X="Y"),
+    ),
+    "indicator_monotone": lemma("not x in S or x in T ⊢ (1 if x in S else 0) <= (1 if x in T else 0)"),
+    "indicator_of_either": lemma("⊢ (1 if x in S or x in T else 0) <= (1 if x in S else 0) + (1 if x in T else 0)"),
+    "markov_step": lemma("x >= 0; not z in S or x >= y ⊢ x >= (y if z in S else 0)"),
+    "strict_markov_step": lemma(
+        "x >= 0; not z in S or x > y ⊢ "
+        "x >= (y if z in S else 0) and ((1 if z in S else 0) == 0 or x > (y if z in S else 0))"
+    ),
+    "union_bound": lemma(
+        f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
+        use("terms_below_sum", f="i -> 1 if i in A else 0"),
+        use("mean_nonnegative", X=f"{_COUNT} - (1 if any(i in A {EACH}) else 0)"),
+        use("mean_sum", Z="i -> 1 if i in A else 0"),
+        use("sum_nonnegative", f="i -> f(i) - P(i in A)"),
+    ),
+    "second_moment": lemma(
+        "integrable(X); integrable(X**2); E(X) >= 0; Y == 1 or Y == 0 and X <= 0 ⊢ E(X)**2 <= E(X**2)*E(Y)",
+        use("integrable_dominated", X="Y", Y="1"),
+        "all(Y == 1 or X*t <= 0 for t in reals if t >= 0)",
+        "all(X**2*t**2 - 2*X*t + Y >= 0 for t in reals if t >= 0)",
+        f"all({_QUADRATIC} for t in reals if t >= 0)",
+        f"all({_QUADRATIC} for t in reals if t < 0)",
+        use("discriminant", x="E(X**2)", y="-E(X)", z="E(Y)"),
+    ),
+    "mean_below_by_square": lemma(
+        "integrable(X); integrable(X**2); y >= 0; E(X**2) <= y**2 ⊢ E(X) <= y",
+        use("square_nonnegative", x="X - E(X)"),
+        use("mean_nonnegative", X="(X - E(X))**2"),
+        use("square_order", x="E(X)"),
+    ),
+    "chebyshev": lemma(
+        "integrable(X**2); x > 0; not z in A or X >= x; E(X**2) <= y*x**2 ⊢ P(z in A) <= y",
+        clause("square_monotone", y="X"),
+        use("mean_nonnegative", X="X**2 - (x**2 if z in A else 0)"),
+        times("y*x**2 - P(z in A)*x**2 >= 0", "1/x**2 > 0"),
+    ),
+    "mean_of_two": lemma(
+        "independent(X, Y); integrable(X); integrable(Y) ⊢ E(X*Y) == E(X)*E(Y) and integrable(X*Y)",
+        use("mean_product", a="0", b="2", Z="i -> (X if i == 0 else 0) + (Y if i == 1 else 0)"),
+    ),
+    "mean_of_two_sums": lemma(
+        f"all({_COVARIANCE('i', 'l')} == 0 {EACH} for l in range(a, b) if i != l) ⊢ "
+        f"E(sum(Z(i) {EACH})*sum(U(i) {EACH})) == "
+        f"sum(E(Z(i)) {EACH})*sum(E(U(i)) {EACH}) + sum({_COVARIANCE('i', 'i')} {EACH})",
+        each(
+            "j",
+            f"E(Z(j)*sum(U(i) {EACH})) == E(Z(j))*sum(E(U(i)) {EACH}) + {_COVARIANCE('j', 'j')}",
+            use("mean_sum", Z="i -> Z(j)*U(i)"),
+            use("sum_zero", f=f"i -> (0 if i == j else {_COVARIANCE('j', 'i')})"),
+            use("sum_single", f=f"i -> {_COVARIANCE('j', 'i')}"),
+        ),
+        use("mean_sum", Z=f"l -> Z(l)*sum(U(i) {EACH})"),
+        use("sum_zero", f=f"l -> E(Z(l)*sum(U(i) {EACH})) - E(Z(l))*sum(E(U(i)) {EACH}) - ({_COVARIANCE('l', 'l')})"),
+    ),
+    "chance_of_all": lemma(
+        f"independent(Z(i) {EACH}); all(Z(i) == 0 or Z(i) == 1 {EACH}) ⊢ "
+        f"P(all(Z(i) > 0 {EACH})) == prod(E(Z(i)) {EACH})",
+        each("j", "integrable(Z(j))", use("integrable_dominated", X="Z(j)", Y="1")),
+        use("mean_product"),
+        use("product_of_indicators", f="i -> Z(i)"),
+        use("mean_zero", X=f"prod(Z(i) {EACH}) - (1 if all(Z(i) > 0 {EACH}) else 0)"),
+    ),
+    "mgf_of_sum": lemma(
+        f"independent(exp(Z(i)) {EACH}); all(integrable(exp(Z(i))) {EACH}); all(E(exp(Z(i))) <= exp(f(i)) {EACH}) ⊢ "
+        f"E(exp(sum(Z(i) {EACH}))) <= exp(sum(f(i) {EACH}))",
+        use("mean_product", Z="i -> exp(Z(i))"),
+        use("product_monotone", f="i -> E(exp(Z(i)))", g="i -> exp(f(i))"),
+    ),
+    "mean_below_by_mgf": lemma(
+        "z > 0; integrable(X); integrable(exp(z*X)); E(exp(z*X)) <= exp(z*x) ⊢ E(X) <= x",
+        use("exp_tangent", x="z*X - z*x"),
+        use("mean_nonnegative", X="exp(z*X - z*x) - 1 - z*X + z*x"),
+        times("exp(z*x) - E(exp(z*X)) >= 0", "exp(-z*x) > 0"),
+        "z*(x - E(X)) >= 0",
+        times("z*(x - E(X)) >= 0", "1/z > 0"),
+    ),
+}

@@ -1,0 +1,136 @@
+"""Bounds on a random quantity that do not depend on the outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+from derive.kernel import TRUTH, Fact
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, disjuncts, ge
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, QUICK, Context, for_all
+from derive.prover.core.instances import settle
+from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.signs import Positive, sign, times
+from derive.prover.core.structure import divide, poly_of
+
+Bound = tuple[Poly, Fact]
+
+
+def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
+    """Fixed values that the context compares p with, and then those that it compares anything with."""
+    formulas = [fact.formula for fact in ctx.comparisons]
+    formulas += [part for clause in ctx.clauses for part in disjuncts(clause.formula) if part.op == "eq"]
+    lead, others = next(iter(p.terms)), []
+    for q in (formula.args[0] for formula in formulas if var in formula.free):
+        moving = varying_part(q, var)
+        if lead in moving.terms and moving == p * (scale := moving.terms[lead] / p.terms[lead]):
+            yield (moving - q) * (1 / scale)
+        elif len(moving.terms) == 1 and len(monomial := next(iter(moving.terms))) == 1:
+            level = (moving - q) * (1 / moving.terms[monomial])
+            if monomial[0].op == "abs" and lead in (u := monomial[0].args[0]).terms:
+                yield from (
+                    (varying_part(u, var) - u + side) * (p.terms[lead] / u.terms[lead]) for side in (level, -level)
+                )
+            others += [level]
+        elif moving.terms.keys() == {lead + lead} and (level := (moving - q) * (1 / moving.terms[lead + lead])) == ONE:
+            others += [ONE, -ONE]
+    yield from others[:6] if all(var in atom.free for atom in p.atoms()) else ()
+
+
+def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    """(b, the fact b - p >= 0), for the least b in sight."""
+    return ctx.remembered(("upper bound", p), _upper_bound, var, p)
+
+
+def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    ctx.mention(p)
+    settle(ctx)
+    moving = varying_part(p, var)
+    fixed = tuple(atom for atom in moving.atoms() if var not in atom.free) if len(moving.terms) == 1 else ()
+    if fixed and (weight := sign(ctx, poly_of(fixed))) and (found := _scaled_bound(ctx, var, moving, fixed, weight)):
+        return found[0] + p - moving, found[1]
+    levels = [level + p - moving for level in dict.fromkeys(_levels(ctx, var, moving))] if moving.terms else [p]
+    if len(moving.terms) > 1:
+        parts = [upper_bound(ctx, var, poly_of(monomial) * c) for monomial, c in moving.terms.items()]
+        levels += [reduce(Poly.__add__, [part[0] for part in parts if part], p - moving)] if all(parts) else []
+    best = None
+    for effort in (QUICK, LINEAR):
+        for level in levels if best is None else ():
+            if (best is None or ctx.prove(ge(best[0] - level))) and (fact := ctx.prove(ge(level - p), effort)):
+                best = level, fact
+    if best or len(moving.terms) != 1 or p != moving or (len(p.atoms()) == 1 and p.atoms()[0].op == "at"):
+        return best
+    for level in (ZERO, *(size[:1] if (size := magnitude(ctx, var, p)) else ())):
+        if size:
+            ctx.add(size[1])
+        if fact := ctx.prove(ge(level - p), LINEAR):
+            return level, fact
+    return None
+
+
+def _scaled_bound(ctx: Context, var: Node, p: Poly, fixed: Monomial, weight: Positive) -> Bound | None:
+    rest = divide(p, fixed)[0] * (1 if weight.poly == poly_of(fixed) else -1)
+    if not (bound := upper_bound(ctx, var, rest)):
+        return None
+    return bound[0] * weight.poly, times(weight, Positive(bound[0] - rest, False, bound[1])).fact
+
+
+def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    """(b, the fact b - abs(p) >= 0), for some b."""
+    return ctx.remembered(("magnitude", p), _magnitude, var, p) if var in p.free else (o.absolute(p), TRUTH)
+
+
+def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    (monomial, c), *others = p.terms.items()
+    if others or c != 1 or len(monomial) > 1:
+        x = poly_of(monomial) * c if others else as_poly(c) if c != 1 else as_poly(monomial[0])
+        y = p - x if others else poly_of(monomial if c != 1 else monomial[1:])
+        if not (first := magnitude(ctx, var, x)) or not (second := magnitude(ctx, var, y)):
+            return _between(ctx, var, p) if others else None
+        name, bound = ("sum", first[0] + second[0]) if others else ("product", first[0] * second[0])
+        instance = ctx.instance(f"magnitude_of_{name}", x=x, y=y, u=first[0], v=second[0])
+        return (fact := with_proofs(ctx, instance, first[1], second[1])) and (bound, fact)
+    atom = monomial[0]
+    if atom.op == "exp":
+        name = "magnitude_of_exp" if (size := magnitude(ctx, var, atom.args[0])) else "magnitude_of_exp_below"
+        if inside := size or upper_bound(ctx, var, atom.args[0]):
+            fact = with_proofs(ctx, ctx.instance(name, x=atom.args[0], u=inside[0]), inside[1])
+            return fact and (o.exp(inside[0]), fact)
+    if atom.op == "abs" and (size := magnitude(ctx, var, atom.args[0])):
+        fact = with_proofs(ctx, ctx.instance("magnitude_of_abs", x=atom.args[0], u=size[0]), size[1])
+        return fact and (size[0], fact)
+    if atom.op in ("sqrt", "max", "floor"):
+        sizes = [magnitude(ctx, var, argument) for argument in atom.args]
+        if all(sizes):
+            facts: list[Fact | None] = [size[1] for size in sizes if size]
+            facts += [ctx.rule("sqrt_below_magnitude", x=atom.args[0])] if atom.op == "sqrt" else []
+            bound = reduce(Poly.__add__, [size[0] for size in sizes if size], ONE)
+            return _bounded(ctx, bound, p, *facts)
+    plain = atom.op == "sum" or (atom.op == "greatest" and atom.args[2].args[1] is TRUE)
+    if plain and var not in atom.args[0].free | atom.args[1].free:
+        lo, hi, *_, f = atom.args
+        name = "magnitude_of_total" if atom.op == "sum" else "magnitude_of_greatest"
+        inner, index = ctx.for_each(lo, hi)
+        if size := magnitude(inner, var, o.apply(f, as_poly(index))):
+            g = o.function(index, size[0])
+            fact = with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1]))
+            return fact and (o.summation(lo, hi, g), fact)
+    return _between(ctx, var, p)
+
+
+def _between(ctx: Context, var: Node, p: Poly) -> Bound | None:
+    if not (above := upper_bound(ctx, var, p)) or not (below := upper_bound(ctx, var, -p)):
+        return None
+    bound = o.maximum(above[0], below[0])
+    return (
+        fact := with_proofs(ctx, ctx.instance("magnitude_between", x=p, u=above[0], v=below[0]), above[1], below[1])
+    ) and (bound, fact)
+
+
+def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Bound | None:
+    known = ctx.child() if facts else ctx
+    for fact in facts:
+        known.add(fact)
+    return (proof := known.prove(ge(bound - o.absolute(p)), LINEAR)) and (bound, proof)

@@ -1,0 +1,203 @@
+"""Lemmas on telescoping, recurrences, reindexing, and integer powers."""
+
+from derive.prover.core.script import Use, at, clause, each, every, induction, lemma, times, use
+from derive.prover.theories.sums.lemmas import EACH, LAST_FACTOR, PRODUCT, SUM
+
+
+def last_term(body: str = "f(i)", lo: str = "a", hi: str = "b") -> Use:
+    return use("sum_split", f=f"i -> {body}", a=lo, m=hi, b=f"{hi} + 1")
+
+
+_G, _WHOLE = f"sum(g(i) {EACH})", "x != 0 or (m >= 0 and n >= 0)"
+
+RECURRENCES = {
+    "sum_of_next": lemma(
+        f"a <= b ⊢ sum(f(i + 1) {EACH}) == {SUM} + f(b) - f(a)",
+        use("sum_shift", a="a + 1", b="b + 1", k="1"),
+        use("sum_split", m="a + 1", b="b + 1"),
+        last_term(),
+    ),
+    "telescoped": lemma(
+        f"a <= b; all(f(i + 1) <= f(i) + g(i) {EACH}) ⊢ f(b) <= f(a) + {_G}",
+        use("sum_nonnegative", f="i -> f(i) + g(i) - f(i + 1)"),
+        use("sum_of_next"),
+    ),
+    "telescoped_strictly": lemma(
+        f"a < b; all(f(i + 1) < f(i) + g(i) {EACH}) ⊢ f(b) < f(a) + {_G}",
+        use("sum_positive", f="i -> f(i) + g(i) - f(i + 1)"),
+        use("sum_of_next"),
+    ),
+    "sum_by_differences": lemma(
+        f"a <= b; all(g(i) == f(i + 1) - f(i) {EACH}) ⊢ {_G} == f(b) - f(a)",
+        use("sum_zero", f="i -> f(i) + g(i) - f(i + 1)"),
+        use("sum_of_next"),
+    ),
+    "unrolled_product": lemma(
+        f"a <= b; all(g(i) >= 0 {EACH}); all(f(i + 1) <= g(i)*f(i) {EACH}) ⊢ f(b) <= f(a)*prod(g(i) {EACH})",
+        induction(
+            "b",
+            "a",
+            use("product_split", m="b", b="b + 1", f="i -> g(i)"),
+            times(f"f(a)*prod(g(i) {EACH}) - f(b) >= 0", "g(b) >= 0"),
+            times(f"prod(g(i) for i in range(a, b + 1)) == prod(g(i) {EACH})*g(b)", "f(a)"),
+        ),
+    ),
+    "unrolled": lemma(
+        f"a <= b; x >= 0; all(f(i + 1) <= x*f(i) {EACH}) ⊢ f(b) <= x**(b - a)*f(a)",
+        use("unrolled_product", g="i -> x"),
+        use("product_constant"),
+        times(f"prod(x {EACH}) == x**(b - a)", "f(a)"),
+    ),
+    "unrolled_affine": lemma(
+        f"a <= b; x >= 0; x != 1; all(f(i + 1) <= x*f(i) + y {EACH}) ⊢ "
+        "f(b) <= x**(b - a)*(f(a) - y/(1 - x)) + y/(1 - x)",
+        use("inverse", x="1 - x"),
+        times("(1 - x)*(1/(1 - x)) == 1", "y"),
+        use("unrolled", f="i -> f(i) - y/(1 - x)"),
+    ),
+    "unrolled_sum": lemma(
+        f"a <= b; x > 0; all(f(i + 1) <= x*f(i) + g(i) {EACH}) ⊢ "
+        f"f(b) <= exp((b - a)*log(x))*f(a) + sum(exp((b - 1 - i)*log(x))*g(i) {EACH})",
+        each(
+            "k",
+            "exp((b - 1 - k)*log(x))*f(k + 1) <= exp((b - k)*log(x))*f(k) + exp((b - 1 - k)*log(x))*g(k)",
+            times("x*f(k) + g(k) - f(k + 1) >= 0", "exp((b - 1 - k)*log(x)) > 0"),
+            times("exp(log(x)) == x", "exp((b - 1 - k)*log(x))*f(k)"),
+        ),
+        use("telescoped", f="i -> exp((b - i)*log(x))*f(i)", g="i -> exp((b - 1 - i)*log(x))*g(i)"),
+    ),
+    "product_as_exponential": lemma(
+        f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} == exp(sum(log(f(i)) {EACH}))",
+        each("k", "f(k) == exp(log(f(k)))", use("exp_log", x="f(k)")),
+        use("product_congruence", g="i -> exp(log(f(i)))"),
+    ),
+    "product_below_exponential": lemma(
+        f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} <= exp(sum(f(i) - 1 {EACH}))",
+        each("k", "0 <= f(k) <= exp(f(k) - 1)", use("exp_tangent", x="f(k) - 1")),
+        use("product_monotone", g="i -> exp(f(i) - 1)"),
+    ),
+    "product_within_unit": lemma(
+        f"all(0 <= f(i) <= 1 {EACH}) ⊢ 0 <= {PRODUCT} <= 1", use("product_monotone", g="i -> 1")
+    ),
+    "product_at_least_one": lemma(
+        f"all(f(i) >= 1 {EACH}) ⊢ {PRODUCT} >= 1", use("product_monotone", f="i -> 1", g="i -> f(i)")
+    ),
+    "product_above_deficits": lemma(
+        f"a <= b; all(0 <= f(i) <= 1 {EACH}) ⊢ {PRODUCT} >= 1 - (b - a) + {SUM}",
+        induction(
+            "b",
+            "a",
+            LAST_FACTOR,
+            last_term(),
+            use("product_within_unit"),
+            times(f"1 - {PRODUCT} >= 0", "1 - f(b) >= 0"),
+        ),
+    ),
+    "product_below_factor": lemma(
+        f"all(0 <= f(i) <= 1 {EACH}); a <= j; j < b ⊢ {PRODUCT} <= f(j)",
+        use("product_split", m="j"),
+        use("product_split", a="j", m="j + 1"),
+        use("product_within_unit", b="j"),
+        use("product_within_unit", a="j + 1"),
+        times("1 - prod(f(i) for i in range(j + 1, b)) >= 0", "f(j) >= 0"),
+        times("1 - prod(f(i) for i in range(a, j)) >= 0", "prod(f(i) for i in range(j, b)) >= 0"),
+    ),
+    "first_crossing": lemma(
+        f"a <= b; not a in S; b in S ⊢ any(not i in S and i + 1 in S {EACH})",
+        induction("b", "a"),
+    ),
+}
+
+POWERS = {
+    "inverse_congruent": lemma("x == y ⊢ 1/x == 1/y"),
+    "power_of_zero_exponent": lemma("k == 0 ⊢ x**k == 1"),
+    "power_of_natural_sum": lemma(
+        "x != 0 or m >= 0; n >= 0 ⊢ x**(m + n) == x**m*x**n",
+        induction(
+            "n",
+            "0",
+            use("power_step", k="m + n"),
+            times("x**(m + n) == x**m*x**n", "x"),
+            use("power_step", k="n"),
+            times("x**(n + 1) == x*x**n", "x**m"),
+        ),
+    ),
+    "power_of_natural_product": lemma(
+        "n >= 0 ⊢ (x*y)**n == x**n*y**n",
+        induction(
+            "n",
+            "0",
+            use("power_step", x="x*y", k="n"),
+            use("power_step", k="n"),
+            use("power_step", x="y", k="n"),
+            times("(x*y)**n == x**n*y**n", "x*y"),
+            times("x**(n + 1) == x*x**n", "y**(n + 1)"),
+            times("y**(n + 1) == y*y**n", "x*x**n"),
+        ),
+    ),
+    "power_of_negated": lemma(
+        "x != 0; n >= 0 ⊢ x**(-n) == 1/x**n",
+        use("power_of_natural_sum", m="-n"),
+        use("inverse_unique", x="x**n", y="x**(-n)"),
+    ),
+    "power_of_product": lemma(
+        "(x != 0 and y != 0) or n >= 0 ⊢ (x*y)**n == x**n*y**n",
+        clause("power_of_natural_product"),
+        every(
+            "k",
+            "k < 0 and x != 0 and y != 0 ⊢ (x*y)**k == x**k*y**k",
+            use("power_of_natural_product", n="-k"),
+            use("power_of_negated", n="-k"),
+            use("power_of_negated", x="y", n="-k"),
+            use("power_of_negated", x="x*y", n="-k"),
+            use("inverse_congruent", x="(x*y)**(-k)", y="x**(-k)*y**(-k)"),
+            times("x**k == 1/x**(-k)", "y**k"),
+            times("y**k == 1/y**(-k)", "1/x**(-k)"),
+        ),
+        at("n"),
+    ),
+    "power_of_minus_one_even": lemma("⊢ (-1)**k*(-1)**k == 1", use("power_of_product", x="-1", y="-1", n="k")),
+    "power_of_sum": lemma(
+        f"{_WHOLE} ⊢ x**(m + n) == x**m*x**n",
+        clause("power_of_natural_sum"),
+        every(
+            "k",
+            "k < 0 and x != 0 ⊢ x**(m + k) == x**m*x**k",
+            use("power_of_natural_sum", m="m + k", n="-k"),
+            use("power_of_natural_sum", m="k", n="-k"),
+            times("x**m == x**(m + k)*x**(-k)", "x**k"),
+            times("1 == x**k*x**(-k)", "x**(m + k)"),
+        ),
+        at("n"),
+    ),
+    "power_of_minus_one_period": lemma(
+        "⊢ (-1)**(2*k + m) == (-1)**m",
+        use("power_of_sum", x="-1", m="k", n="k"),
+        use("power_of_minus_one_even"),
+        use("power_of_sum", x="-1", n="2*k"),
+        times("(-1)**(2*k) == 1", "(-1)**m"),
+    ),
+    "power_of_minus_one": lemma(
+        "⊢ (-1)**k == 1 - 2*k + 4*floor(k/2)",
+        use("power_of_minus_one_period", k="floor(k/2)", m="k - 2*floor(k/2)"),
+        clause("power_of_zero_exponent", x="-1", k="k - 2*floor(k/2)"),
+        clause("power_of_zero_exponent", x="-1", k="k - 2*floor(k/2) - 1"),
+        use("power_step", x="-1", k="k - 2*floor(k/2) - 1"),
+        "k == 2*floor(k/2) or k == 2*floor(k/2) + 1",
+        "k - 2*floor(k/2) <= 1",
+    ),
+    "power_nonzero": lemma("x != 0 ⊢ x**k != 0", use("power_of_sum", m="k", n="-k"), "x**k != 0 or x**k*x**(-k) == 0"),
+    "power_of_abs": lemma(
+        "k >= 0 ⊢ abs(x)**k == abs(x**k)",
+        induction(
+            "k",
+            "0",
+            use("power_step"),
+            use("power_step", x="abs(x)"),
+            use("abs_product", y="x**k"),
+            times("abs(x)**k == abs(x**k)", "abs(x)"),
+        ),
+    ),
+}
+
+LEMMAS = RECURRENCES | POWERS

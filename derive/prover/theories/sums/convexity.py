@@ -1,0 +1,207 @@
+"""Jensen's inequality by the tangent at the mean, and Cauchy-Schwarz by a square that is never negative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+import gmpy2
+
+from derive.kernel import Fact, combine, generalize, square
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient
+from derive.prover.core.totals import MEAN, Over, operators_in, over
+from derive.prover.engines.termwise import Plan, concluded, hypotheses_on_totals, normalized_plans, spread
+
+# For each convex or concave operator, the lemma that compares it at x with its tangent at y.
+_TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
+MAX_ROOTS = 8
+
+
+def _weighted(ctx: Context, weight: Poly, fact: Fact | None) -> Fact | None:
+    if fact is None or weight == ONE or not fact.formula.args:
+        return fact
+    sign = ctx.prove(ge(weight))
+    return sign and times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
+
+
+def jensen(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+    inner, var = total.inside(ctx)
+    for monomial in (monomial for body in bodies for monomial in body.terms):
+        for k, atom in enumerate(monomial):
+            weight = poly_of(monomial[:k] + monomial[k + 1 :])
+            if var not in atom.free:
+                continue
+            if atom.op == "abs":
+                for side in (atom.args[0], -atom.args[0]):
+                    yield total.lift(ctx, _weighted(inner, weight, inner.prove(ge(as_poly(atom) - side))))
+            name, x = _TANGENTS.get(atom.op), atom.args[0]
+            if atom.op == "log" and x.atom and (rest := quotient(monomial, (x.atom, atom))) is not None:
+                yield _tangent(ctx, total, "x_log_x_tangent_at", x, poly_of(rest))
+            elif name:
+                yield _tangent(ctx, total, name, x, weight)
+        for atom in dict.fromkeys(monomial):
+            if (degree := monomial.count(atom)) in (3, 4):
+                rest = tuple(other for other in monomial if other is not atom)
+                yield _tangent(ctx, total, f"degree_{degree}_tangent_at", as_poly(atom), poly_of(rest))
+
+
+def by_jensen(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal that has a function of a total on one side, and the total of that function on the other."""
+    atoms = goal.args[0].atoms()
+    outside = {a.op for a in atoms if a.op in _TANGENTS and any(b.op in ("sum", "E") for b in a.args[0].atoms())}
+    for atom in atoms if outside else ():
+        if atom.op in ("sum", "E") and any(inner.op in outside for inner in atom.args[-1].args[1].atoms()):
+            total = over(atom)
+            body = o.apply(atom.args[-1], as_poly(total.inside(ctx)[1]))
+            facts = [fact for fact in jensen(ctx, total, [body]) if fact]
+            if facts and (fact := concluded(ctx, goal, *facts)):
+                return fact
+    return None
+
+
+def _tangent(ctx: Context, total: Over, name: str, x: Poly, weight: Poly) -> Fact | None:
+    inner, var = total.inside(ctx)
+    mass = simplify(ctx, total.total(var, weight)).poly
+    if not inner.prove(ge(weight)) or not ctx.prove(gt(mass)):
+        return None
+    mean = simplify(ctx, total.total(var, weight * x) * o.inverse(mass)).poly
+    if name != "exp_tangent_at" and (sign := ctx.prove(gt(mean), NORMAL)):
+        inner.add(sign)
+    fact = total.lift(ctx, _weighted(inner, weight, inner.rule(name, x=x, y=mean)))
+    return simplified_fact(ctx, fact) if fact and fact.formula.args else None
+
+
+def root_of(p: Poly) -> Poly | None:
+    """A polynomial whose square is a positive multiple of p, if it has few terms and no two products coincide."""
+    squares = [(m[::2], c) for m, c in p.terms.items() if m[::2] == m[1::2] and c > 0]
+    if not squares:
+        return None
+    (lead, scale), root = squares[0], poly_of(squares[0][0])
+    for monomial, c in squares[1:]:
+        cross = next(iter((poly_of(lead) * poly_of(monomial)).terms))
+        share = p.terms.get(cross, 0) / (2 * scale)
+        root += poly_of(monomial) * share if share * share * scale == c else ZERO
+    return root if root * root * scale == p and gmpy2.sign(scale) > 0 else None
+
+
+def cauchy_schwarz(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+    inner, var = total.inside(ctx)
+    present = {monomial for body in (ONE, *bodies) for monomial in body.terms}
+
+    def is_present(p: Poly) -> bool:
+        return all(tuple(a for a in m if var in a.free) in present for m in simplify(inner, p).poly.terms)
+
+    weights = [ONE, *islice((b for b in _weights(bodies) if inner.prove(ge(b))), 2)]
+    for weight in weights:
+        roots = [f for f in dict.fromkeys(_roots(ctx, total, var, bodies, weight)) if f.terms]
+        roots = [f for f in roots if is_present(weight * f * f) or _is_root(f) or f == ONE][:MAX_ROOTS]
+        for f, g in combinations(roots, 2):
+            ctx.session.spend(5)
+            if is_present(weight * f * g) and (var in f.free or var in g.free):
+                yield discriminant(ctx, [total], weight, f, g)
+
+
+def _is_root(f: Poly) -> bool:
+    return any(atom.op in ("sqrt", "abs") for atom in f.atoms())
+
+
+def _weights(bodies: list[Poly]) -> list[Poly]:
+    """Factors that stand beside a square."""
+    monomials = [monomial for body in bodies for monomial in body.terms]
+    odd = [tuple(a for a in m if m.count(a) == 1 and a.op != "sqrt") for m in monomials if _has_square(m)]
+    return [poly_of(monomial) for monomial in dict.fromkeys(odd) if monomial]
+
+
+def _has_square(monomial: tuple[Node, ...]) -> bool:
+    return len(set(monomial)) < len(monomial) or any(atom.op == "sqrt" for atom in monomial)
+
+
+def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Poly) -> Iterator[Poly]:
+    """Functions whose squares may have totals in the context."""
+    yield ONE
+    wrapped = [a.args[0] for a in ctx.atoms if a.op == "sqrt"] + [f.formula.args[0] for f in hypotheses_on_totals(ctx)]
+    for p in wrapped:
+        if merged := total.merge(ctx, p, var):
+            body = divide(merged.body, next(iter(weight.terms)))[0]
+            yield root_of(body) or root_of(-body) or ZERO
+    for monomial in (m for body in bodies for m in divide(body, next(iter(weight.terms)))[0].terms):
+        if monomial and monomial[::2] == monomial[1::2]:
+            yield (root := poly_of(monomial[::2]))
+            if total == MEAN and weight == ONE and len(bodies) > 3:
+                yield root - total.total(var, root)
+        for atom in monomial:
+            if atom.op in ("sqrt", "abs", "indicator"):
+                yield as_poly(atom)
+            if atom.op == "indicator":
+                yield 1 - as_poly(atom)
+            if atom.op == "inverse" and poly_of(rest := quotient(monomial, (atom,)) or ()) == poly_of(rest[::2] * 2):
+                yield o.sqrt(atom.args[0])
+                yield poly_of(rest[::2]) * o.inverse(o.sqrt(atom.args[0]))
+        if len(monomial) == 1 and monomial[0].op == "abs" and len(monomial[0].args[0].terms) == 1:
+            yield from (o.absolute(as_poly(atom)) for atom in monomial[0].args[0].atoms())
+
+
+def total_of_square(ctx: Context, totals: list[Over], weight: Poly, f: Poly, tidy: bool = True) -> Fact | None:
+    """That the nested totals of weight*f**2 are not negative. The term is put in normal form first if `tidy`."""
+    if totals:
+        return totals[0].lift(ctx, total_of_square(totals[0].inside(ctx)[0], totals[1:], weight, f, tidy))
+    pointwise = _weighted(ctx, weight, square(f))
+    return simplified_fact(ctx, pointwise) if tidy and pointwise and pointwise.formula.args else pointwise
+
+
+def discriminant(ctx: Context, totals: list[Over], weight: Poly, f: Poly, g: Poly, tidy: bool = True) -> Fact | None:
+    """Cauchy-Schwarz, squared."""
+    t = ctx.session.fresh()
+    if not (lifted := total_of_square(ctx, totals, weight, as_poly(t) * f + g, tidy)) or lifted.formula.op != "ge":
+        return None
+    slope, z = divide(lifted.formula.args[0], (t,))
+    x, y = divide(slope, (t,))
+    instance = ctx.instance("discriminant", x=x, y=y * gmpy2.mpq(1, 2), z=z)
+    return with_proofs(ctx, instance, generalize(t, lifted))
+
+
+def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A total of w*s is at least that of w*(1 - exp(-s)), in which logarithms cancel: Gibbs's inequality."""
+    p = goal.args[0]
+    if not any(node.op == "log" and not is_closed(node) for node in nodes_in(p)):
+        return None
+    if ("log tangent",) in ctx.done or not (totals := operators_in(ctx, p)):
+        return None
+    total = totals[0]
+    inner, var = total.inside(ctx)
+    for plan in islice(normalized_plans(ctx, Plan(p), total), 4):
+        if not (merged := total.merge(ctx, plan.left, var)):
+            continue
+        body = simplify(inner, merged.body + spread(merged.rest, total.mass)).poly
+        logs = [(m, atom) for m in body.terms for atom in m if atom.op == "log"]
+        if not logs or not varying_part(body, var).terms:
+            continue
+        weight = divide(poly_of(logs[0][0]), (logs[0][1],))[0] * abs(body.terms[logs[0][0]])
+        shared = poly_of(tuple(atom for atom in common_factor(body) if var in atom.free))
+        if varying_part(weight, var).terms and not divide(weight, next(iter(shared.terms)))[0].terms:
+            continue
+        s = simplify(inner, body * o.inverse(weight)).poly
+        if any(len(m) > 1 and any(a.op == "log" for a in m) and var in poly_of(m).free for m in s.terms):
+            continue  # That logarithm would not cancel.
+        pointwise = _weighted(inner, weight, inner.instance("exp_tangent", x=-s))
+        if not pointwise or not pointwise.formula.args:
+            continue
+        equal = simplify(inner, pointwise.formula.args[0] - body)
+        floor = -equal.poly  # The body is at least this.
+        lifted = total.lift(ctx, combine([(1, pointwise), (-1, equal.fact)]))
+        rest = ctx.child()
+        rest.done.add(("log tangent",))
+        if lifted and (fact := rest.prove(ge(total.total(var, floor)), max(NORMAL, effort - 1))):
+            tidy = total.lift(
+                ctx, simplify(inner, raw := merged.body + spread(merged.rest, total.mass)).fact, raw - body
+            )
+            if tidy and (proof := concluded(ctx, goal, fact, lifted, tidy, merged.fact, *plan.facts)):
+                return proof
+    return None

@@ -1,0 +1,56 @@
+"""Facts that the search learns about counts, probabilities and sums of nonnegative terms."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.totals import over
+
+
+def event_of(atom: Node) -> Node | None:
+    """The condition that a count or a probability is about, with its bound variable."""
+    body = atom.args[-1].args[1].atom if atom.op in ("sum", "E") else None
+    return body.args[0] if body and body.op == "indicator" else None
+
+
+def counts_in_pairs(ctx: Context) -> bool:
+    """Two counts or probabilities whose conditions exclude, imply or exhaust each other."""
+    for first, second in combinations([atom for atom in ctx.atoms if event_of(atom) and not ctx.is_outer(atom)][:6], 2):
+        if (total := over(first)) == over(second):
+            inner, var = total.inside(ctx)
+            f, g = (o.apply(atom.args[-1], as_poly(var)) for atom in (first, second))
+            for a, b, c in ((1, -1, 0), (-1, 1, 0), (-1, -1, 1), (1, 1, -1)):
+                if ctx.simplex.value(as_poly(first) * a + as_poly(second) * b + total.mass * c) < 0:
+                    gap = f * a + g * b + c
+                    fact = total.lift(ctx, inner.prove(ge(gap), LINEAR), gap)
+                    if fact and fact.formula.args and ctx.add(simplified_fact(ctx, fact)):
+                        return True
+    return False
+
+
+def terms_below_logs(ctx: Context) -> bool:
+    """The logarithm of a sum of positive terms is at least that of each."""
+    added = False
+    for atom in list(ctx.atoms):
+        total = atom.args[0].atom if atom.op == "log" else None
+        if total and total.op == "sum" and (key := ("terms below", atom)) not in ctx.done:
+            ctx.done.add(key)
+            added |= ctx.add(ctx.rule("terms_below_log_of_sum", a=total.args[0], b=total.args[1], f=total.args[2]), 1)
+    return added
+
+
+def terms_below_sums(ctx: Context) -> bool:
+    """A sum of nonnegative terms is at least each of them."""
+    added = False
+    for atom in list(ctx.atoms):
+        if atom.op == "sum" and ("terms below", atom) not in ctx.done:
+            ctx.done.add(("terms below", atom))
+            lo, hi, f = atom.args
+            if any(family in f.free for family, _ in ctx.indices):
+                added |= ctx.add(ctx.rule("terms_below_sum", a=lo, b=hi, f=f), 1)
+    return added
