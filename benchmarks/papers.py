@@ -16,8 +16,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from derive.papers import Finding, Paper
-from derive.papers.messages import message, tally
+from derive.papers import Paper, StepFinding
+from derive.papers.report.messages import message, tally
 
 PROVED = ("proved", "conditional")
 CHANGES = {
@@ -27,7 +27,7 @@ CHANGES = {
 }
 
 
-def measure(path: Path, root: Path | None) -> list[tuple[Paper, Finding]]:
+def measure(path: Path, root: Path | None) -> list[tuple[Paper, StepFinding]]:
     start = time.process_time()
     paper = Paper(path, root)
     loaded = time.process_time()
@@ -51,7 +51,7 @@ def changed_lines(line: str, kind: str, rng: random.Random) -> Iterator[str]:
         yield line[: found.start()] + change(found) + line[found.end() :]
 
 
-def plant(original: Paper, root: Path, finding: Finding, kind: str, rng: random.Random) -> Finding | None:
+def plant(original: Paper, root: Path, finding: StepFinding, kind: str, rng: random.Random) -> StepFinding | None:
     """The finding for the same step, once one character or command of it is changed."""
     position = original.steps.index(finding.step)
     with tempfile.TemporaryDirectory() as folder:

@@ -11,12 +11,12 @@ from pathlib import Path
 from derive.cli.answers import Settings
 from derive.cli.output import Answer, exit_code, write_whole
 from derive.cli.pool import Lost, Pool
-from derive.papers import Finding, Paper
-from derive.papers.deciding import Decision, decide
-from derive.papers.messages import message
-from derive.papers.page import page
-from derive.papers.problems import Problem
-from derive.papers.sources import SUFFIXES
+from derive.papers import Paper, StepFinding
+from derive.papers.check.deciding import StepDecision, decide
+from derive.papers.check.problems import StepProblem
+from derive.papers.report.messages import message
+from derive.papers.report.page import page
+from derive.papers.tex.sources import SUFFIXES
 from derive.render.terminal import printable
 from derive.terms import InputError
 
@@ -28,7 +28,7 @@ def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[
     warnings = [warning for paper in papers for warning in paper.warnings]
     for place, text in warnings:
         print(printable(f"{place}: warning: {text}"), file=sys.stderr)
-    found: list[Finding] = []
+    found: list[StepFinding] = []
     findings = (finding for paper in papers for finding in paper.findings(partial(_decisions, pool, settings)))
     for finding in _with_progress(findings, sum(len(paper.steps) for paper in papers)):
         found.append(finding)
@@ -55,18 +55,20 @@ def _check_destination(html: Path) -> None:
         raise InputError(f"cannot write {html}: there is no folder {html.parent}")
 
 
-def _decide(settings: Settings, problem: Problem) -> Decision:
+def _decide(settings: Settings, problem: StepProblem) -> StepDecision:
     return decide(settings.start(), problem)
 
 
-def _decisions(pool: Pool, settings: Settings, problems: Iterable[Problem]) -> Iterator[tuple[Problem, Decision]]:
+def _decisions(
+    pool: Pool, settings: Settings, problems: Iterable[StepProblem]
+) -> Iterator[tuple[StepProblem, StepDecision]]:
     for problem, value in pool.map(partial(_decide, settings), problems):
         if isinstance(value, Lost):
-            value = Decision("unknown" if value.timed_out else "error", message=value.reason)
+            value = StepDecision("unknown" if value.timed_out else "error", message=value.reason)
         yield problem, value
 
 
-def _with_progress(findings: Iterator[Finding], total: int) -> Iterator[Finding]:
+def _with_progress(findings: Iterator[StepFinding], total: int) -> Iterator[StepFinding]:
     if not sys.stderr.isatty():
         yield from findings
         return

@@ -1,12 +1,12 @@
-"""Checks the proofs in a paper's own LaTeX or Markdown.
+"""Checks the proofs in a paper's own LaTeX or Markdown. Each folder imports only those above it.
 
-text to formulas   sources, markdown, tokens, macros, expansion, outline, items, brackets, layout, syntax
-formulas to terms  usage and chance (what each symbol is), meaning, with logic, operators, symbols and values
-context            roles (hypothesis or claim), descriptions, comments, context, facts, conclusions
-checking           readings, problems, with outcomes and conditions, deciding, findings
-output             wording, suggestions, messages, page, mathml
+tex      files and macros, to tokens
+math     tokens to formulas, and formulas to terms
+prose    which formulas are steps, and the facts that each may use
+check    a verdict for each step
+report   text and HTML
 """
 
-from derive.papers.findings import Finding, Paper
+from derive.papers.check.findings import Paper, StepFinding
 
-__all__ = ["Finding", "Paper"]
+__all__ = ["Paper", "StepFinding"]

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from derive import InputError
-from derive.papers.deciding import Decision
-from derive.papers.messages import message
-from derive.papers.page import page
+from derive.papers.check.deciding import StepDecision
+from derive.papers.report.messages import message
+from derive.papers.report.page import page
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 TEXT = "".join((EXAMPLE / name).read_text() for name in ("deterministic.tex", "rates.tex"))
@@ -54,7 +54,7 @@ def run(paper, text, name):
     """Everything but the search for proofs."""
     with suppress(InputError):
         found = paper(text, name)
-        findings = list(found.findings(lambda problems: ((each, Decision("unknown")) for each in problems)))
+        findings = list(found.findings(lambda problems: ((each, StepDecision("unknown")) for each in problems)))
         assert all(1 <= finding.place.line <= text.count("\n") + 1 and message(finding) for finding in findings)
         assert "<script" not in page("", findings)
 

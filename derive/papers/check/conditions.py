@@ -1,0 +1,180 @@
+"""The sign and domain conditions that authors leave unsaid, and that a step may be proved under."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from derive.papers.math.atoms import letter_of
+from derive.papers.math.logic import in_range, shifted
+from derive.papers.math.symbols import OPAQUE, root_of
+from derive.terms import INT, ONE, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, children, free_symbols, op, sort_of
+
+Binders = tuple[Bind, ...]
+
+
+def occurrences(term: Term, binders: Binders = (), indices: bool = True) -> Iterator[tuple[Term, Binders]]:
+    """Each subterm, with the binders around it."""
+    yield term, binders
+    if isinstance(term, Bind):
+        for end in filter(None, (term.lo, term.hi)):
+            yield from occurrences(end, binders, indices)
+        yield from occurrences(
+            term.condition, (*binders, replace(term, name="all", condition=TRUE, body=TRUE)), indices
+        )
+        yield from occurrences(term.body, (*binders, term), indices)
+    elif indices or not (isinstance(term, Op) and term.name == "at"):
+        for child in children(term):
+            yield from occurrences(child, binders, indices)
+
+
+def throughout(condition: Term, binders: Binders) -> Term:
+    """The condition, for all values of those bound variables that it needs."""
+    for binder in reversed(binders):
+        if binder.var in free_symbols(condition):
+            condition = Bind("all", binder.var, binder.lo, binder.hi, binder.condition, condition)
+    return condition
+
+
+def is_atom(term: Term) -> bool:
+    if isinstance(term, Sym):
+        return not term.type.shape and term.type.kind != "set"
+    return isinstance(term, Op) and term.name == "at" and sort_of(term) == "number"
+
+
+def domain_conditions(claim: Term) -> list[Term]:
+    """What the claim needs in order to be defined."""
+    found = [throughout(need, binders) for term, binders in occurrences(claim) for need in _needs(term)]
+    return list(dict.fromkeys(need for need in reversed(found) if free_symbols(need)))
+
+
+def _needs(term: Term) -> Iterator[Term]:
+    match term:
+        case Op("div", (_, bottom)) | Op("log", (bottom,)):
+            yield op("gt", bottom, ZERO)
+        case Op("sqrt", (Bind("sum", body=Op("pow", (_, Num(value)))),)) if value == 2:
+            return
+        case Op("sqrt" | "factorial", (inside,)):
+            yield op("ge", inside, ZERO)
+        case Op("pow", (base, exponent)) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):
+            yield op("ge" if _is_positive_numeral(exponent) else "gt", base, ZERO)
+        case Op("comb", (top, bottom)):
+            yield op("and", op("le", ZERO, bottom), op("le", bottom, top))
+        case Bind("max" | "min", lo=lo, hi=hi, condition=test) if lo and hi and test == TRUE:
+            yield op("ge", shifted(hi, -1), lo)
+        case Bind("max" | "min" | "sup" | "inf"):
+            # A hypothesis is met only where it is defined.
+            yield op("eq", term, term)
+
+
+def _is_positive_numeral(term: Term) -> bool:
+    if isinstance(term, Op) and term.name == "div":
+        return all(map(_is_positive_numeral, term.args))
+    return isinstance(term, Num) and term.value > 0
+
+
+def sign_conditions(claim: Term) -> list[Term]:
+    """Positive values for the claim's symbols, but for those whose sign the claim leaves open, or is about."""
+    sides = claim.args if isinstance(claim, Op) and claim.name in RELATIONS else ()
+    if any(map(is_atom, sides)) and not all(map(free_symbols, sides)):
+        return []
+    found = list(occurrences(claim, indices=False))
+    signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
+    signed |= {_symbol(inner) for term, _ in found if _is_deviation(term) for inner in _terms(term)}
+    # The sign of a random variable matters in a tail bound. Elsewhere it may well contradict a given mean.
+    if not (
+        isinstance(claim, Op) and claim.name != "eq" and any(isinstance(t, Op) and t.name == "P" for t, _ in found)
+    ):
+        signed |= {
+            _symbol(term)
+            for term, _ in found
+            if is_atom(term) and _symbol(term).type.random and _symbol(term).name[0].isupper()
+        }
+    return list(
+        dict.fromkeys(
+            throughout(
+                op("ge" if _symbol(term).type.random and _symbol(term).name[0].isupper() else "gt", term, ZERO), binders
+            )
+            for term, binders in found
+            if is_atom(term) and _may_be_signed(_symbol(term), binders) and _symbol(term) not in signed
+        )
+    )
+
+
+def _hides_sign(term: Term) -> bool:
+    return isinstance(term, Op) and (term.name == "abs" or (term.name == "max" and ZERO in term.args))
+
+
+def _is_deviation(term: Term) -> bool:
+    """`R̂[j] - R[j]`, where the signs of the two say nothing."""
+    match term:
+        case Op("add", (first, Op("neg", (second,)))) if is_atom(first) and is_atom(second):
+            names = [root_of(_symbol(each)) for each in (first, second)]
+            return names[0] != names[1] and letter_of(names[0]) == letter_of(names[1])
+    return False
+
+
+def _terms(term: Term) -> Iterator[Term]:
+    """The atoms that are terms of a sum."""
+    if isinstance(term, Op) and term.name in ("add", "neg"):
+        for part in term.args:
+            yield from _terms(part)
+    elif is_atom(term):
+        yield term
+
+
+def _may_be_signed(symbol: Sym, binders: Binders) -> bool:
+    unsigned = "⟨" in symbol.name or symbol.name.endswith("?") or symbol.name[0] in (OPAQUE, "[", "{", "•")
+    return not unsigned and all(binder.var != symbol for binder in binders)
+
+
+def _symbol(atom: Term) -> Sym:
+    return atom if isinstance(atom, Sym) else children(atom)[0]  # type: ignore[return-value]
+
+
+def index_conditions(claim: Term, facts: Iterable[Term]) -> dict[Term, Term]:
+    """For a free index such as `j` or `ĵ`, that it lies in the range which `j` runs over nearby."""
+    terms = [claim, *facts]
+    ranges: dict[str, Bind] = {}
+    for term, binders in (found for each in terms for found in occurrences(each)):
+        if isinstance(term, Bind) and term.hi and term.var.type == INT and not binders and term.var.name != "k":
+            ranges.setdefault(term.var.name, replace(term, name="all", condition=TRUE, body=TRUE))
+    indices = [
+        index
+        for term, binders in occurrences(claim)
+        if isinstance(term, Op) and term.name == "at"
+        for index in term.args[1:]
+        if is_atom(index) and not any(binder.var in free_symbols(index) for binder in binders)
+    ]
+    return {
+        index: in_range(ranges[letter], index)
+        for index in indices
+        if (letter := letter_of(root_of(_symbol(index)))) in ranges
+    }
+
+
+def member_conditions(claim: Term) -> list[Term]:
+    """For a point such as `ĥ`, that it lies in the class which `h` runs over."""
+    found = list(occurrences(claim))
+    classes = {
+        letter_of(term.var.name): term.condition.args[0]
+        for term, _ in found
+        if isinstance(term, Bind) and isinstance(term.condition, Op) and term.condition.name == "at"
+    }
+    return [
+        op("at", classes[letter], term)
+        for term, binders in found
+        if isinstance(term, Sym) and is_atom(term) and all(binder.var != term for binder in binders)
+        if (letter := letter_of(term.name)) in classes
+    ]
+
+
+def known_ranges(claim: Term) -> list[Term]:
+    """That a size is not negative, and that a probability or an indicator which is opaque is what it is."""
+    found = []
+    for term, binders in occurrences(claim):
+        if is_atom(term) and (name := _symbol(term).name).startswith("|"):
+            found.append(throughout(op("ge", term, ZERO), binders))
+        elif is_atom(term) and name.replace(" ", "").startswith(tuple(OPAQUE + head for head in ("ℙ", "Pr", "𝟙", "𝕀"))):
+            found.append(throughout(op("and", op("le", ZERO, term), op("le", term, ONE)), binders))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,226 @@
+"""Decides one step. This is the part that runs in a worker.
+
+The step is tried by itself first, and with the paper's facts only if that fails, so that it rests on little.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from time import perf_counter
+from typing import Any
+
+from derive.kernel import Certificate
+from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
+from derive.papers.check.wording import spelled_values
+from derive.proofs.budget import Budget, OutOfTime
+from derive.prover import Scope, attempts
+from derive.prover.core.session import OutOfWork
+from derive.refuter import Counterexample, search
+from derive.terms import Statement, Term, free_symbols
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """Stages of the prover on the step alone and with its facts, the work that one attempt may take in all (in the
+    prover's units), and stages of the refuter."""
+
+    alone: int
+    with_facts: int
+    work: int
+    refuting: int
+
+
+# Without comments, most steps that fail lack a fact. A long search is spent only where none is said to be missing.
+_LONG_PAPER, _SHORT_PAPER, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(4, 3, 150_000, 20), _Effort(5, 5, 10**9, 40)
+_GLANCE = 5
+
+
+@dataclass(frozen=True)
+class StepDecision:
+    """`otherwise` is a proof under conditions, for when the facts that meet them are not proved themselves."""
+
+    verdict: str
+    facts: tuple[int, ...] = ()
+    conditions: tuple[Term, ...] = ()
+    evidence: str | None = None
+    values: str | None = None
+    counterexample: dict[str, Any] | None = None
+    message: str | None = None
+    otherwise: StepDecision | None = None
+    seconds: float = 0.0
+
+
+def decide(budget: Budget, problem: StepProblem) -> StepDecision:
+    start = perf_counter()
+    best = StepDecision("unknown", message="ran out of time")
+    try:
+        with budget.guard(budget.timeout) if budget.guard else nullcontext():
+            for found in _StepSearch(problem, not budget.certified).decisions():
+                best = found or best
+                if perf_counter() > start + budget.timeout:
+                    break
+    except OutOfTime:
+        pass
+    return replace(best, seconds=perf_counter() - start)
+
+
+def _base(name: str) -> str:
+    return name.split("/")[0]
+
+
+def _refutation(version: Version, stages: int) -> Counterexample | None:
+    return next(filter(None, islice(search(version.statement), stages)), None)
+
+
+def _fewest(conditions: list[Term]) -> tuple[Term, ...]:
+    """Without those that plainly follow from the rest, as `a*b > 0` does from `a > 0` and `b > 0`."""
+    for condition in conditions[::-1]:
+        rest = [each for each in conditions if each != condition]
+        given = {str(number): each for number, each in enumerate(rest)}
+        if given and any(islice(attempts(Statement(condition, given)), 1)):
+            conditions = rest
+    return tuple(conditions)
+
+
+class _StepSearch:
+    def __init__(self, problem: StepProblem, solver: bool) -> None:
+        self.problem, self.solver = problem, solver
+        self.versions = list(problem.versions)
+        self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
+        self.dropped = False
+
+    def decisions(self) -> Iterator[StepDecision | None]:
+        """Better and better decisions, with None after each stage that brings none."""
+        broken_alone = _refutation(self.versions[0], _GLANCE)
+        proof = None
+        if not broken_alone:
+            proof = yield from self.prove(self.versions[:1], min(2, self.effort.alone))
+            if proof and not proof.conditions:
+                yield proof
+                return
+        offered = len(self.versions[0].conditions)
+        self.make_consistent()
+        if len(self.versions[0].conditions) < offered:
+            proof = broken_alone = None
+        found = None if proof else _refutation(self.versions[-1], _GLANCE)
+        doubt = None
+        if not proof and not found:
+            yield (doubt := self.doubt() if broken_alone else None)
+            proof = yield from self.prove(self.versions[1:-1], 1)
+        if not proof and not found:
+            proof = yield from self.prove(self.with_facts(), self.effort.with_facts)
+        if not proof and not broken_alone:
+            proof = yield from self.prove(self.versions[:1], self.effort.alone)
+        if not proof:
+            yield (
+                self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
+                or doubt
+                or StepDecision("unknown")
+            )
+            return
+        yield proof
+        if proof.conditions and (met := (yield from self.with_conditions_met(proof))) != proof:
+            yield replace(met, otherwise=proof)
+            if not met.conditions:
+                return
+        if proof.conditions:
+            bare = [version.without(version.conditions) for version in self.versions[-2:]]
+            bare = [version for version in bare[::-1] if not _refutation(version, _GLANCE)]
+            if better := (yield from self.prove(bare, self.effort.with_facts)):
+                yield replace(better, otherwise=proof)
+
+    def with_facts(self) -> list[Version]:
+        """Many steps need only the facts about their own symbols, and are much quicker without the others."""
+        if self.effort is _LONG_PAPER:
+            return self.versions[1:][-1:]
+        nearest = [self.nearest()] if len(self.versions) > 1 else []
+        return [*(each for each in nearest if each != self.versions[1]), *self.versions[:0:-1]]
+
+    def nearest(self) -> Version:
+        version = self.versions[:2][-1]
+        own = set(free_symbols(version.statement.claim))
+        given = version.statement.given
+        return version.without({_base(name) for name, term in given.items() if not own.issuperset(free_symbols(term))})
+
+    def with_conditions_met(self, proof: StepDecision) -> Generator[None, None, StepDecision]:
+        """The proof, less the conditions that follow from the paper's facts."""
+        for condition in proof.conditions:
+            for version in [each for each in self.versions[1:] if each.named(condition)][-1:]:
+                given = version.without(version.conditions).statement.given
+                goal = replace(version, statement=Statement(condition, given))
+                if met := (yield from self.prove([goal], 2 if self.problem.complete else 1)):
+                    left = tuple(each for each in proof.conditions if each != condition)
+                    evidence = "solver" if met.evidence == "solver" else proof.evidence
+                    facts = tuple(sorted({*proof.facts, *met.facts}))
+                    proof = StepDecision("conditional" if left else "proved", facts, left, evidence)
+        return proof
+
+    def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, StepDecision | None]:
+        searches = [(version, self.attempts(version)) for version in versions]
+        for _ in range(stages):
+            for version, each in searches:
+                if (certificate := next(each, None)) and not certificate.vacuous:
+                    names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
+                    facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
+                    conditions = _fewest(
+                        [version.statement.given[name] for name in names if name.startswith(CONDITION)]
+                    )
+                    return StepDecision(
+                        "conditional" if conditions else "proved", tuple(facts), conditions, certificate.evidence
+                    )
+                yield None
+        return None
+
+    def attempts(self, version: Version) -> Iterator[Certificate | None]:
+        scope = Scope(version.statement, self.solver)
+        session = scope.ledger.session
+        unlimited, session.limit = session.limit, self.effort.work
+        with suppress(OutOfWork):
+            for shown in scope.attempts(version.statement.claim):
+                session.limit = unlimited if shown else session.limit
+                yield scope.certify(shown) if shown else None
+
+    def failure(self, found: Counterexample | None) -> StepDecision | None:
+        # A domain condition may have been left out, and that a step needs one is no news.
+        if not found or not self.problem.refutable or (found.undefined and not self.problem.complete):
+            return None
+        version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
+        verdict = "unsupported"
+        if self.dropped:
+            message = "the facts before it contradict each other"
+        elif complete and complete == version:
+            verdict = "refuted"
+        elif complete and (certain := _refutation(complete, self.effort.refuting)):
+            verdict, version, found = "refuted", complete, certain
+        elif complete:
+            message = "the values take a symbol as random that may be fixed"
+        values = spelled_values(found, version.statement.claim)
+        return StepDecision(verdict, values=values, counterexample=found.to_json(), message=message)
+
+    def doubt(self) -> StepDecision | None:
+        """Values that meet all facts are hard to find. Those that meet the nearest still show what to check."""
+        version = self.nearest()
+        found = _refutation(version, _GLANCE) if self.problem.refutable and version != self.versions[-1] else None
+        if not found or found.undefined:
+            return None
+        claim = version.statement.claim
+        message = "the values meet the facts about these symbols alone, and may break others"
+        return StepDecision(
+            "unsupported", values=spelled_values(found, claim), counterexample=found.to_json(), message=message
+        )
+
+    def make_consistent(self) -> None:
+        """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
+        for position in reversed(range(len(self.versions))):
+            while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
+                names = list(dict.fromkeys(map(_base, found.used or version.statement.given)))
+                if offered := [name for name in names if name.startswith(CONDITION)]:
+                    term = version.statement.given[offered[0]]
+                    self.versions = [each.without(each.named(term)) for each in self.versions]
+                else:
+                    doubted = [name for name in self.problem.doubts if name in names] or names
+                    self.versions = [each.without(doubted[:1]) for each in self.versions]
+                    self.dropped = True

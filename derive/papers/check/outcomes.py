@@ -1,0 +1,106 @@
+"""Which symbols of a step are random.
+
+Taking a random symbol for a fixed one would prove false steps, while the reverse only loses proofs. So where a step
+holds an expectation or a probability, every symbol is random unless the paper shows it to be fixed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from derive.papers.math.symbols import root_of
+from derive.papers.math.values import DIMENSION
+from derive.terms import RELATIONS, Bind, Op, Sym, Term, children, free_symbols, subterms
+from derive.terms.tree import OVER_OUTCOMES
+
+
+def is_mean(term: Term) -> bool:
+    return isinstance(term, Op | Bind) and term.name in OVER_OUTCOMES
+
+
+def has_means(term: Term) -> bool:
+    return any(map(is_mean, subterms(term)))
+
+
+def outside_means(term: Term) -> set[Sym]:
+    if isinstance(term, Sym):
+        return {term}
+    parts = children(term)[:-2] if isinstance(term, Bind) and is_mean(term) else () if is_mean(term) else children(term)
+    found = {symbol for part in parts for symbol in outside_means(part)}
+    return found - {term.var} if isinstance(term, Bind) else found
+
+
+def _averaged(term: Term) -> Iterator[Term]:
+    """What stands alone in an expectation, in a probability's comparison with a numeral, or is independent."""
+    for part in subterms(term):
+        if is_mean(part):
+            for inside in children(part)[-1:] if isinstance(part, Bind) else children(part):
+                heads = _heads(inside)
+                heads += [index for index in free_symbols(inside) if len(index.name) > 1 and index not in heads]
+                yield from heads if len({root_of(head) for head in heads}) == 1 else ()
+
+
+def _heads(term: Term) -> list[Sym]:
+    """The symbols of a term, less those in indices."""
+    if isinstance(term, Sym):
+        return [term]
+    parts = (
+        term.args[:1]
+        if isinstance(term, Op) and term.name == "at"
+        else children(term)[-1:]
+        if isinstance(term, Bind)
+        else children(term)
+    )
+    return [head for part in parts for head in _heads(part)]
+
+
+def random_symbols(
+    terms: Collection[Term], definitions: Iterable[Term], kind_of: Callable[[str], str | None]
+) -> tuple[set[Sym], set[Sym]]:
+    """The symbols that may be random, and those of them that surely are."""
+    everything = free_symbols(*terms)
+    said = {kind: {s for s in everything if kind_of(root_of(s)) == kind} for kind in ("random", "fixed")}
+    roots = {root_of(head) for term in terms for head in _averaged(term) if isinstance(head, Sym)}
+    random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith("~")} - said["fixed"]
+    fixed = {DIMENSION, *(symbol for symbol in everything if symbol.type.kind == "set" or symbol.name[0] in "|{")}
+    for term in (part for each in terms for part in subterms(each)):
+        if isinstance(term, Op) and term.name in RELATIONS and _is_about_means(term):
+            fixed |= outside_means(term)
+        elif isinstance(term, Bind) and term.name != "all":
+            ends = free_symbols(*filter(None, (term.lo, term.hi)))
+            fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
+    equations = [
+        next(part for part in subterms(each) if isinstance(part, Op) and part.name == "eq") for each in definitions
+    ]
+    for _ in equations:
+        for left, right in (equation.args for equation in equations):
+            head, inputs = set(_heads(left)[:1]), outside_means(right) & set(everything)
+            random |= head if inputs & random else set()
+            fixed |= head if inputs <= (fixed | said["fixed"]) - random else set()
+    return set(everything) - (fixed - random) - said["fixed"], random - said["fixed"]
+
+
+def _is_about_means(relation: Op) -> bool:
+    """A side whose every term holds a mean is fixed, and so then is the other."""
+    return any(
+        all(map(has_means, side.args if isinstance(side, Op) and side.name == "add" else [side]))
+        for side in relation.args
+    )
+
+
+def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:
+    """Outside means, each random symbol becomes its value at the outcome in hand."""
+    match term:
+        case Sym():
+            return copies.get(term, term)
+        case _ if is_mean(term):
+            return term
+        case Op(name, args):
+            return Op(name, tuple(at_one_outcome(arg, copies) for arg in args))
+        case Bind():
+            lo, hi = (end and at_one_outcome(end, copies) for end in (term.lo, term.hi))
+            inner = {symbol: copy for symbol, copy in copies.items() if symbol != term.var}
+            condition, body = (at_one_outcome(part, inner) for part in (term.condition, term.body))
+            return replace(term, lo=lo, hi=hi, condition=condition, body=body)
+    return term

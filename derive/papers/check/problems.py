@@ -1,0 +1,246 @@
+"""Puts a step together with the facts that bear on it, as statements for the prover and the refuter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from derive.papers.check import conditions, outcomes
+from derive.papers.math.items import walk
+from derive.papers.math.symbols import HOLE, OPAQUE, root_of
+from derive.papers.math.syntax import free_names, nodes
+from derive.papers.math.values import DIMENSION
+from derive.papers.prose.facts import PaperFact, PaperStep, for_every_index
+from derive.papers.prose.readings import Definition, Reading, TermReader
+from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
+
+MAX_FACTS, MAX_FACTS_IF_COMPLETE, MAX_UNFOLDED = 8, 40, 600
+FACT, CONDITION = "fact ", "condition "
+AT_OUTCOME = "@"
+
+
+@dataclass(frozen=True)
+class Version:
+    """One way to put a step. Hypotheses are named `fact N`, `condition N` or `notation N`."""
+
+    statement: Statement
+    unfolded: tuple[str, ...] = ()
+
+    def without(self, names: Collection[str]) -> Version:
+        given = {name: term for name, term in self.statement.given.items() if name.split("/")[0] not in names}
+        return replace(self, statement=Statement(self.statement.claim, given))
+
+    def named(self, condition: Term | None) -> list[str]:
+        return [name for name in self.conditions if self.statement.given[name] == condition]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [name for name in self.statement.given if name.startswith(CONDITION)]
+
+
+@dataclass(frozen=True)
+class StepProblem:
+    """`versions` run from the bare step to the one with all its facts and its definitions unfolded."""
+
+    versions: tuple[Version, ...]
+    # The version whose counterexamples refute the step as the author means it, if its facts are complete.
+    complete: Version | None
+    # Values for opaque parts mean something only if the step treats those parts as mere numbers.
+    refutable: bool
+    # The facts' names, with the first to be given up first.
+    doubts: tuple[str, ...]
+    # Why the facts are not complete, where the author says that they are.
+    gap: str | None = None
+    in_short_paper: bool = False
+
+
+def pose(
+    step: PaperStep, reading: Reading, reader: TermReader, in_short_paper: bool = False
+) -> tuple[StepProblem, list[PaperFact]]:
+    """The problem, and the facts that its hypotheses are numbered by."""
+    readable = {
+        fact: found
+        for fact in (*step.facts, *([] if step.complete else for_every_index(step)))
+        if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
+    }
+    chosen = _relevant(
+        reading, readable, MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS, step.complete
+    )
+    facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
+    definitions = {name: found.definition for name, (_, found) in facts.items() if found.definition}
+    integers = reading.integers.union(*(found.integers for found in readable.values()))
+
+    def kind_of(name: str) -> str | None:
+        return step.kinds.get(name) or reader.usage.chance(name, step.clause.region)
+
+    version = partial(_version, step, reading, integers, kind_of)
+    versions = [version({}, {}), version(facts, {}), *([version(facts, definitions)] if definitions else [])]
+    gap = _gap(step, reading, readable, chosen, versions[-1].statement) if step.complete else None
+    supposed = any(fact.role in ("suppose", "case") for fact in step.facts)
+    numerals = not reading.symbols and not supposed and not step.hedge and not _is_loose(step)
+    complete = version(facts, definitions, guess=False) if numerals or (step.complete and not gap) else None
+    distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
+    asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
+    doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
+    return StepProblem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper), chosen
+
+
+def _is_weighed(fact: PaperFact, step: PaperStep) -> bool:
+    """What is supposed, and then given a probability or conditioned on, is an event and does not hold surely."""
+    if fact.kind != "hypothesis" or not fact.sure or fact.comment or fact.role not in ("suppose", "case"):
+        return False
+    means = [node for node in nodes(step.node) if node.kind == "operator" and node.text in ("E", "P")]
+    return any(fact.node in nodes(mean.kids[2]) for mean in means)
+
+
+def _gap(
+    step: PaperStep,
+    reading: Reading,
+    readable: Mapping[PaperFact, Reading],
+    chosen: list[PaperFact],
+    statement: Statement,
+) -> str | None:
+    """What the author knows and the statement does not say, so that values which break it refute nothing."""
+    near = free_names(step.node).union(*(fact.names for fact in chosen))
+    for fact in (*step.facts, *step.ignored):
+        if fact not in readable and fact.names & near:
+            return f"a formula at {fact.place} was not taken as a fact"
+    if reading.opaque or any(readable[fact].opaque for fact in chosen):
+        return "a part is opaque"
+    if len(chosen) >= MAX_FACTS_IF_COMPLETE:
+        return f"only {MAX_FACTS_IF_COMPLETE} facts were used"
+    if step.hedge:
+        return f'the step is qualified by "{step.hedge}"'
+    names = [symbol.name for symbol in statement.symbols]
+    arrays = {root_of(symbol) for symbol in statement.symbols if "⟨" in symbol.name}
+    if any(name[0] == HOLE or ("[" in name and "⟨" not in name and root_of(Sym(name)) in arrays) for name in names):
+        return "a vector or a function is also used as a variable, or by its entries"
+    if any(f"{symbol.name}[{HOLE}]" in names for symbol in statement.symbols if symbol.type.kind == "set"):
+        return "a set is also used as a list of its members"
+    return None
+
+
+def _is_refutable(claim: Term) -> bool:
+    sides = children(claim.body if isinstance(claim, Bind) else claim)
+    return len({frozenset(symbol for symbol in free_symbols(side) if OPAQUE in symbol.name) for side in sides}) <= 1
+
+
+def _is_loose(step: PaperStep) -> bool:
+    """`\\log 2 = 1` is right in a paper whose logarithms are binary, and `1/3 = 0.33` is meant as rounded."""
+    items = [item for side in step.sides for item in walk(side)]
+    return any(item.text == "log" or (item.kind == "number" and "." in item.text) for item in items)
+
+
+def _relevant(claim: Reading, readable: Mapping[PaperFact, Reading], limit: int, everything: bool) -> list[PaperFact]:
+    """Again and again, the latest of the facts that bring in the fewest new symbols."""
+    known = set(claim.symbols) - {DIMENSION}
+    chosen: list[PaperFact] = []
+    waiting = {found.term: fact for fact, found in readable.items() if found.term != TRUE}
+
+    def cost(fact: PaperFact) -> float:
+        found = readable[fact]
+        if found.definition:
+            return -1 if found.definition.symbol in known else 99 if not everything else len(found.symbols - known)
+        shared = found.symbols & known
+        return len(found.symbols - known) / len(shared) + (not found.symbols & claim.symbols) if shared else 99
+
+    while waiting:
+        best = min(reversed(waiting.values()), key=cost)
+        full = sum(len(readable[fact].symbols) > 1 and not readable[fact].definition for fact in chosen) >= limit
+        if full and cost(best) >= 0:
+            break
+        if cost(best) > (50 if everything else 3) or (everything and not readable[best].symbols & known):
+            break
+        del waiting[readable[best].term]
+        chosen.append(best)
+        known |= readable[best].symbols - {DIMENSION}
+    return [fact for fact in readable if fact in chosen]
+
+
+def _unfolder(definitions: Mapping[str, Definition], used: dict[str, None]) -> Callable[[Term], Term]:
+    def value_of(definition: Definition) -> Term | Callable[..., Term]:
+        if not definition.parameters:
+            return definition.value
+        return lambda *arguments: substitute(definition.value, dict(zip(definition.parameters, arguments, strict=True)))
+
+    def unfold(term: Term) -> Term:
+        for name, definition in reversed(list(definitions.items())):
+            if definition.symbol in free_symbols(term):
+                term = substitute(term, {definition.symbol: value_of(definition)})
+                used[name] = None
+        return term
+
+    return lambda term: unfold(unfold(term)) if sum(1 for _ in subterms(unfold(term))) < MAX_UNFOLDED else term
+
+
+def _instances(definition: Definition, terms: list[Term]) -> list[Term]:
+    """A definition at each place where its symbol occurs."""
+    if not definition.parameters:
+        return [op("eq", definition.symbol, definition.value)]
+    found = [
+        conditions.throughout(
+            op("eq", part, substitute(definition.value, dict(zip(definition.parameters, part.args[1:], strict=True)))),
+            binders,
+        )
+        for term in terms
+        for part, binders in conditions.occurrences(term)
+        if isinstance(part, Op) and part.name == "at" and part.args[0] == definition.symbol
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _version(
+    step: PaperStep,
+    reading: Reading,
+    integers: frozenset[Sym],
+    kind_of: Callable[[str], str | None],
+    facts: Mapping[str, tuple[PaperFact, Reading]],
+    definitions: Mapping[str, Definition],
+    guess: bool = True,
+) -> Version:
+    """With `guess`, a symbol that may be random is. That is safe for a proof, and the reverse for a counterexample."""
+    unfolded: dict[str, None] = {}
+    unfold = _unfolder(definitions, unfolded)
+    claim = unfold(reading.term)
+    in_claim = tuple(unfolded)
+    given = {name: unfold(found.term) for name, (_, found) in facts.items() if not found.definition}
+    for name, (_, found) in reversed(list(facts.items())):
+        if found.definition and not definitions:
+            instances = _instances(found.definition, [claim, *given.values()])
+            given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}
+    implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
+    given |= {
+        f"notation {k}": term for k, term in enumerate(dict.fromkeys([*implied, *conditions.known_ranges(claim)]))
+    }
+    indices = {} if step.complete and facts else conditions.index_conditions(claim, given.values())
+    integers |= {free_symbols(index)[0] for index in indices}
+
+    terms = [claim, *given.values()]
+    random: set[Sym] = set()
+    if any(map(outcomes.has_means, terms)):
+        defining = [found.term for _, found in facts.values() if found.definition]
+        random = outcomes.random_symbols([*terms, reading.term, *defining], defining, kind_of)[not guess]
+    types = {symbol: _retyped(symbol, symbol in integers, symbol in random) for symbol in free_symbols(*terms)}
+    claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
+    offered = [substitute(term, types) for term in indices.values()]
+    offered += [] if step.complete and facts else conditions.member_conditions(claim)
+    offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
+    given |= {f"{CONDITION}{k}": term for k, term in enumerate(dict.fromkeys(offered)) if term not in given.values()}
+
+    unsure = [name for name in given if name in facts and not facts[name][0].sure]
+    if any(symbol.type.random for name in unsure for symbol in outcomes.outside_means(given[name])):
+        copies = {s: Sym(s.name + AT_OUTCOME, replace(s.type, random=False)) for s in types.values() if s.type.random}
+        here = {f"{name}/here": outcomes.at_one_outcome(term, copies) for name, term in given.items()}
+        sure = {name: term for name, term in given.items() if name not in unsure}
+        claim, given = (
+            outcomes.at_one_outcome(claim, copies),
+            sure | {n: t for n, t in here.items() if t not in sure.values()},
+        )
+    return Version(Statement(claim, given), in_claim)
+
+
+def _retyped(symbol: Sym, whole: bool, random: bool) -> Sym:
+    if symbol.type.kind == "set":
+        return symbol
+    return Sym(symbol.name, replace(symbol.type, kind="int" if whole else symbol.type.kind, random=random))

@@ -1,0 +1,1 @@
+"""Tokens to formulas, and formulas to terms. `usage` and `sorts` tell what each symbol is."""

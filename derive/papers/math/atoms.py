@@ -1,0 +1,95 @@
+"""A symbol with its scripts and arguments, and what its shape alone shows."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.papers.math.syntax import MathNode
+
+
+def letter_of(name: str) -> str:
+    """The plain letter under a name's font, accents and marks."""
+    return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
+
+
+@dataclass(frozen=True)
+class Atom:
+    """A symbol with its scripts, and the arguments that it is applied to."""
+
+    name: str
+    below: tuple[MathNode, ...] = ()
+    above: tuple[MathNode, ...] = ()
+    arguments: tuple[MathNode, ...] | None = None
+
+    @property
+    def key(self) -> str:
+        """A function may give a vector for a vector, and a number for an inner product, so `⊤` tells the two apart."""
+        applied = "" if self.arguments is None else "(⊤" if all(map(_is_inner_product, self.arguments)) else "("
+        return self.name + "_" * bool(self.below) + applied
+
+
+def atom_of(node: MathNode) -> Atom | None:
+    if node.kind == "symbol":
+        return Atom(node.text)
+    if node.kind == "call" and (head := atom_of(node.kids[0])):
+        return replace(head, arguments=listed(node.kids[1].kids[0]))
+    if node.kind == "scripts" and (base := atom_of(node.kids[0])) and base.arguments is None:
+        below = [index for kid in node.kids[1:] if kid.kind == "_" for index in _indices(kid.kids[0])]
+        return Atom(base.name, (*base.below, *below), (*base.above, *(kid for kid in node.kids[1:] if kid.kind != "_")))
+    return None
+
+
+def listed(node: MathNode) -> tuple[MathNode, ...]:
+    return tuple(each for kid in node.kids for each in listed(kid)) if node.kind == "list" else (node,)
+
+
+def _indices(script: MathNode) -> Iterator[MathNode]:
+    """In a subscript, `ij` is two indices. Where commas part the indices, `Km` is a product."""
+    for index in listed(script):
+        plain = index.kind == "run" and all(kid.kind in ("symbol", "number", "scripts") for kid in index.kids)
+        plain &= script.kind != "list" or len(set(map(is_capital, index.kids))) < 2
+        yield from (
+            index.kids if plain and not any(kid.kids and kid.kids[0].kind == "group" for kid in index.kids) else [index]
+        )
+
+
+def bracket_of(node: MathNode) -> MathNode | None:
+    """The brackets that may hold a function's arguments, under any scripts."""
+    group = node.kids[0] if node.kind == "scripts" else node
+    return group if group.kind == "group" and group.text in ("()", "[]") else None
+
+
+def is_transposed(node: MathNode) -> bool:
+    """`T` is a transpose too, unless it stands on a number or on what holds one, as in `(1 - p)^T`."""
+    if node.kind != "scripts" or node.kids[-1].kind != "^" or node.kids[-1].text not in ("⊤", "T"):
+        return False
+    base = node.kids[0]
+    terms = base.kids[0].kids if base.kind == "group" and base.kids[0].kind == "sum" else (base,)
+    return node.kids[-1].text == "⊤" or not any(term.kind == "number" or term.text in ("e", "γ", "β") for term in terms)
+
+
+def _is_inner_product(node: MathNode) -> bool:
+    if node.kind != "run":
+        return node.text == "⟨⟩"
+    return is_transposed(node.kids[0]) and not is_capital(node.kids[0]) and not is_capital(node.kids[-1])
+
+
+def is_capital(node: MathNode) -> bool:
+    atom = atom_of(node)
+    return atom is not None and letter_of(atom.name.removeprefix("Δ") or "Δ").isupper()
+
+
+def without_last_script(node: MathNode) -> MathNode:
+    return node.kids[0] if len(node.kids) == 2 else replace(node, kids=node.kids[:-1])
+
+
+def subjects(node: MathNode) -> tuple[Atom, ...]:
+    """The symbols of a list such as `a, x_i, f(x)`."""
+    found = []
+    for each in listed(node):
+        applied = each.kind == "run" and len(each.kids) == 2 and each.kids[1].text == "()"
+        if atom := atom_of(MathNode("call", "", each.kids) if applied else each):
+            found.append(atom)
+    return tuple(found)

@@ -1,0 +1,329 @@
+"""A formula as it is printed: a list of items, without sizes, spacing, colours and invisible braces."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.papers.math.notation import ACCENTS, FONTS, LETTERS, OPERATORS, SIGNS, TEXTS, styled
+from derive.papers.tex.blocks import REFERENCES
+from derive.papers.tex.tokens import Place, Stream, Token, spell
+
+MAX_NESTING = 40
+
+
+class Unread(Exception):
+    """A formula has no certain meaning. The message says why, and the suggestion is a comment that would settle it."""
+
+    def __init__(self, reason: str, suggestion: str | None = None) -> None:
+        super().__init__(reason)
+        self.suggestion = suggestion
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """`kind` is one of:
+
+    letter, number, name (an upright word), sign, script (`_` or `^`), form (a fraction or root), group (brackets and
+    what they hold), table, word (prose), layout (`&`, a new row or a wide gap), label, reference, unknown.
+    """
+
+    kind: str
+    text: str
+    parts: tuple[Items, ...] = ()
+    place: Place = field(default=Place("", 0), compare=False)
+    side: str = field(default="", compare=False)
+
+
+Items = tuple[Item, ...]
+ROW, CELL, GAP = "\\\\", "&", "\\quad"
+
+_SILENT = re.compile(
+    r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
+    r"|qed(here)?|allowbreak|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
+    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed"
+    r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|substack"
+    r"|under(brace|bracket)|overbrace)|[ ~}$]"
+)
+_DROPS_ARGUMENT = re.compile(r"\\([hvm]space|[hv]?phantom|(text)?color|cite[pt]?|footnote|addtocounter|stepcounter)")
+_SIZE = re.compile(r"\\(?:m?(left|right)|middle|[bB]igg?([lrm])?)")
+_FORMS = {
+    **dict.fromkeys(["\\frac", "\\dfrac", "\\tfrac", "\\cfrac", "\\nicefrac", "\\sfrac", "\\over"], "frac"),
+    **dict.fromkeys(["\\binom", "\\dbinom", "\\tbinom", "\\choose"], "binom"),
+}
+_LAYOUT = {"\\\\": ROW, "\\cr": ROW, "\\newline": ROW, "&": CELL, "\\quad": GAP, "\\qquad": GAP}
+_TRANSPARENT = re.compile(r"aligned(at)?|split|gathered|multlined|subarray")
+_PROSE = {
+    "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
+    "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
+}  # fmt: skip
+# These fonts take no argument, and last until their group ends.
+_SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
+_INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
+_WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
+_JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
+_JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
+
+
+def read_items(tokens: Sequence[Token], depth: int = 0) -> Items:
+    if depth > MAX_NESTING:
+        return (Item("unknown", f"nesting deeper than {MAX_NESTING}", place=tokens[0].place),) if tokens else ()
+    return _ItemReader(tokens, depth).run()
+
+
+class _ItemReader:
+    def __init__(self, tokens: Sequence[Token], depth: int) -> None:
+        self.stream = Stream(tokens)
+        self.depth = depth + 1
+        self.items: list[Item] = []
+
+    def run(self) -> Items:
+        while self.stream:
+            token = self.stream.pop()
+            for item in self.read(token):
+                self.append(item if item.place.line else replace(item, place=token.place))
+        return tuple(self.items)
+
+    def append(self, item: Item) -> None:
+        last = self.items[-1] if self.items else None
+        if last and (joined := _JOINED.get((last.text, item.text))):
+            self.items[-1] = replace(item, text=joined)
+        elif last and last.text == "." and item.kind == "number" and item.text.isdecimal() and self.before_operand():
+            self.items[-1] = replace(item, text=f"0.{item.text}")
+        else:
+            self.items.append(item)
+
+    def before_operand(self) -> bool:
+        """Whether the last item stands where a number could start, as the point of `.5` does."""
+        return len(self.items) < 2 or self.items[-2].text in (*"+-=<>≤≥([·×/",)
+
+    def argument(self) -> Items:
+        tokens = self.stream.argument()
+        # As in `x_\mathrm{op}` and `\hat\mathbf{x}`.
+        if len(tokens) == 1 and tokens[0].text in (*FONTS, *TEXTS, *ACCENTS, *_FORMS, "\\sqrt"):
+            if self.stream.peek() in (*FONTS, *ACCENTS, *_FORMS, "\\sqrt") or self.depth > MAX_NESTING:
+                return (Item("unknown", "a command whose argument needs braces"),)
+            self.depth += 1
+            items = tuple(self.read(tokens[0]))
+            self.depth -= 1
+            return items
+        return read_items(tokens, self.depth)
+
+    def rest(self) -> Items:
+        return read_items(self.stream.until(), self.depth)
+
+    def read(self, token: Token) -> Iterator[Item]:
+        text = token.text
+        if text in ("\\underbrace", "\\overbrace", "\\underbracket"):
+            yield from self.braced_part()
+        elif _SILENT.fullmatch(text):
+            return
+        elif text == "{":
+            yield from read_items(self.stream.until("}"), self.depth)
+        elif text.isalpha() and (initials := self.initials(text)):
+            yield Item("word", initials)
+        elif text.isalpha():
+            yield from [Item("name", text)] if _is_word(text) else (Item("letter", letter) for letter in text)
+        elif text.isdecimal():
+            yield self.number(text)
+        elif text in LETTERS:
+            yield Item("letter", LETTERS[text])
+        elif text in SIGNS:
+            side = "open" if text in ("\\lvert", "\\lVert") else "close" if text in ("\\rvert", "\\rVert") else ""
+            yield Item("sign", SIGNS[text], side=side)
+        elif text in ("_", "^"):
+            yield Item("script", text, (self.argument(),))
+        elif text in _LAYOUT:
+            if text == "\\\\" and self.stream and self.stream.pending[-1].text in ("[", "*"):
+                self.stream.accept("*")
+                self.stream.optional()
+            yield Item("layout", _LAYOUT[text])
+        elif text[0] != "\\":
+            yield Item("sign", text)
+        else:
+            yield from self.command(text)
+
+    def initials(self, first: str) -> str:
+        """An abbreviation that is set as mathematics."""
+        ahead = first + "".join(token.text for token in self.stream.pending[:-7:-1])
+        if not (found := _INITIALS.match(ahead)):
+            return ""
+        del self.stream.pending[1 - len(found[0]) :]
+        return found[0].replace(".", "")
+
+    def number(self, text: str) -> Item:
+        pending = self.stream.pending
+        while pending:
+            ahead = "".join(token.text for token in pending[:-5:-1])
+            if not re.match(r"\d|\.\d|\{,\}\d", ahead) or (ahead[0] == "." and "." in text):
+                break
+            text += "".join(self.stream.pop().text for _ in range(3 if ahead[0] == "{" else 1)).replace("{,}", "")
+        return Item("number", text)
+
+    def braced_part(self) -> Iterator[Item]:
+        """A brace under a sum groups it for the eye only, so its terms stand as they are."""
+        inside = self.argument()
+        if self.stream.accept("_") or self.stream.accept("^"):
+            self.argument()
+        yield from inside
+
+    def command(self, text: str) -> Iterator[Item]:
+        stream = self.stream
+        if size := _SIZE.fullmatch(text):
+            side = {"l": "open", "r": "close"}.get((size[1] or size[2] or " ")[0], "")
+            for item in read_items(stream.argument(), self.depth):
+                if item.text != ".":
+                    yield replace(item, text={"<": "⟨", ">": "⟩"}.get(item.text, item.text), side=side or item.side)
+        elif text in ("\\over", "\\choose"):
+            top, self.items = tuple(self.items), []
+            yield Item("form", _FORMS[text], (top, self.rest()))
+        elif text in _FORMS:
+            yield Item("form", _FORMS[text], (self.argument(), self.argument()))
+        elif text == "\\sqrt":
+            degree = read_items(stream.optional() or [], self.depth)
+            yield (
+                Item("form", "root", (self.argument(), degree)) if degree else Item("form", "sqrt", (self.argument(),))
+            )
+        elif text in ACCENTS:
+            yield from _accented(self.argument(), ACCENTS[text])
+        elif text in FONTS:
+            stream.accept("*")
+            yield from _in_font(self.rest() if text in _SWITCHES else self.argument(), FONTS[text])
+        elif text in TEXTS or text in ("\\tag", "\\intertext", "\\shortintertext"):
+            stream.accept("*")
+            if bold := _bold_symbol(text, tokens := stream.argument()):
+                yield from _in_font(read_items(bold, self.depth), "BOLD")
+            else:
+                yield from self.prose(tokens, may_be_name=text in TEXTS)
+        elif text in ("\\overset", "\\stackrel", "\\underset", "\\xrightarrow"):
+            yield from self.stacked(text)
+        elif text == "\\label" or text in REFERENCES:
+            yield Item("label" if text == "\\label" else "reference", spell(stream.argument()))
+        elif _DROPS_ARGUMENT.fullmatch(text):
+            stream.accept("*")
+            stream.argument()
+            yield from [Item("layout", GAP)] * (text == "\\hspace")
+        elif text == "\\begin":
+            yield from self.environment(spell(stream.argument()))
+        elif text[1:] in OPERATORS or text in ("\\bmod", "\\pmod"):
+            yield Item("name", "mod" if text.endswith("mod") else text[1:])
+        else:
+            yield Item("unknown", text)
+
+    def stacked(self, command: str) -> Iterator[Item]:
+        note = self.argument()
+        base = (Item("sign", "→"),) if command == "\\xrightarrow" else self.argument()
+        said = "".join(item.text for item in note).lower().strip(".")
+        if len(base) != 1 or base[0].kind not in ("sign", "name"):
+            yield Item("unknown", command)
+        elif base[0].kind == "name" or base[0].text in "∑∏":
+            yield from (base[0], Item("script", "_" if command == "\\underset" else "^", (note,)))
+        elif base[0].text == "=" and said in ("def", "δ", "\\triangle", "d", "𝒟", "law", "?"):
+            yield replace(base[0], text="≔" if said in ("def", "δ", "\\triangle") else "≈")
+        else:
+            yield from (*(item for item in note if item.kind == "reference"), base[0])
+
+    def environment(self, name: str) -> Iterator[Item]:
+        if name in ("array", "subarray", "alignedat"):
+            self.stream.argument()
+        if name.startswith("aligned") and self.stream.peek() == "[" and spell(self.stream.pending[-2:-1]) in "tbc":
+            self.stream.optional()
+        body = read_items(self.stream.environment(name), self.depth)
+        yield from body if _TRANSPARENT.fullmatch(name) else [Item("table", name, (body,))]
+
+    def prose(self, tokens: list[Token], may_be_name: bool) -> Iterator[Item]:
+        written = "".join(token.text for token in tokens if token.text not in ("{", "}", *TEXTS, *FONTS))
+        if may_be_name and re.fullmatch(r"[^\W_]+(-\w+)*", written) and written.lower() not in _PROSE:
+            yield Item("name", written)
+            return
+        stream = Stream(tokens)
+        while stream:
+            token = stream.pop()
+            if found := _INITIALS.match(token.text + "".join(each.text for each in stream.pending[:-7:-1])):
+                del stream.pending[1 - len(found[0]) :]
+                yield Item("word", found[0].replace(".", ""))
+            elif token.text in ("$", "\\(", "\\ensuremath"):
+                inside = stream.argument() if token.text == "\\ensuremath" else stream.until("$", "\\)")
+                yield from (Item("word", ""), *read_items(inside, self.depth), Item("word", ""))
+            elif token.text in REFERENCES:
+                yield Item("reference", spell(stream.argument()))
+            elif _DROPS_ARGUMENT.fullmatch(token.text):
+                stream.accept("*")
+                stream.argument()
+                yield from [Item("layout", GAP)] * (token.text == "\\hspace")
+            elif token.text in _LAYOUT:
+                yield Item("layout", GAP)
+            elif token.text.isalnum() or token.text in ",.(":
+                yield Item("word", token.text)
+
+
+def _bold_symbol(command: str, tokens: list[Token]) -> list[Token]:
+    """The symbol in `\\textbf{x}` or `\\mbox{\\boldmath $x$}`, if the text is one of those."""
+    solid = [token for token in tokens if token.text != " "]
+    texts = [token.text for token in solid]
+    if texts[:2] == ["\\boldmath", "$"] and texts[-1] == "$" and texts.count("$") == 2:
+        return solid[2:-1]
+    letters = solid if command == "\\textbf" else solid[1:] if texts[:1] in (["\\bf"], ["\\bfseries"]) else []
+    return letters if len(letters) == 1 and len(letters[0].text) == 1 and letters[0].text.isalnum() else []
+
+
+def _is_word(run: str) -> bool:
+    """Whether letters written together are a name, such as `poly`, and no product."""
+    return run in _WORDS or bool(
+        (re.search("[aeou]", run) and len(run) > 3) or re.fullmatch("(?=.*[AEIOU])[A-Z]{3,}", run)
+    )
+
+
+def _accented(inside: Items, accent: str) -> Items:
+    if (
+        inside
+        and inside[0].kind in ("letter", "name")
+        and all(i.kind == "script" and i.text == "_" for i in inside[1:])
+    ):
+        return (replace(inside[0], text=inside[0].text + accent), *inside[1:])
+    return (Item("form", accent, (inside,)),)
+
+
+def _in_font(inside: Items, font: str) -> Items:
+    count = next((k for k, item in enumerate(inside) if item.kind not in ("letter", "name")), len(inside))
+    word = "".join(item.text for item in inside[:count])
+    is_product = font == "BOLD" and re.fullmatch("[A-Z][a-z]|[A-Z]{2}", word) and word not in (*_WORDS, "Pr")
+    if font == "UPRIGHT" or (count > 1 and word.isascii() and not is_product):
+        if word.lower() in _PROSE:
+            return (Item("word", word), *inside[count:])
+        return (Item("name", word), *inside[count:]) if count > 1 else inside
+    return tuple(
+        replace(item, kind="letter", text=styled(item.text, font))
+        if item.kind == "letter" or (item.kind == "number" and len(item.text) == 1)
+        else item
+        for item in inside
+    )
+
+
+def walk(items: Items) -> Iterator[Item]:
+    for item in items:
+        yield item
+        for part in item.parts:
+            yield from walk(part)
+
+
+def show(items: Items) -> str:
+    """Plain text that tells any two different formulas apart."""
+    return re.sub(" +", " ", "".join(map(_show, items))).strip()
+
+
+def _show(item: Item) -> str:
+    parts = [show(part) for part in item.parts]
+    match item.kind:
+        case "group":
+            return f"{item.text[0]}{parts[0]}{item.text[1:]}"
+        case "script":
+            return item.text + (parts[0] if len(parts[0]) == 1 else f"{{{parts[0]}}}")
+        case "form" | "table":
+            return f" {item.text}({', '.join(parts)})"
+        case "name" | "word" | "unknown":
+            return f" {item.text} "
+        case "layout" | "label" | "reference":
+            return " "
+    return f" {item.text} " if item.text in "=<>≤≥+∈∣" else item.text

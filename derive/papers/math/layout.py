@@ -1,0 +1,213 @@
+"""Cuts a formula into chains of relations and the words between them, joining the rows of a display."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.papers.math.brackets import ends_in_operand, grouped
+from derive.papers.math.items import CELL, ROW, Item, Items, read_items
+from derive.papers.math.notation import ARITHMETIC, RELATIONS
+from derive.papers.tex.tokens import Place, Token
+
+
+@dataclass(eq=False)
+class MathClause:
+    """`sides[0] relations[0] sides[1] ...`. `region` numbers its chapter, section, subsection, block and formula."""
+
+    sides: list[Items]
+    relations: list[Item]
+    place: Place
+    displayed: bool = False
+    labels: list[str] = field(default_factory=list)
+    region: tuple[int, ...] = ()
+
+    def extend(self, items: Sequence[Item]) -> None:
+        for item in items:
+            if _is_relation(item):
+                self.relations.append(item)
+                self.sides.append(())
+            else:
+                self.sides[-1] += (item,)
+
+
+@dataclass(frozen=True)
+class Reference:
+    label: str
+
+
+Part = str | Reference | MathClause
+# Marks the start of a remark beside a row, and the return to the display's own formulas.
+ASIDE, RESUME = "<aside>", "<resume>"
+
+_SPOKEN = {
+    "∀": ["for", "all"], "∃": ["there", "exists"], "⇒": ["⇒"], "⇔": ["⇒"], "⇐": ["⇐"], "∴": ["therefore"],
+    "∵": ["because"], ",": [","], ";": [","], ".": [","], "∎": ["∎"],
+}  # fmt: skip
+_JOINS_FORMULA = {"of", "in", "the", "per", "times", "between", "from", "at", "on"}
+_Segment = list[Item]
+
+
+def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
+    items = grouped(read_items(tokens))
+    parts: list[Part] = []
+    chain: MathClause | None = None
+    closed = True
+    for row in _rows(items):
+        pieces = _merge_lists(list(_pieces(row)))
+        segments = [piece for piece in pieces if isinstance(piece, list)]
+        if chain and segments and _continues(chain, row, pieces, closed):
+            if sum(_is_relation(segment[0]) for segment in segments) > 1 and "probability" not in pieces:
+                segments[0].append(_flaw("a display with chains side by side", row[0]))
+            chain.extend(segments[0])
+            _guard_against_words(chain, ["", *pieces[pieces.index(segments[0]) :]], 1)
+            pieces = [ASIDE, *(piece for piece in pieces if piece is not segments[0])]
+        else:
+            pieces.insert(0, RESUME if parts else "")
+        main_found = pieces[0] == ASIDE
+        for position, piece in enumerate(pieces):
+            if not isinstance(piece, list):
+                parts += [piece] if piece else []
+                continue
+            clause = MathClause([()], [], piece[0].place, displayed)
+            clause.extend(piece)
+            parts.append(clause)
+            _guard_against_words(clause, pieces, position)
+            if not main_found and pieces[position - 1] not in ("all", "exists"):
+                chain, main_found = clause, True
+                parts += [ASIDE] if displayed and clause.relations else []
+        if chain:
+            chain.labels += [item.text for item in row if item.kind == "label"]
+        closed = next((item.text in ",.;" for item in reversed(row) if item.kind not in ("layout", "label")), closed)
+    return parts + [RESUME] * displayed + ["."] * _ends_sentence(items)
+
+
+def _ends_sentence(items: Items) -> bool:
+    return next((item.text == "." for item in reversed(items) if item.kind not in ("layout", "label")), False)
+
+
+def _is_relation(item: Item) -> bool:
+    return item.kind == "sign" and item.text in RELATIONS
+
+
+def _flaw(reason: str, at: Item) -> Item:
+    return Item("unknown", reason, place=at.place)
+
+
+def _rows(items: Items) -> Iterator[Items]:
+    start = 0
+    for position, item in enumerate((*items, Item("layout", ROW))):
+        if item.text == ROW:
+            yield items[start:position]
+            start = position + 1
+
+
+def _continues(chain: MathClause, row: Items, pieces: list[Part | _Segment], closed: bool) -> bool:
+    """Whether the row's first formula goes on with the chain. Where that is unsure, the formula is given a flaw."""
+    first = next(piece for piece in pieces if isinstance(piece, list))
+    before = [piece for piece in pieces[: pieces.index(first)] if isinstance(piece, str)]
+    has_relation = any(map(_is_relation, first))
+    if before:
+        if _is_relation(first[0]) and before != ["⇒"]:
+            first.insert(1, _flaw("words in place of a formula", first[0]))
+            return True
+        return False
+    if _is_relation(first[0]) or not ends_in_operand(chain.sides[-1]):
+        return True
+    if first[0].text in ARITHMETIC and (first[0].text != "-" or not has_relation):
+        return True
+    if closed or first[0].text == "…":
+        return False
+    if first[0].text == "-" and (row[0].kind == "layout" or all(item.text != CELL for item in row)):
+        first += [_flaw("a row that may or may not go on from the last", first[0])] * (row[0].kind != "layout")
+        return True
+    if not has_relation:
+        first.append(_flaw("a row that may or may not go on from the last", first[0]))
+    return not has_relation
+
+
+def _pieces(row: Items) -> Iterator[Part | _Segment]:
+    segment: _Segment = []
+    quantified = spaced = False
+    for position, item in enumerate(row):
+        following = next((each for each in row[position + 1 :] if each.kind not in ("layout", "label")), None)
+        words = _SPOKEN.get(item.text) if item.kind == "sign" else [item.text.lower()] if item.kind == "word" else None
+        if item.text == ":" and quantified:
+            words = [","]
+        elif item.text == "." and item.kind == "sign" and not quantified and _multiplies(row, position):
+            words = None
+        if item.kind == "layout":
+            complete = ends_in_operand(segment) and (item.text != CELL or any(map(_is_relation, segment)))
+            if complete and following and following.text not in (*ARITHMETIC, *RELATIONS):
+                words = []
+            spaced = spaced or words is not None
+        elif item.text == "()" and item.kind == "group" and _is_remark(item, spaced and not segment, segment[-1:]):
+            yield from [segment] * bool(segment)
+            yield from _pieces(item.parts[0])
+            segment = []
+        elif item.kind == "reference":
+            yield Reference(item.text)
+        elif item.kind != "label" and words is None:
+            segment.append(item)
+        if words is not None:
+            yield from [segment] * bool(segment)
+            yield from (", " if word == "," and _gap_follows(row, position) else word for word in words if word)
+            segment, quantified = [], item.text in ("∀", "∃")
+    yield from [segment] * bool(segment)
+
+
+def _multiplies(row: Items, position: int) -> bool:
+    """Some write a full stop for a product."""
+    return position + 1 < len(row) and row[position + 1].kind in ("letter", "number", "group", "form", "name")
+
+
+def _gap_follows(row: Items, position: int) -> bool:
+    return row[position].text != "," or any(item.kind == "layout" for item in row[position + 1 : position + 2])
+
+
+def _is_remark(group: Item, apart: bool, before: _Segment) -> bool:
+    inside = group.parts[0]
+    if inside and (inside[0].kind in ("word", "reference") or inside[0].text in ("∵", "∀")):
+        # Words in brackets after a symbol may be its argument.
+        alone = not any(item.kind in ("letter", "name", "script") for item in before)
+        wordy = all(item.kind in ("word", "reference") for item in inside)
+        return apart or (wordy and alone) or inside[0].text in ("by", "since", "∵") or inside[0].kind == "reference"
+    return apart and any(map(_is_relation, inside))
+
+
+def _merge_lists(pieces: list[Part | _Segment]) -> list[Part | _Segment]:
+    """Keeps `a, b > 0` and `j = 1, ..., M` whole."""
+    merged: list[Part | _Segment] = []
+    for piece in pieces:
+        last = merged[-2] if merged[-1:] == [","] and len(merged) > 1 else None
+        if isinstance(piece, list) and isinstance(last, list) and _one_list(last, piece, merged[-3:-2] == ["all"]):
+            merged.pop()
+            last += [Item("sign", ",", place=piece[0].place), *piece]
+        else:
+            merged.append(piece)
+    return ["," if piece == ", " else piece for piece in merged]
+
+
+def _one_list(first: _Segment, second: _Segment, quantified: bool) -> bool:
+    end = next((position for position, item in enumerate(second) if _is_relation(item)), None)
+    if end is None:
+        return second[0].kind != "group"
+    shared = second[:end]
+    if any(map(_is_relation, first)) or not shared:
+        return False
+    return len(shared) == 1 if quantified else all(item.kind == "script" or item.text == "′" for item in shared[1:])
+
+
+def _guard_against_words(clause: MathClause, pieces: list[Part | _Segment], position: int) -> None:
+    """In `\\text{cost of } x \\le 1`, the words belong to the side. So may what follows a wide gap."""
+    for loose in pieces[position + 1 : position + 2]:
+        if (
+            isinstance(loose, list)
+            and not any(map(_is_relation, loose))
+            and any(i.kind in ("letter", "form") for i in loose)
+        ):
+            clause.sides[-1] += (_flaw("a factor or a remark after a gap", loose[0]),)
+    before, after = pieces[position - 1], pieces[position + 1] if position + 1 < len(pieces) else ""
+    for side, word, joiners in ((0, before, _JOINS_FORMULA), (-1, after, {"times", "of", "per"})):
+        if isinstance(word, str) and word in joiners:
+            clause.sides[side] += (Item("unknown", "words inside a formula", place=clause.place),)

@@ -1,0 +1,392 @@
+"""Gives a formula's value as a term, or says why it has no certain one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+
+from derive.papers.math import logic, operators
+from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
+from derive.papers.math.items import Unread, show
+from derive.papers.math.sorts import evident_sort
+from derive.papers.math.symbols import HOLE, Symbols, holes, member, of_sort
+from derive.papers.math.syntax import STRETCHED, MathNode, free_names, nodes
+from derive.papers.math.values import (
+    IDENTITY,
+    Array,
+    Value,
+    entrywise,
+    inner_product,
+    product,
+    scaled,
+    trace,
+    transposed,
+)
+from derive.terms import ONE, Num, Term, indicator, num, op
+from derive.terms.vectors import norm, squared_norm
+
+_INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
+# These depend on a variable's distribution, and not on its value.
+_OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
+_AMOUNTS = set("αβγδεϵηθλμρσ")
+_TRACES = {"tr", "Tr", "trace"}
+_ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
+_NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
+_NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
+_NOT_NUMBERS |= {"table": "a matrix or a list of cases", "empty": "a side with no formula", "not": "a negation"}
+MAX_DIGITS = 100
+
+
+class Interpreter(Symbols):
+    def number(self, node: MathNode) -> Term:
+        value = self.value(node)
+        if isinstance(value, Array):
+            raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
+        return value
+
+    def count(self, term: Term) -> Term:
+        logic.require_integer(self, term)
+        return term
+
+    def or_opaque(self, node: MathNode, read: Callable[[], Value]) -> Value:
+        """For a part that is surely a number, whatever its inside means."""
+        implied, stretched = len(self.implied), set(self.stretched)
+        try:
+            return read()
+        except Unread:
+            self.implied[implied:], self.stretched = [], stretched
+            return self.opaque(node.items)
+
+    def value(self, node: MathNode) -> Value:
+        kids = node.kids
+        match node.kind:
+            case "number":
+                if len(node.text) > MAX_DIGITS:
+                    raise Unread(f"a numeral of more than {MAX_DIGITS} digits")
+                return Num(Fraction(Decimal(node.text)))
+            case "symbol" | "scripts" | "call":
+                return self.scripted(node)
+            case "sum":
+                values = [self.value(kid) for kid in kids]
+                signed = [
+                    scaled(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
+                ]
+                return entrywise("add", signed) if len(signed) > 1 else signed[0]
+            case "run":
+                return self.run(node)
+            case "product":
+                return self.product(node)
+            case "group":
+                return self.group(node)
+            case "form":
+                return self.form(node)
+            case "operator":
+                return operators.applied(self, node)
+            case "join" if node.text in "∧∨" and all(kid.kind != "sum" for kid in kids):
+                if any(each.text == "∨∧"[node.text == "∨"] or "\u0304" in each.text for each in nodes(node)):
+                    raise Unread("∧ and ∨ that may join truth values or numbers")
+                return op("min" if node.text == "∧" else "max", *map(self.number, kids))
+        raise Unread(node.text if node.kind == "raw" else _NOT_NUMBERS.get(node.kind, "sets"))
+
+    def run(self, node: MathNode) -> Value:
+        factors: list[MathNode] = []
+        for kid in node.kids:
+            if factors and factors[-1].text in _INDICATORS and kid.kind == "group" and _is_event(factors[-1], kid):
+                factors[-1] = MathNode("group", "⟦⟧", kid.kids, factors[-1].items + kid.items)
+            elif factors and kid.kind == "number" and factors[-1].kind == "number":
+                raise Unread("two numerals side by side")
+            elif factors and kid.text == "{}" and (atom := atom_of(factors[-1])) and len(atom.name) > 2:
+                factors.append(replace(kid, text="()"))
+            else:
+                factors.append(kid)
+        factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
+        if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
+            raise Unread("a named operator without brackets")
+        if any(_pushes_forward(*pair) for pair in pairwise(factors)):
+            raise Unread("a pushforward")
+        if [factor.text for factor in factors] == ["d", "t"] and not self.usage.answer("variable", "d", self.region):
+            raise Unread("dt may be a differential or a product", "% derive: scalar $d$")
+        self.usage.refuse_operators(factors, self.region)
+        values = [self.value(factor) for factor in factors]
+        arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
+        for position in range(arrays[0], arrays[-1]) if arrays else ():
+            atom = atom_of(factors[position])
+            if atom and position not in arrays and letter_of(atom.name).isupper():
+                raise Unread(f"{atom.name} stands between vectors or matrices, and may be a number or a matrix")
+        return product(values)
+
+    def product(self, node: MathNode) -> Value:
+        result = self.value(node.kids[0])
+        if "⊙" in node.text and any(sum(map(self.is_array, self.usage.factors(k, self.region))) > 1 for k in node.kids):
+            raise Unread("whether a matrix product or ⊙ comes first")
+        for sign, kid in zip(node.text, node.kids[1:], strict=True):
+            if sign == "⊙":
+                result = entrywise("mul", [result, self.array(kid)])
+                continue
+            if sign == "·":
+                right = self.value(kid)
+                dotted = all(isinstance(v, Array) and not v.columns for v in (result, right))
+                result = product([transposed(result) if dotted else result, right])
+                continue
+            first, *others = self.usage.factors(kid, self.region)
+            if others and others[0].text not in ("∑", "∏"):
+                raise Unread(f"how much of {show(kid.items)} is under the slash")
+            result = product([scaled(result, partial(_over, self.number(first))), *map(self.value, others)])
+        return result
+
+    def is_array(self, node: MathNode) -> bool:
+        return isinstance(self.value(node), Array)
+
+    def form(self, node: MathNode) -> Value:
+        first, last = node.kids[0], node.kids[-1]
+        match node.text:
+            case "frac":
+                if (
+                    all(len(kid.items) > k and kid.items[0].text == "d" for k, kid in enumerate(node.kids))
+                    and last.kind == "run"
+                ):
+                    raise Unread("a derivative")
+                return scaled(self.value(first), partial(_over, self.number(last)))
+            case "sqrt":
+                return op("sqrt", self.number(first))
+            case "root":
+                return op("pow", self.number(first), op("div", ONE, self.number(last)))
+            case "binom":
+                return op("comb", self.count(self.number(first)), self.count(self.number(last)))
+        raise Unread("an accent over a whole expression")
+
+    def group(self, node: MathNode) -> Value:
+        (inside,) = node.kids
+        if node.text in ("()", "[]", STRETCHED) or (node.text == "{}" and inside.kind == "sum"):
+            return self.value(inside)
+        if node.text in _ROUNDING:
+            return op(_ROUNDING[node.text], self.number(inside))
+        if node.text == "||":
+            return self.size(node)
+        if node.text == "‖‖":
+            return self.norm(node, "")
+        if node.text == "⟦⟧":
+            return self.or_opaque(node, lambda: indicator(logic.condition(self, inside)))
+        if node.text == "⟨⟩" and len(listed(inside)) == 2:
+            return self.or_opaque(node, lambda: inner_product(*map(self.array, listed(inside))))
+        raise Unread("sets")
+
+    def array(self, node: MathNode) -> Array:
+        if show(node.items) == "·":
+            raise Unread("a dot that stands for an argument")
+        try:
+            value = self.value(node)
+        except Unread:
+            value = self.opaque(node.items, "vector")
+        if not isinstance(value, Array):
+            raise Unread(f"{show(node.items)} is not known to be a vector")
+        return value
+
+    def size(self, node: MathNode) -> Term:
+        """The absolute value of a number, or the number of members of a set."""
+        atom = atom_of(node.kids[0])
+        if atom and self.sort(atom) == "set":
+            return logic.cardinality(self, node.kids[0])
+        name = node.kids[0].text if node.kids[0].kind == "symbol" and node.kids[0].text not in self.bound else None
+        # A capital that only ever stands between bars shows no more than that this is not negative.
+        if name and _may_be_set(name) and not self.usage.answer("outside bars", name, self.region, widest=2):
+            return member(f"|{name}|", [])
+        try:
+            return op("abs", self.number(node.kids[0]))
+        except Unread:
+            return self.magnitude(node)
+
+    def magnitude(self, node: MathNode) -> Term:
+        value = self.opaque(node.items)
+        assert not isinstance(value, Array)
+        return op("abs", value)
+
+    def norm(self, node: MathNode, order: str, squared: bool = False) -> Term:
+        group = node.kids[0] if node.kind == "scripts" else node
+        try:
+            if order == "F":
+                matrix = self.array(group.kids[0])
+                total = inner_product(matrix, matrix)
+                return total if squared else op("sqrt", total)
+            if order not in _NORMS or (not order and self.usage.answer("dual norm", "", self.region, widest=2)):
+                raise Unread("another norm")
+            vector = self.array(group.kids[0]).vector()
+            if squared and _NORMS[order] == "2":
+                return squared_norm(vector)
+            length = norm(vector, _NORMS[order])
+        except Unread:
+            below = [item for item in node.items if item.text == "_"] if node.kind == "scripts" else []
+            length = self.magnitude(replace(group, items=(*group.items, *below)))
+        return op("pow", length, num(2)) if squared else length
+
+    def scripted(self, node: MathNode) -> Value:
+        if is_transposed(node):
+            inner_value = self.value(without_last_script(node))
+            if isinstance(inner_value, Array) or node.kids[-1].text == "⊤":
+                return transposed(inner_value)
+            raise Unread("a superscript T that may be a power or a transpose")
+        if atom := atom_of(node):
+            return self.atom(atom, node)
+        base, *scripts = node.kids
+        if base.text == "‖‖":
+            order = scripts.pop(0).text if scripts[0].kind == "_" else ""
+            half = {"2": 1, "4": 2, "6": 3}.get(scripts[0].text, 0) if scripts else 0
+            length = self.norm(node, order, bool(half))
+            return self.raised(op("pow", length, num(half)) if half > 1 else length, scripts[bool(half) :], node)
+        if base.kind == "group" and scripts[0].text == "+":
+            return self.raised(op("max", self.number(base), num(0)), scripts[1:], node)
+        if scripts[0].kind == "_":
+            if base.text == "1" or base.kind == "number":
+                raise Unread("a subscript on a numeral")
+            return self.opaque(node.items, evident_sort(self.usage, node, self.region) or "scalar")
+        return self.raised(self.value(base), scripts, node)
+
+    def raised(self, value: Value, scripts: list[MathNode], node: MathNode) -> Value:
+        for script in scripts:
+            if isinstance(value, Array):
+                if not (value.rows and value.columns):
+                    raise Unread("a power of a vector")
+                return self.opaque(node.items, "matrix")
+            if script.kind == "!":
+                value = op("factorial", self.count(value))
+            else:
+                exponent = self.number(script.kids[0])
+                value = op("exp", exponent) if value == op("exp", ONE) else op("pow", value, exponent)
+        return value
+
+    def atom(self, atom: Atom, node: MathNode) -> Value:
+        is_indicator = atom.name in _INDICATORS - {"I", "1"} or (
+            atom.name == "I" and any(each.kind == "relation" for index in atom.below for each in nodes(index))
+        )
+        if is_indicator and len(atom.below) == 1 and not atom.above:
+            return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
+        if (
+            atom == Atom("e", (), atom.above)
+            and "e" not in self.bound
+            and not self.usage.answer("variable", "e", self.region)
+        ):
+            return self.raised(op("exp", ONE), list(atom.above), node)
+        if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
+            return self.raised(op("pi"), list(atom.above), node)
+        if atom.name in _TRACES and atom == Atom(atom.name, arguments=atom.arguments) and atom.arguments:
+            return self.or_opaque(node, lambda: trace(self.value(node.kids[1].kids[0])))
+        sort = self.sort(atom)
+        if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
+            return self.opaque(node.items, sort)
+        if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
+            raise Unread("sets")
+        is_bare_point = atom.name in self.points and atom.arguments is None and not atom.below and sort == "scalar"
+        if is_bare_point and self.usage.answer("brackets", atom.name, self.region, widest=4) == "function":
+            raise Unread(f"the function {atom.name} is used as a number")
+        if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):
+            return IDENTITY
+        pattern, arguments, powers = self.pattern(atom, sort)
+        value = of_sort(sort, pattern, arguments) if arguments or sort != "scalar" else self.variable(pattern)
+        if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
+            return self.opaque(node.items)
+        return self.raised(value, powers, node)
+
+    def pattern(self, atom: Atom, sort: str) -> tuple[str, list[Term], list[MathNode]]:
+        """The name of the function that an atom is a value of, its arguments, and the powers that are left over."""
+        pattern, below, powers = atom.name + "~" * (atom.name in self.drawn), list(atom.below), list(atom.above)
+        arguments: list[Term] = []
+        if (
+            below
+            and all(index.kind == "number" for index in below)
+            and not self.usage.answer("indexed", atom.name, self.region)
+        ):
+            pattern, below = f"{pattern}_{','.join(index.text for index in below)}", []
+        has_parts = sort in ("vector", "matrix", "point") or atom.arguments is not None
+        if (has_parts and not atom.below and self.is_point(atom.name)) or (
+            atom.name in self.bound and self.is_point(atom.name) and (atom.below or has_parts)
+        ):
+            pattern, arguments = HOLE + pattern.removeprefix(atom.name), [self.variable(atom.name)]
+        upper: list[MathNode] = []
+        while powers and self.is_index(atom, powers[0], sort):
+            script = powers.pop(0).kids[0]
+            upper += listed(script.kids[0] if script.text == "()" else script)
+        if upper and not arguments and atom.name in self.bound:
+            pattern, arguments = HOLE, [self.variable(atom.name)]
+        for form, indices in (("[{}]", below), ("^[{}]", upper), ("({})", atom.arguments or ())):
+            pattern += form.format(holes(len(indices))) if indices else ""
+            arguments += map(self.argument, indices)
+        return pattern, arguments, powers
+
+    def is_index(self, atom: Atom, script: MathNode, sort: str) -> bool:
+        """An index is the safer reading: whatever is proved of `x[k]` holds of `x**k` too."""
+        inside = script.kids[0]
+        if script.kind == "!" or (self.bound.get(atom.name) and not self.is_point(atom.name)):
+            return False
+        if inside.text == "()":
+            # Nobody counts with `1 - α`.
+            is_amount = inside.kids[0].kind == "sum" and any(name in _AMOUNTS for name in free_names(inside))
+            return not is_amount and not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
+        has_indices = (
+            self.usage.answer("superscript", Atom(atom.name, atom.below).key, self.region, widest=2) == "index"
+        )
+        if inside.kind == "number":
+            if has_indices and inside.text not in ("0", "1"):
+                raise Unread(f"{atom.name}^{inside.text} may have an index or a power")
+            return bool(has_indices)
+        if inside.kind in ("form", "product", "operator") or inside.text.startswith("-"):
+            return False
+        has_indices |= bool(self.usage.answer("superscripts", atom.name, self.region, widest=2))
+        is_coordinate = bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
+        has_indices |= is_coordinate and not self.usage.answer("bare", atom.key, self.region, widest=5)
+        if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
+            return True
+        return not self.usage.answer("bare", atom.key, self.region, widest=2) or (
+            bool(atom.below) and letter_of(atom.name).isupper()
+        )
+
+    def argument(self, node: MathNode) -> Term:
+        """A number is passed as itself, and anything else by a real number that names it."""
+        try:
+            factors = self.usage.factors(node, self.region)
+            if len(factors) == 1 and (atom := atom_of(factors[0])) and not is_transposed(factors[0]):
+                if atom == Atom(atom.name) and (atom.name != "e" or "e" in self.bound):
+                    return self.variable(atom.name)
+                pattern, arguments, powers = self.pattern(atom, self.sort(atom) if atom.above else "point")
+                if not powers:
+                    return member(pattern, arguments)
+            return self.number(node)
+        except Unread:
+            value = self.opaque(node.items)
+            assert not isinstance(value, Array)
+            return value
+
+
+def _may_be_set(name: str) -> bool:
+    return letter_of(name).isupper() and letter_of(name) not in "WXYZ"
+
+
+def _over(bottom: Term, top: Term) -> Term:
+    return op("div", top, bottom)
+
+
+def _is_event(head: MathNode, group: MathNode) -> bool:
+    """After a plain `1` or `I`, only a relation makes an indicator."""
+    return group.text in ("()", "[]", "{}") and (
+        head.text not in ("1", "I") or group.kids[0].kind in ("relation", "join")
+    )
+
+
+def _pushes_forward(first: MathNode, second: MathNode) -> bool:
+    """`X_* P` is the law of `X`, while `x_* y` is a product."""
+    starred = any(item.text == "_" and item.parts and show(item.parts[0]).endswith("*") for item in first.items)
+    atom = atom_of(second)
+    return starred and first.items[0].text != "‖‖" and atom is not None and letter_of(atom.name) in "PQμνξ"
+
+
+def _is_word(node: MathNode) -> bool:
+    return (
+        node.kind == "symbol"
+        and node.text.isascii()
+        and node.text.isalpha()
+        and (node.text.islower() or node.text in ("Let", "Set", "Define"))
+        and len(node.text) > 1
+    )

@@ -1,0 +1,167 @@
+"""Casts the votes on which symbols are numbers, vectors, matrices and sets, from what stands around them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from derive.papers.math.atoms import (
+    atom_of,
+    is_capital,
+    is_transposed,
+    listed,
+    without_last_script,
+)
+from derive.papers.math.items import Unread
+from derive.papers.math.layout import MathClause
+from derive.papers.math.syntax import FUNCTIONS, MathNode, nodes
+from derive.papers.math.usage import Region, Usage, whole
+
+_ARROW = "\u20d7"
+
+
+def vote_on_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
+    for note in (_note_sorts, _spread_sorts):
+        for clause in clauses:
+            parts = list(nodes(whole(clause)))
+            # The transpose in `∇f(x)^⊤` is the gradient's, and says nothing of `f`.
+            skipped = [node.kids[2] for node in parts if node.text == "∇" and node.kind == "operator"]
+            for node in parts:
+                if node not in skipped:
+                    note(usage, node, clause.region)
+
+
+def _note_sorts(usage: Usage, node: MathNode, region: Region) -> None:
+    kids = node.kids
+    match node.kind, node.text:
+        case "symbol", name if _ARROW in name:
+            _mark(usage, node, "vector", region)
+        case "group", "‖‖" | "⟨⟩":
+            for kid in listed(kids[0]):
+                _mark(usage, kid, "vector", region)
+        case "scripts", _ if kids[0].text == "‖‖" and kids[1].text in ("F", "op"):
+            _mark(usage, kids[0].kids[0], "matrix", region, 9)
+        case "run", _:
+            _note_transposes(usage, node, region)
+            _note_coordinates(usage, node, region)
+        case "product", signs if set(signs) == {"⊙"}:
+            for kid in kids:
+                _mark(usage, kid, "vector", region)
+        case "form", "frac" | "sqrt":
+            _mark(usage, kids[-1], "scalar", region)
+        case "operator", name if name in FUNCTIONS and name != "det":
+            _mark(usage, kids[2], "scalar", region)
+        case "operator", "P":
+            for event in nodes(kids[2]):
+                for kid in event.kids if event.kind == "join" or event is kids[2] else ():
+                    if not ((atom := atom_of(kid)) and usage.answer("random", atom.name, region, widest=2)):
+                        _mark(usage, kid, "set", region)
+        case "relation", "∈":
+            _note_membership(usage, kids[0], kids[1], region)
+        case "relation", signs if set(signs) <= set("<≤≥>") or set(signs) <= set("⪯⪰≺≻") or signs == "⊂":
+            for kid in kids:
+                _mark(usage, kid, "set" if signs == "⊂" else "scalar" if signs[0] in "<≤≥>" else "matrix", region)
+        case "relation", "=" | "≔" if kids[1].text in ("{}", "∪", "∩"):
+            _mark(usage, kids[0], "set", region)
+
+
+def _note_membership(usage: Usage, members: MathNode, space: MathNode, region: Region) -> None:
+    _mark(usage, space, "set", region)
+    if space.kind == "scripts" and space.kids[0].text in ("ℝ", "{}", "[]") and space.kids[-1].kind == "^":
+        for member in listed(members):
+            _mark(usage, member, "matrix" if "×" in space.kids[-1].text else "vector", region, 3)
+
+
+def _note_coordinates(usage: Usage, node: MathNode, region: Region) -> None:
+    """Two vectors cannot stand side by side, so `v_i v_j` are numbers."""
+    for first, second in pairwise(node.kids):
+        left, right = atom_of(first), atom_of(second)
+        plain = left and right and left.below and left.key == right.key and not (left.above or right.above)
+        if plain and not is_capital(first) and not any(map(is_transposed, node.kids)):
+            _mark(usage, first, "scalar", region)
+
+
+def _note_transposes(usage: Usage, node: MathNode, region: Region) -> None:
+    factors = _safe_factors(usage, node, region)
+    for position, factor in enumerate(factors):
+        if is_transposed(factor):
+            _mark(usage, without_last_script(factor), "vector", region)
+            later = factors[position + 1 :]
+            # What follows is matrices, up to a vector.
+            for each in later[: next((k + 1 for k, kid in enumerate(later) if not is_capital(kid)), len(later))]:
+                _mark(usage, each, "vector", region)
+
+
+def _spread_sorts(usage: Usage, node: MathNode, region: Region) -> None:
+    """The terms of a sum, and the sides of an equation, are of one sort."""
+    if node.kind == "sum" or (node.kind == "relation" and set(node.text) <= set("=≔")):
+        sorts = {evident_sort(usage, kid, region) for kid in node.kids} - {None}
+        if len(sorts) == 1 and (sort := sorts.pop()):
+            for kid in node.kids:
+                if not evident_sort(usage, kid, region):
+                    _mark(usage, kid, sort, region, 0)
+    dotted = node.kids if node.kind == "product" and set(node.text) == {"·"} else ()
+    for first, second in pairwise(_safe_factors(usage, node, region) if node.kind == "run" else dotted):
+        # What is proved of a matrix holds of a number too.
+        atom = atom_of(first)
+        if not atom or len(atom.below) > 1 or atom.arguments is not None or not is_capital(first):
+            continue
+        if not usage.answer("sort", atom.key, region, widest=2) and evident_sort(usage, second, region) == "vector":
+            _mark(usage, first, "matrix", region, 0)
+
+
+def evident_sort(usage: Usage, node: MathNode, region: Region) -> str | None:
+    if node.kind == "sum":
+        return next(filter(None, (evident_sort(usage, kid, region) for kid in node.kids)), None)
+    *others, last = _safe_factors(usage, node, region) or [node]
+    if last.text == "∇":
+        return "vector" if last.kids[1].kind == "empty" and not others else None
+    if any(map(is_transposed, others)):
+        return None
+    if is_transposed(last):
+        return "matrix" if others and evident_sort(usage, others[-1], region) == "vector" else None
+    if last.kind == "product" and set(last.text) == {"⊙"}:
+        return evident_sort(usage, last.kids[-1], region)
+    if last.text in ("∑", "E") and last.kind == "operator":
+        return evident_sort(usage, last.kids[2], region)
+    if last.kind == "group" and last.text in ("()", "[]"):
+        return evident_sort(usage, last.kids[0], region)
+    if not (atom := atom_of(last)):
+        return None
+    answer = usage.answer("sort", atom.key, region, widest=2)
+    return answer if answer in ("vector", "matrix") else None
+
+
+def _safe_factors(usage: Usage, node: MathNode, region: Region) -> Sequence[MathNode]:
+    try:
+        return usage.factors(node, region)
+    except Unread:
+        return ()
+
+
+def _mark(usage: Usage, node: MathNode, sort: str, region: Region, weight: int = 1) -> None:
+    """Notes that an expression is of a sort, for what that says of its symbols. Weight 0 is only a hint."""
+    factors = _safe_factors(usage, node, region)
+    if not factors:
+        return
+    last = factors[-1]
+    if len(factors) > 1 and sort == "scalar":
+        plain = not any(is_transposed(each) or each.text == "∇" for each in factors)
+        for factor in factors if plain else ():
+            _mark(usage, factor, sort, region)
+    elif len(factors) > 1 and sort == "vector":
+        _mark(usage, last, sort, region, weight)
+    elif len(factors) > 1:
+        return
+    elif atom := atom_of(last):
+        if is_transposed(last) or (sort == "set" and atom.name in ("ℝ", "ℕ", "ℤ")):
+            return
+        if not weight:
+            usage.vote("likely sort", atom.key, sort, region)
+        else:
+            usage.vote("sort", atom.key, "matrix" if sort == "vector" and is_capital(last) else sort, region, weight)
+    elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
+        for kid in last.kids if sort != "set" else ():
+            _mark(usage, kid, sort, region, weight)
+    elif last.text in ("frac", "∑") and sort != "set":
+        _mark(usage, last.kids[0 if last.text == "frac" else 2], sort, region, weight)

@@ -1,0 +1,378 @@
+"""The grammar of one side of a relation. What needs to know the symbols is left to `meaning`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from derive.papers.math.brackets import ends_in_operand
+from derive.papers.math.items import Item, Items, Unread, show, walk
+from derive.papers.math.notation import RELATIONS
+
+
+@dataclass(frozen=True, slots=True)
+class MathNode:
+    """`kind` is one of:
+
+    number; symbol; scripts (a base, then `_`, `^` and `!` nodes); group; frac and the other forms; run (factors side by
+    side); product and sum (with their signs in `text`); join (by one of ∧ ∨ ∪ ∩); relation; list; such (`a : b`);
+    quantifier (domain, body); not; operator (subscript, superscript, operand); empty; raw (`text` says why).
+    """
+
+    kind: str
+    text: str = ""
+    kids: tuple[MathNode, ...] = ()
+    items: Items = field(default=(), compare=False)
+    height: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "height", 1 + max((kid.height for kid in self.kids), default=0))
+
+
+EMPTY = MathNode("empty")
+MAX_ITEMS, MAX_OPERATORS, MAX_HEIGHT = 400, 30, 100
+# The brackets that are put around a sum's terms when its variable runs on past a plus sign.
+STRETCHED = "⟮⟯"
+EXTREMES = {"max", "min", "sup", "inf"}
+BINDERS = {*EXTREMES, *"∑∏⋃⋂∫", "argmin", "argmax", "lim", "limsup", "liminf"}
+FUNCTIONS = {"log", "ln", "lg", "exp", "cosh", "sinh", "tanh", "sin", "cos", "tan", "arctan", "arcsin", "arccos", "det"}
+MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "P", "Var": "Var", "var": "Var", "𝕍": "Var"}
+_DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
+_RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
+_NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
+_SMALL = {"⋃": "∪", "⋂": "∩"}
+_JOINS = [("∨", "or"), ("∪",), ("∧", "and"), ("∩",)]
+
+
+@lru_cache(maxsize=20_000)
+def parse(items: Items) -> MathNode:
+    """Never fails: what has no grammar here becomes a raw node."""
+    items = tuple(item for item in items if item.text and item.kind not in ("layout", "label", "reference"))
+    try:
+        if len(items) > MAX_ITEMS or sum(item.text in _NESTING for item in items) > MAX_OPERATORS:
+            raise Unread(f"a side of more than {MAX_ITEMS} symbols or {MAX_OPERATORS} operators")
+        if (node := replace(_statement(items), items=items) if items else EMPTY).height <= MAX_HEIGHT:
+            return node
+    except Unread as reason:
+        return MathNode("raw", str(reason), items=items)
+    except RecursionError:
+        pass
+    return MathNode("raw", "a formula that is nested too deeply", items=items)
+
+
+def _split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
+    cuts = [k for k, item in enumerate(items) if item.kind in ("sign", "word") and item.text in signs]
+    return [items[a + 1 : b] for a, b in pairwise([-1, *cuts, len(items)])], "".join(items[k].text for k in cuts)
+
+
+def _statement(items: Items) -> MathNode:
+    if items[0].text in ("∀", "∃"):
+        return _quantifier(items)
+    for kind, signs in (("such", "∣:"), ("list", (",", ";"))):
+        pieces, found = _split(items, signs)
+        if found:
+            return MathNode(kind, found, tuple(map(parse, pieces)))
+    if any(item.text in _SMALL for item in items):
+        items = _with_small_joins(items)
+        if union := _over_relation(items):
+            return union
+    for joiners in _JOINS:
+        pieces, found = _split(items, joiners)
+        if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
+            return MathNode("join", joiners[0], tuple(map(parse, pieces)))
+    if items[0].text == "¬":
+        return MathNode("not", kids=(parse(items[1:]),))
+    pieces, found = _split(items, RELATIONS)
+    return MathNode("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
+
+
+def _with_small_joins(items: Items) -> Items:
+    """With no subscript, a large sign between two sets only joins them."""
+    return tuple(
+        replace(item, kind="sign", text=_SMALL[item.text])
+        if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
+        else item
+        for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
+    )
+
+
+def _over_relation(items: Items) -> MathNode | None:
+    """`⋃_k X_k > t` is a union of events, where `⋃_k A_k = B` is an equation between sets."""
+    start = _operator_length(items)
+    signs = [item.text for item in items if item.text in RELATIONS or any(item.text in joiners for joiners in _JOINS)]
+    if items[0].text not in _SMALL or len(signs) != 1 or signs[0] not in ("<", "≤", ">", "≥"):
+        return None
+    below, above = _limits(items)
+    return MathNode("operator", items[0].text, (parse(below), parse(above), parse(items[start:])), items)
+
+
+def _quantifier(items: Items) -> MathNode:
+    stops = [k for k, item in enumerate(items) if item.kind == "word" or item.text in (".", ":")]
+    # In `∃ i, j |a_{ij}| > 0` the last comma parts two variables, and ends nothing.
+    stops = (
+        stops or [k for k, item in enumerate(items) if item.text == "," and not _starts_with_index(items[k + 1 :])][-1:]
+    )
+    if not stops:
+        raise Unread("a quantifier whose range has no clear end")
+    start = next((k for k in range(stops[0], len(items)) if items[k].kind != "word" and items[k].text not in ".:,"), 0)
+    if not start or {item.text for item in items[stops[0] : start]} - {*".:,", "st", "such", "that", "with"}:
+        raise Unread("words inside a formula")
+    return MathNode("quantifier", items[0].text, (parse(items[1 : stops[0]]), parse(items[start:])))
+
+
+def _starts_with_index(items: Items) -> bool:
+    if len(items) < 2 or items[0].kind != "letter" or items[1].kind not in ("letter", "group"):
+        return False
+    return any(item.text == "_" and items[0].text in show(item.parts[0]) for item in walk(items[1:]))
+
+
+def _sum(items: Items) -> MathNode:
+    cuts = [k for k, item in enumerate(items) if item.text in ("+", "-") and k and ends_in_operand(items[:k])]
+    spans = list(pairwise([0, *cuts, len(items)]))
+    signs = "".join("-" if items[start].text == "-" else "+" for start, _ in spans)
+    terms = [_product(items[start + (items[start].text in ("+", "-")) : end]) for start, end in spans]
+    for position, term in enumerate(terms[:-1]):
+        for binder in _open_binders(term):
+            names = bound_names(binder.kids[0])
+            # A family `w_t` that stands before the binder too is not its variable `w`.
+            families = {name for earlier in terms[:position] for name in free_names(earlier) - _bare_names(earlier)}
+            later = [
+                k
+                for k in range(position + 1, len(terms))
+                if names & free_names(terms[k]) - (families - _bare_names(terms[k])) or "arg" in binder.text
+            ]
+            if later:
+                start = next(k for k, item in enumerate(items) if k >= spans[position][0] and item == binder.items[0])
+                start, end = start + _operator_length(items[start:]), spans[later[-1]][1]
+                return _sum((*items[:start], Item("group", STRETCHED, (items[start:end],)), *items[end:]))
+    return terms[0] if signs == "+" else MathNode("sum", signs, tuple(terms), items)
+
+
+def _bare_names(node: MathNode) -> set[str]:
+    """The symbols that occur without a subscript."""
+    if node.kind == "symbol":
+        return {node.text}
+    indexed = node.kind == "scripts" and node.kids[0].kind == "symbol" and node.kids[1].kind == "_"
+    return {name for kid in node.kids[indexed:] for name in _bare_names(kid)}
+
+
+def _open_binders(term: MathNode) -> Iterator[MathNode]:
+    """The binders whose operands run to the end of the term."""
+    if term.kind in ("run", "product"):
+        yield from _open_binders(term.kids[-1])
+    elif term.kind == "operator" and term.kids[2].text != STRETCHED:
+        yield from [term] * (term.text in BINDERS)
+        yield from _open_binders(term.kids[2])
+
+
+def _product(items: Items) -> MathNode:
+    if items and items[0].text in ("+", "-"):
+        return _sum(items)
+    runs, signs, rest = [], "", items
+    while True:
+        factors = []
+        while rest and rest[0].text not in ("·", "×", "*", ".", "/", "÷", "⊙"):
+            factor, length = _factor(rest)
+            factors.append(replace(factor, items=rest[:length]))
+            rest = rest[length:]
+        if not factors:
+            raise Unread("an operator without an operand")
+        spelled = tuple(item for factor in factors for item in factor.items)
+        runs.append(factors[0] if len(factors) == 1 else MathNode("run", "", tuple(factors), spelled))
+        if not rest:
+            return MathNode("product", signs, tuple(runs), items) if signs else runs[0]
+        signs, rest = signs + {"/": "/", "÷": "/", "⊙": "⊙"}.get(rest[0].text, "·"), rest[1:]
+
+
+def _operator_length(items: Items) -> int:
+    return next((k for k in range(1, len(items)) if items[k].kind != "script"), len(items))
+
+
+def _limits(items: Items) -> list[Items]:
+    """The subscript and superscript of the operator that the items start with."""
+    scripts = items[1 : _operator_length(items)]
+    return [next((item.parts[0] for item in scripts if item.text == sign), ()) for sign in "_^"]
+
+
+def _operator_name(items: Items) -> str | None:
+    text, length = items[0].text, _operator_length(items)
+    operand = items[length] if length < len(items) else None
+    if text in BINDERS or text in FUNCTIONS or text == "∇":
+        return text
+    if operand and operand.kind == "group":
+        if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
+            return "E"
+        if (
+            text == "P"
+            and any(item.text in RELATIONS for item in operand.parts[0])
+            and "∣" not in show(operand.parts[0])
+        ):
+            return "P"
+    return MEANS.get(text) if operand and (operand.kind == "group" or text == "𝔼") else None
+
+
+@lru_cache(maxsize=2_000)
+def _factor(items: Items) -> tuple[MathNode, int]:
+    """The first factor, and how many items it takes."""
+    if name := _operator_name(items):
+        return _operator(name, items)
+    first = items[0]
+    if first.kind == "number":
+        base = MathNode("number", first.text)
+    elif first.kind in ("letter", "name") and first.text != "mod":
+        base = MathNode("symbol", first.text)
+    elif first.kind in ("group", "form", "table"):
+        base = MathNode(first.kind, first.text, tuple(map(parse, first.parts)) if first.kind != "table" else ())
+    else:
+        raise Unread(_complaint(first))
+    return _scripts(replace(base, items=items[:1]), items, 1)
+
+
+def _complaint(item: Item) -> str:
+    if item.kind == "unknown":
+        return f"the unknown command {item.text}" if item.text[0] == "\\" else item.text
+    named = {"…": "an ellipsis", "∞": "infinity", "mod": "modular arithmetic", "∂": "a derivative", "∣": "a lone bar"}
+    return "words inside a formula" if item.kind == "word" else named.get(item.text, f"the sign {item.text}")
+
+
+def _scripts(base: MathNode, items: Items, length: int) -> tuple[MathNode, int]:
+    """Accents, stars, primes and words are part of a symbol's name."""
+    scripts: list[MathNode] = []
+    marks: list[str] = []
+    while length < len(items) and (items[length].kind == "script" or items[length].text in ("′", "!")):
+        item, length = items[length], length + 1
+        inside = item.parts[0] if item.parts else (item,)
+        if base.kind == "symbol" and all(each.text in _DECORATIONS for each in inside):
+            marks += [each.text.translate(_LOWERED if item.text == "_" else _RAISED) for each in inside]
+        elif base.kind == "symbol" and (all(each.kind in ("name", "word") for each in inside) or show(inside) == "0-1"):
+            marks.append(item.text + "".join(each.text for each in inside))
+        elif inside:
+            scripts.append(MathNode(item.text, show(inside), (parse(inside),), inside))
+    scripts.sort(key=lambda script: script.kind != "_")
+    base = replace(base, text=base.text + "".join(sorted(marks, key=lambda mark: mark[0] in "_^")))
+    return (MathNode("scripts", "", (base, *scripts), items[:length]) if scripts else base), length
+
+
+def _operator(name: str, items: Items) -> tuple[MathNode, int]:
+    start = _operator_length(items)
+    below, above = _limits(items)
+    rows = tuple(Item("sign", ",") if item.kind == "layout" else item for item in below)
+    rest = items[start:]
+    if not rest:
+        raise Unread(f"{name} without an operand")
+
+    def applied(operand: MathNode) -> MathNode:
+        return MathNode("operator", name, (parse(rows), parse(above), operand), items)
+
+    bracketed = rest[0].kind == "group" and rest[0].text in ("()", "[]", "{}")
+    if name in BINDERS and (below or not bracketed or name not in EXTREMES):
+        length = _reach(name, bound_names(parse(rows)), rest)
+    elif bracketed:
+        group = _factor(rest[:1])[0]
+        raised = len(rest) > 1 and rest[1].text == "^"
+        # Round brackets may be there only to raise what they hold, as in `E (XY)^2`.
+        compound = group.kids[0].kind in (
+            ("sum", "run", "product", "form", "operator") if group.text == "()" else ("sum",)
+        )
+        if not raised or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
+            return _scripts(replace(applied(group), items=items[: start + 1]), items, start + 1)
+        if name != "E" or group.text != "()" or group.kids[0].kind != "sum":
+            raise Unread(f"a power that may stand inside or outside {name}")
+        length = _factor(rest)[1]
+    else:
+        length = _bare_operand(name, rest)
+    return applied(_product(rest[:length])), start + length
+
+
+def _reach(name: str, variables: set[str], rest: Items) -> int:
+    """A binder takes the rest of its term, less what plainly stands apart from its variable."""
+    for position, item in enumerate(rest):
+        apart = item.text in ("·", "×", "/", "⊙") or (item.text in BINDERS and name != "∑")
+        if not (position and apart and variables and name != "∫" and ends_in_operand(rest[:position])):
+            continue
+        before, after = (
+            free_names(parse(part)) for part in (rest[:position], rest[position + (item.text not in BINDERS) :])
+        )
+        # An inner binder that reaches further takes the outer one along.
+        inner = {each for binder in _open_binders(parse(rest[:position])) for each in bound_names(binder.kids[0])}
+        if variables & before and not (variables | inner) & after:
+            if name == "∏":
+                raise Unread("a factor that may stand inside or outside a product")
+            if name in EXTREMES and item.text == "∑" and not any(each.text in ("||", "‖‖") for each in rest[position:]):
+                # A negative factor would turn the one reading's largest value into the other's smallest.
+                raise Unread(f"a sum that may stand inside or outside {name}")
+            return position
+    return len(rest)
+
+
+def _bare_operand(name: str, rest: Items) -> int:
+    """The extent of an operand without brackets, as in `\\log 2M` or `\\mathbb{E} XY`."""
+    factor, length = _factor(rest)
+    if factor.kind == "number" and rest[length:] and rest[length].kind == "letter":
+        length += _factor(rest[length:])[1]
+    if name in ("E", "∇"):
+        while rest[length:] and _goes_on(name, rest[length:]):
+            length += _factor(rest[length:])[1]
+            if name == "∇":
+                break
+    elif rest[length:] and rest[length].text == "()" and rest[0].kind == "letter":
+        if _single(rest[length].parts[0]):
+            return length + _factor(rest[length:])[1]
+        raise Unread(f"the argument of {name} has no clear end")
+    goes_on = rest[length:] and (rest[length].kind == "letter" or rest[length].text == "/")
+    if goes_on and name != "∇" and not _operator_name(rest[length:]):
+        raise Unread(f"the argument of {name} has no clear end")
+    return length
+
+
+def _goes_on(name: str, rest: Items) -> bool:
+    """An expectation takes every factor up to the next one, and a gradient only its function's arguments."""
+    if operator := _operator_name(rest):
+        return name == "E" and operator not in MEANS.values()
+    return rest[0].kind in (("letter", "group", "name", "form") if name == "E" else ("letter", "group"))
+
+
+def _single(items: Items) -> bool:
+    return parse(items).kind != "sum"
+
+
+def bound_names(domain: MathNode) -> set[str]:
+    """The variables that a subscript such as `i = 1`, `1 \\le j \\le M` or `f \\in F` brings in."""
+    match domain.kind:
+        case "symbol":
+            return {domain.text}
+        case "such":
+            return bound_names(domain.kids[0])
+        case "list":
+            count = next((k + 1 for k, kid in enumerate(domain.kids) if kid.kind == "relation"), len(domain.kids))
+            memberships = [kid for kid in domain.kids[count:] if kid.text == "∈"]
+            return {name for kid in (*domain.kids[:count], *memberships) for name in bound_names(kid)}
+        case "relation":
+            sides = domain.kids if domain.text.startswith("≠≠") else domain.kids[1:-1] or domain.kids[:1]
+            return {name for side in sides for name in (bound_names(side) or free_names(side))}
+        case "group" if domain.text in ("()", "{}"):
+            return bound_names(domain.kids[0])
+    return set()
+
+
+def free_names(node: MathNode) -> set[str]:
+    if node.kind == "symbol":
+        return {node.text}
+    if node.kind in ("raw", "table"):
+        return {item.text for item in walk(node.items) if item.kind == "letter"}
+    names = {name for kid in node.kids for name in free_names(kid)}
+    if node.kind == "quantifier" or (node.kind == "operator" and node.text in BINDERS and node.text != "∫"):
+        return names - bound_names(node.kids[0])
+    return names
+
+
+def mentions_means(node: MathNode) -> bool:
+    return any(each.kind == "operator" and each.text in MEANS.values() for each in nodes(node))
+
+
+def nodes(node: MathNode) -> Iterator[MathNode]:
+    yield node
+    for kid in node.kids:
+        yield from nodes(kid)

@@ -1,0 +1,270 @@
+"""How a paper uses each symbol: as a function or a factor, with indices or powers, as a number, vector or set.
+
+Every use is a vote, cast in a region of the paper. A question is settled by the smallest region around it that voted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from derive.papers.math.atoms import (
+    Atom,
+    atom_of,
+    bracket_of,
+    is_capital,
+    is_transposed,
+    letter_of,
+)
+from derive.papers.math.chance import signs_of_chance
+from derive.papers.math.items import Unread
+from derive.papers.math.layout import MathClause
+from derive.papers.math.notation import font_of, name_in_latex
+from derive.papers.math.syntax import BINDERS, EMPTY, MathNode, bound_names, free_names, nodes, parse
+
+Region = tuple[int, ...]
+_DECLARATIONS = {
+    **{sort: {"sort": sort} for sort in ("vector", "matrix", "set")},
+    "scalar": {"sort": "scalar", "brackets": "factor", "superscript": "power"}
+    | dict.fromkeys(("bare", "alone", "variable"), "yes"),
+    "function": {"brackets": "function"},
+    "superscript": {"superscript": "index"},
+}
+_NAMED_FUNCTIONS = ("KL", "TV")
+_USUAL_FUNCTIONS = set("fghϕφψℓ")
+
+
+class Usage:
+    def __init__(self, clauses: Iterable[MathClause]) -> None:
+        self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
+        self.ranges: dict[tuple[str, Region], dict[MathNode, set[str]]] = defaultdict(dict)
+        self.entries: dict[tuple[str, Region], MathNode] = {}
+        self.counts = Counter[str]()
+        self.pairs = Counter[tuple[str, str]]()
+        self.declared: dict[tuple[str, str, Region], str] = {}
+        for clause in clauses:
+            for node in nodes(whole(clause)):
+                self.note_shapes(node, clause.region)
+
+    def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:
+        for length in range(len(region) + 1):
+            self.votes[question, key, region[:length]][answer] += weight
+
+    def declare(self, key: str, kind: str, region: Region) -> None:
+        """The author's word, for a block or a chapter, which no vote outweighs."""
+        for question, answer in _DECLARATIONS[kind].items():
+            self.declared[question, key.rstrip("(") if kind == "function" else key, region] = answer
+
+    def answer(self, question: str, key: str, region: Region, widest: int = 0) -> str | None:
+        """None if nothing voted, and "both" if the votes are split."""
+        for length in (4, 1) if self.declared else ():
+            if declared := self.declared.get((question, key.removesuffix("⊤"), region[:length])):
+                return declared
+        for length in range(len(region), widest - 1, -1):
+            if votes := self.votes.get((question, key, region[:length])):
+                (best, count), *others = votes.most_common()
+                return best if count >= 3 * sum(other for _, other in others) else "both"
+        return None
+
+    def note_shapes(self, node: MathNode, region: Region) -> None:
+        if node.kind == "operator" and node.text in BINDERS:
+            if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
+                self.vote("start", "", node.kids[0].kids[1].text, ())
+            if node.text == "∑" and node.kids[0].text == "∈" and node.kids[0].kids[1].kind == "symbol":
+                self.vote("summed", node.kids[0].kids[1].text, "yes", region)
+            for name in bound_names(node.kids[0]):
+                self.vote("bound", letter_of(name), "yes", region)
+                if node.text == "∑" and node.kids[0].text == "=":
+                    self.vote("counted", name, "yes", region)
+                if node.kids[0].kind == "relation":
+                    span, families = replace(node, text="", kids=node.kids[:2]), _indexed_by(name, node.kids[2])
+                    for length in range(1, len(region) + 1):
+                        self.ranges[name, region[:length]].setdefault(span, set()).update(families)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
+            self.vote("dual norm", "", "yes", region)
+        if node.kind == "symbol":
+            self.counts[node.text] += 1
+        for kid in node.kids if node.text != "||" else ():
+            if kid.kind == "symbol":
+                self.vote("outside bars", kid.text, "yes", region)
+        for name, kind in signs_of_chance(node):
+            self.vote(kind, name, "yes", region)
+        for first, second in pairwise(node.kids if node.kind == "run" else ()):
+            if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
+                self.pairs[first.text, atom.name[0]] += 1
+        for kid, after in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
+            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(after)):
+                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(after) else "no", region)
+        if node.kind == "scripts" and (atom := atom_of(node)):
+            if any(index.kind != "number" for index in atom.below):
+                self.vote("indexed", atom.name, "yes", region)
+            if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
+                self.entries.setdefault((atom.name, region[:4]), node)
+            if any(script.text in ("0", "1") for script in atom.above):
+                self.vote("superscript", atom.key, "index", region)
+                self.vote("superscripts", atom.name, "yes", region)
+        if node.kind in ("run", "sum", "product", "form", "relation"):
+            for position, kid in enumerate(node.kids):
+                if (atom := atom_of(kid)) and not (node.kind == "run" and _is_function(node.kids[position + 1 :])):
+                    self.vote("alone", atom.key, "yes", region)
+        if node.kind in ("run", "sum", "product", "form") or node.text in ("≤", "≥", "<", ">"):
+            for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
+                self.note_operand(kid, following if node.kind == "run" else None, region)
+
+    def note_operand(self, node: MathNode, following: MathNode | None, region: Region) -> None:
+        if not (atom := atom_of(node)):
+            return
+        group = following and bracket_of(following)
+        if not group:
+            self.vote("brackets", atom.key, "factor", region)
+            if not atom.above:
+                self.vote("bare", atom.key, "yes", region)
+        elif _only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
+            self.vote("brackets", atom.key, "function", region, 3)
+
+    def applies(self, head: MathNode, group: MathNode, region: Region) -> bool:
+        """Whether `head(group)` is a function's value, and no product."""
+        atom, inside = atom_of(head), group.kids[0]
+        if not atom or is_transposed(head) or any(script.kind == "!" for script in atom.above):
+            return False
+        if inside.kind in ("list", "such", "relation", "join"):
+            return True
+        if atom.name in ("e", "π") and atom.above and not _only_arguments(inside):
+            return False
+        if inside.kind == "run" and self.answer("sort", atom.key, region, widest=2) == "matrix":
+            return False
+        answer = self.answer("brackets", atom.key, region)
+        if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
+            return True
+        if answer is None and (len(atom.name) > 2 or atom.name in _NAMED_FUNCTIONS or atom.name[0] in _USUAL_FUNCTIONS):
+            return True
+        if answer == "both" and (inside.kind == "run" or atom.name[0] in _USUAL_FUNCTIONS):
+            return atom.name[0] in _USUAL_FUNCTIONS or self.sort(atom, region) != "scalar"
+        if answer in (None, "both"):
+            raise _ambiguous(atom, "(…) may be a product or a function's value", "function", "scalar")
+        return answer == "function"
+
+    def factors(self, node: MathNode, region: Region) -> list[MathNode]:
+        """The factors of a run, each function joined to its arguments."""
+        found: list[MathNode] = []
+        for kid in node.kids if node.kind == "run" else (node,):
+            group = bracket_of(kid)
+            if found and group and found[-1].kind != "call" and self.applies(found[-1], group, region):
+                head = found.pop()
+                call = MathNode("call", group.text, (head, group), head.items + group.items)
+                kid = call if kid is group else MathNode("scripts", "", (call, *kid.kids[1:]), head.items + kid.items)
+            elif found and group and found[-1].kind == "call" and _only_arguments(group.kids[0]):
+                raise Unread("a function's value that may be applied again")
+            elif found and self.is_initial(found[-1], kid, region):
+                first = found.pop()
+                named = replace(base := kid.kids[0] if kid.kids else kid, text=first.text + base.text)
+                kid = replace(
+                    replace(kid, kids=(named, *kid.kids[1:])) if kid.kids else named, items=first.items + kid.items
+                )
+            found.append(kid)
+        return found
+
+    def is_initial(self, first: MathNode, second: MathNode, region: Region) -> bool:
+        """A capital that only ever stands before one other, as in `SR`, is no factor. Nor is the `Δ` of `Δx`."""
+        if first.kind != "symbol" or not (atom := atom_of(second)):
+            return False
+        if first.text == "Δ":
+            return self.answer("increment", "", region[:1]) == "yes"
+        if self.pairs[first.text, atom.name[0]] == self.counts[first.text] > 1:
+            return True
+        is_labelled = re.fullmatch(r"[A-Z]_[A-Za-z]{2,}", atom.name) and re.fullmatch("[A-Z]", first.text)
+        only_here = self.counts[atom.name] <= self.pairs[first.text, atom.name[0]]
+        if is_labelled and only_here and not self.answer("variable", first.text, region):
+            raise _ambiguous(Atom(first.text), f" may be a factor, or part of the name {atom.name}", "scalar")
+        return False
+
+    def refuse_operators(self, factors: Sequence[MathNode], region: Region) -> None:
+        """A capital that its chapter only ever puts before a function, as in `D_i f(x)`, may act on that function."""
+        for first, second in pairwise(factors):
+            atom = atom_of(first)
+            if not atom or atom.arguments is not None or not is_capital(first) or not _is_function([second]):
+                continue
+            if not self.answer("alone", atom.key, region, widest=1) and self.sort(atom, region) == "scalar":
+                raise _ambiguous(atom, " may be a factor, or an operator on the function after it", "scalar")
+
+    def chance(self, name: str, region: Region) -> str | None:
+        """Whether the section treats the symbol as random or as fixed."""
+        return next((kind for kind in ("random", "fixed") if self.answer(kind, name, region, widest=2)), None)
+
+    def sort(self, atom: Atom, region: Region) -> str:
+        """One of scalar, vector, matrix and set."""
+        if atom.name == "diag":
+            return "matrix"
+        plain = letter_of(atom.name)
+        answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
+        near = answer or self.answer("sort", atom.key, region, 2) or self.answer("likely sort", atom.key, region, 3)
+        answer = answer or self.answer("sort", atom.key, region, 1) or near
+        only_far = answer == "vector" and near != "vector" and atom.key.endswith("_")
+        if only_far and self.answer("sort", atom.name, region, 1) == "vector":
+            raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
+        if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
+            return "vector" if plain.islower() else "matrix"
+        if answer == "both":
+            raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
+        return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
+
+    def is_constant_pi(self, region: Region) -> bool:
+        """A policy or a permutation is indexed, applied or bound somewhere near."""
+        uses = [("bound", "π"), ("indexed", "π"), ("sort", "π(")]
+        varies = any(self.answer(question, key, region, widest=1) for question, key in uses)
+        return not varies and self.answer("brackets", "π", region, widest=1) == "factor"
+
+    def counts_from_zero(self) -> bool:
+        """Whether `[n]` is 0, ..., n - 1, as it is where nearly all sums start at 0."""
+        return self.answer("start", "", ()) == "0"
+
+    def usual_range(self, name: str, region: Region, formula: MathNode) -> MathNode | None:
+        """The range that nearby sums give a variable, if they all give the same.
+
+        Outside the block, a sum counts only if it runs over one of the formula's own families.
+        """
+        own = _indexed_by(name, formula)
+        for length in range(len(region), 1, -1):
+            found = self.ranges.get((name, region[:length]), {})
+            if spans := [span for span, families in found.items() if length >= 4 or not own or own & families]:
+                return spans[0] if len(spans) == 1 else None
+        return None
+
+
+def _indexed_by(index: str, node: MathNode) -> set[str]:
+    """The letters that have this index in a script."""
+    scripted = [each for each in nodes(node) if each.kind == "scripts" and each.kids[0].kind == "symbol"]
+    return {letter_of(each.kids[0].text) for each in scripted if any(index in free_names(k) for k in each.kids[1:])}
+
+
+def _ambiguous(atom: Atom, reason: str, *kinds: str) -> Unread:
+    symbol = name_in_latex(atom.name) + "_i" * bool(atom.below) + "(x)" * (atom.arguments is not None)
+    return Unread(atom.name + reason, " or ".join(f"% derive: {kind} ${symbol}$" for kind in kinds))
+
+
+def whole(clause: MathClause) -> MathNode:
+    sides = tuple(map(parse, clause.sides))
+    return (
+        MathNode("relation", "".join(sign.text for sign in clause.relations), sides) if clause.relations else sides[0]
+    )
+
+
+def _only_arguments(inside: MathNode) -> bool:
+    """Nobody brackets a lone symbol, a numeral or a row of symbols in a product."""
+    if inside.kind == "scripts":
+        return (atom_of(inside) is not None and not inside.kids[-1].text.isdecimal()) or inside.kids[-1].kind == "_"
+    if inside.kind == "run":
+        return all(atom_of(kid) or (kid.text == "()" and _only_arguments(kid.kids[0])) for kid in inside.kids)
+    return inside.kind in ("symbol", "number", "list", "such", "relation")
+
+
+def _is_function(factors: Sequence[MathNode]) -> bool:
+    """Whether the factors start with a function, applied or not."""
+    atom = atom_of(factors[0]) if factors else None
+    if not atom:
+        return False
+    applied = len(factors) > 1 and (group := bracket_of(factors[1])) is not None and _only_arguments(group.kids[0])
+    return applied or atom.arguments is not None or atom.name[0] in "fg"

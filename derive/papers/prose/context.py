@@ -1,0 +1,356 @@
+"""Walks through a paper and gives each step the facts that stand before it, each in its scope."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, product
+
+from derive.papers.math.layout import MathClause, Reference
+from derive.papers.math.notation import CHECKED
+from derive.papers.math.syntax import MathNode, bound_names, mentions_means, parse
+from derive.papers.math.usage import Usage, whole
+from derive.papers.prose import roles
+from derive.papers.prose.comments import read_comment
+from derive.papers.prose.conclusions import from_proof, with_chance
+from derive.papers.prose.descriptions import descriptions
+from derive.papers.prose.facts import (
+    CHAPTER,
+    SECTION,
+    SENTENCE,
+    PaperFact,
+    PaperStep,
+    definition_of,
+    ends_of,
+    is_update,
+    without,
+)
+from derive.papers.prose.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
+from derive.papers.prose.roles import FormulaUse, Role
+from derive.papers.tex.tokens import Place
+
+_NO_STEP = set("∈∉∼↦←")
+_NEW_CASE = re.compile(r"\b(otherwise|conversely|case|on the other hand|instead)\b")
+
+
+@dataclass
+class _Theorem:
+    facts: list[PaperFact]
+    kinds: dict[str, str]
+    conclusions: list[PaperStep] = field(default_factory=list)
+    ignored: list[PaperFact] = field(default_factory=list)
+    proved: bool = False
+    complete: bool = False
+
+
+@dataclass
+class _OpenBlock:
+    """What is known inside a theorem, a proof, or the paper itself."""
+
+    opening: Open
+    facts: list[PaperFact] = field(default_factory=list)
+    kinds: dict[str, str] = field(default_factory=dict)
+    inherited: frozenset[PaperFact] = frozenset()
+    complete: bool = False
+    on_event: bool = False
+    theorem: _Theorem | None = None
+    ignored: list[PaperFact] = field(default_factory=list)
+
+
+class StepCollector:
+    def __init__(self, events: Iterable[Event], usage: Usage) -> None:
+        self.usage = usage
+        self.steps: list[PaperStep] = []
+        self.warnings: list[tuple[Place, str]] = []
+        self.blocks = [_OpenBlock(Open(""))]
+        self.theorems: dict[str, _Theorem] = {}
+        self.labelled: dict[str, list[PaperFact]] = {}
+        self.unproved: _Theorem | None = None
+        self.list_role: Role | None = None
+        for event in events:
+            match event:
+                case Sentence():
+                    self.read(event)
+                case Comment():
+                    self.comment(event)
+                case Open():
+                    self.open(event)
+                case Close():
+                    self.close()
+                case Break(level):
+                    self.expire(level)
+
+    @property
+    def block(self) -> _OpenBlock:
+        return self.blocks[-1]
+
+    def expire(self, level: int) -> None:
+        block = self.block
+        block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
+        if level < SENTENCE and level != ITEM:
+            self.list_role = None
+        if len(self.blocks) == 1 and level <= SECTION:
+            block.complete, block.on_event, block.ignored = False, False, []
+            self.unproved = None
+            block.kinds = {} if level == CHAPTER else block.kinds
+
+    def open(self, opening: Open) -> None:
+        outer = self.block
+        facts = [fact for fact in outer.facts if fact.until < ITEM or len(self.blocks) > 1]
+        block = _OpenBlock(opening, facts, dict(outer.kinds), frozenset(facts), outer.complete)
+        block.on_event = outer.on_event and len(self.blocks) > 1
+        if opening.kind == "theorem":
+            block.theorem = _Theorem([], {}, ignored=block.ignored)
+        elif opening.kind == "proof":
+            named = [self.theorems[label] for label in opening.about if label in self.theorems]
+            block.theorem, self.unproved = named[0] if named else self.unproved, None
+            if block.theorem:
+                block.facts = list(block.theorem.facts)
+                block.inherited = frozenset(block.facts)
+                block.kinds |= block.theorem.kinds
+                block.complete |= block.theorem.complete
+                block.ignored += block.theorem.ignored
+                block.on_event |= not all(fact.sure for step in block.theorem.conclusions for fact in step.facts)
+        self.blocks.append(block)
+
+    def close(self) -> None:
+        block = self.blocks.pop()
+        kind, theorem = block.opening.kind, block.theorem
+        own = [fact for fact in block.facts if fact not in block.inherited]
+        if kind == "theorem" and theorem:
+            theorem.facts, theorem.kinds, theorem.complete = block.facts, block.kinds, block.complete
+            restated = [self.theorems[label] for label in block.opening.about if label in self.theorems]
+            self.theorems |= dict.fromkeys(block.opening.labels, theorem)
+            self.unproved = restated[0] if restated and not theorem.conclusions else theorem
+            for label in block.opening.labels:
+                self.labelled[label] = [step.as_fact(self.premises(step, block)) for step in theorem.conclusions]
+        elif kind == "proof" and theorem and not theorem.proved:
+            theorem.proved = True
+            for step in theorem.conclusions:
+                step.facts += tuple(from_proof(step, (fact for fact in own if fact.until < ITEM)))
+                step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
+                self.steps.append(step)
+        elif kind in ("definition", "assumption"):
+            for fact in own:
+                if fact.kind == "definition" or (kind == "assumption" and fact.kind == "hypothesis"):
+                    self.know(replace(fact, until=CHAPTER))
+            self.block.kinds |= block.kinds
+
+    def premises(self, step: PaperStep, block: _OpenBlock) -> list[PaperFact]:
+        return [fact for fact in step.facts if fact not in block.inherited]
+
+    def comment(self, comment: Comment) -> None:
+        said = read_comment(comment)
+        for atom in said.atoms:
+            if said.kind in ("random", "fixed"):
+                self.block.kinds[atom.name] = said.kind
+            else:
+                self.usage.declare(atom.key, said.kind, said.region[: 4 if len(self.blocks) > 1 else 1])
+        self.block.complete |= said.complete
+        self.warnings += [(comment.place, said.complaint)] * bool(said.complaint)
+        if said.given:
+            self.read(Sentence(["suppose", *said.given]), comment.place)
+
+    def read(self, sentence: Sentence, comment: Place | None = None) -> None:
+        block, parts = self.block, sentence.parts
+        words = roles.words_of(parts)
+        found = roles.uses(parts, self.list_role)
+        block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
+        if parts[-1:] == ["<list>"]:
+            self.list_role = "suppose" if re.search(r"\b(suppose|assum\w+|conditions?)\b", words) else None
+        if _NEW_CASE.search(words) or any(use.role == "case" for use in found):
+            self.end_cases(also_supposed=bool(_NEW_CASE.search(words)))
+        for description in descriptions(parts):
+            for atom, kind in product(description.atoms, sorted(description.kinds)):
+                if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
+                    block.kinds[atom.name] = kind
+                elif kind in ("vector", "matrix"):
+                    self.usage.vote("sort", atom.key, kind, description.clause.region, 3)
+            if description.fact:
+                self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
+        cited = [fact for part in parts if isinstance(part, Reference) for fact in self.cited(part.label)]
+        for use in found:
+            self.take(use, found, cited, comment)
+        self.expire(SENTENCE)
+
+    def cited(self, label: str) -> list[PaperFact]:
+        being_proved = [block.theorem for block in self.blocks if block.theorem]
+        conclusions = {step for theorem in being_proved for step in theorem.conclusions}
+        at_hand = {(fact.node, fact.place) for fact in self.block.facts}
+        found = self.labelled.get(label, [])
+        return [fact for fact in found if fact.step not in conclusions and (fact.node, fact.place) not in at_hand]
+
+    def end_cases(self, also_supposed: bool) -> None:
+        block = self.block
+        if block.opening.kind == "theorem" and not (block.theorem and block.theorem.conclusions):
+            return
+        for position, fact in enumerate(block.facts):
+            if fact not in block.inherited and fact.role in ("case", "suppose")[: 1 + also_supposed]:
+                later = [
+                    each for each in block.facts[position + 1 :] if each.kind == "definition" or fact in each.provided
+                ]
+                block.facts = block.facts[:position] + later
+                return
+
+    def fact(self, node: MathNode, clause: MathClause, kind: str, sure: bool = False) -> PaperFact:
+        until = SECTION if len(self.blocks) == 1 else CHAPTER
+        return PaperFact(node, clause.region, clause.place, kind, until, sure or not self.block.on_event)
+
+    def know(self, fact: PaperFact) -> None:
+        block = self.block
+        if fact.defines and any(_settles(old, fact.defines) and old.node != fact.node for old in block.facts):
+            # What was known of the symbol was known of its old value.
+            start = next(k for k, old in enumerate(block.facts) if _settles(old, fact.defines))
+            start = start if block.facts[start].kind != "definition" else 0
+            block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys]
+        block.facts.append(fact)
+
+    def forget(self, names: set[str], everywhere: bool) -> None:
+        """A variable that is brought in anew has nothing to do with an older one of its name."""
+        block = self.block
+        own = [fact for fact in block.facts if fact not in block.inherited or block.opening.kind == "proof"]
+        local = everywhere and any(f.kind != "step" and f not in block.inherited and f.names & names for f in own)
+        kept = {fact for fact in own if not local or fact in block.inherited or block.opening.kind == "theorem"}
+        dropped = [fact for fact in block.facts if fact not in kept and fact.names & names]
+        block.facts = list(without(block.facts, dropped, names, block.inherited))
+
+    def take(
+        self, use: FormulaUse, sentence: Sequence[FormulaUse], cited: list[PaperFact], comment: Place | None
+    ) -> None:
+        clause, role, block = use.clause, use.role, self.block
+        in_theorem = block.opening.kind == "theorem"
+        if role == "each":
+            governed = [each for each in sentence if use in each.over]
+            if not governed or any(each.role in ("claim", "reason") for each in governed):
+                self.forget(bound_names(whole(clause)) if not use.lead.endswith(("that", "with")) else set(), True)
+                leads = all(sentence.index(use) < sentence.index(each) for each in governed) and not use.aside
+                fact = replace(self.fact(whole(clause), clause, "hypothesis", sure=True), role=role)
+                self.know(fact if in_theorem else replace(fact, until=PARAGRAPH_END if leads else SENTENCE))
+            return
+        if role == "mention":
+            block.ignored.append(self.fact(whole(clause), clause, "stated"))
+        if role in ("goal", "mention"):
+            return
+        sides = list(map(parse, clause.sides))
+        for position, (sign, pair) in enumerate(zip(clause.relations, pairwise(sides), strict=True)):
+            node = MathNode("relation", sign.text, pair, (*pair[0].items, sign, *pair[1].items))
+            link_role = self.role_of_link(use, node, position)
+            if link_role in ("claim", "reason") and self.is_step(use, sign.text):
+                self.step(use, node, position, cited)
+            elif link_role == "mention" or (in_theorem and link_role in ("claim", "recall")):
+                block.ignored.append(self.fact(node, clause, "stated"))
+            else:
+                self.premise(use, node, link_role, sign.place, comment)
+
+    def role_of_link(self, use: FormulaUse, node: MathNode, position: int) -> Role:
+        role, kind = use.role, self.block.opening.kind
+        defined = definition_of(node) if position == 0 or node.text in "≔≕" else None
+        if node.text in "≔≕" or (defined and (role == "name" or kind == "definition")):
+            return "name"
+        if kind == "definition":
+            return "mention"
+        if kind == "assumption":
+            return "suppose"
+        if role == "suppose" and position and roles.is_derivation(use.clause) and kind != "theorem":
+            return "claim"
+        if role == "name" and (use.clause.displayed or use.clause.relations[0].text in "=≔") and position:
+            return "claim"
+        if role == "name" and use.clause.displayed and not use.aside and node.text != "=":
+            return "claim"
+        if role == "claim" and defined and not use.cued and kind != "theorem":
+            return "claim" if self.is_known(defined[0]) else "name"
+        if role == "claim" and not use.cued and len(self.blocks) == 1 and is_update(whole(use.clause)):
+            return "recall"
+        return role
+
+    def is_known(self, key: str) -> bool:
+        """An equation that no word calls a definition is one only for a symbol that is new."""
+        block = self.block
+        stated = [step.as_fact([]) for step in block.theorem.conclusions] if block.theorem else []
+        in_proof = block.opening.kind == "proof"
+        return any(
+            key in (fact.keys if fact.kind == "step" or in_proof else [fact.defines])
+            for fact in (*block.facts, *stated)
+        )
+
+    def is_step(self, use: FormulaUse, sign: str) -> bool:
+        """Outside proofs and theorems, a lone relation in the running text is only taken note of."""
+        if sign in _NO_STEP or (sign not in CHECKED and not use.clause.displayed):
+            return False
+        inside = any(block.opening.kind in ("proof", "theorem") for block in self.blocks)
+        return inside or (use.clause.displayed and not use.aside) or len(use.clause.relations) > 1
+
+    def premise(self, use: FormulaUse, node: MathNode, role: Role, place: Place, comment: Place | None) -> None:
+        block = self.block
+        kind = "stated" if role in ("claim", "reason", "recall") else "hypothesis"
+        defined = definition_of(node) if role == "name" else None
+        if node.text == "∈" and re.search(r"\b(let|fix)\b", use.lead):
+            self.forget(bound_names(node), False)
+        fact = self.fact(node, use.clause, "definition" if defined else kind, sure=bool(defined or comment))
+        fact = replace(
+            fact, place=place, role=role, comment=bool(comment), over=tuple(whole(each.clause) for each in use.over)
+        )
+        if defined:
+            lasting = node.text != "=" or re.search(r"defin|denot|let", use.lead) or defined[1]
+            fact = replace(fact, defines=defined[0], until=CHAPTER if lasting else fact.until, over=())
+        elif role == "case" and block.opening.kind != "theorem":
+            fact = replace(fact, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END, sure=False)
+        elif kind == "stated":
+            fact = replace(fact, until=max([fact.until, *(each.until for each in self.temporary())]))
+        self.know(fact)
+        for label in use.clause.labels:
+            self.labelled.setdefault(label, []).append(replace(fact, kind="definition" if defined else "stated"))
+
+    def temporary(self) -> list[PaperFact]:
+        return [fact for fact in self.block.facts if fact.until >= ITEM and fact.role in ("each", "case")]
+
+    def step(self, use: FormulaUse, node: MathNode, position: int, cited: list[PaperFact]) -> None:
+        block, clause = self.block, use.clause
+        # A slip in one side of a chain spoils two links, and the first must not excuse the second.
+        facts = [fact for fact in (*block.facts, *cited) if not _precedes(fact, clause, position)]
+        kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
+        event = node
+        if use.chance and len(clause.relations) == 1 and use.role == "claim" and not mentions_means(node):
+            node = with_chance(node, [whole(each.clause) for each in use.within], use.chance)
+        sure = not block.on_event or node is not event
+        step = PaperStep(
+            clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
+        )
+        step.hedge = use.hedge if node is event else ""
+        if kind == "conclusion" and block.theorem:
+            block.theorem.conclusions.append(step)
+        else:
+            self.steps.append(step)
+            if use.aim:
+                return
+            self.learn(step, event)
+        for label in clause.labels:
+            local = [fact for fact in step.facts if len(self.blocks) > 1 and fact not in self.blocks[0].facts]
+            self.labelled.setdefault(label, []).append(step.as_fact(local or self.temporary()))
+
+    def learn(self, step: PaperStep, event: MathNode) -> None:
+        facts, temporary = self.block.facts, self.temporary()
+        until = SECTION if len(self.blocks) == 1 else CHAPTER
+        facts.append(replace(step.as_fact(temporary), until=until))
+        if temporary:
+            facts.append(replace(step.as_fact([]), until=max(fact.until for fact in temporary)))
+        if step.position == len(step.clause.relations) - 1 and not temporary:
+            links = [fact for fact in facts if fact.step and fact.step.clause is step.clause]
+            facts += filter(None, [ends_of(links)] if len(links) == step.position + 1 else [])
+        if event is not step.node:
+            # The text goes on as if the likely event had happened.
+            facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
+
+
+def _settles(fact: PaperFact, key: str) -> bool:
+    """Whether the fact gives the symbol a value, as a definition does, or an equation that is supposed or solved."""
+    if fact.kind == "definition":
+        return fact.defines == key
+    solved = definition_of(fact.node)
+    supposed = fact.kind == "hypothesis" and fact.node.text == "=" and not mentions_means(fact.node)
+    return (supposed and key in fact.keys) or (solved is not None and solved[0] == key)
+
+
+def _precedes(fact: PaperFact, clause: MathClause, position: int) -> bool:
+    return fact.step is not None and fact.step.clause is clause and fact.step.position == position - 1

@@ -1,0 +1,163 @@
+"""The steps of a paper, and the facts that they may rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.papers.math.atoms import Atom, atom_of, listed
+from derive.papers.math.items import Items
+from derive.papers.math.layout import MathClause
+from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, nodes
+from derive.papers.math.usage import Region
+from derive.papers.tex.tokens import Place
+
+# A fact lasts until a break of its level or a higher one. Paragraphs and items lie between these.
+CHAPTER, SECTION, SENTENCE = 0, 2, 10
+
+
+@dataclass(frozen=True, eq=False)
+class PaperFact:
+    """`kind` is hypothesis, definition, step, or stated (asserted where it is not checked).
+
+    A fact that is not `sure` holds on some event only. `over` are its quantifiers, and `provided` its own hypotheses.
+    """
+
+    node: MathNode
+    region: Region
+    place: Place
+    kind: str
+    until: int
+    sure: bool
+    role: str = ""
+    defines: str | None = None
+    over: tuple[MathNode, ...] = ()
+    provided: tuple[PaperFact, ...] = ()
+    step: PaperStep | None = None
+    comment: bool = False
+    # The links of a chain, if this joins its ends.
+    links: tuple[PaperFact, ...] = ()
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        defined = definition_of(self.node) if self.defines else None
+        return defined[1] if defined else ()
+
+    @cached_property
+    def names(self) -> set[str]:
+        quantified = {name for domain in self.over for name in bound_names(domain)}
+        free = free_names(self.node).union(*(fact.names for fact in self.provided))
+        return free - quantified - set(self.parameters)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {_key(atom) for node in nodes(self.node) if (atom := atom_of(node)) and atom.name in self.names}
+
+
+@dataclass(eq=False)
+class PaperStep:
+    """One relation of a chain. `kind` is display, inline, or conclusion (of a theorem, checked after its proof)."""
+
+    clause: MathClause
+    position: int
+    node: MathNode
+    kind: str
+    facts: tuple[PaperFact, ...]
+    kinds: Mapping[str, str]
+    complete: bool
+    sure: bool
+    # Formulas nearby that were not taken as facts, though they may be meant so.
+    ignored: tuple[PaperFact, ...] = ()
+    # Words that qualify it, and that the reading leaves out.
+    hedge: str = ""
+
+    @property
+    def place(self) -> Place:
+        return self.clause.relations[self.position].place
+
+    @property
+    def sides(self) -> list[Items]:
+        return [side.items for side in self.node.kids]
+
+    def as_fact(self, premises: Iterable[PaperFact]) -> PaperFact:
+        """What the step says once the premises are out of scope."""
+        names = free_names(self.node)
+        over = [fact for fact in premises if fact.role == "each" and bound_names(fact.node) & names]
+        provided = tuple(fact for fact in premises if fact.role != "each" and fact.kind in ("hypothesis", "definition"))
+        domains = tuple(fact.node for fact in over)
+        return PaperFact(
+            self.node, self.clause.region, self.place, "step", CHAPTER, self.sure, "", None, domains, provided, self
+        )
+
+
+def for_every_index(step: PaperStep) -> Iterator[PaperFact]:
+    """A fact about `X_i` is often meant for every `i`, as a sum over `i` needs it. That is a guess, and so unproved."""
+    binders = [node for node in nodes(step.node) if node.kind == "operator" and node.text in BINDERS]
+    bound = {name for node in binders for name in bound_names(node.kids[0])}
+    for fact in step.facts:
+        sides = {side.text for side in fact.node.kids if side.kind == "symbol"}
+        if (names := sorted(fact.names & bound)) and not sides & bound and not fact.defines and not fact.provided:
+            over = (*(MathNode("symbol", name) for name in names), *fact.over)
+            yield replace(fact, over=over, kind="stated", step=None, links=())
+
+
+def ends_of(links: Sequence[PaperFact]) -> PaperFact | None:
+    """`a < d`, from `a <= b = c < d`."""
+    signs = {link.node.text for link in links} - {"="}
+    if len(links) < 2 or not (signs <= set("<≤") or signs <= set(">≥")):
+        return None
+    sign = next(each for each in "<>≤≥=" if each in signs or each == "=")
+    node = MathNode("relation", sign, (links[0].node.kids[0], links[-1].node.kids[1]))
+    return replace(
+        links[-1], node=node, links=tuple(links), over=tuple(dict.fromkeys(o for link in links for o in link.over))
+    )
+
+
+def without(
+    facts: Iterable[PaperFact], dropped: Collection[PaperFact], names: set[str], inherited: Collection[PaperFact]
+) -> Iterator[PaperFact]:
+    """The facts once these names are free again: what was shown of them holds for all values that meet the premises."""
+    premises: list[PaperFact] = []
+    for fact in facts:
+        if fact in dropped and fact not in inherited and fact.kind in ("hypothesis", "definition"):
+            premises.append(fact)
+        elif fact.kind == "step" and premises and not any(old.names & names for old in inherited):
+            ranges = {name: each.node for each in reversed(premises) for name in bound_names(each.node) & names}
+            over = dict.fromkeys(_range_of(name, ranges.get(name)) for name in sorted(names))
+            yield replace(fact, over=(*over, *fact.over), provided=(*premises, *fact.provided))
+        elif fact not in dropped:
+            yield fact
+
+
+def _range_of(name: str, premise: MathNode | None) -> MathNode:
+    return premise if premise and premise.text == "∈" else MathNode("symbol", name)
+
+
+def _key(atom: Atom) -> str:
+    return atom.name + "_" * bool(atom.below) + "".join(index.text for index in atom.below if index.kind == "number")
+
+
+def is_update(relation: MathNode) -> bool:
+    """A rule such as `x_{t+1} = x_t - g_t`, which sets up an algorithm and is no step of a proof."""
+    if relation.text != "=" or not (atom := atom_of(relation.kids[0])):
+        return False
+    scripts = [*atom.below, *(script.kids[0] for script in atom.above)]
+    return any(script.kind == "sum" for script in scripts) and atom.name in free_names(relation.kids[1])
+
+
+def definition_of(relation: MathNode) -> tuple[str, tuple[str, ...]] | None:
+    """The symbol that an equation can define, and the variables that the definition holds for all values of."""
+    if relation.text not in ("=", "≔", "≕"):
+        return None
+    head, body = reversed(relation.kids) if relation.text == "≕" else relation.kids
+    applied = head.kind == "run" and len(head.kids) == 2 and head.kids[1].text == "()"
+    atom = atom_of(head.kids[0] if applied else head)
+    if not atom or body.kind == "list" or any(script.kids[0].kind in ("number", "form") for script in atom.above):
+        return None
+    if any((inner := atom_of(node)) and inner.name == atom.name and _key(inner) == _key(atom) for node in nodes(body)):
+        return None
+    above = [script.kids[0].kids[0] if script.kids[0].text == "()" else script.kids[0] for script in atom.above]
+    slots = [*atom.below, *above, *(listed(head.kids[1].kids[0]) if applied else ())]
+    plain = [slot.text for slot in slots if slot.kind == "symbol" and len(slot.text) == 1]
+    return _key(atom), tuple(name for name in dict.fromkeys(plain) if name in free_names(body))

@@ -1,0 +1,51 @@
+"""Reads a whole paper into its steps. All that `check` knows of a paper comes through here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.papers.math.items import walk
+from derive.papers.math.layout import MathClause
+from derive.papers.math.sorts import vote_on_sorts
+from derive.papers.math.usage import Usage
+from derive.papers.prose.context import StepCollector
+from derive.papers.prose.facts import PaperStep
+from derive.papers.prose.outline import Sentence, outline
+from derive.papers.prose.readings import TermReader
+from derive.papers.tex.expansion import Expander
+from derive.papers.tex.sources import Sources
+from derive.papers.tex.tokens import Place
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    steps: list[PaperStep]
+    reader: TermReader
+    warnings: list[tuple[Place, str]]
+    files: list[Path]
+
+
+def read_manuscript(path: Path, root: Path | None) -> Manuscript:
+    sources = Sources(path, root)
+    expander = Expander(sources)
+    events = outline(expander.run())
+    parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
+    clauses = [part for part in parts if isinstance(part, MathClause)]
+    usage = Usage(clauses)
+    vote_on_sorts(usage, clauses)
+    collector = StepCollector(events, usage)
+    warnings = sources.warnings + collector.warnings + ([] if expander.is_document else _lacking_macros(path, clauses))
+    return Manuscript(collector.steps, TermReader(usage), warnings, sources.files)
+
+
+def _lacking_macros(path: Path, clauses: list[MathClause]) -> list[tuple[Place, str]]:
+    """One warning, for a file with no preamble whose formulas have unknown commands."""
+    unknown: dict[str, Place] = {}
+    for clause in clauses if path.suffix.lower() == ".tex" else ():
+        for item in (item for side in clause.sides for item in walk(side)):
+            if item.kind == "unknown" and item.text.startswith("\\"):
+                unknown.setdefault(item.text, clause.place)
+    names = ", ".join(list(unknown)[:3]) + ", ..." * (len(unknown) > 3)
+    advice = "If another file includes this one, name the main file, so that its macros are known"
+    return [(place, f"no preamble defines {names}. {advice}") for place in list(unknown.values())[:1]]

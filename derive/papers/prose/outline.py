@@ -1,0 +1,260 @@
+"""A paper as a list of events: sentences, the blocks and headings around them, and `% derive:` comments."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from derive.papers.math.layout import RESUME, MathClause, Part, Reference, read_formula
+from derive.papers.tex.blocks import DISPLAYS, HEADINGS, REFERENCES, SKIPPED, block_kind
+from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, spell
+
+
+@dataclass
+class Sentence:
+    parts: list[Part]
+
+
+@dataclass
+class Comment:
+    parts: list[Part]
+    place: Place
+
+
+@dataclass
+class Open:
+    """The start of a theorem, proof or other block. `about` holds the labels that its title refers to."""
+
+    kind: str
+    about: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    name: str = ""
+
+
+@dataclass
+class Close:
+    pass
+
+
+@dataclass
+class Break:
+    """A heading of this level, or the end of a paragraph or an item."""
+
+    level: int
+    about: list[str] = field(default_factory=list)
+
+
+Event = Sentence | Comment | Open | Close | Break
+ITEM, PARAGRAPH_END = 8, 9
+
+_INITIALS = {"i", "e", "s", "w", "a", "ii", "wh", "r"}
+_ABBREVIATIONS = {
+    "ie", "eg", "st", "wp", "whp", "iid", "rv", "eq", "eqn", "eqs", "resp", "cf", "vs", "fig", "thm", "lem", "prop",
+    "sec", "al", "etc", "def",
+}  # fmt: skip
+_IGNORES_ARGUMENT = re.compile(
+    r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean)"
+)
+_RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
+_CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$": "$"}
+_ENDS_OF_PROOF = ("\\qed", "∎", "□", "\\qedsymbol", "\\blacksquare", "\\square")
+
+
+def outline(tokens: list[Token]) -> list[Event]:
+    reader = _Outliner()
+    reader.read(Stream(tokens))
+    reader.end_sentence()
+    return reader.events + [Close()] * len(reader.blocks)
+
+
+class _Outliner:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.parts: list[Part] = []
+        self.blocks: list[Open] = []
+        self.region = [0] * 5
+
+    def read(self, stream: Stream) -> None:
+        while stream:
+            token = stream.pop()
+            text = token.text
+            if text[0].isalnum():
+                if text[0].isupper() and self.parts[-1:] == [RESUME]:
+                    self.end_sentence()
+                self.parts.append(text.lower())
+            elif text in ".?:":
+                self.punctuation(text, stream)
+            elif text in ",;()":
+                self.parts.append(text)
+            elif text in _CLOSERS:
+                doubled = text == "$" and bool(stream) and stream.pending[-1].text == "$" and stream.accept("$")
+                self.formula(stream.until(_CLOSERS[text], PARAGRAPH if text == "$" else ""), doubled or text == "\\[")
+                if doubled:
+                    stream.accept("$")
+            elif text != " ":
+                self.command(token, stream)
+
+    def punctuation(self, text: str, stream: Stream) -> None:
+        last = self.parts[-1] if self.parts else ""
+        if text == "." and stream and stream.pending[-1].text[0].isalnum():
+            if isinstance(last, str) and last in _INITIALS and len(stream.pending[-1].text) == 1:
+                self.parts[-1] = last + stream.pop().text.lower()
+            return
+        if self.run_in_heading():
+            return
+        if text == ":":
+            self.parts.append(text)
+        elif not isinstance(last, str) or not (last in _ABBREVIATIONS or (len(last) == 1 and last.isalpha())):
+            self.end_sentence()
+
+    def run_in_heading(self) -> bool:
+        """Opens a block at a paragraph that begins `Proof.` or `Theorem 2.`, with no environment."""
+        starts_paragraph = not self.events or isinstance(self.events[-1], Break)
+        if not starts_paragraph or any(block.name for block in self.blocks) or len(self.parts) > 16:
+            return False
+        found = _RUN_IN.fullmatch(" ".join(part for part in self.parts if isinstance(part, str)).replace("( ", "("))
+        if not found:
+            return False
+        about, self.parts = [part.label for part in self.parts if isinstance(part, Reference)], []
+        self.open(Open(block_kind(found[1]) or "", about))
+        return True
+
+    def command(self, token: Token, stream: Stream) -> None:
+        text = token.text
+        if text in ("\\begin", "\\end"):
+            (self.begin if text == "\\begin" else self.end)(spell(stream.argument()), stream)
+        elif text in HEADINGS:
+            stream.accept("*")
+            stream.optional()
+            self.heading(HEADINGS[text], stream.argument())
+        elif text == "\\paragraph":
+            stream.accept("*")
+            self.paragraph(PARAGRAPH_END)
+            self.read(Stream(stream.argument()))
+            if not self.run_in_heading():
+                self.end_sentence()
+        elif text == "\\item":
+            self.paragraph(ITEM)
+        elif text == PARAGRAPH and not self.run_in_heading() and not _display_follows(stream):
+            self.paragraph(PARAGRAPH_END)
+        elif text == "\\ensuremath":
+            self.formula(stream.argument(), False)
+        elif text == COMMENT:
+            self.comment(stream.until(END_COMMENT), token.place)
+        elif text in REFERENCES or text == "\\uses":
+            self.parts += [Reference(label.strip()) for label in spell(stream.argument()).split(",")]
+        elif text == "\\label":
+            label = spell(stream.argument())
+            if self.blocks:
+                self.blocks[-1].labels.append(label)
+        elif text in _ENDS_OF_PROOF:
+            self.close_run_in()
+        elif _IGNORES_ARGUMENT.fullmatch(text):
+            stream.accept("*")
+            stream.optional()
+            stream.argument()
+
+    def comment(self, tokens: list[Token], place: Place) -> None:
+        """A comment takes effect before the sentence that it stands in."""
+        inner = _Outliner()
+        inner.region = self.region
+        inner.read(Stream(tokens))
+        inner.end_sentence()
+        parts = [part for event in inner.events if isinstance(event, Sentence) for part in event.parts]
+        if self.parts[-1:] == [RESUME]:
+            self.end_sentence()
+        self.events.append(Comment(parts, place))
+
+    def formula(self, tokens: list[Token], displayed: bool) -> None:
+        inside, kept = Stream(tokens), []
+        while inside:
+            if (token := inside.pop()).text == COMMENT:
+                self.comment(inside.until(END_COMMENT), token.place)
+            else:
+                kept.append(token)
+        self.region[4] += 1
+        parts = read_formula(kept, displayed)
+        for part in parts:
+            if isinstance(part, MathClause):
+                part.region = tuple(self.region)
+        self.parts += [part for part in parts if part not in (".", "∎")]
+        if parts[-1:] == ["."]:
+            self.end_sentence()
+        if "∎" in parts:
+            self.close_run_in()
+
+    def begin(self, name: str, stream: Stream) -> None:
+        if DISPLAYS.fullmatch(name) or name == "math":
+            if name.startswith(("alignat", "IEEE")):
+                stream.argument()
+            self.formula(stream.environment(name), name != "math")
+        elif SKIPPED.fullmatch(name):
+            stream.environment(name)
+        elif kind := block_kind(name):
+            title = stream.optional() or []
+            while stream.peek() == "{" and stream.pending[-1].text == "{":
+                title += [stream.pending[-1], *stream.argument(), stream.pending[-1]._replace(text="}")]
+            self.open(Open(kind, _references(title), name=name))
+
+    def open(self, block: Open) -> None:
+        self.end_sentence()
+        if self.blocks and not self.blocks[-1].name and (self.blocks[-1].kind != "proof" or not block.name):
+            self.close()
+        # A proof is read in the light of its theorem's use of symbols.
+        self.region[3] += block.kind != "proof"
+        self.blocks.append(block)
+        self.events.append(block)
+
+    def end(self, name: str, _: Stream) -> None:
+        if name in ("enumerate", "itemize", "description"):
+            self.paragraph(PARAGRAPH_END)
+        elif any(block.name == name for block in self.blocks):
+            while self.close().name != name:
+                pass
+
+    def close(self) -> Open:
+        self.end_sentence()
+        self.events += [Close(), Break(PARAGRAPH_END)]
+        self.region[3] += self.blocks[-1].kind != "theorem"
+        return self.blocks.pop()
+
+    def close_run_in(self) -> None:
+        if self.blocks and not self.blocks[-1].name:
+            self.close()
+
+    def heading(self, level: int, title: list[Token]) -> None:
+        self.close_run_in()
+        self.end_sentence()
+        if self.blocks:
+            self.paragraph(ITEM)
+            return
+        self.region[min(level, 2)] += 1
+        self.region[3] += 1
+        self.events.append(Break(level, _references(title)))
+        if re.match(r"proofs? of", spell(title).lower()) and _references(title):
+            self.open(Open("proof", _references(title)))
+
+    def paragraph(self, level: int) -> None:
+        if self.parts[-1:] == [":"] and level == ITEM:
+            self.parts.append("<list>")
+        self.end_sentence()
+        self.events.append(Break(level))
+
+    def end_sentence(self) -> None:
+        if self.parts:
+            self.events.append(Sentence(self.parts))
+            self.parts = []
+
+
+def _display_follows(stream: Stream) -> bool:
+    ahead = "".join(token.text for token in stream.pending[:-8:-1]).lstrip()
+    return ahead.startswith(("\\[", "$$")) or bool(ahead.startswith("\\begin{") and DISPLAYS.match(ahead[7:]))
+
+
+def _references(title: list[Token]) -> list[str]:
+    stream = Stream(title)
+    labels = []
+    while stream:
+        if stream.pop().text in REFERENCES:
+            labels.append(spell(stream.argument()))
+    return labels

@@ -1,0 +1,283 @@
+"""Tells from the words of a sentence what each formula is there for: a hypothesis, a claim, or only a mention."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from derive.papers.math.items import Item, Items, show
+from derive.papers.math.layout import ASIDE, RESUME, MathClause, Part
+from derive.papers.math.notation import CHECKED
+from derive.papers.math.syntax import bound_names, free_names
+from derive.papers.math.usage import whole
+
+# suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
+# reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
+Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
+
+SYMBOL = "◦"
+_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?) )[a-z]+ ){0,4}"
+_TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
+_CUES: list[tuple[Role, str]] = [
+    ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
+             r"|suffices|sufficient|enough to|want|need|would like|goal|hope|wish|remains to"),
+    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|event that|events?$"
+                r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
+                r"|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
+    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
+               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"
+               r"|(?:can|may) (?:pick|choose|find)"),
+    ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
+    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$"
+             r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
+             r"|writ(?:e|ing)|consider|where|with|here)$"),
+    ("case", r"if|when(?:ever)?|provided|as long as|on (?:the|any|an|this) event(?: where| that| on which)?"
+             r"|(?<!this )(?<!that )(?<!which )(?<!either )case(?=(?: \w+)?(?: [:(])? $| (?:that|where|in which) )"),
+    ("each", rf"for (?:all|any|every|each)|for {_NOUNS}$|(?:all|every|each|any) {_NOUNS}$"),
+    ("reason", rf"since|because|as$|(?:using|uses?|used|applying|apply){_TOOL}|(?:observing|noting) that$"),
+    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
+              r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
+              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
+              r"|(?:can|may)(?: \w+)? (?:re)?write"),
+]  # fmt: skip
+_CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
+_JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
+_QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
+_CHANCE = re.compile(r"(?:with (?:a )?probability|wp)(?: of)?(?: (at least|(?:greater|more) than|at most))?$")
+_LIKELY = re.compile(r"with (\w+ )?probability|whp|\bwp\b")
+_HEDGES = re.compile(
+    rf"{_LIKELY.pattern}|\b(would|contradict\w*|absurd|impossible|false|wrong|mod|modulo|field|convention|roughly"
+    r"|approximately|up to|ignoring|sufficiently|large enough|small enough)\b"
+)
+_ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b")
+
+
+@dataclass(eq=False)
+class FormulaUse:
+    clause: MathClause
+    role: Role
+    lead: str
+    aside: bool
+    # The "for all" formulas that govern this one.
+    over: list[FormulaUse] = field(default_factory=list)
+    cued: bool = True
+    # In "with probability at least p, for all j, ...": `>= p`, and the quantifiers that are inside the event.
+    chance: MathClause | None = None
+    within: list[FormulaUse] = field(default_factory=list)
+    # It is checked, but is also what the text sets out to show, so nothing may rest on it.
+    aim: bool = False
+    # The words that keep it from being plainly asserted, such as "with high probability" or "would".
+    hedge: str = ""
+
+
+def words_of(parts: list[Part]) -> str:
+    return " ".join(part if isinstance(part, str) else SYMBOL for part in parts if isinstance(part, str | MathClause))
+
+
+def on_event(parts: list[Part]) -> bool:
+    return bool(_ON_EVENT.search(words_of(parts)))
+
+
+def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
+    """The sentence's formulas, in the order in which they take effect. `opening` is the role of a list's items."""
+    found: list[FormulaUse] = []
+    lead: list[str] = []
+    aside = False
+    main = _Thread(opening)
+    thread = main
+    chance: tuple[int, MathClause] | None = None
+    for position, part in enumerate(parts):
+        if part in (ASIDE, RESUME):
+            aside = part == ASIDE
+            thread = _Thread(main.last.role if main.last else None, main.last, main.run) if aside else main
+            lead = []
+        elif isinstance(part, str):
+            lead.append(part)
+        elif isinstance(part, MathClause):
+            if bound := _chance(" ".join(lead), part):
+                chance = len(found), bound
+                lead.append(SYMBOL)
+            elif use := thread.read(part, " ".join(lead), words_of(parts[position + 1 :]), aside):
+                found.append(use)
+                lead = []
+            else:
+                lead.append(SYMBOL)
+    hedge = _HEDGES.search(words_of(parts))
+    for use in found:
+        use.hedge = hedge[0] if hedge else ""
+    if chance and all(use.role in ("claim", "each", "name") for use in found[chance[0] :]):
+        for use in found:
+            use.chance = chance[1]
+            use.within = [
+                each for each in use.over if each in found[chance[0] :] or found.index(each) > found.index(use)
+            ]
+    return _in_effect(found)
+
+
+def _chance(lead: str, clause: MathClause) -> MathClause | None:
+    if not (said := _CHANCE.search(lead)):
+        return None
+    if clause.relations:
+        return None if clause.sides[0] else clause
+    sign = Item("sign", "≤" if said[1] == "at most" else "≥")
+    return MathClause([(), clause.sides[0]], [sign], clause.place)
+
+
+def is_derivation(clause: MathClause) -> bool:
+    """A displayed chain that is more than a range such as `0 < x < 1`."""
+    signs = [sign.text for sign in clause.relations if sign.text in CHECKED]
+    return clause.displayed and (len(signs) > 2 or (len(signs) == 2 and "=" in signs))
+
+
+def _is_domain(clause: MathClause) -> bool:
+    """Whether it can bring in a variable, as `j \\le M` or `0 < x < 1` does."""
+    sides = clause.sides[1:-1] or clause.sides[:1]
+    return all(map(_is_list_of_symbols, sides))
+
+
+def _is_list_of_symbols(side: Items) -> bool:
+    symbols = sum(item.kind in ("letter", "group") for item in side)
+    plain = all(item.kind in ("letter", "script", "group") or item.text in ",′…" for item in side)
+    return plain and symbols <= 1 + sum(item.text == "," for item in side)
+
+
+class _Thread:
+    """A run of words and formulas: the sentence itself, or a remark beside a row."""
+
+    def __init__(
+        self, governing: Role | None, last: FormulaUse | None = None, run: list[FormulaUse] | None = None
+    ) -> None:
+        self.governing = governing
+        self.last = last
+        self.leading: list[FormulaUse] = list(last.over) if last else []
+        # The latest formulas that only commas and "and" stand between.
+        self.run = [] if run is None else run
+        self.trailing: FormulaUse | None = None
+
+    def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
+        cues = list(_CUE.finditer(lead + " "))
+        if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
+            cues.pop()
+        role, cued = self.role(clause, lead, cues, rest, aside)
+        if self.trailing and self.last and lead in (",", "and") and (aside or not rest) and _is_domain(clause):
+            names = bound_names(whole(clause))
+            if names & bound_names(whole(self.trailing.clause)):
+                role, lead = "each", "such that"
+            elif len(clause.relations) > 1 or (clause.relations[:1] and clause.relations[0].text == "∈"):
+                role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
+        aim = role == "goal" and is_derivation(clause)
+        if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
+            role, cued = "claim", False
+        if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
+            role = "name"
+        if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
+            if clause.displayed and not aside and role == "suppose":
+                self.governing = role
+            return None
+        use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim)
+        self.trailing = None
+        before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
+        if role != "each":
+            joined = self.run and self.run[-1].role == role and _JOINS.fullmatch(lead)
+            self.run[:] = [*self.run, use] if joined and self.run[-1].over == self.leading else [use]
+            use.over, self.governing, self.last = list(self.leading), role, use
+            if "suppose" in before or "name" in before or (aside and role == "name"):
+                use.over = []
+        elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
+            names = bound_names(whole(clause))
+            for governed in {self.last, *(each for each in self.run if names & free_names(whole(each.clause)))}:
+                governed.over.append(use)
+            self.trailing = use
+        else:
+            self.leading.append(use)
+            self.governing = before[-1] if before else self.governing if not self.last else None  # type: ignore[assignment]
+            self.last = None
+        return use
+
+    def role(
+        self, clause: MathClause, lead: str, cues: list[re.Match[str]], rest: str, aside: bool
+    ) -> tuple[Role, bool]:
+        """The role, and whether any word gave it."""
+        default: Role = "claim" if clause.displayed else "mention"
+        if _QUALIFIES.search(lead):
+            earlier = [cue.lastgroup for cue in cues if cue.end() < len(lead)]
+            role = earlier[-1] if earlier else "each" if self.leading and not self.last else self.governing
+            if role in ("suppose", "case", "recall", "each", "goal") and not lead.endswith(", where"):
+                return role, True  # type: ignore[return-value]
+            if not lead.endswith(("with", "where")):
+                return "suppose" if role == "name" else "claim" if "satisf" in lead else "mention", True
+        if not cues:
+            return self.inherited(clause, lead, rest, aside, default)
+        cue = cues[-1]
+        role, after = cue.lastgroup, lead[cue.end() :]
+        # "Suppose that we have", but not "If it is bounded, we have".
+        goes_on = len(cues) > 1 and cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]
+        if goes_on and cues[-2].lastgroup in ("suppose", "case", "goal", "recall", "mention"):
+            return cues[-2].lastgroup, True  # type: ignore[return-value]
+        if "," in after and role in ("case", "each", "reason", "name", "mention") and "ie" not in after.split():
+            outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
+            return ("suppose" if outer == "suppose" else "claim"), False
+        if clause.displayed and not aside and role in ("each", "reason", "mention") and after.strip():
+            return "claim", False
+        if (
+            role == "claim"
+            and not clause.displayed
+            and not _JOINS.fullmatch(re.sub(r"\b(we|is|it|now) ?", "", after).strip())
+        ):
+            return ("claim" if after.strip().endswith((",", "that")) else "mention"), True
+        return role, role != "claim" or len(after.split()) < 2  # type: ignore[return-value]
+
+    def inherited(self, clause: MathClause, lead: str, rest: str, aside: bool, default: Role) -> tuple[Role, bool]:
+        if not _JOINS.fullmatch(lead):
+            return ("claim" if lead.endswith(",") and not aside else "mention" if aside else default), False
+        if self.leading and not self.last:
+            if not clause.displayed and ("and" in lead or re.match(r"(, )?(and ◦|we|then|the|it)\b|, ◦", rest + " ")):
+                return "each", True
+            return (self.governing if self.governing in ("suppose", "case", "goal") else "claim"), False
+        if self.governing is None:
+            return ("claim" if not lead else default), False
+        if self.governing == "suppose" and self.last and lead == "," and clause.displayed > self.last.clause.displayed:
+            return "claim", False
+        if self.governing in ("case", "reason", "name", "recall") and self.last and "and" not in lead:
+            more = re.search(r"\b(then|we)\b", rest) and not clause.displayed
+            alike = self.last.clause.displayed == clause.displayed and self.governing == "name"
+            if not more and not alike:
+                return "claim", False
+        return self.governing, bool(self.last and self.last.cued)
+
+
+def _asserts(clause: MathClause, role: Role, lead: str) -> bool:
+    """A display is checked, whatever words stand before it, unless it can be what they announce."""
+    if role == "recall":
+        return is_derivation(clause) or not re.search(r"there (exists?|is|are)|such that|(states|says) that|^,?$", lead)
+    if role == "each":
+        return is_derivation(clause) or not _is_domain(clause)
+    return role in ("mention", "case") and is_derivation(clause)
+
+
+def _says_all(lead: str) -> bool:
+    return bool(re.search(r"\b(all|any|every|each)\b", lead))
+
+
+def _introduces(lead: str, rest: str, aside: bool) -> bool:
+    """In "Since A, for all j, B", the quantifier is B's."""
+    return not aside and lead.startswith(",") and SYMBOL in rest
+
+
+def _in_effect(found: list[FormulaUse]) -> list[FormulaUse]:
+    """What trails a claim, as "where ..." and "since ..." do, comes before it."""
+    ordered: list[FormulaUse] = []
+    anchor: FormulaUse | None = None
+    for position, use in enumerate(found):
+        if use.role == "claim":
+            if not use.aside and (
+                anchor is None or not (use.clause.displayed and anchor.clause.displayed and not use.lead)
+            ):
+                anchor = use
+            ordered.append(use)
+            continue
+        last_word = not any(later.role == "claim" for later in found[position + 1 :])
+        trails = use.aside or last_word or use.lead.endswith("where") or any(use in each.over for each in ordered)
+        ordered.insert(ordered.index(anchor) if anchor and trails else len(ordered), use)
+    return ordered

@@ -1,0 +1,1 @@
+"""Files to tokens: includes, Markdown, macros and conditionals."""

@@ -1,0 +1,54 @@
+"""The files of a paper. Includes are read only from under its root folder."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from derive.papers.tex.markdown import to_latex
+from derive.papers.tex.tokens import Place, Token, tokenize
+from derive.terms import InputError
+
+MARKDOWN = (".md", ".qmd")
+SUFFIXES = (".tex", *MARKDOWN)
+MAX_BYTES = 10_000_000
+
+
+class Sources:
+    def __init__(self, main: Path, root: Path | None = None) -> None:
+        if root is not None and not root.is_dir():
+            raise InputError(f"{root}: the paper's root is not a folder")
+        self.main = main
+        self.root = (root or main.parent).resolve()
+        self.warnings: list[tuple[Place, str]] = []
+        self.files: list[Path] = []
+        self.size = 0
+
+    def read(self, path: Path) -> list[Token]:
+        self.files.append(path.resolve())
+        try:
+            self.size += path.stat().st_size
+            if self.size > MAX_BYTES:
+                raise InputError(f"{path}: a paper with its includes is limited to {MAX_BYTES:,} bytes")
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        if "\0" in text:
+            raise InputError(f"{path}: the file holds NUL bytes, as UTF-16 does. Save it as UTF-8")
+        return tokenize(to_latex(text) if path.suffix.lower() in MARKDOWN else text, str(path))
+
+    def find(self, name: str, suffix: str, place: Place) -> Path | None:
+        """The file that an include means. A package that is not local is TeX's own, so it earns no warning."""
+        folders = [self.main.parent, Path(place.file).parent, self.root]
+        if self.main.suffix.lower() in MARKDOWN:
+            folders.insert(0, folders[1])
+        names = [name + suffix, name] if suffix == ".tex" else [name + suffix]
+        paths = [Path(os.path.normpath(folder / each)) for folder in folders for each in names]
+        inside = [path for path in paths if Path(os.path.realpath(path)).is_relative_to(self.root)]
+        if found := next(filter(os.path.isfile, inside), None):
+            return found
+        if paths[0] not in inside:
+            self.warnings.append((place, f"{name} is outside the paper's root folder, so it is not read (see --root)"))
+        elif suffix == ".tex":
+            self.warnings.append((place, f"the included file {name} is missing"))
+        return None
