@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from derive.kernel.nodes import Node, Poly, by_key, intern
+from derive.kernel.nodes import Node, NodeOp, Poly, by_key, intern
 
 TRUE, FALSE = intern("and", ()), intern("or", ())
 COMPARISONS = frozenset({"ge", "gt", "eq", "ne"})
@@ -46,7 +46,7 @@ def disjuncts(formula: Node) -> tuple[Node, ...]:
     return formula.args if formula.op == "or" else (formula,)
 
 
-def _join(op: str, formulas: Iterable[Node], absorbing: Node) -> Node:
+def _join(op: NodeOp, formulas: Iterable[Node], absorbing: Node) -> Node:
     parts: dict[Node, None] = {}
     for formula in formulas:
         if formula is absorbing:

@@ -8,17 +8,28 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from hashlib import blake2b
+from math import prod
 from operator import attrgetter
 from threading import Lock
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakValueDictionary
-from zlib import crc32
 
 from gmpy2 import mpq, mpz
 
 Rational = Any  # gmpy2's mpq, or an int
 Monomial = tuple["Node", ...]
+NodeOp = Literal[
+    "var", "function",
+    # Atoms
+    "at", "pi", "inverse", "abs", "max", "floor", "sqrt", "exp", "log", "power", "factorial", "comb", "indicator",
+    "some", "sum", "prod", "greatest", "sup", "E",
+    # Formulas
+    "ge", "gt", "eq", "ne", "and", "or", "not", "all", "any",
+    "member", "integrable", "independent", "standard_normal", "tends",
+]  # fmt: skip
 MAX_PRODUCT_TERMS = 250_000
+_PRIME = 2**61 - 1
 by_key = attrgetter("key")
 _EXACT = frozenset({mpq, mpz, int, Fraction})
 
@@ -34,12 +45,12 @@ class TooLarge(KernelError):
 class Node:
     """`op(*args)`. A variable's `args` are (name, serial, arity), and a function's are (variable, body).
 
-    `key` orders nodes alike on every run. `height` counts nested functions. `integer` is true only of atoms whose
-    value is always an integer.
+    `key` orders nodes alike on every run and platform, so that a recorded proof meets the same normal forms. `height`
+    counts nested functions. `integer` is true only of atoms whose value is always an integer.
     """
 
     __slots__ = ("__weakref__", "args", "free", "height", "integer", "key", "op")
-    op: str
+    op: NodeOp
     args: tuple[Any, ...]
     free: frozenset[Node]
     height: int
@@ -57,19 +68,23 @@ _lock = Lock()
 _NOTHING: frozenset[Node] = frozenset()
 
 
-def intern(op: str, args: tuple[Any, ...], integer: bool = False) -> Node:
+def _digest(*parts: object) -> int:
+    return int.from_bytes(blake2b(b"%a" % (parts,), digest_size=7).digest())
+
+
+def intern(op: NodeOp, args: tuple[Any, ...], integer: bool = False) -> Node:
     if (node := _nodes.get((op, args, integer))) is not None:
         return node
     node = Node()
     node.op, node.integer = op, integer
     if op == "var":
         node.args, node.free, node.height = args, frozenset([node]), 0
-        node.key = hash((crc32(args[0].encode(errors="replace")), *args[1:], integer))
+        node.key = _digest(*args, bool(integer))
     else:
         node.args = args = tuple([arg.in_order() if type(arg) is Poly else arg for arg in args])
         node.free = args[1].free - args[0].free if op == "function" else _NOTHING.union(*[a.free for a in args])
         node.height = max([arg.height for arg in args], default=0) + (op == "function")
-        node.key = hash((crc32(op.encode()), *[arg.key for arg in args]))
+        node.key = _digest(op, *map(by_key, args))
     with _lock:
         return _nodes.setdefault((op, args, integer), node)
 
@@ -127,8 +142,9 @@ class Poly:
 
     @property
     def key(self) -> int:
-        # Python hashes -1 as it does -2, so the sign goes in apart.
-        return hash(sum([hash((abs(c), c > 0, *[atom.key for atom in m])) for m, c in self.terms.items()]))
+        """A fingerprint: the value where each atom is its key."""
+        value = sum([c * prod(map(by_key, monomial)) for monomial, c in self.terms.items()])
+        return int((value.numerator + (value.denominator << 32)) % _PRIME)
 
     @property
     def integer(self) -> bool:

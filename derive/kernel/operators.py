@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import gmpy2
 
 from derive.kernel.formulas import FORMULAS, TRUE, both, either, eq, ge, gt, ne, negate
-from derive.kernel.nodes import ONE, ZERO, KernelError, Node, Poly, Rational, as_poly, intern, linear, variable
+from derive.kernel.nodes import ONE, ZERO, KernelError, Node, NodeOp, Poly, Rational, as_poly, intern, linear, variable
 
 Core = TypeVar("Core", Poly, Node)
 Values = Mapping[Node, Poly | Node]
@@ -24,7 +24,7 @@ MAX_EXPONENT, MAX_POWER_TERMS, MAX_BITS, MAX_FACTORIAL = 64, 3000, 200_000, 5000
 MAX_UNROLLED, MAX_UNROLLED_NUMBERS = 8, 1000
 
 
-def _atom(op: str, *args: Poly | Node, integer: bool = False) -> Poly:
+def _atom(op: NodeOp, *args: Poly | Node, integer: bool = False) -> Poly:
     return as_poly(intern(op, args, integer))
 
 
@@ -160,7 +160,7 @@ def at(symbol: Node, *arguments: Poly) -> Poly:
     return _atom("at", symbol, *arguments, integer=symbol.integer)
 
 
-def quantifier(op: str, f: Node) -> Node:
+def quantifier(op: NodeOp, f: Node) -> Node:
     var, body = f.args
     return intern(op, (f,)) if var in body.free else body
 
@@ -230,8 +230,8 @@ def integrable(f: Node) -> Node:
     return intern("integrable", (f,)) if f.args[0] in f.args[1].free else TRUE
 
 
-def _plain(op: str) -> Callable[..., Node]:
-    return lambda *args: intern(op, args)
+def _plain(op: NodeOp, *args: Poly | Node) -> Node:
+    return intern(op, args)
 
 
 BUILD: dict[str, Callable[..., Any]] = {
@@ -240,7 +240,8 @@ BUILD: dict[str, Callable[..., Any]] = {
     "sum": summation, "prod": multiplication, "greatest": greatest, "sup": partial(_atom, "sup"), "E": expectation,
     "ge": ge, "gt": gt, "eq": eq, "ne": ne, "and": both, "or": either, "not": negate, "integrable": integrable,
     "all": partial(quantifier, "all"), "any": partial(quantifier, "any"),
-    **{op: _plain(op) for op in ("member", "independent", "standard_normal", "tends")},
+    "member": partial(_plain, "member"), "independent": partial(_plain, "independent"),
+    "standard_normal": partial(_plain, "standard_normal"), "tends": partial(_plain, "tends"),
 }  # fmt: skip
 PI = _atom("pi")
 
