@@ -19,10 +19,11 @@ class Certificate:
     `used` names the hypotheses that the proof needs. It is `vacuous` if those contradict each other.
     """
 
-    __slots__ = ("cites", "evidence", "fact", "statement", "used", "vacuous")
+    __slots__ = ("assumes", "cites", "evidence", "fact", "statement", "used", "vacuous")
     statement: Statement
     fact: Fact
     used: tuple[str, ...]
+    assumes: tuple[Term, ...]
     cites: tuple[Citation, ...]
     evidence: Literal["certificate", "solver"]
     vacuous: bool
@@ -47,6 +48,7 @@ def certify(problem: Problem, fact: Fact) -> Certificate:
         "statement": statement,
         "fact": fact,
         "used": tuple(name for name in statement.given if name in names),
+        "assumes": (),
         "cites": tuple(sorted(fact.cites - {SOLVER})),
         "evidence": "solver" if SOLVER in fact.cites else "certificate",
         "vacuous": fact.formula is FALSE,

@@ -55,6 +55,12 @@ class Result:
         """A condition under which the refuted claim has been proved. It is sought when first read."""
         return self.repair_search.run() if self.repair_search else None
 
+    @property
+    def assumes(self) -> tuple[Term, ...]:
+        """What the verdict takes for granted without its being written: that some means are finite."""
+        own = self.certificate.assumes if self.certificate else ()
+        return tuple(dict.fromkeys([*own, *(condition for part in self.parts for condition in part.assumes)]))
+
     def __bool__(self) -> bool:
         return self.verdict == "proved"
 

@@ -7,6 +7,7 @@ import re
 from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
 from derive.terms.applying import value_at
 from derive.terms.text import chain_links
+from derive.terms.tree import CONDITIONAL
 
 # A big operator, such as a sum, takes the whole product that follows it.
 QUANTIFY, OR, AND, NOT, COMPARE, ADD, BIG, MULTIPLY, POWER, ATOM = range(10)
@@ -53,6 +54,9 @@ def _operator(term: Op) -> tuple[str, int]:
             return _GREEK.get(name, name), ATOM
         case name, (operand,) if name in _BRACKETS:
             return _BRACKETS[name].format(formula(operand)), ATOM
+        case name, (quantity, *known) if name in CONDITIONAL:
+            inside = f"{formula(quantity)} | {', '.join(map(formula, known))}"
+            return _BRACKETS.get(CONDITIONAL[name], CONDITIONAL[name] + "({})").format(inside), ATOM
         case "add", (first, *others):
             return formula(first, ADD) + "".join(map(_addend, others)), ADD
         case "neg", (operand,):
@@ -128,6 +132,8 @@ def _binder(term: Bind) -> tuple[str, int]:
             return f"for all {domain}: {formula(term.body)}", QUANTIFY
         case "any":
             return f"for some {domain}: {formula(term.body)}", QUANTIFY
+        case "generator":
+            return f"({formula(term.body)} for {domain})", ATOM
         case "independent" | "sequence":
             return f"{term.name}({formula(term.body)} for {domain})", ATOM
     below = domain if domain == formula(term.var) else f"{{{domain}}}"

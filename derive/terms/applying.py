@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from derive.terms.errors import InputError
-from derive.terms.tree import INT, ONE, OVER_OUTCOMES, REAL, TRUE, ZERO, Bind, Op, Sym, Term, op, sort_of
+from derive.terms.tree import CONDITIONAL, INT, ONE, OVER_OUTCOMES, REAL, TRUE, ZERO, Bind, Op, Sym, Term, op, sort_of
 from derive.terms.variables import free_symbols, fresh_name, is_random, substitute, subterms
 
 
@@ -49,7 +49,7 @@ def for_all(variables: Sequence[Sym], condition: Term, claim: Term) -> Term:
 
 
 def _is_averaged(slot: Sym, body: Term) -> bool:
-    words = {*OVER_OUTCOMES, "converges_in_probability"}
+    words = {*OVER_OUTCOMES, *CONDITIONAL, "converges_in_probability"}
     return any(
         isinstance(part, Op | Bind) and part.name in words and slot in free_symbols(part) for part in subterms(body)
     )

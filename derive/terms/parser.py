@@ -17,6 +17,7 @@ from derive.terms.limits import within_limits
 from derive.terms.statement import Statement
 from derive.terms.tree import (
     BINDERS,
+    CONDITIONAL,
     FALSE,
     FUNCTIONS,
     INT,
@@ -44,6 +45,7 @@ MAX_DECIMAL_EXPONENT = 1000
 
 Scope = Mapping[str, Sym]
 _CALLS = {*FUNCTIONS, *OVER_OUTCOMES, "comb", "min", "max", "converges", "converges_in_probability"}
+_CONDITIONED = {plain: name for name, plain in CONDITIONAL.items()}
 _RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.GtE: "ge", ast.Gt: "gt"}
 _TYPOGRAPHY = str.maketrans(
     {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"} | dict.fromkeys("\xa0\t\r\n", " ")
@@ -149,9 +151,18 @@ class _Reader:
                 return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, arguments, scope, depth)
+            case ast.Call(ast.Name(name), [quantity], [ast.keyword("given", known)]) if name in _CONDITIONED:
+                first = (self.term if name == "P" else self.number)(quantity, scope, depth)
+                return op(_CONDITIONED[name], first, *(self.known(part, scope, depth) for part in _items(known)))
             case ast.GeneratorExp(element, [_] as loops):
                 return self.binder("sequence", element, loops, scope, depth)
         raise InputError(f"{ast.unparse(node)[:80]!r} is not in the claim language")
+
+    def known(self, node: ast.expr, scope: Scope, depth: int) -> Term:
+        """One of the things that a conditional mean is given."""
+        if isinstance(node, ast.GeneratorExp) and len(node.generators) == 1:
+            return self.binder("generator", node.elt, node.generators, scope, depth)
+        return self.term(node, scope, depth)
 
     def decimal(self, node: ast.expr) -> Num:
         digits, _, exponent = self.written(node).lower().partition("e")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from derive.terms.tree import RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, Type
+from derive.terms.tree import CONDITIONAL, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, Type
 
 IF, OR, AND, NOT, COMPARE, ADD, MULTIPLY, NEGATE, POWER, ATOM = range(10)
 
@@ -43,7 +43,7 @@ def _write(term: Term) -> tuple[str, int]:
         case Sym(name):
             return name, ATOM
         case Bind():
-            return f"{'' if term.name == 'sequence' else term.name}({_generator(term)})", ATOM
+            return f"{'' if term.name in ('sequence', 'generator') else term.name}({_generator(term)})", ATOM
     return _write_operator(term)
 
 
@@ -83,6 +83,9 @@ def _write_operator(term: Op) -> tuple[str, int]:
             return f"not {to_text(operand, NOT)}", NOT
         case "if", (test, then, otherwise):
             return f"{to_text(then, OR)} if {to_text(test, OR)} else {to_text(otherwise)}", IF
+        case name, (quantity, *known) if name in CONDITIONAL:
+            given = to_text(known[0]) if len(known) == 1 else f"({', '.join(map(to_text, known))})"
+            return f"{CONDITIONAL[name]}({to_text(quantity)}, given={given})", ATOM
         case "at", (Sym(name, Type("set")), member):
             return f"{to_text(member, ADD)} in {name}", COMPARE
         case "at", (Sym(name, declared), *indices):

@@ -85,10 +85,13 @@ class Bind(_Printable):
 
 
 Term = Num | Sym | Op | Bind
-Sort = Literal["number", "condition", "family", "sequence"]
+Sort = Literal["number", "condition", "family", "sequence", "generator"]
 
 RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 FUNCTIONS = ("abs", "sqrt", "exp", "log", "cosh", "sinh", "tanh", "floor", "ceil", "factorial")
+# `E(x, given=(G, H))` is `E_given(x, G, H)`. What is given is one event, or else any number of the other sorts.
+CONDITIONAL = {"E_given": "E", "Var_given": "Var", "P_given": "P"}
+_INFORMATION = "condition, number, family or generator"
 # The sorts of the arguments and of the result. A trailing ... repeats the last argument.
 SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     **dict.fromkeys((*FUNCTIONS, "neg", "E", "Var"), (("number",), "number")),
@@ -105,6 +108,8 @@ SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     **dict.fromkeys(("standard_normal", "integrable"), (("number",), "condition")),
     "at": (("family", "number", ...), "number"),
     "independent": (("number or family", ...), "condition"),
+    **dict.fromkeys(("E_given", "Var_given"), (("number", _INFORMATION, ...), "number")),
+    "P_given": (("condition", _INFORMATION, ...), "number"),
 }
 # The sorts of the body and of the result, and whether the range must be finite.
 BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
@@ -113,6 +118,7 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
     **dict.fromkeys(("all", "any"), ("condition", "condition", False)),
     "independent": ("number", "condition", True),
     "sequence": ("number", "sequence", False),
+    "generator": ("number", "generator", True),
 }
 # The operators that look at all outcomes at once, so that their value is not random.
 OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable"})
@@ -148,6 +154,8 @@ def _check_application(name: str, args: tuple[Term, ...]) -> None:
         raise InputError(f"{name} takes {len(sorts)} argument{'s' * (len(sorts) != 1)}, not {len(args)}")
     for sort, arg in zip(sorts, args, strict=True):
         expect(sort, arg, RELATIONS.get(name, name))
+    if name in CONDITIONAL and len(args) > 2 and any(sort_of(arg) == "condition" for arg in args[1:]):
+        raise InputError("given takes one event, or else random variables: join events with `and`")
     if name == "at" and isinstance(family := args[0], Sym) and (rank := len(family.type.shape)) != len(args) - 1:
         raise InputError(f"{family} takes {rank} {'index' if rank == 1 else 'indices'}, not {len(args) - 1}")
 

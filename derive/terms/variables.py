@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from derive.terms.tree import OVER_OUTCOMES, Bind, Op, Sym, Term
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, Bind, Op, Sym, Term, sort_of
 
 Replacement = Term | Callable[..., Term]
 _trials = count()
@@ -58,6 +58,8 @@ def is_random(term: Term) -> bool:
             return declared.random
         case Op(name) if name in OVER_OUTCOMES:
             return False
+        case Op(name, (_, *known)) if name in CONDITIONAL:
+            return sort_of(known[0]) != "condition" and any(map(is_random, known))
         case Op("converges_in_probability", (Bind(lo=start), _)):
             return start is not None and is_random(start)
         case Bind("independent"):

@@ -25,9 +25,11 @@ def test_every_labelled_claim_reads_back_from_its_text():
         "all(exp(t) > 0 for t in reals if t > 1)",
         "converges((a[k] for k in count(1)), 0)",
         "independent(L[i, 0] for i in range(n))",
+        "E(L[1, 0], given=L[0, 0]) <= Var(L[1, 0], given=(L, L[0, 1]))",
+        "P(L[1, 0] > 0, given=L[0, 0] > 0) <= E(L[1, 0], given=(L[i, 0] for i in range(n)))",
     ],
 )
-def test_infinite_domains_read_back(text):
+def test_generators_and_conditions_read_back(text):
     assert to_text(parse(text, declare(LET))) == text
 
 
