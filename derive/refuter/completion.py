@@ -8,11 +8,13 @@ from math import exp, isfinite, log, sqrt
 from typing import Any
 
 from derive.refuter.exact import numbers
+from derive.refuter.exact.assignment import Outcome, Table
 from derive.refuter.exact.errors import CannotTell
-from derive.refuter.exact.numbers import Number, Real, mpq
-from derive.refuter.exact.values import Outcome, Table, Values
+from derive.refuter.exact.numbers import mpq
+from derive.refuter.exact.real import Number, Real
+from derive.refuter.exact.values import Values
 from derive.refuter.exact.writing import simplified
-from derive.refuter.ground.graph import Node
+from derive.refuter.ground.graph import GraphNode
 from derive.refuter.ground.tape import Tape
 from derive.refuter.rounding import convergents, simple_fraction
 from derive.terms import Statement, Sym
@@ -27,19 +29,19 @@ class Completion:
     `known` gives the exact numbers that some raw floats stand for.
     """
 
-    def __init__(self, tape: Tape, known: Mapping[float, Number], landmarks: Mapping[float, Node]) -> None:
+    def __init__(self, tape: Tape, known: Mapping[float, Number], landmarks: Mapping[float, GraphNode]) -> None:
         self.tape, self.known, self.landmarks, self.space = tape, known, landmarks, tape.problem.space
-        self.found: dict[Node, Number] = {}
+        self.found: dict[GraphNode, Number] = {}
 
-    def approximate(self, node: Node) -> float:
+    def approximate(self, node: GraphNode) -> float:
         return self.tape.slots[self.tape.slot_of[node]] if node.value is None else node.value
 
-    def exact(self, node: Node) -> Number:
+    def exact(self, node: GraphNode) -> Number:
         if node not in self.found:
             self.found[node] = self.compute(node)
         return self.found[node]
 
-    def compute(self, node: Node) -> Number:
+    def compute(self, node: GraphNode) -> Number:
         if node.op == "number":
             return mpq(node.data)
         if node not in self.tape.slot_of and node.value is None:
@@ -68,7 +70,7 @@ class Completion:
                 return numbers.multiply(mpq(x / value), self.exact(node))
         return mpq(repr(x))
 
-    def apply(self, node: Node) -> Number:
+    def apply(self, node: GraphNode) -> Number:
         args = [self.exact(arg) for arg in node.args]
         value = numbers.divide(1, *args) if node.op == "inv" else numbers.FUNCTIONS[node.op](*args)
         if type(value) is Real and value.size > MAX_EXPRESSION:

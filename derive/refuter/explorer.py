@@ -10,8 +10,8 @@ from random import Random
 from derive.refuter.exact.evaluator import Evaluator
 from derive.refuter.exact.judge import Counterexample, confirm_with
 from derive.refuter.exact.values import Values
-from derive.refuter.ground.graph import Graph, TooLarge
-from derive.refuter.ground.shapes import Outline, Shape
+from derive.refuter.ground.graph import Graph, GraphTooLarge
+from derive.refuter.ground.shapes import Layout, Outline
 from derive.refuter.ground.unroll import unroll
 from derive.refuter.hunt import NODE_COST, Hunt
 from derive.refuter.resizing import carry, larger_shapes, smaller_shapes
@@ -30,17 +30,17 @@ class Explorer:
     def __init__(self, statement: Statement, seed: int = 0) -> None:
         self.statement, self.rng = statement, Random(seed)
         self.outline = Outline(statement)
-        self.hunts: dict[Shape, Hunt | None] = {}
+        self.hunts: dict[Layout, Hunt | None] = {}
         self.winner: Hunt | None = None
         self.work = self.tried = self.largest = 0
 
-    def open(self, shape: Shape, allowance: int) -> Hunt | None:
+    def open(self, shape: Layout, allowance: int) -> Hunt | None:
         """None if the shape cannot hold a counterexample, or is too large for the allowance."""
         self.work += 200 + 20 * len(shape.chosen)
         if shape in self.hunts:
             return self.hunts[shape]
         graph = Graph(allowance // NODE_COST)
-        with suppress(TooLarge, RecursionError):
+        with suppress(GraphTooLarge, RecursionError):
             problem = unroll(self.outline, shape, graph)
             self.hunts[shape] = None
             if problem:
@@ -56,7 +56,7 @@ class Explorer:
         if hunt is None:
             return None
         found = None
-        with suppress(TooLarge, RecursionError):
+        with suppress(GraphTooLarge, RecursionError):
             found = action(hunt)
         work, tried = hunt.account()
         self.work, self.tried = self.work + 500 + work, self.tried + tried

@@ -10,7 +10,8 @@ from random import Random
 from derive.refuter.exact import numbers
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.judge import evaluate
-from derive.refuter.exact.numbers import Number, mpq
+from derive.refuter.exact.numbers import mpq
+from derive.refuter.exact.real import Number
 from derive.refuter.exact.values import Values
 from derive.refuter.ground.shapes import Outline
 from derive.terms import RELATIONS, Op, Statement, Sym, subterms

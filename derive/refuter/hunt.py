@@ -13,12 +13,13 @@ from derive.refuter.completion import Completion, closed_forms
 from derive.refuter.descent import descend
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.judge import Counterexample
-from derive.refuter.exact.numbers import Number, mpq
+from derive.refuter.exact.numbers import mpq
+from derive.refuter.exact.real import Number
 from derive.refuter.exact.values import Values
-from derive.refuter.ground.graph import Node, descendants
+from derive.refuter.ground.graph import GraphNode, descendants
 from derive.refuter.ground.plan import make_plan
 from derive.refuter.ground.tape import FOUND, UNMET, Tape
-from derive.refuter.ground.unroll import Problem
+from derive.refuter.ground.unroll import GroundProblem
 from derive.refuter.rounding import shrink, simple_fraction, snapped
 from derive.refuter.sampling import IRRATIONALS, Sampler
 from derive.refuter.solver import Solver, liberate
@@ -38,7 +39,7 @@ class Hunt:
     """`confirm` checks exact values. `best` is the lowest score that was not a false alarm, and `at` its point."""
 
     statement: Statement
-    problem: Problem
+    problem: GroundProblem
     confirm: Callable[[Values], Counterexample | None]
     rng: Random
     best: float = inf
@@ -54,7 +55,7 @@ class Hunt:
         space = self.problem.space
         self.graph = space.graph
         constants = (node for node in self.graph.nodes.values() if node.value is not None and node.op in _NUMERIC)
-        self.landmarks: dict[float, Node] = {}
+        self.landmarks: dict[float, GraphNode] = {}
         for node in islice(constants, 100):
             self.landmarks.setdefault(node.value or 0.0, node)
         self.sampler = Sampler(space.unknowns, list(self.landmarks), space.outcomes, self.rng)
@@ -68,13 +69,13 @@ class Hunt:
         return work, tried
 
     @cached_property
-    def events(self) -> list[Node]:
+    def events(self) -> list[GraphNode]:
         """The relations that indicators test. A probability jumps where one of them is tight."""
         tests = [n.args[0] for n in descendants(self.problem.claim, *self.problem.hypotheses) if n.op == "if"]
         return [node for node in descendants(*tests) if node.op in ("le", "lt", "eq") and node.unknowns]
 
     @cached_property
-    def hazards(self) -> list[Node]:
+    def hazards(self) -> list[GraphNode]:
         """Conditions under which a part of the claim has no value."""
         make, zero = self.graph.make, self.graph.zero
         return [
@@ -85,7 +86,7 @@ class Hunt:
         ]
 
     def tape(
-        self, noise: float = 0.0, aim: Node | None = None, unit: float = 0.0, events: int = 0, ignored: int = 0
+        self, noise: float = 0.0, aim: GraphNode | None = None, unit: float = 0.0, events: int = 0, ignored: int = 0
     ) -> Tape:
         """An `aim` is built into the plan, as if it were a hypothesis.
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import pairwise, product
 from math import prod
 
+from derive.refuter.exact.assignment import Outcome
 from derive.refuter.exact.numbers import multiply
-from derive.refuter.exact.values import Outcome, Values
+from derive.refuter.exact.values import Values
 from derive.refuter.ground.space import MAX_OUTCOMES
 from derive.terms import FALSE, Statement, Sym, Term, free_symbols
 

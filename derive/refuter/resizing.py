@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from derive.refuter.ground.shapes import Cell, Outline, Shape
-from derive.refuter.ground.space import Space
+from derive.refuter.ground.shapes import Cell, Layout, Outline
+from derive.refuter.ground.space import UnknownSpace
 from derive.terms import INT
 
 SMALL = 2
 
 
-def smaller_shapes(outline: Outline, shape: Shape) -> Iterator[Shape]:
+def smaller_shapes(outline: Outline, shape: Layout) -> Iterator[Layout]:
     """Shapes with one size halved or lowered a little. None goes below 2, where nothing is gained in clarity."""
     for cell, value in _sizes(outline, shape):
         if value > SMALL:
@@ -24,18 +24,18 @@ def smaller_shapes(outline: Outline, shape: Shape) -> Iterator[Shape]:
         yield replace(shape, outcomes=shape.outcomes - 1)
 
 
-def larger_shapes(outline: Outline, shape: Shape) -> Iterator[Shape]:
+def larger_shapes(outline: Outline, shape: Layout) -> Iterator[Layout]:
     for cell, value in _sizes(outline, shape):
         for higher in dict.fromkeys((2 * value, value + 1 + value // 4)):
             yield _resized(outline, shape, cell, higher)
 
 
-def _sizes(outline: Outline, shape: Shape) -> list[tuple[Cell, int]]:
+def _sizes(outline: Outline, shape: Layout) -> list[tuple[Cell, int]]:
     counts = {(symbol.name, ()) for symbol in outline.chosen if symbol.type == INT}
     return [(cell, int(value)) for cell, value in shape.chosen if cell in counts and value > 0]
 
 
-def _resized(outline: Outline, shape: Shape, cell: Cell, value: int) -> Shape:
+def _resized(outline: Outline, shape: Layout, cell: Cell, value: int) -> Layout:
     """Where there was an outcome for each member and one more, that stays so."""
     chosen = dict(shape.chosen)
     outcomes = shape.outcomes
@@ -44,7 +44,7 @@ def _resized(outline: Outline, shape: Shape, cell: Cell, value: int) -> Shape:
     return replace(outline.refit(shape, {**chosen, cell: value}), outcomes=outcomes)
 
 
-def carry(old: Space, values: list[float], new: Space, rng: Random) -> list[float]:
+def carry(old: UnknownSpace, values: list[float], new: UnknownSpace, rng: Random) -> list[float]:
     """Raw numbers for the new space: the old values, with some members and outcomes left out or repeated."""
     kept: dict[tuple[int, int], list[int]] = {}
 

@@ -7,7 +7,7 @@ from math import e, inf, isfinite, log
 from random import Random
 
 from derive.refuter.exact import numbers as exact
-from derive.refuter.exact.numbers import Number
+from derive.refuter.exact.real import Number
 from derive.refuter.ground.space import Unknown
 
 # A strict inequality in exp and log often touches at one of these.

@@ -11,9 +11,9 @@ from math import isfinite
 from random import Random
 from typing import Any
 
-from derive.refuter.ground.graph import Node, descendants
+from derive.refuter.ground.graph import GraphNode, descendants
 from derive.refuter.ground.tape import Tape
-from derive.refuter.ground.unroll import Problem
+from derive.refuter.ground.unroll import GroundProblem
 from derive.refuter.rounding import simple_fraction
 
 # Z3 counts its work, so a limit on that gives the same answer on every run. The time limit is only a backstop.
@@ -29,11 +29,11 @@ _FORMS = {
 }  # fmt: skip
 
 
-def _small_power(node: Node) -> bool:
+def _small_power(node: GraphNode) -> bool:
     return node.op == "pow" and node.args[1].value in range(1, MAX_DEGREE + 1)
 
 
-def liberate(problem: Problem, linear: bool, rng: Random) -> int:
+def liberate(problem: GroundProblem, linear: bool, rng: Random) -> int:
     """A bit set of unknowns, name by name in a random order, in which the problem is linear or else polynomial."""
     blocked, products = 0, []
     for node in descendants(*problem.hypotheses, problem.claim):
@@ -60,7 +60,7 @@ def _numeral(x: float) -> str:
 def _script(tape: Tape, free: int) -> str:
     """SMT-LIB text. What does not depend on the `free` unknowns is as in the tape's last run."""
     problem, lines = tape.problem, []
-    names: dict[Node, str] = {}
+    names: dict[GraphNode, str] = {}
     for node in descendants(*problem.hypotheses, problem.claim):
         if not node.unknowns & free:
             x = tape.slots[tape.slot_of[node]] if node in tape.slot_of else 0.0
@@ -87,7 +87,7 @@ def _script(tape: Tape, free: int) -> str:
     return "\n".join([*lines, f"(assert (not {names[problem.claim]}))"])
 
 
-def _form(node: Node, args: list[str]) -> str:
+def _form(node: GraphNode, args: list[str]) -> str:
     if node.op == "pow":
         return f"(* 1.0 {' '.join(args[:1] * int(node.args[1].value or 1))})"
     if node.op in ("select", "lookup"):

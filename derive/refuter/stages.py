@@ -36,7 +36,7 @@ SOLVER_SIZES = (2, 3, 5, 4, 3, 6, 8, 4, 12, 30)
 Stages = Iterator[Counterexample | None]
 
 
-class Search:
+class CounterexampleSearch:
     """Yields None after each fruitless stage, and a confirmed counterexample if it finds one."""
 
     def __init__(self, statement: Statement) -> None:
@@ -53,7 +53,7 @@ class Search:
         """The largest size or end of a range so far, or 0 if the statement has none."""
         return self._explorer.largest
 
-    def __iter__(self) -> Search:
+    def __iter__(self) -> CounterexampleSearch:
         return self
 
     def __next__(self) -> Counterexample | None:
@@ -178,9 +178,9 @@ def _refine(hunt: Hunt, allowance: int) -> Counterexample | None:
     return hunt.follow(tape, hunt.at, allowance // (2 * tape.cost)) or dig(hunt, allowance)
 
 
-def search(statement: Statement) -> Search:
+def search(statement: Statement) -> CounterexampleSearch:
     """A deterministic search, to be run one stage at a time."""
-    return Search(statement)
+    return CounterexampleSearch(statement)
 
 
 def refute(statement: Statement) -> Counterexample | None:

@@ -10,12 +10,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from derive.refuter.exact.numbers import Number, floor, integer, mpq
-from derive.refuter.exact.values import Table, Values
+from derive.refuter.exact.assignment import Assignment, Table
+from derive.refuter.exact.numbers import floor, integer, mpq
+from derive.refuter.exact.real import Number
 from derive.terms import SET, Bind, Num, Op, Sym, Term, children
 
 
-def deciding_points(term: Bind, lo: Any, hi: Any, values: Values) -> tuple[range | list[Number], bool]:
+def deciding_points(term: Bind, lo: Any, hi: Any, values: Assignment) -> tuple[range | list[Number], bool]:
     """Points in `range(lo, hi)`, where None is infinite, and whether they decide the binder. A far point is last."""
     shifts = {shift for part in (term.condition, term.body) for shift in _shifts(part, term.var)} - {None}
     deciding = is_tabular(term)

@@ -11,10 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from derive.refuter.exact import numbers
+from derive.refuter.exact.assignment import Assignment, Table
 from derive.refuter.exact.domains import deciding_points
 from derive.refuter.exact.errors import CannotTell, Undefined
-from derive.refuter.exact.numbers import Number, Real, add, compare, integer, multiply, negate
-from derive.refuter.exact.values import Table, Values
+from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
+from derive.refuter.exact.real import Number, Real
 from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term
 
 MAX_STEPS = 5_000_000
@@ -49,7 +50,7 @@ class Evaluator:
     `steps` is the work that is left. A step takes a few microseconds.
     """
 
-    def __init__(self, values: Values, steps: int = MAX_STEPS) -> None:
+    def __init__(self, values: Assignment, steps: int = MAX_STEPS) -> None:
         self.values, self.steps = values, steps
         self.weights = [outcome.p for outcome in values.outcomes] or [1]
         self.names = [values.fixed | outcome.values for outcome in values.outcomes] or [values.fixed]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from derive.refuter.exact.assignment import Table
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.evaluator import MAX_STEPS, UNDEFINED, YES, Bound, Evaluator
-from derive.refuter.exact.numbers import Number, add, compare, integer, sign
-from derive.refuter.exact.values import Table, Values, assignments
+from derive.refuter.exact.numbers import add, compare, integer, sign
+from derive.refuter.exact.real import Number
+from derive.refuter.exact.values import Values, assignments
 from derive.refuter.exact.writing import short_texts
 from derive.terms import RELATIONS, Bind, InputError, Op, Statement, Sym, Term, Type, is_random, sort_of
 

@@ -1,72 +1,19 @@
-"""Exact real numbers: rationals, and expressions whose sign is decided by balls or by an exact zero test."""
+"""Exact arithmetic on rationals and on expressions, whose sign is decided by balls or by multiplying out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from math import prod
-from operator import methodcaller
-from typing import Any, TypeAlias
 
 import gmpy2
 from gmpy2 import mpq
 
 from derive.refuter.exact.errors import CannotTell, Undefined
-from derive.refuter.exact.zero_test import is_zero
+from derive.refuter.exact.expansion import is_zero
+from derive.refuter.exact.real import HALF, PI, PRECISIONS, Number, Real, ball
 
 MAX_BITS = 400_000
 MAX_FACTORIAL = 20_000
-PRECISIONS = (96, 512, 4096)
-HALF = mpq(1, 2)
-
-Number: TypeAlias = Any  # an int, a Fraction, an mpq or a Real
-
-
-class Real:
-    """A defined expression that may be irrational. A `pow` has a positive base or an `int` exponent."""
-
-    __slots__ = ("args", "balls", "name", "size")
-
-    def __init__(self, name: str, *args: Number) -> None:
-        self.name, self.args = name, args
-        self.balls: dict[int, Any] = {}
-        self.size: int = 1 + sum(arg.size if type(arg) is Real else 1 for arg in args)
-
-    def __float__(self) -> float:
-        for precision in PRECISIONS:
-            if (around := ball(self, precision)).rel_accuracy_bits() > 53:
-                break
-        return float(around)
-
-    def __repr__(self) -> str:
-        from derive.refuter.exact.writing import number_text
-
-        return number_text(self)
-
-
-PI = Real("pi")
-_BALL_RULES: dict[str, Callable[..., Any]] = {
-    "add": lambda *parts: sum(parts),
-    "mul": lambda *parts: prod(parts),
-    "exp": methodcaller("exp"),
-    "log": methodcaller("log"),
-    "pow": pow,
-}
-
-
-def ball(x: Number, precision: int) -> Any:
-    """An Arb ball that contains the number."""
-    from flint import arb, ctx
-
-    def enclose(y: Number) -> Any:
-        if type(y) is not Real:
-            return arb(int(y.numerator)) / int(y.denominator)
-        if precision not in y.balls:
-            y.balls[precision] = arb.pi() if y.name == "pi" else _BALL_RULES[y.name](*map(enclose, y.args))
-        return y.balls[precision]
-
-    with ctx.workprec(precision):
-        return enclose(x)
 
 
 def sign(x: Number) -> int:

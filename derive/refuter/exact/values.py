@@ -1,48 +1,33 @@
-"""Values for the names of a statement, and their JSON form."""
+"""Reads and writes values."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from numbers import Rational
 from typing import Any
 
-from derive.refuter.exact.numbers import Number, Real, compare
-from derive.refuter.exact.writing import number_text
+from gmpy2 import mpq
+
+from derive.refuter.exact.assignment import Assignment, Outcome, Table
+from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.evaluator import Evaluator
+from derive.refuter.exact.real import Real, number_text
+from derive.terms import InputError, parse, sort_of
 
 
-@dataclass(frozen=True)
-class Table:
-    """A sequence or a function that is `default` away from finitely many rational keys. A set is a table of ones."""
-
-    entries: Mapping[Number, Any]
-    default: Any = 0
-
-    def __getitem__(self, key: Number) -> Any:
-        if type(key) is Real:
-            return next((entry for known, entry in self.entries.items() if compare(key, known) == 0), self.default)
-        return self.entries.get(key, self.default)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    p: Number
-    values: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Values:
-    """A value is a number, a list or a `Table`. `witnesses` are points to try for variables with infinite domains."""
-
-    fixed: dict[str, Any]
-    outcomes: tuple[Outcome, ...] = ()
-    witnesses: dict[str, list[Number]] = field(default_factory=dict)
+class Values(Assignment):
+    """An assignment that can be read from JSON, and written as JSON or as text."""
 
     @staticmethod
     def of(data: Mapping[str, Any]) -> Values:
         """Reads the JSON form, in which numbers may also be fractions, floats (taken exactly) and NumPy arrays."""
-        from derive.refuter.exact.reading import read_values
-
-        return read_values(data)
+        fixed = dict(_mapping(data, "the values"))
+        outcomes = fixed.pop("outcomes", [])
+        witnesses = _named(fixed.pop(WITNESSES, {}), WITNESSES)
+        if not isinstance(outcomes, list | tuple):
+            raise InputError("outcomes: expected a list")
+        return Values(_named(fixed, "the values"), tuple(map(_outcome, outcomes)), witnesses)
 
     def to_json(self) -> dict[str, Any]:
         data = _json(self.fixed)
@@ -86,3 +71,41 @@ def _text(value: Any) -> str:
         entries = [f"{_text(key)}: {_text(item)}" for key, item in value.entries.items()]
         return f"{{{', '.join([*entries, f'elsewhere {_text(value.default)}'])}}}"
     return number_text(value)
+
+
+def _mapping(data: Any, place: str) -> Mapping[str, Any]:
+    if not isinstance(data, Mapping):
+        raise InputError(f"{place}: expected a mapping, not {type(data).__name__}")
+    return data
+
+
+def _named(data: Any, place: str) -> dict[str, Any]:
+    return {name: _value(item, name) for name, item in _mapping(data, place).items()}
+
+
+def _outcome(data: Any) -> Outcome:
+    if set(_mapping(data, "an outcome")) != {"p", "values"}:
+        raise InputError('an outcome has the keys "p" and "values"')
+    return Outcome(_value(data["p"], "an outcome's p"), _named(data["values"], "an outcome's values"))
+
+
+def _value(item: Any, name: str) -> Any:
+    match item.tolist() if hasattr(item, "tolist") else item:
+        case int(whole):
+            return int(whole)
+        case Real():
+            return item
+        case Rational() | float() as number if isinstance(number, Rational) or math.isfinite(number):
+            return mpq(number)
+        case [*items]:
+            return [_value(member, name) for member in items]
+        case {"at": [*pairs], "elsewhere": default}:
+            entries = [_value(pair, name) for pair in pairs]
+            if all(isinstance(e, list) and len(e) == 2 and isinstance(e[0], Rational) for e in entries):
+                return Table(dict(entries), _value(default, name))
+        case str(text) if sort_of(term := parse(text)) == "number":
+            try:
+                return Evaluator(Values({})).number(term, {}, 0)
+            except (Undefined, CannotTell, InputError) as error:
+                raise InputError(f"the value of {name}: {error}") from None
+    raise InputError(f"the value of {name}: {item!r:.80} is not a number, a list or a table")

@@ -16,16 +16,16 @@ _BY_AGE = attrgetter("age")
 _OPPOSITES = {"le": "lt", "lt": "le"}
 
 
-class TooLarge(Exception):
+class GraphTooLarge(Exception):
     """The graph has outgrown its budget, or a constant has outgrown floats."""
 
 
-class Node:
+class GraphNode:
     """`value` is the float of a constant. `unknowns` and `factors` are bit sets: what the node depends on."""
 
     __slots__ = ("age", "args", "data", "factors", "op", "unknowns", "value")
 
-    def __init__(self, op: str, args: tuple[Node, ...], age: int, data: Any = None) -> None:
+    def __init__(self, op: str, args: tuple[GraphNode, ...], age: int, data: Any = None) -> None:
         self.op, self.args, self.age, self.data = op, args, age, data
         self.value: float | None = None
         self.unknowns = self.factors = 0
@@ -37,7 +37,7 @@ def bits(mask: int) -> Iterator[int]:
         mask &= mask - 1
 
 
-def descendants(*roots: Node) -> list[Node]:
+def descendants(*roots: GraphNode) -> list[GraphNode]:
     """The roots and all under them, operands first."""
     found, pending = set(roots), list(roots)
     while pending:
@@ -52,7 +52,7 @@ class Graph:
     """Makes nodes. `work` counts the requests for them, and may not pass `limit`."""
 
     def __init__(self, limit: int) -> None:
-        self.nodes: dict[Any, Node] = {}
+        self.nodes: dict[Any, GraphNode] = {}
         self.work, self.limit = 0, limit
         self.zero, self.one = self.number(0), self.number(1)
         self.true, self.false, self.undefined = (self.leaf("flag", v, v) for v in (1.0, -1.0, nan))
@@ -60,27 +60,27 @@ class Graph:
     def scratch(self) -> Graph:
         return Graph(self.limit - self.work)
 
-    def leaf(self, op: str, data: Any, value: float | None = None) -> Node:
+    def leaf(self, op: str, data: Any, value: float | None = None) -> GraphNode:
         self.work += 1
         if (node := self.nodes.get(key := (op, data))) is None:
-            node = self.nodes[key] = Node(op, (), len(self.nodes), data)
+            node = self.nodes[key] = GraphNode(op, (), len(self.nodes), data)
             node.value = value
         return node
 
-    def number(self, value: int | Fraction) -> Node:
+    def number(self, value: int | Fraction) -> GraphNode:
         try:
             return self.leaf("number", value.numerator if value.denominator == 1 else value, float(value))
         except OverflowError:
-            raise TooLarge from None
+            raise GraphTooLarge from None
 
-    def make(self, op: str, *args: Node) -> Node:
+    def make(self, op: str, *args: GraphNode) -> GraphNode:
         self.work += 1 + len(args) // 4
         if self.work > self.limit:
-            raise TooLarge
+            raise GraphTooLarge
         if op in _COMMUTING:
             if op == "add" or op == "mul":
                 neutral = self.zero if op == "add" else self.one
-                kept: Iterable[Node] = [arg for arg in args if arg is not neutral] or [neutral]
+                kept: Iterable[GraphNode] = [arg for arg in args if arg is not neutral] or [neutral]
             elif op == "all":
                 kept = {arg for arg in args if arg.value is None or not arg.value > 0} or [self.true]
             else:
@@ -91,7 +91,7 @@ class Graph:
         elif op in _SHORTCUTS and (simpler := _SHORTCUTS[op](self, *args)) is not None:
             return simpler
         if (node := self.nodes.get(key := (op, args))) is None:
-            node = Node(op, args, len(self.nodes))
+            node = GraphNode(op, args, len(self.nodes))
             constant = op != "row"  # a row only groups its members
             for arg in args:
                 if arg.value is None:
@@ -103,13 +103,20 @@ class Graph:
             self.nodes[key] = node
         return node
 
-    def subtract(self, a: Node, b: Node) -> Node:
+    def subtract(self, a: GraphNode, b: GraphNode) -> GraphNode:
         return self.make("add", a, self.make("neg", b))
 
-    def divide(self, a: Node, b: Node) -> Node:
+    def divide(self, a: GraphNode, b: GraphNode) -> GraphNode:
         return self.make("mul", a, self.make("inv", b))
 
-    def rewrite(self, node: Node, mask: str, bit: int, leaf: Callable[[Node], Node], done: dict[Node, Node]) -> Node:
+    def rewrite(
+        self,
+        node: GraphNode,
+        mask: str,
+        bit: int,
+        leaf: Callable[[GraphNode], GraphNode],
+        done: dict[GraphNode, GraphNode],
+    ) -> GraphNode:
         """Replaces the leaves that have the bit in their `unknowns` or `factors`."""
         if not getattr(node, mask) & bit:
             return node
@@ -118,46 +125,46 @@ class Graph:
             done[node] = self.make(node.op, *args) if args else leaf(node)
         return done[node]
 
-    def substitute(self, nodes: Iterable[Node], unknown: Node, value: Node) -> list[Node]:
-        done: dict[Node, Node] = {}
+    def substitute(self, nodes: Iterable[GraphNode], unknown: GraphNode, value: GraphNode) -> list[GraphNode]:
+        done: dict[GraphNode, GraphNode] = {}
         return [self.rewrite(node, "unknowns", unknown.unknowns, lambda _: value, done) for node in nodes]
 
 
-def _fold(op: str, args: tuple[Node, ...]) -> float:
+def _fold(op: str, args: tuple[GraphNode, ...]) -> float:
     try:
         return _FLOATS[op](args[0].value if len(args) == 1 else tuple([arg.value for arg in args]))
     except (ValueError, ZeroDivisionError):
         return nan
     except OverflowError:
-        raise TooLarge from None
+        raise GraphTooLarge from None
 
 
-def _negation(graph: Graph, node: Node) -> Node | None:
+def _negation(graph: Graph, node: GraphNode) -> GraphNode | None:
     if node.op in _OPPOSITES:
         return graph.make(_OPPOSITES[node.op], *node.args[::-1])
     return node.args[0] if node.op == "not" else None
 
 
-def _guarded(graph: Graph, *parts: Node) -> Node | None:
+def _guarded(graph: Graph, *parts: GraphNode) -> GraphNode | None:
     kept = [part for part in parts if part.value is None or not part.value > 0] or [graph.true]
     if len(kept) == 1 or kept[0].value is not None:
         return kept[0]
     return graph.make("and", *kept) if len(kept) < len(parts) else None
 
 
-def _branch(graph: Graph, test: Node, then: Node, otherwise: Node) -> Node | None:
+def _branch(graph: Graph, test: GraphNode, then: GraphNode, otherwise: GraphNode) -> GraphNode | None:
     if test.value is None:
         return then if then is otherwise is graph.zero else None
     return then if test.value > 0 else otherwise if test.value < 0 else graph.undefined
 
 
-def _selection(graph: Graph, position: Node, *members: Node) -> Node | None:
+def _selection(graph: Graph, position: GraphNode, *members: GraphNode) -> GraphNode | None:
     if position.value is None:
         return None
     return members[int(position.value)] if position.value in range(len(members)) else graph.undefined
 
 
-_SHORTCUTS: dict[str, Callable[..., Node | None]] = {
+_SHORTCUTS: dict[str, Callable[..., GraphNode | None]] = {
     "not": _negation, "and": _guarded, "if": _branch, "select": _selection,
     "neg": lambda graph, x: x.args[0] if x.op == "neg" else x if x is graph.zero else None,
     "inv": lambda graph, x: x if x is graph.one else None,

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
 
-from derive.refuter.ground.graph import Graph, Node
+from derive.refuter.ground.graph import Graph, GraphNode
 
 _INVERSES = {"exp": "log", "log": "exp", "inv": "inv"}
 
@@ -18,8 +18,8 @@ _INVERSES = {"exp": "log", "log": "exp", "inv": "inv"}
 class Limit(NamedTuple):
     """The unknown is at most `edge` where `direction` is positive, and at least `edge` where it is negative."""
 
-    direction: Node
-    edge: Node
+    direction: GraphNode
+    edge: GraphNode
     strict: bool
 
 
@@ -28,12 +28,12 @@ class _Tangled(Exception):
 
 
 class Isolator:
-    def __init__(self, graph: Graph, positive: set[Node], rng: Random) -> None:
+    def __init__(self, graph: Graph, positive: set[GraphNode], rng: Random) -> None:
         self.graph, self.make, self.positive, self.rng = graph, graph.make, positive, rng
         self.minus_one = graph.number(-1)
-        self.signs: dict[Node, int] = {}
+        self.signs: dict[GraphNode, int] = {}
 
-    def sign(self, node: Node) -> int:
+    def sign(self, node: GraphNode) -> int:
         """0 if it is not evident."""
         if node.value is not None:
             return (node.value > 0) - (node.value < 0)
@@ -44,7 +44,7 @@ class Isolator:
             self.signs[node] = 0 if 0 in signs else (-1) ** (signs.count(-1) + (node.op == "neg"))
         return self.signs[node]
 
-    def polynomial(self, node: Node, bit: int, cores: list[Node], degree: int) -> list[Node]:
+    def polynomial(self, node: GraphNode, bit: int, cores: list[GraphNode], degree: int) -> list[GraphNode]:
         """Coefficients, constant first, in the one subterm that holds the unknown. `cores` receives that subterm."""
         graph, make = self.graph, self.make
         if not node.unknowns & bit:
@@ -71,29 +71,29 @@ class Isolator:
         cores.append(node)
         return [graph.zero, graph.one]
 
-    def product(self, a: list[Node], b: list[Node], degree: int) -> list[Node]:
+    def product(self, a: list[GraphNode], b: list[GraphNode], degree: int) -> list[GraphNode]:
         if len(a) + len(b) - 2 > degree:
             raise _Tangled
-        terms: list[list[Node]] = [[] for _ in range(len(a) + len(b) - 1)]
+        terms: list[list[GraphNode]] = [[] for _ in range(len(a) + len(b) - 1)]
         for i, x in enumerate(a):
             for j, y in enumerate(b):
                 if x is not self.graph.zero and y is not self.graph.zero:
                     terms[i + j].append(self.make("mul", x, y))
         return [self.make("add", *parts) for parts in terms]
 
-    def linear(self, left: Node, right: Node, bit: int) -> tuple[Node, Node, Node]:
+    def linear(self, left: GraphNode, right: GraphNode, bit: int) -> tuple[GraphNode, GraphNode, GraphNode]:
         """A core, its coefficient in `left - right`, and its value where the sides are equal."""
         for side, other, slope in ((left, right, self.graph.one), (right, left, self.minus_one)):
             if side.op not in ("add", "mul", "neg") and not other.unknowns & bit:
                 return side, slope, other
-        cores: list[Node] = []
+        cores: list[GraphNode] = []
         constant, slope = self.polynomial(self.graph.subtract(left, right), bit, cores, 1)
         if slope.value == 0:
             raise _Tangled
         edge = constant if slope.value == -1 else self.graph.divide(self.make("neg", constant), slope)
         return cores[0], slope, edge
 
-    def undo(self, core: Node, edge: Node, bit: int) -> tuple[Node, Node, int]:
+    def undo(self, core: GraphNode, edge: GraphNode, bit: int) -> tuple[GraphNode, GraphNode, int]:
         """An operand, its value where the core is `edge`, and 1 or -1 if the core rises or falls with it."""
         graph, make = self.graph, self.make
         match core.op, core.args:
@@ -110,13 +110,13 @@ class Isolator:
                 return exponent, graph.divide(make("log", edge), rate), self.sign(rate) or self.rng.choice((1, -1))
         raise _Tangled
 
-    def limits(self, relation: Node, unknown: Node) -> list[Limit] | None:
+    def limits(self, relation: GraphNode, unknown: GraphNode) -> list[Limit] | None:
         try:
             return self.below(relation.args[0], relation.args[1], unknown.unknowns, relation.op == "lt")
         except _Tangled:
             return None
 
-    def below(self, left: Node, right: Node, bit: int, strict: bool) -> list[Limit]:
+    def below(self, left: GraphNode, right: GraphNode, bit: int, strict: bool) -> list[Limit]:
         core, slope, edge = self.linear(left, right, bit)
         if core.op == "unknown":
             return [Limit(slope, edge, strict)]
@@ -132,7 +132,7 @@ class Isolator:
         pairs = [(part, edge) if direction > 0 else (edge, part) for part in parts]
         return [limit for small, large in pairs for limit in self.below(small, large, bit, strict)]
 
-    def roots(self, equation: Node, unknown: Node) -> tuple[list[Node], bool] | None:
+    def roots(self, equation: GraphNode, unknown: GraphNode) -> tuple[list[GraphNode], bool] | None:
         """Values of the unknown that solve the equation, and whether they need radicals."""
         left, right = equation.args
         for solve in (self.linear_roots, self.quadratic_roots, self.cubic_root):
@@ -142,7 +142,7 @@ class Isolator:
                 continue
         return None
 
-    def linear_roots(self, left: Node, right: Node, bit: int) -> list[Node]:
+    def linear_roots(self, left: GraphNode, right: GraphNode, bit: int) -> list[GraphNode]:
         core, _, edge = self.linear(left, right, bit)
         if core.op == "unknown":
             return [edge]
@@ -152,9 +152,9 @@ class Isolator:
             return self.linear_roots(next(arg for arg in core.args if arg.unknowns & bit), edge, bit)
         return self.linear_roots(*self.undo(core, edge, bit)[:2], bit)
 
-    def quadratic_roots(self, left: Node, right: Node, bit: int) -> list[Node]:
+    def quadratic_roots(self, left: GraphNode, right: GraphNode, bit: int) -> list[GraphNode]:
         graph, make = self.graph, self.make
-        cores: list[Node] = []
+        cores: list[GraphNode] = []
         coefficients = self.polynomial(graph.subtract(left, right), bit, cores, 2)
         if len(coefficients) < 3:
             raise _Tangled
@@ -164,15 +164,15 @@ class Isolator:
         values = [graph.divide(graph.subtract(r, b), below) for r in (radical, make("neg", radical))]
         return [root for value in values for root in self.linear_roots(cores[0], value, bit)]
 
-    def cubic_root(self, left: Node, right: Node, bit: int) -> list[Node]:
+    def cubic_root(self, left: GraphNode, right: GraphNode, bit: int) -> list[GraphNode]:
         """Cardano's formula, for constant coefficients and one real root. Three real roots have no real radicals."""
         graph, make = self.graph, self.make
-        cores: list[Node] = []
+        cores: list[GraphNode] = []
         coefficients = self.polynomial(graph.subtract(left, right), bit, cores, 3)
         if len(coefficients) < 4 or any(c.value is None for c in coefficients) or not coefficients[3].value:
             raise _Tangled
 
-        def times(numerator: int, denominator: int, *factors: Node) -> Node:
+        def times(numerator: int, denominator: int, *factors: GraphNode) -> GraphNode:
             return make("mul", graph.number(Fraction(numerator, denominator)), *factors)
 
         d, c, b = (graph.divide(coefficient, coefficients[3]) for coefficient in coefficients[:3])

@@ -15,9 +15,9 @@ from functools import reduce
 from operator import or_
 from random import Random
 
-from derive.refuter.ground.graph import Node, bits
+from derive.refuter.ground.graph import GraphNode, bits
 from derive.refuter.ground.isolate import Isolator, Limit
-from derive.refuter.ground.space import WEIGHTS, Space, Unknown
+from derive.refuter.ground.space import WEIGHTS, Unknown, UnknownSpace
 
 _LATENESS = {"weight": 0.0, "random": 1.0, "member": 1.3, "scalar": 2.0}
 _BESIDE = (1, 1, 1, Fraction(99, 100), Fraction(99, 100), Fraction(101, 100))
@@ -26,17 +26,22 @@ MAX_TRIALS = 12
 
 
 @dataclass
-class Plan:
+class SamplingPlan:
     """An unknown has a `formula` in other unknowns and its own raw number, or else `limits` on its raw number."""
 
-    formulas: dict[Node, Node] = field(default_factory=dict)
-    limits: dict[Node, list[Limit]] = field(default_factory=dict)
-    determined: set[Node] = field(default_factory=set)
+    formulas: dict[GraphNode, GraphNode] = field(default_factory=dict)
+    limits: dict[GraphNode, list[Limit]] = field(default_factory=dict)
+    determined: set[GraphNode] = field(default_factory=set)
 
 
 def make_plan(
-    space: Space, conditions: list[Node], rng: Random, noise: float, jumps: Sequence[Node] = (), ignored: int = 0
-) -> Plan:
+    space: UnknownSpace,
+    conditions: list[GraphNode],
+    rng: Random,
+    noise: float,
+    jumps: Sequence[GraphNode] = (),
+    ignored: int = 0,
+) -> SamplingPlan:
     """More `noise` varies the order in which the unknowns are settled. `jumps` are relations to keep on the brink.
 
     Relations that involve one of the `ignored` unknowns are left to the caller.
@@ -54,7 +59,7 @@ def make_plan(
 
 
 class _Planner:
-    def __init__(self, space: Space, rng: Random, noise: float) -> None:
+    def __init__(self, space: UnknownSpace, rng: Random, noise: float) -> None:
         self.graph, self.make, self.unknowns, self.rng = space.graph, space.graph.make, space.unknowns, rng
         self.isolator = Isolator(space.graph, {p for weights in space.weights for p in weights}, rng)
         self.noise = noise
@@ -63,18 +68,18 @@ class _Planner:
             shift[WEIGHTS] = _LATENESS["scalar"] + noise  # the probabilities then fit themselves to the values
         turn = rng.choice((1e-4, -1e-4)) if noise > 1 else 1e-4
         self.lateness = [_LATENESS[u.role] + shift[u.name] + turn * k for k, u in enumerate(self.unknowns)]
-        self.relations: list[Node] = []
-        self.jumps: list[Node] = []
-        self.plan = Plan()
+        self.relations: list[GraphNode] = []
+        self.jumps: list[GraphNode] = []
+        self.plan = SamplingPlan()
 
     def involved(self, mask: int) -> list[Unknown]:
         """Those best settled last come first."""
         return [self.unknowns[k] for k in sorted(bits(mask), key=self.lateness.__getitem__, reverse=True)]
 
-    def raw(self, unknown: Node) -> Node:
+    def raw(self, unknown: GraphNode) -> GraphNode:
         return self.graph.leaf("raw", unknown)
 
-    def take(self, condition: Node) -> None:
+    def take(self, condition: GraphNode) -> None:
         if not condition.unknowns:
             return
         if condition.op in ("all", "and"):
@@ -89,12 +94,12 @@ class _Planner:
             elif self.rng.random() < 0.7:
                 self.take(self.rng.choice(options))
 
-    def options(self, condition: Node) -> list[Node]:
+    def options(self, condition: GraphNode) -> list[GraphNode]:
         if condition.op == "not" and condition.args[0].op in ("all", "and"):
             return [option for part in condition.args[0].args for option in self.options(self.make("not", part))]
         return [condition]
 
-    def define(self, unknown: Node, formula: Node, stand_in: Node) -> None:
+    def define(self, unknown: GraphNode, formula: GraphNode, stand_in: GraphNode) -> None:
         self.plan.formulas[unknown] = formula
         rewritten = self.graph.substitute(self.relations + self.jumps, unknown, stand_in)
         self.relations, self.jumps = rewritten[: len(self.relations)], rewritten[len(self.relations) :]
@@ -111,7 +116,7 @@ class _Planner:
             self.define(index.node, formula, formula)
 
     def solve_equations(self) -> None:
-        def urgency(equation: Node) -> float:
+        def urgency(equation: GraphNode) -> float:
             return equation.unknowns.bit_count() + (self.noise > 1) * 3 * self.rng.random()
 
         equations = sorted((r for r in self.relations if r.op in ("eq", "row")), key=urgency, reverse=True)
@@ -128,7 +133,7 @@ class _Planner:
                     self.define(unknown, self.make("otherwise", roots[0], self.raw(unknown)), roots[0])
                     self.plan.determined.add(unknown)
 
-    def solve(self, options: tuple[Node, ...]) -> tuple[Node, list[Node]] | None:
+    def solve(self, options: tuple[GraphNode, ...]) -> tuple[GraphNode, list[GraphNode]] | None:
         """Prefers a real unknown that stands alone on one side, then one that needs no square root."""
         candidates = self.involved(options[0].unknowns)
         alone = options[0].args if self.noise <= 1 or self.rng.random() < 0.6 else ()
@@ -158,10 +163,10 @@ class _Planner:
 
     def confine(self) -> None:
         relations = [r for r in dict.fromkeys(self.relations) if r.unknowns and r.args[0] is not r.args[1]]
-        known: dict[tuple[Node, Node], list[Limit] | None] = {}
+        known: dict[tuple[GraphNode, GraphNode], list[Limit] | None] = {}
         allowance = 4 + 2 * len(relations)
 
-        def limits_on(unknown: Node) -> list[list[Limit] | None]:
+        def limits_on(unknown: GraphNode) -> list[list[Limit] | None]:
             found = []
             for relation in relations:
                 if relation.unknowns & unknown.unknowns:
@@ -182,7 +187,7 @@ class _Planner:
             allowance -= len(implied)
             relations = [relation for relation in relations if not relation.unknowns & unknown.unknowns] + implied
 
-    def implied(self, limits: list[Limit]) -> list[Node]:
+    def implied(self, limits: list[Limit]) -> list[GraphNode]:
         lows, highs = ([x for x in limits if self.isolator.sign(x.direction) == side] for side in (-1, 1))
         if len(lows) * len(highs) > MAX_PAIRS:
             return []

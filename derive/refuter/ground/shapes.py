@@ -21,7 +21,7 @@ _PARITIES = ((1, 2, 3), (1, 2, 3), (1, 2, 1), (1, 1, 2), (1, 2, 2), (1, 2, 4, 7,
 
 
 @dataclass(frozen=True)
-class Shape:
+class Layout:
     """`chosen` holds the values of sizes, indices, ends of ranges and members of sets.
 
     A table has `size` keys. Each independent source of randomness has `outcomes` outcomes. A `symmetric` shape gives
@@ -93,16 +93,16 @@ class Outline:
         self.families = any(symbol.type.shape for symbol in statement.symbols)
         self.sized = bool(self.chosen or self.random or self.infinite or self.families)
 
-    def first(self) -> Shape:
+    def first(self) -> Layout:
         """Sizes of 2, and indices that differ: the likeliest place for a counterexample."""
         indices = iter(range(MAX_CELLS))
         chosen: dict[Cell, Any] = {}
         for symbol, cell in self.cells(chosen, 2):
             below = symbol.type.below
             chosen[cell] = next(indices) % size_value(below, chosen, 2) if below else 2 - (symbol.type.kind == "set")
-        return Shape(2 * self.sized, tuple(chosen.items()), 1 + self.random, False, None)
+        return Layout(2 * self.sized, tuple(chosen.items()), 1 + self.random, False, None)
 
-    def draw(self, size: int, rng: Random) -> Shape:
+    def draw(self, size: int, rng: Random) -> Layout:
         if not self.sized:
             return self.first()
         chosen: dict[Cell, Any] = {}
@@ -112,10 +112,10 @@ class Outline:
             modest = large and symbol.name != large and symbol.name in self.sizes
             chosen[cell] = self.choose(symbol, chosen, 2 if modest else size, rng)
         tied = rng.choice([0, 1, 1, 2]) if self.families and rng.random() < min(0.7, (size - 1) / (size + 8)) else None
-        shape = Shape(size if self.infinite else 0, tuple(chosen.items()), 1, False, tied)
+        shape = Layout(size if self.infinite else 0, tuple(chosen.items()), 1, False, tied)
         return self.randomize(shape, size, rng) if self.random else shape
 
-    def randomize(self, shape: Shape, size: int, rng: Random) -> Shape:
+    def randomize(self, shape: Layout, size: int, rng: Random) -> Layout:
         """The shape with a probability space."""
         if size == 1:
             return replace(shape, outcomes=rng.choice([1, 2, 2, 3]))
@@ -136,7 +136,7 @@ class Outline:
         symmetric = bool(members) and rng.random() < (0.4 if size < 4 else 0.6) + 0.3 * independent
         return replace(shape, outcomes=outcomes, symmetric=symmetric)
 
-    def extremal(self, size: int) -> Iterator[Shape]:
+    def extremal(self, size: int) -> Iterator[Layout]:
         """For each size of a random family, the shapes in which a tail bound tends to be tightest. The rest is small.
 
         Independent members are copies of one two-point law, and others stand out at disjoint outcomes.
@@ -153,7 +153,7 @@ class Outline:
             else:
                 yield replace(shape, outcomes=size + 1, disjoint=True, tied=int(size < 6))
 
-    def balanced(self) -> Iterator[Shape]:
+    def balanced(self) -> Iterator[Layout]:
         """Families of 3 and of 4 on two fair coins: uncorrelated, and far from independent."""
         if self.random and self.families and (self.overlapping or "independent" not in self.operators):
             for size in (3, 4):
@@ -166,7 +166,7 @@ class Outline:
         assumed = [term for term in self.statement.given.values() if mentions_independence(term)]
         return len(assumed) > 1 or any(getattr(term, "name", None) != "independent" for term in assumed)
 
-    def refit(self, shape: Shape, wanted: dict[Cell, Any]) -> Shape:
+    def refit(self, shape: Layout, wanted: dict[Cell, Any]) -> Layout:
         """The shape with other sizes, and its indices brought into range."""
         chosen: dict[Cell, Any] = {}
         for symbol, cell in self.cells(chosen, shape.size):

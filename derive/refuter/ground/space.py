@@ -13,8 +13,8 @@ from itertools import product
 from math import prod
 from typing import Any, Literal
 
-from derive.refuter.ground.graph import Graph, Node, TooLarge
-from derive.refuter.ground.shapes import MAX_CELLS, Cell, Shape, lengths, size_value
+from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge
+from derive.refuter.ground.shapes import MAX_CELLS, Cell, Layout, lengths, size_value
 from derive.terms import Sym
 
 MAX_OUTCOMES = 2048
@@ -26,33 +26,33 @@ Role = Literal["weight", "random", "member", "scalar"]
 class Unknown:
     """The node's data is a name, an index and an outcome. An index takes its values in `range(below)`."""
 
-    node: Node
+    node: GraphNode
     name: str
     role: Role
     whole: bool = False
     below: int | None = None
 
 
-class Space:
-    def __init__(self, graph: Graph, shape: Shape, factor_of: dict[Cell, int], outcomes: int) -> None:
+class UnknownSpace:
+    def __init__(self, graph: Graph, shape: Layout, factor_of: dict[Cell, int], outcomes: int) -> None:
         # Sources that see parities of the same coins are not factors of a product.
         self.source_of, factor_of = (factor_of, {}) if shape.parities else ({}, factor_of)
         self.graph, self.shape, self.factor_of, self.outcomes = graph, shape, factor_of, outcomes
         self.chosen = dict(shape.chosen)
         self.factors = max(factor_of.values(), default=0) + 1
         if outcomes**self.factors > MAX_OUTCOMES:
-            raise TooLarge
+            raise GraphTooLarge
         self.unknowns: list[Unknown] = []
-        self.conditions: list[Node] = []
+        self.conditions: list[GraphNode] = []
         self.symbols: dict[str, Sym] = {}
         self.extents: dict[str, list[int]] = {}
-        self.cells: dict[Cell, Node] = {}
-        self.fixings: dict[tuple[int, int], dict[Node, Node]] = {}
-        self.means: dict[Node, Node] = {}
-        self.averaged: dict[Node, Node] = {}
+        self.cells: dict[Cell, GraphNode] = {}
+        self.fixings: dict[tuple[int, int], dict[GraphNode, GraphNode]] = {}
+        self.means: dict[GraphNode, GraphNode] = {}
+        self.averaged: dict[GraphNode, GraphNode] = {}
         self.weights = [self.distribution(0 if shape.symmetric else factor) for factor in range(self.factors)]
 
-    def distribution(self, factor: int) -> list[Node]:
+    def distribution(self, factor: int) -> list[GraphNode]:
         graph, count = self.graph, self.outcomes - 1
         if self.shape.parities:
             return [graph.number(Fraction(1, self.outcomes))] * self.outcomes
@@ -62,7 +62,7 @@ class Space:
         self.conditions += [graph.make("lt", graph.zero, weight) for weight in weights]
         return weights
 
-    def unknown(self, key: Any, name: str, role: Role, whole: bool = False, below: int | None = None) -> Node:
+    def unknown(self, key: Any, name: str, role: Role, whole: bool = False, below: int | None = None) -> GraphNode:
         node = self.graph.leaf("unknown", key)
         if not node.unknowns:
             node.unknowns = 1 << len(self.unknowns)
@@ -74,18 +74,18 @@ class Space:
             self.symbols[symbol.name] = symbol
             self.extents[symbol.name] = lengths(symbol, self.chosen, self.shape.size)
             if prod(self.extents[symbol.name]) > MAX_CELLS:
-                raise TooLarge
+                raise GraphTooLarge
         return self.extents[symbol.name]
 
     def indices(self, symbol: Sym) -> Iterator[tuple[int, ...]]:
         return product(*map(range, self.extent(symbol)))
 
-    def cell(self, symbol: Sym, index: tuple[int, ...]) -> Node:
+    def cell(self, symbol: Sym, index: tuple[int, ...]) -> GraphNode:
         if (node := self.cells.get(cell := (symbol.name, index))) is None:
             node = self.cells[cell] = self.new_cell(symbol, cell)
         return node
 
-    def new_cell(self, symbol: Sym, cell: Cell) -> Node:
+    def new_cell(self, symbol: Sym, cell: Cell) -> GraphNode:
         self.extent(symbol)
         if symbol.type.kind == "set" and cell[1] == (self.shape.size,):
             return self.graph.zero
@@ -96,7 +96,7 @@ class Space:
         factors = 1 << self.factor_of[cell] if cell in self.factor_of else (1 << self.factors) - 1
         return self.random_cell(cell, factors, ())
 
-    def random_cell(self, cell: Cell, factors: int, fixed: tuple[tuple[int, int], ...]) -> Node:
+    def random_cell(self, cell: Cell, factors: int, fixed: tuple[tuple[int, int], ...]) -> GraphNode:
         if factors:
             node = self.graph.leaf("cell", (cell, fixed, factors))
             node.factors = factors
@@ -115,7 +115,7 @@ class Space:
             index, outcome = index[:-1], ((outcome[0] - index[-1]) % turns if outcome[0] < turns else turns,)
         return self.member(self.symbols[cell[0]], index, outcome)
 
-    def member(self, symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> Node:
+    def member(self, symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> GraphNode:
         declared, tied = symbol.type, self.shape.tied
         if tied is not None and (self.shape.disjoint or not (declared.random and self.shape.symmetric)):
             index = tuple(min(place, tied) for place in index)
@@ -123,8 +123,8 @@ class Space:
         below = size_value(declared.below, self.chosen, 1) if declared.below else None
         return self.unknown((symbol.name, index, outcome), symbol.name, role, declared.kind != "real", below)
 
-    def fix(self, node: Node, factor: int, outcome: int) -> Node:
-        def fixed(cell: Node) -> Node:
+    def fix(self, node: GraphNode, factor: int, outcome: int) -> GraphNode:
+        def fixed(cell: GraphNode) -> GraphNode:
             name, known, _ = cell.data
             # Under symmetry, what depends on several factors depends only on how often each outcome occurs.
             mark = (0 if self.shape.symmetric else factor, outcome)
@@ -132,30 +132,30 @@ class Space:
 
         return self.graph.rewrite(node, "factors", 1 << factor, fixed, self.fixings.setdefault((factor, outcome), {}))
 
-    def branches(self, node: Node) -> tuple[int, list[Node]]:
+    def branches(self, node: GraphNode) -> tuple[int, list[GraphNode]]:
         factor = node.factors.bit_length() - 1
         return factor, [self.fix(node, factor, outcome) for outcome in range(self.outcomes)]
 
-    def versions(self, node: Node) -> list[Node]:
+    def versions(self, node: GraphNode) -> list[GraphNode]:
         """What the node is at the different outcomes."""
         found = [node]
         while any(version.factors for version in found):
             found = list(dict.fromkeys(v for old in found for v in (self.branches(old)[1] if old.factors else [old])))
         return found
 
-    def surely(self, node: Node) -> Node:
+    def surely(self, node: GraphNode) -> GraphNode:
         if node.factors and node.op in ("all", "and"):
             return self.graph.make("all", *map(self.surely, node.args))
         return self.graph.make("all", *self.versions(node)) if node.factors else node
 
-    def weighted(self, weight: Node, node: Node) -> Node:
+    def weighted(self, weight: GraphNode, node: GraphNode) -> GraphNode:
         """The weight goes inside an indicator, which keeps a probability piecewise linear."""
         graph = self.graph
         if node.op == "if" and node.args[1:] == (graph.one, graph.zero):
             return graph.make("if", node.args[0], weight, graph.zero)
         return graph.make("mul", weight, node)
 
-    def learn_means(self, hypothesis: Node) -> None:
+    def learn_means(self, hypothesis: GraphNode) -> None:
         """After `E(X) == mu`, that mean is `mu` itself, which makes a variance linear in the weights."""
         if hypothesis.op in ("all", "and"):
             for part in hypothesis.args:
@@ -165,17 +165,17 @@ class Space:
                 if mean in self.averaged and (value.value is not None or value.op == "unknown"):
                     self.means[self.averaged[mean]] = value
 
-    def merged(self, weights: list[Node], values: list[Node]) -> dict[Node, Node]:
+    def merged(self, weights: list[GraphNode], values: list[GraphNode]) -> dict[GraphNode, GraphNode]:
         """The weight of each distinct value. That of the last one is what the others leave, as it mentions fewest."""
         graph = self.graph
-        groups: dict[Node, list[Node]] = {}
+        groups: dict[GraphNode, list[GraphNode]] = {}
         for weight, value in zip(weights, values, strict=True):
             groups.setdefault(value, []).append(weight)
         others = [weight for weight, value in zip(weights, values, strict=True) if value is not values[-1]]
         groups[values[-1]] = [graph.subtract(graph.one, graph.make("add", *others))]
         return {value: graph.make("add", *group) for value, group in groups.items()}
 
-    def mean(self, node: Node) -> Node:
+    def mean(self, node: GraphNode) -> GraphNode:
         if not node.factors:
             return node
         if node not in self.means:

@@ -9,9 +9,9 @@ from random import Random
 from typing import Any
 
 from derive.refuter.ground.floats import UNIT, operations
-from derive.refuter.ground.graph import Node
-from derive.refuter.ground.plan import Plan
-from derive.refuter.ground.unroll import Problem
+from derive.refuter.ground.graph import GraphNode
+from derive.refuter.ground.plan import SamplingPlan
+from derive.refuter.ground.unroll import GroundProblem
 
 FOUND = -1.0
 UNMET = 10.0
@@ -28,12 +28,12 @@ class Tape:
     A raw number beyond an edge is moved onto it. So an infinite one keeps its unknown on that edge as the others move.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, aim: Node, unit: float) -> None:
+    def __init__(self, problem: GroundProblem, plan: SamplingPlan, aim: GraphNode, unit: float) -> None:
         self.problem, self.plan, self.unknowns = problem, plan, problem.space.unknowns
         self.unit, self.operations = unit, operations(unit or UNIT)
         self.count = len(self.unknowns)
         self.slots: list[float] = [0.0] * self.count
-        self.slot_of: dict[Node, int] = {}
+        self.slot_of: dict[GraphNode, int] = {}
         self.steps: list[tuple[int, Callable[[Any], float], Callable[[list[float]], Any]]] = []
         self.scatter: Random | None = None
         self.hypotheses = [self.emit(hypothesis) for hypothesis in problem.hypotheses]
@@ -44,7 +44,7 @@ class Tape:
         self.cost = 20 + 2 * len(self.steps) + 6 * self.count + 3 * sum(map(len, plan.limits.values()))
         self.runs = 0
 
-    def emit(self, node: Node) -> int:
+    def emit(self, node: GraphNode) -> int:
         if node in self.slot_of:
             return self.slot_of[node]
         if node.value is not None:
@@ -67,7 +67,7 @@ class Tape:
         self.slots.append(0.0)
         return len(self.slots) - 1
 
-    def emit_unknown(self, node: Node) -> int:
+    def emit_unknown(self, node: GraphNode) -> int:
         position = node.unknowns.bit_length() - 1
         whole = self.unknowns[position].whole
         if node in self.plan.formulas:

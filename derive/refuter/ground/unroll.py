@@ -8,31 +8,31 @@ from itertools import combinations
 
 from derive.refuter.exact.domains import is_tabular
 from derive.refuter.ground.floats import whole
-from derive.refuter.ground.graph import Graph, Node, TooLarge, descendants
-from derive.refuter.ground.shapes import Cell, Outline, Shape, mentions_independence
-from derive.refuter.ground.space import Space
+from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge, descendants
+from derive.refuter.ground.shapes import Cell, Layout, Outline, mentions_independence
+from derive.refuter.ground.space import UnknownSpace
 from derive.terms import TRUE, Bind, Num, Op, Sym, Term
 
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 _MIRRORED = {"ge": "le", "gt": "lt"}
-Bound = dict[str, Node]
+Bound = dict[str, GraphNode]
 
 
 @dataclass(frozen=True)
-class Problem:
+class GroundProblem:
     """Find values of the space's unknowns that meet the hypotheses, at which the claim is false or undefined."""
 
-    space: Space
-    hypotheses: list[Node]
-    claim: Node
-    witnesses: dict[str, list[Node]]
+    space: UnknownSpace
+    hypotheses: list[GraphNode]
+    claim: GraphNode
+    witnesses: dict[str, list[GraphNode]]
 
 
-def unroll(outline: Outline, shape: Shape, graph: Graph) -> Problem | None:
+def unroll(outline: Outline, shape: Layout, graph: Graph) -> GroundProblem | None:
     """None if the shape itself breaks a hypothesis."""
     statement = outline.statement
     factor_of = _factors(outline, shape, graph) if "independent" in outline.operators else {}
-    space = Space(graph, shape, factor_of, shape.outcomes)
+    space = UnknownSpace(graph, shape, factor_of, shape.outcomes)
     unroller = _Unroller(space)
     hypotheses = []
     for hypothesis in statement.given.values():
@@ -47,12 +47,12 @@ def unroll(outline: Outline, shape: Shape, graph: Graph) -> Problem | None:
         for index in space.indices(symbol):
             space.versions(space.cell(symbol, index))
     hypotheses += [condition for condition in dict.fromkeys(space.conditions) if condition.value is None]
-    return Problem(space, hypotheses, claim, unroller.witnesses)
+    return GroundProblem(space, hypotheses, claim, unroller.witnesses)
 
 
-def _factors(outline: Outline, shape: Shape, graph: Graph) -> dict[Cell, int]:
+def _factors(outline: Outline, shape: Layout, graph: Graph) -> dict[Cell, int]:
     """Cells share a factor if no assumed independence separates them."""
-    probe = _Unroller(Space(graph.scratch(), replace(shape, tied=None, symmetric=False, parities=()), {}, 1))
+    probe = _Unroller(UnknownSpace(graph.scratch(), replace(shape, tied=None, symmetric=False, parities=()), {}, 1))
     for hypothesis in outline.statement.given.values():
         if mentions_independence(hypothesis):
             probe.node(hypothesis, {})
@@ -68,12 +68,12 @@ def _factors(outline: Outline, shape: Shape, graph: Graph) -> dict[Cell, int]:
 
 
 class _Unroller:
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: UnknownSpace) -> None:
         self.space, self.graph, self.make = space, space.graph, space.graph.make
-        self.independences: list[list[list[Node]]] = []
-        self.witnesses: dict[str, list[Node]] = {}
+        self.independences: list[list[list[GraphNode]]] = []
+        self.witnesses: dict[str, list[GraphNode]] = {}
 
-    def node(self, term: Term, bound: Bound) -> Node:
+    def node(self, term: Term, bound: Bound) -> GraphNode:
         if isinstance(term, Sym):
             return bound.get(term.name) or self.space.cell(term, ())
         if isinstance(term, Num):
@@ -87,7 +87,7 @@ class _Unroller:
             return self.independent(self.groups(term, bound))
         return self.apply(term.name, [self.node(arg, bound) for arg in term.args])
 
-    def apply(self, name: str, args: list[Node]) -> Node:
+    def apply(self, name: str, args: list[GraphNode]) -> GraphNode:
         graph, space, make = self.graph, self.space, self.make
         match name:
             case "div":
@@ -117,17 +117,17 @@ class _Unroller:
                 return make("all", *[make("eq", *pair) for pair in laws])
         return make(name, *args)
 
-    def balanced(self, left: Node, right: Node) -> tuple[Node, Node]:
+    def balanced(self, left: GraphNode, right: GraphNode) -> tuple[GraphNode, GraphNode]:
         """`a - b` against 0 becomes `a` against `b`, whose slack has a scale."""
         if right is self.graph.zero and left.op == "add":
             minus = [arg.args[0] for arg in left.args if arg.op == "neg"]
             return self.make("add", *[arg for arg in left.args if arg.op != "neg"]), self.make("add", *minus)
         return self.balanced(right, left)[::-1] if left is self.graph.zero and right.op == "add" else (left, right)
 
-    def chance(self, event: Node) -> Node:
+    def chance(self, event: GraphNode) -> GraphNode:
         return self.space.mean(self.make("if", event, self.graph.one, self.graph.zero))
 
-    def member(self, family: Sym, known: tuple[int, ...], indices: Sequence[Node]) -> Node:
+    def member(self, family: Sym, known: tuple[int, ...], indices: Sequence[GraphNode]) -> GraphNode:
         if not indices:
             return self.space.cell(family, known)
         axis, length = family.type.shape[len(known)], self.space.extent(family)[len(known)]
@@ -141,7 +141,7 @@ class _Unroller:
             return self.member(family, (*known, length - 1), indices[1:])
         return self.graph.undefined
 
-    def points(self, term: Bind, bound: Bound) -> list[tuple[Node, Node]] | None:
+    def points(self, term: Bind, bound: Bound) -> list[tuple[GraphNode, GraphNode]] | None:
         """The points of the domain, each with the condition that it belongs. None if the range is undefined."""
         graph, size = self.graph, self.space.shape.size
         lo, hi = (self.node(end, bound) if end else None for end in (term.lo, term.hi))
@@ -153,7 +153,7 @@ class _Unroller:
             first = (-1 if stop is None else stop - size - 2) if first is None else first
             stop = max(first, 0) + size + 3 if stop is None else stop
         if stop - first > graph.limit - graph.work:
-            raise TooLarge
+            raise GraphTooLarge
         points = [graph.number(k) for k in range(first, stop)]
         if not ((lo and hi) or is_tabular(term)):
             if term.var.type.kind == "real":
@@ -164,7 +164,7 @@ class _Unroller:
         return [(k, self.make("and", self.make("le", lo or k, k), self.make("lt", k, hi) if hi else graph.true))
                 for k in points]  # fmt: skip
 
-    def binder(self, term: Bind, bound: Bound) -> Node:
+    def binder(self, term: Bind, bound: Bound) -> GraphNode:
         graph, make = self.graph, self.make
         if (points := self.points(term, bound)) is None:
             return graph.undefined
@@ -191,11 +191,11 @@ class _Unroller:
                 absent = make("if", test, body, absent)
         return make(_REDUCTIONS[term.name], *[x if t is graph.true else make("if", t, x, absent) for t, x in members])
 
-    def implication(self, test: Node, body: Node) -> Node:
+    def implication(self, test: GraphNode, body: GraphNode) -> GraphNode:
         return body if test is self.graph.true else self.make("not", self.make("and", test, self.make("not", body)))
 
-    def groups(self, term: Op, bound: Bound) -> list[list[Node]]:
-        def cells(part: Term) -> list[Node]:
+    def groups(self, term: Op, bound: Bound) -> list[list[GraphNode]]:
+        def cells(part: Term) -> list[GraphNode]:
             if isinstance(part, Sym) and part.type.shape:
                 return [self.space.cell(part, index) for index in self.space.indices(part)]
             return [self.node(part, bound)]
@@ -207,7 +207,7 @@ class _Unroller:
                 return [members[start : start + width] for start in range(0, len(members), width)]
         return [cells(part) for part in term.args]
 
-    def independent(self, groups: list[list[Node]]) -> Node:
+    def independent(self, groups: list[list[GraphNode]]) -> GraphNode:
         self.independences.append(groups)
         make = self.make
         rows = [make("row", *group) for group in groups if any(node.factors for node in group)]

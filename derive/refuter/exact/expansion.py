@@ -16,6 +16,8 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpq
 
+from derive.kernel.precision import working_precision
+
 MAX_WORK = 20_000
 MAX_EXPONENT = 10_000
 MAX_SQUARINGS = 4
@@ -31,10 +33,8 @@ class _GiveUp(Exception):
 
 
 def is_zero(real: Any) -> bool:
-    from flint import ctx
-
     try:
-        with ctx.workprec(PRECISION):
+        with working_precision(PRECISION):
             expander = _Expander()
             return expander.vanishes(expander.form(real))
     except _GiveUp:
@@ -43,7 +43,6 @@ def is_zero(real: Any) -> bool:
 
 def expanded(real: Any, rebuild: Mapping[str, Callable[..., Any]]) -> Any:
     """The same number multiplied out, made with the functions in `rebuild`; or None if that is too much work."""
-    from flint import ctx
 
     def of_form(form: Form) -> Any:
         return rebuild["add"](
@@ -61,7 +60,7 @@ def expanded(real: Any, rebuild: Mapping[str, Callable[..., Any]]) -> Any:
         return rebuild["pow"](base, exponent)
 
     try:
-        with ctx.workprec(PRECISION):
+        with working_precision(PRECISION):
             expander = _Expander()
             return of_form(expander.form(real))
     except _GiveUp:
