@@ -35,8 +35,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Mod
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Any:
     report = yield
-    if "derive.proofs.theorem" in sys.modules and isinstance(collector, pytest.Module) and report.passed:
-        from derive.selectors.collecting import theorem_items
+    # With --doctest-modules a file has a second collector, which is for its docstrings alone.
+    if not isinstance(collector, pytest.Module) or type(collector).__name__ == "DoctestModule":
+        return report
+    if "derive.proofs.theorem" in sys.modules and report.passed:
+        from derive.pytest_items import theorem_items
 
         report.result.extend(theorem_items(collector))
     return report

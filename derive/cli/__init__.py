@@ -37,6 +37,10 @@ class _Commands(click.Group):
         members = vars(import_module(COMMANDS[cmd_name])).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == cmd_name)
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _reopen_closed_streams()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         # Left to itself, click turns an interrupt and a closed pipe into exit code 1, which here means "refuted".
         try:
@@ -44,11 +48,23 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             code = INTERRUPTED
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             code = PIPE_CLOSED
         except (InputError, OSError) as error:
             code = _refuse(error, ctx.meta.get("json", False))
         ctx.exit(code or 0)
+
+
+def _reopen_closed_streams() -> None:
+    """Left closed, as by `>&-`, a stream's descriptor would go to the next file or pipe that is opened."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _refuse(error: Exception, as_json: bool) -> int:
@@ -56,8 +72,12 @@ def _refuse(error: Exception, as_json: bool) -> int:
 
     message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
     click.echo(f"derive: {printable(message)}", err=True)
-    if as_json:
-        emit_json({"verdict": "error", "message": message})
+    try:
+        if as_json:
+            emit_json({"verdict": "error", "message": message})
+        sys.stdout.flush()
+    except OSError:  # The error may have been that standard output cannot be written.
+        _discard_output()
     return BAD_INPUT
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 
 import click
@@ -13,8 +12,7 @@ from derive.cli.options import certified_option, json_option, timeout_option
 from derive.cli.output import PROVED, Answer, emit, emit_json, show, use_colour
 from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
-from derive.proofs import Result, Theorem
-from derive.proofs.steps import Use
+from derive.proofs import Theorem
 from derive.render.formula import formula
 from derive.render.terminal import printable
 from derive.terms import type_to_text
@@ -65,7 +63,7 @@ def _answers(settings: Settings, name: str) -> list[Answer]:
     answers = []
     for theorem in theorems_in(name):
         result = theorem.check_within(settings.start())
-        uses = list(dict.fromkeys(_earlier(result, settings, {*theorem.leaves})))
+        uses = list(dict.fromkeys(earlier.name for earlier in theorem.rests_on()))
         shown = answer(result, settings, id=theorem.name, title=theorem.title, **_stated(theorem), uses=uses)
         if uses and not settings.as_json:
             shown = shown._replace(text=f"{shown.text}\n  uses   {printable(', '.join(uses))}")
@@ -80,13 +78,3 @@ def _stated(theorem: Theorem) -> dict[str, object]:
     let = {symbol.name: type_to_text(symbol.type) for symbol in statement.symbols}
     given = {name: str(term) for name, term in statement.given.items()}
     return {"statement": {"let": let, "given": given, "claim": str(statement.claim)}}
-
-
-def _earlier(result: Result, settings: Settings, seen: set[Theorem]) -> Iterator[str]:
-    """The theorems that the proof uses, however deep."""
-    for step in (inner.step for inner in result.walk()):
-        for use in (step, *(getattr(step, "by", None) or ())):
-            if isinstance(use, Use) and use.theorem not in seen:
-                seen.add(use.theorem)
-                yield use.theorem.name
-                yield from _earlier(use.theorem.check_within(settings.start()), settings, seen)

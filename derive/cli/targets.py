@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 import theorems
+from derive.cli.neighbours import neighbours_first
 from derive.proofs import Theorem
 from derive.proofs.context import suggestion
 from derive.proofs.source import PlacedError, Source
@@ -44,10 +45,11 @@ def theorems_in(target: str) -> list[Theorem]:
 @cache
 def _defined_in(path: Path) -> list[Theorem]:
     """Those made on the file's lines, even if no variable keeps them, and those that a helper made for it."""
-    with recording() as made:
-        module = load_module(path)
+    with recording() as made, neighbours_first(path) as root:
+        module = _run(path, root)
+        loaded = list(sys.modules.values())
     homes = {theorem.source.file for theorem in made} - {module.__file__}
-    others = [other for other in list(sys.modules.values()) if getattr(other, "__dict__", {}).get("__file__") in homes]
+    others = [other for other in loaded if getattr(other, "__dict__", {}).get("__file__") in homes]
     kept = _kept_by(module) - {theorem for other in others for theorem in _kept_by(other)}
     ours = (theorem for theorem in made if theorem.source.file == module.__file__ or theorem in kept)
     return [theorem for theorem in ours if not theorem.reference]
@@ -59,14 +61,12 @@ def _kept_by(module: ModuleType) -> set[Theorem]:
 
 def load_module(path: Path) -> ModuleType:
     """Run the file as pytest would: it can import its neighbours, or the package that it is in."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
+    with neighbours_first(path) as root:
+        return _run(path, root)
+
+
+def _run(path: Path, root: Path) -> ModuleType:
     file = Path(os.path.abspath(path))
-    root = file.parent
-    while (root / "__init__.py").exists() and root.name.isidentifier():
-        root = root.parent
-    if str(root) not in sys.path:
-        sys.path.insert(0, str(root))
     # Under a name of its own, so that two files called bound.py do not meet. It is compiled afresh, since
     # Python's bytecode cache misses an edit that keeps the file's size and falls within the same second.
     name = f"derive_target_{abs(hash(file))}"

@@ -134,4 +134,5 @@ def _isolate(clock: _Clock) -> None:
         signal.signal(signal.SIGALRM, clock.ring)
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY:
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
+            with suppress(ValueError, OSError):  # The cap is best effort: macOS may refuse it.
+                resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))

@@ -46,7 +46,7 @@ def obtain(variable: Expression, condition: Expression, *, by: By = None, name: 
     return Draft(read, variable, condition, by)
 
 
-class _Block(Draft):
+class _BlockDraft(Draft):
     def __init__(self, variables: Expression, given: Given, steps: Proof, claim: Expression, name: str | None) -> None:
         self.variables, self.given, self.steps = flattened(variables), listed(given), flattened(steps)
         self.claim, self.name = claim, name
@@ -73,12 +73,12 @@ def for_any(
     variables: Expression, *steps: Proof, given: Given = (), claim: Expression = None, name: str | None = None
 ) -> Draft:
     """Show the claim, or else what the last step shows, for all values of the variables that meet `given`."""
-    return _Block(variables, given, steps, claim, name)
+    return _BlockDraft(variables, given, steps, claim, name)
 
 
 def suppose(condition: Given, *steps: Proof, claim: Expression = None, name: str | None = None) -> Draft:
     """Show that the condition implies the claim, or else what the last step shows. It may be a random event."""
-    return _Block((), condition, steps, claim, name)
+    return _BlockDraft((), condition, steps, claim, name)
 
 
 on_event = suppose
@@ -86,7 +86,7 @@ on_event = suppose
 
 def cases(*branches: Expression, claim: Expression = None, name: str | None = None) -> Draft:
     """Show the claim, or else the one being proved, in each case. A case is a `suppose`, or just its condition."""
-    blocks = [b if isinstance(b, Draft) else _Block((), b, (), None, None) for b in flattened(branches)]
+    blocks = [b if isinstance(b, Draft) else _BlockDraft((), b, (), None, None) for b in flattened(branches)]
 
     def read(context: Context, source: Source) -> Cases:
         goal = context.goal if claim is None else context.condition(claim)
@@ -95,7 +95,7 @@ def cases(*branches: Expression, claim: Expression = None, name: str | None = No
         read_cases = []
         for block in blocks:
             with at(block.source):
-                if not isinstance(block, _Block) or block.variables:
+                if not isinstance(block, _BlockDraft) or block.variables:
                     raise InputError("a case is a condition, or suppose(condition, *steps)")
                 read_cases.append(block.block(context, goal))
         return Cases(tuple(read_cases), goal, name=name, source=source)

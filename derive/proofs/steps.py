@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -141,6 +141,16 @@ def shows(step: Step) -> Term | None:
         case Link() | Chain() | Have() | Cases() | Use():
             return step.claim
     return None
+
+
+def uses(steps: Iterable[Step]) -> Iterator[Use]:
+    """Each use of a theorem in these steps, as a step or as a reason."""
+    for step in steps:
+        if isinstance(step, Use):
+            yield step
+        for field in vars(step).values():
+            if isinstance(field, tuple):
+                yield from uses(inner for inner in field if isinstance(inner, Step))
 
 
 def overall(relations: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
@@ -16,7 +16,7 @@ from derive.proofs.context import Context
 from derive.proofs.drafts import Proof, expressions, flattened, read_steps
 from derive.proofs.result import Result, Verdict
 from derive.proofs.source import Source, at, caller
-from derive.proofs.steps import Define, Step
+from derive.proofs.steps import Define, Step, uses
 from derive.terms import InputError, Statement, Sym, free_symbols
 from derive.terms.reader import Expression, Given, Reader, listed
 
@@ -36,7 +36,7 @@ def recording() -> Iterator[list[Theorem]]:
         _recorded.reset(token)
 
 
-class _Part(NamedTuple):
+class _WrittenPart(NamedTuple):
     claim: Expression
     given: list[tuple[str | None, Expression]]
     let: Mapping[str, str]
@@ -51,9 +51,9 @@ def part(
     proof: Proof = (),
     let: Mapping[str, str] | None = None,
     define: Mapping[Any, Expression] | None = None,
-) -> _Part:
+) -> _WrittenPart:
     """One of several claims of a theorem, with what it adds to the theorem's hypotheses, names and proof."""
-    return _Part(claim, listed(given), let or {}, define or {}, flattened(proof), caller())
+    return _WrittenPart(claim, listed(given), let or {}, define or {}, flattened(proof), caller())
 
 
 class Theorem:
@@ -94,24 +94,25 @@ class Theorem:
         self._lock = RLock()
         self._results: dict[tuple[float, bool], Result] = {}
 
-    def _split(self, whole: _Part) -> None:
+    def _split(self, whole: _WrittenPart) -> None:
         if not whole.claim:
             raise InputError("the theorem has no claim")
         parts: dict[str, Theorem] = {}
         for key, value in whole.claim.items():
-            own = value if isinstance(value, _Part) else part(value)
+            own = value if isinstance(value, _WrittenPart) else part(value)
             single = copy(self)
             single.name, single.source, single.title = f"{self.name}.{key}", own.source, ""
             single._forget()
             let, define = {**whole.let, **own.let}, {**whole.define, **own.define}
             with at(own.source):
                 single._read(
-                    _Part(own.claim, whole.given + own.given, let, define, whole.proof + own.proof, own.source), parts
+                    _WrittenPart(own.claim, whole.given + own.given, let, define, whole.proof + own.proof, own.source),
+                    parts,
                 )
             parts[key] = single
         self.parts = parts
 
-    def _read(self, written: _Part, earlier_parts: Mapping[str, Theorem]) -> None:
+    def _read(self, written: _WrittenPart, earlier_parts: Mapping[str, Theorem]) -> None:
         stated = list(expressions([written.claim, written.given]))
         bodies = [(value, Context.head(head)[1]) for head, value in written.define.items()]
         reader = Reader(written.let, stated, bodies)
@@ -165,7 +166,27 @@ class Theorem:
         """Check every step, giving each `timeout` seconds. The result is kept."""
         return self.check_within(Budget(timeout, certified))
 
+    def rests_on(self, skip: Callable[[Theorem], object] = lambda _: False) -> Iterator[Theorem]:
+        """The theorems that the proof uses, however deep, each after those that it uses. `skip` prunes the search."""
+
+        def direct(theorem: Theorem) -> Iterator[Theorem]:
+            return (use.theorem for leaf in theorem.leaves for use in uses(leaf.proof))
+
+        seen, path = {*self.leaves}, [(self, direct(self))]
+        while path:
+            if earlier := next((other for other in path[-1][1] if other not in seen and not skip(other)), None):
+                seen.add(earlier)
+                path.append((earlier, direct(earlier)))
+            elif (finished := path.pop()[0]) is not self:
+                yield finished
+
     def check_within(self, budget: Budget) -> Result:
+        # In a loop, since a long line of theorems that each use the last would overflow the stack.
+        for earlier in () if self._results else self.rests_on(skip=lambda other: other._results):
+            earlier._check_alone(budget)
+        return self._check_alone(budget)
+
+    def _check_alone(self, budget: Budget) -> Result:
         from derive.proofs.verdicts import judge
 
         key = budget.timeout, budget.certified

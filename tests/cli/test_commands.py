@@ -199,3 +199,41 @@ def test_a_file_is_replaced_only_whole(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space"):
         write_whole(path, "newer")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.tex", "new")]
+
+
+def test_a_refused_memory_cap_costs_nothing(tmp_path, monkeypatch):
+    pytest.importorskip("resource")
+    refusal = "import resource\ndef refuse(*_): raise ValueError('not allowed')\nresource.setrlimit = refuse\n"
+    (tmp_path / "sitecustomize.py").write_text(refusal)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    assert run("prove", "x <= x").returncode == 0
+
+
+def test_each_file_gets_its_own_neighbours(tmp_path):
+    paper = "from derive import Theorem, use\nfrom theorems import mine\nfrom constants import C\n"
+    for folder, constant in ((tmp_path, 0), (tmp_path / "other", 1)):
+        folder.mkdir(exist_ok=True)
+        (folder / "constants.py").write_text(f"C = {constant}")
+        (folder / "theorems.py").write_text("from derive import Theorem\nmine = Theorem('mine', claim='abs(x) >= 0')")
+        (folder / "paper.py").write_text(paper + "Theorem(f'at {C}', claim=f'abs(x) >= {C}', proof=use(mine))")
+    targets = ["paper.py", "erm_bound", "other/paper.py", "theorems.py"]
+    done = run("check", *targets, "--json", "--jobs", "1", cwd=tmp_path)
+    verdicts = {line["id"]: line["verdict"] for line in lines(done)}
+    assert verdicts == {"at 0": "proved", "erm_bound": "proved", "at 1": "refuted", "mine": "proved"}
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a shell and a full device")
+@pytest.mark.parametrize(
+    ("redirection", "code", "error"),
+    [(">&-", 1, ""), ("<&- >&- 2>&-", 1, ""), ("--json >/dev/full", 2, "derive: [Errno 28] No space left on device\n")],
+)
+def test_output_that_cannot_be_written_gives_no_traceback(redirection, code, error):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", *COMMAND, "prove", "x < x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (code, error)
+
+
+def test_doctest_modules_collects_a_theorem_once(tmp_path):
+    (tmp_path / "test_bound.py").write_text("from derive import Theorem\nt = Theorem('only', claim='x <= x')\n")
+    command = [sys.executable, "-m", "pytest", "--doctest-modules", "--collect-only", "-q"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.count("::only") == 1

@@ -189,3 +189,11 @@ def test_roots_do_not_merge_by_the_sign_of_a_parameter():
     p, x = sp.Symbol("p", positive=True), sp.Symbol("x", real=True)
     theorem = Theorem("roots", define={"f(p)": sp.sqrt(p) * sp.sqrt(x)}, given=x <= 0, claim="f(-1) >= 0")
     assert theorem.verdict == "refuted"
+
+
+def test_a_long_line_of_uses_is_checked_from_its_end():
+    last = Theorem("t0", given=["x >= 0"], claim="x + 1 > 0")
+    for k in range(1, 200):
+        last = Theorem(f"t{k}", given=["x >= 0"], claim=f"x + {k + 1} > 0", proof=use(last))
+    assert last.check(timeout=3600).verdict == "proved"
+    assert [earlier.name for earlier in last.rests_on()] == [f"t{k}" for k in range(199)]

@@ -80,14 +80,14 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
 
 def read(expr: Any, symbols: Mapping[str, Sym], parameters: Collection[str] = ()) -> Term:
     """The term for an expression whose free names are all among `symbols`."""
-    return _Reader(symbols, {}, {named: sp.Dummy(real=True) for named in called(parameters, expr)}).term(expr)
+    return _SympyReader(symbols, {}, {named: sp.Dummy(real=True) for named in called(parameters, expr)}).term(expr)
 
 
 def _partiality(term: Term) -> int:
     return sum(isinstance(part, Op) and part.name in _PARTIAL for part in subterms(term))
 
 
-class _Reader:
+class _SympyReader:
     """`stand_ins` gives, for each variable whose assumptions are dropped, a symbol that assumes only what holds."""
 
     def __init__(self, symbols: Mapping[str, Sym], bound: Mapping[Any, Sym], stand_ins: Mapping[Any, Any]) -> None:
@@ -222,7 +222,7 @@ class _Reader:
         else:
             signs = {"positive": True} if self.positive(lo) else {"nonnegative": True} if lo is sp.S.Zero else {}
             assumed, stand_in = [], sp.Dummy(real=True, **signs)
-        inner = _Reader(self.symbols, {**self.bound, var: variable}, {**self.stand_ins, var: stand_in})
+        inner = _SympyReader(self.symbols, {**self.bound, var: variable}, {**self.stand_ins, var: stand_in})
         if ends[0] in (ZERO, ONE):
             assumed = [fact for fact in assumed if fact != op("ge", variable, ends[0])]
         return Bind(word, variable, ends[0], ends[1], conjunction(*assumed, inner.term(condition)), inner.term(body))
