@@ -9,7 +9,6 @@ import operator
 import os
 import reprlib
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from time import perf_counter
@@ -18,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from derive.selectors.clock import Clock
+from derive.selectors.silence import silenced
 from derive.selectors.space import Batch, Indices, Mask, Space
 from derive.selectors.watchdog import Stuck, watchdog
 from derive.terms import InputError
@@ -80,14 +80,7 @@ class Selector:
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:
         """Silences the selector, which is called thousands of times, and stops it if it hangs."""
-        with (
-            open(os.devnull, "w", encoding="utf-8") as nowhere,
-            contextlib.redirect_stdout(nowhere),
-            contextlib.redirect_stderr(nowhere),
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(all="ignore"),
-            watchdog(self.overdue),
-        ):
+        with silenced(), np.errstate(all="ignore"), watchdog(self.overdue):
             yield
 
     def overdue(self) -> bool:

@@ -142,7 +142,9 @@ def _run_example(probe: Probe, written: Mapping[str, Any], report: SelectorRepor
     except NeverReturned as hang:
         findings.append(Finding(hang.defect.kind, hang.defect.message, probe.example(case)))
     seconds, found = perf_counter() - start, tuple(filter(None, findings))
-    return replace(report, cases=1, met=int(met), seconds=seconds, findings=found, limits="the example alone")
+    return replace(
+        report, cases=1, met=int(met), telling=int(met), seconds=seconds, findings=found, limits="the example alone"
+    )
 
 
 def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, report: SelectorReport) -> SelectorReport:
@@ -158,11 +160,18 @@ def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, re
     share = SHRINK_SECONDS / max(len(search.defects) + bool(search.found), 1)
     if search.found:
         findings.append(_violation(probe, *search.found, rng, share, min(seconds, REPAIR_SECONDS)))
-    elif isinstance(probe, ClaimProbe) and not search.defects:
+    elif isinstance(probe, ClaimProbe) and search.telling and not search.defects:
         with contextlib.suppress(NeverReturned):
             tightest = margins.tightest(probe, rng, TIGHTEST_SECONDS)
     findings += [_defect(probe, case, defect, rng, share) for case, defect in search.defects.values()]
-    report = replace(report, cases=cases, met=search.met, findings=tuple(filter(None, findings)), tightest=tightest)
+    report = replace(
+        report,
+        cases=cases,
+        met=search.met,
+        telling=search.telling,
+        findings=tuple(filter(None, findings)),
+        tightest=tightest,
+    )
     memory.keep_only(report.counterexample)
     return replace(report, seconds=searched - start, shrink_seconds=perf_counter() - searched)
 

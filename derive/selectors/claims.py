@@ -74,19 +74,14 @@ class ClaimProbe(Probe):
         terms = [guarantee.claim, *self.hypotheses]
         self.reads_losses = "L" in names_in(*terms)
         self.reads_risks = bool(names_in(*terms) & {"R", "delta", "jstar"})
+        self.is_about_range = names_in(guarantee.claim) <= {"jhat", "n", "M"}
         self.hints = Hints(guarantee.claim, self.hypotheses, self.space)
         self.tolerance = TOLERANCE
         self.tightest: tuple[float, Batch] | None = None
 
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
-        batch, chosen = answers.batch, answers.chosen
-        count = 1 if not self.reads_risks else _THOROUGH_VARIANTS if thorough else 2 if self.reads_losses else 3
-        totals = batch.totals[None]
-        if count > 1:
-            bits = self.space.finest(batch.n)
-            totals = adversary.propose(rng, batch, chosen, self.hints, count, bits)
-        R = totals / batch.n
-        trial = Trial(self, batch, chosen, R, adversary.minimisers(rng, R, chosen, batch.pen))
+        batch = answers.batch
+        trial, totals = self.trial(answers, rng, _THOROUGH_VARIANTS if thorough else 2 if self.reads_losses else 3)
         slack = trial.slack(self.guarantee.claim)
         wanted, scores = self.wanted(trial, slack), self.scores(trial, slack, answers)
         suspects, cases = wanted.any(axis=0), np.arange(len(batch))
@@ -94,6 +89,20 @@ class ClaimProbe(Probe):
         aimed = replace(batch, offsets=(totals[best, cases] - batch.totals) / batch.n)
         self.remember(trial, slack, batch, totals)
         return Screen(aimed, np.asarray(suspects), scores[best, cases], int(trial.met.any(axis=0).sum()))
+
+    def trial(self, answers: Answers, rng: Generator, variants: int) -> tuple[Trial, Array]:
+        """The answers against risks that make them look bad, and `n` times those risks."""
+        batch, chosen, totals = answers.batch, answers.chosen, answers.batch.totals[None]
+        if self.reads_risks:
+            totals = adversary.propose(rng, batch, chosen, self.hints, variants, self.space.finest(batch.n))
+        R = totals / batch.n
+        return Trial(self, batch, chosen, R, adversary.minimisers(rng, R, chosen, batch.pen)), totals
+
+    def would_fail(self, answers: Answers, rng: Generator) -> Mask:
+        trial, _ = self.trial(answers, rng, 6)
+        slack = trial.slack(self.guarantee.claim)
+        # An answer out of range breaks nearly any claim, so it counts only against one such as `jhat < M`.
+        return self.wanted(trial, slack).any(axis=0) & (answers.valid | self.is_about_range)
 
     def wanted(self, trial: Trial, slack: Array) -> Mask:
         claim = self.guarantee.claim

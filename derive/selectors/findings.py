@@ -9,6 +9,9 @@ from typing import Any
 
 from derive.terms import Term
 
+# With fewer telling cases than this, a report says that it has little to go on.
+FEW_CASES = 100
+
 
 def plain(value: Any) -> Any:
     """Fractions, in nested lists, as the integers and strings of JSON."""
@@ -85,6 +88,7 @@ class Finding:
 class SelectorReport:
     """`cases` counts the selector's calls in the `seconds` of search, and `met` the cases that met the hypotheses.
 
+    `telling` counts those of them in which some answer would have broken the claim, until there are `FEW_CASES`.
     `call` holds the source text of the arguments that repeat the check, and `imports` what that text needs.
     """
 
@@ -94,6 +98,7 @@ class SelectorReport:
     given: Mapping[str, Term] = field(default_factory=dict)
     cases: int = 0
     met: int = 0
+    telling: int = 0
     seconds: float = 0.0
     shrink_seconds: float = 0.0
     findings: tuple[Finding, ...] = ()
@@ -108,7 +113,7 @@ class SelectorReport:
 
     @property
     def verdict(self) -> str:
-        return "violated" if self.violation else "error" if self.findings else "held" if self.met else "vacuous"
+        return "violated" if self.violation else "error" if self.findings else "held" if self.telling else "vacuous"
 
     @property
     def counterexample(self) -> Example | None:

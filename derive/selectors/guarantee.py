@@ -8,8 +8,20 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from derive.refuter import CannotTell
-from derive.terms import InputError, Op, Sym, Term, declare, free_symbols, parse, substitute, type_to_text
-from derive.terms.tree import expect
+from derive.terms import (
+    Bind,
+    InputError,
+    Op,
+    Sym,
+    Term,
+    declare,
+    free_symbols,
+    parse,
+    substitute,
+    subterms,
+    type_to_text,
+)
+from derive.terms.tree import OVER_OUTCOMES, expect
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -85,8 +97,14 @@ def read_guarantee(claim: Any, given: Iterable[Any] = (), define: Mapping[str, A
     hypotheses |= {str(extra): extra for extra in map(read_term, [given] if isinstance(given, str) else given)}
     for place, condition in [("the claim", term), *(("a hypothesis", h) for h in hypotheses.values())]:
         expect("condition", condition, place)
+        if means := [part for part in subterms(in_names(condition, values)) if _is_over_outcomes(part)]:
+            raise InputError(f"{means[0]} is about many samples, and {place} is tested on one at a time")
     bound = {key: in_names(hypothesis, values) for key, hypothesis in hypotheses.items()}
     return Guarantee(name, in_names(term, values), bound, theorem, values)
+
+
+def _is_over_outcomes(term: Term) -> bool:
+    return isinstance(term, Op | Bind) and term.name in OVER_OUTCOMES
 
 
 def read_definitions(define: Mapping[str, Any]) -> dict[str, Term]:

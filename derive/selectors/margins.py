@@ -12,7 +12,7 @@ from numpy.random import Generator
 from derive.refuter import holds
 from derive.selectors.calling import Answers
 from derive.selectors.claims import ClaimProbe, Trial
-from derive.selectors.findings import Example, Finding, Repair
+from derive.selectors.findings import FEW_CASES, Example, Finding, Repair
 from derive.selectors.probe import Screen
 from derive.selectors.search import Search
 from derive.selectors.shrink import Shrinker
@@ -95,7 +95,7 @@ def repair(probe: ClaimProbe, cases: list[Batch], rng: Generator, seconds: float
         return None
     shortfall = _Shortfall(probe)
     search, last, start = Search(shortfall, rng, 0), None, probe.selector.clock.now()
-    changed = start
+    changed, search.telling = start, FEW_CASES
     while (now := probe.selector.clock.now()) < min(changed + seconds, start + 3 * seconds):
         shortfall.by_factor = not shortfall.by_factor and shortfall.factor < _LARGEST_FACTOR
         record = shortfall.records.get(shortfall.by_factor)

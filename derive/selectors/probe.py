@@ -40,6 +40,20 @@ class Probe(ABC):
     def confirm(self, case: Batch) -> Finding | None:
         """Runs one case afresh, and judges it exactly."""
 
+    @abstractmethod
+    def would_fail(self, answers: Answers, rng: Generator) -> Mask:
+        """Where these answers, which the selector did not give, would be wrong."""
+
+    def telling(self, answers: Answers, rng: Generator) -> int:
+        """In how many cases some answer would have been wrong. The others are no evidence."""
+        batch = answers.batch
+        if batch.M == 1:
+            return 0
+        first = np.zeros(len(batch), dtype=np.int64)
+        worst = batch.means.argmax(axis=1), (batch.means + batch.pen).argmax(axis=1)
+        others = (*worst, first, first + batch.M - 1, rng.integers(batch.M, size=len(batch)), first + batch.M)
+        return int(np.any([self.would_fail(Answers(batch, other, {}), rng) for other in others], axis=0).sum())
+
     def explain(self, case: Batch) -> Finding | None:
         """Like `confirm`, for the case that will be reported."""
         return self.confirm(case)
@@ -93,6 +107,9 @@ class DefectProbe(Probe):
 
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
         return Screen(answers.batch, np.isin(np.arange(len(answers.batch)), list(self.defects(answers, 1))))
+
+    def would_fail(self, answers: Answers, rng: Generator) -> Mask:
+        return ~answers.valid
 
     def failing(self, batch: Batch, rng: Generator, deadline: float) -> Batch | None:
         try:

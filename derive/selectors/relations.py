@@ -54,6 +54,9 @@ class RelationProbe(Probe):
         suspects = np.any([differs for differs, _, _ in self.comparisons(answers, ways)], axis=0)
         return Screen(answers.batch, suspects, met=int(answers.valid.sum()))
 
+    def would_fail(self, answers: Answers, rng: Generator) -> Mask:
+        return self.screen(answers, rng).suspects
+
     def confirm(self, case: Batch) -> Finding | None:
         answers = self.selector.answer(case)
         for differs, other, words in self.comparisons(answers, range(self.relation.ways)):
@@ -93,6 +96,8 @@ def _order(size: int, way: int) -> Indices:
 
 
 def _reorder_rows(probe: RelationProbe, answers: Answers, way: int) -> Comparison:
+    if answers.batch.n == 1:
+        return np.zeros(len(answers.batch), dtype=bool), answers.chosen, ""
     order = _order(answers.batch.n, way)
     words = f"with the rows in the order {order.tolist()} it chose column"
     return probe.ask(answers, answers.batch.rows(order), np.arange(answers.batch.M), words)

@@ -12,15 +12,13 @@ from typing import Any
 
 from derive.render.terminal import printable
 from derive.selectors.calling import Selector
-from derive.selectors.findings import Example, Finding, Repair, SelectorReport, plain
+from derive.selectors.findings import FEW_CASES, Example, Finding, Repair, SelectorReport, plain
 from derive.selectors.guarantee import LIBRARY, Guarantee
 from derive.selectors.relations import Relation
 from derive.selectors.space import Space
 from derive.selectors.wording import decimal
 from derive.terms import RELATIONS, Op, Term, to_text
 from derive.terms.text import MULTIPLY
-
-FEW_CASES = 100
 
 
 def describe(report: SelectorReport) -> str:
@@ -30,8 +28,11 @@ def describe(report: SelectorReport) -> str:
     lines.append(f"  claim  {report.claim}")
     effort = f"{report.cases:,} calls and {report.seconds:.2f} s"
     lines.append(f"  {report.met:,} cases met the hypotheses, in {effort} ({report.limits})")
-    if report.verdict == "held" and report.cases > 1 and report.met < FEW_CASES:
-        lines.append("  That is too few to say much. Search for longer, or with smaller matrices.")
+    if report.verdict == "vacuous" and report.met:
+        lines.append("  But in none of them could any answer have broken the claim, so they are no evidence.")
+    if report.verdict == "held" and report.cases > 1 and report.telling < FEW_CASES:
+        lines.append(f"  Only {report.telling} could have broken the claim, which is too few to say much.")
+        lines.append("  Search for longer, or with smaller matrices.")
     for finding in report.findings:
         lines += ["", *_finding(finding, report.claim)]
     if (tightest := report.tightest) and tightest.example:

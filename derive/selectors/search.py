@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.selectors.calling import Answers, Defect
-from derive.selectors.findings import Finding
+from derive.selectors.findings import FEW_CASES, Finding
 from derive.selectors.matrices import generate, pick
 from derive.selectors.mutations import mutate, resize
 from derive.selectors.probe import Probe, inconsistencies
@@ -71,7 +71,7 @@ class Search:
         self.deadline = self.selector.clock.now() + seconds
         self.found: tuple[Batch, Finding] | None = None
         self.defects: dict[str, tuple[Batch, Defect]] = {}
-        self.met = self.batches = 0
+        self.met = self.telling = self.batches = 0
         self.lengths, self.widths = deck(rng, probe.space.max_n), deck(rng, probe.space.max_m)
 
     @property
@@ -145,6 +145,8 @@ class Search:
         screen = self.probe.screen(answers, self.rng)
         self.met += screen.met
         self.found = self.probe.first_confirmed(screen)
+        if screen.met and self.telling < FEW_CASES and not self.found:
+            self.telling += self.probe.telling(answers, np.random.default_rng(self.batches))
         return None if screen.scores is None else Elite(screen.batch, answers.chosen, screen.scores).best()
 
     def note(self, answers: Answers, defects: dict[int, Defect]) -> None:

@@ -1,6 +1,10 @@
 """Misbehaviour that needs no guarantee to be wrong, and relations between answers."""
 
 import itertools
+import sys
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -19,6 +23,7 @@ from derive.selectors import (
 
 pytestmark = pytest.mark.usefixtures("brief")
 ANYTHING = "delta >= 0"
+IN_RANGE = "0 <= jhat < M"
 TICKS = itertools.count()
 
 
@@ -71,8 +76,33 @@ def test_a_selector_that_never_returns_is_stopped():
 
 
 def test_what_a_selector_prints_is_dropped(capsys):
-    assert check_selector(lambda L: print("noise") or 0, ANYTHING, calls=50).verdict == "held"
+    assert check_selector(lambda L: print("noise") or 0, IN_RANGE, calls=50).verdict == "held"
     assert capsys.readouterr().out == ""
+
+
+def test_checks_in_several_threads_leave_the_streams_and_the_other_threads_alone(capsys):
+    before, together = (sys.stdout, sys.stderr), threading.Barrier(4, timeout=60)
+
+    def check(calls):
+        waiting = [together.wait, together.wait]
+
+        def noisy(L):
+            while waiting:
+                waiting.pop()()
+            print("noise")
+            warnings.warn("noise", stacklevel=1)
+            return 0
+
+        return check_selector(noisy, IN_RANGE, calls=calls, patience=60).verdict
+
+    with ThreadPoolExecutor(3) as pool:
+        verdicts = pool.map(check, [50, 400, 200])
+        together.wait()
+        print("mine")
+        together.wait()
+    assert list(verdicts) == ["held"] * 3
+    assert (sys.stdout, sys.stderr) == before
+    assert tuple(capsys.readouterr()) == ("mine\n", "")
 
 
 def last_best(L):

@@ -75,6 +75,25 @@ def test_hypotheses_that_no_case_meets(given):
         assert_selector(empirical, EXCESS, given=[given], calls=200, database=None)
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("erm_bound", "M == 1"),
+        ("erm_bound", "all(R[j] == R[0] for j in range(M))"),
+        ("erm_bound", "delta >= 1/2"),
+        ("erm_bound", "all(Rhat[jhat] <= Rhat[j] for j in range(M))"),
+        ("R[jhat] - R[jstar] <= 1", "n >= 1"),
+        ("jhat == jstar", "M < 2"),
+        ("column-order", "M == 1"),
+        ("row-order", "n == 1"),
+    ],
+)
+def test_a_case_that_no_answer_could_break_is_no_evidence(claim, given, brief):
+    report = check_selector(lambda L: int(L.mean(axis=0).argmax()), claim, given=[given], calls=400)
+    assert report.verdict == "vacuous"
+    assert report.met and "no evidence" in str(report)
+
+
 def test_the_selector_may_rely_on_hypotheses_about_its_input(brief):
     def needs_much(L):
         assert len(L) >= 5 and L.max() <= 0.5
@@ -136,6 +155,7 @@ def test_a_failure_is_replayed_first_and_forgotten_once_fixed(brief):
         ("R[jhat] <= t", {}, "t has no value"),
         ("R[jhat] + 1", {}, "condition"),
         ("R[jhat] <=", {}, "column"),
+        ("E(R[jhat]) <= 1", {}, "many samples"),
         ("erm_bond", {}, "erm_bound"),
         ("approximate_erm", {}, "epsilon has no value"),
         ("all(R[jhat] <= t for t in reals if t > 1)", {}, "infinitely many"),
