@@ -10,6 +10,7 @@ A `Fact` comes only from the rules below, and a `Certificate` only from `certify
     calculus, balls              the mean value theorem, and enclosures on a box
     independence                 functions of disjoint groups of independent rows
     certificates                 a fact held against the statement; cited facts
+    records, signatures          a proof as plain data, and its replay through the rules
 """
 
 from derive.kernel.axioms import AXIOMS, axiom
@@ -19,6 +20,7 @@ from derive.kernel.certificates import Certificate, certify, cite, on_solvers_wo
 from derive.kernel.independence import regroup
 from derive.kernel.lowering import Problem
 from derive.kernel.nodes import KernelError, TooLarge
+from derive.kernel.records import Record, record, replay
 from derive.kernel.rules import (
     TRUTH,
     Citation,
@@ -42,8 +44,8 @@ from derive.kernel.rules import (
 )
 
 __all__ = [
-    "AXIOMS", "TRUTH", "Certificate", "Citation", "Fact", "KernelError", "Problem", "TooLarge", "antisymmetry",
-    "assume", "axiom", "certify", "choose", "cite", "combine", "congruence", "conjoin", "cut", "derivative",
-    "discharge", "enclose", "generalize", "instantiate", "mean_value", "multiply", "on_solvers_word", "regroup",
-    "resolve", "specialize", "split", "square", "weaken",
+    "AXIOMS", "TRUTH", "Certificate", "Citation", "Fact", "KernelError", "Problem", "Record", "TooLarge",
+    "antisymmetry", "assume", "axiom", "certify", "choose", "cite", "combine", "congruence", "conjoin", "cut",
+    "derivative", "discharge", "enclose", "generalize", "instantiate", "mean_value", "multiply", "on_solvers_word",
+    "record", "regroup", "replay", "resolve", "specialize", "split", "square", "weaken",
 ]  # fmt: skip

@@ -93,4 +93,4 @@ def axiom(name: str) -> Fact:
     """The axiom about the total operators: it needs nothing to be defined, and takes nothing to be finite."""
     statement = statement_of_rule(AXIOMS[name])
     hypotheses = {part for term in statement.given.values() for part in surely(lower(term).value)}
-    return _fact(lower(statement.claim).value, frozenset(hypotheses - {TRUE}))
+    return _fact(lower(statement.claim).value, frozenset(hypotheses - {TRUE}), by=("axiom", name))

@@ -58,7 +58,8 @@ def enclose(p: Poly, box: Box, bits: int = 64) -> tuple[Rational, Rational, Fact
         ball = of_poly(p)
         lo, hi = _rational(ball.lower()), _rational(ball.upper())
     hypotheses = {side for atom, (a, b) in ends.items() for side in (ge(as_poly(atom) - a), ge(b - as_poly(atom)))}
-    return lo, hi, _fact(both(ge(p - lo), ge(hi - p)), frozenset(hypotheses - {TRUE}))
+    by = "enclose", p, bits, *[part for atom, (a, b) in ends.items() for part in (as_poly(atom), a, b)]
+    return lo, hi, _fact(both(ge(p - lo), ge(hi - p)), frozenset(hypotheses - {TRUE}), by=by)
 
 
 def _rational(point: Any) -> Rational:

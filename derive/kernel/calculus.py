@@ -87,4 +87,4 @@ def mean_value(f: Node, a: Poly, b: Poly) -> Fact:
     closed, inside = both(ge(point - a), ge(b - point)), both(gt(point - a), gt(b - point))
     needs = {gt(b - a), o.forall(c, either(negate(closed), continuous)), o.forall(c, either(negate(inside), smooth))}
     rise = eq(o.apply(f, b) - o.apply(f, a) - slope * (b - a))
-    return _fact(o.exists(c, both(inside, rise)), frozenset(needs - {TRUE}))
+    return _fact(o.exists(c, both(inside, rise)), frozenset(needs - {TRUE}), by=("mean_value", f, a, b))

@@ -8,7 +8,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, negate, within
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import KernelError, Node, Poly, as_poly, variable
-from derive.kernel.rules import Fact, _derived, _fact
+from derive.kernel.rules import Fact, _fact
 
 # ENTRY(row, column, column) stands for an entry of the independent rows, at the outcome.
 ENTRY = variable("#entry", False, 3, 1)
@@ -45,7 +45,8 @@ def regroup(independent: Fact, owner: Node, lo: Poly, hi: Poly, group: Node, tem
     for index in reversed(indices):
         entries = o.function(index, entries)
     result = independence(lo, hi, group, o.substitute(template, {ENTRY: entries}))
-    return _derived(result, independent, _fact(TRUE, frozenset({need} - {TRUE})))
+    by = "regroup", independent.derivation, owner, lo, hi, group, template
+    return _fact(result, independent.hypotheses | ({need} - {TRUE}), independent.cites, by)
 
 
 def _reads(term: Poly | Node, owned: Callable[[Poly], Node], avoid: list[Poly | Node]) -> Node:

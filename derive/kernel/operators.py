@@ -248,10 +248,10 @@ PI = _atom("pi")
 
 def substitute(term: Core, values: Values) -> Core:
     """Put polynomials for variables and functions for function symbols, all at once, capturing nothing."""
-    return _Substitution(values).of(term)
+    return Substitution(values).of(term)
 
 
-class _Substitution:
+class Substitution:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.replaced = frozenset(values)

@@ -1,14 +1,16 @@
-"""Axioms and lemmas, by name: instances of them, and the proofs of the lemmas on first use."""
+"""Axioms and lemmas, by name. On its first use a lemma's recorded proof is replayed, or else its script is followed."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from derive.kernel import (
     AXIOMS,
     Fact,
+    KernelError,
     assume,
     axiom,
     combine,
@@ -18,6 +20,7 @@ from derive.kernel import (
     generalize,
     instantiate,
     multiply,
+    replay,
     resolve,
     specialize,
     split,
@@ -35,6 +38,7 @@ from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
 from derive.prover.core.session import Session
 from derive.prover.core.totals import MEAN
+from derive.prover.lemma_archive import recorded_proof
 from derive.prover.lemmas import LEMMAS
 from derive.terms import INT, REAL, Sym, parse
 
@@ -80,10 +84,38 @@ def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
 @cache
 def proved(name: str) -> Fact:
     """The lemma, with all of its premises as hypotheses, or those that its proof needs."""
+    return replayed(name, recorded_proof(LEMMAS[name].text)) or searched(name)
+
+
+def replayed(name: str, proof: Any) -> Fact | None:
+    """The lemma from a record, or None if that does not prove it as it is stated today."""
+    with suppress(KernelError, LemmaError):
+        return _as_stated(name, replay(proof, partial(_earlier, name)))
+    return None
+
+
+def searched(name: str) -> Fact:
+    """The lemma, by its script and the prover."""
+    empty = new_context(Session(solver=False, lemmas_before=name))
+    return _as_stated(name, _Proof(name, empty, *_stated(name)).run())
+
+
+def _earlier(name: str, other: str) -> Fact:
+    if other not in _ORDER or _ORDER[other] >= _ORDER[name]:
+        raise LemmaError(f"{other} is not a lemma before {name}")
+    return proved(other)
+
+
+def _stated(name: str) -> tuple[list[Node], Node]:
     statement = statement_of_rule(LEMMAS[name].text, SYMBOLS)
     premises = [part for term in statement.given.values() for part in surely(lower(term).value)]
-    proof = _Proof(name, new_context(Session(solver=False, lemmas_before=name)), premises, lower(statement.claim).value)
-    fact = proof.run()
+    return premises, lower(statement.claim).value
+
+
+def _as_stated(name: str, fact: Fact) -> Fact:
+    premises, conclusion = _stated(name)
+    if fact.formula is not conclusion:
+        raise LemmaError(f"the proof of {name} ends in {fact.formula}, which is not its conclusion")
     if not fact.hypotheses <= set(premises) or fact.cites:
         raise LemmaError(f"the proof of {name} rests on more than its premises")
     return fact
