@@ -21,7 +21,8 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from derive.selectors import calling, check, check_selector, clock
+from derive.selectors import check, check_selector
+from derive.selectors.calls import calling, clock
 
 FOLDER = Path(__file__).parent
 

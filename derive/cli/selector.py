@@ -119,8 +119,8 @@ def _check(
     target: str, claim: str | None, relations: tuple[str, ...], reference: str | None, refit: bool, **options: Any
 ) -> tuple[list[dict[str, Any]], str]:
     from derive.selectors.check import check_selector, survey
-    from derive.selectors.relations import RELATIONS, agrees_with
-    from derive.selectors.report import table
+    from derive.selectors.report.summary import table
+    from derive.selectors.search.relations import RELATIONS, agrees_with
 
     if unknown := [name for name in relations if name not in RELATIONS]:
         raise InputError(f"{unknown[0]!r} is no relation. They are {', '.join(RELATIONS)}")

@@ -49,8 +49,8 @@ def simulate(
       derive simulate --law shrinking-gap --plot gap.png
       derive simulate mine.py:select --risks 0.4,0.45,0.5 --alpha 0.1
     """
-    from derive.selectors import laws, simulation
-    from derive.selectors.plot import blank_figure
+    from derive.selectors.simulation import laws, trials
+    from derive.selectors.simulation.plot import blank_figure
 
     if law is not None and risks is not None:
         raise InputError("give --law or --risks, not both")
@@ -63,7 +63,7 @@ def simulate(
     else:
         chosen = load_named(law or "shrinking-gap", laws.LAWS, "law")
     with _progress_bar(options["trials"] * len(options["sizes"])) as advance:
-        result = simulation.simulate(load_selector(target, refit), chosen, progress=advance, **options)
+        result = trials.simulate(load_selector(target, refit), chosen, progress=advance, **options)
     if as_json:
         emit_json(result.to_json())
     else:

@@ -7,13 +7,13 @@ from typing import Any
 
 _MODULES = {
     "check": ("check_selector", "assert_selector", "survey"),
-    "findings": ("SelectorReport",),
-    "relations": ("row_order", "column_order", "duplicate_columns", "ties", "agrees_with"),
+    "report.summary": ("SelectorReport",),
+    "search.relations": ("row_order", "column_order", "duplicate_columns", "ties", "agrees_with"),
     "builtin": ("empirical", "penalized", "approximate", "one_standard_error", "hold_out", "median_of_means"),
     "adapters": ("from_refit",),
     "strategies": ("loss_matrices", "penalties", "risks", "problems"),
-    "laws": ("Law", "bernoulli_losses", "shrinking_gap", "tied_coin"),
-    "simulation": ("simulate",),
+    "simulation.laws": ("Law", "bernoulli_losses", "shrinking_gap", "tied_coin"),
+    "simulation.trials": ("simulate",),
     "generated": ("assert_on_losses",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -12,21 +12,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors import margins
-from derive.selectors.blame import broken_step
-from derive.selectors.calling import Defect, Guard, NeverReturned, Selector
-from derive.selectors.claims import ClaimProbe
-from derive.selectors.clock import CALLS_A_SECOND, Clock
-from derive.selectors.findings import Finding, SelectorReport
+from derive.selectors.calls.calling import Defect, Guard, NeverReturned, Selector
+from derive.selectors.calls.clock import CALLS_A_SECOND, Clock
+from derive.selectors.findings import SelectorFinding
 from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, evaluable, names_in, read_guarantee
-from derive.selectors.preconditions import Preconditions
-from derive.selectors.probe import DefectProbe, Probe
-from derive.selectors.relations import RELATIONS, Relation, RelationProbe
 from derive.selectors.replay import Memory, read_example
-from derive.selectors.report import repeat_call
-from derive.selectors.search import Search
-from derive.selectors.shrink import Shrinker
-from derive.selectors.space import RESOLUTION, Batch, Space, exact_number
+from derive.selectors.report.blame import broken_step
+from derive.selectors.report.repeat import repeat_call
+from derive.selectors.report.summary import SelectorReport
+from derive.selectors.search.cases import CaseSearch
+from derive.selectors.search.claims import ClaimProbe
+from derive.selectors.search.preconditions import Preconditions
+from derive.selectors.search.probe import DefectProbe, Probe
+from derive.selectors.search.relations import RELATIONS, AnswerRelation, RelationProbe
+from derive.selectors.shrink import margins
+from derive.selectors.shrink.cases import Shrinker
+from derive.selectors.space import RESOLUTION, CaseBatch, LossSpace, exact_number
 from derive.terms import TRUE, InputError
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def check_selector(
 ) -> SelectorReport:
     """Search for an input on which `selector` breaks `claim`, or misbehaves.
 
-    `claim` is text, a SymPy relation, a Theorem, the name of a library theorem, or a Relation. `define` gives
+    `claim` is text, a SymPy relation, a Theorem, the name of a library theorem, or a relation. `define` gives
     values to its other names. With `calls`, the search makes about that many instead of running for `seconds`,
     and the report is the same on every machine. Losses lie in [0, `bound`], on grids down to 2**-`bits` of that.
     A call that takes `patience` seconds is stopped. With `example`, only that case is run. Failures are saved in
@@ -73,10 +74,10 @@ def check_selector(
     if calls is not None and (not isinstance(calls, int) or calls < 1):
         raise InputError(f"calls must be a whole number of at least 1, not {calls!r}")
     seconds = calls / CALLS_A_SECOND if calls else seconds
-    space = Space(max_n, max_m, exact_number(bound, "bound"), bits)
+    space = LossSpace(max_n, max_m, exact_number(bound, "bound"), bits)
     runner = Selector(selector, space, patience, Clock(counts_work=bool(calls)), guard)
     claim = RELATIONS.get(claim, claim) if isinstance(claim, str) else claim
-    relation = claim if isinstance(claim, Relation) else None
+    relation = claim if isinstance(claim, AnswerRelation) else None
     guarantee = read_guarantee(TRUE if relation else claim, given, define)
     probe = _relation_probe(runner, guarantee, relation) if relation else ClaimProbe(runner, guarantee)
     call, imports = repeat_call(runner, guarantee, relation)
@@ -121,7 +122,7 @@ def survey(selector: Callable[..., Any], **options: Any) -> Iterator[SelectorRep
             yield check_selector(selector, name, **options)
 
 
-def _relation_probe(selector: Selector, guarantee: Guarantee, relation: Relation) -> Probe:
+def _relation_probe(selector: Selector, guarantee: Guarantee, relation: AnswerRelation) -> Probe:
     if extra := names_in(*guarantee.given.values()) - INPUTS:
         raise InputError(f"the hypotheses of a relation are about the input alone, not {', '.join(sorted(extra))}")
     return RelationProbe(selector, Preconditions(guarantee, selector.space), relation)
@@ -140,7 +141,7 @@ def _run_example(probe: Probe, written: Mapping[str, Any], report: SelectorRepor
                 probe.meeting(probe.example(case, int(answers.chosen[0]), R))
             )
     except NeverReturned as hang:
-        findings.append(Finding(hang.defect.kind, hang.defect.message, probe.example(case)))
+        findings.append(SelectorFinding(hang.defect.kind, hang.defect.message, probe.example(case)))
     seconds, found = perf_counter() - start, tuple(filter(None, findings))
     return replace(
         report, cases=1, met=int(met), telling=int(met), seconds=seconds, findings=found, limits="the example alone"
@@ -149,13 +150,13 @@ def _run_example(probe: Probe, written: Mapping[str, Any], report: SelectorRepor
 
 def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, report: SelectorReport) -> SelectorReport:
     start = perf_counter()
-    search = Search(probe, rng, seconds)
+    search = CaseSearch(probe, rng, seconds)
     try:
         search.run(memory.cases(probe.space))
     except NeverReturned as hang:
         search.defects[hang.defect.kind] = hang.case, hang.defect
     searched, cases = perf_counter(), probe.selector.calls
-    findings: list[Finding | None] = []
+    findings: list[SelectorFinding | None] = []
     tightest = None
     share = SHRINK_SECONDS / max(len(search.defects) + bool(search.found), 1)
     if search.found:
@@ -176,7 +177,9 @@ def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, re
     return replace(report, seconds=searched - start, shrink_seconds=perf_counter() - searched)
 
 
-def _violation(probe: Probe, case: Batch, first: Finding, rng: Generator, seconds: float, repair: float) -> Finding:
+def _violation(
+    probe: Probe, case: CaseBatch, first: SelectorFinding, rng: Generator, seconds: float, repair: float
+) -> SelectorFinding:
     """The small form of a violation. A selector that is not repeatable may leave only the one first found."""
     finding = None
     with contextlib.suppress(NeverReturned):
@@ -186,7 +189,7 @@ def _violation(probe: Probe, case: Batch, first: Finding, rng: Generator, second
     return finding or probe.described(first)
 
 
-def _defect(probe: Probe, case: Batch, defect: Defect, rng: Generator, seconds: float) -> Finding:
+def _defect(probe: Probe, case: CaseBatch, defect: Defect, rng: Generator, seconds: float) -> SelectorFinding:
     selector, patience = probe.selector, probe.selector.patience
     same_kind = DefectProbe(selector, probe.preconditions, defect.kind)
     if defect.kind == "no return":
@@ -194,4 +197,6 @@ def _defect(probe: Probe, case: Batch, defect: Defect, rng: Generator, seconds: 
         selector.patience = min(patience, 0.03)
     small = Shrinker(same_kind, case, rng, seconds).run()
     selector.patience = patience
-    return (small is not case and same_kind.confirm(small)) or Finding(defect.kind, defect.message, probe.example(case))
+    return (small is not case and same_kind.confirm(small)) or SelectorFinding(
+        defect.kind, defect.message, probe.example(case)
+    )

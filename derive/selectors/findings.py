@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -61,7 +60,7 @@ class BrokenStep:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SelectorFinding:
     """`kind` is "violation", "crash", "nan", "not an integer", "out of range", "changed input", "inconsistent" or
     "no return". The tightest case of a guarantee that held is of kind "tightest"."""
 
@@ -82,54 +81,3 @@ class Finding:
         if repair := self.repair:
             line["repair"] = {"added": plain(repair.added), "factor": repair.factor and plain(repair.factor)}
         return {key: value for key, value in line.items() if value is not None}
-
-
-@dataclass(frozen=True)
-class SelectorReport:
-    """`cases` counts the selector's calls in the `seconds` of search, and `met` the cases that met the hypotheses.
-
-    `telling` counts those of them in which some answer would have broken the claim, until there are `FEW_CASES`.
-    `call` holds the source text of the arguments that repeat the check, and `imports` what that text needs.
-    """
-
-    selector: str
-    guarantee: str
-    claim: Term | str
-    given: Mapping[str, Term] = field(default_factory=dict)
-    cases: int = 0
-    met: int = 0
-    telling: int = 0
-    seconds: float = 0.0
-    shrink_seconds: float = 0.0
-    findings: tuple[Finding, ...] = ()
-    tightest: Finding | None = None
-    limits: str = ""
-    call: tuple[str, ...] = ()
-    imports: tuple[str, ...] = ()
-
-    @property
-    def violation(self) -> Finding | None:
-        return next((finding for finding in self.findings if finding.kind == "violation"), None)
-
-    @property
-    def verdict(self) -> str:
-        return "violated" if self.violation else "error" if self.findings else "held" if self.telling else "vacuous"
-
-    @property
-    def counterexample(self) -> Example | None:
-        return self.findings[0].example if self.findings else None
-
-    def to_json(self) -> dict[str, Any]:
-        line: dict[str, Any] = {"verdict": self.verdict, "selector": self.selector, "guarantee": self.guarantee}
-        line |= {"cases": self.cases, "met": self.met, "seconds": round(self.seconds, 6)}
-        line["shrink_seconds"] = round(self.shrink_seconds, 3)
-        if self.counterexample:
-            line["counterexample"] = self.counterexample.to_json()
-        if self.tightest:
-            line["tightest"] = self.tightest.to_json()
-        return line | {"findings": [finding.to_json() for finding in self.findings]}
-
-    def __str__(self) -> str:
-        from derive.selectors.report import describe
-
-        return describe(self)

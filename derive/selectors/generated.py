@@ -22,7 +22,7 @@ from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, hol
 from derive.refuter.exact.domains import is_tabular
 from derive.selectors.guarantee import names_in
 from derive.selectors.steps import Checkpoint, checkpoints
-from derive.selectors.strategies import Problem, problems
+from derive.selectors.strategies import SelectionProblem, problems
 from derive.selectors.wording import outcome
 from derive.terms import RELATIONS, TRUE, Bind, InputError, Num, Op, Statement, Sym, Term, op, substitute, subterms
 from derive.terms.tree import OVER_OUTCOMES
@@ -150,7 +150,7 @@ def _aimed(draw: st.DrawFn, statement: Statement) -> Values:
     return values
 
 
-def _completed(draw: st.DrawFn, statement: Statement, problem: Problem) -> Values:
+def _completed(draw: st.DrawFn, statement: Statement, problem: SelectionProblem) -> Values:
     """Values for all of the statement's names."""
     fixed = _from_problem(problem, statement)
     sizes = {size for symbol in statement.symbols for size in symbol.type.sizes}
@@ -170,7 +170,7 @@ def _completed(draw: st.DrawFn, statement: Statement, problem: Problem) -> Value
     return Values(fixed)
 
 
-def _from_problem(problem: Problem, statement: Statement) -> dict[str, Any]:
+def _from_problem(problem: SelectionProblem, statement: Statement) -> dict[str, Any]:
     """The parts of the problem that the statement names with the usual shapes."""
     n, M = problem.L.shape
     L, pen = [[Fraction(loss) for loss in row] for row in problem.L.tolist()], list(map(Fraction, problem.pen.tolist()))

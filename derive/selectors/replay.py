@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from derive.selectors.findings import Example
-from derive.selectors.space import Batch, Space, exact_number
+from derive.selectors.space import CaseBatch, LossSpace, exact_number
 from derive.terms import InputError
 
 if TYPE_CHECKING:
     from hypothesis.database import ExampleDatabase
 
 
-def read_example(written: Mapping[str, Any], space: Space) -> tuple[Batch, list[Fraction] | None]:
+def read_example(written: Mapping[str, Any], space: LossSpace) -> tuple[CaseBatch, list[Fraction] | None]:
     """The case, and its exact risks if it has any."""
     if not isinstance(written, Mapping) or "L" not in written or set(written) - {"L", "R", "pen", "seed"}:
         raise InputError('an example is a dict with "L", and perhaps "R", "pen" and "seed"')
@@ -31,7 +31,7 @@ def read_example(written: Mapping[str, Any], space: Space) -> tuple[Batch, list[
         raise InputError(f"in the example, the seed must be a whole number of at least 0, not {seed!r}")
     losses = L.astype(float)[None] / space.top
     offsets = np.zeros((1, M)) if R is None else R.astype(float) / space.top - losses.mean(axis=1)
-    case = Batch(losses, pen.astype(float)[None] / space.top, np.array([seed]), offsets)
+    case = CaseBatch(losses, pen.astype(float)[None] / space.top, np.array([seed]), offsets)
     return case, None if R is None else R.tolist()
 
 
@@ -52,7 +52,7 @@ class Memory:
         self.database, self.key = database, f"derive.selectors {key}".encode()
         self.stored = list(database.fetch(self.key)) if database is not None else []
 
-    def cases(self, space: Space) -> Iterator[Batch]:
+    def cases(self, space: LossSpace) -> Iterator[CaseBatch]:
         for entry in self.stored:
             try:
                 yield read_example(json.loads(entry), space)[0]

@@ -40,7 +40,7 @@ def exact_number(value: Any, what: str) -> Fraction:
 
 
 @dataclass(frozen=True)
-class Space:
+class LossSpace:
     """Up to `max_n` rows and `max_m` columns of losses in [0, `bound`], on grids down to 2**-`bits` of the bound."""
 
     max_n: int = 64
@@ -75,7 +75,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Batch:
+class CaseBatch:
     """Cases of one shape: `L` is (cases, n, M), and `pen` is (cases, M). A single case is a batch of one.
 
     `seeds` start the selector's `rng`. `offsets` are values of `R - Rhat` that were worth trying before.
@@ -89,8 +89,8 @@ class Batch:
     def __len__(self) -> int:
         return len(self.L)
 
-    def __getitem__(self, which: slice | Indices | Mask | list[int]) -> Batch:
-        return Batch(self.L[which], self.pen[which], self.seeds[which], self.offsets[which])
+    def __getitem__(self, which: slice | Indices | Mask | list[int]) -> CaseBatch:
+        return CaseBatch(self.L[which], self.pen[which], self.seeds[which], self.offsets[which])
 
     @property
     def n(self) -> int:
@@ -109,13 +109,13 @@ class Batch:
     def means(self) -> Array:
         return self.totals / self.n
 
-    def rows(self, which: Indices | Mask) -> Batch:
+    def rows(self, which: Indices | Mask) -> CaseBatch:
         return replace(self, L=self.L[:, which])
 
-    def columns(self, which: Indices | Mask) -> Batch:
-        return Batch(self.L[:, :, which], self.pen[:, which], self.seeds, self.offsets[:, which])
+    def columns(self, which: Indices | Mask) -> CaseBatch:
+        return CaseBatch(self.L[:, :, which], self.pen[:, which], self.seeds, self.offsets[:, which])
 
-    def legal(self, space: Space, bits: int = RESOLUTION) -> Batch:
+    def legal(self, space: LossSpace, bits: int = RESOLUTION) -> CaseBatch:
         """The nearest cases that are in range and on the grid."""
         bits = min(bits, space.finest(self.n, self.pen.max()))
         L = self.L * 2.0**bits
@@ -125,6 +125,6 @@ class Batch:
         return replace(self, L=L, pen=on_grid(np.maximum(self.pen, 0), bits) + 0.0)
 
 
-def join(batches: list[Batch]) -> Batch:
-    L, pen, seeds, offsets = (np.concatenate([getattr(b, name) for b in batches]) for name in Batch.__annotations__)
-    return Batch(L, pen, seeds, offsets)
+def join(batches: list[CaseBatch]) -> CaseBatch:
+    L, pen, seeds, offsets = (np.concatenate([getattr(b, name) for b in batches]) for name in CaseBatch.__annotations__)
+    return CaseBatch(L, pen, seeds, offsets)

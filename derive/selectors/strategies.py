@@ -10,8 +10,8 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from derive.selectors.matrices import generate
-from derive.selectors.space import Array, Space, exact_number
+from derive.selectors.search.matrices import generate
+from derive.selectors.space import Array, LossSpace, exact_number
 from derive.terms import InputError
 
 Size = int | st.SearchStrategy[int]
@@ -32,7 +32,7 @@ def rank_of(value: float) -> int:
 
 
 @dataclass(frozen=True)
-class Problem:
+class SelectionProblem:
     """`L` and `pen` are the arrays for the selector. The rest are exact, so that a test needs no tolerance."""
 
     L: Array
@@ -83,7 +83,7 @@ def loss_matrices(draw: st.DrawFn, n: Size = _ROWS, M: Size = _COLUMNS, *, bound
     Half are drawn entry by entry. The others are structured: ties, near ties, spikes, change points, ramps.
     """
     rows, columns = _size(draw, n, "n"), _size(draw, M, "M")
-    space = Space(rows, columns, exact_number(bound, "bound"), bits)
+    space = LossSpace(rows, columns, exact_number(bound, "bound"), bits)
     if draw(st.booleans()):
         rng = np.random.default_rng(draw(st.integers(0, 2**32)))
         structured = generate(rng, space, 1, rows, columns, penalized=False)
@@ -96,7 +96,7 @@ def loss_matrices(draw: st.DrawFn, n: Size = _ROWS, M: Size = _COLUMNS, *, bound
 def penalties(draw: st.DrawFn, M: Size = _COLUMNS, *, bound: Any = 1, bits: int = 10) -> Array:
     """`M` penalties in [0, `bound`]."""
     columns = _size(draw, M, "M")
-    space = Space(1, columns, exact_number(bound, "bound"), bits)
+    space = LossSpace(1, columns, exact_number(bound, "bound"), bits)
     return draw(arrays(np.float64, columns, elements=_shares(space.finest(1)).map(float))) * space.top
 
 
@@ -119,7 +119,7 @@ def problems(
     deviation: Any = None,
     bound: Any = 1,
     bits: int = 10,
-) -> Problem:
+) -> SelectionProblem:
     """Losses, penalties and risks together, built to meet the hypotheses rather than filtered.
 
     Every mean is within `deviation` of its risk, and the least risk is at least `gap` below every other.
@@ -128,16 +128,18 @@ def problems(
     L = draw(loss_matrices(n, M, bound=bound, bits=bits))
     pen = draw(penalties(L.shape[1], bound=bound, bits=bits))
     if gap is None:
-        return Problem(L, pen, draw(risks(L, deviation=deviation, bound=bound)))
-    space = Space(len(L), L.shape[1], top, bits)
+        return SelectionProblem(L, pen, draw(risks(L, deviation=deviation, bound=bound)))
+    space = LossSpace(len(L), L.shape[1], top, bits)
     least_gap, best = _within(gap, "gap", Fraction(space.top)), draw(st.integers(0, L.shape[1] - 1))
     L = _separated(L, best, least_gap, space)
     means, drawn = _means(L), draw(risks(L, deviation=deviation, bound=bound))
     lowest = min([drawn[best], *(mean - least_gap for j, mean in enumerate(means) if j != best)])
-    return Problem(L, pen, tuple(lowest if j == best else max(R, lowest + least_gap) for j, R in enumerate(drawn)))
+    return SelectionProblem(
+        L, pen, tuple(lowest if j == best else max(R, lowest + least_gap) for j, R in enumerate(drawn))
+    )
 
 
-def _separated(L: Array, best: int, gap: Fraction, space: Space) -> Array:
+def _separated(L: Array, best: int, gap: Fraction, space: LossSpace) -> Array:
     """The losses, shifted where needed until the mean of column `best` is at least `gap` below every other."""
     size = 2 ** space.finest(len(L))
     ticks = np.rint(L / space.top * size).astype(np.int64)

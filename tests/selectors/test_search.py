@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from derive.selectors import check_selector
-from derive.selectors.shrink import Shrinker
+from derive.selectors.shrink.cases import Shrinker
 
 FOLDER = Path(__file__).parents[2] / "benchmarks" / "selectors"
 ZOO, SUBTLE = (runpy.run_path(str(FOLDER / name)) for name in ("zoo.py", "subtle.py"))

@@ -5,7 +5,7 @@ import pytest
 
 from derive import InputError
 from derive.selectors import Law, bernoulli_losses, empirical, shrinking_gap, simulate
-from derive.selectors.intervals import chance
+from derive.selectors.means.intervals import chance
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 10), (1, 10), (7, 20), (20, 20), (33, 500)])

@@ -15,8 +15,8 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from derive.selectors.calling import Selector
-from derive.selectors.space import Batch
+from derive.selectors.calls.calling import Selector
+from derive.selectors.space import CaseBatch
 
 # A loss of accuracy beyond this, as by underflow or cancellation, is a fault even though it is made of rounding.
 LARGEST_ROUNDING = 2.0**-30
@@ -61,7 +61,7 @@ for _name in ("sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"):
     setattr(_Unrounded, _name, _to_precision(getattr(gmpy2, _name)))
 
 
-def exact_answer(selector: Selector, case: Batch, jhat: int) -> int:
+def exact_answer(selector: Selector, case: CaseBatch, jhat: int) -> int:
     """What the selector answers without rounding, provided that a slight nudge also changes its answer.
 
     Otherwise `jhat`: the selector cannot run on fractions, or it loses more than `LARGEST_ROUNDING`.

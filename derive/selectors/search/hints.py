@@ -10,16 +10,16 @@ from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.guarantee import INPUTS, NAMES, names_in
-from derive.selectors.matrices import pick
-from derive.selectors.preconditions import input_arrays
-from derive.selectors.space import Array, Batch, Space
+from derive.selectors.search.matrices import pick
+from derive.selectors.search.preconditions import input_arrays
+from derive.selectors.space import Array, CaseBatch, LossSpace
 from derive.terms import RELATIONS, ZERO, Bind, Num, Op, Term, free_symbols, substitute, subterms
 
 
 class Hints:
     """`landmarks` are the numbers that it mentions, as shares of the largest loss."""
 
-    def __init__(self, claim: Term, hypotheses: Sequence[Term], space: Space) -> None:
+    def __init__(self, claim: Term, hypotheses: Sequence[Term], space: LossSpace) -> None:
         self.space, terms = space, [claim, *hypotheses]
         numbers = {part.value for term in terms for part in subterms(term) if isinstance(part, Num)}
         shares = sorted(float(min(abs(number) / Fraction(space.top), Fraction(1))) for number in numbers if number) or [
@@ -29,24 +29,24 @@ class Hints:
         self.estimates = list(dict.fromkeys(estimate for term in terms for estimate in _estimates(term)))
         self.limits = list(dict.fromkeys(limit for term in hypotheses for limit in _limits(term)))
 
-    def centres(self, batch: Batch, rng: Generator) -> Array:
+    def centres(self, batch: CaseBatch, rng: Generator) -> Array:
         """The means, or other estimates of the risks that it mentions, such as hold-out means."""
         if not self.estimates or rng.random() < 0.25:
             return batch.means
         values = self._by_column(pick(rng, self.estimates), batch)
         return np.where(np.isnan(values), batch.means, values)
 
-    def radii(self, batch: Batch, rng: Generator) -> Array | None:
+    def radii(self, batch: CaseBatch, rng: Generator) -> Array | None:
         """How far from its centre a hypothesis lets each risk lie, as `abs(Rhat[j] - R[j]) <= pen[j]` does."""
         return np.nan_to_num(self._by_column(pick(rng, self.limits), batch)) if self.limits else None
 
-    def _by_column(self, term: Term, batch: Batch) -> Array:
+    def _by_column(self, term: Term, batch: CaseBatch) -> Array:
         if not (index := names_in(term) - INPUTS):
             values = Floats(input_arrays(batch, self.space)).value(term)[:, None]
         else:
             # Each column is made a case of its own, so that one evaluation serves them all.
             L, pen = batch.L.transpose(0, 2, 1).reshape(-1, batch.n, 1), batch.pen.reshape(-1, 1)
-            columns = input_arrays(Batch(L, pen, batch.seeds, pen), self.space) | {"M": batch.M, index.pop(): 0}
+            columns = input_arrays(CaseBatch(L, pen, batch.seeds, pen), self.space) | {"M": batch.M, index.pop(): 0}
             values = Floats(columns).value(term).reshape(batch.means.shape)
         return np.broadcast_to(np.clip(abs(values) / self.space.top, 0, 1), batch.means.shape)
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.space import Array, Batch, Indices, Space, on_grid
+from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, on_grid
 
 T = TypeVar("T")
 Maker = Callable[[Generator, int, int, int], Array]
@@ -192,7 +192,7 @@ def _penalties(rng: Generator, B: int, M: int, bits: int) -> Array:
     return (floor + profile(rng, M, position(rng, M, (B, 1))) * pick(rng, sizes)) * (rng.random((B, 1)) < 0.9)
 
 
-def generate(rng: Generator, space: Space, B: int, n: int, M: int, penalized: bool) -> Batch:
+def generate(rng: Generator, space: LossSpace, B: int, n: int, M: int, penalized: bool) -> CaseBatch:
     """`B` cases of one shape, and of a few kinds."""
     bits = min(pick(rng, _GRIDS), space.finest(n))
     special = position(rng, M, (B, 1))
@@ -209,4 +209,4 @@ def generate(rng: Generator, space: Space, B: int, n: int, M: int, penalized: bo
         room = np.maximum(1 - gaps.max(axis=1, keepdims=True), 0)
         best = np.minimum(L[:, :, :1].mean(axis=1), room) if rng.random() < 0.6 else levels(rng, (B, 1)) * room
         L = with_means(rng, L, best + gaps, bits)
-    return Batch(L, pen, below(rng, 2**31, (B,)), np.zeros((B, M))).legal(space, bits)
+    return CaseBatch(L, pen, below(rng, 2**31, (B,)), np.zeros((B, M))).legal(space, bits)

@@ -13,11 +13,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.calling import NeverReturned
-from derive.selectors.matrices import generate, with_means
-from derive.selectors.probe import Probe
-from derive.selectors.search import shape
-from derive.selectors.space import RESOLUTION, Array, Batch, Mask, join, on_grid
+from derive.selectors.calls.calling import NeverReturned
+from derive.selectors.search.cases import shape
+from derive.selectors.search.matrices import generate, with_means
+from derive.selectors.search.probe import Probe
+from derive.selectors.space import RESOLUTION, Array, CaseBatch, Mask, join, on_grid
 
 _CELLS_AT_ONCE = 200_000
 _CELLS_FOR_HYPOTHESIS = 48
@@ -33,7 +33,7 @@ def digits(values: Array) -> Array:
     return RESOLUTION - np.log2(ticks & -ticks)
 
 
-def clutter(batch: Batch) -> Array:
+def clutter(batch: CaseBatch) -> Array:
     """How hard each case is to read."""
     values = np.concatenate([batch.L.reshape(len(batch), -1), batch.pen], axis=1)
     lengths = digits(values)
@@ -50,17 +50,17 @@ def _halvings(size: int) -> list[int]:
     return [size >> k for k in range(size.bit_length())]
 
 
-def _variations(case: Batch, L: Array | None = None, pen: Array | None = None) -> Batch:
+def _variations(case: CaseBatch, L: Array | None = None, pen: Array | None = None) -> CaseBatch:
     copies = case[[0] * len(L if L is not None else pen)]  # type: ignore[arg-type]
     return replace(copies, L=copies.L if L is None else L, pen=copies.pen if pen is None else pen)
 
 
 class Shrinker:
-    def __init__(self, probe: Probe, case: Batch, rng: Generator, seconds: float) -> None:
+    def __init__(self, probe: Probe, case: CaseBatch, rng: Generator, seconds: float) -> None:
         self.probe, self.space, self.case, self.rng = probe, probe.space, case, rng
         self.deadline = probe.selector.clock.now() + seconds
 
-    def run(self, rounds: int = 3) -> Batch:
+    def run(self, rounds: int = 3) -> CaseBatch:
         with contextlib.suppress(_Enough, NeverReturned):
             self.reduce()
             for _ in range(rounds):
@@ -80,7 +80,7 @@ class Shrinker:
             if not self.improve(self.rounder()):
                 return
 
-    def improve(self, batches: Iterable[Batch]) -> bool:
+    def improve(self, batches: Iterable[CaseBatch]) -> bool:
         """Moves to the simplest failing case of each batch in turn. The batches may depend on those moves."""
         before = self.case
         for batch in batches:
@@ -101,7 +101,7 @@ class Shrinker:
         runs = [(places < start) | (start + length <= places) for start in starts]
         return runs + [self.rng.permutation(size) >= length for _ in range(8 if size > 3 else 0)]
 
-    def smaller(self) -> Iterator[Batch]:
+    def smaller(self) -> Iterator[CaseBatch]:
         for length in [self.case.M - 2, *_halvings(self.case.M // 2)]:
             if 0 < length < self.case.M:
                 yield join([self.case.columns(keep) for keep in self.keeps(self.case.M, length)])
@@ -111,7 +111,7 @@ class Shrinker:
                 bits = self.space.finest(fewer.n)
                 yield join([fewer, replace(fewer, L=with_means(self.rng, fewer.L, case.means, bits))])
 
-    def rounder(self) -> Iterator[Batch]:
+    def rounder(self) -> Iterator[CaseBatch]:
         case = self.case
         grids = range(int(max(digits(case.L).max(), digits(case.pen).max())))
         low, span = case.L.min(), np.ptp(case.L) or 1
@@ -130,7 +130,7 @@ class Shrinker:
             ):
                 yield self.rounded(block)
 
-    def rounded(self, where: Mask) -> Batch:
+    def rounded(self, where: Mask) -> CaseBatch:
         """The case with these entries rounded, made constant, or copied from other columns."""
         L = self.case.L[0]
         ticks = 2.0 ** np.unique(np.linspace(0, (digits(L) * where).max(), 8).astype(int))[:, None, None]
@@ -139,7 +139,7 @@ class Shrinker:
         others = [L * 0, L * 0 + 1, L * 0 + 0.5, 2 * L, 2 * L - 1, np.roll(L, 1, axis=1), np.roll(L, -1, axis=1)]
         return _variations(self.case, L=np.where(where, np.concatenate([*options, others]), L))
 
-    def rounded_penalties(self) -> Iterator[Batch]:
+    def rounded_penalties(self) -> Iterator[CaseBatch]:
         for width in _halvings(self.case.M) if self.case.pen.any() else ():
             for columns in _runs(self.case.M, width):
                 pen = self.case.pen[0]
@@ -147,7 +147,7 @@ class Shrinker:
                 options += [on_grid(pen, bits) for bits in range(int(digits(pen).max()))]
                 yield _variations(self.case, pen=np.where(columns, options, pen))
 
-    def newcomers(self) -> Iterator[Batch]:
+    def newcomers(self) -> Iterator[CaseBatch]:
         """New cases no larger than the present one, since another fault may need less room."""
         for _ in range(100):
             n, M = shape(self.rng, min(2 * self.case.n, self.space.max_n), min(2 * self.case.M, self.space.max_m))

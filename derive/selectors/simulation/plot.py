@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from derive.terms import InputError
-
-if TYPE_CHECKING:
-    from derive.selectors.simulation import Simulation
 
 
 def blank_figure() -> Any:
@@ -18,7 +15,7 @@ def blank_figure() -> Any:
     return Figure(figsize=(9, 3.6), layout="constrained")
 
 
-def figure(simulation: Simulation) -> Any:
+def figure(simulation: Any) -> Any:
     canvas, rows = blank_figure(), sorted(simulation.rows, key=lambda row: row.n)
     sizes = [row.n for row in rows]
     risk, chances = canvas.subplots(1, 2)

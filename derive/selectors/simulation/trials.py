@@ -11,12 +11,12 @@ from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
 from derive.render.terminal import printable
-from derive.selectors.calling import NeverReturned, Selector
-from derive.selectors.clock import Clock
+from derive.selectors.calls.calling import NeverReturned, Selector
+from derive.selectors.calls.clock import Clock
 from derive.selectors.guarantee import evaluable, names_in, read_guarantee
-from derive.selectors.intervals import Chance, chance
-from derive.selectors.laws import Law
-from derive.selectors.space import Array, Batch, Indices, Space, exact_number
+from derive.selectors.means.intervals import Chance, chance
+from derive.selectors.simulation.laws import Law
+from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, exact_number
 from derive.terms import InputError, Term
 
 SIZES = (4, 16, 64, 256, 1024, 4096)
@@ -27,7 +27,7 @@ _CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
-class Row:
+class SizeResult:
     """`recovered` counts the choices of the first best index. `excess_error` is the standard error of `excess`."""
 
     n: int
@@ -49,7 +49,7 @@ class Simulation:
     claim: Term
     alpha: float
     confidence: float
-    rows: tuple[Row, ...]
+    rows: tuple[SizeResult, ...]
 
     @property
     def verdict(self) -> str:
@@ -65,7 +65,7 @@ class Simulation:
 
     def figure(self) -> Any:
         """A matplotlib Figure."""
-        from derive.selectors.plot import figure
+        from derive.selectors.simulation.plot import figure
 
         return figure(self)
 
@@ -123,13 +123,13 @@ def simulate(
         raise InputError(f"{guarantee.name} has hypotheses. Simulate a claim, written out")
     if law.bound is None and "B" in names_in(guarantee.claim):
         raise InputError(f"the claim {guarantee.name} needs a bound B, and the law has none: give another claim")
-    runner, rows = Selector(selector, Space(), patience, Clock()), []
+    runner, rows = Selector(selector, LossSpace(), patience, Clock()), []
     for n in map(int, sizes):
         sampler = _Sampler(runner, law, n, np.random.default_rng([seed, n]))
         broken, chosen = sampler.run(guarantee.claim, trials, progress)
         excess, recovered = sampler.R[chosen] - sampler.R.min(), int((chosen == sampler.R.argmin()).sum())
         chances = chance(broken, trials, confidence), chance(recovered, trials, confidence)
-        rows.append(Row(n, *chances, float(excess.mean()), float(excess.std(ddof=1) / np.sqrt(trials))))
+        rows.append(SizeResult(n, *chances, float(excess.mean()), float(excess.std(ddof=1) / np.sqrt(trials))))
     return Simulation(runner.name, law.name, guarantee.claim, float(level), confidence, tuple(rows))
 
 
@@ -159,7 +159,7 @@ class _Sampler:
             progress(len(batch))
         return broken, np.concatenate(choices)
 
-    def draw(self, count: int) -> Batch:
+    def draw(self, count: int) -> CaseBatch:
         L: Array = np.empty((count, self.n, len(self.R)))
         for matrix in L:
             sample = _from_law(self.law.sample, self.rng, self.n)
@@ -169,9 +169,9 @@ class _Sampler:
         if not np.isfinite(L).all() or (self.law.bound is not None and not 0 <= L.min() <= L.max() <= self.law.bound):
             raise InputError(f"the law drew losses from {L.min():g} to {L.max():g}, and its bound is {self.law.bound}")
         pen = np.tile(self.pen, (count, 1))
-        return Batch(L, pen, self.rng.integers(2**31, size=count), 0 * pen)
+        return CaseBatch(L, pen, self.rng.integers(2**31, size=count), 0 * pen)
 
-    def choose(self, batch: Batch) -> Indices:
+    def choose(self, batch: CaseBatch) -> Indices:
         try:
             with self.selector.guarded():
                 answers = self.selector.answer(batch)
@@ -182,7 +182,7 @@ class _Sampler:
             raise InputError(f"{self.selector.name} failed at n = {self.n} ({defect.kind}): {defect.message}")
         return answers.chosen
 
-    def count_broken(self, claim: Term, batch: Batch, chosen: Indices) -> int:
+    def count_broken(self, claim: Term, batch: CaseBatch, chosen: Indices) -> int:
         arrays = {"n": self.n, "M": batch.M, "B": self.law.bound or 0, "L": batch.L, "pen": batch.pen, "jhat": chosen}
         arrays |= {"R": self.R[None], "Rhat": batch.means, "delta": abs(batch.means - self.R).max(axis=1)}
         kept = np.ones(len(batch), dtype=bool)

@@ -8,65 +8,65 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.matrices import below, levels, pick, position, scales, with_means
-from derive.selectors.space import Array, Batch, Indices, Mask, Space
+from derive.selectors.search.matrices import below, levels, pick, position, scales, with_means
+from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, Mask
 
-Change = Callable[[Generator, Batch, Mask, Array], Batch]
+Change = Callable[[Generator, CaseBatch, Mask, Array], CaseBatch]
 
 
-def _some_rows(rng: Generator, batch: Batch) -> Mask:
+def _some_rows(rng: Generator, batch: CaseBatch) -> Mask:
     rows, cut = np.arange(batch.n), position(rng, batch.n, (len(batch), 1))
     scattered = rng.random((len(batch), batch.n)) < rng.random((len(batch), 1))
     return pick(rng, (rows == cut, rows <= cut, rows >= cut, scattered))[:, :, None]
 
 
-def _shift(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _shift(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     return replace(batch, L=batch.L + (columns * step)[:, None])
 
 
-def _shift_rows(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _shift_rows(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     return replace(batch, L=batch.L + _some_rows(rng, batch) * (columns * step)[:, None])
 
 
-def _overwrite(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _overwrite(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     where = _some_rows(rng, batch) & columns[:, None]
     return replace(batch, L=np.where(where, levels(rng, (len(batch), 1, 1)), batch.L))
 
 
-def _tilt(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _tilt(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     """Moves loss between rows, and keeps the mean."""
     rows = _some_rows(rng, batch)
     return replace(batch, L=batch.L + (rows - rows.mean(axis=1, keepdims=True)) * (columns * step)[:, None])
 
 
-def _stretch(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _stretch(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     return replace(batch, L=batch.L + (batch.L - batch.means[:, None]) * (columns * step)[:, None])
 
 
-def _sharpen(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _sharpen(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     """Magnifies the differences within each row, which keeps every comparison between candidates as it was."""
     middle = (batch.L.max(axis=2, keepdims=True) + batch.L.min(axis=2, keepdims=True)) / 2
     centre = middle if rng.random() < 0.5 else 0.5
     return replace(batch, L=centre + (batch.L - middle) * (1 + 2 * abs(step[:, None])))
 
 
-def _copy(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _copy(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     source = batch.L[np.arange(len(batch)), :, below(rng, batch.M, (len(batch),))]
     return replace(batch, L=np.where(columns[:, None], source[:, :, None], batch.L))
 
 
-def _move_means(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _move_means(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     return replace(batch, L=with_means(rng, batch.L, batch.means + columns * step, 42))
 
 
-def _move_penalty(rng: Generator, batch: Batch, columns: Mask, step: Array) -> Batch:
+def _move_penalty(rng: Generator, batch: CaseBatch, columns: Mask, step: Array) -> CaseBatch:
     return replace(batch, pen=batch.pen + columns * step)
 
 
 _CHANGES: tuple[Change, ...] = (_shift, _shift, _shift_rows, _overwrite, _tilt, _stretch, _sharpen, _copy, _move_means)
 
 
-def mutate(rng: Generator, space: Space, batch: Batch, chosen: Indices, penalized: bool) -> Batch:
+def mutate(rng: Generator, space: LossSpace, batch: CaseBatch, chosen: Indices, penalized: bool) -> CaseBatch:
     """Each case changed once: in the chosen column, in its best rival, in any one column, or in all but one."""
     B, columns = len(batch), np.arange(batch.M)
     is_chosen = columns == chosen[:, None]
@@ -89,6 +89,6 @@ def _places(rng: Generator, size: int, wanted: int) -> Indices:
     return np.sort(np.concatenate([np.arange(size), position(rng, size, (1,)).repeat(wanted - size)]))
 
 
-def resize(rng: Generator, space: Space, batch: Batch, n: int, M: int) -> Batch:
+def resize(rng: Generator, space: LossSpace, batch: CaseBatch, n: int, M: int) -> CaseBatch:
     """The same patterns in another shape."""
     return batch.rows(_places(rng, batch.n, n)).columns(_places(rng, batch.M, M)).legal(space)

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from derive.selectors.clock import Clock
-from derive.selectors.silence import silenced
-from derive.selectors.space import Batch, Indices, Mask, Space
-from derive.selectors.watchdog import Stuck, watchdog
+from derive.selectors.calls.clock import Clock
+from derive.selectors.calls.silence import silenced
+from derive.selectors.calls.watchdog import Stuck, watchdog
+from derive.selectors.space import CaseBatch, Indices, LossSpace, Mask
 from derive.terms import InputError
 
 # A last resort that is told how many seconds a run of calls may take. The watchdog cannot stop code in C.
@@ -41,7 +41,7 @@ class Defect:
 class Answers:
     """What the selector did on the cases that it had time for. `chosen` is `NO_ANSWER` where it gave no integer."""
 
-    batch: Batch
+    batch: CaseBatch
     chosen: Indices
     defects: dict[int, Defect]
 
@@ -54,7 +54,7 @@ class Answers:
 
 
 class NeverReturned(Exception):
-    def __init__(self, case: Batch, defect: Defect) -> None:
+    def __init__(self, case: CaseBatch, defect: Defect) -> None:
         self.case, self.defect = case, defect
 
 
@@ -62,7 +62,7 @@ class Selector:
     """A function of `L`, and perhaps `pen` and `rng`. It gets copies, so that it cannot change the cases."""
 
     def __init__(
-        self, function: Callable[..., Any], space: Space, patience: float, clock: Clock, guard: Guard | None = None
+        self, function: Callable[..., Any], space: LossSpace, patience: float, clock: Clock, guard: Guard | None = None
     ) -> None:
         if not callable(function):
             raise InputError(f"a selector is a function, not {reprlib.repr(function)}")
@@ -87,7 +87,7 @@ class Selector:
         started = self.clock.call_began
         return started is not None and perf_counter() - started > self.patience
 
-    def answer(self, batch: Batch, deadline: float = math.inf) -> Answers:
+    def answer(self, batch: CaseBatch, deadline: float = math.inf) -> Answers:
         """Runs the cases in order, at least one of them, until the deadline."""
         top, deadline = self.space.top, self.clock.real(deadline)
         L, pen = np.multiply(batch.L, top, order="C"), np.multiply(batch.pen, top, order="C")
@@ -106,7 +106,7 @@ class Selector:
                     defects.setdefault(k, Defect("changed input", f"it wrote to its argument {name}"))
         return Answers(batch, np.array(results, dtype=np.int64), defects)
 
-    def results(self, batch: Batch, L: np.ndarray, pen: np.ndarray, deadline: float) -> list[Any]:
+    def results(self, batch: CaseBatch, L: np.ndarray, pen: np.ndarray, deadline: float) -> list[Any]:
         """What each call returned or raised."""
         results: list[Any] = []
         call = self.call

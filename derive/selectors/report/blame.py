@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from derive.refuter import Values, confirm, holds
-from derive.selectors.claims import values_at
 from derive.selectors.findings import BrokenStep, Example
 from derive.selectors.guarantee import Guarantee, in_names, names_in, read_guarantee
-from derive.selectors.space import Space
+from derive.selectors.search.claims import values_at
+from derive.selectors.space import LossSpace
 from derive.selectors.steps import checkpoints
 from derive.selectors.wording import outcome
 from derive.terms import InputError, Statement
 
 
-def broken_step(guarantee: Guarantee, example: Example, space: Space) -> BrokenStep | None:
+def broken_step(guarantee: Guarantee, example: Example, space: LossSpace) -> BrokenStep | None:
     """For a claim with no proof, the step is from the nearest library theorem, if the example breaks that too."""
     values = values_at(example, space)
     if guarantee.theorem is None:

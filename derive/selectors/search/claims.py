@@ -11,15 +11,15 @@ from numpy.random import Generator
 
 from derive.refuter import Values, confirm, holds
 from derive.refuter.batch import Batch as Floats
-from derive.selectors import adversary
-from derive.selectors.calling import NO_ANSWER, Answers, Selector
-from derive.selectors.findings import Example, Finding
+from derive.selectors.calls.calling import NO_ANSWER, Answers, Selector
+from derive.selectors.calls.rounding import exact_answer
+from derive.selectors.findings import Example, SelectorFinding
 from derive.selectors.guarantee import INPUTS, Guarantee, names_in
-from derive.selectors.hints import Hints
-from derive.selectors.preconditions import Preconditions, input_arrays
-from derive.selectors.probe import Probe, Screen
-from derive.selectors.rounding import exact_answer
-from derive.selectors.space import TOLERANCE, Array, Batch, Indices, Mask, Space
+from derive.selectors.search import adversary
+from derive.selectors.search.hints import Hints
+from derive.selectors.search.preconditions import Preconditions, input_arrays
+from derive.selectors.search.probe import Probe, Screen
+from derive.selectors.space import TOLERANCE, Array, CaseBatch, Indices, LossSpace, Mask
 from derive.selectors.wording import failure, sides_at
 from derive.terms import Op, Statement, Term, conjunction
 
@@ -28,7 +28,7 @@ _THOROUGH_VARIANTS = 12
 _LARGEST_TOLERANCE = 64 * TOLERANCE
 
 
-def values_at(example: Example, space: Space) -> Values:
+def values_at(example: Example, space: LossSpace) -> Values:
     L, Rhat = example.L, example.Rhat
     R = example.R or Rhat
     fixed = {"n": len(L), "M": len(R), "B": space.bound, "L": L, "pen": example.pen or [Fraction(0)] * len(R), "R": R}
@@ -39,7 +39,7 @@ def values_at(example: Example, space: Space) -> Values:
 class Trial:
     """Cases, each with several risk vectors. Results have the shape (variants, cases)."""
 
-    def __init__(self, probe: ClaimProbe, batch: Batch, chosen: Indices, R: Array, jstar: Indices) -> None:
+    def __init__(self, probe: ClaimProbe, batch: CaseBatch, chosen: Indices, R: Array, jstar: Indices) -> None:
         self.shape, top = jstar.shape, probe.space.top
         self.tolerance = probe.tolerance * top * max(batch.pen.max(), 1)
         arrays = {
@@ -77,7 +77,7 @@ class ClaimProbe(Probe):
         self.is_about_range = names_in(guarantee.claim) <= {"jhat", "n", "M"}
         self.hints = Hints(guarantee.claim, self.hypotheses, self.space)
         self.tolerance = TOLERANCE
-        self.tightest: tuple[float, Batch] | None = None
+        self.tightest: tuple[float, CaseBatch] | None = None
 
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
         batch = answers.batch
@@ -125,26 +125,26 @@ class ClaimProbe(Probe):
         shares = np.where(trial.excess > 1e-6 * self.space.top, np.minimum(slack / trial.excess, 1e3), 1e4 + slack)
         return np.where(trial.met & (slack > -trial.tolerance), shares, np.inf)
 
-    def remember(self, trial: Trial, slack: Array, batch: Batch, totals: Array) -> None:
+    def remember(self, trial: Trial, slack: Array, batch: CaseBatch, totals: Array) -> None:
         looseness = self.looseness(trial, slack)
         variant, k = divmod(int(looseness.argmin()), len(batch))
         least = float(looseness[variant, k]) + 1e5 * (batch.M == 1)
         if least < (self.tightest[0] - 1e-3 if self.tightest else np.inf):
             self.tightest = least, replace(batch[[k]], offsets=(totals[variant, [k]] - batch.totals[k]) / batch.n)
 
-    def risks_of(self, case: Batch) -> list[Fraction]:
+    def risks_of(self, case: CaseBatch) -> list[Fraction]:
         ticks = 2.0 ** self.space.finest(case.n)
         totals = np.rint((case.totals[0] + case.n * case.offsets[0]) * ticks) / ticks
         return [total / case.n for total in self.space.exact(np.clip(totals, 0, case.n))]
 
-    def confirm(self, case: Batch) -> Finding | None:
+    def confirm(self, case: CaseBatch) -> SelectorFinding | None:
         return self.judge(case, self.risks_of(case))
 
-    def replay(self, case: Batch, R: list[Fraction] | None) -> Finding | None:
+    def replay(self, case: CaseBatch, R: list[Fraction] | None) -> SelectorFinding | None:
         finding = self.judge(case, R or self.risks_of(case))
         return finding and self.described(finding)
 
-    def judge(self, case: Batch, R: list[Fraction]) -> Finding | None:
+    def judge(self, case: CaseBatch, R: list[Fraction]) -> SelectorFinding | None:
         jhat = int(self.selector.answer(case).chosen[0])
         example = None if jhat == NO_ANSWER else self.broken(self.example(case, jhat, R))
         if example is None:
@@ -154,7 +154,7 @@ class ClaimProbe(Probe):
         unrounded = exact_answer(self.selector, case, jhat)
         if unrounded != jhat and not self.broken(replace(example, jhat=unrounded)):
             return None
-        return Finding("violation", "", example)
+        return SelectorFinding("violation", "", example)
 
     def meeting(self, example: Example) -> Iterator[tuple[Example, Values]]:
         """The example with each minimiser of the risks that meets the hypotheses."""
@@ -168,13 +168,13 @@ class ClaimProbe(Probe):
     def broken(self, example: Example) -> Example | None:
         return next((met for met, at in self.meeting(example) if holds(self.guarantee.claim, at) is False), None)
 
-    def explain(self, case: Batch) -> Finding | None:
+    def explain(self, case: CaseBatch) -> SelectorFinding | None:
         finding = self.confirm(case)
         if not (finding and finding.example):
             return None
         return self.described(replace(finding, example=adversary.rounded(finding.example, self.space, self.broken)))
 
-    def described(self, finding: Finding) -> Finding:
+    def described(self, finding: SelectorFinding) -> SelectorFinding:
         values = values_at(finding.example, self.space)  # type: ignore[arg-type]
         counterexample = confirm(Statement(self.guarantee.claim), values)
         message = failure(counterexample) if counterexample else finding.message

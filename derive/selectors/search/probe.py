@@ -10,10 +10,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.calling import NO_ANSWER, Answers, Defect, NeverReturned, Selector
-from derive.selectors.findings import Example, Finding
-from derive.selectors.preconditions import Preconditions
-from derive.selectors.space import Array, Batch, Mask
+from derive.selectors.calls.calling import NO_ANSWER, Answers, Defect, NeverReturned, Selector
+from derive.selectors.findings import Example, SelectorFinding
+from derive.selectors.search.preconditions import Preconditions
+from derive.selectors.space import Array, CaseBatch, Mask
 
 _CONFIRMATIONS = 3
 
@@ -22,7 +22,7 @@ _CONFIRMATIONS = 3
 class Screen:
     """A look at a batch in floating point. A lower score is a case that is closer to failing."""
 
-    batch: Batch
+    batch: CaseBatch
     suspects: Mask
     scores: Array | None = None
     met: int = 0
@@ -37,7 +37,7 @@ class Probe(ABC):
         """Quick and fallible."""
 
     @abstractmethod
-    def confirm(self, case: Batch) -> Finding | None:
+    def confirm(self, case: CaseBatch) -> SelectorFinding | None:
         """Runs one case afresh, and judges it exactly."""
 
     @abstractmethod
@@ -54,26 +54,26 @@ class Probe(ABC):
         others = (*worst, first, first + batch.M - 1, rng.integers(batch.M, size=len(batch)), first + batch.M)
         return int(np.any([self.would_fail(Answers(batch, other, {}), rng) for other in others], axis=0).sum())
 
-    def explain(self, case: Batch) -> Finding | None:
+    def explain(self, case: CaseBatch) -> SelectorFinding | None:
         """Like `confirm`, for the case that will be reported."""
         return self.confirm(case)
 
-    def described(self, finding: Finding) -> Finding:
+    def described(self, finding: SelectorFinding) -> SelectorFinding:
         """The finding with the words that `confirm` may leave out to save time."""
         return finding
 
-    def first_confirmed(self, screen: Screen) -> tuple[Batch, Finding] | None:
+    def first_confirmed(self, screen: Screen) -> tuple[CaseBatch, SelectorFinding] | None:
         cases = (screen.batch[[k]] for k in np.flatnonzero(screen.suspects)[:_CONFIRMATIONS].tolist())
         return next(((case, finding) for case in cases if (finding := self.confirm(case))), None)
 
-    def failing(self, batch: Batch, rng: Generator, deadline: float) -> Batch | None:
+    def failing(self, batch: CaseBatch, rng: Generator, deadline: float) -> CaseBatch | None:
         """The first case that fails."""
         if not len(batch := self.preconditions.admitted(batch)):
             return None
         found = self.first_confirmed(self.screen(self.selector.answer(batch, deadline), rng, thorough=True))
         return found[0] if found else None
 
-    def example(self, case: Batch, jhat: int = NO_ANSWER, R: list[Fraction] | None = None) -> Example:
+    def example(self, case: CaseBatch, jhat: int = NO_ANSWER, R: list[Fraction] | None = None) -> Example:
         pen = self.space.exact(case.pen[0]) if self.selector.takes_pen else None
         seed = int(case.seeds[0]) if self.selector.takes_rng else None
         return Example(self.space.exact(case.L[0]), pen, R, seed, None if jhat == NO_ANSWER else jhat)
@@ -111,7 +111,7 @@ class DefectProbe(Probe):
     def would_fail(self, answers: Answers, rng: Generator) -> Mask:
         return ~answers.valid
 
-    def failing(self, batch: Batch, rng: Generator, deadline: float) -> Batch | None:
+    def failing(self, batch: CaseBatch, rng: Generator, deadline: float) -> CaseBatch | None:
         try:
             return super().failing(batch, rng, deadline)
         except NeverReturned as hang:
@@ -119,10 +119,10 @@ class DefectProbe(Probe):
                 raise
             return hang.case
 
-    def confirm(self, case: Batch) -> Finding | None:
+    def confirm(self, case: CaseBatch) -> SelectorFinding | None:
         try:
             answers = self.selector.answer(case)
             defect, jhat = self.defects(answers, self.REPEATS).get(0), int(answers.chosen[0])
         except NeverReturned as hang:
             defect, jhat = hang.defect, NO_ANSWER
-        return Finding(defect.kind, defect.message, self.example(case, jhat)) if defect else None
+        return SelectorFinding(defect.kind, defect.message, self.example(case, jhat)) if defect else None

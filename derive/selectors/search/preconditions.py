@@ -11,19 +11,19 @@ from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.guarantee import INPUTS, SIZES, Guarantee
-from derive.selectors.matrices import pick
-from derive.selectors.space import TOLERANCE, Batch, Mask, Space, join, on_grid
+from derive.selectors.search.matrices import pick
+from derive.selectors.space import TOLERANCE, CaseBatch, LossSpace, Mask, join, on_grid
 from derive.terms import conjunction
 
 
-def input_arrays(batch: Batch, space: Space, with_losses: bool = True) -> dict[str, Any]:
+def input_arrays(batch: CaseBatch, space: LossSpace, with_losses: bool = True) -> dict[str, Any]:
     """The values of `INPUTS`, for the batch evaluator."""
     arrays = {"pen": batch.pen, "Rhat": batch.means} | ({"L": batch.L} if with_losses else {})
     scaled = arrays if space.top == 1 else {name: array * space.top for name, array in arrays.items()}
     return {"n": batch.n, "M": batch.M, "B": float(space.bound), **scaled}
 
 
-def _on(name: str, change: Callable[[Any], Any]) -> Callable[[Batch], Batch]:
+def _on(name: str, change: Callable[[Any], Any]) -> Callable[[CaseBatch], CaseBatch]:
     return lambda batch: replace(batch, **{name: change(getattr(batch, name))})
 
 
@@ -48,14 +48,14 @@ _FORMS = (
 class Preconditions:
     """`shapes` lists each (n, M) in the space that meets the hypotheses about sizes."""
 
-    def __init__(self, guarantee: Guarantee, space: Space) -> None:
+    def __init__(self, guarantee: Guarantee, space: LossSpace) -> None:
         self.space = space
         self.on_sizes = guarantee.about(SIZES)
         self.on_inputs = [hypothesis for hypothesis in guarantee.about(INPUTS) if hypothesis not in self.on_sizes]
         every = np.indices((space.max_n, space.max_m)).reshape(2, -1).T + 1
         self.shapes = every[self._allowed(*every.T)]
         self._known: dict[tuple[int, int], bool] = {}
-        self._forms: list[Callable[[Batch], Batch]] = []
+        self._forms: list[Callable[[CaseBatch], CaseBatch]] = []
 
     def _allowed(self, n: Any, M: Any) -> Any:
         return Floats({"n": n, "M": M, "B": float(self.space.bound)}).holds(conjunction(*self.on_sizes), TOLERANCE)
@@ -65,15 +65,15 @@ class Preconditions:
             self._known[n, M] = bool(self._allowed(n, M)[0])
         return self._known.get((n, M), True)
 
-    def admitted(self, batch: Batch) -> Batch:
+    def admitted(self, batch: CaseBatch) -> CaseBatch:
         if not self.allows(batch.n, batch.M):
             return batch[:0]
         return batch[self._met(batch)] if self.on_inputs else batch
 
-    def _met(self, batch: Batch) -> Mask:
+    def _met(self, batch: CaseBatch) -> Mask:
         return Floats(input_arrays(batch, self.space)).holds(conjunction(*self.on_inputs), TOLERANCE * self.space.top)
 
-    def fitted(self, batch: Batch, rng: Generator) -> Batch:
+    def fitted(self, batch: CaseBatch, rng: Generator) -> CaseBatch:
         """The cases that are admitted, and others changed so that they are. The changes that work best are kept."""
         if not self.on_inputs or not self.allows(batch.n, batch.M):
             return self.admitted(batch)

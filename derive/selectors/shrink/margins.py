@@ -10,13 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.refuter import holds
-from derive.selectors.calling import Answers
-from derive.selectors.claims import ClaimProbe, Trial
-from derive.selectors.findings import FEW_CASES, Example, Finding, Repair
-from derive.selectors.probe import Screen
-from derive.selectors.search import Search
-from derive.selectors.shrink import Shrinker
-from derive.selectors.space import Array, Batch, Mask
+from derive.selectors.calls.calling import Answers
+from derive.selectors.findings import FEW_CASES, Example, Repair, SelectorFinding
+from derive.selectors.search.cases import CaseSearch
+from derive.selectors.search.claims import ClaimProbe, Trial
+from derive.selectors.search.probe import Screen
+from derive.selectors.shrink.cases import Shrinker
+from derive.selectors.space import Array, CaseBatch, Mask
 from derive.terms import Bind, Op, Term
 
 _LARGEST_FACTOR = 1000
@@ -35,7 +35,7 @@ class _AsTight(ClaimProbe):
     def broken(self, example: Example) -> Example | None:
         L, R = (np.array([values], dtype=float) / self.space.top for values in (example.L, example.R))
         pen = np.array([example.pen], dtype=float) / self.space.top if example.pen else 0 * R
-        case = Batch(L, pen, np.zeros(1, dtype=np.int64), 0 * R)
+        case = CaseBatch(L, pen, np.zeros(1, dtype=np.int64), 0 * R)
         for met, values in self.meeting(example):
             trial = Trial(self, case, np.array([met.jhat]), R[None], np.array([[met.jstar]]))
             if self.wanted(trial, trial.slack(self.guarantee.claim)).all() and holds(self.guarantee.claim, values):
@@ -43,7 +43,7 @@ class _AsTight(ClaimProbe):
         return None
 
 
-def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> Finding | None:
+def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> SelectorFinding | None:
     if probe.tightest is None:
         return None
     looseness, case = probe.tightest
@@ -59,7 +59,7 @@ class _Shortfall(ClaimProbe):
         super().__init__(probe.selector, probe.guarantee)
         self.added, self.factor = -math.inf, 1.0 if probe.guarantee.sides else math.inf
         self.by_factor = False
-        self.records: dict[bool, tuple[float, Batch]] = {}
+        self.records: dict[bool, tuple[float, CaseBatch]] = {}
 
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
         screen = super().screen(answers, rng, thorough)
@@ -89,12 +89,12 @@ class _Shortfall(ClaimProbe):
         return Repair(_round_up(self.added), factor)
 
 
-def repair(probe: ClaimProbe, cases: list[Batch], rng: Generator, seconds: float) -> Repair | None:
+def repair(probe: ClaimProbe, cases: list[CaseBatch], rng: Generator, seconds: float) -> Repair | None:
     """The search goes on until the rounded repair has stood for `seconds`, or for three times as long in all."""
     if not _is_inequality(probe.guarantee.claim):
         return None
     shortfall = _Shortfall(probe)
-    search, last, start = Search(shortfall, rng, 0), None, probe.selector.clock.now()
+    search, last, start = CaseSearch(shortfall, rng, 0), None, probe.selector.clock.now()
     changed, search.telling = start, FEW_CASES
     while (now := probe.selector.clock.now()) < min(changed + seconds, start + 3 * seconds):
         shortfall.by_factor = not shortfall.by_factor and shortfall.factor < _LARGEST_FACTOR

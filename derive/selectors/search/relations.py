@@ -13,11 +13,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.calling import Answers, Selector
-from derive.selectors.findings import Finding
-from derive.selectors.preconditions import Preconditions
-from derive.selectors.probe import Probe, Screen
-from derive.selectors.space import Batch, Indices, Mask
+from derive.selectors.calls.calling import Answers, Selector
+from derive.selectors.findings import SelectorFinding
+from derive.selectors.search.preconditions import Preconditions
+from derive.selectors.search.probe import Probe, Screen
+from derive.selectors.space import CaseBatch, Indices, Mask
 from derive.terms import InputError
 
 # For each way to ask again: which cases disagree, the other answers, and words for such an answer.
@@ -26,7 +26,7 @@ Compare = Callable[["RelationProbe", Answers, int], Comparison]
 
 
 @dataclass(frozen=True)
-class Relation:
+class AnswerRelation:
     """`source` is the Python text that makes this relation."""
 
     name: str
@@ -38,7 +38,7 @@ class Relation:
 
 
 class RelationProbe(Probe):
-    def __init__(self, selector: Selector, preconditions: Preconditions, relation: Relation) -> None:
+    def __init__(self, selector: Selector, preconditions: Preconditions, relation: AnswerRelation) -> None:
         super().__init__(selector, preconditions)
         self.relation = relation
         self.reference = relation.reference and selector.beside(relation.reference)
@@ -57,15 +57,17 @@ class RelationProbe(Probe):
     def would_fail(self, answers: Answers, rng: Generator) -> Mask:
         return self.screen(answers, rng).suspects
 
-    def confirm(self, case: Batch) -> Finding | None:
+    def confirm(self, case: CaseBatch) -> SelectorFinding | None:
         answers = self.selector.answer(case)
         for differs, other, words in self.comparisons(answers, range(self.relation.ways)):
             if differs[0]:
                 jhat = int(answers.chosen[0])
-                return Finding("violation", f"it chose column {jhat}, but {words} {other[0]}", self.example(case, jhat))
+                return SelectorFinding(
+                    "violation", f"it chose column {jhat}, but {words} {other[0]}", self.example(case, jhat)
+                )
         return None
 
-    def ask(self, answers: Answers, changed: Batch, origins: Indices, words: str) -> Comparison:
+    def ask(self, answers: Answers, changed: CaseBatch, origins: Indices, words: str) -> Comparison:
         """Compares the answers with those on `changed`, whose columns were the columns `origins`."""
         if len(self.preconditions.admitted(changed)) < len(changed):
             if len(changed) == 1:
@@ -117,14 +119,16 @@ def _duplicate_columns(probe: RelationProbe, answers: Answers, way: int) -> Comp
     return probe.ask(answers, answers.batch.columns(order), order, words)
 
 
-row_order = Relation("row-order", "the order of the rows does not matter", "row_order", _reorder_rows, 3)
-column_order = Relation("column-order", "the order of the columns does not matter", "column_order", _reorder_columns, 3)
-duplicate_columns = Relation(
+row_order = AnswerRelation("row-order", "the order of the rows does not matter", "row_order", _reorder_rows, 3)
+column_order = AnswerRelation(
+    "column-order", "the order of the columns does not matter", "column_order", _reorder_columns, 3
+)
+duplicate_columns = AnswerRelation(
     "duplicate-columns", "copies of columns do not matter", "duplicate_columns", _duplicate_columns, 6
 )
 
 
-def ties(rule: Literal["first", "last"] = "first") -> Relation:
+def ties(rule: Literal["first", "last"] = "first") -> AnswerRelation:
     """Of candidates with the same losses and penalty, the selector takes the first, or the last."""
     if rule not in ("first", "last"):
         raise InputError(f'the tie rule is "first" or "last", not {rule!r}')
@@ -134,10 +138,10 @@ def ties(rule: Literal["first", "last"] = "first") -> Relation:
         other = twins.argmax(axis=1) if rule == "first" else answers.batch.M - 1 - twins[:, ::-1].argmax(axis=1)
         return other != answers.chosen, other, f"the {rule} such column is"
 
-    return Relation(f"ties-{rule}", f"of identical columns, the {rule} is chosen", f'ties("{rule}")', compare)
+    return AnswerRelation(f"ties-{rule}", f"of identical columns, the {rule} is chosen", f'ties("{rule}")', compare)
 
 
-def agrees_with(reference: Callable[..., Any]) -> Relation:
+def agrees_with(reference: Callable[..., Any]) -> AnswerRelation:
     """The selector makes the choice that `reference` makes, down to which of two identical columns it takes."""
 
     def compare(probe: RelationProbe, answers: Answers, way: int) -> Comparison:
@@ -152,7 +156,7 @@ def agrees_with(reference: Callable[..., Any]) -> Relation:
         return differs, theirs.chosen, f"{name} chose column"
 
     name = getattr(reference, "__name__", "reference")
-    relation = Relation(f"agrees with {name}", f"it chooses as {name} does", f"agrees_with({name})", compare)
+    relation = AnswerRelation(f"agrees with {name}", f"it chooses as {name} does", f"agrees_with({name})", compare)
     return replace(relation, reference=reference)
 
 

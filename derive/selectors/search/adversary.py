@@ -17,9 +17,9 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.selectors.findings import Example
-from derive.selectors.hints import Hints
-from derive.selectors.matrices import below, levels, scales
-from derive.selectors.space import Array, Batch, Indices, Space, on_grid
+from derive.selectors.search.hints import Hints
+from derive.selectors.search.matrices import below, levels, scales
+from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, on_grid
 
 _GRIDS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 14, 20)
 # How far the chosen candidate, its rival and the others move.
@@ -31,7 +31,7 @@ _MOVES = np.array(
 )
 
 
-def propose(rng: Generator, batch: Batch, chosen: Indices, hints: Hints, count: int, bits: int) -> Array:
+def propose(rng: Generator, batch: CaseBatch, chosen: Indices, hints: Hints, count: int, bits: int) -> Array:
     """`count` values of `n*R` for each case, as (count, cases, M).
 
     The first moves the means by the batch's own offsets. The others lie around estimates of the risks, at
@@ -77,7 +77,7 @@ def minimisers(rng: Generator, R: Array, chosen: Indices, pen: Array) -> Indices
     return np.where(R.min(axis=-1, keepdims=True) == R, preference, np.inf).argmin(axis=-1)
 
 
-def rounded(example: Example, space: Space, keeps: Callable[[Example], Example | None]) -> Example:
+def rounded(example: Example, space: LossSpace, keeps: Callable[[Example], Example | None]) -> Example:
     """The example with the plainest risks that `keeps` accepts, and where possible with risks that can occur.
 
     A risk of 0 or B can occur only if every loss in its column is the same, and any risk in between can.

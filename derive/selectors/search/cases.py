@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.calling import Answers, Defect
-from derive.selectors.findings import FEW_CASES, Finding
-from derive.selectors.matrices import generate, pick
-from derive.selectors.mutations import mutate, resize
-from derive.selectors.probe import Probe, inconsistencies
-from derive.selectors.space import Array, Batch, Indices, join
+from derive.selectors.calls.calling import Answers, Defect
+from derive.selectors.findings import FEW_CASES, SelectorFinding
+from derive.selectors.search.matrices import generate, pick
+from derive.selectors.search.mutations import mutate, resize
+from derive.selectors.search.probe import Probe, inconsistencies
+from derive.selectors.space import Array, CaseBatch, Indices, join
 
 LARGEST_BATCH = 112
 BATCH_CELLS = 40_000
@@ -29,7 +29,7 @@ STALLS = 4
 class Elite:
     """The best cases of a batch, best first."""
 
-    batch: Batch
+    batch: CaseBatch
     chosen: Indices
     scores: Array
 
@@ -63,14 +63,14 @@ def deck(rng: Generator, limit: int) -> Iterator[int]:
         yield from (rng.permutation(limit) + 1).tolist()
 
 
-class Search:
+class CaseSearch:
     """Runs until a case is confirmed to fail, or to the deadline. It keeps one case of each kind of defect."""
 
     def __init__(self, probe: Probe, rng: Generator, seconds: float) -> None:
         self.probe, self.selector, self.rng = probe, probe.selector, rng
         self.deadline = self.selector.clock.now() + seconds
-        self.found: tuple[Batch, Finding] | None = None
-        self.defects: dict[str, tuple[Batch, Defect]] = {}
+        self.found: tuple[CaseBatch, SelectorFinding] | None = None
+        self.defects: dict[str, tuple[CaseBatch, Defect]] = {}
         self.met = self.telling = self.batches = 0
         self.lengths, self.widths = deck(rng, probe.space.max_n), deck(rng, probe.space.max_m)
 
@@ -78,7 +78,7 @@ class Search:
     def over(self) -> bool:
         return self.found is not None or self.selector.clock.now() > self.deadline
 
-    def run(self, starts: Iterable[Batch] = ()) -> None:
+    def run(self, starts: Iterable[CaseBatch] = ()) -> None:
         for start in starts:
             if self.found is None and (elite := self.attempt(start)):
                 self.climb(elite)
@@ -132,7 +132,7 @@ class Search:
         n, M = pick(self.rng, ((space.max_n, M), (n, space.max_m), (size(self.rng, space.max_n, 1), M)))
         return None if self.over else self.attempt(resize(self.rng, space, elite.batch, n, M))
 
-    def attempt(self, batch: Batch) -> Elite | None:
+    def attempt(self, batch: CaseBatch) -> Elite | None:
         self.batches += 1
         if not len(batch := self.probe.preconditions.fitted(batch, self.rng)):
             self.selector.clock.charge(0)

@@ -1,0 +1,53 @@
+"""The source text of a test that repeats a check."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from derive.selectors.calls.calling import Selector
+from derive.selectors.findings import plain
+from derive.selectors.guarantee import LIBRARY, Guarantee
+from derive.selectors.search.relations import AnswerRelation
+from derive.selectors.space import LossSpace
+from derive.terms import Term
+
+
+def repeat_call(
+    selector: Selector, guarantee: Guarantee, relation: AnswerRelation | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The arguments of `assert_selector` that repeat a check, as source text, and the imports that they need."""
+    functions = [selector.function, *([relation.reference] if relation and relation.reference else [])]
+    names = ["assert_selector", *([relation.source.partition("(")[0]] if relation else [])]
+    imports = [f"from derive.selectors import {', '.join(sorted(names))}", *filter(None, map(_import, functions))]
+    from_library = guarantee.name in LIBRARY
+    claim = relation.source if relation else _quoted(guarantee.name if from_library else guarantee.claim)
+    own = guarantee.theorem.statement.given if guarantee.theorem and from_library else {}
+    given = [_quoted(hypothesis) for name, hypothesis in guarantee.given.items() if name not in own]
+    call = [selector.name if selector.name.isidentifier() else "selector", claim]
+    call += [f"given=[{', '.join(given)}]"] * bool(given)
+    if from_library and guarantee.values:
+        call.append(f"define={json.dumps({name: str(value) for name, value in guarantee.values.items()})}")
+    for setting in fields(LossSpace):
+        if (value := getattr(selector.space, setting.name)) != setting.default:
+            call.append(f"{setting.name}={json.dumps(plain(value))}")
+    return tuple(call), tuple(imports)
+
+
+def _quoted(text: Term | str) -> str:
+    return json.dumps(str(text), ensure_ascii=False)
+
+
+def _import(function: Callable[..., Any]) -> str | None:
+    """The import of a function that its module defines by name."""
+    name, space = getattr(function, "__name__", ""), getattr(function, "__globals__", {})
+    if space.get(name) is not function:
+        return None
+    module = space["__name__"]
+    if "." not in module or module not in sys.modules:
+        module = Path(space.get("__file__", module)).stem
+    return f"from {module} import {name}" if all(map(str.isidentifier, module.split("."))) else None

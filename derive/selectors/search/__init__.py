@@ -1,0 +1,1 @@
+"""The search for a case, or a law, that breaks a guarantee."""

@@ -1,0 +1,1 @@
+"""Selectors under a law that the user chooses."""
