@@ -32,6 +32,11 @@ class Answer:
     def verdict(self) -> str:
         return self.result.verdict
 
+    @property
+    def assumes(self) -> tuple[Term, ...]:
+        """What the theorem takes for granted without its being written, such as a finite mean."""
+        return self.result.assumes
+
     def sympy(self, key: str) -> Any:
         from derive.terms.symbolic import to_sympy
 
@@ -43,6 +48,7 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         line = {key: to_text(term) for key, term in self.terms.items()} | self.details()
         line |= {"verdict": self.verdict, "evidence": self.result.evidence, "remarks": list(self.remarks)}
+        line["assumes"] = list(map(to_text, self.assumes))
         return line | {"latex": {key: self.latex(key) for key in self.terms}}
 
     def latex(self, key: str | None = None) -> str:
@@ -53,15 +59,17 @@ class Answer:
 
     def __repr__(self) -> str:
         rows = [(key, to_text(term)) for key, term in self.terms.items()]
-        rows += [("", remark) for remark in self.remarks] + [("verdict", self.verdict)]
+        rows += [("", remark) for remark in self.remarks]
+        rows += [("assuming", to_text(term)) for term in self.assumes] + [("verdict", self.verdict)]
         room = max(len(key) for key, _ in rows)
         return "\n".join(f"{key:<{room}}  {text}" for key, text in rows)
 
     def _repr_markdown_(self) -> str:
-        from derive.render.latex import Notebook
+        from derive.render.latex import Notebook, latex
 
         page = Notebook()
         rows = [f"{key} {page.math(rf'{_DISPLAYED} {self.latex(key)}')}" for key in self.terms]
+        rows += [f"assuming {page.math(latex(term))}" for term in self.assumes]
         verdict = self.verdict if self.verdict == "proved" else f"NOT PROVED ({self.verdict})"
         return "\n\n".join([*rows, *map(page.text, self.remarks), page.strong(verdict)])
 

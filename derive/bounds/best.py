@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -18,6 +19,7 @@ from derive.bounds.constants import LARGEST, Constant, Program
 from derive.bounds.minimum import highest_point
 from derive.bounds.numeric import as_float
 from derive.bounds.questions import Claim, Question
+from derive.bounds.scale import unit_between
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, evaluate, judge
 from derive.terms import (
@@ -30,14 +32,13 @@ from derive.terms import (
     Term,
     free_symbols,
     is_random,
-    num,
     op,
     to_text,
 )
 from derive.terms.reader import Expression, Given
 from derive.terms.tree import expect
 
-MAX_TERMS, MAX_ROUNDS = 12, 80
+MAX_TERMS, MAX_ROUNDS, MAX_RESCALINGS = 12, 80, 4
 PRECISION, ROUND = 1e-5, 3.0
 
 
@@ -109,23 +110,38 @@ class _Search:
 
     def __init__(self, question: Question, samples: Sequence[Values]) -> None:
         self.question, self.target, self.terms = question, question.terms[0], question.terms[1:]
-        self.program = Program(self.terms)
-        self.seen: list[tuple[Values, list[float]]] = []
+        self.seen = [row for values in samples for row in self.rows(values)]
+        self.units = [self.unit(k) for k in range(1, len(question.terms))]
+        self.names = ", ".join(map(to_text, self.terms))
         self.accepted: set[tuple[Term, ...]] = set()
-        for values in samples:
-            self.learn(values)
+
+    def unit(self, k: int) -> Fraction:
+        """Of the factor of term k, which shows best where the other terms are 0."""
+        alone = [row for row in self.seen if row[0] and row[k] and sum(map(bool, row)) == 2]
+        return unit_between(self.target, self.question.terms[k], ((row[0], row[k]) for row in alone or self.seen))
+
+    def rows(self, values: Values) -> list[list[float]]:
+        """The expression and then the terms, at each outcome."""
+        outcomes = range(len(values.outcomes) if any(map(is_random, self.question.terms)) else 1)
+        return [[as_float(term, values, outcome) for term in self.question.terms] for outcome in outcomes]
+
+    def require(self, rows: Sequence[list[float]]) -> None:
+        for target, *row in rows:
+            self.program.require(target, [entry * float(unit) for entry, unit in zip(row, self.units, strict=True)])
 
     def learn(self, values: Values) -> None:
-        for outcome in range(len(values.outcomes) if any(map(is_random, self.question.terms)) else 1):
-            target, *row = (as_float(term, values, outcome) for term in self.question.terms)
-            self.program.require(target, row)
-            self.seen.append((values, [target, *row]))
+        self.seen += (rows := self.rows(values))
+        self.require(rows)
+
+    def factors(self, constants: Sequence[Constant]) -> tuple[Term, ...]:
+        """The program finds its constants in units."""
+        return tuple(_scaled(constant.term, unit) for constant, unit in zip(constants, self.units, strict=True))
 
     def total(self, factors: Sequence[Term]) -> Term:
         return _sum([_times(*pair) for pair in zip(factors, self.terms, strict=True)])
 
     def survives(self, constants: Sequence[Constant]) -> bool:
-        factors = tuple(constant.term for constant in constants)
+        factors = self.factors(constants)
         if factors not in self.accepted:
             question, claim = self.question, op("le", self.target, self.total(factors))
             if values := question.breaks(claim) or (None if question.implies(claim) else question.on_edge(claim)):
@@ -135,7 +151,7 @@ class _Search:
         return True
 
     def signs(self) -> list[int]:
-        columns = list(zip(*(row for _, row in self.seen), strict=True))[1:]
+        columns = list(zip(*self.seen, strict=True))[1:]
         return [any(value > 0 for value in column) - any(value < 0 for value in column) for column in columns]
 
     def converge(self, best: tuple[Constant, ...] | None) -> list[tuple[Constant, ...]]:
@@ -152,23 +168,30 @@ class _Search:
             found.append(guess)
             if (margin := min(margin, 0.5) / 4) < PRECISION:
                 break
-        if not found:
-            names = ", ".join(map(to_text, self.terms))
-            claim = op("le", self.target, self.total([num(100)] * len(self.terms)))
-            example = f". Even {claim} fails, at {values}" if (values := self.question.breaks(claim)) else ""
-            raise NoAnswer(f"unbounded: no multiples of {names} were found that bound {self.target}{example}")
         return found
+
+    def first_fit(self) -> list[tuple[Constant, ...]]:
+        """As `converge`. Where the constants outgrow their units, larger ones are tried."""
+        for _ in range(MAX_RESCALINGS):
+            self.program = Program(self.terms)
+            self.require(self.seen)
+            if found := self.converge(None):
+                return found
+            huge = [Num((sign or 1) * unit * 10**40) for sign, unit in zip(self.signs(), self.units, strict=True)]
+            if self.question.breaks(claim := op("le", self.target, self.total(huge))) or self.question.on_edge(claim):
+                claim = op("le", self.target, self.total([Num(factor.value / 10**38) for factor in huge]))
+                example = f". Even {claim} fails, at {values}" if (values := self.question.breaks(claim)) else ""
+                raise NoAnswer(f"unbounded: no multiples of {self.names} were found that bound {self.target}{example}")
+            self.units = [unit * 10**5 for unit in self.units]
+        raise NoAnswer(f"no bound was found: the multiples of {self.names} that {self.target} needs keep growing")
 
     def by_instances(self) -> Bound:
         for _ in range(MAX_PROPOSALS):
-            self.program = Program(self.terms)
-            for _, (target, *row) in self.seen:
-                self.program.require(target, row)
-            found = self.converge(None)
+            found = self.first_fit()
             # Where constants trade off along a curve, a round point on it serves better than the least sum.
             start = found[0] if max(constant.cost for constant in found[-1]) > ROUND else found[-1]
             self.program.tighten(start, self.signs())
-            answer = self.answer(tuple(constant.term for constant in self.converge(start)[-1]))
+            answer = self.answer(self.factors(self.converge(start)[-1]))
             if not (broken := answer.result.counterexample):
                 return answer
             self.accepted.clear()
@@ -193,6 +216,8 @@ class _Search:
         theorem, result = self.question.established("best_bound", claim)
         is_tight = near and judge(self.question.statement(op("eq", self.target, total)), near) == "holds"
         attained = near if is_tight else None if result.counterexample else self.attained(factors, total)
+        if attained and not result and judge(self.question.statement(claim.claim), attained) != "holds":
+            attained = None  # It breaks the strict inequality by breaking the bound.
         remark = (
             f"attained by {attained}" if attained else "no instance was found that attains it, so it may not be least"
         )
@@ -213,6 +238,17 @@ class _Search:
         return found or question.on_edge(claim, (2, 3, 2, 4))
 
 
+def _scaled(constant: Term, unit: Fraction) -> Term:
+    match constant:
+        case Num(value):
+            return Num(value * unit)
+        case Op("neg", (positive,)):
+            return op("neg", _scaled(positive, unit))
+        case Op("mul" | "div" as name, (Num(value), other)):
+            return op(name, Num(value * unit), other)
+    return constant if unit == 1 else op("mul", Num(unit), constant)
+
+
 def _times(factor: Term, term: Term) -> Term:
     match factor:
         case Num(value) if value == 0:
@@ -223,7 +259,7 @@ def _times(factor: Term, term: Term) -> Term:
             return op("div", term, bottom)
         case Op("neg", (positive,)):
             return op("neg", _times(positive, term))
-        case Num(value) if value.numerator == 1 and 1 < value.denominator < 10 and term != ONE:
+        case Num(value) if value.numerator == 1 and not 10 <= value.denominator <= 1000 and value != 1 and term != ONE:
             return op("div", term, Num(1 / value))
     if ONE in (factor, term):
         return term if factor == ONE else factor

@@ -10,38 +10,30 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from typing import NamedTuple
 
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.forms import has_root_below
 from derive.bounds.minimum_proof import Piece
-from derive.bounds.numeric import Point, balance, value
+from derive.bounds.numeric import Point, value
 from derive.bounds.questions import Question
+from derive.bounds.region import SMALLER_SIDE, Limit, Region, branches
 from derive.bounds.roots import by_power, roots
 from derive.bounds.space import Space
 from derive.bounds.tidy import size
-from derive.terms import ZERO, InputError, Op, Sym, Term, conjunction, conjuncts, op, substitute
+from derive.terms import ZERO, Op, Sym, Term, conjunction, op, substitute
 
 _GRID = [0.0, *(sign * 2.0**k for sign in (1, -1) for k in (*range(-12, 13), -40, -20, 20, 40))]
-_SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
-MAX_BRANCHES, _EXTREME = 32, 20
-
-
-class _Limit(NamedTuple):
-    """`slack` is positive, or also 0 if the limit is not strict."""
-
-    slack: sp.Expr
-    strict: bool = False
-    written: Term | None = None
+_FINE_GRID = [sign * 2.0 ** (k / 4) for sign in (1, -1) for k in range(-400, 401)]
+_EXTREME = 20
 
 
 @dataclass(frozen=True, eq=False)
 class _Candidate:
     at: sp.Expr
     branch: sp.Expr
-    limits: tuple[_Limit, ...]  # where the objective is this branch
+    limits: tuple[Limit, ...]  # where the objective is this branch
     stationary: bool
 
 
@@ -50,51 +42,40 @@ class Search:
         self.space, self.x, self.sense = space, space.x, sense
         whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
         self.f, self.whole = sense * inner, whole
-        self.limits = [limit for term in question.given.values() for limit in self.limits_of(term)]
+        # Heights leave out the constant, whose size could hide a difference between two of them.
+        self.varying = self.f.as_independent(self.x, as_Add=True)[1]
+        self.region = Region(space, question.given.values())
         self.candidates = list({candidate.at: candidate for candidate in self.find()}.values())
 
-    def limits_of(self, hypothesis: Term) -> Iterator[_Limit]:
-        for part in conjuncts(hypothesis):
-            if isinstance(part, Op) and part.name in (*_SMALLER_SIDE, "eq") and self.space.depends(part):
-                left, right = map(self.space.lift, part.args)
-                signs = (1, -1) if part.name == "eq" else (1 - 2 * _SMALLER_SIDE[part.name],)
-                for sign in signs:
-                    for slack, _ in _branches(sign * (right - left), self.x):
-                        yield (
-                            _Limit(slack, part.name in ("lt", "gt"), part)
-                            if slack == sign * (right - left)
-                            else _Limit(slack, part.name in ("lt", "gt"))
-                        )
-
     def find(self) -> Iterator[_Candidate]:
-        branches = _branches(self.f, self.x)
-        ends = [limit.slack for limit in self.limits if not limit.strict]
-        ends += [limit.slack for _, limits in branches for limit in limits]
+        pieces = branches(self.f, self.x)
+        ends = [limit.slack for limit in self.region.limits if not limit.strict]
+        ends += [limit.slack for _, limits in pieces for limit in limits]
         for end in dict.fromkeys(ends):
             yield from (_Candidate(root, self.f, (), False) for root in roots(self.space, end))
-        for branch, limits in branches:
+        for branch, limits in pieces:
             for root in roots(self.space, sp.diff(branch, self.x)):
                 yield _Candidate(root, branch, limits, True)
-
-    def meets(self, limit: _Limit, point: Point) -> bool:
-        slack = balance(limit.slack, point, 1e-10)
-        return slack > 0 if limit.strict else slack >= 0
+        if self.f.is_rational_function(self.x) and not sp.cancel(self.f).has(self.x):
+            yield from (_Candidate(at, self.f, (), False) for at in self.region.inner_points())
 
     def height(self, point: Point, x: float) -> float:
         """Infinite where x is not allowed."""
         point = {**point, self.x: x}
-        height = value(self.f, point)
-        return height if not math.isnan(height) and all(self.meets(limit, point) for limit in self.limits) else math.inf
+        height = value(self.varying, point)
+        return height if not math.isnan(height) and self.region.allows(point) else math.inf
 
     def winners(self, point: Point) -> tuple[set[_Candidate], float]:
         """The candidates that no other value of x is seen to beat, and the best other value."""
         places = {candidate: value(candidate.at, point) for candidate in self.candidates}
         heights = {candidate: self.height(point, place) for candidate, place in places.items()}
         marks = sorted({point[self.x], *(place for place in places.values() if not math.isnan(place))})
-        trials = [*_GRID, *marks, *(mark * k for mark in marks for k in (0.5, 0.99, 1.01, 2))]
-        trials += [(a + b) / 2 for a, b in pairwise(marks)]
-        lowest, place = min((self.height(point, x), x) for x in trials)
-        level = lowest + 1e-7 * abs(lowest) + 1e-12
+        near = [*marks, *(mark * k for mark in marks for k in (0.5, 0.99, 1.01, 2))]
+        near += [(a + b) / 2 for a, b in pairwise(marks)]
+        tried = {x: self.height(point, x) for x in (*near, *_GRID)}
+        lowest, place = min((height, x) for x, height in tried.items())
+        scale = max((abs(tried[x]) for x in near if tried[x] < math.inf), default=1)
+        level = lowest + 1e-7 * abs(lowest) + 1e-12 * min(scale, 1)
         return {candidate for candidate, height in heights.items() if height <= level and height < math.inf}, place
 
     def pieces(self) -> list[Piece]:
@@ -155,20 +136,20 @@ class Search:
             key=size,
         )
 
-    def passes(self, tests: Sequence[_Limit], candidate: _Candidate, point: Point) -> bool:
+    def passes(self, tests: Sequence[Limit], candidate: _Candidate, point: Point) -> bool:
         point = {**point, self.x: value(candidate.at, point)}
-        return all(self.meets(test, point) for test in tests)
+        return all(test.is_met(point) for test in tests)
 
-    def tests(self, candidate: _Candidate, later: Sequence[_Candidate], rows: Sequence[tuple]) -> list[_Limit]:
+    def tests(self, candidate: _Candidate, later: Sequence[_Candidate], rows: Sequence[tuple]) -> list[Limit]:
         """The fewest conditions under which the candidate is the winner: it is allowed, and it beats the others."""
         beats = [
-            _Limit(self.space.put(other.branch, other.at) - self.space.put(candidate.branch, candidate.at))
+            Limit(self.space.put(other.branch, other.at) - self.space.put(candidate.branch, candidate.at))
             for other in later
         ]
         nearer = [
-            _Limit(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
+            Limit(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
         ]
-        possible = [*self.limits, *candidate.limits, *nearer, *beats]
+        possible = [*self.region.limits, *candidate.limits, *nearer, *beats]
         for count in range(4):
             for tests in combinations(possible, count):
                 taken = [self.passes(tests, candidate, point) for point, _ in rows]
@@ -179,7 +160,7 @@ class Search:
                     return list(tests)
         raise NoAnswer("no closed form: the optimum moves between too many cases")
 
-    def written(self, test: _Limit, candidate: _Candidate) -> Term:
+    def written(self, test: Limit, candidate: _Candidate) -> Term:
         space = self.space
         if test.written is not None and space.unknown in getattr(test.written, "args", ()):
             return substitute(test.written, {space.unknown: space.lower(candidate.at)})
@@ -209,34 +190,41 @@ class Search:
         return NoAnswer(self.diagnosis(point, place, extreme) + example)
 
     def diagnosis(self, point: Point, place: float, extreme: str) -> str:
-        name = self.space.unknown
-        ends = [value(root, point) for limit in self.limits for root in roots(self.space, limit.slack)]
-        poles = roots(self.space, sp.denom(sp.together(self.f)))
-        ends += [value(pole, point) for pole in poles]
-        paths = [
-            (f"{sign * math.inf:+}".replace("inf", "infinity"), [sign * 4.0**k for k in range(1, 40)])
-            for sign in (1, -1)
-        ]
-        paths += [
-            (f"{float(end):.6g}", [end + sign * 4.0**-k for k in range(1, 40 if end == 0 else 14)])
-            for end in ends
-            for sign in (1, -1)
-        ]
-        best = self.height(point, place)
-        for end, path in paths:
-            heights = [height for x in path if (height := self.height(point, x)) < math.inf]
-            if len(heights) > 2 and heights[-1] <= best + 1e-6 * abs(best) + 1e-9:
-                a, b, c = (self.sense * value(self.whole, {**point, self.x: self.sense * h}) for h in heights[-3:])
-                if math.isnan(c) or b - c >= 0.9 * (a - b) > 1e-6:
-                    hint = f". Should {name} > 0 be given?" * (path[-1] < 0)
-                    return f"unbounded: there is no {extreme}, as {name} tends to {end}{hint}"
-                return f"not attained: the best value is only approached, as {name} tends to {end}"
-        slope = (
-            self.space.lower(self.sense * sp.diff(self.f, self.x))
-            if not self.f.has(sp.Abs, sp.Max, sp.Min)
-            else "the slope"
-        )
-        return f"no closed form was found for the {extreme}, which is where {slope} == 0"
+        """Why no candidate wins at these values of the parameters."""
+        name, x = self.space.unknown, self.x
+        numbers = {
+            symbol: sp.Rational(repr(float(n))) for symbol, n in point.items() if symbol != x and math.isfinite(n)
+        }
+        edges = [*(limit.slack for limit in self.region.limits), sp.denom(sp.together(self.f))]
+        ends = [root.xreplace(numbers) for edge in edges for root in roots(self.space, edge)]
+        approaches = [(sp.oo, -1), (-sp.oo, 1), *((end, side) for end in ends if end.is_real for side in (1, -1))]
+        limits = [(self.limit(point, numbers, end, side), end, side) for end, side in approaches]
+        best = min(self.height(point, trial) for trial in (place, *_FINE_GRID))
+        for limit, end, side in sorted(limits, key=lambda found: found[0]):
+            where = f"as {name} tends to " + (f"{float(end):.6g}" if end.is_finite else f"{'+-'[side > 0]}infinity")
+            if limit == sp.oo:
+                break
+            inner = self.sense * (limit + (self.f - self.varying).xreplace(numbers))
+            if sp.limit(self.whole.xreplace(numbers), x, inner).is_infinite:
+                hint = f". Should {name} > 0 be given?" * bool(end < 0 or (end == 0 and side < 0))
+                return f"unbounded: there is no {extreme}, {where}{hint}"
+            if limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best):
+                return f"not attained: the best value is only approached, {where}"
+        if self.f.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling) or self.region.limits:
+            return f"no closed form was found for the {extreme}"
+        slope = self.space.lower(self.sense * sp.diff(self.f, x))
+        return f"no closed form was found for the {extreme}, which may be where {slope} == 0"
+
+    def limit(self, point: Point, numbers: dict[sp.Symbol, sp.Expr], end: sp.Expr, side: int) -> sp.Expr:
+        """Of the height. It is infinite if x may not approach the end from this side, or if none is found."""
+        close = float(end) + side * (1e-7 * abs(float(end)) or 1e-100) if end.is_finite else -side * 1e100
+        if not self.region.allows({**point, self.x: close}):
+            return sp.oo
+        try:
+            found = sp.limit(self.varying.xreplace(numbers), self.x, end, "+" if side > 0 else "-")
+        except (NotImplementedError, ValueError, TypeError, sp.PoleError):
+            return sp.oo
+        return found if found.is_comparable else sp.oo
 
 
 def _peeled(space: Space, expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
@@ -251,29 +239,12 @@ def _peeled(space: Space, expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return x, expr
 
 
-def _branches(expr: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, tuple[_Limit, ...]]]:
-    """The smooth pieces of an expression, each with the limits within which it applies."""
-    kinks = [part for part in sp.postorder_traversal(expr) if part.func in (sp.Abs, sp.Max, sp.Min) and part.has(x)]
-    if not kinks:
-        return [(expr, ())]
-    kink = kinks[0]
-    options = (kink.args[0], -kink.args[0]) if kink.func is sp.Abs else kink.args
-    sign = -1 if kink.func is sp.Min else 1
-    found = []
-    for option in options:
-        here = tuple(_Limit(sign * (option - other)) for other in options if other != option)
-        found += [(branch, here + limits) for branch, limits in _branches(expr.xreplace({kink: option}), x)]
-        if len(found) > MAX_BRANCHES:
-            raise InputError(f"abs, max and min split the expression into more than {MAX_BRANCHES} cases")
-    return found
-
-
 def piecewise(pieces: Sequence[Piece]) -> tuple[Term, Term]:
     at, value = pieces[-1].at, pieces[-1].value
     for piece in reversed(pieces[:-1]):
         test = piece.condition
-        if isinstance(test, Op) and test.name in _SMALLER_SIDE and set(test.args) == {piece.at, at}:
-            at = op("min" if test.args[_SMALLER_SIDE[test.name]] == piece.at else "max", piece.at, at)
+        if isinstance(test, Op) and test.name in SMALLER_SIDE and set(test.args) == {piece.at, at}:
+            at = op("min" if test.args[SMALLER_SIDE[test.name]] == piece.at else "max", piece.at, at)
         else:
             at = op("if", test, piece.at, at)
         value = op("if", test, piece.value, value)

@@ -18,6 +18,7 @@ import sympy as sp
 from derive.bounds.constants import is_solved, linear_solver, prices
 from derive.bounds.numeric import as_float, value
 from derive.bounds.questions import Question
+from derive.bounds.scale import equilibrated
 from derive.bounds.space import Space
 from derive.proofs import have, obtain
 from derive.refuter import Values
@@ -40,7 +41,7 @@ from derive.terms import (
 
 MAX_FACTS = 400
 _SIGNS = {"le": (-1,), "lt": (-1,), "ge": (1,), "gt": (1,), "eq": (1, -1)}
-_NEGLIGIBLE = 1e-9
+_NEGLIGIBLE, _CHEAPEST = 1e-9, 1e-5
 
 Form = dict[sp.Expr, sp.Expr]  # the coefficient of each part that is not a parameter
 
@@ -152,18 +153,23 @@ class Combination:
         return [*self.terms, *({part: -c for part, c in fact.items()} for fact in self.facts.values())]
 
     def weights(self, point: dict[sp.Symbol, float]) -> list[float] | None:
-        highs, count, columns = linear_solver(), len(self.terms), self.columns()
-        weights = [highs.addVariable(-highs.inf if k < count else 0) for k in range(len(columns))]
-        for part in dict.fromkeys(part for form in (self.target, *columns) for part in form):
-            row = {k: float(value(form[part], point)) for k, form in enumerate(columns) if part in form}
-            total = float(value(self.target.get(part, sp.S.Zero), point))
-            if math.isnan(total + sum(row.values())):
-                return None
+        """Each in a unit of its own, so they show only which columns the best bound needs."""
+        count, forms = len(self.terms), [*self.columns(), self.target]
+        parts = dict.fromkeys(part for form in forms for part in form)
+        rows = [{k: float(value(form[part], point)) for k, form in enumerate(forms) if part in form} for part in parts]
+        if any(math.isnan(entry) for row in rows for entry in row.values()):
+            return None
+        rows, units = equilibrated(rows, len(forms))
+        highs = linear_solver()
+        weights = [highs.addVariable(-highs.inf if k < count else 0) for k in range(len(forms) - 1)]
+        for row in rows:
+            total = row.pop(len(weights), 0.0)
             highs.addRow(total, total, len(row), list(row), list(row.values()))
         sizes = [highs.addVariable() for _ in range(count)]
         for size, factor in zip(sizes, weights, strict=False):
             highs.addConstrs(size >= factor, size >= -factor)
-        highs.minimize(highs.qsum(price * size for price, size in zip(self.prices, sizes, strict=True)))
+        costs = [price * unit for price, unit in zip(self.prices, units, strict=False)]
+        highs.minimize(highs.qsum(max(c / max(costs), _CHEAPEST) * size for c, size in zip(costs, sizes, strict=True)))
         if not is_solved(highs):
             return None
         smallest = list(highs.vals(weights))

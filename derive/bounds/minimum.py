@@ -9,9 +9,10 @@ from derive.bounds.answers import Answer, NoAnswer, judged
 from derive.bounds.candidates import Search, piecewise
 from derive.bounds.minimum_proof import minimum_claims
 from derive.bounds.questions import Question
+from derive.bounds.space import narrowed_to
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values
-from derive.terms import Sym, Term, op
+from derive.terms import Sym, Term, is_random, op
 from derive.terms.reader import Expression, Given
 from derive.terms.tree import expect
 
@@ -60,7 +61,7 @@ def greatest(question: Question) -> Minimum:
 
 def highest_point(question: Question, objective: Term, x: Sym) -> tuple[Term, Term]:
     """Where the maximum seems to be, and its value, with no proof."""
-    posed, _, space = question.posed(x, objective, ())
+    posed, _, _, space = question.posed(x, objective, ())
     return piecewise(Search(posed, space, objective, -1).pieces())
 
 
@@ -72,10 +73,14 @@ def _optimum(question: Question, sense: int) -> Minimum:
         raise NoAnswer(f"no closed form: {x} is an integer. As a real number, it gives a bound on the integer optimum")
 
     def propose(lessons: Sequence[Values]) -> Minimum:
-        posed, domain, space = question.posed(x, objective, lessons)
+        posed, domain, narrowed, space = question.posed(x, objective, lessons)
+        if narrowed:
+            raise narrowed_to(narrowed[0])
         search = Search(posed, space, objective, sense)
         pieces = search.pieces()
         at, value = piecewise(pieces)
+        if is_random(at):
+            raise NoAnswer(f"the best {x} would be {at}, but {x} is not random. Should a mean be taken?")
         claims = minimum_claims(posed, space, op("ge" if sense > 0 else "le", objective, value), at, search.f, pieces)
         theorem, result = posed.established("minimum" if sense > 0 else "maximum", claims)
         remarks = tuple(f"where {condition}, so that it is defined" for condition in domain)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from derive.bounds.answers import NoAnswer
+from derive.bounds.domain import Need, defined, needs
 from derive.bounds.space import MissingSign, Space
 from derive.proofs import Budget, Result, Theorem, have, part
 from derive.proofs.race import Race
@@ -17,7 +18,7 @@ from derive.refuter import Values, holds, instances, judge, search
 from derive.refuter.explorer import Explorer
 from derive.refuter.hunt import Hunt
 from derive.refuter.solver import Solver
-from derive.terms import ONE, TRUE, ZERO, InputError, Num, Op, Statement, Sym, Term, free_symbols, op, to_text
+from derive.terms import ONE, TRUE, ZERO, InputError, Op, Statement, Sym, Term, free_symbols, op, sort_of, to_text
 from derive.terms.reader import Expression, Given, Reader, listed
 
 SAMPLES, QUICK_STAGES, QUICK_EFFORTS, SOLVER_WORK = 48, 4, 2, 30_000
@@ -29,6 +30,18 @@ class Claim(NamedTuple):
     claim: Term
     given: Sequence[Term] = ()
     proofs: Sequence[Sequence[Any]] = ((),)
+
+
+class Posed(NamedTuple):
+    """A question with the unknown confined to where `conditions` hold.
+
+    The kernel has shown that no value is lost by any of them, apart from those in `narrowed`.
+    """
+
+    question: Question
+    conditions: list[Op]
+    narrowed: list[Op]
+    space: Space
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,8 @@ class Question:
     def unknown(self, term: Term, inside: Term) -> Sym:
         if not isinstance(term, Sym) or term.type.shape or term.type.random:
             raise InputError(f"{term} cannot be the unknown: it must be the name of a number that is not random")
+        if family := next((symbol for symbol in self.symbols if term in symbol.type.sizes), None):
+            raise InputError(f"{term} cannot be the unknown: it is the size of {family}")
         if term not in free_symbols(inside):
             raise InputError(f"{term} does not occur in {inside}")
         return term
@@ -77,29 +92,29 @@ class Question:
     def assuming(self, *conditions: Term) -> Question:
         return replace(self, given={**self.given, **{to_text(condition): condition for condition in conditions}})
 
-    def posed(self, x: Sym, term: Term, lessons: Sequence[Values]) -> tuple[Question, list[Term], Space]:
-        """The question with x confined to where the term is defined, those conditions, and its algebra."""
-        question, domain = self, list[Term]()
+    def posed(self, x: Sym, term: Term, lessons: Sequence[Values]) -> Posed:
+        """The question about the values of x at which a number is defined, or at which a condition may hold."""
+        question, conditions, narrowed = self, list[Op](), list[Op]()
         samples = question.samples(lessons)
+        counts = self.assuming(term if sort_of(term) == "condition" else defined(term))
         for need in dict.fromkeys(needs(term)):
-            if all(holds(need, values) is not False for values in samples):
-                continue
-            if x not in free_symbols(need):
-                raise _undefined(need)
-            question, domain = question.assuming(need), [*domain, need]
-            samples = question.samples(lessons)
-        return question, domain, Space(question.statement(), x, samples)
+            if x not in free_symbols(need.condition):
+                _require(need, samples)
+            elif not _always(condition := _widest(need, samples), samples):
+                narrowed += [] if counts.assuming(*conditions).implies(condition) else [condition]
+                question, conditions = question.assuming(condition), [*conditions, condition]
+                samples = question.samples(lessons, f" and {condition}, which {need.part} needs")
+        return Posed(question, conditions, narrowed, Space(question.statement(), x, samples))
 
     def require_defined(self, terms: Sequence[Term], samples: Sequence[Values]) -> None:
         for need in dict.fromkeys(need for term in terms for need in needs(term)):
-            if any(holds(need, values) is False for values in samples):
-                raise _undefined(need)
+            _require(need, samples)
 
-    def samples(self, lessons: Sequence[Values] = ()) -> list[Values]:
+    def samples(self, lessons: Sequence[Values] = (), also: str = "") -> list[Values]:
         """Instances of the hypotheses."""
         found = list(islice(instances(self.statement()), SAMPLES))
         if not found:
-            raise NoAnswer("no values were found that meet the hypotheses. Do they contradict each other?")
+            raise NoAnswer(f"no values were found that meet the hypotheses{also}. Do they contradict each other?")
         return found + [values for values in lessons if judge(self.statement(), values) == "holds"]
 
     def breaks(self, claim: Term) -> Values | None:
@@ -146,7 +161,7 @@ class Question:
 
 def divisor_signs(space: Space, *terms: Term) -> list[Any]:
     """Steps that give the sign of each power of a sum in a divisor, which the prover would multiply out and miss."""
-    divisors = [need.args[0] for term in terms for need in needs(term) if need.name == "ne"]
+    divisors = [need.args[0] for term in terms for _, need in needs(term) if need.name == "ne"]
     factors = [
         one for term in divisors for one in (term.args if isinstance(term, Op) and term.name == "mul" else [term])
     ]
@@ -154,22 +169,18 @@ def divisor_signs(space: Space, *terms: Term) -> list[Any]:
     return [have(op("gt", power, ZERO)) for power in dict.fromkeys(powers) if space.signs(space.lift(power)) == {1}]
 
 
-def _undefined(need: Op) -> MissingSign:
-    return MissingSign(op("gt", *need.args) if need.name == "ne" else need, "for it to be defined")
+def _always(condition: Term, samples: Sequence[Values]) -> bool:
+    return all(holds(condition, values) is not False for values in samples)
 
 
-def needs(term: Term) -> Iterator[Op]:
-    """The conditions under which arithmetic outside binders and branches is defined, innermost first."""
-    if not isinstance(term, Op) or term.name in ("if", "or", "E", "Var", "P"):
-        return
-    for arg in term.args:
-        yield from needs(arg)
-    match term.name, term.args:
-        case "log", (inside,):
-            yield op("gt", inside, ZERO)
-        case "sqrt", (inside,):
-            yield op("ge", inside, ZERO)
-        case "div", (_, bottom):
-            yield op("ne", bottom, ZERO)
-        case "pow", (base, exponent) if not isinstance(exponent, Num):
-            yield op("gt", base, ZERO)
+def _widest(need: Need, samples: Sequence[Values]) -> Op:
+    """A positive power of 0 has a value."""
+    if need.part.name == "pow" and _always(op("gt", need.part.args[1], ZERO), samples):
+        return op("ge", *need.condition.args)
+    return need.condition
+
+
+def _require(need: Need, samples: Sequence[Values]) -> None:
+    if not _always(defined(need.part), samples):
+        condition = op("gt", *need.condition.args) if need.condition.name == "ne" else need.condition
+        raise MissingSign(condition, f"for {need.part} to be defined")

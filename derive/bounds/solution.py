@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from derive.bounds.answers import Answer, NoAnswer, judged
 from derive.bounds.conditions import (
     ALWAYS,
+    DENIED,
     FLIPPED,
     NEVER,
     Condition,
@@ -21,6 +22,7 @@ from derive.bounds.conditions import (
     relations,
     replaced,
 )
+from derive.bounds.domain import needs
 from derive.bounds.isolation import Isolation, Reason
 from derive.bounds.questions import Claim, Question, divisor_signs
 from derive.bounds.relaxation import (
@@ -33,13 +35,15 @@ from derive.bounds.relaxation import (
     by_shares,
     by_tangent,
 )
+from derive.bounds.space import narrowed_to
 from derive.proofs import have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
-from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, conjuncts, op
+from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, conjuncts, free_symbols, op
 from derive.terms.reader import Expression, Given
 
 MAX_STAGES, MAX_RELATIONS, MAX_RELAXATIONS = 24, 24, 8
+_OPPOSITES = DENIED | {"eq": "ne", "ne": "eq"}
 _MEANINGS = {
     "exact": "exact: it holds just when the relation does",
     "sufficient": "sufficient: it implies the relation. No exact condition was found in closed form",
@@ -117,14 +121,24 @@ class _Derivation:
 
     def __init__(self, question: Question, goal: Term, x: Sym, lessons: Sequence[Values], fallback: str) -> None:
         self.question, self.goal, self.x, self.fallback = question, goal, x, fallback
-        self.posed, self.domain, self.space = question.posed(x, goal, lessons)
+        self.posed, self.domain, self.narrowed, self.space = question.posed(x, goal, lessons)
+        if self.narrowed and fallback == "necessary":
+            raise narrowed_to(self.narrowed[0])
         self.isolation = Isolation(self.space)
         self.relaxations = 0
 
     def lift(self, term: Term) -> Condition:
         match term:
-            case Op("and" | "or" as name, parts):
-                return junction(name, *map(self.lift, parts))
+            case Op("and", parts):
+                return junction("and", *map(self.lift, parts))
+            case Op("or", (first, *others)):
+                # A later part is reached only where the earlier ones are false, so only there must it be defined.
+                later = [conjunction(*(need for _, need in needs(part)), part) for part in others]
+                return junction("or", *map(self.lift, (first, *later)))
+            case Op("ne", sides):
+                return self.lift(op("or", op("lt", *sides), op("gt", *sides)))
+            case Op("not", (Op(name, sides),)) if name in _OPPOSITES:
+                return self.lift(op(_OPPOSITES[name], *sides))
             case Op(name, (left, right)) if name in FLIPPED:
                 relation = Relation(self.space.lift(left), name, self.space.lift(right))
                 self.isolation.written[relation] = term
@@ -209,14 +223,37 @@ class _Derivation:
         same = op("and", op("or", op("not", a), b), op("or", op("not", b), a))
         return not self.posed.breaks(same) and self.posed.implies(same)
 
+    def within_domain(self, core: Term) -> Term:
+        """The condition, with as much of the domain as it does not imply."""
+        if core == FALSE or not self.domain:
+            return core
+        kept = list(map(self.isolated, self.domain))
+        for need in list(kept):
+            others = list(kept)
+            others.remove(need)
+            kept = others if self.question.assuming(core, *others).implies(need) else kept
+        condition = _merged(conjunction(*kept, *conjuncts(core)), self.x) if kept else core
+        is_empty = all(holds(core, values) is False for values in self.space.samples)
+        return FALSE if is_empty and self.posed.implies(op("not", core)) else condition
+
+    def isolated(self, need: Op) -> Term:
+        """`x - 1 >= 0` as `x >= 1`."""
+        with suppress(NoAnswer):
+            left, right = map(self.space.lift, need.args)
+            found = self.isolation.step(Relation(left, "eq" if need.name == "ne" else need.name, right))
+            if isinstance(found, Relation) and not self.unsolved(found):
+                return op("ne" if need.name == "ne" else found.name, *self.isolation.sides(found))
+        return need
+
     def solution(self) -> Solution | None:
         question, stages = self.question, self.completed([_Stage(self.lift(self.goal))])
         if not stages:
             return None
-        kind = "exact" if all(stage.is_exact for stage in stages) else self.fallback
+        kind = "exact" if all(stage.is_exact for stage in stages) and not self.narrowed else self.fallback
         core = _merged(self.isolation.term(self.shortened(stages[-1].condition)), self.x)
-        kept = [need for need in self.domain if core != FALSE and not question.assuming(core).implies(need)]
-        condition = _merged(conjunction(*kept, *conjuncts(core)), self.x) if kept else core
+        condition = self.within_domain(core)
+        if kind != "exact" and condition == (FALSE if kind == "sufficient" else TRUE):
+            return None
         terms = [self.isolation.term(stage.condition) for stage in stages]
         links = [(old, new, stage) for (old, new), stage in zip(pairwise(terms), stages[1:], strict=True)]
         claims, signs = {}, divisor_signs(self.space, self.goal)
@@ -232,18 +269,33 @@ class _Derivation:
             else:
                 claims["necessary"] = Claim(condition, [*self.domain, self.goal], [proof, []])
         theorem, result = question.established("solution", claims)
-        return Solution({"condition": condition}, theorem, result, question.originals, (_MEANINGS[kind],), kind)
+        remark = _MEANINGS[kind]
+        if self.narrowed:
+            remark = f"sufficient: it implies the relation. Only values with {conjunction(*self.narrowed)} were sought"
+        return Solution({"condition": condition}, theorem, result, question.originals, (remark,), kind)
+
+
+def _is_bound_on(relation: Op, x: Sym) -> bool:
+    return relation.args[0] == x and x not in free_symbols(relation.args[1])
+
+
+def _facing(term: Term, x: Sym) -> Term:
+    """`a <= x` as `x >= a`."""
+    if isinstance(term, Op) and term.name in FLIPPED and term.args[1] == x:
+        return op(FLIPPED[term.name], x, term.args[0])
+    return term
 
 
 def _merged(term: Term, x: Sym) -> Term:
     """`x >= a and x >= b` as `x >= max(a, b)`, and `x >= a and x <= b` as a chain."""
     if not isinstance(term, Op) or term.name not in ("and", "or"):
         return term
-    parts = [_merged(part, x) for part in term.args]
+    flat = conjuncts(term) if term.name == "and" else term.args
+    parts = [_facing(_merged(part, x), x) for part in flat]
     ends: dict[str, list[Term]] = {}
     others = []
     for bound in parts:
-        if isinstance(bound, Op) and bound.name in ("le", "lt", "ge", "gt") and bound.args[0] == x:
+        if isinstance(bound, Op) and bound.name in ("le", "lt", "ge", "gt") and _is_bound_on(bound, x):
             ends.setdefault(bound.name, []).append(bound.args[1])
         else:
             others.append(bound)
@@ -252,6 +304,6 @@ def _merged(term: Term, x: Sym) -> Term:
         for name, found in sorted(ends.items(), reverse=term.name == "or")
     ]
     if term.name == "and" and [bound.name[0] for bound in bounds] == ["g", "l"]:
-        bounds[0] = op(FLIPPED[bounds[0].name], bounds[0].args[1], x)
+        bounds = [op("and", op(FLIPPED[bounds[0].name], bounds[0].args[1], x), bounds[1])]
     parts = [*others, *bounds]
     return op(term.name, *parts) if len(parts) > 1 else parts[0]

@@ -193,3 +193,7 @@ class MissingSign(NoAnswer):
     def __init__(self, condition: Term, purpose: str) -> None:
         super().__init__(f"a sign is missing, {purpose}: add a hypothesis such as {condition}")
         self.condition = condition
+
+
+def narrowed_to(condition: Term) -> MissingSign:
+    return MissingSign(condition, "as a power may have a value without it, at a whole exponent")
