@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from derive.cli.output import BAD_INPUT, emit_json
+from derive.cli.repeats import refuse_repeats
 from derive.terms import InputError
 
 # Each module has a click command of the same name as its key, which returns its exit code.
@@ -36,6 +37,15 @@ class _Commands(click.Group):
             return None
         members = vars(import_module(COMMANDS[cmd_name])).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            ctx.meta["json"] = "--json" in words
+            refuse_repeats(command, words)
+        return name, command, words
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _reopen_closed_streams()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from derive.proofs.citing import By, read_reasons
 from derive.proofs.context import Context
-from derive.proofs.drafts import Draft, Proof, flattened, read_steps
+from derive.proofs.drafts import Draft, Proof, check_head, flattened, read_steps
 from derive.proofs.source import Source, at
 from derive.proofs.steps import Assume, Cases, Define, Have, Induction, Obtain
 from derive.terms import INT, ONE, InputError, Sym, Term, conjunction, op, substitute, to_text
-from derive.terms.reader import Expression, Given, listed
+from derive.terms.reader import Expression, Given, is_sympy, listed
 
 INDUCTION_HYPOTHESIS = "induction hypothesis"
 
@@ -32,7 +32,12 @@ def have(
 
 def define(head: Expression, value: Expression) -> Draft:
     """A name for a number or a condition: `define("eps", ...)`, or with parameters `define("D[j]", ...)`."""
-    return Draft(lambda context, source: context.define(head, value, source), value)
+
+    def read(context: Context, source: Source) -> Define | None:
+        check_head(head)
+        return context.define(head, value, source)
+
+    return Draft(read, value)
 
 
 def obtain(variable: Expression, condition: Expression, *, by: By = None, name: str | None = None) -> Draft:
@@ -120,6 +125,10 @@ def induction(
 
     def read(context: Context, source: Source) -> Induction:
         first = context.number(int(bool(getattr(variable, "is_positive", False))) if start is None else start)
+        if is_sympy(variable) and variable.is_Symbol and start is not None:
+            from derive.terms.symbolic.guards import check_start
+
+            check_start(variable, first, context.reader.originals.values())
         inner = context.inner(None)
         symbol, _ = inner.bind(variable, INT)
         if symbol.type != INT:

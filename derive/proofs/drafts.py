@@ -9,7 +9,7 @@ from derive.proofs.context import Context
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Step, shows
 from derive.terms import InputError
-from derive.terms.reader import Expression
+from derive.terms.reader import Expression, is_sympy
 
 # A step, or a list of steps.
 Proof = Any
@@ -43,6 +43,14 @@ def expressions(contents: Any) -> Iterator[Expression]:
             yield from expressions(item)
     else:
         yield contents
+
+
+def check_head(head: Expression) -> None:
+    """The left side of a definition, if it is in SymPy."""
+    if is_sympy(head):
+        from derive.terms.symbolic.guards import check_parameters
+
+        check_parameters(head)
 
 
 def flattened(proof: Proof) -> list[Any]:

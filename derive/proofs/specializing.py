@@ -10,9 +10,10 @@ from derive.proofs.citing import applied, read_values, use
 from derive.proofs.claims import check
 from derive.proofs.context import Context
 from derive.proofs.result import Result, Verdict
+from derive.proofs.sides import bound_of
 from derive.proofs.source import caller
 from derive.proofs.theorem import Theorem
-from derive.terms import ONE, ZERO, InputError, Num, Op, Statement, Term, free_symbols, op, substitute
+from derive.terms import ONE, ZERO, InputError, Num, Statement, Term, free_symbols, op, substitute
 from derive.terms.reader import Expression, Reader
 
 
@@ -41,10 +42,10 @@ class Specialization:
 
     @property
     def bound(self) -> Any:
-        """The right side of the claim. For "with probability at least p, a <= b", it is b."""
+        """As `Theorem.bound`, but only once the instance is proved."""
         if not self.result:
             raise InputError(f"{self.theorem.name} is {self.verdict}, so it gives no bound")
-        bound = _bound(self.theorem.statement.claim)
+        bound = bound_of(self.theorem.statement.claim)
         if bound is None:
             raise InputError(f"the claim of {self.theorem.name} is not an inequality, so it has no bound")
         return self._sympy(bound)
@@ -95,15 +96,3 @@ def _typing(statement: Statement) -> list[tuple[str, Term]]:
             if below := symbol.type.below:
                 facts.append((f"{symbol} is an index", op("and", op("ge", symbol, ZERO), op("lt", symbol, below))))
     return list(dict(facts).items())
-
-
-def _bound(claim: Term) -> Term | None:
-    match claim:
-        case Op("ge" | "gt", (Op("P", (event,)), _)) | Op("le" | "lt", (_, Op("P", (event,)))) if inner := _bound(
-            event
-        ):
-            return inner
-        case Op("le" | "lt" | "ge" | "gt", (left, right)):
-            # SymPy may have turned the inequality round, so a side that is now a number comes first.
-            return left if free_symbols(right) and not free_symbols(left) else right
-    return None

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.proofs.context import Context
-from derive.proofs.drafts import Proof, expressions, flattened, read_steps
+from derive.proofs.drafts import Proof, check_head, expressions, flattened, read_steps
 from derive.proofs.result import Result, Verdict
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Step, uses
@@ -21,6 +21,7 @@ from derive.terms import InputError, Statement, Sym, free_symbols
 from derive.terms.reader import Expression, Given, Reader, listed
 
 if TYPE_CHECKING:
+    from derive.proofs.expressions import Expressions
     from derive.proofs.specializing import Specialization
 
 _recorded: ContextVar[list[Theorem]] = ContextVar("recorded")
@@ -78,6 +79,7 @@ class Theorem:
         self.name, self.title, self.notation = name, title, dict(notation or {})
         self.reference: str | None = None
         self.parts: dict[str, Theorem] = {}
+        self.whole: Theorem | None = None  # The theorem of which this is a part.
         self.source = caller()
         self._forget()
         with at(self.source):
@@ -93,6 +95,7 @@ class Theorem:
     def _forget(self) -> None:
         self._lock = RLock()
         self._results: dict[tuple[float, bool], Result] = {}
+        self._in_sympy: Expressions | None = None
 
     def _split(self, whole: _WrittenPart) -> None:
         if not whole.claim:
@@ -102,6 +105,7 @@ class Theorem:
             own = value if isinstance(value, _WrittenPart) else part(value)
             single = copy(self)
             single.name, single.source, single.title = f"{self.name}.{key}", own.source, ""
+            single.whole = self
             single._forget()
             let, define = {**whole.let, **own.let}, {**whole.define, **own.define}
             with at(own.source):
@@ -114,6 +118,8 @@ class Theorem:
 
     def _read(self, written: _WrittenPart, earlier_parts: Mapping[str, Theorem]) -> None:
         stated = list(expressions([written.claim, written.given]))
+        for head in written.define:
+            check_head(head)
         bodies = [(value, Context.head(head)[1]) for head, value in written.define.items()]
         reader = Reader(written.let, stated, bodies)
         context = Context(reader, earlier_parts)
@@ -159,6 +165,35 @@ class Theorem:
         return tuple(self.parts.values()) or (self,)
 
     @property
+    def claim(self) -> Any:
+        """The claim in SymPy, with its definitions written out."""
+        return self._expressions().claim
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The hypotheses in SymPy, by name."""
+        return dict(self._expressions().given)
+
+    @property
+    def bound(self) -> Any:
+        """The side of the claim that bounds the other, in SymPy, or None. With several parts, that of the last."""
+        return self._expressions().bound
+
+    @property
+    def symbols(self) -> dict[str, Any]:
+        """The SymPy objects in `claim`, `given` and `bound`, by name."""
+        return dict(self._expressions().symbols)
+
+    def _expressions(self) -> Expressions:
+        from derive.proofs.expressions import of_parts, of_statement
+
+        if self._in_sympy is None and self.parts:
+            self._in_sympy = of_parts([part._expressions() for part in self.leaves])
+        elif self._in_sympy is None:
+            self._in_sympy = of_statement(self.statement, self.originals.values())
+        return self._in_sympy
+
+    @property
     def verdict(self) -> Verdict:
         return self.check().verdict
 
@@ -182,24 +217,29 @@ class Theorem:
 
     def check_within(self, budget: Budget) -> Result:
         # In a loop, since a long line of theorems that each use the last would overflow the stack.
-        for earlier in () if self._results else self.rests_on(skip=lambda other: other._results):
+        for earlier in () if self._kept(budget) is not None else self.rests_on(lambda t: t._kept(budget) is not None):
             earlier._check_alone(budget)
         return self._check_alone(budget)
+
+    def _kept(self, budget: Budget) -> Result | None:
+        """A proof that is good enough, or else what was found with the same budget."""
+        for result in list(self._results.values()):
+            if result and not (budget.certified and result.evidence == "solver"):
+                return result
+        return self._results.get((budget.timeout, budget.certified))
 
     def _check_alone(self, budget: Budget) -> Result:
         from derive.proofs.verdicts import judge
 
         key = budget.timeout, budget.certified
         with self._lock:
-            for result in self._results.values():
-                if result and not (budget.certified and result.evidence == "solver"):
-                    return result
-            if key not in self._results:
-                start = perf_counter()
-                with at(self.source):
-                    result = judge(self, budget)
-                seconds = perf_counter() - start
-                self._results[key] = replace(result, name=self.name, source=self.source, theorem=self, seconds=seconds)
+            if (kept := self._kept(budget)) is not None:
+                return kept
+            start = perf_counter()
+            with at(self.source):
+                result = judge(self, budget)
+            seconds = perf_counter() - start
+            self._results[key] = replace(result, name=self.name, source=self.source, theorem=self, seconds=seconds)
             return self._results[key]
 
     def restated(self, statement: Statement) -> Theorem:

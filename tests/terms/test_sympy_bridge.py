@@ -68,6 +68,9 @@ READ_AS = [
     (sp.Sum(i * x, (i, 0, x), (x, 1, n)), "sum(sum(i*x for i in range(x + 1)) for x in range(1, n + 1))"),
     (sp.Sum(i * sp.Symbol("i", integer=True), (i, 1, n)), "sum(i_*i for i_ in range(1, n + 1))"),
     (sp.And(sp.log(x) > 0, x > 0), "x > 0 and log(x) > 0"),
+    (sp.And(x > 0, x <= 1), "0 < x <= 1"),
+    (sp.And(x <= X, y >= X), "x <= X <= y"),
+    (sp.And(x > sp.log(1 - x), x < 1), "x < 1 and x > log(1 - x)"),
     (sp.Implies(x > 0, y > 0), "not x > 0 or y > 0"),
     (sp.Contains(x, sp.Interval.Lopen(0, 1)), "0 < x <= 1"),
     (sp.Q.nonnegative(x), "x >= 0"),
@@ -188,9 +191,8 @@ def test_a_bound_use_does_not_make_a_free_name_an_integer():
 @pytest.mark.parametrize(
     ("expr", "roots"),
     [
-        (sp.Sum(sp.sqrt(t) * sp.sqrt(x), (t, -1, -1)), 2),
-        (sp.Sum(sp.Sum(sp.sqrt(n) * sp.sqrt(x), (n, t, 0)), (t, -1, -1)), 2),
-        (sp.sqrt(sp.Sum(t, (t, -1, -1))) * sp.sqrt(x), 2),
+        (sp.Sum(sp.sqrt(y) * sp.sqrt(x), (y, -1, -1)), 2),
+        (sp.Sum(sp.Sum(sp.sqrt(i) * sp.sqrt(x), (i, y, 0)), (y, -1, -1)), 2),
         (sp.Sum(sp.sqrt(x / t), (t, 1, n)), 1),
         (sup_over(t, sp.sqrt(t) * sp.sqrt(x)), 1),
     ],

@@ -6,16 +6,19 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.function import UndefinedFunction
 
 from derive.terms import INT, REAL, SET, TRUE, ZERO, Bind, InputError, Sym, Term, Type, op, type_to_text
 from derive.terms.parser import MAX_DEPTH
 from derive.terms.symbolic.names import called, conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
-from derive.terms.symbolic.objects import Class, Random
+from derive.terms.symbolic.objects import APPLIED, FUNCTIONS, Class, Random
 from derive.terms.symbolic.reading import read
 from derive.terms.tree import Axis
 from derive.terms.variables import free_symbols, fresh_name
 
 MAX_SIZE = 20_000
+# `sympify` makes an undefined function of any name that it does not know.
+_BUILT_IN = {*FUNCTIONS, *APPLIED, "sqrt", "ln", "log2", "log10"}
 
 
 class Declarations(NamedTuple):
@@ -36,6 +39,11 @@ def declare_names(expressions: Iterable[tuple[Any, Collection[str]]], let: Mappi
         counting.update(counting_symbols(expr, called(parameters, expr)))
         for named, rank in free_names(expr):
             name = name_of(named)
+            if isinstance(named, UndefinedFunction) and name in _BUILT_IN:
+                raise InputError(
+                    f"{name} is an undefined SymPy function here, of which nothing is known, and not the {name} of "
+                    "claim text. Write the claim as text, use the function from derive or SymPy, or rename it"
+                )
             if (first := found.originals.setdefault(name, named)) != named:
                 raise InputError(
                     f"two different SymPy objects are called {name}: {_describe(first)}; {_describe(named)}"

@@ -36,7 +36,7 @@ def free_names(expr: Any, bound: frozenset = frozenset()) -> Iterator[tuple[Any,
             inside = sizes_of(expr)
             yield expr, 0
         case sp.Indexed():
-            inside = (*sizes_of(expr.base), *expr.indices)
+            inside = (*sizes_of(expr.base), *sizes_of(expr.base.label), *expr.indices)
             yield expr.base, len(expr.indices)
         case AppliedUndef():
             yield expr.func, len(expr.args)

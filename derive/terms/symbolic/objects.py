@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
+
+from derive.terms.decided import already_decided
+from derive.terms.errors import InputError
 
 
 class Random(sp.Symbol):
@@ -55,7 +58,60 @@ class RandomIndex(Index, Random):
     __slots__ = ()
 
 
-class Applied(sp.Basic):
+class _Opaque(sp.Basic):
+    """Holds no `Piecewise`, whose condition SymPy would lift out of a mean, or out of its variable's scope."""
+
+    def __new__(cls, *args: Any) -> Any:
+        return super().__new__(cls, *(_shielded(arg) for arg in args))
+
+
+def _shielded(expr: Any) -> Any:
+    if isinstance(expr, _Opaque) or not isinstance(expr, sp.Basic) or not expr.has(sp.Piecewise):
+        return expr
+    return expr.replace(sp.Piecewise, lambda *pieces: Pieces(*(sp.Tuple(*piece) for piece in pieces)))
+
+
+def _connective(join: Any, reflected: bool = False) -> Any:
+    def method(*operands: Any) -> Any:
+        for decided in (operand for operand in operands if isinstance(operand, bool)):
+            raise already_decided(decided)
+        plain = [operand.args[0] if isinstance(operand, Compound) else operand for operand in operands]
+        return Compound(join(*(reversed(plain) if reflected else plain)))
+
+    return method
+
+
+class Condition(Boolean):
+    """Has no truth value in Python, where `a and b` would give b alone. What `&`, `|` and `~` make of it has none."""
+
+    def __bool__(self) -> NoReturn:
+        raise InputError(
+            f"Python's `and`, `or`, `not`, `if`, `all` and `any` cannot be used on the condition {self}, as they would "
+            "drop a part of it. Write a & b, a | b and ~a, or sympy.And, Or and Not"
+        )
+
+    __and__ = __rand__ = _connective(sp.And)
+    __or__ = __ror__ = _connective(sp.Or)
+    __xor__ = __rxor__ = _connective(sp.Xor)
+    __rshift__ = __rlshift__ = _connective(sp.Implies)
+    __lshift__ = __rrshift__ = _connective(sp.Implies, reflected=True)
+    __invert__ = _connective(sp.Not)
+
+
+class Compound(Condition):
+    """Its one argument, an `And`, an `Or` or the like, which by itself would be true to Python."""
+
+    def __new__(cls, condition: Any) -> Any:
+        return super().__new__(cls, condition) if isinstance(condition, BooleanFunction) else condition
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\left({printer._print(self.args[0])}\right)"
+
+
+class Applied(_Opaque):
     """The operator `word` of the claim language, applied to `args`."""
 
     word: ClassVar[str]
@@ -74,6 +130,18 @@ class RealValued(sp.Expr):
     is_number = False
 
 
+class Pieces(_Opaque, RealValued):
+    """A `Piecewise` that stays where it is. `args` are pairs of a value and its condition."""
+
+    def doit(self, **hints: Any) -> Any:
+        return sp.Piecewise(*self.args).doit(**hints)
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(sp.Piecewise(*self.args, evaluate=False))
+
+    _latex = _sympystr
+
+
 class Expectation(Applied, RealValued):
     word, tex = "E", r"\mathbb{E}"
 
@@ -90,31 +158,31 @@ class Indicator(Applied, RealValued):
     word, tex = "indicator", r"\mathbf{1}"
 
 
-class Independent(Applied, Boolean):
+class Independent(Applied, Condition):
     word = "independent"
 
 
-class Identical(Applied, Boolean):
+class Identical(Applied, Condition):
     word = "identical"
 
 
-class StandardNormal(Applied, Boolean):
+class StandardNormal(Applied, Condition):
     word = "standard_normal"
 
 
-class Integrable(Applied, Boolean):
+class Integrable(Applied, Condition):
     word = "integrable"
 
 
-class Converges(Applied, Boolean):
+class Converges(Applied, Condition):
     word = "converges"
 
 
-class ConvergesInProbability(Applied, Boolean):
+class ConvergesInProbability(Applied, Condition):
     word = "converges_in_probability"
 
 
-class Member(Applied, Boolean):
+class Member(Applied, Condition):
     word = "member"
 
     def _sympystr(self, printer: Any) -> str:
@@ -124,7 +192,7 @@ class Member(Applied, Boolean):
         return r" \in ".join(map(printer._print, self.args))
 
 
-class Minimizes(Applied, Boolean):
+class Minimizes(Applied, Condition):
     """`args` are the choice, a `MinOver` or `InfOver`, and the tie rule as a `Str`."""
 
     word = "minimizes"
@@ -140,7 +208,7 @@ class Minimizes(Applied, Boolean):
         return form.format(printer._print(choice), printer._print(least)) + tie_form.format(ties) * bool(ties.name)
 
 
-class Binder(sp.Basic):
+class Binder(_Opaque):
     """`word(body for var in range(lo, hi) if condition)`, with `args` in that order: var, lo, hi, condition, body."""
 
     word: ClassVar[str]
@@ -201,6 +269,10 @@ class Binder(sp.Basic):
 class SumOver(Binder, RealValued):
     word, tex, combine = "sum", r"\sum", sp.Add
 
+    def _eval_derivative(self, symbol: Any) -> Any:
+        *domain, body = self.args
+        return None if sp.Tuple(*domain).has(symbol) else self.func(*domain, body.diff(symbol))
+
 
 class ProductOver(Binder, RealValued):
     word, tex, combine = "prod", r"\prod", sp.Mul
@@ -222,15 +294,15 @@ class InfOver(Binder, RealValued):
     word, tex, combine = "inf", r"\inf", sp.Min
 
 
-class ForAll(Binder, Boolean):
+class ForAll(Binder, Condition):
     word, tex, combine = "all", r"\forall", sp.And
 
 
-class Exists(Binder, Boolean):
+class Exists(Binder, Condition):
     word, tex, combine = "any", r"\exists", sp.Or
 
 
-class IndependentOver(Binder, Boolean):
+class IndependentOver(Binder, Condition):
     word, tex = "independent", r"\operatorname{independent}"
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
@@ -36,8 +37,9 @@ from derive.terms import (
 )
 from derive.terms.applying import value_at
 from derive.terms.floats import short_decimal
-from derive.terms.symbolic import objects
+from derive.terms.symbolic import guards, objects
 from derive.terms.symbolic.names import SIGNS, called, conditions, free_names, is_integer, name_of
+from derive.terms.symbolic.names import assumed as assumptions_of
 
 _WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
 _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
@@ -71,8 +73,9 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
     sp.Equivalent: lambda *parts: op("or", op("and", *parts), op("and", *(op("not", part) for part in parts))),
     sp.Xor: _odd,
     # SymPy does not keep the order of `and` and `or`, so what may be a guard goes first.
-    sp.And: lambda *parts: op("and", *sorted(parts, key=_partiality)),
+    sp.And: lambda *parts: op("and", *_chained(sorted(parts, key=_partiality))),
     sp.Or: lambda *parts: op("or", *sorted(parts, key=_partiality)),
+    objects.Compound: lambda condition: condition,
     objects.Indicator: indicator,
     objects.Member: lambda member, members: op("at", members, member),
 }
@@ -81,6 +84,25 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
 def read(expr: Any, symbols: Mapping[str, Sym], parameters: Collection[str] = ()) -> Term:
     """The term for an expression whose free names are all among `symbols`."""
     return _SympyReader(symbols, {}, {named: sp.Dummy(real=True) for named in called(parameters, expr)}).term(expr)
+
+
+def _chained(parts: list[Term]) -> list[Term]:
+    """SymPy writes `0 < p` as `p > 0`. Two bounds on one term are turned back into a chain, as in `0 < p < 1`."""
+    for k in range(len(parts) - 1):
+        for low, high in permutations(map(_upward, parts[k : k + 2])):
+            # Turning them round must not put a guard after what it guards.
+            if low and high and low.args[1] == high.args[0] and _partiality(low) <= _partiality(high):
+                parts[k : k + 2] = low, high
+    return parts
+
+
+def _upward(term: Term) -> Op | None:
+    match term:
+        case Op("lt" | "le"):
+            return term
+        case Op("gt" | "ge", (left, right)):
+            return op("lt" if term.name == "gt" else "le", right, left)
+    return None
 
 
 def _partiality(term: Term) -> int:
@@ -118,7 +140,8 @@ class _SympyReader:
                 return self.product(sp.Mul.make_args(expr))
             case sp.log(args=(value, base)):
                 return op("div", op("log", self.term(value)), op("log", self.term(base)))
-            case sp.Piecewise():
+            case sp.Piecewise() | objects.Pieces():
+                guards.check_pieces(expr)
                 return self.piecewise(expr.args)
             case sp.Sum() | sp.Product():
                 return self.big_operator(expr)
@@ -214,6 +237,9 @@ class _SympyReader:
         taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}
         if lo is sp.oo or hi is -sp.oo:
             raise InputError(f"the range of {var} cannot run from {lo} to {hi}")
+        guards.check_variable(var)
+        if not (lo.is_infinite and hi.is_infinite):
+            guards.check_range(var, lo, hi - 1, self.stand_ins, filtered=word in _UNBOUNDED and hi.is_infinite)
         ends = [None if end.is_infinite else self.term(end) for end in (lo, hi)]
         whole = any(ends) or is_integer(var)
         variable = Sym(fresh_name(var.name, taken), INT if whole else REAL)
@@ -221,7 +247,10 @@ class _SympyReader:
             assumed, stand_in = conditions(var, variable), var
         else:
             signs = {"positive": True} if self.positive(lo) else {"nonnegative": True} if lo is sp.S.Zero else {}
-            assumed, stand_in = [], sp.Dummy(real=True, **signs)
+            assumed, stand_in = (
+                [],
+                var if assumptions_of(var) not in ((), ("integer",)) else sp.Dummy(integer=True, **signs),
+            )
         inner = _SympyReader(self.symbols, {**self.bound, var: variable}, {**self.stand_ins, var: stand_in})
         if ends[0] in (ZERO, ONE):
             assumed = [fact for fact in assumed if fact != op("ge", variable, ends[0])]

@@ -15,12 +15,16 @@ from sympy.logic.boolalg import BooleanAtom
 
 from derive.terms.decided import already_decided
 from derive.terms.errors import InputError
-from derive.terms.symbolic import objects
+from derive.terms.symbolic import guards, objects
 from derive.terms.symbolic.objects import Class, Index, Random, RandomIndex
+
+# These run over integers whatever their variable is.
+_COUNTING = (objects.SumOver, objects.ProductOver, objects.IndependentOver, objects.SequenceOver)
 
 
 def _several(names: str, make: Callable[[str], Any]) -> Any:
     """As with `sympy.symbols`, one name gives one object, and several give a tuple."""
+    guards.guard_sympy_stats()
     made = tuple(make(name) for name in names.replace(",", " ").split())
     if not made:
         raise InputError("give at least one name")
@@ -33,21 +37,36 @@ def _shape(sizes: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(map(_expression, sizes))
 
 
-def families(names: str, *sizes: Any) -> Any:
-    """Families of reals, indexed from 0, with a size for each index. `sympy.oo` is the size of a sequence."""
-    return _several(names, lambda name: sp.IndexedBase(sp.Symbol(name), shape=_shape(sizes)))
+def _families(names: str, sizes: tuple[Any, ...], random: bool, below: Any, assumptions: Mapping[str, bool]) -> Any:
+    if below is not None and assumptions:
+        raise InputError("the members of a family with below= are indices, and take no other assumption")
+
+    def label(name: str) -> Any:
+        if below is None:
+            return (Random if random else sp.Symbol)(name, **assumptions)
+        return (RandomIndex if random else Index)(name, _expression(below))
+
+    return _several(names, lambda name: sp.IndexedBase(label(name), shape=_shape(sizes)))
 
 
-def random_families(names: str, *sizes: Any) -> Any:
-    return _several(names, lambda name: sp.IndexedBase(Random(name), shape=_shape(sizes)))
+def families(names: str, *sizes: Any, below: Any = None, **assumptions: bool) -> Any:
+    """Families indexed from 0, with a size for each index: `sympy.oo` for a sequence, `sympy.Reals` for an argument.
+
+    The members are reals that meet the assumptions, or else integers in `range(below)`.
+    """
+    return _families(names, sizes, False, below, assumptions)
 
 
-def sequences(names: str) -> Any:
-    return families(names, sp.oo)
+def random_families(names: str, *sizes: Any, below: Any = None, **assumptions: bool) -> Any:
+    return _families(names, sizes, True, below, assumptions)
 
 
-def random_sequences(names: str) -> Any:
-    return random_families(names, sp.oo)
+def sequences(names: str, below: Any = None, **assumptions: bool) -> Any:
+    return families(names, sp.oo, below=below, **assumptions)
+
+
+def random_sequences(names: str, below: Any = None, **assumptions: bool) -> Any:
+    return random_families(names, sp.oo, below=below, **assumptions)
 
 
 def indices(names: str, size: Any) -> Any:
@@ -96,10 +115,14 @@ def _domain(over: Any) -> tuple[Any, Any, Any, Any]:
 
 
 def _bind(kind: type[objects.Binder], over: Any, body: Any, where: Any = None) -> Any:
+    if over == []:
+        raise InputError(f"{kind.word} needs a variable to run over")
     *outer, innermost = over if isinstance(over, list) else [over]
     var, lo, hi, member = _domain(innermost)
     condition = member if where is None else sp.And(member, _expression(where))
     bound = kind(var, lo, hi, condition, _expression(body))
+    if isinstance(innermost, tuple) and len(innermost) == 3 and kind not in _COUNTING:
+        guards.check_counts(kind.word, var, lo, hi - 1, bound.args[-1])
     return _bind(kind, outer, bound) if outer else bound
 
 
@@ -195,7 +218,8 @@ def has_law(value: Any, table: Mapping[Any, Any]) -> Any:
     total = sp.nsimplify(sp.Add(*chances.values()), rational=True)
     if total.is_number and total != 1:
         raise InputError(f"the probabilities in the law of {value} add up to {total}, not 1")
-    return sp.And(sp.Or(*chances), *(sp.Eq(P(event), p, evaluate=False) for event, p in chances.items()))
+    law = (sp.Eq(P(event), p, evaluate=False) for event, p in chances.items())
+    return objects.Compound(sp.And(sp.Or(*chances), *law))
 
 
 def bernoulli(value: Any, p: Any) -> Any:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import sympy as sp
 
-from derive.terms import INT, ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols
+from derive.terms import INT, ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, fresh_name
 from derive.terms.symbolic import objects
 from derive.terms.symbolic.names import name_of
 from derive.terms.symbolic.objects import Class, Index, Random, RandomIndex
@@ -33,13 +33,19 @@ _BUILD: dict[str, Callable[..., Any]] = {
 
 def to_sympy(term: Term, symbols: Iterable[Any] = ()) -> Any:
     """The expression for a term. Its free names are the SymPy objects of those names in `symbols`, or new ones."""
-    names = {name_of(symbol): symbol for symbol in symbols}
     free = free_symbols(term)
+    names = sympy_names(free, symbols)
+    return _write(term, {symbol: names[symbol.name] for symbol in free})
+
+
+def sympy_names(free: Sequence[Sym], symbols: Iterable[Any] = ()) -> dict[str, Any]:
+    """The SymPy object for each name: the one of that name in `symbols`, or a new one."""
+    names = {name_of(symbol): symbol for symbol in symbols}
     sizes = {size for symbol in free for size in symbol.type.sizes}
     for symbol in free:
         if symbol.name not in names:
             names[symbol.name] = _named(symbol, symbol in sizes, names)
-    return _write(term, {symbol: names[symbol.name] for symbol in free})
+    return {symbol.name: names[symbol.name] for symbol in free}
 
 
 def _named(symbol: Sym, is_size: bool, names: Mapping[str, Any]) -> Any:
@@ -84,7 +90,9 @@ def _write(term: Term, names: Mapping[Sym, Any]) -> Any:
 
 
 def _binder(term: Bind, names: Mapping[Sym, Any]) -> Any:
-    var = sp.Symbol(term.var.name, integer=True) if term.var.type == INT else sp.Symbol(term.var.name, real=True)
+    # A free name that SymPy cannot tell from the variable would be captured.
+    name = fresh_name(term.var.name, {name_of(names[symbol]) for symbol in free_symbols(term) if symbol in names})
+    var = sp.Symbol(name, integer=True) if term.var.type == INT else sp.Symbol(name, real=True)
     lo = -sp.oo if term.lo is None else _write(term.lo, names)
     hi = sp.oo if term.hi is None else _write(term.hi, names)
     condition, body = (_write(part, {**names, term.var: var}) for part in (term.condition, term.body))
