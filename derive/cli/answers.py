@@ -35,11 +35,14 @@ def answer(result: Result, settings: Settings, **fields: object) -> Answer:
     code = REFUTED if broken else exit_code(result.verdict)
     if settings.as_json:
         return Answer(json.dumps({**fields, **result.to_json(), **fields}), code, result.verdict)
+    from derive.render.formula import formula
     from derive.render.terminal import headline, printable, report
 
     if result and settings.brief:
         cites = f", citing {', '.join(citation.name for citation in result.cites)}" * bool(result.cites)
-        return Answer(headline(replace(result, source=None), settings.colour) + printable(cites), code, result.verdict)
+        assumes = f", assuming {'; '.join(map(formula, result.assumes))}" * bool(result.assumes)
+        line = headline(replace(result, source=None), settings.colour) + printable(assumes + cites)
+        return Answer(line, code, result.verdict)
     return Answer(report(result, settings.colour), code, result.verdict)
 
 

@@ -4,7 +4,8 @@ A `Fact` comes only from the rules below, and a `Certificate` only from `certify
 `KernelError`.
 
     nodes, formulas, operators   terms in normal form, and substitution
-    lowering                     what a written statement means, with its definedness
+    meanings, lowering           what a written term means, with its definedness
+    problems                     a statement's hypotheses and goals, and the means that it takes to be finite
     rules                        logic and arithmetic
     axioms                       the table of axioms
     calculus, balls              the mean value theorem, and enclosures on a box
@@ -18,8 +19,8 @@ from derive.kernel.balls import enclose
 from derive.kernel.calculus import derivative, mean_value
 from derive.kernel.certificates import Certificate, certify, cite, on_solvers_word
 from derive.kernel.independence import regroup
-from derive.kernel.lowering import Problem
 from derive.kernel.nodes import KernelError, TooLarge
+from derive.kernel.problems import Problem
 from derive.kernel.records import Record, record, replay
 from derive.kernel.rules import (
     TRUTH,

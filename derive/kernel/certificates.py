@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, NoReturn
 
 from derive.kernel.formulas import FALSE, both
-from derive.kernel.lowering import Problem
+from derive.kernel.lowering import lower, surely
 from derive.kernel.nodes import KernelError, Node
+from derive.kernel.problems import Problem
 from derive.kernel.rules import Citation, Fact, _fact
 from derive.terms import Bind, Op, Statement, Sym, Term, children, subterms
+from derive.terms.means import finite_means
 
 SOLVER = Citation("Z3", "de Moura and Bjørner, Z3: an efficient SMT solver, 2008")
 
 
 class Certificate:
-    """The statement is true, granted `cites`, and granted Z3's word if `evidence` is "solver".
+    """The statement is true, granted `assumes` and `cites`, and granted Z3's word if `evidence` is "solver".
 
     `used` names the hypotheses that the proof needs. It is `vacuous` if those contradict each other.
+    `finite` proves that some means are finite, which `assumes` would list otherwise.
     """
 
-    __slots__ = ("assumes", "cites", "evidence", "fact", "statement", "used", "vacuous")
+    __slots__ = ("assumes", "cites", "evidence", "fact", "finite", "statement", "used", "vacuous")
     statement: Statement
     fact: Fact
+    finite: tuple[Fact, ...]
     used: tuple[str, ...]
     assumes: tuple[Term, ...]
     cites: tuple[Citation, ...]
@@ -35,22 +40,28 @@ class Certificate:
         raise KernelError("a certificate cannot be changed")
 
 
-def certify(problem: Problem, fact: Fact) -> Certificate:
+def certify(problem: Problem, fact: Fact, finite: Sequence[Fact] = ()) -> Certificate:
     """Check that the fact is the claim and its definedness, or falsehood, under the statement's hypotheses alone."""
     statement = problem.statement
     if type(fact) is not Fact or fact.formula not in (both(problem.defined, problem.claim), FALSE):
         raise KernelError("what was proved is not the claim together with its definedness")
-    if extra := fact.hypotheses - problem.hypotheses.keys():
+    if any(type(proof) is not Fact for proof in finite):
+        raise KernelError("only a fact shows that a mean is finite")
+    side_premises = {premise for proof in finite for premise in proof.hypotheses}
+    if extra := (fact.hypotheses | side_premises) - problem.hypotheses.keys():
         raise KernelError(f"the proof rests on {min(map(repr, extra))}, which is not a hypothesis")
-    names = {problem.hypotheses[hypothesis] for hypothesis in fact.hypotheses}
+    names, unstated = problem.account(fact.hypotheses | side_premises, fact.formula is not FALSE)
+    proved = {proof.formula for proof in finite} - side_premises
+    cites = fact.cites.union(*[proof.cites for proof in finite])
     certificate = object.__new__(Certificate)
     for name, value in {
         "statement": statement,
         "fact": fact,
         "used": tuple(name for name in statement.given if name in names),
-        "assumes": (),
-        "cites": tuple(sorted(fact.cites - {SOLVER})),
-        "evidence": "solver" if SOLVER in fact.cites else "certificate",
+        "finite": tuple(finite),
+        "assumes": tuple(problem.finite[formula].condition for formula in unstated if formula not in proved),
+        "cites": tuple(sorted(cites - {SOLVER})),
+        "evidence": "solver" if SOLVER in cites else "certificate",
         "vacuous": fact.formula is FALSE,
     }.items():
         object.__setattr__(certificate, name, value)
@@ -65,6 +76,9 @@ def cite(statement: Statement, name: str, reference: str) -> Certificate:
         if wide := next(filter(_reads_beyond_a_shape, subterms(term)), None):
             raise KernelError(f"a cited fact can only assume {wide}. To conclude independence, write out the entries")
     problem, cites = Problem(statement), frozenset([Citation(name, reference)])
+    for condition, _ in (need for given in statement.given.values() for need in finite_means(given)):
+        if not problem.finite.keys() >= set(surely(lower(condition).value)):
+            raise KernelError(f"a cited fact about finiteness has nothing assumed: give it the hypothesis {condition}")
     return certify(problem, _fact(both(problem.defined, problem.claim), frozenset(problem.hypotheses), cites))
 
 

@@ -29,6 +29,7 @@ from derive.terms import (
     substitute,
     type_to_text,
 )
+from derive.terms.checks import check_step
 from derive.terms.reader import Expression, Reader, is_sympy
 from derive.terms.tree import Axis
 from derive.terms.variables import Replacement
@@ -87,6 +88,7 @@ class Context:
     def _checked(self, term: Term) -> Term:
         term = substitute(term, self._events) if self._events else term
         if self.available is not None:
+            check_step(term)
             for symbol in free_symbols(term):
                 if symbol not in self.available and symbol not in self.definitions:
                     names = [known.name for known in (*self.available, *self.definitions)]

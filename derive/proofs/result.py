@@ -75,6 +75,8 @@ class Result:
         line["verdict"] = self.verdict
         if self.theorem or self.evidence:
             line |= {"evidence": self.evidence, "cites": [citation.name for citation in self.cites]}
+        if self.theorem or self.certificate:
+            line["assumes"] = [to_text(condition) for condition in self.assumes]
         details = {
             "counterexample": self.counterexample and self.counterexample.to_json(),
             "repair": self.repair and to_text(self.repair),

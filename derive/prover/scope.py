@@ -27,7 +27,7 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.certificates import SOLVER
-from derive.kernel.formulas import both, conjuncts, negate
+from derive.kernel.formulas import conjuncts, negate
 from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context
@@ -35,6 +35,7 @@ from derive.prover.core.goals import BUDGETS, MAX_EFFORT
 from derive.prover.core.search import refute
 from derive.prover.core.session import Session
 from derive.prover.engines.nonlinear import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
+from derive.prover.finiteness import finite_proofs
 from derive.prover.ledger import Ledger
 from derive.prover.reading import written
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
@@ -192,11 +193,19 @@ class Scope:
     def certify(self, shown: Shown) -> Certificate:
         """The certificate of the statement, from its claim. It is vacuous if a contradiction comes to light."""
         problem = self.problem
-        defined = shown.defined or self.prove(self.ledger.everything(), problem.defined, MAX_EFFORT)
+        defined = shown.defined
+        if not defined or defined.formula is not problem.defined:
+            defined = self.prove(self.ledger.everything(), problem.defined, MAX_EFFORT)
         if not defined:
-            raise KernelError(self._undefined(shown.claim))
-        certificate = certify(problem, conjoin(self.ledger.closed(defined), shown.fact))
-        return self.contradiction(min(self._effort, NORMAL)) or certificate
+            raise KernelError(self._undefined(self.statement.claim))
+        fact = conjoin(self.ledger.closed(defined), shown.fact)
+        return self.contradiction(min(self._effort, NORMAL)) or self._certified(fact)
+
+    def _certified(self, fact: Fact) -> Certificate:
+        certificate = certify(self.problem, fact)
+        if certificate.assumes and (finite := finite_proofs(self.problem, fact, self.ledger)):
+            return certify(self.problem, fact, finite)
+        return certificate
 
     def contradiction(self, effort: int = NORMAL) -> Certificate | None:
         """A vacuous certificate, if a short search finds the statement's hypotheses contradictory."""
@@ -206,21 +215,21 @@ class Scope:
             falsehood = self.ledger.session.within(
                 4 * VACUITY_WORK, algebraic_contradiction, self.ledger.alone(), hypotheses
             )
-            return certify(self.problem, falsehood) if falsehood else None
+            return self._certified(falsehood) if falsehood else None
         untouched = self.ledger.count == len(self.problem.hypotheses)
         ctx = (
             self.ledger.everything().child() if untouched else self.ledger.alone(*map(assume, self.problem.hypotheses))
         )
         falsehood = self.ledger.session.within(VACUITY_WORK * effort, refute, ctx, effort)
-        return certify(self.problem, falsehood) if falsehood else None
+        return self._certified(falsehood) if falsehood else None
 
     def lower(self, term: Term) -> Meaning:
-        if term is self.statement.claim:
-            return Meaning(self.problem.claim, self.problem.defined, both())
+        if term == self.statement.claim:
+            return Meaning(self.problem.claim, self.problem.defined)
         meaning = _or_refuse(lower, term)
         if not self._witnesses:
             return meaning
-        return Meaning(*[o.substitute(part, self._witnesses) for part in vars(meaning).values()])
+        return Meaning(*[o.substitute(part, self._witnesses) for part in meaning])
 
     def prove(self, ctx: Context, goal: Node, effort: int) -> Fact | None:
         if OUTCOME in goal.free and (sure := ctx.known.get(o.forall(OUTCOME, goal))):

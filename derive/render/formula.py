@@ -6,6 +6,7 @@ import re
 
 from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
 from derive.terms.applying import value_at
+from derive.terms.spelling import GREEK
 from derive.terms.text import chain_links
 from derive.terms.tree import CONDITIONAL
 
@@ -13,10 +14,7 @@ from derive.terms.tree import CONDITIONAL
 QUANTIFY, OR, AND, NOT, COMPARE, ADD, BIG, MULTIPLY, POWER, ATOM = range(10)
 
 SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠", "ge": "≥", "gt": ">"}
-_LETTERS = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-_CAPITALS = "Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega"
-_GREEK = dict(zip(f"{_LETTERS} {_CAPITALS}".split(), "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΣΦΨΩ", strict=True))
-_IN_PROSE = _GREEK | {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+_IN_PROSE = GREEK | {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 _BIG = {"sum": "∑", "prod": "∏"}
 _BRACKETS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉", "E": "E[{}]"}
 _LIMITS = {"converges": "", "converges_in_probability": " in probability"}
@@ -39,7 +37,7 @@ def _write(term: Term) -> tuple[str, int]:
             text = to_text(term)
             return text, ADD if value < 0 else MULTIPLY if "/" in text else ATOM
         case Sym(name):
-            return _GREEK.get(name, name), ATOM
+            return GREEK.get(name, name), ATOM
         case Bind():
             return _binder(term)
     if links := chain_links(term):
@@ -51,7 +49,7 @@ def _write(term: Term) -> tuple[str, int]:
 def _operator(term: Op) -> tuple[str, int]:
     match term.name, term.args:
         case name, ():
-            return _GREEK.get(name, name), ATOM
+            return GREEK.get(name, name), ATOM
         case name, (operand,) if name in _BRACKETS:
             return _BRACKETS[name].format(formula(operand)), ATOM
         case name, (quantity, *known) if name in CONDITIONAL:

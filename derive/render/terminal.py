@@ -40,6 +40,7 @@ class _Setting(NamedTuple):
     symbols: tuple[Sym, ...] = ()
     definitions: tuple[str, ...] = ()
     given: tuple[tuple[str, Term], ...] = ()
+    constants: tuple[Sym, ...] = ()  # Only beside something random.
 
     def without(self, other: _Setting) -> _Setting:
         return _Setting(*(tuple(x for x in ours if x not in theirs) for ours, theirs in zip(self, other, strict=True)))  # type: ignore[arg-type]
@@ -119,6 +120,7 @@ def _body(result: Result, shared: _Setting) -> Iterator[_Row]:
         yield _Row(f"the hypotheses contradict each other: {_names(result.used)}")
     yield from _labelled("unused", [_names(result.unused)] * bool(result.unused))
     if not result.parts:
+        yield from (_Row(f"assumes {formula(condition)}") for condition in result.assumes)
         yield from _labelled("cites", (f"{citation.name} ({citation.reference})" for citation in result.cites))
 
 
@@ -138,16 +140,18 @@ def _setting(stated: Theorem | Statement) -> _Setting:
     if isinstance(stated, Statement):
         sizes = {size for symbol in stated.symbols for size in symbol.type.sizes}
         typed = (symbol for symbol in stated.symbols if symbol.type != REAL and symbol not in sizes)
-        return _Setting(tuple(typed), (), tuple(stated.given.items()))
+        constants = tuple(symbol for symbol in stated.symbols if not symbol.type.random)
+        return _Setting(tuple(typed), (), tuple(stated.given.items()), constants * (constants != stated.symbols))
     if stated.parts:
         return reduce(lambda ours, theirs: ours.without(ours.without(theirs)), map(_setting, stated.leaves))
     definitions = tuple(map(_definition, stated.definitions))
-    return _Setting(_setting(stated.statement).symbols, definitions, tuple(stated.written.given.items()))
+    return _setting(stated.statement)._replace(definitions=definitions, given=tuple(stated.written.given.items()))
 
 
 def _statement(stated: Theorem | Statement, shared: _Setting) -> Iterator[_Row]:
-    symbols, definitions, given = _setting(stated).without(shared)
-    yield from _labelled("let", [*[_declarations(symbols)] * bool(symbols), *definitions])
+    symbols, definitions, given, constants = _setting(stated).without(shared)
+    not_random = [f"not random: {', '.join(map(formula, constants))}"] * bool(constants)
+    yield from _labelled("let", [*[_declarations(symbols)] * bool(symbols), *not_random, *definitions])
     # A hypothesis with no name of its own is named by its text.
     named = {name for name, term in given if name != str(term) and not {*name} & {*"<>=()"}}
     width = max((len(name) + 2 for name in named), default=0)
@@ -211,10 +215,17 @@ def _heading(result: Result) -> str:
     return claim
 
 
+def _note_on_euler(statement: Statement | None) -> str | None:
+    if statement and Sym("e") in statement.symbols and Sym("e") not in statement.declared:
+        return "e is a variable here: Euler's number is exp(1)"
+    return None
+
+
 def _findings(result: Result, indent: int) -> Iterator[_Row]:
     lines = (
         result.message,
         result.counterexample and typeset(str(result.counterexample)),
+        result.counterexample and _note_on_euler(result.statement),
         result.repair and f"holds if {formula(result.repair)}",
         result.obstacle and f"could not show: {typeset(result.obstacle)}",
         result.searched,

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from derive.terms.errors import InputError
+from derive.terms.spelling import check_scripts
 from derive.terms.tree import INT, REAL, SET, Axis, Sym, Term, Type, num
 
 _TYPE = re.compile(r"(random)?\s*(?:(real|int)|index\s*\[([^\[\],]+)\])?\s*(?:\[([^\[\]]+)\])?")
@@ -30,6 +31,7 @@ def declare(let: Mapping[str, str]) -> dict[str, Sym]:
 
 def _name(text: str) -> str:
     # Python's parser normalises the names in a claim in this way.
+    check_scripts(text)
     name = unicodedata.normalize("NFKC", text.strip())
     if not name.isidentifier() or keyword.iskeyword(name):
         raise InputError(f"{text!r} cannot be a name")

@@ -6,15 +6,14 @@ import ast
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.limits import within_limits
-from derive.terms.statement import Statement
+from derive.terms.spelling import INFINITIES, NO_INFINITY, OTHER_NAMES, SYNTAX_HINTS, check_scripts, check_spellings
 from derive.terms.tree import (
     BINDERS,
     CONDITIONAL,
@@ -33,6 +32,7 @@ from derive.terms.tree import (
     Term,
     conjunction,
     indicator,
+    num,
     op,
     sort_of,
 )
@@ -50,12 +50,7 @@ _RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.Gt
 _TYPOGRAPHY = str.maketrans(
     {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"} | dict.fromkeys("\xa0\t\r\n", " ")
 )
-_SYNTAX_HINTS = {
-    r"\blambda\b": "`lambda` cannot be a name: write `lam` or `λ`",
-    r"(?<![<>=!])=(?!=)": "write `==` for equality",
-    r"\b\d+(?![\deE_])[^\W\d]": "write `*` for a product",
-    "#": "a claim holds no comments",
-}
+_LOG_BASES = {"log2": num(2), "log10": num(10)}
 
 
 def parse(text: str, symbols: Scope | None = None) -> Term:
@@ -66,17 +61,13 @@ def parse(text: str, symbols: Scope | None = None) -> Term:
         raise InputError(f"the text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     source = text.translate(_TYPOGRAPHY).strip()
     try:
+        if not source.isascii():
+            check_scripts(source)
+            check_spellings([source], "π")
         return within_limits(_Reader(source).term(_syntax_tree(source), symbols or {}, 0))
     except InputError as error:
         shown = source if len(source) <= 200 else source[:80] + "..."
         raise InputError(f"in {shown!r}: {error}") from None
-
-
-def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str] | None = None) -> Statement:
-    """A statement whose hypotheses are named by their text."""
-    symbols = declare(let or {})
-    hypotheses = {text: term for text in given for term in [parse(text, symbols)]}
-    return Statement(parse(claim, symbols), hypotheses, tuple(symbols.values()))
 
 
 def _syntax_tree(source: str) -> ast.expr:
@@ -85,7 +76,7 @@ def _syntax_tree(source: str) -> ast.expr:
             # A `#` would silently cut the claim short.
             return ast.parse(source.replace("#", "?"), mode="eval").body
     except SyntaxError as error:
-        hint = next((hint for pattern, hint in _SYNTAX_HINTS.items() if re.search(pattern, source)), error.msg)
+        hint = next((hint for pattern, hint in SYNTAX_HINTS.items() if re.search(pattern, source)), error.msg)
         raise InputError(f"syntax error at column {error.offset or len(source)}: {hint}") from None
     except (RecursionError, MemoryError):
         raise InputError("the expression is too long or too deeply nested") from None
@@ -112,7 +103,7 @@ class _Reader:
             raise InputError(f"the expression is nested more than {MAX_DEPTH} deep")
         match node:
             case ast.Name(name):
-                return scope.get(name) or (op("pi") if name == "pi" else Sym(name))
+                return scope.get(name) or _undeclared(name)
             case ast.Constant(bool(value)):
                 return TRUE if value else FALSE
             case ast.Constant(int(value)):
@@ -128,6 +119,8 @@ class _Reader:
                 return op(name, self.number(left, scope, depth), self.number(right, scope, depth))
             case ast.BinOp(op=ast.BitXor()):
                 raise InputError("write `**` for a power, not `^`")
+            case ast.BinOp(op=ast.BitOr() | ast.BitAnd()):
+                raise InputError("write `or` and `and` between conditions, and abs(x) for |x|")
             case ast.UnaryOp(ast.USub(), operand):
                 return op("neg", self.number(operand, scope, depth))
             case ast.UnaryOp(ast.UAdd(), operand):
@@ -146,6 +139,10 @@ class _Reader:
             case ast.Subscript(ast.Subscript(family, first), second):
                 return self.term(ast.Subscript(family, ast.Tuple(_items(first) + _items(second))), scope, depth)
             case ast.Subscript(ast.Name(name), where):
+                if name not in scope and name in OVER_OUTCOMES:
+                    raise InputError(
+                        f"write {name}(...) with round brackets, or declare a family, as in {name}: real[M]"
+                    )
                 if name not in scope or not scope[name].type.shape:
                     raise InputError(f"{name} has an index, but is not declared as a family, such as {name}: real[M]")
                 return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
@@ -189,6 +186,14 @@ class _Reader:
                 return op(name, *(self.term(argument, scope, depth) for argument in arguments))
             case _ if name in ("inner", "norm"):
                 return read_sugar(name, arguments, scope, lambda node, inner: self.number(node, inner, depth))
+            case [x] if name in _LOG_BASES:
+                return op("div", op("log", self.number(x, scope, depth)), op("log", _LOG_BASES[name]))
+            case [_, _] if name == "log":
+                return op("div", *(op("log", self.number(argument, scope, depth)) for argument in arguments))
+            case _ if name in _LOG_BASES:
+                raise InputError(f"{name} takes 1 argument, not {len(arguments)}")
+            case _ if name in OTHER_NAMES:
+                raise InputError(f"unknown function {name}: write {OTHER_NAMES[name]}")
             case _ if name in _CALLS:
                 return op(name, *(self.number(argument, scope, depth) for argument in arguments))
             case _ if name in BINDERS:
@@ -239,6 +244,12 @@ class _Reader:
             f"{name} runs over {self.written(node)!r}: expected range(b), range(a, b), count(a), naturals, integers, "
             "reals or a set"
         )
+
+
+def _undeclared(name: str) -> Term:
+    if name in INFINITIES:
+        raise InputError(f"{name} is not infinity: {NO_INFINITY}. For a variable, declare {name}: real")
+    return op("pi") if name in ("pi", "π") else Sym(name)
 
 
 def _items(node: ast.expr) -> list[ast.expr]:

@@ -11,12 +11,14 @@ from numbers import Rational, Real
 from typing import Any
 from unicodedata import normalize
 
+from derive.terms.checks import check_meaning
 from derive.terms.decided import already_decided
 from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.floats import short_decimal
 from derive.terms.limits import within_limits
 from derive.terms.parser import parse
+from derive.terms.spelling import check_spellings
 from derive.terms.statement import Statement
 from derive.terms.text import to_text
 from derive.terms.tree import FALSE, ONE, TRUE, ZERO, Num, Sym, Term, expect, indicator, op, sort_of
@@ -64,10 +66,14 @@ class Reader:
         scoped = [*((value, ()) for value in expressions), *definitions]
         for symbol in free_symbols(*(term for term, _ in scoped if isinstance(term, Term))):
             self.symbols.setdefault(symbol.name, symbol)
+        self._typed = frozenset(self.symbols)
         if from_sympy := [(value, parameters) for value, parameters in scoped if is_sympy(value)]:
             from derive.terms.symbolic.declarations import declare_names
 
             self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)
+        texts = [value for value, _ in scoped if isinstance(value, str)]
+        constants = "" if self.symbols.keys() & {"pi", "π"} else "π"
+        check_spellings([*(let or {}), *(let or {}).values(), *self.originals, *texts], constants)
 
     def having(self, symbols: Mapping[str, Sym]) -> Reader:
         """A reader in which these names stand for these symbols."""
@@ -99,8 +105,6 @@ class Reader:
         symbols = dict(self.symbols)
         for name in self.originals:
             if (spelled := normalize("NFKC", name)) != name and name in text:
-                if spelled in self.originals:
-                    raise InputError(f"the symbols {name} and {spelled} are one name in text: rename one of them")
                 symbols.setdefault(spelled, self.symbols[name])
         return symbols
 
@@ -136,11 +140,26 @@ class Reader:
         assumed = self.assumptions(*terms, *stated.values()).items()
         return {f"{name} (assumed)" if name in stated else name: fact for name, fact in assumed if fact not in repeated}
 
+    def check(self, claim: Term, *given: Term) -> None:
+        """Refuse a claim, or an expression, that with these hypotheses may not mean what its author does."""
+        check_meaning(claim, given, self._typed, self.originals)
+
     def statement(self, claim: Expression, given: Given = ()) -> Statement:
         hypotheses, conclusion = self.hypotheses(given), self.condition(claim)
+        self.check(conclusion, *hypotheses.values())
         if self.assumed:
             hypotheses = self.unstated(hypotheses, *self.declared, conclusion) | hypotheses
         return Statement(conclusion, hypotheses, self.declared)
+
+
+def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str] | None = None) -> Statement:
+    """A statement in text alone, whose hypotheses are named by their text."""
+    texts = list(given)
+    reader = Reader(let, [text for text in (*texts, claim) if isinstance(text, str)])
+    hypotheses = {text: term for text in texts for term in [parse(text, reader.symbols)]}
+    statement = Statement(parse(claim, reader.symbols), hypotheses, reader.declared)
+    reader.check(statement.claim, *hypotheses.values())
+    return statement
 
 
 def read_statement(claim: Expression, given: Given = (), let: Mapping[str, str] | None = None) -> Statement:

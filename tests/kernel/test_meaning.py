@@ -13,7 +13,8 @@ from derive.kernel.lowering import COLUMNS, OUTCOME, ROW, independence, lower, s
 from derive.kernel.nodes import ONE, ZERO, as_poly, intern, variable
 from derive.terms import TRUE as ALWAYS
 from derive.terms import InputError, Statement, Sym, Type, parse, parse_statement
-from tests.kernel.written import lowered, meaning
+from derive.terms.means import finite_means
+from tests.kernel.written import NAMES, lowered, meaning
 
 X, K, G = variable("x"), variable("k", True), variable("g", True, serial=9)
 x, y, k, g = map(as_poly, (X, variable("y"), K, G))
@@ -63,7 +64,9 @@ FINITE = """
 E(X)                                   | integrable(X)
 Var(X)                                 | integrable(X) and integrable(X**2)
 P(X > 0) + P(integrable(Y))            | True
-x > 0 and E(X) > 0                     | x <= 0 or integrable(X)
+not (x > 0 and E(X) > 0)               | x <= 0 or integrable(X)
+x <= 0 or E(X) > 0                     | x <= 0 or integrable(X)
+E(X) if x > 0 else 0                   | x <= 0 or integrable(X)
 sum(E(Z(i)) for i in range(a, b))      | all(integrable(Z(i)) for i in range(a, b))
 """
 SAME = """
@@ -113,7 +116,8 @@ def test_what_a_term_needs_to_be_defined():
 
 def test_which_expectations_are_taken_to_be_finite():
     for term, condition in rows(FINITE):
-        assert lowered(term).finite is meaning(condition), term
+        needs = finite_means(parse(term, NAMES))
+        assert both(*[lower(need.condition).value for need in needs]) is meaning(condition), term
 
 
 def test_normal_forms_and_abbreviations():

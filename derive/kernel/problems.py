@@ -1,0 +1,86 @@
+"""A statement as the kernel's hypotheses and goals, with an account of the means that it takes to be finite."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import NamedTuple
+
+from derive.kernel.formulas import both
+from derive.kernel.lowering import lower, surely, type_facts
+from derive.kernel.nodes import Node
+from derive.terms import Statement, Term
+from derive.terms.means import claims_finiteness, denies_finiteness, finite_means
+
+
+class FiniteMean(NamedTuple):
+    """The hypotheses that write a mean, with None for the claim, and those that say that it is finite."""
+
+    condition: Term
+    written_in: tuple[str | None, ...] = ()
+    stated_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, init=False)
+class Problem:
+    """Each of `hypotheses` maps to its name, or to None if it comes from a type or is among `finite`.
+
+    A statement that is about finiteness has nothing assumed: `defined` then says that the claim's means are finite.
+    """
+
+    statement: Statement
+    hypotheses: Mapping[Node, str | None]
+    finite: Mapping[Node, FiniteMean]
+    defined: Node
+    claim: Node
+
+    def __init__(self, statement: Statement) -> None:
+        claim, finite = lower(statement.claim), _finite_means(statement)
+        given: dict[Node, str] = {}
+        for name, term in statement.given.items():
+            meaning = lower(term)
+            for formula in surely(both(meaning.value, meaning.defined)):
+                given.setdefault(formula, name)
+        for formula in finite.keys() & given.keys():
+            finite[formula] = finite[formula]._replace(stated_by=(given[formula], *finite[formula].stated_by))
+        defined = claim.defined
+        if finite and (claims_finiteness(statement.claim) or any(map(denies_finiteness, statement.given.values()))):
+            defined = both(defined, *[formula for formula, mean in finite.items() if None in mean.written_in])
+            finite = {formula: mean for formula, mean in finite.items() if mean.stated_by}
+        unnamed = [*(fact for symbol in statement.symbols for fact in type_facts(symbol)), *finite]
+        hypotheses: dict[Node, str | None] = dict.fromkeys(unnamed)
+        hypotheses.update({formula: name for formula, name in given.items() if formula not in hypotheses})
+        vars(self).update(
+            statement=statement,
+            hypotheses=MappingProxyType(hypotheses),
+            finite=MappingProxyType(finite),
+            defined=defined,
+            claim=claim.value,
+        )
+
+    def account(self, premises: Iterable[Node], with_claim: bool) -> tuple[set[str | None], list[Node]]:
+        """The hypotheses that a proof from these premises uses, and the finite means that none of them states.
+
+        E is linear on all functions, so a proof may hold without a mean's being finite. But what it used, and what it
+        claims, say nothing unless their means are: these count too.
+        """
+        premises = set(premises)
+        used = {self.hypotheses[premise] for premise in premises} - {None} | ({None} if with_claim else set())
+        while True:
+            needed = {f: mean for f, mean in self.finite.items() if f in premises or used.intersection(mean.written_in)}
+            sources = (mean.stated_by for mean in needed.values() if mean.stated_by)
+            if not (missing := next((names for names in sources if used.isdisjoint(names)), None)):
+                return used, [formula for formula, mean in needed.items() if not mean.stated_by]
+            used.add(missing[0])
+
+
+def _finite_means(statement: Statement) -> dict[Node, FiniteMean]:
+    finite: dict[Node, FiniteMean] = {}
+    for name, term in ((None, statement.claim), *statement.given.items()):
+        for condition, stated in finite_means(term):
+            for formula in surely(lower(condition).value):
+                first, written_in, stated_by = finite.get(formula) or FiniteMean(condition)
+                says_so = (name,) if stated and name is not None else ()
+                finite[formula] = FiniteMean(first, (*written_in, name), stated_by + says_so)
+    return finite

@@ -1,0 +1,43 @@
+"""Proves that a statement's means are finite where that is cheap, so that the verdict need not assume it."""
+
+from __future__ import annotations
+
+from derive.kernel import Fact, Problem, assume, cut
+from derive.kernel.formulas import FALSE
+from derive.kernel.nodes import Node
+from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.structure import nodes_in
+from derive.prover.ledger import Ledger
+
+WORK_FOR_A_MEAN, MAX_MEANS = 1_500, 12
+
+
+def finite_proofs(problem: Problem, fact: Fact, ledger: Ledger) -> list[Fact]:
+    """Proofs of the finite means that the fact needs: from the hypotheses, or else from the others that it needs."""
+    unstated = {formula for formula, mean in problem.finite.items() if not mean.stated_by}
+    stated = ledger.alone(*[assume(formula) for formula in problem.hypotheses if formula not in unstated])
+    proofs: list[Fact] = []
+    tried: dict[Node, bool] = {}
+    while len(tried) < MAX_MEANS:  # A proof may use another hypothesis, with means of its own.
+        premises = fact.hypotheses.union(*[proof.hypotheses for proof in proofs])
+        needed = problem.account(premises, fact.formula is not FALSE)[1]
+        if not (goal := next((formula for formula in needed if formula not in tried), None)):
+            break
+        proof = _cheaply(stated, goal)
+        tried[goal] = proof is not None
+        proofs += filter(None, [proof])
+    left = [formula for formula, proved in tried.items() if not proved]
+    for goal in sorted(left, key=_size, reverse=True):
+        others = [formula for formula in left if formula is not goal]
+        if others and (proof := _cheaply(stated.assuming(*others), goal)):
+            proofs, left = [*(cut(earlier, proof) for earlier in proofs), proof], others
+    return proofs
+
+
+def _cheaply(ctx: Context, goal: Node) -> Fact | None:
+    return ctx.session.within(WORK_FOR_A_MEAN, ctx.prove, goal, LINEAR)
+
+
+def _size(formula: Node) -> tuple[int, int]:
+    """Compound means go first, so that what is left to assume is about their parts."""
+    return len(formula.free), sum(1 for _ in nodes_in(formula))

@@ -1,0 +1,111 @@
+"""Refuses a statement whose author may well mean something other than what it says."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from derive.terms.errors import InputError
+from derive.terms.means import is_unbounded
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, REAL, RELATIONS, Bind, Op, Sym, Term, conjuncts
+from derive.terms.variables import children, free_symbols, is_random, subterms
+
+EULER = (Sym("e"), Sym("E"))
+
+
+def check_meaning(
+    claim: Term, given: Iterable[Term], declared: Collection[str], symbolic: Collection[str] = ()
+) -> None:
+    """`declared` names have a type that the user wrote. `symbolic` ones are SymPy symbols, and so variables."""
+    terms = [claim, *given]
+    undeclared = {symbol for symbol in free_symbols(*terms) if symbol.type == REAL and symbol.name not in declared}
+    for term in terms:
+        _check_means(term, undeclared)
+        check_step(term)
+    for symbol in EULER:
+        if symbol in undeclared and symbol.name not in symbolic and _is_eulers_number(symbol, terms):
+            raise InputError(
+                f"{symbol} is a variable here, not Euler's number. Write exp(x) for {symbol}**x, "
+                f"and exp(1) for {symbol}, or declare {symbol}: real"
+            )
+
+
+def check_step(term: Term) -> None:
+    """The checks that need no declarations, which hold for the steps of a proof too."""
+    for part in subterms(term):
+        if isinstance(part, Op) and part.name in CONDITIONAL:
+            raise InputError(f"{part} is conditional, and only a claim about a selector may be")
+    for part in _existentials(term, True):
+        if is_random(part) and not _picks_a_member(part):
+            raise InputError(
+                f"in {part}, {part.var} could be one number or vary with the outcome. For one number, put the random "
+                f"condition inside P, as in any(P(abs(X) <= {part.var}) == 1 for {part.var} in reals), or in a "
+                f"hypothesis leave {part.var} free. For one that varies, write P({part}) == 1"
+            )
+
+
+def _check_means(term: Term, undeclared: set[Sym]) -> None:
+    if isinstance(term, Op | Bind) and term.name in OVER_OUTCOMES:
+        inside = term.args if isinstance(term, Op) else [term.body]
+        unbound = undeclared - {term.var} if isinstance(term, Bind) else undeclared
+        for fixed in (part for part in inside if not is_random(part)):
+            # The names in an inner mean, as in E(P(X > t)), are that mean's to answer for.
+            if names := [symbol.name for symbol in dict.fromkeys(_outside_means(fixed)) if symbol in unbound]:
+                raise InputError(
+                    f"nothing in {fixed} is random, so {term} is probably not what is meant: a name with no type is a "
+                    f'constant. Declare the random ones, as in --let "{names[0]}: random", '
+                    f'let={{"{names[0]}": "random"}} or random_variables("{names[0]}"), '
+                    f"or else declare {', '.join(names)}: real"
+                )
+    for child in children(term):
+        _check_means(child, undeclared - {term.var} if isinstance(term, Bind) else undeclared)
+
+
+def _outside_means(term: Term) -> Iterator[Term]:
+    if isinstance(term, Sym):
+        yield term
+    elif isinstance(term, Op | Bind) and term.name not in OVER_OUTCOMES:
+        bound = term.var if isinstance(term, Bind) else None
+        yield from (symbol for child in children(term) for symbol in _outside_means(child) if symbol != bound)
+
+
+def _existentials(term: Term, affirmed: bool) -> Iterator[Bind]:
+    """Each `any`, and each denied `all`, over an infinite range and outside every mean and probability."""
+    match term:
+        case Op("and" | "or" | "not" as name, parts):
+            for part in parts:
+                yield from _existentials(part, affirmed != (name == "not"))
+        case Bind("all" | "any" as name):
+            if is_unbounded(term) and (name == "any" or not affirmed):
+                yield term
+            yield from _existentials(term.condition, affirmed != (name == "all"))
+            yield from _existentials(term.body, affirmed)
+
+
+def _picks_a_member(term: Bind) -> bool:
+    """As over a finite range, "some X[n] is large" is about each outcome."""
+    members = (part for part in subterms(term) if isinstance(part, Op) and part.name == "at")
+    return any(is_random(member.args[0]) and term.var in free_symbols(*member.args[1:]) for member in members)
+
+
+def _is_eulers_number(e: Sym, terms: Sequence[Term]) -> bool:
+    """Whether the claim, `terms[0]`, and its hypotheses use the name as people use the constant."""
+    given = [part for term in terms[1:] for part in conjuncts(term)]
+    if any(free_symbols(part) == [e] for part in given):
+        return False  # A hypothesis such as e > 0 gives it a range.
+    operators = [part for term in terms for part in subterms(term) if isinstance(part, Op)]
+    holding = [part for part in operators if e in part.args]
+    if any(
+        part.name == "log" or (_is_exponential(part) and part.args[:1] == (e,) and part.name == "pow")
+        for part in holding
+    ):
+        return True
+    exponents = [part.args[-1] for part in operators if _is_exponential(part)]
+    if e in free_symbols(*given, *exponents) or all(part.name == "pow" for part in holding):
+        return False
+    if free_symbols(terms[0]) == [e]:
+        return all(part.name in RELATIONS for part in holding) and len(free_symbols(*terms)) == 1
+    return bool(exponents) or any(part.name in ("log", "factorial", "comb") for part in operators)
+
+
+def _is_exponential(term: Op) -> bool:
+    return term.name == "exp" or (term.name == "pow" and bool(free_symbols(term.args[1])))

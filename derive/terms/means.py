@@ -1,0 +1,152 @@
+"""Which means a term needs to be finite. docs/trust.md gives the rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.terms.tree import TRUE, Bind, Num, Op, Term, conjunction, conjuncts, num, op
+from derive.terms.variables import children, subterms
+
+# For each kind of mean, the random variables that must be integrable.
+MEANS: dict[str, Callable[..., list[Term]]] = {
+    "E": lambda x: [x],
+    "Var": lambda x: [x, op("pow", x, num(2))],
+}
+# The directions in which a number is bounded: 1 is from above, and -1 from below.
+Bounded = frozenset[int]
+_FREE, _ABOVE, _BELOW, _BOTH = Bounded(), Bounded({1}), Bounded({-1}), Bounded({1, -1})
+_LEFT_SIDE = {"lt": _ABOVE, "le": _ABOVE, "eq": _BOTH, "ge": _BELOW, "gt": _BELOW}
+_GROWING = frozenset({"add", "sum", "prod", "sqrt", "exp", "log", "sinh", "floor", "ceil", "max", "sup"})
+
+
+class Need(NamedTuple):
+    """A condition such as `integrable(X)`. It is `stated` if the term gives that mean a value or an upper bound."""
+
+    condition: Term
+    stated: bool
+
+
+def has_mean(term: Term) -> bool:
+    return any(isinstance(part, Op) and part.name in MEANS for part in subterms(term))
+
+
+def is_unbounded(term: Bind) -> bool:
+    return term.lo is None or term.hi is None
+
+
+def finite_means(term: Term) -> list[Need]:
+    """That each mean is finite wherever it is evaluated, apart from those that `with_finite_witnesses` covers."""
+    return list(_needs(term, True, True, _FREE)) if has_mean(term) else []
+
+
+def with_finite_witnesses(term: Term) -> Term:
+    """To assert a bound on E exp(tX) for some t is to assert that this mean is finite at that t."""
+    match term:
+        case Op("and" | "or", parts):
+            return Op(term.name, tuple(map(with_finite_witnesses, parts)))
+        case Bind("any") if is_unbounded(term) and has_mean(term):
+            return replace(term, condition=_finite_and_true(term.condition), body=_finite_and_true(term.body))
+        case Bind("all" | "any"):
+            return replace(term, body=with_finite_witnesses(term.body))
+    return term
+
+
+def _finite_and_true(test: Term) -> Term:
+    parts = []
+    for part in conjuncts(test):
+        parts += [*(need.condition for need in _needs(part, True, False, _FREE)), part]
+    return conjunction(*map(with_finite_witnesses, parts))
+
+
+def claims_finiteness(claim: Term) -> bool:
+    """Whether the claim has `integrable`, or could say that a mean has some bound."""
+    for part, asserted in _places(claim, True):
+        match part:
+            case Op("integrable"):
+                return True
+            case Bind("all" | "any") if is_unbounded(part) and (part.name == "any" or not asserted) and has_mean(part):
+                return True
+    return False
+
+
+def denies_finiteness(hypothesis: Term) -> bool:
+    places = _places(hypothesis, True)
+    return any(isinstance(part, Op) and part.name == "integrable" and not asserted for part, asserted in places)
+
+
+def _places(term: Term, asserted: bool) -> Iterator[tuple[Term, bool]]:
+    """Each part, and whether it is asserted: reached through nothing but `and`, `or`, `all` and `any`."""
+    yield term, asserted
+    passes = isinstance(term, Op | Bind) and term.name in ("and", "or", "all", "any")
+    for child in children(term):
+        is_filter = isinstance(term, Bind) and term.name == "all" and child is not term.body
+        yield from _places(child, asserted and passes and not is_filter)
+
+
+def _needs(term: Term, asserted: bool, certain: bool, bounded: Bounded) -> Iterator[Need]:
+    """A condition is `certain` if it holds wherever it is evaluated, given that the whole term does."""
+    match term:
+        case Op("and", parts):
+            for k, part in enumerate(parts):
+                skipped = [] if certain else [op("not", earlier) for earlier in parts[:k]]
+                yield from _unless(skipped, _needs(part, asserted, certain, _FREE))
+        case Op("or", parts):
+            for k, part in enumerate(parts):
+                yield from _unless([*parts[:k]], _needs(part, asserted, certain and k == len(parts) - 1, _FREE))
+        case Op("if", (test, then, otherwise)):
+            yield from _needs(test, False, False, _FREE)
+            yield from _unless([op("not", test)], _needs(then, False, False, bounded))
+            yield from _unless([test], _needs(otherwise, False, False, bounded))
+        case Op(name, args):
+            for arg, limits in zip(args, _bounds_on_arguments(term, certain, bounded), strict=True):
+                yield from _needs(arg, False, False, limits)
+            if name in MEANS:
+                yield from (Need(op("integrable", x), 1 in bounded) for x in MEANS[name](*args))
+        case Bind():
+            yield from _under_binder(term, asserted, certain, bounded)
+
+
+def _under_binder(term: Bind, asserted: bool, certain: bool, bounded: Bounded) -> Iterator[Need]:
+    for end in children(term)[:-2]:
+        yield from _needs(end, False, False, _FREE)
+    if asserted and term.name == "any" and is_unbounded(term):
+        return
+    for need in _needs(term.condition, False, False, _FREE):
+        yield Need(Bind("all", term.var, term.lo, term.hi, TRUE, need.condition), need.stated)
+    asserted, certain = asserted and term.name in ("all", "any"), certain and term.name == "all"
+    for need in _needs(term.body, asserted, certain, bounded if term.name in _GROWING else _FREE):
+        yield Need(Bind("all", term.var, term.lo, term.hi, term.condition, need.condition), need.stated)
+
+
+def _unless(skipped: list[Term], needs: Iterator[Need]) -> Iterator[Need]:
+    return (Need(op("or", *skipped, need.condition), need.stated) if skipped else need for need in needs)
+
+
+def _bounds_on_arguments(term: Op, certain: bool, bounded: Bounded) -> list[Bounded]:
+    """Read as people do: a factor is positive unless it is written with a minus sign."""
+    match term.name, term.args:
+        case name, (left, right) if certain and name in _LEFT_SIDE:
+            side = _LEFT_SIDE[name]
+            return [_FREE if has_mean(right) else side, _FREE if has_mean(left) else _opposite(side)]
+        case "neg", _:
+            return [_opposite(bounded)]
+        case "mul" | "div", factors:
+            signs = [
+                _opposite(bounded) if sum(map(_is_negated, factors)) % 2 != _is_negated(f) else bounded for f in factors
+            ]
+            return signs if term.name == "mul" else [signs[0], _FREE]
+        case "pow", (_, Num(exponent)) if exponent > 0:
+            return [_BOTH if 1 in bounded else _FREE, _FREE]
+        case name, args if name in MEANS or name == "abs":
+            return [_BOTH if 1 in bounded else _FREE] * len(args)
+    return [bounded if term.name in _GROWING else _FREE] * len(term.args)
+
+
+def _opposite(bounded: Bounded) -> Bounded:
+    return Bounded(-direction for direction in bounded)
+
+
+def _is_negated(term: Term) -> bool:
+    return (isinstance(term, Op) and term.name == "neg") or (isinstance(term, Num) and term.value < 0)
