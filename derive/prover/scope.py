@@ -56,6 +56,7 @@ class Shown:
     defined: Fact | None = None
     used: tuple[str, ...] = ()
     supposed: bool = False  # It rests on a step that was not proved.
+    local: tuple[Fact, Fact | None] | None = None  # The two facts, with earlier steps still assumed.
 
     @property
     def cites(self) -> tuple[Citation, ...]:
@@ -190,8 +191,11 @@ class Scope:
         """The claim at this place, as a statement of its own."""
         return Statement(self._guarded(claim), {**self.statement.given, **self._local}, tuple(self.symbols.values()))
 
-    def certify(self, shown: Shown) -> Certificate:
-        """The certificate of the statement, from its claim. It is vacuous if a contradiction comes to light."""
+    def certify(self, shown: Shown, vacuity: int | None = None) -> Certificate:
+        """The certificate of the statement, from its claim. It is vacuous if a contradiction comes to light.
+
+        `vacuity` is the effort of the search for one, and 0 skips it. By default it follows the proof's effort.
+        """
         problem = self.problem
         defined = shown.defined
         if not defined or defined.formula is not problem.defined:
@@ -199,7 +203,8 @@ class Scope:
         if not defined:
             raise KernelError(self._undefined(self.statement.claim))
         fact = conjoin(self.ledger.closed(defined), shown.fact)
-        return self.contradiction(min(self._effort, NORMAL)) or self._certified(fact)
+        effort = min(self._effort, NORMAL) if vacuity is None else vacuity
+        return (self.contradiction(effort) if effort else None) or self._certified(fact)
 
     def _certified(self, fact: Fact) -> Certificate:
         certificate = certify(self.problem, fact)
@@ -241,7 +246,8 @@ class Scope:
         entries = self.ledger.behind(fact.hypotheses | defined.hypotheses if defined else fact.hypotheses)
         used = (next((n for n in entry.names if n in (by or ())), entry.names[0]) for entry in entries if entry.names)
         closed, supposed = self.ledger.closed, any(entry.supposed for entry in entries)
-        return Shown(claim, closed(fact), defined and closed(defined), tuple(dict.fromkeys(used)), supposed)
+        names = tuple(dict.fromkeys(used))
+        return Shown(claim, closed(fact), defined and closed(defined), names, supposed, (fact, defined))
 
     def obstacle(self, ctx: Context, goal: Node) -> str:
         return str(written(_unproved(ctx, goal), self.symbols))

@@ -2,8 +2,7 @@
 
 from derive.terms.declarations import declare
 from derive.terms.errors import InputError
-from derive.terms.parser import parse
-from derive.terms.reader import parse_statement
+from derive.terms.parser import parse, parse_statement
 from derive.terms.statement import Statement
 from derive.terms.text import to_text, type_to_text
 from derive.terms.tree import (

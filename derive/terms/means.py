@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ def _needs(term: Term, asserted: bool, certain: bool, bounded: Bounded) -> Itera
                 yield from _unless(skipped, _needs(part, asserted, certain, _FREE))
         case Op("or", parts):
             for k, part in enumerate(parts):
-                yield from _unless([*parts[:k]], _needs(part, asserted, certain and k == len(parts) - 1, _FREE))
+                yield from _unless(parts[:k], _needs(part, asserted, certain and k == len(parts) - 1, _FREE))
         case Op("if", (test, then, otherwise)):
             yield from _needs(test, False, False, _FREE)
             yield from _unless([op("not", test)], _needs(then, False, False, bounded))
@@ -120,7 +120,7 @@ def _under_binder(term: Bind, asserted: bool, certain: bool, bounded: Bounded) -
         yield Need(Bind("all", term.var, term.lo, term.hi, term.condition, need.condition), need.stated)
 
 
-def _unless(skipped: list[Term], needs: Iterator[Need]) -> Iterator[Need]:
+def _unless(skipped: Sequence[Term], needs: Iterator[Need]) -> Iterator[Need]:
     return (Need(op("or", *skipped, need.condition), need.stated) if skipped else need for need in needs)
 
 

@@ -6,14 +6,17 @@ import ast
 import re
 import unicodedata
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
+from derive.terms.checks import check_meaning
+from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.limits import within_limits
 from derive.terms.spelling import INFINITIES, NO_INFINITY, OTHER_NAMES, SYNTAX_HINTS, check_scripts, check_spellings
+from derive.terms.statement import Statement
 from derive.terms.tree import (
     BINDERS,
     CONDITIONAL,
@@ -63,11 +66,21 @@ def parse(text: str, symbols: Scope | None = None) -> Term:
     try:
         if not source.isascii():
             check_scripts(source)
-            check_spellings([source], "π")
+            check_spellings([source], symbols or {})
         return within_limits(_Reader(source).term(_syntax_tree(source), symbols or {}, 0))
     except InputError as error:
         shown = source if len(source) <= 200 else source[:80] + "..."
         raise InputError(f"in {shown!r}: {error}") from None
+
+
+def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str] | None = None) -> Statement:
+    """A statement whose hypotheses are named by their text."""
+    symbols = declare(let := let or {})
+    hypotheses = {text: term for text in given for term in [parse(text, symbols)]}
+    statement = Statement(parse(claim, symbols), hypotheses, tuple(symbols.values()))
+    check_spellings([*let, *let.values(), *hypotheses, claim], symbols)
+    check_meaning(statement.claim, hypotheses.values(), symbols)
+    return statement
 
 
 def _syntax_tree(source: str) -> ast.expr:
@@ -149,8 +162,8 @@ class _Reader:
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, arguments, scope, depth)
             case ast.Call(ast.Name(name), [quantity], [ast.keyword("given", known)]) if name in _CONDITIONED:
-                first = (self.term if name == "P" else self.number)(quantity, scope, depth)
-                return op(_CONDITIONED[name], first, *(self.known(part, scope, depth) for part in _items(known)))
+                averaged = (self.term if name == "P" else self.number)(quantity, scope, depth)
+                return op(_CONDITIONED[name], averaged, *(self.known(part, scope, depth) for part in _items(known)))
             case ast.GeneratorExp(element, [_] as loops):
                 return self.binder("sequence", element, loops, scope, depth)
         raise InputError(f"{ast.unparse(node)[:80]!r} is not in the claim language")

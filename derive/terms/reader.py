@@ -72,8 +72,7 @@ class Reader:
 
             self.symbols, self.originals, self.assumed = declare_names(from_sympy, self.symbols)
         texts = [value for value, _ in scoped if isinstance(value, str)]
-        constants = "" if self.symbols.keys() & {"pi", "π"} else "π"
-        check_spellings([*(let or {}), *(let or {}).values(), *self.originals, *texts], constants)
+        check_spellings([*(let or {}), *(let or {}).values(), *self.originals, *texts], self.symbols)
 
     def having(self, symbols: Mapping[str, Sym]) -> Reader:
         """A reader in which these names stand for these symbols."""
@@ -150,16 +149,6 @@ class Reader:
         if self.assumed:
             hypotheses = self.unstated(hypotheses, *self.declared, conclusion) | hypotheses
         return Statement(conclusion, hypotheses, self.declared)
-
-
-def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str] | None = None) -> Statement:
-    """A statement in text alone, whose hypotheses are named by their text."""
-    texts = list(given)
-    reader = Reader(let, [text for text in (*texts, claim) if isinstance(text, str)])
-    hypotheses = {text: term for text in texts for term in [parse(text, reader.symbols)]}
-    statement = Statement(parse(claim, reader.symbols), hypotheses, reader.declared)
-    reader.check(statement.claim, *hypotheses.values())
-    return statement
 
 
 def read_statement(claim: Expression, given: Given = (), let: Mapping[str, str] | None = None) -> Statement:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from unicodedata import decomposition, normalize
 
 from derive.terms.errors import InputError
@@ -46,14 +46,12 @@ def check_scripts(text: str) -> None:
             raise InputError(f"{character} is a subscript: write x[{plain}] for a member of a family, or x_{plain}")
 
 
-def check_spellings(texts: Iterable[str], constants: Iterable[str] = ()) -> None:
-    """Refuses two spellings, such as `δ` and `delta` or `ϵ` and `ε`, that may or may not be meant as one name.
-
-    `constants` are letters that stand for the same number however they are spelled.
-    """
+def check_spellings(texts: Iterable[str], declared: Collection[str]) -> None:
+    """Refuses two spellings, such as `δ` and `delta` or `ϵ` and `ε`, that may or may not be meant as one name."""
     text = " ".join(texts)
     if text.isascii():
         return
+    constants = () if "pi" in declared or "π" in declared else ("π",)  # One number, however it is spelled.
     spellings: dict[str, str] = {}
     for name in _NAME.findall(normalize("NFC", text)):
         letter = GREEK.get(plain := normalize("NFKC", name), plain)
