@@ -11,6 +11,7 @@ from derive.proofs import Result
 from derive.proofs.steps import Assume, Cases, Chain, Define, Induction, Link, Obtain, Use
 from derive.render.formula import ADD, SIGNS, formula, typeset
 from derive.terms import REAL, Statement, Sym, Term, type_to_text
+from derive.terms.checks import has_range
 
 if TYPE_CHECKING:
     from derive.proofs import Theorem
@@ -216,9 +217,10 @@ def _heading(result: Result) -> str:
 
 
 def _note_on_euler(statement: Statement | None) -> str | None:
-    if statement and Sym("e") in statement.symbols and Sym("e") not in statement.declared:
-        return "e is a variable here: Euler's number is exp(1)"
-    return None
+    e = Sym("e")
+    if not statement or e not in statement.symbols or e in statement.declared or has_range(e, statement.given.values()):
+        return None
+    return "e is a variable here: Euler's number is exp(1)"
 
 
 def _findings(result: Result, indent: int) -> Iterator[_Row]:

@@ -22,7 +22,7 @@ def check_meaning(
         _check_means(term, undeclared)
         check_step(term)
     for symbol in EULER:
-        if symbol in undeclared and symbol.name not in symbolic and _is_eulers_number(symbol, terms):
+        if symbol in undeclared and symbol.name not in symbolic and _is_eulers_number(symbol, claim, terms[1:]):
             raise InputError(
                 f"{symbol} is a variable here, not Euler's number. Write exp(x) for {symbol}**x, "
                 f"and exp(1) for {symbol}, or declare {symbol}: real"
@@ -87,24 +87,29 @@ def _picks_a_member(term: Bind) -> bool:
     return any(is_random(member.args[0]) and term.var in free_symbols(*member.args[1:]) for member in members)
 
 
-def _is_eulers_number(e: Sym, terms: Sequence[Term]) -> bool:
-    """Whether the claim, `terms[0]`, and its hypotheses use the name as people use the constant."""
-    given = [part for term in terms[1:] for part in conjuncts(term)]
-    if any(free_symbols(part) == [e] for part in given):
-        return False  # A hypothesis such as e > 0 gives it a range.
-    operators = [part for term in terms for part in subterms(term) if isinstance(part, Op)]
-    holding = [part for part in operators if e in part.args]
-    if any(
-        part.name == "log" or (_is_exponential(part) and part.args[:1] == (e,) and part.name == "pow")
-        for part in holding
-    ):
-        return True
+def has_range(symbol: Sym, given: Iterable[Term]) -> bool:
+    """Whether some hypothesis is about this name alone, as `e > 0` is."""
+    return any(free_symbols(part) == [symbol] for term in given for part in conjuncts(term))
+
+
+def _is_eulers_number(e: Sym, claim: Term, given: Sequence[Term]) -> bool:
+    """Whether the statement uses the name as people use the constant."""
+    operators = [part for term in (claim, *given) for part in subterms(term) if isinstance(part, Op)]
+    uses = [part for part in operators if e in part.args]
     exponents = [part.args[-1] for part in operators if _is_exponential(part)]
-    if e in free_symbols(*given, *exponents) or all(part.name == "pow" for part in holding):
+    if has_range(e, given):
         return False
-    if free_symbols(terms[0]) == [e]:
-        return all(part.name in RELATIONS for part in holding) and len(free_symbols(*terms)) == 1
-    return bool(exponents) or any(part.name in ("log", "factorial", "comb") for part in operators)
+    if any(use.name == "log" or (use.name == "pow" and use.args[0] == e and _is_exponential(use)) for use in uses):
+        return True  # log(e), e**x
+    if e in free_symbols(*exponents) or all(use.name == "pow" for use in uses):
+        return False  # exp(e), e**2
+    if free_symbols(claim, *given) == [e]:
+        return all(use.name in RELATIONS for use in uses)  # 2 < e < 3
+    is_transcendental = bool(exponents) or any(part.name in ("log", "factorial", "comb") for part in operators)
+    if e in free_symbols(*given):  # x >= e
+        compared = len(uses) == 1 and uses[0].name in RELATIONS and all(isinstance(x, Sym) for x in uses[0].args)
+        return is_transcendental and compared and e not in free_symbols(claim)
+    return is_transcendental
 
 
 def _is_exponential(term: Op) -> bool:

@@ -8,11 +8,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from derive.terms.errors import InputError
 
 Axis = Literal["naturals", "reals"]
+Relation = Literal["lt", "le", "eq", "ne", "ge", "gt"]
+Function = Literal["abs", "sqrt", "exp", "log", "cosh", "sinh", "tanh", "floor", "ceil", "factorial"]
+OpName = Literal[
+    Relation, Function, "add", "mul", "neg", "div", "pow", "comb", "min", "max", "pi", "at", "if",
+    "and", "or", "not", "true", "false", "converges", "converges_in_probability",
+    "E", "Var", "P", "E_given", "Var_given", "P_given", "integrable", "independent", "identical", "standard_normal",
+]  # fmt: skip
+BinderName = Literal["sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator"]
 
 
 class _Printable:
@@ -62,8 +70,12 @@ class Sym(_Printable):
 class Op(_Printable):
     """An operator of `SIGNATURES`, applied."""
 
-    name: str
+    name: OpName
     args: tuple[Term, ...] = ()
+
+    if TYPE_CHECKING:  # The name may come from input, as it is checked here.
+
+        def __init__(self, name: str, args: tuple[Term, ...] = ()) -> None: ...
 
     def __post_init__(self) -> None:
         _check_application(self.name, self.args)
@@ -73,12 +85,16 @@ class Op(_Printable):
 class Bind(_Printable):
     """`name(body for var in range(lo, hi) if condition)`. A missing end is infinite; a real `var` has neither."""
 
-    name: str
+    name: BinderName
     var: Sym
     lo: Term | None
     hi: Term | None
     condition: Term
     body: Term
+
+    if TYPE_CHECKING:
+
+        def __init__(self, name: str, var: Sym, lo: Term | None, hi: Term | None, condition: Term, body: Term): ...
 
     def __post_init__(self) -> None:
         _check_binder(self)
@@ -88,7 +104,7 @@ Term = Num | Sym | Op | Bind
 Sort = Literal["number", "condition", "family", "sequence", "generator"]
 
 RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
-FUNCTIONS = ("abs", "sqrt", "exp", "log", "cosh", "sinh", "tanh", "floor", "ceil", "factorial")
+FUNCTIONS: tuple[Function, ...] = get_args(Function)
 # `E(x, given=(G, H))` is `E_given(x, G, H)`. What is given is one event, or else any number of the other sorts.
 CONDITIONAL = {"E_given": "E", "Var_given": "Var", "P_given": "P"}
 _INFORMATION = "condition, number, family or generator"

@@ -47,6 +47,7 @@ READERS = pytest.mark.parametrize("read", [parse_statement, read_statement, as_t
         (["n >= 1"], "(1 + 1/n)**n <= e", r"exp\(1\)"),
         ([], "x*exp(-x) <= 1/e", r"exp\(1\)"),
         (["1 <= k <= n"], "comb(n, k) <= (e*n/k)**k", r"exp\(1\)"),
+        (["x >= e"], "log(x) >= 1", r"exp\(1\)"),
         ([], "2 < e < 3", r"exp\(1\)"),
         (["delta > 0"], "δ > 0", "one name"),
         ([], "ϵ == ε", "one name"),
@@ -138,8 +139,8 @@ def test_a_logarithm_takes_a_base():
 
 
 def test_a_counterexample_with_e_says_that_it_is_a_variable():
-    assert "Euler's number is exp(1)" in str(prove("log(x) >= 1", ["x >= e"]))
-    assert "Euler" not in str(prove("log(x) >= 1", ["x >= e"], {"e": "real"}))
+    assert "Euler's number is exp(1)" in str(prove("x >= 2", ["x >= e"]))
+    assert "Euler" not in str(prove("x >= 2", ["x >= e"], {"e": "real"}))
 
 
 def test_a_report_says_which_names_are_not_random():

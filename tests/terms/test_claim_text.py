@@ -1,10 +1,12 @@
 from fractions import Fraction
+from typing import get_args
 
 import pytest
 from labelled import claims, statement_of
 
 from derive.kernel.lowering import lower
 from derive.terms import INT, InputError, Num, Sym, declare, parse, parse_statement, substitute, to_text, type_to_text
+from derive.terms.tree import BINDERS, SIGNATURES, BinderName, OpName
 
 LET = {"R": "real[M]", "L": "random[n,M]", "F": "set", "f": "real[reals]", "a": "real[naturals]"}
 
@@ -36,6 +38,11 @@ def test_generators_and_conditions_read_back(text):
 @pytest.mark.parametrize("text", ["random index[M]", "random index[M][naturals]", "int[3]", "random int", "set"])
 def test_types_read_back(text):
     assert type_to_text(declare({"x": text})["x"].type) == text
+
+
+def test_the_type_checker_knows_every_operator():
+    assert set(get_args(OpName)) == set(SIGNATURES)
+    assert set(get_args(BinderName)) == set(BINDERS)
 
 
 def test_decimals_are_exact():
