@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from derive.terms.errors import InputError
 from derive.terms.means import is_unbounded
-from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, REAL, RELATIONS, Bind, Op, Sym, Term, conjuncts
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, REAL, RELATIONS, Bind, Num, Op, Sym, Term, conjuncts
 from derive.terms.variables import children, free_symbols, is_random, subterms
 
 EULER = (Sym("e"), Sym("E"))
@@ -79,6 +79,9 @@ def _existentials(term: Term, affirmed: bool) -> Iterator[Bind]:
                 yield term
             yield from _existentials(term.condition, affirmed != (name == "all"))
             yield from _existentials(term.body, affirmed)
+        case Op(name) | Bind(name) if name not in OVER_OUTCOMES:
+            for child in children(term):
+                yield from _existentials(child, True)
 
 
 def _picks_a_member(term: Bind) -> bool:
@@ -101,6 +104,9 @@ def _is_eulers_number(e: Sym, claim: Term, given: Sequence[Term]) -> bool:
         return False
     if any(use.name == "log" or (use.name == "pow" and use.args[0] == e and _is_exponential(use)) for use in uses):
         return True  # log(e), e**x
+    is_compared = any(use.name in RELATIONS for use in uses)
+    if not is_compared and e not in free_symbols(*given) and any(_needs_a_sign(use, e) for use in uses):
+        return True  # 1 - 1/e, which a variable that may be 0 would leave undefined
     if e in free_symbols(*exponents) or all(use.name == "pow" for use in uses):
         return False  # exp(e), e**2
     if free_symbols(claim, *given) == [e]:
@@ -110,6 +116,15 @@ def _is_eulers_number(e: Sym, claim: Term, given: Sequence[Term]) -> bool:
         compared = len(uses) == 1 and uses[0].name in RELATIONS and all(isinstance(x, Sym) for x in uses[0].args)
         return is_transcendental and compared and e not in free_symbols(claim)
     return is_transcendental
+
+
+def _needs_a_sign(use: Op, e: Sym) -> bool:
+    match use.name, use.args:
+        case "div", (_, divisor):
+            return divisor == e
+        case "pow", (base, exponent):
+            return base == e and not (isinstance(exponent, Num) and exponent.value.denominator == 1)
+    return False
 
 
 def _is_exponential(term: Op) -> bool:

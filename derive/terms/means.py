@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.terms.tree import TRUE, Bind, Num, Op, Term, conjunction, conjuncts, num, op
-from derive.terms.variables import children, subterms
+from derive.terms.variables import children, free_symbols, subterms
 
 # For each kind of mean, the random variables that must be integrable.
 MEANS: dict[str, Callable[..., list[Term]]] = {
@@ -114,10 +114,16 @@ def _under_binder(term: Bind, asserted: bool, certain: bool, bounded: Bounded) -
     if asserted and term.name == "any" and is_unbounded(term):
         return
     for need in _needs(term.condition, False, False, _FREE):
-        yield Need(Bind("all", term.var, term.lo, term.hi, TRUE, need.condition), need.stated)
+        yield _throughout(replace(term, condition=TRUE), need)
     asserted, certain = asserted and term.name in ("all", "any"), certain and term.name == "all"
     for need in _needs(term.body, asserted, certain, bounded if term.name in _GROWING else _FREE):
-        yield Need(Bind("all", term.var, term.lo, term.hi, term.condition, need.condition), need.stated)
+        yield _throughout(term, need)
+
+
+def _throughout(term: Bind, need: Need) -> Need:
+    if is_unbounded(term) and term.condition == TRUE and term.var not in free_symbols(need.condition):
+        return need
+    return Need(Bind("all", term.var, term.lo, term.hi, term.condition, need.condition), need.stated)
 
 
 def _unless(skipped: Sequence[Term], needs: Iterator[Need]) -> Iterator[Need]:

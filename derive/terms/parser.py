@@ -133,7 +133,7 @@ class _Reader:
             case ast.BinOp(op=ast.BitXor()):
                 raise InputError("write `**` for a power, not `^`")
             case ast.BinOp(op=ast.BitOr() | ast.BitAnd()):
-                raise InputError("write `or` and `and` between conditions, and abs(x) for |x|")
+                raise InputError("write `or` and `and` between conditions, and P(A and B)/P(B) for P(A | B)")
             case ast.UnaryOp(ast.USub(), operand):
                 return op("neg", self.number(operand, scope, depth))
             case ast.UnaryOp(ast.UAdd(), operand):
@@ -161,7 +161,13 @@ class _Reader:
                 return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, arguments, scope, depth)
+            case ast.Call(ast.Name("log"), [x], [ast.keyword("base", base)]):
+                return self.call("log", [x, base], scope, depth)
+            case ast.Call(ast.Attribute(ast.Name(), name)) if name in _CALLS:
+                raise InputError(f"write {name}(...) with no module before it")
             case ast.Call(ast.Name(name), [quantity], [ast.keyword("given", known)]) if name in _CONDITIONED:
+                if not _items(known):
+                    raise InputError(f"nothing is given: write {name}(...) with one argument")
                 averaged = (self.term if name == "P" else self.number)(quantity, scope, depth)
                 return op(_CONDITIONED[name], averaged, *(self.known(part, scope, depth) for part in _items(known)))
             case ast.GeneratorExp(element, [_] as loops):

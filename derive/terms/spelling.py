@@ -11,6 +11,8 @@ from derive.terms.errors import InputError
 _LETTERS = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _CAPITALS = "Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega"
 GREEK = dict(zip(f"{_LETTERS} {_CAPITALS}".split(), "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΣΦΨΩ", strict=True))
+# Greek and Cyrillic letters that have the shape of Latin ones.
+_AS_LATIN = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοАВЕКМНОРСТХаеорсухіј", "ABEZHIKMNOPTYXoABEKMHOPCTXaeopcyxij")
 INFINITIES = frozenset({"oo", "inf", "Inf", "infty", "infinity", "Infinity"})
 NO_INFINITY = (
     "every number is finite. Write integrable(X) for a finite mean, count(a) for a range with no end, "
@@ -41,7 +43,7 @@ def check_scripts(text: str) -> None:
     for character in text:
         kind, plain = decomposition(character).partition(" ")[0], normalize("NFKC", character)
         if kind == "<super>":
-            raise InputError(f"{character} is a superscript: write a power as in x**{plain}, and exp(x) for eˣ")
+            raise InputError(f"{character} is a superscript: write x**2 for x², and exp(x) for eˣ")
         if kind == "<sub>":
             raise InputError(f"{character} is a subscript: write x[{plain}] for a member of a family, or x_{plain}")
 
@@ -54,7 +56,7 @@ def check_spellings(texts: Iterable[str], declared: Collection[str]) -> None:
     constants = () if "pi" in declared or "π" in declared else ("π",)  # One number, however it is spelled.
     spellings: dict[str, str] = {}
     for name in _NAME.findall(normalize("NFC", text)):
-        letter = GREEK.get(plain := normalize("NFKC", name), plain)
+        letter = GREEK.get(plain := normalize("NFKC", name).translate(_AS_LATIN), plain)
         if (other := spellings.setdefault(letter, name)) != name and letter not in constants:
             raise InputError(
                 f"{other} and {name} would pass for one name in text and in reports: "

@@ -48,6 +48,13 @@ READERS = pytest.mark.parametrize("read", [parse_statement, read_statement, as_t
         ([], "x*exp(-x) <= 1/e", r"exp\(1\)"),
         (["1 <= k <= n"], "comb(n, k) <= (e*n/k)**k", r"exp\(1\)"),
         (["x >= e"], "log(x) >= 1", r"exp\(1\)"),
+        (["x > 0"], "(1 - 1/e)*x <= x", r"exp\(1\)"),
+        ([], "e**pi > pi**e", r"exp\(1\)"),
+        ([], "(1 if any(abs(X) <= C for C in reals) else 0) == 1", "vary with the outcome"),
+        ([], "\N{GREEK CAPITAL LETTER ALPHA} == A", "one name"),
+        ([], "P(X > 0 | Y > 0) <= 1", r"P\(A and B\)/P\(B\)"),
+        ([], "math.log(x) <= x", "no module"),
+        ([], "E(X, given=()) > 0", "nothing is given"),
         ([], "2 < e < 3", r"exp\(1\)"),
         (["delta > 0"], "δ > 0", "one name"),
         ([], "ϵ == ε", "one name"),
@@ -91,6 +98,7 @@ def test_it_is_refused_with_the_fix(read, given, claim, message):
         ([], "log(1 + e**2) >= 0", {}),
         ([], "exp(e) >= 1 + e", {}),
         ([], "abs(e) >= e", {}),
+        ([], "e == 0 or x/e*e == x", {}),
         (["abs(a - b) <= e"], "exp(a) <= exp(b + 1) + e", {}),
         ([], "oo > 0", {"oo": "real"}),
         (["δ > 0"], "π*δ == pi*δ", {}),
@@ -134,7 +142,9 @@ def test_the_letter_pi_is_the_number_unless_it_is_declared():
 
 
 def test_a_logarithm_takes_a_base():
-    assert parse("log2(x) + log10(x)") == parse("log(x, 2) + log(x, 10)") == parse("log(x)/log(2) + log(x)/log(10)")
+    assert (
+        parse("log2(x) + log10(x)") == parse("log(x, 2) + log(x, base=10)") == parse("log(x)/log(2) + log(x)/log(10)")
+    )
     assert prove("log(x, b) == log(x, b)", ["x > 0", "b > 0"]).verdict == "refuted"
 
 
@@ -155,6 +165,7 @@ def test_a_report_says_which_names_are_not_random():
         ([], "E(X + Y) == E(X) + E(Y)", ["integrable(X)", "integrable(Y)"]),
         ([], "Var(X) >= 0", ["integrable(X**2)"]),
         ([], "sum(E(D[j]**2) for j in range(M)) >= 0", ["all(integrable(D[j]**2) for j in range(M))"]),
+        ([], "all(E(X**2) >= -t**2 for t in reals)", ["integrable(X**2)"]),
         (["E(X) >= 1"], "E(X) > 0", ["integrable(X)"]),
         (["0 <= X <= 1"], "Var(X) <= 1/4", []),
         (["E(X**2) <= 1"], "E(X) <= 1", []),
