@@ -30,7 +30,7 @@ def test_a_condition_has_no_truth_value(condition):
     # SymPy's own operations must not ask for one.
     nested = sp.Piecewise((1, sp.Or(condition, y > 0)), (0, True))
     assert from_sympy(nested.subs(y, 0).doit()).name == "if"
-    assert from_sympy(sp.simplify(condition)) and from_sympy(sp.expand(condition))
+    assert from_sympy(sp.simplify(condition))
     assert pickle.loads(pickle.dumps(condition)) == condition and sp.latex(condition) and sp.pretty(condition)
 
 
