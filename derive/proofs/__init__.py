@@ -5,6 +5,7 @@ theorem                   a statement with its proof; `specializing` takes it at
 chains, blocks, citing    the steps that an author writes; they are `drafts` until read in a `context`
 steps                     the steps once read
 walk, verdicts            check the steps, and judge the theorem from them
+memory, cache_folder      what earlier runs found about a step, and the files that hold it
 result                    what a check found
 """
 

@@ -3,42 +3,41 @@
 from __future__ import annotations
 
 import math
-import sys
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from derive.proofs.budget import Budget, OutOfTime, polling_guard
+from derive.proofs.budget import Budget, OutOfTime, check_time
 from derive.terms import InputError, Statement
 
 if TYPE_CHECKING:
+    from derive.proofs.memory import StepMemory
     from derive.refuter import Counterexample
 
 Proof = TypeVar("Proof")
 _EXHAUSTED: Any = object()
 
-
-# The seconds that the refuter gets before each stage of the prover: a small part of what that stage may take.
-_HEAD_STARTS = (0.0, 0.02, 0.2, 0.4, 0.8)
 _BENEFIT_OF_THE_DOUBT = 0.4  # The seconds that the prover has to itself, on a step of a written proof.
+_EARLY_SECONDS = 0.6  # Nearly all counterexamples are found within these.
 
 
-def _refuter_share(proving: float, stages: int) -> float:
-    """The seconds that the refuter may have had, when the prover has had these seconds and stages.
+def refuter_share(proving: float) -> float:
+    """The seconds that the refuter may have had, when the prover has had these.
 
-    A claim that survives the refuter's first stage is probably true, so the share starts small. It grows until the
-    refuter is ahead, as the prover's later stages are long and cannot be interrupted.
+    Each stage of the prover is some three times as long as the last, so at first the refuter stays ahead. A claim that
+    survives that is probably true, and the refuter falls back to a quarter of the time.
     """
-    return max(proving * min(1.5, 0.2 + 5 * proving), _HEAD_STARTS[min(stages, len(_HEAD_STARTS) - 1)])
+    return max(min(2 * proving, _EARLY_SECONDS), proving / 3)
 
 
 class Race(Generic[Proof]):
     """The two sides take turns, a stage at a time. Both are sound, so the order changes only how soon the answer comes.
 
     `stages` caps each side's work. The refuter's first stage is the cheapest of all, and goes first, unless the claim
-    is `likely` to hold or the refuter has yet to be imported.
+    is `likely` to hold. If neither side wins, `stuck_on` is asked for the obstacle. With a `memory`, a race that was
+    lost by the prover before is not run again.
     """
 
     def __init__(
@@ -48,20 +47,35 @@ class Race(Generic[Proof]):
         budget: Budget,
         stages: float = math.inf,
         likely: bool = False,
+        stuck_on: Callable[[], str | None] = lambda: None,
+        memory: StepMemory | None = None,
     ) -> None:
-        self._likely = likely
-        self._glance_first = not likely and "derive.refuter" in sys.modules
         self.proof: Proof | None = None
         self.counterexample: Counterexample | None = None
         self.timed_out = False
         self.crash: str | None = None
+        self.obstacle: str | None = None
+        self.searched: str | None = None
+        self._likely = likely
         self._search: Any = None
-        start = perf_counter()
-        try:
-            with (budget.guard or polling_guard)(budget.timeout):
-                self._run(attempts, self._refutations(statement), start + budget.timeout, stages)
-        except OutOfTime:
-            self.timed_out = True
+        start, processor_start = perf_counter(), thread_time()
+        if memory and (counterexample := memory.counterexample(statement)):
+            self.counterexample = counterexample
+        elif memory and (note := memory.recall("open", budget.timeout)):
+            self.timed_out, self.obstacle, self.searched = note
+        else:
+            try:
+                with budget.limited():
+                    self._run(attempts, self._refutations(statement), stages)
+            except OutOfTime:
+                self.timed_out = True
+            if memory and self.counterexample:
+                memory.keep_counterexample(self.counterexample)
+            if not (self.proof or self.counterexample or self.crash):
+                self.obstacle, self.searched = stuck_on(), self._extent()
+                # A step that ran out of time on a busy machine deserves another try.
+                if memory and (not self.timed_out or thread_time() - processor_start > budget.timeout / 2):
+                    memory.remember([self.timed_out, self.obstacle, self.searched], "open", budget.timeout)
         self.seconds = perf_counter() - start
 
     def _refutations(self, statement: Callable[[], Statement]) -> Iterator[Counterexample | None]:
@@ -70,15 +84,13 @@ class Race(Generic[Proof]):
         self._search = search(statement())
         yield from self._search
 
-    def _run(self, prover: Iterator[Any], refuter: Iterator[Any], deadline: float, stages: float) -> None:
+    def _run(self, prover: Iterator[Any], refuter: Iterator[Any], stages: float) -> None:
         spent, done = {prover: 0.0, refuter: 0.0}, {prover: 0, refuter: 0}
         running = [prover, refuter]
         while running:
-            if perf_counter() > deadline:
-                raise OutOfTime
-            proving = max(0.0, spent[prover] - _BENEFIT_OF_THE_DOUBT) if self._likely else spent[prover]
-            share = _refuter_share(proving, 0 if self._likely else done[prover])
-            behind = spent[refuter] < share or (self._glance_first and not done[refuter])
+            check_time()
+            share = refuter_share(spent[prover] - self._likely * _BENEFIT_OF_THE_DOUBT)
+            behind = spent[refuter] < share or not (self._likely or done[refuter])
             side = running[-1 if behind else 0]
             start = thread_time()
             found = self._advance(side)
@@ -100,8 +112,7 @@ class Race(Generic[Proof]):
             self.crash = self.crash or describe(error)
             return _EXHAUSTED
 
-    @property
-    def searched(self) -> str:
+    def _extent(self) -> str:
         if self._search is None or not self._search.tried:
             return "no values could be tried"
         sizes = f", with sizes up to {self._search.largest}" * bool(self._search.largest)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.kernel import Certificate, cite
 from derive.proofs.budget import Budget
-from derive.proofs.claims import certified_result, check_within, unproved
+from derive.proofs.claims import certified_result, unproved
+from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race, describe
 from derive.proofs.result import Result, gravest
 from derive.proofs.walk import Walk
 from derive.prover import Scope
-from derive.terms import InputError, Statement
+from derive.terms import InputError
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -47,11 +49,17 @@ def _gathered(parts: tuple[Result, ...]) -> Result:
 
 
 def _unaided(theorem: Theorem, budget: Budget) -> Result:
-    return check_within(theorem.statement, budget)
+    statement = theorem.statement
+    scope, memory = Scope(statement, not budget.certified), StepMemory(budget, statement)
+    stages = (shown and memory.certify(scope, shown) for shown in memory.attempts(scope, statement.claim))
+    race = Race(stages, lambda: statement, budget, stuck_on=lambda: scope.stuck_on(), memory=memory)
+    result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, race.obstacle, budget)
+    return replace(result, claim=statement.claim, statement=statement, seconds=race.seconds)
 
 
 def _cited(theorem: Theorem, budget: Budget) -> Result:
-    race: Race[None] = Race(iter(()), lambda: theorem.statement, budget, CITED_STAGES)
+    memory = StepMemory(budget, "cited", theorem.statement)
+    race: Race[None] = Race(iter(()), lambda: theorem.statement, budget, CITED_STAGES, memory=memory)
     if race.counterexample or race.crash:
         return unproved(race, lambda: theorem.statement, None, budget)
     return certified_result(cite(theorem.statement, theorem.name, theorem.reference or ""))
@@ -59,34 +67,35 @@ def _cited(theorem: Theorem, budget: Budget) -> Result:
 
 def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
     statement = theorem.statement
-    walk = Walk(Scope(statement, not budget.certified, theorem.implicit), budget)
+    name = f"{os.path.basename(theorem.source.file)} {theorem.name}"
+    walk = Walk(Scope(statement, not budget.certified, theorem.implicit), budget, name)
     walk.run(theorem.definitions)
     steps, shown = walk.conclude(theorem.written.claim, theorem.proof)
     steps[-1] = replace(steps[-1], source=theorem.source)
     if not all(steps):
-        return _with_holes(statement, steps, budget)
+        return _with_holes(theorem, steps, budget)
 
     def certificate() -> Iterator[Certificate]:
-        yield walk.scope.certify(shown)
+        yield StepMemory(budget, name).certify(walk.scope, shown)
 
     race = Race(certificate(), lambda: statement, budget, likely=True)
     result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, None, budget)
     return replace(result, steps=tuple(steps))
 
 
-def _with_holes(statement: Statement, steps: list[Result], budget: Budget) -> Result:
+def _with_holes(theorem: Theorem, steps: list[Result], budget: Budget) -> Result:
     """A failed step is a hole in the proof, not yet a false theorem, so the claim is tried too."""
     from derive.refuter import confirm
 
     *earlier, last = steps
     everything = [inner for step in steps for inner in step.walk()]
     for values in (step.counterexample.values for step in reversed(everything) if step.counterexample):
-        if counterexample := confirm(statement, values):
+        if counterexample := confirm(theorem.statement, values):
             if not last.counterexample:
                 message = "the same values break the claim"
                 last = Result("refuted", last.claim, source=last.source, message=message)
             return Result("refuted", counterexample=counterexample, steps=(*earlier, last))
-    alone = check_within(statement, budget)
+    alone = _unaided(theorem, budget)
     if alone.verdict == "refuted":
         last = replace(alone, claim=last.claim, source=last.source)
     if alone.verdict in ("refuted", "vacuous"):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from itertools import islice
@@ -12,6 +13,7 @@ from typing import cast
 from derive.proofs.blocks import INDUCTION_HYPOTHESIS, successor
 from derive.proofs.budget import Budget
 from derive.proofs.claims import unproved
+from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race
 from derive.proofs.result import Result, gravest
 from derive.proofs.source import at
@@ -29,12 +31,9 @@ BRIEFLY = 2  # Stages of the prover.
 class Walk:
     """One block of a proof. Its results hold terms as they were written; its scope sees definitions expanded."""
 
-    def __init__(
-        self,
-        scope: Scope,
-        budget: Budget,
-    ) -> None:
-        self.scope, self.budget = scope, budget
+    def __init__(self, scope: Scope, budget: Budget, name: str = "") -> None:
+        self.scope, self.budget, self.name = scope, budget, name
+        self.met: Counter[Term] = Counter()  # How often each claim has come up, in the whole proof.
         self.definitions: dict[Sym, Replacement] = {}
         self.labels: dict[str, None] = {}
         self.last: Outcome | None = None
@@ -75,19 +74,28 @@ class Walk:
         self.labels[label] = None
         self.scope.know(label, shown, free=not step.name)
 
-    def settle(self, claim: Term, stages: Iterator[Shown | None], refutable: Term | None = None) -> Outcome:
+    def memory(self, meaning: Term, by: Collection[str] | None, *more: object) -> StepMemory:
+        """A step goes by what it claims, so that it keeps its entries when those around it are edited."""
+        if not self.budget.cache:
+            return StepMemory(self.budget)
+        self.met[meaning] += 1
+        place = self.name, meaning, self.met[meaning], *more
+        return StepMemory(self.budget, *place, context=self.scope.ledger.fingerprint(by))
+
+    def settle(
+        self, claim: Term, stages: Iterator[Shown | None], memory: StepMemory, refutable: Term | None = None
+    ) -> Outcome:
         """Race the stages against the refuter, which is set on the claim unless it is given another target."""
-        meaning = self.expand(claim)
+        meaning, scope = self.expand(claim), self.scope
 
         def statement() -> Statement:
-            return self.scope.statement_for(refutable or meaning)
+            return scope.statement_for(refutable or meaning)
 
-        race = Race(stages, statement, self.budget, likely=True)
+        race = Race(stages, statement, self.budget, likely=True, stuck_on=lambda: scope.stuck_on(), memory=memory)
         if shown := race.proof:
             return Result("proved", claim, used=shown.used, evidence=shown.evidence, cites=shown.cites), shown
-        result = unproved(race, statement, None, self.budget)
-        obstacle = self.scope.stuck_on() if result.verdict == "unknown" else None
-        return replace(result, claim=claim, obstacle=obstacle, statement=statement()), self.scope.suppose(meaning)
+        result = unproved(race, statement, race.obstacle, self.budget)
+        return replace(result, claim=claim, statement=statement()), scope.suppose(meaning)
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:
         """Prove a claim. One that holds, but not for the reasons given, is left unknown.
@@ -99,16 +107,17 @@ class Walk:
         walk = self.inner() if uses else self
         used = walk.run(uses)
         meaning, excused = self.expand(claim), []
+        memory = walk.memory(meaning, None if by is None else names)
 
         def stages() -> Iterator[Shown | None]:
             if by is not None and (names or not uses):
-                yield from walk.scope.attempts(meaning, names)
+                yield from memory.attempts(walk.scope, meaning, names)
                 excused.append(True)
             elif uses:
-                yield from islice(walk.scope.attempts(meaning, ()), BRIEFLY)
-            yield from walk.scope.attempts(meaning)
+                yield from islice(memory.attempts(walk.scope, meaning, ()), BRIEFLY)
+            yield from memory.attempts(walk.scope, meaning)
 
-        result, shown = walk.settle(claim, stages())
+        result, shown = walk.settle(claim, stages(), memory)
         if result and excused:
             message = f"holds, but not by {', '.join(names) or 'itself'}: the proof found uses {', '.join(shown.used)}"
             result = replace(result, verdict="unknown", message=message)
@@ -131,13 +140,14 @@ class Walk:
     def close_chain(self, claim: Term) -> Outcome:
         """A proof that ends in a chain must need it: a claim that is true for some other reason does not count."""
         meaning, unaided = self.expand(claim), []
+        memory = self.memory(meaning, self.labels)
 
         def stages() -> Iterator[Shown | None]:
-            yield from self.scope.attempts(meaning, self.labels)
+            yield from memory.attempts(self.scope, meaning, self.labels)
             unaided.append(True)
-            yield from self.scope.attempts(meaning)
+            yield from memory.attempts(self.scope, meaning)
 
-        result, shown = self.settle(claim, stages())
+        result, shown = self.settle(claim, stages(), memory)
         if result and unaided and next(reversed(self.labels)) not in shown.used:
             return replace(result, verdict="unknown", message="holds, but the chain above does not give it"), shown
         return result, shown
@@ -225,7 +235,9 @@ class Walk:
             yield apply_theorem(self.scope, certificate, values)
 
         needs = conjunction(*(substitute(theorem.statement.given[name], values) for name in certificate.used))
-        result, shown = self.settle(claim, stages(), needs)
+        memory = self.memory(meaning, None, theorem.statement, needs)
+        remembered = memory.proofs(self.scope, meaning, stages(), theorem=certificate.fact)
+        result, shown = self.settle(claim, remembered, memory, needs)
         if result.verdict == "refuted":
             result = replace(result, message=f"a hypothesis of {theorem.name} does not hold here")
         return result, shown

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
+from hashlib import blake2b
 from typing import NamedTuple
 
 from derive.kernel import Fact, assume, cut
@@ -39,6 +40,7 @@ class Ledger:
         self._index: ChainMap[str | Node | None, tuple[Node, ...]] = ChainMap()
         self._context = new_context(session)
         self._waiting: list[Node] = []
+        self._history = b""
 
     def inner(self) -> Ledger:
         """A ledger whose additions this one does not see."""
@@ -63,11 +65,21 @@ class Ledger:
             self._entries[formula] = Entry(names + old.names, free or old.free, old.position, None, False)
         else:
             self._entries[formula] = old._replace(names=old.names + names, free=free or old.free)
+        self._history = blake2b(b"%b %d %d" % (self._history, formula.key, free), digest_size=16).digest()
         for key in keys:
             self._index[key] = (*self._index.get(key, ()), formula)
 
     def has(self, name: str) -> bool:
         return name in self._index
+
+    def offers(self, formulas: Iterable[Node], by: Collection[str] | None) -> bool:
+        """Whether `usable` holds all of these."""
+        entries = map(self._entries.get, formulas)
+        return all(entry and (by is None or entry.free or any(name in by for name in entry.names)) for entry in entries)
+
+    def fingerprint(self, by: Collection[str] | None) -> str:
+        """It changes if what `usable` holds does, but not with the names."""
+        return f"{self._history.hex()} {None if by is None else [formula.key for formula in self._under(*by)]}"
 
     def alone(self, *facts: Fact) -> Context:
         ctx = new_context(self.session)

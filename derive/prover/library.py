@@ -45,6 +45,8 @@ from derive.terms import INT, REAL, Sym, parse
 LEMMA_EFFORT = 4
 _ORDER = {name: position for position, name in enumerate(LEMMAS)}
 
+LOADED: dict[str, Fact] = {}  # The lemmas used so far. A recorded proof refers to them by name.
+
 
 class LemmaError(Exception):
     """A lemma's proof does not go through."""
@@ -81,10 +83,11 @@ def _as_value(session: Session, var: Node, value: Any) -> Poly | Node:
     return body
 
 
-@cache
 def proved(name: str) -> Fact:
     """The lemma, with all of its premises as hypotheses, or those that its proof needs."""
-    return replayed(name, recorded_proof(LEMMAS[name].text)) or searched(name)
+    if name not in LOADED:
+        LOADED.setdefault(name, replayed(name, recorded_proof(LEMMAS[name].text)) or searched(name))
+    return LOADED[name]
 
 
 def replayed(name: str, proof: Any) -> Fact | None:
