@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.cli.output import BAD_INPUT, REFUTED, Answer, exit_code
 from derive.cli.worker import Lost, limit, limit_gaps
 from derive.proofs import Budget, Result
+from derive.proofs.cache_folder import CacheFolder
 
 MIN_GAP = 2.0
 
@@ -22,11 +23,12 @@ class Settings(NamedTuple):
     brief: bool = False  # One line for what is proved.
     root: Path | None = None  # The folder that a paper's includes may come from.
     html: Path | None = None
+    cache: CacheFolder | None = None
 
     def start(self) -> Budget:
         """Start the clock in a worker. Reading and reporting are limited too, since they can meet huge numbers."""
         limit_gaps(max(self.timeout, MIN_GAP))
-        return Budget(self.timeout, self.certified, guard=limit)
+        return Budget(self.timeout, self.certified, guard=limit, cache=self.cache)
 
 
 def answer(result: Result, settings: Settings, **fields: object) -> Answer:

@@ -8,6 +8,7 @@ from time import perf_counter, thread_time
 
 from derive.proofs.budget import Budget
 from derive.proofs.claims import certificates
+from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race
 from derive.refuter import Counterexample, holds
 from derive.terms import (
@@ -70,16 +71,20 @@ def find_repair(statement: Statement, counterexample: Counterexample, budget: Bu
     # Its own allowance is in processor time, so that a busy machine gives the same report.
     deadline, allowance = perf_counter() + budget.timeout, thread_time() + MAX_SECONDS
     broken = (pair for pair in _candidates(statement) if holds(pair[0], counterexample.values) is False)
-    for condition, interior in islice(broken, MAX_CANDIDATES):
+    memory = StepMemory(budget, "repair", statement, counterexample.values)  # Where to start; it is proved afresh.
+    for position, (condition, interior) in islice(enumerate(broken), memory.recall() or 0, MAX_CANDIDATES):
         if (left := deadline - perf_counter()) <= 0 or thread_time() > allowance:
-            break
+            memory.remember(position)  # The next run goes on from here.
+            return None
         short = budget._replace(timeout=min(left, 2 * MAX_SECONDS))
         # A condition that leaves no room, as x <= 0 beside x >= 0, repairs nothing.
         if (
             _race(statement, condition, statement.claim, short).proof
             and _race(statement, interior, FALSE, short).counterexample
         ):
+            memory.remember(position)
             return condition
+    memory.remember(MAX_CANDIDATES)
     return None
 
 
