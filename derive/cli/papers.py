@@ -14,7 +14,7 @@ from derive.cli.pool import Lost, Pool
 from derive.papers import Paper, StepFinding
 from derive.papers.check.deciding import StepDecision, decide
 from derive.papers.check.problems import StepProblem
-from derive.papers.report.messages import message
+from derive.papers.report.messages import message, notes
 from derive.papers.report.page import page
 from derive.papers.tex.sources import SUFFIXES
 from derive.render.terminal import printable
@@ -28,6 +28,9 @@ def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[
     warnings = [warning for paper in papers for warning in paper.warnings]
     for place, text in warnings:
         print(printable(f"{place}: warning: {text}"), file=sys.stderr)
+    unchecked = [note for paper in papers for note in notes(paper.passed_over)]
+    for place, text in unchecked:
+        print(printable(f"{place}: note: {text}"), file=sys.stderr)
     found: list[StepFinding] = []
     findings = (finding for paper in papers for finding in paper.findings(partial(_decisions, pool, settings)))
     for finding in _with_progress(findings, sum(len(paper.steps) for paper in papers)):
@@ -35,7 +38,7 @@ def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[
         text = json.dumps(finding.to_json()) if settings.as_json else message(finding, settings.colour)
         yield Answer(text, exit_code(finding.verdict), finding.verdict)
     if settings.html and found:
-        write_whole(settings.html, page(", ".join(paper.path.name for paper in papers), found, warnings))
+        write_whole(settings.html, page(", ".join(paper.path.name for paper in papers), found, warnings + unchecked))
 
 
 def whole_papers(paths: list[Path], root: Path | None) -> list[Paper]:

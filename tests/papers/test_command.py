@@ -10,7 +10,7 @@ import pytest
 
 PAPER = r"""\input{lost}
 Hence \[ 2x \le x^2 + 1 \]
-and so \[ \sqrt{y^2} = y. \]
+and so \[ \log(y^2) = 2 \log y. \]
 So \[ z^2 \le z. \]
 So \[ 1 + 1 = 3. \]
 So \[ a \le O(\text{<script>alert(1)</script>}). \]

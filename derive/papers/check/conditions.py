@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from derive.papers.math.atoms import letter_of
@@ -11,6 +11,8 @@ from derive.papers.math.symbols import OPAQUE, root_of
 from derive.terms import INT, ONE, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, children, free_symbols, op, sort_of
 
 Binders = tuple[Bind, ...]
+# Sizes, rates and tolerances, which authors take to be positive without a word.
+_POSITIVE_BY_CUSTOM = set("σεϵδηλγnmdkNTLMKBCDGR")
 
 
 def occurrences(term: Term, binders: Binders = (), indices: bool = True) -> Iterator[tuple[Term, Binders]]:
@@ -65,6 +67,46 @@ def _needs(term: Term) -> Iterator[Term]:
         case Bind("max" | "min" | "sup" | "inf"):
             # A hypothesis is met only where it is defined.
             yield op("eq", term, term)
+
+
+def allowed(offered: Iterable[Term], signed: Collection[str], claim: Term) -> Iterator[Term]:
+    """No sign is guessed for a symbol that the text lets be negative. A divisor that holds one is only not zero."""
+    divisors = {term.args[1] for term, _ in occurrences(claim) if isinstance(term, Op) and term.name == "div"}
+    for condition in offered:
+        subject = _subject_of_sign(condition)
+        if subject is None or not any(root_of(symbol) in signed for symbol in free_symbols(subject)):
+            yield condition
+        elif subject in divisors and isinstance(condition, Op):
+            yield op("ne", subject, ZERO)
+        elif not is_atom(subject):
+            yield condition
+
+
+def _subject_of_sign(condition: Term) -> Term | None:
+    match condition:
+        case Bind("all", body=body):
+            return _subject_of_sign(body)
+        case Op("gt" | "ge", (subject, zero)) if zero == ZERO:
+            return subject
+    return None
+
+
+def is_guess(condition: Term, claim: Term) -> bool:
+    """Whether neither the claim's definedness nor custom calls for the condition."""
+    subject = _subject_of_sign(condition)
+    if subject is None:
+        return condition not in domain_conditions(claim)
+    if is_atom(subject) and letter_of(root_of(_symbol(subject))) in _POSITIVE_BY_CUSTOM:
+        return False
+    needy = (term for term, _ in occurrences(claim) if isinstance(term, Op) and term.name != "div")
+    return all(_subject_of_sign(need) != subject for term in needy for need in _needs(term))
+
+
+def weakened(condition: Term) -> Term:
+    """`x >= 0` for `x > 0`."""
+    if isinstance(condition, Bind):
+        return replace(condition, body=weakened(condition.body))
+    return op("ge", *condition.args) if isinstance(condition, Op) and condition.name == "gt" else condition
 
 
 def _is_positive_numeral(term: Term) -> bool:

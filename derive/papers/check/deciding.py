@@ -12,14 +12,15 @@ from itertools import islice
 from time import perf_counter
 from typing import Any
 
-from derive.kernel import Certificate
+from derive.kernel import Certificate, Problem
+from derive.papers.check.conditions import is_guess, weakened
 from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
-from derive.papers.check.wording import spelled_values
+from derive.papers.check.spelling import spelled_values
 from derive.proofs.budget import Budget, OutOfTime
 from derive.prover import Scope, attempts
 from derive.prover.core.session import OutOfWork
 from derive.refuter import Counterexample, search
-from derive.terms import Statement, Term, free_symbols
+from derive.terms import RELATIONS, TRUE, ZERO, InputError, Op, Statement, Sym, Term, free_symbols, op
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class _Effort:
 # Without comments, most steps that fail lack a fact. A long search is spent only where none is said to be missing.
 _LONG_PAPER, _SHORT_PAPER, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(4, 3, 150_000, 20), _Effort(5, 5, 10**9, 40)
 _GLANCE = 5
+VERIFIED = ("proved", "conditional")
+_SLACK = Sym("#slack")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class StepDecision:
     message: str | None = None
     otherwise: StepDecision | None = None
     seconds: float = 0.0
+    assumes: tuple[Term, ...] = ()
 
 
 def decide(budget: Budget, problem: StepProblem) -> StepDecision:
@@ -64,7 +68,35 @@ def decide(budget: Budget, problem: StepProblem) -> StepDecision:
                     break
     except OutOfTime:
         pass
+    except Exception as error:
+        best = best if best.verdict in VERIFIED else after_failure(error)
     return replace(best, seconds=perf_counter() - start)
+
+
+def after_failure(error: Exception) -> StepDecision:
+    """A statement that is refused, or a fault in the checker, costs one step and no more."""
+    if isinstance(error, InputError):
+        return StepDecision("unread", message=str(error))
+    return StepDecision("error", message=f"the checker failed on this step: {type(error).__name__}: {error}")
+
+
+class _StartAgain(Exception):
+    """A hypothesis was given up, so what was found with it no longer counts."""
+
+
+def _is_refused(hypothesis: Term) -> bool:
+    try:
+        Problem(Statement(TRUE, {"hypothesis": hypothesis}))
+    except InputError:
+        return True
+    return False
+
+
+def _with_slack(claim: Term) -> Term:
+    """The claim with an arbitrary number added to one side. Only a contradiction proves that."""
+    if isinstance(claim, Op) and claim.name in RELATIONS:
+        return op(claim.name, op("add", claim.args[0], _SLACK), claim.args[1])
+    return op("eq", _SLACK, ZERO)
 
 
 def _base(name: str) -> str:
@@ -91,9 +123,49 @@ class _StepSearch:
         self.versions = list(problem.versions)
         self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
         self.dropped = False
+        self.restating: dict[Term, bool] = {}
 
     def decisions(self) -> Iterator[StepDecision | None]:
         """Better and better decisions, with None after each stage that brings none."""
+        while True:
+            try:
+                yield from self.without_circles()
+                return
+            except InputError:
+                given = [(name, term) for version in self.versions for name, term in version.statement.given.items()]
+                if not (refused := {_base(name) for name, term in given if _is_refused(term)}):
+                    raise
+                self.versions = [version.without(refused) for version in self.versions]
+                self.problem = replace(self.problem, complete=None, gap="a fact could not be stated")
+            except _StartAgain:
+                pass
+            yield StepDecision("unknown")
+
+    def without_circles(self) -> Iterator[StepDecision | None]:
+        """A condition that the step itself implies only says the step again, unless the facts go on to meet it."""
+        circular: list[Term] = []
+        for found in self.search():
+            if found:
+                circular = [each for each in found.conditions if self.restates(each)]
+                if found.otherwise and any(map(self.restates, found.otherwise.conditions)):
+                    found = replace(found, otherwise=None)
+            yield None if circular else found
+        if circular:
+            self.give_up_condition(circular[0])
+            raise _StartAgain
+
+    def restates(self, condition: Term) -> bool:
+        if condition not in self.restating:
+            claim = next((each for each in self.versions if each.named(condition)), self.versions[0]).statement.claim
+            converse = Version(Statement(weakened(condition), {"step": claim}))
+            self.restating[condition] = (
+                is_guess(condition, claim)
+                and not _refutation(converse, _GLANCE)
+                and any(islice(self.attempts(converse), 3))
+            )
+        return self.restating[condition]
+
+    def search(self) -> Iterator[StepDecision | None]:
         broken_alone = _refutation(self.versions[0], _GLANCE)
         proof = None
         if not broken_alone:
@@ -155,24 +227,39 @@ class _StepSearch:
                     left = tuple(each for each in proof.conditions if each != condition)
                     evidence = "solver" if met.evidence == "solver" else proof.evidence
                     facts = tuple(sorted({*proof.facts, *met.facts}))
-                    proof = StepDecision("conditional" if left else "proved", facts, left, evidence)
+                    assumes = tuple(dict.fromkeys([*proof.assumes, *met.assumes]))
+                    proof = StepDecision("conditional" if left else "proved", facts, left, evidence, assumes=assumes)
         return proof
 
     def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, StepDecision | None]:
         searches = [(version, self.attempts(version)) for version in versions]
-        for _ in range(stages):
+        for stage in range(stages):
             for version, each in searches:
                 if (certificate := next(each, None)) and not certificate.vacuous:
+                    self.refuse_contradiction(version, certificate.used, stage + 1)
                     names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
                     facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
                     conditions = _fewest(
                         [version.statement.given[name] for name in names if name.startswith(CONDITION)]
                     )
                     return StepDecision(
-                        "conditional" if conditions else "proved", tuple(facts), conditions, certificate.evidence
+                        "conditional" if conditions else "proved",
+                        tuple(facts),
+                        conditions,
+                        certificate.evidence,
+                        assumes=certificate.assumes,
                     )
                 yield None
         return None
+
+    def refuse_contradiction(self, version: Version, used: Sequence[str], stages: int) -> None:
+        """A proof can use a contradiction that a search for one misses. It then proves the step with any slack too."""
+        given = {name: version.statement.given[name] for name in used}
+        if not given or _refutation(Version(Statement(op("eq", _SLACK, ZERO), given)), 2):
+            return
+        if any(islice(self.attempts(Version(Statement(_with_slack(version.statement.claim), given))), stages)):
+            self.give_up(version, used)
+            raise _StartAgain
 
     def attempts(self, version: Version) -> Iterator[Certificate | None]:
         scope = Scope(version.statement, self.solver)
@@ -185,7 +272,11 @@ class _StepSearch:
 
     def failure(self, found: Counterexample | None) -> StepDecision | None:
         # A domain condition may have been left out, and that a step needs one is no news.
-        if not found or not self.problem.refutable or (found.undefined and not self.problem.complete):
+        if (
+            not found
+            or not self.problem.refutable
+            or (found.undefined and not (self.problem.said_complete and self.problem.complete))
+        ):
             return None
         version, complete, message = self.versions[-1], self.problem.complete, self.problem.gap
         verdict = "unsupported"
@@ -216,11 +307,19 @@ class _StepSearch:
         """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
         for position in reversed(range(len(self.versions))):
             while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
-                names = list(dict.fromkeys(map(_base, found.used or version.statement.given)))
-                if offered := [name for name in names if name.startswith(CONDITION)]:
-                    term = version.statement.given[offered[0]]
-                    self.versions = [each.without(each.named(term)) for each in self.versions]
-                else:
-                    doubted = [name for name in self.problem.doubts if name in names] or names
-                    self.versions = [each.without(doubted[:1]) for each in self.versions]
-                    self.dropped = True
+                self.give_up(version, found.used or list(version.statement.given))
+
+    def give_up(self, version: Version, contradictory: Sequence[str]) -> None:
+        names = list(dict.fromkeys(map(_base, contradictory)))
+        if offered := [name for name in names if name.startswith(CONDITION)]:
+            self.give_up_condition(version.statement.given.get(offered[0], TRUE))
+        else:
+            doubted = [name for name in self.problem.doubts if name in names] or names
+            self.versions = [each.without(doubted[:1]) for each in self.versions]
+            self.dropped = True
+
+    def give_up_condition(self, condition: Term) -> None:
+        versions = [each.without_condition(condition) for each in self.versions]
+        if versions == self.versions:
+            versions = [each.without(each.conditions) for each in self.versions]
+        self.versions = versions

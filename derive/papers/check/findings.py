@@ -8,19 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from derive.papers.check.deciding import StepDecision, decide
+from derive.papers.check.deciding import VERIFIED, StepDecision, after_failure, decide
+from derive.papers.check.outcomes import is_mean
 from derive.papers.check.problems import StepProblem, pose
+from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
-from derive.papers.check.wording import spelled, spelled_condition
 from derive.papers.math.items import Unread, show
 from derive.papers.math.symbols import root_of
 from derive.papers.math.syntax import MathNode
+from derive.papers.math.values import DIMENSION
 from derive.papers.prose.facts import PaperFact, PaperStep
 from derive.papers.prose.manuscript import read_manuscript
 from derive.papers.prose.readings import Reading
 from derive.papers.tex.tokens import Place
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
-from derive.terms import Term
+from derive.terms import Term, free_symbols, subterms
 
 _REVERSED = str.maketrans("<≤≥>", ">≥≤<")
 # Up to this many steps, each can be given a longer search.
@@ -38,7 +40,11 @@ class StepFinding:
     reason: str | None = None
     suggestion: str | None = None
     random: list[str] = field(default_factory=list)
+    # The symbols under a mean or a probability that were taken not to be random.
+    fixed: list[str] = field(default_factory=list)
     conditions: list[Term] = field(default_factory=list)
+    # The means that were taken to be finite.
+    assumes: list[Term] = field(default_factory=list)
     uses: list[PaperFact] = field(default_factory=list)
     # The steps and statements under this one, however deep, that are not proved themselves.
     unproved: list[PaperFact] = field(default_factory=list)
@@ -64,7 +70,9 @@ class StepFinding:
         optional = {
             "reading": self.reading,
             "random": self.random,
+            "fixed": self.fixed,
             "conditions": [spelled_condition(condition) for condition in self.conditions],
+            "assumes": [spelled(condition) for condition in self.assumes],
             "uses": [str(fact.place) for fact in self.uses],
             "rests_on": list(map(str, self.rests_on)),
             "on_event": list(map(str, self.events)),
@@ -86,7 +94,7 @@ class Paper:
         self.path = Path(path)
         manuscript = read_manuscript(self.path, None if root is None else Path(root))
         self.steps, self.warnings, self.files = manuscript.steps, manuscript.warnings, manuscript.files
-        self._reader = manuscript.reader
+        self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
         self._is_short = len(self.steps) <= SHORT_PAPER
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[StepFinding]:
@@ -97,13 +105,20 @@ class Paper:
         """What each step is read as, or why it is unread. Nothing is checked."""
         for step in self.steps:
             found = self._read(step)
-            yield step, f"unread: {found}" if isinstance(found, Unread) else spelled(found.term, found.measure or "")
+            yield (
+                step,
+                f"{found.verdict}: {found.reason}"
+                if isinstance(found, StepFinding)
+                else spelled(found.term, found.measure or ""),
+            )
 
-    def _read(self, step: PaperStep) -> Reading | Unread:
+    def _read(self, step: PaperStep) -> Reading | StepFinding:
         try:
             return self._reader.step(step)
         except Unread as reason:
-            return reason
+            return StepFinding(step, "unread", reason=reason.args[0], suggestion=reason.suggestion)
+        except Exception as error:
+            return _failed(step, error)
 
     def findings(self, decider: Decider) -> Iterator[StepFinding]:
         readings = {step: self._read(step) for step in self.steps}
@@ -112,21 +127,36 @@ class Paper:
         def problems() -> Iterator[StepProblem]:
             for step, reading in readings.items():
                 if isinstance(reading, Reading):
-                    problem, facts[step] = pose(step, reading, self._reader, self._is_short)
-                    yield problem
+                    try:
+                        problem, facts[step] = pose(step, reading, self._reader, self._is_short)
+                    except Exception as error:
+                        readings[step] = _failed(step, error)
+                    else:
+                        yield problem
 
         decisions = iter(decider(problems()))
         earlier: dict[PaperStep, StepFinding] = {}
-        for step, reading in readings.items():
-            if isinstance(reading, Unread):
-                earlier[step] = StepFinding(step, "unread", reason=reading.args[0], suggestion=reading.suggestion)
+        decided: tuple[StepProblem, StepDecision] | None = None
+        for step in self.steps:
+            # Problems are posed as decisions are asked for, so only then is it known whether this step has one.
+            if isinstance(readings[step], Reading):
+                decided = decided or next(decisions, None)
+            reading = readings[step]
+            if isinstance(reading, StepFinding):
+                earlier[step] = reading
             else:
-                problem, decision = next(decisions)
+                assert decided
+                (problem, decision), decided = decided, None
                 options = [decision, *filter(None, [decision.otherwise])]
                 found = [_finding(step, reading, problem, each, facts[step], earlier) for each in options]
                 earlier[step] = min(found, key=lambda each: len(each.rests_on))
                 earlier[step].seconds = decision.seconds
             yield earlier[step]
+
+
+def _failed(step: PaperStep, error: Exception) -> StepFinding:
+    decision = after_failure(error)
+    return StepFinding(step, decision.verdict, reason=decision.message, decision=decision)
 
 
 def _says_the_same(first: MathNode, second: MathNode) -> bool:
@@ -145,12 +175,17 @@ def _finding(
     found.decision, found.conditions = decision, list(decision.conditions)
     own = set(map(root_of, reading.symbols))
     found.random = sorted({root_of(s) for s in problem.versions[:2][-1].statement.symbols if s.type.random} & own)
+    if decision.verdict in VERIFIED:
+        means = filter(is_mean, subterms(problem.versions[:2][-1].statement.claim))
+        fixed = {root_of(s) for s in free_symbols(*means) if not s.type.random and s.type.kind != "set"}
+        found.fixed, found.assumes = sorted(fixed & own - {DIMENSION.name}), list(decision.assumes)
     found.uses = [facts[number] for number in decision.facts]
     for fact in (link for used in found.uses for link in used.links or [used]):
         below = earlier.get(fact.step) if fact.step else None
-        if below and below.verdict in ("proved", "conditional"):
+        if below and below.verdict in VERIFIED:
             found.unproved += below.unproved
             found.conditions += below.conditions
+            found.assumes += below.assumes
             found.events += below.events
         elif fact.kind in ("step", "stated"):
             found.unproved.append(fact)
@@ -159,6 +194,10 @@ def _finding(
         reason = f"it follows only from {same.place}, which says the same and is not proved"
         return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
     found.unproved, found.conditions = list(dict.fromkeys(found.unproved)), list(dict.fromkeys(found.conditions))
+    found.assumes = list(dict.fromkeys(found.assumes))
+    if found.reading in map(spelled, found.conditions):
+        reason = "it follows only from an earlier step that has it as a condition"
+        return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
     found.events = sorted(set(found.events)) if not step.sure else []
     if found.conditions:
         found.verdict, found.suggestion = "conditional", given_comment(decision.conditions)

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from derive.papers.math.symbols import root_of
+from derive.papers.math.atoms import letter_of
+from derive.papers.math.symbols import OPAQUE, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import RELATIONS, Bind, Op, Sym, Term, children, free_symbols, subterms
 from derive.terms.tree import OVER_OUTCOMES
@@ -37,7 +38,11 @@ def _averaged(term: Term) -> Iterator[Term]:
         if is_mean(part):
             for inside in children(part)[-1:] if isinstance(part, Bind) else children(part):
                 heads = _heads(inside)
-                heads += [index for index in free_symbols(inside) if len(index.name) > 1 and index not in heads]
+                heads += [
+                    index
+                    for index in free_symbols(inside)
+                    if len(index.name) > 1 and index not in heads and index.name[0] not in "|{"
+                ]
                 yield from heads if len({root_of(head) for head in heads}) == 1 else ()
 
 
@@ -66,7 +71,7 @@ def random_symbols(
     fixed = {DIMENSION, *(symbol for symbol in everything if symbol.type.kind == "set" or symbol.name[0] in "|{")}
     for term in (part for each in terms for part in subterms(each)):
         if isinstance(term, Op) and term.name in RELATIONS and _is_about_means(term):
-            fixed |= outside_means(term)
+            fixed |= {symbol for symbol in outside_means(term) if not _looks_random(symbol)}
         elif isinstance(term, Bind) and term.name != "all":
             ends = free_symbols(*filter(None, (term.lo, term.hi)))
             fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
@@ -83,10 +88,18 @@ def random_symbols(
 
 def _is_about_means(relation: Op) -> bool:
     """A side whose every term holds a mean is fixed, and so then is the other."""
-    return any(
-        all(map(has_means, side.args if isinstance(side, Op) and side.name == "add" else [side]))
-        for side in relation.args
-    )
+    return any(map(_scales_a_mean, relation.args))
+
+
+def _scales_a_mean(term: Term) -> bool:
+    is_sum = isinstance(term, Op) and term.name in ("add", "max", "min")
+    return is_mean(term) or (all if is_sum else any)(map(_scales_a_mean, children(term)))
+
+
+def _looks_random(symbol: Sym) -> bool:
+    """A hat or a bar marks an estimate, and the last capitals name random variables."""
+    name = root_of(symbol)
+    return name[0] != OPAQUE and ("\u0302" in name or "\u0304" in name or letter_of(name) in "UWXYZξ")
 
 
 def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:

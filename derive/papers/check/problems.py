@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.papers.check import conditions, outcomes
+from derive.papers.check.spelling import spelled
 from derive.papers.math.items import walk
 from derive.papers.math.symbols import HOLE, OPAQUE, root_of
 from derive.papers.math.syntax import free_names, nodes
 from derive.papers.math.values import DIMENSION
-from derive.papers.prose.facts import PaperFact, PaperStep, for_every_index
+from derive.papers.prose.facts import PaperFact, PaperStep, for_every_index, signed_names
 from derive.papers.prose.readings import Definition, Reading, TermReader
 from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
 
@@ -34,6 +35,13 @@ class Version:
     def named(self, condition: Term | None) -> list[str]:
         return [name for name in self.conditions if self.statement.given[name] == condition]
 
+    def without_condition(self, condition: Term) -> Version:
+        """A symbol that is random in one version may be fixed in another, so the condition is found by its words."""
+        words = spelled(conditions.weakened(condition))
+        given = self.statement.given
+        alike = [name for name in self.conditions if spelled(conditions.weakened(given[name])) == words]
+        return self.without(self.named(condition) or alike)
+
     @property
     def conditions(self) -> list[str]:
         return [name for name in self.statement.given if name.startswith(CONDITION)]
@@ -53,6 +61,8 @@ class StepProblem:
     # Why the facts are not complete, where the author says that they are.
     gap: str | None = None
     in_short_paper: bool = False
+    # Conventions differ on `0^0` and its kin, so only the author's word makes it a fault that a side is undefined.
+    said_complete: bool = False
 
 
 def pose(
@@ -83,7 +93,9 @@ def pose(
     distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
-    return StepProblem(tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper), chosen
+    return StepProblem(
+        tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper, step.complete
+    ), chosen
 
 
 def _is_weighed(fact: PaperFact, step: PaperStep) -> bool:
@@ -129,7 +141,8 @@ def _is_refutable(claim: Term) -> bool:
 def _is_loose(step: PaperStep) -> bool:
     """`\\log 2 = 1` is right in a paper whose logarithms are binary, and `1/3 = 0.33` is meant as rounded."""
     items = [item for side in step.sides for item in walk(side)]
-    return any(item.text == "log" or (item.kind == "number" and "." in item.text) for item in items)
+    is_rounded = step.node.text == "=" and any(item.kind == "number" and "." in item.text for item in items)
+    return is_rounded or any(item.text == "log" for item in items)
 
 
 def _relevant(claim: Reading, readable: Mapping[PaperFact, Reading], limit: int, everything: bool) -> list[PaperFact]:
@@ -226,6 +239,7 @@ def _version(
     offered = [substitute(term, types) for term in indices.values()]
     offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
+    offered = list(conditions.allowed(offered, signed_names(step.facts), claim))
     given |= {f"{CONDITION}{k}": term for k, term in enumerate(dict.fromkeys(offered)) if term not in given.values()}
 
     unsure = [name for name in given if name in facts and not facts[name][0].sure]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.papers.math.syntax import BINDERS, EMPTY, MEANS, MathNode, bound_names, free_names, mentions_means, nodes
+from derive.papers.math.syntax import BINDERS, EMPTY, MEANS, MathNode, bound_names, free_names, nodes
 
 
 def signs_of_chance(node: MathNode) -> Iterator[tuple[str, str]]:
@@ -51,7 +51,11 @@ def _is_all_means(side: MathNode) -> bool:
     """A conditional mean is random itself, and so may be one that has a subscript."""
     if any(_is_mean(each) and (each.kids[0] != EMPTY or "such" in map(_kind, nodes(each))) for each in nodes(side)):
         return False
-    return all(map(mentions_means, side.kids if side.kind == "sum" else [side]))
+    return _scales_a_mean(side)
+
+
+def _scales_a_mean(node: MathNode) -> bool:
+    return _is_mean(node) or (all if node.kind == "sum" else any)(map(_scales_a_mean, node.kids))
 
 
 def _kind(node: MathNode) -> str:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from derive.papers.math.notation import ACCENTS, FONTS, LETTERS, OPERATORS, SIGNS, TEXTS, styled
-from derive.papers.tex.blocks import REFERENCES
+from derive.papers.math.numerals import numeral
+from derive.papers.tex.blocks import DISPLAYS, REFERENCES, skip_settings
 from derive.papers.tex.tokens import Place, Stream, Token, spell
 
 MAX_NESTING = 40
+# More than the digits that a numeral may have.
+_LOOKAHEAD = 200
 
 
 class Unread(Exception):
@@ -37,13 +41,13 @@ class Item:
 
 
 Items = tuple[Item, ...]
-ROW, CELL, GAP = "\\\\", "&", "\\quad"
+ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
 
 _SILENT = re.compile(
     r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
     r"|qed(here)?|allowbreak|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
     r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed"
-    r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|substack"
+    r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
     r"|under(brace|bracket)|overbrace)|[ ~}$]"
 )
 _DROPS_ARGUMENT = re.compile(r"\\([hvm]space|[hv]?phantom|(text)?color|cite[pt]?|footnote|addtocounter|stepcounter)")
@@ -53,7 +57,6 @@ _FORMS = {
     **dict.fromkeys(["\\binom", "\\dbinom", "\\tbinom", "\\choose"], "binom"),
 }
 _LAYOUT = {"\\\\": ROW, "\\cr": ROW, "\\newline": ROW, "&": CELL, "\\quad": GAP, "\\qquad": GAP}
-_TRANSPARENT = re.compile(r"aligned(at)?|split|gathered|multlined|subarray")
 _PROSE = {
     "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
     "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
@@ -152,14 +155,15 @@ class _ItemReader:
         del self.stream.pending[1 - len(found[0]) :]
         return found[0].replace(".", "")
 
-    def number(self, text: str) -> Item:
+    def number(self, first: str) -> Item:
         pending = self.stream.pending
-        while pending:
-            ahead = "".join(token.text for token in pending[:-5:-1])
-            if not re.match(r"\d|\.\d|\{,\}\d", ahead) or (ahead[0] == "." and "." in text):
-                break
-            text += "".join(self.stream.pop().text for _ in range(3 if ahead[0] == "{" else 1)).replace("{,}", "")
-        return Item("number", text)
+        ahead = first + "".join(token.text for token in takewhile(_may_be_in_numeral, pending[:-_LOOKAHEAD:-1]))
+        in_brackets = sum((item.text in "([{⟨") - (item.text in ")]}⟩") for item in self.items if item.kind == "sign")
+        written, value = numeral(ahead, may_be_list=in_brackets > 0 or self.depth > 1)
+        length = len(first)
+        while length < len(written):
+            length += len(pending.pop().text)
+        return Item("number", value) if value else Item("unknown", f"the numeral {written}, which has two readings")
 
     def braced_part(self) -> Iterator[Item]:
         """A brace under a sum groups it for the eye only, so its terms stand as they are."""
@@ -190,7 +194,10 @@ class _ItemReader:
         elif text in FONTS:
             stream.accept("*")
             yield from _in_font(self.rest() if text in _SWITCHES else self.argument(), FONTS[text])
-        elif text in TEXTS or text in ("\\tag", "\\intertext", "\\shortintertext"):
+        elif text in (INTERTEXT, "\\shortintertext", "\\noalign"):
+            words = self.prose(stream.argument(), may_be_name=False)
+            yield from (Item("layout", ROW), Item("layout", INTERTEXT), *words, Item("layout", ROW))
+        elif text in TEXTS or text == "\\tag":
             stream.accept("*")
             if bold := _bold_symbol(text, tokens := stream.argument()):
                 yield from _in_font(read_items(bold, self.depth), "BOLD")
@@ -225,12 +232,11 @@ class _ItemReader:
             yield from (*(item for item in note if item.kind == "reference"), base[0])
 
     def environment(self, name: str) -> Iterator[Item]:
-        if name in ("array", "subarray", "alignedat"):
-            self.stream.argument()
-        if name.startswith("aligned") and self.stream.peek() == "[" and spell(self.stream.pending[-2:-1]) in "tbc":
-            self.stream.optional()
+        skip_settings(name, self.stream)
         body = read_items(self.stream.environment(name), self.depth)
-        yield from body if _TRANSPARENT.fullmatch(name) else [Item("table", name, (body,))]
+        yield from (
+            body if DISPLAYS.fullmatch(name) or name in ("subarray", "subequations") else [Item("table", name, (body,))]
+        )
 
     def prose(self, tokens: list[Token], may_be_name: bool) -> Iterator[Item]:
         written = "".join(token.text for token in tokens if token.text not in ("{", "}", *TEXTS, *FONTS))
@@ -256,6 +262,10 @@ class _ItemReader:
                 yield Item("layout", GAP)
             elif token.text.isalnum() or token.text in ",.(":
                 yield Item("word", token.text)
+
+
+def _may_be_in_numeral(token: Token) -> bool:
+    return token.text.isdecimal() or token.text in (*".,{}eE-", "\\,", "\\!")
 
 
 def _bold_symbol(command: str, tokens: list[Token]) -> list[Token]:

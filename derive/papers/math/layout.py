@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derive.papers.math.brackets import ends_in_operand, grouped
-from derive.papers.math.items import CELL, ROW, Item, Items, read_items
+from derive.papers.math.items import CELL, INTERTEXT, ROW, Item, Items, read_items
 from derive.papers.math.notation import ARITHMETIC, RELATIONS
 from derive.papers.tex.tokens import Place, Token
 
@@ -49,12 +49,15 @@ _Segment = list[Item]
 
 
 def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
-    items = grouped(read_items(tokens))
+    items = grouped(_unpacked(read_items(tokens)) if displayed else read_items(tokens))
     parts: list[Part] = []
     chain: MathClause | None = None
     closed = True
     for row in _rows(items):
         pieces = _merge_lists(list(_pieces(row)))
+        if row and row[0].text == INTERTEXT:
+            parts += [ASIDE, *(_clause(piece, False) if isinstance(piece, list) else piece for piece in pieces)]
+            continue
         segments = [piece for piece in pieces if isinstance(piece, list)]
         if chain and segments and _continues(chain, row, pieces, closed):
             if sum(_is_relation(segment[0]) for segment in segments) > 1 and "probability" not in pieces:
@@ -69,8 +72,7 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             if not isinstance(piece, list):
                 parts += [piece] if piece else []
                 continue
-            clause = MathClause([()], [], piece[0].place, displayed)
-            clause.extend(piece)
+            clause = _clause(piece, displayed)
             parts.append(clause)
             _guard_against_words(clause, pieces, position)
             if not main_found and pieces[position - 1] not in ("all", "exists"):
@@ -80,6 +82,22 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             chain.labels += [item.text for item in row if item.kind == "label"]
         closed = next((item.text in ",.;" for item in reversed(row) if item.kind not in ("layout", "label")), closed)
     return parts + [RESUME] * displayed + ["."] * _ends_sentence(items)
+
+
+def _clause(segment: _Segment, displayed: bool) -> MathClause:
+    clause = MathClause([()], [], segment[0].place, displayed)
+    clause.extend(segment)
+    return clause
+
+
+def _unpacked(items: Items) -> Items:
+    """A table of relations that is a whole display only lays out its rows."""
+    solid = [item for item in items if item.kind not in ("layout", "label") and item.text not in (*",.;{}",)]
+    if len(solid) != 1 or solid[0].kind != "table" or not any(map(_is_relation, solid[0].parts[0])):
+        return items
+    return tuple(
+        each for item in items if item.text not in "{}" for each in (item.parts[0] if item is solid[0] else [item])
+    )
 
 
 def _ends_sentence(items: Items) -> bool:
@@ -193,6 +211,9 @@ def _one_list(first: _Segment, second: _Segment, quantified: bool) -> bool:
     if end is None:
         return second[0].kind != "group"
     shared = second[:end]
+    if first[-1].kind == second[0].kind == "number" and not any(map(_is_relation, first)):
+        # The comma of `2,5 x` may be a decimal one.
+        return True
     if any(map(_is_relation, first)) or not shared:
         return False
     return len(shared) == 1 if quantified else all(item.kind == "script" or item.text == "′" for item in shared[1:])

@@ -138,6 +138,8 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if sign not in CHECKED:
         raise Unread(next(reason for signs, reason in _OTHER_RELATIONS.items() if sign in signs))
     if sign == "=" and right.kind == "list":
+        if not atom_of(left):
+            raise Unread("a comma that may part a list or stand in a numeral")
         return membership(meaning, left, MathNode("group", "{}", (right,)))
     if left.kind == "list" and all(map(atom_of, left.kids)):
         return conjunction(*(relation(meaning, sign, each, right) for each in left.kids))

@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from math import prod
 
 from derive.papers.math import logic, operators
 from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
@@ -26,7 +27,7 @@ from derive.papers.math.values import (
     trace,
     transposed,
 )
-from derive.terms import ONE, Num, Term, indicator, num, op
+from derive.terms import ONE, Num, Op, Term, indicator, num, op
 from derive.terms.vectors import norm, squared_norm
 
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
@@ -99,6 +100,8 @@ class Interpreter(Symbols):
                 factors[-1] = MathNode("group", "⟦⟧", kid.kids, factors[-1].items + kid.items)
             elif factors and kid.kind == "number" and factors[-1].kind == "number":
                 raise Unread("two numerals side by side")
+            elif factors and _is_mixed_number(factors[-1], kid):
+                raise Unread(f"{factors[-1].text} before a fraction may be a mixed number or a product")
             elif factors and kid.text == "{}" and (atom := atom_of(factors[-1])) and len(atom.name) > 2:
                 factors.append(replace(kid, text="()"))
             else:
@@ -154,13 +157,15 @@ class Interpreter(Symbols):
             case "sqrt":
                 return op("sqrt", self.number(first))
             case "root":
-                return op("pow", self.number(first), op("div", ONE, self.number(last)))
+                return _root(self.number(first), self.number(last))
             case "binom":
-                return op("comb", self.count(self.number(first)), self.count(self.number(last)))
+                return _binomial(self.count(self.number(first)), self.count(self.number(last)))
         raise Unread("an accent over a whole expression")
 
     def group(self, node: MathNode) -> Value:
         (inside,) = node.kids
+        if node.text == "[]" and (inside.kind == "number" or inside.text == "frac") and not free_names(inside):
+            raise Unread("square brackets that may round a number down")
         if node.text in ("()", "[]", STRETCHED) or (node.text == "{}" and inside.kind == "sum"):
             return self.value(inside)
         if node.text in _ROUNDING:
@@ -246,12 +251,18 @@ class Interpreter(Symbols):
         return self.raised(self.value(base), scripts, node)
 
     def raised(self, value: Value, scripts: list[MathNode], node: MathNode) -> Value:
+        if any(first.kind == second.kind == "!" for first, second in pairwise(scripts)):
+            if len(scripts) == 2 and (n := _integer(value)) is not None and 0 <= n <= MAX_DIGITS:
+                return num(prod(range(n, 0, -2)))
+            return self.opaque(node.items)
         for script in scripts:
             if isinstance(value, Array):
                 if not (value.rows and value.columns):
                     raise Unread("a power of a vector")
-                return self.opaque(node.items, "matrix")
-            if script.kind == "!":
+                if script.text not in ("2", "3"):
+                    return self.opaque(node.items, "matrix")
+                value = product([value] * int(script.text))
+            elif script.kind == "!":
                 value = op("factorial", self.count(value))
             else:
                 exponent = self.number(script.kids[0])
@@ -277,6 +288,8 @@ class Interpreter(Symbols):
         sort = self.sort(atom)
         if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
             return self.opaque(node.items, sort)
+        if sort == "other":
+            raise Unread(f"{atom.name} is no real number, vector or matrix")
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
             raise Unread("sets")
         is_bare_point = atom.name in self.points and atom.arguments is None and not atom.below and sort == "scalar"
@@ -362,6 +375,37 @@ class Interpreter(Symbols):
 
 def _may_be_set(name: str) -> bool:
     return letter_of(name).isupper() and letter_of(name) not in "WXYZ"
+
+
+def _integer(value: Value) -> int | None:
+    match value:
+        case Num(number) if number.denominator == 1:
+            return int(number)
+        case Op("neg", (Num(number),)) if number.denominator == 1:
+            return -int(number)
+    return None
+
+
+def _is_mixed_number(whole: MathNode, fraction: MathNode) -> bool:
+    return fraction.text == "frac" and all(each.text.isdecimal() for each in (whole, *fraction.kids))
+
+
+def _root(radicand: Term, degree: Term) -> Term:
+    """An odd root is defined for negative numbers, where a power is not."""
+    if (_integer(degree) or 0) % 2 and isinstance(radicand, Op) and radicand.name == "neg":
+        return op("neg", _root(radicand.args[0], degree))
+    if (_integer(degree) or 0) % 2 and isinstance(radicand, Num) and radicand.value < 0:
+        return op("neg", _root(Num(-radicand.value), degree))
+    return op("pow", radicand, op("div", ONE, degree))
+
+
+def _binomial(top: Term, bottom: Term) -> Term:
+    n, k = _integer(top), _integer(bottom)
+    if n is not None and k is not None and n >= 0 and not 0 <= k <= n:
+        return num(0)
+    if n is not None and n < 0:
+        raise Unread("a binomial coefficient of a negative number")
+    return op("comb", top, bottom)
 
 
 def _over(bottom: Term, top: Term) -> Term:

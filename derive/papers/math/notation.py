@@ -47,6 +47,9 @@ TEXTS = set(_table("TEXT text textrm textup textnormal textit textbf textsf text
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
 RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
 ARITHMETIC = set("+-·×*/÷±∓⊙")
+# The commands that LaTeX and the AMS packages define, which `\providecommand` leaves alone.
+_ALL_COMMANDS = {*LETTERS, *SIGNS, *ACCENTS, *FONTS, *TEXTS, *(f"\\{name}" for name in OPERATORS), "\\sqrt", "\\binom"}
+BUILT_IN = frozenset(_ALL_COMMANDS - {"\\argmin", "\\argmax"})
 _COMMANDS = {printed: command for table in (LETTERS, ACCENTS, FONTS) for command, printed in reversed(table.items())}
 _MARKS = {"′": "'", "⋆": "^*", "⁺": "^+", "⁻": "^-", "†": "^\\dagger", "⁎": "_*", "₊": "_+", "₋": "_-"}
 

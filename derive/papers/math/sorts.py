@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,11 +13,18 @@ from derive.papers.math.atoms import (
     listed,
     without_last_script,
 )
-from derive.papers.math.items import Unread
+from derive.papers.math.items import Unread, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import FUNCTIONS, MathNode, nodes
 from derive.papers.math.usage import Region, Usage, whole
 
+# The sort of a space's members, by how the space is written.
+_SPACES = [
+    (r"ℂ|ℍ$|𝔽_|ℤ(_[a-z2-9]$|/)", "other"),
+    (r"(ℝ|\{.*\}|\[.*\])[^^]*\^.*×|[Mℳ𝕄]_.*(\(ℝ\)|×)|(GL|SL|SO|Sym|Mat|End)[_(]", "matrix"),
+    (r"[𝕊𝐒𝒮S](_\{?\++\}?\^|\^.*_\{?\+)|[𝕊𝐒]\^.$", "matrix"),
+    (r"(ℝ|\{.*\}|\[.*\])[^^]*\^(?![+*])", "vector"),
+]
 _ARROW = "\u20d7"
 
 
@@ -67,9 +75,14 @@ def _note_sorts(usage: Usage, node: MathNode, region: Region) -> None:
 
 def _note_membership(usage: Usage, members: MathNode, space: MathNode, region: Region) -> None:
     _mark(usage, space, "set", region)
-    if space.kind == "scripts" and space.kids[0].text in ("ℝ", "{}", "[]") and space.kids[-1].kind == "^":
+    written = show(space.items).replace(" ", "")
+    if sort := next((sort for pattern, sort in _SPACES if re.match(pattern, written)), None):
         for member in listed(members):
-            _mark(usage, member, "matrix" if "×" in space.kids[-1].text else "vector", region, 3)
+            _mark(
+                usage, member, sort if is_capital(member) or "×" in written or sort == "other" else "vector", region, 3
+            )
+            if (atom := atom_of(member)) and (sort == "other" or (sort == "matrix" and is_capital(member))):
+                usage.declare(atom.key, sort, region[:4])
 
 
 def _note_coordinates(usage: Usage, node: MathNode, region: Region) -> None:

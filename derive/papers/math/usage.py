@@ -27,7 +27,7 @@ from derive.papers.math.syntax import BINDERS, EMPTY, MathNode, bound_names, fre
 
 Region = tuple[int, ...]
 _DECLARATIONS = {
-    **{sort: {"sort": sort} for sort in ("vector", "matrix", "set")},
+    **{sort: {"sort": sort} for sort in ("vector", "matrix", "set", "other")},
     "scalar": {"sort": "scalar", "brackets": "factor", "superscript": "power"}
     | dict.fromkeys(("bare", "alone", "variable"), "yes"),
     "function": {"brackets": "function"},
@@ -195,7 +195,7 @@ class Usage:
         return next((kind for kind in ("random", "fixed") if self.answer(kind, name, region, widest=2)), None)
 
     def sort(self, atom: Atom, region: Region) -> str:
-        """One of scalar, vector, matrix and set."""
+        """One of scalar, vector, matrix, set, and other (such as a complex number)."""
         if atom.name == "diag":
             return "matrix"
         plain = letter_of(atom.name)

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 
+from derive.papers.math.items import walk
 from derive.papers.math.layout import MathClause, Reference
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.syntax import MathNode, bound_names, mentions_means, parse
 from derive.papers.math.usage import Usage, whole
-from derive.papers.prose import roles
+from derive.papers.prose import roles, wording
 from derive.papers.prose.comments import read_comment
 from derive.papers.prose.conclusions import from_proof, with_chance
 from derive.papers.prose.descriptions import descriptions
@@ -26,12 +27,16 @@ from derive.papers.prose.facts import (
     is_update,
     without,
 )
-from derive.papers.prose.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, Sentence
-from derive.papers.prose.roles import FormulaUse, Role
+from derive.papers.prose.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, PassedOver, Sentence
+from derive.papers.prose.roles import FormulaUse
+from derive.papers.prose.wording import Reach, Role
 from derive.papers.tex.tokens import Place
 
 _NO_STEP = set("∈∉∼↦←")
-_NEW_CASE = re.compile(r"\b(otherwise|conversely|case|on the other hand|instead)\b")
+_PASSED_OVER = {
+    "suppose": "taken as a hypothesis", "case": "taken as a hypothesis", "each": "taken as a hypothesis",
+    "name": "taken as a definition", "goal": "taken as a goal", "mention": "only mentioned",
+}  # fmt: skip
 
 
 @dataclass
@@ -56,6 +61,14 @@ class _OpenBlock:
     on_event: bool = False
     theorem: _Theorem | None = None
     ignored: list[PaperFact] = field(default_factory=list)
+    # The cases and special values that the wording of a later sentence can end.
+    passing: dict[PaperFact, Reach] = field(default_factory=dict)
+    # What the last sentence with formulas asserted, and what is being justified after it was asserted.
+    asserted: list[PaperFact] = field(default_factory=list)
+    suspended: set[PaperFact] = field(default_factory=set)
+    # What a contradiction would refute, and whether it was supposed for that purpose.
+    supposed: list[PaperFact] = field(default_factory=list)
+    seeks_contradiction: bool = False
 
 
 class StepCollector:
@@ -68,6 +81,10 @@ class StepCollector:
         self.labelled: dict[str, list[PaperFact]] = {}
         self.unproved: _Theorem | None = None
         self.list_role: Role | None = None
+        self.passed_over: list[PassedOver] = []
+        self.stepped: dict[MathClause, PaperStep] = {}
+        # The range of `x` in "for every positive x".
+        self.domains: dict[MathClause, MathNode] = {}
         for event in events:
             match event:
                 case Sentence():
@@ -80,6 +97,11 @@ class StepCollector:
                     self.close()
                 case Break(level):
                     self.expire(level)
+                case PassedOver():
+                    self.passed_over.append(event)
+        checked = {step.clause for step in self.steps}
+        quoted = (step for clause, step in self.stepped.items() if clause.displayed and clause not in checked)
+        self.passed_over += [PassedOver(step.place, "in a result that has no proof here") for step in quoted]
 
     @property
     def block(self) -> _OpenBlock:
@@ -89,7 +111,7 @@ class StepCollector:
         block = self.block
         block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
         if level < SENTENCE and level != ITEM:
-            self.list_role = None
+            self.list_role, block.suspended = None, set()
         if len(self.blocks) == 1 and level <= SECTION:
             block.complete, block.on_event, block.ignored = False, False, []
             self.unproved = None
@@ -159,20 +181,88 @@ class StepCollector:
         block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
         if parts[-1:] == ["<list>"]:
             self.list_role = "suppose" if re.search(r"\b(suppose|assum\w+|conditions?)\b", words) else None
-        if _NEW_CASE.search(words) or any(use.role == "case" for use in found):
-            self.end_cases(also_supposed=bool(_NEW_CASE.search(words)))
+        if not comment:
+            self.turn(words, found)
+        before, quantified = set(block.facts), {use.clause for use in found if use.role == "each"}
         for description in descriptions(parts):
             for atom, kind in product(description.atoms, sorted(description.kinds)):
                 if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
                     block.kinds[atom.name] = kind
-                elif kind in ("vector", "matrix"):
+                elif kind in ("vector", "matrix", "other"):
                     self.usage.vote("sort", atom.key, kind, description.clause.region, 3)
-            if description.fact:
+                    if kind != "vector":
+                        self.usage.declare(atom.key, kind, description.clause.region[:4])
+            if description.fact and description.fact.text == "∈" and _is_bare(description.clause, quantified):
+                self.domains[description.clause] = description.fact
+            elif description.fact:
                 self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
         cited = [fact for part in parts if isinstance(part, Reference) for fact in self.cited(part.label)]
         for use in found:
+            if wording.CONTRAST.search(use.lead):
+                self.end_passing("sentence", "passage")
             self.take(use, found, cited, comment)
+        self.note_unchecked(sentence, found)
         self.expire(SENTENCE)
+        self.look_back(words, [fact for fact in block.facts if fact not in before], bool(found))
+
+    def turn(self, words: str, found: list[FormulaUse]) -> None:
+        """Ends what the wording of a new sentence leaves behind."""
+        new_case = bool(wording.NEW_CASE.search(words))
+        if new_case or any(use.role == "case" and use.reach != "sentence" for use in found):
+            self.end_cases(also_supposed=new_case)
+        if wording.NEW_TOPIC.search(words):
+            self.end_passing("passage", "topic")
+        elif not wording.CONTINUES.match(words):
+            self.end_passing("passage")
+        if wording.JUSTIFIES.match(words):
+            self.block.suspended.update(self.block.asserted)
+
+    def look_back(self, words: str, new: list[PaperFact], has_formulas: bool) -> None:
+        block = self.block
+        self.end_passing("sentence")
+        if has_formulas:
+            block.asserted = [fact for fact in new if fact.kind in ("step", "stated")]
+        supposed = [fact for fact in new if fact.role == "suppose" and not fact.comment]
+        is_absurd = bool(wording.ABSURD.search(words))
+        if supposed and (is_absurd or not block.seeks_contradiction):
+            block.supposed, block.seeks_contradiction = supposed, is_absurd
+        elif is_absurd and not supposed and block.opening.kind != "theorem" and not re.search(r"\bby contra", words):
+            self.withdraw(block.supposed)
+            block.supposed, block.seeks_contradiction = [], False
+
+    def end_passing(self, *reaches: Reach) -> None:
+        passing = self.block.passing
+        self.withdraw([fact for fact, reach in passing.items() if reach in reaches])
+        self.block.passing = {fact: reach for fact, reach in passing.items() if reach not in reaches}
+
+    def withdraw(self, premises: list[PaperFact]) -> None:
+        """What was asserted under a premise goes with it, unless it names that premise."""
+        for premise in premises:
+            facts = self.block.facts
+            if premise in facts:
+                start = facts.index(premise)
+                facts[start:] = [
+                    fact
+                    for fact in facts[start + 1 :]
+                    if fact.kind in ("hypothesis", "definition") or premise in fact.provided
+                ]
+
+    def note_unchecked(self, sentence: Sentence, found: list[FormulaUse]) -> None:
+        role_of = {use.clause: use.role for use in found}
+        for clause in (part for part in sentence.parts if isinstance(part, MathClause) and part.displayed):
+            if clause in self.stepped:
+                continue
+            if clause.relations:
+                is_definition = self.block.opening.kind == "definition" or any(
+                    fact.defines and fact.place == clause.relations[0].place for fact in self.block.facts[-8:]
+                )
+                what = _PASSED_OVER.get("name" if is_definition else role_of.get(clause, ""), "taken as known")
+                self.passed_over.append(PassedOver(clause.relations[0].place, what))
+            elif len(clause.sides[0]) == 1 and any(item.text in CHECKED for item in walk(clause.sides[0])):
+                self.passed_over.append(PassedOver(clause.place, "inside brackets or a table"))
+
+    def domain(self, use: FormulaUse) -> MathNode:
+        return self.domains.get(use.clause) or whole(use.clause)
 
     def cited(self, label: str) -> list[PaperFact]:
         being_proved = [block.theorem for block in self.blocks if block.theorem]
@@ -188,7 +278,9 @@ class StepCollector:
         for position, fact in enumerate(block.facts):
             if fact not in block.inherited and fact.role in ("case", "suppose")[: 1 + also_supposed]:
                 later = [
-                    each for each in block.facts[position + 1 :] if each.kind == "definition" or fact in each.provided
+                    each
+                    for each in block.facts[position + 1 :]
+                    if (each.kind == "definition" and each.role != "case") or fact in each.provided
                 ]
                 block.facts = block.facts[:position] + later
                 return
@@ -225,7 +317,7 @@ class StepCollector:
             if not governed or any(each.role in ("claim", "reason") for each in governed):
                 self.forget(bound_names(whole(clause)) if not use.lead.endswith(("that", "with")) else set(), True)
                 leads = all(sentence.index(use) < sentence.index(each) for each in governed) and not use.aside
-                fact = replace(self.fact(whole(clause), clause, "hypothesis", sure=True), role=role)
+                fact = replace(self.fact(self.domain(use), clause, "hypothesis", sure=True), role=role)
                 self.know(fact if in_theorem else replace(fact, until=PARAGRAPH_END if leads else SENTENCE))
             return
         if role == "mention":
@@ -238,7 +330,11 @@ class StepCollector:
             link_role = self.role_of_link(use, node, position)
             if link_role in ("claim", "reason") and self.is_step(use, sign.text):
                 self.step(use, node, position, cited)
-            elif link_role == "mention" or (in_theorem and link_role in ("claim", "recall")):
+            elif (
+                link_role == "mention"
+                or ((in_theorem or use.aim) and link_role in ("claim", "recall"))
+                or (use.aim and link_role == "reason")
+            ):
                 block.ignored.append(self.fact(node, clause, "stated"))
             else:
                 self.premise(use, node, link_role, sign.place, comment)
@@ -279,7 +375,10 @@ class StepCollector:
         if sign in _NO_STEP or (sign not in CHECKED and not use.clause.displayed):
             return False
         inside = any(block.opening.kind in ("proof", "theorem") for block in self.blocks)
-        return inside or (use.clause.displayed and not use.aside) or len(use.clause.relations) > 1
+        is_remark = (
+            use.aside and use.clause.sides[0] and (use.role != "claim" or (use.lead != "and" and _is_range(use.clause)))
+        )
+        return inside or (use.clause.displayed and not is_remark) or len(use.clause.relations) > 1
 
     def premise(self, use: FormulaUse, node: MathNode, role: Role, place: Place, comment: Place | None) -> None:
         block = self.block
@@ -288,9 +387,7 @@ class StepCollector:
         if node.text == "∈" and re.search(r"\b(let|fix)\b", use.lead):
             self.forget(bound_names(node), False)
         fact = self.fact(node, use.clause, "definition" if defined else kind, sure=bool(defined or comment))
-        fact = replace(
-            fact, place=place, role=role, comment=bool(comment), over=tuple(whole(each.clause) for each in use.over)
-        )
+        fact = replace(fact, place=place, role=role, comment=bool(comment), over=tuple(map(self.domain, use.over)))
         if defined:
             lasting = node.text != "=" or re.search(r"defin|denot|let", use.lead) or defined[1]
             fact = replace(fact, defines=defined[0], until=CHAPTER if lasting else fact.until, over=())
@@ -298,6 +395,10 @@ class StepCollector:
             fact = replace(fact, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END, sure=False)
         elif kind == "stated":
             fact = replace(fact, until=max([fact.until, *(each.until for each in self.temporary())]))
+        if use.reach != "scope" and block.opening.kind not in ("theorem", "definition", "assumption"):
+            if role != "case" and kind == "hypothesis":
+                fact = replace(fact, role="case", until=fact.until if use.reach == "topic" else PARAGRAPH_END)
+            block.passing[fact] = use.reach
         self.know(fact)
         for label in use.clause.labels:
             self.labelled.setdefault(label, []).append(replace(fact, kind="definition" if defined else "stated"))
@@ -308,23 +409,31 @@ class StepCollector:
     def step(self, use: FormulaUse, node: MathNode, position: int, cited: list[PaperFact]) -> None:
         block, clause = self.block, use.clause
         # A slip in one side of a chain spoils two links, and the first must not excuse the second.
-        facts = [fact for fact in (*block.facts, *cited) if not _precedes(fact, clause, position)]
+        facts = [
+            fact
+            for fact in (*block.facts, *cited)
+            if not _precedes(fact, clause, position) and fact not in block.suspended
+        ]
         kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
         event = node
         if use.chance and len(clause.relations) == 1 and use.role == "claim" and not mentions_means(node):
-            node = with_chance(node, [whole(each.clause) for each in use.within], use.chance)
+            node = with_chance(node, [*map(self.domain, use.within)], use.chance)
         sure = not block.on_event or node is not event
         step = PaperStep(
             clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
         )
         step.hedge = use.hedge if node is event else ""
+        self.stepped.setdefault(clause, step)
         if kind == "conclusion" and block.theorem:
             block.theorem.conclusions.append(step)
         else:
             self.steps.append(step)
             if use.aim:
                 return
+            known = len(block.facts)
             self.learn(step, event)
+            if use.reach == "sentence":
+                block.facts[known:] = [replace(fact, until=SENTENCE) for fact in block.facts[known:]]
         for label in clause.labels:
             local = [fact for fact in step.facts if len(self.blocks) > 1 and fact not in self.blocks[0].facts]
             self.labelled.setdefault(label, []).append(step.as_fact(local or self.temporary()))
@@ -341,6 +450,19 @@ class StepCollector:
         if event is not step.node:
             # The text goes on as if the likely event had happened.
             facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
+
+
+def _is_bare(clause: MathClause, quantified: set[MathClause]) -> bool:
+    return clause in quantified and not clause.relations
+
+
+def _is_range(clause: MathClause) -> bool:
+    """Such as the `t > 0` that trails a display."""
+    return (
+        roles.is_domain(clause)
+        and all(len(side) <= 3 for side in clause.sides[1:])
+        and all(sign.text != "=" for sign in clause.relations)
+    )
 
 
 def _settles(fact: PaperFact, key: str) -> bool:

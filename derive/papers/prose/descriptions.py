@@ -10,33 +10,66 @@ from derive.papers.math.atoms import Atom, subjects
 from derive.papers.math.brackets import grouped
 from derive.papers.math.items import read_items
 from derive.papers.math.layout import MathClause, Part
-from derive.papers.math.syntax import MathNode, parse
+from derive.papers.math.syntax import EMPTY, MathNode, parse
+from derive.papers.math.usage import whole
 from derive.papers.tex.tokens import tokenize
 
 _RANGES = {
     r"positive integers?": r"\mathbb{N}_+",
     r"(non ?negative integer|natural number)s?": r"\mathbb{N}",
     r"integers?": r"\mathbb{Z}",
-    r"non ?negative": r"[0, \infty)",
+    r"non ?negative(?! definite)": r"[0, \infty)",
+    r"non ?positive": r"(-\infty, 0]",
     r"positive(?! semi| definite)": r"(0, \infty)",
+    r"negative(?! semi| definite)": r"(-\infty, 0)",
+    r"reals?(?! (\w+ )*(matri|vector))": r"\mathbb{R}",
 }
 KINDS = {
-    "random": "random", "independent": "random", "iid": "random", "fixed": "fixed", "constant": "fixed",
-    "integer": "fixed", "integers": "fixed",
-    "constants": "fixed", "deterministic": "fixed", "vector": "vector", "vectors": "vector", "matrix": "matrix",
-    "matrices": "matrix", "scalar": "scalar", "scalars": "scalar", "set": "set", "sets": "set",
-    "function": "function", "functions": "function", "superscript": "superscript",
-}  # fmt: skip
+    word: kind
+    for kind, words in {
+        "random": "random independent iid",
+        "fixed": "fixed constant constants deterministic integer integers",
+        "vector": "vector vectors",
+        "matrix": "matrix matrices operators",
+        "scalar": "scalar scalars",
+        "set": "set sets",
+        "function": "function functions",
+        "superscript": "superscript",
+    }.items()
+    for word in words.split()
+}
+# Nouns and adjectives for what does not multiply as real numbers do.
+_NOT_REAL = re.compile(r"\b(complex|quaternions?|permutations?|elements?|linear (map|transformation|operator)s?)\b")
+_SIZED = "sized"
 _ADJECTIVES = (
-    r"(?:(?:an?|some|any|the|all|mutually|strictly|real|valued|fixed|independent|iid|positive|non ?negative|random) )*"
+    r"(?:(?:an?|some|any|the|all|two|three|arbitrary|given|mutually|strictly|real|complex|valued|fixed|independent|iid"
+    r"|deterministic|positive|negative|non ?negative|non ?positive|non ?zero|random|square|symmetric|hermitian|psd"
+    rf"|semi|(?:semi)?definite|invertible|non ?singular|orthogonal|diagonal|stochastic|bounded|linear|unit|{_SIZED}) )*"
 )
-_NOUN = r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|scalar)s?"
-_AFTER = re.compile(rf"(?:(?:be|is|are) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
+_NOUN = (
+    r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|matrices|scalar|quaternion"
+    r"|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
+    r"|elements?(?= of (?:an?|the) (?:\w+ ){0,2}(?:group|ring|algebra)))s?"
+)
+_AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
 _WEAKER = re.compile(
     r"(wise|conditionally|linearly|not|necessarily) independent|independent .*\b(of|from|given|cond\w+) "
 )
 _BETWEEN = ("and ", ", ", ", and ")
-_BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}{_NOUN} $")
+_BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}(?:{_NOUN}|(?<!not )(?:non ?)?(?:positive|negative)) $")
+# What is computed from a sample is random.
+_FROM_DATA = (
+    r"(?:(?:empirical|sample|training|estimated|observed|data dependent)(?: \w+){1,2}|estimat(?:e|or)s?|samples?"
+    r"|observations?|noise|statistic)"
+)
+_IS_FROM_DATA = re.compile(
+    rf"(?:(?:be|is|are|denotes?|for|,) (?:the |an? |its |our )?(?:\w+ )??{_FROM_DATA}"
+    r"|(?:be |is |are )?(?:drawn|sampled|computed from|estimated from|depends? on the (?:sample|data))) "
+)
+_NAMED_FROM_DATA = re.compile(rf"\b{_FROM_DATA} $")
+_OPTIMISES = re.compile(
+    r"(?:(?:be|is|denotes?) (?:an?|the|any) (?:\w+ )??)?(?:that |which )?(min|max)imi[sz](?:es?|ing|er of) "
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +84,43 @@ def _written(latex: str) -> MathNode:
     return parse(grouped(read_items(tokenize(latex, ""))))
 
 
+def _with_sizes_as_words(parts: list[Part]) -> list[Part]:
+    """In "$d \\times d$ matrices" and "$d$-dimensional vectors", the formula is an adjective."""
+    found: list[Part] = []
+    for part in parts:
+        if isinstance(part, MathClause) and not part.relations and any(item.text == "×" for item in part.sides[0]):
+            found.append(_SIZED)
+        elif part == "dimensional" and found:
+            found[-1] = _SIZED
+        elif (
+            isinstance(part, MathClause) and found[-1:] == ["by"] and found[-2:-1] and isinstance(found[-2], MathClause)
+        ):
+            found[-2:] = [_SIZED]
+        else:
+            found.append(part)
+    return found
+
+
+def _optimum(point: MathNode, gaps: list[str], clauses: list[MathClause]) -> MathNode | None:
+    """From "$x$ minimises $f(y)$ over $y \\in S$"."""
+    if (
+        len(clauses) < 2
+        or not (best := _OPTIMISES.fullmatch(gaps[0]))
+        or gaps[1] not in ("over ", "among ", "over all ")
+    ):
+        return None
+    objective, domain = clauses
+    search = MathNode("operator", f"arg{best[1]}", (whole(domain), EMPTY, whole(objective)))
+    return MathNode("relation", "∈", (point, search)) if domain.relations and not objective.relations else None
+
+
+def _is_from_data(before: str, after: str) -> bool:
+    is_size = re.search(r"\b(sample (size|complexity|space)|number of|level|variance)", before[-24:] + after[:40])
+    return not is_size and bool(_IS_FROM_DATA.match(after) or _NAMED_FROM_DATA.search(before))
+
+
 def descriptions(parts: list[Part]) -> Iterator[Description]:
+    parts = _with_sizes_as_words(parts)
     positions = [k for k, part in enumerate(parts) if isinstance(part, MathClause)]
     clauses = [part for part in parts if isinstance(part, MathClause)]
     gaps = [
@@ -66,10 +135,19 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
             and not _WEAKER.search(gaps[k + 1])
         ):
             yield Description(clause, (), frozenset(), MathNode("rows", "", (parse(clause.sides[0][:1]),)))
+        if optimum := _optimum(subject, gaps[k + 1 : k + 3], clauses[k + 1 : k + 3]):
+            yield Description(clause, (), frozenset(), optimum)
+        if _is_from_data(gaps[k], gaps[k + 1]):
+            yield Description(clause, subjects(subject), frozenset({"random"}), None)
         after = _AFTER.match(gaps[k + 1])
-        before = _BEFORE.search(gaps[k])
+        # "For matrices $A$ and $B$".
+        start = next(j for j in range(k, -1, -1) if not j or gaps[j] not in _BETWEEN or clauses[j - 1].relations)
+        before = _BEFORE.search(gaps[start])
+        before = before if before and (start == k or (before[0].endswith("s ") and not clause.relations)) else None
         following = after[0] if after else ""
-        if not re.search(rf"\b(be|is|are|{_NOUN})\b", following) or re.search(r"\b(if|when|of|whether) $", gaps[k]):
+        if not re.search(rf"\b(be|is|are|denotes?|{_NOUN})\b", following) or re.search(
+            r"\b(if|when|of|whether) $", gaps[k]
+        ):
             following = ""
         if not following and gaps[k + 1] in _BETWEEN and k + 1 < len(clauses) and not clause.relations:
             # "Let $n$ and $M$ be positive integers".
@@ -79,8 +157,10 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
         if not said or not (names := subjects(subject)):
             continue
         kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
+        kinds |= {"other"} if _NOT_REAL.search(said) and not kinds & {"matrix", "vector"} else set()
         yield Description(clause, names, kinds - {"vector"} if following.endswith("in ") else kinds, None)
         spaces = [_written(space) for words, space in _RANGES.items() if re.search(rf"\b{words}\b", said)][:1]
+        spaces = [] if kinds & {"matrix", "other"} else spaces
         last = next((j for j in range(k + 1, len(gaps)) if gaps[j] not in _BETWEEN), k + 1)
         if following.endswith("in ") and last < len(clauses) and not clauses[last].relations:
             spaces.append(parse(clauses[last].sides[0]))

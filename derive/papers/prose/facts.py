@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
-from derive.papers.math.atoms import Atom, atom_of, listed
-from derive.papers.math.items import Items
+from derive.papers.math.atoms import Atom, atom_of, listed, subjects
+from derive.papers.math.items import Items, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, nodes
 from derive.papers.math.usage import Region
@@ -161,3 +163,28 @@ def definition_of(relation: MathNode) -> tuple[str, tuple[str, ...]] | None:
     slots = [*atom.below, *above, *(listed(head.kids[1].kids[0]) if applied else ())]
     plain = [slot.text for slot in slots if slot.kind == "symbol" and len(slot.text) == 1]
     return _key(atom), tuple(name for name in dict.fromkeys(plain) if name in free_names(body))
+
+
+def signed_names(facts: Iterable[PaperFact]) -> frozenset[str]:
+    """The symbols that the text lets be negative: "for all real x", `x \\in [-1, 1]`, `|x| \\le 1`, `x \\ne 0`."""
+    found: set[str] = set()
+    for fact in facts:
+        if fact.kind != "hypothesis" or fact.node.kind != "relation" or len(fact.node.text) != len(fact.node.kids) - 1:
+            continue
+        for sign, (left, right) in zip(fact.node.text, pairwise(fact.node.kids), strict=True):
+            low, high = (right, left) if sign in "≥>" else (left, right)
+            space = show(right.items)
+            if sign == "∈" and (
+                space == "ℝ" or (space == "ℤ" and fact.role == "each") or re.match(r"[(\[{][-±]", space)
+            ):
+                signed = left
+            elif sign in "≤<≥>" and low.text == "||":
+                signed = low.kids[0]
+            elif sign in "≤<≥>" and low.kind == "sum" and low.text == "-":
+                signed = high
+            elif sign == "≠" and space == "0" and fact.role == "each":
+                signed = left
+            else:
+                continue
+            found |= {atom.name for atom in subjects(signed)}
+    return frozenset(found)

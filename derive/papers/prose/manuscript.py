@@ -7,11 +7,12 @@ from pathlib import Path
 
 from derive.papers.math.items import walk
 from derive.papers.math.layout import MathClause
+from derive.papers.math.notation import BUILT_IN
 from derive.papers.math.sorts import vote_on_sorts
 from derive.papers.math.usage import Usage
 from derive.papers.prose.context import StepCollector
 from derive.papers.prose.facts import PaperStep
-from derive.papers.prose.outline import Sentence, outline
+from derive.papers.prose.outline import PassedOver, Sentence, outline
 from derive.papers.prose.readings import TermReader
 from derive.papers.tex.expansion import Expander
 from derive.papers.tex.sources import Sources
@@ -24,11 +25,12 @@ class Manuscript:
     reader: TermReader
     warnings: list[tuple[Place, str]]
     files: list[Path]
+    passed_over: list[PassedOver]
 
 
 def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     sources = Sources(path, root)
-    expander = Expander(sources)
+    expander = Expander(sources, BUILT_IN)
     events = outline(expander.run())
     parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
     clauses = [part for part in parts if isinstance(part, MathClause)]
@@ -36,7 +38,7 @@ def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     vote_on_sorts(usage, clauses)
     collector = StepCollector(events, usage)
     warnings = sources.warnings + collector.warnings + ([] if expander.is_document else _lacking_macros(path, clauses))
-    return Manuscript(collector.steps, TermReader(usage), warnings, sources.files)
+    return Manuscript(collector.steps, TermReader(usage), warnings, sources.files, collector.passed_over)
 
 
 def _lacking_macros(path: Path, clauses: list[MathClause]) -> list[tuple[Place, str]]:

@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 
 from derive.papers.math.layout import RESUME, MathClause, Part, Reference, read_formula
-from derive.papers.tex.blocks import DISPLAYS, HEADINGS, REFERENCES, SKIPPED, block_kind
+from derive.papers.math.notation import CHECKED, SIGNS
+from derive.papers.tex.blocks import DISPLAYS, HEADINGS, HIDDEN, REFERENCES, SKIPPED, block_kind, skip_settings
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, spell
 
 
@@ -44,7 +45,15 @@ class Break:
     about: list[str] = field(default_factory=list)
 
 
-Event = Sentence | Comment | Open | Close | Break
+@dataclass(frozen=True)
+class PassedOver:
+    """A relation that is no step. `what` names it, as in "a goal"."""
+
+    place: Place
+    what: str
+
+
+Event = Sentence | Comment | Open | Close | Break | PassedOver
 ITEM, PARAGRAPH_END = 8, 9
 
 _INITIALS = {"i", "e", "s", "w", "a", "ii", "wh", "r"}
@@ -53,7 +62,7 @@ _ABBREVIATIONS = {
     "sec", "al", "etc", "def",
 }  # fmt: skip
 _IGNORES_ARGUMENT = re.compile(
-    r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean)"
+    r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean|[hv]?phantom|sout)"
 )
 _RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$": "$"}
@@ -91,6 +100,8 @@ class _Outliner:
                 self.formula(stream.until(_CLOSERS[text], PARAGRAPH if text == "$" else ""), doubled or text == "\\[")
                 if doubled:
                     stream.accept("$")
+            elif _is_relation(text) and (text[0] == "\\" or (stream and stream.pending[-1].text in (" ", "&"))):
+                self.events.append(PassedOver(token.place, "outside any formula"))
             elif text != " ":
                 self.command(token, stream)
 
@@ -109,7 +120,7 @@ class _Outliner:
 
     def run_in_heading(self) -> bool:
         """Opens a block at a paragraph that begins `Proof.` or `Theorem 2.`, with no environment."""
-        starts_paragraph = not self.events or isinstance(self.events[-1], Break)
+        starts_paragraph = not self.events or isinstance(self.events[-1], Break | PassedOver)
         if not starts_paragraph or any(block.name for block in self.blocks) or len(self.parts) > 16:
             return False
         found = _RUN_IN.fullmatch(" ".join(part for part in self.parts if isinstance(part, str)).replace("( ", "("))
@@ -152,7 +163,12 @@ class _Outliner:
         elif _IGNORES_ARGUMENT.fullmatch(text):
             stream.accept("*")
             stream.optional()
-            stream.argument()
+            self.pass_over(stream.argument(), f"in a {text}")
+
+    def pass_over(self, tokens: list[Token], where: str) -> None:
+        written = "".join(token.text for token in tokens)
+        if re.search(rf"\$\$|\\\[|\\begin\{{{DISPLAYS.pattern}\}}", written):
+            self.events += [PassedOver(token.place, where) for token in tokens if _is_relation(token.text)][:1]
 
     def comment(self, tokens: list[Token], place: Place) -> None:
         """A comment takes effect before the sentence that it stands in."""
@@ -185,11 +201,12 @@ class _Outliner:
 
     def begin(self, name: str, stream: Stream) -> None:
         if DISPLAYS.fullmatch(name) or name == "math":
-            if name.startswith(("alignat", "IEEE")):
-                stream.argument()
+            skip_settings(name, stream)
             self.formula(stream.environment(name), name != "math")
-        elif SKIPPED.fullmatch(name):
+        elif name == HIDDEN:
             stream.environment(name)
+        elif SKIPPED.fullmatch(name):
+            self.pass_over(stream.environment(name), f"in the environment {name}")
         elif kind := block_kind(name):
             title = stream.optional() or []
             while stream.peek() == "{" and stream.pending[-1].text == "{":
@@ -244,6 +261,10 @@ class _Outliner:
         if self.parts:
             self.events.append(Sentence(self.parts))
             self.parts = []
+
+
+def _is_relation(text: str) -> bool:
+    return SIGNS.get(text, text) in CHECKED
 
 
 def _display_follows(stream: Stream) -> bool:

@@ -4,45 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
 
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import ASIDE, RESUME, MathClause, Part
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.syntax import bound_names, free_names
 from derive.papers.math.usage import whole
+from derive.papers.prose import wording
+from derive.papers.prose.wording import CUE, SYMBOL, Reach, Role
 
-# suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
-# reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
-Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
-
-SYMBOL = "◦"
-_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?) )[a-z]+ ){0,4}"
-_TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
-_CUES: list[tuple[Role, str]] = [
-    ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
-             r"|suffices|sufficient|enough to|want|need|would like|goal|hope|wish|remains to"),
-    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|event that|events?$"
-                r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
-                r"|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
-    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
-               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"
-               r"|(?:can|may) (?:pick|choose|find)"),
-    ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
-    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$"
-             r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
-             r"|writ(?:e|ing)|consider|where|with|here)$"),
-    ("case", r"if|when(?:ever)?|provided|as long as|on (?:the|any|an|this) event(?: where| that| on which)?"
-             r"|(?<!this )(?<!that )(?<!which )(?<!either )case(?=(?: \w+)?(?: [:(])? $| (?:that|where|in which) )"),
-    ("each", rf"for (?:all|any|every|each)|for {_NOUNS}$|(?:all|every|each|any) {_NOUNS}$"),
-    ("reason", rf"since|because|as$|(?:using|uses?|used|applying|apply){_TOOL}|(?:observing|noting) that$"),
-    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
-              r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
-              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
-              r"|(?:can|may)(?: \w+)? (?:re)?write"),
-]  # fmt: skip
-_CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
 _JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
+# "Let n > 0 be an integer and x < 1".
+_DESCRIBES = re.compile(r"(?:be(?: [\w◦]+)+ ,|(?:be|is|are)(?: [\w◦]+)+(?: ,)? and)(?: that)?")
 _QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
 _CHANCE = re.compile(r"(?:with (?:a )?probability|wp)(?: of)?(?: (at least|(?:greater|more) than|at most))?$")
 _LIKELY = re.compile(r"with (\w+ )?probability|whp|\bwp\b")
@@ -69,6 +42,9 @@ class FormulaUse:
     aim: bool = False
     # The words that keep it from being plainly asserted, such as "with high probability" or "would".
     hedge: str = ""
+    # The words after it.
+    rest: str = ""
+    reach: Reach = "scope"
 
 
 def words_of(parts: list[Part]) -> str:
@@ -112,7 +88,51 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
             use.within = [
                 each for each in use.over if each in found[chance[0] :] or found.index(each) > found.index(use)
             ]
+    _limit_claims(found, words_of(parts))
+    _limit_premises(found, words_of(parts))
     return _in_effect(found)
+
+
+def _limit_claims(found: list[FormulaUse], words: str) -> None:
+    """What is announced, denied, or only an antecedent does not become a fact."""
+    announced = bool(wording.NOT_YET_SHOWN.search(words))
+    for position, use in enumerate(found):
+        asserted = use.role in ("claim", "reason", "recall")
+        use.aim |= asserted and announced
+        if wording.DENIES.match(use.rest) and use.role != "each":
+            use.role, use.aim = (use.role, True) if asserted and use.clause.displayed else ("mention", False)
+        elif (asserted or use.role == "mention") and wording.IMPLIES.match(use.rest):
+            if not use.clause.displayed and not wording.IMPLIES.search(f"{use.lead} {SYMBOL}"):
+                use.role, use.reach, use.aim = "case", "sentence", False
+            elif not use.rest.startswith("⇒") or any(each.aside for each in found[position + 1 : position + 2]):
+                # A display may assert its first formula or only suppose it. Rows that start with ⇒ are a derivation.
+                for each in found[position:]:
+                    each.reach = "sentence"
+
+
+def _limit_premises(found: list[FormulaUse], words: str) -> None:
+    """A case, or a value that is only tried, ends with the passage about it."""
+    claims = [position for position, use in enumerate(found) if use.role == "claim"]
+    is_remark = bool(wording.REMARK.search(words))
+    reach: Reach = "passage" if claims or is_remark else "topic"
+    for position, use in enumerate(found):
+        if use.reach != "scope" or use.role not in ("case", "name", "suppose"):
+            continue
+        signs = [sign.text for sign in use.clause.relations]
+        leads = use.lead.endswith("for") and bool(claims) and position < claims[0]
+        is_special = signs == ["="] and (leads or is_remark or not free_names(whole(use.clause).kids[1]))
+        if use.role == "case":
+            use.reach = (
+                "sentence"
+                if re.search(r"\b(note|recall|observe|notice|since|because) (that )?if$", use.lead)
+                else reach
+            )
+        elif is_special and wording.TRIES_VALUE.search(use.lead):
+            use.reach = "sentence" if is_remark and not claims else reach
+        elif is_remark and re.match(r"for (example|instance)|as a", words):
+            use.reach = "passage"
+        elif position and use.lead in (",", "and") and found[position - 1].role == use.role:
+            use.reach = found[position - 1].reach
 
 
 def _chance(lead: str, clause: MathClause) -> MathClause | None:
@@ -130,7 +150,7 @@ def is_derivation(clause: MathClause) -> bool:
     return clause.displayed and (len(signs) > 2 or (len(signs) == 2 and "=" in signs))
 
 
-def _is_domain(clause: MathClause) -> bool:
+def is_domain(clause: MathClause) -> bool:
     """Whether it can bring in a variable, as `j \\le M` or `0 < x < 1` does."""
     sides = clause.sides[1:-1] or clause.sides[:1]
     return all(map(_is_list_of_symbols, sides))
@@ -156,11 +176,11 @@ class _Thread:
         self.trailing: FormulaUse | None = None
 
     def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
-        cues = list(_CUE.finditer(lead + " "))
+        cues = list(CUE.finditer(lead + " "))
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()
         role, cued = self.role(clause, lead, cues, rest, aside)
-        if self.trailing and self.last and lead in (",", "and") and (aside or not rest) and _is_domain(clause):
+        if self.trailing and self.last and lead in (",", "and") and (aside or not rest) and is_domain(clause):
             names = bound_names(whole(clause))
             if names & bound_names(whole(self.trailing.clause)):
                 role, lead = "each", "such that"
@@ -175,7 +195,7 @@ class _Thread:
             if clause.displayed and not aside and role == "suppose":
                 self.governing = role
             return None
-        use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim)
+        use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim, rest=re.sub(f"({ASIDE}|{RESUME}) ?", "", rest))
         self.trailing = None
         before = [cue.lastgroup for cue in cues if cue.lastgroup != "each"]
         if role != "each":
@@ -229,6 +249,8 @@ class _Thread:
         return role, role != "claim" or len(after.split()) < 2  # type: ignore[return-value]
 
     def inherited(self, clause: MathClause, lead: str, rest: str, aside: bool, default: Role) -> tuple[Role, bool]:
+        if self.governing in ("suppose", "name", "case") and self.last and not aside and _DESCRIBES.fullmatch(lead):
+            return self.governing, True
         if not _JOINS.fullmatch(lead):
             return ("claim" if lead.endswith(",") and not aside else "mention" if aside else default), False
         if self.leading and not self.last:
@@ -252,12 +274,12 @@ def _asserts(clause: MathClause, role: Role, lead: str) -> bool:
     if role == "recall":
         return is_derivation(clause) or not re.search(r"there (exists?|is|are)|such that|(states|says) that|^,?$", lead)
     if role == "each":
-        return is_derivation(clause) or not _is_domain(clause)
+        return is_derivation(clause) or not is_domain(clause)
     return role in ("mention", "case") and is_derivation(clause)
 
 
 def _says_all(lead: str) -> bool:
-    return bool(re.search(r"\b(all|any|every|each)\b", lead))
+    return bool(re.search(r"\b(all|any|every|each|general|arbitrary)\b", lead))
 
 
 def _introduces(lead: str, rest: str, aside: bool) -> bool:

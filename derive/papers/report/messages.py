@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from derive.papers.check.findings import VERDICTS, StepFinding
-from derive.papers.check.wording import spelled_condition
+from derive.papers.check.spelling import spelled_condition
+from derive.papers.prose.outline import PassedOver
 from derive.papers.tex.tokens import Place
 from derive.render.terminal import printable
 
@@ -21,7 +22,9 @@ def details(finding: StepFinding) -> Iterator[tuple[str, str]]:
     rows = {
         "read as": finding.reading,
         "random": ", ".join(finding.random),
+        "not random": ", ".join(finding.fixed),
         "if": ", ".join(map(spelled_condition, finding.conditions)),
+        "assumes": ", ".join(map(spelled_condition, finding.assumes)),
         "uses": places(fact.place for fact in finding.uses),
         "rests on unproved": places(finding.rests_on),
         "on the event of": places(finding.events),
@@ -37,6 +40,17 @@ def message(finding: StepFinding, colour: bool = False) -> str:
     verdict = f"\x1b[{_COLOURS[finding.verdict]}m{finding.verdict}\x1b[0m" if colour else finding.verdict
     head = f"{printable(str(finding.place))}: {verdict}: {printable(finding.text)}"
     return "\n".join([head, *(printable(f"    {label}: {text}") for label, text in details(finding))])
+
+
+def notes(passed_over: Iterable[PassedOver]) -> Iterator[tuple[Place, str]]:
+    """One note for each file and each reason that a relation in it is no step."""
+    lines: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for each in passed_over:
+        lines[each.place.file, each.what].add(each.place.line)
+    for (file, what), found in lines.items():
+        first, *others = sorted(found)
+        also = f" (also at line{'s' * (len(others) > 1)} {', '.join(map(str, others))})" * bool(others)
+        yield Place(file, first), f"not checked, as it is {what}{also}"
 
 
 def tally(findings: Iterable[StepFinding]) -> dict[str, int]:

@@ -4,9 +4,16 @@ from __future__ import annotations
 
 import re
 
+from derive.papers.tex.tokens import Stream, spell
+
 HEADINGS = {"\\part": 0, "\\chapter": 0, "\\section": 1, "\\subsection": 2, "\\subsubsection": 3}
 REFERENCES = {"\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\labelcref"}
-DISPLAYS = re.compile(r"(equation|align|flalign|alignat|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?")
+DISPLAYS = re.compile(
+    r"(equation|(fl)?align|x{0,2}alignat|gather|multline|(sub|IEEE)?eqnarray|displaymath|dmath|empheq"
+    r"|aligned(at)?|gathered|multlined|split)\*?"
+)
+# What Markdown does not show. Its macros still count.
+HIDDEN = "derivehidden"
 SKIPPED = re.compile(r"(figure|wrapfigure|table|tabular\w?|tikz\w+|algorithm\w*|thebibliography|abstract|picture)\*?")
 _KINDS = {
     "proof": re.compile(r"proof|^pf"),
@@ -19,6 +26,14 @@ _KEPT = {
     *HEADINGS, *REFERENCES, "\\paragraph", "\\label", "\\item", "\\par", "\\left", "\\right", "\\[", "\\]", "\\(",
     "\\)", "\\\\", "\\qed", "\\cite", "\\citep", "\\citet", "\\footnote", "\\tag", "\\text", "\\maketitle", "\\frac",
 }  # fmt: skip
+
+
+def skip_settings(environment: str, stream: Stream) -> None:
+    """Takes the arguments that lay out a display's columns."""
+    if environment.startswith("empheq") or any(spell(stream.pending[:-4:-1]) == f"[{each}]" for each in "tbc"):
+        stream.optional()
+    if re.match(r"x*align(ed)?at|IEEE|empheq|(sub)?array", environment):
+        stream.argument()
 
 
 def block_kind(name: str) -> str | None:

@@ -2,62 +2,66 @@
 
 from __future__ import annotations
 
-import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from derive.papers.tex.blocks import block_kind, is_structural
-from derive.papers.tex.macros import DEFINERS, NO_VALUE, TRUE, Macro
-from derive.papers.tex.sources import Sources
+from derive.papers.tex.conditionals import TexTests, toggle
+from derive.papers.tex.definitions import Binding, MacroTable
+from derive.papers.tex.macros import DEFINERS, Macro
+from derive.papers.tex.sources import MARKDOWN, Sources
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell
 from derive.terms import InputError
 
 MAX_DEPTH = 400
 MAX_EXPANDED = 1_000_000
-_END_OF_FILE, _PRIMITIVE = "%eof", "\\%"
-_ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-_TESTS = re.compile(r"\\if(?!(f|thenelse|strempty|blank|strequal|toggle|bool|def|undef)$)")
-# Commands that choose between two arguments, by the text of those before.
-_CHOICES: dict[str, tuple[int, Callable[..., bool]]] = {
-    "\\ifstrempty": (1, operator.not_),
-    "\\ifblank": (1, operator.not_),
-    "\\ifstrequal": (2, operator.eq),
-    **{
-        f"\\If{name}{branches}": (1, test)
-        for name, test in (("Boolean", TRUE.__eq__), ("NoValue", NO_VALUE.__eq__), ("Value", NO_VALUE.__ne__))
-        for branches in ("TF", "T", "F")
-    },
-}
+_END_OF_FILE, _END_OF_ENVIRONMENT, _END_OF_CHOICE, _PRIMITIVE = "%eof", "%endgroup", "%fi", "\\%"
+_OPENS = {"{": "{", "\\bgroup": "{", "\\begingroup": "\\begingroup", "\\[": "\\[", "\\(": "\\("}
+_CLOSES = {"}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\]": "\\[", "\\)": "\\("}
+_UNKNOWN_CHOICE = re.compile(r"\\(@?if(?!f$)|If)[\w@]+")
+# A verb, and the kind of switch that it makes or sets.
+_SETS_SWITCH = re.compile(r"\\(new|provide|set)(toggle|bool|boolean)|\\(toggle|bool)(true|false)")
+_EXPANDABLE = ("\\else", "\\or", "\\fi", "\\unless", "\\csname", "\\expandafter", _END_OF_CHOICE)
 
 
 class Expander:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, built_in: Collection[str] = ()) -> None:
         self.sources = sources
         self.stream = Stream()
         self.output: list[Token] = []
-        self.macros: dict[str, Macro] = {}
+        self.table = MacroTable(built_in)
+        self.tests = TexTests(self.table)
         self.titles: dict[str, str] = {}
-        self.switches = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": True}
+        self.excluded: set[str] = set()
         # For each open conditional, whether its test was understood.
         self.conditionals: list[bool] = []
         self.open_files: list[Path] = []
         self.packages: set[Path] = set()
+        self.at_begin_document: list[Token] = []
         self.expanded = 0
         self.is_document = False
+        self.is_global = False
         self.commands: dict[str, Callable[[Token], object]] = {
             **dict.fromkeys(DEFINERS, self.define),
-            **dict.fromkeys(_CHOICES, self.choose),
+            **dict.fromkeys(self.tests.choices, self.choose),
             **dict.fromkeys(["\\input", "\\include", "\\subfile", "\\import", "\\subimport"], self.include),
             **dict.fromkeys(["\\usepackage", "\\RequirePackage"], self.use_packages),
             **dict.fromkeys(["\\begin", "\\end"], self.environment),
-            **dict.fromkeys(["\\else", "\\fi"], self.end_branch),
+            **dict.fromkeys(["\\else", "\\or", "\\fi"], self.end_branch),
+            **dict.fromkeys(["\\let", "\\LetLtxMacro", "\\NewCommandCopy", "\\RenewCommandCopy"], self.let),
+            **dict.fromkeys([*_OPENS, *_CLOSES, "$"], self.group),
             _END_OF_FILE: lambda _: self.open_files.pop(),
+            _END_OF_ENVIRONMENT: lambda _: self.table.close("\\begin"),
+            _END_OF_CHOICE: lambda _: self.conditionals and self.conditionals.pop(),
             "\\endinput": lambda _: self.leave_file(),
-            "\\let": self.let,
-            "\\newif": lambda _: self.switches.setdefault(spell(self.stream.single()), False),
+            "\\global": lambda _: setattr(self, "is_global", True),
+            "\\newif": lambda _: self.table.bind(spell(self.stream.single()), False, everywhere=True),
+            "\\unless": lambda _: [self.begin_branch(test, negated=True) for test in self.stream.single()],
+            "\\ifcase": self.if_case,
             "\\newtheorem": self.new_theorem,
-            "\\ifthenelse": self.if_then_else,
+            "\\excludecomment": lambda _: self.excluded.add(spell(self.stream.argument())),
+            "\\AtBeginDocument": lambda _: self.at_begin_document.extend(self.stream.argument()),
             "\\expandafter": self.expand_after,
             "\\csname": self.build_name,
             "\\derivecomment": self.comment,
@@ -71,18 +75,37 @@ class Expander:
 
     def step(self, token: Token) -> None:
         text = token.text
-        if text[0] not in "\\%":
-            self.output.append(token)
-        elif text in self.commands:
+        if text in self.commands:
             self.commands[text](token)
-        elif text in self.macros:
-            self.expand(self.macros[text], token)
-        elif _TESTS.match(text):
+        elif text[0] != "\\":
+            self.output.append(token)
+        elif macro := self.table.macro(text):
+            self.expand(macro, token)
+        elif self.tests.ends_with_fi(text, self.stream.peek()):
             self.begin_branch(token)
-        elif (switch := re.fullmatch(r"\\(\w+)(true|false)", text)) and f"\\if{switch[1]}" in self.switches:
-            self.switches[f"\\if{switch[1]}"] = switch[2] == "true"
+        elif _UNKNOWN_CHOICE.fullmatch(text):
+            self.take_every_branch(token, 4)
+        elif found := _SETS_SWITCH.fullmatch(text):
+            self.set_switch(token, found[1] or found[4], found[2] or found[3])
+        elif (found := re.fullmatch(r"\\(\w+)(true|false)", text)) and f"\\if{found[1]}" in self.table.bindings:
+            self.assign(f"\\if{found[1]}", found[2] == "true", token)
         else:
+            self.is_global &= text in ("\\long", "\\protected")
             self.output.append(token._replace(text=text.removeprefix(_PRIMITIVE) or text))
+
+    def group(self, token: Token) -> None:
+        opener = token.text
+        if opener == "$" and self.table.is_open("$") and self.output and self.output[-1].text == "$":
+            # A formula that held only definitions must not turn into the start of a display.
+            self.output.append(token._replace(text=" "))
+        self.output.append(token)
+        if opener == "$" and not self.table.is_open("$") and self.stream and self.stream.pending[-1].text == "$":
+            opener = "$$"
+            self.output.append(self.stream.pop())
+        if opener in _CLOSES or (opener[0] == "$" and self.table.is_open(opener)):
+            self.table.close(_CLOSES.get(opener, opener))
+        else:
+            self.table.open(_OPENS.get(opener, opener))
 
     def expand(self, macro: Macro, call: Token) -> None:
         if call.depth > 8 and not all(self.conditionals):
@@ -98,27 +121,60 @@ class Expander:
         self.stream.push(result)
 
     def define(self, token: Token) -> None:
+        everywhere = self.is_global or token.text in ("\\gdef", "\\xdef")
         for name, macro in DEFINERS[token.text](self.stream):
-            if not ("rovide" in token.text and name in self.macros):
-                self.assign(name, macro)
+            if token.text in ("\\edef", "\\xdef"):
+                macro = Macro(self.expand_now(macro.body), macro.parameters)
+            if not ("rovide" in token.text and self.table.is_defined(name)):
+                self.is_global = everywhere
+                self.assign(name, macro, token)
+        self.is_global = False
 
-    def assign(self, name: str, macro: Macro) -> None:
+    def expand_now(self, body: tuple[Token, ...]) -> tuple[Token, ...]:
+        outer = self.stream, self.output
+        self.stream, self.output = Stream([token for token in body if token.text != _END_OF_FILE]), []
+        while self.stream:
+            text = (token := self.stream.pop()).text
+            if text in ("\\noexpand", "\\unexpanded"):
+                self.output += self.stream.argument()
+            elif self.table.macro(text) or text in _EXPANDABLE or text.startswith("\\if"):
+                self.step(token)
+            else:
+                self.output.append(token)
+        expanded = tuple(self.output)
+        self.stream, self.output = outer
+        return expanded
+
+    def assign(self, name: str, binding: Binding, at: Token) -> None:
+        # In a browser, a definition outlasts the formula that holds it.
+        everywhere, self.is_global = self.is_global or self.sources.main.suffix.lower() in MARKDOWN, False
+        body = binding.body if isinstance(binding, Macro) else ()
         # LaTeX's internals, and a style's own way to set a heading or a proof, say nothing about the mathematics.
-        if not is_structural(name) and not any("@" in text for text in (name, *(t.text for t in macro.body))):
-            self.macros[name] = macro
+        if is_structural(name) or any("@" in text for text in (name, *(token.text for token in body))):
+            return
+        if all(self.conditionals):
+            self.table.bind(name, binding, everywhere)
+        else:
+            self.table.bind_perhaps(name, binding, at)
 
     def let(self, token: Token) -> None:
-        name = spell(self.stream.single())
+        take = self.stream.single if token.text == "\\let" else self.stream.argument
+        name = spell(take())
         self.stream.accept("=")
-        meaning = spell(self.stream.single())
-        if meaning in ("\\relax", "\\undefined", ""):
-            self.macros.pop(name, None)
-        elif meaning in self.switches:
-            self.switches[name] = self.switches[meaning]
-        else:
+        meaning = spell(take())
+        binding = self.table.bindings.get(meaning)
+        if binding is None and meaning not in ("\\relax", "\\undefined", "\\@undefined", ""):
             # The copy keeps today's meaning, even if the original is redefined in terms of it.
             frozen = _PRIMITIVE + meaning if meaning[0] == "\\" and meaning not in self.commands else meaning
-            self.assign(name, self.macros.get(meaning) or Macro((token._replace(text=frozen),)))
+            binding = Macro((token._replace(text=frozen),))
+        self.assign(name, binding, token)
+
+    def set_switch(self, token: Token, verb: str, kind: str) -> None:
+        written = spell(self.stream.argument())
+        name = toggle(written) if kind == "toggle" else f"\\if{written}"
+        state = spell(self.stream.argument()).lower() if verb == "set" else verb
+        if verb != "provide" or name not in self.table.bindings:
+            self.assign(name, state == "true", token)
 
     def new_theorem(self, _: Token) -> None:
         self.stream.accept("*")
@@ -129,16 +185,30 @@ class Expander:
     def environment(self, token: Token) -> None:
         argument = self.stream.argument()
         name = spell(argument)
-        if macro := self.macros.get(token.text + name):
+        if name == "document":
+            self.document(token)
+            return
+        if token.text == "\\end":
+            self.stream.push([token._replace(text=_END_OF_ENVIRONMENT)])
+        elif name in self.excluded:
+            self.stream.push([each for each in self.stream.environment(name) if each.text == _END_OF_FILE])
+            return
+        else:
+            self.table.open("\\begin")
+        if macro := self.table.macro(token.text + name):
             self.expand(macro, token)
-        elif name != "document":
+        else:
             title = self.titles.get(name, "")
             self.output += [token, *braced([token._replace(text=title)] if block_kind(title) else argument, token)]
-        elif token.text == "\\end":
+
+    def document(self, token: Token) -> None:
+        if token.text == "\\end":
             self.leave_file()
         elif len(self.open_files) == 1:
             self.is_document = True
             self.output.clear()
+            self.stream.push(self.at_begin_document)
+            self.at_begin_document = []
 
     def comment(self, token: Token) -> None:
         self.stream.push([token._replace(text=COMMENT), *self.stream.argument(), token._replace(text=END_COMMENT)])
@@ -146,12 +216,9 @@ class Expander:
     def include(self, token: Token) -> None:
         folder = spell(self.stream.argument()) if "import" in token.text else ""
         written = self.stream.argument() if self.stream.peek() == "{" else self.stream.until(" ", "\\par")
-        name = spell(part for each in written for part in self.value(each)).strip('"')
+        name = self.tests.expanded(written).strip('"')
         if path := self.sources.find(str(Path(folder, name)), ".tex", token.place):
             self.enter(path, token)
-
-    def value(self, token: Token) -> tuple[Token, ...]:
-        return self.macros[token.text].body if token.text in self.macros else (token,)
 
     def use_packages(self, token: Token) -> None:
         self.stream.optional()
@@ -177,76 +244,66 @@ class Expander:
             self.stream.pop()
 
     def build_name(self, token: Token) -> None:
-        name = spell(part for each in self.stream.until("\\endcsname", _END_OF_FILE) for part in self.value(each))
+        name = self.tests.expanded(self.stream.until("\\endcsname", _END_OF_FILE))
         self.stream.push([token._replace(text="\\" + name)])
 
     def expand_after(self, _: Token) -> None:
         held = self.stream.single()
-        if self.stream.peek() in (*self.macros, "\\csname", "\\else", "\\fi"):
+        if (following := self.stream.peek()) in _EXPANDABLE or self.table.macro(following):
             self.step(*self.stream.single())
         self.stream.push(held)
 
     def choose(self, token: Token) -> None:
-        count, test = _CHOICES[token.text]
-        written = token.text[len(token.text.rstrip("TF")) :]
-        self.take_branch(test(*(spell(self.stream.argument()) for _ in range(count))), written or "TF")
-
-    def take_branch(self, holds: bool, written: str = "TF") -> None:
-        branches = {letter: self.stream.argument() for letter in written}
-        self.stream.push(branches.get("T" if holds else "F", []))
-
-    def if_then_else(self, token: Token) -> None:
-        written = self.stream.argument()
-        test = Stream(written)
-        if test.accept("\\equal") or test.accept("\\isempty"):
-            left, right = (spell(part for each in test.argument() for part in self.value(each)) for _ in range(2))
-            self.take_branch(left == right)
+        written = token.text[len(token.text.rstrip("TF")) :] or "TF"
+        holds = self.tests.choose(token.text, self.stream)
+        if holds is None:
+            self.take_every_branch(token, len(written))
         else:
-            self.output.append(token)
+            branches = {letter: self.stream.argument() for letter in written}
+            self.stream.push(branches.get("T" if holds else "F", []))
 
-    def begin_branch(self, token: Token) -> None:
-        holds = self.test(token.text)
+    def take_every_branch(self, token: Token, most: int) -> None:
+        """The command stays, so that a formula which holds it is unread."""
+        branches: list[Token] = []
+        for _ in range(most):
+            branches += braced(self.stream.argument(), token) if self.stream.peek() == "{" else []
+        self.output.append(token)
+        self.conditionals.append(False)
+        self.stream.push([*branches, token._replace(text=_END_OF_CHOICE)])
+
+    def begin_branch(self, token: Token, negated: bool = False) -> None:
+        holds = self.tests.primitive(token.text, self.stream)
         self.conditionals.append(holds is not None)
         if holds is None:
             self.output.append(token)
-        elif not holds and self.skip_branch() != "\\else":
+        elif holds == negated and self.skip_to("\\else", "\\fi") != "\\else":
             self.conditionals.pop()
 
-    def test(self, name: str) -> bool | None:
-        if name == "\\ifdefined":
-            return spell(self.stream.single()) in self.macros
-        if name == "\\ifx":
-            left, right = (self.meaning(spell(self.stream.single())) for _ in range(2))
-            return left == right
-        if name == "\\ifnum":
-            first, order, second = self.number(), spell(self.stream.single()), self.number()
-            if first is not None and second is not None and order in _ORDERS:
-                return _ORDERS[order](first, second)
-        return self.switches.get(name)
-
-    def meaning(self, name: str) -> str:
-        return spell(self.macros[name].body) if name in self.macros else "" if name == "\\empty" else name
-
-    def number(self) -> int | None:
-        digits = self.meaning(spell(self.stream.single()))
-        while self.stream and self.stream.pending[-1].text.isdecimal():
-            digits += self.stream.pop().text
-        return int(digits) if digits.isdecimal() and len(digits) < 12 else None
+    def if_case(self, token: Token) -> None:
+        number = self.tests.number(self.stream)
+        self.conditionals.append(number is not None)
+        self.output += [token] * (number is None)
+        for _ in range(number or 0):
+            if (end := self.skip_to("\\or", "\\else", "\\fi")) != "\\or":
+                self.conditionals[-1:] = [True] * (end == "\\else")
+                return
 
     def end_branch(self, token: Token) -> None:
         understood = bool(self.conditionals) and self.conditionals[-1]
         if not understood:
             self.output.append(token)
-        elif token.text == "\\else":
-            self.skip_branch()
+        elif token.text != "\\fi":
+            self.skip_to("\\fi")
         if self.conditionals and (understood or token.text == "\\fi"):
             self.conditionals.pop()
 
-    def skip_branch(self) -> str:
+    def skip_to(self, *ends: str) -> str:
         depth = 0
         while self.stream and self.stream.peek() != _END_OF_FILE:
             text = self.stream.pop().text
-            if depth == 0 and text in ("\\else", "\\fi"):
+            if depth == 0 and text in ends:
                 return text
-            depth += bool(_TESTS.match(text) and text not in self.macros) - (text == "\\fi")
+            if text == "\\newif":
+                self.stream.single()
+            depth += self.tests.ends_with_fi(text, self.stream.peek()) - (text == "\\fi")
         return ""

@@ -127,6 +127,7 @@ def _paired(stream: Stream, with_body: bool = False) -> Definitions:
 
 DEFINERS: dict[str, Callable[[Stream], Definitions]] = {
     **dict.fromkeys(["\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand"], _command),
+    **dict.fromkeys(["\\newrobustcmd", "\\renewrobustcmd", "\\providerobustcmd"], _command),
     **dict.fromkeys(["\\newenvironment", "\\renewenvironment"], _environment),
     **dict.fromkeys(["\\def", "\\gdef", "\\edef", "\\xdef"], _def),
     **dict.fromkeys([f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare", "Provide")], _document_command),

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import re
 
+from derive.papers.tex.blocks import HIDDEN
+
 _BLOCKS = {
     "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
     "def": "definition", "exm": "example", "exr": "exercise", "rem": "remark",
 }  # fmt: skip
+_HIDES = re.compile(
+    r"(?<![\w-])(?<!overflow:)(?<!overflow: )(content-)?hidden(?![\w-])(?!.*(when|unless)-)|display:\s*none"
+)
 _PIECE = re.compile(
-    r"""(?P<front>\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$)
+    r"""(?P<front>\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|\A\+\+\+[ \t]*\n.*?\n\+\+\+[ \t]*$)
+    |^\0[^\n]*
     |^[ \t>]*(?P<fence>`{3,}|~{3,})(?P<language>[^\n`]*)(?P<code>\n.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
     |(?:<!--[ \t]*%?|^[ \t]*%)[ \t]*derive:(?P<directive>[^\n]*?)(?:-->|$)
-    |(?P<hidden><!--.*?(?:-->|\Z)|`+[^`\n]*`+|\]\([^()\n]*\))
+    |<!--.*?(?:-->|\Z)|(?P<ticks>`++)(?:[^`\n]|\n(?![ \t]*\n)|(?!(?P=ticks)(?!`))`++)+?(?P=ticks)(?!`)
+    |\]\([^()\n]*\)|^[ ]{0,3}\[(?!\^)[^\]\n]+\]:[^\n]*|~~(?=\S)[^\n]+?~~
+    |<(?P<literal>pre|code|script|style|textarea|template|del|s)(?:\s[^<>]*)?>.*?</(?P=literal)>
+    |\{%-?\s*(?P<liquid>comment|highlight)\b.*?\{%-?\s*end(?P=liquid)\s*-?%\}
+    |<(?P<tag>/?(?:div|span|p|section))(?P<attributes>\s[^<>]*)?>
     |\{\{<\s*include\s+"?(?P<include>[^\s">]+)"?\s*>\}\}
     |^[ \t]*:{3,}(?P<division>[^\n]*)
     |^(?P<level>\#{1,6})[ \t]+(?P<heading>[^\n]*)
-    |\$\$(?P<display>.+?)\$\$(?:[ \t]*\{\#(?P<label>[\w:-]+)[^}\n]*\})?
+    |(?P<alone>^[ \t>]*(?=\$\$[ \t]*$))?\$\$(?![.,;:)](?!\d))
+        (?P<display>(?(alone).|(?:[^\n]|\n(?![ \t]*\n)))+?)\$\$(?:[ \t]*\{\#(?P<label>[\w:-]+)[^}\n]*\})?
     |\$`(?P<quoted>[^`\n]+)`\$
     |(?P<latex>\$(?!\s)(?:[^$\\\n]|\\.|\n(?![ \t]*\n))+?(?<!\s)\$(?!\d)|\\\(.+?\\\)|\\\[.+?\\\]
         |\\begin\{(?P<name>[a-zA-Z*]+)\}.*?\\end\{(?P=name)\}
@@ -30,12 +41,48 @@ _PIECE = re.compile(
 
 def to_latex(text: str) -> str:
     divisions: list[str] = []
+    elements: list[tuple[str, bool]] = []
 
     def rewrite(found: re.Match[str]) -> str:
-        latex = _division(found["division"], divisions) if found["division"] is not None else _piece(found, divisions)
+        if found["division"] is not None:
+            latex = _division(found["division"], divisions)
+        elif found["tag"]:
+            latex = _element(found["tag"], found["attributes"] or "", elements)
+        else:
+            latex = _piece(found, divisions)
         return latex + "%\n" * (found[0].count("\n") - latex.count("\n"))
 
-    return _PIECE.sub(rewrite, text)
+    return _PIECE.sub(rewrite, _with_code_marked(text)).replace("\0", "")
+
+
+def _with_code_marked(text: str) -> str:
+    """Puts a NUL before each line of an indented code block. Which lines those are depends on the lists around them."""
+    if not re.search(r"(?m)^[ >]*( {4}|\t)", text):
+        return text
+    from markdown_it import MarkdownIt
+
+    lines = text.split("\n")
+    for block in MarkdownIt("commonmark").disable("inline").parse(text):
+        if block.type == "code_block" and block.map:
+            start, end = block.map
+            before = next((line for line in reversed(lines[:start]) if line[:1].strip()), "")
+            # MkDocs indents the text of a box.
+            if not before.startswith(("!!!", "???", "=== ")):
+                lines[start:end] = ["\0" + line for line in lines[start:end]]
+    return "\n".join(lines)
+
+
+def _element(tag: str, attributes: str, elements: list[tuple[str, bool]]) -> str:
+    if not tag.startswith("/"):
+        elements.append((tag, bool(_HIDES.search(attributes))))
+        return f"\\begin{{{HIDDEN}}}" * elements[-1][1]
+    latex = ""
+    while any(name == tag[1:] for name, _ in elements):
+        name, hidden = elements.pop()
+        latex += f"\\end{{{HIDDEN}}}" * hidden
+        if name == tag[1:]:
+            break
+    return latex
 
 
 def _piece(found: re.Match[str], divisions: list[str]) -> str:
@@ -60,6 +107,7 @@ def _piece(found: re.Match[str], divisions: list[str]) -> str:
 
 
 def _display(body: str, label: str | None) -> str:
+    body = re.sub(r"\n\0?[ \t]*(?=\n)", "\n%", body)
     unquoted = re.sub(r"(?m)^[ \t]*>", "", body) if re.search(r"\n[ \t]*>[ \t>]*\Z", body) else body
     return "\\[" + (f"\\label{{{label}}}" if label else "") + unquoted + "\\]"
 
@@ -68,6 +116,9 @@ def _division(attributes: str, divisions: list[str]) -> str:
     if not attributes.strip(" \t:"):
         name = divisions.pop() if divisions else ""
         return f"\\end{{{name}}}" if name else ""
+    if _HIDES.search(attributes):
+        divisions.append(HIDDEN)
+        return f"\\begin{{{HIDDEN}}}"
     label = re.search(r"#((\w+)-[\w-]+)", attributes)
     named = re.search("|".join(["proof", *_BLOCKS.values()]), re.sub(r'#[\w-]+|"[^"]*"', "", attributes))
     divisions.append(named[0] if named else _BLOCKS.get(label[2], "") if label else "")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 PARAGRAPH, COMMENT, END_COMMENT = "\\par", "%derive", "%end"
 
-_VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?"
+_VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|alltt|comment|filecontents\*?"
 _TOKEN = re.compile(
     rf"""(?P<skipped>\\begin\{{(?P<name>{_VERBATIM})\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
-        |\\verb\*?(?P<fence>[^a-zA-Z\s])[^\n]*?(?P=fence)|\\(?:url|href)\{{[^{{}}\n]*\}})
+        |\\(?:lstinline(?:\[[^\]\n]*\])?|mintinline\{{\w+\}})\{{[^{{}}\n]*\}}
+        |\\(?:verb\*?|lstinline(?:\[[^\]\n]*\])?|mintinline\{{\w+\}})(?P<fence>[^a-zA-Z\s])[^\n]*?(?P=fence)|\\(?:url|href)\{{[^{{}}\n]*\}})
     |%+[ \t]*derive:(?P<directive>[^\n]*)
     |(?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?)
     |(?P<command>\\[a-zA-Z@]+)(?:[ \t]*+(?!\n[ \t]*\n)\n?[ \t]*)?

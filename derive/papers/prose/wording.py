@@ -1,0 +1,102 @@
+"""The English that tells what a formula is there for, and how long it holds. In a pattern, `◦` is a formula."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+# suppose: a hypothesis. name: a definition or a choice. case: a hypothesis for a while. each: "for all".
+# reason: a claim that supports another. recall: said to be known, and not checked here. goal: still to be shown.
+Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
+
+SYMBOL = "◦"
+_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?) )[a-z]+ ){0,4}"
+_TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
+_CUES: list[tuple[Role, str]] = [
+    ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
+             r"|suffices|sufficient|enough to|want|need|would like|goal|hope|wish|remains to"),
+    ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|event that|events?$"
+                r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
+                r"|(?:terms?|condition|constraint|equation|inequality|solve|solving)$"),
+    ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
+               r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"
+               r"|(?:can|may) (?:pick|choose|find)"),
+    ("suppose", r"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|for some|given(?: that)?$"),
+    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$"
+             r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
+             r"|writ(?:e|ing)|consider|where|with|here)$"),
+    ("case", r"if|when(?:ever)?|provided|as long as|on (?:the|any|an|this) event(?: where| that| on which)?"
+             r"|(?<!this )(?<!that )(?<!which )(?<!either )case(?=(?: \w+)?(?: [:(])? $| (?:that|where|in which) )"),
+    ("each", rf"for (?:all|any|every|each)|for {_NOUNS}$|(?:all|every|each|any) {_NOUNS}$"),
+    ("reason", rf"since|because|as$|(?:using|uses?|used|applying|apply){_TOOL}|(?:observing|noting) that$"),
+    ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
+              r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
+              r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
+              r"|(?:can|may)(?: \w+)? (?:re)?write"),
+]  # fmt: skip
+CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
+
+# How long a formula holds: for its whole scope, until the text turns to another topic, while each sentence draws on
+# the one before, or in its own sentence alone.
+Reach = Literal["scope", "topic", "passage", "sentence"]
+
+
+def _words(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
+
+
+_SHOW = r"(?:see|show|prove|find|derive|obtain|get|establish|verify|check|argue|demonstrate|deduce|arrive|turn out)"
+
+# In a sentence: what it states is not asserted here, so nothing may rest on it.
+NOT_YET_SHOWN = _words(
+    rf"(?:will|shall|ll|(?:going|want|wish|aim|hope|need|plan|like|trying|about|remains|out) to) (?:\w+ )?{_SHOW}",
+    r"(?:we|us) (?:now |next |first |then )?(?:show|prove|establish|verify|demonstrate|claim|assert)",
+    r"(?:goal|aim|objective|task|plan|target|claim|assertion) (?:\w+ )?(?:is|will be|:)",
+    r"to be (?:shown|proved|proven|established|verified)",
+    r"(?:shown?|proved?|proven|established|derived|verified|seen?|justified) (?:\w+ )?(?:below|later|next|shortly)",
+    r"as follows from below|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
+    r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect)",
+    r"false|wrong|incorrect\w*|erroneous\w*|mistake\w*|not (?:\w+ )?(?:true|the case|hold|follow|have|imply)",
+)
+# At the start of a sentence: the rest of the paragraph proves the claim before it.
+JUSTIFIES = _words(
+    r"indeed|in fact|why|here is why|the reason|(?:the )?proof",
+    r"(?:to|let us) (?:see|show|prove|verify|check|justify|establish) (?:this|it|why|the claim)",
+    r"this (?:is because|holds because|follows|(?:is|can be) (?:true|seen|shown|proved|verified))",
+)
+# Right after a formula: it is the antecedent of an implication.
+IMPLIES = _words(
+    r"(?:and ◦ )*(?:(?:would|will|also|together|always|\w+ly) )?"
+    r"(?:impl(?:y|ies)|entails?|guarantees?|ensures?|forces?|gives?|yields?|leads? to|means?|results? in|only if"
+    r"|(?:is|are) (?:sufficient|enough)|suffices?|⇒)(?=.*◦)"
+)
+# Right after a formula: it is spoken of, and not asserted.
+DENIES = _words(
+    r"(?:is|are) (?:not|impossible|equivalent|the same as|necessary)|(?:does|do|need|may|might|can|could) ?not|fails?",
+    r"(?:holds |is true )?(?:if and only if|iff|exactly (?:if|when)|precisely (?:if|when)|only (?:when|for)|unless)",
+    r"(?:, )?or ◦",
+)
+# In a sentence: a choice of values in it only illustrates, or settles a special case.
+REMARK = _words(
+    r"for (?:example|instance)|eg|special case|sanity|recover\w*|reduces? to|equality|tight|sharp|attained|achieved",
+    r"counterexample|trivial\w*|obvious|immediate|nothing to (?:prove|show)|(?:is|are) (?:clear|done)",
+    r"(?:claim|part|statement|assertion|case|item|result|bound|inequality) (?:\w+ )?(?:follows|is obtained)",
+)
+# Right before `x = 0`: the value is tried, where "let" would define it.
+TRIES_VALUE = _words(
+    r"(?:for|at|with|set|take|choose|pick|put|plug|substitute|consider|try|insert|\w+ing)(?: in)?(?: the value)?$"
+)
+# At the start of a sentence: it draws on the sentence before.
+CONTINUES = _words(
+    r"(?:\S+ ){0,3}(?:then|hence|thus|so|therefore|consequently|this|these|follows|that case|also|⇒)",
+    r"moreover|furthermore|further|by|since|because|as|from|in particular|and|but|here|where|indeed|\w+ing",
+)
+# In a sentence: the text turns to another topic.
+NEW_TOPIC = _words(
+    r"general|generally|arbitrary|regardless|always|in (?:any|either|each|both|all) cases?|turn(?:ing)? to|move on",
+    r"(?:second|third|last|other|next|remaining|converse|reverse) (?:claim|part|statement|assertion|direction|item)",
+)
+# Between two formulas of a sentence: the second is not under the case of the first.
+CONTRAST = _words(r"general|arbitrary|otherwise|else|whereas|while")
+NEW_CASE = _words(r"otherwise|conversely|case|on the other hand|instead|in general|(?:other|converse) direction")
+ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")

@@ -1,0 +1,157 @@
+"""Wording and notation that invite a wrong verdict."""
+
+import pytest
+
+from derive.papers.check import deciding, findings
+
+VERIFIED = ("proved", "conditional")
+
+
+@pytest.fixture(params=["{}", "\\begin{{proof}} {} \\end{{proof}}"], ids=["text", "proof"])
+def last(request, check):
+    """The verdict on the last step, in running text and in a proof."""
+    return lambda text: check(request.param.format(text))[-1].verdict
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        r"Below we will see that \[ 2y \ge 2. \]",
+        r"We shall prove that, for our $y$, we have \[ 2y \ge 2. \]",
+        r"Our aim is the bound \[ 2y \ge 2. \]",
+        r"We have \[ 2y \ge 2, \] as is shown below.",
+        r"We have \[ 2y \ge 2. \] To see this, expand.",
+        r"One might think that \[ 2y \ge 2. \]",
+        r"It is not true that \[ 2y \ge 2. \]",
+        r"Note that $y \ge 1$ implies $y^2 \ge y$.",
+        r"The condition $y \ge 2$ gives $y \ge 1$.",
+        r"Clearly $y \ge 1 \implies y^2 \ge y$.",
+        r"We have \[ y \ge 2 \implies y \ge 1. \]",
+        r"Observe that $y \ge 1$ if and only if $y - 1 \ge 0$.",
+        r"Hence $y \ge 1$ or $y < 1$.",
+        r"Suppose that $y \ge 1$ or $y \le -1$.",
+        r"If $y \ge 1$, then $y^2 \ge y$.",
+        r"When $y \ge 1$, the claim is trivial.",
+        r"Note that if $y \ge 1$, then $y^2 \ge y$.",
+        r"The first claim follows by substitution for $y = 1$.",
+        r"Setting $y = 1$ recovers the old bound.",
+        r"Taking $y = 2$ gives $y^2 = 4$.",
+        r"Equality holds with $y = 1$.",
+        r"For example, let $y = 2$.",
+        r"For $y = 1$ there is nothing to prove.",
+        r"Take $y = 1$. Then $y^2 = 1$. We turn to the second claim.",
+        r"Suppose, for a contradiction, that $y \ge 2$. Then $y \ge 1$, which is absurd.",
+    ],
+)
+def test_what_is_not_asserted_is_no_fact(last, lead):
+    assert last(lead + r" We have \[ y + 1 \ge 2. \]") not in VERIFIED
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        r"Take $y = 1$. Then",
+        r"Let $y = 1$. We have",
+        r"For $y = 1$, we have",
+        r"Setting $y = 2$ gives $y^2 = 4$. Hence",
+        r"Let $n \ge 1$ be an integer and $y \in (1, 2)$. Then",
+        r"Let $y$ be a positive integer. Then",
+        r"For every positive integer $y$, we have",
+    ],
+)
+def test_what_is_asserted_stays_a_fact(last, lead):
+    assert last(lead + r" \[ y + 1 \ge 2. \]") == "proved"
+
+
+def test_a_minimiser_in_words(verdicts):
+    text = r"Let $\hat\jmath$ minimise $R_j$ over $j \in [M]$. Then for $k \in [M]$, \[ R_{\hat\jmath} %s R_k. \]"
+    assert verdicts(text % r"\le") == ["proved"]
+    assert verdicts(text % r"\ge") == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \sqrt{x^2} = x. \]",
+        r"So \[ a + b \ge a. \]",
+        r"So \[ x^3 \ge 0. \]",
+        r"So \[ \frac{1}{a - b} > 0. \]",
+        r"For every real $x$ we have \[ \log(x^2) = 2 \log x. \]",
+        r"For all $t \in \mathbb{R}$ we have \[ (1 + t)^3 \ge 1 + 3t. \]",
+        r"For every integer $n$ we have \[ 2n \ge n. \]",
+        r"Let $a$ and $b$ be real numbers. Then \[ (a + b)^2 \ge a^2 + b^2. \]",
+        r"Let $\delta \in [-1, 1]$. Then \[ \delta / 2 \le \delta. \]",
+        r"Let $|\epsilon| \le 1$. Then \[ \epsilon^2 \le \epsilon. \]",
+        r"Let $\sigma$ be negative. Then \[ \sqrt{\sigma^2} = \sigma. \]",
+        r"Let $\eta < 0$ and $\mathbb{E}[\eta] = c$. Then \[ \eta \le 2\eta. \]",
+    ],
+)
+def test_no_condition_is_the_step_itself_or_is_ruled_out(verdicts, text):
+    assert verdicts(text)[-1] not in VERIFIED
+
+
+def test_customary_and_domain_conditions_remain(check):
+    found = check(r"So \[ \sqrt{\sigma^2} = \sigma. \] For every real $x$, we have \[ \frac{2x}{x} = 2. \]")
+    assert [each.to_json()["conditions"] for each in found] == [["σ > 0"], ["x != 0"]]
+
+
+def test_a_contradiction_that_the_search_misses_proves_nothing(verdicts, monkeypatch):
+    monkeypatch.setattr(deciding.Scope, "contradiction", lambda *_: None)
+    monkeypatch.setattr(deciding.Certificate, "vacuous", False, raising=False)
+    assert verdicts(r"Suppose that $h \ge 2$ and $h \le 1$. Then \[ h = 50. \]")[-1] not in VERIFIED
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        r"Let $A$ and $B$ be $d \times d$ matrices.",
+        r"Let $A, B$ be symmetric positive definite matrices.",
+        r"Consider two square matrices $A$ and $B$.",
+        r"Let $A$ be an $n$-by-$n$ matrix, and let $B$ be a real matrix.",
+        r"Let $A$ and $B$ be bounded linear operators.",
+        r"Let $A, B \in \mathbb{S}^n_+$.",
+        r"Let $A, B \in M_n(\mathbb{R})$.",
+        r"Let $A, B \in \mathbb{C}^{n \times n}$.",
+        r"Let $A$ and $B$ be elements of a ring.",
+    ],
+)
+def test_matrices_do_not_commute(verdicts, lead):
+    assert verdicts(lead + r" Then \[ (A + B)(A - B) = A^2 - B^2. \]")[-1] not in VERIFIED
+
+
+@pytest.mark.parametrize("lead", [r"Let $z \in \mathbb{C}$.", "Let $z$ be a complex number."])
+def test_a_complex_number_is_not_real(verdicts, lead):
+    assert verdicts(lead + r" Then \[ z^2 \ge 0. \]") == ["unread"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \left| \mathbb{E}_z[\sup_{g \in G} \hat R(g)] - \sup_{g \in G} \hat R(g) \right| \le 0. \]",
+        r"So \[ (\mathbb{E}[ab] - ab)^2 = 0. \]",
+        r"So \[ \mathbb{E}[XY] = X \, \mathbb{E}[Y]. \]",
+        r"So \[ \mathbb{E}[\hat\mu c] = \hat\mu c. \]",
+        r"Let $r$ be the empirical risk. So \[ \mathbb{E}[r Y] = r \, \mathbb{E}[Y]. \]",
+        r"The estimator $m$ satisfies \[ \mathbb{E}[m - \theta] = m - \theta. \]",
+    ],
+)
+def test_what_comes_from_a_sample_is_not_fixed(verdicts, text):
+    assert verdicts(text)[-1] not in VERIFIED
+
+
+def test_a_verdict_shows_what_it_takes_as_fixed(check):
+    (found,) = check(r"So \[ \mathbb{E}[cX] = c \, \mathbb{E}[X]. \]")
+    assert (found.verdict, found.to_json()["random"], found.to_json()["fixed"]) == ("proved", ["X"], ["c"])
+
+
+def test_a_fact_that_the_kernel_refuses_is_left_out(verdicts):
+    text = r"Let $Y_1, \dots, Y_m$ be independent, and $m = X + 1$. Then \[ \mathbb{E}[X Y_1] = \mathbb{E}[m]. \]"
+    first, second = verdicts(text + r" Also \[ 2 + 2 = 5. \]")
+    assert first in ("unsupported", "unknown") and second == "refuted"
+
+
+@pytest.mark.parametrize(("module", "name"), [(findings, "pose"), (deciding, "_StepSearch")])
+def test_a_failure_costs_one_step(verdicts, monkeypatch, module, name):
+    original, calls = getattr(module, name), iter([True, False, True])
+    monkeypatch.setattr(module, name, lambda *args: original(*args) if next(calls) else 1 / 0)
+    assert verdicts(r"So \[ 1 < 2 < 3 < 2 \]") == ["proved", "error", "refuted"]
