@@ -155,3 +155,17 @@ def test_a_failure_costs_one_step(verdicts, monkeypatch, module, name):
     original, calls = getattr(module, name), iter([True, False, True])
     monkeypatch.setattr(module, name, lambda *args: original(*args) if next(calls) else 1 / 0)
     assert verdicts(r"So \[ 1 < 2 < 3 < 2 \]") == ["proved", "error", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \mathbb{E}[\Pi_i X_i] = \Pi_i \mathbb{E}[X_i]. \]",
+        r"So \[ (\Sigma_{i=1}^n a_i) b_i = a_i \Sigma_{i=1}^n b_i. \]",
+        r"So \[ \operatorname{Tr} e^{x} e^{y} = e^{x} \operatorname{Tr} e^{y}. \]",
+        r"So \[ \mathbf{A}\,\mathbf{B}\,c \le \mathbf{B}\,\mathbf{A}\,c. \]",
+        r"Let $\|\mathbf{A}\| \le 1$. So \[ \exp(\mathbf{A}) \exp(b) = \exp(\mathbf{A} + b). \]",
+    ],
+)
+def test_an_operator_is_no_factor(verdicts, text):
+    assert verdicts(text) == ["unread"]

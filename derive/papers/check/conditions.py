@@ -95,7 +95,7 @@ def is_guess(condition: Term, claim: Term) -> bool:
     """Whether neither the claim's definedness nor custom calls for the condition."""
     subject = _subject_of_sign(condition)
     if subject is None:
-        return condition not in domain_conditions(claim)
+        return not (isinstance(condition, Op) and condition.name == "ne") and condition not in domain_conditions(claim)
     if is_atom(subject) and letter_of(root_of(_symbol(subject))) in _POSITIVE_BY_CUSTOM:
         return False
     needy = (term for term, _ in occurrences(claim) if isinstance(term, Op) and term.name != "div")

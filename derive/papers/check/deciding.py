@@ -123,13 +123,13 @@ class _StepSearch:
         self.versions = list(problem.versions)
         self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
         self.dropped = False
-        self.restating: dict[Term, bool] = {}
+        self.unfair: dict[Term, bool] = {}
 
     def decisions(self) -> Iterator[StepDecision | None]:
         """Better and better decisions, with None after each stage that brings none."""
         while True:
             try:
-                yield from self.without_circles()
+                yield from self.on_fair_conditions()
                 return
             except InputError:
                 given = [(name, term) for version in self.versions for name, term in version.statement.given.items()]
@@ -141,29 +141,40 @@ class _StepSearch:
                 pass
             yield StepDecision("unknown")
 
-    def without_circles(self) -> Iterator[StepDecision | None]:
-        """A condition that the step itself implies only says the step again, unless the facts go on to meet it."""
-        circular: list[Term] = []
+    def on_fair_conditions(self) -> Iterator[StepDecision | None]:
+        """No verdict stands on a condition that only says the step again, or that the facts rule out."""
+        unfair: list[Term] = []
         for found in self.search():
             if found:
-                circular = [each for each in found.conditions if self.restates(each)]
-                if found.otherwise and any(map(self.restates, found.otherwise.conditions)):
+                unfair = [each for each in found.conditions if self.is_unfair(each)]
+                if found.otherwise and any(map(self.is_unfair, found.otherwise.conditions)):
                     found = replace(found, otherwise=None)
-            yield None if circular else found
-        if circular:
-            self.give_up_condition(circular[0])
+            yield None if unfair else found
+        if unfair:
+            self.give_up_condition(unfair[0])
             raise _StartAgain
 
+    def is_unfair(self, condition: Term) -> bool:
+        if condition not in self.unfair:
+            self.unfair[condition] = self.restates(condition) or self.is_ruled_out(condition)
+        return self.unfair[condition]
+
     def restates(self, condition: Term) -> bool:
-        if condition not in self.restating:
-            claim = next((each for each in self.versions if each.named(condition)), self.versions[0]).statement.claim
-            converse = Version(Statement(weakened(condition), {"step": claim}))
-            self.restating[condition] = (
-                is_guess(condition, claim)
-                and not _refutation(converse, _GLANCE)
-                and any(islice(self.attempts(converse), 3))
-            )
-        return self.restating[condition]
+        claim = next((each for each in self.versions if each.named(condition)), self.versions[0]).statement.claim
+        weak = weakened(condition)
+        if not is_guess(condition, claim) or not _refutation(Version(Statement(weak, {})), _GLANCE):
+            return False
+        return self.follows(Statement(weak, {"step": claim}))
+
+    def is_ruled_out(self, condition: Term) -> bool:
+        for version in self.versions[1:][:1]:
+            facts = version.without(version.conditions).statement.given
+            for name in version.alike(condition)[:1]:
+                return self.follows(Statement(op("not", version.statement.given[name]), facts))
+        return False
+
+    def follows(self, statement: Statement) -> bool:
+        return not _refutation(Version(statement), _GLANCE) and any(islice(self.attempts(Version(statement)), 2))
 
     def search(self) -> Iterator[StepDecision | None]:
         broken_alone = _refutation(self.versions[0], _GLANCE)
@@ -265,7 +276,8 @@ class _StepSearch:
         scope = Scope(version.statement, self.solver)
         session = scope.ledger.session
         unlimited, session.limit = session.limit, self.effort.work
-        with suppress(OutOfWork):
+        # A search that builds ever deeper terms has found no proof, and the others may go on.
+        with suppress(OutOfWork, RecursionError):
             for shown in scope.attempts(version.statement.claim):
                 session.limit = unlimited if shown else session.limit
                 yield scope.certify(shown) if shown else None
@@ -319,7 +331,7 @@ class _StepSearch:
             self.dropped = True
 
     def give_up_condition(self, condition: Term) -> None:
-        versions = [each.without_condition(condition) for each in self.versions]
+        versions = [each.without(each.alike(condition)) for each in self.versions]
         if versions == self.versions:
             versions = [each.without(each.conditions) for each in self.versions]
         self.versions = versions

@@ -35,12 +35,12 @@ class Version:
     def named(self, condition: Term | None) -> list[str]:
         return [name for name in self.conditions if self.statement.given[name] == condition]
 
-    def without_condition(self, condition: Term) -> Version:
+    def alike(self, condition: Term) -> list[str]:
         """A symbol that is random in one version may be fixed in another, so the condition is found by its words."""
         words = spelled(conditions.weakened(condition))
         given = self.statement.given
         alike = [name for name in self.conditions if spelled(conditions.weakened(given[name])) == words]
-        return self.without(self.named(condition) or alike)
+        return self.named(condition) or alike
 
     @property
     def conditions(self) -> list[str]:

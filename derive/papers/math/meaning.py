@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,9 +13,10 @@ from math import prod
 from derive.papers.math import logic, operators
 from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
 from derive.papers.math.items import Unread, show
+from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.symbols import HOLE, Symbols, holes, member, of_sort
-from derive.papers.math.syntax import STRETCHED, MathNode, free_names, nodes
+from derive.papers.math.syntax import STRETCHED, MathNode, bound_names, free_names, nodes
 from derive.papers.math.values import (
     IDENTITY,
     Array,
@@ -35,6 +36,7 @@ _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
 _OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
 _AMOUNTS = set("αβγδεϵηθλμρσ")
 _TRACES = {"tr", "Tr", "trace"}
+_OPERATOR_WORDS = {"Let", "Set", "Define", "Tr", "Trace", "Diag", "Rank", "Vol", "Var", "Cov", "Re", "Im", "Pr", "Ent"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
@@ -109,12 +111,17 @@ class Interpreter(Symbols):
         factors = self.usage.factors(replace(node, kids=tuple(factors)), self.region)
         if len(factors) > 1 and any(_is_word(factor) for factor in factors[:-1]):
             raise Unread("a named operator without brackets")
+        if any(_may_be_big_operator(factor, factors[k + 1 :]) for k, factor in enumerate(factors)):
+            raise Unread("Σ or Π with an index, which may stand for \\sum or \\prod")
         if any(_pushes_forward(*pair) for pair in pairwise(factors)):
             raise Unread("a pushforward")
         if [factor.text for factor in factors] == ["d", "t"] and not self.usage.answer("variable", "d", self.region):
             raise Unread("dt may be a differential or a product", "% derive: scalar $d$")
         self.usage.refuse_operators(factors, self.region)
         values = [self.value(factor) for factor in factors]
+        bold = [k for k, each in enumerate(factors) if each.kind == "symbol" and font_of(each.text) == "BOLD"]
+        if sum(not isinstance(values[k], Array) for k in bold) > 1:
+            raise Unread("bold symbols that are compared as numbers, and multiplied as matrices or vectors may be")
         arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
         for position in range(arrays[0], arrays[-1]) if arrays else ():
             atom = atom_of(factors[position])
@@ -419,6 +426,16 @@ def _is_event(head: MathNode, group: MathNode) -> bool:
     )
 
 
+def _may_be_big_operator(node: MathNode, after: Sequence[MathNode]) -> bool:
+    atom = atom_of(node.kids[0] if node.kind == "call" else node)
+    if not atom or atom.name not in ("Σ", "Π"):
+        return False
+    indices = {name for index in atom.below for name in bound_names(index)}
+    operands = [*after, *node.kids[1:]] if node.kind == "call" else after
+    has_range = any(index.kind == "relation" for index in atom.below)
+    return has_range or any(indices & free_names(each) for each in operands)
+
+
 def _pushes_forward(first: MathNode, second: MathNode) -> bool:
     """`X_* P` is the law of `X`, while `x_* y` is a product."""
     starred = any(item.text == "_" and item.parts and show(item.parts[0]).endswith("*") for item in first.items)
@@ -431,6 +448,6 @@ def _is_word(node: MathNode) -> bool:
         node.kind == "symbol"
         and node.text.isascii()
         and node.text.isalpha()
-        and (node.text.islower() or node.text in ("Let", "Set", "Define"))
+        and (node.text.islower() or node.text in _OPERATOR_WORDS)
         and len(node.text) > 1
     )

@@ -207,6 +207,14 @@ class Usage:
             raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
         if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
             return "vector" if plain.islower() else "matrix"
+        if font_of(atom.name) == "BOLD" and plain.isupper() and answer == "scalar" and atom == Atom(atom.name):
+            # A matrix may stand in `exp` or under a root, which elsewhere mark a number.
+            is_declared = any(("sort", atom.key, region[:length]) in self.declared for length in (4, 1))
+            return (
+                "matrix"
+                if self.votes.get(("sort", atom.key, region[:1]), Counter())["matrix"] and not is_declared
+                else answer
+            )
         if answer == "both":
             raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
         return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")

@@ -169,7 +169,7 @@ def signed_names(facts: Iterable[PaperFact]) -> frozenset[str]:
     """The symbols that the text lets be negative: "for all real x", `x \\in [-1, 1]`, `|x| \\le 1`, `x \\ne 0`."""
     found: set[str] = set()
     for fact in facts:
-        if fact.kind != "hypothesis" or fact.node.kind != "relation" or len(fact.node.text) != len(fact.node.kids) - 1:
+        if fact.node.kind != "relation" or len(fact.node.text) != len(fact.node.kids) - 1:
             continue
         for sign, (left, right) in zip(fact.node.text, pairwise(fact.node.kids), strict=True):
             low, high = (right, left) if sign in "≥>" else (left, right)
@@ -182,6 +182,8 @@ def signed_names(facts: Iterable[PaperFact]) -> frozenset[str]:
                 signed = low.kids[0]
             elif sign in "≤<≥>" and low.kind == "sum" and low.text == "-":
                 signed = high
+            elif sign in "≤<≥>" and (high.text == "0" or (high.kind == "sum" and high.text == "-")):
+                signed = low
             elif sign == "≠" and space == "0" and fact.role == "each":
                 signed = left
             else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from derive.papers.math.atoms import subjects
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import ASIDE, RESUME, MathClause, Part
 from derive.papers.math.notation import CHECKED
@@ -120,7 +121,8 @@ def _limit_premises(found: list[FormulaUse], words: str) -> None:
             continue
         signs = [sign.text for sign in use.clause.relations]
         leads = use.lead.endswith("for") and bool(claims) and position < claims[0]
-        is_special = signs == ["="] and (leads or is_remark or not free_names(whole(use.clause).kids[1]))
+        sides = whole(use.clause).kids
+        is_special = signs == ["="] and subjects(sides[0]) and (leads or is_remark or not free_names(sides[1]))
         if use.role == "case":
             use.reach = (
                 "sentence"
