@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from threading import Lock
 from typing import Any
 
 from gmpy2 import mpq
 
 from derive.kernel.formulas import TRUE, both, ge
 from derive.kernel.nodes import KernelError, Node, Poly, Rational, as_poly, exact
+from derive.kernel.precision import working_precision
 from derive.kernel.rules import Fact, _fact
 
 Box = Mapping[Node, tuple[Rational, Rational]]
 MAX_BINARY_EXPONENT = 100_000
-_precision = Lock()  # flint keeps one precision for the whole process.
 
 
 def enclose(p: Poly, box: Box, bits: int = 64) -> tuple[Rational, Rational, Fact]:
@@ -22,7 +21,7 @@ def enclose(p: Poly, box: Box, bits: int = 64) -> tuple[Rational, Rational, Fact
 
     Raises KernelError if some part of p has no finite enclosure there.
     """
-    from flint import arb, ctx, fmpq
+    from flint import arb, fmpq
 
     def number(value: Rational) -> Any:
         return arb(fmpq(int(value.numerator), int(value.denominator)))
@@ -53,7 +52,7 @@ def enclose(p: Poly, box: Box, bits: int = 64) -> tuple[Rational, Rational, Fact
         "power": lambda x, y: (x.log() * y).exp(),
     }  # fmt: skip
     ends = {atom: (exact(lo), exact(hi)) for atom, (lo, hi) in box.items()}
-    with _precision, ctx.workprec(bits):
+    with working_precision(bits):
         balls = {atom: number(lo).union(number(hi)) for atom, (lo, hi) in ends.items()}
         ball = of_poly(p)
         lo, hi = _rational(ball.lower()), _rational(ball.upper())

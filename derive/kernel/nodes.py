@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from hashlib import blake2b
-from math import prod
+from itertools import chain
 from operator import attrgetter
-from threading import Lock
+from threading import RLock
 from typing import Any, Literal
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from gmpy2 import mpq, mpz
 
@@ -29,6 +29,7 @@ NodeOp = Literal[
     "member", "integrable", "independent", "standard_normal", "tends",
 ]  # fmt: skip
 MAX_PRODUCT_TERMS = 250_000
+SMALLEST_SWEEP = 20_000
 _PRIME = 2**61 - 1
 by_key = attrgetter("key")
 _EXACT = frozenset({mpq, mpz, int, Fraction})
@@ -63,8 +64,31 @@ class Node:
         return f"{self.op}({', '.join(map(repr, self.args))})"
 
 
-_nodes: WeakValueDictionary[tuple, Node] = WeakValueDictionary()
-_lock = Lock()
+class _Table(dict[tuple, ref[Node]]):
+    """The nodes, held weakly. `WeakValueDictionary` is slower, and its callbacks swallow a timer's exception."""
+
+    limit = SMALLEST_SWEEP
+    lock = RLock()
+
+    def add(self, signature: tuple, node: Node) -> Node:
+        """The node that stands for this signature, which is another if a thread came first."""
+        with self.lock:
+            if len(self) > self.limit:
+                self.sweep()
+            if (other := self.setdefault(signature, ref(node))()) is None:
+                self[signature] = ref(node)
+            return other or node
+
+    def sweep(self) -> None:
+        # The latest first, since a signature keeps its arguments alive.
+        signatures = list(self)
+        while signatures:
+            if self[signature := signatures.pop()]() is None:
+                del self[signature]
+        self.limit = max(2 * len(self), SMALLEST_SWEEP)
+
+
+_nodes = _Table()
 _NOTHING: frozenset[Node] = frozenset()
 
 
@@ -73,7 +97,7 @@ def _digest(*parts: object) -> int:
 
 
 def intern(op: NodeOp, args: tuple[Any, ...], integer: bool = False) -> Node:
-    if (node := _nodes.get((op, args, integer))) is not None:
+    if (known := _nodes.get((op, args, integer))) and (node := known()):
         return node
     node = Node()
     node.op, node.integer = op, integer
@@ -82,11 +106,22 @@ def intern(op: NodeOp, args: tuple[Any, ...], integer: bool = False) -> Node:
         node.key = _digest(*args, bool(integer))
     else:
         node.args = args = tuple([arg.in_order() if type(arg) is Poly else arg for arg in args])
-        node.free = args[1].free - args[0].free if op == "function" else _NOTHING.union(*[a.free for a in args])
-        node.height = max([arg.height for arg in args], default=0) + (op == "function")
+        node.free, node.height = _free_and_height(args)
+        if op == "function":
+            node.free, node.height = node.free - args[0].free, node.height + 1
         node.key = _digest(op, *map(by_key, args))
-    with _lock:
-        return _nodes.setdefault((op, args, integer), node)
+    return _nodes.add((op, args, integer), node)
+
+
+def _free_and_height(parts: tuple[Any, ...]) -> tuple[frozenset[Node], int]:
+    free, height = _NOTHING, 0
+    for part in parts:
+        for node in chain.from_iterable(part.terms) if type(part) is Poly else (part,):
+            if not node.free <= free:
+                free = free | node.free if free else node.free
+            if node.height > height:
+                height = node.height
+    return free, height
 
 
 def variable(name: str, integer: bool = False, arity: int = 0, serial: int = 0) -> Node:
@@ -94,8 +129,8 @@ def variable(name: str, integer: bool = False, arity: int = 0, serial: int = 0) 
     return intern("var", (name, serial, arity), integer)
 
 
-def _monomial_key(item: tuple[Monomial, Rational]) -> tuple[int, list[int]]:
-    return -len(item[0]), [atom.key for atom in item[0]]
+def _monomial_key(item: tuple[Monomial, Rational]) -> tuple[int, ...]:
+    return -len(item[0]), *map(by_key, item[0])
 
 
 class Poly:
@@ -126,14 +161,14 @@ class Poly:
         """The same polynomial, with its terms in a fixed order, the highest degree first."""
         if len(self.terms) < 2:
             return self
-        ordered = Poly(dict(sorted(self.terms.items(), key=_monomial_key)))
+        ordered = _poly(dict(sorted(self.terms.items(), key=_monomial_key)))
         ordered._hash = self._hash
         return ordered
 
     @property
     def free(self) -> frozenset[Node]:
         if self._free is None:
-            self._free = _NOTHING.union(*[atom.free for monomial in self.terms for atom in monomial])
+            self._free = _free_and_height((self,))[0]
         return self._free
 
     @property
@@ -143,7 +178,11 @@ class Poly:
     @property
     def key(self) -> int:
         """A fingerprint: the value where each atom is its key."""
-        value = sum([c * prod(map(by_key, monomial)) for monomial, c in self.terms.items()])
+        value = _ZERO
+        for monomial, term in self.terms.items():
+            for atom in monomial:
+                term *= atom.key
+            value += term
         return int((value.numerator + (value.denominator << 32)) % _PRIME)
 
     @property
@@ -177,20 +216,21 @@ class Poly:
         return min(self.terms.items(), key=_monomial_key)[1]
 
     def __add__(self, other: Poly | Rational) -> Poly:
-        return linear(((1, self), (1, as_poly(other))))
+        return _poly(_accumulate(self.terms.copy(), 1, as_poly(other)))
 
     def __sub__(self, other: Poly | Rational) -> Poly:
-        return linear(((1, self), (-1, as_poly(other))))
+        return _poly(_accumulate(self.terms.copy(), -1, as_poly(other)))
 
     def __rsub__(self, other: Rational) -> Poly:
         return as_poly(other) - self
 
     def __neg__(self) -> Poly:
-        return Poly({monomial: -coefficient for monomial, coefficient in self.terms.items()})
+        return _poly({monomial: -coefficient for monomial, coefficient in self.terms.items()})
 
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
-            return linear(((exact(other), self),))
+            weight = exact(other)
+            return _poly({monomial: weight * c for monomial, c in self.terms.items()} if weight else {})
         if len(self.terms) * len(other.terms) > MAX_PRODUCT_TERMS:
             raise TooLarge(f"multiplied out, a product has more than {MAX_PRODUCT_TERMS:,} terms")
         terms: dict[Monomial, Rational] = {}
@@ -198,9 +238,16 @@ class Poly:
             for right, b in other.terms.items():
                 monomial = times(left, right) if left and right else left or right
                 terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
-        return Poly({monomial: coefficient for monomial, coefficient in terms.items() if coefficient})
+        return _poly(terms if all(terms.values()) else {monomial: c for monomial, c in terms.items() if c})
 
     __radd__, __rmul__ = __add__, __mul__
+
+
+def _poly(terms: dict[Monomial, Rational]) -> Poly:
+    """For coefficients that are known to be exact."""
+    poly = object.__new__(Poly)
+    poly.terms, poly._hash, poly._free = terms, None, None
+    return poly
 
 
 def times(left: Monomial, right: Monomial) -> Monomial:
@@ -224,12 +271,23 @@ def linear(parts: Iterable[tuple[Rational, Poly]]) -> Poly:
         if not terms and weight == 1:
             terms = poly.terms.copy()
         elif weight:
-            for monomial, coefficient in poly.terms.items():
-                if total := terms.get(monomial, 0) + weight * coefficient:
-                    terms[monomial] = total
-                else:
-                    del terms[monomial]
+            _accumulate(terms, weight, poly)
     return Poly(terms)
+
+
+def _accumulate(terms: dict[Monomial, Rational], weight: Rational, poly: Poly) -> dict[Monomial, Rational]:
+    """Add the polynomial, times a weight that is not 0, to the terms."""
+    scaled = weight != 1
+    for monomial, coefficient in poly.terms.items():
+        if scaled:
+            coefficient = weight * coefficient
+        if monomial not in terms:
+            terms[monomial] = coefficient
+        elif total := terms[monomial] + coefficient:
+            terms[monomial] = total
+        else:
+            del terms[monomial]
+    return terms
 
 
 def exact(number: Rational) -> Rational:
@@ -244,8 +302,8 @@ def as_poly(value: Poly | Node | Rational) -> Poly:
     if isinstance(value, Poly):
         return value
     if isinstance(value, Node):
-        return Poly({(value,): _ONE})
-    return Poly({(): number} if (number := exact(value)) else {})
+        return _poly({(value,): _ONE})
+    return _poly({(): number} if (number := exact(value)) else {})
 
 
 _ZERO, _ONE = mpq(0), mpq(1)

@@ -7,8 +7,9 @@ E is linear on all functions of the outcome; it is the expectation on the integr
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import partial, reduce
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial, reduce
+from itertools import repeat
 from math import comb
 from operator import mul
 from typing import Any, TypeVar
@@ -16,7 +17,20 @@ from typing import Any, TypeVar
 import gmpy2
 
 from derive.kernel.formulas import FORMULAS, TRUE, both, either, eq, ge, gt, ne, negate
-from derive.kernel.nodes import ONE, ZERO, KernelError, Node, NodeOp, Poly, Rational, as_poly, intern, linear, variable
+from derive.kernel.nodes import (
+    ONE,
+    ZERO,
+    KernelError,
+    Monomial,
+    Node,
+    NodeOp,
+    Poly,
+    Rational,
+    as_poly,
+    intern,
+    linear,
+    variable,
+)
 
 Core = TypeVar("Core", Poly, Node)
 Values = Mapping[Node, Poly | Node]
@@ -28,8 +42,9 @@ def _atom(op: NodeOp, *args: Poly | Node, integer: bool = False) -> Poly:
     return as_poly(intern(op, args, integer))
 
 
-def product(factors: Any) -> Poly:
-    return reduce(mul, factors, ONE)
+def product(factors: Iterable[Poly]) -> Poly:
+    rest = iter(factors)
+    return reduce(mul, rest, next(rest, ONE))
 
 
 def primitive(p: Poly) -> tuple[Rational, Poly]:
@@ -180,6 +195,12 @@ def some(f: Node) -> Poly:
 
 def _linearly(f: Node, total: Callable[[Node], Poly]) -> Poly:
     """A linear operator, taken term by term, with the factors that are constant in front."""
+    return linear([(coefficient, outside * total(inside)) for coefficient, outside, inside in _separated(f)])
+
+
+@lru_cache(maxsize=4096)
+def _separated(f: Node) -> list[tuple[Rational, Poly, Node]]:
+    """Each term of the function: its coefficient, its constant factors, and the function that is left."""
     var, body = f.args
     parts = []
     for monomial, coefficient in body.terms.items():
@@ -188,8 +209,8 @@ def _linearly(f: Node, total: Callable[[Node], Poly]) -> Poly:
         for exponent in (a.args[0] for a in monomial if a.op == "exp"):
             varying = Poly({m: c for m, c in exponent.terms.items() if any(var in a.free for a in m)})
             inside, outside = inside * exp(varying), outside * exp(exponent - varying)
-        parts.append((coefficient, outside * total(function(var, inside))))
-    return linear(parts)
+        parts.append((coefficient, outside, function(var, inside)))
+    return parts
 
 
 def _unrolled(lo: Poly, hi: Poly, f: Node) -> list[Poly] | None:
@@ -248,30 +269,27 @@ PI = _atom("pi")
 
 def substitute(term: Core, values: Values) -> Core:
     """Put polynomials for variables and functions for function symbols, all at once, capturing nothing."""
-    return Substitution(values).of(term)
+    return _substitution(*values.items()).of(term)
 
 
-class Substitution:
-    def __init__(self, values: Values) -> None:
-        self.values = values
-        self.replaced = frozenset(values)
-        self.done: dict[Node, Any] = {}
+class _Substitution:
+    def __init__(self, *pairs: tuple[Node, Poly | Node]) -> None:
+        # In a fixed order of terms, so that a result does not depend on which of two equal values came first.
+        self.values = {var: value.in_order() if isinstance(value, Poly) else value for var, value in pairs}
+        self.keeps = frozenset(self.values).isdisjoint
 
     def of(self, term: Any) -> Any:
-        if self.replaced.isdisjoint(term.free):
+        if self.keeps(term.free):
             return term
         if type(term) is Poly:
-            return linear([(c, self.of_monomial(monomial)) for monomial, c in term.terms.items()])
-        if (result := self.done.get(term)) is None:
-            result = self.done[term] = self.of_node(term)
-        return result
+            return linear(zip(term.terms.values(), map(_image_of_monomial, repeat(self), term.terms), strict=True))
+        return _image_of_node(self, term)
 
-    def of_monomial(self, monomial: tuple[Node, ...]) -> Poly:
-        changed = [self.of(atom) for atom in monomial if not self.replaced.isdisjoint(atom.free)]
-        if len(changed) == len(monomial) > 0:
-            return reduce(mul, changed)
-        kept = tuple([atom for atom in monomial if self.replaced.isdisjoint(atom.free)])
-        return reduce(mul, changed, Poly({kept: ONE.terms[()]}))
+    def of_monomial(self, monomial: Monomial) -> Poly:
+        if len(monomial) == 1 and not self.keeps(monomial[0].free):
+            return self.of_node(monomial[0])
+        kept = Poly({tuple([atom for atom in monomial if self.keeps(atom.free)]): ONE.terms[()]})
+        return product([kept, *[_image_of_monomial(self, (atom,)) for atom in monomial if not self.keeps(atom.free)]])
 
     def of_node(self, node: Node) -> Any:
         if node.op == "var":
@@ -283,10 +301,16 @@ class Substitution:
                 renamed = fresh("#renamed", var.integer, body, *values.values())
                 values[var], var = as_poly(renamed), renamed
             return function(var, substitute(body, values))
-        args = [self.of(arg) for arg in node.args]
+        args = [*map(self.of, node.args)]
         if node.op in ("at", "member") and args[0].op == "function":
             value = apply(*args)
             if isinstance(value, Poly) != (node.op == "at") or (isinstance(value, Node) and value.op not in FORMULAS):
                 raise KernelError(f"{node.args[0]} is replaced by a function of the wrong kind")
             return value
         return BUILD[node.op](*args)
+
+
+# A search puts the same few values into the same terms again and again.
+_substitution = lru_cache(maxsize=2048)(_Substitution)
+_image_of_node = lru_cache(maxsize=16_384)(_Substitution.of_node)
+_image_of_monomial = lru_cache(maxsize=16_384)(_Substitution.of_monomial)

@@ -158,9 +158,9 @@ def instantiate(fact: Fact, values: o.Values) -> Fact:
         is_number = isinstance(body, Poly)
         if var.op != "var" or not (is_number or var.args[2]) or (var.integer and not (is_number and body.integer)):
             raise KernelError(f"{value} cannot stand for {var}")
-    substituted = o.Substitution(values).of
+    hypotheses = frozenset([o.substitute(hypothesis, values) for hypothesis in fact.hypotheses]) - {TRUE}
     by = "instantiate", fact.derivation, *chain.from_iterable(values.items())
-    return _fact(substituted(fact.formula), frozenset(map(substituted, fact.hypotheses)) - {TRUE}, fact.cites, by)
+    return _fact(o.substitute(fact.formula, values), hypotheses, fact.cites, by)
 
 
 def congruence(f: Node, a: Poly, b: Poly, equal: Fact) -> Fact:
