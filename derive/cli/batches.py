@@ -32,7 +32,7 @@ def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[
     for module in SOLVERS:
         import_module(module)
     check(parse_statement("x < x + 1"))  # The kernel reads its axioms on first use.
-    settings = settings._replace(brief=True)
+    settings = settings._replace(brief=True, cache=None)
     for line, found in pool.map(partial(_answer, settings), _lines(paths)):
         if isinstance(found, Lost):
             identifier = _record(line).get("id", line.place)

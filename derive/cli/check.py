@@ -16,6 +16,7 @@ from derive.cli.options import certified_option, jobs_option, json_option, timeo
 from derive.cli.output import Answer, show, use_colour
 from derive.cli.pool import Pool
 from derive.cli.targets import split_target
+from derive.proofs.cache_folder import FOLDER_NAME, CacheFolder
 from derive.proofs.context import suggestion
 from derive.terms import InputError
 
@@ -34,6 +35,7 @@ _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 @jobs_option
 @certified_option
 @json_option
+@click.option("--no-cache", is_flag=True, help=f"Search every step afresh, and leave {FOLDER_NAME} alone.")
 @click.option("--html", type=Path, metavar="FILE", help="For papers: also write the report as one page.")
 @click.option(
     "--root", type=Path, metavar="FOLDER", help="For papers: where includes may come from [default: its folder]."
@@ -44,6 +46,7 @@ def check(
     jobs: int,
     certified: bool,
     as_json: bool,
+    no_cache: bool,
     html: Path | None,
     root: Path | None,
 ) -> int:
@@ -58,12 +61,17 @@ def check(
       derive check claims.jsonl --json --timeout 5
       derive check paper.tex --html report.html
     """
-    settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets, root=root, html=html)
+    cache = None if no_cache else CacheFolder.here()
+    settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets, root=root, html=html, cache=cache)
     found = [list(_sources(target)) for target in targets] if targets else [_library()]
     if html and any(reader != READERS[".tex"] for sources in found for reader, _ in sources):
         raise InputError("--html reports on papers alone: name only .tex, .md and .qmd files")
-    with Pool(jobs) as pool:
-        return show(_answers([source for sources in found for source in sources], pool, settings), as_json)
+    try:
+        with Pool(jobs) as pool:
+            return show(_answers([source for sources in found for source in sources], pool, settings), as_json)
+    finally:
+        if cache:
+            cache.prune()
 
 
 def _library() -> list[tuple[str, Path | str]]:
