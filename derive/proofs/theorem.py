@@ -138,6 +138,7 @@ class Theorem:
         in_statement = set(free_symbols(*meant.values(), claim))
         mentioned = [symbol for symbol in mentioned if symbol in in_statement or symbol not in parameters]
         declared = _needed(reader.declared, mentioned)
+        reader.check(claim, *meant.values())
         assumed = reader.unstated(meant, *declared, *mentioned)
         self.implicit = frozenset(assumed)
         self.written = Statement(context.goal, assumed | given)

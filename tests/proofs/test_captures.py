@@ -136,7 +136,7 @@ def test_a_step_that_denies_an_any_does_not_hold_because_its_means_are_infinite(
     ("given", "claim"),
     [
         (["X >= 0", "any(E(X) <= t for t in reals if t <= 1)"], "P(X >= 2) <= 1/2"),
-        ([], "any(E(X**2) >= t for t in reals if t >= 0)"),
+        (["Var(X) <= 1"], "any(E(X**2) >= t for t in reals if t >= 0)"),
     ],
 )
 def test_a_mean_under_any_is_finite_where_it_is_needed(given, claim):
