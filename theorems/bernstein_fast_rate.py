@@ -2,12 +2,11 @@
 
 from derive import Theorem, chain, define, for_any, have, use
 from theorems import bernstein_inequality
-from theorems._setting import CONFIDENCE, EMPIRICAL, MEANS, SELECTION
+from theorems._setting import CONFIDENCE, EMPIRICAL, MEANS
 
 bernstein_fast_rate = Theorem(
     "bernstein_fast_rate",
     title="The fast rate under a variance condition",
-    let=SELECTION,
     define={**MEANS, "gap[j]": "R[j] - R[jstar]"},
     given={
         **EMPIRICAL,

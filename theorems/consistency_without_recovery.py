@@ -4,26 +4,25 @@ The witness is the shrinking gap: standard normal observations, and the predicto
 That an independent sequence with this law exists is a standard fact, which is neither proved nor cited here.
 """
 
-from derive import Theorem, for_any, have, part, use
+from sympy import S
+
+from derive import P, Theorem, converges, converges_in_probability, for_any, have, part, use
 from theorems import shrinking_gap_example as example
-from theorems._normal import SHRINKING_GAP
+from theorems._shrinking_gap import PREDICTORS, SHRINKING_GAP, R, excess, jhat, n, sizes
 
 consistency_without_recovery = Theorem(
     "consistency_without_recovery",
     title="Risk consistency does not imply recovery",
-    **SHRINKING_GAP,
+    define=PREDICTORS,
+    given=SHRINKING_GAP,
     claim={
-        "unique_best": part("R[n, 0] < R[n, 1]", "n >= 1", use(example["risks"])),
+        "unique_best": part(R[n, 0] < R[n, 1], n >= 1, use(example["risks"])),
         "consistency": part(
-            "converges_in_probability((R[n, jhat[n]] - R[n, 0] for n in count(1)), 0)",
-            proof=for_any("n", use(example["excess_risk"]), given="n >= 1"),
+            converges_in_probability(sizes, excess, 0), proof=for_any(n, use(example["excess_risk"]), given=n >= 1)
         ),
         "no_recovery": part(
-            "not converges_in_probability((jhat[n] for n in count(1)), 0)",
-            proof=[
-                use(example["error_limit"]),
-                have("not converges((P(abs(jhat[n]) > 1/2) for n in count(1)), 0)", by=[]),
-            ],
+            ~converges_in_probability(sizes, jhat[n], 0),
+            proof=[use(example["error_limit"]), have(~converges(sizes, P(abs(jhat[n]) > S.Half), 0), by=[])],
         ),
     },
 )

@@ -1,28 +1,48 @@
 """Two predictors that disagree everywhere can have the same risk, and the same empirical risk on every sample."""
 
-from derive import Theorem, part, use
+from sympy import Eq, Function, Min, Ne, Piecewise, S, Symbol, symbols
+
+from derive import (
+    E,
+    P,
+    Theorem,
+    families,
+    forall,
+    indicator,
+    indices,
+    part,
+    random_families,
+    random_indices,
+    sum_over,
+    use,
+)
+
+n = Symbol("n", integer=True, positive=True)
+i, j, jhat = indices("i", n), indices("j", 2), random_indices("jhat", 2)
+X, Y = random_families("X Y", n)
+f, (k, x) = Function("f"), symbols("k x", real=True)
+loss, R, Rhat = random_families("loss", n, 2), families("R", 2), random_families("Rhat", 2)
 
 equal_risk_example = Theorem(
     "equal_risk_example",
     title="Different predictors with equal risks",
-    let={"X": "random[n]", "Y": "random[n]", "jhat": "random index[2]"},
     define={
-        "f(j, x)": "x if j == 0 else -x",
-        "loss[i, j]": "(Y[i] - f(j, X[i]))**2",
-        "R[j]": "E(loss[0, j])",
-        "Rhat[j]": "sum(loss[i, j] for i in range(n))/n",
+        f(k, x): Piecewise((x, Eq(k, 0)), (-x, True)),
+        loss[i, j]: (Y[i] - f(j, X[i])) ** 2,
+        R[j]: E(loss[0, j]),
+        Rhat[j]: sum_over(i, loss[i, j]) / n,
     },
     given={
-        "inputs": "all((X[i] == 1 or X[i] == -1) and P(X[i] == 1) == 1/2 for i in range(n))",
-        "labels": "all(Y[i] == 0 for i in range(n))",
+        "inputs": forall(i, (Eq(X[i], 1) | Eq(X[i], -1)) & Eq(P(Eq(X[i], 1)), S.Half)),
+        "labels": forall(i, Eq(Y[i], 0)),
     },
     claim={
-        "risks": "R[0] == 1 and R[1] == 1",
-        "empirical_risks": "Rhat[0] == 1 and Rhat[1] == 1",
-        "disagreement": "all(f(0, X[i]) != f(1, X[i]) for i in range(n))",
+        "risks": Eq(R[0], 1) & Eq(R[1], 1),
+        "empirical_risks": Eq(Rhat[0], 1) & Eq(Rhat[1], 1),
+        "disagreement": forall(i, Ne(f(0, X[i]), f(1, X[i]))),
         "selection": part(
-            "jhat == 0 and R[jhat] == min(R[0], R[1])",
-            given={"ties_to_first": "jhat == (1 if Rhat[1] < Rhat[0] else 0)"},
+            Eq(jhat, 0) & Eq(R[jhat], Min(R[0], R[1])),
+            given={"ties_to_first": Eq(jhat, indicator(Rhat[1] < Rhat[0]))},
             proof=[use("risks"), use("empirical_risks")],
         ),
     },

@@ -2,7 +2,7 @@
 
 from derive import Theorem, cases, chain, for_any, have, induction, part, suppose, use
 from theorems import coin_step, symmetric_tail
-from theorems._coins import HEADS, LET, TOSSES
+from theorems._coins import HEADS, TOSSES
 
 BEFORE = "induction hypothesis"
 
@@ -15,7 +15,7 @@ def next_toss(event: str) -> object:
 fair_coin = Theorem(
     "fair_coin",
     title="The number of heads of a fair coin",
-    let=LET | {"A": "set", "k": "int"},
+    let={"n": "int", "A": "set", "k": "int"},
     define=HEADS | {"D[n]": "2*S[n] - n"},
     given=TOSSES | {"size": "n >= 0"},
     claim={

@@ -2,7 +2,7 @@
 
 from derive import Theorem, chain, for_any, have, on_event, part, use
 from theorems import hoeffding_inequality
-from theorems._setting import BOUNDED, CONFIDENCE, MEANS, SAMPLE
+from theorems._setting import BOUNDED, CONFIDENCE, MEANS
 
 ACCURATE = "all(abs(Rhat[j] - R[j]) < pen[j] for j in range(M))"
 
@@ -30,7 +30,7 @@ oracle = part(
 occam_bound = Theorem(
     "occam_bound",
     title="Occam's bound",
-    let={**SAMPLE, "w": "real[M]"},
+    let={"w": "real[M]"},
     define={**MEANS, "pen[j]": "sqrt(log(2/(w[j]*delta))/(2*n))"},
     given={
         **BOUNDED,

@@ -2,7 +2,12 @@
 
 from derive import Theorem, chain, define, have, use
 
-cauchy_schwarz = Theorem("cauchy_schwarz", let={"X": "random", "Y": "random"}, claim="E(X*Y)**2 <= E(X**2)*E(Y**2)")
+cauchy_schwarz = Theorem(
+    "cauchy_schwarz",
+    title="The Cauchy-Schwarz inequality",
+    let={"X": "random", "Y": "random"},
+    claim="E(X*Y)**2 <= E(X**2)*E(Y**2)",
+)
 
 paley_zygmund = Theorem(
     "paley_zygmund",

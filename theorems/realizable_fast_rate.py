@@ -1,16 +1,16 @@
 """If some candidate never loses, the rate is log(M)/n: a poor candidate is unlikely to survive the whole sample."""
 
 from derive import Theorem, chain, define, for_any, have
-from theorems._setting import BOUNDED, CONFIDENCE, EMPIRICAL, MEANS, SELECTION
+from theorems._setting import BOUNDED, CONFIDENCE, MEANS, SELECTION
 
 realizable_fast_rate = Theorem(
     "realizable_fast_rate",
     title="The fast rate in the realizable case",
-    let=SELECTION,
+    let={"jstar": "index[M]"},
     define=MEANS,
     given={
         **BOUNDED,
-        "selection": EMPIRICAL["selection"],
+        **SELECTION,
         "realizable": "all(L[i, jstar] == 0 for i in range(n))",
         **CONFIDENCE,
     },

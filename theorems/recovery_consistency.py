@@ -1,28 +1,53 @@
 """With a fixed positive gap, and deviations that vanish in probability, the best index is found in the limit."""
 
-from derive import Theorem, for_any, have, on_event, use
+from sympy import And, Eq, Ne, Symbol, oo
+
+from derive import (
+    P,
+    Theorem,
+    converges,
+    converges_in_probability,
+    families,
+    for_any,
+    forall,
+    have,
+    indices,
+    max_over,
+    min_over,
+    minimizes,
+    on_event,
+    random_families,
+    random_sequences,
+    use,
+)
 from theorems import gap_recovery
+from theorems._setting import distance
+
+M, n, Delta = Symbol("M", integer=True, positive=True), Symbol("n", integer=True), Symbol("Delta", real=True)
+R, Rhat, deviation = families("R", M), random_families("Rhat", oo, M), random_sequences("deviation")
+(j, jstar), jhat = indices("j jstar", M), random_sequences("jhat", below=M)
+sizes = (n, 1, oo)
+recovered, inaccurate = P(Eq(jhat[n], jstar)), P(abs(deviation[n]) > Delta / 4)
 
 recovery_consistency = Theorem(
     "recovery_consistency",
     title="Recovery of the best index in the limit",
-    let={"R": "real[M]", "Rhat": "random[naturals,M]", "jhat": "random index[M][naturals]", "jstar": "index[M]"},
-    define={"deviation[n]": "max(abs(Rhat[n, j] - R[j]) for j in range(M))"},
+    define={deviation[n]: max_over(j, distance(Rhat[n, j], R[j]))},
     given={
-        "rivals": "M >= 2",
-        "gap": "Delta == min(R[j] - R[jstar] for j in range(M) if j != jstar)",
-        "separation": "Delta > 0",
-        "selection": "all(Rhat[n, jhat[n]] <= Rhat[n, j] for n in count(1) for j in range(M))",
-        "accuracy": "converges_in_probability((deviation[n] for n in count(1)), 0)",
+        "rivals": M >= 2,
+        "gap": Eq(Delta, min_over(j, R[j] - R[jstar], where=Ne(j, jstar))),
+        "separation": Delta > 0,
+        "selection": forall(sizes, minimizes(jhat[n], j, Rhat[n, j])),
+        "accuracy": converges_in_probability(sizes, deviation[n], 0),
     },
-    claim="converges((P(jhat[n] == jstar) for n in count(1)), 1)",
+    claim=converges(sizes, recovered, 1),
     proof=[
         for_any(
-            "n: int",
-            on_event("deviation[n] <= Delta/4", use(gap_recovery, {"Rhat[j]": "Rhat[n, j]"}, jhat="jhat[n]")),
-            have("1 - P(abs(deviation[n]) > Delta/4) <= P(jhat[n] == jstar) <= 1"),
-            given="n >= 1",
+            n,
+            on_event(deviation[n] <= Delta / 4, use(gap_recovery, {"Rhat[j]": Rhat[n, j]}, jhat=jhat[n])),
+            have(And(1 - inaccurate <= recovered, recovered <= 1)),
+            given=n >= 1,
         ),
-        have("converges((P(abs(deviation[n]) > Delta/4) for n in count(1)), 0)", by="accuracy"),
+        have(converges(sizes, inaccurate, 0), by="accuracy"),
     ],
 )

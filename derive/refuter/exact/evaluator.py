@@ -109,6 +109,8 @@ class Evaluator:
         def mean(values: Iterable[Number]) -> Number:
             return add(*map(multiply, self.weights, values))
 
+        if term.name not in ("E", "Var", "P"):
+            raise CannotTell(f"{term.name} is not evaluated")
         law = self.law(self.decide if term.name == "P" else self.number, term.args[0], bound)
         if term.name != "Var":
             return mean(law)

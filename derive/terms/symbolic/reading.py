@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any
 
 import sympy as sp
@@ -73,7 +73,7 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
     sp.Equivalent: lambda *parts: op("or", op("and", *parts), op("and", *(op("not", part) for part in parts))),
     sp.Xor: _odd,
     # SymPy does not keep the order of `and` and `or`, so what may be a guard goes first.
-    sp.And: lambda *parts: op("and", *_chained(sorted(parts, key=_partiality))),
+    sp.And: lambda *parts: conjunction(*_chained(sorted(parts, key=_partiality))),
     sp.Or: lambda *parts: op("or", *sorted(parts, key=_partiality)),
     objects.Compound: lambda condition: condition,
     objects.Indicator: indicator,
@@ -88,12 +88,22 @@ def read(expr: Any, symbols: Mapping[str, Sym], parameters: Collection[str] = ()
 
 def _chained(parts: list[Term]) -> list[Term]:
     """SymPy writes `0 < p` as `p > 0`. Two bounds on one term are turned back into a chain, as in `0 < p < 1`."""
-    for k in range(len(parts) - 1):
-        for low, high in permutations(map(_upward, parts[k : k + 2])):
-            # Turning them round must not put a guard after what it guards.
-            if low and high and low.args[1] == high.args[0] and _partiality(low) <= _partiality(high):
-                parts[k : k + 2] = low, high
+    for first, second in combinations(range(len(parts)), 2):
+        # A part may not pass another that could be its guard.
+        if second > first + 1 and _partiality(parts[second]) > _partiality(parts[first]):
+            continue
+        for low, high in permutations(map(_upward, (parts[first], parts[second]))):
+            if low and high and _is_chain(low, high):
+                others = [*parts[first + 1 : second], *parts[second + 1 :]]
+                return [*parts[:first], op("and", low, high), *_chained(others)]
     return parts
+
+
+def _is_chain(low: Op, high: Op) -> bool:
+    """Not if `high` may guard `low`, as in `x < 1 and log(1 - x) < x`."""
+    middle, bounded = low.args[1], {side for side in high.args if not isinstance(side, Num)}
+    guarded = _partiality(low) > _partiality(high) and bounded.intersection(subterms(low.args[0]))
+    return middle == high.args[0] and not isinstance(middle, Num) and not guarded
 
 
 def _upward(term: Term) -> Op | None:
@@ -137,7 +147,7 @@ class _SympyReader:
             case sp.Add():
                 return self.sum(expr)
             case sp.Mul() | sp.Pow():
-                return self.product(sp.Mul.make_args(expr))
+                return _signed_first(self.product(sp.Mul.make_args(expr)))
             case sp.log(args=(value, base)):
                 return op("div", op("log", self.term(value)), op("log", self.term(base)))
             case sp.Piecewise() | objects.Pieces():
@@ -166,11 +176,11 @@ class _SympyReader:
         raise InputError(f"unknown function {type(expr).__name__}, in {expr}")
 
     def sum(self, expr: Any) -> Term:
-        def place(addend: Any) -> tuple[bool, bool, bool]:
+        def place(addend: Any) -> tuple[bool, ...]:
             coefficient, rest = addend.as_coeff_Mul()
-            return bool(coefficient < 0), rest is sp.S.One, rest.is_Symbol
+            return bool(coefficient < 0), rest is sp.S.One, rest.is_Symbol, not rest.has(objects.Random)
 
-        addends = map(self.term, sorted(expr.args, key=place))
+        addends = (self.product(a.args) if a.is_Mul else self.term(a) for a in sorted(expr.args, key=place))
         return op("add", *(op("neg", Num(-a.value)) if isinstance(a, Num) and a.value < 0 else a for a in addends))
 
     def product(self, factors: tuple[Any, ...]) -> Term:
@@ -189,7 +199,7 @@ class _SympyReader:
             others = [factor for factor in others if factor not in roots]
         top: list[Term] = [num(int(coefficient.p))] * (coefficient.p != 1)
         bottom: list[Term] = [num(int(coefficient.q))] * (coefficient.q != 1)
-        for factor in others:
+        for factor in sorted(others, key=lambda factor: factor.is_Add):
             if not factor.is_Pow:
                 top.append(self.term(factor))
             elif factor.exp.is_Rational and factor.exp < 0:
@@ -267,7 +277,8 @@ class _SympyReader:
         k, value = bound.var, bound.body.args[1]
         best = value_at(value, {k: chosen})
         parts: list[Term] = []
-        if not (isinstance(chosen, Sym) and bound.lo == ZERO and chosen.type.below == bound.hi is not None):
+        named = chosen.args[0] if isinstance(chosen, Op) and chosen.name == "at" else chosen
+        if not (isinstance(named, Sym) and bound.lo == ZERO and named.type.below == bound.hi is not None):
             parts += [op("eq", op("floor", chosen), chosen)] * (k.type == INT and not choice.is_integer)
             parts += [op("le", bound.lo, chosen)] if bound.lo else []
             parts += [op("lt", chosen, bound.hi)] if bound.hi else []
@@ -277,6 +288,14 @@ class _SympyReader:
             preferred = conjunction(bound.condition, op("lt" if ties.name == "first" else "gt", k, chosen))
             parts.append(Bind("all", k, bound.lo, bound.hi, preferred, op("lt", best, value)))
         return conjunction(*parts)
+
+
+def _signed_first(term: Term) -> Term:
+    """Outside a sum, `-(2*n/m)` is written `-2*n/m`."""
+    match term:
+        case Op("neg", (Op("mul" | "div" as name, (first, *others)),)):
+            return op(name, _signed_first(op("neg", first)), *others)
+    return term
 
 
 def _times(factors: list[Term]) -> Term:
