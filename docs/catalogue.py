@@ -9,7 +9,19 @@ INTRODUCTION = """\
 # The library
 
 `from theorems import NAME` gives a theorem, ready for [`use`](proofs.md#earlier-theorems). `derive show NAME` prints
-it in the claim language with its checked proof, and `derive latex NAME --proof` typesets it.
+it in the claim language with its checked proof, and `derive latex NAME --proof` typesets it. Each theorem also
+[gives its statement in SymPy](proofs.md#a-theorem-in-sympy).
+
+`derive list` prints the library by subject. Given words, it keeps the theorems whose name, title, subject, parts or
+summary have all of them, in any order and case. In Python, `theorems.find("fast rate")` gives the same names, and
+`theorems.subjects()` the groups.
+
+```console
+$ derive list hoeffding lemma
+Concentration and upper tails
+  hoeffding_lemma  Hoeffding's lemma
+```
+
 The examples take a sequence of independent observations as given: that such sequences exist is not proved here.
 `python docs/catalogue.py > docs/theorems.md` writes this page."""
 
@@ -25,10 +37,13 @@ class GitHub(Notebook):
 
 
 def catalogue() -> str:
-    library, page = [theorems.load(name) for name in theorems.names()], GitHub()
-    rows = [f"| [`{theorem.name}`](#{theorem.name}) | {page.text(theorem.title)} |" for theorem in library]
-    sections = [f"## {theorem.name}\n\n{statement_of(theorem, page).strip()}" for theorem in library]
-    text = "\n\n".join([INTRODUCTION, "\n".join(["| name | result |", "| --- | --- |", *rows]), *sections])
+    page, contents, sections = GitHub(), [], []
+    for subject, names in theorems.subjects().items():
+        library = [theorems.load(name) for name in names]
+        rows = [f"| [`{theorem.name}`](#{theorem.name}) | {page.text(theorem.title)} |" for theorem in library]
+        contents.append("\n".join([f"| {subject} | |", "| --- | --- |", *rows]))
+        sections += [f"## {subject}", *(f"### {t.name}\n\n{statement_of(t, page).strip()}" for t in library)]
+    text = "\n\n".join([INTRODUCTION, *contents, *sections])
     text = re.sub(r"\\operatorname\*?\{([^{}]*)\}", r"\\mathop{\\mathrm{\1}}", text)
     return re.sub(r"\n{3,}", "\n\n", text)
 

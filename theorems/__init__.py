@@ -11,6 +11,8 @@ from typing import Any
 from derive.proofs import Theorem
 from derive.proofs.context import suggestion
 from derive.terms import InputError
+from theorems._finding import matches, stems
+from theorems._subjects import SUBJECTS
 
 # For editors and type checkers, which would take these names for modules. Each is loaded on first use.
 approximate_erm: Theorem
@@ -65,6 +67,25 @@ def load(name: str) -> Theorem:
         raise InputError(f"the library has no theorem called {whole!r}.{suggestion(whole, names())}")
     theorem = getattr(import_module(f"{__name__}.{whole}"), whole)
     return theorem[part] if part else theorem
+
+
+def subjects() -> dict[str, list[str]]:
+    """The names of the theorems under each subject."""
+    others = sorted(set(names()).difference(*SUBJECTS.values()))
+    return {subject: [*members] for subject, members in {**SUBJECTS, "Other results": others}.items() if members}
+
+
+def find(words: str) -> list[str]:
+    """The names of the theorems whose description has all the words, or failing that, words spelt nearly so."""
+    wanted, described = stems(words), {}
+    for subject, members in subjects().items():
+        for theorem in map(load, members):
+            summary = sys.modules[f"{__name__}.{theorem.name}"].__doc__ or ""
+            described[theorem.name] = " ".join([theorem.name, theorem.title, subject, summary, *theorem.parts])
+    exactly, loosely = (
+        [name for name, text in described.items() if matches(wanted, text, way)] for way in (False, True)
+    )
+    return exactly or loosely
 
 
 def __getattr__(name: str) -> Theorem:

@@ -13,30 +13,34 @@ from derive.cli.output import PROVED, Answer, emit, emit_json, show, use_colour
 from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
 from derive.proofs import Theorem
-from derive.render.formula import formula
 from derive.render.terminal import printable
-from derive.terms import type_to_text
+from derive.terms import InputError, type_to_text
 
 
 @click.command("list")
+@click.argument("words", nargs=-1)
 @json_option
-def list_library(as_json: bool) -> int:
-    """List the theorems in the library, without checking them.
+def list_library(words: tuple[str, ...], as_json: bool) -> int:
+    """List the theorems in the library by subject, without checking them. With WORDS, only those that they describe.
 
     \b
     Examples:
       derive list
+      derive list fast rate
       derive list --json
     """
-    names = theorems.names()
-    width = max(map(len, names), default=0)
-    for theorem in map(theorems.load, names):
+    found = theorems.find(" ".join(words)) if words else theorems.names()
+    if not found:
+        raise InputError(f"no theorem in the library is described by {' '.join(words)!r}. Try fewer words")
+    width, gap = max(map(len, found)), ""
+    for subject, names in theorems.subjects().items():
+        listed = [theorems.load(name) for name in names if name in found]
         if as_json:
-            emit_json({"id": theorem.name, "title": theorem.title, **_stated(theorem)})
-        else:
-            emit(
-                f"{theorem.name:{width}}  {theorem.title or ', '.join(theorem.parts) or formula(theorem.written.claim)}"
-            )
+            for theorem in listed:
+                emit_json({"id": theorem.name, "title": theorem.title, "subject": subject, **_stated(theorem)})
+        elif listed:
+            emit("\n".join([gap + subject, *(f"  {theorem.name:{width}}  {theorem.title}" for theorem in listed)]))
+            gap = "\n"
     return PROVED
 
 

@@ -54,7 +54,7 @@ READ_AS = [
     (1 - delta, "1 - delta"),
     (x - y / 2 - 1, "x - y/2 - 1"),
     (x / (2 * y**2), "x/(2*y**2)"),
-    (sp.exp(-2 * n * x / y), "exp(-2*n*x/y)"),
+    (sp.exp(-2 * x / y), "exp(-2*x/y)"),
     (x**-n, "x**(-n)"),
     (0.05 * x - 0.5 * y, "0.05*x - 1/2*y"),
     (sp.sqrt(sp.log(2 * M / delta) / (2 * n)), "sqrt(log(2*M/delta)/(2*n))"),

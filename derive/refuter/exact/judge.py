@@ -94,7 +94,7 @@ def confirm_with(statement: Statement, evaluator: Evaluator) -> Counterexample |
     """As `confirm`, within the evaluator's steps."""
     if _judgement(statement, evaluator) != "fails":
         return None
-    values = evaluator.values
+    values = Values(**vars(evaluator.values))
     evaluator = Evaluator(values, 10 * MAX_STEPS)
     outcome = next(k for k in evaluator.outcomes if not evaluator.results(statement.claim, {}, k) & YES)
     part, bound = _failing_part(evaluator, statement.claim, {}, outcome)
