@@ -7,7 +7,7 @@ A `Fact` comes only from the rules below, and a `Certificate` only from `certify
     meanings, lowering           what a written term means, with its definedness
     problems                     a statement's hypotheses and goals, and the means that it takes to be finite
     rules                        logic and arithmetic
-    axioms                       the table of axioms
+    axioms, rewrites             the table of axioms, and that of the rewrites which the constructors make
     calculus, balls              the mean value theorem, and enclosures on a box
     independence                 functions of disjoint groups of independent rows
     certificates                 a fact held against the statement; cited facts

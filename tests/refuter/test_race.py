@@ -1,7 +1,11 @@
+import gc
+import sys
 from itertools import repeat
 
-from derive.proofs.budget import Budget
-from derive.proofs.race import Race
+import pytest
+
+from derive.proofs.budget import ALLOCATIONS_BETWEEN_COLLECTIONS, Budget, OutOfTime, check_time
+from derive.proofs.race import Race, refuter_share
 from derive.terms import parse_statement
 
 PATIENT = Budget(timeout=600)
@@ -33,3 +37,22 @@ def test_an_open_claim_says_how_hard_a_counterexample_was_sought():
     race = Race(iter(()), lambda: statement, PATIENT, stages=8)
     assert race.searched.startswith("no counterexample among ")
     assert "with sizes up to" in race.searched
+
+
+def test_the_refuter_leads_at_first_and_then_leaves_the_prover_most_of_the_time():
+    assert 0.003 < refuter_share(0.003) < 0.01
+    assert refuter_share(3) == 1
+
+
+def test_the_order_does_not_depend_on_what_has_been_imported(monkeypatch):
+    monkeypatch.delitem(sys.modules, "derive.refuter", raising=False)
+    assert Race(iter(["never asked for"]), lambda: parse_statement("x > x"), PATIENT).counterexample
+
+
+def test_a_limit_holds_inside_a_longer_one_and_leaves_the_collector_as_it_was():
+    threshold = gc.get_threshold()
+    with pytest.raises(OutOfTime), PATIENT.limited(-1), PATIENT.limited():
+        assert gc.get_threshold()[0] >= ALLOCATIONS_BETWEEN_COLLECTIONS
+        check_time()
+    check_time()
+    assert gc.get_threshold() == threshold
