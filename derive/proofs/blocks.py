@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.proofs.citing import By, read_reasons
 from derive.proofs.context import Context
-from derive.proofs.drafts import Draft, Proof, check_head, flattened, read_steps
+from derive.proofs.drafts import Draft, Proof, define_in, flattened, read_steps
 from derive.proofs.source import Source, at
 from derive.proofs.steps import Assume, Cases, Define, Have, Induction, Obtain
 from derive.terms import INT, ONE, InputError, Sym, Term, conjunction, op, substitute, to_text
@@ -32,12 +32,7 @@ def have(
 
 def define(head: Expression, value: Expression) -> Draft:
     """A name for a number or a condition: `define("eps", ...)`, or with parameters `define("D[j]", ...)`."""
-
-    def read(context: Context, source: Source) -> Define | None:
-        check_head(head)
-        return context.define(head, value, source)
-
-    return Draft(read, value)
+    return Draft(lambda context, source: define_in(context, head, value, source), value)
 
 
 def obtain(variable: Expression, condition: Expression, *, by: By = None, name: str | None = None) -> Draft:

@@ -7,7 +7,7 @@ from typing import Any
 
 from derive.proofs.context import Context
 from derive.proofs.source import Source, at, caller
-from derive.proofs.steps import Step, shows
+from derive.proofs.steps import Define, Step, shows
 from derive.terms import InputError
 from derive.terms.reader import Expression, is_sympy
 
@@ -45,12 +45,13 @@ def expressions(contents: Any) -> Iterator[Expression]:
         yield contents
 
 
-def check_head(head: Expression) -> None:
-    """The left side of a definition, if it is in SymPy."""
-    if is_sympy(head):
+def define_in(context: Context, head: Expression, value: Expression, source: Source) -> Define | None:
+    if in_sympy := [side for side in (head, value) if is_sympy(side)]:
         from derive.terms.symbolic.guards import check_parameters
 
-        check_parameters(head)
+        _, names, axis = context.head(head)
+        check_parameters(names, axis == "naturals", *in_sympy)
+    return context.define(head, value, source)
 
 
 def flattened(proof: Proof) -> list[Any]:

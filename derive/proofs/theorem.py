@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.proofs.context import Context
-from derive.proofs.drafts import Proof, check_head, expressions, flattened, read_steps
+from derive.proofs.drafts import Proof, define_in, expressions, flattened, read_steps
 from derive.proofs.result import Result, Verdict
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Step, uses
@@ -118,12 +118,10 @@ class Theorem:
 
     def _read(self, written: _WrittenPart, earlier_parts: Mapping[str, Theorem]) -> None:
         stated = list(expressions([written.claim, written.given]))
-        for head in written.define:
-            check_head(head)
         bodies = [(value, Context.head(head)[1]) for head, value in written.define.items()]
         reader = Reader(written.let, stated, bodies)
         context = Context(reader, earlier_parts)
-        defined = (context.define(head, value, written.source) for head, value in written.define.items())
+        defined = (define_in(context, head, value, written.source) for head, value in written.define.items())
         self.definitions: tuple[Define, ...] = tuple(filter(None, defined))
         given = {}
         for name, value in written.given:

@@ -97,8 +97,9 @@ def test_what_is_unambiguous_is_read_as_written(expr, text):
 
 def test_a_parameter_or_an_induction_cannot_outrun_its_assumptions():
     f = sp.Function("f")
-    with pytest.raises(InputError, match="parameter t of f"):
-        Theorem("t", define={f(t): abs(t)}, claim=f(-1) < 0)
+    for definition in ({f(t): abs(t)}, {f(t): sp.sign(t)}, {"f(t)": abs(t)}):
+        with pytest.raises(InputError, match="parameter t is assumed positive"):
+            Theorem("t", define=definition, claim=f(-1) < 2)
     with pytest.raises(InputError, match="assumed integer"):
         Theorem("t", claim=x <= x**2, proof=d.define(f(k), sp.floor(k)))
     with pytest.raises(InputError, match="runs from 0"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import Any, NoReturn
 
@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from derive.terms import InputError, Term
-from derive.terms.symbolic.names import SIGNS, assumed, free_names, is_integer
+from derive.terms.symbolic.names import assumed, called, free_names, is_integer
 from derive.terms.symbolic.objects import Class, Index, Random
 from derive.terms.symbolic.writing import to_sympy
 
@@ -67,16 +67,15 @@ def check_counts(word: str, var: Any, first: Any, last: Any, body: Any) -> None:
         )
 
 
-def check_parameters(head: Any) -> None:
+def check_parameters(names: Collection[str], indexed: bool, *written: Any) -> None:
     """A definition is used at any argument, so its value must not rest on what its parameters assume."""
-    arguments = head.indices if isinstance(head, sp.Indexed) else head.args
-    harmless = {"integer"} if isinstance(head, sp.Indexed) else set()
-    for parameter in (argument for argument in arguments if isinstance(argument, sp.Symbol)):
-        for key in sorted({*assumed(parameter)} - harmless, key=lambda key: key not in SIGNS):
-            raise InputError(
-                f"the parameter {parameter} of {head} is assumed {key}, and SymPy may have simplified by that, "
-                "although a definition can be used at any argument. Use a symbol without that assumption"
-            )
+    for parameter in sorted((p for expr in written for p in called(names, expr)), key=str):
+        for key in assumed(parameter):
+            if not (indexed and key == "integer"):
+                raise InputError(
+                    f"the parameter {parameter} is assumed {key}, and SymPy may have simplified by that, although a "
+                    "definition can be used at any argument. Use a symbol without that assumption"
+                )
 
 
 def check_pieces(piecewise: Any) -> None:
