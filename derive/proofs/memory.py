@@ -14,9 +14,9 @@ from contextlib import suppress
 from functools import cache, partial
 from hashlib import blake2b
 from itertools import islice, repeat
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import derive
 from derive.kernel import Certificate, Fact, KernelError, record, replay
 from derive.proofs.budget import Budget, OutOfTime
 from derive.prover import Scope, Shown, library
@@ -195,7 +195,7 @@ def _installation() -> str:
     """It changes with any file of this package, and cannot be told from the version."""
     sources = (
         os.stat(os.path.join(folder, name))
-        for folder, _, names in os.walk(derive.__path__[0])
+        for folder, _, names in os.walk(Path(__file__).parents[1])
         for name in names
         if name.endswith(".py")
     )
