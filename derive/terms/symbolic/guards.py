@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
 from typing import Any, NoReturn
 
 import sympy as sp
 from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.stats.rv import is_random
 
 from derive.terms import InputError, Term
 from derive.terms.symbolic.names import assumed, called, free_names, is_integer
@@ -90,15 +89,7 @@ def check_pieces(piecewise: Any) -> None:
                 )
 
 
-def guard_sympy_stats() -> None:
+@is_random.register(Random)
+def _refuse_sympy_stats(variable: Any) -> NoReturn:
     """`sympy.stats` would take our random variables for constants, so that its E(X) is X."""
-    if "sympy.stats" in sys.modules:
-        _register_with_sympy_stats()
-
-
-@cache
-def _register_with_sympy_stats() -> None:
-    def refuse(variable: Any) -> NoReturn:
-        raise InputError(f"sympy.stats does not know that {variable} is random: use E, Var and P from derive")
-
-    sys.modules["sympy.stats.rv"].is_random.register(Random, refuse)
+    raise InputError(f"sympy.stats does not know that {variable} is random: use E, Var and P from derive")

@@ -24,7 +24,6 @@ _COUNTING = (objects.SumOver, objects.ProductOver, objects.IndependentOver, obje
 
 def _several(names: str, make: Callable[[str], Any]) -> Any:
     """As with `sympy.symbols`, one name gives one object, and several give a tuple."""
-    guards.guard_sympy_stats()
     made = tuple(make(name) for name in names.replace(",", " ").split())
     if not made:
         raise InputError("give at least one name")
