@@ -3,7 +3,9 @@
 The lemmas stand in one order, and a proof may use only those before it. The kernel checks each on its first use.
 """
 
-from derive.prover.core.script import Lemma
+from derive.kernel import AXIOMS
+from derive.prover.core.script import SYMBOLS, Lemma
+from derive.prover.core.uses import LemmaIndex
 from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import lemmas as elementary
 from derive.prover.theories.limits import lemmas as limits
@@ -23,3 +25,12 @@ LEMMAS: dict[str, Lemma] = {
     **counting.LEMMAS,
     **limits.LEMMAS,
 }
+
+
+AXIOM_USES = elementary.AXIOM_USES | sums.AXIOM_USES
+
+
+def index() -> LemmaIndex:
+    axioms = [(name, AXIOMS[name], usage) for name, uses in AXIOM_USES.items() for usage in uses]
+    lemmas = [(name, lemma.text, usage) for name, lemma in LEMMAS.items() for usage in lemma.uses]
+    return LemmaIndex([*axioms, *lemmas], SYMBOLS)

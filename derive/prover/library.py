@@ -31,16 +31,20 @@ from derive.kernel.axioms import statement_of_rule
 from derive.kernel.formulas import both, either, negate, within
 from derive.kernel.lowering import OUTCOME, lower, surely, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
+from derive.prover import methods
 from derive.prover.core import goals
-from derive.prover.core.context import Context, as_clause, for_all
+from derive.prover.core.context import Context, as_clause, for_all, with_proofs
 from derive.prover.core.induction import by_induction, step_hypothesis
+from derive.prover.core.knowledge import Knowledge
 from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
 from derive.prover.core.session import Session
 from derive.prover.core.totals import MEAN
 from derive.prover.lemma_archive import recorded_proof
-from derive.prover.lemmas import LEMMAS
-from derive.terms import INT, REAL, Sym, parse
+from derive.prover.core.uses import read_value
+from derive.prover.engines.nonlinear import by_products, by_products_as_written
+from derive.prover.lemmas import LEMMAS, index
+from derive.terms import Sym, parse
 
 LEMMA_EFFORT = 4
 _ORDER = {name: position for position, name in enumerate(LEMMAS)}
@@ -53,7 +57,25 @@ class LemmaError(Exception):
 
 
 def new_context(session: Session) -> Context:
-    return Context(session, goals.prove, instance)
+    return Context(session, _knowledge())
+
+
+@cache
+def _knowledge() -> Knowledge:
+    return Knowledge(
+        prove=goals.prove,
+        instance=instance,
+        lemmas=index(),
+        methods=methods.METHODS,
+        predicates=methods.PREDICATES,
+        learners=methods.LEARNERS,
+        products_as_written=by_products_as_written,
+        products=by_products,
+        signs=methods.SIGNS,
+        normal_forms=methods.NORMAL_FORMS,
+        estimates=methods.ESTIMATES,
+        reductions=methods.REDUCTIONS,
+    )
 
 
 @cache
@@ -150,9 +172,9 @@ class _Proof:
             case str():
                 return ctx.prove(_read(step), LEMMA_EFFORT)
             case Use(name, texts, conditional):
-                values = {key: _read_value(key, text) for key, text in texts.items()}
+                values = {key: read_value(key, text, SYMBOLS) for key, text in texts.items()}
                 fact = ctx.instance(name, **values)
-                return as_clause(fact) if conditional else ctx.establish(fact, LEMMA_EFFORT)
+                return as_clause(fact) if conditional else with_proofs(ctx, fact, effort=LEMMA_EFFORT)
             case Almost(pointwise):
                 at = usual_outcome(ctx)
                 fact = self.need(
@@ -191,15 +213,5 @@ class _Proof:
         return specialize(by_induction(ctx, var, start, claim, base, step), as_poly(var))
 
 
-def _read(text: str, **local: Sym) -> Any:
-    return lower(parse(text, {**SYMBOLS, **local})).value
-
-
-def _read_value(name: str, text: str) -> Poly | Node:
-    names, _, body = text.rpartition("->")
-    parameters = [Sym(p.strip(), INT if p.strip() in ("i", "l") else REAL) for p in names.split(",") if p.strip()]
-    value = _read(body, **{parameter.name: parameter for parameter in parameters})
-    bound = [*map(symbol_of, parameters), *[OUTCOME] * (name in SYMBOLS and SYMBOLS[name].type.random)]
-    for var in reversed(bound):
-        value = o.function(var, value)
-    return value
+def _read(text: str) -> Any:
+    return lower(parse(text, SYMBOLS)).value

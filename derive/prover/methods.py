@@ -1,19 +1,38 @@
-"""The table of methods, in the order in which they are tried."""
+"""The procedures of the engines and the theories, each kind in the order in which they are tried."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from derive.kernel import Fact
-from derive.kernel.nodes import Node
-from derive.prover.core.context import NORMAL, Context
+from derive.kernel.nodes import NodeOp
+from derive.prover.core.context import LINEAR, NORMAL
+from derive.prover.core.instances import instantiate_widely
+from derive.prover.core.knowledge import AtomRule, Learner, Method, Run
+from derive.prover.core.learners import (
+    learn_atom_cases,
+    learn_choices_in_products,
+    learn_congruences,
+    learn_indicator_products,
+    learn_integer_cuts,
+    learn_lemmas,
+    learn_membership,
+    learn_orders,
+    reach_further,
+)
+from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.reducing import by_factor, by_one_fact
+from derive.prover.core.signs import learn_signs
 from derive.prover.engines.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
+from derive.prover.engines.chaining.descent import through_operators, through_totals
+from derive.prover.engines.chaining.facts import by_dropping, by_facts
+from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
+from derive.prover.engines.chaining.search import by_chaining
+from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
-from derive.prover.theories.extrema.suprema import by_least_bound, prove_bounded
+from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
+from derive.prover.theories.elementary.normal_forms import of_exp, of_indicator, of_inverse, of_log, of_sqrt
+from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
@@ -21,40 +40,26 @@ from derive.prover.theories.probability.events import by_markov
 from derive.prover.theories.probability.independence import prove_independent
 from derive.prover.theories.probability.integrability import prove_integrable
 from derive.prover.theories.probability.moments import by_second_moment
+from derive.prover.theories.probability.normal_forms import of_mean, sign_of_mean
 from derive.prover.theories.probability.unions import by_independent_events, by_union
-from derive.prover.theories.sequences.closed_forms import by_closed_forms
+from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn_closed_forms
 from derive.prover.theories.sequences.estimates import by_estimates
 from derive.prover.theories.sequences.induct import by_automatic_induction
-from derive.prover.theories.sequences.neighbours import by_neighbours
+from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
+from derive.prover.theories.sequences.recurrences import learn_recurrences
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen, by_log_tangent
+from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
 from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
+from derive.prover.theories.sums.normal_forms import of_prod, of_sum
 from derive.prover.theories.sums.norms import by_norms
-from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging
+from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
 from derive.prover.theories.sums.reindexing import by_shifting, by_transposing
 
-Run = Callable[[Context, Node, int], Fact | None]
-
-
-class Method(NamedTuple):
-    """`run(context, goal, effort)` gives a fact whose formula is the goal, or None, at once if it does not apply.
-
-    It is tried at the efforts from `least` to `most`, on goals with one of these `relations`: before the general
-    search if it is `early`, and on the goal's normal form if `normal`. It gets `share` times the usual work.
-    """
-
-    run: Run
-    least: int
-    most: int = 9
-    relations: tuple[str, ...] = ("ge", "gt")
-    early: bool = False
-    normal: bool = True
-    share: int = 1
-
-
-WITH_EQUATIONS = ("ge", "gt", "eq")
+WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=4),
     Method(by_one_fact, NORMAL, early=True),
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
@@ -96,10 +101,55 @@ METHODS: list[Method] = [
 ]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
-PREDICATES: dict[str, Run] = {
+PREDICATES: dict[NodeOp, Run] = {
     "integrable": prove_integrable,
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
     "any": lambda *task: prove_bounded(*task) or prove_existence(*task) or by_averaging(*task),
 }
+
+
+LEARNERS: list[tuple[int, Learner]] = [
+    (LINEAR, learn_atom_cases),
+    (LINEAR, learn_indicator_products),
+    (LINEAR, lambda ctx: learn_signs(ctx, again=True)),
+    (LINEAR, learn_integer_cuts),
+    (LINEAR, learn_congruences),
+    (LINEAR, learn_membership),
+    (LINEAR, learn_orders),
+    (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
+    (NORMAL, learn_choices_in_products),
+    (NORMAL, lambda ctx: learn_signs(ctx, again=True, means=True)),
+    (NORMAL, learn_rearrangements),
+    (NORMAL, learn_neighbours),
+    (NORMAL, learn_closed_forms),
+    (NORMAL, learn_recurrences),
+    (NORMAL, learn_signs_of_powers),
+    (NORMAL, learn_cases_of_combs),
+    (NORMAL, learn_lemmas),
+    (NORMAL, learn_suprema),
+    (NORMAL, terms_below_sums),
+    (NORMAL, counts_in_pairs),
+    (NORMAL, instantiate_widely),
+    (NORMAL + 1, reach_further),
+]
+
+SIGNS: dict[NodeOp, AtomRule] = {"E": sign_of_mean}
+
+NORMAL_FORMS: dict[NodeOp, AtomRule] = {
+    "log": of_log,
+    "sqrt": of_sqrt,
+    "exp": of_exp,
+    "inverse": of_inverse,
+    "indicator": of_indicator,
+    "power": of_power,
+    "comb": of_comb,
+    "sum": of_sum,
+    "prod": of_prod,
+    "E": of_mean,
+}
+
+
+ESTIMATES = [by_facts, by_lemmas, by_dropping, through_totals, through_operators]
+REDUCTIONS = [by_spreading, by_closing_lemmas]

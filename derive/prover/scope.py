@@ -98,6 +98,12 @@ class Scope:
                 yield self.shown(claim, fact, defined, by)
                 return
         for effort in range(LINEAR, MAX_EFFORT + 1):
+            if effort == NORMAL + 1:
+                from derive.prover.core.samples import Samples
+
+                self.ledger.session.samples = Samples(
+                    self.statement_for(claim), self.ledger.formulas(None), meaning.value
+                )
             formulas = self.ledger.formulas(by), self.ledger.formulas(None)
             if both_proofs := algebraic_proofs(self.ledger.alone(), *formulas, meaning, effort):
                 yield self.shown(claim, *both_proofs, by)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, TypeVar, final
+from typing import TYPE_CHECKING, Any, TypeVar, final
 
 from derive.kernel import TRUTH, Fact, assume, choose, cut, discharge, generalize, resolve, split
 from derive.kernel import operators as o
@@ -12,7 +12,12 @@ from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, disjuncts, negate, 
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, by_key
 from derive.prover.core.session import Session
 from derive.prover.core.simplex import Simplex, entailed, trichotomy
+from derive.prover.core.state import Marks, Memo
 from derive.prover.core.structure import nodes_in
+
+if TYPE_CHECKING:
+    from derive.prover.core.knowledge import Knowledge
+    from derive.prover.core.uses import Kind
 
 QUICK, LINEAR, NORMAL = 0, 1, 2  # Efforts. Each further one allows one more method on top of these.
 # The work that one search or one method may take, at each effort.
@@ -20,7 +25,10 @@ BUDGETS = {LINEAR: 3_000, NORMAL: 8_000, 3: 20_000, 4: 50_000, 5: 100_000}
 T = TypeVar("T")
 MAX_GENERAL = 30
 TOTALS = ("sum", "prod", "E")
-Prover = Callable[["Context", Node, int], Fact | None]
+BRIEFLY, SIDE_WORK = -1, 600  # The effort and the work for a side condition, which may well be false.
+_MENTIONED: Marks[Poly | Node] = Marks()
+_BINDERS: Memo[tuple[Poly, ...], tuple[Context, Node]] = Memo()
+_VARIABLES: Memo[tuple[Node | None, tuple[Poly, ...]], Node] = Memo()
 
 
 @final
@@ -30,20 +38,23 @@ class Context:
     The methods of the prover call each other through `prove`, and reach axioms and lemmas through `rule`.
     """
 
-    def __init__(self, session: Session, prover: Prover, library: Callable[..., Fact | None]) -> None:
-        self.session, self._prover, self._library = session, prover, library
+    def __init__(self, session: Session, knowledge: Knowledge) -> None:
+        self.session, self.knowledge = session, knowledge
         self.simplex = Simplex()
         self.known: dict[Node, Fact] = {}
         self.comparisons: list[Fact] = []
         self.clauses: list[Fact] = []
         self.universals: list[Fact] = []
+        self.assumed: tuple[Node, ...] = ()
+        self.stated: tuple[Fact, ...] = ()  # The comparisons and clauses that are assumed, or are instances of that.
         self.monomials: dict[Monomial, None] = {}
         # Each atom outside binders, with the number of instantiations that led to it.
         self.atoms: dict[Node, int] = {}
         self.unseen: list[tuple[Poly | Node, int]] = []
         self.indices: dict[tuple, dict[Poly, int]] = {}
-        self.done: set[Any] = set()  # What need not be done again, here or in a child.
-        self.memo: dict[Any, Any] = {}  # What a child may be able to improve on.
+        self.marks: set[Any] = set()  # Reached through `Marks`.
+        self.tables: dict[Any, Any] = {}  # Reached through a `Memo`, or by `cached`.
+        self.done, self.memo = self.marks, self.tables
         self.lasting: dict[Any, tuple[Any, Fact | None]] = {}
         self.general: tuple[Node, ...] = ()  # The latest facts that may bear on all the terms of a total.
         self.reach = 1
@@ -52,18 +63,19 @@ class Context:
     def child(self) -> Context:
         other = Context.__new__(Context)
         vars(other).update(vars(self))
-        other.simplex, other.known, other.done = self.simplex.copy(), self.known.copy(), self.done.copy()
+        other.simplex, other.known, other.marks = self.simplex.copy(), self.known.copy(), self.marks.copy()
         other.comparisons, other.clauses = self.comparisons.copy(), self.clauses.copy()
         other.universals, other.unseen = self.universals.copy(), self.unseen.copy()
         other.monomials, other.atoms, other.indices = self.monomials.copy(), self.atoms.copy(), self.indices.copy()
-        other.memo, other.lasting = {}, self.lasting.copy()
+        other.tables, other.lasting = {}, self.lasting.copy()
+        other.done, other.memo = other.marks, other.tables
         self.session.spend(1 + len(self.known) // 40)
         return other
 
     def emptied(self) -> Context:
         """A context of the same proof that knows nothing."""
-        other = Context(self.session, self._prover, self._library)
-        other.bound = self.bound
+        other = Context(self.session, self.knowledge)
+        other.bound, other.assumed = self.bound, self.assumed
         return other
 
     def only(self, keep: Callable[[Node], bool]) -> Context:
@@ -81,12 +93,16 @@ class Context:
             other.add(assume(formula))
         return other
 
-    def add(self, fact: Fact | None, generation: int = 0) -> bool:
-        """Learn a fact, if there is one. Returns whether it is new."""
+    def add(self, fact: Fact | None, generation: int = 0, stated: bool = False) -> bool:
+        """Learn a fact, if there is one. Returns whether it is new. One that is `stated` counts as a hypothesis."""
         if fact is None or (formula := fact.formula) in self.known or formula is TRUE:
             return False
         self.session.spend(2)
         self.known[formula] = fact
+        if formula in fact.hypotheses:
+            stated, self.assumed = True, self.assumed if formula in self.assumed else (*self.assumed, formula)
+        if stated and formula.op in ("ge", "gt", "eq", "or"):
+            self.stated = (*self.stated, fact)
         if (formula in fact.hypotheses or (fact.hypotheses and formula.op == "all" and not generation)) and _is_general(
             formula
         ):
@@ -97,12 +113,12 @@ class Context:
                 self.simplex.add(fact)
             case "and":
                 for part in split(fact):
-                    self.add(part, generation)
+                    self.add(part, generation, stated)
                 return True
             case "or":
-                return self._add_clause(fact, generation)
+                return self._add_clause(fact, generation, stated)
             case "any":
-                return self.add(choose(fact)[1], generation)
+                return self.add(choose(fact)[1], generation, stated)
             case "ne":
                 self.add(trichotomy(fact), generation)
             case _:
@@ -113,13 +129,13 @@ class Context:
         self.unseen.append((formula, generation))
         return True
 
-    def _add_clause(self, clause: Fact, generation: int) -> bool:
+    def _add_clause(self, clause: Fact, generation: int, stated: bool) -> bool:
         if clause.formula is FALSE:
             self.simplex.add(clause)
         elif any(part in self.known for part in clause.formula.args):
             return False
         elif denials := [denial for part in clause.formula.args if (denial := self.known.get(negate(part)))]:
-            return self.add(resolve(clause, *denials), generation)
+            return self.add(resolve(clause, *denials), generation, stated)
         else:
             self.clauses.append(clause)
             self.unseen.append((clause.formula, generation))
@@ -127,8 +143,7 @@ class Context:
 
     def mention(self, term: Poly | Node) -> None:
         """Take an interest in a term: its atoms get their axioms, and its indices their instances."""
-        if (key := ("mentioned", term)) not in self.done:
-            self.done.add(key)
+        if _MENTIONED.add(self, term):
             self.unseen.append((term, 0))
 
     def conflict(self) -> Fact | None:
@@ -150,7 +165,23 @@ class Context:
 
     def prove(self, goal: Node, effort: int = QUICK) -> Fact | None:
         """A fact whose formula is exactly the goal."""
-        return TRUTH if goal is TRUE else self.known.get(goal) or self._prover(self, goal, effort)
+        return TRUTH if goal is TRUE else self.known.get(goal) or self.knowledge.prove(self, goal, effort)
+
+    def may_hold(self, formula: Node) -> bool:
+        """False if the formula fails at a sample point, so that there is no use in trying to prove it."""
+        if not (samples := self.session.samples) or not formula.args:
+            return formula is not FALSE
+        fails = samples.refute(formula, self.assumed)
+        self.session.spend(samples.work())
+        return not fails
+
+    def signs(self, p: Poly) -> set[int]:
+        """Those of -1, 0 and 1 that p has as its sign at a sample point."""
+        if not (samples := self.session.samples):
+            return set()
+        found = samples.signs(p, self.assumed)
+        self.session.spend(samples.work())
+        return found
 
     def instance(self, name: str, /, **values: Any) -> Fact | None:
         """An axiom or lemma at these values, with its premises as hypotheses. None if it is not in reach.
@@ -158,22 +189,27 @@ class Context:
         A value is a number, a polynomial, a kernel function, or a Python function of the indices (and then of the
         outcome, for a random variable).
         """
-        return self._library(self.session, name, values)
+        return self.knowledge.instance(self.session, name, values)
 
     def rule(self, name: str, effort: int = QUICK, /, **values: Any) -> Fact | None:
         """The conclusion of an axiom or lemma, if its premises can be proved."""
-        return self.establish(self.instance(name, **values), effort)
+        return with_proofs(self, self.instance(name, **values), effort=effort)
 
-    def establish(self, instance: Fact | None, effort: int = QUICK) -> Fact | None:
-        """The fact without the hypotheses that it has now, if all of those can be proved."""
-        if instance is None or not instance.hypotheses:
-            return instance
-        proofs = []
-        for premise in sorted(instance.hypotheses, key=lambda premise: (premise.height, premise.key)):
-            if not (proof := self.prove(premise, effort)):
-                return None
-            proofs.append(proof)
-        return cut(instance, *proofs)
+    def first_lemma(self, kind: Kind, atom: Node) -> Fact | None:
+        """The conclusion of the first lemma that is used in this way at the atom, and whose premises plainly hold."""
+        facts = (self.rule(name, **values) for name, values in self.knowledge.lemmas.find(kind, atom))
+        return next(filter(None, facts), None)
+
+    def cached(self, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
+        """attempt(self, *arguments), worked out once in this context. One that leads back to itself gets None."""
+        if (key := (attempt, *arguments)) not in self.tables:
+            self.tables[key] = None
+            try:
+                self.tables[key] = attempt(self, *arguments)
+            except BaseException:
+                self.tables.pop(key, None)
+                raise
+        return self.tables.get(key)
 
     def remembered(self, key: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
         """The attempt's result, worked out once in this context. An attempt that leads back to itself gets None."""
@@ -202,26 +238,26 @@ class Context:
 
     def for_each(self, lo: Poly, hi: Poly) -> tuple[Context, Node]:
         """A child with a new integer in range(lo, hi), and that integer. `for_all` closes what it proves."""
-        if (key := ("for each", lo, hi)) not in self.memo:
-            var = self._variable_for(key, integer=True)
-            self.memo[key] = self._binding(var, within(as_poly(var), lo, hi))
-        return self.memo[key]
+        if (lo, hi) not in (binders := _BINDERS.of(self)):
+            var = self._variable_for(lo, hi)
+            binders[lo, hi] = self._binding(var, within(as_poly(var), lo, hi))
+        return binders[lo, hi]
 
     def at_any_outcome(self) -> tuple[Context, Node]:
         """A child with a new outcome, and that outcome. `generalize` closes what it proves."""
-        if (key := "any outcome") not in self.memo:
-            self.memo[key] = inner, _ = self._binding(self._variable_for(key, integer=False))
+        if () not in (binders := _BINDERS.of(self)):
+            binders[()] = inner, _ = self._binding(self._variable_for())
             # Bounds on tails and moments stay known, but nothing at one outcome comes of working on them.
             inner.universals = [fact for fact in self.universals if not _is_about_a_tail(fact.formula)]
             inner.comparisons = [fact for fact in self.comparisons if not _is_about_a_tail(fact.formula)]
             inner.monomials = {m: None for m in self.monomials if not any(map(_is_about_a_tail, m))}
-        return self.memo[key]
+        return binders[()]
 
-    def _variable_for(self, binder: Any, integer: bool) -> Node:
+    def _variable_for(self, *ends: Poly) -> Node:
         """The same one in each context that opens this binder here, so that they share their instances."""
-        var = self.session.memo.get(key := (self.bound, binder))
+        var = _VARIABLES.of(self.session).get(key := (self.bound, ends))
         if var is None or any(var in formula.free for formula in self.known):
-            var = self.session.memo[key] = self.session.fresh(integer)
+            var = _VARIABLES.of(self.session)[key] = self.session.fresh(integer=bool(ends))
         return var
 
     def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
@@ -279,3 +315,24 @@ def opened(ctx: Context, f: Node) -> tuple[Node, Any]:
     """A new variable for the function, and its value there."""
     var = ctx.session.fresh(f.args[0].integer)
     return var, o.apply(f, as_poly(var))
+
+
+def with_proofs(ctx: Context, instance: Fact | None, *proofs: Fact | None, effort: int = LINEAR) -> Fact | None:
+    """The conclusion of a rule, from proofs of some of its premises. The context must prove the others."""
+    if instance is None or None in proofs:
+        return None
+    given = {proof.formula: proof for proof in proofs if proof}
+    for premise in in_order(instance.hypotheses - given.keys()):
+        if not (proof := briefly(ctx, premise) if effort == BRIEFLY else ctx.prove(premise, effort)):
+            return None
+        given[premise] = proof
+    return cut(instance, *given.values()) if given else instance
+
+
+def in_order(premises: Iterable[Node]) -> list[Node]:
+    """The simplest first."""
+    return sorted(premises, key=lambda premise: (premise.height, premise.key))
+
+
+def briefly(ctx: Context, goal: Node) -> Fact | None:
+    return ctx.prove(goal) or ctx.session.within(SIDE_WORK, ctx.prove, goal, NORMAL)

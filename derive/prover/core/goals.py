@@ -8,47 +8,53 @@ from derive.kernel.formulas import COMPARISONS, FALSE, both, ge, gt, negate
 from derive.kernel.nodes import Node
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, opened
 from derive.prover.core.instances import settle
+from derive.prover.core.knowledge import Method
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.reducing import by_numbers_alone
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import by_signs
 from derive.prover.core.simplex import follows
-from derive.prover.methods import METHODS, PREDICATES, Method
+from derive.prover.core.state import Memo
 
 MAX_EFFORT = max(BUDGETS)
+PROVED: Memo[Node, Fact] = Memo()
+_TRIED: Memo[Node, int] = Memo()  # The highest effort so far.
+_STARVED: Memo[Node, int] = Memo()  # The work that was left, for a goal that failed with little.
+_PREDICATES: Memo[Node, Fact] = Memo()
 
 
 def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A proof within this effort. A lower effort is tried first, and a failure is remembered."""
-    key, left = ("tried", goal), ctx.session.limit - ctx.session.work
-    if (starved := ctx.memo.get(("starved", goal))) and left > 3 * starved and effort >= NORMAL:
-        ctx.memo[key], ctx.memo["starved", goal] = LINEAR, None  # It failed with little work left, and now has more.
-    for level in range(ctx.memo.get(key, -1) + 1, effort + 1):
-        ctx.memo[key] = level  # Set first, so that a goal that leads back to itself fails.
+    proved, tried, left = PROVED.of(ctx), _TRIED.of(ctx), ctx.session.limit - ctx.session.work
+    if goal in proved:
+        return proved[goal]
+    if effort >= NORMAL and left > 3 * _STARVED.of(ctx).get(goal, left):
+        tried[goal] = LINEAR
+        del _STARVED.of(ctx)[goal]
+    if effort > tried.get(goal, -1) and not ctx.may_hold(goal):
+        tried[goal] = MAX_EFFORT
+    for level in range(tried.get(goal, -1) + 1, effort + 1):
+        tried[goal] = level  # Set first, so that a goal that leads back to itself fails.
         ctx.session.spend(1)
         try:
             fact = _at_level(ctx, goal, level)
         except BaseException:
-            ctx.memo[key] = level - 1
+            tried[goal] = level - 1
             raise
         if fact:
-            ctx.memo["proved", goal] = fact
+            proved[goal] = ctx.memo["proved", goal] = fact
             return fact
         if level == NORMAL and ctx.session.limit - ctx.session.work < left // 4 and left < BUDGETS[NORMAL]:
-            ctx.memo["starved", goal] = left
-    return ctx.memo.get(("proved", goal))
+            _STARVED.of(ctx)[goal] = left
+    return proved.get(goal)
 
 
 def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if fact := ctx.memo.get(("proved", goal)):
-        return fact
     match goal.op:
         case "and":
             return _each(ctx, goal, effort)
-        case "all":
-            if (key := ("opened", goal)) not in ctx.memo:
-                ctx.memo[key] = ctx.child(), *opened(ctx, goal.args[0])
-            inner, var, body = ctx.memo[key]
+        case "all" if found := ctx.cached(_opened, goal):
+            inner, var, body = found
             return (fact := inner.prove(body, effort)) and generalize(var, fact)
         case "or" if goal is not FALSE:
             return _some(ctx, goal, effort)
@@ -59,7 +65,7 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
         settle(ctx)
         if fact := ctx.entails(goal):
             return fact
-    if goal.op in PREDICATES and (fact := _predicate(ctx, goal, effort)):
+    if goal.op in ctx.knowledge.predicates and (fact := _predicate(ctx, goal, effort)):
         return fact
     if effort == QUICK:
         return None
@@ -70,13 +76,17 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return refuted_denial(ctx, goal, effort)
 
 
+def _opened(ctx: Context, goal: Node) -> tuple[Context, Node, Node]:
+    return ctx.child(), *opened(ctx, goal.args[0])
+
+
 def _predicate(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """These side conditions come up in many contexts, so a proof is kept for wherever its hypotheses are known."""
-    fact = ctx.session.memo.get(key := ("predicate", goal))
+    fact = _PREDICATES.of(ctx.session).get(goal)
     if fact and all(hypothesis in ctx.known for hypothesis in fact.hypotheses):
         return cut(fact, *[ctx.known[hypothesis] for hypothesis in fact.hypotheses])
-    if fact := ctx.session.once(key, PREDICATES[goal.op], ctx, goal, effort):
-        ctx.session.memo[key] = fact
+    if fact := ctx.session.once((_predicate, goal), ctx.knowledge.predicates[goal.op], ctx, goal, effort):
+        _PREDICATES.of(ctx.session)[goal] = fact
     return fact
 
 
@@ -98,9 +108,7 @@ def _some(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ranked = sorted(goal.args, key=lambda part: (part.op not in COMPARISONS or not part.args[0].integer, part.height))
     for main in ranked[::-1][: 1 if effort <= LINEAR else 2]:
         others = both(*[negate(part) for part in goal.args if part is not main])
-        if (key := ("assuming", others)) not in ctx.memo:
-            ctx.memo[key] = ctx.assuming(others)
-        if fact := ctx.memo[key].prove(main, effort):
+        if (inner := ctx.cached(Context.assuming, others)) and (fact := inner.prove(main, effort)):
             return weaken(discharge(others, fact), goal)
     return None
 
@@ -110,12 +118,12 @@ def _comparison(ctx: Context, goal: Node, effort: int) -> Fact | None:
     normal = o.BUILD[goal.op](step.poly)
     if step.fact is not TRUTH and (fact := ctx.prove(normal)):
         return _restored(goal, fact, step.fact)
-    for method in METHODS:
+    for method in ctx.knowledge.methods:
         if method.early and (fact := _try(ctx, method, goal, normal, step.fact, effort)):
             return fact
     if effort <= NORMAL + 1 and (fact := refuted_denial(ctx, goal, effort)):
         return fact
-    for method in METHODS:
+    for method in ctx.knowledge.methods:
         if not method.early and (fact := _try(ctx, method, goal, normal, step.fact, effort)):
             return fact
     p = goal.args[0]

@@ -12,20 +12,18 @@ from functools import lru_cache
 from derive.kernel import Fact, assume, choose, resolve, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, ge, negate, within
-from derive.kernel.nodes import Node, Poly, Rational, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, as_clause, by_cases
 from derive.prover.core.simplex import follows
+from derive.prover.core.state import Marks, Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of
 
 MAX_INDICES = 24
-# The axioms and lemmas that hold of an atom with no condition, by its operator.
-_BOUNDS = {
-    "abs": ("abs_bounds",),
-    "max": ("max_bounds",),
-    "floor": ("floor",),
-    "sqrt": ("sqrt_nonnegative",),
-    "exp": ("exp_positive",),
-}
+_WIDELY: Marks[tuple[Node, int]] = Marks()  # A quantified fact's function, and how many means there were.
+_INSTANCES_OF_MANY: Marks[Node] = Marks()
+_TRIGGERED: Marks[tuple[Node, tuple, Poly, int, int]] = Marks()
+_INSTANTIATED: Marks[tuple[Node, Poly]] = Marks()
+_INSTANCES: Memo[tuple[Fact, Poly], Fact] = Memo()
 
 
 def settle(ctx: Context) -> bool:
@@ -76,8 +74,8 @@ def _note_atoms(ctx: Context, term: Poly | Node, generation: int) -> None:
 def _describe(ctx: Context, atom: Node, generation: int) -> None:
     for part in parts(atom):
         _note_atoms(ctx, part, generation)
-    for name in _BOUNDS.get(atom.op, ()):
-        ctx.add(ctx.instance(name, **dict(zip("xy", atom.args, strict=False))), generation)
+    for name, values in ctx.knowledge.lemmas.find("always", atom) if atom.op not in ("var", "at") else ():
+        ctx.add(ctx.instance(name, **values), generation)
     if atom.op == "indicator":
         ctx.add(ctx.instance("indicator_bounds", S=lambda _: atom.args[0], x=0), generation)
     elif atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms()):
@@ -139,9 +137,8 @@ def instantiate_universals(ctx: Context) -> None:
         formula = universal.formula
         for place, scale, offset in _triggers(formula):
             seen = ctx.indices.get(place)
-            if not seen or (key := (formula, place, offset, len(seen), ctx.reach)) in ctx.done:
+            if not seen or not _TRIGGERED.add(ctx, (formula, place, offset, len(seen), ctx.reach)):
                 continue
-            ctx.done.add(key)
             for index, generation in list(seen.items())[:MAX_INDICES]:
                 if generation <= ctx.reach:
                     instantiate_at(ctx, universal, (index - offset) * scale, generation)
@@ -149,13 +146,12 @@ def instantiate_universals(ctx: Context) -> None:
 
 def instantiate_at(ctx: Context, universal: Fact, value: Poly, generation: int = 0) -> bool:
     formula = universal.formula
-    if (formula, value) in ctx.done or (formula.args[0].args[0].integer and not value.integer):
+    if (formula.args[0].args[0].integer and not value.integer) or not _INSTANTIATED.add(ctx, (formula, value)):
         return False
-    ctx.done.add((formula, value))
-    if (instance := ctx.session.memo.get((universal, value))) is None:
+    if (instance := _INSTANCES.of(ctx.session).get((universal, value))) is None:
         ctx.session.spend(8)
-        instance = ctx.session.memo[universal, value] = specialize(universal, value)
-    return ctx.add(_trimmed(ctx, instance), generation + 1)
+        instance = _INSTANCES.of(ctx.session)[universal, value] = specialize(universal, value)
+    return ctx.add(_trimmed(ctx, instance), generation + 1, stated=True)
 
 
 def _trimmed(ctx: Context, clause: Fact | None) -> Fact | None:
@@ -171,9 +167,8 @@ def instantiate_widely(ctx: Context) -> bool:
     added, mentioned = False, sum(atom.op == "E" and not generation for atom, generation in ctx.atoms.items())
     for universal in list(ctx.universals):
         f = universal.formula.args[0]
-        if (key := ("widely", f, mentioned)) in ctx.done or ("instance of", f) in ctx.done:
+        if _INSTANCES_OF_MANY.has(ctx, f) or not _WIDELY.add(ctx, (f, mentioned)):
             continue
-        ctx.done.add(key)
         var = o.fresh("#trigger", f.args[0].integer, f)
         body = o.apply(f, as_poly(var))
         values = [*_range_ends(var, body), *_by_shape(ctx, var, body)]
@@ -182,20 +177,9 @@ def instantiate_widely(ctx: Context) -> bool:
         before = len(ctx.universals)
         for value in dict.fromkeys(values):
             added |= instantiate_at(ctx, universal, value, ctx.reach)
-        ctx.done.update(("instance of", inner.formula.args[0]) for inner in ctx.universals[before:][4:])
+        for inner in ctx.universals[before:][4:]:
+            _INSTANCES_OF_MANY.add(ctx, inner.formula.args[0])
     return added
-
-
-def range_of(universal: Node) -> tuple[Poly, Poly] | None:
-    """(lo, hi), if the formula is about the integers of that range."""
-    var, body = universal.args[0].args
-    ends: dict[Rational, Poly] = {}
-    for guard in disjuncts(body) if var.integer else ():
-        if guard.op == "ge" and guard.args[0].integer:
-            slope, rest = divide(guard.args[0], (var,))
-            if slope.value in (1, -1) and var not in rest.free and not any(atom.op == "at" for atom in rest.atoms()):
-                ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
-    return (ends[-1], ends[1]) if len(ends) == 2 else None
 
 
 def _range_ends(var: Node, body: Node) -> Iterator[Poly]:

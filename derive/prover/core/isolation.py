@@ -13,9 +13,9 @@ from derive.kernel import Fact, cut, instantiate, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, ge, gt
 from derive.kernel.nodes import Node, as_poly
-from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.context import LINEAR, SIDE_WORK, Context
 from derive.prover.core.instances import settle
-from derive.prover.core.rewriting import SIDE_WORK, first_of
+from derive.prover.core.rewriting import first_of
 from derive.prover.core.simplex import follows
 from derive.prover.engines.analysis.shapes import leaves, put
 

@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import combinations, permutations
 
-from derive.kernel import Fact, assume, combine, discharge
+from derive.kernel import Fact, assume, combine, congruence, discharge
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, eq, ge
-from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, as_clause
-from derive.prover.core.instances import instantiate_universals, instantiate_widely
-from derive.prover.core.membership import learn_membership
-from derive.prover.core.normal_forms import Equal, learn_normal_forms, replaced
-from derive.prover.core.signs import learn_signs
+from derive.kernel.formulas import FALSE, eq, ge, gt
+from derive.kernel.nodes import Monomial, Node, Poly, as_poly
+from derive.prover.core.context import QUICK, Context, as_clause, with_proofs
+from derive.prover.core.instances import instantiate_universals
+from derive.prover.core.normal_forms import Equal, replaced
 from derive.prover.core.simplex import excluded_middle
-from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers
-from derive.prover.theories.extrema.suprema import learn_suprema
-from derive.prover.theories.sequences.closed_forms import learn_closed_forms
-from derive.prover.theories.sequences.neighbours import learn_neighbours
-from derive.prover.theories.sequences.recurrences import learn_recurrences
-from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_logs, terms_below_sums
-from derive.prover.theories.sums.rearranging import learn_rearrangements
+from derive.prover.core.state import Marks
 
 MAX_INTEGER_CUTS = 6
+ORDERED = ("exp", "log", "sqrt", "inverse")  # The operators whose values are compared in pairs.
+_SPLIT: Marks[tuple[Node, Monomial]] = Marks()
+_PAIRED: Marks[tuple[str, Node, Node]] = Marks()
+_LEARNED: Marks[Node] = Marks()
+_CUTS: Marks[int] = Marks()
 
 
-def _atom_cases(ctx: Context) -> bool:
+def learn_atom_cases(ctx: Context) -> bool:
     added = False
     for atom, generation in list(ctx.atoms.items()):
-        if atom.op in ("abs", "max", "indicator") and ("cases", atom) not in ctx.done:
-            ctx.done.add(("cases", atom))
+        if atom.op in ("abs", "max", "indicator") and _SPLIT.add(ctx, (atom, ())):
             if atom.op == "indicator":
                 for value in _indicator_values(ctx, atom):
                     added |= ctx.add(as_clause(value), generation)
@@ -39,20 +34,19 @@ def _atom_cases(ctx: Context) -> bool:
     return added
 
 
-def _indicator_products(ctx: Context) -> bool:
+def learn_indicator_products(ctx: Context) -> bool:
     """A product with an indicator in it is 0, or is the product of the other factors."""
     added = False
     for monomial in list(ctx.monomials):
         for k, atom in enumerate(monomial if len(monomial) > 1 else ()):
-            if atom.op == "indicator" and (key := ("cases", monomial, k)) not in ctx.done:
-                ctx.done.add(key)
+            if atom.op == "indicator" and _SPLIT.add(ctx, (atom, monomial)):
                 rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
                 for value in _indicator_values(ctx, atom):
                     added |= ctx.add(as_clause(combine([(rest, value)])))
     return added
 
 
-def _choices_in_products(ctx: Context) -> bool:
+def learn_choices_in_products(ctx: Context) -> bool:
     """Once it is known which value a maximum or an absolute value takes, so is its share in each product."""
     added = False
     choices = ("greatest", "abs", "max")
@@ -68,8 +62,7 @@ def _choices_in_products(ctx: Context) -> bool:
             if atom.op in choices and not ctx.is_outer(*monomial):
                 rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
                 for fact in [fact for fact in equations if (atom,) in fact.formula.args[0].terms][:3]:
-                    if (key := ("chosen", monomial, fact.formula)) not in ctx.done:
-                        ctx.done.add(key)
+                    if _SPLIT.add(ctx, (fact.formula, monomial)):
                         added |= ctx.add(combine([(rest, fact)]))
     return added
 
@@ -87,7 +80,7 @@ def _by_operator(ctx: Context) -> dict[tuple, list[Node]]:
     return groups
 
 
-def _congruences(ctx: Context) -> bool:
+def learn_congruences(ctx: Context) -> bool:
     """Equal arguments give equal values."""
     value = ctx.simplex.value
     for atoms in _by_operator(ctx).values():
@@ -98,10 +91,12 @@ def _congruences(ctx: Context) -> bool:
         for atom in atoms:
             alike.setdefault(tuple([value(arg) for arg in atom.args if isinstance(arg, Poly)]), []).append(atom)
         for a, b in (pair for group in alike.values() for pair in combinations(group, 2)):
-            if value(as_poly(a)) != value(as_poly(b)) and ("congruent", a, b) not in ctx.done:
-                ctx.done.add(("congruent", a, b))
-                if ctx.add(_congruence(ctx, a, b)):
-                    return True
+            if (
+                value(as_poly(a)) != value(as_poly(b))
+                and _PAIRED.add(ctx, ("", a, b))
+                and ctx.add(_congruence(ctx, a, b))
+            ):
+                return True
     return False
 
 
@@ -122,26 +117,22 @@ def _congruence(ctx: Context, a: Node, b: Node) -> Fact | None:
         return None
     equal = combine([(1, step) for step in steps])
     if a.op != "at":  # Splitting on whether two reals are equal seldom helps.
-        return ctx.establish(equal)
+        return with_proofs(ctx, equal, effort=QUICK)
     return as_clause(equal)
 
 
-# For each operator: the lemmas that carry "x <= y" and "x < y" to its values, and whether they keep the order.
-MONOTONE = {"exp": 1, "log": 1, "sqrt": 1, "inverse": -1}
-
-
-def _monotonicity(ctx: Context) -> bool:
+def learn_orders(ctx: Context) -> bool:
+    """The monotone lemmas, for the pairs of atoms at which the solution breaks them."""
     value, added = ctx.simplex.value, False
     for (op, *_), atoms in _by_operator(ctx).items():
-        if op in MONOTONE:
-            ctx.session.spend(len(atoms) ** 2 // 2)
-            for a, b in permutations(atoms, 2):
-                x, y = a.args[0], b.args[0]
-                gap, rise = value(y - x), value(as_poly(b) - as_poly(a)) * MONOTONE[op]
-                if gap >= 0 and (rise < 0 or (rise == 0 and gap > 0)):
-                    name = f"{op}_monotone" if rise < 0 else f"{op}_strictly_monotone"
-                    if (name, a, b) not in ctx.done:
-                        ctx.done.add((name, a, b))
+        triggers = ctx.knowledge.lemmas.triggers("monotone", op) if op in ORDERED and len(atoms) > 1 else ()
+        ctx.session.spend(len(atoms) ** 2 // 2 if triggers else 0)
+        for a, b in permutations(atoms, 2) if triggers else ():
+            x, y = a.args[0], b.args[0]
+            gap, rise = value(y - x), value(as_poly(b) - as_poly(a)) * triggers[0].side
+            if gap >= 0 and (rise < 0 or (rise == 0 and gap > 0)):
+                for name in (t.name for t in triggers if (t.conclusion.op == "gt") == (rise == 0)):
+                    if _PAIRED.add(ctx, (name, a, b)):
                         added |= ctx.add(_guarded(ctx, ctx.instance(name, x=x, y=y), y - x))
     return added
 
@@ -150,33 +141,36 @@ def _guarded(ctx: Context, instance: Fact | None, gap: Poly) -> Fact | None:
     """The lemma as a clause on the order of its arguments, if its other premises hold."""
     if instance is None:
         return None
-    for premise in [h for h in instance.hypotheses if h in (ge(gap), o.BUILD["gt"](gap))]:
+    for premise in [h for h in instance.hypotheses if h in (ge(gap), gt(gap))]:
         ctx.add(ctx.prove(premise))
         instance = discharge(premise, instance)
-    return ctx.establish(instance)
+    return with_proofs(ctx, instance, effort=QUICK)
 
 
-def _tangents(ctx: Context) -> bool:
+def learn_lemmas(ctx: Context) -> bool:
+    """The lemmas that ask to be added wherever their term occurs."""
     added = False
-    for atom in list(ctx.atoms):
-        if atom.op in ("exp", "log") and ("tangent", atom) not in ctx.done:
-            ctx.done.add(("tangent", atom))
-            added |= ctx.add(ctx.rule(f"{atom.op}_tangent", x=atom.args[0]))
+    for atom in [atom for atom in ctx.atoms if ctx.knowledge.lemmas.triggers("learn", atom.op)]:
+        if _LEARNED.add(ctx, atom):
+            for name, values in ctx.knowledge.lemmas.find("learn", atom):
+                added |= ctx.add(fact := ctx.rule(name, **values), int(bool(fact and fact.formula.op == "all")))
     return added
 
 
-def _integer_cuts(ctx: Context) -> bool:
-    cuts = next((k for k in range(MAX_INTEGER_CUTS) if ("cut", k) not in ctx.done), None)
-    for monomial in ctx.monomials if cuts is not None else ():
+def learn_integer_cuts(ctx: Context) -> bool:
+    cuts = next((k for k in range(MAX_INTEGER_CUTS) if not _CUTS.has(ctx, k)), None)
+    if cuts is None:
+        return False
+    for monomial in ctx.monomials:
         if len(monomial) == 1 and monomial[0].integer:
             value = ctx.simplex.value(p := as_poly(monomial[0]))
             if value.denominator != 1:
-                ctx.done.add(("cut", cuts))
+                _CUTS.add(ctx, cuts)
                 return ctx.add(excluded_middle(ge(p - (value.numerator // value.denominator + 1))))
     return False
 
 
-def _reach_further(ctx: Context) -> bool:
+def reach_further(ctx: Context) -> bool:
     if ctx.reach >= 2 or not ctx.universals:
         return False
     ctx.reach = 2
@@ -184,31 +178,15 @@ def _reach_further(ctx: Context) -> bool:
     return True
 
 
-# Steps that add facts, each with the least effort that allows it. The eager ones run before any split.
-Learner = Callable[[Context], bool]
-EAGER: list[tuple[int, Learner]] = [(LINEAR, learn_signs), (NORMAL, learn_normal_forms)]
-LAZY: list[tuple[int, Learner]] = [
-    (LINEAR, _atom_cases),
-    (LINEAR, _indicator_products),
-    (LINEAR, lambda ctx: learn_signs(ctx, again=True)),
-    (LINEAR, _integer_cuts),
-    (LINEAR, _congruences),
-    (LINEAR, learn_membership),
-    (LINEAR, _monotonicity),
-    (NORMAL, lambda ctx: learn_normal_forms(ctx, again=True)),
-    (NORMAL, _choices_in_products),
-    (NORMAL, lambda ctx: learn_signs(ctx, again=True, means=True)),
-    (NORMAL, learn_rearrangements),
-    (NORMAL, learn_neighbours),
-    (NORMAL, learn_closed_forms),
-    (NORMAL, learn_recurrences),
-    (NORMAL, learn_signs_of_powers),
-    (NORMAL, learn_cases_of_combs),
-    (NORMAL, _tangents),
-    (NORMAL, learn_suprema),
-    (NORMAL, terms_below_logs),
-    (NORMAL, terms_below_sums),
-    (NORMAL, counts_in_pairs),
-    (NORMAL, instantiate_widely),
-    (NORMAL + 1, _reach_further),
-]
+def learn_membership(ctx: Context) -> bool:
+    """Where the current solution makes a member and a non-member equal, add that they differ."""
+    members = [formula for formula in ctx.known if formula.op == "member" and len(formula.args) == 2]
+    others = [formula.args[0] for formula in ctx.known if formula.op == "not"] if members else []
+    for (group, x), other in ((member.args, other) for member in members for other in others):
+        if other.op == "member" and other.args[0] is group and not ctx.simplex.value(x - other.args[1]):
+            y, hole = other.args[1], ctx.session.fresh()
+            if (equal := eq(x - y)) is not FALSE:
+                belongs = o.function(hole, o.BUILD["member"](group, as_poly(hole)))
+                if ctx.add(discharge(equal, congruence(belongs, x, y, assume(equal)))):
+                    return True
+    return False

@@ -10,20 +10,17 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, congruence, cut
+from derive.kernel import TRUTH, Fact, combine, congruence
 from derive.kernel import operators as o
-from derive.kernel.formulas import negate
-from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
-from derive.prover.core.context import Context, for_all
+from derive.kernel.nodes import Monomial, Node, Poly, as_poly, linear
+from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import usual_outcome
-from derive.prover.core.structure import common_factor, divide, nodes_in, poly_of, quotient
-from derive.prover.core.totals import MEAN
-from derive.prover.theories.counting.normal_forms import of_comb, of_power
-from derive.prover.theories.probability.independence import mean_normal_form
-from derive.prover.theories.probability.laws import mean_from_table
+from derive.prover.core.state import Marks, Memo
+from derive.prover.core.structure import nodes_in, poly_of, quotient
 
-MAX_TRIAL_DIVISOR, MAX_FACTORED = 200, 2**34  # Each prime factor costs a level of recursion.
+REWRITINGS: Marks[Node] = Marks()  # The equations that give a normal form, and so are no hypothesis and no definition.
+_LEARNED: Marks[Monomial] = Marks()
+_DEFINITIONS: Memo[None, tuple[int, dict[Node, Equal]]] = Memo()
 
 
 class Equal(NamedTuple):
@@ -66,20 +63,20 @@ def learn_normal_forms(ctx: Context, again: bool = False) -> bool:
     """Add that each new monomial equals its normal form, or each `again`, with what is known by now."""
     added = False
     for monomial in list(ctx.monomials):
-        if (again or ("normal", monomial) not in ctx.done) and not ctx.is_outer(*monomial):
-            ctx.done.add(("normal", monomial))
-            if step := _of_monomial(ctx, monomial):
-                added |= _learn(ctx, step)
+        is_due = not ctx.is_outer(*monomial) and (_LEARNED.add(ctx, monomial) or again)
+        if is_due and (step := _of_monomial(ctx, monomial)):
+            added |= _learn(ctx, step)
     return added
 
 
 def _learn(ctx: Context, step: Equal) -> bool:
     ctx.done.add(("not a definition", step.fact.formula))
+    REWRITINGS.add(ctx, step.fact.formula)
     return ctx.add(step.fact)
 
 
 def _of_monomial(ctx: Context, monomial: Monomial) -> Equal | None:
-    return ctx.remembered(("normal", monomial), _rewritten, monomial)
+    return ctx.cached(_rewritten, monomial)
 
 
 def _rewritten(ctx: Context, monomial: Monomial) -> Equal | None:
@@ -127,8 +124,12 @@ def _of_atom(ctx: Context, atom: Node) -> Equal | None:
         return None
     if step := _of_arguments(ctx, atom):
         return step
-    rule = RULES.get(atom.op)
-    return rule and solved_for(atom, ctx.about(atom, rule, *atom.args))
+    return None if atom.op == "at" else solved_for(atom, ctx.about(atom, _by_operator, atom))
+
+
+def _by_operator(ctx: Context, atom: Node) -> Fact | None:
+    rule = ctx.knowledge.normal_forms.get(atom.op)
+    return (rule and rule(ctx, *atom.args)) or ctx.first_lemma("rewrite", atom)
 
 
 def replaced(ctx: Context, build: Callable[[Poly], Poly], old: Poly, step: Equal) -> Equal:
@@ -154,11 +155,11 @@ def _of_arguments(ctx: Context, atom: Node) -> Equal | None:
 
 def definitions(ctx: Context) -> dict[Node, Equal]:
     """The equations that give a name, a family's member, a sum or an expectation in other terms, with no cycle."""
-    count, table = ctx.memo.get("definitions", (0, {}))
+    count, table = _DEFINITIONS.of(ctx).get(None, (0, {}))
     for fact in ctx.comparisons[count:]:
-        if fact.formula.op == "eq" and ("not a definition", fact.formula) not in ctx.done:
+        if fact.formula.op == "eq" and not REWRITINGS.has(ctx, fact.formula):
             _define(table, fact)
-    ctx.memo["definitions"] = len(ctx.comparisons), table
+    _DEFINITIONS.of(ctx)[None] = len(ctx.comparisons), table
     return table
 
 
@@ -192,132 +193,3 @@ def _reaches(table: dict[Node, Equal], p: Poly, atom: Node) -> bool:
         if node in table and _reaches(table, table[node].poly, atom):
             return True
     return False
-
-
-def _factors(p: Poly) -> tuple[Poly, Poly] | None:
-    """p as a product of a prime or an atom, and the rest."""
-    content = abs(o.primitive(p)[0]) if p.terms else 1
-    for whole, build in ((content.numerator, as_poly), (content.denominator, lambda k: o.inverse(as_poly(k)))):
-        if whole > 1:
-            divisors = range(2, MAX_TRIAL_DIVISOR) if whole < MAX_FACTORED else ()
-            factor = build(next((k for k in divisors if whole % k == 0), whole))
-            return (factor, p * o.inverse(factor)) if p != factor else None
-    if p.terms and not p.atom and (shared := common_factor(p)):
-        return as_poly(shared[0]), divide(p, shared[:1])[0]
-    return None
-
-
-def _reciprocal_of(p: Poly) -> Poly | None:
-    if p.value is not None:
-        return o.inverse(p) if 0 < p.value < 1 else None
-    return p.atom.args[0] if p.atom and p.atom.op == "inverse" else None
-
-
-def _of_log(ctx: Context, x: Poly) -> Fact | None:
-    if pair := _factors(x):
-        return ctx.rule("log_product", x=pair[0], y=pair[1])
-    if denominator := _reciprocal_of(x):
-        return ctx.rule("log_inverse", x=denominator)
-    return ctx.rule("log_sqrt", x=x.atom.args[0]) if x.atom and x.atom.op == "sqrt" else None
-
-
-def _of_sqrt(ctx: Context, x: Poly) -> Fact | None:
-    if len(x.terms) == 1 and (twice := [a for a in x.atoms() if next(iter(x.terms)).count(a) > 1]):
-        root = as_poly(twice[0])
-        rest = divide(x, (twice[0], twice[0]))[0]
-        return ctx.rule("sqrt_of_square", x=root) if rest == ONE else ctx.rule("sqrt_product", x=root * root, y=rest)
-    if pair := _factors(x):
-        return ctx.rule("sqrt_product", x=pair[0], y=pair[1]) or ctx.rule("sqrt_product", x=pair[1], y=pair[0])
-    if denominator := _reciprocal_of(x):
-        return ctx.rule("sqrt_inverse", x=denominator)
-    return ctx.rule("sqrt_exp", x=x.atom.args[0]) if x.atom and x.atom.op == "exp" else None
-
-
-def _of_exp(ctx: Context, x: Poly) -> Fact | None:
-    """Whole multiples of a logarithm come out of the exponent as a power, and a half as a root."""
-    for monomial, c in x.terms.items():
-        if len(monomial) == 1 and monomial[0].op == "log" and c.denominator <= 2 and abs(c) <= o.MAX_EXPONENT:
-            name, share = ("exp_half_log", c / abs(c.numerator)) if c.denominator == 2 else ("exp_log", c / abs(c))
-            if share < 0:
-                name, share = ("exp_minus_log", -1) if c.denominator == 1 else (name, -share)
-            if fact := ctx.rule(name, x=monomial[0].args[0]):
-                return combine([(o.exp(x - poly_of(monomial) * share), fact)])
-    return None
-
-
-def _of_inverse(ctx: Context, x: Poly) -> Fact | None:
-    if x.atom and x.atom.op == "sqrt":
-        return ctx.rule("inverse_sqrt", x=x.atom.args[0])
-    if shared := (common_factor(x) if len(x.terms) > 1 else ()):
-        return ctx.rule("inverse_factored", z=x, x=poly_of(shared), y=divide(x, shared)[0])
-    return None
-
-
-def _of_abs(ctx: Context, x: Poly) -> Fact | None:
-    if fact := ctx.rule("abs_of_nonnegative", x=x) or ctx.rule("abs_of_nonpositive", x=x):
-        return fact
-    return ctx.rule("abs_product", x=pair[0], y=pair[1]) if (pair := _factors(x)) else None
-
-
-def _of_indicator(ctx: Context, formula: Node) -> Fact | None:
-    for name, side in (("indicator_true", formula), ("indicator_false", negate(formula))):
-        if (proof := ctx.prove(side)) and (fact := ctx.instance(name, S=lambda _: formula, x=0)):
-            return cut(fact, proof)
-    return None
-
-
-def _pointwise(ctx: Context, lo: Poly, hi: Poly, f: Node) -> tuple[Node, Node, Fact] | None:
-    """(the function's normal form g, f - g, the fact that f - g is 0 throughout the range)."""
-    inner, var = ctx.for_each(lo, hi)
-    step = simplify(inner, body := o.apply(f, as_poly(var)))
-    if step.fact is TRUTH:
-        return None
-    return o.function(var, step.poly), o.function(var, body - step.poly), for_all(var, lo, hi, step.fact)
-
-
-def _of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
-    if f.args[1] == ONE:
-        return ctx.rule("sum_count", a=lo, b=hi)
-    if found := _pointwise(ctx, lo, hi, f):
-        return (fact := ctx.instance("sum_zero", a=lo, b=hi, f=found[1])) and cut(fact, found[2])
-    var, body = f.args
-    for atom in body.atoms():
-        if atom.op == "indicator" and atom.args[0].op == "eq":
-            slope, rest = divide(atom.args[0].args[0], (var,))
-            if slope.value in (1, -1) and var not in rest.free and rest.integer:
-                others = o.function(var, divide(body, (atom,))[0])
-                return ctx.rule("sum_single", a=lo, b=hi, j=-rest * slope, f=others)
-    return ctx.rule("sum_empty", a=lo, b=hi, f=f)
-
-
-def _of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
-    if found := _pointwise(ctx, lo, hi, f):
-        return (fact := ctx.instance("product_congruence", a=lo, b=hi, f=f, g=found[0])) and cut(fact, found[2])
-    if f.args[0] not in f.args[1].free:
-        return ctx.rule("product_constant", a=lo, b=hi, x=f.args[1])
-    return ctx.rule("product_empty", a=lo, b=hi, f=f)
-
-
-def _of_mean(ctx: Context, f: Node) -> Fact | None:
-    at = usual_outcome(ctx)
-    step = simplify(at.ctx, body := o.apply(f, as_poly(at.var)))
-    if step.fact is not TRUTH:
-        return MEAN.lift(ctx, step.fact, body - step.poly)
-    return mean_normal_form(ctx, at, f) or mean_from_table(ctx, at, f)
-
-
-# For each operator: an equation that has the atom as one of its terms, and simpler terms beside it.
-RULES: dict[str, Callable[..., Fact | None]] = {
-    "log": _of_log,
-    "sqrt": _of_sqrt,
-    "exp": _of_exp,
-    "inverse": _of_inverse,
-    "abs": _of_abs,
-    "max": lambda ctx, x, y: ctx.rule("max_of_ordered", x=x, y=y) or ctx.rule("max_of_ordered", x=y, y=x),
-    "power": of_power,
-    "comb": of_comb,
-    "indicator": _of_indicator,
-    "sum": _of_sum,
-    "prod": _of_prod,
-    "E": _of_mean,
-}

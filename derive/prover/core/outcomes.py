@@ -11,10 +11,10 @@ from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear
-from derive.prover.core.context import LINEAR, Context, for_all
-from derive.prover.core.instances import instantiate_at, range_of, settle
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import nodes_in, range_of
 
 MAX_INDICATORS = 4
 
@@ -45,7 +45,11 @@ def any_outcome(ctx: Context) -> Outcome:
 
 
 def usual_outcome(ctx: Context) -> Outcome:
-    return ctx.remembered("usual outcome", lambda _: ctx.session.once("usual", _usual_outcome, ctx)) or any_outcome(ctx)
+    return ctx.cached(_outermost_usual_outcome) or any_outcome(ctx)
+
+
+def _outermost_usual_outcome(ctx: Context) -> Outcome | None:
+    return ctx.session.once(_usual_outcome, _usual_outcome, ctx)
 
 
 def _usual_outcome(ctx: Context) -> Outcome | None:
@@ -66,18 +70,6 @@ def mean_of_sure(ctx: Context, at: Outcome, p: Poly, fact: Fact | None) -> Fact 
     name = "mean_zero" if fact.formula is eq(p) else "mean_nonnegative"
     instance = ctx.instance(name, X=at.variable(p))
     return with_proofs(ctx, instance, generalize(at.var, fact))
-
-
-def with_proofs(ctx: Context, instance: Fact | None, *proofs: Fact | None, effort: int = LINEAR) -> Fact | None:
-    """The conclusion of a rule, from proofs of some of its premises. The context must prove the others."""
-    if instance is None or None in proofs:
-        return None
-    given: dict[Node, Any] = {proof.formula: proof for proof in proofs if proof}
-    for premise in sorted(instance.hypotheses - given.keys(), key=lambda premise: (premise.height, premise.key)):
-        if not (proof := ctx.prove(premise, effort)):
-            return None
-        given[premise] = proof
-    return cut(instance, *given.values())
 
 
 def almost_surely(ctx: Context, at: Outcome, fact: Fact | None) -> Fact | None:

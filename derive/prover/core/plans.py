@@ -13,11 +13,11 @@ from typing import NamedTuple
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ge, gt
-from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, QUICK, Context
 from derive.prover.core.isolation import in_isolation
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import first_of, share_of
+from derive.prover.core.rewriting import exact_quotient, first_of, share_of
 from derive.prover.core.signs import Positive, compare, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
@@ -97,25 +97,6 @@ def subtracting(ctx: Context, goal: Node, fact: Fact, weight: Poly, zero: Fact =
         multiple = times(Positive(weight, strict, positive), Positive(q, strict, known)).fact
     left = eq(rest) if goal.op == "eq" else gt(rest) if goal.op == "gt" and not strict else ge(rest)
     yield Plan(ctx, left, lambda proof: follows(goal, proof, multiple, zero))
-
-
-def exact_quotient(p: Poly, q: Poly) -> Poly | None:
-    """p/q, if that is a polynomial."""
-
-    def leading(poly: Poly) -> tuple[Node, ...]:
-        return max(poly.terms, key=lambda m: (sum(a.op != "exp" for a in m), [a.key for a in m[::-1] if a.op != "exp"]))
-
-    lead, quotient = leading(q), ONE * 0
-    atoms = Poly({tuple([a for a in lead if a.op != "exp"]): ONE.terms[()]})
-    unit = o.inverse(share_of(Poly({lead: q.terms[lead]}), atoms)[0])
-    for _ in range(4 * len(p.terms) + 4):
-        if not p.terms:
-            return quotient
-        top = leading(p)
-        if not (share := share_of(Poly({top: p.terms[top]}), atoms)[0] * unit).terms:
-            return None
-        quotient, p = quotient + share, p - share * q
-    return None
 
 
 def by_clearing(ctx: Context, goal: Node, effort: int) -> Fact | None:

@@ -5,39 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from derive.kernel import TRUTH, Fact, assume, combine, cut, discharge, resolve, specialize
+from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, negate
-from derive.kernel.nodes import Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, Context
+from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
+from derive.prover.core.context import BRIEFLY, Context, with_proofs
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
 from derive.prover.core.structure import divide, nodes_in
 
-SIDE_WORK = 600
 Rule = Callable[[Node], Fact | None]
 
 
-def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int | None = None, **values: Any) -> Fact | None:
+def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int = BRIEFLY, **values: Any) -> Fact | None:
     """The conclusion of a lemma, whose premises are among these facts or can be proved."""
-    if None in proofs or not (instance := ctx.instance(name, **values)):
-        return None
-    given = {proof.formula: proof for proof in proofs if proof}
-    found = []
-    for premise in sorted(instance.hypotheses, key=lambda premise: (premise.height, premise.key)):
-        if not (proof := given.get(premise) or (ctx.prove(premise, effort) if effort else briefly(ctx, premise))):
-            return None
-        found.append(proof)
-    return cut(instance, *found)
+    return None if None in proofs else with_proofs(ctx, ctx.instance(name, **values), *proofs, effort=effort)
 
 
 def learned(ctx: Context, facts: Iterable[Fact | None], generation: int = 0) -> bool:
     """Add all of the facts. Returns whether any is new."""
     return sum(ctx.add(fact, generation) for fact in facts) > 0
-
-
-def briefly(ctx: Context, goal: Node) -> Fact | None:
-    """A side condition, which may well be false."""
-    return ctx.prove(goal) or ctx.session.within(SIDE_WORK, ctx.prove, goal, NORMAL)
 
 
 def first_of(ctx: Context, attempts: Sequence[Callable[[], Fact | None]]) -> Fact | None:
@@ -147,3 +133,22 @@ def witnessed(goal: Node, value: Poly, *facts: Fact) -> Fact | None:
     denial = negate(goal)
     falsehood = resolve(specialize(assume(denial), value), *facts)
     return discharge(denial, falsehood) if falsehood.formula is FALSE else None
+
+
+def exact_quotient(p: Poly, q: Poly) -> Poly | None:
+    """p/q, if that is a polynomial."""
+
+    def leading(poly: Poly) -> tuple[Node, ...]:
+        return max(poly.terms, key=lambda m: (sum(a.op != "exp" for a in m), [a.key for a in m[::-1] if a.op != "exp"]))
+
+    lead, quotient = leading(q), ONE * 0
+    atoms = Poly({tuple([a for a in lead if a.op != "exp"]): ONE.terms[()]})
+    unit = o.inverse(share_of(Poly({lead: q.terms[lead]}), atoms)[0])
+    for _ in range(4 * len(p.terms) + 4):
+        if not p.terms:
+            return quotient
+        top = leading(p)
+        if not (share := share_of(Poly({top: p.terms[top]}), atoms)[0] * unit).terms:
+            return None
+        quotient, p = quotient + share, p - share * q
+    return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, axioms
 from derive.prover.core.context import Context
+from derive.prover.core.uses import Usage
 from derive.terms import Sym, Type, declare
 
 # Beside the axioms' names: a function q, a property T, and random ones: a number W, a function U, a property A.
@@ -61,15 +62,17 @@ Step = str | Use | Almost | At | Each | Every | Times | Induction | Callable[[Co
 class Lemma(NamedTuple):
     text: str
     steps: tuple[Step, ...]
+    uses: tuple[Usage, ...] = ()
 
 
-def lemma(text: str, *steps: Step) -> Lemma:
+def lemma(text: str, *steps: Step | Usage) -> Lemma:
     """The text is written as in the table of axioms: it has the types of `SYMBOLS`, and is about the total operators.
 
     The steps are added in turn, and the prover does the rest. A step is a claim to prove, one of those below,
-    or a function that makes a fact.
+    or a function that makes a fact. A `Usage` among them says when the prover applies the lemma by itself.
     """
-    return Lemma(text, steps)
+    uses = tuple(step for step in steps if isinstance(step, Usage))
+    return Lemma(text, tuple(step for step in steps if not isinstance(step, Usage)), uses)
 
 
 def use(name: str, /, **values: str) -> Use:

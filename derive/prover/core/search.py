@@ -11,29 +11,31 @@ from derive.kernel.formulas import COMPARISONS, conjuncts, negate
 from derive.kernel.nodes import Node
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context
 from derive.prover.core.instances import settle
-from derive.prover.core.learners import EAGER, LAZY, MONOTONE
+from derive.prover.core.learners import ORDERED
+from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.simplex import holds
+from derive.prover.core.state import Flag
 from derive.prover.core.structure import nodes_in
-from derive.prover.engines.nonlinear import by_products, by_products_as_written
 
 LARGE_CONTEXT = 24
 MAX_DEPTH, MAX_OPEN_DEPTH = 60, 12
+_MULTIPLIED, _DECIDING = Flag(), Flag()
 
 
 def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
     """Falsehood, if the context is contradictory. The context is changed."""
     while not (conflict := ctx.conflict()):
-        if settle(ctx) or any(learn(ctx) for least, learn in EAGER if least <= effort):
+        if settle(ctx) or learn_signs(ctx) or (effort >= NORMAL and learn_normal_forms(ctx)):
             continue
-        if effort >= NORMAL and "products as written" not in ctx.done:
-            ctx.done.add("products as written")
-            if falsehood := by_products_as_written(ctx):
+        if effort >= NORMAL and not _MULTIPLIED.is_set(ctx):
+            _MULTIPLIED.set(ctx)
+            if falsehood := ctx.knowledge.products_as_written(ctx):
                 return falsehood
             continue
         if clause := _violated_clause(ctx):
             return _split(ctx, clause, effort, depth) if depth < MAX_DEPTH else None
-        if not any(learn(ctx) for least, learn in LAZY if least <= effort):
+        if not any(learn(ctx) for least, learn in ctx.knowledge.learners if least <= effort):
             return _nonlinear(ctx, effort, depth) if effort >= NORMAL else None
     return conflict
 
@@ -41,17 +43,17 @@ def refute(ctx: Context, effort: int, depth: int = 0) -> Fact | None:
 def _nonlinear(ctx: Context, effort: int, depth: int) -> Fact | None:
     """Products of the facts; failing that, of the facts once the clauses that merely happen to hold are decided."""
     clause = _open_clause(ctx) if depth < MAX_OPEN_DEPTH else None
-    if not clause or "deciding clauses" not in ctx.done:
-        falsehood = by_products(ctx, effort)
+    if not clause or not _DECIDING.is_set(ctx):
+        falsehood = ctx.knowledge.products(ctx, effort)
         if falsehood or not clause:
             return falsehood
-    ctx.done.add("deciding clauses")
+    _DECIDING.set(ctx)
     return _split(ctx, clause, effort, depth)
 
 
 def _open_clause(ctx: Context) -> Fact | None:
     factors = {atom for m in ctx.monomials if len(m) > 1 for atom in m if atom.op != "indicator"}
-    factors.update(inner for atom in ctx.atoms if atom.op in MONOTONE for inner in (atom, *atom.args[0].atoms()))
+    factors.update(inner for atom in ctx.atoms if atom.op in ORDERED for inner in (atom, *atom.args[0].atoms()))
     for clause in ctx.clauses if factors else ():
         cases = [part for case in clause.formula.args for part in conjuncts(case) if part.op in COMPARISONS]
         if any(not factors.isdisjoint(case.args[0].atoms()) for case in cases) and not any(

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from derive.kernel import TooLarge
 from derive.kernel.nodes import Node, variable
+
+if TYPE_CHECKING:
+    from derive.prover.core.samples import Samples
 
 T = TypeVar("T")
 MAX_NESTING = 20  # Of methods within methods. More would not fit on Python's stack.
@@ -32,6 +35,8 @@ class Session:
     depth: int = 0
     names: int = 0
     memo: dict[Any, Any] = field(default_factory=dict)
+    tables: dict[Any, Any] = field(default_factory=dict)  # Reached through a `Memo`.
+    samples: Samples | None = None
     active: set[Any] = field(default_factory=set)
 
     def spend(self, units: int) -> None:

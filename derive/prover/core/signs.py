@@ -16,21 +16,21 @@ from derive.kernel import (
     combine,
     discharge,
     enclose,
-    generalize,
     multiply,
     resolve,
     split,
     square,
 )
-from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import QUICK, TOTALS, Context
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import with_proofs
 from derive.prover.core.simplex import follows
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import common_factor, divide, poly_of
-from derive.prover.theories.counting.normal_forms import sign_of_comb, sign_of_factorial
+
+_SOUGHT: Marks[Monomial] = Marks()
+_SIGNED: Marks[Monomial] = Marks()
 
 
 class Positive(NamedTuple):
@@ -80,13 +80,13 @@ def _linear_sign(ctx: Context, p: Poly) -> Positive | None:
 
 
 def atom_sign(ctx: Context, atom: Node) -> Positive | None:
-    return ctx.remembered(("sign", atom), _atom_sign, atom)
+    return ctx.cached(_atom_sign, atom)
 
 
 def _atom_sign(ctx: Context, atom: Node) -> Positive | None:
     found = _linear_sign(ctx, as_poly(atom))
-    if atom.op in SIGN_RULES and (atom.op == "exp" or not (found and found.strict)):
-        ctx.add(ctx.about(atom, SIGN_RULES[atom.op], atom))
+    if atom.op not in ("var", "at") and (atom.op == "exp" or not (found and found.strict)):
+        ctx.add(ctx.about(atom, _by_operator, atom))
         found = _linear_sign(ctx, as_poly(atom))
     if not atom.free and (fact := _enclosure(as_poly(atom))):
         ctx.add(fact)
@@ -101,57 +101,15 @@ def _enclosure(p: Poly, bits: int = 48) -> Fact | None:
         return None
 
 
-def _first_of(*names: str) -> Callable[[Context, Node], Fact | None]:
-    """The first of these lemmas that applies to the atom."""
-
-    def first(ctx: Context, atom: Node) -> Fact | None:
-        values = dict(zip("abf" if atom.op in ("sum", "prod") else "xy", atom.args, strict=False))
-        return next((fact for name in names if (fact := ctx.rule(name, **values))), None)
-
-    return first
-
-
-def _by_argument(level: int, above: str, below: str, at_least: str, at_most: str) -> Callable[..., Fact | None]:
-    """The lemma for the side of the level that the argument is on. No instance is made of the others."""
-    names = {(True, True): above, (False, True): below, (True, False): at_least, (False, False): at_most}
-
-    def rule(ctx: Context, atom: Node) -> Fact | None:
-        side = sign(ctx, gap := atom.args[0] - level)
-        return ctx.rule(names[side.poly == gap, side.strict], x=atom.args[0]) if side else None
-
-    return rule
-
-
-def _mean_sign(ctx: Context, atom: Node) -> Fact | None:
-    inner, outcome = ctx.at_any_outcome()
-    body = o.apply(atom.args[0], as_poly(outcome))
-    if any(factor.op == "indicator" for factor in body.atoms()) and ctx.entails(ge(as_poly(atom))):
-        return None
-    if not (found := sign(inner, body)):
-        return None
-    instance = ctx.instance("mean_positive" if found.strict else "mean_nonnegative", X=o.function(outcome, found.poly))
-    return with_proofs(ctx, instance, generalize(outcome, found.fact))
-
-
-SIGN_RULES: dict[str, Callable[[Context, Node], Fact | None]] = {
-    "inverse": _first_of("inverse_positive", "inverse_negative", "inverse_nonnegative"),
-    "sqrt": _first_of("sqrt_positive"),
-    "abs": _first_of("abs_positive"),
-    "exp": _by_argument(0, "exp_above_one", "exp_below_one", "exp_at_least_one", "exp_at_most_one"),
-    "log": _by_argument(1, "log_positive", "log_negative", "log_nonnegative", "log_nonpositive"),
-    "factorial": sign_of_factorial,
-    "comb": sign_of_comb,
-    "power": _first_of("power_positive", "power_nonnegative"),
-    "sum": _first_of("sum_positive", "sum_nonnegative", "sum_nonpositive"),
-    "E": _mean_sign,
-    "prod": _first_of("product_positive", "product_nonnegative"),
-}
+def _by_operator(ctx: Context, atom: Node) -> Fact | None:
+    rule = ctx.knowledge.signs.get(atom.op)
+    return rule(ctx, *atom.args) if rule else ctx.first_lemma("sign", atom)
 
 
 def monomial_sign(ctx: Context, monomial: Monomial) -> Positive | None:
     if len(monomial) == 1:
         return atom_sign(ctx, monomial[0])
-    return ctx.remembered(("sign", monomial), _product_sign, monomial)
+    return ctx.cached(_product_sign, monomial)
 
 
 def _product_sign(ctx: Context, monomial: Monomial) -> Positive | None:
@@ -185,13 +143,13 @@ def learn_signs(ctx: Context, again: bool = False, means: bool = False) -> bool:
     linear = ("var", "at", "abs", "max") if len(ctx.monomials) > 30 else ("var", "at")
     for monomial in list(ctx.monomials):
         compound = len(monomial) > 1 or monomial[0].op not in linear
-        if compound and ("signed" if again else "sign sought", monomial) not in ctx.done:
-            ctx.done.add(("sign sought", monomial))
+        if compound and not (_SIGNED if again else _SOUGHT).has(ctx, monomial):
+            _SOUGHT.add(ctx, monomial)
             found = (
                 None if ctx.is_outer(*monomial) or (not means and _is_dear(monomial)) else monomial_sign(ctx, monomial)
             )
             if found and (found.strict or len(monomial) == 1):
-                ctx.done.add(("signed", monomial))
+                _SIGNED.add(ctx, monomial)
     return len(ctx.known) > before
 
 

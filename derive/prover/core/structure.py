@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derive.kernel.nodes import ONE, Monomial, Node, Poly
+from derive.kernel.formulas import disjuncts
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, Rational
 
 
 def poly_of(monomial: Monomial) -> Poly:
@@ -66,3 +67,28 @@ def closed_nodes(term: Poly | Node, *ops: str) -> Iterator[Node]:
 def values_of(atom: Node) -> tuple[Poly, Poly]:
     """The two values that an abs or a max is the larger of."""
     return (atom.args[0], atom.args[1] if atom.op == "max" else -atom.args[0])
+
+
+def root_of(p: Poly) -> Poly | None:
+    """A polynomial whose square is a positive multiple of p, if it has few terms and no two products coincide."""
+    squares = [(m[::2], c) for m, c in p.terms.items() if m[::2] == m[1::2] and c > 0]
+    if not squares:
+        return None
+    (lead, scale), root = squares[0], poly_of(squares[0][0])
+    for monomial, c in squares[1:]:
+        cross = next(iter((poly_of(lead) * poly_of(monomial)).terms))
+        share = p.terms.get(cross, 0) / (2 * scale)
+        root += poly_of(monomial) * share if share * share * scale == c else ZERO
+    return root if root * root * scale == p else None
+
+
+def range_of(universal: Node) -> tuple[Poly, Poly] | None:
+    """(lo, hi), if the formula is about the integers of that range."""
+    var, body = universal.args[0].args
+    ends: dict[Rational, Poly] = {}
+    for guard in disjuncts(body) if var.integer else ():
+        if guard.op == "ge" and guard.args[0].integer:
+            slope, rest = divide(guard.args[0], (var,))
+            if slope.value in (1, -1) and var not in rest.free and not any(atom.op == "at" for atom in rest.atoms()):
+                ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
+    return (ends[-1], ends[1]) if len(ends) == 2 else None

@@ -2,77 +2,67 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, generalize, resolve, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, eq, ge, gt, negate
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all
-from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome, with_proofs
+from derive.kernel.nodes import ONE, ZERO, Node, NodeOp, Poly, as_poly
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import is_closed, poly_of
 
+Relation = Literal["eq", "ge", "gt"]
 
-class Over(NamedTuple):
-    """The sum over range(*ends) or, with no ends, the expectation."""
 
-    ends: tuple[Poly, ...] = ()
+class Total(ABC):
+    """An operator that is linear and monotone in a function: a sum over one range, or the expectation.
+
+    A new kind gives the five members that are abstract here, and a row in `KINDS` and in `swapped`.
+    """
+
+    ends: tuple[Poly, ...]  # The arguments of its atoms, before the function.
 
     @property
+    @abstractmethod
     def mass(self) -> Poly:
-        return self.ends[1] - self.ends[0] if self.ends else ONE
+        """The total of 1."""
 
+    @abstractmethod
     def inside(self, ctx: Context) -> tuple[Context, Node]:
-        return ctx.for_each(*self.ends) if self.ends else usual_outcome(ctx)[:2]
+        """A context about one term, and the variable that stands for its place."""
 
-    def total(self, var: Node, body: Poly) -> Poly:
-        f = o.function(var, body)
-        return o.summation(self.ends[0], self.ends[1], f) if self.ends else o.expectation(f)
+    @abstractmethod
+    def total(self, var: Node, body: Poly) -> Poly: ...
+
+    @abstractmethod
+    def _lifted(self, ctx: Context, relation: Relation, fact: Fact, p: Poly) -> Fact | None:
+        """From p in this relation to 0 inside: so is its total. Side conditions are proved here."""
+
+    @abstractmethod
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        """From p == 0, for any value of the variable: the total of p is 0."""
 
     def lift(self, ctx: Context, fact: Fact | None, p: Poly | None = None) -> Fact | None:
         """From p >= 0, p > 0 or p == 0 inside: the total of p is at least 0, or is 0."""
         if fact is None or (p is None and not fact.formula.args):
             return None
         p = fact.formula.args[0] if p is None else p
-        equal = fact.formula is eq(p)
-        if not (fact := fact if equal else follows(ge(p), fact)):
-            return None
-        if self.ends:
-            return self._lift_sum(ctx, "sum_zero" if equal else "sum_nonnegative", fact, p)
-        at = usual_outcome(ctx)
-        if at.is_sure(fact):
-            return mean_of_sure(ctx, at, p, fact)
-        instance = ctx.instance("mean_almost_zero" if equal else "mean_almost_nonnegative", X=at.variable(p))
-        return with_proofs(ctx, instance, almost_surely(ctx, at, fact))
+        if fact.formula is eq(p):
+            return self._lifted(ctx, "eq", fact, p)
+        return (weak := follows(ge(p), fact)) and self._lifted(ctx, "ge", weak, p)
 
     def lift_strictly(self, ctx: Context, fact: Fact | None, p: Poly) -> Fact | None:
         """From p > 0 inside: the total of p is above 0."""
-        if fact is None or fact.formula is not gt(p):
-            return None
-        if self.ends:
-            return self._lift_sum(ctx, "sum_positive", fact, p)
-        at = usual_outcome(ctx)
-        sure = generalize(at.var, fact) if at.is_sure(fact) else None
-        return with_proofs(ctx, ctx.instance("mean_positive", X=at.variable(p)), sure)
-
-    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
-        """From p == 0, for any value of the variable: the total of p is 0."""
-        if fact.formula is TRUE:
-            return fact
-        if self.ends:
-            return self._lift_sum(ctx, "sum_zero", fact, fact.formula.args[0], var)
-        return with_proofs(
-            ctx, ctx.instance("mean_zero", X=o.function(var, fact.formula.args[0])), generalize(var, fact)
-        )
-
-    def _lift_sum(self, ctx: Context, name: str, fact: Fact, p: Poly, var: Node | None = None) -> Fact | None:
-        (lo, hi), var = self.ends, var or self.inside(ctx)[1]
-        return with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=o.function(var, p)), for_all(var, lo, hi, fact))
+        return self._lifted(ctx, "gt", fact, p) if fact and fact.formula is gt(p) else None
 
     def holds(self, atom: Node) -> bool:
         """Whether the atom is such a total, or is one once the order of summation is changed."""
-        if atom.op not in ("sum", "E"):
+        if not is_total(atom):
             return False
         return over(atom) == self or self._nested(atom) is not None
 
@@ -121,14 +111,75 @@ class Merged(NamedTuple):
     fact: Fact
 
 
-MEAN = Over()
+@dataclass(frozen=True)
+class SumOver(Total):
+    ends: tuple[Poly, ...]
+
+    @property
+    def mass(self) -> Poly:
+        return self.ends[1] - self.ends[0]
+
+    def inside(self, ctx: Context) -> tuple[Context, Node]:
+        return ctx.for_each(*self.ends)
+
+    def total(self, var: Node, body: Poly) -> Poly:
+        return o.summation(self.ends[0], self.ends[1], o.function(var, body))
+
+    def _lifted(self, ctx: Context, relation: Relation, fact: Fact, p: Poly, var: Node | None = None) -> Fact | None:
+        (lo, hi), var = self.ends, var or self.inside(ctx)[1]
+        name = {"eq": "sum_zero", "ge": "sum_nonnegative", "gt": "sum_positive"}[relation]
+        return with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=o.function(var, p)), for_all(var, lo, hi, fact))
+
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        return fact if fact.formula is TRUE else self._lifted(ctx, "eq", fact, fact.formula.args[0], var)
 
 
-def over(atom: Node) -> Over:
-    return Over(atom.args[:-1])
+@dataclass(frozen=True)
+class Mean(Total):
+    ends: tuple[Poly, ...] = ()
+
+    @property
+    def mass(self) -> Poly:
+        return ONE
+
+    def inside(self, ctx: Context) -> tuple[Context, Node]:
+        return usual_outcome(ctx)[:2]
+
+    def total(self, var: Node, body: Poly) -> Poly:
+        return o.expectation(o.function(var, body))
+
+    def _lifted(self, ctx: Context, relation: Relation, fact: Fact, p: Poly) -> Fact | None:
+        at = usual_outcome(ctx)
+        if relation == "gt":
+            sure = generalize(at.var, fact) if at.is_sure(fact) else None
+            return with_proofs(ctx, ctx.instance("mean_positive", X=at.variable(p)), sure)
+        if at.is_sure(fact):
+            return mean_of_sure(ctx, at, p, fact)
+        instance = ctx.instance("mean_almost_zero" if relation == "eq" else "mean_almost_nonnegative", X=at.variable(p))
+        return with_proofs(ctx, instance, almost_surely(ctx, at, fact))
+
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        if fact.formula is TRUE:
+            return fact
+        return with_proofs(
+            ctx, ctx.instance("mean_zero", X=o.function(var, fact.formula.args[0])), generalize(var, fact)
+        )
 
 
-def swapped(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Poly) -> Fact | None:
+KINDS: dict[NodeOp, Callable[[tuple[Poly, ...]], Total]] = {"sum": SumOver, "prod": SumOver, "E": Mean}
+MEAN = Mean()
+
+
+def is_total(atom: Node) -> bool:
+    return atom.op in KINDS and atom.op != "prod"
+
+
+def over(atom: Node) -> Total:
+    """The total that the atom is. For a product, it is the sum over the same range."""
+    return KINDS[atom.op](atom.args[:-1])
+
+
+def swapped(ctx: Context, first: Total, i: Node, second: Total, j: Node, body: Poly) -> Fact | None:
     """That the first total of the second, minus the second of the first, is 0."""
     flipped = not first.ends
     if flipped:
@@ -140,11 +191,11 @@ def swapped(ctx: Context, first: Over, i: Node, second: Over, j: Node, body: Pol
     return fact if flipped or not fact else combine([(-1, fact)])
 
 
-def operators_in(ctx: Context, p: Poly) -> list[Over]:
+def operators_in(ctx: Context, p: Poly) -> list[Total]:
     """The totals that the polynomial holds: those that cover most of it first, and then the outer ones."""
-    found: dict[Over, None] = {}
+    found: dict[Total, None] = {}
     level = [atom for atom in p.atoms() if not ctx.is_outer(atom)]
-    while level := [atom for atom in level if atom.op in ("sum", "E")]:
+    while level := [atom for atom in level if is_total(atom)]:
         found.update((over(atom), None) for atom in level if all(map(is_closed, atom.args[:-1])))
         level = [inner for atom in level for inner in atom.args[-1].args[1].atoms()]
     return sorted(found, key=lambda total: -sum(map(total.holds, p.atoms())))

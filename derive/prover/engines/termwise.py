@@ -14,17 +14,19 @@ from derive.kernel import Fact, KernelError, combine, conjoin, derivative
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, for_all
-from derive.prover.core.instances import range_of, settle
-from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.outcomes import with_atom, with_proofs
+from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
+from derive.prover.core.instances import settle
+from derive.prover.core.normal_forms import REWRITINGS, simplified_fact, simplify
+from derive.prover.core.outcomes import with_atom
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
-from derive.prover.core.totals import Over, members_of, operators_in
+from derive.prover.core.state import Marks
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
+from derive.prover.core.totals import SumOver, Total, members_of, operators_in
 
 MAX_PLANS = {NORMAL: 4, 3: 10}
+_SUBTRACTED: Marks[Node] = Marks()
 
 
 class Plan(NamedTuple):
@@ -74,7 +76,7 @@ def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | No
     return None
 
 
-def _exceptions(ctx: Context, total: Over) -> list[Poly]:
+def _exceptions(ctx: Context, total: Total) -> list[Poly]:
     """The indices that hypotheses leave out, as in "for all i != k"."""
     inner, var = total.inside(ctx)
     settle(inner)
@@ -97,15 +99,20 @@ def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _after(ctx: Context, goal: Node, plan: Plan, effort: int) -> Fact | None:
     """The goal from what is left of it, in which the plan's hypotheses are not used again."""
-    if (key := ("without", plan.used)) not in ctx.memo:
-        ctx.memo[key] = ctx.child()
-        ctx.memo[key].done.update(("subtracted", formula) for formula in plan.used)
+    inner = ctx.cached(_without, plan.used) or ctx
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
-    fact = ctx.memo[key].prove(o.BUILD["gt" if strict else goal.op if goal.op == "eq" else "ge"](plan.left), effort)
+    fact = inner.prove(o.BUILD["gt" if strict else goal.op if goal.op == "eq" else "ge"](plan.left), effort)
     return fact and concluded(ctx, goal, fact, *plan.facts)
 
 
-def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> Fact | None:
+def _without(ctx: Context, used: tuple[Node, ...]) -> Context:
+    inner = ctx.child()
+    for formula in used:
+        _SUBTRACTED.add(inner, formula)
+    return inner
+
+
+def _by_plan(ctx: Context, goal: Node, total: Total, plan: Plan, effort: int) -> Fact | None:
     if effort <= NORMAL and any(m.count(atom) > 1 and total.holds(atom) for m in plan.left.terms for atom in m):
         return None  # The square of a total is seldom bounded term by term.
     inner, var = total.inside(ctx)
@@ -130,13 +137,13 @@ def _by_plan(ctx: Context, goal: Node, total: Over, plan: Plan, effort: int) -> 
     return concluded(ctx, goal, *facts)
 
 
-def _has_a_rival_sum(rest: Poly, total: Over) -> bool:
+def _has_a_rival_sum(rest: Poly, total: Total) -> bool:
     """Whether the larger side has a maximum of sums from the same start. One of those is to be compared instead."""
     maxima = (atom for monomial, c in rest.terms.items() if c > 0 for atom in monomial if atom.op == "greatest")
     return any(node.op == "sum" and node.args[0] == total.ends[0] for atom in maxima for node in nodes_in(atom))
 
 
-def _maximum_below(rest: Poly, total: Over) -> Node | None:
+def _maximum_below(rest: Poly, total: Total) -> Node | None:
     """A maximum over the sum's own range that the sum is to exceed, which takes one term and not each."""
     if spread(rest, total.mass) * total.mass == rest:
         return None
@@ -144,7 +151,7 @@ def _maximum_below(rest: Poly, total: Over) -> Node | None:
     return next((atom for atom in maxima if atom.args[:2] == total.ends and atom.args[2].args[1] is TRUE), None)
 
 
-def _by_one_term(ctx: Context, total: Over, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
+def _by_one_term(ctx: Context, total: Total, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
     (inner, var), hole, f = total.inside(ctx), ctx.session.fresh(), maximum.args[3]
     lo, hi = total.ends
     g = o.function(hole, with_atom(ctx, smaller, maximum, as_poly(hole)))
@@ -177,16 +184,18 @@ def concluded(ctx: Context, goal: Node, *facts: Fact) -> Fact | None:
 
 def hypotheses_on_totals(ctx: Context) -> list[Fact]:
     """The comparisons that hold a total, and the sums of the quantified ones that are about expectations or sums."""
-    if (key := "hypotheses on totals") not in ctx.memo:
-        settle(ctx)
-        facts = [fact for fact in ctx.comparisons if fact.formula in fact.hypotheses or _is_instance(ctx, fact)]
-        for universal in list(ctx.universals):
-            if universal.formula in universal.hypotheses and any(n.op == "E" for n in nodes_in(universal.formula)):
-                facts += summed(ctx, universal)
-        facts = [fact for fact in facts if any(a.op in ("sum", "E") and not ctx.is_outer(a) for a in _atoms(fact))]
-        facts = [fact if fact.formula.op == "eq" else simplified_fact(ctx, fact) for fact in facts]
-        ctx.memo[key] = list({fact.formula: fact for fact in facts if fact.formula.args}.values())
-    return [fact for fact in ctx.memo[key] if ("subtracted", fact.formula) not in ctx.done]
+    return [fact for fact in ctx.cached(_on_totals) or () if not _SUBTRACTED.has(ctx, fact.formula)]
+
+
+def _on_totals(ctx: Context) -> list[Fact]:
+    settle(ctx)
+    facts = [fact for fact in ctx.comparisons if fact.formula in fact.hypotheses or _is_instance(ctx, fact)]
+    for universal in list(ctx.universals):
+        if universal.formula in universal.hypotheses and any(n.op == "E" for n in nodes_in(universal.formula)):
+            facts += summed(ctx, universal)
+    facts = [fact for fact in facts if any(a.op in ("sum", "E") and not ctx.is_outer(a) for a in _atoms(fact))]
+    facts = [fact if fact.formula.op == "eq" else simplified_fact(ctx, fact) for fact in facts]
+    return list({fact.formula: fact for fact in facts if fact.formula.args}.values())
 
 
 def _atoms(fact: Fact) -> list[Node]:
@@ -198,14 +207,14 @@ def _is_instance(ctx: Context, fact: Fact) -> bool:
     terms = fact.formula.args[0].terms
     if any(atom.op == "greatest" for atom in _atoms(fact)) and all(h.height == 0 for h in fact.hypotheses):
         return False
-    return bool(fact.hypotheses) and len(terms) > 1 and ("not a definition", fact.formula) not in ctx.done
+    return bool(fact.hypotheses) and len(terms) > 1 and not REWRITINGS.has(ctx, fact.formula)
 
 
 def summed(ctx: Context, universal: Fact) -> list[Fact]:
     """The sums of the comparisons that a fact gives for each index of a range."""
     if not (ends := range_of(universal.formula)):
         return []
-    total = Over(ends)
+    total = SumOver(ends)
     inner, var = total.inside(ctx)
     parts = members_of(inner, universal, var)
     facts = [fact for part in parts for fact in (summed(inner, part) if part.formula.op == "all" else [part])]
@@ -261,7 +270,7 @@ def _replacements(ctx: Context, plan: Plan, hypotheses: list[Fact]) -> Iterator[
                     break
 
 
-def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
+def _plans(ctx: Context, goal: Node, total: Total, hypotheses: list[Fact]) -> Iterator[Plan]:
     start = Plan(goal.args[0])
     if goal.op == "eq":
         hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
@@ -273,7 +282,7 @@ def _plans(ctx: Context, goal: Node, total: Over, hypotheses: list[Fact]) -> Ite
             yield from _cancellations(ctx, plan, hypotheses, totals)
 
 
-def _tangent_plans(ctx: Context, start: Plan, total: Over, hypotheses: list[Fact]) -> Iterator[Plan]:
+def _tangent_plans(ctx: Context, start: Plan, total: Total, hypotheses: list[Fact]) -> Iterator[Plan]:
     """A hypothesis on the total of one variable, times the slope of the goal's term where the variable is constant."""
     var, hole = total.inside(ctx)[1], ctx.session.fresh()
     goal = total.merge(ctx, start.left, var)
@@ -290,7 +299,7 @@ def _tangent_plans(ctx: Context, start: Plan, total: Over, hypotheses: list[Fact
                 yield plan
 
 
-def normalized_plans(ctx: Context, start: Plan, total: Over) -> Iterator[Plan]:
+def normalized_plans(ctx: Context, start: Plan, total: Total) -> Iterator[Plan]:
     """The goal with its plain terms spread by weights that add up to a known total, and the goal as it is."""
     equations = [f for f in hypotheses_on_totals(ctx) if f.formula.op == "eq" and any(map(total.holds, _atoms(f)))]
     yield from _cancellations(ctx, start, equations, totals=False)

@@ -1,6 +1,7 @@
 """Lemmas on factorials and binomial coefficients."""
 
 from derive.prover.core.script import at, clause, every, induction, lemma, times, use
+from derive.prover.core.uses import sign
 from derive.prover.theories.sequences.lemmas import last_term
 
 _INSIDE = "0 <= k; k <= n"
@@ -19,7 +20,9 @@ def _row(n: str, weight: str = "1") -> str:
 
 LEMMAS = {
     "factorial_positive": lemma(
-        "k >= 0 ⊢ factorial(k) >= 1", induction("k", "0", use("factorial_step"), times("k >= 0", "factorial(k) >= 0"))
+        "k >= 0 ⊢ factorial(k) >= 1",
+        sign("factorial(k)"),
+        induction("k", "0", use("factorial_step"), times("k >= 0", "factorial(k) >= 0")),
     ),
     "cancelled": lemma("x != 0; x*y == 0 ⊢ y == 0", times("x*y == 0", "1/x")),
     "comb_quotient": lemma(
@@ -28,9 +31,14 @@ LEMMAS = {
         times("comb(n, k)*factorial(k)*factorial(n - k) == factorial(n)", "1/(factorial(k)*factorial(n - k))"),
     ),
     "comb_positive": lemma(
-        f"{_INSIDE} ⊢ comb(n, k) > 0", use("comb_quotient"), "factorial(n)/(factorial(k)*factorial(n - k)) > 0"
+        f"{_INSIDE} ⊢ comb(n, k) > 0",
+        sign("comb(n, k)"),
+        use("comb_quotient"),
+        "factorial(n)/(factorial(k)*factorial(n - k)) > 0",
     ),
-    "comb_nonnegative": lemma("0 <= k; 0 <= n ⊢ comb(n, k) >= 0", clause("comb_positive"), clause("comb_beyond")),
+    "comb_nonnegative": lemma(
+        "0 <= k; 0 <= n ⊢ comb(n, k) >= 0", sign("comb(n, k)"), clause("comb_positive"), clause("comb_beyond")
+    ),
     "comb_of_none": lemma("n >= 0 ⊢ comb(n, 0) == 1", use("comb_quotient", k="0")),
     "comb_symmetric": lemma(
         f"{_INSIDE} ⊢ comb(n, k) == comb(n, n - k)", use("comb_quotient"), use("comb_quotient", k="n - k")

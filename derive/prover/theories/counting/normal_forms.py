@@ -5,20 +5,11 @@ from __future__ import annotations
 from derive.kernel import Fact, assume, congruence
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt
-from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, Poly, as_poly
 from derive.prover.core.context import Context, as_clause
 from derive.prover.core.structure import common_factor, divide
 
 MAX_EXPANDED = 6
-
-
-def sign_of_factorial(ctx: Context, atom: Node) -> Fact | None:
-    return ctx.rule("factorial_positive", k=atom.args[0])
-
-
-def sign_of_comb(ctx: Context, atom: Node) -> Fact | None:
-    n, k = atom.args
-    return ctx.rule("comb_positive", n=n, k=k) or ctx.rule("comb_nonnegative", n=n, k=k)
 
 
 def of_comb(ctx: Context, n: Poly, k: Poly) -> Fact | None:

@@ -9,9 +9,9 @@ from derive.kernel import Fact, choose
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, opened
+from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import at_value, witnessed
 from derive.prover.core.structure import divide
 from derive.prover.theories.sums.rearranging import as_scaled, rearranged

@@ -8,9 +8,9 @@ from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, for_all
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import with_atom, with_proofs
+from derive.prover.core.outcomes import with_atom
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.structure import divide, nodes_in, values_of
 from derive.prover.engines.termwise import concluded

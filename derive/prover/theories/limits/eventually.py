@@ -12,8 +12,8 @@ from derive.kernel import Fact, assume, choose, cut, discharge, generalize, reso
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, conjuncts, disjuncts, either, ge, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, by_key
-from derive.prover.core.context import Context
-from derive.prover.core.rewriting import affine, at_value, briefly, witnessed
+from derive.prover.core.context import Context, briefly
+from derive.prover.core.rewriting import affine, at_value, witnessed
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import is_closed, nodes_in
 

@@ -12,15 +12,9 @@ from derive.kernel import Fact, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import (
-    Outcome,
-    is_chance,
-    usual_outcome,
-    varying_part,
-    with_proofs,
-)
+from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome, varying_part
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, poly_of

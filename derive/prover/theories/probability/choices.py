@@ -6,9 +6,9 @@ from derive.kernel import Fact, assume, congruence, discharge, generalize, speci
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, either, eq, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import Outcome, with_atom, with_proofs
+from derive.prover.core.outcomes import Outcome, with_atom
 from derive.prover.core.structure import closed_nodes, values_of
 from derive.prover.theories.probability.ranges import upper_bound
 

@@ -8,11 +8,10 @@ from derive.kernel import Fact, assume, discharge, generalize, multiply, split, 
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context
-from derive.prover.core.instances import range_of
+from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_atom, with_proofs
-from derive.prover.core.structure import closed_nodes, divide, poly_of
+from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_atom
+from derive.prover.core.structure import closed_nodes, divide, poly_of, range_of
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.ranges import upper_bound

@@ -12,9 +12,9 @@ from derive.kernel.formulas import either, eq, ge, ne, within
 from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.context import LINEAR, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.outcomes import Outcome, rewritten, with_proofs
+from derive.prover.core.outcomes import Outcome, rewritten
 from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
 
 MAX_FACTORS = 6

@@ -9,18 +9,10 @@ from derive.kernel import TRUTH, Fact, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
-from derive.prover.core.context import LINEAR, Context, opened
+from derive.prover.core.context import LINEAR, Context, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import (
-    Outcome,
-    almost_surely,
-    any_outcome,
-    is_chance,
-    usual_outcome,
-    varying_part,
-    with_proofs,
-)
+from derive.prover.core.outcomes import Outcome, almost_surely, any_outcome, is_chance, usual_outcome, varying_part
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import is_closed, nodes_in, poly_of, quotient
 from derive.prover.theories.probability.choices import by_choice

@@ -13,19 +13,13 @@ from derive.kernel import Fact, combine, conjoin
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
 from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.outcomes import (
-    Outcome,
-    almost_surely,
-    usual_outcome,
-    varying_part,
-    with_proofs,
-)
+from derive.prover.core.outcomes import Outcome, almost_surely, usual_outcome, varying_part
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.structure import common_factor, divide, nodes_in, poly_of, values_of
-from derive.prover.core.totals import MEAN, Over
+from derive.prover.core.totals import MEAN, SumOver
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.independence import factored, summand
 from derive.prover.theories.probability.ranges import upper_bound
@@ -109,7 +103,7 @@ def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     option = rest + weight * o.apply(f, as_poly(index))
     pointwise = at.ctx.rule("exp_of_greatest", LINEAR, a=lo, b=hi, f=f, x=weight, y=rest)
     for bound in mgf_bounds(inner, at.variable(option)):
-        total = Over((lo, hi))
+        total = SumOver((lo, hi))
         swapped = ctx.instance("mean_sum", a=lo, b=hi, Z=o.function(index, at.variable(o.exp(option))))
         summed = total.lift(ctx, bound.fact)
         yield from _bound(ctx, at, e, total.total(index, bound.value), MEAN.lift(ctx, pointwise), swapped, summed)

@@ -6,9 +6,9 @@ from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import as_bound, is_chance, usual_outcome, varying_part, with_proofs
+from derive.prover.core.outcomes import as_bound, is_chance, usual_outcome, varying_part
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.termwise import concluded

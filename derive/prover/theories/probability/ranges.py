@@ -9,9 +9,9 @@ from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, disjuncts, ge
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, QUICK, Context, for_all
+from derive.prover.core.context import LINEAR, QUICK, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.outcomes import varying_part
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.structure import divide, poly_of
 

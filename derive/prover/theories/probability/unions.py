@@ -13,18 +13,11 @@ from derive.kernel import TRUTH, Fact, combine, cut, discharge, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, both, either, ge, negate, within
 from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all
-from derive.prover.core.instances import range_of, settle
-from derive.prover.core.outcomes import (
-    Outcome,
-    as_bound,
-    is_chance,
-    is_weighted_chance,
-    usual_outcome,
-    with_proofs,
-)
+from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.instances import settle
+from derive.prover.core.outcomes import Outcome, as_bound, is_chance, is_weighted_chance, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in, poly_of
+from derive.prover.core.structure import nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.events import members, none_of

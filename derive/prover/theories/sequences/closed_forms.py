@@ -12,10 +12,10 @@ from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, Context, for_all
+from derive.prover.core.context import NORMAL, Context, briefly, for_all
 from derive.prover.core.normal_forms import Equal, simplified_fact, simplify
 from derive.prover.core.plans import carry_out, simplified
-from derive.prover.core.rewriting import Rewriter, affine, applied, briefly, is_explicit, learned, shifted
+from derive.prover.core.rewriting import Rewriter, affine, applied, is_explicit, learned, shifted
 from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
 
 MAX_DEGREE, MAX_GAP = 8, 4

@@ -18,7 +18,7 @@ from derive.prover.core.plans import Plan, cancelling, carry_out, directly
 from derive.prover.core.rewriting import is_explicit, learned, share_of, without_abs
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
-from derive.prover.core.totals import Over
+from derive.prover.core.totals import SumOver
 from derive.prover.theories.sequences.closed_forms import in_closed_form
 from derive.prover.theories.sequences.integrals import against_integral
 from derive.prover.theories.sequences.neighbours import aligned, restated
@@ -177,7 +177,7 @@ def _of_binomials(ctx: Context, total: Node, term: Node) -> Iterator[Fact | None
 
 def _by_bounds_on_terms(ctx: Context, total: Node) -> Iterator[Fact | None]:
     """Add up what is known of the unknown part of a term, times the rest of it, where that leaves explicit sums."""
-    over = Over(total.args[:2])
+    over = SumOver(total.args[:2])
     inner, i = over.inside(ctx)
     term = o.apply(total.args[2], as_poly(i))
     inner.mention(term)

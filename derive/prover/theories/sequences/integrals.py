@@ -8,9 +8,9 @@ from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, for_all
+from derive.prover.core.context import NORMAL, Context, briefly, for_all
 from derive.prover.core.plans import carry_out, simplified
-from derive.prover.core.rewriting import affine, applied, at_value, briefly, share_of, shifted
+from derive.prover.core.rewriting import affine, applied, at_value, share_of, shifted
 from derive.prover.core.structure import divide
 from derive.prover.engines.analysis.shapes import leaves, put
 from derive.prover.theories.sequences.neighbours import aligned

@@ -17,11 +17,11 @@ from derive.kernel.formulas import conjuncts, disjuncts, ge, gt, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, for_all
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.plans import exact_quotient
 from derive.prover.core.rewriting import (
     affine,
     applied,
     at_value,
+    exact_quotient,
     is_explicit,
     learned,
     share_of,

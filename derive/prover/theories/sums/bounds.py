@@ -3,6 +3,7 @@
 from derive.kernel import Fact, choose
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.script import at, clause, each, every, induction, lemma, times, use
+from derive.prover.core.uses import bound, learn, monotone
 from derive.prover.theories.sums.lemmas import EACH, LAST_FACTOR, PRODUCT, SUM
 
 _MAX = f"max(f(i) {EACH})"
@@ -16,8 +17,8 @@ _ROOT = "sqrt(-(z + 1)/x)"
 def _at_witnesses(ctx: Context) -> Fact | None:
     """The lemma before, at the member and the bound that the premises promise."""
     promises = sorted((formula for formula in ctx.known if formula.op == "any"), key=lambda formula: formula.height)
-    member, bound = (choose(ctx.known[promise])[0] for promise in promises)
-    return ctx.rule("sup_affine_with_bound", NORMAL, y=member, x=bound)
+    member, level = (choose(ctx.known[promise])[0] for promise in promises)
+    return ctx.rule("sup_affine_with_bound", NORMAL, y=member, x=level)
 
 
 LEMMAS = {
@@ -50,6 +51,7 @@ LEMMAS = {
     "square_strictly_monotone": lemma("x >= 0; x < y ⊢ x**2 < y**2", times("y - x > 0", "y + x > 0")),
     "product_monotone": lemma(
         f"all(0 <= f(i) <= g(i) {EACH}) ⊢ {PRODUCT} <= prod(g(i) {EACH})",
+        monotone(PRODUCT),
         induction(
             "b",
             "a",
@@ -175,13 +177,32 @@ LEMMAS = {
         f"a < b; u >= 0; all(g(i) == u*f(i) + v {EACH}) ⊢ max(g(i) {EACH}) == u*{_MAX} + v",
         use("greatest_affine_where", S="t -> 0 == 0"),
     ),
-    "log_at_least": lemma("exp(y) <= x ⊢ y <= log(x)", use("log_monotone", x="exp(y)", y="x")),
-    "log_at_most": lemma("x > 0; x <= exp(y) ⊢ log(x) <= y", use("log_monotone", y="exp(y)")),
+    "greatest_monotone": lemma(
+        f"any(i in S {EACH}); all(f(i) <= g(i) {EACH}) ⊢ max(f(i) {_WHERE}) <= max(g(i) {_WHERE})",
+        monotone(f"max(f(i) {_WHERE})"),
+    ),
+    "greatest_at_most": lemma(
+        f"any(i in S {EACH}); all(f(i) <= y {_WHERE}) ⊢ max(f(i) {_WHERE}) <= y",
+        bound(f"max(f(i) {_WHERE})", y="needed", cost=0.3),
+    ),
+    "log_at_least": lemma(
+        "exp(y) <= x ⊢ y <= log(x)", bound("log(x)", y="needed"), use("log_monotone", x="exp(y)", y="x")
+    ),
+    "log_at_most": lemma(
+        "x > 0; x <= exp(y) ⊢ log(x) <= y", bound("log(x)", y="needed"), use("log_monotone", y="exp(y)")
+    ),
     "sqrt_at_least": lemma(
-        "y**2 <= x ⊢ y <= sqrt(x)", "x >= 0", use("sqrt_square"), use("square_order", x="y", y="sqrt(x)")
+        "y**2 <= x ⊢ y <= sqrt(x)",
+        bound("sqrt(x)", y="needed"),
+        "x >= 0",
+        use("sqrt_square"),
+        use("square_order", x="y", y="sqrt(x)"),
     ),
     "sqrt_at_most": lemma(
-        "x >= 0; y >= 0; x <= y**2 ⊢ sqrt(x) <= y", use("sqrt_square"), use("square_order", x="sqrt(x)")
+        "x >= 0; y >= 0; x <= y**2 ⊢ sqrt(x) <= y",
+        bound("sqrt(x)", y="needed"),
+        use("sqrt_square"),
+        use("square_order", x="sqrt(x)"),
     ),
     "product_below_roots": lemma(
         "y**2 <= x*z; x >= 0; z >= 0 ⊢ abs(y) <= sqrt(x)*sqrt(z)",
@@ -212,6 +233,7 @@ LEMMAS = {
     ),
     "terms_below_log_of_sum": lemma(
         f"all(f(i) > 0 {EACH}) ⊢ all(log(f(l)) <= log({SUM}) for l in range(a, b))",
+        learn(f"log({SUM})"),
         each("j", f"log(f(j)) <= log({SUM})", use("term_below_sum"), use("log_monotone", x="f(j)", y=SUM)),
     ),
     "max_by_abs": lemma("⊢ 2*max(x, y) == x + y + abs(x - y)"),

@@ -11,12 +11,12 @@ from derive.kernel import Fact, combine, generalize, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.outcomes import varying_part
 from derive.prover.core.signs import Positive, times
-from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient
-from derive.prover.core.totals import MEAN, Over, operators_in, over
+from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient, root_of
+from derive.prover.core.totals import MEAN, Total, operators_in, over
 from derive.prover.engines.termwise import Plan, concluded, hypotheses_on_totals, normalized_plans, spread
 
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
@@ -31,7 +31,7 @@ def _weighted(ctx: Context, weight: Poly, fact: Fact | None) -> Fact | None:
     return sign and times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
 
 
-def jensen(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+def jensen(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | None]:
     inner, var = total.inside(ctx)
     for monomial in (monomial for body in bodies for monomial in body.terms):
         for k, atom in enumerate(monomial):
@@ -66,7 +66,7 @@ def by_jensen(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
-def _tangent(ctx: Context, total: Over, name: str, x: Poly, weight: Poly) -> Fact | None:
+def _tangent(ctx: Context, total: Total, name: str, x: Poly, weight: Poly) -> Fact | None:
     inner, var = total.inside(ctx)
     mass = simplify(ctx, total.total(var, weight)).poly
     if not inner.prove(ge(weight)) or not ctx.prove(gt(mass)):
@@ -78,20 +78,7 @@ def _tangent(ctx: Context, total: Over, name: str, x: Poly, weight: Poly) -> Fac
     return simplified_fact(ctx, fact) if fact and fact.formula.args else None
 
 
-def root_of(p: Poly) -> Poly | None:
-    """A polynomial whose square is a positive multiple of p, if it has few terms and no two products coincide."""
-    squares = [(m[::2], c) for m, c in p.terms.items() if m[::2] == m[1::2] and c > 0]
-    if not squares:
-        return None
-    (lead, scale), root = squares[0], poly_of(squares[0][0])
-    for monomial, c in squares[1:]:
-        cross = next(iter((poly_of(lead) * poly_of(monomial)).terms))
-        share = p.terms.get(cross, 0) / (2 * scale)
-        root += poly_of(monomial) * share if share * share * scale == c else ZERO
-    return root if root * root * scale == p and gmpy2.sign(scale) > 0 else None
-
-
-def cauchy_schwarz(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+def cauchy_schwarz(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | None]:
     inner, var = total.inside(ctx)
     present = {monomial for body in (ONE, *bodies) for monomial in body.terms}
 
@@ -123,7 +110,7 @@ def _has_square(monomial: tuple[Node, ...]) -> bool:
     return len(set(monomial)) < len(monomial) or any(atom.op == "sqrt" for atom in monomial)
 
 
-def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Poly) -> Iterator[Poly]:
+def _roots(ctx: Context, total: Total, var: Node, bodies: list[Poly], weight: Poly) -> Iterator[Poly]:
     """Functions whose squares may have totals in the context."""
     yield ONE
     wrapped = [a.args[0] for a in ctx.atoms if a.op == "sqrt"] + [f.formula.args[0] for f in hypotheses_on_totals(ctx)]
@@ -148,7 +135,7 @@ def _roots(ctx: Context, total: Over, var: Node, bodies: list[Poly], weight: Pol
             yield from (o.absolute(as_poly(atom)) for atom in monomial[0].args[0].atoms())
 
 
-def total_of_square(ctx: Context, totals: list[Over], weight: Poly, f: Poly, tidy: bool = True) -> Fact | None:
+def total_of_square(ctx: Context, totals: list[Total], weight: Poly, f: Poly, tidy: bool = True) -> Fact | None:
     """That the nested totals of weight*f**2 are not negative. The term is put in normal form first if `tidy`."""
     if totals:
         return totals[0].lift(ctx, total_of_square(totals[0].inside(ctx)[0], totals[1:], weight, f, tidy))
@@ -156,7 +143,7 @@ def total_of_square(ctx: Context, totals: list[Over], weight: Poly, f: Poly, tid
     return simplified_fact(ctx, pointwise) if tidy and pointwise and pointwise.formula.args else pointwise
 
 
-def discriminant(ctx: Context, totals: list[Over], weight: Poly, f: Poly, g: Poly, tidy: bool = True) -> Fact | None:
+def discriminant(ctx: Context, totals: list[Total], weight: Poly, f: Poly, g: Poly, tidy: bool = True) -> Fact | None:
     """Cauchy-Schwarz, squared."""
     t = ctx.session.fresh()
     if not (lifted := total_of_square(ctx, totals, weight, as_poly(t) * f + g, tidy)) or lifted.formula.op != "ge":

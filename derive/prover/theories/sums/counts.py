@@ -33,17 +33,6 @@ def counts_in_pairs(ctx: Context) -> bool:
     return False
 
 
-def terms_below_logs(ctx: Context) -> bool:
-    """The logarithm of a sum of positive terms is at least that of each."""
-    added = False
-    for atom in list(ctx.atoms):
-        total = atom.args[0].atom if atom.op == "log" else None
-        if total and total.op == "sum" and (key := ("terms below", atom)) not in ctx.done:
-            ctx.done.add(key)
-            added |= ctx.add(ctx.rule("terms_below_log_of_sum", a=total.args[0], b=total.args[1], f=total.args[2]), 1)
-    return added
-
-
 def terms_below_sums(ctx: Context) -> bool:
     """A sum of nonnegative terms is at least each of them."""
     added = False

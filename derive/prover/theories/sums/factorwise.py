@@ -6,10 +6,9 @@ from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
-from derive.prover.core.context import Context, for_all
-from derive.prover.core.outcomes import with_proofs
+from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.signs import Positive, times
-from derive.prover.core.totals import Over
+from derive.prover.core.totals import SumOver, Total
 from derive.prover.engines.termwise import concluded, spread
 
 
@@ -18,7 +17,7 @@ def by_factors(ctx: Context, goal: Node, effort: int) -> Fact | None:
     products = [atom for atom in p.atoms() if atom.op == "prod" and not ctx.is_outer(atom)]
     if not products or len(p.terms) != 2 or sum(p.terms.values()) != 0:
         return None
-    total, (small, large) = Over(products[0].args[:2]), sorted(p.terms, key=p.terms.__getitem__)
+    total, (small, large) = SumOver(products[0].args[:2]), sorted(p.terms, key=p.terms.__getitem__)
     inner, var = total.inside(ctx)
     shared = next((atom.args[0] for atom in small if atom.op == "exp"), ZERO)
     f, g = (_factor(ctx, total, var, side, shared) for side in (small, large))
@@ -39,7 +38,7 @@ def by_factors(ctx: Context, goal: Node, effort: int) -> Fact | None:
     )
 
 
-def _factor(ctx: Context, total: Over, var: Node, monomial: Monomial, shared: Poly) -> Poly | None:
+def _factor(ctx: Context, total: Total, var: Node, monomial: Monomial, shared: Poly) -> Poly | None:
     """What has the monomial over exp(shared) as its product."""
     factor, exponent = ONE, -shared
     for atom in monomial:

@@ -1,6 +1,7 @@
 """Lemmas on sums and products over a range."""
 
 from derive.prover.core.script import clause, each, every, induction, lemma, use
+from derive.prover.core.uses import rewrite, sign
 
 EACH = "for i in range(a, b)"
 SUM, PRODUCT = f"sum(f(i) {EACH})", f"prod(f(i) {EACH})"
@@ -8,7 +9,7 @@ LAST_FACTOR = use("product_split", m="b", b="b + 1")
 _INSIDE, _WIDER = "i -> (f(i) if a <= i < b else 0)", "sum(f(i) for i in range(m, n) if a <= i < b)"
 
 LEMMAS = {
-    "sum_nonpositive": lemma(f"all(f(i) <= 0 {EACH}) ⊢ {SUM} <= 0", use("sum_nonnegative", f="i -> -f(i)")),
+    "sum_nonpositive": lemma(f"all(f(i) <= 0 {EACH}) ⊢ {SUM} <= 0", sign(SUM), use("sum_nonnegative", f="i -> -f(i)")),
     "term_below_sum": lemma(
         f"all(f(i) >= 0 {EACH}); a <= j; j < b ⊢ f(j) <= {SUM}",
         use("sum_single"),
@@ -18,7 +19,7 @@ LEMMAS = {
         f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) <= {SUM} for l in range(a, b))",
         each("j", f"f(j) <= {SUM}", use("term_below_sum")),
     ),
-    "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
+    "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", sign(SUM), use("term_below_sum", j="a")),
     "sum_in_wider_range": lemma(
         f"m <= a; b <= n ⊢ {SUM} == {_WIDER}",
         every("k", f"b <= a ⊢ {_WIDER} == 0", use("sum_zero", a="m", b="n", f=_INSIDE)),
@@ -33,10 +34,21 @@ LEMMAS = {
             use("sum_zero", f=f"{_INSIDE} - f(i)"),
         ),
     ),
-    "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", induction("b", "a", LAST_FACTOR)),
-    "product_nonnegative": lemma(f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} >= 0", induction("b", "a", LAST_FACTOR)),
+    "product_positive": lemma(f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} > 0", sign(PRODUCT), induction("b", "a", LAST_FACTOR)),
+    "product_nonnegative": lemma(
+        f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} >= 0", sign(PRODUCT), induction("b", "a", LAST_FACTOR)
+    ),
     "product_constant": lemma(
         f"a <= b ⊢ prod(x {EACH}) == x**(b - a)",
+        rewrite(f"prod(x {EACH})"),
         induction("b", "a", use("product_split", m="b", b="b + 1", f="i -> x"), use("power_step", k="b - a")),
     ),
+}
+
+
+AXIOM_USES = {
+    "sum_nonnegative": [sign(SUM)],
+    "sum_count": [rewrite(f"sum(1 {EACH})")],
+    "sum_empty": [rewrite(SUM)],
+    "product_empty": [rewrite(PRODUCT)],
 }

@@ -19,7 +19,7 @@ from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.structure import nodes_in
-from derive.prover.core.totals import MEAN, Over, over
+from derive.prover.core.totals import MEAN, Total, over
 from derive.prover.engines.termwise import summed
 from derive.prover.theories.probability.events import facts_about_events
 from derive.prover.theories.probability.laws import facts_from_laws
@@ -80,7 +80,7 @@ def _pinned(ctx: Context, goal: Node) -> list[Node]:
     return [a for node in equations if not node.free.isdisjoint(goal.free) for a in node.args[0].atoms() if a.op == "E"]
 
 
-def _facts_about(ctx: Context, total: Over, atoms: list[Node], tier: int) -> Iterator[Fact | None]:
+def _facts_about(ctx: Context, total: Total, atoms: list[Node], tier: int) -> Iterator[Fact | None]:
     inner, var = total.inside(ctx)
     bodies = []
     for atom in atoms:
@@ -157,7 +157,7 @@ def _closed_under(ctx: Context, var: Node, known: list[Fact], present: set[Node]
             yield product
 
 
-def _in_pairs(ctx: Context, total: Over, bodies: list[Poly]) -> Iterator[Fact | None]:
+def _in_pairs(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | None]:
     """One term below another, wherever that holds."""
     inner, _ = total.inside(ctx)
     compound = [body for body in bodies if any(a.op not in ("var", "at") for a in body.atoms())][:6]

@@ -13,13 +13,12 @@ from typing import NamedTuple
 from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, Context
+from derive.prover.core.context import BUDGETS, LINEAR, Context, with_proofs
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import with_proofs
 from derive.prover.core.plans import subtracting
-from derive.prover.core.structure import common_factor, divide, poly_of
-from derive.prover.core.totals import Over, over
-from derive.prover.theories.sums.convexity import discriminant, root_of, total_of_square
+from derive.prover.core.structure import common_factor, divide, poly_of, root_of
+from derive.prover.core.totals import Total, over
+from derive.prover.theories.sums.convexity import discriminant, total_of_square
 from derive.prover.theories.sums.rearranging import by_rearranging
 
 MAX_NORMS = 4
@@ -28,7 +27,7 @@ MAX_NORMS = 4
 class _Space(NamedTuple):
     """Nested totals, outer ones first, each with its variable, and the weight of their term."""
 
-    totals: tuple[tuple[Over, Node], ...]
+    totals: tuple[tuple[Total, Node], ...]
     weight: Poly
 
     def product(self, f: Poly, g: Poly) -> Poly:
@@ -67,7 +66,7 @@ def _what_is_left(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _as_norm(ctx: Context, atom: Node) -> _Norm | None:
     p = atom.args[0]
-    totals: list[tuple[Over, Node]] = []
+    totals: list[tuple[Total, Node]] = []
     while outermost := [a for a in p.atoms() if a.op in ("sum", "E")]:
         total = over(max(outermost, key=lambda a: a.height))
         inner, var = total.inside(ctx)

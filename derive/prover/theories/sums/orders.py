@@ -11,14 +11,14 @@ from derive.kernel import operators as o
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, opened
 from derive.prover.core.structure import poly_of, quotient
-from derive.prover.core.totals import MEAN, Over, over, swapped
+from derive.prover.core.totals import MEAN, Total, over, swapped
 
 MAX_INDICES = 5
 
 
 class _Index(NamedTuple):
     var: Node
-    total: Over
+    total: Total
 
     def is_in_range_of(self, other: _Index) -> bool:
         return any(self.var in end.free for end in other.total.ends)

@@ -14,9 +14,9 @@ from derive.kernel import Fact, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, gt, within
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, replaced
-from derive.prover.core.outcomes import varying_part, with_proofs
+from derive.prover.core.outcomes import varying_part
 from derive.prover.core.plans import rewritten
 from derive.prover.core.rewriting import Rewriter, applied, learned
 from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, parts, poly_of

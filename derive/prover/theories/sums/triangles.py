@@ -9,7 +9,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.rewriting import affine, at_value
 from derive.prover.core.structure import divide
-from derive.prover.core.totals import Over, over, swapped
+from derive.prover.core.totals import SumOver, over, swapped
 
 
 def is_triangle(atom: Node) -> bool:
@@ -27,7 +27,7 @@ def _row(var: Node, term: Poly) -> Node | None:
 
 def transposed(ctx: Context, atom: Node, lo: Poly, hi: Poly) -> Fact | None:
     """An equation that gives the sum by its columns, from `lo` to `hi`. Both are a sum over the box around them."""
-    rows, columns = over(atom), Over((lo, hi))
+    rows, columns = over(atom), SumOver((lo, hi))
     in_row, i = rows.inside(ctx)
     in_box, j = columns.inside(in_row)
     term = o.apply(atom.args[2], as_poly(i))

@@ -1,0 +1,136 @@
+"""The moves of the search for a chain, and the pieces that they are built from.
+
+A move's proof is a generator. It yields each goal that it needs, with its context, and is sent a fact for it. So the
+search sees a move's outcome first, and pays for its proof only if that outcome is worth following.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator
+from typing import NamedTuple
+
+from derive.kernel import Fact, combine, cut
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt
+from derive.kernel.nodes import Node, Poly
+from derive.prover.core.context import Context, in_order
+from derive.prover.core.instances import settle
+from derive.prover.core.rewriting import exact_quotient, share_of
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.simplex import follows
+
+MAX_POWER = 3
+Proof = Generator[tuple[Context, Node], Fact, Fact | None]
+Lazy = Callable[[], Proof]
+
+
+class Estimate(NamedTuple):
+    """A lower bound on a polynomial. The proof ends in a comparison from which that follows linearly."""
+
+    value: Poly
+    proof: Lazy
+    cost: float
+    reason: str
+
+
+class Reduction(NamedTuple):
+    """A way to prove a goal. `hardest` is the main one of the goals that the proof yields, by which it is ranked."""
+
+    hardest: Node
+    proof: Lazy
+    cost: float
+    reason: str
+
+
+def at_hand(fact: Fact | None) -> Lazy:
+    def proof() -> Proof:
+        return fact
+        yield
+
+    return proof
+
+
+def established(ctx: Context, instance: Fact | None, *proofs: Fact | None) -> Proof:
+    """The conclusion of a lemma's instance. The premises that are not among `proofs` become goals, the simplest first."""
+    if instance is None or None in proofs:
+        return None
+    found = {proof.formula: proof for proof in proofs if proof}
+    for premise in in_order(instance.hypotheses - found.keys()):
+        found[premise] = yield ctx, premise
+    return cut(instance, *found.values())
+
+
+def scaled(ctx: Context, weight: Poly, q: Poly, fact: Fact | None) -> Proof:
+    """From a fact that gives q >= 0, or is q == 0: the same of weight*q."""
+    if fact is None:
+        return None
+    if fact.formula.op == "eq" and fact.formula.args[0] == q:
+        return combine([(weight, fact)])
+    strict = fact.formula.op == "gt" and (positive := ctx.prove(gt(weight))) and (known := follows(gt(q), fact))
+    if not strict:
+        known = follows(ge(q), fact)
+        positive = known and (yield ctx, ge(weight))
+    if not (known and positive):
+        return None
+    return times(Positive(weight, bool(strict), positive), Positive(q, bool(strict), known)).fact
+
+
+def subtracted(
+    ctx: Context, p: Poly, q: Poly, weight: Poly, fact: Lazy, cost: float, reason: str, equal: bool = False
+) -> Iterator[Estimate]:
+    """p - weight*q, where the fact says that q is at least 0, or is 0 if `equal`."""
+
+    def proof() -> Proof:
+        return (yield from scaled(ctx, weight, q, (yield from fact())))
+
+    if weight.terms and (equal or may_be_nonnegative(ctx, weight)):
+        yield Estimate(p - weight * q, proof, cost, reason)
+
+
+def cancelled(
+    ctx: Context, p: Poly, q: Poly, key: Poly, fact: Lazy, cost: float, reason: str, equal: bool = False
+) -> Iterator[Estimate]:
+    """p, less the multiple of q that takes the key out of it, or out of as many of its terms as have the right sign."""
+    wanted, offered = share_of(p, key)[0], share_of(q, key)[0]
+    if not wanted.terms or not offered.terms:
+        return
+    ctx.session.spend(3 + len(p.terms) * len(q.terms) // 4)
+    shares = [wanted]
+    if len(wanted.terms) > 1 and not equal and not ctx.may_hold(ge(wanted * offered)):
+        shares = [Poly({m: c for m, c in wanted.terms.items() if may_be_nonnegative(ctx, Poly({m: c}) * offered)})]
+    elif offered.value and share_of(wanted, key)[0].terms:  # A power of the key goes all at once.
+        for _ in range(MAX_POWER):
+            shares[0] += share_of(p - shares[0] * q * (1 / offered.value), key)[0]
+        shares.append(wanted)
+    for share in shares:
+        if (weight := exact_quotient(share, offered)) is not None:
+            yield from subtracted(ctx, p, q, weight, fact, cost, reason, equal)
+        elif 0 not in ctx.signs(offered):
+            weight = share * o.inverse(offered)
+            for estimate in subtracted(ctx, p, q, weight, fact, cost + 0.3, reason, equal):
+                yield _tidied(ctx, estimate, offered, share * key)
+
+
+def _tidied(ctx: Context, estimate: Estimate, divisor: Poly, multiple: Poly) -> Estimate:
+    """The estimate, with divisor/divisor put to 1 in this multiple of it."""
+
+    def proof() -> Proof:
+        one = yield from established(ctx, ctx.instance("inverse", x=divisor))
+        fact = yield from estimate.proof()
+        return one and fact and combine([(1, fact), (-multiple, one)])
+
+    return estimate._replace(value=estimate.value + multiple * (divisor * o.inverse(divisor) - 1), proof=proof)
+
+
+def may_be_nonnegative(ctx: Context, p: Poly) -> bool:
+    """Without samples, only a proof of the other sign rules it out."""
+    return ctx.may_hold(ge(p)) if ctx.session.samples or p.value is not None else not ctx.prove(ge(-p))
+
+
+def lower_bounds(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Each bound that one move gives, at any depth."""
+    if p.value is None:
+        ctx.mention(p)
+        settle(ctx)
+        for move in ctx.knowledge.estimates:
+            yield from move(ctx, p)

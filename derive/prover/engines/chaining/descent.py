@@ -1,0 +1,101 @@
+"""Bounds from inside: on the terms of a total, and on the argument of a monotone operator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+from derive.kernel import TRUTH, Fact, combine
+from derive.kernel import operators as o
+from derive.kernel.formulas import eq, ge
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import Context, for_all
+from derive.prover.core.moves import Estimate, Proof, cancelled, established, lower_bounds, may_be_nonnegative
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide
+from derive.prover.core.totals import Total, is_total, operators_in, over
+from derive.prover.core.uses import Values
+from derive.prover.engines.chaining.facts import is_local
+
+DESCENT = 0.15
+MAX_TOTALS = 3
+
+
+def through_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """The totals over one range are merged first, so that a fact about their terms can serve them all."""
+    in_products = {a: None for m in p.terms if sum(map(is_total, m)) > 1 for a in m if is_total(a)}
+    for total in operators_in(ctx, p)[:MAX_TOTALS]:
+        own = Poly({m: c for m, c in p.terms.items() if sum(total.holds(a) and not ctx.is_outer(a) for a in m) == 1})
+        inner, var = total.inside(ctx)
+        if merged := total.merge(ctx, own, var):
+            for estimate in lower_bounds(inner, merged.body):
+                value = p - own + merged.rest + total.total(var, estimate.value)
+                proof = partial(_totalled, ctx, total, merged.body, estimate, merged.fact)
+                yield estimate._replace(value=value, proof=proof, cost=estimate.cost + DESCENT)
+    for atom in in_products:
+        total = over(atom)
+        inner, var = total.inside(ctx)
+        for side in _sides(ctx, p, atom) if not ctx.is_outer(atom) else ():
+            body = o.apply(atom.args[-1], as_poly(var)) * side
+            for estimate in lower_bounds(inner, body):
+                proof = partial(_totalled, ctx, total, body, estimate, TRUTH)
+                gap = total.total(var, body - estimate.value)
+                yield from cancelled(ctx, p, gap, as_poly(atom), proof, estimate.cost + DESCENT, estimate.reason)
+
+
+def _totalled(ctx: Context, total: Total, body: Poly, estimate: Estimate, merging: Fact) -> Proof:
+    lifted = yield from lifted_to(ctx, total, body - estimate.value, (yield from estimate.proof()))
+    return lifted and combine([(1, lifted), (1, merging)])
+
+
+def lifted_to(ctx: Context, total: Total, p: Poly, fact: Fact | None) -> Proof:
+    """From a fact that gives p >= 0 inside the total: the same of the total of p."""
+    if fact is None or not p.terms:
+        return fact and TRUTH
+    if fact.formula.op == "eq":
+        fact = follows(eq(p), fact) or fact
+    return total.lift(ctx, fact, p)
+    yield
+
+
+def _sides(ctx: Context, p: Poly, atom: Node) -> list[int]:
+    """1 if a smaller atom may give a lower bound on p, and -1 if a larger one may."""
+    weight = divide(p, (atom,))[0]
+    parts = [weight, *[Poly({monomial: c}) for monomial, c in weight.terms.items()]]
+    for part in parts[:1]:
+        if found := [side for side in (1, -1) if may_be_nonnegative(ctx, part * side)]:
+            return found
+    return [side for side in (1, -1) if any(may_be_nonnegative(ctx, part * side) for part in parts)]
+
+
+def through_operators(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    for atom in p.atoms():
+        triggers = [t for t in ctx.knowledge.lemmas.triggers("monotone", atom.op) if t.conclusion.op == "ge"]
+        if triggers and atom.free and is_local(ctx, atom) and not ctx.is_outer(atom):
+            for side, trigger in product(_sides(ctx, p, atom), triggers):
+                for values in trigger.at(atom):
+                    yield from _inside(ctx, p, atom, side * trigger.side, trigger.name, values)
+
+
+def _inside(ctx: Context, p: Poly, atom: Node, side: int, name: str, values: Values) -> Iterator[Estimate]:
+    """With the argument lowered if `side` is 1, and raised if it is -1."""
+    inner, var, names = ctx, None, ("x", "y")
+    old: Any = values.get("x")
+    if "f" in values:
+        (inner, var), names = ctx.for_each(*atom.args[:2]), ("f", "g")
+        old = o.apply(values["f"], as_poly(var))
+
+    def proof(estimate: Estimate, instance: Fact) -> Proof:
+        fact = yield from estimate.proof()
+        if not (fact := fact and follows(ge(old * side - estimate.value), fact)):
+            return None
+        return (yield from established(ctx, instance, for_all(var, *atom.args[:2], fact) if var else fact))
+
+    for estimate in lower_bounds(inner, old * side):
+        smaller, larger = (o.function(var, q) if var else q for q in (estimate.value * side, old)[::side])
+        instance = ctx.instance(name, **{**values, names[0]: smaller, names[1]: larger})
+        if instance and instance.formula.args and all(ctx.may_hold(h) for h in instance.hypotheses if h.op != "all"):
+            q, cost = instance.formula.args[0], estimate.cost + DESCENT
+            yield from cancelled(ctx, p, q, as_poly(atom), partial(proof, estimate, instance), cost, estimate.reason)

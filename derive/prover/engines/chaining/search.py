@@ -1,0 +1,224 @@
+"""Best-first search over goals and the moves between them. It resumes where it stopped when given more work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from heapq import heappop, heappush
+from itertools import count
+
+from derive.kernel import TRUTH, Fact, antisymmetry, conjoin, discharge, generalize, weaken
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, ge, gt, negate, within
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, opened
+from derive.prover.core.isolation import in_isolation
+from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
+from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.simplex import follows
+from derive.prover.core.state import Memo
+from derive.prover.core.structure import nodes_in, range_of
+
+# The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
+EXPANDING_WORK, PROVING_WORK, GLANCING_WORK = 12_000, 8_000, 600
+COST_WEIGHT, PROGRESS = 0.6, 2.5
+_WEIGHTS = {"var": 0.05, "at": 0.2, "function": 0.0, "sum": 0.45, "E": 0.45, "prod": 0.6, "greatest": 0.6, "sup": 0.6}
+OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
+_SEARCHES: Memo[Node, Search] = Memo()
+
+
+@lru_cache(maxsize=5_000)
+def size(formula: Node) -> float:
+    """How far the goal looks from being proved."""
+    nodes = nodes_in(formula)
+    terms = sum(len(argument.terms) for node in nodes for argument in node.args if isinstance(argument, Poly))
+    families = sum(bool(var.args[2]) for var in formula.free)
+    return sum(_WEIGHTS.get(node.op, 0.12) for node in nodes) + 0.03 * terms + 0.4 * families
+
+
+@dataclass(eq=False)
+class Goal:
+    ctx: Context
+    formula: Node
+    cost: float
+    waiting: list[Attempt] = field(default_factory=list)
+    proof: Fact | None = None
+
+    def is_wanted(self, seen: set[Goal]) -> bool:
+        if self.proof or self in seen:
+            return False
+        seen.add(self)
+        return not self.waiting or any(attempt.goal.is_wanted(seen) for attempt in self.waiting)
+
+
+@dataclass(eq=False)
+class Attempt:
+    """A move's proof of a goal, under way."""
+
+    goal: Goal
+    proof: Proof
+    cost: float
+    reason: str
+
+
+def by_chaining(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    if ctx.session.depth > OUTERMOST or ctx.session.lemmas_before or not goal.free:
+        return None
+    if goal not in (searches := _SEARCHES.of(ctx)):
+        searches[goal] = Search(ctx, goal)
+    return searches[goal].run()
+
+
+class Search:
+    def __init__(self, ctx: Context, formula: Node) -> None:
+        self.session, self.order = ctx.session, count()
+        self.queue: list[tuple[float, int, Goal, int, Callable[[], None]]] = []
+        self.root = Goal(ctx.child(), formula, 0.0)
+        self.goals = {(ctx.assumed, formula): self.root}
+        self.push(0, self.root, EXPANDING_WORK, self.open, self.root)
+
+    def run(self) -> Fact | None:
+        session = self.session
+        while self.queue and not self.root.proof and session.limit - session.work >= self.queue[0][3]:
+            _, _, goal, work, action = heappop(self.queue)
+            if goal.is_wanted(set()):
+                session.at_most(work, action)
+        return self.root.proof
+
+    def push(self, rank: float, goal: Goal, work: int, action: Callable[..., None], *arguments: object) -> None:
+        heappush(self.queue, (rank, next(self.order), goal, work, partial(action, *arguments)))
+
+    def open(self, goal: Goal) -> None:
+        """Queue the ways to finish the goal, and the moves from it."""
+        formula, ctx = goal.formula, goal.ctx.child()
+        rank = COST_WEIGHT * goal.cost + size(formula)
+        if proof := _taken_apart(goal.ctx, formula):
+            self.advance(Attempt(goal, proof, goal.cost, "logic"), None)
+        if formula.op in ("ge", "gt", "eq") and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
+            self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
+            if goal is not self.root and not goal.waiting[0].reason.startswith("premise"):
+                return
+        if not proof or formula.op == "eq":
+            self.queue_finishers(goal, rank)
+        if formula.op not in ("ge", "gt") or goal.proof:
+            return
+        for reduce in ctx.knowledge.reductions:
+            for reduction in reduce(ctx, formula):
+                self.consider(goal, reduction)
+        seen = {formula.args[0]}
+        for estimate in lower_bounds(ctx, formula.args[0]):
+            if estimate.value not in seen:
+                seen.add(estimate.value)
+                if ctx.may_hold(left := ge(estimate.value)):
+                    self.consider(goal, Reduction(left, partial(_bounded, goal, estimate), *estimate[2:]))
+
+    def queue_finishers(self, goal: Goal, rank: float) -> None:
+        plain = goal.formula.height == 0
+        ways = [
+            (-0.5, in_isolation, NORMAL, BUDGETS[NORMAL] // 2),
+            (0.5 if plain else 1.5, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
+            (2.0 if plain else 4.0, in_isolation, NORMAL + 1, BUDGETS[NORMAL + 1]),
+            (4.0 if plain else 6.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
+        ]
+        for delay, way, effort, work in ways:
+            self.push(rank + delay, goal, work, self.finish, goal, way, effort)
+
+    def finish(self, goal: Goal, way: Callable[[Context, Node, int], Fact | None], effort: int) -> None:
+        if fact := way(goal.ctx.child(), goal.formula, effort):
+            self.settle(goal, fact)
+
+    def consider(self, goal: Goal, move: Reduction) -> None:
+        cost = goal.cost + move.cost
+        rank = COST_WEIGHT * cost + size(move.hardest)
+        self.push(rank, goal, PROVING_WORK, self.advance, Attempt(goal, move.proof(), cost, move.reason), None)
+
+    def advance(self, attempt: Attempt, fact: Fact | None) -> None:
+        """Send the fact to the proof, and go on until it needs a goal that takes a search."""
+        while True:
+            try:
+                ctx, formula = attempt.proof.send(fact)  # type: ignore[arg-type]
+            except StopIteration as end:
+                return self.settle(attempt.goal, end.value) if end.value else self.give_up(attempt)
+            if not formula.args or formula in ctx.known:
+                fact = ctx.prove(formula)
+            elif known := self.goals.get((ctx.assumed, formula)):
+                if not (fact := known.proof):
+                    known.waiting.append(attempt)
+            elif not ctx.may_hold(formula):
+                return self.give_up(attempt)
+            elif not (fact := self.glance(ctx, formula)):
+                goal = self.goals[ctx.assumed, formula] = Goal(ctx, formula, attempt.cost, [attempt])
+                self.push(COST_WEIGHT * goal.cost + size(formula) - 1, goal, EXPANDING_WORK, self.open, goal)
+            if not fact:
+                return
+
+    def give_up(self, attempt: Attempt) -> None:
+        attempt.proof.close()
+
+    def glance(self, ctx: Context, formula: Node) -> Fact | None:
+        is_side_condition = formula.op == "integrable"
+        return self.session.at_most(
+            PROVING_WORK if is_side_condition else GLANCING_WORK, ctx.child().prove, formula, LINEAR
+        )
+
+    def settle(self, goal: Goal, fact: Fact) -> None:
+        if goal.proof:
+            return
+        goal.proof = fact
+        for attempt in goal.waiting:
+            attempt.cost -= PROGRESS  # What is left of a move that has come this far goes before the others.
+            self.push(-1000.0, attempt.goal, 2 * PROVING_WORK, self.advance, attempt, fact)
+
+
+def _rewritten(goal: Goal, step: Equal) -> Proof:
+    return follows(goal.formula, (yield goal.ctx, o.BUILD[goal.formula.op](step.poly)), step.fact)
+
+
+def _bounded(goal: Goal, estimate: Estimate) -> Proof:
+    """Most bounds lead nowhere, so each is proved last, unless there are no samples to vouch for it."""
+    ctx, value = goal.ctx, estimate.value
+    first = None
+    if not ctx.session.samples and not (first := (yield from estimate.proof())):
+        return None
+    strict = goal.formula.op == "gt" and not (first and first.formula.op == "gt") and 0 not in ctx.signs(value)
+    rest = yield ctx, gt(value) if strict and value.terms else ge(value)
+    fact = first or (yield from estimate.proof())
+    return fact and follows(goal.formula, rest, fact)
+
+
+def _taken_apart(ctx: Context, formula: Node) -> Proof | None:
+    ways: dict[str, Callable[[Context, Node], Proof]] = {"and": _each, "all": _every, "or": _some, "eq": _both_ways}
+    return ways[formula.op](ctx, formula) if formula.op in ways else None
+
+
+def _each(ctx: Context, formula: Node) -> Proof:
+    facts = []
+    for part in formula.args:
+        facts.append((yield ctx, part))
+    return conjoin(*facts)
+
+
+def _every(ctx: Context, formula: Node) -> Proof:
+    if ends := range_of(formula):
+        inner, var = ctx.for_each(*ends)
+        body = o.apply(formula.args[0], as_poly(var))
+        fact = yield inner, either(*[part for part in disjuncts(body) if negate(part) not in inner.known])
+        return generalize(var, weaken(discharge(within(as_poly(var), *ends), fact), body))
+    if formula.args[0].args[0].integer:
+        inner, (var, _) = ctx.child(), opened(ctx, formula.args[0])
+    else:
+        inner, var = ctx.at_any_outcome()
+    return generalize(var, (yield inner, o.apply(formula.args[0], as_poly(var))))
+
+
+def _some(ctx: Context, formula: Node) -> Proof:
+    """The most involved alternative, where the others fail."""
+    main = max(formula.args, key=lambda part: (part.op not in COMPARISONS or not part.args[0].integer, size(part)))
+    others = both(*[negate(part) for part in formula.args if part is not main])
+    return weaken(discharge(others, (yield ctx.assuming(others), main)), formula)
+
+
+def _both_ways(ctx: Context, formula: Node) -> Proof:
+    p = formula.args[0]
+    return antisymmetry((yield ctx, ge(p)), (yield ctx, ge(-p)), p)

@@ -1,0 +1,40 @@
+"""The normal form of a sum or a product: that of its term, and a sum that picks out one index."""
+
+from __future__ import annotations
+
+from derive.kernel import TRUTH, Fact, cut
+from derive.kernel import operators as o
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.core.context import Context, for_all
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.structure import divide
+
+
+def _pointwise(ctx: Context, lo: Poly, hi: Poly, f: Node) -> tuple[Node, Node, Fact] | None:
+    """(the function's normal form g, f - g, the fact that f - g is 0 throughout the range)."""
+    inner, var = ctx.for_each(lo, hi)
+    step = simplify(inner, body := o.apply(f, as_poly(var)))
+    if step.fact is TRUTH:
+        return None
+    return o.function(var, step.poly), o.function(var, body - step.poly), for_all(var, lo, hi, step.fact)
+
+
+def of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+    if f.args[1] == ONE:
+        return None
+    if found := _pointwise(ctx, lo, hi, f):
+        return (fact := ctx.instance("sum_zero", a=lo, b=hi, f=found[1])) and cut(fact, found[2])
+    var, body = f.args
+    for atom in body.atoms():
+        if atom.op == "indicator" and atom.args[0].op == "eq":
+            slope, rest = divide(atom.args[0].args[0], (var,))
+            if slope.value in (1, -1) and var not in rest.free and rest.integer:
+                others = o.function(var, divide(body, (atom,))[0])
+                return ctx.rule("sum_single", a=lo, b=hi, j=-rest * slope, f=others)
+    return None
+
+
+def of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+    if found := _pointwise(ctx, lo, hi, f):
+        return (fact := ctx.instance("product_congruence", a=lo, b=hi, f=f, g=found[0])) and cut(fact, found[2])
+    return None

@@ -1,0 +1,105 @@
+"""Points in floating point that meet a statement's hypotheses. The prover steers by them; nothing rests on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.refuter.descent import descend
+from derive.refuter.exact.domains import is_tabular
+from derive.refuter.explorer import Explorer
+from derive.refuter.ground.shapes import Shape
+from derive.refuter.ground.tape import UNMET
+from derive.refuter.hunt import Hunt
+from derive.terms import Bind, Statement, Sym, subterms
+
+SIZES = (2, 3, 1, 4, 3, 2, 5, 6, 8, 12, 20, 40)
+ENOUGH_SHAPES, DRAWS, DESCENTS = 4, 36, 4
+UNROLLING_WORK, SHAPE_WORK, ALL_WORK = 150_000, 450_000, 2_200_000
+MAX_OUTCOMES = 64
+
+
+class Batch(NamedTuple):
+    """Points of one shape. Each array has an axis for the points, one for each index, and last one for the outcome."""
+
+    values: dict[Sym, np.ndarray]
+    weights: np.ndarray
+    largest: int  # Of the sizes and the ends of ranges.
+
+
+def draw(statement: Statement) -> Iterator[Batch]:
+    """Varied points, many on the edges of the hypotheses, and some where the claim is nearly tight.
+
+    There are none if a hypothesis ranges over the reals or over all integers, as no point can be held to that.
+    """
+    parts = [part for hypothesis in statement.given.values() for part in subterms(hypothesis)]
+    if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
+        return
+    explorer, batches = Explorer(statement), list[Batch]()
+    for size in SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES:
+        explorer.spend(explorer.open(_shape(explorer, size), UNROLLING_WORK), partial(_collect, batches))
+        if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
+            break
+    yield from batches
+
+
+def _shape(explorer: Explorer, size: int) -> Shape:
+    """Sizes that are this one or a little less, so that they differ, and no ties between members."""
+    outline, rng = explorer.outline, explorer.rng
+    drawn = outline.draw(size, rng)
+    names = sorted(outline.sizes, key=lambda _: rng.random())
+    wanted = {(name, ()): max(size - k, min(size, 2)) for k, name in enumerate(names)}
+    shape = outline.refit(drawn, {**dict(drawn.chosen), **wanted}) if outline.sized else drawn
+    outcomes = 1 if not outline.random else 2 if "independent" in outline.operators and size > 1 else 3 + size % 2
+    return replace(shape, outcomes=outcomes, symmetric=False, tied=None, disjoint=False, parities=())
+
+
+def _collect(batches: list[Batch], hunt: Hunt) -> None:
+    space, rng, points = hunt.problem.space, hunt.rng, []
+    if space.outcomes**space.factors > MAX_OUTCOMES:
+        return
+    for noise in (0.0, 1.5):
+        tape = hunt.tape(noise)
+        drawn = []
+        for _ in range(min(DRAWS, SHAPE_WORK // (6 * tape.cost) + 2)):
+            raw = hunt.sampler.draw(0.5) if rng.random() < 0.5 else [rng.gauss(0.4, 1) for _ in tape.unknowns]
+            drawn.append((score := tape.sample(raw, rng), raw))
+            points += [tape.values()] * (score <= UNMET)
+        drawn.sort(key=lambda start: start[0] if start[0] > 1e-9 else UNMET)
+        for _, raw in drawn[:DESCENTS:2]:
+            for _ in range(3):  # The points on the way are less degenerate than the last.
+                raw = descend(tape, hunt.sampler, raw, SHAPE_WORK // (5 * DESCENTS * tape.cost))[1]
+                points += [tape.values()] * (tape.run(raw) <= UNMET)
+    if points:
+        batches.append(_batch(hunt, np.unique(np.array(points, dtype=float).reshape(len(points), -1), axis=0)))
+
+
+def _batch(hunt: Hunt, points: np.ndarray) -> Batch:
+    space = hunt.problem.space
+    outcomes = list(product(range(space.outcomes), repeat=space.factors))
+    columns = {unknown.node: points[:, k] for k, unknown in enumerate(space.unknowns)}
+
+    def column(symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> np.ndarray:
+        node = space.cell(symbol, index)
+        for factor, position in enumerate(outcome):
+            node = space.fix(node, factor, position)
+        return columns[node] if node in columns else np.full(len(points), np.nan if node.value is None else node.value)
+
+    values = {}
+    for symbol in hunt.statement.symbols:
+        if "reals" not in symbol.type.shape:
+            at = outcomes if symbol.type.random else [()]
+            cells = [column(symbol, index, outcome) for index in space.indices(symbol) for outcome in at]
+            shape = (len(points), *space.extent(symbol), *[len(at)] * symbol.type.random)
+            values[symbol] = np.stack(cells, axis=1).reshape(shape)
+    laws = [[columns[node] for node in law[:-1]] for law in space.weights]
+    laws = [[*law, np.ones(len(points)) - sum(law)] for law in laws]
+    weights = np.stack([prod(law[k] for law, k in zip(laws, outcome, strict=True)) for outcome in outcomes], axis=1)
+    sizes = [length for symbol in values for length in space.extent(symbol)]
+    return Batch(values, weights, max([1, *sizes, *[int(abs(value)) for _, value in space.shape.chosen]]))
