@@ -39,14 +39,16 @@ from derive.prover.core.knowledge import Knowledge
 from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
 from derive.prover.core.session import Session
+from derive.prover.core.state import Memo
 from derive.prover.core.totals import MEAN
-from derive.prover.lemma_archive import recorded_proof
 from derive.prover.core.uses import read_value
 from derive.prover.engines.nonlinear import by_products, by_products_as_written
+from derive.prover.lemma_archive import recorded_proof
 from derive.prover.lemmas import LEMMAS, index
 from derive.terms import Sym, parse
 
 LEMMA_EFFORT = 4
+_INSTANCES: Memo[tuple[Any, ...], Fact] = Memo()
 _ORDER = {name: position for position, name in enumerate(LEMMAS)}
 
 LOADED: dict[str, Fact] = {}  # The lemmas used so far. A recorded proof refers to them by name.
@@ -89,9 +91,9 @@ def instance(session: Session, name: str, values: Mapping[str, Any]) -> Fact | N
     table = {_variable(key): _as_value(session, _variable(key), value) for key, value in values.items()}
     if any(var.integer and isinstance(value, Poly) and not value.integer for var, value in table.items()):
         return None
-    if (fact := session.memo.get(key := (name, *table.items()))) is None:
+    if (fact := _INSTANCES.of(session).get(key := (name, *table.items()))) is None:
         session.spend(6)
-        fact = session.memo[key] = instantiate(axiom(name) if name in AXIOMS else proved(name), table)
+        fact = _INSTANCES.of(session)[key] = instantiate(axiom(name) if name in AXIOMS else proved(name), table)
     return fact
 
 

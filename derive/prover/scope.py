@@ -31,7 +31,7 @@ from derive.kernel.formulas import conjuncts, negate
 from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context
-from derive.prover.core.goals import BUDGETS, MAX_EFFORT
+from derive.prover.core.goals import BUDGETS, MAX_EFFORT, PROVED
 from derive.prover.core.search import refute
 from derive.prover.core.session import Session
 from derive.prover.engines.nonlinear import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
@@ -292,7 +292,7 @@ def _or_refuse(read: Callable[[Any], T], written: Statement | Term) -> T:
 
 
 def _unproved(ctx: Context, goal: Node) -> Node:
-    open_parts = (p for p in conjuncts(goal) if p not in ctx.known and ("proved", p) not in ctx.memo)
+    open_parts = (p for p in conjuncts(goal) if p not in ctx.known and p not in PROVED.of(ctx))
     return next(open_parts, goal)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from derive.refuter.descent import descend
 from derive.refuter.exact.domains import is_tabular
 from derive.refuter.explorer import Explorer
-from derive.refuter.ground.shapes import Shape
+from derive.refuter.ground.shapes import Cell, Layout
 from derive.refuter.ground.tape import UNMET
 from derive.refuter.hunt import Hunt
 from derive.terms import Bind, Statement, Sym, subterms
@@ -49,12 +49,12 @@ def draw(statement: Statement) -> Iterator[Batch]:
     yield from batches
 
 
-def _shape(explorer: Explorer, size: int) -> Shape:
+def _shape(explorer: Explorer, size: int) -> Layout:
     """Sizes that are this one or a little less, so that they differ, and no ties between members."""
     outline, rng = explorer.outline, explorer.rng
     drawn = outline.draw(size, rng)
     names = sorted(outline.sizes, key=lambda _: rng.random())
-    wanted = {(name, ()): max(size - k, min(size, 2)) for k, name in enumerate(names)}
+    wanted: dict[Cell, int] = {(name, ()): max(size - k, min(size, 2)) for k, name in enumerate(names)}
     shape = outline.refit(drawn, {**dict(drawn.chosen), **wanted}) if outline.sized else drawn
     outcomes = 1 if not outline.random else 2 if "independent" in outline.operators and size > 1 else 3 + size % 2
     return replace(shape, outcomes=outcomes, symmetric=False, tied=None, disjoint=False, parities=())
@@ -102,4 +102,4 @@ def _batch(hunt: Hunt, points: np.ndarray) -> Batch:
     laws = [[*law, np.ones(len(points)) - sum(law)] for law in laws]
     weights = np.stack([prod(law[k] for law, k in zip(laws, outcome, strict=True)) for outcome in outcomes], axis=1)
     sizes = [length for symbol in values for length in space.extent(symbol)]
-    return Batch(values, weights, max([1, *sizes, *[int(abs(value)) for _, value in space.shape.chosen]]))
+    return Batch(values, weights, max([1, *sizes, *[abs(int(value)) for _, value in space.shape.chosen]]))

@@ -195,6 +195,9 @@ class Context:
         """The conclusion of an axiom or lemma, if its premises can be proved."""
         return with_proofs(self, self.instance(name, **values), effort=effort)
 
+    def establish(self, instance: Fact | None, effort: int = QUICK) -> Fact | None:
+        return with_proofs(self, instance, effort=effort)
+
     def first_lemma(self, kind: Kind, atom: Node) -> Fact | None:
         """The conclusion of the first lemma that is used in this way at the atom, and whose premises plainly hold."""
         facts = (self.rule(name, **values) for name, values in self.knowledge.lemmas.find(kind, atom))

@@ -42,7 +42,7 @@ def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
             tried[goal] = level - 1
             raise
         if fact:
-            proved[goal] = ctx.memo["proved", goal] = fact
+            proved[goal] = fact
             return fact
         if level == NORMAL and ctx.session.limit - ctx.session.work < left // 4 and left < BUDGETS[NORMAL]:
             _STARVED.of(ctx)[goal] = left

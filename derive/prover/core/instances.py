@@ -20,7 +20,7 @@ from derive.prover.core.structure import divide, is_closed, nodes_in, parts, pol
 
 MAX_INDICES = 24
 _WIDELY: Marks[tuple[Node, int]] = Marks()  # A quantified fact's function, and how many means there were.
-_INSTANCES_OF_MANY: Marks[Node] = Marks()
+SPARINGLY: Marks[Node] = Marks()  # The functions of the quantified facts that are taken only where an index says so.
 _TRIGGERED: Marks[tuple[Node, tuple, Poly, int, int]] = Marks()
 _INSTANTIATED: Marks[tuple[Node, Poly]] = Marks()
 _INSTANCES: Memo[tuple[Fact, Poly], Fact] = Memo()
@@ -167,7 +167,7 @@ def instantiate_widely(ctx: Context) -> bool:
     added, mentioned = False, sum(atom.op == "E" and not generation for atom, generation in ctx.atoms.items())
     for universal in list(ctx.universals):
         f = universal.formula.args[0]
-        if _INSTANCES_OF_MANY.has(ctx, f) or not _WIDELY.add(ctx, (f, mentioned)):
+        if SPARINGLY.has(ctx, f) or not _WIDELY.add(ctx, (f, mentioned)):
             continue
         var = o.fresh("#trigger", f.args[0].integer, f)
         body = o.apply(f, as_poly(var))
@@ -178,7 +178,7 @@ def instantiate_widely(ctx: Context) -> bool:
         for value in dict.fromkeys(values):
             added |= instantiate_at(ctx, universal, value, ctx.reach)
         for inner in ctx.universals[before:][4:]:
-            _INSTANCES_OF_MANY.add(ctx, inner.formula.args[0])
+            SPARINGLY.add(ctx, inner.formula.args[0])
     return added
 
 

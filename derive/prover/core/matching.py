@@ -2,7 +2,7 @@
 
 One variable of the pattern is guessed at a time and substituted, until the pattern is the term, so no match is wrong.
 An operator of the pattern is paired with each of its kind in the term. A variable takes the terms or the factors that
-are left over, and a total takes all the terms that are totals over its range. It stops at a sum of products of variables.
+are left over, and a total takes all the totals over its range. It stops at a sum of products of variables.
 """
 
 from __future__ import annotations

@@ -51,7 +51,7 @@ def at_hand(fact: Fact | None) -> Lazy:
 
 
 def established(ctx: Context, instance: Fact | None, *proofs: Fact | None) -> Proof:
-    """The conclusion of a lemma's instance. The premises that are not among `proofs` become goals, the simplest first."""
+    """The conclusion of a lemma's instance. The premises that are not among `proofs` become goals."""
     if instance is None or None in proofs:
         return None
     found = {proof.formula: proof for proof in proofs if proof}

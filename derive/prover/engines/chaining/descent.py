@@ -46,27 +46,18 @@ def through_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
 
 
 def _totalled(ctx: Context, total: Total, body: Poly, estimate: Estimate, merging: Fact) -> Proof:
-    lifted = yield from lifted_to(ctx, total, body - estimate.value, (yield from estimate.proof()))
-    return lifted and combine([(1, lifted), (1, merging)])
-
-
-def lifted_to(ctx: Context, total: Total, p: Poly, fact: Fact | None) -> Proof:
-    """From a fact that gives p >= 0 inside the total: the same of the total of p."""
-    if fact is None or not p.terms:
-        return fact and TRUTH
-    if fact.formula.op == "eq":
-        fact = follows(eq(p), fact) or fact
-    return total.lift(ctx, fact, p)
-    yield
+    fact, gap = (yield from estimate.proof()), body - estimate.value
+    if fact and fact.formula.op == "eq":
+        fact = follows(eq(gap), fact) or fact
+    return (lifted := total.lift(ctx, fact, gap)) and combine([(1, lifted), (1, merging)])
 
 
 def _sides(ctx: Context, p: Poly, atom: Node) -> list[int]:
     """1 if a smaller atom may give a lower bound on p, and -1 if a larger one may."""
     weight = divide(p, (atom,))[0]
-    parts = [weight, *[Poly({monomial: c}) for monomial, c in weight.terms.items()]]
-    for part in parts[:1]:
-        if found := [side for side in (1, -1) if may_be_nonnegative(ctx, part * side)]:
-            return found
+    if found := [side for side in (1, -1) if may_be_nonnegative(ctx, weight * side)]:
+        return found
+    parts = [Poly({monomial: c}) for monomial, c in weight.terms.items()]
     return [side for side in (1, -1) if any(may_be_nonnegative(ctx, part * side) for part in parts)]
 
 
@@ -91,7 +82,7 @@ def _inside(ctx: Context, p: Poly, atom: Node, side: int, name: str, values: Val
         fact = yield from estimate.proof()
         if not (fact := fact and follows(ge(old * side - estimate.value), fact)):
             return None
-        return (yield from established(ctx, instance, for_all(var, *atom.args[:2], fact) if var else fact))
+        return (yield from established(ctx, instance, for_all(var, atom.args[0], atom.args[1], fact) if var else fact))
 
     for estimate in lower_bounds(inner, old * side):
         smaller, larger = (o.function(var, q) if var else q for q in (estimate.value * side, old)[::side])

@@ -87,7 +87,8 @@ class Search:
         return self.root.proof
 
     def push(self, rank: float, goal: Goal, work: int, action: Callable[..., None], *arguments: object) -> None:
-        heappush(self.queue, (rank, next(self.order), goal, work, partial(action, *arguments)))
+        call: Callable[[], None] = partial(action, *arguments)
+        heappush(self.queue, (rank, next(self.order), goal, work, call))
 
     def open(self, goal: Goal) -> None:
         """Queue the ways to finish the goal, and the moves from it."""

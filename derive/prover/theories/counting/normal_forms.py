@@ -5,11 +5,13 @@ from __future__ import annotations
 from derive.kernel import Fact, assume, congruence
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt
-from derive.kernel.nodes import ONE, Poly, as_poly
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import Context, as_clause
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import common_factor, divide
 
 MAX_EXPANDED = 6
+_DESCRIBED: Marks[Node] = Marks()
 
 
 def of_comb(ctx: Context, n: Poly, k: Poly) -> Fact | None:
@@ -64,8 +66,7 @@ def _first_part(k: Poly) -> Poly | None:
 def learn_signs_of_powers(ctx: Context) -> bool:
     """A power of -1 by the parity of its exponent, and that no power of a nonzero number is 0."""
     added = False
-    for atom in [atom for atom in ctx.atoms if atom.op == "power" and ("parity", atom) not in ctx.done]:
-        ctx.done.add(("parity", atom))
+    for atom in [atom for atom in ctx.atoms if atom.op == "power" and _DESCRIBED.add(ctx, atom)]:
         x, k = atom.args
         if x.value == -1 and (sign := ctx.rule("power_of_minus_one", k=k)):
             added |= ctx.add(sign) | ctx.add(ctx.rule("power_of_minus_one_even", k=k))
@@ -77,8 +78,7 @@ def learn_signs_of_powers(ctx: Context) -> bool:
 def learn_cases_of_combs(ctx: Context) -> bool:
     """A coefficient is positive inside its row and 0 beyond it. A short row is listed."""
     added = False
-    for atom in [atom for atom in ctx.atoms if atom.op == "comb" and ("cases", atom) not in ctx.done]:
-        ctx.done.add(("cases", atom))
+    for atom in [atom for atom in ctx.atoms if atom.op == "comb" and _DESCRIBED.add(ctx, atom)]:
         n, k = atom.args
         for name in ("comb_positive", "comb_beyond"):
             added |= ctx.add(as_clause(ctx.instance(name, n=n, k=k)))

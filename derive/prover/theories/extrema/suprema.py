@@ -13,10 +13,12 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_pro
 from derive.prover.core.instances import settle
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import at_value, witnessed
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide
 from derive.prover.theories.sums.rearranging import as_scaled, rearranged
 
 MAX_DEPTH = 5
+_ABOVE: Marks[Node] = Marks()
 
 
 def by_least_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -45,8 +47,7 @@ def by_least_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def learn_suprema(ctx: Context) -> bool:
     """Add that each sup is above all of its values."""
     added = False
-    for atom in [atom for atom in ctx.atoms if atom.op == "sup" and ("above", atom) not in ctx.done]:
-        ctx.done.add(("above", atom))
+    for atom in [atom for atom in ctx.atoms if atom.op == "sup" and _ABOVE.add(ctx, atom)]:
         (members, f), bound = atom.args, ctx.session.fresh()
         var, value = opened(ctx, f)
         below = either(negate(o.apply(members, as_poly(var))), ge(as_poly(bound) - value))

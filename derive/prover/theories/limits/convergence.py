@@ -13,17 +13,18 @@ from derive.kernel.nodes import ZERO, Node, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import affine, applied, is_explicit
+from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, nodes_in
 from derive.prover.theories.limits.eventually import Tail, is_endless, is_eventual
 from derive.prover.theories.limits.growth import Growth
 from derive.prover.theories.limits.margins import Margin, has_limit
 
-INSIDE, HALVED, SQUEEZING = "inside a tail", "along even or odd indices", "squeezing a part"
+INSIDE, HALVED, SQUEEZING = Flag(), Flag(), Flag()
 EFFORTS = (NORMAL, NORMAL + 1)
 
 
 def prove_limit(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if effort not in EFFORTS or INSIDE in ctx.done:
+    if effort not in EFFORTS or INSIDE.is_set(ctx):
         return None
     ways = (_computed, _by_parity, _by_definition) + (_by_squeezed_parts,) * (effort > NORMAL)
     return next(filter(None, (ctx.session.within(2 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)), None)
@@ -35,7 +36,7 @@ def prove_by_a_tail(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _eventually(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal of the form "from some point on"."""
-    if effort not in EFFORTS or INSIDE in ctx.done:
+    if effort not in EFFORTS or INSIDE.is_set(ctx):
         return None
     inner = _marked(ctx, INSIDE)
     tail = Tail(inner)
@@ -48,7 +49,7 @@ def _eventually(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def by_limits(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """Any goal, from what is known about large indices."""
-    if effort not in EFFORTS or INSIDE in ctx.done or ctx.session.lemmas_before:
+    if effort not in EFFORTS or INSIDE.is_set(ctx) or ctx.session.lemmas_before:
         return None
     denial = negate(goal)
     bearing = [f for f in (*ctx.known, denial) if f.height and (not goal.free or not f.free.isdisjoint(goal.free))]
@@ -63,9 +64,9 @@ def by_limits(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return falsehood and discharge(denial, falsehood)
 
 
-def _marked(ctx: Context, mark: str) -> Context:
+def _marked(ctx: Context, mark: Flag) -> Context:
     inner = ctx.child()
-    inner.done.add(mark)
+    mark.set(inner)
     return inner
 
 
@@ -84,7 +85,7 @@ def _by_definition(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def _by_parity(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if HALVED in ctx.done or not any(map(_tells_parity, (goal, *[f for f in ctx.known if f.height]))):
+    if HALVED.is_set(ctx) or not any(map(_tells_parity, (goal, *[f for f in ctx.known if f.height]))):
         return None
     return _marked(ctx, HALVED).rule("limit_by_parity", effort, f=goal.args[0], x=goal.args[1])
 
@@ -103,7 +104,7 @@ def _tells_parity(formula: Node) -> bool:
 
 def _by_squeezed_parts(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """Find the limits of the unknown parts first. Each may be 0, the goal's, or another that is known."""
-    if SQUEEZING in ctx.done:
+    if SQUEEZING.is_set(ctx):
         return None
     inner, n = _marked(ctx, SQUEEZING), ctx.session.fresh(integer=True)
     body = o.apply(goal.args[0], as_poly(n))

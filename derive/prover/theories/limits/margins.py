@@ -14,10 +14,11 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, conjuncts, disjuncts, ge, gt
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, by_key, linear
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, as_clause
-from derive.prover.core.instances import instantiate_at, instantiate_widely, settle
+from derive.prover.core.instances import SPARINGLY, instantiate_at, instantiate_widely, settle
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import applied, is_explicit, share_of
 from derive.prover.core.search import refuted_denial
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.limits.eventually import Tail, is_endless, is_eventual
@@ -26,6 +27,7 @@ from derive.prover.theories.limits.growth import Growth, Order
 # How much smaller than any other quantity the margin is, and how many of those quantities are heeded.
 SMALLER, MAX_SIZES, MAX_FACTORS = 2**24, 16, 4
 ROOM = 2**10  # What is within this many margins of 0 counts as small.
+_APPROACHED: Marks[Node] = Marks()
 
 
 class Margin:
@@ -39,7 +41,7 @@ class Margin:
         for universal in ctx.universals:
             if _takes_a_margin(universal.formula):
                 instantiate_at(outer, universal, self.margin)
-                outer.done.add(("widely", universal.formula.args[0]))
+                SPARINGLY.add(outer, universal.formula.args[0])
         self.tail = Tail(outer)
         self.growth = Growth(self.tail)
 
@@ -86,8 +88,7 @@ class Margin:
         tail.ctx = tail.ctx.child()
 
     def _approach(self, found: Order | None) -> None:
-        if found and (key := ("approached", found.fact.formula)) not in self.tail.ctx.done:
-            self.tail.ctx.done.add(key)
+        if found and _APPROACHED.add(self.tail.ctx, found.fact.formula):
             f = self.tail.sequence(found.scaled)
             self.tail.learn(self.tail.rule("limit_near", found.fact, f=f, x=found.limit, y=self.margin))
 

@@ -15,9 +15,11 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.outcomes import Outcome, rewritten
+from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
 
 MAX_FACTORS = 6
+_PATTERNS: Memo[Node, list[_Pattern]] = Memo()
 
 
 class _Pattern(NamedTuple):
@@ -74,9 +76,9 @@ def _sources(ctx: Context, *counts: Poly) -> Iterator[tuple[Fact, list[_Pattern]
                 instantiate_at(ctx, universal, count)
     for formula, fact in list(ctx.known.items()):
         if formula.op == "independent":
-            if (key := ("patterns", formula)) not in ctx.session.memo:
-                ctx.session.memo[key] = _patterns(ctx, formula)
-            yield fact, ctx.session.memo[key]
+            if formula not in (patterns := _PATTERNS.of(ctx.session)):
+                patterns[formula] = _patterns(ctx, formula)
+            yield fact, patterns[formula]
 
 
 def _counts(p: Poly) -> list[Poly]:
@@ -114,10 +116,12 @@ def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group:
         fact = regroup(assume(rows.formula), owner, lo, hi, group, template)
     except KernelError:  # The rows that are read are themselves random, or the range is.
         return None
-    if (key := "indices alone") not in ctx.memo:
-        ctx.memo[key] = ctx.only(lambda formula: all(var.integer and not var.args[2] for var in formula.free))
     blocks = any(node.op == "floor" for node in nodes_in(owner))
-    return with_proofs(ctx.memo[key], fact, rows, effort=3 if blocks else LINEAR)
+    return with_proofs(ctx.cached(Context.only, _is_about_indices) or ctx, fact, rows, effort=3 if blocks else LINEAR)
+
+
+def _is_about_indices(formula: Node) -> bool:
+    return all(var.integer and not var.args[2] for var in formula.free)
 
 
 def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:

@@ -41,7 +41,7 @@ def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
 
 def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
     """(b, the fact b - p >= 0), for the least b in sight."""
-    return ctx.remembered(("upper bound", p), _upper_bound, var, p)
+    return ctx.cached(_upper_bound, var, p)
 
 
 def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
@@ -79,7 +79,7 @@ def _scaled_bound(ctx: Context, var: Node, p: Poly, fixed: Monomial, weight: Pos
 
 def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
     """(b, the fact b - abs(p) >= 0), for some b."""
-    return ctx.remembered(("magnitude", p), _magnitude, var, p) if var in p.free else (o.absolute(p), TRUTH)
+    return ctx.cached(_magnitude, var, p) if var in p.free else (o.absolute(p), TRUTH)
 
 
 def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:

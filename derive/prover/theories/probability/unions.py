@@ -162,9 +162,8 @@ def _union(ctx: Context, at: Outcome, lo: Poly, hi: Poly, index: Node, risk: Ris
 def _covered(ctx: Context, at: Outcome, event: Node, risks: list[Risk], effort: int) -> Risk | None:
     """A bound on the event's probability, if it implies one of the risks."""
     misses = {negate(risk.event): risk for risk in reversed(risks)}
-    if (key := ("covered", event, *misses)) not in at.ctx.memo:
-        at.ctx.memo[key] = at.ctx.assuming(*misses)
-    if not (fact := at.ctx.memo[key].prove(negate(event), max(NORMAL, effort - 1))):
+    inner = at.ctx.cached(Context.assuming, *misses)
+    if not (fact := inner and inner.prove(negate(event), max(NORMAL, effort - 1))):
         return None
     used = [risk for miss, risk in misses.items() if miss in fact.hypotheses]
     steps, union = [], FALSE

@@ -41,10 +41,7 @@ def learn_closed_forms(ctx: Context) -> bool:
 
 def closed_form(ctx: Context, total: Node) -> Fact | None:
     """An equation that gives the sum in other terms."""
-    if (key := ("closed form", total)) not in ctx.memo:
-        ctx.memo[key] = None
-        ctx.memo[key] = _closed_form(ctx, total)
-    return ctx.memo[key]
+    return ctx.cached(_closed_form, total)
 
 
 def _closed_form(ctx: Context, total: Node) -> Fact | None:

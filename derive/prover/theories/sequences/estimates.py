@@ -17,6 +17,7 @@ from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.plans import Plan, cancelling, carry_out, directly
 from derive.prover.core.rewriting import is_explicit, learned, share_of, without_abs
 from derive.prover.core.signs import Positive, times
+from derive.prover.core.state import Marks, Memo
 from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
 from derive.prover.core.totals import SumOver
 from derive.prover.theories.sequences.closed_forms import in_closed_form
@@ -27,17 +28,20 @@ from derive.prover.theories.sequences.recurrences import lags, learn_recurrences
 ESTIMATED = ("sum", "prod", "factorial", "comb")
 ROUNDED = ("max", "floor")
 MAX_PLANS, MAX_NESTING = 6, 3
+_PLANS: Memo[Node, list[Plan]] = Memo()
+_NESTING: Marks[int] = Marks()
+_ESTIMATED: Marks[Node] = Marks()
 
 
 def by_estimates(ctx: Context, goal: Node, effort: int, isolated: bool = False) -> Fact | None:
     if isolated and any(closed_nodes(goal, "E")) and not states_in(ctx, goal):
         return None
-    if (key := ("estimates", goal)) not in ctx.memo:
-        nesting = sum(("estimating", k) in ctx.done for k in range(MAX_NESTING))
-        ctx.memo[key] = list(_plans(ctx, goal, nesting))[:MAX_PLANS] if nesting < MAX_NESTING else []
-    if fact := carry_out(ctx.memo[key], effort, isolated):
+    if goal not in (plans := _PLANS.of(ctx)):
+        nesting = sum(_NESTING.has(ctx, k) for k in range(MAX_NESTING))
+        plans[goal] = list(_plans(ctx, goal, nesting))[:MAX_PLANS] if nesting < MAX_NESTING else []
+    if fact := carry_out(plans[goal], effort, isolated):
         return fact
-    for inner, rest, finish in ctx.memo[key] if isolated else ():
+    for inner, rest, finish in plans[goal] if isolated else ():
         has_new_sums = set(closed_nodes(rest, "sum", "prod")) - set(closed_nodes(goal, "sum", "prod"))
         if has_new_sums and (fact := by_estimates(inner, rest, effort, isolated)):
             return finish(fact)
@@ -48,7 +52,7 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     p = goal.args[0]
     atoms = [*closed_nodes(goal, *ESTIMATED)]
     atoms += [atom for atom in ctx.atoms if atom.op in ESTIMATED and not atoms and not atom.free.isdisjoint(goal.free)]
-    atoms = [atom for atom in atoms if ("estimated", atom) not in ctx.done and not ctx.is_outer(atom)]
+    atoms = [atom for atom in atoms if not _ESTIMATED.has(ctx, atom) and not ctx.is_outer(atom)]
     atoms = [atom for atom in atoms if _has_estimates(ctx, atom)]
     counters = {var for var in goal.free if var.integer and var is not ctx.bound}
     states = states_in(ctx, goal) or [
@@ -57,12 +61,13 @@ def _plans(ctx: Context, goal: Node, nesting: int) -> Iterator[Plan]:
     if not atoms and (not states or ctx.bound in goal.free):
         return
     inner = ctx.child()
-    inner.done.add(("estimating", nesting))
+    _NESTING.add(inner, nesting)
     inner.mention(goal)
     facts = [(atom, fact) for atom in atoms[:3] for fact in _estimates(inner, atom, _sides(ctx, p, atom)) if fact]
     facts += [(atom, fact) for fact in unrolled(inner) for atom in (*states, *atoms)]
     facts += [(state, fact) for state in states for fact in _by_earlier_members(inner, state)]
-    inner.done.update(("estimated", atom) for atom, _ in facts)
+    for atom, _ in facts:
+        _ESTIMATED.add(inner, atom)
     tidied = {fact: _tidied(inner, fact, p) for _, fact in facts}
     plans = {}
     for atom, fact in facts:
@@ -93,7 +98,7 @@ def _counts(p: Poly, var: Node) -> bool:
 
 
 def _by_earlier_members(ctx: Context, state: Node) -> Iterator[Fact]:
-    for fact in list(ctx.comparisons) if ("estimated", state) not in ctx.done else ():
+    for fact in list(ctx.comparisons) if not _ESTIMATED.has(ctx, state) else ():
         atoms = fact.formula.args[0].atoms()
         if state in atoms and any(atom.op == "sum" and state.args[0] in atom.free for atom in atoms):
             yield fact

@@ -29,12 +29,14 @@ from derive.prover.core.rewriting import (
     varying_part,
 )
 from derive.prover.core.simplex import follows
+from derive.prover.core.state import Flag, Memo
 from derive.prover.core.structure import closed_nodes, nodes_in
 from derive.prover.theories.sequences.neighbours import aligned, restated
 from derive.prover.theories.sequences.recurrences import final_states, lags, learn_signs_of_states, states_in
 from derive.prover.theories.sequences.strengthening import looking_ahead, slacks
 
-INSIDE = "inside an induction"
+INSIDE = Flag()
+_INDUCTIONS: Memo[Node, list[tuple[int, Induction]]] = Memo()
 RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
 MAX_PLANS = 3
 RELATIONS = ("ge", "gt", "eq")
@@ -44,18 +46,18 @@ EVIDENT, LIKELY, UNLIKELY = NORMAL, NORMAL + 1, NORMAL + 2
 
 def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool = False) -> Fact | None:
     """With `isolated`, the base and the step see only the facts near them, so that failure is quick."""
-    if INSIDE in ctx.done or ctx.session.lemmas_before or (isolated and ctx.bound in goal.free):
+    if INSIDE.is_set(ctx) or ctx.session.lemmas_before or (isolated and ctx.bound in goal.free):
         return None
     if (isolated or effort == NORMAL) and any(closed_nodes(goal, "E")) and not states_in(ctx, goal):
         return None
-    if (key := ("inductions", goal)) not in ctx.memo:
-        ctx.memo[key] = [
+    if goal not in (inductions := _INDUCTIONS.of(ctx)):
+        inductions[goal] = [
             (least, induction)
             for var, least in _variables(ctx, goal).items()
             for start in _starts(ctx, goal, var)
             for induction in _inductions(ctx, goal, var, start)
         ]
-    ready = [(least, induction) for least, induction in ctx.memo[key] if least <= effort]
+    ready = [(least, induction) for least, induction in inductions[goal] if least <= effort]
     attempts = [induction for _, induction in ready]
     attempts += [other for least, induction in ready if least < effort for other in induction.variants]
     return first_of(ctx, [partial(attempt.run, effort, isolated) for attempt in attempts])
@@ -144,7 +146,7 @@ class Induction:
     @cached_property
     def ctx(self) -> Context:
         ctx = self.outer.child()
-        ctx.done.add(INSIDE)
+        INSIDE.set(ctx)
         return ctx
 
     @cached_property

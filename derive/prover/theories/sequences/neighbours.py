@@ -19,11 +19,13 @@ from derive.prover.core.context import Context
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.plans import carry_out, simplified
 from derive.prover.core.rewriting import Rewriter, affine, applied, learned
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
 from derive.prover.theories.sums.triangles import transposed
 
 MAX_STEP, MAX_CUTS = 8, 8
 STEPPED = ("sum", "prod", "factorial", "comb", "power")
+_ALIGNED: Marks[int] = Marks()
 
 
 class Anchor(NamedTuple):
@@ -47,9 +49,8 @@ def aligned(ctx: Context, polys: list[Poly], one_range: bool = False) -> list[Eq
 def learn_neighbours(ctx: Context) -> bool:
     """Add the equations between the context's own atoms."""
     atoms = [atom for atom in ctx.atoms if atom.op in STEPPED]
-    if not atoms or (key := ("neighbours", len(atoms))) in ctx.done:
+    if not atoms or not _ALIGNED.add(ctx, len(atoms)):
         return False
-    ctx.done.add(key)
     generation = max(ctx.atoms[atom] for atom in atoms)
     steps = aligned(ctx, [as_poly(atom) for atom in atoms if ctx.atoms[atom] <= ctx.reach + 1])
     return learned(ctx, [step.fact for step in steps], generation + 1)

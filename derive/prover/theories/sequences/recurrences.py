@@ -30,9 +30,11 @@ from derive.prover.core.rewriting import (
     without_abs,
 )
 from derive.prover.core.signs import learn_signs
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, nodes_in
 
 MAX_POINTS = 6
+_UNROLLED: Marks[tuple[Poly, Poly, Poly]] = Marks()
 
 
 class Ranged(NamedTuple):
@@ -188,8 +190,7 @@ def unrolled(ctx: Context) -> Iterator[Fact]:
             for side in steps.sides:
                 if found := _recurrence(side, steps.var):
                     for a, b in permutations(_points(ctx, steps, found), 2):
-                        if (key := ("unrolled", side, a, b)) not in ctx.done and (b - a).value not in (-1, 1):
-                            ctx.done.add(key)
+                        if (b - a).value not in (-1, 1) and _UNROLLED.add(ctx, (side, a, b)):
                             yield from filter(None, _between(ctx, universal, steps.var, found, a, b))
 
 

@@ -15,6 +15,7 @@ from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.signs import Positive, times
+from derive.prover.core.state import Flag
 from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient, root_of
 from derive.prover.core.totals import MEAN, Total, operators_in, over
 from derive.prover.engines.termwise import Plan, concluded, hypotheses_on_totals, normalized_plans, spread
@@ -22,6 +23,7 @@ from derive.prover.engines.termwise import Plan, concluded, hypotheses_on_totals
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
 _TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
 MAX_ROOTS = 8
+_PAST_A_TANGENT = Flag()
 
 
 def _weighted(ctx: Context, weight: Poly, fact: Fact | None) -> Fact | None:
@@ -159,7 +161,7 @@ def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
     if not any(node.op == "log" and not is_closed(node) for node in nodes_in(p)):
         return None
-    if ("log tangent",) in ctx.done or not (totals := operators_in(ctx, p)):
+    if _PAST_A_TANGENT.is_set(ctx) or not (totals := operators_in(ctx, p)):
         return None
     total = totals[0]
     inner, var = total.inside(ctx)
@@ -184,7 +186,7 @@ def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         floor = -equal.poly  # The body is at least this.
         lifted = total.lift(ctx, combine([(1, pointwise), (-1, equal.fact)]))
         rest = ctx.child()
-        rest.done.add(("log tangent",))
+        _PAST_A_TANGENT.set(rest)
         if lifted and (fact := rest.prove(ge(total.total(var, floor)), max(NORMAL, effort - 1))):
             tidy = total.lift(
                 ctx, simplify(inner, raw := merged.body + spread(merged.rest, total.mass)).fact, raw - body

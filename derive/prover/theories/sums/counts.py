@@ -9,7 +9,10 @@ from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.state import Marks
 from derive.prover.core.totals import over
+
+_BOUNDED: Marks[Node] = Marks()
 
 
 def event_of(atom: Node) -> Node | None:
@@ -37,8 +40,7 @@ def terms_below_sums(ctx: Context) -> bool:
     """A sum of nonnegative terms is at least each of them."""
     added = False
     for atom in list(ctx.atoms):
-        if atom.op == "sum" and ("terms below", atom) not in ctx.done:
-            ctx.done.add(("terms below", atom))
+        if atom.op == "sum" and _BOUNDED.add(ctx, atom):
             lo, hi, f = atom.args
             if any(family in f.free for family, _ in ctx.indices):
                 added |= ctx.add(ctx.rule("terms_below_sum", a=lo, b=hi, f=f), 1)

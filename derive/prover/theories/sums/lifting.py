@@ -18,6 +18,7 @@ from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import learn_signs
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import MEAN, Total, over
 from derive.prover.engines.termwise import summed
@@ -26,11 +27,13 @@ from derive.prover.theories.probability.laws import facts_from_laws
 from derive.prover.theories.sums.convexity import cauchy_schwarz, jensen
 
 MAX_TERMS, MAX_FACTS = 14, 14
+_NESTING: Marks[int] = Marks()
+_LIFTED: Marks[tuple[Total, int, frozenset[Node]]] = Marks()
 
 
 def by_lifting(ctx: Context, goal: Node, effort: int) -> Fact | None:
     tier = min(effort, 3)
-    if not (richer := ctx.remembered(("lifted", goal, tier), _enriched, goal, tier)):
+    if not (richer := ctx.cached(_enriched, goal, tier)):
         return None
     return refuted_denial(richer, goal, effort) or (richer.prove(goal, effort - 1) if effort > NORMAL else None)
 
@@ -39,7 +42,7 @@ def by_averaging(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """That some index has a property, as the totals would be wrong if none did."""
     if effort < NORMAL or not any(atom.op in ("sum", "E") for atom in ctx.atoms):
         return None
-    none = ctx.remembered(("assuming none", goal), Context.assuming, denial := negate(goal))
+    none = ctx.cached(Context.assuming, denial := negate(goal))
     falsehood = none and ctx.session.within(BUDGETS[effort], by_lifting, none, FALSE, effort)
     return falsehood and discharge(denial, falsehood)
 
@@ -49,10 +52,10 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     pinned = _pinned(ctx, goal)
     if not any(node.op in ("sum", "E") and not ctx.is_outer(node) for node in (*ctx.atoms, *nodes_in(goal), *pinned)):
         return None
-    if sum(("lifting", k) in ctx.done for k in range(2)) > tier - NORMAL:
+    if sum(_NESTING.has(ctx, k) for k in range(2)) > tier - NORMAL:
         return None
     richer = ctx.child()
-    richer.done.add(("lifting", int(("lifting", 0) in ctx.done)))
+    _NESTING.add(richer, int(_NESTING.has(ctx, 0)))
     richer.mention(goal)
     settle(richer)
     if pinned and instantiate_widely(richer):
@@ -63,12 +66,10 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
     facts: list[Fact | None] = []
     for total in dict.fromkeys(map(over, totals)):
         atoms = [atom for atom in totals if total.holds(atom)][-MAX_TERMS:]
-        if (key := ("lifted", total, tier, frozenset(atoms))) not in richer.done:
-            richer.done.add(key)
+        if _LIFTED.add(richer, (total, tier, frozenset(atoms))):
             facts += _facts_about(richer, total, atoms, tier)
     learned = [richer.add(fact) for fact in facts]
-    richer.memo.clear()
-    return richer if any(learned) else None
+    return richer.child() if any(learned) else None
 
 
 def _pinned(ctx: Context, goal: Node) -> list[Node]:

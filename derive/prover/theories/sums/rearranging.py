@@ -19,12 +19,14 @@ from derive.prover.core.normal_forms import Equal, replaced
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.plans import rewritten
 from derive.prover.core.rewriting import Rewriter, applied, learned
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, parts, poly_of
 from derive.prover.core.totals import over
 from derive.prover.theories.sums.orders import reordered
 
 EXTREMES = ("sup", "greatest")
 BINDERS = ("sum", "prod", "E", *EXTREMES)
+_COMPARED: Marks[tuple[Node, Node]] = Marks()
 
 
 def by_rearranging(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -56,8 +58,7 @@ def learn_rearrangements(ctx: Context) -> bool:
     """Add the equations between the context's own totals that its solution breaks."""
     atoms = [atom for atom in ctx.atoms if atom.op in ("sum", "E") and atom.height > 1 and not ctx.is_outer(atom)]
     values = {atom: ctx.simplex.value(as_poly(atom)) for atom in atoms}
-    pairs = [(a, b) for a, b in combinations(atoms, 2) if values[a] != values[b] and ("alike", a, b) not in ctx.done]
-    ctx.done.update(("alike", a, b) for a, b in pairs)
+    pairs = [(a, b) for a, b in combinations(atoms, 2) if values[a] != values[b] and _COMPARED.add(ctx, (a, b))]
     return learned(ctx, _equations(ctx, pairs))
 
 
