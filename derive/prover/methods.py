@@ -59,7 +59,8 @@ from derive.prover.theories.sums.reindexing import by_shifting, by_transposing
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
-    Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=4),
+    Method(by_chaining, NORMAL + 2, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
+    Method(by_chaining, NORMAL + 1, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_one_fact, NORMAL, early=True),
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
