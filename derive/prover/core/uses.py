@@ -111,7 +111,7 @@ class Trigger:
         if self._names and not self.usage.beside and not self.usage.values:
             yield dict(zip(filter(None, self._names), atom.args, strict=True))
             return
-        for found in islice(self._joint(matches(self.atom, atom), self._beside, others), MAX_MATCHES):
+        for found in islice(self._joint(matches(as_poly(self.atom), as_poly(atom)), self._beside, others), MAX_MATCHES):
             given = {**found, NEEDED: needed} if needed is not None else found
             extra = {name: o.substitute(value, given) for name, value in self._values}
             if not any(map(is_open, extra.values())):

@@ -14,7 +14,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.moves import Estimate, Proof, cancelled, established, lower_bounds, may_be_nonnegative
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import Total, is_total, operators_in, over
 from derive.prover.core.uses import Values
 from derive.prover.engines.chaining.facts import is_local
@@ -84,7 +84,7 @@ def _inside(ctx: Context, p: Poly, atom: Node, side: int, name: str, values: Val
             return None
         return (yield from established(ctx, instance, for_all(var, atom.args[0], atom.args[1], fact) if var else fact))
 
-    for estimate in lower_bounds(inner, old * side):
+    for estimate in (e for e in lower_bounds(inner, old * side) if atom not in nodes_in(e.value)):
         smaller, larger = (o.function(var, q) if var else q for q in (estimate.value * side, old)[::side])
         instance = ctx.instance(name, **{**values, names[0]: smaller, names[1]: larger})
         if instance and instance.formula.args and all(ctx.may_hold(h) for h in instance.hypotheses if h.op != "all"):
