@@ -67,7 +67,7 @@ class Replay(Walk):
 
 
 class Sound(Replay):
-    def settle(self, claim, stages, refutable=None):
+    def settle(self, claim, stages, *_):
         need, numbered = self.needs[claim], ((k, shown) for k, shown in enumerate(stages, 1) if shown)
         found, work = first_proof(self.scope, numbered, 10**8)
         assert found, f"the theorem itself has no proof of {claim}"
@@ -86,7 +86,7 @@ class Damaged(Replay):
         self.only = only
         super().__init__(theorem, theorem.restated(statement).statement, needs)
 
-    def settle(self, claim, stages, refutable=None):
+    def settle(self, claim, stages, *_):
         need = self.needs[claim]
         if self.only and self.only not in need.facts:
             return Result("proved", claim), self.scope.suppose(self.expand(claim))
