@@ -29,21 +29,21 @@ import derive
 
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests" / "kernel"
-QUICK = tuple(str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses"))
+QUICK = tuple(str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses", "records", "rewrites"))
 MODELS = f"{TESTS / 'test_axioms.py'}::test_each_axiom_holds_in_random_finite_models"
 CPU_SECONDS = 20
 
-CONDITIONS = {"ge", "gt", "eq", "ne", "within", "_whole", "_natural", "_power_is_defined", "owned", "_reads"}
+CONDITIONS = {"ge", "gt", "eq", "ne", "within", "whole", "natural", "_power_is_defined", "owned", "_reads"}
 OTHER_STRICTNESS = {"ge": "gt", "gt": "ge"}
 OTHER_SIGN = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 # The calls that gather conditions or premises, with the position of the first.
-GATHERING = {"both": 0, "either": 0, "_derived": 1, "fresh": 2}
+GATHERING = {"both": 0, "either": 0, "_derived": 2, "fresh": 2}
 RECORDS = re.compile(r"(self\.defined|self\.finite|needs|hypotheses|premises|ops|facts)(\.\w+\(| \+=)")
 
 
 class Mutant(NamedTuple):
     description: str
-    file: str
+    file: Path
     source: str
     tests: tuple[str, ...] = QUICK
 
@@ -80,7 +80,7 @@ def changes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
                 if other := OTHER_SIGN.get(type(sign)):
                     changed = with_field(node, ops=[*signs[:k], other(), *signs[k + 1 :]])
                     yield f"{ast.unparse(changed)} for {ast.unparse(node)}", changed
-        case ast.BinOp(left, ast.BitOr(), right) if not re.search("Poly|Node|None|ast|Bind", ast.unparse(node)):
+        case ast.BinOp(left, ast.BitOr(), right) if not re.search("Poly|Node|None|ast|Bind|'", ast.unparse(node)):
             yield from ((f"only {ast.unparse(side)} of {ast.unparse(node)}", side) for side in (left, right))
         case ast.keyword("integer", value) if not isinstance(value, ast.Constant):
             yield f"always an integer, for {ast.unparse(value)}", with_field(node, value=code("True"))
@@ -134,7 +134,7 @@ def mutants_of_code(path: Path) -> Iterator[Mutant]:
             description = f"{path.stem}.{place}: {words[:80].strip()}"
             seen[description] += 1
             suffix = f" ({seen[description]})" * (seen[description] > 1)
-            yield Mutant(description + suffix, path.name, spliced(source, node, replacement))
+            yield Mutant(description + suffix, path, spliced(source, node, replacement))
 
 
 def mutants_of_axioms(path: Path) -> Iterator[Mutant]:
@@ -153,7 +153,7 @@ def mutants_of_axioms(path: Path) -> Iterator[Mutant]:
             variants[f"strict conclusion {k}"] = f"{given}⊢{claim[: sign.end() - 1]}{claim[sign.end() :]}"
         for words, variant in variants.items():
             changed = f"{source}\nAXIOMS[{name!r}] = {variant!r}\n"
-            yield Mutant(f"axioms.{name}: {words}", path.name, changed, (f"{MODELS}[{name}]", QUICK[1]))
+            yield Mutant(f"axioms.{name}: {words}", path, changed, (f"{MODELS}[{name}]", QUICK[1]))
 
 
 def passes(tests: tuple[str, ...]) -> bool:
@@ -168,9 +168,9 @@ def passes(tests: tuple[str, ...]) -> bool:
         os._exit(1)
 
 
-def survives(mutant: Mutant, kernel: Path) -> bool:
+def survives(mutant: Mutant) -> bool:
     compile(mutant.source, mutant.file, "exec")  # A mutant that does not compile would count as killed.
-    original = (path := kernel / mutant.file).read_text()
+    original = (path := mutant.file).read_text()
     path.write_text(mutant.source)
     try:
         return passes(mutant.tests)
@@ -182,21 +182,21 @@ def main(wanted: list[str]) -> int:
     harmless = tomllib.loads(Path(__file__).with_name("harmless_mutants.toml").read_text())
     explained = {name for group in harmless["group"] for name in group["mutants"]}
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    for module in ("derive.terms", "flint", "gmpy2", "mpmath"):
+    for module in ("flint", "gmpy2", "mpmath"):
         import_module(module)
     with tempfile.TemporaryDirectory() as folder:
-        kernel = Path(shutil.copytree(ROOT / "derive" / "kernel", Path(folder) / "kernel"))
-        compileall.compile_dir(kernel, quiet=1, force=True, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
+        kernel, terms = (shutil.copytree(ROOT / "derive" / name, Path(folder, name)) for name in ("kernel", "terms"))
+        compileall.compile_dir(folder, quiet=1, force=True, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
         sys.dont_write_bytecode = True
         derive.__path__.insert(0, folder)
         if not passes((*QUICK, MODELS)):
             sys.exit("the tests fail on the kernel as it is")
-        mutants = [m for path in sorted(kernel.glob("*.py")) for m in mutants_of_code(path)]
+        mutants = [m for path in (*sorted(kernel.glob("*.py")), terms / "means.py") for m in mutants_of_code(path)]
         mutants += mutants_of_axioms(kernel / "axioms.py")
         mutants = [m for m in mutants if not wanted or any(text in m.description for text in wanted)]
         survivors = []
         for mutant in mutants:
-            if survives(mutant, kernel):
+            if survives(mutant):
                 survivors.append(mutant.description)
                 print("harmless" if mutant.description in explained else "SURVIVED", mutant.description, flush=True)
     unexplained = [name for name in survivors if name not in explained]
