@@ -206,3 +206,22 @@ def test_what_can_be_written_is_a_step_and_no_definition(verdicts):
 def test_a_supposed_event_is_not_thereby_certain(verdicts):
     assert verdicts(r"Suppose that $X = t$. Then \[ \Pr[X = t] \ge 1/2 \]") == ["unsupported"]
     assert verdicts(r"Suppose that $X \ge 1$. Then \[ \Pr[X > 0] \ge 1/2 \]") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        r"\begin{enumerate} \item $y < 0$. Now $|y| = -y$. \item $y \ge 0$. We have $|y| = y$. \end{enumerate}",
+        r"\begin{itemize} \item $y < 0$: we have $|y| = -y$. \item[$y \ge 0$:] Then $|y| = y$. \end{itemize}",
+        "\n\n" r"\textbf{Case 1.} $y < 0$. Then $|y| = -y$." "\n\n" r"\textbf{Case 2.} $y \ge 0$. Then $|y| = y$.",
+    ],
+)
+def test_a_case_label_is_a_hypothesis_and_no_step(check, cases):
+    found = check(rf"\begin{{proof}} There are two cases. {cases} \end{{proof}}")
+    assert [is_established(each) for each in found] == [True, True]
+
+
+def test_the_first_equation_for_a_function_defines_it(verdicts):
+    text = r"This gives \[ B(u, v) = 3u + v. \] Hence \[ B(a, b) + B(b, a) = 4a + 4b. \]"
+    assert verdicts(text) == ["proved"]
+    assert verdicts("We study $B$. " + text)[0] == "unsupported"

@@ -40,6 +40,14 @@ def last(request, check):
         r"For example, let $y = 2$.",
         r"For $y = 1$ there is nothing to prove.",
         r"Take $y = 1$. Then $y^2 = 1$. We turn to the second claim.",
+        r"It will follow that \[ 2y \ge 2. \]",
+        r"From $y \ge 1$ it would follow that $y^2 \ge y$.",
+        r"We have $y^2 \ge y$ for $y \ge 1$.",
+        r"For $y \ge 1$ this is clear.",
+        r"Both sides agree when $y = 1$.",
+        r"The base case is $y = 1$. Now for the inductive step.",
+        r"Let $y = 1$. Then $y^2 = 1$. Now let $y \le 0$.",
+        r"\begin{itemize} \item Suppose that $y \ge 2$. Then \[ y^2 \ge 4. \] \item",
         r"Suppose, for a contradiction, that $y \ge 2$. Then $y \ge 1$, which is absurd.",
     ],
 )
@@ -55,6 +63,8 @@ def test_what_is_not_asserted_is_no_fact(last, lead):
         r"For $y = 1$, we have",
         r"Setting $y = 2$ gives $y^2 = 4$. Hence",
         r"Let $n \ge 1$ be an integer and $y \in (1, 2)$. Then",
+        r"Fix $c > 0$ small, $n \ge 1$ an integer, and $y \in (1, 2)$. Then",
+        r"For $y \ge 1$, we have $y^2 \ge 1$. Hence",
         r"Let $y$ be a positive integer. Then",
         r"For every positive integer $y$, we have",
     ],
@@ -75,6 +85,8 @@ def test_a_minimiser_in_words(verdicts):
         r"So \[ \sqrt{x^2} = x. \]",
         r"So \[ a + b \ge a. \]",
         r"So \[ x^3 \ge 0. \]",
+        r"So \[ ab > 0. \]",
+        r"Let $d$ be a number of either sign. Then \[ \sqrt{d^2} = d. \]",
         r"So \[ \frac{1}{a - b} > 0. \]",
         r"For every real $x$ we have \[ \log(x^2) = 2 \log x. \]",
         r"For all $t \in \mathbb{R}$ we have \[ (1 + t)^3 \ge 1 + 3t. \]",
@@ -112,6 +124,9 @@ def test_a_contradiction_that_the_search_misses_proves_nothing(verdicts, monkeyp
         r"Let $A, B \in \mathbb{S}^n_+$.",
         r"Let $A, B \in M_n(\mathbb{R})$.",
         r"Let $A, B \in \mathbb{C}^{n \times n}$.",
+        r"Let $A$ and $B$ be projections.",
+        r"Let $A$ be the covariance matrix and $B$ the Hessian.",
+        r"Throughout, $A$ and $B$ are $n$ by $n$.",
         r"Let $A$ and $B$ be elements of a ring.",
     ],
 )
@@ -132,6 +147,8 @@ def test_a_complex_number_is_not_real(verdicts, lead):
         r"So \[ \mathbb{E}[XY] = X \, \mathbb{E}[Y]. \]",
         r"So \[ \mathbb{E}[\hat\mu c] = \hat\mu c. \]",
         r"Let $r$ be the empirical risk. So \[ \mathbb{E}[r Y] = r \, \mathbb{E}[Y]. \]",
+        r"So \[ \mathbb{E}[R_T / T] = R_T / T. \]",
+        r"So \[ \mathbb{E}[ab] = ab. \]",
         r"The estimator $m$ satisfies \[ \mathbb{E}[m - \theta] = m - \theta. \]",
     ],
 )
@@ -169,3 +186,7 @@ def test_a_failure_costs_one_step(verdicts, monkeypatch, module, name):
 )
 def test_an_operator_is_no_factor(verdicts, text):
     assert verdicts(text) == ["unread"]
+
+
+def test_what_is_written_out_is_a_step(verdicts):
+    assert verdicts(r"Write \[ (1 + u)^2 = 1 - 2u + u^2. \] So \[ 3 \nless 2. \]") == ["unsupported", "unread"]

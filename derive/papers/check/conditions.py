@@ -121,6 +121,10 @@ def sign_conditions(claim: Term) -> list[Term]:
     if any(map(is_atom, sides)) and not all(map(free_symbols, sides)):
         return []
     found = list(occurrences(claim, indices=False))
+    if ZERO in sides and any(
+        isinstance(side, Op) and side.name == "mul" and all(map(is_atom, side.args)) for side in sides
+    ):
+        return []
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
     signed |= {_symbol(inner) for term, _ in found if _is_deviation(term) for inner in _terms(term)}
     # The sign of a random variable matters in a tail bound. Elsewhere it may well contradict a given mean.

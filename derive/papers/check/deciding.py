@@ -317,7 +317,7 @@ class _StepSearch:
 
     def make_consistent(self) -> None:
         """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
-        for position in reversed(range(len(self.versions))):
+        for position in range(len(self.versions)):
             while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
                 self.give_up(version, found.used or list(version.statement.given))
 
@@ -327,7 +327,9 @@ class _StepSearch:
             self.give_up_condition(version.statement.given.get(offered[0], TRUE))
         else:
             doubted = [name for name in self.problem.doubts if name in names] or names
-            self.versions = [each.without(doubted[:1]) for each in self.versions]
+            # A definition cannot be taken out of the version that it was unfolded in.
+            is_definition = f"{doubted[0]}/0" in version.statement.given
+            self.versions = [each.without(doubted[:1]) for each in self.versions[: 2 if is_definition else None]]
             self.dropped = True
 
     def give_up_condition(self, condition: Term) -> None:

@@ -195,7 +195,7 @@ def _finding(
         return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
     found.unproved, found.conditions = list(dict.fromkeys(found.unproved)), list(dict.fromkeys(found.conditions))
     found.assumes = list(dict.fromkeys(found.assumes))
-    if found.reading in map(spelled, found.conditions):
+    if any(spelled(condition) == found.reading for condition in found.conditions):
         reason = "it follows only from an earlier step that has it as a condition"
         return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
     found.events = sorted(set(found.events)) if not step.sure else []

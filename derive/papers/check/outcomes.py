@@ -75,6 +75,10 @@ def random_symbols(
         elif isinstance(term, Bind) and term.name != "all":
             ends = free_symbols(*filter(None, (term.lo, term.hi)))
             fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
+    for mean in (part for each in terms for part in subterms(each) if is_mean(part)):
+        # Nobody takes the mean of what is plainly fixed.
+        if (inside := set(free_symbols(mean)) - said["fixed"]) <= fixed and not inside & random:
+            fixed -= {symbol for symbol in inside if symbol != DIMENSION and symbol.name[0] not in "|{"}
     equations = [
         next(part for part in subterms(each) if isinstance(part, Op) and part.name == "eq") for each in definitions
     ]

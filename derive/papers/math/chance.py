@@ -21,7 +21,10 @@ def signs_of_chance(node: MathNode) -> Iterator[tuple[str, str]]:
     elif node.kind == "relation" and node.text == "∼":
         yield from ((name, "random") for name in _heads(node.kids[0]))
     elif node.kind == "relation" and any(map(_is_all_means, node.kids)):
-        yield from ((name, "fixed") for name in _outside_means(node) if _is_plain(name))
+        outside = _outside_means(node)
+        # Something under each mean is random.
+        doubtful = [heads for each in nodes(node) if _is_mean(each) and (heads := _heads(each)) <= outside]
+        yield from ((name, "fixed") for name in outside.difference(*doubtful) if _is_plain(name))
     elif node.kind == "operator" and node.text in BINDERS:
         counted = bound_names(node.kids[0]) & set("ijkt") | (
             free_names(node.kids[1]) if node.kids[1].kind == "symbol" else set()

@@ -65,6 +65,9 @@ _PROSE = {
 _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
+# What a mark over `=` makes of it. The empty one is a dot.
+_OVER_EQUALS = dict.fromkeys(["def", "defn", "δ", "\\triangle", "\\vartriangle", "·", ""], "≔")
+_OVER_EQUALS |= dict.fromkeys(["d", "𝒟", "law", "?"], "≈")
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
 _JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
 
@@ -226,8 +229,8 @@ class _ItemReader:
             yield Item("unknown", command)
         elif base[0].kind == "name" or base[0].text in "∑∏":
             yield from (base[0], Item("script", "_" if command == "\\underset" else "^", (note,)))
-        elif base[0].text == "=" and said in ("def", "δ", "\\triangle", "d", "𝒟", "law", "?"):
-            yield replace(base[0], text="≔" if said in ("def", "δ", "\\triangle") else "≈")
+        elif base[0].text == "=" and note and said in _OVER_EQUALS:
+            yield replace(base[0], text=_OVER_EQUALS[said])
         else:
             yield from (*(item for item in note if item.kind == "reference"), base[0])
 

@@ -31,7 +31,7 @@ from derive.terms import (
 )
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
-_OTHER_RELATIONS |= {"⪯⪰≺≻": "an order on matrices", "⊂⊃": "sets", "≡": "a congruence"}
+_OTHER_RELATIONS |= {"⪯⪰≺≻": "an order on matrices", "⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}
 _BAR = "\u0304"
 _JOINS = {"∧": "and", "∩": "and", "∨": "or", "∪": "or"}
 

@@ -18,7 +18,8 @@ LETTERS = _table(
     Φ Phi; Ψ Psi; Ω Omega; ℓ ell; i imath; j jmath; ℜ Re; ℏ hbar"""
 )
 SIGNS = _table(
-    """≤ le leq leqslant leqq; ≥ ge geq geqslant geqq; ≠ ne neq; < lt; > gt; ≔ coloneqq coloneq triangleq doteq;
+    """≤ le leq leqslant leqq; ≥ ge geq geqslant geqq; ≠ ne neq; < lt lneq; > gt gneq; ≮ nless; ≯ ngtr;
+    ≰ nleq nleqslant; ≱ ngeq ngeqslant; ≔ coloneqq coloneq triangleq doteq;
     ≕ eqqcolon eqcolon; ≡ equiv; ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp;
     ≪ ll; ≫ gg; ∝ propto; ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in; ∉ notin;
     ⊂ subset subseteq subsetneq; ⊃ supset supseteq; → to rightarrow longrightarrow; ← gets leftarrow; ↦ mapsto;
@@ -45,7 +46,7 @@ FONTS = _table(
 TEXTS = set(_table("TEXT text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph"))
 
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
-RELATIONS = {*CHECKED, *"≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
+RELATIONS = {*CHECKED, *"≮≯≰≱≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}
 ARITHMETIC = set("+-·×*/÷±∓⊙")
 # The commands that LaTeX and the AMS packages define, which `\providecommand` leaves alone.
 _ALL_COMMANDS = {*LETTERS, *SIGNS, *ACCENTS, *FONTS, *TEXTS, *(f"\\{name}" for name in OPERATORS), "\\sqrt", "\\binom"}

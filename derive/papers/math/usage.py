@@ -45,8 +45,11 @@ class Usage:
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}
+        self.first_use: dict[str, MathClause] = {}
         for clause in clauses:
             for node in nodes(whole(clause)):
+                if node.kind == "symbol":
+                    self.first_use.setdefault(node.text, clause)
                 self.note_shapes(node, clause.region)
 
     def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:

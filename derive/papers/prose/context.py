@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 
-from derive.papers.math.items import walk
+from derive.papers.math.atoms import subjects
+from derive.papers.math.items import show, walk
 from derive.papers.math.layout import MathClause, Reference
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.syntax import MathNode, bound_names, mentions_means, parse
@@ -69,6 +70,7 @@ class _OpenBlock:
     # What a contradiction would refute, and whether it was supposed for that purpose.
     supposed: list[PaperFact] = field(default_factory=list)
     seeks_contradiction: bool = False
+    before_item: set[PaperFact] | None = None
 
 
 class StepCollector:
@@ -81,6 +83,8 @@ class StepCollector:
         self.labelled: dict[str, list[PaperFact]] = {}
         self.unproved: _Theorem | None = None
         self.list_role: Role | None = None
+        # After "there are two cases", a formula that opens an item names its case.
+        self.lists_cases = self.starts_item = False
         self.passed_over: list[PassedOver] = []
         self.stepped: dict[MathClause, PaperStep] = {}
         # The range of `x` in "for every positive x".
@@ -97,6 +101,8 @@ class StepCollector:
                     self.close()
                 case Break(level):
                     self.expire(level)
+                    self.starts_item = level == ITEM
+                    self.lists_cases &= level >= ITEM
                 case PassedOver():
                     self.passed_over.append(event)
         checked = {step.clause for step in self.steps}
@@ -109,6 +115,8 @@ class StepCollector:
 
     def expire(self, level: int) -> None:
         block = self.block
+        if level < SENTENCE:
+            self.end_item(starts_another=level == ITEM)
         block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
         if level < SENTENCE and level != ITEM:
             self.list_role, block.suspended = None, set()
@@ -116,6 +124,14 @@ class StepCollector:
             block.complete, block.on_event, block.ignored = False, False, []
             self.unproved = None
             block.kinds = {} if level == CHAPTER else block.kinds
+
+    def end_item(self, starts_another: bool) -> None:
+        """What an item of a list supposes for its own steps does not hold in the next."""
+        block = self.block
+        own = [fact for fact in block.facts if fact not in block.before_item] if block.before_item is not None else []
+        if any(fact.kind == "step" for fact in own):
+            self.withdraw([fact for fact in own if fact.role == "suppose" and not fact.comment])
+        block.before_item = set(block.facts) if starts_another else None
 
     def open(self, opening: Open) -> None:
         outer = self.block
@@ -137,7 +153,7 @@ class StepCollector:
         self.blocks.append(block)
 
     def close(self) -> None:
-        block = self.blocks.pop()
+        block, self.lists_cases = self.blocks.pop(), False
         kind, theorem = block.opening.kind, block.theorem
         own = [fact for fact in block.facts if fact not in block.inherited]
         if kind == "theorem" and theorem:
@@ -177,6 +193,11 @@ class StepCollector:
     def read(self, sentence: Sentence, comment: Place | None = None) -> None:
         block, parts = self.block, sentence.parts
         words = roles.words_of(parts)
+        is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
+        self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
+        self.lists_cases |= bool(wording.CASES.search(words))
+        if is_label and not any(isinstance(part, MathClause) and part.displayed for part in parts[:1]):
+            parts, words = ["case", *parts], f"case {words}"
         found = roles.uses(parts, self.list_role)
         block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
         if parts[-1:] == ["<list>"]:
@@ -236,7 +257,7 @@ class StepCollector:
         self.block.passing = {fact: reach for fact, reach in passing.items() if reach not in reaches}
 
     def withdraw(self, premises: list[PaperFact]) -> None:
-        """What was asserted under a premise goes with it, unless it names that premise."""
+        """What was asserted under a premise goes with it, unless it was stated so as to outlast it."""
         for premise in premises:
             facts = self.block.facts
             if premise in facts:
@@ -244,7 +265,9 @@ class StepCollector:
                 facts[start:] = [
                     fact
                     for fact in facts[start + 1 :]
-                    if fact.kind in ("hypothesis", "definition") or premise in fact.provided
+                    if fact.kind in ("hypothesis", "definition")
+                    or premise in fact.provided
+                    or fact.until < ITEM <= premise.until
                 ]
 
     def note_unchecked(self, sentence: Sentence, found: list[FormulaUse]) -> None:
@@ -260,6 +283,8 @@ class StepCollector:
                 self.passed_over.append(PassedOver(clause.relations[0].place, what))
             elif len(clause.sides[0]) == 1 and any(item.text in CHECKED for item in walk(clause.sides[0])):
                 self.passed_over.append(PassedOver(clause.place, "inside brackets or a table"))
+            elif unknown := [item for item in clause.sides[0][1:-1] if item.kind == "unknown" and item.text[0] == "\\"]:
+                self.passed_over.append(PassedOver(clause.place, f"not known whether {unknown[0].text} is a relation"))
 
     def domain(self, use: FormulaUse) -> MathNode:
         return self.domains.get(use.clause) or whole(use.clause)
@@ -318,7 +343,10 @@ class StepCollector:
                 self.forget(bound_names(whole(clause)) if not use.lead.endswith(("that", "with")) else set(), True)
                 leads = all(sentence.index(use) < sentence.index(each) for each in governed) and not use.aside
                 fact = replace(self.fact(self.domain(use), clause, "hypothesis", sure=True), role=role)
-                self.know(fact if in_theorem else replace(fact, until=PARAGRAPH_END if leads else SENTENCE))
+                if not in_theorem:
+                    fact = replace(fact, until=PARAGRAPH_END if leads else SENTENCE)
+                    block.passing[fact] = use.reach
+                self.know(fact)
             return
         if role == "mention":
             block.ignored.append(self.fact(whole(clause), clause, "stated"))
@@ -354,11 +382,20 @@ class StepCollector:
             return "claim"
         if role == "name" and use.clause.displayed and not use.aside and node.text != "=":
             return "claim"
-        if role == "claim" and defined and not use.cued and kind != "theorem":
+        if role == "name" and use.clause.displayed and _rewrites(use, node):
+            return "claim"
+        if role == "claim" and node.text == "=" and node.kids[1].kind == "list" and "…" in show(node.kids[1].items):
+            return "mention"
+        if role == "claim" and defined and kind != "theorem" and (not use.cued or self.is_new_function(use, defined)):
             return "claim" if self.is_known(defined[0]) else "name"
         if role == "claim" and not use.cued and len(self.blocks) == 1 and is_update(whole(use.clause)):
             return "recall"
         return role
+
+    def is_new_function(self, use: FormulaUse, defined: tuple[str, tuple[str, ...]]) -> bool:
+        """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing has spoken of `B` before."""
+        is_applied = use.clause.sides[0][-1].text == "()" and len(use.clause.relations) == 1
+        return bool(defined[1]) and is_applied and self.usage.first_use.get(defined[0]) is use.clause
 
     def is_known(self, key: str) -> bool:
         """An equation that no word calls a definition is one only for a symbol that is new."""
@@ -450,6 +487,11 @@ class StepCollector:
         if event is not step.node:
             # The text goes on as if the likely event had happened.
             facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
+
+
+def _rewrites(use: FormulaUse, node: MathNode) -> bool:
+    """After "write", an equation with no lone symbol on either side defines nothing."""
+    return bool(re.search(r"writ(e|ing)$", use.lead)) and not any(map(subjects, node.kids))
 
 
 def _is_bare(clause: MathClause, quantified: set[MathClause]) -> bool:

@@ -22,7 +22,7 @@ _RANGES = {
     r"non ?positive": r"(-\infty, 0]",
     r"positive(?! semi| definite)": r"(0, \infty)",
     r"negative(?! semi| definite)": r"(-\infty, 0)",
-    r"reals?(?! (\w+ )*(matri|vector))": r"\mathbb{R}",
+    r"(reals?|(any|arbitrary) number)(?! (\w+ )*(matri|vector))": r"\mathbb{R}",
 }
 KINDS = {
     word: kind
@@ -60,11 +60,24 @@ _BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}(?:{_NOUN}|(?<!not )(?:non ?)?(?:pos
 # What is computed from a sample is random.
 _FROM_DATA = (
     r"(?:(?:empirical|sample|training|estimated|observed|data dependent)(?: \w+){1,2}|estimat(?:e|or)s?|samples?"
-    r"|observations?|noise|statistic)"
+    r"|observations?|noise|statistic|output)"
 )
 _IS_FROM_DATA = re.compile(
     rf"(?:(?:be|is|are|denotes?|for|,) (?:the |an? |its |our )?(?:\w+ )??{_FROM_DATA}"
-    r"|(?:be |is |are )?(?:drawn|sampled|computed from|estimated from|depends? on the (?:sample|data))) "
+    r"|(?:be |is |are )?(?:drawn|sampled|computed from|estimated from|returned by|learned"
+    r"|depends? on the (?:sample|data))) "
+)
+_MATRIX = (
+    r"(?:(?!(?:of|in|by|with|for|to|on|from|and|or|times|that|then) )\w+ ){0,3}"
+    r"(?:matri(?:x|ces)|hessians?|jacobians?|laplacians?|projections|projectors?)"
+)
+_IS_MATRIX = re.compile(
+    rf"(?:be|is|are|denotes?) (?:{_MATRIX} (?!norm|entr|product)|{_SIZED} (?:and |, |$))"
+    rf"|(?:the|an?) {_MATRIX} (?:of |and |, |$)"
+)
+_HAS_EITHER_SIGN = re.compile(
+    r"(?:[\w,]+ ){0,4}(?:(?:either|any|arbitrary) sign|(?:may|can|possibly) (?:be )?negative"
+    r"|not necessarily positive) "
 )
 _NAMED_FROM_DATA = re.compile(rf"\b{_FROM_DATA} $")
 _OPTIMISES = re.compile(
@@ -139,6 +152,15 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
             yield Description(clause, (), frozenset(), optimum)
         if _is_from_data(gaps[k], gaps[k + 1]):
             yield Description(clause, subjects(subject), frozenset({"random"}), None)
+        # In "$A$ and $B$ are ...", the words after the last formula are about each.
+        shared_gap = next((gap for gap in gaps[k + 1 :] if gap not in _BETWEEN), "")
+        is_plural = re.match(r"are |be (?!an? |the )", shared_gap) and not clause.relations
+        about = shared_gap if is_plural else gaps[k + 1]
+        names_next = about.endswith("matrix ") and k + 1 < len(clauses) and not re.match("be|is|den", about)
+        if _IS_MATRIX.match(about) and not names_next and not re.search(r"\b(of|in) $", gaps[k]):
+            yield Description(clause, subjects(subject), frozenset({"matrix"}), None)
+        if _HAS_EITHER_SIGN.match(about) and subjects(subject):
+            yield Description(clause, (), frozenset(), MathNode("relation", "∈", (subject, _written(r"\mathbb{R}"))))
         after = _AFTER.match(gaps[k + 1])
         # "For matrices $A$ and $B$".
         start = next(j for j in range(k, -1, -1) if not j or gaps[j] not in _BETWEEN or clauses[j - 1].relations)
@@ -151,7 +173,7 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
             following = ""
         if not following and gaps[k + 1] in _BETWEEN and k + 1 < len(clauses) and not clause.relations:
             # "Let $n$ and $M$ be positive integers".
-            shared = _AFTER.match(next((gap for gap in gaps[k + 1 :] if gap not in _BETWEEN), ""))
+            shared = _AFTER.match(shared_gap)
             following = shared[0] if shared and re.match(rf"are |be (?!an? |the )|.*{_NOUN}(?<=s) ", shared[0]) else ""
         said = (before[0] if before else "") + following
         if not said or not (names := subjects(subject)):

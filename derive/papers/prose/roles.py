@@ -112,25 +112,28 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
 
 
 def _limit_premises(found: list[FormulaUse], words: str) -> None:
-    """A case, or a value that is only tried, ends with the passage about it."""
+    """A case, a range, or a value that is only tried ends with the passage about it."""
     claims = [position for position, use in enumerate(found) if use.role == "claim"]
     is_remark = bool(wording.REMARK.search(words))
-    reach: Reach = "passage" if claims or is_remark else "topic"
     for position, use in enumerate(found):
-        if use.reach != "scope" or use.role not in ("case", "name", "suppose"):
+        if use.reach != "scope" or use.role not in ("case", "each", "name", "suppose"):
             continue
-        signs = [sign.text for sign in use.clause.relations]
-        leads = use.lead.endswith("for") and bool(claims) and position < claims[0]
         sides = whole(use.clause).kids
-        is_special = signs == ["="] and subjects(sides[0]) and (leads or is_remark or not free_names(sides[1]))
-        if use.role == "case":
-            use.reach = (
-                "sentence"
-                if re.search(r"\b(note|recall|observe|notice|since|because) (that )?if$", use.lead)
-                else reach
-            )
-        elif is_special and wording.TRIES_VALUE.search(use.lead):
-            use.reach = "sentence" if is_remark and not claims else reach
+        leads = use.lead.endswith("for") and bool(claims) and position < claims[0]
+        is_value = [sign.text for sign in use.clause.relations] == ["="] and bool(subjects(sides[0]))
+        is_tried = (
+            is_value and (leads or is_remark or not free_names(sides[1])) and wording.TRIES_VALUE.search(use.lead)
+        )
+        if use.role in ("case", "each") or is_tried:
+            if wording.STATES_RULE.search(use.lead) or (is_remark and not claims):
+                use.reach = "sentence"
+            elif claims:
+                use.reach = "passage"
+            elif wording.NAMES_CASE.match(words):
+                use.reach = "topic"
+            else:
+                # "Take u = 0." opens a passage, and "Both sides agree when u = 0." does not.
+                use.reach = "sentence" if len(use.lead.split()) > 3 else "topic" if is_tried else "passage"
         elif is_remark and re.match(r"for (example|instance)|as a", words):
             use.reach = "passage"
         elif position and use.lead in (",", "and") and found[position - 1].role == use.role:
@@ -176,11 +179,13 @@ class _Thread:
         # The latest formulas that only commas and "and" stand between.
         self.run = [] if run is None else run
         self.trailing: FormulaUse | None = None
+        self.introducing = False
 
     def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
         cues = list(CUE.finditer(lead + " "))
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()
+        self.introducing = bool(wording.INTRODUCES.fullmatch(cues[-1][0].strip())) if cues else self.introducing
         role, cued = self.role(clause, lead, cues, rest, aside)
         if self.trailing and self.last and lead in (",", "and") and (aside or not rest) and is_domain(clause):
             names = bound_names(whole(clause))
@@ -251,7 +256,13 @@ class _Thread:
         return role, role != "claim" or len(after.split()) < 2  # type: ignore[return-value]
 
     def inherited(self, clause: MathClause, lead: str, rest: str, aside: bool, default: Role) -> tuple[Role, bool]:
-        if self.governing in ("suppose", "name", "case") and self.last and not aside and _DESCRIBES.fullmatch(lead):
+        is_listed = self.introducing and not clause.displayed and re.fullmatch(r"(?!.*\bwe\b)\w.* (,|and)", lead)
+        if (
+            self.governing in ("suppose", "name", "case")
+            and self.last
+            and not aside
+            and (is_listed or _DESCRIBES.fullmatch(lead))
+        ):
             return self.governing, True
         if not _JOINS.fullmatch(lead):
             return ("claim" if lead.endswith(",") and not aside else "mention" if aside else default), False

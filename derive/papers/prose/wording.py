@@ -32,7 +32,7 @@ _CUES: list[tuple[Role, str]] = [
     ("claim", r"then|thus|hence|therefore|so|have|has|gets?|obtains?|gives?|giving|yields?|yielding|⇒|follows"
               r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
               r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
-              r"|(?:can|may)(?: \w+)? (?:re)?write"),
+              r"|now$|(?:can|may)(?: \w+)? (?:re)?write"),
 ]  # fmt: skip
 CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
 
@@ -54,7 +54,8 @@ NOT_YET_SHOWN = _words(
     r"(?:goal|aim|objective|task|plan|target|claim|assertion) (?:\w+ )?(?:is|will be|:)",
     r"to be (?:shown|proved|proven|established|verified)",
     r"(?:shown?|proved?|proven|established|derived|verified|seen?|justified) (?:\w+ )?(?:below|later|next|shortly)",
-    r"as follows from below|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
+    r"(?:will|would) (?:\w+ )?follow|(?:next|following|later) (?:section|subsection|chapter|lecture)|we are after",
+    r"eventually|ultimately|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
     r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect)",
     r"false|wrong|incorrect\w*|erroneous\w*|mistake\w*|not (?:\w+ )?(?:true|the case|hold|follow|have|imply)",
 )
@@ -81,6 +82,7 @@ REMARK = _words(
     r"for (?:example|instance)|eg|special case|sanity|recover\w*|reduces? to|equality|tight|sharp|attained|achieved",
     r"counterexample|trivial\w*|obvious|immediate|nothing to (?:prove|show)|(?:is|are) (?:clear|done)",
     r"(?:claim|part|statement|assertion|case|item|result|bound|inequality) (?:\w+ )?(?:follows|is obtained)",
+    r"(?:shows|proves|gives|yields|settles|establishes) (?:the )?(?:first|second|part|item|\( \w+ \))",
 )
 # Right before `x = 0`: the value is tried, where "let" would define it.
 TRIES_VALUE = _words(
@@ -94,9 +96,24 @@ CONTINUES = _words(
 # In a sentence: the text turns to another topic.
 NEW_TOPIC = _words(
     r"general|generally|arbitrary|regardless|always|in (?:any|either|each|both|all) cases?|turn(?:ing)? to|move on",
+    r"induct\w+ step|^for (?:the|part|item)|^(?:to prove|to show|for) (?:part |item )?\( \w+ \)",
     r"(?:second|third|last|other|next|remaining|converse|reverse) (?:claim|part|statement|assertion|direction|item)",
 )
 # Between two formulas of a sentence: the second is not under the case of the first.
 CONTRAST = _words(r"general|arbitrary|otherwise|else|whereas|while")
-NEW_CASE = _words(r"otherwise|conversely|case|on the other hand|instead|in general|(?:other|converse) direction")
+NEW_CASE = _words(
+    r"otherwise|conversely|case|on the other hand|instead|in general|(?:other|converse) direction",
+    r"without (?:this|that|the|such an?) (?:assumption|hypothesis|condition|restriction)",
+)
+# At the start of a sentence with no claim: it names the case that the next sentences are about.
+NAMES_CASE = _words(
+    r"(?:\S+ ){0,4}(?:case|consider|suppose|assume)", r"(?:\S+ )?(?:if|when|for)(?: ◦| and| ,)*(?: :)?$"
+)
+CASES = _words(r"cases?|possibilities|alternatives|regimes")
+CASE_NUMBER = re.compile(r"case (?:\( )?\w+(?: \))?")
+LONE_FORMULA = re.compile(r"(?:\( )?◦(?: (?:and|,) ◦)*(?: \))?(?:$| :)")
+# Before a list of hypotheses, each of which may have a few words after it.
+INTRODUCES = _words(r"let|fix|suppose|assume")
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
+# Right before a formula: the sentence states a general rule, and opens no case.
+STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")

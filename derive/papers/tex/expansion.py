@@ -57,7 +57,7 @@ class Expander:
             "\\endinput": lambda _: self.leave_file(),
             "\\global": lambda _: setattr(self, "is_global", True),
             "\\newif": lambda _: self.table.bind(spell(self.stream.single()), False, everywhere=True),
-            "\\unless": lambda _: [self.begin_branch(test, negated=True) for test in self.stream.single()],
+            "\\unless": self.unless,
             "\\ifcase": self.if_case,
             "\\newtheorem": self.new_theorem,
             "\\excludecomment": lambda _: self.excluded.add(spell(self.stream.argument())),
@@ -278,6 +278,10 @@ class Expander:
             self.output.append(token)
         elif holds == negated and self.skip_to("\\else", "\\fi") != "\\else":
             self.conditionals.pop()
+
+    def unless(self, _: Token) -> None:
+        for test in self.stream.single():
+            self.begin_branch(test, negated=True)
 
     def if_case(self, token: Token) -> None:
         number = self.tests.number(self.stream)
