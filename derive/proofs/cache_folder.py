@@ -10,6 +10,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, NamedTuple
 
 FOLDER_NAME = ".derive_cache"
@@ -33,7 +34,8 @@ class CacheFolder(NamedTuple):
     def read(self, name: str) -> Any:
         path = os.path.join(self.path, name)
         with suppress(OSError, ValueError, RecursionError):
-            if 0 < os.stat(path).st_size <= MAX_ENTRY_BYTES:  # A pipe or a device has no size.
+            status = os.lstat(path)
+            if S_ISREG(status.st_mode) and status.st_size <= MAX_ENTRY_BYTES:
                 with suppress(OSError):
                     os.utime(path)  # `prune` keeps what was used last.
                 with open(path, "rb") as file:
