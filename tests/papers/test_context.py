@@ -225,3 +225,4 @@ def test_the_first_equation_for_a_function_defines_it(verdicts):
     text = r"This gives \[ B(u, v) = 3u + v. \] Hence \[ B(a, b) + B(b, a) = 4a + 4b. \]"
     assert verdicts(text) == ["proved"]
     assert verdicts("We study $B$. " + text)[0] == "unsupported"
+    assert len(verdicts(r"Define $f(y) = y^2$. Then \[ f'(y) = 2y. \] A computation: \[ f''(y) = 2y. \]")) == 2

@@ -123,6 +123,7 @@ class _StepSearch:
         self.versions = list(problem.versions)
         self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
         self.dropped = False
+        self.work_of_proof = 0
         self.unfair: dict[Term, bool] = {}
 
     def decisions(self) -> Iterator[StepDecision | None]:
@@ -268,18 +269,20 @@ class _StepSearch:
         given = {name: version.statement.given[name] for name in used}
         if not given or _refutation(Version(Statement(op("eq", _SLACK, ZERO), given)), 2):
             return
-        if any(islice(self.attempts(Version(Statement(_with_slack(version.statement.claim), given))), stages)):
+        slack = Version(Statement(_with_slack(version.statement.claim), given))
+        if any(islice(self.attempts(slack, 2 * self.work_of_proof + 500), stages)):
             self.give_up(version, used)
             raise _StartAgain
 
-    def attempts(self, version: Version) -> Iterator[Certificate | None]:
+    def attempts(self, version: Version, work: int | None = None) -> Iterator[Certificate | None]:
         scope = Scope(version.statement, self.solver)
         session = scope.ledger.session
-        unlimited, session.limit = session.limit, self.effort.work
+        unlimited, session.limit = session.limit, work or self.effort.work
         # A search that builds ever deeper terms has found no proof, and the others may go on.
         with suppress(OutOfWork, RecursionError):
             for shown in scope.attempts(version.statement.claim):
                 session.limit = unlimited if shown else session.limit
+                self.work_of_proof = session.work if shown else self.work_of_proof
                 yield scope.certify(shown) if shown else None
 
     def failure(self, found: Counterexample | None) -> StepDecision | None:

@@ -49,7 +49,7 @@ class Usage:
         for clause in clauses:
             for node in nodes(whole(clause)):
                 if node.kind == "symbol":
-                    self.first_use.setdefault(node.text, clause)
+                    self.first_use.setdefault(node.text.rstrip("′"), clause)
                 self.note_shapes(node, clause.region)
 
     def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:

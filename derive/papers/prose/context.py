@@ -395,13 +395,17 @@ class StepCollector:
     def is_new_function(self, use: FormulaUse, defined: tuple[str, tuple[str, ...]]) -> bool:
         """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing has spoken of `B` before."""
         is_applied = use.clause.sides[0][-1].text == "()" and len(use.clause.relations) == 1
-        return bool(defined[1]) and is_applied and self.usage.first_use.get(defined[0]) is use.clause
+        is_first = self.usage.first_use.get(defined[0].rstrip("′")) is use.clause
+        return bool(defined[1]) and is_applied and is_first
 
     def is_known(self, key: str) -> bool:
         """An equation that no word calls a definition is one only for a symbol that is new."""
         block = self.block
         stated = [step.as_fact([]) for step in block.theorem.conclusions] if block.theorem else []
         in_proof = block.opening.kind == "proof"
+        # The derivative of a known function is no new symbol.
+        if key.endswith("′") and any(fact.defines == key.rstrip("′") and fact.parameters for fact in block.facts):
+            return True
         return any(
             key in (fact.keys if fact.kind == "step" or in_proof else [fact.defines])
             for fact in (*block.facts, *stated)
