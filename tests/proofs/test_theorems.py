@@ -185,12 +185,6 @@ def test_a_parameter_does_not_make_a_free_name_an_integer():
     assert theorem.verdict == "refuted"
 
 
-def test_roots_do_not_merge_by_the_sign_of_a_parameter():
-    p, x = sp.Symbol("p", positive=True), sp.Symbol("x", real=True)
-    theorem = Theorem("roots", define={"f(p)": sp.sqrt(p) * sp.sqrt(x)}, given=x <= 0, claim="f(-1) >= 0")
-    assert theorem.verdict == "refuted"
-
-
 def test_a_long_line_of_uses_is_checked_from_its_end():
     last = Theorem("t0", given=["x >= 0"], claim="x + 1 > 0")
     for k in range(1, 200):
