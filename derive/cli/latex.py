@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +16,10 @@ from derive.cli.options import certified_option, jobs_option, json_option, timeo
 from derive.cli.output import OPEN, emit, emit_json, worst, write_whole
 from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
+from derive.cli.typesetting import bound_option, macro_option, output_option
 from derive.proofs import Result
-from derive.render import latex as typesetting
+from derive.render.latex import Draft, Page, assembled, drafted, standalone_document
+from derive.render.latex.macros import Formula, alone, bounds_of
 from derive.render.terminal import printable
 from derive.terms import InputError
 
@@ -25,14 +28,19 @@ class _Printed(NamedTuple):
     name: str
     verdict: str
     code: int
-    tex: str
+    draft: Draft
+    bounds: tuple[Formula, ...] = ()
 
 
 def _notation(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = [value.partition("=") for value in values]
     if any(not name.strip() or not tex.strip() for name, _, tex in pairs):
         raise click.BadParameter(r"it must be a name and its LaTeX, as in 'Rhat=\hat L'")
-    return {name.strip(): tex.strip() for name, _, tex in pairs}
+    chosen: dict[str, str] = {}
+    for name, _, tex in pairs:
+        if chosen.setdefault(name.strip(), tex.strip()) != tex.strip():
+            raise click.BadParameter(f"{name.strip()!r} has two notations: {chosen[name.strip()]} and {tex.strip()}")
+    return chosen
 
 
 @click.command()
@@ -40,7 +48,9 @@ def _notation(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
 @click.option("--proof", is_flag=True, help="Also print each proof, with a reason beside each step.")
 @click.option("--standalone", is_flag=True, help="Print a whole document, not a fragment.")
 @click.option("--notation", multiple=True, metavar="NAME=TEX", callback=_notation, help="How to set a symbol.")
-@click.option("-o", "--output", type=Path, metavar="FILE", help="Write the LaTeX to a file.")
+@bound_option
+@macro_option
+@output_option
 @timeout_option
 @jobs_option
 @certified_option
@@ -50,6 +60,8 @@ def latex(
     proof: bool,
     standalone: bool,
     notation: dict[str, str],
+    bound: bool,
+    macro: str | None,
     output: Path | None,
     timeout: float,
     jobs: int,
@@ -65,30 +77,47 @@ def latex(
       derive latex penalized_bound
       derive latex my_bound.py --proof --standalone -o my_bound.tex
       derive latex erm_bound --notation 'Rhat=\\hat L' --notation R=L
+      derive latex expected_excess_risk --macro slowrate -o constants.tex
     """
     settings = Settings(timeout, certified, as_json=True, colour=False)  # No report is printed, only its exit code.
     sources = [source for target in targets for source in _sources(target)] if targets else theorems.names()
-    printed: dict[tuple[str, str], _Printed] = {}
+    is_alone = bound or macro is not None
+    if is_alone and (proof or standalone):
+        raise InputError("a bound alone has no proof and is no document: leave out --proof and --standalone")
+    printed: dict[_Printed, None] = {}
     with Pool(jobs) as pool:
-        for source, found in pool.map(partial(_printed, proof, notation, settings), sources):
+        for source, found in pool.map(partial(_printed, proof, is_alone, notation, settings), sources):
             if isinstance(found, Lost):
                 lost = Result("unknown" if found.timed_out else "error", name=source, message=found.reason)
-                found = [_Printed(source, lost.verdict, OPEN, typesetting.latex(lost))]
-            printed |= {(one.name, one.tex): one for one in found}
+                found = [_Printed(source, lost.verdict, OPEN, drafted(lost, Page()))]
+            printed |= dict.fromkeys(found)
     if not printed:
         raise InputError(f"found no theorem in {', '.join(targets)}")
-    wrap = typesetting.standalone_document if standalone else str
-    document = wrap("\n\n".join(one.tex for one in printed.values()))
-    if output:
+
+    def text(chosen: Iterable[_Printed]) -> str:
+        if is_alone:
+            return alone([formula for one in chosen for formula in one.bounds], macro)
+        fragment = assembled([one.draft for one in chosen], Page())
+        return standalone_document(fragment) if standalone else fragment
+
+    failed = [one for one in printed if one.verdict != "proved"]
+    if is_alone and not failed and not any(one.bounds for one in printed):
+        raise InputError(
+            f"{', '.join(one.name for one in printed)} claims no inequality, so there is no bound to print"
+        )
+    # A paper must not go on compiling with some of its constants missing, or with ones that are not proved.
+    document = None if is_alone and failed else text(printed)
+    if output and document:
         write_whole(output, document + "\n")
-    for one in printed.values():
+    for one in printed:
         if as_json:
-            emit_json({"id": one.name, "verdict": one.verdict, "latex": wrap(one.tex)})
-        elif one.verdict != "proved":
-            click.echo(printable(f"derive: {one.name} is not proved ({one.verdict}), and is marked so"), err=True)
-    if not output and not as_json:
+            emit_json({"id": one.name, "verdict": one.verdict, "latex": text([one])})
+        elif one in failed:
+            outcome = "so no bound is printed" if is_alone else "and is marked so"
+            click.echo(printable(f"derive: {one.name} is not proved ({one.verdict}), {outcome}"), err=True)
+    if document and not output and not as_json:
         emit(document)
-    return worst(one.code for one in printed.values())
+    return worst(one.code for one in printed)
 
 
 def _sources(target: str) -> list[str]:
@@ -100,15 +129,12 @@ def _sources(target: str) -> list[str]:
     return [target]
 
 
-def _printed(proof: bool, notation: dict[str, str], settings: Settings, source: str) -> list[_Printed]:
+def _printed(proof: bool, is_alone: bool, notation: dict[str, str], settings: Settings, source: str) -> list[_Printed]:
     settings.start()
-    results = [(theorem.name, theorem.check_within(settings.start())) for theorem in theorems_in(source)]
-    return [
-        _Printed(
-            name,
-            result.verdict,
-            answer(result, settings).code,
-            typesetting.latex(result, proof=proof, notation=notation),
-        )
-        for name, result in results
-    ]
+    printed = []
+    for theorem in theorems_in(source):
+        result = theorem.check_within(settings.start())
+        draft = drafted(result, Page(), proof, notation, budget=settings.start())
+        bounds = tuple(bounds_of(result, notation)) if is_alone and result else ()
+        printed.append(_Printed(theorem.name, result.verdict, answer(result, settings).code, draft, bounds))
+    return printed

@@ -36,6 +36,9 @@ def test_the_whole_library(tmp_path):
     assert re.findall(r"\\usepackage\{(.*)\}", document) == ["amsmath,amssymb,amsthm"]
     assert "PROVED" not in document
     assert not re.search(r"line \d", document), "a reader has no source lines to look up"
+    assert not re.search(r"\\_|indexed from|Step ", document), "no name from the code is printed"
+    assert set(re.findall(r"ref\{(.*?)\}", document)) <= set(labels := re.findall(r"\\label\{(.*?)\}", document))
+    assert len(labels) == len(set(labels))
     assert faults(document, tmp_path) == []
 
 
@@ -63,3 +66,14 @@ def test_the_command_prints_marks_and_reports(tmp_path):
     done = run(f"{file}:good", "--json", "-o", tmp_path / "out.tex")
     assert (done.returncode, json.loads(done.stdout)["latex"]) == (0, (tmp_path / "out.tex").read_text().strip())
     assert run("no_such_theorem").returncode == 2
+
+
+def test_a_file_of_macros_is_written_only_from_what_is_proved(tmp_path):
+    file, out = tmp_path / "mine.py", tmp_path / "constants.tex"
+    file.write_text(
+        'from derive import Theorem\nTheorem("good", claim="-x**2 <= 1/4")\nTheorem("bad", claim="x > 0")\n'
+    )
+    assert run(f"{file}:good", "--macro", "rate", "-o", out).returncode == 0
+    assert run(file, "--macro", "rate", "-o", out).returncode == 1
+    assert out.read_text() == "\\newcommand{\\rate}{\\ensuremath{\\frac{1}{4}}}\n"
+    assert run(file, "--notation", "x=a", "--notation", "x=b").returncode == 2

@@ -2,64 +2,111 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 
 from derive.render.latex.formula import Printer
 from derive.render.latex.indexing import axis_of
 from derive.render.latex.layout import join
 from derive.render.latex.names import script
 from derive.render.latex.page import Page, listed
-from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, num
+from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, free_symbols, num
 
-_PLURALS = {"index": "indices", "matrix": "matrices", "family": "families"}
+_PLURALS = {"index": "indices", "matrix": "matrices"}
 
 
-def declarations(symbols: Sequence[Sym], printer: Printer, page: Page) -> str:
-    """`$n, M$ be positive integers and $t$ a real number`"""
-    sizes = {size for symbol in symbols for size in symbol.type.sizes}
-    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for symbol in sorted(symbols, key=lambda symbol: symbol not in sizes):
-        kind = ("positive integer", "") if symbol in sizes else _kind(symbol, printer, page)
-        groups[kind].append(page.math(printer.small(symbol)))
+@dataclass(frozen=True)
+class Declaration:
+    """`written` is said to be a `noun`, and `rest` follows. One that is `several` lists the members of a family."""
+
+    name: str
+    needs: frozenset[str]
+    written: str
+    noun: str
+    rest: str = ""
+    several: bool = False
+    limited: bool = False  # It is written with its limits, as in t > 0.
+    alone: bool = False  # What is said of it would mean more if it were said of two together.
+
+
+def declared(symbol: Sym, printer: Printer, page: Page, is_size: bool = False) -> Declaration:
+    kind, random = symbol.type, "random " * symbol.type.random
+    needs = frozenset(size.name for size in free_symbols(*kind.sizes))
+    found = Declaration(symbol.name, needs, page.math(printer.small(symbol)), "positive integer")
+    if is_size or kind == SET:
+        return found if is_size else replace(found, noun="set")
+    values = _indices(kind.below, printer) if kind.below else rf"\mathbb{{{'RZ'[kind.kind == 'int']}}}"
+    number = random + (
+        "index" if kind.below else "integer" if kind.kind == "int" else "variable" if random else "real number"
+    )
+    within = f"in {page.math(values)}" if kind.below else ""
+    from_one = all(isinstance(a, Term) and axis_of(symbol, k) not in printer.pinned for k, a in enumerate(kind.shape))
+    if not kind.shape:
+        return replace(found, noun=number, rest=within)
+    if set(kind.shape) == {"reals"}:
+        domain = r"\mathbb{R}" + (script("^", str(len(kind.shape))) if kind.shape[1:] else "")
+        return replace(found, noun=random + "function", rest=f"from {page.math(domain)} to {page.math(values)}")
+    if from_one and len(kind.shape) == 2 - (not random and len(kind.shape) == 1):
+        sizes = [printer.small(size, printer.FACTOR if kind.shape[1:] else 0) for size in kind.sizes[: len(kind.shape)]]
+        power = script("^", join(sizes[0], *(part for size in sizes[1:] for part in (r"\times", size))))
+        return replace(
+            found, noun=random + ("matrix" if sizes[1:] else "vector"), rest=f"in {page.math(values + power)}"
+        )
+    return replace(found, written=_members(symbol, printer, page), noun=number, rest=within, several=True)
+
+
+def independent(found: Declaration, symbol: Sym) -> Declaration | None:
+    """With the independence of its members, or of its rows, if that reads well."""
+    if len(symbol.type.shape) == 1 and found.several:
+        return replace(found, noun=f"independent {found.noun}", alone=True)
+    if found.noun.endswith("matrix"):
+        return replace(found, rest=f"{found.rest} with independent rows", alone=True)
+    return None
+
+
+def phrase(declarations: Sequence[Declaration]) -> str:
+    """`$n$, $M$ be positive integers and $t > 0$ a real number`"""
+    groups: dict[object, list[Declaration]] = {}
+    for one in declarations:
+        groups.setdefault((one.noun, one.rest, one.several, one.alone and one.name), []).append(one)
     phrases: list[str] = []
-    for (noun, rest), names in groups.items():
-        *adjectives, head = noun.split()
+    for first, *others in groups.values():
+        *adjectives, head = first.noun.split()
         plural = " ".join([*adjectives, _PLURALS.get(head, head + "s")])
-        counted = plural if len(names) > 1 else f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-        phrases.append(" ".join(filter(None, (", ".join(names), "" if phrases else "be", counted, rest))))
-    return listed(phrases)
+        counted = plural if others or first.several else f"{'an' if first.noun[0] in 'aeiou' else 'a'} {first.noun}"
+        # "k, T > 0" would say it of both.
+        names = [one.written for one in sorted((first, *others), key=lambda one: not one.limited)]
+        is_plain = len(groups) > 1 and not any(one.several or one.limited for one in (first, *others))
+        subject = ", ".join(names) if is_plain else listed(names)
+        phrases.append(" ".join(filter(None, (subject, "" if phrases else "be", counted, first.rest))))
+    return ", ".join(phrases[:-1]) + ", and " + phrases[-1] if phrases[2:] else listed(phrases)
 
 
-def _kind(symbol: Sym, printer: Printer, page: Page) -> tuple[str, str]:
-    """A noun, and the words that follow it."""
-    declared, random = symbol.type, "random " * symbol.type.random
-    if declared == SET:
-        return "set", ""
-    values = _indices(declared.below, printer) if declared.below else rf"\mathbb{{{'RZ'[declared.kind == 'int']}}}"
-    if not declared.shape:
-        if declared.below:
-            return f"{random}index", f"in {page.math(values)}"
-        return random + "integer" if declared.kind == "int" else "random variable" if random else "real number", ""
-    if all(isinstance(axis, Term) for axis in declared.shape):
-        noun = {1: "vector", 2: "matrix"}.get(len(declared.shape), "array")
-        sizes = [printer.small(size) for size in declared.sizes[: len(declared.shape)]]
-        power = script("^", join(*(part for size in sizes for part in (r"\times", size)))[len(r"\times") :].strip())
-        rest = f"in {page.math(values + power)}"
-    elif len(declared.shape) == 1:
-        noun, rest = ("sequence", f"in {page.math(values)}") if declared.shape == ("naturals",) else ("function", "")
-    else:
-        noun, rest = "function" if set(declared.shape) == {"reals"} else "family", f"with values in {page.math(values)}"
-    counted = [position for position, axis in enumerate(declared.shape) if axis != "reals"]
-    from_zero = [position for position in counted if axis_of(symbol, position) in printer.pinned]
-    if from_zero:
-        places = "" if from_zero == counted else f" in place {listed([str(position + 1) for position in from_zero])}"
-        rest += f" (indexed from 0{places})"
-    return random + noun, rest
+def _members(family: Sym, printer: Printer, page: Page) -> str:
+    """`$X_1,\\dots,X_n$`, or a member and the range of each of its indices."""
+    ends = []
+    for position, axis in enumerate(family.type.shape):
+        size, is_pinned = axis if isinstance(axis, Term) else None, axis_of(family, position) in printer.pinned
+        ends.append(printer.limits(ZERO, size, is_pinned))
+    if len(ends) == 1:
+        [(first, last)] = ends
+        second = str(int(first) + 1)
+        shown = [first, second, "", *[last] * bool(last)] if not last else [first, *[""] * (last != second), last]
+        members = [printer.member(family, [index]) if index else r"\dots" for index in shown]
+        return page.math(members[0] if first == last else ",".join(members))
+    taken = {printer.small(size) for size in free_symbols(*family.type.sizes, family)}
+    spare = (letter for k in count() for name in "ijkl" if (letter := name + "'" * k) not in taken)
+    letters, ranges = [], []
+    for axis, (first, last) in zip(family.type.shape, ends, strict=True):
+        letters.append(letter := next(spare))
+        tex = join(first, r"\le", letter, r"\le", last) if last else join(letter, r"\ge", first)
+        ranges.append(page.math(rf"{letter}\in\mathbb{{R}}" if axis == "reals" else tex))
+    return f"{page.math(printer.member(family, letters))} ({', '.join(ranges)})"
 
 
 def _indices(size: Term, printer: Printer) -> str:
     first, last = printer.ends(Bind("all", Sym("j", INT), ZERO, size, TRUE, TRUE))
-    if size == num(2):
-        return rf"\{{{first},{last}\}}"
+    if size in (num(1), num(2)):
+        return rf"\{{{','.join(dict.fromkeys((first, last)))}\}}"
     return rf"\{{{first},\dots,{last}\}}"

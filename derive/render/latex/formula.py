@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -22,13 +22,17 @@ from derive.render.latex.layout import (
     width,
 )
 from derive.render.latex.names import Notation, script
+from derive.render.latex.ordering import Ordering
+from derive.render.latex.text import escape
 from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
 from derive.terms.text import chain_links, to_text
+from derive.terms.tree import CONDITIONAL
 
 QUANTIFIER, OR, AND, COMPARE, ADD, NEGATE, SLASH, PRODUCT, POWER, ATOM = range(10)
 
 SIGNS = {"lt": "<", "le": r"\le", "eq": "=", "ne": r"\ne", "ge": r"\ge", "gt": ">", "identical": r"\overset{d}{=}"}
+_DENIED = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
 _FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
 _APPLIED = {
     "E": (r"\mathbb{E}", "[", "]"),
@@ -52,13 +56,22 @@ class Piece(NamedTuple):
 class Printer:
     """Writes the formulas of one text, which must all be among `terms` so that they number their indices alike."""
 
-    def __init__(self, terms: Iterable[Term], notation: Mapping[str, str] | None = None) -> None:
+    FACTOR = SLASH
+
+    def __init__(
+        self,
+        terms: Iterable[Term],
+        notation: Mapping[str, str] | None = None,
+        from_zero: bool = False,
+        reorder: bool = False,
+    ) -> None:
         terms = list(terms)
-        self.pinned = pinned_ranges(terms)
+        self.pinned = pinned_ranges(terms, from_zero)
         self.pieces: dict[tuple[Term, bool], Piece] = {}
-        symbols = [part for term in terms for part in subterms(term) if isinstance(part, Sym)]
-        self.e_is_taken = any(symbol.name == "e" for symbol in symbols)
-        self.member = Notation(symbols, notation or {}).member
+        self.ordering = Ordering(terms if reorder else ())
+        names = Notation(terms, notation or {})
+        self.e_is_taken = any(name.written() == "e" for name in names.names.values())
+        self.member = names.member
 
     def write(self, term: Term, at_least: int = QUANTIFIER, display: bool = True) -> str:
         """The formula, with its places to break. Outside a display, fractions take a slash."""
@@ -72,7 +85,7 @@ class Printer:
         """A formula that stands alone, where "for all" may follow it."""
         ranges = []
         while isinstance(term, Bind) and term.name == "all" and not self.extremum(term, display):
-            ranges.append(self.domain(term, f",{AT_SUM}\\ "))
+            ranges.append(self.domain(term, rf" {AT_SUM}\text{{ and }} ", rf" {AT_SUM}\text{{ with }} "))
             term = term.body
         if not ranges:
             return self.write(term, display=display)
@@ -145,6 +158,11 @@ class Printer:
                 head, left, right = _APPLIED[name]
                 inside = f",{AT_SUM} ".join(self.write(operand, display=display) for operand in operands)
                 return Piece(head + bracket(inside, left, right, display), POWER)
+            case name, (quantity, *known) if name in CONDITIONAL:
+                head, left, right = _APPLIED[CONDITIONAL[name]]
+                given = f",{AT_SUM} ".join(self.write(part, display=display) for part in known)
+                inside = rf"{self.write(quantity, display=display)} {AT_RELATION}\mid {given}"
+                return Piece(head + bracket(inside, left, right, display), POWER)
             case "factorial", (operand,):
                 return Piece(self.write(operand, ATOM, display) + "!", POWER)
             case "comb", (top, bottom):
@@ -167,12 +185,15 @@ class Printer:
             return Piece(join(head, inner.tex), PRODUCT, closed)
         return Piece(closed, PRODUCT)
 
-    def sum(self, parts: tuple[Term, ...], display: bool) -> Piece:
-        tex = self.write(parts[0], ADD, display)
-        for part in parts[1:]:
-            tex = sealed(tex)
-            addend = self.write(part, NEGATE, display)
-            tex += f" {AT_SUM}- {addend[1:]}" if addend.startswith("-") else f" {AT_SUM}+ {addend}"
+    def sum(self, parts: Sequence[Term], display: bool) -> Piece:
+        parts, tex = self.ordering.arranged(parts), ""
+        for k, part in enumerate(parts):
+            # A later addend that has a free j must not seem to stand under a sum or a maximum over j.
+            later = {symbol.name for symbol in free_symbols(*parts[k + 1 :])}
+            is_crowded = any(isinstance(inner, Bind) and inner.var.name in later for inner in subterms(part))
+            addend = (self.factor if is_crowded else self.write)(part, NEGATE if k else ADD, display)
+            sign = f" {AT_SUM}- " if addend.startswith("-") else f" {AT_SUM}+ "
+            tex = sealed(tex) + sign + addend.removeprefix("-") if k else addend
         return Piece(tex, ADD)
 
     def factor(self, term: Term, at_least: int, display: bool) -> str:
@@ -227,12 +248,15 @@ class Printer:
             case (("and" | "or") as word, operands):
                 tex = rf" {AT_WORD}\text{{ {word} }} ".join(self.write(part, COMPARE, display) for part in operands)
                 return Piece(tex, AND if word == "and" else OR)
+            case "not", (Op(name, sides),) if name in _DENIED:
+                return self.condition(Op(_DENIED[name], sides), display)
             case "not", (operand,):
                 return Piece(r"\text{not }" + self.write(operand, ATOM, display), COMPARE)
             case "at", (members, member):
                 return Piece(rf"{side(member)} \in {side(members)}", COMPARE)
             case "integrable", (variable,):
-                return Piece(rf"{side(op('E', op('abs', variable)))} {AT_RELATION}< \infty", COMPARE)
+                size = variable if _is_never_negative(variable) else op("abs", variable)
+                return Piece(rf"{side(op('E', size))} {AT_RELATION}< \infty", COMPARE)
             case "standard_normal", (variable,):
                 return Piece(rf"{side(variable)} {AT_RELATION}\sim \mathcal{{N}}(0,1)", COMPARE)
             case name, (Bind() as sequence, limit) if name in _ARROWS:
@@ -241,29 +265,37 @@ class Printer:
             case "independent", (Sym() as family,) if family.type.shape:
                 parts_of = "rows" if len(family.type.shape) > 1 else "members"
                 return Piece(rf"\text{{the {parts_of} of }} {side(family)} {AT_WORD}\text{{ are independent}}", COMPARE)
-        return Piece(f",{AT_SUM} ".join(map(side, term.args)) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
+            case "independent", parts:
+                return Piece(f",{AT_SUM} ".join(map(side, parts)) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
+        inside = f",{AT_SUM} ".join(self.write(operand, display=display) for operand in term.args)
+        return Piece(rf"\operatorname{{{escape(term.name)}}}" + bracket(inside, display=display), POWER)
 
     def ends(self, binder: Bind) -> tuple[str, str]:
-        """The first and the last value of a range, where it has them."""
-        if range_of(binder) not in self.pinned:
-            return "1", self.small(binder.hi) if binder.hi else ""
-        return self.small(binder.lo) if binder.lo else "", self.small(_less_one(binder.hi)) if binder.hi else ""
+        return self.limits(binder.lo, binder.hi, range_of(binder) in self.pinned)
 
-    def domain(self, binder: Bind, separator: str) -> str:
-        """What a binder runs over, with its condition."""
+    def limits(self, lo: Term | None, hi: Term | None, is_pinned: bool) -> tuple[str, str]:
+        """The first and the last value of a range, where it has them."""
+        if not is_pinned:
+            return "1", self.small(hi) if hi else ""
+        return self.small(lo) if lo else "", self.small(_less_one(hi)) if hi else ""
+
+    def domain(self, binder: Bind, separator: str, after_range: str = "") -> str:
+        """What a binder runs over, and then the parts of its condition."""
         var, (first, last) = self.small(binder.var), self.ends(binder)
         tests = [] if binder.condition == TRUE else [binder.condition]
         if isinstance(binder.condition, Op) and binder.condition.name == "and" and not chain_links(binder.condition):
             tests = list(binder.condition.args)
         parts = [self.small(test, COMPARE) for test in tests]
-        if first and last:
+        if first and last and range_of(binder) in self.pinned and not _is_subscript(binder):
+            parts.insert(0, rf"{var}\in\{{{first},\dots,{last}\}}")
+        elif first and last:
             parts.insert(0, join(first, r"\le", var, r"\le", last))
         elif binder.var.type.kind == "int":
             limit = join(r"\ge", first) if first else join(r"\le", last) if last else ""
             parts.insert(0, rf"{var}\in\mathbb{{Z}}" + (f"_{{{limit}}}" if limit else ""))
         elif not (tests and isinstance(tests[0], Op) and _is_about(tests[0], binder.var)):
             parts.insert(0, rf"{var}\in\mathbb{{R}}")
-        return separator.join(parts)
+        return (after_range or separator).join(filter(None, (parts[0], separator.join(parts[1:]))))
 
     def under(self, binder: Bind) -> str:
         rows = self.domain(binder, r"\\ ")
@@ -286,9 +318,9 @@ class Printer:
             sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
             tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
             return self.extremum(term, display) or Piece(tex, QUANTIFIER)
-        if term.name in ("sequence", "independent"):
+        if term.name in ("sequence", "generator", "independent"):
             tex = bracket(self.write(term.body, display=display), display=display) + self.under(term)
-            if term.name == "sequence":
+            if term.name != "independent":
                 return Piece(tex, POWER)
             return Piece(rf"{tex} {AT_WORD}\text{{ are independent}}", COMPARE)
         limits = self.under(term)
@@ -318,6 +350,24 @@ def _less_one(term: Term) -> Term:
             parts = others if value == 1 else [*others, Num(value - 1)]
             return op("add", *parts) if len(parts) > 1 else parts[0]
     return op("add", term, num(-1))
+
+
+def _is_never_negative(term: Term) -> bool:
+    match term:
+        case Op("pow", (_, Num(value))):
+            return value % 2 == 0
+    return isinstance(term, Op) and term.name in ("abs", "exp")
+
+
+def _is_subscript(binder: Bind) -> bool:
+    """Whether a reader can tell from its use that the variable is an integer."""
+    members = [part for part in subterms(binder.body) if isinstance(part, Op) and part.name == "at"]
+    return binder.name in ("sum", "prod") or any(
+        axis != "reals" and binder.var in free_symbols(index)
+        for family, *indices in (member.args for member in members)
+        if isinstance(family, Sym)
+        for axis, index in zip(family.type.shape, indices, strict=True)
+    )
 
 
 def _is_about(test: Op, var: Sym) -> bool:

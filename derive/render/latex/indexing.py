@@ -31,7 +31,7 @@ def _key(size: Term | str | None) -> Hashable:
     return size and ("size", str(size))
 
 
-def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
+def pinned_ranges(terms: Iterable[Term], everything: bool = False) -> frozenset[Hashable]:
     """The ranges that must be printed from 0, in a text that holds all these terms."""
     neighbours: dict[Hashable, set[Hashable]] = defaultdict(set)
 
@@ -43,6 +43,8 @@ def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
         """The range in which the term is a label."""
         match term:
             case Sym():
+                for key in (*(axis_of(term, k) for k in range(len(term.type.shape))), _key(term.type.below)):
+                    meet(key, key)
                 return bound.get(term) or _key(term.type.below) or _PINNED
             case Op("at", (Sym() as family, *indices)):
                 for position, index in enumerate(indices):
@@ -51,6 +53,7 @@ def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
             case Op(name, (left, right)) if name in RELATIONS:
                 meet(visit(left, bound), visit(right, bound))
             case Bind():
+                meet(range_of(term), range_of(term))
                 for end in children(term)[:-2]:
                     meet(_PINNED, visit(end, bound))
                 for part in (term.condition, term.body):
@@ -63,7 +66,7 @@ def pinned_ranges(terms: Iterable[Term]) -> frozenset[Hashable]:
     for term in terms:
         visit(term, {})
     pinned: set[Hashable] = set()
-    waiting: list[Hashable] = [_PINNED]
+    waiting: list[Hashable] = [_PINNED, *(neighbours if everything else ())]
     while waiting:
         if (found := waiting.pop()) not in pinned:
             pinned.add(found)

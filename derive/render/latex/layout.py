@@ -85,7 +85,7 @@ _WIDTHS = {
 }
 _SIGNS = {"+": (7.8, 4.5), "-": (7.8, 4.5), r"\cdot": (2.8, 4.5), r"\times": (7.8, 4.5), r"\to": (10, 5.6)}
 _SIGNS |= dict.fromkeys(("<", ">", "=", r"\le", r"\ge", r"\ne", r"\in", r"\notin", r"\sim"), (7.8, 5.6))
-_SIGNS[r"\Rightarrow"] = (10, 5.6)
+_SIGNS |= {r"\Rightarrow": (10, 5.6), r"\mid": (2.8, 5.6)}
 _WITH_LIMITS = {r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf"}
 _SCRIPT_SCALE = 0.82
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from derive.render.latex.layout import bracket
 from derive.render.latex.text import LETTERS, escape
-from derive.terms import SET, Sym
+from derive.terms import SET, Bind, InputError, Sym, Term, op, subterms
 
 _WORDS = {name: f"\\{name}" for name in LETTERS.values()} | {char: f"\\{name}" for char, name in LETTERS.items()}
 _WORDS |= {"eps": r"\varepsilon", "lam": r"\lambda", "lamda": r"\lambda", "lmbda": r"\lambda", "Lam": r"\Lambda"}
@@ -17,6 +17,7 @@ _ACCENTS = {"hat": ("hat", "widehat"), "bar": ("bar", "overline"), "tilde": ("ti
 _MARKS = {"star": "*", "prime": r"\prime", "plus": "+", "minus": "-"}
 _DOTLESS = {"i": r"\imath", "j": r"\jmath"}
 _OPERATORS = ("min", "max", "sup", "inf")
+_RESERVED = {r"\operatorname{Var}", r"\mathrm{Var}", r"\mathrm{log}", r"\mathrm{exp}"}
 _DECORATED = re.compile(rf"(.+?)_?({'|'.join([*_ACCENTS, *_MARKS, *_OPERATORS])}|[0-9]+)")
 
 
@@ -36,25 +37,50 @@ class Name:
 class Notation:
     """The names of one text: as the user chose, or else as they suggest."""
 
-    def __init__(self, symbols: Iterable[Sym], notation: Mapping[str, str]) -> None:
-        self.notation = notation
-        self.names: dict[str, Name] = {}
+    def __init__(self, terms: Iterable[Term], notation: Mapping[str, str]) -> None:
+        parts = [part for term in terms for part in subterms(term)]
+        bound = [part.var for part in parts if isinstance(part, Bind)]
+        symbols = [*(part for part in parts if isinstance(part, Sym)), *bound]
+        self.reserved = {*_RESERVED, *[r"\pi"] * (op("pi") in parts)}
+        self.notation, self.names = notation, dict[str, Name]()
+        symbols = sorted(dict.fromkeys(symbols), key=lambda symbol: not notation.get(symbol.name))
+        self.bound = {notation.get(var.name) or suggested(var.name).written() for var in bound}
+        self.families = [
+            Name(notation[symbol.name]) if notation.get(symbol.name) else suggested(symbol.name, True)
+            for symbol in symbols
+            if set(symbol.type.shape) - {"reals"}
+        ]
         for symbol in symbols:
             self.name(symbol)
 
     def name(self, symbol: Sym) -> Name:
-        if symbol.name not in self.names:
-            if chosen := self.notation.get(symbol.name):
-                found = Name(chosen)
-            elif symbol.type == SET and re.fullmatch("[A-Z]", symbol.name):
-                found = Name(rf"\mathcal{{{symbol.name}}}")
-            else:
-                found = suggested(symbol.name, bool(symbol.type.shape))
-                # `eps` and `ε`, or `x1` and `x_1`, are two symbols and must not look like one.
-                while any(found.written() == other.written() for other in self.names.values()):
-                    found = replace(found, above=found.above + r"\prime")
-            self.names[symbol.name] = found
-        return self.names[symbol.name]
+        if symbol.name in self.names:
+            return self.names[symbol.name]
+        taken = {name.written(): owner for owner, name in self.names.items()}
+        if chosen := self.notation.get(symbol.name):
+            if (found := Name(chosen)).written() in taken:
+                raise InputError(
+                    f"{taken[chosen]} and {symbol} would both be set as {chosen}: change the notation of one"
+                )
+        elif symbol.type == SET and re.fullmatch("[A-Z]", symbol.name):
+            found = Name(rf"\mathcal{{{symbol.name}}}")
+        else:
+            found = self.unmistakable(symbol)
+        # `eps` and `ε`, or `x1` and `x_1`, are two symbols and must not look like one.
+        while found.written() in taken or (found.written() in self.reserved and not chosen):
+            found = replace(found, above=found.above + r"\prime")
+        return self.names.setdefault(symbol.name, found)
+
+    def unmistakable(self, symbol: Sym) -> Name:
+        """A label must not pass for an index: `x1` beside the family `x`, or `c_i` under a sum over `i`."""
+        found = suggested(symbol.name, bool(symbol.type.shape))
+        labels = [label for label in found.below if label.removeprefix("\\") not in _OPERATORS]
+        if self.bound.intersection(labels):
+            return Name(rf"\textup{{{escape(symbol.name)}}}")
+        for family in self.families:
+            if (family.base, family.above) == (found.base, found.above) and len(family.below) < len(labels):
+                return Name(found.base, above=f"{found.above}({','.join(found.below)})")
+        return found
 
     def member(self, symbol: Sym, indices: list[str]) -> str:
         """A symbol with its indices or arguments."""

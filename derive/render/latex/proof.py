@@ -1,17 +1,37 @@
-"""A proof as prose and aligned chains, with each step's reason, and a mark on each step that is not proved."""
+"""A proof as prose and aligned chains, with each step's reason, and a mark on each step that is not proved.
+
+Nothing is displayed twice. A formula that a later step needs has a number, and a theorem is cited by number or title.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from derive.proofs import Result
-from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Obtain, Reasons, Step, Use
-from derive.render.latex.declarations import declarations
+from derive.proofs import Result, Theorem
+from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Step, Use
+from derive.render.latex.citations import Citations
+from derive.render.latex.declarations import declared, phrase
 from derive.render.latex.formula import ADD, SIGNS
 from derive.render.latex.page import Row, listed
-from derive.render.latex.theorem import Prose, flaw
-from derive.terms import INT, ONE, TRUE, Bind, Sym, Term, Type, conjunction, free_symbols, op, sort_of, substitute
+from derive.render.latex.prose import Prose, flaw, pieces
+from derive.render.latex.reasons import Reason, ReasonFinder, uses_in
+from derive.render.latex.setting import sentences
+from derive.terms import (
+    FALSE,
+    INT,
+    ONE,
+    TRUE,
+    Bind,
+    Op,
+    Sym,
+    Term,
+    Type,
+    conjunction,
+    free_symbols,
+    op,
+    sort_of,
+    substitute,
+)
 from derive.terms.applying import for_all
 
 
@@ -29,9 +49,9 @@ def terms_of(steps: Sequence[Step]) -> Iterator[Term]:
                 yield from (instance(step, form.claim) for form in (theorem.statement, theorem.written))
                 yield from terms_of([*_settings(step), *theorem.definitions])
             case Chain(links):
-                yield from (term for link in links for term in (link.claim, *terms_of(_uses(link.by))))
+                yield from (term for link in links for term in (link.claim, *terms_of(uses_in(link.by))))
             case Have(claim, by, inner):
-                yield from (claim, *terms_of(inner), *terms_of(_uses(by)))
+                yield from (claim, *terms_of(inner), *terms_of(uses_in(by)))
             case Assume(variables, given, inner, goal):
                 yield from (*variables, *given.values(), *terms_of(inner), goal or TRUE)
             case Cases(cases, claim):
@@ -46,89 +66,235 @@ def instance(step: Use, claim: Term) -> Term:
     return substitute(claim, {value.symbol: value.replacement({}) for value in step.values})
 
 
-def _uses(by: Reasons) -> list[Use]:
-    return [reason for reason in by or () if isinstance(reason, Use)]
-
-
 def _settings(step: Use) -> list[Define]:
     """The values that are not just the same name again."""
     return [value for value in step.values if str(value.head) != str(value.value)]
 
 
 class ProofWriter:
-    def __init__(self, prose: Prose, result: Result) -> None:
+    def __init__(self, prose: Prose, result: Result, finder: ReasonFinder, citations: Citations) -> None:
         self.prose, self.page, self.printer, self.result = prose, prose.page, prose.printer, result
+        self.reasons, self.results, self.citations = finder.found, finder.results, citations
         self.definitions = list(result.theorem.definitions if result.theorem else ())
-        self.results = {inner.step: inner for inner in result.walk() if inner.step is not None}
+        self.inductions: list[Step] = []  # Those whose step is being written.
+        self.numbered: set[Step] = set()
+        self.keys: dict[Step, int] = {}
 
-    def whole(self, steps: Sequence[Step], claim: Term) -> str:
-        conclusion = self.result.steps[-1] if self.result.steps else self.result
-        reasons = listed(self.reasons(None, conclusion))
+    def whole(self, steps: Sequence[Step], claim: Term, subject: str = "the claim") -> str:
+        """A first writing shows which formulas are referred to, and the second numbers those."""
+        definitions = self.definitions
+        for _ in range(2):
+            self.definitions = list(definitions)
+            text = self.concluded(steps, claim, subject)
+        return text
+
+    def concluded(self, steps: Sequence[Step], claim: Term, subject: str) -> str:
+        conclusion, last = self.result.steps[-1] if self.result.steps else self.result, steps[-1] if steps else None
         if mark := flaw(conclusion.verdict):
             ending = f"It remains to show\n{self.prose.shown(claim, self.page.strong(mark))}"
-        elif steps:
-            ending = "The claim follows."
-        else:
-            ending = f"The claim follows from {reasons}." if reasons else "This is a direct calculation."
-        return "\n".join(filter(None, (self.steps(steps), ending)))
+            return "\n".join(filter(None, (self.steps(steps), ending)))
+        follows = f"{_capital(subject)} follows" if self.result else f"Granting what is marked, {subject} follows"
+        reasons = self.reasons[None]
+        if last and not self.mark(last) and not isinstance(last, Define | Obtain) and self.shown_by(last) == claim:
+            if self.is_plain(last):
+                steps, reasons = steps[:-1], self.reasons.get(last, [last])
+            elif isinstance(last, Have):
+                return f"{self.steps([*steps[:-1], *last.steps])}\n{follows}."
+            elif isinstance(last, Cases):
+                return f"{self.steps(steps[:-1])}\n{self.cases(last)}\n\n{follows} in every case.".lstrip()
+        if last and last in steps and last not in reasons and not isinstance(last, Define):
+            reasons = [*reasons, last]
+        text = self.steps(steps)
+        if not reasons and not steps:
+            return "This is a direct calculation." if subject == "the claim" else f"{follows} by calculation."
+        if not reasons or (steps and reasons == [steps[-1]]):
+            return f"{text}\n{follows}."
+        shown = [self.reason(reason, in_full=reason not in steps) for reason in reasons]
+        because = _because(shown, "from")
+        return f"{text}\n{follows}{',' * because.startswith('since')} {because}.".lstrip()
 
     def steps(self, steps: Sequence[Step]) -> str:
-        openings = ["We have", *("Then" if isinstance(step, Define | Obtain) else "Next," for step in steps)]
-        written = [self.step(step, opening) for step, opening in zip(steps, openings, strict=False)]
-        return "\n".join("\n" * bool(k and steps[k].name) + text for k, text in enumerate(written))
+        written = [self.step(step, steps[k - 1] if k else None) for k, step in enumerate(steps)]
+        is_long = [isinstance(step, Assume | Have) and len(step.steps) > 1 for step in steps]
+        return "\n".join("\n" * bool(k and any(is_long[k - 1 : k + 1])) + text for k, text in enumerate(written))
 
-    def step(self, step: Step, opening: str) -> str:
-        if step.name:
-            self.prose.references[step.name] = self.page.note_text(step.name)
-        heading = f"{self.page.emphasis(f'Step {self.page.text(step.name)}.')} " if step.name else ""
-        reasons = [link.by for link in step.links] if isinstance(step, Chain) else [getattr(step, "by", None)]
-        # What a theorem gives is shown before the step that rests on it, if it is a single relation.
-        uses = [use for by in reasons for use in _uses(by) if getattr(use.theorem.written.claim, "name", "") in SIGNS]
-        uses = [use for use in uses if not isinstance(step, Have) or self.given_by(use) != step.claim]
-        recalled = [f"{self.citation(use)}{self.prose.mention(self.given_by(use))}\n" for use in uses]
-        return "".join([heading, *recalled, self.body(step, "So" if recalled else "We have" if heading else opening)])
-
-    def body(self, step: Step, opening: str) -> str:
-        prose, printer = self.prose, self.printer
+    def step(self, step: Step, previous: Step | None) -> str:
+        prose = self.prose
+        opening = "We have" if not previous else "Then" if isinstance(previous, Define | Obtain) else "Next,"
         match step:
             case Define():
                 self.definitions.append(step)
-                return prose.definitions([step])
-            case Chain(links):
-                rows = [
-                    Row(f"{SIGNS[link.relation]} {printer.write(link.right, ADD)}", self.note(link, link.by))
-                    for link in links
-                ]
-                rows[-1] = rows[-1]._replace(tex=rows[-1].tex + ".")
-                return f"{opening}\n{self.page.chain(printer.write(links[0].left, ADD), rows)}"
-            case Have(claim, by, ()):
-                return f"{opening}\n{prose.shown(claim, self.note(step, by))}"
-            case Have(claim, _, inner):
-                return f"We show that{prose.mention(claim)}\n{self.steps(inner)}\n{self.close(step, 'This shows that')}"
-            case Assume():
-                return f"{self.assume(step)}\n{self.close(step, 'Hence', self.generalized(step))}"
-            case Cases(cases):
-                parts = [f"\n{self.page.emphasis(f'Case {k}.')} {self.case(case)}" for k, case in enumerate(cases, 1)]
-                return "\n".join([*parts, "\n" + self.close(step, "In every case,")])
-            case Obtain(variable, condition, by):
-                chosen = f"Let {declarations([variable], printer, self.page)} such that"
-                return f"{chosen}\n{prose.shown(condition, self.note(step, by))}"
-            case Induction(variable, start, claim, base, inner):
-                in_range = op("ge", variable, start)
-                prose.references[str(in_range)] = prose.inline(in_range)
-                first, following = prose.inline(op("eq", variable, start)), prose.inline(op("add", variable, ONE))
-                parts = [
-                    f"We show by induction on {prose.inline(in_range)} that{prose.mention(claim)}",
-                    f"{self.page.emphasis('Base case,')} {first}. {self.steps(base) or 'This is direct.'}",
-                    f"{self.page.emphasis('Step,')} from {prose.inline(variable)} to {following}. {self.steps(inner)}",
-                    self.close(step, "By induction,"),
-                ]
-                return "\n\n".join(parts)
+                return sentences(prose.setting(definitions=[step]), self.page)[0]
+            case Chain((link,)) if not _is_union_bound(link):
+                return self.asserted(step, link.claim, self.reasons[link], previous, opening)
+            case Chain():
+                return self.chain(step, opening)
+            case Have(claim, _, ()):
+                return self.asserted(step, claim, self.reasons[step], previous, opening)
             case Use():
-                return self.close(step, self.citation(step), self.given_by(step))
+                return self.asserted(step, self.given_by(step), [step], previous, opening)
+            case Have(claim, _, inner):
+                key = self.key(step, always=True)
+                opened = f"We show that\n{prose.shown(claim, key=key)}"
+                return f"{opened}\n{self.steps(inner)}\n{self.closed(step, f'This proves {self.page.reference(key)}.')}"
+            case Assume(variables, given, (only,)) if self.is_collapsed(step):
+                local = pieces(*given.values())
+                reasons = [reason for reason in self.reasons.get(only, [only]) if reason not in local]
+                claim = for_all(variables, conjunction(*given.values()), self.shown_by(only))
+                return self.asserted(step, claim, reasons, previous, opening)
+            case Assume():
+                return self.block(step)
+            case Cases(_, claim):
+                return f"{self.cases(step)}\n\n{self.stated(step, 'In every case,', claim)}"
+            case Obtain(variable, condition):
+                cited = _because([self.reason(reason, self.is_aside(reason, step)) for reason in self.reasons[step]])
+                lead = f"{_capital(cited)}, we may let" if cited else "Let"
+                chosen = phrase([declared(variable, self.printer, self.page)])
+                return self.stated(step, f"{lead} {chosen} such that", condition)
+            case Induction():
+                return self.induction(step)
         raise TypeError(f"no LaTeX for a step of type {type(step).__name__}")
 
-    def citation(self, step: Use) -> str:
+    def asserted(self, step: Step, claim: Term, reasons: Sequence[Reason], previous: Step | None, opening: str) -> str:
+        """ "Hence, by (3), ..." """
+        follows = previous in reasons and not isinstance(previous, Induction)
+        others = [reason for reason in reasons if not follows or reason is not previous]
+        cited = _because([self.reason(reason, self.is_aside(reason, step)) for reason in others])
+        words = (
+            f"Hence, {cited},"
+            if follows and cited
+            else "Hence"
+            if follows
+            else f"{_capital(cited)},"
+            if cited
+            else opening
+        )
+        # Two formulas must not meet with only a comma between them.
+        return self.stated(step, words + " we have" * words.endswith("$,"), claim)
+
+    def is_aside(self, reason: Reason, step: Step) -> bool:
+        """Whether it is a theorem that is cited for this step, and whose instance is not displayed before it."""
+        inner = step.steps[0] if isinstance(step, Assume) else step.links[0] if isinstance(step, Chain) else step
+        return reason is inner or reason in uses_in(getattr(inner, "by", None))
+
+    def stated(self, step: Step, words: str, claim: Term) -> str:
+        if mark := self.mark(step):
+            return f"{words}\n{self.prose.shown(claim, mark)}"
+        if claim == FALSE and step not in self.numbered:
+            return f"{words} this is impossible." if words != "We have" else "This is impossible."
+        return words + self.prose.mention(claim, key=self.key(step))
+
+    def closed(self, step: Step, sentence: str) -> str:
+        return f"{sentence} {self.mark(step)}".strip()
+
+    def chain(self, step: Chain, opening: str) -> str:
+        """What a theorem gives is displayed before the chain, unless it is one of the links as it stands."""
+        recalled = [
+            use
+            for link in step.links
+            for use in uses_in(link.by)
+            if getattr(claim := self.given_by(use), "name", "") in SIGNS and claim != link.claim
+        ]
+        lines = [self.stated(use, f"By {self.reason(use, in_full=True)},", self.given_by(use)) for use in recalled]
+        rows = [
+            Row(f"{SIGNS[link.relation]} {self.printer.write(link.right, ADD)}", self.note(link, recalled))
+            for link in step.links
+        ]
+        # A line has room for a number or for a note, so with a number the last reason follows the chain.
+        key, after = None if self.mark(step) else self.key(step), ""
+        if key and rows[-1].note:
+            after = f"\nwhere the last step holds {self.note(step.links[-1], recalled, beside=False)}."
+        rows[-1] = Row(rows[-1].tex + (",."[not after]), "" if key else rows[-1].note, key)
+        start = self.printer.write(step.links[0].left, ADD)
+        return "\n".join([*lines, "So" if lines else opening, self.page.chain(start, rows)]) + after
+
+    def note(self, link: Link, recalled: Sequence[Use], beside: bool = True) -> str:
+        reasons = [
+            self.reason(reason, in_full=reason in uses_in(link.by) and reason not in recalled, beside=beside)
+            for reason in self.reasons[link]
+        ]
+        cited = _because(reasons or ["the union bound"] * _is_union_bound(link))
+        if mark := self.mark(link):
+            return f"{mark} ({cited})" if cited else mark
+        return cited
+
+    def block(self, step: Assume) -> str:
+        text = self.supposed(step)
+        if self.displays(step) is step:
+            claim = for_all(
+                step.variables, conjunction(*step.given.values()), step.claim or self.shown_by(step.steps[-1])
+            )
+            return f"{text}\n{self.stated(step, 'Hence', claim)}"
+        if step.variables:
+            return f"{text}\nThis holds for every such {listed(list(map(self.prose.inline, step.variables)))}."
+        cited = _listed([self.reason(term) for term in pieces(*step.given.values())])
+        return f"{text}\nThis holds whenever {cited}{' holds' * ('$' not in cited)}."
+
+    def supposed(self, step: Assume) -> str:
+        setting = self.prose.setting(step.variables, hypotheses=step.given.values())
+        return "\n".join([*sentences(setting, self.page), self.steps(step.steps)]).strip()
+
+    def cases(self, step: Cases) -> str:
+        return "\n".join(
+            f"\n{self.page.emphasis(f'Case {k}.')} {self.case(one)}" for k, one in enumerate(step.cases, 1)
+        )
+
+    def case(self, step: Assume) -> str:
+        return f"{self.supposed(step)} {self.mark(step) or 'This case is direct.' * (not step.steps)}".strip()
+
+    def induction(self, step: Induction) -> str:
+        prose, n = self.prose, step.variable
+        in_range, key = op("ge", n, step.start), self.key(step, always=True)
+        prose.references[in_range] = prose.inline(in_range)
+        first = prose.inline(op("eq", n, step.start))
+        base = f"First let {first}.\n{self.steps(step.base)}" if step.base else f"For {first} this is direct."
+        self.inductions.append(step)
+        following = self.steps(step.step)
+        self.inductions.pop()
+        opened = (
+            f"We show by induction on the integer {prose.inline(in_range)} that\n{prose.shown(step.claim, key=key)}"
+        )
+        supposed = f"Now suppose that {self.page.reference(key)} holds for {prose.inline(n)}."
+        closed = self.closed(step, f"So it holds for {prose.inline(op('add', n, ONE))}.")
+        return f"{opened}\n{base}\n\n" + "\n".join(filter(None, (supposed, following, closed)))
+
+    def is_plain(self, step: Step) -> bool:
+        """Whether it is one proved formula."""
+        return (isinstance(step, Use) or (isinstance(step, Have) and not step.steps)) and not self.mark(step)
+
+    def is_collapsed(self, step: Assume) -> bool:
+        """A block of one formula is written as that formula, with its range."""
+        only, *others = step.steps or [step]
+        return not others and self.is_plain(only) and not self.mark(step) and step.claim in (None, self.shown_by(only))
+
+    def displays(self, step: Step) -> Step:
+        """The step whose formula stands for this one. That of a block is its last."""
+        if not isinstance(step, Assume) or not step.steps or self.is_collapsed(step) or self.mark(step):
+            return step
+        last = step.steps[-1]
+        if isinstance(last, Define | Obtain) or step.claim not in (None, self.shown_by(last)) or step.claim == FALSE:
+            return step
+        return self.displays(last)
+
+    def key(self, step: Step, always: bool = False) -> int | None:
+        if step not in self.keys:
+            self.keys[step] = next(self.prose.keys)
+        return self.keys[step] if always or step in self.numbered else None
+
+    def reason(self, reason: Reason, in_full: bool = False, beside: bool = False) -> str:
+        """With `in_full`, a theorem is named, and otherwise the formula that it gave is."""
+        if not isinstance(reason, Step):
+            return self.prose.references.get(reason) or self.prose.inline(reason)
+        if reason in self.inductions:
+            return "the induction hypothesis"
+        if isinstance(reason, Use) and in_full:
+            return self.citation(reason, beside)
+        if self.mark(shown := self.displays(reason)) and not isinstance(shown, Induction):
+            return "the above"
+        self.numbered.add(shown)
+        return self.page.reference(self.key(shown))
+
+    def citation(self, step: Use, beside: bool) -> str:
         settings = []
         for value in _settings(step):
             letters = {
@@ -137,19 +303,8 @@ class ProofWriter:
             }
             new, old = (self.page.math(self.printer.small(substitute(t, letters))) for t in (value.value, value.head))
             settings.append(f"{new} for {old}")
-        using = f", with {listed(settings)}," if settings else ""
-        name = self.sibling(step)
-        source = (
-            f"Part ({self.page.text(name)})"
-            if name
-            else f"Theorem {self.page.emphasis(self.page.text(step.theorem.name))}"
-        )
-        return f"{source}{using} gives"
-
-    def sibling(self, step: Use) -> str:
-        """Its name, if it is another part of the theorem being proved."""
-        whole, _, name = step.theorem.name.rpartition(".")
-        return name if whole and whole == (self.result.name or "").rpartition(".")[0] else ""
+        source = self.citations.cite(step.theorem, self.result.theorem, beside)
+        return f"{source} with {listed(settings)}" if settings and not beside and _is_public(step.theorem) else source
 
     def given_by(self, step: Use) -> Term:
         """The theorem's claim at these values, in its own abbreviations if they mean the same here."""
@@ -162,20 +317,11 @@ class ProofWriter:
         )
         return instance(step, (step.theorem.written if is_shared else step.theorem.statement).claim)
 
-    def assume(self, step: Assume) -> str:
-        parts = [f"Let {declarations(step.variables, self.printer, self.page)}."] if step.variables else []
-        parts += [self.prose.suppose(step.given)] if step.given else []
-        return "\n".join([*parts, self.steps(step.steps)]).strip()
-
-    def generalized(self, step: Assume) -> Term:
-        """What the block shows, with defined names left as they were written."""
-        claim = step.claim or self.shown_by(step.steps[-1])
-        return for_all(step.variables, conjunction(*step.given.values()), claim)
-
     def shown_by(self, step: Step) -> Term:
+        """With defined names left as they were written."""
         match step:
-            case Assume():
-                return self.generalized(step)
+            case Assume(variables, given, steps, claim):
+                return for_all(variables, conjunction(*given.values()), claim or self.shown_by(steps[-1]))
             case Use():
                 return self.given_by(step)
             case Induction(variable, start, claim):
@@ -184,42 +330,35 @@ class ProofWriter:
                 return step.claim
         raise TypeError(f"a step of type {type(step).__name__} shows nothing")
 
-    def case(self, step: Assume) -> str:
-        return f"{self.assume(step)} {self.mark(step) or 'This is direct.' * (not step.steps)}".strip()
-
     def mark(self, step: Step) -> str:
-        mark = flaw(self.results[step].verdict if step in self.results else None)
+        mark = flaw(self.results[step].verdict) if step in self.results else ""
         return mark and self.page.strong(mark)
 
-    def close(self, step: Step, words: str, claim: Term | None = None) -> str:
-        """The sentence that says what a step has shown."""
-        claim = claim or getattr(step, "claim", None) or (self.results[step].claim if step in self.results else None)
-        if claim is None:
-            return f"{words} this step. {self.mark(step)}".strip()
-        if mark := self.mark(step):
-            return f"{words}\n{self.prose.shown(claim, mark)}"
-        return words + self.prose.mention(claim)
 
-    def note(self, step: Step, by: Reasons) -> str:
-        if mark := self.mark(step):
-            return " ".join([mark, *(f"({reason})" for reason in self.reasons(by or (), self.results.get(step)))])
-        reasons = self.reasons(by, self.results[step])
-        return f"by {', '.join(reasons)}" if reasons else "by calculation"
+def _listed(reasons: Sequence[str]) -> str:
+    return listed(list(dict.fromkeys(filter(None, reasons))))
 
-    def reference(self, name: str) -> str:
-        """The checker knows a step with no name by its line in the source, which a reader of the page does not have."""
-        if name in self.prose.references:
-            return self.prose.references[name]
-        name = re.sub(r" \(step \d+\)$", "", name)
-        return "the above" if re.fullmatch(r"line \d+", name) else self.page.note_text(name)
 
-    def reasons(self, by: Reasons, result: Result | None) -> list[str]:
-        """Those that the author gave, or else those that the checker used."""
-        names = by if by is not None else result.used if result else ()
-        found = (
-            self.reference(name)
-            if isinstance(name, str)
-            else self.page.note_text(self.sibling(name) or name.theorem.name)
-            for name in names
-        )
-        return list(filter(None, dict.fromkeys(found)))
+def _because(reasons: Sequence[str], word: str = "by") -> str:
+    """`by (1) and (2), since $x > 0$`"""
+    formulas = _listed([reason for reason in reasons if reason.startswith("$")])
+    named = _listed([reason for reason in reasons if not reason.startswith("$")])
+    return ", ".join(filter(None, (named and f"{word} {named}", formulas and f"since {formulas}")))
+
+
+def _capital(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
+def _is_public(theorem: Theorem) -> bool:
+    """A derivation's own lemmas are stated nowhere, so their letters would mean nothing to a reader."""
+    return not theorem.title[:1].islower()
+
+
+def _is_union_bound(link: Link) -> bool:
+    match link.claim:
+        case Op("le", (Op("P"), Bind("sum", body=Op("P")))):
+            return True
+        case Op("le", (Op("P"), Op("add", parts))):
+            return all(isinstance(part, Op) and part.name == "P" for part in parts)
+    return False

@@ -1,0 +1,163 @@
+"""What is printed is the theorem that was proved: it is read back, and compared by the exact evaluator."""
+
+import re
+from fractions import Fraction
+from itertools import islice
+from random import Random
+
+import pytest
+from render.reading_back import Reading, read_formula
+
+import theorems
+from derive import InputError, Theorem, latex, prove
+from derive.refuter import CannotTell, Undefined, Values, evaluate, holds, instances, judge
+from derive.render.latex import Page, statement_of
+from derive.terms import ONE, TRUE, Statement, declare, op, parse
+
+FAMILY = {"x": "real[n]"}
+THEOREMS = {
+    "a size whose family is absent": {"let": FAMILY, "claim": "1/n > 0"},
+    "two such sizes": {"let": {"L": "real[n,M]"}, "claim": "sqrt(log(2*M)/n) <= sqrt(log(2*M))"},
+    "a name like a member": {"let": FAMILY, "given": ["n >= 2", "x1 > x[1]"], "claim": "x1 - x[1] > 0"},
+    "alternatives among hypotheses": {"given": ["a == 0 or b == 0", "a + b > 0"], "claim": "a*b == 0"},
+    "alternatives among claims": {"given": "a*b == 0", "claim": "(a == 0 or b == 0) and a*b >= 0"},
+    "a limit on one of two names": {"given": ["a + b > 0", "0 < b"], "claim": "a*b + b**2 > 0"},
+    "a condition on a range": {
+        "let": FAMILY | {"k": "index[n]"},
+        "given": "all(x[i] > 0 for i in range(n) if i != k)",
+        "claim": "sum(x[i] for i in range(n) if i != k) >= 0",
+    },
+    "one axis from 0": {
+        "let": {"L": "real[n,M]", "k": "index[M]"},
+        "given": "all(L[0, j] <= L[i, j] for i in range(n) for j in range(M))",
+        "claim": "n*L[0, k] <= sum(L[i, k] for i in range(n))",
+    },
+    "an index that is a number": {"let": {"k": "index[M]", "a": "int[M]"}, "claim": "k + a[k] < M + a[k]"},
+    "a sequence": {
+        "let": {"a": "real[naturals]", "m": "int"},
+        "given": "m >= 0",
+        "claim": "a[m] <= max(a[m], a[m + 1])",
+    },
+    "a free index after a maximum": {
+        "let": {"R": "real[M]", "j": "index[M]"},
+        "claim": "max(R[j] for j in range(M)) - R[j] >= 0",
+    },
+}
+LIBRARY = ["penalized_bound", "erm_bound", "uniform_deviation", "expected_excess_risk", "bernstein_inequality"]
+
+
+def assert_reads_back(theorem):
+    printed = f"\\sloppy\n{statement_of(theorem, Page())}\\end{{theorem}}"
+    proved, read = theorem.statement, Reading(printed).statement
+    free = Statement(TRUE, {}, proved.symbols)
+    for values in (*islice(instances(proved), 10), *islice(instances(free), 20)):
+        verdicts = {judge(proved, values), judge(read, values)} - {"unknown"}
+        assert len(verdicts) <= 1, (printed, values)
+    sizes = [op("ge", size, ONE) for symbol in proved.symbols for size in symbol.type.sizes]
+    allowed = list(islice(instances(read), 10))
+    assert allowed
+    for values in allowed:
+        assert False not in [holds(fact, values) for fact in (*sizes, *proved.given.values())], (printed, values)
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_theorem_reads_back(name):
+    assert_reads_back(Theorem("t", **THEOREMS[name]))
+
+
+@pytest.mark.parametrize("name", LIBRARY)
+def test_the_library_reads_back(name):
+    for leaf in theorems.load(name).leaves:
+        assert_reads_back(leaf)
+
+
+def random_number(rng, depth):
+    if depth == 0:
+        return rng.choice(["a", "b", "x1", "x[0]", "x[1]", "2", "3", "(1/2)", "0.05", "1000000", "pi"])
+    forms = [
+        "(# + #)", "(# - #)", "(#*#)", "(#*#*#)", "(#/#)", "(-#)", "(#**2)", "(2**(#/(1 + a**2)))", "abs(#)", "log(#)",
+        "sqrt(#)", "exp(-abs(#))", "max(#, #)", "floor(#)", "(# if @ else #)", "(1*(@))",
+        "sum(#*x[i] for i in range(2))", "max(x[i] + # for i in range(2))", "prod(#/x[i] for i in range(2))",
+    ]  # fmt: skip
+    return filled(rng, rng.choice(forms), depth)
+
+
+def random_condition(rng, depth):
+    forms = ["# < #", "# <= # < #", "# != #"]
+    forms += ["(@ and @)", "(@ or @)", "(not @)", "(not @ or @)", "any(k*# > 1 for k in range(3))"] * (depth > 1)
+    return filled(rng, rng.choice(forms), max(depth, 1))
+
+
+def filled(rng, form, depth):
+    parts = {"#": random_number, "@": random_condition}
+    return re.sub("[#@]", lambda hole: parts[hole[0]](rng, rng.randrange(depth)), form)
+
+
+def value(term, values):
+    try:
+        return pytest.approx(float(evaluate(term, values)), rel=1e-9)
+    except Undefined:
+        return "undefined"
+
+
+def test_random_formulas_read_back():
+    rng, let, compared = Random(0), {"x": "real[2]"}, 0
+    symbols = declare(let | dict.fromkeys(("a", "b", "x1"), "real"))
+    points = [
+        {"a": 2, "b": Fraction(1, 3), "x1": 5, "x": [3, 7]},
+        {"a": -3, "b": 4, "x1": 1, "x": [Fraction(1, 2), -2]},
+    ]
+    for _ in range(400):
+        text = f"x[0]*0 + {random_number(rng, 4)}"
+        term, tex = parse(text, symbols), latex(text, let=let)
+        read = read_formula(tex, symbols)
+        for point in points:
+            try:
+                expected, found = value(term, Values(point)), value(read, Values(point))
+            except (CannotTell, OverflowError):
+                continue
+            assert getattr(found, "expected", found) == expected, (text, tex)
+            compared += expected != "undefined"
+    assert compared > 500
+
+
+def test_a_size_that_only_one_part_needs_is_positive_in_both():
+    parts = {"mean": "sum(x[i]**2 for i in range(n))/n >= 0", "rate": "B/n <= B"}
+    assert "Let $n$ be a positive integer" in latex(Theorem("two", let=FAMILY, given="0 <= B", claim=parts))
+
+
+@pytest.mark.parametrize(
+    ("text", "let", "expected"),
+    [
+        ("x1 + x[1]", FAMILY, "x^{(1)} + x_1"),
+        ("x_k + x[k]", FAMILY | {"k": "index[n]"}, "x^{(k)} + x_k"),
+        ("L1[2] + L[1, 2]", {"L": "real[n,n]", "L1": "real[n]"}, "L_2^{(1)} + L_{1,2}"),
+        ("sum(c_i for i in range(n))", {"n": "int"}, r"\sum_{i=1}^n \textup{c\_i}"),
+        ("all(k**2 >= k for k in range(n))", {"n": "int"}, r"k^2 \ge k \quad\text{for all } k\in\{0,\dots,n - 1\}"),
+        ("E(X, given=(G, H))", dict.fromkeys("XGH", "random"), r"\mathbb{E}[X \mid G, H]"),
+    ],
+)
+def test_different_things_look_different(text, let, expected):
+    assert latex(text, let=let) == expected
+
+
+def test_a_chosen_notation_never_merges_two_names():
+    assert latex("R + S", notation={"S": "R"}) == r"R^{\prime} + R"
+    assert latex("exp(x)", notation={"x": "e"}) == r"\exp(e)"
+    with pytest.raises(InputError, match="both be set as L"):
+        latex("R + S", notation={"R": "L", "S": "L"})
+
+
+def test_the_values_of_a_function_are_said():
+    tex = latex(Theorem("t", let={"f": "int[reals]"}, given="f(t) > 0", claim="f(t) >= 1"))
+    assert r"a function from $\mathbb{R}$ to $\mathbb{Z}$" in tex
+
+
+def test_a_finite_mean_that_is_taken_for_granted_is_stated():
+    assert r"Suppose that $\mathbb{E}[X^2] < \infty$" in latex(prove("E(X)**2 <= E(X**2)", let={"X": "random"}))
+
+
+def test_a_counterexample_counts_as_its_statement_does():
+    tex = latex(prove("R[k] > 0", let={"R": "real[M]", "k": "index[M]"}))
+    assert r"\{0,\dots,M - 1\}" in tex
+    assert "k = 0" in tex
