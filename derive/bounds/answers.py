@@ -37,6 +37,11 @@ class Answer:
         """What the theorem takes for granted without its being written, such as a finite mean."""
         return self.result.assumes
 
+    @property
+    def headline(self) -> Term:
+        """What a paper would quote of it."""
+        return list(self.terms.values())[-1]
+
     def sympy(self, key: str) -> Any:
         from derive.terms.symbolic import to_sympy
 

@@ -59,11 +59,11 @@ class Search:
         if self.f.is_rational_function(self.x) and not sp.cancel(self.f).has(self.x):
             yield from (_Candidate(at, self.f, (), False) for at in self.region.inner_points())
 
-    def height(self, point: Point, x: float) -> float:
+    def height(self, point: Point, x: float, exactly: bool = False) -> float:
         """Infinite where x is not allowed."""
         point = {**point, self.x: x}
         height = value(self.varying, point)
-        return height if not math.isnan(height) and self.region.allows(point) else math.inf
+        return height if not math.isnan(height) and self.region.allows(point, exactly) else math.inf
 
     def winners(self, point: Point) -> tuple[set[_Candidate], float]:
         """The candidates that no other value of x is seen to beat, and the best other value."""
@@ -72,7 +72,7 @@ class Search:
         marks = sorted({point[self.x], *(place for place in places.values() if not math.isnan(place))})
         near = [*marks, *(mark * k for mark in marks for k in (0.5, 0.99, 1.01, 2))]
         near += [(a + b) / 2 for a, b in pairwise(marks)]
-        tried = {x: self.height(point, x) for x in (*near, *_GRID)}
+        tried = {x: self.height(point, x, exactly=x not in marks) for x in (*near, *_GRID)}
         lowest, place = min((height, x) for x, height in tried.items())
         scale = max((abs(tried[x]) for x in near if tried[x] < math.inf), default=1)
         level = lowest + 1e-7 * abs(lowest) + 1e-12 * min(scale, 1)
@@ -206,7 +206,7 @@ class Search:
                 break
             inner = self.sense * (limit + (self.f - self.varying).xreplace(numbers))
             if sp.limit(self.whole.xreplace(numbers), x, inner).is_infinite:
-                hint = f". Should {name} > 0 be given?" * bool(end < 0 or (end == 0 and side < 0))
+                hint = f". Should {name} > 0 be given?" * (end == -sp.oo and self.region.allows({**point, x: -1e-9}))
                 return f"unbounded: there is no {extreme}, {where}{hint}"
             if limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best):
                 return f"not attained: the best value is only approached, {where}"

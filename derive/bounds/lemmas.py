@@ -11,11 +11,19 @@ from typing import Any
 from derive.proofs import Theorem, cases, chain, have, suppose, use
 from derive.terms import Term
 
+_TITLES = {
+    "scaling": "the invariance of order under scaling",
+    "squaring": "the monotonicity of the square",
+    "reciprocals": "the monotonicity of the reciprocal",
+    "logarithms": "the monotonicity of the logarithm",
+    "powers": "the monotonicity of powers",
+}
+
 
 def _keeps_order(name: str, *given: str, proof: Any = ()) -> Theorem:
     """u and v are in the same order as a and b."""
     claim = "(a > b or u <= v) and (u > v or a <= b) and (a < b or u >= v) and (u < v or a >= b)"
-    return Theorem(name, given=given, claim=claim, proof=proof)
+    return Theorem(name, title=_TITLES[name], given=given, claim=claim, proof=proof)
 
 
 def _in_each_order(less: str, greater: str) -> Any:
@@ -41,12 +49,17 @@ powers = _keeps_order(
 @cache
 def one_way(lemma: Theorem, premise: Term, claim: Term) -> Theorem:
     """One direction of a lemma above, which needs no case split where it is used."""
-    return Theorem(lemma.name, given=[*lemma.written.given.values(), premise], claim=claim, proof=use(lemma))
+    return Theorem(
+        lemma.name, title=lemma.title, given=[*lemma.written.given.values(), premise], claim=claim, proof=use(lemma)
+    )
 
 
-equal_logs = Theorem("equal_logs", given=["a > 0", "b > 0", "log(a) == log(b)"], claim="a == b")
+equal_logs = Theorem(
+    "equal_logs", title="the injectivity of the logarithm", given=["a > 0", "b > 0", "log(a) == log(b)"], claim="a == b"
+)
 log_tangent = Theorem(
     "log_tangent",
+    title="the concavity of the logarithm",
     given=["x > 0", "s > 0", "u == log(s) + x/s - 1"],
     claim="log(x) <= u",
     proof=have("log(x/s) <= x/s - 1"),
@@ -54,6 +67,7 @@ log_tangent = Theorem(
 # c*x**p is convex in log(x). This is its tangent at s, where it is u.
 power_tangent = Theorem(
     "power_tangent",
+    title="the convexity of the exponential",
     given=["x > 0", "s > 0", "c >= 0", "u == c*s**p"],
     claim="c*x**p >= u*(1 + p*(log(x) - log(s)))",
     proof=[
@@ -62,15 +76,20 @@ power_tangent = Theorem(
         have("c*s**p*(exp(p*(log(x) - log(s))) - 1 - p*(log(x) - log(s))) >= 0"),
     ],
 )
+_BALANCED = ["s > 0", "a >= 0", "b >= 0", "a*s**p == q*w", "b*s**(-q) == p*w"]
 two_powers = Theorem(
     "two_powers",
-    given=["x > 0", "s > 0", "a >= 0", "b >= 0", "a*s**p == q*w", "b*s**(-q) == p*w"],
-    claim="a*x**p + b*x**(-q) >= (p + q)*w and a*s**p + b*s**(-q) == (p + q)*w",
+    title="the inequality of weighted arithmetic and geometric means",
+    given=["x > 0", *_BALANCED],
+    claim="a*x**p + b*x**(-q) >= (p + q)*w",
     proof=[use(power_tangent, c="a", u="q*w"), use(power_tangent, c="b", p="-q", u="p*w")],
 )
+balanced_powers = Theorem("balanced_powers", given=_BALANCED, claim="a*s**p + b*s**(-q) == (p + q)*w")
 completed_square = Theorem(
     "completed_square",
+    title="the nonnegativity of squares",
     given=["d > 0", "q >= 0", "(f - m)*d == q*w**2"],
-    claim="f >= m and (w != 0 or f == m)",
+    claim="f >= m",
     proof=chain("(f - m)*d").eq("q*w**2").ge(0),
 )
+vanishing_square = Theorem("vanishing_square", given=["d > 0", "w == 0", "(f - m)*d == q*w**2"], claim="f == m")

@@ -16,8 +16,9 @@ from derive.bounds.conditions import FLIPPED
 from derive.bounds.questions import Claim, Question, divisor_signs
 from derive.bounds.roots import by_power
 from derive.bounds.space import Space
+from derive.bounds.tidy import product
 from derive.proofs import Theorem, cases, have, suppose, use
-from derive.terms import Op, Sym, Term, conjunction, op, parse, substitute, subterms
+from derive.terms import Op, Sym, Term, conjunction, num, op, parse, substitute, subterms
 
 
 class Piece(NamedTuple):
@@ -130,13 +131,21 @@ def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece:
         steps = [use(lemmas.equal_logs, a=instance(left), b=instance(right)) for left, right in sides]
     if not (p.is_Rational and minus_q.is_Rational) and sp.expand_power_base(space.lift(bound.args[0])) == f:
         standard, least = (op("add", instance(side), term(constant)) for side in ("a*x**p + b*x**(-q)", "(p + q)*w"))
-        forms = [Theorem("standard_form", given=dict(question.given), claim=op("eq", bound.args[0], standard))]
+        forms = [
+            Theorem(
+                "standard_form",
+                title="the laws of powers",
+                given=dict(question.given),
+                claim=op("eq", bound.args[0], standard),
+            )
+        ]
         steps.append(have(op("eq", least, piece.value)))
     below, there = (
-        [*(use(form, {space.unknown.name: x}) for form in forms), *steps, use(lemmas.two_powers, values, x=x)]
-        for x in (space.unknown, piece.at)
+        [*(use(form, {space.unknown.name: x}) for form in forms), *steps] for x in (space.unknown, piece.at)
     )
-    return _Plan(below, there)
+    return _Plan(
+        [*below, use(lemmas.two_powers, values, x=space.unknown)], [*there, use(lemmas.balanced_powers, values)]
+    )
 
 
 def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
@@ -161,4 +170,6 @@ def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | No
     values = {"f": term(f), "m": term(least), "d": term(bottom), "q": term(quotient)}
     values["w"] = op("add", space.unknown, op("neg", at))
     there = {key: substitute(value, {space.unknown: at}) for key, value in values.items()}
-    return _Plan([use(lemmas.completed_square, values)], [use(lemmas.completed_square, there)])
+    excess = op("add", values["f"], op("neg", values["m"]))
+    square = op("eq", product([values["d"], excess]), product([values["q"], op("pow", values["w"], num(2))]))
+    return _Plan([have(square), use(lemmas.completed_square, values)], [use(lemmas.vanishing_square, there)])

@@ -64,6 +64,8 @@ class Question:
             "and", TRUE, TRUE, *(op("eq", symbol, symbol) for symbol in free_symbols(*terms) if not symbol.type.shape)
         )
         statement = reader.statement(mention, given if isinstance(given, Mapping) else [value for _, value in pairs])
+        for term in terms:
+            reader.check(term, *statement.given.values())
         symbols = Statement(TRUE, statement.given, tuple(free_symbols(*terms))).symbols
         # A size is at least 1 even if the family that says so does not occur.
         sizes = {size for symbol in statement.declared for size in symbol.type.sizes if size in symbols}
@@ -92,19 +94,21 @@ class Question:
     def assuming(self, *conditions: Term) -> Question:
         return replace(self, given={**self.given, **{to_text(condition): condition for condition in conditions}})
 
-    def posed(self, x: Sym, term: Term, lessons: Sequence[Values]) -> Posed:
-        """The question about the values of x at which a number is defined, or at which a condition may hold."""
+    def posed(self, unknowns: Sequence[Sym], term: Term, lessons: Sequence[Values]) -> Posed:
+        """The question about the values at which a number is defined, or at which a condition may hold."""
         question, conditions, narrowed = self, list[Op](), list[Op]()
         samples = question.samples(lessons)
         counts = self.assuming(term if sort_of(term) == "condition" else defined(term))
         for need in dict.fromkeys(needs(term)):
-            if x not in free_symbols(need.condition):
+            if set(unknowns).isdisjoint(free_symbols(need.condition)):
                 _require(need, samples)
             elif not _always(condition := _widest(need, samples), samples):
                 narrowed += [] if counts.assuming(*conditions).implies(condition) else [condition]
+                if narrowed and all(holds(condition, values) is False for values in samples):
+                    raise NoAnswer(f"no closed form was found for {need.part}, as {condition} does not hold")
                 question, conditions = question.assuming(condition), [*conditions, condition]
                 samples = question.samples(lessons, f" and {condition}, which {need.part} needs")
-        return Posed(question, conditions, narrowed, Space(question.statement(), x, samples))
+        return Posed(question, conditions, narrowed, Space(question.statement(), unknowns[0], samples))
 
     def require_defined(self, terms: Sequence[Term], samples: Sequence[Values]) -> None:
         for need in dict.fromkeys(need for term in terms for need in needs(term)):
@@ -136,7 +140,7 @@ class Question:
         statement = self.statement(claim)
         return bool(Race(attempts(statement, solver=False), lambda: statement, self.budget, QUICK_EFFORTS).proof)
 
-    def established(self, name: str, claims: Mapping[str, Claim] | Claim) -> tuple[Theorem, Result]:
+    def established(self, name: str, claims: Mapping[str, Claim] | Claim, title: str = "") -> tuple[Theorem, Result]:
         """A theorem of one claim or of several parts, checked. Where a proof is left open, the next is tried."""
         parts = {"": claims} if isinstance(claims, Claim) else claims
         chosen = dict.fromkeys(parts, 0)
@@ -147,7 +151,7 @@ class Question:
                 written = {
                     key: part(claim, given, proofs[chosen[key]]) for key, (claim, given, proofs) in parts.items()
                 }
-                theorem = Theorem(name, given=dict(self.given), claim=written)
+                theorem = Theorem(name, given=dict(self.given), claim=written, title=title)
             result = theorem.check_within(self.budget)
             failed = [key for key, one in zip(parts, result.parts or [result], strict=True) if not one]
             if (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from derive.bounds.conditions import DENIED
-from derive.bounds.numeric import Point, balance
+from derive.bounds.numeric import Point, balance, value
 from derive.bounds.roots import roots
 from derive.bounds.space import Space
 from derive.terms import InputError, Op, Term, op
@@ -25,8 +25,9 @@ class Limit(NamedTuple):
     strict: bool = False
     written: Term | None = None
 
-    def is_met(self, point: Point) -> bool:
-        slack = balance(self.slack, point, 1e-10)
+    def is_met(self, point: Point, exactly: bool = False) -> bool:
+        """Unless `exactly`, a point that was rounded may still count as on the boundary."""
+        slack = value(self.slack, point) if exactly else balance(self.slack, point, 1e-10)
         return slack > 0 if self.strict else slack >= 0
 
 
@@ -38,11 +39,11 @@ class Region:
         self.limits: list[Limit] = []
         self.allows = self.joined(all, [term for term in hypotheses if space.depends(term)])
 
-    def joined(self, word: Callable[..., bool], parts: Iterable[Term]) -> Callable[[Point], bool]:
+    def joined(self, word: Callable[..., bool], parts: Iterable[Term]) -> Callable[..., bool]:
         tests = [self.test(part) for part in parts if word is any or self.space.depends(part)]
-        return lambda point: word(test(point) for test in tests)
+        return lambda point, exactly=False: word(test(point, exactly) for test in tests)
 
-    def test(self, condition: Term) -> Callable[[Point], bool]:
+    def test(self, condition: Term) -> Callable[..., bool]:
         match condition:
             case Op("and" | "or" as name, parts):
                 return self.joined(all if name == "and" else any, parts)
@@ -58,7 +59,7 @@ class Region:
                 pieces = [slack for slack, _ in branches(whole.slack, self.space.x)]
                 self.limits += [Limit(slack, whole.strict) for slack in pieces] if pieces[1:] else [whole]
                 return whole.is_met
-        return lambda point: True  # The kernel will say if this was too generous.
+        return lambda point, exactly: True  # The kernel will say if this was too generous.
 
     def inner_points(self) -> list[sp.Expr]:
         """Some of these are likely to be allowed."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.bounds.answers import Answer, NoAnswer, judged
 from derive.bounds.conditions import (
@@ -42,6 +42,9 @@ from derive.refuter import Values, holds
 from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, conjuncts, free_symbols, op
 from derive.terms.reader import Expression, Given
 
+if TYPE_CHECKING:
+    from derive.render.latex import Gist
+
 MAX_STAGES, MAX_RELATIONS, MAX_RELAXATIONS = 24, 24, 8
 _OPPOSITES = DENIED | {"eq": "ne", "ne": "eq"}
 _MEANINGS = {
@@ -70,6 +73,20 @@ class Solution(Answer):
         if not isinstance(last, Op) or last.name not in FLIPPED:
             raise NoAnswer(f"the condition {self.terms['condition']} has no single threshold")
         return to_sympy(last.args[1], self.originals)
+
+    @property
+    def gist(self) -> Gist | None:
+        from derive.render.latex import Gist
+
+        if list(self.theorem.parts) != ["sufficient", "necessary"]:
+            return None
+        relation, condition = (part.written.claim for part in self.theorem.leaves)
+        return Gist(relation, "if and only if", (condition,), ("the relation", "the condition"))
+
+    @property
+    def headline(self) -> Term:
+        condition = self.terms["condition"]
+        return condition.args[1] if isinstance(condition, Op) and condition.name in FLIPPED else condition
 
     def details(self) -> dict[str, Any]:
         return {"kind": self.kind, "exact": self.kind == "exact"}
@@ -100,7 +117,10 @@ def solved(question: Question, necessary: bool = False) -> Solution:
 
     def propose(lessons: Sequence[Values]) -> Solution:
         for fallback in ["necessary"] if necessary else ["sufficient", "necessary"]:
-            if found := _Derivation(question, goal, x, lessons, fallback).solution():
+            derivation = _Derivation(question, goal, x, lessons, fallback)
+            if derivation.narrowed and necessary:
+                raise narrowed_to(derivation.narrowed[0])
+            if not (derivation.narrowed and fallback == "necessary") and (found := derivation.solution()):
                 return found
         raise NoAnswer(f"no closed form was found for {x} in {goal}")
 
@@ -121,9 +141,7 @@ class _Derivation:
 
     def __init__(self, question: Question, goal: Term, x: Sym, lessons: Sequence[Values], fallback: str) -> None:
         self.question, self.goal, self.x, self.fallback = question, goal, x, fallback
-        self.posed, self.domain, self.narrowed, self.space = question.posed(x, goal, lessons)
-        if self.narrowed and fallback == "necessary":
-            raise narrowed_to(self.narrowed[0])
+        self.posed, self.domain, self.narrowed, self.space = question.posed([x], goal, lessons)
         self.isolation = Isolation(self.space)
         self.relaxations = 0
 
@@ -262,12 +280,14 @@ class _Derivation:
             proof += [step for old, new, stage in reversed(links) for step in self.shown(old, new, stage)]
             claims["sufficient"] = Claim(self.goal, [condition] * (condition != TRUE), [proof, []])
         if kind != "sufficient" and condition != TRUE:
-            proof = signs + [step for old, new, stage in links for step in self.shown(new, old, stage)]
+            proof = [*map(have, self.domain), *signs] + [
+                step for old, new, stage in links for step in self.shown(new, old, stage)
+            ]
             if condition == FALSE:
                 denial = [suppose(self.goal, *proof, claim=FALSE)]
                 claims["impossible"] = Claim(op("not", self.goal), self.domain, [[], denial])
             else:
-                claims["necessary"] = Claim(condition, [*self.domain, self.goal], [proof, []])
+                claims["necessary"] = Claim(condition, [self.goal], [proof, []])
         theorem, result = question.established("solution", claims)
         remark = _MEANINGS[kind]
         if self.narrowed:

@@ -6,17 +6,22 @@ import gc
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from derive.cli.answers import Settings, loss
 from derive.cli.options import Expression, certified_option, given_option, json_option, let_option, timeout_option
-from derive.cli.output import OPEN, PROVED, Answer, exit_code, show, use_colour
+from derive.cli.output import OPEN, PROVED, Answer, exit_code, show, use_colour, write_whole
 from derive.cli.pool import Lost, Pool
+from derive.cli.typesetting import bound_option, macro_option, output_option
+from derive.terms import InputError
 
-_over_option = click.option("--over", required=True, metavar="X", help="The free parameter.")
+_over_option = click.option(
+    "--over", multiple=True, required=True, metavar="X", help="A free parameter. May be repeated."
+)
 _proof_option = click.option("--proof", is_flag=True, help="Also print the theorem and its checked proof.")
 _latex_option = click.option("--latex", "as_latex", is_flag=True, help="Print the theorem as LaTeX.")
 
@@ -27,6 +32,9 @@ def _derivation(command: Callable[..., int]) -> click.Command:
         let_option,
         _proof_option,
         _latex_option,
+        bound_option,
+        macro_option,
+        output_option,
         timeout_option,
         certified_option,
         json_option,
@@ -38,28 +46,30 @@ def _derivation(command: Callable[..., int]) -> click.Command:
 @_derivation
 @click.argument("expression")
 @_over_option
-def minimize(expression: str, over: str, **options: Any) -> int:
-    """Minimise a bound over a free parameter, and prove that it is the minimum.
+def minimize(expression: str, over: tuple[str, ...], **options: Any) -> int:
+    """Minimise a bound over free parameters, and prove that it is the minimum.
 
     \b
     Examples:
       derive minimize "a/x + b*x" --over x --given "x > 0" --given "a > 0" --given "b > 0"
       derive minimize "lam**2*s**2/2 - lam*t" --over lam --given "s > 0"
+      derive minimize "x**2 + x*y + y**2 - x" --over x --over y
+      derive minimize "100/n + 3*n" --over n --let "n: int" --given "n >= 1"
     """
-    return _run("minimum:least", [expression, over], **options)
+    return _run("minimum:least", [expression, *over], **options)
 
 
 @_derivation
 @click.argument("expression")
 @_over_option
-def maximize(expression: str, over: str, **options: Any) -> int:
+def maximize(expression: str, over: tuple[str, ...], **options: Any) -> int:
     """The same for a maximum, such as a Chernoff exponent.
 
     \b
     Examples:
       derive maximize "lam*t - mu*(exp(lam) - 1)" --over lam --given "t > 0" --given "mu > 0"
     """
-    return _run("minimum:greatest", [expression, over], **options)
+    return _run("minimum:greatest", [expression, *over], **options)
 
 
 @_derivation
@@ -108,6 +118,19 @@ def order(expression: str, variable: str, **options: Any) -> int:
     return _run("order:described", [expression, variable], **options)
 
 
+class _Form(NamedTuple):
+    """How an answer is printed."""
+
+    proof: bool = False
+    as_latex: bool = False
+    bound: bool = False
+    macro: str | None = None
+
+    @property
+    def is_alone(self) -> bool:
+        return self.bound or self.macro is not None
+
+
 def _run(
     method: str,
     expressions: Sequence[str],
@@ -116,18 +139,27 @@ def _run(
     timeout: float,
     as_json: bool,
     certified: bool = False,
-    proof: bool = False,
-    as_latex: bool = False,
+    output: Path | None = None,
+    **chosen: Any,
 ) -> int:
-    settings = Settings(timeout, certified, as_json, use_colour())
+    settings, form = Settings(timeout, certified, as_json, use_colour() and not output), _Form(**chosen)
+    if form.is_alone and form.proof:
+        raise InputError("a bound alone has no proof: leave out --proof")
     # SymPy is loaded here, so that none of the worker's time goes on it. None of it is garbage, so none is searched.
     gc.disable()
     derivation = resolve_name(f"derive.bounds.{method}")
     gc.freeze()
     gc.enable()
     with Pool() as pool:
-        [(_, found)] = pool.map(partial(_answer, derivation, given, let, settings, proof, as_latex), [expressions])
-    return show([loss(None, found, settings) if isinstance(found, Lost) else found], as_json)
+        [(_, found)] = pool.map(partial(_answer, derivation, given, let, settings, form), [expressions])
+    found = loss(None, found, settings) if isinstance(found, Lost) else found
+    if found.code != PROVED and (output or form.is_alone) and not as_json:
+        click.echo(found.text, err=True)  # A file that a paper reads gets only what is proved.
+        return found.code
+    if output and found.code == PROVED:
+        write_whole(output, found.text + "\n")
+        return PROVED
+    return show([found], as_json)
 
 
 def _answer(
@@ -135,13 +167,12 @@ def _answer(
     given: tuple[str, ...],
     let: dict[str, str],
     settings: Settings,
-    proof: bool,
-    as_latex: bool,
+    form: _Form,
     expressions: Sequence[str],
 ) -> Answer:
     from derive.bounds import NoAnswer, Order
     from derive.bounds.questions import Question
-    from derive.render.latex import latex
+    from derive.render.latex import Page, assembled, drafted, latex
     from derive.render.terminal import printable, report
 
     try:
@@ -149,12 +180,17 @@ def _answer(
     except NoAnswer as refusal:
         line = json.dumps({"verdict": "unknown", "message": str(refusal)})
         return Answer(line if settings.as_json else printable(f"no answer: {refusal}"), OPEN, "unknown")
-    code = PROVED if isinstance(found, Order) else exit_code(found.verdict)
+    code, typeset = PROVED if isinstance(found, Order) else exit_code(found.verdict), {}
+    if form.is_alone and code == PROVED:
+        typeset = {"formula": latex(found, bound=True, macro=form.macro)}
+    elif form.as_latex and not form.is_alone:
+        draft = drafted(found.result, Page(), form.proof, None, getattr(found, "gist", None), settings.start())
+        typeset = {"theorem": assembled([draft], Page())}
     if settings.as_json:
-        text = json.dumps(found.to_json() | ({"theorem": latex(found, proof=proof)} if as_latex else {}))
-    elif as_latex:
-        text = latex(found, proof=proof)
+        text = json.dumps(found.to_json() | typeset)
+    elif typeset:
+        [text] = typeset.values()
     else:
         text = "\n".join(map(printable, repr(found).split("\n")))
-        text += f"\n\n{report(found.result, settings.colour)}" if proof or code != PROVED else ""
+        text += f"\n\n{report(found.result, settings.colour)}" if form.proof or code != PROVED else ""
     return Answer(text, code, found.verdict)

@@ -8,6 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from derive.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -23,6 +26,8 @@ def run(*arguments):
     ("arguments", "expected"),
     [
         (["minimize", "-x + x**2", "--over", "x"], {"at": "1/2", "value": "-1/4"}),
+        (["minimize", "x**2 + x*y + y**2 - x", "--over", "x", "--over", "y"], {"at": {"x": "2/3", "y": "-1/3"}}),
+        (["minimize", "E((X - c)**2)", "--over", "c", "--let", "X: random"], {"assumes": ["integrable(X**2)"]}),
         (["solve", "exp(-n) <= d", "--for", "n", "--given", "0 < d < 1"], {"condition": "n >= log(1/d)"}),
         (["bound", "a[k]", "--using", "s", "--let", "a: real[M]", "--let", "k: index[M]",
           "--given", "all(abs(a[j]) <= 3*s for j in range(M))"], {"bound": "3*s", "constants": ["3"]}),
@@ -38,6 +43,21 @@ def test_no_answer_is_left_open_and_bad_input_is_an_error():
     code, line = run("minimize", "x", "--over", "x")
     assert (code, line["verdict"], line["message"][:9]) == (3, "unknown", "unbounded")
     assert run("solve", "x <=", "--for", "x")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["solve", "x <= y", "--for", "x", "--for", "y"],
+        ["order", "n*m", "--in=n", "--in", "m"],
+        ["latex", "erm_bound", "-o", "a.tex", "-ob.tex"],
+        ["prove", "x <= x", "--timeout", "1", "--timeout", "2"],
+    ],
+)
+def test_no_option_replaces_an_earlier_one(words):
+    done = CliRunner().invoke(main, words)
+    assert done.exit_code == 2
+    assert "is given twice" in done.output
 
 
 def test_the_constants_are_derived():
