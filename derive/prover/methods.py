@@ -24,13 +24,19 @@ from derive.prover.core.plans import by_clearing
 from derive.prover.core.reducing import by_factor, by_one_fact
 from derive.prover.core.signs import learn_signs
 from derive.prover.engines.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
-from derive.prover.engines.chaining.descent import through_operators, through_totals
+from derive.prover.engines.chaining.descent import (
+    by_cases_of_conditions,
+    through_conditions,
+    through_operators,
+    through_totals,
+)
 from derive.prover.engines.chaining.facts import by_dropping, by_facts
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
 from derive.prover.engines.chaining.search import by_chaining
 from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
+from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_exp, of_indicator, of_inverse, of_log, of_sqrt
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
@@ -152,5 +158,18 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
 }
 
 
-ESTIMATES = [by_facts, by_lemmas, by_dropping, through_totals, through_operators]
-REDUCTIONS = [by_spreading, by_closing_lemmas]
+ESTIMATES = [
+    by_facts,
+    by_lemmas,
+    by_log_tangents,
+    by_magnitudes,
+    by_dropping,
+    through_totals,
+    through_operators,
+    through_conditions,
+]
+REDUCTIONS = [
+    by_spreading,
+    by_closing_lemmas,
+    by_cases_of_conditions,
+]

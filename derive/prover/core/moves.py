@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, cut
+from derive.kernel import Fact, assume, combine, cut, discharge, split, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import either, eq, ge, gt, negate
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import Context, in_order
 from derive.prover.core.instances import settle
@@ -134,3 +134,24 @@ def lower_bounds(ctx: Context, p: Poly) -> Iterator[Estimate]:
         settle(ctx)
         for move in ctx.knowledge.estimates:
             yield from move(ctx, p)
+
+
+def is_local(ctx: Context, term: Poly | Node) -> bool:
+    """What does not depend on the innermost binder is dealt with outside it."""
+    return ctx.bound is None or ctx.bound in term.free
+
+
+def needing(ctx: Context, goal: Node) -> Proof:
+    """The proof that leaves its goal to the search."""
+    return (yield ctx, goal)
+
+
+def on_condition(ctx: Context, condition: Node, p: Poly, fact: Fact | None) -> Proof:
+    """From p >= 0 or p == 0 under the assumed condition: the same of p times its indicator."""
+    if fact is None:
+        return None
+    if not (fact := (fact.formula.op == "eq" and follows(eq(p), fact)) or follows(ge(p), fact)):
+        return None
+    name = "zero_where" if fact.formula is eq(p) else "nonnegative_where"
+    clause = weaken(discharge(condition, cut(fact, *split(assume(condition)))), either(negate(condition), fact.formula))
+    return (yield from established(ctx, ctx.instance(name, S=lambda _: condition, z=0, x=p), clause))

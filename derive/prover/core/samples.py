@@ -23,6 +23,7 @@ from derive.terms import Statement
 # Terms that cancel to this share of their size are taken for 0. Up to the second share, their sign cannot be told.
 NOISE, DOUBT, TINY = 1e-11, 1e-7, 1e-10
 EXTREME = 1e-5
+ARBITRARY = 0.7  # The logarithm of a number that is not positive. The kernel assumes nothing of it.
 MAX_CELLS, MAX_KEPT = 60_000, 4_000_000
 Axes = tuple[Node, ...]
 
@@ -53,7 +54,7 @@ def _counted(function: Any) -> Any:
 
 _FUNCTIONS: dict[str, Any] = {
     "exp": lambda x: np.where(abs(x) < 300, np.exp(x), np.nan),
-    "log": lambda x: np.where(x > 0, np.log(x), np.nan),
+    "log": lambda x: np.where(x <= 0, ARBITRARY, np.log(x)),
     "inverse": lambda x: np.where(x == 0, 0.0, 1 / x),
     "sqrt": lambda x: np.sqrt(np.maximum(x, 0)),
     "abs": np.abs,
@@ -146,7 +147,7 @@ class _Points:
         family, *arguments = node.args
         table, indices, inside = self.given[family], [], self._constant(True, axes)
         if family in self.random:
-            if (outcome := arguments.pop().atom) not in axes:
+            if (outcome := arguments.pop().atom) not in axes or outcome.integer:
                 raise _CannotTell
             indices = [Grid((outcome,), np.arange(table.shape[-1])[None]).on(axes)]
         for k, argument in reversed(list(enumerate(arguments))):

@@ -1,26 +1,39 @@
-"""Bounds from inside: on the terms of a total, and on the argument of a monotone operator."""
+"""Bounds from inside: on the terms of a total, on the argument of a monotone operator, and under a condition."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, islice, product
 from typing import Any
 
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, ge
+from derive.kernel.formulas import COMPARISONS, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import Context, for_all
-from derive.prover.core.moves import Estimate, Proof, cancelled, established, lower_bounds, may_be_nonnegative
-from derive.prover.core.simplex import follows
+from derive.prover.core.context import Context, by_cases, for_all
+from derive.prover.core.moves import (
+    Estimate,
+    Proof,
+    Reduction,
+    at_hand,
+    cancelled,
+    established,
+    lower_bounds,
+    may_be_nonnegative,
+    on_condition,
+)
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.state import Flag
 from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import Total, is_total, operators_in, over
 from derive.prover.core.uses import Values
 from derive.prover.engines.chaining.facts import is_local
 
-DESCENT = 0.15
-MAX_TOTALS = 3
+DESCENT, NORMALISING = 0.15, 0.5
+_CONDITIONED = Flag()
+MAX_TOTALS, MAX_CONDITIONS = 3, 2
 
 
 def through_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -90,3 +103,47 @@ def _inside(ctx: Context, p: Poly, atom: Node, side: int, name: str, values: Val
         if instance and instance.formula.args and all(ctx.may_hold(h) for h in instance.hypotheses if h.op != "all"):
             q, cost = instance.formula.args[0], estimate.cost + DESCENT
             yield from cancelled(ctx, p, q, as_poly(atom), partial(proof, estimate, instance), cost, estimate.reason)
+
+
+def _branches(ctx: Context, p: Poly) -> Iterator[tuple[Node, Poly]]:
+    """For the first indicators of p: each of the two cases, with what p is in it."""
+    for atom in [
+        atom for atom in p.atoms() if atom.op == "indicator" and atom.args[0].op in COMPARISONS and is_local(ctx, atom)
+    ][:MAX_CONDITIONS]:
+        share, rest = divide(p, (atom,))
+        yield from ((atom.args[0], share + rest), (negate(atom.args[0]), rest))
+
+
+def through_conditions(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Bounds on the part of p where a condition holds, or fails. It stops at one condition."""
+    for condition, branch in _branches(ctx, p) if not _CONDITIONED.is_set(ctx) else ():
+        inner = ctx.assuming(condition)
+        _CONDITIONED.set(inner)
+        step = simplify(inner, branch)
+        estimates = [Estimate(step.poly, at_hand(step.fact), NORMALISING, "normal form")] * (step.fact is not TRUTH)
+        for estimate in chain(estimates, lower_bounds(inner, step.poly)):
+            gap = branch - estimate.value
+            proof = partial(
+                _conditioned, ctx, condition, gap, estimate, step.fact if estimate not in estimates else TRUTH
+            )
+            yield Estimate(p - o.indicator(condition) * gap, proof, estimate.cost + 3 * DESCENT, estimate.reason)
+
+
+def _conditioned(ctx: Context, condition: Node, gap: Poly, estimate: Estimate, normalising: Fact) -> Proof:
+    fact = yield from estimate.proof()
+    return (yield from on_condition(ctx, condition, gap, fact and combine([(1, fact), (1, normalising)])))
+
+
+def by_cases_of_conditions(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    if cases := list(islice(_branches(ctx, goal.args[0]), 2)):
+        hardest = max((o.BUILD[goal.op](branch) for _, branch in cases), key=lambda case: len(nodes_in(case)))
+        yield Reduction(hardest, partial(_in_both_cases, ctx, goal, cases), 2 * DESCENT, "cases")
+
+
+def _in_both_cases(ctx: Context, goal: Node, cases: list[tuple[Node, Poly]]) -> Proof:
+    proofs = {}
+    for (condition, branch), name in zip(cases, ("indicator_true", "indicator_false"), strict=True):
+        fact = yield ctx.assuming(condition), o.BUILD[goal.op](branch)
+        value = ctx.instance(name, S=lambda _: cases[0][0], x=0)
+        proofs[condition] = value and follows(goal, fact, combine([(cases[0][1] - cases[1][1], value)]))
+    return by_cases(excluded_middle(cases[0][0]), goal, proofs.get)

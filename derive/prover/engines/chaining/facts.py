@@ -1,4 +1,4 @@
-"""Bounds from what is known: a hypothesis cancels a term, a condition gives its inequality, or a term is dropped."""
+"""Bounds from what is known: a hypothesis cancels a term, or a term is dropped."""
 
 from __future__ import annotations
 
@@ -6,17 +6,27 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from derive.kernel import Fact, assume, cut, discharge, resolve, split, weaken
+from derive.kernel import Fact, assume, resolve, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, both, conjuncts, either, eq, ge, negate
+from derive.kernel.formulas import COMPARISONS, both, conjuncts, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context
-from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established
-from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.context import Context
+from derive.prover.core.moves import (
+    Estimate,
+    Lazy,
+    Proof,
+    at_hand,
+    cancelled,
+    is_local,
+    needing,
+    on_condition,
+)
+from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import without_abs
 from derive.prover.core.structure import divide, nodes_in, poly_of
 
 HYPOTHESIS, PLAIN_BOUND, DROPPING, EQUATION = 0.8, 1.6, 2.0, 1.8
+MAX_SOLVED_TERMS = 4
 
 
 class Known(NamedTuple):
@@ -25,29 +35,65 @@ class Known(NamedTuple):
     poly: Poly
     proof: Lazy
     equal: bool = False
+    derived: bool = False
 
 
-def is_local(ctx: Context, term: Poly | Node) -> bool:
-    """What does not depend on the innermost binder is dealt with outside it."""
-    return ctx.bound is None or ctx.bound in term.free
-
-
-def known_facts(ctx: Context) -> Iterator[Known]:
+def known_facts(ctx: Context) -> list[Known]:
     """The stated comparisons in normal form. One that holds under a condition is multiplied by its indicator."""
-    for fact in ctx.stated:
-        formula = fact.formula
-        if formula.op == "or":
-            yield from _conditional(ctx, fact)
-        elif formula.op == "eq":
-            normal = simplified_fact(ctx, fact)
-            yield Known(formula.args[0], at_hand(fact), True)
-            if normal.formula.args and normal is not fact:
-                yield Known(normal.formula.args[0], at_hand(normal), True)
-        else:
-            normal = simplified_fact(ctx, fact)
-            for side in without_abs(normal.formula.args[0]) if normal.formula.args else ():
-                is_whole = side == normal.formula.args[0]
-                yield Known(side, at_hand(normal) if is_whole else partial(_implied, ctx, normal, side))
+    return ctx.cached(_listed, len(ctx.stated)) or []
+
+
+def _listed(ctx: Context, _: int) -> list[Known]:
+    found = (known for fact in ctx.stated for known in _forms(ctx, fact))
+    return list({(known.poly, known.equal): known for known in found}.values())
+
+
+def _forms(ctx: Context, fact: Fact) -> Iterator[Known]:
+    formula = fact.formula
+    if formula.op == "and":
+        yield from (known for part in split(fact) for known in _forms(ctx, part))
+    elif formula.op == "or":
+        yield from _conditional(ctx, fact)
+    elif formula.op == "eq":
+        yield Known(formula.args[0], at_hand(fact), True)
+        if (normal := simplified_fact(ctx, fact)).formula.args and normal is not fact:
+            yield Known(normal.formula.args[0], at_hand(normal), True)
+    elif formula.op in ("ge", "gt") and (normal := simplified_fact(ctx, fact)).formula.args:
+        yield Known(q := normal.formula.args[0], at_hand(normal))
+        for consequence in _consequences(ctx, q):
+            if ctx.may_hold(ge(consequence)):
+                yield Known(consequence, partial(_implied, ctx, normal, consequence), derived=True)
+
+
+def _consequences(ctx: Context, q: Poly) -> Iterator[Poly]:
+    """What q >= 0 may say of the inside of an absolute value, a square, a root or a logarithm."""
+    yield from without_abs(q)[1:]
+    for monomial, c in q.terms.items() if len(q.terms) <= MAX_SOLVED_TERMS else ():
+        for atom in dict.fromkeys(monomial):
+            power = (atom,) * monomial.count(atom)
+            if not (atom.free and is_local(ctx, atom)) or (len(power), atom.op) in ((1, "var"), (1, "at")):
+                continue
+            weight, rest = divide(q, power)
+            if len(weight.terms) > 1 or atom in nodes_in(rest) or not rest.terms:
+                continue
+            level, inside, side = -rest * o.inverse(weight), atom.args[0], 1 if c > 0 else -1
+            if len(power) == 2 and atom.op == "inverse":
+                yield (o.sqrt(o.inverse(level)) - inside) * side
+            elif len(power) == 2:
+                yield from (
+                    (as_poly(atom) - o.sqrt(level)) * side,
+                    *[o.sqrt(level) - o.absolute(as_poly(atom))] * (c < 0),
+                )
+            elif len(power) == 1 and atom.op in _UNDONE and any(var.args[2] for var in atom.free):
+                yield _UNDONE[atom.op](inside, level) * side
+
+
+_UNDONE: dict[str, Callable[[Poly, Poly], Poly]] = {
+    "abs": lambda x, level: x * x - level * level,
+    "sqrt": lambda x, level: x - level * level,
+    "log": lambda x, level: x - o.exp(level),
+    "inverse": lambda x, level: o.inverse(level) - x,
+}
 
 
 def _implied(ctx: Context, fact: Fact, p: Poly) -> Proof:
@@ -58,46 +104,22 @@ def _implied(ctx: Context, fact: Fact, p: Poly) -> Proof:
 
 def _conditional(ctx: Context, clause: Fact) -> Iterator[Known]:
     cases = clause.formula.args
-    if any(case in ctx.known for case in cases) or not all(
-        part.op in COMPARISONS for c in cases for part in conjuncts(c)
-    ):
+    if any(case in ctx.known for case in cases) or any(p.op not in COMPARISONS for c in cases for p in conjuncts(c)):
+        return
+    if denials := [denial for case in cases if (denial := ctx.entails(negate(case)))]:
+        yield from _forms(ctx, resolve(clause, *denials))
         return
     for main in sorted(cases, key=lambda case: -len(nodes_in(case)))[:2]:
-        condition = both(*[negate(case) for case in cases if case is not main])
         if any(var.args[2] or not var.integer for var in main.free):
-            for part in (part for part in conjuncts(main) if part.op != "ne"):
-                yield _where(ctx, condition, part, partial(resolve, clause))
+            inner = ctx.assuming(condition := both(*[negate(case) for case in cases if case is not main]))
+            for known in _forms(inner, resolve(clause, *split(assume(condition)))) if main.op != "ne" else ():
+                yield known._replace(
+                    poly=o.indicator(condition) * known.poly, proof=partial(_where, ctx, condition, known)
+                )
 
 
-def _where(ctx: Context, condition: Node, comparison: Node, proved: Callable[[Fact], Fact]) -> Known:
-    """The comparison in normal form, times the indicator of a condition from which `proved` gives it."""
-    inner, equal = ctx.assuming(condition), comparison.op == "eq"
-    p = comparison.args[0] if equal else simplify(inner, comparison.args[0]).poly
-    product = o.indicator(condition) * p
-
-    def proof() -> Proof:
-        inner.add(proved(assume(condition)))
-        return (yield from on_condition(ctx, condition, p, inner.prove(eq(p) if equal else ge(p), NORMAL)))
-
-    return Known(product, proof, equal)
-
-
-def on_condition(ctx: Context, condition: Node, p: Poly, fact: Fact | None) -> Proof:
-    """From p >= 0 or p == 0 under the assumed condition: the same of p times its indicator."""
-    if fact is None:
-        return None
-    name = "zero_where" if fact.formula is eq(p) else "nonnegative_where"
-    clause = weaken(discharge(condition, cut(fact, *split(assume(condition)))), either(negate(condition), fact.formula))
-    return (yield from established(ctx, ctx.instance(name, S=lambda _: condition, z=0, x=p), clause))
-
-
-def _conditions(ctx: Context, p: Poly) -> Iterator[Known]:
-    """What an indicator of the goal says where it is 1, and where it is 0."""
-    for atom in p.atoms():
-        if atom.op == "indicator" and atom.args[0].op in ("ge", "eq") and is_local(ctx, atom):
-            for condition in (atom.args[0], negate(atom.args[0])):
-                if condition.op != "ne":
-                    yield _where(ctx, condition, condition, lambda fact: fact)
+def _where(ctx: Context, condition: Node, known: Known) -> Proof:
+    return (yield from on_condition(ctx, condition, known.poly, (yield from known.proof())))
 
 
 def _keys(p: Poly, q: Poly) -> list[Poly]:
@@ -112,18 +134,16 @@ def _keys(p: Poly, q: Poly) -> list[Poly]:
 
 
 def by_facts(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    for known in (*(ctx.cached(_listed, len(ctx.stated)) or ()), *_conditions(ctx, p)):
+    for known in known_facts(ctx):
         q = known.poly
         if not is_local(ctx, q) or (len(q.terms) == 1 and not known.equal):
             continue
         cost = EQUATION if known.equal else HYPOTHESIS if sum(map(bool, q.terms)) > 1 or q.height else PLAIN_BOUND
         for key in _keys(p, q):
             is_name = all(atom.op == "var" for atom in key.atoms())
-            yield from cancelled(ctx, p, q, key, known.proof, cost + 0.7 * is_name, "hypothesis", known.equal)
-
-
-def _listed(ctx: Context, _: int) -> list[Known]:
-    return list({(known.poly, known.equal): known for known in known_facts(ctx)}.values())
+            yield from cancelled(
+                ctx, p, q, key, known.proof, cost + 0.7 * is_name + 0.3 * known.derived, "hypothesis", known.equal
+            )
 
 
 def by_dropping(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -132,16 +152,12 @@ def by_dropping(ctx: Context, p: Poly) -> Iterator[Estimate]:
     groups += [divide(p, (atom,))[0] * as_poly(atom) for atom in p.atoms() if atom.op != "var"]
     for group in dict.fromkeys(groups):
         if is_local(ctx, group) and (group != p or ctx.bound) and _is_nonnegative(ctx, group):
-            yield Estimate(p - group, partial(_needing, ctx, ge(group)), DROPPING, "dropping")
+            yield Estimate(p - group, partial(needing, ctx, ge(group)), DROPPING, "dropping")
     for atom in p.atoms():
         if atom.op == "indicator" and is_local(ctx, atom):
             q = 1 - as_poly(atom)
-            yield from cancelled(ctx, p, q, as_poly(atom), partial(_needing, ctx, ge(q)), DROPPING, "no filter")
+            yield from cancelled(ctx, p, q, as_poly(atom), partial(needing, ctx, ge(q)), DROPPING, "no filter")
 
 
 def _is_nonnegative(ctx: Context, p: Poly) -> bool:
     return ctx.may_hold(ge(p)) if ctx.session.samples else bool(ctx.prove(ge(p)))
-
-
-def _needing(ctx: Context, goal: Node) -> Proof:
-    return (yield ctx, goal)

@@ -15,7 +15,7 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_closed, nodes_in
 from derive.prover.core.uses import Trigger
-from derive.prover.engines.chaining.facts import is_local
+from derive.prover.engines.chaining.facts import is_local, known_facts
 
 
 def by_lemmas(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -65,8 +65,9 @@ def _triggered(ctx: Context, p: Poly, closing: bool) -> Iterator[tuple[Node, Tri
 def _instances(ctx: Context, p: Poly, atom: Node, trigger: Trigger, needed: Poly | None = None) -> Iterator[Fact]:
     """Those whose premises hold at the samples."""
     ctx.session.spend(10)
-    others = [node for node in dict.fromkeys((*nodes_in(p), *ctx.atoms)) if node is not atom and is_closed(node)]
-    for values in trigger.at(atom, others if trigger.usage.beside else (), needed):
+    terms = [p, *[known.poly for known in known_facts(ctx) if not known.derived]] if trigger.usage.beside else []
+    others = dict.fromkeys(node for term in terms for node in nodes_in(term) if node is not atom and is_closed(node))
+    for values in trigger.at(atom, list(others), needed):
         instance = ctx.instance(trigger.name, **values)
         if instance and all(map(ctx.may_hold, in_order(instance.hypotheses))):
             yield instance

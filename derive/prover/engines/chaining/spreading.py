@@ -7,7 +7,7 @@ say which choice leaves a term that is never negative. It stops at three hypothe
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice
 from math import prod
@@ -15,23 +15,24 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from derive.kernel import Fact, KernelError, combine, derivative
+from derive.kernel import TRUTH, Fact, KernelError, combine, derivative
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import TRUE, eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context
-from derive.prover.core.moves import Proof, Reduction, scaled
+from derive.prover.core.instances import settle
+from derive.prover.core.moves import Proof, Reduction, needing, scaled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
-from derive.prover.core.totals import Total, is_total, operators_in
+from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.analysis.shapes import leaves, put
 from derive.prover.engines.chaining.facts import Known, known_facts
 
 TERMWISE = 0.4
-MAX_HYPOTHESES, MAX_CHOICES, MAX_FOUND = 5, 60_000, 2
+MAX_TOTALS, MAX_HYPOTHESES, MAX_CHOICES, MAX_FOUND = 3, 5, 60_000, 2
 _SHARES = [mpq(*pair) for pair in ((1, 1), (1, 2), (2, 1), (1, 3), (2, 3), (1, 4), (3, 4))]
 
 
@@ -47,6 +48,13 @@ class Multiple(NamedTuple):
     known: Known
     weight: Poly
     spread: Spread
+
+
+class Density(NamedTuple):
+    """`of` shares out among the terms what stands outside the total. `known` says that the shares add up."""
+
+    of: Callable[[Poly], Poly]
+    known: Known | None
 
 
 def spreads(ctx: Context, total: Total, p: Poly) -> Iterator[Spread]:
@@ -86,20 +94,55 @@ def over_terms(p: Poly, mass: Poly) -> Poly:
 
 def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
-    hypotheses = [
-        known for known in known_facts(ctx) if any(is_total(a) and not ctx.is_outer(a) for a in leaves(known.poly))
-    ]
+    hypotheses = [known for known in known_facts(ctx) if _totals_in(ctx, known.poly) and not known.derived]
     hypotheses = [known for known in hypotheses if len(known.poly.terms) > 1 or known.equal]
-    own = [total for q in (p, *map(as_poly, leaves(p))) for total in operators_in(ctx, q)]
-    for total in list(dict.fromkeys(own))[:3]:
-        related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))]
-        related.sort(key=lambda known: (not known.equal, -len(known.poly.free & p.free)))
-        for start in spreads(ctx, total, p):
-            for chosen in islice(_choices(ctx, total, start, related[:MAX_HYPOTHESES]), MAX_FOUND):
-                left = _less(start, chosen)
-                body = left.body + over_terms(left.rest, total.mass)
-                proof = partial(_termwise, ctx, goal, total, start, chosen, body)
-                yield Reduction(ge(body), proof, TERMWISE + 0.3 * len(chosen), "term by term")
+    hypotheses.sort(key=lambda known: (not known.equal, -len(known.poly.free & p.free)))
+    near = [known for known in hypotheses if any(var.args[2] for var in known.poly.free & p.free)]
+    totals = _totals_in(ctx, p) or [total for known in near if not known.equal for total in _totals_in(ctx, known.poly)]
+    for total in list(dict.fromkeys(totals))[:MAX_TOTALS]:
+        related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))][:MAX_HYPOTHESES]
+        related += _single_indices(ctx, total)
+        for start in list(spreads(ctx, total, p)) or [Spread(ZERO, p, TRUTH)]:
+            yield from islice(_term_by_term(ctx, goal, total, start, related), 2 * MAX_FOUND)
+
+
+def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related: list[Known]) -> Iterator[Reduction]:
+    options = [
+        Multiple(known, weight, spread)
+        for known in related
+        for spread in list(spreads(ctx, total, known.poly))[-1:]
+        for weight in _weights(ctx, total, start, spread)
+    ]
+    for density in _densities(ctx, total, related):
+        for chosen in islice(_choices(total.inside(ctx)[0], start, options, density), MAX_FOUND):
+            left = _less(start, chosen)
+            if left.body.terms and (start.body.terms or not all(multiple.known.equal for multiple in chosen)):
+                proof = partial(_termwise, ctx, goal, total, start, chosen, density)
+                hardest = ge(left.body + density.of(left.rest))
+                yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term")
+
+
+def _single_indices(ctx: Context, total: Total) -> list[Known]:
+    """That an index which a hypothesis sets apart, as in "for all i != k", is counted once."""
+    inner, var = total.inside(ctx)
+    settle(inner)
+    gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
+    gaps = [gap for gap in gaps if gap.integer and gap.terms.get((var,)) in (1, -1)]
+    counts = [total.total(var, o.indicator(eq(gap))) - 1 for gap in gaps[:1]]
+    return [Known(count, partial(needing, ctx, eq(count)), True) for count in counts if ctx.may_hold(eq(count))]
+
+
+def _densities(ctx: Context, total: Total, hypotheses: list[Known]) -> Iterator[Density]:
+    """Evenly, and by the weights that a hypothesis adds up."""
+    yield Density(partial(over_terms, mass=total.mass), None)
+    for known in hypotheses:
+        merged = total.merge(ctx, known.poly, total.inside(ctx)[1]) if known.equal else None
+        if merged and merged.rest.value and len(merged.body.terms) == 1 and merged.fact.formula is TRUE:
+            yield Density((merged.body * (-1 / merged.rest.value)).__mul__, known)
+
+
+def _totals_in(ctx: Context, p: Poly) -> list[Total]:
+    return [total for q in (p, *map(as_poly, leaves(p))) for total in operators_in(ctx, q)]
 
 
 def _less(start: Spread, chosen: Sequence[Multiple]) -> Spread:
@@ -108,40 +151,39 @@ def _less(start: Spread, chosen: Sequence[Multiple]) -> Spread:
     return Spread(body, rest, start.fact)
 
 
-def _termwise(ctx: Context, goal: Node, total: Total, start: Spread, chosen: Sequence[Multiple], body: Poly) -> Proof:
-    inner, var = total.inside(ctx)
+def _termwise(
+    ctx: Context, goal: Node, total: Total, start: Spread, chosen: Sequence[Multiple], density: Density
+) -> Proof:
+    (inner, var), left = total.inside(ctx), _less(start, chosen)
+    body = left.body + density.of(left.rest)
     strict = goal.op == "gt" and 0 not in inner.signs(body)
     fact = yield inner, gt(body) if strict else ge(body)
     facts = [total.lift_strictly(ctx, fact, body) if strict else total.lift(ctx, fact, body), start.fact]
     for known, weight, spread in chosen:
-        facts += [
-            (yield from scaled(ctx, weight, known.poly, (yield from known.proof()))),
-            combine([(weight, spread.fact)]),
-        ]
-    left = _less(start, chosen)
-    rest = left.rest - total.total(var, body - left.body)
-    return None if None in facts else follows(goal, *filter(None, facts), (yield ctx, ge(rest)))
+        facts.append((yield from scaled(ctx, weight, known.poly, (yield from known.proof()))))
+        facts.append(combine([(weight, spread.fact)]))
+    lost = left.rest - total.total(var, body - left.body)
+    if density.known and (one := (yield from density.known.proof())):
+        facts.append(combine([(left.rest, one)]))
+    else:
+        facts.append((yield ctx, ge(lost)))
+    return None if None in facts else follows(goal, *filter(None, facts))
 
 
-def _choices(ctx: Context, total: Total, start: Spread, hypotheses: list[Known]) -> Iterator[list[Multiple]]:
+def _choices(inner: Context, start: Spread, options: list[Multiple], density: Density) -> Iterator[list[Multiple]]:
     """The multiples of hypotheses that leave no negative term at any sample, those with the fewest first."""
-    inner, samples = total.inside(ctx)[0], ctx.session.samples
+    session, samples = inner.session, inner.session.samples
 
     def term(spread: Spread) -> Poly:
-        return spread.body + over_terms(spread.rest, total.mass)
+        return spread.body + density.of(spread.rest)
 
     if inner.may_hold(ge(term(start))):
         yield []
-    options = [
-        Multiple(known, weight, spread)
-        for known in hypotheses
-        for spread in list(spreads(ctx, total, known.poly))[-1:]
-        for weight in _weights(ctx, total, start, spread)
-    ]
+    options = [option for option in options if option.known is not density.known]
     if not samples or not options:
         return
     table = samples.table([term(start), *[q for m in options for q in (m.weight, term(m.spread))]], inner.assumed)
-    ctx.session.spend(samples.work())
+    session.spend(samples.work())
     groups: dict[Poly, list[tuple[Multiple, Any]]] = {}
     for option, weights, terms in zip(options, table[1::2], table[2::2], strict=True):
         for share in (share * sign for share in _SHARES for sign in (1, -1)):
@@ -151,7 +193,7 @@ def _choices(ctx: Context, total: Total, start: Spread, hypotheses: list[Known])
     for number in (1, 2, 3) if table.size else ():
         for some in combinations(groups.values(), number):
             some = tuple(group[: int(MAX_CHOICES ** (1 / number))] for group in some)
-            ctx.session.spend(10 + prod(map(len, some)) // 200)
+            session.spend(10 + prod(map(len, some)) // 200)
             for places in samples_below(table[0], [[row for _, row in group] for group in some]):
                 yield [group[k][0] for group, k in zip(some, places, strict=True)]
 

@@ -32,6 +32,13 @@ LEMMAS = {
         rewrite("abs(x*y)"),
         *[f"x {a} 0 or y {b} 0 or abs(x*y) == abs(x)*abs(y)" for a in "<>" for b in "<>"],
     ),
+    "product_above_magnitudes": lemma("⊢ x*y >= -abs(x)*abs(y)", use("abs_product")),
+    "triangle": lemma(
+        "⊢ abs(z) <= abs(x) + abs(z - x)",
+        bound("abs(z)", "abs(x)", cost=1.2),
+        bound("abs(z)", "abs(u)", x="-u", cost=1.2),
+        bound("abs(x + y)", z="x + y"),
+    ),
     "square_order": lemma("y >= 0; x**2 <= y**2 ⊢ x <= y", "x <= y or (x - y)*(x + y) > 0"),
     "square_strict_order": lemma("y >= 0; x**2 < y**2 ⊢ x < y", "x < y or (x - y)*(x + y) >= 0"),
     "sqrt_positive": lemma("x > 0 ⊢ sqrt(x) > 0", sign("sqrt(x)"), use("square_strict_order", x="0", y="sqrt(x)")),

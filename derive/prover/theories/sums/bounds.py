@@ -10,6 +10,7 @@ _MAX = f"max(f(i) {EACH})"
 _EVERY_TUNING = "all(x <= u/t + v*t for t in reals if t > 0); u >= 0; v >= 0"
 _SUP_F, _SUP_G, _WHERE = "sup(f(t) for t in S)", "sup(g(t) for t in S)", f"{EACH} if i in S"
 _MAGNITUDES = "sum(abs(f(l)) for l in range(a, b))"
+_WEIGHT = f"sum(g(i) {EACH})"
 _AFFINE = "g(t) == u*f(t) + v"
 _ROOT = "sqrt(-(z + 1)/x)"
 
@@ -80,6 +81,18 @@ LEMMAS = {
         f"all(abs(f(i)) <= g(i) {EACH}) ⊢ abs({SUM}) <= sum(g(i) {EACH})",
         use("sum_nonnegative", f="i -> g(i) - f(i)"),
         use("sum_nonnegative", f="i -> g(i) + f(i)"),
+    ),
+    "magnitude_termwise": lemma(
+        f"⊢ abs({SUM}) <= sum(abs(f(i)) {EACH})",
+        use("magnitude_of_total", g="i -> abs(f(i))"),
+        bound(f"abs({SUM})", cost=0.8),
+    ),
+    "greatest_above_average": lemma(
+        f"all(g(i) >= 0 {EACH}); {_WEIGHT} > 0 ⊢ {_MAX}*{_WEIGHT} >= sum(g(i)*f(i) {EACH})",
+        each("j", f"g(j)*({_MAX} - f(j)) >= 0", times("g(j) >= 0", f"{_MAX} - f(j) >= 0")),
+        use("sum_nonnegative", f=f"l -> g(l)*({_MAX} - f(l))"),
+        bound(_MAX, _WEIGHT, cost=1.2),
+        bound(_MAX, g="i -> 1", cost=1.5),
     ),
     "magnitude_of_exp_below": lemma("x <= u ⊢ abs(exp(x)) <= exp(u)", use("exp_monotone", y="u")),
     "magnitude_of_exp": lemma("abs(x) <= u ⊢ abs(exp(x)) <= exp(u)", use("magnitude_of_exp_below")),
