@@ -29,7 +29,9 @@ import derive
 
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests" / "kernel"
-QUICK = tuple(str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses", "records", "rewrites"))
+QUICK = tuple(
+    str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses", "records", "rewrites", "table")
+)
 MODELS = f"{TESTS / 'test_axioms.py'}::test_each_axiom_holds_in_random_finite_models"
 CPU_SECONDS = 20
 
@@ -84,7 +86,7 @@ def changes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield from ((f"only {ast.unparse(side)} of {ast.unparse(node)}", side) for side in (left, right))
         case ast.keyword("integer", value) if not isinstance(value, ast.Constant):
             yield f"always an integer, for {ast.unparse(value)}", with_field(node, value=code("True"))
-        case ast.Name(name) if not isinstance(parent, ast.Call) or parent.func is not node:
+        case ast.Name(name, ast.Load()) if not isinstance(parent, ast.Call) or parent.func is not node:
             if name in OTHER_STRICTNESS:
                 yield f"{OTHER_STRICTNESS[name]} for {name}", code(OTHER_STRICTNESS[name])
             if name in CONDITIONS:

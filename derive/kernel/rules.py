@@ -89,9 +89,9 @@ def cut(fact: Fact, *proofs: Fact) -> Fact:
     used = [proof for proof in proofs if proof.formula in fact.hypotheses]
     if not used:
         return fact
-    whole = _derived(fact.formula, "cut", fact, *used)
+    joined = _derived(fact.formula, "cut", fact, *used)
     rest = fact.hypotheses.difference([proof.formula for proof in used])
-    return _fact(fact.formula, rest.union(*[proof.hypotheses for proof in used]), whole.cites, whole.derivation)
+    return _fact(fact.formula, rest.union(*[proof.hypotheses for proof in used]), joined.cites, joined.derivation)
 
 
 def conjoin(*facts: Fact) -> Fact:

@@ -126,7 +126,7 @@ def test_an_ill_formed_row_is_refused():
             pytest.fail(f"{row} is accepted")
 
 
-@pytest.mark.parametrize("data", [None, 3, "text", {}, [], START])
+@pytest.mark.parametrize("data", [None, 3, "text", {}, [], START, [*START[:7], ["ge", 99]]])
 def test_what_is_no_record_is_refused(data):
     with pytest.raises(KernelError):
         replay(data)
