@@ -37,7 +37,7 @@ from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
-from derive.prover.theories.elementary.normal_forms import of_exp, of_indicator, of_inverse, of_log, of_sqrt
+from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
@@ -149,6 +149,7 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "sqrt": of_sqrt,
     "exp": of_exp,
     "inverse": of_inverse,
+    "abs": of_abs,
     "indicator": of_indicator,
     "power": of_power,
     "comb": of_comb,

@@ -40,6 +40,7 @@ class Reduction(NamedTuple):
     proof: Lazy
     cost: float
     reason: str
+    bound: Node | None = None  # The variable of the binder that it opens, if any.
 
 
 def at_hand(fact: Fact | None) -> Lazy:

@@ -214,7 +214,8 @@ class _Points:
         except _CannotTell:
             return np.empty(0)
         shape = (len(self.weights), *[len(self.grid) if var.integer else self.weights.shape[1] for var in axes])
-        return np.broadcast_to(values, shape)[np.broadcast_to(holds, shape)]
+        values = values if values.shape == shape else np.broadcast_to(values, shape)
+        return values[np.broadcast_to(holds, shape)] if assumed else values.ravel()
 
 
 _RELATIONS: dict[str, Any] = {"ge": np.greater_equal, "gt": np.greater, "eq": np.equal, "ne": np.not_equal}
@@ -250,6 +251,8 @@ class Samples:
         # Where the claim seems to fail, either rounding is at fault or the refuter will say so.
         batches = (_trusted(batch, [*self._granted, claim]) for batch in draw(statement))
         self._batches = [_Points(batch) for batch in batches if len(batch.weights)]
+        self._refuted: dict[tuple[Node, tuple[Node, ...]], bool] = {}
+        self._signs: dict[tuple[Poly, tuple[Node, ...]], set[int]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._batches)
@@ -261,20 +264,23 @@ class Samples:
             batch.work = 0
         return int(units)
 
-    def _selecting(self, assumed: Iterable[Node]) -> list[Node]:
-        return [formula for formula in assumed if formula not in self._granted]
+    def _selecting(self, assumed: Iterable[Node]) -> tuple[Node, ...]:
+        return tuple(formula for formula in assumed if formula not in self._granted)
 
     def refute(self, formula: Node, assumed: Iterable[Node]) -> bool:
         """Whether the formula is false at some point. A tie counts for nothing, as it may be one of rounding."""
-        selecting = self._selecting(assumed)
-        if formula.op in ("ge", "gt"):
-            return any((batch.where(formula.args[0], selecting) < 0).any() for batch in self._batches)
-        return formula.op != "ne" and any((batch.where(formula, selecting) == 0).any() for batch in self._batches)
+        if formula.op == "ne":
+            return False
+        if (found := self._refuted.get(key := (formula, self._selecting(assumed)))) is None:
+            term, least = (formula.args[0], 0) if formula.op in ("ge", "gt") else (formula, 1)
+            found = self._refuted[key] = any((batch.where(term, key[1]) < least).any() for batch in self._batches)
+        return found
 
     def signs(self, p: Poly, assumed: Iterable[Node]) -> set[int]:
-        selecting = self._selecting(assumed)
-        found = [batch.where(p, selecting) for batch in self._batches]
-        return {sign for sign in (-1, 0, 1) if any((np.sign(values) == sign).any() for values in found)}
+        if (found := self._signs.get(key := (p, self._selecting(assumed)))) is None:
+            signs = np.sign(np.concatenate([batch.where(p, key[1]) for batch in self._batches]))
+            found = self._signs[key] = {sign for sign in (-1, 0, 1) if (signs == sign).any()}
+        return found
 
     def table(self, polys: Sequence[Poly], assumed: Iterable[Node]) -> np.ndarray:
         """A row for each polynomial, and a column for each place at which all of them have a value."""

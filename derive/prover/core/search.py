@@ -71,7 +71,9 @@ def refuted_denial(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if any(atom.op in TOTALS for atom in ctx.atoms):
         learn_signs(ctx)  # Here and not in the child, so that the next goal finds it done.
     denial = negate(goal)
-    falsehood = ctx.session.within(BUDGETS[effort] * ctx.session.size, refute, ctx.assuming(denial), effort)
+    denied = ctx.assuming(denial)
+    denied.assumed = ctx.assumed  # No sample meets the denial, and side conditions seldom need it.
+    falsehood = ctx.session.within(BUDGETS[effort] * ctx.session.size, refute, denied, effort)
     return falsehood and discharge(denial, falsehood)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, assume, resolve, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, both, conjuncts, ge, negate
+from derive.kernel.formulas import COMPARISONS, both, conjuncts, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.moves import (
@@ -24,9 +24,11 @@ from derive.prover.core.moves import (
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import without_abs
 from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.totals import is_total, over
+from derive.prover.engines.analysis.shapes import leaves
 
 HYPOTHESIS, PLAIN_BOUND, DROPPING, EQUATION = 0.8, 1.6, 2.0, 1.8
-MAX_SOLVED_TERMS = 4
+MAX_SOLVED_TERMS, MAX_COMPARED = 4, 6
 
 
 class Known(NamedTuple):
@@ -35,7 +37,8 @@ class Known(NamedTuple):
     poly: Poly
     proof: Lazy
     equal: bool = False
-    derived: bool = False
+    derived: bool = False  # It is a consequence of a hypothesis, or a guess.
+    defining: bool = False  # The normal form applies it already.
 
 
 def known_facts(ctx: Context) -> list[Known]:
@@ -55,9 +58,9 @@ def _forms(ctx: Context, fact: Fact) -> Iterator[Known]:
     elif formula.op == "or":
         yield from _conditional(ctx, fact)
     elif formula.op == "eq":
-        yield Known(formula.args[0], at_hand(fact), True)
-        if (normal := simplified_fact(ctx, fact)).formula.args and normal is not fact:
-            yield Known(normal.formula.args[0], at_hand(normal), True)
+        normal = simplified_fact(ctx, fact)
+        kept = normal if normal.formula.args else fact
+        yield Known(kept.formula.args[0], at_hand(kept), equal=True, defining=kept is not normal)
     elif formula.op in ("ge", "gt") and (normal := simplified_fact(ctx, fact)).formula.args:
         yield Known(q := normal.formula.args[0], at_hand(normal))
         for consequence in _consequences(ctx, q):
@@ -122,6 +125,31 @@ def _where(ctx: Context, condition: Node, known: Known) -> Proof:
     return (yield from on_condition(ctx, condition, known.poly, (yield from known.proof())))
 
 
+def _conjectures(ctx: Context, p: Poly) -> Iterator[Known]:
+    """Comparisons that hold at the samples: of a hypothesis's total with the goal's, or with one of its own terms."""
+    if not ctx.session.samples:
+        return
+    stated = (atom for known in known_facts(ctx) if not known.derived for atom in leaves(known.poly))
+    totals = [a for a in dict.fromkeys((*p.atoms(), *stated)) if is_total(a) and not ctx.is_outer(a)][:MAX_COMPARED]
+    gaps = [as_poly(a) - as_poly(b) for a in totals if a in p.atoms() for b in totals if _are_akin(a, b)]
+    members = [atom for atom in p.atoms() if atom.op == "at" and is_local(ctx, atom)]
+    for total in (total for total in totals if total.op == "sum"):
+        indices = {index: None for member in members if member.args[0] in total.free for index in member.args[1:]}
+        terms = (o.apply(total.args[2], index) for index in indices if index.integer)
+        gaps += [as_poly(total) - term for term in terms if not set(members).isdisjoint(term.atoms())]
+    for gap in gaps:
+        signs = ctx.signs(gap)
+        if signs == {0}:
+            yield Known(gap, partial(needing, ctx, eq(gap)), equal=True, derived=True)
+        elif len(signs - {0}) == 1:
+            gap *= sum(signs)
+            yield Known(gap, partial(needing, ctx, ge(gap)), derived=True)
+
+
+def _are_akin(a: Node, b: Node) -> bool:
+    return a is not b and over(a).holds(b) and any(var.args[2] for var in a.free & b.free)
+
+
 def _keys(p: Poly, q: Poly) -> list[Poly]:
     """The terms of q, and the atoms, that p has too. A bare name counts only where q is linear in it."""
     atoms, terms = set(p.atoms()), [monomial for monomial in q.terms if monomial]
@@ -134,15 +162,15 @@ def _keys(p: Poly, q: Poly) -> list[Poly]:
 
 
 def by_facts(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    for known in known_facts(ctx):
+    for known in (*known_facts(ctx), *_conjectures(ctx, p)):
         q = known.poly
-        if not is_local(ctx, q) or (len(q.terms) == 1 and not known.equal):
+        if known.defining or not is_local(ctx, q) or (len(q.terms) == 1 and not known.equal):
             continue
         cost = EQUATION if known.equal else HYPOTHESIS if sum(map(bool, q.terms)) > 1 or q.height else PLAIN_BOUND
         for key in _keys(p, q):
             is_name = all(atom.op == "var" for atom in key.atoms())
             yield from cancelled(
-                ctx, p, q, key, known.proof, cost + 0.7 * is_name + 0.3 * known.derived, "hypothesis", known.equal
+                ctx, p, q, key, known.proof, cost + 0.7 * is_name + 0.5 * known.derived, "hypothesis", known.equal
             )
 
 

@@ -33,7 +33,7 @@ def by_closing_lemmas(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
     for atom, trigger in _triggered(ctx, p, closing=True):
         weight, rest = divide(p, (atom,))
-        if atom in weight.atoms() or 0 in ctx.signs(weight):
+        if atom in weight.atoms() or not atom.height or 0 in ctx.signs(weight):
             continue
         needed = simplify(ctx, -rest * o.inverse(weight)).poly
         for instance in _instances(ctx, p, atom, trigger, needed):

@@ -12,29 +12,41 @@ from derive.kernel import TRUTH, Fact, antisymmetry, conjoin, discharge, general
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, opened
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
 from derive.prover.core.isolation import in_isolation
 from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import nodes_in, range_of
+from derive.prover.core.structure import closed_nodes, parts, range_of
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
 EXPANDING_WORK, PROVING_WORK, GLANCING_WORK = 12_000, 8_000, 600
 COST_WEIGHT, PROGRESS = 0.6, 2.5
-_WEIGHTS = {"var": 0.05, "at": 0.2, "function": 0.0, "sum": 0.45, "E": 0.45, "prod": 0.6, "greatest": 0.6, "sup": 0.6}
+_WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
 OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
 _SEARCHES: Memo[Node, Search] = Memo()
 
 
 @lru_cache(maxsize=5_000)
-def size(formula: Node) -> float:
-    """How far the goal looks from being proved."""
-    nodes = nodes_in(formula)
-    terms = sum(len(argument.terms) for node in nodes for argument in node.args if isinstance(argument, Poly))
-    families = sum(bool(var.args[2]) for var in formula.free)
-    return sum(_WEIGHTS.get(node.op, 0.12) for node in nodes) + 0.03 * terms + 0.4 * families
+def size(formula: Node, bound: Node | None) -> float:
+    """How far the goal looks from being proved. A total from outside the innermost binder is only a number."""
+    nodes: dict[Node, None] = {}
+
+    def visit(term: Poly | Node) -> None:
+        for part in (
+            parts(term) if isinstance(term, Poly) or term.op not in TOTALS or not bound or bound in term.free else ()
+        ):
+            if isinstance(part, Poly) or part not in nodes:
+                visit(part)
+        if isinstance(term, Node):
+            nodes[term] = None
+
+    visit(formula)
+    opened = [node for node in nodes if not bound or bound in node.free or node.op not in TOTALS]
+    terms = sum(len(argument.terms) for node in opened for argument in node.args if isinstance(argument, Poly))
+    families = {node.args[0] for node in nodes if node.op == "at"}
+    return sum(_WEIGHTS.get(node.op, 0.06) for node in opened) + 0.03 * terms + 0.3 * len(families)
 
 
 @dataclass(eq=False)
@@ -44,6 +56,10 @@ class Goal:
     cost: float
     waiting: list[Attempt] = field(default_factory=list)
     proof: Fact | None = None
+
+    @property
+    def rank(self) -> float:
+        return COST_WEIGHT * self.cost + size(self.formula, self.ctx.bound)
 
     def is_wanted(self, seen: set[Goal]) -> bool:
         if self.proof or self in seen:
@@ -93,15 +109,14 @@ class Search:
     def open(self, goal: Goal) -> None:
         """Queue the ways to finish the goal, and the moves from it."""
         formula, ctx = goal.formula, goal.ctx.child()
-        rank = COST_WEIGHT * goal.cost + size(formula)
         if proof := _taken_apart(goal.ctx, formula):
             self.advance(Attempt(goal, proof, goal.cost, "logic"), None)
         if formula.op in ("ge", "gt", "eq") and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
             self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
             if goal is not self.root and not goal.waiting[0].reason.startswith("premise"):
                 return
-        if not proof or formula.op == "eq":
-            self.queue_finishers(goal, rank)
+        if (not proof or formula.op == "eq") and goal.cost:  # The other methods are tried on the root in any case.
+            self.queue_finishers(goal)
         if formula.op not in ("ge", "gt") or goal.proof:
             return
         for reduce in ctx.knowledge.reductions:
@@ -112,18 +127,20 @@ class Search:
             if estimate.value not in seen:
                 seen.add(estimate.value)
                 if ctx.may_hold(left := ge(estimate.value)):
-                    self.consider(goal, Reduction(left, partial(_bounded, goal, estimate), *estimate[2:]))
+                    self.consider(
+                        goal, Reduction(left, partial(_bounded, goal, estimate), estimate.cost, estimate.reason)
+                    )
 
-    def queue_finishers(self, goal: Goal, rank: float) -> None:
-        plain = goal.formula.height == 0
+    def queue_finishers(self, goal: Goal) -> None:
+        plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
         ways = [
             (-0.5, in_isolation, NORMAL, BUDGETS[NORMAL] // 2),
-            (0.5 if plain else 1.5, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
-            (2.0 if plain else 4.0, in_isolation, NORMAL + 1, BUDGETS[NORMAL + 1]),
+            (1.0 if plain else 1.8, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
+            (1.5 if plain else 3.0, in_isolation, NORMAL + 1, BUDGETS[NORMAL + 1]),
             (4.0 if plain else 6.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
         ]
         for delay, way, effort, work in ways:
-            self.push(rank + delay, goal, work, self.finish, goal, way, effort)
+            self.push(goal.rank + delay, goal, work, self.finish, goal, way, effort)
 
     def finish(self, goal: Goal, way: Callable[[Context, Node, int], Fact | None], effort: int) -> None:
         if fact := way(goal.ctx.child(), goal.formula, effort):
@@ -131,7 +148,7 @@ class Search:
 
     def consider(self, goal: Goal, move: Reduction) -> None:
         cost = goal.cost + move.cost
-        rank = COST_WEIGHT * cost + size(move.hardest)
+        rank = COST_WEIGHT * cost + size(move.hardest, move.bound or goal.ctx.bound)
         self.push(rank, goal, PROVING_WORK, self.advance, Attempt(goal, move.proof(), cost, move.reason), None)
 
     def advance(self, attempt: Attempt, fact: Fact | None) -> None:
@@ -150,7 +167,7 @@ class Search:
                 return self.give_up(attempt)
             elif not (fact := self.glance(ctx, formula)):
                 goal = self.goals[ctx.assumed, formula] = Goal(ctx, formula, attempt.cost, [attempt])
-                self.push(COST_WEIGHT * goal.cost + size(formula) - 1, goal, EXPANDING_WORK, self.open, goal)
+                self.push(goal.rank - 1, goal, EXPANDING_WORK, self.open, goal)
             if not fact:
                 return
 
@@ -215,7 +232,9 @@ def _every(ctx: Context, formula: Node) -> Proof:
 
 def _some(ctx: Context, formula: Node) -> Proof:
     """The most involved alternative, where the others fail."""
-    main = max(formula.args, key=lambda part: (part.op not in COMPARISONS or not part.args[0].integer, size(part)))
+    main = max(
+        formula.args, key=lambda part: (part.op not in COMPARISONS or not part.args[0].integer, size(part, None))
+    )
     others = both(*[negate(part) for part in formula.args if part is not main])
     return weaken(discharge(others, (yield ctx.assuming(others), main)), formula)
 

@@ -119,7 +119,7 @@ def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related
             if left.body.terms and (start.body.terms or not all(multiple.known.equal for multiple in chosen)):
                 proof = partial(_termwise, ctx, goal, total, start, chosen, density)
                 hardest = ge(left.body + density.of(left.rest))
-                yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term")
+                yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term", total.inside(ctx)[1])
 
 
 def _single_indices(ctx: Context, total: Total) -> list[Known]:
