@@ -61,7 +61,6 @@ from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum
 from derive.prover.theories.sums.norms import by_norms
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
-from derive.prover.theories.sums.reindexing import by_shifting, by_transposing
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
@@ -71,8 +70,6 @@ METHODS: list[Method] = [
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_norms, NORMAL, early=True, normal=False),
-    Method(by_transposing, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
-    Method(by_shifting, NORMAL, relations=("ge", "eq"), early=True, normal=False),
     Method(by_independent_events, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),

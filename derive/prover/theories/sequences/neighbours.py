@@ -21,7 +21,7 @@ from derive.prover.core.plans import carry_out, simplified
 from derive.prover.core.rewriting import Rewriter, affine, applied, learned
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
-from derive.prover.theories.sums.triangles import transposed
+from derive.prover.theories.sums.nesting import transposed
 
 MAX_STEP, MAX_CUTS = 8, 8
 STEPPED = ("sum", "prod", "factorial", "comb", "power")
@@ -100,7 +100,7 @@ def _triangle(ctx: Context, atom: Node) -> Fact | None:
     var, body = f.args
     if not any(inner.op == "sum" and var in inner.args[0].free and inner.args[1] == hi for inner in body.atoms()):
         return None
-    return transposed(ctx, atom, lo, hi)
+    return transposed(ctx, atom, (lo, hi))
 
 
 def _moved(f: Node, shift: Poly) -> Node:

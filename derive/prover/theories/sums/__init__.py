@@ -5,7 +5,6 @@ termwise, factorwise   merging the totals of a goal, and comparing them term by 
 unwrapping             going down through abs, max, log and roots to the totals inside
 lifting, convexity     facts about totals from facts about their terms; Jensen and Cauchy-Schwarz
 norms                  Cauchy-Schwarz, the triangle inequality and Jensen, read off the roots in a goal
-orders, rearranging    one form for terms that differ by the order of sums, or by factors moved across them
-reindexing, triangles  shifting one sum onto another, and turning a double sum over a triangle
+nesting, rearranging   the canonical form of nested sums, and of terms that hold them or a scaled maximum
 counts, suprema        what the search learns about counts, nonnegative sums and suprema
 """

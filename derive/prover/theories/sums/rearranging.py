@@ -1,4 +1,4 @@
-"""Terms that differ only by the order of nested sums, or by what is moved across a sum, a maximum or a supremum.
+"""Terms that differ only by how nested sums are written, or by what is moved across a maximum or a supremum.
 
 Each is brought to one form, from the inside out and under any operator. A maximum or a supremum loses its constant
 terms and its positive constant factors. It stops at the conditions of those, which are left as they are written.
@@ -6,7 +6,7 @@ terms and its positive constant factors. It stops at the conditions of those, wh
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import combinations, product
 
@@ -14,7 +14,7 @@ from derive.kernel import Fact, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, gt, within
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, replaced
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.plans import rewritten
@@ -22,7 +22,7 @@ from derive.prover.core.rewriting import Rewriter, applied, learned
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, parts, poly_of
 from derive.prover.core.totals import over
-from derive.prover.theories.sums.orders import reordered
+from derive.prover.theories.sums.nesting import from_zero, oriented, reordered, row_of
 
 EXTREMES = ("sup", "greatest")
 BINDERS = ("sum", "prod", "E", *EXTREMES)
@@ -30,17 +30,20 @@ _COMPARED: Marks[tuple[Node, Node]] = Marks()
 
 
 def by_rearranging(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """It goes on only if two of the goal's terms turn out to be one."""
+    """It goes on only if two of the goal's terms turn out to be one, or to be sums over one range."""
     before = list(closed_nodes(goal, *BINDERS))
-    if not any(_may_agree(a, b) for a, b in combinations(before, 2)):
+    ranges = {over(atom) for atom in before if atom.op == "sum"}
+    is_shifted = len(ranges) == 2 and len({total.mass for total in ranges}) == 1
+    if not is_shifted and not any(_may_agree(a, b) for a, b in combinations(before, 2)):
         return None
     rewrite = Rewriter(ctx, partial(_of_atom, ctx))
     step = rewrite(goal.args[0])
     forms = [node for atom in before for node in rewrite(as_poly(atom)).poly.atoms() if node.op in BINDERS]
-    if step.poly == goal.args[0] or len(set(forms)) == len(forms):
+    if step.poly == goal.args[0] or (len(set(forms)) == len(forms) and not is_shifted):
         return None
     simpler, back = rewritten(goal, step)
-    return (fact := ctx.prove(simpler, effort)) and back(fact)
+    share = 3 if len(set(forms)) == len(forms) else 1
+    return (fact := ctx.session.at_most(BUDGETS[effort] // share, ctx.prove, simpler, effort)) and back(fact)
 
 
 def by_rearranged_facts(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -68,6 +71,7 @@ def _equations(ctx: Context, pairs: Iterable[tuple[Node, Node]]) -> Iterator[Fac
 
 
 def rearranged(ctx: Context, p: Poly) -> Equal:
+    """The canonical form."""
     return Rewriter(ctx, partial(_of_atom, ctx))(p)
 
 
@@ -107,19 +111,25 @@ def _families(atom: Node) -> set[Node]:
     return {var for var in atom.free if var.args[2]} or {TRUE}
 
 
-def _of_atom(ctx: Context, atom: Node) -> Fact | None:
+def _of_atom(ctx: Context, atom: Node, factors: Collection[Node] = ()) -> Fact | None:
+    """The sums among the `factors` of a total's term are put in order together with that total."""
     if atom.op in EXTREMES:
         return _of_extreme(ctx, atom)
     if atom.op == "indicator" and atom.args[0].op in ("ge", "eq"):
         relation, p = o.BUILD[atom.args[0].op], atom.args[0].args[0]
         step = rearranged(ctx, p)
         return replaced(ctx, lambda q: o.indicator(relation(q)), p, step).fact if step.poly != p else None
-    if atom.op not in BINDERS or atom.height < 2:
+    if atom.op not in BINDERS:
         return None
-    inner, var = over(atom).inside(ctx)
-    step = rearranged(inner, body := o.apply(atom.args[-1], as_poly(var)))
-    if step.poly == body:
-        return None if atom.op == "prod" else reordered(ctx, atom)
+    if row_of(atom) and (turned := oriented(ctx, atom)) and turned.formula.args:
+        return turned
+    inner, var = over(atom).inside(ctx) if atom.height > 1 else (ctx, atom.args[-1].args[0])
+    body = o.apply(atom.args[-1], as_poly(var))
+    sums = [factor for factor in body.atoms() if factor.op == "sum" and atom.op != "prod"]
+    if atom.height < 2 or (step := Rewriter(inner, partial(_of_atom, inner, factors=sums))(body)).poly == body:
+        return (
+            None if atom.op == "prod" else from_zero(ctx, atom) or (None if atom in factors else reordered(ctx, atom))
+        )
     if atom.op != "prod":
         return over(atom).lift(ctx, step.fact, body - step.poly)
     lo, hi, f = atom.args
