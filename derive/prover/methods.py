@@ -23,7 +23,6 @@ from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.reducing import by_factor, by_one_fact
 from derive.prover.core.signs import learn_signs
-from derive.prover.engines.analysis.abstraction import by_analysis, by_analytic_bounds, by_analytic_hypotheses
 from derive.prover.engines.chaining.descent import (
     by_cases_of_conditions,
     through_conditions,
@@ -34,6 +33,7 @@ from derive.prover.engines.chaining.facts import by_dropping, by_facts
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
 from derive.prover.engines.chaining.search import by_chaining
 from derive.prover.engines.chaining.spreading import by_spreading
+from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
@@ -64,6 +64,7 @@ from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rear
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_chaining, NORMAL + 2, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_chaining, NORMAL + 1, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_one_fact, NORMAL, early=True),
@@ -89,14 +90,11 @@ METHODS: list[Method] = [
     Method(partial(by_estimates, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_terms_as_written, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
-    Method(by_analysis, NORMAL, relations=WITH_EQUATIONS, early=True),
-    Method(by_analytic_bounds, NORMAL, early=True),
     Method(partial(by_unwrapping, ops=("greatest",)), NORMAL),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_unwrapping, NORMAL),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
-    Method(by_analytic_hypotheses, NORMAL),
     Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
     Method(by_estimates, NORMAL, relations=WITH_EQUATIONS),
     Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, normal=False),

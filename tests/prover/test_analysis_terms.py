@@ -5,8 +5,8 @@ import pytest
 from derive.kernel import operators as o
 from derive.kernel.lowering import lower
 from derive.kernel.nodes import variable
+from derive.prover.core import floats, solutions
 from derive.prover.core.session import Session
-from derive.prover.engines.analysis import floats
 from derive.prover.engines.analysis.expansion import as_product
 from derive.prover.engines.analysis.factoring import factored
 from derive.prover.engines.analysis.region import Atlas
@@ -44,10 +44,10 @@ def test_logarithms_of_quotients_are_taken_apart_under_the_hypotheses():
 
 def test_samples_meet_their_formulas_and_repeat():
     formulas = [formula("x > 1"), formula("1/x + 1/y == 1"), formula("y > 1")]
-    points = [(point[X], point[Y]) for point in floats.samples(formulas, [X, Y], 10)]
+    points = [(point[X], point[Y]) for point in solutions.solutions(formulas, [X, Y], 10)]
     assert len(points) == 10
     assert all(x > 1 and math.isclose(1 / x + 1 / y, 1) for x, y in points)
-    assert points == [(point[X], point[Y]) for point in floats.samples(formulas, [X, Y], 10)]
+    assert points == [(point[X], point[Y]) for point in solutions.solutions(formulas, [X, Y], 10)]
 
 
 def test_rounding_and_overflow_give_no_sign():

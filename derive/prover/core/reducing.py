@@ -42,8 +42,13 @@ def by_one_fact(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def _among(ctx: Context, keep: Callable[[Node], bool], goal: Node, effort: int) -> Fact | None:
-    fewer = ctx.remembered((keep, sum(map(keep, ctx.known))), Context.only, keep)
+    fewer = ctx.cached(_only, keep, sum(map(keep, ctx.known)))
     return fewer and ctx.session.within(BUDGETS[effort], fewer.prove, goal, effort)
+
+
+def _only(ctx: Context, keep: Callable[[Node], bool], _count: int) -> Context:
+    """The count of what is kept tells the cache when that has changed."""
+    return ctx.only(keep)
 
 
 def _has_no_family(formula: Node) -> bool:

@@ -5,20 +5,25 @@ That happens at the leaves of the general search, and at once for a claim that i
 
 from __future__ import annotations
 
-from derive.kernel import Fact, assume, conjoin, cut, discharge
+from collections.abc import Iterator
+from itertools import takewhile
+
+from derive.kernel import Fact, assume, conjoin, cut, discharge, weaken
 from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, negate
 from derive.kernel.lowering import Meaning
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context
-from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.normal_forms import REWRITINGS, simplified_fact
+from derive.prover.core.relevance import groups, without_loose
+from derive.prover.core.shapes import ALGEBRAIC, is_arithmetic, is_nonlinear, leaves, outer_atoms
 from derive.prover.core.signs import Positive, atom_sign
 from derive.prover.core.simplex import follows
-from derive.prover.engines.algebra.abstraction import DEFINED, is_arithmetic
-from derive.prover.engines.algebra.relevance import atoms_of, groups, is_nonlinear, without_loose
-from derive.prover.engines.algebra.shares import by_shares
+from derive.prover.core.state import Memo
 from derive.prover.engines.algebra.strategy import refuted
+from derive.prover.engines.numbers import by_numbers
 
 HIGH_DEGREE, AS_WRITTEN_WORK = 24, 1200
+_PROVED = Memo[tuple[Node, ...], Fact]()
 
 
 def by_products(ctx: Context, effort: int) -> Fact | None:
@@ -32,7 +37,7 @@ def by_products_as_written(ctx: Context) -> Fact | None:
     """Falsehood, quickly, before the search buries the comparisons under cases and normal forms."""
     if _is_linear(ctx):
         return None
-    facts = [fact for fact in _essentials(ctx) if ("not a definition", fact.formula) not in ctx.done]
+    facts = [fact for fact in _essentials(ctx) if not REWRITINGS.has(ctx, fact.formula)]
     return ctx.session.within(AS_WRITTEN_WORK, _contradiction, ctx, facts, LINEAR)
 
 
@@ -68,11 +73,15 @@ def _contradiction(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     if FALSE in distinct:
         return distinct[FALSE]
     supposed = next((known.formula for known in reversed(ctx.comparisons) if known.formula in known.hypotheses), None)
-    for group in groups(without_loose([fact for fact in distinct.values() if fact.formula.args])):
+    for group in _groups([fact for fact in distinct.values() if fact.formula.args]):
         linear = all(fact.formula.args and not is_nonlinear(fact.formula) for fact in group)
         if not linear and (falsehood := refuted(ctx, group, effort, _resting_on(supposed, group))):
             return falsehood
     return None
+
+
+def _groups(facts: list[Fact]) -> Iterator[list[Fact]]:
+    return groups(without_loose(facts, ALGEBRAIC), ALGEBRAIC)
 
 
 def is_nonlinear_algebra(formulas: list[Node]) -> bool:
@@ -83,13 +92,13 @@ def algebraic_contradiction(ctx: Context, hypotheses: list[Node]) -> Fact | None
     """Falsehood, if the algebraic hypotheses plainly contradict each other."""
     if FALSE in hypotheses:
         return assume(FALSE)
-    parts = groups(without_loose([assume(formula) for formula in hypotheses if formula.args]))
+    parts = _groups([assume(formula) for formula in hypotheses if formula.args])
     return next((falsehood for group in parts if (falsehood := refuted(ctx, group, LINEAR, []))), None)
 
 
 def is_algebraic(formula: Node) -> bool:
     """Whether it is about plain numbers, with no operator that `algebra` cannot unfold."""
-    return is_arithmetic(formula) and all(atom.op in DEFINED or atom.op == "var" for atom in atoms_of(formula))
+    return is_arithmetic(formula) and all(leaf.op == "var" for leaf in leaves(formula, ALGEBRAIC))
 
 
 def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) -> Fact | None:
@@ -99,12 +108,12 @@ def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) ->
     for part in conjuncts(goal):
         if part is FALSE:
             return None
-        if not (proof := ctx.session.memo.get(key := ("algebra", part, *hypotheses))):
+        if not (proof := _PROVED.of(ctx.session).get(key := (part, *hypotheses))):
             denial = negate(part)
-            group = next((g for g in groups(without_loose([*facts, assume(denial)])) if _resting_on(denial, g)), None)
+            group = next((g for g in _groups([*facts, assume(denial)]) if _resting_on(denial, g)), None)
             if not group or not (falsehood := refuted(ctx, group, effort, _resting_on(denial, group))):
                 return None
-            proof = ctx.session.memo[key] = discharge(denial, falsehood)
+            proof = _PROVED.of(ctx.session)[key] = discharge(denial, falsehood)
         proofs.append(proof)
     return conjoin(*proofs)
 
@@ -116,10 +125,12 @@ def _resting_on(hypothesis: Node | None, facts: list[Fact]) -> list[Fact]:
 def algebraic_proofs(
     ctx: Context, usable: list[Node], everything: list[Node], meaning: Meaning, effort: int
 ) -> tuple[Fact, Fact] | None:
-    """A claim and its definedness, if it is one for `by_algebra`."""
+    """A claim and its definedness, if it is about plain numbers alone."""
     goal, conditions = meaning.value, conjuncts(meaning.defined)
-    if not goal.args or not all(map(is_algebraic, (goal, *conditions))) or FALSE in conditions:
+    if not goal.args or FALSE in conditions or not all(map(is_arithmetic, (goal, *conditions))):
         return None
+    if not all(map(is_algebraic, (goal, *conditions))):
+        return _analytic_proofs(ctx, usable, everything, meaning) if effort == LINEAR else None
     if effort == LINEAR and not _needs_algebra(usable, goal):
         return None
     proofs = []
@@ -127,12 +138,29 @@ def algebraic_proofs(
         if not (proof := _plainly(everything, condition) or by_algebra(ctx, everything, condition, effort)):
             return None
         proofs.append(proof)
-    known = [*usable, *conditions]
-    fact = None
-    if effort in (NORMAL, NORMAL + 1) and any(atom.op in ("sqrt", "inverse") for atom in atoms_of(goal)):
-        fact = ctx.session.within(BUDGETS[effort], by_shares, goal, lambda part: by_algebra(ctx, known, part, LINEAR))
-    fact = fact or by_algebra(ctx, known, goal, effort)
+    fact = by_algebra(ctx, [*usable, *conditions], goal, effort)
     return (cut(fact, *proofs), conjoin(*proofs)) if fact else None
+
+
+def _analytic_proofs(
+    ctx: Context, usable: list[Node], everything: list[Node], meaning: Meaning
+) -> tuple[Fact, Fact] | None:
+    if not meaning.value.free or any(var.args[2] for var in meaning.value.free):
+        return None
+    known, allowed = (ctx.assuming(*filter(is_arithmetic, formulas)) for formulas in (everything, usable))
+    defined = ctx.session.within(BUDGETS[NORMAL], _in_parts, known, meaning.defined)
+    fact = defined and ctx.session.within(BUDGETS[NORMAL], _in_parts, allowed, meaning.value)
+    return (fact, defined) if fact and defined else None
+
+
+def _in_parts(ctx: Context, goal: Node) -> Fact | None:
+    if goal.op == "and":
+        facts = list(takewhile(bool, (_in_parts(ctx, part) for part in goal.args)))
+        return conjoin(*filter(None, facts)) if len(facts) == len(goal.args) else None
+    if goal.op == "or":
+        simplest = sorted(goal.args, key=lambda part: part.op == "and")
+        return next((weaken(fact, goal) for part in simplest if (fact := _in_parts(ctx, part))), None)
+    return ctx.prove(goal) or by_numbers(ctx, goal, NORMAL)
 
 
 def _plainly(hypotheses: list[Node], condition: Node) -> Fact | None:
@@ -141,9 +169,10 @@ def _plainly(hypotheses: list[Node], condition: Node) -> Fact | None:
         return assume(condition)
     if condition.op not in COMPARISONS or is_nonlinear(condition):
         return None
-    atoms = set(atoms_of(condition))
+    atoms = set(outer_atoms(condition, ALGEBRAIC))
     return follows(
-        condition, *[assume(h) for h in hypotheses if h.op in ("ge", "gt") and atoms.issuperset(atoms_of(h))]
+        condition,
+        *[assume(h) for h in hypotheses if h.op in ("ge", "gt") and atoms.issuperset(outer_atoms(h, ALGEBRAIC))],
     )
 
 
@@ -153,5 +182,7 @@ def _needs_algebra(hypotheses: list[Node], goal: Node) -> bool:
         return False
     if is_nonlinear(goal):
         return True
-    atoms = set(atoms_of(goal))
-    return any(is_algebraic(h) and is_nonlinear(h) and not atoms.isdisjoint(atoms_of(h)) for h in hypotheses)
+    atoms = set(outer_atoms(goal, ALGEBRAIC))
+    return any(
+        is_algebraic(h) and is_nonlinear(h) and not atoms.isdisjoint(outer_atoms(h, ALGEBRAIC)) for h in hypotheses
+    )

@@ -1,6 +1,5 @@
 """Nonlinear arithmetic: refuting facts as polynomial constraints, with a kernel proof of each step that is used.
 
-relevance               the facts that can take part
 abstraction             atoms as variables, with the definitions of roots, quotients, abs, max and floor
 constraints, transcript constraints with their reasons, and the kernel's proof from those
 cases                   unfolds the definitions and splits the clauses
@@ -11,6 +10,5 @@ decision, choices       removes variables one at a time, by the steps of `elimin
 cones                   any degree, by subdivision
 binomials, squares      sums of squares: the evident ones, and those that `semidefinite` finds
 integers, branching     rounding, and cases between neighbouring integers
-shares                  a sum below a bound, term by term
 solver                  Z3, when all else fails
 """

@@ -7,14 +7,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from derive.kernel import AXIOMS, Fact, assume, cut, discharge, resolve, split
-from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, disjuncts, ge, gt, negate
+from derive.kernel.formulas import FALSE, conjuncts, disjuncts, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.shapes import ALGEBRAIC, is_open
 from derive.prover.core.simplex import excluded_middle, follows, trichotomy
 from derive.prover.engines.algebra.constraints import Constraint, Polynomial, given, ring, to_number
 from derive.prover.engines.algebra.transcript import Transcript
-
-DEFINED = frozenset({"sqrt", "inverse", "abs", "max", "indicator", "floor"})
 
 
 class Alternative(NamedTuple):
@@ -51,41 +50,17 @@ class Clause(NamedTuple):
                 yield from clause.constraints()
 
 
-def is_arithmetic(formula: Node) -> bool:
-    return formula.op in COMPARISONS or (formula.op in ("and", "or") and all(map(is_arithmetic, formula.args)))
-
-
-def inner_terms(atom: Node) -> tuple[Poly | Node, ...]:
-    """What the atom's definition speaks of."""
-    return atom.args if atom.op in DEFINED and (atom.op != "indicator" or is_arithmetic(atom.args[0])) else ()
-
-
-def gather_atoms(term: Poly | Node, found: dict[Node, None]) -> dict[Node, None]:
-    """Adds the term's atoms, each after those in its definition."""
-    if isinstance(term, Node):
-        for part in term.args:
-            gather_atoms(part, found)
-        return found
-    for monomial in term.terms:
-        for atom in monomial:
-            if atom not in found:
-                for part in inner_terms(atom):
-                    gather_atoms(part, found)
-                found[atom] = None
-    return found
-
-
 class Abstraction:
     """The atoms with no definition have the first slots."""
 
     def __init__(self, ctx: Context, facts: Iterable[Fact], atoms: Iterable[Node]) -> None:
         self.ctx = ctx
-        self.atoms = sorted(atoms, key=lambda atom: bool(inner_terms(atom)))
+        self.atoms = sorted(atoms, key=lambda atom: is_open(atom, ALGEBRAIC))
         self.ring = ring(len(self.atoms))
         self.transcript = Transcript(self.atoms)
         self.zero = self.ring.constant(0)
         self.integers = frozenset(slot for slot, atom in enumerate(self.atoms) if atom.integer)
-        self.defined = [slot for slot, atom in enumerate(self.atoms) if inner_terms(atom)]
+        self.defined = [slot for slot, atom in enumerate(self.atoms) if is_open(atom, ALGEBRAIC)]
         self.has_floor = any(atom.op == "floor" for atom in self.atoms)
         self._slots = {atom: slot for slot, atom in enumerate(self.atoms)}
         self._has_lemmas = not ctx.session.lemmas_before or bool(ctx.instance("max_of_ordered"))

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from derive.prover.engines.algebra.abstraction import Abstraction, Clause, gather_atoms, inner_terms
+from derive.prover.core.shapes import ALGEBRAIC, is_nonlinear, outer_atoms
+from derive.prover.engines.algebra.abstraction import Abstraction, Clause
 from derive.prover.engines.algebra.constraints import Constraint, Polynomial, denied, total, weakly
 from derive.prover.engines.algebra.descent import Descent
 from derive.prover.engines.algebra.elimination import leading, modulo
-from derive.prover.engines.algebra.relevance import has_product
 from derive.prover.engines.algebra.systems import System
 
 MAX_WAITING, MAX_DEPTH = 40, 100
@@ -72,7 +72,7 @@ def _under(branch: Branch, constraints: list[Constraint], preferred: int | None 
     return branch.plus(constraints, preferred) if constraints else branch
 
 
-class Cases(Descent[Branch]):
+class Unfolding(Descent[Branch]):
     """`decide` refutes a system, or gives None.
 
     An abs or a max that is only bounded from above doubles the constraints that hold it. It is split into cases instead
@@ -82,10 +82,8 @@ class Cases(Descent[Branch]):
     def __init__(self, problem: Abstraction, decide: Callable[[System], Constraint | None], doubling: int) -> None:
         super().__init__(MAX_DEPTH)
         self.problem, self.decide, self.doubling = problem, decide, doubling
-        self._inner: dict = {}
-        for slot in problem.defined:
-            for term in inner_terms(problem.atoms[slot]):
-                gather_atoms(term, self._inner)
+        arguments = (term for slot in problem.defined for term in problem.atoms[slot].args)
+        self._inner = {atom for term in arguments for atom in outer_atoms(term, ALGEBRAIC)}
 
     def run(self) -> Constraint | None:
         problem = self.problem
@@ -167,8 +165,8 @@ class Cases(Descent[Branch]):
         return self._split(branch.plus(sides), clause) if clause else self.refute(_under, branch, sides)
 
     def _is_nonlinear(self, c: Constraint) -> bool:
-        terms = (term for slot in c.degrees for term in inner_terms(self.problem.atoms[slot]))
-        return c.order[0] > 1 or any(map(has_product, terms))
+        terms = (term for slot in c.degrees if slot in self.problem.defined for term in self.problem.atoms[slot].args)
+        return c.order[0] > 1 or any(map(is_nonlinear, terms))
 
     def _pull(self, branch: Branch, slot: int) -> int:
         """1 if the waiting constraints all gain from the atom's being larger, -1 if they all lose, and else 0."""

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from derive.kernel import Fact
 from derive.kernel.formulas import FALSE
+from derive.kernel.nodes import Node
 from derive.prover.core.context import Context
+from derive.prover.core.relevance import rings, without_loose
+from derive.prover.core.shapes import ALGEBRAIC, is_nonlinear, leaves, outer_atoms
+from derive.prover.core.solutions import is_satisfiable
+from derive.prover.core.state import Memo
 from derive.prover.engines.algebra.abstraction import Abstraction
 from derive.prover.engines.algebra.branching import by_branching
-from derive.prover.engines.algebra.cases import Cases
+from derive.prover.engines.algebra.cases import Unfolding
 from derive.prover.engines.algebra.cones import by_cones
 from derive.prover.engines.algebra.constraints import Constraint, constant_term, positive_constant, total
 from derive.prover.engines.algebra.decision import Decision, Method
 from derive.prover.engines.algebra.integers import quotients
-from derive.prover.engines.algebra.relevance import atoms_in, circles
 from derive.prover.engines.algebra.solver import by_solver
 from derive.prover.engines.algebra.squares import by_squares
 from derive.prover.engines.algebra.systems import Satisfiable, System
 
-MAX_ATOMS = 40
+MAX_ATOMS, MAX_RINGS, DRAWS = 40, 3, 16
 REMAINDERS = 3  # The effort at which integers are split by their remainders.
 SETTLED = (99, 0)  # In place of the effort and work that have failed on some facts, once they have a solution.
+_FAILED = Memo[frozenset[Node], tuple[int, int]]()
 
 
 def _eliminating(system: System, **options: Any) -> Constraint | None:
@@ -108,13 +115,23 @@ def refuted(ctx: Context, facts: list[Fact], effort: int, centre: list[Fact]) ->
     """Falsehood from the facts, or, if they are too much, from those near the centre, which denies the goal."""
     if found := _whole(ctx, facts, effort):
         return found
-    if ctx.session.memo.get(_key(facts)) == SETTLED or not centre:
+    if _FAILED.of(ctx.session).get(_key(facts)) == SETTLED or not centre:
         return None
-    return next((found for part in circles(facts, centre) if (found := _whole(ctx, part, effort))), None)
+    return next((found for part in _parts(facts, centre) if (found := _whole(ctx, part, effort))), None)
 
 
-def _key(facts: list[Fact]) -> tuple:
-    return "algebra", frozenset([fact.formula for fact in facts])
+def _parts(facts: list[Fact], centre: list[Fact]) -> Iterator[list[Fact]]:
+    size = 0
+    names = {leaf for fact in centre for leaf in leaves(fact.formula, ALGEBRAIC)}
+    for ring in islice(rings(facts, names, ALGEBRAIC), MAX_RINGS):
+        for part in ([fact for fact in ring if fact in centre or not is_nonlinear(fact.formula)], ring):
+            if size < len(part := without_loose(part, ALGEBRAIC)) < len(facts):
+                size = len(part)
+                yield part
+
+
+def _key(facts: list[Fact]) -> frozenset[Node]:
+    return frozenset([fact.formula for fact in facts])
 
 
 def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
@@ -122,15 +139,19 @@ def _whole(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
         return facts[0]
     session, stage = ctx.session, STAGES[effort]
     allowance = min(stage.work, session.limit - session.work)
-    if session.memo.get(key := _key(facts), (0, 0)) >= (effort, allowance // 2):
+    failed, formulas = _FAILED.of(session), [fact.formula for fact in facts]
+    if failed.get(key := _key(facts), (0, 0)) >= (effort, allowance // 2):
         return None
-    if len(atoms := atoms_in(facts)) > MAX_ATOMS:
+    if len(atoms := list({atom: None for f in formulas for atom in outer_atoms(f, ALGEBRAIC)})) > MAX_ATOMS:
         return None
     session.spend(len(facts))
-    atoms += quotients([fact.formula for fact in facts], atoms) if effort == REMAINDERS else []
+    if effort > 1 and is_satisfiable(formulas, DRAWS, ALGEBRAIC):
+        failed[key] = SETTLED
+        return None
+    atoms += quotients(formulas, atoms) if effort == REMAINDERS else []
     problem = Abstraction(ctx, facts, atoms)
     attempt = _Attempt(problem, effort)
-    if absurd := session.within(stage.work, Cases(problem, attempt.decide, stage.doubling).run):
+    if absurd := session.within(stage.work, Unfolding(problem, attempt.decide, stage.doubling).run):
         return problem.falsehood(absurd)
-    session.memo[key] = SETTLED if attempt.satisfiable else (effort, allowance)
+    failed[key] = SETTLED if attempt.satisfiable else (effort, allowance)
     return None

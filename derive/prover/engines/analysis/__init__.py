@@ -1,18 +1,20 @@
-"""Inequalities with exp, log and real powers.
+"""Inequalities with exp, log, roots and real powers.
 
-`abstraction` turns a goal, and the hypotheses that `relevance` picks, into a `region`: plain real variables, with
-sample points. There `search` factors the goal and tries these steps on each factor, keeping only those whose subgoals
-hold at the points:
+`engines.numbers` turns a goal and its hypotheses into a `region`: plain real variables, with sample points. There
+`search` tries these steps, keeping only those whose subgoals hold at the points. It takes the goal first as it is
+written, and then factor by factor.
 
+    estimates      a bound in the place of an atom: from a hypothesis, a tangent, a classic estimate or rounding
+    naming         one variable for a subterm that repeats
+    parts          sums of nonnegative parts; terms of lower order absorbed by a share of another
+    monomials      products of powers, by their logarithms
     cases          on the sign of a factor, on abs and max, on a base that may be 0
     logarithms     logarithms or exponentials of both sides
     squaring       squares of both sides
-    tangents       exp and log by their tangents; sums of nonnegative parts
     mean_value     the sign of the derivative, from a point among the `anchors`
     hypotheses     subtracting a hypothesis; polynomial arithmetic, for what is left in the end
-    substitution   changes of variable
+    substitution   changes of variable, and equations among the hypotheses
     boxes          bisection with balls, and cutting a range into pieces
-    constants      rational bounds for irrational coefficients
 
-They stand on `expansion` (terms as products, with proof), `factoring`, `floats` and `shapes`.
+They stand on `expansion` (terms as products, with proof) and `factoring`.
 """

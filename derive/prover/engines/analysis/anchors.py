@@ -7,12 +7,12 @@ from itertools import combinations
 
 from derive.kernel import operators as o
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.shapes import by_exponent, line, transcendentals, variables
 from derive.prover.core.structure import divide
 from derive.prover.engines.analysis.expansion import as_product
 from derive.prover.engines.analysis.hypotheses import bounds
 from derive.prover.engines.analysis.logarithms import sides
 from derive.prover.engines.analysis.region import Region
-from derive.prover.engines.analysis.shapes import by_exponent, line, transcendentals, variables
 
 MAX_NESTING = 3
 

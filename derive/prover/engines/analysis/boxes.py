@@ -16,14 +16,14 @@ from derive.kernel import Fact, KernelError, assume, cut, derivative, discharge,
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, Rational, as_poly
+from derive.prover.core import floats
+from derive.prover.core.shapes import size, variables
 from derive.prover.core.signs import Positive
 from derive.prover.core.simplex import follows
-from derive.prover.engines.analysis import floats
 from derive.prover.engines.analysis.anchors import ends
 from derive.prover.engines.analysis.cases import by_cut
 from derive.prover.engines.analysis.mean_value import Shape, rise, shapes, signed_shapes
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import size, variables
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 MAX_DIMENSION, MAX_HALVINGS, GRID = 3, 40, 48
 FAR = 1e6  # A range that reaches out beyond this counts as infinite.
@@ -42,7 +42,7 @@ def constant_range(region: Region, x: Node) -> tuple[Rational | None, Rational |
     return max(lows, default=None), min(highs, default=None)
 
 
-def by_boxes(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_boxes(region: Region, goal: Inequality) -> Iterator[Trial]:
     names = variables(goal.p)
     box = {x: constant_range(region, x) for x in names} if len(names) <= MAX_DIMENSION else {}
     if box and all(end is not None for pair in box.values() for end in pair):
@@ -53,12 +53,12 @@ def by_boxes(region: Region, goal: Goal) -> Iterator[Attempt]:
             yield partial(_by_bisection, region, goal, box)
 
 
-def _by_bisection(region: Region, goal: Goal, box: Box) -> Fact | None:
+def _by_bisection(region: Region, goal: Inequality, box: Box) -> Fact | None:
     falsehood = _refuted(region, goal, box, 0)
     return falsehood and region.establish(discharge(negate(goal.formula), falsehood))
 
 
-def _refuted(region: Region, goal: Goal, box: Box, halvings: int) -> Fact | None:
+def _refuted(region: Region, goal: Inequality, box: Box, halvings: int) -> Fact | None:
     """Falsehood, from the goal's denial and the box's bounds."""
     region.session.spend(8 + size(goal.p))
     middle = floats.value(goal.p, {x: float(lo + hi) / 2 for x, (lo, hi) in box.items()})
@@ -109,7 +109,7 @@ def _by_slope(region: Region, p: Poly, box: Box) -> tuple[Rational, Fact | None]
     return least, fact
 
 
-def by_pieces(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_pieces(region: Region, goal: Inequality) -> Iterator[Trial]:
     if len(goal.p.free) != 1:
         return
     (x,) = goal.p.free

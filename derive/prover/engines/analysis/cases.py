@@ -7,11 +7,14 @@ from functools import partial
 
 from derive.kernel import Fact, antisymmetry, assume, discharge, resolve, weaken
 from derive.kernel.formulas import eq, ge, gt, ne, negate
-from derive.kernel.nodes import Node, Poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import by_cases
-from derive.prover.core.simplex import excluded_middle
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import outer_atoms
+from derive.prover.core.normal_forms import replaced
+from derive.prover.core.shapes import outer_atoms, put
+from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.structure import values_of
+from derive.prover.engines.analysis.expansion import form_of
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 InRegion = Callable[[Region], Fact | None]
 
@@ -38,23 +41,35 @@ def by_three_cases(region: Region, p: Poly, goal: Node, prove_case: Callable[[in
 
 def by_sign_of(region: Region, p: Poly, goal: Node, prove: InRegion, strictly: bool = False) -> Fact | None:
     """The goal on each side of p = 0, and at 0 on its own if the signs have to be strict."""
-    if Goal(p, True).formula in region.hypotheses or ge(-p) in region.hypotheses:
+    if Inequality(p, True).formula in region.hypotheses or ge(-p) in region.hypotheses:
         return None
     if not strictly and goal.op == "ge" and not region.ctx.prove(ne(p)):
         return by_cut(region, p, goal, prove)
     return by_three_cases(region, p, goal, lambda sign: prove(region.narrowed(gt(p * sign) if sign else eq(p))))
 
 
-def by_operator_cases(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_operator_cases(region: Region, goal: Inequality, as_written: bool = False) -> Iterator[Trial]:
     again = partial(Region.show, goal=goal)
-    for atom in outer_atoms(goal.p):
-        if atom.op in ("abs", "max"):
-            u = atom.args[0] - atom.args[1] if atom.op == "max" else atom.args[0]
-            if {-1, 1} <= region.signs(u):
-                yield partial(by_cut, region, u, goal.formula, again)
-                return
-        elif atom.op == "power":
+    for atom in sorted(outer_atoms(goal.p), key=lambda atom: len(outer_atoms(as_poly(atom)))):
+        if atom.op in ("abs", "max") and atom.free:
+            larger, smaller = values_of(atom)
+            decided = partial(_with_value, goal=goal, atom=atom)
+            if not region.side_of(larger - smaller) or not region.signed(larger - smaller, False):
+                yield partial(by_cut, region, larger - smaller, goal.formula, decided)
+            else:
+                yield partial(decided, region)
+            return
+        if atom.op == "power" and not as_written:
             for u in atom.args:
                 if u.free and -1 not in region.signs(u) and {gt(u), eq(u)}.isdisjoint(region.hypotheses):
                     yield partial(by_sign_of, region, u, goal.formula, again, strictly=True)
                     return
+
+
+def _with_value(region: Region, goal: Inequality, atom: Node) -> Fact | None:
+    """The goal with an abs or a max replaced by the value that it takes here, and otherwise as it is."""
+    if not (value := form_of(region, atom)):
+        return None
+    p, equal = replaced(region.ctx, lambda new: put(goal.p, {atom: new}), as_poly(atom), value)
+    fact = region.show(Inequality(p, goal.strict))
+    return fact and follows(goal.formula, fact, equal)

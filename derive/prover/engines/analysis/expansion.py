@@ -4,40 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ne, negate
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.normal_forms import Equal, replaced, simplify, solved_for
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
-from derive.prover.engines.analysis.factoring import factored
-from derive.prover.engines.analysis.region import Goal, Region
+from derive.prover.engines.analysis.factoring import Product, factored
+from derive.prover.engines.analysis.region import Inequality, Region
 
 T = TypeVar("T")
-
-
-class Product(NamedTuple):
-    """`fact` says that the old polynomial minus this product is 0. A denominator stands as its reciprocal."""
-
-    constant: Rational
-    factors: list[tuple[Poly, int]]
-    fact: Fact
-
-    @property
-    def poly(self) -> Poly:
-        return o.product(factor for factor, count in self.factors for _ in range(count)) * self.constant
-
-    @property
-    def irreducible(self) -> bool:
-        return len(self.factors) == 1 and self.factors[0][1] == 1
-
-    def without(self, factor: Poly, count: int = 1) -> Product:
-        left = [(f, k - count * (f == factor)) for f, k in self.factors]
-        return self._replace(factors=[(f, k) for f, k in left if k])
 
 
 def denominator_of(factor: Poly) -> Poly | None:
@@ -57,9 +37,9 @@ def expanded(region: Region, p: Poly) -> Equal:
 
 
 def as_product(region: Region, p: Poly) -> Product:
-    if (key := ("product", p)) not in region.memo:
-        region.memo[key] = _as_product(region, p)
-    return region.memo[key]
+    if p not in region.products:
+        region.products[p] = _as_product(region, p)
+    return region.products[p]
 
 
 def _as_product(region: Region, p: Poly) -> Product:
@@ -95,23 +75,25 @@ def _as_product(region: Region, p: Poly) -> Product:
     return product
 
 
-def _inherited(region: Region, key: tuple, make: Callable[[], T | None]) -> T | None:
+def _inherited(
+    region: Region, table_of: Callable[[Region], dict[Node, T | None]], atom: Node, make: Callable[[], T | None]
+) -> T | None:
     """What this region or one around it has made, if anything."""
-    if key not in region.memo:
+    if atom not in (table := table_of(region)):
         outer = region.parent
-        while outer and not outer.memo.get(key):
+        while outer and not table_of(outer).get(atom):
             outer = outer.parent
-        region.memo[key] = None
+        table[atom] = None
         try:
-            region.memo[key] = outer.memo[key] if outer else make()
+            table[atom] = table_of(outer)[atom] if outer else make()
         except BaseException:
-            del region.memo[key]
+            del table[atom]
             raise
-    return region.memo[key]
+    return table[atom]
 
 
 def _cancels(region: Region, atom: Node) -> Fact | None:
-    return _inherited(region, ("cancels", atom), lambda: region.rule("inverse", x=atom.args[0]))
+    return _inherited(region, lambda r: r.reciprocals, atom, lambda: region.rule("inverse", x=atom.args[0]))
 
 
 def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
@@ -121,10 +103,15 @@ def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
     return None
 
 
+def form_of(region: Region, atom: Node) -> Equal | None:
+    """One rewriting of the atom, which leaves its arguments as they are."""
+    return _solved(atom, _RULES[atom.op](region, *atom.args)) if atom.free and atom.op in _RULES else None
+
+
 def _form(region: Region, atom: Node) -> Equal | None:
     if atom.op in ("var", "pi"):
         return None
-    return _inherited(region, ("form", atom), lambda: _new_form(region, atom))
+    return _inherited(region, lambda r: r.forms, atom, lambda: _new_form(region, atom))
 
 
 def _new_form(region: Region, atom: Node) -> Equal | None:
@@ -137,7 +124,7 @@ def _new_form(region: Region, atom: Node) -> Equal | None:
                 return o.BUILD[atom.op](*atom.args[:k], p, *atom.args[k + 1 :])
 
             return _solved(atom, replaced(region.ctx, build, argument, step).fact)
-    if atom.free and atom.op in _RULES and (form := _solved(atom, _RULES[atom.op](region, *atom.args))):
+    if form := form_of(region, atom):
         return form
     if atom.op == "exp" and all(a.op == "var" for a in atom.args[0].atoms()):
         return None
@@ -175,7 +162,7 @@ def factor_sign(region: Region, factor: Poly, strict: bool) -> Positive | None:
     return region.signed(factor, strict)
 
 
-def cancelled(goal: Goal, weight: Positive, *facts: Fact) -> Fact | None:
+def cancelled(goal: Inequality, weight: Positive, *facts: Fact) -> Fact | None:
     """The goal, from facts that give it times a positive weight."""
     denial = negate(goal.formula)
     against = times(weight, Positive(-goal.p, not goal.strict, assume(denial)))
@@ -196,9 +183,9 @@ def _of_log(region: Region, u: Poly) -> Fact | None:
         if side or (count % 2 == 0 and len(product.factors) > 1 and (side := square_sign(region, factor, True))):
             rest = product.without(factor, 1 if side.poly in (factor, -factor) else 2).poly
             rest = -rest if side.poly == -factor else rest
-            whole = region.prove(Goal(u, True).formula)
+            whole = region.prove(Inequality(u, True).formula)
             region.ctx.add(side.fact)
-            region.ctx.add(whole and cancelled(Goal(rest, True), side, whole, product.fact))
+            region.ctx.add(whole and cancelled(Inequality(rest, True), side, whole, product.fact))
             return _through(region, o.log, u, product, region.rule("log_product", x=side.poly, y=rest))
     return None
 
@@ -251,11 +238,15 @@ def _of_power(region: Region, base: Poly, exponent: Poly) -> Fact | None:
 
 
 def _of_abs(region: Region, u: Poly) -> Fact | None:
-    return region.rule("abs_of_nonnegative", x=u) or region.rule("abs_of_nonpositive", x=u)
+    side = region.signed(u, False)
+    return side and region.rule("abs_of_nonnegative" if side.poly == u else "abs_of_nonpositive", side.fact, x=u)
 
 
 def _of_max(region: Region, u: Poly, v: Poly) -> Fact | None:
-    return region.rule("max_of_ordered", x=u, y=v) or region.rule("max_of_ordered", x=v, y=u)
+    if not (side := region.signed(u - v, False)):
+        return None
+    larger, smaller = (u, v) if side.poly == u - v else (v, u)
+    return region.rule("max_of_ordered", side.fact, x=larger, y=smaller)
 
 
 _RULES: dict[str, Callable[..., Fact | None]] = {

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, by_key, linear
 from derive.prover.core.structure import poly_of
+from derive.prover.engines.algebra.constraints import ring, to_number, to_rational
 
 MAX_DEGREE, MAX_TERMS = 60, 400
 
@@ -21,6 +23,26 @@ class Factored(NamedTuple):
     constant: Rational
     exponent: Poly
     factors: tuple[tuple[Poly, int], ...]
+
+
+class Product(NamedTuple):
+    """`fact` says that the old polynomial minus this product is 0. A denominator stands as its reciprocal."""
+
+    constant: Rational
+    factors: list[tuple[Poly, int]]
+    fact: Fact
+
+    @property
+    def poly(self) -> Poly:
+        return o.product(factor for factor, count in self.factors for _ in range(count)) * self.constant
+
+    @property
+    def irreducible(self) -> bool:
+        return len(self.factors) == 1 and self.factors[0][1] == 1
+
+    def without(self, factor: Poly, count: int = 1) -> Product:
+        left = [(f, k - count * (f == factor)) for f, k in self.factors]
+        return self._replace(factors=[(f, k) for f, k in left if k])
 
 
 def _exponent(monomial: Monomial) -> dict[Monomial, Rational]:
@@ -48,8 +70,6 @@ def factored(p: Poly) -> Factored:
 
 
 def _by_flint(p: Poly) -> tuple[Rational, list[tuple[Poly, int]]] | None:
-    from flint import fmpq, fmpq_mpoly_ctx
-
     atoms: list[Node] = sorted((atom for atom in p.atoms() if atom.op != "exp"), key=by_key)
     steps: dict[Monomial, int] = {}
     for monomial in p.terms:
@@ -61,10 +81,7 @@ def _by_flint(p: Poly) -> tuple[Rational, list[tuple[Poly, int]]] | None:
     }
     if len(rows) > MAX_TERMS or max(map(max, rows)) > MAX_DEGREE:
         return None
-    ring = fmpq_mpoly_ctx.get(("x", len(atoms) + len(steps)), "lex")
-    constant, factors = ring.from_dict(
-        {row: fmpq(int(c.numerator), int(c.denominator)) for row, c in rows.items()}
-    ).factor()
+    constant, factors = ring(len(atoms) + len(steps)).from_dict({row: to_number(c) for row, c in rows.items()}).factor()
     if len(factors) == 1 and factors[0][1] == 1:
         return None
 
@@ -74,7 +91,6 @@ def _by_flint(p: Poly) -> tuple[Rational, list[tuple[Poly, int]]] | None:
         )
         return poly_of(tuple(atom for atom, d in zip(atoms, row, strict=False) for _ in range(d))) * o.exp(exponent)
 
-    def number(c: Any) -> Rational:
-        return mpq(int(c.p), int(c.q))
-
-    return number(constant), [(linear((number(c), term(row)) for row, c in f.terms()), int(k)) for f, k in factors]
+    return to_rational(constant), [
+        (linear((to_rational(c), term(row)) for row, c in f.terms()), int(k)) for f, k in factors
+    ]

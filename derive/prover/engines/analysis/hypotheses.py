@@ -1,44 +1,58 @@
-"""Using a region's hypotheses: in their simplest forms, as bounds on a term of the goal, and by arithmetic."""
+"""Using a region's hypotheses: in their simplest forms, as multiples to take from the goal, and by arithmetic."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from random import Random
 
-from derive.kernel import TRUTH, Fact, assume
+from derive.kernel import TRUTH, Fact, assume, discharge
+from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL
+from derive.prover.core import floats
+from derive.prover.core.context import LINEAR, NORMAL
+from derive.prover.core.relevance import linked
 from derive.prover.core.search import refuted_denial
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.shapes import ALGEBRAIC, ELEMENTARY, is_linear, leaves, size, transcendentals
+from derive.prover.core.signs import Positive, compare, times
 from derive.prover.core.simplex import follows
-from derive.prover.engines.analysis import floats
+from derive.prover.engines.algebra.strategy import refuted
 from derive.prover.engines.analysis.expansion import as_product, cancelled, factor_sign
 from derive.prover.engines.analysis.logarithms import logarithm_of
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import line, outer_atoms, size, transcendentals
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 SHORT_SEARCH = 1200
 
 
+def stated_bounds(region: Region) -> list[Positive]:
+    return [bound for h in region.hypotheses for bound in _inequalities(h)]
+
+
+def _inequalities(h: Node) -> list[Positive]:
+    if h.op == "eq":
+        return [Positive(p, False, fact) for p in (h.args[0], -h.args[0]) if (fact := follows(ge(p), assume(h)))]
+    return [Positive(h.args[0], h.op == "gt", assume(h))] if h.op in ("ge", "gt") else []
+
+
 def bounds(region: Region) -> list[Positive]:
     """The inequalities, without denominators and positive factors, and their logarithms or squares where useful."""
-    if "bounds" not in region.memo:
-        given = [Positive(h.args[0], h.op == "gt", assume(h)) for h in region.own if h.op in ("ge", "gt")]
+    if region.bounds is None:
+        given = [bound for h in region.own for bound in _inequalities(h)]
         inherited = bounds(region.parent) if region.parent else []
-        region.memo["bounds"] = [*inherited, *given]  # The signs of factors are sought with these.
+        region.bounds = [*inherited, *given]  # The signs of factors are sought with these.
         try:
             found = [form for bound in given for form in _forms(region, bound)]
         finally:
-            del region.memo["bounds"]
-        region.memo["bounds"] = list({bound.fact.formula: bound for bound in (*inherited, *found)}.values())
-        for bound in region.memo["bounds"]:
+            region.bounds = None
+        region.bounds = list({bound.fact.formula: bound for bound in (*inherited, *found)}.values())
+        for bound in region.bounds:
             region.ctx.add(bound.fact)
-    return region.memo["bounds"]
+    return region.bounds
 
 
 def _forms(region: Region, bound: Positive) -> Iterator[Positive]:
-    if all(len(m) < 2 and all(atom.op == "var" for atom in m) for m in bound.poly.terms):
+    if is_linear(bound.poly):
         yield bound
         return
     yield (bound := _reduced(region, bound))
@@ -54,8 +68,8 @@ def _squared(region: Region, bound: Positive) -> Positive | None:
     if len(roots.terms) != 1 or roots == bound.poly:
         return None
     smaller = -roots if -1 in region.signs(roots) else roots - bound.poly
-    nonnegative = region.show(Goal(smaller))
-    total = Goal(bound.poly + smaller * 2, bound.strict)
+    nonnegative = region.show(Inequality(smaller))
+    total = Inequality(bound.poly + smaller * 2, bound.strict)
     fact = nonnegative and follows(total.formula, nonnegative, bound.fact)
     return times(bound, Positive(total.p, total.strict, fact)) if fact else None
 
@@ -72,40 +86,50 @@ def _reduced(region: Region, bound: Positive) -> Positive:
             for _ in range(count):
                 weight = times(weight, side)
                 rest = rest._replace(constant=rest.constant * (1 if side.poly == factor else -1))
-    goal = Goal(rest.poly, bound.strict)
+    goal = Inequality(rest.poly, bound.strict)
     fact = goal.p.terms and cancelled(goal, weight, bound.fact, product.fact)
     return Positive(goal.p, goal.strict, fact) if fact else bound
 
 
-def by_arithmetic(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """The general search, which takes exponentials and logarithms as unknowns."""
-    yield partial(_by_arithmetic, region, goal, _related(region, goal.p))
+def by_arithmetic(region: Region, goal: Inequality) -> Iterator[Trial]:
+    yield partial(by_algebra, region, goal, min(region.atlas.effort, NORMAL + 1))
 
 
-def _related(region: Region, p: Poly) -> list[Fact]:
-    """The hypotheses that are linked to p by variables, but not those with other exponentials and logarithms."""
-    facts = [b.fact for b in bounds(region)] + [assume(h) for h in region.hypotheses if h.op not in ("ge", "gt")]
-    own = set(transcendentals(p))
-    facts = [
-        fact
-        for fact in facts
-        if fact.formula.op == "or" or not (others := fact.formula.args and transcendentals(fact.formula.args[0]))
-        or not own.isdisjoint(others)
-    ]  # fmt: skip
-    names = set(p.free)
-    while more := {x for fact in facts if not names.isdisjoint(fact.formula.free) for x in fact.formula.free} - names:
-        names |= more
-    return [fact for fact in facts if fact.formula.free <= names]
+def by_search(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """The search by cases, which also knows that the functions are monotone."""
+    bounds(region)
+    yield partial(refuted_denial, region.ctx.child(), goal.formula, NORMAL)
 
 
-def _by_arithmetic(region: Region, goal: Goal, facts: list[Fact]) -> Fact | None:
-    ctx = region.atlas.empty.child()
-    for fact in facts:
-        ctx.add(fact)
-    return ctx.prove(goal.formula) or refuted_denial(ctx, goal.formula, min(region.atlas.effort, NORMAL + 1))
+def by_quick_arithmetic(region: Region, goal: Inequality) -> Iterator[Trial]:
+    yield partial(by_algebra, region, goal, LINEAR)
 
 
-def by_signs_alone(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_algebra(region: Region, goal: Inequality, effort: int) -> Fact | None:
+    """Exponentials and logarithms count as unknowns with a sign."""
+    denial = assume(negate(goal.formula))
+    facts = [assume(h) for h in region.hypotheses if h.op in ("eq", "ne")]
+    facts += [bound.fact for bound in bounds(region) if bound.fact.formula.args]
+    facts = linked([*facts, denial], goal.p.free, ELEMENTARY)
+    for atom in dict.fromkeys(leaf for fact in facts for leaf in leaves(fact.formula, ALGEBRAIC) if leaf.op != "var"):
+        facts[:0] = _range_of(region, atom)
+    falsehood = refuted(region.atlas.empty, facts, effort, [denial])
+    return falsehood and discharge(denial.formula, falsehood)
+
+
+def _range_of(region: Region, atom: Node) -> list[Fact]:
+    p = as_poly(atom)
+    if not atom.free:
+        near = Fraction(floats.value(p, {})).limit_denominator(1000) if abs(floats.value(p, {})) < 1e6 else 0
+        goals = [gt(p - near + Fraction(1, 1000)), gt(near + Fraction(1, 1000) - p)]
+    else:
+        side = region.side_of(p)
+        goals = [compare(p * side, not region.touches(p * side))] if side else []
+        goals += [ge((p - 1) * way)] if atom.op == "exp" and (way := region.side_of(atom.args[0])) else []
+    return [fact for goal in goals if (fact := region.ctx.prove(goal))]
+
+
+def by_signs_alone(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Arithmetic, at once, if the goal seems to need no more of its exponentials and logarithms than their signs."""
     atoms, random = transcendentals(goal.p), Random(0)
     for point in region.points(goal.p):
@@ -113,59 +137,19 @@ def by_signs_alone(region: Region, goal: Goal) -> Iterator[Attempt]:
         scaled = {atom: floats.value(as_poly(atom), point) * 30 ** random.uniform(-1, 1) for atom in atoms}
         if floats.value(goal.p, {x: point[x] for x in goal.p.free} | scaled) < 0:
             return
-    yield partial(region.session.within, SHORT_SEARCH, _by_arithmetic, region, goal, _related(region, goal.p))
+    yield partial(region.session.within, SHORT_SEARCH, by_algebra, region, goal, LINEAR)
 
 
-def by_known_terms(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """A goal that is a sum of multiples of hypotheses."""
-    own = set(transcendentals(goal.p))
-    facts = [bound.fact for bound in bounds(region)]
-    if any(not own.isdisjoint(transcendentals(bound.poly)) for bound in bounds(region)):
-        yield partial(follows, goal.formula, *facts)
-        yield from _eliminations(region, goal, only_transcendental=True)
-
-
-def by_bounds(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_multiples(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Subtract the multiple of a hypothesis that removes one term from the goal, or half of that multiple."""
-    yield from _eliminations(region, goal, only_transcendental=False)
     for bound in bounds(region):
         if transcendentals(bound.poly):
             shared = [c / bound.poly.terms[m] for m, c in goal.p.terms.items() if m and m in bound.poly.terms]
             for weight in dict.fromkeys(c / k for c in shared if c > 0 for k in (1, 2)):
-                if region.likely(goal.p - bound.poly * weight):
-                    yield partial(_without, region, goal, bound, ONE, as_poly(weight))
+                if region.likely(rest := goal.p - bound.poly * weight):
+                    yield partial(_without, region, goal, bound, rest)
 
 
-def _eliminations(region: Region, goal: Goal, only_transcendental: bool) -> Iterator[Attempt]:
-    if not only_transcendental and not any(transcendentals(p) for p in (goal.p, *(b.poly for b in bounds(region)))):
-        return
-    for bound in sorted(bounds(region), key=lambda bound: -size(bound.poly)):
-        if only_transcendental and not transcendentals(bound.poly):
-            continue
-        for atom in _shared_atoms(goal.p, bound.poly):
-            if (ours := line(goal.p, atom)) and (theirs := line(bound.poly, atom)):
-                signs = (region.signs(ours[0]) | region.signs(theirs[0])) - {0}
-                if len(signs) == 1:
-                    sign = signs.pop()
-                    scale, weight = theirs[0] * sign, ours[0] * sign
-                    if region.likely(goal.p * scale - bound.poly * weight):
-                        yield partial(_without, region, goal, bound, scale, weight)
-
-
-def _shared_atoms(p: Poly, q: Poly) -> list[Node]:
-    """Those of the variables that occur nowhere inside p come first."""
-    inner = {x for atom in outer_atoms(p) if atom.op != "var" for x in atom.free}
-    shared = [atom for atom in p.atoms() if atom.free and atom in q.atoms()]
-    return sorted(shared, key=lambda atom: (atom.op != "var" or atom in inner, atom.key))
-
-
-def _without(region: Region, goal: Goal, bound: Positive, scale: Poly, weight: Poly) -> Fact | None:
-    """From scale*goal - weight*bound >= 0."""
-    positive = region.show(Goal(scale, True))
-    strict = goal.strict and bound.strict and region.ctx.prove(Goal(weight, True).formula)
-    nonnegative = positive and (strict or region.show(Goal(weight)))
-    rest = nonnegative and region.show(Goal(goal.p * scale - bound.poly * weight, goal.strict and not strict))
-    if not (positive and nonnegative and rest):
-        return None
-    share = times(Positive(weight, bool(strict), nonnegative), bound)
-    return cancelled(goal, Positive(scale, True, positive), share.fact, rest)
+def _without(region: Region, goal: Inequality, bound: Positive, rest: Poly) -> Fact | None:
+    fact = region.show(Inequality(rest, goal.strict and not bound.strict))
+    return fact and follows(goal.formula, fact, bound.fact)

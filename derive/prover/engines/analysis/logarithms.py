@@ -9,11 +9,11 @@ from derive.kernel import Fact, assume, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, gt, negate
 from derive.kernel.nodes import Poly
+from derive.prover.core.shapes import by_exponent, transcendentals
 from derive.prover.core.signs import Positive
 from derive.prover.core.simplex import follows
 from derive.prover.engines.analysis.cases import by_cut
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import by_exponent, transcendentals
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 MAX_POWER = 12
 
@@ -31,13 +31,13 @@ def sides(region: Region, p: Poly) -> tuple[Poly, Poly] | None:
     return None
 
 
-def by_logarithms(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_logarithms(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Where that plainly helps: an exponent is involved, or the sides are products of what is not in an exponent."""
     if (found := _useful_sides(region, goal.p)) and _is_plain(region, goal.p, found[1]):
         yield partial(_by_logarithms, region, goal, *found)
 
 
-def by_logarithms_anyway(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_logarithms_anyway(region: Region, goal: Inequality) -> Iterator[Trial]:
     if (found := _useful_sides(region, goal.p)) and not _is_plain(region, goal.p, found[1]):
         yield partial(_by_logarithms, region, goal, *found)
 
@@ -60,21 +60,21 @@ def _is_plain(region: Region, p: Poly, smaller: Poly) -> bool:
     return involved or (not mixed and region.plausible(smaller))
 
 
-def _by_logarithms(region: Region, goal: Goal, larger: Poly, smaller: Poly) -> Fact | None:
+def _by_logarithms(region: Region, goal: Inequality, larger: Poly, smaller: Poly) -> Fact | None:
     def compare(inner: Region) -> Fact | None:
         if (trivial := negate(gt(smaller))) in inner.hypotheses:
-            above = inner.show(Goal(larger, goal.strict))
+            above = inner.show(Inequality(larger, goal.strict))
             return above and follows(goal.formula, above, assume(trivial))
-        positive = inner.show(Goal(larger, True))
-        fact = positive and inner.show(Goal(o.log(larger) - o.log(smaller), goal.strict))
-        return fact and _carried_back(inner, goal, "log", larger, smaller, fact)
+        positive = inner.show(Inequality(larger, True))
+        fact = positive and inner.show(Inequality(o.log(larger) - o.log(smaller), goal.strict))
+        return fact and carried_back(inner, goal, "log", larger, smaller, fact)
 
-    if -1 not in region.signs(smaller) and region.show(Goal(smaller, True)):
+    if -1 not in region.signs(smaller) and region.show(Inequality(smaller, True)):
         return compare(region)
     return None if gt(smaller) in region.hypotheses else by_cut(region, smaller, goal.formula, compare)
 
 
-def _carried_back(region: Region, goal: Goal, op: str, larger: Poly, smaller: Poly, *facts: Fact) -> Fact | None:
+def carried_back(region: Region, goal: Inequality, op: str, larger: Poly, smaller: Poly, *facts: Fact) -> Fact | None:
     """The goal, whose denial would order op(larger) and op(smaller) against the facts."""
     denial = assume(negate(goal.formula))
     order = region.rule(f"{op}_monotone" if goal.strict else f"{op}_strictly_monotone", denial, x=larger, y=smaller)
@@ -88,13 +88,13 @@ def logarithm_of(region: Region, bound: Positive) -> Positive | None:
         larger, smaller = found
         name = "log_strictly_monotone" if bound.strict else "log_monotone"
         if region.plausible(smaller) and (fact := region.rule(name, bound.fact, x=smaller, y=larger)):
-            positive = region.show(Goal(smaller, True))
+            positive = region.show(Inequality(smaller, True))
             region.ctx.add(positive and follows(gt(larger), positive, bound.fact))
             return Positive(o.log(larger) - o.log(smaller), bound.strict, fact)
     return None
 
 
-def by_exponentiating(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_exponentiating(region: Region, goal: Inequality) -> Iterator[Trial]:
     """A sum of small multiples of logarithms compares two products."""
     logs = {m[0]: c for m, c in goal.p.terms.items() if len(m) == 1 and m[0].op == "log"}
     rest = Poly({m: c for m, c in goal.p.terms.items() if len(m) != 1 or m[0] not in logs})
@@ -110,7 +110,7 @@ def by_exponentiating(region: Region, goal: Goal) -> Iterator[Attempt]:
         yield partial(_by_exponentiating, region, goal, goal.p * scale + below, below, larger - smaller)
 
 
-def _by_exponentiating(region: Region, goal: Goal, above: Poly, below: Poly, gap: Poly) -> Fact | None:
-    fact = region.show(Goal(gap, goal.strict))
+def _by_exponentiating(region: Region, goal: Inequality, above: Poly, below: Poly, gap: Poly) -> Fact | None:
+    fact = region.show(Inequality(gap, goal.strict))
     equal = fact and region.prove(eq(o.exp(above) - o.exp(below) - gap))
-    return fact and equal and _carried_back(region, goal, "exp", above, below, fact, equal)
+    return fact and equal and carried_back(region, goal, "exp", above, below, fact, equal)

@@ -26,17 +26,17 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, eq, ge, gt, negate
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, variable
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key, variable
+from derive.prover.core import floats
+from derive.prover.core.shapes import by_exponent, collected, outer_atoms, transcendentals, variables
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, poly_of
-from derive.prover.engines.analysis import floats
 from derive.prover.engines.analysis.anchors import hidden_anchors, plain_anchors
 from derive.prover.engines.analysis.cases import by_cut, by_sign_of, by_three_cases
 from derive.prover.engines.analysis.expansion import as_product, factor_sign
 from derive.prover.engines.analysis.factoring import factored
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import by_exponent, outer_atoms, transcendentals, variables
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 MAX_TERMS = 120
 ON_THE_WAY = (0.001, 0.05, 0.5)  # Where the slope is sampled between the anchor and a point.
@@ -96,13 +96,9 @@ def _weight(p: Poly, x: Node) -> int:
 
 def _divided(p: Poly, divisors: tuple[Poly, ...], main: Node) -> Poly:
     """p over the divisors, which are cancelled where they can be from the coefficients of `main` and of logarithms."""
-    groups: dict[Monomial, dict] = {}
-    for monomial, c in p.terms.items():
-        kept = tuple(atom for atom in monomial if atom.op == "log" or atom is main)
-        groups.setdefault(kept, {})[tuple(atom for atom in monomial if atom not in kept)] = c
     total = ZERO
-    for kept, terms in groups.items():
-        constant, exponent, factors = factored(Poly(terms))
+    for kept, coefficient in collected(p, lambda atom: atom.op == "log" or atom is main).items():
+        constant, exponent, factors = factored(coefficient)
         above, below = [f for f, k in factors for _ in range(k)], []
         for divisor in divisors:
             if divisor in above:
@@ -124,7 +120,7 @@ def signed_shapes(region: Region, options: list[Shape]) -> tuple[list[Shape], li
     return signed, changing
 
 
-def by_monotonicity(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_monotonicity(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Plain anchors where the bound is tight come first."""
     signed, changing = signed_shapes(region, shapes(region, goal.p))
     waiting, slack = list(signed), []
@@ -178,7 +174,7 @@ def _suits(region: Region, shape: Shape, anchor: Poly) -> bool | None:
     return any(tight) if points else None
 
 
-def _from_shape(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
+def _from_shape(region: Region, goal: Inequality, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
     if not all(region.signed(atom.args[0], True) for atom in anchor.atoms() if atom.op == "inverse"):
         return None
     weight = Positive(ONE, True, TRUTH)
@@ -186,7 +182,7 @@ def _from_shape(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: b
         if not (side := factor_sign(region, factor, True)):
             return None
         weight = times(weight, side)
-    fact = _from_anchor(region, Goal(shape.f, goal.strict), shape, anchor, tight)
+    fact = _from_anchor(region, Inequality(shape.f, goal.strict), shape, anchor, tight)
     if fact is None or weight.poly == ONE:
         return fact
     scaled = times(weight, Positive(shape.f, goal.strict, fact))
@@ -194,10 +190,10 @@ def _from_shape(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: b
     return equal and follows(goal.formula, scaled.fact, equal)
 
 
-def _from_anchor(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
+def _from_anchor(region: Region, goal: Inequality, shape: Shape, anchor: Poly, tight: bool) -> Fact | None:
     x, f = as_poly(shape.x), o.function(shape.x, shape.f)
     tight = tight and not (goal.strict and region.ctx.prove(gt(o.apply(f, anchor))))  # Floats miss a narrow margin.
-    at_anchor = region.show(Goal(o.apply(f, anchor), goal.strict and not tight))
+    at_anchor = region.show(Inequality(o.apply(f, anchor), goal.strict and not tight))
     if at_anchor is None:
         return None
     wide = _reaching(region, shape.x, anchor)
@@ -207,7 +203,7 @@ def _from_anchor(region: Region, goal: Goal, shape: Shape, anchor: Poly, tight: 
             return follows(goal.formula, congruence(f, x, anchor, assume(eq(x - anchor))), at_anchor)
         distance = Positive((x - anchor) * sign, True, assume(gt((x - anchor) * sign)))
         side = wide.narrowed(distance.fact.formula)
-        steep = Goal(shape.slope * sign, goal.strict and tight)
+        steep = Inequality(shape.slope * sign, goal.strict and tight)
         slope = side.show(steep)
         gain = slope and rise(side, shape.x, f, anchor, distance, Positive(steep.p, steep.strict, slope))
         return gain and follows(goal.formula, gain, at_anchor)
@@ -244,10 +240,10 @@ def rise(region: Region, x: Node, f: Node, anchor: Poly, distance: Positive, slo
     witness, chosen = choose(cut(theorem, *conditions))
     gain = times(Positive(o.substitute(slope.poly, {x: as_poly(y)}), slope.strict, there), distance).fact
     gain = cut(instantiate(gain, {y: witness}), *(parts := split(chosen)))
-    return follows(Goal(o.apply(f, as_poly(x)) - o.apply(f, anchor), slope.strict).formula, gain, *parts)
+    return follows(Inequality(o.apply(f, as_poly(x)) - o.apply(f, anchor), slope.strict).formula, gain, *parts)
 
 
-def by_single_peak(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_single_peak(region: Region, goal: Inequality) -> Iterator[Trial]:
     """A function that rises and then falls, such as a concave one: on each side of its peak it is monotone."""
     for shape in shapes(region, goal.p)[:3]:
         factors = [f for f, k in as_product(region, shape.slope).factors if k % 2 and {-1, 1} <= region.signs(f)]
@@ -255,5 +251,5 @@ def by_single_peak(region: Region, goal: Goal) -> Iterator[Attempt]:
             yield partial(by_cut, region, factors[0], goal.formula, partial(_beside_peak, goal))
 
 
-def _beside_peak(goal: Goal, region: Region) -> Fact | None:
+def _beside_peak(goal: Inequality, region: Region) -> Fact | None:
     return next(filter(None, (attempt() for attempt in by_monotonicity(region, goal))), None)

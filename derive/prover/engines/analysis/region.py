@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
-from derive.kernel import TRUTH, Fact, conjoin, cut, weaken
-from derive.kernel.formulas import TRUE
+from derive.kernel import TRUTH, Fact, assume, conjoin, cut, weaken
+from derive.kernel.formulas import TRUE, gt, negate
 from derive.kernel.nodes import Node, Poly, by_key
+from derive.prover.core import floats, solutions
 from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.floats import Point
+from derive.prover.core.normal_forms import Equal
+from derive.prover.core.relevance import linked, without_loose
+from derive.prover.core.shapes import ELEMENTARY
 from derive.prover.core.signs import Positive, compare
 from derive.prover.core.simplex import follows
-from derive.prover.engines.analysis import floats
-from derive.prover.engines.analysis.floats import Point
+from derive.prover.engines.analysis.factoring import Product
 
 POINTS = 28
-Attempt = Callable[[], Fact | None]
+Trial = Callable[[], Fact | None]
 
 
-class Goal(NamedTuple):
+class Inequality(NamedTuple):
     """That `p` is at least 0, or above it if `strict`."""
 
     p: Poly
@@ -38,11 +42,12 @@ class Atlas:
         self.empty, self.show = empty, show
         self.regions: dict[frozenset[Node], Region] = {}
         self.depth, self.effort = 0, NORMAL
-        self.marks: set[Any] = set()  # The steps under way that must not be nested.
+        self.marks: set[Hashable] = set()  # The steps under way that must not be nested.
+        self.expanded = False  # Whether the goals under way come from one that was multiplied out.
         self.cuts = 0  # How often a step was given up for want of work or depth.
 
     @contextmanager
-    def marked(self, *mark: Any) -> Iterator[None]:
+    def marked(self, *mark: Hashable) -> Iterator[None]:
         self.marks.add(mark)
         try:
             yield
@@ -55,6 +60,13 @@ class Atlas:
             self.regions[key] = Region(self, formulas, parent)
         return self.regions[key]
 
+    def about(self, p: Poly, hypotheses: Iterable[Node]) -> Region:
+        """The region of just those hypotheses that bear on p."""
+        facts = [assume(h) for h in dict.fromkeys(hypotheses) if h.args]
+        kept = linked(without_loose(facts, ELEMENTARY, p.free), p.free, ELEMENTARY)
+        needed = {h for fact in kept for h in fact.hypotheses}
+        return self.region(fact.formula for fact in facts if fact.formula in needed)
+
 
 class Region:
     """Whatever is proved here rests on `hypotheses` alone. A region holds all of its parent's."""
@@ -63,7 +75,15 @@ class Region:
         self.atlas, self.hypotheses, self.parent = atlas, hypotheses, parent
         self.session = atlas.empty.session
         self.free = frozenset[Node]().union(*[h.free for h in hypotheses])
-        self.memo: dict[Any, Any] = {}
+        self.shown: dict[Node, Fact] = {}
+        self.failed: dict[tuple[Node, int], float] = {}  # By goal and effort, the work that was not enough.
+        self.products: dict[Poly, Product] = {}
+        self.forms: dict[Node, Equal | None] = {}
+        self.reciprocals: dict[Node, Fact | None] = {}
+        self.bounds: list[Positive] | None = None
+        self._signs: dict[Poly, set[int]] = {}
+        self._likely: dict[Poly, bool] = {}
+        self._corners: dict[frozenset[Node], list[Point]] = {}
         self._ctx: Context | None = None
         self._drawn: dict[frozenset[Node], tuple[list[Point], Iterator[Point]]] = {}
 
@@ -80,25 +100,41 @@ class Region:
     def narrowed(self, *formulas: Node) -> Region:
         return self.atlas.region((*self.hypotheses, *formulas), self)
 
+    def essential(self) -> Region:
+        """The region without the hypotheses that plainly follow from simpler ones."""
+        ctx, kept = self.atlas.empty.child(), []
+        for h in self.hypotheses:
+            if not ctx.prove(h):
+                kept.append(h)
+                ctx = ctx.assuming(h)
+        return self.atlas.region(kept)
+
     def points(self, *terms: Poly | Node) -> Iterator[Point]:
         """Points that give the terms a value. They are drawn as they are needed."""
+        drawn, more = self._table(*terms)
+        yield from drawn
+        while (point := next(more, None)) is not None:
+            self.session.work += 1 + len(self.hypotheses) // 2
+            drawn.append(point)
+            yield point
+
+    def _table(self, *terms: Poly | Node) -> tuple[list[Point], Iterator[Point]]:
         names = self.free.union(*[term.free for term in terms])
         if (key := next((known for known in self._drawn if names <= known), names)) not in self._drawn:
-            self._drawn[key] = [], islice(self._new_points(names), POINTS)
-        drawn, more = self._drawn[key]
-        for k in range(POINTS):
-            if k == len(drawn):
-                self.session.work += 1 + len(self.hypotheses) // 2
-                if (point := next(more, None)) is None:
-                    return
-                drawn.append(point)
-            yield drawn[k]
+            tables = self.parent._drawn.items() if self.parent else ()
+            old = next((drawn for known, (drawn, _) in tables if names == known), [])
+            kept = [point for point in old if all(floats.meets(h, point) for h in self.own)]
+            new = solutions.solutions(self.hypotheses, sorted(names, key=by_key), 4 * POINTS)
+            self._drawn[key] = kept, islice(new, max(POINTS - len(kept), 0))
+        return self._drawn[key]
 
-    def _new_points(self, names: frozenset[Node]) -> Iterable[Point]:
-        tables = self.parent._drawn.items() if self.parent else ()
-        old = next((drawn for known, (drawn, _) in tables if names == known), [])
-        kept = [point for point in old if all(floats.meets(h, point) for h in self.own)]
-        return chain(kept, floats.samples(self.hypotheses, sorted(names, key=by_key), POINTS))
+    def corners(self, p: Poly) -> list[Point]:
+        """Points where variables take their least or greatest values."""
+        if (key := p.free - self.free) not in self._corners:
+            point = next(self.points(p), None)
+            self._corners[key] = solutions.corners(self.hypotheses, point) if point else []
+        self.session.spend(1 + len(self._corners[key]))
+        return self._corners[key]
 
     def values(self, p: Poly) -> Iterable[float]:
         self.session.spend(2 + len(p.terms))
@@ -106,27 +142,55 @@ class Region:
 
     def signs(self, p: Poly) -> set[int]:
         """The signs that p takes at the points."""
-        if (key := ("signs", p)) not in self.memo:
-            self.memo[key] = {(v > 0) - (v < 0) for v in self.values(p) if v == v}
-        return self.memo[key]
+        if (found := self._signs.get(p)) is None:
+            found = self._signs[p] = {
+                (v > 0) - (v < 0) for v in (self.values(p) if p.free else [floats.value(p, {})]) if v == v
+            }
+        return found
+
+    def side_of(self, p: Poly) -> int:
+        """1 or -1 if p seems to keep to that side of 0, and else 0."""
+        return sum(self.signs(p))
 
     def plausible(self, p: Poly) -> bool:
         """Whether p is negative at no point."""
         return not any(v < 0 for v in self.values(p))
 
+    def keeps(self, old: Poly, new: Poly) -> bool:
+        """Whether the new term is plausible, and has a value wherever the old one has."""
+        self.session.spend(2 + len(new.terms))
+        pairs = ((floats.value(new, point), point) for point in self.points(old, new))
+        lost = 0
+        for v, point in pairs:
+            lost += v != v and abs(floats.value(old, point)) >= 0
+            if v < 0 or lost > POINTS // 8:
+                return False
+        return True
+
     def touches(self, p: Poly) -> bool:
-        """Whether p fails to be positive at a point where variables take their least or greatest values."""
-        if (key := ("corners", p.free - self.free)) not in self.memo:
-            self.memo[key] = floats.corners(self.hypotheses, point) if (point := next(self.points(p), None)) else []
-        self.session.spend(1 + len(self.memo[key]))
-        return any(floats.value(p, corner, floats.ROUNDING) <= 0 for corner in self.memo[key])
+        """Whether p fails to be positive at a corner."""
+        return any(floats.value(p, corner, floats.ROUNDING) <= 0 for corner in self.corners(p))
 
     def likely(self, p: Poly) -> bool:
-        """Whether p is plausible, even after a short search for a point where it is negative."""
-        if not self.plausible(p):
-            return False
-        self.session.spend(floats.DESCENT * (2 + len(self.hypotheses) + len(p.terms) // 2) // 3)
-        return not floats.descends_below_zero(p, list(self.points(p)), self.hypotheses)
+        """Whether p is plausible, even after a short search for a point where it is negative. That point is kept."""
+        if p.value is not None:
+            return p.value >= 0
+        if p not in self._likely:
+            if not self.plausible(p):
+                return False
+            self.session.spend(solutions.DESCENT * (2 + len(self.hypotheses) + len(p.terms) // 2) // 3)
+            point = next((corner for corner in self.corners(p) if floats.value(p, corner) < 0), None)
+            point = point or next(
+                solutions.solutions([*self.hypotheses, gt(-p)], sorted(self.free | p.free, key=by_key), 6), None
+            )
+            point = point or solutions.below_zero(p, list(self.points(p)), self.hypotheses)
+            if point and (drawn := self._table(p)[0]) and point.keys() >= {x for x in drawn[0] if x.op == "var"}:
+                drawn.append(point)
+            self._likely[p] = not point
+        return self._likely[p]
+
+    def counterexample(self, claim: Node) -> Point | None:
+        return next((point for point in self.points(claim) if floats.meets(negate(claim), point)), None)
 
     def prove(self, formula: Node) -> Fact | None:
         """A side condition."""
@@ -141,8 +205,14 @@ class Region:
             return next((weaken(fact, formula) for part in formula.args if (fact := self.prove(part))), None)
         return self.atlas.show(self, formula)
 
-    def show(self, goal: Goal) -> Fact | None:
+    def show(self, goal: Inequality) -> Fact | None:
         return self.atlas.show(self, goal.formula)
+
+    def nonnegative(self, p: Poly, strictly: bool) -> Positive | None:
+        """That p is at least 0; or above it, if that is of use and evident."""
+        if strictly and (fact := self.ctx.prove(compare(p, True))):
+            return Positive(p, True, fact)
+        return Positive(p, False, fact) if (fact := self.prove(compare(p, False))) else None
 
     def signed(self, p: Poly, strict: bool) -> Positive | None:
         """That p or -p is positive, or nonnegative, whichever the points suggest."""
@@ -150,7 +220,7 @@ class Region:
             return Positive(p if p.value > 0 else -p, True, TRUTH) if p.value else None
         signs = self.signs(p)
         for side, against in ((p, -1), (-p, 1)):
-            if against not in signs and (fact := self.show(Goal(side, strict))):
+            if against not in signs and (fact := self.show(Inequality(side, strict))):
                 return Positive(side, strict, fact)
         return None
 

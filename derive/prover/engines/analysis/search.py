@@ -6,62 +6,118 @@ end leaves room for the steps after it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from derive.kernel import TRUTH, Fact, antisymmetry, combine
-from derive.kernel.formulas import FALSE, TRUE, eq
-from derive.kernel.nodes import ONE, Node, Poly
-from derive.prover.core.context import NORMAL
+from derive.kernel import TRUTH, Fact, antisymmetry, assume, combine, cut, discharge, resolve, split
+from derive.kernel.formulas import FALSE, TRUE, conjuncts, eq, negate
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.core import floats
+from derive.prover.core.context import NORMAL, by_cases
+from derive.prover.core.shapes import is_linear, outer_atoms, transcendentals
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.engines.analysis import floats
+from derive.prover.engines.analysis import estimates
 from derive.prover.engines.analysis.boxes import by_boxes, by_pieces
 from derive.prover.engines.analysis.cases import by_operator_cases, by_sign_of
-from derive.prover.engines.analysis.constants import by_rounding
-from derive.prover.engines.analysis.expansion import Product, as_product, denominator_of, factor_sign, square_sign
-from derive.prover.engines.analysis.hypotheses import by_arithmetic, by_bounds, by_known_terms, by_signs_alone
+from derive.prover.engines.analysis.expansion import as_product, denominator_of, factor_sign, square_sign
+from derive.prover.engines.analysis.factoring import Product
+from derive.prover.engines.analysis.hypotheses import (
+    by_arithmetic,
+    by_multiples,
+    by_quick_arithmetic,
+    by_search,
+    by_signs_alone,
+)
 from derive.prover.engines.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
 from derive.prover.engines.analysis.mean_value import by_monotonicity, by_single_peak
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import transcendentals
+from derive.prover.engines.analysis.monomials import by_monomials
+from derive.prover.engines.analysis.naming import by_naming
+from derive.prover.engines.analysis.parts import by_parts, by_shares, sum_of
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 from derive.prover.engines.analysis.squaring import by_squaring
-from derive.prover.engines.analysis.substitution import by_equation, by_merging, by_substitution
-from derive.prover.engines.analysis.tangents import by_last_tangent, by_parts, by_tangents
+from derive.prover.engines.analysis.substitution import by_equation, by_substitution
 
-MAX_DEPTH, LEAST_WORK, FEW_TERMS = 16, 2_500, 3
-Step = Callable[[Region, Goal], Iterable[Attempt]]
-ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_rounding, by_arithmetic, by_bounds, by_squaring]
-STEPS: list[Step] = [
-    by_operator_cases, by_known_terms, by_signs_alone, by_logarithms, by_exponentiating, by_parts, by_last_tangent,
-    by_merging, by_squaring, by_monotonicity, by_tangents, by_logarithms_anyway, by_bounds, by_boxes, by_substitution,
-    by_pieces, by_single_peak, by_arithmetic,
+MAX_DEPTH, LEAST_WORK, FEW_TERMS = 24, 2_500, 3
+Step = Callable[[Region, Inequality], Iterable[Trial]]
+# For a goal in several variables, before it is multiplied out and its logarithms and roots are taken apart.
+AS_WRITTEN_STEPS: list[Step] = [
+    partial(by_operator_cases, as_written=True), by_monomials, estimates.by_dependent_variable, by_naming, by_shares,
 ]  # fmt: skip
+ALGEBRAIC_STEPS: list[Step] = [
+    by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, estimates.by_rounding, by_arithmetic,
+    by_multiples, by_squaring,
+]  # fmt: skip
+STEPS: list[Step] = [
+    by_operator_cases, estimates.by_analytic_bounds, by_signs_alone, by_logarithms, by_exponentiating, by_parts,
+    estimates.by_last_tangent, partial(by_naming, expanded=True), by_squaring, by_monotonicity, estimates.by_tangents,
+    by_logarithms_anyway, estimates.by_bounds, by_multiples, estimates.by_classics, by_boxes, by_substitution,
+    by_pieces, by_shares, by_single_peak, by_arithmetic,
+]  # fmt: skip
+
+
+def prove_claim(region: Region, claim: Node) -> Fact | None:
+    """The claim; or, where it fails, so does a hypothesis with an exponential or a logarithm."""
+    needed = islice((h for h in reversed(region.hypotheses) if claim.op != "eq" and _is_needed(region, h, claim)), 2)
+    session = region.session
+    attempts = [partial(region.prove, claim), *[partial(_contrapositive, region, claim, h) for h in needed]]
+    for k, attempt in enumerate(attempts):
+        if fact := session.at_most((session.limit - session.work) * 2 // (len(attempts) - k + 1), attempt):
+            return fact
+    return None
+
+
+def _is_needed(region: Region, h: Node, claim: Node) -> bool:
+    if h.op not in ("ge", "gt") or not transcendentals(h):
+        return False
+    return not region.atlas.region(other for other in region.hypotheses if other is not h).plausible(claim.args[0])
+
+
+def _contrapositive(region: Region, claim: Node, h: Node) -> Fact | None:
+    denied = region.atlas.region([*(other for other in region.hypotheses if other is not h), negate(claim)])
+    fact = denied.prove(negate(h))
+    return fact and discharge(negate(claim), resolve(assume(h), fact))
 
 
 def show(region: Region, formula: Node) -> Fact | None:
     """A comparison. A failure is remembered, with the work that it had, unless more would not have helped."""
     if formula is TRUE:
         return TRUTH
-    if fact := region.memo.get(("shown", formula)) or region.ctx.known.get(formula):
+    if fact := region.shown.get(formula) or (assume(formula) if formula in region.hypotheses else None):
         return fact
-    atlas, session, key = region.atlas, region.session, ("tried", formula, min(region.atlas.effort, NORMAL + 1))
-    allowed, cuts = session.limit - session.work, atlas.cuts
-    if formula is FALSE or formula.op not in _BY_RELATION or region.memo.get(key) == "in full":
+    atlas, session, key = region.atlas, region.session, (formula, min(region.atlas.effort, NORMAL + 1))
+    allowed, cuts, before = session.limit - session.work, atlas.cuts, region.failed.get(key, 0)
+    if formula is FALSE or formula.op not in _BY_RELATION or before == math.inf:
         return None
-    if allowed <= 2 * region.memo.get(key, 0) or atlas.depth >= MAX_DEPTH:
+    if allowed <= 2 * before or atlas.depth >= MAX_DEPTH:
         atlas.cuts += 1
         return None
-    region.memo[key] = allowed
+    region.failed[key] = allowed
     atlas.depth += 1
     try:
-        fact = region.memo["shown", formula] = _BY_RELATION[formula.op](region, formula)
+        branching = any(h.op == "or" for h in region.hypotheses)
+        fact = (_by_alternatives if branching else _BY_RELATION[formula.op])(region, formula)
     finally:
         atlas.depth -= 1
-    if cuts == atlas.cuts:
-        region.memo[key] = "in full"
+    if fact:
+        region.shown[formula] = fact
+    elif cuts == atlas.cuts:
+        region.failed[key] = math.inf
     return fact
+
+
+def _by_alternatives(region: Region, formula: Node) -> Fact | None:
+    """Without the last disjunction among the hypotheses, or else under each of its cases."""
+    clause = next(h for h in reversed(region.hypotheses) if h.op == "or")
+    others = region.atlas.region(h for h in region.hypotheses if h is not clause)
+
+    def in_case(case: Node) -> Fact | None:
+        return (fact := others.narrowed(*conjuncts(case)).prove(formula)) and cut(fact, *split(assume(case)))
+
+    return (not others.counterexample(formula) and others.prove(formula)) or by_cases(assume(clause), formula, in_case)
 
 
 def _equal(region: Region, formula: Node) -> Fact | None:
@@ -70,8 +126,8 @@ def _equal(region: Region, formula: Node) -> Fact | None:
         return None
     if not (product := as_product(region, p)).constant:
         return follows(formula, product.fact)
-    above = region.show(Goal(p))
-    below = above and region.show(Goal(-p))
+    above = region.show(Inequality(p))
+    below = above and region.show(Inequality(-p))
     return above and below and antisymmetry(above, below, p)
 
 
@@ -82,33 +138,73 @@ def _unequal(region: Region, formula: Node) -> Fact | None:
 
 
 def _ordered(region: Region, formula: Node) -> Fact | None:
-    goal = Goal(formula.args[0], formula.op == "gt")
-    linear = all(len(m) < 2 and all(atom.op == "var" for atom in m) for m in goal.p.terms)
-    if (linear or not goal.p.free) and (fact := region.ctx.prove(formula)):
+    goal = Inequality(formula.args[0], formula.op == "gt")
+    if (is_linear(goal.p) or not goal.p.free) and (fact := region.ctx.prove(formula)):
         return fact
+    if solving := list(by_equation(region, goal)):
+        return solving[0]()
     if not region.plausible(goal.p) or (goal.strict and region.touches(goal.p)):
         return None
     if next(region.points(goal.p), None) is None:
-        return region.ctx.prove(formula) or _first(region, by_arithmetic(region, goal))
-    if fact := _first(region, by_equation(region, goal)):
+        return region.ctx.prove(formula) or _first(region, _attempts(region, goal, [by_quick_arithmetic, by_search]))
+    if not _has_structure(region, goal.p):
+        return _factored(region, goal)
+    if _may_be_evident(region, goal.p) and (fact := region.ctx.prove(formula)):
         return fact
-    product = as_product(region, goal.p)
+    steps = [_by_terms, *(() if region.atlas.expanded else AS_WRITTEN_STEPS)]
+    return _first(region, _attempts(region, goal, steps), 2) or _factored(region, goal)
+
+
+def _by_terms(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """Where every term is a product of factors that keep their signs, and is nonnegative."""
+    terms = [Poly({monomial: c}) for monomial, c in goal.p.terms.items()]
+    if all(region.side_of(term) > 0 for term in terms) and all(region.side_of(as_poly(a)) for a in goal.p.atoms()):
+        (monomial, c), *others = goal.p.terms.items()
+        if others:
+            yield partial(sum_of, region, goal, max(terms, key=lambda term: not region.touches(term)))
+        elif len(monomial) > 1:
+            factors = [(as_poly(atom), count) for atom, count in Counter(monomial).items()]
+            yield partial(_by_factors, region, goal, Product(c, factors, TRUTH))
+
+
+def _has_structure(region: Region, p: Poly) -> bool:
+    """Whether the goal or a hypothesis has a function of several variables, which taking it apart would hide."""
+    terms = (p, *[h for h in region.hypotheses if not h.free.isdisjoint(p.free)])
+    return any(len(atom.free) > 1 for term in terms for atom in outer_atoms(term))
+
+
+def _factored(region: Region, goal: Inequality) -> Fact | None:
+    atlas, before = region.atlas, region.atlas.expanded
+    atlas.expanded = True
+    try:
+        return _in_factors(region, goal)
+    finally:
+        atlas.expanded = before
+
+
+def _in_factors(region: Region, goal: Inequality) -> Fact | None:
+    product, formula = as_product(region, goal.p), goal.formula
     if not product.factors:
         return follows(formula, product.fact)
     if product.irreducible and not denominator_of(product.factors[0][0]):
         factor = product.factors[0][0] * (1 if product.constant > 0 else -1)
-        fact = _irreducible(region, Goal(factor, goal.strict))
+        fact = _irreducible(region, Inequality(factor, goal.strict))
         return fact and follows(formula, fact, product.fact)
-    return _by_factors(region, goal, product) or region.ctx.prove(formula) or _first(region, by_bounds(region, goal))
+    fact = _by_factors(region, goal, product) or region.ctx.prove(formula)
+    return fact or _first(region, _attempts(region, goal, [estimates.by_bounds, by_multiples]))
 
 
-def _irreducible(region: Region, goal: Goal) -> Fact | None:
+def _irreducible(region: Region, goal: Inequality) -> Fact | None:
     if _may_be_evident(region, goal.p) and (fact := region.ctx.prove(goal.formula)):
         return fact
     steps = STEPS if transcendentals(goal.p) else ALGEBRAIC_STEPS
     if region.signs(goal.p) == {0}:  # An identity, which a change of variable may bring out.
         steps = [by_operator_cases, by_substitution, by_arithmetic]
-    return _first(region, (attempt for step in steps for attempt in step(region, goal)))
+    return _first(region, _attempts(region, goal, steps))
+
+
+def _attempts(region: Region, goal: Inequality, steps: list[Step]) -> Iterator[Trial]:
+    return (attempt for step in steps for attempt in step(region, goal))
 
 
 def _may_be_evident(region: Region, p: Poly) -> bool:
@@ -119,18 +215,18 @@ def _may_be_evident(region: Region, p: Poly) -> bool:
     return all(sum(floats.value(term, point) < 0 for term in terms) <= 1 for point in islice(region.points(p), 3))
 
 
-def _first(region: Region, attempts: Iterable[Attempt]) -> Fact | None:
+def _first(region: Region, attempts: Iterable[Trial], quarters: int = 3) -> Fact | None:
     session = region.session
     for attempt in attempts:
         left = session.limit - session.work
-        share, before = min(left, max(left * 3 // 4, LEAST_WORK)), session.work
+        share, before = min(left, max(left * quarters // 4, LEAST_WORK)), session.work
         if fact := session.at_most(share, attempt):
             return fact
         region.atlas.cuts += session.work - before >= share
     return None
 
 
-def _by_factors(region: Region, goal: Goal, product: Product) -> Fact | None:
+def _by_factors(region: Region, goal: Inequality, product: Product) -> Fact | None:
     for factor, _ in product.factors:
         if len(factor.terms) > 1 and region.signs(factor) == {0} and (zero := region.prove(eq(factor))):
             return follows(goal.formula, combine([(product.without(factor).poly, zero)]), product.fact)

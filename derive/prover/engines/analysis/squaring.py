@@ -8,14 +8,14 @@ from functools import partial
 from derive.kernel import Fact, assume
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import Poly, as_poly
+from derive.prover.core.shapes import line, transcendentals
 from derive.prover.core.simplex import follows
 from derive.prover.engines.analysis.cases import by_cut
 from derive.prover.engines.analysis.hypotheses import bounds
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import line, transcendentals
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 
-def by_squaring(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_squaring(region: Region, goal: Inequality) -> Iterator[Trial]:
     """For a root of a logarithm or an exponential, or of a variable that a hypothesis compares with one."""
     linked = {x for bound in bounds(region) if transcendentals(bound.poly) for x in bound.poly.free}
     roots = [
@@ -28,10 +28,10 @@ def by_squaring(region: Region, goal: Goal) -> Iterator[Attempt]:
             return
 
 
-def _by_squaring(region: Region, goal: Goal, larger: Poly, smaller: Poly) -> Fact | None:
+def _by_squaring(region: Region, goal: Inequality, larger: Poly, smaller: Poly) -> Fact | None:
     def compare(inner: Region) -> Fact | None:
         if ge(-smaller) in inner.hypotheses:
-            above = inner.show(Goal(larger, goal.strict))
+            above = inner.show(Inequality(larger, goal.strict))
             return above and follows(goal.formula, above, assume(ge(-smaller)))
         return inner.rule("square_strict_order" if goal.strict else "square_order", x=smaller, y=larger)
 

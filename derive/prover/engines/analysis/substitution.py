@@ -6,39 +6,41 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from gmpy2 import mpq
-
 from derive.kernel import Fact, assume, combine, congruence, instantiate, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
-from derive.kernel.nodes import Node, Poly, as_poly, by_key, variable
+from derive.kernel.nodes import Node, Poly, as_poly, by_key
+from derive.prover.core import floats
 from derive.prover.core.normal_forms import Equal
+from derive.prover.core.shapes import line, outer_atoms, transcendentals, variables
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, poly_of
-from derive.prover.engines.analysis import floats
+from derive.prover.core.structure import divide
 from derive.prover.engines.analysis.expansion import as_product, denominator_of
-from derive.prover.engines.analysis.hypotheses import bounds
-from derive.prover.engines.analysis.region import Attempt, Goal, Region
-from derive.prover.engines.analysis.shapes import ELEMENTARY, line, outer_atoms, put, size, transcendentals, variables
+from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
-MAX_DEGREE = 12
 FAR, FAR_EXPONENT = 400.0, 20.0
-LEVELS = (-1, 0, mpq(1, 4), mpq(1, 2), 1, 2)  # Bounds to try for a merged variable.
 
 
-def _substituted(region: Region, goal: Goal, x: Node, new: Poly, back: Poly, *known: Node) -> Fact | None:
+def _substituted(region: Region, goal: Inequality, x: Node, new: Poly, back: Poly, *known: Node) -> Fact | None:
     """The goal with `new` for x. `back` is the new x in terms of the old, and `known` holds of the new one."""
     equal = region.prove(eq(as_poly(x) - o.substitute(new, {x: back})))
     return equal and _through(region, goal, x, new, back, equal, known)
 
 
 def _through(
-    region: Region, goal: Goal, x: Node, new: Poly, back: Poly, equal: Fact, known: tuple[Node, ...] = ()
+    region: Region,
+    goal: Inequality,
+    x: Node,
+    new: Poly,
+    back: Poly,
+    equal: Fact,
+    known: tuple[Node, ...] = (),
+    solved: Node | None = None,
 ) -> Fact | None:
     old, same = as_poly(x), o.substitute(new, {x: back})
     region.session.spend(10 * len(region.hypotheses))
-    sources = {o.substitute(h, {x: new}): h for h in region.hypotheses if h.op != "eq" or h not in equal.hypotheses}
-    fact = region.atlas.region([*known, *sources]).show(Goal(o.substitute(goal.p, {x: new}), goal.strict))
+    sources = {o.substitute(h, {x: new}): h for h in region.hypotheses if h is not solved}
+    fact = region.atlas.region([*known, *sources]).show(Inequality(o.substitute(goal.p, {x: new}), goal.strict))
     if fact is None:
         return None
     carried = [
@@ -50,74 +52,38 @@ def _through(
     return fact and follows(goal.formula, fact, congruence(o.function(x, goal.p), old, same, equal))
 
 
-def by_equation(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_equation(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Remove a variable that an equation among the hypotheses gives."""
     for h in region.hypotheses:
         if h.op == "eq" and not h.free.isdisjoint(goal.p.free) and ("solving", h) not in region.atlas.marks:
             with region.atlas.marked("solving", h):
                 solved = _solved(region, h)
             if solved:
-                yield partial(_through, region, goal, solved[0], solved[1].poly, as_poly(solved[0]), solved[1].fact)
+                yield partial(
+                    _through, region, goal, solved[0], solved[1].poly, as_poly(solved[0]), solved[1].fact, (), h
+                )
                 return
 
 
 def _solved(region: Region, equation: Node) -> tuple[Node, Equal] | None:
     p, fact = equation.args[0], assume(equation)
-    if any(atom.op == "inverse" for atom in p.atoms()):
+    plain = any((found := line(p, x)) and found[0].value for x in p.free)
+    if not plain and any(atom.op == "inverse" for atom in p.atoms()):
         product = as_product(region, p)
         below = o.product(d for f, k in product.factors if (d := denominator_of(f)) for _ in range(k))
         above = product._replace(factors=[(f, k) for f, k in product.factors if not denominator_of(f)]).poly
         if not (cleared := region.prove(eq(above - p * below))):
             return None
         p, fact = above, combine([(below, fact), (1, cleared)])
-    for x in sorted(variables(p), key=lambda x: len(divide(p, (x,))[0].free)):
+    inequalities = [h for h in region.hypotheses if h.op in ("ge", "gt")]
+    for x in sorted(variables(p), key=lambda x: (len(divide(p, (x,))[0].free), sum(x in h.free for h in inequalities))):
         if (found := line(p, x)) and (cancels := region.rule("inverse", x=found[0])):
             reciprocal = o.inverse(found[0])
             return x, Equal(-found[1] * reciprocal, combine([(reciprocal, fact), (-as_poly(x), cancels)]))
     return None
 
 
-def by_merging(region: Region, goal: Goal) -> Iterator[Attempt]:
-    """One variable for an argument such as lam*(x - mu), if that leaves fewer variables."""
-    t = variable("#merged", serial=1 + max(v.args[1] for v in region.free | goal.p.free))
-    for atom in transcendentals(goal.p) if len(goal.p.free) > 1 else ():
-        u = atom.args[0] - atom.args[0].terms.get((), 0)
-        if len(u.free) > 1 and not transcendentals(u):
-            u = o.primitive(u)[1].in_order()
-            region.session.spend(2 * size(goal.p))
-            if len((merged := _in_terms_of(goal.p, u, t)).free) < len(goal.p.free):
-                yield partial(_merged, region, goal, merged, u, t)
-                return
-
-
-def _in_terms_of(p: Poly, u: Poly, t: Node) -> Poly:
-    """p, with t for u wherever u's leading term can be removed so."""
-    compound = [atom for atom in p.atoms() if atom.op in ELEMENTARY and atom.free]
-    inner = {atom: o.BUILD[atom.op](*[_in_terms_of(arg, u, t) for arg in atom.args]) for atom in compound}
-    p, (lead, c) = put(p, inner), next(iter(u.terms.items()))
-    for _ in range(MAX_DEGREE):
-        share, rest = divide(p, lead)
-        if not share.terms:
-            break
-        p = share * (poly_of(lead) + (as_poly(t) - u) * (1 / c)) + rest
-    return p
-
-
-def _merged(region: Region, goal: Goal, merged: Poly, u: Poly, t: Node) -> Fact | None:
-    known = [Goal(_in_terms_of(bound.poly, u, t), bound.strict).formula for bound in bounds(region)]
-    known = [h for h in known if h.free <= merged.free]
-    for levels in ((0,), LEVELS):
-        for side in (1, -1):
-            level = next((c for c in levels if region.plausible(c - u * side)), None)
-            known += [] if level is None else [ge(level - as_poly(t) * side)]
-        if (inner := region.atlas.region(known)).plausible(merged):
-            fact = inner.show(Goal(merged, goal.strict))
-            fact = fact and region.establish(instantiate(fact, {t: u}))
-            return fact and follows(goal.formula, fact)
-    return None
-
-
-def by_substitution(region: Region, goal: Goal) -> Iterator[Attempt]:
+def by_substitution(region: Region, goal: Inequality) -> Iterator[Trial]:
     """x = exp(t) for real powers of x, x = t**2 for its root; x = 1/t or x = log(t) to bring infinity to 0."""
     atoms = outer_atoms(goal.p)
     for x in variables(goal.p):
@@ -146,6 +112,6 @@ def _tight_infinities(region: Region, p: Poly, x: Node, far: float) -> Iterator[
                 break
 
 
-def _inverted(region: Region, goal: Goal, x: Node, new: Poly, back: Poly) -> Fact | None:
+def _inverted(region: Region, goal: Inequality, x: Node, new: Poly, back: Poly) -> Fact | None:
     with region.atlas.marked("inverted", x):
         return region.prove(gt(back)) and _substituted(region, goal, x, new, back, gt(as_poly(x)))

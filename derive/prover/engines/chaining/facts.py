@@ -23,9 +23,9 @@ from derive.prover.core.moves import (
 )
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import without_abs
+from derive.prover.core.shapes import leaves
 from derive.prover.core.structure import divide, nodes_in, poly_of
 from derive.prover.core.totals import is_total, over
-from derive.prover.engines.analysis.shapes import leaves
 
 HYPOTHESIS, PLAIN_BOUND, DROPPING, EQUATION = 0.8, 1.6, 2.0, 1.8
 MAX_SOLVED_TERMS, MAX_COMPARED = 4, 6

@@ -25,10 +25,10 @@ from derive.prover.core.moves import Proof, Reduction, needing, scaled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
 from derive.prover.core.totals import Total, operators_in
-from derive.prover.engines.analysis.shapes import leaves, put
 from derive.prover.engines.chaining.facts import Known, known_facts
 
 TERMWISE = 0.4

@@ -11,8 +11,8 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, for_all
 from derive.prover.core.plans import carry_out, simplified
 from derive.prover.core.rewriting import affine, applied, at_value, share_of, shifted
+from derive.prover.core.shapes import leaves, put
 from derive.prover.core.structure import divide
-from derive.prover.engines.analysis.shapes import leaves, put
 from derive.prover.theories.sequences.neighbours import aligned
 
 HALF = o.inverse(as_poly(2))
