@@ -1,9 +1,10 @@
 """Derives new bounds. SymPy and the refuter propose an answer, and the kernel checks the theorem that states it.
 
-questions, answers               what is asked and what comes back
-minimum, candidates, roots       optimising over a free parameter, proved by `minimum_proof`
+questions, domain, answers       what is asked, where it is defined, and what comes back
+minimum, integers                optimising over free parameters, proved by `minimum_proof`
+candidates, feasible, roots      where an optimum may be
 solution, isolation, relaxation  solving for one quantity, over `conditions`
-best, combination, constants     the best bound in given terms
+best, combination, constants     the best bound in given terms, in the units of `scale`
 oracle, order                    oracle inequalities; leading orders
 lemmas                           what the proofs rest on
 space, numeric, forms, tidy      the way to SymPy and back

@@ -14,11 +14,11 @@ from itertools import combinations, pairwise
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
+from derive.bounds.feasible import SMALLER_SIDE, Feasible, Limit, branches
 from derive.bounds.forms import has_root_below
 from derive.bounds.minimum_proof import Piece
 from derive.bounds.numeric import Point, value
 from derive.bounds.questions import Question
-from derive.bounds.region import SMALLER_SIDE, Limit, Region, branches
 from derive.bounds.roots import by_power, roots
 from derive.bounds.space import Space
 from derive.bounds.tidy import size
@@ -44,12 +44,12 @@ class Search:
         self.f, self.whole = sense * inner, whole
         # Heights leave out the constant, whose size could hide a difference between two of them.
         self.varying = self.f.as_independent(self.x, as_Add=True)[1]
-        self.region = Region(space, question.given.values())
+        self.feasible = Feasible(space, question.given.values())
         self.candidates = list({candidate.at: candidate for candidate in self.find()}.values())
 
     def find(self) -> Iterator[_Candidate]:
         pieces = branches(self.f, self.x)
-        ends = [limit.slack for limit in self.region.limits if not limit.strict]
+        ends = [limit.slack for limit in self.feasible.limits if not limit.strict]
         ends += [limit.slack for _, limits in pieces for limit in limits]
         for end in dict.fromkeys(ends):
             yield from (_Candidate(root, self.f, (), False) for root in roots(self.space, end))
@@ -57,13 +57,13 @@ class Search:
             for root in roots(self.space, sp.diff(branch, self.x)):
                 yield _Candidate(root, branch, limits, True)
         if self.f.is_rational_function(self.x) and not sp.cancel(self.f).has(self.x):
-            yield from (_Candidate(at, self.f, (), False) for at in self.region.inner_points())
+            yield from (_Candidate(at, self.f, (), False) for at in self.feasible.inner_points())
 
     def height(self, point: Point, x: float, exactly: bool = False) -> float:
         """Infinite where x is not allowed."""
         point = {**point, self.x: x}
         height = value(self.varying, point)
-        return height if not math.isnan(height) and self.region.allows(point, exactly) else math.inf
+        return height if not math.isnan(height) and self.feasible.allows(point, exactly) else math.inf
 
     def winners(self, point: Point) -> tuple[set[_Candidate], float]:
         """The candidates that no other value of x is seen to beat, and the best other value."""
@@ -149,7 +149,7 @@ class Search:
         nearer = [
             Limit(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
         ]
-        possible = [*self.region.limits, *candidate.limits, *nearer, *beats]
+        possible = [*self.feasible.limits, *candidate.limits, *nearer, *beats]
         for count in range(4):
             for tests in combinations(possible, count):
                 taken = [self.passes(tests, candidate, point) for point, _ in rows]
@@ -173,7 +173,7 @@ class Search:
         space, extreme = self.space, "minimum" if self.sense > 0 else "maximum"
         points, signs = [point for point, _ in lost], []
         parameters = [symbol for symbol in space.atoms if symbol != self.x and self.f.has(symbol)]
-        while points and won:
+        while points and won and parameters:
             symbol = max(parameters, key=lambda s: sum(p[s] <= 0 for p in points) * any(p[s] > 0 for p in won))
             if not any(point[symbol] <= 0 for point in points) or not any(point[symbol] > 0 for point in won):
                 break
@@ -195,9 +195,10 @@ class Search:
         numbers = {
             symbol: sp.Rational(repr(float(n))) for symbol, n in point.items() if symbol != x and math.isfinite(n)
         }
-        edges = [*(limit.slack for limit in self.region.limits), sp.denom(sp.together(self.f))]
+        edges = [*(limit.slack for limit in self.feasible.limits), sp.denom(sp.together(self.f))]
         ends = [root.xreplace(numbers) for edge in edges for root in roots(self.space, edge)]
-        approaches = [(sp.oo, -1), (-sp.oo, 1), *((end, side) for end in ends if end.is_real for side in (1, -1))]
+        ends = [end for end in ends if end.is_real and self.height(point, float(end)) == math.inf]
+        approaches = [(sp.oo, -1), (-sp.oo, 1), *((end, side) for end in ends for side in (1, -1))]
         limits = [(self.limit(point, numbers, end, side), end, side) for end, side in approaches]
         best = min(self.height(point, trial) for trial in (place, *_FINE_GRID))
         for limit, end, side in sorted(limits, key=lambda found: found[0]):
@@ -206,11 +207,12 @@ class Search:
                 break
             inner = self.sense * (limit + (self.f - self.varying).xreplace(numbers))
             if sp.limit(self.whole.xreplace(numbers), x, inner).is_infinite:
-                hint = f". Should {name} > 0 be given?" * (end == -sp.oo and self.region.allows({**point, x: -1e-9}))
+                hint = f". Should {name} > 0 be given?" * (end == -sp.oo and self.feasible.allows({**point, x: 1.0}))
                 return f"unbounded: there is no {extreme}, {where}{hint}"
-            if limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best):
+            is_lowest = limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best)
+            if is_lowest and not self.f.has(sp.floor, sp.ceiling):  # A step may reach the limit on the way.
                 return f"not attained: the best value is only approached, {where}"
-        if self.f.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling) or self.region.limits:
+        if self.f.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling) or self.feasible.limits:
             return f"no closed form was found for the {extreme}"
         slope = self.space.lower(self.sense * sp.diff(self.f, x))
         return f"no closed form was found for the {extreme}, which may be where {slope} == 0"
@@ -218,7 +220,7 @@ class Search:
     def limit(self, point: Point, numbers: dict[sp.Symbol, sp.Expr], end: sp.Expr, side: int) -> sp.Expr:
         """Of the height. It is infinite if x may not approach the end from this side, or if none is found."""
         close = float(end) + side * (1e-7 * abs(float(end)) or 1e-100) if end.is_finite else -side * 1e100
-        if not self.region.allows({**point, self.x: close}):
+        if not self.feasible.allows({**point, self.x: close}):
             return sp.oo
         try:
             found = sp.limit(self.varying.xreplace(numbers), self.x, end, "+" if side > 0 else "-")

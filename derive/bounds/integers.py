@@ -15,9 +15,9 @@ import sympy as sp
 
 from derive.bounds.answers import NoAnswer
 from derive.bounds.candidates import Search, piecewise
+from derive.bounds.feasible import Feasible
 from derive.bounds.numeric import value
 from derive.bounds.questions import Question
-from derive.bounds.region import Region
 from derive.bounds.roots import roots
 from derive.bounds.space import Space
 from derive.kernel.lowering import lower
@@ -70,7 +70,7 @@ def _relaxed(question: Question, space: Space) -> tuple[Sym, Question]:
     """The question about a real number, whose linear limits are moved in to integers."""
     x, real, given = space.unknown, Sym(space.unknown.name), []
     for part in (part for term in question.given.values() for part in conjuncts(term)):
-        limits = Region(space, [part]).limits
+        limits = Feasible(space, [part]).limits
         slopes = [sp.diff(limit.slack, space.x) for limit in limits]
         slopes = [set() if slope.has(space.x) else space.signs(slope) for slope in slopes]
         if not limits or getattr(part, "name", "") in ("or", "ne", "not") or any(s not in ({1}, {-1}) for s in slopes):

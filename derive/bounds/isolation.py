@@ -160,7 +160,8 @@ class Isolation:
             )
         if exponent.is_odd and not is_positive:
             sign = space.sign(right, "to take a root") if right else 1
-            return relation.turned(base, sign * (sign * right) ** (1 / exponent))
+            found = relation.turned(base, sign * (sign * right) ** (1 / exponent))
+            return self.undone(lemmas.odd_powers(int(exponent)), relation, found) if exponent.is_Integer else found
         if name == "ge" and is_positive and space.signs(right) >= {-1, 1}:
             return relation.turned(relation.left, sp.Max(right, 0))
         if space.signs(right) <= {-1, 0} and name in ("ge", "lt"):

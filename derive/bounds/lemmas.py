@@ -47,6 +47,12 @@ powers = _keeps_order(
 
 
 @cache
+def odd_powers(k: int) -> Theorem:
+    in_order = _in_each_order(f"a**{k} < b**{k}", f"a**{k} > b**{k}")
+    return _keeps_order("powers", f"u == a**{k}", f"v == b**{k}", proof=in_order)
+
+
+@cache
 def one_way(lemma: Theorem, premise: Term, claim: Term) -> Theorem:
     """One direction of a lemma above, which needs no case split where it is used."""
     return Theorem(

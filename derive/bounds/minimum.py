@@ -65,7 +65,7 @@ class Minimum(Answer):
         is_limited = not set(self.places).isdisjoint(free_symbols(*bound.given.values()))
         there = tuple(op("eq", *place) for place in self.places.items())
         closing = f"which {'are' if there[1:] else 'is'} allowed" * is_limited
-        return Gist(bound.claim, "with equality at", there, ("the inequality",), closing)
+        return Gist(tuple(bound.given.values()), bound.claim, "with equality at", there, ("the inequality",), closing)
 
     def to_json(self) -> dict[str, Any]:
         line = super().to_json()

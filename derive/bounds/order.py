@@ -104,7 +104,7 @@ def described(question: Question) -> Order:
     except (NotImplementedError, RecursionError, ValueError, TypeError, sp.PoleError):
         raise NoAnswer(f"no leading term was found for {term} as {x} grows") from None
     for factor in dict.fromkeys((*growth.generic, *sp.Mul.make_args(constant))):
-        base = factor.as_base_exp()[0] if factor.is_Pow else factor
+        base = factor.args[0] if factor.is_Pow or factor.func is sp.Abs else factor
         if len(space.signs(base)) > 1:
             assumes.append(op("ne", space.lower(base), ZERO))
     terms = {"leading": space.lower(leading), "order": space.writer.term(order)}

@@ -186,5 +186,7 @@ def _widest(need: Need, samples: Sequence[Values]) -> Op:
 
 def _require(need: Need, samples: Sequence[Values]) -> None:
     if not _always(defined(need.part), samples):
+        if not free_symbols(need.condition):
+            raise NoAnswer(f"{need.part} is not always defined, since {need.condition} is false")
         condition = op("gt", *need.condition.args) if need.condition.name == "ne" else need.condition
         raise MissingSign(condition, f"for {need.part} to be defined")

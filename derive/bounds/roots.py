@@ -8,6 +8,8 @@ import sympy as sp
 
 from derive.bounds.space import Space
 
+MAX_DEGREE = 200
+
 
 def by_power(expr: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, sp.Expr]:
     """The coefficient of each part that depends on x. The key of the constant is 1."""
@@ -76,10 +78,20 @@ def _roots_of_factor(space: Space, expr: sp.Expr) -> list[sp.Expr]:
         a, b, c = groups[x**2], groups[x], groups[sp.S.One]
         sums = [-b + sign * space.resolved(sp.sqrt(sp.factor(b**2 - 4 * a * c))) for sign in (1, -1)]
         return [space.simplest(root) for total in sums for root in (total / (2 * a), 2 * c / total)]
+    if _is_hopeless(expr, x):
+        return []
     try:
         return sp.solve(expr, x, check=False, simplify=False, cubics=False, quartics=False, rational=False)
     except (NotImplementedError, sp.PolynomialError):
         return []
+
+
+def _is_hopeless(expr: sp.Expr, x: sp.Symbol) -> bool:
+    """SymPy would take exp(1000*x) for a power of exp(x), and not return. Beside a bare x it finds nothing of use."""
+    exponentials = [part for part in expr.atoms(sp.exp) if part.has(x)]
+    if any(abs(number.p) * number.q > MAX_DEGREE for part in exponentials for number in part.atoms(sp.Rational)):
+        return True
+    return bool(exponentials) and expr.xreplace({part: sp.Dummy() for part in exponentials}).has(x)
 
 
 def _preimages(space: Space, expr: sp.Expr, value: sp.Expr) -> list[sp.Expr] | None:

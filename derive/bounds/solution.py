@@ -81,7 +81,8 @@ class Solution(Answer):
         if list(self.theorem.parts) != ["sufficient", "necessary"]:
             return None
         relation, condition = (part.written.claim for part in self.theorem.leaves)
-        return Gist(relation, "if and only if", (condition,), ("the relation", "the condition"))
+        given = tuple(term for term in self.theorem["necessary"].written.given.values() if term != relation)
+        return Gist(given, relation, "if and only if", (condition,), ("the relation", "the condition"))
 
     @property
     def headline(self) -> Term:
@@ -159,7 +160,9 @@ class _Derivation:
                 return self.lift(op(_OPPOSITES[name], *sides))
             case Op(name, (left, right)) if name in FLIPPED:
                 relation = Relation(self.space.lift(left), name, self.space.lift(right))
-                self.isolation.written[relation] = term
+                # SymPy may have solved it already, as it does exp(log(x)) <= 1.
+                if left == self.x or not self.isolation.is_solved(relation):
+                    self.isolation.written[relation] = term
                 return relation
         raise InputError(f"{term} cannot be solved: expected an equation or an inequality, such as exp(-n*t) <= delta")
 

@@ -90,6 +90,8 @@ def test_random_optima_with_every_form_of_exponent():
         ("sqrt(x - 1) <= 2", "1 <= x <= 5"),
         ("(x - 1)**-2 > 1", "x != 1 and 0 < x < 2"),
         ("x/x >= 1", "x != 0"),
+        ("exp(log(x)) <= 1", "0 < x <= 1"),
+        ("x**3 > 4", "x > 4**(1/3)"),
     ],
 )
 def test_the_domain_is_the_kernels(relation, condition):
@@ -129,6 +131,10 @@ def test_a_minimum_is_over_all_that_is_allowed(expression, given, at):
         ("x**(-1/100)", "x > 0", "not attained"),
         ("x**2", "x != 0", "not attained"),
         ("(x**2 + exp(-x))/10**12", "x > 0", "no closed form"),
+        ("x", "exp(x) + x >= 2", "no closed form"),
+        ("ceil(x) - x", "0 < x < 2", "no closed form"),
+        ("x**2 - exp(-10**6*(x - 5)**2)*100", "True", "no closed form"),
+        ("x**2", "x > a", "not attained"),
     ],
 )
 def test_the_reason_for_no_minimum_is_right_at_any_scale(expression, given, reason):

@@ -127,6 +127,8 @@ def test_the_bound_alone():
     rate = theorems.load("expected_excess_risk")
     assert latex(rate, bound=True, notation={"M": "K"}) == r"\sqrt{\frac{2\log(2K)}{n}}"
     assert latex(solve("2*t >= s", "t"), macro="radius") == r"\newcommand{\radius}{\ensuremath{\frac{s}{2}}}"
+    variance = minimize("E((X - c)**2)", "c", let={"X": "random"})
+    assert latex(variance, macro="v").startswith("% assuming integrable(X**2)\n\\newcommand")
     two = Theorem("rate_2", claim={"low": "x**2 >= 0", "high": "-x**2 <= 1"})
     assert re.findall(r"command\{\\(\w+)", latex(two, macro="my")) == ["myRateTwoLow", "myRateTwoHigh"]
     with pytest.raises(InputError, match="not proved"):

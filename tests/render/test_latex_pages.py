@@ -11,6 +11,8 @@ import pytest
 
 import theorems
 from derive import Theorem, chain, latex, minimize, solve
+from derive.proofs import Budget
+from derive.render.latex import Page, assembled, drafted, standalone_document
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex")
 AWKWARD = r"a_b 100% & #1 \relax } ] $x^2$ ~ Čebyšëv δ ≤ 中"
@@ -32,7 +34,9 @@ def run(*arguments):
 @needs_tex
 def test_the_whole_library(tmp_path):
     results = [theorems.load(name).check(timeout=600) for name in theorems.names()]
-    document = latex(results, proof=True, standalone=True)
+    # Whatever is asserted here holds with more reasons too, so little time goes on leaving some out.
+    drafts = [drafted(result, Page(), proof=True, budget=Budget(0.02)) for result in results]
+    document = standalone_document(assembled(drafts, Page()))
     assert re.findall(r"\\usepackage\{(.*)\}", document) == ["amsmath,amssymb,amsthm"]
     assert "PROVED" not in document
     assert not re.search(r"line \d", document), "a reader has no source lines to look up"
@@ -49,6 +53,8 @@ def test_awkward_names_long_lines_and_derived_theorems(tmp_path):
         Theorem(AWKWARD, given={AWKWARD: "é_ü <= b"}, claim="é_ü < b", proof=chain("é_ü").le("b", by=AWKWARD).lt("b")),
         Theorem("long", claim=f"{long} <= {long} + 1", proof=chain(long).lt(f"{long} + 1")),
         minimize("log(2*M)/lam + lam/(8*n)", "lam", ["lam > 0", "M >= 1", "n >= 1"]),
+        minimize("x**2 + x*y + y**2 - x", ["x", "y"]),
+        minimize("a/n + b*n", "n", ["n > 0", "a > 0", "b > 0"], {"n": "int"}),
         solve("x <= a + b*sqrt(x)", "x", ["a >= 0", "b >= 0"]),
     ]
     document = latex(things, proof=True, standalone=True)

@@ -21,11 +21,12 @@ Notation = Mapping[Any, str] | None
 
 
 class Gist(NamedTuple):
-    """What the parts of a derived theorem say together: `claim`, then `words`, then the formulas `after`.
+    """What the parts of a derived theorem say together: under `given`, `claim`, `words` and the formulas `after`.
 
     `goals` names what each part shows, for its proof. A part beyond these only puts in a value.
     """
 
+    given: tuple[Term, ...]
     claim: Term
     words: str
     after: tuple[Term, ...]
@@ -136,7 +137,7 @@ class _Writer:
         self.sizes = set.intersection(*(part.sizes() for part in parts))
         self.hypotheses = [term for term in first.hypotheses() if all(term in part.hypotheses() for part in parts)]
         if gist:
-            self.hypotheses = pieces(*self.hypotheses, *(term for part in parts for term in part.result.assumes))
+            self.hypotheses = pieces(*gist.given, *(term for part in parts for term in part.result.assumes))
             self.symbols = free_symbols(*self.symbols, *(symbol for part in parts for symbol in part.symbols()))
         self.meanings = set.intersection(*({(d.head, d.value) for d in part.definitions} for part in parts))
         definitions = [known for known in first.definitions if (known.head, known.value) in self.meanings]

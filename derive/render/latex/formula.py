@@ -16,6 +16,7 @@ from derive.render.latex.layout import (
     LINE_WIDTH,
     beside,
     bracket,
+    break_lines,
     join,
     plain,
     sealed,
@@ -45,6 +46,7 @@ _ARROWS = {"converges": r"\to", "converges_in_probability": r"\xrightarrow{\math
 _CONSTANTS = {"pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}"}
 # No line can end inside a fraction, a radical or an exponent, so wider ones take another form.
 _WIDEST_UNBROKEN, _WIDEST_EXPONENT, _WIDEST_SLASH = 0.7 * LINE_WIDTH, 72, 50
+_WIDEST_CASE = 0.6 * LINE_WIDTH
 
 
 class Piece(NamedTuple):
@@ -226,13 +228,17 @@ class Printer:
         return Piece(rf"\frac{{{plain(above.tex)}}}{{{below}}}", PRODUCT)
 
     def cases(self, term: Term, display: bool) -> Piece:
-        rows = []
+        pairs = []
         while isinstance(term, Op) and term.name == "if":
             test, then, term = term.args
-            rows.append(rf"{self.small(then)} & \text{{if }} {self.small(test)}")
-        rows.append(rf"{self.small(term)} & \text{{otherwise}}")
-        tex = r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
-        return Piece(tex, ADD)
+            pairs.append([self.write(then, display=False), rf"\text{{if }} {self.write(test, display=False)}"])
+        pairs.append([self.write(term, display=False), r"\text{otherwise}"])
+        rows = [plain(" & ".join(pair)) for pair in pairs]
+        if sum(max(map(width, column)) for column in zip(*pairs, strict=True)) > _WIDEST_UNBROKEN:
+            # Each condition goes below its value.
+            lines = ([line for tex in pair for line in break_lines(tex, _WIDEST_CASE, _WIDEST_CASE)] for pair in pairs)
+            rows = [r" \\ \qquad {}".join(case) for case in lines]
+        return Piece(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", ADD)
 
     def condition(self, term: Op, display: bool) -> Piece:
         def side(part: Term) -> str:

@@ -19,6 +19,7 @@ _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 class Formula(NamedTuple):
     name: str
     tex: str
+    comment: str = ""  # A line that says what the bound takes for granted.
 
 
 def bounds_of(result: Result, notation: Notation, answer: Term | None = None) -> list[Formula]:
@@ -35,7 +36,8 @@ def bounds_of(result: Result, notation: Notation, answer: Term | None = None) ->
     printer = printer_for(
         [*terms, *filter(None, [answer])], theorem.notation if theorem else None, notation, reorder=reorder
     )
-    return [Formula(key, plain(printer.sentence(term))) for key, term in found if term]
+    comment = f"% assuming {', '.join(map(str, result.assumes))}\n" * bool(result.assumes)
+    return [Formula(key, plain(printer.sentence(term)), comment) for key, term in found if term]
 
 
 def _written(result: Result) -> Statement:
@@ -47,14 +49,16 @@ def _written(result: Result) -> Statement:
 def alone(formulas: Sequence[Formula], macro: str | None) -> str:
     """A line for each. Several macros are named by the prefix and then their theorems."""
     if macro is None:
-        return "\n".join(formula.tex for formula in formulas)
+        return "\n".join(formula.comment + formula.tex for formula in formulas)
     if not re.fullmatch(r"\\?[A-Za-z]+", macro):
         raise InputError(f"{macro!r} cannot be the name of a macro, which has only the letters a to z and A to Z")
     names = [macro.removeprefix("\\") + _in_letters(formula.name) * (len(formulas) > 1) for formula in formulas]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"two bounds would both be \\{twice}: rename one of the theorems")
     pairs = zip(names, formulas, strict=True)
-    return "\n".join(rf"\newcommand{{\{name}}}{{\ensuremath{{{formula.tex}}}}}" for name, formula in pairs)
+    return "\n".join(
+        formula.comment + rf"\newcommand{{\{name}}}{{\ensuremath{{{formula.tex}}}}}" for name, formula in pairs
+    )
 
 
 def _in_letters(name: str) -> str:

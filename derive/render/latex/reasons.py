@@ -23,7 +23,7 @@ from derive.terms.variables import Replacement
 if TYPE_CHECKING:
     from derive.prover import Scope
 
-RECENT_STEPS, STAGES, GLANCE = 6, 3, 2
+RECENT_STEPS, STAGES, GLANCE = 6, 2, 2
 
 Reason = Term | Step
 
@@ -133,12 +133,12 @@ class _Trial:
         mentioned = tuple(free_symbols(*supposed.values()))
         self.scope: Scope = Scope(Statement(claim, sure, (*symbols, *mentioned)), solver=False).enter((), supposed)
 
-    def used(self, allowed: Sequence[_Known]) -> list[_Known] | None:
+    def used(self, allowed: Sequence[_Known], is_first: bool = False) -> list[_Known] | None:
         """Those that a proof from these alone uses. No later try works harder than the first proof did."""
         attempts = self.scope.attempts(self.claim, [*map(self.names.__getitem__, allowed), *self.cited])
         for stage, shown in enumerate(islice(attempts, self.stages), 1):
             if shown:
-                self.stages = stage if self.stages == STAGES else self.stages
+                self.stages = stage if is_first else self.stages
                 return [one for one in allowed if self.names[one] in shown.used]
         return None
 
@@ -158,7 +158,7 @@ class _Trial:
 
     def fewest(self, candidates: Sequence[_Known]) -> list[_Known] | None:
         """An earlier step is a nearer reason than the hypotheses behind it, so those are left out first."""
-        if (kept := self.used(candidates)) is None:
+        if (kept := self.used(candidates, is_first=True)) is None:
             return None
         steps = [one for one in candidates if isinstance(one.reason, Step)]
         for one in (*(one for one in candidates if one not in steps), *steps):

@@ -31,7 +31,7 @@ class Limit(NamedTuple):
         return slack > 0 if self.strict else slack >= 0
 
 
-class Region:
+class Feasible:
     """`limits` are the smooth pieces of its boundary. Where it is not an interval, a point need not meet them all."""
 
     def __init__(self, space: Space, hypotheses: Iterable[Term]) -> None:
