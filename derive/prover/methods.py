@@ -25,6 +25,7 @@ from derive.prover.core.reducing import by_factor, by_one_fact
 from derive.prover.core.signs import learn_signs
 from derive.prover.engines.chaining.descent import (
     by_cases_of_conditions,
+    by_denominators,
     through_conditions,
     through_operators,
     through_totals,
@@ -61,6 +62,7 @@ from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum
 from derive.prover.theories.sums.norms import by_norms
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
+from derive.prover.theories.sums.squares import by_cauchy_schwarz
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
@@ -159,6 +161,7 @@ ESTIMATES = [
     by_lemmas,
     by_log_tangents,
     by_magnitudes,
+    by_cauchy_schwarz,
     by_dropping,
     through_totals,
     through_operators,
@@ -168,4 +171,5 @@ REDUCTIONS = [
     by_spreading,
     by_closing_lemmas,
     by_cases_of_conditions,
+    by_denominators,
 ]

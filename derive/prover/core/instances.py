@@ -97,7 +97,7 @@ def _describe_greatest(ctx: Context, atom: Node, generation: int) -> None:
         if known := ctx.known.get(inhabited):
             ctx.add(choose(known)[1], generation)
     attained = ctx.instance("max_attained", a=lo, b=hi, S=condition, f=f, j=member)
-    ctx.add(_trimmed(ctx, as_clause(attained)), generation)
+    ctx.add(_trimmed(ctx, as_clause(attained)), generation, stated=True)
 
 
 @lru_cache(maxsize=4_000)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from derive.kernel import Fact, assume, combine, cut, discharge, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import either, eq, ge, gt, negate
-from derive.kernel.nodes import Node, Poly
+from derive.kernel.nodes import Node, Poly, linear
 from derive.prover.core.context import Context, in_order
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient, share_of
@@ -97,13 +97,15 @@ def cancelled(
         return
     ctx.session.spend(3 + len(p.terms) * len(q.terms) // 4)
     shares = [wanted]
-    if len(wanted.terms) > 1 and not equal and not ctx.may_hold(ge(wanted * offered)):
-        shares = [Poly({m: c for m, c in wanted.terms.items() if may_be_nonnegative(ctx, Poly({m: c}) * offered)})]
-    elif offered.value and share_of(wanted, key)[0].terms:  # A power of the key goes all at once.
+    if len(wanted.terms) > 1 and (not equal or key.height):
+        side = -1 if equal and ctx.may_hold(ge(-wanted * offered)) else 1
+        terms = [Poly({m: c}) for m, c in wanted.terms.items()]
+        shares.append(linear((1, term) for term in terms if may_be_nonnegative(ctx, term * offered * side)))
+    if offered.value and share_of(wanted, key)[0].terms:  # A power of the key goes all at once.
         for _ in range(MAX_POWER):
             shares[0] += share_of(p - shares[0] * q * (1 / offered.value), key)[0]
         shares.append(wanted)
-    for share in shares:
+    for share in dict.fromkeys(shares):
         if (weight := exact_quotient(share, offered)) is not None:
             yield from subtracted(ctx, p, q, weight, fact, cost, reason, equal)
         elif 0 not in ctx.signs(offered):

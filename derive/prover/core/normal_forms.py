@@ -10,16 +10,19 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, congruence
+from derive.kernel import TRUTH, Fact, combine, congruence, discharge
 from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, linear
-from derive.prover.core.context import Context
+from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.state import Marks, Memo
+from derive.prover.core.state import Flag, Marks, Memo
 from derive.prover.core.structure import nodes_in, poly_of, quotient
 
 REWRITINGS: Marks[Node] = Marks()  # The equations that give a normal form, and so are no hypothesis and no definition.
 _LEARNED: Marks[Monomial] = Marks()
+_NONZERO = Flag()
+_GUARDED = ("log", "inverse", "indicator")
 _DEFINITIONS: Memo[None, tuple[int, dict[Node, Equal]]] = Memo()
 
 
@@ -105,7 +108,33 @@ def _of_product(ctx: Context, monomial: Monomial) -> Equal | None:
     for atom in monomial:
         if step := _of_monomial(ctx, (atom,)):
             return _within(monomial, (atom,), step)
-    return None
+    return next(filter(None, (_where_not_zero(ctx, monomial, atom) for atom in dict.fromkeys(monomial))), None)
+
+
+def _where_not_zero(ctx: Context, monomial: Monomial, factor: Node) -> Equal | None:
+    """The other factors matter only where this one is not 0. So p*log(p*q) comes apart, and a filter can be used."""
+    x, rest = as_poly(factor), quotient(monomial, (factor,)) or ()
+    is_filter = factor.op == "indicator" and factor.args[0].op in ("ge", "eq")
+    names = {node for node in nodes_in(factor.args[0] if is_filter else factor) if node.op in ("at", "sum")}
+    names = names if is_filter else {factor}
+    guarded = [atom for atom in rest if atom.op in _GUARDED or (is_filter and factor.args[0].op == "eq")]
+    if _NONZERO.is_set(ctx) or not any(names.intersection(nodes_in(atom)) for atom in guarded):
+        return None
+    if is_filter:
+        condition = factor.args[0]
+    elif factor.op not in ("at", "sum") or ctx.entails(gt(x)):
+        return None
+    else:
+        condition = gt(x) if ctx.prove(ge(x)) else ne(x)
+    _NONZERO.set(inner := ctx.assuming(condition))
+    if not (step := _of_monomial(inner, rest)):
+        return None
+    y, clause = step.fact.formula.args[0], discharge(condition, step.fact)
+    if is_filter:
+        instance = ctx.instance("zero_where", S=lambda _: condition, z=0, x=y)
+    else:
+        instance = ctx.instance("zero_unless_positive" if condition is gt(x) else "one_factor_zero", x=x, y=y)
+    return solved_for(monomial, with_proofs(ctx, instance, clause))
 
 
 def _of_two_values(ctx: Context, atom: Node) -> Fact | None:
@@ -169,7 +198,7 @@ def _define(table: dict[Node, Equal], fact: Fact) -> None:
     ranks = {"var": 0, "at": 1} | (dict.fromkeys(("sum", "E"), 2) if len(p.terms) <= 1 + (() in p.terms) else {})
     if len(lone) == len(p.terms) == 2 and any(hypothesis.op == "all" for hypothesis in fact.hypotheses):
         ranks["E"] = -1  # Many means share one value, which is then the simpler term.
-    candidates = sorted((a for a in lone if a.op in ranks), key=lambda a: (ranks[a.op], a.integer))
+    candidates = sorted((a for a in lone if a.op in ranks), key=lambda a: (ranks[a.op], a.integer, p.terms[a,] != 1))
     # Of x[i] == y, for an arbitrary i, it is x[i] that is defined.
     newest = max(p.free, key=lambda var: var.args[1], default=None)
     varying = [atom for atom in p.atoms() if newest and newest.args[1] and newest in atom.free]

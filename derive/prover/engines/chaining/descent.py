@@ -24,6 +24,7 @@ from derive.prover.core.moves import (
     on_condition,
 )
 from derive.prover.core.normal_forms import simplify
+from derive.prover.core.signs import Positive, cleared, times
 from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import divide, nodes_in
@@ -147,3 +148,16 @@ def _in_both_cases(ctx: Context, goal: Node, cases: list[tuple[Node, Poly]]) -> 
         value = ctx.instance(name, S=lambda _: cases[0][0], x=0)
         proofs[condition] = value and follows(goal, fact, combine([(cases[0][1] - cases[1][1], value)]))
     return by_cases(excluded_middle(cases[0][0]), goal, proofs.get)
+
+
+def by_denominators(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """Times a denominator, so that a total which is bounded by a multiple of itself can be left on both sides."""
+    p = goal.args[0]
+    for atom in p.atoms() if p.height and goal.op != "eq" else ():
+        if atom.op == "inverse" and len(atom.args[0].terms) > 1 and (step := cleared(ctx, p, atom)):
+            yield Reduction(o.BUILD[goal.op](step[0]), partial(_cleared, ctx, goal, *step), 0.5, "clearing")
+
+
+def _cleared(ctx: Context, goal: Node, q: Poly, weight: Positive, equal: Fact) -> Proof:
+    fact = yield ctx, o.BUILD[goal.op](q)
+    return follows(goal, times(weight, Positive(q, goal.op == "gt", fact)).fact, equal)

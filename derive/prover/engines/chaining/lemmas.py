@@ -31,7 +31,7 @@ def by_lemmas(ctx: Context, p: Poly) -> Iterator[Estimate]:
 
 def by_closing_lemmas(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
-    for atom, trigger in _triggered(ctx, p, closing=True):
+    for atom, trigger in _triggered(ctx, p, closing=True) if goal.op != "eq" else ():
         weight, rest = divide(p, (atom,))
         if atom in weight.atoms() or not atom.height or 0 in ctx.signs(weight):
             continue

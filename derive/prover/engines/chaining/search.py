@@ -10,7 +10,7 @@ from itertools import count
 
 from derive.kernel import TRUTH, Fact, antisymmetry, conjoin, discharge, generalize, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, ge, gt, negate, within
+from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
 from derive.prover.core.isolation import in_isolation
@@ -22,7 +22,7 @@ from derive.prover.core.structure import closed_nodes, parts, range_of
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
 EXPANDING_WORK, PROVING_WORK, GLANCING_WORK = 12_000, 8_000, 600
-COST_WEIGHT, PROGRESS = 0.6, 2.5
+COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
 OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
 _SEARCHES: Memo[Node, Search] = Memo()
@@ -110,14 +110,14 @@ class Search:
         """Queue the ways to finish the goal, and the moves from it."""
         formula, ctx = goal.formula, goal.ctx.child()
         if proof := _taken_apart(goal.ctx, formula):
-            self.advance(Attempt(goal, proof, goal.cost, "logic"), None)
+            self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
         if formula.op in ("ge", "gt", "eq") and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
             self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
             if goal is not self.root and not goal.waiting[0].reason.startswith("premise"):
                 return
         if (not proof or formula.op == "eq") and goal.cost:  # The other methods are tried on the root in any case.
             self.queue_finishers(goal)
-        if formula.op not in ("ge", "gt") or goal.proof:
+        if formula.op not in ("ge", "gt", "eq") or goal.proof:
             return
         for reduce in ctx.knowledge.reductions:
             for reduction in reduce(ctx, formula):
@@ -126,7 +126,7 @@ class Search:
         for estimate in lower_bounds(ctx, formula.args[0]):
             if estimate.value not in seen:
                 seen.add(estimate.value)
-                if ctx.may_hold(left := ge(estimate.value)):
+                if ctx.may_hold(left := (eq if formula.op == "eq" else ge)(estimate.value)):
                     self.consider(
                         goal, Reduction(left, partial(_bounded, goal, estimate), estimate.cost, estimate.reason)
                     )
@@ -200,9 +200,12 @@ def _bounded(goal: Goal, estimate: Estimate) -> Proof:
     if not ctx.session.samples and not (first := (yield from estimate.proof())):
         return None
     strict = goal.formula.op == "gt" and not (first and first.formula.op == "gt") and 0 not in ctx.signs(value)
-    rest = yield ctx, gt(value) if strict and value.terms else ge(value)
-    fact = first or (yield from estimate.proof())
-    return fact and follows(goal.formula, rest, fact)
+    rest = yield ctx, eq(value) if goal.formula.op == "eq" else gt(value) if strict and value.terms else ge(value)
+    if not (fact := first or (yield from estimate.proof())):
+        return None
+    if (proof := follows(goal.formula, rest, fact)) or goal.formula.op != "eq":
+        return proof
+    return follows(goal.formula, rest, fact, (yield ctx, ge(value - goal.formula.args[0])))
 
 
 def _taken_apart(ctx: Context, formula: Node) -> Proof | None:

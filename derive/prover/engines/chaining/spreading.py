@@ -27,7 +27,7 @@ from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, poly_of
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
 
@@ -95,7 +95,7 @@ def over_terms(p: Poly, mass: Poly) -> Poly:
 def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
     hypotheses = [known for known in known_facts(ctx) if _totals_in(ctx, known.poly) and not known.derived]
-    hypotheses = [known for known in hypotheses if len(known.poly.terms) > 1 or known.equal]
+    hypotheses = [known for known in hypotheses if known.equal or (len(known.poly.terms) > 1 and goal.op != "eq")]
     hypotheses.sort(key=lambda known: (not known.equal, -len(known.poly.free & p.free)))
     near = [known for known in hypotheses if any(var.args[2] for var in known.poly.free & p.free)]
     totals = _totals_in(ctx, p) or [total for known in near if not known.equal for total in _totals_in(ctx, known.poly)]
@@ -107,18 +107,20 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
 
 def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related: list[Known]) -> Iterator[Reduction]:
+    spread = {known: found for known in related for found in spreads(ctx, total, known.poly)}
+    own = {known: _weights(ctx, total, start, found) for known, found in spread.items()}
+    shared = _levels(ctx, total, [start.body, *[found.body for found in spread.values()]])
     options = [
-        Multiple(known, weight, spread)
-        for known in related
-        for spread in list(spreads(ctx, total, known.poly))[-1:]
-        for weight in _weights(ctx, total, start, spread)
+        Multiple(known, weight, spread[known])
+        for known, weights in own.items()
+        for weight in dict.fromkeys([*weights, *shared])
     ]
     for density in _densities(ctx, total, related):
         for chosen in islice(_choices(total.inside(ctx)[0], start, options, density), MAX_FOUND):
             left = _less(start, chosen)
             if left.body.terms and (start.body.terms or not all(multiple.known.equal for multiple in chosen)):
                 proof = partial(_termwise, ctx, goal, total, start, chosen, density)
-                hardest = ge(left.body + density.of(left.rest))
+                hardest = (eq if goal.op == "eq" else ge)(left.body + density.of(left.rest))
                 yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term", total.inside(ctx)[1])
 
 
@@ -157,7 +159,7 @@ def _termwise(
     (inner, var), left = total.inside(ctx), _less(start, chosen)
     body = left.body + density.of(left.rest)
     strict = goal.op == "gt" and 0 not in inner.signs(body)
-    fact = yield inner, gt(body) if strict else ge(body)
+    fact = yield inner, eq(body) if goal.op == "eq" else gt(body) if strict else ge(body)
     facts = [total.lift_strictly(ctx, fact, body) if strict else total.lift(ctx, fact, body), start.fact]
     for known, weight, spread in chosen:
         facts.append((yield from scaled(ctx, weight, known.poly, (yield from known.proof()))))
@@ -166,7 +168,7 @@ def _termwise(
     if density.known and (one := (yield from density.known.proof())):
         facts.append(combine([(left.rest, one)]))
     else:
-        facts.append((yield ctx, ge(lost)))
+        facts.append((yield ctx, eq(lost) if goal.op == "eq" else ge(lost)))
     return None if None in facts else follows(goal, *filter(None, facts))
 
 
@@ -185,8 +187,8 @@ def _choices(inner: Context, start: Spread, options: list[Multiple], density: De
     table = samples.table([term(start), *[q for m in options for q in (m.weight, term(m.spread))]], inner.assumed)
     session.spend(samples.work())
     groups: dict[Poly, list[tuple[Multiple, Any]]] = {}
-    for option, weights, terms in zip(options, table[1::2], table[2::2], strict=True):
-        for share in (share * sign for share in _SHARES for sign in (1, -1)):
+    for share in (share * sign for share in _SHARES for sign in (1, -1)):
+        for option, weights, terms in zip(options, table[1::2], table[2::2], strict=True):
             if option.known.equal or (weights * float(share) >= 0).all():
                 scaled_option = option._replace(weight=option.weight * share)
                 groups.setdefault(option.known.poly, []).append((scaled_option, weights * terms * float(share)))
@@ -228,3 +230,11 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
             found += [share - varying_part(share, var)]
     found = [simplify(ctx, weight).poly for weight in [*found, ONE] if weight.terms]
     return list(dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in found if weight.terms))[:6]
+
+
+def _levels(ctx: Context, total: Total, bodies: list[Poly]) -> list[Poly]:
+    """The constant factors inside the terms' conditions, as c in "if p[i] >= c*q[i]", and their reciprocals."""
+    var = total.inside(ctx)[1]
+    tests = [a.args[0].args[0] for body in bodies for a in body.atoms() if a.op == "indicator" and a.args[0].op == "ge"]
+    factors = [poly_of(tuple(a for a in monomial if var not in a.free)) for test in tests for monomial in test.terms]
+    return [level for factor in dict.fromkeys(factors) if factor.free for level in (o.inverse(factor), factor)][:4]

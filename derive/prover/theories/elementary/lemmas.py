@@ -24,6 +24,7 @@ LEMMAS = {
     "inverse_nonzero": lemma("x != 0 ⊢ 1/x != 0", "x <= 0 or 1/x > 0", "x >= 0 or 1/x < 0"),
     "product_nonzero": lemma("x != 0; y != 0 ⊢ x*y != 0"),
     "one_factor_zero": lemma("x == 0 or y == 0 ⊢ x*y == 0", "x != 0 or x*y == 0", "y != 0 or x*y == 0"),
+    "zero_unless_positive": lemma("x >= 0; x <= 0 or y == 0 ⊢ x*y == 0", use("one_factor_zero")),
     "inverse_monotone": lemma("x > 0; x <= y ⊢ 1/y <= 1/x", monotone("1/x"), times("y - x >= 0", "1/(x*y) > 0")),
     "inverse_strictly_monotone": lemma("x > 0; x < y ⊢ 1/y < 1/x", monotone("1/x"), times("y - x > 0", "1/(x*y) > 0")),
     "abs_square": lemma("⊢ abs(x)**2 == x**2", "x < 0 or abs(x)**2 == x**2", "x > 0 or abs(x)**2 == x**2"),

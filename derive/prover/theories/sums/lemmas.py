@@ -1,7 +1,7 @@
 """Lemmas on sums and products over a range."""
 
 from derive.prover.core.script import clause, each, every, induction, lemma, use
-from derive.prover.core.uses import rewrite, sign
+from derive.prover.core.uses import bound, rewrite, sign
 
 EACH = "for i in range(a, b)"
 SUM, PRODUCT = f"sum(f(i) {EACH})", f"prod(f(i) {EACH})"
@@ -49,6 +49,7 @@ LEMMAS = {
 AXIOM_USES = {
     "sum_nonnegative": [sign(SUM)],
     "sum_count": [rewrite(f"sum(1 {EACH})")],
+    "sum_swap": [bound(f"sum(h(i, l) {EACH} for l in range(a, b))", cost=1, m="a", n="b")],
     "sum_empty": [rewrite(SUM)],
     "product_empty": [rewrite(PRODUCT)],
 }
