@@ -35,6 +35,7 @@ class Formula:
     """`names` has each symbol with the number of its first member along each axis, or else a definition."""
 
     def __init__(self, tex, names):
+        tex = re.sub(r"\\\\ \\qquad \{\}(?=(\\text\{(if|otherwise))?)", lambda row: "& " if row[1] else " ", tex)
         # A script without braces is one character.
         tex = re.sub(
             r"([_^])(\w|\*)", r"\1{\2}", re.sub(LAYOUT, " ", tex.replace(r"\\ ", r"\\").replace(r"\quad", " "))
