@@ -54,7 +54,6 @@ class Context:
         self.indices: dict[tuple, dict[Poly, int]] = {}
         self.marks: set[Any] = set()  # Reached through `Marks`.
         self.tables: dict[Any, Any] = {}  # Reached through a `Memo`, or by `cached`.
-        self.done, self.memo = self.marks, self.tables
         self.lasting: dict[Any, tuple[Any, Fact | None]] = {}
         self.general: tuple[Node, ...] = ()  # The latest facts that may bear on all the terms of a total.
         self.reach = 1
@@ -68,7 +67,6 @@ class Context:
         other.universals, other.unseen = self.universals.copy(), self.unseen.copy()
         other.monomials, other.atoms, other.indices = self.monomials.copy(), self.atoms.copy(), self.indices.copy()
         other.tables, other.lasting = {}, self.lasting.copy()
-        other.done, other.memo = other.marks, other.tables
         self.session.spend(1 + len(self.known) // 40)
         return other
 
@@ -195,9 +193,6 @@ class Context:
         """The conclusion of an axiom or lemma, if its premises can be proved."""
         return with_proofs(self, self.instance(name, **values), effort=effort)
 
-    def establish(self, instance: Fact | None, effort: int = QUICK) -> Fact | None:
-        return with_proofs(self, instance, effort=effort)
-
     def first_lemma(self, kind: Kind, atom: Node) -> Fact | None:
         """The conclusion of the first lemma that is used in this way at the atom, and whose premises plainly hold."""
         facts = (self.rule(name, **values) for name, values in self.knowledge.lemmas.find(kind, atom))
@@ -213,17 +208,6 @@ class Context:
                 self.tables.pop(key, None)
                 raise
         return self.tables.get(key)
-
-    def remembered(self, key: Any, attempt: Callable[..., T | None], *arguments: Any) -> T | None:
-        """The attempt's result, worked out once in this context. An attempt that leads back to itself gets None."""
-        if key not in self.memo:
-            self.memo[key] = None
-            try:
-                self.memo[key] = attempt(self, *arguments)
-            except BaseException:
-                self.memo.pop(key, None)
-                raise
-        return self.memo.get(key)
 
     def about(self, atom: Node, rule: Callable[..., Fact | None], *arguments: Any) -> Fact | None:
         """The rule's result. Looking into a total is dear, so that is done again only after a new assumption on it."""

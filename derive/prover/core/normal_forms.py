@@ -73,7 +73,6 @@ def learn_normal_forms(ctx: Context, again: bool = False) -> bool:
 
 
 def _learn(ctx: Context, step: Equal) -> bool:
-    ctx.done.add(("not a definition", step.fact.formula))
     REWRITINGS.add(ctx, step.fact.formula)
     return ctx.add(step.fact)
 

@@ -34,7 +34,6 @@ class Session:
     limit: int = 10**9
     depth: int = 0
     names: int = 0
-    memo: dict[Any, Any] = field(default_factory=dict)
     tables: dict[Any, Any] = field(default_factory=dict)  # Reached through a `Memo`.
     samples: Samples | None = None
     active: set[Any] = field(default_factory=set)

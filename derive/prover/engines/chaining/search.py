@@ -13,15 +13,16 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
-from derive.prover.core.isolation import in_isolation
 from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import closed_nodes, parts, range_of
+from derive.prover.engines.numbers import by_numbers
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
-EXPANDING_WORK, PROVING_WORK, GLANCING_WORK = 12_000, 8_000, 600
+EXPANDING_WORK, PROVING_WORK, GLANCING_WORK, NUMBERS_WORK = 14_000, 8_000, 600, 4_000
+OUTER_TOTAL = 0.3
 COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
 OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
@@ -46,7 +47,12 @@ def size(formula: Node, bound: Node | None) -> float:
     opened = [node for node in nodes if not bound or bound in node.free or node.op not in TOTALS]
     terms = sum(len(argument.terms) for node in opened for argument in node.args if isinstance(argument, Poly))
     families = {node.args[0] for node in nodes if node.op == "at"}
-    return sum(_WEIGHTS.get(node.op, 0.06) for node in opened) + 0.03 * terms + 0.3 * len(families)
+    return (
+        sum(_WEIGHTS.get(node.op, 0.06) for node in opened)
+        + OUTER_TOTAL * (len(nodes) - len(opened))
+        + 0.03 * terms
+        + 0.3 * len(families)
+    )
 
 
 @dataclass(eq=False)
@@ -109,15 +115,22 @@ class Search:
     def open(self, goal: Goal) -> None:
         """Queue the ways to finish the goal, and the moves from it."""
         formula, ctx = goal.formula, goal.ctx.child()
+        is_comparison = formula.op in ("ge", "gt", "eq")
+        if (
+            is_comparison
+            and goal.cost
+            and (fact := self.session.at_most(NUMBERS_WORK, by_numbers, ctx, formula, NORMAL))
+        ):
+            return self.settle(goal, fact)
         if proof := _taken_apart(goal.ctx, formula):
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
-        if formula.op in ("ge", "gt", "eq") and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
+        if is_comparison and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
             self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
             if goal is not self.root and not goal.waiting[0].reason.startswith("premise"):
                 return
         if (not proof or formula.op == "eq") and goal.cost:  # The other methods are tried on the root in any case.
             self.queue_finishers(goal)
-        if formula.op not in ("ge", "gt", "eq") or goal.proof:
+        if not is_comparison or goal.proof:
             return
         for reduce in ctx.knowledge.reductions:
             for reduction in reduce(ctx, formula):
@@ -134,9 +147,8 @@ class Search:
     def queue_finishers(self, goal: Goal) -> None:
         plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
         ways = [
-            (-0.5, in_isolation, NORMAL, BUDGETS[NORMAL] // 2),
-            (1.0 if plain else 1.8, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
-            (1.5 if plain else 3.0, in_isolation, NORMAL + 1, BUDGETS[NORMAL + 1]),
+            (1.5 if plain else 1.8, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
+            (1.5 if plain else 3.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),
             (4.0 if plain else 6.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
         ]
         for delay, way, effort, work in ways:

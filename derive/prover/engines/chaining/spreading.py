@@ -101,8 +101,9 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     totals = _totals_in(ctx, p) or [total for known in near if not known.equal for total in _totals_in(ctx, known.poly)]
     for total in list(dict.fromkeys(totals))[:MAX_TOTALS]:
         related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))][:MAX_HYPOTHESES]
-        related += _single_indices(ctx, total)
-        for start in list(spreads(ctx, total, p)) or [Spread(ZERO, p, TRUTH)]:
+        starts = list(spreads(ctx, total, p)) or [Spread(ZERO, p, TRUTH)]
+        related += _single_indices(ctx, total, starts[0].body)
+        for start in starts:
             yield from islice(_term_by_term(ctx, goal, total, start, related), 2 * MAX_FOUND)
 
 
@@ -124,9 +125,10 @@ def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related
                 yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term", total.inside(ctx)[1])
 
 
-def _single_indices(ctx: Context, total: Total) -> list[Known]:
+def _single_indices(ctx: Context, total: Total, body: Poly) -> list[Known]:
     """That an index which a hypothesis sets apart, as in "for all i != k", is counted once."""
     inner, var = total.inside(ctx)
+    inner.mention(body)
     settle(inner)
     gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
     gaps = [gap for gap in gaps if gap.integer and gap.terms.get((var,)) in (1, -1)]
@@ -228,8 +230,9 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
         for monomial, c in theirs.terms.items():
             share = divide(ours, monomial)[0] * (1 / c) if monomial else ZERO
             found += [share - varying_part(share, var)]
-    found = [simplify(ctx, weight).poly for weight in [*found, ONE] if weight.terms]
-    return list(dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in found if weight.terms))[:6]
+    return list(
+        dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in [*found, ONE] if weight.terms)
+    )[:6]
 
 
 def _levels(ctx: Context, total: Total, bodies: list[Poly]) -> list[Poly]:

@@ -206,14 +206,14 @@ LEMMAS = {
     ),
     "sqrt_at_least": lemma(
         "y**2 <= x ⊢ y <= sqrt(x)",
-        bound("sqrt(x)", y="needed"),
+        bound("sqrt(x)", y="needed", cost=0.8),
         "x >= 0",
         use("sqrt_square"),
         use("square_order", x="y", y="sqrt(x)"),
     ),
     "sqrt_at_most": lemma(
         "x >= 0; y >= 0; x <= y**2 ⊢ sqrt(x) <= y",
-        bound("sqrt(x)", y="needed"),
+        bound("sqrt(x)", y="needed", cost=0.8),
         use("sqrt_square"),
         use("square_order", x="sqrt(x)"),
     ),
