@@ -59,7 +59,7 @@ from derive.prover.theories.sums.convexity import by_jensen, by_log_tangent
 from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
 from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
-from derive.prover.theories.sums.normal_forms import of_prod, of_sum
+from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_sum
 from derive.prover.theories.sums.norms import by_norms
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
 from derive.prover.theories.sums.squares import by_cauchy_schwarz
@@ -139,7 +139,7 @@ LEARNERS: list[tuple[int, Learner]] = [
     (NORMAL + 1, reach_further),
 ]
 
-SIGNS: dict[NodeOp, AtomRule] = {"E": sign_of_mean}
+SIGNS: dict[NodeOp, AtomRule] = {"sum": sign_of_sum, "E": sign_of_mean}
 
 NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "log": of_log,

@@ -9,7 +9,7 @@ LAST_FACTOR = use("product_split", m="b", b="b + 1")
 _INSIDE, _WIDER = "i -> (f(i) if a <= i < b else 0)", "sum(f(i) for i in range(m, n) if a <= i < b)"
 
 LEMMAS = {
-    "sum_nonpositive": lemma(f"all(f(i) <= 0 {EACH}) ⊢ {SUM} <= 0", sign(SUM), use("sum_nonnegative", f="i -> -f(i)")),
+    "sum_nonpositive": lemma(f"all(f(i) <= 0 {EACH}) ⊢ {SUM} <= 0", use("sum_nonnegative", f="i -> -f(i)")),
     "term_below_sum": lemma(
         f"all(f(i) >= 0 {EACH}); a <= j; j < b ⊢ f(j) <= {SUM}",
         use("sum_single"),
@@ -19,7 +19,7 @@ LEMMAS = {
         f"all(f(i) >= 0 {EACH}) ⊢ all(f(l) <= {SUM} for l in range(a, b))",
         each("j", f"f(j) <= {SUM}", use("term_below_sum")),
     ),
-    "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", sign(SUM), use("term_below_sum", j="a")),
+    "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
     "sum_in_wider_range": lemma(
         f"m <= a; b <= n ⊢ {SUM} == {_WIDER}",
         every("k", f"b <= a ⊢ {_WIDER} == 0", use("sum_zero", a="m", b="n", f=_INSIDE)),
@@ -47,7 +47,6 @@ LEMMAS = {
 
 
 AXIOM_USES = {
-    "sum_nonnegative": [sign(SUM)],
     "sum_count": [rewrite(f"sum(1 {EACH})")],
     "sum_swap": [bound(f"sum(h(i, l) {EACH} for l in range(a, b))", cost=1, m="a", n="b")],
     "sum_empty": [rewrite(SUM)],

@@ -1,13 +1,16 @@
-"""The normal form of a sum or a product: that of its term, and a sum that picks out one index."""
+"""The sign and the normal form of a sum or a product, from those of its term."""
 
 from __future__ import annotations
 
 from derive.kernel import TRUTH, Fact, cut
 from derive.kernel import operators as o
+from derive.kernel.formulas import gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.normal_forms import simplify
+from derive.prover.core.signs import sign
 from derive.prover.core.structure import divide
+from derive.prover.core.totals import SumOver
 
 
 def _pointwise(ctx: Context, lo: Poly, hi: Poly, f: Node) -> tuple[Node, Node, Fact] | None:
@@ -38,3 +41,13 @@ def of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     if found := _pointwise(ctx, lo, hi, f):
         return (fact := ctx.instance("product_congruence", a=lo, b=hi, f=f, g=found[0])) and cut(fact, found[2])
     return None
+
+
+def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+    total = SumOver((lo, hi))
+    inner, var = total.inside(ctx)
+    body = o.apply(f, as_poly(var))
+    if {-1, 1} <= inner.signs(body) or not (found := sign(inner, body)):
+        return None
+    strictly = found.strict and ctx.prove(gt(hi - lo)) and total.lift_strictly(ctx, found.fact, found.poly)
+    return strictly or total.lift(ctx, found.fact, found.poly)
