@@ -62,6 +62,7 @@ class Goal:
     cost: float
     waiting: list[Attempt] = field(default_factory=list)
     proof: Fact | None = None
+    is_root: bool = False
 
     @property
     def rank(self) -> float:
@@ -71,7 +72,7 @@ class Goal:
         if self.proof or self in seen:
             return False
         seen.add(self)
-        return not self.waiting or any(attempt.goal.is_wanted(seen) for attempt in self.waiting)
+        return self.is_root or any(attempt.goal.is_wanted(seen) for attempt in self.waiting)
 
 
 @dataclass(eq=False)
@@ -96,7 +97,7 @@ class Search:
     def __init__(self, ctx: Context, formula: Node) -> None:
         self.session, self.order = ctx.session, count()
         self.queue: list[tuple[float, int, Goal, int, Callable[[], None]]] = []
-        self.root = Goal(ctx.child(), formula, 0.0)
+        self.root = Goal(ctx.child(), formula, 0.0, is_root=True)
         self.goals = {(ctx.assumed, formula): self.root}
         self.push(0, self.root, EXPANDING_WORK, self.open, self.root)
 
@@ -126,7 +127,7 @@ class Search:
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
         if is_comparison and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
             self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
-            if goal is not self.root and not goal.waiting[0].reason.startswith("premise"):
+            if not goal.is_root and not goal.waiting[0].reason.startswith("premise"):
                 return
         if (not proof or formula.op == "eq") and goal.cost:  # The other methods are tried on the root in any case.
             self.queue_finishers(goal)
