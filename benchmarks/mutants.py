@@ -30,7 +30,8 @@ import derive
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests" / "kernel"
 QUICK = tuple(
-    str(TESTS / f"test_{name}.py") for name in ("refusals", "meaning", "witnesses", "records", "rewrites", "table")
+    str(TESTS / f"test_{name}.py")
+    for name in ("refusals", "meaning", "witnesses", "records", "rewrites", "table", "finite_means")
 )
 MODELS = f"{TESTS / 'test_axioms.py'}::test_each_axiom_holds_in_random_finite_models"
 CPU_SECONDS = 20

@@ -32,6 +32,7 @@ from derive.kernel.rules import (
     combine,
     congruence,
     conjoin,
+    conjunct,
     cut,
     discharge,
     generalize,
@@ -46,7 +47,7 @@ from derive.kernel.rules import (
 
 __all__ = [
     "AXIOMS", "TRUTH", "Certificate", "Citation", "Fact", "KernelError", "Problem", "Record", "TooLarge",
-    "antisymmetry", "assume", "axiom", "certify", "choose", "cite", "combine", "congruence", "conjoin", "cut",
-    "derivative", "discharge", "enclose", "generalize", "instantiate", "mean_value", "multiply", "on_solvers_word",
-    "record", "regroup", "replay", "resolve", "specialize", "split", "square", "weaken",
+    "antisymmetry", "assume", "axiom", "certify", "choose", "cite", "combine", "congruence", "conjoin", "conjunct",
+    "cut", "derivative", "discharge", "enclose", "generalize", "instantiate", "mean_value", "multiply",
+    "on_solvers_word", "record", "regroup", "replay", "resolve", "specialize", "split", "square", "weaken",
 ]  # fmt: skip

@@ -41,6 +41,7 @@ def random_facts(seed):
 
 
 def special_facts():
+    both = assume(meaning("x > 0 and y > 0"))
     rows = assume(meaning("independent(Z(i) for i in range(a, b))"))
     return [
         kernel.mean_value(o.function(X, o.log(x)), as_poly(1), meaning("y")),
@@ -50,6 +51,8 @@ def special_facts():
         kernel.congruence(o.function(X, ge(x)), x, ZERO, assume(meaning("x == 0"))),
         assume(meaning("standard_normal(X)")),
         assume(meaning("not x in S")),
+        *[kernel.conjunct(both, part) for part in both.formula.args],
+        *kernel.split(both),
         kernel.square(o.some(o.function(X, ge(x)))),
         kernel.choose(assume(meaning("any(t in S for t in reals)")))[1],
         *[assume(kernel.axiom(name).formula) for name in AXIOMS],
@@ -115,6 +118,21 @@ ILL_FORMED = [
     ["enclose", 13, 14], ["enclose", 13, 3], ["enclose", 3, 15, 13, 14, 14], ["enclose", 3, 15, 5, 14, 14],
     ["mean_value", 17, 3, 3], ["poly", []], [], [[]], 7,
 ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (["ge", 3, 3], "2 arguments are given for 1"),
+        (["sum", 1, 4, 9], "wrong sort"),
+        (["enclose", 3, 15, 13, 14, 14], "wrong sort"),
+        (["generalize", 5, 6], "wrong sort"),
+        (["enclose", 13, 3], "wrong sort"),
+    ],
+)
+def test_a_row_is_refused_before_its_constructor_or_rule_sees_it(row, message):
+    with pytest.raises(KernelError, match=message):
+        replay([*START, row])
 
 
 def test_an_ill_formed_row_is_refused():

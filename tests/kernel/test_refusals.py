@@ -213,6 +213,7 @@ def test_hypotheses_are_made_changed_and_discharged():
     assert kernel.instantiate(given("x > 0"), {X: y}).hypotheses == {gt(y)}
     assert not kernel.discharge(gt(x), given("x > 0")).hypotheses
     assert kernel.cut(given("x > 0"), given("y > 0")).hypotheses == {gt(x)}
+    assert [part.formula for part in kernel.split(given("x > 0"))] == [gt(x)]
     assert kernel.square(x).formula is ge(x * x)
     assert kernel.axiom("inverse").hypotheses == {negate(eq(x))}
 
