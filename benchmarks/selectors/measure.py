@@ -1,6 +1,6 @@
 """Runs the labelled selectors through the search, and the true guarantees through Hypothesis alone as a peer.
 
-    python benchmarks/selectors/measure.py [zoo | subtle | unseen] [--seconds S] [--seed K]
+    python benchmarks/selectors/measure.py [zoo | subtle | unseen | large] [--seconds S] [--seed K]
 
 All times are CPU seconds. The exit code is 1 after a missed fault or a false alarm.
 """
@@ -54,12 +54,14 @@ def peer_rate(selector, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen"])
+    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen", "large"])
     parser.add_argument("--seconds", type=float, default=1.0)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", metavar="SELECTOR")
     options = parser.parse_args()
     selectors = runpy.run_path(str(FOLDER / f"{options.set}.py"))
     cases = selectors.get("CASES") or [json.loads(line) for line in (FOLDER / "cases.jsonl").read_bytes().splitlines()]
+    cases = [case for case in cases if not options.only or case["selector"] in options.only]
     # So that the CPU time of a guarantee that holds is that of its search.
     check.TIGHTEST_SECONDS = 0
     # Every limit and every time is then in CPU seconds, whatever else the machine is doing.
@@ -68,16 +70,20 @@ def main():
     for case in cases:
         selector, start = selectors[case["selector"]], process_time()
         report = check_selector(
-            selector, case["claim"], given=case["given"], seconds=options.seconds, seed=options.seed
+            selector,
+            case["claim"],
+            given=case["given"],
+            seconds=options.seconds,
+            seed=options.seed,
+            **case.get("options", {}),
         )
-        spent, shape = process_time() - start, np.shape(report.counterexample.L) if report.counterexample else ""
-        print(
-            f"{case['selector']:24}{case['truth']!s:7}{report.verdict:10}{report.cases:8,} calls  {shape}", flush=True
-        )
+        spent, shape = process_time() - start, report.counterexample.losses.shape if report.counterexample else ""
+        outcome = f"{case['truth']!s:7}{report.verdict:10}{report.cases:8,} calls {spent:5.1f} s  {shape}"
+        print(f"{case['selector']:32}{outcome}", flush=True)
         if report.verdict == "held" and case["truth"]:
             rates.append(report.cases / spent)
-            peers.append(peer_rate(selector, options.seconds))
-        elif report.verdict == "violated" and not case["truth"]:
+            peers += [peer_rate(selector, options.seconds)] if options.set == "zoo" else []
+        elif report.verdict in ("violated", "error") and not case["truth"]:
             shrinking.append(report.shrink_seconds)
             small += "counterexample" in case and math.prod(shape) <= 2 * np.size(case["counterexample"]["L"])
     true = sum(case["truth"] for case in cases)
@@ -85,7 +91,7 @@ def main():
     print(f"longest shrinking {max(shrinking, default=0):.1f} s")
     if small:
         print(f"{small} counterexamples within twice the size of the label's")
-    if rates:
+    if peers:
         print(f"{median(rates):,.0f} calls a second, {median(rates) / median(peers):.0f} times Hypothesis alone")
     return len(shrinking) + len(rates) < len(cases)
 

@@ -19,8 +19,8 @@ from derive.terms import InputError
 
 def _definitions(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = [value.partition("=") for value in values]
-    if not all(name.strip().isidentifier() and text.strip() for name, _, text in pairs):
-        raise click.BadParameter('it must be a name and a value, as in "epsilon=0.01"')
+    if not all(name.strip() and text.strip() for name, _, text in pairs):
+        raise click.BadParameter('it must be a name and a value, as in "epsilon=0.01" or "w[j]=1/M"')
     return {name.strip(): text for name, _, text in pairs}
 
 
@@ -84,10 +84,13 @@ def _lost(target: str, loss: Lost, as_json: bool) -> int:
 @click.option("--seconds", default=1.0, show_default=True, metavar="S", help="The time for each search.")
 @click.option("--calls", type=int, metavar="N", help="In place of a time: about N calls, with a repeatable result.")
 @seed_option
-@click.option("--max-n", default=64, show_default=True, help="The most observations.")
-@click.option("--max-m", default=32, show_default=True, help="The most candidates.")
+@click.option("--max-n", default=10_000, show_default=True, help="The most observations.")
+@click.option("--max-m", default=1000, show_default=True, help="The most candidates.")
 @click.option("--bound", default="1", show_default=True, metavar="B", help="Losses lie in [0, B].")
 @click.option("--bits", default=42, show_default=True, help="The finest grid is 2**-BITS of the bound.")
+@click.option(
+    "--failures/--no-failures", default=None, help="Some candidates fail, with NaN losses.  [default: with --refit]"
+)
 @click.option("--patience", default=3.0, show_default=True, metavar="S", help="A call this long is stopped.")
 @refit_option
 @json_option

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.random import Generator
 
-from derive.selectors.calls.calling import Defect, Guard, NeverReturned, Selector
+from derive.selectors.calls.calling import Defect, Guard, NeverReturned, Selector, TooSlow, is_refit
 from derive.selectors.calls.clock import CALLS_A_SECOND, Clock
 from derive.selectors.findings import SelectorFinding
 from derive.selectors.guarantee import INPUTS, LIBRARY, Guarantee, evaluable, names_in, read_guarantee
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 SHRINK_SECONDS = 1.1
 REPAIR_SECONDS = 0.3
 TIGHTEST_SECONDS = 0.2
+REPAIRED_CELLS = 200_000
 PATIENCE = 3.0
 
 
@@ -49,10 +50,11 @@ def check_selector(
     seconds: float = 1.0,
     calls: int | None = None,
     seed: int = 0,
-    max_n: int = 64,
-    max_m: int = 32,
+    max_n: int = LossSpace.max_n,
+    max_m: int = LossSpace.max_m,
     bound: Any = 1,
     bits: int = RESOLUTION,
+    failures: bool | None = None,
     patience: float = PATIENCE,
     example: Mapping[str, Any] | None = None,
     database: ExampleDatabase | None = None,
@@ -74,11 +76,14 @@ def check_selector(
     if calls is not None and (not isinstance(calls, int) or calls < 1):
         raise InputError(f"calls must be a whole number of at least 1, not {calls!r}")
     seconds = calls / CALLS_A_SECOND if calls else seconds
-    space = LossSpace(max_n, max_m, exact_number(bound, "bound"), bits)
-    runner = Selector(selector, space, patience, Clock(counts_work=bool(calls)), guard)
     claim = RELATIONS.get(claim, claim) if isinstance(claim, str) else claim
     relation = claim if isinstance(claim, AnswerRelation) else None
+    failures = not relation and (is_refit(selector) if failures is None else bool(failures))
+    space = LossSpace(max_n, max_m, exact_number(bound, "bound"), bits, failures)
+    runner = Selector(selector, space, patience, Clock(counts_work=bool(calls)), guard)
     guarantee = read_guarantee(TRUE if relation else claim, given, define)
+    if guarantee.in_probability:
+        raise InputError("a mean is about many samples")
     probe = _relation_probe(runner, guarantee, relation) if relation else ClaimProbe(runner, guarantee)
     call, imports = repeat_call(runner, guarantee, relation)
     report = SelectorReport(
@@ -86,7 +91,6 @@ def check_selector(
         relation.name if relation else guarantee.name,
         relation.meaning if relation else guarantee.claim,
         guarantee.given,
-        limits=f"n ≤ {max_n}, M ≤ {max_m}, losses in [0, {runner.space.bound}]",
         call=call,
         imports=imports,
     )
@@ -96,7 +100,7 @@ def check_selector(
             report = _run_example(probe, example, report)
         else:
             report = _run_search(probe, np.random.default_rng(seed), seconds, memory, report)
-    if (violation := report.violation) and violation.example and not relation:
+    if (violation := report.violation) and violation.example and violation.example.R and not relation:
         step = broken_step(guarantee, violation.example, runner.space)
         report = replace(report, findings=(replace(violation, step=step), *report.findings[1:]))
     return report
@@ -173,8 +177,14 @@ def _run_search(probe: Probe, rng: Generator, seconds: float, memory: Memory, re
         findings=tuple(filter(None, findings)),
         tightest=tightest,
     )
+    report = replace(report, limits=_limits(search.largest, probe.space))
     memory.keep_only(report.counterexample)
     return replace(report, seconds=searched - start, shrink_seconds=perf_counter() - searched)
+
+
+def _limits(largest: tuple[int, int], space: LossSpace) -> str:
+    n, M = largest if all(largest) else (space.max_n, space.max_m)
+    return f"n ≤ {n:,}, M ≤ {M:,}, losses in [0, {space.bound}]{' or NaN' * space.failures}"
 
 
 def _violation(
@@ -182,10 +192,13 @@ def _violation(
 ) -> SelectorFinding:
     """The small form of a violation. A selector that is not repeatable may leave only the one first found."""
     finding = None
-    with contextlib.suppress(NeverReturned):
+    with contextlib.suppress(NeverReturned, TooSlow):
         finding = probe.explain(small := Shrinker(probe, case, rng, seconds).run())
-        if finding and isinstance(probe, ClaimProbe):
-            finding = replace(finding, repair=margins.repair(probe, [case, small], rng, repair))
+        if finding and finding.example.R and isinstance(probe, ClaimProbe) and small.L.size <= REPAIRED_CELLS:
+            finding = replace(
+                finding,
+                repair=margins.repair(probe, [c for c in (case, small) if c.L.size <= REPAIRED_CELLS], rng, repair),
+            )
     return finding or probe.described(first)
 
 

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from derive.selectors.space import Array, Mask, as_fractions
 from derive.terms import Term
 
 # With fewer telling cases than this, a report says that it has little to go on.
@@ -16,28 +21,57 @@ def plain(value: Any) -> Any:
     """Fractions, in nested lists, as the integers and strings of JSON."""
     if isinstance(value, list):
         return [plain(item) for item in value]
-    return int(value) if value.denominator == 1 else str(value)
+    return None if value is None else int(value) if value.denominator == 1 else str(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
-    """One input, exactly, with the answer that it got. Parts that play no role are None."""
+    """One input, exactly, with the answer that it got. Parts that play no role are None.
 
-    L: list[list[Fraction]]
+    `losses` are what the selector saw. A candidate with a NaN among them counts as losing `top` on every row.
+    """
+
+    losses: Array
+    top: float
     pen: list[Fraction] | None = None
     R: list[Fraction] | None = None
     seed: int | None = None
     jhat: int | None = None
     jstar: int | None = None
 
-    @property
+    @cached_property
+    def L(self) -> list[list[Any]]:
+        """Fractions, and None where a fit failed."""
+        return as_fractions(self.losses)
+
+    @cached_property
+    def unfit(self) -> Mask:
+        return np.asarray(np.isnan(self.losses).any(axis=0))
+
+    @cached_property
+    def scored(self) -> Array:
+        return np.where(self.unfit, self.top, self.losses) if self.unfit.any() else self.losses
+
+    @cached_property
     def Rhat(self) -> list[Fraction]:
-        return [sum(column, Fraction()) / len(self.L) for column in zip(*self.L, strict=True)]
+        n = len(L := self.scored)
+        ticks = L * 2.0 ** (52 - math.frexp(n * self.top)[1])
+        if (ticks == np.rint(ticks)).all():  # Then no sum rounds.
+            return [total / n for total in as_fractions(np.ones(n) @ L)]
+        return [sum(column, Fraction()) / n for column in as_fractions(L.T)]
+
+    def but(self, **changes: Any) -> Example:
+        """With other risks or indices, and all that has been worked out from the losses."""
+        other = replace(self, **changes)
+        vars(other).update(vars(self) | changes)
+        return other
 
     def to_json(self) -> dict[str, Any]:
         """What it takes to run the case again."""
-        parts = {"L": self.L, "R": self.R, "pen": self.pen, "seed": self.seed}
-        return {name: plain(value) for name, value in parts.items() if value is not None}
+        different, places = np.unique(self.losses, return_inverse=True)
+        L = np.array(plain(as_fractions(different)), dtype=object)[places.reshape(self.losses.shape)].tolist()
+        parts = {"R": self.R, "pen": self.pen, "seed": self.seed}
+        return {"L": L} | {name: plain(value) for name, value in parts.items() if value is not None}
 
 
 @dataclass(frozen=True)

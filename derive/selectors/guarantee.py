@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from derive.refuter import CannotTell
 from derive.terms import (
+    INT,
+    TRUE,
     Bind,
     InputError,
     Op,
+    Statement,
     Sym,
     Term,
+    Type,
     declare,
     free_symbols,
     parse,
@@ -21,7 +26,8 @@ from derive.terms import (
     subterms,
     type_to_text,
 )
-from derive.terms.tree import OVER_OUTCOMES, expect
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, expect
+from derive.terms.variables import Replacement
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -33,11 +39,20 @@ NAMES = declare(
 )
 SIZES = frozenset({"n", "M", "B"})
 INPUTS = SIZES | {"L", "pen", "Rhat"}
+# The names whose values change from one sample to the next.
+DRAWN = frozenset({"L", "Rhat", "delta", "jhat"})
 LIBRARY = ("erm_bound", "penalized_bound", "gap_recovery", "approximate_erm")
+_DEFINED_NAME = re.compile(r"\s*(\w+)\s*(?:\[([\w\s,]+)\])?\s*")
 
 
 def names_in(*terms: Term) -> set[str]:
     return {symbol.name for symbol in free_symbols(*terms)}
+
+
+def has_means(*terms: Term) -> bool:
+    """Whether the terms speak of more than one sample at a time."""
+    parts = (part for term in terms for part in subterms(term) if isinstance(part, Op | Bind))
+    return any(part.name in OVER_OUTCOMES or part.name in CONDITIONAL for part in parts)
 
 
 @contextmanager
@@ -50,18 +65,47 @@ def evaluable() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
+class DefinedName:
+    """The value of a number, or of each member of a family."""
+
+    indices: tuple[Sym, ...]
+    body: Term
+
+    def __call__(self, *places: Term) -> Term:
+        return substitute(self.body, dict(zip(self.indices, places, strict=True)))
+
+    def heading(self, name: str) -> str:
+        return f"{name}[{', '.join(map(str, self.indices))}]" if self.indices else name
+
+
+@dataclass(frozen=True)
 class Guarantee:
-    """`claim` and `given` use `NAMES` alone. `values` turns the terms of `theorem` into such terms."""
+    """`claim` and `given` use only `NAMES` and `parameters`. `values` turns the terms of `theorem` into such terms.
+
+    A parameter, such as a level of confidence, takes every value that the hypotheses allow. It hides one of `NAMES`
+    that is spelt alike.
+    """
 
     name: str
     claim: Term
     given: Mapping[str, Term] = field(default_factory=dict)
     theorem: Theorem | None = None
-    values: Mapping[str, Term] = field(default_factory=dict)
+    values: Mapping[str, DefinedName] = field(default_factory=dict)
+    parameters: Mapping[str, Sym] = field(default_factory=dict)
 
     def about(self, names: frozenset[str]) -> list[Term]:
-        """The hypotheses that need only these names."""
-        return [hypothesis for hypothesis in self.given.values() if names_in(hypothesis) <= names]
+        """The hypotheses about one sample that need only these names."""
+        allowed = names.difference(self.parameters)
+        return [given for given in self.given.values() if names_in(given) <= allowed and not has_means(given)]
+
+    @property
+    def in_probability(self) -> bool:
+        return has_means(self.claim, *self.given.values())
+
+    @property
+    def of_behaviour(self) -> Guarantee:
+        """No claim, on the same inputs. Only misbehaviour breaks it."""
+        return Guarantee(self.name, TRUE, {str(given): given for given in self.about(INPUTS)})
 
     @property
     def sides(self) -> tuple[Term, Term] | None:
@@ -78,81 +122,127 @@ def read_guarantee(claim: Any, given: Iterable[Any] = (), define: Mapping[str, A
     A theorem's hypotheses about `jhat` say how it was selected. The selector takes their place. One such as
     `Delta == ...` is taken for a definition.
     """
-    values = read_definitions(define or {})
     theorem = _theorem(claim)
+    own = _own_numbers(theorem.statement) if theorem else {}
+    values = _read_definitions(define or {}, own)
     if theorem:
-        statement = theorem.statement
-        name, term = theorem.name, statement.claim
-        hypotheses = {key: value for key, value in statement.given.items() if "jhat" not in names_in(value)}
-        for key, hypothesis in list(hypotheses.items()):
-            match hypothesis:
-                case Op("eq", (Sym(other), value)) if other not in (*NAMES, *values, *names_in(value)):
-                    values[other] = in_names(value, values)
-                    del hypotheses[key]
+        name, term, hypotheses = theorem.name, theorem.statement.claim, {}
         if "jhat" not in names_in(term):
             raise InputError(f"{name} says nothing about the selected index jhat")
+        for key, hypothesis in theorem.statement.given.items():
+            match hypothesis:
+                case _ if "jhat" in names_in(hypothesis):
+                    pass
+                case Op("eq", (Sym(other), value)) if other not in (*NAMES, *values, *names_in(value)):
+                    values[other] = DefinedName((), _expanded(value, values))
+                case _:
+                    hypotheses[key] = hypothesis
     else:
-        term, hypotheses = read_term(claim), {}
+        term, hypotheses = _read_term(claim, values), {}
         name = str(term)
-    hypotheses |= {str(extra): extra for extra in map(read_term, [given] if isinstance(given, str) else given)}
+    extras = [_read_term(extra, values) for extra in ([given] if isinstance(given, str) else given)]
+    hypotheses |= {str(extra): extra for extra in extras}
     for place, condition in [("the claim", term), *(("a hypothesis", h) for h in hypotheses.values())]:
         expect("condition", condition, place)
-        if means := [part for part in subterms(in_names(condition, values)) if _is_over_outcomes(part)]:
-            raise InputError(f"{means[0]} is about many samples, and {place} is tested on one at a time")
-    bound = {key: in_names(hypothesis, values) for key, hypothesis in hypotheses.items()}
-    return Guarantee(name, in_names(term, values), bound, theorem, values)
+    term, hypotheses = _expanded(term, values), {key: _expanded(h, values) for key, h in hypotheses.items()}
+    parameters = {}
+    if has_means(term, *hypotheses.values()):
+        ranged = {s.name: s for s in free_symbols(*hypotheses.values()) if s.name not in NAMES and _is_number(s)}
+        parameters = {key: s for key, s in (ranged | own).items() if key in names_in(term, *hypotheses.values())}
+    bound = {key: in_names(hypothesis, {}, parameters) for key, hypothesis in hypotheses.items()}
+    return Guarantee(name, in_names(term, {}, parameters), bound, theorem, values, parameters)
 
 
-def _is_over_outcomes(term: Term) -> bool:
-    return isinstance(term, Op | Bind) and term.name in OVER_OUTCOMES
+def _is_number(symbol: Sym) -> bool:
+    return not symbol.type.shape and not symbol.type.random
 
 
-def read_definitions(define: Mapping[str, Any]) -> dict[str, Term]:
-    values: dict[str, Term] = {}
-    for name, value in define.items():
-        if name in NAMES:
-            raise InputError(f"{name} already has a meaning, and cannot be defined")
-        values[name] = in_names(read_term(value), values)
-        expect("number", values[name], f"the definition of {name}")
+def _own_numbers(statement: Statement) -> dict[str, Sym]:
+    """In a theorem about a random sample, a fixed `delta` is no deviation, and `B` need not bound the losses."""
+    if not any(symbol.type.random for symbol in statement.symbols):
+        return {}
+    limits = (part.args for given in statement.given.values() for part in subterms(given) if _is_limit(part))
+    shared = {"n", "M", "jstar", "jhat"} | {side.name for sides in limits for side in sides if isinstance(side, Sym)}
+    return {s.name: s for s in statement.symbols if _is_number(s) and s.name not in shared & NAMES.keys()}
+
+
+def _is_limit(term: Term) -> bool:
+    match term:
+        case Op("le", (Op("at", (Sym("L"), *_)), Sym("B"))) | Op("ge", (Sym("B"), Op("at", (Sym("L"), *_)))):
+            return True
+    return False
+
+
+def _read_definitions(define: Mapping[str, Any], own: Collection[str]) -> dict[str, DefinedName]:
+    values: dict[str, DefinedName] = {}
+    for heading, value in define.items():
+        found = _DEFINED_NAME.fullmatch(str(heading))
+        name, *places = [found[1], *map(str.strip, found[2].split(",") if found[2] else ())] if found else [""]
+        if not all(map(str.isidentifier, [name, *places])) or len(set(places)) < len(places):
+            raise InputError(f"{heading!r} cannot be defined: write a name such as t, or a family such as V[j]")
+        for word in (name, *places):
+            if word in values or (word in NAMES and word not in own):
+                raise InputError(f"{word} already has a meaning, and cannot be defined")
+        indices = {place: Sym(place, INT) for place in places}
+        body = _read_term(value, values, indices)
+        expect("number", body, f"the definition of {name}")
+        body = substitute(body, {s: indices[s.name] for s in free_symbols(body) if s.name in indices})
+        values[name] = DefinedName(tuple(indices.values()), _expanded(body, values))
     return values
 
 
-def read_term(written: Any) -> Term:
+def _read_term(written: Any, values: Mapping[str, DefinedName], indices: Mapping[str, Sym] | None = None) -> Term:
     if isinstance(written, Term):
         return written
     if isinstance(written, str):
-        return parse(written, NAMES)
+        families = {name: Sym(name, Type(shape=(NAMES["M"],) * len(v.indices))) for name, v in values.items()}
+        return parse(written, {**NAMES, **families, **(indices or {})})
     from derive.proofs import Reader
 
     return Reader(None, [written]).term(written)
 
 
-def in_names(term: Term, values: Mapping[str, Term]) -> Term:
-    """The term with each of its names replaced by its definition, or by the selector's name that is spelt alike."""
-    replacements: dict[Sym, Term] = {}
+def _expanded(term: Term, values: Mapping[str, DefinedName]) -> Term:
+    replacements: dict[Sym, Replacement] = {}
     for symbol in free_symbols(term):
-        if symbol.type.random:
-            raise InputError(f"{symbol} is random. Simulate a guarantee that holds only in probability")
-        if symbol.name in values and not symbol.type.shape:
-            replacements[symbol] = values[symbol.name]
-        elif symbol.name not in NAMES:
-            raise InputError(f"{symbol} has no value: define it, or use only the names {', '.join(NAMES)}")
-        elif len(symbol.type.shape) != len(NAMES[symbol.name].type.shape):
-            raise InputError(f"{symbol} must be of type {type_to_text(NAMES[symbol.name].type)}")
-        else:
-            replacements[symbol] = NAMES[symbol.name]
+        if value := values.get(symbol.name):
+            if len(value.indices) != len(symbol.type.shape):
+                usage = f"{symbol}[{', '.join('jklm'[: len(symbol.type.shape)])}]" if symbol.type.shape else symbol
+                raise InputError(f"{symbol} is defined as {value.heading(symbol.name)}, and used as {usage}")
+            replacements[symbol] = value if value.indices else value.body
     return substitute(term, replacements)
 
 
-def _theorem(claim: Any) -> Theorem | None:
-    if isinstance(claim, str) and claim.strip().isidentifier() and claim.strip() not in ("True", "False"):
-        import theorems
+def in_names(term: Term, values: Mapping[str, DefinedName], parameters: Mapping[str, Sym] | None = None) -> Term:
+    """The term with each of its names replaced by its definition, or by the selector's name that is spelt alike."""
+    term, known = _expanded(term, values), {**NAMES, **(parameters or {})}
+    for symbol in free_symbols(term):
+        if symbol.name not in known:
+            usage = f"{symbol}[j]" if symbol.type.shape else symbol
+            ways = f"define {usage}" + ", give it a range in a hypothesis" * (_is_number(symbol) and has_means(term))
+            raise InputError(f"{symbol} has no value: {ways}, or use only the names {', '.join(NAMES)}")
+        if len(symbol.type.shape) != len(known[symbol.name].type.shape):
+            raise InputError(f"{symbol} must be of type {type_to_text(known[symbol.name].type)}")
+    return substitute(term, {symbol: known[symbol.name] for symbol in free_symbols(term)})
 
-        if not hasattr(theorems, "load"):
-            raise InputError(f"the library of theorems is hidden by another module of that name: {theorems}")
-        claim = theorems.load(claim.strip())
+
+def library_theorem(name: str) -> Theorem:
+    """By its name, or as THEOREM.PART."""
+    import theorems
+
+    if not hasattr(theorems, "load"):
+        raise InputError(f"the library of theorems is hidden by another module of that name: {theorems}")
+    whole, _, part = name.partition(".")
+    return theorems.load(whole)[part] if part else theorems.load(whole)
+
+
+def _theorem(claim: Any) -> Theorem | None:
+    if isinstance(claim, str) and re.fullmatch(r"(?!True$|False$)[^\W\d]\w*(\.\w+)?", claim.strip()):
+        claim = library_theorem(claim.strip())
     if not hasattr(claim, "leaves"):
         return None
     if claim.parts:
-        raise InputError(f"{claim.name} has several parts: choose one of {', '.join(claim.parts)}")
+        raise InputError(
+            f"{claim.name} has several parts: choose one of {', '.join(part.name for part in claim.parts.values())}"
+        )
     return claim

@@ -21,7 +21,11 @@ def read_example(written: Mapping[str, Any], space: LossSpace) -> tuple[CaseBatc
     """The case, and its exact risks if it has any."""
     if not isinstance(written, Mapping) or "L" not in written or set(written) - {"L", "R", "pen", "seed"}:
         raise InputError('an example is a dict with "L", and perhaps "R", "pen" and "seed"')
-    L = _numbers(written["L"], "L", 2, space.bound)
+    cells = np.array(written["L"], dtype=object)
+    failed = np.asarray(np.equal(cells, None) | (cells != cells))  # type: ignore[call-overload]
+    L = _numbers(np.where(failed, 0, cells), "L", 2, space.bound)
+    if failed.any(axis=0).all():
+        raise InputError("in the example, every candidate has failed, so no answer is right")
     M = L.shape[1]
     R = None if written.get("R") is None else _numbers(written["R"], "R", 1, space.bound)
     pen = np.zeros(M) if written.get("pen") is None else _numbers(written["pen"], "pen", 1, None)
@@ -30,8 +34,12 @@ def read_example(written: Mapping[str, Any], space: LossSpace) -> tuple[CaseBatc
     if not isinstance(seed := written.get("seed", 0), int) or not 0 <= seed < 2**63:
         raise InputError(f"in the example, the seed must be a whole number of at least 0, not {seed!r}")
     losses = L.astype(float)[None] / space.top
+    if R is not None:
+        R[failed.any(axis=0)] = Fraction(space.top)
     offsets = np.zeros((1, M)) if R is None else R.astype(float) / space.top - losses.mean(axis=1)
-    case = CaseBatch(losses, pen.astype(float)[None] / space.top, np.array([seed]), offsets)
+    case = CaseBatch(
+        losses, pen.astype(float)[None] / space.top, np.array([seed]), offsets, failed[None] if failed.any() else None
+    )
     return case, None if R is None else R.tolist()
 
 
@@ -39,10 +47,11 @@ def _numbers(written: Any, name: str, rank: int, bound: Fraction | None) -> np.n
     array = np.array(written, dtype=object)
     if array.ndim != rank or not array.size:
         raise InputError(f"in the example, {name} must be {'a list' if rank == 1 else 'a list of equally long rows'}")
-    array = np.frompyfunc(lambda value: exact_number(value, f"each entry of {name}"), 1, 1)(array)
-    if array.min() < 0 or (bound and array.max() > bound):
+    different, places = np.unique(np.frompyfunc(str, 1, 1)(array), return_inverse=True)
+    numbers = np.array([exact_number(text, f"each entry of {name}") for text in different.tolist()], dtype=object)
+    if numbers.min() < 0 or (bound and numbers.max() > bound):
         raise InputError(f"in the example, {name} must " + (f"lie in [0, {bound}]" if bound else "not be negative"))
-    return array
+    return numbers[places.reshape(array.shape)]
 
 
 class Memory:

@@ -23,8 +23,19 @@ Mask = NDArray[np.bool_]
 
 RESOLUTION = 42
 TOLERANCE = 2.0**-46
-MAX_CELLS = 1_000_000
+MAX_SIZE, MAX_CELLS = 1_000_000, 10_000_000
+# Most faults show on matrices up to this size, and a call costs little more there than on the smallest.
+SMALL_N, SMALL_M = 64, 32
 _BOUND_BITS = 10
+
+
+def is_small(n: int, M: int) -> bool:
+    return n <= SMALL_N and M <= SMALL_M
+
+
+def clamp(values: Any, low: Any, high: Any) -> Any:
+    """`np.clip`, without checks that cost more than the work on a small array."""
+    return np.minimum(np.maximum(values, low), high)
 
 
 def on_grid(values: Array, bits: int) -> Array:
@@ -39,23 +50,38 @@ def exact_number(value: Any, what: str) -> Fraction:
         raise InputError(f"{what} must be a number such as 2, 0.5 or 1/3, not {value!r}") from None
 
 
+def as_fractions(values: Array) -> list[Any]:
+    """Nested lists, with None for NaN. A large matrix has few different entries, and each is converted once."""
+    different, places = np.unique(values, return_inverse=True)
+    exact = [None if math.isnan(value) else Fraction(value) for value in different.tolist()]
+    return np.array(exact, dtype=object)[places.reshape(values.shape)].tolist()
+
+
 @dataclass(frozen=True)
 class LossSpace:
-    """Up to `max_n` rows and `max_m` columns of losses in [0, `bound`], on grids down to 2**-`bits` of the bound."""
+    """Up to `max_n` rows and `max_m` columns of losses in [0, `bound`], on grids down to 2**-`bits` of the bound.
 
-    max_n: int = 64
-    max_m: int = 32
+    With `failures`, some of the losses may be NaN.
+    """
+
+    max_n: int = 10_000
+    max_m: int = 1000
     bound: Fraction = Fraction(1)
     bits: int = RESOLUTION
+    failures: bool = False
 
     def __post_init__(self) -> None:
         for name in ("max_n", "max_m", "bits"):
             if not isinstance(value := getattr(self, name), int) or value < 1:
                 raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
-        if self.max_n * self.max_m > MAX_CELLS:
-            raise InputError(f"max_n times max_m is {self.max_n * self.max_m:,}, and the limit is {MAX_CELLS:,}")
+            if value > MAX_SIZE:
+                raise InputError(f"{name} is {value:,}, and the limit is {MAX_SIZE:,}")
         if not Fraction(1, 10**9) <= self.bound <= 10**9:
             raise InputError(f"the bound on the losses must lie between 1e-9 and 1e9, not {self.bound}")
+
+    @property
+    def small(self) -> tuple[int, int]:
+        return min(self.max_n, SMALL_N), min(self.max_m, SMALL_M)
 
     @cached_property
     def top(self) -> float:
@@ -71,26 +97,29 @@ class LossSpace:
 
     def exact(self, values: Array) -> list[Any]:
         """Values of the search as nested lists of the fractions that the selector sees."""
-        return np.vectorize(Fraction, otypes=[object])(values * self.top).tolist()
+        return as_fractions(values * self.top)
 
 
 @dataclass(frozen=True)
 class CaseBatch:
     """Cases of one shape: `L` is (cases, n, M), and `pen` is (cases, M). A single case is a batch of one.
 
-    `seeds` start the selector's `rng`. `offsets` are values of `R - Rhat` that were worth trying before.
+    `seeds` start the selector's `rng`. `offsets` are values of `R - Rhat` that were worth trying before. Where
+    `failed` is set, the selector sees NaN in place of the loss.
     """
 
     L: Array
     pen: Array
     seeds: Indices
     offsets: Array
+    failed: Mask | None = None
 
     def __len__(self) -> int:
         return len(self.L)
 
     def __getitem__(self, which: slice | Indices | Mask | list[int]) -> CaseBatch:
-        return CaseBatch(self.L[which], self.pen[which], self.seeds[which], self.offsets[which])
+        failed = None if self.failed is None else self.failed[which]
+        return CaseBatch(self.L[which], self.pen[which], self.seeds[which], self.offsets[which], failed)
 
     @property
     def n(self) -> int:
@@ -109,22 +138,53 @@ class CaseBatch:
     def means(self) -> Array:
         return self.totals / self.n
 
+    @cached_property
+    def unfit(self) -> Mask:
+        """The candidates that failed on some row, as (cases, M)."""
+        return np.zeros(self.pen.shape, dtype=bool) if self.failed is None else self.failed.any(axis=1)
+
+    @property
+    def scored(self) -> CaseBatch:
+        """The cases as a claim sees them: a failed candidate has the largest loss, and the largest penalty."""
+        if self.failed is None:
+            return self
+        pen = np.where(self.unfit, self.pen.max(axis=1, keepdims=True), self.pen)
+        return CaseBatch(np.where(self.unfit[:, None], 1.0, self.L), pen, self.seeds, self.offsets * ~self.unfit)
+
+    def shown(self, top: float) -> Array:
+        """A new array of the losses that the selector sees."""
+        L = np.multiply(self.L, top, order="C")
+        if self.failed is not None:
+            L[self.failed] = np.nan
+        return L
+
     def rows(self, which: Indices | Mask) -> CaseBatch:
-        return replace(self, L=self.L[:, which])
+        return replace(self, L=self.L[:, which], failed=None if self.failed is None else self.failed[:, which])
 
     def columns(self, which: Indices | Mask) -> CaseBatch:
-        return CaseBatch(self.L[:, :, which], self.pen[:, which], self.seeds, self.offsets[:, which])
+        failed = None if self.failed is None else self.failed[:, :, which]
+        return CaseBatch(self.L[:, :, which], self.pen[:, which], self.seeds, self.offsets[:, which], failed)
+
+    def answerable(self) -> CaseBatch:
+        """Without its failures, each case in which no candidate is better than a failed one."""
+        if self.failed is None:
+            return self
+        failed = self.failed & (~self.unfit & (self.totals < self.n)).any(axis=1)[:, None, None]
+        return replace(self, failed=failed if failed.any() else None)
 
     def legal(self, space: LossSpace, bits: int = RESOLUTION) -> CaseBatch:
         """The nearest cases that are in range and on the grid."""
         bits = min(bits, space.finest(self.n, self.pen.max()))
         L = self.L * 2.0**bits
-        np.clip(np.rint(L, out=L), 0, 2.0**bits, out=L)
+        np.rint(L, out=L).clip(0.0, 2.0**bits, out=L)
         L *= 2.0**-bits
         L += 0.0  # No negative zeros.
-        return replace(self, L=L, pen=on_grid(np.maximum(self.pen, 0), bits) + 0.0)
+        return replace(self, L=L, pen=on_grid(np.maximum(self.pen, 0), bits) + 0.0).answerable()
 
 
 def join(batches: list[CaseBatch]) -> CaseBatch:
-    L, pen, seeds, offsets = (np.concatenate([getattr(b, name) for b in batches]) for name in CaseBatch.__annotations__)
-    return CaseBatch(L, pen, seeds, offsets)
+    parts = [np.concatenate([getattr(batch, name) for batch in batches]) for name in ("L", "pen", "seeds", "offsets")]
+    if all(batch.failed is None for batch in batches):
+        return CaseBatch(*parts)
+    failed = [np.zeros(batch.L.shape, dtype=bool) if batch.failed is None else batch.failed for batch in batches]
+    return CaseBatch(*parts, np.concatenate(failed))

@@ -9,9 +9,9 @@ from derive.selectors import check_selector, from_refit
 
 
 def shallowest_good_tree(results):
-    """The shallowest tree whose accuracy is within 0.02 of the best."""
+    """The shallowest tree whose accuracy is within 0.02 of the best. A fit that failed scores NaN."""
     means, depths = results["mean_test_score"], results["param_max_depth"]
-    good = np.flatnonzero(means >= means.max() - 0.02)
+    good = np.flatnonzero(means >= np.nanmax(means) - 0.02)
     return int(good[depths[good].argmin()])
 
 

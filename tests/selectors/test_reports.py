@@ -68,7 +68,7 @@ def test_a_short_search_says_so(brief):
     assert "too few" in str(check_selector(empirical, EXCESS, calls=20))
 
 
-@pytest.mark.parametrize("given", ["n > 64", "delta < 0", "Rhat[0] > 1"])
+@pytest.mark.parametrize("given", ["n > 10000", "delta < 0", "Rhat[0] > 1"])
 def test_hypotheses_that_no_case_meets(given):
     assert check_selector(empirical, EXCESS, given=[given], calls=200).verdict == "vacuous"
     with pytest.raises(AssertionError, match="vacuous"):
@@ -163,7 +163,7 @@ def test_a_failure_is_replayed_first_and_forgotten_once_fixed(brief):
         (EXCESS, {"seconds": float("nan")}, "seconds"),
         (EXCESS, {"calls": 0}, "calls"),
         (EXCESS, {"bound": 0}, "bound"),
-        (EXCESS, {"max_n": 10**6}, "limit"),
+        (EXCESS, {"max_n": 10**7}, "limit"),
         (EXCESS, {"example": {"L": [[0, 2]]}}, "must lie in"),
         (EXCESS, {"example": {"L": [[0, 1], [0]]}}, "equally long"),
         (EXCESS, {"example": {"L": [[0, 1]], "seed": "x"}}, "seed"),

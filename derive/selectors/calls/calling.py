@@ -8,10 +8,13 @@ import math
 import operator
 import os
 import reprlib
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from time import perf_counter
+from numbers import Integral
+from pathlib import Path
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -19,7 +22,7 @@ import numpy as np
 from derive.selectors.calls.clock import Clock
 from derive.selectors.calls.silence import silenced
 from derive.selectors.calls.watchdog import Stuck, watchdog
-from derive.selectors.space import CaseBatch, Indices, LossSpace, Mask
+from derive.selectors.space import CaseBatch, Indices, LossSpace, Mask, is_small
 from derive.terms import InputError
 
 # A last resort that is told how many seconds a run of calls may take. The watchdog cannot stop code in C.
@@ -27,6 +30,16 @@ Guard = Callable[[float], contextlib.AbstractContextManager[Any]]
 NO_ANSWER = -(2**62)
 _PLAIN_INDICES = {int, np.int64, np.int32, np.intp}
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+_LIBRARIES = (Path(__file__).parents[2], *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+
+
+def is_refit(function: Any) -> bool:
+    """Whether `from_refit` made it."""
+    return getattr(function, "is_refit", False) is True
+
+
+def is_users_file(file: str) -> bool:
+    return bool(file) and not file.startswith("<frozen") and not any(map(Path(file).is_relative_to, _LIBRARIES))
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,10 @@ class Answers:
     @property
     def valid(self) -> Mask:
         return (self.chosen >= 0) & (self.chosen < self.batch.M)
+
+
+class TooSlow(Exception):
+    """The selector needs more time or memory than there is for a matrix this large, which is no fault."""
 
 
 class NeverReturned(Exception):
@@ -89,19 +106,49 @@ class Selector:
 
     def answer(self, batch: CaseBatch, deadline: float = math.inf) -> Answers:
         """Runs the cases in order, at least one of them, until the deadline."""
+        try:
+            return self._answer(batch, deadline)
+        except NeverReturned as hang:
+            if self._is_only_slow(hang.case):
+                raise TooSlow from None
+            raise
+
+    def _is_only_slow(self, case: CaseBatch) -> bool:
+        """Whether it is also slow at half the size. A call that hangs is quick, up to the size where it begins to."""
+        patience = self.patience
+        self.patience /= 10
+        try:
+            while not is_small(case.n, case.M):
+                rows, columns = (
+                    size // 2 if size > small else size
+                    for size, small in zip(case.L.shape[1:], self.space.small, strict=True)
+                )
+                case, began = case.rows(np.arange(rows)).columns(np.arange(columns)), process_time()
+                with contextlib.suppress(NeverReturned):
+                    self._answer(case, math.inf)
+                    return process_time() - began > self.patience / 100
+            return False
+        finally:
+            self.patience = patience
+
+    def _answer(self, batch: CaseBatch, deadline: float) -> Answers:
         top, deadline = self.space.top, self.clock.real(deadline)
-        L, pen = np.multiply(batch.L, top, order="C"), np.multiply(batch.pen, top, order="C")
+        L, pen = batch.shown(top), np.multiply(batch.pen, top, order="C")
         with self.guard(min(max(deadline - perf_counter(), 0), len(batch) * self.patience) + self.patience + 2):
             results = self.results(batch, L, pen, deadline)
         batch = batch if len(results) == len(batch) else batch[: len(results)]
         defects: dict[int, Defect] = {}
         if not _PLAIN_INDICES.issuperset(map(type, results)) or not 0 <= min(results) <= max(results) < batch.M:
             for k, result in enumerate(results):
-                results[k], defect = _as_index(result, batch.M)
+                if isinstance(result, MemoryError) and not is_small(batch.n, batch.M):
+                    raise TooSlow
+                results[k], defect = _as_index(result, batch.M, is_refit(self.function))
                 if defect:
                     defects[k] = defect
-        for name, seen, original in (("L", L, batch.L), ("pen", pen, batch.pen)):
-            if (changed := seen[: len(batch)] != (original if top == 1 else original * top)).any():
+        original = batch.L if top == 1 and batch.failed is None else batch.shown(top)
+        for name, seen, sent in (("L", L, original), ("pen", pen, batch.pen * top)):
+            # By their bits, since NaN differs from itself.
+            if (changed := seen[: len(batch)].view(np.int64) != sent.view(np.int64)).any():
                 for k in np.flatnonzero(changed.reshape(len(batch), -1).any(axis=1)).tolist():
                     defects.setdefault(k, Defect("changed input", f"it wrote to its argument {name}"))
         return Answers(batch, np.array(results, dtype=np.int64), defects)
@@ -126,7 +173,7 @@ class Selector:
         finally:
             self.clock.call_began = None
             self.calls += len(results)
-            self.clock.charge(len(results))
+            self.clock.charge(len(results), len(results) * batch.n * batch.M)
         return results
 
 
@@ -160,11 +207,14 @@ def _signature(function: Callable[..., Any], name: str) -> tuple[bool, bool, Cal
     return in_order, False, (lambda L, pen, seed: function(L, pen)) if in_order else (lambda L, pen, seed: function(L))
 
 
-def _as_index(result: Any, M: int) -> tuple[int, Defect | None]:
+def _as_index(result: Any, M: int, for_scikit_learn: bool) -> tuple[int, Defect | None]:
     if isinstance(result, BaseException):
         return NO_ANSWER, Defect("crash", f"{type(result).__name__}: {str(result)[:200]}{_place(result)}")
     if isinstance(result, float | np.floating) and math.isnan(result):
         return NO_ANSWER, Defect("nan", "it returned NaN")
+    if for_scikit_learn and not isinstance(result, Integral):
+        refusal = 'scikit-learn raises "best_index_ returned is not an integer"'
+        return NO_ANSWER, Defect("not an integer", f"it returned {reprlib.repr(result)}, and {refusal}")
     try:
         index = None if isinstance(result, bool) else operator.index(result)
     except TypeError:
@@ -178,8 +228,8 @@ def _as_index(result: Any, M: int) -> tuple[int, Defect | None]:
 
 
 def _place(error: BaseException) -> str:
-    """The innermost line in the selector's own file."""
+    """The innermost line of the user's own code. For a selector from a library, that of its own file."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    outside = [frame for frame in frames if frame[0] != __file__]
-    own = [frame for frame in outside if frame[0] == outside[0][0]]
+    outside = [frame for frame in frames if not Path(frame[0]).is_relative_to(_LIBRARIES[0])]
+    own = [frame for frame in outside if is_users_file(frame[0])] or [f for f in outside if f[0] == outside[0][0]]
     return f" at {os.path.basename(own[-1][0])}:{own[-1][1]}" if own else ""

@@ -8,6 +8,8 @@ from time import perf_counter
 CALLS_A_SECOND = 20_000
 # What it costs to handle a batch, however few of its cases are run.
 _LEAST_CALLS = 12
+# A matrix with more entries than this costs as much as several calls.
+_CELLS_A_CALL = 2048
 
 
 class Clock:
@@ -20,8 +22,8 @@ class Clock:
     def now(self) -> float:
         return self.work / CALLS_A_SECOND if self.counts_work else perf_counter()
 
-    def charge(self, calls: int) -> None:
-        self.work += max(calls, _LEAST_CALLS)
+    def charge(self, calls: int, cells: int = 0) -> None:
+        self.work += max(calls, _LEAST_CALLS, cells // _CELLS_A_CALL)
 
     def real(self, deadline: float) -> float:
         """The real time at which to stop inside a batch. Work is counted between batches only."""

@@ -21,6 +21,7 @@ from derive.selectors.space import CaseBatch
 # A loss of accuracy beyond this, as by underflow or cancellation, is a fault even though it is made of rounding.
 LARGEST_ROUNDING = 2.0**-30
 _PRECISION = 256
+_MOST_CELLS = 4096
 
 
 class _Unrounded(Fraction):
@@ -61,10 +62,11 @@ for _name in ("sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"):
     setattr(_Unrounded, _name, _to_precision(getattr(gmpy2, _name)))
 
 
-def exact_answer(selector: Selector, case: CaseBatch, jhat: int) -> int:
+def exact_answer(selector: Selector, case: CaseBatch, jhat: int) -> int | None:
     """What the selector answers without rounding, provided that a slight nudge also changes its answer.
 
-    Otherwise `jhat`: the selector cannot run on fractions, or it loses more than `LARGEST_ROUNDING`.
+    Otherwise `jhat`: the selector cannot run on fractions, or it loses more than `LARGEST_ROUNDING`. None if the
+    case is too large for fractions, or holds NaN: rounding cannot then be ruled out.
     """
     if not 0 <= jhat < case.M:
         return jhat
@@ -72,6 +74,8 @@ def exact_answer(selector: Selector, case: CaseBatch, jhat: int) -> int:
     nudged = replace(case[[0, 0]], L=np.clip(np.concatenate([case.L + nudge, case.L - nudge]), 0, 1))
     if (selector.answer(nudged).chosen == jhat).all():
         return jhat
+    if case.L.size > _MOST_CELLS or case.failed is not None:
+        return None
     L, pen = (np.vectorize(_Unrounded, otypes=[object])(values * selector.space.top) for values in (case.L, case.pen))
     (other,) = selector.results(case, L, pen, np.inf)
     return int(other) if isinstance(other, int | np.integer) and 0 <= other < case.M else jhat

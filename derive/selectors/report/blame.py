@@ -14,7 +14,9 @@ from derive.terms import InputError, Statement
 
 def broken_step(guarantee: Guarantee, example: Example, space: LossSpace) -> BrokenStep | None:
     """For a claim with no proof, the step is from the nearest library theorem, if the example breaks that too."""
-    values = values_at(example, space)
+    values = values_at(
+        example, space, guarantee.theorem is not None and "L" in names_in(*guarantee.theorem.statement.symbols)
+    )
     if guarantee.theorem is None:
         recovery = names_in(guarantee.claim) == {"jhat", "jstar"}
         nearest = "penalized_bound" if example.pen else "gap_recovery" if recovery else "erm_bound"

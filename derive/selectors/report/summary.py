@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,8 +9,11 @@ from typing import Any
 
 from derive.render.terminal import printable
 from derive.selectors.findings import FEW_CASES, Example, SelectorFinding
+from derive.selectors.report.repeat import python_source
 from derive.selectors.report.text import example_lines, finding_lines, repair_texts
 from derive.terms import RELATIONS, Op, Term
+
+_LONGEST_EXAMPLE = 4000
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ def _summary(report: SelectorReport) -> str:
 
 def _test(report: SelectorReport) -> list[str]:
     name = re.sub(r"\W+", "_", report.selector).strip("_")
-    example = json.dumps(report.counterexample.to_json())  # type: ignore[union-attr]
+    example = python_source(report.counterexample.to_json())  # type: ignore[union-attr]
+    if len(example) > _LONGEST_EXAMPLE:
+        example = "counterexample,  # Too long to show: take it from --json, or from report.to_json()"
     arguments = [f"        {argument}," for argument in (*report.call, f"example={example}")]
     return [*report.imports, "", f"def test_{name}():", "    assert_selector(", *arguments, "    )"]

@@ -8,10 +8,9 @@ so that `R == Rhat` is exact.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 from numpy.random import Generator
@@ -19,7 +18,7 @@ from numpy.random import Generator
 from derive.selectors.findings import Example
 from derive.selectors.search.hints import Hints
 from derive.selectors.search.matrices import below, levels, scales
-from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, on_grid
+from derive.selectors.space import SMALL_M, Array, CaseBatch, Indices, LossSpace, clamp, on_grid
 
 _GRIDS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 14, 20)
 # How far the chosen candidate, its rival and the others move.
@@ -31,20 +30,20 @@ _MOVES = np.array(
 )
 
 
-def propose(rng: Generator, batch: CaseBatch, chosen: Indices, hints: Hints, count: int, bits: int) -> Array:
-    """`count` values of `n*R` for each case, as (count, cases, M).
+def propose(rng: Generator, batch: CaseBatch, chosen: Indices, hints: Hints, variants: int, bits: int) -> Array:
+    """`variants` values of `n*R` for each case, as (variants, cases, M).
 
     The first moves the means by the batch's own offsets. The others lie around estimates of the risks, at
     distances that include those that the guarantee mentions.
     """
-    (B, n, M), V = batch.L.shape, count - 1
+    (B, n, M), V = batch.L.shape, variants - 1
     centres, radii, landmarks = hints.centres(batch, rng), hints.radii(batch, rng), hints.landmarks
     columns, cases = np.arange(M), np.arange(B)
     is_chosen = columns == chosen[:, None]
     others = np.where(is_chosen, np.inf, centres)
     rivals = np.stack([others.argmin(axis=1)] * 2 + [(others + batch.pen).argmin(axis=1), below(rng, M, (B,))])
     rival = rivals[below(rng, len(rivals), (V, B)), cases]
-    own, theirs = centres[cases, np.clip(chosen, 0, M - 1)], centres[cases, rival]
+    own, theirs = centres[cases, clamp(chosen, 0, M - 1)], centres[cases, rival]
     scale = scales(rng, 10, (V, B))
     room = np.minimum(1 - own, theirs)
     choices = (
@@ -59,7 +58,7 @@ def propose(rng: Generator, batch: CaseBatch, chosen: Indices, hints: Hints, cou
     moves = _MOVES[below(rng, len(_MOVES), (V, B))]
     ways = np.where(is_chosen, moves[..., :1], np.where(columns == rival[..., None], moves[..., 1:2], moves[..., 2:]))
     shifts = ways * (np.floor(distance * (n * 2.0**bits)) * 2.0**-bits)
-    totals = np.empty((count, B, M))
+    totals = np.empty((variants, B, M))
     totals[0], totals[1:] = batch.totals + n * batch.offsets, n * centres + shifts
     if (dice := rng.random()) < 0.1:
         totals[-1] = n * centres + shifts[-1] * (2 * rng.random((B, M)) - 1)
@@ -67,7 +66,7 @@ def propose(rng: Generator, batch: CaseBatch, chosen: Indices, hints: Hints, cou
         totals[-1] = n * on_grid(levels(rng, (B, M)), 3)
     elif dice < 0.4 and batch.offsets.any():
         totals[-1] = batch.totals + n * batch.offsets * 2 * rng.random((B, 1))
-    return np.clip(on_grid(totals, bits), 0, n)
+    return clamp(on_grid(totals, bits), 0, n)
 
 
 def minimisers(rng: Generator, R: Array, chosen: Indices, pen: Array) -> Indices:
@@ -77,16 +76,21 @@ def minimisers(rng: Generator, R: Array, chosen: Indices, pen: Array) -> Indices
     return np.where(R.min(axis=-1, keepdims=True) == R, preference, np.inf).argmin(axis=-1)
 
 
-def rounded(example: Example, space: LossSpace, keeps: Callable[[Example], Example | None]) -> Example:
+def rounded(example: Example, space: LossSpace, keeps: Callable[[Example], Example | None], tries: float) -> Example:
     """The example with the plainest risks that `keeps` accepts, and where possible with risks that can occur.
 
     A risk of 0 or B can occur only if every loss in its column is the same, and any risk in between can.
+    `keeps` is asked at most `tries` times, after the first.
     """
     top, means, found = Fraction(space.top), example.Rhat, example.R or example.Rhat
-    columns = list(zip(*example.L, strict=True))
+    least, most = example.scored.min(axis=0).tolist(), example.scored.max(axis=0).tolist()
+    asked = count()
+
+    def first_kept(options: Iterable[list[Fraction]]) -> Example:
+        return next(filter(None, (keeps(example.but(R=R)) for R in options if next(asked) < tries)), example)
 
     def oddness(j: int, risk: Fraction) -> float:
-        impossible = risk in (0, space.bound) and any(loss != risk for loss in columns[j])
+        impossible = risk in (0, space.bound) and not least[j] == most[j] == risk
         return 1000 * impossible + (risk != means[j]) * (1 + math.log2((risk / top).denominator))
 
     def moved(share: Fraction, bits: int, outwards: bool, from_mean: bool) -> list[Fraction]:
@@ -104,17 +108,19 @@ def rounded(example: Example, space: LossSpace, keeps: Callable[[Example], Examp
     def total(R: list[Fraction]) -> float:
         return sum(oddness(j, risk) for j, risk in enumerate(R))
 
-    if plainest := keeps(replace(example, R=means)):
+    if plainest := keeps(example.but(R=means)):
         return plainest
+    if len(means) > SMALL_M:
+        return first_kept([[found[j] if j in (example.jhat, example.jstar) else mean for j, mean in enumerate(means)]])
     largest = max(abs(risk - mean) for mean, risk in zip(means, found, strict=True))
     shares = (Fraction(1), Fraction(1, 2), top / 4 / largest, top / 64 / largest)
     ways = product(shares, _GRIDS, (False, True), (False, True))
     options = [list(R) for R in dict.fromkeys(tuple(moved(*way)) for way in ways)]
     simpler = sorted((R for R in options if total(R) < total(found)), key=total)
-    example = next(filter(None, (keeps(replace(example, R=R)) for R in simpler)), example)
+    example = first_kept(simpler)
     for j in range(len(means)):
         R = example.R or means
         singles = sorted({means[j], *(option[j] for option in options)}, key=lambda risk: (oddness(j, risk), risk))
         changed = ([*R[:j], risk, *R[j + 1 :]] for risk in singles[:16] if oddness(j, risk) < oddness(j, R[j]))
-        example = next(filter(None, (keeps(replace(example, R=R)) for R in changed)), example)
+        example = first_kept(changed)
     return example

@@ -8,15 +8,19 @@ compare), at a distance from each other that runs from the whole range down to o
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, on_grid
+from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, clamp, on_grid
 
 T = TypeVar("T")
 Maker = Callable[[Generator, int, int, int], Array]
+# Wider matrices are made of a few different columns, which is far quicker.
+_MOST_CELLS_ONE_BY_ONE = 100_000
 _GRIDS = (1, 2, 3, 4, 6, 8, 10, 10, 10, 13, 16, 20, 24, 28, 32, 36, 42, 42)
 
 
@@ -31,12 +35,12 @@ def below(rng: Generator, limit: int | Array, shape: tuple[int, ...]) -> np.ndar
 
 def position(rng: Generator, size: int, shape: tuple[int, ...]) -> np.ndarray:
     """Random places in range(size), with extra weight on the two ends."""
-    return np.clip(below(rng, 1.4 * size, shape) - size // 5, 0, size - 1)  # type: ignore[arg-type]
+    return clamp(below(rng, 1.4 * size, shape) - size // 5, 0, size - 1)  # type: ignore[arg-type]
 
 
 def levels(rng: Generator, shape: tuple[int, ...]) -> Array:
     """Values in [0, 1], often 0 or 1."""
-    return np.clip(2 * rng.random(shape) - 0.5, 0, 1)
+    return clamp(2 * rng.random(shape) - 0.5, 0, 1)
 
 
 def scales(rng: Generator, bits: int, shape: tuple[int, ...]) -> Array:
@@ -173,7 +177,7 @@ def with_means(rng: Generator, L: Array, means: Array, bits: int) -> Array:
     """The columns squeezed towards 0 or 1 until they have these means. One row takes up what rounding leaves."""
     B, n, _ = L.shape
     ticks, ones = 2.0**bits, np.ones(n)
-    wanted = np.rint(np.clip(means, 0, 1) * (n * ticks))
+    wanted = np.rint(clamp(means, 0, 1) * (n * ticks))
     now, means = ones @ L / n, wanted / (n * ticks)
     lower = means < now
     factor = np.where(lower, means / np.maximum(now, 1e-300), (1 - means) / np.maximum(1 - now, 1e-300))
@@ -185,19 +189,40 @@ def with_means(rng: Generator, L: Array, means: Array, bits: int) -> Array:
     return L
 
 
-def _penalties(rng: Generator, B: int, M: int, bits: int) -> Array:
+def penalty_vectors(rng: Generator, B: int, M: int, bits: int) -> Array:
     ones = np.ones((B, 1))
     sizes = (ones, ones, scales(rng, 6, (B, 1)), scales(rng, bits, (B, 1)), 1 / scales(rng, 10, (B, 1)))
     floor = levels(rng, (B, 1)) * (rng.random() < 0.3)
     return (floor + profile(rng, M, position(rng, M, (B, 1))) * pick(rng, sizes)) * (rng.random((B, 1)) < 0.9)
 
 
+def photo_finish(rng: Generator, space: LossSpace, B: int, n: int, M: int, penalized: bool) -> CaseBatch:
+    """One noisy column in M rotations, and a narrow winner. A selector that neglects any row or column misses it."""
+    bits = min(20, space.finest(n))
+    column = on_grid(rng.random((B, n)) * 0.75, bits)
+    L = sliding_window_view(column[:, np.arange(n + M - 1) % n], M, axis=1)
+    winner = np.where(rng.random(B) < 0.5, M - 1, below(rng, M, (B,)))
+    is_winner = np.arange(M) == winner[:, None]
+    lead = np.maximum(scales(rng, 8, (B, 1)) * 2.0 ** -pick(rng, (4, 12, 12)), 2.0**-bits)
+    pen = on_grid(rng.random((B, M)) / 8, bits) * penalized
+    behind = on_grid(pen.max(axis=1, keepdims=True) - pen + lead * ~is_winner, bits)
+    L = L + behind[:, None]
+    if way := pick(rng, (0, 0, -1, -1, 1)):  # The winner looks worst on the first rows, or on the last.
+        L[np.arange(B), :, winner] = np.sort(L[np.arange(B), :, winner])[:, ::way]
+    return CaseBatch(L, pen, below(rng, 2**31, (B,)), np.zeros((B, M)))
+
+
 def generate(rng: Generator, space: LossSpace, B: int, n: int, M: int, penalized: bool) -> CaseBatch:
     """`B` cases of one shape, and of a few kinds."""
+    if n * M > _MOST_CELLS_ONE_BY_ONE and M > 6:
+        few = generate(rng, space, B, n, pick(rng, (2, 3, 4, 6)), penalized)
+        columns = np.full(M, pick(rng, (few.means[0].argmax(), 0)))
+        columns[position(rng, M, (few.M,))] = np.arange(few.M)
+        return CaseBatch(few.L.take(columns, axis=2), few.pen[:, columns], few.seeds, few.offsets[:, columns])
     bits = min(pick(rng, _GRIDS), space.finest(n))
     special = position(rng, M, (B, 1))
     L = np.concatenate([_texture(rng, n, M, half) for half in (special[: B // 2], special[B // 2 :]) if len(half)])
-    pen = on_grid(_penalties(rng, B, M, bits), bits) if penalized else np.zeros((B, M))
+    pen = on_grid(penalty_vectors(rng, B, M, bits), bits) if penalized else np.zeros((B, M))
     if rng.random() < 0.15:
         spread = scales(rng, bits, (B, 1, 1))
         L = L * spread + levels(rng, (B, 1, 1)) * (1 - spread)
@@ -210,3 +235,13 @@ def generate(rng: Generator, space: LossSpace, B: int, n: int, M: int, penalized
         best = np.minimum(L[:, :, :1].mean(axis=1), room) if rng.random() < 0.6 else levels(rng, (B, 1)) * room
         L = with_means(rng, L, best + gaps, bits)
     return CaseBatch(L, pen, below(rng, 2**31, (B,)), np.zeros((B, M))).legal(space, bits)
+
+
+def with_failures(rng: Generator, batch: CaseBatch) -> CaseBatch:
+    """Some candidates fail: one, the best, a run, or nearly all, and on every row or on only some."""
+    (B, n, M), rows, columns = batch.L.shape, _rows(batch.n), np.arange(batch.M)
+    one, row = position(rng, M, (B, 1)), position(rng, n, (B, 1, 1))
+    best, scattered = batch.means.argmin(axis=1)[:, None], rng.random((B, M)) < rng.random((B, 1))
+    which = pick(rng, (columns == one, columns == one, columns == best, columns <= one, columns != one, scattered))
+    where = pick(rng, (rows >= 0, rows >= 0, rows == row, rows >= row))
+    return replace(batch, failed=which[:, None] & where).answerable()

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.guarantee import INPUTS, SIZES, Guarantee
 from derive.selectors.search.matrices import pick
+from derive.selectors.search.shapes import AllowedShapes
 from derive.selectors.space import TOLERANCE, CaseBatch, LossSpace, Mask, join, on_grid
 from derive.terms import conjunction
 
@@ -46,27 +47,14 @@ _FORMS = (
 
 
 class Preconditions:
-    """`shapes` lists each (n, M) in the space that meets the hypotheses about sizes."""
-
     def __init__(self, guarantee: Guarantee, space: LossSpace) -> None:
-        self.space = space
-        self.on_sizes = guarantee.about(SIZES)
-        self.on_inputs = [hypothesis for hypothesis in guarantee.about(INPUTS) if hypothesis not in self.on_sizes]
-        every = np.indices((space.max_n, space.max_m)).reshape(2, -1).T + 1
-        self.shapes = every[self._allowed(*every.T)]
-        self._known: dict[tuple[int, int], bool] = {}
+        self.space, on_sizes = space, guarantee.about(SIZES)
+        self.shapes = AllowedShapes(on_sizes, space)
+        self.on_inputs = [hypothesis for hypothesis in guarantee.about(INPUTS) if hypothesis not in on_sizes]
         self._forms: list[Callable[[CaseBatch], CaseBatch]] = []
 
-    def _allowed(self, n: Any, M: Any) -> Any:
-        return Floats({"n": n, "M": M, "B": float(self.space.bound)}).holds(conjunction(*self.on_sizes), TOLERANCE)
-
-    def allows(self, n: int, M: int) -> bool:
-        if self.on_sizes and (n, M) not in self._known:
-            self._known[n, M] = bool(self._allowed(n, M)[0])
-        return self._known.get((n, M), True)
-
     def admitted(self, batch: CaseBatch) -> CaseBatch:
-        if not self.allows(batch.n, batch.M):
+        if not self.shapes.allows(batch.n, batch.M):
             return batch[:0]
         return batch[self._met(batch)] if self.on_inputs else batch
 
@@ -75,7 +63,7 @@ class Preconditions:
 
     def fitted(self, batch: CaseBatch, rng: Generator) -> CaseBatch:
         """The cases that are admitted, and others changed so that they are. The changes that work best are kept."""
-        if not self.on_inputs or not self.allows(batch.n, batch.M):
+        if not self.on_inputs or not self.shapes.allows(batch.n, batch.M):
             return self.admitted(batch)
         if (met := self._met(batch)).all():
             return batch

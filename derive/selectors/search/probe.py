@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -12,10 +13,12 @@ from numpy.random import Generator
 
 from derive.selectors.calls.calling import NO_ANSWER, Answers, Defect, NeverReturned, Selector
 from derive.selectors.findings import Example, SelectorFinding
+from derive.selectors.search.matrices import scales, with_means
 from derive.selectors.search.preconditions import Preconditions
-from derive.selectors.space import Array, CaseBatch, Mask
+from derive.selectors.space import Array, CaseBatch, Mask, is_small
 
 _CONFIRMATIONS = 3
+_QUICK_LOOP = 2000
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Screen:
 class Probe(ABC):
     def __init__(self, selector: Selector, preconditions: Preconditions) -> None:
         self.selector, self.space, self.preconditions = selector, selector.space, preconditions
+        self.anchors: dict[int, list[Fraction]] = {}
 
     @abstractmethod
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
@@ -43,6 +47,21 @@ class Probe(ABC):
     @abstractmethod
     def would_fail(self, answers: Answers, rng: Generator) -> Mask:
         """Where these answers, which the selector did not give, would be wrong."""
+
+    def loop_size(self, n: int, M: int) -> int:
+        """The work that judging a case takes, besides calling the selector."""
+        return 1
+
+    def anchor(self, over: Callable[[], bool]) -> None:  # noqa: B027
+        """Works out `anchors`: for a few numbers of candidates, risks that meet the hypotheses."""
+
+    def aimed(self, batch: CaseBatch, rng: Generator) -> CaseBatch:
+        """The cases with their means moved close to the anchor, if there is one."""
+        if batch.M not in self.anchors:
+            return batch
+        R = np.array(self.anchors[batch.M], dtype=float) / self.space.top
+        means = R + scales(rng, 12, (len(batch), 1)) * rng.uniform(-1, 1, batch.pen.shape)
+        return replace(batch, L=with_means(rng, batch.L, means, self.space.finest(batch.n))).legal(self.space)
 
     def telling(self, answers: Answers, rng: Generator) -> int:
         """In how many cases some answer would have been wrong. The others are no evidence."""
@@ -67,16 +86,19 @@ class Probe(ABC):
         return next(((case, finding) for case in cases if (finding := self.confirm(case))), None)
 
     def failing(self, batch: CaseBatch, rng: Generator, deadline: float) -> CaseBatch | None:
-        """The first case that fails."""
+        """The first case that fails. Where exact arithmetic would be slow, a suspect is taken on trust."""
         if not len(batch := self.preconditions.admitted(batch)):
             return None
-        found = self.first_confirmed(self.screen(self.selector.answer(batch, deadline), rng, thorough=True))
+        screen = self.screen(self.selector.answer(batch, deadline), rng, thorough=True)
+        if not is_small(batch.n, batch.M) and self.loop_size(batch.n, batch.M) > _QUICK_LOOP:
+            return screen.batch[[int(screen.suspects.argmax())]] if screen.suspects.any() else None
+        found = self.first_confirmed(screen)
         return found[0] if found else None
 
     def example(self, case: CaseBatch, jhat: int = NO_ANSWER, R: list[Fraction] | None = None) -> Example:
         pen = self.space.exact(case.pen[0]) if self.selector.takes_pen else None
         seed = int(case.seeds[0]) if self.selector.takes_rng else None
-        return Example(self.space.exact(case.L[0]), pen, R, seed, None if jhat == NO_ANSWER else jhat)
+        return Example(case.shown(self.space.top)[0], self.space.top, pen, R, seed, None if jhat == NO_ANSWER else jhat)
 
 
 def inconsistencies(selector: Selector, first: Answers, deadline: float = math.inf) -> dict[int, Defect]:

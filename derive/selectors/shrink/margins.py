@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from derive.refuter import holds
 from derive.selectors.calls.calling import Answers
-from derive.selectors.findings import FEW_CASES, Example, Repair, SelectorFinding
+from derive.selectors.findings import Example, Repair, SelectorFinding
 from derive.selectors.search.cases import CaseSearch
 from derive.selectors.search.claims import ClaimProbe, Trial
 from derive.selectors.search.probe import Screen
@@ -26,14 +26,15 @@ class _AsTight(ClaimProbe):
     """Accepts the cases that keep the claim with no more slack than `limit`, so that one of them can be shrunk."""
 
     def __init__(self, probe: ClaimProbe, limit: float) -> None:
-        super().__init__(probe.selector, probe.guarantee)
+        super().__init__(probe.selector, probe.guarantee, probe.preconditions)
+        self.anchors = probe.anchors
         self.limit = limit + 1e-3
 
     def wanted(self, trial: Trial, slack: Array) -> Mask:
         return self.looseness(trial, slack) <= self.limit
 
     def broken(self, example: Example) -> Example | None:
-        L, R = (np.array([values], dtype=float) / self.space.top for values in (example.L, example.R))
+        L, R = (np.array([values], dtype=float) / self.space.top for values in (example.losses, example.R))
         pen = np.array([example.pen], dtype=float) / self.space.top if example.pen else 0 * R
         case = CaseBatch(L, pen, np.zeros(1, dtype=np.int64), 0 * R)
         for met, values in self.meeting(example):
@@ -55,8 +56,11 @@ def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> SelectorFindi
 class _Shortfall(ClaimProbe):
     """Climbs towards the cases that break the claim by most, as a difference or as a ratio, and keeps the worst."""
 
+    fitted_only = False
+
     def __init__(self, probe: ClaimProbe) -> None:
-        super().__init__(probe.selector, probe.guarantee)
+        super().__init__(probe.selector, probe.guarantee, probe.preconditions)
+        self.anchors = probe.anchors
         self.added, self.factor = -math.inf, 1.0 if probe.guarantee.sides else math.inf
         self.by_factor = False
         self.records: dict[bool, tuple[float, CaseBatch]] = {}
@@ -94,8 +98,8 @@ def repair(probe: ClaimProbe, cases: list[CaseBatch], rng: Generator, seconds: f
     if not _is_inequality(probe.guarantee.claim):
         return None
     shortfall = _Shortfall(probe)
-    search, last, start = CaseSearch(shortfall, rng, 0), None, probe.selector.clock.now()
-    changed, search.telling = start, FEW_CASES
+    search, last, start = CaseSearch(shortfall, rng, 0, weighs_evidence=False), None, probe.selector.clock.now()
+    changed = start
     while (now := probe.selector.clock.now()) < min(changed + seconds, start + 3 * seconds):
         shortfall.by_factor = not shortfall.by_factor and shortfall.factor < _LARGEST_FACTOR
         record = shortfall.records.get(shortfall.by_factor)
