@@ -1,6 +1,6 @@
 """Runs the labelled selectors through the search, and the true guarantees through Hypothesis alone as a peer.
 
-    python benchmarks/selectors/measure.py [zoo | subtle | unseen | large] [--seconds S] [--seed K]
+    python benchmarks/selectors/measure.py [zoo | subtle | unseen | large | chance] [--seconds S] [--seed K]
 
 All times are CPU seconds. The exit code is 1 after a missed fault or a false alarm.
 """
@@ -21,8 +21,10 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from derive.selectors import check, check_selector
+from derive.selectors import check_selector
 from derive.selectors.calls import calling, clock
+from derive.selectors.runs import cases as case_runs
+from derive.selectors.runs import laws as law_runs
 
 FOLDER = Path(__file__).parent
 
@@ -52,23 +54,30 @@ def peer_rate(selector, seconds):
     return calls / (process_time() - start)
 
 
+def shape_of(example):
+    if example is None:
+        return ""
+    return (example.n, len(example.R)) if hasattr(example, "n") else example.losses.shape
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen", "large"])
-    parser.add_argument("--seconds", type=float, default=1.0)
+    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen", "large", "chance"])
+    parser.add_argument("--seconds", type=float)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="SELECTOR")
+    parser.add_argument("--show", action="store_true", help="print each report")
     options = parser.parse_args()
     selectors = runpy.run_path(str(FOLDER / f"{options.set}.py"))
     cases = selectors.get("CASES") or [json.loads(line) for line in (FOLDER / "cases.jsonl").read_bytes().splitlines()]
     cases = [case for case in cases if not options.only or case["selector"] in options.only]
     # So that the CPU time of a guarantee that holds is that of its search.
-    check.TIGHTEST_SECONDS = 0
+    case_runs.TIGHTEST_SECONDS = 0
     # Every limit and every time is then in CPU seconds, whatever else the machine is doing.
-    check.perf_counter = clock.perf_counter = calling.perf_counter = process_time
+    case_runs.perf_counter = law_runs.perf_counter = clock.perf_counter = calling.perf_counter = process_time
     rates, peers, shrinking, small = [], [], [], 0
     for case in cases:
-        selector, start = selectors[case["selector"]], process_time()
+        selector, start = selectors.get("NAMED", selectors)[case["selector"]], process_time()
         report = check_selector(
             selector,
             case["claim"],
@@ -77,12 +86,15 @@ def main():
             seed=options.seed,
             **case.get("options", {}),
         )
-        spent, shape = process_time() - start, report.counterexample.losses.shape if report.counterexample else ""
-        outcome = f"{case['truth']!s:7}{report.verdict:10}{report.cases:8,} calls {spent:5.1f} s  {shape}"
+        spent, shape = process_time() - start, shape_of(report.counterexample)
+        times = f"{report.seconds:5.1f} s + {report.shrink_seconds:.1f} s"
+        outcome = f"{case['truth']!s:7}{report.verdict:10}{report.cases:8,} calls {times}  {shape}"
         print(f"{case['selector']:32}{outcome}", flush=True)
+        if options.show:
+            print(report, end="\n\n")
         if report.verdict == "held" and case["truth"]:
             rates.append(report.cases / spent)
-            peers += [peer_rate(selector, options.seconds)] if options.set == "zoo" else []
+            peers += [peer_rate(selector, options.seconds or 1)] if options.set == "zoo" else []
         elif report.verdict in ("violated", "error") and not case["truth"]:
             shrinking.append(report.shrink_seconds)
             small += "counterexample" in case and math.prod(shape) <= 2 * np.size(case["counterexample"]["L"])

@@ -55,7 +55,7 @@ def load_selector(target: str, refit: bool = False) -> Callable[..., Any]:
     from derive.selectors.builtin import GUARANTEES
 
     function = load_named(target, {function.__name__: function for function in GUARANTEES}, "selector")
-    return from_refit(function) if refit else function
+    return from_refit(function) if refit and split_target(target)[0] else function
 
 
 def _lost(target: str, loss: Lost, as_json: bool) -> int:
@@ -81,7 +81,7 @@ def _lost(target: str, loss: Lost, as_json: bool) -> int:
     help="row-order, column-order, duplicate-columns, ties-first or ties-last. May be repeated.",
 )
 @click.option("--reference", metavar="FILE.py:NAME", help="A selector that it should agree with.")
-@click.option("--seconds", default=1.0, show_default=True, metavar="S", help="The time for each search.")
+@click.option("--seconds", type=float, metavar="S", help="The time for each search.  [default: 1, or 10 with E or P]")
 @click.option("--calls", type=int, metavar="N", help="In place of a time: about N calls, with a repeatable result.")
 @seed_option
 @click.option("--max-n", default=10_000, show_default=True, help="The most observations.")
@@ -95,7 +95,7 @@ def _lost(target: str, loss: Lost, as_json: bool) -> int:
 @refit_option
 @json_option
 def selector(target: str, as_json: bool, **options: Any) -> int:
-    """Search for an input on which a model selector breaks a guarantee.
+    """Search for an input, or a law, on which a model selector breaks a guarantee.
 
     With no claim, relation or reference, it tries each guarantee of the library.
 
@@ -104,6 +104,7 @@ def selector(target: str, as_json: bool, **options: Any) -> int:
       derive selector mine.py:select
       derive selector mine.py:select --claim "R[jhat] - R[jstar] <= 2*delta + 0.01"
       derive selector mine.py:select --claim penalized_bound --given "n >= 2"
+      derive selector mine.py:select --claim "E(R[jhat] - R[jstar]) <= sqrt(2*log(2*M)/n)"
       derive selector mine.py:select --relation row-order --reference empirical
     """
     with Pool() as pool:

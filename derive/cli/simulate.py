@@ -19,7 +19,9 @@ from derive.terms import InputError
 PICTURES = (".png", ".svg", ".pdf")
 
 
-def _sizes(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
+def _sizes(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
+    if value is None:
+        return None
     sizes = value.replace(",", " ").split()
     if not all(size.isdecimal() for size in sizes):
         raise click.BadParameter("it must be whole numbers, as in 10,100,1000")
@@ -27,27 +29,39 @@ def _sizes(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
 
 
 @click.command()
-@click.argument("target", metavar="[FILE.py:NAME]", default="empirical")
+@click.argument("targets", metavar="[FILE.py:NAME]...", nargs=-1)
 @click.option("--law", metavar="LAW", help="shrinking-gap (the default), tied-coin, or FILE.py:NAME of a Law.")
 @click.option("--risks", metavar="R0,R1,...", help="In place of a law: independent 0/1 losses with these means.")
 @click.option("--claim", metavar="C", help="The bound to watch.  [default: the slow rate, or the law's own]")
 @define_option
 @click.option("--alpha", default="0.05", show_default=True, help="The chance with which the claim may fail.")
-@click.option("--sizes", default="4,16,64,256,1024,4096", show_default=True, callback=_sizes, help="The values of n.")
-@click.option("--trials", default=2000, show_default=True, help="Draws for each n.")
+@click.option(
+    "--sizes", metavar="N,N,...", callback=_sizes, help="The values of n.  [default: 4 to 4096, or the law's own]"
+)
+@click.option("--trials", type=int, help="Draws for each n.  [default: 2000, or the law's own]")
+@click.option("--repeats", default=100, show_default=True, help="Calls on each draw, for a mean given=L.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw it as a .png, .svg or .pdf file.")
 @seed_option
 @refit_option
 @json_option
 def simulate(
-    target: str, law: str | None, risks: str | None, plot: Path | None, refit: bool, as_json: bool, **options: Any
+    targets: tuple[str, ...],
+    law: str | None,
+    risks: str | None,
+    plot: Path | None,
+    refit: bool,
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Estimate how often a selector breaks a bound, its excess risk, and how often it finds the best index.
+
+    Several selectors are compared on the same draws.
 
     \b
     Examples:
       derive simulate --law shrinking-gap --plot gap.png
       derive simulate mine.py:select --risks 0.4,0.45,0.5 --alpha 0.1
+      derive simulate empirical hold_out --risks 0.4,0.5 --claim "E(R[jhat] - R[jstar]) <= 1/sqrt(n)"
     """
     from derive.selectors.simulation import laws, trials
     from derive.selectors.simulation.plot import blank_figure
@@ -62,10 +76,12 @@ def simulate(
         chosen = laws.bernoulli_losses(risks.replace(",", " ").split())
     else:
         chosen = load_named(law or "shrinking-gap", laws.LAWS, "law")
-    with _progress_bar(options["trials"] * len(options["sizes"])) as advance:
-        result = trials.simulate(load_selector(target, refit), chosen, progress=advance, **options)
+    selectors = [load_selector(target, refit) for target in targets or ["empirical"]]
+    with _progress_bar(chosen, options) as advance:
+        result = trials.compare(selectors, chosen, progress=advance, **options)
     if as_json:
-        emit_json(result.to_json())
+        for simulation in result.simulations:
+            emit_json(simulation.to_json())
     else:
         emit(str(result))
     if plot:
@@ -75,7 +91,8 @@ def simulate(
 
 
 @contextmanager
-def _progress_bar(total: int) -> Iterator[Callable[[int], object]]:
-    stream = sys.stderr
+def _progress_bar(law: Any, options: dict[str, Any]) -> Iterator[Callable[[int], object]]:
+    trials, sizes = options["trials"] or getattr(law, "trials", 1), options["sizes"] or getattr(law, "sizes", ())
+    total, stream = trials * len(sizes), sys.stderr
     with click.progressbar(length=max(total, 1), label="simulating", file=stream, hidden=not stream.isatty()) as bar:
         yield bar.update

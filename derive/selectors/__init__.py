@@ -13,7 +13,8 @@ _MODULES = {
     "adapters": ("from_refit",),
     "strategies": ("loss_matrices", "penalties", "risks", "problems"),
     "simulation.laws": ("Law", "bernoulli_losses", "shrinking_gap", "tied_coin"),
-    "simulation.trials": ("simulate",),
+    "simulation.trials": ("simulate", "compare"),
+    "simulation.trained": ("cross_validation",),
     "generated": ("assert_on_losses",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

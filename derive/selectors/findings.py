@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,8 +14,10 @@ import numpy as np
 from derive.selectors.space import Array, Mask, as_fractions
 from derive.terms import Term
 
-# With fewer telling cases than this, a report says that it has little to go on.
-FEW_CASES = 100
+# With fewer telling cases or laws than this, a report says that it has little to go on.
+FEW_CASES, FEW_LAWS = 100, 10
+# The chance that a whole search calls a true guarantee in probability violated.
+FALSE_ALARM = 1e-6
 
 
 def plain(value: Any) -> Any:
@@ -75,6 +78,67 @@ class Example:
 
 
 @dataclass(frozen=True)
+class LawExample:
+    """A law, and the number `n` of rows drawn from it.
+
+    Each of `rows` has the chance `p`. If the candidates' losses are independent, `columns` has the chance of each loss
+    of each, and `rows` is None where they would be many. `L` is a sample, for a claim about each one.
+    """
+
+    n: int
+    rows: list[list[Fraction]] | None
+    p: list[Fraction] | None
+    columns: list[dict[Fraction, Fraction]] | None
+    R: list[Fraction]
+    pen: list[Fraction] | None
+    jstar: int
+    parameters: Mapping[str, Fraction]
+    L: list[list[Fraction]] | None
+
+    def to_json(self) -> dict[str, Any]:
+        line: dict[str, Any] = {"n": self.n}
+        if self.rows:
+            line |= {"rows": plain(self.rows), "p": plain(self.p)}
+        else:
+            line["columns"] = [{"values": plain([*law]), "p": plain([*law.values()])} for law in self.columns or ()]
+        line |= {name: plain(value) for name, value in (("pen", self.pen), ("L", self.L)) if value}
+        if self.parameters:
+            line["parameters"] = {name: plain(value) for name, value in self.parameters.items()}
+        return line
+
+
+@dataclass(frozen=True)
+class MeanEstimate:
+    """An estimate of the mean, probability or variance `term`. An end of its interval may be infinite."""
+
+    term: str
+    estimate: float
+    low: float
+    high: float
+    is_approximate: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        numbers = {"estimate": self.estimate, "low": self.low, "high": self.high}
+        line = {name: number if math.isfinite(number) else None for name, number in numbers.items()}
+        return {"term": self.term, **line, "approximate": self.is_approximate}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`draws` calls of the selector: on every possible sample, or on fresh ones. `error` bounds the chance of a miss
+    in any interval of `means`."""
+
+    draws: int
+    is_exact: bool
+    means: tuple[MeanEstimate, ...] = ()
+    error: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        line = {"exact": self.is_exact, "draws": self.draws, "error": 0 if self.is_exact else self.error}
+        return line | {"means": [mean.to_json() for mean in self.means]}
+
+
+@dataclass(frozen=True)
 class Repair:
     """The least term to add to the larger side, and the least factor for it, that survived a search."""
 
@@ -96,20 +160,30 @@ class BrokenStep:
 @dataclass(frozen=True)
 class SelectorFinding:
     """`kind` is "violation", "crash", "nan", "not an integer", "out of range", "changed input", "inconsistent" or
-    "no return". The tightest case of a guarantee that held is of kind "tightest"."""
+    "no return". The tightest case of a guarantee that held is of kind "tightest". For a law, `closeness`
+    is the share that it used up of the slack which the claim leaves when nothing goes wrong. `nearness` is that
+    share for the event in its `P`, on the nearest draw."""
 
     kind: str
     message: str
-    example: Example | None
+    example: Example | LawExample | None
     sides: tuple[str, str] | None = None
     step: BrokenStep | None = None
     repair: Repair | None = None
+    evidence: Evidence | None = None
+    closeness: float | None = None
+    nearness: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         line: dict[str, Any] = {"kind": self.kind, "message": self.message}
         if self.example:
-            line |= {"example": self.example.to_json(), "jhat": self.example.jhat, "jstar": self.example.jstar}
-        line["sides"] = self.sides
+            jhat = self.example.jhat if isinstance(self.example, Example) else None
+            line |= {"example": self.example.to_json(), "jhat": jhat, "jstar": self.example.jstar}
+        line |= {
+            "sides": self.sides,
+            "evidence": self.evidence and self.evidence.to_json(),
+            "closeness": self.closeness,
+        }
         if step := self.step:
             line["step"] = {"theorem": step.theorem, "claim": str(step.claim), "by": step.by, "source": step.place}
         if repair := self.repair:

@@ -26,6 +26,7 @@ from derive.terms import (
     subterms,
     type_to_text,
 )
+from derive.terms.reader import listed
 from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, expect
 from derive.terms.variables import Replacement
 
@@ -140,7 +141,7 @@ def read_guarantee(claim: Any, given: Iterable[Any] = (), define: Mapping[str, A
     else:
         term, hypotheses = _read_term(claim, values), {}
         name = str(term)
-    extras = [_read_term(extra, values) for extra in ([given] if isinstance(given, str) else given)]
+    extras = [_read_term(extra, values) for _, extra in listed(given)]
     hypotheses |= {str(extra): extra for extra in extras}
     for place, condition in [("the claim", term), *(("a hypothesis", h) for h in hypotheses.values())]:
         expect("condition", condition, place)
@@ -161,9 +162,9 @@ def _own_numbers(statement: Statement) -> dict[str, Sym]:
     """In a theorem about a random sample, a fixed `delta` is no deviation, and `B` need not bound the losses."""
     if not any(symbol.type.random for symbol in statement.symbols):
         return {}
-    limits = (part.args for given in statement.given.values() for part in subterms(given) if _is_limit(part))
-    shared = {"n", "M", "jstar", "jhat"} | {side.name for sides in limits for side in sides if isinstance(side, Sym)}
-    return {s.name: s for s in statement.symbols if _is_number(s) and s.name not in shared & NAMES.keys()}
+    bounds_losses = any(_is_limit(part) for given in statement.given.values() for part in subterms(given))
+    shared = {"n", "M", "jstar", "jhat"} | ({"B"} if bounds_losses else set())
+    return {symbol.name: symbol for symbol in statement.symbols if _is_number(symbol) and symbol.name not in shared}
 
 
 def _is_limit(term: Term) -> bool:

@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from derive.selectors.findings import Example
-from derive.selectors.space import CaseBatch, LossSpace, exact_number
+from derive.selectors.findings import Example, LawExample
+from derive.selectors.finite_laws import FiniteLaw, Scenario
+from derive.selectors.guarantee import Guarantee
+from derive.selectors.space import MAX_CELLS, CaseBatch, LossSpace, exact_number
 from derive.terms import InputError
 
 if TYPE_CHECKING:
     from hypothesis.database import ExampleDatabase
 
+Case = TypeVar("Case")
+_LAW_KEYS = {"n", "rows", "p", "columns", "pen", "parameters", "L"}
+_MOST_MINIMISERS = 8
+
 
 def read_example(written: Mapping[str, Any], space: LossSpace) -> tuple[CaseBatch, list[Fraction] | None]:
     """The case, and its exact risks if it has any."""
     if not isinstance(written, Mapping) or "L" not in written or set(written) - {"L", "R", "pen", "seed"}:
-        raise InputError('an example is a dict with "L", and perhaps "R", "pen" and "seed"')
+        raise InputError(
+            'an example is a dict with "L", and perhaps "R", "pen" and "seed". A law needs a claim with E or P'
+        )
     cells = np.array(written["L"], dtype=object)
     failed = np.asarray(np.equal(cells, None) | (cells != cells))  # type: ignore[call-overload]
     L = _numbers(np.where(failed, 0, cells), "L", 2, space.bound)
@@ -43,6 +54,58 @@ def read_example(written: Mapping[str, Any], space: LossSpace) -> tuple[CaseBatc
     return case, None if R is None else R.tolist()
 
 
+def read_law(written: Mapping[str, Any], space: LossSpace, guarantee: Guarantee) -> list[Scenario]:
+    """The law with each minimiser of its risks, or with the first and the last few."""
+    if set(written) - _LAW_KEYS or ("columns" in written) == ("rows" in written and "p" in written):
+        raise InputError(
+            'a law is a dict with "n", and "rows" and "p" or else "columns"; perhaps also "pen", "parameters" and "L"'
+        )
+    law, n = _read_atoms(written, space), written.get("n")
+    if not isinstance(n, int) or not 1 <= n <= MAX_CELLS // law.M:
+        raise InputError(f"in the example, n must be a whole number from 1 to {MAX_CELLS // law.M:,}, not {n!r}")
+    pen = np.zeros(law.M) if written.get("pen") is None else _numbers(written["pen"], "pen", 1, None).astype(float)
+    L = None if written.get("L") is None else _numbers(written["L"], "L", 2, space.bound).astype(float) / space.top
+    if len(pen) != law.M or (L is not None and L.shape != (n, law.M)):
+        raise InputError(
+            f"in the example, pen and each of the {n} rows of L need an entry for each of the {law.M} candidates"
+        )
+    given = written.get("parameters", {})
+    if not isinstance(given, Mapping) or set(given) != set(guarantee.parameters):
+        raise InputError(
+            f"in the example, the parameters must be those of the guarantee: {sorted(guarantee.parameters)}"
+        )
+    parameters = {name: exact_number(value, name) for name, value in given.items()}
+    minimisers = law.minimisers.tolist()
+    tried = dict.fromkeys(minimisers[: _MOST_MINIMISERS // 2] + minimisers[-_MOST_MINIMISERS // 2 :])
+    return [Scenario(law, n, pen / space.top, jstar, parameters, L) for jstar in tried]
+
+
+def _read_atoms(written: Mapping[str, Any], space: LossSpace) -> FiniteLaw:
+    if "rows" in written:
+        values, chances = (
+            _numbers(written["rows"], "rows", 2, space.bound),
+            _numbers(written["p"], "p", 1, None)[:, None],
+        )
+        lengths = [(len(values), len(chances))]
+    else:
+        columns = written["columns"]
+        if (
+            not isinstance(columns, list)
+            or not columns
+            or not all(isinstance(c, Mapping) and set(c) == {"values", "p"} for c in columns)
+        ):
+            raise InputError('in the example, columns must be a list of dicts with "values" and "p"')
+        atoms = [(_numbers(c["values"], "values", 1, space.bound), _numbers(c["p"], "p", 1, None)) for c in columns]
+        values, chances = (np.array([*zip_longest(*part, fillvalue=Fraction(0))]) for part in zip(*atoms, strict=True))
+        lengths = [(len(losses), len(p)) for losses, p in atoms]
+    total = math.lcm(*(chance.denominator for chance in chances.flat))
+    if any(a != b for a, b in lengths) or (chances.sum(axis=0) != 1).any() or total > 2**52:
+        raise InputError(
+            "in the example, p needs a chance for each value, of at most 15 digits, and they must add up to 1"
+        )
+    return FiniteLaw(values.astype(float) / space.top, (chances * total).astype(np.int64), total)
+
+
 def _numbers(written: Any, name: str, rank: int, bound: Fraction | None) -> np.ndarray:
     array = np.array(written, dtype=object)
     if array.ndim != rank or not array.size:
@@ -61,14 +124,13 @@ class Memory:
         self.database, self.key = database, f"derive.selectors {key}".encode()
         self.stored = list(database.fetch(self.key)) if database is not None else []
 
-    def cases(self, space: LossSpace) -> Iterator[CaseBatch]:
+    def read(self, reader: Callable[[Any], Iterable[Case]]) -> Iterator[Case]:
+        """What `reader` makes of each failure that it can still read."""
         for entry in self.stored:
-            try:
-                yield read_example(json.loads(entry), space)[0]
-            except ValueError:
-                continue
+            with suppress(ValueError):
+                yield from reader(json.loads(entry))
 
-    def keep_only(self, example: Example | None) -> None:
+    def keep_only(self, example: Example | LawExample | None) -> None:
         if self.database is None:
             return
         for entry in self.stored:

@@ -141,7 +141,7 @@ class CaseBatch:
     @cached_property
     def unfit(self) -> Mask:
         """The candidates that failed on some row, as (cases, M)."""
-        return np.zeros(self.pen.shape, dtype=bool) if self.failed is None else self.failed.any(axis=1)
+        return np.zeros(self.pen.shape, dtype=bool) if self.failed is None else np.asarray(self.failed.any(axis=1))
 
     @property
     def scored(self) -> CaseBatch:
@@ -169,7 +169,7 @@ class CaseBatch:
         """Without its failures, each case in which no candidate is better than a failed one."""
         if self.failed is None:
             return self
-        failed = self.failed & (~self.unfit & (self.totals < self.n)).any(axis=1)[:, None, None]
+        failed = self.failed & (~self.unfit & (self.totals < self.n)).any(axis=1).reshape(-1, 1, 1)
         return replace(self, failed=failed if failed.any() else None)
 
     def legal(self, space: LossSpace, bits: int = RESOLUTION) -> CaseBatch:
@@ -183,8 +183,9 @@ class CaseBatch:
 
 
 def join(batches: list[CaseBatch]) -> CaseBatch:
-    parts = [np.concatenate([getattr(batch, name) for batch in batches]) for name in ("L", "pen", "seeds", "offsets")]
+    names = "L", "pen", "seeds", "offsets"
+    L, pen, seeds, offsets = (np.concatenate([getattr(batch, name) for batch in batches]) for name in names)
     if all(batch.failed is None for batch in batches):
-        return CaseBatch(*parts)
+        return CaseBatch(L, pen, seeds, offsets)
     failed = [np.zeros(batch.L.shape, dtype=bool) if batch.failed is None else batch.failed for batch in batches]
-    return CaseBatch(*parts, np.concatenate(failed))
+    return CaseBatch(L, pen, seeds, offsets, np.concatenate(failed))

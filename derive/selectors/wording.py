@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from derive.refuter import CannotTell, Counterexample, Undefined, Values, evaluate, number_text
+from derive.selectors.findings import MeanEstimate
 from derive.terms import RELATIONS, Op, Term
 
 _LONGEST = 12
@@ -19,6 +20,14 @@ def short(number: Any) -> str:
 
 def decimal(number: Fraction) -> str:
     return f"{float(number):.15g}"
+
+
+def rough(number: float) -> str:
+    return f"{number + 0.0:.4g}"
+
+
+def interval_text(mean: MeanEstimate) -> str:
+    return f"{rough(mean.estimate)} {'~' * mean.is_approximate}[{rough(mean.low)}, {rough(mean.high)}]"
 
 
 def failure(counterexample: Counterexample) -> str:

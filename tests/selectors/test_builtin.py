@@ -52,6 +52,7 @@ def test_a_gap_that_cannot_be():
         find(problems(2, 2, gap=2), lambda _: True)
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_the_adapter_shows_a_refit_what_grid_search_does(brief):
     from sklearn.datasets import make_classification
     from sklearn.model_selection import GridSearchCV
@@ -59,17 +60,47 @@ def test_the_adapter_shows_a_refit_what_grid_search_does(brief):
 
     example = Path(__file__).parents[2] / "examples" / "selectors" / "grid_search.py"
     shallowest_good_tree = runpy.run_path(str(example))["shallowest_good_tree"]
-    grid = {"max_depth": [1, 2, 3, 5, 8]}
-    search = GridSearchCV(DecisionTreeClassifier(random_state=0), grid, cv=4, refit=shallowest_good_tree)
+    # A depth of -1 fails to fit, and each grid lacks some parameters of the others.
+    grids = [
+        {"max_depth": [-1, 1, 2], "criterion": ["gini"]},
+        {"max_depth": [3, 8], "ccp_alpha": [0.0], "min_samples_leaf": [1]},
+    ]
+    tree = DecisionTreeClassifier(random_state=0)
+    search = GridSearchCV(tree, grids, cv=4, refit=shallowest_good_tree, return_train_score=True)
     real = search.fit(*make_classification(120, 6, random_state=0)).cv_results_
     L = 1 - np.array([real[f"split{i}_test_score"] for i in range(4)])
     made = from_refit(lambda results: results, real["params"], score=lambda L: 1 - L)(L)
-    assert set(made) == set(real) and made["params"] == real["params"]
-    for key in real:
-        if key != "params" and not key.endswith("_time"):
-            np.testing.assert_allclose(made[key], real[key], atol=1e-12)
+    assert list(made) == list(real) and made.pop("params") == real["params"]
+    for key, column in made.items():
+        assert (type(column), column.dtype) == (type(real[key]), real[key].dtype)
+        if key.startswith("param_"):
+            assert column.tolist() == real[key].tolist()
+        elif "_test_" in key:
+            np.testing.assert_allclose(column, real[key], atol=1e-12)
+        else:
+            assert (np.isnan(column) == np.isnan(real[key])).all() and len(set(column[1:])) > 1
+    assert not any("train" in key for key in from_refit(lambda results: results, train_scores=False)(L))
 
     selector = from_refit(shallowest_good_tree, lambda j: {"max_depth": j + 1})
     assert selector(L) == search.best_index_
     assert check_selector(selector, f"{EXCESS} + 0.02", calls=500).verdict == "held"
     assert check_selector(selector, EXCESS, calls=500).verdict == "violated"
+
+
+def test_a_refit_meets_failed_fits_unless_it_is_spared(brief):
+    naive = from_refit(lambda results: np.argmax(results["mean_test_score"]))
+    assert check_selector(naive, EXCESS, calls=300).verdict == "violated"
+    assert check_selector(naive, EXCESS, calls=300, failures=False).verdict == "held"
+
+
+def test_a_refit_must_return_what_scikit_learn_accepts(brief):
+    report = check_selector(from_refit(lambda results: np.array(results["rank_test_score"].argmin())), EXCESS, calls=50)
+    assert report.verdict == "error" and "best_index_ returned is not an integer" in report.findings[0].message
+
+
+def test_a_crash_in_a_refit_is_blamed_on_its_own_line(brief):
+    def crashes(results):
+        return np.nanargmax(results["mean_test_score"][:0])
+
+    (finding,) = check_selector(from_refit(crashes), EXCESS, calls=50).findings
+    assert finding.message.endswith(f" at test_builtin.py:{crashes.__code__.co_firstlineno + 1}")

@@ -40,6 +40,7 @@ def run(tmp_path):
     [
         (["mine.py:refit", "--refit"], "held", 0),
         (["mine.py:median"], "violated", 1),
+        (["empirical", "--failures", "--define", "V[j]=R[j]"], "violated", 1),
         (["empirical", "--given", "n < 0"], "vacuous", 1),
         (["mine.py:dies"], "error", 1),
     ],

@@ -103,6 +103,25 @@ def test_the_selector_may_rely_on_hypotheses_about_its_input(brief):
     assert check_selector(needs_much, EXCESS, given=given, calls=500).verdict == "held"
 
 
+def test_a_definition_may_be_a_family(brief):
+    define = {"V[j]": "sum((L[i, j] - Rhat[j])**2 for i in range(n))/n", "D[j, i]": "V[j] - V[i]"}
+    claim = "all(Rhat[jhat] - Rhat[i] <= D[i, jhat] for i in range(M))"
+
+    def wary(L):
+        return int((L.mean(axis=0) + L.var(axis=0)).argmin())
+
+    assert check_selector(wary, claim, define=define, calls=300, bits=8).verdict == "held"
+    report = check_selector(empirical, claim, define=define, calls=1000)
+    with pytest.raises(AssertionError, match="violated"):
+        pasted(report)
+
+
+def test_risks_that_chance_would_not_give(brief):
+    given = ["all(R[j + 1] - R[j] == 0.013 for j in range(M - 1))"]
+    R = check_selector(lambda L: int(L.mean(axis=0).argmax()), "erm_bound", given=given, calls=4000).counterexample.R
+    assert R[1] - R[0] == Fraction(13, 1000)
+
+
 def test_the_survey(brief):
     verdicts = {report.guarantee: report.verdict for report in survey(penalized, calls=400)}
     assert verdicts == {"erm_bound": "violated", "penalized_bound": "held", "gap_recovery": "violated"}
@@ -155,11 +174,13 @@ def test_a_failure_is_replayed_first_and_forgotten_once_fixed(brief):
         ("R[jhat] <= t", {}, "t has no value"),
         ("R[jhat] + 1", {}, "condition"),
         ("R[jhat] <=", {}, "column"),
-        ("E(R[jhat]) <= 1", {}, "many samples"),
         ("erm_bond", {}, "erm_bound"),
         ("approximate_erm", {}, "epsilon has no value"),
         ("all(R[jhat] <= t for t in reals if t > 1)", {}, "infinitely many"),
         (EXCESS, {"define": {"delta": 1}}, "already has a meaning"),
+        (EXCESS, {"define": {"V[j": 1}}, "cannot be defined"),
+        (EXCESS, {"define": {"V[n]": 1}}, "already has a meaning"),
+        ("R[jhat] <= V", {"define": {"V[j]": 1}}, "needs an index"),
         (EXCESS, {"seconds": float("nan")}, "seconds"),
         (EXCESS, {"calls": 0}, "calls"),
         (EXCESS, {"bound": 0}, "bound"),

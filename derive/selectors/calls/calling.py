@@ -30,7 +30,7 @@ Guard = Callable[[float], contextlib.AbstractContextManager[Any]]
 NO_ANSWER = -(2**62)
 _PLAIN_INDICES = {int, np.int64, np.int32, np.intp}
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-_LIBRARIES = (Path(__file__).parents[2], *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+_PRODUCT, _STANDARD_LIBRARY = Path(__file__).parents[2], Path(sysconfig.get_path("stdlib"))
 
 
 def is_refit(function: Any) -> bool:
@@ -39,7 +39,9 @@ def is_refit(function: Any) -> bool:
 
 
 def is_users_file(file: str) -> bool:
-    return bool(file) and not file.startswith("<frozen") and not any(map(Path(file).is_relative_to, _LIBRARIES))
+    path = Path(file)
+    is_installed = file.startswith("<frozen") or {"site-packages", "dist-packages"} & set(path.parts)
+    return bool(file) and not (is_installed or path.is_relative_to(_PRODUCT) or path.is_relative_to(_STANDARD_LIBRARY))
 
 
 @dataclass(frozen=True)
@@ -230,6 +232,6 @@ def _as_index(result: Any, M: int, for_scikit_learn: bool) -> tuple[int, Defect 
 def _place(error: BaseException) -> str:
     """The innermost line of the user's own code. For a selector from a library, that of its own file."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    outside = [frame for frame in frames if not Path(frame[0]).is_relative_to(_LIBRARIES[0])]
+    outside = [frame for frame in frames if not Path(frame[0]).is_relative_to(_PRODUCT)]
     own = [frame for frame in outside if is_users_file(frame[0])] or [f for f in outside if f[0] == outside[0][0]]
     return f" at {os.path.basename(own[-1][0])}:{own[-1][1]}" if own else ""

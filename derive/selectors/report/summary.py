@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from derive.render.terminal import printable
-from derive.selectors.findings import FEW_CASES, Example, SelectorFinding
+from derive.selectors.findings import FEW_CASES, FEW_LAWS, Example, LawExample, SelectorFinding
 from derive.selectors.report.repeat import python_source
-from derive.selectors.report.text import example_lines, finding_lines, repair_texts
+from derive.selectors.report.text import evidence_lines, example_lines, finding_lines, repair_texts
 from derive.terms import RELATIONS, Op, Term
 
 _LONGEST_EXAMPLE = 4000
@@ -21,6 +21,7 @@ class SelectorReport:
     """`cases` counts the selector's calls in the `seconds` of search, and `met` the cases that met the hypotheses.
 
     `telling` counts those of them in which some answer would have broken the claim, until there are `FEW_CASES`.
+    If the guarantee is in probability, the report is `of_laws`: those two then count laws.
     `call` holds the source text of the arguments that repeat the check, and `imports` what that text needs.
     """
 
@@ -35,6 +36,8 @@ class SelectorReport:
     shrink_seconds: float = 0.0
     findings: tuple[SelectorFinding, ...] = ()
     tightest: SelectorFinding | None = None
+    of_laws: bool = False
+    is_example: bool = False
     limits: str = ""
     call: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
@@ -48,7 +51,7 @@ class SelectorReport:
         return "violated" if self.violation else "error" if self.findings else "held" if self.telling else "vacuous"
 
     @property
-    def counterexample(self) -> Example | None:
+    def counterexample(self) -> Example | LawExample | None:
         return self.findings[0].example if self.findings else None
 
     def to_json(self) -> dict[str, Any]:
@@ -71,10 +74,16 @@ def _describe(report: SelectorReport) -> str:
     lines += [f"  given  {hypothesis}" for hypothesis in report.given.values()]
     lines.append(f"  claim  {report.claim}")
     effort = f"{report.cases:,} calls and {report.seconds:.2f} s"
-    lines.append(f"  {report.met:,} cases met the hypotheses, in {effort} ({report.limits})")
+    lines.append(
+        f"  {report.met:,} {'laws' if report.of_laws else 'cases'} met the hypotheses, in {effort} ({report.limits})"
+    )
     if report.verdict == "vacuous" and report.met:
         lines.append("  But in none of them could any answer have broken the claim, so they are no evidence.")
-    if report.verdict == "held" and report.cases > 1 and report.telling < FEW_CASES:
+    if (
+        report.verdict == "held"
+        and not report.is_example
+        and report.telling < (FEW_LAWS if report.of_laws else FEW_CASES)
+    ):
         lines.append(f"  Only {report.telling} could have broken the claim, which is too few to say much.")
         lines.append("  Search for longer, or with smaller matrices.")
     for finding in report.findings:
@@ -82,7 +91,22 @@ def _describe(report: SelectorReport) -> str:
     if (tightest := report.tightest) and tightest.example:
         sign = RELATIONS.get(report.claim.name) if isinstance(report.claim, Op) else None
         gives = f" gives {tightest.sides[0]} {sign} {tightest.sides[1]}" if tightest.sides else ""
-        lines += ["", f"  the tightest case{gives}", *example_lines(tightest.example)]
+        if tightest.evidence and tightest.closeness is not None:
+            share = f" and uses {tightest.closeness:.0%} of the room" if 0 <= tightest.closeness < 10 else ""
+            lines += [
+                "",
+                f"  the worst law{gives.replace('gives', 'gives about')}{share}",
+                *example_lines(tightest.example),
+            ]
+            lines += evidence_lines(tightest.evidence, is_violation=False)
+            if tightest.nearness and tightest.nearness < 1:
+                lines.append(f"    the nearest draw used {tightest.nearness:.0%} of the room that the event leaves")
+            if tightest.closeness > 1 and not tightest.evidence.is_exact:
+                lines.append(
+                    "  The claim is tight there, or too close to call. To be surer, give this law as the example."
+                )
+        else:
+            lines += ["", f"  the tightest case{gives}", *example_lines(tightest.example)]
     if report.counterexample:
         lines += ["", "  To keep this case as a test:", "", *(f"    {line}".rstrip() for line in _test(report))]
     return "\n".join(map(printable, lines))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from derive.refuter import Real, search
 from derive.selectors.guarantee import NAMES, Guarantee, names_in
-from derive.terms import FALSE, Statement, declare, num, parse, substitute
+from derive.terms import FALSE, Statement, Sym, Term, declare, num, parse, substitute
 
 _WIDTHS, _STAGES = (2, 3, 5), 6
 _RANGES = ("all(B/4 <= R[j] <= 3*B/4 for j in range(M))", "all(0 <= R[j] <= B for j in range(M))")
@@ -22,7 +22,11 @@ def anchors(
     hypotheses = [h for h in guarantee.about(frozenset({"R", "M", "B", "jstar"})) if "R" in names_in(h)]
     found: dict[int, list[Fraction]] = {}
     for M in filter(allows, _WIDTHS) if hypotheses else ():
-        values = {NAMES["M"]: num(M), NAMES["B"]: num(Fraction(top)), NAMES["R"]: declare({"R": f"real[{M}]"})["R"]}
+        values: dict[Sym, Term] = {
+            NAMES["M"]: num(M),
+            NAMES["B"]: num(Fraction(top)),
+            NAMES["R"]: declare({"R": f"real[{M}]"})["R"],
+        }
         for limits in _RANGES:
             given = [substitute(h, values) for h in (*hypotheses, parse(limits, NAMES), parse(_MINIMISER, NAMES))]
             for stage in islice(search(Statement(FALSE, {str(h): h for h in given})), _STAGES):

@@ -191,9 +191,10 @@ class CaseSearch:
 
     def judged(self, batch: CaseBatch, rng: Generator) -> Elite | None:
         self.batches += 1
-        began = self.clock.now()
+        began, count = self.clock.now(), len(batch)
         if not len(batch := self.probe.preconditions.fitted(batch, rng)):
-            self.clock.charge(0)
+            self.clock.charge(0, count * batch.n * batch.M)
+            self.costs.note(batch.n, batch.M, (self.clock.now() - began) / count)
             return None
         answers = self.selector.answer(batch, self.deadline)
         screen = self.probe.screen(answers, rng)

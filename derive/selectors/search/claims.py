@@ -101,10 +101,7 @@ class ClaimProbe(Probe):
         return max(M, *(loop_size(term, n, M) for term in (self.guarantee.claim, *self.guarantee.given.values())))
 
     def anchor(self, over: Callable[[], bool]) -> None:
-        shapes = self.preconditions.shapes
-        self.anchors = anchors(
-            self.guarantee, self.space.top, lambda M: shapes.near(1, M)[1] == M <= self.space.max_m, over
-        )
+        self.anchors = anchors(self.guarantee, self.space.top, self.preconditions.shapes.has_width, over)
 
     def screen(self, answers: Answers, rng: Generator, thorough: bool = False) -> Screen:
         shown, batch = answers.batch, (answers := replace(answers, batch=answers.batch.scored)).batch

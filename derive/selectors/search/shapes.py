@@ -144,6 +144,9 @@ class AllowedShapes:
             self._known[n, M] = bool(self._meets(self.hypotheses, n, M)[0])
         return self._known.get((n, M), True)
 
+    def has_width(self, M: int) -> bool:
+        return self.space.max_m >= M and (not self.hypotheses or M in self.listed[:, 1])
+
     def small(self, rng: Generator) -> Dimensions:
         """One of the smallest that are listed."""
         cells = self.listed.prod(axis=1)

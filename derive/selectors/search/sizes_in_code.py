@@ -5,9 +5,10 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Iterable, Iterator
-from numbers import Real
 from types import CellType, CodeType
 from typing import Any
+
+import numpy as np
 
 from derive.selectors.calls.calling import is_users_file
 
@@ -23,10 +24,10 @@ def sizes_in_code(selector: Any) -> list[int]:
         if id(value := waiting.pop(0)) in seen:
             continue
         seen[id(value)] = value
-        if not isinstance(value, Real):
+        if not isinstance(value, int | float | np.integer):
             waiting += _parts(value)
-        elif 4 <= (size := abs(float(min(max(value, -1e9), 1e9)))) < 1e9 and size.is_integer():
-            sizes.add(int(size))
+        elif -1e9 < value < 1e9 and value % 1 == 0 and abs(int(value)) >= 4:
+            sizes.add(abs(int(value)))
     return sorted(sizes)
 
 

@@ -21,15 +21,18 @@ class Law:
     """`sample(rng, n)` draws an (n, M) matrix of losses whose columns have the means `risks(n)`.
 
     Losses lie in [0, `bound`], unless that is None. `penalties(n)` goes to a selector that takes `pen`, and `claim`
-    is the bound to watch when no other is given.
+    is the bound to watch when no other is given. If the risks depend on the sample, `risks` is None, and `sample`
+    gives the losses and the risks as a pair. `sizes` and `trials` are what a simulation takes unless it is told.
     """
 
     name: str
-    sample: Callable[[Generator, int], ArrayLike]
-    risks: Callable[[int], ArrayLike]
+    sample: Callable[[Generator, int], Any]
+    risks: Callable[[int], ArrayLike] | None
     bound: float | None = 1
     penalties: Callable[[int], ArrayLike] | None = None
     claim: str = SLOW_RATE
+    sizes: Sequence[int] = (4, 16, 64, 256, 1024, 4096)
+    trials: int = 2000
 
 
 def bernoulli_losses(risks: Sequence[Any]) -> Law:

@@ -1,191 +1,193 @@
-"""Estimates how often a selector breaks a bound that should hold only with high probability."""
+"""Runs selectors on draws from a law, to estimate their excess risk and whether a claim about them holds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
-from derive.render.terminal import printable
-from derive.selectors.calls.calling import NeverReturned, Selector
+from derive.selectors.calls.calling import Defect, NeverReturned, Selector, TooSlow
 from derive.selectors.calls.clock import Clock
-from derive.selectors.guarantee import evaluable, names_in, read_guarantee
-from derive.selectors.means.intervals import Chance, chance
+from derive.selectors.guarantee import DRAWN, Guarantee, evaluable, has_means, names_in, read_guarantee
+from derive.selectors.means.intervals import chance
+from derive.selectors.means.lifting import LiftedClaim
+from derive.selectors.means.rewriting import in_plain_means
+from derive.selectors.search.law_hypotheses import is_granted
+from derive.selectors.simulation.drawing import SimulatedBatch, batches
 from derive.selectors.simulation.laws import Law
-from derive.selectors.space import Array, CaseBatch, Indices, LossSpace, exact_number
-from derive.terms import InputError, Term
+from derive.selectors.simulation.results import SelectorComparison, Simulation
+from derive.selectors.simulation.rows import SizeResult
+from derive.selectors.simulation.tallies import BreakTally, MeanTally, Standards, arrays_of
+from derive.selectors.space import TOLERANCE, Array, CaseBatch, Indices, LossSpace, exact_number
+from derive.terms import InputError, num, op
 
-SIZES = (4, 16, 64, 256, 1024, 4096)
-MAX_TRIALS, MAX_N = 10**7, 10**7
-# The chance that a true guarantee is called violated, over all the sizes together.
+MAX_TRIALS, MAX_N, MAX_REPEATS = 10**7, 10**7, 10**5
+# The chance that a selector's true guarantee is called violated, over all the sizes together.
 FALSE_ALARM = 0.001
-_CELLS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
-class SizeResult:
-    """`recovered` counts the choices of the first best index. `excess_error` is the standard error of `excess`."""
-
-    n: int
-    broken: Chance
-    recovered: Chance
-    excess: float
-    excess_error: float
-
-    def to_json(self) -> dict[str, Any]:
-        chances = {"broken": self.broken, "recovered": self.recovered}
-        line = {name: {"chance": c.estimate, "low": c.low, "high": c.high} for name, c in chances.items()}
-        return {"n": self.n, "trials": self.broken.trials, **line, "excess": self.excess, "error": self.excess_error}
-
-
-@dataclass(frozen=True)
-class Simulation:
-    selector: str
-    law: str
-    claim: Term
-    alpha: float
-    confidence: float
-    rows: tuple[SizeResult, ...]
-
-    @property
-    def verdict(self) -> str:
-        """Held if every interval lies below `alpha`, violated if the chance is clearly above it, else unknown."""
-        sure = 1 - 2 * FALSE_ALARM / len(self.rows)
-        if any(chance(row.broken.hits, row.broken.trials, sure).low > self.alpha for row in self.rows):
-            return "violated"
-        return "held" if all(row.broken.high <= self.alpha for row in self.rows) else "unknown"
-
-    def to_json(self) -> dict[str, Any]:
-        line = {"verdict": self.verdict, "selector": self.selector, "law": self.law, "claim": str(self.claim)}
-        return line | {"alpha": self.alpha, "confidence": self.confidence, "rows": [r.to_json() for r in self.rows]}
-
-    def figure(self) -> Any:
-        """A matplotlib Figure."""
-        from derive.selectors.simulation.plot import figure
-
-        return figure(self)
-
-    def __str__(self) -> str:
-        def shown(c: Chance) -> str:
-            return f"{c.estimate:.4f} [{c.low:.4f}, {c.high:.4f}]"
-
-        lines = [
-            f"{self.selector}: {self.verdict}",
-            f"  law    {self.law}",
-            f"  claim  {self.claim}, except with chance {self.alpha:g}",
-            f"  {self.rows[0].broken.trials:,} trials for each n, exact {100 * self.confidence:g}% intervals",
-            "",
-            f"  {'n':>8}  {'claim broken':23}  {'best index chosen':23}  mean excess risk",
-        ]
-        lines += [
-            f"  {r.n:>8}  {shown(r.broken)}  {shown(r.recovered)}  {r.excess:.3g} ± {r.excess_error:.1g}"
-            for r in self.rows
-        ]
-        return "\n".join(map(printable, lines))
+def simulate(selector: Callable[..., Any], law: Law, claim: Any = None, **options: Any) -> Simulation:
+    """Run `selector` on draws from `law`. The options are those of `compare`."""
+    return compare([selector], law, claim, **options)[0]
 
 
 @evaluable()
-def simulate(
-    selector: Callable[..., Any],
+def compare(
+    selectors: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
     law: Law,
     claim: Any = None,
     *,
-    sizes: Iterable[int] = SIZES,
-    trials: int = 2000,
+    sizes: Iterable[int] | None = None,
+    trials: int | None = None,
+    repeats: int = 100,
     alpha: Any = 0.05,
     confidence: float = 0.95,
     define: Mapping[str, Any] | None = None,
     seed: int = 0,
     patience: float = 60.0,
     progress: Callable[[int], object] = lambda trials: None,
-) -> Simulation:
-    """Run `selector` on `trials` draws from `law` for each n in `sizes`. `claim` may fail with chance `alpha`.
+) -> SelectorComparison:
+    """Run each selector on the same `trials` draws from `law`, for each n in `sizes`.
 
+    A `claim` about each sample may fail with chance `alpha`. A mean `given=L` is taken over `repeats` calls.
     `progress` is told of each further number of trials that are done.
     """
-    sizes, level = list(sizes), exact_number(alpha, "alpha")
     if not isinstance(law, Law):
         raise InputError(f"the law must be a derive.selectors.Law, not {type(law).__name__}")
+    sizes, level = list(law.sizes if sizes is None else sizes), exact_number(alpha, "alpha")
+    trials = law.trials if trials is None else trials
     if not sizes or not all(isinstance(n, int | np.integer) and 1 <= n <= MAX_N for n in sizes):
         raise InputError(f"the sizes must be whole numbers from 1 to {MAX_N:,}, not {sizes}")
-    if not isinstance(trials, int) or not 2 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials must be a whole number from 2 to {MAX_TRIALS:,}, not {trials!r}")
+    for name, count, most in (("trials", trials, MAX_TRIALS), ("repeats", repeats, MAX_REPEATS)):
+        if not isinstance(count, int) or not 2 <= count <= most:
+            raise InputError(f"{name} must be a whole number from 2 to {most:,}, not {count!r}")
     if not (0 < level < 1 and 0 < confidence < 1):
         raise InputError("alpha and confidence must lie strictly between 0 and 1")
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
+    runners = _named(selectors, patience)
     guarantee = read_guarantee(law.claim if claim is None else claim, (), {"alpha": str(level), **(define or {})})
-    if guarantee.given and guarantee.theorem:
-        raise InputError(f"{guarantee.name} has hypotheses. Simulate a claim, written out")
-    if law.bound is None and "B" in names_in(guarantee.claim):
-        raise InputError(f"the claim {guarantee.name} needs a bound B, and the law has none: give another claim")
-    runner, rows = Selector(selector, LossSpace(), patience, Clock()), []
-    for n in map(int, sizes):
-        sampler = _Sampler(runner, law, n, np.random.default_rng([seed, n]))
-        broken, chosen = sampler.run(guarantee.claim, trials, progress)
-        excess, recovered = sampler.R[chosen] - sampler.R.min(), int((chosen == sampler.R.argmin()).sum())
-        chances = chance(broken, trials, confidence), chance(recovered, trials, confidence)
-        rows.append(SizeResult(n, *chances, float(excess.mean()), float(excess.std(ddof=1) / np.sqrt(trials))))
-    return Simulation(runner.name, law.name, guarantee.claim, float(level), confidence, tuple(rows))
+    standards = Standards(trials, float(level), confidence, FALSE_ALARM / len(sizes), law.bound)
+    run = _Run(list(runners.values()), law, guarantee, standards, repeats, progress)
+    columns = zip(*(run.at(n, seed) for n in map(int, sizes)), strict=True)
+    settings = law.name, run.claim, float(level), confidence
+    return SelectorComparison(
+        tuple(Simulation(name, *settings, rows) for name, rows in zip(runners, columns, strict=True))
+    )
 
 
-def _from_law(function: Callable[..., Any], *arguments: Any) -> Array:
-    try:
-        return np.asarray(function(*arguments), dtype=float)
-    except Exception as error:
-        raise InputError(f"the law failed at n = {arguments[-1]}: {type(error).__name__}: {error}") from error
+def _named(selectors: Any, patience: float) -> dict[str, Selector]:
+    """A name that is taken gets a number."""
+    if callable(selectors) or not (selectors := selectors if isinstance(selectors, Mapping) else list(selectors)):
+        raise InputError("give a list of selectors, or a dict of them by name")
+    named: dict[str, Selector] = {}
+    for k, (label, function) in enumerate(
+        selectors.items() if isinstance(selectors, Mapping) else [(None, f) for f in selectors]
+    ):
+        runner = Selector(function, LossSpace(), patience, Clock())
+        name = runner.name if label is None else str(label)
+        runner.name = f"{name} ({k + 1})" if name in named else name
+        named[runner.name] = runner
+    return named
 
 
-class _Sampler:
-    def __init__(self, selector: Selector, law: Law, n: int, rng: Generator) -> None:
-        self.selector, self.law, self.n, self.rng = selector, law, n, rng
-        self.R = _from_law(law.risks, n)
-        self.pen = _from_law(law.penalties, n) if law.penalties else np.zeros_like(self.R)
-        if self.R.ndim != 1 or not self.R.size or self.pen.shape != self.R.shape or not np.isfinite(self.R).all():
-            raise InputError("the law's risks and penalties must be lists of numbers, one for each candidate")
+class _Run:
+    def __init__(
+        self,
+        selectors: Sequence[Selector],
+        law: Law,
+        guarantee: Guarantee,
+        standards: Standards,
+        repeats: int,
+        progress: Callable[[int], object],
+    ) -> None:
+        self.selectors, self.law, self.standards, self.repeats, self.progress = (
+            selectors,
+            law,
+            standards,
+            repeats,
+            progress,
+        )
+        self.drawn = DRAWN if law.risks else DRAWN | {"R", "jstar"}
+        if unset := list(guarantee.parameters):
+            raise InputError(
+                f"{guarantee.name} needs a value for {' and '.join(unset)}: define one, as in {unset[0]}=0.05"
+            )
+        if law.bound is None and "B" in names_in(guarantee.claim):
+            raise InputError(f"the claim {guarantee.name} needs a bound B, and the law has none: give another claim")
+        bound = Fraction(str(law.bound)) if law.bound is not None and law.risks else None
+        self.hypotheses = [given for given in guarantee.given.values() if not (law.risks and is_granted(given, bound))]
+        if hard := [given for given in self.hypotheses if has_means(given) or names_in(given) & DRAWN]:
+            raise InputError(
+                f"{guarantee.name} assumes {hard[0]}, which is not known of this law. Simulate a claim, written out"
+            )
+        self.claim = guarantee.claim
+        is_randomised = any(selector.takes_rng for selector in selectors)
+        if not has_means(plain := in_plain_means(self.claim, is_randomised)):
+            self.tally: Callable[[Selector], BreakTally | MeanTally] = lambda selector: BreakTally(plain, standards)
+            return
+        if LiftedClaim(self.claim, self.drawn, is_randomised).is_sure:
+            self.claim = op("ge", op("P", self.claim), num(1 - Fraction(str(standards.alpha))))
+        self.tally = lambda selector: MeanTally(LiftedClaim(self.claim, self.drawn, selector.takes_rng), standards)
 
-    def run(self, claim: Term, trials: int, progress: Callable[[int], object]) -> tuple[int, Indices]:
-        """How often the claim failed, and each choice."""
-        broken, choices = 0, []
-        step = max(1, min(_CELLS_AT_ONCE // (self.n * len(self.R)), 2000))
-        for done in range(0, trials, step):
-            batch = self.draw(min(step, trials - done))
-            choices.append(self.choose(batch))
-            broken += self.count_broken(claim, batch, choices[-1])
-            progress(len(batch))
-        return broken, np.concatenate(choices)
+    def at(self, n: int, seed: int) -> list[SizeResult]:
+        """A result for each selector. A mean within a mean takes a second pass over the same draws."""
+        tallies, trials = list(map(self.tally, self.selectors)), self.standards.trials
+        repeats = self.repeats if any(tally.repeats for tally in tallies) else 1
+        excess, recovered = np.empty((len(tallies), trials)), np.zeros(len(tallies), dtype=int)
+        for remaining in reversed(range(max(tally.passes for tally in tallies))):
+            done = 0
+            for batch in batches(self.law, n, trials, repeats, np.random.default_rng([seed, n])):
+                self.check_hypotheses(batch, n)
+                R, count = np.broadcast_to(batch.R, batch.cases.pen.shape), len(batch.cases)
+                for k, (selector, tally) in enumerate(zip(self.selectors, tallies, strict=True)):
+                    tally.add(batch, chosen := _choices(selector, batch.cases, repeats, n))
+                    excess[k, done : done + count] = R[np.arange(count), chosen[:, 0]] - R.min(axis=1)
+                    recovered[k] += 0 if remaining else (chosen[:, 0] == R.argmin(axis=1)).sum()
+                done += count
+                self.progress(0 if remaining else count)
+            for tally in tallies:
+                tally.end_pass()
+        return [
+            SizeResult(
+                n,
+                recovered=chance(int(recovered[k]), trials, self.standards.confidence),
+                excess=_with_error(excess[k])[0],
+                excess_error=_with_error(excess[k])[1],
+                difference=_with_error(excess[k] - excess[0]) if k else None,
+                **tally.result(),
+            )
+            for k, tally in enumerate(tallies)
+        ]
 
-    def draw(self, count: int) -> CaseBatch:
-        L: Array = np.empty((count, self.n, len(self.R)))
-        for matrix in L:
-            sample = _from_law(self.law.sample, self.rng, self.n)
-            if np.shape(sample) != matrix.shape:
-                raise InputError(f"the law drew losses of shape {np.shape(sample)}, and {matrix.shape} was expected")
-            matrix[:] = sample
-        if not np.isfinite(L).all() or (self.law.bound is not None and not 0 <= L.min() <= L.max() <= self.law.bound):
-            raise InputError(f"the law drew losses from {L.min():g} to {L.max():g}, and its bound is {self.law.bound}")
-        pen = np.tile(self.pen, (count, 1))
-        return CaseBatch(L, pen, self.rng.integers(2**31, size=count), 0 * pen)
+    def check_hypotheses(self, batch: SimulatedBatch, n: int) -> None:
+        for hypothesis in self.hypotheses:
+            arrays = arrays_of(batch, self.law.bound) | {"jstar": batch.R.argmin(axis=1)}
+            if not Floats(arrays).holds(hypothesis, TOLERANCE).all():
+                raise InputError(f"at n = {n}, the law does not meet the hypothesis {hypothesis}")
 
-    def choose(self, batch: CaseBatch) -> Indices:
-        try:
-            with self.selector.guarded():
-                answers = self.selector.answer(batch)
-            defect = next((answers.defects[k] for k in np.flatnonzero(~answers.valid).tolist()), None)
-        except NeverReturned as hang:
-            defect = hang.defect
-        if defect:
-            raise InputError(f"{self.selector.name} failed at n = {self.n} ({defect.kind}): {defect.message}")
-        return answers.chosen
 
-    def count_broken(self, claim: Term, batch: CaseBatch, chosen: Indices) -> int:
-        arrays = {"n": self.n, "M": batch.M, "B": self.law.bound or 0, "L": batch.L, "pen": batch.pen, "jhat": chosen}
-        arrays |= {"R": self.R[None], "Rhat": batch.means, "delta": abs(batch.means - self.R).max(axis=1)}
-        kept = np.ones(len(batch), dtype=bool)
-        for jstar in np.flatnonzero(self.R.min() == self.R).tolist():
-            kept &= Floats(arrays | {"jstar": jstar}).holds(claim, 1e-13 * abs(self.R).max())
-        return int((~kept).sum())
+def _with_error(values: Array) -> tuple[float, float]:
+    return float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values)))
+
+
+def _choices(selector: Selector, cases: CaseBatch, repeats: int, n: int) -> Indices:
+    """As (cases, repeats)."""
+    columns: list[Indices] = []
+    with selector.guarded():
+        for k in range(repeats if selector.takes_rng else 1):
+            try:
+                answers = selector.answer(replace(cases, seeds=cases.seeds + (k << 31)))
+                defect = next((answers.defects[k] for k in np.flatnonzero(~answers.valid).tolist()), None)
+            except NeverReturned as hang:
+                defect = hang.defect
+            except TooSlow:
+                defect = Defect("no return", f"it ran out of memory, or of its {selector.patience:g} s")
+            if defect:
+                raise InputError(f"{selector.name} failed at n = {n} ({defect.kind}): {defect.message}")
+            columns.append(answers.chosen)
+    return np.stack(columns, axis=1)
