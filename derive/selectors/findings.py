@@ -125,16 +125,19 @@ class MeanEstimate:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`draws` calls of the selector: on every possible sample, or on fresh ones. `error` bounds the chance of a miss
-    in any interval of `means`."""
+    """`draws` calls of the selector: on every possible sample if it `is_exhaustive`, and otherwise on fresh ones.
+
+    It `is_exact` if the claim was judged in exact arithmetic. `error` bounds the chance that an interval misses.
+    """
 
     draws: int
-    is_exact: bool
+    is_exhaustive: bool
+    is_exact: bool = False
     means: tuple[MeanEstimate, ...] = ()
     error: float = 0.0
 
     def to_json(self) -> dict[str, Any]:
-        line = {"exact": self.is_exact, "draws": self.draws, "error": 0 if self.is_exact else self.error}
+        line = {"exact": self.is_exact, "draws": self.draws, "error": 0 if self.is_exhaustive else self.error}
         return line | {"means": [mean.to_json() for mean in self.means]}
 
 

@@ -87,6 +87,10 @@ class FiniteLaw:
             chances[tuple(losses.tolist())] = Fraction(math.prod(w for _, w in choice), self.total ** len(varying))
         return chances
 
+    def can_draw(self, row: Array) -> bool:
+        matches = (self.values == row) & (self.weights > 0)
+        return bool(matches.any(axis=0).all() if self.is_independent else matches.all(axis=1).any())
+
     def coupled(self) -> FiniteLaw:
         """The law with the same columns in which they all rise and fall together."""
         cumulated = self.weights.cumsum(axis=0)

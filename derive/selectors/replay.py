@@ -69,6 +69,8 @@ def read_law(written: Mapping[str, Any], space: LossSpace, guarantee: Guarantee)
         raise InputError(
             f"in the example, pen and each of the {n} rows of L need an entry for each of the {law.M} candidates"
         )
+    if L is not None and not all(map(law.can_draw, np.unique(L, axis=0))):
+        raise InputError("in the example, L has a row that the law cannot draw")
     given = written.get("parameters", {})
     if not isinstance(given, Mapping) or set(given) != set(guarantee.parameters):
         raise InputError(

@@ -211,6 +211,7 @@ def test_a_law_draws_each_row_with_its_chance(law):
         (FAST, {"example": {"n": 2, "rows": [[0, 1]], "p": ["1/2"]}}, "add up to 1"),
         (FAST, {"example": {"n": 2, "columns": [[0, 1]]}}, "list of dicts"),
         (FAST, {"example": {"n": 2, **SEESAW, "parameters": {"t": 1}}}, "those of the guarantee"),
+        (FAST, {"example": {"n": 1, **SEESAW, "L": [[1, 1]]}}, "cannot draw"),
         ("erm_bound", {"example": {"n": 2, **SEESAW}}, "needs a claim with E or P"),
     ],
 )

@@ -12,6 +12,7 @@ import numpy as np
 
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.findings import MeanEstimate
+from derive.selectors.guarantee import names_in
 from derive.selectors.means.intervals import least_chance, least_mean
 from derive.selectors.means.lifting import LiftedClaim, LiftedMean
 from derive.selectors.space import Array, Indices
@@ -91,7 +92,7 @@ class Estimation:
         self.approximated: set[str] = set()
         self.shapes = {mean.name: tuple(self._size(size) for size in mean.sizes) for mean in claim.means}
         self.moments = {mean.name: [_Moments() for _ in range(3 if mean.ends else 1)] for mean in claim.means}
-        self.is_exact, self.is_binary = False, True
+        self.is_exact = False
         self.nearest: ClaimEstimate | None = None
         self.event_slacks = ClaimEstimate.event_slacks
 
@@ -111,9 +112,7 @@ class Estimation:
             elif not mean.is_conditional and mean.level == self.level:
                 tables = self._tables(mean, arrays, draws.chosen)
                 for moments, table in zip(self.moments[mean.name], tables, strict=True):
-                    values = table.sum(axis=1) / table.shape[1]
-                    moments.add(values, draws.chances)
-                    self.is_binary &= not mean.is_chance or table.shape[1] == 1 or not (values % 1).any()
+                    moments.add(table.sum(axis=1) / table.shape[1], draws.chances)
         if self.claim.is_sure and self.level == self.claim.passes - 1:
             found = self._judged(arrays | {"jhat": draws.chosen})
             self.nearest = found if self.nearest is None or not found.best >= self.nearest.best else self.nearest
@@ -158,7 +157,9 @@ class Estimation:
             len(self.claim.means) * math.prod(self.shapes[mean.name]) * (self.planned if mean.is_conditional else 1)
         )
         tail, distance = (self.error or 0) / 2 / intervals, way * (moments.mean - limit)
-        if mean.is_chance and self.is_binary and distance.size == 1 and np.isfinite(distance).all():
+        # Over several answers to one sample, an event about the answer counts as a share, not as 0 or 1.
+        is_shared = self.claim.repeats and not mean.is_conditional and "jhat" in names_in(mean.body)
+        if mean.is_chance and not is_shared and distance.size == 1 and np.isfinite(distance).all():
             return limit + way * least_chance(round(distance.item() * moments.count), round(moments.count), tail)
         with np.errstate(invalid="ignore"):
             bounded = limit + way * least_mean(distance, moments.variance, moments.count, tail)

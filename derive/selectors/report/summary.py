@@ -101,7 +101,7 @@ def _describe(report: SelectorReport) -> str:
             lines += evidence_lines(tightest.evidence, is_violation=False)
             if tightest.nearness and tightest.nearness < 1:
                 lines.append(f"    the nearest draw used {tightest.nearness:.0%} of the room that the event leaves")
-            if tightest.closeness > 1 and not tightest.evidence.is_exact:
+            if tightest.closeness > 1 and not tightest.evidence.is_exhaustive:
                 lines.append(
                     "  The claim is tight there, or too close to call. To be surer, give this law as the example."
                 )

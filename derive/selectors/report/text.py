@@ -47,18 +47,16 @@ def _bracketed(term: Term) -> str:
 
 
 def evidence_lines(evidence: Evidence, is_violation: bool) -> Iterator[str]:
-    draws = (
-        f"{evidence.draws:,} {'possible sample' if evidence.is_exact else 'fresh draw'}{'s' * (evidence.draws != 1)}"
-    )
-    if evidence.is_exact:
+    draws = f"{evidence.draws:,} {'possible sample' if evidence.is_exhaustive else 'fresh draw'}{'s' * (evidence.draws != 1)}"
+    if evidence.is_exhaustive:
         samples = f"all {draws}" if evidence.draws > 1 else "the only possible sample"
-        yield f"    {'confirmed exactly,' if is_violation else 'worked out'} on {samples}"
+        yield f"    {'confirmed exactly' if evidence.is_exact else 'worked out in floating point'}, on {samples}"
     elif is_violation:
         yield f"    confirmed on {draws}; the chance of a false alarm is at most 1 in {1 / evidence.error:,.0f}"
     else:
         yield f"    estimated on {draws}, with {100 * (1 - evidence.error):g}% intervals"
     for mean in evidence.means:
-        yield f"      {mean.term} = " + (rough(mean.estimate) if evidence.is_exact else interval_text(mean))
+        yield f"      {mean.term} = " + (rough(mean.estimate) if evidence.is_exhaustive else interval_text(mean))
 
 
 def example_lines(example: Example | LawExample) -> list[str]:

@@ -24,7 +24,6 @@ from derive.selectors.space import CaseBatch, LossSpace
 SHRINK_SECONDS = 1.1
 REPAIR_SECONDS = 0.3
 TIGHTEST_SECONDS = 0.2
-_REPAIRED_CELLS = 200_000
 
 
 def run_example(probe: Probe, written: Mapping[str, Any], report: SelectorReport) -> SelectorReport:
@@ -105,7 +104,7 @@ def _violation(
     finding = None
     with contextlib.suppress(NeverReturned, TooSlow):
         finding = probe.explain(small := Shrinker(probe, case, rng, seconds).run())
-        starts = [start for start in (case, small) if start.L.size <= _REPAIRED_CELLS]
+        starts = [start for start in (case, small) if start.L.size <= margins.LARGEST_STUDIED]
         if finding and isinstance(probe, ClaimProbe) and starts and small.failed is None:
             finding = replace(finding, repair=margins.repair(probe, starts, rng, repair))
     return finding or probe.described(first)

@@ -53,7 +53,7 @@ class LawTrial:
     estimate: ClaimEstimate
     calls: int
     error: float | None
-    is_exact: bool
+    is_exhaustive: bool
     last_draws: Draws
 
     @property
@@ -254,7 +254,11 @@ class LawProbe:
             else "is false"
         )
         evidence = Evidence(
-            trial.calls, trial.is_exact, estimate.means, FALSE_ALARM if kind == "violation" else trial.error or 0
+            trial.calls,
+            trial.is_exhaustive,
+            False,
+            estimate.means,
+            FALSE_ALARM if kind == "violation" else trial.error or 0,
         )
         example = scenario.example(self.space, self.selector.takes_pen)
         return SelectorFinding(kind, f"{claim} {outcome}" * (kind == "violation"), example, sides, evidence=evidence)
@@ -305,5 +309,5 @@ class LawProbe:
             scenario = replace(scenario, sample=cases.L[[*groups.values()][counterexample.outcome or 0][0]])
         example, sides = scenario.example(self.space, self.selector.takes_pen), sides_at(claim, at, counterexample)
         return SelectorFinding(
-            "violation", failure(counterexample), example, sides, evidence=Evidence(len(cases), True)
+            "violation", failure(counterexample), example, sides, evidence=Evidence(len(cases), True, True)
         )

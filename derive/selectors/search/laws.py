@@ -112,7 +112,7 @@ class LawSearch:
         for scenario in filter(self.hypotheses.admits, scenarios):
             for calls in (256, 2048, 16_384):
                 trial = None if self.found else self.attempt(scenario, calls, 0.25)
-                if not trial or trial.is_exact or trial.estimate.slack > 5 * trial.spread > 0:
+                if not trial or trial.is_exhaustive or trial.estimate.slack > 5 * trial.spread > 0:
                     break
 
     def anchor(self) -> None:

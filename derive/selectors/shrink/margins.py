@@ -20,6 +20,8 @@ from derive.selectors.space import Array, CaseBatch, Mask
 from derive.terms import Bind, Op, Term
 
 _LARGEST_FACTOR = 1000
+# A case with more entries takes too long to search around.
+LARGEST_STUDIED = 200_000
 
 
 class _AsTight(ClaimProbe):
@@ -45,7 +47,7 @@ class _AsTight(ClaimProbe):
 
 
 def tightest(probe: ClaimProbe, rng: Generator, seconds: float) -> SelectorFinding | None:
-    if probe.tightest is None:
+    if probe.tightest is None or probe.tightest[1].L.size > LARGEST_STUDIED:
         return None
     looseness, case = probe.tightest
     as_tight = _AsTight(probe, looseness)
