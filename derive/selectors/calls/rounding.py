@@ -62,20 +62,19 @@ for _name in ("sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"):
     setattr(_Unrounded, _name, _to_precision(getattr(gmpy2, _name)))
 
 
-def exact_answer(selector: Selector, case: CaseBatch, jhat: int) -> int | None:
-    """What the selector answers without rounding, provided that a slight nudge also changes its answer.
+def unrounded_answers(selector: Selector, case: CaseBatch, jhat: int) -> set[int]:
+    """What else the selector might answer if nothing rounded, provided that a slight nudge also changes its answer.
 
-    Otherwise `jhat`: the selector cannot run on fractions, or it loses more than `LARGEST_ROUNDING`. None if the
-    case is too large for fractions, or holds NaN: rounding cannot then be ruled out.
+    There is nothing else if it cannot run on fractions, or loses more than `LARGEST_ROUNDING`. Where the case is too
+    large for fractions, or holds NaN, the answers after the nudge stand in.
     """
     if not 0 <= jhat < case.M:
-        return jhat
+        return set()
     nudge = LARGEST_ROUNDING * (2 * (np.arange(case.M) == jhat) - 1)
     nudged = replace(case[[0, 0]], L=np.clip(np.concatenate([case.L + nudge, case.L - nudge]), 0, 1))
-    if (selector.answer(nudged).chosen == jhat).all():
-        return jhat
-    if case.L.size > _MOST_CELLS or case.failed is not None:
-        return None
+    others = {other for other in selector.answer(nudged).chosen.tolist() if other != jhat}
+    if not others or case.L.size > _MOST_CELLS or case.failed is not None:
+        return {other for other in others if 0 <= other < case.M and not case.unfit[0, other]}
     L, pen = (np.vectorize(_Unrounded, otypes=[object])(values * selector.space.top) for values in (case.L, case.pen))
     (other,) = selector.results(case, L, pen, np.inf)
-    return int(other) if isinstance(other, int | np.integer) and 0 <= other < case.M else jhat
+    return {int(other)} - {jhat} if isinstance(other, int | np.integer) and 0 <= other < case.M else set()

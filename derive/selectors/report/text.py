@@ -47,7 +47,8 @@ def _bracketed(term: Term) -> str:
 
 
 def evidence_lines(evidence: Evidence, is_violation: bool) -> Iterator[str]:
-    draws = f"{evidence.draws:,} {'possible sample' if evidence.is_exhaustive else 'fresh draw'}{'s' * (evidence.draws != 1)}"
+    kind = "possible sample" if evidence.is_exhaustive else "fresh draw"
+    draws = f"{evidence.draws:,} {kind}{'s' * (evidence.draws != 1)}"
     if evidence.is_exhaustive:
         samples = f"all {draws}" if evidence.draws > 1 else "the only possible sample"
         yield f"    {'confirmed exactly' if evidence.is_exact else 'worked out in floating point'}, on {samples}"

@@ -105,7 +105,7 @@ class CaseSearch:
     def fresh(self) -> Elite | None:
         if self.found or (self.batches and self.over):
             return None
-        return self.attempt(self.generated(*self.small_shape(), self.rng), self.rng)
+        return self.attempt(self.generated(*self.small_shape(), self.rng, is_planned=self.batches < 2), self.rng)
 
     def generated(self, n: int, M: int, rng: Generator, is_planned: bool = False) -> CaseBatch:
         """Where only a few cases can be afforded, they are mostly of the kind that shows the most faults."""

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from derive.refuter import Values, confirm, holds
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.calls.calling import NO_ANSWER, Answers, Selector
-from derive.selectors.calls.rounding import exact_answer
+from derive.selectors.calls.rounding import unrounded_answers
 from derive.selectors.findings import Example, SelectorFinding
 from derive.selectors.guarantee import INPUTS, Guarantee, names_in
 from derive.selectors.search import adversary
@@ -194,8 +194,7 @@ class ClaimProbe(Probe):
             # The claim's own arithmetic rounds by more than was allowed for.
             self.tolerance = min(2 * self.tolerance, _LARGEST_TOLERANCE)
             return None
-        unrounded = exact_answer(self.selector, case, jhat)
-        if unrounded is None or (unrounded != jhat and not self.broken(example.but(jhat=unrounded))):
+        if not all(self.broken(example.but(jhat=other)) for other in unrounded_answers(self.selector, case, jhat)):
             return None
         return SelectorFinding("violation", "", example)
 
