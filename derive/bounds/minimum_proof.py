@@ -44,7 +44,7 @@ def minimum_claims(
     allowed = [substitute(term, there) for term in question.given.values() if space.depends(term)]
     attained = conjunction(*allowed, op("eq", substitute(bound.args[0], there), bound.args[1]))
     plans = [
-        _by_square(space, core, piece.point, piece.at) or _by_tangents(question, space, bound, core, piece)
+        _by_square(space, bound, core, piece) or _by_tangents(question, space, bound, core, piece)
         if piece.is_stationary
         else None
         for piece in pieces
@@ -148,8 +148,8 @@ def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece:
     )
 
 
-def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | None:
-    x, term = space.x, space.writer.term
+def _by_square(space: Space, bound: Op, f: sp.Expr, piece: Piece) -> _Plan | None:
+    x, term, point, at = space.x, space.writer.term, piece.point, piece.at
     if not f.is_rational_function(x) or any(power.exp.q > 2 for power in point.atoms(sp.Pow) if power.exp.is_Rational):
         return None
     least = space.simplest(space.put(f, point))
@@ -168,6 +168,8 @@ def _by_square(space: Space, f: sp.Expr, point: sp.Expr, at: Term) -> _Plan | No
     if not coefficients or not space.signs(quotient) <= {0, 1}:
         return None
     values = {"f": term(f), "m": term(least), "d": term(bottom), "q": term(quotient)}
+    if bound.name == "ge" and space.lift(bound.args[0]) == f:
+        values |= {"f": bound.args[0], "m": piece.value}  # In the order in which the statement has them.
     values["w"] = op("add", space.unknown, op("neg", at))
     there = {key: substitute(value, {space.unknown: at}) for key, value in values.items()}
     excess = op("add", values["f"], op("neg", values["m"]))

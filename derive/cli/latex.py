@@ -96,7 +96,8 @@ def latex(
 
     def text(chosen: Iterable[_Printed]) -> str:
         if is_alone:
-            return alone([formula for one in chosen for formula in one.bounds], macro)
+            several = sum(len(one.bounds) for one in printed) > 1
+            return alone([formula for one in chosen for formula in one.bounds], macro, several)
         fragment = assembled([one.draft for one in chosen], Page())
         return standalone_document(fragment) if standalone else fragment
 

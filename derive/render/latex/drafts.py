@@ -163,10 +163,10 @@ class _Writer:
         prose = self.prose
         if gist := self.gist:
             *others, last = gist.after
-            stop = f", {gist.closing}." if gist.closing else "."
+            stop, closing = (",", f"\n{gist.closing}.") if gist.closing else (".", "")
             after = "".join(prose.mention(term, "," if others[1:] else "") for term in others) + " and" * bool(others)
             comma = "," if gist.words.startswith("with") else ""
-            return f"\n{prose.shown(gist.claim, stop=comma)}\n{gist.words}{after}{prose.mention(last, stop)}"
+            return f"\n{prose.shown(gist.claim, stop=comma)}\n{gist.words}{after}{prose.mention(last, stop)}{closing}"
         if len(self.parts) == 1:
             return f"\n{prose.shown(self.parts[0].statement.claim)}"
         items = []

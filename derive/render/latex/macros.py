@@ -46,13 +46,16 @@ def _written(result: Result) -> Statement:
     return statement
 
 
-def alone(formulas: Sequence[Formula], macro: str | None) -> str:
+def alone(formulas: Sequence[Formula], macro: str | None, among_others: bool = False) -> str:
     """A line for each. Several macros are named by the prefix and then their theorems."""
     if macro is None:
         return "\n".join(formula.comment + formula.tex for formula in formulas)
     if not re.fullmatch(r"\\?[A-Za-z]+", macro):
         raise InputError(f"{macro!r} cannot be the name of a macro, which has only the letters a to z and A to Z")
-    names = [macro.removeprefix("\\") + _in_letters(formula.name) * (len(formulas) > 1) for formula in formulas]
+    names = [
+        macro.removeprefix("\\") + _in_letters(formula.name) * (among_others or len(formulas) > 1)
+        for formula in formulas
+    ]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"two bounds would both be \\{twice}: rename one of the theorems")
     pairs = zip(names, formulas, strict=True)

@@ -220,6 +220,9 @@ class ProofWriter:
 
     def block(self, step: Assume) -> str:
         text = self.supposed(step)
+        if step.claim == FALSE and step.given and not step.variables:
+            denial = op("not", conjunction(*step.given.values()))
+            return f"{text}\n{self.stated(step, 'This is a contradiction, so', denial)}"
         if self.displays(step) is step:
             claim = for_all(
                 step.variables, conjunction(*step.given.values()), step.claim or self.shown_by(step.steps[-1])
