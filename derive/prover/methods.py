@@ -26,6 +26,7 @@ from derive.prover.core.signs import learn_signs
 from derive.prover.engines.chaining.descent import (
     by_cases_of_conditions,
     by_denominators,
+    by_symmetry,
     through_conditions,
     through_operators,
     through_totals,
@@ -66,9 +67,8 @@ from derive.prover.theories.sums.squares import by_cauchy_schwarz
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
-    Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
-    Method(by_chaining, NORMAL + 2, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
-    Method(by_chaining, NORMAL + 1, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
+    Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_one_fact, NORMAL, early=True),
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
@@ -172,4 +172,5 @@ REDUCTIONS = [
     by_closing_lemmas,
     by_cases_of_conditions,
     by_denominators,
+    by_symmetry,
 ]

@@ -21,6 +21,7 @@ from derive.prover.core.structure import nodes_in, poly_of, quotient
 
 REWRITINGS: Marks[Node] = Marks()  # The equations that give a normal form, and so are no hypothesis and no definition.
 _LEARNED: Marks[Monomial] = Marks()
+FOLDED: Marks[Node] = Marks()  # The names and families that are not replaced by the totals which define them.
 _NONZERO = Flag()
 _GUARDED = ("log", "inverse", "indicator")
 _DEFINITIONS: Memo[None, tuple[int, dict[Node, Equal]]] = Memo()
@@ -186,12 +187,12 @@ def definitions(ctx: Context) -> dict[Node, Equal]:
     count, table = _DEFINITIONS.of(ctx).get(None, (0, {}))
     for fact in ctx.comparisons[count:]:
         if fact.formula.op == "eq" and not REWRITINGS.has(ctx, fact.formula):
-            _define(table, fact)
+            _define(ctx, table, fact)
     _DEFINITIONS.of(ctx)[None] = len(ctx.comparisons), table
     return table
 
 
-def _define(table: dict[Node, Equal], fact: Fact) -> None:
+def _define(ctx: Context, table: dict[Node, Equal], fact: Fact) -> None:
     p = fact.formula.args[0]
     lone = [m[0] for m in p.terms if len(m) == 1]
     ranks = {"var": 0, "at": 1} | (dict.fromkeys(("sum", "E"), 2) if len(p.terms) <= 1 + (() in p.terms) else {})
@@ -208,6 +209,8 @@ def _define(table: dict[Node, Equal], fact: Fact) -> None:
             candidates.insert(0, a)  # A longer sum, by a shorter one and its last terms.
     for atom in (atom for atom in candidates if atom not in table):
         step = solved_for(atom, fact)
+        if step and step.poly.height and FOLDED.has(ctx, atom.args[0] if atom.op == "at" else atom):
+            return
         if step and (step.poly.integer or not atom.integer) and not _reaches(table, step.poly, atom):
             table[atom] = step
             return

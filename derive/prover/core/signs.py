@@ -88,10 +88,21 @@ def _atom_sign(ctx: Context, atom: Node) -> Positive | None:
     if atom.op not in ("var", "at") and (atom.op == "exp" or not (found and found.strict)):
         ctx.add(ctx.about(atom, _by_operator, atom))
         found = _linear_sign(ctx, as_poly(atom))
+    elif not (found and found.strict) and (totals := _defining_totals(ctx, atom)):
+        for monomial in totals:
+            monomial_sign(ctx, monomial)
+        found = _linear_sign(ctx, as_poly(atom))
     if not atom.free and (fact := _enclosure(as_poly(atom))):
         ctx.add(fact)
         found = _linear_sign(ctx, as_poly(atom))
     return found
+
+
+def _defining_totals(ctx: Context, atom: Node) -> list[Monomial]:
+    """The other side of an equation that gives the atom as a sum."""
+    equations = (fact.formula.args[0] for fact in ctx.stated if fact.formula.op == "eq" and fact.formula.height)
+    sides = (p.terms for p in equations if len(p.terms) == 2 and (atom,) in p.terms)
+    return [monomial for terms in sides for monomial in terms if any(other.op == "sum" for other in monomial)]
 
 
 def _enclosure(p: Poly, bits: int = 48) -> Fact | None:
@@ -183,7 +194,8 @@ def by_signs(ctx: Context, goal: Node) -> Fact | None:
         side = ctx.prove(gt(p)) or ctx.prove(gt(-p))
         return follows(goal, side) if side else _nonzero_product(ctx, p)
     if all(len(monomial) < 2 and all(a.op in ("var", "at") for a in monomial) for monomial in p.terms):
-        return None
+        named = [atom for atom in p.atoms() if len(p.terms) == 1 and _defining_totals(ctx, atom)]
+        return ctx.entails(goal) if named and atom_sign(ctx, named[0]) else None
     if not p.free and goal.op != "eq":
         return next((f for bits in (64, 512) if (f := (e := _enclosure(p, bits)) and _from_ball(goal, e))), None)
     if any(atom.op in TOTALS for atom in p.atoms()) and _is_hopeless(ctx, p):

@@ -14,10 +14,10 @@ from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, eq, ge,
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
 from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
-from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.normal_forms import FOLDED, Equal, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import closed_nodes, parts, range_of
+from derive.prover.core.structure import closed_nodes, nodes_in, parts, range_of
 from derive.prover.engines.numbers import by_numbers
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
@@ -98,6 +98,11 @@ class Search:
         self.session, self.order = ctx.session, count()
         self.queue: list[tuple[float, int, Goal, int, Callable[[], None]]] = []
         self.root = Goal(ctx.child(), formula, 0.0, is_root=True)
+        # A total is better left under its name where that stands in a logarithm, a root or a divisor.
+        for node in (node for node in nodes_in(formula) if node.op in ("log", "sqrt", "inverse")):
+            for var in node.free:
+                FOLDED.add(self.root.ctx, var)
+        self.root.ctx.lasting = {}
         self.goals = {(ctx.assumed, formula): self.root}
         self.push(0, self.root, EXPANDING_WORK, self.open, self.root)
 

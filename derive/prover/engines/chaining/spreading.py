@@ -27,7 +27,7 @@ from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, poly_of
+from derive.prover.core.structure import closed_nodes, divide, poly_of
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
 
@@ -131,6 +131,8 @@ def _single_indices(ctx: Context, total: Total, body: Poly) -> list[Known]:
     inner.mention(body)
     settle(inner)
     gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
+    tests = (node.args[0] for fact in inner.stated for node in closed_nodes(fact.formula, "indicator"))
+    gaps += [test.args[0] for test in tests if test.op == "eq"]
     gaps = [gap for gap in gaps if gap.integer and gap.terms.get((var,)) in (1, -1)]
     counts = [total.total(var, o.indicator(eq(gap))) - 1 for gap in gaps[:1]]
     return [Known(count, partial(needing, ctx, eq(count)), True) for count in counts if ctx.may_hold(eq(count))]

@@ -9,6 +9,7 @@ from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.signs import sign
+from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
 from derive.prover.core.totals import SumOver
 
@@ -50,4 +51,13 @@ def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     if {-1, 1} <= inner.signs(body) or not (found := sign(inner, body)):
         return None
     strictly = found.strict and ctx.prove(gt(hi - lo)) and total.lift_strictly(ctx, found.fact, found.poly)
-    return strictly or total.lift(ctx, found.fact, found.poly)
+    return strictly or _by_one_term(ctx, lo, hi, o.function(var, found.poly)) or total.lift(ctx, found.fact, found.poly)
+
+
+def _by_one_term(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
+    """A sum of nonnegative terms is positive if one of them is."""
+    for j in {j: None for (family, _), seen in ctx.indices.items() if family in f.free for j in seen if j.integer}:
+        positive = ctx.entails(gt(o.apply(f, j)))
+        if positive and (below := ctx.rule("term_below_sum", a=lo, b=hi, f=f, j=j)):
+            return follows(gt(o.summation(lo, hi, f)), positive, below)
+    return None
