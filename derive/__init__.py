@@ -23,6 +23,8 @@ _HOMES = {
         "families indices sequences sets random_variables random_families random_indices random_sequences "
         "forall exists sum_over prod_over max_over min_over sup_over inf_over minimizes "
         "E P Var indicator independent identical integrable almost_surely standard_normal bernoulli has_law "
+        "determined sample adapted predictable stopping_time exchangeable "
+        "martingale supermartingale submartingale martingale_differences "
         "converges converges_in_probability from_sympy to_sympy"
     ),
 }

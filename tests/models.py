@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from fractions import Fraction
+from functools import cache
 
 from mpmath import mp, mpf
 
@@ -13,6 +14,11 @@ REALS = [mpf(k) / 2 for k in range(-6, 9)]
 WEIGHTS = [mpf(w) / 8 for w in (1, 1, 3, 3)]  # A product of two independent coins.
 OUTCOMES = range(len(WEIGHTS))
 SETTLED = 4  # Beyond this, either way, a function repeats with period 2.
+
+
+# A seed that draws an outcome lies between 0 and 1. These intervals refine those of every conditional law.
+_CUTS = sorted({Fraction(k, total) for total in range(1, 9) for k in range(total + 1)})
+SEEDS = [(float(a + b) / 2, b - a) for a, b in itertools.pairwise(_CUTS)]
 
 
 def is_zero(x):
@@ -48,7 +54,7 @@ class Model:
     """Each name gets its value on first use. Quantifiers run over samples that cover all distinct behaviour."""
 
     def __init__(self, seed):
-        self.seed, self.values = seed, {}
+        self.seed, self.values, self.codes, self.blocks = seed, {}, {}, {}
 
     def holds(self, fact):
         """None where the hypotheses fail."""
@@ -60,6 +66,11 @@ class Model:
             return self.of(term, bound)
 
     def lookup(self, symbol, arguments=()):
+        if (exactly := (symbol, tuple(arguments))) not in self.values:
+            self.values[exactly] = self.draw_value(symbol, arguments)
+        return self.values[exactly]
+
+    def draw_value(self, symbol, arguments):
         style = random.Random(f"{self.seed} {symbol}")
         pool = style.choice([[-2, -1, 0, 1, 2, 3], [0, 1], [1, 2, 3], [0], [0, 0, 0, 1], [2]])
         scale, coin = style.choice([1, 1, 2]), style.randrange(3)
@@ -67,7 +78,7 @@ class Model:
         points = [x if abs(x) <= SETTLED else (1 if x > 0 else -1) * (SETTLED + 1 + int(x) % 2) for x in points]
         if len(points) == 2 and coin:  # Rows that read different coins are independent.
             points[1] = (int(points[1]) % 4 >> int(points[0]) % 2) % 2
-        elif symbol.args[0] in "XYZ" and points:
+        elif symbol.args[0] in "XYZU" and points:
             points[-1] = int(points[-1]) % 4
         if (key := (symbol, *points)) not in self.values:
             self.values[key] = mpf(random.Random(f"{self.seed} {key}").choice(pool)) / (1 if symbol.integer else scale)
@@ -107,7 +118,7 @@ class Model:
         def values(f, points):
             return (self.call(f, bound, x) for x in points)
 
-        if op in ("sum", "prod", "greatest", "independent"):
+        if op in ("sum", "prod", "greatest", "independent", "code"):
             span = range(floor(self.of(args[0], bound)), floor(self.of(args[1], bound)))
         match op:
             case "all" | "any":
@@ -119,6 +130,18 @@ class Model:
             case "greatest" | "sup":
                 members = [x for x in (span if op != "sup" else self.domain(args[0])) if self.call(args[-2], bound, x)]
                 return max(values(args[-1], members), default=ARBITRARY)
+            case "code":
+                listed = tuple(mp.nstr(x, 20) for x in values(args[2], span))
+                return self.codes.setdefault(listed, REALS[0] + mpf(len(self.codes)) / 2)
+            case "draw":
+                wanted, seed = self.of(args[1], bound), self.of(args[2], bound)
+                if (key := (args[0], wanted, *map(bound.get, args[0].free))) not in self.blocks:
+                    block = [w for w in OUTCOMES if is_zero(self.call(args[0], bound, w) - wanted)] or [0]
+                    self.blocks[key] = [w for w in block for _ in range(int(8 * WEIGHTS[w]))]
+                eighths = self.blocks[key]
+                return mpf(eighths[int((seed - floor(seed)) * len(eighths))])
+            case "E" if is_a_seed(*args[0].args):
+                return sum(self.call(args[0], bound, u) * w.numerator / w.denominator for u, w in SEEDS)
             case "E":
                 return sum(w * x for w, x in zip(WEIGHTS, values(args[0], OUTCOMES), strict=True))
             case "integrable":
@@ -130,6 +153,15 @@ class Model:
                 rows = [[[self.call(args[2], bound, i, *c, w) for c in cells] for w in OUTCOMES] for i in span]
                 return are_independent([[mp.nstr(entry, 20) for entry in row] for row in rows])
         raise NotImplementedError(op)
+
+
+@cache
+def is_a_seed(var, term):
+    if var not in term.free or term is var:
+        return False
+    if isinstance(term, Poly):
+        return any(is_a_seed(var, atom) for atom in term.atoms())
+    return (term.op == "draw" and term.args[2].atom is var) or any(is_a_seed(var, arg) for arg in term.args)
 
 
 def are_independent(rows):

@@ -5,6 +5,7 @@ A `Fact` comes only from the rules below, and a `Certificate` only from `certify
 
     nodes, formulas, operators   terms in normal form, and substitution
     meanings, lowering           what a written term means, with its definedness
+    conditioning                 conditional means, and what is meant almost surely
     problems                     a statement's hypotheses and goals, and the means that it takes to be finite
     rules                        logic and arithmetic
     axioms, rewrites             the table of axioms, and that of the rewrites which the constructors make

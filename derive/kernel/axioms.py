@@ -14,13 +14,15 @@ from derive.terms import Statement, Sym, declare, parse
 TYPES = {
     **dict.fromkeys("abjkmn", "int"),
     **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
-    **{"X": "random", "Y": "random", "Z": "random[reals]"},
+    **{"X": "random", "Y": "random", "Z": "random[reals]", "U": "random[reals]"},
 }
 SYMBOLS = declare(TYPES)
 _RANGE = "for i in range(a, b)"
 _SUM, _PRODUCT, _MAX = f"sum(f(i) {_RANGE})", f"prod(f(i) {_RANGE})", f"max(f(i) {_RANGE} if i in S)"
 _SUP = "sup(f(t) for t in S)"
 _CONVERGES = "converges((f(i) for i in naturals), x)"
+_LIST_F, _LIST_G = f"sample(f(i) {_RANGE})", f"sample(g(i) {_RANGE})"
+_EVER = "for i in naturals"
 
 AXIOMS: dict[str, str] = {
     "inverse": "x != 0 ⊢ x*(1/x) == 1",
@@ -79,6 +81,19 @@ AXIOMS: dict[str, str] = {
     "integrable_linear": "integrable(X); integrable(Y) ⊢ integrable(x*X + Y)",
     "integrable_sum": f"all(integrable(Z(i)) {_RANGE}) ⊢ integrable(sum(Z(i) {_RANGE}))",
     "integrable_dominated": "integrable(Y); abs(X) <= abs(Y) ⊢ integrable(X)",
+    "monotone_convergence": (
+        f"all(integrable(Z(i)) {_EVER}); all(Z(i) <= Z(i + 1) {_EVER}); converges((Z(i) {_EVER}), X); "
+        f"all(E(Z(i)) <= x {_EVER}) ⊢ integrable(X) and E(X) <= x"
+    ),
+    "sample_equal": f"all(f(i) == g(i) {_RANGE}) ⊢ {_LIST_F} == {_LIST_G}",
+    "sample_entries": f"{_LIST_F} == {_LIST_G} ⊢ all(f(i) == g(i) {_RANGE})",
+    "sample_law": (
+        f"independent(Z(i) {_RANGE}); independent(U(i) {_RANGE}); all(identical(Z(i), U(i)) {_RANGE}) ⊢ "
+        f"identical((Z(i) {_RANGE}), (U(i) {_RANGE}))"
+    ),
+    "given_known": "⊢ redrawn(Y, Y, x) == Y",
+    "given_mean": ("integrable(X) ⊢ integrable(X, given=Y) and integrable(E(X, given=Y)) and E(E(X, given=Y)) == E(X)"),
+    "given_independent": "independent(X, Y) ⊢ P(all(P(X <= t, given=Y) == P(X <= t) for t in reals)) == 1",
 }
 
 

@@ -67,7 +67,7 @@ def _reads(term: Poly | Node, owned: Callable[[Poly], Node], avoid: list[Poly | 
             return unless(list(term.args), term.args)
         case "and":
             return unless([negate(part) for part in term.args], term.args)
-        case "sum" | "prod" | "greatest":
+        case "sum" | "prod" | "greatest" | "code":
             lo, hi, *functions = term.args
             var = o.fresh("#read", True, term, *avoid)
             inside = unless([negate(within(as_poly(var), lo, hi))], tuple(o.apply(f, as_poly(var)) for f in functions))

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
+from derive.kernel import conditioning
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, implies, negate, within
 from derive.kernel.meanings import (
@@ -27,12 +28,19 @@ from derive.kernel.meanings import (
     whole,
 )
 from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, linear, variable
-from derive.terms import Bind, InputError, Num, Op, Sym, Term
+from derive.terms import TRUE as ALWAYS
+from derive.terms import Bind, InputError, Num, Op, Sym, Term, sort_of
+from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event
 from derive.terms.means import with_finite_witnesses
+from derive.terms.tree import CONDITIONAL
 
 
 def lower(term: Term) -> Meaning:
-    return _Lowering({}).meaning(with_finite_witnesses(term))
+    """A condition on a conditional mean is meant almost surely, for each value of its leading "for all"."""
+    meaning = _Lowering({}).meaning(with_finite_witnesses(term))
+    if sort_of(term) == "condition" and is_almost_sure(term):
+        return Meaning(*[conditioning.almost_surely(part, lambda _: True) for part in meaning])
+    return meaning
 
 
 def symbol_of(symbol: Sym) -> Node:
@@ -69,10 +77,13 @@ class _Lowering:
         inner = _Lowering(self.bound)
         return Meaning(inner.value(term), both(*inner.defined))
 
-    def guarded(self, term: Term, guard: Node, *over: Node) -> Any:
+    def guarded(self, term: Term, guard: Node, *over: Node, guard_term: Term = ALWAYS) -> Any:
         """The value of a term that is evaluated only where the guard holds, for all values of the variables."""
         value, defined = self.meaning(term)
-        for part in conjuncts(implies(guard, defined)):
+        needed = implies(guard, defined)
+        if OUTCOME in over and any(map(is_almost_sure, (term, guard_term))):
+            needed = conditioning.almost_surely(needed)
+        for part in conjuncts(needed):
             self.defined.append(reduce(lambda body, var: o.forall(var, body), reversed(over), part))
         return value
 
@@ -89,6 +100,8 @@ class _Lowering:
                 values = [self.value(arg) for arg in args]
                 self.defined += [condition(*values)] if condition else []
                 return build(*values)
+            case Op(name, args) if name in CONDITIONAL or name in ("determined", "sample", "tuple", "redrawn"):
+                return self.conditioned(term)
             case Op(name, args) if name in OVER_OUTCOMES:
                 return OVER_OUTCOMES[name](*[self.guarded(arg, TRUE, OUTCOME) for arg in args])
             case Op(name, (Bind() as sequence, limit)) if name in LIMITS:
@@ -117,6 +130,32 @@ class _Lowering:
         if family.type.kind == "set":
             return intern("member", (symbol_of(family), *arguments))
         return o.at(symbol_of(family), *arguments) if arguments else as_poly(symbol_of(family))
+
+    def conditioned(self, term: Op) -> Any:
+        name, (first, *others) = term.name, term.args
+        match name:
+            case "sample":
+                return self.whole_family(first, []) if isinstance(first, Sym) else self.value(first)
+            case "tuple" | "redrawn":
+                return (conditioning.together if name == "tuple" else conditioning.redrawn)(*map(self.value, term.args))
+        if is_given_an_event(term):
+            event = self.guarded(others[0], TRUE, OUTCOME)
+            self.defined.append(gt(OVER_OUTCOMES["P"](event)))
+            x = self.guarded(first, event, OUTCOME, guard_term=others[0])
+            return conditioning.given_event(CONDITIONAL[name], x, event)
+        x, known = self.guarded(first, TRUE, OUTCOME), self.guarded(as_value(*others), TRUE, OUTCOME)
+        if name != "determined":
+            return conditioning.given(CONDITIONAL[name], x, known)
+        is_sure = not any(map(is_almost_sure, term.args))
+        return (conditioning.determined if is_sure else conditioning.almost_determined)(x, known)
+
+    def whole_family(self, family: Sym, indices: list[Poly]) -> Poly:
+        """The code of the members that have these first indices."""
+        if len(indices) == len(family.type.shape):
+            return _Lowering({}).member(family, indices)
+        size, index = family.type.shape[len(indices)], variable("#member", True, serial=len(indices) + 1)
+        members = o.function(index, self.whole_family(family, [*indices, as_poly(index)]))
+        return o.code(ZERO, o.floor(lower(size).value), members)  # type: ignore[arg-type]
 
     def enter(self, term: Bind) -> tuple[_Lowering, Range]:
         """A lowering under the binder that gathers into this one, and the binder's range."""

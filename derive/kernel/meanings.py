@@ -146,6 +146,9 @@ BINDERS: dict[str, Callable[[Range, Any], Meaning]] = {
     "min": partial(_greatest, -1),
     "sup": partial(_supremum, 1),
     "inf": partial(_supremum, -1),
+    "generator": lambda over, body: Meaning(
+        o.code(over.lo, over.hi, o.function(over.var, o.indicator(over.condition) * body))
+    ),
     "independent": lambda over, body: Meaning(independence(over.lo, over.hi, over.var, body)),
 }
 

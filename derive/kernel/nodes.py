@@ -23,7 +23,7 @@ NodeOp = Literal[
     "var", "function",
     # Atoms
     "at", "pi", "inverse", "abs", "max", "floor", "sqrt", "exp", "log", "power", "factorial", "comb", "indicator",
-    "some", "sum", "prod", "greatest", "sup", "E",
+    "some", "sum", "prod", "greatest", "sup", "E", "code", "draw",
     # Formulas
     "ge", "gt", "eq", "ne", "and", "or", "not", "all", "any",
     "member", "integrable", "independent", "standard_normal", "tends",

@@ -247,6 +247,18 @@ def expectation(f: Node) -> Poly:
     return _linearly(f, lambda g: ONE if g.args[1] == ONE else _atom("E", g))
 
 
+def code(lo: Poly, hi: Poly, f: Node) -> Poly:
+    """A number that stands for the list of f's values on the range. Lists that differ have different numbers."""
+    if (count := (hi - lo).value) is not None and count <= 0:
+        lo, hi, f = ZERO, ZERO, function(f.args[0], ZERO)
+    return _atom("code", lo, hi, f)
+
+
+def draw(known: Node, value: Poly, seed: Poly) -> Poly:
+    """An outcome at which the random variable `known` has the value: see `conditioning`."""
+    return _atom("draw", known, value, seed) if known.args[0] in known.args[1].free else seed
+
+
 def integrable(f: Node) -> Node:
     return intern("integrable", (f,)) if f.args[0] in f.args[1].free else TRUE
 
@@ -259,6 +271,7 @@ BUILD: dict[str, Callable[..., Any]] = {
     "inverse": inverse, "abs": absolute, "max": maximum, "floor": floor, "sqrt": sqrt, "exp": exp, "log": log,
     "power": power, "factorial": factorial, "comb": binomial, "indicator": indicator, "at": at, "some": some,
     "sum": summation, "prod": multiplication, "greatest": greatest, "sup": partial(_atom, "sup"), "E": expectation,
+    "code": code, "draw": draw,
     "ge": ge, "gt": gt, "eq": eq, "ne": ne, "and": both, "or": either, "not": negate, "integrable": integrable,
     "all": partial(quantifier, "all"), "any": partial(quantifier, "any"),
     "member": partial(_plain, "member"), "independent": partial(_plain, "independent"),

@@ -44,5 +44,6 @@ REWRITES: dict[str, str] = {
     "product_exp": f"prod(exp(f(i))*g(i) {_RANGE}) ⇝ exp(sum(f(i) {_RANGE}))*prod(g(i) {_RANGE})",
     "mean_linear": "E(exp(x + X) + y*Y) ⇝ exp(x)*E(exp(X)) + y*E(Y)",
     "mean_constant": "E(x) ⇝ x",
+    "given_nothing": "E(X, given=(Z(i) for i in range(k, k))) ⇝ E(X)",
     "integrable_constant": "integrable(x) ⇝ True",
 }

@@ -114,6 +114,7 @@ CONSTRUCTORS: dict[NodeOp, Signature] = dict([
     _node("sum", whole, whole, of_integer(number)), _node("prod", whole, whole, of_integer(number)),
     _node("greatest", whole, whole, of_integer(formula), of_integer(number)),
     _node("sup", of_real(formula), of_real(number)), _node("E", of_real(number)),
+    _node("code", whole, whole, of_integer(number)), _node("draw", of_real(number), number, number),
     _node("ge", number), _node("gt", number), _node("eq", number), _node("ne", number),
     _node("and", repeated=(formula,)), _node("or", repeated=(formula,)), _node("not", formula),
     _node("all", giving(formula)), _node("any", giving(formula)),

@@ -65,6 +65,12 @@ class _Writer:
                 return op("div", ONE, self.of(args[0]))
             case "indicator":
                 return indicator(self.of(args[0]))
+            case "E" | "integrable" if known := self.information(args[0]):
+                return op(f"{term.op}_given", self.of(o.apply(args[0], as_poly(OUTCOME))), known)
+            case "code":
+                return op("sample", self.bind("generator", self.of(args[0]), self.of(args[1]), None, args[2]))
+            case "draw":
+                return Sym("outcome")
             case "E" | "integrable" | "standard_normal":
                 body = o.apply(args[0], as_poly(OUTCOME))
                 is_event = term.op == "E" and body.atom and body.atom.op == "indicator"
@@ -84,6 +90,12 @@ class _Writer:
             case "some":
                 return Sym("witness")
         return Op(_NAMES.get(term.op, term.op), tuple(map(self.of, args)))
+
+    def information(self, f: Node) -> Term | None:
+        """What is given, if the function's variable is the seed of a conditional law."""
+        seed = variable("seed", serial=f.height + 1)
+        draws = (n for n in nodes_in(o.apply(f, as_poly(seed))) if n.op == "draw" and n.args[2].atom is seed)
+        return next((self.of(o.apply(draw.args[0], as_poly(OUTCOME))) for draw in draws), None)
 
     def family(self, member: Node) -> Sym:
         name, _, arity = member.args[0].args

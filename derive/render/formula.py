@@ -55,6 +55,12 @@ def _operator(term: Op) -> tuple[str, int]:
         case name, (quantity, *known) if name in CONDITIONAL:
             inside = f"{formula(quantity)} | {', '.join(map(formula, known))}"
             return _BRACKETS.get(CONDITIONAL[name], CONDITIONAL[name] + "({})").format(inside), ATOM
+        case "determined", (quantity, *known):
+            return f"{formula(quantity, ADD)} is determined by {', '.join(map(formula, known))}", NOT
+        case "sample", (members,):
+            return _write(members)
+        case "tuple", parts:
+            return f"({', '.join(map(formula, parts))})", ATOM
         case "add", (first, *others):
             return formula(first, ADD) + "".join(map(_addend, others)), ADD
         case "neg", (operand,):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from derive.terms.conditioning import check_almost_sure_claim, check_samples
 from derive.terms.errors import InputError
 from derive.terms.means import is_unbounded
 from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, REAL, RELATIONS, Bind, Num, Op, Sym, Term, conjuncts
@@ -21,6 +22,7 @@ def check_meaning(
     for term in terms:
         _check_means(term, undeclared)
         check_step(term)
+    check_almost_sure_claim(claim)
     for symbol in EULER:
         if symbol in undeclared and symbol.name not in symbolic and _is_eulers_number(symbol, claim, terms[1:]):
             raise InputError(
@@ -31,9 +33,7 @@ def check_meaning(
 
 def check_step(term: Term) -> None:
     """The checks that need no declarations, which hold for the steps of a proof too."""
-    for part in subterms(term):
-        if isinstance(part, Op) and part.name in CONDITIONAL:
-            raise InputError(f"{part} is conditional, and only a claim about a selector may be")
+    check_samples(term)
     for part in _existentials(term, True):
         if is_random(part) and not _picks_a_member(part):
             raise InputError(
@@ -44,8 +44,8 @@ def check_step(term: Term) -> None:
 
 
 def _check_means(term: Term, undeclared: set[Sym]) -> None:
-    if isinstance(term, Op | Bind) and term.name in OVER_OUTCOMES:
-        inside = term.args if isinstance(term, Op) else [term.body]
+    if isinstance(term, Op | Bind) and (term.name in OVER_OUTCOMES or term.name in CONDITIONAL):
+        inside = [*map(_body_of, term.args)] if isinstance(term, Op) else [term.body]
         unbound = undeclared - {term.var} if isinstance(term, Bind) else undeclared
         for fixed in (part for part in inside if not is_random(part)):
             # The names in an inner mean, as in E(P(X > t)), are that mean's to answer for.
@@ -60,10 +60,15 @@ def _check_means(term: Term, undeclared: set[Sym]) -> None:
         _check_means(child, undeclared - {term.var} if isinstance(term, Bind) else undeclared)
 
 
+def _body_of(part: Term) -> Term:
+    """The range of a generator is meant to be fixed."""
+    return part.body if isinstance(part, Bind) and part.name == "generator" else part
+
+
 def _outside_means(term: Term) -> Iterator[Term]:
     if isinstance(term, Sym):
         yield term
-    elif isinstance(term, Op | Bind) and term.name not in OVER_OUTCOMES:
+    elif isinstance(term, Op | Bind) and term.name not in OVER_OUTCOMES and term.name not in CONDITIONAL:
         bound = term.var if isinstance(term, Bind) else None
         yield from (symbol for child in children(term) for symbol in _outside_means(child) if symbol != bound)
 
@@ -79,7 +84,7 @@ def _existentials(term: Term, affirmed: bool) -> Iterator[Bind]:
                 yield term
             yield from _existentials(term.condition, affirmed != (name == "all"))
             yield from _existentials(term.body, affirmed)
-        case Op(name) | Bind(name) if name not in OVER_OUTCOMES:
+        case Op(name) | Bind(name) if name not in OVER_OUTCOMES and name not in CONDITIONAL:
             for child in children(term):
                 yield from _existentials(child, True)
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.terms.tree import TRUE, Bind, Num, Op, Term, conjunction, conjuncts, num, op
+from derive.terms.conditioning import is_given_an_event
+from derive.terms.tree import CONDITIONAL, TRUE, ZERO, Bind, Num, Op, Term, conjunction, conjuncts, num, op
 from derive.terms.variables import children, free_symbols, subterms
 
 # For each kind of mean, the random variables that must be integrable.
@@ -29,7 +30,7 @@ class Need(NamedTuple):
 
 
 def has_mean(term: Term) -> bool:
-    return any(isinstance(part, Op) and part.name in MEANS for part in subterms(term))
+    return any(isinstance(part, Op) and CONDITIONAL.get(part.name, part.name) in MEANS for part in subterms(term))
 
 
 def is_unbounded(term: Bind) -> bool:
@@ -64,7 +65,7 @@ def claims_finiteness(claim: Term) -> bool:
     """Whether the claim has `integrable`, or could say that a mean has some bound."""
     for part, asserted in _places(claim, True):
         match part:
-            case Op("integrable"):
+            case Op("integrable" | "integrable_given"):
                 return True
             case Bind("all" | "any") if is_unbounded(part) and (part.name == "any" or not asserted) and has_mean(part):
                 return True
@@ -73,7 +74,9 @@ def claims_finiteness(claim: Term) -> bool:
 
 def denies_finiteness(hypothesis: Term) -> bool:
     places = _places(hypothesis, True)
-    return any(isinstance(part, Op) and part.name == "integrable" and not asserted for part, asserted in places)
+    return any(
+        isinstance(part, Op) and part.name.startswith("integrable") and not asserted for part, asserted in places
+    )
 
 
 def _places(term: Term, asserted: bool) -> Iterator[tuple[Term, bool]]:
@@ -99,6 +102,11 @@ def _needs(term: Term, asserted: bool, certain: bool, bounded: Bounded) -> Itera
             yield from _needs(test, False, False, _FREE)
             yield from _unless([op("not", test)], _needs(then, False, False, bounded))
             yield from _unless([test], _needs(otherwise, False, False, bounded))
+        case Op(name, (quantity, source, *_)) if CONDITIONAL.get(name) in MEANS:
+            yield from (need for arg in term.args for need in _needs(arg, False, False, _FREE))
+            on_event = is_given_an_event(term)  # Else a bound may be random, and then says nothing of the mean.
+            for x in MEANS[CONDITIONAL[name]](quantity):
+                yield Need(op("integrable", op("if", source, x, ZERO) if on_event else x), on_event and 1 in bounded)
         case Op(name, args):
             for arg, limits in zip(args, _bounds_on_arguments(term, certain, bounded), strict=True):
                 yield from _needs(arg, False, False, limits)

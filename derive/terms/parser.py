@@ -12,8 +12,10 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.terms.checks import check_meaning
+from derive.terms.conditioning import as_value
 from derive.terms.declarations import declare
 from derive.terms.errors import InputError
+from derive.terms.filtrations import PROCESSES, process_condition
 from derive.terms.limits import within_limits
 from derive.terms.spelling import INFINITIES, NO_INFINITY, OTHER_NAMES, SYNTAX_HINTS, check_scripts, check_spellings
 from derive.terms.statement import Statement
@@ -159,6 +161,15 @@ class _Reader:
                 if name not in scope or not scope[name].type.shape:
                     raise InputError(f"{name} has an index, but is not declared as a family, such as {name}: real[M]")
                 return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
+            case ast.Call(ast.Name(name), [subject], [] | [ast.keyword("to")] as to) if (
+                name in PROCESSES.keys() - scope
+            ):
+                sources = [self.term(part, scope, depth) for keyword in to for part in _items(keyword.value)]
+                return process_condition(name, self.term(subject, scope, depth), *sources)
+            case ast.Call(ast.Name("determined"), [quantity], [ast.keyword("by", known)]) if _items(known):
+                return op("determined", self.value(quantity, scope, depth), *self.information(known, scope, depth))
+            case ast.Call(ast.Name("determined")) if "determined" not in scope:
+                raise InputError("write determined(x, by=G)")
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, arguments, scope, depth)
             case ast.Call(ast.Name("log"), [x], [ast.keyword("base", base)]):
@@ -176,9 +187,22 @@ class _Reader:
 
     def known(self, node: ast.expr, scope: Scope, depth: int) -> Term:
         """One of the things that a conditional mean is given."""
-        if isinstance(node, ast.GeneratorExp) and len(node.generators) == 1:
+        if isinstance(node, ast.GeneratorExp | ast.ListComp):
             return self.binder("generator", node.elt, node.generators, scope, depth)
+        if isinstance(node, ast.Tuple) and node.elts:
+            return as_value(*self.information(node, scope, depth))
         return self.term(node, scope, depth)
+
+    def information(self, node: ast.expr, scope: Scope, depth: int) -> list[Term]:
+        """The parts of a tuple, where a condition is its indicator."""
+        parts = [self.known(part, scope, depth + 1) for part in _items(node)]
+        return [indicator(part) if sort_of(part) == "condition" else part for part in parts]
+
+    def value(self, node: ast.expr, scope: Scope, depth: int) -> Term:
+        """A number, or several taken as one."""
+        if not _items(node):
+            raise InputError("a tuple needs some members")
+        return as_value(*self.information(node, scope, depth))
 
     def decimal(self, node: ast.expr) -> Num:
         digits, _, exponent = self.written(node).lower().partition("e")
@@ -198,9 +222,16 @@ class _Reader:
     def call(self, name: str, arguments: list[ast.expr], scope: Scope, depth: int) -> Term:
         match arguments:
             case _ if name in scope and "reals" in scope[name].type.shape:
-                return op("at", scope[name], *(self.number(argument, scope, depth) for argument in arguments))
+                return op("at", scope[name], *(self.value(argument, scope, depth) for argument in arguments))
+            case _ if name in ("identical", "redrawn"):
+                return op(name, *(self.value(argument, scope, depth) for argument in arguments))
+            case [ast.GeneratorExp() as members] if name == "sample":
+                return self.value(members, scope, depth)
             case [ast.GeneratorExp(element, loops) | ast.ListComp(element, loops)] if name in BINDERS:
                 return self.binder(name, element, loops, scope, depth)
+            case [_, _, *_] | [ast.Tuple()] if name == "independent":
+                parts = self.information(arguments[0] if len(arguments) == 1 else ast.Tuple(arguments), scope, depth)
+                return op(name, *(part if isinstance(part, Sym) else as_value(part) for part in parts))
             case _ if name in ("P", "independent"):
                 return op(name, *(self.term(argument, scope, depth) for argument in arguments))
             case _ if name in ("inner", "norm"):
@@ -232,10 +263,13 @@ class _Reader:
         body: Term
         if others:
             body = self.binder(name, element, others, inner, depth + 1)
+            body = as_value(body) if name == "generator" else body
             # An extreme over two loops is defined even where the inner loop is sometimes empty.
             if name in ("min", "max", "sup", "inf"):
                 inhabited = self.binder("any", ast.Constant(True), others, inner, depth + 1)
                 tests += [inhabited] * (var in free_symbols(inhabited))
+        elif name in ("generator", "independent"):
+            body = self.value(element, inner, depth)
         else:
             body = (self.term if BINDERS[name][0] == "condition" else self.number)(element, inner, depth)
         return Bind(name, var, lo, hi, conjunction(*tests), body)

@@ -86,6 +86,13 @@ def _write_operator(term: Op) -> tuple[str, int]:
         case name, (quantity, *known) if name in CONDITIONAL:
             given = to_text(known[0]) if len(known) == 1 else f"({', '.join(map(to_text, known))})"
             return f"{CONDITIONAL[name]}({to_text(quantity)}, given={given})", ATOM
+        case "determined", (quantity, *known):
+            source = to_text(known[0]) if len(known) == 1 else f"({', '.join(map(to_text, known))})"
+            return f"determined({to_text(quantity)}, by={source})", ATOM
+        case "sample", (members,):
+            return _write(members)
+        case "tuple", parts:
+            return f"({', '.join(map(to_text, parts))})", ATOM
         case "at", (Sym(name, Type("set")), member):
             return f"{to_text(member, ADD)} in {name}", COMPARE
         case "at", (Sym(name, declared), *indices):

@@ -19,6 +19,7 @@ OpName = Literal[
     Relation, Function, "add", "mul", "neg", "div", "pow", "comb", "min", "max", "pi", "at", "if",
     "and", "or", "not", "true", "false", "converges", "converges_in_probability",
     "E", "Var", "P", "E_given", "Var_given", "P_given", "integrable", "independent", "identical", "standard_normal",
+    "integrable_given", "determined", "sample", "tuple", "redrawn",
 ]  # fmt: skip
 BinderName = Literal["sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator"]
 
@@ -106,7 +107,9 @@ Sort = Literal["number", "condition", "family", "sequence", "generator"]
 RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
 # `E(x, given=(G, H))` is `E_given(x, G, H)`. What is given is one event, or else any number of the other sorts.
-CONDITIONAL = {"E_given": "E", "Var_given": "Var", "P_given": "P"}
+CONDITIONAL = {"E_given": "E", "Var_given": "Var", "P_given": "P", "integrable_given": "integrable"}
+# Several values as one number that codes them: those of a family or a generator, and those that are listed.
+SAMPLES = ("sample", "tuple")
 _INFORMATION = "condition, number, family or generator"
 # The sorts of the arguments and of the result. A trailing ... repeats the last argument.
 SIGNATURES: dict[str, tuple[tuple, Sort]] = {
@@ -126,6 +129,10 @@ SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     "independent": (("number or family", ...), "condition"),
     **dict.fromkeys(("E_given", "Var_given"), (("number", _INFORMATION, ...), "number")),
     "P_given": (("condition", _INFORMATION, ...), "number"),
+    **dict.fromkeys(("integrable_given", "determined"), (("number", "number, family or generator", ...), "condition")),
+    "sample": (("family or generator",), "number"),
+    "tuple": (("number", "number", ...), "number"),
+    "redrawn": (("number", "number", "number"), "number"),
 }
 # The sorts of the body and of the result, and whether the range must be finite.
 BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
@@ -137,7 +144,7 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
     "generator": ("number", "generator", True),
 }
 # The operators that look at all outcomes at once, so that their value is not random.
-OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable"})
+OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable", "determined"})
 
 
 def sort_of(term: Term) -> Sort:
@@ -172,6 +179,9 @@ def _check_application(name: str, args: tuple[Term, ...]) -> None:
         expect(sort, arg, RELATIONS.get(name, name))
     if name in CONDITIONAL and len(args) > 2 and any(sort_of(arg) == "condition" for arg in args[1:]):
         raise InputError("given takes one event, or else random variables: join events with `and`")
+    for whole in args if name in (*CONDITIONAL, "determined", "sample") else ():
+        if isinstance(whole, Sym) and any(isinstance(axis, str) for axis in whole.type.shape):
+            raise InputError(f"{whole} has infinitely many members: take some, as in ({whole}[s] for s in range(t))")
     if name == "at" and isinstance(family := args[0], Sym) and (rank := len(family.type.shape)) != len(args) - 1:
         raise InputError(f"{family} takes {rank} {'index' if rank == 1 else 'indices'}, not {len(args) - 1}")
 

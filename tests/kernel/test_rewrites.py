@@ -32,7 +32,7 @@ def value(term, model, bound):
         case Op("at", (family, index)):
             entry = model.lookup(symbol_of(family), [value(index, model, bound)])
             return entry > 0 if family.type.kind == "set" else entry
-        case Op("E", (x,)):
+        case Op("E", (x,)) | Op("E_given", (x, Bind())):  # The generator of the table is empty.
             return sum(WEIGHTS[k] * value(x, model, {**bound, "ω": k}) for k in OUTCOMES)
         case Op(name, args):
             return WRITTEN[name](*[value(arg, model, bound) for arg in args])

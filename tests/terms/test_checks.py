@@ -39,7 +39,6 @@ READERS = pytest.mark.parametrize("read", [parse_statement, read_statement, as_t
         ([], "any(all(D[j] <= C for j in range(M)) for C in reals)", "vary with the outcome"),
         ([], "c > 0 or any(C > 0 for C in reals if X <= C)", "vary with the outcome"),
         ([], "any(all(W[n] == 0 for n in count(m)) for m in naturals)", "vary with the outcome"),
-        ([], "E(X, given=Y) <= 1", "conditional"),
         ([], "e**x >= 1 + x", r"exp\(x\)"),
         (["e**-x <= 1"], "x >= 0", r"exp\(x\)"),
         ([], "E**x > 0", r"exp\(x\)"),

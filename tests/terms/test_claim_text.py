@@ -28,6 +28,7 @@ def test_every_labelled_claim_reads_back_from_its_text():
         "converges((a[k] for k in count(1)), 0)",
         "independent(L[i, 0] for i in range(n))",
         "E(L[1, 0], given=L[0, 0]) <= Var(L[1, 0], given=(L, L[0, 1]))",
+        "determined((L[0, 0], L), by=L[0, 1]) or integrable(redrawn(L[0, 0], L[0, 1], 1), given=L)",
         "P(L[1, 0] > 0, given=L[0, 0] > 0) <= E(L[1, 0], given=(L[i, 0] for i in range(n)))",
     ],
 )

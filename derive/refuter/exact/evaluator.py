@@ -17,8 +17,11 @@ from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
 from derive.refuter.exact.real import Number, Real
 from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term
+from derive.terms.conditioning import as_value, is_given_an_event
+from derive.terms.tree import CONDITIONAL, SAMPLES
 
 MAX_STEPS = 5_000_000
+FIRST_CODE = numbers.mpq(10**40, 7)  # Of a sample. It is far from the keys of any table.
 
 YES, NO, UNDEFINED = 1, 2, 4
 ANYTHING = YES | NO | UNDEFINED
@@ -55,7 +58,8 @@ class Evaluator:
         self.weights = [outcome.p for outcome in values.outcomes] or [1]
         self.names = [values.fixed | outcome.values for outcome in values.outcomes] or [values.fixed]
         self.outcomes = range(len(self.weights))
-        self.means: dict[Any, tuple[Number, Term]] = {}
+        self.means: dict[Any, tuple[Any, Term]] = {}
+        self.samples: list[list[Number]] = []
 
     def spend(self, steps: int) -> None:
         if steps > self.steps:
@@ -80,9 +84,11 @@ class Evaluator:
                 return self.member(term, bound, outcome)
             if term.name == "if":
                 return self.number(term.args[1 if self.decide(term.args[0], bound, outcome) else 2], bound, outcome)
+            if term.name in SAMPLES:
+                return self.code(self.listed(term, bound, outcome))
             if (key := (id(term), *bound.items())) not in self.means:
-                self.means[key] = self.moment(term, bound), term  # holding the term keeps its id its own
-            return self.means[key][0]
+                self.means[key] = self.moments(term, bound), term  # holding the term keeps its id its own
+            return self.means[key][0][outcome]
         except Undefined as error:
             error.term = error.term or term
             raise
@@ -105,16 +111,45 @@ class Evaluator:
             item = item[index]
         return item
 
-    def moment(self, term: Op, bound: Bound) -> Number:
-        def mean(values: Iterable[Number]) -> Number:
-            return add(*map(multiply, self.weights, values))
+    def listed(self, sample: Op, bound: Bound, outcome: int) -> list[Any]:
+        match sample.args:
+            case (Sym() as family,):
+                return self.named(family, outcome)
+            case (Bind() as each,):
+                return [self.number(each.body, inner, outcome) for inner in self.members(each, bound, outcome)]
+        return [self.number(part, bound, outcome) for part in sample.args]
 
-        if term.name not in ("E", "Var", "P"):
+    def code(self, values: list[Any]) -> Number:
+        """A number for the list. Any will do, so long as lists that differ have different ones."""
+        values = [self.code(value) if isinstance(value, list) else value for value in values]
+        self.spend(len(self.samples))
+        for position, other in enumerate(self.samples):
+            if len(other) == len(values) and not any(map(compare, other, values)):
+                return FIRST_CODE + position
+        self.samples.append(values)
+        return FIRST_CODE + len(self.samples) - 1
+
+    def moments(self, term: Op, bound: Bound) -> list[Number]:
+        """The value of a mean, a variance or a probability at each outcome."""
+        if (name := CONDITIONAL.get(term.name, term.name)) not in ("E", "Var", "P"):
             raise CannotTell(f"{term.name} is not evaluated")
-        law = self.law(self.decide if term.name == "P" else self.number, term.args[0], bound)
-        if term.name != "Var":
-            return mean(law)
-        return add(mean(multiply(x, x) for x in law), negate(multiply(*[mean(law)] * 2)))
+        evaluate, (quantity, *known) = self.decide if name == "P" else self.number, term.args
+        if not known:
+            return [_moment(name, self.weights, self.law(evaluate, quantity, bound))] * len(self.outcomes)
+
+        def within(block: list[int]) -> Number:
+            if not block:
+                raise Undefined("an event of positive probability", term)
+            scale = numbers.FUNCTIONS["div"](1, add(*[self.weights[w] for w in block]))
+            weights = [multiply(self.weights[w], scale) for w in block]
+            return _moment(name, weights, [evaluate(quantity, bound, w) for w in block])
+
+        if is_given_an_event(term):
+            happens = self.law(self.decide, known[0], bound)
+            return [within([w for w in self.outcomes if happens[w]])] * len(self.outcomes)
+        labels = _labels(self.law(self.number, as_value(*known), bound))
+        values = {label: within([w for w in self.outcomes if labels[w] == label]) for label in set(labels)}
+        return [values[label] for label in labels]
 
     def law(self, evaluate: Callable[[Term, Bound, int], Any], term: Term, bound: Bound) -> list[Any]:
         self.spend(len(self.outcomes))
@@ -215,6 +250,9 @@ class Evaluator:
                 labels = _labels(self.law(self.number, first, bound) + self.law(self.number, second, bound))
                 excess = _masses(labels, self.weights + [negate(weight) for weight in self.weights])
                 return all(compare(mass, 0) == 0 for mass in excess.values())
+            case Op("determined" | "integrable_given" as name, (quantity, *known)):
+                values, labels = (_labels(self.law(self.number, x, bound)) for x in (quantity, as_value(*known)))
+                return name != "determined" or len(set(zip(labels, values, strict=True))) == len(set(labels))
             case Op("standard_normal" | "integrable" as name, (variable,)):
                 self.law(self.number, variable, bound)
                 return name == "integrable"  # the variable takes finitely many values
@@ -233,6 +271,13 @@ class Evaluator:
         marginals = [_masses(column, self.weights) for column in labels]
         joint = _masses(list(zip(*labels, strict=True)), self.weights) if laws else {}
         return all(compare(p, multiply(*map(dict.__getitem__, marginals, key))) == 0 for key, p in joint.items())
+
+
+def _moment(name: str, weights: list[Number], law: list[Number]) -> Number:
+    mean = add(*map(multiply, weights, law))
+    if name != "Var":
+        return mean
+    return add(*(multiply(weight, x, x) for weight, x in zip(weights, law, strict=True)), negate(multiply(mean, mean)))
 
 
 def _rows(law: list[Any]) -> list[list[Any]]:

@@ -14,6 +14,8 @@ from typing import Any
 from derive.refuter.exact.judge import evaluate
 from derive.refuter.exact.values import Values
 from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols, subterms
+from derive.terms.conditioning import is_given_an_event
+from derive.terms.tree import CONDITIONAL
 
 Cell = tuple[str, tuple[int, ...]]
 MAX_CELLS = 20_000
@@ -30,6 +32,8 @@ class Layout:
     Two shapes of probability space are too rare to be drawn by luck. In a `disjoint` one, each member of a random
     family stands out at one outcome, which makes the union bound tight. With `parities`, the outcomes are tosses of
     fair coins, and each source sees only the parity of those in its mask: independent in pairs, but not mutually.
+
+    `views` seeds the choice of the outcomes on which a variable that is conditioned on has equal values.
     """
 
     size: int
@@ -39,6 +43,7 @@ class Layout:
     tied: int | None
     disjoint: bool = False
     parities: tuple[int, ...] = ()
+    views: int = 0
 
 
 def lengths(symbol: Sym, chosen: dict[Cell, Any], size: int) -> list[int]:
@@ -66,6 +71,7 @@ class Outline:
         self.numerals: set[Fraction] = set()
         self.operators: set[str] = set()
         self.infinite = any(isinstance(axis, str) for symbol in statement.symbols for axis in symbol.type.shape)
+        self.observed: set[str] = set()  # The names that are conditioned on.
         positions: list[Term] = []
         pending = [statement.claim, *statement.given.values()]
         while pending:
@@ -79,6 +85,8 @@ class Outline:
                 positions += children(term)[:-2]
             elif isinstance(term, Op):
                 self.operators.add(term.name)
+                if (term.name in CONDITIONAL or term.name == "determined") and not is_given_an_event(term):
+                    self.observed.update(symbol.name for symbol in free_symbols(*term.args[1:]))
                 if term.name == "at" and isinstance(family := term.args[0], Sym):
                     positions += [at for axis, at in zip(family.type.shape, term.args[1:]) if axis != "reals"]  # noqa: B905
         sizes = free_symbols(*(size for symbol in statement.symbols for size in symbol.type.sizes))
@@ -117,9 +125,14 @@ class Outline:
 
     def randomize(self, shape: Layout, size: int, rng: Random) -> Layout:
         """The shape with a probability space."""
+        independent = "independent" in self.operators
+        if self.observed:
+            shape = replace(shape, tied=None, views=rng.randrange(1, 10**6))
+            if rng.random() < 0.3:
+                return replace(shape, outcomes=4, parities=rng.choice(_PARITIES[:-1]))
+            return replace(shape, outcomes=2 if independent else rng.choice([2, 3, 4, 4, 4, 8][: 3 + size]))
         if size == 1:
             return replace(shape, outcomes=rng.choice([1, 2, 2, 3]))
-        independent = "independent" in self.operators
         if independent and self.overlapping and rng.random() < 0.4:
             masks = rng.choice(_PARITIES)
             return replace(shape, outcomes=1 << max(masks).bit_length(), parities=masks)
@@ -146,7 +159,7 @@ class Outline:
             s.type.shape[0 if independent else -1] for s in self.statement.symbols if s.type.random and s.type.shape
         ]
         first = self.first()
-        for name in sorted({axis.name for axis in axes if isinstance(axis, Sym)}):
+        for name in sorted({axis.name for axis in axes if isinstance(axis, Sym) and not self.observed}):
             shape = self.refit(first, {**dict(first.chosen), (name, ()): size})
             if independent:
                 yield replace(shape, symmetric=True)

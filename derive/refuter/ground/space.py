@@ -6,11 +6,12 @@ on all. Fixing its factors one at a time turns it into an unknown, so that `E` v
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
+from random import Random
 from typing import Any, Literal
 
 from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge
@@ -34,7 +35,11 @@ class Unknown:
 
 
 class UnknownSpace:
-    def __init__(self, graph: Graph, shape: Layout, factor_of: dict[Cell, int], outcomes: int) -> None:
+    def __init__(
+        self, graph: Graph, shape: Layout, factor_of: dict[Cell, int], outcomes: int, observed: Collection[str] = ()
+    ) -> None:
+        self.observed = observed
+        self.tables: dict[Cell, dict[tuple[int, ...], GraphNode]] = {}
         # Sources that see parities of the same coins are not factors of a product.
         self.source_of, factor_of = (factor_of, {}) if shape.parities else ({}, factor_of)
         self.graph, self.shape, self.factor_of, self.outcomes = graph, shape, factor_of, outcomes
@@ -102,9 +107,13 @@ class UnknownSpace:
             node.factors = factors
             return node
         index, outcome = cell[1], tuple(k for _, k in fixed)
+        if cell in self.tables:
+            return self.tables[cell][outcome]
         if (masks := self.shape.parities) and (cell in self.source_of or (index and not self.source_of)):
             source = self.source_of[cell] if self.source_of else index[-1]
             outcome = ((outcome[0] & masks[source % len(masks)]).bit_count() % 2,)
+        elif self.shape.views and cell[0] in self.observed and len(outcome) == self.factors:
+            outcome = self.view(cell, outcome)
         elif self.shape.disjoint and index:
             outcome = (int(outcome[0] != index[-1]),)
         elif self.shape.symmetric and index and cell in self.factor_of:
@@ -114,6 +123,23 @@ class UnknownSpace:
             turns = self.outcomes - 1
             index, outcome = index[:-1], ((outcome[0] - index[-1]) % turns if outcome[0] < turns else turns,)
         return self.member(self.symbols[cell[0]], index, outcome)
+
+    def view(self, cell: Cell, outcome: tuple[int, ...]) -> tuple[int, ...]:
+        """What a cell that is conditioned on sees of an outcome, taken as coin tosses: some, or only their parity."""
+        width = (self.outcomes - 1).bit_length()
+        tosses = outcome if self.factors > 1 else tuple(outcome[0] >> k & 1 for k in reversed(range(width)))
+        style, rng = Random(f"{self.shape.views} {cell[0]}").random(), Random(f"{self.shape.views} {cell}")
+        if cell[1] and style < 0.6:  # A process sees one toss more at each time.
+            return tosses[: cell[1][0] + (style < 0.45)] or (0,)
+        seen = [toss for toss in tosses if rng.random() < 0.55]
+        return (sum(seen) % 2,) if rng.random() < 0.45 else tuple(seen) or (0,)
+
+    def tabulated(self, values: dict[tuple[int, ...], GraphNode]) -> GraphNode:
+        """The random node that has these values at the outcomes."""
+        if len(distinct := set(values.values())) == 1:
+            return distinct.pop()
+        self.tables[cell := ("table ", (len(self.tables),))] = values
+        return self.random_cell(cell, (1 << self.factors) - 1, ())
 
     def member(self, symbol: Sym, index: tuple[int, ...], outcome: tuple[int, ...]) -> GraphNode:
         declared, tied = symbol.type, self.shape.tied

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from derive.refuter.exact.domains import is_tabular
+from derive.refuter.ground.conditioning import Information
 from derive.refuter.ground.floats import whole
 from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge, descendants
 from derive.refuter.ground.shapes import Cell, Layout, Outline, mentions_independence
 from derive.refuter.ground.space import UnknownSpace
 from derive.terms import TRUE, Bind, Num, Op, Sym, Term
+from derive.terms.conditioning import is_given_an_event
+from derive.terms.tree import CONDITIONAL, SAMPLES
 
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 _MIRRORED = {"ge": "le", "gt": "lt"}
@@ -32,7 +35,7 @@ def unroll(outline: Outline, shape: Layout, graph: Graph) -> GroundProblem | Non
     """None if the shape itself breaks a hypothesis."""
     statement = outline.statement
     factor_of = _factors(outline, shape, graph) if "independent" in outline.operators else {}
-    space = UnknownSpace(graph, shape, factor_of, shape.outcomes)
+    space = UnknownSpace(graph, shape, factor_of, shape.outcomes, outline.observed)
     unroller = _Unroller(space)
     hypotheses = []
     for hypothesis in statement.given.values():
@@ -85,7 +88,63 @@ class _Unroller:
             return self.make("lt", self.graph.zero, member) if family.type.kind == "set" else member
         if term.name == "independent":
             return self.independent(self.groups(term, bound))
+        if term.name in CONDITIONAL or term.name == "determined":
+            return self.conditioned(term, bound)
+        if term.name == "identical":
+            return self.identical(*[self.entries(part, bound) for part in term.args])
+        if term.name in SAMPLES:  # As the argument of a function, which has its default value there.
+            return self.graph.number(10**9)
         return self.apply(term.name, [self.node(arg, bound) for arg in term.args])
+
+    def entries(self, term: Term, bound: Bound) -> list[GraphNode]:
+        """The values in a sample. Where its length is random, whether each is there is one of them."""
+        match term:
+            case Sym() if term.type.shape:
+                return [self.space.cell(term, index) for index in self.space.indices(term)]
+            case Op(name, parts) if name in SAMPLES:
+                return [entry for part in parts for entry in self.entries(part, bound)]
+            case Bind("generator"):
+                found, make, zero = [], self.make, self.graph.zero
+                for point, there in self.points(term, bound) or ():
+                    inner = {**bound, term.var.name: point}
+                    there = make("and", there, self.node(term.condition, inner))
+                    if there.value is None or there.value > 0:
+                        values = [self.graph.one] * (there.value is None) + self.entries(term.body, inner)
+                        found += [make("if", there, value, zero) for value in values]
+                return found
+        return [self.node(term, bound)]
+
+    def conditioned(self, term: Op, bound: Bound) -> GraphNode:
+        graph, make, (quantity, *known) = self.graph, self.make, term.args
+        if is_given_an_event(term):
+            event = self.node(known[0], bound)
+
+            def mean(node: GraphNode) -> GraphNode:
+                return graph.divide(self.space.mean(make("if", event, node, graph.zero)), self.chance(event))
+        else:
+            information = Information(self.space, [entry for part in known for entry in self.entries(part, bound)])
+            if term.name == "determined":
+                return information.determines(self.entries(quantity, bound))
+            mean = information.mean  # type: ignore[assignment]
+        x = self.node(quantity, bound)
+        match CONDITIONAL[term.name]:
+            case "P":
+                return mean(make("if", x, graph.one, graph.zero))
+            case "Var":
+                return mean(make("pow", graph.subtract(x, mean(x)), graph.number(2)))
+            case "integrable":
+                return self.apply("integrable", [x])
+        return mean(x)
+
+    def identical(self, first: list[GraphNode], second: list[GraphNode]) -> GraphNode:
+        def chance(entries: list[GraphNode], values: GraphNode) -> GraphNode:
+            return self.chance(make("all", *[make("eq", *pair) for pair in zip(entries, values.args, strict=True)]))
+
+        make = self.make
+        if len(first) != len(second):
+            return self.graph.false
+        rows = self.space.versions(make("row", *first))
+        return make("all", *[make("eq", chance(first, row), chance(second, row)) for row in rows])
 
     def apply(self, name: str, args: list[GraphNode]) -> GraphNode:
         graph, space, make = self.graph, self.space, self.make
@@ -112,9 +171,6 @@ class _Unroller:
                 return space.surely(make("le", args[0], args[0]))
             case "converges" | "converges_in_probability":
                 return make("eq", *args) if name == "converges" else space.surely(make("eq", *args))
-            case "identical":
-                laws = [[self.chance(make("eq", arg, x)) for arg in args] for x in space.versions(args[0])]
-                return make("all", *[make("eq", *pair) for pair in laws])
         return make(name, *args)
 
     def balanced(self, left: GraphNode, right: GraphNode) -> tuple[GraphNode, GraphNode]:
@@ -168,6 +224,8 @@ class _Unroller:
         graph, make = self.graph, self.make
         if (points := self.points(term, bound)) is None:
             return graph.undefined
+        if term.name == "independent":
+            return self.independent([self.entries(term.body, {**bound, term.var.name: k}) for k, _ in points])
         members, filtered = [], term.condition != TRUE
         for point, included in points[-1:] if term.name == "sequence" else points:
             inner = {**bound, term.var.name: point}
@@ -178,8 +236,6 @@ class _Unroller:
         match term.name:
             case "sequence":
                 return members[0][1]
-            case "independent":
-                return self.independent([[body] for _, body in members])
             case "all":
                 return make("all", *[self.implication(test, body) for test, body in members])
             case "any":
@@ -195,17 +251,12 @@ class _Unroller:
         return body if test is self.graph.true else self.make("not", self.make("and", test, self.make("not", body)))
 
     def groups(self, term: Op, bound: Bound) -> list[list[GraphNode]]:
-        def cells(part: Term) -> list[GraphNode]:
-            if isinstance(part, Sym) and part.type.shape:
-                return [self.space.cell(part, index) for index in self.space.indices(part)]
-            return [self.node(part, bound)]
-
         match term.args:
             case (Sym() as family,) if family.type.shape:
-                members = cells(family)
+                members = self.entries(family, bound)
                 width = len(members) // self.space.extent(family)[0]
                 return [members[start : start + width] for start in range(0, len(members), width)]
-        return [cells(part) for part in term.args]
+        return [self.entries(part, bound) for part in term.args]
 
     def independent(self, groups: list[list[GraphNode]]) -> GraphNode:
         self.independences.append(groups)

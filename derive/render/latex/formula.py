@@ -160,6 +160,19 @@ class Printer:
                 head, left, right = _APPLIED[name]
                 inside = f",{AT_SUM} ".join(self.write(operand, display=display) for operand in operands)
                 return Piece(head + bracket(inside, left, right, display), POWER)
+            case "sample", (members,):
+                return self.piece(members, display)
+            case "tuple", parts:
+                inside = f",{AT_SUM} ".join(self.write(part, display=display) for part in parts)
+                return Piece(bracket(inside, display=display), ATOM)
+            case "determined", (quantity, *known):
+                field = bracket(
+                    f",{AT_SUM} ".join(self.write(part, display=display) for part in known), display=display
+                )
+                return Piece(rf"{self.write(quantity, ADD, display)} {AT_RELATION}\in \sigma{field}", COMPARE)
+            case "integrable_given", (quantity, *known):
+                mean = self.write(Op("E_given", (Op("abs", (quantity,)), *known)), display=display)
+                return Piece(rf"{mean} {AT_RELATION}< \infty", COMPARE)
             case name, (quantity, *known) if name in CONDITIONAL:
                 head, left, right = _APPLIED[CONDITIONAL[name]]
                 given = f",{AT_SUM} ".join(self.write(part, display=display) for part in known)

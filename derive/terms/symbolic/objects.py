@@ -166,6 +166,63 @@ class Identical(Applied, Condition):
     word = "identical"
 
 
+class _Conditioned:
+    """`args` are the quantity, and then what is known."""
+
+    word: ClassVar[str]
+    tex: ClassVar[str]
+    keyword: ClassVar[str] = "given"
+    args: Any
+
+    def _sympystr(self, printer: Any) -> str:
+        quantity, *known = map(printer._print, self.args)
+        source = known[0] if len(known) == 1 else f"({', '.join(known)})"
+        return f"{self.word.removesuffix('_given')}({quantity}, {self.keyword}={source})"
+
+    def _latex(self, printer: Any) -> str:
+        quantity, *known = map(printer._print, self.args)
+        name = self.tex or rf"\operatorname{{{self.word.removesuffix('_given')}}}"
+        return rf"{name}\left({quantity} \mid {', '.join(known)}\right)"
+
+
+class ConditionalExpectation(_Conditioned, Applied, RealValued):
+    word, tex = "E_given", r"\mathbb{E}"
+
+
+class ConditionalProbability(_Conditioned, Applied, RealValued):
+    word, tex = "P_given", r"\mathbb{P}"
+
+
+class ConditionalVariance(_Conditioned, Applied, RealValued):
+    word = "Var_given"
+
+
+class ConditionallyIntegrable(_Conditioned, Applied, Condition):
+    word = "integrable_given"
+
+
+class Determined(_Conditioned, Applied, Condition):
+    word, keyword = "determined", "by"
+
+
+class Sample(Applied, RealValued):
+    word = "sample"
+
+
+class Together(Applied, RealValued):
+    word = "tuple"
+
+
+class Process(Applied, Condition):
+    """`args` are a word such as "martingale" as a `Str`, its subject, and the families that are seen."""
+
+    word = "process"
+
+    def _sympystr(self, printer: Any) -> str:
+        word, subject, *seen = map(printer._print, self.args)
+        return f"{word}({subject}, to=({', '.join(seen)}))" if seen else f"{word}({subject})"
+
+
 class StandardNormal(Applied, Condition):
     word = "standard_normal"
 
@@ -308,6 +365,10 @@ class IndependentOver(Binder, Condition):
 
 class SequenceOver(Binder):
     word, tex = "sequence", r"\operatorname{sequence}"
+
+
+class Generator(Binder):
+    word, tex = "generator", r"\operatorname{generator}"
 
 
 APPLIED = {kind.word: kind for kind in Applied.__subclasses__()}

@@ -36,6 +36,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.applying import value_at
+from derive.terms.filtrations import process_condition
 from derive.terms.floats import short_decimal
 from derive.terms.symbolic import guards, objects
 from derive.terms.symbolic.names import SIGNS, called, conditions, free_names, is_integer, name_of
@@ -157,6 +158,8 @@ class _SympyReader:
                 return self.big_operator(expr)
             case objects.Binder():
                 return self.binder(expr.word, *expr.args)
+            case objects.Process(args=(word, *parts)):
+                return process_condition(word.name, *map(self.term, parts))
             case objects.Minimizes():
                 return self.minimizes(*expr.args)
             case sp.AppliedPredicate(args=(predicate, value)) if predicate.name in SIGNS:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import sympy as sp
 from sympy.core.symbol import Str
-from sympy.logic.boolalg import BooleanAtom
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from derive.terms.decided import already_decided
 from derive.terms.errors import InputError
@@ -19,7 +19,7 @@ from derive.terms.symbolic import guards, objects
 from derive.terms.symbolic.objects import Class, Index, Random, RandomIndex
 
 # These run over integers whatever their variable is.
-_COUNTING = (objects.SumOver, objects.ProductOver, objects.IndependentOver, objects.SequenceOver)
+_COUNTING = (objects.SumOver, objects.ProductOver, objects.IndependentOver, objects.SequenceOver, objects.Generator)
 
 
 def _several(names: str, make: Callable[[str], Any]) -> Any:
@@ -168,16 +168,67 @@ def minimizes(choice: Any, over: Any, value: Any, ties: Literal["first", "last"]
     return objects.Minimizes(_expression(choice), least, Str(ties or ""))
 
 
-def E(value: Any) -> Any:
-    return objects.Expectation(_expression(value))
+def _known(given: Any) -> list[Any]:
+    parts = given if isinstance(given, tuple | list) else [given]
+    if not parts:
+        raise InputError("nothing is given: leave the argument out")
+    parts = [_value(part) if isinstance(part, tuple | list) else _expression(part) for part in parts]
+    return [part.args[0] if isinstance(part, objects.Sample) else part for part in parts]
 
 
-def Var(value: Any) -> Any:
-    return objects.Variance(_expression(value))
+def _value(value: Any) -> Any:
+    """A number, or several taken as one."""
+    if isinstance(value, tuple | list):
+        return objects.Together(*map(_value, value)) if len(value) != 1 else _value(value[0])
+    value = _expression(value)
+    if isinstance(value, sp.IndexedBase):
+        return objects.Sample(value)
+    return objects.Indicator(value) if isinstance(value, Boolean) and not isinstance(value, sp.Symbol) else value
 
 
-def P(event: Any) -> Any:
-    return objects.Probability(_expression(event))
+def sample(values: Any, over: Any = None, where: Any = None) -> Any:
+    """Several values as one: a family, a tuple, or a value as `over` varies. A function can take it."""
+    if isinstance(over, list) and len(over) > 1:
+        return sample(sample(values, over[1:], where), over[0])
+    return _value(values) if over is None else objects.Sample(_bind(objects.Generator, over, _value(values), where))
+
+
+def E(value: Any, given: Any = None) -> Any:
+    """`given` is an event, a random variable, a family, a `sample`, or a tuple of these."""
+    value = _expression(value)
+    return objects.Expectation(value) if given is None else objects.ConditionalExpectation(value, *_known(given))
+
+
+def Var(value: Any, given: Any = None) -> Any:
+    value = _expression(value)
+    return objects.Variance(value) if given is None else objects.ConditionalVariance(value, *_known(given))
+
+
+def P(event: Any, given: Any = None) -> Any:
+    event = _expression(event)
+    return objects.Probability(event) if given is None else objects.ConditionalProbability(event, *_known(given))
+
+
+def determined(value: Any, by: Any) -> Any:
+    """The value is a function of `by`."""
+    return objects.Determined(_value(value), *_known(by))
+
+
+def _process(word: str) -> Callable[..., Any]:
+    def condition(subject: Any, to: Any = None) -> Any:
+        return objects.Process(Str(word), _expression(subject), *([] if to is None else _known(to)))
+
+    condition.__name__ = condition.__qualname__ = word
+    condition.__doc__ = f"`{word}` of the claim language. `to` is the family, or the tuple of them, that is seen."
+    return condition
+
+
+adapted, predictable, stopping_time, exchangeable = map(
+    _process, ("adapted", "predictable", "stopping_time", "exchangeable")
+)
+martingale, supermartingale, submartingale, martingale_differences = map(
+    _process, ("martingale", "supermartingale", "submartingale", "martingale_differences")
+)
 
 
 def indicator(event: Any) -> Any:
@@ -191,15 +242,15 @@ def almost_surely(event: Any) -> Any:
 def independent(*values: Any, over: Any = None) -> Any:
     """The values are mutually independent; or the rows of one family are; or one value is, as `over` varies."""
     if over is None:
-        return objects.Independent(*map(_expression, values))
+        return objects.Independent(*(_value(x) if isinstance(x, tuple) else _expression(x) for x in values))
     if len(values) != 1 or isinstance(over, list):
         raise InputError("independent(value, over=i) takes one value and one variable")
-    return _bind(objects.IndependentOver, over, values[0])
+    return _bind(objects.IndependentOver, over, _value(values[0]))
 
 
 def identical(first: Any, second: Any) -> Any:
     """The two have the same law."""
-    return objects.Identical(_expression(first), _expression(second))
+    return objects.Identical(_value(first), _value(second))
 
 
 def standard_normal(value: Any) -> Any:

@@ -1,0 +1,102 @@
+"""Samples as values, and the conditions that are meant almost surely."""
+
+from __future__ import annotations
+
+from derive.terms.errors import InputError
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, SAMPLES, TRUE, Bind, Op, Sym, Term, op, sort_of
+from derive.terms.variables import children, is_random, subterms
+
+
+def as_value(*parts: Term) -> Term:
+    """The parts taken together, as one number that codes them."""
+    if len(parts) > 1:
+        return op("tuple", *map(as_value, parts))
+    return parts[0] if sort_of(parts[0]) == "number" else op("sample", *parts)
+
+
+def is_given_an_event(term: Op) -> bool:
+    return sort_of(term.args[1]) == "condition"
+
+
+def is_almost_sure(term: Term) -> bool:
+    """Whether the term holds a conditional mean, given variables, outside every mean and probability."""
+    if not isinstance(term, Op | Bind) or term.name in OVER_OUTCOMES:
+        return False
+    if term.name in CONDITIONAL:
+        return is_random(term)
+    return any(map(is_almost_sure, children(term))) and is_random(term)
+
+
+def check_samples(term: Term, allowed: bool = False) -> None:
+    """A sample is no number to compute with, and what it shows must not be in doubt."""
+    match term:
+        case Op("redrawn"):
+            raise InputError("redrawn is a word of the axioms, and not of the claim language")
+        case Op(name) if name in SAMPLES and not allowed:
+            raise InputError(f"{term} is several values, and cannot stand for a number")
+        case Op("identical", (first, second)) if not _alike(first, second):
+            raise InputError(f"identical takes two of one shape, and {first} and {second} are not")
+        case Bind("generator") if term.condition != TRUE and any(map(is_random, children(term)[:-1])):
+            raise InputError(f"in {term}, a generator with an `if` must have nothing random in it or in its range")
+    if isinstance(term, Op) and term.name in ("identical", "at") and any(map(_is_filtered, term.args)):
+        raise InputError(f"in {term}, the places of the values matter, so a generator takes no `if`")
+    for position, child in enumerate(children(term)):
+        check_samples(child, _takes_a_sample(term, position))
+
+
+def _takes_a_sample(term: Term, position: int) -> bool:
+    match term:
+        case Op("at", (Sym(type=declared), *_)):
+            return declared.kind != "set" and declared.shape[position - 1] == "reals"
+        case Op(name):
+            return name in (*SAMPLES, "identical", "independent", "determined") or (
+                name in CONDITIONAL and position > 0
+            )
+    return isinstance(term, Bind) and term.name in ("generator", "independent") and position == len(children(term)) - 1
+
+
+def _members(term: Term) -> list[Term] | None:
+    """What a sample holds, with one member standing for all of a generator's or a family's. None for a number."""
+    match term:
+        case Op("tuple", parts):
+            return list(parts)
+        case Op("sample", (Bind(body=body),)):
+            return [body]
+        case Op("sample", (Sym(name, declared),)):
+            rest = type(declared)(shape=declared.shape[1:])
+            return [as_value(Sym(name, rest))]
+    return None
+
+
+def _alike(first: Term, second: Term) -> bool:
+    ours, theirs = _members(first), _members(second)
+    if ours is None or theirs is None:
+        return ours is theirs
+    if len(ours) == 1 or len(theirs) == 1:
+        return all(_alike(mine, other) for mine in ours for other in theirs)
+    return len(ours) == len(theirs) and all(map(_alike, ours, theirs))
+
+
+def _is_filtered(term: Term) -> bool:
+    match term:
+        case Op("sample", (Bind(condition=condition),)) if condition != TRUE:
+            return True
+    return any(map(_is_filtered, _members(term) or ()))
+
+
+def check_almost_sure_claim(claim: Term) -> None:
+    """Over the reals, "for each, almost surely" is less than "almost surely, for all"."""
+    for part in subterms(claim) if is_almost_sure(claim) else ():
+        if not (isinstance(part, Bind) and part.name in ("all", "any") and part.var.type.kind == "real"):
+            continue
+        if is_random(part) and _stands_outside_means(part, claim):
+            raise InputError(
+                f"the claim is meant almost surely, and in {part} the exceptions could vary with {part.var} or not. "
+                f"If they may, leave {part.var} free. If not, write P({part}) == 1"
+            )
+
+
+def _stands_outside_means(part: Term, term: Term) -> bool:
+    if not isinstance(term, Op | Bind) or term.name in OVER_OUTCOMES or term.name in CONDITIONAL:
+        return False
+    return term is part or any(_stands_outside_means(part, child) for child in children(term))
