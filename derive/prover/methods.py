@@ -26,7 +26,6 @@ from derive.prover.core.signs import learn_signs
 from derive.prover.engines.chaining.descent import (
     by_cases_of_conditions,
     by_denominators,
-    by_symmetry,
     through_conditions,
     through_operators,
     through_totals,
@@ -64,6 +63,7 @@ from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_su
 from derive.prover.theories.sums.norms import by_norms
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
 from derive.prover.theories.sums.squares import by_cauchy_schwarz
+from derive.prover.theories.sums.symmetry import by_symmetry
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
