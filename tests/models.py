@@ -107,9 +107,21 @@ class Model:
         if op in ("at", "member"):
             value = self.lookup(args[0], [self.of(arg, bound) for arg in args[1:]])
             return value if op == "at" else value > 0
+        if op == "coordinate":
+            code, index = (floor(k * self.of(arg, bound)) for k, arg in zip((64, 1), args, strict=True))
+            return mpf(random.Random(f"code {code} {index}").choice([-1, 0, 1]))
+        if op in ("det", "inverse_entry"):
+            return self.of_matrix(op, args, bound)
         if op in ("and", "or"):
             return (all if op == "and" else any)(self.of(arg, bound) for arg in args)
         return self.binder(op, args, bound)
+
+    def of_matrix(self, op, args, bound):
+        span, at = range(floor(self.of(args[0], bound))), [floor(self.of(arg, bound)) for arg in args[2:]]
+        rows = [[self.call(args[1], bound, i, j) for j in span] for i in span]
+        if op == "det":
+            return determinant(rows)
+        return (mp.matrix(rows) ** -1)[*at] if set(at) <= set(span) and not is_zero(determinant(rows)) else ARBITRARY
 
     def product(self, monomial, bound):
         return math.prod((self.of(atom, bound) for atom in monomial), start=mpf(1))
@@ -162,6 +174,11 @@ def is_a_seed(var, term):
     if isinstance(term, Poly):
         return any(is_a_seed(var, atom) for atom in term.atoms())
     return (term.op == "draw" and term.args[2].atom is var) or any(is_a_seed(var, arg) for arg in term.args)
+
+
+def determinant(rows):
+    minors = ([row[:k] + row[k + 1 :] for row in rows[1:]] for k in range(len(rows)))
+    return sum((-1) ** k * rows[0][k] * determinant(minor) for k, minor in enumerate(minors)) if rows else mpf(1)
 
 
 def are_independent(rows):

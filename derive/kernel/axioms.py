@@ -15,6 +15,7 @@ TYPES = {
     **dict.fromkeys("abjkmn", "int"),
     **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
     **{"X": "random", "Y": "random", "Z": "random[reals]", "U": "random[reals]"},
+    **{"vx": "real[n]", "vy": "real[n]", "MA": "real[n,n]", "MB": "real[n,n]", "MC": "real[n,n]"},
 }
 SYMBOLS = declare(TYPES)
 _RANGE = "for i in range(a, b)"
@@ -68,6 +69,11 @@ AXIOMS: dict[str, str] = {
     "limit_introduction": (
         f"all(any(all(abs(f(i) - x) < t for i in count(l)) for l in integers) for t in reals if t > 0) ⊢ {_CONVERGES}"
     ),
+    "det_product": "MA @ MB == MC ⊢ det(MA)*det(MB) == det(MC)",
+    "det_rank_one": "⊢ det(eye(n) + outer(vx, vy)) == 1 + inner(vx, vy)",
+    "det_multiple": "n >= 0 ⊢ det(x*MA) == x**n*det(MA)",
+    "det_positive": "pd(MA) ⊢ det(MA) > 0",
+    "matrix_inverse": "det(MA) != 0 ⊢ MA @ inv(MA) == eye(n) and inv(MA) @ MA == eye(n)",
     "mean_zero": "X == 0 ⊢ E(X) == 0",
     "mean_nonnegative": "integrable(X); X >= 0 ⊢ E(X) >= 0",
     "mean_vanishes": "integrable(X); X >= 0; E(X) <= 0 ⊢ P(X > 0) == 0",

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 from derive.kernel import conditioning
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, implies, negate, within
+from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, implies, ne, negate, within
 from derive.kernel.meanings import (
     BINDERS,
     COLUMNS,
@@ -31,8 +31,14 @@ from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, 
 from derive.terms import TRUE as ALWAYS
 from derive.terms import Bind, InputError, Num, Op, Sym, Term, sort_of
 from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event
+from derive.terms.coordinates import is_coordinate, listed, squared_norm, unfolded, unfolds
 from derive.terms.means import with_finite_witnesses
+from derive.terms.properties import DEFINITIONS, definition
+from derive.terms.shapes import is_array
 from derive.terms.tree import CONDITIONAL
+
+_ON_ARRAYS = {"entry", "det", "point", *DEFINITIONS}
+_COORDINATE = "#coordinate"
 
 
 def lower(term: Term) -> Meaning:
@@ -88,6 +94,10 @@ class _Lowering:
         return value
 
     def value(self, term: Term) -> Any:
+        if term.shape:
+            return self.array(term)
+        if isinstance(term, Op) and (term.name in _ON_ARRAYS or unfolds(term)):
+            return self.of_arrays(term)
         match term:
             case Num(number):
                 return as_poly(number)
@@ -122,10 +132,46 @@ class _Lowering:
                 return self.independent(args)
         raise KernelError(f"{term} has no meaning in this place")
 
+    def array(self, term: Term) -> Node:
+        """A vector or a matrix is the function that gives its entries."""
+        if not is_array(term.shape):
+            raise KernelError(f"{term} has no meaning in this place")
+        if isinstance(term, Op) and term.name == "inv":
+            size, matrix = self.square(term.args[0])
+            self.defined.append(ne(o.BUILD["det"](size, matrix)))
+            i, j = (o.fresh(name, True, size, matrix) for name in ("#row", "#column"))
+            return o.function(i, o.function(j, o.BUILD["inverse_entry"](size, matrix, as_poly(i), as_poly(j))))
+        return self.binder(cast(Bind, listed(term)))
+
+    def square(self, matrix: Term) -> tuple[Poly, Node]:
+        return o.floor(self.value(matrix.shape[0])), self.array(matrix)
+
+    def of_arrays(self, term: Op) -> Any:
+        match term.name, term.args:
+            case "entry", (array, *written):
+                self.require_range(array, indices := [self.value(index) for index in written])
+                return o.apply(self.array(array), *indices)
+            case "det", (matrix,):
+                return o.BUILD["det"](*self.square(matrix))
+            case "point", (vector,):
+                return o.code(ZERO, o.floor(self.value(vector.shape[0])), self.array(vector))
+            case "norm", (array,):  # This and the next are defined wherever their array is.
+                return o.sqrt(self.value(squared_norm(array)))
+            case "opnorm", (matrix,):
+                self.array(matrix)
+                return self.meaning(definition(term)).value
+        return self.value(unfolded(term) if unfolds(term) else definition(term))
+
+    def require_range(self, family: Term, indices: list[Poly]) -> None:
+        for axis, index in zip(family.shape, indices, strict=True):
+            if axis != "reals" and not (index.atom and index.atom.args[:1] == (_COORDINATE,)):
+                size = None if isinstance(axis, str) else (lower if isinstance(family, Sym) else self.meaning)(axis)
+                self.defined += [natural(index), gt(size.value - index) if size else TRUE]
+
     def member(self, family: Sym, indices: list[Poly]) -> Any:
-        for axis, index in zip(family.type.shape, indices, strict=True):
-            if axis != "reals":
-                self.defined += [natural(index), TRUE if isinstance(axis, str) else gt(lower(axis).value - index)]
+        self.require_range(family, indices)
+        if family in self.bound:
+            return o.coordinate(as_poly(self.bound[family]), *indices)
         arguments = indices + [as_poly(OUTCOME)] * family.type.random
         if family.type.kind == "set":
             return intern("member", (symbol_of(family), *arguments))
@@ -160,7 +206,7 @@ class _Lowering:
     def enter(self, term: Bind) -> tuple[_Lowering, Range]:
         """A lowering under the binder that gathers into this one, and the binder's range."""
         depth = 1 + max((var.args[1] for var in self.bound.values()), default=0)
-        var = variable("#bound", term.var.type.kind == "int", serial=depth)
+        var = variable(_COORDINATE if is_coordinate(term.var) else "#bound", term.var.type.kind == "int", serial=depth)
         ends = [None if end is None else self.value(end) for end in (term.lo, term.hi)]
         self.defined += [whole(end) for end in ends if end is not None]
         if term.name in ("independent", "sequence") and any(end is not None and OUTCOME in end.free for end in ends):
@@ -172,6 +218,10 @@ class _Lowering:
 
     def binder(self, term: Bind) -> Any:
         inner, over = self.enter(term)
+        if term.name == "array" or is_coordinate(term.var):
+            self.defined.append(gt(over.hi))
+        if is_coordinate(term.var):  # The range is not empty, and what the body needs does not depend on the index.
+            return BINDERS[term.name](over, inner.value(term.body)).value
         outcome = [OUTCOME] * (term.name == "independent")
         value, defined = BINDERS[term.name](over, inner.guarded(term.body, over.domain, over.var, *outcome))
         self.defined.append(defined)

@@ -140,6 +140,7 @@ def _product(over: Range, body: Poly) -> Meaning:
 BINDERS: dict[str, Callable[[Range, Any], Meaning]] = {
     "all": lambda over, body: Meaning(o.forall(over.var, either(negate(over.domain), body))),
     "any": lambda over, body: Meaning(o.exists(over.var, both(over.domain, body))),
+    "array": lambda over, body: Meaning(o.function(over.var, body)),
     "sum": _sum,
     "prod": _product,
     "max": partial(_greatest, 1),

@@ -263,6 +263,15 @@ def integrable(f: Node) -> Node:
     return intern("integrable", (f,)) if f.args[0] in f.args[1].free else TRUE
 
 
+def coordinate(code: Poly, index: Poly) -> Poly:
+    """There are no more sequences of reals than reals, so `vector` can give each a code, which this reads back.
+
+    To speak of all vectors is then to speak of all reals.
+    """
+    atom = code.atom
+    return apply(atom.args[0], index) if atom and atom.op == "vector" else _atom("coordinate", code, index)
+
+
 def _plain(op: NodeOp, *args: Poly | Node) -> Node:
     return intern(op, args)
 
@@ -272,6 +281,8 @@ BUILD: dict[str, Callable[..., Any]] = {
     "power": power, "factorial": factorial, "comb": binomial, "indicator": indicator, "at": at, "some": some,
     "sum": summation, "prod": multiplication, "greatest": greatest, "sup": partial(_atom, "sup"), "E": expectation,
     "code": code, "draw": draw,
+    "vector": partial(_atom, "vector"), "coordinate": coordinate,
+    "det": partial(_atom, "det"), "inverse_entry": partial(_atom, "inverse_entry"),
     "ge": ge, "gt": gt, "eq": eq, "ne": ne, "and": both, "or": either, "not": negate, "integrable": integrable,
     "all": partial(quantifier, "all"), "any": partial(quantifier, "any"),
     "member": partial(_plain, "member"), "independent": partial(_plain, "independent"),

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
 from derive.terms.applying import value_at
 from derive.terms.spelling import GREEK
-from derive.terms.text import chain_links
-from derive.terms.tree import CONDITIONAL
+from derive.terms.text import chain_links, is_itself
+from derive.terms.tree import CONDITIONAL, type_of_function
 
 # A big operator, such as a sum, takes the whole product that follows it.
 QUANTIFY, OR, AND, NOT, COMPARE, ADD, BIG, MULTIPLY, POWER, ATOM = range(10)
@@ -17,6 +17,16 @@ SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠", "ge": "≥", "gt": ">"}
 _IN_PROSE = GREEK | {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 _BIG = {"sum": "∑", "prod": "∏"}
 _BRACKETS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉", "E": "E[{}]"}
+_ON_ARRAYS = {
+    "norm": "‖{}‖", "norm_1": "‖{}‖₁", "norm_oo": "‖{}‖∞", "opnorm": "‖{}‖ₒₚ", "inner": "⟨{}, {}⟩", "trace": "tr({})",
+    "eye": "I",
+}  # fmt: skip
+_RAISED = {"transpose": "ᵀ", "inv": "⁻¹"}
+_PROPERTIES = {
+    "psd": "{} ⪰ 0", "pd": "{} ≻ 0", "equal": "{} = {}", "convex": "{} is convex", "smooth": "{} is {}-smooth",
+    "strongly_convex": "{} is {}-strongly convex", "lipschitz": "{} is {}-Lipschitz", "gradient": "{} = ∇{}({})",
+    "subgradient": "{} ∈ ∂{}({})", "projection": "{} is a projection of {} on {}",
+}  # fmt: skip
 _LIMITS = {"converges": "", "converges_in_probability": " in probability"}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -43,7 +53,36 @@ def _write(term: Term) -> tuple[str, int]:
     if links := chain_links(term):
         rest = "".join(f" {SIGNS[link.name]} {formula(link.args[1], ADD)}" for link in links)
         return formula(links[0].args[0], ADD) + rest, COMPARE
-    return _operator(term)
+    return _on_arrays(term) or _operator(term)
+
+
+def _on_arrays(term: Op) -> tuple[str, int] | None:
+    match term.name, term.args:
+        case "point", (vector,):
+            return _write(vector)
+        case name, args if name in _ON_ARRAYS:
+            return _ON_ARRAYS[name].format(*map(formula, args)), ATOM
+        case name, (matrix,) if name in _RAISED:
+            return formula(matrix, ATOM) + _RAISED[name], POWER
+        case "outer", (x, y):
+            return _beside(formula(x, POWER), formula(y, ATOM) + "ᵀ"), MULTIPLY
+        case "matmul", (left, right):
+            is_chain = isinstance(left, Op) and left.name == "matmul" and len(left.shape) == 2
+            row = formula(left, ATOM) + "ᵀ" if len(left.shape) == 1 else formula(left, MULTIPLY if is_chain else POWER)
+            text = _beside(row, formula(right, POWER))
+            return (f"({text})ᵀ", POWER) if (len(left.shape), len(right.shape)) == (1, 2) else (text, MULTIPLY)
+        case "entry", (array, *indices):
+            form = "{}({})" if "reals" in array.shape[: len(indices)] else "{}[{}]"
+            return form.format(formula(array, ATOM), ", ".join(map(formula, indices))), ATOM
+        case name, args if name in _PROPERTIES:
+            is_rate = len(args) == 2 and type_of_function(args[0])
+            return _PROPERTIES[name].format(*(formula(arg, POWER if is_rate else ADD) for arg in args)), COMPARE
+    return None
+
+
+def _beside(left: str, right: str) -> str:
+    """Factors touch, unless a name of several letters would run into the next."""
+    return f"{left}·{right}" if re.match(r"[A-Za-z]{2}", right) or re.search(r"[A-Za-z]{2}$", left) else left + right
 
 
 def _operator(term: Op) -> tuple[str, int]:
@@ -93,7 +132,7 @@ def _operator(term: Op) -> tuple[str, int]:
             return f"1{{{formula(test)}}}", ATOM
         case "if", (test, then, otherwise):
             return f"{formula(then, OR)} if {formula(test, OR)} else {formula(otherwise)}", QUANTIFY
-        case "at", (Sym() as family, member) if family.type == SET:
+        case "at", (Sym() as family, member) if family.type.kind == "set" and len(family.shape) == 1:
             return f"{formula(member, ADD)} ∈ {formula(family)}", COMPARE
         case "at", (Sym() as family, *indices):
             form = "{}({})" if "reals" in family.type.shape else "{}[{}]"
@@ -132,6 +171,8 @@ def _binder(term: Bind) -> tuple[str, int]:
         return f"{formula(choice[0])} minimises {formula(choice[1])}", QUANTIFY
     domain = _domain(term)
     match term.name:
+        case "array":
+            return f"[{formula(term.body)} for {domain}]", ATOM
         case "all":
             return f"for all {domain}: {formula(term.body)}", QUANTIFY
         case "any":
@@ -156,8 +197,10 @@ def _minimiser(term: Bind) -> tuple[Sym, Term] | None:
 def _domain(term: Bind) -> str:
     var, condition = formula(term.var), term.condition
     match term.lo, term.hi:
-        case None, None if isinstance(condition, Op) and condition.name == "at" and condition.args[1] == term.var:
+        case None, None if _is_membership(condition, term.var):
             return formula(condition)
+        case None, None if term.var.shape:
+            span = f"{var} ∈ ℝ^{formula(term.var.shape[0], ATOM)}"
         case None, None:
             span = f"{var} ∈ {'ℤ' if term.var.type.kind == 'int' else 'ℝ'}"
         case lo, None if lo:
@@ -168,10 +211,14 @@ def _domain(term: Bind) -> str:
     return span if condition == TRUE else f"{span} with {formula(condition, OR)}"
 
 
+def _is_membership(condition: Term, var: Sym) -> bool:
+    return isinstance(condition, Op) and condition.name == "at" and is_itself(condition.args[1], var)
+
+
 def _is_whole_axis(term: Bind) -> bool:
     """Whether the variable runs over all of the first family that it indexes, so that its range goes unsaid."""
     for part in subterms(term.body):
         match part:
-            case Op("at", (Sym() as family, *indices)) if term.var in indices:
+            case Op("at" | "entry", (Sym() as family, *indices)) if term.var in indices:
                 return family.type.shape[indices.index(term.var)] == term.hi
     return False

@@ -34,7 +34,7 @@ def value_at(body: Term, arguments: Mapping[Sym, Term]) -> Term:
 
 def quantified(word: str, var: Sym, condition: Term, body: Term) -> Bind:
     """The binder "all" or "any", over the values that the variable's type allows."""
-    plain = Sym(var.name, INT if var.type.kind == "int" else REAL)
+    plain = var if var.shape else Sym(var.name, INT if var.type.kind == "int" else REAL)
     condition, body = (substitute(part, {var: plain}) for part in (condition, body))
     return Bind(word, plain, var.type.below and ZERO, var.type.below, condition, body)
 

@@ -18,7 +18,7 @@ MEANS: dict[str, Callable[..., list[Term]]] = {
 # The directions in which a number is bounded: 1 is from above, and -1 from below.
 Bounded = frozenset[int]
 _FREE, _ABOVE, _BELOW, _BOTH = Bounded(), Bounded({1}), Bounded({-1}), Bounded({1, -1})
-_LEFT_SIDE = {"lt": _ABOVE, "le": _ABOVE, "eq": _BOTH, "ge": _BELOW, "gt": _BELOW}
+_LEFT_SIDE = {"lt": _ABOVE, "le": _ABOVE, "eq": _BOTH, "equal": _BOTH, "ge": _BELOW, "gt": _BELOW}
 _GROWING = frozenset({"add", "sum", "prod", "sqrt", "exp", "log", "sinh", "floor", "ceil", "max", "sup"})
 
 

@@ -17,6 +17,7 @@ from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.filtrations import PROCESSES, process_condition
 from derive.terms.limits import within_limits
+from derive.terms.shapes import PROPERTIES, described
 from derive.terms.spelling import INFINITIES, NO_INFINITY, OTHER_NAMES, SYNTAX_HINTS, check_scripts, check_spellings
 from derive.terms.statement import Statement
 from derive.terms.tree import (
@@ -27,22 +28,21 @@ from derive.terms.tree import (
     INT,
     OVER_OUTCOMES,
     REAL,
-    SET,
     TRUE,
     ZERO,
     Bind,
     Num,
-    Op,
     Sym,
     Term,
+    Type,
     conjunction,
+    indexed,
     indicator,
     num,
     op,
     sort_of,
 )
 from derive.terms.variables import free_symbols, fresh_name
-from derive.terms.vectors import read_sugar
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 60
@@ -55,6 +55,9 @@ _RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.Gt
 _TYPOGRAPHY = str.maketrans(
     {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"} | dict.fromkeys("\xa0\t\r\n", " ")
 )
+_OVER_GENERATORS = BINDERS.keys() - {"array"}
+_ON_ARRAYS = {"E", "integrable", "inner", "outer", "eye", "inv", "trace", "det", "opnorm", "psd", "pd", *PROPERTIES}
+_NORMS = {"1": "norm_1", "2": "norm", **dict.fromkeys(INFINITIES, "norm_oo")}
 _LOG_BASES = {"log2": num(2), "log10": num(10)}
 
 
@@ -107,10 +110,14 @@ class _Reader:
         return self.source[node.col_offset : node.end_col_offset].decode()
 
     def number(self, node: ast.expr, scope: Scope, depth: int) -> Term:
-        """As in Python, a condition counts as 1 or 0."""
-        term = self.term(node, scope, depth)
+        term = self.operand(node, scope, depth)
         if isinstance(term, Sym) and term.type.shape:
             raise InputError(f"{term} is a family, and needs an index at column {node.col_offset + 1}")
+        return term
+
+    def operand(self, node: ast.expr, scope: Scope, depth: int) -> Term:
+        """A number, a vector or a matrix. As in Python, a condition counts as 1 or 0."""
+        term = self.term(node, scope, depth)
         return indicator(term) if sort_of(term) == "condition" else term
 
     def term(self, node: ast.expr, scope: Scope, depth: int) -> Term:
@@ -131,15 +138,20 @@ class _Reader:
                 return self.run("mul", (ast.Mult,), node, scope, depth)
             case ast.BinOp(left, ast.Div() | ast.Pow() as sign, right):
                 name = "div" if isinstance(sign, ast.Div) else "pow"
-                return op(name, self.number(left, scope, depth), self.number(right, scope, depth))
+                first = (self.operand if name == "div" else self.number)(left, scope, depth)
+                return op(name, first, self.number(right, scope, depth))
+            case ast.BinOp(left, ast.MatMult(), right):
+                return op("matmul", self.operand(left, scope, depth), self.operand(right, scope, depth))
+            case ast.Attribute(matrix, "T"):
+                return op("transpose", self.operand(matrix, scope, depth))
             case ast.BinOp(op=ast.BitXor()):
                 raise InputError("write `**` for a power, not `^`")
             case ast.BinOp(op=ast.BitOr() | ast.BitAnd()):
                 raise InputError("write `or` and `and` between conditions, and P(A and B)/P(B) for P(A | B)")
             case ast.UnaryOp(ast.USub(), operand):
-                return op("neg", self.number(operand, scope, depth))
+                return op("neg", self.operand(operand, scope, depth))
             case ast.UnaryOp(ast.UAdd(), operand):
-                return self.number(operand, scope, depth)
+                return self.operand(operand, scope, depth)
             case ast.UnaryOp(ast.Not(), operand):
                 return op("not", self.term(operand, scope, depth))
             case ast.BoolOp(sign, parts):
@@ -147,12 +159,12 @@ class _Reader:
             case ast.IfExp(test, then, otherwise):
                 return _conditional(*(self.term(part, scope, depth) for part in (test, then, otherwise)))
             case ast.Compare(left, [ast.In()], [ast.Name(name)]) if name in scope and scope[name].type.kind == "set":
-                return op("at", scope[name], self.number(left, scope, depth))
+                return indexed(scope[name], self.operand(left, scope, depth))
             case ast.Compare(left, signs, rest) if all(type(sign) in _RELATIONS for sign in signs):
-                sides = pairwise(self.number(side, scope, depth) for side in (left, *rest))
-                return conjunction(*(Op(_RELATIONS[type(s)], pair) for s, pair in zip(signs, sides, strict=True)))
-            case ast.Subscript(ast.Subscript(family, first), second):
-                return self.term(ast.Subscript(family, ast.Tuple(_items(first) + _items(second))), scope, depth)
+                sides = pairwise(self.operand(side, scope, depth) for side in (left, *rest))
+                return conjunction(
+                    *(_compared(_RELATIONS[type(s)], *pair) for s, pair in zip(signs, sides, strict=True))
+                )
             case ast.Subscript(ast.Name(name), where):
                 if name not in scope and name in OVER_OUTCOMES:
                     raise InputError(
@@ -160,7 +172,14 @@ class _Reader:
                     )
                 if name not in scope or not scope[name].type.shape:
                     raise InputError(f"{name} has an index, but is not declared as a family, such as {name}: real[M]")
-                return op("at", scope[name], *(self.number(index, scope, depth) for index in _items(where)))
+                return indexed(scope[name], *(self.operand(index, scope, depth) for index in _items(where)))
+            case ast.Subscript(array, where):
+                return indexed(*(self.operand(part, scope, depth) for part in (array, *_items(where))))
+            case ast.Call(ast.Subscript() as function, [argument], []):
+                if (member := self.term(function, scope, depth)).shape[:1] == ("reals",):
+                    return indexed(member, self.operand(argument, scope, depth))
+            case ast.ListComp(element, [_] as loops):
+                return self.binder("array", element, loops, scope, depth)
             case ast.Call(ast.Name(name), [subject], [] | [ast.keyword("to")] as to) if (
                 name in PROCESSES.keys() - scope
             ):
@@ -179,7 +198,7 @@ class _Reader:
             case ast.Call(ast.Name(name), [quantity], [ast.keyword("given", known)]) if name in _CONDITIONED:
                 if not _items(known):
                     raise InputError(f"nothing is given: write {name}(...) with one argument")
-                averaged = (self.term if name == "P" else self.number)(quantity, scope, depth)
+                averaged = (self.term if name == "P" else self.operand)(quantity, scope, depth)
                 return op(_CONDITIONED[name], averaged, *(self.known(part, scope, depth) for part in _items(known)))
             case ast.GeneratorExp(element, [_] as loops):
                 return self.binder("sequence", element, loops, scope, depth)
@@ -191,7 +210,8 @@ class _Reader:
             return self.binder("generator", node.elt, node.generators, scope, depth)
         if isinstance(node, ast.Tuple) and node.elts:
             return as_value(*self.information(node, scope, depth))
-        return self.term(node, scope, depth)
+        term = self.term(node, scope, depth)
+        return op("point", term) if len(term.shape) == 1 and not isinstance(term, Sym) else term
 
     def information(self, node: ast.expr, scope: Scope, depth: int) -> list[Term]:
         """The parts of a tuple, where a condition is its indicator."""
@@ -214,28 +234,37 @@ class _Reader:
         """A run such as `a + b - c` as one term, so that a long sum is not deep."""
         parts = []
         while isinstance(node, ast.BinOp) and isinstance(node.op, signs):
-            part = self.number(node.right, scope, depth)
+            part = self.operand(node.right, scope, depth)
             parts.append(op("neg", part) if isinstance(node.op, ast.Sub) else part)
             node = node.left
-        return op(name, self.number(node, scope, depth), *reversed(parts))
+        return op(name, self.operand(node, scope, depth), *reversed(parts))
 
     def call(self, name: str, arguments: list[ast.expr], scope: Scope, depth: int) -> Term:
         match arguments:
             case _ if name in scope and "reals" in scope[name].type.shape:
-                return op("at", scope[name], *(self.value(argument, scope, depth) for argument in arguments))
+                read = self.operand if scope[name].type.dimension else self.value
+                return indexed(scope[name], *(read(argument, scope, depth) for argument in arguments))
             case _ if name in ("identical", "redrawn"):
                 return op(name, *(self.value(argument, scope, depth) for argument in arguments))
             case [ast.GeneratorExp() as members] if name == "sample":
                 return self.value(members, scope, depth)
-            case [ast.GeneratorExp(element, loops) | ast.ListComp(element, loops)] if name in BINDERS:
+            case [ast.GeneratorExp(element, loops) | ast.ListComp(element, loops)] if name in _OVER_GENERATORS:
                 return self.binder(name, element, loops, scope, depth)
             case [_, _, *_] | [ast.Tuple()] if name == "independent":
                 parts = self.information(arguments[0] if len(arguments) == 1 else ast.Tuple(arguments), scope, depth)
                 return op(name, *(part if isinstance(part, Sym) else as_value(part) for part in parts))
             case _ if name in ("P", "independent"):
                 return op(name, *(self.term(argument, scope, depth) for argument in arguments))
-            case _ if name in ("inner", "norm"):
-                return read_sugar(name, arguments, scope, lambda node, inner: self.number(node, inner, depth))
+            case [x, *order] if name == "norm":
+                if not (kind := _NORMS.get(", ".join(map(self.written, order)) or "2")):
+                    raise InputError("a norm is norm(x), norm(x, 1) or norm(x, oo)")
+                if len((array := self.operand(x, scope, depth)).shape) == 2 and order:
+                    raise InputError("for a matrix, write norm(A) (Frobenius) or opnorm(A) (spectral)")
+                return op(kind, array)
+            case _ if name in ("inner", "outer") and len(arguments) != 2:
+                raise InputError(f"{name} takes 2 vectors, not {len(arguments)}")
+            case _ if name in _ON_ARRAYS:
+                return op(name, *(self.operand(argument, scope, depth) for argument in arguments))
             case [x] if name in _LOG_BASES:
                 return op("div", op("log", self.number(x, scope, depth)), op("log", _LOG_BASES[name]))
             case [_, _] if name == "log":
@@ -246,7 +275,7 @@ class _Reader:
                 raise InputError(f"unknown function {name}: write {OTHER_NAMES[name]}")
             case _ if name in _CALLS:
                 return op(name, *(self.number(argument, scope, depth) for argument in arguments))
-            case _ if name in BINDERS:
+            case _ if name in _OVER_GENERATORS:
                 raise InputError(f"{name} takes a generator, as in {name}(... for j in range(M))")
         raise InputError(f"unknown function {name}. To leave it uninterpreted, declare {name}: real[reals]")
 
@@ -271,7 +300,8 @@ class _Reader:
         elif name in ("generator", "independent"):
             body = self.value(element, inner, depth)
         else:
-            body = (self.term if BINDERS[name][0] == "condition" else self.number)(element, inner, depth)
+            read = self.operand if name in ("sum", "array") else self.number
+            body = (self.term if BINDERS[name][0] == "condition" else read)(element, inner, depth)
         return Bind(name, var, lo, hi, conjunction(*tests), body)
 
     def unused(self, name: str, scope: Scope) -> str:
@@ -287,15 +317,23 @@ class _Reader:
                 return whole, self.number(lo, scope, depth), self.number(hi, scope, depth), TRUE
             case ast.Call(ast.Name("count"), [lo], []):
                 return whole, self.number(lo, scope, depth), None, TRUE
-            case ast.Name(members) if members in scope and scope[members].type == SET:
-                return real, None, None, op("at", scope[members], real)
+            case ast.Name(members) if members in scope and _is_a_set(scope[members].type):
+                size = scope[members].type.dimension
+                var = Sym(name, Type(shape=(size,))) if size else real
+                return var, None, None, indexed(scope[members], var)
+            case ast.Call(ast.Name("vectors"), [written], []):
+                size = self.number(written, scope, depth)
+                sizes = [size for symbol in scope.values() for size in symbol.type.sizes]
+                if size not in sizes and not (isinstance(size, Num) and size.value.denominator == 1 <= size.value):
+                    raise InputError(f"in vectors({size}), {size} must be a size in some type, as in x: real[{size}]")
+                return Sym(name, Type(shape=(size,))), None, None, TRUE
             case ast.Name("naturals"):
                 return whole, ZERO, None, TRUE
             case ast.Name("integers" | "reals" as numbers):
                 return whole if numbers == "integers" else real, None, None, TRUE
         raise InputError(
             f"{name} runs over {self.written(node)!r}: expected range(b), range(a, b), count(a), naturals, integers, "
-            "reals or a set"
+            "reals, vectors(d) or a set"
         )
 
 
@@ -303,6 +341,22 @@ def _undeclared(name: str) -> Term:
     if name in INFINITIES:
         raise InputError(f"{name} is not infinity: {NO_INFINITY}. For a variable, declare {name}: real")
     return op("pi") if name in ("pi", "π") else Sym(name)
+
+
+def _is_a_set(declared: Type) -> bool:
+    return declared.kind == "set" and len(declared.shape) == 1 and not declared.random
+
+
+def _compared(relation: str, left: Term, right: Term) -> Term:
+    if not (array := left if left.shape else right).shape:
+        return op(relation, left, right)
+    if relation not in ("eq", "ne"):
+        raise InputError(
+            f"{array} is {described(array.shape)}, which has no order. For one member, a family needs an index. "
+            "For the order of matrices, write psd(B - A)"
+        )
+    equal = op("equal", left, right)
+    return equal if relation == "eq" else op("not", equal)
 
 
 def _items(node: ast.expr) -> list[ast.expr]:

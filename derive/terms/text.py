@@ -17,8 +17,9 @@ def to_text(term: Term, at_least: int = IF) -> str:
 
 def type_to_text(declared: Type) -> str:
     if declared.kind == "set":
-        return "set"
-    shape = f"[{','.join(map(str, declared.shape))}]" if declared.shape else ""
+        return f"set[vectors({declared.dimension})]" if declared.dimension else "set"
+    axes = (f"vectors({declared.dimension})" if a == "reals" and declared.dimension else a for a in declared.shape)
+    shape = f"[{','.join(map(str, axes))}]" if declared.shape else ""
     if declared.below is not None:
         return f"{'random ' * declared.random}index[{declared.below}]{shape}"
     if declared.random:
@@ -42,6 +43,8 @@ def _write(term: Term) -> tuple[str, int]:
             return text, MULTIPLY if "/" in text else NEGATE if value < 0 else ATOM
         case Sym(name):
             return name, ATOM
+        case Bind("array"):
+            return f"[{_generator(term)}]", ATOM
         case Bind():
             return f"{'' if term.name in ('sequence', 'generator') else term.name}({_generator(term)})", ATOM
     return _write_operator(term)
@@ -63,6 +66,19 @@ def _write_operator(term: Op) -> tuple[str, int]:
     match term.name, term.args:
         case (("true" | "false") as name, _):
             return name.title(), ATOM
+        case "point", (vector,):
+            return _write(vector)
+        case "equal", (left, right):
+            return f"{to_text(left, ADD)} == {to_text(right, ADD)}", COMPARE
+        case "matmul", (left, right):
+            return f"{to_text(left, MULTIPLY)} @ {to_text(right, POWER)}", MULTIPLY
+        case "transpose", (matrix,):
+            return f"{to_text(matrix, ATOM)}.T", ATOM
+        case (("norm_1" | "norm_oo") as name, (vector,)):
+            return f"norm({vector}, {name.removeprefix('norm_')})", ATOM
+        case "entry", (array, *indices):
+            form = "{}({})" if "reals" in array.shape[: len(indices)] else "{}[{}]"
+            return form.format(to_text(array, ATOM), ", ".join(map(to_text, indices))), ATOM
         case "pi", _:
             return "pi", ATOM
         case "add", (first, *others):
@@ -110,11 +126,18 @@ def _addend(term: Term) -> str:
     return f" + {to_text(term, MULTIPLY)}"
 
 
+def is_itself(argument: Term, var: Sym) -> bool:
+    """Whether the argument of a function or a set is this number or vector."""
+    return argument == var or (isinstance(argument, Op) and argument.name == "point" and argument.args == (var,))
+
+
 def _generator(term: Bind) -> str:
     condition = term.condition
     match term.lo, term.hi, condition:
-        case None, None, Op("at", (Sym(domain, Type("set")), member)) if member == term.var:
+        case None, None, Op("at", (Sym(domain, Type("set")), member)) if is_itself(member, term.var):
             condition = TRUE
+        case None, None, _ if term.var.shape:
+            domain = f"vectors({term.var.shape[0]})"
         case None, None, _:
             domain = "integers" if term.var.type.kind == "int" else "reals"
         case lo, None, _:

@@ -6,22 +6,27 @@ its links, and an indicator is `if(condition, 1, 0)`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, ClassVar, Literal, get_args
 
+from derive.terms import shapes
 from derive.terms.errors import InputError
+from derive.terms.shapes import ArrayOp, Shape
 
 Axis = Literal["naturals", "reals"]
 Relation = Literal["lt", "le", "eq", "ne", "ge", "gt"]
 Function = Literal["abs", "sqrt", "exp", "log", "cosh", "sinh", "tanh", "floor", "ceil", "factorial"]
 OpName = Literal[
+    ArrayOp,
     Relation, Function, "add", "mul", "neg", "div", "pow", "comb", "min", "max", "pi", "at", "if",
     "and", "or", "not", "true", "false", "converges", "converges_in_probability",
     "E", "Var", "P", "E_given", "Var_given", "P_given", "integrable", "independent", "identical", "standard_normal",
     "integrable_given", "determined", "sample", "tuple", "redrawn",
 ]  # fmt: skip
-BinderName = Literal["sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator"]
+BinderName = Literal[
+    "sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator", "array"
+]
 
 
 class _Printable:
@@ -39,18 +44,20 @@ class Type:
 
     `shape` has an entry for each index: a size, "naturals" for an infinite sequence, or "reals" for an argument of
     an uninterpreted function. `below` makes the values indices in `range(below)`. A "set" is an abstract class: its
-    members are named by reals, and `at(F, f)` says that `f` is one of them.
+    members are named by reals, and `at(F, f)` says that `f` is one of them. With a `dimension`, the argument or the
+    member is `point(x)`, for a vector `x` of that size.
     """
 
     kind: Literal["real", "int", "set"] = "real"
     random: bool = False
     shape: tuple[Term | Axis, ...] = ()
     below: Term | None = None
+    dimension: Term | None = None
 
     @property
     def sizes(self) -> tuple[Term, ...]:
         """The terms that this type declares to be integers of at least 1."""
-        return tuple(size for size in (*self.shape, self.below) if isinstance(size, Term))
+        return tuple(size for size in (*self.shape, self.below, self.dimension) if isinstance(size, Term))
 
 
 REAL, INT, SET = Type("real"), Type("int"), Type("set", shape=("reals",))
@@ -59,12 +66,17 @@ REAL, INT, SET = Type("real"), Type("int"), Type("set", shape=("reals",))
 @dataclass(frozen=True, slots=True, repr=False)
 class Num(_Printable):
     value: Fraction
+    shape: ClassVar[Shape] = ()
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Sym(_Printable):
     name: str
     type: Type = REAL
+
+    @property
+    def shape(self) -> Shape:
+        return self.type.shape
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -73,13 +85,14 @@ class Op(_Printable):
 
     name: OpName
     args: tuple[Term, ...] = ()
+    shape: Shape = field(init=False, compare=False)
 
     if TYPE_CHECKING:  # The name may come from input, as it is checked here.
 
         def __init__(self, name: str, args: tuple[Term, ...] = ()) -> None: ...
 
     def __post_init__(self) -> None:
-        _check_application(self.name, self.args)
+        object.__setattr__(self, "shape", _check_application(self.name, self.args))
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -100,9 +113,13 @@ class Bind(_Printable):
     def __post_init__(self) -> None:
         _check_binder(self)
 
+    @property
+    def shape(self) -> Shape:
+        return (self.hi, *self.body.shape) if self.name == "array" else self.body.shape if self.name == "sum" else ()
+
 
 Term = Num | Sym | Op | Bind
-Sort = Literal["number", "condition", "family", "sequence", "generator"]
+Sort = Literal["vector or matrix", "number", "condition", "family", "sequence", "generator"]
 
 RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
@@ -112,6 +129,7 @@ CONDITIONAL = {"E_given": "E", "Var_given": "Var", "P_given": "P", "integrable_g
 SAMPLES = ("sample", "tuple")
 _INFORMATION = "condition, number, family or generator"
 # The sorts of the arguments and of the result. A trailing ... repeats the last argument.
+# Where `shapes` has a rule, a "number" may be a vector or a matrix.
 SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     **dict.fromkeys((*FUNCTIONS, "neg", "E", "Var"), (("number",), "number")),
     **dict.fromkeys(("div", "pow", "comb"), (("number", "number"), "number")),
@@ -120,6 +138,9 @@ SIGNATURES: dict[str, tuple[tuple, Sort]] = {
     **dict.fromkeys(("and", "or"), (("condition", "condition", ...), "condition")),
     **dict.fromkeys(("true", "false"), ((), "condition")),
     **dict.fromkeys(("converges", "converges_in_probability"), (("sequence", "number"), "condition")),
+    **{name: (("number",) * count, "number") for name, count in shapes.VALUES.items()},
+    **{name: (("number",) * count, "condition") for name, count in shapes.CONDITIONS.items()},
+    "entry": (("number", "number", ...), "number"),
     "pi": ((), "number"),
     "not": (("condition",), "condition"),
     "if": (("condition", "number", "number"), "number"),
@@ -141,6 +162,7 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
     **dict.fromkeys(("all", "any"), ("condition", "condition", False)),
     "independent": ("number", "condition", True),
     "sequence": ("number", "sequence", False),
+    "array": ("number", "vector or matrix", True),
     "generator": ("number", "generator", True),
 }
 # The operators that look at all outcomes at once, so that their value is not random.
@@ -152,9 +174,9 @@ def sort_of(term: Term) -> Sort:
         case Op("at", (Sym(type=Type("set")), *_)):
             return "condition"
         case Op(name):
-            return SIGNATURES[name][1]
+            return "vector or matrix" if term.shape else SIGNATURES[name][1]
         case Bind(name):
-            return BINDERS[name][1]
+            return "vector or matrix" if term.shape else BINDERS[name][1]
         case Sym(type=declared) if declared.shape:
             return "family"
     return "number"
@@ -167,7 +189,11 @@ def expect(sort: str, term: Term, place: str) -> None:
         raise InputError(f"{place} needs a {sort}, but {term} is a {sort_of(term)}")
 
 
-def _check_application(name: str, args: tuple[Term, ...]) -> None:
+_SHAPED = frozenset(get_args(ArrayOp))
+
+
+def _check_application(name: str, args: tuple[Term, ...]) -> Shape:
+    """Returns the shape of the result."""
     if name not in SIGNATURES:
         raise InputError(f"unknown function {name}")
     sorts = SIGNATURES[name][0]
@@ -175,8 +201,12 @@ def _check_application(name: str, args: tuple[Term, ...]) -> None:
         sorts = sorts[:-1] + sorts[-2:-1] * (len(args) - len(sorts) + 1)
     if len(args) != len(sorts):
         raise InputError(f"{name} takes {len(sorts)} argument{'s' * (len(sorts) != 1)}, not {len(args)}")
+    is_shaped = name in _SHAPED
     for sort, arg in zip(sorts, args, strict=True):
-        expect(sort, arg, RELATIONS.get(name, name))
+        if sort == "number" and getattr(arg, "shape", ()) and (is_shaped or name in shapes.ENTRYWISE):
+            is_shaped = True
+        else:
+            expect(sort, arg, RELATIONS.get(name, name))
     if name in CONDITIONAL and len(args) > 2 and any(sort_of(arg) == "condition" for arg in args[1:]):
         raise InputError("given takes one event, or else random variables: join events with `and`")
     for whole in args if name in (*CONDITIONAL, "determined", "sample") else ():
@@ -184,18 +214,56 @@ def _check_application(name: str, args: tuple[Term, ...]) -> None:
             raise InputError(f"{whole} has infinitely many members: take some, as in ({whole}[s] for s in range(t))")
     if name == "at" and isinstance(family := args[0], Sym) and (rank := len(family.type.shape)) != len(args) - 1:
         raise InputError(f"{family} takes {rank} {'index' if rank == 1 else 'indices'}, not {len(args) - 1}")
+    if name in ("at", "entry") and isinstance(family := args[0], Sym):
+        _check_arguments(family, args[1:])
+    if name in shapes.PROPERTIES:
+        _check_property(name, args)
+        return ()
+    return shapes.result_shape(name, args) if is_shaped else ()
+
+
+def _check_arguments(family: Sym, indices: tuple[Term, ...]) -> None:
+    """A function of vectors takes those of its own size, and an index is a number."""
+    for axis, index in zip(family.shape, indices, strict=False):
+        given = index.args[0] if isinstance(index, Op) and index.name == "point" else index
+        wanted = (family.type.dimension,) if axis == "reals" and family.type.dimension else ()
+        if given.shape != wanted and (wanted or axis != "reals"):
+            needed, found = shapes.described(wanted), shapes.described(given.shape)
+            raise InputError(f"{family} takes {needed}, but {given} is {found}")
+
+
+def type_of_function(term: Term) -> Type | None:
+    """The type of a function or a set with one argument, or of the family that it is a member of."""
+    family = term.args[0] if isinstance(term, Op) and term.name == "entry" else term
+    return family.type if isinstance(family, Sym) and term.shape == ("reals",) else None
+
+
+def _check_property(name: str, args: tuple[Term, ...]) -> None:
+    pairs = list(zip(shapes.PROPERTIES[name], args, strict=True))
+    kind, subject = next(pair for pair in pairs if pair[0] not in ("number", "argument"))
+    declared = type_of_function(subject)
+    if not declared or ("set" if declared.kind == "set" else "function") not in kind:
+        example = "set" if kind == "set" else "real"
+        raise InputError(f"{name} needs a {kind}, such as one of the type {example}[vectors(d)], but got {subject}")
+    for kind, arg in pairs:
+        wanted = (declared.dimension,) if kind == "argument" and declared.dimension else ()
+        if arg is not subject and arg.shape != wanted:
+            raise InputError(f"{name} needs {shapes.described(wanted)}, but {arg} is {shapes.described(arg.shape)}")
 
 
 def _check_binder(term: Bind) -> None:
     if term.name not in BINDERS:
         raise InputError(f"unknown function {term.name}")
     body, _, finite = BINDERS[term.name]
-    expect(body, term.body, term.name)
+    if not (term.name in ("sum", "array") and shapes.is_array(getattr(term.body, "shape", ()))):
+        expect(body, term.body, term.name)
     expect("condition", term.condition, "if")
     ends = [end for end in (term.lo, term.hi) if end is not None]
     for end in ends:
         expect("number", end, "range")
-    if term.var.type != INT and (term.var.type != REAL or ends):
+    if term.var.shape and not ends:
+        _check_vector_binder(term)
+    elif term.var.type != INT and (term.var.type != REAL or ends):
         raise InputError(f"{term.name} cannot run over {term.var}: it must be a plain integer, or a real with no range")
     if finite and len(ends) < 2:
         raise InputError(f"{term.name} needs a finite range for {term.var}")
@@ -203,6 +271,23 @@ def _check_binder(term: Bind) -> None:
         raise InputError("a sequence runs over `naturals` or `count(start)`")
     if term.name in ("sequence", "independent") and term.condition != TRUE:
         raise InputError(f"{term.name} takes no `if`")
+    if term.name == "array" and (term.lo != ZERO or term.condition != TRUE or len(term.shape) > 2):
+        raise InputError("a vector or a matrix is listed over range(size), with no `if`")
+    if term.name == "sum" and term.shape and len(ends) < 2:
+        raise InputError("a sum of vectors or matrices needs a finite range")
+
+
+def _check_vector_binder(term: Bind) -> None:
+    var, pending = term.var, [term.condition, term.body]
+    if term.name not in ("all", "any", "sup", "inf") or var.type != Type(shape=var.type.sizes[:1]):
+        raise InputError(f"{term.name} cannot run over {var}: only all, any, sup and inf run over vectors")
+    while pending:
+        if isinstance(part := pending.pop(), Op):
+            if var in part.args and part.name in (*CONDITIONAL, *OVER_OUTCOMES, *SAMPLES):
+                raise InputError(f"{var} is not random, so it cannot be an argument of {part}")
+            pending += part.args
+        elif isinstance(part, Bind):
+            pending += filter(None, (part.lo, part.hi, part.condition, part.body))
 
 
 def num(value: int | Fraction) -> Num:
@@ -211,6 +296,14 @@ def num(value: int | Fraction) -> Num:
 
 def op(name: str, *args: Term) -> Op:
     return Op(name, args)
+
+
+def indexed(array: Term, *indices: Term) -> Term:
+    """A member, a row or a value. Indices are taken in turn, so `A[i][j]` is `A[i, j]`."""
+    if isinstance(array, Op) and array.name == "entry":
+        return indexed(*array.args, *indices)
+    indices = tuple(op("point", index) if len(index.shape) == 1 else index for index in indices)
+    return op("at" if isinstance(array, Sym) and len(indices) >= len(array.shape) else "entry", array, *indices)
 
 
 TRUE, FALSE, ZERO, ONE = Op("true"), Op("false"), num(0), num(1)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, Bind, Op, Sym, Term, sort_of
+from derive.terms.shapes import is_array
+from derive.terms.tree import CONDITIONAL, INT, OVER_OUTCOMES, TRUE, ZERO, Bind, Op, Sym, Term, indexed, sort_of
 
 Replacement = Term | Callable[..., Term]
 _trials = count()
@@ -40,6 +41,8 @@ def free_symbols(*terms: Term) -> list[Sym]:
         elif isinstance(term, Bind):
             for end in children(term)[:-2]:
                 visit(end, bound)
+            for size in term.var.shape:
+                visit(size, bound)
             visit(term.condition, (*bound, term.var))
             visit(term.body, (*bound, term.var))
         else:
@@ -83,25 +86,49 @@ def _substitute(term: Term, values: Mapping[Sym, Replacement], sizes: Mapping[Sy
     match term:
         case Op("at", (Sym() as family, *indices)) if callable(member := values.get(family)):
             return member(*(_substitute(index, values, sizes) for index in indices))
+        case Op("entry", (Sym() as family, *indices)) if callable(member := values.get(family)):
+            return _listed(member, family, [_substitute(index, values, sizes) for index in indices], sizes) or term
+        case Op("at" | "entry", args):
+            return indexed(*(_substitute(arg, values, sizes) for arg in args))
         case Op(name, args):
             return Op(name, tuple(_substitute(arg, values, sizes) for arg in args))
         case Sym() if isinstance(value := values.get(term), Term):
             return value
+        case Sym() if callable(member := values.get(term)) and (array := _listed(member, term, [], sizes)):
+            return array
         case Sym(name, declared) if declared.sizes:
             shape = tuple(axis if isinstance(axis, str) else substitute(axis, sizes) for axis in declared.shape)
             below = declared.below and substitute(declared.below, sizes)
-            return Sym(name, replace(declared, shape=shape, below=below))
+            dimension = declared.dimension and substitute(declared.dimension, sizes)
+            return Sym(name, replace(declared, shape=shape, below=below, dimension=dimension))
         case Bind():
             return _substitute_under(term, values, sizes)
     return term
 
 
+def _listed(
+    member: Callable[..., Term], family: Sym, indices: list[Term], sizes: Mapping[Sym, Replacement]
+) -> Term | None:
+    """The vector or matrix that is left of the family after these indices, from the function that replaces it."""
+    if not is_array(axes := family.shape[len(indices) :]):
+        return None
+    trials = [Sym(f"trial {next(_trials)}", INT) for _ in axes]
+    body = member(*indices, *trials)
+    for trial, axis, name in reversed(list(zip(trials, axes, "ij", strict=False))):
+        var = Sym(fresh_name(name, {symbol.name for symbol in free_symbols(body)}), INT)
+        body = Bind("array", var, ZERO, substitute(axis, sizes), TRUE, substitute(body, {trial: var}))
+    return body
+
+
 def _substitute_under(term: Bind, values: Mapping[Sym, Replacement], sizes: Mapping[Sym, Replacement]) -> Bind:
     # No user can write this name, so a trial run with it shows which names the replacements bring in.
-    trial = Sym(f"trial {next(_trials)}", term.var.type)
+    declared = term.var.type
+    if declared.shape:
+        declared = replace(declared, shape=tuple(substitute(size, sizes) for size in declared.sizes))
+    trial = Sym(f"trial {next(_trials)}", declared)
     inside = [_substitute(part, {**values, term.var: trial}, sizes) for part in (term.condition, term.body)]
     taken = {symbol.name for symbol in free_symbols(*inside)}
-    var = Sym(fresh_name(term.var.name, taken), term.var.type)
+    var = Sym(fresh_name(term.var.name, taken), declared)
     condition, body = (substitute(part, {trial: var}) for part in inside)
     lo, hi = (end and _substitute(end, values, sizes) for end in (term.lo, term.hi))
     return Bind(term.name, var, lo, hi, condition, body)

@@ -53,6 +53,7 @@ def special_facts():
         assume(meaning("not x in S")),
         *[kernel.conjunct(both, part) for part in both.formula.args],
         *kernel.split(both),
+        kernel.square(o.BUILD["vector"](o.function(K, as_poly(K)))),
         kernel.square(o.some(o.function(X, ge(x)))),
         kernel.choose(assume(meaning("any(t in S for t in reals)")))[1],
         *[assume(kernel.axiom(name).formula) for name in AXIOMS],

@@ -68,7 +68,7 @@ def test_substitution_does_not_capture():
         ("x^2 >= 0", r"\*\*"),
         ("x > 0 # and x < 0", "no comments"),
         ("sin(x) <= 1", "unknown function sin"),
-        ("L[0] <= 1", "takes 2 indices, not 1"),
+        ("L[0] <= 1", "is a vector of size M, which has no order"),
         ("R <= 1", "needs an index"),
         ("x[0] <= 1", "not declared as a family"),
         ("x + 1", "needs a condition"),

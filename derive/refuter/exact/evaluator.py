@@ -8,16 +8,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 from derive.refuter.exact import numbers
 from derive.refuter.exact.assignment import Assignment, Table
 from derive.refuter.exact.domains import deciding_points
 from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.matrices import OF_MATRIX
 from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
 from derive.refuter.exact.real import Number, Real
-from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term
+from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term, free_symbols
 from derive.terms.conditioning import as_value, is_given_an_event
+from derive.terms.coordinates import is_coordinate, listed, unfolded, unfolds
+from derive.terms.shapes import PROPERTIES
 from derive.terms.tree import CONDITIONAL, SAMPLES
 
 MAX_STEPS = 5_000_000
@@ -29,6 +33,7 @@ SIGNS = {"lt": (-1,), "le": (-1, 0), "eq": (0,), "ne": (-1, 1), "ge": (0, 1), "g
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 
 Bound = dict[Sym, Number]
+_free = lru_cache(maxsize=1024)(free_symbols)
 
 
 def _opposite(results: int) -> int:
@@ -59,6 +64,7 @@ class Evaluator:
         self.names = [values.fixed | outcome.values for outcome in values.outcomes] or [values.fixed]
         self.outcomes = range(len(self.weights))
         self.means: dict[Any, tuple[Any, Term]] = {}
+        self.arrays: dict[Any, list[Any]] = {}
         self.samples: list[list[Number]] = []
 
     def spend(self, steps: int) -> None:
@@ -76,11 +82,17 @@ class Evaluator:
             if isinstance(term, Bind):
                 members = [self.number(term.body, inner, outcome) for inner in self.members(term, bound, outcome)]
                 return numbers.FUNCTIONS[_REDUCTIONS[term.name]](*members)
+            if unfolds(term):
+                return self.number(unfolded(term), bound, outcome)
+            if term.name in OF_MATRIX:
+                return self.of_matrix(term, bound, outcome)
+            if term.name == "point":
+                return self.code(self.array(term.args[0], bound, outcome))
             if function := numbers.FUNCTIONS.get(term.name):
                 value = function(*[self.number(arg, bound, outcome) for arg in term.args])
                 self.spend(numbers.weight(value))
                 return value
-            if term.name == "at":
+            if term.name in ("at", "entry"):
                 return self.member(term, bound, outcome)
             if term.name == "if":
                 return self.number(term.args[1 if self.decide(term.args[0], bound, outcome) else 2], bound, outcome)
@@ -101,9 +113,9 @@ class Evaluator:
 
     def member(self, term: Op, bound: Bound, outcome: int) -> Number:
         family, *places = term.args
-        assert isinstance(family, Sym)
-        item, indices = self.named(family, outcome), [self.number(place, bound, outcome) for place in places]
-        for axis, index in zip(family.type.shape, indices, strict=True):
+        indices = [self.number(place, bound, outcome) for place in places]
+        item: Any = self.array(family, bound, outcome)
+        for axis, index in zip(family.shape, indices, strict=True):
             if axis != "reals":
                 index = integer(index)
                 if index is None or index < 0 or (axis != "naturals" and index >= len(item)):
@@ -128,6 +140,28 @@ class Evaluator:
                 return FIRST_CODE + position
         self.samples.append(values)
         return FIRST_CODE + len(self.samples) - 1
+
+    def array(self, term: Term, bound: Bound, outcome: int) -> list[Any]:
+        """A family's members. Each factor of a product of matrices is worked out only once."""
+        if isinstance(term, Sym):
+            return self.named(term, outcome)
+        if (key := (term, outcome, *map(bound.get, _free(term)))) not in self.arrays:
+            if isinstance(term, Op) and term.name == "inv":
+                self.arrays[key] = self.of_matrix(term, bound, outcome)
+            else:
+                rows = cast(Bind, listed(term))
+                read = self.array if rows.body.shape else self.number
+                self.arrays[key] = [read(rows.body, inner, outcome) for inner in self.members(rows, bound, outcome)]
+        return self.arrays[key]
+
+    def of_matrix(self, term: Op, bound: Bound, outcome: int) -> Any:
+        rows = self.array(term.args[0], bound, outcome)
+        self.spend(len(rows) ** 2 * 2 ** min(len(rows), 10))
+        try:
+            return OF_MATRIX[term.name](rows)
+        except Undefined as error:
+            error.term = term
+            raise
 
     def moments(self, term: Op, bound: Bound) -> list[Number]:
         """The value of a mean, a variance or a probability at each outcome."""
@@ -157,10 +191,14 @@ class Evaluator:
 
     def points(self, term: Bind, bound: Bound, outcome: int) -> tuple[Iterable[Number], bool]:
         """Points of the binder's domain, and whether they decide it."""
+        if term.var.shape:
+            raise CannotTell(f"{term.var} runs over all vectors")
         lo, hi = (end and integer(self.number(end, bound, outcome)) for end in (term.lo, term.hi))
         if (term.lo is not None and lo is None) or (term.hi is not None and hi is None):
             raise Undefined("a range whose ends are integers", term)
         if isinstance(lo, int) and isinstance(hi, int):
+            if hi < 1 and (term.name == "array" or is_coordinate(term.var)):
+                raise Undefined("a size of at least 1", term.hi)
             self.spend(max(hi - lo, 0))
             return range(lo, hi), True
         points, deciding = deciding_points(term, lo, hi, self.values)
@@ -235,6 +273,12 @@ class Evaluator:
         match term:
             case Op(name, (left, right)) if name in SIGNS:
                 return compare(self.number(left, bound, outcome), self.number(right, bound, outcome)) in SIGNS[name]
+            case Op() if unfolds(term):
+                return bool(self.decide(unfolded(term), bound, outcome))
+            case Op(name) if name in OF_MATRIX:
+                return self.of_matrix(term, bound, outcome)
+            case Op(name) if name in PROPERTIES:
+                raise CannotTell(f"{name} is not evaluated")
             case Op("true" | "false" as name):
                 return name == "true"
             case Op("at"):

@@ -87,10 +87,12 @@ class Outline:
                 self.operators.add(term.name)
                 if (term.name in CONDITIONAL or term.name == "determined") and not is_given_an_event(term):
                     self.observed.update(symbol.name for symbol in free_symbols(*term.args[1:]))
-                if term.name == "at" and isinstance(family := term.args[0], Sym):
-                    positions += [at for axis, at in zip(family.type.shape, term.args[1:]) if axis != "reals"]  # noqa: B905
+                if term.name in ("at", "entry"):
+                    positions += [at for axis, at in zip(term.args[0].shape, term.args[1:]) if axis != "reals"]  # noqa: B905
+                positions += term.args * (term.name == "eye")
         sizes = free_symbols(*(size for symbol in statement.symbols for size in symbol.type.sizes))
         self.sizes = {symbol.name for symbol in sizes}
+        self.compound_sizes = [size for symbol in statement.symbols for size in symbol.type.sizes if children(size)]
         discrete = self.sizes | {symbol.name for symbol in free_symbols(*positions)}
         self.chosen = [
             symbol

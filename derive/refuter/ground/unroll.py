@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
+from typing import Any, cast
 
 from derive.refuter.exact.domains import is_tabular
+from derive.refuter.ground import matrices
 from derive.refuter.ground.conditioning import Information
 from derive.refuter.ground.floats import whole
 from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge, descendants
-from derive.refuter.ground.shapes import Cell, Layout, Outline, mentions_independence
+from derive.refuter.ground.shapes import Cell, Layout, Outline, mentions_independence, size_value
 from derive.refuter.ground.space import UnknownSpace
-from derive.terms import TRUE, Bind, Num, Op, Sym, Term
+from derive.terms import TRUE, Bind, Num, Op, Sym, Term, free_symbols
 from derive.terms.conditioning import is_given_an_event
+from derive.terms.coordinates import listed, unfolded, unfolds
+from derive.terms.shapes import PROPERTIES
 from derive.terms.tree import CONDITIONAL, SAMPLES
 
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 _MIRRORED = {"ge": "le", "gt": "lt"}
 Bound = dict[str, GraphNode]
+_free = lru_cache(maxsize=1024)(free_symbols)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class GroundProblem:
 def unroll(outline: Outline, shape: Layout, graph: Graph) -> GroundProblem | None:
     """None if the shape itself breaks a hypothesis."""
     statement = outline.statement
+    if any(size_value(size, dict(shape.chosen), 1) < 1 for size in outline.compound_sizes):
+        return None
     factor_of = _factors(outline, shape, graph) if "independent" in outline.operators else {}
     space = UnknownSpace(graph, shape, factor_of, shape.outcomes, outline.observed)
     unroller = _Unroller(space)
@@ -75,6 +83,7 @@ class _Unroller:
         self.space, self.graph, self.make = space, space.graph, space.graph.make
         self.independences: list[list[list[GraphNode]]] = []
         self.witnesses: dict[str, list[GraphNode]] = {}
+        self.arrays: dict[Any, list[Any]] = {}
 
     def node(self, term: Term, bound: Bound) -> GraphNode:
         if isinstance(term, Sym):
@@ -83,6 +92,14 @@ class _Unroller:
             return self.graph.number(term.value)
         if isinstance(term, Bind):
             return self.binder(term, bound)
+        if unfolds(term):
+            return self.node(unfolded(term), bound)
+        if term.name in matrices.OPERATORS:
+            return self.of_matrix(term, bound)
+        if term.name == "entry":
+            return self.entry(self.array(term.args[0], bound), [self.node(index, bound) for index in term.args[1:]])
+        if term.name in PROPERTIES:
+            raise GraphTooLarge  # No table is convex or smooth.
         if term.name == "at" and isinstance(family := term.args[0], Sym):
             member = self.member(family, (), [self.node(index, bound) for index in term.args[1:]])
             return self.make("lt", self.graph.zero, member) if family.type.kind == "set" else member
@@ -92,7 +109,9 @@ class _Unroller:
             return self.conditioned(term, bound)
         if term.name == "identical":
             return self.identical(*[self.entries(part, bound) for part in term.args])
-        if term.name in SAMPLES:  # As the argument of a function, which has its default value there.
+        if (
+            term.name in SAMPLES or term.name == "point"
+        ):  # As the argument of a function, which has its default value there.
             return self.graph.number(10**9)
         return self.apply(term.name, [self.node(arg, bound) for arg in term.args])
 
@@ -103,6 +122,8 @@ class _Unroller:
                 return [self.space.cell(term, index) for index in self.space.indices(term)]
             case Op(name, parts) if name in SAMPLES:
                 return [entry for part in parts for entry in self.entries(part, bound)]
+            case Op("point", (vector,)):
+                return self.array(vector, bound)
             case Bind("generator"):
                 found, make, zero = [], self.make, self.graph.zero
                 for point, there in self.points(term, bound) or ():
@@ -145,6 +166,29 @@ class _Unroller:
             return self.graph.false
         rows = self.space.versions(make("row", *first))
         return make("all", *[make("eq", chance(first, row), chance(second, row)) for row in rows])
+
+    def array(self, term: Term, bound: Bound) -> list[Any]:
+        if (key := (term, *[bound.get(symbol.name) for symbol in _free(term)])) not in self.arrays:
+            if isinstance(term, Op) and term.name == "inv":
+                self.arrays[key] = self.of_matrix(term, bound)
+            else:
+                rows = cast(Bind, listed(term))
+                points, read = self.points(rows, bound), self.array if rows.body.shape else self.node
+                if not points or any(included is not self.graph.true for _, included in points):
+                    raise GraphTooLarge
+                self.arrays[key] = [read(rows.body, {**bound, rows.var.name: point}) for point, _ in points]
+        return self.arrays[key]
+
+    def entry(self, item: Any, indices: list[GraphNode]) -> GraphNode:
+        if not indices:
+            return item
+        if indices[0].value in range(len(item)):
+            return self.entry(item[int(indices[0].value or 0)], indices[1:])
+        return self.make("select", indices[0], *[self.entry(member, indices[1:]) for member in item])
+
+    def of_matrix(self, term: Op, bound: Bound) -> Any:
+        rows = self.array(term.args[0], bound)
+        return matrices.of_matrix(term.name, rows, self.graph, lambda name, *args: self.apply(name, list(args)))
 
     def apply(self, name: str, args: list[GraphNode]) -> GraphNode:
         graph, space, make = self.graph, self.space, self.make
@@ -200,6 +244,8 @@ class _Unroller:
     def points(self, term: Bind, bound: Bound) -> list[tuple[GraphNode, GraphNode]] | None:
         """The points of the domain, each with the condition that it belongs. None if the range is undefined."""
         graph, size = self.graph, self.space.shape.size
+        if term.var.shape:
+            raise GraphTooLarge
         lo, hi = (self.node(end, bound) if end else None for end in (term.lo, term.hi))
         try:
             first, stop = (whole(end.value) if end and end.value is not None else None for end in (lo, hi))

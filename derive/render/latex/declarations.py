@@ -11,7 +11,7 @@ from derive.render.latex.indexing import axis_of
 from derive.render.latex.layout import join
 from derive.render.latex.names import script
 from derive.render.latex.page import Page, listed
-from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, free_symbols, num
+from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, Type, free_symbols, num
 
 _PLURALS = {"index": "indices", "matrix": "matrices"}
 
@@ -34,6 +34,9 @@ def declared(symbol: Sym, printer: Printer, page: Page, is_size: bool = False) -
     kind, random = symbol.type, "random " * symbol.type.random
     needs = frozenset(size.name for size in free_symbols(*kind.sizes))
     found = Declaration(symbol.name, needs, page.math(printer.small(symbol)), "positive integer")
+    space = r"\mathbb{R}" + (script("^", printer.small(kind.dimension)) if kind.dimension else "")
+    if kind.kind == "set" and kind.dimension:
+        return replace(found, noun="subset", rest=f"of {page.math(space)}")
     if is_size or kind == SET:
         return found if is_size else replace(found, noun="set")
     values = _indices(kind.below, printer) if kind.below else rf"\mathbb{{{'RZ'[kind.kind == 'int']}}}"
@@ -45,8 +48,15 @@ def declared(symbol: Sym, printer: Printer, page: Page, is_size: bool = False) -
     if not kind.shape:
         return replace(found, noun=number, rest=within)
     if set(kind.shape) == {"reals"}:
-        domain = r"\mathbb{R}" + (script("^", str(len(kind.shape))) if kind.shape[1:] else "")
+        domain = space + (script("^", str(len(kind.shape))) if kind.shape[1:] else "")
         return replace(found, noun=random + "function", rest=f"from {page.math(domain)} to {page.math(values)}")
+    if kind.dimension:
+        at = kind.shape.index("reals")
+        sizes = [printer.small(size) for size in symbol.shape[at + 1 :] if isinstance(size, Term)]
+        target = values + (script("^", r"\times ".join(sizes)) if sizes else "")
+        written = _members(Sym(symbol.name, Type(shape=kind.shape[:at])), printer, page) if at else found.written
+        rest = f"from {page.math(space)} to {page.math(target)}"
+        return replace(found, written=written, noun=random + "function", rest=rest, several=bool(at))
     if from_one and len(kind.shape) == 2 - (not random and len(kind.shape) == 1):
         sizes = [printer.small(size, printer.FACTOR if kind.shape[1:] else 0) for size in kind.sizes[: len(kind.shape)]]
         power = script("^", join(sizes[0], *(part for size in sizes[1:] for part in (r"\times", size))))

@@ -25,9 +25,9 @@ from derive.render.latex.layout import (
 from derive.render.latex.names import Notation, script
 from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
-from derive.terms import ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
-from derive.terms.text import chain_links, to_text
+from derive.terms.text import chain_links, is_itself, to_text
 from derive.terms.tree import CONDITIONAL
 
 QUANTIFIER, OR, AND, COMPARE, ADD, NEGATE, SLASH, PRODUCT, POWER, ATOM = range(10)
@@ -41,6 +41,21 @@ _APPLIED = {
     "Var": (r"\operatorname{Var}", "(", ")"),
     "min": (r"\min", r"\{", r"\}"),
     "max": (r"\max", r"\{", r"\}"),
+}
+_NORMS = {"norm": "", "norm_1": "_1", "norm_oo": r"_\infty", "opnorm": r"_{\mathrm{op}}"}
+_RAISED = {"transpose": r"^{\top}", "inv": "^{-1}"}
+_OF_MATRIX = {"trace": r"\operatorname{tr}", "det": r"\det"}
+_PROPERTIES = {
+    "equal": "{} " + AT_RELATION + "= {}",
+    "psd": "{} " + AT_RELATION + r"\succeq 0",
+    "pd": "{} " + AT_RELATION + r"\succ 0",
+    "convex": r"{} \text{{ is convex}}",
+    "strongly_convex": r"{} \text{{ is }} {}\text{{-strongly convex}}",
+    "smooth": r"{} \text{{ is }} {}\text{{-smooth}}",
+    "lipschitz": r"{} \text{{ is }} {}\text{{-Lipschitz}}",
+    "gradient": r"{} = \nabla {}({})",
+    "subgradient": r"{} \in \partial {}({})",
+    "projection": r"{0} = \Pi_{{{2}}}({1})",
 }
 _ARROWS = {"converges": r"\to", "converges_in_probability": r"\xrightarrow{\mathbb{P}}"}
 _CONSTANTS = {"pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}"}
@@ -109,7 +124,7 @@ class Printer:
                 return self.symbol(term, [])
             case Bind():
                 return self.binder(term, display)
-        return self.number(term, display) or self.condition(term, display)
+        return self.on_arrays(term, display) or self.number(term, display) or self.condition(term, display)
 
     def symbol(self, symbol: Sym, indices: list[str]) -> Piece:
         tex = self.member(symbol, indices)
@@ -127,11 +142,49 @@ class Printer:
             return Piece(tens, POWER) if digits == "1" else Piece(rf"{digits}\cdot {tens}", PRODUCT)
         return Piece(text, ATOM)
 
+    def on_arrays(self, term: Op, display: bool) -> Piece | None:
+        def transposed(tex: str) -> str:
+            return tex + _RAISED["transpose"]
+
+        match term.name, term.args:
+            case "point", (vector,):
+                return self.piece(vector, display)
+            case "entry", (Sym() as family, *indices):
+                return self.symbol(family, [self.small(index) for index in indices])
+            case "entry", (array, *indices):
+                below = script("_", ",".join(map(self.small, indices)))
+                return Piece(bracket(self.write(array, display=display), display=display) + below, ATOM)
+            case "eye", (size,):
+                return Piece("I" + script("_", self.small(size)), ATOM)
+            case name, (array,) if name in _NORMS:
+                kind = "_F" if name == "norm" and len(array.shape) == 2 else _NORMS[name]
+                return Piece(bracket(self.write(array, display=display), r"\lVert", r"\rVert", display) + kind, ATOM)
+            case "inner", arrays:
+                inside = f",{AT_SUM} ".join(self.write(array, display=display) for array in arrays)
+                return Piece(bracket(inside, r"\langle", r"\rangle", display), ATOM)
+            case name, (matrix,) if name in _RAISED:
+                return Piece(self.write(matrix, ATOM, display) + _RAISED[name], POWER)
+            case name, (matrix,) if name in _OF_MATRIX:
+                return Piece(_OF_MATRIX[name] + bracket(self.write(matrix, display=display), display=display), PRODUCT)
+            case "outer", (x, y):
+                return Piece(
+                    beside(self.factor(x, PRODUCT, display), transposed(self.write(y, ATOM, display))), PRODUCT
+                )
+            case "matmul", (left, right) if len(left.shape) == 2:
+                return self.product((left, right), display)
+            case "matmul", (left, right):
+                tex = beside(transposed(self.write(left, ATOM, display)), self.factor(right, PRODUCT, display))
+                return Piece(transposed(bracket(tex, display=display)), POWER) if term.shape else Piece(tex, PRODUCT)
+            case name, args if name in _PROPERTIES:
+                level = POWER if name in ("strongly_convex", "smooth", "lipschitz") else ADD
+                return Piece(_PROPERTIES[name].format(*(self.write(arg, level, display) for arg in args)), COMPARE)
+        return None
+
     def number(self, term: Op, display: bool) -> Piece | None:
         match term.name, term.args:
             case name, _ if name in _CONSTANTS:
                 return Piece(_CONSTANTS[name], ATOM)
-            case "at", (Sym() as family, *indices) if family.type != SET:
+            case "at", (Sym() as family, *indices) if family.type.kind != "set" or len(family.shape) > 1:
                 return self.symbol(family, [self.small(index) for index in indices])
             case "add", parts:
                 return self.sum(parts, display)
@@ -313,7 +366,8 @@ class Printer:
             limit = join(r"\ge", first) if first else join(r"\le", last) if last else ""
             parts.insert(0, rf"{var}\in\mathbb{{Z}}" + (f"_{{{limit}}}" if limit else ""))
         elif not (tests and isinstance(tests[0], Op) and _is_about(tests[0], binder.var)):
-            parts.insert(0, rf"{var}\in\mathbb{{R}}")
+            power = "".join(script("^", self.small(size)) for size in binder.var.shape)
+            parts.insert(0, rf"{var}\in\mathbb{{R}}{power}")
         return (after_range or separator).join(filter(None, (parts[0], separator.join(parts[1:]))))
 
     def under(self, binder: Bind) -> str:
@@ -337,7 +391,7 @@ class Printer:
             sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
             tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
             return self.extremum(term, display) or Piece(tex, QUANTIFIER)
-        if term.name in ("sequence", "generator", "independent"):
+        if term.name in ("sequence", "generator", "independent", "array"):
             tex = bracket(self.write(term.body, display=display), display=display) + self.under(term)
             if term.name != "independent":
                 return Piece(tex, POWER)
@@ -380,12 +434,12 @@ def _is_never_negative(term: Term) -> bool:
 
 def _is_subscript(binder: Bind) -> bool:
     """Whether a reader can tell from its use that the variable is an integer."""
-    members = [part for part in subterms(binder.body) if isinstance(part, Op) and part.name == "at"]
+    members = [part for part in subterms(binder.body) if isinstance(part, Op) and part.name in ("at", "entry")]
     return binder.name in ("sum", "prod") or any(
         axis != "reals" and binder.var in free_symbols(index)
         for family, *indices in (member.args for member in members)
         if isinstance(family, Sym)
-        for axis, index in zip(family.type.shape, indices, strict=True)
+        for axis, index in zip(family.type.shape, indices, strict=False)
     )
 
 
@@ -393,4 +447,4 @@ def _is_about(test: Op, var: Sym) -> bool:
     r"""Whether the condition can stand for the range, as `t > 0` and `f \in F` can."""
     if links := chain_links(test):
         return links[0].args[1] == var
-    return test.args[-1:] == (var,) if test.name == "at" else test.name in SIGNS and test.args[0] == var
+    return is_itself(test.args[-1], var) if test.name == "at" else test.name in SIGNS and test.args[0] == var

@@ -46,7 +46,11 @@ def pinned_ranges(terms: Iterable[Term], everything: bool = False) -> frozenset[
                 for key in (*(axis_of(term, k) for k in range(len(term.type.shape))), _key(term.type.below)):
                     meet(key, key)
                 return bound.get(term) or _key(term.type.below) or _PINNED
-            case Op("at", (Sym() as family, *indices)):
+            case Op("entry", (Op() | Bind() as array, *indices)):
+                visit(array, bound)
+                for size, index in zip(array.shape, indices, strict=False):
+                    meet(_key(size), visit(index, bound))
+            case Op("at" | "entry", (Sym() as family, *indices)):
                 for position, index in enumerate(indices):
                     meet(axis_of(family, position), visit(index, bound))
                 return _key(family.type.below) or _PINNED
