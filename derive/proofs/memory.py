@@ -15,9 +15,10 @@ from functools import cache, partial
 from hashlib import blake2b
 from itertools import islice, repeat
 from pathlib import Path
+from time import thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from derive.kernel import Certificate, Fact, KernelError, record, replay
+from derive.kernel import Certificate, Fact, KernelError, certify, record, replay
 from derive.proofs.budget import Budget, OutOfTime
 from derive.prover import Scope, Shown, library
 from derive.prover.core.context import NORMAL
@@ -39,6 +40,7 @@ class StepMemory:
     def __init__(self, budget: Budget, *place: object, context: object = None) -> None:
         self._budget, self._folder, self._context = budget, budget.cache, context
         self._place = _digest(*place) if budget.cache else ""
+        self._start = thread_time()
 
     def attempts(self, scope: Scope, claim: Term, by: Collection[str] | None = None) -> Iterator[Shown | None]:
         """As `Scope.attempts`."""
@@ -77,6 +79,19 @@ class StepMemory:
         certificate = scope.certify(shown, 0 if (known := self.recall(*question)) else NORMAL)
         if not (known or certificate.vacuous):
             self.remember(True, *question)
+        return self._with_finite_means(scope, certificate) if self._folder else certificate
+
+    def _with_finite_means(self, scope: Scope, certificate: Certificate) -> Certificate:
+        """The short search that proves means finite gets less far after a replay, so its proofs are kept too."""
+        name = _digest("finite means", scope.statement)
+        if certificate.assumes and isinstance(records := self._read(name), list):
+            with suppress(KernelError, MemoryError, OutOfTime), self._budget.limited(self._budget.timeout / 2):
+                earlier = certify(scope.problem, certificate.fact, [replay(rows, library.proved) for rows in records])
+                if len(earlier.assumes) <= len(certificate.assumes):
+                    return earlier
+        if certificate.finite:
+            with suppress(KernelError):
+                self._write(name, [record(fact, library.LOADED) for fact in certificate.finite])
         return certificate
 
     def refutations(
@@ -119,6 +134,10 @@ class StepMemory:
         if self._folder:
             name, text = self._note_name(question), json.dumps(note)
             self._write(name, [text, _digest(_installation(), self._place, name, text)])
+
+    def had_its_time(self) -> bool:
+        """A step that ran out of time on a busy machine deserves another try."""
+        return thread_time() - self._start > self._budget.timeout / 2
 
     def _note_name(self, question: tuple[object, ...]) -> str:
         return _digest("note", self._budget.certified, self._context, *question)

@@ -58,7 +58,7 @@ class Race(Generic[Proof]):
         self.searched: str | None = None
         self._likely = likely
         self._search: Any = None
-        start, processor_start = perf_counter(), thread_time()
+        start = perf_counter()
         if memory and (counterexample := memory.counterexample(statement)):
             self.counterexample = counterexample
         elif memory and (note := memory.recall("open", budget.timeout)):
@@ -73,8 +73,7 @@ class Race(Generic[Proof]):
                 memory.keep_counterexample(self.counterexample)
             if not (self.proof or self.counterexample or self.crash):
                 self.obstacle, self.searched = stuck_on(), self._extent()
-                # A step that ran out of time on a busy machine deserves another try.
-                if memory and (not self.timed_out or thread_time() - processor_start > budget.timeout / 2):
+                if memory and (not self.timed_out or memory.had_its_time()):
                     memory.remember([self.timed_out, self.obstacle, self.searched], "open", budget.timeout)
         self.seconds = perf_counter() - start
 

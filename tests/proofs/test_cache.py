@@ -101,6 +101,16 @@ def test_a_second_check_gives_the_same_report_with_no_search(make, folder, searc
     assert searches == []
 
 
+def test_a_mean_that_was_proved_finite_stays_so(folder, monkeypatch):
+    def theorem():
+        return Theorem("m", let={"X": "random"}, given="0 <= X <= 1", claim="E(X + 1) == E(X) + 1")
+
+    expected = report(theorem(), folder)
+    monkeypatch.setattr("derive.prover.scope.finite_proofs", lambda *_: [])
+    assert report(theorem(), None)["assumes"]
+    assert report(theorem(), folder) == expected
+
+
 def test_a_witness_is_obtained_again(folder):
     assert report(witness(), folder) == report(witness(), folder) == report(witness(), None)
 
@@ -191,7 +201,7 @@ def test_running_out_of_time_is_remembered_unless_the_machine_was_busy(
         return Race(stages, lambda: parse_statement("x >= x"), budget, likely=True, memory=StepMemory(budget))
 
     with monkeypatch.context() as patched:
-        patched.setattr(race, "thread_time", iter(range(0, 10**9, 1) if processor_seconds else repeat(0)).__next__)
+        patched.setattr(memory, "thread_time", iter(range(0, 10**9, 1) if processor_seconds else repeat(0)).__next__)
         patched.setattr(race, "check_time", lambda: (_ for _ in ()).throw(race.OutOfTime))
         assert run(iter(["a proof"]), 1.5).timed_out
     assert run(iter(["a proof"]), 1.5).timed_out == remembered

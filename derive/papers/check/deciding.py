@@ -6,7 +6,7 @@ The step is tried by itself first, and with the paper's facts only if that fails
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from time import perf_counter
@@ -16,8 +16,10 @@ from derive.kernel import Certificate, Problem
 from derive.papers.check.conditions import is_guess, weakened
 from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
 from derive.papers.check.spelling import spelled_values
-from derive.proofs.budget import Budget, OutOfTime
-from derive.prover import Scope, attempts
+from derive.proofs.budget import Budget, OutOfTime, check_time
+from derive.proofs.memory import StepMemory
+from derive.prover import Scope, Shown, attempts
+from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.session import OutOfWork
 from derive.refuter import Counterexample, search
 from derive.terms import RELATIONS, TRUE, ZERO, InputError, Op, Statement, Sym, Term, free_symbols, op
@@ -60,14 +62,19 @@ class StepDecision:
 def decide(budget: Budget, problem: StepProblem) -> StepDecision:
     start = perf_counter()
     best = StepDecision("unknown", message="ran out of time")
+    versions = [version.statement for version in (*problem.versions, problem.complete) if version]
+    memory = StepMemory(budget, *versions, problem.in_short_paper, problem.refutable)
+    if note := memory.recall("out of time", budget.timeout):
+        return replace(best, **note)
     try:
-        with budget.guard(budget.timeout) if budget.guard else nullcontext():
-            for found in _StepSearch(problem, not budget.certified).decisions():
+        with budget.limited():
+            for found in _StepSearch(problem, budget).decisions():
                 best = found or best
-                if perf_counter() > start + budget.timeout:
-                    break
+                if not found:
+                    check_time()
     except OutOfTime:
-        pass
+        if best.verdict == "unknown" and memory.had_its_time():
+            memory.remember({"message": best.message}, "out of time", budget.timeout)
     except Exception as error:
         best = best if best.verdict in VERIFIED else after_failure(error)
     return replace(best, seconds=perf_counter() - start)
@@ -103,10 +110,6 @@ def _base(name: str) -> str:
     return name.split("/")[0]
 
 
-def _refutation(version: Version, stages: int) -> Counterexample | None:
-    return next(filter(None, islice(search(version.statement), stages)), None)
-
-
 def _fewest(conditions: list[Term]) -> tuple[Term, ...]:
     """Without those that plainly follow from the rest, as `a*b > 0` does from `a > 0` and `b > 0`."""
     for condition in conditions[::-1]:
@@ -118,12 +121,12 @@ def _fewest(conditions: list[Term]) -> tuple[Term, ...]:
 
 
 class _StepSearch:
-    def __init__(self, problem: StepProblem, solver: bool) -> None:
-        self.problem, self.solver = problem, solver
+    def __init__(self, problem: StepProblem, budget: Budget) -> None:
+        self.problem, self.budget, self.solver = problem, budget, not budget.certified
         self.versions = list(problem.versions)
         self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
         self.dropped = False
-        self.work_of_proof = 0
+        self.cost_of_proof = 0, 0  # The stages and the work that the latest proof took.
         self.unfair: dict[Term, bool] = {}
 
     def decisions(self) -> Iterator[StepDecision | None]:
@@ -163,7 +166,7 @@ class _StepSearch:
     def restates(self, condition: Term) -> bool:
         claim = next((each for each in self.versions if each.named(condition)), self.versions[0]).statement.claim
         weak = weakened(condition)
-        if not is_guess(condition, claim) or not _refutation(Version(Statement(weak, {})), _GLANCE):
+        if not is_guess(condition, claim) or not self.refutation(Version(Statement(weak, {})), _GLANCE):
             return False
         return self.follows(Statement(weak, {"step": claim}))
 
@@ -175,10 +178,10 @@ class _StepSearch:
         return False
 
     def follows(self, statement: Statement) -> bool:
-        return not _refutation(Version(statement), _GLANCE) and any(islice(self.attempts(Version(statement)), 2))
+        return not self.refutation(Version(statement), _GLANCE) and any(islice(self.attempts(Version(statement)), 2))
 
     def search(self) -> Iterator[StepDecision | None]:
-        broken_alone = _refutation(self.versions[0], _GLANCE)
+        broken_alone = self.refutation(self.versions[0], _GLANCE)
         proof = None
         if not broken_alone:
             proof = yield from self.prove(self.versions[:1], min(2, self.effort.alone))
@@ -189,7 +192,7 @@ class _StepSearch:
         self.make_consistent()
         if len(self.versions[0].conditions) < offered:
             proof = broken_alone = None
-        found = None if proof else _refutation(self.versions[-1], _GLANCE)
+        found = None if proof else self.refutation(self.versions[-1], _GLANCE)
         doubt = None
         if not proof and not found:
             yield (doubt := self.doubt() if broken_alone else None)
@@ -200,7 +203,7 @@ class _StepSearch:
             proof = yield from self.prove(self.versions[:1], self.effort.alone)
         if not proof:
             yield (
-                self.failure(found or _refutation(self.versions[-1], self.effort.refuting))
+                self.failure(found or self.refutation(self.versions[-1], self.effort.refuting))
                 or doubt
                 or StepDecision("unknown")
             )
@@ -212,7 +215,7 @@ class _StepSearch:
                 return
         if proof.conditions:
             bare = [version.without(version.conditions) for version in self.versions[-2:]]
-            bare = [version for version in bare[::-1] if not _refutation(version, _GLANCE)]
+            bare = [version for version in bare[::-1] if not self.refutation(version, _GLANCE)]
             if better := (yield from self.prove(bare, self.effort.with_facts)):
                 yield replace(better, otherwise=proof)
 
@@ -245,10 +248,10 @@ class _StepSearch:
 
     def prove(self, versions: Sequence[Version], stages: int) -> Generator[None, None, StepDecision | None]:
         searches = [(version, self.attempts(version)) for version in versions]
-        for stage in range(stages):
+        for _ in range(stages):
             for version, each in searches:
                 if (certificate := next(each, None)) and not certificate.vacuous:
-                    self.refuse_contradiction(version, certificate.used, stage + 1)
+                    self.refuse_contradiction(version, certificate.used)
                     names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
                     facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
                     conditions = _fewest(
@@ -264,13 +267,14 @@ class _StepSearch:
                 yield None
         return None
 
-    def refuse_contradiction(self, version: Version, used: Sequence[str], stages: int) -> None:
+    def refuse_contradiction(self, version: Version, used: Sequence[str]) -> None:
         """A proof can use a contradiction that a search for one misses. It then proves the step with any slack too."""
         given = {name: version.statement.given[name] for name in used}
-        if not given or _refutation(Version(Statement(op("eq", _SLACK, ZERO), given)), 2):
+        if not given or self.refutation(Version(Statement(op("eq", _SLACK, ZERO), given)), 2):
             return
         slack = Version(Statement(_with_slack(version.statement.claim), given))
-        if any(islice(self.attempts(slack, 2 * self.work_of_proof + 500), stages)):
+        stages, work = self.cost_of_proof
+        if any(islice(self.attempts(slack, 2 * work + 500), stages)):
             self.give_up(version, used)
             raise _StartAgain
 
@@ -278,12 +282,37 @@ class _StepSearch:
         scope = Scope(version.statement, self.solver)
         session = scope.ledger.session
         unlimited, session.limit = session.limit, work or self.effort.work
-        # A search that builds ever deeper terms has found no proof, and the others may go on.
+        memory, cost = StepMemory(self.budget, version.statement, session.limit), None
+
+        def stages() -> Iterator[Shown | None]:
+            nonlocal cost
+            # A search that builds ever deeper terms has found no proof, and the others may go on.
+            with suppress(OutOfWork, RecursionError):
+                for stage, shown in enumerate(scope.attempts(version.statement.claim), 1):
+                    if shown:
+                        memory.remember(cost := (stage, session.work), "cost")
+                    yield shown
+
         with suppress(OutOfWork, RecursionError):
-            for shown in scope.attempts(version.statement.claim):
-                session.limit = unlimited if shown else session.limit
-                self.work_of_proof = session.work if shown else self.work_of_proof
-                yield scope.certify(shown) if shown else None
+            for shown in memory.proofs(scope, version.statement.claim, stages()):
+                if shown:
+                    # A replayed proof whose cost is lost is taken to have been as dear as it could be.
+                    self.cost_of_proof = cost or memory.recall("cost") or (MAX_EFFORT, session.limit)
+                    session.limit = unlimited
+                yield memory.certify(scope, shown) if shown else None
+
+    def refutation(self, version: Version, stages: int) -> Counterexample | None:
+        statement = version.statement
+        found = StepMemory(self.budget, statement).refutations(statement, search(statement))
+        return next(filter(None, islice(found, stages)), None)
+
+    def contradiction(self, version: Version) -> Certificate | None:
+        memory = StepMemory(self.budget, version.statement)
+        if memory.recall("consistent"):
+            return None
+        if not (found := Scope(version.statement, self.solver).contradiction()):
+            memory.remember(True, "consistent")
+        return found
 
     def failure(self, found: Counterexample | None) -> StepDecision | None:
         # A domain condition may have been left out, and that a step needs one is no news.
@@ -299,7 +328,7 @@ class _StepSearch:
             message = "the facts before it contradict each other"
         elif complete and complete == version:
             verdict = "refuted"
-        elif complete and (certain := _refutation(complete, self.effort.refuting)):
+        elif complete and (certain := self.refutation(complete, self.effort.refuting)):
             verdict, version, found = "refuted", complete, certain
         elif complete:
             message = "the values take a symbol as random that may be fixed"
@@ -309,7 +338,7 @@ class _StepSearch:
     def doubt(self) -> StepDecision | None:
         """Values that meet all facts are hard to find. Those that meet the nearest still show what to check."""
         version = self.nearest()
-        found = _refutation(version, _GLANCE) if self.problem.refutable and version != self.versions[-1] else None
+        found = self.refutation(version, _GLANCE) if self.problem.refutable and version != self.versions[-1] else None
         if not found or found.undefined:
             return None
         claim = version.statement.claim
@@ -321,7 +350,7 @@ class _StepSearch:
     def make_consistent(self) -> None:
         """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
         for position in range(len(self.versions)):
-            while found := Scope((version := self.versions[position]).statement, self.solver).contradiction():
+            while found := self.contradiction(version := self.versions[position]):
                 self.give_up(version, found.used or list(version.statement.given))
 
     def give_up(self, version: Version, contradictory: Sequence[str]) -> None:

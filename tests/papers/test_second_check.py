@@ -1,0 +1,30 @@
+"""A second check of a paper searches for no proof again, and reports the same."""
+
+from pathlib import Path
+
+from derive.papers import Paper
+from derive.papers.check import deciding
+from derive.proofs.budget import Budget
+from derive.proofs.cache_folder import CacheFolder
+from derive.prover import Scope
+
+TEXT = r"""
+Let $a \ge 1$. Then
+$$ a \le a^2 \le a^2 + e^b \le a^2 + 1 . $$
+Also $$ \log x \le x - 1 . $$
+"""
+
+
+def test_a_second_check_gives_the_same_findings_with_no_search(tmp_path, monkeypatch):
+    Path(path := tmp_path / "notes.md").write_text(TEXT, encoding="utf-8")
+
+    def findings(cache):
+        budget = Budget(600, cache=cache)
+        found = Paper(path, None).findings(lambda steps: ((step, deciding.decide(budget, step)) for step in steps))
+        return [finding.to_json() | {"seconds": 0} for finding in found]
+
+    folder, expected = CacheFolder(str(tmp_path / ".derive_cache")), findings(None)
+    assert len({finding["verdict"] for finding in expected}) == 3
+    assert findings(folder) == expected
+    monkeypatch.setattr(Scope, "attempts", lambda *_: (1 / 0 for _ in "once"))
+    assert findings(folder) == expected
