@@ -16,7 +16,7 @@ import numpy as np
 from derive.kernel.formulas import negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import Node, Poly, by_key
-from derive.prover.core.structure import range_of
+from derive.prover.core.structure import nodes_in, range_of
 from derive.refuter.samples import Batch, draw
 from derive.terms import Statement
 
@@ -268,11 +268,13 @@ class Samples:
         return tuple(formula for formula in assumed if formula not in self._granted)
 
     def refute(self, formula: Node, assumed: Iterable[Node]) -> bool:
-        """Whether the formula is false at some point. A tie counts for nothing, as it may be one of rounding."""
+        """Whether the formula is false at some point. A tie of exp or log may be one of rounding, and does not count."""
         if formula.op == "ne":
             return False
         if (found := self._refuted.get(key := (formula, self._selecting(assumed)))) is None:
-            term, least = (formula.args[0], 0) if formula.op in ("ge", "gt") else (formula, 1)
+            term, least = (formula.args[0], 0.0) if formula.op in ("ge", "gt") else (formula, 1)
+            if formula.op == "gt" and not any(node.op in ("exp", "log", "power") for node in nodes_in(formula)):
+                least = TINY
             found = self._refuted[key] = any((batch.where(term, key[1]) < least).any() for batch in self._batches)
         return found
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, eq, ge, negate
+from derive.kernel.formulas import COMPARISONS, eq, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, by_cases, for_all
 from derive.prover.core.moves import (
@@ -115,9 +115,18 @@ def _branches(ctx: Context, p: Poly) -> Iterator[tuple[Node, Poly]]:
         yield from ((atom.args[0], share + rest), (negate(atom.args[0]), rest))
 
 
+def _supports(ctx: Context, p: Poly) -> Iterator[tuple[Node, Poly]]:
+    """That x is positive, for a term x*log(x*y) in which x may be 0."""
+    pairs = (
+        (x, log) for m in p.terms for log in m if log.op == "log" and is_local(ctx, log) for x in m if x is not log
+    )
+    factors = dict.fromkeys(x for x, log in pairs if x in nodes_in(log) and ctx.signs(as_poly(x)) == {0, 1})
+    return ((gt(as_poly(x)), p) for x in list(factors)[:1])
+
+
 def through_conditions(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Bounds on the part of p where a condition holds, or fails. It stops at one condition."""
-    for condition, branch in _branches(ctx, p) if not _CONDITIONED.is_set(ctx) else ():
+    for condition, branch in (*_branches(ctx, p), *_supports(ctx, p)) if not _CONDITIONED.is_set(ctx) else ():
         inner = ctx.assuming(condition)
         _CONDITIONED.set(inner)
         step = simplify(inner, branch)

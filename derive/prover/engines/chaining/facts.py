@@ -179,7 +179,7 @@ def by_dropping(ctx: Context, p: Poly) -> Iterator[Estimate]:
     groups = [Poly({monomial: c}) for monomial, c in p.terms.items()]
     groups += [divide(p, (atom,))[0] * as_poly(atom) for atom in p.atoms() if atom.op != "var"]
     for group in dict.fromkeys(groups):
-        if is_local(ctx, group) and (group != p or ctx.bound) and _is_nonnegative(ctx, group):
+        if is_local(ctx, group) and group != p and _is_nonnegative(ctx, group):
             yield Estimate(p - group, partial(needing, ctx, ge(group)), DROPPING, "dropping")
     for atom in p.atoms():
         if atom.op == "indicator" and is_local(ctx, atom):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, antisymmetry, conjoin, discharge, generalize, weaken
 from derive.kernel import operators as o
@@ -22,6 +23,7 @@ from derive.prover.engines.numbers import by_numbers
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
 EXPANDING_WORK, PROVING_WORK, GLANCING_WORK, NUMBERS_WORK = 14_000, 8_000, 600, 4_000
+HEAD_START = 3_000  # The first goals are seldom simpler than the claim, which the other methods have failed on.
 OUTER_TOTAL = 0.3
 COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
@@ -85,6 +87,25 @@ class Attempt:
     reason: str
 
 
+class Task(NamedTuple):
+    rank: float
+    position: int
+    goal: Goal
+    work: int
+    action: Callable[[], None]
+
+
+@dataclass
+class Queue:
+    share: int
+    work: int = 0
+    entries: list[Task] = field(default_factory=list)
+    positions: Iterator[int] = field(default_factory=count)
+
+    def push(self, rank: float, goal: Goal, work: int, action: Callable[..., None], *arguments: object) -> None:
+        heappush(self.entries, Task(rank, next(self.positions), goal, work, partial(action, *arguments)))
+
+
 def by_chaining(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if ctx.session.depth > OUTERMOST or ctx.session.lemmas_before or not goal.free:
         return None
@@ -95,8 +116,8 @@ def by_chaining(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 class Search:
     def __init__(self, ctx: Context, formula: Node) -> None:
-        self.session, self.order = ctx.session, count()
-        self.queue: list[tuple[float, int, Goal, int, Callable[[], None]]] = []
+        self.session = ctx.session
+        self.moves, self.finishers = Queue(share=2), Queue(share=1, work=HEAD_START)
         self.root = Goal(ctx.child(), formula, 0.0, is_root=True)
         # A total is better left under its name where that stands in a logarithm, a root or a divisor.
         for node in (node for node in nodes_in(formula) if node.op in ("log", "sqrt", "inverse")):
@@ -104,19 +125,20 @@ class Search:
                 FOLDED.add(self.root.ctx, var)
         self.root.ctx.lasting = {}
         self.goals = {(ctx.assumed, formula): self.root}
-        self.push(0, self.root, EXPANDING_WORK, self.open, self.root)
+        self.moves.push(0, self.root, EXPANDING_WORK, self.open, self.root)
 
     def run(self) -> Fact | None:
+        """The two queues take turns by work, as one try of the other methods costs as much as many moves."""
         session = self.session
-        while self.queue and not self.root.proof and session.limit - session.work >= self.queue[0][3]:
-            _, _, goal, work, action = heappop(self.queue)
-            if goal.is_wanted(set()):
-                session.at_most(work, action)
+        while not self.root.proof and (queues := [queue for queue in (self.moves, self.finishers) if queue.entries]):
+            queue = min(queues, key=lambda queue: queue.work / queue.share)
+            if session.limit - session.work < queue.entries[0].work:
+                break
+            entry, before = heappop(queue.entries), session.work
+            if entry.goal.is_wanted(set()):
+                session.at_most(entry.work, entry.action)
+            queue.work += session.work - before
         return self.root.proof
-
-    def push(self, rank: float, goal: Goal, work: int, action: Callable[..., None], *arguments: object) -> None:
-        call: Callable[[], None] = partial(action, *arguments)
-        heappush(self.queue, (rank, next(self.order), goal, work, call))
 
     def open(self, goal: Goal) -> None:
         """Queue the ways to finish the goal, and the moves from it."""
@@ -153,12 +175,12 @@ class Search:
     def queue_finishers(self, goal: Goal) -> None:
         plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
         ways = [
-            (1.5 if plain else 1.8, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
-            (1.5 if plain else 3.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),
-            (4.0 if plain else 6.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
+            (1.0 if plain else 0.0, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
+            (0.5 if plain else 1.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),
+            (4.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
         ]
         for delay, way, effort, work in ways:
-            self.push(goal.rank + delay, goal, work, self.finish, goal, way, effort)
+            self.finishers.push(goal.rank + delay, goal, work, self.finish, goal, way, effort)
 
     def finish(self, goal: Goal, way: Callable[[Context, Node, int], Fact | None], effort: int) -> None:
         if fact := way(goal.ctx.child(), goal.formula, effort):
@@ -167,7 +189,7 @@ class Search:
     def consider(self, goal: Goal, move: Reduction) -> None:
         cost = goal.cost + move.cost
         rank = COST_WEIGHT * cost + size(move.hardest, move.bound or goal.ctx.bound)
-        self.push(rank, goal, PROVING_WORK, self.advance, Attempt(goal, move.proof(), cost, move.reason), None)
+        self.moves.push(rank, goal, PROVING_WORK, self.advance, Attempt(goal, move.proof(), cost, move.reason), None)
 
     def advance(self, attempt: Attempt, fact: Fact | None) -> None:
         """Send the fact to the proof, and go on until it needs a goal that takes a search."""
@@ -185,7 +207,7 @@ class Search:
                 return self.give_up(attempt)
             elif not (fact := self.glance(ctx, formula)):
                 goal = self.goals[ctx.assumed, formula] = Goal(ctx, formula, attempt.cost, [attempt])
-                self.push(goal.rank - 1, goal, EXPANDING_WORK, self.open, goal)
+                self.moves.push(goal.rank - 1, goal, EXPANDING_WORK, self.open, goal)
             if not fact:
                 return
 
@@ -204,7 +226,7 @@ class Search:
         goal.proof = fact
         for attempt in goal.waiting:
             attempt.cost -= PROGRESS  # What is left of a move that has come this far goes before the others.
-            self.push(-1000.0, attempt.goal, 2 * PROVING_WORK, self.advance, attempt, fact)
+            self.moves.push(-1000.0, attempt.goal, 2 * PROVING_WORK, self.advance, attempt, fact)
 
 
 def _rewritten(goal: Goal, step: Equal) -> Proof:

@@ -102,7 +102,7 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     for total in list(dict.fromkeys(totals))[:MAX_TOTALS]:
         related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))][:MAX_HYPOTHESES]
         starts = list(spreads(ctx, total, p)) or [Spread(ZERO, p, TRUTH)]
-        related += _single_indices(ctx, total, starts[0].body)
+        related += _single_indices(ctx, total, starts[0])
         for start in starts:
             yield from islice(_term_by_term(ctx, goal, total, start, related), 2 * MAX_FOUND)
 
@@ -125,16 +125,18 @@ def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related
                 yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term", total.inside(ctx)[1])
 
 
-def _single_indices(ctx: Context, total: Total, body: Poly) -> list[Known]:
-    """That an index which a hypothesis sets apart, as in "for all i != k", is counted once."""
+def _single_indices(ctx: Context, total: Total, start: Spread) -> list[Known]:
+    """That an index set apart, as in "for all i != k", or that the goal reads, is counted once."""
     inner, var = total.inside(ctx)
-    inner.mention(body)
+    inner.mention(start.body)
     settle(inner)
     gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
     tests = (node.args[0] for fact in inner.stated for node in closed_nodes(fact.formula, "indicator"))
     gaps += [test.args[0] for test in tests if test.op == "eq"]
+    members = (node for node in closed_nodes(start.rest, "at") if node.args[0] in start.body.free)
+    gaps += [as_poly(var) - index for member in members for index in member.args[1:]]
     gaps = [gap for gap in gaps if gap.integer and gap.terms.get((var,)) in (1, -1)]
-    counts = [total.total(var, o.indicator(eq(gap))) - 1 for gap in gaps[:1]]
+    counts = list(dict.fromkeys(total.total(var, o.indicator(eq(gap))) - 1 for gap in gaps))[:2]
     return [Known(count, partial(needing, ctx, eq(count)), True) for count in counts if ctx.may_hold(eq(count))]
 
 

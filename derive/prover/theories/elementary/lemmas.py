@@ -1,6 +1,6 @@
 """Lemmas on quotients, abs, max, indicators, roots, exp, log and powers."""
 
-from derive.prover.core.script import lemma, times, use
+from derive.prover.core.script import clause, lemma, times, use
 from derive.prover.core.uses import always, bound, learn, monotone, rewrite, sign
 
 LEMMAS = {
@@ -25,6 +25,7 @@ LEMMAS = {
     "product_nonzero": lemma("x != 0; y != 0 ⊢ x*y != 0"),
     "one_factor_zero": lemma("x == 0 or y == 0 ⊢ x*y == 0", "x != 0 or x*y == 0", "y != 0 or x*y == 0"),
     "zero_unless_positive": lemma("x >= 0; x <= 0 or y == 0 ⊢ x*y == 0", use("one_factor_zero")),
+    "ratio_at_most_one": lemma("⊢ x*(1/x) <= 1", clause("inverse"), "x != 0 or x*(1/x) == 0", bound("1/x", cost=1.2)),
     "inverse_monotone": lemma("x > 0; x <= y ⊢ 1/y <= 1/x", monotone("1/x"), times("y - x >= 0", "1/(x*y) > 0")),
     "inverse_strictly_monotone": lemma("x > 0; x < y ⊢ 1/y < 1/x", monotone("1/x"), times("y - x > 0", "1/(x*y) > 0")),
     "abs_square": lemma("⊢ abs(x)**2 == x**2", "x < 0 or abs(x)**2 == x**2", "x > 0 or abs(x)**2 == x**2"),
