@@ -77,6 +77,7 @@ def _knowledge() -> Knowledge:
         normal_forms=methods.NORMAL_FORMS,
         estimates=methods.ESTIMATES,
         reductions=methods.REDUCTIONS,
+        consequences=methods.CONSEQUENCES,
     )
 
 

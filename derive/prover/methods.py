@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
-from derive.kernel.nodes import NodeOp
-from derive.prover.core.context import LINEAR, NORMAL
+from derive.kernel import Fact
+from derive.kernel.nodes import Node, NodeOp
+from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.instances import instantiate_widely
 from derive.prover.core.knowledge import AtomRule, Learner, Method, Run
 from derive.prover.core.learners import (
@@ -174,3 +176,6 @@ REDUCTIONS = [
     by_denominators,
     by_symmetry,
 ]
+
+
+CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = []

@@ -28,7 +28,7 @@ TOTALS = ("sum", "prod", "E")
 BRIEFLY, SIDE_WORK = -1, 600  # The effort and the work for a side condition, which may well be false.
 _MENTIONED: Marks[Poly | Node] = Marks()
 _BINDERS: Memo[tuple[Poly, ...], tuple[Context, Node]] = Memo()
-_VARIABLES: Memo[tuple[Node | None, tuple[Poly, ...]], Node] = Memo()
+_VARIABLES: Memo[tuple[Node | None, tuple[Poly, ...]], list[Node]] = Memo()
 
 
 @final
@@ -242,10 +242,12 @@ class Context:
 
     def _variable_for(self, *ends: Poly) -> Node:
         """The same one in each context that opens this binder here, so that they share their instances."""
-        var = _VARIABLES.of(self.session).get(key := (self.bound, ends))
-        if var is None or any(var in formula.free for formula in self.known):
-            var = _VARIABLES.of(self.session)[key] = self.session.fresh(integer=bool(ends))
-        return var
+        earlier = _VARIABLES.of(self.session).setdefault((self.bound, ends), [])
+        for var in earlier:
+            if not any(var in formula.free for formula in self.known):
+                return var
+        earlier.append(self.session.fresh(integer=bool(ends)))
+        return earlier[-1]
 
     def _binding(self, var: Node, *formulas: Node) -> tuple[Context, Node]:
         inner = self.assuming(*formulas)

@@ -31,7 +31,7 @@ def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort >= NORMAL and left > 3 * _STARVED.of(ctx).get(goal, left):
         tried[goal] = LINEAR
         del _STARVED.of(ctx)[goal]
-    if effort > tried.get(goal, -1) and (effort or goal.height) and not ctx.may_hold(goal):
+    if effort > tried.get(goal, -1) and (effort or goal.height) and goal is not FALSE and not ctx.may_hold(goal):
         tried[goal] = MAX_EFFORT
     for level in range(tried.get(goal, -1) + 1, effort + 1):
         tried[goal] = level  # Set first, so that a goal that leads back to itself fails.

@@ -55,3 +55,4 @@ class Knowledge:
     # The moves of the search for a chain: lower bounds on a polynomial, and other goals that would give a goal.
     estimates: Sequence[Callable[[Context, Poly], Iterable[Estimate]]]
     reductions: Sequence[Callable[[Context, Node], Iterable[Reduction]]]
+    consequences: Sequence[Callable[[Context, Node], Iterable[Fact | None]]]  # Facts for it to begin with.

@@ -268,7 +268,7 @@ class Samples:
         return tuple(formula for formula in assumed if formula not in self._granted)
 
     def refute(self, formula: Node, assumed: Iterable[Node]) -> bool:
-        """Whether the formula is false at some point. A tie of exp or log may be one of rounding, and does not count."""
+        """Whether the formula is false at some point. A tie of exp or log may be rounding, and does not count."""
         if formula.op == "ne":
             return False
         if (found := self._refuted.get(key := (formula, self._selecting(assumed)))) is None:

@@ -168,9 +168,11 @@ def by_facts(ctx: Context, p: Poly) -> Iterator[Estimate]:
             continue
         cost = EQUATION if known.equal else HYPOTHESIS if sum(map(bool, q.terms)) > 1 or q.height else PLAIN_BOUND
         for key in _keys(p, q):
-            is_name = all(atom.op == "var" for atom in key.atoms())
+            naming: int = all(atom.op == "var" for atom in key.atoms())
+            if naming and key.atom and sum(key.atom in fact.formula.free for fact in ctx.stated) == 1:
+                naming = -1  # Nothing else is known of it, so this step cannot be avoided.
             yield from cancelled(
-                ctx, p, q, key, known.proof, cost + 0.7 * is_name + 0.5 * known.derived, "hypothesis", known.equal
+                ctx, p, q, key, known.proof, cost + 0.7 * naming + 0.5 * known.derived, "hypothesis", known.equal
             )
 
 

@@ -24,7 +24,7 @@ from derive.prover.engines.numbers import by_numbers
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
 EXPANDING_WORK, PROVING_WORK, GLANCING_WORK, NUMBERS_WORK = 14_000, 8_000, 600, 4_000
 HEAD_START = 3_000  # The first goals are seldom simpler than the claim, which the other methods have failed on.
-OUTER_TOTAL = 0.3
+OUTER_TOTAL, URGENT = 0.3, -1000.0
 COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
 OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
@@ -124,6 +124,8 @@ class Search:
             for var in node.free:
                 FOLDED.add(self.root.ctx, var)
         self.root.ctx.lasting = {}
+        for fact in (fact for draw in ctx.knowledge.consequences for fact in draw(self.root.ctx, formula)):
+            self.root.ctx.add(fact, stated=True)
         self.goals = {(ctx.assumed, formula): self.root}
         self.moves.push(0, self.root, EXPANDING_WORK, self.open, self.root)
 
@@ -132,7 +134,10 @@ class Search:
         session = self.session
         while not self.root.proof and (queues := [queue for queue in (self.moves, self.finishers) if queue.entries]):
             queue = min(queues, key=lambda queue: queue.work / queue.share)
-            if session.limit - session.work < queue.entries[0].work:
+            if self.moves.entries and self.moves.entries[0].rank == URGENT:
+                queue = self.moves
+                session.limit = max(session.limit, session.work + queue.entries[0].work)  # It is nearly done.
+            elif session.limit - session.work < queue.entries[0].work:
                 break
             entry, before = heappop(queue.entries), session.work
             if entry.goal.is_wanted(set()):
@@ -199,7 +204,7 @@ class Search:
             except StopIteration as end:
                 return self.settle(attempt.goal, end.value) if end.value else self.give_up(attempt)
             if not formula.args or formula in ctx.known:
-                fact = ctx.prove(formula)
+                fact = ctx.prove(formula, LINEAR)
             elif known := self.goals.get((ctx.assumed, formula)):
                 if not (fact := known.proof):
                     known.waiting.append(attempt)
@@ -226,7 +231,7 @@ class Search:
         goal.proof = fact
         for attempt in goal.waiting:
             attempt.cost -= PROGRESS  # What is left of a move that has come this far goes before the others.
-            self.moves.push(-1000.0, attempt.goal, 2 * PROVING_WORK, self.advance, attempt, fact)
+            self.moves.push(URGENT, attempt.goal, 2 * PROVING_WORK, self.advance, attempt, fact)
 
 
 def _rewritten(goal: Goal, step: Equal) -> Proof:

@@ -33,7 +33,7 @@ from derive.prover.engines.chaining.facts import Known, known_facts
 
 TERMWISE = 0.4
 MAX_TOTALS, MAX_HYPOTHESES, MAX_CHOICES, MAX_FOUND = 3, 5, 60_000, 2
-_SHARES = [mpq(*pair) for pair in ((1, 1), (1, 2), (2, 1), (1, 3), (2, 3), (1, 4), (3, 4))]
+_SHARES = [mpq(*pair) for pair in ((1, 1), (1, 2), (2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (3, 1), (3, 2), (4, 1))]
 
 
 class Spread(NamedTuple):

@@ -77,7 +77,7 @@ def _squares(ctx: Context, total: Total, p: Poly) -> list[tuple[Poly, Poly]]:
 def _bounds(ctx: Context, p: Poly, role: Poly, total: Total, weight: Poly, f: Poly, g: Poly) -> Iterator[Estimate]:
     var = total.inside(ctx)[1]
     x, y, z = (total.total(var, weight * a * b) for a, b in ((f, f), (f, g), (g, g)))
-    if var not in f.free and var not in g.free:
+    if (ratio := exact_quotient(f, g)) and var not in ratio.free:  # That is a case of equality.
         return
 
     def proof(wanted: Poly) -> Proof:
@@ -85,7 +85,9 @@ def _bounds(ctx: Context, p: Poly, role: Poly, total: Total, weight: Poly, f: Po
         if role == y * y:
             return squared
         signs = [total_of_square(ctx, [total], weight, vector, tidy=False) for vector in (f, g)]
-        fact = yield from established(ctx, ctx.instance("product_below_roots", x=x, y=y, z=z), squared, *signs)
+        fact = yield from established(
+            ctx, ctx.instance("product_below_roots", x=x, y=y, z=z), squared, *filter(None, signs)
+        )
         known = ctx.child()
         return known.prove(ge(wanted), LINEAR) if known.add(fact) else None
 
