@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
 from time import perf_counter
@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget, Guard
 from derive.proofs.race import Race
 from derive.proofs.result import Result
-from derive.terms import Statement
+from derive.terms import InputError, Statement
 from derive.terms.reader import Expression, Given, read_statement
 
 if TYPE_CHECKING:
     from derive.kernel import Certificate
+    from derive.proofs.theorem import Theorem
 
 
 def prove(
@@ -24,9 +25,13 @@ def prove(
     let: Mapping[str, str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     certified: bool = False,
+    using: Iterable[Theorem] = (),
 ) -> Result:
-    """Prove or refute a claim. It and its hypotheses are SymPy relations or claim text, whose types `let` gives."""
-    return check(read_statement(claim, given, let), timeout, certified)
+    """Prove or refute a claim. It and its hypotheses are SymPy relations or claim text, whose types `let` gives.
+
+    The prover may apply the theorems in `using`, at values that it finds itself.
+    """
+    return check_within(read_statement(claim, given, let), Budget(timeout, certified), as_theorems(using))
 
 
 def check(
@@ -41,20 +46,46 @@ def check(
     return check_within(statement, Budget(timeout, certified, explain, guard))
 
 
-def check_within(statement: Statement, budget: Budget) -> Result:
+def as_theorems(using: Any) -> tuple[Theorem, ...]:
+    """One theorem or several, each as its parts."""
+    listed = list(using) if isinstance(using, Iterable) and not isinstance(using, str) else [using]
+    for theorem in listed:
+        if not hasattr(theorem, "leaves"):
+            raise InputError(f"using= takes theorems, not {str(theorem)[:80]!r}")
+    return tuple(leaf for theorem in listed for leaf in theorem.leaves)
+
+
+def proved_among(theorems: Iterable[Theorem], budget: Budget) -> dict[str, Certificate]:
+    results = ((theorem.name, theorem.check_within(budget)) for theorem in theorems)
+    return {name: result.certificate for name, result in results if result and result.certificate}
+
+
+def check_within(statement: Statement, budget: Budget, using: Iterable[Theorem] = ()) -> Result:
     import_module("derive.prover")  # Before the clock starts, so that a short timeout is spent on the claim.
-    start = perf_counter()
+    theorems, start = proved_among(using, budget), perf_counter()
     obstacles: list[str | None] = [None]
-    race = Race(certificates(statement, budget, obstacles), lambda: statement, budget)
+    found: list[str] = []
+    race = Race(certificates(statement, budget, obstacles, theorems, found), lambda: statement, budget)
     result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, obstacles[-1], budget)
-    return replace(result, claim=statement.claim, statement=statement, seconds=perf_counter() - start)
+    return replace(
+        result, claim=statement.claim, statement=statement, theorems=tuple(found), seconds=perf_counter() - start
+    )
 
 
-def certificates(statement: Statement, budget: Budget, obstacles: list[str | None]) -> Iterator[Certificate | None]:
+def certificates(
+    statement: Statement,
+    budget: Budget,
+    obstacles: list[str | None],
+    theorems: Mapping[str, Certificate] | None = None,
+    found: list[str] | None = None,
+) -> Iterator[Certificate | None]:
+    """It adds to `obstacles` what could not be shown, and to `found` the theorems that the proof applies."""
     from derive.prover import Scope
 
-    scope = Scope(statement, solver=not budget.certified)
+    scope = Scope(statement, solver=not budget.certified).admit(theorems or {}, library=True)
     for shown in scope.attempts(statement.claim):
+        if shown and found is not None:
+            found += shown.theorems
         yield scope.certify(shown) if shown else None
     obstacles.append(scope.stuck_on())
 

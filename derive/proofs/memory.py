@@ -61,6 +61,8 @@ class StepMemory:
         question = name, scope.ledger.fingerprint(by), claim, theorem and theorem.formula.key
 
         def keep(shown: Shown) -> None:
+            if shown.theorems:  # A record would not say which theorem was found.
+                return
             with suppress(KernelError):  # Z3's word is not kept, so it is asked for again.
                 known = library.LOADED | given
                 self._write(name, [fact and record(fact, known) for fact in shown.local or ()])

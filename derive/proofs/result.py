@@ -38,6 +38,7 @@ class Result:
     cites: tuple[Citation, ...] = ()
     used: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
+    theorems: tuple[str, ...] = ()  # Those that the prover found and applied by itself.
 
     counterexample: Counterexample | None = None
     repair_search: RepairSearch | None = None
@@ -82,6 +83,7 @@ class Result:
             "repair": self.repair and to_text(self.repair),
             "used": list(self.used),
             "unused": list(self.unused),
+            "theorems": list(self.theorems),
             "obstacle": self.obstacle,
             "searched": self.searched,
             "message": self.message,

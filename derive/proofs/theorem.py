@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.proofs.claims import as_theorems
 from derive.proofs.context import Context
 from derive.proofs.drafts import Proof, define_in, expressions, flattened, read_steps
 from derive.proofs.result import Result, Verdict
@@ -61,7 +62,7 @@ class Theorem:
     """A claim with its hypotheses and its proof. It is read at once, and checked when a verdict is first needed.
 
     `let` gives types to the names in text, `define` abbreviates, and `notation` maps names to LaTeX. A `claim` that
-    is a dict gives the theorem several named parts.
+    is a dict gives the theorem several named parts. The prover may apply the theorems in `using` at any step.
     """
 
     def __init__(
@@ -75,6 +76,7 @@ class Theorem:
         define: Mapping[Any, Expression] | None = None,
         title: str = "",
         notation: Mapping[str, str] | None = None,
+        using: Iterable[Theorem] = (),
     ) -> None:
         self.name, self.title, self.notation = name, title, dict(notation or {})
         self.reference: str | None = None
@@ -85,6 +87,7 @@ class Theorem:
         with at(self.source):
             if not isinstance(name, str) or not name.strip():
                 raise InputError("a theorem's first argument is its name")
+            self.using = as_theorems(using)
             whole = part(claim, given, proof, let, define)
             if isinstance(claim, Mapping):
                 self._split(whole)

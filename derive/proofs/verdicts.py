@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.kernel import Certificate, cite
 from derive.proofs.budget import Budget
-from derive.proofs.claims import certified_result, unproved
+from derive.proofs.claims import certified_result, proved_among, unproved
 from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race, describe
 from derive.proofs.result import Result, gravest
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # How long the refuter looks for a slip in the statement of a cited fact.
 CITED_STAGES = 2
+LIBRARY = Path(__file__).parents[2] / "theorems"
 
 
 def judge(theorem: Theorem, budget: Budget) -> Result:
@@ -48,13 +50,20 @@ def _gathered(parts: tuple[Result, ...]) -> Result:
     return Result(verdict, parts=parts, cites=cites, evidence=evidence if verdict == "proved" else None)
 
 
+def _scope(theorem: Theorem, budget: Budget, free: Collection[str] = ()) -> Scope:
+    """The library's own proofs do not draw on its records, or a theorem could be proved by itself."""
+    scope = Scope(theorem.statement, not budget.certified, free)
+    return scope.admit(proved_among(theorem.using, budget), library=Path(theorem.source.file).parent != LIBRARY)
+
+
 def _unaided(theorem: Theorem, budget: Budget) -> Result:
     statement = theorem.statement
-    scope, memory = Scope(statement, not budget.certified), StepMemory(budget, statement)
+    scope, memory = _scope(theorem, budget), StepMemory(budget, statement)
     stages = (shown and memory.certify(scope, shown) for shown in memory.attempts(scope, statement.claim))
     race = Race(stages, lambda: statement, budget, stuck_on=lambda: scope.stuck_on(), memory=memory)
     result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, race.obstacle, budget)
-    return replace(result, claim=statement.claim, statement=statement, seconds=race.seconds)
+    found = scope.theorems_behind(race.proof.fact) if race.proof else ()
+    return replace(result, claim=statement.claim, statement=statement, theorems=found, seconds=race.seconds)
 
 
 def _cited(theorem: Theorem, budget: Budget) -> Result:
@@ -68,7 +77,7 @@ def _cited(theorem: Theorem, budget: Budget) -> Result:
 def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
     statement = theorem.statement
     name = f"{os.path.basename(theorem.source.file)} {theorem.name}"
-    walk = Walk(Scope(statement, not budget.certified, theorem.implicit), budget, name)
+    walk = Walk(_scope(theorem, budget, theorem.implicit), budget, name)
     walk.run(theorem.definitions)
     steps, shown = walk.conclude(theorem.written.claim, theorem.proof)
     steps[-1] = replace(steps[-1], source=theorem.source)

@@ -93,7 +93,9 @@ class Walk:
 
         race = Race(stages, statement, self.budget, likely=True, stuck_on=lambda: scope.stuck_on(), memory=memory)
         if shown := race.proof:
-            return Result("proved", claim, used=shown.used, evidence=shown.evidence, cites=shown.cites), shown
+            return Result(
+                "proved", claim, used=shown.used, theorems=shown.theorems, evidence=shown.evidence, cites=shown.cites
+            ), shown
         result = unproved(race, statement, race.obstacle, self.budget)
         return replace(result, claim=claim, statement=statement()), scope.suppose(meaning)
 

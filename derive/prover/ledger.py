@@ -79,7 +79,10 @@ class Ledger:
 
     def fingerprint(self, by: Collection[str] | None) -> str:
         """It changes if what `usable` holds does, but not with the names."""
-        return f"{self._history.hex()} {None if by is None else [formula.key for formula in self._under(*by)]}"
+        theorems = [[formula.key for formula in (t.statement()[0], *t.statement()[1])] for t in self.session.theorems]
+        return (
+            f"{self._history.hex()} {theorems} {None if by is None else [formula.key for formula in self._under(*by)]}"
+        )
 
     def alone(self, *facts: Fact) -> Context:
         ctx = new_context(self.session)

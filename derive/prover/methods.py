@@ -38,6 +38,7 @@ from derive.prover.engines.chaining.search import by_chaining
 from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
+from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
@@ -70,6 +71,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
+    Method(by_theorems, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_one_fact, NORMAL, early=True),
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),

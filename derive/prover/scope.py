@@ -34,10 +34,12 @@ from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.goals import BUDGETS, MAX_EFFORT, PROVED
 from derive.prover.core.search import refute
 from derive.prover.core.session import Session
+from derive.prover.core.usable import rests_on, usable
 from derive.prover.engines.nonlinear import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
 from derive.prover.finiteness import finite_proofs
 from derive.prover.ledger import Ledger
 from derive.prover.reading import written
+from derive.prover.shelf import shelved
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
 from derive.terms.applying import for_all, quantified
 
@@ -57,6 +59,7 @@ class Shown:
     used: tuple[str, ...] = ()
     supposed: bool = False  # It rests on a step that was not proved.
     local: tuple[Fact, Fact | None] | None = None  # The two facts, with earlier steps still assumed.
+    theorems: tuple[str, ...] = ()  # Those that the prover applied unasked.
 
     @property
     def cites(self) -> tuple[Citation, ...]:
@@ -87,6 +90,16 @@ class Scope:
         self._assumptions: tuple[Term, ...] = ()
         self._outer: Scope | None = None
         self._effort = LINEAR
+
+    def admit(self, theorems: Mapping[str, Certificate], library: bool) -> Scope:
+        """Let the prover apply these theorems, and perhaps the library's, where it sees fit."""
+        session = self.ledger.session
+        session.theorems = [usable(name, certificate) for name, certificate in theorems.items()]
+        session.library = shelved if library else tuple
+        return self
+
+    def theorems_behind(self, fact: Fact) -> tuple[str, ...]:
+        return rests_on(fact, self.ledger.session.applied)
 
     def attempts(self, claim: Term, by: Collection[str] | None = None) -> Iterator[Shown | None]:
         """Stages of growing effort: None after each that fails, and the claim with its definedness once shown."""
@@ -253,7 +266,15 @@ class Scope:
         used = (next((n for n in entry.names if n in (by or ())), entry.names[0]) for entry in entries if entry.names)
         closed, supposed = self.ledger.closed, any(entry.supposed for entry in entries)
         names = tuple(dict.fromkeys(used))
-        return Shown(claim, closed(fact), defined and closed(defined), names, supposed, (fact, defined))
+        return Shown(
+            claim,
+            closed(fact),
+            defined and closed(defined),
+            names,
+            supposed,
+            (fact, defined),
+            self.theorems_behind(fact),
+        )
 
     def obstacle(self, ctx: Context, goal: Node) -> str:
         return str(written(_unproved(ctx, goal), self.symbols))

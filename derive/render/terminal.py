@@ -119,6 +119,7 @@ def _body(result: Result, shared: _Setting) -> Iterator[_Row]:
         yield _Row(result.message + f": {result.searched}" * bool(result.searched))
     if result.verdict == "vacuous" and not result.parts:
         yield _Row(f"the hypotheses contradict each other: {_names(result.used)}")
+    yield from _labelled("by", [f"the theorem {name}" for name in result.theorems])
     yield from _labelled("unused", [_names(result.unused)] * bool(result.unused))
     if not result.parts:
         yield from (_Row(f"assumes {formula(condition)}") for condition in result.assumes)
@@ -182,7 +183,7 @@ def _step(result: Result, indent: int, text: str | None = None) -> Iterator[_Row
         name = f"{result.name}: " if result.name else ""
         place = f"{Path(result.source.file).name}:{result.source.line}" if result.source else ""
         given = (reason if isinstance(reason, str) else reason.theorem.name for reason in getattr(step, "by", ()) or ())
-        reasons = _names(result.used if result else given)
+        reasons = _names((*result.used, *result.theorems) if result else given)
         yield _Row(text or name + _heading(result), indent, result.verdict, reasons, place)
         yield from _findings(result, indent + 2)
         yield from _steps(result.steps, indent + 1)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from derive.kernel import TooLarge
+from derive.kernel import Fact, TooLarge
 from derive.kernel.nodes import Node, variable
 
 if TYPE_CHECKING:
     from derive.prover.core.samples import Samples
+    from derive.prover.core.usable import Usable
 
 T = TypeVar("T")
+OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
 MAX_NESTING = 20  # Of methods within methods. More would not fit on Python's stack.
 # Called before each attempt. A caller with a time limit sets one that raises.
 CLOCK: ContextVar[Callable[[], None] | None] = ContextVar("clock", default=None)
@@ -36,6 +38,9 @@ class Session:
     names: int = 0
     tables: dict[Any, Any] = field(default_factory=dict)  # Reached through a `Memo`.
     samples: Samples | None = None
+    theorems: Sequence[Usable] = ()  # The user's own.
+    library: Callable[[], Sequence[Usable]] = tuple
+    applied: dict[str, Fact] = field(default_factory=dict)
     active: set[Any] = field(default_factory=set)
 
     def spend(self, units: int) -> None:

@@ -16,6 +16,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
 from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
 from derive.prover.core.normal_forms import FOLDED, Equal, simplify
+from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import closed_nodes, nodes_in, parts, range_of
@@ -27,7 +28,6 @@ HEAD_START = 3_000  # The first goals are seldom simpler than the claim, which t
 OUTER_TOTAL, URGENT = 0.3, -1000.0
 COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
-OUTERMOST = 2  # The depth of a method that is tried on the claim itself.
 _SEARCHES: Memo[Node, Search] = Memo()
 
 
