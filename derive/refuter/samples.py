@@ -25,7 +25,7 @@ UNROLLING_WORK, SHAPE_WORK, ALL_WORK = 150_000, 450_000, 2_200_000
 MAX_OUTCOMES = 64
 
 
-class Batch(NamedTuple):
+class SampleBatch(NamedTuple):
     """Points of one shape. Each array has an axis for the points, one for each index, and last one for the outcome."""
 
     values: dict[Sym, np.ndarray]
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     largest: int  # Of the sizes and the ends of ranges.
 
 
-def draw(statement: Statement) -> Iterator[Batch]:
+def draw(statement: Statement) -> Iterator[SampleBatch]:
     """Varied points, many on the edges of the hypotheses, and some where the claim is nearly tight.
 
     There are none if a hypothesis ranges over the reals or over all integers, as no point can be held to that.
@@ -41,7 +41,7 @@ def draw(statement: Statement) -> Iterator[Batch]:
     parts = [part for hypothesis in statement.given.values() for part in subterms(hypothesis)]
     if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
         return
-    explorer, batches = Explorer(statement), list[Batch]()
+    explorer, batches = Explorer(statement), list[SampleBatch]()
     for size in SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES:
         explorer.spend(explorer.open(_shape(explorer, size), UNROLLING_WORK), partial(_collect, batches))
         if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
@@ -60,7 +60,7 @@ def _shape(explorer: Explorer, size: int) -> Layout:
     return replace(shape, outcomes=outcomes, symmetric=False, tied=None, disjoint=False, parities=())
 
 
-def _collect(batches: list[Batch], hunt: Hunt) -> None:
+def _collect(batches: list[SampleBatch], hunt: Hunt) -> None:
     space, rng, points = hunt.problem.space, hunt.rng, []
     if space.outcomes**space.factors > MAX_OUTCOMES:
         return
@@ -80,7 +80,7 @@ def _collect(batches: list[Batch], hunt: Hunt) -> None:
         batches.append(_batch(hunt, np.unique(np.array(points, dtype=float).reshape(len(points), -1), axis=0)))
 
 
-def _batch(hunt: Hunt, points: np.ndarray) -> Batch:
+def _batch(hunt: Hunt, points: np.ndarray) -> SampleBatch:
     space = hunt.problem.space
     outcomes = list(product(range(space.outcomes), repeat=space.factors))
     columns = {unknown.node: points[:, k] for k, unknown in enumerate(space.unknowns)}
@@ -102,4 +102,4 @@ def _batch(hunt: Hunt, points: np.ndarray) -> Batch:
     laws = [[*law, np.ones(len(points)) - sum(law)] for law in laws]
     weights = np.stack([prod(law[k] for law, k in zip(laws, outcome, strict=True)) for outcome in outcomes], axis=1)
     sizes = [length for symbol in values for length in space.extent(symbol)]
-    return Batch(values, weights, max([1, *sizes, *[abs(int(value)) for _, value in space.shape.chosen]]))
+    return SampleBatch(values, weights, max([1, *sizes, *[abs(int(value)) for _, value in space.shape.chosen]]))

@@ -16,7 +16,8 @@ RESTATED = {
         "all(risk[best] <= risk[k] for k in range(K))",
     ],
 }
-steep = cited("steep", "a table", claim="exp(x**7) >= 5*x**8 + 1", given=["x >= 3"])
+BELOW = "sqrt(2*pi*{0})*({0}/exp(1))**{0} <= factorial({0})"
+stirling = cited("stirling", "Robbins, 1955", claim=BELOW.format("k"), given=["k >= 1"], let={"k": "int"})
 
 
 def test_every_recorded_theorem_replays_as_it_is_stated():
@@ -35,22 +36,22 @@ def test_the_slow_rate_in_other_letters(rate):
 
 
 def test_a_users_theorem_is_applied_inside_a_sum():
-    claim = "sum(exp(z[i]**7) for i in range(n)) >= 5*sum(z[i]**8 for i in range(n)) + n"
-    given, let = ["all(z[i] >= 3 for i in range(n))"], {"z": "real[n]"}
-    result = prove(claim, given, let, timeout=120, using=[steep])
+    claim = "sum(sqrt(2*pi*z[i])*(z[i]/exp(1))**z[i] for i in range(n)) <= sum(factorial(z[i]) for i in range(n))"
+    given, let = ["all(z[i] >= 1 for i in range(n))"], {"z": "int[n]"}
+    result = prove(claim, given, let, timeout=120, using=[stirling])
     assert (result.verdict, result.theorems, [citation.name for citation in result.cites]) == (
         "proved",
-        ("steep",),
-        ["steep"],
+        ("stirling",),
+        ["stirling"],
     )
-    theorem = Theorem("summed", claim=claim, given=given, let=let, using=steep, proof=[have(claim)])
-    assert theorem.check(timeout=120).steps[0].theorems == ("steep",)
+    theorem = Theorem("summed", claim=claim, given=given, let=let, using=stirling, proof=[have(claim)])
+    assert theorem.check(timeout=120).steps[0].theorems == ("stirling",)
 
 
 def test_a_theorem_is_not_applied_where_its_hypothesis_fails():
-    assert prove("exp(y**7) >= 5*y**8 + 1", ["y >= 0"], using=[steep], timeout=120).verdict == "refuted"
+    assert prove(BELOW.format("j"), ["j >= -1"], {"j": "int"}, using=[stirling], timeout=120).verdict == "refuted"
 
 
 def test_using_takes_only_theorems():
     with pytest.raises(InputError, match="using= takes theorems"):
-        prove("x <= x", using=["steep"])
+        prove("x <= x", using=["stirling"])

@@ -32,7 +32,7 @@ def as_pattern(term: Any) -> Any:
     )
 
 
-def is_open(term: Poly | Node) -> bool:
+def has_holes(term: Poly | Node) -> bool:
     return any(var.args[0][0] == "?" for var in term.free)
 
 
@@ -41,7 +41,7 @@ def matches(pattern: Any, target: Any, known: Bindings | None = None, local: Loc
     known = known or {}
     if values := {var: known[var] for var in pattern.free if var in known}:
         pattern = o.substitute(pattern, values)
-    if not is_open(pattern):
+    if not has_holes(pattern):
         if pattern == target:
             yield known
     elif type(pattern) is type(target):
@@ -62,12 +62,12 @@ def _in_node(pattern: Node, target: Node, local: Local) -> Iterator[Bindings]:
         var = variable("#match", target.args[0].integer, serial=len(local) + 1)
         yield from matches(o.apply(pattern, as_poly(var)), o.apply(target, as_poly(var)), None, (*local, var))
     elif pattern.op in ("and", "or", "max"):
-        first = next(part for part in pattern.args if is_open(part))
+        first = next(part for part in pattern.args if has_holes(part))
         yield from (guess for other in target.args for guess in matches(first, other, None, local))
-    elif pattern.op in ("at", "member") and is_open(pattern.args[0]):
+    elif pattern.op in ("at", "member") and has_holes(pattern.args[0]):
         yield from _same_family(pattern, target)
     elif len(pattern.args) == len(target.args):
-        first, other = next(pair for pair in zip(pattern.args, target.args, strict=True) if is_open(pair[0]))
+        first, other = next(pair for pair in zip(pattern.args, target.args, strict=True) if has_holes(pair[0]))
         yield from matches(first, other, None, local)
         if pattern.op in ("eq", "ne"):
             yield from matches(first, -other, None, local)
@@ -83,9 +83,9 @@ def _same_family(pattern: Node, target: Node) -> Iterator[Bindings]:
 
 
 def _in_poly(pattern: Poly, target: Poly, local: Local) -> Iterator[Bindings]:
-    moving = Poly({monomial: c for monomial, c in pattern.terms.items() if any(map(is_open, monomial))})
+    moving = Poly({monomial: c for monomial, c in pattern.terms.items() if any(map(has_holes, monomial))})
     target -= pattern - moving
-    rigid = [atom for atom in moving.atoms() if is_open(atom) and not _is_flexible(atom, local)]
+    rigid = [atom for atom in moving.atoms() if has_holes(atom) and not _is_flexible(atom, local)]
     if rigid:
         atom = min(rigid, key=lambda atom: (atom.op == "at", -atom.height))
         for other in _counterparts(atom, moving, target):
@@ -137,8 +137,8 @@ def _in_sum(pattern: Poly, target: Poly, local: Local) -> Iterator[Bindings]:
 
 
 def _in_product(monomial: Monomial, coefficient: Any, target: Poly, local: Local) -> Iterator[Bindings]:
-    atoms = [atom for atom in monomial if is_open(atom)]
-    target, rest = divide(target * (1 / coefficient), tuple(atom for atom in monomial if not is_open(atom)))
+    atoms = [atom for atom in monomial if has_holes(atom)]
+    target, rest = divide(target * (1 / coefficient), tuple(atom for atom in monomial if not has_holes(atom)))
     if rest.terms:
         return
     first = min(atoms, key=lambda atom: (len(atom.free), atoms.count(atom)))
@@ -161,7 +161,7 @@ def _in_product(monomial: Monomial, coefficient: Any, target: Poly, local: Local
 def _is_flexible(node: Node, local: Local) -> bool:
     """Whether it is a variable of the pattern, or one applied to the variables of binders."""
     if node.op in ("at", "member"):
-        return is_open(node.args[0]) and all(argument.atom in local for argument in node.args[1:])
+        return has_holes(node.args[0]) and all(argument.atom in local for argument in node.args[1:])
     return node.op == "var"
 
 

@@ -17,7 +17,7 @@ from derive.kernel.formulas import negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import Node, Poly, by_key
 from derive.prover.core.structure import nodes_in, range_of
-from derive.refuter.samples import Batch, draw
+from derive.refuter.samples import SampleBatch, draw
 from derive.terms import Statement
 
 # Terms that cancel to this share of their size are taken for 0. Up to the second share, their sign cannot be told.
@@ -71,7 +71,7 @@ _FUNCTIONS: dict[str, Any] = {
 class _Points:
     """The points of one shape."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: SampleBatch) -> None:
         self.given = {symbol_of(symbol): values for symbol, values in batch.values.items()}
         self.random = {symbol_of(symbol) for symbol in batch.values if symbol.type.random}
         self.weights, self.grid = batch.weights, np.arange(batch.largest + 2.0)
@@ -230,7 +230,7 @@ def _added(terms: np.ndarray) -> np.ndarray:
     return np.where(abs(total) <= NOISE * abs(terms).sum(-1), 0 * total, total)
 
 
-def _trusted(batch: Batch, formulas: Iterable[Node]) -> Batch:
+def _trusted(batch: SampleBatch, formulas: Iterable[Node]) -> SampleBatch:
     points, kept = _Points(batch), np.ones(len(batch.weights), dtype=bool)
     for formula in formulas:
         if len(truths := points.where(formula, ())):
@@ -239,7 +239,7 @@ def _trusted(batch: Batch, formulas: Iterable[Node]) -> Batch:
     for values in batch.values.values():
         sizes = abs(values.reshape(len(kept), -1))
         kept &= ~((sizes > 1 / EXTREME) | ((sizes < EXTREME) & (sizes > 0))).any(1)
-    return Batch({s: values[kept] for s, values in batch.values.items()}, batch.weights[kept], batch.largest)
+    return SampleBatch({s: values[kept] for s, values in batch.values.items()}, batch.weights[kept], batch.largest)
 
 
 class Samples:

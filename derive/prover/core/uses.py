@@ -12,7 +12,7 @@ from derive.kernel.axioms import statement_of_rule
 from derive.kernel.formulas import conjuncts
 from derive.kernel.lowering import OUTCOME, lower, symbol_of
 from derive.kernel.nodes import Node, NodeOp, Poly, as_poly, variable
-from derive.prover.core.matching import Bindings, as_pattern, is_open, matches, placeholder
+from derive.prover.core.matching import Bindings, as_pattern, has_holes, matches, placeholder
 from derive.terms import INT, REAL, Sym, parse
 
 Kind = Literal["always", "sign", "rewrite", "monotone", "learn", "bound"]
@@ -114,7 +114,7 @@ class Trigger:
         for found in islice(self._joint(matches(as_poly(self.atom), as_poly(atom)), self._beside, others), MAX_MATCHES):
             given = {**found, NEEDED: needed} if needed is not None else found
             extra = {name: o.substitute(value, given) for name, value in self._values}
-            if not any(map(is_open, extra.values())):
+            if not any(map(has_holes, extra.values())):
                 yield {**{var.args[0][1:]: value for var, value in found.items()}, **extra}
 
     def _joint(self, found: Iterable[Bindings], patterns: list[Node], others: Sequence[Node]) -> Iterator[Bindings]:

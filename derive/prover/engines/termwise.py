@@ -29,7 +29,7 @@ MAX_PLANS = {NORMAL: 4, 3: 10}
 _SUBTRACTED: Marks[Node] = Marks()
 
 
-class Plan(NamedTuple):
+class Remainder(NamedTuple):
     """The goal's polynomial is `left` plus the polynomials of `facts`, up to normal form."""
 
     left: Poly
@@ -42,7 +42,7 @@ def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if effort == NORMAL and any(atom.op == "indicator" for atom in goal.args[0].atoms()):
         return None  # Cases on the condition come first.
     for total in operators_in(ctx, goal.args[0])[:3]:
-        if fact := _by_plan(ctx, goal, total, Plan(goal.args[0]), effort):
+        if fact := _by_plan(ctx, goal, total, Remainder(goal.args[0]), effort):
             return fact
     return None
 
@@ -62,12 +62,12 @@ def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | No
     hypotheses = hypotheses_on_totals(ctx)
     totals += [total for h in hypotheses for total in operators_in(ctx, h.formula.args[0])[:1] if total not in totals]
     inner_effort = max(NORMAL, effort - 1)
-    for plan in islice(_replacements(ctx, Plan(p), hypotheses), 3):
+    for plan in islice(_replacements(ctx, Remainder(p), hypotheses), 3):
         if (fact := _after(ctx, goal, plan, effort)) is not None:
             return fact
     for total in totals[:3]:
         for index in _exceptions(ctx, total) if total.ends else ():
-            if fact := _by_plan(ctx, goal, total, Plan(p, at=index), inner_effort):
+            if fact := _by_plan(ctx, goal, total, Remainder(p, at=index), inner_effort):
                 return fact
         relevant = [h for h in hypotheses if any(map(total.holds, h.formula.args[0].atoms()))]
         for plan in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
@@ -90,14 +90,16 @@ def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not any(atom.op in ("sum", "E") and not ctx.is_outer(atom) for atom in ctx.atoms):
         return None
     hypotheses = hypotheses_on_totals(ctx)
-    for plan in islice(_cancellations(ctx, Plan(goal.args[0]), hypotheses, totals=False), MAX_PLANS.get(effort, 20)):
+    for plan in islice(
+        _cancellations(ctx, Remainder(goal.args[0]), hypotheses, totals=False), MAX_PLANS.get(effort, 20)
+    ):
         for total in operators_in(ctx, plan.left)[:2]:
             if fact := _by_plan(ctx, goal, total, plan, max(NORMAL, effort - 1)):
                 return fact
     return None
 
 
-def _after(ctx: Context, goal: Node, plan: Plan, effort: int) -> Fact | None:
+def _after(ctx: Context, goal: Node, plan: Remainder, effort: int) -> Fact | None:
     """The goal from what is left of it, in which the plan's hypotheses are not used again."""
     inner = ctx.cached(_without, plan.used) or ctx
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
@@ -112,7 +114,7 @@ def _without(ctx: Context, used: tuple[Node, ...]) -> Context:
     return inner
 
 
-def _by_plan(ctx: Context, goal: Node, total: Total, plan: Plan, effort: int) -> Fact | None:
+def _by_plan(ctx: Context, goal: Node, total: Total, plan: Remainder, effort: int) -> Fact | None:
     if effort <= NORMAL and any(m.count(atom) > 1 and total.holds(atom) for m in plan.left.terms for atom in m):
         return None  # The square of a total is seldom bounded term by term.
     inner, var = total.inside(ctx)
@@ -221,7 +223,7 @@ def summed(ctx: Context, universal: Fact) -> list[Fact]:
     return [lifted for fact in facts if (lifted := total.lift(ctx, fact))]
 
 
-def _subtracted(ctx: Context, plan: Plan, fact: Fact, multiplier: Poly) -> Plan | None:
+def _subtracted(ctx: Context, plan: Remainder, fact: Fact, multiplier: Poly) -> Remainder | None:
     formula = fact.formula
     if formula in plan.used or not multiplier.terms:
         return None
@@ -233,10 +235,10 @@ def _subtracted(ctx: Context, plan: Plan, fact: Fact, multiplier: Poly) -> Plan 
             return None
         hypothesis = Positive(formula.args[0], formula.op == "gt", fact)
         product = times(Positive(multiplier, bool(strict), sign), hypothesis).fact
-    return Plan(plan.left - multiplier * formula.args[0], (*plan.facts, product), (*plan.used, formula))
+    return Remainder(plan.left - multiplier * formula.args[0], (*plan.facts, product), (*plan.used, formula))
 
 
-def _cancellations(ctx: Context, plan: Plan, hypotheses: list[Fact], totals: bool) -> Iterator[Plan]:
+def _cancellations(ctx: Context, plan: Remainder, hypotheses: list[Fact], totals: bool) -> Iterator[Remainder]:
     """Each hypothesis, times what cancels one of its totals or, if not `totals`, one of its other terms."""
     for fact in hypotheses:
         p = fact.formula.args[0]
@@ -252,7 +254,7 @@ def _cancellations(ctx: Context, plan: Plan, hypotheses: list[Fact], totals: boo
                 yield found_plan
 
 
-def _replacements(ctx: Context, plan: Plan, hypotheses: list[Fact]) -> Iterator[Plan]:
+def _replacements(ctx: Context, plan: Remainder, hypotheses: list[Fact]) -> Iterator[Remainder]:
     """Bound a total of the goal by a hypothesis, where that leaves fewer or simpler totals."""
 
     def size(p: Poly) -> tuple[int, int]:
@@ -270,8 +272,8 @@ def _replacements(ctx: Context, plan: Plan, hypotheses: list[Fact]) -> Iterator[
                     break
 
 
-def _plans(ctx: Context, goal: Node, total: Total, hypotheses: list[Fact]) -> Iterator[Plan]:
-    start = Plan(goal.args[0])
+def _plans(ctx: Context, goal: Node, total: Total, hypotheses: list[Fact]) -> Iterator[Remainder]:
+    start = Remainder(goal.args[0])
     if goal.op == "eq":
         hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
     first = [plan for totals in (False, True) for plan in _cancellations(ctx, start, hypotheses, totals)]
@@ -282,7 +284,7 @@ def _plans(ctx: Context, goal: Node, total: Total, hypotheses: list[Fact]) -> It
             yield from _cancellations(ctx, plan, hypotheses, totals)
 
 
-def _tangent_plans(ctx: Context, start: Plan, total: Total, hypotheses: list[Fact]) -> Iterator[Plan]:
+def _tangent_plans(ctx: Context, start: Remainder, total: Total, hypotheses: list[Fact]) -> Iterator[Remainder]:
     """A hypothesis on the total of one variable, times the slope of the goal's term where the variable is constant."""
     var, hole = total.inside(ctx)[1], ctx.session.fresh()
     goal = total.merge(ctx, start.left, var)
@@ -299,7 +301,7 @@ def _tangent_plans(ctx: Context, start: Plan, total: Total, hypotheses: list[Fac
                 yield plan
 
 
-def normalized_plans(ctx: Context, start: Plan, total: Total) -> Iterator[Plan]:
+def normalized_plans(ctx: Context, start: Remainder, total: Total) -> Iterator[Remainder]:
     """The goal with its plain terms spread by weights that add up to a known total, and the goal as it is."""
     equations = [f for f in hypotheses_on_totals(ctx) if f.formula.op == "eq" and any(map(total.holds, _atoms(f)))]
     yield from _cancellations(ctx, start, equations, totals=False)

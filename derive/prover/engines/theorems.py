@@ -12,17 +12,17 @@ from itertools import chain, islice, product
 
 from derive.kernel import Fact, conjoin, cut, instantiate, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts
+from derive.kernel.formulas import FORMULAS, conjuncts
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Node, as_poly, by_key
 from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly, in_order, with_proofs
-from derive.prover.core.matching import Bindings, is_open, matches, placeholder
+from derive.prover.core.matching import Bindings, has_holes, matches, placeholder
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.structure import is_closed, nodes_in
 from derive.prover.core.usable import Usable, outline
 
 MAX_INSTANCES, MAX_GUESSES = 3, 12
-_TELLING = ("E", "sum", "prod", "greatest", "sup", "log", "exp", "sqrt", "abs", "inverse", "power", "max")
+_PLAIN = {*FORMULAS, "var", "at", "function", "indicator"}
 
 
 def by_theorems(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -66,7 +66,7 @@ def _restricted(fact: Fact, formula: Node) -> Fact | None:
 
 
 def _values(ctx: Context, goal: Node, conclusion: Node, premises: list[Node]) -> Iterator[Bindings]:
-    own = [node for node in nodes_in(conclusion) if node.op in _TELLING and is_closed(node) and is_open(node)]
+    own = [node for node in nodes_in(conclusion) if node.op not in _PLAIN and is_closed(node) and has_holes(node)]
     theirs = [node for node in nodes_in(goal) if is_closed(node)]
     pairs = [(part, goal) for part in conjuncts(conclusion)]
     pairs += [(as_poly(a), as_poly(b)) for a in reversed(own) for b in reversed(theirs) if a.op == b.op]
@@ -79,7 +79,7 @@ def _values(ctx: Context, goal: Node, conclusion: Node, premises: list[Node]) ->
 def _extended(ctx: Context, premises: list[Node], found: Bindings) -> Iterator[Bindings]:
     """A hypothesis that nothing matches is passed over, as it may still be provable."""
     ctx.session.spend(10)
-    premises = [premise for premise in premises if any(map(is_open, premise.free - found.keys()))]
+    premises = [premise for premise in premises if any(map(has_holes, premise.free - found.keys()))]
     if not premises:
         yield found
         return
@@ -94,7 +94,7 @@ def _extended(ctx: Context, premises: list[Node], found: Bindings) -> Iterator[B
 
 
 def _completed(ctx: Context, goal: Node, formulas: list[Node], found: Bindings) -> Iterator[Bindings]:
-    left = sorted({var for formula in formulas for var in formula.free if is_open(var)} - found.keys(), key=by_key)
+    left = sorted({var for formula in formulas for var in formula.free if has_holes(var)} - found.keys(), key=by_key)
     names = sorted({var for formula in (goal, *ctx.assumed) for var in formula.free if not var.args[2]}, key=by_key)
     names.sort(key=lambda var: var not in goal.free)
     choices = [[as_poly(name) for name in names if name.integer == var.integer and not var.args[2]] for var in left]

@@ -28,7 +28,7 @@ HEAD_START = 3_000  # The first goals are seldom simpler than the claim, which t
 OUTER_TOTAL, URGENT = 0.3, -1000.0
 COST_WEIGHT, PROGRESS, TWO_SIDES = 0.6, 2.5, 2.0
 _WEIGHTS = {"var": 0.03, "at": 0.1, "function": 0.0, "sum": 0.7, "E": 0.7, "prod": 0.8, "greatest": 0.7, "sup": 0.7}
-_SEARCHES: Memo[Node, Search] = Memo()
+_SEARCHES: Memo[Node, ChainSearch] = Memo()
 
 
 @lru_cache(maxsize=5_000)
@@ -110,11 +110,11 @@ def by_chaining(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if ctx.session.depth > OUTERMOST or ctx.session.lemmas_before or not goal.free:
         return None
     if goal not in (searches := _SEARCHES.of(ctx)):
-        searches[goal] = Search(ctx, goal)
+        searches[goal] = ChainSearch(ctx, goal)
     return searches[goal].run()
 
 
-class Search:
+class ChainSearch:
     def __init__(self, ctx: Context, formula: Node) -> None:
         self.session = ctx.session
         self.moves, self.finishers = Queue(share=2), Queue(share=1, work=HEAD_START)

@@ -18,7 +18,7 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient, root_of
 from derive.prover.core.totals import MEAN, Total, operators_in, over
-from derive.prover.engines.termwise import Plan, concluded, hypotheses_on_totals, normalized_plans, spread
+from derive.prover.engines.termwise import Remainder, concluded, hypotheses_on_totals, normalized_plans, spread
 
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
 _TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
@@ -165,7 +165,7 @@ def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     total = totals[0]
     inner, var = total.inside(ctx)
-    for plan in islice(normalized_plans(ctx, Plan(p), total), 4):
+    for plan in islice(normalized_plans(ctx, Remainder(p), total), 4):
         if not (merged := total.merge(ctx, plan.left, var)):
             continue
         body = simplify(inner, merged.body + spread(merged.rest, total.mass)).poly
