@@ -58,7 +58,7 @@ from derive.prover.theories.sequences.induct import by_automatic_induction
 from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
 from derive.prover.theories.sequences.recurrences import learn_recurrences
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
-from derive.prover.theories.sums.convexity import by_jensen, by_log_tangent
+from derive.prover.theories.sums.convexity import by_jensen
 from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
 from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
@@ -81,7 +81,6 @@ METHODS: list[Method] = [
     Method(by_union, NORMAL, early=True, normal=False),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
     Method(by_markov, NORMAL, NORMAL, early=True, normal=False),
-    Method(by_log_tangent, NORMAL, early=True),
     Method(by_jensen, NORMAL, early=True),
     Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
     Method(by_mgf, NORMAL, early=True),

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from derive.kernel import Fact, KernelError, combine, conjoin, derivative
+from derive.kernel import Fact, combine, conjoin
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
@@ -35,7 +35,6 @@ class Remainder(NamedTuple):
     left: Poly
     facts: tuple[Fact, ...] = ()
     used: tuple[Node, ...] = ()
-    at: Poly | None = None  # The one index that takes the terms which are no totals, if they are not spread evenly.
 
 
 def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -66,23 +65,11 @@ def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | No
         if (fact := _after(ctx, goal, plan, effort)) is not None:
             return fact
     for total in totals[:3]:
-        for index in _exceptions(ctx, total) if total.ends else ():
-            if fact := _by_plan(ctx, goal, total, Remainder(p, at=index), inner_effort):
-                return fact
         relevant = [h for h in hypotheses if any(map(total.holds, h.formula.args[0].atoms()))]
-        for plan in islice(_plans(ctx, goal, total, relevant), MAX_PLANS.get(effort, 20)):
+        for plan in islice(_plans(ctx, goal, relevant), MAX_PLANS.get(effort, 20)):
             if fact := _by_plan(ctx, goal, total, plan, inner_effort):
                 return fact
     return None
-
-
-def _exceptions(ctx: Context, total: Total) -> list[Poly]:
-    """The indices that hypotheses leave out, as in "for all i != k"."""
-    inner, var = total.inside(ctx)
-    settle(inner)
-    gaps = [case.args[0] for clause in inner.clauses for case in clause.formula.args if case.op == "eq"]
-    pairs = [divide(gap, (var,)) for gap in gaps if gap.integer]
-    return list({-rest * slope: None for slope, rest in pairs if slope.value in (1, -1) and var not in rest.free})[:1]
 
 
 def _by_hypotheses_alone(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -127,9 +114,7 @@ def _by_plan(ctx: Context, goal: Node, total: Total, plan: Remainder, effort: in
             return concluded(ctx, goal, fact, merged.fact, *plan.facts)
         if effort <= NORMAL:
             return None
-    body = merged.body + (
-        spread(merged.rest, total.mass) if plan.at is None else merged.rest * o.indicator(eq(as_poly(var) - plan.at))
-    )
+    body = merged.body + spread(merged.rest, total.mass)
     strict = goal.op == "gt" and not any(fact.formula.op == "gt" for fact in plan.facts)
     if not (lifted := total.lift(ctx, inner.prove(eq(body) if goal.op == "eq" else ge(body), effort), body)):
         return None
@@ -272,37 +257,12 @@ def _replacements(ctx: Context, plan: Remainder, hypotheses: list[Fact]) -> Iter
                     break
 
 
-def _plans(ctx: Context, goal: Node, total: Total, hypotheses: list[Fact]) -> Iterator[Remainder]:
+def _plans(ctx: Context, goal: Node, hypotheses: list[Fact]) -> Iterator[Remainder]:
     start = Remainder(goal.args[0])
     if goal.op == "eq":
         hypotheses = [fact for fact in hypotheses if fact.formula.op == "eq"]
     first = [plan for totals in (False, True) for plan in _cancellations(ctx, start, hypotheses, totals)]
     yield from first
-    yield from _tangent_plans(ctx, start, total, hypotheses)
     for plan in first:
         for totals in (False, True):
             yield from _cancellations(ctx, plan, hypotheses, totals)
-
-
-def _tangent_plans(ctx: Context, start: Remainder, total: Total, hypotheses: list[Fact]) -> Iterator[Remainder]:
-    """A hypothesis on the total of one variable, times the slope of the goal's term where the variable is constant."""
-    var, hole = total.inside(ctx)[1], ctx.session.fresh()
-    goal = total.merge(ctx, start.left, var)
-    for fact in hypotheses if goal else ():
-        known = total.merge(ctx, fact.formula.args[0], var)
-        if goal and known and len(known.body.terms) == 1 and len(monomial := next(iter(known.body.terms))) == 1:
-            scale = 1 / known.body.terms[monomial]
-            try:
-                slope = derivative(with_atom(ctx, goal.body, monomial[0], as_poly(hole)), hole).value
-            except KernelError:  # The variable stands under an operator that has no derivative.
-                continue
-            multiplier = simplify(ctx, o.substitute(slope, {hole: spread(-known.rest * scale, total.mass)})).poly
-            if var not in multiplier.free and (plan := _subtracted(ctx, start, fact, multiplier * scale)):
-                yield plan
-
-
-def normalized_plans(ctx: Context, start: Remainder, total: Total) -> Iterator[Remainder]:
-    """The goal with its plain terms spread by weights that add up to a known total, and the goal as it is."""
-    equations = [f for f in hypotheses_on_totals(ctx) if f.formula.op == "eq" and any(map(total.holds, _atoms(f)))]
-    yield from _cancellations(ctx, start, equations, totals=False)
-    yield start

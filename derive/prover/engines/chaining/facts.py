@@ -47,8 +47,20 @@ def known_facts(ctx: Context) -> list[Known]:
 
 
 def _listed(ctx: Context, _: int) -> list[Known]:
-    found = (known for fact in ctx.stated for known in _forms(ctx, fact))
+    found = [known for fact in ctx.stated for known in _forms(ctx, fact)]
+    found += _between(ctx, found)
     return list({(known.poly, known.equal): known for known in found}.values())
+
+
+def _between(ctx: Context, facts: list[Known]) -> list[Known]:
+    """(x - a)*(b - x) >= 0, for a member x of a family that has a bound on each side."""
+    sides: dict[tuple[Node, bool], Poly] = {}
+    for q in (known.poly for known in facts if not known.equal and len(known.poly.terms) <= 2):
+        members = [atom for atom in q.atoms() if atom.op != "var" and is_local(ctx, atom)]
+        if len(members) == 1 and members[0].op == "at" and (c := q.terms.get((members[0],))):
+            sides.setdefault((members[0], c > 0), q)
+    products = [q * sides[x, False] for (x, below), q in sides.items() if below and (x, False) in sides]
+    return [Known(product, partial(needing, ctx, ge(product)), derived=True) for product in products]
 
 
 def _forms(ctx: Context, fact: Fact) -> Iterator[Known]:

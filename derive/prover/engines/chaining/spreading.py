@@ -101,6 +101,9 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     totals = _totals_in(ctx, p) or [total for known in near if not known.equal for total in _totals_in(ctx, known.poly)]
     for total in list(dict.fromkeys(totals))[:MAX_TOTALS]:
         related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))][:MAX_HYPOTHESES]
+        if total.ends and len(list(_densities(ctx, total, related))) > 1:
+            evenly = total.total(total.inside(ctx)[1], o.inverse(total.mass)) - 1
+            related.append(Known(evenly, partial(needing, ctx, eq(evenly)), equal=True, derived=True))
         starts = list(spreads(ctx, total, p)) or [Spread(ZERO, p, TRUTH)]
         related += _single_indices(ctx, total, starts[0])
         for start in starts:
@@ -144,7 +147,7 @@ def _densities(ctx: Context, total: Total, hypotheses: list[Known]) -> Iterator[
     """Evenly, and by the weights that a hypothesis adds up."""
     yield Density(partial(over_terms, mass=total.mass), None)
     for known in hypotheses:
-        merged = total.merge(ctx, known.poly, total.inside(ctx)[1]) if known.equal else None
+        merged = total.merge(ctx, known.poly, total.inside(ctx)[1]) if known.equal and not known.derived else None
         if merged and merged.rest.value and len(merged.body.terms) == 1 and merged.fact.formula is TRUE:
             yield Density((merged.body * (-1 / merged.rest.value)).__mul__, known)
 

@@ -7,23 +7,20 @@ from itertools import combinations, islice
 
 import gmpy2
 
-from derive.kernel import Fact, combine, generalize, square
+from derive.kernel import Fact, generalize, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.outcomes import varying_part
 from derive.prover.core.signs import Positive, times
-from derive.prover.core.state import Flag
-from derive.prover.core.structure import common_factor, divide, is_closed, nodes_in, poly_of, quotient, root_of
-from derive.prover.core.totals import MEAN, Total, operators_in, over
-from derive.prover.engines.termwise import Remainder, concluded, hypotheses_on_totals, normalized_plans, spread
+from derive.prover.core.structure import divide, poly_of, quotient, root_of
+from derive.prover.core.totals import MEAN, Total, over
+from derive.prover.engines.termwise import concluded, hypotheses_on_totals
 
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
 _TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
 MAX_ROOTS = 8
-_PAST_A_TANGENT = Flag()
 
 
 def _weighted(ctx: Context, weight: Poly, fact: Fact | None) -> Fact | None:
@@ -154,43 +151,3 @@ def discriminant(ctx: Context, totals: list[Total], weight: Poly, f: Poly, g: Po
     x, y = divide(slope, (t,))
     instance = ctx.instance("discriminant", x=x, y=y * gmpy2.mpq(1, 2), z=z)
     return with_proofs(ctx, instance, generalize(t, lifted))
-
-
-def by_log_tangent(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """A total of w*s is at least that of w*(1 - exp(-s)), in which logarithms cancel: Gibbs's inequality."""
-    p = goal.args[0]
-    if not any(node.op == "log" and not is_closed(node) for node in nodes_in(p)):
-        return None
-    if _PAST_A_TANGENT.is_set(ctx) or not (totals := operators_in(ctx, p)):
-        return None
-    total = totals[0]
-    inner, var = total.inside(ctx)
-    for plan in islice(normalized_plans(ctx, Remainder(p), total), 4):
-        if not (merged := total.merge(ctx, plan.left, var)):
-            continue
-        body = simplify(inner, merged.body + spread(merged.rest, total.mass)).poly
-        logs = [(m, atom) for m in body.terms for atom in m if atom.op == "log"]
-        if not logs or not varying_part(body, var).terms:
-            continue
-        weight = divide(poly_of(logs[0][0]), (logs[0][1],))[0] * abs(body.terms[logs[0][0]])
-        shared = poly_of(tuple(atom for atom in common_factor(body) if var in atom.free))
-        if varying_part(weight, var).terms and not divide(weight, next(iter(shared.terms)))[0].terms:
-            continue
-        s = simplify(inner, body * o.inverse(weight)).poly
-        if any(len(m) > 1 and any(a.op == "log" for a in m) and var in poly_of(m).free for m in s.terms):
-            continue  # That logarithm would not cancel.
-        pointwise = _weighted(inner, weight, inner.instance("exp_tangent", x=-s))
-        if not pointwise or not pointwise.formula.args:
-            continue
-        equal = simplify(inner, pointwise.formula.args[0] - body)
-        floor = -equal.poly  # The body is at least this.
-        lifted = total.lift(ctx, combine([(1, pointwise), (-1, equal.fact)]))
-        rest = ctx.child()
-        _PAST_A_TANGENT.set(rest)
-        if lifted and (fact := rest.prove(ge(total.total(var, floor)), max(NORMAL, effort - 1))):
-            tidy = total.lift(
-                ctx, simplify(inner, raw := merged.body + spread(merged.rest, total.mass)).fact, raw - body
-            )
-            if tidy and (proof := concluded(ctx, goal, fact, lifted, tidy, merged.fact, *plan.facts)):
-                return proof
-    return None

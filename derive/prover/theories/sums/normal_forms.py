@@ -10,7 +10,7 @@ from derive.prover.core.context import Context, for_all
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, poly_of
 from derive.prover.core.totals import SumOver
 
 
@@ -51,7 +51,18 @@ def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     if {-1, 1} <= inner.signs(body) or not (found := sign(inner, body)):
         return None
     strictly = found.strict and ctx.prove(gt(hi - lo)) and total.lift_strictly(ctx, found.fact, found.poly)
-    return strictly or _by_one_term(ctx, lo, hi, o.function(var, found.poly)) or total.lift(ctx, found.fact, found.poly)
+    strictly = strictly or _by_one_term(ctx, lo, hi, o.function(var, found.poly)) or _by_weights(ctx, total, found.poly)
+    return strictly or total.lift(ctx, found.fact, found.poly)
+
+
+def _by_weights(ctx: Context, total: SumOver, term: Poly) -> Fact | None:
+    """Positive values, with weights that have a positive sum."""
+    (inner, var), (lo, hi) = total.inside(ctx), total.ends
+    values = tuple(atom for atom in next(iter(term.terms)) if inner.entails(gt(as_poly(atom))))
+    weight = divide(term, values)[0]
+    if not values or var not in weight.free or not ctx.entails(gt(total.total(var, weight))):
+        return None
+    return ctx.rule("weighted_sum_positive", a=lo, b=hi, f=o.function(var, weight), g=o.function(var, poly_of(values)))
 
 
 def _by_one_term(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:

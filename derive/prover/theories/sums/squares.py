@@ -25,7 +25,7 @@ def by_cauchy_schwarz(ctx: Context, p: Poly) -> Iterator[Estimate]:
             var = total.inside(ctx)[1]
             if not (merged := total.merge(ctx, y, var)) or merged.rest.terms or merged.fact.formula is not TRUE:
                 continue
-            for weight, g in _squares(ctx, total, p):
+            for weight, g in _squares(ctx, total, p, against_one=role == y * y):
                 if f := exact_quotient(merged.body, weight * g):
                     yield from _bounds(ctx, p, role, total, weight, f, g)
 
@@ -49,7 +49,7 @@ def _inner_products(ctx: Context, p: Poly) -> Iterator[tuple[Poly, Poly]]:
     yield from ((group, group) for group in dict.fromkeys(groups))
 
 
-def _squares(ctx: Context, total: Total, p: Poly) -> list[tuple[Poly, Poly]]:
+def _squares(ctx: Context, total: Total, p: Poly, against_one: bool) -> list[tuple[Poly, Poly]]:
     """(w, g) such that the total of w*g**2 is in sight."""
     inner, var = total.inside(ctx)
     stated = [known.poly for known in known_facts(ctx) if not known.derived]
@@ -71,7 +71,7 @@ def _squares(ctx: Context, total: Total, p: Poly) -> list[tuple[Poly, Poly]]:
                     found[ONE, o.sqrt(poly_of(weight))] = None
                 elif g != ONE:
                     found[poly_of(weight), ONE] = None
-    return list(found)[:MAX_SQUARES]
+    return list(found)[:MAX_SQUARES] + [(ONE, ONE)] * (against_one and (ONE, ONE) not in found)
 
 
 def _bounds(ctx: Context, p: Poly, role: Poly, total: Total, weight: Poly, f: Poly, g: Poly) -> Iterator[Estimate]:
