@@ -53,10 +53,24 @@ from derive.prover.theories.probability.moments import by_second_moment
 from derive.prover.theories.probability.normal_forms import of_mean, sign_of_mean
 from derive.prover.theories.probability.unions import by_independent_events, by_union
 from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn_closed_forms
-from derive.prover.theories.sequences.estimates import by_estimates
-from derive.prover.theories.sequences.induct import by_automatic_induction
+from derive.prover.theories.sequences.estimates import by_one_estimate
+from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
 from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
-from derive.prover.theories.sequences.recurrences import learn_recurrences
+from derive.prover.theories.sequences.ranges import by_emptiness, by_parts, by_ranges
+from derive.prover.theories.sequences.recurrences import (
+    by_recurrences,
+    learn_recurrences,
+    with_positive_states,
+    with_recurrences,
+)
+from derive.prover.theories.sequences.telescoping import (
+    by_integrals,
+    by_path_lengths,
+    by_potentials,
+    by_running_sums,
+    by_weighted_steps,
+)
+from derive.prover.theories.sequences.visits import by_visits, with_partitions
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen
 from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
@@ -92,7 +106,7 @@ METHODS: list[Method] = [
     Method(by_closed_forms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(by_clearing, NORMAL, NORMAL, relations=("eq",), early=True),
     Method(partial(by_automatic_induction, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
-    Method(partial(by_estimates, isolated=True), NORMAL, relations=WITH_EQUATIONS, early=True),
+    Method(by_one_estimate, NORMAL, NORMAL, early=True),
     Method(by_terms_as_written, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(partial(by_unwrapping, ops=("greatest",)), NORMAL),
@@ -101,8 +115,7 @@ METHODS: list[Method] = [
     Method(by_unwrapping, NORMAL),
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
-    Method(by_estimates, NORMAL, relations=WITH_EQUATIONS),
-    Method(by_automatic_induction, NORMAL, relations=WITH_EQUATIONS, normal=False),
+    Method(by_automatic_induction, NORMAL + 1, relations=WITH_EQUATIONS, normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
     Method(by_second_moment, 3),
 ]
@@ -166,12 +179,26 @@ ESTIMATES = [
     by_magnitudes,
     by_cauchy_schwarz,
     by_dropping,
+    by_ranges,
+    by_parts,
+    by_integrals,
+    by_running_sums,
+    by_recurrences,
+    by_path_lengths,
+    by_weighted_steps,
+    by_visits,
     through_totals,
     through_operators,
     through_conditions,
 ]
 REDUCTIONS = [
     by_spreading,
+    by_potentials,
+    with_recurrences,
+    with_positive_states,
+    with_partitions,
+    by_inductions,
+    by_emptiness,
     by_closing_lemmas,
     by_cases_of_conditions,
     by_denominators,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -17,12 +17,13 @@ from derive.refuter.explorer import Explorer
 from derive.refuter.ground.shapes import Cell, Layout
 from derive.refuter.ground.tape import UNMET
 from derive.refuter.hunt import Hunt
-from derive.terms import Bind, Statement, Sym, subterms
+from derive.terms import Bind, Op, Statement, Sym, free_symbols, subterms
 
 SIZES = (2, 3, 1, 4, 3, 2, 5, 6, 8, 12, 20, 40)
 ENOUGH_SHAPES, DRAWS, DESCENTS = 4, 36, 4
 UNROLLING_WORK, SHAPE_WORK, ALL_WORK = 150_000, 450_000, 2_200_000
-MAX_OUTCOMES = 64
+MAX_OUTCOMES, HORIZON = 64, 9
+_ARITHMETIC = ("add", "sub", "mul", "div", "neg", "pow", "sqrt", "log")
 
 
 class SampleBatch(NamedTuple):
@@ -42,6 +43,8 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
         return
     explorer, batches = Explorer(statement), list[SampleBatch]()
+    if horizons := _horizons(statement):
+        explorer.spend(explorer.open(_shape(explorer, 2, horizons), UNROLLING_WORK), partial(_collect, batches))
     for size in SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES:
         explorer.spend(explorer.open(_shape(explorer, size), UNROLLING_WORK), partial(_collect, batches))
         if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
@@ -49,12 +52,25 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     yield from batches
 
 
-def _shape(explorer: Explorer, size: int) -> Layout:
+def _horizons(statement: Statement) -> set[str]:
+    """The ends of the ranges whose order matters. Too many wrong bounds hold over a few steps, so one shape is long."""
+    found = set()
+    for bind in (part for term in (statement.claim, *statement.given.values()) for part in subterms(term)):
+        if isinstance(bind, Bind) and bind.hi:
+            parts = list(subterms(bind.body))
+            numbers = [arg for part in parts if isinstance(part, Op) and part.name in _ARITHMETIC for arg in part.args]
+            if bind.var in (*numbers, *[end for part in parts if isinstance(part, Bind) for end in (part.lo, part.hi)]):
+                found |= {symbol.name for symbol in free_symbols(bind.hi)}
+    return found
+
+
+def _shape(explorer: Explorer, size: int, long: Collection[str] = ()) -> Layout:
     """Sizes that are this one or a little less, so that they differ, and no ties between members."""
     outline, rng = explorer.outline, explorer.rng
     drawn = outline.draw(size, rng)
     names = sorted(outline.sizes, key=lambda _: rng.random())
     wanted: dict[Cell, int] = {(name, ()): max(size - k, min(size, 2)) for k, name in enumerate(names)}
+    wanted |= {(name, ()): HORIZON for name in long}
     shape = outline.refit(drawn, {**dict(drawn.chosen), **wanted}) if outline.sized else drawn
     outcomes = 1 if not outline.random else 2 if "independent" in outline.operators and size > 1 else 3 + size % 2
     return replace(shape, outcomes=outcomes, symmetric=False, tied=None, disjoint=False, parities=())

@@ -1,7 +1,7 @@
 """Lemmas on factorials and binomial coefficients."""
 
 from derive.prover.core.script import at, clause, every, induction, lemma, times, use
-from derive.prover.core.uses import sign
+from derive.prover.core.uses import bound, sign
 from derive.prover.theories.sequences.lemmas import last_term
 
 _INSIDE = "0 <= k; k <= n"
@@ -111,6 +111,9 @@ LEMMAS = {
     ),
     "binomial_head_tilted": lemma(
         f"{_INSIDE}; z <= 0 ⊢ {_HEAD} <= exp(n*log(1 + exp(z)) - k*z)",
+        bound(_HEAD, z="0", cost=1.0),
+        bound(_HEAD, "log(x)", z="log(x)", cost=1.0),
+        bound(_HEAD, "log(x)", z="-log(x)", cost=1.0),
         use("binomial_theorem", x="exp(z)", y="1"),
         "sum(comb(n, i)*exp(i*z) for i in range(n + 1)) == exp(n*log(1 + exp(z)))",
         use("sum_split", a="0", m="k + 1", b="n + 1", f="i -> comb(n, i)*exp(i*z)"),
@@ -126,6 +129,7 @@ LEMMAS = {
     ),
     "binomial_head": lemma(
         f"1 <= k; k <= n ⊢ {_HEAD} <= exp(k*(1 + log(n) - log(k)))",
+        bound(_HEAD, cost=1.0),
         use("log_monotone", x="k", y="n"),
         use("binomial_head_tilted", z="log(k) - log(n)"),
         use("log_tangent", x="1 + exp(log(k) - log(n))"),
@@ -135,6 +139,7 @@ LEMMAS = {
     ),
     "comb_below_power": lemma(
         "n >= 1; k >= 0 ⊢ comb(n, k) <= exp(k*log(n))/factorial(k)",
+        bound("comb(n, k)", cost=1.0),
         induction(
             "k",
             "0",
@@ -157,17 +162,27 @@ LEMMAS = {
         use("unrolled", a="0", b="k", f="i -> -comb(n - k + i, i)"),
     ),
     "comb_above_ratio": lemma(
-        "1 <= k; k <= n ⊢ comb(n, k) >= exp(k*log(n/k))", "n/k >= 1", use("comb_above_power", x="n/k")
+        "1 <= k; k <= n ⊢ comb(n, k) >= exp(k*log(n/k))",
+        bound("comb(n, k)", cost=1.0),
+        "n/k >= 1",
+        use("comb_above_power", x="n/k"),
     ),
     "comb_within_head": lemma(f"0 <= k; 0 <= n ⊢ comb(n, k) <= {_HEAD}", last_term("comb(n, i)", "0", "k")),
     "comb_below_head": lemma(
-        "1 <= k; k <= n ⊢ comb(n, k) <= exp(k*(1 + log(n) - log(k)))", use("comb_within_head"), use("binomial_head")
+        "1 <= k; k <= n ⊢ comb(n, k) <= exp(k*(1 + log(n) - log(k)))",
+        bound("comb(n, k)", cost=1.0),
+        use("comb_within_head"),
+        use("binomial_head"),
     ),
     "comb_below_row": lemma(
-        f"{_INSIDE} ⊢ comb(n, k) <= 2**n", use("comb_within_head"), use("binomial_head_tilted", z="0")
+        f"{_INSIDE} ⊢ comb(n, k) <= 2**n",
+        bound("comb(n, k)", cost=1.0),
+        use("comb_within_head"),
+        use("binomial_head_tilted", z="0"),
     ),
     "binomial_head_below_power": lemma(
         f"0 <= k; 0 <= n ⊢ {_HEAD} <= exp(k*log(n + 1))",
+        bound(_HEAD, cost=1.0),
         induction(
             "k",
             "0",
@@ -203,18 +218,21 @@ LEMMAS = {
     ),
     "factorial_above": lemma(
         "k >= 1 ⊢ factorial(k) >= exp(k*log(k) - k + 1)",
+        bound("factorial(k)", cost=1.0),
         use("log_factorial_above"),
         use("exp_log", x="factorial(k)"),
         use("exp_monotone", x="k*log(k) - k + 1", y="log(factorial(k))"),
     ),
     "factorial_below": lemma(
         "k >= 1 ⊢ factorial(k) <= exp((k + 1/2)*log(k) - k + 1)",
+        bound("factorial(k)", cost=1.0),
         use("log_factorial_below"),
         use("exp_log", x="factorial(k)"),
         use("exp_monotone", y="(k + 1/2)*log(k) - k + 1", x="log(factorial(k))"),
     ),
     "power_below_exponential": lemma(
         "x >= 0; k >= 0 ⊢ x**k <= factorial(k)*exp(x)",
+        bound("exp(x)", "factorial(k)", cost=1.0),
         every(
             "j",
             "j >= 1 and x > 0 ⊢ x**j <= factorial(j)*exp(x)",

@@ -1,18 +1,12 @@
 """Sums, products and sequences whose length varies.
 
-rewriting      rewriting atoms by equations, and applying a lemma to facts at hand
-isolation      a comparison taken out of its context
-plans          ways to reduce a goal to another, such as cancelling a term against a known bound
-neighbours     sums over nearby ranges, and nearby factorials and powers, in terms of each other
-induct         induction on a size or an index, with a stronger claim from `strengthening` where that is needed
-recurrences    hypotheses about each step, summed or unrolled
-closed_forms   polynomial, geometric, binomial and telescoping sums
-integrals      a monotone sum against an integral
-counting       signs and normal forms of factorials, binomial coefficients and integer powers
-estimates      the method that brings known bounds to a goal
-witnesses      "for some k", and integers taken by their remainders
-eventually     what holds for all large n
-growth         the limit of an expression, from its order of growth
-margins        arguments with a small margin around each limit
-limits         goals and hypotheses about convergence
+neighbours      sums over nearby ranges, and nearby factorials and powers, in terms of each other
+closed_forms    polynomial, geometric, binomial and telescoping sums and products
+ranges          those two as moves, with summation by parts and by columns
+telescoping     a sum against an integral, a running sum or a potential
+recurrences     hypotheses about each step, summed or unrolled
+visits          a sum over rounds as one over arms, and over the visits to each
+estimates       the goals that one of these moves settles, before any search
+induct          induction on a size or an index, with a stronger claim from `strengthening` where that is needed
+witnesses       "for some k", and integers taken by their remainders
 """

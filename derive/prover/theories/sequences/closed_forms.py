@@ -1,6 +1,6 @@
-"""Sums in closed form: a polynomial times a geometric factor, and fractions that telescope.
+"""Closed forms: sums of a polynomial times a geometric factor, and sums and products of fractions that telescope.
 
-Each is found as a difference g(i + 1) - g(i), which is then checked term by term.
+Each is found as the difference or the ratio of g(i + 1) and g(i), which is then checked term by term.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from derive.prover.core.context import NORMAL, Context, briefly, for_all
 from derive.prover.core.normal_forms import Equal, simplified_fact, simplify
 from derive.prover.core.plans import carry_out, simplified
 from derive.prover.core.rewriting import Rewriter, affine, applied, is_explicit, learned, shifted
-from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
 
 MAX_DEGREE, MAX_GAP = 8, 4
 
 
 def by_closed_forms(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if not any(closed_nodes(goal, "sum")):
+    if not any(closed_nodes(goal, "sum", "prod")):
         return None
     step = in_closed_form(ctx, goal.args[0])
     if step.poly == goal.args[0]:
@@ -31,11 +31,11 @@ def by_closed_forms(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def in_closed_form(ctx: Context, p: Poly) -> Equal:
-    return Rewriter(ctx, lambda atom: closed_form(ctx, atom) if atom.op == "sum" else None)(p)
+    return Rewriter(ctx, lambda atom: closed_form(ctx, atom) if atom.op in ("sum", "prod") else None)(p)
 
 
 def learn_closed_forms(ctx: Context) -> bool:
-    totals = [atom for atom in ctx.atoms if atom.op == "sum" and not ctx.is_outer(atom)]
+    totals = [atom for atom in ctx.atoms if atom.op in ("sum", "prod") and not ctx.is_outer(atom)]
     return learned(ctx, [closed_form(ctx, total) for total in totals])
 
 
@@ -46,10 +46,12 @@ def closed_form(ctx: Context, total: Node) -> Fact | None:
 
 def _closed_form(ctx: Context, total: Node) -> Fact | None:
     a, b, f = total.args
-    if not is_explicit(f.args[1], f.args[0]) or len(f.args[1].terms) != 1 or not (ordered := ctx.prove(ge(b - a))):
+    if not is_explicit(f.args[1], f.args[0]) or not (ordered := ctx.prove(ge(b - a))):
         return None
     inner, i = ctx.for_each(a, b)
     term = o.apply(f, as_poly(i))
+    if total.op == "prod":
+        return _product(ctx, total, i, term)
     if any(atom.op == "comb" for atom in term.atoms()):
         return _binomial(ctx, total, i, term)
     if (g := _geometric(ctx, i, term) or _fraction(i, term)) is None:
@@ -58,6 +60,22 @@ def _closed_form(ctx: Context, total: Node) -> Fact | None:
     return step and applied(
         ctx, "sum_by_differences", ordered, for_all(i, a, b, step), a=a, b=b, f=o.function(i, g), g=f
     )
+
+
+def _product(ctx: Context, total: Node, i: Node, factor: Poly) -> Fact | None:
+    """For the ratio of two linear functions that are a few steps apart."""
+    (a, b, f), inverses = total.args, [atom for atom in factor.atoms() if atom.op == "inverse" and i in atom.free]
+    if len(inverses) != 1 or not (line := affine(below := inverses[0].args[0], i)):
+        return None
+    share, rest = divide(factor, (inverses[0],))
+    gap = ((share + rest * below - below) * o.inverse(line[0])).value
+    if not gap or gap.denominator != 1 or abs(gap) > MAX_GAP:
+        return None
+    g = o.product(
+        shifted(below, i, k) if gap > 0 else o.inverse(shifted(below, i, -1 - k)) for k in range(int(abs(gap)))
+    )
+    step = ctx.for_each(a, b)[0].prove(eq(shifted(g, i, 1) - factor * g), NORMAL)
+    return step and applied(ctx, "product_by_ratios", for_all(i, a, b, step), a=a, b=b, f=o.function(i, g), g=f)
 
 
 def _powers(i: Node, term: Poly) -> Iterator[tuple[Poly, int] | None]:

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property, partial
+from itertools import islice
 
 from derive.kernel import Fact, assume, congruence, conjoin, cut, discharge, resolve, specialize, split, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, conjuncts, either, eq, ge, negate
+from derive.kernel.formulas import TRUE, both, conjuncts, either, eq, ge, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.induction import by_induction, step_hypothesis
+from derive.prover.core.moves import Proof, Reduction
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.plans import Plan, cancelling, carry_out, directly, rewritten, simplified, subtracting
 from derive.prover.core.rewriting import (
@@ -33,7 +35,7 @@ from derive.prover.core.state import Flag, Memo
 from derive.prover.core.structure import closed_nodes, nodes_in
 from derive.prover.theories.sequences.neighbours import aligned, restated
 from derive.prover.theories.sequences.recurrences import final_states, lags, learn_signs_of_states, states_in
-from derive.prover.theories.sequences.strengthening import looking_ahead, slacks
+from derive.prover.theories.sequences.strengthening import general_forms, looking_ahead, slacks
 
 INSIDE = Flag()
 _INDUCTIONS: Memo[Node, list[tuple[int, Induction]]] = Memo()
@@ -60,7 +62,21 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool
     ready = [(least, induction) for least, induction in inductions[goal] if least <= effort]
     attempts = [induction for _, induction in ready]
     attempts += [other for least, induction in ready if least < effort for other in induction.variants]
-    return first_of(ctx, [partial(attempt.run, effort, isolated) for attempt in attempts])
+    return first_of(ctx, [partial(attempt.run, effort, isolated) for attempt in attempts if attempt.may_hold()])
+
+
+def by_inductions(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """The same claims, of those that hold at the samples, with the base and the step left to the search."""
+    ranges = (node.args[1] for node in nodes_in(goal) if node.op in ("sum", "prod") and not ctx.is_outer(node))
+    ends = goal.free if ctx.bound is None else {var for end in ranges for var in end.free}
+    for var, least in _variables(ctx, goal).items() if not INSIDE.is_set(ctx) else ():
+        for start in _starts(ctx, goal, var)[-1:] if least < UNLIKELY and var in ends else ():
+            *stronger, plain = _inductions(ctx, goal, var, start)
+            claims = (each for each in (*stronger, plain, *plain.variants) if not each.skip and each.may_hold())
+            for induction in islice(claims, MAX_PLANS):
+                cost = 1.0 + (least > EVIDENT)
+                yield Reduction(goal, partial(induction.proof, False), cost, "induction")
+                yield Reduction(goal, partial(induction.proof, True), cost + 2.5, "induction")
 
 
 def _inductions(ctx: Context, goal: Node, n: Node, start: Poly) -> Iterator[Induction]:
@@ -82,7 +98,7 @@ def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
                 found[var] = min(least, found.get(var, least))
 
     for node in nodes_in(goal):
-        match node.op:
+        match None if ctx.is_outer(node) else node.op:
             case "sum":
                 note(
                     node.args[1],
@@ -170,29 +186,36 @@ class Induction:
     def steps(self) -> list[list[Plan]]:
         return [list(self._plans(part)) for part in conjuncts(self.claim)]
 
+    def may_hold(self) -> bool:
+        return self.ctx.may_hold(either(negate(ge(as_poly(self.m) - self.start)), self.beyond, self.claim))
+
     def run(self, effort: int, isolated: bool) -> Fact | None:
-        firsts = []
-        for plans in self.bases:
-            if not (fact := carry_out(plans, effort, isolated)):
-                return None
-            firsts.append(fact)
-        parts = []
-        for plans in self.steps:
-            if not (part := carry_out(plans, effort, isolated)):
-                return None
-            parts.append(part)
-        every = by_induction(
-            self.ctx, self.m, self.start, either(self.beyond, self.claim), firsts[0], self._step(parts, firsts[1:])
-        )
-        started = self.ctx.prove(ge(as_poly(self.n) - self.start))
-        reached = started and resolve(specialize(every, as_poly(self.n)), started)
-        if not reached or reached.formula is self.goal:
-            return reached
-        last = self.ctx.child()
-        last.add(reached)
-        keys = [ONE] if reached.formula.op in RELATIONS and self.goal.op in RELATIONS else []
-        plans = [plan for key in keys for plan in subtracting(self.ctx, self.goal, reached, key)]
-        return carry_out(plans or [directly(last, self.goal)], effort)
+        facts = []
+        for stage in (lambda: self.bases, lambda: self.steps):
+            for plans in stage():
+                if not (fact := carry_out(plans, effort, isolated)):
+                    return None
+                facts.append(fact)
+        return carry_out(self._endings(facts), effort)
+
+    def proof(self, keeping: bool) -> Proof:
+        """The hypothesis of the induction is cancelled against the step, or if `keeping` is only known in it."""
+        step = yield from _by_first(self.steps[0][-1:] if keeping else self.steps[0][:-1] or self.steps[0])
+        base = step and (yield from _by_first(self.bases[0]))
+        return step and base and (yield from _by_first(self._endings([base, step])))
+
+    def _endings(self, facts: list[Fact]) -> list[Plan]:
+        """Ways to the goal, from the bases and the parts of the step."""
+        step = self._step(facts[self.skip + 1 :], facts[1 : self.skip + 1])
+        every = by_induction(self.ctx, self.m, self.start, either(self.beyond, self.claim), facts[0], step)
+        if not (started := self.ctx.prove(ge(as_poly(self.n) - self.start))):
+            return []
+        reached = resolve(specialize(every, as_poly(self.n)), started)
+        if reached.formula is self.goal:
+            return [Plan(self.ctx, TRUE, lambda _: reached)]
+        if reached.formula.op in RELATIONS and (plans := list(subtracting(self.ctx, self.goal, reached, ONE))):
+            return plans
+        return [Plan(self.ctx.assuming(reached.formula), self.goal, lambda fact: cut(fact, reached))]
 
     def _step(self, parts: list[Fact], firsts: list[Fact]) -> Fact:
         """From the step proper: the guarded claim at m + 1, under the hypothesis of the induction."""
@@ -234,7 +257,11 @@ class Induction:
             for key in ranked
             for inner in cancelling(ctx, plan.goal, known, key)
         ]
-        for plan in [*list({plan.goal: plan for plan in shorter}.values())[:MAX_PLANS], plans[-1]]:
+        shorter = [*list({plan.goal: plan for plan in shorter}.values())[:MAX_PLANS]]
+        shorter += (
+            subtracting(ctx, goal, known, ONE) if known.formula.args and goal.args and ctx.session.samples else ()
+        )
+        for plan in [*shorter, plans[-1]]:
             yield plan.then(back)
 
     def _recurrences(self, before: Poly, after: Poly) -> list[tuple[Node, Fact]]:
@@ -262,10 +289,16 @@ class Induction:
             ]
         if any(lags(self.outer).get(member.args[0], 0) > 1 for member in closed_nodes(goal, "at")):
             claims.append(both(goal, either(ge(self.start - as_poly(n)), shifted(goal, n, -1))))
+        claims += general_forms(self.outer, goal, n)
         found = [Induction(self.outer, goal, n, self.start, claim, int(claim.op == "and")) for claim in claims]
         if self.start.value is not None:
             found += [Induction(self.outer, goal, n, self.start, skip=skip) for skip in (1, 3)]
         return found
+
+
+def _by_first(plans: list[Plan]) -> Proof:
+    plan = next((plan for plan in plans if plan.ctx.may_hold(plan.goal)), None)
+    return plan and plan.finish((yield plan.ctx, plan.goal))
 
 
 def _rank(key: Poly) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Lemmas on telescoping, recurrences, reindexing, and integer powers."""
 
 from derive.prover.core.script import Use, at, clause, each, every, induction, lemma, times, use
+from derive.prover.core.uses import bound
 from derive.prover.theories.sums.lemmas import EACH, LAST_FACTOR, PRODUCT, SUM
 
 
@@ -8,7 +9,17 @@ def last_term(body: str = "f(i)", lo: str = "a", hi: str = "b") -> Use:
     return use("sum_split", f=f"i -> {body}", a=lo, m=hi, b=f"{hi} + 1")
 
 
+def _later(start: str) -> str:
+    return f"prod(g(i) for i in range({start}, b))"
+
+
+def _count(end: str) -> str:
+    return f"sum(1 for l in range(a, {end}) if l in S)"
+
+
 _G, _WHOLE = f"sum(g(i) {EACH})", "x != 0 or (m >= 0 and n >= 0)"
+
+_RANKED = "sum(g(i) for i in range"
 
 RECURRENCES = {
     "sum_of_next": lemma(
@@ -66,8 +77,44 @@ RECURRENCES = {
         ),
         use("telescoped", f="i -> exp((b - i)*log(x))*f(i)", g="i -> exp((b - 1 - i)*log(x))*g(i)"),
     ),
+    "unrolled_fully": lemma(
+        f"a <= b; all(g(i) >= 0 {EACH}); all(f(i + 1) <= g(i)*f(i) + q(i) {EACH}) ⊢ "
+        f"f(b) <= f(a)*{_later('a')} + sum(q(l)*{_later('l + 1')} for l in range(a, b))",
+        each(
+            "k",
+            f"f(k + 1)*{_later('k + 1')} <= f(k)*{_later('k')} + q(k)*{_later('k + 1')}",
+            use("product_split", a="k", m="k + 1", f="i -> g(i)"),
+            times(f"{_later('k')} == g(k)*{_later('k + 1')}", "f(k)"),
+            times("g(k)*f(k) + q(k) - f(k + 1) >= 0", f"{_later('k + 1')} >= 0"),
+        ),
+        use("telescoped", f=f"l -> f(l)*{_later('l')}", g=f"l -> q(l)*{_later('l + 1')}"),
+    ),
+    "path_length": lemma(
+        f"a <= b ⊢ abs(f(b) - f(a)) <= sum(abs(f(i + 1) - f(i)) {EACH})",
+        use("sum_of_next"),
+        use("magnitude_termwise", f="i -> f(i + 1) - f(i)"),
+    ),
+    "summed_by_parts": lemma(
+        f"a < b ⊢ {SUM} + {_G} == f(a) + g(b - 1) + sum(f(i + 1) + g(i) for i in range(a, b - 1))",
+        use("sum_of_next", b="b - 1"),
+        last_term("f(i) + g(i)", hi="b - 1"),
+    ),
+    "first_term_below_sum": lemma(
+        f"a < b; all(f(i) >= 0 {EACH}) ⊢ f(a) <= {SUM}", use("term_below_sum", j="a"), bound(SUM, cost=2.5)
+    ),
+    "product_by_ratios": lemma(
+        f"a <= b; f(a) != 0; all(f(i + 1) == g(i)*f(i) {EACH}) ⊢ {_later('a')} == f(b)/f(a)",
+        induction(
+            "b",
+            "a",
+            use("product_split", m="b", b="b + 1", f="i -> g(i)"),
+            times(f"{_later('a')} == f(b)/f(a)", "g(b)"),
+            times("f(b + 1) == g(b)*f(b)", "1/f(a)"),
+        ),
+    ),
     "product_as_exponential": lemma(
         f"all(f(i) > 0 {EACH}) ⊢ {PRODUCT} == exp(sum(log(f(i)) {EACH}))",
+        bound(PRODUCT, cost=1.0),
         each("k", "f(k) == exp(log(f(k)))", use("exp_log", x="f(k)")),
         use("product_congruence", g="i -> exp(log(f(i)))"),
     ),
@@ -75,15 +122,42 @@ RECURRENCES = {
         f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} <= exp(sum(f(i) - 1 {EACH}))",
         each("k", "0 <= f(k) <= exp(f(k) - 1)", use("exp_tangent", x="f(k) - 1")),
         use("product_monotone", g="i -> exp(f(i) - 1)"),
+        bound(PRODUCT, cost=0.8),
+    ),
+    "product_below_average": lemma(
+        f"all(f(i) >= 0 {EACH}); a < b; x > 0; {SUM} <= (b - a)*x ⊢ {PRODUCT} <= exp((b - a)*log(x))",
+        each(
+            "k",
+            "0 <= f(k) <= exp(log(x) + f(k)/x - 1)",
+            times("exp(f(k)/x - 1) - f(k)/x >= 0", "x > 0"),
+            times("exp(log(x)) == x", "exp(f(k)/x - 1)"),
+        ),
+        use("product_monotone", g="i -> exp(log(x) + f(i)/x - 1)"),
+        times(f"(b - a)*x - {SUM} >= 0", "1/x > 0"),
+        use("exp_monotone", x=f"sum(log(x) + f(i)/x - 1 {EACH})", y="(b - a)*log(x)"),
+        bound(PRODUCT, x=f"{SUM}/(b - a)", cost=1.0),
     ),
     "product_within_unit": lemma(
-        f"all(0 <= f(i) <= 1 {EACH}) ⊢ 0 <= {PRODUCT} <= 1", use("product_monotone", g="i -> 1")
+        f"all(0 <= f(i) <= 1 {EACH}) ⊢ 0 <= {PRODUCT} <= 1", use("product_monotone", g="i -> 1"), bound(PRODUCT)
     ),
     "product_at_least_one": lemma(
-        f"all(f(i) >= 1 {EACH}) ⊢ {PRODUCT} >= 1", use("product_monotone", f="i -> 1", g="i -> f(i)")
+        f"all(f(i) >= 1 {EACH}) ⊢ {PRODUCT} >= 1", use("product_monotone", f="i -> 1", g="i -> f(i)"), bound(PRODUCT)
+    ),
+    "product_above_excesses": lemma(
+        f"a <= b; all(f(i) >= 1 {EACH}) ⊢ {PRODUCT} >= 1 - (b - a) + {SUM}",
+        bound(PRODUCT, cost=1.0),
+        induction(
+            "b",
+            "a",
+            LAST_FACTOR,
+            last_term(),
+            use("product_at_least_one"),
+            times(f"{PRODUCT} - 1 >= 0", "f(b) - 1 >= 0"),
+        ),
     ),
     "product_above_deficits": lemma(
         f"a <= b; all(0 <= f(i) <= 1 {EACH}) ⊢ {PRODUCT} >= 1 - (b - a) + {SUM}",
+        bound(PRODUCT, cost=1.0),
         induction(
             "b",
             "a",
@@ -95,6 +169,7 @@ RECURRENCES = {
     ),
     "product_below_factor": lemma(
         f"all(0 <= f(i) <= 1 {EACH}); a <= j; j < b ⊢ {PRODUCT} <= f(j)",
+        bound(PRODUCT, "g(j)"),
         use("product_split", m="j"),
         use("product_split", a="j", m="j + 1"),
         use("product_within_unit", b="j"),
@@ -105,6 +180,53 @@ RECURRENCES = {
     "first_crossing": lemma(
         f"a <= b; not a in S; b in S ⊢ any(not i in S and i + 1 in S {EACH})",
         induction("b", "a"),
+    ),
+}
+
+COUNTS = {
+    "sum_by_rank": lemma(
+        f"a <= b ⊢ sum(g({_count('i')}) {EACH} if i in S) == sum(g(i) for i in range({_count('b')}))",
+        induction(
+            "b",
+            "a",
+            last_term("(1 if i in S else 0)"),
+            last_term(f"(g({_count('i')}) if i in S else 0)"),
+            last_term("g(i)", "0", _count("b")),
+            f"b in S or {_RANKED}({_count('b + 1')})) == {_RANKED}({_count('b')}))",
+            f"not b in S or {_RANKED}({_count('b + 1')})) == {_RANKED}({_count('b')} + 1))",
+        ),
+    ),
+    "sum_by_rank_so_far": lemma(
+        f"a <= b ⊢ sum(g({_count('i + 1')}) {EACH} if i in S) == sum(g(i + 1) for i in range({_count('b')}))",
+        each(
+            "k",
+            f"(g({_count('k + 1')}) - g({_count('k')} + 1) if k in S else 0) == 0",
+            last_term("(1 if i in S else 0)", hi="k"),
+        ),
+        use("sum_zero", f=f"i -> (g({_count('i + 1')}) - g({_count('i')} + 1) if i in S else 0)"),
+        use("sum_by_rank", g="t -> g(t + 1)"),
+    ),
+    "count_within_range": lemma(
+        f"a <= b ⊢ {_count('b')} <= b - a", use("sum_nonnegative", f="i -> 1 - (1 if i in S else 0)")
+    ),
+    "count_of_early": lemma(
+        f"a <= b; y >= 0; all(i - a + 1 <= y {EACH} if i in S) ⊢ {_count('b')} <= y",
+        induction("b", "a", last_term("(1 if i in S else 0)"), use("count_within_range")),
+        bound(_count("b"), y="needed", cost=1.2),
+        bound(f"sum(1 {EACH} if i <= x)", S="i -> i <= x", y="x - a + 1", cost=0.8),
+    ),
+    "count_of_late": lemma(
+        f"a <= b; y >= 0; all(i - a + 1 <= y {EACH} if not i in S) ⊢ {_count('b')} >= b - a - y",
+        use("count_of_early", S="i -> not i in S"),
+        bound(_count("b"), y="b - a - needed", cost=1.2),
+        bound(f"sum(1 {EACH} if i >= x)", S="i -> i >= x", y="x - a", cost=0.8),
+        bound(f"sum(1 {EACH} if i >= x)", S="i -> i >= x", y="x - a + 1", cost=0.8),
+    ),
+    "count_of_one_index": lemma(
+        f"⊢ sum(1 {EACH} if i == j) <= 1",
+        clause("sum_single", f="i -> 1"),
+        clause("sum_zero", f="i -> (1 if i == j else 0)"),
+        bound(f"sum(1 {EACH} if i == j)", cost=0.5),
     ),
 }
 
@@ -200,4 +322,4 @@ POWERS = {
     ),
 }
 
-LEMMAS = RECURRENCES | POWERS
+LEMMAS = RECURRENCES | COUNTS | POWERS

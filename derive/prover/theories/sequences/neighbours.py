@@ -46,6 +46,11 @@ def aligned(ctx: Context, polys: list[Poly], one_range: bool = False) -> list[Eq
     return steps
 
 
+def own_sums(ctx: Context, p: Poly, op: str = "sum") -> list[Node]:
+    """The sums, or the products, that a move at this depth may work on."""
+    return [atom for atom in p.atoms() if atom.op == op and not ctx.is_outer(atom)]
+
+
 def learn_neighbours(ctx: Context) -> bool:
     """Add the equations between the context's own atoms."""
     atoms = [atom for atom in ctx.atoms if atom.op in STEPPED]
@@ -57,7 +62,7 @@ def learn_neighbours(ctx: Context) -> bool:
 
 
 @lru_cache(maxsize=5_000)
-def _anchor(f: Node) -> Anchor | None:
+def anchor_of(f: Node) -> Anchor | None:
     var, body = f.args
     found = []
     for node in nodes_in(body):
@@ -77,9 +82,9 @@ def _plainness(anchor: Anchor) -> tuple:
 def _reindexing(ctx: Context, atoms: list[Node], atom: Node) -> Fact | None:
     if atom.op == "sum" and (swapped := _triangle(ctx, atom)):
         return swapped
-    if atom.op != "sum" or atom not in atoms or not (own := _anchor(atom.args[2])):
+    if atom.op != "sum" or atom not in atoms or not (own := anchor_of(atom.args[2])):
         return None
-    anchors = [anchor for other in atoms if other.op == "sum" and (anchor := _anchor(other.args[2]))]
+    anchors = [anchor for other in atoms if other.op == "sum" and (anchor := anchor_of(other.args[2]))]
     target = min((anchor for anchor in anchors if anchor.place == own.place), key=_plainness)
     lo, hi, f = atom.args
     if target.slope != own.slope:
@@ -112,7 +117,7 @@ def _stepping(ctx: Context, atoms: list[Node], atom: Node, one_range: bool) -> F
     match atom.op:
         case "sum" | "prod":
             ranges = [a.args for a in atoms if a.op in ("sum", "prod") and (one_range or a.args[2] is atom.args[2])]
-            return _cut(ctx, atom, [*_turning_points(atom.args[2]), *[end for args in ranges for end in args[:2]]])
+            return cut_at(ctx, atom, [*_turning_points(atom.args[2]), *[end for args in ranges for end in args[:2]]])
         case "factorial" if _is_above(atom, [*atoms, *_factorials_of(atoms)]):
             return ctx.rule("factorial_step", k=atom.args[0] - 1)
         case "power" if atom.args[1].integer and _is_above(atom, atoms):
@@ -156,7 +161,7 @@ def _turning_points(f: Node) -> Iterator[Poly]:
             yield -o.floor(-root) if line[0].value > 0 else o.floor(root) + 1
 
 
-def _cut(ctx: Context, atom: Node, points: list[Poly]) -> Fact | None:
+def cut_at(ctx: Context, atom: Node, points: list[Poly]) -> Fact | None:
     lo, hi, f = atom.args
     inner = [point for point in dict.fromkeys(points) if point not in (lo, hi)][:MAX_CUTS]
     for point in sorted(inner, key=lambda point: (hi - point).value is None):

@@ -7,16 +7,18 @@ between any two indices that occur. It stops at a rate that depends on the state
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact, discharge
+from derive.kernel import Fact, antisymmetry, cut, discharge
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, disjuncts, ge, gt, negate
+from derive.kernel.formulas import conjuncts, disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.context import LINEAR, NORMAL, Context, for_all
 from derive.prover.core.instances import instantiate_at, settle
+from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, is_local
+from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import (
     affine,
     applied,
@@ -31,9 +33,10 @@ from derive.prover.core.rewriting import (
 )
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.structure import closed_nodes, nodes_in, poly_of, range_of
 
 MAX_POINTS = 6
+Place = tuple[Node, int]  # A family, and a position among its indices.
 _UNROLLED: Marks[tuple[Poly, Poly, Poly]] = Marks()
 
 
@@ -49,7 +52,7 @@ class Ranged(NamedTuple):
 class Recurrence(NamedTuple):
     """state(var + 1) <= rate*state(var) + extra. The state is the family's member at var + `offset`."""
 
-    family: tuple[Node, int]
+    family: Place
     offset: int
     state: Poly
     rate: Poly
@@ -78,14 +81,24 @@ def ranged(universal: Node) -> Ranged | None:
     return Ranged(var, lows[0], highs[0] if highs else None, tuple(sides))
 
 
-def _offsets(term: Poly | Node, var: Node) -> dict[tuple[Node, int], set[int]]:
+def offsets_of(term: Poly | Node, var: Node) -> dict[Place, set[int]]:
     """For each family and position, the numbers c for which the term has the index var + c there."""
-    found: dict[tuple[Node, int], set[int]] = {}
+    found: dict[Place, set[int]] = {}
     for node in nodes_in(term):
         for k, index in enumerate(node.args[1:] if node.op == "at" else ()):
             if (offset := (index - as_poly(var)).value) is not None:
                 found.setdefault((node.args[0], k), set()).add(int(offset))
     return found
+
+
+def neighbouring(p: Poly, var: Node) -> dict[Place, set[int]]:
+    """The places at which the term has just two indices, one next to the other."""
+    return {place: offsets for place, offsets in offsets_of(p, var).items() if max(offsets) - min(offsets) == 1}
+
+
+def terms_at(p: Poly, var: Node, place: Place, offset: int) -> Poly:
+    """The terms that have this index at the place, and no other."""
+    return Poly({m: c for m, c in p.terms.items() if offsets_of(poly_of(m), var).get(place) == {offset}})
 
 
 @lru_cache(maxsize=2_000)
@@ -95,7 +108,7 @@ def _lags(universal: Node) -> tuple[tuple[Node, int], ...]:
         (family, max(offsets) - min(offsets))
         for node in nodes_in(universal)
         if node.op == "all" and node.args[0].args[0].integer
-        for (family, _), offsets in _offsets(node.args[0].args[1], node.args[0].args[0]).items()
+        for (family, _), offsets in offsets_of(node.args[0].args[1], node.args[0].args[0]).items()
     )
     return (*[(family, span) for family, span in spans if span], *[(family, 1) for family in _summed_so_far(universal)])
 
@@ -104,7 +117,7 @@ def _summed_so_far(universal: Node) -> Iterator[Node]:
     """The families that a hypothesis bounds by the sum of their own earlier members."""
     var, body = universal.args[0].args
     for total in (node for node in nodes_in(body) if node.op == "sum" and var in node.args[1].free):
-        yield from (family for family, _ in _offsets(body, var) if family in total.args[2].free)
+        yield from (family for family, _ in offsets_of(body, var) if family in total.args[2].free)
 
 
 def lags(ctx: Context) -> dict[Node, int]:
@@ -113,17 +126,16 @@ def lags(ctx: Context) -> dict[Node, int]:
 
 @lru_cache(maxsize=2_000)
 def _recurrence(side: Poly, var: Node) -> Recurrence | None:
-    spans = {place: offsets for place, offsets in _offsets(side, var).items() if max(offsets) - min(offsets) == 1}
-    if not spans:
+    if not (spans := neighbouring(side, var)):
         return None
     family, offsets = next(iter(spans.items()))
 
     def is_latest(atom: Node) -> bool:
-        return any(max(spans[place]) in found for place, found in _offsets(atom, var).items() if place in spans)
+        return any(max(spans[place]) in found for place, found in offsets_of(atom, var).items() if place in spans)
 
     following = -terms_with(side, is_latest)
     if any(
-        is_latest(atom) and len(_offsets(atom, var).get(family, ())) > 1
+        is_latest(atom) and len(offsets_of(atom, var).get(family, ())) > 1
         for atom in following.atoms()
         if atom.op == "abs"
     ):
@@ -131,14 +143,21 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
     state = shifted(following, var, -1)
     rate = ONE
     for monomial in state.terms:
-        key = o.product(as_poly(atom) for atom in monomial if any(place in spans for place in _offsets(atom, var)))
+        key = o.product(as_poly(atom) for atom in monomial if any(place in spans for place in offsets_of(atom, var)))
         own, given = share_of(state, key)[0], share_of(side + following, key)[0]
         if own.terms and given.terms and is_explicit(own, var):
             rate = exact_quotient(given, own) or given * o.inverse(own)
             break
-    if any(place in spans for place in _offsets(rate, var)):
+    if any(place in spans for place in offsets_of(rate, var)):
         rate = ONE
     return Recurrence(family, min(offsets), state, rate, side + following - rate * state)
+
+
+def step_ranges(ctx: Context, p: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """The ranges of the recurrences that share a family with p."""
+    for formula in (fact.formula for fact in ctx.universals if _lags(fact.formula)):
+        if any(var.args[2] for var in formula.free & p.free) and (ends := range_of(formula)):
+            yield ends
 
 
 def states_in(ctx: Context, term: Poly | Node) -> list[Node]:
@@ -167,6 +186,62 @@ def final_states(ctx: Context, p: Poly) -> Iterator[Poly]:
 
 def learn_recurrences(ctx: Context) -> bool:
     return learned(ctx, unrolled(ctx), 1)
+
+
+def by_recurrences(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """A state or a sum is bounded by the recurrence, summed or unrolled."""
+    keys = [atom for atom in p.atoms() if (atom.op in ("sum", "prod") or states_in(ctx, atom)) and is_local(ctx, atom)]
+    for fact in _carried(ctx, p) if keys and (ctx.bound is None or states_in(ctx, p)) else ():
+        for key in keys:
+            q, equal = fact.formula.args[0], fact.formula.op == "eq"
+            yield from cancelled(
+                ctx, p, q, as_poly(key), at_hand(fact), -0.6 if key.op == "at" else 0.4, "recurrence", equal
+            )
+
+
+def with_recurrences(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """A goal with no state in it may follow from what the recurrences and the other hypotheses say of the states."""
+    if ctx.bound is None and lags(ctx).keys().isdisjoint(goal.free) and not goal.height:
+        facts = [fact for fact in _carried(ctx, goal.args[0]) if fact.formula not in ctx.known]
+
+        def proof() -> Proof:
+            return cut((yield ctx.assuming(*[fact.formula for fact in facts]), goal), *facts)
+
+        yield from [Reduction(goal, proof, 0.5, "recurrences")] * bool(facts)
+
+
+def with_positive_states(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """That a sequence under a logarithm, a root or a fraction bar stays positive, where no hypothesis says so."""
+    under = {var for node in nodes_in(goal) if node.op in ("log", "sqrt", "inverse") for var in node.free}
+    for formula in (fact.formula for fact in ctx.universals if ctx.bound is None and _lags(fact.formula)):
+        (var, body), steps = formula.args[0].args, range_of(formula)
+        for (family, _), offsets in offsets_of(body, var).items():
+            if steps and family in under and family.args[2] == 1 and len(offsets) > 1:
+                inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
+                if not inner.prove(positive := gt(o.at(family, as_poly(i)))) and inner.may_hold(positive):
+                    always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
+                    yield Reduction(goal, partial(_with_invariant, ctx, goal, always), -1.0, "positive states")
+
+
+def _with_invariant(ctx: Context, goal: Node, always: Node) -> Proof:
+    fact = ctx.prove(always, NORMAL)
+    return fact and cut((yield ctx.assuming(always), goal), fact)
+
+
+def _carried(ctx: Context, p: Poly) -> list[Fact]:
+    if not lags(ctx):
+        return []
+    inner = ctx.child()
+    inner.mention(p)
+    facts = [simplified_fact(inner, fact) for fact in unrolled(inner) if fact.formula.op in ("ge", "gt")]
+    sides = {fact.formula.args[0]: fact for fact in facts if fact.formula.args}
+    return [
+        antisymmetry(fact, sides[-q], q)
+        if fact.formula.op == "ge" and -q in sides and sides[-q].formula.op == "ge"
+        else fact
+        for q, fact in sides.items()
+        if -q not in sides or q.leading() > 0
+    ]
 
 
 def learn_signs_of_states(ctx: Context, claim: Node) -> None:
@@ -227,6 +302,8 @@ def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly,
     elif t in rate.free:
         if not extra.terms:
             yield applied(ctx, "unrolled_product", each, g=o.function(t, rate), **values)
+        else:
+            yield applied(ctx, "unrolled_fully", each, g=o.function(t, rate), q=o.function(t, extra), **values)
     elif not extra.terms:
         yield applied(ctx, "unrolled", each, x=rate, **values)
     elif t not in extra.free:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel import operators as o
+from derive.kernel.formulas import either, negate, within
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context
 from derive.prover.core.rewriting import (
@@ -14,7 +15,7 @@ from derive.prover.core.rewriting import (
     shifted,
     terms_with,
 )
-from derive.prover.core.structure import closed_nodes, divide, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
 from derive.prover.theories.sequences.recurrences import lags
 
 
@@ -30,6 +31,19 @@ def slacks(ctx: Context, p: Poly, n: Node) -> Iterator[Poly]:
     last = _last_terms(p, n)
     if is_explicit(last, n) and any(node.op in ("factorial", "exp", "power") for node in nodes_in(last)):
         yield from (-last, -2 * shifted(last, n, 1))
+
+
+def general_forms(ctx: Context, goal: Node, n: Node) -> Iterator[Node]:
+    """The goal for every value of another index, where a hypothesis compares with every value of it."""
+    compared = (fact.formula for fact in ctx.universals if fact.formula.height > 2)
+    ranges = [range_of(node) for formula in compared for node in nodes_in(formula)[:-1] if node.op == "all"]
+    indices = (index.atom for node in nodes_in(goal) if node.op == "at" for index in node.args[1:])
+    for var in dict.fromkeys(index for index in indices if index in goal.free and index not in (n, ctx.bound)):
+        for ends in dict.fromkeys(
+            ends for ends in ranges if ends and all(n not in end.free and is_closed(end) for end in ends)
+        ):
+            if ctx.prove(inside := within(as_poly(var), *ends)):
+                yield o.forall(var, either(negate(inside), goal))
 
 
 def _sums_ending_at(p: Poly, n: Node) -> list[Node]:

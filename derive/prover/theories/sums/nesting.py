@@ -107,7 +107,8 @@ def row_of(atom: Node) -> Node | None:
 
 def oriented(ctx: Context, atom: Node) -> Fact | None:
     """A triangle in the chosen one of its two forms. Turning it twice drops its empty rows."""
-    forms, step = [], None
+    forms: list[tuple[tuple[bool, int], Fact]] = []
+    step = None
     while len(forms) < 2 and (turn := solved_for(atom, transposed(ctx, atom))):
         step = step.then(lambda _: turn) if step else turn
         if not (turned := turn.poly.atom) or not (row := row_of(turned)):

@@ -1,0 +1,91 @@
+"""Moves that change the range of a sum: onto that of its neighbours, by parts, by columns, or to its closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from derive.kernel import Fact
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, negate
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.prover.core.context import Context, by_cases
+from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, established, is_local
+from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.rewriting import Rewriter, is_explicit, shifted, terms_with
+from derive.prover.core.simplex import excluded_middle
+from derive.prover.core.structure import closed_nodes
+from derive.prover.core.totals import over
+from derive.prover.theories.sequences.closed_forms import in_closed_form
+from derive.prover.theories.sequences.neighbours import STEPPED, aligned, anchor_of, cut_at, own_sums
+from derive.prover.theories.sequences.recurrences import neighbouring, offsets_of, step_ranges, terms_at
+from derive.prover.theories.sums.nesting import row_of, transposed
+
+
+def by_ranges(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    if any(is_local(ctx, atom) for atom in closed_nodes(p, *STEPPED)):
+        for step, cost, reason in _rewritings(ctx, p):
+            if step.poly != p and (step := step.then(partial(simplify, ctx))).poly != p:
+                yield Estimate(step.poly, at_hand(step.fact), cost, reason)
+
+
+def _rewritings(ctx: Context, p: Poly) -> Iterator[tuple[Equal, float, str]]:
+    sums = own_sums(ctx, p)
+    yield in_closed_form(ctx, p), 0.2, "closed form"
+    yield aligned(ctx, [p])[0], 0.3, "neighbours"
+    if len({atom.args[:2] for atom in sums}) > 1:
+        yield aligned(ctx, [p], one_range=True)[0], 0.8, "one range"
+    stated = (atom for fact in ctx.stated for atom in closed_nodes(fact.formula, "sum") if atom not in sums)
+    if kin := [as_poly(atom) for atom in dict.fromkeys(stated) if any(atom.args[2] is own.args[2] for own in sums)]:
+        yield aligned(ctx, [p, *kin[:2]])[0], 0.8, "a hypothesis's range"
+    for ends in dict.fromkeys(step_ranges(ctx, p)):
+        yield Rewriter(ctx, partial(_onto, ctx, ends))(p), 0.2, "a recurrence's range"
+    for atom in sums:
+        lo, hi, f = atom.args
+        if (anchor := anchor_of(f)) and anchor.slope.leading() < 0:
+            yield Rewriter(ctx, {atom: ctx.instance("sum_reflect", a=lo, b=hi, f=f)}.get)(p), 0.4, "reflecting"
+        if row_of(atom):
+            turns = (transposed(ctx, atom, ends) for ends in (*{s.args[:2]: None for s in sums[::-1]}, ()))
+            yield Rewriter(ctx, {atom: next(filter(None, turns), None)}.get)(p), 0.6, "by columns"
+
+
+def _onto(ctx: Context, ends: tuple[Poly, Poly], atom: Node) -> Fact | None:
+    """A sum over nearly this range is shifted onto it, or has its other terms taken out."""
+    if atom.op != "sum" or None in (gaps := [(own - end).value for own, end in zip(atom.args, ends, strict=False)]):
+        return None
+    a, b, f = atom.args
+    return ctx.instance("sum_shift", a=a, b=b, k=a - ends[0], f=f) if gaps[0] == gaps[1] else cut_at(ctx, atom, [*ends])
+
+
+def by_parts(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Where sums have a family at two neighbouring indices, the terms with one of them are moved onto the others."""
+    for total in dict.fromkeys(map(over, own_sums(ctx, p))):
+        (a, b), i = total.ends, total.inside(ctx)[1]
+        merged = total.merge(ctx, terms_with(p, lambda atom: atom.op == "sum" and over(atom) == total), i)  # noqa: B023
+        body = merged.body if merged and not merged.fact.formula.args else ZERO
+        for place, offsets in neighbouring(body, i).items():
+            early, late = (terms_at(body, i, place, offset) for offset in sorted(offsets))
+            f, g = o.function(i, early), o.function(i, late)
+            ways = [ctx.instance("summed_by_parts", a=a, b=b, f=f, g=g)]
+            if len(offsets_of(late, i)) == 1:  # No other family is read before its start.
+                ways.append(ctx.instance("sum_of_next", a=a, b=b, f=o.function(i, shifted(late, i, -1))))
+            for way in ways if early.terms and late.terms else ():
+                if way and way.formula.args and all(map(ctx.may_hold, way.hypotheses)):
+                    yield Estimate(p - way.formula.args[0], partial(established, ctx, way), -0.5, "by parts")
+
+
+def by_emptiness(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """A sum has a first and a last term only where it is not empty."""
+    for atom in [*own_sums(ctx, goal.args[0]), *own_sums(ctx, goal.args[0], "prod")]:
+        var, body = atom.args[2].args
+        in_order = is_explicit(body, var) or any(found - {0} for found in offsets_of(body, var).values())
+        if (in_order or atom.op == "prod") and not ctx.prove(negate(empty := ge(atom.args[0] - atom.args[1]))):
+            yield Reduction(goal, partial(_in_cases, ctx, goal, empty), 0.6, "empty or not")
+            return
+
+
+def _in_cases(ctx: Context, goal: Node, condition: Node) -> Proof:
+    proofs = {}
+    for case in (negate(condition), condition):
+        proofs[case] = yield ctx.assuming(case), goal
+    return by_cases(excluded_middle(condition), goal, proofs.get)
