@@ -190,3 +190,11 @@ def test_an_operator_is_no_factor(verdicts, text):
 
 def test_what_is_written_out_is_a_step(verdicts):
     assert verdicts(r"Write \[ (1 + u)^2 = 1 - 2u + u^2. \] So \[ 3 \nless 2. \]") == ["unsupported", "unread"]
+
+
+@pytest.mark.parametrize(
+    "word", ["Let $n$, $M$ be integers,", "Let $n$ be an integer, $R$ a vector, and", "Fix $n$, and"]
+)
+def test_a_range_at_the_end_of_an_introduction_is_a_hypothesis(readings, word):
+    theorem = rf"\begin{{theorem}}{word} $0 < u < 1$ a real number. Then $u^2 < u$.\end{{theorem}}"
+    assert readings(theorem + r"\begin{proof}Clear.\end{proof}") == ["u**2 < u"]

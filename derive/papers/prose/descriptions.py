@@ -127,6 +127,12 @@ def _optimum(point: MathNode, gaps: list[str], clauses: list[MathClause]) -> Mat
     return MathNode("relation", "∈", (point, search)) if domain.relations and not objective.relations else None
 
 
+def _has_independent_rows(before: str, after: str) -> bool:
+    if before.endswith("rows of ") and after.startswith("are independent "):
+        return not _WEAKER.search(after.partition("◦")[0])
+    return bool(re.match(rf"(?:be |is )?{_ADJECTIVES}matrix (?:in ◦ )?with independent rows (?:, |and |$)", after))
+
+
 def _is_from_data(before: str, after: str) -> bool:
     is_size = re.search(r"\b(sample (size|complexity|space)|number of|level|variance)", before[-24:] + after[:40])
     return not is_size and bool(_IS_FROM_DATA.match(after) or _NAMED_FROM_DATA.search(before))
@@ -142,11 +148,7 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
     ]
     for k, clause in enumerate(clauses):
         subject = parse(clause.sides[0])
-        if (
-            gaps[k].endswith("rows of ")
-            and gaps[k + 1].startswith("are independent ")
-            and not _WEAKER.search(gaps[k + 1])
-        ):
+        if _has_independent_rows(gaps[k], "◦ ".join(gaps[k + 1 : k + 3])):
             yield Description(clause, (), frozenset(), MathNode("rows", "", (parse(clause.sides[0][:1]),)))
         if optimum := _optimum(subject, gaps[k + 1 : k + 3], clauses[k + 1 : k + 3]):
             yield Description(clause, (), frozenset(), optimum)

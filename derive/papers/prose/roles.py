@@ -17,6 +17,8 @@ from derive.papers.prose.wording import CUE, SYMBOL, Reach, Role
 _JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
 # "Let n > 0 be an integer and x < 1".
 _DESCRIBES = re.compile(r"(?:be(?: [\w◦]+)+ ,|(?:be|is|are)(?: [\w◦]+)+(?: ,)? and)(?: that)?")
+# "Let n be an integer, R a vector, and 0 < x < 1".
+_INTRODUCED = re.compile(r"(?!.*\bwe\b).*◦.* (?:,|and)")
 _QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
 _CHANCE = re.compile(r"(?:with (?:a )?probability|wp)(?: of)?(?: (at least|(?:greater|more) than|at most))?$")
 _LIKELY = re.compile(r"with (\w+ )?probability|whp|\bwp\b")
@@ -242,6 +244,8 @@ class _Thread:
         goes_on = len(cues) > 1 and cue[0] in ("have", "has", "also") and "," not in lead[cues[-2].end() :]
         if goes_on and cues[-2].lastgroup in ("suppose", "case", "goal", "recall", "mention"):
             return cues[-2].lastgroup, True  # type: ignore[return-value]
+        if self.introducing and not clause.displayed and _INTRODUCED.fullmatch(after):
+            return role, True  # type: ignore[return-value]
         if "," in after and role in ("case", "each", "reason", "name", "mention") and "ie" not in after.split():
             outer = cues[-2].lastgroup if len(cues) > 1 and role == "each" else None
             return ("suppose" if outer == "suppose" else "claim"), False
