@@ -45,13 +45,15 @@ from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_in
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
-from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_mgf
-from derive.prover.theories.probability.events import by_markov
-from derive.prover.theories.probability.independence import prove_independent
+from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
+from derive.prover.theories.probability.events import by_independent_events
+from derive.prover.theories.probability.independence import by_pairs, prove_independent
 from derive.prover.theories.probability.integrability import prove_integrable
-from derive.prover.theories.probability.moments import by_second_moment
+from derive.prover.theories.probability.laws import by_laws, total_probabilities
+from derive.prover.theories.probability.mgf import by_mgf
 from derive.prover.theories.probability.normal_forms import of_mean, sign_of_mean
-from derive.prover.theories.probability.unions import by_independent_events, by_union
+from derive.prover.theories.probability.tails import by_markov, by_needed_moments
+from derive.prover.theories.probability.unions import by_covering, by_union, unions_of_risks
 from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn_closed_forms
 from derive.prover.theories.sequences.estimates import by_one_estimate
 from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
@@ -91,14 +93,10 @@ METHODS: list[Method] = [
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_norms, NORMAL, early=True, normal=False),
-    Method(by_independent_events, NORMAL, relations=WITH_EQUATIONS, early=True),
-    Method(by_union, NORMAL, early=True, normal=False),
+    Method(by_likely_moves, NORMAL, NORMAL, early=True, normal=False, share=3),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
-    Method(by_markov, NORMAL, NORMAL, early=True, normal=False),
     Method(by_jensen, NORMAL, early=True),
     Method(by_factors, NORMAL, relations=("ge", "eq"), early=True),
-    Method(by_mgf, NORMAL, early=True),
-    Method(by_chernoff, NORMAL, early=True, share=3),
     Method(by_exponential_moment, NORMAL, early=True, share=3),
     Method(by_each_value, NORMAL, early=True),
     Method(by_factor, NORMAL, early=True),
@@ -117,7 +115,6 @@ METHODS: list[Method] = [
     Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
     Method(by_automatic_induction, NORMAL + 1, relations=WITH_EQUATIONS, normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
-    Method(by_second_moment, 3),
 ]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
@@ -178,6 +175,13 @@ ESTIMATES = [
     by_log_tangents,
     by_magnitudes,
     by_cauchy_schwarz,
+    by_union,
+    by_markov,
+    by_chernoff,
+    by_mgf,
+    by_laws,
+    by_pairs,
+    by_independent_events,
     by_dropping,
     by_ranges,
     by_parts,
@@ -200,10 +204,15 @@ REDUCTIONS = [
     by_inductions,
     by_emptiness,
     by_closing_lemmas,
+    by_covering,
+    by_needed_moments,
     by_cases_of_conditions,
     by_denominators,
     by_symmetry,
 ]
 
 
-CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = []
+CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
+    total_probabilities,
+    unions_of_risks,
+]

@@ -7,19 +7,20 @@ search sees a move's outcome first, and pays for its proof only if that outcome 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from derive.kernel import Fact, assume, combine, cut, discharge, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import either, eq, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, linear
-from derive.prover.core.context import Context, in_order
+from derive.prover.core.context import BUDGETS, Context, in_order
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient, share_of
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 
-MAX_POWER = 3
+MAX_POWER, MAX_TRIED = 3, 3
 Proof = Generator[tuple[Context, Node], Fact, Fact | None]
 Lazy = Callable[[], Proof]
 
@@ -158,3 +159,26 @@ def on_condition(ctx: Context, condition: Node, p: Poly, fact: Fact | None) -> P
     name = "zero_where" if fact.formula is eq(p) else "nonnegative_where"
     clause = weaken(discharge(condition, cut(fact, *split(assume(condition)))), either(negate(condition), fact.formula))
     return (yield from established(ctx, ctx.instance(name, S=lambda _: condition, z=0, x=p), clause))
+
+
+def followed(proof: Proof, effort: int) -> Fact | None:
+    """A move's proof with no search for a chain: each goal that it needs is left to the methods."""
+    try:
+        ctx, goal = next(proof)
+        while fact := ctx.prove(goal, effort):
+            ctx, goal = proof.send(fact)
+    except StopIteration as end:
+        return end.value
+    return None
+
+
+def by_moves_in_turn(
+    moves: list[Callable[..., Iterator[Estimate]]], ctx: Context, goal: Node, effort: int
+) -> Fact | None:
+    """The goal by one estimate of each move, and then by the methods."""
+    if not moves or not goal.args:
+        return ctx.session.within(BUDGETS[effort] // 2, ctx.prove, goal, effort)
+    for estimate in islice(moves[0](ctx, goal.args[0]), MAX_TRIED):
+        if rest := by_moves_in_turn(moves[1:], ctx, o.BUILD[goal.op](estimate.value), effort):
+            return (fact := followed(estimate.proof(), effort)) and follows(goal, rest, fact)
+    return None

@@ -36,6 +36,10 @@ class Outcome(NamedTuple):
     def variable(self, p: Poly) -> Node:
         return o.function(self.var, p)
 
+    def property(self, event: Node) -> Node:
+        """The event, as the value of a lemma's random property."""
+        return o.function(self.ctx.session.fresh(), o.function(self.var, event))
+
     def is_sure(self, fact: Fact) -> bool:
         return not any(self.var in hypothesis.free for hypothesis in fact.hypotheses)
 

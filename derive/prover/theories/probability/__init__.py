@@ -1,8 +1,8 @@
 """Expectations and probabilities.
 
-outcomes                         reasoning at one outcome, with the events of probability 1
-integrability, ranges, choices   that an expectation is finite
-independence, laws               means of products; means from a law
-unions, events, moments          the union bound; Markov's inequality and its kin
-mgf, chernoff                    bounds on the moment generating function, and what follows from them
+integrability, ranges   that an expectation is finite
+events, choices         the events of a goal; the values that a maximum or a random index picks from
+independence, laws      means of products; means from a law
+unions, tails           the union bound; Markov's inequality and its kin
+mgf, chernoff           bounds on the moment generating function, and what follows from them
 """

@@ -1,25 +1,64 @@
-"""A maximum, an absolute value or a random index is integrable if the variables that it picks from are."""
+"""A maximum, an absolute value or a random index takes one of some values, and a function of it is one of theirs."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from derive.kernel import Fact, assume, congruence, discharge, generalize, specialize
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, both, either, eq, negate, within
+from derive.kernel.formulas import FALSE, TRUE, both, either, eq, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.outcomes import Outcome, with_atom
-from derive.prover.core.structure import closed_nodes, values_of
+from derive.prover.core.structure import closed_nodes, range_of, values_of
 from derive.prover.theories.probability.ranges import upper_bound
 
 
-def by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    for atom in reversed([a for a in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in a.free]):
-        hole = ctx.session.fresh(atom.integer)
-        shape = o.function(hole, with_atom(ctx, p, atom, as_poly(hole)))
-        if fact := (_one_of_two if atom.op in ("abs", "max") else _one_of_a_range)(ctx, at, atom, shape):
-            return fact
+class Options(NamedTuple):
+    """The atom is `values` at `witness`, an index of the range that meets the condition."""
+
+    lo: Poly
+    hi: Poly
+    condition: Node
+    values: Node
+    witness: Poly
+
+
+def choices_in(at: Outcome, p: Poly) -> list[Node]:
+    """The outer ones first."""
+    return [atom for atom in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in atom.free][::-1]
+
+
+def shape_of(ctx: Context, p: Poly, atom: Node) -> Node:
+    """p as a function of the atom."""
+    hole = ctx.session.fresh(atom.integer)
+    return o.function(hole, with_atom(ctx, p, atom, as_poly(hole)))
+
+
+def options_of(at: Outcome, atom: Node) -> Options | None:
+    index = as_poly(var := at.ctx.session.fresh(integer=True))
+    at.ctx.mention(as_poly(atom))
+    settle(at.ctx)
+    if atom.op == "greatest" and at.var not in atom.args[0].free | atom.args[1].free:
+        lo, hi, condition, f = atom.args
+        attains = both(within(index, lo, hi), o.apply(condition, index), eq(o.apply(f, index) - as_poly(atom)))
+        return Options(lo, hi, condition, f, o.some(o.function(var, attains)))
+    if atom.op != "at":
+        return None
+    for formula in [formula for formula in at.ctx.known if formula.op == "any" and atom.free <= formula.free]:
+        witness, ends = o.some(formula.args[0]), range_of(negate(formula))
+        if ends and at.ctx.entails(eq(as_poly(atom) - witness)):
+            return Options(*ends, o.function(var, TRUE), o.function(var, index), witness)
+    above, below = (atom.integer and upper_bound(at.ctx, at.var, as_poly(atom) * sign) for sign in (1, -1))
+    if above and below and above[0].integer and below[0].integer:
+        return Options(-below[0], above[0] + 1, o.function(var, TRUE), o.function(var, index), as_poly(atom))
     return None
+
+
+def integrable_by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    ways = ((_one_of_two if atom.op in ("abs", "max") else _one_of_a_range, atom) for atom in choices_in(at, p))
+    return next((fact for way, atom in ways if (fact := way(ctx, at, atom, shape_of(ctx, p, atom)))), None)
 
 
 def _one_of_two(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | None:
@@ -36,16 +75,15 @@ def _one_of_two(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | No
 
 
 def _one_of_a_range(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | None:
-    if not (found := _options(ctx, at, atom)):
+    if not (found := options_of(at, atom)):
         return None
-    lo, hi, options, witness = found
+    lo, hi, _, options, witness = found
     inner, index = ctx.for_each(lo, hi)
     p, option = o.apply(shape, as_poly(atom)), o.apply(shape, o.apply(options, as_poly(index)))
     denial = negate(o.exists(index, both(within(as_poly(index), lo, hi), eq(p - option))))
     if denial.op != "all" or not (each := inner.prove(o.integrable(at.variable(option)))):
         return None
-    value = o.apply(options, witness)
-    if not (equal := at.ctx.prove(eq(as_poly(atom) - value), LINEAR)):
+    if not (equal := at.ctx.prove(eq(as_poly(atom) - (value := o.apply(options, witness))), LINEAR)):
         return None
     known = at.ctx.assuming(denial)
     known.add(congruence(shape, as_poly(atom), value, equal))
@@ -57,17 +95,10 @@ def _one_of_a_range(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact 
     return with_proofs(ctx, instance, for_all(index, lo, hi, each), generalize(at.var, discharge(denial, falsehood)))
 
 
-def _options(ctx: Context, at: Outcome, atom: Node) -> tuple[Poly, Poly, Node, Poly] | None:
-    """A range, a function on it, and an index at which that takes the atom's value."""
-    index = as_poly(var := ctx.session.fresh(integer=True))
-    if atom.op == "greatest" and at.var not in atom.args[0].free | atom.args[1].free:
-        lo, hi, condition, f = atom.args
-        at.ctx.mention(as_poly(atom))
-        settle(at.ctx)
-        attains = both(within(index, lo, hi), o.apply(condition, index), eq(o.apply(f, index) - as_poly(atom)))
-        return lo, hi, f, o.some(o.function(var, attains))
-    if atom.op == "at" and atom.integer:
-        above, below = (upper_bound(at.ctx, at.var, as_poly(atom) * sign) for sign in (1, -1))
-        if above and below and above[0].integer and below[0].integer:
-            return -below[0], above[0] + 1, o.function(var, index), as_poly(atom)
-    return None
+def total_over_options(at: Outcome, p: Poly, atom: Node) -> Fact | None:
+    """The instance of a lemma by which p, if it is never negative, is at most its sum over the atom's values."""
+    shape = shape_of(at.ctx, p, atom)
+    if atom.op in ("abs", "max"):
+        return at.ctx.instance("value_of_either", x=atom, **dict(zip("yz", values_of(atom), strict=True)), g=shape)
+    found = options_of(at, atom)
+    return found and at.ctx.instance("value_below_sum", x=atom, g=shape, **dict(zip("abSfj", found, strict=True)))

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, KernelError, assume, regroup, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import either, eq, ge, ne, within
+from derive.kernel.formulas import either, eq, ge, gt, ne, within
 from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, with_proofs
+from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.outcomes import Outcome, rewritten
+from derive.prover.core.moves import Estimate, at_hand, cancelled
+from derive.prover.core.normal_forms import simplify, solved_for
+from derive.prover.core.outcomes import Outcome, rewritten, usual_outcome, with_atom
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
 
@@ -235,23 +237,64 @@ def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
     (monomial,) = p.terms
     sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
     index = ctx.session.fresh(integer=True)
-
-    def terms(total: Node, weight: Poly) -> Node:
-        return o.function(index, at.variable(weight * o.apply(total.args[2], as_poly(index))))
-
     if found := factored(ctx, at, p) or (
         independent_terms(ctx, at, p) if any(a.op == "prod" for a in (*ctx.atoms, *monomial)) else None
     ):
         return found[0]
     if len(sums) == 1:
         rest = poly_of(quotient(monomial, (sums[0],)) or ())
-        return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms(sums[0], rest))
-    if len(sums) == len(monomial) == 2 and sums[0].args[:2] == sums[1].args[:2] and _may_be_uncorrelated(ctx):
-        first, second = (terms(total, as_poly(1)) for total in sums)
-        return ctx.rule("mean_of_two_sums", 2, a=sums[0].args[0], b=sums[0].args[1], Z=first, U=second)
-    return None
+        terms = o.function(index, at.variable(rest * o.apply(sums[0].args[2], as_poly(index))))
+        return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms)
+    general = (node for formula in ctx.known if formula.op in ("all", "independent") for node in nodes_in(formula))
+    may_be_known = len(sums) == 2 and any(node.op in ("independent", "E") for node in general)
+    return mean_of_two_sums(ctx, at, p, only_if_known=True) if may_be_known else None
 
 
-def _may_be_uncorrelated(ctx: Context) -> bool:
-    general = (formula for formula in ctx.known if formula.op in ("all", "independent"))
-    return any(node.op in ("independent", "E") for formula in general for node in nodes_in(formula))
+def mean_of_two_sums(ctx: Context, at: Outcome, p: Poly, only_if_known: bool = False) -> Fact | None:
+    """The mean of a product of two sums, by what is known of the pairs of different indices."""
+    sums = [atom for monomial in p.terms for atom in monomial]
+    if len(sums) != 2 or any(a.op != "sum" or a.args[:2] != sums[0].args[:2] for a in sums):
+        return None
+    lo, hi = sums[0].args[:2]
+    if at.var in lo.free | hi.free:
+        return None
+    outer, first = ctx.for_each(lo, hi)
+    inner, second = outer.for_each(lo, hi)
+    pair = at.mean(o.apply(sums[0].args[2], as_poly(first)) * o.apply(sums[1].args[2], as_poly(second)))
+    gap = as_poly(first) - as_poly(second)
+    value, other = (_solved(inner.assuming(gt(side)), pair, {first, second}) for side in (gap, -gap))
+    if value is None or value != other:
+        if only_if_known:
+            return None
+        value = o.indicator(ne(gap)) * pair
+    terms = {
+        name: o.function(first, at.variable(o.apply(a.args[2], as_poly(first))))
+        for name, a in zip("ZU", sums, strict=True)
+    }
+    return ctx.rule("mean_of_two_sums", NORMAL, a=lo, b=hi, h=o.function(first, o.function(second, value)), **terms)
+
+
+def _solved(ctx: Context, p: Poly, indices: set[Node]) -> Poly | None:
+    """p without the means that hold both indices, by the normal form and the equations at hand."""
+    p = simplify(ctx, p).poly
+    for mean in [atom for atom in p.atoms() if atom.op == "E" and indices <= atom.free]:
+        if not (step := next(filter(None, (solved_for(mean, fact) for fact in ctx.comparisons)), None)):
+            return None
+        p = with_atom(ctx, p, mean, step.poly)
+    return p
+
+
+def by_pairs(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    for mean in (atom for atom in p.atoms() if atom.op == "E" and not ctx.is_outer(atom)):
+        at = usual_outcome(ctx)
+        if (fact := mean_of_two_sums(ctx, at, o.apply(mean.args[0], as_poly(at.var)))) and fact.formula.args:
+            yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), 0.6, "pairs", equal=True)
+
+
+def has_independence(ctx: Context) -> bool:
+    return any(
+        node.op == "independent"
+        for formula in ctx.known
+        if formula.op in ("all", "independent")
+        for node in nodes_in(formula)
+    )

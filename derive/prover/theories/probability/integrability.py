@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from derive.kernel import TRUTH, Fact, generalize
+from derive.kernel import TRUTH, Fact, combine, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, ge
-from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly, linear
+from derive.kernel.formulas import TRUE, eq, ge
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import Outcome, almost_surely, any_outcome, is_chance, usual_outcome, varying_part
+from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import is_closed, nodes_in, poly_of, quotient
-from derive.prover.theories.probability.choices import by_choice
-from derive.prover.theories.probability.independence import factored, independent_terms
+from derive.prover.core.state import Marks
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient, root_of
+from derive.prover.core.totals import over
+from derive.prover.theories.probability.choices import integrable_by_choice
+from derive.prover.theories.probability.independence import factored, independent_terms, summand
 from derive.prover.theories.probability.ranges import magnitude
 
-MAX_WORK = 2_000
+MAX_WORK, MAX_PLANS = 2_000, 4
+_OPENED: Marks[Node] = Marks()
 
 
 def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -33,8 +37,9 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     at, p = _opened(ctx, goal)
     ways = (
         _by_instance,
-        _by_linearity,
+        _by_parts_of_known,
         _by_given_terms,
+        _by_linearity,
         _by_boundedness,
         _by_choice,
         _by_structure,
@@ -105,21 +110,38 @@ def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return ctx.known.get(goal)
 
 
+def _by_parts_of_known(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """What a known variable is in normal form, or is the square or the magnitude of, and the terms that it adds up."""
+    families = _random_families(p, at.var)
+    while new := [q for q in _known(ctx, at) if not families.isdisjoint(q.free) and _OPENED.add(ctx, at.variable(q))]:
+        for q in new:
+            step, index = simplify(at.ctx, q), ctx.session.fresh(integer=True)
+            ctx.add(_as_equal(ctx, at, step.poly, q, step.fact) if step.fact is not TRUTH else None)
+            if root := root_of(q):
+                ctx.add(ctx.rule("integrable_lower_power", X=at.variable(root), m=1, n=2))
+            elif q.atom and q.atom.op == "abs":
+                ctx.add(ctx.rule("integrable_dominated", X=at.variable(q.atom.args[0]), Y=at.variable(q)))
+            elif (found := summand(q, at.var, index)) and at.var not in found[0].free | found[1].free:
+                terms = o.function(index, at.variable(found[2]))
+                ctx.add(ctx.rule("integrable_terms", a=found[0], b=found[1], Z=terms))
+        settle(ctx)
+    return ctx.known.get(o.integrable(at.variable(p)))
+
+
 def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+    """Term by term, or with a multiple of a known variable taken off. What leaves the fewest terms goes first."""
     weights = _by_random_factor(at.var, p)
-    if not _is_plain(at, p) and (fact := _combined(ctx, at, p, [(w, random) for random, w in weights.items()])):
-        return fact
+    plans = [] if _is_plain(at, p) else [(len(weights) - 0.5, p, [(w, random) for random, w in weights.items()])]
     for q in _known(ctx, at):
         theirs = _by_random_factor(at.var, q)
-        for shared in [term for term in weights if term in theirs and len(theirs[term].terms) == 1][:2]:
-            ratio = weights[shared] * o.inverse(theirs[shared])
-            ratio = ratio if theirs[shared].value else simplify(ctx, ratio).poly
-            parts = [(ratio, q), (ONE, rest := p - ratio * q)]
-            if shared in _by_random_factor(at.var, rest):
-                continue
-            # Each known variable is taken off only once, so that this cannot go round in a circle.
-            if fact := ctx.session.once(("taken off", q), ctx.session.within, MAX_WORK, _combined, ctx, at, p, parts):
-                return fact
+        for ratio in dict.fromkeys(exact_quotient(weights[term], theirs[term]) for term in weights if term in theirs):
+            if ratio is not None and q != p:
+                plans.append((len(_by_random_factor(at.var, p - ratio * q)), q, [(ratio, q), (ONE, p - ratio * q)]))
+    for _, q, parts in sorted(plans, key=lambda plan: plan[0])[:MAX_PLANS]:
+        # Each known variable is taken off only once, so that this cannot go round in a circle.
+        work = MAX_WORK * (len(parts) if q is p else 1)
+        if fact := ctx.session.once(("taken off", q), ctx.session.within, work, _combined, ctx, at, p, parts):
+            return fact
     return None
 
 
@@ -130,18 +152,30 @@ def _is_plain(at: Outcome, p: Poly) -> bool:
 def _by_given_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     """Where hypotheses make each of some terms integrable, that is far cheaper than a bound on their sum."""
     given = any(node.op == "integrable" for universal in ctx.universals for node in nodes_in(universal.formula))
-    return _by_terms(ctx, at, p) if given and p.atom else None
+    return _by_terms(ctx, at, p) if given else None
 
 
 def _by_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    (monomial,) = p.terms
-    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
-    if not sums:
+    """The sums over one range together, with the multiples of their number of terms, which the normal form took out."""
+    sums = (
+        a for a in p.atoms() if a.op == "sum" and at.var in a.free and at.var not in a.args[0].free | a.args[1].free
+    )
+    if not (atom := next(sums, None)):
         return None
-    (lo, hi, f), rest = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
-    index = ctx.session.fresh(integer=True)
-    term = o.function(index, at.variable(rest * o.apply(f, as_poly(index))))
-    return ctx.rule("integrable_sum", a=lo, b=hi, Z=term)
+    (lo, hi, _), total, index = atom.args, over(atom), ctx.session.fresh(integer=True)
+    if not (merged := total.merge(at.ctx, p, index)) or merged.fact.formula is not TRUE:
+        return None
+    lead, scale = next(iter(total.mass.in_order().terms.items()), ((), 0))
+    share = divide(varying_part(merged.rest, at.var), lead)[0] * (1 / scale) if lead else ZERO
+    fact = ctx.rule("integrable_sum", a=lo, b=hi, Z=o.function(index, at.variable(merged.body + share)))
+    whole, known = total.total(index, merged.body + share), ctx.child()
+    if not fact or whole == p:
+        return fact
+    known.add(fact)
+    if share.terms and (count := ctx.rule("sum_count", a=lo, b=hi)):
+        counted, whole = whole, total.total(index, merged.body) + share * total.mass
+        known.add(_as_equal(known, at, whole, counted, combine([(share, count)])))
+    return _combined(known, at, p, [(ONE, whole), (ONE, p - whole)])
 
 
 def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
@@ -154,6 +188,10 @@ def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
         return ctx.rule(f"integrable_{p.atom.op}", X=at.variable(p.atom.args[0]))
     if (found := factored(ctx, at, p)) or (found := independent_terms(ctx, at, p)):
         return found[1]
+    if len(atoms := p.atoms()) == 2 < len(monomial):
+        x, y = (at.variable(as_poly(atom)) for atom in atoms)
+        if fact := ctx.rule("integrable_powers", X=x, Y=y, m=monomial.count(atoms[0]), n=monomial.count(atoms[1])):
+            return fact
     if len(monomial) > 1 and monomial[::2] != monomial[1::2]:
         halves = [at.variable(poly_of(half)) for half in (monomial[::2], monomial[1::2])]
         return ctx.rule("integrable_product", X=halves[0], Y=halves[1])
@@ -213,19 +251,22 @@ def _dominated(ctx: Context, at: Outcome, p: Poly, by: Poly, pointwise: Fact | N
 
 
 def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    for q in (p, *_known(ctx, at)):
-        step = simplify(at.ctx, q)
-        if step.fact is not TRUTH and (q is p or step.poly == p):
-            other = step.poly if q is p else q
-            equal = follows(eq(p - other), step.fact)
-            instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
-            if equal and (fact := with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))):
-                return fact
-    return None
+    step = simplify(at.ctx, p)
+    return None if step.fact is TRUTH else _as_equal(ctx, at, p, step.poly, step.fact)
+
+
+def _as_equal(ctx: Context, at: Outcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
+    equal = follows(eq(p - other), equation)
+    instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
+    return equal and with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))
 
 
 def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    return by_choice(ctx, at, p) if _is_plain(at, p) and not (p.atom and p.atom.op in ("abs", "indicator")) else None
+    return (
+        integrable_by_choice(ctx, at, p)
+        if _is_plain(at, p) and not (p.atom and p.atom.op in ("abs", "indicator"))
+        else None
+    )
 
 
 def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:

@@ -1,80 +1,132 @@
-"""Means from laws: a variable with a few values, a random index, and two variables with one distribution."""
+"""Means from laws: of a variable with a few values, of a random index, and of two variables with one distribution."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from derive.kernel import Fact, split
+from derive.kernel import TRUTH, Fact, combine, congruence, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, disjuncts, eq
-from derive.kernel.nodes import Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, Context
-from derive.prover.core.outcomes import Outcome, usual_outcome, varying_part, with_atom
-from derive.prover.core.structure import closed_nodes, nodes_in
-from derive.prover.core.totals import MEAN
+from derive.kernel.formulas import conjuncts, eq
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, NORMAL, Context, by_cases
+from derive.prover.core.instances import settle
+from derive.prover.core.moves import Estimate, at_hand, cancelled
+from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.outcomes import Outcome, usual_outcome, varying_part
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.core.totals import MEAN, SumOver, swapped
+from derive.prover.theories.probability.choices import choices_in, options_of, shape_of
+from derive.prover.theories.probability.events import means_in
+from derive.prover.theories.probability.independence import has_independence
 
 
-def facts_from_laws(ctx: Context, bodies: list[Poly]) -> Iterator[Fact | None]:
-    at = usual_outcome(ctx)
-    for atom, values in finite_ranges(at).items():
-        for body in (as_poly(1), as_poly(atom), *(body for body in bodies if atom in nodes_in(body))):
-            yield _mean_by_values(ctx, at, body, atom, values)
-    for first, second in _identical_pairs(ctx, at):
-        for body in bodies:
-            hole = ctx.session.fresh()
-            shape = with_atom(ctx, body, first, as_poly(hole))
-            if at.var not in shape.free and hole in shape.free:
-                fact = ctx.rule(
-                    "mean_identical",
-                    NORMAL,
-                    X=at.variable(as_poly(first)),
-                    Y=at.variable(second),
-                    f=o.function(hole, shape),
-                )
-                yield from split(fact) if fact else ()
-
-
-def mean_from_table(ctx: Context, at: Outcome, f: Node) -> Fact | None:
-    """The mean of a variable with a few values, if the hypotheses give the probability of each."""
-    atom = o.apply(f, as_poly(at.var)).atom
-    values = finite_ranges(at).get(atom, []) if atom and atom.op == "at" else []
-    if atom and values and all(at.chance(eq(as_poly(atom) - value)).atom in ctx.atoms for value in values):
-        return _mean_by_values(ctx, at, as_poly(atom), atom, values)
+def mean_from_law(ctx: Context, at: Outcome, body: Poly) -> Fact | None:
+    """The normal form of the mean of a function of variables that have a few values, or of one index with a law."""
+    atoms = [atom for atom in nodes_in(body) if atom.op == "at" and atom.args[-1].atom is at.var]
+    if not atoms or not all(map(is_closed, atoms)):
+        return None
+    if all(map(partial(_few_values, at), atoms)) and all(atom.op in ("at", "indicator") for atom in body.atoms()):
+        return next((fact for atom in atoms if (fact := _by_values(ctx, at, body, atom))), None)
+    if len(atoms) == 1 and any(not is_closed(value) for value in _levels(atoms[0], *ctx.assumed, *ctx.atoms)):
+        return _by_index(ctx, at, body, atoms[0])
     return None
 
 
-def _mean_by_values(ctx: Context, at: Outcome, body: Poly, atom: Node, values: list[Poly]) -> Fact | None:
-    cases = [(with_atom(ctx, body, atom, value), o.indicator(eq(as_poly(atom) - value))) for value in values]
-    gap = body - linear((1, result * hit) for result, hit in cases)
-    if at.var in cases[0][0].free or not gap.terms:
-        return None
-    return MEAN.lift(ctx, at.ctx.prove(eq(gap), NORMAL), gap)
+def by_laws(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """A mean, split by the value of one variable or taken at another with the same distribution."""
+    for mean in means_in(ctx, p):
+        at = usual_outcome(ctx)
+        body = o.apply(mean.args[0], as_poly(at.var))
+        atoms = [atom for atom in choices_in(at, body) if atom.op == "at"]
+        facts = [_by_values(ctx, at, body, a) if _few_values(at, a) else _by_index(ctx, at, body, a) for a in atoms[:3]]
+        for fact in filter(None, [*facts, *_by_identical(ctx, at, body)]):
+            if fact.formula.op == "eq":
+                cost = 0.5 if has_independence(ctx) else 1.0
+                yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), cost, "law", True)
 
 
-def finite_ranges(at: Outcome) -> dict[Node, list[Poly]]:
-    """The random atoms that take one of a few fixed values."""
-    ranges = {}
+def total_probabilities(ctx: Context, goal: Node) -> Iterator[Fact | None]:
+    """The probabilities of the values of a random index add up to 1."""
+    terms = (goal, *ctx.assumed)
+    atoms = (node for term in terms for node in nodes_in(term) if node.op == "at" and len(node.args) == 2)
+    for atom in {atom.args[0]: atom for atom in atoms if not all(map(is_closed, _levels(atom, *terms)))}.values():
+        at = usual_outcome(ctx)
+        index = o.at(atom.args[0], as_poly(at.var)).atoms()[0]
+        yield (fact := _by_index(ctx, at, ONE, index)) and simplified_fact(ctx, fact)
+
+
+def _levels(atom: Node, *terms: Node) -> list[Poly]:
+    """The values at which the terms speak of the probability that a member of the atom's family has one."""
+    bodies = (mean.args[0].args[1] for term in terms for mean in nodes_in(term) if mean.op == "E")
+    tests = (a.args[0] for body in bodies for a in body.atoms() if a.op == "indicator" and a.args[0].op == "eq")
+    return [
+        as_poly(member) - test.args[0] * (1 / c)
+        for test in tests
+        for member in test.args[0].atoms()
+        if member.op == "at" and member.args[0] is atom.args[0] and not member.args[-1].integer
+        if (c := test.args[0].terms.get((member,)))
+        and len(varying_part(test.args[0], *member.args[-1].free).terms) == 1
+    ]
+
+
+def _few_values(at: Outcome, atom: Node) -> tuple[Fact, list[Poly]] | None:
+    """A clause that gives the atom one of a few fixed values, and those."""
+    at.ctx.mention(as_poly(atom))
+    settle(at.ctx)
     for clause in at.ctx.clauses:
-        cases = [next((c for c in conjuncts(case) if c.op == "eq"), None) for case in disjuncts(clause.formula)]
-        moving = [varying_part(case.args[0], at.var) if case else as_poly(0) for case in cases]
-        atoms = {atom for p in moving for atom in p.atoms()}
-        atom = atoms.pop() if len(atoms) == 1 else None
-        if atom and atom.op == "at" and all(list(p.terms) == [(atom,)] for p in moving):
-            ranges[atom] = [(p - c.args[0]) * (1 / p.terms[atom,]) for p, c in zip(moving, cases, strict=True) if c]
-    return ranges
+        gaps = [next((c.args[0] for c in conjuncts(case) if c.op == "eq"), ZERO) for case in clause.formula.args]
+        if all(list(varying_part(gap, at.var).terms) == [(atom,)] for gap in gaps):
+            return clause, [as_poly(atom) - gap * (1 / gap.terms[atom,]) for gap in gaps]
+    return None
 
 
-def _identical_pairs(ctx: Context, at: Outcome) -> Iterator[tuple[Node, Poly]]:
-    """Both orders of each pair with the same distribution function, where the first is an atom."""
+def _by_values(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None:
+    """In the probabilities that the hypotheses speak of; if there are none, two values leave the atom's own mean."""
+    (clause, values), x = _few_values(at, atom) or (TRUTH, []), as_poly(atom)
+    spoken, shape = _levels(atom, *ctx.assumed), shape_of(ctx, body, atom)
+    base, *others = sorted(values, key=lambda value: (value in spoken, value.value or 0))
+    shares = [o.indicator(eq(x - value)) for value in others]
+    if len(others) == 1 and others[0] not in spoken and (width := (others[0] - base).value):
+        shares = [(x - base) * (1 / width)]
+    steps = (
+        share * (o.apply(shape, value) - o.apply(shape, base)) for share, value in zip(shares, others, strict=True)
+    )
+    goal = eq(gap := body - sum(steps, o.apply(shape, base)))
+
+    def in_case(case: Node) -> Fact | None:
+        on, value, at_value = at.ctx.assuming(case), values[clause.formula.args.index(case)], shape_of(ctx, gap, atom)
+        equal, zero = on.prove(eq(x - value)), on.prove(eq(o.apply(at_value, value)), NORMAL)
+        return equal and zero and follows(goal, congruence(at_value, x, value, equal), zero)
+
+    return MEAN.lift(ctx, by_cases(clause, goal, in_case), gap) if gap.terms else None
+
+
+def _by_index(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None:
+    tests = (factor.args[0] for factor in body.atoms() if factor.op == "indicator" and factor.args[0].op == "eq")
+    if any(list(varying_part(test.args[0], at.var).terms) == [(atom,)] for test in tests):
+        return None
+    if not (found := options_of(at, atom)):
+        return None
+    (lo, hi, _, _, witness), shape, index = found, shape_of(ctx, body, atom), ctx.session.fresh(integer=True)
+    fact = MEAN.lift(ctx, at.ctx.rule("sum_by_value", LINEAR, a=lo, b=hi, j=witness, x=atom, g=shape))
+    term = o.indicator(eq(as_poly(atom) - as_poly(index))) * o.apply(shape, as_poly(index))
+    exchanged = swapped(ctx, MEAN, at.var, SumOver((lo, hi)), index, term)
+    return fact and exchanged and combine([(1, fact), (1, exchanged)])
+
+
+def _by_identical(ctx: Context, at: Outcome, body: Poly) -> Iterator[Fact]:
     for universal in list(ctx.universals):
-        var, body = universal.formula.args[0].args
-        if not var.integer and body.op == "eq" and len(body.args[0].terms) == 2:
-            level = ctx.session.fresh()
-            means = list(closed_nodes(o.apply(universal.formula.args[0], as_poly(level)), "E"))
-            events = [o.apply(mean.args[0], as_poly(at.var)).atom for mean in means]
-            if len(events) == 2 and all(e and e.op == "indicator" and e.args[0].op == "ge" for e in events):
-                gaps = [event.args[0].args[0] for event in events if event]
-                sides = [as_poly(level) - gap * (1 / gap.terms[level,]) for gap in gaps if (level,) in gap.terms]
-                for first, second in (sides, sides[::-1]) if len(sides) == 2 else ():
-                    if first.atom:
-                        yield first.atom, second
+        var, claim = universal.formula.args[0].args
+        if var.integer or claim.op != "eq" or len(claim.args[0].terms) != 2:
+            continue
+        level = ctx.session.fresh()
+        means = closed_nodes(o.apply(universal.formula.args[0], as_poly(level)), "E")
+        events = [o.apply(mean.args[0], as_poly(at.var)).atom for mean in means]
+        gaps = [e.args[0].args[0] for e in events if e and e.op == "indicator" and e.args[0].op == "ge"]
+        sides = [as_poly(level) - gap * (1 / gap.terms[level,]) for gap in gaps if (level,) in gap.terms]
+        for x, y in (sides, sides[::-1]) if len(sides) == 2 else ():
+            if x.atom and at.var not in (shape := shape_of(ctx, body, x.atom)).free:
+                fact = ctx.rule("mean_identical", NORMAL, X=at.variable(x), Y=at.variable(y), f=shape)
+                yield from split(fact) if fact else ()

@@ -1,10 +1,11 @@
 """Lemmas on integrability, null events, independent factors and moment generating functions."""
 
-from derive.prover.core.script import clause, each, lemma, times, use
+from derive.prover.core.script import clause, each, induction, lemma, times, use
 from derive.prover.theories.sums.lemmas import EACH
 
 _BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
-_COVARIANCE = "E(Z({0})*U({1})) - E(Z({0}))*E(U({1}))".format
+_EXCESS = "E(Z({0})*U({1})) - h({0}, {1})".format
+_TOTAL = f"sum(Z(i) {EACH})"
 _COUNT = f"sum(1 {EACH} if i in A)"
 _QUADRATIC = "E(X**2)*t**2 - 2*E(X)*t + E(Y) >= 0"
 
@@ -52,6 +53,30 @@ LEMMAS = {
         clause("magnitude_of_large_power", x="X"),
         use("integrable_dominated", X="X**m", Y="1 + abs(X**n)"),
     ),
+    "integrable_terms": lemma(
+        f"integrable({_TOTAL}); all(Z(i) >= 0 {EACH}) ⊢ all(integrable(Z(i)) {EACH})",
+        use("terms_below_sum", f="i -> Z(i)"),
+        each("j", "integrable(Z(j))", use("integrable_dominated", X="Z(j)", Y=_TOTAL)),
+    ),
+    "power_of_smaller": lemma(
+        "abs(x) <= abs(y); m >= 0 ⊢ abs(x**m) <= abs(y**m)",
+        induction(
+            "m",
+            "0",
+            use("power_step", k="m"),
+            use("power_step", x="y", k="m"),
+            use("magnitude_of_product", y="x**m", u="abs(y)", v="abs(y**m)"),
+            use("abs_product", x="y", y="y**m"),
+        ),
+    ),
+    "integrable_powers": lemma(
+        "m >= 0; n >= 0; integrable(X**m*X**n); integrable(Y**m*Y**n) ⊢ integrable(X**m*Y**n)",
+        clause("power_of_smaller", x="X", y="Y"),
+        clause("power_of_smaller", x="Y", y="X", m="n"),
+        "abs(X) > abs(Y) or abs(X**m*Y**n) <= abs(Y**m*Y**n)",
+        "abs(Y) > abs(X) or abs(X**m*Y**n) <= abs(X**m*X**n)",
+        use("integrable_dominated", X="X**m*Y**n", Y="abs(X**m*X**n) + abs(Y**m*Y**n)"),
+    ),
     "mean_almost_zero": lemma("P(X != 0) == 0 ⊢ E(X) == 0", use("mean_null")),
     "mean_almost_nonnegative": lemma(
         "integrable(X); P(X < 0) == 0 ⊢ E(X) >= 0",
@@ -79,9 +104,27 @@ LEMMAS = {
     "indicator_monotone": lemma("not x in S or x in T ⊢ (1 if x in S else 0) <= (1 if x in T else 0)"),
     "indicator_of_either": lemma("⊢ (1 if x in S or x in T else 0) <= (1 if x in S else 0) + (1 if x in T else 0)"),
     "markov_step": lemma("x >= 0; not z in S or x >= y ⊢ x >= (y if z in S else 0)"),
-    "strict_markov_step": lemma(
-        "x >= 0; not z in S or x > y ⊢ "
-        "x >= (y if z in S else 0) and ((1 if z in S else 0) == 0 or x > (y if z in S else 0))"
+    "strict_markov": lemma(
+        "integrable(X); X >= 0; x >= 0; y >= 0; not z in A or X > x; E(X) <= y*x ⊢ P(z in A) <= y",
+        use("mean_nonnegative", X="X - (x if z in A else 0)"),
+        use("mean_strict", X="X - (x if z in A else 0)", Y="1 if z in A else 0"),
+        "P(z in A) == 0 or x*(y - P(z in A)) > 0",
+    ),
+    "chernoff": lemma(
+        "integrable(exp(z*X)); z >= 0; not y in A or X >= 0 ⊢ P(y in A) <= E(exp(z*X))",
+        "not y in A or z*X >= 0",
+        use("exp_tangent", x="z*X"),
+        use("mean_nonnegative", X="exp(z*X) - (1 if y in A else 0)"),
+    ),
+    "value_below_sum": lemma(
+        f"a <= j; j < b; j in S; x == f(j); all(g(f(i)) >= 0 {EACH}) ⊢ g(x) <= sum(g(f(i)) {EACH} if i in S)",
+        use("term_below_sum", f="i -> g(f(i)) if i in S else 0"),
+        use("equal_values", y="f(j)"),
+    ),
+    "sum_by_value": lemma(
+        f"a <= j; j < b; x == j ⊢ g(x) == sum(g(i) {EACH} if x == i)",
+        use("sum_single", f="i -> g(i)"),
+        use("equal_values", y="j", g=f"t -> g(t) - sum(g(i) {EACH} if t == i)"),
     ),
     "union_bound": lemma(
         f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
@@ -105,29 +148,32 @@ LEMMAS = {
         use("mean_nonnegative", X="(X - E(X))**2"),
         use("square_order", x="E(X)"),
     ),
-    "chebyshev": lemma(
-        "integrable(X**2); x > 0; not z in A or X >= x; E(X**2) <= y*x**2 ⊢ P(z in A) <= y",
-        clause("square_monotone", y="X"),
-        use("mean_nonnegative", X="X**2 - (x**2 if z in A else 0)"),
-        times("y*x**2 - P(z in A)*x**2 >= 0", "1/x**2 > 0"),
+    "cantelli": lemma(
+        "integrable(X); integrable(X**2); x > 0; not z in A or X - E(X) >= x; (1 - y)*Var(X) <= y*x**2 ⊢ "
+        "P(z in A) <= y",
+        use("second_moment", X="x + E(X) - X", Y="0 if z in A else 1"),
+        use("square_nonnegative", x="X - E(X)"),
+        use("mean_nonnegative", X="(X - E(X))**2"),
+        "Var(X) + x**2 > 0",
+        "(Var(X) + x**2)*(y - P(z in A)) >= 0",
     ),
     "mean_of_two": lemma(
         "independent(X, Y); integrable(X); integrable(Y) ⊢ E(X*Y) == E(X)*E(Y) and integrable(X*Y)",
         use("mean_product", a="0", b="2", Z="i -> (X if i == 0 else 0) + (Y if i == 1 else 0)"),
     ),
     "mean_of_two_sums": lemma(
-        f"all({_COVARIANCE('i', 'l')} == 0 {EACH} for l in range(a, b) if i != l) ⊢ "
-        f"E(sum(Z(i) {EACH})*sum(U(i) {EACH})) == "
-        f"sum(E(Z(i)) {EACH})*sum(E(U(i)) {EACH}) + sum({_COVARIANCE('i', 'i')} {EACH})",
+        f"all({_EXCESS('i', 'l')} == 0 {EACH} for l in range(a, b) if i < l); "
+        f"all({_EXCESS('i', 'l')} == 0 {EACH} for l in range(a, b) if i > l) ⊢ "
+        f"E(sum(Z(i) {EACH})*sum(U(i) {EACH})) == sum(sum(h(l, i) {EACH}) + {_EXCESS('l', 'l')} for l in range(a, b))",
         each(
             "j",
-            f"E(Z(j)*sum(U(i) {EACH})) == E(Z(j))*sum(E(U(i)) {EACH}) + {_COVARIANCE('j', 'j')}",
+            f"E(Z(j)*sum(U(i) {EACH})) == sum(h(j, i) {EACH}) + {_EXCESS('j', 'j')}",
             use("mean_sum", Z="i -> Z(j)*U(i)"),
-            use("sum_zero", f=f"i -> (0 if i == j else {_COVARIANCE('j', 'i')})"),
-            use("sum_single", f=f"i -> {_COVARIANCE('j', 'i')}"),
+            use("sum_zero", f=f"i -> (0 if i == j else {_EXCESS('j', 'i')})"),
+            use("sum_single", f=f"i -> {_EXCESS('j', 'i')}"),
         ),
         use("mean_sum", Z=f"l -> Z(l)*sum(U(i) {EACH})"),
-        use("sum_zero", f=f"l -> E(Z(l)*sum(U(i) {EACH})) - E(Z(l))*sum(E(U(i)) {EACH}) - ({_COVARIANCE('l', 'l')})"),
+        use("sum_zero", f=f"l -> E(Z(l)*sum(U(i) {EACH})) - sum(h(l, i) {EACH}) - ({_EXCESS('l', 'l')})"),
     ),
     "chance_of_all": lemma(
         f"independent(Z(i) {EACH}); all(Z(i) == 0 or Z(i) == 1 {EACH}) ⊢ "
@@ -138,10 +184,10 @@ LEMMAS = {
         use("mean_zero", X=f"prod(Z(i) {EACH}) - (1 if all(Z(i) > 0 {EACH}) else 0)"),
     ),
     "mgf_of_sum": lemma(
-        f"independent(exp(Z(i)) {EACH}); all(integrable(exp(Z(i))) {EACH}); all(E(exp(Z(i))) <= exp(f(i)) {EACH}) ⊢ "
-        f"E(exp(sum(Z(i) {EACH}))) <= exp(sum(f(i) {EACH}))",
+        f"independent(exp(Z(i)) {EACH}); all(integrable(exp(Z(i))) {EACH}); all(E(exp(Z(i))) <= f(i) {EACH}) ⊢ "
+        f"E(exp(sum(Z(i) {EACH}))) <= prod(f(i) {EACH})",
         use("mean_product", Z="i -> exp(Z(i))"),
-        use("product_monotone", f="i -> E(exp(Z(i)))", g="i -> exp(f(i))"),
+        use("product_monotone", f="i -> E(exp(Z(i)))", g="i -> f(i)"),
     ),
     "mean_below_by_mgf": lemma(
         "z > 0; integrable(X); integrable(exp(z*X)); E(exp(z*X)) <= exp(z*x) ⊢ E(X) <= x",

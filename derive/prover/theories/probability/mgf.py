@@ -1,76 +1,93 @@
 """Upper bounds on a moment generating function.
 
 They come from hypotheses, over maxima and absolute values by a sum, over independent terms by a product, and for a
-bounded variable by Hoeffding's lemma or by its chord.
+bounded variable from Hoeffding's lemma, Bernstein's and Bennett's, or the chord.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice, product
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, conjoin
+from derive.kernel import TRUTH, Fact, combine, conjoin
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, ge, gt
+from derive.kernel.formulas import TRUE, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.instances import instantiate_widely, settle
-from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, scaled
+from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import Outcome, almost_surely, usual_outcome, varying_part
-from derive.prover.core.signs import Positive, times
-from derive.prover.core.structure import common_factor, divide, nodes_in, poly_of, values_of
-from derive.prover.core.totals import MEAN, SumOver
+from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide, nodes_in, values_of
+from derive.prover.core.totals import MEAN, SumOver, swapped
+from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.termwise import concluded
-from derive.prover.theories.probability.independence import factored, summand
+from derive.prover.theories.probability.choices import total_over_options
+from derive.prover.theories.probability.events import means_in
+from derive.prover.theories.probability.independence import factored, has_independence, summand
 from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.tails import degrees_spoken_of
+
+MAX_BOUNDS = 5
 
 
 class Bound(NamedTuple):
-    """`fact` says that `value` is at least the mean of exp of something."""
+    """The proof gives that `value` is at least the mean of exp of something."""
 
     value: Poly
-    fact: Fact
+    proof: Lazy
+
+
+def exponent_of(node: Node) -> Node | None:
+    """The random variable, if the node is the mean of exp of one."""
+    body = node.args[0].args[1].atom if node.op == "E" else None
+    return o.function(node.args[0].args[0], body.args[0]) if body and body.op == "exp" else None
+
+
+def by_mgf(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    for mean in means_in(ctx, p):
+        if (exponent := exponent_of(mean)) and ctx.signs(divide(p, (mean,))[0]) != {1}:
+            for k, (value, proof) in enumerate(islice(mgf_bounds(ctx, exponent), MAX_BOUNDS)):
+                yield from cancelled(ctx, p, value - as_poly(mean), as_poly(mean), proof, 0.3 + 0.3 * k, "mgf")
 
 
 def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[Bound]:
     """Upper bounds on the mean of exp of a random variable, the likeliest first."""
     at = usual_outcome(ctx)
-    e = o.apply(exponent, as_poly(at.var))
-    moving = varying_part(e, at.var)
-    factor = o.exp(e - moving)
+    moving = varying_part(e := o.apply(exponent, as_poly(at.var)), at.var)
+
+    def scaled_up(bound: Bound) -> Proof:
+        return (
+            yield from scaled(ctx, o.exp(e - moving), bound.value - at.mean(o.exp(moving)), (yield from bound.proof()))
+        )
+
     for way in (_from_hypotheses, _over_a_choice, _over_a_sum, _over_two_parts, _of_bounded):
-        for value, fact in way(ctx, at, moving):
-            if sign := ctx.prove(gt(factor)):
-                scaled = times(Positive(factor, True, sign), Positive(value - at.mean(o.exp(moving)), False, fact))
-                yield Bound(value * factor, scaled.fact)
-
-
-def _bound(ctx: Context, at: Outcome, e: Poly, value: Poly, *facts: Fact | None) -> Iterator[Bound]:
-    if None not in facts and (fact := concluded(ctx, ge(value - at.mean(o.exp(e))), *filter(None, facts))):
-        yield Bound(value, fact)
+        yield from (Bound(bound.value * o.exp(e - moving), partial(scaled_up, bound)) for bound in way(ctx, at, moving))
 
 
 def _from_hypotheses(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    mean = at.mean(o.exp(e))
-    ctx.mention(mean)
+    ctx.mention(mean := at.mean(o.exp(e)))
     settle(ctx)
     if instantiate_widely(ctx):
         settle(ctx)
     step = simplify(ctx, mean)
-    if not (atom := step.poly.atom) or atom.op != "E":
-        if not any(node.op == "E" and any(n.op == "exp" for n in nodes_in(node)) for node in step.poly.atoms()):
-            yield from _bound(ctx, at, e, step.poly, step.fact)
-        return
-    for fact in list(ctx.comparisons):
-        if any(a.op == "E" for a in fact.formula.args[0].atoms()) and (fact := simplified_fact(ctx, fact)).formula.args:
-            slope, rest = divide(fact.formula.args[0], (atom,))
-            if len(slope.terms) == 1 and rest.terms and all(a.op == "exp" for a in slope.atoms()):
-                scale = o.inverse(-slope)
-                if fact.formula.op == "eq":
-                    yield from _bound(ctx, at, e, rest * scale, combine([(scale, fact)]), step.fact)
-                elif sign := ctx.prove(gt(scale)):
-                    scaled = times(Positive(scale, True, sign), Positive(fact.formula.args[0], False, fact))
-                    yield from _bound(ctx, at, e, rest * scale, scaled.fact, step.fact)
+
+    def proof(bound: Bound) -> Proof:
+        return (fact := (yield from bound.proof())) and follows(ge(bound.value - mean), fact, step.fact)
+
+    atoms = [atom for atom in step.poly.atoms() if exponent_of(atom)]
+    found = [] if atoms else [Bound(step.poly, at_hand(TRUTH))]
+    if len(atoms) == 1 and step.fact is not TRUTH and len(step.poly.terms) == 1 and step.poly.leading() == 1:
+        body = o.apply(atoms[0].args[0], as_poly(at.var)) * divide(step.poly, (atoms[0],))[0]
+        found += mgf_bounds(ctx, at.variable(o.log(body))) if body.atom else []
+    elif len(atoms) == 1:
+        estimates = (estimate for estimate in by_facts(ctx, -step.poly) if estimate.reason == "hypothesis")
+        found += [Bound(-value, prove) for value, prove, *_ in estimates if not any(map(exponent_of, nodes_in(value)))]
+    yield from (Bound(bound.value, partial(proof, bound)) for bound in found)
 
 
 def choice_in(at: Outcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
@@ -84,73 +101,83 @@ def choice_in(at: Outcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
 
 
 def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    if not (found := choice_in(at, e)):
+    if not (found := choice_in(at, e)) or not (instance := total_over_options(at, o.exp(e), found[0])):
         return
     atom, weight, rest = found
+
+    def proof(value: Poly, *parts: Callable[[], Proof]) -> Proof:
+        facts = [MEAN.lift(ctx, (yield from established(at.ctx, instance)))]
+        for part in parts:
+            facts.append((yield from part()))
+        return None if None in facts else concluded(ctx, ge(value - at.mean(o.exp(e))), *filter(None, facts))
+
+    def summed(bound: Bound) -> Proof:
+        lifted = total.lift(ctx, (yield from bound.proof()), bound.value - at.mean(o.exp(option)))
+        exchanged = swapped(ctx, MEAN, at.var, total, index, o.exp(option))
+        return lifted and exchanged and combine([(1, lifted), (-1, exchanged)])
+
     if atom.op != "greatest":
-        y, z = values_of(atom)
-        options = [rest + weight * y, rest + weight * z]
-        lifted = MEAN.lift(
-            ctx, at.ctx.rule("value_of_either", LINEAR, x=atom, y=y, z=z, g=lambda t: o.exp(rest + weight * t))
-        )
-        for first, second in zip(*(mgf_bounds(ctx, at.variable(option)) for option in options), strict=False):
-            yield from _bound(ctx, at, e, first.value + second.value, lifted, first.fact, second.fact)
-        return
-    lo, hi, condition, f = atom.args
-    if at.var in lo.free | hi.free or condition.args[1] is not TRUE:
-        return
-    inner, index = ctx.for_each(lo, hi)
-    option = rest + weight * o.apply(f, as_poly(index))
-    pointwise = at.ctx.rule("exp_of_greatest", LINEAR, a=lo, b=hi, f=f, x=weight, y=rest)
-    for bound in mgf_bounds(inner, at.variable(option)):
-        total = SumOver((lo, hi))
-        swapped = ctx.instance("mean_sum", a=lo, b=hi, Z=o.function(index, at.variable(o.exp(option))))
-        summed = total.lift(ctx, bound.fact)
-        yield from _bound(ctx, at, e, total.total(index, bound.value), MEAN.lift(ctx, pointwise), swapped, summed)
+        for y, z in zip(*(mgf_bounds(ctx, at.variable(rest + weight * x)) for x in values_of(atom)), strict=False):
+            yield Bound(y.value + z.value, partial(proof, y.value + z.value, y.proof, z.proof))
+    elif atom.args[2].args[1] is TRUE:
+        inner, index = (total := SumOver(atom.args[:2])).inside(ctx)
+        for bound in mgf_bounds(inner, at.variable(option := rest + weight * o.apply(atom.args[3], as_poly(index)))):
+            yield Bound(value := total.total(index, bound.value), partial(proof, value, partial(summed, bound)))
 
 
 def _over_a_sum(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     probe = ctx.session.fresh(integer=True)
-    if not (found := summand(e, at.var, probe)) or at.var in found[0].free | found[1].free:
+    if not (found := summand(e, at.var, probe)) or at.var in found[0].free | found[1].free or not has_independence(ctx):
         return
-    lo, hi, term = found
-    inner, index = ctx.for_each(lo, hi)
-    term = o.substitute(term, {probe: as_poly(index)})
-    terms = o.function(index, at.variable(term))
-    for value, fact in mgf_bounds(inner, at.variable(term)):
-        known = inner.child()
-        known.add(fact)
-        known.add(known.prove(gt(at.mean(o.exp(term)))))
-        exponent = simplify(known, o.log(value)).poly
-        each = known.prove(ge(o.exp(exponent) - at.mean(o.exp(term))), NORMAL)
-        instance = ctx.instance("mgf_of_sum", a=lo, b=hi, Z=terms, f=o.function(index, exponent))
-        if each and (total := with_proofs(ctx, instance, for_all(index, lo, hi, each))):
-            yield from _bound(ctx, at, e, o.exp(o.summation(lo, hi, o.function(index, exponent))), total)
+    inner, index = ctx.for_each(lo := found[0], hi := found[1])
+    term = at.variable(o.substitute(found[2], {probe: as_poly(index)}))
+
+    def proof(bound: Bound) -> Proof:
+        each = yield from bound.proof()
+        instance = ctx.instance("mgf_of_sum", a=lo, b=hi, Z=o.function(index, term), f=o.function(index, bound.value))
+        each = each and follows(ge(bound.value - at.mean(o.exp(o.apply(term, as_poly(at.var))))), each)
+        return each and with_proofs(ctx, instance, for_all(index, lo, hi, each))
+
+    for bound in mgf_bounds(inner, term):
+        yield Bound(o.multiplication(lo, hi, o.function(index, bound.value)), partial(proof, bound))
 
 
 def _over_two_parts(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    if len(e.terms) < 2 or not (found := factored(ctx, at, o.exp(e))):
+    if len(e.terms) < 2 or summand(e, at.var, ctx.session.fresh(True)) or not (found := factored(ctx, at, o.exp(e))):
         return
-    product = next(monomial for monomial in found[0].formula.args[0].terms if len(monomial) > 1)
-    exponents = [o.function(at.var, o.log(o.apply(mean.args[0], as_poly(at.var)))) for mean in product]
-    for first, second in zip(*(mgf_bounds(ctx, exponent) for exponent in exponents), strict=False):
-        x, y = map(as_poly, product)
-        instance = ctx.instance("product_of_bounds", x=x, y=y, u=first.value, v=second.value)
-        yield from _bound(
-            ctx, at, e, first.value * second.value, found[0], with_proofs(ctx, instance, first.fact, second.fact)
-        )
+    means = next(monomial for monomial in found[0].formula.args[0].terms if len(monomial) > 1)
+
+    def proof(u: Bound, v: Bound) -> Proof:
+        instance = ctx.instance("product_of_bounds", x=means[0], y=means[1], u=u.value, v=v.value)
+        fact = yield from established(ctx, instance, (yield from u.proof()), (yield from v.proof()))
+        return fact and follows(ge(u.value * v.value - at.mean(o.exp(e))), fact, found[0])
+
+    for u, v in zip(*(mgf_bounds(ctx, exponent) for exponent in filter(None, map(exponent_of, means))), strict=False):
+        yield Bound(u.value * v.value, partial(proof, u, v))
 
 
 def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    if any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in e.atoms()):
+    if not e.terms or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in e.atoms()):
         return
-    shared = tuple(atom for atom in common_factor(e) if at.var not in atom.free)
-    content, x = o.primitive(divide(e, shared)[0])
-    rate = poly_of(shared) * content
-    if not (above := upper_bound(at.ctx, at.var, x)) or not (below := upper_bound(at.ctx, at.var, -x)):
-        return
-    within = almost_surely(ctx, at, conjoin(above[1], below[1]))
-    values = {"X": at.variable(x), "x": -below[0], "y": above[0], "z": rate}
-    for name in ("hoeffding", "mgf_chord_exponent")[: 2 if below[0] == ZERO and above[0] == ONE else 1]:
-        if fact := with_proofs(ctx, ctx.instance(name, **values), within, effort=NORMAL):
-            yield Bound(fact.formula.args[0] + at.mean(o.exp(e)), fact)
+    rate = divide(e, tuple(atom for atom in next(iter(e.terms)) if at.var in atom.free))[0]
+    rate = rate if at.var not in rate.free and exact_quotient(e, rate) else ONE
+    x = exact_quotient(e, rate) or e
+
+    def bound(name: str, *ranges: Fact, **values: Poly) -> Iterator[Bound]:
+        if (instance := ctx.instance(name, **values)) and all(map(ctx.may_hold, instance.hypotheses)):
+            proof = lambda: established(ctx, instance, almost_surely(ctx, at, conjoin(*ranges)))  # noqa: E731
+            yield Bound(instance.formula.args[0] + at.mean(o.exp(e)), proof)
+
+    above, below = (upper_bound(at.ctx, at.var, side) for side in (x, -x))
+    both_sides = {"X": at.variable(x), "x": -below[0], "y": above[0], "z": rate} if above and below else {}
+    for name in (
+        ("hoeffding", "mgf_chord_exponent")[: 2 if both_sides.get("x") == ZERO else 1] if above and below else ()
+    ):
+        yield from bound(name, above[1], below[1], **both_sides)
+    side = -1 if ctx.prove(ge(-rate)) or ctx.signs(rate) in ({-1}, {-1, 0}) else 1
+    if (top := above if side > 0 else below) and 2 in degrees_spoken_of(ctx, x):
+        centre = simplify(ctx, at.mean(x * side)).poly
+        for name, u in product(("bernstein", "bennett"), dict.fromkeys([centre, ZERO])):
+            yield from bound(name, top[1], X=at.variable(x * side), y=top[0], u=u, z=rate * side)
+    if above and below:
+        yield from bound("mgf_below_chord", above[1], below[1], **both_sides)

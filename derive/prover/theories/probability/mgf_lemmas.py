@@ -1,9 +1,12 @@
 """Bounds on the moment generating function of a bounded variable."""
 
-from derive.prover.core.script import almost, lemma, times, use
+from derive.prover.core.script import almost, clause, lemma, times, use
 
 _U = "((u - x)/(y - x))"
 _SHARE = "((X - x)/(y - x))"
+_BOUNDED = "integrable(X); integrable(X**2); P(X > y) == 0"
+_MGF = "E(exp(z*X)) <= exp(z*E(X) + E((X - u)**2)*"
+_BERNSTEIN, _BENNETT = "z**2/(2*(1 - z*(y - u)/3))", "(exp(z*(y - u)) - 1 - z*(y - u))/(y - u)**2"
 _INSIDE = "P(not x <= X <= y) == 0"
 
 LEMMAS = {
@@ -58,8 +61,36 @@ LEMMAS = {
         use("hoeffding_chord", u="E(X)"),
     ),
     "mgf_chord_exponent": lemma(
-        "P(not 0 <= X <= 1) == 0 ⊢ E(exp(z*X)) <= exp(E(X)*(exp(z) - 1))",
-        use("mgf_below_chord", x="0", y="1"),
-        use("exp_tangent", x="E(X)*(exp(z) - 1)"),
+        "P(not 0 <= X <= y) == 0 ⊢ E(exp(z*X)) <= exp(E(X)/y*(exp(z*y) - 1))",
+        use("mgf_below_chord", x="0"),
+        use("exp_tangent", x="E(X)/y*(exp(z*y) - 1)"),
+    ),
+    "mgf_below_parabola": lemma(
+        f"integrable(X); integrable(X**2); P(exp(z*(X - u)) > 1 + z*(X - u) + v*(X - u)**2) == 0 ⊢ {_MGF}v)",
+        use("exp_tangent", x="z*(E(X) - u) + v*E((X - u)**2)"),
+        use("integrable_almost_dominated", X="exp(z*(X - u))", Y="1 + z*(X - u) + v*(X - u)**2"),
+        almost("exp(z*(X - u)) <= 1 + z*(X - u) + v*(X - u)**2"),
+        times("E(exp(z*(X - u))) <= exp(z*(E(X) - u) + v*E((X - u)**2))", "exp(z*u) > 0"),
+    ),
+    "bernstein_parabola": lemma("x <= y; y < 3 ⊢ exp(x) <= 1 + x + x**2/(2*(1 - y/3))"),
+    "bennett_parabola": lemma(
+        "x <= y; y > 0 ⊢ exp(x) <= 1 + x + x**2*(exp(y) - 1 - y)/y**2",
+        "x > 0 or exp(x) <= 1 + x + x**2/2",
+        times("(exp(y) - 1 - y)/y**2 >= 1/2", "x**2 >= 0"),
+        "x <= 0 or (exp(x) - 1 - x)/x**2 <= (exp(y) - 1 - y)/y**2",
+        "x <= 0 or exp(x) <= 1 + x + x**2*(exp(y) - 1 - y)/y**2",
+    ),
+    "bernstein": lemma(
+        f"{_BOUNDED}; z >= 0; z*(y - u) < 3 ⊢ {_MGF}{_BERNSTEIN})",
+        "X > y or z*(X - u) <= z*(y - u)",
+        clause("bernstein_parabola", x="z*(X - u)", y="z*(y - u)"),
+        use("mgf_below_parabola", v=_BERNSTEIN),
+    ),
+    "bennett": lemma(
+        f"{_BOUNDED}; z > 0; y > u ⊢ {_MGF}{_BENNETT})",
+        "X > y or z*(X - u) <= z*(y - u)",
+        clause("bennett_parabola", x="z*(X - u)", y="z*(y - u)"),
+        f"X > y or exp(z*(X - u)) <= 1 + z*(X - u) + {_BENNETT}*(X - u)**2",
+        use("mgf_below_parabola", v=_BENNETT),
     ),
 }

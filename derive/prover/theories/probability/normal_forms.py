@@ -12,7 +12,7 @@ from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.signs import sign
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.probability.independence import mean_normal_form
-from derive.prover.theories.probability.laws import mean_from_table
+from derive.prover.theories.probability.laws import mean_from_law
 
 
 def of_mean(ctx: Context, f: Node) -> Fact | None:
@@ -20,7 +20,7 @@ def of_mean(ctx: Context, f: Node) -> Fact | None:
     step = simplify(at.ctx, body := o.apply(f, as_poly(at.var)))
     if step.fact is not TRUTH:
         return MEAN.lift(ctx, step.fact, body - step.poly)
-    return mean_normal_form(ctx, at, f) or mean_from_table(ctx, at, f)
+    return mean_normal_form(ctx, at, f) or mean_from_law(ctx, at, body)
 
 
 def sign_of_mean(ctx: Context, f: Node) -> Fact | None:

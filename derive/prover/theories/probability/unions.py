@@ -1,26 +1,37 @@
-"""The union bound: an event that cannot happen unless one of some others does is no likelier than those together.
-
-The others are the events whose probabilities the hypotheses bound, or else the event's own members.
-"""
+"""The union bound: over an event's own parts, and over the events whose probabilities the hypotheses bound."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, cut, discharge, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, both, either, ge, negate, within
-from derive.kernel.nodes import Node, Poly, Rational, as_poly, linear
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.kernel.formulas import FALSE, both, either, ge, gt, negate, within
+from derive.kernel.nodes import ZERO, Node, Poly, Rational, as_poly, linear
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
+from derive.prover.core.moves import (
+    Estimate,
+    Lazy,
+    Proof,
+    Reduction,
+    at_hand,
+    cancelled,
+    established,
+    may_be_nonnegative,
+    needing,
+)
 from derive.prover.core.outcomes import Outcome, as_bound, is_chance, is_weighted_chance, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in, poly_of, range_of
+from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
-from derive.prover.engines.termwise import concluded
-from derive.prover.theories.probability.events import members, none_of
+from derive.prover.theories.probability.choices import choices_in, total_over_options
+from derive.prover.theories.probability.events import chances_in, means_in, members
+
+UNION, MAX_CHOICES = 0.3, 3
 
 
 class Risk(NamedTuple):
@@ -31,43 +42,54 @@ class Risk(NamedTuple):
     fact: Fact
 
 
-def by_union(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if not any(map(is_chance, goal.args[0].atoms())) or (effort == NORMAL and _has_a_moment(goal)):
-        return None
+def by_union(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Over "or" and "any", and over the values that a nonnegative variable chooses from."""
+    variables = []
+    for event, key, _ in chances_in(ctx, p):
+        at = usual_outcome(ctx)
+        if event.op == "or":
+            room = sum(map(o.indicator, event.args), ZERO) - o.indicator(event)
+            proof = partial(_lifted, ctx, room, partial(needing, at.ctx, ge(room)))
+            yield from cancelled(ctx, p, at.mean(room), key, proof, UNION, "union")
+        elif event.op == "any" and (found := members(ctx, at.var, event)):
+            risk = _union(ctx, at, *found[:3], Risk(found[3], at.chance(found[3]), TRUTH))
+            if risk and risk.fact.formula.args:
+                yield from cancelled(ctx, p, risk.fact.formula.args[0], key, at_hand(risk.fact), UNION, "union")
+        else:
+            variables.append((o.indicator(event), key, UNION))
+    for mean in means_in(ctx, p):
+        if not is_chance(mean) and may_be_nonnegative(ctx, -divide(p, (mean,))[0]):
+            variables.append((o.apply(mean.args[0], as_poly(usual_outcome(ctx).var)), as_poly(mean), 4 * UNION))
+    for variable, key, cost in variables:
+        at = usual_outcome(ctx)
+        choices = [a for a in choices_in(at, variable) if a.op in ("at", "greatest") or variable.atoms()[0].op != a.op]
+        instances = filter(None, (total_over_options(at, variable, atom) for atom in choices))
+        for k, instance in enumerate(islice(instances, MAX_CHOICES)):
+            if instance.formula.op == "ge" and all(map(at.ctx.may_hold, instance.hypotheses)):
+                room = instance.formula.args[0]
+                proof = partial(_lifted, ctx, room, partial(established, at.ctx, instance))
+                yield from cancelled(ctx, p, at.mean(room), key, proof, cost + k * UNION, "union")
+
+
+def _lifted(ctx: Context, room: Poly, pointwise: Lazy) -> Proof:
+    return MEAN.lift(ctx, (yield from pointwise()), room)
+
+
+def by_covering(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """An event that cannot happen unless one of some others does is no likelier than those together."""
+    if goal.op == "eq" or not any(map(is_chance, means_in(ctx, goal.args[0]))):
+        return
     at = usual_outcome(ctx)
     for (event, allowed, scale), others in _readings(ctx, at, goal.args[0]):
-        for risks in _risk_sets(ctx, at, event, _has_a_chance(allowed), effort):
-            if (risks or others) and (found := _covered(ctx, at, event, risks + others, effort)):
-                strict = goal.op == "gt" and found.fact.formula.op != "gt"
-                room = (allowed - found.bound) * scale
-                if fact := ctx.prove(
-                    o.BUILD["gt" if strict else "ge"](room), LINEAR if _has_a_chance(allowed) else effort
-                ):
-                    return follows(goal, fact, found.fact)
-    return None
+        for risks in chain([[]] * bool(others), _known_risks(ctx, at, event)):
+            proof = partial(_covered, ctx, goal, event, allowed, scale, risks + others)
+            yield Reduction(negate(event), proof, 0.5, "implied event", at.var)
 
 
-def by_independent_events(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """The probability that all of some events happen, against a product."""
-    atoms = goal.args[0].atoms()
-    if not any(atom.op == "prod" for atom in atoms):
-        return None
-    for chance in filter(is_chance, atoms):
-        at = usual_outcome(ctx)
-        if found := as_bound(at, as_poly(chance)):
-            facts = [fact for side in (found[0], negate(found[0])) for fact in none_of(ctx, at, side) if fact]
-            if facts and (proof := concluded(ctx, goal, *facts)):
-                return proof
-    return None
-
-
-def _has_a_moment(goal: Node) -> bool:
-    return any(atom.op == "E" and not is_chance(atom) for atom in goal.args[0].atoms())
-
-
-def _has_a_chance(allowed: Poly) -> bool:
-    """A lower bound on that probability would be no easier than the goal was."""
-    return any(map(is_chance, nodes_in(allowed)))
+def unions_of_risks(ctx: Context, goal: Node) -> Iterator[Fact]:
+    """For a goal about other means: the bound on each union of the events that a quantified hypothesis is about."""
+    if any(mean.op == "E" and not is_chance(mean) for mean in nodes_in(goal)):
+        yield from (risk.fact for fact in list(ctx.universals) for risk in _risks(ctx, usual_outcome(ctx), fact))
 
 
 def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
@@ -93,46 +115,16 @@ def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
             yield risk
 
 
-def _risk_sets(ctx: Context, at: Outcome, event: Node, own_first: bool, effort: int) -> Iterator[list[Risk]]:
-    own, known = _own_members(ctx, at, event), _known_risks(ctx, at, event)
-    if own_first:
-        return chain([[]], own, known)
-    # For the largest of several independent sums, Chernoff's method takes the union itself.
-    is_for_chernoff = event.op in ("ge", "gt") and any(formula.op == "independent" for formula in ctx.known)
-    return known if is_for_chernoff and effort == NORMAL else chain(known, own)
-
-
 def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
     settle(ctx)
     plain = [risk for fact in list(ctx.comparisons) if fact.hypotheses for risk in _risks(ctx, at, fact)]
     plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
     yield from ([risk] for risk in plain if risk.event is event)
     given = [risk for risk in plain if all(h.op != "all" for h in risk.fact.hypotheses)]
-    summed = [risk for fact in list(ctx.universals) for risk in _risks(ctx, at, fact)]
-    for side in (event, negate(event)):
-        steps = [fact for fact in none_of(ctx, at, side) if fact and fact.formula.op == "eq"]
-        if len(steps) == 2 and (chance := _solved(at.chance(event), steps)):
-            yield [Risk(event, *chance)]
-    if summed:
+    if summed := [risk for fact in list(ctx.universals) for risk in _risks(ctx, at, fact)]:
         yield given + summed
     if len(plain) > len(given) or (plain and not summed):
         yield plain
-
-
-def _own_members(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
-    if (found := members(ctx, at.var, event)) and at.var not in found[0].free | found[1].free:
-        lo, hi, index, member = found
-        if risk := _union(ctx, at, lo, hi, index, Risk(member, at.chance(member), TRUTH)):
-            yield [risk]
-
-
-def _solved(chance: Poly, equations: list[Fact]) -> tuple[Poly, Fact] | None:
-    """A probability as the product in these equations, or as 1 minus that."""
-    for atom in (atom for fact in equations for atom in fact.formula.args[0].atoms() if atom.op == "prod"):
-        for value in (as_poly(atom), 1 - as_poly(atom)):
-            if fact := follows(ge(value - chance), *equations):
-                return value, fact
-    return None
 
 
 def _risks(ctx: Context, at: Outcome, fact: Fact) -> Iterator[Risk]:
@@ -159,12 +151,9 @@ def _union(ctx: Context, at: Outcome, lo: Poly, hi: Poly, index: Node, risk: Ris
     return Risk(o.exists(index, both(within(as_poly(index), lo, hi), risk.event)), o.summation(lo, hi, bound), fact)
 
 
-def _covered(ctx: Context, at: Outcome, event: Node, risks: list[Risk], effort: int) -> Risk | None:
-    """A bound on the event's probability, if it implies one of the risks."""
-    misses = {negate(risk.event): risk for risk in reversed(risks)}
-    inner = at.ctx.cached(Context.assuming, *misses)
-    if not (fact := inner and inner.prove(negate(event), max(NORMAL, effort - 1))):
-        return None
+def _covered(ctx: Context, goal: Node, event: Node, allowed: Poly, scale: Rational, risks: list[Risk]) -> Proof:
+    at, misses = usual_outcome(ctx), {negate(risk.event): risk for risk in reversed(risks)}
+    fact = yield at.ctx.cached(Context.assuming, *misses) or at.ctx, negate(event)
     used = [risk for miss, risk in misses.items() if miss in fact.hypotheses]
     steps, union = [], FALSE
     for risk in used:
@@ -176,5 +165,10 @@ def _covered(ctx: Context, at: Outcome, event: Node, risks: list[Risk], effort: 
     steps.append(cut(implied, weaken(fact, either(negate(event), union))))
     room = linear((1, o.indicator(risk.event)) for risk in used) - o.indicator(event)
     lifted = MEAN.lift(ctx, combine([(1, step) for step in steps if step]), room) if room.value is None else TRUTH
-    total = lifted and combine([(1, lifted), *[(1, risk.fact) for risk in used]])
-    return total and Risk(event, linear((1, risk.bound) for risk in used), total)
+    if not (total := lifted and combine([(1, lifted), *[(1, risk.fact) for risk in used]])):
+        return None
+    strict = goal.op == "gt" and total.formula.op != "gt"
+    left = (gt if strict else ge)((allowed - linear((1, risk.bound) for risk in used)) * scale)
+    # A lower bound on another probability would be no easier than the goal was.
+    rest = ctx.prove(left, LINEAR) if any(map(is_chance, nodes_in(left))) else (yield ctx, left)
+    return rest and follows(goal, rest, total)

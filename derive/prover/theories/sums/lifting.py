@@ -22,8 +22,7 @@ from derive.prover.core.state import Marks
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import MEAN, Total, over
 from derive.prover.engines.termwise import summed
-from derive.prover.theories.probability.events import facts_about_events
-from derive.prover.theories.probability.laws import facts_from_laws
+from derive.prover.theories.probability.tails import second_moments
 from derive.prover.theories.sums.convexity import cauchy_schwarz, jensen
 
 MAX_TERMS, MAX_FACTS = 14, 14
@@ -104,10 +103,8 @@ def _facts_about(ctx: Context, total: Total, atoms: list[Node], tier: int) -> It
         if any(atom.op == "indicator" for atom in body.atoms()):
             yield total.lift(ctx, inner.prove(ge(1 - body), LINEAR), 1 - body)
     yield from cauchy_schwarz(ctx, total, bodies)
-    if total == MEAN:
-        yield from facts_from_laws(ctx, bodies)
-        yield from facts_about_events(ctx, bodies, known, tier)
     if tier > NORMAL:
+        yield from second_moments(ctx, bodies) if total == MEAN else ()
         if total.ends:
             yield from (
                 fact
