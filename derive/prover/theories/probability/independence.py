@@ -106,7 +106,7 @@ def _rows_read(template: Poly) -> list[tuple[Poly, Poly]] | None:
                     ranges.append((lo + shift, hi + shift))
                     return is_closed(lo) and is_closed(hi)
             return False
-        if isinstance(term, Node) and term.op in ("sum", "prod", "greatest"):
+        if isinstance(term, Node) and term.op in ("sum", "prod", "greatest", "code"):
             ends = {**ends, **{f.args[0]: term.args[:2] for f in term.args[2:]}}
         return all(visit(part, ends) for part in parts(term))
 
@@ -142,6 +142,7 @@ def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if (count := (hi - lo).value) is not None and count <= o.MAX_UNROLLED:
             reads = [_rows_read(o.substitute(template, {group: lo + k})) or [] for k in range(int(count))]
             owners.append(lo + sum((_among(row, ranges) * k for k, ranges in enumerate(reads)), ZERO))
+            owners.insert(0, hi - 1 - _among(row, reads[0]) if reads else row)  # The first group against the rest.
         for owner in dict.fromkeys(reversed(owners)):
             fact = _regrouped(ctx, rows, o.function(var, owner), lo, hi, group, template)
             if fact and fact.formula is goal:
