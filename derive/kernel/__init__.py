@@ -10,6 +10,7 @@ A `Fact` comes only from the rules below, and a `Certificate` only from `certify
     rules                        logic and arithmetic
     axioms, rewrites             the table of axioms, and that of the rewrites which the constructors make
     calculus, balls              the mean value theorem, and enclosures on a box
+    integration                  the fundamental theorem, change of variable, and measurable functions
     independence                 functions of disjoint groups of independent rows
     certificates                 a fact held against the statement; cited facts
     records, signatures          a proof as plain data, and its replay through the rules

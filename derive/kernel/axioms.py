@@ -10,10 +10,10 @@ from derive.kernel.lowering import lower, surely
 from derive.kernel.rules import Fact, _fact
 from derive.terms import Statement, Sym, declare, parse
 
-# Any other name is a real number. S is any property, and f, g and h are any functions that are not random.
+# Any other name is a real number. S is any property, and f, g, h and q are any functions that are not random.
 TYPES = {
     **dict.fromkeys("abjkmn", "int"),
-    **{"f": "real[reals]", "g": "real[reals]", "h": "real[reals,reals]", "S": "set"},
+    **{"f": "real[reals]", "g": "real[reals]", "q": "real[reals]", "h": "real[reals,reals]", "S": "set"},
     **{"X": "random", "Y": "random", "Z": "random[reals]", "U": "random[reals]"},
     **{"vx": "real[n]", "vy": "real[n]", "MA": "real[n,n]", "MB": "real[n,n]", "MC": "real[n,n]"},
 }
@@ -24,6 +24,10 @@ _SUP = "sup(f(t) for t in S)"
 _CONVERGES = "converges((f(i) for i in naturals), x)"
 _LIST_F, _LIST_G = f"sample(f(i) {_RANGE})", f"sample(g(i) {_RANGE})"
 _EVER = "for i in naturals"
+_ON, _LINE, _ABOVE = "for t in S", "for t in reals", "for t in interval(0, oo)"
+_F_ON, _F_FROM = f"(f(t) {_ON})", "(f(i) for i in count(a))"
+_SIZES_BOUNDED = "any(all(sum(abs(f(i)) for i in range(a, l)) <= t for l in count(a)) for t in reals)"
+_BELOW_U, _TAIL = "(g(t) for t in reals if 0 < t < u)", f"(g(t)*q(t) {_ABOVE})"
 
 AXIOMS: dict[str, str] = {
     "inverse": "x != 0 ⊢ x*(1/x) == 1",
@@ -91,6 +95,35 @@ AXIOMS: dict[str, str] = {
         f"all(integrable(Z(i)) {_EVER}); all(Z(i) <= Z(i + 1) {_EVER}); converges((Z(i) {_EVER}), X); "
         f"all(E(Z(i)) <= x {_EVER}) ⊢ integrable(X) and E(X) <= x"
     ),
+    "summable_introduction": f"{_SIZES_BOUNDED} ⊢ summable{_F_FROM}",
+    "summable_elimination": f"summable{_F_FROM} ⊢ {_SIZES_BOUNDED}",
+    "series_limit": f"summable{_F_FROM} ⊢ converges((sum(f(i) for i in range(a, l)) for l in naturals), sum{_F_FROM})",
+    "integral_null": f"all(f(t) == 0 {_ON} if t != y) ⊢ integrable{_F_ON} and integral{_F_ON} == 0",
+    "integral_nonnegative": f"integrable{_F_ON}; all(f(t) >= 0 {_ON}) ⊢ integral{_F_ON} >= 0",
+    "integral_domain": f"⊢ integral{_F_ON} == integral(f(t)*(t in S) {_LINE})",
+    "has_integral_domain": (
+        f"integrable{_F_ON} or integrable(f(t)*(t in S) {_LINE}) ⊢ "
+        f"integrable{_F_ON} and integrable(f(t)*(t in S) {_LINE})"
+    ),
+    "has_integral_linear": f"integrable{_F_ON}; integrable(g(t) {_ON}) ⊢ integrable(x*f(t) + g(t) {_ON})",
+    "has_integral_dominated": (
+        f"integrable(g(t) {_ON}); measurable{_F_ON}; all(abs(f(t)) <= abs(g(t)) {_ON}) ⊢ integrable{_F_ON}"
+    ),
+    "measurable_integrand": f"integrable{_F_ON} ⊢ measurable{_F_ON}",
+    "measurable_monotone": (
+        f"measurable(1 {_ON}); x != 0; all(x*f(t) <= x*f(u) {_ON} for u in S if t < u) ⊢ measurable{_F_ON}"
+    ),
+    "mean_layers": (
+        f"X >= 0; all(g(t) >= 0 and P(X > t) <= q(t) <= P(X >= t) {_ABOVE}); "
+        f"all(integrable{_BELOW_U} and integral{_BELOW_U} == f(u) for u in reals if u >= 0); "
+        f"integrable(f(X)) or integrable{_TAIL} ⊢ integrable(f(X)) and integrable{_TAIL} and E(f(X)) == integral{_TAIL}"
+    ),
+    "mean_density": (
+        f"all(g(t) >= 0 {_LINE}); integrable(g(t) {_LINE}); integrable(f(t)*g(t) {_LINE}); "
+        "all(P(X <= u) == integral(g(t) for t in interval(-oo, u)) for u in reals) ⊢ "
+        f"integrable(f(X)) and E(f(X)) == integral(f(t)*g(t) {_LINE})"
+    ),
+    "normal_density": ("standard_normal(X) ⊢ P(X <= y) == integral(exp(-t**2/2)/sqrt(2*pi) for t in interval(-oo, y))"),
     "sample_equal": f"all(f(i) == g(i) {_RANGE}) ⊢ {_LIST_F} == {_LIST_G}",
     "sample_entries": f"{_LIST_F} == {_LIST_G} ⊢ all(f(i) == g(i) {_RANGE})",
     "sample_law": (

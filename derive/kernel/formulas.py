@@ -9,7 +9,9 @@ from derive.kernel.nodes import Node, NodeOp, Poly, by_key, intern
 
 TRUE, FALSE = intern("and", ()), intern("or", ())
 COMPARISONS = frozenset({"ge", "gt", "eq", "ne"})
-PREDICATES = frozenset({"member", "integrable", "independent", "standard_normal", "tends"})
+PREDICATES = frozenset(
+    {"member", "integrable", "independent", "standard_normal", "tends", "has_integral", "measurable", "summable"}
+)
 FORMULAS = COMPARISONS | PREDICATES | {"and", "or", "not", "all", "any"}
 _remembered = lru_cache(maxsize=8192)
 

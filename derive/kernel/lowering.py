@@ -13,6 +13,7 @@ from typing import Any, cast
 from derive.kernel import conditioning
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, implies, ne, negate, within
+from derive.kernel.integration import between
 from derive.kernel.meanings import (
     BINDERS,
     COLUMNS,
@@ -30,12 +31,13 @@ from derive.kernel.meanings import (
 from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, linear, variable
 from derive.terms import TRUE as ALWAYS
 from derive.terms import Bind, InputError, Num, Op, Sym, Term, sort_of
+from derive.terms.calculus import by_the_rules
 from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event
 from derive.terms.coordinates import is_coordinate, listed, squared_norm, unfolded, unfolds
 from derive.terms.means import with_finite_witnesses
 from derive.terms.properties import DEFINITIONS, definition
 from derive.terms.shapes import is_array
-from derive.terms.tree import CONDITIONAL
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS
 
 _ON_ARRAYS = {"entry", "det", "point", *DEFINITIONS}
 _COORDINATE = "#coordinate"
@@ -103,6 +105,11 @@ class _Lowering:
                 return as_poly(number)
             case Sym():
                 return as_poly(self.bound[term]) if term in self.bound else self.member(term, [])
+            case Bind("derivative", lo=point):
+                self.value(point or term.var)
+                return self.value(by_the_rules(term))
+            case Bind(name) if name in OVER_INTERVALS:
+                return self.integral(term)
             case Bind(name) if name in BINDERS:
                 return self.binder(term)
             case Op(name, args) if name in OPERATORS:
@@ -226,6 +233,23 @@ class _Lowering:
         value, defined = BINDERS[term.name](over, inner.guarded(term.body, over.domain, over.var, *outcome))
         self.defined.append(defined)
         return value
+
+    def integral(self, term: Bind) -> Any:
+        """The integral from a to b is that over a < x < b, less that over b < x < a. One of the two sets is empty."""
+        var = variable("#bound", serial=1 + max((var.args[1] for var in self.bound.values()), default=0))
+        lo, hi = (None if end is None else self.value(end) for end in (term.lo, term.hi))
+        inner = _Lowering({**self.bound, term.var: var})
+        inner.defined = self.defined
+        is_ordered = lo is None or hi is None or ge(hi - lo) is TRUE
+        pieces = []
+        for ends in [(lo, hi)] if is_ordered else [(lo, hi), (hi, lo)]:
+            inside = between(as_poly(var), *ends)
+            inside = both(inside, inner.guarded(term.condition, inside, var))
+            pieces.append((o.function(var, inside), o.function(var, inner.guarded(term.body, inside, var))))
+        if term.name != "integral":
+            return both(*[o.BUILD[term.name](*piece) for piece in pieces])
+        self.defined += [o.BUILD["has_integral"](*piece) for piece in pieces]
+        return linear((sign, o.integral(*piece)) for sign, piece in zip((1, -1), pieces, strict=False))
 
     def limit(self, name: str, sequence: Bind, limit: Term) -> Node:
         (tends, outcome), (inner, over) = LIMITS[name], self.enter(sequence)

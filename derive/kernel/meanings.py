@@ -131,6 +131,11 @@ def _sum(over: Range, body: Poly) -> Meaning:
     return Meaning(o.summation(over.lo, over.hi, o.function(over.var, o.indicator(over.condition) * body)))
 
 
+def _series(name: str, over: Range, body: Poly) -> Meaning:
+    terms = o.function(over.var, o.indicator(over.condition) * body)
+    return Meaning(o.BUILD[name](over.lo, terms), o.BUILD["summable"](over.lo, terms) if name == "series" else TRUE)
+
+
 def _product(over: Range, body: Poly) -> Meaning:
     factor = 1 + o.indicator(over.condition) * (body - 1)
     return Meaning(o.multiplication(over.lo, over.hi, o.function(over.var, factor)))
@@ -143,6 +148,8 @@ BINDERS: dict[str, Callable[[Range, Any], Meaning]] = {
     "array": lambda over, body: Meaning(o.function(over.var, body)),
     "sum": _sum,
     "prod": _product,
+    "series": partial(_series, "series"),
+    "summable": partial(_series, "summable"),
     "max": partial(_greatest, 1),
     "min": partial(_greatest, -1),
     "sup": partial(_supremum, 1),

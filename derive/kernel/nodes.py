@@ -24,10 +24,10 @@ NodeOp = Literal[
     # Atoms
     "at", "pi", "inverse", "abs", "max", "floor", "sqrt", "exp", "log", "power", "factorial", "comb", "indicator",
     "some", "sum", "prod", "greatest", "sup", "E", "code", "draw",
-    "vector", "coordinate", "det", "inverse_entry",
+    "vector", "coordinate", "det", "inverse_entry", "integral", "series",
     # Formulas
     "ge", "gt", "eq", "ne", "and", "or", "not", "all", "any",
-    "member", "integrable", "independent", "standard_normal", "tends",
+    "member", "integrable", "independent", "standard_normal", "tends", "has_integral", "measurable", "summable",
 ]  # fmt: skip
 MAX_PRODUCT_TERMS = 250_000
 SMALLEST_SWEEP = 20_000

@@ -2,7 +2,8 @@
 
 Every operator is total, and every rewriting here holds with no condition. Where mathematics gives no value,
 1/0 = 0, sqrt is 0 below 0, factorial and comb are 0, and the rest have some value about which nothing is assumed.
-E is linear on all functions of the outcome; it is the expectation on the integrable ones.
+E is linear on all functions of the outcome; it is the expectation on the integrable ones. So are an integral
+and a series, which have their usual values where they converge absolutely.
 """
 
 from __future__ import annotations
@@ -247,6 +248,15 @@ def expectation(f: Node) -> Poly:
     return _linearly(f, lambda g: ONE if g.args[1] == ONE else _atom("E", g))
 
 
+def integral(domain: Node, f: Node) -> Poly:
+    """The integral of f over the reals at which the predicate `domain` holds."""
+    return _linearly(f, lambda g: _atom("integral", domain, g))
+
+
+def series(lo: Poly, f: Node) -> Poly:
+    return _linearly(f, lambda g: _atom("series", lo, g))
+
+
 def code(lo: Poly, hi: Poly, f: Node) -> Poly:
     """A number that stands for the list of f's values on the range. Lists that differ have different numbers."""
     if (count := (hi - lo).value) is not None and count <= 0:
@@ -283,6 +293,8 @@ BUILD: dict[str, Callable[..., Any]] = {
     "code": code, "draw": draw,
     "vector": partial(_atom, "vector"), "coordinate": coordinate,
     "det": partial(_atom, "det"), "inverse_entry": partial(_atom, "inverse_entry"),
+    "integral": integral, "has_integral": partial(_plain, "has_integral"), "measurable": partial(_plain, "measurable"),
+    "series": series, "summable": partial(_plain, "summable"),
     "ge": ge, "gt": gt, "eq": eq, "ne": ne, "and": both, "or": either, "not": negate, "integrable": integrable,
     "all": partial(quantifier, "all"), "any": partial(quantifier, "any"),
     "member": partial(_plain, "member"), "independent": partial(_plain, "independent"),

@@ -43,6 +43,10 @@ REWRITES: dict[str, str] = {
     "product_one": f"prod(1 {_RANGE}) ⇝ 1",
     "product_exp": f"prod(exp(f(i))*g(i) {_RANGE}) ⇝ exp(sum(f(i) {_RANGE}))*prod(g(i) {_RANGE})",
     "mean_linear": "E(exp(x + X) + y*Y) ⇝ exp(x)*E(exp(X)) + y*E(Y)",
+    "integral_linear": ("integral(x*f(t) + g(t) for t in S) ⇝ x*integral(f(t) for t in S) + integral(g(t) for t in S)"),
+    "series_linear": (
+        "sum(x*f(i) + g(i) for i in count(a)) ⇝ x*sum(f(i) for i in count(a)) + sum(g(i) for i in count(a))"
+    ),
     "mean_constant": "E(x) ⇝ x",
     "given_nothing": "E(X, given=(Z(i) for i in range(k, k))) ⇝ E(X)",
     "integrable_constant": "integrable(x) ⇝ True",

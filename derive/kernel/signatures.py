@@ -13,6 +13,7 @@ from derive.kernel.balls import enclose
 from derive.kernel.calculus import mean_value
 from derive.kernel.formulas import FORMULAS
 from derive.kernel.independence import regroup
+from derive.kernel.integration import End, borel, change_of_variable, fundamental_theorem
 from derive.kernel.nodes import KernelError, Node, NodeOp, Poly, Rational
 
 Sort = Callable[[Any], bool]
@@ -103,6 +104,7 @@ def _application(op: NodeOp) -> tuple[NodeOp, Signature]:
     return op, Signature(build, (name, number), (number,))
 
 
+_OVER_A_SET = of_real(formula), of_real(number)
 CONSTRUCTORS: dict[NodeOp, Signature] = dict([
     ("function", Signature(o.function, (name, one_of(number, formula, function)))),
     ("pi", Signature(lambda: o.PI, ())),
@@ -124,6 +126,8 @@ CONSTRUCTORS: dict[NodeOp, Signature] = dict([
     _node("integrable", of_real(number)), _node("standard_normal", of_real(number)),
     _node("independent", number, number, of_integer(of_integer(of_integer(of_real(number))))),
     _node("tends", of_integer(number), number),
+    _node("integral", *_OVER_A_SET), _node("has_integral", *_OVER_A_SET), _node("measurable", *_OVER_A_SET),
+    _node("series", whole, of_integer(number)), _node("summable", whole, of_integer(number)),
 ])  # fmt: skip
 
 
@@ -138,6 +142,10 @@ def _combine(*pairs: Any) -> r.Fact:
 def _enclose(p: Poly, bits: Rational, *sides: Any) -> r.Fact:
     box = {x.atom: (lo, hi) for x, lo, hi in zip(sides[::3], sides[1::3], sides[2::3], strict=True)}
     return enclose(p, box, int(bits))[2]
+
+
+def _fundamental_theorem(f: Node, *ends: Any) -> r.Fact:
+    return fundamental_theorem(f, End(*ends[:3]), End(*ends[3:]))
 
 
 # Neither a citation nor a solver's word is here, so no record can bring one in.
@@ -159,6 +167,9 @@ RULES: dict[str, Signature] = {
     "combine": Signature(_combine, (), (one_of(rational, number), fact)),
     "antisymmetry": Signature(r.antisymmetry, (fact, fact, number)),
     "mean_value": Signature(mean_value, (of_real(number), number, number)),
+    "fundamental_theorem": Signature(_fundamental_theorem, (of_real(number), *(rational, number, number) * 2)),
+    "change_of_variable": Signature(change_of_variable, (*_OVER_A_SET[::-1], of_real(number), *_OVER_A_SET[::-1])),
+    "borel": Signature(borel, _OVER_A_SET),
     "enclose": Signature(_enclose, (number, precision), (atom, rational, rational)),
     "regroup": Signature(regroup, (fact, giving(number), number, number, name, number)),
 }

@@ -85,6 +85,10 @@ class _Writer:
                 return self.bind("max", self.of(args[0]), self.of(args[1]), args[2], args[3])
             case "sup":
                 return self.bind("sup", None, None, *args)
+            case "integral" | "has_integral" | "measurable":
+                return self.bind(term.op, None, None, *args)
+            case "series" | "summable":
+                return self.bind(term.op, self.of(args[0]), None, None, args[1])
             case "tends":
                 return op("converges", self.bind("sequence", ZERO, None, None, args[0]), self.of(args[1]))
             case "some":

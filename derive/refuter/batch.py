@@ -164,7 +164,7 @@ class Batch:
 
     def _enter(self, term: Bind, place: _Place) -> tuple[_Place, Array, Array]:
         """The place under the binder, which members it includes, and where its range or condition is undefined."""
-        if term.lo is None or term.hi is None:
+        if term.lo is None or term.hi is None or term.var.type.kind == "real":
             raise CannotTell(f"{term.var} runs over infinitely many values")
         lo, hi = (_widen(_whole(self._number(end, place)), place.axes) for end in (term.lo, term.hi))
         broken = np.isnan(lo + hi)

@@ -19,6 +19,7 @@ from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
 from derive.refuter.parts import joined, split
 from derive.refuter.solver import Solver
+from derive.refuter.unbounded import by_drawing, has_total
 from derive.terms import Statement
 
 BUDGET = 16_000_000
@@ -61,6 +62,12 @@ class CounterexampleSearch:
 
     def _run(self, statement: Statement) -> Stages:
         explorer = self._explorer
+        if any(map(has_total, (statement.claim, *statement.given.values()))):
+            for explorer.tried, found in by_drawing(statement):
+                yield found
+                if found:
+                    break
+            return
         if len(statement.given) <= FEW_HYPOTHESES:
             yield (found := explorer.spend(explorer.open(explorer.outline.first(), FIRST_ALLOWANCE), _first_look))
             if found:

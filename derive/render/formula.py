@@ -8,14 +8,14 @@ from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols
 from derive.terms.applying import value_at
 from derive.terms.spelling import GREEK
 from derive.terms.text import chain_links, is_itself
-from derive.terms.tree import CONDITIONAL, type_of_function
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS, type_of_function
 
 # A big operator, such as a sum, takes the whole product that follows it.
 QUANTIFY, OR, AND, NOT, COMPARE, ADD, BIG, MULTIPLY, POWER, ATOM = range(10)
 
 SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠", "ge": "≥", "gt": ">"}
 _IN_PROSE = GREEK | {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
-_BIG = {"sum": "∑", "prod": "∏"}
+_BIG = {"sum": "∑", "prod": "∏", "series": "∑"}
 _BRACKETS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉", "E": "E[{}]"}
 _ON_ARRAYS = {
     "norm": "‖{}‖", "norm_1": "‖{}‖₁", "norm_oo": "‖{}‖∞", "opnorm": "‖{}‖ₒₚ", "inner": "⟨{}, {}⟩", "trace": "tr({})",
@@ -169,8 +169,12 @@ def _product(factors: tuple[Term, ...]) -> tuple[str, int]:
 def _binder(term: Bind) -> tuple[str, int]:
     if choice := _minimiser(term):
         return f"{formula(choice[0])} minimises {formula(choice[1])}", QUANTIFY
+    if term.name in OVER_INTERVALS or term.name == "derivative":
+        return _calculus(term)
     domain = _domain(term)
     match term.name:
+        case "summable":
+            return f"∑_{{{domain}}} |{formula(term.body)}| < ∞", COMPARE
         case "array":
             return f"[{formula(term.body)} for {domain}]", ATOM
         case "all":
@@ -183,6 +187,20 @@ def _binder(term: Bind) -> tuple[str, int]:
             return f"{term.name}({formula(term.body)} for {domain})", ATOM
     below = domain if domain == formula(term.var) else f"{{{domain}}}"
     return f"{_BIG.get(term.name, term.name)}_{below} {formula(term.body, BIG)}", BIG
+
+
+def _calculus(term: Bind) -> tuple[str, int]:
+    var = formula(term.var)
+    if term.name == "derivative":
+        place = "" if term.lo is None or term.lo == term.var else f" at {var} = {formula(term.lo, ADD)}"
+        return f"d/d{var}[{formula(term.body)}{place}]", POWER
+    lo, hi = "(-∞)" if term.lo is None else formula(term.lo, ATOM), "∞" if term.hi is None else formula(term.hi, ATOM)
+    body = term.body if term.condition == TRUE else Op("mul", (Op("if", (term.condition, ONE, ZERO)), term.body))
+    if term.name == "measurable":
+        return f"{formula(body, ADD)} is measurable in {var} from {lo} to {hi}", NOT
+    if term.name == "has_integral":
+        return f"∫_{lo}^{hi} |{formula(body)}| d{var} < ∞", COMPARE
+    return f"∫_{lo}^{hi} {formula(body, BIG)} d{var}", BIG
 
 
 def _minimiser(term: Bind) -> tuple[Sym, Term] | None:

@@ -6,8 +6,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from derive.terms.calculus import by_the_rules, throughout
 from derive.terms.conditioning import is_given_an_event
-from derive.terms.tree import CONDITIONAL, TRUE, ZERO, Bind, Num, Op, Term, conjunction, conjuncts, num, op
+from derive.terms.tree import (
+    CONDITIONAL,
+    OVER_INTERVALS,
+    TRUE,
+    ZERO,
+    Bind,
+    Num,
+    Op,
+    Term,
+    conjunction,
+    conjuncts,
+    num,
+    op,
+)
 from derive.terms.variables import children, free_symbols, subterms
 
 # For each kind of mean, the random variables that must be integrable.
@@ -112,6 +126,8 @@ def _needs(term: Term, asserted: bool, certain: bool, bounded: Bounded) -> Itera
                 yield from _needs(arg, False, False, limits)
             if name in MEANS:
                 yield from (Need(op("integrable", x), 1 in bounded) for x in MEANS[name](*args))
+        case Bind("derivative"):
+            yield from _needs(by_the_rules(term), False, False, _FREE)
         case Bind():
             yield from _under_binder(term, asserted, certain, bounded)
 
@@ -129,6 +145,8 @@ def _under_binder(term: Bind, asserted: bool, certain: bool, bounded: Bounded) -
 
 
 def _throughout(term: Bind, need: Need) -> Need:
+    if term.name in OVER_INTERVALS:
+        return Need(throughout(term, need.condition), need.stated)
     if is_unbounded(term) and term.condition == TRUE and term.var not in free_symbols(need.condition):
         return need
     return Need(Bind("all", term.var, term.lo, term.hi, term.condition, need.condition), need.stated)

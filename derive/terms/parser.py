@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
+from derive.terms.calculus import derivative, special_function, strictly_between
 from derive.terms.checks import check_meaning
 from derive.terms.conditioning import as_value
 from derive.terms.declarations import declare
@@ -26,6 +27,7 @@ from derive.terms.tree import (
     FALSE,
     FUNCTIONS,
     INT,
+    OVER_INTERVALS,
     OVER_OUTCOMES,
     REAL,
     TRUE,
@@ -55,7 +57,7 @@ _RELATIONS = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.Gt
 _TYPOGRAPHY = str.maketrans(
     {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"} | dict.fromkeys("\xa0\t\r\n", " ")
 )
-_OVER_GENERATORS = BINDERS.keys() - {"array"}
+_OVER_GENERATORS = BINDERS.keys() - {"array", "series", "has_integral", "derivative"}
 _ON_ARRAYS = {"E", "integrable", "inner", "outer", "eye", "inv", "trace", "det", "opnorm", "psd", "pd", *PROPERTIES}
 _NORMS = {"1": "norm_1", "2": "norm", **dict.fromkeys(INFINITIES, "norm_oo")}
 _LOG_BASES = {"log2": num(2), "log10": num(10)}
@@ -246,6 +248,18 @@ class _Reader:
                 return indexed(scope[name], *(read(argument, scope, depth) for argument in arguments))
             case _ if name in ("identical", "redrawn"):
                 return op(name, *(self.value(argument, scope, depth) for argument in arguments))
+            case [body, ast.Name(x), *point] if name == "derivative" and len(point) < 2:
+                at = self.number(point[0] if point else arguments[1], scope, depth)
+                if not point and not (isinstance(at, Sym) and at.type == REAL):
+                    raise InputError(f"a derivative is taken in a real variable, and {x} is not one")
+                var = Sym(self.bound_name(x, scope))
+                return derivative(self.number(body, {**scope, x: var}, depth), var, at)
+            case _ if name == "derivative":
+                raise InputError("write derivative(expression, x), or derivative(expression, x, point)")
+            case [x] if name == "erf":
+                return special_function(name, self.number(x, scope, depth))
+            case [ast.GeneratorExp(element, [_] as loops)] if name == "integrable":
+                return self.binder("has_integral", element, loops, scope, depth)
             case [ast.GeneratorExp() as members] if name == "sample":
                 return self.value(members, scope, depth)
             case [ast.GeneratorExp(element, loops) | ast.ListComp(element, loops)] if name in _OVER_GENERATORS:
@@ -276,7 +290,8 @@ class _Reader:
             case _ if name in _CALLS:
                 return op(name, *(self.number(argument, scope, depth) for argument in arguments))
             case _ if name in _OVER_GENERATORS:
-                raise InputError(f"{name} takes a generator, as in {name}(... for j in range(M))")
+                loop = "x in interval(a, b)" if name in OVER_INTERVALS else "j in range(M)"
+                raise InputError(f"{name} takes a generator, as in {name}(... for {loop})")
         raise InputError(f"unknown function {name}. To leave it uninterpreted, declare {name}: real[reals]")
 
     def binder(self, name: str, element: ast.expr, loops: list[ast.comprehension], scope: Scope, depth: int) -> Bind:
@@ -284,9 +299,13 @@ class _Reader:
         if not isinstance(loop.target, ast.Name) or loop.is_async:
             raise InputError("a generator runs over one plain name at a time")
         written = loop.target.id
-        # A loop may shadow a size, but the types that mention the size must go on meaning the outer one.
-        is_size = any(part.name == written for symbol in scope.values() for part in free_symbols(*symbol.type.sizes))
-        var, lo, hi, member = self.domain(self.unused(written, scope) if is_size else written, loop.iter, scope, depth)
+        var, lo, hi, member = self.domain(self.bound_name(written, scope), loop.iter, scope, depth)
+        if var.type == REAL and name not in OVER_INTERVALS and (lo is not None or hi is not None):
+            if any(symbol.name == var.name for symbol in free_symbols(lo or ZERO, hi or ZERO)):
+                var = Sym(self.unused(var.name, scope))
+            lo, hi, member = None, None, strictly_between(var, lo, hi)
+        if others and name in ("summable", "measurable"):
+            raise InputError(f"{name} takes one loop")
         inner = {**scope, written: var}
         tests = [member, *(self.term(test, inner, depth) for test in loop.ifs)]
         body: Term
@@ -302,7 +321,22 @@ class _Reader:
         else:
             read = self.operand if name in ("sum", "array") else self.number
             body = (self.term if BINDERS[name][0] == "condition" else read)(element, inner, depth)
-        return Bind(name, var, lo, hi, conjunction(*tests), body)
+        is_series = name == "sum" and lo is not None and hi is None and not body.shape
+        return Bind("series" if is_series else name, var, lo, hi, conjunction(*tests), body)
+
+    def bound_name(self, written: str, scope: Scope) -> str:
+        """A loop may shadow a size, but the types that mention the size must go on meaning the outer one."""
+        is_size = any(part.name == written for symbol in scope.values() for part in free_symbols(*symbol.type.sizes))
+        return self.unused(written, scope) if is_size else written
+
+    def end(self, node: ast.expr, side: str, scope: Scope, depth: int) -> Term | None:
+        """None is the infinite end on this side."""
+        text = ast.unparse(node).removeprefix("+")
+        if (name := text.removeprefix("-")) not in INFINITIES or name in scope:
+            return self.number(node, scope, depth)
+        if text != side + name:
+            raise InputError("an interval may start at -oo and stop at oo: swap its ends, and negate the integral")
+        return None
 
     def unused(self, name: str, scope: Scope) -> str:
         words = re.findall(r"\w+", unicodedata.normalize("NFKC", self.source.decode()))
@@ -315,6 +349,8 @@ class _Reader:
                 return whole, ZERO, self.number(hi, scope, depth), TRUE
             case ast.Call(ast.Name("range"), [lo, hi], []):
                 return whole, self.number(lo, scope, depth), self.number(hi, scope, depth), TRUE
+            case ast.Call(ast.Name("interval"), [lo, hi], []):
+                return real, self.end(lo, "-", scope, depth), self.end(hi, "", scope, depth), TRUE
             case ast.Call(ast.Name("count"), [lo], []):
                 return whole, self.number(lo, scope, depth), None, TRUE
             case ast.Name(members) if members in scope and _is_a_set(scope[members].type):
@@ -333,7 +369,7 @@ class _Reader:
                 return whole if numbers == "integers" else real, None, None, TRUE
         raise InputError(
             f"{name} runs over {self.written(node)!r}: expected range(b), range(a, b), count(a), naturals, integers, "
-            "reals, vectors(d) or a set"
+            "reals, interval(a, b), vectors(d) or a set"
         )
 
 

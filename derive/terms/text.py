@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from derive.terms.tree import CONDITIONAL, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, Type
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, Type
 
 IF, OR, AND, NOT, COMPARE, ADD, MULTIPLY, NEGATE, POWER, ATOM = range(10)
+_SPELLED = {"sequence": "", "generator": "", "series": "sum", "has_integral": "integrable"}
 
 
 def to_text(term: Term, at_least: int = IF) -> str:
@@ -45,8 +46,10 @@ def _write(term: Term) -> tuple[str, int]:
             return name, ATOM
         case Bind("array"):
             return f"[{_generator(term)}]", ATOM
+        case Bind("derivative", var, point, _, _, body):
+            return f"derivative({body}, {var}{'' if point == var else f', {point}'})", ATOM
         case Bind():
-            return f"{'' if term.name in ('sequence', 'generator') else term.name}({_generator(term)})", ATOM
+            return f"{_SPELLED.get(term.name, term.name)}({_generator(term)})", ATOM
     return _write_operator(term)
 
 
@@ -136,6 +139,8 @@ def _generator(term: Bind) -> str:
     match term.lo, term.hi, condition:
         case None, None, Op("at", (Sym(domain, Type("set")), member)) if is_itself(member, term.var):
             condition = TRUE
+        case lo, hi, _ if term.name in OVER_INTERVALS:
+            domain = f"interval({'-oo' if lo is None else lo}, {'oo' if hi is None else hi})"
         case None, None, _ if term.var.shape:
             domain = f"vectors({term.var.shape[0]})"
         case None, None, _:

@@ -25,8 +25,9 @@ OpName = Literal[
     "integrable_given", "determined", "sample", "tuple", "redrawn",
 ]  # fmt: skip
 BinderName = Literal[
-    "sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator", "array"
-]
+    "sum", "prod", "min", "max", "sup", "inf", "all", "any", "independent", "sequence", "generator", "array",
+    "integral", "has_integral", "measurable", "series", "summable", "derivative",
+]  # fmt: skip
 
 
 class _Printable:
@@ -97,7 +98,10 @@ class Op(_Printable):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Bind(_Printable):
-    """`name(body for var in range(lo, hi) if condition)`. A missing end is infinite; a real `var` has neither."""
+    """`name(body for var in range(lo, hi) if condition)`. A missing end is infinite.
+
+    A real `var` has no ends, except in `OVER_INTERVALS`. A derivative is taken at the point `lo`.
+    """
 
     name: BinderName
     var: Sym
@@ -164,7 +168,10 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
     "sequence": ("number", "sequence", False),
     "array": ("number", "vector or matrix", True),
     "generator": ("number", "generator", True),
+    **dict.fromkeys(("integral", "series", "derivative"), ("number", "number", False)),
+    **dict.fromkeys(("has_integral", "measurable", "summable"), ("number", "condition", False)),
 }
+OVER_INTERVALS = frozenset({"integral", "has_integral", "measurable"})
 # The operators that look at all outcomes at once, so that their value is not random.
 OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable", "determined"})
 
@@ -261,14 +268,17 @@ def _check_binder(term: Bind) -> None:
     ends = [end for end in (term.lo, term.hi) if end is not None]
     for end in ends:
         expect("number", end, "range")
-    if term.var.shape and not ends:
+    if term.name in OVER_INTERVALS or term.name == "derivative":
+        if term.var.type != REAL:
+            raise InputError(f"{term.name} needs a real variable, as in `for {term.var} in interval(a, b)`")
+    elif term.var.shape and not ends:
         _check_vector_binder(term)
     elif term.var.type != INT and (term.var.type != REAL or ends):
         raise InputError(f"{term.name} cannot run over {term.var}: it must be a plain integer, or a real with no range")
     if finite and len(ends) < 2:
         raise InputError(f"{term.name} needs a finite range for {term.var}")
-    if term.name == "sequence" and (term.lo is None or term.hi is not None):
-        raise InputError("a sequence runs over `naturals` or `count(start)`")
+    if term.name in ("sequence", "series", "summable") and (term.lo is None or term.hi is not None):
+        raise InputError("a sequence or a series runs over `naturals` or `count(start)`")
     if term.name in ("sequence", "independent") and term.condition != TRUE:
         raise InputError(f"{term.name} takes no `if`")
     if term.name == "array" and (term.lo != ZERO or term.condition != TRUE or len(term.shape) > 2):

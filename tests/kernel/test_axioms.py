@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from models import Model
 
@@ -13,7 +15,10 @@ def verdicts(fact):
     return [verdict for _, verdict in zip(range(WANTED), (v for v in found if v is not None), strict=False)]
 
 
-@pytest.mark.parametrize("name", AXIOMS)
+# No finite model has an integral or a series: test_integration.py tries these axioms on explicit functions.
+@pytest.mark.parametrize(
+    "name", [n for n, text in AXIOMS.items() if not re.search("integral|summable|measurable", n + text)]
+)
 def test_each_axiom_holds_in_random_finite_models(name):
     assert verdicts(axiom(name)) == [True] * WANTED
 

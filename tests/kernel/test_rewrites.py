@@ -36,6 +36,8 @@ def value(term, model, bound):
             return sum(WEIGHTS[k] * value(x, model, {**bound, "ω": k}) for k in OUTCOMES)
         case Op(name, args):
             return WRITTEN[name](*[value(arg, model, bound) for arg in args])
+        case Bind("integral" | "series", var, _, _, _, body):  # Only their linearity is at stake.
+            return sum(value(body, model, {**bound, var: mpf(point)}) for point in range(3))
         case Bind(name, var, lo, hi, _, body):
             points = REALS if lo is None else range(*[floor(value(end, model, bound)) for end in (lo, hi)])
             return BINDERS[name](value(body, model, {**bound, var: mpf(point)}) for point in points)

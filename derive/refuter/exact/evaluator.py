@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from derive.refuter.exact import numbers
 from derive.refuter.exact.assignment import Assignment, Table
 from derive.refuter.exact.domains import deciding_points
 from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.integrands import VARIABLE, Integrand, applied, constant
 from derive.refuter.exact.matrices import OF_MATRIX
 from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
 from derive.refuter.exact.real import Number, Real
-from derive.terms import TRUE, Bind, InputError, Num, Op, Sym, Term, free_symbols
+from derive.terms import TRUE, ZERO, Bind, InputError, Num, Op, Sym, Term, children, free_symbols, is_random, sort_of
+from derive.terms.calculus import by_the_rules
 from derive.terms.conditioning import as_value, is_given_an_event
 from derive.terms.coordinates import is_coordinate, listed, unfolded, unfolds
 from derive.terms.shapes import PROPERTIES
@@ -64,6 +66,7 @@ class Evaluator:
         self.names = [values.fixed | outcome.values for outcome in values.outcomes] or [values.fixed]
         self.outcomes = range(len(self.weights))
         self.means: dict[Any, tuple[Any, Term]] = {}
+        self.totals: dict[Any, Number] = {}
         self.arrays: dict[Any, list[Any]] = {}
         self.samples: list[list[Number]] = []
 
@@ -79,6 +82,12 @@ class Evaluator:
         if isinstance(term, Sym):
             return bound[term] if bound and term in bound else self.named(term, outcome)
         try:
+            if isinstance(term, Bind) and term.name == "derivative":
+                return self.number(by_the_rules(term), bound, outcome)
+            if isinstance(term, Bind) and term.name in ("integral", "series"):
+                if (key := (term, outcome * is_random(term), *map(bound.get, _free(term)))) not in self.totals:
+                    self.totals[key] = self.total(term, bound, outcome)
+                return self.totals[key]
             if isinstance(term, Bind):
                 members = [self.number(term.body, inner, outcome) for inner in self.members(term, bound, outcome)]
                 return numbers.FUNCTIONS[_REDUCTIONS[term.name]](*members)
@@ -104,6 +113,53 @@ class Evaluator:
         except Undefined as error:
             error.term = error.term or term
             raise
+
+    def total(self, term: Bind, bound: Bound, outcome: int) -> Number:
+        """An enclosure of an integral or a series."""
+        from derive.refuter.exact import quadrature
+
+        def value_at(point: Number) -> Number:
+            return self.number(body, {**bound, term.var: point}, outcome)
+
+        body = term.body if term.condition == TRUE else Op("if", (term.condition, term.body, ZERO))
+        lo, hi = (end and self.number(end, bound, outcome) for end in (term.lo, term.hi))
+        if term.var.type.kind == "int":
+            if (first := integer(lo)) is None:
+                raise Undefined("a range whose ends are integers", term)
+            self.spend(max(-first, 0))
+            value_at(first)
+            return quadrature.series(self.integrand(body, term.var, bound, outcome), first, value_at)
+        if (direction := 1 if lo is None or hi is None else compare(hi, lo)) == 0:
+            return 0
+        lo, hi = (lo, hi)[::direction]
+        for point in _inner_points(lo, hi):  # Balls cannot show that the body is undefined, but one point can.
+            value_at(point)
+        return multiply(
+            direction, quadrature.integral(self.integrand(body, term.var, bound, outcome), lo, hi, self.spend)
+        )
+
+    def integrand(self, term: Term, var: Sym, bound: Bound, outcome: int) -> Integrand:
+        self.spend(1)
+        if term == var:
+            return VARIABLE
+        try:
+            if var not in _free(term):
+                return constant((self.decide if sort_of(term) == "condition" else self.number)(term, bound, outcome))
+        except Undefined:
+            return Integrand("undefined", (VARIABLE,))
+        match term:
+            case Op("E" | "P", (quantity,)):
+                values = [self.integrand(quantity, var, bound, w) for w in self.outcomes]
+                return applied("add", *map(partial(applied, "mul"), map(constant, self.weights), values))
+            case Op(name, args) if name in numbers.FUNCTIONS or name in (*SIGNS, "if", "and", "or", "not"):
+                return applied(name, *[self.integrand(arg, var, bound, outcome) for arg in args])
+            case Bind("derivative"):
+                return self.integrand(by_the_rules(term), var, bound, outcome)
+            case Bind("sum" | "prod" | "min" | "max") if var not in free_symbols(*children(term)[:-1]):
+                if members := list(self.members(term, bound, outcome)):
+                    parts = [self.integrand(term.body, var, inner, outcome) for inner in members]
+                    return applied(_REDUCTIONS[term.name], *parts)
+        raise CannotTell(f"{term} is not enclosed as a function of {var}")
 
     def named(self, symbol: Sym, outcome: int) -> Any:
         try:
@@ -236,9 +292,11 @@ class Evaluator:
 
     def results(self, term: Term, bound: Bound, outcome: int) -> int:
         try:
-            if isinstance(term, Bind) and term.name != "independent":
-                return self.quantifier(term, bound, outcome)
             match term:
+                case Bind("all" | "any"):
+                    return self.quantifier(term, bound, outcome)
+                case Bind("has_integral" | "summable" | "measurable"):
+                    return self.converges(term, bound, outcome)
                 case Op("not", (part,)):
                     return _opposite(self.results(part, bound, outcome))
                 case Op("and" | "or" as name, parts):
@@ -254,6 +312,15 @@ class Evaluator:
             return UNDEFINED
         except (CannotTell, RecursionError):
             return ANYTHING
+
+    def converges(self, term: Bind, bound: Bound, outcome: int) -> int:
+        try:
+            self.total(term, bound, outcome)
+        except Undefined as error:
+            if error.term:
+                raise
+            return ANYTHING if term.name == "measurable" else NO | UNDEFINED
+        return YES
 
     def quantifier(self, term: Bind, bound: Bound, outcome: int) -> int:
         """`any` is `not all(not ...)`."""
@@ -315,6 +382,13 @@ class Evaluator:
         marginals = [_masses(column, self.weights) for column in labels]
         joint = _masses(list(zip(*labels, strict=True)), self.weights) if laws else {}
         return all(compare(p, multiply(*map(dict.__getitem__, marginals, key))) == 0 for key, p in joint.items())
+
+
+def _inner_points(lo: Number | None, hi: Number | None) -> list[Number]:
+    ends = [end for end in (lo, hi) if end is not None]
+    steps = [numbers.mpq(sign, 2**k) for sign in (1, -1) for k in (0, 10)]
+    points = [0, 1, -1, 2, *[add(end, step) for end in ends for step in steps], multiply(numbers.HALF, add(*ends))]
+    return [x for x in points if (lo is None or compare(x, lo) > 0) and (hi is None or compare(x, hi) < 0)]
 
 
 def _moment(name: str, weights: list[Number], law: list[Number]) -> Number:

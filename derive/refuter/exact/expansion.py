@@ -126,6 +126,8 @@ class _Expander:
         return sum(terms, _arb(0))
 
     def form(self, x: Any) -> Form:
+        if getattr(x, "name", "") == "enclosure":
+            raise _GiveUp
         if hasattr(x, "denominator"):
             return _scale(ONE, mpq(x))
         if x not in self.forms:

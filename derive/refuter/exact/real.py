@@ -15,6 +15,7 @@ from derive.kernel.precision import working_precision
 from derive.terms import Num, Op, Term, op, to_text
 
 MAX_ZEROS = 8
+UNWRITABLE = 1000  # A size at which a number is shown in decimals.
 PRECISIONS = (96, 512, 4096)
 HALF = mpq(1, 2)
 
@@ -22,7 +23,10 @@ Number: TypeAlias = Any  # an int, a Fraction, an mpq or a Real
 
 
 class Real:
-    """A defined expression that may be irrational. A `pow` has a positive base or an `int` exponent."""
+    """A defined expression that may be irrational. A `pow` has a positive base or an `int` exponent.
+
+    Of an `enclosure` only a centre and a radius are known. Its third argument tells it from others with the same.
+    """
 
     __slots__ = ("args", "balls", "name", "size")
 
@@ -30,6 +34,7 @@ class Real:
         self.name, self.args = name, args
         self.balls: dict[int, Any] = {}
         self.size: int = 1 + sum(arg.size if type(arg) is Real else 1 for arg in args)
+        self.size += UNWRITABLE * (name == "enclosure")
 
     def __float__(self) -> float:
         for precision in PRECISIONS:
@@ -48,6 +53,7 @@ _BALL_RULES: dict[str, Callable[..., Any]] = {
     "exp": methodcaller("exp"),
     "log": methodcaller("log"),
     "pow": pow,
+    "enclosure": lambda centre, radius, _: (centre - radius).union(centre + radius),
 }
 
 
@@ -71,6 +77,8 @@ def number_term(x: Number) -> Term:
     if type(x) is not Real:
         return Num(Fraction(int(x.numerator), int(x.denominator)))
     match x.name, x.args:
+        case "enclosure", (centre, *_):
+            return number_term(centre)
         case "pow", (base, exponent) if exponent == HALF:
             return op("sqrt", number_term(base))
         case "pow", (base, -1):

@@ -38,4 +38,5 @@ def _decimal(x: Number, digits: int) -> str:
     for precision in PRECISIONS[1:]:
         if (around := ball(x, precision)).rel_accuracy_bits() > 4 * digits:
             break
+    digits = max(1, min(digits, around.rel_accuracy_bits() * 3 // 10))
     return "0" if around.contains(0) and around.is_finite() else around.mid().str(digits, radius=False)

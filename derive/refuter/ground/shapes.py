@@ -81,8 +81,8 @@ class Outline:
                 self.numerals.add(term.value)
             elif isinstance(term, Bind):
                 self.operators.add(term.name)
-                self.infinite |= term.hi is None or term.lo is None
-                positions += children(term)[:-2]
+                self.infinite |= term.name != "derivative" and (term.hi is None or term.lo is None)
+                positions += children(term)[:-2] if term.var.type.kind == "int" else ()
             elif isinstance(term, Op):
                 self.operators.add(term.name)
                 if (term.name in CONDITIONAL or term.name == "determined") and not is_given_an_event(term):

@@ -16,10 +16,11 @@ from derive.refuter.ground.graph import Graph, GraphNode, GraphTooLarge, descend
 from derive.refuter.ground.shapes import Cell, Layout, Outline, mentions_independence, size_value
 from derive.refuter.ground.space import UnknownSpace
 from derive.terms import TRUE, Bind, Num, Op, Sym, Term, free_symbols
+from derive.terms.calculus import by_the_rules
 from derive.terms.conditioning import is_given_an_event
 from derive.terms.coordinates import listed, unfolded, unfolds
 from derive.terms.shapes import PROPERTIES
-from derive.terms.tree import CONDITIONAL, SAMPLES
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS, SAMPLES
 
 _REDUCTIONS = {"sum": "add", "prod": "mul", "min": "min", "max": "max", "inf": "min", "sup": "max"}
 _MIRRORED = {"ge": "le", "gt": "lt"}
@@ -268,6 +269,10 @@ class _Unroller:
 
     def binder(self, term: Bind, bound: Bound) -> GraphNode:
         graph, make = self.graph, self.make
+        if term.name == "derivative":
+            return self.node(by_the_rules(term), bound)
+        if term.name in (*OVER_INTERVALS, "series", "summable"):
+            raise GraphTooLarge
         if (points := self.points(term, bound)) is None:
             return graph.undefined
         if term.name == "independent":

@@ -28,7 +28,7 @@ from derive.render.latex.text import escape
 from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
 from derive.terms.text import chain_links, is_itself, to_text
-from derive.terms.tree import CONDITIONAL
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS
 
 QUANTIFIER, OR, AND, COMPARE, ADD, NEGATE, SLASH, PRODUCT, POWER, ATOM = range(10)
 
@@ -243,7 +243,7 @@ class Printer:
 
     def is_short(self, term: Term, room: float) -> bool:
         tex = self.small(term)
-        return not re.search(r"\\(sum|prod|max|min|sup|inf|begin)", tex) and width(f"_{{{tex}}}") <= room
+        return not re.search(r"\\(sum|int|prod|max|min|sup|inf|begin)", tex) and width(f"_{{{tex}}}") <= room
 
     def function(self, head: str, operand: Term, display: bool) -> Piece:
         display = display and not (self.is_short(operand, _WIDEST_SLASH) and self.small(operand).count("/") <= 1)
@@ -386,7 +386,27 @@ class Printer:
                         return Piece(rf"{self.small(index)} \in {head} {AT_PRODUCT}{body}", COMPARE)
         return None
 
+    def calculus(self, term: Bind, display: bool) -> Piece:
+        var, body = self.small(term.var), term.body
+        if term.name == "derivative":
+            tex = rf"\frac{{d}}{{d {var}}}" + bracket(self.write(body, display=display), "[", "]", display)
+            at = "" if term.lo is None or term.lo == term.var else script("_", f"{var}={self.small(term.lo)}")
+            return Piece(tex + at, PRODUCT)
+        lo, hi = self.small(term.lo) if term.lo else r"-\infty", self.small(term.hi) if term.hi else r"\infty"
+        body = body if term.condition == TRUE else op("mul", op("if", term.condition, ONE, ZERO), body)
+        if term.name == "measurable":
+            where = rf"{AT_WORD}\text{{ is measurable in }} {var}\in({lo},{hi})"
+            return Piece(f"{self.write(body, ADD, display)} {where}", COMPARE)
+        body = op("abs", body) if term.name == "has_integral" else body
+        tex = rf"\int_{{{lo}}}^{{{hi}}} {AT_PRODUCT}{self.factor(body, SLASH, display)}\,d {var}"
+        return Piece(tex, PRODUCT) if term.name == "integral" else Piece(rf"{tex} {AT_RELATION}< \infty", COMPARE)
+
     def binder(self, term: Bind, display: bool) -> Piece:
+        if term.name in OVER_INTERVALS or term.name == "derivative":
+            return self.calculus(term, display)
+        if term.name == "summable":
+            sizes = Bind("series", term.var, term.lo, None, term.condition, op("abs", term.body))
+            return Piece(rf"{self.write(sizes, display=display)} {AT_RELATION}< \infty", COMPARE)
         if term.name in ("all", "any"):
             sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
             tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
@@ -397,10 +417,12 @@ class Printer:
                 return Piece(tex, POWER)
             return Piece(rf"{tex} {AT_WORD}\text{{ are independent}}", COMPARE)
         limits = self.under(term)
-        if term.name in ("sum", "prod") and term.condition == TRUE:
+        name = "sum" if term.name == "series" else term.name
+        if name in ("sum", "prod") and term.condition == TRUE:
             first, last = self.ends(term)
+            last = last or r"\infty"
             limits = f"_{{{self.small(term.var)}={first}}}{script('^', last)}"
-        tex = f"\\{term.name}{limits} {AT_PRODUCT}{self.write(term.body, SLASH, display)}"
+        tex = f"\\{name}{limits} {AT_PRODUCT}{self.write(term.body, SLASH, display)}"
         return Piece(tex, PRODUCT, bracket(tex, display=display))
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from functools import reduce
 from itertools import combinations, permutations
 from typing import Any
 
@@ -36,6 +37,7 @@ from derive.terms import (
     subterms,
 )
 from derive.terms.applying import value_at
+from derive.terms.calculus import derivative, special_function
 from derive.terms.filtrations import process_condition
 from derive.terms.floats import short_decimal
 from derive.terms.symbolic import guards, objects
@@ -69,6 +71,9 @@ _SUGAR: dict[Any, Callable[..., Term]] = {
     sp.Heaviside: lambda x, tie: op("if", op("gt", x, ZERO), ONE, op("if", op("lt", x, ZERO), ZERO, tie)),
     sp.KroneckerDelta: lambda i, j: indicator(op("eq", i, j)),
     sp.Mod: lambda a, b: op("add", a, op("neg", op("mul", b, op("floor", op("div", a, b))))),
+    sp.erf: lambda x: special_function("erf", x),
+    sp.erfc: lambda x: op("add", ONE, op("neg", special_function("erf", x))),
+    sp.gamma: lambda x: special_function("gamma", x),
     sp.Implies: lambda a, b: op("or", op("not", a), b),
     sp.ITE: _either_way,
     sp.Equivalent: lambda *parts: op("or", op("and", *parts), op("and", *(op("not", part) for part in parts))),
@@ -156,6 +161,10 @@ class _SympyReader:
                 return self.piecewise(expr.args)
             case sp.Sum() | sp.Product():
                 return self.big_operator(expr)
+            case sp.Integral():
+                return self.integral(expr)
+            case sp.Derivative():
+                return reduce(self.derivative, expr.variables, self.term(expr.expr))
             case objects.Binder():
                 return self.binder(expr.word, *expr.args)
             case objects.Process(args=(word, *parts)):
@@ -244,7 +253,28 @@ class _SympyReader:
         """A range that runs backwards is empty, as on paper. SymPy's `doit` would count it negatively."""
         *inner, (var, first, last) = expr.limits
         body = expr.func(expr.function, *inner) if inner else expr.function
-        return self.binder("sum" if isinstance(expr, sp.Sum) else "prod", var, first, last + 1, sp.true, body)
+        word = "prod" if isinstance(expr, sp.Product) else "series" if last is sp.oo else "sum"
+        return self.binder(word, var, first, last + 1, sp.true, body)
+
+    def integral(self, expr: Any) -> Term:
+        *inner, (var, *ends) = expr.limits
+        if len(ends) != 2 or ends[0] is sp.oo or ends[1] is -sp.oo:
+            raise InputError(f"{expr} needs two ends for {var}, of which the first may be -oo and the second oo")
+        body = sp.Integral(expr.function, *inner) if inner else expr.function
+        # SymPy has already simplified the body by what it assumes of the variable.
+        assumed = set(assumptions_of(var))
+        is_positive = all(end is sp.oo or end is sp.S.Zero or self.positive(end) for end in ends)
+        if assumed - ({"positive", "nonnegative"} if is_positive else set()):
+            raise InputError(f"{var} is assumed {' and '.join(sorted(assumed))}, which may fail in the range of {expr}")
+        variable = Sym(fresh_name(var.name, {self.name(named).name for named, _ in free_names(body, frozenset({var}))}))
+        reader = _SympyReader(self.symbols, {**self.bound, var: variable}, {**self.stand_ins, var: var})
+        lo, hi = (None if end.is_infinite else self.term(end) for end in ends)
+        return Bind("integral", variable, lo, hi, TRUE, reader.term(body))
+
+    def derivative(self, body: Term, var: Any) -> Term:
+        if not (isinstance(point := self.term(var), Sym) and point.type == REAL):
+            raise InputError(f"a derivative is taken in a real variable, and {var} is not one")
+        return derivative(body, point, point)
 
     def binder(self, word: str, var: Any, lo: Any, hi: Any, condition: Any, body: Any) -> Bind:
         taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}

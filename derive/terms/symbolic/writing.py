@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from derive.terms import INT, ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, fresh_name
+from derive.terms.calculus import by_the_rules
 from derive.terms.symbolic import objects
 from derive.terms.symbolic.names import name_of
 from derive.terms.symbolic.objects import Class, Index, Random, RandomIndex
@@ -76,6 +77,8 @@ def _write(term: Term, names: Mapping[Sym, Any]) -> Any:
             return sp.Rational(value.numerator, value.denominator)
         case Sym():
             return names[term]
+        case Bind("derivative", var, point, _, _, body):
+            return sp.Derivative(_write(body, names), names[var]) if point == var else _write(by_the_rules(term), names)
         case Bind():
             return _binder(term, names)
         case Op("if", (test, then, otherwise)) if (then, otherwise) == (ONE, ZERO):
@@ -99,6 +102,9 @@ def _binder(term: Bind, names: Mapping[Sym, Any]) -> Any:
     # SymPy's own Sum and Product mean something else where the range runs backwards, and they lift a Piecewise out
     # of an inner sum even when its condition mentions that sum's variable.
     plain = term.condition == TRUE and not body.has(sp.Piecewise)
+    if term.name in ("integral", "series"):
+        body = body if term.condition == TRUE else objects.Indicator(condition) * body
+        return (sp.Integral if term.name == "integral" else sp.Sum)(body, (var, lo, hi))
     if term.name in ("sum", "prod") and plain and (hi - lo).is_nonnegative:
         return (sp.Sum if term.name == "sum" else sp.Product)(body, (var, lo, hi - 1))
     return objects.BINDERS[term.name](var, lo, hi, condition, body)

@@ -1,0 +1,98 @@
+"""Derivatives by the rules of calculus, the open range of an integral, and the functions that integrals define."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from derive.terms.errors import InputError
+from derive.terms.tree import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, conjunction, num, op
+from derive.terms.variables import free_symbols, fresh_name, substitute
+
+TWO = num(2)
+# The slope of each function, which is undefined where the function has none.
+_SLOPES: dict[str, Callable[[Term], Term]] = {
+    "exp": lambda u: op("exp", u),
+    "log": lambda u: op("div", ONE, u),
+    "sqrt": lambda u: op("div", ONE, op("mul", TWO, op("sqrt", u))),
+    "abs": lambda u: op("div", u, op("abs", u)),
+    "cosh": lambda u: op("sinh", u),
+    "sinh": lambda u: op("cosh", u),
+    "tanh": lambda u: op("add", ONE, op("neg", op("pow", op("tanh", u), TWO))),
+    "neg": lambda _: num(-1),
+}
+
+
+def derivative(body: Term, var: Sym, point: Term) -> Bind:
+    if var not in free_symbols(body):
+        raise InputError(f"{body} does not mention {var}: write out how it depends on {var}, or its derivative is 0")
+    term = Bind("derivative", var, point, None, TRUE, body)
+    by_the_rules(term)  # Refuses what has no rule.
+    return term
+
+
+@lru_cache(maxsize=256)
+def by_the_rules(term: Bind) -> Term:
+    """The derivative's value. It is defined where the body is, and each function in that has a slope."""
+    guarded = op("if", op("eq", term.body, term.body), _slope(term.body, term.var), ZERO)
+    return substitute(guarded, {term.var: term.lo or ZERO})
+
+
+def _slope(term: Term, x: Sym) -> Term:
+    if term == x or x not in free_symbols(term):
+        return ONE if term == x else ZERO
+    match term:
+        case Op(name, (u,)) if name in _SLOPES:
+            return _times(_SLOPES[name](u), _slope(u, x))
+        case Op("add", parts):
+            return op("add", *[_slope(part, x) for part in parts])
+        case Op("mul", parts):
+            return op("add", *[_times(*parts[:k], _slope(part, x), *parts[k + 1 :]) for k, part in enumerate(parts)])
+        case Op("div", (u, v)):
+            return op("div", op("add", _slope(u, x), op("neg", _times(term, _slope(v, x)))), v)
+        case Op("pow", (u, Num(k))) if k.denominator == 1:
+            return _times(num(k), op("pow", u, num(k - 1 if k else 0)), _slope(u, x))
+        case Op("pow", (u, v)) if x not in free_symbols(v):
+            return _times(v, op("pow", u, op("if", op("eq", v, ZERO), ZERO, op("add", v, num(-1)))), _slope(u, x))
+        case Op("pow", (u, v)):
+            return _slope(op("exp", op("mul", v, op("log", u))), x)
+        case Bind("sum", var, lo, hi, condition, body) if x not in free_symbols(lo or ZERO, hi or ZERO, condition):
+            return Bind("sum", var, lo, hi, condition, _slope(body, x))
+        case Bind("derivative"):
+            return _slope(by_the_rules(term), x)
+        case Op("if", (Op("eq", (left, right)) as test, then, _)) if left == right:
+            return op("if", test, _slope(then, x), ZERO)
+    raise InputError(
+        f"there is no rule for the derivative of {term} in {x}. For a function with no formula, name its slope g "
+        "and assume gradient(g, f, x)"
+    )
+
+
+def _times(*factors: Term) -> Term:
+    kept = [factor for factor in factors if factor != ONE] or [ONE]
+    return op("mul", *kept) if len(kept) > 1 else kept[0]
+
+
+def strictly_between(var: Sym, lo: Term | None, hi: Term | None) -> Term:
+    return conjunction(TRUE if lo is None else op("lt", lo, var), TRUE if hi is None else op("lt", var, hi))
+
+
+def throughout(integral: Bind, claim: Term) -> Bind:
+    """That the claim holds wherever the integrand is evaluated."""
+    var = Sym(fresh_name(integral.var.name, {s.name for s in free_symbols(integral)}))
+    lo, hi = integral.lo, integral.hi
+    inside = strictly_between(var, lo, hi)
+    if lo is not None and hi is not None:
+        inside = op("or", inside, strictly_between(var, hi, lo))
+    condition, claim = (substitute(part, {integral.var: var}) for part in (integral.condition, claim))
+    return Bind("all", var, None, None, conjunction(inside, condition), claim)
+
+
+def special_function(name: str, x: Term) -> Term:
+    """`erf` or `gamma`, as its integral. So `gamma` is defined only above 0."""
+    t = Sym(fresh_name("t", {symbol.name for symbol in free_symbols(x)}))
+    if name == "gamma":
+        body = op("mul", op("pow", t, op("add", x, op("neg", ONE))), op("exp", op("neg", t)))
+        return Bind("integral", t, ZERO, None, TRUE, body)
+    area = Bind("integral", t, ZERO, x, TRUE, op("exp", op("neg", op("pow", t, TWO))))
+    return op("mul", op("div", TWO, op("sqrt", op("pi"))), area)
