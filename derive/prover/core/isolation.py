@@ -19,6 +19,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, simplified_fact, simplify
 from derive.prover.core.relevance import linked, rings, without_loose
 from derive.prover.core.rewriting import first_of
+from derive.prover.core.session import Session
 from derive.prover.core.shapes import ELEMENTARY, is_arithmetic, leaves, outer_atoms, put
 from derive.prover.core.simplex import follows
 from derive.prover.core.solutions import is_satisfiable
@@ -29,16 +30,22 @@ MAX_LEAVES, MAX_RINGS, DRAWS = 16, 6, 16
 _DOMAINS: dict[NodeOp, NodeOp] = {"log": "gt", "sqrt": "ge", "inverse": "ne"}
 _PLAIN = ("var", "at", "floor")
 _SURROUNDINGS = Memo[Node, tuple[int, list[list[Fact]]]]()
+_SERIALS = Memo[Node, int]()
 _PROBLEMS = Memo[Node, list[tuple["Isolated", Context]]]()
 
 
 class Isolated:
     """The goal as `claim`, and the facts as `hypotheses`, in plain variables. With `integers`, some may be whole."""
 
-    def __init__(self, goal: Node, facts: list[Fact], integers: bool) -> None:
+    def __init__(self, session: Session, goal: Node, facts: list[Fact], integers: bool) -> None:
         self.goal, self.facts = goal, facts
         names = dict.fromkeys(leaf for formula in (goal, *[fact.formula for fact in facts]) for leaf in leaves(formula))
-        plain = {leaf: variable("#leaf", integers and leaf.integer, serial=k) for k, leaf in enumerate(names, 1)}
+        serials = _SERIALS.of(session)  # A leaf has one name throughout, so that goals share what is found about it.
+        plain = {
+            leaf: variable("#leaf", integers and leaf.integer, serial=serials.setdefault(leaf, len(serials) + 1))
+            for leaf in names
+            if leaf.op != "var" or (leaf.integer and not integers)
+        }
         values = {leaf: as_poly(x) for leaf, x in plain.items()}
         self.leaves = {x: as_poly(leaf) for leaf, x in plain.items()}
         self.hypotheses: list[Node] = [put(fact.formula, values) for fact in facts]
@@ -62,7 +69,7 @@ def in_isolation(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return (proof := alone.prove(problem.claim, effort)) and problem.restored(proof)
 
     if goal not in (problems := _PROBLEMS.of(ctx)):
-        found = [Isolated(goal, facts, integers=True) for facts in surroundings(ctx, goal)]
+        found = [Isolated(ctx.session, goal, facts, integers=True) for facts in surroundings(ctx, goal)]
         problems[goal] = [(problem, ctx.emptied().assuming(*problem.hypotheses)) for problem in found]
     return first_of(ctx, [partial(attempt, *pair) for pair in problems[goal]])
 

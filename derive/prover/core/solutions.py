@@ -14,7 +14,7 @@ from typing import NamedTuple
 from derive.kernel.formulas import conjuncts
 from derive.kernel.nodes import Node, NodeOp, Poly, by_key
 from derive.prover.core.floats import Point, meets, moved, slack, value
-from derive.prover.core.shapes import ELEMENTARY, Operators, leaves, line
+from derive.prover.core.shapes import ELEMENTARY, Operators, leaves, line, outer_atoms
 
 DESCENT, SECANT_STEPS, PATIENCE = 30, 24, 24
 STRETCHES = (1, 1, 1, 1, 1, 0.1, 10, 1e2, 1e3, 1e5, 1e8)  # How far out to draw, try after try.
@@ -30,9 +30,17 @@ class Turn(NamedTuple):
 
 
 def solutions(
-    formulas: Sequence[Node], names: Sequence[Node], draws: int, through: Operators = ELEMENTARY
+    formulas: Sequence[Node],
+    names: Sequence[Node],
+    draws: int,
+    through: Operators = ELEMENTARY,
+    limitless: bool = False,
 ) -> Iterator[Point]:
-    """What so many draws find. `names` has all the leaves of the formulas."""
+    """What so many draws find. `names` has all the leaves of the formulas.
+
+    If `limitless`, some points lie so far out that even logarithms are large.
+    """
+    slow = _only_under_logarithms(formulas) if limitless else set()
     random, branching = Random(len(formulas)), any(formula.op in ("and", "or") for formula in formulas)
     turns: list[Turn] | None = None
     unsure = [formula for formula in formulas if formula.op not in ("ge", "eq") or not leaves(formula, through)]
@@ -41,7 +49,9 @@ def solutions(
         if turns is None or branching:
             chosen = [part for formula in formulas for part in _one_case(formula, random)]
             turns, failures = _turns(chosen, names, through, random, blur=min(draw / 4, 3)), 0
-        if (point := _draw(turns, random)) is not None and all(meets(f, point) for f in unsure):
+        if (point := _draw(turns, random, slow if draw % 2 else set())) is not None and all(
+            meets(f, point) for f in unsure
+        ):
             found, failures = found + 1, failures - 1
             yield point
         elif draw > PATIENCE and not found:
@@ -55,6 +65,14 @@ def is_satisfiable(formulas: Sequence[Node], draws: int, through: Operators = EL
     names = list({leaf: None for formula in formulas for leaf in leaves(formula, through)})
     points = solutions(formulas, names, draws, through)
     return any(all(_clearly(f, point) for f in formulas if f.op != "ge" or f is formulas[-1]) for point in points)
+
+
+def _only_under_logarithms(formulas: Sequence[Node]) -> set[Node]:
+    """The leaves under logarithms, or none if rounding would spoil some function at huge values."""
+    atoms = [atom for formula in formulas for atom in outer_atoms(formula) if atom.free]
+    if any(a.op in ("exp", "power") or (a.op in ("log", "inverse") and len(a.args[0].terms) > 1) for a in atoms):
+        return set()
+    return {leaf for atom in atoms if atom.op == "log" for leaf in leaves(atom.args[0])}
 
 
 def _clearly(formula: Node, point: Point) -> bool:
@@ -105,14 +123,17 @@ def _turns(formulas: list[Node], names: Sequence[Node], through: Operators, rand
     return turns[::-1]
 
 
-def _draw(turns: list[Turn], random: Random) -> Point | None:
+def _draw(turns: list[Turn], random: Random, slow: set[Node]) -> Point | None:
     point: Point = {}
-    extreme = random.random() < 0.4
+    extreme, far = random.random() < 0.4, random.random() < 0.25
     for leaf, lines, others in turns:
         if not (ends := _range(lines, point, leaf.integer)):
             return None
         for stretch in STRETCHES[: None if others else 1]:
-            x = _between(*ends, stretch, random, extreme and random.random() < 0.7)
+            reach = stretch * 10 ** random.uniform(-2, 4) if far else stretch
+            x = _between(*ends, reach, random, extreme and stretch == 1 and random.random() < (0.4 if far else 0.7))
+            if leaf in slow and stretch == 1 and ends[0] >= 0 and random.random() < 0.4:
+                x = ends[0] + 10 ** (random.uniform(10, 60) * (1 if ends[1] == math.inf else -1))
             for equation in (f.args[0] for f in others if f.op == "eq"):
                 x = _root(equation, point, leaf, x)
             if (
@@ -165,7 +186,7 @@ def _root(p: Poly, point: Point, leaf: Node, x: float) -> float:
 def _between(lo: float, hi: float, stretch: float, random: Random, extreme: bool) -> float:
     kind, u = random.random(), random.random()
     ends = [(end, inwards) for end, inwards in ((lo, 1), (hi, -1)) if math.isfinite(end)]
-    if extreme and ends and stretch == 1 and any(end for end, _ in ends):
+    if extreme and any(end for end, _ in ends):
         end, inwards = random.choice([pair for pair in ends if pair[0]])
         return end + inwards * min(abs(end), hi - lo) * 10 ** (-1.5 - 2 * u)
     if WIDE < hi - lo < math.inf and random.random() < 0.6:  # Much happens near 0, or near the end closest to it.
@@ -187,7 +208,7 @@ def below_zero(p: Poly, points: list[Point], formulas: Sequence[Node]) -> Point 
     least, best = min(((slack(p, point), point) for point in points), key=lambda pair: pair[0])
     for _ in range(DESCENT):
         x, step = random.choice(names), random.gauss(0, 1)
-        trial = moved(best, x, best[x] * 3**step if random.random() < 0.5 else best[x] + step)
+        trial = moved(best, x, best[x] * random.choice((3, 30)) ** step if random.random() < 0.6 else best[x] + step)
         if all(meets(f, trial) for f in formulas if x in f.free) and (found := slack(p, trial)) < least:
             if found < 0:
                 return trial

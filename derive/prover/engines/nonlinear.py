@@ -159,7 +159,8 @@ def _in_parts(ctx: Context, goal: Node) -> Fact | None:
         return conjoin(*filter(None, facts)) if len(facts) == len(goal.args) else None
     if goal.op == "or":
         simplest = sorted(goal.args, key=lambda part: part.op == "and")
-        return next((weaken(fact, goal) for part in simplest if (fact := _in_parts(ctx, part))), None)
+        found = (weaken(fact, goal) for part in simplest if (fact := _in_parts(ctx, part)))
+        return next(found, None) or ctx.prove(goal, LINEAR)
     return ctx.prove(goal) or by_numbers(ctx, goal, NORMAL)
 
 

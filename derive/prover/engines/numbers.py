@@ -11,18 +11,21 @@ from functools import partial
 
 from derive.kernel import Fact, assume, discharge
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, ge, negate
-from derive.kernel.nodes import Node
+from derive.kernel.formulas import COMPARISONS, FALSE, ge, gt, negate
+from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import LINEAR, Context, by_cases
+from derive.prover.core.floats import meets, moved
 from derive.prover.core.isolation import Isolated, has_unsettled_leaf, surroundings
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.shapes import TRANSCENDENTAL, outer_atoms
+from derive.prover.core.shapes import ALGEBRAIC, TRANSCENDENTAL, leaves, outer_atoms
+from derive.prover.core.signs import atom_sign
 from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.solutions import is_satisfiable
 from derive.prover.core.state import Memo
 from derive.prover.engines.algebra.strategy import refuted
 from derive.prover.engines.analysis.region import Atlas
 
-MAX_TERMS, MAX_CUTS, SMALL_INTEGER = 400, 5, 12
+MAX_TERMS, MAX_CUTS, SMALL_INTEGER, DRAWS = 400, 5, 12, 8
 _ATLAS = Memo[None, Atlas]()
 
 
@@ -30,6 +33,9 @@ def by_numbers(ctx: Context, goal: Node, effort: int, cuts: int = MAX_CUTS) -> F
     """A comparison best as it is written: a normal form hides which subterms repeat."""
     if goal.op not in COMPARISONS or len(goal.args[0].terms) > MAX_TERMS:
         return ctx.entails(goal)
+    if goal.op == "ne":
+        sides = (by_numbers(ctx, gt(p), effort, cuts) for p in (goal.args[0], -goal.args[0]))
+        return (side := next(filter(None, sides), None)) and follows(goal, side)
     if has_unsettled_leaf(ctx, goal.args[0]):
         p, equal = simplify(ctx, goal.args[0])
         return (fact := _by_surroundings(ctx, o.BUILD[goal.op](p), effort, cuts)) and follows(goal, fact, equal)
@@ -47,15 +53,25 @@ def _by_algebra(ctx: Context, goal: Node, facts: list[Fact], effort: int) -> Fac
     return (falsehood := refuted(ctx, [*facts, denial], effort, [denial])) and discharge(denial.formula, falsehood)
 
 
+def _with_opaque_functions(ctx: Context, goal: Node, facts: list[Fact]) -> Fact | None:
+    """Many steps need no more of a logarithm than its sign."""
+    formulas = [*[fact.formula for fact in facts], negate(goal)]
+    functions = {leaf: None for f in formulas for leaf in leaves(f, ALGEBRAIC) if leaf.op in TRANSCENDENTAL}
+    if is_satisfiable([*[gt(as_poly(atom)) for atom in functions], *formulas], DRAWS, ALGEBRAIC):
+        return None
+    signs = [sign.fact for atom in functions if (sign := atom_sign(ctx, atom))]
+    return _by_algebra(ctx, goal, [*signs, *facts], LINEAR)
+
+
 def _from_facts(ctx: Context, goal: Node, facts: list[Fact], effort: int, cuts: int) -> Fact | None:
     operators = {atom.op for formula in (goal, *[fact.formula for fact in facts]) for atom in outer_atoms(formula)}
     by_algebra, analytic = partial(_by_algebra, ctx, goal, facts), not operators.isdisjoint({*TRANSCENDENTAL, "pi"})
-    if not analytic and (fact := by_algebra(LINEAR)):
+    if fact := _with_opaque_functions(ctx, goal, facts) if analytic else by_algebra(LINEAR):
         return fact
     # The steps of analysis need the lemmas up to this one.
     if not (analytic or "sqrt" in operators) or not ctx.instance("log_tangent_at"):
         return by_algebra(effort)
-    problem = Isolated(goal, facts, integers=False)
+    problem = Isolated(ctx.session, goal, facts, integers=False)
     if problem.claim.op not in COMPARISONS or FALSE in problem.hypotheses:
         return None
     # Most proofs never need the steps, and should not wait for them to load.
@@ -71,8 +87,19 @@ def _from_facts(ctx: Context, goal: Node, facts: list[Fact], effort: int, cuts: 
     # It seems to fail only for want of integers.
     if not analytic:
         return by_algebra(effort)
-    whole = (x for x, leaf in problem.leaves.items() if leaf.integer and x in problem.claim.free)
-    if not cuts or (x := next((x for x in whole if point[x] % 1 and abs(point[x]) < SMALL_INTEGER), None)) is None:
+    whole = [
+        x
+        for x, leaf in problem.leaves.items()
+        if leaf.integer and x in point and point[x] % 1 and abs(point[x]) < SMALL_INTEGER
+    ]
+    if not (cuts and whole):
         return None
+    failing = [*region.hypotheses, negate(problem.claim)]
+
+    def roundings(x: Node) -> int:
+        """At how many of the two nearest integers the claim still fails."""
+        return sum(all(meets(f, moved(point, x, point[x] // 1 + step)) for f in failing) for step in (0, 1))
+
+    x = min(whole, key=lambda x: (roundings(x), x not in problem.claim.free))
     clause = excluded_middle(ge(problem.leaves[x] - math.ceil(point[x])))
     return by_cases(clause, goal, lambda case: by_numbers(ctx.assuming(case), goal, effort, cuts - 1))

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from derive.kernel import Fact, antisymmetry, assume, discharge, resolve, weaken
+from derive.kernel import Fact, antisymmetry, assume, cut, discharge, resolve, weaken
 from derive.kernel.formulas import eq, ge, gt, ne, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import by_cases
 from derive.prover.core.normal_forms import replaced
 from derive.prover.core.shapes import outer_atoms, put
+from derive.prover.core.signs import Positive
 from derive.prover.core.simplex import excluded_middle, follows
-from derive.prover.core.structure import values_of
-from derive.prover.engines.analysis.expansion import form_of
+from derive.prover.core.structure import common_factor, divide, values_of
+from derive.prover.engines.analysis.expansion import cancelled, form_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 InRegion = Callable[[Region], Fact | None]
@@ -64,6 +65,33 @@ def by_operator_cases(region: Region, goal: Inequality, as_written: bool = False
                 if u.free and -1 not in region.signs(u) and {gt(u), eq(u)}.isdisjoint(region.hypotheses):
                     yield partial(by_sign_of, region, u, goal.formula, again, strictly=True)
                     return
+
+
+def by_cases_of_hypotheses(region: Region, goal: Inequality) -> Iterator[Trial]:
+    for atom in (atom for h in region.hypotheses for atom in outer_atoms(h) if atom.op in ("abs", "max")):
+        larger, smaller = values_of(atom)
+        if {-1, 1} <= region.signs(larger - smaller):
+            yield partial(by_cut, region, larger - smaller, goal.formula, partial(Region.show, goal=goal))
+            return
+
+
+def by_cancelling(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """A hypothesis such as x**2 <= c*x, where x is 0 or can be cancelled."""
+    for h in region.hypotheses:
+        for x in common_factor(h.args[0]) if h.op == "ge" and len(h.args[0].terms) > 1 else ():
+            if x in goal.p.free and ge(as_poly(x)) in region.hypotheses and gt(as_poly(x)) not in region.hypotheses:
+                yield partial(by_three_cases, region, as_poly(x), goal.formula, partial(_cancelled, region, goal, h, x))
+                return
+
+
+def _cancelled(region: Region, goal: Inequality, h: Node, x: Node, sign: int) -> Fact | None:
+    others, p = [other for other in region.hypotheses if other is not h], as_poly(x)
+    if not sign:
+        return region.atlas.region([*others, eq(p)]).show(goal)
+    rest = Inequality(divide(h.args[0], (x,))[0])
+    fact = region.atlas.region([*others, gt(p), rest.formula]).show(goal)
+    shorter = fact and cancelled(rest, Positive(p, True, assume(gt(p))), assume(h))
+    return fact and shorter and cut(fact, shorter)
 
 
 def _with_value(region: Region, goal: Inequality, atom: Node) -> Fact | None:

@@ -199,7 +199,7 @@ def _by_bounds(region: Region, goal: Inequality, known: list[Positive]) -> Itera
 
 
 def _tangents(region: Region, p: Poly, atom: Node, side: int) -> Iterator[StandIn]:
-    """At 1 or 0, or at the argument of a like term."""
+    """At 1 or 0, at the argument of a like term, or where the slope of log(x) is a part of that of a term in x."""
     u, others = atom.args[0], [a.args[0] for a in outer_atoms(p) if a.op == atom.op and a is not atom and a.free]
 
     def tangent(bound: Poly, x: Poly, y: Poly) -> StandIn:
@@ -208,6 +208,10 @@ def _tangents(region: Region, p: Poly, atom: Node, side: int) -> Iterator[StandI
 
     if atom.op == "log":
         parts = [Poly({m: c}) for m, c in u.terms.items() if c > 0 and any(a.op == "exp" for a in m)]
+        if side == UPPER and u.atom and (logarithmic := line(p, atom)) and (linear := line(logarithmic[1], u.atom)):
+            level = -logarithmic[0] * o.inverse(linear[0])
+            if u.free.isdisjoint(level.free) and len(level.terms) == 1 and region.signs(level) == {1}:
+                parts += [level * 2, level * 4]
         for v in (ONE, *others, *parts):
             x, y = (u, v) if side == UPPER else (v, u)
             yield tangent(o.log(v) - (x * o.inverse(y) - 1) * side, x, y)

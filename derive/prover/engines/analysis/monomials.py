@@ -18,7 +18,9 @@ from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 
 def by_monomials(region: Region, goal: Inequality) -> Iterator[Trial]:
-    if any(atom.op == "power" for atom in outer_atoms(goal.p)) and (pair := _sides(region, goal.p)):
+    functions = [atom for atom in outer_atoms(goal.p) if atom.op != "var" and atom.free]
+    bases = [atom.args[0] for atom in functions if atom.op == "power"]
+    if bases and all(len(u.terms) == 1 and not region.touches(u) for u in bases) and (pair := _sides(region, goal.p)):
         yield partial(_by_monomials, region, goal, *pair)
 
 

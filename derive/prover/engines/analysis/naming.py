@@ -36,7 +36,10 @@ def by_naming(region: Region, goal: Inequality, expanded: bool = False) -> Itera
         region.session.spend(4 * len(given))
         known = [o.BUILD[h.op](_in_terms_of(h.args[0], u, t)) for h in given if h.op in COMPARISONS]
         for extra in _ranges(region, u, as_poly(t)):
-            if (inner := region.atlas.about(named, [*extra, *known])).likely(named):
+            inner = region.atlas.about(named, [*extra, *known])
+            if len(inner.free | named.free) > len(region.free | goal.p.free):
+                break  # A hypothesis has the old variables in another way.
+            if inner.likely(named):
                 yield partial(_named, region, goal, inner, named, u, t)
                 return
 

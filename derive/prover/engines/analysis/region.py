@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from derive.kernel import TRUTH, Fact, assume, conjoin, cut, weaken
 from derive.kernel.formulas import TRUE, gt, negate
-from derive.kernel.nodes import Node, Poly, by_key
+from derive.kernel.nodes import ZERO, Node, Poly, by_key
 from derive.prover.core import floats, solutions
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.floats import Point
 from derive.prover.core.normal_forms import Equal
-from derive.prover.core.relevance import linked, without_loose
+from derive.prover.core.relevance import linked, rings, without_loose
 from derive.prover.core.shapes import ELEMENTARY
 from derive.prover.core.signs import Positive, compare
 from derive.prover.core.simplex import follows
@@ -109,6 +109,21 @@ class Region:
                 ctx = ctx.assuming(h)
         return self.atlas.region(kept)
 
+    def enough_for(self, goal: Inequality) -> Region:
+        """The region of the nearest hypotheses from which the goal seems to follow.
+
+        It is easier to sample and to search, and other goals come back to it.
+        """
+        facts = [assume(h) for h in self.hypotheses]
+        for ring in rings(facts, goal.p.free, ELEMENTARY):
+            if (near := self.atlas.about(goal.p, [fact.formula for fact in ring])) is self:
+                break
+            if near.likely(goal.p) and near.keeps(ZERO, goal.p):
+                values = (floats.value(goal.p, corner) for corner in near.corners(goal.p))
+                if all(v > 0 or (v == 0 and not goal.strict) for v in values):
+                    return near
+        return self
+
     def points(self, *terms: Poly | Node) -> Iterator[Point]:
         """Points that give the terms a value. They are drawn as they are needed."""
         drawn, more = self._table(*terms)
@@ -180,11 +195,15 @@ class Region:
                 return False
             self.session.spend(solutions.DESCENT * (2 + len(self.hypotheses) + len(p.terms) // 2) // 3)
             point = next((corner for corner in self.corners(p) if floats.value(p, corner) < 0), None)
-            point = point or next(
-                solutions.solutions([*self.hypotheses, gt(-p)], sorted(self.free | p.free, key=by_key), 6), None
-            )
+            denied, names = [*self.hypotheses, gt(-p)], sorted(self.free | p.free, key=by_key)
+            point = point or next(solutions.solutions(denied, names, 8, limitless=True), None)
             point = point or solutions.below_zero(p, list(self.points(p)), self.hypotheses)
-            if point and (drawn := self._table(p)[0]) and point.keys() >= {x for x in drawn[0] if x.op == "var"}:
+            if (
+                point
+                and all(1e-9 < abs(point[x]) < 1e9 for x in names)
+                and (drawn := self._table(p)[0])
+                and point.keys() >= {x for x in drawn[0] if x.op == "var"}
+            ):
                 drawn.append(point)
             self._likely[p] = not point
         return self._likely[p]

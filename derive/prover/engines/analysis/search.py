@@ -22,7 +22,7 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.engines.analysis import estimates
 from derive.prover.engines.analysis.boxes import by_boxes, by_pieces
-from derive.prover.engines.analysis.cases import by_operator_cases, by_sign_of
+from derive.prover.engines.analysis.cases import by_cancelling, by_cases_of_hypotheses, by_operator_cases, by_sign_of
 from derive.prover.engines.analysis.expansion import as_product, denominator_of, factor_sign, square_sign
 from derive.prover.engines.analysis.factoring import Product
 from derive.prover.engines.analysis.hypotheses import (
@@ -38,14 +38,15 @@ from derive.prover.engines.analysis.monomials import by_monomials
 from derive.prover.engines.analysis.naming import by_naming
 from derive.prover.engines.analysis.parts import by_parts, by_shares, sum_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
-from derive.prover.engines.analysis.squaring import by_squaring
-from derive.prover.engines.analysis.substitution import by_equation, by_substitution
+from derive.prover.engines.analysis.squaring import by_squaring, by_squaring_both_sides
+from derive.prover.engines.analysis.substitution import by_equation, by_scaling, by_substitution
 
 MAX_DEPTH, LEAST_WORK, FEW_TERMS = 24, 2_500, 3
 Step = Callable[[Region, Inequality], Iterable[Trial]]
 # For a goal in several variables, before it is multiplied out and its logarithms and roots are taken apart.
 AS_WRITTEN_STEPS: list[Step] = [
-    partial(by_operator_cases, as_written=True), by_monomials, estimates.by_dependent_variable, by_naming, by_shares,
+    partial(by_operator_cases, as_written=True), by_cancelling, by_monomials, estimates.by_dependent_variable,
+    by_naming, by_squaring_both_sides, by_shares, by_scaling, by_cases_of_hypotheses,
 ]  # fmt: skip
 ALGEBRAIC_STEPS: list[Step] = [
     by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, estimates.by_rounding, by_arithmetic,
@@ -65,7 +66,7 @@ def prove_claim(region: Region, claim: Node) -> Fact | None:
     session = region.session
     attempts = [partial(region.prove, claim), *[partial(_contrapositive, region, claim, h) for h in needed]]
     for k, attempt in enumerate(attempts):
-        if fact := session.at_most((session.limit - session.work) * 2 // (len(attempts) - k + 1), attempt):
+        if fact := session.at_most((session.limit - session.work) * 4 // (len(attempts) - k + 3), attempt):
             return fact
     return None
 
@@ -141,6 +142,8 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
     goal = Inequality(formula.args[0], formula.op == "gt")
     if (is_linear(goal.p) or not goal.p.free) and (fact := region.ctx.prove(formula)):
         return fact
+    if (fewer := region.enough_for(goal)) is not region and (fact := _first(region, [partial(fewer.show, goal)])):
+        return fact
     if solving := list(by_equation(region, goal)):
         return solving[0]()
     if not region.plausible(goal.p) or (goal.strict and region.touches(goal.p)):
@@ -152,7 +155,7 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
     if _may_be_evident(region, goal.p) and (fact := region.ctx.prove(formula)):
         return fact
     steps = [_by_terms, *(() if region.atlas.expanded else AS_WRITTEN_STEPS)]
-    return _first(region, _attempts(region, goal, steps), 2) or _factored(region, goal)
+    return _first(region, _attempts(region, goal, steps)) or _factored(region, goal)
 
 
 def _by_terms(region: Region, goal: Inequality) -> Iterator[Trial]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from derive.kernel import Fact, assume
+from derive.kernel import Fact, assume, combine
 from derive.kernel.formulas import ge, gt
-from derive.kernel.nodes import Poly, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.shapes import line, transcendentals
 from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide
 from derive.prover.engines.analysis.cases import by_cut
 from derive.prover.engines.analysis.hypotheses import bounds
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
@@ -26,6 +27,28 @@ def by_squaring(region: Region, goal: Inequality) -> Iterator[Trial]:
             root, rest = found[0] * as_poly(atom), found[1]
             yield partial(_by_squaring, region, goal, *((root, -rest) if signs == {1} else (rest, -root)))
             return
+
+
+def by_squaring_both_sides(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """One term against another, of which one has the root of something transcendental."""
+    roots = [atom for atom in goal.p.atoms() if atom.op == "sqrt" and transcendentals(atom.args[0])]
+    if len(goal.p.terms) == 2 and roots:
+        larger, smaller = sorted((Poly({m: c}) for m, c in goal.p.terms.items()), key=region.side_of, reverse=True)
+        if region.side_of(larger) > 0 > region.side_of(smaller):
+            yield partial(_of_squares, region, goal, larger, -smaller, roots)
+
+
+def _of_squares(region: Region, goal: Inequality, larger: Poly, smaller: Poly, roots: list[Node]) -> Fact | None:
+    gap, equations = larger * larger - smaller * smaller, []
+    for root in roots:
+        share, rest = divide(gap, (root, root))
+        if not (squared := region.rule("sqrt_square", x=root.args[0])):
+            return None
+        gap = share * root.args[0] + rest
+        equations.append((share, squared))
+    fact = region.show(Inequality(gap, goal.strict))
+    name = "square_strict_order" if goal.strict else "square_order"
+    return fact and region.rule(name, fact, combine(equations), x=smaller, y=larger)
 
 
 def _by_squaring(region: Region, goal: Inequality, larger: Poly, smaller: Poly) -> Fact | None:

@@ -14,7 +14,7 @@ from derive.prover.core import floats
 from derive.prover.core.normal_forms import Equal
 from derive.prover.core.shapes import line, outer_atoms, transcendentals, variables
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, poly_of
 from derive.prover.engines.analysis.expansion import as_product, denominator_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
@@ -81,6 +81,29 @@ def _solved(region: Region, equation: Node) -> tuple[Node, Equal] | None:
             reciprocal = o.inverse(found[0])
             return x, Equal(-found[1] * reciprocal, combine([(reciprocal, fact), (-as_poly(x), cancels)]))
     return None
+
+
+def by_scaling(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """x = t*y for log(1 + x/y), and the like, in a goal with no other variable."""
+    inner = [u for atom in transcendentals(goal.p) for part in outer_atoms(as_poly(atom)) for u in _arguments(part)]
+    monomials = {m for u in inner for m in u.terms if m and all(_base(a).op == "var" for a in m)}
+    monomials = {m for m in monomials if len(m) > 1}
+    if len(goal.p.free) == 2 and len(monomials) == 1 and any(len(u.terms) > 1 for u in inner):
+        (monomial,) = monomials
+        for x in [atom for atom in monomial if atom.op == "var" and monomial.count(atom) == 1][:1]:
+            scale = divide(poly_of(monomial), (x,))[0]
+            if len(scale.atoms()) == 1 and region.signs(scale) == region.signs(as_poly(x)) == {1}:
+                yield partial(
+                    _substituted, region, goal, x, as_poly(x) * o.inverse(scale), as_poly(x) * scale, gt(as_poly(x))
+                )
+
+
+def _arguments(atom: Node) -> tuple[Poly, ...]:
+    return () if atom.op == "var" else atom.args
+
+
+def _base(atom: Node) -> Node:
+    return (atom.op == "inverse" and atom.args[0].atom) or atom
 
 
 def by_substitution(region: Region, goal: Inequality) -> Iterator[Trial]:
