@@ -3,6 +3,7 @@ from labelled import claims, statement_of
 from proving import certificate_of, proves
 
 from derive.prover import attempts
+from derive.prover.engines.algebra.strategy import STAGES
 from derive.terms import parse_statement
 
 INTEGERS = dict.fromkeys("kmn", "int")
@@ -36,7 +37,7 @@ FALSE = [
     "⊢ (a**2 + b**2 + c**2)**2 >= 3.000000001*(a**3*b + b**3*c + c**3*a)",
     "T >= K; K >= 1 ⊢ sqrt(2*K*T) + 3*K + sqrt(T/2) + 1 <= 6*sqrt(K*T)",
 ]
-ONLY_THE_SOLVER = "a > 0; b > 0; c > 0; a*b*c == 1 ⊢ (a - 1 + 1/b)*(b - 1 + 1/c)*(c - 1 + 1/a) <= 1"
+ONLY_THE_SOLVER = "⊢ x**4 + 3 >= 4*x"
 
 
 def is_certified(statement):
@@ -61,7 +62,9 @@ def test_labelled_claims_have_certificates(claim):
     assert is_certified(statement_of(claim))
 
 
-def test_the_solver_is_a_last_resort_that_is_declared_and_can_be_refused():
+def test_the_solver_is_a_last_resort_that_is_declared_and_can_be_refused(monkeypatch):
+    for effort, stage in STAGES.items():
+        monkeypatch.setitem(STAGES, effort, stage._replace(methods=()))
     assert certificate_of(ONLY_THE_SOLVER, solver=True).evidence == "solver"
     assert certificate_of(ONLY_THE_SOLVER, solver=False) is None
 

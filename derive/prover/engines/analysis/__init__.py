@@ -4,7 +4,7 @@
 `search` tries these steps, keeping only those whose subgoals hold at the points. It takes the goal first as it is
 written, and then factor by factor.
 
-    estimates      a bound in the place of an atom: from a hypothesis, a tangent, a classic estimate or rounding
+    estimates      a bound in the place of an atom: from a hypothesis, a tangent or a classic estimate
     naming         one variable for a subterm that repeats
     parts          sums of nonnegative parts; terms of lower order absorbed by a share of another
     monomials      products of powers, by their logarithms
@@ -12,7 +12,7 @@ written, and then factor by factor.
     logarithms     logarithms or exponentials of both sides
     squaring       squares of both sides
     mean_value     the sign of the derivative, from a point among the `anchors`
-    hypotheses     subtracting a hypothesis; polynomial arithmetic, for what is left in the end
+    hypotheses     their simplest forms; polynomial arithmetic, for what is left in the end
     substitution   changes of variable, and equations among the hypotheses
     boxes          bisection with balls, and cutting a range into pieces
 

@@ -1,13 +1,12 @@
 """Putting a bound in the place of an atom, wherever it stands in the goal.
 
 The way down to the atom leads through sums, products and monotone functions, and the signs on that way say whether an
-upper or a lower bound is wanted. The bounds come from the hypotheses, from tangents, from a table of classic estimates,
-and from rounding. Only those are tried that leave a goal which holds at the points.
+upper or a lower bound is wanted. The bounds come from the hypotheses, from tangents and from a table of classic
+estimates. Only those are tried that leave a goal which holds at the points.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice, product
@@ -19,7 +18,6 @@ from derive.kernel import Fact, combine, instantiate
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
-from derive.prover.core import floats
 from derive.prover.core.context import LINEAR
 from derive.prover.core.shapes import collected, is_linear, line, outer_atoms, size, transcendentals
 from derive.prover.core.signs import Positive, compare, times
@@ -29,7 +27,7 @@ from derive.prover.engines.analysis.hypotheses import bounds, stated_bounds
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 LOWER, UPPER = 1, -1
-MAX_ATOMS, MAX_OPTIONS, MAX_ATTEMPTS, BITS = 8, 12, 3, 16
+MAX_ATOMS, MAX_OPTIONS, MAX_ATTEMPTS = 8, 12, 3
 _U = variable("#argument")
 
 
@@ -284,18 +282,3 @@ def by_classics(region: Region, goal: Inequality) -> Iterator[Trial]:
     if len(goal.p.free) > 1 or not all(is_linear(atom.args[0]) for atom in transcendentals(goal.p)):
         source = partial(_from_classics, region, goal.p)
         yield from _attempts(region, goal, _of_functions(region, goal.p, source, MAX_ATOMS))
-
-
-def by_rounding(region: Region, goal: Inequality) -> Iterator[Trial]:
-    """Rational bounds for all irrational constants, such as log(4/3)."""
-
-    def rounded(atom: Node, side: int) -> StandIn | None:
-        if not 0 < abs(v := floats.value(as_poly(atom), {})) < math.inf:
-            return None
-        scale = mpq(2) ** (BITS - math.frexp(v)[1])
-        bound = as_poly(math.floor(v * side * float(scale)) / scale * side)
-        return StandIn(bound, partial(region.nonnegative, (as_poly(atom) - bound) * side, False))
-
-    constants = {atom for atom in outer_atoms(goal.p) if not atom.free}
-    if constants and goal.p.free and (found := _estimate(region, goal.p, LOWER, constants, rounded)):
-        yield from _attempts(region, goal, [found] if region.keeps(goal.p, found.poly) else [])

@@ -1,7 +1,8 @@
-"""Using a region's hypotheses: in their simplest forms, as multiples to take from the goal, and by arithmetic."""
+"""Using a region's hypotheses: in their simplest forms, and by arithmetic."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -22,7 +23,7 @@ from derive.prover.engines.analysis.expansion import as_product, cancelled, fact
 from derive.prover.engines.analysis.logarithms import logarithm_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
-SHORT_SEARCH = 1200
+SHORT_SEARCH, BITS = 1200, 16
 
 
 def stated_bounds(region: Region) -> list[Positive]:
@@ -120,8 +121,10 @@ def by_algebra(region: Region, goal: Inequality, effort: int) -> Fact | None:
 def _range_of(region: Region, atom: Node) -> list[Fact]:
     p = as_poly(atom)
     if not atom.free:
-        near = Fraction(floats.value(p, {})).limit_denominator(1000) if abs(floats.value(p, {})) < 1e6 else 0
-        goals = [gt(p - near + Fraction(1, 1000)), gt(near + Fraction(1, 1000) - p)]
+        if not abs(v := floats.value(p, {})) < math.inf:
+            return []
+        unit = Fraction(2) ** (math.frexp(v)[1] - BITS)
+        goals = [gt(p - (math.ceil(v / unit) - 1) * unit), gt((math.floor(v / unit) + 1) * unit - p)]
     else:
         side = region.side_of(p)
         goals = [compare(p * side, not region.touches(p * side))] if side else []
@@ -138,18 +141,3 @@ def by_signs_alone(region: Region, goal: Inequality) -> Iterator[Trial]:
         if floats.value(goal.p, {x: point[x] for x in goal.p.free} | scaled) < 0:
             return
     yield partial(region.session.within, SHORT_SEARCH, by_algebra, region, goal, LINEAR)
-
-
-def by_multiples(region: Region, goal: Inequality) -> Iterator[Trial]:
-    """Subtract the multiple of a hypothesis that removes one term from the goal, or half of that multiple."""
-    for bound in bounds(region):
-        if transcendentals(bound.poly):
-            shared = [c / bound.poly.terms[m] for m, c in goal.p.terms.items() if m and m in bound.poly.terms]
-            for weight in dict.fromkeys(c / k for c in shared if c > 0 for k in (1, 2)):
-                if region.likely(rest := goal.p - bound.poly * weight):
-                    yield partial(_without, region, goal, bound, rest)
-
-
-def _without(region: Region, goal: Inequality, bound: Positive, rest: Poly) -> Fact | None:
-    fact = region.show(Inequality(rest, goal.strict and not bound.strict))
-    return fact and follows(goal.formula, fact, bound.fact)

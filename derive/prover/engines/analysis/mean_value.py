@@ -33,8 +33,8 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, poly_of
 from derive.prover.engines.analysis.anchors import hidden_anchors, plain_anchors
-from derive.prover.engines.analysis.cases import by_cut, by_sign_of, by_three_cases
-from derive.prover.engines.analysis.expansion import as_product, factor_sign
+from derive.prover.engines.analysis.cases import by_sign_of, by_three_cases
+from derive.prover.engines.analysis.expansion import factor_sign
 from derive.prover.engines.analysis.factoring import factored
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
@@ -241,15 +241,3 @@ def rise(region: Region, x: Node, f: Node, anchor: Poly, distance: Positive, slo
     gain = times(Positive(o.substitute(slope.poly, {x: as_poly(y)}), slope.strict, there), distance).fact
     gain = cut(instantiate(gain, {y: witness}), *(parts := split(chosen)))
     return follows(Inequality(o.apply(f, as_poly(x)) - o.apply(f, anchor), slope.strict).formula, gain, *parts)
-
-
-def by_single_peak(region: Region, goal: Inequality) -> Iterator[Trial]:
-    """A function that rises and then falls, such as a concave one: on each side of its peak it is monotone."""
-    for shape in shapes(region, goal.p)[:3]:
-        factors = [f for f, k in as_product(region, shape.slope).factors if k % 2 and {-1, 1} <= region.signs(f)]
-        if len(factors) == 1 and shape.x in factors[0].free and not factors[0].atom:
-            yield partial(by_cut, region, factors[0], goal.formula, partial(_beside_peak, goal))
-
-
-def _beside_peak(goal: Inequality, region: Region) -> Fact | None:
-    return next(filter(None, (attempt() for attempt in by_monotonicity(region, goal))), None)

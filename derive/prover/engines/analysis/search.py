@@ -27,13 +27,12 @@ from derive.prover.engines.analysis.expansion import as_product, denominator_of,
 from derive.prover.engines.analysis.factoring import Product
 from derive.prover.engines.analysis.hypotheses import (
     by_arithmetic,
-    by_multiples,
     by_quick_arithmetic,
     by_search,
     by_signs_alone,
 )
 from derive.prover.engines.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
-from derive.prover.engines.analysis.mean_value import by_monotonicity, by_single_peak
+from derive.prover.engines.analysis.mean_value import by_monotonicity
 from derive.prover.engines.analysis.monomials import by_monomials
 from derive.prover.engines.analysis.naming import by_naming
 from derive.prover.engines.analysis.parts import by_parts, by_shares, sum_of
@@ -48,15 +47,12 @@ AS_WRITTEN_STEPS: list[Step] = [
     partial(by_operator_cases, as_written=True), by_cancelling, by_monomials, estimates.by_dependent_variable,
     by_naming, by_squaring_both_sides, by_shares, by_scaling, by_cases_of_hypotheses,
 ]  # fmt: skip
-ALGEBRAIC_STEPS: list[Step] = [
-    by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, estimates.by_rounding, by_arithmetic,
-    by_multiples, by_squaring,
-]  # fmt: skip
+ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, by_arithmetic]
 STEPS: list[Step] = [
     by_operator_cases, estimates.by_analytic_bounds, by_signs_alone, by_logarithms, by_exponentiating, by_parts,
     estimates.by_last_tangent, partial(by_naming, expanded=True), by_squaring, by_monotonicity, estimates.by_tangents,
-    by_logarithms_anyway, estimates.by_bounds, by_multiples, estimates.by_classics, by_boxes, by_substitution,
-    by_pieces, by_shares, by_single_peak, by_arithmetic,
+    by_logarithms_anyway, estimates.by_bounds, estimates.by_classics, by_boxes, by_substitution, by_pieces,
+    by_arithmetic,
 ]  # fmt: skip
 
 
@@ -194,7 +190,7 @@ def _in_factors(region: Region, goal: Inequality) -> Fact | None:
         fact = _irreducible(region, Inequality(factor, goal.strict))
         return fact and follows(formula, fact, product.fact)
     fact = _by_factors(region, goal, product) or region.ctx.prove(formula)
-    return fact or _first(region, _attempts(region, goal, [estimates.by_bounds, by_multiples]))
+    return fact or _first(region, estimates.by_bounds(region, goal))
 
 
 def _irreducible(region: Region, goal: Inequality) -> Fact | None:
