@@ -94,6 +94,17 @@ def fears_variance(L):
     return int((L.mean(0) + 0.1 * L.std(0)).argmin())
 
 
+@case(False, "slow_rate_oracle")
+def shortlists_fifty(L):
+    kept = np.argsort(L[:20].mean(0), kind="stable")[:50]
+    return int(kept[empirical(L[:, kept])])
+
+
+@case(False)
+def explores_a_twentieth(L, rng):
+    return int(rng.integers(L.shape[1])) if rng.random() < 0.05 else empirical(L)
+
+
 @case(False, "recovery_probability")
 def drops_after_ten_rows(L):
     early = L[:10].mean(0)

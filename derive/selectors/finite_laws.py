@@ -100,6 +100,8 @@ class FiniteLaw:
 
     def sample(self, rng: Generator, count: int, n: int) -> Array:
         """`count` matrices of `n` rows."""
+        if (self.weights.max(axis=0) == self.total).all():
+            return np.tile(self.support[0], (count, n, 1))
         cuts, shape = self.weights.cumsum(axis=0)[:-1], (count, n, self.weights.shape[1])
         tickets = rng.integers(self.total, size=shape, dtype=np.uint16 if self.total <= WHOLE else np.int64)
         if not self.is_independent:

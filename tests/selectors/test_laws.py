@@ -155,6 +155,11 @@ def test_laws_under_which_no_answers_could_break_the_claim_are_no_evidence(given
     assert check_selector(empirical, "expected_excess_risk", given=[given], calls=1500).verdict == "vacuous"
 
 
+def test_a_theorem_about_smaller_losses_than_the_bound():
+    report = check_selector(lambda L: 0, "expected_excess_risk", bound=100, calls=10_000)
+    assert report.verdict == "violated" and np.max(report.counterexample.rows) <= 1
+
+
 def test_risks_that_chance_would_not_give():
     report = check_selector(
         lambda L: L.shape[1] - 1, "P(jhat == jstar) >= 0.3", given=["R[1] - R[0] == 0.013"], calls=20_000

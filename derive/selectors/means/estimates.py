@@ -123,6 +123,12 @@ class Estimation:
                 self.known |= self._interval(mean, self.moments[mean.name], self.known)
         self.level += 1
 
+    def so_far(self) -> ClaimEstimate:
+        """For a claim that takes one pass, which may then go on."""
+        self.end_pass()
+        self.level = 0
+        return self.result()
+
     def result(self) -> ClaimEstimate:
         return replace(self.nearest or self._judged(self.known), event_slacks=self.event_slacks)
 

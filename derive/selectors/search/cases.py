@@ -110,9 +110,12 @@ class CaseSearch:
     def generated(self, n: int, M: int, rng: Generator, is_planned: bool = False) -> CaseBatch:
         """Where only a few cases can be afforded, they are mostly of the kind that shows the most faults."""
         is_close = not is_small(n, M) and (is_planned or rng.random() < (0.5 if n * M > BATCH_CELLS else 0.15))
+        count = self.count(n, M)
+        if is_planned and n * M <= BATCH_CELLS and self.costs.foreseen(n, M) <= _LARGE_BATCH_SECONDS:
+            count = max(count, 6)
+        arguments = rng, self.space, count, n, M, self.selector.takes_pen
         batch = self.probe.aimed(
-            (photo_finish if is_close else generate)(rng, self.space, self.count(n, M), n, M, self.selector.takes_pen),
-            rng,
+            photo_finish(*arguments, self.probe.allowances) if is_close else generate(*arguments), rng
         )
         return with_failures(rng, batch) if self.space.failures and rng.random() < 0.35 else batch
 
@@ -141,6 +144,8 @@ class CaseSearch:
             return share * (now - self.start + (LATER - 1) * max(now - self.start - 1, 0)) - self.spent[both]
 
         while not self.over and due(began := self.clock.now()) > 0:
+            if not planned and rng.random() < 0.3:
+                planned.append(pick(rng, landmarks(self.space, self.edges, both)))
             wanted = planned.pop(0) if (is_planned := bool(planned)) else large_shape(rng, self.space, self.edges, both)
             n, M = self.allowed.near(*(step := self.costs.within(*wanted, self.time_for_a_call(began))))
             # An unplanned shape must leave room for others.

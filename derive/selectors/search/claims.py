@@ -94,6 +94,7 @@ class ClaimProbe(Probe):
         self.reads_risks = bool(names_in(*terms) & {"R", "delta", "jstar"})
         self.is_about_range = names_in(guarantee.claim) <= {"jhat", "n", "M"}
         self.hints = Hints(guarantee.claim, self.hypotheses, self.space)
+        self.allowances = self.hints.landmarks[::3].tolist()
         self.tolerance = TOLERANCE
         self.tightest: tuple[float, CaseBatch] | None = None
 

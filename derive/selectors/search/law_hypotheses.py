@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -13,7 +14,7 @@ from numpy.random import Generator
 from derive.refuter import Outcome, Values, holds
 from derive.refuter.batch import Batch as Floats
 from derive.selectors.finite_laws import Scenario
-from derive.selectors.guarantee import DRAWN, NAMES, SIZES, Guarantee, names_in
+from derive.selectors.guarantee import DRAWN, NAMES, SIZES, Guarantee, has_means, names_in
 from derive.selectors.means.rewriting import is_given_losses, rewritten, with_column_means
 from derive.selectors.search.shapes import AllowedShapes
 from derive.selectors.space import TOLERANCE, Array, LossSpace, Mask
@@ -84,6 +85,17 @@ class LawHypotheses:
         top = self.space.top
         arrays = fixed_arrays(scenario, self.space) | {_ROW.name: np.array([[*rows]]) * top} | dict(parameters)
         return Floats(arrays, [list(map(float, rows.values()))]).holds(conjunction(*self.all), TOLERANCE * top)
+
+    def ceiling(self) -> float:
+        """The largest loss that the hypotheses allow, as a share of the bound, if they name one."""
+        plain = [
+            given for given in self.all if _ROW.name in names_in(given) <= {_ROW.name, "M"} and not has_means(given)
+        ]
+        top, numbers = self.space.top, {p.value for given in plain for p in subterms(given) if isinstance(p, Num)}
+        shares = np.array(sorted({1, *(math.floor(x / top * 1024) / 1024 for x in numbers if top / 1024 <= x < top)}))
+        rows = {"M": 2, _ROW.name: shares[:, None, None].repeat(2, axis=2) * top}
+        allowed = shares[Floats(rows).holds(conjunction(*plain), TOLERANCE * top)]
+        return float(allowed.max()) if len(allowed) else 1.0
 
     def admits(self, scenario: Scenario) -> bool:
         return self.shapes.allows(scenario.n, scenario.M) and (not self.all or bool(self._met(scenario, {})[0]))

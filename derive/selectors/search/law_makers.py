@@ -111,6 +111,14 @@ def fresh_law(rng: Generator, n: int, M: int, thresholds: Sequence[float]) -> Fi
     return (_independent if is_independent else _dependent)(rng, n, R, is_best)
 
 
+def crowd_law(rng: Generator, n: int, M: int, thresholds: Sequence[float]) -> FiniteLaw:
+    """What most often shows a fault among many candidates: coins, of which one is just far enough ahead."""
+    gap = max(thresholds, default=0) * pick(rng, (1 + 2**-7, 1 + 2**-7, 1.5, 2.5)) or between(rng, 0.5, 4) / n**0.5
+    is_best = np.arange(M) == pick(rng, (M - 1, M - 1, int(below(rng, M, (1,))[0])))
+    gap = min(np.ceil(gap * WHOLE / 2) * 2 / WHOLE, 1)
+    return coins((1 + gap) / 2 - gap * is_best)
+
+
 def with_risks(law: FiniteLaw, R: Array) -> FiniteLaw:
     """The same kind of noise around other risks. Losses of 0 or 1 stay so, where their chances can do the work."""
     R = clamp(R, 0, 1)

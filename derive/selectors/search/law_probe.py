@@ -36,6 +36,8 @@ MOST_SAMPLES, _MOST_EXACT_STEPS = 4096, 200_000
 _CELLS_AT_ONCE, _CALLS_AT_ONCE = 250_000, 2000
 # About how many standard errors a confirmation takes.
 _SIGMAS = 7
+# When a test looks at its draws, as shares of the number that it is thought to need. The looks share its error.
+_LOOKS = (0.45, 0.7, 1, 1.45, 2.1, 3)
 # What an estimate costs besides its calls, as a number of calls.
 _OVERHEAD = 20
 
@@ -121,10 +123,36 @@ class LawProbe:
                 if self.clock.now() > deadline:
                     break
             estimation.end_pass()
-        made = (self.selector.calls - before) // max(self.claim.passes, 1)
+        return self._finished(scenario, estimation.result(), error, draws, began, before)
+
+    def _test(self, scenario: Scenario, calls: int, rng: Generator, deadline: float) -> LawTrial:
+        """A trial that may confirm. Where it can, it looks at its draws as they come, and stops once it knows."""
+        self.tests += 1
+        error = FALSE_ALARM / (self.tests * (self.tests + 1))
+        if self.claim.passes != 1 or self.claim.repeats or self.claim.is_sure or self._all_samples(scenario, calls):
+            return self.trial(scenario, calls, rng, deadline, error)
+        began, before, done = self.clock.now(), self.selector.calls, 0
+        estimation = Estimation(self.claim, self._fixed(scenario), calls, error / len(_LOOKS))
+        for share in _LOOKS:
+            for draws in self._sampled(scenario, math.ceil(share * calls) - done, 1, rng):
+                estimation.add(draws)
+                if self.clock.now() > deadline:
+                    break
+            done, estimate = math.ceil(share * calls), estimation.so_far()
+            is_promising = 0 <= estimate.best < -estimate.slack * (math.sqrt(_LOOKS[-1] / share) - 1)
+            if not is_promising or self.clock.now() > deadline:
+                break
+        return self._finished(scenario, estimate, error, draws, began, before)
+
+    def _finished(
+        self, scenario: Scenario, estimate: ClaimEstimate, error: float | None, draws: Draws, began: float, before: int
+    ) -> LawTrial:
+        made = self.selector.calls - before
         self.clock.charge(_OVERHEAD)
-        self.costs.note(scenario.n, scenario.M, (self.clock.now() - began) / (self.selector.calls - before + _OVERHEAD))
-        return LawTrial(scenario, estimation.result(), max(made, 1), error, bool(everything), draws)
+        self.costs.note(scenario.n, scenario.M, (self.clock.now() - began) / (made + _OVERHEAD))
+        return LawTrial(
+            scenario, estimate, max(made // max(self.claim.passes, 1), 1), error, draws.chances is not None, draws
+        )
 
     def _fixed(self, scenario: Scenario) -> dict[str, Any]:
         top, (least, most), R = self.space.top, scenario.law.support, scenario.law.R
@@ -232,13 +260,9 @@ class LawProbe:
             needed = trial.calls / progress ** (1 + (progress > 0.4)) if trial.error or progress > 0.4 else 0
             if self.seconds_for(scenario, max(calls, needed)) > (left if progress > 0.4 else min(glance, left)):
                 break
-            error = None
-            if progress**2 * growth > 0.8:
-                self.tests += 1
-                error = FALSE_ALARM / (self.tests * (self.tests + 1))
-            trial = self.trial(scenario, calls, rng, deadline, error)
+            trial = (self._test if progress**2 * growth > 0.8 else self.trial)(scenario, calls, rng, deadline)
             # A trial that the clock cut short is not the test that was planned.
-            if error and trial.estimate.best < 0 and self.clock.now() <= deadline:
+            if trial.error and trial.estimate.best < 0 and self.clock.now() <= deadline:
                 admitted = self.hypotheses.admits_exactly(scenario)
                 return trial, self.described(trial, "violation") if admitted else None
         return trial, None

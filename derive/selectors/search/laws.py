@@ -28,9 +28,9 @@ from derive.selectors.search.law_hypotheses import as_decimal, to_digits
 from derive.selectors.search.law_makers import between, step
 from derive.selectors.search.law_probe import LawProbe, LawTrial
 from derive.selectors.search.matrices import penalty_vectors, pick
-from derive.selectors.search.shapes import Dimensions, around
+from derive.selectors.search.shapes import Dimensions, around, large_size
 from derive.selectors.search.sizes_in_code import sizes_in_code
-from derive.selectors.space import MAX_CELLS, Array, is_small, on_grid
+from derive.selectors.space import MAX_CELLS, SMALL_M, Array, is_small, on_grid
 from derive.terms import RELATIONS, Bind, Op, Term, children, op, sort_of
 
 # A shape with more entries than this is tried less often, in proportion, so that every scale gets its share of time.
@@ -38,8 +38,9 @@ _USUAL_CELLS = 12_000
 _FIRST_CALLS, _FEWEST_CALLS = (32, 32, 32, 48, 64, 256), 8
 # The shares of the whole time for one trial of a new law, of a changed one and of a promising one; and for one call.
 _GLANCE, _LOOK, _STUDY, _CALL = 0.0004, 0.002, 0.02, 0.05
-# The share of the time for climbing.
-_CLIMBING = 0.45
+# The shares of the time for climbing, and for many candidates with many rows, where one draw is already costly.
+_CLIMBING, _CROWDS = 0.42, 0.15
+_CROWD_CELLS = 20_000, 400_000
 _LAWS_BEFORE_ANCHORS = 150
 Niche = tuple[int, int, bool]
 
@@ -83,7 +84,7 @@ class LawSearch:
         self.contenders: dict[Niche, Contender] = {}
         self.edges = sizes_in_code(probe.selector.function)
         self.thresholds = list(dict.fromkeys(_thresholds(probe.claim.plain, {*SIZES, *probe.guarantee.parameters})))
-        self.climbed = 0.0
+        self.ceiling, self.climbed, self.crowded = self.hypotheses.ceiling(), 0.0, 0.0
         self.anchored: list[FiniteLaw] = []
 
     @property
@@ -97,11 +98,15 @@ class LawSearch:
             if self.tried == _LAWS_BEFORE_ANCHORS and self.telling < FEW_LAWS:
                 self.anchor()
             began, leaders = self.clock.now(), self.leaders()
-            if leaders and self.climbed < _CLIMBING * (began - self.deadline + self.seconds) and self.tried > 40:
+            elapsed = (began - self.deadline + self.seconds) * (self.tried > 40)
+            if leaders and self.climbed < _CLIMBING * elapsed:
                 self.climb(*leaders[int(len(leaders) * self.rng.random() ** 2.5)])
                 self.climbed += self.clock.now() - began
+            elif self.crowded < _CROWDS * (elapsed - self.seconds / 10) and self.space.max_m > SMALL_M:
+                self.attempt(self.fresh(*self.crowd(), is_crowd=True), _FEWEST_CALLS, _GLANCE)
+                self.crowded += self.clock.now() - began
             else:
-                self.attempt(self.fresh(), pick(self.rng, _FIRST_CALLS), _GLANCE)
+                self.attempt(self.fresh(*self.any_shape()), pick(self.rng, _FIRST_CALLS), _GLANCE)
 
     def leaders(self) -> list[tuple[Niche, Contender]]:
         ranked = sorted(self.contenders.items(), key=lambda item: -item[1].rank)
@@ -134,25 +139,37 @@ class LawSearch:
         reach = 8 * 1.1 ** min(max(self.tried, 500 * (1 - (self.deadline - self.clock.now()) / self.seconds)), 99)
         if cells > MAX_CELLS or self.rng.random() * cells > max(min(_USUAL_CELLS, reach), least):
             return None
-        limit = min(_CALL * self.seconds, self.probe.selector.patience / 3)
-        return self.hypotheses.shapes.near(*self.probe.costs.within(n, M, limit))
+        return self.hypotheses.shapes.near(*self.within_reach(n, M))
 
-    def fresh(self) -> Scenario | None:
+    def any_shape(self) -> Dimensions:
         rng, shape = self.rng, None
         for _ in range(50):
             n = self.size(self.space.max_n, [1 + int(4 * rng.random()), int(between(rng, 8, 2000))])
             M = self.size(self.space.max_m, [2, 2, 2, 2, 3, int(between(rng, 3, 40))])
             if shape := self.affordable(n, M):
                 break
-        n, M = shape or self.hypotheses.shapes.small(rng)
+        return shape or self.hypotheses.shapes.small(rng)
+
+    def crowd(self) -> Dimensions:
+        M = large_size(self.rng, SMALL_M, self.space.max_m, [size * edge for edge in self.edges for size in (1, 4)])
+        n = min(int(between(self.rng, *_CROWD_CELLS)) // M + 1, self.space.max_n)
+        return self.hypotheses.shapes.near(*self.within_reach(n, M))
+
+    def within_reach(self, n: int, M: int) -> Dimensions:
+        return self.probe.costs.within(n, M, min(_CALL * self.seconds, self.probe.selector.patience / 3))
+
+    def fresh(self, n: int, M: int, is_crowd: bool = False) -> Scenario | None:
+        rng = self.rng
         law = pick(rng, self.anchored) if self.anchored and rng.random() < 0.5 else None
         M = law.M if law else M
         if (parameters := self.hypotheses.drawn_parameters(rng, n, M)) is None:
             return None
         if law is None:
             floats = Floats({"n": n, "M": M, "B": float(self.space.bound)} | parameters)
-            thresholds = [abs(floats.value(term)[0]) / self.space.top for term in self.thresholds]
-            law = law_makers.fresh_law(rng, n, M, [value for value in thresholds if 1e-6 < value < 1])
+            thresholds = [abs(floats.value(term)[0]) / self.space.top / self.ceiling for term in self.thresholds]
+            make = law_makers.crowd_law if is_crowd and rng.random() < 0.7 else law_makers.fresh_law
+            law = make(rng, n, M, [value for value in thresholds if 1e-6 < value < 1])
+            law = replace(law, values=on_grid(law.values * self.ceiling, VALUE_BITS))
         return Scenario(law, n, self.penalties(law, n), pick(rng, law.minimisers.tolist()), parameters)
 
     def penalties(self, law: FiniteLaw, n: int) -> Array:
@@ -194,7 +211,7 @@ class LawSearch:
             )
             n, M = pick(rng, ((rows, M), (rows, M), (n, columns), (n, columns), (rows, columns)))
             n, M = max(min(n, self.space.max_n), 1), max(min(M, self.space.max_m), 1)
-            n, M = self.probe.costs.within(n, M, min(_CALL * self.seconds, self.probe.selector.patience / 3))
+            n, M = self.within_reach(n, M)
             if self.probe.cells(n, M) > min(max(_USUAL_CELLS * 20, 4 * scenario.n * scenario.M), MAX_CELLS):
                 return scenario
             return law_makers.resized(rng, scenario, n, M)

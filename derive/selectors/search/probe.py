@@ -34,6 +34,8 @@ class Screen:
 class Probe(ABC):
     def __init__(self, selector: Selector, preconditions: Preconditions) -> None:
         self.selector, self.space, self.preconditions = selector, selector.space, preconditions
+        # The small numbers in the claim, as shares of the largest loss.
+        self.allowances: list[float] = []
         self.anchors: dict[int, list[Fraction]] = {}
 
     @abstractmethod
