@@ -18,8 +18,9 @@ from derive.proofs.claims import check, check_within
 from derive.terms import InputError, Statement, parse_statement
 
 MAX_LINE = 2**22
-# Loaded before the workers start, so that no claim's time goes on them and a replaced worker is ready at once.
 SOLVERS = ("derive.prover", "derive.refuter", "flint", "highspy", "z3")
+# The commonest axioms, lemmas and steps are read on first use, which these claims make.
+_FIRST_USES = ("max(abs(x), 1/x) >= sqrt(x)/x", "abs(floor(x) - x) < 1", "log(2/sqrt(x)) <= exp(1/x)", "exp(x) <= 2")
 _FIELDS = {"claim": (str, "text"), "given": (list, "a list of texts"), "let": (dict, "an object of names and types")}
 
 
@@ -29,15 +30,21 @@ class _Line(NamedTuple):
 
 
 def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[Answer]:
-    for module in SOLVERS:
-        import_module(module)
-    check(parse_statement("x < x + 1"))  # The kernel reads its axioms on first use.
+    warm_up()
     settings = settings._replace(brief=True, cache=None)
     for line, found in pool.map(partial(_answer, settings), _lines(paths)):
         if isinstance(found, Lost):
             identifier = _record(line).get("id", line.place)
             found = loss(str(identifier), found, settings, id=identifier)
         yield found
+
+
+def warm_up() -> None:
+    """What is loaded before the workers start takes none of a claim's time, and a replaced worker is ready at once."""
+    for module in SOLVERS:
+        import_module(module)
+    for claim in _FIRST_USES:
+        check(parse_statement(claim, ["x > 0"]), explain=False)
 
 
 def _lines(paths: list[Path]) -> Iterator[_Line]:

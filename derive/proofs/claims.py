@@ -106,11 +106,13 @@ def certified_result(certificate: Certificate) -> Result:
 
 def unproved(race: Race[Any], statement: Callable[[], Statement], obstacle: str | None, budget: Budget) -> Result:
     if race.counterexample:
+        if not budget.explain:
+            return Result("refuted", counterexample=race.counterexample)
         from derive.proofs.repair import RepairSearch
 
         left = budget._replace(timeout=budget.timeout - race.seconds)
-        search = RepairSearch(statement(), race.counterexample, left) if budget.explain else None
-        if search and budget.guard:
+        search = RepairSearch(statement(), race.counterexample, left)
+        if budget.guard:
             search.run()  # The caller's guard may not work later, or in another thread.
         return Result("refuted", counterexample=race.counterexample, repair_search=search)
     if race.crash:

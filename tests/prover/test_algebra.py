@@ -37,7 +37,7 @@ FALSE = [
     "⊢ (a**2 + b**2 + c**2)**2 >= 3.000000001*(a**3*b + b**3*c + c**3*a)",
     "T >= K; K >= 1 ⊢ sqrt(2*K*T) + 3*K + sqrt(T/2) + 1 <= 6*sqrt(K*T)",
 ]
-ONLY_THE_SOLVER = "⊢ x**4 + 3 >= 4*x"
+ONLY_THE_SOLVER = "⊢ x**4 + y**4 + 2 >= 4*x*y"
 
 
 def is_certified(statement):
