@@ -44,8 +44,8 @@ def test_a_fault_at_a_real_size_is_shrunk_to_where_it_begins(name, shape):
     "name", ["drops_a_full_last_block", "skips_a_row_between_blocks", "index_in_a_byte", "thins_a_big_matrix"]
 )
 def test_faults_at_sizes_that_the_code_or_the_machine_sets(name, monkeypatch):
-    monkeypatch.setattr(Shrinker, "run", lambda self: self.case)
-    assert check(name, 20_000).verdict == "violated"
+    monkeypatch.setattr(Shrinker, "run", lambda self, rounds=0: self.case)
+    assert check(name, 40_000).verdict == "violated"
 
 
 def test_the_search_reaches_the_limits_and_stays_mostly_small():

@@ -80,7 +80,9 @@ def landmarks(space: LossSpace, edges: Sequence[int], both: bool) -> list[Dimens
     rows = [edge for edge in edges if SMALL_N // 2 < edge < space.max_n][-_MOST_EDGES:]
     columns = [edge for edge in edges if SMALL_M // 2 < edge < space.max_m][-_MOST_EDGES:]
     if both:
-        shapes = [(edge // M + 1, M) for edge in edges[-_MOST_EDGES:] for M in [math.isqrt(edge // 8) + 1] if M > 16]
+        shapes = [
+            (edge // M + 1, M) for edge in edges[-_MOST_EDGES:] for M in [math.isqrt(edge // 8) + 1] if M > 16
+        ] * 2
         shapes += [(2 * rows[-1] + 1, 2 * columns[-1] + 1)] * 2 if rows and columns else []
         shapes += [(1025, 257), (space.max_n, space.max_m)]
     else:
