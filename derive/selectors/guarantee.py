@@ -223,7 +223,8 @@ def in_names(term: Term, values: Mapping[str, DefinedName], parameters: Mapping[
             ways = f"define {usage}" + ", give it a range in a hypothesis" * (_is_number(symbol) and has_means(term))
             raise InputError(f"{symbol} has no value: {ways}, or use only the names {', '.join(NAMES)}")
         if len(symbol.type.shape) != len(known[symbol.name].type.shape):
-            raise InputError(f"{symbol} must be of type {type_to_text(known[symbol.name].type)}")
+            types = type_to_text(known[symbol.name].type), type_to_text(symbol.type)
+            raise InputError(f"for a selector, {symbol} must be of type {types[0]}, and here it is {types[1]}")
     return substitute(term, {symbol: known[symbol.name] for symbol in free_symbols(term)})
 
 

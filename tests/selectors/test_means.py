@@ -30,7 +30,7 @@ def points():
         "x - 2*y", "x*y*v[0]", "x/y", "1/(x - y)", "abs(x)**3", "(x - y)**2", "x**3", "x**-1", "2**x", "x**y",
         "sqrt(x)", "log(y) + exp(-x)", "cosh(x) - floor(y)", "max(x, -y) - min(x, y)", "v[k]*x", "x if x < y else -y",
         "(x == y) + 1", "sum(v[j]*x for j in range(3) if j != k)",
-        "min(v[j] + y for j in range(3) if v[j] != v[k])",
+        "prod(x + j for j in range(3) if j != k)", "min(v[j] + y for j in range(3) if v[j] != v[k])",
     ],
 )  # fmt: skip
 def test_an_enclosure_holds_the_value(text):

@@ -105,13 +105,17 @@ def _inside(term: Bind, uncertain: Uncertain) -> Uncertain:
 
 def _reduction(term: Bind, uncertain: Uncertain) -> Ends:
     inner = _inside(term, uncertain)
-    if term.name not in ("sum", "min", "max") or not _is_exact(uncertain, term.lo, term.hi):
+    if term.name not in ("sum", "prod", "min", "max") or not _is_exact(uncertain, term.lo, term.hi):
         return _UNKNOWN
     if _is_exact(inner, term.condition):
         low, high = enclose(term.body, inner)
+        if term.name == "prod":
+            is_monotone = op("le", ZERO, low)
+            low, high = op("if", is_monotone, low, _UNDEFINED), op("if", is_monotone, high, _UNDEFINED)
         return replace(term, body=low), replace(term, body=high)
-    if term.name == "sum":
-        return _reduction(replace(term, condition=TRUE, body=op("if", term.condition, term.body, ZERO)), uncertain)
+    if term.name in ("sum", "prod"):
+        body = op("if", term.condition, term.body, ZERO if term.name == "sum" else ONE)
+        return _reduction(replace(term, condition=TRUE, body=body), uncertain)
     (low, high), possibly = enclose(term.body, inner), decide(term.condition, inner)[1]
     return replace(term, name="min", condition=possibly, body=low), replace(
         term, name="max", condition=possibly, body=high

@@ -10,7 +10,7 @@ import numpy as np
 _STAKES = np.array([0.97, 0.85, *0.6 ** np.arange(1, 27, 1.3)])
 
 
-class Chance(NamedTuple):
+class ChanceEstimate(NamedTuple):
     """The share of `trials` that were hits, with its Clopper-Pearson interval."""
 
     hits: int
@@ -23,9 +23,9 @@ class Chance(NamedTuple):
         return self.hits / self.trials
 
 
-def chance(hits: int, trials: int, confidence: float = 0.95) -> Chance:
+def chance(hits: int, trials: int, confidence: float = 0.95) -> ChanceEstimate:
     tail = (1 - confidence) / 2
-    return Chance(hits, trials, least_chance(hits, trials, tail), 1 - least_chance(trials - hits, trials, tail))
+    return ChanceEstimate(hits, trials, least_chance(hits, trials, tail), 1 - least_chance(trials - hits, trials, tail))
 
 
 def least_chance(hits: int, trials: int, tail: float) -> float:

@@ -92,7 +92,11 @@ def _describe(report: SelectorReport) -> str:
         sign = RELATIONS.get(report.claim.name) if isinstance(report.claim, Op) else None
         gives = f" gives {tightest.sides[0]} {sign} {tightest.sides[1]}" if tightest.sides else ""
         if tightest.evidence and tightest.closeness is not None:
-            share = f" and uses {tightest.closeness:.0%} of the room" if 0 <= tightest.closeness < 10 else ""
+            share = (
+                f"{' and' * bool(gives)} uses {tightest.closeness:.0%} of the room"
+                if 0 <= tightest.closeness < 10
+                else ""
+            )
             lines += [
                 "",
                 f"  the worst law{gives.replace('gives', 'gives about')}{share}",

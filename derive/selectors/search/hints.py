@@ -9,11 +9,11 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.refuter.batch import Batch as Floats
-from derive.selectors.guarantee import INPUTS, NAMES, names_in
+from derive.selectors.guarantee import INPUTS, NAMES, has_means, names_in
 from derive.selectors.search.matrices import pick
 from derive.selectors.search.preconditions import input_arrays
 from derive.selectors.space import Array, CaseBatch, LossSpace
-from derive.terms import RELATIONS, ZERO, Bind, Num, Op, Term, free_symbols, substitute, subterms
+from derive.terms import RELATIONS, ZERO, Bind, Num, Op, Term, children, free_symbols, op, sort_of, substitute, subterms
 
 
 class Hints:
@@ -74,3 +74,24 @@ def _limits(term: Term) -> Iterator[Term]:
             yield from (limit for part in parts for limit in _limits(part))
         case Bind(body=body):
             yield from _limits(body)
+
+
+def thresholds(term: Term, known: set[str]) -> Iterator[Term]:
+    """The parts of each side of a relation that the sizes and the parameters fix."""
+
+    def is_fixed(part: Term) -> bool:
+        return sort_of(part) == "number" and names_in(part) <= known and not has_means(part)
+
+    def fixed_parts(side: Term) -> Iterator[Term]:
+        if is_fixed(side):
+            yield side
+        elif isinstance(side, Op) and side.name in ("add", "neg", "min", "max"):
+            if parts := [part for part in side.args if is_fixed(part)]:
+                yield op("add", *parts) if parts[1:] else parts[0]
+        elif isinstance(side, Bind):
+            yield from fixed_parts(side.body)
+
+    if isinstance(term, Op) and term.name in RELATIONS:
+        yield from (part for side in term.args for part in fixed_parts(side))
+    for child in children(term):
+        yield from thresholds(child, known)

@@ -16,21 +16,21 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from derive.refuter import Outcome, Values, confirm
 from derive.selectors.calls.calling import Defect, Selector
 from derive.selectors.findings import FALSE_ALARM, Evidence, SelectorFinding
 from derive.selectors.finite_laws import Scenario
-from derive.selectors.guarantee import DRAWN, NAMES, Guarantee, has_means, names_in
+from derive.selectors.guarantee import DRAWN, Guarantee, has_means, names_in
 from derive.selectors.means.estimates import ClaimEstimate, Draws, Estimation
 from derive.selectors.means.lifting import LEAST, MOST, WIDEST, LiftedClaim
 from derive.selectors.means.rewriting import TOLERANCE_NAME
-from derive.selectors.search.law_hypotheses import LawHypotheses, fixed_arrays, fixed_values
+from derive.selectors.search.law_hypotheses import LawHypotheses, fixed_arrays
+from derive.selectors.search.law_verdicts import judged_exactly
 from derive.selectors.search.matrices import below
 from derive.selectors.search.probe import inconsistencies
 from derive.selectors.search.shapes import ShapeCosts, loop_size
 from derive.selectors.space import TOLERANCE, Array, CaseBatch, Indices, clamp
-from derive.selectors.wording import failure, rough, sides_at
-from derive.terms import RELATIONS, InputError, Op, Statement, Sym, Term, free_symbols, substitute
+from derive.selectors.wording import rough
+from derive.terms import RELATIONS, InputError, Op, Term
 
 MOST_SAMPLES, _MOST_EXACT_STEPS = 4096, 200_000
 _CELLS_AT_ONCE, _CALLS_AT_ONCE = 250_000, 2000
@@ -304,34 +304,4 @@ class LawProbe:
             return None
         for k, defect in inconsistencies(self.selector, answers).items():
             raise Misbehaved(cases[[k]], defect)
-        return self._judged_exactly(scenario, cases, answers.chosen, chances)
-
-    def _judged_exactly(
-        self, scenario: Scenario, cases: CaseBatch, chosen: Indices, chances: list[Fraction]
-    ) -> SelectorFinding | None:
-        """Samples that the claim cannot tell apart are one outcome."""
-        groups: dict[tuple[bytes, int], list[int]] = {}
-        for k, seen in enumerate(cases.L if self.claim.reads_losses else cases.totals):
-            groups.setdefault((seen.tobytes(), int(chosen[k])), []).append(k)
-        fixed, outcomes = fixed_values(scenario, self.space), []
-        for (_, jhat), members in groups.items():
-            Rhat = [total / scenario.n for total in self.space.exact(cases.totals[members[0]])]
-            values = {
-                "jhat": jhat,
-                "Rhat": Rhat,
-                "delta": max(abs(a - b) for a, b in zip(Rhat, fixed["R"], strict=True)),
-            }
-            values |= {"L": self.space.exact(cases.L[members[0]])} if self.claim.reads_losses else {}
-            drawn = {name: value for name, value in values.items() if name in self.drawn}
-            outcomes.append(Outcome(sum(chances[k] for k in members), drawn))
-        random = {NAMES[name]: Sym(name, replace(NAMES[name].type, random=True)) for name in self.drawn}
-        claim, at = substitute(self.claim.plain, random), Values(fixed, tuple(outcomes))
-        counterexample = confirm(Statement(claim, {}, tuple(free_symbols(claim))), at)
-        if not counterexample or not self.hypotheses.admits_exactly(scenario):
-            return None
-        if self.claim.is_sure:
-            scenario = replace(scenario, sample=cases.L[[*groups.values()][counterexample.outcome or 0][0]])
-        example, sides = scenario.example(self.space, self.selector.takes_pen), sides_at(claim, at, counterexample)
-        return SelectorFinding(
-            "violation", failure(counterexample), example, sides, evidence=Evidence(len(cases), True, True)
-        )
+        return judged_exactly(self.claim, self.hypotheses, self.selector, scenario, cases, answers.chosen, chances)

@@ -7,10 +7,9 @@ one that looks broken gets as many as it takes to be sure.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -20,10 +19,11 @@ from derive.refuter.batch import Batch as Floats
 from derive.selectors.calls.calling import TooSlow
 from derive.selectors.findings import FEW_LAWS, SelectorFinding
 from derive.selectors.finite_laws import VALUE_BITS, FiniteLaw, Scenario
-from derive.selectors.guarantee import SIZES, has_means, names_in
-from derive.selectors.means.estimates import ClaimEstimate
+from derive.selectors.guarantee import SIZES
 from derive.selectors.search import law_makers
 from derive.selectors.search.anchors import anchors
+from derive.selectors.search.contenders import Contender
+from derive.selectors.search.hints import thresholds
 from derive.selectors.search.law_hypotheses import as_decimal, to_digits
 from derive.selectors.search.law_makers import between, step
 from derive.selectors.search.law_probe import LawProbe, LawTrial
@@ -31,7 +31,6 @@ from derive.selectors.search.matrices import penalty_vectors, pick
 from derive.selectors.search.shapes import Dimensions, around, large_size
 from derive.selectors.search.sizes_in_code import sizes_in_code
 from derive.selectors.space import MAX_CELLS, SMALL_M, Array, is_small, on_grid
-from derive.terms import RELATIONS, Bind, Op, Term, children, op, sort_of
 
 # A shape with more entries than this is tried less often, in proportion, so that every scale gets its share of time.
 _USUAL_CELLS = 12_000
@@ -45,34 +44,6 @@ _LAWS_BEFORE_ANCHORS = 150
 Niche = tuple[int, int, bool]
 
 
-@dataclass(frozen=True)
-class Contender:
-    """A law that was tried, and what it would give if nothing went wrong."""
-
-    trial: LawTrial
-    ideal: ClaimEstimate
-
-    @property
-    def room(self) -> float:
-        return max(self.ideal.slack, 1e-15)
-
-    @property
-    def nearness(self) -> float:
-        """How far some draw went towards turning the claim's event around, which shows even where none got there."""
-        (least, most), ideal = self.trial.estimate.event_slacks, self.ideal.event_slacks[0]
-        return min(max(1 - (least if ideal > 0 else most) / ideal, 0), 1) if 0 < abs(ideal) < math.inf else 0.0
-
-    @property
-    def closeness(self) -> float:
-        """The share of the room that is used up. Above 1, the claim looks broken."""
-        return 1 - self.trial.estimate.slack / self.room
-
-    @cached_property
-    def rank(self) -> float:
-        sure = max(self.closeness - self.trial.spread / self.room, min(self.closeness, self.closeness / 4))
-        return min(sure, 1e6) + 0.01 * self.nearness
-
-
 class LawSearch:
     def __init__(self, probe: LawProbe, rng: Generator, seconds: float) -> None:
         self.probe, self.space, self.rng, self.seconds = probe, probe.space, rng, seconds
@@ -83,7 +54,7 @@ class LawSearch:
         self.largest = 0, 0
         self.contenders: dict[Niche, Contender] = {}
         self.edges = sizes_in_code(probe.selector.function)
-        self.thresholds = list(dict.fromkeys(_thresholds(probe.claim.plain, {*SIZES, *probe.guarantee.parameters})))
+        self.thresholds = list(dict.fromkeys(thresholds(probe.claim.plain, {*SIZES, *probe.guarantee.parameters})))
         self.ceiling, self.climbed, self.crowded = self.hypotheses.ceiling(), 0.0, 0.0
         self.anchored: list[FiniteLaw] = []
 
@@ -166,9 +137,9 @@ class LawSearch:
             return None
         if law is None:
             floats = Floats({"n": n, "M": M, "B": float(self.space.bound)} | parameters)
-            thresholds = [abs(floats.value(term)[0]) / self.space.top / self.ceiling for term in self.thresholds]
+            numbers = [abs(floats.value(term)[0]) / self.space.top / self.ceiling for term in self.thresholds]
             make = law_makers.crowd_law if is_crowd and rng.random() < 0.7 else law_makers.fresh_law
-            law = make(rng, n, M, [value for value in thresholds if 1e-6 < value < 1])
+            law = make(rng, n, M, [value for value in numbers if 1e-6 < value < 1])
             law = replace(law, values=on_grid(law.values * self.ceiling, VALUE_BITS))
         return Scenario(law, n, self.penalties(law, n), pick(rng, law.minimisers.tolist()), parameters)
 
@@ -291,24 +262,3 @@ class LawSearch:
         return replace(
             self.probe.described(best.trial, "tightest"), closeness=best.closeness, nearness=best.nearness or None
         )
-
-
-def _thresholds(term: Term, known: set[str]) -> Iterator[Term]:
-    """The parts of each side of a relation that the sizes and the parameters fix."""
-
-    def is_fixed(part: Term) -> bool:
-        return sort_of(part) == "number" and names_in(part) <= known and not has_means(part)
-
-    def fixed_parts(side: Term) -> Iterator[Term]:
-        if is_fixed(side):
-            yield side
-        elif isinstance(side, Op) and side.name in ("add", "neg", "min", "max"):
-            if parts := [part for part in side.args if is_fixed(part)]:
-                yield op("add", *parts) if parts[1:] else parts[0]
-        elif isinstance(side, Bind):
-            yield from fixed_parts(side.body)
-
-    if isinstance(term, Op) and term.name in RELATIONS:
-        yield from (part for side in term.args for part in fixed_parts(side))
-    for child in children(term):
-        yield from _thresholds(child, known)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from derive.render.terminal import printable
-from derive.selectors.means.intervals import Chance
+from derive.selectors.means.intervals import ChanceEstimate
 from derive.selectors.simulation.plot import figure
 from derive.selectors.simulation.rows import SizeResult
 from derive.selectors.wording import interval_text, rough
@@ -94,5 +94,5 @@ class SelectorComparison:
         return cells
 
 
-def _chance_text(chance: Chance) -> str:
+def _chance_text(chance: ChanceEstimate) -> str:
     return f"{chance.estimate:.4f} [{chance.low:.4f}, {chance.high:.4f}]"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from derive.selectors.findings import MeanEstimate
-from derive.selectors.means.intervals import Chance
+from derive.selectors.means.intervals import ChanceEstimate
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class SizeResult:
 
     n: int
     verdict: str
-    recovered: Chance
+    recovered: ChanceEstimate
     excess: float
     excess_error: float
-    broken: Chance | None = None
+    broken: ChanceEstimate | None = None
     means: tuple[MeanEstimate, ...] = ()
     sides: tuple[float, ...] = ()
     difference: tuple[float, float] | None = None
