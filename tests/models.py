@@ -110,6 +110,10 @@ class Model:
         if op == "coordinate":
             code, index = (floor(k * self.of(arg, bound)) for k, arg in zip((64, 1), args, strict=True))
             return mpf(random.Random(f"code {code} {index}").choice([-1, 0, 1]))
+        if op == "opnorm":
+            rows, columns = (range(floor(self.of(size, bound))) for size in args[:2])
+            entries = [[self.call(args[2], bound, i, j) for j in columns] for i in rows]
+            return max(mp.svd_r(mp.matrix(entries), compute_uv=False)) if rows and columns else mpf(0)
         if op in ("det", "inverse_entry"):
             return self.of_matrix(op, args, bound)
         if op in ("and", "or"):

@@ -16,10 +16,12 @@ TYPES = {
     **{"f": "real[reals]", "g": "real[reals]", "q": "real[reals]", "h": "real[reals,reals]", "S": "set"},
     **{"X": "random", "Y": "random", "Z": "random[reals]", "U": "random[reals]"},
     **{"vx": "real[n]", "vy": "real[n]", "MA": "real[n,n]", "MB": "real[n,n]", "MC": "real[n,n]"},
+    **{"vz": "real[n]", "MD": "real[m,n]", "fv": "real[vectors(n)]", "XS": "real[naturals,n]"},
 }
 SYMBOLS = declare(TYPES)
 _RANGE = "for i in range(a, b)"
 _SUM, _PRODUCT, _MAX = f"sum(f(i) {_RANGE})", f"prod(f(i) {_RANGE})", f"max(f(i) {_RANGE} if i in S)"
+_VECTORS = "for v in vectors(n)"
 _SUP = "sup(f(t) for t in S)"
 _CONVERGES = "converges((f(i) for i in naturals), x)"
 _LIST_F, _LIST_G = f"sample(f(i) {_RANGE})", f"sample(g(i) {_RANGE})"
@@ -73,6 +75,9 @@ AXIOMS: dict[str, str] = {
     "limit_introduction": (
         f"all(any(all(abs(f(i) - x) < t for i in count(l)) for l in integers) for t in reals if t > 0) ⊢ {_CONVERGES}"
     ),
+    "opnorm_nonnegative": "⊢ opnorm(MD) >= 0",
+    "opnorm_bound": f"⊢ all(norm(MD @ v)**2 <= opnorm(MD)**2*norm(v)**2 {_VECTORS})",
+    "opnorm_least": f"x >= 0; all(norm(MD @ v)**2 <= x**2*norm(v)**2 {_VECTORS}) ⊢ opnorm(MD) <= x",
     "det_product": "MA @ MB == MC ⊢ det(MA)*det(MB) == det(MC)",
     "det_rank_one": "⊢ det(eye(n) + outer(vx, vy)) == 1 + inner(vx, vy)",
     "det_multiple": "n >= 0 ⊢ det(x*MA) == x**n*det(MA)",

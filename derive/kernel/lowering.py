@@ -39,7 +39,7 @@ from derive.terms.properties import DEFINITIONS, definition
 from derive.terms.shapes import is_array
 from derive.terms.tree import CONDITIONAL, OVER_INTERVALS
 
-_ON_ARRAYS = {"entry", "det", "point", *DEFINITIONS}
+_ON_ARRAYS = {"entry", "det", "opnorm", "point", "norm", *DEFINITIONS}
 _COORDINATE = "#coordinate"
 
 
@@ -162,11 +162,10 @@ class _Lowering:
                 return o.BUILD["det"](*self.square(matrix))
             case "point", (vector,):
                 return o.code(ZERO, o.floor(self.value(vector.shape[0])), self.array(vector))
-            case "norm", (array,):  # This and the next are defined wherever their array is.
+            case "norm", (array,):  # A sum of squares has a root.
                 return o.sqrt(self.value(squared_norm(array)))
             case "opnorm", (matrix,):
-                self.array(matrix)
-                return self.meaning(definition(term)).value
+                return o.BUILD["opnorm"](*[o.floor(self.value(size)) for size in matrix.shape], self.array(matrix))
         return self.value(unfolded(term) if unfolds(term) else definition(term))
 
     def require_range(self, family: Term, indices: list[Poly]) -> None:

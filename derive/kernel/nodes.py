@@ -24,7 +24,7 @@ NodeOp = Literal[
     # Atoms
     "at", "pi", "inverse", "abs", "max", "floor", "sqrt", "exp", "log", "power", "factorial", "comb", "indicator",
     "some", "sum", "prod", "greatest", "sup", "E", "code", "draw",
-    "vector", "coordinate", "det", "inverse_entry", "integral", "series",
+    "vector", "coordinate", "det", "inverse_entry", "opnorm", "integral", "series",
     # Formulas
     "ge", "gt", "eq", "ne", "and", "or", "not", "all", "any",
     "member", "integrable", "independent", "standard_normal", "tends", "has_integral", "measurable", "summable",

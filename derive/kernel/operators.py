@@ -292,7 +292,7 @@ BUILD: dict[str, Callable[..., Any]] = {
     "sum": summation, "prod": multiplication, "greatest": greatest, "sup": partial(_atom, "sup"), "E": expectation,
     "code": code, "draw": draw,
     "vector": partial(_atom, "vector"), "coordinate": coordinate,
-    "det": partial(_atom, "det"), "inverse_entry": partial(_atom, "inverse_entry"),
+    "det": partial(_atom, "det"), "inverse_entry": partial(_atom, "inverse_entry"), "opnorm": partial(_atom, "opnorm"),
     "integral": integral, "has_integral": partial(_plain, "has_integral"), "measurable": partial(_plain, "measurable"),
     "series": series, "summable": partial(_plain, "summable"),
     "ge": ge, "gt": gt, "eq": eq, "ne": ne, "and": both, "or": either, "not": negate, "integrable": integrable,

@@ -119,6 +119,7 @@ CONSTRUCTORS: dict[NodeOp, Signature] = dict([
     _node("code", whole, whole, of_integer(number)), _node("draw", of_real(number), number, number),
     _node("vector", of_integer(number)), _node("coordinate", number, number),
     _node("det", whole, of_integer(of_integer(number))),
+    _node("opnorm", whole, whole, of_integer(of_integer(number))),
     _node("inverse_entry", whole, of_integer(of_integer(number)), number, number),
     _node("ge", number), _node("gt", number), _node("eq", number), _node("ne", number),
     _node("and", repeated=(formula,)), _node("or", repeated=(formula,)), _node("not", formula),

@@ -9,6 +9,7 @@ from derive.prover.core.uses import LemmaIndex
 from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import lemmas as elementary
 from derive.prover.theories.limits import lemmas as limits
+from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
 from derive.prover.theories.probability import mgf_lemmas
 from derive.prover.theories.sequences import lemmas as sequences
@@ -24,10 +25,11 @@ LEMMAS: dict[str, Lemma] = {
     **sequences.LEMMAS,
     **counting.LEMMAS,
     **limits.LEMMAS,
+    **matrices.LEMMAS,
 }
 
 
-AXIOM_USES = elementary.AXIOM_USES | sums.AXIOM_USES
+AXIOM_USES = elementary.AXIOM_USES | sums.AXIOM_USES | matrices.AXIOM_USES
 
 
 def index() -> LemmaIndex:

@@ -45,6 +45,9 @@ from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_in
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
+from derive.prover.theories.matrices.determinants import of_det, sign_of_det
+from derive.prover.theories.matrices.estimates import by_vectors
+from derive.prover.theories.matrices.goals import by_linear_algebra, facts_in_sight, with_products, with_vectors
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
 from derive.prover.theories.probability.events import by_independent_events
 from derive.prover.theories.probability.independence import by_pairs, prove_independent
@@ -86,6 +89,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_theorems, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
@@ -152,7 +156,7 @@ LEARNERS: list[tuple[int, Learner]] = [
     (NORMAL + 1, reach_further),
 ]
 
-SIGNS: dict[NodeOp, AtomRule] = {"sum": sign_of_sum, "E": sign_of_mean}
+SIGNS: dict[NodeOp, AtomRule] = {"sum": sign_of_sum, "E": sign_of_mean, "det": sign_of_det}
 
 NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "log": of_log,
@@ -163,15 +167,18 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "indicator": of_indicator,
     "power": of_power,
     "comb": of_comb,
-    "sum": of_sum,
+    "sum": with_products("sum", of_sum),
     "prod": of_prod,
-    "E": of_mean,
+    "det": of_det,
+    "code": with_vectors(),
+    "E": with_products("E", of_mean),
 }
 
 
 ESTIMATES = [
     by_facts,
     by_lemmas,
+    by_vectors,
     by_log_tangents,
     by_magnitudes,
     by_cauchy_schwarz,
@@ -213,6 +220,7 @@ REDUCTIONS = [
 
 
 CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
+    facts_in_sight,
     total_probabilities,
     unions_of_risks,
 ]

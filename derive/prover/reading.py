@@ -91,6 +91,8 @@ class _Writer:
                 return self.bind(term.op, self.of(args[0]), None, None, args[1])
             case "tends":
                 return op("converges", self.bind("sequence", ZERO, None, None, args[0]), self.of(args[1]))
+            case "det" | "opnorm" | "inverse_entry" | "coordinate" | "vector":
+                return self.of_array(term)
             case "some":
                 return Sym("witness")
         return Op(_NAMES.get(term.op, term.op), tuple(map(self.of, args)))
@@ -100,6 +102,23 @@ class _Writer:
         seed = variable("seed", serial=f.height + 1)
         draws = (n for n in nodes_in(o.apply(f, as_poly(seed))) if n.op == "draw" and n.args[2].atom is seed)
         return next((self.of(o.apply(draw.args[0], as_poly(OUTCOME))) for draw in draws), None)
+
+    def of_array(self, term: Node) -> Term:
+        if term.op in ("coordinate", "vector"):
+            return op("at", Sym("v", Type(shape=("naturals",))), self.of(term.args[1])) if term.args[1:] else Sym("v")
+        sizes = [self.of(size) for size in term.args[: 2 if term.op == "opnorm" else 1]]
+        taken = {var.args[0] for var in term.free}
+        places = [Sym(fresh_name(name, taken), INT) for name in "ij"]
+        matrix = self.of(o.apply(term.args[len(sizes)], *[as_poly(variable(place.name, True)) for place in places]))
+        if isinstance(matrix, Op) and matrix.name == "at" and list(matrix.args[-2:]) == places:
+            matrix = op("entry", *matrix.args[:-2]) if matrix.args[3:] else matrix.args[0]
+        else:
+            matrix = Bind(
+                "array", places[0], ZERO, sizes[0], TRUE, Bind("array", places[1], ZERO, sizes[-1], TRUE, matrix)
+            )
+        if term.op != "inverse_entry":
+            return op(term.op, matrix)
+        return op("entry", op("inv", matrix), *map(self.of, term.args[2:]))
 
     def family(self, member: Node) -> Sym:
         name, _, arity = member.args[0].args

@@ -42,6 +42,7 @@ from derive.prover.reading import written
 from derive.prover.shelf import shelved
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
 from derive.terms.applying import for_all, quantified
+from derive.terms.coordinates import has_arrays
 
 T = TypeVar("T")
 
@@ -81,6 +82,7 @@ class Scope:
         self.statement, self.problem = statement, _or_refuse(Problem, statement)
         self.stuck_on: Callable[[], str | None] = lambda: None  # Put into words only if someone asks.
         self.ledger = Ledger(Session(solver=solver, size=max(len(statement.given) // 20, 1)))
+        self.ledger.session.vectors = any(map(has_arrays, (statement.claim, *statement.given.values())))
         for formula, name in self.problem.hypotheses.items():
             self.ledger.enter(formula, name, name is None or name in free)
         self.symbols = {symbol.name: symbol for symbol in statement.symbols}
@@ -251,6 +253,7 @@ class Scope:
         if term == self.statement.claim:
             return Meaning(self.problem.claim, self.problem.defined)
         meaning = _or_refuse(lower, term)
+        self.ledger.session.vectors |= has_arrays(term)
         if not self._witnesses:
             return meaning
         return Meaning(*[o.substitute(part, self._witnesses) for part in meaning])

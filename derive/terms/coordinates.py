@@ -10,9 +10,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import count
+from typing import get_args
 
-from derive.terms.shapes import Shape
+from derive.terms.shapes import ArrayOp, Shape
 from derive.terms.tree import INT, TRUE, ZERO, Bind, Op, Sym, Term, indexed, indicator, num, op
+from derive.terms.variables import subterms
 
 _serials = count()
 
@@ -20,6 +22,11 @@ _serials = count()
 def is_coordinate(var: Sym) -> bool:
     """Whether it runs over a whole axis, and stands only as an index on axes of that size."""
     return var.name.startswith("#")
+
+
+def has_arrays(term: Term) -> bool:
+    """Whether the term is written with whole vectors or matrices."""
+    return any(isinstance(part, Op) and part.name in get_args(ArrayOp) for part in subterms(term))
 
 
 def over(binder: str, shape: Shape, body: Callable[..., Term]) -> Term:

@@ -1,4 +1,4 @@
-"""The definitions that speak of all vectors at once: the order and the norm of matrices, and convexity."""
+"""The definitions that speak of all vectors at once: the order of matrices, and convexity."""
 
 from __future__ import annotations
 
@@ -15,8 +15,7 @@ _CHORD = "f(t*x + (1 - t)*y) <= t*f(x) + (1 - t)*f(y)"
 # The names of the arguments, and what the operator means. For a function of a number, the vectors are numbers.
 DEFINITIONS = {
     "psd": ("A", "A == A.T and all(inner(v, A @ v) >= 0 for v in vectors(d))"),
-    "pd": ("A", "A == A.T and all(inner(v, A @ v) > 0 for v in vectors(d) if norm(v)**2 > 0)"),
-    "opnorm": ("B", "sup(norm(B @ v) for v in vectors(d) if norm(v)**2 <= 1)"),
+    "pd": ("A", "psd(A) and all(inner(v, A @ v) > 0 for v in vectors(d) if norm(v)**2 > 0)"),
     "convex": ("f", f"all({_CHORD} {_BETWEEN})"),
     "convex set": ("K", "all(t*x + (1 - t)*y in K for x in K for y in K for t in reals if 0 <= t <= 1)"),
     "strongly_convex": ("f c", f"all({_CHORD} - c/2*t*(1 - t)*norm(x - y)**2 {_BETWEEN})"),
@@ -35,7 +34,7 @@ DEFINITIONS = {
     "projection": ("p g K", "p in K and all(norm(g - p)**2 <= norm(g - y)**2 for y in K)"),
 }
 _OF_VECTORS = declare({
-    "A": "real[d,d]", "B": "real[n,d]", "g": "real[d]", "p": "real[d]", "f": "real[vectors(d)]", "K": "set[vectors(d)]"
+    "A": "real[d,d]", "g": "real[d]", "p": "real[d]", "f": "real[vectors(d)]", "K": "set[vectors(d)]"
 })  # fmt: skip
 _OF_NUMBERS = declare({"f": "real[reals]", "K": "set"})
 _FOR_NUMBERS = {"vectors(d)": "reals", "norm(": "abs(", "inner(s, ": "s*(", "inner(g, ": "g*("}
@@ -57,5 +56,5 @@ def definition(term: Op) -> Term:
         name += " set" * (name == "convex" and declared.kind == "set")
         shape = (declared.dimension,) if declared.dimension else ()
     parameters, body = _template(name, bool(shape))
-    sizes = {_OF_VECTORS["n"]: shape[0], _OF_VECTORS["d"]: shape[-1]} if shape else {}
+    sizes = {_OF_VECTORS["d"]: shape[0]} if shape else {}
     return substitute(body, {**sizes, **dict(zip(parameters, term.args, strict=True))})

@@ -139,6 +139,10 @@ class _Points:
                 return _joined(np.stack(np.broadcast_arrays(*parts)), 0, node.op == "and")
             case "sum" | "prod" | "greatest" | "E" | "all" | "any" | "some":
                 return self._binder(node, axes)
+            case "det" | "opnorm" | "inverse_entry":
+                return self._of_matrix(node, axes)
+            case "coordinate" if (code := node.args[0].atom) in axes and code.args[0] != "#":
+                return self._coordinate(code, self.of(node.args[1]).on(axes), axes)
             case op if op in _FUNCTIONS:
                 return _FUNCTIONS[op](*[self.of(argument).on(axes) for argument in node.args])
         raise _CannotTell
@@ -156,6 +160,33 @@ class _Points:
             indices.insert(0, np.where(valid, index, 0).astype(int))
             inside = inside & valid
         return np.where(inside, table[(Grid((), np.arange(len(table))).on(axes), *indices)], np.nan)
+
+    def _coordinate(self, code: Node, index: np.ndarray, axes: Axes) -> np.ndarray:
+        """An arbitrary vector, which is another at each point."""
+        which = Grid((code,), np.arange(self.weights.size).reshape(self.weights.shape)).on(axes)
+        return 2 * np.sin((which + code.key % 97 + 1.3) * (index + 0.7) ** 2)
+
+    def _of_matrix(self, node: Node, axes: Axes) -> np.ndarray:
+        place = 2 if node.op == "opnorm" else 1
+        sizes = [np.unique(self.of(size).values) for size in node.args[:place]]
+        if any(len(size) != 1 or not 1 <= size[0] <= len(self.grid) for size in sizes):
+            raise _CannotTell
+        rows, columns, (row, inner) = int(sizes[0][0]), int(sizes[-1][0]), node.args[place].args
+        entries = self._along(inner, own := self.axes(inner))
+        entries = np.moveaxis(entries, 1 + own.index(row), -2) if row in own else entries[..., None, :]
+        entries = entries[(_ALL, *[_ALL if axis in own and axis is not row else None for axis in axes], _ALL, _ALL)]
+        entries = np.broadcast_to(entries, (*entries.shape[:-2], *[len(self.grid)] * 2))[..., :rows, :columns]
+        known = np.isfinite(entries).all((-2, -1))
+        entries = np.where(known[..., None, None], entries, 0)
+        stretches = np.linalg.svd(entries, compute_uv=False)
+        regular = stretches[..., -1] > EXTREME * stretches[..., 0]
+        if node.op != "inverse_entry":
+            value = stretches[..., 0] if node.op == "opnorm" else np.where(regular, np.linalg.det(entries), np.nan)
+            return np.where(known, value, np.nan)
+        inverse = np.where(regular[..., None, None], np.linalg.pinv(entries), np.nan)
+        i, j = (self.of(index).on(axes)[..., None] for index in node.args[2:])
+        chosen = (i == np.arange(rows))[..., None] & (j == np.arange(rows))[..., None, :]
+        return np.where(chosen.any((-2, -1)), np.where(chosen, inverse, 0).sum((-2, -1)), np.nan)
 
     def _binder(self, node: Node, axes: Axes) -> np.ndarray:
         var = node.args[-1].args[0]

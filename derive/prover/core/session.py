@@ -32,6 +32,7 @@ class Session:
     solver: bool = True
     lemmas_before: str | None = None  # While a lemma is being proved, only those before it may be used.
     size: int = 1  # The budget of a search is this many times larger, for a statement with many hypotheses.
+    vectors: bool = False  # Whether some term is written with vectors or matrices.
     work: int = 0
     limit: int = 10**9
     depth: int = 0

@@ -1,0 +1,433 @@
+"""The normal form of products of vectors and matrices, under the equations between them that are known.
+
+An equation defines a name where it can, and otherwise rewrites its longest product. One that relates a matrix to its
+transpose lets a factor be turned while matching. Each inverse brings its own equations. Of the products that differ
+only in how their sums are nested, the first that is met stands for all, so that a term alone keeps its written form.
+The rules are not completed, so two equal terms may keep different forms.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from derive.kernel import (
+    TRUTH,
+    Fact,
+    assume,
+    combine,
+    cut,
+    discharge,
+    generalize,
+    instantiate,
+    resolve,
+    specialize,
+    split,
+    weaken,
+)
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, negate
+from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, in_order, opened
+from derive.prover.core.normal_forms import Equal, solved_for
+from derive.prover.core.rewriting import Rewriter
+from derive.prover.core.simplex import follows
+from derive.prover.core.state import Memo
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
+from derive.prover.theories.matrices.networks import (
+    LETTERS,
+    Index,
+    Match,
+    Network,
+    head,
+    matches,
+    network,
+    placed,
+    product_of,
+    reordered,
+    summed,
+)
+
+MAX_DEPTH, SIDE_WORK = 40, 6_000
+_PROVED: Memo[Node, Fact] = Memo()
+_FAILED: Memo[tuple[Node, ...], bool] = Memo()
+_ALGEBRAS: Memo[tuple[Fact, ...], Algebra] = Memo()
+
+
+class Equation(NamedTuple):
+    """`fact` holds for any values of the `variables` that meet the `guards`, which are among its hypotheses."""
+
+    fact: Fact
+    variables: tuple[Node, ...] = ()
+    guards: tuple[Node, ...] = ()
+
+
+class Rule(NamedTuple):
+    """The equation, in which the pattern has the weight 1. `turned` is the transpose, if the rule only turns it."""
+
+    equation: Equation
+    pattern: Network
+    turned: Node | None = None
+
+    @property
+    def free(self) -> frozenset[Node]:
+        return frozenset(self.equation.variables)
+
+
+def is_stated(fact: Fact) -> bool:
+    """Whether it is no instance of another quantified fact."""
+    step = fact.derivation
+    while step[0] in ("resolve", "conjunct", "cut"):
+        step = step[1]
+    return step[0] != "specialize"
+
+
+def bodies(ctx: Context, whole: Equation) -> Iterator[Equation]:
+    """What a fact says inside its quantifiers and its conditions on indices. It stops at "for all vectors"."""
+    fact, formula = whole.fact, whole.fact.formula
+    if formula.op == "and":
+        yield from (body for part in split(fact) for body in bodies(ctx, whole._replace(fact=part)))
+    elif formula.op == "all" and not over_vectors(formula):
+        var = ctx.session.fresh(formula.args[0].args[0].integer)
+        yield from bodies(ctx, Equation(specialize(fact, as_poly(var)), (*whole.variables, var), whole.guards))
+    elif formula.op == "or" and len(main := [part for part in formula.args if not _is_guard(part)]) == 1:
+        guards = tuple(negate(part) for part in formula.args if part not in main)
+        yield from bodies(ctx, Equation(resolve(fact, *map(assume, guards)), whole.variables, whole.guards + guards))
+    else:
+        yield whole
+
+
+def over_vectors(formula: Node) -> bool:
+    """Whether the formula begins with "for all vectors"."""
+    var = formula.args[0].args[0] if formula.op == "all" else None
+    return bool(var) and any(node.op == "coordinate" and node.args[0].atom is var for node in nodes_in(formula))
+
+
+def _is_guard(formula: Node) -> bool:
+    return formula.op == "ge" and formula.args[0].integer and not formula.height
+
+
+def carried(ctx: Context, fact: Fact) -> Fact | None:
+    """A fact from another context, if all that it rests on is known here."""
+    known = [ctx.known.get(hypothesis) for hypothesis in fact.hypotheses]
+    return cut(fact, *[k for k in known if k and k.formula not in k.hypotheses]) if all(known) else None
+
+
+def lasting(ctx: Context, goal: Node) -> Fact | None:
+    """A side condition, such as that a matrix is definite. It is proved once, and tried once in each place."""
+    if (fact := _PROVED.of(ctx.session).get(goal)) and (fact := carried(ctx, fact)):
+        return fact
+    if goal in ctx.known or goal is TRUE:
+        return ctx.prove(goal)
+    place = (goal, *[formula for formula in ctx.assumed if not goal.free.isdisjoint(formula.free)])
+    if place in (failed := _FAILED.of(ctx.session)) or (lasting, goal) in ctx.session.active:
+        return None
+    fact = algebra_of(ctx).identity(ctx, goal)
+    if not fact and not _has_equation(goal):
+        fact = ctx.session.once((lasting, goal), ctx.session.at_most, SIDE_WORK, ctx.child().prove, goal, NORMAL)
+    if fact:
+        _PROVED.of(ctx.session)[goal] = fact
+    elif ctx.session.work < ctx.session.limit:
+        failed[place] = True
+    return fact
+
+
+def established(ctx: Context, name: str, /, **values: Poly | Node) -> Fact | None:
+    """The conclusion of a lemma whose premises are such side conditions."""
+    proofs = []
+    for premise in in_order(instance.hypotheses) if (instance := ctx.instance(name, **values)) else ():
+        if not (proof := lasting(ctx, premise)):
+            return None
+        proofs.append(proof)
+    return instance and cut(instance, *proofs)
+
+
+def algebra_of(ctx: Context) -> Algebra:
+    sources = tuple(fact for fact in ctx.universals if is_stated(fact) and _has_equation(fact.formula))
+    if sources not in (known := _ALGEBRAS.of(ctx.session)):
+        known[sources] = Algebra(ctx, sources)
+    return known[sources]
+
+
+def _has_equation(formula: Node) -> bool:
+    if formula.op == "all":
+        return _has_equation(formula.args[0].args[1])
+    return formula.op == "eq" or (formula.op in ("and", "or") and any(map(_has_equation, formula.args)))
+
+
+class Algebra:
+    def __init__(self, ctx: Context, sources: Sequence[Fact]) -> None:
+        self.rules: list[Rule] = []
+        self.mirrors: list[Rule] = []
+        self.inverses: set[tuple[Poly, Node]] = set()
+        self.standing: dict[tuple, list[Node]] = {}
+        self.steps: dict[Node, Equal | None] = {}
+        self.busy: set[Node] = set()
+        self.doubts = 0  # How often a rule was passed over for want of a condition, which another context may have.
+        found = [body for fact in sources for body in bodies(ctx, Equation(fact)) if body.fact.formula.op == "eq"]
+        for equation in sorted(found, key=_turn):
+            self.learn(ctx, equation)
+
+    def learn(self, ctx: Context, equation: Equation) -> None:
+        step = self.reduced(ctx.assuming(*equation.guards), equation.fact.formula.args[0])
+        fact = combine([(1, equation.fact), (-1, step.fact)])
+        if fact.formula.op == "eq" and (rule := _oriented(equation._replace(fact=fact))):
+            (self.mirrors if rule.turned else self.rules).append(rule)
+            self.steps = {atom: step for atom, step in self.steps.items() if self._is_untouched(rule, atom, step)}
+
+    def _is_untouched(self, rule: Rule, atom: Node, step: Equal | None) -> bool:
+        result = step.poly if step else as_poly(atom)
+        return not {head(factor) for factor in rule.pattern.factors} <= set(map(head, nodes_in(result)))
+
+    def touches(self, atom: Node) -> bool:
+        """Whether some equation speaks of a family in the atom."""
+        families = {var for var in atom.free if var.args[2]}
+        return any(families & rule.equation.fact.formula.free for rule in (*self.rules, *self.mirrors))
+
+    def reduced(self, ctx: Context, p: Poly) -> Equal:
+        """The normal form of the sums and the entries among the terms."""
+        return Rewriter(ctx, lambda atom: self.step(ctx, atom))(p)
+
+    def step(self, ctx: Context, atom: Node) -> Fact | None:
+        """An equation that gives the atom in normal form, unless it is."""
+        if atom.op not in ("sum", "E", *LETTERS) or atom in self.busy or len(self.busy) > MAX_DEPTH:
+            self.doubts += atom in self.busy
+            return None
+        if atom in self.steps and (not (before := self.steps[atom]) or (fact := carried(ctx, before.fact))):
+            return fact if before else None
+        doubts = self.doubts
+        self.busy.add(atom)
+        try:
+            found = solved_for(atom, self._once(ctx, atom))
+            found = found and found.then(lambda p: self.reduced(ctx, p))
+        finally:
+            self.busy.discard(atom)
+        if doubts == self.doubts:
+            self.steps[atom] = found
+        return found.fact if found else None
+
+    def _once(self, ctx: Context, atom: Node) -> Fact | None:
+        ctx.session.spend(3)
+        if atom.op == "E" and (fact := mean_inside(ctx, atom)):
+            return fact
+        net = network((atom,))
+        if atom.op == "sum" and not net.factors:
+            return self._guarded(ctx, (), ctx.instance("sum_count", a=atom.args[0], b=atom.args[1]))
+        if fact := self._without_identity(ctx, net):
+            return fact
+        for factor in net.factors:
+            if factor.op == "inverse_entry" and factor.args[1].free <= atom.free:
+                self._meet_inverse(ctx, *factor.args[:2])
+        for rule in self.rules:
+            for match in matches(rule.pattern, rule.free, net, self._mirror):
+                if _steps_back(ctx, rule, match) or not (fact := self._at(ctx, net.indices, rule, match)):
+                    continue
+                if whole := self._rewritten(ctx, net, rule.pattern, match, fact):
+                    return whole
+        return self._as_the_first(ctx, atom, net)
+
+    def _as_the_first(self, ctx: Context, atom: Node, net: Network) -> Fact | None:
+        alike = self.standing.setdefault((atom.free, len(net.indices), *sorted(map(hash, map(head, net.factors)))), [])
+        for other in alike:
+            if other is atom:
+                return None
+            for match in matches(pattern := network((other,), "#p"), frozenset(), net, self._mirror):
+                if fact := self._rewritten(ctx, net, pattern, match, TRUTH):
+                    return fact
+        alike.append(atom)
+        return None
+
+    def _without_identity(self, ctx: Context, net: Network) -> Fact | None:
+        for factor in net.factors:
+            gap = factor.args[0].args[0] if factor.op == "indicator" and factor.args[0].op == "eq" else ONE
+            for index in reversed(net.indices):
+                slope, rest = divide(gap, (index.var,))
+                if slope.value in (1, -1) and index.var not in rest.free and rest.integer:
+                    others = o.function(index.var, product_of([other for other in net.factors if other is not factor]))
+                    outer = tuple(other for other in net.indices if other != index)
+                    single = ctx.instance("sum_single", a=index.lo, b=index.hi, j=-rest * slope, f=others)
+                    if fact := self._guarded(ctx, outer, single):
+                        moved = reordered(ctx, net.indices, (*outer, index), product_of(net.factors))
+                        return combine([(1, moved), (1, summed(ctx, outer, fact))])
+        return None
+
+    def _meet_inverse(self, ctx: Context, size: Poly, matrix: Node) -> None:
+        if (size, matrix) in self.inverses or not is_closed(matrix):
+            return
+        self.inverses.add((size, matrix))
+        try:
+            inverse = ctx.instance("matrix_inverse", n=size, MA=matrix)
+            turning = ctx.instance("inverse_symmetric", n=size, MA=matrix)
+            guards = tuple(inverse.hypotheses) if inverse else ()
+            proofs = [self.identity(ctx, h) for h in turning.hypotheses - set(guards)] if turning else []
+            if turning and all(proofs):
+                self.learn(ctx, next(bodies(ctx, Equation(cut(turning, *filter(None, proofs)), (), guards))))
+            for equation in bodies(ctx, Equation(inverse, (), guards)) if inverse else ():
+                if equation.fact.formula.op == "eq":
+                    self.learn(ctx, equation)
+        except BaseException:
+            self.inverses.discard((size, matrix))
+            raise
+
+    def identity(
+        self, ctx: Context, goal: Node, way: Callable[[Context, Node], Fact | None] | None = None
+    ) -> Fact | None:
+        """An equation between vectors or matrices, if its sides have one normal form or `way` proves each entry."""
+        if goal.op == "all":
+            var, body = opened(ctx, goal.args[0])
+            return (fact := self.identity(ctx, body, way)) and generalize(var, fact)
+        if goal.op == "or" and len(main := [part for part in disjuncts(goal) if not _is_guard(part)]) == 1:
+            guards = both(*[negate(part) for part in goal.args if part not in main])
+            return (fact := self.identity(ctx.assuming(guards), main[0], way)) and weaken(discharge(guards, fact), goal)
+        if goal.op != "eq":
+            return TRUTH if goal is TRUE else None
+        if way:
+            return way(ctx, goal)
+        step = self.reduced(ctx, goal.args[0])
+        return None if step.poly.terms else follows(goal, step.fact)
+
+    def _mirror(self, factor: Node) -> Node | None:
+        return found[1] if (found := self._turning(factor)) else None
+
+    def _turning(self, factor: Node) -> tuple[Rule, Node, Match] | None:
+        for rule in self.mirrors:
+            if head(pattern := rule.pattern.factors[0]) == head(factor) and rule.turned:
+                for places in placed(pattern, factor, rule.free, {}):
+                    if (turned := o.substitute(as_poly(rule.turned), places).atom) and turned is not factor:
+                        return rule, turned, Match(places, ())
+        return None
+
+    def _at(self, ctx: Context, indices: Sequence[Index], rule: Rule, match: Match) -> Fact | None:
+        values = {var: match.places[var] for var in rule.equation.variables}
+        ctx.session.spend(10)
+        return self._guarded(ctx, indices, instantiate(rule.equation.fact, values))
+
+    def _guarded(self, ctx: Context, indices: Sequence[Index], fact: Fact | None) -> Fact | None:
+        """The fact from what is known here. That an index is in its range stays a hypothesis."""
+        if fact is None:
+            return None
+        ranges = {part for index in indices for part in conjuncts(index.inside)}
+        proofs = []
+        for guard in in_order(fact.hypotheses - ranges):
+            around = [index.inside for index in indices if index.var in guard.free]
+            if guard in ctx.known or guard.height:
+                proof = ctx.known.get(guard) or (None if around or guard.op != "ne" else ctx.prove(guard, NORMAL))
+            else:
+                proof = (ctx.assuming(*around) if around else ctx).prove(guard)
+            if not proof:
+                self.doubts += 1
+                return None
+            proofs += [proof] * (guard not in proof.hypotheses)
+        return cut(fact, *proofs)
+
+    def _rewritten(self, ctx: Context, net: Network, pattern: Network, match: Match, fact: Fact) -> Fact | None:
+        """Turn the factors, take the pattern's sums innermost, and apply the fact there."""
+        factors, turns = list(net.factors), []
+        for place in (place for place, is_turned in match.taken if is_turned):
+            if not (found := self._turning(factors[place])) or not (turn := self._at(ctx, net.indices, *found[::2])):
+                return None
+            turns.append((product_of(factors[:place] + factors[place + 1 :]), turn))
+            factors[place] = found[1]
+        own = {index.var: index for index in net.indices}
+        inner = tuple(own[match.places[index.var].atom] for index in pattern.indices)  # type: ignore[index]
+        outer, body = tuple(index for index in net.indices if index not in inner), product_of(factors)
+        rest = product_of([factor for k, factor in enumerate(factors) if all(k != place for place, _ in match.taken)])
+        ctx.session.spend(len(net.indices) ** 2)
+        steps = [
+            summed(ctx, net.indices, combine(turns)),
+            reordered(ctx, net.indices, outer + inner, body),
+            summed(ctx, outer, combine([(rest, fact)])),
+        ]
+        return combine((1, step) for step in steps)
+
+
+def mean_inside(ctx: Context, atom: Node) -> Fact | None:
+    """The mean of a product of vectors and matrices, as sums of the means of products of their entries."""
+    outcome, body = opened(ctx, atom.args[0])
+    for inner in body.atoms():
+        if inner.op == "sum" and not any(outcome in end.free for end in inner.args[:2]):
+            var, term = opened(ctx, inner.args[2])
+            each = o.function(var, o.function(outcome, divide(body, (inner,))[0] * term))
+            return ctx.instance("mean_sum", a=inner.args[0], b=inner.args[1], Z=each)
+    return None
+
+
+def _steps_back(ctx: Context, rule: Rule, match: Match) -> bool:
+    """Whether a rule for x[t + 1] is taken at x[t], where nothing speaks of x[t - 1]."""
+    earlier = (value for var, value in match.places.items() if var in rule.free and value.terms.get((), 0) < 0)
+    shifted = any(isinstance(index, Poly) and len(index.terms) > 1 for f in rule.pattern.factors for index in f.args)
+    return shifted and any(all(value not in seen for seen in ctx.indices.values()) for value in earlier)
+
+
+def _turn(equation: Equation) -> tuple[bool, int]:
+    """Definitions and symmetries come first, so that the other equations are in their terms."""
+    terms = equation.fact.formula.args[0].terms
+    return not any(len(m) == 1 and m[0].op == "at" for m in terms), len(terms)
+
+
+def _oriented(equation: Equation) -> Rule | None:
+    p = equation.fact.formula.args[0]
+    variables = tuple(var for var in equation.variables if var in p.free)
+    if any(var not in variables and any(var in guard.free for guard in equation.guards) for var in equation.variables):
+        return None
+
+    def is_usable(monomial: Monomial) -> bool:
+        varying = all(not atom.free.isdisjoint(variables) and atom.op in ("sum", "E", *LETTERS) for atom in monomial)
+        return bool(monomial) and varying and set(variables) <= poly_of(monomial).free
+
+    def rank(monomial: Monomial) -> tuple[object, ...]:
+        others = [node for m in p.terms if m != monomial for node in nodes_in(poly_of(m))]
+        lone = monomial[0] if len(monomial) == 1 else None
+        is_name = lone and lone.op == "at" and all(_is_earlier(other, lone) for other in others)
+        is_mean = lone and lone.op == "E" and all(other.op not in ("E", "sum") for other in others)
+        size = _size(monomial)
+        return bool(is_mean), bool(is_name), 0 if is_name else size, p.terms[monomial] > 0, poly_of(monomial).key
+
+    if not (options := list(filter(is_usable, p.terms))):
+        return None
+    leader = max(options, key=rank)
+    if not any(rank(leader)[:2]) and any(_size(monomial) > _size(leader) for monomial in p.terms):
+        return None
+    fact = combine([(1 / p.terms[leader], equation.fact)])
+    indices, turned = [var for var in variables if var.integer][-2:], None
+    if len(indices) == 2:
+        swap = dict(zip(indices, map(as_poly, indices[::-1]), strict=True))
+        image = o.substitute(poly_of(leader), swap)
+        if image != poly_of(leader) and next(iter(image.terms), ()) in p.terms:
+            if len(leader) > 1 or leader[0].op not in LETTERS or o.substitute(p, swap) != -p:
+                return (
+                    Rule(Equation(fact, variables, equation.guards), network(leader, "#p"))
+                    if leader[0].height
+                    else None
+                )
+            turned = image.atom
+    return Rule(Equation(fact, variables, equation.guards), network(leader, "#p"), turned)
+
+
+def _size(monomial: Monomial) -> int:
+    factors = network(monomial).factors
+    return sum(factor.op in ("E", *LETTERS) for factor in factors)
+
+
+def _is_earlier(node: Node, name: Node) -> bool:
+    """Whether the node is no member of the name's family, or one that comes before it."""
+    if node.op != "at" or node.args[0] is not name.args[0]:
+        return True
+    gap = name.args[1] - node.args[1]
+    return bool(gap.value and gap.value > 0) or (node.args[1].value == 0 and bool(gap.free))
+
+
+def entries_reduced(ctx: Context, sizes: Sequence[Poly], array: Node) -> tuple[Node, Fact] | None:
+    """A vector or a matrix with its entries in normal form, unless they are, and the fact that it is the same."""
+    inner, places, ranges = ctx, [], []
+    for size in sizes:
+        inner, var = inner.for_each(size * 0, size)
+        places.append(as_poly(var))
+        ranges.append(Index(var, size * 0, size))
+    step = algebra_of(ctx).reduced(inner, o.apply(array, *places))
+    if step.fact is TRUTH or step.fact.formula is not eq(o.apply(array, *places) - step.poly):
+        return None
+    fact, reduced = step.fact, step.poly
+    for index in reversed(ranges):
+        fact, reduced = generalize(index.var, discharge(index.inside, fact)), o.function(index.var, reduced)  # type: ignore[assignment]
+    return reduced, fact  # type: ignore[return-value]

@@ -1,0 +1,226 @@
+"""Lemmas on vectors and matrices."""
+
+from typing import Any
+
+from derive.kernel import TRUTH, Fact, assume, choose, combine, congruence, discharge, resolve, specialize, split
+from derive.kernel import operators as o
+from derive.kernel.formulas import eq, gt, negate
+from derive.kernel.lowering import symbol_of
+from derive.kernel.nodes import ONE, ZERO, as_poly
+from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
+from derive.prover.core.script import SYMBOLS, Lemma, Step, each, every, induction, lemma, times, use
+from derive.prover.core.uses import Usage, always, bound, read_value
+from derive.prover.theories.matrices.forms import as_code, forms
+from derive.prover.theories.matrices.networks import PLACE
+from derive.prover.theories.sums.lemmas import EACH
+
+_PEAK = f"max(abs(g(i)) {EACH})"
+
+
+def _with_vectors(ctx: Context) -> Fact:
+    ctx.session.vectors = True
+    return TRUTH
+
+
+def on_vectors(text: str, *steps: Step | Usage) -> Lemma:
+    """A lemma whose proof may use this theory."""
+    return lemma(text, _with_vectors, *steps)
+
+
+def _schwarz(ctx: Context) -> Fact | None:
+    u, v = (o.apply(read_value("", text, SYMBOLS), as_poly(PLACE)) for text in ("vx", "MA @ vx"))
+    stated = [form for form in forms(ctx, []) if all(var.args[0] != "x" for var in form.fact.formula.free)]
+    return stated[0].schwarz(ctx, u, v)
+
+
+def _at_ones(ctx: Context) -> Fact | None:
+    return combine((1, form.at(ctx, ONE)) for form in forms(ctx, []))
+
+
+def _at_a_short_step(ctx: Context) -> Fact | None:
+    """Where x is negative: the error is at most -x/3 times a step that is short enough, as is the quadratic term."""
+    small, bounded = sorted(ctx.universals, key=lambda fact: -fact.formula.height)[:2]
+    x, y = (read_value("", name, SYMBOLS) for name in "xy")
+    inner = ctx.assuming(negative := gt(-x))
+    rate = -x * o.inverse(ONE * 3)
+    reach, within = choose(resolve(specialize(small, rate), inner.prove(gt(rate)) or TRUTH))
+    inner.add(within)
+    t = o.maximum(o.inverse(reach), ONE + o.absolute(y) * o.inverse(rate))
+    step = ctx.instance("short_step", x=rate, y=y, u=reach, z=t)
+    inner.add(with_proofs(inner, step, effort=NORMAL))
+    (near,) = (part for part in split(within) if part.formula.op == "all")
+    for fact in (near, bounded):
+        instance = specialize(fact, o.inverse(t))
+        inner.add(resolve(instance, *filter(None, (inner.known.get(negate(part)) for part in instance.formula.args))))
+    error = o.at(symbol_of(SYMBOLS["g"]), o.inverse(t))
+    falsehood = inner.rule("slope_at_a_step", NORMAL, z=o.inverse(t), u=error)
+    return falsehood and discharge(negative, resolve(falsehood, assume(negative)))
+
+
+def _along_the_chord(ctx: Context) -> Fact | None:
+    (convex, *_), texts = [fact for fact in ctx.universals if fact.formula.height > 2], ("vx", "vy")
+    for point in (o.apply(read_value("", text, SYMBOLS), as_poly(PLACE)) for text in texts):
+        convex = specialize(convex, as_code(point))
+    return specialize(convex, read_value("", "x/(x + y)", SYMBOLS))
+
+
+_STEPS = "for t in reals if 0 < t <= 1"
+_WEIGHT, _TOTAL = f"sum(g(i) {EACH})", f"sum(g(i)*XS[i] {EACH})"
+_NEXT = {name: text.replace("(a, b)", "(a, b + 1)") for name, text in {"weight": _WEIGHT, "total": _TOTAL}.items()}
+_WEIGHTED = f"all(g(i) >= 0 {EACH})"
+
+
+def _read(text: str) -> Any:
+    return read_value("", text, SYMBOLS)
+
+
+def _one_more_point(ctx: Context) -> Fact | None:
+    """The lemma on two points, at the mean so far and the next point."""
+    weight, more, last = _read(_WEIGHT), _read(_NEXT["weight"]), _read("g(b)")
+    means = {"vx": _read(f"{_TOTAL}/{_WEIGHT}"), "vz": _read(f"{_NEXT['total']}/{_NEXT['weight']}")}
+    k = ctx.for_each(ZERO, _read("n"))[1]
+    members, term = (
+        o.substitute(_read_function(text), {symbol_of(SYMBOLS["k"]): as_poly(k)})
+        for text in ("XS[i, k]", "g(i)*XS[i, k]")
+    )
+    grown = ctx.known.get(eq(more - weight - last)) or TRUTH
+    parts = [
+        (1, ctx.rule("weighted_sum_vanishes", NORMAL, f=members, b=_read("b + 1"))),
+        (-1, ctx.rule("weighted_sum_vanishes", NORMAL, f=members)),
+        (1, ctx.rule("sum_split", m=_read("b"), b=_read("b + 1"), f=term)),
+        (-o.apply(means["vz"], as_poly(k)), grown),
+    ]
+    each_entry = for_all(k, ZERO, _read("n"), combine((c, fact or TRUTH) for c, fact in parts))
+    instance = ctx.instance("convex_two_points", x=weight, y=last, vy=_read("XS[b]"), **means)
+    fact = with_proofs(ctx, instance, each_entry, effort=NORMAL)
+    return fact and combine([(1, fact), (-_read(f"fv({_NEXT['total']}/{_NEXT['weight']})"), grown)])
+
+
+def _read_function(text: str) -> Any:
+    return _read(f"i -> {text}")
+
+
+def _at_weight_one(ctx: Context) -> Fact | None:
+    weight = _read(_WEIGHT)
+    return congruence(_read(f"t -> t*fv({_TOTAL}/t)"), weight, ONE, ctx.known[eq(weight - 1)])
+
+
+LEMMAS = {
+    "squared_norm_nonnegative": lemma("⊢ norm(vx)**2 >= 0"),
+    "hoelder": lemma(
+        f"⊢ abs(sum(f(i)*g(i) {EACH})) <= sum(abs(f(i)) {EACH})*{_PEAK}",
+        each(
+            "j",
+            f"abs(f(j)*g(j)) <= abs(f(j))*{_PEAK}",
+            use("magnitude_of_product", x="f(j)", y="g(j)", u="abs(f(j))", v=_PEAK),
+        ),
+        use("magnitude_of_total", f="l -> f(l)*g(l)", g=f"l -> abs(f(l))*{_PEAK}"),
+    ),
+    "undone": on_vectors("MA @ MB == eye(n); vy == MB @ vx ⊢ vx == MA @ vy"),
+    "cancel_left": on_vectors(
+        "det(MA) != 0; MA @ vx == 0 ⊢ vx == 0",
+        use("matrix_inverse"),
+        use("undone", MA="inv(MA)", MB="MA", vy="0*vx"),
+    ),
+    "cancel_right": on_vectors(
+        "det(MA) != 0; vx @ MA == 0 ⊢ vx == 0",
+        use("matrix_inverse"),
+        use("undone", MA="inv(MA).T", MB="MA.T", vy="0*vx"),
+    ),
+    "inverse_symmetric": on_vectors("det(MA) != 0; MA == MA.T ⊢ inv(MA) == inv(MA).T"),
+    "det_equal": on_vectors(
+        "MA == MB ⊢ det(MA) == det(MB)",
+        use("det_product", MB="eye(n)", MC="MB"),
+        use("det_rank_one", vx="0*vx"),
+        times("det(eye(n)) == 1", "det(MA)"),
+    ),
+    "det_update": on_vectors(
+        "det(MA) != 0 ⊢ det(MA + outer(vx, vy)) == det(MA)*(1 + inner(inv(MA) @ vx, vy))",
+        use("det_product", MB="eye(n) + outer(inv(MA) @ vx, vy)", MC="MA + outer(vx, vy)"),
+        use("det_rank_one", vx="inv(MA) @ vx"),
+        times("det(eye(n) + outer(inv(MA) @ vx, vy)) == 1 + inner(inv(MA) @ vx, vy)", "det(MA)"),
+    ),
+    "product_of_complements": on_vectors(
+        "psd(MA); psd(x*eye(n) - MA) ⊢ norm(MA @ vx)**2 <= x*inner(vx, MA @ vx)",
+        _schwarz,
+        "inner(vx, MA @ vx) >= 0",
+        "inner(vx, MA @ vx) <= x*norm(vx)**2",
+        "inner(MA @ vx, MA @ (MA @ vx)) <= x*norm(MA @ vx)**2",
+        "norm(vx)**2 >= 0",
+        "x*inner(vx, MA @ vx) >= 0",
+    ),
+    "sum_of_complements": on_vectors(
+        "n >= 1; psd(MA); psd(x*eye(n) - MA) ⊢ x >= 0",
+        _at_ones,
+        use("sum_count", a="0", b="n"),
+        "x*n >= 0",
+    ),
+    "opnorm_stretches": on_vectors(
+        "⊢ norm(MD @ vx) <= opnorm(MD)*norm(vx)",
+        use("opnorm_bound"),
+        "norm(MD @ vx)**2 <= opnorm(MD)**2*norm(vx)**2",
+        use("sqrt_square", x="norm(vx)**2"),
+        use("sqrt_at_most", x="norm(MD @ vx)**2", y="opnorm(MD)*norm(vx)"),
+    ),
+    "short_step": lemma(
+        "x > 0; u > 0; z >= 1/u; z >= 1 + abs(y)/x ⊢ 1/z > 0 and 1/z <= 1 and abs(1/z) <= u and y/z <= x",
+        "abs(y)/x >= 0",
+        "z*u >= 1",
+        "z*x >= y",
+    ),
+    "slope_at_a_step": lemma(
+        "z > 0; y*z <= -x/3; abs(u) <= -x/3*abs(z); u <= z*x + z**2*y ⊢ x >= 0",
+        times("-x/3 - y*z >= 0", "z > 0"),
+        "abs(z) == z",
+        times("abs(z) == z", "x"),
+        "x*z >= 0",
+    ),
+    "slope_nonnegative": lemma(
+        "all(any(all(abs(g(t)) <= r*abs(t) for t in reals if abs(t) <= s) for s in reals if s > 0) "
+        f"for r in reals if r > 0); all(g(t) <= t*x + t**2*y {_STEPS}) ⊢ x >= 0",
+        _at_a_short_step,
+    ),
+    "convex_two_points": on_vectors(
+        "convex(fv); x >= 0; y >= 0; (x + y)*vz == x*vx + y*vy ⊢ (x + y)*fv(vz) <= x*fv(vx) + y*fv(vy)",
+        every(
+            "k",
+            "x + y > 0 ⊢ (x + y)*fv(vz) <= x*fv(vx) + y*fv(vy)",
+            "vz == x/(x + y)*vx + (1 - x/(x + y))*vy",
+            use("sample_equal", a="0", b="n", f="i -> vz[i]", g="i -> x/(x + y)*vx[i] + (1 - x/(x + y))*vy[i]"),
+            "0 <= x/(x + y) <= 1",
+            _along_the_chord,
+            "fv(vz) <= x/(x + y)*fv(vx) + (1 - x/(x + y))*fv(vy)",
+            times("x/(x + y)*fv(vx) + (1 - x/(x + y))*fv(vy) - fv(vz) >= 0", "x + y > 0"),
+        ),
+        "x + y > 0 or (x + y)*fv(vz) == x*fv(vx) + y*fv(vy)",
+    ),
+    "weighted_sum_vanishes": lemma(
+        f"{_WEIGHTED} ⊢ {_WEIGHT}*(sum(g(i)*f(i) {EACH})/{_WEIGHT}) == sum(g(i)*f(i) {EACH})",
+        every(
+            "k",
+            f"{_WEIGHT} <= 0 ⊢ sum(g(i)*f(i) {EACH}) == 0",
+            each("j", "g(j)*f(j) == 0", use("term_below_sum", f="i -> g(i)"), times("g(j) == 0", "f(j)")),
+            use("sum_zero", f="i -> g(i)*f(i)"),
+        ),
+    ),
+    "convex_weighted": on_vectors(
+        f"convex(fv); {_WEIGHTED}; a <= b ⊢ {_WEIGHT}*fv({_TOTAL}/{_WEIGHT}) <= sum(g(i)*fv(XS[i]) {EACH})",
+        induction(
+            "b",
+            "a",
+            use("sum_split", m="b", b="b + 1", f="i -> g(i)"),
+            use("sum_split", m="b", b="b + 1", f="i -> g(i)*fv(XS[i])"),
+            _one_more_point,
+        ),
+    ),
+    "convex_jensen": on_vectors(
+        f"convex(fv); {_WEIGHTED}; a <= b; {_WEIGHT} == 1 ⊢ fv({_TOTAL}) <= sum(g(i)*fv(XS[i]) {EACH})",
+        use("convex_weighted"),
+        _at_weight_one,
+    ),
+}
+
+AXIOM_USES = {
+    "opnorm_nonnegative": [always("opnorm(MD)")],
+    "opnorm_least": [bound("opnorm(MD)", x="needed", cost=0.3)],
+}
