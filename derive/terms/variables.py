@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
+from typing import cast
 
 from derive.terms.shapes import is_array
 from derive.terms.tree import CONDITIONAL, INT, OVER_OUTCOMES, TRUE, ZERO, Bind, Op, Sym, Term, indexed, sort_of
@@ -91,7 +92,11 @@ def _substitute(term: Term, values: Mapping[Sym, Replacement], sizes: Mapping[Sy
         case Op("at" | "entry", args):
             return indexed(*(_substitute(arg, values, sizes) for arg in args))
         case Op(name, args):
-            return Op(name, tuple(_substitute(arg, values, sizes) for arg in args))
+            tables = (
+                {} if _is_whole(term, k) and callable(values.get(cast(Sym, arg))) else values
+                for k, arg in enumerate(args)
+            )
+            return Op(name, tuple(_substitute(arg, table, sizes) for arg, table in zip(args, tables, strict=True)))
         case Sym() if isinstance(value := values.get(term), Term):
             return value
         case Sym() if callable(member := values.get(term)) and (array := _listed(member, term, [], sizes)):
@@ -104,6 +109,12 @@ def _substitute(term: Term, values: Mapping[Sym, Replacement], sizes: Mapping[Sy
         case Bind():
             return _substitute_under(term, values, sizes)
     return term
+
+
+def _is_whole(term: Op, place: int) -> bool:
+    """Whether the argument is a family as such, as in `independent(X)`, for which no list can stand."""
+    takes_families = term.name in ("independent", "determined", "sample") or (term.name in CONDITIONAL and place > 0)
+    return takes_families and isinstance(term.args[place], Sym)
 
 
 def _listed(
