@@ -61,11 +61,12 @@ from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn
 from derive.prover.theories.sequences.estimates import by_one_estimate
 from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
 from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
-from derive.prover.theories.sequences.ranges import by_emptiness, by_parts, by_ranges
+from derive.prover.theories.sequences.ranges import by_order_of_ends, by_parts, by_ranges, by_slow_factors
 from derive.prover.theories.sequences.recurrences import (
     by_recurrences,
+    entrywise_recurrences,
     learn_recurrences,
-    with_positive_states,
+    positive_states,
     with_recurrences,
 )
 from derive.prover.theories.sequences.telescoping import (
@@ -75,7 +76,7 @@ from derive.prover.theories.sequences.telescoping import (
     by_running_sums,
     by_weighted_steps,
 )
-from derive.prover.theories.sequences.visits import by_visits, with_partitions
+from derive.prover.theories.sequences.visits import by_visits, inhabited_ranges, with_partitions
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen
 from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
@@ -192,6 +193,7 @@ ESTIMATES = [
     by_dropping,
     by_ranges,
     by_parts,
+    by_slow_factors,
     by_integrals,
     by_running_sums,
     by_recurrences,
@@ -206,10 +208,9 @@ REDUCTIONS = [
     by_spreading,
     by_potentials,
     with_recurrences,
-    with_positive_states,
     with_partitions,
     by_inductions,
-    by_emptiness,
+    by_order_of_ends,
     by_closing_lemmas,
     by_covering,
     by_needed_moments,
@@ -220,6 +221,9 @@ REDUCTIONS = [
 
 
 CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
+    inhabited_ranges,
+    entrywise_recurrences,
+    positive_states,
     facts_in_sight,
     total_probabilities,
     unions_of_risks,

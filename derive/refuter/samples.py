@@ -43,10 +43,17 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
         return
     explorer, batches = Explorer(statement), list[SampleBatch]()
-    if horizons := _horizons(statement):
-        explorer.spend(explorer.open(_shape(explorer, 2, horizons), UNROLLING_WORK), partial(_collect, batches))
-    for size in SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES:
-        explorer.spend(explorer.open(_shape(explorer, size), UNROLLING_WORK), partial(_collect, batches))
+    chooses = any(symbol.type.shape for symbol in explorer.outline.chosen)
+    long = [(2, horizons)] if (horizons := _horizons(statement)) else []
+    for size, names in (
+        *long,
+        *[(size, set()) for size in (SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES)],
+    ):
+        before = len(batches)
+        for as_indices in (bool(names), not names) if chooses else (False,):
+            if len(batches) == before:
+                shape = _shape(explorer, size, names, as_indices)
+                explorer.spend(explorer.open(shape, UNROLLING_WORK), partial(_collect, batches))
         if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
             break
     yield from batches
@@ -64,13 +71,19 @@ def _horizons(statement: Statement) -> set[str]:
     return found
 
 
-def _shape(explorer: Explorer, size: int, long: Collection[str] = ()) -> Layout:
-    """Sizes that are this one or a little less, so that they differ, and no ties between members."""
+def _shape(explorer: Explorer, size: int, long: Collection[str], as_indices: bool) -> Layout:
+    """Sizes that are this one or a little less, so that they differ, and no ties between members.
+
+    With `as_indices`, the members of families of integers are within every size, and mostly 0.
+    """
     outline, rng = explorer.outline, explorer.rng
     drawn = outline.draw(size, rng)
     names = sorted(outline.sizes, key=lambda _: rng.random())
     wanted: dict[Cell, int] = {(name, ()): max(size - k, min(size, 2)) for k, name in enumerate(names)}
     wanted |= {(name, ()): HORIZON for name in long}
+    if as_indices:
+        cells = (cell for cell, _ in outline.refit(drawn, wanted).chosen if cell[1])
+        wanted |= {cell: rng.choice([0, rng.randrange(min(wanted.values(), default=1))]) for cell in list(cells)}
     shape = outline.refit(drawn, {**dict(drawn.chosen), **wanted}) if outline.sized else drawn
     outcomes = 1 if not outline.random else 2 if "independent" in outline.operators and size > 1 else 3 + size % 2
     return replace(shape, outcomes=outcomes, symmetric=False, tied=None, disjoint=False, parities=())

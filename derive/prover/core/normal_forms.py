@@ -209,8 +209,9 @@ def _define(ctx: Context, table: dict[Node, Equal], fact: Fact) -> None:
             candidates.insert(0, a)  # A longer sum, by a shorter one and its last terms.
     for atom in (atom for atom in candidates if atom not in table):
         step = solved_for(atom, fact)
-        if step and step.poly.height and FOLDED.has(ctx, atom.args[0] if atom.op == "at" else atom):
-            return
+        is_folded = step and step.poly.height and FOLDED.has(ctx, atom.args[0] if atom.op == "at" else atom)
+        if is_folded and not any(a.op == "sum" and not a.args[1].free.isdisjoint(atom.free) for a in p.atoms()):
+            return  # A running sum is unfolded even so, as its steps matter.
         if step and (step.poly.integer or not atom.integer) and not _reaches(table, step.poly, atom):
             table[atom] = step
             return

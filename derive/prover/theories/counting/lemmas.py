@@ -195,6 +195,17 @@ LEMMAS = {
             "exp((k + 1)*log(n + 1)) == (n + 1)*exp(k*log(n + 1))",
         ),
     ),
+    "sum_of_logs": lemma(
+        "k >= 0 ⊢ sum(log(i) for i in range(1, k + 1)) == log(factorial(k))",
+        induction(
+            "k",
+            "0",
+            use("factorial_step"),
+            "log(factorial(k + 1)) == log(k + 1) + log(factorial(k))",
+            last_term("log(i)", "1", "k + 1"),
+        ),
+        bound("sum(log(i) for i in range(1, n))", k="n - 1", cost=1.0),
+    ),
     "log_factorial_above": lemma(
         "k >= 1 ⊢ log(factorial(k)) >= k*log(k) - k + 1",
         induction(

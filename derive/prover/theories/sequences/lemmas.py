@@ -94,6 +94,14 @@ RECURRENCES = {
         use("sum_of_next"),
         use("magnitude_termwise", f="i -> f(i + 1) - f(i)"),
     ),
+    "sqrt_below_line": lemma("x >= 0 ⊢ 2*sqrt(x) <= 1 + x", use("square_nonnegative", x="sqrt(x) - 1")),
+    "squares_below_square": lemma(
+        f"⊢ sum(f(i)**2 {EACH}) <= sum(abs(f(i)) {EACH})**2",
+        use("norm_below_magnitudes"),
+        use("sqrt_square", x=f"sum(f(i)**2 {EACH})"),
+        use("square_monotone", x=f"sqrt(sum(f(i)**2 {EACH}))", y=f"sum(abs(f(i)) {EACH})"),
+        bound(f"sum(f(i)**2 {EACH})", f"sum(abs(f(i)) {EACH})", cost=0.8),
+    ),
     "summed_by_parts": lemma(
         f"a < b ⊢ {SUM} + {_G} == f(a) + g(b - 1) + sum(f(i + 1) + g(i) for i in range(a, b - 1))",
         use("sum_of_next", b="b - 1"),
@@ -117,6 +125,12 @@ RECURRENCES = {
         bound(PRODUCT, cost=1.0),
         each("k", "f(k) == exp(log(f(k)))", use("exp_log", x="f(k)")),
         use("product_congruence", g="i -> exp(log(f(i)))"),
+    ),
+    "log_of_product": lemma(
+        f"all(f(i) > 0 {EACH}) ⊢ log({PRODUCT}) == sum(log(f(i)) {EACH})",
+        use("product_as_exponential"),
+        use("equal_values", g="t -> log(t)", x=PRODUCT, y=f"exp(sum(log(f(i)) {EACH}))"),
+        bound(f"log({PRODUCT})", cost=0.0),
     ),
     "product_below_exponential": lemma(
         f"all(f(i) >= 0 {EACH}) ⊢ {PRODUCT} <= exp(sum(f(i) - 1 {EACH}))",

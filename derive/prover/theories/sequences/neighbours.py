@@ -117,7 +117,7 @@ def _stepping(ctx: Context, atoms: list[Node], atom: Node, one_range: bool) -> F
     match atom.op:
         case "sum" | "prod":
             ranges = [a.args for a in atoms if a.op in ("sum", "prod") and (one_range or a.args[2] is atom.args[2])]
-            return cut_at(ctx, atom, [*_turning_points(atom.args[2]), *[end for args in ranges for end in args[:2]]])
+            return cut_at(ctx, atom, [*turning_points(atom.args[2]), *[end for args in ranges for end in args[:2]]])
         case "factorial" if _is_above(atom, [*atoms, *_factorials_of(atoms)]):
             return ctx.rule("factorial_step", k=atom.args[0] - 1)
         case "power" if atom.args[1].integer and _is_above(atom, atoms):
@@ -152,7 +152,7 @@ def _of_comb(ctx: Context, atom: Node, atoms: list[Node]) -> Fact | None:
     return ctx.rule("comb_next", n=n, k=k - 1) if (0, 1) in gaps else None
 
 
-def _turning_points(f: Node) -> Iterator[Poly]:
+def turning_points(f: Node) -> Iterator[Poly]:
     """The first index past each threshold that an indicator in the term sets."""
     var, body = f.args
     for condition in (atom.args[0] for atom in body.atoms() if atom.op == "indicator"):

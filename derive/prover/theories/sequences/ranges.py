@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 from derive.kernel import Fact
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, negate
+from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, by_cases
-from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, established, is_local
+from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, established, is_local
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import Rewriter, is_explicit, shifted, terms_with
+from derive.prover.core.rewriting import Rewriter, affine, is_explicit, shifted, terms_with
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.structure import closed_nodes
 from derive.prover.core.totals import over
 from derive.prover.theories.sequences.closed_forms import in_closed_form
-from derive.prover.theories.sequences.neighbours import STEPPED, aligned, anchor_of, cut_at, own_sums
+from derive.prover.theories.sequences.neighbours import STEPPED, aligned, anchor_of, cut_at, own_sums, turning_points
 from derive.prover.theories.sequences.recurrences import neighbouring, offsets_of, step_ranges, terms_at
 from derive.prover.theories.sums.nesting import row_of, transposed
 
@@ -57,6 +58,16 @@ def _onto(ctx: Context, ends: tuple[Poly, Poly], atom: Node) -> Fact | None:
     return ctx.instance("sum_shift", a=a, b=b, k=a - ends[0], f=f) if gaps[0] == gaps[1] else cut_at(ctx, atom, [*ends])
 
 
+def by_slow_factors(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Beside a geometric factor, a root of the index is raised to a line, whose sum has a closed form."""
+    if (i := ctx.bound) and i.integer and any(atom.op == "exp" and i in atom.free for atom in p.atoms()):
+        for atom in (atom for atom in p.atoms() if atom.op == "sqrt" and affine(atom.args[0], i)):
+            if way := ctx.instance("sqrt_below_line", x=atom.args[0]):
+                yield from cancelled(
+                    ctx, p, way.formula.args[0], as_poly(atom), partial(established, ctx, way), 1, "line"
+                )
+
+
 def by_parts(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Where sums have a family at two neighbouring indices, the terms with one of them are moved onto the others."""
     for total in dict.fromkeys(map(over, own_sums(ctx, p))):
@@ -74,14 +85,16 @@ def by_parts(ctx: Context, p: Poly) -> Iterator[Estimate]:
                     yield Estimate(p - way.formula.args[0], partial(established, ctx, way), -0.5, "by parts")
 
 
-def by_emptiness(ctx: Context, goal: Node) -> Iterator[Reduction]:
-    """A sum has a first and a last term only where it is not empty."""
+def by_order_of_ends(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """A sum has a first and a last term only if it is not empty, and is cut only at places whose order is known."""
     for atom in [*own_sums(ctx, goal.args[0]), *own_sums(ctx, goal.args[0], "prod")]:
-        var, body = atom.args[2].args
-        in_order = is_explicit(body, var) or any(found - {0} for found in offsets_of(body, var).values())
-        if (in_order or atom.op == "prod") and not ctx.prove(negate(empty := ge(atom.args[0] - atom.args[1]))):
-            yield Reduction(goal, partial(_in_cases, ctx, goal, empty), 0.6, "empty or not")
-            return
+        (a, b, f), cuts = atom.args, list(turning_points(atom.args[2]))
+        var, body = f.args
+        if atom.op == "prod" or cuts or is_explicit(body, var) or any(k - {0} for k in offsets_of(body, var).values()):
+            for x, y in combinations([*cuts, a, b], 2):
+                if not ctx.prove(gt(y - x)) and not ctx.prove(ge(x - y)) and not (cuts and ctx.prove(ge(y - x))):
+                    yield Reduction(goal, partial(_in_cases, ctx, goal, ge(x - y)), 0.6, "order of ends")
+                    return
 
 
 def _in_cases(ctx: Context, goal: Node, condition: Node) -> Proof:

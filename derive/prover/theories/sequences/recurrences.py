@@ -7,7 +7,7 @@ between any two indices that occur. It stops at a rate that depends on the state
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from derive.kernel import Fact, antisymmetry, cut, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, is_local
 from derive.prover.core.normal_forms import simplified_fact
@@ -33,7 +33,8 @@ from derive.prover.core.rewriting import (
 )
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, nodes_in, poly_of, range_of
+from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, poly_of, range_of
+from derive.prover.core.totals import members_of
 
 MAX_POINTS = 6
 Place = tuple[Node, int]  # A family, and a position among its indices.
@@ -91,7 +92,7 @@ def offsets_of(term: Poly | Node, var: Node) -> dict[Place, set[int]]:
     return found
 
 
-def neighbouring(p: Poly, var: Node) -> dict[Place, set[int]]:
+def neighbouring(p: Poly | Node, var: Node) -> dict[Place, set[int]]:
     """The places at which the term has just two indices, one next to the other."""
     return {place: offsets for place, offsets in offsets_of(p, var).items() if max(offsets) - min(offsets) == 1}
 
@@ -194,9 +195,9 @@ def by_recurrences(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for fact in _carried(ctx, p) if keys and (ctx.bound is None or states_in(ctx, p)) else ():
         for key in keys:
             q, equal = fact.formula.args[0], fact.formula.op == "eq"
-            yield from cancelled(
-                ctx, p, q, as_poly(key), at_hand(fact), -0.6 if key.op == "at" else 0.4, "recurrence", equal
-            )
+            brings_sums = key.op == "at" and q.height and not any(closed_nodes(p, "sum"))
+            cost = -0.6 if brings_sums else 0.1 if ctx.bound else 0.8
+            yield from cancelled(ctx, p, q, as_poly(key), at_hand(fact), cost, "recurrence", equal)
 
 
 def with_recurrences(ctx: Context, goal: Node) -> Iterator[Reduction]:
@@ -210,22 +211,29 @@ def with_recurrences(ctx: Context, goal: Node) -> Iterator[Reduction]:
         yield from [Reduction(goal, proof, 0.5, "recurrences")] * bool(facts)
 
 
-def with_positive_states(ctx: Context, goal: Node) -> Iterator[Reduction]:
-    """That a sequence under a logarithm, a root or a fraction bar stays positive, where no hypothesis says so."""
-    under = {var for node in nodes_in(goal) if node.op in ("log", "sqrt", "inverse") for var in node.free}
-    for formula in (fact.formula for fact in ctx.universals if ctx.bound is None and _lags(fact.formula)):
+def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
+    """That a sequence stays positive, if no hypothesis says so and the goal has a logarithm, a root or a quotient."""
+    is_guarded = any(node.op in ("log", "sqrt", "inverse") for node in nodes_in(goal))
+    for formula in [fact.formula for fact in ctx.universals if is_guarded and _lags(fact.formula)]:
         (var, body), steps = formula.args[0].args, range_of(formula)
-        for (family, _), offsets in offsets_of(body, var).items():
-            if steps and family in under and family.args[2] == 1 and len(offsets) > 1:
+        for (family, _), offsets in neighbouring(body, var).items():
+            if steps and family.args[2] == 1:
                 inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
-                if not inner.prove(positive := gt(o.at(family, as_poly(i)))) and inner.may_hold(positive):
+                if not inner.prove(positive := gt(o.at(family, as_poly(i)))) and inner.signs(positive.args[0]) == {1}:
                     always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
-                    yield Reduction(goal, partial(_with_invariant, ctx, goal, always), -1.0, "positive states")
+                    yield ctx.session.within(BUDGETS[LINEAR], ctx.child().prove, always, NORMAL)
 
 
-def _with_invariant(ctx: Context, goal: Node, always: Node) -> Proof:
-    fact = ctx.prove(always, NORMAL)
-    return fact and cut((yield ctx.assuming(always), goal), fact)
+def entrywise_recurrences(ctx: Context, _: Node) -> Iterator[Fact]:
+    """A step that holds for each entry of a vector is a recurrence for each entry: the quantifiers change places."""
+    for universal in [fact for fact in ctx.universals if _lags(fact.formula)]:
+        (var, body), steps = universal.formula.args[0].args, range_of(universal.formula)
+        entries = next((range_of(part) for part in disjuncts(body) if part.op == "all"), None)
+        if steps and entries and all(map(is_closed, entries)) and neighbouring(body, var):
+            at_entry, j = ctx.for_each(*entries)
+            at_step, t = at_entry.for_each(*steps)
+            for each in (fact for fact in members_of(at_step, universal, t) if fact.formula.op == "all"):
+                yield from (for_all(j, *entries, for_all(t, *steps, fact)) for fact in members_of(at_step, each, j))
 
 
 def _carried(ctx: Context, p: Poly) -> list[Fact]:

@@ -12,7 +12,7 @@ from itertools import islice, permutations, product
 
 from gmpy2 import mpq
 
-from derive.kernel import Fact, combine
+from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
@@ -32,7 +32,7 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.rewriting import affine, at_value, exact_quotient, is_explicit, shifted, terms_with
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in, over
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.sequences.neighbours import aligned, own_sums
@@ -43,56 +43,63 @@ HALF = as_poly(mpq(1, 2))
 _LAGGING = [ONE, (o.sqrt(2 * ONE) + 1) * HALF, 3 * HALF, 2 * ONE, HALF]
 
 
-def _telescoped(ctx: Context, ends: tuple[Poly, ...], i: Node, term: Poly, level: Poly) -> tuple[Poly, Lazy] | None:
-    """The sum of the term less the rise of the level, and a proof that this is at least 0, if the samples allow."""
-    (a, b), (inner, var) = ends, ctx.for_each(*ends)
-    f, g = o.function(i, level), o.function(i, term)
+def _telescoped(
+    ctx: Context, ends: tuple[Poly, ...], i: Node, term: Poly, level: Poly, apart: bool = False
+) -> tuple[Poly, Lazy] | None:
+    """The sum of the term less the rise of the level, and a proof that this is at least 0, if the samples allow.
+
+    With `apart`, the first term is left as it is, and the level starts after it.
+    """
+    (start, b), f, g = ends, o.function(i, level), o.function(i, term)
+    inner, var = ctx.for_each(a := start + int(apart), b)
     step = at_value(term + level - shifted(level, i, 1), i, as_poly(var))
 
     def proof() -> Proof:
         plain = aligned(inner, [step])[0]
-        fact = follows(ge(step), (yield inner, ge(plain.poly)), plain.fact)
+        each = follows(ge(step), (yield inner, ge(plain.poly)), plain.fact)
         instance = ctx.instance("telescoped", a=a, b=b, f=f, g=g)
-        return (yield from established(ctx, instance, fact and for_all(var, a, b, fact)))
+        fact = yield from established(ctx, instance, each and for_all(var, a, b, each))
+        first = yield from established(ctx, ctx.instance("sum_split", a=start, m=a, b=b, f=g))
+        return fact and first and combine([(1, fact), (1, first)])
 
-    is_possible = ctx.may_hold(ge(b - a)) and inner.may_hold(ge(step))
-    return (o.summation(a, b, g) + o.apply(f, a) - o.apply(f, b), proof) if is_possible else None
+    if not (ctx.may_hold(ge(b - a)) and inner.may_hold(ge(step))):
+        return None
+    return o.summation(start, b, g) - o.summation(start, a, g) + o.apply(f, a) - o.apply(f, b), proof
 
 
 def by_integrals(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    """For a power or the logarithm of a linear function of the index."""
+    """For a power or the logarithm of a linear function of the index, which may be held above a number."""
     for atom in own_sums(ctx, p):
         inner, i = over(atom).inside(ctx)
         term = o.apply(atom.args[2], as_poly(i))
-        if is_explicit(term, i) and (found := _integral(ctx, i, term)):
-            for side in (side for side in (1, -1) if may_be_nonnegative(ctx, divide(p, (atom,))[0] * side)):
-                for q, proof, cost in _against_integral(ctx, atom, side, simplify(inner, found[0]).poly, *found[1:]):
-                    yield from cancelled(ctx, p, q, as_poly(atom), proof, cost, "integral")
+        floors = {a: max(a.args, key=lambda x: i in x.free) for a in closed_nodes(term, "max")}
+        if not is_explicit(term, i) or not (found := _integral(ctx, i, put(term, floors))):
+            continue
+        positive = inner.assuming(gt(as_poly(i) + found[1])) if floors else inner
+        integral = simplify(positive, found[0]).poly
+        for side in (side for side in (1, -1) if may_be_nonnegative(ctx, divide(p, (atom,))[0] * side)):
+            for level, apart, cost in _placings(ctx, atom.args[0] + found[1], i, term, integral, found[2], side < 0):
+                if bound := _telescoped(ctx, atom.args[:2], i, term * side, level * side, apart):
+                    last = level == integral - term and ctx.prove(ge(at_value(term * -side, i, atom.args[1])))
+                    q = bound[0] + (last.formula.args[0] if last and last.formula.args else 0)
+                    yield from cancelled(
+                        ctx, p, q, as_poly(atom), partial(_plus, last or TRUTH, bound[1]), cost, "integral"
+                    )
 
 
-def _against_integral(
-    ctx: Context, atom: Node, side: int, integral: Poly, offset: Poly, rising: bool
-) -> Iterator[tuple[Poly, Lazy, float]]:
-    """From below if `side` is 1. A term is compared with the integral after it, before it, or around it."""
-    (a, b, f), i = atom.args, over(atom).inside(ctx)[1]
-    term = o.apply(f, as_poly(i))
+def _placings(
+    ctx: Context, first: Poly, i: Node, term: Poly, integral: Poly, rising: bool, above: bool
+) -> Iterator[tuple[Poly, bool, float]]:
+    """A term is compared with the integral after it, before it, or around it. The first may have none before it."""
     behind, from_zero = shifted(integral, i, -1), not any(a.op in ("log", "exp", "inverse") for a in integral.atoms())
-    if rising == (side < 0):
-        ways = [(0, integral, 0.6)]
-    elif ctx.prove((ge if from_zero else gt)(a - 1 + offset)):
-        ways = [(0, behind, 0.6), (1, behind, 1.2)]
+    if rising == above:
+        yield integral, False, 0.4
+    elif ctx.prove((ge if from_zero else gt)(first - 1)):
+        yield from ((behind, False, 0.4), (behind, True, 1.2))
     else:
-        ways = [(1, behind, 0.6), (0, integral - term, 1.2)]
-    ways += [(1, put(integral, {i: as_poly(i) - HALF}), 2.5)] * (side < 0 and not rising)
-
-    def with_first(rest: Lazy) -> Proof:
-        first = yield from established(ctx, ctx.instance("sum_split", a=a, m=a + 1, b=b, f=f))
-        return first and (fact := (yield from rest())) and combine([(1, fact), (side, first)])
-
-    for apart, level, cost in ways:
-        if found := _telescoped(ctx, (a + apart, b), i, term * side, level * side):
-            gap = as_poly(atom) - o.apply(f, a) - o.summation(a + 1, b, f)
-            yield (found[0] + gap * side, partial(with_first, found[1]), cost) if apart else (*found, cost)
+        yield from ((behind, True, 0.4), (integral - term, False, 0.6))
+    if above and not rising:
+        yield put(integral, {i: as_poly(i) - HALF}), True, 2.5
 
 
 def by_running_sums(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -115,8 +122,8 @@ def by_running_sums(ctx: Context, p: Poly) -> Iterator[Estimate]:
             ):
                 continue
             term = share * poly_of(height)
-            for level in _levels(inner, i, share, powers[0][0], y, runs):
-                found = (_telescoped(ctx, total.ends, i, term, level * factor) for factor in _LAGGING)
+            for level, factors in _levels(inner, i, share, powers[0][0], y, runs):
+                found = (_telescoped(ctx, total.ends, i, term, level * factor) for factor in factors)
                 for k, (q, proof) in enumerate(islice(filter(None, found), 2)):
                     yield Estimate(p - q, proof, 0.2 + 1.5 * k, "running sum")
 
@@ -126,7 +133,9 @@ def _runs(ctx: Context, i: Node, atom: Node) -> bool:
     return (atom.op == "sum" or (atom.op == "at" and atom.args[0] in lags(ctx))) and i in atom.args[1].free
 
 
-def _levels(inner: Context, i: Node, step: Poly, base: Poly, y: Poly, runs: Callable[[Node], bool]) -> Iterator[Poly]:
+def _levels(
+    inner: Context, i: Node, step: Poly, base: Poly, y: Poly, runs: Callable[[Node], bool]
+) -> Iterator[tuple[Poly, list[Poly]]]:
     """Antiderivatives of base**y before the step is taken: with what the base adds to the running sum, and without."""
     cut = {a: o.summation(a.args[0], as_poly(i), a.args[2]) for a in leaves(base) if a.op == "sum" and runs(a)}
     cut |= {a: ZERO for a in leaves(base) if i in a.free and not runs(a)}
@@ -140,11 +149,22 @@ def _levels(inner: Context, i: Node, step: Poly, base: Poly, y: Poly, runs: Call
                 continue
             weight = Poly({tuple(a for a in fixed[0] if i not in a.free): step.terms[fixed[0]]})
         if y == -ONE:
-            yield weight * o.log(before - as_poly(before.atom) + bare + 1 if floored else before)
-            continue
-        rising = [x for x in dict.fromkeys([before, bare]) if x is before or (y.value or 0) > -1]
-        levels = [bare * o.power(before, y)] if floored else [o.power(x, y + 1) for x in rising]
-        yield from (weight * level * o.inverse(y + 1) for level in levels)
+            integrals = [o.log(bare + 1 if floored else before)]
+        elif floored:
+            integrals = [bare * o.power(before, y) * o.inverse(y + 1)]
+        else:
+            bases = dict.fromkeys([before, *[bare] * ((y.value or 0) > -1)])
+            integrals = [o.power(x, y + 1) * o.inverse(y + 1) for x in bases]
+        yield from ((weight * integral, _LAGGING) for integral in integrals)
+        # Or the lag is paid for once, by the largest step times the fall of the power.
+        for largest in _fixed_bounds(inner, i, rise.atom, -1) if rise.atom and before == base else ():
+            yield weight * (integrals[0] - largest * o.power(before, y)), [ONE]
+
+
+def _fixed_bounds(inner: Context, i: Node, atom: Node, *slopes: int) -> list[Poly]:
+    """The hypotheses' bounds on the atom that do not depend on the index: from above for slope -1, else from below."""
+    lines = (divide(known.poly, (atom,)) for known in known_facts(inner) if not known.derived)
+    return [-rest * slope for slope, rest in lines if slope.value in slopes and rest.terms and i not in rest.free][:2]
 
 
 def by_path_lengths(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -170,11 +190,22 @@ def by_weighted_steps(ctx: Context, p: Poly) -> Iterator[Estimate]:
             for place, offsets in places.items():
                 early, late = (terms_at(body, i, place, offset) for offset in sorted(offsets))
                 term = merged.body - body + early + late
-                for level in dict.fromkeys([shifted(late, i, -1), -early]) if early.terms and late.terms else ():
-                    if found := _telescoped(ctx, total.ends, i, term, level):
-                        proof = partial(_after, merged.fact, found[1])
+                for level, apart, cost in _weighted_levels(inner, i, place, early, late) if early.terms else ():
+                    if found := _telescoped(ctx, total.ends, i, term, level, apart):
                         value = merged.rest + total.total(i, merged.body) - found[0]
-                        yield Estimate(value, proof, 0.2, "weighted steps")
+                        yield Estimate(value, partial(_plus, merged.fact, found[1]), cost, "weighted steps")
+
+
+def _weighted_levels(
+    inner: Context, i: Node, place: Place, early: Poly, late: Poly
+) -> Iterator[tuple[Poly, bool, float]]:
+    """The state with its own weight or that of the step before. Under growing weights, its distance from a bound."""
+    levels, apart = [shifted(late, i, -1)], len(offsets_of(late, i)) > 1
+    for state in [atom for atom in early.atoms() if place in offsets_of(atom, i)][:1]:
+        levels += [put(levels[0], {state: as_poly(state) - bound}) for bound in _fixed_bounds(inner, i, state, 1, -1)]
+    yield from ((level, apart, -0.8) for level in levels if late.terms)
+    if late.terms and (apart or -early != levels[0]):
+        yield -early, False, 0.2
 
 
 def _over_steps(ctx: Context, p: Poly) -> list[Total]:
@@ -184,8 +215,8 @@ def _over_steps(ctx: Context, p: Poly) -> list[Total]:
     return [total for total in totals if not counts or any(((total.mass - n).value or 0) <= 0 for n in counts)][:2]
 
 
-def _after(merging: Fact, steps: Lazy) -> Proof:
-    return (fact := (yield from steps())) and combine([(1, fact), (1, merging)])
+def _plus(other: Fact, steps: Lazy) -> Proof:
+    return (fact := (yield from steps())) and combine([(1, fact), (1, other)])
 
 
 def _less_recurrences(inner: Context, i: Node, body: Poly) -> Iterator[tuple[Poly, dict[Place, set[int]]]]:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from derive.kernel import Fact, combine, cut
+from derive.kernel import Fact, combine, cut, resolve, specialize
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, eq, ge
+from derive.kernel.formulas import both, eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.rewriting import Rewriter, affine
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
 from derive.prover.core.totals import SumOver, over, swapped
 from derive.prover.theories.sequences.neighbours import own_sums
 
@@ -87,6 +87,14 @@ def _range_of(ctx: Context, choice: Node, t: Node) -> SumOver | None:
         if slope.value in (1, -1) and rest.integer and t not in rest.free:
             ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
     return SumOver((ends[1], ends[-1])) if len(ends) == 2 else None
+
+
+def inhabited_ranges(ctx: Context, goal: Node) -> Iterator[Fact | None]:
+    """Where each round chooses an integer from a range, that range is not empty."""
+    for universal in list(ctx.universals):
+        ends, (_, body) = range_of(universal.formula), universal.formula.args[0].args
+        if ends and body.height == 0 and {node.integer for node in nodes_in(body) if node.op == "at"} == {True}:
+            yield resolve(specialize(universal, ends[0]), *filter(None, [ctx.prove(gt(ends[1] - ends[0]))]))
 
 
 def with_partitions(ctx: Context, goal: Node) -> Iterator[Reduction]:
