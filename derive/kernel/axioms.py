@@ -105,6 +105,9 @@ AXIOMS: dict[str, str] = {
     "series_limit": f"summable{_F_FROM} ⊢ converges((sum(f(i) for i in range(a, l)) for l in naturals), sum{_F_FROM})",
     "integral_null": f"all(f(t) == 0 {_ON} if t != y) ⊢ integrable{_F_ON} and integral{_F_ON} == 0",
     "integral_nonnegative": f"integrable{_F_ON}; all(f(t) >= 0 {_ON}) ⊢ integral{_F_ON} >= 0",
+    "integral_positive": (
+        f"integrable{_F_ON}; all(f(t) > 0 {_ON}); y < z; all(t in S for t in interval(y, z)) ⊢ integral{_F_ON} > 0"
+    ),
     "integral_domain": f"⊢ integral{_F_ON} == integral(f(t)*(t in S) {_LINE})",
     "has_integral_domain": (
         f"integrable{_F_ON} or integrable(f(t)*(t in S) {_LINE}) ⊢ "

@@ -84,6 +84,15 @@ def change_of_variable(f: Node, image: Node, g: Node, inverse: Node, domain: Nod
     return _fact(formula, frozenset({*needs, either(*exist)}) - {TRUE}, by=by)
 
 
+def continuous_integrand(f: Node, a: Poly, b: Poly) -> Fact:
+    """A function that is continuous from a to b, with both ends, has an integral between them."""
+    x = _point(f, a, b)
+    point = as_poly(x)
+    needs = _throughout(x, both(ge(point - a), ge(b - point)), derivative(o.apply(f, point), x).continuous)
+    formula = o.BUILD["has_integral"](o.function(x, between(point, a, b)), f)
+    return _fact(formula, frozenset({needs}) - {TRUE}, by=("continuous_integrand", f, a, b))
+
+
 def borel(domain: Node, f: Node) -> Fact:
     """f is measurable on a set that comparisons define, if those of its parts are that are not elementary."""
     x = _point(domain, f)

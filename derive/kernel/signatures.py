@@ -13,7 +13,7 @@ from derive.kernel.balls import enclose
 from derive.kernel.calculus import mean_value
 from derive.kernel.formulas import FORMULAS
 from derive.kernel.independence import regroup
-from derive.kernel.integration import End, borel, change_of_variable, fundamental_theorem
+from derive.kernel.integration import End, borel, change_of_variable, continuous_integrand, fundamental_theorem
 from derive.kernel.nodes import KernelError, Node, NodeOp, Poly, Rational
 
 Sort = Callable[[Any], bool]
@@ -170,6 +170,7 @@ RULES: dict[str, Signature] = {
     "mean_value": Signature(mean_value, (of_real(number), number, number)),
     "fundamental_theorem": Signature(_fundamental_theorem, (of_real(number), *(rational, number, number) * 2)),
     "change_of_variable": Signature(change_of_variable, (*_OVER_A_SET[::-1], of_real(number), *_OVER_A_SET[::-1])),
+    "continuous_integrand": Signature(continuous_integrand, (of_real(number), number, number)),
     "borel": Signature(borel, _OVER_A_SET),
     "enclose": Signature(_enclose, (number, precision), (atom, rational, rational)),
     "regroup": Signature(regroup, (fact, giving(number), number, number, name, number)),

@@ -14,7 +14,15 @@ from derive.kernel import AXIOMS, KernelError, assume, record, replay
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.independence import ENTRY
-from derive.kernel.integration import CLOSED, INFINITE, End, borel, change_of_variable, fundamental_theorem
+from derive.kernel.integration import (
+    CLOSED,
+    INFINITE,
+    End,
+    borel,
+    change_of_variable,
+    continuous_integrand,
+    fundamental_theorem,
+)
 from derive.kernel.nodes import ZERO, NodeOp, as_poly, variable
 from derive.kernel.signatures import CONSTRUCTORS, RULES
 from tests.kernel.test_random_derivations import Draw, step
@@ -48,6 +56,7 @@ def special_facts():
         kernel.mean_value(o.function(X, o.log(x)), as_poly(1), meaning("y")),
         fundamental_theorem(o.function(X, o.exp(-x)), End(CLOSED), End(INFINITE)),
         change_of_variable(o.function(X, o.exp(x)), half := o.function(X, ge(x)), *[o.function(X, x)] * 2, half),
+        continuous_integrand(o.function(X, o.exp(x)), ZERO, as_poly(1)),
         borel(half, o.function(X, o.exp(x))),
         kernel.enclose(o.exp(x) * o.PI, {X: (0, 1)}, 80)[2],
         kernel.regroup(rows, o.function(K, as_poly(K)), ZERO, as_poly(K), G, o.at(ENTRY, as_poly(G), ZERO, ZERO)),

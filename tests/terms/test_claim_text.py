@@ -73,7 +73,7 @@ def test_substitution_does_not_capture():
         ("x[0] <= 1", "not declared as a family"),
         ("x + 1", "needs a condition"),
         ("__import__('os').getcwd() == 1", "not in the claim language"),
-        ("sum(1 for k in naturals) > 0", "finite range"),
+        ("sum(1 for k in integers) > 0", "finite range"),
         ("1e999999999 > 0", "limited"),
         ("(" * 5000 + "x" + ")" * 5000 + " > 0", "nested"),
         ("+".join("x" * 40_000) + " > 0", "limit"),
