@@ -78,7 +78,7 @@ class Model:
         points = [x if abs(x) <= SETTLED else (1 if x > 0 else -1) * (SETTLED + 1 + int(x) % 2) for x in points]
         if len(points) == 2 and coin:  # Rows that read different coins are independent.
             points[1] = (int(points[1]) % 4 >> int(points[0]) % 2) % 2
-        elif symbol.args[0] in "XYZU" and points:
+        elif symbol.args[0] in "XYZUW" and points:
             points[-1] = int(points[-1]) % 4
         if (key := (symbol, *points)) not in self.values:
             self.values[key] = mpf(random.Random(f"{self.seed} {key}").choice(pool)) / (1 if symbol.integer else scale)

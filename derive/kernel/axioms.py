@@ -14,7 +14,7 @@ from derive.terms import Statement, Sym, declare, parse
 TYPES = {
     **dict.fromkeys("abjkmn", "int"),
     **{"f": "real[reals]", "g": "real[reals]", "q": "real[reals]", "h": "real[reals,reals]", "S": "set"},
-    **{"X": "random", "Y": "random", "Z": "random[reals]", "U": "random[reals]"},
+    **{"X": "random", "Y": "random", "W": "random", "Z": "random[reals]", "U": "random[reals]"},
     **{"vx": "real[n]", "vy": "real[n]", "MA": "real[n,n]", "MB": "real[n,n]", "MC": "real[n,n]"},
     **{"vz": "real[n]", "MD": "real[m,n]", "fv": "real[vectors(n)]", "XS": "real[naturals,n]"},
 }
@@ -140,7 +140,9 @@ AXIOMS: dict[str, str] = {
     ),
     "given_known": "⊢ redrawn(Y, Y, x) == Y",
     "given_mean": ("integrable(X) ⊢ integrable(X, given=Y) and integrable(E(X, given=Y)) and E(E(X, given=Y)) == E(X)"),
-    "given_independent": "independent(X, Y) ⊢ P(all(P(X <= t, given=Y) == P(X <= t) for t in reals)) == 1",
+    "given_independent": (
+        "independent(X, W); determined(Y, by=W) ⊢ P(all(P(X <= t, given=Y) == P(X <= t) for t in reals)) == 1"
+    ),
 }
 
 

@@ -6,6 +6,7 @@ The lemmas stand in one order, and a proof may use only those before it. The ker
 from derive.kernel import AXIOMS
 from derive.prover.core.script import SYMBOLS, Lemma
 from derive.prover.core.uses import LemmaIndex
+from derive.prover.theories.conditioning import lemmas as conditioning
 from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import lemmas as elementary
 from derive.prover.theories.limits import lemmas as limits
@@ -25,6 +26,7 @@ LEMMAS: dict[str, Lemma] = {
     **sequences.LEMMAS,
     **counting.LEMMAS,
     **limits.LEMMAS,
+    **conditioning.LEMMAS,
     **matrices.LEMMAS,
 }
 

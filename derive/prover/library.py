@@ -69,6 +69,7 @@ def _knowledge() -> Knowledge:
         instance=instance,
         lemmas=index(),
         methods=methods.METHODS,
+        sole_methods=methods.SOLE_METHODS,
         predicates=methods.PREDICATES,
         learners=methods.LEARNERS,
         products_as_written=by_products_as_written,

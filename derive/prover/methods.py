@@ -39,6 +39,9 @@ from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.engines.theorems import by_theorems
+from derive.prover.theories.conditioning.agreement import prove_determined
+from derive.prover.theories.conditioning.goals import by_unwritten_conditioning, conditioning_method
+from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
@@ -90,6 +93,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_unwritten_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_theorems, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False),
@@ -122,9 +126,13 @@ METHODS: list[Method] = [
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
 ]
 
+# Each says whether a comparison is for one method alone, and gives that.
+SOLE_METHODS = [conditioning_method]
+
 # Goals that are not comparisons, by their operator. These are tried at every effort.
 PREDICATES: dict[NodeOp, Run] = {
-    "integrable": prove_integrable,
+    "integrable": lambda *task: integrable_conditional(*task) or prove_integrable(*task),
+    "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
@@ -172,7 +180,7 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "prod": of_prod,
     "det": of_det,
     "code": with_vectors(),
-    "E": with_products("E", of_mean),
+    "E": lambda *task: of_conditional_mean(*task) or with_products("E", of_mean)(*task),
 }
 
 

@@ -5,9 +5,10 @@ import pytest
 from derive import kernel
 from derive.kernel import Problem
 from derive.kernel import operators as o
-from derive.kernel.lowering import OUTCOME, surely
+from derive.kernel.axioms import SYMBOLS
+from derive.kernel.lowering import OUTCOME, lower, surely
 from derive.prover import attempts
-from derive.terms import InputError, parse_statement
+from derive.terms import InputError, parse, parse_statement
 from tests.kernel.written import meaning
 
 LET = dict.fromkeys("XYGH", "random") | {"M": "random[T]", "N": "random[naturals]", "tau": "random index[T]"}
@@ -19,7 +20,8 @@ RANGE = "for i in range(a, b)"
     ("name", "premise"),
     [
         ("given_mean", "integrable(X)"),
-        ("given_independent", "independent(X, Y)"),
+        ("given_independent", "independent(X, W)"),
+        ("given_independent", "determined(Y, by=W)"),
         ("monotone_convergence", f"all(integrable(Z(i)) {EVER})"),
         ("monotone_convergence", f"all(Z(i) <= Z(i + 1) {EVER})"),
         ("monotone_convergence", f"converges((Z(i) {EVER}), X)"),
@@ -30,7 +32,7 @@ RANGE = "for i in range(a, b)"
     ],
 )
 def test_the_premises_that_finite_models_seldom_break(name, premise):
-    assert {*surely(meaning(premise))} <= kernel.axiom(name).hypotheses
+    assert {*surely(lower(parse(premise, SYMBOLS)).value)} <= kernel.axiom(name).hypotheses
 
 
 def test_a_condition_on_a_conditional_mean_is_about_no_one_outcome():

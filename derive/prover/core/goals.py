@@ -53,6 +53,8 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
     match goal.op:
         case "and":
             return _each(ctx, goal, effort)
+        case "all" if fact := ctx.knowledge.predicates["all"](ctx, goal, effort):
+            return fact
         case "all" if found := ctx.cached(_opened, goal):
             inner, var, body = found
             return (fact := inner.prove(body, effort)) and generalize(var, fact)
@@ -69,6 +71,9 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if effort == QUICK:
         return None
+    for claims in ctx.knowledge.sole_methods if goal.op in COMPARISONS and goal.height else ():
+        if method := claims(ctx, goal):
+            return method(ctx, goal, effort)
     if goal.op in COMPARISONS and (fact := by_numbers_alone(ctx, goal, max(effort, NORMAL))):
         return fact
     if goal.op in COMPARISONS and effort >= NORMAL:

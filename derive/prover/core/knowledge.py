@@ -42,6 +42,8 @@ class Knowledge:
     instance: Callable[[Session, str, Mapping[str, Any]], Fact | None]
     lemmas: LemmaIndex
     methods: Sequence[Method]
+    # Each says whether a comparison is for one method alone, and gives that.
+    sole_methods: Sequence[Callable[[Context, Node], Run | None]]
     # Goals that are not comparisons, by their operator. These are tried at every effort.
     predicates: Mapping[NodeOp, Run]
     # What the search by cases adds, each with the least effort that allows it, once no clause is violated.

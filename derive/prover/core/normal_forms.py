@@ -149,7 +149,7 @@ def _of_two_values(ctx: Context, atom: Node) -> Fact | None:
 def _of_atom(ctx: Context, atom: Node) -> Equal | None:
     if definition := definitions(ctx).get(atom):
         return definition
-    if atom.op == "var":
+    if atom.op in ("var", "draw"):  # What is given stays as it is written, so that its outcome can be read off.
         return None
     if step := _of_arguments(ctx, atom):
         return step

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from derive.kernel import operators as o
 from derive.kernel.formulas import negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import Node, Poly, by_key
@@ -76,6 +77,7 @@ class _Points:
         self.random = {symbol_of(symbol) for symbol in batch.values if symbol.type.random}
         self.weights, self.grid = batch.weights, np.arange(batch.largest + 2.0)
         self.kept: dict[Poly | Node, Grid] = {}
+        self.aliases: dict[Node, Poly | Node] = {}
         self.cells = 0
         self.work = 0.0
 
@@ -137,7 +139,7 @@ class _Points:
             case "and" | "or":
                 parts = [self._constant(node.op == "and", axes), *[self.of(part).on(axes) for part in node.args]]
                 return _joined(np.stack(np.broadcast_arrays(*parts)), 0, node.op == "and")
-            case "sum" | "prod" | "greatest" | "E" | "all" | "any" | "some":
+            case "sum" | "prod" | "greatest" | "E" | "all" | "any" | "some" | "code":
                 return self._binder(node, axes)
             case "det" | "opnorm" | "inverse_entry":
                 return self._of_matrix(node, axes)
@@ -151,7 +153,9 @@ class _Points:
         family, *arguments = node.args
         table, indices, inside = self.given[family], [], self._constant(True, axes)
         if family in self.random:
-            if (outcome := arguments.pop().atom) not in axes or outcome.integer:
+            if (outcome := arguments.pop().atom) and outcome.op == "draw":
+                inside, outcome = self._agreeing(outcome).on(axes), outcome.args[2].atom
+            if outcome not in axes or outcome.integer:
                 raise _CannotTell
             indices = [Grid((outcome,), np.arange(table.shape[-1])[None]).on(axes)]
         for k, argument in reversed(list(enumerate(arguments))):
@@ -188,11 +192,28 @@ class _Points:
         chosen = (i == np.arange(rows))[..., None] & (j == np.arange(rows))[..., None, :]
         return np.where(chosen.any((-2, -1)), np.where(chosen, inverse, 0).sum((-2, -1)), np.nan)
 
+    def _agreeing(self, draw: Node) -> Grid:
+        """The seed of a conditional law is taken for the outcome that it draws. This says where it could be."""
+        information, value, seed = draw.args
+        axes, there = self.axes(draw), self.of(o.apply(information, seed))
+        return Grid(axes, abs(there.on(axes) - self.of(value).on(axes)) < TINY)
+
+    def _weights(self, f: Node, axes: Axes) -> np.ndarray:
+        weights = self.weights[(_ALL, *[None] * len(axes), _ALL)]
+        seeded = (node for node in nodes_in(f) if node.op == "draw" and node.args[2].atom is f.args[0])
+        if draw := next(seeded, None):
+            if not draw.free - self.given.keys() <= {f.args[0], *axes}:
+                raise _CannotTell
+            weights = weights * self._last(self._agreeing(draw), f.args[0], axes)
+            return weights / weights.sum(-1, keepdims=True)
+        return weights
+
     def _binder(self, node: Node, axes: Axes) -> np.ndarray:
         var = node.args[-1].args[0]
         values = self._along(node.args[-1], axes)
         if node.op == "E":
-            return _added(values * self.weights[(_ALL, *[None] * len(axes), _ALL)])
+            weights = self._weights(node.args[0], axes)
+            return _added(np.where(weights == 0, 0.0, values * weights))
         if node.op in ("all", "any"):
             truth = _joined(values, -1, node.op == "all")
             if not var.integer:
@@ -206,7 +227,11 @@ class _Points:
         if node.op == "some":
             return np.where((values == 1).any(-1), (values == 1).argmax(-1), np.nan)
         inside, covered = self._range(node.args[0], node.args[1], axes)
-        if node.op == "greatest":
+        if node.op == "code":  # Lists that differ are most unlikely to meet.
+            total = np.where(inside, np.sin(values + node.height + 1.3 * self.grid) * np.exp(-0.4 * self.grid), 0).sum(
+                -1
+            )
+        elif node.op == "greatest":
             chosen = self._along(node.args[2], axes)
             total = np.where(inside & (chosen != 0), values + 0 * chosen, -np.inf).max(-1)
             covered = covered & (total > -np.inf)
@@ -219,7 +244,9 @@ class _Points:
     def _along(self, f: Node, axes: Axes) -> np.ndarray:
         """The function's values, with its own variable as the last axis."""
         var, body = f.args
-        inner = self.of(body)
+        return self._last(self.of(body), var, axes)
+
+    def _last(self, inner: Grid, var: Node, axes: Axes) -> np.ndarray:
         if var not in inner.axes:
             return inner.on(axes)[..., None]
         others = tuple(axis for axis in inner.axes if axis is not var)
@@ -231,11 +258,16 @@ class _Points:
         a, b = self.of(lo).on(axes), self.of(hi).on(axes)
         return (a[..., None] <= self.grid) & (self.grid < b[..., None]), (b <= a) | ((a >= 0) & (b <= len(self.grid)))
 
+    def _named(self, term: Any) -> Any:
+        return o.substitute(term, {name: self.aliases[name] for name in term.free if name in self.aliases})
+
     def where(self, term: Poly | Node, assumed: Sequence[Node], among: Sequence[Poly] = ()) -> np.ndarray:
         """The term's values at those places where the assumptions are known to hold.
 
         Terms that are taken `among` the same others have their places in the same order.
         """
+        if self.aliases:
+            term, assumed, among = self._named(term), [*map(self._named, assumed)], [*map(self._named, among)]
         try:
             with np.errstate(all="ignore"):
                 axes = self.axes(term, *assumed, *among)
@@ -287,6 +319,11 @@ class Samples:
 
     def __bool__(self) -> bool:
         return bool(self._batches)
+
+    def define(self, values: o.Values) -> None:
+        """New names, which stand for terms in the statement's."""
+        for batch in self._batches:
+            batch.aliases.update(values)
 
     def work(self) -> int:
         """The work done since the last call."""

@@ -1,0 +1,312 @@
+"""Rewrites a term at one outcome as a term at another, given that the two agree on some values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+
+from derive.kernel import (
+    TRUTH,
+    Fact,
+    assume,
+    combine,
+    cut,
+    discharge,
+    generalize,
+    instantiate,
+    resolve,
+    specialize,
+    split,
+    weaken,
+)
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, negate, within
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
+from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.instances import guesses
+from derive.prover.core.normal_forms import Equal, solved_for
+from derive.prover.core.outcomes import varying_part
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide, is_closed, nodes_in
+from derive.prover.theories.conditioning.congruence import Rewriter
+from derive.prover.theories.probability.ranges import upper_bound
+
+MAX_DEPTH = 3
+_HERE, _THERE = variable("#here", serial=1), variable("#there", serial=1)
+
+
+def families(term: Poly | Node) -> frozenset[Node]:
+    return frozenset(var for var in term.free if var.args[2])
+
+
+@dataclass(frozen=True)
+class Agreement(Rewriter):
+    """`agreed` says that `known`, at the outcome `var`, is `other`. That is the same at `target`, if there is one.
+
+    `usual` are events at the target, which may be assumed at `var` too.
+    """
+
+    var: Node
+    known: Poly
+    other: Poly
+    agreed: Fact
+    target: Poly | None = None
+    usual: tuple[Node, ...] = ()
+    depth: int = 0
+
+    @staticmethod
+    def on(information: Node, var: Node, target: Poly, usual: tuple[Node, ...] = ()) -> Agreement:
+        """It assumes that the two outcomes agree on the information."""
+        known, other = o.apply(information, as_poly(var)), o.apply(information, target)
+        return Agreement(var, known, other, assume(eq(known - other)), target, usual)
+
+    def whole(self, ctx: Context, p: Poly) -> Fact | None:
+        """That p has the same value at the target."""
+        step, there = self.rewritten(ctx, p), o.substitute(p, {self.var: self.target or ZERO})
+        if self.var in step.poly.free or step.poly == there:
+            return step.fact if step.poly == there else None
+        # A last term was taken apart. At the target itself the same steps say just that.
+        return follows(eq(p - there), step.fact, instantiate(step.fact, {self.var: self.target or ZERO}))
+
+    def rewritten(self, ctx: Context, p: Poly) -> Equal:
+        if len((moving := varying_part(p, self.var)).terms) > 1 and (step := self._looked_up(ctx, moving)):
+            return Equal(p - moving + step.poly, step.fact)
+        plain = super().rewritten(ctx, p)
+        return plain if self.var not in plain.poly.free else self._by_cases(ctx, p) or plain
+
+    def atom(self, ctx: Context, atom: Node) -> Equal | None:
+        if step := self._looked_up(ctx, as_poly(atom)):
+            return step
+        step = self.parts(ctx, atom)
+        if step and self.var not in step.poly.free:
+            return step
+        return self._last_apart(ctx, atom) or step or self._at_any_index(ctx, atom) or self._every_member(ctx, atom)
+
+    def _by_cases(self, ctx: Context, p: Poly) -> Equal | None:
+        """A filter on an index may leave out just the terms that are not known."""
+        if not (switch := self._switch(varying_part(p, self.var))):
+            return None
+        share, rest = divide(p, (switch,))
+        value, facts = ZERO, []
+        for case, part in ((switch.args[0], share + rest), (negate(switch.args[0]), rest)):
+            step = self.rewritten(ctx.assuming(case), part)
+            if self.var in step.poly.free:
+                return None
+            value += o.indicator(case) * step.poly
+            clause = weaken(discharge(case, step.fact), either(negate(case), eq(part - step.poly)))
+            instance = ctx.instance("zero_where", S=lambda _, case=case: case, z=0, x=part - step.poly)
+            facts.append(with_proofs(ctx, instance, clause))
+        return Equal(value, combine([(1, fact) for fact in facts if fact])) if all(facts) else None
+
+    def _reads(self, p: Poly) -> set[Node]:
+        """The variables that are taken at the outcome."""
+        return {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is self.var}
+
+    def _switch(self, p: Poly) -> Node | None:
+        fixed = (a for a in p.atoms() if a.op == "indicator" and not families(a) and not a.height)
+        return next((atom for atom in fixed if atom.args[0].op in COMPARISONS and atom.args[0].args[0].integer), None)
+
+    def _last_apart(self, ctx: Context, atom: Node) -> Equal | None:
+        """A sum or a product that runs a little beyond what is known."""
+        if atom.op not in ("sum", "prod") or self.var in atom.args[0].free | atom.args[1].free:
+            return None
+        lo, hi, f = atom.args
+        ends = (node.args[1] for node in nodes_in(self.known) if node.op == "code" and is_closed(node.args[1]))
+        if not any(0 < ((hi - end).value or 0) <= 2 for end in ends):
+            return None
+        name = "sum_split" if atom.op == "sum" else "product_split"
+        return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+
+    def _at_any_index(self, ctx: Context, atom: Node) -> Equal | None:
+        """A member at a random index, of a family that is known."""
+        k = (
+            next((k for k, index in enumerate(atom.args[1:-1], 1) if self.var in index.free), 0)
+            if atom.op == "at"
+            else 0
+        )
+        if not k or atom.args[-1].atom is not self.var or not (ends := range_of_index(ctx, self.var, atom.args[k])):
+            return None
+        inner, place = ctx.for_each(*ends)
+        step = self.rewritten(inner, o.at(*atom.args[:k], as_poly(place), *atom.args[k + 1 :]))
+        if step.fact is TRUTH or not (inside := ctx.prove(within(atom.args[k], *ends), LINEAR)):
+            return None
+        return solved_for(atom, resolve(specialize(for_all(place, *ends, step.fact), atom.args[k]), *split(inside)))
+
+    def _every_member(self, ctx: Context, atom: Node) -> Equal | None:
+        if atom.op != "indicator" or atom.args[0].op != "all" or not self.target:
+            return None
+        index, f = ctx.session.fresh(integer=True), atom.args[0].args[0]
+        if not f.args[0].integer or not (each := self.whole(ctx, o.indicator(o.apply(f, as_poly(index))))):
+            return None
+        instance = ctx.instance("indicator_of_all", S=f, T=o.substitute(f, {self.var: self.target}))
+        return solved_for(atom, with_proofs(ctx, instance, generalize(index, each)))
+
+    def _looked_up(self, ctx: Context, wanted: Poly) -> Equal | None:
+        """From what is agreed on, or from a hypothesis that makes it a function of something else."""
+        if step := self._among(ctx, self.known, self.other, self.agreed, wanted):
+            return step
+        if not self.target or self.depth >= MAX_DEPTH or not self._reads(wanted):
+            return None
+        deeper, at = replace(self, depth=self.depth + 1), self.target.atom
+        sources = [(fact.formula, partial(_instances, ctx, fact)) for fact in ctx.universals]
+        sources += [(o.forall(at, event), partial(_assumed, ctx, at, event)) for event in self.usual if at]
+        for formula, instances in sources:
+            for places, subject in dependences(formula):
+                if self._reads(wanted) <= families(subject):
+                    for indices in _indices(
+                        places, o.substitute(subject, {_HERE: as_poly(self.var)}), wanted, self.var
+                    ):
+                        if step := deeper._by_hypothesis(ctx, partial(instances, indices), wanted):
+                            return step
+        return None
+
+    def _by_hypothesis(self, ctx: Context, at: Callable[[list[Poly]], Iterator[Fact]], wanted: Poly) -> Equal | None:
+        here, there = as_poly(self.var), self.target or ZERO
+        for fact in at([there, here]):
+            parts = {part.op: part.args[0] for part in disjuncts(fact.formula) if part.op in ("eq", "ne")}
+            if "eq" not in parts or len(parts) != len(disjuncts(fact.formula)):
+                continue
+            if self.var in parts["eq"].free:  # It says that something is determined.
+                known = varying_part(parts["eq"], self.var)
+                if _may_hold(known, wanted):
+                    same = self.whole(ctx, varying_part(parts["ne"], self.var)) if "ne" in parts else TRUTH
+                    if same and (step := self._among(ctx, known, known - parts["eq"], resolve(fact, same), wanted)):
+                        return step
+            elif wanted.atom and "ne" not in parts:  # It is an equation that holds at both outcomes.
+                for step in filter(None, (solved_for(wanted.atom, equation) for equation in at([here]))):
+                    if wanted.atom not in nodes_in(step.poly) and (rest := self.whole(ctx, step.poly)):
+                        value = o.substitute(wanted, {self.var: there})
+                        if found := follows(eq(wanted - value), step.fact, rest, fact):
+                            return Equal(value, found)
+        return None
+
+    def _among(self, ctx: Context, known: Poly, other: Poly, fact: Fact, wanted: Poly) -> Equal | None:
+        """`fact` says that known is other. What is wanted may be that, or an entry of it."""
+        if not self._reads(wanted) <= families(known) or fact.formula.op != "eq":
+            return None
+        moving, (lead, c) = varying_part(known, self.var), next(iter(wanted.terms.items()))
+        if lead in moving.terms and moving * (scale := c / moving.terms[lead]) == wanted:
+            return Equal((other - known + moving) * scale, combine([(scale, fact)]))
+        if known.atom and known.atom.op == "code":
+            return self._entry(ctx, known.atom, other.atom, fact, wanted)
+        if switch := self._switch(known):
+            for name, case in (("indicator_true", switch.args[0]), ("indicator_false", negate(switch.args[0]))):
+                if value := ctx.rule(name, LINEAR, S=lambda _: switch.args[0], x=0):
+                    gap = as_poly(switch) - int(case is switch.args[0])
+                    ours, theirs = (divide(side, (switch,))[0] for side in (known, other))
+                    decided = combine([(1, fact), (theirs - ours, follows(eq(gap), value) or value)])
+                    return self._among(ctx, known - ours * gap, other - theirs * gap, decided, wanted)
+        return None
+
+    def _entry(self, ctx: Context, ours: Node, theirs: Node | None, fact: Fact, wanted: Poly) -> Equal | None:
+        lo, hi, f = ours.args
+        if not theirs or theirs.op != "code" or theirs.args[:2] != (lo, hi):
+            return None
+        place = ctx.session.fresh(integer=True)
+        places = [k for (k,) in _indices((place,), o.apply(f, as_poly(place)), wanted, self.var)]
+        if (count := (hi - lo).value) is not None and count <= o.MAX_UNROLLED:
+            places += [lo + k for k in range(int(count))]
+        for k in dict.fromkeys(places):
+            if self._reads(wanted) <= families(entry := o.apply(f, k)) and (
+                inside := ctx.prove(within(k, lo, hi), LINEAR)
+            ):
+                each = ctx.instance("sample_entries", a=lo, b=hi, f=f, g=theirs.args[2])
+                same = each and resolve(specialize(cut(each, fact), k), inside, *split(inside))
+                if same and (step := self._among(ctx, entry, o.apply(theirs.args[2], k), same, wanted)):
+                    return step
+        return None
+
+
+def _may_hold(known: Poly, wanted: Poly) -> bool:
+    return any(atom.op == "code" or atom in wanted.atoms() for atom in known.atoms())
+
+
+def range_of_index(ctx: Context, outcome: Node, index: Poly) -> tuple[Poly, Poly] | None:
+    above, below = (upper_bound(ctx, outcome, index * sign) if families(index) else None for sign in (1, -1))
+    return (-below[0], above[0] + 1) if above and below and above[0].integer and below[0].integer else None
+
+
+def _assumed(ctx: Context, var: Node, event: Node, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
+    return _instances(ctx, assume(o.substitute(event, {var: outcomes[0]})), indices, [])
+
+
+def _indices(places: tuple[Node, ...], pattern: Poly, wanted: Poly, outcome: Node) -> Iterator[list[Poly]]:
+    """Values for the places at which the pattern may hold what is wanted."""
+    if not places:
+        yield []
+        return
+    targets = wanted.atoms()[:1]
+    targets += [flip for a in targets if a.op == "indicator" for flip in [negate(a.args[0])]]
+    pairs = [
+        (n, t) for n in nodes_in(pattern) for t in targets if n.op == t.op and (n.op != "at" or n.args[0] is t.args[0])
+    ]
+    values = dict.fromkeys(value for node, target in pairs for value in guesses(places[0], node, target))
+    for value in values:
+        if value.integer and is_closed(value) and value.free.isdisjoint((outcome, *places)):
+            rest = _indices(places[1:], o.substitute(pattern, {places[0]: value}), wanted, outcome)
+            yield from ([value, *others] for others in rest)
+
+
+@lru_cache(maxsize=2_000)
+def dependences(formula: Node) -> tuple[tuple[tuple[Node, ...], Poly], ...]:
+    """What a hypothesis makes a function of other things: each with its indices, and at the outcome `_HERE`."""
+
+    def visit(part: Node, places: tuple[Node, ...], outcomes: int) -> Iterator[tuple[tuple[Node, ...], Poly]]:
+        if part.op == "all" and part.args[0].args[0].integer:
+            place = variable("#place", True, serial=len(places) + 1)
+            yield from visit(o.apply(part.args[0], as_poly(place)), (*places, place), outcomes)
+        elif part.op == "all" and outcomes < 2:
+            yield from visit(o.apply(part.args[0], as_poly((_HERE, _THERE)[outcomes])), places, outcomes + 1)
+        elif part.op == "and" or (part.op == "or" and sum(inner.op not in ("ge", "ne") for inner in part.args) == 1):
+            yield from (found for inner in part.args for found in visit(inner, places, outcomes))
+        elif part.op == "eq" and any(n.op == "at" and n.args[-1].atom is _HERE for n in nodes_in(part)):
+            yield places, varying_part(part.args[0], _HERE)
+
+    return tuple(visit(formula, (), 0))
+
+
+def _instances(ctx: Context, fact: Fact, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
+    """The parts of a quantified fact at these values, where its conditions on the indices can be shown."""
+    formula = fact.formula
+    if formula.op == "and":
+        yield from (found for part in split(fact) for found in _instances(ctx, part, indices, outcomes))
+    elif formula.op == "all":
+        if formula.args[0].args[0].integer and indices:
+            yield from _instances(ctx, specialize(fact, indices[0]), indices[1:], outcomes)
+        elif not formula.args[0].args[0].integer and outcomes:
+            yield from _instances(ctx, specialize(fact, outcomes[0]), indices, outcomes[1:])
+    elif formula.op == "or" and (guards := [p for p in formula.args if p.op == "ge" or not families(p)]):
+        denials = [ctx.prove(negate(guard), LINEAR) for guard in guards]
+        if all(denials):
+            yield from _instances(ctx, resolve(fact, *filter(None, denials)), indices, outcomes)
+    elif formula is not TRUE:
+        yield fact
+
+
+def is_determined(ctx: Context, x: Node, information: Node) -> Fact | None:
+    """That the random variable is a function of the information, as the kernel writes it."""
+    var, target = ctx.session.fresh(), ctx.session.fresh()
+    agreement = Agreement.on(information, var, as_poly(target))
+    same = agreement.whole(ctx, p := o.apply(x, as_poly(var)))
+    clause = either(negate(agreement.agreed.formula), eq(p - o.apply(x, as_poly(target))))
+    return same and generalize(target, generalize(var, weaken(discharge(agreement.agreed.formula, same), clause)))
+
+
+def stated_dependence(formula: Node) -> tuple[Node, Node] | None:
+    """(x, what it is a function of), if the formula says so."""
+    body = formula
+    for var in (_THERE, _HERE):
+        if body.op != "all" or body.args[0].args[0].integer:
+            return None
+        body = o.apply(body.args[0], as_poly(var))
+    parts = {part.op: part.args[0] for part in disjuncts(body) if part.op in ("eq", "ne")}
+    if "eq" not in parts or len(parts) != len(disjuncts(body)) or _THERE not in parts["eq"].free:
+        return None
+    x, known = (o.function(_HERE, varying_part(parts.get(op, ZERO), _HERE)) for op in ("eq", "ne"))
+    return None if _THERE in x.free | known.free else (x, known)
+
+
+def prove_determined(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    fact = is_determined(ctx, *found) if effort == LINEAR and (found := stated_dependence(goal)) else None
+    return fact if fact and fact.formula is goal else None

@@ -1,0 +1,61 @@
+"""What to condition on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import operators as o
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import Context
+from derive.prover.core.instances import settle
+from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.theories.conditioning.agreement import families, stated_dependence
+from derive.prover.theories.conditioning.information import has_draw, informations_in, is_conditional, listed, support
+from derive.prover.theories.conditioning.usual import outermost_informations, rows_of
+
+
+def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None = None) -> Iterator[Node]:
+    """What the body or the hypotheses condition on; else one side of an independence, where the body mixes both.
+
+    With a `time`, it must vary with that.
+    """
+    ctx.mention(o.expectation(o.function(outcome, body)))
+    settle(ctx)
+    yield from outermost_informations(body)
+    leaves = {node for node in closed_nodes(body, "at") if outcome in node.free}
+    ranked: list[tuple[int, Node]] = []
+    for formula in list(ctx.known):
+        if formula.op in ("eq", "ge") and has_draw(formula):
+            for atom in (node for node in nodes_in(formula) if node.op == "E" and is_conditional(node)):
+                if (information := informations_in(atom)[:1]) and families(atom) & families(body):
+                    ranked.append((-_shared(atom, leaves), information[0]))
+        elif (found := stated_dependence(formula)) and found[1].free and families(found[0]) & families(body):
+            ranked.append((1 - 2 * bool(leaves & set(nodes_in(o.apply(found[0], as_poly(outcome))))), found[1]))
+    ranked.sort(key=lambda pair: pair[0])
+    yield from (information for _, information in ranked if time is None or time in information.free)
+    yield from _sides(ctx, body, outcome)
+
+
+def _shared(mean: Node, leaves: set[Node]) -> int:
+    """How many of the variables stand under the conditional mean."""
+    under = {node.args[:-1] for node in nodes_in(mean) if node.op == "at" and has_draw(node.args[-1])}
+    return sum(leaf.args[:-1] in under for leaf in leaves)
+
+
+def _sides(ctx: Context, body: Poly, outcome: Node) -> Iterator[Node]:
+    for formula in [formula for formula in ctx.known if formula.op == "independent"]:
+        lo, hi, f = formula.args
+        if (count := (hi - lo).value) is None or count > o.MAX_UNROLLED:
+            continue
+        rows = [families(o.apply(f, lo + k)) for k in range(int(count))]
+        if any(_is_mixed(atom, outcome, rows) for atom in body.atoms()) and (leaves := support(ctx, body, outcome)):
+            for row in rows:
+                if own := [leaf for leaf in leaves if families(leaf) <= row]:
+                    whole = (known for known in rows_of(ctx) if families(known) == row)
+                    yield next(whole, None) or listed(outcome, own)
+
+
+def _is_mixed(atom: Node, outcome: Node, rows: list[frozenset[Node]]) -> bool:
+    """Whether it is a function of two independent variables that is no product, which the normal form takes apart."""
+    random = {node.args[0] for node in nodes_in(atom) if node.op == "at" and node.args[-1].atom is outcome}
+    return sum(bool(row & random) for row in rows) > 1

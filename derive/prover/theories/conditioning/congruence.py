@@ -1,0 +1,151 @@
+"""Rewrites the parts of a term that hold one variable, under every operator and binder, and the facts about it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from derive.kernel import (
+    TRUTH,
+    Fact,
+    assume,
+    combine,
+    conjoin,
+    discharge,
+    generalize,
+    resolve,
+    specialize,
+    split,
+    weaken,
+)
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, FALSE, both, either, negate
+from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
+from derive.prover.core.context import NORMAL, Context, by_cases, for_all, with_proofs
+from derive.prover.core.normal_forms import Equal, replaced, solved_for
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import poly_of
+from derive.prover.core.totals import MEAN
+
+_BY_RANGE = {"prod": "product_congruence", "code": "sample_equal", "greatest": "greatest_congruence"}
+
+
+class Rewriter(ABC):
+    """A subclass says what an atom becomes, and `parts` takes the rest apart."""
+
+    var: Node
+
+    @abstractmethod
+    def atom(self, ctx: Context, atom: Node) -> Equal | None: ...
+
+    def rewritten(self, ctx: Context, p: Poly) -> Equal:
+        if self.var not in p.free:
+            return Equal(p, TRUTH)
+        ctx.session.spend(1 + len(p.terms))
+        steps = [(c, self._monomial(ctx, monomial)) for monomial, c in p.terms.items()]
+        facts = [(c, step.fact) for c, step in steps if step.fact is not TRUTH]
+        return Equal(linear((c, step.poly) for c, step in steps), combine(facts) if facts else TRUTH)
+
+    def _monomial(self, ctx: Context, monomial: tuple[Node, ...]) -> Equal:
+        done, facts = ONE, []
+        for k, atom in enumerate(monomial):
+            step = self.atom(ctx, atom) if self.var in atom.free and atom is not self.var else None
+            facts += [(done * poly_of(monomial[k + 1 :]), step.fact)] if step else []
+            done *= step.poly if step else as_poly(atom)
+        return Equal(done, combine(facts) if facts else TRUTH)
+
+    def again(self, ctx: Context, atom: Node, fact: Fact | None) -> Equal | None:
+        """The atom by this equation, and then rewritten further."""
+        return (step := solved_for(atom, fact)) and step.then(lambda p: self.rewritten(ctx, p))
+
+    def parts(self, ctx: Context, atom: Node) -> Equal | None:
+        return self._arguments(ctx, atom) or self._inside(ctx, atom)
+
+    def _arguments(self, ctx: Context, atom: Node) -> Equal | None:
+        node = atom.args[0] if atom.op == "indicator" else atom
+        for k, argument in enumerate(node.args):
+            if isinstance(argument, Poly) and (step := self.rewritten(ctx, argument)).poly != argument:
+                if atom.op == "draw" and self.var in step.poly.free:  # What is given changes as a whole or not at all.
+                    continue
+
+                def build(p: Poly, k: int = k) -> Poly:
+                    built = o.BUILD[node.op](*node.args[:k], p, *node.args[k + 1 :])
+                    return built if node is atom else o.indicator(built)
+
+                return self.again(ctx, atom, replaced(ctx, build, argument, step).fact)
+        return None
+
+    def _inside(self, ctx: Context, atom: Node) -> Equal | None:
+        match atom.op:
+            case "sum" | "prod" | "code" | "greatest" if all(self.var not in arg.free for arg in atom.args[2:-1]):
+                return self._over_a_range(ctx, atom)
+            case "E":
+                seed = ctx.session.fresh()
+                step = self.rewritten(ctx, o.apply(atom.args[0], as_poly(seed)))
+                return solved_for(atom, MEAN.lift_identity(ctx, seed, step.fact))
+            case "sup" if self.var not in atom.args[0].free:
+                member = ctx.session.fresh()
+                belongs = o.apply(atom.args[0], as_poly(member))
+                step = self.rewritten(ctx.assuming(belongs), o.apply(atom.args[1], as_poly(member)))
+                if step.fact is TRUTH:
+                    return None
+                new, each = o.function(member, step.poly), generalize(member, discharge(belongs, step.fact))
+                instance = ctx.instance("sup_affine", S=atom.args[0], g=atom.args[1], f=new, u=1, v=0)
+                return solved_for(atom, with_proofs(ctx, instance, each, effort=NORMAL))
+        return None
+
+    def _over_a_range(self, ctx: Context, atom: Node) -> Equal | None:
+        lo, hi, *condition, f = atom.args
+        inner, index = ctx.for_each(lo, hi)
+        step = self.rewritten(inner, body := o.apply(f, as_poly(index)))
+        if step.poly == body or (atom.op == "code" and self.var in step.poly.free):
+            return None
+        if atom.op == "sum":
+            instance = ctx.instance("sum_zero", a=lo, b=hi, f=o.function(index, body - step.poly))
+        else:
+            values = {"f": f, "g": o.function(index, step.poly), **dict(zip("S", condition, strict=False))}
+            instance = ctx.instance(_BY_RANGE[atom.op], a=lo, b=hi, **values)
+        return solved_for(atom, with_proofs(ctx, instance, for_all(index, lo, hi, step.fact), effort=NORMAL))
+
+    def fact(self, ctx: Context, fact: Fact) -> Fact:
+        """The fact with its terms rewritten, as far as that can be done."""
+        formula = fact.formula
+        if self.var not in formula.free:
+            return fact
+        if formula.op in COMPARISONS:
+            step = self.rewritten(ctx, formula.args[0])
+            return fact if step.fact is TRUTH else carried(o.BUILD[formula.op](step.poly), fact, step.fact) or fact
+        if formula.op == "and":
+            return conjoin(*[self.fact(ctx, part) for part in split(fact)])
+        if formula.op == "all":
+            var = ctx.session.fresh(formula.args[0].args[0].integer)
+            return generalize(var, self.fact(ctx, specialize(fact, as_poly(var))))
+        if formula.op == "or":
+            return self._clause(ctx, fact)
+        return self.predicate(ctx, fact)
+
+    def predicate(self, ctx: Context, fact: Fact) -> Fact:
+        return fact
+
+    def _clause(self, ctx: Context, fact: Fact) -> Fact:
+        guards = [part for part in fact.formula.args if self.var not in part.free]
+        denial = both(*map(negate, guards))
+        inner, rest = ctx.assuming(denial) if guards else ctx, resolve(fact, *split(assume(denial)))
+        if rest.formula.op != "or":
+            return discharge(denial, self.fact(inner, rest))
+        cases = {part: self.fact(inner, assume(part)) for part in rest.formula.args}
+        goal = either(*[case.formula for case in cases.values()])
+        found = rest.formula is not FALSE and by_cases(rest, goal, _weakened(cases, goal))
+        return discharge(denial, found) if found else fact
+
+
+def _weakened(cases: dict[Node, Fact], goal: Node) -> Callable[[Node], Fact]:
+    return lambda part: weaken(cases[part], goal)
+
+
+def carried(goal: Node, fact: Fact, equal: Fact) -> Fact | None:
+    """One comparison from another, whose polynomial is equal to its own."""
+    if goal.op == fact.formula.op == "ne":
+        zero = follows(negate(fact.formula), assume(negate(goal)), equal)
+        return zero and discharge(negate(goal), resolve(fact, zero))
+    return follows(goal, fact, equal)

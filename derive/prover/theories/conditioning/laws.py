@@ -1,0 +1,83 @@
+"""A function of one random variable has the mean of the same function of another with its law."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derive.kernel import Fact, assume, choose, combine, cut, discharge, generalize, instantiate, split, weaken
+from derive.kernel import operators as o
+from derive.kernel.formulas import either, eq
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.core.context import SIDE_WORK, Context, with_proofs
+from derive.prover.core.rewriting import witnessed
+from derive.prover.theories.conditioning.agreement import Agreement
+
+
+class Transfer(NamedTuple):
+    """A random variable, that its mean is the one that was asked for, and that it is integrable."""
+
+    variable: Node
+    equal: Fact
+    finite: Fact
+
+
+class _Factored(NamedTuple):
+    """x is `function` of the source: it is x at some outcome where the source has the value, if that is `reached`."""
+
+    function: Node
+    reached: Node
+    outcome: Node
+    inside: Fact
+    equal: Fact
+
+
+def _factored(ctx: Context, x: Node, source: Node) -> _Factored | None:
+    var, y, z, value = (ctx.session.fresh() for _ in range(4))
+    hits = o.function(z, eq(o.apply(source, as_poly(z)) - as_poly(value)))
+    reached = o.function(value, o.quantifier("any", hits))
+    same = Agreement.on(source, var, as_poly(y)).whole(ctx, o.apply(x, as_poly(var)))
+    if not same or not (inside := witnessed(o.apply(reached, o.apply(source, as_poly(y))), as_poly(y))):
+        return None
+    return _Factored(o.function(value, o.apply(x, o.some(hits))), reached, y, inside, _through(var, inside, same))
+
+
+def _through(var: Node, exists: Fact, agreed: Fact) -> Fact:
+    witness, fact = choose(exists)
+    return combine([(-1, cut(instantiate(agreed, {var: witness}), fact))])
+
+
+def transferred(ctx: Context, law: Fact, first: Node, second: Node, x: Node) -> Transfer | None:
+    """`law` says that first and second have one law, and x must be an integrable function of the first."""
+    if not (own := _factored(ctx, x, first)):
+        return None
+    var, y = ctx.session.fresh(), own.outcome
+    ours, theirs = o.apply(first, as_poly(var)), o.apply(second, as_poly(y))
+    image, crossed = Agreement(var, ours, theirs, assume(eq(ours - theirs))).rewritten(ctx, o.apply(x, as_poly(var)))
+    if var in image.free:
+        return None
+    met, result = o.apply(own.reached, theirs), o.function(y, image)
+    values = {"Z": o.function(var, result), "f": own.function, "S": own.reached}
+    proofs = [
+        generalize(y, fact) for fact in (own.inside, own.equal, discharge(met, _through(var, assume(met), crossed)))
+    ]
+    fact = with_proofs(ctx, ctx.instance("mean_by_law", X=first, Y=second, W=x, **values), law, *proofs)
+    if not fact or len(halves := split(fact)) != 2:
+        return None
+    return Transfer(result, *sorted(halves, key=lambda half: half.formula.op))
+
+
+def kept_under(ctx: Context, law: Fact, source: Node, move: Node, x: Node) -> list[Fact]:
+    """`law` says that the source keeps its law when the outcome is moved. Then x keeps its mean, which is finite."""
+    if not (own := _factored(ctx, x, source)):
+        return []
+    y = own.outcome
+    at = o.apply(move, as_poly(y))
+    moved = [o.function(y, o.apply(f, at)) for f in (source, x)]
+    values = {"X": moved[0], "Y": source, "W": x, "Z": o.function(ctx.session.fresh(), moved[1]), "f": own.function}
+    proofs = [generalize(y, fact) for fact in (own.equal, instantiate(own.equal, {y: at}))]
+    goals = o.integrable(x), o.integrable(moved[1])
+    finite = next(filter(None, (ctx.known.get(goal) for goal in goals)), None)
+    finite = finite or next(filter(None, (ctx.session.within(SIDE_WORK, ctx.prove, goal) for goal in goals)), None)
+    finite = finite and weaken(finite, either(*goals))
+    fact = with_proofs(ctx, ctx.instance("mean_of_moved", **values), law, finite, *proofs)
+    return sorted(split(fact), key=lambda part: part.formula.op) if fact else []

@@ -1,0 +1,160 @@
+"""Lemmas on almost sure events, laws and conditional means."""
+
+from derive.prover.core.script import clause, every, induction, lemma, times, use
+from derive.prover.theories.sums.lemmas import EACH
+
+_MISS = "(0 if {} in A else 1)".format
+_HIT, _OUT = "(1 if {} else 0)".format, "(0 if {} in S else 1)".format
+_REST = "(X - E(X, given=W))"
+_GAP = f"E({_REST}, given=Y)"
+_SIGNED = f"({_HIT(f'{_GAP} > 0')} - {_HIT(f'{_GAP} < 0')})*{_REST}"
+_CUT = "min(X, {})".format
+_WHERE = f"{EACH} if i in S"
+_PAIR = "({0} if {2} == 0 else 0) + ({1} if {2} == 1 else 0)".format
+_UP_TO = "prod(Z(l) for l in range(a, {}))".format
+
+LEMMAS = {
+    "indicator_of_all": lemma(
+        f"all({_HIT('i in S')} == {_HIT('i in T')} for i in integers) ⊢ "
+        f"{_HIT('all(i in S for i in integers)')} == {_HIT('all(i in T for i in integers)')}"
+    ),
+    "greatest_congruence": lemma(
+        f"any(i in S {EACH}); all(f(i) == g(i) {EACH}) ⊢ max(f(i) {_WHERE}) == max(g(i) {_WHERE})",
+        use("greatest_monotone"),
+        use("greatest_monotone", f="i -> g(i)", g="i -> f(i)"),
+    ),
+    "integrable_same": lemma("integrable(X); X == Y ⊢ integrable(Y)", use("integrable_equal", X="Y", Y="X")),
+    "identical_symmetric": lemma("identical(X, Y) ⊢ identical(Y, X)"),
+    "almost_both": lemma(
+        "P(not 0 in A) == 0; P(not 1 in A) == 0; not 0 in A or not 1 in A or 2 in A ⊢ P(not 2 in A) == 0",
+        use("mean_nonnegative", X=f"{_MISS(0)} + {_MISS(1)} - {_MISS(2)}"),
+    ),
+    "almost_all": lemma(
+        f"all(P(not i in A) == 0 {EACH}) ⊢ P(not all(i in A {EACH})) == 0",
+        use("union_bound", A="t -> not t in A", f="i -> 0"),
+    ),
+    "almost_given": lemma(
+        "P(not 0 in A) == 0 ⊢ P(not 0 in A, given=Y) == 0",
+        use("given_mean", X=_MISS(0)),
+        use("mean_vanishes", X="P(not 0 in A, given=Y)"),
+        use("mean_zero", X=f"{_HIT('P(not 0 in A, given=Y) != 0')} - {_HIT('P(not 0 in A, given=Y) > 0')}"),
+    ),
+    "almost_markov": lemma(
+        "integrable(X); P(X < 0) == 0; x > 0 ⊢ x*P(X >= x) <= E(X) and x*P(X > x) <= E(X)",
+        use("mean_almost_nonnegative", X="X - (x if X >= x else 0)"),
+        use("mean_almost_nonnegative", X="X - (x if X > x else 0)"),
+    ),
+    "mean_by_law": lemma(
+        "identical(X, Y); integrable(W); W == f(X); X in S; not Y in S or Z(0) == f(Y) ⊢ "
+        "E(W) == E(Z(0)) and integrable(Z(0))",
+        use("integrable_same", X="W", Y="f(X)"),
+        use("mean_zero", X="W - f(X)"),
+        use("mean_identical"),
+        use("mean_identical", f=f"t -> {_OUT('t')}"),
+        use("mean_zero", X=_OUT("X")),
+        use("mean_nonnegative", X=f"{_OUT('Y')} - {_HIT('Z(0) != f(Y)')}"),
+        use("mean_null", X="Z(0) - f(Y)"),
+        use("integrable_linear", x="1", X="f(Y)", Y="Z(0) - f(Y)"),
+    ),
+    "mean_of_moved": lemma(
+        "identical(X, Y); W == f(Y); Z(0) == f(X); integrable(W) or integrable(Z(0)) ⊢ "
+        "E(Z(0)) == E(W) and integrable(W) and integrable(Z(0))",
+        use("identical_symmetric"),
+        clause("integrable_same", X="W", Y="f(Y)"),
+        clause("integrable_same", X="Z(0)", Y="f(X)"),
+        clause("mean_identical"),
+        clause("mean_identical", X="Y", Y="X"),
+        "integrable(f(X))",
+        use("mean_identical"),
+        use("integrable_equal", X="W", Y="f(Y)"),
+        use("integrable_equal", X="Z(0)", Y="f(X)"),
+        use("mean_zero", X="W - f(Y)"),
+        use("mean_zero", X="Z(0) - f(X)"),
+    ),
+    "copies_exchange": lemma(
+        "independent(X, Y); identical(X, Y) ⊢ identical((X, Y), (Y, X))",
+        use("identical_symmetric"),
+        "independent(Y, X)",
+        every(
+            "k",
+            f"k == 0 or k == 1 ⊢ identical({_PAIR('X', 'Y', 'k')}, {_PAIR('Y', 'X', 'k')})",
+            use(
+                "either_value", x="k", y="0", z="1", S=f"t -> identical({_PAIR('X', 'Y', 't')}, {_PAIR('Y', 'X', 't')})"
+            ),
+        ),
+        use("sample_law", a="0", b="2", Z=f"i -> {_PAIR('X', 'Y', 'i')}", U=f"i -> {_PAIR('Y', 'X', 'i')}"),
+    ),
+    "integer_witness": lemma("k in S ⊢ any(i in S for i in integers)"),
+    "truncation_converges": lemma(
+        "⊢ converges((min(x, i) for i in naturals), x)",
+        "all(min(x, i) == x for i in count(floor(x) + 1))",
+        every(
+            "t",
+            "t > 0 ⊢ any(all(abs(min(x, i) - x) < t for i in count(l)) for l in integers)",
+            use("integer_witness", S="l -> all(abs(min(x, i) - x) < t for i in count(l))", k="floor(x) + 1"),
+        ),
+        use("limit_introduction", f="i -> min(x, i)"),
+    ),
+    "tonelli": lemma(
+        "X >= 0; integrable(X, given=Y); integrable(W); E(X, given=Y) <= W ⊢ integrable(X) and E(X) <= E(W)",
+        every("k", f"k >= 0 ⊢ integrable({_CUT('k')})", use("integrable_dominated", X=_CUT("k"), Y="k")),
+        every(
+            "k",
+            f"k >= 0 ⊢ E({_CUT('k')}) <= E(W)",
+            use("given_mean", X=_CUT("k")),
+            f"E({_CUT('k')}, given=Y) <= W",
+            use("mean_almost_nonnegative", X=f"W - E({_CUT('k')}, given=Y)"),
+        ),
+        use("truncation_converges", x="X"),
+        use("monotone_convergence", Z=f"i -> {_CUT('i')}", x="E(W)"),
+    ),
+    "mean_with_factor": lemma(
+        "X >= 0; W >= 0; determined(X, by=Y); integrable(X); integrable(W, given=Y); E(W, given=Y) <= x ⊢ "
+        "integrable(X*W) and E(X*W) <= x*E(X)",
+        times("X >= 0", "W >= 0"),
+        "integrable(X*W, given=Y)",
+        "E(X*W, given=Y) <= x*X",
+        use("tonelli", X="X*W", W="x*X"),
+    ),
+    "mean_of_process": lemma(
+        f"a <= n; n <= b; all(Z(i) >= 0 {EACH}); all(f(i) >= 0 {EACH}); "
+        f"all(determined({_UP_TO('i')}, by=U(i)) {EACH}); "
+        f"all(integrable(Z(i), given=U(i)) {EACH}); all(E(Z(i), given=U(i)) <= f(i) {EACH}) ⊢ "
+        f"integrable({_UP_TO('n')}) and E({_UP_TO('n')}) <= prod(f(l) for l in range(a, n))",
+        induction(
+            "n",
+            "a",
+            use("product_split", m="n", b="n + 1"),
+            use("product_split", m="n", b="n + 1", f="i -> Z(i)"),
+            use("product_nonnegative", b="n", f="i -> Z(i)"),
+            use("mean_with_factor", X=_UP_TO("n"), W="Z(n)", Y="U(n)", x="f(n)"),
+            use("integrable_equal", X=_UP_TO("n + 1"), Y=f"{_UP_TO('n')}*Z(n)"),
+            use("mean_zero", X=f"{_UP_TO('n + 1')} - {_UP_TO('n')}*Z(n)"),
+            times(f"E({_UP_TO('n')}) <= prod(f(l) for l in range(a, n))", "f(n) >= 0"),
+        ),
+    ),
+    "chernoff_step": lemma(
+        "integrable(exp(X)); E(exp(X)) <= y; not 0 in A or X >= x; y <= z*exp(x) ⊢ P(0 in A) <= z",
+        clause("exp_monotone", y="X"),
+        use("mean_nonnegative", X="exp(X) - (exp(x) if 0 in A else 0)"),
+        times("z*exp(x) >= P(0 in A)*exp(x)", "exp(-x) > 0"),
+    ),
+    "chance_as_product": lemma(
+        f"⊢ P(all(i in A {EACH})) == E(prod({_HIT('i in A')} {EACH}))",
+        use("product_of_indicators", f=f"i -> {_HIT('i in A')}"),
+        use("mean_zero", X=f"prod({_HIT('i in A')} {EACH}) - {_HIT(f'all(i in A {EACH})')}"),
+    ),
+    "given_tower": lemma(
+        "integrable(X); determined(Y, by=W) ⊢ E(E(X, given=W), given=Y) == E(X, given=Y)",
+        use("given_mean", Y="W"),
+        f"integrable({_REST})",
+        use("given_mean", X=_REST),
+        use("integrable_dominated", X=_SIGNED, Y=_REST),
+        use("given_mean", X=_SIGNED),
+        use("given_mean", X=_SIGNED, Y="W"),
+        use("mean_zero", X=f"E({_SIGNED}, given=W)"),
+        use("mean_zero", X=f"E({_SIGNED}, given=Y) - abs({_GAP})"),
+        use("mean_vanishes", X=f"abs({_GAP})"),
+        use("mean_zero", X=f"{_HIT(f'abs({_GAP}) > 0')} - {_HIT(f'{_GAP} != 0')}"),
+    ),
+}

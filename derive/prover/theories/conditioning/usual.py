@@ -1,0 +1,284 @@
+"""An outcome at which the almost sure facts that bear on some terms all hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+
+from derive.kernel import Fact, assume
+from derive.kernel import operators as o
+from derive.kernel.formulas import TRUE, eq
+from derive.kernel.meanings import OUTCOME, ROW, independence
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, Context, opened
+from derive.prover.core.instances import instantiate_at, settle
+from derive.prover.core.outcomes import is_chance
+from derive.prover.core.state import Flag
+from derive.prover.core.structure import is_closed, nodes_in, parts, poly_of, quotient
+from derive.prover.theories.conditioning.agreement import Agreement, dependences, families
+from derive.prover.theories.conditioning.information import (
+    Conditional,
+    conditional,
+    given,
+    has_draw,
+    informations_in,
+    is_conditional,
+    is_finer,
+    with_sources,
+)
+from derive.prover.theories.conditioning.normal_forms import (
+    INDEPENDENT_OF,
+    keeps_its_law,
+    needed_for,
+    tower_parts,
+)
+from derive.prover.theories.conditioning.null_events import (
+    Almost,
+    concluded_almost,
+    event_of,
+    given_that,
+    restated,
+    stated_in,
+    throughout,
+)
+
+AT_AN_OUTCOME = Flag()
+MAX_FINER = 2
+
+
+class Usual:
+    """`ctx` is about the outcome `var`. It assumes the events, and `closed` takes them away again."""
+
+    def __init__(self, outer: Context, var: Node, term: Poly | Node) -> None:
+        self.outer, self.var, self.term = outer, var, term
+        outer.mention(term)
+        settle(outer)
+        _instantiate_parameters(outer, term)
+        self._is_wide = any(map(_is_wide, _outside_information(term)))
+        self.hypotheses = _distinct(self._stated(self._null_event, _may_be_null))
+        stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
+        self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
+        self.informations = outermost_informations(term) or self._in_sight[:1]
+        events = [*self.hypotheses, *self._about(outer, term), *self._stated(self._finite, _says_integrable)]
+        self.events = _distinct([*events, *(a for g in self.informations for a in self._given(g, events))])
+        self.ctx = outer.only(lambda formula: not _is_null(outer, var, formula))
+        self.ctx.bound = None
+        AT_AN_OUTCOME.set(self.ctx)
+        self.plain = list(self.ctx.known.values())
+        for almost in self.events:
+            self.ctx.add(assume(almost.event))
+        self.ctx.assumed = outer.assumed  # Each outcome of a sample point is usual.
+        self.equations = tuple(a.event for a in self.hypotheses if dependences(o.forall(var, a.event)))
+
+    def closed(self, fact: Fact | None) -> Fact | None:
+        return concluded_almost(self.outer, self.var, fact, self.events)
+
+    def _stated(
+        self, of_leaf: Callable[[Context, Fact], Iterable[Almost]], wanted: Callable[[Node], bool]
+    ) -> Iterator[Almost]:
+        for formula, fact in list(self.outer.known.items()):
+            if formula.op != "and" and wanted(formula) and (self._is_wide or formula.op != "all"):
+                yield from stated_in(self.outer, self.var, fact, of_leaf)
+
+    def _null_event(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
+        if fact.hypotheses and (event := event_of(ctx, self.var, fact.formula)):
+            yield Almost(event, partial(restated, ctx, self.var, event, fact))
+
+    def _finite(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
+        """What is integrable is almost surely so given anything."""
+        if fact.formula.op == "integrable":
+            yield from (finite_given(ctx, self.var, fact.formula.args[0], g) for g in self.informations)
+
+    def _given(self, information: Node, events: list[Almost]) -> Iterator[Almost]:
+        """The hypotheses, given the information, that speak of something under a mean given it."""
+        terms = [self.term, *(almost.event for almost in events)]
+        under = {head for term in terms for head in _heads_under(term, information)}
+        for almost in self.hypotheses:
+            if (_heads(almost.event) - {information}) & under:
+                yield given_that(self.outer, self.var, information, almost)
+
+    def _about(self, ctx: Context, term: Poly | Node) -> Iterator[Almost]:
+        """The events that say more of the term's conditional means."""
+        if not has_draw(term):
+            return
+        if isinstance(term, Node) and term.op in ("E", "integrable"):
+            if (mean := conditional(ctx, term.args[0])) and mean.outcome.atom is self.var:
+                yield from self._of_mean(ctx, mean)
+        elif isinstance(term, Node) and term.op in ("sum", "prod", "greatest"):
+            if self.var not in term.args[0].free | term.args[1].free:
+                inner, index = ctx.for_each(*term.args[:2])
+                for almost in self._about(inner, o.apply(term.args[-1], as_poly(index))):
+                    yield throughout(ctx, self.var, index, *term.args[:2], almost)
+        elif isinstance(term, Poly) or term.op != "function":
+            yield from (almost for part in parts(term) for almost in self._about(ctx, part))
+
+    def _of_mean(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
+        if self.var in mean.body.free:
+            return
+        if ctx.prove(o.integrable(mean.variable)):
+            yield finite_given(ctx, self.var, mean.variable, mean.information)
+        rest = Agreement.on(mean.information, mean.var, mean.outcome).rewritten(ctx, mean.body).poly
+        if mean.var not in rest.free:
+            return
+        if dropped := list(self._independent(ctx, mean, rest)):
+            yield from dropped
+            return
+        for x, finer in self._towers(ctx, mean):
+            if fact := ctx.rule("given_tower", LINEAR, X=x, Y=mean.information, W=finer):
+                inside = o.function(mean.var, given(x, finer, mean.var))
+                event = eq(given(inside, mean.information, self.var) - given(x, mean.information, self.var))
+                yield Almost(event, partial(restated, ctx, self.var, event, fact))
+                yield finite_given(ctx, self.var, inside, mean.information)
+
+    def _independent(self, ctx: Context, mean: Conditional, rest: Poly) -> Iterator[Almost]:
+        if not any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
+            return
+        seeded = o.expectation(o.function(mean.var, rest))
+        bodies = [
+            o.apply(a.args[0], as_poly(mean.var)) for a in seeded.atoms() if a.op == "E" and a not in nodes_in(rest)
+        ]
+        for x in dict.fromkeys(filter(None, (needed_for(ctx, mean, body) for body in bodies))):
+            for candidate in _holding(ctx, x):
+                if fact := ctx.cached(_kept_law, candidate, mean.information):
+                    INDEPENDENT_OF.of(ctx.session).setdefault(mean.information, {})[candidate] = None
+                    event = keeps_its_law(candidate, mean)
+                    yield Almost(event, partial(restated, ctx, self.var, event, fact))
+                    break
+
+    def _towers(self, ctx: Context, mean: Conditional) -> Iterator[tuple[Node, Node]]:
+        """(x, finer information) such that the mean is that of x, or of x given the finer information."""
+        inner = [a for a in mean.body.atoms() if is_conditional(a) and len(mean.body.terms) == 1]
+        for atom in inner[:1]:
+            nested = conditional(ctx, atom.args[0])
+            if nested and mean.var not in nested.body.free and is_finer(ctx, nested.information, mean.information):
+                weight = poly_of(quotient(next(iter(mean.body.terms)), (atom,)) or ())
+                yield o.function(mean.var, weight * o.apply(nested.variable, as_poly(mean.var))), nested.information
+                return
+        finer = (g for g in dict.fromkeys(self._in_sight) if is_finer(ctx, g, mean.information))
+        yield from ((mean.variable, g) for _, g in zip(range(MAX_FINER), finer, strict=False))
+
+
+def _kept_law(ctx: Context, x: Node, information: Node) -> Fact | None:
+    finer = (w for w in _holding(ctx, information) if ctx.prove(_independent(x, w)))
+    return next(filter(None, (ctx.rule("given_independent", LINEAR, X=x, Y=information, W=w) for w in finer)), None)
+
+
+def _independent(x: Node, y: Node) -> Node:
+    parts = [o.indicator(eq(as_poly(ROW) - k)) * o.apply(f, as_poly(OUTCOME)) for k, f in enumerate((x, y))]
+    return independence(ZERO, as_poly(2), ROW, parts[0] + parts[1])
+
+
+def _holding(ctx: Context, x: Node) -> Iterator[Node]:
+    """What x is a function of, and may be stated independent of something."""
+    for source in with_sources(ctx, x):
+        if families(source) <= _in_independences(ctx):
+            yield source
+            yield from (row for row in rows_of(ctx) if row is not source and families(source) <= families(row))
+
+
+def _in_independences(ctx: Context) -> frozenset[Node]:
+    nodes = (node for formula in ctx.known for node in nodes_in(formula) if node.op == "independent")
+    return frozenset().union(*map(families, nodes))
+
+
+def _distinct(events: Iterable[Almost]) -> list[Almost]:
+    return list({almost.event: almost for almost in events if almost.event is not TRUE}.values())
+
+
+def _instantiate_parameters(ctx: Context, term: Poly | Node) -> None:
+    """Hypotheses for every value of a real parameter, at the values that the term suggests."""
+    wanted = [node for node in nodes_in(term) if node.op == "exp"]
+    for universal in [fact for fact in ctx.universals if not fact.formula.args[0].args[0].integer]:
+        var, body = opened(ctx, universal.formula.args[0])
+        if not any(node.op == "at" and node.args[-1].atom is var for node in nodes_in(body)):
+            patterns = [node for node in nodes_in(body) if node.op == "exp" and var in node.free]
+            rates = [_fixed_factors(node.args[0]) for node in wanted if patterns and families(node) & families(body)]
+            for rate in dict.fromkeys(rate for found in rates for rate in found):
+                instantiate_at(ctx, universal, rate)
+    settle(ctx)
+
+
+def _fixed_factors(p: Poly) -> list[Poly]:
+    terms = ((m, c) for m, c in p.terms.items() if any(not is_closed(atom) for atom in m))
+    return [poly_of(tuple(atom for atom in m if is_closed(atom) and not families(atom))) * c for m, c in terms]
+
+
+def outermost_informations(term: Poly | Node) -> list[Node]:
+    if isinstance(term, Node) and term.op in ("E", "integrable"):
+        return list(filter(is_closed, _own_informations(term)))
+    return list({g: None for part in parts(term) if has_draw(part) for g in outermost_informations(part)})
+
+
+def rows_of(ctx: Context) -> list[Node]:
+    """The variables and tuples that hypotheses list as independent."""
+    rows = []
+    for formula in (formula for formula in ctx.known if formula.op == "independent"):
+        lo, hi, f = formula.args
+        count = (hi - lo).value
+        for k in range(int(count)) if count is not None and count <= o.MAX_UNROLLED else ():
+            column = ctx.session.fresh(integer=True)
+            row = o.apply(f, lo + k, as_poly(column), as_poly(column))
+            rows += [row] if column not in row.free else []
+    return rows
+
+
+def finite_given(ctx: Context, outcome: Node, x: Node, information: Node) -> Almost:
+    def proof() -> Fact | None:
+        fact = ctx.rule("given_mean", X=x, Y=information)
+        return restated(ctx, outcome, event, fact and tower_parts(fact)[2])
+
+    event: Node = given(x, information, outcome, "integrable")  # type: ignore[assignment]
+    return Almost(event, proof)
+
+
+def _outside_information(term: Poly | Node) -> Iterator[Node]:
+    if isinstance(term, Node):
+        yield term
+    if isinstance(term, Poly) or term.op != "draw":
+        yield from (node for part in parts(term) for node in _outside_information(part))
+
+
+def _is_wide(node: Node) -> bool:
+    """Whether facts about every index may be needed, and not only those about the indices in sight."""
+    random_index = node.op == "at" and any(families(index) for index in node.args[1:-1])
+    return random_index or node.op in ("sum", "prod", "greatest", "all", "any")
+
+
+def _heads(term: Poly | Node) -> set[Node]:
+    """The variables that stand outside every mean, and the information of the outermost conditional means."""
+    if isinstance(term, Node) and term.op in ("E", "integrable"):
+        return set(map(_shape_of, _own_informations(term)))
+    own = {term.args[0]} if isinstance(term, Node) and term.op == "at" else set()
+    return own.union(*map(_heads, parts(term)))
+
+
+def _own_informations(mean: Node) -> list[Node]:
+    return [n.args[0] for n in nodes_in(mean) if n.op == "draw" and n.args[2].atom is mean.args[0].args[0]][:1]
+
+
+def _shape_of(information: Node) -> Node:
+    """Information that varies with a bound index stands for any that is about the same variables."""
+    return information if is_closed(information) else min(families(information), key=lambda var: var.key)
+
+
+def _heads_under(term: Poly | Node, information: Node) -> set[Node]:
+    means = (node for node in nodes_in(term) if node.op == "E" and _own_informations(node) == [information])
+    bodies = [mean.args[0].args[1] for mean in means]
+    nested = {g for body in bodies for g in _heads(body) if g.op == "function"}
+    return set().union(*map(_heads, bodies), *map(families, nested))
+
+
+@lru_cache(maxsize=5_000)
+def _may_be_null(formula: Node) -> bool:
+    comparisons = (node for node in nodes_in(formula) if node.op in ("eq", "ge"))
+    return any(all(len(m) == 1 and is_chance(m[0]) for m in node.args[0].terms if m) for node in comparisons)
+
+
+def _says_integrable(formula: Node) -> bool:
+    return any(node.op == "integrable" for node in nodes_in(formula))
+
+
+def _is_null(ctx: Context, outcome: Node, formula: Node) -> bool:
+    if formula.op in ("all", "or", "and"):
+        return has_draw(formula) and _may_be_null(formula)
+    return event_of(ctx, outcome, formula) is not None or (has_draw(formula) and formula.op != "integrable")
