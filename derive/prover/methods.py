@@ -32,7 +32,7 @@ from derive.prover.engines.chaining.descent import (
     through_operators,
     through_totals,
 )
-from derive.prover.engines.chaining.facts import by_dropping, by_facts
+from derive.prover.engines.chaining.facts import by_dropping, by_facts, by_weights
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
 from derive.prover.engines.chaining.search import by_chaining
 from derive.prover.engines.chaining.spreading import by_spreading
@@ -87,6 +87,7 @@ from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_sum
 from derive.prover.theories.sums.norms import by_norms
+from derive.prover.theories.sums.orthogonality import by_orthogonality
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
 from derive.prover.theories.sums.squares import by_cauchy_schwarz
 from derive.prover.theories.sums.symmetry import by_symmetry
@@ -186,11 +187,13 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
 
 ESTIMATES = [
     by_facts,
+    by_weights,
     by_lemmas,
     by_vectors,
     by_log_tangents,
     by_magnitudes,
     by_cauchy_schwarz,
+    by_orthogonality,
     by_union,
     by_markov,
     by_chernoff,

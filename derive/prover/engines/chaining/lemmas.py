@@ -32,15 +32,23 @@ def by_lemmas(ctx: Context, p: Poly) -> Iterator[Estimate]:
 def by_closing_lemmas(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
     for atom, trigger in _triggered(ctx, p, closing=True) if goal.op != "eq" else ():
-        weight, rest = divide(p, (atom,))
-        if atom in weight.atoms() or not atom.height or 0 in ctx.signs(weight):
-            continue
-        needed = simplify(ctx, -rest * o.inverse(weight)).poly
-        for instance in _instances(ctx, p, atom, trigger, needed):
-            if instance.hypotheses and instance.formula.op in ("ge", "gt"):
-                hardest = max(in_order(instance.hypotheses), key=lambda premise: len(nodes_in(premise)))
-                proof = partial(_closed, ctx, goal, weight * -trigger.side, instance, hardest)
-                yield Reduction(hardest, proof, trigger.usage.cost, "premise of " + trigger.name)
+        for weight in _closing_weights(ctx, p, atom):
+            needed = simplify(ctx, (weight * as_poly(atom) - p) * o.inverse(weight)).poly
+            for instance in _instances(ctx, p, atom, trigger, needed):
+                if instance.hypotheses and instance.formula.op in ("ge", "gt"):
+                    hardest = max(in_order(instance.hypotheses), key=lambda premise: len(nodes_in(premise)))
+                    proof = partial(_closed, ctx, goal, weight * -trigger.side, instance, hardest)
+                    yield Reduction(hardest, proof, trigger.usage.cost, "premise of " + trigger.name)
+
+
+def _closing_weights(ctx: Context, p: Poly, atom: Node) -> list[Poly]:
+    """The atom's weight. Or its constant part, so that a contraction keeps the rest on the other side."""
+    weight = divide(p, (atom,))[0]
+    if atom in weight.atoms() or not atom.height or 0 in (signs := ctx.signs(weight)):
+        return []
+    constant = weight.terms.get(())
+    is_contraction = constant and weight.value is None and signs == {1 if constant > 0 else -1}
+    return [as_poly(constant), weight] if constant and is_contraction else [weight]
 
 
 def _closed(ctx: Context, goal: Node, weight: Poly, instance: Fact, hardest: Node) -> Proof:

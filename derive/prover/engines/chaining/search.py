@@ -205,7 +205,7 @@ class ChainSearch:
                 return self.settle(attempt.goal, end.value) if end.value else self.give_up(attempt)
             if not formula.args or formula in ctx.known:
                 fact = ctx.prove(formula, LINEAR)
-            elif known := self.goals.get((ctx.assumed, formula)):
+            elif known := self.met_before(ctx, formula):
                 if not (fact := known.proof):
                     known.waiting.append(attempt)
             elif not ctx.may_hold(formula):
@@ -215,6 +215,12 @@ class ChainSearch:
                 self.moves.push(goal.rank - 1, goal, EXPANDING_WORK, self.open, goal)
             if not fact:
                 return
+
+    def met_before(self, ctx: Context, formula: Node) -> Goal | None:
+        """Here, or outside the innermost binder if the formula has lost its variable."""
+        is_left = ctx.bound and ctx.bound not in formula.free and ctx.assumed and ctx.bound in ctx.assumed[-1].free
+        outside = self.goals.get((ctx.assumed[:-1], formula)) if is_left else None
+        return self.goals.get((ctx.assumed, formula), outside)
 
     def give_up(self, attempt: Attempt) -> None:
         attempt.proof.close()

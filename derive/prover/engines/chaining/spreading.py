@@ -27,7 +27,7 @@ from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, poly_of
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
 
@@ -63,6 +63,8 @@ def spreads(ctx: Context, total: Total, p: Poly) -> Iterator[Spread]:
     if plain := total.merge(ctx, p, var):
         yield Spread(*plain)
     atoms = [atom for atom in leaves(p) if total.holds(atom) and not ctx.is_outer(atom)]
+    if any(atom in nodes_in(size) for size in closed_nodes(ge(p), "abs") for atom in atoms):
+        return
     holes = {atom: as_poly(ctx.session.fresh()) for atom in atoms}
     shape = put(p, holes)
     back = {hole.atoms()[0]: as_poly(atom) for atom, hole in holes.items()}
@@ -236,10 +238,10 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
     for ours, theirs in ((start.body, known.body), (start.rest, known.rest)):
         for monomial, c in theirs.terms.items():
             share = divide(ours, monomial)[0] * (1 / c) if monomial else ZERO
-            found += [share - varying_part(share, var)]
+            found += [fixed := share - varying_part(share, var), *[Poly({m: c}) for m, c in fixed.terms.items()][:3]]
     return list(
         dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in [*found, ONE] if weight.terms)
-    )[:6]
+    )[:8]
 
 
 def _levels(ctx: Context, total: Total, bodies: list[Poly]) -> list[Poly]:
