@@ -1,16 +1,12 @@
 """The search for proofs. It is not trusted: whatever it finds, the kernel has checked.
 
-scope          a place in a written proof; the interface of this package
-ledger         the named formulas of a scope; `inferences` has the steps that combine them
-goals          takes a formula apart, and tries the methods on each comparison, cheap ones first
-context        the facts at hand, with a budget (session) and a linear solver (simplex)
-instances      axioms and quantified facts, at the terms that occur
-signs          side conditions, quickly
-normal_forms   the simplifier
-search         linear arithmetic with case splits, and products of facts at the leaves
-learners       the facts that the search adds as it goes
-methods        the table of the other methods: algebra, analysis, aggregates, probability, series, `reducing`
-lemmas         general results with their proofs, which `library` has checked on first use
+scope        a place in a written proof; the interface of this package
+ledger       the named formulas of a scope; `inferences` has the steps that combine them
+methods      the tables of procedures, and `lemmas` those of lemmas, which `library` loads on first use
+shelf        the library's theorems, as recorded proofs
+core         contexts, linear arithmetic, the normal form, the matcher, totals and samples
+engines      general procedures, among them the search for a chain
+theories     what is known of each subject
 """
 
 from collections.abc import Iterator

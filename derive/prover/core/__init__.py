@@ -1,1 +1,11 @@
-"""What every method stands on. It imports no engine and no theory."""
+"""What every method stands on. It imports no engine and no theory, and is told of them by `knowledge`.
+
+goals              takes a formula apart, and tries the methods on each comparison, cheap ones first
+context            the facts at hand, with a budget (session), typed state, and a linear solver (simplex)
+uses, matching     how a lemma is used, and the matcher that applies it
+instances, signs   quantified facts at the terms that occur; side conditions, quickly
+normal_forms       the simplifier
+search, learners   linear arithmetic with case splits, and the facts that it adds as it goes
+totals, outcomes   a sum or a mean as one kind of thing; reasoning at one outcome
+moves, samples     what a chain is made of, and the points that screen it
+"""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from operator import is_not
+
 from derive.kernel import TRUTH, Fact, antisymmetry, assume, conjoin, cut, discharge, generalize, resolve, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, both, ge, gt, negate
@@ -78,7 +81,17 @@ def _at_level(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if goal.op in COMPARISONS and effort >= NORMAL:
         return _comparison(ctx, goal, effort)
-    return refuted_denial(ctx, goal, effort)
+    return refuted_denial(ctx, goal, effort) or (_contradiction(ctx, effort) if goal is FALSE else None)
+
+
+def _contradiction(ctx: Context, effort: int) -> Fact | None:
+    """The methods need a goal, so one of the last hypotheses about totals is disproved from the others."""
+    stated = [fact for fact in ctx.stated if fact.formula.op in ("ge", "gt") and fact.formula.height]
+    for fact in stated[::-1][: effort - LINEAR]:
+        others = ctx.only(partial(is_not, fact.formula))
+        if denial := others.prove(negate(fact.formula), effort):
+            return follows(FALSE, fact, denial)
+    return None
 
 
 def _opened(ctx: Context, goal: Node) -> tuple[Context, Node, Node]:

@@ -30,6 +30,7 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
+from derive.prover.engines.termwise import spread
 
 TERMWISE = 0.4
 MAX_TOTALS, MAX_HYPOTHESES, MAX_CHOICES, MAX_FOUND = 3, 5, 60_000, 2
@@ -85,15 +86,6 @@ def spreads(ctx: Context, total: Total, p: Poly) -> Iterator[Spread]:
     yield Spread(body, step.poly, combine([*facts, (1, step.fact)]))
 
 
-def over_terms(p: Poly, mass: Poly) -> Poly:
-    """p over the number of terms, with no quotient where that divides it."""
-    if mass.value is not None or not mass.terms:
-        return p * o.inverse(mass)
-    lead, scale = next(iter(mass.in_order().terms.items()))
-    share = divide(p, lead)[0] * (1 / scale)
-    return share + (p - share * mass) * o.inverse(mass)
-
-
 def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
     hypotheses = [known for known in known_facts(ctx) if _totals_in(ctx, known.poly) and not known.derived]
@@ -113,11 +105,11 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
 
 def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related: list[Known]) -> Iterator[Reduction]:
-    spread = {known: found for known in related for found in spreads(ctx, total, known.poly)}
-    own = {known: _weights(ctx, total, start, found) for known, found in spread.items()}
-    shared = _levels(ctx, total, [start.body, *[found.body for found in spread.values()]])
+    found_for = {known: found for known in related for found in spreads(ctx, total, known.poly)}
+    own = {known: _weights(ctx, total, start, found) for known, found in found_for.items()}
+    shared = _levels(ctx, total, [start.body, *[found.body for found in found_for.values()]])
     options = [
-        Multiple(known, weight, spread[known])
+        Multiple(known, weight, found_for[known])
         for known, weights in own.items()
         for weight in dict.fromkeys([*weights, *shared])
     ]
@@ -147,7 +139,7 @@ def _single_indices(ctx: Context, total: Total, start: Spread) -> list[Known]:
 
 def _densities(ctx: Context, total: Total, hypotheses: list[Known]) -> Iterator[Density]:
     """Evenly, and by the weights that a hypothesis adds up."""
-    yield Density(partial(over_terms, mass=total.mass), None)
+    yield Density(partial(spread, mass=total.mass), None)
     for known in hypotheses:
         merged = total.merge(ctx, known.poly, total.inside(ctx)[1]) if known.equal and not known.derived else None
         if merged and merged.rest.value and len(merged.body.terms) == 1 and merged.fact.formula is TRUE:
@@ -172,9 +164,9 @@ def _termwise(
     strict = goal.op == "gt" and 0 not in inner.signs(body)
     fact = yield inner, eq(body) if goal.op == "eq" else gt(body) if strict else ge(body)
     facts = [total.lift_strictly(ctx, fact, body) if strict else total.lift(ctx, fact, body), start.fact]
-    for known, weight, spread in chosen:
+    for known, weight, merged in chosen:
         facts.append((yield from scaled(ctx, weight, known.poly, (yield from known.proof()))))
-        facts.append(combine([(weight, spread.fact)]))
+        facts.append(combine([(weight, merged.fact)]))
     lost = left.rest - total.total(var, body - left.body)
     if density.known and (one := (yield from density.known.proof())):
         facts.append(combine([(left.rest, one)]))
@@ -187,8 +179,8 @@ def _choices(inner: Context, start: Spread, options: list[Multiple], density: De
     """The multiples of hypotheses that leave no negative term at any sample, those with the fewest first."""
     session, samples = inner.session, inner.session.samples
 
-    def term(spread: Spread) -> Poly:
-        return spread.body + density.of(spread.rest)
+    def term(merged: Spread) -> Poly:
+        return merged.body + density.of(merged.rest)
 
     if inner.may_hold(ge(term(start))):
         yield []

@@ -1,10 +1,11 @@
-"""Sums, products, maxima and means.
+"""Sums and products over a range, and what they share with means.
 
-operators              a sum over one range, or the expectation, as one kind of thing
-termwise, factorwise   merging the totals of a goal, and comparing them term by term or factor by factor
-unwrapping             going down through abs, max, log and roots to the totals inside
-lifting, convexity     facts about totals from facts about their terms; Jensen and Cauchy-Schwarz
-norms                  Cauchy-Schwarz, the triangle inequality and Jensen, read off the roots in a goal
-nesting, rearranging   the canonical form of nested sums, and of terms that hold them or a scaled maximum
-counts, suprema        what the search learns about counts, nonnegative sums and suprema
+normal_forms, nesting   the normal form of a sum, and the order of nested ones
+rearranging             terms that differ only by that order, or by what is moved across a maximum
+factorwise              a product against another, factor by factor
+lifting, counts         facts about totals from facts about their terms
+convexity, norms        Jensen, Cauchy-Schwarz and the triangle inequality, read off a goal
+squares                 Cauchy-Schwarz as a move
+symmetry                a double sum by its mirrored pairs
+orthogonality           a product of sums without its cross terms
 """

@@ -12,7 +12,7 @@ from derive.prover.core.context import Context
 from derive.prover.core.moves import Proof, Reduction
 from derive.prover.core.simplex import follows
 from derive.prover.core.totals import Total, operators_in, swapped
-from derive.prover.engines.chaining.spreading import over_terms
+from derive.prover.engines.termwise import spread
 
 COST = 0.8
 
@@ -24,10 +24,10 @@ def by_symmetry(ctx: Context, goal: Node) -> Iterator[Reduction]:
         if not (outer := total.merge(ctx, p, i)):
             continue
         cell, j = total.inside(row)
-        line = outer.body + over_terms(outer.rest, total.mass)
+        line = outer.body + spread(outer.rest, total.mass)
         if not (inner := total.merge(row, line, j)):
             continue
-        term = inner.body + over_terms(inner.rest, total.mass)
+        term = inner.body + spread(inner.rest, total.mass)
         pair = term + o.substitute(term, {i: as_poly(j), j: as_poly(i)})
         if pair != 2 * term and cell.may_hold(wanted := o.BUILD[goal.op](pair)):
             proof = partial(_mirrored, ctx, goal, total, term, pair, outer.fact, inner.fact)

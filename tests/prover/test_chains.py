@@ -1,0 +1,65 @@
+"""Steps that join several ideas are proved with no hint, by moves that the samples screen."""
+
+import pytest
+from labelled import claims, statement_of
+from proving import certificate_of, proves
+
+from derive.kernel.lowering import lower
+from derive.prover import attempts
+from derive.prover.core.samples import Samples
+from derive.terms import parse_statement
+
+STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3")}
+# One step for each kind of move. `benchmarks/settle.py` runs them all.
+BY_KIND = {
+    "tangents of logarithms": "kl-of-mixtures",
+    "a hypothesis inside a monotone context": "change-of-measure-pulls",
+    "hypotheses with weights, term by term": "typical-set-code-length",
+    "cases of a filter": "two-point-test-errors",
+    "a total on both sides": "eg-small-loss",
+    "telescoping": "strongly-convex-telescope",
+    "counting": "pulls-past-threshold",
+}
+ORTHONORMAL = "all(sum(f[i, x]*f[j, x] for x in range(N)) == (1 if i == j else 0) for i in range(m) for j in range(m))"
+PARSEVAL = "sum(sum(a[i]*f[i, x] for i in range(m))**2 for x in range(N)) == sum(a[i]**2 for i in range(m))"
+
+
+@pytest.mark.parametrize("name", BY_KIND.values(), ids=BY_KIND)
+def test_a_step_from_a_real_proof_has_a_certificate(name):
+    certificate = next(filter(None, attempts(statement_of(STEPS[name]), solver=False)), None)
+    assert certificate
+    assert not certificate.vacuous
+
+
+def test_cross_terms_that_vanish_are_dropped():
+    assert proves(f"{ORTHONORMAL} ⊢ {PARSEVAL}", f="real[m,N]", a="real[m]")
+
+
+def test_a_term_is_shared_out_by_weights_that_add_up_to_at_most_one():
+    assert proves(
+        "all(sum(m[i, j] for j in range(k)) <= 1 and y[i] >= 0 for i in range(n));"
+        "all(m[i, j] >= 0 and c[i, j] <= y[i] for i in range(n) for j in range(k))"
+        " ⊢ sum(m[i, j]*c[i, j] for i in range(n) for j in range(k)) <= sum(y[i] for i in range(n))",
+        m="real[n,k]",
+        c="real[n,k]",
+        y="real[n]",
+    )
+
+
+def test_a_contradiction_is_proved_although_no_sample_meets_the_hypotheses():
+    given = "all(x[i] > 1 for i in range(n)); sum(x[i]**2 for i in range(n)) <= n"
+    assert certificate_of(f"{given} ⊢ False", x="real[n]")
+
+
+def test_samples_meet_the_hypotheses_and_refute_only_what_is_false():
+    def meaning(text):
+        return lower(parse_statement(text, [], let).claim).value
+
+    let = {"p": "real[n]", "n": "int"}
+    given = ["all(p[i] >= 0 for i in range(n))", "sum(p[i] for i in range(n)) == 1"]
+    claim = "sum(p[i]**2 for i in range(n)) <= 1"
+    samples = Samples(parse_statement(claim, given, let), list(map(meaning, given)), meaning(claim))
+    assert samples
+    assert not samples.refute(meaning("n*sum(p[i]**2 for i in range(n)) >= 1"), ())
+    assert samples.refute(meaning("n*sum(p[i]**2 for i in range(n)) <= 1"), ())
+    assert not samples.refute(meaning("p[0] == 1"), [meaning("n == 1")])
