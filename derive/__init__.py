@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from derive.proofs import *  # noqa: F403
     from derive.render.latex import latex  # noqa: F401
     from derive.terms.symbolic import *  # noqa: F403
+    from derive.terms.symbolic.arrays import inner, norm, opnorm, outer, pd, psd  # noqa: F401
 
 _HOMES = {
     "derive.terms": "InputError",
@@ -30,6 +31,8 @@ _HOMES = {
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = list(_HOME_OF)
+# `from derive import *` leaves these out, as they would hide SciPy's norm and the usual name of pandas.
+_HOME_OF |= dict.fromkeys(("inner", "outer", "norm", "opnorm", "psd", "pd"), "derive.terms.symbolic.arrays")
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,8 @@ from derive.proofs.steps import Define, Have, Reasons, Use
 from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, indicator, op, sort_of, substitute
 from derive.terms.applying import value_at
 from derive.terms.reader import Expression, is_sympy
+from derive.terms.shapes import described, is_array
+from derive.terms.tree import indexed
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -71,7 +73,9 @@ def _instance(fact: str, values: dict[str, Expression], context: Context, name: 
         if chosen is None:
             wanted = f"Give {' or '.join(part.var.name for part in general)} a value first." if general else ""
             raise InputError(f'{fact} does not begin with "for all {next(iter(values))}". {wanted}'.strip())
-        value = context.number(values.pop(chosen.var.name))
+        value = (context.term if chosen.var.shape else context.number)(values.pop(chosen.var.name))
+        if value.shape != chosen.var.shape:
+            raise InputError(f"{chosen.var} is {described(chosen.var.shape)}, but {value} is {described(value.shape)}")
         instances.append((chosen, value))
         claim = value_at(chosen.body, {chosen.var: value})
     return Have(claim, (fact,), (), tuple(instances), name=name, source=source)
@@ -133,6 +137,9 @@ def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Cont
             term = indicator(term)
         if sort_of(term) != ("condition" if symbol.type.kind == "set" else "number"):
             raise InputError(f"{symbol} cannot be {term}, which is a {sort_of(term)}")
+    elif is_array(term.shape) and len(term.shape) == len(shape) and not isinstance(term, Sym):
+        parameters = tuple(Sym(f"index{k}_", INT) for k in range(len(shape)))
+        term = indexed(term, *parameters)
     elif not isinstance(term, Sym) or len(term.type.shape) != len(shape):
         raise InputError(f'{symbol} is a family. Give another like it, or write its indices, as in "{symbol}[j]"')
     elif term in context.definitions:

@@ -72,7 +72,8 @@ def instance_at(scope: Scope, general: Bind, value: Term) -> Shown | None:
     fact = scope.prove(ctx, scope.lower(general).value, NORMAL)
     if not fact or fact.formula.op != "all":
         return None
-    instance = specialize(fact, scope.lower(value).value)
+    point = scope.lower(value).value
+    instance = specialize(fact, o.BUILD["vector"](point) if value.shape else point)
     body = disjuncts(scope.lower(value_at(general.body, {general.var: value})).value)
     in_range = [scope.prove(ctx, negate(part), NORMAL) for part in disjuncts(instance.formula) if part not in body]
     return scope.shown(terms.TRUE, resolve(instance, *filter(None, in_range)), None)

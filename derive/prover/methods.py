@@ -50,7 +50,13 @@ from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrappi
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
 from derive.prover.theories.matrices.determinants import of_det, sign_of_det
 from derive.prover.theories.matrices.estimates import by_vectors
-from derive.prover.theories.matrices.goals import by_linear_algebra, facts_in_sight, with_products, with_vectors
+from derive.prover.theories.matrices.goals import (
+    by_linear_algebra,
+    facts_in_sight,
+    prove_for_some_vector,
+    with_products,
+    with_vectors,
+)
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
 from derive.prover.theories.probability.events import by_independent_events
 from derive.prover.theories.probability.independence import by_pairs, prove_independent
@@ -137,7 +143,9 @@ PREDICATES: dict[NodeOp, Run] = {
     "independent": prove_independent,
     "tends": prove_limit,
     "not": by_limits,
-    "any": lambda *task: prove_bounded(*task) or prove_existence(*task) or by_averaging(*task),
+    "any": lambda *task: (
+        prove_for_some_vector(*task) or prove_bounded(*task) or prove_existence(*task) or by_averaging(*task)
+    ),
 }
 
 

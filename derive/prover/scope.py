@@ -34,6 +34,7 @@ from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.goals import BUDGETS, MAX_EFFORT, PROVED
 from derive.prover.core.search import refute
 from derive.prover.core.session import Session
+from derive.prover.core.structure import nodes_in
 from derive.prover.core.usable import rests_on, usable
 from derive.prover.engines.nonlinear import algebraic_contradiction, algebraic_proofs, is_nonlinear_algebra
 from derive.prover.finiteness import finite_proofs
@@ -280,7 +281,16 @@ class Scope:
         )
 
     def obstacle(self, ctx: Context, goal: Node) -> str:
-        return str(written(_unproved(ctx, goal), self.symbols))
+        return self._in_words(_unproved(ctx, goal))
+
+    def _in_words(self, formula: Node) -> str:
+        """Nothing, where that would show coordinates which the author did not write."""
+        if not self.ledger.session.vectors:
+            return str(written(formula, self.symbols))
+        if any(node.op in ("code", "coordinate") for node in nodes_in(formula)):
+            return ""
+        term = written(formula, self.symbols)
+        return "" if any(isinstance(part, terms.Bind) for part in terms.subterms(term)) else str(term)
 
     def restated(self, claim: Term, fact: Fact, used: tuple[str, ...]) -> Shown:
         """A fact as the written claim that it amounts to."""
@@ -305,7 +315,9 @@ class Scope:
         missing = _unproved(self.ledger.everything(), self.lower(claim).defined)
         needy = [term for term in terms.subterms(claim) if isinstance(term, Op) and terms.sort_of(term) == "number"]
         culprit = next((term for term in reversed(needy) if missing in conjuncts(self.lower(term).defined)), None)
-        return f"{culprit or 'to be defined, the claim'} needs {written(missing, self.symbols)}"
+        if not (needed := self._in_words(missing)):
+            return f"{culprit or 'the claim'} is defined"
+        return f"{culprit or 'to be defined, the claim'} needs {needed}"
 
 
 def _or_refuse(read: Callable[[Any], T], written: Statement | Term) -> T:

@@ -165,7 +165,7 @@ class _Reader:
             case ast.Compare(left, signs, rest) if all(type(sign) in _RELATIONS for sign in signs):
                 sides = pairwise(self.operand(side, scope, depth) for side in (left, *rest))
                 return conjunction(
-                    *(_compared(_RELATIONS[type(s)], *pair) for s, pair in zip(signs, sides, strict=True))
+                    *(compared(_RELATIONS[type(s)], *pair) for s, pair in zip(signs, sides, strict=True))
                 )
             case ast.Subscript(ast.Name(name), where):
                 if name not in scope and name in OVER_OUTCOMES:
@@ -383,7 +383,7 @@ def _is_a_set(declared: Type) -> bool:
     return declared.kind == "set" and len(declared.shape) == 1 and not declared.random
 
 
-def _compared(relation: str, left: Term, right: Term) -> Term:
+def compared(relation: str, left: Term, right: Term) -> Term:
     if not (array := left if left.shape else right).shape:
         return op(relation, left, right)
     if relation not in ("eq", "ne"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -10,6 +11,7 @@ from sympy.core.function import UndefinedFunction
 
 from derive.terms import INT, REAL, SET, TRUE, ZERO, Bind, InputError, Sym, Term, Type, op, type_to_text
 from derive.terms.parser import MAX_DEPTH
+from derive.terms.symbolic.arrays import VectorClass, Vectors
 from derive.terms.symbolic.names import called, conditions, counting_symbols, free_names, is_integer, name_of, sizes_of
 from derive.terms.symbolic.objects import APPLIED, FUNCTIONS, Class, Random
 from derive.terms.symbolic.reading import read
@@ -36,6 +38,7 @@ def declare_names(expressions: Iterable[tuple[Any, Collection[str]]], let: Mappi
     counting: set[Any] = set()
     for expr, parameters in expressions:
         _check_size(expr)
+        counting.update(size for matrix in expr.atoms(sp.MatrixSymbol) for size in sp.Tuple(*matrix.shape).free_symbols)
         counting.update(counting_symbols(expr, called(parameters, expr)))
         for named, rank in free_names(expr):
             name = name_of(named)
@@ -76,7 +79,9 @@ def _describe(named: Any) -> str:
 
 def _type(named: Any, rank: int, counts: bool, symbols: Mapping[str, Sym]) -> Type:
     if isinstance(named, Class):
-        return SET
+        return replace(SET, dimension=read(named.size, symbols)) if isinstance(named, VectorClass) else SET
+    if isinstance(named, sp.MatrixSymbol):
+        return Type(shape=tuple(read(size, symbols) for size in named.shape))
     label = named.label if isinstance(named, sp.IndexedBase) else named
     sizes = sizes_of(named)
     shape: tuple[Term | Axis, ...] = tuple("reals" for _ in range(rank))
@@ -87,12 +92,14 @@ def _type(named: Any, rank: int, counts: bool, symbols: Mapping[str, Sym]) -> Ty
         sizes = sizes_of(label)
     if sizes and sizes[:-1] in ((), (0,)) and sizes[-1] is not sp.oo:
         below = read(sizes[-1], symbols)
+    dimension = next((read(size.args[0], symbols) for size in sizes_of(named) if isinstance(size, Vectors)), None)
     whole = counts or is_integer(named)
-    return Type("int" if whole else "real", isinstance(label, Random), shape, below)
+    return Type("int" if whole else "real", isinstance(label, Random), shape, below, dimension)
 
 
 def _axis(size: Any, symbols: Mapping[str, Sym]) -> Term | Axis:
-    return "naturals" if size is sp.oo else "reals" if size is sp.S.Reals else read(size, symbols)
+    is_argument = size is sp.S.Reals or isinstance(size, Vectors)
+    return "naturals" if size is sp.oo else "reals" if is_argument else read(size, symbols)
 
 
 def _agrees(theirs: Type, let: Type) -> bool:
@@ -112,6 +119,8 @@ def _hypotheses(named: Any, symbol: Sym, symbols: Mapping[str, Sym]) -> list[Ter
             return []
         ends = zip(("ge", "le"), (named.lower, named.upper), strict=True)
         return [op(relation, symbol, read(end, symbols)) for relation, end in ends if not end.is_infinite]
+    if symbol.type.dimension or isinstance(named, sp.MatrixSymbol):
+        return []
     if not symbol.type.shape or symbol.type == SET:
         return conditions(named, symbol) if symbol.type != SET else []
     taken = {other.name for other in free_symbols(symbol)}

@@ -30,9 +30,13 @@ def free_names(expr: Any, bound: frozenset = frozenset()) -> Iterator[tuple[Any,
     """Each use of a free name, with the number of indices or arguments that it is given there."""
     inside: Any = expr.args
     match expr:
-        case sp.Symbol() | sp.Idx() | sp.IndexedBase() if expr in bound:
+        case sp.IndexedBase() if expr in bound:
+            inside = sizes_of(expr)
+        case sp.Symbol() | sp.Idx() if expr in bound:
             return
-        case sp.Symbol() | sp.Idx() | sp.IndexedBase():
+        case sp.Indexed() if expr.base in bound:
+            inside = expr.indices
+        case sp.Symbol() | sp.Idx() | sp.IndexedBase() | sp.MatrixSymbol():
             inside = sizes_of(expr)
             yield expr, 0
         case sp.Indexed():
@@ -68,7 +72,7 @@ def _scoped_parts(expr: Any, bound: frozenset) -> Iterator[tuple[Any, frozenset,
 
 
 def sizes_of(named: Any) -> tuple[Any, ...]:
-    if isinstance(named, sp.IndexedBase):
+    if isinstance(named, sp.IndexedBase | sp.MatrixSymbol):
         return tuple(named.shape or ())
     if isinstance(named, sp.Idx):
         return () if named.upper is None else (named.lower, named.upper + 1)

@@ -40,9 +40,11 @@ from derive.terms.applying import value_at
 from derive.terms.calculus import derivative, special_function
 from derive.terms.filtrations import process_condition
 from derive.terms.floats import short_decimal
-from derive.terms.symbolic import guards, objects
+from derive.terms.parser import compared
+from derive.terms.symbolic import guards, matrices, objects
 from derive.terms.symbolic.names import SIGNS, called, conditions, free_names, is_integer, name_of
 from derive.terms.symbolic.names import assumed as assumptions_of
+from derive.terms.tree import Type, indexed
 
 _WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
 _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
@@ -140,14 +142,20 @@ class _SympyReader:
 
     def term(self, expr: Any) -> Term:
         match expr:
-            case sp.Symbol() | sp.Idx() | sp.IndexedBase():
+            case sp.Symbol() | sp.Idx() | sp.IndexedBase() | sp.MatrixSymbol():
                 return self.name(expr)
+            case _ if isinstance(expr, matrices.KINDS):
+                return matrices.read_matrix(expr, self.term)
+            case sp.Eq() | sp.Ne():
+                return compared(_WORDS[expr.func], *map(self.term, expr.args))
+            case objects.Applied(word="norm_1" | "norm_oo"):
+                return op(expr.word, matrices.as_vector(self.term(expr.args[0])))
             case sp.Rational():
                 return Num(Fraction(int(expr.p), int(expr.q)))
             case sp.Float():
                 return short_decimal(repr(float(expr)) if sp.Float(float(expr)) == expr else str(expr))
             case sp.Indexed():
-                return op("at", self.name(expr.base), *map(self.term, expr.indices))
+                return indexed(self.name(expr.base), *map(self.term, expr.indices))
             case AppliedUndef():
                 return op("at", self.name(expr.func), *map(self.term, expr.args))
             case sp.Add():
@@ -278,6 +286,10 @@ class _SympyReader:
 
     def binder(self, word: str, var: Any, lo: Any, hi: Any, condition: Any, body: Any) -> Bind:
         taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}
+        if isinstance(var, sp.IndexedBase):
+            vector = Sym(fresh_name(name_of(var), taken), Type(shape=tuple(map(self.term, var.shape))))
+            inner = _SympyReader(self.symbols, {**self.bound, var: vector}, self.stand_ins)
+            return Bind(word, vector, None, None, inner.term(condition), inner.term(body))
         if lo is sp.oo or hi is -sp.oo:
             raise InputError(f"the range of {var} cannot run from {lo} to {hi}")
         guards.check_variable(var)

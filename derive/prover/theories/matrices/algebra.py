@@ -356,7 +356,7 @@ def _steps_back(ctx: Context, rule: Rule, match: Match) -> bool:
     """Whether a rule for x[t + 1] is taken at x[t], where nothing speaks of x[t - 1]."""
     earlier = (value for var, value in match.places.items() if var in rule.free and value.terms.get((), 0) < 0)
     shifted = any(isinstance(index, Poly) and len(index.terms) > 1 for f in rule.pattern.factors for index in f.args)
-    return shifted and any(all(value not in seen for seen in ctx.indices.values()) for value in earlier)
+    return shifted and any(all(seen.get(value) != 0 for seen in ctx.indices.values()) for value in earlier)
 
 
 def _turn(equation: Equation) -> tuple[bool, int]:

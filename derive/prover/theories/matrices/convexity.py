@@ -84,9 +84,19 @@ def at_points(ctx: Context, goal: Node) -> Iterator[Fact | None]:
             yield from (_taken(ctx, fact, x, y) for x, y in permutations(points, 2))
         elif kind == "V":
             if not families and not _is_homogeneous(fact.formula):
-                points = [u for size, u in vectors_in(goal.args[:1]) if size == size_of(fact.formula)][:MAX_POINTS]
+                points = vectors_near(ctx, goal, size_of(fact.formula))
             yield from (_taken(ctx, fact, point) for point in points)
             yield from (_optimality(ctx, fact, best, other, general) for best, other in permutations(points, 2))
+
+
+def vectors_near(ctx: Context, goal: Node, size: Poly | None) -> list[Poly]:
+    """The simplest vectors of this size in the goal and in the hypotheses."""
+    formulas = (goal, *[fact.formula for fact in ctx.stated])
+    totals = [atom for formula in formulas for atom in closed_nodes(formula, "sum", "greatest")]
+    terms = [o.apply(atom.args[-1], as_poly(PLACE)) for atom in totals if atom.args[1] == size]
+    found = [as_poly(entry) for term in terms for entry in closed_nodes(term, "at") if PLACE in entry.free]
+    found += [u for length, u in vectors_in(map(as_poly, totals)) if length == size]
+    return sorted(dict.fromkeys(found), key=lambda u: u.height)[:MAX_POINTS]
 
 
 def _is_homogeneous(formula: Node) -> bool:

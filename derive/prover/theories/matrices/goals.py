@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from derive.kernel import Fact, resolve, specialize
+from derive.kernel import Fact, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, eq, ge, within
+from derive.kernel.formulas import conjuncts, disjuncts, eq, ge, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, by_key
-from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, with_proofs
+from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, opened, with_proofs
+from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import AtomRule
 from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.plans import by_clearing
+from derive.prover.core.rewriting import witnessed
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
 from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced, over_vectors
-from derive.prover.theories.matrices.convexity import at_points
+from derive.prover.theories.matrices.convexity import at_points, vectors_near
 from derive.prover.theories.matrices.estimates import completions, roots_of
 from derive.prover.theories.matrices.forms import as_code, forms, size_of, spreads, vectors_in
 from derive.prover.theories.matrices.networks import LETTERS, network
@@ -116,6 +118,33 @@ def facts_in_sight(ctx: Context, goal: Node) -> Iterator[Fact | None]:
                 for vector in ctx.cached(roots_of, form, step.poly, True) or ():
                     yield (fact := form.at(ctx, vector))
                     yield follows(ge(root.args[0]), fact, step.fact)
+
+
+def prove_for_some_vector(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """That a set of vectors has a member, or that a function has a bound on it which is known for all of them."""
+    if not ctx.session.vectors or effort != NORMAL:
+        return None
+    ctx.mention(goal)
+    settle(ctx)
+    values: Iterable[Poly] = ()
+    if over_vectors(denial := negate(goal)):
+        values = map(as_code, [ZERO, *vectors_near(ctx, goal, size_of(denial))])
+    elif over_vectors(goal.args[0].args[1]):
+        values = _bounds(ctx, goal)
+    for value in values:
+        if fact := ctx.session.within(SQUARES_WORK, ctx.prove, o.apply(goal.args[0], value), NORMAL):
+            return witnessed(goal, value, *split(fact))
+    return None
+
+
+def _bounds(ctx: Context, goal: Node) -> Iterator[Poly]:
+    level, every = opened(ctx, goal.args[0])
+    code, body = opened(ctx, every.args[0])
+    claims = [part.args[0] for part in disjuncts(body) if part.op == "ge" and level in part.free]
+    for fact in (fact for fact in ctx.universals if over_vectors(fact.formula) and claims):
+        for part in disjuncts(o.apply(fact.formula.args[0], as_poly(code))):
+            if part.op == "ge" and code not in (gap := part.args[0] - claims[0] + as_poly(level)).free:
+                yield gap
 
 
 def _equation(ctx: Context, goal: Node, used: tuple[Node, ...]) -> Fact | None:

@@ -7,17 +7,21 @@ to the methods for numbers. It never looks at one coordinate, so it is much narr
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from heapq import heappop, heappush
 from itertools import chain, count
 
-from derive.kernel import Fact
+from derive.kernel import Fact, combine
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge
+from derive.kernel.formulas import disjuncts, ge
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, Proof
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.simplex import follows
+from derive.prover.core.structure import range_of
+from derive.prover.core.totals import SumOver
 from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas
 from derive.prover.engines.numbers import by_numbers
@@ -58,7 +62,33 @@ def by_bounds(ctx: Context, goal: Node) -> Fact | None:
 
 
 def _moves(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    return chain(by_vectors(ctx, p), by_facts(ctx, p))
+    return chain(by_vectors(ctx, p), by_facts(ctx, p), _in_each_round(ctx, p))
+
+
+def _in_each_round(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Bounds on the terms of a sum of inner products, over a range of which some hypothesis speaks."""
+    ranges = {range_of(fact.formula): None for fact in ctx.universals if _bounds_sums(fact.formula)}
+    for ends in filter(None, ranges):
+        total = SumOver(ends)
+        own = Poly({m: c for m, c in p.terms.items() if sum(a.height > 1 and total.holds(a) for a in m) == 1})
+        inner, var = total.inside(ctx) if own.terms else (ctx, None)
+        if var and (merged := total.merge(ctx, own, var)) and not ctx.is_outer(*own.atoms()):
+            inner.mention(merged.body)
+            settle(inner)
+            for estimate in chain(by_facts(inner, merged.body), by_vectors(inner, merged.body)):
+                if inner.may_hold(ge(gap := merged.body - estimate.value)):
+                    proof = partial(_summed, ctx, total, gap, estimate, merged.fact)
+                    value = p - own + merged.rest + total.total(var, estimate.value)
+                    yield estimate._replace(value=value, proof=proof)
+
+
+def _bounds_sums(formula: Node) -> bool:
+    return any(part.op in ("ge", "gt") and part.height for part in disjuncts(formula.args[0].args[1]))
+
+
+def _summed(ctx: Context, total: SumOver, gap: Poly, estimate: Estimate, merging: Fact) -> Proof:
+    fact = total.lift(ctx, (yield from estimate.proof()), gap)
+    return fact and combine([(1, fact), (1, merging)])
 
 
 def _finished(ctx: Context, goal: Node) -> Fact | None:
