@@ -70,16 +70,25 @@ from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn
 from derive.prover.theories.sequences.estimates import by_one_estimate
 from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
 from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
-from derive.prover.theories.sequences.ranges import by_order_of_ends, by_parts, by_ranges, by_slow_factors
+from derive.prover.theories.sequences.ranges import (
+    by_one_term,
+    by_order_of_ends,
+    by_parts,
+    by_ranges,
+    by_slow_factors,
+    by_thresholds,
+)
 from derive.prover.theories.sequences.recurrences import (
     by_recurrences,
     entrywise_recurrences,
+    integrable_states,
     learn_recurrences,
     positive_states,
     with_recurrences,
 )
 from derive.prover.theories.sequences.telescoping import (
     by_integrals,
+    by_normalisers,
     by_path_lengths,
     by_potentials,
     by_running_sums,
@@ -213,8 +222,11 @@ ESTIMATES = [
     by_ranges,
     by_parts,
     by_slow_factors,
+    by_thresholds,
+    by_one_term,
     by_integrals,
     by_running_sums,
+    by_normalisers,
     by_recurrences,
     by_path_lengths,
     by_weighted_steps,
@@ -242,6 +254,7 @@ REDUCTIONS = [
 CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
     inhabited_ranges,
     entrywise_recurrences,
+    integrable_states,
     positive_states,
     facts_in_sight,
     total_probabilities,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derive.kernel import Fact, assume, choose, resolve, specialize
+from derive.kernel import Fact, assume, choose, discharge, generalize, resolve, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
@@ -37,8 +37,35 @@ def settle(ctx: Context) -> bool:
             _note_indices(ctx, term, generation)
             if isinstance(term, Node) and term.op == "or" and term in ctx.known:
                 _note_extremes(ctx, ctx.known[term], generation)
+            elif isinstance(term, Node) and term.op == "all" and term in ctx.known and _is_mixed(term):
+                var = ctx.session.fresh()
+                for part in _parts_without(ctx, var, specialize(ctx.known[term], as_poly(var))):
+                    ctx.add(part, generation)
         instantiate_universals(ctx)
     return True
+
+
+@lru_cache(maxsize=2_000)
+def _is_mixed(universal: Node) -> bool:
+    """Whether a fact about every outcome has a conjunct that is not about the outcome."""
+    var = universal.args[0].args[0]
+    joined = (node for node in nodes_in(universal) if node.op == "and" and var in node.free)
+    return not var.integer and any(var not in part.free for node in joined for part in node.args)
+
+
+def _parts_without(ctx: Context, var: Node, fact: Fact) -> Iterator[Fact]:
+    """What the fact says that is not about the variable."""
+    formula = fact.formula
+    if var not in formula.free:
+        yield fact
+    elif formula.op == "and":
+        yield from (part for conjunct in split(fact) for part in _parts_without(ctx, var, conjunct))
+    elif formula.op == "all":
+        index = ctx.session.fresh(formula.args[0].args[0].integer)
+        yield from (generalize(index, part) for part in _parts_without(ctx, var, specialize(fact, as_poly(index))))
+    elif formula.op == "or" and sum(var in case.free for case in formula.args) == 1:
+        guard = both(*[negate(case) for case in formula.args if var not in case.free])
+        yield from (discharge(guard, part) for part in _parts_without(ctx, var, resolve(fact, *split(assume(guard)))))
 
 
 def _note_extremes(ctx: Context, clause: Fact, generation: int) -> None:

@@ -102,13 +102,18 @@ RECURRENCES = {
         use("square_monotone", x=f"sqrt(sum(f(i)**2 {EACH}))", y=f"sum(abs(f(i)) {EACH})"),
         bound(f"sum(f(i)**2 {EACH})", f"sum(abs(f(i)) {EACH})", cost=0.8),
     ),
+    "integrable_at_last": lemma(
+        f"a <= b; integrable(Z(a)); all(integrable(Z(i + 1) - Z(i)) {EACH}) ⊢ integrable(Z(b))",
+        induction("b", "a", use("integrable_linear", x="1", X="Z(b + 1) - Z(b)", Y="Z(b)")),
+    ),
+    "integrable_by_steps": lemma(
+        f"integrable(Z(a)); all(integrable(Z(i + 1) - Z(i)) {EACH}) ⊢ all(integrable(Z(l)) for l in range(a, b + 1))",
+        every("k", "a <= k and k <= b ⊢ integrable(Z(k))", use("integrable_at_last", b="k")),
+    ),
     "summed_by_parts": lemma(
         f"a < b ⊢ {SUM} + {_G} == f(a) + g(b - 1) + sum(f(i + 1) + g(i) for i in range(a, b - 1))",
         use("sum_of_next", b="b - 1"),
         last_term("f(i) + g(i)", hi="b - 1"),
-    ),
-    "first_term_below_sum": lemma(
-        f"a < b; all(f(i) >= 0 {EACH}) ⊢ f(a) <= {SUM}", use("term_below_sum", j="a"), bound(SUM, cost=2.5)
     ),
     "product_by_ratios": lemma(
         f"a <= b; f(a) != 0; all(f(i + 1) == g(i)*f(i) {EACH}) ⊢ {_later('a')} == f(b)/f(a)",

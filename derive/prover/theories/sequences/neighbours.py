@@ -21,6 +21,7 @@ from derive.prover.core.plans import carry_out, simplified
 from derive.prover.core.rewriting import Rewriter, affine, applied, learned
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.core.totals import over
 from derive.prover.theories.sums.nesting import transposed
 
 MAX_STEP, MAX_CUTS = 8, 8
@@ -49,6 +50,21 @@ def aligned(ctx: Context, polys: list[Poly], one_range: bool = False) -> list[Eq
 def own_sums(ctx: Context, p: Poly, op: str = "sum") -> list[Node]:
     """The sums, or the products, that a move at this depth may work on."""
     return [atom for atom in p.atoms() if atom.op == op and not ctx.is_outer(atom)]
+
+
+def peeled(ctx: Context, p: Poly, i: Node) -> Equal:
+    """The sums that end just past the index, with their last terms taken out, also where they stand in other sums."""
+
+    def rule(atom: Node) -> Fact | None:
+        if atom.op == "sum" and atom.args[1] == as_poly(i) + 1:
+            return ctx.rule("sum_split", a=atom.args[0], m=as_poly(i), b=atom.args[1], f=atom.args[2])
+        if atom.op != "sum" or atom.height < 2 or i not in atom.free:
+            return None
+        inner, var = over(atom).inside(ctx)
+        step = peeled(inner, body := o.apply(atom.args[2], as_poly(var)), i)
+        return over(atom).lift(ctx, step.fact, body - step.poly) if step.poly != body else None
+
+    return Rewriter(ctx, rule)(p)
 
 
 def learn_neighbours(ctx: Context) -> bool:

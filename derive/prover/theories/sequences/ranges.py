@@ -11,12 +11,23 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, by_cases
-from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, established, is_local
+from derive.prover.core.moves import (
+    Estimate,
+    Proof,
+    Reduction,
+    at_hand,
+    cancelled,
+    established,
+    is_local,
+    may_be_nonnegative,
+    subtracted,
+)
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import Rewriter, affine, is_explicit, shifted, terms_with
+from derive.prover.core.rewriting import Rewriter, affine, exact_quotient, is_explicit, shifted, terms_with
 from derive.prover.core.simplex import excluded_middle
-from derive.prover.core.structure import closed_nodes
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in
 from derive.prover.core.totals import over
+from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.sequences.closed_forms import in_closed_form
 from derive.prover.theories.sequences.neighbours import STEPPED, aligned, anchor_of, cut_at, own_sums, turning_points
 from derive.prover.theories.sequences.recurrences import neighbouring, offsets_of, step_ranges, terms_at
@@ -58,6 +69,19 @@ def _onto(ctx: Context, ends: tuple[Poly, Poly], atom: Node) -> Fact | None:
     return ctx.instance("sum_shift", a=a, b=b, k=a - ends[0], f=f) if gaps[0] == gaps[1] else cut_at(ctx, atom, [*ends])
 
 
+def by_one_term(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """A sum of nonnegative terms is at least its first, and the one at an index that the goal has for the family."""
+    members = [node for node in nodes_in(p) if node.op == "at"]
+    for atom in (atom for atom in own_sums(ctx, p) if may_be_nonnegative(ctx, divide(p, (atom,))[0])):
+        (a, b, f), places = atom.args, offsets_of(atom.args[2].args[1], atom.args[2].args[0])
+        seen = (member.args[k + 1] for member in members for family, k in places if member.args[0] is family)
+        for j, cost in ({a: 2.5} | {index: 0.8 for index in seen if is_closed(index)}).items():
+            way = ctx.instance("term_below_sum", a=a, b=b, f=f, j=j)
+            if way and way.formula.args and all(map(ctx.may_hold, way.hypotheses)):
+                proof = partial(established, ctx, way)
+                yield from cancelled(ctx, p, way.formula.args[0], as_poly(atom), proof, cost, "one term")
+
+
 def by_slow_factors(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Beside a geometric factor, a root of the index is raised to a line, whose sum has a closed form."""
     if (i := ctx.bound) and i.integer and any(atom.op == "exp" and i in atom.free for atom in p.atoms()):
@@ -66,6 +90,17 @@ def by_slow_factors(ctx: Context, p: Poly) -> Iterator[Estimate]:
                 yield from cancelled(
                     ctx, p, way.formula.args[0], as_poly(atom), partial(established, ctx, way), 1, "line"
                 )
+
+
+def by_thresholds(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """A hypothesis that holds only for some of the indices bounds those terms, and leaves the others as they are."""
+    for known in known_facts(ctx) if ctx.bound and ctx.bound.integer else ():
+        for test in (atom for atom in known.poly.atoms() if atom.op == "indicator" and atom not in p.atoms()):
+            where, elsewhere = divide(known.poly, (test,))
+            plain = where if not elsewhere.terms else elsewhere if where == -elsewhere else ZERO
+            for member in (a for a in plain.atoms() if a.op == "at" and is_local(ctx, a) and a in p.atoms()):
+                if weight := exact_quotient(divide(p, (member,))[0], divide(plain, (member,))[0]):
+                    yield from subtracted(ctx, p, known.poly, weight, known.proof, -0.3, "threshold", known.equal)
 
 
 def by_parts(ctx: Context, p: Poly) -> Iterator[Estimate]:

@@ -7,11 +7,11 @@ between any two indices that occur. It stops at a rate that depends on the state
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact, antisymmetry, cut, discharge
+from derive.kernel import Fact, antisymmetry, combine, cut, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
@@ -193,11 +193,24 @@ def by_recurrences(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """A state or a sum is bounded by the recurrence, summed or unrolled."""
     keys = [atom for atom in p.atoms() if (atom.op in ("sum", "prod") or states_in(ctx, atom)) and is_local(ctx, atom)]
     for fact in _carried(ctx, p) if keys and (ctx.bound is None or states_in(ctx, p)) else ():
+        q, equal = fact.formula.args[0], fact.formula.op == "eq"
         for key in keys:
-            q, equal = fact.formula.args[0], fact.formula.op == "eq"
-            brings_sums = key.op == "at" and q.height and not any(closed_nodes(p, "sum"))
-            cost = -0.6 if brings_sums else 0.1 if ctx.bound else 0.8
-            yield from cancelled(ctx, p, q, as_poly(key), at_hand(fact), cost, "recurrence", equal)
+            # An equation is used forwards only, and a sum is welcome only where the goal has none to work on.
+            others = [state for state in q.atoms() if state.op == key.op == "at" and state.args[0] is key.args[0]]
+            if not (
+                equal and any(ctx.prove(gt(state.args[1] - key.args[1] + 1)) for state in others if state is not key)
+            ):
+                brings_sums = key.op != "sum" and any(closed_nodes(q, "sum")) and not any(closed_nodes(p, "sum"))
+                cost = (
+                    (0.8 if brings_sums else 0.1)
+                    if ctx.bound
+                    else -0.6
+                    if brings_sums
+                    else 0.0
+                    if any(closed_nodes(q, "exp"))
+                    else 0.6
+                )
+                yield from cancelled(ctx, p, q, as_poly(key), at_hand(fact), cost, "recurrence", equal)
 
 
 def with_recurrences(ctx: Context, goal: Node) -> Iterator[Reduction]:
@@ -219,9 +232,21 @@ def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
         for (family, _), offsets in neighbouring(body, var).items():
             if steps and family.args[2] == 1:
                 inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
-                if not inner.prove(positive := gt(o.at(family, as_poly(i)))) and inner.signs(positive.args[0]) == {1}:
+                signs = inner.signs(state := o.at(family, as_poly(i)))
+                if 1 in signs and -1 not in signs and not inner.prove(positive := (ge if 0 in signs else gt)(state)):
                     always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
                     yield ctx.session.within(BUDGETS[LINEAR], ctx.child().prove, always, NORMAL)
+
+
+def integrable_states(ctx: Context, _: Node) -> Iterator[Fact | None]:
+    """Every state has a mean, if the first has one and each step has."""
+    for formula in [fact.formula for fact in ctx.universals if _lags(fact.formula)]:
+        (var, body), steps = formula.args[0].args, range_of(formula)
+        means = {node.args[0].args[1] for node in nodes_in(body) if node.op == "E"}
+        for (family, _k), offsets in neighbouring(body, var).items() if steps else ():
+            if steps and family.args[2] == 2 and any(mean.atom and mean.atom.args[0] is family for mean in means):
+                a, b = steps[0] + min(offsets), steps[1] + min(offsets)
+                yield ctx.rule("integrable_by_steps", LINEAR, a=a, b=b, Z=partial(o.at, family))
 
 
 def entrywise_recurrences(ctx: Context, _: Node) -> Iterator[Fact]:
@@ -243,6 +268,11 @@ def _carried(ctx: Context, p: Poly) -> list[Fact]:
     inner.mention(p)
     facts = [simplified_fact(inner, fact) for fact in unrolled(inner) if fact.formula.op in ("ge", "gt")]
     sides = {fact.formula.args[0]: fact for fact in facts if fact.formula.args}
+    for q, fact in list(sides.items()) if ctx.bound and not ctx.bound.integer else ():
+        # At one outcome, the last state is dropped at once: it may have no mean.
+        last = terms_with(q, lambda atom: atom.op == "at" and atom.args[0] in lags(ctx) and atom not in p.atoms())
+        if last.terms and (dropped := inner.prove(ge(-last))):
+            sides[q - last] = combine([(1, fact), (1, dropped)])
     return [
         antisymmetry(fact, sides[-q], q)
         if fact.formula.op == "ge" and -q in sides and sides[-q].formula.op == "ge"
@@ -283,7 +313,9 @@ def _points(ctx: Context, steps: Ranged, found: Recurrence) -> list[Poly]:
     points += [index - found.offset for index in seen if index.atom and index.atom.op == "some"]
     if found.extra.terms:
         points += [end for a, generation in ctx.atoms.items() if a.op == "sum" and not generation for end in a.args[:2]]
-    points += [steps.lo, steps.hi] if steps.hi is not None else [steps.lo]
+    points += (
+        [steps.lo, steps.hi] if steps.hi is not None else [steps.lo, *[as_poly(a) for a in ctx.atoms if a.op == "var"]]
+    )
     inside = (
         point
         for point in dict.fromkeys(points)

@@ -36,6 +36,7 @@ def slacks(ctx: Context, p: Poly, n: Node) -> Iterator[Poly]:
 def general_forms(ctx: Context, goal: Node, n: Node) -> Iterator[Node]:
     """The goal for every value of another index, where a hypothesis compares with every value of it."""
     compared = (fact.formula for fact in ctx.universals if fact.formula.height > 2)
+    compared = (formula for formula in compared if not any(node.op == "eq" for node in nodes_in(formula)))
     ranges = [range_of(node) for formula in compared for node in nodes_in(formula)[:-1] if node.op == "all"]
     indices = (index.atom for node in nodes_in(goal) if node.op == "at" for index in node.args[1:])
     for var in dict.fromkeys(index for index in indices if index in goal.free and index not in (n, ctx.bound)):

@@ -32,10 +32,10 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.rewriting import affine, at_value, exact_quotient, is_explicit, shifted, terms_with
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in, over
 from derive.prover.engines.chaining.facts import known_facts
-from derive.prover.theories.sequences.neighbours import aligned, own_sums
+from derive.prover.theories.sequences.neighbours import aligned, own_sums, peeled
 from derive.prover.theories.sequences.recurrences import Place, lags, neighbouring, offsets_of, step_ranges, terms_at
 
 HALF = as_poly(mpq(1, 2))
@@ -55,7 +55,7 @@ def _telescoped(
     step = at_value(term + level - shifted(level, i, 1), i, as_poly(var))
 
     def proof() -> Proof:
-        plain = aligned(inner, [step])[0]
+        plain = aligned(inner, [step])[0].then(lambda p: peeled(inner, p, var))
         each = follows(ge(step), (yield inner, ge(plain.poly)), plain.fact)
         instance = ctx.instance("telescoped", a=a, b=b, f=f, g=g)
         fact = yield from established(ctx, instance, each and for_all(var, a, b, each))
@@ -107,8 +107,7 @@ def by_running_sums(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for total in dict.fromkeys(map(over, own_sums(ctx, p))):
         inner, i = total.inside(ctx)
         runs = partial(_runs, ctx, i)
-        own = Poly({m: c for m, c in p.terms.items() if sum(a.op == "sum" and over(a) == total for a in m) == 1})
-        body = merged.body if (merged := total.merge(ctx, own, i)) and not merged.fact.formula.args else ZERO
+        body = _own_terms(ctx, p, total)
         heights = (
             tuple(a for a in m if a not in leaves(as_poly(a)) and any(map(runs, leaves(as_poly(a)))))
             for m in body.terms
@@ -165,6 +164,28 @@ def _fixed_bounds(inner: Context, i: Node, atom: Node, *slopes: int) -> list[Pol
     """The hypotheses' bounds on the atom that do not depend on the index: from above for slope -1, else from below."""
     lines = (divide(known.poly, (atom,)) for known in known_facts(inner) if not known.derived)
     return [-rest * slope for slope, rest in lines if slope.value in slopes and rest.terms and i not in rest.free][:2]
+
+
+def by_normalisers(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """Terms that are divided by a total of exponential weights are steps of its logarithm, over the rate."""
+    for total in dict.fromkeys(map(over, own_sums(ctx, p))):
+        i = total.inside(ctx)[1]
+        body = _own_terms(ctx, p, total)
+        for inverse in (atom for atom in body.atoms() if atom.op == "inverse" and atom.args[0].height > 1):
+            exponents = (node.args[0] for node in nodes_in(inverse) if node.op == "exp")
+            rates = (divide(x, (a,))[0] for x in exponents for a in x.atoms() if a.op == "sum" and _runs(ctx, i, a))
+            if (rate := next(filter(is_closed, rates), None)) is not None:
+                term = divide(body, (inverse,))[0] * as_poly(inverse)
+                levels = (o.log(inverse.args[0]) * o.inverse(rate) * sign for sign in (1, -1))
+                for q, proof in filter(None, (_telescoped(ctx, total.ends, i, term, level) for level in levels)):
+                    yield Estimate(p - q, proof, -0.5, "normaliser")
+
+
+def _own_terms(ctx: Context, p: Poly, total: Total) -> Poly:
+    """The term of the sums of p over this range, merged."""
+    own = Poly({m: c for m, c in p.terms.items() if sum(a.op == "sum" and over(a) == total for a in m) == 1})
+    merged = total.merge(ctx, own, total.inside(ctx)[1])
+    return merged.body if merged and not merged.fact.formula.args else ZERO
 
 
 def by_path_lengths(ctx: Context, p: Poly) -> Iterator[Estimate]:

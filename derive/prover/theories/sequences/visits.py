@@ -13,7 +13,7 @@ from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand
 from derive.prover.core.outcomes import with_atom
-from derive.prover.core.rewriting import Rewriter, affine
+from derive.prover.core.rewriting import Rewriter
 from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
 from derive.prover.core.totals import SumOver, over, swapped
 from derive.prover.theories.sequences.neighbours import own_sums
@@ -100,18 +100,27 @@ def inhabited_ranges(ctx: Context, goal: Node) -> Iterator[Fact | None]:
 def with_partitions(ctx: Context, goal: Node) -> Iterator[Reduction]:
     """Each round is counted for one arm at most, so the counts inside a sum over arms add up to at most the rounds."""
     for atom in own_sums(ctx, goal.args[0]):
-        k = over(atom).inside(ctx)[1]
-        term = o.apply(atom.args[2], as_poly(k))
-        for count in (count for count in closed_nodes(term, "sum") if count not in term.atoms()):
-            var, body = count.args[2].args
-            tests = [
-                a for a in body.atoms() if a.op == "indicator" and a.args[0].op == "eq" and affine(a.args[0].args[0], k)
-            ]
-            if len(tests) == 1 and k not in (rest := divide(body, (tests[0],))[0]).free:
-                gap = over(count).total(var, rest) - over(atom).total(k, as_poly(count))
-                known = next((formula for formula in (eq(gap), ge(gap)) if ctx.may_hold(formula)), None)
-                if known and known not in ctx.known:
-                    yield Reduction(goal, partial(_knowing, ctx, goal, known), -0.5, "partition")
+        for rounds, counted in _partitions(ctx, atom, ()):
+            gap = rounds - counted
+            known = next((formula for formula in (eq(gap), ge(gap)) if ctx.may_hold(formula)), None)
+            if known and known not in ctx.known and is_closed(known) and gap.free <= goal.free:
+                yield Reduction(goal, partial(_knowing, ctx, goal, known), -0.5, "partition")
+
+
+def _partitions(ctx: Context, atom: Node, around: tuple[Node, ...]) -> Iterator[tuple[Poly, Poly]]:
+    """For a count under some function, in the term of nested sums: the count with no test of the arm, and its total."""
+    inner, k = over(atom).inside(ctx)
+    term, arms = o.apply(atom.args[2], as_poly(k)), (*around, k)
+    for count in closed_nodes(term, "sum"):
+        var, body = count.args[2].args
+        tests = [
+            a for a in body.atoms() if a.op == "indicator" and a.args[0].op == "eq" and not a.free.isdisjoint(arms)
+        ]
+        rest = divide(body, tuple(tests))[0]
+        if count in term.atoms():
+            yield from ((whole, over(atom).total(k, part)) for whole, part in _partitions(inner, count, arms))
+        elif len(tests) == len(arms) and rest.free.isdisjoint(arms):
+            yield over(count).total(var, rest), over(atom).total(k, as_poly(count))
 
 
 def _knowing(ctx: Context, goal: Node, known: Node) -> Proof:
