@@ -9,6 +9,8 @@ from derive.prover.core.uses import LemmaIndex
 from derive.prover.theories.conditioning import lemmas as conditioning
 from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import lemmas as elementary
+from derive.prover.theories.integrals import lemmas as integrals
+from derive.prover.theories.integrals import special
 from derive.prover.theories.limits import lemmas as limits
 from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
@@ -28,6 +30,8 @@ LEMMAS: dict[str, Lemma] = {
     **limits.LEMMAS,
     **conditioning.LEMMAS,
     **matrices.LEMMAS,
+    **integrals.LEMMAS,
+    **special.LEMMAS,
 }
 
 

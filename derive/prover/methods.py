@@ -47,6 +47,10 @@ from derive.prover.theories.elementary.estimates import by_log_tangents, by_magn
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
+from derive.prover.theories.integrals.convergence import prove_has_integral, prove_measurable
+from derive.prover.theories.integrals.estimates import by_integration, by_known_totals
+from derive.prover.theories.integrals.rules import of_integral, of_series, sign_of_integral, sign_of_series
+from derive.prover.theories.integrals.series import prove_summable
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
 from derive.prover.theories.matrices.determinants import of_det, sign_of_det
 from derive.prover.theories.matrices.estimates import by_vectors
@@ -111,6 +115,7 @@ WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_unwritten_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_integration, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=8),
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_theorems, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_chaining, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
@@ -151,6 +156,9 @@ PREDICATES: dict[NodeOp, Run] = {
     "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,
+    "has_integral": prove_has_integral,
+    "measurable": prove_measurable,
+    "summable": prove_summable,
     "not": by_limits,
     "any": lambda *task: (
         prove_for_some_vector(*task) or prove_bounded(*task) or prove_existence(*task) or by_averaging(*task)
@@ -183,7 +191,13 @@ LEARNERS: list[tuple[int, Learner]] = [
     (NORMAL + 1, reach_further),
 ]
 
-SIGNS: dict[NodeOp, AtomRule] = {"sum": sign_of_sum, "E": sign_of_mean, "det": sign_of_det}
+SIGNS: dict[NodeOp, AtomRule] = {
+    "sum": sign_of_sum,
+    "integral": sign_of_integral,
+    "series": sign_of_series,
+    "E": sign_of_mean,
+    "det": sign_of_det,
+}
 
 NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "log": of_log,
@@ -196,6 +210,8 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "comb": of_comb,
     "sum": with_products("sum", of_sum),
     "prod": of_prod,
+    "integral": of_integral,
+    "series": of_series,
     "det": of_det,
     "code": with_vectors(),
     "E": lambda *task: of_conditional_mean(*task) or with_products("E", of_mean)(*task),
@@ -231,6 +247,7 @@ ESTIMATES = [
     by_path_lengths,
     by_weighted_steps,
     by_visits,
+    by_known_totals,
     through_totals,
     through_operators,
     through_conditions,

@@ -10,10 +10,10 @@ from derive.prover.core.context import Context
 from derive.prover.core.uses import Usage
 from derive.terms import Sym, Type, declare
 
-# Beside the axioms' names: a function q, a property T, and random ones: a number W, a function U, a property A.
+# Beside the axioms' names: a function q, properties T and V, and random ones: a number W, a function U, a property A.
 SYMBOLS = {
     **axioms.SYMBOLS,
-    **declare({"W": "random", "U": "random[reals]", "T": "set", "q": "real[reals]"}),
+    **declare({"W": "random", "U": "random[reals]", "T": "set", "V": "set", "q": "real[reals]"}),
     "A": Sym("A", Type("set", True, ("reals",))),
 }
 

@@ -1,20 +1,22 @@
-"""A sum over one range, or the expectation, as one kind of thing."""
+"""A sum over one range, the expectation, an integral or a series, as one kind of thing."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, generalize, resolve, specialize, split
+from derive.kernel import TRUTH, Fact, combine, conjunct, discharge, generalize, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, both, eq, ge, gt, negate
+from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, negate
+from derive.kernel.integration import between
 from derive.kernel.nodes import ONE, ZERO, Node, NodeOp, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
 from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import is_closed, poly_of
+from derive.prover.core.state import Memo
+from derive.prover.core.structure import divide, is_closed, poly_of
 
 Relation = Literal["eq", "ge", "gt"]
 
@@ -25,7 +27,7 @@ class Total(ABC):
     A new kind gives the five members that are abstract here, and a row in `KINDS` and in `swapped`.
     """
 
-    ends: tuple[Poly, ...]  # The arguments of its atoms, before the function.
+    ends: tuple[Poly, ...]  # Those of its range, if that is finite.
 
     @property
     @abstractmethod
@@ -67,6 +69,8 @@ class Total(ABC):
         return over(atom) == self or self._nested(atom) is not None
 
     def _nested(self, atom: Node) -> Node | None:
+        if isinstance(self, Endless) or isinstance(over(atom), Endless):
+            return None
         var, body = atom.args[-1].args
         inner = [a for a in next(iter(body.terms)) if self.holds(a)]
         movable = len(inner) == 1 and all(var not in end.free and is_closed(end) for end in self.ends)
@@ -166,7 +170,123 @@ class Mean(Total):
         )
 
 
-KINDS: dict[NodeOp, Callable[[tuple[Poly, ...]], Total]] = {"sum": SumOver, "prod": SumOver, "E": Mean}
+@dataclass(frozen=True)
+class Endless(Total):
+    """An integral or a series. It is monotone only where it converges."""
+
+    place: Any  # The first argument of its atoms.
+    ends: tuple[Poly, ...] = ()
+    op: ClassVar[str]
+    convergence: ClassVar[str]
+
+    @abstractmethod
+    def values(self, f: Node) -> dict[str, Any]:
+        """The values for a lemma about this total of f."""
+
+    @abstractmethod
+    def holding(self, var: Node) -> Node:
+        """That the variable is in the range."""
+
+    @property
+    def mass(self) -> Poly:
+        """0 where it is infinite."""
+        return ZERO
+
+    def inside(self, ctx: Context) -> tuple[Context, Node]:
+        if self not in (opened := _OPENED.of(ctx)):
+            var = ctx.session.fresh(self.op == "series")
+            opened[self] = inner, _ = ctx.assuming(self.holding(var)), var
+            inner.bound = var
+        return opened[self]
+
+    def total(self, var: Node, body: Poly) -> Poly:
+        return o.BUILD[self.op](self.place, o.function(var, body))
+
+    def converges(self, var: Node, body: Poly) -> Node:
+        return o.BUILD[self.convergence](self.place, o.function(var, body))
+
+    def throughout(self, var: Node, fact: Fact | None) -> Fact | None:
+        return fact and generalize(var, discharge(self.holding(var), fact))
+
+    def vanishing(self, ctx: Context, var: Node, fact: Fact | None, p: Poly) -> Fact | None:
+        """From p == 0 inside: the total of p converges, and is 0."""
+        instance = ctx.instance(f"{self.op}_zero", **self.values(o.function(var, p)))
+        return with_proofs(ctx, instance, self.throughout(var, fact))
+
+    def _lifted(self, ctx: Context, relation: Relation, fact: Fact, p: Poly) -> Fact | None:
+        var = self.inside(ctx)[1]
+        if relation == "eq":
+            both_facts, zero = self.vanishing(ctx, var, fact, p), eq(self.total(var, p))
+            return TRUTH if zero is TRUE else both_facts and conjunct(both_facts, zero)
+        name = f"{self.op}_{'nonnegative' if relation == 'ge' else 'positive'}"
+        instance = ctx.instance(name, **self.values(o.function(var, p)), **self.example(relation))
+        return with_proofs(ctx, instance, self.throughout(var, fact), ctx.prove(self.converges(var, p), NORMAL))
+
+    def example(self, relation: Relation) -> dict[str, Poly]:
+        return {}
+
+    def lift_identity(self, ctx: Context, var: Node, fact: Fact) -> Fact | None:
+        return None
+
+
+@dataclass(frozen=True)
+class SeriesFrom(Endless):
+    op, convergence = "series", "summable"
+
+    def values(self, f: Node) -> dict[str, Any]:
+        return {"a": self.place, "f": f}
+
+    def holding(self, var: Node) -> Node:
+        return ge(as_poly(var) - self.place)
+
+
+@dataclass(frozen=True)
+class IntegralOver(Endless):
+    op, convergence = "integral", "has_integral"
+
+    @classmethod
+    def between(cls, lo: Poly | None, hi: Poly | None) -> IntegralOver:
+        x = o.fresh("#point", False, *filter(None, (lo, hi)))
+        return cls(o.function(x, between(as_poly(x), lo, hi)))
+
+    @property
+    def span(self) -> tuple[Poly | None, Poly | None] | None:
+        """The ends, where None is infinite, if the set is an open interval."""
+        var, formula = self.place.args
+        ends: dict[int, Poly] = {}
+        for part in conjuncts(formula):
+            slope, rest = divide(part.args[0], (var,)) if part.op == "gt" else (ZERO, ZERO)
+            if slope.value not in (1, -1) or var in rest.free or slope.value in ends:
+                return None
+            ends[slope.value] = -rest * slope
+        return ends.get(1), ends.get(-1)
+
+    @property
+    def mass(self) -> Poly:
+        lo, hi = self.span or (None, None)
+        return ZERO if lo is None or hi is None else hi - lo
+
+    def values(self, f: Node) -> dict[str, Any]:
+        return {"S": self.place, "f": f}
+
+    def holding(self, var: Node) -> Node:
+        return o.apply(self.place, as_poly(var))
+
+    def example(self, relation: Relation) -> dict[str, Poly]:
+        """An interval inside the set, for a strict bound."""
+        lo, hi = self.span or (None, None)
+        lo = lo or (hi or ONE) - 1
+        return {"y": lo, "z": hi or lo + 1} if relation == "gt" else {}
+
+
+_OPENED: Memo[Endless, tuple[Context, Node]] = Memo()
+KINDS: dict[NodeOp, Callable[[tuple[Any, ...]], Total]] = {
+    "sum": SumOver,
+    "prod": SumOver,
+    "E": Mean,
+    "integral": lambda args: IntegralOver(*args),
+    "series": lambda args: SeriesFrom(*args),
+}
 MEAN = Mean()
 
 

@@ -1,0 +1,298 @@
+"""That an integral converges, and that a function is measurable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from derive.kernel import TRUTH, Fact, KernelError, instantiate
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt
+from derive.kernel.integration import borel, continuous_integrand
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, by_cases, with_proofs
+from derive.prover.core.moves import lower_bounds
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.signs import sign
+from derive.prover.core.simplex import excluded_middle
+from derive.prover.core.state import Marks
+from derive.prover.core.structure import divide, nodes_in, poly_of, values_of
+from derive.prover.core.totals import IntegralOver
+from derive.prover.theories.integrals.antiderivatives import antiderivative, by_shape, coefficients, is_smooth
+from derive.prover.theories.integrals.layers import by_layers
+from derive.prover.theories.integrals.rules import (
+    Body,
+    body_of,
+    by_primitive,
+    completed,
+    is_empty,
+    is_positive,
+    lies_within,
+    linearly,
+    on_nothing,
+    part,
+    split_at,
+)
+
+MAX_COMPARISONS, MAX_ESTIMATES = 3, 5
+Way = Callable[[Body], Fact | None]
+_COMPARING: Marks[int] = Marks()
+_ANY = variable("#integrand", arity=1)
+
+
+def in_some_way(ctx: Context, goal: Node, effort: int, ways: list[Way]) -> Fact | None:
+    if effort not in (NORMAL, NORMAL + 1):
+        return None
+    body, work = body_of(ctx, goal), 6 * BUDGETS[effort]
+    return next(filter(None, (ctx.session.within(work, way, body) for way in ways)), None)
+
+
+def prove_has_integral(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    ways = [_on_nothing, _within_a_known_one, _by_continuity, _of_a_tail, by_terms, _by_order_of_ends, _of_a_known_kind]
+    return in_some_way(ctx, goal, effort, [*ways, _by_antiderivative, by_comparison, _by_pieces])
+
+
+def _on_nothing(body: Body) -> Fact | None:
+    return part(on_nothing(body), body.exists) if is_empty(body) else None
+
+
+def _by_order_of_ends(body: Body) -> Fact | None:
+    lo, hi = body.total.span or (None, None)
+    if not (lo and hi) or briefly(body.ctx, ge(hi - lo)):
+        return None
+    cases = excluded_middle(gt(hi - lo))
+    return by_cases(cases, body.exists, lambda case: body.ctx.assuming(case).prove(body.exists, NORMAL))
+
+
+def known_bodies(body: Body) -> list[tuple[Body, Fact]]:
+    """The totals of this kind that are known to converge."""
+    known = [fact for formula, fact in list(body.ctx.known.items()) if formula.op == body.total.convergence]
+    return [(body_of(body.ctx, fact.formula), fact) for fact in known]
+
+
+def _within_a_known_one(body: Body) -> Fact | None:
+    for other, fact in known_bodies(body):
+        if other.function is body.function and (found := restricted(body, other.total, fact)):
+            return found
+    return None
+
+
+def restricted(body: Body, wider: IntegralOver, convergence: Fact | None) -> Fact | None:
+    if convergence is None or wider == body.total:
+        return convergence
+    if not (inside := body.everywhere(wider.holding(body.x), LINEAR)):
+        return None
+    cut_off = o.function(body.x, o.at(_ANY, as_poly(body.x)) * o.indicator(body.total.holding(body.x)))
+    try:
+        product = instantiate(borel(wider.place, cut_off), {_ANY: body.function})
+    except KernelError:
+        return None
+    measurable = completed(body.ctx, product, body.over(wider).rule("measurable_integrand", convergence))
+    return body.rule("has_integral_within", convergence, inside, measurable, T=wider.place)
+
+
+def by_terms(body: Body) -> Fact | None:
+    """In normal form, and term by term. A known total that has some of the terms is taken out whole."""
+    step = simplify(body.inner, body.f)
+    zero, shapes, parts = None if step.fact is TRUTH else step.fact, by_shape(step.poly, body.x), []
+    if list(shapes) == [body.f] and not any(other.total == body.total for other, _ in known_bodies(body)):
+        return None
+    for other, fact in known_bodies(body):
+        normal = simplify(body.inner, written := o.apply(other.function, as_poly(body.x))).poly
+        theirs = by_shape(normal, body.x)
+        if other.total == body.total and theirs and theirs.keys() <= shapes.keys():
+            lead = max(theirs, key=lambda shape: (shape.height, shape.key))
+            weight = simplify(body.ctx, shapes[lead] * o.inverse(theirs[lead])).poly
+            left = by_shape(
+                simplify(body.inner, sum((c * s for s, c in shapes.items()), ZERO) - weight * normal).poly, body.x
+            )
+            if left.keys().isdisjoint(theirs):
+                shapes, zero = left, None
+                parts.append((weight, written, fact))
+    for shape, weight in shapes.items():
+        if shape == body.f or not (fact := body.having(shape).convergence()):
+            return None
+        parts.append((weight, shape, fact))
+    return linearly(body, parts, zero)
+
+
+def _by_continuity(body: Body) -> Fact | None:
+    lo, hi = body.total.span or (None, None)
+    with suppress(KernelError):
+        if lo and hi:
+            return with_proofs(body.ctx, continuous_integrand(body.function, lo, hi), effort=LINEAR)
+    return None
+
+
+def power_and_exponent(body: Body) -> tuple[Poly, list[Poly]] | None:
+    """(p, the coefficients of q), if the body is x**p * exp(q(x)) for a polynomial q."""
+    if len(body.f.terms) != 1 or next(iter(body.f.terms.values())) != 1:
+        return None
+    x, power, exponent = as_poly(body.x), ZERO, ZERO
+    simple = {x: ONE, o.inverse(x): -ONE, o.sqrt(x): o.inverse(as_poly(2))}
+    for atom in next(iter(body.f.terms)):
+        if atom.op == "exp":
+            logs, exponent = divide(atom.args[0], tuple(o.log(x).atoms()))
+            power += logs
+        elif atom.op == "power" and atom.args[0] == x:
+            power += atom.args[1]
+        elif as_poly(atom) in simple:
+            power += simple[as_poly(atom)]
+        else:
+            return None
+    found = coefficients(exponent, body.x)
+    return None if found is None or body.x in power.free else (power, found)
+
+
+def _of_a_known_kind(body: Body) -> Fact | None:
+    """A power of x times a Gaussian or an exponential."""
+    match power_and_exponent(body):
+        case (power, [_, z, y]) if power.integer and briefly(body.ctx, ge(power)):
+            wider, name, values = IntegralOver.between(None, None), "gaussian_converges", {"k": power, "y": -y, "z": z}
+        case (power, [_, y]) if power.terms and body.inner.prove(gt(as_poly(body.x))):
+            wider, name, values = IntegralOver.between(ZERO, None), "gamma_converges", {"z": power, "y": -y}
+        case _:
+            return None
+    if not (fact := completed(body.ctx, body.ctx.instance(name, **values))):
+        return None
+    standard = body.having(o.apply(fact.formula.args[1], as_poly(body.x)))
+    return linearly(body, [(ONE, standard.f, restricted(standard, wider, fact))])
+
+
+def _by_antiderivative(body: Body) -> Fact | None:
+    primitive, rest = antiderivative(body.inner, body.x, body.f)
+    if rest.terms:
+        return None
+    for side in (ONE, -ONE):
+        signed = body.having(body.f * side)
+        if briefly(body.inner, ge(signed.f)):
+            return linearly(body, [(side, signed.f, part(by_primitive(signed, primitive * side), signed.exists))])
+    return None
+
+
+def _of_a_tail(body: Body) -> Fact | None:
+    return part(by_layers(body), body.exists)
+
+
+def corners(body: Body) -> list[Poly]:
+    """The points at which an abs, a max or an indicator in the body may change sides."""
+    gaps = []
+    for node in nodes_in(body.f):
+        if body.x in node.free and node.op in ("abs", "max"):
+            gaps.append(values_of(node)[0] - values_of(node)[1])
+        elif node.op == "ge" and node.args[0].height == 0:
+            gaps.append(node.args[0])
+    return [*dict.fromkeys(root for gap in gaps for root in _roots(body, gap))]
+
+
+def _roots(body: Body, gap: Poly) -> list[Poly]:
+    """By undoing the operators around the variable, one at a time."""
+    x, level = body.x, ZERO
+    while x in (gap := simplify(body.inner, gap).poly).free:
+        shapes = by_shape(gap, x)
+        level -= shapes.pop(ONE, ZERO)
+        if len(shapes) != 1:
+            return []
+        ((shape, weight),) = shapes.items()
+        level, (atom, *others) = simplify(body.ctx, level * o.inverse(weight)).poly, next(iter(shape.terms))
+        if any(other is not atom for other in others) or len(others) > 1:
+            return []
+        level = o.sqrt(level) if others else level
+        if atom is x:
+            return [simplify(body.ctx, level).poly]
+        undo = {"exp": o.log, "log": o.exp, "inverse": o.inverse, "sqrt": lambda y: y * y}.get(atom.op)
+        if undo is None:
+            return []
+        gap, level = atom.args[0], undo(level)
+    return []
+
+
+def _by_pieces(body: Body) -> Fact | None:
+    lo, hi = body.total.span or (ZERO, ZERO)
+    signs = [ZERO, ONE] if is_smooth(body.f, body.x) else []
+    for point in (*corners(body), *signs):
+        is_inner = all(is_positive(body.ctx, gap) for gap in (lo and point - lo, hi and hi - point) if gap)
+        if (is_inner or point not in signs) and lies_within(body, point):
+            return part(split_at(body, point), body.exists)
+    return None
+
+
+def by_comparison(body: Body) -> Fact | None:
+    depth = sum(_COMPARING.has(body.ctx, k) for k in range(MAX_COMPARISONS))
+    if depth == MAX_COMPARISONS:
+        return None
+    deeper = body.ctx.child()
+    _COMPARING.add(deeper, depth)
+    for larger in dict.fromkeys(_majorants(body, depth)):
+        is_hopeless = body.x not in larger.free and not body.total.mass.terms
+        if larger != body.f and not is_hopeless and (found := dominated(body, larger, deeper)):
+            return found
+    return None
+
+
+def dominated(body: Body, larger: Poly, ctx: Context | None = None) -> Fact | None:
+    """The body lies between -larger and larger, which converges in the context."""
+    above = body.everywhere(ge(larger - body.f))
+    below = above and body.everywhere(ge(larger + body.f))
+    convergence = below and (ctx or body.ctx).prove(body.having(larger).exists, NORMAL)
+    return body.rule(f"{body.total.convergence}_between", above, below, convergence, g=larger)
+
+
+def _majorants(body: Body, depth: int) -> Iterator[Poly]:
+    """Functions that may be above the body's absolute value."""
+    found, x = sign(body.inner, body.f), body.x
+    if len(body.f.terms) == 1:
+        atoms = [atom for atom in body.f.atoms() if x in atom.free]
+        for atom in atoms:
+            rest = divide(body.f, (atom,))[0]
+            size = signed.poly if (signed := sign(body.inner, rest)) else o.absolute(rest)
+            yield from (size * bound for bound in _above(body, atom))
+    for other, _ in known_bodies(body) if depth == 0 else ():
+        f = o.apply(other.function, as_poly(x))
+        yield from (f, o.absolute(f)) if other.total == body.total and o.absolute(f) != body.f else ()
+    if depth < 2 and (found or body.f.height):
+        estimates = lower_bounds(body.inner, -(found.poly if found else body.f))
+        yield from islice((-e.value for e in estimates if x in e.value.free), MAX_ESTIMATES)
+
+
+def _above(body: Body, atom: Node) -> Iterator[Poly]:
+    """Simpler terms that may be above the atom's absolute value."""
+    u, lo = atom.args[0], body.total.place if body.x.integer else (body.total.span or (None,))[0]
+    match atom.op:
+        case "max":
+            signed = [found.poly for side in atom.args if body.x in side.free and (found := sign(body.inner, side))]
+            yield from chain(signed, [o.absolute(u) + o.absolute(atom.args[1])])
+        case "indicator":
+            yield ONE
+        case "E" if all(inner.op == "indicator" for inner in u.args[1].atoms()):
+            yield ONE
+        case "abs" if body.x.integer or body.total.mass.terms:
+            yield u * u + 1
+        case "sqrt" if u.atom is not body.x:
+            yield u + 1
+        case "log" if u.atom is not body.x:
+            yield from (2 * o.sqrt(u), u + o.inverse(u))
+        case "log":
+            yield 2 * o.sqrt(u) + (ZERO if body.inner.prove(ge(u - 1)) else 2 * o.inverse(o.sqrt(u)))
+        case "exp" if body.inner.prove(ge(-u)):
+            yield ONE
+        case "inverse":
+            if lo:
+                yield o.inverse(o.substitute(u, {body.x: lo}))
+            yield from (o.inverse(poly_of(m) * c) for m, c in u.terms.items() if len(u.terms) > 1 and c > 0)
+
+
+def prove_measurable(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    body = body_of(ctx, goal)
+    try:
+        rule = borel(*goal.args)
+    except KernelError:
+        return None
+    if goal not in rule.hypotheses:
+        return with_proofs(ctx, rule, effort=effort)
+    if effort < NORMAL:
+        return None
+    if fact := ctx.known.get(body.exists) or _within_a_known_one(body):
+        return body.rule("measurable_integrand", fact)
+    return next(filter(None, (body.rule("measurable_monotone", x=side) for side in (-1, 1))), None)

@@ -1,0 +1,278 @@
+"""Comparisons that hold integrals or series: closed forms first, and then one bound at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from derive.kernel import TRUTH, Fact, KernelError, derivative
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, gt
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, briefly, by_cases
+from derive.prover.core.moves import Estimate, at_hand, cancelled
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.plans import cancelling, rewritten
+from derive.prover.core.rewriting import affine, at_value, first_of, is_explicit
+from derive.prover.core.shapes import outer_atoms
+from derive.prover.core.signs import sign
+from derive.prover.core.simplex import excluded_middle
+from derive.prover.core.state import Marks
+from derive.prover.core.structure import closed_nodes, divide
+from derive.prover.core.totals import IntegralOver, SeriesFrom
+from derive.prover.theories.integrals.convergence import corners, known_bodies
+from derive.prover.theories.integrals.layers import HALF_LINE, by_layers, tail_in
+from derive.prover.theories.integrals.rules import (
+    Body,
+    added,
+    body_of,
+    by_primitive,
+    completed,
+    equation,
+    limit,
+    moved,
+    part,
+    pieces,
+    split_at,
+    times,
+)
+from derive.prover.theories.integrals.series import from_start, whole_value
+from derive.prover.theories.integrals.values import gaussian_rate, in_closed_form
+
+MAX_BOUNDS = 3
+HALF = o.inverse(as_poly(2))
+_DEPTH: Marks[int] = Marks()
+Way = Callable[[Body, int, Poly], Iterator[Fact | None]]
+
+
+def _totals(ctx: Context, p: Poly) -> list[Node]:
+    return [atom for atom in outer_atoms(p) if atom.op in ("integral", "series") and not ctx.is_outer(atom)]
+
+
+def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    p = goal.args[0]
+    if not (atoms := _totals(ctx, p)):
+        return None
+    for atom in atoms:
+        if key := _as_a_whole(ctx, atom):
+            return _after(ctx, goal, key, atom, effort)
+    for atom in atoms:
+        mass = body_of(ctx, atom).total.mass
+        if mass.terms and not briefly(ctx, ge(mass)) and not briefly(ctx, ge(-mass)):
+            return by_cases(excluded_middle(gt(mass)), goal, lambda case: ctx.assuming(case).prove(goal, effort))
+    step = in_closed_form(ctx, p)
+    if step.fact is not TRUTH:
+        simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
+        fact = ctx.prove(simpler, effort)
+        if fact or _totals(ctx, step.poly) or not step.poly.height:
+            return fact and back(fact)
+    depth = sum(_DEPTH.has(ctx, k) for k in range(MAX_BOUNDS))
+    if depth == MAX_BOUNDS:
+        return None
+    deeper = ctx.child()
+    _DEPTH.add(deeper, depth)
+    ways = [(way, atom) for way in _WAYS for atom in atoms if atom in p.atoms()]
+    return first_of(ctx, [partial(_by_way, deeper, goal, way, atom, effort) for way, atom in ways])
+
+
+def _by_way(ctx: Context, goal: Node, way: Way, atom: Node, effort: int) -> Fact | None:
+    body, (weight, rest) = body_of(ctx, atom), divide(goal.args[0], (atom,))
+    found = sign(ctx, weight) if goal.op != "eq" else None
+    side = 0 if not found else 1 if found.poly == -weight else -1
+    needed = simplify(ctx, -rest * o.inverse(weight)).poly
+    facts = filter(None, way(body, side, needed))
+    return next(filter(None, (_after(ctx, goal, fact, atom, effort) for fact in facts)), None)
+
+
+def _after(ctx: Context, goal: Node, fact: Fact, atom: Node, effort: int) -> Fact | None:
+    for plan in cancelling(ctx, goal, fact, as_poly(atom)):
+        if proof := plan.ctx.prove(plan.goal, effort):
+            return plan.finish(proof)
+    return None
+
+
+def by_known_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """The closed forms, as a move in a chain. Where the goal has pi, a sum may be bounded by its series."""
+    for atom in p.atoms() if o.PI.atom in outer_atoms(p) else ():
+        if atom.op == "sum" and not ctx.is_outer(atom) and is_explicit(atom.args[2].args[1], atom.args[2].args[0]):
+            body = Body.of(ctx, SeriesFrom(atom.args[0]), atom.args[2])
+            closed = in_closed_form(ctx, body.value)
+            if not _totals(ctx, closed.poly) and (fact := body.rule("series_above_sum", b=atom.args[1])):
+                bound = at_hand(added(fact, times(-1, closed.fact)))
+                yield from cancelled(ctx, p, closed.poly - as_poly(atom), as_poly(atom), bound, 0.5, "series")
+    if _totals(ctx, p) and (step := in_closed_form(ctx, p)).fact is not TRUTH:
+        yield Estimate(step.poly, at_hand(step.fact), 0.2, "integration")
+
+
+def _as_a_whole(ctx: Context, atom: Node) -> Fact | None:
+    """The kernel takes a total apart term by term, but only the whole may converge."""
+    body = body_of(ctx, atom)
+    if atom.op == "series":
+        wholes = [other for other, _ in known_bodies(body) if atom in other.value.atoms()]
+        return next(filter(None, map(whole_value, wholes)), None)
+    for mean in (inner for inner in body.f.atoms() if inner.op == "E" and body.total == HALF_LINE):
+        for whole in (body, body.having(divide(body.f, (mean,))[0] - body.f)):
+            if tail_in(whole):
+                return equation(by_layers(whole) or ((known := whole.convergence()) and by_layers(whole, known)))
+    return None
+
+
+# Each way yields facts about the total. `side` is 1 for an upper bound, -1 for a lower one, and 0 for an equation.
+# `needed` is the value at which the goal would be tight.
+
+
+def _against_others(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """Bring the total to the range of another, by splitting one of them or by substitution."""
+    ctx = body.ctx
+    for other in (body_of(ctx, atom) for atom in _totals(ctx, needed) if atom.op == body.total.op):
+        if body.x.integer:
+            gap = other.total.place - body.total.place
+            if gap.terms and other.function is not body.function and gap.leading() > 0:
+                yield equation(body.rule("series_shift", body.convergence(), k=-gap))
+            yield from_start(body, other.total.place) if gap.terms and ctx.prove(ge(gap)) else None
+        elif body.total.span and other.total.span:
+            if other.function is not body.function:
+                yield from (equation(moved(body, *line)) for line in _lines(body, other))
+            yield from (equation(split_at(body, end)) for end in other.total.span if end)
+    for total in closed_nodes(needed, "sum") if body.x.integer and side < 0 else ():
+        yield body.rule("series_above_sum", body.convergence(), b=total.args[1])
+
+
+def _lines(body: Body, other: Body) -> Iterator[tuple[Poly, Poly]]:
+    """The (scale, shift) that may take the other integral's variable to this one's."""
+    (a, b), (c, d) = body.total.span, other.total.span
+    if a and b and c and d:
+        scale = simplify(body.ctx, (b - a) * o.inverse(d - c)).poly
+        lines = [(scale, a - scale * c), (-scale, b + scale * c)]
+    else:
+        ratios = [a * o.inverse(c)] if a and c and a.terms and c.terms else []
+        y, z = gaussian_rate(body), gaussian_rate(other)
+        ratios += [o.sqrt(z * o.inverse(y))] if y and z else []
+        inner = [atom.args[-1] for atom in other.f.atoms() if atom.op == "at"]
+        lines = (
+            [(ratio, ZERO) for ratio in ratios]
+            + [(ONE, a - c) for _ in "1" if a and c]
+            + [(-ONE, ZERO)] * (not a or not c)
+        )
+        lines += [line for u in inner if (line := affine(u, other.x))]
+    normal = [tuple(simplify(body.ctx, p).poly for p in line) for line in lines]
+    yield from ((scale, shift) for scale, shift in dict.fromkeys(normal) if (scale, shift) != (ONE, ZERO))
+
+
+def _gaussian_tails(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    lo, hi = (not body.x.integer and body.total.span) or (None, None)
+    if lo and not hi and side and (y := gaussian_rate(body)):
+        names = ("mills_above", "gaussian_tail_above") if side > 0 else ("mills_below",)
+        yield from (body.ctx.rule(name, NORMAL, y=y, z=lo) for name in names)
+
+
+def _by_branches(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """A maximum is above each branch. They are changed where they cross, which then needs no proof."""
+    largest = body.f.atom
+    if side < 0 and largest and largest.op == "max" and not body.x.integer:
+        for point in corners(body):
+            for branches in (largest.args, largest.args[::-1]) if (whole := equation(split_at(body, point))) else ():
+                gaps = [
+                    piece.having(piece.f - at_value(branch, body.x, as_poly(piece.x)))
+                    for piece, branch in zip(pieces(body, point), branches, strict=True)
+                ]
+                yield added(whole, *map(_nonnegative, gaps))
+
+
+def _nonnegative(body: Body) -> Fact | None:
+    return body.total.lift(body.ctx, body.inner.prove(ge(body.f), NORMAL), body.f)
+
+
+def _by_tangent(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """Jensen's inequality for a root or a logarithm, against the other factors as a weight."""
+    for atom in body.f.atoms() if side > 0 else ():
+        if atom.op in ("sqrt", "log") and body.x in atom.free:
+            weight, u = divide(body.f, (atom,))[0], atom.args[0]
+            mass, moment = (in_closed_form(body.ctx, body.having(f).value).poly for f in (weight, weight * u))
+            mean = simplify(body.ctx, moment * o.inverse(mass)).poly
+            if not _totals(body.ctx, mean) and body.ctx.prove(gt(mean), NORMAL):
+                inner = body.inner.child()
+                inner.add(body.ctx.prove(gt(mean), NORMAL))
+                if tangent := inner.rule(f"{atom.op}_below_tangent", NORMAL, x=u, y=mean):
+                    inner.add(tangent)
+                    gap = weight * tangent.formula.args[0]
+                    yield body.total.lift(body.ctx, inner.prove(ge(gap), NORMAL), gap)
+
+
+def _potentials(body: Body, end: Poly, needed: Poly) -> list[Poly]:
+    """Functions that have the needed value at this end: that value as the end varies, and a multiple of the body."""
+    names = [var for var in end.free if var in needed.free and (end - as_poly(var)).free == end.free - {var}]
+    found = [
+        at_value(needed, var, as_poly(body.x) - end + as_poly(var)) for var in names if var.integer == body.x.integer
+    ]
+    return [*found, simplify(body.ctx, needed * o.inverse(body.at(end))).poly * body.f]
+
+
+def _by_potential(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """The bound is the total of its own derivative, or of its own differences, and that is compared with the body."""
+    if not side or _totals(body.ctx, needed) or not is_explicit(body.f, body.x):
+        return
+    if body.x.integer:
+        for g in _potentials(body, body.total.place, needed):
+            if side > 0:
+                fact = body.rule("series_below_potential", g=g)
+                yield fact and part(fact, ge(at_value(g, body.x, body.total.place) - body.value))
+            else:
+                yield body.rule("series_above_potential", body.convergence(), limit(body.ctx, body.x, g), g=g)
+        return
+    for end, direction in zip(body.total.span or (), (-1, 1), strict=False):
+        for g in _potentials(body, end, needed) if end else ():
+            yield against_primitive(body, g * direction, side)
+
+
+def against_primitive(body: Body, primitive: Poly, side: int) -> Fact | None:
+    try:
+        slope = body.having(simplify(body.inner, derivative(primitive, body.x).value).poly)
+    except KernelError:
+        return None
+    gap = body.having((slope.f - body.f) * side)
+    if not (order := body.inner.prove(ge(gap.f), NORMAL)):
+        return None
+    exact = by_primitive(slope, primitive) or (
+        (exists := slope.convergence()) and by_primitive(slope, primitive, exists)
+    )
+    if not exact:
+        return None
+    known = body.ctx.child()
+    known.add(exact)
+    premises = body.total.throughout(body.x, order), known.prove(gap.exists, NORMAL)
+    return added(gap.rule("integral_nonnegative", *premises), times(-side, equation(exact)))
+
+
+def _by_integral_test(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """For falling terms: at once, and with the first terms kept as they are."""
+    if not body.x.integer or not side or not is_explicit(body.f, body.x):
+        return
+    t = body.ctx.session.fresh()
+    real = o.function(t, body.at(as_poly(t)))
+    for kept in (0, 1, 2) if body.total.place.value is not None else (0, 1):
+        start = body.total.place + kept
+        first = from_start(body, start) if kept else TRUTH
+        if side > 0:
+            yield added(
+                times(-1, first), completed(body.ctx, body.ctx.instance("series_below_integral", a=start, f=real))
+            )
+        elif not kept:
+            tail = Body.of(body.inner, IntegralOver.between(as_poly(body.x), None), real)
+            closed = in_closed_form(body.inner, tail.value)
+            proofs = body.total.throughout(body.x, closed.fact), limit(body.ctx, body.x, closed.poly)
+            rule = body.ctx.instance("series_above_integral", a=start, f=real, g=o.function(body.x, closed.poly))
+            yield completed(body.ctx, rule, *proofs)
+
+
+def _by_partial_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    if body.x.integer and side > 0 and not _totals(body.ctx, needed):
+        sums = body.everywhere(ge(needed - o.summation(body.total.place, as_poly(body.x), body.function)), NORMAL + 1)
+        yield body.rule("series_at_most", sums, sums and body.convergence(), x=needed, m=body.total.place)
+    if body.x.integer and side < 0:
+        yield body.rule("series_above_sum", body.convergence(), b=body.total.place + 1)
+
+
+_WAYS: list[Way] = [
+    _against_others, _gaussian_tails, _by_branches, _by_integral_test, _by_tangent, _by_potential, _by_partial_sums,
+]  # fmt: skip

@@ -1,0 +1,278 @@
+"""The rules of integration, each as one step. Convergence is asked of the context, and so proved elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from derive.kernel import TRUTH, Fact, KernelError, combine, conjoin, conjunct, cut, derivative, weaken
+from derive.kernel import operators as o
+from derive.kernel.formulas import FALSE, TRUE, disjuncts, eq, ge, gt
+from derive.kernel.integration import CLOSED, INFINITE, OPEN, End, change_of_variable, fundamental_theorem
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, in_order, with_proofs
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.rewriting import at_value
+from derive.prover.core.signs import sign
+from derive.prover.core.simplex import follows
+from derive.prover.core.totals import Endless, IntegralOver, SeriesFrom
+from derive.prover.theories.limits.eventually import Tail
+from derive.prover.theories.limits.growth import Growth
+
+
+class Body(NamedTuple):
+    """A total of `f`, which is written in the variable `x` of the context `inner`."""
+
+    ctx: Context
+    total: Any
+    inner: Context
+    x: Node
+    f: Poly
+
+    @classmethod
+    def of(cls, ctx: Context, total: Endless, function: Node) -> Body:
+        inner, x = total.inside(ctx)
+        return cls(ctx, total, inner, x, o.apply(function, as_poly(x)))
+
+    @property
+    def function(self) -> Node:
+        return o.function(self.x, self.f)
+
+    @property
+    def value(self) -> Poly:
+        return self.total.total(self.x, self.f)
+
+    @property
+    def exists(self) -> Node:
+        return self.total.converges(self.x, self.f)
+
+    def having(self, f: Poly) -> Body:
+        return self._replace(f=f)
+
+    def over(self, total: Endless) -> Body:
+        return Body.of(self.ctx, total, self.function)
+
+    def at(self, point: Poly) -> Poly:
+        return at_value(self.f, self.x, point)
+
+    def convergence(self, effort: int = NORMAL) -> Fact | None:
+        return self.ctx.prove(self.exists, effort)
+
+    def everywhere(self, formula: Node, effort: int = NORMAL) -> Fact | None:
+        return self.total.throughout(self.x, self.inner.prove(formula, effort))
+
+    def rule(self, name: str, /, *proofs: Fact | None, **values: Any) -> Fact | None:
+        """A lemma about this total, of which these facts prove some premises."""
+        if None in proofs:
+            return None
+        functions = {key: o.function(self.x, values[key]) for key in ("f", "g", "q") if key in values}
+        return completed(
+            self.ctx, self.ctx.instance(name, **{**self.total.values(self.function), **values, **functions}), *proofs
+        )
+
+
+def body_of(ctx: Context, node: Node) -> Body:
+    """For an integral or a series, or the formula that one converges."""
+    kind = SeriesFrom if node.op in ("series", "summable") else IntegralOver
+    return Body.of(ctx, kind(node.args[0]), node.args[1])
+
+
+def completed(ctx: Context, instance: Fact | None, *proofs: Fact | None) -> Fact | None:
+    """The conclusion of a rule. A premise that is a choice may have one of its alternatives among the proofs."""
+    if instance is None or None in proofs:
+        return None
+    given, found = [proof for proof in proofs if proof], []
+    for premise in in_order(instance.hypotheses):
+        options = (weaken(p, premise) for p in given if p.formula is premise or p.formula in disjuncts(premise))
+        if not (proof := next(options, None) or ctx.prove(premise, NORMAL)):
+            return None
+        found.append(proof)
+    return cut(instance, *found)
+
+
+def part(fact: Fact | None, formula: Node) -> Fact | None:
+    return TRUTH if formula is TRUE else fact and conjunct(fact, formula)
+
+
+def equation(fact: Fact | None) -> Fact | None:
+    """The one equation among the conjuncts."""
+    if fact is None or fact.formula.op == "eq":
+        return fact
+    return part(fact, next((each for each in fact.formula.args if each.op == "eq"), TRUE))
+
+
+def added(*facts: Fact | None) -> Fact | None:
+    return None if None in facts else combine([(1, fact) for fact in facts if fact])
+
+
+def times(weight: Poly | int, fact: Fact | None) -> Fact | None:
+    return fact and combine([(weight, fact)])
+
+
+def identity(ctx: Context, p: Poly, effort: int = NORMAL) -> Fact | None:
+    step = simplify(ctx, p)
+    return ctx.prove(eq(p), effort) if step.poly.terms else follows(eq(p), step.fact)
+
+
+def vanishing(body: Body, zero: Fact | None = None) -> Fact | None:
+    """That the total converges and is 0, if its body is."""
+    return body.total.vanishing(body.ctx, body.x, zero or identity(body.inner, body.f), body.f)
+
+
+def linearly(body: Body, parts: Iterable[tuple[Poly, Poly, Fact | None]], zero: Fact | None = None) -> Fact | None:
+    """That the body converges, from (weight, function, its convergence) whose sum it is."""
+    parts, name = list(parts), f"{body.total.convergence}_linear"
+    if any(fact is None for _, _, fact in parts):
+        return None
+    rest = body.having(body.f - sum((weight * f for weight, f, _ in parts), ZERO))
+    so_far, fact = rest.f, part(vanishing(rest, zero), rest.exists)
+    for weight, f, known in parts:
+        fact, so_far = body.rule(name, fact, known, x=weight, f=f, g=so_far), so_far + weight * f
+    return fact
+
+
+def is_empty(body: Body) -> bool:
+    return body.total.holding(body.x) is FALSE or body.inner.conflict() is not None or _is_reversed(body)
+
+
+def _is_reversed(body: Body) -> bool:
+    lo, hi = body.total.span or (None, None)
+    return bool(lo and hi and briefly(body.ctx, ge(lo - hi)))
+
+
+def on_nothing(body: Body) -> Fact | None:
+    lo, hi = body.total.span or (None, None)
+    inner = body.inner.child()
+    inner.add(lo and hi and briefly(body.ctx, ge(lo - hi)))
+    return (falsehood := inner.conflict()) and vanishing(body, weaken(falsehood, eq(body.f)))
+
+
+def _in_normal_form(body: Body) -> Fact | None:
+    step = simplify(body.inner, body.f)
+    return None if step.fact is TRUTH else body.total.lift(body.ctx, step.fact, body.f - step.poly)
+
+
+def of_integral(ctx: Context, domain: Node, f: Node) -> Fact | None:
+    body = Body.of(ctx, IntegralOver(domain), f)
+    if is_empty(body):
+        return equation(on_nothing(body))
+    if body.f == ONE and body.total.mass.terms and ctx.prove(ge(body.total.mass)):
+        return equation(by_primitive(body, as_poly(body.x)))
+    return _in_normal_form(body)
+
+
+def of_series(ctx: Context, lo: Poly, f: Node) -> Fact | None:
+    return _in_normal_form(Body.of(ctx, SeriesFrom(lo), f))
+
+
+def _sign(body: Body) -> Fact | None:
+    if not (found := sign(body.inner, body.f)):
+        return None
+    strictly = found.strict and body.total.lift_strictly(body.ctx, found.fact, found.poly)
+    return strictly or body.total.lift(body.ctx, found.fact, found.poly)
+
+
+def sign_of_integral(ctx: Context, domain: Node, f: Node) -> Fact | None:
+    return _sign(Body.of(ctx, IntegralOver(domain), f))
+
+
+def sign_of_series(ctx: Context, lo: Poly, f: Node) -> Fact | None:
+    return _sign(Body.of(ctx, SeriesFrom(lo), f))
+
+
+def limit(ctx: Context, n: Node, p: Poly) -> Fact | None:
+    """That p tends to something as n grows."""
+    tail = Tail(ctx)
+    found = Growth(tail).limit(at_value(p, n, as_poly(tail.n)))
+    return found.fact if found and found.fact.formula.args[0] is o.function(n, p) else None
+
+
+def _end(body: Body, primitive: Poly, point: Poly | None, side: int) -> tuple[End, Fact | None]:
+    if point and (fact := briefly(body.ctx, at_value(derivative(primitive, body.x).continuous, body.x, point))):
+        return End(CLOSED, point), fact
+    n = body.ctx.session.fresh(integer=True)
+    near = point - o.inverse(as_poly(n)) * side if point else as_poly(n) * side
+    fact = limit(body.ctx, n, at_value(primitive, body.x, near))
+    return End(OPEN if point else INFINITE, point or ZERO, fact.formula.args[1] if fact else ZERO), fact
+
+
+def by_primitive(body: Body, primitive: Poly, convergence: Fact | None = None) -> Fact | None:
+    """The body is the primitive's derivative: its integral converges, and is the rise.
+
+    Unless convergence is given, the body must be nowhere negative.
+    """
+    try:
+        slope = body.having(derivative(primitive, body.x).value)
+    except KernelError:
+        return None
+    if not (span := body.total.span) or not (zero := identity(body.inner, slope.f - body.f)):
+        return None
+    if convergence:
+        premise = linearly(slope, [(ONE, body.f, convergence)], zero)
+    else:
+        signed = body.inner.prove(ge(body.f), NORMAL)
+        premise = signed and body.total.throughout(body.x, follows(ge(slope.f), signed, zero))
+    if not premise or not (start := _end(body, primitive, span[0], -1))[1]:
+        return None
+    stop = _end(body, primitive, span[1], 1)
+    theorem = fundamental_theorem(o.function(body.x, primitive), start[0], stop[0])
+    if not (fact := completed(body.ctx, theorem, premise, start[1], stop[1])):
+        return None
+    exists = convergence or linearly(body, [(ONE, slope.f, part(fact, slope.exists))], times(-1, zero))
+    gap = body.having(slope.f - body.f)
+    return _conjoined(exists, added(equation(fact), times(-1, equation(vanishing(gap, zero)))))
+
+
+def _conjoined(*facts: Fact | None) -> Fact | None:
+    return None if None in facts else conjoin(*filter(None, facts))
+
+
+def pieces(body: Body, point: Poly) -> list[Body]:
+    lo, hi = body.total.span
+    return [body.over(IntegralOver.between(*ends)) for ends in ((lo, point), (point, hi))]
+
+
+def lies_within(body: Body, point: Poly) -> list[Fact] | None:
+    """That the point is between the ends, or at one."""
+    lo, hi = body.total.span
+    facts = [briefly(body.ctx, ge(gap)) if gap else TRUTH for gap in (lo and point - lo, hi and hi - point)]
+    return None if None in facts or point in (lo, hi) else [fact for fact in facts if fact]
+
+
+def split_at(body: Body, point: Poly) -> Fact | None:
+    """The integral converges, and is the sum of those on each side of the point."""
+    if not body.total.span or not (order := lies_within(body, point)):
+        return None
+    (left, right), ordered = pieces(body, point), body.ctx.child()
+    for fact in order:
+        ordered.add(fact)
+    values = {**body.total.values(body.function), "T": left.total.place, "V": right.total.place, "y": point}
+    proofs = [(first := left.convergence()), first and right.convergence()]
+    return with_proofs(ordered, body.ctx.instance("integral_pieces", **values), *proofs, effort=LINEAR)
+
+
+def substituted(body: Body, forward: Poly, back: Poly, total: IntegralOver, known: Fact | None = None) -> Fact | None:
+    """With x = forward(x), whose inverse is `back`, over a new set: both integrals converge, and they are equal."""
+    g, inverse = (o.function(body.x, p) for p in (forward, back))
+    theorem = change_of_variable(body.function, body.total.place, g, inverse, total.place)
+    return completed(body.ctx, theorem, known or body.convergence())
+
+
+def moved(body: Body, scale: Poly, shift: Poly, known: Fact | None = None) -> Fact | None:
+    """The substitution of scale*x + shift for x."""
+    found = sign(body.ctx, scale)
+    if not body.total.span or not found or not found.strict:
+        return None
+    x, inverse = as_poly(body.x), o.inverse(scale)
+    ends = [end and simplify(body.ctx, (end - shift) * inverse).poly for end in body.total.span]
+    total = IntegralOver.between(*(ends if found.poly == scale else ends[::-1]))
+    return substituted(body, scale * x + shift, (x - shift) * inverse, total, known)
+
+
+def is_positive(ctx: Context, p: Poly) -> bool:
+    return briefly(ctx, gt(p)) is not None
+
+
+def restated(body: Body, other: Poly, weight: Poly = ONE, value: Fact | None = TRUTH) -> Fact | None:
+    """The total, by that of a function which equals the body: `weight` times one whose value may be known."""
+    return value and added(equation(vanishing(body.having(body.f - other))), times(weight, equation(value)))
