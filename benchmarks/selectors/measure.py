@@ -1,6 +1,6 @@
 """Runs the labelled selectors through the search, and the true guarantees through Hypothesis alone as a peer.
 
-    python benchmarks/selectors/measure.py [zoo | subtle | unseen | large | chance] [--seconds S] [--seed K]
+    python benchmarks/selectors/measure.py [zoo | subtle | unseen | large | chance | blind] [--seconds S] [--seed K]
 
 All times are CPU seconds. The exit code is 1 after a missed fault or a false alarm.
 """
@@ -21,7 +21,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from derive.selectors import check_selector
+from derive.selectors import check_selector, from_refit
 from derive.selectors.calls import calling, clock
 from derive.selectors.runs import cases as case_runs
 from derive.selectors.runs import laws as law_runs
@@ -62,14 +62,17 @@ def shape_of(example):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen", "large", "chance"])
+    parser.add_argument(
+        "set", nargs="?", default="zoo", choices=["zoo", "subtle", "unseen", "large", "chance", "blind"]
+    )
     parser.add_argument("--seconds", type=float)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="SELECTOR")
     parser.add_argument("--show", action="store_true", help="print each report")
     options = parser.parse_args()
     selectors = runpy.run_path(str(FOLDER / f"{options.set}.py"))
-    cases = selectors.get("CASES") or [json.loads(line) for line in (FOLDER / "cases.jsonl").read_bytes().splitlines()]
+    labels = FOLDER / ("blind.jsonl" if options.set == "blind" else "cases.jsonl")
+    cases = selectors.get("CASES") or [json.loads(line) for line in labels.read_bytes().splitlines()]
     cases = [case for case in cases if not options.only or case["selector"] in options.only]
     # So that the CPU time of a guarantee that holds is that of its search.
     case_runs.TIGHTEST_SECONDS = 0
@@ -78,13 +81,16 @@ def main():
     rates, peers, shrinking, small = [], [], [], 0
     for case in cases:
         selector, start = selectors.get("NAMED", selectors)[case["selector"]], process_time()
+        if case.get("refit"):
+            selector = from_refit(selector, score=lambda L: 1 - L)
+        settings = {"failures": case.get("failed"), **case.get("options", {})}
         report = check_selector(
             selector,
             case["claim"],
             given=case["given"],
             seconds=options.seconds,
             seed=options.seed,
-            **case.get("options", {}),
+            **settings,
         )
         spent, shape = process_time() - start, shape_of(report.counterexample)
         times = f"{report.seconds:5.1f} s + {report.shrink_seconds:.1f} s"
@@ -97,7 +103,7 @@ def main():
             peers += [peer_rate(selector, options.seconds or 1)] if options.set == "zoo" else []
         elif report.verdict in ("violated", "error") and not case["truth"]:
             shrinking.append(report.shrink_seconds)
-            small += "counterexample" in case and math.prod(shape) <= 2 * np.size(case["counterexample"]["L"])
+            small += options.set == "zoo" and math.prod(shape) <= 2 * np.size(case["counterexample"]["L"])
     true = sum(case["truth"] for case in cases)
     print(f"{len(shrinking)}/{len(cases) - true} faults found, {len(rates)}/{true} guarantees held")
     print(f"longest shrinking {max(shrinking, default=0):.1f} s")

@@ -48,6 +48,14 @@ def test_faults_at_sizes_that_the_code_or_the_machine_sets(name, monkeypatch):
     assert check(name, 40_000).verdict == "violated"
 
 
+def test_a_total_that_overflows_and_a_large_case_that_is_short_to_write():
+    def select(L):
+        return int(np.rint(8 * L).astype(np.int16).sum(axis=0, dtype=np.int16).argmin())
+
+    report = check_selector(select, f"{EXCESS} + 1/8", calls=10_000)
+    assert len(report.counterexample.L) >= 4096 and len(str(report)) < 3000
+
+
 def test_the_search_reaches_the_limits_and_stays_mostly_small():
     shapes = []
     check_selector(lambda L: shapes.append(L.shape) or empirical(L), EXCESS, calls=10_000)

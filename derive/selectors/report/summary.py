@@ -137,7 +137,8 @@ def _summary(report: SelectorReport) -> str:
 def _test(report: SelectorReport) -> list[str]:
     name = re.sub(r"\W+", "_", report.selector).strip("_")
     example = python_source(report.counterexample.to_json())  # type: ignore[union-attr]
+    note = []
     if len(example) > _LONGEST_EXAMPLE:
-        example = "counterexample,  # Too long to show: take it from --json, or from report.to_json()"
-    arguments = [f"        {argument}," for argument in (*report.call, f"example={example}")]
+        example, note = "counterexample", ["        # Too long to show: take it from --json, or from report.to_json()."]
+    arguments = [*(f"        {argument}," for argument in report.call), *note, f"        example={example},"]
     return [*report.imports, "", f"def test_{name}():", "    assert_selector(", *arguments, "    )"]

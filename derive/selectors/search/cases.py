@@ -35,6 +35,7 @@ LONGEST_LOOP = 100_000
 _LARGE_BATCH_SECONDS = 0.004
 _CLIMBED_CELLS = 200_000
 _BATCHES_BEFORE_ANCHORS = 24
+_OPENING = ((1, 2), (2, 2), (3, 3), (1, 1), (4, 4), (5, 2))
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class CaseSearch:
         is_close = not is_small(n, M) and (is_planned or rng.random() < (0.5 if n * M > BATCH_CELLS else 0.15))
         count = self.count(n, M)
         if is_planned and n * M <= BATCH_CELLS and self.costs.foreseen(n, M) <= _LARGE_BATCH_SECONDS:
-            count = max(count, 6)
+            count = max(count, 7)
         arguments = rng, self.space, count, n, M, self.selector.takes_pen
         batch = self.probe.aimed(
             photo_finish(*arguments, self.probe.allowances) if is_close else generate(*arguments), rng
@@ -124,7 +125,9 @@ class CaseSearch:
         rng, (max_n, max_m) = self.rng, self.space.small
         reach = 2 + self.batches**2 // 2
         n, M = shape(rng, min(max_n, reach), min(max_m, reach))
-        if reach > max_n and n != M:
+        if self.batches < len(_OPENING):
+            n, M = min(_OPENING[self.batches][0], max_n), min(_OPENING[self.batches][1], max_m)
+        elif reach > max_n and n != M:
             dice = rng.random()
             n = next(self.lengths) if dice < 0.5 else max_n if dice < 0.62 else n
             M = next(self.widths) if 0.35 < dice < 0.53 else max_m if 0.6 < dice < 0.67 else M

@@ -39,6 +39,7 @@ _FIRST_CALLS, _FEWEST_CALLS = (32, 32, 32, 48, 64, 256), 8
 _GLANCE, _LOOK, _STUDY, _CALL = 0.0004, 0.002, 0.02, 0.05
 # The shares of the time for climbing, and for many candidates with many rows, where one draw is already costly.
 _CLIMBING, _CROWDS = 0.42, 0.15
+_PURSUIT = 0.4
 _CROWD_CELLS = 20_000, 400_000
 _LAWS_BEFORE_ANCHORS = 150
 Niche = tuple[int, int, bool]
@@ -55,7 +56,8 @@ class LawSearch:
         self.contenders: dict[Niche, Contender] = {}
         self.edges = sizes_in_code(probe.selector.function)
         self.thresholds = list(dict.fromkeys(thresholds(probe.claim.plain, {*SIZES, *probe.guarantee.parameters})))
-        self.ceiling, self.climbed, self.crowded = self.hypotheses.ceiling(), 0.0, 0.0
+        self.ceiling = self.hypotheses.ceiling()
+        self.climbed = self.crowded = self.pursued = 0.0
         self.anchored: list[FiniteLaw] = []
 
     @property
@@ -230,7 +232,10 @@ class LawSearch:
         # A violation that is costly to confirm waits for a while, as climbing from it often leads to a clearer one.
         now = self.clock.now()
         patience = max(0.7 * (now - self.deadline + self.seconds), max(0.04, 4 * share) * self.seconds)
-        trial, finding = probe.pursue(trial, self.rng, _STUDY * self.seconds, min(now + patience, self.deadline))
+        # Under a tight claim half of all laws look broken, and following each up would leave no time for others.
+        glance = _STUDY if self.pursued < _PURSUIT * (now - self.deadline + self.seconds) else _LOOK
+        trial, finding = probe.pursue(trial, self.rng, glance * self.seconds, min(now + patience, self.deadline))
+        self.pursued += self.clock.now() - now
         if finding:
             self.found = trial, finding
         elif math.isfinite(trial.estimate.slack):

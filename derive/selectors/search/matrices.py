@@ -202,19 +202,21 @@ def photo_finish(
     """One noisy column in M rotations, and a narrow winner. A selector that neglects any row or column misses it.
 
     In turn the winner looks worst on the first rows, on the last or on both, or is the only steady column, or the only
-    noisy one. It often wins by just more than one of the `allowances`.
+    noisy one. It often wins by just more than one of the `allowances`. Every seventh case is a landslide among constant
+    columns instead, which shows a total that overflows.
     """
     bits, cases = min(20, space.finest(n)), np.arange(B)
     column = on_grid(rng.random((B, n)) ** pick(rng, (1, 1, 3)) * 0.75, bits)
-    looks = (cases + below(rng, 6, (1,)))[:, None] % 6
+    looks = (cases + below(rng, 7, (1,)))[:, None] % 7
     mean, rising = column.mean(axis=1, keepdims=True) * 2.0**bits, np.sort(column)
     valley = np.concatenate([rising[:, ::2][:, ::-1], rising[:, 1::2]], axis=1)
-    own = np.choose(looks, (valley, rising[:, ::-1], np.floor(mean) * 2.0**-bits, rising, valley, valley))
-    crowd = np.where(looks == 5, np.ceil(mean) * 2.0**-bits, column)
+    own = np.choose(looks, (valley, rising[:, ::-1], np.floor(mean) * 2.0**-bits, rising, valley, valley, 0))
+    crowd = np.where(looks == 5, np.ceil(mean) * 2.0**-bits, column * (looks < 6))
     winner = np.where(rng.random(B) < 0.5, M - 1, below(rng, M, (B,)))
     lead = np.maximum(scales(rng, 8, (B, 1)) * 2.0 ** -pick(rng, (4, 12, 12, 12, 12)), 2.0**-bits)
     if fitting := [1.1 * allowance + 2.0**-bits for allowance in allowances if allowance < 0.11]:
         lead = np.where(rng.random((B, 1)) < 0.7, pick(rng, fitting), lead)
+    lead = np.where(looks == 6, on_grid(rng.random((B, M)), 4) * 7 / 8, lead)
     pen = on_grid(rng.random((B, M)) / 8, bits) * penalized
     behind = on_grid(pen.max(axis=1, keepdims=True) - pen + lead * (np.arange(M) != winner[:, None]), bits)
     L = sliding_window_view(crowd[:, np.arange(n + M - 1) % n], M, axis=1) + behind[:, None]

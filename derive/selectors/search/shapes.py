@@ -18,6 +18,8 @@ from derive.terms import Bind, Num, Term, children, conjunction
 Dimensions = tuple[int, int]
 _ROUND_SIZES = (50, 100, 100, 200, 250, 500, 1000, 1000, 2000, 5000)
 _LISTED_SHAPES, _MOST_EDGES = 4096, 5
+# A matrix that leaves the processor's cache costs more for each entry than any smaller one suggests.
+_CACHED_CELLS, _SECONDS_A_CELL = 1_000_000, 2e-8
 
 
 def size(rng: Generator, limit: int, least: int) -> int:
@@ -191,7 +193,8 @@ class ShapeCosts:
             # The time for each entry is best told from the shapes that have nearly as many.
             enough = min(n * M, max(rows * columns for rows, columns, _ in times)) / 8
             times = [(rows, columns, t) for rows, columns, t in times if rows * columns >= enough]
-        return min((t * (max(n / rows, 1) * max(M / columns, 1)) ** power for rows, columns, t in times), default=0)
+        seconds = min((t * (max(n / rows, 1) * max(M / columns, 1)) ** power for rows, columns, t in times), default=0)
+        return max(seconds, (n * M > _CACHED_CELLS) * n * M * _SECONDS_A_CELL)
 
     def within(self, n: int, M: int, seconds: float) -> Dimensions:
         """The shape, or a smaller one on the way to it, at which even a quadratic selector takes no longer."""

@@ -19,7 +19,7 @@ from derive.selectors.calls.calling import NeverReturned, TooSlow
 from derive.selectors.search.matrices import generate, with_means
 from derive.selectors.search.probe import Probe
 from derive.selectors.search.shapes import shape
-from derive.selectors.space import RESOLUTION, SMALL_M, Array, CaseBatch, Mask, join, on_grid
+from derive.selectors.space import RESOLUTION, SMALL_M, Array, CaseBatch, Mask, is_small, join, on_grid
 
 _CELLS_AT_ONCE = 200_000
 _CELLS_FOR_HYPOTHESIS = 48
@@ -82,6 +82,8 @@ class Shrinker:
 
     def run(self, rounds: int = 3) -> CaseBatch:
         with contextlib.suppress(_Enough, NeverReturned, TooSlow, CannotTell):
+            if not is_small(self.case.n, self.case.M):
+                self.flatten()
             self.reduce()
             for _ in range(rounds):
                 before = self.case
@@ -92,6 +94,18 @@ class Shrinker:
             if rounds and self.case.L.size <= _CELLS_FOR_HYPOTHESIS:
                 self.finish()
         return self.case
+
+    def flatten(self) -> None:
+        """A large case may stay large. It is easy to read if its columns are constant, or have only two values."""
+        case = self.case
+        is_behind = 1.0 * (case.means > case.means.min())
+        for L in (is_behind[:, None], case.means[:, None], np.rint(case.L)):
+            flat = replace(case, L=np.broadcast_to(L, case.L.shape)).legal(self.space)
+            if self.probe.selector.clock.now() > self.deadline:
+                raise _Enough
+            if found := self.probe.failing(flat, self.rng, self.deadline):
+                self.case = found
+                return
 
     def reduce(self) -> None:
         while True:
