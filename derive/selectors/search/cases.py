@@ -112,7 +112,7 @@ class CaseSearch:
         """Where only a few cases can be afforded, they are mostly of the kind that shows the most faults."""
         is_close = not is_small(n, M) and (is_planned or rng.random() < (0.5 if n * M > BATCH_CELLS else 0.15))
         count = self.count(n, M)
-        if is_planned and n * M <= BATCH_CELLS and self.costs.foreseen(n, M) <= _LARGE_BATCH_SECONDS:
+        if is_planned and n * M <= BATCH_CELLS and self.costs.foreseen(n, M) <= 2 * _LARGE_BATCH_SECONDS:
             count = max(count, 7)
         arguments = rng, self.space, count, n, M, self.selector.takes_pen
         batch = self.probe.aimed(

@@ -210,13 +210,14 @@ def photo_finish(
     looks = (cases + below(rng, 7, (1,)))[:, None] % 7
     mean, rising = column.mean(axis=1, keepdims=True) * 2.0**bits, np.sort(column)
     valley = np.concatenate([rising[:, ::2][:, ::-1], rising[:, 1::2]], axis=1)
-    own = np.choose(looks, (valley, rising[:, ::-1], np.floor(mean) * 2.0**-bits, rising, valley, valley, 0))
+    own = np.choose(looks, (valley, rising[:, ::-1], np.floor(mean) * 2.0**-bits, rising, valley, valley, 0 * column))
     crowd = np.where(looks == 5, np.ceil(mean) * 2.0**-bits, column * (looks < 6))
     winner = np.where(rng.random(B) < 0.5, M - 1, below(rng, M, (B,)))
     lead = np.maximum(scales(rng, 8, (B, 1)) * 2.0 ** -pick(rng, (4, 12, 12, 12, 12)), 2.0**-bits)
     if fitting := [1.1 * allowance + 2.0**-bits for allowance in allowances if allowance < 0.11]:
         lead = np.where(rng.random((B, 1)) < 0.7, pick(rng, fitting), lead)
-    lead = np.where(looks == 6, on_grid(rng.random((B, M)), 4) * 7 / 8, lead)
+    evenly = (rng.random((B, 1)) + (np.arange(M) - (np.arange(M) > winner[:, None])) / max(M - 1, 1)) % 1
+    lead = np.where(looks == 6, on_grid(evenly, 4) * 7 / 8, lead)
     pen = on_grid(rng.random((B, M)) / 8, bits) * penalized
     behind = on_grid(pen.max(axis=1, keepdims=True) - pen + lead * (np.arange(M) != winner[:, None]), bits)
     L = sliding_window_view(crowd[:, np.arange(n + M - 1) % n], M, axis=1) + behind[:, None]

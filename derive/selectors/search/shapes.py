@@ -89,7 +89,7 @@ def landmarks(space: LossSpace, edges: Sequence[int], both: bool) -> list[Dimens
         shapes += [(1025, 257), (space.max_n, space.max_m)]
     else:
         steps = ((1, 1), (1, 0), (2, 0), (2, 1))
-        shapes = [(space.max_n, 3), (3, space.max_m)]
+        shapes = [(space.max_n, 4), (3, space.max_m)]
         for times, more in steps:
             shapes += [(times * edge + more, 3) for edge in rows] + [(3, times * edge + more) for edge in columns]
     return [_inside(space, n, M) for n, M in shapes]
