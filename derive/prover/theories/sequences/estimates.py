@@ -15,7 +15,7 @@ from derive.prover.core.structure import closed_nodes
 from derive.prover.engines.chaining.lemmas import by_lemmas
 from derive.prover.theories.sequences.closed_forms import in_closed_form
 from derive.prover.theories.sequences.recurrences import by_recurrences
-from derive.prover.theories.sequences.telescoping import by_integrals, by_running_sums
+from derive.prover.theories.sequences.telescoping import by_integrals, by_running_sums, by_weighted_steps
 
 MAX_ESTIMATES = 4
 
@@ -25,7 +25,11 @@ def by_one_estimate(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if ctx.session.samples or ctx.session.lemmas_before or ctx.bound:
         return None
     counted = [atom for atom in p.atoms() if any(closed_nodes(atom, "comb", "factorial")) or atom.op == "prod"]
-    found = [estimate for move in (by_integrals, by_running_sums, by_recurrences) for estimate in move(ctx, p)]
+    found = [
+        estimate
+        for move in (by_integrals, by_running_sums, by_weighted_steps, by_recurrences)
+        for estimate in move(ctx, p)
+    ]
     found += [e for e in by_lemmas(ctx, p) if set(e.value.atoms()).isdisjoint(counted)] if counted else []
     for estimate in islice(sorted(found, key=lambda estimate: estimate.cost), MAX_ESTIMATES):
         if fact := ctx.session.within(BUDGETS[effort] // 3, _by, ctx, goal, estimate, effort):

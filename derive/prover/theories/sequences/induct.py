@@ -34,8 +34,8 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag, Memo
 from derive.prover.core.structure import closed_nodes, nodes_in
 from derive.prover.theories.sequences.neighbours import aligned, restated
-from derive.prover.theories.sequences.recurrences import final_states, lags, learn_signs_of_states, states_in
-from derive.prover.theories.sequences.strengthening import general_forms, looking_ahead, slacks
+from derive.prover.theories.sequences.recurrences import lags, learn_signs_of_states, states_in
+from derive.prover.theories.sequences.strengthening import general_forms, slacks
 
 INSIDE = Flag()
 _INDUCTIONS: Memo[Node, list[tuple[int, Induction]]] = Memo()
@@ -54,10 +54,9 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool
         return None
     if goal not in (inductions := _INDUCTIONS.of(ctx)):
         inductions[goal] = [
-            (least, induction)
+            (least, Induction(ctx, goal, var, start))
             for var, least in _variables(ctx, goal).items()
             for start in _starts(ctx, goal, var)
-            for induction in _inductions(ctx, goal, var, start)
         ]
     ready = [(least, induction) for least, induction in inductions[goal] if least <= effort]
     attempts = [induction for _, induction in ready]
@@ -71,21 +70,12 @@ def by_inductions(ctx: Context, goal: Node) -> Iterator[Reduction]:
     ends = goal.free if ctx.bound is None else {var for end in ranges for var in end.free}
     for var, least in _variables(ctx, goal).items() if not INSIDE.is_set(ctx) else ():
         for start in _starts(ctx, goal, var)[-1:] if least < UNLIKELY and var in ends else ():
-            *stronger, plain = _inductions(ctx, goal, var, start)
-            claims = (each for each in (*stronger, plain, *plain.variants) if not each.skip and each.may_hold())
+            plain = Induction(ctx, goal, var, start)
+            claims = (each for each in (plain, *plain.variants) if not each.skip and each.may_hold())
             for induction in islice(claims, MAX_PLANS):
                 cost = 1.0 + (least > EVIDENT)
                 yield Reduction(goal, partial(induction.proof, False), cost, "induction")
                 yield Reduction(goal, partial(induction.proof, True), cost + 2.5, "induction")
-
-
-def _inductions(ctx: Context, goal: Node, n: Node, start: Poly) -> Iterator[Induction]:
-    """First, where a sum telescopes, with the term at its far end, which goals tend to drop."""
-    p = goal.args[0]
-    for state in dict.fromkeys([*final_states(ctx, p), looking_ahead(p, n)]) if goal.op != "eq" else ():
-        if n in state.free and state.terms.keys().isdisjoint(p.terms):
-            yield Induction(ctx, goal, n, start, o.BUILD[goal.op](p - state))
-    yield Induction(ctx, goal, n, start)
 
 
 def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
@@ -100,10 +90,7 @@ def _variables(ctx: Context, goal: Node) -> dict[Node, int]:
     for node in nodes_in(goal):
         match None if ctx.is_outer(node) else node.op:
             case "sum":
-                note(
-                    node.args[1],
-                    EVIDENT if _is_sequential(ctx, node) or any(final_states(ctx, goal.args[0])) else UNLIKELY,
-                )
+                note(node.args[1], EVIDENT if _is_sequential(ctx, node) else UNLIKELY)
             case "prod":
                 note(node.args[1], EVIDENT)
             case "factorial" | "comb":
@@ -284,7 +271,7 @@ class Induction:
         if goal.op in ("ge", "gt"):
             claims = [
                 o.BUILD[goal.op](goal.args[0] - slack)
-                for slack in dict.fromkeys(slacks(self.outer, goal.args[0], n))
+                for slack in dict.fromkeys(slacks(goal.args[0], n))
                 if slack.terms
             ]
         if any(lags(self.outer).get(member.args[0], 0) > 1 for member in closed_nodes(goal, "at")):

@@ -110,6 +110,12 @@ RECURRENCES = {
         f"integrable(Z(a)); all(integrable(Z(i + 1) - Z(i)) {EACH}) ⊢ all(integrable(Z(l)) for l in range(a, b + 1))",
         every("k", "a <= k and k <= b ⊢ integrable(Z(k))", use("integrable_at_last", b="k")),
     ),
+    "sum_of_roots": lemma(
+        f"a <= b; all(f(i) >= 0 {EACH}) ⊢ sum(sqrt(f(i)) {EACH}) <= sqrt((b - a)*{SUM})",
+        f"sum(sqrt(f(i)) {EACH})**2 <= (b - a)*{SUM}",
+        use("sqrt_at_least", x=f"(b - a)*{SUM}", y=f"sum(sqrt(f(i)) {EACH})"),
+        bound(f"sum(sqrt(f(i)) {EACH})", cost=0.5),
+    ),
     "summed_by_parts": lemma(
         f"a < b ⊢ {SUM} + {_G} == f(a) + g(b - 1) + sum(f(i + 1) + g(i) for i in range(a, b - 1))",
         use("sum_of_next", b="b - 1"),

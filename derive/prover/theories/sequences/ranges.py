@@ -50,7 +50,7 @@ def _rewritings(ctx: Context, p: Poly) -> Iterator[tuple[Equal, float, str]]:
     stated = (atom for fact in ctx.stated for atom in closed_nodes(fact.formula, "sum") if atom not in sums)
     if kin := [as_poly(atom) for atom in dict.fromkeys(stated) if any(atom.args[2] is own.args[2] for own in sums)]:
         yield aligned(ctx, [p, *kin[:2]])[0], 0.8, "a hypothesis's range"
-    for ends in dict.fromkeys(step_ranges(ctx, p)):
+    for ends in dict.fromkeys(ends for atom in sums for ends in step_ranges(ctx, as_poly(atom))):
         yield Rewriter(ctx, partial(_onto, ctx, ends))(p), 0.2, "a recurrence's range"
     for atom in sums:
         lo, hi, f = atom.args
@@ -88,7 +88,7 @@ def by_slow_factors(ctx: Context, p: Poly) -> Iterator[Estimate]:
         for atom in (atom for atom in p.atoms() if atom.op == "sqrt" and affine(atom.args[0], i)):
             if way := ctx.instance("sqrt_below_line", x=atom.args[0]):
                 yield from cancelled(
-                    ctx, p, way.formula.args[0], as_poly(atom), partial(established, ctx, way), 1, "line"
+                    ctx, p, way.formula.args[0], as_poly(atom), partial(established, ctx, way), -0.5, "line"
                 )
 
 

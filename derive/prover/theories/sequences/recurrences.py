@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from derive.kernel import Fact, antisymmetry, combine, cut, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, disjuncts, either, ge, gt, negate, within
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, is_local
@@ -169,20 +169,6 @@ def states_in(ctx: Context, term: Poly | Node) -> list[Node]:
 
 def _families(node: Node) -> frozenset[Node]:
     return node.free if node.op == "E" else frozenset(node.args[:1])
-
-
-def final_states(ctx: Context, p: Poly) -> Iterator[Poly]:
-    """What is left at the far end, when the steps that bound a sum of p are added up."""
-    for universal in ctx.universals:
-        if _lags(universal.formula) and (steps := ranged(universal.formula)):
-            for side, total, shift in product(steps.sides, p.atoms(), (0, 1)):
-                if total.op == "sum" and (found := _recurrence(side, steps.var)):
-                    term = o.apply(total.args[2], as_poly(steps.var) + shift)
-                    own = share_of(side, term)[0] if len(term.terms) == 1 and not states_in(ctx, term) else ZERO
-                    if own.terms and steps.var not in own.free:
-                        weight = share_of(p, as_poly(total))[0] * o.inverse(own)
-                        if ctx.prove(ge(weight)):
-                            yield weight * at_value(found.state, steps.var, total.args[1] - shift)
 
 
 def learn_recurrences(ctx: Context) -> bool:
