@@ -17,7 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from derive.papers import Paper, StepFinding
-from derive.papers.report.messages import message, tally
+from derive.papers.report.messages import message
+from derive.papers.report.summary import tally
 
 PROVED = ("proved", "conditional")
 CHANGES = {

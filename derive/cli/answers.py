@@ -24,6 +24,8 @@ class Settings(NamedTuple):
     root: Path | None = None  # The folder that a paper's includes may come from.
     html: Path | None = None
     cache: CacheFolder | None = None
+    only: tuple[str, ...] = ()  # The files and lines of a paper that are checked.
+    every_step: bool = False
 
     def start(self) -> Budget:
         """Start the clock in a worker. Reading and reporting are limited too, since they can meet huge numbers."""

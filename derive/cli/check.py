@@ -40,6 +40,10 @@ _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 @click.option(
     "--root", type=Path, metavar="FOLDER", help="For papers: where includes may come from [default: its folder]."
 )
+@click.option(
+    "--only", multiple=True, metavar="FILE[:FIRST-LAST]", help="For papers: check just these steps. May be repeated."
+)
+@click.option("--all", "every_step", is_flag=True, help="For papers: list every step, and not just the likely slips.")
 def check(
     targets: tuple[str, ...],
     timeout: float,
@@ -49,6 +53,8 @@ def check(
     no_cache: bool,
     html: Path | None,
     root: Path | None,
+    only: tuple[str, ...],
+    every_step: bool,
 ) -> int:
     """Check files, folders, or library theorems by name. With no argument, check the library.
 
@@ -60,12 +66,14 @@ def check(
       derive check my_bound.py:lemma_2 penalized_bound
       derive check claims.jsonl --json --timeout 5
       derive check paper.tex --html report.html
+      derive check paper.tex --only appendix.tex:120-180
     """
     cache = None if no_cache else CacheFolder.here()
     settings = Settings(timeout, certified, as_json, use_colour(), brief=not targets, root=root, html=html, cache=cache)
+    settings = settings._replace(only=only, every_step=every_step)
     found = [list(_sources(target)) for target in targets] if targets else [_library()]
-    if html and any(reader != READERS[".tex"] for sources in found for reader, _ in sources):
-        raise InputError("--html reports on papers alone: name only .tex, .md and .qmd files")
+    if (html or only) and any(reader != READERS[".tex"] for sources in found for reader, _ in sources):
+        raise InputError(f"{'--html' if html else '--only'} is for papers alone: name only .tex, .md and .qmd files")
     try:
         with Pool(jobs) as pool:
             return show(_answers([source for sources in found for source in sources], pool, settings), as_json)

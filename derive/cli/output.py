@@ -15,7 +15,7 @@ from derive.terms import InputError
 PROVED, REFUTED, BAD_INPUT, OPEN = range(4)
 _CODES = {
     **dict.fromkeys(("proved", "held"), PROVED),
-    **dict.fromkeys(("refuted", "vacuous", "violated"), REFUTED),
+    **dict.fromkeys(("refuted", "suspect", "vacuous", "violated"), REFUTED),
 }
 _GRAVITY = (PROVED, OPEN, REFUTED, BAD_INPUT)
 

@@ -33,11 +33,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def done(folder):
-    return run(folder, "paper.tex", "--html", "report.html")
+    return run(folder, "paper.tex", "--all", "--html", "report.html")
 
 
 def test_messages_name_file_and_line(done):
-    assert re.findall(r"(?m)^paper.tex:(\d): (\w+): ", done.stdout) == list(zip("23456", VERDICTS, strict=True))
+    first, second, third, refuted, last = zip("23456", VERDICTS, strict=True)
+    assert re.findall(r"(?m)^paper.tex:(\d): (\w+): ", done.stdout) == [refuted, first, second, third, last]
     assert "paper.tex:1: warning: the included file lost is missing" in done.stderr
     assert done.returncode == 1
 
@@ -72,8 +73,9 @@ def test_the_page_never_replaces_a_source(folder):
 # Run in the browser, on a copy of the page that may run it.
 PROBE = """<script>
 const steps = [...document.querySelectorAll(".step")], box = element => element.getBoundingClientRect();
+document.getElementById("all").open = true;
 const colours = new Set(steps.map(step => getComputedStyle(step).borderLeftColor)).size;
-const [base, power] = document.querySelector("msup").children;
+const [base, power] = document.querySelector(".step msup").children;
 const raised = box(power).bottom < box(base).bottom;
 document.getElementById("show-proved").click();
 document.title = JSON.stringify({colours, raised, shown: steps.filter(step => box(step).height).length});
@@ -91,3 +93,48 @@ def test_the_page_in_a_browser(folder, done):
     options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={folder}/profile", *offline]
     dom = subprocess.run([BROWSER, *options, "--dump-dom", probed.as_uri()], capture_output=True, text=True, check=True)
     assert json.loads(re.search("<title>(.*?)</title>", dom.stdout)[1]) == {"colours": 5, "raised": True, "shown": 4}
+
+
+NOTE = r"""So \[ a x + b = a y + b. \]
+So \[ (u + v)^3 = u^3 + v^3. \]
+\input{part}
+"""
+
+
+@pytest.fixture(scope="module")
+def note(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("note")
+    (folder / "note.tex").write_text(NOTE)
+    (folder / "part.tex").write_text("So \\[ 0 \\le z^2. \\]\nSo \\[ (p - q)^2 = p^2 + 2pq + q^2. \\]\n")
+    return folder
+
+
+def test_the_report_opens_with_the_likeliest_slip(note):
+    done = run(note, "note.tex", "--html", "note.html")
+    assert re.findall(r"(?m)^(\S+): (\w+): ", done.stdout) == [("part.tex:2", "suspect"), ("note.tex:2", "suspect")]
+    assert r"source: So \[ (p - q)^2 = p^2 + 2pq + q^2. \]" in done.stdout
+    assert "\n4 steps: 2 suspect, 1 proved, 1 unsupported\n" in done.stdout
+    assert "note.tex:1: 1 step: follows if x == y\n    add: % derive: given $x = y$" in done.stdout
+    assert done.returncode == 1
+    assert re.findall(r'class="slip suspect".*?</b> (\S+)</header>', (note / "note.html").read_text("utf-8")) == [
+        "part.tex:2",
+        "note.tex:2",
+    ]
+
+
+def test_only_some_steps(note):
+    done = run(note, "note.tex", "--json", "--only", "part.tex:1-1", "--only", "./note.tex:1")
+    assert [(line["file"], line["line"]) for line in map(json.loads, done.stdout.splitlines())] == [
+        ("note.tex", 1),
+        ("part.tex", 1),
+    ]
+    assert done.returncode == 3
+
+
+@pytest.mark.parametrize(
+    ("only", "message"),
+    [("prat.tex", "prat.tex is no file of the paper"), ("part.tex:2-1", "before the first"), ("part.tex:9", "no step")],
+)
+def test_a_bad_selection_is_refused(note, only, message):
+    done = run(note, "note.tex", "--only", only)
+    assert done.returncode == 2 and message in done.stderr

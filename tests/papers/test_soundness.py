@@ -189,7 +189,7 @@ def test_an_operator_is_no_factor(verdicts, text):
 
 
 def test_what_is_written_out_is_a_step(verdicts):
-    assert verdicts(r"Write \[ (1 + u)^2 = 1 - 2u + u^2. \] So \[ 3 \nless 2. \]") == ["unsupported", "unread"]
+    assert verdicts(r"Write \[ (1 + u)^2 = 1 - 2u + u^2. \] So \[ 3 \nless 2. \]") == ["suspect", "unread"]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from typing import Any
 from derive.kernel import Certificate, Problem
 from derive.papers.check.conditions import is_guess, weakened
 from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
+from derive.papers.check.residues import residue
 from derive.papers.check.spelling import spelled_values
 from derive.proofs.budget import Budget, OutOfTime, check_time
 from derive.proofs.memory import StepMemory
@@ -40,7 +41,7 @@ class _Effort:
 _LONG_PAPER, _SHORT_PAPER, _COMPLETE = _Effort(3, 2, 16_000, 10), _Effort(4, 3, 150_000, 20), _Effort(5, 5, 10**9, 40)
 _GLANCE = 5
 VERIFIED = ("proved", "conditional")
-_SLACK = Sym("#slack")
+_SLACK, _MISSING = Sym("#slack"), "missing"
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,20 @@ class StepDecision:
     otherwise: StepDecision | None = None
     seconds: float = 0.0
     assumes: tuple[Term, ...] = ()
+    # For a step that is not verified: what it was proved to follow from, and the decision on its mended form.
+    needs: tuple[Term, ...] = ()
+    mended: StepDecision | None = None
 
 
 def decide(budget: Budget, problem: StepProblem) -> StepDecision:
+    found = _decided(budget, problem)
+    if problem.mended and found.verdict not in VERIFIED:
+        mended = _decided(budget, problem.mended)
+        return replace(found, mended=mended, seconds=found.seconds + mended.seconds)
+    return found
+
+
+def _decided(budget: Budget, problem: StepProblem) -> StepDecision:
     start = perf_counter()
     best = StepDecision("unknown", message="ran out of time")
     versions = [version.statement for version in (*problem.versions, problem.complete) if version]
@@ -202,11 +214,10 @@ class _StepSearch:
         if not proof and not broken_alone:
             proof = yield from self.prove(self.versions[:1], self.effort.alone)
         if not proof:
-            yield (
-                self.failure(found or self.refutation(self.versions[-1], self.effort.refuting))
-                or doubt
-                or StepDecision("unknown")
-            )
+            failure = self.failure(found or self.refutation(self.versions[-1], self.effort.refuting))
+            yield (failure := failure or doubt or StepDecision("unknown"))
+            if failure.verdict != "refuted" and (needs := self.needs()):
+                yield replace(failure, needs=needs)
             return
         yield proof
         if proof.conditions and (met := (yield from self.with_conditions_met(proof))) != proof:
@@ -218,6 +229,17 @@ class _StepSearch:
             bare = [version for version in bare[::-1] if not self.refutation(version, _GLANCE)]
             if better := (yield from self.prove(bare, self.effort.with_facts)):
                 yield replace(better, otherwise=proof)
+
+    def needs(self) -> tuple[Term, ...]:
+        """The step's residue and the conditions beside it, if the step follows from them and they can be met."""
+        bare = self.versions[0].statement
+        if self.problem.mended or not (missing := residue(bare.claim)):
+            return ()
+        given = {**bare.given, _MISSING: missing}
+        proof = next(filter(None, islice(self.attempts(Version(Statement(bare.claim, given))), 2)), None)
+        if not proof or proof.vacuous or _MISSING not in proof.used:
+            return ()
+        return missing, *_fewest([given[name] for name in proof.used if name.startswith(CONDITION)])
 
     def with_facts(self) -> list[Version]:
         """Many steps need only the facts about their own symbols, and are much quicker without the others."""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from derive.papers.check.deciding import VERIFIED, StepDecision, after_failure, decide
 from derive.papers.check.outcomes import is_mean
 from derive.papers.check.problems import StepProblem, pose
+from derive.papers.check.slips.rules import mended, suspicion_of
+from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
 from derive.papers.math.items import Unread, show
@@ -22,12 +25,14 @@ from derive.papers.prose.manuscript import read_manuscript
 from derive.papers.prose.readings import Reading
 from derive.papers.tex.tokens import Place
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.proofs.memory import StepMemory
 from derive.terms import Term, free_symbols, subterms
 
 _REVERSED = str.maketrans("<≤≥>", ">≥≤<")
 # Up to this many steps, each can be given a longer search.
 SHORT_PAPER = 30
-VERDICTS = ("proved", "conditional", "refuted", "unsupported", "unknown", "unread", "error")
+VERDICTS = ("proved", "conditional", "refuted", "suspect", "unsupported", "unknown", "unread", "error")
+FLAGGED = ("refuted", "suspect")
 # Decides each problem, in order, and gives it back with its decision.
 Decider = Callable[[Iterable[StepProblem]], Iterable[tuple[StepProblem, StepDecision]]]
 
@@ -52,6 +57,11 @@ class StepFinding:
     events: list[Place] = field(default_factory=list)
     decision: StepDecision = field(default_factory=lambda: StepDecision("unread"))
     seconds: float = 0.0
+    # The reading as a term, and the change with which the step was proved.
+    term: Term | None = None
+    correction: str | None = None
+    # Orders the flagged steps, the likeliest slip highest.
+    weight: int = 0
 
     @property
     def place(self) -> Place:
@@ -60,6 +70,10 @@ class StepFinding:
     @property
     def rests_on(self) -> list[Place]:
         return sorted({fact.place for fact in self.unproved})
+
+    @property
+    def needs(self) -> tuple[Term, ...]:
+        return self.decision.needs if self.verdict not in FLAGGED else ()
 
     @property
     def text(self) -> str:
@@ -80,6 +94,8 @@ class StepFinding:
             "values": self.decision.values,
             "counterexample": self.decision.counterexample,
             "reason": self.reason,
+            "correction": self.correction,
+            "follows_if": [spelled_condition(condition) for condition in self.needs],
             "suggestion": self.suggestion,
         }
         always = {"file": self.place.file, "line": self.place.line, "verdict": self.verdict, "kind": self.step.kind}
@@ -96,10 +112,11 @@ class Paper:
         self.steps, self.warnings, self.files = manuscript.steps, manuscript.warnings, manuscript.files
         self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
         self._is_short = len(self.steps) <= SHORT_PAPER
+        self._spelled = cache(_spelled_fact)
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[StepFinding]:
-        work = partial(decide, Budget(timeout, certified))
-        return list(self.findings(lambda problems: ((problem, work(problem)) for problem in problems)))
+        budget = Budget(timeout, certified)
+        return list(self.findings(lambda problems: ((each, decide(budget, each)) for each in problems), budget))
 
     def readings(self) -> Iterator[tuple[PaperStep, str]]:
         """What each step is read as, or why it is unread. Nothing is checked."""
@@ -120,8 +137,31 @@ class Paper:
         except Exception as error:
             return _failed(step, error)
 
-    def findings(self, decider: Decider) -> Iterator[StepFinding]:
+    def _suspicion(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> Suspicion | None:
+        """Only that there is none is kept in the cache. A rule that fails raises none."""
+        facts = [self._spelled(fact) for fact in (*step.facts, *step.ignored)] if budget.cache else []
+        context = [*map(show, step.clause.sides), step.position, step.hedge, *facts]
+        read_as = reading.term if isinstance(reading, Reading) else reading.reason
+        memory = StepMemory(budget, "suspicion", show(step.node.items), read_as, context=context)
+        if memory.recall():
+            return None
+        with suppress(Exception):
+            if found := suspicion_of(step, self._reader.usage):
+                return found
+        memory.remember(True)
+        return None
+
+    def _mended(self, step: PaperStep, suspicion: Suspicion | None) -> StepProblem | None:
+        if suspicion and suspicion.mend:
+            changed = mended(step, suspicion.mend)
+            if isinstance(reading := self._read(changed), Reading):
+                with suppress(Exception):
+                    return pose(changed, reading, self._reader, self._is_short)[0]
+        return None
+
+    def findings(self, decider: Decider, budget: Budget) -> Iterator[StepFinding]:
         readings = {step: self._read(step) for step in self.steps}
+        suspicions: dict[PaperStep, Suspicion | None] = {}
         facts: dict[PaperStep, list[PaperFact]] = {}
 
         def problems() -> Iterator[StepProblem]:
@@ -129,6 +169,8 @@ class Paper:
                 if isinstance(reading, Reading):
                     try:
                         problem, facts[step] = pose(step, reading, self._reader, self._is_short)
+                        suspicions[step] = self._suspicion(step, reading, budget)
+                        problem = replace(problem, mended=self._mended(step, suspicions[step]))
                     except Exception as error:
                         readings[step] = _failed(step, error)
                     else:
@@ -143,7 +185,7 @@ class Paper:
                 decided = decided or next(decisions, None)
             reading = readings[step]
             if isinstance(reading, StepFinding):
-                earlier[step] = reading
+                earlier[step], suspicions[step] = reading, self._suspicion(step, reading, budget)
             else:
                 assert decided
                 (problem, decision), decided = decided, None
@@ -151,7 +193,23 @@ class Paper:
                 found = [_finding(step, reading, problem, each, facts[step], earlier) for each in options]
                 earlier[step] = min(found, key=lambda each: len(each.rests_on))
                 earlier[step].seconds = decision.seconds
+            if (suspicion := suspicions[step]) and earlier[step].verdict not in (*VERIFIED, "error"):
+                _flag(earlier[step], suspicion)
             yield earlier[step]
+
+
+def _flag(found: StepFinding, suspicion: Suspicion) -> None:
+    found.weight = suspicion.weight + 5 * bool(found.decision.values)
+    if found.verdict != "refuted":
+        found.verdict, found.reason, found.suggestion = "suspect", suspicion.reason, None
+    if suspicion.mend and (proof := found.decision.mended) and proof.verdict in VERIFIED:
+        conditions = ", ".join(map(spelled_condition, (*proof.conditions, *proof.assumes)))
+        found.correction = f"holds with {suspicion.mend.words}" + f", if {conditions}" * bool(conditions)
+        found.weight += 20
+
+
+def _spelled_fact(fact: PaperFact) -> str:
+    return f"{fact.node.text} {fact.defines} {[show(side.items) for side in fact.node.kids]}"
 
 
 def _failed(step: PaperStep, error: Exception) -> StepFinding:
@@ -172,7 +230,7 @@ def _finding(
     earlier: dict[PaperStep, StepFinding],
 ) -> StepFinding:
     found = StepFinding(step, decision.verdict, spelled(reading.term, reading.measure or ""), decision.message)
-    found.decision, found.conditions = decision, list(decision.conditions)
+    found.decision, found.conditions, found.term = decision, list(decision.conditions), reading.term
     own = set(map(root_of, reading.symbols))
     found.random = sorted({root_of(s) for s in problem.versions[:2][-1].statement.symbols if s.type.random} & own)
     if decision.verdict in VERIFIED:
@@ -201,6 +259,8 @@ def _finding(
     found.events = sorted(set(found.events)) if not step.sure else []
     if found.conditions:
         found.verdict, found.suggestion = "conditional", given_comment(decision.conditions)
+    elif found.needs and (comment := given_comment(found.needs, every=True)):
+        found.suggestion = comment
     elif found.verdict == "unsupported" and not step.complete:
         found.suggestion = "% derive: given $...$ for a fact that is missing, or % derive: complete if none is"
     elif found.verdict == "unknown" and reading.opaque and not found.reason:

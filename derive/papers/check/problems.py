@@ -63,6 +63,8 @@ class StepProblem:
     in_short_paper: bool = False
     # Conventions differ on `0^0` and its kin, so only the author's word makes it a fault that a side is undefined.
     said_complete: bool = False
+    # The step with a probable slip undone, to be decided if this one is not verified.
+    mended: StepProblem | None = None
 
 
 def pose(

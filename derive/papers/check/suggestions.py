@@ -22,12 +22,12 @@ def _pattern_in_latex(pattern: str) -> str:
     return re.sub(HOLE, lambda _: f"#{next(numbers)}", (f"{{{head}}}" if "_" in head and "_" in rest else head) + rest)
 
 
-def given_comment(conditions: Sequence[Term]) -> str | None:
-    """For the conditions that are plain relations between the author's symbols."""
+def given_comment(conditions: Sequence[Term], every: bool = False) -> str | None:
+    """For the conditions that are plain relations between the author's symbols. With `every`, only if all are."""
     written = []
     for condition in conditions:
         names = [symbol.name for symbol in free_symbols(condition)]
         plain = not any(isinstance(part, Bind) for part in subterms(condition)) and isinstance(condition, Op)
         if plain and not any(re.search(f"[{OPAQUE}⟨{{?@~∋]|^dim$|range of", name) for name in names):
             written.append(f"${latex(condition, notation={name: _pattern_in_latex(name) for name in names})}$")
-    return f"% derive: given {', '.join(written)}" if written else None
+    return f"% derive: given {', '.join(written)}" if len(written) >= (len(conditions) if every else 1) else None

@@ -1,17 +1,19 @@
-"""Findings as text, one `file:line: verdict: step` for each, with its details below."""
+"""The report as text. A step is `file:line: verdict: step`, with its details below."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from derive.papers.check.findings import VERDICTS, StepFinding
+from derive.papers.check.findings import FLAGGED, StepFinding
 from derive.papers.check.spelling import spelled_condition
 from derive.papers.prose.outline import PassedOver
+from derive.papers.report.summary import counts, leads, likeliest_first, source_line
 from derive.papers.tex.tokens import Place
 from derive.render.terminal import printable
 
-_COLOURS = {"proved": 32, "conditional": 36, "refuted": 31, "unsupported": 35, "unknown": 33, "unread": 2, "error": 31}
+_COLOURS = {"proved": 32, "conditional": 36, "unsupported": 35, "unknown": 33, "unread": 2}
+_RED = 31
 
 
 def details(finding: StepFinding) -> Iterator[tuple[str, str]]:
@@ -19,7 +21,11 @@ def details(finding: StepFinding) -> Iterator[tuple[str, str]]:
         near = (f"line {each.line}" if each.file == finding.place.file else str(each) for each in found)
         return ", ".join(dict.fromkeys(near))
 
+    is_flagged = finding.verdict in FLAGGED
     rows = {
+        "source": source_line(finding.place) if is_flagged else None,
+        "reason": finding.reason,
+        "correction": finding.correction,
         "read as": finding.reading,
         "random": ", ".join(finding.random),
         "not random": ", ".join(finding.fixed),
@@ -30,14 +36,14 @@ def details(finding: StepFinding) -> Iterator[tuple[str, str]]:
         "on the event of": places(finding.events),
         "evidence": "solver" if finding.decision.evidence == "solver" else None,
         "values": finding.decision.values,
-        "reason": finding.reason,
+        "follows if": ", ".join(map(spelled_condition, finding.needs)),
         "add": finding.suggestion,
     }
     return ((label, text) for label, text in rows.items() if text)
 
 
 def message(finding: StepFinding, colour: bool = False) -> str:
-    verdict = f"\x1b[{_COLOURS[finding.verdict]}m{finding.verdict}\x1b[0m" if colour else finding.verdict
+    verdict = f"\x1b[{_COLOURS.get(finding.verdict, _RED)}m{finding.verdict}\x1b[0m" if colour else finding.verdict
     head = f"{printable(str(finding.place))}: {verdict}: {printable(finding.text)}"
     return "\n".join([head, *(printable(f"    {label}: {text}") for label, text in details(finding))])
 
@@ -53,6 +59,14 @@ def notes(passed_over: Iterable[PassedOver]) -> Iterator[tuple[Place, str]]:
         yield Place(file, first), f"not checked, as it is {what}{also}"
 
 
-def tally(findings: Iterable[StepFinding]) -> dict[str, int]:
-    counts = Counter(finding.verdict for finding in findings)
-    return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+def report(findings: Sequence[StepFinding], passed_over: int, every_step: bool, colour: bool = False) -> str:
+    """The likely slips, the counts, and what would settle most steps. A fault of the checker is never left out."""
+    shown = likeliest_first(findings)
+    shown += [each for each in findings if each.verdict not in FLAGGED and (every_step or each.verdict == "error")]
+    lines = [*(message(finding, colour) for finding in shown), *[""] * bool(shown), counts(findings, passed_over)]
+    if found := leads(findings):
+        lines.append("These would settle the most steps:")
+    for lead in found:
+        lines.append(printable(f"{lead.place}: {lead.text}"))
+        lines += [printable(f"    add: {lead.comment}")] * bool(lead.comment)
+    return "\n".join(lines + ["Add --all to list every step."] * (len(shown) < len(findings)))

@@ -1,0 +1,125 @@
+"""The small changes that undo a slip of the hand: a sign, a numeral, a power, a letter."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from derive.papers.math.brackets import ends_in_operand
+from derive.papers.math.items import Item, Items, show, walk
+from derive.papers.math.syntax import BINDERS
+
+Kind = Literal["sign", "numeral", "power", "form", "letter"]
+_MINUS, _PLUS, _PRIME = Item("sign", "-"), Item("sign", "+"), Item("sign", "′")
+_ONE, _TWO = Item("number", "1"), Item("number", "2")
+_SQUARE, _HALF = Item("script", "^", ((_TWO,),)), Item("form", "frac", ((_ONE,), (_TWO,)))
+_ENOUGH_CONTEXT = 3
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`items` is the whole side after the change, `old` and `new` the term that holds it, and `swap` the change."""
+
+    kind: Kind
+    items: Items
+    old: Items
+    new: Items
+    swap: tuple[Items, Items]
+
+    @property
+    def words(self) -> str:
+        return f"{show(self.new)} for {show(self.old)}"
+
+
+def edits(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
+    """Each single change, then each made wherever its term recurs, as a slip is often copied along a line."""
+    items = tuple(item for item in items if item.kind not in ("layout", "label", "reference"))
+    singles = list(_single(items, letters))
+    yield from singles
+    seen = {edit.items for edit in singles}
+    for edit in singles:
+        old, new = edit.swap if edit.kind in ("form", "letter") else (edit.old, edit.new)
+        if (everywhere := replaced(items, old, new)) not in seen:
+            seen.add(everywhere)
+            yield replace(edit, items=everywhere, old=old, new=new)
+
+
+def _single(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
+    for position, item in enumerate(items):
+        start, end = _term_around(items, position)
+        for kind, width, new in _changes(items, position, letters):
+            changed = (*items[:position], *new, *items[position + width :])
+            yield Edit(
+                kind,
+                changed,
+                items[start:end],
+                changed[start : end + len(new) - width],
+                (items[position : position + width], new),
+            )
+        if item.text == "_" or (item.text == "^" and _is_limit(items[:position])):
+            continue
+        for number, part in enumerate(item.parts):
+            for inner in _single(part, letters):
+                holder = replace(item, parts=(*item.parts[:number], inner.items, *item.parts[number + 1 :]))
+                changed = (*items[:position], holder, *items[position + 1 :])
+                kind = "power" if item.text == "^" and inner.kind == "numeral" and len(part) == 1 else inner.kind
+                if len(list(walk(inner.old))) < _ENOUGH_CONTEXT:
+                    yield Edit(kind, changed, items[start:end], changed[start:end], inner.swap)
+                else:
+                    yield Edit(kind, changed, inner.old, inner.new, inner.swap)
+
+
+def _is_limit(before: Items) -> bool:
+    return next((item.text in BINDERS for item in reversed(before) if item.kind != "script"), False)
+
+
+def _term_around(items: Items, position: int) -> tuple[int, int]:
+    cuts = [k for k, item in enumerate(items) if item.text in ("+", "-") and k and ends_in_operand(items[:k])]
+    start = max([0, *(k for k in cuts if k <= position)])
+    return start + (start in cuts and start != position), min([len(items), *(k for k in cuts if k > position)])
+
+
+def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator[tuple[Kind, int, Items]]:
+    """The kind of each change, how many items it takes away here, and what it puts in."""
+    item, before, after = items[position], items[:position], items[position + 1 :]
+    is_scripted = bool(after) and after[0].kind == "script"
+    if item.text in ("+", "-"):
+        yield "sign", 1, (_MINUS,) if item.text == "+" else (_PLUS,) if before else ()
+    elif not before:
+        yield "sign", 0, (_MINUS,)
+    if item.kind == "number" and item.text.isdecimal() and 0 < len(item.text.lstrip("0")) < 7:
+        value = int(item.text)
+        others = {value + 1, value - 1, 2 * value, 4 * value, value**2, value / 2, value / 4} - {value, 0}
+        if after and not is_scripted and after[0].kind != "sign" and value > 1:
+            yield "numeral", 1, ()
+        for other in sorted(int(each) for each in others if each == int(each) > 0):
+            yield "numeral", 1, (Item("number", str(other)),)
+    elif item.kind not in ("sign", "number") and (not before or before[-1].text in ("+", "-")):
+        yield from (("numeral", 0, (factor,)) for factor in (_TWO, _HALF))
+    if item.text == "^" and [each.kind for each in item.parts[0]] == ["number"] and not _is_limit(before):
+        yield "power", 1, ()
+    elif (item.kind in ("letter", "group") or item.text == "_") and not is_scripted and not _is_limit(before):
+        yield "power", 1, (item, _SQUARE)
+    if item.kind == "form" and item.text == "frac":
+        yield "form", 1, (replace(item, parts=item.parts[::-1]),)
+    elif item.kind == "form" and item.text == "sqrt":
+        yield "form", 1, (Item("group", "()", item.parts),)
+    elif item.text in ("exp", "log", "ln") and after and not is_scripted:
+        yield "form", 1, ()
+    if item.kind == "letter" and item.text[0].isalpha():
+        yield from (("letter", 1, (letter,)) for letter in letters if letter != item and letter.text[0].isalpha())
+    elif item.text == "′":
+        yield from (("letter", 1, new) for new in ((), (item, _PRIME)))
+
+
+def replaced(items: Items, old: Items, new: Items) -> Items:
+    found: list[Item] = []
+    position = 0
+    while position < len(items):
+        if items[position : position + len(old)] == old:
+            found, position = [*found, *new], position + len(old)
+        else:
+            item, position = items[position], position + 1
+            found.append(replace(item, parts=tuple(replaced(part, old, new) for part in item.parts)))
+    return tuple(found)

@@ -1,0 +1,328 @@
+"""A formula as a function of floats, in a model where every vector has one entry and nothing is random.
+
+What holds of all matrices and all random variables holds there too. So the model can compare formulas whose sorts are
+not known. What it does not understand is an *unknown*: an arbitrary smooth function, which the `Point` supplies.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+from typing import Protocol
+
+from derive.papers.check.slips.edits import replaced
+from derive.papers.math.atoms import Atom, atom_of, is_transposed, listed
+from derive.papers.math.items import Item, Items, Unread, show, walk
+from derive.papers.math.meaning import Interpreter
+from derive.papers.math.syntax import EXTREMES, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.usage import Region, Usage
+
+Bound = Mapping[str, float]
+Sketch = Callable[["Point", Bound], float]
+NO_VALUE = (ArithmeticError, ValueError, RecursionError)
+MAX_TERMS = 12
+
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    **dict.fromkeys(("log", "ln"), math.log),
+    **{name: getattr(math, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+}
+_TRANSPARENT = {"()", "[]", "{}", "⟮⟯"}
+_LINEAR = {"tr", "Tr", "trace", "E", "𝔼"}
+# Gauss's three-point rule on each half of [0, 1].
+_NODES = [((half + (1 + at * 0.6**0.5) / 2) / 2, (8 - 3 * abs(at)) / 36) for half in (0, 1) for at in (-1, 0, 1)]
+_STEP = 1e-5
+
+
+class Point(Protocol):
+    def unknown(self, name: str, slots: Sequence[Slot], bound: Bound) -> float: ...
+
+    def members(self, domain: str) -> Sequence[float]: ...
+
+
+# An unknown's index or argument, with its name if it is a lone letter.
+Slot = tuple[Sketch, str | None]
+
+
+def _unknown(name: str, slots: Sequence[Slot] = ()) -> Sketch:
+    return lambda point, bound: point.unknown(name, slots, bound)
+
+
+def _constant(value: float) -> Sketch:
+    return lambda point, bound: value
+
+
+def _applied(function: Callable[..., float], *parts: Sketch) -> Sketch:
+    return lambda point, bound: function(*[part(point, bound) for part in parts])
+
+
+def _symbol(name: str) -> Sketch:
+    return lambda point, bound: bound[name] if name in bound else point.unknown(name, (), bound)
+
+
+def _product(parts: Sequence[Sketch]) -> Sketch:
+    return parts[0] if len(parts) == 1 else lambda point, bound: math.prod([part(point, bound) for part in parts])
+
+
+def _whole(value: float) -> int:
+    if abs(value - round(value)) > 1e-9:
+        raise ValueError("a limit is not whole")
+    return round(value)
+
+
+def _choose(top: float, bottom: float) -> float:
+    return math.gamma(top + 1) / math.gamma(bottom + 1) / math.gamma(top - bottom + 1)
+
+
+class Sketcher:
+    """Sketches the formulas of one place in a paper, and notes the letters that their sums need to be whole."""
+
+    def __init__(self, usage: Usage, region: Region, formula: MathNode, log_base: float = math.e) -> None:
+        self.usage, self.region, self.meaning = usage, region, Interpreter(usage, region)
+        self.log_base, self.transposes = log_base, any(map(is_transposed, nodes(formula)))
+        self.starts: set[str] = set()
+        self.ends: set[str] = set()
+        self._bound: frozenset[str] = frozenset()
+        self._made: dict[tuple[int, frozenset[str]], tuple[MathNode, Sketch]] = {}
+
+    def side(self, node: MathNode) -> Sketch:
+        """Raises Unread."""
+        if node.kind in ("raw", "empty", "list", "such", "relation", "table", "join"):
+            raise Unread("no number")
+        return self.sketch(node)
+
+    def sketch(self, node: MathNode) -> Sketch:
+        if (key := (id(node), self._bound)) not in self._made:
+            try:
+                self._made[key] = node, self._new(node)
+            except Unread:
+                self._made[key] = node, self._opaque(node.items)
+        return self._made[key][1]
+
+    def _new(self, node: MathNode) -> Sketch:
+        kids = node.kids
+        match node.kind:
+            case "number" if re.fullmatch(r"[0-9.]{1,15}", node.text) and node.text.count(".") < 2:
+                return _constant(float(node.text))
+            case "symbol":
+                return _constant(1) if node.text in ("𝐈", "𝑰") else _symbol(node.text)
+            case "sum":
+                signed = [
+                    (1 if sign == "+" else -1, self.sketch(kid)) for sign, kid in zip(node.text, kids, strict=True)
+                ]
+                return lambda point, bound: sum([sign * term(point, bound) for sign, term in signed])
+            case "product":
+                parts = zip("·" + node.text, map(self.sketch, kids), strict=True)
+                return _product([_applied(lambda x: 1 / x, part) if sign == "/" else part for sign, part in parts])
+            case "run":
+                return self._run(node)
+            case "form":
+                return self._form(node)
+            case "group":
+                return self._group(node)
+            case "scripts" | "call":
+                return self._scripts(node)
+            case "operator":
+                return self._operator(node)
+            case "list" | "such" | "relation" | "join" | "not":
+                return self._of_parts(node.kind + node.text, kids)
+        raise Unread("no arithmetic")
+
+    def _opaque(self, items: Items) -> Sketch:
+        letters = {item.text for item in walk(items) if item.kind == "letter"}
+        return _unknown(f"«{show(items)}»", [(_symbol(name), name) for name in sorted(letters & self._bound)])
+
+    def _of_parts(self, name: str, parts: Sequence[MathNode]) -> Sketch:
+        return _unknown(name, [(self.sketch(part), part.text if part.kind == "symbol" else None) for part in parts])
+
+    def _run(self, node: MathNode) -> Sketch:
+        for position, kid in enumerate(node.kids[:-1]):
+            if (variable := _differential(kid)) and len(kid.kids[0].items) == 1:
+                body = parse(tuple(item for each in node.kids[position + 1 :] for item in each.items))
+                return _product([*map(self.sketch, node.kids[:position]), self._derivative(body, variable)])
+        factors = self.usage.factors(node, self.region)
+        for position, factor in enumerate(factors[:-1]):
+            if factor.text in _LINEAR and factor.kind == "symbol":
+                return _product([*map(self.sketch, factors[:position] + factors[position + 1 :])])
+            if (atom := atom_of(factor)) and atom.arguments is None and _may_be_operator(atom):
+                rest = tuple(item for each in factors[position:] for item in each.items)
+                return _product([*map(self.sketch, factors[:position]), self._opaque(rest)])
+        return _product([*map(self.sketch, factors)])
+
+    def _derivative(self, body: MathNode, variable: str) -> Sketch:
+        if variable not in free_names(body) or len(body.items) < 2:
+            raise Unread("what may depend on the variable without saying so")
+        inner, here = self.sketch(body), _symbol(variable)
+
+        def slope(point: Point, bound: Bound) -> float:
+            above, below = (inner(point, {**bound, variable: here(point, bound) + by}) for by in (_STEP, -_STEP))
+            return (above - below) / (2 * _STEP)
+
+        return slope
+
+    def _form(self, node: MathNode) -> Sketch:
+        if (variable := _differential(node)) and len(node.kids[0].items) > 2:
+            return self._derivative(parse(node.kids[0].items[1:]), variable)
+        if node.text == "frac" and all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in node.kids):
+            raise Unread("a derivative")
+        function = {"frac": operator.truediv, "sqrt": math.sqrt, "binom": _choose}.get(node.text)
+        return _applied(function, *map(self.sketch, node.kids)) if function else self._of_parts(node.text, node.kids)
+
+    def _group(self, node: MathNode) -> Sketch:
+        inside = node.kids[0]
+        if node.text == "⟨⟩" and inside.kind == "list" and len(inside.kids) == 2:
+            return _product([*map(self.sketch, inside.kids)])
+        if node.text in ("||", "‖‖"):
+            return _applied(abs, self.sketch(inside))
+        return self.sketch(inside) if node.text in _TRANSPARENT else self._of_parts(node.text, [inside])
+
+    def _scripts(self, node: MathNode) -> Sketch:
+        base, scripts = node.kids[0], list(node.kids[1:])
+        if base.text == "e" and [script.kind for script in scripts] == ["^"] and scripts[0].text not in ("⊤", "T"):
+            return _applied(math.exp, self.sketch(scripts[0].kids[0]))
+        if atom := atom_of(node):
+            scripts, upper = list(atom.above), []
+            sort = "scalar"
+            with suppress(Unread):
+                sort = self.usage.sort(atom, self.region)
+            while scripts and not _is_plain_power(scripts[0]) and self.meaning.is_index(atom, scripts[0], sort):
+                script = scripts.pop(0).kids[0]
+                upper += listed(script.kids[0] if script.text == "()" else script)
+            if atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
+                value = self.sketch(atom.arguments[0])
+            elif parts := [*atom.below, *upper, *(atom.arguments or ())]:
+                if scripts and atom.arguments and scripts[0].text == "-1" and node.kind == "call":
+                    raise Unread("an inverse function")
+                name = f"{atom.name}{'_' * len(atom.below)}{'^' * len(upper)}{'(' * bool(atom.arguments)}"
+                value = self._of_parts(name, parts + [MathNode("symbol", atom.name)] * (atom.name in self._bound))
+            else:
+                value = _symbol(atom.name)
+        elif node.kind == "call":
+            raise Unread("no function")
+        else:
+            value = self.sketch(base)
+            if scripts[0].kind == "_":
+                label = scripts.pop(0).text
+                if base.text not in ("‖‖", "||"):
+                    raise Unread("a subscript on a formula")
+                value = value if label == "2" else _product([value, _unknown(f"‖‖{label}")])
+        for script in scripts:
+            if script.kind == "!":
+                value = _applied(lambda x: math.gamma(x + 1), value)
+            elif script.kind != "^" or (script.kids[0].kind == "raw" and script.text not in ("⊤", "T")):
+                raise Unread("a mark")
+            elif script.text != "⊤" and not (script.text == "T" and (self.transposes or is_transposed(node))):
+                value = _applied(math.pow, value, self.sketch(script.kids[0]))
+        return value
+
+    def _operator(self, node: MathNode) -> Sketch:
+        name, (below, above, body) = node.text, node.kids
+        if name in _FUNCTIONS and above.kind == "empty":
+            value = _applied(_FUNCTIONS[name], self.sketch(body))
+            base = _constant(self.log_base) if below.kind == "empty" else self.sketch(below)
+            return _applied(lambda x, base: x / math.log(base), value, base) if name == "log" else value
+        if name == "E":
+            if body.text in _TRANSPARENT and body.kids and (inside := body.kids[0]).kind == "such":
+                return _product([self.sketch(inside.kids[0]), self._of_parts("E|", inside.kids[1:])])
+            return self.sketch(body)
+        if name in EXTREMES and below.kind == "empty" and body.kind == "group" and body.kids[0].kind == "list":
+            return _applied(max if name in ("max", "sup") else min, *map(self.sketch, body.kids[0].kids))
+        if name == "∫":
+            return self._integral(below, above, body)
+        if name in ("∑", "∏", *EXTREMES) and bound_names(below):
+            return self._binder(name, below, above, body)
+        if name in ("P", "Var", "det", "∇"):
+            return self._of_parts(f"{name} {show(below.items)} {show(above.items)}", [body])
+        raise Unread("an operator")
+
+    def _within(self, names: Sequence[str], body: MathNode) -> Sketch:
+        outer, self._bound = self._bound, self._bound.union(names)
+        try:
+            return self.sketch(body)
+        finally:
+            self._bound = outer
+
+    def _limits(self, below: MathNode, above: MathNode) -> tuple[MathNode, MathNode] | None:
+        if below.kind != "relation":
+            return None
+        if below.text == "=" and above.kind not in ("empty", "raw") and above.text != "∞":
+            return below.kids[1], above
+        if below.text == "≤≤":
+            return below.kids[0], below.kids[2]
+        if below.text == "∈" and below.kids[1].text == "[]" and below.kids[1].kids[0].kind == "symbol":
+            return MathNode("number", "1"), below.kids[1].kids[0]
+        return None
+
+    def _binder(self, name: str, below: MathNode, above: MathNode, body: MathNode) -> Sketch:
+        names = sorted(bound_names(below))
+        if len(names) > 3:
+            raise Unread("too many variables")
+        inner = self._within(names, body)
+        total: Callable = {"∑": sum, "∏": math.prod, "max": max, "sup": max}.get(name, min)  # type: ignore[assignment]
+
+        def over(points: Sequence[float], point: Point, bound: Bound) -> Iterator[float]:
+            each = product(points, repeat=len(names))
+            return (inner(point, {**bound, **dict(zip(names, values, strict=True))}) for values in each)
+
+        if limits := self._limits(below, above):
+            self.starts |= free_names(limits[0])
+            self.ends |= free_names(limits[1])
+            first, last = map(self.sketch, limits)
+
+            def counted(point: Point, bound: Bound) -> float:
+                points = range(_whole(first(point, bound)), _whole(last(point, bound)) + 1)
+                if points.stop - points.start > MAX_TERMS:
+                    raise ValueError("too many terms")
+                return total(over(points, point, bound))
+
+            return counted
+        # All sets have the same members and each its own weight, so that no sum is taken for a part of another.
+        domain = "".join(c for c in f"{len(names)} {show(below.items)} {show(above.items)}" if c not in names)
+        weight = _unknown(f"over {domain}")
+        if name == "∑":
+            return lambda point, bound: weight(point, bound) * sum(over(point.members(""), point, bound))
+        return lambda point, bound: 0 * weight(point, bound) + total(over(point.members(domain), point, bound))
+
+    def _integral(self, below: MathNode, above: MathNode, body: MathNode) -> Sketch:
+        items = body.items
+        start = len(items) - 2 - (items[-1].text == "_" if items else 0)
+        if start < 0 or items[start].text != "d" or items[start + 1].kind != "letter":
+            raise Unread("an integral with no plain variable")
+        name = show(items[start + 1 :])
+        integrand = replaced(items[:start], items[start + 1 :], (Item("letter", name),))
+        inner = self._within([name], parse(integrand)) if integrand else _constant(1)
+        ends = show(below.items) + " " + show(above.items)
+        if above.kind == "empty" or "∞" in ends or below.kind == "relation":
+            weight = _unknown(f"∫ {ends}")
+            return lambda point, bound: (
+                weight(point, bound) * sum(inner(point, {**bound, name: at}) for at in point.members(""))
+            )
+        first, last = self.sketch(below), self.sketch(above)
+
+        def integral(point: Point, bound: Bound) -> float:
+            start, end = first(point, bound), last(point, bound)
+            values = (weight * inner(point, {**bound, name: start + at * (end - start)}) for at, weight in _NODES)
+            return (end - start) * sum(values)
+
+        return integral
+
+
+def _may_be_operator(atom: Atom) -> bool:
+    return bool(re.match("[A-Za-z]{2}|[Π𝟙𝕀]", atom.name) or (atom.name == "Σ" and atom.below))
+
+
+def _is_plain_power(script: MathNode) -> bool:
+    return script.kind != "^" or script.text in ("⊤", "T", "2", "-1", "1/2", "-1/2")
+
+
+def _differential(node: MathNode) -> str | None:
+    """The `x` of `d.../dx`."""
+    if node.kind != "form" or node.text != "frac":
+        return None
+    top, bottom = (kid.items for kid in node.kids)
+    if top and len(bottom) == 2 and top[0].text == bottom[0].text in ("d", "∂") and bottom[1].kind == "letter":
+        return bottom[1].text
+    return None

@@ -1,0 +1,26 @@
+"""What a rule has to say against a step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.papers.math.syntax import MathNode
+from derive.papers.prose.facts import PaperFact
+
+
+@dataclass(frozen=True)
+class Mend:
+    """The step with one change, or else its fact `fact` with one. `words` says which, as in "4λ for 2λ"."""
+
+    words: str
+    node: MathNode
+    fact: PaperFact | None = None
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """`weight` orders suspicions, the likeliest highest. It is no probability."""
+
+    reason: str
+    weight: int
+    mend: Mend | None = None

@@ -1,0 +1,161 @@
+"""Values for a sketch's unknowns, at which chosen facts of the paper hold with equality."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import Literal
+
+from derive.papers.check.slips.sketches import Bound, Sketch, Sketcher, Slot
+from derive.papers.math.atoms import letter_of
+from derive.papers.prose.facts import PaperFact
+
+# Values between 0 and 1; some of them above 1; and some of those negative too.
+Spread = Literal["small", "positive", "signed"]
+Key = tuple[str, tuple[float, ...]]
+_SMALL_BY_CUSTOM, _POSITIVE_BY_CUSTOM = set("δεϵγ"), set("σεϵδηλγnmdkNTLMKBCDGR")
+_WEIGHTS = ("P ", "Var ", "‖‖", "over ", "∫ ")
+MAX_WORK = 120_000
+
+
+class Exhausted(Exception):
+    """A step has had its share of evaluations."""
+
+
+@dataclass(frozen=True)
+class Solved:
+    """A fact, as the value that it gives one of its unknowns. With `general`, it gives it at all indices."""
+
+    fact: PaperFact
+    left: Sketch
+    right: Sketch
+    name: str
+    slots: Sequence[Slot]
+    general: bool
+
+
+class Effort:
+    def __init__(self) -> None:
+        self.left = MAX_WORK
+
+
+@lru_cache(maxsize=20_000)
+def _draws(name: str, seed: int) -> list[float]:
+    rng = Random(f"{name} {seed}")
+    return [rng.random() for _ in range(9)]
+
+
+class Trial:
+    """One point. With `slack`, a fact that is an inequality holds strictly. `met` counts each use of an unknown."""
+
+    def __init__(
+        self,
+        sketcher: Sketcher,
+        effort: Effort,
+        solved: Sequence[Solved] = (),
+        seed: int = 0,
+        spread: Spread = "small",
+        slack: float = 0.0,
+    ) -> None:
+        self.sketcher, self.effort, self.seed, self.spread, self.slack = sketcher, effort, seed, spread, slack
+        self.solved = {each.name: each for each in solved}
+        self.met: Counter[Key] = Counter()
+        self.slots: dict[Key, Sequence[Slot]] = {}
+        self.used: set[PaperFact] = set()
+        self._counting = True
+        self.pinned: dict[Key, float] = {}
+        self._roots: dict[Key, tuple[float, Counter[Key]]] = {}
+
+    @property
+    def lone(self) -> frozenset[Key]:
+        """The unknowns that were met just once, and so cannot cancel."""
+        return frozenset(key for key, count in self.met.items() if count == 1 and key != ("π", ()))
+
+    def members(self, domain: str) -> Sequence[float]:
+        first, second = _draws(f"members {domain}", self.seed)[:2]
+        return 0.1 + 0.35 * first, 0.55 + 0.35 * second
+
+    def unknown(self, name: str, slots: Sequence[Slot], bound: Bound) -> float:
+        self.effort.left -= 1
+        if self.effort.left < 0:
+            raise Exhausted
+        arguments = self._arguments(slots, bound) if slots else ()
+        key = name, tuple([round(each, 4) for each in arguments])
+        if key in self.pinned:
+            return self.pinned[key]
+        if name in self.solved and (value := self._root(self.solved[name], key, arguments)) is not None:
+            return value
+        if self._counting:
+            self.met[key] += 1
+            self.slots[key] = slots
+        return self._free(name, arguments)
+
+    def _arguments(self, slots: Sequence[Slot], bound: Bound) -> tuple[float, ...]:
+        counting, self._counting = self._counting, False
+        try:
+            return tuple([sketch(self, bound) for sketch, _ in slots])
+        finally:
+            self._counting = counting
+
+    def _free(self, name: str, arguments: Sequence[float]) -> float:
+        phase, large, negative, *rates = _draws(name, self.seed)
+        if not arguments and name in self.sketcher.ends:
+            return 3 + int(phase * 2.5)
+        if not arguments and name in self.sketcher.starts:
+            return 1 + int(phase * 2)
+        if not arguments and name == "π":
+            return math.pi
+        if arguments:
+            turn = sum([(2 + 7 * rates[k % 6] + k) * each for k, each in enumerate(arguments)])
+            phase = 0.5 + 0.5 * math.sin(7 * phase + turn)
+        value, letter = 0.08 + 0.8 * phase, letter_of(name)
+        if self.spread != "small" and large < 0.5 and letter not in _SMALL_BY_CUSTOM and not name.startswith("P "):
+            value = 20**value
+        is_positive = name.startswith(_WEIGHTS) or (letter in _POSITIVE_BY_CUSTOM and not arguments)
+        return -value if self.spread == "signed" and negative < 0.5 and not is_positive else value
+
+    def _root(self, solved: Solved, key: Key, arguments: tuple[float, ...]) -> float | None:
+        if key not in self._roots:
+            pairs = zip(solved.slots, arguments, strict=False)
+            bound = {name: value for (_, name), value in pairs if name and solved.general}
+            del self.solved[solved.name]
+            met, self.met, counting, self._counting = self.met, Counter(), self._counting, True
+            try:
+                if tuple(round(each, 4) for each in self._arguments(solved.slots, bound)) != key[1]:
+                    return None
+                value = self._solve(solved, key, bound, self._free(solved.name, arguments))
+                self._roots[key] = value, self.met
+            finally:
+                self.solved[solved.name], self.met, self._counting = solved, met, counting
+                self.pinned.pop(key, None)
+        value, behind = self._roots[key]
+        self.used.add(solved.fact)
+        if self._counting:
+            self.met.update(behind)
+        return value
+
+    def _solve(self, solved: Solved, key: Key, bound: Bound, start: float) -> float:
+        """By the secant method."""
+        slack = self.slack * {"≤": 1, "<": 1, "≥": -1, ">": -1}.get(solved.fact.node.text, 0)
+
+        def gap(guess: float) -> tuple[float, float]:
+            self.pinned[key], self.met, roots = guess, Counter(), dict(self._roots)
+            left, right = solved.left(self, bound), solved.right(self, bound)
+            self._roots = roots
+            return left - right + slack * (abs(left) + abs(right)), abs(left) + abs(right)
+
+        last, (before, _), guess = start, gap(start), 1.1 * start
+        for _ in range(25):
+            try:
+                now, size = gap(guess)
+            except ValueError:
+                guess = (guess + last) / 2
+                continue
+            if abs(now) <= 1e-12 * size + 1e-15:
+                return guess
+            last, before, guess = guess, now, guess - now * (guess - last) / (now - before)
+        raise ValueError("the fact was not solved")

@@ -1,0 +1,78 @@
+"""Which steps are suspect, with no comment in the source, and what is said about them."""
+
+import pytest
+
+MENDED = [
+    (r"So \[ (a - b)^2 = a^2 + 2ab + b^2. \]", "-2ab for + 2ab"),
+    (r"So \[ 2c(u + v) + 2c(u - v) + c = 2cu + c. \]", "4cu for 2cu"),
+    (r"So \[ (u + 1)^2 w - w = u w + 2 u w. \]", "u^2w for uw"),
+    (r"So \[ \frac{a}{b} \cdot \frac{b}{c} + ac = \frac{a}{b} + ac. \]", "frac(a, c) for frac(a, b)"),
+    (r"Suppose $y = \frac{a}{b} x$. So \[ x = \frac{a}{b} y. \]", "frac(b, a)y for frac(a, b)y"),
+    (r"Suppose $2u + v \le w$. So \[ u \le \frac{w + v}{2}. \]", "-v for + v"),
+    (r"Suppose $u - v \le 3w$. So \[ v - u \le -3w. \]", "≥ for ≤"),
+    (r"So \[ p x + x - p x < x. \]", "= for <"),
+    (r"So \[ \sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 - 2c \sum_{i=1}^n x_i - n c^2. \]", "+ nc^2 for -nc^2"),
+    (r"Let $t = \sqrt{\log(1/\delta)/(4n)}$, $0<\delta<1$. So \[ e^{-2nt^2} = \delta. \]", "for (4n) in line 1"),
+    (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
+]
+QUERIED = [
+    (r"So \[ (a + b)^3 = a^3 + b^3. \]", "plain algebra"),
+    (r"So \[ \log(1 + x) \ge x. \]", "opposite inequality"),
+    (r"So \[ \sum_{i=0}^n c_i^2 \le \sum_{i=1}^n c_i^2. \]", "opposite inequality"),
+    (r"So \[ \frac{d}{dx} (1 - cx)^3 = 3c (1 - cx)^2. \]", "would be equal"),
+    (r"So \[ \int_0^c x^2 \, dx = \frac{c^3}{2}. \]", "would be equal"),
+    (r"So \[ \sum_u g(u, w) + \sum_w h(w) \le \sum_u g(u, u) + \sum_u h(w). \]", "has w and no u"),
+    (r"So \[ S \le \sum_{j=1}^\infty q^k. \]", "no end"),
+    (r"So \[ R(\hat w) \le \sup_{w \in W} R(\hat w). \]", "sup runs over w"),
+    (r"So \[ D(u, v) + 1 = \log g(u_1) - \log g(u_1). \]", "cancel"),
+    (r"So \[ \sum_{i=1}^n w_i z_i = c z_i. \]", "free on the other"),
+]
+LEFT_ALONE = [
+    r"So \[ a x + b = a y + b. \]",
+    r"So \[ g(-x) + 1 = g(x) + 1. \]",
+    r"So \[ x^2 \le x. \]",
+    r"So \[ \|u + v\|^2 = \|u\|^2 + \|v\|^2. \]",
+    r"So \[ \mathbb{E}[(X + Y)^2] = \mathbb{E}[X^2] + \mathbb{E}[Y^2]. \]",
+    r"So \[ \frac{\log 2^{m}}{m} + m = 1 + m. \]",
+    r"So \[ \sum_{j=1}^M g(j) \le \sum_{j=1}^M 2 e^{-n}. \]",
+    r"So \[ \sum_{i \in S} w_i + \sum_{i \notin S} w_i = \sum_i w_i. \]",
+    r"Suppose $a \le 0$. So \[ \Gamma(u, v) + 2a \le \Gamma(u, v) + a. \]",
+    r"Suppose $u \le v$. By symmetry, we have \[ v \le u. \]",
+    r"Suppose that $n$ is odd and $n = 2$. So \[ 1 = 2. \]",
+    r"So, roughly, \[ (1 + u)^2 = 1 + 2u + 2u^2. \]",
+    r"So \[ \sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n \bar x^2. \]",
+]
+
+
+@pytest.mark.parametrize(("text", "words"), MENDED)
+def test_a_slip_comes_with_a_proved_correction(check, text, words):
+    found = check(text)[-1].to_json()
+    assert found["verdict"] in ("suspect", "refuted")
+    assert words in found["correction"] and found["values"]
+
+
+@pytest.mark.parametrize(("text", "words"), QUERIED)
+def test_a_slip_comes_with_its_reason(check, text, words):
+    found = check(text)[-1]
+    assert found.verdict == "suspect" and words in found.reason
+
+
+@pytest.mark.parametrize("text", LEFT_ALONE)
+def test_a_step_that_may_only_lack_a_fact_is_not_flagged(verdicts, text):
+    assert not {"suspect", "refuted"} & set(verdicts(text))
+
+
+def test_a_change_that_is_not_proved_is_no_correction(check):
+    (found,) = check(r"Let $A$, $B$ be matrices. So \[ (A - B)(A - B) = AA + 2AB + BB. \]")
+    assert (found.verdict, found.correction) == ("suspect", None)
+
+
+@pytest.mark.parametrize(
+    ("step", "needs"),
+    [(r"a x + b = a y + b", ["x == y"]), (r"c + \eta \sqrt{u} \le c + \eta \sqrt{v}", ["u <= v"])],
+)
+def test_the_offered_comment_settles_the_step(check, step, needs):
+    (found,) = check(rf"So \[ {step}. \]")
+    assert found.to_json()["follows_if"][:1] == needs
+    (settled,) = check(f"{found.suggestion}\nSo \\[ {step}. \\]")
+    assert settled.verdict == "proved"
