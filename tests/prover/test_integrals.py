@@ -1,0 +1,111 @@
+import pytest
+
+from derive import InputError, prove
+from derive.prover import attempts
+from derive.terms import parse, parse_statement, to_text
+
+LET = {"f": "real[reals]", "h": "real[naturals,naturals]", "S": "set", "X": "random", "n": "int"}
+UNIT = "for x in interval(0, 1)"
+
+
+def statement(text):
+    *given, claim = text.split(";")
+    return parse_statement(claim, given, LET)
+
+
+def certificate(text, stages=3):
+    return next(filter(None, (found for found, _ in zip(attempts(statement(text)), range(stages), strict=False))), None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a > 0; integral(x*exp(-a*x) for x in interval(0, oo)) == 1/a**2",
+        "integral(x for x in interval(a, b)) == (b**2 - a**2)/2",
+        f"integral(-x*log(x) {UNIT}) == 1/4",
+        f"integral(sqrt(log(1/x)) {UNIT}) <= 1",
+        "t > 0; integral(exp(-x**2/2) for x in interval(t, oo)) <= exp(-t**2/2)/t",
+        "0 <= r < 1; sum(r**k for k in count(0)) == 1/(1 - r)",
+        "n >= 1; sum(1/k**2 for k in count(n + 1)) <= 1/n",
+        "sum(1/k - 1/(k + 1) for k in count(1)) == 1",
+        "X >= 0; E(X) == integral(P(X > t) for t in interval(0, oo))",
+        "x > 0; derivative(x*log(x), x) == log(x) + 1",
+    ],
+)
+def test_proved_with_nothing_cited(text):
+    assert certificate(text).cites == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("integral(x**2*exp(-x**2) for x in interval(-oo, oo)) == sqrt(pi)/2", "gaussian_integral"),
+        ("sum(6/(pi*(k + 1))**2 for k in count(0)) == 1", "basel_sum"),
+    ],
+)
+def test_a_fact_about_pi_is_shown_as_cited(text, name):
+    assert [citation.name for citation in certificate(text).cites] == [name]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "integral(x**-2 for x in interval(-1, 1)) == -2",
+        "integral(x for x in interval(-oo, oo)) == 0",
+        f"all(0 <= f(x) <= 1 for x in reals); integral(f(x) {UNIT}) <= 1",  # Vitali's set has no integral.
+        f"integral((1 if x in S else 0) {UNIT}) >= 0",
+        "sum(h[i, j] for i in count(0) for j in count(0)) == sum(h[i, j] for j in count(0) for i in count(0))",
+        "sum(1/k for k in count(1)) - sum(1/k for k in count(2)) == 1",
+        "sum(2**k for k in count(0)) == -1",
+        "integral(1 for x in interval(a, b)) >= 0",
+    ],
+)
+def test_a_false_statement_is_not_proved(text):
+    assert certificate(text, stages=2) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("integral(x**-2 for x in interval(-1, 1)) == -2", "x != 0"),
+        ("sum(1/k for k in count(1)) >= 0", "absolute convergence"),
+        (f"integral(1/x {UNIT}) >= 0", "absolute convergence"),
+        ("integral(1/(1 - x) for x in interval(0, 1)) >= 0", "absolute convergence"),
+        ("integral(exp(-x**2) for x in interval(-oo, oo)) <= 1.7724", "1.77245"),
+        ("sum(1/factorial(k) for k in count(0)) <= 2.7182", "2.71828"),
+        ("erf(1) >= 0.8428", "0.8427"),
+        ("derivative(x**3, x, 2) == 6", "12"),
+    ],
+)
+def test_refuted_by_an_enclosure(text, cause):
+    result = prove(text, timeout=60)
+    assert result.verdict == "refuted"
+    assert cause in str(result.counterexample)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "integral(exp(-x) for x in interval(-oo, a))",
+        "sum(x**k for k in count(1) if k != 3)",
+        "integrable(x for x in interval(0, oo))",
+        "summable(1/k for k in count(1))",
+        "derivative(x**2, x) + derivative(x**2, x, 3)",
+    ],
+)
+def test_text_is_written_back(text):
+    assert to_text(parse(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("integral(x for x in range(3)) > 0", "real variable"),
+        ("integral(x for x in interval(oo, 0)) > 0", "swap its ends"),
+        ("derivative(y, x) == 0", "does not mention x"),
+        ("derivative(f(x), x) == 0", "gradient"),
+    ],
+)
+def test_bad_input_names_its_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        statement(text)
