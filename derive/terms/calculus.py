@@ -88,6 +88,16 @@ def throughout(integral: Bind, claim: Term) -> Bind:
     return Bind("all", var, None, None, conjunction(inside, condition), claim)
 
 
+def has_density(x: Term, law: Bind) -> Term:
+    """That the distribution function of x is the integral of the body, which is 0 outside its range."""
+    taken = {symbol.name for symbol in free_symbols(x, law)}
+    t = Sym(fresh_name(law.var.name, taken))
+    u = Sym(fresh_name("u", {*taken, t.name}))
+    condition, body = (substitute(part, {law.var: t}) for part in (law.condition, law.body))
+    below = Bind("integral", t, None, u, conjunction(strictly_between(t, law.lo, law.hi), condition), body)
+    return Bind("all", u, None, None, TRUE, op("eq", op("P", op("le", x, u)), below))
+
+
 def special_function(name: str, x: Term) -> Term:
     """`erf` or `gamma`, as its integral. So `gamma` is defined only above 0."""
     t = Sym(fresh_name("t", {symbol.name for symbol in free_symbols(x)}))

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.terms.calculus import derivative, special_function, strictly_between
+from derive.terms.calculus import derivative, has_density, special_function, strictly_between
 from derive.terms.checks import check_meaning
 from derive.terms.conditioning import as_value
 from derive.terms.declarations import declare
@@ -44,7 +44,7 @@ from derive.terms.tree import (
     op,
     sort_of,
 )
-from derive.terms.variables import free_symbols, fresh_name
+from derive.terms.variables import free_symbols, fresh_name, is_random
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 60
@@ -256,6 +256,12 @@ class _Reader:
                 return derivative(self.number(body, {**scope, x: var}, depth), var, at)
             case _ if name == "derivative":
                 raise InputError("write derivative(expression, x), or derivative(expression, x, point)")
+            case [x, ast.GeneratorExp(element, [_] as loops)] if name == "density":
+                if is_random(law := self.binder("integral", element, loops, scope, depth)):
+                    raise InputError(f"a density is a function of {law.var}, and must not be random")
+                return has_density(self.number(x, scope, depth), law)
+            case _ if name == "density":
+                raise InputError("write density(X, (f for x in interval(a, b)))")
             case [x] if name == "erf":
                 return special_function(name, self.number(x, scope, depth))
             case [ast.GeneratorExp(element, [_] as loops)] if name == "integrable":

@@ -122,5 +122,5 @@ def test_the_rules_agree_with_enclosures():
     assert gap(fundamental_theorem(function("-exp(-t)"), End(CLOSED, ONE), End(INFINITE))) < 1e-4
     image, domain = function("t < -3"), function("t > 1")
     assert gap(change_of_variable(function("exp(t)"), image, function("-3*t"), function("-t/3"), domain)) < 1e-4
-    values = {symbol_of(SYMBOLS["f"]): function("exp(-t)"), symbol_of(SYMBOLS["S"]): function("1 < t < 2")}
+    values = {symbol_of(SYMBOLS["f"]): function("exp(-t**2)"), symbol_of(SYMBOLS["S"]): function("1 < t < 2")}
     assert gap(instantiate(axiom("integral_domain"), values)) < 1e-4

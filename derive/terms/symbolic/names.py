@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 
 from derive.terms import ZERO, InputError, Term, num, op
 from derive.terms.symbolic.objects import Binder
+from derive.terms.tree import OVER_INTERVALS
 
 # In each table, an assumption comes before those that it implies.
 SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le", "nonzero": "ne"}
@@ -61,7 +62,7 @@ def _scoped_parts(expr: Any, bound: frozenset) -> Iterator[tuple[Any, frozenset,
     """Each part, with the variables that are bound there, and whether it is an end of a range of integers."""
     if isinstance(expr, Binder):
         yield from ((part, bound | {expr.args[0]}, False) for part in expr.args[3:])
-        yield from ((end, bound, True) for end in expr.args[1:3])
+        yield from ((end, bound, expr.word not in OVER_INTERVALS) for end in expr.args[1:3])
     elif isinstance(expr, ExprWithLimits):
         for var, *ends in reversed(expr.limits):
             yield from ((end, bound, isinstance(expr, sp.Sum | sp.Product)) for end in ends)

@@ -363,6 +363,18 @@ class IndependentOver(Binder, Condition):
     word, tex = "independent", r"\operatorname{independent}"
 
 
+class HasIntegral(Binder, Condition):
+    word, tex = "has_integral", r"\operatorname{integrable}"
+
+
+class Measurable(Binder, Condition):
+    word, tex = "measurable", r"\operatorname{measurable}"
+
+
+class Summable(Binder, Condition):
+    word, tex = "summable", r"\operatorname{summable}"
+
+
 class SequenceOver(Binder):
     word, tex = "sequence", r"\operatorname{sequence}"
 

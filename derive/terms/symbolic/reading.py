@@ -7,6 +7,7 @@ author would choose, where that changes neither their value nor their domain.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations, permutations
@@ -173,6 +174,10 @@ class _SympyReader:
                 return self.integral(expr)
             case sp.Derivative():
                 return reduce(self.derivative, expr.variables, self.term(expr.expr))
+            case objects.HasIntegral() | objects.Measurable():
+                var, lo, hi, condition, body = expr.args
+                body = body if condition is sp.true else objects.Indicator(condition) * body
+                return replace(self.integral(sp.Integral(body, (var, lo, hi))), name=expr.word)
             case objects.Binder():
                 return self.binder(expr.word, *expr.args)
             case objects.Process(args=(word, *parts)):
@@ -264,7 +269,7 @@ class _SympyReader:
         word = "prod" if isinstance(expr, sp.Product) else "series" if last is sp.oo else "sum"
         return self.binder(word, var, first, last + 1, sp.true, body)
 
-    def integral(self, expr: Any) -> Term:
+    def integral(self, expr: Any) -> Bind:
         *inner, (var, *ends) = expr.limits
         if len(ends) != 2 or ends[0] is sp.oo or ends[1] is -sp.oo:
             raise InputError(f"{expr} needs two ends for {var}, of which the first may be -oo and the second oo")
