@@ -10,8 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from derive.refuter.exact.judge import Counterexample, confirm
+from derive.refuter.exact.values import Values
 from derive.refuter.examples import instance
 from derive.refuter.explorer import SIZES, Action, Explorer, dig
 from derive.refuter.extremes import extreme_values
@@ -24,7 +26,7 @@ from derive.terms import Statement
 
 BUDGET = 16_000_000
 ALLOWANCES = (20_000, 50_000, 120_000, 120_000, 120_000)
-EARLY = 6
+EARLY, EXACT_DRAWS = 6, 3
 FEW_HYPOTHESES = 10
 GRID_OUTCOMES = 12
 FIRST_ALLOWANCE, LARGE_ALLOWANCE = 60_000, 400_000
@@ -62,6 +64,9 @@ class CounterexampleSearch:
 
     def _run(self, statement: Statement) -> Stages:
         explorer = self._explorer
+        if not statement.symbols and (found := confirm(statement, Values.of({}))):
+            yield found
+            return
         if any(map(has_total, (statement.claim, *statement.given.values()))):
             for explorer.tried, found in by_drawing(statement):
                 yield found
@@ -121,6 +126,8 @@ def _round(explorer: Explorer, first: Hunt | None, solver: Solver, number: int) 
 
     yield explorer.spend(first, digging)
     yield from sweep(SIZES[:EARLY], allowance, digging)
+    if number == 1:  # Floats take a tiny margin for a tie.
+        yield from (found for _, found in islice(by_drawing(explorer.statement), EXACT_DRAWS))
     for shape in (shape for size in EXTREMAL_SIZES[number] for shape in outline.extremal(size)):
         action = consult(True, 3 * allowance) if shape.disjoint else _two_point_laws
         yield explorer.spend(explorer.open(shape, LARGE_ALLOWANCE), action)

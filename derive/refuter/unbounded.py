@@ -1,4 +1,4 @@
-"""The search where a statement has an integral or a series, which cannot be unrolled.
+"""The search where a statement has an integral or a series, which cannot be unrolled, or a margin too fine for floats.
 
 Values are drawn that meet the other hypotheses, and the exact evaluator tries the statement at each.
 """

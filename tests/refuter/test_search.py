@@ -132,3 +132,11 @@ def test_instances_vary():
     found = list(islice(instances(statement, seed=1), 40))
     assert all(holds(hypothesis, values) for values in found for hypothesis in statement.given.values())
     assert len(set(map(str, found))) >= 30
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["1 <= 1 - 10**(-30)", "exp(1) <= 2.718281828459045", "sqrt(2) == 1.4142135623730951", "x + 10**(-30) <= x"],
+)
+def test_a_margin_too_fine_for_floats_is_refuted(claim):
+    assert is_refuted(parse_statement(claim))
