@@ -16,13 +16,14 @@ from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
 from derive.prover.theories.probability import mgf_lemmas
 from derive.prover.theories.sequences import lemmas as sequences
-from derive.prover.theories.sums import bounds
+from derive.prover.theories.sums import bounds, ranks
 from derive.prover.theories.sums import lemmas as sums
 
 LEMMAS: dict[str, Lemma] = {
     **elementary.LEMMAS,
     **sums.LEMMAS,
     **bounds.LEMMAS,
+    **ranks.LEMMAS,
     **probability.LEMMAS,
     **mgf_lemmas.LEMMAS,
     **sequences.LEMMAS,

@@ -107,6 +107,7 @@ from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_sum
 from derive.prover.theories.sums.norms import by_norms
 from derive.prover.theories.sums.orthogonality import by_orthogonality
+from derive.prover.theories.sums.ranks import by_ranks
 from derive.prover.theories.sums.rearranging import by_rearranged_facts, by_rearranging, learn_rearrangements
 from derive.prover.theories.sums.squares import by_cauchy_schwarz
 from derive.prover.theories.sums.symmetry import by_symmetry
@@ -254,6 +255,7 @@ ESTIMATES = [
 ]
 REDUCTIONS = [
     by_spreading,
+    by_ranks,
     by_potentials,
     with_recurrences,
     with_partitions,

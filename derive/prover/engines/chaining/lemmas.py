@@ -37,7 +37,7 @@ def by_closing_lemmas(ctx: Context, goal: Node) -> Iterator[Reduction]:
             for instance in _instances(ctx, p, atom, trigger, needed):
                 if instance.hypotheses and instance.formula.op in ("ge", "gt"):
                     hardest = max(in_order(instance.hypotheses), key=lambda premise: len(nodes_in(premise)))
-                    proof = partial(_closed, ctx, goal, weight * -trigger.side, instance, hardest)
+                    proof = partial(closed_by, ctx, goal, weight * -trigger.side, instance, hardest)
                     yield Reduction(hardest, proof, trigger.usage.cost, "premise of " + trigger.name)
 
 
@@ -51,7 +51,7 @@ def _closing_weights(ctx: Context, p: Poly, atom: Node) -> list[Poly]:
     return [as_poly(constant), weight] if constant and is_contraction else [weight]
 
 
-def _closed(ctx: Context, goal: Node, weight: Poly, instance: Fact, hardest: Node) -> Proof:
+def closed_by(ctx: Context, goal: Node, weight: Poly, instance: Fact, hardest: Node) -> Proof:
     q = instance.formula.args[0]
     fact = yield from established(ctx, instance, (yield ctx, hardest))
     if not (multiple := (yield from scaled(ctx, weight, q, fact))):

@@ -180,7 +180,7 @@ class ChainSearch:
     def queue_finishers(self, goal: Goal) -> None:
         plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
         ways = [
-            (1.0 if plain else 0.0, Context.prove, NORMAL, BUDGETS[NORMAL] * 3 // 2),
+            (1.0 if plain else 0.0, Context.prove, NORMAL, BUDGETS[NORMAL] * (1 if plain else 3) // 4),
             (0.5 if plain else 1.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),
             (4.0, Context.prove, NORMAL + 1, 2 * BUDGETS[NORMAL + 1]),
         ]

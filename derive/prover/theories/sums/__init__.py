@@ -7,5 +7,6 @@ lifting, counts         facts about totals from facts about their terms
 convexity, norms        Jensen, Cauchy-Schwarz and the triangle inequality, read off a goal
 squares                 Cauchy-Schwarz as a move
 symmetry                a double sum by its mirrored pairs
+ranks                   the weight of the indices of low rank
 orthogonality           a product of sums without its cross terms
 """
