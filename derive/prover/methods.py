@@ -68,8 +68,9 @@ from derive.prover.theories.probability.integrability import prove_integrable
 from derive.prover.theories.probability.laws import by_laws, total_probabilities
 from derive.prover.theories.probability.mgf import by_mgf
 from derive.prover.theories.probability.normal_forms import of_mean, sign_of_mean
+from derive.prover.theories.probability.ranges import ranges_of_means
 from derive.prover.theories.probability.tails import by_markov, by_needed_moments
-from derive.prover.theories.probability.unions import by_covering, by_union, unions_of_risks
+from derive.prover.theories.probability.unions import by_covering, by_good_event, by_union
 from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn_closed_forms
 from derive.prover.theories.sequences.estimates import by_one_estimate
 from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
@@ -263,6 +264,7 @@ REDUCTIONS = [
     by_order_of_ends,
     by_closing_lemmas,
     by_covering,
+    by_good_event,
     by_needed_moments,
     by_cases_of_conditions,
     by_denominators,
@@ -277,5 +279,5 @@ CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
     positive_states,
     facts_in_sight,
     total_probabilities,
-    unions_of_risks,
+    ranges_of_means,
 ]

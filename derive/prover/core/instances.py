@@ -16,7 +16,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, as_clause, by_cases
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of
+from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, range_of
 
 MAX_INDICES = 24
 _WIDELY: Marks[tuple[Node, int]] = Marks()  # A quantified fact's function, and how many means there were.
@@ -129,9 +129,15 @@ def _describe_greatest(ctx: Context, atom: Node, generation: int) -> None:
 
 @lru_cache(maxsize=4_000)
 def _indexed(term: Poly | Node) -> tuple[tuple[tuple, Poly], ...]:
-    """Each index in the term, with its place: the family and the position."""
+    """Each index in the term, with its place: the family and the position. So is k in P(J == k)."""
     nodes = (node for node in nodes_in(term) if node.op in ("at", "member"))
-    return tuple({((node.args[0], k), index): None for node in nodes for k, index in enumerate(node.args[1:])})
+    places = [((node.args[0], k), index) for node in nodes for k, index in enumerate(node.args[1:])]
+    bodies = (node.args[0].args for node in nodes_in(term) if node.op == "E")
+    for outcome, test in ((var, a.args[0]) for var, body in bodies for a in body.atoms() if a.op == "indicator"):
+        random = [atom for atom in test.args[0].atoms() if outcome in atom.free] if test.op == "eq" else []
+        if len(random) == 1 and random[0].op == "at" and (c := test.args[0].terms.get((random[0],))) in (1, -1):
+            places.append(((random[0].args[0], -1), as_poly(random[0]) - test.args[0] * c))
+    return tuple(dict.fromkeys(places))
 
 
 @lru_cache(maxsize=4_000)
@@ -162,6 +168,8 @@ def _triggers(universal: Node) -> tuple[tuple[tuple, Poly, Poly], ...]:
 def instantiate_universals(ctx: Context) -> None:
     for universal in ctx.universals:  # Instances that are themselves quantified join the list as it goes.
         formula = universal.formula
+        if ctx.bound and ctx.bound.integer and not _triggers(formula) and range_of(formula):
+            instantiate_at(ctx, universal, as_poly(ctx.bound))
         for place, scale, offset in _triggers(formula):
             seen = ctx.indices.get(place)
             if not seen or not _TRIGGERED.add(ctx, (formula, place, offset, len(seen), ctx.reach)):

@@ -172,13 +172,9 @@ def followed(proof: Proof, effort: int) -> Fact | None:
     return None
 
 
-def by_moves_in_turn(
-    moves: list[Callable[..., Iterator[Estimate]]], ctx: Context, goal: Node, effort: int
-) -> Fact | None:
-    """The goal by one estimate of each move, and then by the methods."""
-    if not moves or not goal.args:
-        return ctx.session.within(BUDGETS[effort] // 2, ctx.prove, goal, effort)
-    for estimate in islice(moves[0](ctx, goal.args[0]), MAX_TRIED):
-        if rest := by_moves_in_turn(moves[1:], ctx, o.BUILD[goal.op](estimate.value), effort):
+def by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """The goal by one of the move's first estimates, and then by the methods."""
+    for estimate in islice(move(ctx, goal.args[0]), MAX_TRIED):
+        if rest := ctx.session.within(BUDGETS[effort] // 2, ctx.prove, o.BUILD[goal.op](estimate.value), effort):
             return (fact := followed(estimate.proof(), effort)) and follows(goal, rest, fact)
     return None

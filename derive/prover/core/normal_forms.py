@@ -204,6 +204,8 @@ def _define(ctx: Context, table: dict[Node, Equal], fact: Fact) -> None:
     varying = [atom for atom in p.atoms() if newest and newest.args[1] and newest in atom.free]
     if len(varying) == 1 and varying[0] in lone and varying[0].op in ("at", "E"):
         candidates.insert(0, varying[0])
+    elif varying and newest and not newest.integer:  # Nor is a fixed number defined by what happens at one outcome.
+        candidates = [atom for atom in candidates if atom in varying]
     for a, b in permutations([atom for atom in lone if atom.op == "sum"], 2):
         if a.args[::2] == b.args[::2] and ((a.args[1] - b.args[1]).value or 0) > 0:
             candidates.insert(0, a)  # A longer sum, by a shorter one and its last terms.

@@ -149,11 +149,9 @@ def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterat
     for p in (p for p in equations if about is None or about in p.free):
         body = linear((c, o.apply(m[0].args[0], as_poly(at.var)) if m else ONE) for m, c in p.terms.items())
         misses += [body, -body]
-        hit, *others = body.atoms()
-        if not others and hit.args[0].op == "eq":
-            gap = hit.args[0].args[0]
-            random_part = Poly({m: c for m, c in gap.terms.items() if any(at.var in atom.free for atom in m)})
-            values.setdefault(o.primitive(random_part)[1], []).append(as_poly(hit))
+    for hit in (o.apply(mean.args[0], as_poly(at.var)) for fact in facts for mean in _chances_of_values(fact.formula)):
+        if about is None or about in hit.free:
+            values.setdefault(o.primitive(varying_part(hit.atoms()[0].args[0].args[0], at.var))[1], []).append(hit)
     misses += [1 - linear((1, p) for p in dict.fromkeys(group)) for group in values.values() if len(group) > 1]
     for miss in dict.fromkeys(misses):
         if (event := _where_zero(miss)) and ctx.entails(ge(-at.mean(miss))):
@@ -165,7 +163,14 @@ def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterat
 
 @lru_cache(maxsize=5_000)
 def _mentions_a_fixed_chance(formula: Node) -> bool:
-    return any(map(_fixes_a_chance, nodes_in(formula)))
+    return any(_fixes_a_chance(node) or _chances_of_values(node) for node in nodes_in(formula))
+
+
+def _chances_of_values(formula: Node) -> list[Node]:
+    """The probabilities in an equation that a variable takes a value which does not depend on an index."""
+    means = [atom for atom in formula.args[0].atoms() if atom.op == "E"] if formula.op == "eq" else []
+    tests = [(mean, hit.args[0]) for mean in means if (hit := mean.args[0].args[1].atom) and hit.op == "indicator"]
+    return [mean for mean, test in tests if test.op == "eq" and len(test.args[0].atoms()) == 1]
 
 
 def _fixes_a_chance(formula: Node) -> bool:

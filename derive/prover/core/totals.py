@@ -321,7 +321,7 @@ def operators_in(ctx: Context, p: Poly) -> list[Total]:
     return sorted(found, key=lambda total: -sum(map(total.holds, p.atoms())))
 
 
-def members_of(ctx: Context, universal: Fact, index: Node) -> list[Fact]:
+def members_of(ctx: Context, universal: Fact, index: Node | Poly) -> list[Fact]:
     """What a quantified fact says at an index in its range: comparisons, and further quantified facts.
 
     A comparison that holds under a condition is multiplied by the condition's indicator.

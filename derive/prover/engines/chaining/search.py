@@ -158,7 +158,10 @@ class ChainSearch:
         if proof := _taken_apart(goal.ctx, formula):
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
         if is_comparison and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
-            self.advance(Attempt(goal, _rewritten(goal, step), goal.cost, "normal form"), None)
+            # Multiplying out makes a goal look larger, but leaves it no further from being proved.
+            growth = max(size(ge(step.poly), ctx.bound) - size(formula, ctx.bound), 0) / COST_WEIGHT
+            cost = goal.cost and goal.cost - growth
+            self.advance(Attempt(goal, _rewritten(goal, step), cost, "normal form"), None)
             if not goal.is_root and not goal.waiting[0].reason.startswith("premise"):
                 return
         if (not proof or formula.op == "eq") and goal.cost:  # The other methods are tried on the root in any case.

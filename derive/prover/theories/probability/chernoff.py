@@ -7,16 +7,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
-from derive.kernel import Fact, discharge, generalize
+from gmpy2 import mpq
+
+from derive.kernel import TRUTH, Fact, combine, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, TOTALS, Context, with_proofs
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
+from derive.prover.core.context import NORMAL, TOTALS, Context, for_all, with_proofs
 from derive.prover.core.moves import (
     Estimate,
-    by_moves_in_turn,
+    Lazy,
+    Proof,
+    at_hand,
+    by_one_move,
     cancelled,
     established,
     followed,
@@ -24,22 +29,26 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome
+from derive.prover.core.outcomes import Outcome, almost_surely, is_chance, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.probability.events import chances_in, means_in
-from derive.prover.theories.probability.independence import has_independence
+from derive.prover.theories.probability.independence import has_independence, summand
 from derive.prover.theories.probability.mgf import (
+    Bound,
     by_mgf,
     choice_in,
     exponent_of,
     mgf_bounds,
 )
+from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.tails import degrees_spoken_of
 from derive.prover.theories.probability.unions import by_covering
 
-MAX_RATES = 4
+MAX_TERMS = 3
 
 
 def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -49,11 +58,92 @@ def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
     at = usual_outcome(ctx)
     rest = p + linear((1, weight * at.chance(event)) for event, _, weight in chances)
     for event, key, weight in chances:
-        rates = _tail_rates(ctx, at, event.args[0], rest * o.inverse(weight * len(chances)))
-        for k, rate in enumerate(islice((r for r in rates if r.terms and may_be_nonnegative(ctx, r)), MAX_RATES)):
-            if instance := ctx.instance("chernoff", X=at.variable(event.args[0]), z=rate, A=at.property(event)):
-                q, proof = at.mean(o.exp(rate * event.args[0])) - at.chance(event), partial(established, ctx, instance)
-                yield from cancelled(ctx, p, q, key, proof, 0.3 + 0.3 * k, "Chernoff")
+        allowed = rest * o.inverse(weight * len(chances))
+        bounds = chain(
+            (bound for rate in _stated_rates(ctx, at, event.args[0]) for bound in _at_rate(ctx, event, rate)),
+            _at_best_rate(ctx, event, allowed),
+            _bernstein(ctx, event, allowed),
+            _at_needed_rates(ctx, event, allowed),
+        )
+        for k, (value, proof) in enumerate(bounds):
+            yield from cancelled(ctx, p, value - at.chance(event), key, proof, 0.3 + 0.2 * k, "Chernoff")
+
+
+def _at_rate(ctx: Context, event: Node, rate: Poly) -> Iterator[Bound]:
+    """Upper bounds on the event's probability, the last by the moment generating function itself."""
+    at, u = usual_outcome(ctx), event.args[0]
+
+    def proof(bound: Bound) -> Proof:
+        moment = yield from bound.proof()
+        tail = yield from established(ctx, ctx.instance("chernoff", X=at.variable(u), z=rate, A=at.property(event)))
+        return moment and tail and combine([(1, moment), (1, tail)])
+
+    plain = Bound(at.mean(o.exp(rate * u)), at_hand(TRUTH))
+    for bound in chain(islice(mgf_bounds(ctx, at.variable(rate * u)), 2), [plain]) if rate.terms else ():
+        yield Bound(bound.value, partial(proof, bound))
+
+
+def _at_best_rate(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+    """From a sub-Gaussian bound at every rate."""
+    at, rate = usual_outcome(ctx), ctx.session.fresh()
+    inner = ctx.assuming(positive := gt(as_poly(rate)))
+    bound = next(_at_rate(inner, o.substitute(event, {at.var: as_poly(usual_outcome(inner).var)}), as_poly(rate)))
+    step = simplify(inner, bound.value)
+    exponent = next((atom.args[0] for atom in step.poly.atoms() if atom.op == "exp" and rate in atom.free), ZERO)
+    curvature, slope = divide(divide(exponent, (rate,))[0], (rate,))
+    values = {"u": step.poly * o.exp(-exponent), "w": curvature, "z": -slope}
+    if not curvature.terms or any(rate in value.free for value in values.values()):
+        return
+
+    def proof(instance: Fact) -> Proof:
+        each = yield from bound.proof()
+        each = each and follows(ge(step.poly - at.chance(event)), each, step.fact)
+        return (yield from established(ctx, instance, each and generalize(rate, discharge(positive, each))))
+
+    x, v = _by_hypotheses(ctx, -slope), -_by_hypotheses(ctx, -curvature)
+    if instance := ctx.instance("best_rate", y=at.chance(event), x=x, v=v, **values):
+        yield _gaussian(ctx, event, allowed, partial(proof, instance), u=values["u"], x=x, w=v * 4)
+
+
+def _bernstein(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+    at, probe = usual_outcome(ctx), ctx.session.fresh(integer=True)
+    found = has_independence(ctx) and summand(varying_part(event.args[0], at.var), at.var, probe)
+    if not found or 2 not in degrees_spoken_of(ctx, found[2]):
+        return
+    inner, index = ctx.for_each(lo := found[0], hi := found[1])
+    here = usual_outcome(inner)
+    term = o.substitute(found[2], {probe: as_poly(index), at.var: as_poly(here.var)})
+    if not (top := upper_bound(here.ctx, here.var, term)):
+        return
+    bottom, mean = upper_bound(here.ctx, here.var, -term), here.mean(term)
+    reach = simplify(inner, top[0] - mean).poly
+    reach = top[0] + bottom[0] if bottom and len(reach.terms) > 1 else reach
+
+    def proof(instance: Fact) -> Proof:
+        below = follows(ge(reach + mean - term), top[1], (yield inner, ge(reach + mean - top[0])))
+        each = almost_surely(inner, here, below)
+        return (yield from established(ctx, instance, each and for_all(index, lo, hi, each)))
+
+    distance = _by_hypotheses(ctx, -at.mean(event.args[0]))
+    variance = -_by_hypotheses(ctx, o.summation(lo, hi, o.function(index, mean * mean - here.mean(term * term))))
+    values = {"Z": o.function(index, here.variable(term)), "A": at.property(event), "x": distance, "v": variance}
+    if index not in reach.free and (instance := ctx.instance("bernstein_tail", a=lo, b=hi, y=reach, **values)):
+        width = variance * 2 + distance * reach * mpq(2, 3)
+        yield _gaussian(ctx, event, allowed, partial(proof, instance), u=ONE, x=distance, w=width)
+
+
+def _gaussian(ctx: Context, event: Node, allowed: Poly, proof: Lazy, u: Poly, x: Poly, w: Poly) -> Bound:
+    """The bound u*exp(-x**2/w). Against a confidence level it is that level, and a polynomial inequality is left."""
+    chance, instance = usual_outcome(ctx).chance(event), ctx.instance("gaussian_at_most", u=u, x=x, w=w, y=allowed)
+
+    def inverted() -> Proof:
+        level, tail = (yield from established(ctx, instance)), (yield from proof())
+        return level and tail and follows(ge(allowed - chance), level, tail)
+
+    is_level = allowed.terms and not any(node.op in ("exp", "E") for node in nodes_in(allowed))
+    if is_level and instance and all(map(ctx.may_hold, instance.hypotheses)):
+        return Bound(allowed, inverted)
+    return Bound(u * o.exp(-x * x * o.inverse(w)), proof)
 
 
 def _count(at: Outcome, e: Poly) -> Poly:
@@ -71,33 +161,27 @@ def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
     rates, families = [], {var for var in u.free if var.args[2]}
     for exponent in (exponent_of(node) for term in (*ctx.assumed, *ctx.atoms) for node in nodes_in(term)):
         for monomial, c in exponent.args[1].terms.items() if exponent else ():
-            if len(moving := [atom for atom in monomial if not is_closed(atom)]) == 1:
+            if len(moving := [atom for atom in monomial if exponent.args[0] in atom.free]) == 1:
                 ours = [atom for atom in u.atoms() if not (families & atom.free).isdisjoint(moving[0].free)]
-                scales = [divide(u, (atom,))[0] for atom in ours[:1]]
-                rates += [divide(poly_of(monomial) * c, (moving[0],))[0] * o.inverse(scale) for scale in scales]
-    rates = [rate * (1 if may_be_nonnegative(ctx, rate) else -1) for rate in rates if at.var not in rate.free]
-    return list(dict.fromkeys(simplify(ctx, rate).poly for rate in dict.fromkeys(rates)))[:3]
+                for scale in [divide(u, (atom,))[0] for atom in ours[:1]]:
+                    theirs = divide(poly_of(monomial) * c, (moving[0],))[0]
+                    rates.append(exact_quotient(theirs, scale) or simplify(ctx, theirs * o.inverse(scale)).poly)
+    rates = [rate * (1 if may_be_nonnegative(ctx, rate) else -1) for rate in rates if is_closed(rate)]
+    return list(dict.fromkeys(rates))[:2]
 
 
-def _tail_rates(ctx: Context, at: Outcome, u: Poly, allowed: Poly) -> Iterator[Poly]:
-    """For a bound exp(-s) at distance t, 2*s/t is best in the sub-Gaussian case, and in Bernstein's."""
-    yield from _stated_rates(ctx, at, u)
-    centred = u
-    while found := choice_in(at, centred):  # What stands in an absolute value or a maximum is taken to be centred.
-        centred = found[2]
-    distance = _by_hypotheses(ctx, -at.mean(centred))
-    exponent = simplify(ctx, -o.log(simplify(ctx, allowed * o.inverse(_count(at, u))).poly)).poly
-    if distance.terms and exponent.terms and allowed.terms and not any(map(exponent_of, nodes_in(allowed))):
-        yield simplify(ctx, exact_quotient(exponent * 2, distance) or spread(exponent * 2, distance)).poly
-        yield from (
-            as_poly(atom) for monomial, c in exponent.terms.items() if c > 0 for atom in monomial if atom.op == "log"
-        )
-    rate = as_poly(var := ctx.session.fresh())
-    for bound in islice(mgf_bounds(ctx, at.variable(rate * u)), 1):
-        for atom in [node for node in nodes_in(bound.value) if node.op == "exp" and is_closed(node)][-1:]:
-            curvature = -_by_hypotheses(ctx, -divide(atom.args[0], (var, var))[0])
-            if curvature.terms and var not in curvature.free:
-                yield simplify(ctx, distance * o.inverse(curvature * 2)).poly
+def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+    """For a bound exp(-s) at distance t, 2*s/t is nearly the best rate; or else one of the logarithms in s is."""
+    at = usual_outcome(ctx)
+    if not allowed.terms or choice_in(at, event.args[0]) or any(node.op == "E" for node in nodes_in(allowed)):
+        return
+    distance = _by_hypotheses(ctx, -at.mean(event.args[0]))
+    exponent = simplify(ctx, -o.log(simplify(ctx, allowed).poly)).poly
+    rates = [as_poly(a) for monomial, c in exponent.terms.items() if c > 0 for a in monomial if a.op == "log"]
+    if 0 < len(distance.terms) <= MAX_TERMS:
+        rates.append(simplify(ctx, exact_quotient(exponent * 2, distance) or spread(exponent * 2, distance)).poly)
+    for rate in dict.fromkeys(rate for rate in rates if may_be_nonnegative(ctx, rate)):
+        yield from _at_rate(ctx, event, rate)
 
 
 def _by_hypotheses(ctx: Context, p: Poly) -> Poly:
@@ -127,7 +211,7 @@ def by_likely_moves(ctx: Context, goal: Node, effort: int) -> Fact | None:
             return fact
     if not means or not is_promising(ctx, goal):
         return None
-    return by_moves_in_turn([by_chernoff, by_mgf] if any(map(is_chance, means)) else [by_mgf], ctx, goal, effort)
+    return by_one_move(by_chernoff if any(map(is_chance, means)) else by_mgf, ctx, goal, effort)
 
 
 def by_exponential_moment(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -161,4 +245,4 @@ def _mean_below(ctx: Context, y: Poly, var: Node, allowed: Poly, rate: Poly, eff
     moment = ge(o.exp(rate * allowed) - o.expectation(o.function(var, o.exp(rate * y))))
     if not ctx.prove(gt(rate), NORMAL) or not moment.args:
         return None
-    return with_proofs(ctx, instance, by_moves_in_turn([by_mgf], ctx, moment, effort), effort=NORMAL)
+    return with_proofs(ctx, instance, by_one_move(by_mgf, ctx, moment, effort), effort=NORMAL)

@@ -100,5 +100,5 @@ def total_over_options(at: Outcome, p: Poly, atom: Node) -> Fact | None:
     shape = shape_of(at.ctx, p, atom)
     if atom.op in ("abs", "max"):
         return at.ctx.instance("value_of_either", x=atom, **dict(zip("yz", values_of(atom), strict=True)), g=shape)
-    found = options_of(at, atom)
+    found = options_of(at, atom) if atom.op == "greatest" or at.var in shape.free else None
     return found and at.ctx.instance("value_below_sum", x=atom, g=shape, **dict(zip("abSfj", found, strict=True)))

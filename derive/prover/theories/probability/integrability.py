@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from derive.kernel import TRUTH, Fact, combine, generalize
 from derive.kernel import operators as o
@@ -12,7 +11,7 @@ from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import Outcome, almost_surely, any_outcome, is_chance, usual_outcome, varying_part
+from derive.prover.core.outcomes import Outcome, almost_surely, any_outcome, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
@@ -20,7 +19,7 @@ from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, q
 from derive.prover.core.totals import over
 from derive.prover.theories.probability.choices import integrable_by_choice
 from derive.prover.theories.probability.independence import factored, independent_terms, summand
-from derive.prover.theories.probability.ranges import magnitude
+from derive.prover.theories.probability.ranges import is_confined, magnitude
 
 MAX_WORK, MAX_PLANS = 2_000, 4
 _OPENED: Marks[Node] = Marks()
@@ -112,7 +111,7 @@ def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
 
 def _by_parts_of_known(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     """What a known variable is in normal form, or is the square or the magnitude of, and the terms that it adds up."""
-    families = _random_families(p, at.var)
+    families = {var for var in p.free if var.args[2]}
     while new := [q for q in _known(ctx, at) if not families.isdisjoint(q.free) and _OPENED.add(ctx, at.variable(q))]:
         for q in new:
             step, index = simplify(at.ctx, q), ctx.session.fresh(integer=True)
@@ -199,29 +198,12 @@ def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
 
 
 def _by_boundedness(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    if not _is_plain(at, p) or not all(_is_confined(ctx, var) for var in _random_families(p, at.var)):
+    if not _is_plain(at, p) or not is_confined(ctx, p, at.var):
         return None
     usual = usual_outcome(ctx)
     size = magnitude(usual.ctx, at.var, p)
     return size and _dominated(
         ctx, usual, p, size[0], with_proofs(ctx, ctx.instance("magnitude_scaled", x=p, y=1, u=size[0]), size[1])
-    )
-
-
-def _random_families(p: Poly, outcome: Node) -> set[Node]:
-    return {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
-
-
-def _is_confined(ctx: Context, family: Node) -> bool:
-    """Whether some hypothesis speaks of the family's values, and not only of its moments."""
-    return any(family in formula.free and _is_about_values(formula, family) for formula in ctx.known)
-
-
-@lru_cache(maxsize=5_000)
-def _is_about_values(formula: Node, family: Node) -> bool:
-    nodes = [node for node in nodes_in(formula) if family in node.free]
-    return formula.op == "all" and all(
-        is_chance(node) for node in nodes if node.op in ("E", "integrable", "independent")
     )
 
 

@@ -126,6 +126,12 @@ LEMMAS = {
         use("sum_single", f="i -> g(i)"),
         use("equal_values", y="j", g=f"t -> g(t) - sum(g(i) {EACH} if t == i)"),
     ),
+    "sum_by_whole_value": lemma(
+        f"x == j ⊢ (g(x) if a <= x <= b - 1 else 0) == sum(g(i) {EACH} if x == i)",
+        clause("sum_by_value"),
+        clause("sum_zero", f="i -> g(i) if x == i else 0"),
+        f"a <= j < b or all((g(i) if x == i else 0) == 0 {EACH})",
+    ),
     "union_bound": lemma(
         f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",
         use("terms_below_sum", f="i -> 1 if i in A else 0"),

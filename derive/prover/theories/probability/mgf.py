@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, conjoin
@@ -18,7 +18,7 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, scaled
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import Outcome, almost_surely, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
@@ -28,8 +28,8 @@ from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import total_over_options
 from derive.prover.theories.probability.events import means_in
-from derive.prover.theories.probability.independence import factored, has_independence, summand
-from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.independence import factored, has_independence, independent_terms, summand
+from derive.prover.theories.probability.ranges import is_confined, upper_bound
 from derive.prover.theories.probability.tails import degrees_spoken_of
 
 MAX_BOUNDS = 5
@@ -53,6 +53,9 @@ def by_mgf(ctx: Context, p: Poly) -> Iterator[Estimate]:
         if (exponent := exponent_of(mean)) and ctx.signs(divide(p, (mean,))[0]) != {1}:
             for k, (value, proof) in enumerate(islice(mgf_bounds(ctx, exponent), MAX_BOUNDS)):
                 yield from cancelled(ctx, p, value - as_poly(mean), as_poly(mean), proof, 0.3 + 0.3 * k, "mgf")
+            at = usual_outcome(ctx)
+            for fact in (independent_terms(ctx, at, o.apply(mean.args[0], as_poly(at.var))) or ())[:1]:
+                yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), 1.0, "factors", True)
 
 
 def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[Bound]:
@@ -65,7 +68,7 @@ def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[Bound]:
             yield from scaled(ctx, o.exp(e - moving), bound.value - at.mean(o.exp(moving)), (yield from bound.proof()))
         )
 
-    for way in (_from_hypotheses, _over_a_choice, _over_a_sum, _over_two_parts, _of_bounded):
+    for way in (_from_hypotheses, _over_a_choice, _over_a_sum, _over_two_parts, _in_normal_form, _of_bounded):
         yield from (Bound(bound.value * o.exp(e - moving), partial(scaled_up, bound)) for bound in way(ctx, at, moving))
 
 
@@ -74,20 +77,30 @@ def _from_hypotheses(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     settle(ctx)
     if instantiate_widely(ctx):
         settle(ctx)
+    for fact in [fact for fact in ctx.stated if fact.formula.op == "ge" and mean.atom in fact.formula.args[0].atoms()]:
+        for value, stated, *_ in cancelled(ctx, -mean, fact.formula.args[0], mean, at_hand(fact), 0, ""):
+            if not any(map(exponent_of, nodes_in(value))):
+                yield Bound(-value, stated)
+                return
     step = simplify(ctx, mean)
+    atoms = [atom for atom in step.poly.atoms() if exponent_of(atom)]
+    for value, proof, *_ in by_facts(ctx, -step.poly) if atoms else [(-step.poly, at_hand(TRUTH))]:
+        if not any(map(exponent_of, nodes_in(value))):
+            yield _restated(mean, step, Bound(-value, proof))
 
-    def proof(bound: Bound) -> Proof:
+
+def _in_normal_form(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+    step = simplify(ctx, mean := at.mean(o.exp(e)))
+    merged = MEAN.merge(ctx, step.poly, at.var) if step.fact is not TRUTH else None
+    if merged and not merged.rest.terms and merged.body.atom and merged.body.atom.op == "exp":
+        yield from (_restated(mean, step, bound) for bound in mgf_bounds(ctx, at.variable(o.log(merged.body))))
+
+
+def _restated(mean: Poly, step: Equal, bound: Bound) -> Bound:
+    def proof() -> Proof:
         return (fact := (yield from bound.proof())) and follows(ge(bound.value - mean), fact, step.fact)
 
-    atoms = [atom for atom in step.poly.atoms() if exponent_of(atom)]
-    found = [] if atoms else [Bound(step.poly, at_hand(TRUTH))]
-    if len(atoms) == 1 and step.fact is not TRUTH and len(step.poly.terms) == 1 and step.poly.leading() == 1:
-        body = o.apply(atoms[0].args[0], as_poly(at.var)) * divide(step.poly, (atoms[0],))[0]
-        found += mgf_bounds(ctx, at.variable(o.log(body))) if body.atom else []
-    elif len(atoms) == 1:
-        estimates = (estimate for estimate in by_facts(ctx, -step.poly) if estimate.reason == "hypothesis")
-        found += [Bound(-value, prove) for value, prove, *_ in estimates if not any(map(exponent_of, nodes_in(value)))]
-    yield from (Bound(bound.value, partial(proof, bound)) for bound in found)
+    return Bound(bound.value, proof)
 
 
 def choice_in(at: Outcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
@@ -157,7 +170,11 @@ def _over_two_parts(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
 
 
 def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    if not e.terms or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in e.atoms()):
+    if (
+        not e.terms
+        or not is_confined(ctx, e, at.var)
+        or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in nodes_in(e))
+    ):
         return
     rate = divide(e, tuple(atom for atom in next(iter(e.terms)) if at.var in atom.free))[0]
     rate = rate if at.var not in rate.free and exact_quotient(e, rate) else ONE
@@ -177,7 +194,7 @@ def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     side = -1 if ctx.prove(ge(-rate)) or ctx.signs(rate) in ({-1}, {-1, 0}) else 1
     if (top := above if side > 0 else below) and 2 in degrees_spoken_of(ctx, x):
         centre = simplify(ctx, at.mean(x * side)).poly
-        for name, u in product(("bernstein", "bennett"), dict.fromkeys([centre, ZERO])):
-            yield from bound(name, top[1], X=at.variable(x * side), y=top[0], u=u, z=rate * side)
+        for name in ("bernstein", "bennett"):
+            yield from bound(name, top[1], X=at.variable(x * side), y=top[0], u=centre, z=rate * side)
     if above and below:
         yield from bound("mgf_below_chord", above[1], below[1], **both_sides)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 
 from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
@@ -11,11 +11,13 @@ from derive.kernel.formulas import TRUE, disjuncts, ge
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, QUICK, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import varying_part
+from derive.prover.core.outcomes import is_chance, usual_outcome, varying_part
 from derive.prover.core.signs import Positive, sign, times
-from derive.prover.core.structure import divide, poly_of
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
+from derive.prover.core.totals import MEAN, members_of
 
-Bound = tuple[Poly, Fact]
+Ceiling = tuple[Poly, Fact]
 
 
 def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
@@ -39,12 +41,12 @@ def _levels(ctx: Context, var: Node, p: Poly) -> Iterator[Poly]:
     yield from others[:6] if all(var in atom.free for atom in p.atoms()) else ()
 
 
-def upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+def upper_bound(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     """(b, the fact b - p >= 0), for the least b in sight."""
     return ctx.cached(_upper_bound, var, p)
 
 
-def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
+def _upper_bound(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     ctx.mention(p)
     settle(ctx)
     moving = varying_part(p, var)
@@ -70,19 +72,19 @@ def _upper_bound(ctx: Context, var: Node, p: Poly) -> Bound | None:
     return None
 
 
-def _scaled_bound(ctx: Context, var: Node, p: Poly, fixed: Monomial, weight: Positive) -> Bound | None:
+def _scaled_bound(ctx: Context, var: Node, p: Poly, fixed: Monomial, weight: Positive) -> Ceiling | None:
     rest = divide(p, fixed)[0] * (1 if weight.poly == poly_of(fixed) else -1)
     if not (bound := upper_bound(ctx, var, rest)):
         return None
     return bound[0] * weight.poly, times(weight, Positive(bound[0] - rest, False, bound[1])).fact
 
 
-def magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+def magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     """(b, the fact b - abs(p) >= 0), for some b."""
     return ctx.cached(_magnitude, var, p) if var in p.free else (o.absolute(p), TRUTH)
 
 
-def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
+def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     (monomial, c), *others = p.terms.items()
     if others or c != 1 or len(monomial) > 1:
         x = poly_of(monomial) * c if others else as_poly(c) if c != 1 else as_poly(monomial[0])
@@ -120,7 +122,7 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Bound | None:
     return _between(ctx, var, p)
 
 
-def _between(ctx: Context, var: Node, p: Poly) -> Bound | None:
+def _between(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     if not (above := upper_bound(ctx, var, p)) or not (below := upper_bound(ctx, var, -p)):
         return None
     bound = o.maximum(above[0], below[0])
@@ -129,8 +131,47 @@ def _between(ctx: Context, var: Node, p: Poly) -> Bound | None:
     ) and (bound, fact)
 
 
-def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Bound | None:
+def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Ceiling | None:
     known = ctx.child() if facts else ctx
     for fact in facts:
         known.add(fact)
     return (proof := known.prove(ge(bound - o.absolute(p)), LINEAR)) and (bound, proof)
+
+
+def is_confined(ctx: Context, p: Poly, outcome: Node) -> bool:
+    """Whether hypotheses speak of the values of each random family in p, and not only of its moments."""
+    families = {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
+    return all(any(x in formula.free and _is_about_values(formula, x) for formula in ctx.known) for x in families)
+
+
+@lru_cache(maxsize=5_000)
+def _is_about_values(formula: Node, family: Node) -> bool:
+    nodes = [node for node in nodes_in(formula) if family in node.free]
+    return formula.op == "all" and all(
+        is_chance(node) for node in nodes if node.op in ("E", "integrable", "independent")
+    )
+
+
+def ranges_of_means(ctx: Context, _: Node) -> Iterator[Fact]:
+    """What is set equal to the mean of a bounded variable has the same bounds."""
+    for fact in [*ctx.comparisons, *ctx.universals]:
+        if fact.hypotheses and any(node.op == "E" for node in nodes_in(fact.formula)):
+            yield from _ranges_in(ctx, fact)
+
+
+def _ranges_in(ctx: Context, fact: Fact) -> Iterator[Fact]:
+    if fact.formula.op == "all" and (ends := range_of(fact.formula)):
+        inner, index = ctx.for_each(*ends)
+        for found in (found for member in members_of(inner, fact, index) for found in _ranges_in(inner, member)):
+            each = for_all(index, *ends, found)
+            yield from [each] if index in found.formula.free else members_of(ctx, each, ends[0])
+    elif fact.formula.op == "eq" and len((p := fact.formula.args[0]).terms) == 2 and () not in p.terms:
+        at, means = usual_outcome(ctx), [atom for atom in p.atoms() if atom.op == "E"]
+        for side in (1, -1) if len(means) == 1 and (means[0],) in p.terms else ():
+            x, value = (
+                o.apply(means[0].args[0], as_poly(at.var)) * side,
+                as_poly(means[0]) - p * (1 / p.terms[means[0],]),
+            )
+            top = (is_chance(means[0]) or is_confined(ctx, x, at.var)) and upper_bound(at.ctx, at.var, x)
+            if top and (lifted := MEAN.lift(ctx, top[1], top[0] - x)):
+                yield from filter(None, [follows(ge(top[0] - value * side), lifted, fact)])

@@ -23,13 +23,17 @@ from derive.prover.core.moves import (
     established,
     may_be_nonnegative,
     needing,
+    scaled,
 )
+from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import Outcome, as_bound, is_chance, is_weighted_chance, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
+from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import choices_in, total_over_options
 from derive.prover.theories.probability.events import chances_in, means_in, members
+from derive.prover.theories.probability.ranges import upper_bound
 
 UNION, MAX_CHOICES = 0.3, 3
 
@@ -86,10 +90,29 @@ def by_covering(ctx: Context, goal: Node) -> Iterator[Reduction]:
             yield Reduction(negate(event), proof, 0.5, "implied event", at.var)
 
 
-def unions_of_risks(ctx: Context, goal: Node) -> Iterator[Fact]:
-    """For a goal about other means: the bound on each union of the events that a quantified hypothesis is about."""
-    if any(mean.op == "E" and not is_chance(mean) for mean in nodes_in(goal)):
-        yield from (risk.fact for fact in list(ctx.universals) for risk in _risks(ctx, usual_outcome(ctx), fact))
+def by_good_event(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """A bound on a mean that pays for the bad events: at each outcome, they are paid for where they happen."""
+    means, p = means_in(ctx, goal.args[0]), goal.args[0]
+    if goal.op != "ge" or all(map(is_chance, means)) or not any(is_chance(n) for f in ctx.assumed for n in nodes_in(f)):
+        return
+    at = usual_outcome(ctx)
+    if not (merged := MEAN.merge(ctx, p, at.var)):
+        return
+
+    def proof(risks: list[Risk], price: Poly, room: Poly) -> Proof:
+        facts = [MEAN.lift(ctx, (yield at.ctx, ge(room)), room), merged.fact]
+        for event, bound, fact in risks:
+            facts.append((yield from scaled(ctx, price, bound - at.chance(event), fact)))
+        return None if None in facts else concluded(ctx, goal, *filter(None, facts))
+
+    for risks in _known_risks(ctx, at, FALSE):
+        total = simplify(ctx, sum((risk.bound for risk in risks), ZERO)).poly
+        share = divide(merged.rest, lead := max(total.terms, key=len, default=()))[0]
+        prices = [share * (1 / total.terms[lead])] * bool(lead)
+        for price in dict.fromkeys(prices + [top[0] for top in [upper_bound(at.ctx, at.var, -merged.body)] if top]):
+            room = merged.body + merged.rest + price * (sum((o.indicator(risk.event) for risk in risks), ZERO) - total)
+            if price.terms and at.ctx.may_hold(ge(room)):
+                yield Reduction(ge(room), partial(proof, risks, price, room), 0.2, "good event", at.var)
 
 
 def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.kernel import TRUTH, Fact, cut
 from derive.kernel import operators as o
-from derive.kernel.formulas import gt
+from derive.kernel.formulas import eq, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.normal_forms import simplify
@@ -32,9 +32,14 @@ def of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     for atom in body.atoms():
         if atom.op == "indicator" and atom.args[0].op == "eq":
             slope, rest = divide(atom.args[0].args[0], (var,))
-            if slope.value in (1, -1) and var not in rest.free and rest.integer:
-                others = o.function(var, divide(body, (atom,))[0])
-                return ctx.rule("sum_single", a=lo, b=hi, j=-rest * slope, f=others)
+            if slope.value in (1, -1) and var not in rest.free:
+                x, others = -rest * slope, o.function(var, divide(body, (atom,))[0])
+                if x.integer:
+                    return ctx.rule("sum_single", a=lo, b=hi, j=x, f=others)
+                for j in [a for a in ctx.atoms if a.op == "some" and a.integer and ctx.entails(eq(x - as_poly(a)))][:1]:
+                    point = ctx.session.fresh()
+                    g = o.function(point, o.substitute(others.args[1], {others.args[0]: as_poly(point)}))
+                    return ctx.rule("sum_by_whole_value", a=lo, b=hi, j=j, x=x, g=g)
     return None
 
 
