@@ -27,6 +27,7 @@ from derive.prover.core.reducing import by_factor, by_one_fact
 from derive.prover.core.signs import learn_signs
 from derive.prover.engines.chaining.descent import (
     by_cases_of_conditions,
+    by_cases_of_values,
     by_denominators,
     through_conditions,
     through_operators,
@@ -267,6 +268,7 @@ REDUCTIONS = [
     by_good_event,
     by_needed_moments,
     by_cases_of_conditions,
+    by_cases_of_values,
     by_denominators,
     by_symmetry,
 ]

@@ -17,7 +17,7 @@ from derive.refuter.explorer import Explorer
 from derive.refuter.ground.shapes import Cell, Layout
 from derive.refuter.ground.tape import UNMET
 from derive.refuter.hunt import Hunt
-from derive.terms import Bind, Op, Statement, Sym, free_symbols, subterms
+from derive.terms import Bind, Op, Statement, Sym, Term, conjunction, conjuncts, free_symbols, op, subterms
 
 SIZES = (2, 3, 1, 4, 3, 2, 5, 6, 8, 12, 20, 40)
 ENOUGH_SHAPES, DRAWS, DESCENTS = 4, 36, 4
@@ -42,7 +42,8 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     parts = [part for hypothesis in statement.given.values() for part in subterms(hypothesis)]
     if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
         return
-    explorer, batches = Explorer(statement), list[SampleBatch]()
+    given = {name: _with_values(term) for name, term in statement.given.items()}
+    explorer, batches = Explorer(replace(statement, given=given)), list[SampleBatch]()
     chooses = any(symbol.type.shape for symbol in explorer.outline.chosen)
     long = [(2, horizons)] if (horizons := _horizons(statement)) else []
     for size, names in (
@@ -57,6 +58,17 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
         if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
             break
     yield from batches
+
+
+def _with_values(term: Term) -> Term:
+    """A variable whose probabilities are given for several values takes only those. No draw would hit on them."""
+    if isinstance(term, Bind) and term.name == "all":
+        return replace(term, body=_with_values(term.body))
+    sides = (side for part in conjuncts(term) if isinstance(part, Op) and part.name == "eq" for side in part.args)
+    events = [side.args[0] for side in sides if isinstance(side, Op) and side.name == "P" and len(side.args) == 1]
+    tests = [event for event in events if isinstance(event, Op) and event.name == "eq"]
+    is_a_law = len(tests) > 1 and len({test.args[0] for test in tests}) == 1
+    return conjunction(op("or", *tests), term) if is_a_law else term
 
 
 def _horizons(statement: Statement) -> set[str]:

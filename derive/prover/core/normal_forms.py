@@ -204,6 +204,8 @@ def _define(ctx: Context, table: dict[Node, Equal], fact: Fact) -> None:
     varying = [atom for atom in p.atoms() if newest and newest.args[1] and newest in atom.free]
     if len(varying) == 1 and varying[0] in lone and varying[0].op in ("at", "E"):
         candidates.insert(0, varying[0])
+    elif means := [atom for atom in lone if atom.op == "E" and atom in varying and len(p.terms) > 2]:
+        candidates = [*[atom for atom in candidates if atom in varying], *means[:1]] if len(means) == 1 else candidates
     elif varying and newest and not newest.integer:  # Nor is a fixed number defined by what happens at one outcome.
         candidates = [atom for atom in candidates if atom in varying]
     for a, b in permutations([atom for atom in lone if atom.op == "sum"], 2):

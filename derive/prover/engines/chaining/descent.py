@@ -170,3 +170,20 @@ def by_denominators(ctx: Context, goal: Node) -> Iterator[Reduction]:
 def _cleared(ctx: Context, goal: Node, q: Poly, weight: Positive, equal: Fact) -> Proof:
     fact = yield ctx, o.BUILD[goal.op](q)
     return follows(goal, times(weight, Positive(q, goal.op == "gt", fact)).fact, equal)
+
+
+def by_cases_of_values(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """A factor that a hypothesis gives one of two values, such as 0 and 1, takes each in turn."""
+
+    def proof(clause: Fact) -> Proof:
+        proofs = {}
+        for case in clause.formula.args:
+            proofs[case] = yield ctx.assuming(case), goal
+        return by_cases(clause, goal, proofs.get)
+
+    factors = {atom for monomial in goal.args[0].terms if len(monomial) > 1 for atom in monomial if atom.op == "at"}
+    for clause in ctx.clauses if factors else ():
+        cases = [case for case in clause.formula.args if case.op == "eq" and case not in ctx.known]
+        atoms = {atom for case in cases for atom in case.args[0].atoms()}
+        if len(cases) == len(clause.formula.args) == 2 and len(atoms) == 1 and atoms <= factors:
+            yield Reduction(goal, partial(proof, clause), 3 * DESCENT, "values")

@@ -109,6 +109,7 @@ LEMMAS = {
 
 
 AXIOM_USES = {
+    "power_positive_base": [bound("x**y", cost=1)],
     "abs_bounds": [always("abs(x)"), bound("abs(x)")],
     "max_bounds": [always("max(x, y)"), bound("max(x, y)", cost=1)],
     "floor": [always("floor(x)"), bound("floor(x)", cost=1)],

@@ -119,10 +119,10 @@ def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group:
     except KernelError:  # The rows that are read are themselves random, or the range is.
         return None
     blocks = any(node.op == "floor" for node in nodes_in(owner))
-    return with_proofs(ctx.cached(Context.only, _is_about_indices) or ctx, fact, rows, effort=3 if blocks else LINEAR)
+    return with_proofs(ctx.cached(Context.only, is_about_indices) or ctx, fact, rows, effort=3 if blocks else LINEAR)
 
 
-def _is_about_indices(formula: Node) -> bool:
+def is_about_indices(formula: Node) -> bool:
     return all(var.integer and not var.args[2] for var in formula.free)
 
 

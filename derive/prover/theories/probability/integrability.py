@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derive.kernel import TRUTH, Fact, combine, generalize
+from derive.kernel import TRUTH, Fact, combine, generalize, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, eq, ge
+from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
@@ -96,7 +96,7 @@ def _combined(ctx: Context, at: Outcome, p: Poly, parts: Iterable[tuple[Poly, Po
 
 
 def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
-    """From a hypothesis about every value of a real parameter, as of a moment generating function."""
+    """From a hypothesis about every value of a real parameter, as of a moment generating function, or with a filter."""
     goal = o.integrable(at.variable(p))
     for universal in list(ctx.universals):
         var, body = universal.formula.args[0].args
@@ -106,6 +106,10 @@ def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
                 for value in filter(is_closed, dict.fromkeys(guesses(var, pattern, goal))):
                     instantiate_at(ctx, universal, value)
     settle(ctx)
+    for clause in [clause for clause in ctx.clauses if any(case.op == "integrable" for case in clause.formula.args)]:
+        ctx.add(
+            resolve(clause, *filter(None, (ctx.prove(negate(c)) for c in clause.formula.args if c.op in COMPARISONS)))
+        )
     return ctx.known.get(goal)
 
 

@@ -65,7 +65,7 @@ def _levels(atom: Node, *terms: Node) -> list[Poly]:
         as_poly(member) - test.args[0] * (1 / c)
         for test in tests
         for member in test.args[0].atoms()
-        if member.op == "at" and member.args[0] is atom.args[0] and not member.args[-1].integer
+        if member.op == "at" and member.args[0] is atom.args[0] and len(member.args[-1].free) == 1
         if (c := test.args[0].terms.get((member,)))
         and len(varying_part(test.args[0], *member.args[-1].free).terms) == 1
     ]

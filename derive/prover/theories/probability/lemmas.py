@@ -24,6 +24,7 @@ LEMMAS = {
         use("mean_nonnegative"),
         use("mean_nonnegative", X="1 - X"),
     ),
+    "magnitude_of_inverse": lemma("u > 0; x >= u ⊢ abs(1/x) <= 1/u", use("inverse_monotone", x="u", y="x")),
     "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
     "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
     "integrable_sqrt": lemma(

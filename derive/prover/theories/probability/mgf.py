@@ -28,7 +28,13 @@ from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import total_over_options
 from derive.prover.theories.probability.events import means_in
-from derive.prover.theories.probability.independence import factored, has_independence, independent_terms, summand
+from derive.prover.theories.probability.independence import (
+    factored,
+    has_independence,
+    independent_terms,
+    is_about_indices,
+    summand,
+)
 from derive.prover.theories.probability.ranges import is_confined, upper_bound
 from derive.prover.theories.probability.tails import degrees_spoken_of
 
@@ -73,6 +79,8 @@ def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[Bound]:
 
 
 def _from_hypotheses(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+    if not any(exponent_of(node) for formula in ctx.assumed for node in nodes_in(formula)):
+        return
     ctx.mention(mean := at.mean(o.exp(e)))
     settle(ctx)
     if instantiate_widely(ctx):
@@ -149,10 +157,14 @@ def _over_a_sum(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
         each = yield from bound.proof()
         instance = ctx.instance("mgf_of_sum", a=lo, b=hi, Z=o.function(index, term), f=o.function(index, bound.value))
         each = each and follows(ge(bound.value - at.mean(o.exp(o.apply(term, as_poly(at.var))))), each)
-        return each and with_proofs(ctx, instance, for_all(index, lo, hi, each))
+        fact = each and with_proofs(ctx, instance, for_all(index, lo, hi, each))
+        return fact and combine([(1, fact), (-1, counted(bound).fact)])
 
-    for bound in mgf_bounds(inner, term):
-        yield Bound(o.multiplication(lo, hi, o.function(index, bound.value)), partial(proof, bound))
+    def counted(bound: Bound) -> Equal:
+        product = o.multiplication(lo, hi, o.function(index, bound.value))
+        return simplify(ctx.cached(Context.only, is_about_indices) or ctx, product)  # No definition is unfolded.
+
+    yield from (Bound(counted(bound).poly, partial(proof, bound)) for bound in mgf_bounds(inner, term))
 
 
 def _over_two_parts(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:

@@ -103,6 +103,11 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
     if atom.op == "abs" and (size := magnitude(ctx, var, atom.args[0])):
         fact = with_proofs(ctx, ctx.instance("magnitude_of_abs", x=atom.args[0], u=size[0]), size[1])
         return fact and (size[0], fact)
+    if atom.op == "inverse":
+        floors = [-top[0] for top in [upper_bound(ctx, var, -atom.args[0])] if top]
+        for floor in [*floors, ONE]:
+            if fact := ctx.rule("magnitude_of_inverse", LINEAR, x=atom.args[0], u=floor):
+                return o.inverse(floor), fact
     if atom.op in ("sqrt", "max", "floor"):
         sizes = [magnitude(ctx, var, argument) for argument in atom.args]
         if all(sizes):

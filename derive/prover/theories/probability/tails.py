@@ -38,7 +38,8 @@ class Markov(NamedTuple):
 
 def by_markov(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for event, key, _ in chances_in(ctx, p):
-        for way in _ways(ctx, event):
+        sides = {"ge": (1,), "gt": (1,), "eq": (1, -1)}.get(event.op, ())
+        for way in (way for side in sides for way in _ways(ctx, event.args[0] * side)):
             at, variable, threshold = usual_outcome(ctx), way.raised(way.base), way.raised(way.level)
             instance = ctx.instance("markov_step", S=lambda _, e=event: e, x=variable, y=threshold)
             proof, q = partial(_markov, ctx, event, way, instance), at.mean(variable - threshold * o.indicator(event))
@@ -64,10 +65,9 @@ def _on_event(
     return [positive, above and discharge(event, above)]
 
 
-def _ways(ctx: Context, event: Node) -> Iterator[Markov]:
-    if event.op not in ("ge", "gt"):
-        return
-    at, u = usual_outcome(ctx), event.args[0]
+def _ways(ctx: Context, u: Poly) -> Iterator[Markov]:
+    """For an event on which u is at least 0."""
+    at = usual_outcome(ctx)
     y, degrees = varying_part(u, at.var), degrees_spoken_of(ctx, u)
     shifts = [ZERO, *[Poly({m: c}) for m, c in (u - y).terms.items()]]
     floors = [bound[0] for bound in [upper_bound(at.ctx, at.var, -y)] if bound]
@@ -102,7 +102,7 @@ def by_needed_moments(ctx: Context, goal: Node) -> Iterator[Reduction]:
         if weight.value and event.op in ("ge", "gt"):
             at = usual_outcome(ctx)
             values = {"A": at.property(event), "y": p * (1 / weight.value) + at.chance(event)}
-            for way in _ways(ctx, event) if event.op == "gt" else ():
+            for way in _ways(ctx, event.args[0]) if event.op == "gt" else ():
                 if not ctx.prove(gt(way.level)):
                     variable, threshold = at.variable(way.raised(way.base)), way.raised(way.level)
                     instance = ctx.instance("strict_markov", X=variable, x=threshold, **values)
