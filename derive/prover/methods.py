@@ -62,6 +62,7 @@ from derive.prover.theories.matrices.goals import (
     with_products,
     with_vectors,
 )
+from derive.prover.theories.matrices.jensen import by_jensen_for_names
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
 from derive.prover.theories.probability.events import by_independent_events
 from derive.prover.theories.probability.independence import by_pairs, prove_independent
@@ -117,6 +118,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_unwritten_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
+    Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
     Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_integration, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=8),
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),

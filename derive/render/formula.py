@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, subterms, to_text
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, Type, free_symbols, subterms, to_text
 from derive.terms.applying import value_at
 from derive.terms.spelling import GREEK
 from derive.terms.text import chain_links, is_itself
@@ -71,6 +71,8 @@ def _on_arrays(term: Op) -> tuple[str, int] | None:
             row = formula(left, ATOM) + "ᵀ" if len(left.shape) == 1 else formula(left, MULTIPLY if is_chain else POWER)
             text = _beside(row, formula(right, POWER))
             return (f"({text})ᵀ", POWER) if (len(left.shape), len(right.shape)) == (1, 2) else (text, MULTIPLY)
+        case "at", (Sym(type=Type(dimension=Sym() | Num() | Op())), _, *_, Op("point") as vector):
+            return f"{formula(Op('entry', term.args[:-1]))}({formula(vector)})", ATOM
         case "entry", (array, *indices):
             form = "{}({})" if "reals" in array.shape[: len(indices)] else "{}[{}]"
             return form.format(formula(array, ATOM), ", ".join(map(formula, indices))), ATOM

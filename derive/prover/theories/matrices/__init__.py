@@ -6,7 +6,9 @@ determinants   the normal form and the sign of a determinant
 forms          quadratic forms that are never negative, and the vectors in a polynomial
 estimates      bounds: completing a square, Cauchy-Schwarz, Hölder and the triangle inequality
 convexity      what is known of all points, at the points in sight
+jensen         Jensen's inequality for a named function of a number
+search         a short search among those bounds and the hypotheses
 goals          the method, and the entries for the prover's tables
 
-None of it runs unless the statement is written with vectors.
+Apart from `jensen`, none of it runs unless the statement is written with vectors.
 """

@@ -35,7 +35,9 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
 from derive.prover.theories.matrices.networks import (
+    COLUMN,
     LETTERS,
+    ROW,
     Index,
     Match,
     Network,
@@ -44,6 +46,7 @@ from derive.prover.theories.matrices.networks import (
     network,
     placed,
     product_of,
+    rank_one_update,
     reordered,
     summed,
 )
@@ -171,6 +174,7 @@ class Algebra:
     def learn(self, ctx: Context, equation: Equation) -> None:
         step = self.reduced(ctx.assuming(*equation.guards), equation.fact.formula.args[0])
         fact = combine([(1, equation.fact), (-1, step.fact)])
+        fact = _with_unit_weight(ctx, fact, equation.variables)
         if fact.formula.op == "eq" and (rule := _oriented(equation._replace(fact=fact))):
             (self.mirrors if rule.turned else self.rules).append(rule)
             self.steps = {atom: step for atom, step in self.steps.items() if self._is_untouched(rule, atom, step)}
@@ -256,6 +260,8 @@ class Algebra:
             return
         self.inverses.add((size, matrix))
         try:
+            if update := self._update_of_inverse(ctx, size, matrix):
+                return self.learn(ctx, next(bodies(ctx, Equation(update))))
             inverse = ctx.instance("matrix_inverse", n=size, MA=matrix)
             turning = ctx.instance("inverse_symmetric", n=size, MA=matrix)
             guards = tuple(inverse.hypotheses) if inverse else ()
@@ -268,6 +274,14 @@ class Algebra:
         except BaseException:
             self.inverses.discard((size, matrix))
             raise
+
+    def _update_of_inverse(self, ctx: Context, size: Poly, matrix: Node) -> Fact | None:
+        """The formula of Sherman and Morrison, where the matrix before the update has an inverse that is in use."""
+        if not (parts := rank_one_update(matrix)):
+            return None
+        is_named = o.apply(parts["MA"], as_poly(ROW), as_poly(COLUMN)).atom
+        is_in_use = is_named or o.BUILD["det"](size, parts["MA"]).atom in ctx.atoms
+        return established(ctx, "inverse_update", n=size, **parts) if is_in_use else None
 
     def identity(
         self, ctx: Context, goal: Node, way: Callable[[Context, Node], Fact | None] | None = None
@@ -365,6 +379,18 @@ def _turn(equation: Equation) -> tuple[bool, int]:
     return not any(len(m) == 1 and m[0].op == "at" for m in terms), len(terms)
 
 
+def _with_unit_weight(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> Fact:
+    """An equation such as c*A == I, divided by the number c if that is not 0."""
+    terms = fact.formula.args[0].terms if fact.formula.op == "eq" else {}
+    longest = max(terms, key=_size, default=())
+    number = tuple(atom for atom in longest if atom.free.isdisjoint(variables))
+    if not number or number == longest or sum(_size(monomial) > 0 for monomial in terms) > 1:
+        return fact
+    scale, rest = poly_of(number), divide(poly_of(longest), number)[0] * terms[longest]
+    one = ctx.rule("inverse", x=scale)
+    return combine([(o.inverse(scale), fact), (-rest, one)]) if one else fact
+
+
 def _oriented(equation: Equation) -> Rule | None:
     p = equation.fact.formula.args[0]
     variables = tuple(var for var in equation.variables if var in p.free)
@@ -378,7 +404,8 @@ def _oriented(equation: Equation) -> Rule | None:
     def rank(monomial: Monomial) -> tuple[object, ...]:
         others = [node for m in p.terms if m != monomial for node in nodes_in(poly_of(m))]
         lone = monomial[0] if len(monomial) == 1 else None
-        is_name = lone and lone.op == "at" and all(_is_earlier(other, lone) for other in others)
+        is_name = lone and lone.op in ("at", "inverse_entry") and all(_is_earlier(other, lone) for other in others)
+        is_name = is_name and lone and (lone.op == "at" or any(other.op == lone.op for other in others))
         is_mean = lone and lone.op == "E" and all(other.op not in ("E", "sum") for other in others)
         size = _size(monomial)
         return bool(is_mean), bool(is_name), 0 if is_name else size, p.terms[monomial] > 0, poly_of(monomial).key
@@ -411,6 +438,8 @@ def _size(monomial: Monomial) -> int:
 
 def _is_earlier(node: Node, name: Node) -> bool:
     """Whether the node is no member of the name's family, or one that comes before it."""
+    if name.op != "at":
+        return node.op != name.op or len(nodes_in(node.args[1])) < len(nodes_in(name.args[1]))
     if node.op != "at" or node.args[0] is not name.args[0]:
         return True
     gap = name.args[1] - node.args[1]

@@ -11,7 +11,7 @@ from itertools import permutations
 
 from derive.kernel import Fact, assume, choose, combine, cut, discharge, generalize, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, ge, gt, negate
+from derive.kernel.formulas import both, disjuncts, ge, gt, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
 from derive.prover.core.instances import settle
@@ -165,14 +165,9 @@ class _Segment:
 
 def _optimality(ctx: Context, least: Fact, best: Poly, other: Poly, general: list[Fact]) -> Fact | None:
     """At a minimiser over a convex set, no direction into the set leads down."""
-    if not any(part.args == () and part.op == "and" for part in _at_best(least, best)):
+    if not _is_least_at(least, best) or not (fact := _along(segment := _Segment(ctx, best, other), least, general)):
         return None
-    segment = _Segment(ctx, best, other)
     chords = segment.chords(general)
-    for chord in chords:
-        segment.ctx.add(chord if chord.formula.op == "member" else None)
-    if not (fact := _taken(segment.ctx, least, segment.point)) or fact.formula.op != "ge":
-        return None
     for chord in (chord for chord in chords if chord.formula.op == "ge"):
         for value in (atom for atom in chord.formula.args[0].atoms() if segment.var in atom.free and atom.op == "at"):
             weight = divide(fact.formula.args[0], (value,))[0]
@@ -185,11 +180,19 @@ def _times(weight: Poly, sign: Fact, fact: Fact) -> Fact:
     return times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
 
 
-def _at_best(least: Fact, best: Poly) -> list[Node]:
-    """The inequality at the point, which is plainly true at a minimiser."""
+def _is_least_at(least: Fact, best: Poly) -> bool:
+    """Whether the two sides of the inequality are one term at the point."""
     var, body = least.formula.args[0].args
-    parts = body.args if body.op == "or" else (body,)
-    return [o.substitute(part, {var: as_code(best)}) for part in parts if part.op == "ge"]
+    sides = (part.args[0] for part in disjuncts(body) if part.op == "ge")
+    return any(not o.substitute(gap, {var: as_code(best)}).terms for gap in sides)
+
+
+def _along(segment: _Segment, fact: Fact, general: list[Fact]) -> Fact | None:
+    """The inequality at a point of the segment, which lies in any convex set that has its ends."""
+    for chord in segment.chords(general):
+        segment.ctx.add(chord if chord.formula.op == "member" else None)
+    found = _taken(segment.ctx, fact, segment.point)
+    return found if found and found.formula.op == "ge" else None
 
 
 def _tangents(ctx: Context, gradient: Fact, other: Poly, general: list[Fact]) -> Iterator[Fact | None]:
@@ -203,6 +206,9 @@ def _tangents(ctx: Context, gradient: Fact, other: Poly, general: list[Fact]) ->
     if not (error := _error(along.formula, value, segment.t)):
         return
     yield from (segment.slope(ctx, chord, error, along) for chord in segment.chords(own))
+    for least in (fact for fact in own if quantifiers(fact.formula) == "V" and _is_least_at(fact, start)):
+        if above := _along(segment, least, general):
+            yield segment.slope(ctx, above, -error, along)
     for smooth in (fact for fact in own if quantifiers(fact.formula) == SMOOTH):
         near = choose(specialize(smooth, as_code(start)))[1]
         bound = specialize(near, as_code(segment.point))

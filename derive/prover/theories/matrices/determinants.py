@@ -7,14 +7,11 @@ from collections.abc import Iterator
 from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, with_proofs
-from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.structure import common_factor, divide, poly_of
 from derive.prover.theories.matrices.algebra import entries_reduced, established
-from derive.prover.theories.matrices.networks import PLACE, sides
-
-ROW, COLUMN = (variable("#entry", True, serial=serial) for serial in (1, 2))
+from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix, rank_one_update, sides
 
 
 def sign_of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
@@ -29,16 +26,12 @@ def of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
     return next(filter(None, facts), None) if entry.terms else None
 
 
-def _matrix(entry: Poly) -> Node:
-    return o.function(ROW, o.function(COLUMN, entry))
-
-
 def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str, Poly | Node]]]:
     if entry == o.indicator(eq(as_poly(ROW) - as_poly(COLUMN))):
         yield "det_rank_one", dict.fromkeys(("vx", "vy"), o.function(ROW, ZERO))
     number = tuple(atom for atom in common_factor(entry) if atom.free.isdisjoint((ROW, COLUMN)))
     if (scale := poly_of(number) * (entry.leading() if len(entry.terms) == 1 else 1)) != ONE:
-        yield "det_multiple", {"x": scale, "MA": _matrix(divide(entry, number)[0] * (1 / scale.leading()))}
+        yield "det_multiple", {"x": scale, "MA": as_matrix(divide(entry, number)[0] * (1 / scale.leading()))}
     for length, *pair in sides(entry.atom) if entry.atom else ():
         left, right = pair if ROW in pair[0].free else pair[::-1]
         if length == size and COLUMN not in left.free and ROW not in right.free:
@@ -46,16 +39,3 @@ def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str
             yield "det_product", {"MA": factors[0], "MB": factors[1], "MC": matrix}
     if update := rank_one_update(matrix):
         yield "det_update", update
-
-
-def rank_one_update(matrix: Node) -> dict[str, Poly | Node] | None:
-    """The matrix as MA + outer(vx, vy)."""
-    entry = o.apply(matrix, as_poly(ROW), as_poly(COLUMN))
-    outer = Poly({m: c for m, c in entry.terms.items() if not any({ROW, COLUMN} <= atom.free for atom in m)})
-    if not outer.terms or outer == entry:
-        return None
-    column = divide(outer, tuple(atom for atom in next(iter(outer.terms)) if COLUMN in atom.free))[0]
-    row = exact_quotient(outer, column)
-    if row is None or ROW in row.free or COLUMN in column.free:
-        return None
-    return {"MA": _matrix(entry - outer), "vx": o.function(ROW, column), "vy": o.function(COLUMN, row)}

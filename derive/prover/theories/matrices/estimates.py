@@ -13,12 +13,14 @@ from typing import NamedTuple
 from derive.kernel import Fact, combine, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import Context, briefly
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
 from derive.prover.core.moves import Estimate, Lazy, Proof, cancelled, established, subtracted
 from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide
+from derive.prover.core.structure import closed_nodes, common_factor, divide, poly_of
+from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.matrices.forms import (
     Form,
@@ -63,6 +65,7 @@ def by_vectors(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for form in available:
         norms = _norms(ctx, form, [p, *facts])
         yield from _schwarz(ctx, p, form, norms)
+        yield from _of_totals(ctx, p, norms)
         yield from _triangles(ctx, p, norms)
     yield from _under_roots(ctx, p)
     yield from _hoelder(ctx, p, facts)
@@ -141,6 +144,39 @@ def _triangles(ctx: Context, p: Poly, norms: list[Norm]) -> Iterator[Estimate]:
         for parts in _decompositions(ctx, whole.vector, [norm for norm in norms if norm != whole], MAX_SIDES):
             q = sum((norm.value * size for norm, size, _ in parts), ZERO) - whole.value
             yield from cancelled(ctx, p, q, whole.value, _later(_triangle, ctx, parts), KNOWN, "triangle")
+
+
+def _of_totals(ctx: Context, p: Poly, norms: list[Norm]) -> Iterator[Estimate]:
+    """The norm of a sum or a mean of vectors is at most the sum or the mean of their norms."""
+    for norm in (norm for norm in norms if norm.value.atom in p.atoms()):
+        for total in operators_in(ctx, norm.vector)[:1]:
+            inner, var = total.inside(ctx)
+            merged = total.merge(ctx, norm.vector, var)
+            if merged and (not merged.rest.terms or total.mass == ONE):
+                # A factor in front stays outside the root, where it can meet the hypotheses.
+                term = merged.body + merged.rest
+                factor = tuple(atom for atom in common_factor(term) if PLACE not in atom.free)
+                if not briefly(inner, ge(scale := poly_of(factor))):
+                    factor, scale = (), ONE
+                term = divide(term, factor)[0]
+                limit = total.total(var, scale * o.sqrt(norm.form.square(inner, term)))
+                proof = _later(_norm_of_total, ctx, total, norm, scale, term, limit)
+                yield from cancelled(ctx, p, limit - norm.value, norm.value, proof, KNOWN + 0.3, "triangle")
+
+
+def _norm_of_total(ctx: Context, total: Total, norm: Norm, scale: Poly, term: Poly, limit: Poly) -> Fact | None:
+    """Take the inner product of each term with the whole."""
+    inner, form, square = total.inside(ctx)[0], norm.form, norm.form.square(ctx, norm.vector)
+    cross, sign = form.cross(inner, norm.vector, term), briefly(inner, ge(scale))
+    gap = norm.value * o.sqrt(form.square(inner, term)) - cross
+    facts = form.schwarz(inner, norm.vector, term, "product_below_roots"), ctx.instance("abs_bounds", x=cross)
+    if not (facts[0] and facts[1] and sign and (each := follows(ge(gap), facts[0], *split(facts[1])))):
+        return None
+    whole = total.lift(ctx, times(Positive(scale, False, sign), Positive(gap, False, each)).fact, scale * gap)
+    step = simplify(ctx, goal := norm.value * limit - square)
+    below = whole and follows(ge(goal), simplified_fact(ctx, whole), step.fact)
+    instance = ctx.instance("root_below_cofactor", x=square, y=limit)
+    return with_proofs(ctx, instance, below, form.at(ctx, norm.vector), effort=NORMAL)
 
 
 Part = tuple[Norm, Poly, int]  # A norm, and the size and the sign of its vector's weight.

@@ -49,7 +49,7 @@ class Form(NamedTuple):
         step = algebra_of(ctx).reduced(ctx, _value(self.fact.formula, u))
         return combine([(1, fact), (-1, step.fact)])
 
-    def schwarz(self, ctx: Context, u: Poly, v: Poly, name: str | None = None, **values: Poly) -> Fact | None:
+    def schwarz(self, ctx: Context, u: Poly, v: Poly, name: str | None = None, /, **values: Poly) -> Fact | None:
         """That the square of `cross` is at most the product of the squares, or a lemma with that premise."""
         t, table = ctx.session.fresh(), {"x": self.square(ctx, u), "y": self.cross(ctx, u, v), "z": self.square(ctx, v)}
         every = generalize(t, self.at(ctx, u * as_poly(t) + v))
@@ -132,11 +132,26 @@ def _complements(ctx: Context, first: Form, second: Form) -> dict[str, Poly | No
     return {} if rest.terms else {"n": size, "MA": matrix_of(ctx, first), "x": scale}
 
 
+def unit(index: Poly) -> Poly:
+    """The vector that is 1 at the index, and 0 elsewhere."""
+    return o.indicator(o.BUILD["eq"](as_poly(PLACE) - index))
+
+
+def at_entries(ctx: Context, p: Poly) -> Iterator[Fact]:
+    """What the stated forms say of the entries of their matrices that are in p."""
+    for form in (form for fact in ctx.universals for form in _as_form(fact)):
+        for atom in p.atoms():
+            places = [index for index in atom.args[1:] if index.integer][-2:] if atom.op == "at" else []
+            if len(places) == 2 and atom.args[0] in form.fact.formula.free:
+                u, v = map(unit, places)
+                yield from (form.at(ctx, vector) for vector in dict.fromkeys((u, v, u + v, u - v)) if vector.terms)
+                yield from filter(None, [u != v and form.schwarz(ctx, u, v)])
+
+
 def matrix_of(ctx: Context, form: Form) -> Node:
     inner, i = ctx.for_each(ZERO, form.size)
     inner, j = inner.for_each(ZERO, form.size)
-    units = [o.indicator(o.BUILD["eq"](as_poly(PLACE) - as_poly(var))) for var in (i, j)]
-    return o.function(i, o.function(j, form.cross(inner, *units)))
+    return o.function(i, o.function(j, form.cross(inner, unit(as_poly(i)), unit(as_poly(j)))))
 
 
 def vectors_in(terms: Iterable[Poly]) -> list[tuple[Poly, Poly]]:

@@ -13,14 +13,15 @@ from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import AtomRule
 from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.plans import by_clearing
-from derive.prover.core.rewriting import witnessed
+from derive.prover.core.rewriting import learned, witnessed
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.engines.numbers import by_numbers
 from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced, over_vectors
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
 from derive.prover.theories.matrices.estimates import completions, roots_of
-from derive.prover.theories.matrices.forms import as_code, forms, size_of, spreads, vectors_in
+from derive.prover.theories.matrices.forms import as_code, at_entries, forms, size_of, spreads, vectors_in
 from derive.prover.theories.matrices.networks import LETTERS, network
 from derive.prover.theories.matrices.search import by_bounds
 
@@ -63,6 +64,9 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     if goal.op == "eq":
         return _equation(ctx, goal, ())
+    if not goal.height and (facts := list(at_entries(ctx, goal.args[0]))):
+        inner = ctx.child()
+        return ctx.session.within(SQUARES_WORK, by_numbers, inner, goal, effort) if learned(inner, facts) else None
     if not any(closed_nodes(goal, "sum", "code", "opnorm", "det")) and not any(map(_has_vectors, ctx.stated)):
         return None
     if _is_about_a_coordinate(ctx, goal):

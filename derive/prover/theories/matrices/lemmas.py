@@ -1,16 +1,31 @@
 """Lemmas on vectors and matrices."""
 
+from functools import reduce
 from typing import Any
 
-from derive.kernel import TRUTH, Fact, assume, choose, combine, congruence, discharge, resolve, specialize, split
+from derive.kernel import (
+    TRUTH,
+    Fact,
+    assume,
+    choose,
+    combine,
+    congruence,
+    discharge,
+    generalize,
+    resolve,
+    specialize,
+    split,
+)
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt, negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import ONE, ZERO, as_poly
 from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
+from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.script import SYMBOLS, Lemma, Step, each, every, induction, lemma, times, use
+from derive.prover.core.totals import SumOver
 from derive.prover.core.uses import Usage, always, bound, read_value
-from derive.prover.theories.matrices.forms import as_code, forms
+from derive.prover.theories.matrices.forms import as_code, euclidean, forms
 from derive.prover.theories.matrices.networks import PLACE
 from derive.prover.theories.sums.lemmas import EACH
 
@@ -64,6 +79,30 @@ def _along_the_chord(ctx: Context) -> Fact | None:
     return specialize(convex, read_value("", "x/(x + y)", SYMBOLS))
 
 
+def _row_by_row(ctx: Context) -> Fact | None:
+    rows, code = SumOver((ZERO, _read("m"))), ctx.session.fresh()
+    inner, i = rows.inside(ctx)
+    (form,), some = euclidean(inner, _read("n")), o.coordinate(as_poly(code), as_poly(PLACE))
+    fact = rows.lift(ctx, form.schwarz(inner, o.apply(_read("MD"), as_poly(i), as_poly(PLACE)), some))
+    goal = o.substitute(
+        _read("norm(MD @ vx)**2 <= sqrt(norm(MD)**2)**2*norm(vx)**2"),
+        {symbol_of(SYMBOLS["vx"]): o.function(PLACE, some)},
+    )
+    known = ctx.child()
+    known.add(fact and simplified_fact(ctx, fact))
+    return (proof := known.prove(goal, NORMAL)) and generalize(code, proof)
+
+
+_UPDATED, _GROWTH = "MA + outer(vx, vy)", "1 + inner(inv(MA) @ vx, vy)"
+_UPDATED_INVERSE = f"inv(MA) - outer(inv(MA) @ vx, vy @ inv(MA))/({_GROWTH})"
+
+
+def _across_three_points(ctx: Context) -> Fact | None:
+    return reduce(specialize, map(_read, ("u", "v", _SHARE)), ctx.universals[0])
+
+
+_SHARE, _SLOPE = "((v - x)/(v - u))", "sup((f(x) - f(t))/(x - t) for t in reals if t < x)"
+_CHORDS = {"S": "t -> t < x", "f": "t -> (f(x) - f(t))/(x - t)"}
 _STEPS = "for t in reals if 0 < t <= 1"
 _WEIGHT, _TOTAL = f"sum(g(i) {EACH})", f"sum(g(i)*XS[i] {EACH})"
 _NEXT = {name: text.replace("(a, b)", "(a, b + 1)") for name, text in {"weight": _WEIGHT, "total": _TOTAL}.items()}
@@ -140,6 +179,21 @@ LEMMAS = {
         use("det_rank_one", vx="inv(MA) @ vx"),
         times("det(eye(n) + outer(inv(MA) @ vx, vy)) == 1 + inner(inv(MA) @ vx, vy)", "det(MA)"),
     ),
+    "right_inverse": on_vectors("det(MA) != 0; MA @ MB == eye(n) ⊢ inv(MA) == MB"),
+    "inverse_update": on_vectors(
+        f"det(MA) != 0; det({_UPDATED}) != 0 ⊢ inv({_UPDATED}) == {_UPDATED_INVERSE}",
+        use("det_update"),
+        f"{_GROWTH} != 0",
+        f"({_UPDATED}) @ ({_UPDATED_INVERSE}) == eye(n)",
+        use("right_inverse", MA=_UPDATED, MB=_UPDATED_INVERSE),
+    ),
+    "opnorm_below_frobenius": on_vectors(
+        "⊢ opnorm(MD) <= norm(MD)",
+        bound("opnorm(MD)", cost=1.5),
+        _row_by_row,
+        use("opnorm_least", x="norm(MD)"),
+    ),
+    "root_below_cofactor": lemma("x >= 0; y >= 0; x <= sqrt(x)*y ⊢ sqrt(x) <= y", use("sqrt_square")),
     "product_of_complements": on_vectors(
         "psd(MA); psd(x*eye(n) - MA) ⊢ norm(MA @ vx)**2 <= x*inner(vx, MA @ vx)",
         _schwarz,
@@ -193,6 +247,37 @@ LEMMAS = {
             times("x/(x + y)*fv(vx) + (1 - x/(x + y))*fv(vy) - fv(vz) >= 0", "x + y > 0"),
         ),
         "x + y > 0 or (x + y)*fv(vz) == x*fv(vx) + y*fv(vy)",
+    ),
+    "convex_slopes": lemma(
+        "convex(f); u < x; x < v ⊢ (f(x) - f(u))/(x - u) <= (f(v) - f(x))/(v - x)",
+        f"0 <= {_SHARE} <= 1",
+        _across_three_points,
+        use("equal_values", g="t -> f(t)", y=f"{_SHARE}*u + (1 - {_SHARE})*v"),
+        times(f"{_SHARE}*f(u) + (1 - {_SHARE})*f(v) - f(x) >= 0", "v - u > 0"),
+        "(f(x) - f(u))*(v - x) <= (f(v) - f(x))*(x - u)",
+    ),
+    "convex_above_a_line": lemma(
+        f"convex(f) ⊢ f(y) >= f(x) + {_SLOPE}*(y - x)",
+        every("u", "u < x ⊢ (f(x) - f(u))/(x - u) <= f(x + 1) - f(x)", use("convex_slopes", v="x + 1")),
+        every(
+            "k",
+            f"y < x ⊢ f(y) >= f(x) + {_SLOPE}*(y - x)",
+            use("sup_upper", **_CHORDS, x="f(x + 1) - f(x)"),
+            times(f"{_SLOPE} - (f(x) - f(y))/(x - y) >= 0", "x - y > 0"),
+        ),
+        every(
+            "k",
+            f"x < y ⊢ f(y) >= f(x) + {_SLOPE}*(y - x)",
+            every("u", "u < x ⊢ (f(x) - f(u))/(x - u) <= (f(y) - f(x))/(y - x)", use("convex_slopes", v="y")),
+            use("sup_least", **_CHORDS, y="x - 1", x="(f(y) - f(x))/(y - x)"),
+            times(f"(f(y) - f(x))/(y - x) - {_SLOPE} >= 0", "y - x > 0"),
+        ),
+        every(
+            "k",
+            f"x == y ⊢ f(y) >= f(x) + {_SLOPE}*(y - x)",
+            use("equal_values", g="t -> f(t)"),
+            times("x == y", _SLOPE),
+        ),
     ),
     "weighted_sum_vanishes": lemma(
         f"{_WEIGHTED} ⊢ {_WEIGHT}*(sum(g(i)*f(i) {EACH})/{_WEIGHT}) == sum(g(i)*f(i) {EACH})",

@@ -16,7 +16,8 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, within
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, for_all
-from derive.prover.core.structure import nodes_in, poly_of
+from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.structure import divide, nodes_in, poly_of
 
 MAX_INDICES = 14
 LETTERS = ("at", "inverse_entry", "coordinate")
@@ -188,6 +189,7 @@ def _at(term: Poly | Node, places: Places, variables: frozenset[Node]) -> Poly |
 
 
 PLACE = variable("#place", True, serial=1)  # A vector is a polynomial in this index.
+ROW, COLUMN = (variable("#entry", True, serial=serial) for serial in (1, 2))
 
 
 @lru_cache(maxsize=4_000)
@@ -206,3 +208,20 @@ def sides(atom: Node) -> tuple[tuple[Poly, Poly, Poly], ...]:
             u, v = (o.substitute(half, {cut_at.var: as_poly(PLACE)}) for half in halves)
             found.append((cut_at.hi, u, v))
     return tuple(found)
+
+
+def as_matrix(entry: Poly) -> Node:
+    return o.function(ROW, o.function(COLUMN, entry))
+
+
+def rank_one_update(matrix: Node) -> dict[str, Poly | Node] | None:
+    """The matrix as MA + outer(vx, vy)."""
+    entry = o.apply(matrix, as_poly(ROW), as_poly(COLUMN))
+    outer = Poly({m: c for m, c in entry.terms.items() if not any({ROW, COLUMN} <= atom.free for atom in m)})
+    if not outer.terms or outer == entry:
+        return None
+    column = divide(outer, tuple(atom for atom in next(iter(outer.terms)) if COLUMN in atom.free))[0]
+    row = exact_quotient(outer, column)
+    if row is None or ROW in row.free or COLUMN in column.free:
+        return None
+    return {"MA": as_matrix(entry - outer), "vx": o.function(ROW, column), "vy": o.function(COLUMN, row)}
