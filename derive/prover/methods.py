@@ -104,7 +104,7 @@ from derive.prover.theories.sequences.telescoping import (
 from derive.prover.theories.sequences.visits import by_visits, inhabited_ranges, with_partitions
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen
-from derive.prover.theories.sums.counts import counts_in_pairs, terms_below_sums
+from derive.prover.theories.sums.counts import counts_in_pairs, signs_of_sums, terms_below_sums
 from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_sum
@@ -277,6 +277,7 @@ REDUCTIONS = [
 
 
 CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
+    signs_of_sums,
     inhabited_ranges,
     entrywise_recurrences,
     integrable_states,

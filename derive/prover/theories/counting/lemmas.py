@@ -7,6 +7,7 @@ from derive.prover.theories.sequences.lemmas import last_term
 _INSIDE = "0 <= k; k <= n"
 _ABSORBED = "comb(n + 1, k + 1) == (n + 1)*comb(n, k)/(k + 1)"
 _NEXT = "comb(n, k + 1) == (n - k)*comb(n, k)/(k + 1)"
+_INVERSES = "sum(1/factorial(i) for i in range({}))"
 _HEAD = "sum(comb(n, i) for i in range(k + 1))"
 
 
@@ -205,6 +206,22 @@ LEMMAS = {
             last_term("log(i)", "1", "k + 1"),
         ),
         bound("sum(log(i) for i in range(1, n))", k="n - 1", cost=1.0),
+    ),
+    "inverse_factorials_so_far": lemma(
+        f"k >= 1 ⊢ {_INVERSES.format('k + 1')} <= 3 - 1/factorial(k)",
+        induction(
+            "k",
+            "1",
+            last_term("1/factorial(i)", "0", "k + 1"),
+            use("factorial_step"),
+            "2/factorial(k + 1) <= 1/factorial(k)",
+        ),
+    ),
+    "inverse_factorials": lemma(
+        f"k >= 0 ⊢ {_INVERSES.format('k')} <= 3",
+        use("inverse_factorials_so_far", k="k + 1"),
+        use("sum_split", a="0", m="k", b="k + 2", f="i -> 1/factorial(i)"),
+        bound(_INVERSES.format("k"), cost=0.3),
     ),
     "log_factorial_above": lemma(
         "k >= 1 ⊢ log(factorial(k)) >= k*log(k) - k + 1",

@@ -8,7 +8,7 @@ leading terms cancel.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact
@@ -21,6 +21,7 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.rewriting import is_explicit, share_of, terms_with
 from derive.prover.core.structure import nodes_in, poly_of
 from derive.prover.theories.limits.eventually import Tail, threshold
+from derive.prover.theories.sequences.closed_forms import in_closed_form
 
 MAX_DEPTH = 24
 HALF = o.inverse(as_poly(2))
@@ -76,7 +77,8 @@ class Growth:
             return self._made("limit_constant", p, ZERO, x=p)
         if found := next(self._by_hypotheses(p, exactly=True), None):
             return found
-        if (normal := simplify(self.tail.ctx, p)).fact is not TRUTH and (found := self.order(normal.poly)):
+        normal = simplify(self.tail.ctx, p).then(partial(in_closed_form, self.tail.ctx))
+        if normal.fact is not TRUTH and (found := self.order(normal.poly)):
             return self._equal(p, found, normal.fact)
         return self._by_parts(p) or next(self._by_hypotheses(p, exactly=False), None)
 

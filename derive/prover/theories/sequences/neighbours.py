@@ -18,7 +18,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.plans import carry_out, simplified
-from derive.prover.core.rewriting import Rewriter, affine, applied, learned
+from derive.prover.core.rewriting import Rewriter, affine, applied, exact_quotient, learned
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
 from derive.prover.core.totals import over
@@ -169,12 +169,16 @@ def _of_comb(ctx: Context, atom: Node, atoms: list[Node]) -> Fact | None:
 
 
 def turning_points(f: Node) -> Iterator[Poly]:
-    """The first index past each threshold that an indicator in the term sets."""
+    """The first index past each threshold at which an indicator, a maximum or an absolute value in the term turns."""
     var, body = f.args
-    for condition in (atom.args[0] for atom in body.atoms() if atom.op == "indicator"):
-        if condition.op == "ge" and (line := affine(condition.args[0], var)) and line[0].value:
-            root = -line[1] * o.inverse(line[0])
-            yield -o.floor(-root) if line[0].value > 0 else o.floor(root) + 1
+    for node in nodes_in(body):
+        gap = node.args[0] - node.args[1] if node.op == "max" else node.args[0] if node.op in ("ge", "abs") else None
+        if gap is not None and len(gap.terms) == 2 and sum(gap.terms.values()) == 0 and () in gap.terms:
+            gap = gap.atoms()[0].args[0] if gap.atoms()[0].op == "exp" else gap  # exp(x) passes 1 where x passes 0.
+        if gap is not None and (line := affine(gap, var)) and is_closed(line[1]):
+            root = exact_quotient(-line[1], line[0])
+            if root is not None and (line[0].value or root.integer):
+                yield -o.floor(-root) if node.op != "ge" or line[0].leading() > 0 else o.floor(root) + 1
 
 
 def cut_at(ctx: Context, atom: Node, points: list[Poly]) -> Fact | None:

@@ -96,6 +96,8 @@ def by_thresholds(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """A hypothesis that holds only for some of the indices bounds those terms, and leaves the others as they are."""
     for known in known_facts(ctx) if ctx.bound and ctx.bound.integer else ():
         for test in (atom for atom in known.poly.atoms() if atom.op == "indicator" and atom not in p.atoms()):
+            if test.args[0].op == "ge" and any(ctx.prove(ge(1 + test.args[0].args[0] * side)) for side in (1, -1)):
+                continue  # It only leaves out an end of the range.
             where, elsewhere = divide(known.poly, (test,))
             plain = where if not elsewhere.terms else elsewhere if where == -elsewhere else ZERO
             for member in (a for a in plain.atoms() if a.op == "at" and is_local(ctx, a) and a in p.atoms()):

@@ -247,12 +247,17 @@ def entrywise_recurrences(ctx: Context, _: Node) -> Iterator[Fact]:
                 yield from (for_all(j, *entries, for_all(t, *steps, fact)) for fact in members_of(at_step, each, j))
 
 
+def _reads_before_start(fact: Fact) -> bool:
+    return any((member.args[1].value or 0) < 0 for member in closed_nodes(fact.formula, "at"))
+
+
 def _carried(ctx: Context, p: Poly) -> list[Fact]:
     if not lags(ctx):
         return []
     inner = ctx.child()
     inner.mention(p)
-    facts = [simplified_fact(inner, fact) for fact in unrolled(inner) if fact.formula.op in ("ge", "gt")]
+    facts = [fact for fact in unrolled(inner) if fact.formula.op in ("ge", "gt") and not _reads_before_start(fact)]
+    facts = [simplified_fact(inner, fact) for fact in facts]
     sides = {fact.formula.args[0]: fact for fact in facts if fact.formula.args}
     for q, fact in list(sides.items()) if ctx.bound and not ctx.bound.integer else ():
         # At one outcome, the last state is dropped at once: it may have no mean.

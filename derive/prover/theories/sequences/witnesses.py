@@ -11,16 +11,16 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import lcm
 
-from derive.kernel import Fact, assume, choose, congruence, discharge, resolve
+from derive.kernel import Fact, assume, choose, congruence, cut, discharge, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, conjuncts, either, eq, ge, negate
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, conjuncts, either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.rewriting import affine, applied, at_value, witnessed
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.simplex import excluded_middle
-from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.structure import closed_nodes, nodes_in, range_of
 from derive.prover.theories.limits.convergence import prove_by_a_tail
 from derive.prover.theories.limits.eventually import is_eventual
 
@@ -35,7 +35,21 @@ def prove_existence(ctx: Context, goal: Node, effort: int) -> Fact | None:
         ctx.session.within(BUDGETS[effort], _by_known_witnesses, ctx, goal, effort)
         or prove_by_a_tail(ctx, goal, effort)
         or ctx.session.within(BUDGETS[effort], way, ctx, goal, effort)
+        or _by_greatest(ctx, goal, effort)
     )
+
+
+def _by_greatest(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """Some index passes a level if the best one does, which is a comparison for the search: the pigeonhole."""
+    var, body = opened(ctx, goal.args[0])
+    if effort == NORMAL or not (ends := range_of(negate(goal))):
+        return None
+    tests = set(conjuncts(body)) - set(conjuncts(within(as_poly(var), *ends)))
+    if len(tests) != 1 or (test := tests.pop()).op not in ("ge", "gt"):
+        return None
+    best = o.greatest(*ends, o.function(var, TRUE), o.function(var, test.args[0]))
+    fact = ctx.prove(o.BUILD[test.op](best), effort)
+    return fact and (found := ctx.assuming(fact.formula).prove(goal, LINEAR)) and cut(found, fact)
 
 
 def _by_known_witnesses(ctx: Context, goal: Node, effort: int) -> Fact | None:

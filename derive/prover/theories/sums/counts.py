@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import combinations
 
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
@@ -45,3 +47,9 @@ def terms_below_sums(ctx: Context) -> bool:
             if any(family in f.free for family, _ in ctx.indices):
                 added |= ctx.add(ctx.rule("terms_below_sum", a=lo, b=hi, f=f), 1)
     return added
+
+
+def signs_of_sums(ctx: Context, _: Node) -> Iterator[Fact | None]:
+    """The signs of the sums in the hypotheses, which give those of the names that bound them."""
+    sums = {atom: None for fact in ctx.stated if fact.formula.op != "or" for atom in fact.formula.args[0].atoms()}
+    return (ctx.prove(ge(as_poly(atom))) for atom in sums if atom.op == "sum")
