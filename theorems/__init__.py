@@ -30,6 +30,7 @@ expected_excess_risk: Theorem
 expected_excess_risk_scaled: Theorem
 expected_max_deviation: Theorem
 fair_coin: Theorem
+fano_inequality: Theorem
 gap_recovery: Theorem
 hoeffding_inequality: Theorem
 hoeffding_lemma: Theorem

@@ -20,6 +20,7 @@ SUBJECTS = {
     "Lower bounds on tails, coins and the normal law": [
         "paley_zygmund", "symmetric_tail", "central_binomial", "coin_step", "fair_coin", "normal_tail",
     ],
+    "Lower bounds for any method": ["fano_inequality"],
     "Examples and counterexamples": [
         "equal_risk_example", "shrinking_gap_example", "bernoulli_tie_example", "consistency_without_recovery",
         "selected_index_is_not_fixed", "no_fast_rate_from_boundedness",
