@@ -13,9 +13,9 @@ from gmpy2 import mpq
 
 from derive.kernel import TRUTH, Fact, combine, discharge, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, TOTALS, Context, for_all, with_proofs
+from derive.prover.core.context import NORMAL, SIDE_WORK, TOTALS, Context, for_all, with_proofs
 from derive.prover.core.moves import (
     Estimate,
     Lazy,
@@ -28,8 +28,9 @@ from derive.prover.core.moves import (
     lower_bounds,
     may_be_nonnegative,
 )
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import Equal, replaced, simplify
 from derive.prover.core.outcomes import Outcome, almost_surely, is_chance, usual_outcome, varying_part
+from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
@@ -65,8 +66,25 @@ def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
             _bernstein(ctx, event, allowed),
             _at_needed_rates(ctx, event, allowed),
         )
-        for k, (value, proof) in enumerate(bounds):
+        for k, (value, proof) in enumerate(_met(ctx, event, bound, allowed) for bound in bounds):
             yield from cancelled(ctx, p, value - at.chance(event), key, proof, 0.3 + 0.2 * k, "Chernoff")
+
+
+def _met(ctx: Context, event: Node, bound: Bound, allowed: Poly) -> Bound:
+    """At the best rate, the bound's exponent is often the goal's in other terms."""
+    ratio = exact_quotient(bound.value, allowed) if len(bound.value.terms) == len(allowed.terms) == 1 else None
+    if not (ratio and ratio.atom and ratio.atom.op == "exp"):
+        return bound
+    step, chance = simplify(ctx, gap := ratio.atom.args[0]), usual_outcome(ctx).chance(event)
+    zero = ctx.prove(eq(step.poly)) or ctx.session.within(2 * SIDE_WORK, by_clearing, ctx, eq(step.poly), NORMAL)
+    if not (zero := zero and follows(eq(gap), zero, step.fact)):
+        return bound
+    same = replaced(ctx, lambda x: allowed * o.exp(x), gap, Equal(ZERO, zero)).fact
+
+    def proof() -> Proof:
+        return (fact := (yield from bound.proof())) and follows(ge(allowed - chance), fact, same)
+
+    return Bound(allowed, proof)
 
 
 def _at_rate(ctx: Context, event: Node, rate: Poly) -> Iterator[Bound]:
