@@ -10,8 +10,9 @@ from derive.proofs.context import Context, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Have, Reasons, Use
-from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, indicator, op, sort_of, substitute
+from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, Term, children, indicator, op, sort_of, substitute
 from derive.terms.applying import value_at
+from derive.terms.conditioning import GIVEN, as_value, at_values
 from derive.terms.reader import Expression, is_sympy
 from derive.terms.shapes import described, is_array
 from derive.terms.tree import indexed
@@ -40,7 +41,7 @@ def use(
     The name of a hypothesis or a step that says "for all t" takes it at a value, as in `use("mgf", t="4*x")`.
 
     A name that is given no value stands for itself. A family's value is another family, a `lambda` of its indices,
-    or an expression under a key such as "L[i, j]".
+    or an expression under a key such as "L[i, j]". With `given=G`, the theorem's means are taken given G.
     """
     with at(caller()):
         pairs = [applied(key, value) for key, value in {**(values or {}), **named}.items()]
@@ -59,7 +60,7 @@ def _use(
     """The claim keeps the theorem's abbreviations, if they mean the same here."""
     values = read_values(theorem, pairs, context, source)
     table = {value.symbol: value.replacement({}) for value in values}
-    short, full = (substitute(statement.claim, table) for statement in (theorem.written, theorem.statement))
+    short, full = (at_values(statement.claim, table) for statement in (theorem.written, theorem.statement))
     alike = substitute(short, context.definitions) == substitute(full, context.definitions)
     return Use(theorem, values, short if alike else full, name=name, source=source)
 
@@ -113,6 +114,9 @@ def read_values(
     values = {}
     for key, value in pairs:
         name, names, _ = context.head(key)
+        if name == GIVEN.name and name not in symbols:
+            values[name] = Define(GIVEN, (), _information(value, context), source=source)
+            continue
         if name not in symbols:
             raise InputError(f"{theorem.name} has no {name}. Its names are {', '.join(symbols)}")
         values[name] = _value(symbols[name], names, value, context, source)
@@ -125,6 +129,16 @@ def read_values(
             elif name not in values and symbol in context.definitions:
                 values[name] = _value(symbol, (), symbol, context, source)
     return tuple(values.values())
+
+
+def _information(value: Expression, context: Context) -> Term:
+    if isinstance(value, str):
+        known = context.condition(f"determined(0, by={value})")
+    else:
+        from derive.terms.symbolic import determined
+
+        known = context.condition(determined(0, value))
+    return as_value(*children(known)[1:])
 
 
 def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Context, source: Source) -> Define:

@@ -22,6 +22,7 @@ from derive.prover import Scope, Shown
 from derive.prover.inferences import apply_theorem, induct, instance_at, join_links
 from derive.terms import TRUE, Bind, Statement, Sym, Term, conjunction, op, substitute
 from derive.terms.applying import quantified
+from derive.terms.conditioning import at_values, holds_fixed
 from derive.terms.variables import Replacement
 
 Outcome = tuple[Result, Shown]
@@ -225,7 +226,7 @@ class Walk:
     def use(self, step: Use) -> Outcome:
         theorem = step.theorem
         values = {value.symbol: value.replacement(self.definitions) for value in step.values}
-        claim, meaning = step.claim, substitute(theorem.statement.claim, values)
+        claim, meaning = step.claim, at_values(theorem.statement.claim, values)
         earlier = theorem.check_within(self.budget)
         if not earlier or not (certificate := earlier.certificate):
             message = (
@@ -236,7 +237,8 @@ class Walk:
         def stages() -> Iterator[Shown | None]:
             yield apply_theorem(self.scope, certificate, values)
 
-        needs = conjunction(*(substitute(theorem.statement.given[name], values) for name in certificate.used))
+        needs = conjunction(*(at_values(theorem.statement.given[name], values) for name in certificate.used))
+        needs = TRUE if holds_fixed(theorem.statement, values) else needs  # Those are about each outcome in turn.
         memory = self.memory(meaning, None, theorem.statement, needs)
         remembered = memory.proofs(self.scope, meaning, stages(), theorem=certificate.fact)
         result, shown = self.settle(claim, remembered, memory, needs)

@@ -9,9 +9,12 @@ from typing import Any
 from derive import terms
 from derive.kernel import (
     Certificate,
+    Fact,
     KernelError,
     Problem,
+    assume,
     cut,
+    generalize,
     instantiate,
     resolve,
     specialize,
@@ -25,10 +28,15 @@ from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.simplex import follows
+from derive.prover.core.structure import nodes_in
 from derive.prover.scope import Scope, Shown
+from derive.prover.theories.conditioning.theorems import almost_applied, at_outcomes
 from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
 from derive.terms.applying import value_at
+from derive.terms.conditioning import GIVEN, at_values, is_almost_sure
 from derive.terms.variables import Replacement
+
+STAGE_WORK = 500_000
 
 
 def apply_theorem(
@@ -43,11 +51,34 @@ def apply_theorem(
     }
     values = {symbol: _as_replacement(symbol, value) for symbol, value in values.items()}
     table = {symbol_of(symbol): _lower_value(scope, symbol, value) for symbol, value in values.items()}
+    ctx, outcome = scope.ledger.everything(), scope.ledger.session.fresh()
+    table = _at_one_outcome(scope, certificate.statement.symbols, values, table, outcome)
     try:
         instance = instantiate(certificate.fact, table)
     except KernelError:
         wrong = ", ".join(symbol.name for symbol in values if symbol.type.kind == "int")
         raise InputError(f"the theorem needs integers for {wrong}, and one value is not an integer") from None
+    if GIVEN in values:
+        conclusion = scope.ledger.session.within(STAGE_WORK, almost_applied, ctx, outcome, instance, MAX_EFFORT)
+        scope.stuck_on = partial(str, f"its hypotheses, given {values[GIVEN]}")
+    else:
+        conclusion = _discharged(scope, certificate, instance, table)
+    if not conclusion:
+        return None
+    claim = at_values(certificate.statement.claim, values)
+    meaning, conclusion = (
+        scope.lower(claim),
+        generalize(outcome, conclusion) if outcome in conclusion.formula.free else conclusion,
+    )
+    ctx = ctx.child()
+    ctx.add(conclusion)
+    if not (fact := scope.prove(ctx, meaning.value, NORMAL)):
+        scope.stuck_on = partial(str, claim)
+        return None
+    return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))
+
+
+def _discharged(scope: Scope, certificate: Certificate, instance: Fact, table: o.Values) -> Fact | None:
     ctx, proofs = scope.ledger.everything(), []
     for premise, name in Problem(certificate.statement).hypotheses.items():
         if premise in certificate.fact.hypotheses:
@@ -56,14 +87,29 @@ def apply_theorem(
                 scope.stuck_on = partial(str, missing)
                 return None
             proofs.append(proof)
-    claim = terms.substitute(certificate.statement.claim, values)
-    conclusion, meaning = cut(instance, *proofs), scope.lower(claim)
-    ctx = ctx.child()
-    ctx.add(conclusion)
-    if not (fact := scope.prove(ctx, meaning.value, NORMAL)):
-        scope.stuck_on = partial(str, claim)
-        return None
-    return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))
+    return cut(instance, *proofs)
+
+
+def _at_one_outcome(
+    scope: Scope, symbols: Sequence[Sym], values: Mapping[Sym, Replacement], table: o.Values, outcome: Node
+) -> o.Values:
+    """A theorem on random variables has its fixed names at one outcome, where their values are random.
+
+    Its random names are then taken given the information, or else with the variables in those values held there.
+    """
+    ctx, random = scope.ledger.everything(), [symbol_of(symbol) for symbol in symbols if symbol.type.random]
+    fixed = {name: value for name, value in table.items() if name not in (*random, symbol_of(GIVEN))}
+    if GIVEN not in values and not (random and any(OUTCOME in value.free for value in fixed.values())):
+        return table
+    moved: dict[Node, Any] = {name: o.substitute(value, {OUTCOME: as_poly(outcome)}) for name, value in fixed.items()}  # type: ignore[type-var]
+    if GIVEN in values:
+        information: Any = table[symbol_of(GIVEN)]
+        drawn = partial(o.draw, information, o.apply(information, as_poly(outcome)))
+        return moved | {name: at_outcomes(ctx, name, table.get(name), drawn) for name in random}  # type: ignore[arg-type]
+    members = (node for value in moved.values() for node in nodes_in(value) if node.op == "at")
+    names = {member.args[0] for member in members if member.args[-1].atom is outcome}
+    held = {name: at_outcomes(ctx, name, None, lambda _: as_poly(outcome)) for name in names}
+    return moved | {name: o.substitute(table[name], held) for name in random if name in table}  # type: ignore[type-var]
 
 
 def instance_at(scope: Scope, general: Bind, value: Term) -> Shown | None:
@@ -106,10 +152,21 @@ def join_links(scope: Scope, steps: Sequence[Shown]) -> Shown:
     for step, link in zip(steps, links, strict=True):
         relation = link.name if relation == "eq" or link.name in ("lt", "gt") else relation
         claim = op(relation, first, link.args[1])
-        if not (fact := follows(scope.lower(claim).value, *[fact] if fact else [], step.fact)):
+        goal, known = scope.lower(claim).value, [*filter(None, [fact]), step.fact]
+        if is_almost_sure(claim) or any(map(is_almost_sure, links)):
+            fact = _joined_almost_surely(scope, goal, known)
+        else:
+            fact = follows(goal, *known)
+        if not fact:
             raise KernelError(f"the links do not give {claim}")
     used = tuple(dict.fromkeys(name for step in steps for name in step.used))
     return Shown(claim, fact, None, used, any(step.supposed for step in steps))  # type: ignore[arg-type]
+
+
+def _joined_almost_surely(scope: Scope, goal: Node, links: list[Fact]) -> Fact | None:
+    sure = [generalize(OUTCOME, link) if OUTCOME in link.formula.free else link for link in links]
+    fact = scope.prove(scope.ledger.alone(*[assume(link.formula) for link in sure]), goal, NORMAL)
+    return fact and cut(fact, *sure)
 
 
 def _lower_value(scope: Scope, symbol: Sym, value: Replacement) -> Poly | Node:

@@ -41,8 +41,12 @@ from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
-from derive.prover.theories.conditioning.goals import by_unwritten_conditioning, conditioning_method
-from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean
+from derive.prover.theories.conditioning.goals import (
+    by_unwritten_conditioning,
+    conditioning_method,
+    integrable_by_conditioning,
+)
+from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
@@ -157,7 +161,7 @@ SOLE_METHODS = [conditioning_method]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
 PREDICATES: dict[NodeOp, Run] = {
-    "integrable": lambda *task: integrable_conditional(*task) or prove_integrable(*task),
+    "integrable": lambda *task: integrable_by_conditioning(*task) or prove_integrable(*task),
     "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,

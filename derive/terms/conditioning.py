@@ -2,9 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from derive.terms.errors import InputError
-from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, SAMPLES, TRUE, Bind, Op, Sym, Term, op, sort_of
-from derive.terms.variables import children, is_random, subterms
+from derive.terms.statement import Statement
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, SAMPLES, TRUE, ZERO, Bind, Op, Sym, Term, Type, op, sort_of
+from derive.terms.variables import Replacement, children, is_random, substitute, subterms
+
+# Among the values for a theorem's names, this one says what the theorem is taken given.
+GIVEN = Sym("given", Type(random=True))
+_CONDITIONED = {plain: name for name, plain in CONDITIONAL.items()}
+
+
+def at_values(term: Term, values: Mapping[Sym, Replacement]) -> Term:
+    """A part of a theorem at these values."""
+    return substitute(_given(term) if GIVEN in values else term, values)
+
+
+def holds_fixed(theorem: Statement, values: Mapping[Sym, Replacement]) -> bool:
+    """Whether a theorem on random variables has a random value for a fixed name, and is not taken given anything."""
+    fixed = {name: value for name, value in values.items() if not name.type.random}
+    members = (value(*[ZERO] * len(name.type.shape)) if callable(value) else value for name, value in fixed.items())
+    return GIVEN not in values and any(name.type.random for name in theorem.symbols) and any(map(is_random, members))
+
+
+def _given(term: Term) -> Term:
+    match term:
+        case Op(name, args) if name in _CONDITIONED:
+            return op(_CONDITIONED[name], *map(_given, args), GIVEN)
+        case Op(name) | Bind(name) if name in OVER_OUTCOMES or name in CONDITIONAL:
+            raise InputError(f"only a theorem on E, Var and P can be taken given something, and this one has {term}")
+        case Op(name, args):
+            return Op(name, tuple(map(_given, args)))
+        case Bind():
+            return replace(term, condition=_given(term.condition), body=_given(term.body))
+    return term
 
 
 def as_value(*parts: Term) -> Term:
@@ -63,7 +96,7 @@ def _members(term: Term) -> list[Term] | None:
         case Op("sample", (Bind(body=body),)):
             return [body]
         case Op("sample", (Sym(name, declared),)):
-            rest = type(declared)(shape=declared.shape[1:])
+            rest = Type(shape=declared.shape[1:])
             return [as_value(Sym(name, rest))]
     return None
 

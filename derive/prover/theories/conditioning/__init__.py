@@ -11,5 +11,7 @@ plain           a goal there, as one on plain means
 goals           almost sure goals, and goals on means that follow given something
 choices         what to condition on
 exchanges       joint laws that are the same
+theorems        a theorem, at values held fixed or given something
+unions          countable unions
 products        products and exponentials of a process, one factor at a time
 """

@@ -9,7 +9,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
 from derive.prover.core.structure import closed_nodes, nodes_in
-from derive.prover.theories.conditioning.agreement import families, stated_dependence
+from derive.prover.theories.conditioning.agreement import families, is_determined, stated_dependence
 from derive.prover.theories.conditioning.information import has_draw, informations_in, is_conditional, listed, support
 from derive.prover.theories.conditioning.usual import outermost_informations, rows_of
 
@@ -28,11 +28,13 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
         if formula.op in ("eq", "ge") and has_draw(formula):
             for atom in (node for node in nodes_in(formula) if node.op == "E" and is_conditional(node)):
                 if (information := informations_in(atom)[:1]) and families(atom) & families(body):
-                    ranked.append((-_shared(atom, leaves), information[0]))
+                    ranked.append((-2 * _shared(atom, leaves), information[0]))
         elif (found := stated_dependence(formula)) and found[1].free and families(found[0]) & families(body):
             ranked.append((1 - 2 * bool(leaves & set(nodes_in(o.apply(found[0], as_poly(outcome))))), found[1]))
     ranked.sort(key=lambda pair: pair[0])
-    yield from (information for _, information in ranked if time is None or time in information.free)
+    for information in dict.fromkeys(known for _, known in ranked if time is None or time in known.free):
+        if not is_determined(ctx, o.function(outcome, body), information):
+            yield information
     yield from _sides(ctx, body, outcome)
 
 

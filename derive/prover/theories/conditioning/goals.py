@@ -24,10 +24,11 @@ from derive.prover.theories.conditioning.information import (
     given,
     has_draw,
 )
-from derive.prover.theories.conditioning.normal_forms import of_conditional_mean, tower_parts
+from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean, tower_parts
 from derive.prover.theories.conditioning.null_events import event_of, restated
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of
-from derive.prover.theories.conditioning.products import by_factors_in_turn
+from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
+from derive.prover.theories.conditioning.unions import by_finite_unions
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 
 MAX_INFORMATIONS = 3
@@ -41,14 +42,20 @@ def conditioning_method(ctx: Context, goal: Node) -> Run | None:
     return _with_conditioning if has_draw(goal) or any(map(has_draw, ctx.known)) else None
 
 
+def integrable_by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    return integrable_conditional(ctx, goal, effort) or integrable_product(ctx, goal, effort)
+
+
 def _with_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if event := event_of(ctx, outcome := outcome_of(ctx), goal):
         if fact := almost_surely(ctx, outcome, event, effort):
             return follows(goal, fact)
         if has_draw(goal):
             return None
-    ways = (by_factors_in_turn, by_conditioning, _by_averages) if effort >= NORMAL else (_by_averages,)
-    attempts = (ctx.session.within(2 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)
+    ways = (
+        (by_finite_unions, by_factors_in_turn, by_conditioning, _by_averages) if effort >= NORMAL else (_by_averages,)
+    )
+    attempts = (ctx.session.within(3 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)
     return next(filter(None, attempts), None)
 
 
@@ -56,7 +63,7 @@ def by_unwritten_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | N
     """Independence may call for conditioning where the statement has none."""
     if AT_AN_OUTCOME.is_set(ctx) or _AVERAGED.is_set(ctx) or not any(atom.op == "E" for atom in goal.args[0].atoms()):
         return None
-    if fact := by_exchange(ctx, goal, effort):
+    if fact := by_exchange(ctx, goal, effort) or by_finite_unions(ctx, goal, effort):
         return fact
     if not any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
         return None
@@ -70,7 +77,7 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     for information in islice(dict.fromkeys(informations_for(ctx, merged, outcome)), MAX_INFORMATIONS):
         attempt = _given, ctx, o.BUILD[goal.op](step.poly), o.function(outcome, merged), information, effort
-        if fact := ctx.session.within(BUDGETS[effort], *attempt):
+        if fact := ctx.session.within(2 * BUDGETS[effort], *attempt):
             return follows(goal, fact, step.fact)
     return None
 

@@ -117,6 +117,11 @@ def _support(ctx: Context, term: Poly | Node, var: Node, avoid: frozenset[Node])
         return
     if isinstance(term, Node) and term.op == "at" and term.args[-1].atom is var:
         yield from _members(ctx, term, var, avoid)
+    elif isinstance(term, Node) and term.op == "code" and term.args[1].value is None and term.free.isdisjoint(avoid):
+        yield as_poly(term)
+    elif isinstance(term, Node) and term.op == "code" and (count := (term.args[1] - term.args[0]).value):
+        entries = (o.apply(term.args[2], term.args[0] + k) for k in range(int(count)))
+        yield from (leaf for entry in entries for leaf in _support(ctx, entry, var, avoid))
     elif isinstance(term, Node) and (ends := _ends(term)):
         if any(not end.free.isdisjoint({var, *avoid}) for end in ends):
             raise LookupError

@@ -1,17 +1,44 @@
 """Lemmas on almost sure events, laws and conditional means."""
 
-from derive.prover.core.script import clause, every, induction, lemma, times, use
+from derive.kernel import Fact
+from derive.kernel import operators as o
+from derive.kernel.meanings import OUTCOME
+from derive.kernel.nodes import as_poly
+from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.outcomes import with_atom
+from derive.prover.core.script import SYMBOLS, clause, every, induction, lemma, times, use
+from derive.prover.core.uses import read_value
 from derive.prover.theories.sums.lemmas import EACH
 
 _MISS = "(0 if {} in A else 1)".format
 _HIT, _OUT = "(1 if {} else 0)".format, "(0 if {} in S else 1)".format
 _REST = "(X - E(X, given=W))"
-_GAP = f"E({_REST}, given=Y)"
-_SIGNED = f"({_HIT(f'{_GAP} > 0')} - {_HIT(f'{_GAP} < 0')})*{_REST}"
 _CUT = "min(X, {})".format
 _WHERE = f"{EACH} if i in S"
 _PAIR = "({0} if {2} == 0 else 0) + ({1} if {2} == 1 else 0)".format
+_SO_FAR, _EVER = "any(r in {} for r in range(a, a + {}))".format, "any(r in {} for r in count(a))".format
+_SETTLED = f"all(abs({_HIT(_SO_FAR('S', 'i'))} - {_HIT(_EVER('S'))}) < t for i in count(l))"
+_BOTH = f"sample({_PAIR('Y', 'W', 'i')} for i in range(2))"
 _UP_TO = "prod(Z(l) for l in range(a, {}))".format
+
+
+def _sign(x: str) -> str:
+    return f"({_HIT(f'{x} > 0')} - {_HIT(f'{x} < 0')})"
+
+
+_SIGNED = f"{_sign(f'E({_REST}, given=Y)')}*{_REST}"
+
+
+def _against_the_sign(ctx: Context) -> Fact | None:
+    """The sign of the residual's mean given (Y, W) is a bounded function of those two, which no text can name."""
+    residual, y, w = (read_value("X", text, SYMBOLS) for text in ("X - E(X, given=Y)", "Y", "W"))
+    sign = read_value("", _sign("E(X - E(X, given=Y), given=(Y, W))"), SYMBOLS)
+    places = ctx.session.fresh(), ctx.session.fresh()
+    for variable, place in zip((y, w), places, strict=True):
+        sign = with_atom(ctx, sign, o.apply(variable, as_poly(OUTCOME)).atom, as_poly(place))
+    h = o.function(places[0], o.function(places[1], sign))
+    return ctx.rule("centred_against_independent", NORMAL, X=residual, h=h)
+
 
 LEMMAS = {
     "indicator_of_all": lemma(
@@ -95,6 +122,31 @@ LEMMAS = {
         ),
         use("limit_introduction", f="i -> min(x, i)"),
     ),
+    "some_or_none": lemma(f"all(y in T for i in count(a) if i in S); {_EVER('S')} or y in T ⊢ y in T"),
+    "union_settles": lemma(
+        f"t > 0; j >= a; j in S or not {_EVER('S')} ⊢ any({_SETTLED} for l in integers)",
+        every(
+            "k",
+            f"k >= j - a + 1 ⊢ {_HIT(_SO_FAR('S', 'k'))} == {_HIT(_EVER('S'))}",
+        ),
+        use("integer_witness", S=f"l -> {_SETTLED}", k="j - a + 1"),
+    ),
+    "union_converges": lemma(
+        f"⊢ converges(({_HIT(_SO_FAR('S', 'i'))} for i in naturals), {_HIT(_EVER('S'))})",
+        every(
+            "t",
+            f"t > 0 ⊢ any({_SETTLED} for l in integers)",
+            every("k", f"not {_EVER('S')} ⊢ any({_SETTLED} for l in integers)", use("union_settles", j="a")),
+            every("j", f"j >= a and j in S ⊢ any({_SETTLED} for l in integers)", use("union_settles")),
+            use("some_or_none", T=f"u -> any({_SETTLED} for l in integers)"),
+        ),
+        use("limit_introduction", f=f"i -> {_HIT(_SO_FAR('S', 'i'))}", x=_HIT(_EVER("S"))),
+    ),
+    "countable_union": lemma(
+        f"all(P({_SO_FAR('A', 'i')}) <= x for i in naturals) ⊢ P({_EVER('A')}) <= x",
+        use("union_converges", S="t -> t in A"),
+        use("monotone_convergence", Z=f"i -> {_HIT(_SO_FAR('A', 'i'))}", X=_HIT(_EVER("A"))),
+    ),
     "tonelli": lemma(
         "X >= 0; integrable(X, given=Y); integrable(W); E(X, given=Y) <= W ⊢ integrable(X) and E(X) <= E(W)",
         every("k", f"k >= 0 ⊢ integrable({_CUT('k')})", use("integrable_dominated", X=_CUT("k"), Y="k")),
@@ -144,17 +196,54 @@ LEMMAS = {
         use("product_of_indicators", f=f"i -> {_HIT('i in A')}"),
         use("mean_zero", X=f"prod({_HIT('i in A')} {EACH}) - {_HIT(f'all(i in A {EACH})')}"),
     ),
+    "given_zero": lemma(
+        f"integrable(X); E({_sign('E(X, given=Y)')}*X) == 0 ⊢ E(X, given=Y) == 0",
+        use("given_mean"),
+        use("integrable_dominated", X=f"{_sign('E(X, given=Y)')}*X", Y="X"),
+        use("given_mean", X=f"{_sign('E(X, given=Y)')}*X"),
+        use("mean_zero", X=f"E({_sign('E(X, given=Y)')}*X, given=Y) - abs(E(X, given=Y))"),
+        use("mean_vanishes", X="abs(E(X, given=Y))"),
+        use("mean_zero", X=f"{_HIT('abs(E(X, given=Y)) > 0')} - {_HIT('E(X, given=Y) != 0')}"),
+    ),
     "given_tower": lemma(
         "integrable(X); determined(Y, by=W) ⊢ E(E(X, given=W), given=Y) == E(X, given=Y)",
         use("given_mean", Y="W"),
         f"integrable({_REST})",
-        use("given_mean", X=_REST),
         use("integrable_dominated", X=_SIGNED, Y=_REST),
-        use("given_mean", X=_SIGNED),
         use("given_mean", X=_SIGNED, Y="W"),
         use("mean_zero", X=f"E({_SIGNED}, given=W)"),
-        use("mean_zero", X=f"E({_SIGNED}, given=Y) - abs({_GAP})"),
-        use("mean_vanishes", X=f"abs({_GAP})"),
-        use("mean_zero", X=f"{_HIT(f'abs({_GAP}) > 0')} - {_HIT(f'{_GAP} != 0')}"),
+        use("given_zero", X=_REST),
+    ),
+    "centred_against_independent": lemma(
+        "integrable(X); E(X, given=Y) == 0; independent(W, Z(0)); determined(X, by=Z(0)); determined(Y, by=Z(0)); "
+        "all(abs(h(s, t)) <= 1 for s in reals for t in reals) ⊢ E(h(Y, W)*X) == 0",
+        every(
+            "y",
+            "⊢ integrable(h(Y, y)*X)",
+            use("magnitude_scaled", x="h(Y, y)", y="X", u="1"),
+            use("integrable_dominated", X="h(Y, y)*X", Y="X"),
+        ),
+        every("y", "⊢ E(h(Y, y)*X) == 0"),
+        use("magnitude_scaled", x="h(Y, W)", y="X", u="1"),
+        use("integrable_dominated", X="h(Y, W)*X", Y="X"),
+        use("given_mean", X="h(Y, W)*X", Y="W"),
+        "independent(Z(0), W)",
+        use("given_independent", X="Z(0)", Y="W"),
+        "E(h(Y, W)*X, given=W) == 0",
+        use("mean_almost_zero", X="E(h(Y, W)*X, given=W)"),
+    ),
+    "given_pair": lemma(
+        "integrable(X); independent(W, Z(0)); determined(X, by=Z(0)); determined(Y, by=Z(0)) ⊢ "
+        "E(X, given=(Y, W)) == E(X, given=Y)",
+        use("given_mean"),
+        "integrable(X - E(X, given=Y))",
+        _against_the_sign,
+        use("given_zero", X="X - E(X, given=Y)", Y=_BOTH),
+    ),
+    "given_less": lemma(
+        "integrable(X); independent(W, Z(0)); determined(X, by=Z(0)); determined(Y, by=Z(0)); determined(Y, by=Z(1)); "
+        "determined(Z(1), by=(Y, W)) ⊢ E(X, given=Z(1)) == E(X, given=Y)",
+        use("given_pair"),
+        use("given_tower", Y="Z(1)", W=_BOTH),
     ),
 }

@@ -8,20 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from derive.kernel import Fact, assume, cut, generalize, instantiate, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE
+from derive.kernel.formulas import COMPARISONS, TRUE, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import Context, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.moves import followed, scaled
 from derive.prover.core.outcomes import rewritten
-from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, parts
 from derive.prover.theories.conditioning.agreement import Agreement, families, stated_dependence
 from derive.prover.theories.conditioning.congruence import carried
 from derive.prover.theories.conditioning.information import Conditional, conditional, has_draw, informations_in
 from derive.prover.theories.conditioning.normal_forms import Simplifier, at_seed, known_part
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
+from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
+
+MAX_BOUNDS = 3
 
 
 class Plain:
@@ -67,7 +73,7 @@ class Plain:
         agreement, seed = Agreement.on(information, mean.var, present), at.session.fresh()
         self._given.setdefault(information, o.apply(information, present))
         for fact in self.usual.plain:
-            if _is_sure(fact.formula):
+            if _is_sure(fact.formula) and self.usual.var not in fact.formula.free:
                 there = agreement.fact(at, specialize(fact, as_poly(mean.var)))
                 if mean.var in there.formula.free:
                     yield generalize(seed, at_seed(at, mean, seed, there))
@@ -98,9 +104,27 @@ class Plain:
 
     def prove(self, effort: int) -> Fact | None:
         """That the usual outcome's term, a formula, holds almost surely."""
+        return self.usual.closed(self.at_the_outcome(effort))
+
+    def at_the_outcome(self, effort: int) -> Fact | None:
         if samples := self.ctx.session.samples:
             samples.define(self._values)
-        return (fact := self.ctx.prove(self.term, effort)) and self.usual.closed(self._back(self.restored(fact)))
+        fact = self.ctx.cached(_by_mgf, self.term) if effort >= NORMAL else None
+        return (fact := fact or self.ctx.prove(self.term, effort)) and self._back(self.restored(fact))
+
+
+def _by_mgf(ctx: Context, goal: Node) -> Fact | None:
+    """Most steps of a martingale argument are one bound on an exponential, which needs no search."""
+    means = [atom for atom in goal.args[0].atoms() if exponent_of(atom)] if goal.op == "ge" else []
+    if len(means) != 1:
+        return None
+    weight, rest = divide(goal.args[0], (means[0],))
+    exponent = o.function(means[0].args[0].args[0], o.log(means[0].args[0].args[1]))
+    for value, proof in islice(mgf_bounds(ctx, exponent), MAX_BOUNDS) if ctx.prove(ge(-weight)) else ():
+        if room := ctx.session.within(BUDGETS[LINEAR], ctx.prove, ge(rest + weight * value), NORMAL):
+            bound = followed(scaled(ctx, -weight, value - as_poly(means[0]), followed(proof(), NORMAL)), NORMAL)
+            return bound and follows(goal, room, bound)
+    return None
 
 
 def _simplified(
@@ -159,4 +183,11 @@ def _is_sure(formula: Node) -> bool:
     if formula.op != "all" or stated_dependence(formula):
         return False
     var = formula.args[0].args[0]
-    return not var.integer and any(node.op == "at" and node.args[-1].atom is var for node in nodes_in(formula))
+    return not var.integer and any(member.args[-1].atom is var for member in _outside_means(formula))
+
+
+def _outside_means(term: Poly | Node) -> Iterator[Node]:
+    if isinstance(term, Node) and term.op == "at":
+        yield term
+    if isinstance(term, Poly) or term.op not in ("E", "integrable", "independent"):
+        yield from (member for part in parts(term) for member in _outside_means(part))

@@ -9,7 +9,7 @@ from derive.kernel import Fact, assume, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, NORMAL, QUICK, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import Outcome, as_bound, is_chance, varying_part, with_atom
 from derive.prover.core.signs import Positive, times
@@ -18,9 +18,11 @@ from derive.prover.core.structure import divide, nodes_in, range_of
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.choices import informations_for
-from derive.prover.theories.conditioning.information import given
+from derive.prover.theories.conditioning.information import given, has_draw
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
+from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.independence import summand
+from derive.prover.theories.probability.integrability import prove_integrable
 from derive.prover.theories.probability.mgf import mgf_bounds
 
 MAX_BOUNDS = 2
@@ -44,7 +46,24 @@ def by_factors_in_turn(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return concluded(ctx, goal, times(Positive(-weight, True, sign), room).fact)
 
 
-def _mean_below(ctx: Context, outcome: Node, body: Poly, allowed: Poly, effort: int) -> tuple[Fact, Fact] | None:
+def integrable_product(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A product is integrable where the conditional means of its factors have fixed bounds."""
+    if effort != NORMAL or AT_AN_OUTCOME.is_set(ctx) or not any(map(has_draw, ctx.known)):
+        return None
+    outcome = outcome_of(ctx)
+    body = o.apply(goal.args[0], as_poly(outcome))
+    weight = ONE
+    if len(body.terms) == 1 and (exponent := next((a.args[0] for a in body.atoms() if a.op == "exp"), None)):
+        weight = o.exp(exponent - varying_part(exponent, outcome))
+    found = _mean_below(ctx, outcome, body * o.inverse(weight), None, NORMAL + 1)
+    if not found:
+        return None
+    known = ctx.child()
+    known.add(found[1])
+    return known.known.get(goal) or prove_integrable(known, goal, QUICK)
+
+
+def _mean_below(ctx: Context, outcome: Node, body: Poly, allowed: Poly | None, effort: int) -> tuple[Fact, Fact] | None:
     """(that the mean of a product is at most what is allowed, that it is finite)."""
     probe = ctx.session.fresh(integer=True)
     if not (found := _factor_of(body, outcome, probe)):
@@ -59,11 +78,13 @@ def _mean_below(ctx: Context, outcome: Node, body: Poly, allowed: Poly, effort: 
             {"Z": o.function(index, z), "U": o.function(index, information)},
         )
         for bound in dict.fromkeys(_bounds(inner, outcome, forecast, allowed, lo, hi, index)):
-            each = ctx.session.within(BUDGETS[effort], almost_surely, inner, outcome, ge(bound - forecast), effort)
+            each = ctx.session.within(2 * BUDGETS[effort], almost_surely, inner, outcome, ge(bound - forecast), effort)
             instance = each and ctx.instance("mean_of_process", a=lo, b=hi, n=hi, f=o.function(index, bound), **here)
             if each and (fact := with_proofs(ctx, instance, for_all(index, lo, hi, each), effort=NORMAL)):
                 below, finite = sorted(split(fact), key=lambda part: part.formula.op)
                 total = o.multiplication(lo, hi, o.function(index, bound))
+                if allowed is None:
+                    return below, finite
                 if room := ctx.prove(ge(allowed - total), effort):
                     return (proof := follows(ge(allowed - mean), below, room)) and (proof, finite)
     return None
@@ -87,13 +108,17 @@ def _factor_of(body: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly
 
 
 def _bounds(
-    ctx: Context, outcome: Node, forecast: Poly, allowed: Poly, lo: Poly, hi: Poly, index: Node
+    ctx: Context, outcome: Node, forecast: Poly, allowed: Poly | None, lo: Poly, hi: Poly, index: Node
 ) -> Iterator[Poly]:
     """Fixed bounds on a factor's conditional mean: its share of what is allowed, or what the hypotheses give."""
-    if (share := _share(allowed, lo, hi, index)) is not None:
+    if allowed is not None and (share := _share(allowed, lo, hi, index)) is not None:
         yield share
     if not (plain := ctx.cached(plainly, outcome, forecast)) or not isinstance(term := plain.term, Poly):
         return
+    for formula in (formula for formula in plain.ctx.assumed if formula.op in ("ge", "eq")):
+        for side in (term + formula.args[0], term - formula.args[0]):
+            if outcome not in side.free and all(var.args[1] == 0 for var in families(side)):
+                yield side
     for mean in (atom for atom in term.atoms() if atom.op == "E" and len(term.terms) == 1):
         weight, exponent = divide(term, (mean,))[0], o.function(mean.args[0].args[0], o.log(mean.args[0].args[1]))
         for value, _ in (

@@ -15,7 +15,7 @@ from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.outcomes import is_chance
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import is_closed, nodes_in, parts, poly_of, quotient
-from derive.prover.theories.conditioning.agreement import Agreement, dependences, families
+from derive.prover.theories.conditioning.agreement import Agreement, dependences, families, is_determined
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
@@ -24,6 +24,8 @@ from derive.prover.theories.conditioning.information import (
     informations_in,
     is_conditional,
     is_finer,
+    listed,
+    support,
     with_sources,
 )
 from derive.prover.theories.conditioning.normal_forms import (
@@ -55,7 +57,7 @@ class Usual:
         settle(outer)
         _instantiate_parameters(outer, term)
         self._is_wide = any(map(_is_wide, _outside_information(term)))
-        self.hypotheses = _distinct(self._stated(self._null_event, _may_be_null))
+        self.hypotheses = [a for a in _distinct(self._stated(self._null_event, _may_be_null)) if _bears_on(a.event, term)]
         stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
         self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
         self.informations = outermost_informations(term) or self._in_sight[:1]
@@ -123,12 +125,35 @@ class Usual:
         if dropped := list(self._independent(ctx, mean, rest)):
             yield from dropped
             return
+        yield from self._with_less(ctx, mean)
         for x, finer in self._towers(ctx, mean):
             if fact := ctx.rule("given_tower", LINEAR, X=x, Y=mean.information, W=finer):
                 inside = o.function(mean.var, given(x, finer, mean.var))
                 event = eq(given(inside, mean.information, self.var) - given(x, mean.information, self.var))
                 yield Almost(event, partial(restated, ctx, self.var, event, fact))
                 yield finite_given(ctx, self.var, inside, mean.information)
+
+    def _with_less(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
+        """Given more than some other information in sight, where the surplus is independent of all that matters."""
+        for less in self._in_sight if _in_independences(ctx) else ():
+            if not is_finer(ctx, mean.information, less) or not (surplus := _surplus(ctx, mean.information, less)):
+                continue
+            leaves = [
+                leaf
+                for f in (mean.variable, less)
+                for leaf in support(ctx, o.apply(f, as_poly(mean.var)), mean.var) or ()
+            ]
+            for rest in _holding(ctx, listed(mean.var, leaves)) if leaves else ():
+                place = ctx.session.fresh()
+                parts = [
+                    o.indicator(eq(as_poly(place) - k)) * o.apply(f, as_poly(mean.var))
+                    for k, f in enumerate((rest, mean.information))
+                ]
+                z = o.function(place, o.function(mean.var, parts[0] + parts[1]))
+                if fact := ctx.rule("given_less", LINEAR, X=mean.variable, Y=less, W=surplus, Z=z):
+                    event = eq(given(mean.variable, mean.information, self.var) - given(mean.variable, less, self.var))
+                    yield Almost(event, partial(restated, ctx, self.var, event, fact))
+                    return
 
     def _independent(self, ctx: Context, mean: Conditional, rest: Poly) -> Iterator[Almost]:
         if not any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
@@ -158,6 +183,19 @@ class Usual:
         yield from ((mean.variable, g) for _, g in zip(range(MAX_FINER), finer, strict=False))
 
 
+def _surplus(ctx: Context, more: Node, less: Node) -> Node | None:
+    """The entries of a tuple, or the last one of a list, that the lesser information does not determine."""
+    known = o.apply(more, as_poly(var := ctx.session.fresh())).atom
+    if not known or known.op != "code":
+        return None
+    lo, hi, f = known.args
+    count = (hi - lo).value
+    places = [lo + k for k in range(int(count))] if count is not None and count <= o.MAX_UNROLLED else [hi - 1]
+    entries = (o.apply(f, k) for k in places)
+    new = [entry for entry in entries if not is_determined(ctx, o.function(var, entry), less)]
+    return listed(var, new) if new else None
+
+
 def _kept_law(ctx: Context, x: Node, information: Node) -> Fact | None:
     finer = (w for w in _holding(ctx, information) if ctx.prove(_independent(x, w)))
     return next(filter(None, (ctx.rule("given_independent", LINEAR, X=x, Y=information, W=w) for w in finer)), None)
@@ -179,6 +217,19 @@ def _holding(ctx: Context, x: Node) -> Iterator[Node]:
 def _in_independences(ctx: Context) -> frozenset[Node]:
     nodes = (node for formula in ctx.known for node in nodes_in(formula) if node.op == "independent")
     return frozenset().union(*map(families, nodes))
+
+
+def _bears_on(event: Node, term: Poly | Node) -> bool:
+    """Not if it is about another time of a process: given other members, and of members that the term lacks."""
+    informations = informations_in(event)
+    if not informations or any(g in informations_in(term) or not _grows(g) for g in informations):
+        return True
+    drawn = {node.args[:-1] for node in nodes_in(event) if node.op == "at" and has_draw(node.args[-1])}
+    return any(node.op == "at" and node.args[:-1] in drawn for node in nodes_in(term))
+
+
+def _grows(information: Node) -> bool:
+    return any(node.op == "code" and node.args[1].value is None for node in nodes_in(information))
 
 
 def _distinct(events: Iterable[Almost]) -> list[Almost]:
