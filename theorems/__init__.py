@@ -16,6 +16,7 @@ from theorems._subjects import SUBJECTS
 
 # For editors and type checkers, which would take these names for modules. Each is loaded on first use.
 approximate_erm: Theorem
+azuma: Theorem
 bernoulli_tie_example: Theorem
 bernstein_fast_rate: Theorem
 bernstein_inequality: Theorem
@@ -34,11 +35,14 @@ fano_inequality: Theorem
 gap_recovery: Theorem
 hoeffding_inequality: Theorem
 hoeffding_lemma: Theorem
+hoeffding_sum: Theorem
+holdout_oracle: Theorem
 massart_lemma: Theorem
 maximal_inequality: Theorem
 no_fast_rate_from_boundedness: Theorem
 normal_tail: Theorem
 occam_bound: Theorem
+pac_bayes: Theorem
 paley_zygmund: Theorem
 penalized_bound: Theorem
 penalized_bound_fitted: Theorem

@@ -11,10 +11,16 @@ SUBJECTS = {
     ],
     "Concentration and upper tails": [
         "hoeffding_lemma", "subgaussian_tail", "deviation_mgf", "hoeffding_inequality", "bernstein_mgf",
-        "bernstein_inequality",
+        "bernstein_inequality", "hoeffding_sum",
     ],
     "Maxima and uniform deviations": [
         "uniform_deviation", "maximal_inequality", "expected_max_deviation", "massart_lemma",
+    ],
+    "Selection among trained models": [
+        "holdout_oracle", "pac_bayes",
+    ],
+    "Martingales and functions of a sample": [
+        "azuma",
     ],
     "Consistency": ["risk_consistency", "recovery_consistency"],
     "Lower bounds on tails, coins and the normal law": [

@@ -57,7 +57,9 @@ class Usual:
         settle(outer)
         _instantiate_parameters(outer, term)
         self._is_wide = any(map(_is_wide, _outside_information(term)))
-        self.hypotheses = [a for a in _distinct(self._stated(self._null_event, _may_be_null)) if _bears_on(a.event, term)]
+        self.hypotheses = [
+            a for a in _distinct(self._stated(self._null_event, _may_be_null)) if _bears_on(a.event, term)
+        ]
         stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
         self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
         self.informations = outermost_informations(term) or self._in_sight[:1]
