@@ -193,9 +193,9 @@ class Context:
             self._events[event] = meaning if parameters else lambda _: body
             self.reader = self.reader.having({name: event if parameters else _Event("at", (event, ZERO))})  # type: ignore[dict-item]
             return None
-        if sort_of(body) != "number":
+        if sort_of(body) not in ("number", "vector or matrix"):
             raise InputError(f'{name} must stand for a number or a condition. For a family, write "{name}[j]"')
-        symbol = self._introduce(name, Type(random=is_random(body), shape=(axis,) * len(parameters)))
+        symbol = self._introduce(name, Type(random=is_random(body), shape=(axis,) * len(parameters) + body.shape))
         return self.record(Define(symbol, parameters, body, source=source))
 
     def record(self, definition: Define) -> Define:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from derive.proofs.source import Source
 from derive.terms import TRUE, Bind, InputError, Sym, Term, conjunction, op, substitute
 from derive.terms.applying import for_all, value_at
-from derive.terms.variables import Replacement
+from derive.terms.tree import indexed
+from derive.terms.variables import ArraysAt, Replacement
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -31,7 +32,7 @@ class Define(Step):
 
     @property
     def head(self) -> Term:
-        return op("at", self.symbol, *self.parameters) if self.parameters else self.symbol
+        return indexed(self.symbol, *self.parameters) if self.parameters else self.symbol
 
     def replacement(self, definitions: Mapping[Sym, Replacement]) -> Replacement:
         """What to substitute for the symbol, with the earlier definitions expanded."""
@@ -40,7 +41,11 @@ class Define(Step):
         # No user can write these names, so they cannot be confused with a name inside an earlier definition.
         slots = [Sym(f"{self.symbol} {k}", parameter.type) for k, parameter in enumerate(self.parameters)]
         value = substitute(self.value, {**definitions, **dict(zip(self.parameters, slots, strict=True))})
-        return lambda *indices: value_at(value, dict(zip(slots, indices, strict=True)))
+
+        def at(*indices: Term) -> Term:
+            return value_at(value, dict(zip(slots, indices, strict=True)))
+
+        return ArraysAt(len(slots), at) if value.shape else at
 
 
 def meanings(definitions: Iterable[Define]) -> dict[Sym, Replacement]:

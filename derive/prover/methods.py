@@ -57,6 +57,7 @@ from derive.prover.theories.integrals.estimates import by_integration, by_known_
 from derive.prover.theories.integrals.rules import of_integral, of_series, sign_of_integral, sign_of_series
 from derive.prover.theories.integrals.series import prove_summable
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
+from derive.prover.theories.matrices.convexity import prove_member
 from derive.prover.theories.matrices.determinants import of_det, sign_of_det
 from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.goals import (
@@ -165,6 +166,7 @@ PREDICATES: dict[NodeOp, Run] = {
     "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,
+    "member": prove_member,
     "has_integral": prove_has_integral,
     "measurable": prove_measurable,
     "summable": prove_summable,

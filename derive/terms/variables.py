@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import cast
 
+from derive.terms.errors import InputError
 from derive.terms.shapes import is_array
 from derive.terms.tree import CONDITIONAL, INT, OVER_OUTCOMES, TRUE, ZERO, Bind, Op, Sym, Term, indexed, sort_of
 
 Replacement = Term | Callable[..., Term]
 _trials = count()
+
+
+@dataclass(frozen=True)
+class ArraysAt:
+    """Replaces a family by a vector or a matrix for each value of its first `count` indices."""
+
+    count: int
+    array: Callable[..., Term]
+
+    def __call__(self, *indices: Term) -> Term:
+        if len(indices) < self.count:
+            raise InputError(f"this defined family takes {self.count} indices, not {len(indices)}")
+        array, others = self.array(*indices[: self.count]), indices[self.count :]
+        return indexed(array, *others) if others else array
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -86,6 +101,8 @@ def _substitute(term: Term, values: Mapping[Sym, Replacement], sizes: Mapping[Sy
     """No binder reaches into a type, so its sizes have a table of their own."""
     match term:
         case Op("at", (Sym() as family, *indices)) if callable(member := values.get(family)):
+            return member(*(_substitute(index, values, sizes) for index in indices))
+        case Op("entry", (Sym() as family, *indices)) if isinstance(member := values.get(family), ArraysAt):
             return member(*(_substitute(index, values, sizes) for index in indices))
         case Op("entry", (Sym() as family, *indices)) if callable(member := values.get(family)):
             return _listed(member, family, [_substitute(index, values, sizes) for index in indices], sizes) or term

@@ -18,7 +18,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, poly_of
-from derive.prover.core.totals import over
+from derive.prover.core.totals import MEAN, over
 from derive.prover.theories.matrices.algebra import over_vectors
 from derive.prover.theories.matrices.forms import as_code, size_of, vectors_in
 from derive.prover.theories.matrices.networks import PLACE
@@ -50,7 +50,7 @@ def _point(value: Node) -> Poly:
     return o.apply(_code_in(value).args[2], as_poly(PLACE))  # type: ignore[union-attr]
 
 
-def _taken(ctx: Context, fact: Fact | None, *values: Poly) -> Fact | None:
+def taken_at(ctx: Context, fact: Fact | None, *values: Poly) -> Fact | None:
     """The fact at these values, without the conditions that are known to hold."""
     for value in values:
         if fact is None or fact.formula.op != "all":
@@ -74,18 +74,20 @@ def at_points(ctx: Context, goal: Node) -> Iterator[Fact | None]:
         points = list(dict.fromkeys(_point(value) for value in values if value.args[0] in families))[:MAX_POINTS]
         kind = quantifiers(fact.formula)
         if kind == "V" + GRADIENT:
-            general += filter(None, (_taken(ctx, fact, point) for point in points))
+            general += filter(None, (taken_at(ctx, fact, point) for point in points))
         elif kind == GRADIENT:
+            points = list(dict.fromkeys([*points, *map(_point, values)]))[:MAX_POINTS]
             yield from (found for point in points for found in _tangents(ctx, fact, point, general))
         elif kind == CONVEX:
             yield from _mixtures(ctx, fact, points)
             yield from (_jensen(ctx, fact, value) for value in values if value.args[0] in families)
         elif kind == "VV":
-            yield from (_taken(ctx, fact, x, y) for x, y in permutations(points, 2))
+            yield from (taken_at(ctx, fact, x, y) for x, y in permutations(points, 2))
         elif kind == "V":
             if not families and not _is_homogeneous(fact.formula):
                 points = vectors_near(ctx, goal, size_of(fact.formula))
-            yield from (_taken(ctx, fact, point) for point in points)
+            yield from (taken_at(ctx, fact, point) for point in points)
+            yield from (_averaged(ctx, fact, atom) for atom in closed_nodes(goal, "E") if families & atom.free)
             yield from (_optimality(ctx, fact, best, other, general) for best, other in permutations(points, 2))
 
 
@@ -104,11 +106,26 @@ def _is_homogeneous(formula: Node) -> bool:
     return not o.apply(formula.args[0], as_code(ZERO)).args
 
 
+def _averaged(ctx: Context, fact: Fact, mean: Node) -> Fact | None:
+    """The mean of the fact at a random point."""
+    inner, outcome = MEAN.inside(ctx)
+    value = o.apply(mean.args[0], as_poly(outcome)).atom
+    found = taken_at(inner, fact, _point(value)) if value and value in _values(value) else None
+    return MEAN.lift(ctx, found) if found and found.formula.op == "ge" else None
+
+
+def prove_member(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """That a point lies in a convex set."""
+    if not ctx.session.vectors or effort != NORMAL:
+        return None
+    return next((fact for fact in at_points(ctx, goal) if fact and fact.formula is goal), None)
+
+
 def _mixtures(ctx: Context, convex: Fact, points: list[Poly]) -> Iterator[Fact | None]:
     for x, y, between in permutations(points, 3):
         share = exact_quotient(between - y, x - y)
         if share is not None and PLACE not in share.free and x.key < y.key:
-            yield _taken(ctx, convex, x, y, share)
+            yield taken_at(ctx, convex, x, y, share)
 
 
 def _function_of(value: Node) -> Node:
@@ -148,7 +165,7 @@ class _Segment:
 
     def chords(self, general: list[Fact]) -> list[Fact]:
         convex = (fact for fact in general if quantifiers(fact.formula) == CONVEX)
-        return [fact for each in convex if (fact := _taken(self.ctx, each, self.end, self.start, self.t))]
+        return [fact for each in convex if (fact := taken_at(self.ctx, each, self.end, self.start, self.t))]
 
     def slope(self, ctx: Context, fact: Fact, error: Poly = ZERO, *proofs: Fact) -> Fact | None:
         """From t*x + t**2*y >= error along the segment, where the error is small beside t: x >= 0."""
@@ -191,7 +208,7 @@ def _along(segment: _Segment, fact: Fact, general: list[Fact]) -> Fact | None:
     """The inequality at a point of the segment, which lies in any convex set that has its ends."""
     for chord in segment.chords(general):
         segment.ctx.add(chord if chord.formula.op == "member" else None)
-    found = _taken(segment.ctx, fact, segment.point)
+    found = taken_at(segment.ctx, fact, segment.point)
     return found if found and found.formula.op == "ge" else None
 
 

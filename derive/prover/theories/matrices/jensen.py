@@ -11,22 +11,27 @@ from derive.kernel.formulas import eq, ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import Context, briefly, opened, with_proofs
 from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.structure import closed_nodes, divide
 from derive.prover.core.totals import is_total, over
-from derive.prover.theories.matrices.convexity import quantifiers
+from derive.prover.theories.matrices.convexity import MAX_POINTS, quantifiers, taken_at
 
 CONVEX = "RRR"
 
 
 def jensen_for_names(ctx: Context, goal: Node) -> Iterator[Fact | None]:
-    """Where the goal or a hypothesis has the function of a total, and a total of the function."""
+    """Where the goal or a hypothesis has the function of a total, and a total of the function; or of a mixture."""
     for convex in (fact for fact in ctx.universals if fact.formula.height == 3 and quantifiers(fact.formula) == CONVEX):
         formulas = [goal, *[fact.formula for fact in ctx.stated]]
         values = dict.fromkeys(value for formula in formulas for value in closed_nodes(formula, "at"))
         totals = dict.fromkeys(atom for formula in formulas for atom in closed_nodes(formula, "sum", "E"))
-        for value in (value for value in values if value.args[0] in convex.formula.free and len(value.args) == 2):
-            yield from (_jensen(ctx, convex, value, atom) for atom in totals if is_total(atom))
+        own = [value for value in values if value.args[0] in convex.formula.free and len(value.args) == 2]
+        yield from (_jensen(ctx, convex, value, atom) for value in own for atom in totals if is_total(atom))
+        for x, y, between in permutations([value.args[1] for value in own[:MAX_POINTS]], 3):
+            share = exact_quotient(between - y, x - y) if x.key < y.key else None
+            if share is not None and all(briefly(ctx, ge(part)) for part in (share, 1 - share)):
+                yield from (taken_at(ctx, convex, *order) for order in ((x, y, share), (share, x, y)))
 
 
 def _jensen(ctx: Context, convex: Fact, centre: Node, atom: Node) -> Fact | None:
