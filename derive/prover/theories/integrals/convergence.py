@@ -8,23 +8,26 @@ from itertools import chain, islice
 
 from derive.kernel import TRUTH, Fact, KernelError, instantiate
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import disjuncts, ge, gt
 from derive.kernel.integration import borel, continuous_integrand
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, by_cases, with_proofs
+from derive.prover.core.instances import settle
 from derive.prover.core.moves import lower_bounds
 from derive.prover.core.normal_forms import simplify
+from derive.prover.core.rewriting import is_explicit
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import divide, nodes_in, poly_of, values_of
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, values_of
 from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.antiderivatives import antiderivative, by_shape, coefficients, is_smooth
-from derive.prover.theories.integrals.layers import by_layers
+from derive.prover.theories.integrals.antiderivatives import antiderivative, by_shape, coefficients
+from derive.prover.theories.integrals.layers import by_layers_anywhere
 from derive.prover.theories.integrals.rules import (
     Body,
     body_of,
     by_primitive,
+    by_square,
     completed,
     is_empty,
     is_positive,
@@ -33,6 +36,7 @@ from derive.prover.theories.integrals.rules import (
     on_nothing,
     part,
     split_at,
+    with_split_logarithm,
 )
 
 MAX_COMPARISONS, MAX_ESTIMATES = 3, 5
@@ -49,8 +53,14 @@ def in_some_way(ctx: Context, goal: Node, effort: int, ways: list[Way]) -> Fact 
 
 
 def prove_has_integral(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    ways = [_on_nothing, _within_a_known_one, _by_continuity, _of_a_tail, by_terms, _by_order_of_ends, _of_a_known_kind]
-    return in_some_way(ctx, goal, effort, [*ways, _by_antiderivative, by_comparison, _by_pieces])
+    span, (var, f) = IntegralOver(goal.args[0]).span, goal.args[1].args
+    if span and not all(span) and var not in f.free and f.value:
+        return None
+    ways = [
+        _on_nothing, _within_a_known_one, _by_continuity, _of_a_tail, by_terms, _by_order_of_ends, _of_a_known_kind,
+        _by_antiderivative, _by_rewriting, _by_corners, by_comparison, _by_pieces,
+    ]  # fmt: skip
+    return in_some_way(ctx, goal, effort, ways)
 
 
 def _on_nothing(body: Body) -> Fact | None:
@@ -172,13 +182,13 @@ def _by_antiderivative(body: Body) -> Fact | None:
 
 
 def _of_a_tail(body: Body) -> Fact | None:
-    return part(by_layers(body), body.exists)
+    return part(by_layers_anywhere(body), body.exists)
 
 
 def corners(body: Body) -> list[Poly]:
     """The points at which an abs, a max or an indicator in the body may change sides."""
     gaps = []
-    for node in nodes_in(body.f):
+    for node in filter(is_closed, nodes_in(body.f)):
         if body.x in node.free and node.op in ("abs", "max"):
             gaps.append(values_of(node)[0] - values_of(node)[1])
         elif node.op == "ge" and node.args[0].height == 0:
@@ -208,12 +218,22 @@ def _roots(body: Body, gap: Poly) -> list[Poly]:
     return []
 
 
+def _by_rewriting(body: Body) -> Fact | None:
+    if other := with_split_logarithm(body):
+        return linearly(body, [(ONE, other, body.having(other).convergence())])
+    return part(by_square(body), body.exists)
+
+
+def _by_corners(body: Body) -> Fact | None:
+    points = (point for point in corners(body) if body.total.span and lies_within(body, point))
+    return next((part(split_at(body, point), body.exists) for point in points), None)
+
+
 def _by_pieces(body: Body) -> Fact | None:
+    """Apart at 0 or at 1, where powers and logarithms change their sign or their order."""
     lo, hi = body.total.span or (ZERO, ZERO)
-    signs = [ZERO, ONE] if is_smooth(body.f, body.x) else []
-    for point in (*corners(body), *signs):
-        is_inner = all(is_positive(body.ctx, gap) for gap in (lo and point - lo, hi and hi - point) if gap)
-        if (is_inner or point not in signs) and lies_within(body, point):
+    for point in (ZERO, ONE):
+        if all(is_positive(body.ctx, gap) for gap in (lo and point - lo, hi and hi - point) if gap):
             return part(split_at(body, point), body.exists)
     return None
 
@@ -242,6 +262,7 @@ def dominated(body: Body, larger: Poly, ctx: Context | None = None) -> Fact | No
 def _majorants(body: Body, depth: int) -> Iterator[Poly]:
     """Functions that may be above the body's absolute value."""
     found, x = sign(body.inner, body.f), body.x
+    yield from stated_bounds(body)
     if len(body.f.terms) == 1:
         atoms = [atom for atom in body.f.atoms() if x in atom.free]
         for atom in atoms:
@@ -251,9 +272,26 @@ def _majorants(body: Body, depth: int) -> Iterator[Poly]:
     for other, _ in known_bodies(body) if depth == 0 else ():
         f = o.apply(other.function, as_poly(x))
         yield from (f, o.absolute(f)) if other.total == body.total and o.absolute(f) != body.f else ()
-    if depth < 2 and (found or body.f.height):
+    if depth < 2 and (found or not is_explicit(body.f, x)):
         estimates = lower_bounds(body.inner, -(found.poly if found else body.f))
-        yield from islice((-e.value for e in estimates if x in e.value.free), MAX_ESTIMATES)
+        yield from islice((-e.value for e in estimates), MAX_ESTIMATES)
+
+
+def stated_bounds(body: Body) -> Iterator[Poly]:
+    """The body, with a probability or a function in it put to what a hypothesis bounds that by."""
+    body.inner.mention(body.f)
+    settle(body.inner)
+    for atom in (atom for atom in body.f.atoms() if atom.op in ("E", "at") and body.x in atom.free):
+        weight = divide(body.f, (atom,))[0]
+        for fact in list(body.inner.stated):
+            for claim in (case for case in disjuncts(fact.formula) if case.op in ("ge", "gt", "eq")):
+                share, rest = divide(claim.args[0], (atom,))
+                if (
+                    share.value
+                    and atom not in rest.atoms()
+                    and (claim.op == "eq" or body.inner.prove(ge(-weight * share)))
+                ):
+                    yield body.f - weight * claim.args[0] * (1 / share.value)
 
 
 def _above(body: Body, atom: Node) -> Iterator[Poly]:
@@ -261,8 +299,10 @@ def _above(body: Body, atom: Node) -> Iterator[Poly]:
     u, lo = atom.args[0], body.total.place if body.x.integer else (body.total.span or (None,))[0]
     match atom.op:
         case "max":
-            signed = [found.poly for side in atom.args if body.x in side.free and (found := sign(body.inner, side))]
+            signed = [found.poly for side in atom.args if (found := sign(body.inner, side))]
             yield from chain(signed, [o.absolute(u) + o.absolute(atom.args[1])])
+        case "at" if body.total.mass.terms:
+            yield sum((o.absolute(o.substitute(as_poly(atom), {body.x: end})) for end in body.total.span), ZERO)
         case "indicator":
             yield ONE
         case "E" if all(inner.op == "indicator" for inner in u.args[1].atoms()):
@@ -270,7 +310,7 @@ def _above(body: Body, atom: Node) -> Iterator[Poly]:
         case "abs" if body.x.integer or body.total.mass.terms:
             yield u * u + 1
         case "sqrt" if u.atom is not body.x:
-            yield u + 1
+            yield from (u + 1, sum((o.sqrt(poly_of(m) * c) for m, c in u.terms.items()), ZERO))
         case "log" if u.atom is not body.x:
             yield from (2 * o.sqrt(u), u + o.inverse(u))
         case "log":

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, KernelError, derivative
+from derive.kernel import TRUTH, Fact, KernelError, derivative, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import eq, ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, by_cases
 from derive.prover.core.moves import Estimate, at_hand, cancelled
@@ -20,8 +20,8 @@ from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, divide
 from derive.prover.core.totals import IntegralOver, SeriesFrom
-from derive.prover.theories.integrals.convergence import corners, known_bodies
-from derive.prover.theories.integrals.layers import HALF_LINE, by_layers, tail_in
+from derive.prover.theories.integrals.convergence import corners, known_bodies, power_and_exponent, stated_bounds
+from derive.prover.theories.integrals.layers import EXCHANGED, by_layers_anywhere, by_tail_sums, tail_in
 from derive.prover.theories.integrals.rules import (
     Body,
     added,
@@ -36,7 +36,7 @@ from derive.prover.theories.integrals.rules import (
     split_at,
     times,
 )
-from derive.prover.theories.integrals.series import from_start, whole_value
+from derive.prover.theories.integrals.series import below_its_integral, from_start, whole_value
 from derive.prover.theories.integrals.values import gaussian_rate, in_closed_form
 
 MAX_BOUNDS = 3
@@ -54,14 +54,23 @@ def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not (atoms := _totals(ctx, p)):
         return None
     for atom in atoms:
-        if key := _as_a_whole(ctx, atom):
-            return _after(ctx, goal, key, atom, effort)
+        if whole := _as_a_whole(ctx, atom):
+            exchanged = ctx.child()
+            if atom.op == "integral" and not any(
+                any(_tails(body_of(ctx, a))) and a not in whole.formula.args[0].atoms() for a in atoms
+            ):
+                EXCHANGED.set(exchanged)
+            if fact := _after(exchanged, goal, whole, atom, effort):
+                return fact
+        if (rate := _rate(body_of(ctx, atom))) and not briefly(ctx, ne(rate)) and not briefly(ctx, eq(rate)):
+            return by_cases(excluded_middle(eq(rate)), goal, lambda case: ctx.assuming(case).prove(goal, effort))
     for atom in atoms:
         mass = body_of(ctx, atom).total.mass
         if mass.terms and not briefly(ctx, ge(mass)) and not briefly(ctx, ge(-mass)):
             return by_cases(excluded_middle(gt(mass)), goal, lambda case: ctx.assuming(case).prove(goal, effort))
-    step = in_closed_form(ctx, p)
-    if step.fact is not TRUTH:
+    if tails := [atom for atom in atoms if any(_tails(body_of(ctx, atom)))]:
+        atoms = tails  # The other parts of a tail have no value of their own.
+    elif (step := in_closed_form(ctx, p)).fact is not TRUTH:
         simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
         fact = ctx.prove(simpler, effort)
         if fact or _totals(ctx, step.poly) or not step.poly.height:
@@ -73,6 +82,14 @@ def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
     _DEPTH.add(deeper, depth)
     ways = [(way, atom) for way in _WAYS for atom in atoms if atom in p.atoms()]
     return first_of(ctx, [partial(_by_way, deeper, goal, way, atom, effort) for way, atom in ways])
+
+
+def _rate(body: Body) -> Poly | None:
+    """y, for x**k*exp(y*x) on a bounded interval: the antiderivative divides by it."""
+    match power_and_exponent(body) if body.total.mass.terms else None:
+        case (_, [_, y]):
+            return y
+    return None
 
 
 def _by_way(ctx: Context, goal: Node, way: Way, atom: Node, effort: int) -> Fact | None:
@@ -100,7 +117,8 @@ def by_known_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
             if not _totals(ctx, closed.poly) and (fact := body.rule("series_above_sum", b=atom.args[1])):
                 bound = at_hand(added(fact, times(-1, closed.fact)))
                 yield from cancelled(ctx, p, closed.poly - as_poly(atom), as_poly(atom), bound, 0.5, "series")
-    if _totals(ctx, p) and (step := in_closed_form(ctx, p)).fact is not TRUTH:
+    is_plain = not any(any(_tails(body_of(ctx, atom))) for atom in _totals(ctx, p))
+    if is_plain and _totals(ctx, p) and (step := in_closed_form(ctx, p)).fact is not TRUTH:
         yield Estimate(step.poly, at_hand(step.fact), 0.2, "integration")
 
 
@@ -110,11 +128,34 @@ def _as_a_whole(ctx: Context, atom: Node) -> Fact | None:
     if atom.op == "series":
         wholes = [other for other, _ in known_bodies(body) if atom in other.value.atoms()]
         return next(filter(None, map(whole_value, wholes)), None)
-    for mean in (inner for inner in body.f.atoms() if inner.op == "E" and body.total == HALF_LINE):
-        for whole in (body, body.having(divide(body.f, (mean,))[0] - body.f)):
-            if tail_in(whole):
-                return equation(by_layers(whole) or ((known := whole.convergence()) and by_layers(whole, known)))
+    for whole in _tails(body) if not EXCHANGED.is_set(ctx) else ():
+        layers = by_layers_anywhere(whole) or ((known := whole.convergence()) and by_layers_anywhere(whole, known))
+        return equation(layers)
     return None
+
+
+def _tails(body: Body) -> Iterator[Body]:
+    """The weighted tail that the body is a part of, since P(X > t) is kept as 1 - P(X <= t)."""
+    for mean in (inner for inner in body.f.atoms() if inner.op == "E"):
+        yield from filter(tail_in, (body, body.having(divide(body.f, (mean,))[0] - body.f)))
+
+
+def _by_hypotheses(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    wholes = [other for other, _ in known_bodies(body) if body.value.atom in other.value.atoms()]
+    for whole in (*wholes, *_tails(body))[:1] or [body]:
+        for bound in stated_bounds(whole):
+            yield whole.total.lift(body.ctx, whole.inner.prove(eq(gap := bound - whole.f)), gap)
+            yield _nonnegative(whole.having(gap))
+
+
+def _by_tail_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    for whole in _tails(body) if body.x.integer else ():
+        for name in ("tail_sum_below_mean", "tail_sum_above_mean"):
+            yield _comparison_in(by_tail_sums(whole, name))
+
+
+def _comparison_in(fact: Fact | None) -> Fact | None:
+    return next((each for each in split(fact) if each.formula.op == "ge"), None) if fact else None
 
 
 # Each way yields facts about the total. `side` is 1 for an upper bound, -1 for a lower one, and 0 for an equation.
@@ -254,9 +295,7 @@ def _by_integral_test(body: Body, side: int, needed: Poly) -> Iterator[Fact | No
         start = body.total.place + kept
         first = from_start(body, start) if kept else TRUTH
         if side > 0:
-            yield added(
-                times(-1, first), completed(body.ctx, body.ctx.instance("series_below_integral", a=start, f=real))
-            )
+            yield added(times(-1, first), _comparison_in(below_its_integral(body, start)))
         elif not kept:
             tail = Body.of(body.inner, IntegralOver.between(as_poly(body.x), None), real)
             closed = in_closed_form(body.inner, tail.value)
@@ -274,5 +313,6 @@ def _by_partial_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | Non
 
 
 _WAYS: list[Way] = [
-    _against_others, _gaussian_tails, _by_branches, _by_integral_test, _by_tangent, _by_potential, _by_partial_sums,
+    _by_hypotheses, _by_tail_sums, _against_others, _gaussian_tails,
+    _by_branches, _by_integral_test, _by_tangent, _by_potential, _by_partial_sums,
 ]  # fmt: skip

@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
-from derive.kernel import Fact, discharge, generalize
+from derive.kernel import Fact, conjoin, discharge, generalize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt
+from derive.kernel.formulas import ge
 from derive.kernel.lowering import OUTCOME
-from derive.kernel.nodes import ZERO, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, briefly
+from derive.kernel.nodes import ONE, ZERO, Poly, as_poly
+from derive.prover.core.context import NORMAL, briefly
 from derive.prover.core.rewriting import affine, at_value
+from derive.prover.core.state import Flag
 from derive.prover.core.structure import divide
 from derive.prover.core.totals import IntegralOver
 from derive.prover.theories.integrals.antiderivatives import antiderivative
-from derive.prover.theories.integrals.rules import Body, by_primitive, completed
+from derive.prover.theories.integrals.rules import (
+    Body,
+    added,
+    by_primitive,
+    completed,
+    equation,
+    moved,
+    part,
+    split_at,
+    times,
+)
 
-HALF_LINE, LINE = IntegralOver.between(ZERO, None), IntegralOver.between(None, None)
+EXCHANGED = Flag()  # A mean has become the integral of a tail, or the other way round, and is not to be changed back.
+HALF_LINE = IntegralOver.between(ZERO, None)
 
 
 def tail_in(body: Body) -> tuple[Poly, Poly, Poly] | None:
@@ -63,7 +75,39 @@ def _primitive(body: Body, weight: Poly) -> Poly | None:
     return None if rest.terms else primitive
 
 
-def tail_of(ctx: Context, x: Poly) -> Body:
-    """The integral of P(x > t) from 0 on."""
-    t = ctx.session.fresh()
-    return Body.of(ctx, HALF_LINE, o.function(t, o.expectation(o.function(OUTCOME, o.indicator(gt(x - as_poly(t)))))))
+def by_layers_anywhere(body: Body, convergence: Fact | None = None) -> Fact | None:
+    """The same over any interval that has a lower end: moved to 0, and as a difference if it has an upper end too."""
+    lo, hi = body.total.span or (None, None)
+    if not lo or not tail_in(body):
+        return None
+    if hi:
+        tails = [by_layers_anywhere(body.over(IntegralOver.between(end, None))) for end in (lo, hi)]
+        if not all(tails):
+            return None
+        known = body.ctx.child()
+        for tail in tails:
+            known.add(tail)
+        whole = split_at(Body.of(known, IntegralOver.between(lo, None), body.function), hi)
+        value = added(equation(tails[0]), times(-1, equation(tails[1])), equation(whole))
+        return value and (exists := known.prove(body.exists, NORMAL)) and conjoin(exists, value)
+    if not lo.terms:
+        return by_layers(body, convergence)
+    shifted = Body.of(body.ctx, HALF_LINE, o.function(body.x, body.at(as_poly(body.x) + lo)))
+    same = convergence and moved(body, ONE, lo, convergence)
+    layers = by_layers(shifted, part(same, shifted.exists))
+    same = same or (layers and moved(body, ONE, lo, part(layers, shifted.exists)))
+    value = added(equation(layers), times(-1, equation(same)))
+    return value and conjoin(
+        value, *[fact for each in (layers, same) if each for fact in split(each) if fact.formula.op != "eq"]
+    )
+
+
+def by_tail_sums(body: Body, name: str) -> Fact | None:
+    """A series of tails against the mean, from above or from below."""
+    if not (found := tail_in(body)) or found[0] != ONE:
+        return None
+    level = found[1]
+    if level.integer:  # Then X > k is X >= k + 1, and the lemma may be met with equality.
+        reaches = found[2] == o.expectation(o.function(OUTCOME, o.indicator(ge(level - as_poly(body.x)))))
+        level += int(reaches) - (name == "tail_sum_below_mean")
+    return body.rule(name, X=o.function(OUTCOME, level))

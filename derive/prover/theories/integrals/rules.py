@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derive.kernel import TRUTH, Fact, KernelError, combine, conjoin, conjunct, cut, derivative, weaken
+from derive.kernel import TRUTH, Fact, KernelError, combine, conjoin, conjunct, cut, derivative, specialize, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, TRUE, disjuncts, eq, ge, gt
+from derive.kernel.formulas import FALSE, TRUE, conjuncts, disjuncts, eq, ge, gt
 from derive.kernel.integration import CLOSED, INFINITE, OPEN, End, change_of_variable, fundamental_theorem
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, in_order, with_proofs
@@ -15,9 +16,22 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.rewriting import at_value
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
+from derive.prover.core.state import Marks
+from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import Endless, IntegralOver, SeriesFrom
 from derive.prover.theories.limits.eventually import Tail
 from derive.prover.theories.limits.growth import Growth
+
+_AT_THE_POINT: Marks[Node] = Marks()
+
+
+@lru_cache(maxsize=2_000)
+def is_about_a_level(formula: Node) -> bool:
+    """Whether it says something of a tail or a distribution function at every real level."""
+    if formula.op != "all" or (var := formula.args[0].args[0]).integer:
+        return False
+    means = (node for node in nodes_in(formula) if node.op == "E" and var in node.free)
+    return any(atom.op == "indicator" and var in atom.free for mean in means for atom in mean.args[0].args[1].atoms())
 
 
 class Body(NamedTuple):
@@ -32,6 +46,9 @@ class Body(NamedTuple):
     @classmethod
     def of(cls, ctx: Context, total: Endless, function: Node) -> Body:
         inner, x = total.inside(ctx)
+        for universal in list(inner.universals) if _AT_THE_POINT.add(inner, x) else ():
+            if is_about_a_level(universal.formula):
+                inner.add(specialize(universal, as_poly(x)), stated=True)
         return cls(ctx, total, inner, x, o.apply(function, as_poly(x)))
 
     @property
@@ -91,14 +108,14 @@ def completed(ctx: Context, instance: Fact | None, *proofs: Fact | None) -> Fact
 
 
 def part(fact: Fact | None, formula: Node) -> Fact | None:
-    return TRUTH if formula is TRUE else fact and conjunct(fact, formula)
+    if formula is TRUE or fact is None:
+        return fact and TRUTH
+    return fact if fact.formula is formula else conjunct(fact, formula) if formula in conjuncts(fact.formula) else None
 
 
 def equation(fact: Fact | None) -> Fact | None:
     """The one equation among the conjuncts."""
-    if fact is None or fact.formula.op == "eq":
-        return fact
-    return part(fact, next((each for each in fact.formula.args if each.op == "eq"), TRUE))
+    return fact and part(fact, next((each for each in conjuncts(fact.formula) if each.op == "eq"), TRUE))
 
 
 def added(*facts: Fact | None) -> Fact | None:
@@ -166,7 +183,12 @@ def of_series(ctx: Context, lo: Poly, f: Node) -> Fact | None:
 
 
 def _sign(body: Body) -> Fact | None:
-    if not (found := sign(body.inner, body.f)):
+    """Not for a part of a total that is known to converge only as a whole: the search for that would be in vain."""
+    known = [
+        each for each in body.ctx.known if each.op == body.total.convergence and len(each.args[1].args[1].terms) > 1
+    ]
+    is_a_part = any(each.args[0] == body.total.place for each in known) and body.exists not in body.ctx.known
+    if is_a_part or not (found := sign(body.inner, body.f)):
         return None
     strictly = found.strict and body.total.lift_strictly(body.ctx, found.fact, found.poly)
     return strictly or body.total.lift(body.ctx, found.fact, found.poly)
@@ -255,7 +277,9 @@ def substituted(body: Body, forward: Poly, back: Poly, total: IntegralOver, know
     """With x = forward(x), whose inverse is `back`, over a new set: both integrals converge, and they are equal."""
     g, inverse = (o.function(body.x, p) for p in (forward, back))
     theorem = change_of_variable(body.function, body.total.place, g, inverse, total.place)
-    return completed(body.ctx, theorem, known or body.convergence())
+    if known := known or body.ctx.known.get(body.exists):
+        return completed(body.ctx, theorem, known)
+    return completed(body.ctx, theorem)
 
 
 def moved(body: Body, scale: Poly, shift: Poly, known: Fact | None = None) -> Fact | None:
@@ -267,6 +291,29 @@ def moved(body: Body, scale: Poly, shift: Poly, known: Fact | None = None) -> Fa
     ends = [end and simplify(body.ctx, (end - shift) * inverse).poly for end in body.total.span]
     total = IntegralOver.between(*(ends if found.poly == scale else ends[::-1]))
     return substituted(body, scale * x + shift, (x - shift) * inverse, total, known)
+
+
+def with_split_logarithm(body: Body) -> Poly | None:
+    """The body, with log(1 + c/x) as log(x + c) - log(x), which the inner context then knows."""
+    x = as_poly(body.x)
+    for atom in body.f.atoms():
+        if atom.op == "log" and len(atom.args[0].terms) > 1 and o.inverse(x).atom in atom.args[0].atoms():
+            top = simplify(body.inner, atom.args[0] * x).poly
+            if fact := body.inner.rule("log_of_quotient", NORMAL, z=atom.args[0], x=top, y=x):
+                body.inner.add(fact)
+                weight = divide(body.f, (atom,))[0]
+                body.inner.add(times(weight, fact))
+                return body.f - weight * fact.formula.args[0]
+    return None
+
+
+def by_square(body: Body) -> Fact | None:
+    """With x**2 for x, where the body has exp and the root of x."""
+    root = o.sqrt(x := as_poly(body.x)).atom
+    lo, hi = body.total.span or (None, None)
+    if lo and root in nodes_in(body.f) and any(atom.op == "exp" for atom in body.f.atoms()):
+        return substituted(body, x * x, o.sqrt(x), IntegralOver.between(o.sqrt(lo), hi and o.sqrt(hi)))
+    return None
 
 
 def is_positive(ctx: Context, p: Poly) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from derive.kernel import Fact, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
+from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly
 from derive.prover.core.instances import settle
@@ -16,7 +17,8 @@ from derive.prover.core.structure import divide, nodes_in, poly_of
 from derive.prover.core.totals import SeriesFrom
 from derive.prover.theories.integrals.cited import inverse_squares
 from derive.prover.theories.integrals.convergence import by_comparison, by_terms, dominated, in_some_way, known_bodies
-from derive.prover.theories.integrals.rules import Body, added, equation, limit, part, restated, vanishing
+from derive.prover.theories.integrals.layers import by_tail_sums
+from derive.prover.theories.integrals.rules import Body, added, completed, equation, limit, part, restated, vanishing
 from derive.prover.theories.limits.eventually import Tail
 from derive.prover.theories.limits.growth import Growth
 from derive.prover.theories.sequences.closed_forms import closed_form
@@ -26,8 +28,38 @@ HALF = o.inverse(as_poly(2))
 
 
 def prove_summable(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    ways = [_from_a_known_one, _by_order, _by_potential, _by_support, _without_signs, by_terms, by_comparison]
+    ways = [
+        _from_a_known_one, _by_potential, _by_order, _by_support, _of_tails, _without_signs, by_terms, _by_an_integral,
+        by_comparison, _of_means,
+    ]  # fmt: skip
     return in_some_way(ctx, goal, effort, ways)
+
+
+def _of_tails(body: Body) -> Fact | None:
+    return part(by_tail_sums(body, "tail_sum_below_mean"), body.exists)
+
+
+def _of_means(body: Body) -> Fact | None:
+    means = [atom for atom in body.f.atoms() if atom.op == "E"]
+    if len(body.f.terms) != 1 or len(means) != 1:
+        return None
+    term = divide(body.f, (means[0],))[0] * o.apply(means[0].args[0], as_poly(OUTCOME))
+    members = o.function(body.x, o.function(OUTCOME, term))
+    return completed(body.ctx, body.ctx.instance("summable_means", a=body.total.place, Z=members))
+
+
+def below_its_integral(body: Body, start: Poly) -> Fact | None:
+    """For falling terms: the series from `start` converges, and is at most the integral from one before."""
+    t = body.ctx.session.fresh()
+    rule = body.ctx.instance("series_below_integral", a=start, f=o.function(t, body.at(as_poly(t))))
+    return completed(body.ctx, rule) if rule and body.over(SeriesFrom(start)).exists in rule.formula.args else None
+
+
+def _by_an_integral(body: Body) -> Fact | None:
+    later = body.over(SeriesFrom(start := body.total.place + 1))
+    if not is_explicit(body.f, body.x) or not any(node.op == "log" for node in nodes_in(body.f)):
+        return None
+    return body.rule("summable_earlier", part(below_its_integral(body, start), later.exists), b=start)
 
 
 def _from_a_known_one(body: Body) -> Fact | None:
@@ -49,9 +81,8 @@ def _by_order(body: Body) -> Fact | None:
     tail = Tail(body.ctx)
     if not (order := Growth(tail).order(body.at(as_poly(tail.n)))):
         return None
-    power, rest = divide(order.scale, tuple(o.log(as_poly(tail.n)).atoms()))
-    is_a_power = all(tail.n not in atom.free or atom.op == "log" for atom in rest.atoms()) and tail.n not in power.free
-    y = (1 - power) * HALF if is_a_power else as_poly(2)
+    power = limit(body.ctx, tail.n, order.scale * o.inverse(o.log(as_poly(tail.n))))
+    y = simplify(body.ctx, (1 - power.formula.args[1]) * HALF).poly if power else as_poly(2)
     if not briefly(body.ctx, gt(y - 1)):
         return None
     return body.rule("summable_by_limit", limit(body.ctx, body.x, body.f * o.exp(y * o.log(as_poly(body.x)))), y=y)
@@ -91,26 +122,34 @@ def _by_support(body: Body) -> Fact | None:
 
 def _without_signs(body: Body) -> Fact | None:
     """A power of a base that may be 0 or negative, and a factorial, give way to exponentials."""
-    start = body.total.place + 2
-    later = body.over(SeriesFrom(start))
-    later = later._replace(inner=later.inner.child())
-    larger, changed = ONE, False
-    for atom in next(iter(later.f.terms)) if len(later.f.terms) == 1 else ():
-        bound, inner = as_poly(atom), atom.args[0]
-        if atom.op == "power" and later.x not in inner.free and atom.args[1].integer and not body.ctx.prove(gt(inner)):
-            is_small = later.inner.add(small := body.ctx.prove(gt(1 - o.absolute(inner)), NORMAL)) or small
-            rate = o.log((o.absolute(inner) + 1) * (HALF if is_small else ONE))
-            body.ctx.add(small)
-            later.inner.add(later.inner.rule("power_within", NORMAL, x=inner, y=rate, k=atom.args[1]))
-            bound = o.exp(atom.args[1] * rate)
-        elif atom.op == "inverse" and inner.atom and inner.atom.op == "factorial":
-            k = inner.atom.args[0]
-            later.inner.add(later.inner.rule("inverse_factorial_below", LINEAR, k=k))
-            bound = o.exp(k - k * o.log(k))
-        larger, changed = larger * bound, changed or bound != as_poly(atom)
-    if not changed:
+    later = body.over(SeriesFrom(start := body.total.place + 2))
+    atoms = next(iter(later.f.terms)) if len(later.f.terms) == 1 else ()
+    if not any(bounds := [_exponential_bound(later, atom) for atom in atoms]):
         return None
-    return body.rule("summable_earlier", dominated(later, larger), b=start)
+    inner = later.inner.child()
+    so_far = as_poly(next(iter(later.f.terms.values())))
+    larger = o.absolute(so_far)
+    for atom, found in zip(map(as_poly, atoms), bounds, strict=True):
+        bound, fact = found or (atom if inner.prove(ge(atom)) else o.absolute(atom), None)
+        inner.add(fact)
+        inner.add(inner.rule("product_within", LINEAR, x=so_far, y=larger, z=atom, u=bound))
+        so_far, larger = so_far * atom, larger * bound
+    return body.rule("summable_earlier", dominated(later._replace(inner=inner), larger), b=start)
+
+
+def _exponential_bound(body: Body, atom: Node) -> tuple[Poly, Fact | None] | None:
+    base = atom.args[0]
+    if atom.op == "power" and body.x not in base.free and atom.args[1].integer and not body.ctx.prove(gt(base)):
+        if not (small := body.ctx.prove(gt(1 - o.absolute(base)), NORMAL)) and body.ctx.prove(ge(base), LINEAR):
+            body.ctx.add(body.ctx.prove(gt(1 - base), NORMAL))
+            small = body.ctx.prove(gt(1 - o.absolute(base)), NORMAL)
+        body.ctx.add(small)
+        rate = o.log((o.absolute(base) + 1) * (HALF if small else ONE))
+        return o.exp(atom.args[1] * rate), body.inner.rule("power_within", NORMAL, x=base, y=rate, k=atom.args[1])
+    if atom.op == "inverse" and base.atom and base.atom.op == "factorial":
+        k = base.atom.args[0]
+        return o.exp(k - k * o.log(k)), body.inner.rule("inverse_factorial_below", LINEAR, k=k)
+    return None
 
 
 def whole_value(body: Body) -> Fact | None:

@@ -96,7 +96,8 @@ LEMMAS = {
     "log_below_tangent": lemma("x > 0; y > 0 ⊢ log(x) <= log(y) + x/y - 1", use("log_tangent", x="x/y")),
     "series_below_integral": lemma(
         f"integrable{over('f(t)', 'a - 1')}; all(f(t) >= 0 for t in interval(a - 1, oo)); "
-        f"all(f(u) <= f(t) for t in interval(a - 1, oo) for u in interval(t, oo)) ⊢ {SERIES} <= {_area('a - 1')}",
+        f"all(f(u) <= f(t) for t in interval(a - 1, oo) for u in interval(t, oo)) ⊢ "
+        f"{F} and {SERIES} <= {_area('a - 1')}",
         every(
             "k",
             f"k >= a ⊢ f(k) <= {_area('k - 1')} - {_area('k')}",
@@ -198,6 +199,17 @@ LEMMAS = {
         f"y > 0; z >= 0 ⊢ {_TAIL} <= exp(-y*z**2)*integral{over(_BELL, '0')}",
         step(moved, (_BELL, "z", "oo"), "1", "z"),
         use("integral_nonnegative", S="t -> t > 0", f="t -> exp(-y*z**2 - y*t**2) - exp(-y*(t + z)**2)"),
+    ),
+    "log_of_quotient": lemma(
+        "x > 0; y > 0; z*y == x ⊢ log(z) == log(x) - log(y)",
+        use("positive_factor", x="y", y="z"),
+        use("log_product", x="z"),
+    ),
+    "product_within": lemma(
+        "abs(x) <= y; abs(z) <= u ⊢ abs(x*z) <= y*u",
+        use("abs_product", y="z"),
+        times("y - abs(x) >= 0", "abs(z) >= 0"),
+        times("u - abs(z) >= 0", "y >= 0"),
     ),
     "factorial_cancelled": lemma("k >= 1 ⊢ k/factorial(k) == 1/factorial(k - 1)", use("factorial_step", k="k - 1")),
     "inverse_factorial_below": lemma(

@@ -20,6 +20,7 @@ from derive.prover.theories.integrals.rules import (
     Body,
     body_of,
     by_primitive,
+    by_square,
     completed,
     equation,
     is_positive,
@@ -28,6 +29,7 @@ from derive.prover.theories.integrals.rules import (
     restated,
     split_at,
     substituted,
+    with_split_logarithm,
 )
 from derive.prover.theories.integrals.series import series_value
 
@@ -48,7 +50,7 @@ def _value(ctx: Context, atom: Node) -> Fact | None:
     body = body_of(ctx, atom)
     if atom.op == "series":
         return series_value(body)
-    ways = (_gamma, _beta, _centred, by_parts, _gaussian, _by_corners) if body.total.span else ()
+    ways = (_gamma, _beta, _centred, by_parts, _gaussian, _rewritten, _by_corners) if body.total.span else ()
     return next(filter(None, (equation(way(body)) for way in ways)), None)
 
 
@@ -60,6 +62,10 @@ def by_parts(body: Body) -> Fact | None:
     if not rest.terms and body.exists not in body.ctx.known and briefly(body.inner, ge(body.f)):
         return by_primitive(body, primitive)
     return (exists := exact.convergence()) and by_primitive(exact, primitive, exists)
+
+
+def _rewritten(body: Body) -> Fact | None:
+    return restated(body, other) if (other := with_split_logarithm(body)) else by_square(body)
 
 
 def _by_lemma(body: Body, name: str, **values: Poly) -> Fact | None:
@@ -75,7 +81,7 @@ def _gamma(body: Body) -> Fact | None:
     match power_and_exponent(body) if body.total == HALF_LINE else None:
         case (power, [_, y]) if power.integer:
             return _by_lemma(body, "gamma_integral", k=power, y=-y)
-        case (power, [_, y]) if y != -ONE:
+        case (power, [_, y]) if y != -ONE and power.value is None:
             return moved(body, -o.inverse(y), ZERO)
         case (power, [_, z, _]) if not z.terms and power.value is None:
             return substituted(body, o.sqrt(x), x * x, HALF_LINE)
