@@ -66,6 +66,17 @@ STEPS = {
         2,
         1.9,
     ),
+    "powers of a discount's complement": (
+        "A >= 2; 0 < g < 1; eps > 0; K >= {}*log(A)/((1 - g)**4*eps**2); k <= 3*(1 - g)*eps/8"
+        " ⊢ sqrt(2*log(A)/K)/(1 - g)**2 + 2*k/(1 - g) <= eps",
+        32,
+        31,
+    ),
+    "weighted means with exponents that vary": (
+        "0 < w < 2; x > 0; J > 0; r > 0 ⊢ r*J**(w/2)*x**(1 - w/2) <= x**2/2 + {}*r**(4/(2 + w))*J**(2*w/(2 + w))",
+        1,
+        0.6,
+    ),
     "conjugate exponents": ("a >= 0; b >= 0; p > 1; 1/p + 1/q == 1 ⊢ {}*a*b <= a**p/p + b**q/q", 1, 1.01),
     "a closed claim with a tiny margin": ("⊢ exp(1) > {}", "2.718281828459045", "2.7182818284590453"),
 }
@@ -107,6 +118,13 @@ def test_sums_and_means_are_unknown_numbers_among_facts_that_do_not_matter(const
     proved, work = by_numbers_alone(statement_of(text, *CLUTTER, **LET))
     assert proved == holds
     assert holds or work < 1_000
+
+
+def test_only_the_disjunctions_that_matter_are_split():
+    others = [f"y{k} <= x or y{k} >= exp(x)" for k in range(8)]
+    proved, work = by_numbers_alone(statement_of("x <= -1 or x >= 1 ⊢ exp(x**2) >= 2", *others))
+    assert proved
+    assert work < 5_000
 
 
 def test_a_goal_that_holds_only_for_integers():

@@ -20,7 +20,7 @@ _FUNCTIONS: dict[NodeOp, Callable[..., float]] = {
     "sqrt": math.sqrt,
     "abs": abs,
     "max": lambda x, y: max(x, y) if x == x and y == y else math.nan,
-    "power": lambda x, y: math.pow(x, y) or (math.nan if x else 0.0),
+    "power": lambda x, y: (math.pow(x, y) or (math.nan if x else 0.0)) if abs(y) < 1e4 else math.nan,
     "floor": lambda x: math.floor(x) if x % 1 == 0 or 1e-9 < x % 1 < 1 - 1e-9 else math.nan,
     "pi": lambda: math.pi,
 }

@@ -41,23 +41,27 @@ def solutions(
     If `limitless`, some points lie so far out that even logarithms are large.
     """
     slow = _only_under_logarithms(formulas) if limitless else set()
-    random, branching = Random(len(formulas)), any(formula.op in ("and", "or") for formula in formulas)
-    turns: list[Turn] | None = None
+    random, plain = Random(len(formulas)), [formula for formula in formulas if formula.op not in ("and", "or")]
     unsure = [formula for formula in formulas if formula.op not in ("ge", "eq") or not leaves(formula, through)]
+    cases: dict[Node, list[Node]] = {}  # A case is aimed at only for a clause that a point has broken.
+    turns: list[Turn] | None = None
     found = failures = 0
     for draw in range(draws):
-        if turns is None or branching:
-            chosen = [part for formula in formulas for part in _one_case(formula, random)]
+        if turns is None:
+            chosen = [*plain, *[part for case in cases.values() for part in case]]
             turns, failures = _turns(chosen, names, through, random, blur=min(draw / 4, 3)), 0
-        if (point := _draw(turns, random, slow if draw % 2 else set())) is not None and all(
-            meets(f, point) for f in unsure
-        ):
+        point = _draw(turns, random, slow if draw % 2 else set())
+        broken = [] if point is None else [formula for formula in unsure if not meets(formula, point)]
+        if point is not None and not broken:
             found, failures = found + 1, failures - 1
             yield point
         elif draw > PATIENCE and not found:
             return
         elif (failures := failures + 1) > 2:
             turns = None
+        again = [random.choice(list(cases))] if cases and (point is None or random.random() < 0.3) else []
+        for clause in [formula for formula in (*broken, *again) if formula not in plain]:
+            cases[clause], turns = _one_case(clause, random), None
 
 
 def is_satisfiable(formulas: Sequence[Node], draws: int, through: Operators = ELEMENTARY) -> bool:

@@ -25,7 +25,7 @@ from derive.prover.core.state import Memo
 from derive.prover.engines.algebra.strategy import refuted
 from derive.prover.engines.analysis.region import Atlas
 
-MAX_TERMS, MAX_CUTS, SMALL_INTEGER, DRAWS = 400, 5, 12, 8
+MAX_TERMS, MAX_CUTS, SMALL_INTEGER, DRAWS, QUICK_WORK = 400, 5, 12, 8, 1500
 _ATLAS = Memo[None, Atlas]()
 
 
@@ -66,7 +66,8 @@ def _with_opaque_functions(ctx: Context, goal: Node, facts: list[Fact]) -> Fact 
 def _from_facts(ctx: Context, goal: Node, facts: list[Fact], effort: int, cuts: int) -> Fact | None:
     operators = {atom.op for formula in (goal, *[fact.formula for fact in facts]) for atom in outer_atoms(formula)}
     by_algebra, analytic = partial(_by_algebra, ctx, goal, facts), not operators.isdisjoint({*TRANSCENDENTAL, "pi"})
-    if fact := _with_opaque_functions(ctx, goal, facts) if analytic else by_algebra(LINEAR):
+    quickly = partial(_with_opaque_functions, ctx, goal, facts) if analytic else partial(by_algebra, LINEAR)
+    if fact := ctx.session.within(QUICK_WORK, quickly):
         return fact
     # The steps of analysis need the lemmas up to this one.
     if not (analytic or "sqrt" in operators) or not ctx.instance("log_tangent_at"):

@@ -9,7 +9,6 @@ from derive.prover.engines.algebra.constraints import (
     Constraint,
     Number,
     Polynomial,
-    constant_of,
     positive_constant,
     power,
     squared,
@@ -114,18 +113,3 @@ def nonnegative_sum(h: Polynomial, slacks: dict[int, Constraint], ring: Any) -> 
         return total(*parts) if len(parts) > 1 else parts[0][1]
 
     return nested(sorted(h.terms()), 0)
-
-
-def nonnegative_in_box(p: Polynomial, ends: dict[int, tuple[Constraint, Constraint]]) -> Constraint | None:
-    """That p is nonnegative, term by term, where `ends` has x >= 0 and high - x >= 0 for each variable."""
-    parts: list[tuple[Number, Constraint]] = []
-    one = positive_constant(p**0)
-    for exponents, value in p.terms():
-        product = one
-        gaps: list[Constraint] = []  # The gaps add up to how far the product is below its largest value.
-        for low, high in (ends[slot] for slot, count in enumerate(exponents) for _ in range(count)):
-            top = positive_constant(low.poly + high.poly)
-            product, gaps = product * low, [*[gap * top for gap in gaps], product * high] if value < 0 else []
-        parts += [(-value, gap) for gap in gaps] if value < 0 else [(value, product)] * (product is not one)
-    rest = constant_of(p - (bound := total(*parts)).poly)
-    return None if rest < 0 else total((1, bound), (rest, one)) if rest else bound

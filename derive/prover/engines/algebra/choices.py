@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple
 
 from derive.prover.engines.algebra import elimination
@@ -14,12 +13,11 @@ from derive.prover.engines.algebra.systems import System
 
 
 class Choice(NamedTuple):
-    """The step gives the constraints that replace the system's, or None. If it is not `exact`, they say less."""
+    """The step gives the constraints that replace the system's, or None."""
 
     cost: float
     slot: int
     step: Callable[[], list[Constraint] | Either | None]
-    exact: bool = True
     squaring: bool = False
 
 
@@ -67,9 +65,6 @@ def by_inequalities(system: System) -> Iterator[Choice]:
             growth = sum([int(lead.total_degree()) for lead in leads]) * len(holding) / 4
             cost = len(holding) ** 2 / 4 + sum(doubts) + growth + size + 2 * (degrees[-1] - 1)
             yield Choice(cost, slot, partial(elimination.paired, system, slot))
-            bounds = [c for c in holding if c.order[0] == 1]
-            if 2 < len(bounds) == len(holding) - 1 and degrees[-1] == 1:
-                yield Choice(cost - 3, slot, partial(elimination.without_weaker_bound, system, bounds, slot))
             if len(holding) == 3 and degrees[-1] <= 2 and leads[0].is_constant() and leads[1].is_constant():
                 low, high, c = holding
                 step = partial(elimination.at_the_ends, system, low, high, c, slot)
@@ -77,11 +72,6 @@ def by_inequalities(system: System) -> Iterator[Choice]:
         if degrees[-1] == 2 and degrees.count(2) == 1:
             cost = 3 + 2 * len(holding) + sum(doubts) + size - 4 * (holding[-1].op == "eq")
             yield Choice(cost, slot, partial(_without_quadratic, system, holding[-1], slot))
-        elif degrees[-1] == 2 and degrees.count(2) <= 3:
-            cost = 20 + 2 * len(holding) + sum(doubts) + size
-            for a, b in combinations([c for c in holding if c.degrees[slot] == 2 and c.op != "eq"], 2):
-                for kept, other in ((a, b), (b, a)):
-                    yield Choice(cost, slot, partial(elimination.with_linear_sum, system, kept, other, slot), False)
 
 
 def _without_quadratic(system: System, q: Constraint, slot: int) -> list[Constraint]:
@@ -90,11 +80,3 @@ def _without_quadratic(system: System, q: Constraint, slot: int) -> list[Constra
         system.replaced([*rest, c])  # A contradiction here spares the cases that the next bound would need.
         rest.append(c)
     return rest
-
-
-def by_forgetting(system: System) -> Iterator[Choice]:
-    """Doing without one nonlinear constraint, for it may be there to no purpose."""
-    nonlinear = [c for c in system.constraints if c.order[0] > 1]
-    for c in nonlinear if len(nonlinear) > 1 else ():
-        rest = [other for other in system.constraints if other is not c]
-        yield Choice(c.op == "gt", min(c.degrees), rest.copy, False)

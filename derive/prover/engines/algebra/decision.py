@@ -69,20 +69,16 @@ class Decision(Descent[System]):
         if self.first:
             return self.first(system)
         absurd, tries = self._any_of(system, sorted(choices.by_inequalities(system), key=_by_cost), MAX_TRIES)
-        return absurd or (self._stuck(system) if not tries or (self.thorough and self.depth < 4) else None)
+        if absurd or (tries and not (self.thorough and self.depth < 4)):
+            return absurd
+        return (self.last and self.last(system)) or by_cones(system)
 
     def _any_of(self, system: System, options: Iterable[Choice], most: int) -> tuple[Constraint | None, int]:
-        """The result, and how many of the choices that lose nothing could be followed."""
+        """The result, and how many of the choices could be followed."""
         tries = 0
         for choice in options:
-            try:
-                absurd = self._follow(system, choice)
-            except Satisfiable:
-                if choice.exact:
-                    raise
-                continue
-            if absurd is not False:
-                tries += choice.exact
+            if (absurd := self._follow(system, choice)) is not False:
+                tries += 1
                 if absurd or tries >= (most if self.thorough else 1):
                     return absurd, tries
         return None, tries
@@ -92,8 +88,6 @@ class Decision(Descent[System]):
         try:
             rest = choice.step()
         except Undecided as needed:
-            if rest := elimination.without_vanishing_lead(system, choice.slot):
-                return self.refute(system.replaced, rest)
             return self._decide(system, needed.args[0], system.without(choice.slot))
         if not isinstance(rest, Either):
             return rest is not None and self.refute(system.replaced, rest)
@@ -139,32 +133,3 @@ class Decision(Descent[System]):
         with suppress(Satisfiable):
             return aside.refute(system.replaced, constraints)
         return None
-
-    def _stuck(self, system: System) -> Constraint | None:
-        if len(parts := _components(system.constraints)) > 1:
-            satisfiable = 0
-            for part in parts:
-                try:
-                    if found := self.refute(system.replaced, part):
-                        return found
-                except Satisfiable:
-                    satisfiable += 1
-            if satisfiable == len(parts):
-                raise Satisfiable
-            return None
-        for choice in sorted(choices.by_forgetting(system), key=_by_cost) if self.depth < 8 else ():
-            if absurd := self.session.within(SIGN_WORK, self._quickly, system, choice.step()):
-                return absurd
-        return (self.last and self.last(system)) or by_cones(system)
-
-
-def _components(constraints: list[Constraint]) -> list[list[Constraint]]:
-    """The groups that share no variable, the smallest first."""
-    groups: list[tuple[set[int], list[Constraint]]] = []
-    for c in constraints:
-        slots, members = set(c.degrees), [c]
-        for group in [group for group in groups if not slots.isdisjoint(group[0])]:
-            groups.remove(group)
-            slots, members = slots | group[0], group[1] + members
-        groups.append((slots, members))
-    return [members for slots, members in sorted(groups, key=lambda group: len(group[0]))]

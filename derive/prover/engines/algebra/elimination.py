@@ -8,7 +8,6 @@ some coefficients, and raises `Undecided` for the first that is not known.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import permutations
 from typing import NamedTuple
 
 from derive.prover.engines.algebra.constraints import (
@@ -62,16 +61,6 @@ def _divide(c: Constraint, divisor: Constraint, slot: int, lead: Constraint) -> 
             rest, quotient, count, exact = rest * lead.poly, quotient * lead.poly, count + 1, share
         rest, quotient = rest - exact * divisor.poly, quotient + exact
     return c * power(lead, count) if count else c, quotient
-
-
-def without_vanishing_lead(system: System, slot: int) -> list[Constraint] | None:
-    """The constraints, if one has a leading coefficient that is known to be 0 and can go."""
-    for c in system.holding(slot):
-        if (found := system.sign(lead := leading(c, slot))) and found.op == "eq":
-            term = found.times(system.ring.gen(slot) ** c.degrees[slot])
-            lower = total((1, c), (-1 if found.poly == lead else 1, term))
-            return [lower if other is c else other for other in system.constraints]
-    return None
 
 
 def reduced(system: System, equation: Constraint, slot: int) -> list[Constraint]:
@@ -182,21 +171,6 @@ def _before_the_peak(
         raise Undecided(fall)
 
 
-def without_weaker_bound(system: System, bounds: list[Constraint], slot: int) -> list[Constraint] | None:
-    """The constraints, less one of these bounds, whose slopes are constant, if another plainly implies it."""
-    for strong, weak in permutations(bounds, 2):
-        ratio = constant_of(leading(weak, slot)) / constant_of(leading(strong, slot))
-        gap = weak.poly - strong.poly * ratio
-        if (
-            ratio > 0
-            and (sign := system.sign(gap))
-            and sign.poly == gap
-            and (weak.op == "ge" or "gt" in (strong.op, sign.op))
-        ):
-            return [sign, *[c for c in system.constraints if c is not weak]]
-    return None
-
-
 def at_the_ends(system: System, low: Constraint, high: Constraint, c: Constraint, slot: int) -> Either | None:
     """A convex constraint that holds between two bounds, whose slopes are constant, holds at one of them."""
     slopes = [constant_of(leading(bound, slot)) for bound in (low, high)]
@@ -218,15 +192,6 @@ def at_the_ends(system: System, low: Constraint, high: Constraint, c: Constraint
         return [by_denial(second, c.op, absurd)]
 
     return Either([*system.without(slot), width], Constraint(first, c.op), at_the_other)
-
-
-def with_linear_sum(system: System, kept: Constraint, other: Constraint, slot: int) -> list[Constraint] | None:
-    """Of a concave and a convex quadratic, one gives way to the linear constraint that they add up to."""
-    leads = [leading(c, slot) for c in (kept, other)]
-    a, b = (system.sign(lead) for lead in leads)
-    if not (a and b and a.op == b.op == "gt") or (a.poly == leads[0]) == (b.poly == leads[1]):
-        return None
-    return [*[c for c in system.constraints if c is not other], total((1, b * kept), (1, a * other))]
 
 
 def is_root(system: System, equation: Constraint, slot: int) -> bool:

@@ -20,7 +20,7 @@ from derive.prover.engines.algebra.abstraction import Abstraction
 from derive.prover.engines.algebra.branching import by_branching
 from derive.prover.engines.algebra.cases import Unfolding
 from derive.prover.engines.algebra.cones import by_cones
-from derive.prover.engines.algebra.constraints import Constraint, constant_term, positive_constant, total
+from derive.prover.engines.algebra.constraints import Constraint
 from derive.prover.engines.algebra.decision import Decision, Method
 from derive.prover.engines.algebra.integers import quotients
 from derive.prover.engines.algebra.solver import by_solver
@@ -35,19 +35,6 @@ _FAILED = Memo[frozenset[Node], tuple[int, int]]()
 
 def _eliminating(system: System, **options: Any) -> Constraint | None:
     return Decision(system.session, **options).refute(lambda: system)
-
-
-def _roughly(system: System) -> Constraint | None:
-    """With bounds such as n >= 1 taken for signs, which often leaves a variable as a common factor."""
-    weaker = []
-    for c in system.constraints:
-        bound = c.order == (1, 2, 1) and c.op != "eq" and (constant := constant_term(c.poly)) < 0
-        weaker.append(total((1, c), (1, positive_constant(c.poly * 0 - constant))) if bound else c)
-    if weaker == system.constraints:
-        return None
-    with suppress(Satisfiable):
-        return _eliminating(system.replaced(weaker), roots_first=False)
-    return None
 
 
 def _other_way_round(system: System) -> Constraint | None:
@@ -77,10 +64,8 @@ _QUICKLY = (2000, _eliminating)
 _THOROUGHLY = partial(_eliminating, thorough=True)
 STAGES = {
     1: Stage(3000, ((1000, _eliminating),), doubling=1),
-    2: Stage(8000, ((800, _other_way_round), (800, _roughly), (2500, _THOROUGHLY))),
-    3: Stage(
-        25_000, (_QUICKLY, (8000, _with_squares), (3000, _roughly), (10_000, partial(_THOROUGHLY, last=by_squares)))
-    ),
+    2: Stage(8000, ((800, _other_way_round), (2500, _THOROUGHLY))),
+    3: Stage(25_000, (_QUICKLY, (8000, _with_squares), (10_000, partial(_THOROUGHLY, last=by_squares)))),
     4: Stage(
         60_000, (_QUICKLY, (20_000, by_cones), (20_000, partial(_with_squares, extra_degree=2)), (20_000, _THOROUGHLY))
     ),

@@ -8,19 +8,17 @@ from operator import attrgetter
 from typing import Any
 
 from derive.prover.core.session import Session
-from derive.prover.engines.algebra.charts import Chart, nonnegative_in_box
+from derive.prover.engines.algebra.charts import Chart
 from derive.prover.engines.algebra.constraints import (
     Constraint,
     Polynomial,
     by_denial,
     constant_of,
-    constant_term,
     direction_of,
     divided,
     enclosed,
     positive_constant,
     power,
-    slots_of,
     squared,
     total,
     weakly,
@@ -119,7 +117,7 @@ class System:
         if (key := str(p)) not in self._signs:
             found = self._plain_sign(p)
             if (not found or found.op == "ge") and p.total_degree() > 1:
-                found = _better(found, self._factored_sign(p)) or self._sign_in_box(p)
+                found = _better(found, self._factored_sign(p))
             self._signs[key] = found
         return self._signs[key]
 
@@ -133,21 +131,6 @@ class System:
             for bound in (self._bounds.get(key), *[c for c in self.implied if c.direction == key]):
                 found = _better(found, _implied_by(bound, side))
         return found
-
-    def _sign_in_box(self, p: Polynomial) -> Constraint | None:
-        """The sign of the constant term, if nonnegative variables with upper bounds cannot outweigh it."""
-        if not (constant := constant_term(p)):
-            return None
-        side, ends = p if constant > 0 else -p, {}
-        for slot in slots_of(p):
-            x = self.ring.gen(slot)
-            if not (high := self._bounds.get((str(x), False))) or not (low := self.chart.sign(x)) or low.poly != x:
-                return None
-            if constant_term(high.poly) <= 0:
-                return None
-            ends[slot] = low, total((-1 / high.poly.leading_coefficient(), high))
-        self.session.spend(3 * len(p))
-        return nonnegative_in_box(side, ends)
 
     def _factored_sign(self, p: Polynomial) -> Constraint | None:
         self.session.spend(5 + len(p))

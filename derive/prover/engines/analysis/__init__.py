@@ -7,7 +7,7 @@ written, and then factor by factor.
     estimates      a bound in the place of an atom: from a hypothesis, a tangent or a classic estimate
     naming         one variable for a subterm that repeats
     parts          sums of nonnegative parts; terms of lower order absorbed by a share of another
-    monomials      products of powers, by their logarithms
+    monomials      products of powers, by their logarithms; weighted AM-GM
     cases          on the sign of a factor, on abs and max, on a base that may be 0
     logarithms     logarithms or exponentials of both sides
     squaring       squares of both sides

@@ -9,12 +9,11 @@ from derive.kernel import Fact, antisymmetry, assume, cut, discharge, resolve, w
 from derive.kernel.formulas import eq, ge, gt, ne, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import by_cases
-from derive.prover.core.normal_forms import replaced
-from derive.prover.core.shapes import outer_atoms, put
+from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.signs import Positive
 from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.structure import common_factor, divide, values_of
-from derive.prover.engines.analysis.expansion import cancelled, form_of
+from derive.prover.engines.analysis.expansion import cancelled, form_of, rewritten_by
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 InRegion = Callable[[Region], Fact | None]
@@ -98,6 +97,6 @@ def _with_value(region: Region, goal: Inequality, atom: Node) -> Fact | None:
     """The goal with an abs or a max replaced by the value that it takes here, and otherwise as it is."""
     if not (value := form_of(region, atom)):
         return None
-    p, equal = replaced(region.ctx, lambda new: put(goal.p, {atom: new}), as_poly(atom), value)
+    p, equal = rewritten_by(region, goal.p, atom, value)
     fact = region.show(Inequality(p, goal.strict))
     return fact and follows(goal.formula, fact, equal)

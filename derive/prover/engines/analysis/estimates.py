@@ -165,11 +165,11 @@ def _solved(region: Region, bound: Positive, atom: Node, side: int) -> Positive 
 
 
 def by_dependent_variable(region: Region, goal: Inequality) -> Iterator[Trial]:
-    """A variable that a hypothesis bounds in terms of the others, such as a regret or a sample size."""
+    """What a hypothesis bounds in terms of other variables, such as a regret, a sample size or gamma**H."""
     known = [bound for bound in stated_bounds(region) if len(bound.poly.free) > 1]
     options: list[StandIn] = []
-    for x in [atom for atom in outer_atoms(goal.p) if atom.op == "var"] if known else ():
-        own = [bound for bound in known if x in bound.poly.free]
+    for x in [atom for atom in outer_atoms(goal.p) if atom.free and atom.op != "inverse"] if known else ():
+        own = [bound for bound in known if x in outer_atoms(bound.poly)]
         plain = [bound for bound in own if (found := line(bound.poly, x)) and len(found[0].terms) == 1]
         # Of two variables that one hypothesis relates, the one that stands alone on its side depends on the other.
         if len(plain) == len(own) and any(as_poly(x).terms.keys() <= bound.poly.terms.keys() for bound in own):

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeVar
 
-from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, square
+from derive.kernel import TRUTH, Fact, assume, combine, discharge, square
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, eq, ne, negate
+from derive.kernel.formulas import FALSE, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.normal_forms import Equal, replaced, simplify, solved_for
+from derive.prover.core.shapes import put
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
@@ -106,6 +107,11 @@ def _square_root_squared(region: Region, p: Poly) -> tuple[Node, Fact] | None:
 def form_of(region: Region, atom: Node) -> Equal | None:
     """One rewriting of the atom, which leaves its arguments as they are."""
     return _solved(atom, _RULES[atom.op](region, *atom.args)) if atom.free and atom.op in _RULES else None
+
+
+def rewritten_by(region: Region, p: Poly, atom: Node, value: Equal) -> Equal:
+    """p with the value for the atom, however deep that stands."""
+    return replaced(region.ctx, lambda new: put(p, {atom: new}), as_poly(atom), value)
 
 
 def _form(region: Region, atom: Node) -> Equal | None:
@@ -219,16 +225,7 @@ def _of_sqrt(region: Region, u: Poly) -> Fact | None:
 
 def _of_inverse(region: Region, u: Poly) -> Fact | None:
     product = as_product(region, u)
-    if product.irreducible or not product.factors:
-        return _through(region, o.inverse, u, product, TRUTH)
-    first = product.factors[0][0]
-    rest = product.without(first).poly
-    if nonzero := region.prove(ne(u)):
-        for factor, other in ((first, rest), (rest, first)):
-            if factor.value is None:
-                zero = combine([(other, assume(eq(factor))), (1, product.fact)])
-                region.ctx.add(discharge(eq(factor), resolve(nonzero, zero)))
-    return _through(region, o.inverse, u, product, region.rule("inverse_product", x=first, y=rest))
+    return _through(region, o.inverse, u, product, TRUTH) if product.irreducible or not product.factors else None
 
 
 def _of_power(region: Region, base: Poly, exponent: Poly) -> Fact | None:

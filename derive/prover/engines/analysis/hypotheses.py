@@ -23,7 +23,7 @@ from derive.prover.engines.analysis.expansion import as_product, cancelled, fact
 from derive.prover.engines.analysis.logarithms import logarithm_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
-SHORT_SEARCH, BITS = 1200, 16
+SHORT_SEARCH, BITS = 1500, 16
 
 
 def stated_bounds(region: Region) -> list[Positive]:
@@ -103,7 +103,7 @@ def by_search(region: Region, goal: Inequality) -> Iterator[Trial]:
 
 
 def by_quick_arithmetic(region: Region, goal: Inequality) -> Iterator[Trial]:
-    yield partial(by_algebra, region, goal, LINEAR)
+    yield partial(region.session.at_most, SHORT_SEARCH, by_algebra, region, goal, LINEAR)
 
 
 def by_algebra(region: Region, goal: Inequality, effort: int) -> Fact | None:
@@ -140,4 +140,4 @@ def by_signs_alone(region: Region, goal: Inequality) -> Iterator[Trial]:
         scaled = {atom: floats.value(as_poly(atom), point) * 30 ** random.uniform(-1, 1) for atom in atoms}
         if floats.value(goal.p, {x: point[x] for x in goal.p.free} | scaled) < 0:
             return
-    yield partial(region.session.within, SHORT_SEARCH, by_algebra, region, goal, LINEAR)
+    yield from by_quick_arithmetic(region, goal)

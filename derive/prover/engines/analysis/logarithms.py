@@ -37,6 +37,12 @@ def by_logarithms(region: Region, goal: Inequality) -> Iterator[Trial]:
         yield partial(_by_logarithms, region, goal, *found)
 
 
+def by_exponent_alone(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """A tail bound exp(u) against one term, before u is multiplied out."""
+    if len(goal.p.terms) == 2 and any(atom.op == "exp" and len(atom.free) > 1 for atom in goal.p.atoms()):
+        yield from by_logarithms(region, goal)
+
+
 def by_logarithms_anyway(region: Region, goal: Inequality) -> Iterator[Trial]:
     if (found := _useful_sides(region, goal.p)) and not _is_plain(region, goal.p, found[1]):
         yield partial(_by_logarithms, region, goal, *found)

@@ -1,15 +1,18 @@
-"""Two products of powers compare as their logarithms do, which is linear arithmetic."""
+"""Products of powers of positive numbers, by way of their logarithms, in which they are linear."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
 
-from derive.kernel import Fact, combine
+from derive.kernel import Fact, combine, multiply
 from derive.kernel import operators as o
-from derive.kernel.nodes import Poly
+from derive.kernel.formulas import gt
+from derive.kernel.nodes import ZERO, Poly, linear
 from derive.prover.core.context import LINEAR
-from derive.prover.core.shapes import collected, outer_atoms
+from derive.prover.core.shapes import collected, line, outer_atoms
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.simplex import follows
 from derive.prover.core.structure import poly_of
 from derive.prover.engines.analysis.expansion import expanded
 from derive.prover.engines.analysis.hypotheses import stated_bounds
@@ -44,3 +47,39 @@ def _by_monomials(region: Region, goal: Inequality, larger: Poly, smaller: Poly)
                 ctx.add(combine([(1, order), (-1, expanded(region, o.log(pair[0]) - o.log(pair[1])).fact)]))
     fact = ctx.prove(formula, LINEAR)
     return fact and carried_back(region, goal, "log", larger, smaller, fact, equal)
+
+
+def by_weighted_means(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """Two products of powers above a third, by AM-GM with the weights at which a variable's powers balance."""
+    exponents = [atom.args[0] for atom in goal.p.atoms() if atom.op == "exp"]
+    logarithms = {atom: None for u in exponents for atom in u.atoms() if atom.op == "log" and atom.free}
+    parameters = {x for u in exponents for atom in u.atoms() if atom.op != "log" for x in atom.free}
+    groups = collected(goal.p, lambda atom: atom.op == "exp" or not atom.free <= parameters) if logarithms else {}
+    terms = sorted((poly_of(m) * c for m, c in groups.items()), key=region.side_of) if len(groups) == 3 else []
+    if [region.signs(term) for term in terms] != [{-1}, {1}, {1}]:
+        return
+    mean, *parts = -terms[0], *terms[1:]
+    first, second = (expanded(region, o.log(part) - o.log(mean)).poly for part in parts)
+    for atom in logarithms:
+        if (a := line(first, atom)) and (b := line(second, atom)) and region.side_of(a[0] * b[0]) < 0:
+            weight = b[0] * o.inverse(b[0] - a[0])
+            shares = list(zip(parts, (weight, 1 - weight), strict=True))
+            rest = linear((1, w * (o.log(part) - o.log(w * mean))) for part, w in shares)
+            if region.keeps(ZERO, rest):
+                yield partial(_by_weighted_means, region, goal, mean, shares, rest)
+                return
+
+
+def _by_weighted_means(
+    region: Region, goal: Inequality, mean: Poly, shares: list[tuple[Poly, Poly]], rest: Poly
+) -> Fact | None:
+    """Each part x is at least y*(1 + log(x) - log(y)), where y is its share of the mean."""
+    facts = []
+    for x, y in ((part, weight * mean) for part, weight in shares):
+        positive, tangent = region.prove(gt(y)), region.rule("log_tangent_at", x=x, y=y)
+        if not (positive and tangent and (cancels := region.rule("inverse", x=y))):
+            return None
+        facts += [multiply(positive, tangent), combine([(x, cancels)])]
+    factor = region.nonnegative(mean, goal.strict)
+    fact = factor and region.show(Inequality(rest, goal.strict))
+    return factor and fact and follows(goal.formula, times(factor, Positive(rest, goal.strict, fact)).fact, *facts)

@@ -140,6 +140,7 @@ class Region:
             old = next((drawn for known, (drawn, _) in tables if names == known), [])
             kept = [point for point in old if all(floats.meets(h, point) for h in self.own)]
             new = solutions.solutions(self.hypotheses, sorted(names, key=by_key), 4 * POINTS)
+            self.session.work += 3 * len(self.hypotheses)
             self._drawn[key] = kept, islice(new, max(POINTS - len(kept), 0))
         return self._drawn[key]
 
@@ -208,8 +209,9 @@ class Region:
             self._likely[p] = not point
         return self._likely[p]
 
-    def counterexample(self, claim: Node) -> Point | None:
-        return next((point for point in self.points(claim) if floats.meets(negate(claim), point)), None)
+    def counterexample(self, claim: Node, *others: Node) -> Point | None:
+        """A point that breaks the claim, and gives the others a value too."""
+        return next((point for point in self.points(claim, *others) if floats.meets(negate(claim), point)), None)
 
     def prove(self, formula: Node) -> Fact | None:
         """A side condition."""

@@ -31,28 +31,33 @@ from derive.prover.engines.analysis.hypotheses import (
     by_search,
     by_signs_alone,
 )
-from derive.prover.engines.analysis.logarithms import by_exponentiating, by_logarithms, by_logarithms_anyway
+from derive.prover.engines.analysis.logarithms import (
+    by_exponent_alone,
+    by_exponentiating,
+    by_logarithms,
+    by_logarithms_anyway,
+)
 from derive.prover.engines.analysis.mean_value import by_monotonicity
-from derive.prover.engines.analysis.monomials import by_monomials
+from derive.prover.engines.analysis.monomials import by_monomials, by_weighted_means
 from derive.prover.engines.analysis.naming import by_naming
 from derive.prover.engines.analysis.parts import by_parts, by_shares, sum_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 from derive.prover.engines.analysis.squaring import by_squaring, by_squaring_both_sides
-from derive.prover.engines.analysis.substitution import by_equation, by_scaling, by_substitution
+from derive.prover.engines.analysis.substitution import by_equation, by_scaling, by_shifting, by_substitution
 
-MAX_DEPTH, LEAST_WORK, FEW_TERMS = 24, 2_500, 3
+MAX_DEPTH, LEAST_WORK, FEW_TERMS = 24, 4_000, 3
 Step = Callable[[Region, Inequality], Iterable[Trial]]
 # For a goal in several variables, before it is multiplied out and its logarithms and roots are taken apart.
 AS_WRITTEN_STEPS: list[Step] = [
-    partial(by_operator_cases, as_written=True), by_cancelling, by_monomials, estimates.by_dependent_variable,
-    by_naming, by_squaring_both_sides, by_shares, by_scaling, by_cases_of_hypotheses,
+    partial(by_operator_cases, as_written=True), by_shifting, by_cancelling, by_monomials, by_exponent_alone,
+    estimates.by_dependent_variable, by_naming, by_squaring_both_sides, by_shares, by_scaling, by_cases_of_hypotheses,
 ]  # fmt: skip
 ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, by_arithmetic]
 STEPS: list[Step] = [
-    by_operator_cases, estimates.by_analytic_bounds, by_signs_alone, by_logarithms, by_exponentiating, by_parts,
-    estimates.by_last_tangent, partial(by_naming, expanded=True), by_squaring, by_monotonicity, estimates.by_tangents,
-    by_logarithms_anyway, estimates.by_bounds, estimates.by_classics, by_boxes, by_substitution, by_pieces,
-    by_arithmetic,
+    by_operator_cases, estimates.by_analytic_bounds, by_signs_alone, by_weighted_means, by_logarithms,
+    by_exponentiating, by_parts, estimates.by_last_tangent, partial(by_naming, expanded=True), by_squaring,
+    by_monotonicity, estimates.by_tangents, by_logarithms_anyway, estimates.by_bounds, estimates.by_classics, by_boxes,
+    by_substitution, by_pieces, by_arithmetic,
 ]  # fmt: skip
 
 
@@ -107,14 +112,20 @@ def show(region: Region, formula: Node) -> Fact | None:
 
 
 def _by_alternatives(region: Region, formula: Node) -> Fact | None:
-    """Without the last disjunction among the hypotheses, or else under each of its cases."""
-    clause = next(h for h in reversed(region.hypotheses) if h.op == "or")
+    """Without the disjunctions among the hypotheses, or else under each case of one that a counterexample breaks."""
+    plain = region.atlas.region(h for h in region.hypotheses if h.op != "or")
+    region.session.spend(4 * len(region.hypotheses))
+    if not (point := plain.counterexample(formula, *region.hypotheses)):
+        return plain.prove(formula)
+    if not (broken := [h for h in region.hypotheses if h.op == "or" and not floats.meets(h, point)]):
+        return None
+    clause = min(broken, key=lambda h: (h.free.isdisjoint(formula.free), len(h.args)))
     others = region.atlas.region(h for h in region.hypotheses if h is not clause)
 
     def in_case(case: Node) -> Fact | None:
         return (fact := others.narrowed(*conjuncts(case)).prove(formula)) and cut(fact, *split(assume(case)))
 
-    return (not others.counterexample(formula) and others.prove(formula)) or by_cases(assume(clause), formula, in_case)
+    return by_cases(assume(clause), formula, in_case)
 
 
 def _equal(region: Region, formula: Node) -> Fact | None:
@@ -138,7 +149,7 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
     goal = Inequality(formula.args[0], formula.op == "gt")
     if (is_linear(goal.p) or not goal.p.free) and (fact := region.ctx.prove(formula)):
         return fact
-    if (fewer := region.enough_for(goal)) is not region and (fact := _first(region, [partial(fewer.show, goal)])):
+    if (fewer := region.enough_for(goal)) is not region and (fact := fewer.show(goal)):
         return fact
     if solving := list(by_equation(region, goal)):
         return solving[0]()
@@ -151,7 +162,7 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
     if _may_be_evident(region, goal.p) and (fact := region.ctx.prove(formula)):
         return fact
     steps = [_by_terms, *(() if region.atlas.expanded else AS_WRITTEN_STEPS)]
-    return _first(region, _attempts(region, goal, steps)) or _factored(region, goal)
+    return _first(region, _attempts(region, goal, steps), 7) or _factored(region, goal)
 
 
 def _by_terms(region: Region, goal: Inequality) -> Iterator[Trial]:
@@ -214,11 +225,11 @@ def _may_be_evident(region: Region, p: Poly) -> bool:
     return all(sum(floats.value(term, point) < 0 for term in terms) <= 1 for point in islice(region.points(p), 3))
 
 
-def _first(region: Region, attempts: Iterable[Trial], quarters: int = 3) -> Fact | None:
+def _first(region: Region, attempts: Iterable[Trial], eighths: int = 6) -> Fact | None:
     session = region.session
     for attempt in attempts:
         left = session.limit - session.work
-        share, before = min(left, max(left * quarters // 4, LEAST_WORK)), session.work
+        share, before = min(left, max(left * eighths // 8, LEAST_WORK)), session.work
         if fact := session.at_most(share, attempt):
             return fact
         region.atlas.cuts += session.work - before >= share

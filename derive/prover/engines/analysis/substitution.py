@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from derive.kernel import Fact, assume, combine, congruence, instantiate, resolve
+from derive.kernel import TRUTH, Fact, assume, combine, congruence, cut, instantiate, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly, by_key
 from derive.prover.core import floats
-from derive.prover.core.normal_forms import Equal
-from derive.prover.core.shapes import line, outer_atoms, transcendentals, variables
+from derive.prover.core.normal_forms import Equal, solved_for
+from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.shapes import is_linear, line, outer_atoms, transcendentals, variables
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, poly_of
-from derive.prover.engines.analysis.expansion import as_product, denominator_of
+from derive.prover.engines.analysis.expansion import as_product, denominator_of, rewritten_by
+from derive.prover.engines.analysis.factoring import factored
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
 
 FAR, FAR_EXPONENT = 400.0, 20.0
@@ -81,6 +83,46 @@ def _solved(region: Region, equation: Node) -> tuple[Node, Equal] | None:
             reciprocal = o.inverse(found[0])
             return x, Equal(-found[1] * reciprocal, combine([(reciprocal, fact), (-as_poly(x), cancels)]))
     return None
+
+
+def by_shifting(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """t = 1 - x where a denominator has a power of 1 - x, which the kernel has multiplied out."""
+    for atom in (atom for term in (goal.formula, *region.hypotheses) for atom in _denominators(term)):
+        for factor, count in factored(atom.args[0]).factors:
+            if (
+                count > 1
+                and len(factor.terms) == 2
+                and len(factor.free & goal.p.free) == len(factor.free) == 1
+                and is_linear(factor)
+            ):
+                yield partial(_shifted, region, goal, factor * (region.side_of(factor) or 1))
+                return
+
+
+def _denominators(term: Poly | Node) -> list[Node]:
+    """Those that are products of sums."""
+    sums = (atom for atom in outer_atoms(term) if atom.op == "inverse" and len(atom.args[0].terms) > 2)
+    return [atom for atom in sums if sum(count for _, count in factored(atom.args[0]).factors) > 1]
+
+
+def _shifted(region: Region, goal: Inequality, back: Poly) -> Fact | None:
+    def apart(p: Poly) -> Equal:
+        """With each denominator in its factors, so that going there and back gives the same term."""
+        for atom in _denominators(p):
+            first = factored(u := atom.args[0]).factors[0][0]
+            rest = exact_quotient(u, first)
+            if rest and (value := solved_for(atom, region.rule("inverse_factored", z=u, x=first, y=rest))):
+                return rewritten_by(region, p, atom, value).then(apart)
+        return Equal(p, TRUTH)
+
+    (x,), (p, equal) = back.free, apart(goal.p)
+    facts = [combine([(1, assume(h)), (-1, apart(h.args[0]).fact)]) for h in region.hypotheses if h.op != "ne"]
+    inner, new = (
+        region.atlas.region(fact.formula for fact in facts),
+        (as_poly(x) - back.terms[()]) * (1 / back.terms[x,]),
+    )
+    fact = _substituted(inner, Inequality(p, goal.strict), x, new, back)
+    return fact and follows(goal.formula, cut(fact, *facts), equal)
 
 
 def by_scaling(region: Region, goal: Inequality) -> Iterator[Trial]:
