@@ -177,8 +177,8 @@ def _count(at: Outcome, e: Poly) -> Poly:
 def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
     """The parameters at which the hypotheses or the goal speak of the moment generating function."""
     rates, families = [], {var for var in u.free if var.args[2]}
-    for exponent in (exponent_of(node) for term in (*ctx.assumed, *ctx.atoms) for node in nodes_in(term)):
-        for monomial, c in exponent.args[1].terms.items() if exponent else ():
+    for exponent in filter(None, (exponent_of(n) for term in (*ctx.assumed, *ctx.atoms) for n in nodes_in(term))):
+        for monomial, c in exponent.args[1].terms.items():
             if len(moving := [atom for atom in monomial if exponent.args[0] in atom.free]) == 1:
                 ours = [atom for atom in u.atoms() if not (families & atom.free).isdisjoint(moving[0].free)]
                 for scale in [divide(u, (atom,))[0] for atom in ours[:1]]:

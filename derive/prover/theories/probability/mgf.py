@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, conjoin
 from derive.kernel import operators as o
@@ -192,21 +192,22 @@ def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     rate = rate if at.var not in rate.free and exact_quotient(e, rate) else ONE
     x = exact_quotient(e, rate) or e
 
-    def bound(name: str, *ranges: Fact, **values: Poly) -> Iterator[Bound]:
+    def bound(name: str, *ranges: Fact, **values: Any) -> Iterator[Bound]:
+        def proof() -> Proof:
+            return established(ctx, instance, almost_surely(ctx, at, conjoin(*ranges)))
+
         if (instance := ctx.instance(name, **values)) and all(map(ctx.may_hold, instance.hypotheses)):
-            proof = lambda: established(ctx, instance, almost_surely(ctx, at, conjoin(*ranges)))  # noqa: E731
             yield Bound(instance.formula.args[0] + at.mean(o.exp(e)), proof)
 
+    def between(name: str) -> Iterator[Bound]:
+        if above and below and (name != "mgf_chord_exponent" or below[0] == ZERO):
+            yield from bound(name, above[1], below[1], X=at.variable(x), x=-below[0], y=above[0], z=rate)
+
     above, below = (upper_bound(at.ctx, at.var, side) for side in (x, -x))
-    both_sides = {"X": at.variable(x), "x": -below[0], "y": above[0], "z": rate} if above and below else {}
-    for name in (
-        ("hoeffding", "mgf_chord_exponent")[: 2 if both_sides.get("x") == ZERO else 1] if above and below else ()
-    ):
-        yield from bound(name, above[1], below[1], **both_sides)
+    yield from chain(between("hoeffding"), between("mgf_chord_exponent"))
     side = -1 if ctx.prove(ge(-rate)) or ctx.signs(rate) in ({-1}, {-1, 0}) else 1
     if (top := above if side > 0 else below) and 2 in degrees_spoken_of(ctx, x):
         centre = simplify(ctx, at.mean(x * side)).poly
         for name in ("bernstein", "bennett"):
             yield from bound(name, top[1], X=at.variable(x * side), y=top[0], u=centre, z=rate * side)
-    if above and below:
-        yield from bound("mgf_below_chord", above[1], below[1], **both_sides)
+    yield from between("mgf_below_chord")

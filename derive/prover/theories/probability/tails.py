@@ -19,6 +19,7 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.probability.events import chances_in, means_in
+from derive.prover.theories.probability.independence import has_independence
 from derive.prover.theories.probability.ranges import upper_bound
 
 LIKELY, UNLIKELY = 0.3, 2.0  # The cost of a bound by a moment that is spoken of, and by one that is not.
@@ -69,6 +70,7 @@ def _ways(ctx: Context, u: Poly) -> Iterator[Markov]:
     """For an event on which u is at least 0."""
     at = usual_outcome(ctx)
     y, degrees = varying_part(u, at.var), degrees_spoken_of(ctx, u)
+    degrees |= {2} if has_independence(ctx) else set()
     shifts = [ZERO, *[Poly({m: c}) for m, c in (u - y).terms.items()]]
     floors = [bound[0] for bound in [upper_bound(at.ctx, at.var, -y)] if bound]
     is_nonnegative = at.ctx.may_hold if ctx.session.samples else partial(at.ctx.prove, effort=LINEAR)
@@ -122,7 +124,7 @@ def _ending(
     ctx: Context, goal: Node, instance: Fact | None, cost: float, pointwise: Callable[[], Any] | None = None
 ) -> Iterator[Reduction]:
     def proof(hardest: Node) -> Proof:
-        facts = [(yield ctx, hardest)]
+        facts: list[Fact | None] = [(yield ctx, hardest)]
         facts += (
             [fact and _everywhere(usual_outcome(ctx), fact) for fact in (yield from pointwise())] if pointwise else []
         )
