@@ -8,6 +8,7 @@ from derive.prover.core.script import SYMBOLS, Lemma
 from derive.prover.core.uses import LemmaIndex
 from derive.prover.theories.conditioning import lemmas as conditioning
 from derive.prover.theories.counting import lemmas as counting
+from derive.prover.theories.elementary import exponentials
 from derive.prover.theories.elementary import lemmas as elementary
 from derive.prover.theories.integrals import lemmas as integrals
 from derive.prover.theories.integrals import special
@@ -16,7 +17,7 @@ from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
 from derive.prover.theories.probability import mgf_lemmas
 from derive.prover.theories.sequences import lemmas as sequences
-from derive.prover.theories.sums import bounds, ranks
+from derive.prover.theories.sums import bounds, ranks, selections
 from derive.prover.theories.sums import lemmas as sums
 
 LEMMAS: dict[str, Lemma] = {
@@ -24,6 +25,8 @@ LEMMAS: dict[str, Lemma] = {
     **sums.LEMMAS,
     **bounds.LEMMAS,
     **ranks.LEMMAS,
+    **selections.LEMMAS,
+    **exponentials.LEMMAS,
     **probability.LEMMAS,
     **mgf_lemmas.LEMMAS,
     **sequences.LEMMAS,

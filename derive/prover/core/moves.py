@@ -175,6 +175,6 @@ def followed(proof: Proof, effort: int) -> Fact | None:
 def by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The goal by one of the move's first estimates, and then by the methods."""
     for estimate in islice(move(ctx, goal.args[0]), MAX_TRIED):
-        if rest := ctx.session.within(BUDGETS[effort] // 3, ctx.prove, o.BUILD[goal.op](estimate.value), effort):
+        if rest := ctx.session.within(BUDGETS[effort] // 2, ctx.prove, o.BUILD[goal.op](estimate.value), effort):
             return (fact := followed(estimate.proof(), effort)) and follows(goal, rest, fact)
     return None

@@ -76,7 +76,7 @@ def _met(ctx: Context, event: Node, bound: Bound, allowed: Poly) -> Bound:
     if not (ratio and ratio.atom and ratio.atom.op == "exp"):
         return bound
     step, chance = simplify(ctx, gap := ratio.atom.args[0]), usual_outcome(ctx).chance(event)
-    zero = ctx.prove(eq(step.poly)) or ctx.session.within(2 * SIDE_WORK, by_clearing, ctx, eq(step.poly), NORMAL)
+    zero = ctx.prove(eq(step.poly)) or ctx.session.within(4 * SIDE_WORK, by_clearing, ctx, eq(step.poly), NORMAL)
     if not (zero := zero and follows(eq(gap), zero, step.fact)):
         return bound
     same = replaced(ctx, lambda x: allowed * o.exp(x), gap, Equal(ZERO, zero)).fact

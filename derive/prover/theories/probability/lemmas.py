@@ -1,6 +1,6 @@
 """Lemmas on integrability, null events, independent factors and moment generating functions."""
 
-from derive.prover.core.script import clause, each, induction, lemma, times, use
+from derive.prover.core.script import clause, each, lemma, times, use
 from derive.prover.theories.sums.lemmas import EACH
 
 _BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
@@ -24,7 +24,6 @@ LEMMAS = {
         use("mean_nonnegative"),
         use("mean_nonnegative", X="1 - X"),
     ),
-    "magnitude_of_inverse": lemma("u > 0; x >= u ⊢ abs(1/x) <= 1/u", use("inverse_monotone", x="u", y="x")),
     "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
     "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
     "integrable_sqrt": lemma(
@@ -59,17 +58,6 @@ LEMMAS = {
         use("terms_below_sum", f="i -> Z(i)"),
         each("j", "integrable(Z(j))", use("integrable_dominated", X="Z(j)", Y=_TOTAL)),
     ),
-    "power_of_smaller": lemma(
-        "abs(x) <= abs(y); m >= 0 ⊢ abs(x**m) <= abs(y**m)",
-        induction(
-            "m",
-            "0",
-            use("power_step", k="m"),
-            use("power_step", x="y", k="m"),
-            use("magnitude_of_product", y="x**m", u="abs(y)", v="abs(y**m)"),
-            use("abs_product", x="y", y="y**m"),
-        ),
-    ),
     "integrable_powers": lemma(
         "m >= 0; n >= 0; integrable(X**m*X**n); integrable(Y**m*Y**n) ⊢ integrable(X**m*Y**n)",
         clause("power_of_smaller", x="X", y="Y"),
@@ -102,9 +90,6 @@ LEMMAS = {
         clause("mean_vanishes"),
         clause("mean_almost_zero", X="Y"),
     ),
-    "indicator_monotone": lemma("not x in S or x in T ⊢ (1 if x in S else 0) <= (1 if x in T else 0)"),
-    "indicator_of_either": lemma("⊢ (1 if x in S or x in T else 0) <= (1 if x in S else 0) + (1 if x in T else 0)"),
-    "markov_step": lemma("x >= 0; not z in S or x >= y ⊢ x >= (y if z in S else 0)"),
     "strict_markov": lemma(
         "integrable(X); X >= 0; x >= 0; y >= 0; not z in A or X > x; E(X) <= y*x ⊢ P(z in A) <= y",
         use("mean_nonnegative", X="X - (x if z in A else 0)"),
@@ -116,22 +101,6 @@ LEMMAS = {
         "not y in A or z*X >= 0",
         use("exp_tangent", x="z*X"),
         use("mean_nonnegative", X="exp(z*X) - (1 if y in A else 0)"),
-    ),
-    "value_below_sum": lemma(
-        f"a <= j; j < b; j in S; x == f(j); all(g(f(i)) >= 0 {EACH}) ⊢ g(x) <= sum(g(f(i)) {EACH} if i in S)",
-        use("term_below_sum", f="i -> g(f(i)) if i in S else 0"),
-        use("equal_values", y="f(j)"),
-    ),
-    "sum_by_value": lemma(
-        f"a <= j; j < b; x == j ⊢ g(x) == sum(g(i) {EACH} if x == i)",
-        use("sum_single", f="i -> g(i)"),
-        use("equal_values", y="j", g=f"t -> g(t) - sum(g(i) {EACH} if t == i)"),
-    ),
-    "sum_by_whole_value": lemma(
-        f"x == j ⊢ (g(x) if a <= x <= b - 1 else 0) == sum(g(i) {EACH} if x == i)",
-        clause("sum_by_value"),
-        clause("sum_zero", f="i -> g(i) if x == i else 0"),
-        f"a <= j < b or all((g(i) if x == i else 0) == 0 {EACH})",
     ),
     "union_bound": lemma(
         f"all(P(i in A) <= f(i) {EACH}) ⊢ P(any(i in A {EACH})) <= sum(f(i) {EACH})",

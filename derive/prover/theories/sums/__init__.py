@@ -8,5 +8,6 @@ convexity, norms        Jensen, Cauchy-Schwarz and the triangle inequality, read
 squares                 Cauchy-Schwarz as a move
 symmetry                a double sum by its mirrored pairs
 ranks                   the weight of the indices of low rank
+selections              a value that is one of several
 orthogonality           a product of sums without its cross terms
 """
