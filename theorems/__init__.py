@@ -25,6 +25,7 @@ central_binomial: Theorem
 coin_step: Theorem
 consistency_without_recovery: Theorem
 deviation_mgf: Theorem
+elliptical_potential: Theorem
 equal_risk_example: Theorem
 erm_bound: Theorem
 expected_excess_risk: Theorem
@@ -33,10 +34,14 @@ expected_max_deviation: Theorem
 fair_coin: Theorem
 fano_inequality: Theorem
 gap_recovery: Theorem
+gradient_descent_regret: Theorem
 hoeffding_inequality: Theorem
 hoeffding_lemma: Theorem
 hoeffding_sum: Theorem
 holdout_oracle: Theorem
+lasso_slow_rate: Theorem
+linear_rademacher: Theorem
+mallows_cp: Theorem
 massart_lemma: Theorem
 maximal_inequality: Theorem
 no_fast_rate_from_boundedness: Theorem
@@ -53,9 +58,11 @@ recovery_probability: Theorem
 risk_consistency: Theorem
 sample_complexity: Theorem
 selected_index_is_not_fixed: Theorem
+sgd_rate: Theorem
 shrinking_gap_example: Theorem
 slow_rate_oracle: Theorem
 slow_rate_oracle_scaled: Theorem
+smooth_descent_rate: Theorem
 subgaussian_tail: Theorem
 symmetric_tail: Theorem
 uniform_deviation: Theorem

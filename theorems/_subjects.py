@@ -22,6 +22,10 @@ SUBJECTS = {
     "Martingales and functions of a sample": [
         "azuma",
     ],
+    "Optimisation and linear models": [
+        "gradient_descent_regret", "sgd_rate", "smooth_descent_rate", "lasso_slow_rate", "mallows_cp",
+        "linear_rademacher", "elliptical_potential",
+    ],
     "Consistency": ["risk_consistency", "recovery_consistency"],
     "Lower bounds on tails, coins and the normal law": [
         "paley_zygmund", "symmetric_tail", "central_binomial", "coin_step", "fair_coin", "normal_tail",

@@ -68,6 +68,7 @@ from derive.prover.theories.matrices.goals import (
     with_vectors,
 )
 from derive.prover.theories.matrices.jensen import by_jensen_for_names
+from derive.prover.theories.matrices.means import with_bounded_entries, with_entries_first
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
 from derive.prover.theories.probability.events import by_independent_events
 from derive.prover.theories.probability.independence import by_pairs, prove_independent
@@ -158,11 +159,11 @@ METHODS: list[Method] = [
 ]
 
 # Each says whether a comparison is for one method alone, and gives that.
-SOLE_METHODS = [conditioning_method]
+SOLE_METHODS = [with_entries_first(conditioning_method)]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
 PREDICATES: dict[NodeOp, Run] = {
-    "integrable": lambda *task: integrable_by_conditioning(*task) or prove_integrable(*task),
+    "integrable": lambda *task: integrable_by_conditioning(*task) or with_bounded_entries(prove_integrable)(*task),
     "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,

@@ -2,6 +2,7 @@
 
 Infinitely many tosses and the normal law fit in no finite space. That such sequences exist is the cited fact, and here
 their first members stand for them, with the normal law's first two moments. A sequence that converges is constant.
+A convex function is 0 and a convex set holds every vector, which leaves conditions on finitely many values.
 """
 
 from dataclasses import replace
@@ -14,7 +15,7 @@ import theorems
 from derive.proofs.claims import check
 from derive.refuter import Outcome, Table, Values, instance, judge
 from derive.refuter.exact.domains import is_tabular
-from derive.terms import INT, TRUE, ZERO, Bind, Num, Op, Statement, Sym, op, substitute
+from derive.terms import INT, TRUE, ZERO, Bind, Num, Op, Statement, Sym, Type, op, parse, substitute
 
 END, ONE = Num(Fraction(3)), Num(Fraction(1))
 
@@ -27,6 +28,14 @@ def shortened(term):
             return shortened(replace(sequence, name="all", body=op("eq", sequence.body, limit)))
         case Op("independent", (Sym() as family,)) if family.type.shape == ("naturals",):
             return Bind("independent", member := Sym("member", INT), ZERO, END, TRUE, op("at", family, member))
+        case Op("convex") | Op("at", (Sym(type=Type("set")), Op("point"))):
+            return TRUE
+        case Op("smooth", (_, rate)):
+            return op("ge", rate, ZERO)
+        case Op("gradient" | "subgradient", (slope, _, _)):
+            return op("equal", slope, ZERO)
+        case Op("projection", (point, other, _)):
+            return op("equal", point, other)
         case Op("and", parts):
             return Op("and", tuple(map(shortened, parts)))
         case Bind("all", lo=lo, hi=hi) if lo is not None:
@@ -76,6 +85,8 @@ BUILT = {
     "selected_index_is_not_fixed": coins_and_choices,
     "risk_consistency": two_constant_candidates,
 }
+# No values can confirm a hypothesis about every vector, so it is proved from one that they can.
+IMPLIED = {"lasso_slow_rate": ("estimate", "y == 0 and betahat == 0 and lam >= 0")}
 # Independent coins meet the other hypotheses at any size, but n = 3 and M = 8 have 2**24 outcomes.
 APART = {"selected_index_is_not_fixed": "sizes"}
 
@@ -85,6 +96,11 @@ def test_some_values_meet_the_hypotheses(name):
     settings = {}
     for leaf in theorems.load(name).leaves:
         given = {key: shortened(hypothesis) for key, hypothesis in leaf.statement.given.items()}
+        if name in IMPLIED:
+            key, text = IMPLIED[name]
+            stronger = parse(text, {symbol.name: symbol for symbol in leaf.statement.symbols})
+            assert check(Statement(given[key], {text: stronger}), timeout=3600).verdict == "proved"
+            given[key] = stronger
         if name in APART:
             assert instance(Statement(TRUE, {"apart": given.pop(APART[name])}))
         settings[*given.values(), leaf.statement.symbols] = leaf.name, Statement(TRUE, given, leaf.statement.symbols)

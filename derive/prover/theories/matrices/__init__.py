@@ -8,6 +8,7 @@ estimates      bounds: completing a square, Cauchy-Schwarz, Hölder and the tria
 convexity      what is known of all points, at the points in sight
 jensen         Jensen's inequality for a named function of a number
 search         a short search among those bounds and the hypotheses
+means          random vectors: bounded entries, and equations between means
 goals          the method, and the entries for the prover's tables
 
 Apart from `jensen`, none of it runs unless the statement is written with vectors.

@@ -22,6 +22,7 @@ from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced,
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
 from derive.prover.theories.matrices.estimates import completions, roots_of
 from derive.prover.theories.matrices.forms import as_code, at_entries, forms, size_of, spreads, vectors_in
+from derive.prover.theories.matrices.means import entry_by_entry
 from derive.prover.theories.matrices.networks import LETTERS, network
 from derive.prover.theories.matrices.search import by_bounds
 
@@ -157,6 +158,7 @@ def _equation(ctx: Context, goal: Node, used: tuple[Node, ...]) -> Fact | None:
         step = step.then(lambda p: simplify(ctx, p))
     left = eq(step.poly)
     fact = ctx.prove(left) or (left.op == "eq" and (by_clearing(ctx, left, NORMAL) or _cancelled(ctx, step.poly, used)))
+    fact = fact or (entry_by_entry(ctx, step.poly) if left.op == "eq" else None)
     return follows(goal, fact, step.fact) if fact else None
 
 

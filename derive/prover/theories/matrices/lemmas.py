@@ -193,6 +193,11 @@ LEMMAS = {
         _row_by_row,
         use("opnorm_least", x="norm(MD)"),
     ),
+    "entry_below_norm": lemma(
+        "0 <= j; j < n ⊢ abs(vx[j]) <= norm(vx)",
+        use("term_below_sum", a="0", b="n", f="i -> vx[i]**2"),
+        use("sqrt_at_least", x="norm(vx)**2", y="abs(vx[j])"),
+    ),
     "root_below_cofactor": lemma("x >= 0; y >= 0; x <= sqrt(x)*y ⊢ sqrt(x) <= y", use("sqrt_square")),
     "product_of_complements": on_vectors(
         "psd(MA); psd(x*eye(n) - MA) ⊢ norm(MA @ vx)**2 <= x*inner(vx, MA @ vx)",
