@@ -82,6 +82,7 @@ from derive.prover.theories.probability.unions import by_covering, by_good_event
 from derive.prover.theories.sequences.closed_forms import by_closed_forms, learn_closed_forms
 from derive.prover.theories.sequences.estimates import by_one_estimate
 from derive.prover.theories.sequences.induct import by_automatic_induction, by_inductions
+from derive.prover.theories.sequences.integrals import by_integrals, by_normalisers, by_running_sums
 from derive.prover.theories.sequences.neighbours import by_neighbours, learn_neighbours
 from derive.prover.theories.sequences.ranges import (
     by_one_term,
@@ -91,22 +92,15 @@ from derive.prover.theories.sequences.ranges import (
     by_slow_factors,
     by_thresholds,
 )
-from derive.prover.theories.sequences.recurrences import (
+from derive.prover.theories.sequences.recurrences import learn_recurrences
+from derive.prover.theories.sequences.states import (
     by_recurrences,
     entrywise_recurrences,
     integrable_states,
-    learn_recurrences,
     positive_states,
     with_recurrences,
 )
-from derive.prover.theories.sequences.telescoping import (
-    by_integrals,
-    by_normalisers,
-    by_path_lengths,
-    by_potentials,
-    by_running_sums,
-    by_weighted_steps,
-)
+from derive.prover.theories.sequences.telescoping import by_path_lengths, by_potentials, by_weighted_steps
 from derive.prover.theories.sequences.visits import by_visits, inhabited_ranges, with_partitions
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen

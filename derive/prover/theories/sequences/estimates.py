@@ -14,8 +14,9 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes
 from derive.prover.engines.chaining.lemmas import by_lemmas
 from derive.prover.theories.sequences.closed_forms import in_closed_form
-from derive.prover.theories.sequences.recurrences import by_recurrences
-from derive.prover.theories.sequences.telescoping import by_integrals, by_running_sums, by_weighted_steps
+from derive.prover.theories.sequences.integrals import by_integrals, by_running_sums
+from derive.prover.theories.sequences.states import by_recurrences
+from derive.prover.theories.sequences.telescoping import by_weighted_steps
 
 MAX_ESTIMATES = 4
 

@@ -1,4 +1,4 @@
-"""Moves that change the range of a sum: onto that of its neighbours, by parts, by columns, or to its closed form."""
+"""Moves on the range of a sum: onto its neighbours' or a recurrence's, by parts, by columns, or cut at a threshold."""
 
 from __future__ import annotations
 

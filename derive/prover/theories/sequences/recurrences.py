@@ -7,18 +7,16 @@ between any two indices that occur. It stops at a rate that depends on the state
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact, antisymmetry, combine, cut, discharge
+from derive.kernel import Fact, discharge
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, disjuncts, either, ge, gt, negate, within
+from derive.kernel.formulas import conjuncts, disjuncts, ge, gt, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all
+from derive.prover.core.context import LINEAR, Context, for_all
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand, cancelled, is_local
-from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import (
     affine,
     applied,
@@ -33,8 +31,7 @@ from derive.prover.core.rewriting import (
 )
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, poly_of, range_of
-from derive.prover.core.totals import members_of
+from derive.prover.core.structure import closed_nodes, nodes_in, poly_of, range_of
 
 MAX_POINTS = 6
 Place = tuple[Node, int]  # A family, and a position among its indices.
@@ -103,7 +100,7 @@ def terms_at(p: Poly, var: Node, place: Place, offset: int) -> Poly:
 
 
 @lru_cache(maxsize=2_000)
-def _lags(universal: Node) -> tuple[tuple[Node, int], ...]:
+def followed(universal: Node) -> tuple[tuple[Node, int], ...]:
     """The families that a hypothesis follows from step to step, under any of its quantifiers, and over how many."""
     spans = (
         (family, max(offsets) - min(offsets))
@@ -122,7 +119,7 @@ def _summed_so_far(universal: Node) -> Iterator[Node]:
 
 
 def lags(ctx: Context) -> dict[Node, int]:
-    return dict(sorted((pair for fact in ctx.universals for pair in _lags(fact.formula)), key=lambda pair: pair[1]))
+    return dict(sorted((pair for fact in ctx.universals for pair in followed(fact.formula)), key=lambda pair: pair[1]))
 
 
 @lru_cache(maxsize=2_000)
@@ -156,7 +153,7 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
 
 def step_ranges(ctx: Context, p: Poly) -> Iterator[tuple[Poly, Poly]]:
     """The ranges of the recurrences that share a family with p."""
-    for formula in (fact.formula for fact in ctx.universals if _lags(fact.formula)):
+    for formula in (fact.formula for fact in ctx.universals if followed(fact.formula)):
         if any(var.args[2] for var in formula.free & p.free) and (ends := range_of(formula)):
             yield ends
 
@@ -175,104 +172,6 @@ def learn_recurrences(ctx: Context) -> bool:
     return learned(ctx, unrolled(ctx), 1)
 
 
-def by_recurrences(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    """A state or a sum is bounded by the recurrence, summed or unrolled."""
-    keys = [atom for atom in p.atoms() if (atom.op in ("sum", "prod") or states_in(ctx, atom)) and is_local(ctx, atom)]
-    for fact in _carried(ctx, p) if keys and (ctx.bound is None or states_in(ctx, p)) else ():
-        q, equal = fact.formula.args[0], fact.formula.op == "eq"
-        for key in keys:
-            # An equation is used forwards only, and a sum is welcome only where the goal has none to work on.
-            others = [state for state in q.atoms() if state.op == key.op == "at" and state.args[0] is key.args[0]]
-            if not (
-                equal and any(ctx.prove(gt(state.args[1] - key.args[1] + 1)) for state in others if state is not key)
-            ):
-                brings_sums = key.op != "sum" and any(closed_nodes(q, "sum")) and not any(closed_nodes(p, "sum"))
-                cost = (
-                    (0.8 if brings_sums else 0.1)
-                    if ctx.bound
-                    else -0.6
-                    if brings_sums
-                    else 0.0
-                    if any(closed_nodes(q, "exp"))
-                    else 0.6
-                )
-                yield from cancelled(ctx, p, q, as_poly(key), at_hand(fact), cost, "recurrence", equal)
-
-
-def with_recurrences(ctx: Context, goal: Node) -> Iterator[Reduction]:
-    """A goal with no state in it may follow from what the recurrences and the other hypotheses say of the states."""
-    if ctx.bound is None and lags(ctx).keys().isdisjoint(goal.free) and not goal.height:
-        facts = [fact for fact in _carried(ctx, goal.args[0]) if fact.formula not in ctx.known]
-
-        def proof() -> Proof:
-            return cut((yield ctx.assuming(*[fact.formula for fact in facts]), goal), *facts)
-
-        yield from [Reduction(goal, proof, 0.5, "recurrences")] * bool(facts)
-
-
-def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
-    """That a sequence stays positive, if no hypothesis says so and the goal has a logarithm, a root or a quotient."""
-    is_guarded = any(node.op in ("log", "sqrt", "inverse") for node in nodes_in(goal))
-    for formula in [fact.formula for fact in ctx.universals if is_guarded and _lags(fact.formula)]:
-        (var, body), steps = formula.args[0].args, range_of(formula)
-        for (family, _), offsets in neighbouring(body, var).items():
-            if steps and family.args[2] == 1:
-                inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
-                signs = inner.signs(state := o.at(family, as_poly(i)))
-                if 1 in signs and -1 not in signs and not inner.prove(positive := (ge if 0 in signs else gt)(state)):
-                    always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
-                    yield ctx.session.within(BUDGETS[LINEAR], ctx.child().prove, always, NORMAL)
-
-
-def integrable_states(ctx: Context, _: Node) -> Iterator[Fact | None]:
-    """Every state has a mean, if the first has one and each step has."""
-    for formula in [fact.formula for fact in ctx.universals if _lags(fact.formula)]:
-        (var, body), steps = formula.args[0].args, range_of(formula)
-        means = {node.args[0].args[1] for node in nodes_in(body) if node.op == "E"}
-        for (family, _k), offsets in neighbouring(body, var).items() if steps else ():
-            if steps and family.args[2] == 2 and any(mean.atom and mean.atom.args[0] is family for mean in means):
-                a, b = steps[0] + min(offsets), steps[1] + min(offsets)
-                yield ctx.rule("integrable_by_steps", LINEAR, a=a, b=b, Z=partial(o.at, family))
-
-
-def entrywise_recurrences(ctx: Context, _: Node) -> Iterator[Fact]:
-    """A step that holds for each entry of a vector is a recurrence for each entry: the quantifiers change places."""
-    for universal in [fact for fact in ctx.universals if _lags(fact.formula)]:
-        (var, body), steps = universal.formula.args[0].args, range_of(universal.formula)
-        entries = next((range_of(part) for part in disjuncts(body) if part.op == "all"), None)
-        if steps and entries and all(map(is_closed, entries)) and neighbouring(body, var):
-            at_entry, j = ctx.for_each(*entries)
-            at_step, t = at_entry.for_each(*steps)
-            for each in (fact for fact in members_of(at_step, universal, t) if fact.formula.op == "all"):
-                yield from (for_all(j, *entries, for_all(t, *steps, fact)) for fact in members_of(at_step, each, j))
-
-
-def _reads_before_start(fact: Fact) -> bool:
-    return any((member.args[1].value or 0) < 0 for member in closed_nodes(fact.formula, "at"))
-
-
-def _carried(ctx: Context, p: Poly) -> list[Fact]:
-    if not lags(ctx):
-        return []
-    inner = ctx.child()
-    inner.mention(p)
-    facts = [fact for fact in unrolled(inner) if fact.formula.op in ("ge", "gt") and not _reads_before_start(fact)]
-    facts = [simplified_fact(inner, fact) for fact in facts]
-    sides = {fact.formula.args[0]: fact for fact in facts if fact.formula.args}
-    for q, fact in list(sides.items()) if ctx.bound and not ctx.bound.integer else ():
-        # At one outcome, the last state is dropped at once: it may have no mean.
-        last = terms_with(q, lambda atom: atom.op == "at" and atom.args[0] in lags(ctx) and atom not in p.atoms())
-        if last.terms and (dropped := inner.prove(ge(-last))):
-            sides[q - last] = combine([(1, fact), (1, dropped)])
-    return [
-        antisymmetry(fact, sides[-q], q)
-        if fact.formula.op == "ge" and -q in sides and sides[-q].formula.op == "ge"
-        else fact
-        for q, fact in sides.items()
-        if -q not in sides or q.leading() > 0
-    ]
-
-
 def learn_signs_of_states(ctx: Context, claim: Node) -> None:
     """The signs that the recurrences carry to the members under a logarithm, a root or a fraction bar."""
     members = (member for node in closed_nodes(claim, "log", "sqrt", "inverse") for member in closed_nodes(node, "at"))
@@ -289,7 +188,7 @@ def learn_signs_of_states(ctx: Context, claim: Node) -> None:
 def unrolled(ctx: Context) -> Iterator[Fact]:
     """What the recurrences say between the indices that occur, unless it has been said before."""
     for universal in list(ctx.universals):
-        if _lags(universal.formula) and (steps := ranged(universal.formula)):
+        if followed(universal.formula) and (steps := ranged(universal.formula)):
             settle(ctx)
             for side in steps.sides:
                 if found := _recurrence(side, steps.var):

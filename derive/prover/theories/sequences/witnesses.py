@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import lcm
 
-from derive.kernel import Fact, assume, choose, congruence, cut, discharge, resolve
+from derive.kernel import Fact, assume, choose, congruence, discharge, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, conjuncts, either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.core.instances import instantiate_at
-from derive.prover.core.rewriting import affine, applied, at_value, witnessed
+from derive.prover.core.rewriting import affine, applied, at_value, learned, witnessed
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.structure import closed_nodes, nodes_in, range_of
@@ -47,9 +47,13 @@ def _by_greatest(ctx: Context, goal: Node, effort: int) -> Fact | None:
     tests = set(conjuncts(body)) - set(conjuncts(within(as_poly(var), *ends)))
     if len(tests) != 1 or (test := tests.pop()).op not in ("ge", "gt"):
         return None
-    best = o.greatest(*ends, o.function(var, TRUE), o.function(var, test.args[0]))
-    fact = ctx.prove(o.BUILD[test.op](best), effort)
-    return fact and (found := ctx.assuming(fact.formula).prove(goal, LINEAR)) and cut(found, fact)
+    every, f = o.function(var, TRUE), o.function(var, test.args[0])
+    attained = ctx.rule("max_attained", NORMAL, a=ends[0], b=ends[1], j=ends[0], S=every, f=f)
+    if not attained or not (fact := ctx.prove(o.BUILD[test.op](o.greatest(*ends, every, f)), effort)):
+        return None
+    known = ctx.child()
+    learned(known, [fact, attained])
+    return _at_one_of(known, goal, [choose(attained)[0]], LINEAR) if attained.formula.op == "any" else None
 
 
 def _by_known_witnesses(ctx: Context, goal: Node, effort: int) -> Fact | None:
