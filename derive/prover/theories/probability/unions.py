@@ -108,7 +108,7 @@ def by_good_event(ctx: Context, goal: Node) -> Iterator[Reduction]:
     for risks in _known_risks(ctx, at, FALSE):
         total = simplify(ctx, sum((risk.bound for risk in risks), ZERO)).poly
         share = divide(merged.rest, lead := max(total.terms, key=len, default=()))[0]
-        prices = [share * (1 / total.terms[lead])] * bool(lead)
+        prices = [share * (1 / total.terms[lead])] if lead else []
         for price in dict.fromkeys(prices + [top[0] for top in [upper_bound(at.ctx, at.var, -merged.body)] if top]):
             room = merged.body + merged.rest + price * (sum((o.indicator(risk.event) for risk in risks), ZERO) - total)
             if price.terms and at.ctx.may_hold(ge(room)):
