@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
-from derive.kernel import Fact, assume, conjoin, cut, discharge, weaken
-from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts, negate
+from derive.kernel import Fact, assume, conjoin, cut, weaken
+from derive.kernel.formulas import COMPARISONS, FALSE, conjuncts
 from derive.kernel.lowering import Meaning
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context
@@ -19,7 +19,7 @@ from derive.prover.core.shapes import ALGEBRAIC, is_arithmetic, is_nonlinear, le
 from derive.prover.core.signs import Positive, atom_sign
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.engines.algebra.strategy import refuted
+from derive.prover.engines.algebra.strategy import by_algebra, refuted
 from derive.prover.engines.numbers import by_numbers
 
 HIGH_DEGREE, AS_WRITTEN_WORK = 24, 1200
@@ -75,7 +75,8 @@ def _contradiction(ctx: Context, facts: list[Fact], effort: int) -> Fact | None:
     supposed = next((known.formula for known in reversed(ctx.comparisons) if known.formula in known.hypotheses), None)
     for group in _groups([fact for fact in distinct.values() if fact.formula.args]):
         linear = all(fact.formula.args and not is_nonlinear(fact.formula) for fact in group)
-        if not linear and (falsehood := refuted(ctx, group, effort, _resting_on(supposed, group))):
+        centre = [fact for fact in group if supposed in fact.hypotheses]
+        if not linear and (falsehood := refuted(ctx, group, effort, centre)):
             return falsehood
     return None
 
@@ -101,25 +102,16 @@ def is_algebraic(formula: Node) -> bool:
     return is_arithmetic(formula) and all(leaf.op == "var" for leaf in leaves(formula, ALGEBRAIC))
 
 
-def by_algebra(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) -> Fact | None:
+def _as_written(ctx: Context, hypotheses: list[Node], goal: Node, effort: int) -> Fact | None:
     """An algebraic goal from the hypotheses as they are written, with none of the search's preparations."""
     facts = [assume(formula) for formula in dict.fromkeys(hypotheses) if formula.args and is_arithmetic(formula)]
-    proofs = []
+    proofs, table = [], _PROVED.of(ctx.session)
     for part in conjuncts(goal):
-        if part is FALSE:
+        if not (proof := table.get(key := (part, *hypotheses)) or by_algebra(ctx, part, facts, effort)):
             return None
-        if not (proof := _PROVED.of(ctx.session).get(key := (part, *hypotheses))):
-            denial = negate(part)
-            group = next((g for g in _groups([*facts, assume(denial)]) if _resting_on(denial, g)), None)
-            if not group or not (falsehood := refuted(ctx, group, effort, _resting_on(denial, group))):
-                return None
-            proof = _PROVED.of(ctx.session)[key] = discharge(denial, falsehood)
+        table[key] = proof
         proofs.append(proof)
     return conjoin(*proofs)
-
-
-def _resting_on(hypothesis: Node | None, facts: list[Fact]) -> list[Fact]:
-    return [fact for fact in facts if hypothesis in fact.hypotheses]
 
 
 def algebraic_proofs(
@@ -135,10 +127,10 @@ def algebraic_proofs(
         return None
     proofs = []
     for condition in conditions:
-        if not (proof := _plainly(everything, condition) or by_algebra(ctx, everything, condition, effort)):
+        if not (proof := _plainly(everything, condition) or _as_written(ctx, everything, condition, effort)):
             return None
         proofs.append(proof)
-    fact = by_algebra(ctx, [*usable, *conditions], goal, effort)
+    fact = _as_written(ctx, [*usable, *conditions], goal, effort)
     return (cut(fact, *proofs), conjoin(*proofs)) if fact else None
 
 

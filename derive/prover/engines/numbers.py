@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from derive.kernel import Fact, assume, discharge
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, ge, gt, negate
 from derive.kernel.nodes import Node, as_poly
@@ -22,7 +22,7 @@ from derive.prover.core.signs import atom_sign
 from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.solutions import is_satisfiable
 from derive.prover.core.state import Memo
-from derive.prover.engines.algebra.strategy import refuted
+from derive.prover.engines.algebra.strategy import by_algebra
 from derive.prover.engines.analysis.region import Atlas
 
 MAX_TERMS, MAX_CUTS, SMALL_INTEGER, DRAWS, QUICK_WORK = 400, 5, 12, 8, 1500
@@ -48,11 +48,6 @@ def _by_surroundings(ctx: Context, goal: Node, effort: int, cuts: int) -> Fact |
     return next(filter(None, (_from_facts(ctx, goal, facts, effort, cuts) for facts in surroundings(ctx, goal))), None)
 
 
-def _by_algebra(ctx: Context, goal: Node, facts: list[Fact], effort: int) -> Fact | None:
-    denial = assume(negate(goal))
-    return (falsehood := refuted(ctx, [*facts, denial], effort, [denial])) and discharge(denial.formula, falsehood)
-
-
 def _with_opaque_functions(ctx: Context, goal: Node, facts: list[Fact]) -> Fact | None:
     """Many steps need no more of a logarithm than its sign."""
     formulas = [*[fact.formula for fact in facts], negate(goal)]
@@ -60,18 +55,18 @@ def _with_opaque_functions(ctx: Context, goal: Node, facts: list[Fact]) -> Fact 
     if is_satisfiable([*[gt(as_poly(atom)) for atom in functions], *formulas], DRAWS, ALGEBRAIC):
         return None
     signs = [sign.fact for atom in functions if (sign := atom_sign(ctx, atom))]
-    return _by_algebra(ctx, goal, [*signs, *facts], LINEAR)
+    return by_algebra(ctx, goal, [*signs, *facts], LINEAR)
 
 
 def _from_facts(ctx: Context, goal: Node, facts: list[Fact], effort: int, cuts: int) -> Fact | None:
     operators = {atom.op for formula in (goal, *[fact.formula for fact in facts]) for atom in outer_atoms(formula)}
-    by_algebra, analytic = partial(_by_algebra, ctx, goal, facts), not operators.isdisjoint({*TRANSCENDENTAL, "pi"})
-    quickly = partial(_with_opaque_functions, ctx, goal, facts) if analytic else partial(by_algebra, LINEAR)
+    algebra, analytic = partial(by_algebra, ctx, goal, facts), not operators.isdisjoint({*TRANSCENDENTAL, "pi"})
+    quickly = partial(_with_opaque_functions, ctx, goal, facts) if analytic else partial(algebra, LINEAR)
     if fact := ctx.session.within(QUICK_WORK, quickly):
         return fact
     # The steps of analysis need the lemmas up to this one.
     if not (analytic or "sqrt" in operators) or not ctx.instance("log_tangent_at"):
-        return by_algebra(effort)
+        return algebra(effort)
     problem = Isolated(ctx.session, goal, facts, integers=False)
     if problem.claim.op not in COMPARISONS or FALSE in problem.hypotheses:
         return None
@@ -87,7 +82,7 @@ def _from_facts(ctx: Context, goal: Node, facts: list[Fact], effort: int, cuts: 
         return (proof := prove_claim(region, problem.claim)) and problem.restored(proof)
     # It seems to fail only for want of integers.
     if not analytic:
-        return by_algebra(effort)
+        return algebra(effort)
     whole = [
         x
         for x, leaf in problem.leaves.items()

@@ -8,11 +8,11 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact
-from derive.kernel.formulas import FALSE
+from derive.kernel import Fact, assume, discharge
+from derive.kernel.formulas import FALSE, negate
 from derive.kernel.nodes import Node
 from derive.prover.core.context import Context
-from derive.prover.core.relevance import rings, without_loose
+from derive.prover.core.relevance import linked, rings, without_loose
 from derive.prover.core.shapes import ALGEBRAIC, is_nonlinear, leaves, outer_atoms
 from derive.prover.core.solutions import is_satisfiable
 from derive.prover.core.state import Memo
@@ -94,6 +94,16 @@ class _Attempt:
             return None  # A size or an index among many reals is seldom what a step turns on.
         self.satisfiable = False
         return session.within(stage.work // 4, by_branching, system, _in_the_reals) if self.effort > 1 else None
+
+
+def by_algebra(ctx: Context, goal: Node, facts: list[Fact], effort: int) -> Fact | None:
+    """The goal, from those of the facts that bear on it."""
+    denial = assume(negate(goal))
+    facts = without_loose([*facts, denial], ALGEBRAIC)
+    centre = [fact for fact in facts if denial.formula in fact.hypotheses]
+    names = [leaf for fact in centre for leaf in leaves(fact.formula, ALGEBRAIC)]
+    falsehood = refuted(ctx, linked(facts, names, ALGEBRAIC), effort, centre) if centre else None
+    return falsehood and discharge(denial.formula, falsehood)
 
 
 def refuted(ctx: Context, facts: list[Fact], effort: int, centre: list[Fact]) -> Fact | None:

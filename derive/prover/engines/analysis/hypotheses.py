@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import partial
 from random import Random
 
-from derive.kernel import TRUTH, Fact, assume, discharge
-from derive.kernel.formulas import ge, gt, negate
+from derive.kernel import TRUTH, Fact, assume
+from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core import floats
 from derive.prover.core.context import LINEAR, NORMAL
@@ -18,7 +18,7 @@ from derive.prover.core.search import refuted_denial
 from derive.prover.core.shapes import ALGEBRAIC, ELEMENTARY, is_linear, leaves, size, transcendentals
 from derive.prover.core.signs import Positive, compare, times
 from derive.prover.core.simplex import follows
-from derive.prover.engines.algebra.strategy import refuted
+from derive.prover.engines.algebra.strategy import by_algebra
 from derive.prover.engines.analysis.expansion import as_product, cancelled, factor_sign
 from derive.prover.engines.analysis.logarithms import logarithm_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
@@ -93,7 +93,7 @@ def _reduced(region: Region, bound: Positive) -> Positive:
 
 
 def by_arithmetic(region: Region, goal: Inequality) -> Iterator[Trial]:
-    yield partial(by_algebra, region, goal, min(region.atlas.effort, NORMAL + 1))
+    yield partial(_by_arithmetic, region, goal, min(region.atlas.effort, NORMAL + 1))
 
 
 def by_search(region: Region, goal: Inequality) -> Iterator[Trial]:
@@ -103,19 +103,17 @@ def by_search(region: Region, goal: Inequality) -> Iterator[Trial]:
 
 
 def by_quick_arithmetic(region: Region, goal: Inequality) -> Iterator[Trial]:
-    yield partial(region.session.at_most, SHORT_SEARCH, by_algebra, region, goal, LINEAR)
+    yield partial(region.session.at_most, SHORT_SEARCH, _by_arithmetic, region, goal, LINEAR)
 
 
-def by_algebra(region: Region, goal: Inequality, effort: int) -> Fact | None:
+def _by_arithmetic(region: Region, goal: Inequality, effort: int) -> Fact | None:
     """Exponentials and logarithms count as unknowns with a sign."""
-    denial = assume(negate(goal.formula))
     facts = [assume(h) for h in region.hypotheses if h.op in ("eq", "ne")]
     facts += [bound.fact for bound in bounds(region) if bound.fact.formula.args]
-    facts = linked([*facts, denial], goal.p.free, ELEMENTARY)
-    for atom in dict.fromkeys(leaf for fact in facts for leaf in leaves(fact.formula, ALGEBRAIC) if leaf.op != "var"):
-        facts[:0] = _range_of(region, atom)
-    falsehood = refuted(region.atlas.empty, facts, effort, [denial])
-    return falsehood and discharge(denial.formula, falsehood)
+    facts = linked(facts, goal.p.free, ELEMENTARY)
+    atoms = {leaf: None for f in (goal.formula, *[fact.formula for fact in facts]) for leaf in leaves(f, ALGEBRAIC)}
+    ranges = [fact for atom in atoms if atom.op != "var" for fact in _range_of(region, atom)]
+    return by_algebra(region.atlas.empty, goal.formula, [*ranges, *facts], effort)
 
 
 def _range_of(region: Region, atom: Node) -> list[Fact]:

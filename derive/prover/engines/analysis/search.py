@@ -42,7 +42,7 @@ from derive.prover.engines.analysis.monomials import by_monomials, by_weighted_m
 from derive.prover.engines.analysis.naming import by_naming
 from derive.prover.engines.analysis.parts import by_parts, by_shares, sum_of
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
-from derive.prover.engines.analysis.squaring import by_squaring, by_squaring_both_sides
+from derive.prover.engines.analysis.squaring import by_squaring, by_squaring_a_term, by_squaring_both_sides
 from derive.prover.engines.analysis.substitution import by_equation, by_scaling, by_shifting, by_substitution
 
 MAX_DEPTH, LEAST_WORK, FEW_TERMS = 24, 4_000, 3
@@ -52,7 +52,9 @@ AS_WRITTEN_STEPS: list[Step] = [
     partial(by_operator_cases, as_written=True), by_shifting, by_cancelling, by_monomials, by_exponent_alone,
     estimates.by_dependent_variable, by_naming, by_squaring_both_sides, by_shares, by_scaling, by_cases_of_hypotheses,
 ]  # fmt: skip
-ALGEBRAIC_STEPS: list[Step] = [by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, by_arithmetic]
+ALGEBRAIC_STEPS: list[Step] = [
+    by_operator_cases, by_quick_arithmetic, estimates.by_bounds, by_shares, by_squaring_a_term, by_arithmetic,
+]  # fmt: skip
 STEPS: list[Step] = [
     by_operator_cases, estimates.by_analytic_bounds, by_signs_alone, by_weighted_means, by_logarithms,
     by_exponentiating, by_parts, estimates.by_last_tangent, partial(by_naming, expanded=True), by_squaring,

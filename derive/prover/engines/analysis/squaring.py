@@ -29,6 +29,14 @@ def by_squaring(region: Region, goal: Inequality) -> Iterator[Trial]:
             return
 
 
+def by_squaring_a_term(region: Region, goal: Inequality) -> Iterator[Trial]:
+    """A term with roots that is the only one of its sign, against the others."""
+    terms = [Poly({monomial: c}) for monomial, c in goal.p.terms.items()]
+    debts = [term for term in terms if region.side_of(term) <= 0]
+    if len(debts) == 1 and sum(any(a.op == "sqrt" and a.free for a in term.atoms()) for term in terms) > 2:
+        yield partial(_by_squaring, region, goal, goal.p - debts[0], -debts[0])
+
+
 def by_squaring_both_sides(region: Region, goal: Inequality) -> Iterator[Trial]:
     """One term against another, of which one has the root of something transcendental."""
     roots = [atom for atom in goal.p.atoms() if atom.op == "sqrt" and transcendentals(atom.args[0])]
