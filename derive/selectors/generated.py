@@ -25,6 +25,7 @@ from derive.selectors.steps import Checkpoint, checkpoints
 from derive.selectors.strategies import SelectionProblem, problems
 from derive.selectors.wording import outcome
 from derive.terms import RELATIONS, TRUE, Bind, InputError, Num, Op, Statement, Sym, Term, op, substitute, subterms
+from derive.terms.shapes import PROPERTIES
 from derive.terms.tree import OVER_OUTCOMES
 
 if TYPE_CHECKING:
@@ -68,7 +69,9 @@ def is_deterministic(theorem: Theorem) -> bool:
 
 
 def _is_endless(term: Term) -> bool:
-    return isinstance(term, Bind) and None in (term.lo, term.hi) and not is_tabular(term)
+    if isinstance(term, Bind):
+        return None in (term.lo, term.hi) and (bool(term.var.shape) or not is_tabular(term))
+    return isinstance(term, Op) and term.name in PROPERTIES
 
 
 def assert_on_losses(theorem: Theorem, *, examples: int = 200, least_met: float = 0.2, seed: int = 0) -> Coverage:

@@ -14,6 +14,7 @@ from derive.refuter.batch import Batch
 from derive.selectors import Law, empirical, shrinking_gap, simulate, tied_coin
 from derive.selectors.guarantee import names_in
 from derive.terms import Bind, Num, Op, substitute, subterms
+from derive.terms.shapes import PROPERTIES
 
 # A law is the chance of each row of losses.
 LAWS = [
@@ -45,8 +46,12 @@ def mentions(term, *operators):
 
 
 def fits_a_small_space(statement):
-    """Not so the normal law, a hypothesis about every real, or the 2**n candidates of `selected_index_is_not_fixed`."""
+    """Not so the normal law, a hypothesis about every real or vector, or 2**n candidates."""
     endless = any(mentions(h, "standard_normal") or getattr(h, "hi", 0) is None for h in statement.given.values())
+    parts = (part for term in (statement.claim, *statement.given.values()) for part in subterms(term))
+    endless |= any(
+        part.var.shape if isinstance(part, Bind) else getattr(part, "name", "") in PROPERTIES for part in parts
+    )
     return is_finite_and_random(statement) and not endless and "candidates" not in statement.given
 
 

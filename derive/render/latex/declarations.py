@@ -11,7 +11,7 @@ from derive.render.latex.indexing import axis_of
 from derive.render.latex.layout import join
 from derive.render.latex.names import script
 from derive.render.latex.page import Page, listed
-from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, Type, free_symbols, num
+from derive.terms import INT, SET, TRUE, ZERO, Bind, Sym, Term, free_symbols, num
 
 _PLURALS = {"index": "indices", "matrix": "matrices"}
 
@@ -54,9 +54,15 @@ def declared(symbol: Sym, printer: Printer, page: Page, is_size: bool = False) -
         at = kind.shape.index("reals")
         sizes = [printer.small(size) for size in symbol.shape[at + 1 :] if isinstance(size, Term)]
         target = values + (script("^", r"\times ".join(sizes)) if sizes else "")
-        written = _members(Sym(symbol.name, Type(shape=kind.shape[:at])), printer, page) if at else found.written
+        written = _members(symbol, printer, page, at) if at else found.written
         rest = f"from {page.math(space)} to {page.math(target)}"
         return replace(found, written=written, noun=random + "function", rest=rest, several=bool(at))
+    if leading := printer.row_indices.get(symbol):
+        sizes = [printer.small(size, printer.FACTOR) for size in symbol.shape[leading:]]
+        written = _members(symbol, printer, page, leading)
+        space = page.math(values + script("^", r"\times ".join(sizes)))
+        noun = random + ("matrix" if sizes[1:] else "vector")
+        return replace(found, written=written, noun=noun, rest=f"in {space}", several=True)
     if from_one and len(kind.shape) == 2 - (not random and len(kind.shape) == 1):
         sizes = [printer.small(size, printer.FACTOR if kind.shape[1:] else 0) for size in kind.sizes[: len(kind.shape)]]
         power = script("^", join(sizes[0], *(part for size in sizes[1:] for part in (r"\times", size))))
@@ -93,10 +99,10 @@ def phrase(declarations: Sequence[Declaration]) -> str:
     return ", ".join(phrases[:-1]) + ", and " + phrases[-1] if phrases[2:] else listed(phrases)
 
 
-def _members(family: Sym, printer: Printer, page: Page) -> str:
+def _members(family: Sym, printer: Printer, page: Page, leading: int | None = None) -> str:
     """`$X_1,\\dots,X_n$`, or a member and the range of each of its indices."""
-    ends = []
-    for position, axis in enumerate(family.type.shape):
+    ends, axes = [], family.type.shape[:leading]
+    for position, axis in enumerate(axes):
         size, is_pinned = axis if isinstance(axis, Term) else None, axis_of(family, position) in printer.pinned
         ends.append(printer.limits(ZERO, size, is_pinned))
     if len(ends) == 1:
@@ -108,7 +114,7 @@ def _members(family: Sym, printer: Printer, page: Page) -> str:
     taken = {printer.small(size) for size in free_symbols(*family.type.sizes, family)}
     spare = (letter for k in count() for name in "ijkl" if (letter := name + "'" * k) not in taken)
     letters, ranges = [], []
-    for axis, (first, last) in zip(family.type.shape, ends, strict=True):
+    for axis, (first, last) in zip(axes, ends, strict=True):
         letters.append(letter := next(spare))
         tex = join(first, r"\le", letter, r"\le", last) if last else join(letter, r"\ge", first)
         ranges.append(page.math(rf"{letter}\in\mathbb{{R}}" if axis == "reals" else tex))

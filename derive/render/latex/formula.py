@@ -27,6 +27,7 @@ from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
 from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
+from derive.terms.shapes import is_array
 from derive.terms.text import chain_links, is_itself, to_text
 from derive.terms.tree import CONDITIONAL, OVER_INTERVALS
 
@@ -84,6 +85,9 @@ class Printer:
     ) -> None:
         terms = list(terms)
         self.pinned = pinned_ranges(terms, from_zero)
+        rows = (part for term in terms for part in subterms(term) if isinstance(part, Op) and part.name == "entry")
+        # How many indices give a vector or a matrix of each family that is used in that way.
+        self.row_indices = {row.args[0]: len(row.args) - 1 for row in rows if is_array(row.shape)}
         self.pieces: dict[tuple[Term, bool], Piece] = {}
         self.ordering = Ordering(terms if reorder else ())
         names = Notation(terms, notation or {})

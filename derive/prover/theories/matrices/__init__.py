@@ -5,6 +5,7 @@ algebra        the normal form of products, under the equations between vectors 
 determinants   the normal form and the sign of a determinant
 forms          quadratic forms that are never negative, and the vectors in a polynomial
 estimates      bounds: completing a square, Cauchy-Schwarz, Hölder and the triangle inequality
+sizes          the crude bound on all inner products at once, by the sizes of their vectors
 convexity      what is known of all points, at the points in sight
 jensen         Jensen's inequality for a named function of a number
 search         a short search among those bounds and the hypotheses

@@ -21,11 +21,12 @@ from derive.prover.core.moves import Estimate, Proof
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import range_of
-from derive.prover.core.totals import SumOver
+from derive.prover.core.totals import MEAN, SumOver, Total
 from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.theories.matrices.estimates import by_vectors
+from derive.prover.theories.matrices.sizes import by_sizes
 
 MAX_GOALS, MAX_MOVES, NUMBERS_WORK = 14, 8, 2_500
 _WEIGHTS = {"var": 0.0, "inverse": 0.0, "sum": 1.0, "abs": 1.5, "at": 0.6}
@@ -62,14 +63,13 @@ def by_bounds(ctx: Context, goal: Node) -> Fact | None:
 
 
 def _moves(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    return chain(by_vectors(ctx, p), by_facts(ctx, p), _in_each_round(ctx, p))
+    return chain(by_vectors(ctx, p), by_facts(ctx, p), by_sizes(ctx, p), _in_each_round(ctx, p))
 
 
 def _in_each_round(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    """Bounds on the terms of a sum of inner products, over a range of which some hypothesis speaks."""
+    """Bounds on the terms of a sum of inner products, over a range of which a hypothesis speaks, or of a mean."""
     ranges = {range_of(fact.formula): None for fact in ctx.universals if _bounds_sums(fact.formula)}
-    for ends in filter(None, ranges):
-        total = SumOver(ends)
+    for total in [*map(SumOver, filter(None, ranges)), MEAN]:
         own = Poly({m: c for m, c in p.terms.items() if sum(a.height > 1 and total.holds(a) for a in m) == 1})
         inner, var = total.inside(ctx) if own.terms else (ctx, None)
         if var and (merged := total.merge(ctx, own, var)) and not ctx.is_outer(*own.atoms()):
@@ -86,7 +86,7 @@ def _bounds_sums(formula: Node) -> bool:
     return any(part.op in ("ge", "gt") and part.height for part in disjuncts(formula.args[0].args[1]))
 
 
-def _summed(ctx: Context, total: SumOver, gap: Poly, estimate: Estimate, merging: Fact) -> Proof:
+def _summed(ctx: Context, total: Total, gap: Poly, estimate: Estimate, merging: Fact) -> Proof:
     fact = total.lift(ctx, (yield from estimate.proof()), gap)
     return fact and combine([(1, fact), (1, merging)])
 
