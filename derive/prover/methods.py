@@ -54,6 +54,7 @@ from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema
 from derive.prover.theories.extrema.unwrapping import by_each_value, by_unwrapping
 from derive.prover.theories.integrals.convergence import prove_has_integral, prove_measurable
 from derive.prover.theories.integrals.estimates import by_integration, by_known_totals
+from derive.prover.theories.integrals.means import by_integrating_means, integrable_by_integrating
 from derive.prover.theories.integrals.rules import of_integral, of_series, sign_of_integral, sign_of_series
 from derive.prover.theories.integrals.series import prove_summable
 from derive.prover.theories.limits.convergence import by_limits, prove_limit
@@ -143,6 +144,7 @@ METHODS: list[Method] = [
     Method(by_terms_as_written, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_terms, NORMAL, relations=WITH_EQUATIONS, early=True),
     Method(partial(by_unwrapping, ops=("greatest",)), NORMAL),
+    Method(by_integrating_means, NORMAL, relations=WITH_EQUATIONS, normal=False, share=8),
     Method(by_terms_with_hypotheses, NORMAL, relations=WITH_EQUATIONS),
     Method(by_limits, NORMAL, 3, relations=("ge", "gt", "ne")),
     Method(by_unwrapping, NORMAL),
@@ -157,7 +159,11 @@ SOLE_METHODS = [with_entries_first(conditioning_method)]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
 PREDICATES: dict[NodeOp, Run] = {
-    "integrable": lambda *task: integrable_by_conditioning(*task) or with_bounded_entries(prove_integrable)(*task),
+    "integrable": lambda *task: (
+        integrable_by_conditioning(*task)
+        or with_bounded_entries(prove_integrable)(*task)
+        or integrable_by_integrating(*task)
+    ),
     "all": prove_determined,
     "independent": prove_independent,
     "tends": prove_limit,

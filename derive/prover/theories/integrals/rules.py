@@ -12,7 +12,7 @@ from derive.kernel.formulas import FALSE, TRUE, conjuncts, disjuncts, eq, ge, gt
 from derive.kernel.integration import CLOSED, INFINITE, OPEN, End, change_of_variable, fundamental_theorem
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, in_order, with_proofs
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import replaced, simplify
 from derive.prover.core.rewriting import at_value
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
@@ -173,6 +173,13 @@ def of_integral(ctx: Context, domain: Node, f: Node) -> Fact | None:
     body = Body.of(ctx, IntegralOver(domain), f)
     if is_empty(body):
         return equation(on_nothing(body))
+    for k, end in enumerate(ends := body.total.span or ()):
+        if end and (step := simplify(ctx, end)).fact is not TRUTH:
+
+            def with_end(p: Poly, k: int = k) -> Poly:
+                return o.integral(IntegralOver.between(*ends[:k], p, *ends[k + 1 :]).place, f)
+
+            return replaced(ctx, with_end, end, step).fact
     if body.f == ONE and body.total.mass.terms and ctx.prove(ge(body.total.mass)):
         return equation(by_primitive(body, as_poly(body.x)))
     return _in_normal_form(body)
