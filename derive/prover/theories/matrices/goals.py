@@ -14,6 +14,7 @@ from derive.prover.core.knowledge import AtomRule
 from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import learned, witnessed
+from derive.prover.core.shapes import leaves
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
@@ -95,7 +96,7 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def _is_about_a_coordinate(ctx: Context, goal: Node) -> bool:
     """Whether another method has taken the vectors apart."""
     summed = {var for atom in closed_nodes(goal, "sum") for var in atom.free}
-    for atom in goal.args[0].atoms():
+    for atom in leaves(goal):
         if atom.op in LETTERS and ctx.bound in atom.free and ctx.bound and ctx.bound.integer:
             is_entry = atom.op != "at" or atom.args[0] in summed or sum(index.integer for index in atom.args[1:]) > 1
             if is_entry and not atom.height:

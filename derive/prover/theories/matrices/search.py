@@ -15,7 +15,7 @@ from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, ge
 from derive.kernel.nodes import Node, Poly
-from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.context import BUDGETS, NORMAL, Context
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, Proof
 from derive.prover.core.normal_forms import Equal, simplify
@@ -28,7 +28,7 @@ from derive.prover.engines.numbers import by_numbers
 from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.sizes import by_sizes
 
-MAX_GOALS, MAX_MOVES, NUMBERS_WORK = 14, 8, 2_500
+MAX_GOALS, MAX_MOVES, NUMBERS_WORK = 14, 8, 1_400
 _WEIGHTS = {"var": 0.0, "inverse": 0.0, "sum": 1.0, "abs": 1.5, "at": 0.6}
 Path = tuple[tuple[Poly, Estimate, Equal], ...]
 
@@ -50,7 +50,7 @@ def by_bounds(ctx: Context, goal: Node) -> Fact | None:
         if not queue:
             break
         _, _, cost, p, path = heappop(queue)
-        if (fact := _finished(ctx, o.BUILD[goal.op](p))) and (fact := _followed(goal, fact, path)):
+        if (fact := _finished(ctx, o.BUILD[goal.op](p))) and (fact := _followed(ctx, goal, fact, path)):
             return fact
         for estimate in _moves(ctx, p) if len(path) < MAX_MOVES else ():
             if estimate.value not in seen and ctx.may_hold(ge(estimate.value)):
@@ -97,7 +97,9 @@ def _finished(ctx: Context, goal: Node) -> Fact | None:
     return fact or ctx.session.at_most(NUMBERS_WORK, by_numbers, ctx, goal, NORMAL)
 
 
-def _followed(goal: Node, fact: Fact | None, path: Path) -> Fact | None:
+def _followed(ctx: Context, goal: Node, fact: Fact | None, path: Path) -> Fact | None:
+    if ctx.session.samples and path:  # The samples vouch for each bound, so the proof is nearly done.
+        ctx.session.limit = max(ctx.session.limit, ctx.session.work + BUDGETS[NORMAL + 1])
     for p, estimate, step in reversed(path):
         bound = fact and _carried_out(estimate.proof())
         fact = fact and bound and follows(o.BUILD[goal.op](p), fact, step.fact, bound)
