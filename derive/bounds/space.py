@@ -15,6 +15,7 @@ from functools import cache
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
+from derive.bounds.closed_forms import CALCULUS, closed_form
 from derive.bounds.forms import forms, has_root_below
 from derive.bounds.numeric import as_float, balance, signs_of, value
 from derive.bounds.tidy import FUNCTIONS, NotElementary, Writer
@@ -74,6 +75,9 @@ class Space:
                     return expr
                 self.written.add(term)
                 return self.atom(term, expr)
+            case Bind(name) if name in CALCULUS and self.depends(term) and not self.is_bound(term):
+                if (formula := closed_form(self.statement, term)) != term:
+                    return self.lift(formula, whole_sums)
             case Bind("sum") | Op("E") if self.depends(term):
                 return self.linear(term)
         if self.depends(term) and term != self.unknown:
