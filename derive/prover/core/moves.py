@@ -7,20 +7,19 @@ search sees a move's outcome first, and pays for its proof only if that outcome 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from derive.kernel import Fact, assume, combine, cut, discharge, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import either, eq, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, linear
-from derive.prover.core.context import BUDGETS, Context, in_order
+from derive.prover.core.context import Context, in_order
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient, share_of
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 
-MAX_POWER, MAX_TRIED = 3, 4
+MAX_POWER = 3
 Proof = Generator[tuple[Context, Node], Fact, Fact | None]
 Lazy = Callable[[], Proof]
 
@@ -169,12 +168,4 @@ def followed(proof: Proof, effort: int) -> Fact | None:
             ctx, goal = proof.send(fact)
     except StopIteration as end:
         return end.value
-    return None
-
-
-def by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """The goal by one of the move's first estimates, and then by the methods."""
-    for estimate in islice(move(ctx, goal.args[0]), MAX_TRIED):
-        if rest := ctx.session.within(BUDGETS[effort] // 2, ctx.prove, o.BUILD[goal.op](estimate.value), effort):
-            return (fact := followed(estimate.proof(), effort)) and follows(goal, rest, fact)
     return None

@@ -5,9 +5,9 @@ The parameter is read off the goal or the hypotheses, or is the best one for a s
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from gmpy2 import mpq
 
@@ -15,17 +15,15 @@ from derive.kernel import TRUTH, Fact, combine, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, SIDE_WORK, TOTALS, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, TOTALS, Context, for_all, with_proofs
 from derive.prover.core.moves import (
     Estimate,
     Lazy,
     Proof,
     at_hand,
-    by_one_move,
     cancelled,
     established,
     followed,
-    lower_bounds,
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import Equal, replaced, simplify
@@ -35,6 +33,7 @@ from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
 from derive.prover.core.totals import MEAN
+from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.probability.events import chances_in, means_in
 from derive.prover.theories.probability.independence import has_independence, summand
@@ -46,10 +45,10 @@ from derive.prover.theories.probability.mgf import (
     mgf_bounds,
 )
 from derive.prover.theories.probability.ranges import upper_bound
-from derive.prover.theories.probability.tails import degrees_spoken_of
+from derive.prover.theories.probability.tails import by_hypotheses, degrees_spoken_of
 from derive.prover.theories.probability.unions import by_covering
 
-MAX_TERMS = 3
+MAX_TERMS, MAX_TRIED = 3, 5
 
 
 def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -118,7 +117,7 @@ def _at_best_rate(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
         each = each and follows(ge(step.poly - at.chance(event)), each, step.fact)
         return (yield from established(ctx, instance, each and generalize(rate, discharge(positive, each))))
 
-    x, v = _by_hypotheses(ctx, -slope), -_by_hypotheses(ctx, -curvature)
+    x, v = by_hypotheses(ctx, -slope), -by_hypotheses(ctx, -curvature)
     if instance := ctx.instance("best_rate", y=at.chance(event), x=x, v=v, **values):
         yield _gaussian(ctx, event, allowed, partial(proof, instance), u=values["u"], x=x, w=v * 4)
 
@@ -142,8 +141,8 @@ def _bernstein(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
         each = almost_surely(inner, here, below)
         return (yield from established(ctx, instance, each and for_all(index, lo, hi, each)))
 
-    distance = _by_hypotheses(ctx, -at.mean(event.args[0]))
-    variance = -_by_hypotheses(ctx, o.summation(lo, hi, o.function(index, mean * mean - here.mean(term * term))))
+    distance = by_hypotheses(ctx, -at.mean(event.args[0]))
+    variance = -by_hypotheses(ctx, o.summation(lo, hi, o.function(index, mean * mean - here.mean(term * term))))
     values = {"Z": o.function(index, here.variable(term)), "A": at.property(event), "x": distance, "v": variance}
     if index not in reach.free and (instance := ctx.instance("bernstein_tail", a=lo, b=hi, y=reach, **values)):
         width = variance * 2 + distance * reach * mpq(2, 3)
@@ -193,25 +192,13 @@ def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound
     at = usual_outcome(ctx)
     if not allowed.terms or choice_in(at, event.args[0]) or any(node.op == "E" for node in nodes_in(allowed)):
         return
-    distance = _by_hypotheses(ctx, -at.mean(event.args[0]))
+    distance = by_hypotheses(ctx, -at.mean(event.args[0]))
     exponent = simplify(ctx, -o.log(simplify(ctx, allowed).poly)).poly
     rates = [as_poly(a) for monomial, c in exponent.terms.items() if c > 0 for a in monomial if a.op == "log"]
     if 0 < len(distance.terms) <= MAX_TERMS:
         rates.append(simplify(ctx, exact_quotient(exponent * 2, distance) or spread(exponent * 2, distance)).poly)
     for rate in dict.fromkeys(rate for rate in rates if may_be_nonnegative(ctx, rate)):
         yield from _at_rate(ctx, event, rate)
-
-
-def _by_hypotheses(ctx: Context, p: Poly) -> Poly:
-    """A lower bound on p with no total in it, if one hypothesis gives that, and else p."""
-
-    def is_plain(q: Poly) -> bool:
-        return not any(node.op in TOTALS for node in nodes_in(q))
-
-    if is_plain(p := simplify(ctx, p).poly):
-        return p
-    values = (simplify(ctx, bound.value).poly for bound in lower_bounds(ctx, p) if bound.reason == "hypothesis")
-    return next((value for value in values if is_plain(value) and value.terms and ctx.may_hold(ge(value * p))), p)
 
 
 def is_promising(ctx: Context, goal: Node) -> bool:
@@ -229,7 +216,20 @@ def by_likely_moves(ctx: Context, goal: Node, effort: int) -> Fact | None:
             return fact
     if not means or not is_promising(ctx, goal):
         return None
-    return by_one_move(by_chernoff if any(map(is_chance, means)) else by_mgf, ctx, goal, effort)
+    return _by_one_move(by_chernoff if any(map(is_chance, means)) else by_mgf, ctx, goal, effort)
+
+
+def _by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """By one of the move's first estimates. What is left goes to `by_numbers` first, which gives up quickly."""
+    estimates, again = tee(islice(move(ctx, goal.args[0]), MAX_TRIED))
+    for finish, some in ((by_numbers, estimates), (Context.prove, islice(again, 2))):
+        for value, proof, *_ in some:
+            has_totals = any(node.op in TOTALS for node in nodes_in(value))
+            left, same = simplify(ctx.child(), value) if has_totals else (value, TRUTH)
+            rest = ctx.session.within(BUDGETS[effort] // 2, finish, ctx.child(), o.BUILD[goal.op](left), effort)
+            if rest and (fact := ctx.session.within(BUDGETS[effort], followed, proof(), effort)):
+                return follows(goal, rest, same, fact)
+    return None
 
 
 def by_exponential_moment(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -263,4 +263,4 @@ def _mean_below(ctx: Context, y: Poly, var: Node, allowed: Poly, rate: Poly, eff
     moment = ge(o.exp(rate * allowed) - o.expectation(o.function(var, o.exp(rate * y))))
     if not ctx.prove(gt(rate), NORMAL) or not moment.args:
         return None
-    return with_proofs(ctx, instance, by_one_move(by_mgf, ctx, moment, effort), effort=NORMAL)
+    return with_proofs(ctx, instance, _by_one_move(by_mgf, ctx, moment, effort), effort=NORMAL)

@@ -14,7 +14,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.outcomes import is_chance, usual_outcome, varying_part
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
+from derive.prover.core.structure import divide, nodes_in, parts, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of
 
 Ceiling = tuple[Poly, Fact]
@@ -146,15 +146,16 @@ def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Ceiling
 def is_confined(ctx: Context, p: Poly, outcome: Node) -> bool:
     """Whether hypotheses speak of the values of each random family in p, and not only of its moments."""
     families = {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
-    return all(any(x in formula.free and _is_about_values(formula, x) for formula in ctx.known) for x in families)
+    return all(any(formula.op == "all" and _is_about_values(formula, x) for formula in ctx.known) for x in families)
 
 
 @lru_cache(maxsize=5_000)
-def _is_about_values(formula: Node, family: Node) -> bool:
-    nodes = [node for node in nodes_in(formula) if family in node.free]
-    return formula.op == "all" and all(
-        is_chance(node) for node in nodes if node.op in ("E", "integrable", "independent")
-    )
+def _is_about_values(term: Poly | Node, family: Node) -> bool:
+    if family not in term.free or (isinstance(term, Node) and term.op in ("integrable", "independent")):
+        return False
+    if isinstance(term, Node) and term.op in ("at", "E"):
+        return term.op == "at" or is_chance(term)
+    return any(_is_about_values(part, family) for part in parts(term))
 
 
 def ranges_of_means(ctx: Context, _: Node) -> Iterator[Fact]:

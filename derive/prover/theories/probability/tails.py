@@ -11,8 +11,16 @@ from derive.kernel import Fact, discharge, generalize, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, in_order
-from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled, established, may_be_nonnegative
+from derive.prover.core.context import LINEAR, NORMAL, TOTALS, Context, in_order
+from derive.prover.core.moves import (
+    Estimate,
+    Proof,
+    Reduction,
+    cancelled,
+    established,
+    lower_bounds,
+    may_be_nonnegative,
+)
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_atom
 from derive.prover.core.simplex import follows
@@ -32,6 +40,7 @@ class Markov(NamedTuple):
     level: Poly
     squarings: int
     cost: float
+    slack: Poly = ZERO  # It is never negative, and the event puts `base` this far above `level`.
 
     def raised(self, p: Poly) -> Poly:
         return o.product([p] * 2**self.squarings)
@@ -56,9 +65,11 @@ def _on_event(
     ctx: Context, event: Node, way: Markov, compare: Callable[[Poly], Node]
 ) -> Generator[tuple[Context, Node], Fact, list[Fact | None]]:
     """That the variable is never negative, and that on the event it reaches the threshold."""
-    at, (base, level, squarings, _) = usual_outcome(ctx), way
+    at, (base, level, squarings, _, slack) = usual_outcome(ctx), way
     positive = None if squarings else (yield at.ctx, ge(base))
-    above: Fact | None = yield at.ctx.assuming(event), compare(base - level)
+    above = follows(
+        compare(base - level), (yield at.ctx.assuming(event), compare(base - level - slack)), (yield ctx, ge(slack))
+    )
     for _ in range(squarings):
         instance = ctx.instance("square_monotone" if compare is ge else "square_strictly_monotone", x=level, y=base)
         above, positive = (yield from established(ctx, instance, above)), square(base)
@@ -79,6 +90,8 @@ def _ways(ctx: Context, u: Poly) -> Iterator[Markov]:
     centres = [ZERO] if any(a.op == "abs" for a in y.atoms()) else [-simplify(ctx, at.mean(y)).poly, *shifts[:3]]
     for k, base in enumerate(y + centre for centre in dict.fromkeys(centres)):
         ways.append(Markov(base, base - u, 1, (LIKELY if 2 in degrees else UNLIKELY) + k * LIKELY))
+        if not k and (level := by_hypotheses(ctx, base - u)) != simplify(ctx, base - u).poly:
+            ways.append(ways[-1]._replace(level=level, slack=base - u - level))
         ways += [Markov(base, base - u, 2, LIKELY)] * (4 in degrees)
     yield from (way for way in ways if way.level.terms and may_be_nonnegative(ctx, way.level))
     random = [atom for atom in y.atoms() if at.var in atom.free]
@@ -87,6 +100,18 @@ def _ways(ctx: Context, u: Poly) -> Iterator[Markov]:
         level = with_atom(ctx, body, random[0], (y - u) * o.inverse(divide(y, (random[0],))[0]))
         if at.var not in level.free and body.atoms() != random and is_nonnegative(ge(body)):
             yield Markov(body, level, 0, 2 * LIKELY)
+
+
+def by_hypotheses(ctx: Context, p: Poly) -> Poly:
+    """A lower bound on p with no total in it, if one hypothesis gives that, and else p."""
+
+    def is_plain(q: Poly) -> bool:
+        return not any(node.op in TOTALS for node in nodes_in(q))
+
+    if is_plain(p := simplify(ctx, p).poly):
+        return p
+    values = (simplify(ctx, bound.value).poly for bound in lower_bounds(ctx, p) if bound.reason == "hypothesis")
+    return next((value for value in values if is_plain(value) and value.terms and ctx.may_hold(ge(value * p))), p)
 
 
 def degrees_spoken_of(ctx: Context, p: Poly) -> set[int]:
