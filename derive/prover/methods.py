@@ -71,6 +71,7 @@ from derive.prover.theories.matrices.goals import (
 from derive.prover.theories.matrices.jensen import by_jensen_for_names
 from derive.prover.theories.matrices.means import with_bounded_entries, with_entries_first
 from derive.prover.theories.probability.chernoff import by_chernoff, by_exponential_moment, by_likely_moves
+from derive.prover.theories.probability.constants import by_an_outcome, means_of_sums
 from derive.prover.theories.probability.events import by_independent_events
 from derive.prover.theories.probability.independence import by_pairs, prove_independent
 from derive.prover.theories.probability.integrability import prove_integrable
@@ -107,6 +108,7 @@ from derive.prover.theories.sequences.witnesses import by_remainders, prove_exis
 from derive.prover.theories.sums.convexity import by_jensen
 from derive.prover.theories.sums.counts import counts_in_pairs, signs_of_sums, terms_below_sums
 from derive.prover.theories.sums.factorwise import by_factors
+from derive.prover.theories.sums.hoeffding import by_weighted_hoeffding
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
 from derive.prover.theories.sums.normal_forms import of_prod, of_sum, sign_of_sum
 from derive.prover.theories.sums.norms import by_norms
@@ -151,6 +153,7 @@ METHODS: list[Method] = [
     Method(by_lifting, NORMAL, relations=WITH_EQUATIONS),
     Method(by_neighbours, NORMAL, relations=WITH_EQUATIONS),
     Method(by_automatic_induction, NORMAL + 1, relations=WITH_EQUATIONS, normal=False),
+    Method(by_an_outcome, NORMAL, NORMAL, relations=(*WITH_EQUATIONS, "ne"), normal=False),
     Method(by_remainders, NORMAL, relations=(*WITH_EQUATIONS, "ne")),
 ]
 
@@ -239,6 +242,7 @@ ESTIMATES = [
     by_magnitudes,
     by_cauchy_schwarz,
     by_orthogonality,
+    by_weighted_hoeffding,
     by_union,
     by_markov,
     by_chernoff,
@@ -292,4 +296,5 @@ CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
     facts_in_sight,
     total_probabilities,
     ranges_of_means,
+    means_of_sums,
 ]

@@ -9,7 +9,7 @@ from derive.prover import attempts
 from derive.prover.core.samples import Samples
 from derive.terms import parse_statement
 
-STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3")}
+STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3", "round4")}
 # One step for each kind of move. `benchmarks/settle.py` runs them all.
 BY_KIND = {
     "tangents of logarithms": "kl-of-mixtures",
@@ -19,6 +19,8 @@ BY_KIND = {
     "a total on both sides": "eg-small-loss",
     "telescoping": "strongly-convex-telescope",
     "counting": "pulls-past-threshold",
+    "ranks": "weighted-rank-mass",
+    "Hoeffding's lemma under weights": "hedge-round-by-hoeffding",
 }
 ORTHONORMAL = "all(sum(f[i, x]*f[j, x] for x in range(N)) == (1 if i == j else 0) for i in range(m) for j in range(m))"
 PARSEVAL = "sum(sum(a[i]*f[i, x] for i in range(m))**2 for x in range(N)) == sum(a[i]**2 for i in range(m))"
@@ -63,3 +65,12 @@ def test_samples_meet_the_hypotheses_and_refute_only_what_is_false():
     assert not samples.refute(meaning("n*sum(p[i]**2 for i in range(n)) >= 1"), ())
     assert samples.refute(meaning("n*sum(p[i]**2 for i in range(n)) <= 1"), ())
     assert not samples.refute(meaning("p[0] == 1"), [meaning("n == 1")])
+
+
+def test_a_sure_fact_bounds_its_constants_and_the_means_of_its_terms():
+    assert proves("abs(X) <= b ⊢ b >= 0", X="random")
+    assert proves(
+        "all(N[i] >= 0 for i in range(k)); sum(N[i] for i in range(k)) == n"
+        " ⊢ sum(sqrt(E(N[i])) for i in range(k)) <= sqrt(k*n)",
+        N="random[k]",
+    )

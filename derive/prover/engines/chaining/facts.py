@@ -53,14 +53,18 @@ def _listed(ctx: Context, _: int) -> list[Known]:
     return list({(known.poly, known.equal): known for known in found}.values())
 
 
-def _between(ctx: Context, facts: list[Known]) -> list[Known]:
-    """(x - a)*(b - x) >= 0, for a member x of a family that has a bound on each side."""
+def bounded_members(ctx: Context, facts: list[Known]) -> dict[Node, tuple[Poly, Poly]]:
+    """The members of families that have a bound on each side, with those bounds."""
     sides: dict[tuple[Node, bool], Poly] = {}
     for q in (known.poly for known in facts if not known.equal and len(known.poly.terms) <= 2):
         members = [atom for atom in q.atoms() if atom.op != "var" and is_local(ctx, atom)]
         if len(members) == 1 and members[0].op == "at" and (c := q.terms.get((members[0],))):
-            sides.setdefault((members[0], c > 0), q)
-    products = [q * sides[x, False] for (x, below), q in sides.items() if below and (x, False) in sides]
+            sides.setdefault((members[0], c > 0), as_poly(members[0]) - q * (1 / c))
+    return {x: (low, sides[x, False]) for (x, below), low in sides.items() if below and (x, False) in sides}
+
+
+def _between(ctx: Context, facts: list[Known]) -> list[Known]:
+    products = [(as_poly(x) - low) * (high - as_poly(x)) for x, (low, high) in bounded_members(ctx, facts).items()]
     return [Known(product, partial(needing, ctx, ge(product)), derived=True) for product in products]
 
 

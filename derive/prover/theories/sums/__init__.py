@@ -9,5 +9,6 @@ squares                 Cauchy-Schwarz as a move
 symmetry                a double sum by its mirrored pairs
 ranks                   the weight of the indices of low rank
 selections              a value that is one of several
+hoeffding               Hoeffding's lemma under weights
 orthogonality           a product of sums without its cross terms
 """
