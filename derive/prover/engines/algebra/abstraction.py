@@ -22,10 +22,10 @@ class Alternative(NamedTuple):
     formula: Node
     token: Constraint
     constraints: list[Constraint]
-    clauses: list[Clause]
+    clauses: list[Disjunction]
 
 
-class Clause(NamedTuple):
+class Disjunction(NamedTuple):
     """One of the alternatives holds. It is `minor` if it only says that two numbers differ."""
 
     source: Constraint
@@ -65,7 +65,7 @@ class Abstraction:
         self._slots = {atom: slot for slot, atom in enumerate(self.atoms)}
         self._has_lemmas = not ctx.session.lemmas_before or bool(ctx.instance("max_of_ordered"))
         self.constraints: list[Constraint] = []
-        self.clauses: list[Clause] = []
+        self.clauses: list[Disjunction] = []
         for fact in facts:
             self._read(fact.formula, partial(_itself, fact), (), self.constraints, self.clauses)
 
@@ -82,7 +82,7 @@ class Abstraction:
             terms[tuple(exponents)] = to_number(coefficient)
         return self.ring.from_dict(terms)
 
-    def _read(self, formula: Node, fact: partial, rests: tuple, constraints: list, clauses: list[Clause]) -> None:
+    def _read(self, formula: Node, fact: partial, rests: tuple, constraints: list, clauses: list[Disjunction]) -> None:
         for k, part in enumerate(parts := conjuncts(formula)):
             make = partial(_conjunct, fact, k) if len(parts) > 1 else fact
             if part.op == "ne":
@@ -94,13 +94,13 @@ class Abstraction:
             else:
                 constraints.append(given(self.polynomial(part.args[0]), part.op, make).resting_on(*rests))
 
-    def _clause(self, formulas: Iterable[Node], fact: partial, rests: tuple, minor: bool = False) -> Clause:
+    def _clause(self, formulas: Iterable[Node], fact: partial, rests: tuple, minor: bool = False) -> Disjunction:
         alternatives = []
         for formula in formulas:
             found = Alternative(formula, Constraint(self.zero, "ge"), [], [])
             self._read(formula, partial(assume, formula), (found.token,), found.constraints, found.clauses)
             alternatives.append(found)
-        return Clause(given(self.zero, "ge", fact).resting_on(*rests), alternatives, minor)
+        return Disjunction(given(self.zero, "ge", fact).resting_on(*rests), alternatives, minor)
 
     def bounds(self, slot: int) -> list[Constraint]:
         """What holds of the atom with no condition."""
@@ -137,7 +137,7 @@ class Abstraction:
             return None
         return given(poly, "eq", partial(self._instance, name, args), sign)
 
-    def indicator_cases(self, slot: int) -> Clause:
+    def indicator_cases(self, slot: int) -> Disjunction:
         formula = self.atoms[slot].args[0]
         clause = self._clause((formula, negate(formula)), partial(excluded_middle, formula), ())
         for value, name, case in zip((1, 0), ("indicator_true", "indicator_false"), clause.alternatives, strict=True):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from derive.prover.core.shapes import ALGEBRAIC, is_nonlinear, outer_atoms
-from derive.prover.engines.algebra.abstraction import Abstraction, Clause
+from derive.prover.engines.algebra.abstraction import Abstraction, Disjunction
 from derive.prover.engines.algebra.constraints import Constraint, Polynomial, denied, total, weakly
 from derive.prover.engines.algebra.descent import Descent
 from derive.prover.engines.algebra.elimination import leading, modulo
@@ -19,7 +19,7 @@ from derive.prover.engines.algebra.systems import System
 MAX_WAITING, MAX_DEPTH = 40, 100
 
 
-class Solved(NamedTuple):
+class Pivot(NamedTuple):
     slot: int
     equation: Constraint
     lead: Constraint  # The sign of the slot's coefficient.
@@ -29,9 +29,9 @@ class Branch(NamedTuple):
     """`turn` counts the defined atoms that have been unfolded."""
 
     system: System
-    solved: tuple[Solved, ...]
+    solved: tuple[Pivot, ...]
     waiting: list[Constraint]
-    clauses: list[Clause]
+    clauses: list[Disjunction]
     turn: int
 
     def reduced(self, c: Constraint) -> Constraint:
@@ -57,14 +57,14 @@ class Branch(NamedTuple):
         return Branch(system, solved, self.waiting, self.clauses, self.turn)
 
 
-def _solved(system: System, equation: Constraint, preferred: int | None) -> Solved | None:
+def _solved(system: System, equation: Constraint, preferred: int | None) -> Pivot | None:
     slots = [slot for slot, degree in equation.degrees.items() if degree == 1]
     for slot in [preferred] if preferred in slots else reversed(slots):
         lead = leading(equation, slot)
         if slot != preferred and (not lead.is_constant() or not system.may_solve(equation, slot)):
             continue
         if (sign := system.sign(lead)) and sign.op == "gt":
-            return Solved(slot, equation, sign)
+            return Pivot(slot, equation, sign)
     return None
 
 
@@ -107,14 +107,14 @@ class Unfolding(Descent[Branch]):
         clauses = [clause for clause in branch.clauses if not self._holds(branch, clause)]
         return self._split(branch._replace(clauses=clauses), clauses[0]) if clauses else None
 
-    def _holds(self, branch: Branch, clause: Clause) -> bool:
+    def _holds(self, branch: Branch, clause: Disjunction) -> bool:
         """Whether two numbers plainly differ."""
         for c in map(branch.reduced, clause.constraints()):
             if (found := branch.system.sign(c.poly)) and found.poly == c.poly and (c.op == "ge" or found.op == "gt"):
                 return True
         return False
 
-    def _split(self, branch: Branch, clause: Clause, preferred: int | None = None) -> Constraint | None:
+    def _split(self, branch: Branch, clause: Disjunction, preferred: int | None = None) -> Constraint | None:
         rest, absurdities = [other for other in branch.clauses if other is not clause], []
         for case in clause.alternatives:
             absurd = self.refute(_under, branch._replace(clauses=rest + case.clauses), case.constraints, preferred)
