@@ -8,11 +8,11 @@ MENDED = [
     (r"So \[ (u + 1)^2 w - w = u w + 2 u w. \]", "u^2w for uw"),
     (r"So \[ \frac{a}{b} \cdot \frac{b}{c} + ac = \frac{a}{b} + ac. \]", "frac(a, c) for frac(a, b)"),
     (r"Suppose $y = \frac{a}{b} x$. So \[ x = \frac{a}{b} y. \]", "frac(b, a)y for frac(a, b)y"),
-    (r"Suppose $2u + v \le w$. So \[ u \le \frac{w + v}{2}. \]", "-v for + v"),
+    (r"Suppose $2u + v \le w$. So \[ u \le \frac{w - 2v}{2}. \]", "frac(w-v, 2) for frac(w-2v, 2)"),
     (r"Suppose $u - v \le 3w$. So \[ v - u \le -3w. \]", "≥ for ≤"),
     (r"So \[ p x + x - p x < x. \]", "= for <"),
     (r"So \[ \sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 - 2c \sum_{i=1}^n x_i - n c^2. \]", "+ nc^2 for -nc^2"),
-    (r"Let $t = \sqrt{\log(1/\delta)/(4n)}$, $0<\delta<1$. So \[ e^{-2nt^2} = \delta. \]", "for (4n) in line 1"),
+    (r"Let $t = \sqrt{\log(1/\delta)/(4n)}$, $0<\delta<1$. So \[ u \le e^{-2nt^2} = \delta. \]", "for (4n) in line 1"),
     (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
 ]
 QUERIED = [
@@ -26,11 +26,16 @@ QUERIED = [
     (r"So \[ R(\hat w) \le \sup_{w \in W} R(\hat w). \]", "sup runs over w"),
     (r"So \[ D(u, v) + 1 = \log g(u_1) - \log g(u_1). \]", "cancel"),
     (r"So \[ \sum_{i=1}^n w_i z_i = c z_i. \]", "free on the other"),
+    (r"So \[ P(\max_j Z_j \ge t) \le \sum_j P(Z_j \ge t) = \sum_j P(Z_j \le t). \]", "its opposite"),
+    (r"So \[ c \|u - u\|^2 \le g(u) - g(v). \]", "to itself"),
+    (r"So \[ \frac{c s_1 s_2}{s_1 s_1} = c. \]", "s_2"),
 ]
 LEFT_ALONE = [
     r"So \[ a x + b = a y + b. \]",
     r"So \[ g(-x) + 1 = g(x) + 1. \]",
     r"So \[ x^2 \le x. \]",
+    r"So \[ c u_{t+1} + 1 = c u_t + 1. \]",
+    r"So \[ P(Z \ge t) = 1 - P(Z < t). \]",
     r"So \[ \|u + v\|^2 = \|u\|^2 + \|v\|^2. \]",
     r"So \[ \mathbb{E}[(X + Y)^2] = \mathbb{E}[X^2] + \mathbb{E}[Y^2]. \]",
     r"So \[ \frac{\log 2^{m}}{m} + m = 1 + m. \]",

@@ -19,7 +19,7 @@ from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.suspicion import Mend, Suspicion
 from derive.papers.check.slips.trials import Effort, Exhausted, Key, Solved, Spread, Trial
 from derive.papers.math.atoms import subjects
-from derive.papers.math.items import Item, Items, Unread, walk
+from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.syntax import MathNode, free_names, mentions_means, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperFact, PaperStep
@@ -28,6 +28,8 @@ _DIRECTIONS = {"=": 0, "≔": 0, "≕": 0, "≤": 1, "<": 1, "≥": -1, ">": -1}
 _REVERSED = dict(zip("≤<≥>", "≥>≤<", strict=True))
 MAX_FACTS, MAX_ITEMS = 12, 260
 _CLOSE, _APART = 1e-6, 2e-3
+# A letter with no accent, star or argument. Those with one are often defined in words.
+_PLAIN = re.compile("[A-Za-zα-ωϵϕℓΔ]′*_*")
 _Setting = tuple[Solved, ...]
 
 
@@ -36,7 +38,8 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
         return None
     with suppress(Unread, Exhausted):
         found = _Comparison(step, usage, math.e).suspicion()
-        if found and any(item.text == "log" for fact in (step, *step.facts) for item in walk(fact.node.items)):
+        formulas = step.node, *(fact.node for fact in step.facts)
+        if found and any(item.text == "log" for node in formulas for item in walk(node.items)):
             return None if _Comparison(step, usage, 2).holds() else found
         return found
     return None
@@ -134,7 +137,8 @@ class _Comparison:
             keys = keys[-1:] if fact.node.text == "≕" else keys[:1]
         for key in sorted(keys, key=lambda key: (trial.met[key], names.count(key[0]))):
             if key[0] in wanted and key[0] not in self.sketcher.ends | self.sketcher.starts | {"π"}:
-                yield Solved(fact, left, right, key[0], trial.slots[key], names.count(key[0]) == 1)
+                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or key[0].endswith("_"))
+                yield Solved(fact, left, right, key[0], trial.slots[key], is_general)
 
     def looks(self) -> Iterator[_Look]:
         facts = [each for each in self.facts if not _is_range(each[0].node)]
@@ -196,7 +200,10 @@ class _Comparison:
                 if all(look.facts != each.facts for each in looks):
                     looks.append(look)
         self.effort = Effort()
-        closed = sorted((look for look in looks if not look.lone), key=lambda look: len(look.setting))[:4]
+        # An equation does not come from an inequality.
+        looks = [look for look in looks if self.direction or not any(_DIRECTIONS[f.node.text] for f in look.facts)]
+        looks.sort(key=lambda look: len(look.setting))
+        closed = [look for look in looks if not look.lone][:4]
         if self.direction:
             spreads = [self.spread(look.setting) for look in closed]
             if any(gaps and min(gaps) > -_CLOSE for gaps in spreads):
@@ -204,7 +211,23 @@ class _Comparison:
             # One that holds at some values by itself, as `x^2 <= x` does, has a range that was not read.
             pairs = zip(closed, spreads, strict=True)
             closed = [look for look, gaps in pairs if gaps and (look.setting or max(gaps) < _CLOSE)]
-        return self.mended(closed) or self.with_fact_mended(closed) or next(self.unmended(looks, closed), None)
+        # The left side of a later link has a step of its own behind it, so it is the last to be doubted.
+        first, last = ((1,), (0,)) if self.step.position else ((1, 0), ())
+        found = self.mended(closed, first) or self.with_fact_mended(closed) or self.mended(closed, last)
+        found = found or self.mended([look for look in looks if self.has_stray_index(look)][:3], (1, 0), True)
+        return found or next(self.unmended(looks, closed), None)
+
+    def has_stray_index(self, look: _Look) -> bool:
+        """Whether all that does not cancel is members of families that are there anyway, as `x_t` beside `x_{t+1}`."""
+        families = [name for name, _ in look.unknowns]
+        is_stray = all(arguments and families.count(name) > 1 for name, arguments in look.lone)
+        # With no fact to go by, two of them may well be equal.
+        return (
+            0 < len(look.lone) <= 1 + bool(look.setting)
+            and is_stray
+            and not self.direction
+            and not mentions_means(self.step.node)
+        )
 
     def turned(self, reason: str, weight: int) -> Suspicion:
         old, new = self.step.node.text, _REVERSED[self.step.node.text]
@@ -218,7 +241,8 @@ class _Comparison:
         slack = [fact for fact in look.facts if _DIRECTIONS[fact.node.text]]
         # An inequality that is proved both ways is no slip, so it must be the last one, rearranged.
         if self.direction and len(slack) == 1 and not look.lone and slack[0] in self.step.facts[-2:]:
-            is_rearranged = not set(slack[0].node.kids) & set(self.step.node.kids)
+            kids = self.step.node.kids
+            is_rearranged = not set(slack[0].node.kids) & set(kids) and all(map(free_names, kids))
             if is_rearranged and (gaps := self.spread(look.setting, 0.05)) and max(gaps) < -_CLOSE:
                 return self.turned(f"{self.place_of(slack[0])} gives the opposite inequality", 50)
         return None
@@ -242,6 +266,10 @@ class _Comparison:
         after = self.look(setting, sides, 4)
         if not after or not after.is_tight or after.facts != [solved.fact for solved in setting]:
             return False
+        if self.direction and setting and edit.kind == "numeral" and show(edit.old[-1:]) in ("ε", "ϵ", "δ"):
+            return False  # Authors rescale a tolerance without a word.
+        if edit.kind == "index":
+            return not after.lone
         if edit.kind != "letter":
             return after.unknowns == look.unknowns
         # That two letters are equal is a common fact, so the new letter must do more than stand for the old.
@@ -250,12 +278,12 @@ class _Comparison:
             return False
         return not after.lone and {name for name, _ in alone.unknowns} <= {name for name, _ in known.unknowns}
 
-    def mended(self, looks: Sequence[_Look]) -> Suspicion | None:
+    def mended(self, looks: Sequence[_Look], doubted: Sequence[int], indices: bool = False) -> Suspicion | None:
         sides = self.step.sides
         letters = dict.fromkeys(item for side in sides for item in walk(side) if item.kind == "letter")
         # An equation that only gives a value again, as `p = 1/2` after `p = 1/4`, is a new case.
         looks = [look for look in looks if not look.setting or (look.unknowns and len(self.names) > 1)]
-        changes = [(side, edit) for side in (1, 0) if looks for edit in edits(sides[side], letters)]
+        changes = [(side, edit) for side in doubted if looks for edit in edits(sides[side], letters, indices)]
         changes.sort(key=lambda change: change[1].kind == "letter")
         sketched = [(side, edit, self.sketcher.sketch(parse(edit.items))) for side, edit in changes]
         for look, (side, edit, sketch) in product(looks, sketched):
@@ -306,7 +334,7 @@ class _Comparison:
     def is_plain_algebra(self, bare: _Look) -> bool:
         """Functions, means and matrices have properties that are often given in words."""
         left, right = map(free_names, self.step.node.kids)
-        is_plain = all(re.fullmatch(r"\w\W*_*", name) and "(" not in name for name, _ in bare.unknowns)
+        is_plain = all(_PLAIN.fullmatch(name) for name, _ in bare.unknowns)
         is_linked = len(self.step.clause.relations) > 1 or (left == right and len(left) > 1)
         words = any(
             first.text.isupper() and second.text.isupper()

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive.papers.check.slips.edits import edits
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.math.items import Item, Items, show, walk
-from derive.papers.math.syntax import EXTREMES, STRETCHED, MathNode, free_names, nodes, parse
+from derive.papers.math.syntax import EXTREMES, STRETCHED, MathNode, free_names, mentions_means, nodes, parse
 from derive.papers.prose.facts import PaperStep
 
 _LARGE_TERM = 8
@@ -19,9 +20,10 @@ def by_letters(step: PaperStep) -> Iterator[Suspicion]:
         yield from _idle_indices(side, step)
         yield from _repeated_term(side)
         yield from _wrong_case(side, step)
+    yield from _turned_events(step)
     if step.node.text == "=":
         yield from _escaped_indices(step)
-    yield from _changed_terms(step)
+        yield from _changed_terms(step)
 
 
 def _binders(node: MathNode) -> Iterator[tuple[MathNode, str]]:
@@ -40,23 +42,45 @@ def _idle_indices(side: MathNode, step: PaperStep) -> Iterator[Suspicion]:
     is_stretched = any(node.text == STRETCHED for node in nodes(side))
     for binder, name in _binders(side):
         below, above, body = binder.kids
-        free, letters = free_names(body), {item.text for item in walk(body.items) if item.kind == "letter"}
+        free, letters = free_names(body), _letters(body.items)
         if name in free or any(node.kind == "raw" for node in nodes(body)) or (binder.text == "∑" and name in letters):
             continue
         free &= free if is_stretched else free_names(side)
         is_endless = show(above.items) == "∞" or (below.text in ("≥", ">") and not above.items)
         if binder.text == "∑" and is_endless:
             yield Suspicion(f"the sum over {name} has no end, and its term has no {name}", 60)
-        elif twins := sorted(free & summed if binder.text == "∑" else {each for each in free if each[0] == name}):
+        elif twins := sorted(
+            free & (summed | {name.swapcase()} & {index for _, index in _members(body)})
+            if binder.text in "∑∏"
+            else {each for each in free if each[0] == name}
+        ):
             yield Suspicion(f"{binder.text} runs over {name}, but its term has {twins[0]} and no {name}", 55)
 
 
 def _repeated_term(side: MathNode) -> Iterator[Suspicion]:
-    """A side that is `p(0) + p(0)` was copied, and its second half not changed."""
+    """A side that is `p(0) + p(0)`, or holds `|x - x|`, was copied, and its second half not changed."""
+    for inside in (node.kids[0] for node in nodes(side) if node.text in ("‖‖", "||") and node.kids):
+        if inside.kind == "sum" and inside.text == "+-" and inside.kids[0].items == inside.kids[1].items:
+            yield Suspicion(f"{show(inside.items)} is a distance from a thing to itself", 45)
     if side.kind == "sum" and side.text == "++" and side.kids[0].items == side.kids[1].items:
         items = side.kids[0].items
         if items[0].kind in ("letter", "name") and any(item.kind == "number" for item in walk(items)):
             yield Suspicion(f"the term {show(items)} stands twice", 45)
+
+
+def _turned_events(step: PaperStep) -> Iterator[Suspicion]:
+    """An event that turns into its complement, where no probability is subtracted."""
+
+    def events(side: MathNode) -> set[tuple[tuple[MathNode, ...], bool]]:
+        chances = (node.kids[2] for node in nodes(side) if node.kind == "operator" and node.text == "P")
+        found = (node for chance in chances for node in nodes(chance) if node.kind == "relation")
+        return {(node.kids, node.text in "≤<") for node in found if node.text in (*"≤<≥>",)}
+
+    if not any(node.kind == "sum" and "-" in node.text and mentions_means(node) for node in nodes(step.node)):
+        left, right = map(events, step.node.kids)
+        for operands, is_below in left - right:
+            if (operands, not is_below) in right - left and all(map(free_names, operands)):
+                yield Suspicion(f"the event about {show(operands[0].items)} turns into its opposite", 40)
 
 
 def _members(node: MathNode) -> set[tuple[str, str]]:
@@ -84,6 +108,8 @@ def _escaped_indices(step: PaperStep) -> Iterator[Suspicion]:
     """An index that a sum binds on one side, and that stands free on the other side alone."""
     for inside, outside in (step.node.kids, step.node.kids[::-1]):
         summed = {name for binder, name in _binders(inside) if binder.text in "∑∏" and binder.kids[1].items}
+        if sum(node.text in ("∑", "∏") for node in nodes(outside)) > sum(1 for _ in _binders(outside)):
+            continue
         free = free_names(outside) & {index for _, index in _members(outside)}
         if not any(
             node.kind in ("raw", "table") or (node.kind == "_" and node.kids[0].kind == "relation")
@@ -98,20 +124,25 @@ def _terms(side: MathNode) -> list[Items]:
     return [(Item("sign", sign), *term.items) for sign, term in pairs]
 
 
+def _letters(items: Items) -> set[str]:
+    return {item.text for item in walk(items) if item.kind == "letter"}
+
+
 def _changed_terms(step: PaperStep) -> Iterator[Suspicion]:
-    """A long term that is carried across an equation, but for its sign or one numeral."""
+    """A long term that crosses an equation with another sign or coefficient, and that no other can merge with."""
     left, right = map(_terms, step.node.kids)
-    for old in left if len(left) > 1 and len(right) > 1 else ():
-        if sum(1 for _ in walk(old)) >= _LARGE_TERM and old not in right:
-            for edit in edits(old, ()):
-                is_collected = edit.kind == "numeral" and not all(edit.swap)
-                if (
-                    edit.kind in ("sign", "numeral", "power")
-                    and not is_collected
-                    and edit.items in right
-                    and edit.items not in left
-                ):
-                    yield Suspicion(
-                        f"{show(edit.old)} turns into {show(edit.new)}, in a term that is otherwise the same", 35
-                    )
-                    return
+    changed = [term for term in (*left, *right) if term not in left or term not in right]
+    for old, new in product(left, right) if len(left) > 1 and len(right) > 1 else ():
+        others = {letter for term in changed if term not in (old, new) for letter in _letters(term)}
+        if (
+            old in changed
+            and new in changed
+            and sum(1 for _ in walk(old)) >= _LARGE_TERM
+            and _letters(old[2:]) - others
+        ):
+            is_flipped = old[1:] == new[1:]
+            is_scaled = old[2:] == new[2:] and any(
+                edit.kind == "numeral" and all(edit.swap) and edit.items == new[:2] for edit in edits(old[:2], ())
+            )
+            if is_flipped or is_scaled:
+                yield Suspicion(f"{show(old)} turns into {show(new)}, and no other term accounts for it", 35)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.items import Item, Items, show, walk
 from derive.papers.math.syntax import BINDERS
 
-Kind = Literal["sign", "numeral", "power", "form", "letter"]
+Kind = Literal["sign", "numeral", "power", "form", "letter", "index"]
+# The kind of a change, how many items it takes away at its place, and what it puts in.
+_Change = tuple[Kind, int, Items]
 _MINUS, _PLUS, _PRIME = Item("sign", "-"), Item("sign", "+"), Item("sign", "′")
 _ONE, _TWO = Item("number", "1"), Item("number", "2")
 _SQUARE, _HALF = Item("script", "^", ((_TWO,),)), Item("form", "frac", ((_ONE,), (_TWO,)))
+_LOG = Item("name", "log")
 _ENOUGH_CONTEXT = 3
 
 
@@ -32,23 +36,28 @@ class Edit:
         return f"{show(self.new)} for {show(self.old)}"
 
 
-def edits(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
-    """Each single change, then each made wherever its term recurs, as a slip is often copied along a line."""
+def edits(items: Items, letters: Collection[Item], indices: bool = False) -> Iterator[Edit]:
+    """Each single change, then each made wherever its term recurs, as a slip is often copied along a line.
+
+    With `indices`, the changes are those to subscripts instead.
+    """
     items = tuple(item for item in items if item.kind not in ("layout", "label", "reference"))
-    singles = list(_single(items, letters))
+    changes = _index_changes if indices else partial(_changes, letters=letters)
+    # What is there is likelier to be wrong than a factor to be missing.
+    singles = sorted(_single(items, changes), key=lambda edit: not edit.swap[0])
     yield from singles
     seen = {edit.items for edit in singles}
     for edit in singles:
-        old, new = edit.swap if edit.kind in ("form", "letter") else (edit.old, edit.new)
+        old, new = edit.swap if edit.kind in ("form", "letter") and edit.swap[0] else (edit.old, edit.new)
         if (everywhere := replaced(items, old, new)) not in seen:
             seen.add(everywhere)
             yield replace(edit, items=everywhere, old=old, new=new)
 
 
-def _single(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
+def _single(items: Items, changes: Callable[[Items, int], Iterator[_Change]]) -> Iterator[Edit]:
     for position, item in enumerate(items):
         start, end = _term_around(items, position)
-        for kind, width, new in _changes(items, position, letters):
+        for kind, width, new in changes(items, position):
             changed = (*items[:position], *new, *items[position + width :])
             yield Edit(
                 kind,
@@ -60,7 +69,7 @@ def _single(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
         if item.text == "_" or (item.text == "^" and _is_limit(items[:position])):
             continue
         for number, part in enumerate(item.parts):
-            for inner in _single(part, letters):
+            for inner in _single(part, changes):
                 holder = replace(item, parts=(*item.parts[:number], inner.items, *item.parts[number + 1 :]))
                 changed = (*items[:position], holder, *items[position + 1 :])
                 kind = "power" if item.text == "^" and inner.kind == "numeral" and len(part) == 1 else inner.kind
@@ -80,8 +89,7 @@ def _term_around(items: Items, position: int) -> tuple[int, int]:
     return start + (start in cuts and start != position), min([len(items), *(k for k in cuts if k > position)])
 
 
-def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator[tuple[Kind, int, Items]]:
-    """The kind of each change, how many items it takes away here, and what it puts in."""
+def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator[_Change]:
     item, before, after = items[position], items[:position], items[position + 1 :]
     is_scripted = bool(after) and after[0].kind == "script"
     if item.text in ("+", "-"):
@@ -107,17 +115,43 @@ def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator
         yield "form", 1, (Item("group", "()", item.parts),)
     elif item.text in ("exp", "log", "ln") and after and not is_scripted:
         yield "form", 1, ()
+    if (
+        item.kind == "letter"
+        and after
+        and (after[0].text == "_" or after[0].text == "()")
+        and not (before and before[-1].kind == "name")
+    ):
+        yield "form", 0, (_LOG,)
     if item.kind == "letter" and item.text[0].isalpha():
-        yield from (("letter", 1, (letter,)) for letter in letters if letter != item and letter.text[0].isalpha())
+        yield from (
+            ("letter", 1, (letter,))
+            for letter in letters
+            if letter != item and letter.text[0].isalpha() and "π" not in (item.text, letter.text)
+        )
     elif item.text == "′":
         yield from (("letter", 1, new) for new in ((), (item, _PRIME)))
+
+
+def _index_changes(items: Items, position: int) -> Iterator[_Change]:
+    """`t - 1`, `t` and `t + 1` for each other, and `1` and `2`."""
+    item = items[position]
+    if item.kind != "script" or _is_limit(items[:position]):
+        return
+    if item.text == "_" and item.parts[0] in ((_ONE,), (_TWO,)):
+        yield "index", 1, (replace(item, parts=((_ONE if item.parts[0] == (_TWO,) else _TWO,),)),)
+    is_bracketed = item.text == "^" and [each.text for each in item.parts[0]] == ["()"]
+    index = item.parts[0][0].parts[0] if is_bracketed else item.parts[0]
+    if (item.text == "_" or is_bracketed) and index and index[0].kind == "letter" and len(index) in (1, 3):
+        for shift in ((), (_PLUS, _ONE), (_MINUS, _ONE)) if len(index) == 1 or index[2].kind == "number" else ():
+            new = (index[0], *shift)
+            yield "index", 1, (replace(item, parts=((Item("group", "()", (new,)),) if is_bracketed else new,)),)
 
 
 def replaced(items: Items, old: Items, new: Items) -> Items:
     found: list[Item] = []
     position = 0
     while position < len(items):
-        if items[position : position + len(old)] == old:
+        if old and items[position : position + len(old)] == old:
             found, position = [*found, *new], position + len(old)
         else:
             item, position = items[position], position + 1

@@ -77,6 +77,9 @@ def _choose(top: float, bottom: float) -> float:
     return math.gamma(top + 1) / math.gamma(bottom + 1) / math.gamma(top - bottom + 1)
 
 
+_FORMS: dict[str, Callable[..., float]] = {"frac": operator.truediv, "sqrt": math.sqrt, "binom": _choose}
+
+
 class Sketcher:
     """Sketches the formulas of one place in a paper, and notes the letters that their sums need to be whole."""
 
@@ -168,7 +171,7 @@ class Sketcher:
             return self._derivative(parse(node.kids[0].items[1:]), variable)
         if node.text == "frac" and all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in node.kids):
             raise Unread("a derivative")
-        function = {"frac": operator.truediv, "sqrt": math.sqrt, "binom": _choose}.get(node.text)
+        function = _FORMS.get(node.text)
         return _applied(function, *map(self.sketch, node.kids)) if function else self._of_parts(node.text, node.kids)
 
     def _group(self, node: MathNode) -> Sketch:
@@ -184,7 +187,8 @@ class Sketcher:
         if base.text == "e" and [script.kind for script in scripts] == ["^"] and scripts[0].text not in ("⊤", "T"):
             return _applied(math.exp, self.sketch(scripts[0].kids[0]))
         if atom := atom_of(node):
-            scripts, upper = list(atom.above), []
+            scripts = list(atom.above)
+            upper: list[MathNode] = []
             sort = "scalar"
             with suppress(Unread):
                 sort = self.usage.sort(atom, self.region)
