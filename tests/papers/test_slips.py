@@ -12,7 +12,7 @@ MENDED = [
     (r"Suppose $u - v \le 3w$. So \[ v - u \le -3w. \]", "≥ for ≤"),
     (r"So \[ p x + x - p x < x. \]", "= for <"),
     (r"So \[ \sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 - 2c \sum_{i=1}^n x_i - n c^2. \]", "+ nc^2 for -nc^2"),
-    (r"Let $t = \sqrt{\log(1/\delta)/(4n)}$, $0<\delta<1$. So \[ u \le e^{-2nt^2} = \delta. \]", "for (4n) in line 1"),
+    (r"Let $t = \sqrt{\log(1/\delta)/(4n)}$, $0<\delta<1$. So \[ u \le e^{-2nt^2} = \delta. \]", "/(4n) in line 1"),
     (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
 ]
 QUERIED = [
