@@ -31,7 +31,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests" / "kernel"
 QUICK = tuple(
     str(TESTS / f"test_{name}.py")
-    for name in ("refusals", "meaning", "witnesses", "records", "rewrites", "table", "finite_means")
+    for name in ("refusals", "meaning", "witnesses", "records", "rewrites", "table", "finite_means", "conditioning")
 )
 MODELS = f"{TESTS / 'test_axioms.py'}::test_each_axiom_holds_in_random_finite_models"
 CPU_SECONDS = 20

@@ -58,9 +58,33 @@ LAWS = {
         "Var(sum(Z[i] for i in RANGE)) == sum(Var(Z[i]) for i in RANGE)",
         "P(Z[J] > x) <= sum(P(Z[i] > x) for i in RANGE)",
     ),
+    "conditioning": (
+        "E(R*S, given=G) == R*E(S, given=G)", "E(E(R, given=G), given=H) == E(R, given=H)", "E(R, given=G) == E(R)",
+        "E(E(R, given=G)) == E(R)", "E(R, given=(G, H)) == E(R, given=G)", "E(R, given=G) == R", "Var(R, given=G) > 0",
+        "E(R, given=G)**2 <= E(R**2, given=G)", "Var(R, given=G) <= Var(R)", "E(Var(R, given=G)) <= Var(R)",
+        "P(R >= x, given=G) <= E(R, given=G)/x", "E(R, given=G) <= E(S, given=G)", "determined(R + S, by=G)",
+        "E(R*S) == E(R*E(S, given=G))", "E(R, given=C)*P(C) <= E(R)", "P(R > S) == P(S > R)", "E(R*S) == E(R)*E(S)",
+        "E(Z[J], given=J) == E(Z[k])", "E(log(E(R, given=G))) >= E(log(R))", "identical((R, S), (S, R))",
+        "E(sum(Z[i] for i in RANGE), given=G) == sum(Z[i] for i in RANGE)",
+    ),
 }  # fmt: skip
 AREAS = tuple(LAWS)
 INDEPENDENCE = ("independent(X, Y)", "independent(Z)", "independent(Z, J)", "independent(X, Z)", "independent(X, X)")
+INFORMATION = (
+    "X",
+    "Y",
+    "J",
+    "Z",
+    "Z[k]",
+    "(X, Y)",
+    "X + Y",
+    "(Z[i] for i in range(k))",
+    "(Z[i] for i in range(M) if i != k)",
+)
+CONDITIONING = (
+    "determined(R, by=G)", "determined(H, by=G)", "determined(G, by=H)", "independent(R, G)", "independent(R, H)",
+    "independent((R, G), H)", "independent(R, S)", "identical(R, S)", "E(S, given=G) == R", "martingale(Z)",
+)  # fmt: skip
 
 
 class Grammar:
@@ -129,12 +153,14 @@ class Grammar:
         parts |= {name: self.number(rng.choice([0, 0, 1]), ("i",)) for name in "UV"}
         parts |= {name: rng.choice(["X", "Y", "Z[k]", "Z[J]", self.number(1)]) for name in "RS"}
         parts |= {"C": self.condition(0), "D": self.condition(0)}
+        parts |= {name: rng.choice(INFORMATION) for name in "GH"} if self.level > 3 else {}
         law = rng.choice(LAWS[AREAS[self.level]])
         extent = self.range() + (f" if i != {self.index(())}" if rng.random() < 0.2 else "")
         used = [name for name in ("A", "B", "R", "S", "U", "V", "n", "x") if name in _names(law.replace("RANGE", "_"))]
         sides = [f"{name} {rng.choice(['> 0', '> 0', '>= 0', '>= 0', '!= 0', '>= 1', '<= 1'])}" for name in used]
         sides += [f"{a} <= {b}" for a, b in ("AB", "RS", "UV") if a in used and b in used]
         sides = [f"all({side} for i in range(M))" if side[0] in "UV" else side for side in sides if rng.random() < 0.6]
+        sides += rng.sample(CONDITIONING, rng.randrange(3)) if self.level > 3 else []
 
         def filled(text: str) -> str:
             tree = ast.parse(text.replace("RANGE", extent))

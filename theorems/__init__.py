@@ -24,6 +24,7 @@ bernstein_mgf: Theorem
 central_binomial: Theorem
 coin_step: Theorem
 consistency_without_recovery: Theorem
+cross_validation_oracle: Theorem
 deviation_mgf: Theorem
 elliptical_potential: Theorem
 equal_risk_example: Theorem
@@ -33,6 +34,7 @@ expected_excess_risk_scaled: Theorem
 expected_max_deviation: Theorem
 fair_coin: Theorem
 fano_inequality: Theorem
+freedman: Theorem
 gap_recovery: Theorem
 gradient_descent_regret: Theorem
 hoeffding_inequality: Theorem
@@ -63,9 +65,11 @@ shrinking_gap_example: Theorem
 slow_rate_oracle: Theorem
 slow_rate_oracle_scaled: Theorem
 smooth_descent_rate: Theorem
+structural_risk_minimization: Theorem
 subgaussian_tail: Theorem
 symmetric_tail: Theorem
 uniform_deviation: Theorem
+ville: Theorem
 
 
 def names() -> list[str]:

@@ -16,15 +16,15 @@ SUBJECTS = {
     "Maxima and uniform deviations": [
         "uniform_deviation", "maximal_inequality", "expected_max_deviation", "massart_lemma",
     ],
-    "Selection among trained models": [
-        "holdout_oracle", "pac_bayes",
-    ],
-    "Martingales and functions of a sample": [
-        "azuma",
-    ],
     "Optimisation and linear models": [
         "gradient_descent_regret", "sgd_rate", "smooth_descent_rate", "lasso_slow_rate", "mallows_cp",
         "linear_rademacher", "elliptical_potential",
+    ],
+    "Selection among trained models": [
+        "holdout_oracle", "cross_validation_oracle", "structural_risk_minimization", "pac_bayes",
+    ],
+    "Martingales and functions of a sample": [
+        "azuma", "freedman", "ville",
     ],
     "Consistency": ["risk_consistency", "recovery_consistency"],
     "Lower bounds on tails, coins and the normal law": [

@@ -33,7 +33,7 @@ from derive.prover.scope import Scope, Shown
 from derive.prover.theories.conditioning.theorems import almost_applied, at_outcomes
 from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
 from derive.terms.applying import value_at
-from derive.terms.conditioning import GIVEN, at_values, is_almost_sure
+from derive.terms.conditioning import GIVEN, at_values, holds_fixed, is_almost_sure
 from derive.terms.variables import Replacement
 
 STAGE_WORK = 500_000
@@ -72,7 +72,8 @@ def apply_theorem(
     )
     ctx = ctx.child()
     ctx.add(conclusion)
-    if not (fact := scope.prove(ctx, meaning.value, NORMAL)):
+    is_averaged = GIVEN in values or holds_fixed(certificate.statement, values)
+    if not (fact := scope.prove(ctx, meaning.value, MAX_EFFORT if is_averaged else NORMAL)):
         scope.stuck_on = partial(str, claim)
         return None
     return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))

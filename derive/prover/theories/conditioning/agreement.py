@@ -23,7 +23,7 @@ from derive.kernel import (
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.prover.core.context import LINEAR, SIDE_WORK, Context, for_all, with_proofs
 from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.outcomes import varying_part
@@ -153,7 +153,9 @@ class Agreement(Rewriter):
         sources += [(o.forall(at, event), partial(_assumed, ctx, at, event)) for event in self.usual if at]
         for formula, instances in sources:
             for places, subject in dependences(formula):
-                if self._reads(wanted) <= families(subject):
+                if self._reads(wanted) <= {
+                    n.args[0] for n in nodes_in(subject) if n.op == "at" and n.args[-1].atom is _HERE
+                }:
                     for indices in _indices(
                         places, o.substitute(subject, {_HERE: as_poly(self.var)}), wanted, self.var
                     ):
@@ -192,7 +194,9 @@ class Agreement(Rewriter):
             return self._entry(ctx, known.atom, other.atom, fact, wanted)
         if switch := self._switch(known):
             for name, case in (("indicator_true", switch.args[0]), ("indicator_false", negate(switch.args[0]))):
-                if value := ctx.rule(name, LINEAR, S=lambda _: switch.args[0], x=0):
+                if value := with_proofs(
+                    ctx, ctx.instance(name, S=lambda _: switch.args[0], x=0), _of_indices(ctx, case)
+                ):
                     gap = as_poly(switch) - int(case is switch.args[0])
                     ours, theirs = (divide(side, (switch,))[0] for side in (known, other))
                     decided = combine([(1, fact), (theirs - ours, follows(eq(gap), value) or value)])
@@ -209,13 +213,24 @@ class Agreement(Rewriter):
             places += [lo + k for k in range(int(count))]
         for k in dict.fromkeys(places):
             if self._reads(wanted) <= families(entry := o.apply(f, k)) and (
-                inside := ctx.prove(within(k, lo, hi), LINEAR)
+                inside := _of_indices(ctx, within(k, lo, hi))
             ):
                 each = ctx.instance("sample_entries", a=lo, b=hi, f=f, g=theirs.args[2])
                 same = each and resolve(specialize(cut(each, fact), k), inside, *split(inside))
                 if same and (step := self._among(ctx, entry, o.apply(theirs.args[2], k), same, wanted)):
                     return step
         return None
+
+
+def _of_indices(ctx: Context, goal: Node) -> Fact | None:
+    """Most of these goals are false, and a search among all the facts would be slow to give up."""
+    if families(goal):
+        return ctx.session.within(SIDE_WORK, ctx.prove, goal, LINEAR)
+    return (ctx.cached(Context.only, _is_on_integers) or ctx).prove(goal, LINEAR)
+
+
+def _is_on_integers(formula: Node) -> bool:
+    return not formula.height and all(var.integer and not var.args[2] for var in formula.free)
 
 
 def _may_hold(known: Poly, wanted: Poly) -> bool:
@@ -277,7 +292,7 @@ def _instances(ctx: Context, fact: Fact, indices: list[Poly], outcomes: list[Pol
         elif not formula.args[0].args[0].integer and outcomes:
             yield from _instances(ctx, specialize(fact, outcomes[0]), indices, outcomes[1:])
     elif formula.op == "or" and (guards := [p for p in formula.args if p.op == "ge" or not families(p)]):
-        denials = [ctx.prove(negate(guard), LINEAR) for guard in guards]
+        denials = [_of_indices(ctx, negate(guard)) for guard in guards]
         if all(denials):
             yield from _instances(ctx, resolve(fact, *filter(None, denials)), indices, outcomes)
     elif formula is not TRUE:

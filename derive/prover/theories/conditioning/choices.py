@@ -10,7 +10,14 @@ from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
 from derive.prover.core.structure import closed_nodes, nodes_in
 from derive.prover.theories.conditioning.agreement import families, is_determined, stated_dependence
-from derive.prover.theories.conditioning.information import has_draw, informations_in, is_conditional, listed, support
+from derive.prover.theories.conditioning.information import (
+    has_draw,
+    informations_in,
+    is_conditional,
+    is_finer,
+    listed,
+    support,
+)
 from derive.prover.theories.conditioning.usual import outermost_informations, rows_of
 
 
@@ -53,8 +60,9 @@ def _sides(ctx: Context, body: Poly, outcome: Node) -> Iterator[Node]:
         if any(_is_mixed(atom, outcome, rows) for atom in body.atoms()) and (leaves := support(ctx, body, outcome)):
             for row in rows:
                 if own := [leaf for leaf in leaves if families(leaf) <= row]:
-                    whole = (known for known in rows_of(ctx) if families(known) == row)
-                    yield next(whole, None) or listed(outcome, own)
+                    part = listed(outcome, own)
+                    whole = (known for known in rows_of(ctx) if families(known) == row and is_finer(ctx, known, part))
+                    yield next(whole, part)
 
 
 def _is_mixed(atom: Node, outcome: Node, rows: list[frozenset[Node]]) -> bool:

@@ -19,7 +19,7 @@ from derive.kernel import (
     weaken,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, both, either, negate
+from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, either, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
 from derive.prover.core.context import NORMAL, Context, by_cases, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
@@ -102,6 +102,8 @@ class Rewriter(ABC):
             return None
         if atom.op == "sum":
             instance = ctx.instance("sum_zero", a=lo, b=hi, f=o.function(index, body - step.poly))
+        elif condition and condition[0].args[1] is TRUE:
+            instance = ctx.instance("greatest_affine", a=lo, b=hi, g=f, f=o.function(index, step.poly), u=1, v=0)
         else:
             values = {"f": f, "g": o.function(index, step.poly), **dict(zip("S", condition, strict=False))}
             instance = ctx.instance(_BY_RANGE[atom.op], a=lo, b=hi, **values)

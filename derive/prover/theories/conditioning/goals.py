@@ -16,20 +16,21 @@ from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, nodes_in, poly_of, range_of
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.information import (
     conditional,
     given,
     has_draw,
+    is_conditional,
 )
 from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean, tower_parts
 from derive.prover.theories.conditioning.null_events import event_of, restated
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
 from derive.prover.theories.conditioning.unions import by_finite_unions
-from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
+from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, is_integrable
 
 MAX_INFORMATIONS = 3
 _AVERAGED = Flag()
@@ -39,11 +40,28 @@ def conditioning_method(ctx: Context, goal: Node) -> Run | None:
     """Where a conditional mean is in sight, the other methods see a goal on means only once that is out of the way."""
     if AT_AN_OUTCOME.is_set(ctx) or _AVERAGED.is_set(ctx) or not any(node.op == "E" for node in nodes_in(goal)):
         return None
+    if (ctx.bound and not ctx.bound.integer) or any(map(is_conditional, closed_nodes(goal, "E"))):
+        return None  # It is about one outcome.
     return _with_conditioning if has_draw(goal) or any(map(has_draw, ctx.known)) else None
 
 
 def integrable_by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    return integrable_conditional(ctx, goal, effort) or integrable_product(ctx, goal, effort)
+    return (
+        _on_an_event(ctx, goal, effort)
+        or integrable_conditional(ctx, goal, effort)
+        or integrable_product(ctx, goal, effort)
+    )
+
+
+def _on_an_event(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """An integrable variable, on an event that speaks of a whole past."""
+    body = goal.args[0].args[1]
+    if effort or len(body.terms) != 1 or not any(atom.op == "indicator" and atom.height for atom in body.atoms()):
+        return None
+    body = o.apply(goal.args[0], as_poly(outcome := ctx.session.fresh()))
+    hit = next(atom for atom in body.atoms() if atom.op == "indicator" and atom.height)
+    event = o.function(ctx.session.fresh(), o.function(outcome, hit.args[0]))
+    return ctx.rule("integrable_where", X=o.function(outcome, divide(body, (hit,))[0]), A=event)
 
 
 def _with_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -107,7 +125,7 @@ def _merged(p: Poly, outcome: Node) -> Poly | None:
 
 
 def _given(ctx: Context, goal: Node, x: Node, information: Node, effort: int) -> Fact | None:
-    if not (tower := ctx.rule("given_mean", X=x, Y=information)):
+    if not (tower := with_proofs(ctx, ctx.instance("given_mean", X=x, Y=information), is_integrable(ctx, x))):
         return None
     known = ctx.cached(_knowing_integrable, x) or ctx
     outcome, (equal, finite, _) = outcome_of(ctx), tower_parts(tower)
@@ -121,7 +139,7 @@ def _given(ctx: Context, goal: Node, x: Node, information: Node, effort: int) ->
 
 def _knowing_integrable(ctx: Context, x: Node) -> Context:
     known = ctx.child()
-    known.add(ctx.prove(o.integrable(x)))
+    known.add(is_integrable(ctx, x))
     return known
 
 

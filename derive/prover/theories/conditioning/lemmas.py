@@ -51,6 +51,9 @@ LEMMAS = {
         use("greatest_monotone", f="i -> g(i)", g="i -> f(i)"),
     ),
     "integrable_same": lemma("integrable(X); X == Y ⊢ integrable(Y)", use("integrable_equal", X="Y", Y="X")),
+    "integrable_where": lemma(
+        "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")
+    ),
     "identical_symmetric": lemma("identical(X, Y) ⊢ identical(Y, X)"),
     "almost_both": lemma(
         "P(not 0 in A) == 0; P(not 1 in A) == 0; not 0 in A or not 1 in A or 2 in A ⊢ P(not 2 in A) == 0",

@@ -9,7 +9,7 @@ from derive.kernel import Fact, assume, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, NORMAL, QUICK, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import Outcome, as_bound, is_chance, varying_part, with_atom
 from derive.prover.core.signs import Positive, times
@@ -48,7 +48,7 @@ def by_factors_in_turn(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def integrable_product(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A product is integrable where the conditional means of its factors have fixed bounds."""
-    if effort != NORMAL or AT_AN_OUTCOME.is_set(ctx) or not any(map(has_draw, ctx.known)):
+    if effort != LINEAR or AT_AN_OUTCOME.is_set(ctx) or not any(map(has_draw, ctx.known)):
         return None
     outcome = outcome_of(ctx)
     body = o.apply(goal.args[0], as_poly(outcome))

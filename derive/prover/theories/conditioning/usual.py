@@ -10,7 +10,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, eq
 from derive.kernel.meanings import OUTCOME, ROW, independence
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, opened
+from derive.prover.core.context import LINEAR, SIDE_WORK, Context, opened, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.outcomes import is_chance
 from derive.prover.core.state import Flag
@@ -119,7 +119,7 @@ class Usual:
     def _of_mean(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
         if self.var in mean.body.free:
             return
-        if ctx.prove(o.integrable(mean.variable)):
+        if ctx.session.within(SIDE_WORK, is_integrable, ctx, mean.variable):
             yield finite_given(ctx, self.var, mean.variable, mean.information)
         rest = Agreement.on(mean.information, mean.var, mean.outcome).rewritten(ctx, mean.body).poly
         if mean.var not in rest.free:
@@ -275,9 +275,19 @@ def rows_of(ctx: Context) -> list[Node]:
     return rows
 
 
+def is_integrable(ctx: Context, x: Node) -> Fact | None:
+    """First without the almost sure facts on conditional means, which seldom help and are dear to gather."""
+    bare = ctx.cached(Context.only, _is_no_conditional_fact) or ctx
+    return ctx.known.get(goal := o.integrable(x)) or bare.prove(goal) or ctx.prove(goal)
+
+
+def _is_no_conditional_fact(formula: Node) -> bool:
+    return not (has_draw(formula) and _may_be_null(formula))
+
+
 def finite_given(ctx: Context, outcome: Node, x: Node, information: Node) -> Almost:
     def proof() -> Fact | None:
-        fact = ctx.rule("given_mean", X=x, Y=information)
+        fact = with_proofs(ctx, ctx.instance("given_mean", X=x, Y=information), is_integrable(ctx, x))
         return restated(ctx, outcome, event, fact and tower_parts(fact)[2])
 
     event: Node = given(x, information, outcome, "integrable")  # type: ignore[assignment]
