@@ -216,6 +216,12 @@ def test_a_part_of_an_integrable_variable_need_not_be(text):
     assert not proves(text, X="random", Y="random")
 
 
+def test_one_hypothesis_may_give_both_the_range_and_the_mean():
+    terms = "independent(X); all(E(X[i]) == 0 and abs(X[i]) <= R for i in range(n))"
+    sizes = "R > 0; 0 < z <= 1/R; sum(E(X[i]**2) for i in range(n)) <= v"
+    assert proves(f"{terms}; {sizes} ⊢ E(exp(z*sum(X[i] for i in range(n)))) <= exp(z**2*v)", X="random[n]")
+
+
 def test_fair_signs_have_sample_points():
     law = "all(P(s[i] == 1) == 1/2 and P(s[i] == -1) == 1/2 for i in range(n))"
     batches = list(draw(parse_statement("E(s[0]) <= 1", ["independent(s)", law], {"s": "random[n]"})))

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact, discharge, generalize, square
+from derive.kernel import Fact, combine, discharge, generalize, square
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
@@ -52,13 +52,18 @@ def by_markov(ctx: Context, p: Poly) -> Iterator[Estimate]:
         for way in (way for side in sides for way in _ways(ctx, event.args[0] * side)):
             at, variable, threshold = usual_outcome(ctx), way.raised(way.base), way.raised(way.level)
             instance = ctx.instance("markov_step", S=lambda _, e=event: e, x=variable, y=threshold)
-            proof, q = partial(_markov, ctx, event, way, instance), at.mean(variable - threshold * o.indicator(event))
+            moment = simplify(ctx, at.mean(variable))  # The variance of a sum is far smaller than it looks.
+            proof, q = (
+                partial(_markov, ctx, event, way, instance, moment.fact),
+                moment.poly - threshold * at.chance(event),
+            )
             yield from cancelled(ctx, p, q, key, proof, way.cost, "Markov")
 
 
-def _markov(ctx: Context, event: Node, way: Markov, instance: Fact | None) -> Proof:
+def _markov(ctx: Context, event: Node, way: Markov, instance: Fact | None, normal: Fact) -> Proof:
     fact = yield from established(usual_outcome(ctx).ctx, instance, *(yield from _on_event(ctx, event, way, ge)))
-    return MEAN.lift(ctx, fact, way.raised(way.base) - way.raised(way.level) * o.indicator(event))
+    lifted = MEAN.lift(ctx, fact, way.raised(way.base) - way.raised(way.level) * o.indicator(event))
+    return lifted and combine([(1, lifted), (-1, normal)])
 
 
 def _on_event(
