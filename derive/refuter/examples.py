@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 
 from derive.refuter.descent import descend
-from derive.refuter.exact.judge import Counterexample
+from derive.refuter.exact.judge import Counterexample, judge
 from derive.refuter.exact.values import Values
 from derive.refuter.explorer import SIZES, Explorer, dig
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
-from derive.terms import FALSE, Statement
+from derive.terms import FALSE, TRUE, Bind, Statement, Term, subterms
+from derive.terms.tree import OVER_INTERVALS
 
-PATIENCE = 3_000_000
+PATIENCE, MAX_TRIED = 3_000_000, 200
 _VARIED_SIZES = (1, 2, 2, 3, 3, 4, 5, 6)
 
 
@@ -22,8 +23,21 @@ def _explorer(statement: Statement, seed: int) -> Explorer:
     return Explorer(Statement(FALSE, statement.given, statement.symbols), seed)
 
 
+def has_total(term: Term) -> bool:
+    """Whether it has an integral or a series, which cannot be unrolled."""
+    names = {*OVER_INTERVALS, "series", "summable"}
+    return any(isinstance(part, Bind) and part.name in names for part in subterms(term))
+
+
+def without_totals(statement: Statement) -> Statement:
+    plain = {name: term for name, term in statement.given.items() if not has_total(term)}
+    return Statement(statement.claim, plain, statement.symbols)
+
+
 def instance(statement: Statement) -> Values | None:
     """Small round values that meet the hypotheses, which shows that they do not contradict each other."""
+    if any(map(has_total, statement.given.values())):
+        return next(instances(statement), None)
     explorer = _explorer(statement, 0)
     sizes = cycle((1, *SIZES))
     while explorer.work < PATIENCE:
@@ -34,6 +48,10 @@ def instance(statement: Statement) -> Values | None:
 
 def instances(statement: Statement, seed: int = 0) -> Iterator[Values]:
     """Varied values that meet the hypotheses, with many ties and boundary cases. Ends if no more can be found."""
+    if any(map(has_total, statement.given.values())):
+        drawn = islice(instances(without_totals(statement), seed), MAX_TRIED)
+        yield from (values for values in drawn if judge(Statement(TRUE, statement.given), values) == "holds")
+        return
     explorer = _explorer(statement, seed)
     rng, last = explorer.rng, 0
     while (idle := explorer.work - last) < PATIENCE:

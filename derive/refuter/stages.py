@@ -14,14 +14,14 @@ from itertools import islice
 
 from derive.refuter.exact.judge import Counterexample, confirm
 from derive.refuter.exact.values import Values
-from derive.refuter.examples import instance
+from derive.refuter.examples import has_total, instance
 from derive.refuter.explorer import SIZES, Action, Explorer, dig
 from derive.refuter.extremes import extreme_values
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
 from derive.refuter.parts import joined, split
 from derive.refuter.solver import Solver
-from derive.refuter.unbounded import by_drawing, has_total
+from derive.refuter.unbounded import by_drawing
 from derive.terms import Statement
 
 BUDGET = 16_000_000

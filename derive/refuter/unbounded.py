@@ -10,22 +10,15 @@ from itertools import chain, islice
 
 from derive.refuter.exact.evaluator import Evaluator
 from derive.refuter.exact.judge import Counterexample, confirm_with
-from derive.refuter.examples import instance, instances
-from derive.terms import Bind, Statement, Term, subterms
-from derive.terms.tree import OVER_INTERVALS
+from derive.refuter.examples import instance, instances, without_totals
+from derive.terms import Statement
 
 MAX_DRAWS, MAX_VALUES, STEPS = 600, 150, 400_000
 
 
-def has_total(term: Term) -> bool:
-    names = {*OVER_INTERVALS, "series", "summable"}
-    return any(isinstance(part, Bind) and part.name in names for part in subterms(term))
-
-
 def by_drawing(statement: Statement) -> Iterator[tuple[int, Counterexample | None]]:
     """After each draw: the number of values tried, and a counterexample if there is one."""
-    plain = {name: term for name, term in statement.given.items() if not has_total(term)}
-    relaxed, seen = Statement(statement.claim, plain, statement.symbols), set()
+    relaxed, seen = without_totals(statement), set()
     for values in islice(chain([instance(relaxed)], instances(relaxed)), MAX_DRAWS):
         if values is None or len(seen) >= MAX_VALUES:
             return
