@@ -20,7 +20,7 @@ from derive.proofs.source import at
 from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Reasons, Step, Use, shows
 from derive.prover import Scope, Shown
 from derive.prover.inferences import apply_theorem, induct, instance_at, join_links
-from derive.terms import TRUE, Bind, Statement, Sym, Term, conjunction, op, substitute
+from derive.terms import TRUE, Bind, Statement, Sym, Term, conjunction, conjuncts, op, substitute
 from derive.terms.applying import quantified
 from derive.terms.conditioning import at_values, holds_fixed
 from derive.terms.variables import Replacement
@@ -97,7 +97,8 @@ class Walk:
             return Result(
                 "proved", claim, used=shown.used, theorems=shown.theorems, evidence=shown.evidence, cites=shown.cites
             ), shown
-        result = unproved(race, statement, race.obstacle, self.budget)
+        as_written = {str(self.expand(part)): str(part) for part in (claim, *conjuncts(claim))}
+        result = unproved(race, statement, race.obstacle and as_written.get(race.obstacle, race.obstacle), self.budget)
         return replace(result, claim=claim, statement=statement()), scope.suppose(meaning)
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:

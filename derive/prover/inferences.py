@@ -50,7 +50,7 @@ def apply_theorem(
         if value != symbol or scope.is_witness(symbol)
     }
     values = {symbol: _as_replacement(symbol, value) for symbol, value in values.items()}
-    table = {symbol_of(symbol): _lower_value(scope, symbol, value) for symbol, value in values.items()}
+    table: o.Values = {symbol_of(symbol): _lower_value(scope, symbol, value) for symbol, value in values.items()}
     ctx, outcome = scope.ledger.everything(), scope.ledger.session.fresh()
     table = _at_one_outcome(scope, certificate.statement.symbols, values, table, outcome)
     try:

@@ -120,6 +120,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
     Method(by_unwritten_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
     Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
@@ -130,7 +131,7 @@ METHODS: list[Method] = [
     Method(by_one_fact, NORMAL, early=True),
     Method(by_rearranging, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_rearranged_facts, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
-    Method(by_norms, NORMAL, early=True, normal=False),
+    Method(by_norms, NORMAL + 1, early=True, normal=False),
     Method(by_likely_moves, NORMAL, NORMAL, early=True, normal=False, share=3),
     Method(by_least_bound, NORMAL, relations=("ge",), early=True, normal=False),
     Method(by_jensen, NORMAL, early=True),

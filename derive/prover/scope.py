@@ -131,7 +131,7 @@ class Scope:
                     self._effort = max(self._effort, effort)
                     yield self.shown(claim, fact, defined, by)
                     return
-            self.stuck_on = partial(self.obstacle, ctx, meaning.value) if ctx else partial(self._undefined, claim)
+            self.stuck_on = partial(self._open_part, ctx, claim) if ctx else partial(self._undefined, claim)
             yield None
 
     def know(self, name: str | None, shown: Shown, free: bool = True) -> None:
@@ -282,6 +282,11 @@ class Scope:
 
     def obstacle(self, ctx: Context, goal: Node) -> str:
         return self._in_words(_unproved(ctx, goal))
+
+    def _open_part(self, ctx: Context, claim: Term) -> str:
+        """The first part of the claim that was not shown, as it is written."""
+        missing, parts = _unproved(ctx, self.lower(claim).value), terms.conjuncts(claim)
+        return str(next((part for part in parts if missing in conjuncts(self.lower(part).value)), claim))
 
     def _in_words(self, formula: Node) -> str:
         """Nothing, where that would show coordinates which the author did not write."""

@@ -230,7 +230,7 @@ def _findings(result: Result, indent: int) -> Iterator[_Row]:
         result.counterexample and typeset(str(result.counterexample)),
         result.counterexample and _note_on_euler(result.statement),
         result.repair and f"holds if {formula(result.repair)}",
-        result.obstacle and f"could not show: {typeset(result.obstacle)}",
+        result.obstacle and result.obstacle != str(result.claim) and f"could not show: {typeset(result.obstacle)}",
         result.searched,
     )
     yield from (_Row(line, indent) for line in lines if line)

@@ -274,3 +274,10 @@ def test_parts():
 def test_a_slip_is_reported_with_its_line(proof, message):
     with pytest.raises(InputError, match=rf"test_steps.py:\d+: .*{message}"):
         Theorem("t", given={"small": "alpha <= 1"}, claim="alpha <= 2", proof=proof())
+
+
+def test_what_is_not_shown_is_given_as_it_was_written():
+    hard = "any(all(top > u + gap for u in reals) for top in reals)"
+    theorem = Theorem("open", define={"gap": "x - 1"}, claim="x <= x", proof=[have(f"gap**2 >= 0 and {hard}")])
+    (step, *_) = theorem.check(timeout=30).steps
+    assert (step.verdict, step.obstacle) == ("unknown", hard)

@@ -14,7 +14,7 @@ from derive.kernel import Fact, conjoin, cut, instantiate, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import FORMULAS, conjuncts
 from derive.kernel.lowering import OUTCOME
-from derive.kernel.nodes import Node, as_poly, by_key
+from derive.kernel.nodes import Node, Poly, as_poly, by_key
 from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly, in_order, with_proofs
 from derive.prover.core.matching import Bindings, has_holes, matches, placeholder
 from derive.prover.core.session import OUTERMOST
@@ -68,7 +68,7 @@ def _restricted(fact: Fact, formula: Node) -> Fact | None:
 def _values(ctx: Context, goal: Node, conclusion: Node, premises: list[Node]) -> Iterator[Bindings]:
     own = [node for node in nodes_in(conclusion) if node.op not in _PLAIN and is_closed(node) and has_holes(node)]
     theirs = [node for node in nodes_in(goal) if is_closed(node)]
-    pairs = [(part, goal) for part in conjuncts(conclusion)]
+    pairs: list[tuple[Node, Node] | tuple[Poly, Poly]] = [(part, goal) for part in conjuncts(conclusion)]
     pairs += [(as_poly(a), as_poly(b)) for a in reversed(own) for b in reversed(theirs) if a.op == b.op]
     starts = (found for pattern, target in pairs for found in islice(matches(pattern, target), 2))
     for start in chain(starts, [{}] * any(premise.height for premise in premises)):

@@ -147,7 +147,7 @@ class _Unroller:
             information = Information(self.space, [entry for part in known for entry in self.entries(part, bound)])
             if term.name == "determined":
                 return information.determines(self.entries(quantity, bound))
-            mean = information.mean  # type: ignore[assignment]
+            mean = information.mean
         x = self.node(quantity, bound)
         match CONDITIONAL[term.name]:
             case "P":

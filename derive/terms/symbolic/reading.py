@@ -11,7 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 from sympy.concrete.expr_with_limits import ExprWithLimits
@@ -45,7 +45,7 @@ from derive.terms.parser import compared
 from derive.terms.symbolic import guards, matrices, objects
 from derive.terms.symbolic.names import SIGNS, called, conditions, free_names, is_integer, name_of
 from derive.terms.symbolic.names import assumed as assumptions_of
-from derive.terms.tree import Type, indexed
+from derive.terms.tree import BinderName, Type, indexed
 
 _WORDS = {kind: word for table in (objects.FUNCTIONS, objects.RELATIONS) for word, kind in table.items()}
 _CONSTANTS = {sp.pi: op("pi"), sp.E: op("exp", ONE), sp.true: TRUE, sp.false: FALSE}
@@ -177,7 +177,7 @@ class _SympyReader:
             case objects.HasIntegral() | objects.Measurable():
                 var, lo, hi, condition, body = expr.args
                 body = body if condition is sp.true else objects.Indicator(condition) * body
-                return replace(self.integral(sp.Integral(body, (var, lo, hi))), name=expr.word)
+                return replace(self.integral(sp.Integral(body, (var, lo, hi))), name=cast(BinderName, expr.word))
             case objects.Binder():
                 return self.binder(expr.word, *expr.args)
             case objects.Process(args=(word, *parts)):

@@ -230,7 +230,8 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
     for ours, theirs in ((start.body, known.body), (start.rest, known.rest)):
         for monomial, c in theirs.terms.items():
             share = divide(ours, monomial)[0] * (1 / c) if monomial else ZERO
-            found += [fixed := share - varying_part(share, var), *[Poly({m: c}) for m, c in fixed.terms.items()][:3]]
+            fixed = share - varying_part(share, var)
+            found += [fixed, *[Poly({m: c}) for m, c in fixed.terms.items()][:3]]
     return list(
         dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in [*found, ONE] if weight.terms)
     )[:8]
