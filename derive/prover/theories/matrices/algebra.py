@@ -33,7 +33,7 @@ from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.rewriting import Rewriter
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient
 from derive.prover.theories.matrices.networks import (
     COLUMN,
     LETTERS,
@@ -71,6 +71,7 @@ class Rule(NamedTuple):
     equation: Equation
     pattern: Network
     turned: Node | None = None
+    weight: Monomial = ()  # Numbers that may be 0, so that the rule applies only to terms that have them too.
 
     @property
     def free(self) -> frozenset[Node]:
@@ -162,6 +163,7 @@ class Algebra:
     def __init__(self, ctx: Context, sources: Sequence[Fact]) -> None:
         self.rules: list[Rule] = []
         self.mirrors: list[Rule] = []
+        self.weighted: list[Rule] = []
         self.inverses: set[tuple[Poly, Node]] = set()
         self.standing: dict[tuple, list[Node]] = {}
         self.steps: dict[Node, Equal | None] = {}
@@ -178,6 +180,8 @@ class Algebra:
         if fact.formula.op == "eq" and (rule := _oriented(equation._replace(fact=fact))):
             (self.mirrors if rule.turned else self.rules).append(rule)
             self.steps = {atom: step for atom, step in self.steps.items() if self._is_untouched(rule, atom, step)}
+        elif fact.formula.op == "eq" and (rule := _weighted(equation._replace(fact=fact))):
+            self.weighted.append(rule)
 
     def _is_untouched(self, rule: Rule, atom: Node, step: Equal | None) -> bool:
         result = step.poly if step else as_poly(atom)
@@ -190,7 +194,28 @@ class Algebra:
 
     def reduced(self, ctx: Context, p: Poly) -> Equal:
         """The normal form of the sums and the entries among the terms."""
-        return Rewriter(ctx, lambda atom: self.step(ctx, atom))(p)
+        step = Rewriter(ctx, lambda atom: self.step(ctx, atom))(p)
+        fact = next(filter(None, (self._in_term(ctx, term) for term in step.poly.terms if self.weighted)), None)
+        if not fact:
+            return step
+        return step.then(lambda q: self._without(ctx, q, *fact))
+
+    def _without(self, ctx: Context, p: Poly, term: Monomial, fact: Fact) -> Equal:
+        if not (step := solved_for(term, fact)):
+            return Equal(p, TRUTH)
+        c = p.terms[term]
+        rest = Equal(p + (step.poly - poly_of(term)) * c, combine([(c, step.fact)]))
+        return rest.then(lambda q: self.reduced(ctx, q))
+
+    def _in_term(self, ctx: Context, term: Monomial) -> tuple[Monomial, Fact] | None:
+        """An equation for the term, by a rule whose weight is among its factors."""
+        for rule, atom in ((rule, atom) for rule in self.weighted for atom in term if atom.op == "sum"):
+            if (others := quotient(term, (atom, *rule.weight))) is not None:
+                for match in matches(rule.pattern, rule.free, net := network((atom,)), self._mirror):
+                    fact = self._at(ctx, net.indices, rule, match)
+                    if fact and (whole := self._rewritten(ctx, net, rule.pattern, match, fact, rule.weight)):
+                        return term, combine([(poly_of(others), whole)])
+        return None
 
     def step(self, ctx: Context, atom: Node) -> Fact | None:
         """An equation that gives the atom in normal form, unless it is."""
@@ -334,7 +359,9 @@ class Algebra:
             proofs += [proof] * (guard not in proof.hypotheses)
         return cut(fact, *proofs)
 
-    def _rewritten(self, ctx: Context, net: Network, pattern: Network, match: Match, fact: Fact) -> Fact | None:
+    def _rewritten(
+        self, ctx: Context, net: Network, pattern: Network, match: Match, fact: Fact, weight: Monomial = ()
+    ) -> Fact | None:
         """Turn the factors, take the pattern's sums innermost, and apply the fact there."""
         factors, turns = list(net.factors), []
         for place in (place for place, is_turned in match.taken if is_turned):
@@ -352,7 +379,7 @@ class Algebra:
             reordered(ctx, net.indices, outer + inner, body),
             summed(ctx, outer, combine([(rest, fact)])),
         ]
-        return combine((1, step) for step in steps)
+        return combine(zip((poly_of(weight), poly_of(weight), 1), steps, strict=True))
 
 
 def mean_inside(ctx: Context, atom: Node) -> Fact | None:
@@ -389,6 +416,23 @@ def _with_unit_weight(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> 
     scale, rest = poly_of(number), divide(poly_of(longest), number)[0] * terms[longest]
     one = ctx.rule("inverse", x=scale)
     return combine([(o.inverse(scale), fact), (-rest, one)]) if one else fact
+
+
+def _weighted(equation: Equation) -> Rule | None:
+    """An equation such as W - c*W*P == I, for the terms that have both c and W*P."""
+    p = equation.fact.formula.args[0]
+    longest = max(p.terms, key=_size)
+    number = tuple(atom for atom in longest if atom.free.isdisjoint(equation.variables))
+    product = quotient(longest, number) or ()
+    is_longest = all(_size(term) < _size(product) for term in p.terms if term != longest)
+    if (
+        not is_longest
+        or any(atom.op != "sum" for atom in product)
+        or not poly_of(product).free >= {*equation.variables}
+    ):
+        return None
+    fact = combine([(1 / p.terms[longest], equation.fact)])
+    return Rule(equation._replace(fact=fact), network(product, "#p"), weight=number)
 
 
 def _oriented(equation: Equation) -> Rule | None:

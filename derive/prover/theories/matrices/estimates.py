@@ -15,7 +15,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
-from derive.prover.core.moves import Estimate, Lazy, Proof, cancelled, established, subtracted
+from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, subtracted
 from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
@@ -246,6 +246,13 @@ def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
     insides = [p, *[atom.args[0] for atom in p.atoms() if atom.op == "abs"]]
     for form in (form for size in dict.fromkeys(size for size, _ in sums + peaks) for form in euclidean(ctx, size)):
         us, vs = ([u for size, u in found if size == form.size] for found in (sums, peaks))
+        for v in vs:
+            if (found := leader(form.square(ctx, v))) and found[0] in p.atoms():
+                fact = ctx.rule("squares_below_peak", a=0, b=form.size, g=o.function(PLACE, v))
+                if fact and (fact := simplified_fact(ctx, fact)).formula.args:
+                    yield from cancelled(
+                        ctx, p, fact.formula.args[0], as_poly(found[0]), at_hand(fact), KNOWN, "Hölder"
+                    )
         pairs = [(u, v, KNOWN) for u, v in product(us, vs)]
         pairs += [(u, w, NEW) for u in us for q in insides if (w := _partner(ctx, form, q, u))]
         pairs += [(w, v, NEW) for v in vs for q in insides if (w := _partner(ctx, form, q, v))]
@@ -255,7 +262,7 @@ def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
                 fact, y = simplified_fact(ctx, fact), form.cross(ctx, u, v)
                 if fact.formula.args:
                     limit = fact.formula.args[0] + o.absolute(y)
-                    yield from _products(ctx, p, y, limit, _later(lambda known: known, fact), cost, "Hölder")
+                    yield from _products(ctx, p, y, limit, at_hand(fact), cost, "Hölder")
 
 
 def _stretched(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
@@ -267,9 +274,7 @@ def _stretched(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
             if fact := ctx.instance("opnorm_stretches", m=rows, n=columns, MD=matrix, vx=o.function(PLACE, vector)):
                 fact = simplified_fact(ctx, fact)
                 q = fact.formula.args[0] if fact.formula.args else ZERO
-                yield from cancelled(
-                    ctx, p, q, as_poly(root), _later(lambda known: known, fact), KNOWN, "operator norm"
-                )
+                yield from cancelled(ctx, p, q, as_poly(root), at_hand(fact), KNOWN, "operator norm")
 
 
 def _operands(ctx: Context, operator: Node, p: Poly) -> Iterator[Poly]:

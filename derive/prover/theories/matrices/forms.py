@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, generalize, specialize
+from derive.kernel import Fact, combine, generalize, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, with_proofs
@@ -100,6 +100,10 @@ def forms(ctx: Context, terms: Iterable[Poly]) -> list[Form]:
     for node in dict.fromkeys(node for term in terms for node in nodes_in(term)):
         if node.op == "opnorm" and node in closed_nodes(node, "opnorm"):
             found += _as_form(ctx.instance("opnorm_bound", m=node.args[0], n=node.args[1], MD=node.args[2]))
+            if node.args[0] == node.args[1]:
+                within = ctx.instance("form_within_opnorm", n=node.args[0], MA=node.args[2], vx=ANY_VECTOR)
+                sided = [form for part in (split(within) if within else ()) for form in _as_form(part)]
+                found, stated = [*found, *sided], [*stated, *sided]
         elif node.op == "inverse_entry" and any(closed_nodes(node.args[1], "function")):
             definite = ctx.instance("det_positive", n=node.args[0], MA=node.args[1])
             for premise in definite.hypotheses if definite else ():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from derive.kernel import Fact, resolve, specialize, split
 from derive.kernel import operators as o
@@ -176,9 +177,7 @@ def _cancelled(ctx: Context, p: Poly, used: tuple[Node, ...]) -> Fact | None:
                 name = ("cancel_left", "cancel_right")[side]
                 instance = ctx.instance(name, n=size, MA=matrix, vx=o.function(var, p))
                 product = next((h for h in instance.hypotheses if h.op == "all"), None) if instance else None
-                fact = product and algebra_of(ctx).identity(
-                    ctx, product, lambda c, g, m=matrix: _equation(c, g, (*used, m))
-                )
+                fact = product and algebra_of(ctx).identity(ctx, product, partial(_equation, used=(*used, matrix)))
                 if fact and (every := with_proofs(ctx, instance, fact, effort=NORMAL)):
                     return resolve(specialize(every, as_poly(var)), *filter(None, in_range))
     return None

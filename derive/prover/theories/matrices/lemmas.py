@@ -48,6 +48,11 @@ def _schwarz(ctx: Context) -> Fact | None:
     return stated[0].schwarz(ctx, u, v)
 
 
+def _schwarz_with_image(ctx: Context) -> Fact | None:
+    u, v = (o.apply(_read(text), as_poly(PLACE)) for text in ("vx", "MA @ vx"))
+    return euclidean(ctx, _read("n"))[0].schwarz(ctx, u, v, "product_below_roots")
+
+
 def _at_ones(ctx: Context) -> Fact | None:
     return combine((1, form.at(ctx, ONE)) for form in forms(ctx, []))
 
@@ -220,6 +225,24 @@ LEMMAS = {
         "norm(MD @ vx)**2 <= opnorm(MD)**2*norm(vx)**2",
         use("sqrt_square", x="norm(vx)**2"),
         use("sqrt_at_most", x="norm(MD @ vx)**2", y="opnorm(MD)*norm(vx)"),
+    ),
+    "form_within_opnorm": on_vectors(
+        "⊢ -opnorm(MA)*norm(vx)**2 <= inner(vx, MA @ vx) <= opnorm(MA)*norm(vx)**2",
+        use("opnorm_stretches", m="n", MD="MA"),
+        _schwarz_with_image,
+        times("opnorm(MA)*norm(vx) - norm(MA @ vx) >= 0", "norm(vx) >= 0"),
+        times("sqrt(norm(vx)**2)**2 == norm(vx)**2", "opnorm(MA)"),
+    ),
+    "squares_below_peak": lemma(
+        f"a <= b ⊢ sum(g(i)**2 {EACH}) <= (b - a)*{_PEAK}**2",
+        each(
+            "j",
+            f"g(j)**2 <= {_PEAK}**2",
+            use("abs_square", x="g(j)"),
+            use("square_monotone", x="abs(g(j))", y=_PEAK),
+        ),
+        use("sum_nonnegative", f=f"l -> {_PEAK}**2 - g(l)**2"),
+        times(f"sum(1 {EACH}) == b - a", f"{_PEAK}**2"),
     ),
     "short_step": lemma(
         "x > 0; u > 0; z >= 1/u; z >= 1 + abs(y)/x ⊢ 1/z > 0 and 1/z <= 1 and abs(1/z) <= u and y/z <= x",

@@ -185,7 +185,7 @@ def placed(pattern: Node, target: Node, variables: frozenset[Node], places: Plac
 def _at(term: Poly | Node, places: Places, variables: frozenset[Node]) -> Poly | Node:
     if isinstance(term, Poly) and term.atom in places:
         return places[term.atom]  # type: ignore[index]
-    return term if term.free.isdisjoint(variables) else o.substitute(term, places)
+    return term if term.free.isdisjoint(variables) else o.substitute(term, places)  # type: ignore[type-var]
 
 
 PLACE = variable("#place", True, serial=1)  # A vector is a polynomial in this index.
