@@ -149,7 +149,7 @@ class Agreement(Rewriter):
         if not self.target or self.depth >= MAX_DEPTH or not self._reads(wanted):
             return None
         deeper, at = replace(self, depth=self.depth + 1), self.target.atom
-        sources = [(fact.formula, partial(_instances, ctx, fact)) for fact in ctx.universals]
+        sources = [(fact.formula, partial(instances_at, ctx, fact)) for fact in ctx.universals]
         sources += [(o.forall(at, event), partial(_assumed, ctx, at, event)) for event in self.usual if at]
         for formula, instances in sources:
             for places, subject in dependences(formula):
@@ -243,7 +243,7 @@ def range_of_index(ctx: Context, outcome: Node, index: Poly) -> tuple[Poly, Poly
 
 
 def _assumed(ctx: Context, var: Node, event: Node, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
-    return _instances(ctx, assume(o.substitute(event, {var: outcomes[0]})), indices, [])
+    return instances_at(ctx, assume(o.substitute(event, {var: outcomes[0]})), indices, [])
 
 
 def _indices(places: tuple[Node, ...], pattern: Poly, wanted: Poly, outcome: Node) -> Iterator[list[Poly]]:
@@ -281,20 +281,20 @@ def dependences(formula: Node) -> tuple[tuple[tuple[Node, ...], Poly], ...]:
     return tuple(visit(formula, (), 0))
 
 
-def _instances(ctx: Context, fact: Fact, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
+def instances_at(ctx: Context, fact: Fact, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
     """The parts of a quantified fact at these values, where its conditions on the indices can be shown."""
     formula = fact.formula
     if formula.op == "and":
-        yield from (found for part in split(fact) for found in _instances(ctx, part, indices, outcomes))
+        yield from (found for part in split(fact) for found in instances_at(ctx, part, indices, outcomes))
     elif formula.op == "all":
         if formula.args[0].args[0].integer and indices:
-            yield from _instances(ctx, specialize(fact, indices[0]), indices[1:], outcomes)
+            yield from instances_at(ctx, specialize(fact, indices[0]), indices[1:], outcomes)
         elif not formula.args[0].args[0].integer and outcomes:
-            yield from _instances(ctx, specialize(fact, outcomes[0]), indices, outcomes[1:])
+            yield from instances_at(ctx, specialize(fact, outcomes[0]), indices, outcomes[1:])
     elif formula.op == "or" and (guards := [p for p in formula.args if p.op == "ge" or not families(p)]):
         denials = [_of_indices(ctx, negate(guard)) for guard in guards]
         if all(denials):
-            yield from _instances(ctx, resolve(fact, *filter(None, denials)), indices, outcomes)
+            yield from instances_at(ctx, resolve(fact, *filter(None, denials)), indices, outcomes)
     elif formula is not TRUE:
         yield fact
 

@@ -27,7 +27,7 @@ from derive.prover.theories.conditioning.information import (
 )
 from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean, tower_parts
 from derive.prover.theories.conditioning.null_events import event_of, restated
-from derive.prover.theories.conditioning.plain import almost_surely, outcome_of
+from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
 from derive.prover.theories.conditioning.unions import by_finite_unions
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, is_integrable
@@ -73,17 +73,19 @@ def _with_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ways = (
         (by_finite_unions, by_factors_in_turn, by_conditioning, _by_averages) if effort >= NORMAL else (_by_averages,)
     )
-    attempts = (ctx.session.within(3 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)
+    attempts = (ctx.session.within(4 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)
     return next(filter(None, attempts), None)
 
 
 def by_unwritten_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """Independence may call for conditioning where the statement has none."""
-    if AT_AN_OUTCOME.is_set(ctx) or _AVERAGED.is_set(ctx) or not any(atom.op == "E" for atom in goal.args[0].atoms()):
+    if AT_AN_OUTCOME.is_set(ctx) or not any(atom.op == "E" for atom in goal.args[0].atoms()):
         return None
     if fact := by_exchange(ctx, goal, effort) or by_finite_unions(ctx, goal, effort):
         return fact
-    if not any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
+    if _AVERAGED.is_set(ctx) or not any(
+        node.op == "independent" for formula in ctx.known for node in nodes_in(formula)
+    ):
         return None
     return by_factors_in_turn(ctx, goal, effort) or by_conditioning(ctx, goal, effort)
 
@@ -94,9 +96,10 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if goal.op not in ("ge", "eq") or not (merged := _merged(step.poly, outcome)):
         return None
     for information in islice(dict.fromkeys(informations_for(ctx, merged, outcome)), MAX_INFORMATIONS):
-        attempt = _given, ctx, o.BUILD[goal.op](step.poly), o.function(outcome, merged), information, effort
-        if fact := ctx.session.within(2 * BUDGETS[effort], *attempt):
-            return follows(goal, fact, step.fact)
+        task = ctx, o.BUILD[goal.op](step.poly), o.function(outcome, merged), information, effort
+        for way in (_given, _in_two_stages)[: 1 + any(map(has_draw, (goal, *ctx.known)))]:
+            if fact := ctx.session.within(2 * BUDGETS[effort], way, *task):
+                return follows(goal, fact, step.fact)
     return None
 
 
@@ -137,6 +140,22 @@ def _given(ctx: Context, goal: Node, x: Node, information: Node, effort: int) ->
     return mean and follows(goal, mean, *filter(None, [equal]))
 
 
+def _in_two_stages(ctx: Context, goal: Node, x: Node, information: Node, effort: int) -> Fact | None:
+    """Bound the conditional mean by the hypotheses on it, and leave the mean of that bound to the other methods."""
+    if not is_integrable(ctx, x):
+        return None
+    known, outcome = ctx.cached(_knowing_integrable, x) or ctx, outcome_of(ctx)
+    plain = known.cached(plainly, outcome, given(x, information, outcome))
+    if not plain or outcome not in (bound := plain.lower_bound(goal.op == "eq")).free:
+        return None
+    step = _without_towers(ctx, mean := o.expectation(o.function(outcome, bound)))
+    if step.poly == goal.args[0] or not (rest := _by_averages(ctx, o.BUILD[goal.op](step.poly), effort)):
+        return None
+    gap = o.function(outcome, o.apply(x, as_poly(outcome)) - bound)
+    first = _given(known, o.BUILD[goal.op](goal.args[0] - mean), gap, information, effort)
+    return first and follows(goal, first, rest, step.fact)
+
+
 def _knowing_integrable(ctx: Context, x: Node) -> Context:
     known = ctx.child()
     known.add(is_integrable(ctx, x))
@@ -145,11 +164,17 @@ def _knowing_integrable(ctx: Context, x: Node) -> Context:
 
 def _by_averages(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The goal, from the means of what holds almost surely, and of the conditional means that it has."""
-    known = ctx.cached(_with_averages, goal)
-    return known and known.prove(goal, effort)
+    if not goal.args:
+        return ctx.prove(goal)
+    # A hypothesis has a mean of its own only if its sides are integrable. Else it may still serve inside the goal's.
+    for keeps in (True,) if has_draw(goal) else (False, True)[: 1 + (effort > NORMAL)]:
+        known = ctx.cached(_with_averages, goal, keeps)
+        if fact := known and ctx.session.within(2 * BUDGETS[effort], known.prove, goal, effort):
+            return fact
+    return None
 
 
-def _with_averages(ctx: Context, goal: Node) -> Context | None:
+def _with_averages(ctx: Context, goal: Node, keeps: bool) -> Context | None:
     ctx.mention(goal)
     settle(ctx)
     facts = [fact for formula, known in list(ctx.known.items()) if has_draw(formula) for fact in _averages(ctx, known)]
@@ -160,7 +185,6 @@ def _with_averages(ctx: Context, goal: Node) -> Context | None:
                 tower = ctx.rule("given_mean", X=found.variable, Y=found.information)
                 facts += filter(None, tower_parts(tower)[:2]) if tower else []
                 facts += _markov(ctx, goal, outcome, atom)
-    keeps = has_draw(goal)
     known = ctx.only(lambda formula: keeps or not has_draw(formula))
     _AVERAGED.set(known)
     for fact in facts:

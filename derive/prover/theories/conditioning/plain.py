@@ -15,19 +15,19 @@ from derive.kernel import Fact, assume, cut, generalize, instantiate, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, with_proofs
 from derive.prover.core.moves import followed, scaled
 from derive.prover.core.outcomes import rewritten
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, parts
-from derive.prover.theories.conditioning.agreement import Agreement, families, stated_dependence
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, parts
+from derive.prover.theories.conditioning.agreement import Agreement, families, instances_at, stated_dependence
 from derive.prover.theories.conditioning.congruence import carried
 from derive.prover.theories.conditioning.information import Conditional, conditional, has_draw, informations_in
 from derive.prover.theories.conditioning.normal_forms import Simplifier, at_seed, known_part
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
 
-MAX_BOUNDS = 3
+MAX_BOUNDS, MAX_TIMES = 3, 3
 
 
 class Plain:
@@ -72,11 +72,15 @@ class Plain:
         mean = Conditional(information, present, at.session.fresh(), ZERO)
         agreement, seed = Agreement.on(information, mean.var, present), at.session.fresh()
         self._given.setdefault(information, o.apply(information, present))
+        indices = (node.args[1] for node in nodes_in(self.usual.term) if node.op == "at" and len(node.args) == 3)
+        times = list(dict.fromkeys(filter(is_closed, indices)))[:MAX_TIMES]
         for fact in self.usual.plain:
             if _is_sure(fact.formula) and self.usual.var not in fact.formula.free:
-                there = agreement.fact(at, specialize(fact, as_poly(mean.var)))
-                if mean.var in there.formula.free:
-                    yield generalize(seed, at_seed(at, mean, seed, there))
+                # A member may be known at one time and not at others, so each time in sight is taken by itself too.
+                members = (part for time in times for part in instances_at(at, fact, [time], [as_poly(mean.var)]))
+                for part in {f.formula: f for f in (specialize(fact, as_poly(mean.var)), *members)}.values():
+                    if mean.var in (there := agreement.fact(at, part)).formula.free:
+                        yield generalize(seed, at_seed(at, mean, seed, there))
 
     def renamed(self, term: Any) -> Any:
         def change(atom: Node) -> Poly | None:
@@ -101,6 +105,25 @@ class Plain:
     def restored(self, fact: Fact) -> Fact:
         proofs = [self._facts[formula] for formula in fact.hypotheses if formula in self._facts]
         return cut(instantiate(fact, self._values), *proofs)
+
+    def lower_bound(self, exact: bool) -> Poly:
+        """The term, a number, less those multiples of the hypotheses that take conditional means out of it."""
+        p, drawn = self.term, self._values.keys()
+        known = [formula for formula in self._facts if formula.op in (("eq",) if exact else ("eq", "ge"))]
+        means = {
+            atom
+            for formula in known
+            for atom in formula.args[0].atoms()
+            if atom.op == "E" and not drawn.isdisjoint(atom.free)
+        }
+        for mean in sorted(means, key=lambda mean: (-len(next(iter(mean.args[-1].args[1].terms))), mean.key)):
+            for formula in (formula for formula in known if (mean,) in formula.args[0].terms):
+                q = formula.args[0]
+                weight = divide(p, (mean,))[0] * (1 / q.terms[mean,])
+                if weight.terms and (formula.op == "eq" or briefly(self.ctx, ge(weight))):
+                    p -= weight * q
+                    p -= divide(p, (mean,))[0] * (1 / q.terms[mean,]) * q * int(formula.op == "eq")
+        return o.substitute(p, self._values)
 
     def prove(self, effort: int) -> Fact | None:
         """That the usual outcome's term, a formula, holds almost surely."""
