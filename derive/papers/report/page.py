@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -104,7 +105,8 @@ def _chain(findings: Sequence[StepFinding]) -> str:
 
 def _article(kind: str, finding: StepFinding, where: str, shown: str) -> str:
     def value(label: str, text: str) -> str:
-        if label == "read as" and finding.term:
+        # Only the text says which of several expectations was read as one.
+        if label == "read as" and finding.term and not re.search(r"\b(E|P|Var)\{", text):
             return f'<div class="formula" title="{escape(text)}">{reading(finding.term)}</div>'
         return escape(text)
 

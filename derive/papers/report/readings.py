@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from html import escape
 
+from derive.papers.math.items import Item
 from derive.papers.math.symbols import HOLE, OPAQUE
+from derive.papers.report.mathml import row
 from derive.terms import TRUE, Bind, Num, Op, Sym, Term, num, op
 
 # The sign of each operator that stands between its operands, and how tightly it binds.
@@ -100,11 +102,16 @@ def _binder(term: Bind) -> str:
     )
 
 
+def _letter(name: str) -> str:
+    accented = re.match("(.[\u0300-\u036f]+)(.*)", name)
+    return row((Item("letter", accented[1]), Item("name", accented[2]))) if accented else f"<mi>{escape(name)}</mi>"
+
+
 def _member(pattern: str, arguments: list[str]) -> str:
     """A symbol's name, with its indices and arguments put into its holes."""
     waiting = iter(arguments)
     head = re.match(f"{OPAQUE}.*»|.[^\\[(⟨^]*", pattern, re.DOTALL)[0]  # type: ignore[index]
-    written = next(waiting, _name("·")) if head == HOLE else f"<mi>{escape(head.rstrip('~@'))}</mi>"
+    written = next(waiting, _name("·")) if head == HOLE else _letter(head.rstrip("~@"))
     for opener, holes in re.findall(rf"(\^?[\[(⟨])([{HOLE}, ]*)", pattern[len(head) :]):
         parts = [next(waiting, _name("·")) for _ in range(holes.count(HOLE))]
         if opener == "[":

@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
 
 from derive.papers.check.slips.edits import Edit, edits
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.suspicion import Mend, Suspicion
 from derive.papers.check.slips.trials import Effort, Exhausted, Key, Solved, Spread, Trial
-from derive.papers.math.atoms import subjects
+from derive.papers.math.atoms import letter_of, subjects
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.syntax import MathNode, free_names, mentions_means, nodes, parse
 from derive.papers.math.usage import Usage
@@ -74,6 +74,20 @@ def _gap(left: Sketch, right: Sketch, trial: Trial) -> float | None:
 
 def _relation(sign: str, left: Items, right: Items) -> MathNode:
     return MathNode("relation", sign, (parse(left), parse(right)), (*left, Item("sign", sign), *right))
+
+
+def _may_be_own_square(edit: Edit) -> bool:
+    """A capital may be a projection, or a variable that is 0 or 1."""
+    old, new = (list(walk(items)) for items in (edit.old, edit.new))
+    same = len(list(takewhile(lambda pair: pair[0].text == pair[1].text, zip(old, new, strict=False))))
+    return next(
+        (
+            letter_of(item.text).isupper()
+            for item in reversed(old[:same])
+            if item.kind == "letter" and item.text not in "ijknt"
+        ),
+        False,
+    )
 
 
 def _cancels(items: Items) -> bool:
@@ -268,15 +282,19 @@ class _Comparison:
             return False
         if self.direction and setting and edit.kind == "numeral" and show(edit.old[-1:]) in ("ε", "ϵ", "δ"):
             return False  # Authors rescale a tolerance without a word.
+        if edit.kind == "power" and not self.direction and _may_be_own_square(edit):
+            return False
+        if edit.kind in ("letter", "index") and parse(edit.items) in self.step.node.kids:
+            return False  # The step puts one symbol for another, and says no more.
         if edit.kind == "index":
-            return not after.lone
+            return not after.lone and len(self.names) > 2
         if edit.kind != "letter":
             return after.unknowns == look.unknowns
         # That two letters are equal is a common fact, so the new letter must do more than stand for the old.
         alone, known = self.look((), sides), self.look(())
         if not (alone and known) or self.direction or _cancels(edit.items) or (setting and alone.is_tight):
             return False
-        return not after.lone and {name for name, _ in alone.unknowns} <= {name for name, _ in known.unknowns}
+        return not after.lone and {name for name, _ in alone.unknowns} == {name for name, _ in known.unknowns}
 
     def mended(self, looks: Sequence[_Look], doubted: Sequence[int], indices: bool = False) -> Suspicion | None:
         sides = self.step.sides
@@ -335,6 +353,7 @@ class _Comparison:
         """Functions, means and matrices have properties that are often given in words."""
         left, right = map(free_names, self.step.node.kids)
         is_plain = all(_PLAIN.fullmatch(name) for name, _ in bare.unknowns)
+        is_plain &= not all(name.isupper() for name in self.names)
         is_linked = len(self.step.clause.relations) > 1 or (left == right and len(left) > 1)
         words = any(
             first.text.isupper() and second.text.isupper()

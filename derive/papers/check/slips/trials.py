@@ -39,6 +39,8 @@ class Solved:
 
 
 class Effort:
+    """The evaluations that a step has left."""
+
     def __init__(self) -> None:
         self.left = MAX_WORK
 
