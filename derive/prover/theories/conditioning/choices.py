@@ -34,9 +34,9 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
     for formula in list(ctx.known):
         if formula.op in ("eq", "ge") and has_draw(formula):
             for atom in (node for node in nodes_in(formula) if node.op == "E" and is_conditional(node)):
-                if information := informations_in(atom)[:1]:
+                for outermost in informations_in(atom)[:1]:
                     is_apart = families(atom).isdisjoint(families(body))
-                    ranked.append((2 * is_apart - 2 * _shared(atom, leaves), information[0]))
+                    ranked.append((2 * is_apart - 2 * _shared(atom, leaves), outermost))
         elif (found := stated_dependence(formula)) and found[1].free and families(found[0]) & families(body):
             ranked.append((1 - 2 * bool(leaves & set(nodes_in(o.apply(found[0], as_poly(outcome))))), found[1]))
     ranked.sort(key=lambda pair: pair[0])

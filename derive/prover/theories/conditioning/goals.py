@@ -195,7 +195,7 @@ def _with_averages(ctx: Context, goal: Node, keeps: bool) -> Context | None:
 def _markov(ctx: Context, goal: Node, outcome: Node, atom: Node) -> list[Fact]:
     """Markov's inequality for a conditional mean, at each level that the goal compares it with."""
     events = (node for mean in closed_nodes(goal, "E") for node in nodes_in(o.apply(mean.args[0], as_poly(outcome))))
-    facts = []
+    facts: list[Fact] = []
     for p in (event.args[0] for event in events if event.op == "ge" and (atom,) in event.args[0].terms):
         level = as_poly(atom) - p * (1 / p.terms[atom,])
         if outcome not in level.free and (sign := almost_surely(ctx, outcome, ge(as_poly(atom)), NORMAL)):

@@ -139,7 +139,7 @@ def _support(ctx: Context, term: Poly | Node, var: Node, avoid: frozenset[Node])
 def _ends(node: Node) -> tuple[Poly, Poly] | None:
     if node.op in ("all", "any"):
         return range_of(node if node.op == "all" else negate(node))
-    return node.args[:2] if node.op in ("sum", "prod", "greatest", "code") else None  # type: ignore[return-value]
+    return node.args[:2] if node.op in ("sum", "prod", "greatest", "code") else None
 
 
 def _members(ctx: Context, member: Node, var: Node, avoid: frozenset[Node]) -> Iterator[Poly]:

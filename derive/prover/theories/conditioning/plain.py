@@ -183,7 +183,7 @@ def plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain:
 def almost_surely(ctx: Context, outcome: Node, event: Node, effort: int) -> Fact | None:
     """That the event fails with probability 0."""
     plain = ctx.cached(plainly, outcome, event)
-    return plain and plain.prove(effort)
+    return plain.prove(effort) if plain else None
 
 
 def _is_plain(mean: Node, drawn: frozenset[Node]) -> bool:

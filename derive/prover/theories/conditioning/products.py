@@ -104,7 +104,8 @@ def _factor_of(body: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly
             return None
     if len(ranges) != 1 or any(outcome in end.free for ends in ranges for end in ends):
         return None
-    return *ranges.pop(), factor
+    lo, hi = ranges.pop()
+    return lo, hi, factor
 
 
 def _bounds(
@@ -133,8 +134,10 @@ def _bounds(
 
 def _share(total: Poly, lo: Poly, hi: Poly, index: Node) -> Poly | None:
     """A factor whose product over the range is the total."""
+    if list(total.terms.values()) != [1]:
+        return None
     share = ONE
-    for atom in next(iter(total.terms)) if list(total.terms.values()) == [1] else [o.PI.atom]:
+    for atom in next(iter(total.terms)):
         if atom.op == "prod" and atom.args[:2] == (lo, hi):
             share *= o.apply(atom.args[2], as_poly(index))
         elif atom.op == "power":

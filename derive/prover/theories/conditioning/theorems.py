@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from derive.kernel import Fact, cut, split
 from derive.kernel import operators as o
@@ -16,7 +17,7 @@ def at_outcomes(ctx: Context, family: Node, value: Node | None, move: Callable[[
     """The value of a random name, or else the name itself, with its outcome moved."""
     places = [ctx.session.fresh() for _ in range(family.args[2])]
     arguments = [*map(as_poly, places[:-1]), move(as_poly(places[-1]))]
-    body = o.apply(value, *arguments) if value else o.at(family, *arguments)
+    body: Any = o.apply(value, *arguments) if value else o.at(family, *arguments)
     for place in reversed(places):
         body = o.function(place, body)
     return body

@@ -112,7 +112,7 @@ class Usual:
             if self.var not in term.args[0].free | term.args[1].free:
                 inner, index = ctx.for_each(*term.args[:2])
                 for almost in self._about(inner, o.apply(term.args[-1], as_poly(index))):
-                    yield throughout(ctx, self.var, index, *term.args[:2], almost)
+                    yield throughout(ctx, self.var, index, term.args[0], term.args[1], almost)
         elif isinstance(term, Poly) or term.op != "function":
             yield from (almost for part in parts(term) for almost in self._about(ctx, part))
 
