@@ -32,7 +32,7 @@ from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, 
 from derive.terms import TRUE as ALWAYS
 from derive.terms import Bind, InputError, Num, Op, Sym, Term, sort_of
 from derive.terms.calculus import by_the_rules
-from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event
+from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event, random_quantifier
 from derive.terms.coordinates import is_coordinate, listed, squared_norm, unfolded, unfolds
 from derive.terms.means import with_finite_witnesses
 from derive.terms.properties import DEFINITIONS, definition
@@ -47,7 +47,10 @@ def lower(term: Term) -> Meaning:
     """A condition on a conditional mean is meant almost surely, for each value of its leading "for all"."""
     meaning = _Lowering({}).meaning(with_finite_witnesses(term))
     if sort_of(term) == "condition" and is_almost_sure(term):
-        return Meaning(*[conditioning.almost_surely(part, lambda _: True) for part in meaning])
+        # A sup or an integral must be defined at all its points at once, so only a written "for all" stays in front.
+        is_written = random_quantifier(term) is not None
+        defined = conditioning.almost_surely(meaning.defined, lambda var: is_written or var.integer)
+        return Meaning(conditioning.almost_surely(meaning.value, lambda _: True), defined)
     return meaning
 
 

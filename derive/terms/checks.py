@@ -11,6 +11,7 @@ from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, REAL, RELATIONS, Bind,
 from derive.terms.variables import children, free_symbols, is_random, subterms
 
 EULER = (Sym("e"), Sym("E"))
+_ENTRYWISE_MEANS = ("E", "E_given", "integrable", "integrable_given")
 
 
 def check_meaning(
@@ -34,6 +35,7 @@ def check_meaning(
 def check_step(term: Term) -> None:
     """The checks that need no declarations, which hold for the steps of a proof too."""
     check_samples(term)
+    _check_sizes(term)
     for part in _existentials(term, True):
         if is_random(part) and not _picks_a_member(part):
             raise InputError(
@@ -41,6 +43,16 @@ def check_step(term: Term) -> None:
                 f"condition inside P, as in any(P(abs(X) <= {part.var}) == 1 for {part.var} in reals), or in a "
                 f"hypothesis leave {part.var} free. For one that varies, write P({part}) == 1"
             )
+
+
+def _check_sizes(term: Term) -> None:
+    """A shape is read outside the loop or the mean that gives it, so it cannot depend on either."""
+    for part in subterms(term):
+        match part:
+            case Bind("sum" | "array") if part.var in free_symbols(*part.body.shape):
+                raise InputError(f"in {part}, the size of {part.body} must not depend on {part.var}")
+            case Op(name, (array, *_)) if name in _ENTRYWISE_MEANS and any(map(is_random, array.shape)):
+                raise InputError(f"in {part}, the size of {array} must not be random")
 
 
 def _check_means(term: Term, undeclared: set[Sym]) -> None:

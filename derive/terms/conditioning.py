@@ -6,8 +6,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from derive.terms.errors import InputError
+from derive.terms.shapes import PROPERTIES
 from derive.terms.statement import Statement
-from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES, SAMPLES, TRUE, ZERO, Bind, Op, Sym, Term, Type, op, sort_of
+from derive.terms.tree import (
+    CONDITIONAL,
+    OVER_OUTCOMES,
+    SAMPLES,
+    TRUE,
+    ZERO,
+    Bind,
+    Op,
+    Sym,
+    Term,
+    Type,
+    op,
+    sort_of,
+    type_of_function,
+)
 from derive.terms.variables import Replacement, children, is_random, substitute, subterms
 
 # Among the values for a theorem's names, this one says what the theorem is taken given.
@@ -119,14 +134,35 @@ def _is_filtered(term: Term) -> bool:
 
 def check_almost_sure_claim(claim: Term) -> None:
     """Over the reals, "for each, almost surely" is less than "almost surely, for all"."""
-    for part in subterms(claim) if is_almost_sure(claim) else ():
-        if not (isinstance(part, Bind) and part.name in ("all", "any") and part.var.type.kind == "real"):
-            continue
-        if is_random(part) and _stands_outside_means(part, claim):
+    if not is_almost_sure(claim):
+        return
+    if part := random_quantifier(claim):
+        raise InputError(
+            f"the claim is meant almost surely, and in {part} the exceptions could vary with {part.var} or not. "
+            f"If they may, leave {part.var} free. If not, write P({part}) == 1"
+        )
+    for word in filter(_needs_every_point, subterms(claim)):
+        if _stands_outside_means(word, claim):
             raise InputError(
-                f"the claim is meant almost surely, and in {part} the exceptions could vary with {part.var} or not. "
-                f"If they may, leave {part.var} free. If not, write P({part}) == 1"
+                f"the claim is meant almost surely, and {word} speaks of all points at once. Write P({word}) == 1"
             )
+
+
+def random_quantifier(term: Term) -> Bind | None:
+    """An `all` or an `any` over reals or vectors that is random, and stands outside every mean."""
+    binders = (part for part in subterms(term) if isinstance(part, Bind) and part.name in ("all", "any"))
+    over_reals = (part for part in binders if part.var.type.kind == "real" and is_random(part))
+    return next((part for part in over_reals if _stands_outside_means(part, term)), None)
+
+
+def _needs_every_point(term: Term) -> bool:
+    """Countably many points decide `psd`, and each property of a fixed function or set but `gradient`."""
+    match term:
+        case Op("pd" | "gradient"):
+            return is_random(term)
+        case Op(name, args) if name in PROPERTIES:
+            return any(declared.random for declared in filter(None, map(type_of_function, args)))
+    return False
 
 
 def _stands_outside_means(part: Term, term: Term) -> bool:

@@ -31,6 +31,7 @@ from derive.terms import (
     Sym,
     Term,
     conjunction,
+    free_symbols,
     fresh_name,
     indicator,
     num,
@@ -290,7 +291,8 @@ class _SympyReader:
         return derivative(body, point, point)
 
     def binder(self, word: str, var: Any, lo: Any, hi: Any, condition: Any, body: Any) -> Bind:
-        taken = {self.name(named).name for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))}
+        inside = [self.name(named) for named, _ in free_names(sp.Tuple(condition, body), frozenset({var}))]
+        taken = {symbol.name for symbol in free_symbols(*inside)}  # With their sizes, which no binder captures.
         if isinstance(var, sp.IndexedBase):
             vector = Sym(fresh_name(name_of(var), taken), Type(shape=tuple(map(self.term, var.shape))))
             inner = _SympyReader(self.symbols, {**self.bound, var: vector}, self.stand_ins)
@@ -302,7 +304,8 @@ class _SympyReader:
             guards.check_range(var, lo, hi - 1, self.stand_ins, filtered=word in _UNBOUNDED and hi.is_infinite)
         ends = [None if end.is_infinite else self.term(end) for end in (lo, hi)]
         whole = any(ends) or is_integer(var)
-        variable = Sym(fresh_name(var.name, taken), INT if whole else REAL)
+        # A leading # marks a coordinate, whose range is not checked.
+        variable = Sym(fresh_name(var.name.lstrip("#") or "k", taken), INT if whole else REAL)
         if word in _UNBOUNDED and not ends[1]:
             assumed, stand_in = conditions(var, variable), var
         else:
