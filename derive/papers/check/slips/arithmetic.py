@@ -287,7 +287,7 @@ class _Comparison:
         if edit.kind in ("letter", "index") and parse(edit.items) in self.step.node.kids:
             return False  # The step puts one symbol for another, and says no more.
         if edit.kind == "index":
-            return not after.lone and len(self.names) > 2
+            return not after.lone and (not setting or len(self.names) > 2)
         if edit.kind != "letter":
             return after.unknowns == look.unknowns
         # That two letters are equal is a common fact, so the new letter must do more than stand for the old.

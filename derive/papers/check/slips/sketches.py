@@ -169,6 +169,8 @@ class Sketcher:
     def _form(self, node: MathNode) -> Sketch:
         if (variable := _differential(node)) and len(node.kids[0].items) > 2:
             return self._derivative(parse(node.kids[0].items[1:]), variable)
+        if variable and node.kids[0].items == node.kids[1].items:
+            return _constant(1)
         if node.text == "frac" and all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in node.kids):
             raise Unread("a derivative")
         function = _FORMS.get(node.text)
