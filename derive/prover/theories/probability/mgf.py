@@ -35,7 +35,7 @@ from derive.prover.theories.probability.independence import (
     is_about_indices,
     summand,
 )
-from derive.prover.theories.probability.ranges import is_confined, upper_bound
+from derive.prover.theories.probability.ranges import upper_bound
 from derive.prover.theories.probability.tails import degrees_spoken_of
 
 MAX_BOUNDS = 5
@@ -182,11 +182,7 @@ def _over_two_parts(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
 
 
 def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
-    if (
-        not e.terms
-        or not is_confined(ctx, e, at.var)
-        or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in nodes_in(e))
-    ):
+    if not e.terms or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in nodes_in(e)):
         return
     rate = divide(e, tuple(atom for atom in next(iter(e.terms)) if at.var in atom.free))[0]
     rate = rate if at.var not in rate.free and exact_quotient(e, rate) else ONE
