@@ -18,7 +18,7 @@ MAX_DRAWS, MAX_VALUES, STEPS = 600, 150, 400_000
 
 def by_drawing(statement: Statement) -> Iterator[tuple[int, Counterexample | None]]:
     """After each draw: the number of values tried, and a counterexample if there is one."""
-    relaxed, seen = without_totals(statement), set()
+    relaxed, seen = without_totals(statement), set[str]()
     for values in islice(chain([instance(relaxed)], instances(relaxed)), MAX_DRAWS):
         if values is None or len(seen) >= MAX_VALUES:
             return
