@@ -27,7 +27,7 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.certificates import SOLVER
-from derive.kernel.formulas import conjuncts, negate
+from derive.kernel.formulas import conjuncts, ge, negate
 from derive.kernel.lowering import OUTCOME, Meaning, lower, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context
@@ -49,6 +49,7 @@ T = TypeVar("T")
 
 # How many methods' worth of work one stage may take, and the work that goes into looking for a contradiction.
 STAGE_SHARE, VACUITY_WORK = 5, 400
+MAX_SQUARES = 3
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,8 @@ class Scope:
             if defined := defined or self.prove(self.ledger.everything(), meaning.defined, effort):
                 ctx = ctx or self.ledger.usable(by).child()
                 ctx.add(defined)
+                for square in self._sums_of_squares(claim) if effort == NORMAL else ():
+                    ctx.add(ctx.child().prove(ge(square), NORMAL), stated=True)
                 if fact := self.prove(ctx, meaning.value, effort):
                     self._effort = max(self._effort, effort)
                     yield self.shown(claim, fact, defined, by)
@@ -282,6 +285,16 @@ class Scope:
 
     def obstacle(self, ctx: Context, goal: Node) -> str:
         return self._in_words(_unproved(ctx, goal))
+
+    def _sums_of_squares(self, claim: Term) -> list[Poly]:
+        """Those that an inequality writes. Once they are multiplied out, their sign is hard to see."""
+        named = terms.free_symbols(claim) if isinstance(claim, Op) and claim.name in ("le", "lt", "ge", "gt") else ()
+        sums = (term for term in terms.subterms(claim) if isinstance(term, terms.Bind) and term.name == "sum")
+        squares = (
+            s for s in sums if isinstance(s.body, Op) and s.body.name == "pow" and s.body.args[1] == terms.num(2)
+        )
+        values = (self.lower(square).value for square in squares if set(terms.free_symbols(square)) <= set(named))
+        return [value for value in dict.fromkeys(values) if len(value.terms) > 1][:MAX_SQUARES]
 
     def _open_part(self, ctx: Context, claim: Term) -> str:
         """The first part of the claim that was not shown, as it is written."""
