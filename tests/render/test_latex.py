@@ -172,3 +172,8 @@ def test_the_catalogue_is_current():
     written = runpy.run_path(str(DOCS / "catalogue.py"))["catalogue"]()
     saved = (DOCS / "theorems.md").read_text(encoding="utf-8")
     assert saved.strip() == written.strip(), "run: python docs/catalogue.py > docs/theorems.md"
+
+
+def test_a_differential_is_told_from_a_factor():
+    assert latex("integral(t for t in interval(0, 1))*y") == r"(\int_{0}^{1} t\,d t)y"
+    assert latex("integral(d*t for t in interval(0, 1))") == r"\int_{0}^{1} dt\,\mathrm{d}t"

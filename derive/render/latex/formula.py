@@ -92,6 +92,7 @@ class Printer:
         self.ordering = Ordering(terms if reorder else ())
         names = Notation(terms, notation or {})
         self.e_is_taken = any(name.written() == "e" for name in names.names.values())
+        self.differential = r"\mathrm{d}" if any(name.written() == "d" for name in names.names.values()) else "d "
         self.member = names.member
 
     def write(self, term: Term, at_least: int = QUANTIFIER, display: bool = True) -> str:
@@ -393,7 +394,8 @@ class Printer:
     def calculus(self, term: Bind, display: bool) -> Piece:
         var, body = self.small(term.var), term.body
         if term.name == "derivative":
-            tex = rf"\frac{{d}}{{d {var}}}" + bracket(self.write(body, display=display), "[", "]", display)
+            tex = rf"\frac{{{self.differential.strip()}}}{{{self.differential}{var}}}"
+            tex += bracket(self.write(body, display=display), "[", "]", display)
             at = "" if term.lo is None or term.lo == term.var else script("_", f"{var}={self.small(term.lo)}")
             return Piece(tex + at, PRODUCT)
         lo, hi = self.small(term.lo) if term.lo else r"-\infty", self.small(term.hi) if term.hi else r"\infty"
@@ -402,8 +404,10 @@ class Printer:
             where = rf"{AT_WORD}\text{{ is measurable in }} {var}\in({lo},{hi})"
             return Piece(f"{self.write(body, ADD, display)} {where}", COMPARE)
         body = op("abs", body) if term.name == "has_integral" else body
-        tex = rf"\int_{{{lo}}}^{{{hi}}} {AT_PRODUCT}{self.factor(body, SLASH, display)}\,d {var}"
-        return Piece(tex, PRODUCT) if term.name == "integral" else Piece(rf"{tex} {AT_RELATION}< \infty", COMPARE)
+        tex = rf"\int_{{{lo}}}^{{{hi}}} {AT_PRODUCT}{self.factor(body, SLASH, display)}\,{self.differential}{var}"
+        if term.name == "integral":
+            return Piece(tex, PRODUCT, bracket(tex, display=display))
+        return Piece(rf"{tex} {AT_RELATION}< \infty", COMPARE)
 
     def binder(self, term: Bind, display: bool) -> Piece:
         if term.name in OVER_INTERVALS or term.name == "derivative":
