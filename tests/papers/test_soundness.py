@@ -198,3 +198,16 @@ def test_what_is_written_out_is_a_step(verdicts):
 def test_a_range_at_the_end_of_an_introduction_is_a_hypothesis(readings, word):
     theorem = rf"\begin{{theorem}}{word} $0 < u < 1$ a real number. Then $u^2 < u$.\end{{theorem}}"
     assert readings(theorem + r"\begin{proof}Clear.\end{proof}") == ["u**2 < u"]
+
+
+@pytest.mark.parametrize(("hypothesis", "follows"), [(r"Let $u \in \mathbb{R}$.", False), ("Let $u > 0$.", True)])
+def test_a_supposition_outlasts_a_quantifier_over_its_variable(verdicts, hypothesis, follows):
+    theorem = rf"\begin{{theorem}}{hypothesis} We have \[ g(u) \le u^3. \]\end{{theorem}}"
+    proof = r"Fix $u > 0$. For any $u > 0$, we have \[ h(u) \le u. \]" + "\n\n" + r"So \[ g(u) = h(u) \le u^3. \]"
+    assert (verdicts(rf"{theorem}\begin{{proof}}{proof}\end{{proof}}")[-1] in VERIFIED) == follows
+
+
+@pytest.mark.parametrize("reason", [r"(u \le v)", r"(c > 0, u \le v)"])
+def test_a_reason_is_not_proved_from_the_row_that_it_justifies(verdicts, reason):
+    display = rf"\begin{{align}} c u &\le c v && {reason} \end{{align}}"
+    assert verdicts(rf"\begin{{proof}}Let $c > 0$. Then {display}\end{{proof}}")[-1] == "unsupported"

@@ -21,6 +21,8 @@ class MathClause:
     displayed: bool = False
     labels: list[str] = field(default_factory=list)
     region: tuple[int, ...] = ()
+    # The chain beside which it stands in brackets, as the reason for a row.
+    justifies: MathClause | None = None
 
     def extend(self, items: Sequence[Item]) -> None:
         for item in items:
@@ -75,6 +77,8 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             clause = _clause(piece, displayed)
             parts.append(clause)
             _guard_against_words(clause, pieces, position)
+            if main_found and any(piece[0] is inner for item in row if item.text == "()" for inner in item.parts[0]):
+                clause.justifies = chain
             if not main_found and pieces[position - 1] not in ("all", "exists"):
                 chain, main_found = clause, True
                 parts += [ASIDE] if displayed and clause.relations else []

@@ -22,11 +22,12 @@ def with_chance(event: MathNode, domains: Sequence[MathNode], chance: MathClause
     return MathNode("relation", chance.relations[0].text, (probability, parse(chance.sides[1])))
 
 
-def from_proof(conclusion: PaperStep, facts: Iterable[PaperFact]) -> Iterator[PaperFact]:
+def from_proof(conclusion: PaperStep, facts: Iterable[PaperFact], shadowed: Sequence[PaperFact]) -> Iterator[PaperFact]:
     """What a proof supposes is no hypothesis of its theorem, so all that comes after holds only provided it does."""
     stated = free_names(conclusion.node).union(*(each.names for each in conclusion.facts))
     known = [each.node for each in conclusion.facts]
     supposed: list[PaperFact] = []
+    shadowed = [each for each in shadowed if each.node not in known and _narrows(each, stated)]
     for fact in facts:
         if fact.node not in known and _narrows(fact, stated):
             supposed.append(fact)
@@ -37,7 +38,8 @@ def from_proof(conclusion: PaperStep, facts: Iterable[PaperFact]) -> Iterator[Pa
             return
         else:
             sure = fact.sure or mentions_means(conclusion.node)
-            yield replace(fact, provided=(*supposed, *fact.provided), sure=sure)
+            earlier = [each for each in shadowed if each.names & fact.names]
+            yield replace(fact, provided=(*earlier, *supposed, *fact.provided), sure=sure)
 
 
 def _narrows(fact: PaperFact, stated: set[str]) -> bool:

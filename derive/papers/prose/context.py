@@ -71,6 +71,8 @@ class _OpenBlock:
     supposed: list[PaperFact] = field(default_factory=list)
     seeks_contradiction: bool = False
     before_item: set[PaperFact] | None = None
+    # What was supposed of a variable that a "for all" then took over. Later steps may be about either.
+    shadowed: list[PaperFact] = field(default_factory=list)
 
 
 class StepCollector:
@@ -166,7 +168,7 @@ class StepCollector:
         elif kind == "proof" and theorem and not theorem.proved:
             theorem.proved = True
             for step in theorem.conclusions:
-                step.facts += tuple(from_proof(step, (fact for fact in own if fact.until < ITEM)))
+                step.facts += tuple(from_proof(step, (fact for fact in own if fact.until < ITEM), block.shadowed))
                 step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
                 self.steps.append(step)
         elif kind in ("definition", "assumption"):
@@ -330,6 +332,8 @@ class StepCollector:
         local = everywhere and any(f.kind != "step" and f not in block.inherited and f.names & names for f in own)
         kept = {fact for fact in own if not local or fact in block.inherited or block.opening.kind == "theorem"}
         dropped = [fact for fact in block.facts if fact not in kept and fact.names & names]
+        if everywhere:
+            block.shadowed += [fact for fact in dropped if fact.role == "suppose" and fact not in block.inherited]
         block.facts = list(without(block.facts, dropped, names, block.inherited))
 
     def take(
@@ -453,7 +457,9 @@ class StepCollector:
         facts = [
             fact
             for fact in (*block.facts, *cited)
-            if not _precedes(fact, clause, position) and fact not in block.suspended
+            if not _precedes(fact, clause, position)
+            and fact not in block.suspended
+            and not (fact.step and fact.step.clause is clause.justifies)
         ]
         kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
         event = node
