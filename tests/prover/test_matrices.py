@@ -99,6 +99,18 @@ TRUE = {
         "subgradient(g, f, E(X))",
         "f(E(X)) <= E(f(X))",
     ),
+    "inverse with a factor that may be 0": (
+        MATRICES,
+        "det(eye(d) - c*A) != 0; x == y + c*(A @ x)",
+        "x == inv(eye(d) - c*A) @ y",
+    ),
+    "form within the operator norm": (MATRICES, "", "inner(x, A @ x) <= opnorm(A)*norm(x)**2"),
+    "Cauchy-Schwarz with a unit vector": (
+        MATRICES + "; i: index[d]",
+        "psd(A)",
+        "inner(A[i], x)**2 <= A[i, i]*inner(x, A @ x)",
+    ),
+    "bounded vectors have finite means": ("x y: random[d]", "norm(x) <= 1; norm(y) <= 2", "integrable(inner(x, y))"),
 }
 FALSE = {
     "a convex function has a gradient": (FUNCTION, "convex(f)", "any(gradient(v, f, x) for v in vectors(d))"),

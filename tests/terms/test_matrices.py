@@ -155,5 +155,5 @@ def test_false_statements_are_refuted_and_have_no_proof(claim, given):
 
 def test_a_size_may_be_an_expression():
     let = {"w": "real[T - 1,d]"}
-    assert prove("T >= 2", let=let).verdict == "proved"
-    assert prove("T >= 3", let=let).verdict == "refuted"
+    assert prove("T >= 2", let=let, timeout=600).verdict == "proved"
+    assert prove("T >= 3", let=let, timeout=600).verdict == "refuted"

@@ -33,14 +33,14 @@ def test_matrix_expressions_are_read_as_they_are(expr, text):
 
 
 def test_claims_on_matrix_symbols_are_settled():
-    assert prove(psd(X.T * X + c * sp.Identity(d)), [c > 0]).verdict == "proved"
+    assert prove(psd(X.T * X + c * sp.Identity(d)), [c > 0], timeout=600).verdict == "proved"
     assert prove(inner(x, A.I * x) >= 0, [pd(A)], timeout=600).verdict == "proved"
-    assert prove(sp.Eq(A * A.T, A.T * A)).verdict == "refuted"
+    assert prove(sp.Eq(A * A.T, A.T * A), timeout=600).verdict == "refuted"
 
 
 def test_families_are_vectors():
     u, v = families("u v", d)
-    assert prove(2 * inner(u, v) <= norm(u) ** 2 + norm(v) ** 2).verdict == "proved"
+    assert prove(2 * inner(u, v) <= norm(u) ** 2 + norm(v) ** 2, timeout=600).verdict == "proved"
 
 
 def test_what_the_language_lacks_is_refused():

@@ -259,10 +259,13 @@ def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
         for u, v, cost in pairs:
             f, g = o.function(PLACE, u), o.function(PLACE, v)
             if (fact := ctx.instance("hoelder", a=0, b=form.size, f=f, g=g)) and fact.formula.op == "ge":
-                fact, y = simplified_fact(ctx, fact), form.cross(ctx, u, v)
-                if fact.formula.args:
-                    limit = fact.formula.args[0] + o.absolute(y)
-                    yield from _products(ctx, p, y, limit, at_hand(fact), cost, "Hölder")
+                raw, y = o.summation(ZERO, form.size, o.function(PLACE, u * v)), form.cross(ctx, u, v)
+                limit, size = (
+                    simplify(ctx, fact.formula.args[0] + o.absolute(raw)),
+                    simplify(ctx, o.absolute(raw) - o.absolute(y)),
+                )
+                proof = _later(follows, ge(limit.poly - o.absolute(y)), fact, limit.fact, size.fact)
+                yield from _products(ctx, p, y, limit.poly, proof, cost, "Hölder")
 
 
 def _stretched(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:

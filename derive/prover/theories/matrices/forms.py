@@ -17,7 +17,7 @@ from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.structure import closed_nodes, divide, nodes_in, root_of
 from derive.prover.theories.matrices.algebra import algebra_of, established, lasting, over_vectors
-from derive.prover.theories.matrices.networks import PLACE, head, network, sides
+from derive.prover.theories.matrices.networks import PLACE, ROW, head, network, sides
 
 MAX_VECTORS = 14
 _CODE = variable("#code", serial=1)
@@ -109,9 +109,25 @@ def forms(ctx: Context, terms: Iterable[Poly]) -> list[Form]:
             for premise in definite.hypotheses if definite else ():
                 if over_vectors(premise) and premise.args[0].args[1].op == "ge":
                     found += _as_form(lasting(ctx, premise))
+            found += ctx.cached(_above_inverse, *node.args[:2], tuple(stated)) or []
     for first, second in combinations(stated, 2):
         found += ctx.cached(_between, first, second) or []
     return list({form.fact.formula: form for form in reversed(found)}.values())[::-1]
+
+
+def _above_inverse(ctx: Context, size: Poly, matrix: Node, stated: tuple[Form, ...]) -> list[Form]:
+    """A matrix that is above a multiple of the identity has an inverse below the reciprocal multiple."""
+    some, entry = o.apply(ANY_VECTOR, as_poly(PLACE)), o.apply(matrix, as_poly(ROW), as_poly(PLACE))
+    length = algebra_of(ctx).reduced(ctx, o.summation(ZERO, size, o.function(PLACE, some * some))).poly
+    floors = [divide(entry, tuple(unit(as_poly(ROW)).atoms()))[0]]
+    floors += [-multiple_in(form.square(ctx, some), length) for form in stated if form.size == size]
+    for floor in dict.fromkeys(floors) if not ctx.session.lemmas_before else ():
+        is_number = floor.terms and floor.leading() > 0 and not floor.height and ROW not in floor.free
+        if is_number and (
+            fact := established(ctx, "inverse_below_multiple", n=size, MA=matrix, x=floor, vx=ANY_VECTOR)
+        ):
+            return _as_form(fact)
+    return []
 
 
 def spreads(ctx: Context) -> Iterator[Fact | None]:
@@ -149,7 +165,8 @@ def at_entries(ctx: Context, p: Poly) -> Iterator[Fact]:
             if len(places) == 2 and atom.args[0] in form.fact.formula.free:
                 u, v = map(unit, places)
                 yield from (form.at(ctx, vector) for vector in dict.fromkeys((u, v, u + v, u - v)) if vector.terms)
-                yield from filter(None, [u != v and form.schwarz(ctx, u, v)])
+                others = [v] if u != v else [w for size, w in vectors_in([p]) if size == form.size and not w.height]
+                yield from filter(None, (form.schwarz(ctx, u, w) for w in others))
 
 
 def matrix_of(ctx: Context, form: Form) -> Node:

@@ -67,9 +67,11 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     if goal.op == "eq":
         return _equation(ctx, goal, ())
-    if not goal.height and (facts := list(at_entries(ctx, goal.args[0]))):
-        inner = ctx.child()
-        return ctx.session.within(SQUARES_WORK, by_numbers, inner, goal, effort) if learned(inner, facts) else None
+    if (not goal.height or not ctx.bound) and (facts := list(at_entries(ctx, goal.args[0]))):
+        learned(inner := ctx.child(), facts)
+        step = algebra_of(ctx).reduced(ctx, goal.args[0])
+        if fact := ctx.session.within(SQUARES_WORK, by_numbers, inner, o.BUILD[goal.op](step.poly), effort):
+            return follows(goal, fact, step.fact)
     if not any(closed_nodes(goal, "sum", "code", "opnorm", "det")) and not any(map(_has_vectors, ctx.stated)):
         return None
     if _is_about_a_coordinate(ctx, goal):

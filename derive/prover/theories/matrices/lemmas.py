@@ -244,6 +244,12 @@ LEMMAS = {
         use("sum_nonnegative", f=f"l -> {_PEAK}**2 - g(l)**2"),
         times(f"sum(1 {EACH}) == b - a", f"{_PEAK}**2"),
     ),
+    "inverse_below_multiple": on_vectors(
+        "x > 0; det(MA) != 0; psd(MA - x*eye(n)) ⊢ x*inner(vx, inv(MA) @ vx) <= norm(vx)**2",
+        "x*norm(inv(MA) @ vx)**2 <= inner(vx, inv(MA) @ vx)",
+        "norm(vx - x*(inv(MA) @ vx))**2 >= 0",
+        times("inner(vx, inv(MA) @ vx) - x*norm(inv(MA) @ vx)**2 >= 0", "x > 0"),
+    ),
     "short_step": lemma(
         "x > 0; u > 0; z >= 1/u; z >= 1 + abs(y)/x ⊢ 1/z > 0 and 1/z <= 1 and abs(1/z) <= u and y/z <= x",
         "abs(y)/x >= 0",
