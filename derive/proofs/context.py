@@ -16,6 +16,7 @@ from derive.terms import (
     REAL,
     SET,
     ZERO,
+    Bind,
     InputError,
     Op,
     Sym,
@@ -27,6 +28,7 @@ from derive.terms import (
     is_random,
     sort_of,
     substitute,
+    subterms,
     type_to_text,
 )
 from derive.terms.checks import check_step
@@ -86,6 +88,7 @@ class Context:
         return self._checked(self.reader.condition(value, place))
 
     def _checked(self, term: Term) -> Term:
+        self._check_derivatives(term)
         term = substitute(term, self._events) if self._events else term
         if self.available is not None:
             check_step(term)
@@ -95,6 +98,18 @@ class Context:
                     hint = suggestion(symbol.name, names) or " Introduce it with for_any, obtain or define."
                     raise InputError(f"{symbol} is not in the statement.{hint}")
         return term
+
+    def _check_derivatives(self, term: Term) -> None:
+        """No binder reaches into a definition, so a derivative would hold a defined name constant."""
+        for part in subterms(term) if self.definitions or self._events else ():
+            if isinstance(part, Bind) and part.name == "derivative":
+                others = substitute(substitute(part.body, {part.var: ZERO}), self._events)
+                outer = self.reader.symbols.get(part.var.name, part.var)
+                if outer in free_symbols(substitute(others, self.definitions)):
+                    raise InputError(
+                        f"in {part}, a defined name depends on {part.var}, and would be held constant. "
+                        "Write out its value"
+                    )
 
     def expand(self, term: Term) -> Term:
         if not self.definitions:

@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import InputError, families, norm, prove, sum_over
+from derive import InputError, Theorem, families, norm, prove, sum_over
 from derive.kernel import Problem
 from derive.kernel.formulas import conjuncts
 from derive.terms.parser import parse_statement
@@ -66,3 +66,16 @@ def test_no_sympy_name_passes_for_a_coordinate():
     result = prove(sp.Sum(families("x", d)[i] ** 2, (i, 0, d)) >= 0)
     assert result.verdict == "refuted"
     assert Problem(result.statement).defined is Problem(parse_statement(str(result.claim), let=LET)).defined
+
+
+@pytest.mark.parametrize(
+    "define",
+    [{"D": "t**2"}, {"u": "2*t", "D": "u + 1"}, {"D": "t > 0"}],
+)
+def test_a_derivative_does_not_hold_a_defined_name_constant(define):
+    with pytest.raises(InputError, match="would be held constant"):
+        Theorem("slope", define=define, claim="derivative(D*t, t) == D").check()
+
+
+def test_a_derivative_takes_a_defined_constant():
+    assert Theorem("slope", define={"D": "c**2"}, claim="derivative(D*t, t, c) == D").check()

@@ -135,7 +135,7 @@ def test_text_and_sympy_share_their_names():
         (lambda: x * (1 / 3) > 0, "Rational"),
         (lambda: sp.sin(x) > 0, "unknown function sin"),
         (lambda: x < sp.oo, "not a real number"),
-        (lambda: sp.Sum(1 / i**2, (i, 1, sp.oo)) > x, "finite range"),
+        (lambda: sp.Product(1 + 1 / i**2, (i, 1, sp.oo)) > x, "finite range"),
         (lambda: sp.Symbol("p", prime=True) > x, "prime"),
         (lambda: sp.Eq(sp.Symbol("z", imaginary=True), x), "not a real number"),
         (lambda: x > sp.Symbol("x", real=True), "two different"),
