@@ -29,6 +29,8 @@ STILL_TRUE = {
     "slow_rate_oracle": {"without oracle", "confidence as 0 < delta <= 1"},
     "expected_excess_risk": {"without oracle"},
 }
+# True as well, but the written proof does not lead there: min(2, w) <= 2*log(1 + w).
+TRUE_BY_ANOTHER_PROOF = {"elliptical_potential": {"2: 1 to 2"}}
 
 
 class Hole(Exception):
@@ -126,6 +128,7 @@ def assert_settled(theorem, proved):
     """Each version is refuted, unless it is shown to be true. The headline results go through the whole check."""
     versions = [*damage.of_claim(theorem.statement), *(each[1:] for each in damage.of_hypotheses(theorem.statement))]
     true = {*proved, *(f"without {name}" for name in theorem.check_within(BUDGET).unused)}
+    true |= TRUE_BY_ANOTHER_PROOF.get(theorem.name, set())
     for words, statement in versions:
         if theorem.name in STILL_TRUE or not (words in true or counterexample(statement)):
             result = theorem.restated(statement).check_within(BUDGET)

@@ -1,4 +1,4 @@
-"""The determinant of a multiple, of a product and of an update of rank one, and that of a definite matrix."""
+"""The determinant of a product and of an update of rank one, and that of a definite matrix."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, with_proofs
-from derive.prover.core.structure import common_factor, divide, poly_of
 from derive.prover.theories.matrices.algebra import entries_reduced, established
-from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix, rank_one_update, sides
+from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, rank_one_update, sides
 
 
 def sign_of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
@@ -29,9 +28,6 @@ def of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
 def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str, Poly | Node]]]:
     if entry == o.indicator(eq(as_poly(ROW) - as_poly(COLUMN))):
         yield "det_rank_one", dict.fromkeys(("vx", "vy"), o.function(ROW, ZERO))
-    number = tuple(atom for atom in common_factor(entry) if atom.free.isdisjoint((ROW, COLUMN)))
-    if (scale := poly_of(number) * (entry.leading() if len(entry.terms) == 1 else 1)) != ONE:
-        yield "det_multiple", {"x": scale, "MA": as_matrix(divide(entry, number)[0] * (1 / scale.leading()))}
     for length, *pair in sides(entry.atom) if entry.atom else ():
         left, right = pair if ROW in pair[0].free else pair[::-1]
         if length == size and COLUMN not in left.free and ROW not in right.free:
