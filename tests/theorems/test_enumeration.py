@@ -38,7 +38,10 @@ def is_finite_and_random(statement):
 
 
 def is_about_losses(statement):
-    return fits_a_small_space(statement) and {"L", "n", "M", "R"} <= {symbol.name for symbol in statement.symbols}
+    """The tables of laws give losses alone, and no other random family such as a posterior."""
+    names = {symbol.name for symbol in statement.symbols}
+    random_families = {symbol.name for symbol in statement.symbols if symbol.type.random and symbol.type.shape}
+    return fits_a_small_space(statement) and {"L", "n", "M", "R"} <= names and random_families == {"L"}
 
 
 def mentions(term, *operators):

@@ -17,6 +17,7 @@ from derive.prover.core.outcomes import with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
+from derive.prover.engines.termwise import by_terms
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.information import (
@@ -25,7 +26,12 @@ from derive.prover.theories.conditioning.information import (
     has_draw,
     is_conditional,
 )
-from derive.prover.theories.conditioning.normal_forms import integrable_conditional, of_conditional_mean, tower_parts
+from derive.prover.theories.conditioning.normal_forms import (
+    integrable_conditional,
+    of_conditional_mean,
+    sum_outside,
+    tower_parts,
+)
 from derive.prover.theories.conditioning.null_events import event_of, restated
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
@@ -71,7 +77,9 @@ def _with_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if has_draw(goal):
             return None
     ways = (
-        (by_finite_unions, by_factors_in_turn, by_conditioning, _by_averages) if effort >= NORMAL else (_by_averages,)
+        (by_finite_unions, by_factors_in_turn, _by_each_term, by_conditioning, _by_averages)
+        if effort >= NORMAL
+        else (_by_averages,)
     )
     attempts = (ctx.session.within(4 * BUDGETS[effort], way, ctx, goal, effort) for way in ways)
     return next(filter(None, attempts), None)
@@ -101,6 +109,22 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
             if fact := ctx.session.within(2 * BUDGETS[effort], way, *task):
                 return follows(goal, fact, step.fact)
     return None
+
+
+def _by_each_term(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """Each term of a sum may have to be conditioned on its own past."""
+    p = goal.args[0]
+    found = (solved_for(atom, sum_outside(ctx, atom.args[0])) for atom in p.atoms() if atom.op == "E")
+    steps = [
+        (divide(p, (mean,))[0], step)
+        for step in filter(None, found)
+        for mean in (step.fact.formula.args[0] + step.poly).atoms()
+    ]
+    equal = combine([(weight, step.fact) for weight, step in steps])
+    inside = p - equal.formula.args[0] if equal.formula.op == "eq" else p
+    if not any(atom.op == "sum" for atom in inside.atoms()) or any(atom.op == "E" for atom in inside.atoms()):
+        return None
+    return (fact := by_terms(ctx, o.BUILD[goal.op](inside), effort)) and follows(goal, fact, equal)
 
 
 def _without_towers(ctx: Context, p: Poly) -> Equal:

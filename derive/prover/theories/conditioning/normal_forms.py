@@ -64,7 +64,7 @@ def of_conditional_mean(ctx: Context, f: Node, usual: tuple[Node, ...] = ()) -> 
     usual = tuple(e for e in usual if at and null(seed, o.substitute(e, {at: mean.drawn(seed)})) in ctx.known)
     step = known_part(ctx, mean, seed, usual)
     if step.fact is TRUTH:
-        return _dropped(ctx, mean) or _sum_outside(ctx, f)
+        return _dropped(ctx, mean) or sum_outside(ctx, f)
     if not (events := [event for event in step.fact.hypotheses if seed in event.free]):
         return MEAN.lift_identity(ctx, seed, step.fact)
     granted = [Almost(event, partial(ctx.known.get, null(seed, event))) for event in events]
@@ -72,8 +72,8 @@ def of_conditional_mean(ctx: Context, f: Node, usual: tuple[Node, ...] = ()) -> 
     return with_proofs(ctx, instance, concluded_almost(ctx, seed, step.fact, granted))
 
 
-def _sum_outside(ctx: Context, f: Node) -> Fact | None:
-    """A sum comes out of the mean, where a term of it may be known."""
+def sum_outside(ctx: Context, f: Node) -> Fact | None:
+    """A sum comes out of the mean, so that each term can be taken by itself."""
     (monomial,) = body.terms if len((body := o.apply(f, as_poly(seed := ctx.session.fresh()))).terms) == 1 else [()]
     sums = [atom for atom in monomial if atom.op == "sum" and seed not in atom.args[0].free | atom.args[1].free]
     if len(sums) != 1:

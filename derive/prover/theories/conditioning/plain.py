@@ -133,7 +133,17 @@ class Plain:
         if samples := self.ctx.session.samples:
             samples.define(self._values)
         fact = self.ctx.cached(_by_mgf, self.term) if effort >= NORMAL else None
+        # Means given many pasts have no plain form, but the simplifier may unfold what they define.
+        is_unfolded = not fact and effort == NORMAL and any(map(_sums_conditional_means, self.usual.equations))
+        if is_unfolded and (
+            found := self.ctx.session.within(BUDGETS[NORMAL], self.usual.ctx.prove, self.usual.term, effort)
+        ):
+            return found
         return (fact := fact or self.ctx.prove(self.term, effort)) and self._back(self.restored(fact))
+
+
+def _sums_conditional_means(event: Node) -> bool:
+    return any(node.op == "sum" and has_draw(node) for node in nodes_in(event))
 
 
 def _by_mgf(ctx: Context, goal: Node) -> Fact | None:
