@@ -13,7 +13,7 @@ from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all, with_p
 from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import Run
 from derive.prover.core.normal_forms import Equal, solved_for
-from derive.prover.core.outcomes import with_atom
+from derive.prover.core.outcomes import is_chance, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
@@ -222,9 +222,11 @@ def _markov(ctx: Context, goal: Node, outcome: Node, atom: Node) -> list[Fact]:
     facts: list[Fact] = []
     for p in (event.args[0] for event in events if event.op == "ge" and (atom,) in event.args[0].terms):
         level = as_poly(atom) - p * (1 / p.terms[atom,])
-        if outcome not in level.free and (sign := almost_surely(ctx, outcome, ge(as_poly(atom)), NORMAL)):
-            instance = ctx.instance("almost_markov", X=o.function(outcome, as_poly(atom)), x=level)
-            facts += filter(None, [with_proofs(ctx, instance, sign)])
+        # The kernel keeps one of an event and its complement, so a probability may stand here as 1 minus the other.
+        for x, height in [(as_poly(atom), level), (1 - as_poly(atom), 1 - level)][: 1 + is_chance(atom)]:
+            if outcome not in level.free and (sign := almost_surely(ctx, outcome, ge(x), NORMAL)):
+                instance = ctx.instance("almost_markov", X=o.function(outcome, x), x=height)
+                facts += filter(None, [with_proofs(ctx, instance, sign)])
     return facts
 
 
