@@ -34,6 +34,8 @@ LEFT_ALONE = [
     r"So \[ a x + b = a y + b. \]",
     r"So \[ g(-x) + 1 = g(x) + 1. \]",
     r"So \[ x^2 \le x. \]",
+    r"So \[ \sum_{k_r=1}^{N} (2 + w_{k_r}) = 2N + \sum_{k_r=1}^{N} w_{k_r}. \]",
+    r"On the left of the kink, we have \[ |w - 1| + w = -(w - 1) + w. \]",
     r"So \[ z^\top H H z = z^\top H z. \]",
     r"So \[ Q^2 = Q = Q^3. \]",
     r"So \[ \sum_{j=1}^m (y_j - a)^2 = \sum_{j=1}^m (y_j - b)^2. \]",

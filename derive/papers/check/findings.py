@@ -159,7 +159,9 @@ class Paper:
                     return pose(changed, reading, self._reader, self._is_short)[0]
         return None
 
-    def findings(self, decider: Decider, budget: Budget) -> Iterator[StepFinding]:
+    def findings(self, decider: Decider, budget: Budget | None = None) -> Iterator[StepFinding]:
+        """The budget's cache, if it has one, keeps which steps raise no suspicion."""
+        budget = budget or Budget()
         readings = {step: self._read(step) for step in self.steps}
         suspicions: dict[PaperStep, Suspicion | None] = {}
         facts: dict[PaperStep, list[PaperFact]] = {}

@@ -192,7 +192,7 @@ class _Comparison:
             trial = self.trial(setting, seed, "small" if seed % 3 == 0 else spread, slack)
             margins = ((_gap(left, right, trial) or 0) * _DIRECTIONS[fact.node.text] for fact, left, right in ranges)
             if all(margin >= 0 for margin in margins) and (gap := _gap(self.left, self.right, trial)) is not None:
-                found.append(gap * self.direction)
+                found.append(gap * (self.direction or 1))
             if len(found) == 20:
                 break
         return found if len(found) > 3 else []
@@ -218,6 +218,8 @@ class _Comparison:
         looks = [look for look in looks if self.direction or not any(_DIRECTIONS[f.node.text] for f in look.facts)]
         looks.sort(key=lambda look: len(look.setting))
         closed = [look for look in looks if not look.lone][:4]
+        if not self.direction and closed and self.holds_for_some_signs():
+            return None
         if self.direction:
             spreads = [self.spread(look.setting) for look in closed]
             if any(gaps and min(gaps) > -_CLOSE for gaps in spreads):
@@ -230,6 +232,13 @@ class _Comparison:
         found = self.mended(closed, first) or self.with_fact_mended(closed) or self.mended(closed, last)
         found = found or self.mended([look for look in looks if self.has_stray_index(look)][:3], (1, 0), True)
         return found or next(self.unmended(looks, closed), None)
+
+    def holds_for_some_signs(self) -> bool:
+        """As `|y + 1| = -y - 1` does, in a case that may be named in words."""
+        if not any(node.text in ("||", "sqrt", "max", "min") for node in nodes(self.step.node)):
+            return False
+        trials = (self.trial((), seed, "signed") for seed in range(40))
+        return any((gap := _gap(self.left, self.right, trial)) is not None and abs(gap) < 1e-12 for trial in trials)
 
     def has_stray_index(self, look: _Look) -> bool:
         """Whether all that does not cancel is members of families that are there anyway, as `x_t` beside `x_{t+1}`."""

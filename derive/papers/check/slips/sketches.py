@@ -264,8 +264,9 @@ class Sketcher:
 
     def _binder(self, name: str, below: MathNode, above: MathNode, body: MathNode) -> Sketch:
         names = sorted(bound_names(below))
-        if len(names) > 3:
-            raise Unread("too many variables")
+        variables = (below.kids[1:-1] or below.kids[:1]) if below.kind == "relation" else (below,)
+        if len(names) > 3 or any(node.kind == "scripts" for variable in variables for node in nodes(variable)):
+            raise Unread("too many variables, or one with an index")
         inner = self._within(names, body)
         total: Callable = {"∑": sum, "∏": math.prod, "max": max, "sup": max}.get(name, min)  # type: ignore[assignment]
 
