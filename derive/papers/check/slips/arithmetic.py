@@ -20,7 +20,7 @@ from derive.papers.check.slips.suspicion import Mend, Suspicion
 from derive.papers.check.slips.trials import Effort, Exhausted, Key, Solved, Spread, Trial
 from derive.papers.math.atoms import letter_of, subjects
 from derive.papers.math.items import Item, Items, Unread, show, walk
-from derive.papers.math.syntax import MathNode, free_names, mentions_means, nodes, parse
+from derive.papers.math.syntax import MEANS, MathNode, free_names, mentions_means, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperFact, PaperStep
 
@@ -307,7 +307,9 @@ class _Comparison:
 
     def mended(self, looks: Sequence[_Look], doubted: Sequence[int], indices: bool = False) -> Suspicion | None:
         sides = self.step.sides
-        letters = dict.fromkeys(item for side in sides for item in walk(side) if item.kind == "letter")
+        letters = dict.fromkeys(
+            item for side in sides for item in walk(side) if item.kind == "letter" and item.text not in MEANS
+        )
         # An equation that only gives a value again, as `p = 1/2` after `p = 1/4`, is a new case.
         looks = [look for look in looks if not look.setting or (look.unknowns and len(self.names) > 1)]
         changes = [(side, edit) for side in doubted if looks for edit in edits(sides[side], letters, indices)]
