@@ -15,6 +15,7 @@ from theorems._finding import matches, stems
 from theorems._subjects import SUBJECTS
 
 # For editors and type checkers, which would take these names for modules. Each is loaded on first use.
+anytime_hoeffding: Theorem
 approximate_erm: Theorem
 azuma: Theorem
 bernoulli_tie_example: Theorem
@@ -26,6 +27,7 @@ coin_step: Theorem
 consistency_without_recovery: Theorem
 cross_validation_oracle: Theorem
 deviation_mgf: Theorem
+dudley: Theorem
 elliptical_potential: Theorem
 equal_risk_example: Theorem
 erm_bound: Theorem
@@ -36,6 +38,7 @@ fair_coin: Theorem
 fano_inequality: Theorem
 freedman: Theorem
 gap_recovery: Theorem
+gaussian_tail: Theorem
 gradient_descent_regret: Theorem
 hoeffding_inequality: Theorem
 hoeffding_lemma: Theorem
@@ -46,6 +49,7 @@ linear_rademacher: Theorem
 mallows_cp: Theorem
 massart_lemma: Theorem
 maximal_inequality: Theorem
+mean_from_tail: Theorem
 no_fast_rate_from_boundedness: Theorem
 normal_tail: Theorem
 occam_bound: Theorem

@@ -26,6 +26,7 @@ SUBJECTS = {
     "Martingales and functions of a sample": [
         "azuma", "freedman", "ville",
     ],
+    "Integrals and series": ["mean_from_tail", "gaussian_tail", "anytime_hoeffding", "dudley"],
     "Consistency": ["risk_consistency", "recovery_consistency"],
     "Lower bounds on tails, coins and the normal law": [
         "paley_zygmund", "symmetric_tail", "central_binomial", "coin_step", "fair_coin", "normal_tail",

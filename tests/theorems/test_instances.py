@@ -91,7 +91,16 @@ IMPLIED = {"lasso_slow_rate": ("estimate", "y == 0 and betahat == 0 and lam >= 0
 APART = {"selected_index_is_not_fixed": "sizes"}
 
 
-@pytest.mark.parametrize("name", theorems.names())
+def test_one_point_meets_dudleys_hypotheses():
+    """They speak of every radius, which no values can confirm."""
+    statement = theorems.load("dudley").statement
+    values = {"M": ONE, "D": ONE, "N": lambda _: ONE, "net": lambda *_: ONE, "d": lambda *_: ZERO, "X": lambda _: ZERO}
+    for hypothesis in statement.given.values():
+        claim = substitute(hypothesis, {symbol: values[symbol.name] for symbol in statement.symbols})
+        assert check(Statement(claim, {}), timeout=3600).verdict == "proved"
+
+
+@pytest.mark.parametrize("name", [name for name in theorems.names() if name != "dudley"])
 def test_some_values_meet_the_hypotheses(name):
     settings = {}
     for leaf in theorems.load(name).leaves:

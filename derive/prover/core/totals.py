@@ -284,8 +284,8 @@ KINDS: dict[NodeOp, Callable[[tuple[Any, ...]], Total]] = {
     "sum": SumOver,
     "prod": SumOver,
     "E": Mean,
-    "integral": lambda args: IntegralOver(*args),
-    "series": lambda args: SeriesFrom(*args),
+    "integral": lambda args: IntegralOver(args[0]),
+    "series": lambda args: SeriesFrom(args[0]),
 }
 MEAN = Mean()
 

@@ -56,7 +56,7 @@ def prove_has_integral(ctx: Context, goal: Node, effort: int) -> Fact | None:
     span, (var, f) = IntegralOver(goal.args[0]).span, goal.args[1].args
     if span and not all(span) and var not in f.free and f.value:
         return None
-    ways = [
+    ways: list[Way] = [
         _on_nothing, _within_a_known_one, _by_continuity, _of_a_tail, by_terms, _by_order_of_ends, _of_a_known_kind,
         _by_antiderivative, _by_rewriting, _by_corners, by_comparison, _by_pieces,
     ]  # fmt: skip
@@ -121,9 +121,9 @@ def by_terms(body: Body) -> Fact | None:
                 shapes, zero = left, None
                 parts.append((weight, written, fact))
     for shape, weight in shapes.items():
-        if shape == body.f or not (fact := body.having(shape).convergence()):
+        if shape == body.f or not (exists := body.having(shape).convergence()):
             return None
-        parts.append((weight, shape, fact))
+        parts.append((weight, shape, exists))
     return linearly(body, parts, zero)
 
 

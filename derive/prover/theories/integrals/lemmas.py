@@ -39,7 +39,9 @@ def beyond(*starts: str) -> Callable[[Context], Fact]:
 def _with_x_as_the_bound(ctx: Context) -> Fact | None:
     if not (rule := ctx.instance("summable_introduction")):
         return None
-    return with_proofs(ctx, rule, witnessed(*rule.hypotheses, read_value("", "x", SYMBOLS), ctx.universals[0]))
+    return with_proofs(
+        ctx, rule, witnessed(next(iter(rule.hypotheses)), read_value("", "x", SYMBOLS), ctx.universals[0])
+    )
 
 
 def _bounded_by_the_witness(ctx: Context) -> Fact | None:

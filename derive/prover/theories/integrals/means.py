@@ -104,7 +104,11 @@ def _from_the_tail(ctx: Context, value: Poly, x: Poly) -> Fact | None:
     """For a power of the variable or of its absolute value, whichever has a tail that a hypothesis speaks of."""
     (monomial, *others), t = value.terms, ctx.session.fresh()
     tails = [node for formula in ctx.known if is_about_a_level(formula) for node in nodes_in(formula)]
-    if others or not set(monomial) <= {x.atom, o.absolute(x).atom} or not any(x.atom.args[0] in n.free for n in tails):
+    if (
+        others
+        or not set(monomial) <= {x.atom, o.absolute(x).atom}
+        or not any(x.atoms()[0].args[0] in n.free for n in tails)
+    ):
         return None
     level = o.absolute(x) if any(node.op == "abs" for node in tails) else x
     weight = o.power(as_poly(t), as_poly(len(monomial) - 1)) * len(monomial)

@@ -177,7 +177,7 @@ def of_integral(ctx: Context, domain: Node, f: Node) -> Fact | None:
         if end and (step := simplify(ctx, end)).fact is not TRUTH:
 
             def with_end(p: Poly, k: int = k) -> Poly:
-                return o.integral(IntegralOver.between(*ends[:k], p, *ends[k + 1 :]).place, f)
+                return o.integral(IntegralOver.between(*[p if j == k else e for j, e in enumerate(ends)]).place, f)
 
             return replaced(ctx, with_end, end, step).fact
     if body.f == ONE and body.total.mass.terms and ctx.prove(ge(body.total.mass)):

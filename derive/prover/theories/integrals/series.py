@@ -16,7 +16,14 @@ from derive.prover.core.rewriting import affine, at_value, is_explicit, shifted
 from derive.prover.core.structure import divide, nodes_in, poly_of
 from derive.prover.core.totals import SeriesFrom
 from derive.prover.theories.integrals.cited import inverse_squares
-from derive.prover.theories.integrals.convergence import by_comparison, by_terms, dominated, in_some_way, known_bodies
+from derive.prover.theories.integrals.convergence import (
+    Way,
+    by_comparison,
+    by_terms,
+    dominated,
+    in_some_way,
+    known_bodies,
+)
 from derive.prover.theories.integrals.layers import by_tail_sums
 from derive.prover.theories.integrals.rules import Body, added, completed, equation, limit, part, restated, vanishing
 from derive.prover.theories.limits.eventually import Tail
@@ -28,7 +35,7 @@ HALF = o.inverse(as_poly(2))
 
 
 def prove_summable(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    ways = [
+    ways: list[Way] = [
         _from_a_known_one, _by_potential, _by_order, _by_support, _of_tails, _without_signs, by_terms, _by_an_integral,
         by_comparison, _of_means,
     ]  # fmt: skip
@@ -98,7 +105,7 @@ def _potential(body: Body) -> Poly | None:
 
 
 def _by_potential(body: Body) -> Fact | None:
-    return (g := _potential(body)) and part(body.rule("series_below_potential", g=g), body.exists)
+    return part(body.rule("series_below_potential", g=g), body.exists) if (g := _potential(body)) else None
 
 
 def _support(body: Body) -> Iterator[tuple[Poly, Fact]]:
