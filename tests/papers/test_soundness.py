@@ -47,6 +47,14 @@ def last(request, check):
         r"Both sides agree when $y = 1$.",
         r"The base case is $y = 1$. Now for the inductive step.",
         r"Let $y = 1$. Then $y^2 = 1$. Now let $y \le 0$.",
+        r"Let $y$ be the weight of the root (assume that $y = 1$ if the tree is empty).",
+        r"We set $y = 1$ when the coin shows heads.",
+        r"Let $y = 1$ if $x > 0$.",
+        r"Let $y = 0$ if the coin shows heads, and $y = 1$ otherwise.",
+        r"If the tree is empty, we let $y = 1$.",
+        r"We have $y \ge 1$ whenever the tree is empty.",
+        r"In the first case, we have $y \ge 1$. In the second case, the tree is empty.",
+        r"\begin{itemize} \item In the former case, we have \[ 2y \ge 2. \] \item",
         r"\begin{itemize} \item Suppose that $y \ge 2$. Then \[ y^2 \ge 4. \] \item",
         r"Suppose, for a contradiction, that $y \ge 2$. Then $y \ge 1$, which is absurd.",
     ],
@@ -211,3 +219,23 @@ def test_a_supposition_outlasts_a_quantifier_over_its_variable(verdicts, hypothe
 def test_a_reason_is_not_proved_from_the_row_that_it_justifies(verdicts, reason):
     display = rf"\begin{{align}} c u &\le c v && {reason} \end{{align}}"
     assert verdicts(rf"\begin{{proof}}Let $c > 0$. Then {display}\end{{proof}}")[-1] == "unsupported"
+
+
+@pytest.mark.parametrize(
+    "step", [r"\Pr[f(a) = 0] \le \frac{d}{n}", r"\Pr[X < 0] \le \delta", r"\Pr[X \le -t] \le e^{-t}"]
+)
+def test_no_condition_settles_an_event(last, step):
+    assert last(rf"We have \[ {step}. \]") not in VERIFIED
+
+
+def test_a_sign_that_leaves_the_event_open_is_a_fair_condition(last):
+    assert last(r"We have \[ \Pr[X \ge t] \le \frac{\mathbb{E}[X]}{t}. \]") == "conditional"
+
+
+def test_a_listed_case_keeps_its_own_facts(last):
+    assert last(r"In the first case, we have $y \ge 1$. Hence \[ y + 1 \ge 2. \]") == "proved"
+
+
+def test_a_definition_that_a_used_fact_needs_is_listed(check):
+    text = "Let $q = 2m$.\nSuppose that $x \\le q$.\nThen \\[ x + 1 \\le 2m + 1. \\]"
+    assert sorted(fact.place.line for fact in check(text)[-1].uses) == [1, 2]

@@ -102,6 +102,14 @@ def is_guess(condition: Term, claim: Term) -> bool:
     return all(_subject_of_sign(need) != subject for term in needy for need in _needs(term))
 
 
+def settled_events(claim: Term) -> Iterator[Term]:
+    """For each event whose probability the claim takes, that it always holds, and that it never does."""
+    for term, binders in occurrences(claim):
+        if isinstance(term, Op) and term.name == "P":
+            yield throughout(term.args[0], binders)
+            yield throughout(op("not", term.args[0]), binders)
+
+
 def weakened(condition: Term) -> Term:
     """`x >= 0` for `x > 0`."""
     if isinstance(condition, Bind):

@@ -13,7 +13,8 @@ from time import perf_counter
 from typing import Any
 
 from derive.kernel import Certificate, Problem
-from derive.papers.check.conditions import is_guess, weakened
+from derive.papers.check.conditions import is_guess, settled_events, weakened
+from derive.papers.check.outcomes import outside_means
 from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
 from derive.papers.check.residues import residue
 from derive.papers.check.spelling import spelled_values
@@ -162,8 +163,9 @@ class _StepSearch:
         unfair: list[Term] = []
         for found in self.search():
             if found:
-                unfair = [each for each in found.conditions if self.is_unfair(each)]
-                if found.otherwise and any(map(self.is_unfair, found.otherwise.conditions)):
+                unfair = [each for each in found.conditions if self.is_unfair(each)] or self.settling(found)
+                other = found.otherwise
+                if other and (any(map(self.is_unfair, other.conditions)) or self.settling(other)):
                     found = replace(found, otherwise=None)
             yield None if unfair else found
         if unfair:
@@ -174,6 +176,17 @@ class _StepSearch:
         if condition not in self.unfair:
             self.unfair[condition] = self.restates(condition) or self.is_ruled_out(condition)
         return self.unfair[condition]
+
+    def settling(self, proof: StepDecision) -> list[Term]:
+        """The conditions on random variables, if they leave nothing to chance in an event of the step."""
+        random = [each for each in proof.conditions if any(symbol.type.random for symbol in outside_means(each))]
+        if not random:
+            return []
+        claim = next((each for each in self.versions if each.named(random[0])), self.versions[0]).statement.claim
+        given = {f"{CONDITION}{number}": each for number, each in enumerate(proof.conditions)}
+        others = {name: each for name, each in given.items() if each not in random}
+        settled = (event for event in settled_events(claim) if self.follows(Statement(event, given)))
+        return random if any(not self.follows(Statement(event, others)) for event in settled) else []
 
     def restates(self, condition: Term) -> bool:
         claim = next((each for each in self.versions if each.named(condition)), self.versions[0]).statement.claim
@@ -274,7 +287,7 @@ class _StepSearch:
             for version, each in searches:
                 if (certificate := next(each, None)) and not certificate.vacuous:
                     self.refuse_contradiction(version, certificate.used)
-                    names = list(dict.fromkeys([*version.unfolded, *map(_base, certificate.used)]))
+                    names = version.behind(certificate.used)
                     facts = sorted(int(name.removeprefix(FACT)) for name in names if name.startswith(FACT))
                     conditions = _fewest(
                         [version.statement.given[name] for name in names if name.startswith(CONDITION)]

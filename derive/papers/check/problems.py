@@ -26,7 +26,13 @@ class Version:
     """One way to put a step. Hypotheses are named `fact N`, `condition N` or `notation N`."""
 
     statement: Statement
-    unfolded: tuple[str, ...] = ()
+    # The definitions that were unfolded, each after the name of the hypothesis that held it, or "" for the claim.
+    unfolded: tuple[tuple[str, str], ...] = ()
+
+    def behind(self, used: Collection[str]) -> list[str]:
+        """The facts and conditions that a proof from these hypotheses rests on."""
+        names = [name.split("/")[0] for name in used]
+        return list(dict.fromkeys([*(name for place, name in self.unfolded if place in ("", *names)), *names]))
 
     def without(self, names: Collection[str]) -> Version:
         given = {name: term for name, term in self.statement.given.items() if name.split("/")[0] not in names}
@@ -215,11 +221,13 @@ def _version(
     guess: bool = True,
 ) -> Version:
     """With `guess`, a symbol that may be random is. That is safe for a proof, and the reverse for a counterexample."""
-    unfolded: dict[str, None] = {}
-    unfold = _unfolder(definitions, unfolded)
-    claim = unfold(reading.term)
-    in_claim = tuple(unfolded)
-    given = {name: unfold(found.term) for name, (_, found) in facts.items() if not found.definition}
+    unfolded: dict[str, dict[str, None]] = {}
+
+    def unfold(place: str, term: Term) -> Term:
+        return _unfolder(definitions, unfolded.setdefault(place, {}))(term)
+
+    claim = unfold("", reading.term)
+    given = {name: unfold(name, found.term) for name, (_, found) in facts.items() if not found.definition}
     for name, (_, found) in reversed(list(facts.items())):
         if found.definition and not definitions:
             instances = _instances(found.definition, [claim, *given.values()])
@@ -253,7 +261,7 @@ def _version(
             outcomes.at_one_outcome(claim, copies),
             sure | {n: t for n, t in here.items() if t not in sure.values()},
         )
-    return Version(Statement(claim, given), in_claim)
+    return Version(Statement(claim, given), tuple((place, name) for place in unfolded for name in unfolded[place]))
 
 
 def _retyped(symbol: Sym, whole: bool, random: bool) -> Sym:

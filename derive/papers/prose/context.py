@@ -71,6 +71,8 @@ class _OpenBlock:
     supposed: list[PaperFact] = field(default_factory=list)
     seeks_contradiction: bool = False
     before_item: set[PaperFact] | None = None
+    # What was known before "in the first case", while the text is about that case.
+    before_case: set[PaperFact] | None = None
     # What was supposed of a variable that a "for all" then took over. Later steps may be about either.
     shadowed: list[PaperFact] = field(default_factory=list)
 
@@ -118,6 +120,7 @@ class StepCollector:
     def expire(self, level: int) -> None:
         block = self.block
         if level < SENTENCE:
+            self.end_listed_case()
             self.end_item(starts_another=level == ITEM)
         block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
         if level < SENTENCE and level != ITEM:
@@ -126,6 +129,12 @@ class StepCollector:
             block.complete, block.on_event, block.ignored = False, False, []
             self.unproved = None
             block.kinds = {} if level == CHAPTER else block.kinds
+
+    def end_listed_case(self) -> None:
+        block, before = self.block, self.block.before_case
+        if before is not None and block.opening.kind != "theorem":
+            block.facts = [fact for fact in block.facts if fact in before or fact.comment]
+        block.before_case = None
 
     def end_item(self, starts_another: bool) -> None:
         """What an item of a list supposes for its own steps does not hold in the next."""
@@ -155,6 +164,7 @@ class StepCollector:
         self.blocks.append(block)
 
     def close(self) -> None:
+        self.end_listed_case()
         block, self.lists_cases = self.blocks.pop(), False
         kind, theorem = block.opening.kind, block.theorem
         own = [fact for fact in block.facts if fact not in block.inherited]
@@ -230,6 +240,11 @@ class StepCollector:
 
     def turn(self, words: str, found: list[FormulaUse]) -> None:
         """Ends what the wording of a new sentence leaves behind."""
+        if wording.ONE_CASE.search(words):
+            self.end_listed_case()
+            self.block.before_case = set(self.block.facts)
+        elif wording.ALL_CASES.search(words) or words.startswith("otherwise"):
+            self.end_listed_case()
         new_case = bool(wording.NEW_CASE.search(words))
         if new_case or any(use.role == "case" and use.reach != "sentence" for use in found):
             self.end_cases(also_supposed=new_case)

@@ -93,6 +93,7 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
             ]
     _limit_claims(found, words_of(parts))
     _limit_premises(found, words_of(parts))
+    _limit_provisos(found, words_of(parts))
     return _in_effect(found)
 
 
@@ -140,6 +141,19 @@ def _limit_premises(found: list[FormulaUse], words: str) -> None:
             use.reach = "passage"
         elif position and use.lead in (",", "and") and found[position - 1].role == use.role:
             use.reach = found[position - 1].reach
+
+
+def _limit_provisos(found: list[FormulaUse], words: str) -> None:
+    """A formula that holds "if" something does is no fact beyond that case, even where the case is put in words."""
+    for use in found:
+        is_chosen = use.role in ("suppose", "name")
+        if wording.PROVISO.match(use.rest):
+            if is_chosen:
+                use.role = "mention"
+            elif use.role in ("claim", "reason", "recall") and SYMBOL not in use.rest:
+                use.reach = "sentence"
+        elif is_chosen and use.reach == "scope" and wording.OPENS_WITH_PROVISO.match(words):
+            use.reach = "passage"
 
 
 def _chance(lead: str, clause: MathClause) -> MathClause | None:

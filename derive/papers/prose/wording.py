@@ -77,6 +77,13 @@ DENIES = _words(
     r"(?:holds |is true )?(?:if and only if|iff|exactly (?:if|when)|precisely (?:if|when)|only (?:when|for)|unless)",
     r"(?:, )?or ◦",
 )
+# Right after a formula: it holds only in some case.
+PROVISO = _words(r"(?:, )?(?:holds |is true )?(?:if|when(?:ever)?|provided|as long as|in case|otherwise|else)")
+# At the start of a sentence: what it chooses, it chooses only in some case.
+OPENS_WITH_PROVISO = _words(r"(?:(?:now|and|but) (?:, )?)?(?:if|when(?:ever)?|in case|otherwise)")
+# In a sentence: it is about one of several cases that were listed before.
+ONE_CASE = _words(r"in (?:the )?(?:first|second|third|fourth|last|former|latter|other|remaining) case")
+ALL_CASES = _words(r"in (?:any|either|each|both|all) cases?")
 # In a sentence: a choice of values in it only illustrates, or settles a special case.
 REMARK = _words(
     r"for (?:example|instance)|eg|special case|sanity|recover\w*|reduces? to|equality|tight|sharp|attained|achieved",
