@@ -14,9 +14,9 @@ from itertools import combinations, pairwise
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
-from derive.bounds.feasible import SMALLER_SIDE, Feasible, Limit, branches
+from derive.bounds.feasible import SMALLER_SIDE, Feasible, FeasibleEnd, branches
 from derive.bounds.forms import has_root_below
-from derive.bounds.minimum_proof import Piece
+from derive.bounds.minimum_proof import DomainPiece
 from derive.bounds.numeric import Point, value
 from derive.bounds.questions import Question
 from derive.bounds.roots import by_power, roots
@@ -33,7 +33,7 @@ _EXTREME = 20
 class _Candidate:
     at: sp.Expr
     branch: sp.Expr
-    limits: tuple[Limit, ...]  # where the objective is this branch
+    limits: tuple[FeasibleEnd, ...]  # where the objective is this branch
     stationary: bool
 
 
@@ -78,7 +78,7 @@ class Search:
         level = lowest + 1e-7 * abs(lowest) + 1e-12 * min(scale, 1)
         return {candidate for candidate, height in heights.items() if height <= level and height < math.inf}, place
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[DomainPiece]:
         rows = [(point, *self.winners(point)) for point in self.space.points]
         # Where floats overflow, nothing can be learned.
         rows = [row for row in rows if self.height(row[0], row[2]) < math.inf or row[1]] or rows
@@ -105,7 +105,7 @@ class Search:
             tests = self.tests(candidate, chosen[k + 1 :], open_rows)
             condition = conjunction(*(self.written(test, candidate) for test in tests))
             pieces.append(
-                Piece(
+                DomainPiece(
                     condition,
                     self.space.lower(candidate.at),
                     self.value_of(candidate),
@@ -136,18 +136,18 @@ class Search:
             key=size,
         )
 
-    def passes(self, tests: Sequence[Limit], candidate: _Candidate, point: Point) -> bool:
+    def passes(self, tests: Sequence[FeasibleEnd], candidate: _Candidate, point: Point) -> bool:
         point = {**point, self.x: value(candidate.at, point)}
         return all(test.is_met(point) for test in tests)
 
-    def tests(self, candidate: _Candidate, later: Sequence[_Candidate], rows: Sequence[tuple]) -> list[Limit]:
+    def tests(self, candidate: _Candidate, later: Sequence[_Candidate], rows: Sequence[tuple]) -> list[FeasibleEnd]:
         """The fewest conditions under which the candidate is the winner: it is allowed, and it beats the others."""
         beats = [
-            Limit(self.space.put(other.branch, other.at) - self.space.put(candidate.branch, candidate.at))
+            FeasibleEnd(self.space.put(other.branch, other.at) - self.space.put(candidate.branch, candidate.at))
             for other in later
         ]
         nearer = [
-            Limit(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
+            FeasibleEnd(sign * (other.at - self.x)) for other in self.candidates if other.stationary for sign in (1, -1)
         ]
         possible = [*self.feasible.limits, *candidate.limits, *nearer, *beats]
         for count in range(4):
@@ -160,7 +160,7 @@ class Search:
                     return list(tests)
         raise NoAnswer("no closed form: the optimum moves between too many cases")
 
-    def written(self, test: Limit, candidate: _Candidate) -> Term:
+    def written(self, test: FeasibleEnd, candidate: _Candidate) -> Term:
         space = self.space
         if test.written is not None and space.unknown in getattr(test.written, "args", ()):
             return substitute(test.written, {space.unknown: space.lower(candidate.at)})
@@ -241,7 +241,7 @@ def _peeled(space: Space, expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return x, expr
 
 
-def piecewise(pieces: Sequence[Piece]) -> tuple[Term, Term]:
+def piecewise(pieces: Sequence[DomainPiece]) -> tuple[Term, Term]:
     at, value = pieces[-1].at, pieces[-1].value
     for piece in reversed(pieces[:-1]):
         test = piece.condition

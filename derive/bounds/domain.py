@@ -12,7 +12,7 @@ from derive.kernel.lowering import lower
 from derive.terms import ZERO, Op, Term, op
 
 
-class Need(NamedTuple):
+class DomainNeed(NamedTuple):
     """`part` has a value if the condition holds."""
 
     part: Op
@@ -24,7 +24,7 @@ def defined(term: Term) -> Op:
     return op("eq", term, term)
 
 
-def needs(term: Term) -> Iterator[Need]:
+def needs(term: Term) -> Iterator[DomainNeed]:
     """What the arithmetic outside binders and branches needs, innermost first."""
     if not isinstance(term, Op) or term.name in ("E", "Var", "P"):
         return
@@ -32,13 +32,13 @@ def needs(term: Term) -> Iterator[Need]:
         yield from needs(arg)
     match term.name, term.args:
         case "log", (inside,):
-            yield Need(term, op("gt", inside, ZERO))
+            yield DomainNeed(term, op("gt", inside, ZERO))
         case "sqrt", (inside,):
-            yield Need(term, op("ge", inside, ZERO))
+            yield DomainNeed(term, op("ge", inside, ZERO))
         case "div", (_, bottom):
-            yield Need(term, op("ne", bottom, ZERO))
+            yield DomainNeed(term, op("ne", bottom, ZERO))
         case "pow", (base, exponent) if relation := _base_against_zero(exponent):
-            yield Need(term, op(relation, base, ZERO))
+            yield DomainNeed(term, op(relation, base, ZERO))
 
 
 def _base_against_zero(exponent: Term) -> str | None:

@@ -18,7 +18,7 @@ SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
 MAX_BRANCHES = 32
 
 
-class Limit(NamedTuple):
+class FeasibleEnd(NamedTuple):
     """`slack` is positive, or also 0 if the limit is not strict."""
 
     slack: sp.Expr
@@ -36,7 +36,7 @@ class Feasible:
 
     def __init__(self, space: Space, hypotheses: Iterable[Term]) -> None:
         self.space = space
-        self.limits: list[Limit] = []
+        self.limits: list[FeasibleEnd] = []
         self.allows = self.joined(all, [term for term in hypotheses if space.depends(term)])
 
     def joined(self, word: Callable[..., bool], parts: Iterable[Term]) -> Callable[..., bool]:
@@ -55,9 +55,9 @@ class Feasible:
                 return self.test(op(DENIED[name], *sides))
             case Op(name, sides) if name in SMALLER_SIDE:
                 smaller, larger = (self.space.lift(sides[k]) for k in (SMALLER_SIDE[name], 1 - SMALLER_SIDE[name]))
-                whole = Limit(larger - smaller, name in ("lt", "gt"), condition)
+                whole = FeasibleEnd(larger - smaller, name in ("lt", "gt"), condition)
                 pieces = [slack for slack, _ in branches(whole.slack, self.space.x)]
-                self.limits += [Limit(slack, whole.strict) for slack in pieces] if pieces[1:] else [whole]
+                self.limits += [FeasibleEnd(slack, whole.strict) for slack in pieces] if pieces[1:] else [whole]
                 return whole.is_met
         return lambda point, exactly: True  # The kernel will say if this was too generous.
 
@@ -68,7 +68,7 @@ class Feasible:
         return [sp.S.Zero, sp.S.One, *middles, *(end + step for end in ends for step in (1, -1))]
 
 
-def branches(expr: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, tuple[Limit, ...]]]:
+def branches(expr: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, tuple[FeasibleEnd, ...]]]:
     """The smooth pieces of an expression, each with the limits within which it applies."""
     kinks = [part for part in sp.postorder_traversal(expr) if part.func in (sp.Abs, sp.Max, sp.Min) and part.has(x)]
     if not kinks:
@@ -78,7 +78,7 @@ def branches(expr: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, tuple[Limit, ..
     sign = -1 if kink.func is sp.Min else 1
     found = []
     for option in options:
-        here = tuple(Limit(sign * (option - other)) for other in options if other != option)
+        here = tuple(FeasibleEnd(sign * (option - other)) for other in options if other != option)
         found += [(branch, here + limits) for branch, limits in branches(expr.xreplace({kink: option}), x)]
         if len(found) > MAX_BRANCHES:
             raise InputError(f"abs, max and min split the expression into more than {MAX_BRANCHES} cases")

@@ -21,7 +21,7 @@ from derive.proofs import Theorem, cases, have, suppose, use
 from derive.terms import Op, Sym, Term, conjunction, num, op, parse, substitute, subterms
 
 
-class Piece(NamedTuple):
+class DomainPiece(NamedTuple):
     """The optimum where `condition` holds and no earlier piece's does."""
 
     condition: Term
@@ -37,7 +37,7 @@ class _Plan(NamedTuple):
 
 
 def minimum_claims(
-    question: Question, space: Space, bound: Op, at: Term, core: sp.Expr, pieces: Sequence[Piece]
+    question: Question, space: Space, bound: Op, at: Term, core: sp.Expr, pieces: Sequence[DomainPiece]
 ) -> dict[str, Claim]:
     """`bound` compares the objective with its best value. The objective grows with `core`, or for a maximum falls."""
     there = {space.unknown: at}
@@ -61,7 +61,7 @@ def minimum_claims(
     }
 
 
-def _in_cases(space: Space, bound: Op, pieces: Sequence[Piece], plans: Sequence[_Plan | None]) -> _Plan:
+def _in_cases(space: Space, bound: Op, pieces: Sequence[DomainPiece], plans: Sequence[_Plan | None]) -> _Plan:
     below, there = [], []
     earlier: list[Term] = []
     for piece, plan in zip(pieces, plans, strict=True):
@@ -106,7 +106,7 @@ def _by_logarithms(space: Space, bound: Op) -> _Plan | None:
     return _Plan([have(op(bound.name, *logs)), step], [])
 
 
-def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece: Piece) -> _Plan | None:
+def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece: DomainPiece) -> _Plan | None:
     x, term, groups = space.x, space.writer.term, by_power(f, space.x)
     constant = groups.pop(sp.S.One, sp.S.Zero)
     powers = sorted(
@@ -148,7 +148,7 @@ def _by_tangents(question: Question, space: Space, bound: Op, f: sp.Expr, piece:
     )
 
 
-def _by_square(space: Space, bound: Op, f: sp.Expr, piece: Piece) -> _Plan | None:
+def _by_square(space: Space, bound: Op, f: sp.Expr, piece: DomainPiece) -> _Plan | None:
     x, term, point, at = space.x, space.writer.term, piece.point, piece.at
     if not f.is_rational_function(x) or any(power.exp.q > 2 for power in point.atoms(sp.Pow) if power.exp.is_Rational):
         return None

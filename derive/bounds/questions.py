@@ -9,7 +9,7 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 
 from derive.bounds.answers import NoAnswer
-from derive.bounds.domain import Need, defined, needs
+from derive.bounds.domain import DomainNeed, defined, needs
 from derive.bounds.space import MissingSign, Space
 from derive.proofs import Budget, Result, Theorem, have, part
 from derive.proofs.race import Race
@@ -177,14 +177,14 @@ def _always(condition: Term, samples: Sequence[Values]) -> bool:
     return all(holds(condition, values) is not False for values in samples)
 
 
-def _widest(need: Need, samples: Sequence[Values]) -> Op:
+def _widest(need: DomainNeed, samples: Sequence[Values]) -> Op:
     """A positive power of 0 has a value."""
     if need.part.name == "pow" and _always(op("gt", need.part.args[1], ZERO), samples):
         return op("ge", *need.condition.args)
     return need.condition
 
 
-def _require(need: Need, samples: Sequence[Values]) -> None:
+def _require(need: DomainNeed, samples: Sequence[Values]) -> None:
     if not _always(defined(need.part), samples):
         if not free_symbols(need.condition):
             raise NoAnswer(f"{need.part} is not always defined, since {need.condition} is false")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from derive.cli.output import BAD_INPUT, REFUTED, Answer, exit_code
+from derive.cli.output import BAD_INPUT, REFUTED, CommandOutput, exit_code
 from derive.cli.worker import Lost, limit, limit_gaps
 from derive.proofs import Budget, Result
 from derive.proofs.cache_folder import CacheFolder
@@ -33,12 +33,12 @@ class Settings(NamedTuple):
         return Budget(self.timeout, self.certified, guard=limit, cache=self.cache)
 
 
-def answer(result: Result, settings: Settings, **fields: object) -> Answer:
+def answer(result: Result, settings: Settings, **fields: object) -> CommandOutput:
     """`fields` replace those of the JSON line."""
     broken = any(step.verdict == "refuted" for step in result.walk())
     code = REFUTED if broken else exit_code(result.verdict)
     if settings.as_json:
-        return Answer(json.dumps({**fields, **result.to_json(), **fields}), code, result.verdict)
+        return CommandOutput(json.dumps({**fields, **result.to_json(), **fields}), code, result.verdict)
     from derive.render.formula import formula
     from derive.render.terminal import headline, printable, report
 
@@ -46,15 +46,15 @@ def answer(result: Result, settings: Settings, **fields: object) -> Answer:
         cites = f", citing {', '.join(citation.name for citation in result.cites)}" * bool(result.cites)
         assumes = f", assuming {'; '.join(map(formula, result.assumes))}" * bool(result.assumes)
         line = headline(replace(result, source=None), settings.colour) + printable(assumes + cites)
-        return Answer(line, code, result.verdict)
-    return Answer(report(result, settings.colour), code, result.verdict)
+        return CommandOutput(line, code, result.verdict)
+    return CommandOutput(report(result, settings.colour), code, result.verdict)
 
 
-def refusal(name: str | None, message: str, settings: Settings, **fields: object) -> Answer:
+def refusal(name: str | None, message: str, settings: Settings, **fields: object) -> CommandOutput:
     return answer(Result("error", name=name, message=message), settings, **fields)._replace(code=BAD_INPUT)
 
 
-def loss(name: str | None, lost: Lost, settings: Settings, **fields: object) -> Answer:
+def loss(name: str | None, lost: Lost, settings: Settings, **fields: object) -> CommandOutput:
     if lost.timed_out:
         message = f"ran out of time after {settings.timeout:g} s"
         return answer(Result("unknown", name=name, message=message, seconds=settings.timeout), settings, **fields)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from derive.cli.answers import Settings, answer, loss, refusal
-from derive.cli.output import Answer
+from derive.cli.output import CommandOutput
 from derive.cli.pool import Lost, Pool
 from derive.proofs.claims import check, check_within
 from derive.terms import InputError, Statement, parse_statement
@@ -29,7 +29,7 @@ class _Line(NamedTuple):
     data: bytes
 
 
-def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[Answer]:
+def check_claims(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[CommandOutput]:
     warm_up()
     settings = settings._replace(brief=True, cache=None)
     for line, found in pool.map(partial(_answer, settings), _lines(paths)):
@@ -61,7 +61,7 @@ def _lines(paths: list[Path]) -> Iterator[_Line]:
             raise InputError(f"{path}: {error.strerror}") from None
 
 
-def _answer(settings: Settings, line: _Line) -> Answer:
+def _answer(settings: Settings, line: _Line) -> CommandOutput:
     identifier, budget = line.place, settings.start()._replace(explain=not settings.as_json)
     try:
         record = _record(line)

@@ -14,7 +14,7 @@ import click
 
 from derive.cli.answers import Settings, loss
 from derive.cli.options import Expression, certified_option, given_option, json_option, let_option, timeout_option
-from derive.cli.output import OPEN, PROVED, Answer, exit_code, show, use_colour, write_whole
+from derive.cli.output import OPEN, PROVED, CommandOutput, exit_code, show, use_colour, write_whole
 from derive.cli.pool import Lost, Pool
 from derive.cli.typesetting import bound_option, macro_option, output_option
 from derive.terms import InputError
@@ -169,7 +169,7 @@ def _answer(
     settings: Settings,
     form: _Form,
     expressions: Sequence[str],
-) -> Answer:
+) -> CommandOutput:
     from derive.bounds import NoAnswer, Order
     from derive.bounds.questions import Question
     from derive.render.latex import Page, assembled, drafted, latex
@@ -179,7 +179,7 @@ def _answer(
         found = derivation(Question.read(expressions, given, let, settings.start()))
     except NoAnswer as refusal:
         line = json.dumps({"verdict": "unknown", "message": str(refusal)})
-        return Answer(line if settings.as_json else printable(f"no answer: {refusal}"), OPEN, "unknown")
+        return CommandOutput(line if settings.as_json else printable(f"no answer: {refusal}"), OPEN, "unknown")
     code, typeset = PROVED if isinstance(found, Order) else exit_code(found.verdict), {}
     if form.is_alone and code == PROVED:
         typeset = {"formula": latex(found, bound=True, macro=form.macro)}
@@ -193,4 +193,4 @@ def _answer(
     else:
         text = "\n".join(map(printable, repr(found).split("\n")))
         text += f"\n\n{report(found.result, settings.colour)}" if form.proof or code != PROVED else ""
-    return Answer(text, code, found.verdict)
+    return CommandOutput(text, code, found.verdict)

@@ -13,7 +13,7 @@ import click
 import theorems
 from derive.cli.answers import Settings
 from derive.cli.options import certified_option, jobs_option, json_option, timeout_option
-from derive.cli.output import Answer, show, use_colour
+from derive.cli.output import CommandOutput, show, use_colour
 from derive.cli.pool import Pool
 from derive.cli.targets import split_target
 from derive.proofs.cache_folder import FOLDER_NAME, CacheFolder
@@ -86,7 +86,7 @@ def _library() -> list[tuple[str, Path | str]]:
     return [(READERS[".py"], name) for name in theorems.names()]
 
 
-def _answers(sources: list[tuple[str, Path | str]], pool: Pool, settings: Settings) -> Iterator[Answer]:
+def _answers(sources: list[tuple[str, Path | str]], pool: Pool, settings: Settings) -> Iterator[CommandOutput]:
     for reader, group in groupby(sources, key=lambda source: source[0]):
         yield from resolve_name(reader)([target for _, target in group], pool, settings)
 

@@ -9,7 +9,7 @@ import click
 import theorems
 from derive.cli.answers import Settings, answer, loss
 from derive.cli.options import certified_option, json_option, timeout_option
-from derive.cli.output import PROVED, Answer, emit, emit_json, show, use_colour
+from derive.cli.output import PROVED, CommandOutput, emit, emit_json, show, use_colour
 from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
 from derive.proofs import Theorem
@@ -63,7 +63,7 @@ def show_theorem(name: str, timeout: float, certified: bool, as_json: bool) -> i
     return show([loss(name, found, settings)] if isinstance(found, Lost) else found, as_json)
 
 
-def _answers(settings: Settings, name: str) -> list[Answer]:
+def _answers(settings: Settings, name: str) -> list[CommandOutput]:
     answers = []
     for theorem in theorems_in(name):
         result = theorem.check_within(settings.start())

@@ -20,7 +20,7 @@ _CODES = {
 _GRAVITY = (PROVED, OPEN, REFUTED, BAD_INPUT)
 
 
-class Answer(NamedTuple):
+class CommandOutput(NamedTuple):
     """What is printed for one claim, theorem or step."""
 
     text: str
@@ -49,7 +49,7 @@ def emit_json(line: Mapping[str, Any]) -> None:
     emit(json.dumps(line))
 
 
-def show(answers: Iterable[Answer], as_json: bool) -> int:
+def show(answers: Iterable[CommandOutput], as_json: bool) -> int:
     """Print each answer as it comes, then a tally, and give the exit code."""
     code, tally = PROVED, Counter[str]()
     for answer in answers:

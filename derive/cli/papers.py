@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.cli.answers import Settings
-from derive.cli.output import Answer, exit_code, worst, write_whole
+from derive.cli.output import CommandOutput, exit_code, worst, write_whole
 from derive.cli.pool import Lost, Pool
 from derive.papers import Paper, StepFinding
 from derive.papers.check.deciding import StepDecision, decide
@@ -27,7 +27,7 @@ from derive.render.terminal import printable
 from derive.terms import InputError
 
 
-def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[Answer]:
+def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[CommandOutput]:
     papers = whole_papers(paths, settings.root)
     if settings.html:
         _check_destination(settings.html)
@@ -50,11 +50,11 @@ def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[
     for finding in _with_progress(findings, sum(len(paper.steps) for paper in papers)):
         found.append(finding)
         if settings.as_json:
-            yield Answer(json.dumps(finding.to_json()), exit_code(finding.verdict), finding.verdict)
+            yield CommandOutput(json.dumps(finding.to_json()), exit_code(finding.verdict), finding.verdict)
     if found and not settings.as_json:
         code = worst(exit_code(finding.verdict) for finding in found)
         verdict = next(finding.verdict for finding in found if exit_code(finding.verdict) == code)
-        yield Answer(report(found, len(passed_over), every_step, settings.colour), code, verdict)
+        yield CommandOutput(report(found, len(passed_over), every_step, settings.colour), code, verdict)
     if settings.html and found:
         title = ", ".join(paper.path.name for paper in papers)
         write_whole(settings.html, page(title, found, warnings, list(notes(passed_over))))

@@ -8,7 +8,7 @@ import click
 
 from derive.cli.answers import Settings, answer, loss
 from derive.cli.options import Expression, certified_option, given_option, json_option, let_option, timeout_option
-from derive.cli.output import Answer, show, use_colour
+from derive.cli.output import CommandOutput, show, use_colour
 from derive.cli.pool import Lost, Pool
 from derive.proofs.claims import check_within
 from derive.terms import parse_statement
@@ -38,6 +38,6 @@ def prove(
     return show([loss(None, found, settings) if isinstance(found, Lost) else found], as_json)
 
 
-def _answer(given: tuple[str, ...], let: dict[str, str], settings: Settings, claim: str) -> Answer:
+def _answer(given: tuple[str, ...], let: dict[str, str], settings: Settings, claim: str) -> CommandOutput:
     budget = settings.start()
     return answer(check_within(parse_statement(claim, given, let), budget), settings)

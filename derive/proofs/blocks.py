@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.proofs.citing import By, read_reasons
-from derive.proofs.context import Context
+from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Draft, Proof, define_in, flattened, read_steps
 from derive.proofs.source import Source, at
 from derive.proofs.steps import Assume, Cases, Define, Have, Induction, Obtain
@@ -19,7 +19,7 @@ def have(
     """An intermediate claim: `have(claim)`, or `have("name", claim)`."""
     name, claim, steps = (name, first, flattened(proof)) if claim is None else (first, claim, flattened(proof))
 
-    def read(context: Context, source: Source) -> Have:
+    def read(context: Vocabulary, source: Source) -> Have:
         if not isinstance(name, str | None):
             raise InputError('have takes a claim, or a name and a claim, as in have("small", x <= 1)')
         goal = context.condition(claim)
@@ -38,7 +38,7 @@ def define(head: Expression, value: Expression) -> Draft:
 def obtain(variable: Expression, condition: Expression, *, by: By = None, name: str | None = None) -> Draft:
     """Show that some value of the variable meets the condition, and go on with it."""
 
-    def read(context: Context, source: Source) -> Obtain:
+    def read(context: Vocabulary, source: Source) -> Obtain:
         reasons = read_reasons(by, context, source)
         symbol, assumed = context.bind(variable)
         return Obtain(symbol, conjunction(*assumed, context.condition(condition)), reasons, name=name, source=source)
@@ -52,7 +52,7 @@ class _BlockDraft(Draft):
         self.claim, self.name = claim, name
         super().__init__(lambda context, _: self.block(context), self.variables, self.given, self.steps, claim)
 
-    def block(self, context: Context, goal: Term | None = None) -> Assume:
+    def block(self, context: Vocabulary, goal: Term | None = None) -> Assume:
         inner = context.inner(goal)
         bound = [inner.bind(variable) for variable in self.variables]
         given = {to_text(fact): fact for _, assumed in bound for fact in assumed}
@@ -88,7 +88,7 @@ def cases(*branches: Expression, claim: Expression = None, name: str | None = No
     """Show the claim, or else the one being proved, in each case. A case is a `suppose`, or just its condition."""
     blocks = [b if isinstance(b, Draft) else _BlockDraft((), b, (), None, None) for b in flattened(branches)]
 
-    def read(context: Context, source: Source) -> Cases:
+    def read(context: Vocabulary, source: Source) -> Cases:
         goal = context.goal if claim is None else context.condition(claim)
         if goal is None or not blocks:
             raise InputError("cases needs at least one case, and here a claim= to show in each")
@@ -118,7 +118,7 @@ def induction(
     """
     base_steps, next_steps = flattened(base), flattened(step)
 
-    def read(context: Context, source: Source) -> Induction:
+    def read(context: Vocabulary, source: Source) -> Induction:
         first = context.number(int(bool(getattr(variable, "is_positive", False))) if start is None else start)
         if is_sympy(variable) and variable.is_Symbol and start is not None:
             from derive.terms.symbolic.guards import check_start

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from derive.proofs.citing import By, read_reasons
-from derive.proofs.context import Context
+from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Draft
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Chain, Link, overall
@@ -60,7 +60,7 @@ class chain(Draft):
     def contents(self) -> Iterable[Any]:
         return [self._start, *((link.right, link.by) for link in self._shared[: self._length])]
 
-    def _chain(self, context: Context, source: Source) -> Chain:
+    def _chain(self, context: Vocabulary, source: Source) -> Chain:
         if not self._length:
             raise InputError("a chain needs at least one link, as in chain(a).le(b)")
         left, links = context.number(self._start), []

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from derive.proofs.context import Context, suggestion
+from derive.proofs.context import Vocabulary, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Have, Reasons, Use
@@ -46,7 +46,7 @@ def use(
     with at(caller()):
         pairs = [applied(key, value) for key, value in {**(values or {}), **named}.items()]
 
-    def read(context: Context, source: Source) -> Use | Have:
+    def read(context: Vocabulary, source: Source) -> Use | Have:
         if isinstance(theorem, str) and theorem in context.facts:
             return _instance(theorem, dict(pairs), context, name, source)
         return _use(_theorem(theorem, context), pairs, context, name, source)
@@ -55,7 +55,7 @@ def use(
 
 
 def _use(
-    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Context, name: str | None, source: Source
+    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Vocabulary, name: str | None, source: Source
 ) -> Use:
     """The claim keeps the theorem's abbreviations, if they mean the same here."""
     values = read_values(theorem, pairs, context, source)
@@ -65,7 +65,7 @@ def _use(
     return Use(theorem, values, short if alike else full, name=name, source=source)
 
 
-def _instance(fact: str, values: dict[str, Expression], context: Context, name: str | None, source: Source) -> Have:
+def _instance(fact: str, values: dict[str, Expression], context: Vocabulary, name: str | None, source: Source) -> Have:
     claim, instances = context.facts[fact] or TRUE, []
     while values:
         parts = claim.args if isinstance(claim, Op) and claim.name == "and" else (claim,)
@@ -93,7 +93,7 @@ def applied(key: Any, value: Expression) -> tuple[str, Expression]:
     return f"{key}[{', '.join(map(str, slots))}]", value(*slots)
 
 
-def _theorem(theorem: Theorem | str, context: Context) -> Theorem:
+def _theorem(theorem: Theorem | str, context: Vocabulary) -> Theorem:
     if isinstance(theorem, str):
         if theorem not in context.parts:
             raise InputError(
@@ -108,7 +108,7 @@ def _theorem(theorem: Theorem | str, context: Context) -> Theorem:
 
 
 def read_values(
-    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Context, source: Source
+    theorem: Theorem, pairs: list[tuple[str, Expression]], context: Vocabulary, source: Source
 ) -> tuple[Define, ...]:
     symbols = {symbol.name: symbol for symbol in theorem.statement.symbols}
     values = {}
@@ -131,7 +131,7 @@ def read_values(
     return tuple(values.values())
 
 
-def _information(value: Expression, context: Context) -> Term:
+def _information(value: Expression, context: Vocabulary) -> Term:
     if isinstance(value, str):
         known = context.condition(f"determined(0, by={value})")
     else:
@@ -141,7 +141,7 @@ def _information(value: Expression, context: Context) -> Term:
     return as_value(*children(known)[1:])
 
 
-def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Context, source: Source) -> Define:
+def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Vocabulary, source: Source) -> Define:
     shape = symbol.type.shape
     if names and len(names) != len(shape):
         raise InputError(f"{symbol} takes {len(shape)} {'index' if len(shape) == 1 else 'indices'}, not {len(names)}")
@@ -162,7 +162,7 @@ def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Cont
     return Define(symbol, parameters, term, source=source)
 
 
-def read_reasons(by: By, context: Context, source: Source) -> Reasons:
+def read_reasons(by: By, context: Vocabulary, source: Source) -> Reasons:
     if by is None:
         return None
     reasons: list[str | Use] = []

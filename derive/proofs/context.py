@@ -48,7 +48,7 @@ class _Event(Op):
     type = REAL
 
 
-class Context:
+class Vocabulary:
     def __init__(self, reader: Reader, parts: Mapping[str, Theorem]) -> None:
         self.reader = reader
         self.parts = parts
@@ -70,7 +70,7 @@ class Context:
                 )
         self.reader = reader.having(self.reader.symbols)
 
-    def inner(self, goal: Term | None) -> Context:
+    def inner(self, goal: Term | None) -> Vocabulary:
         """The context of a block, whose names and facts do not outlive it."""
         inner = copy(self)
         inner.goal, inner.facts = goal, dict(self.facts)

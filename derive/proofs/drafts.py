@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from derive.proofs.context import Context
+from derive.proofs.context import Vocabulary
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Step, shows
 from derive.terms import InputError
@@ -18,14 +18,14 @@ Proof = Any
 class Draft:
     """`read` makes the step. `contents` holds its expressions and the drafts inside it, in lists or alone."""
 
-    def __init__(self, read: Callable[[Context, Source], Step | None], *contents: Any) -> None:
+    def __init__(self, read: Callable[[Vocabulary, Source], Step | None], *contents: Any) -> None:
         self.source = caller()
         self._read, self._contents = read, contents
 
     def contents(self) -> Iterable[Any]:
         return self._contents
 
-    def read(self, context: Context) -> Step | None:
+    def read(self, context: Vocabulary) -> Step | None:
         with at(self.source):
             step = self._read(context, self.source)
             if step and step.name is not None:
@@ -45,7 +45,7 @@ def expressions(contents: Any) -> Iterator[Expression]:
         yield contents
 
 
-def define_in(context: Context, head: Expression, value: Expression, source: Source) -> Define | None:
+def define_in(context: Vocabulary, head: Expression, value: Expression, source: Source) -> Define | None:
     if in_sympy := [side for side in (head, value) if is_sympy(side)]:
         from derive.terms.symbolic.guards import check_parameters
 
@@ -60,7 +60,7 @@ def flattened(proof: Proof) -> list[Any]:
     return [] if proof is None else [proof]
 
 
-def read_steps(drafts: Iterable[Any], context: Context) -> tuple[Step, ...]:
+def read_steps(drafts: Iterable[Any], context: Vocabulary) -> tuple[Step, ...]:
     steps = []
     for draft in drafts:
         if not isinstance(draft, Draft):

@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.proofs.citing import applied, read_values, use
 from derive.proofs.claims import check
-from derive.proofs.context import Context
+from derive.proofs.context import Vocabulary
 from derive.proofs.result import Result, Verdict
 from derive.proofs.sides import bound_of
 from derive.proofs.source import caller
@@ -65,7 +65,7 @@ def specialize(theorem: Theorem, values: Mapping[Any, Expression]) -> Specializa
     original = theorem.statement
     pairs = [applied(key, value) for key, value in values.items()]
     reader = Reader(None, [*original.symbols, *(value for _, value in pairs)])
-    defined = read_values(theorem, pairs, Context(reader, {}), caller())
+    defined = read_values(theorem, pairs, Vocabulary(reader, {}), caller())
     table = {value.symbol: value.replacement({}) for value in defined}
     given: dict[str, Term] = {}
     for name, hypothesis in [*_typing(original), *original.given.items()]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.proofs.claims import as_theorems
-from derive.proofs.context import Context
+from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Proof, define_in, expressions, flattened, read_steps
 from derive.proofs.result import Result, Verdict
 from derive.proofs.source import Source, at, caller
@@ -121,9 +121,9 @@ class Theorem:
 
     def _read(self, written: _WrittenPart, earlier_parts: Mapping[str, Theorem]) -> None:
         stated = list(expressions([written.claim, written.given]))
-        bodies = [(value, Context.head(head)[1]) for head, value in written.define.items()]
+        bodies = [(value, Vocabulary.head(head)[1]) for head, value in written.define.items()]
         reader = Reader(written.let, stated, bodies)
-        context = Context(reader, earlier_parts)
+        context = Vocabulary(reader, earlier_parts)
         defined = (define_in(context, head, value, written.source) for head, value in written.define.items())
         self.definitions: tuple[Define, ...] = tuple(filter(None, defined))
         given = {}

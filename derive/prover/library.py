@@ -37,7 +37,7 @@ from derive.prover.core.context import Context, as_clause, for_all, with_proofs
 from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.knowledge import Knowledge
 from derive.prover.core.outcomes import usual_outcome
-from derive.prover.core.script import SYMBOLS, Almost, At, Each, Every, Induction, Step, Times, Use
+from derive.prover.core.script import SYMBOLS, AlmostHint, At, Each, Every, InductionHint, Step, Times, UseHint
 from derive.prover.core.session import Session
 from derive.prover.core.state import Memo
 from derive.prover.core.totals import MEAN
@@ -175,11 +175,11 @@ class _Proof:
         match step:
             case str():
                 return ctx.prove(_read(step), LEMMA_EFFORT)
-            case Use(name, texts, conditional):
+            case UseHint(name, texts, conditional):
                 values = {key: read_value(key, text, SYMBOLS) for key, text in texts.items()}
                 fact = ctx.instance(name, **values)
                 return as_clause(fact) if conditional else with_proofs(ctx, fact, effort=LEMMA_EFFORT)
-            case Almost(pointwise):
+            case AlmostHint(pointwise):
                 at = usual_outcome(ctx)
                 fact = self.need(
                     self.take(ctx.assuming(o.substitute(at.usual, {at.var: as_poly(OUTCOME)})), pointwise), pointwise
@@ -199,7 +199,7 @@ class _Proof:
                 if isinstance(other, Poly):
                     return combine([(other, fact)])
                 return multiply(fact, self.need(self.take(ctx, factor), factor))
-            case Induction(name, start, steps):
+            case InductionHint(name, start, steps):
                 return self.induct(_variable(name), _read(start), steps)
         return step(ctx)
 

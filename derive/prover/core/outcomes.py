@@ -19,7 +19,7 @@ from derive.prover.core.structure import nodes_in, range_of
 MAX_INDICATORS = 4
 
 
-class Outcome(NamedTuple):
+class AtOutcome(NamedTuple):
     """`ctx` assumes `usual`, an event about the outcome `var`, and `null` says that its negation has probability 0."""
 
     ctx: Context
@@ -44,19 +44,19 @@ class Outcome(NamedTuple):
         return not any(self.var in hypothesis.free for hypothesis in fact.hypotheses)
 
 
-def any_outcome(ctx: Context) -> Outcome:
-    return Outcome(*ctx.at_any_outcome())
+def any_outcome(ctx: Context) -> AtOutcome:
+    return AtOutcome(*ctx.at_any_outcome())
 
 
-def usual_outcome(ctx: Context) -> Outcome:
+def usual_outcome(ctx: Context) -> AtOutcome:
     return ctx.cached(_outermost_usual_outcome) or any_outcome(ctx)
 
 
-def _outermost_usual_outcome(ctx: Context) -> Outcome | None:
+def _outermost_usual_outcome(ctx: Context) -> AtOutcome | None:
     return ctx.session.once(_usual_outcome, _usual_outcome, ctx)
 
 
-def _usual_outcome(ctx: Context) -> Outcome | None:
+def _usual_outcome(ctx: Context) -> AtOutcome | None:
     if not any(map(_mentions_a_fixed_chance, ctx.known)):
         return None
     plain = any_outcome(ctx)
@@ -64,10 +64,10 @@ def _usual_outcome(ctx: Context) -> Outcome | None:
     if not events or not (null := _together(ctx, plain, events)):
         return None
     usual = both(*events)
-    return Outcome(plain.ctx.assuming(usual), plain.var, usual, null)
+    return AtOutcome(plain.ctx.assuming(usual), plain.var, usual, null)
 
 
-def mean_of_sure(ctx: Context, at: Outcome, p: Poly, fact: Fact | None) -> Fact | None:
+def mean_of_sure(ctx: Context, at: AtOutcome, p: Poly, fact: Fact | None) -> Fact | None:
     """From p >= 0, or p == 0, at every outcome: the same of its mean."""
     if fact is None:
         return None
@@ -76,7 +76,7 @@ def mean_of_sure(ctx: Context, at: Outcome, p: Poly, fact: Fact | None) -> Fact 
     return with_proofs(ctx, instance, generalize(at.var, fact))
 
 
-def almost_surely(ctx: Context, at: Outcome, fact: Fact | None) -> Fact | None:
+def almost_surely(ctx: Context, at: AtOutcome, fact: Fact | None) -> Fact | None:
     """From a fact at the usual outcome: that its negation has probability 0."""
     if fact is None:
         return None
@@ -87,7 +87,7 @@ def almost_surely(ctx: Context, at: Outcome, fact: Fact | None) -> Fact | None:
     return _vanishing(ctx, plain, miss, mean_of_sure(ctx, at, room, inner.prove(ge(room), LINEAR)), at.null)
 
 
-def _vanishing(ctx: Context, at: Outcome, p: Poly, *facts: Fact | None) -> Fact | None:
+def _vanishing(ctx: Context, at: AtOutcome, p: Poly, *facts: Fact | None) -> Fact | None:
     """That the mean of p, which is nonnegative, is 0, from facts that bound it by 0."""
     known = ctx.child()
     for fact in (*facts, mean_of_sure(ctx, at, p, at.ctx.prove(ge(p), LINEAR))):
@@ -95,7 +95,7 @@ def _vanishing(ctx: Context, at: Outcome, p: Poly, *facts: Fact | None) -> Fact 
     return known.entails(eq(at.mean(p)))
 
 
-def _together(ctx: Context, at: Outcome, events: dict[Node, Fact]) -> Fact | None:
+def _together(ctx: Context, at: AtOutcome, events: dict[Node, Fact]) -> Fact | None:
     if len(events) == 1:
         return next(iter(events.values()))
     miss = o.indicator(negate(both(*events)))
@@ -107,7 +107,7 @@ def is_chance(atom: Node) -> bool:
     return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
 
 
-def as_bound(at: Outcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
+def as_bound(at: AtOutcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
     """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
     body = linear((c, _inside(at, m)) for m, c in p.terms.items() if is_weighted_chance(m))
     atoms = body.atoms()
@@ -129,11 +129,11 @@ def is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
     return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
 
 
-def _inside(at: Outcome, monomial: tuple[Node, ...]) -> Poly:
+def _inside(at: AtOutcome, monomial: tuple[Node, ...]) -> Poly:
     return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
 
 
-def _null_events(ctx: Context, at: Outcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
+def _null_events(ctx: Context, at: AtOutcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
     """Events of probability 1, each with the fact that its negation has probability 0."""
     settle(ctx)
     covered: set[Node] = set()
@@ -196,7 +196,7 @@ def _where_zero(miss: Poly) -> Node | None:
     return either(*cases) if cases else None
 
 
-def _null_throughout(ctx: Context, at: Outcome, universal: Fact) -> Iterator[tuple[Node, Fact]]:
+def _null_throughout(ctx: Context, at: AtOutcome, universal: Fact) -> Iterator[tuple[Node, Fact]]:
     if not (ends := range_of(universal.formula)):
         return
     inner, var = ctx.for_each(*ends)

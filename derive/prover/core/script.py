@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.kernel import Fact, axioms
 from derive.prover.core.context import Context
-from derive.prover.core.uses import Usage
+from derive.prover.core.uses import LemmaUsage
 from derive.terms import Sym, Type, declare
 
 # Beside the axioms' names: a function q, properties T and V, and random ones: a number W, a function U, a property A.
@@ -18,13 +18,13 @@ SYMBOLS = {
 }
 
 
-class Use(NamedTuple):
+class UseHint(NamedTuple):
     name: str
     values: dict[str, str]
     conditional: bool = False
 
 
-class Almost(NamedTuple):
+class AlmostHint(NamedTuple):
     step: Step
 
 
@@ -50,44 +50,44 @@ class Times(NamedTuple):
     factor: str
 
 
-class Induction(NamedTuple):
+class InductionHint(NamedTuple):
     var: str
     start: str
     steps: tuple[Step, ...]
 
 
-Step = str | Use | Almost | At | Each | Every | Times | Induction | Callable[[Context], Fact | None]
+Step = str | UseHint | AlmostHint | At | Each | Every | Times | InductionHint | Callable[[Context], Fact | None]
 
 
 class Lemma(NamedTuple):
     text: str
     steps: tuple[Step, ...]
-    uses: tuple[Usage, ...] = ()
+    uses: tuple[LemmaUsage, ...] = ()
 
 
-def lemma(text: str, *steps: Step | Usage) -> Lemma:
+def lemma(text: str, *steps: Step | LemmaUsage) -> Lemma:
     """The text is written as in the table of axioms: it has the types of `SYMBOLS`, and is about the total operators.
 
     The steps are added in turn, and the prover does the rest. A step is a claim to prove, one of those below,
-    or a function that makes a fact. A `Usage` among them says when the prover applies the lemma by itself.
+    or a function that makes a fact. A `LemmaUsage` among them says when the prover applies the lemma by itself.
     """
-    uses = tuple(step for step in steps if isinstance(step, Usage))
-    return Lemma(text, tuple(step for step in steps if not isinstance(step, Usage)), uses)
+    uses = tuple(step for step in steps if isinstance(step, LemmaUsage))
+    return Lemma(text, tuple(step for step in steps if not isinstance(step, LemmaUsage)), uses)
 
 
-def use(name: str, /, **values: str) -> Use:
+def use(name: str, /, **values: str) -> UseHint:
     """An axiom or earlier lemma. A function is written "i -> body", and a random variable as an expression."""
-    return Use(name, values)
+    return UseHint(name, values)
 
 
-def clause(name: str, /, **values: str) -> Use:
+def clause(name: str, /, **values: str) -> UseHint:
     """As `use`, where the premises need not hold: one of them fails, or the conclusion holds."""
-    return Use(name, values, conditional=True)
+    return UseHint(name, values, conditional=True)
 
 
-def almost(step: Step) -> Almost:
+def almost(step: Step) -> AlmostHint:
     """The mean of a step's inequality, which need hold only on the events of probability 1."""
-    return Almost(step)
+    return AlmostHint(step)
 
 
 def at(*values: str) -> At:
@@ -111,6 +111,6 @@ def times(comparison: str, factor: str) -> Times:
     return Times(comparison, factor)
 
 
-def induction(var: str, start: str, *steps: Step) -> Induction:
+def induction(var: str, start: str, *steps: Step) -> InductionHint:
     """The conclusion, by induction on `var` from `start`. The steps help to get from `var` to `var + 1`."""
-    return Induction(var, start, steps)
+    return InductionHint(var, start, steps)

@@ -116,7 +116,7 @@ class Merged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SumOver(Total):
+class RangeSum(Total):
     ends: tuple[Poly, ...]
 
     @property
@@ -281,8 +281,8 @@ class IntegralOver(Endless):
 
 _OPENED: Memo[Endless, tuple[Context, Node]] = Memo()
 KINDS: dict[NodeOp, Callable[[tuple[Any, ...]], Total]] = {
-    "sum": SumOver,
-    "prod": SumOver,
+    "sum": RangeSum,
+    "prod": RangeSum,
     "E": Mean,
     "integral": lambda args: IntegralOver(args[0]),
     "series": lambda args: SeriesFrom(args[0]),

@@ -21,7 +21,7 @@ NEEDED = placeholder(variable("needed"))
 MAX_MATCHES = 8
 
 
-class Usage(NamedTuple):
+class LemmaUsage(NamedTuple):
     kind: Kind
     pattern: str
     beside: tuple[str, ...] = ()
@@ -29,38 +29,38 @@ class Usage(NamedTuple):
     cost: float = 0.0
 
 
-def always(pattern: str) -> Usage:
+def always(pattern: str) -> LemmaUsage:
     """The lemma has no premise that could fail, and is added wherever the term occurs."""
-    return Usage("always", pattern)
+    return LemmaUsage("always", pattern)
 
 
-def sign(pattern: str) -> Usage:
+def sign(pattern: str) -> LemmaUsage:
     """It gives the sign of the term. The first whose premises hold is taken, strict ones before the others."""
-    return Usage("sign", pattern)
+    return LemmaUsage("sign", pattern)
 
 
-def rewrite(pattern: str, **values: str) -> Usage:
+def rewrite(pattern: str, **values: str) -> LemmaUsage:
     """It is an equation that gives the term in simpler ones, and is part of the normal form."""
-    return Usage("rewrite", pattern, values=tuple(values.items()))
+    return LemmaUsage("rewrite", pattern, values=tuple(values.items()))
 
 
-def monotone(pattern: str) -> Usage:
+def monotone(pattern: str) -> LemmaUsage:
     """It compares the term with itself at a larger `x`, called `y`, or at a larger function `f`, called `g`."""
-    return Usage("monotone", pattern)
+    return LemmaUsage("monotone", pattern)
 
 
-def learn(pattern: str, **values: str) -> Usage:
+def learn(pattern: str, **values: str) -> LemmaUsage:
     """The search by cases adds it where the term occurs and the premises hold, once simpler facts have failed."""
-    return Usage("learn", pattern, values=tuple(values.items()))
+    return LemmaUsage("learn", pattern, values=tuple(values.items()))
 
 
-def bound(pattern: str, *beside: str, cost: float = 2.0, **values: str) -> Usage:
+def bound(pattern: str, *beside: str, cost: float = 2.0, **values: str) -> LemmaUsage:
     """The search for a chain may bound the term by it, anywhere in a goal. Its premises become goals.
 
     The patterns `beside` must match other terms of the goal or the hypotheses. `values` gives the names that no
     pattern has, in terms of the others and of `needed`: the value of the term at which the goal is an equality.
     """
-    return Usage("bound", pattern, beside, tuple(values.items()), cost)
+    return LemmaUsage("bound", pattern, beside, tuple(values.items()), cost)
 
 
 def read_value(name: str, text: str, symbols: Mapping[str, Sym]) -> Any:
@@ -76,7 +76,7 @@ def read_value(name: str, text: str, symbols: Mapping[str, Sym]) -> Any:
 class Trigger:
     """One usage of one lemma, read when it is first needed."""
 
-    def __init__(self, name: str, text: str, usage: Usage, symbols: Mapping[str, Sym]) -> None:
+    def __init__(self, name: str, text: str, usage: LemmaUsage, symbols: Mapping[str, Sym]) -> None:
         self.name, self.usage, self._text, self._symbols = name, usage, text, symbols
         self.atom = self._atom_of(usage.pattern)
         self.is_closing = any("needed" in text for _, text in usage.values)
@@ -141,7 +141,7 @@ def _name_of(argument: Poly | Node) -> str | None:
 
 
 class LemmaIndex:
-    def __init__(self, entries: Iterable[tuple[str, str, Usage]], symbols: Mapping[str, Sym]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, str, LemmaUsage]], symbols: Mapping[str, Sym]) -> None:
         self._entries, self._symbols = list(entries), symbols
         self._tables: dict[Kind, dict[NodeOp, list[Trigger]]] = {}
 

@@ -23,7 +23,7 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
-from derive.prover.core.totals import SumOver, Total, members_of, operators_in
+from derive.prover.core.totals import RangeSum, Total, members_of, operators_in
 
 MAX_PLANS = {NORMAL: 4, 3: 10}
 _SUBTRACTED: Marks[Node] = Marks()
@@ -201,7 +201,7 @@ def summed(ctx: Context, universal: Fact) -> list[Fact]:
     """The sums of the comparisons that a fact gives for each index of a range."""
     if not (ends := range_of(universal.formula)):
         return []
-    total = SumOver(ends)
+    total = RangeSum(ends)
     inner, var = total.inside(ctx)
     parts = members_of(inner, universal, var)
     facts = [fact for part in parts for fact in (summed(inner, part) if part.formula.op == "all" else [part])]

@@ -14,7 +14,7 @@ from derive.kernel.precision import working_precision
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.integrands import BITS, Integrand, on_ball
 from derive.refuter.exact.real import Number, Real, ball
-from derive.refuter.exact.tails import Growth, Tail
+from derive.refuter.exact.tails import GrowthArithmetic, GrowthEnclosure
 
 TOLERANCE, MAX_EVALUATIONS = 2.0**-30, 4_000
 FAR, NEAR, TERMS = (2**4, 2**7, 2**12, 2**24), (2**24, 2**48), (32, 256, 2048)
@@ -45,16 +45,18 @@ def _end(f: Integrand, end: Number | None, side: int, other: Number | None) -> t
     if end is None:
         scale = 1 + int(abs(float(other or 0)))
         starts = [start * scale for start in FAR]
-        start, tail = _tail(starts, lambda y: Tail(y, (0, Growth(arb(side), 1))).total(f))
+        start, tail = _tail(starts, lambda y: GrowthArithmetic(y, (0, GrowthEnclosure(arb(side), 1))).total(f))
         return arb(side * start), tail
-    start, tail = _tail(NEAR, lambda y: Tail(y, (end, Growth(arb(-side), -1))).total(f, -2))
+    start, tail = _tail(NEAR, lambda y: GrowthArithmetic(y, (end, GrowthEnclosure(arb(-side), -1))).total(f, -2))
     return ball(end, BITS) - arb(side) / start, tail
 
 
 def series(f: Integrand, first: int, term_at: Callable[[int], Number]) -> Number:
     with working_precision(BITS):
         starts = [max(first, 0) + length for length in TERMS]
-        start, total = _tail(starts, lambda k: Tail(k, (0, Growth(arb(1), 1)), is_series=True).total(f))
+        start, total = _tail(
+            starts, lambda k: GrowthArithmetic(k, (0, GrowthEnclosure(arb(1), 1)), is_series=True).total(f)
+        )
         for k in range(first, start):
             try:
                 total += on_ball(f, acb(k)).real

@@ -16,13 +16,13 @@ from derive.refuter.exact.real import HALF, Number, Real, ball
 UNIT = arb(0).union(arb(1))
 
 
-class Growth(NamedTuple):
+class GrowthEnclosure(NamedTuple):
     """At each x, the value is c * x**power * log(x)**logs * exp(exponent), for some c in the ball `scale`."""
 
     scale: Any
     power: Any = 0
     logs: Any = 0
-    exponent: Growth | None = None
+    exponent: GrowthEnclosure | None = None
 
     @property
     def order(self) -> tuple[Any, Any]:
@@ -35,11 +35,11 @@ class Growth(NamedTuple):
         return (self.scale > 0) - (self.scale < 0)
 
 
-NOTHING, ONE = Growth(arb(0)), Growth(arb(1))
-Shifted = tuple[Number, Growth]  # An exact number plus the rest, so that x - a cancels near a.
+NOTHING, ONE = GrowthEnclosure(arb(0)), GrowthEnclosure(arb(1))
+Shifted = tuple[Number, GrowthEnclosure]  # An exact number plus the rest, so that x - a cancels near a.
 
 
-class Tail:
+class GrowthArithmetic:
     """Arithmetic on growths, for x >= start."""
 
     def __init__(self, start: int, variable: Shifted, is_series: bool = False) -> None:
@@ -47,7 +47,7 @@ class Tail:
 
     def total(self, f: Integrand, weight: int = 0) -> Any | None:
         """A ball that holds the integral or the series of f * x**weight, or None if that diverges."""
-        growth = self.times(self.growth(f), Growth(arb(1), weight))
+        growth = self.times(self.growth(f), GrowthEnclosure(arb(1), weight))
         if growth.scale == 0:
             return growth.scale
         if growth.exponent is None:
@@ -58,45 +58,45 @@ class Tail:
             return None
         if growth.exponent or growth.logs:
             power = -2 if growth.exponent and growth.exponent.order > (0, 1) else self.between(growth)
-            growth = Growth(self.bounded(growth._replace(power=growth.power - power)), power)
+            growth = GrowthEnclosure(self.bounded(growth._replace(power=growth.power - power)), power)
         if growth.power >= -1:
             raise CannotTell("the tail is not bounded")
         first = self.start ** _arb(growth.power)
         return growth.scale * (first * self.start / _arb(-growth.power - 1) + self.is_series * UNIT * first)
 
-    def between(self, growth: Growth) -> Any:
+    def between(self, growth: GrowthEnclosure) -> Any:
         """A power of x that is above the growth, and below -1 if it can be."""
         power = growth.power + (_above(growth.exponent.scale) if growth.exponent else 0)
         return power - (power + 1) / mpq(8)
 
-    def outgrows_logs(self, growth: Growth) -> bool:
+    def outgrows_logs(self, growth: GrowthEnclosure) -> bool:
         return growth.exponent is None and growth.order > (0, 1)
 
-    def bounded(self, growth: Growth) -> Any:
+    def bounded(self, growth: GrowthEnclosure) -> Any:
         """A ball that holds all the values."""
         scale, power, logs, exponent = growth
         if scale == 0 or (exponent is None and growth.order == (0, 0)):
             return scale
         if exponent is not None and exponent.order == (0, 1) and exponent.exponent is None:
-            return UNIT * self.bounded(Growth(scale, power + _above(exponent.scale), logs))
+            return UNIT * self.bounded(GrowthEnclosure(scale, power + _above(exponent.scale), logs))
         if exponent is not None:  # It is at most -rate*x**r.
             r = min(mpq(exponent.power) / (2 if exponent.logs < 0 else 1), 2) if exponent.exponent is None else 1
             if r <= 0 or not exponent.scale < 0:
                 raise CannotTell("the growth is not bounded")
-            rate = 1 / abs(self.bounded(self.times(self.raised(exponent, -1), Growth(arb(1), r)))).upper()
+            rate = 1 / abs(self.bounded(self.times(self.raised(exponent, -1), GrowthEnclosure(arb(1), r)))).upper()
             return scale * UNIT * _peak(self.start ** _arb(r), (power + max(logs, 0)) / mpq(r), rate)
         if growth.order > (0, 0):
             raise CannotTell("the growth is not bounded")
         return scale * UNIT * _peak(self.start.log(), logs, _arb(-power))
 
-    def times(self, a: Growth, b: Growth) -> Growth:
+    def times(self, a: GrowthEnclosure, b: GrowthEnclosure) -> GrowthEnclosure:
         if a.scale == 0 or b.scale == 0:
             return NOTHING
         exponent = self.plus(a.exponent, b.exponent) if a.exponent and b.exponent else a.exponent or b.exponent
         exponent = None if exponent is None or exponent.scale == 0 else exponent
-        return Growth(a.scale * b.scale, a.power + b.power, a.logs + b.logs, exponent)
+        return GrowthEnclosure(a.scale * b.scale, a.power + b.power, a.logs + b.logs, exponent)
 
-    def plus(self, a: Growth, b: Growth) -> Growth:
+    def plus(self, a: GrowthEnclosure, b: GrowthEnclosure) -> GrowthEnclosure:
         if a.scale == 0 or b.scale == 0:
             return b if a.scale == 0 else a
         for large, small in ((a, b), (b, a)):
@@ -107,36 +107,45 @@ class Tail:
                 continue
         if a.exponent and b.exponent and a.exponent[1:] == b.exponent[1:] == (*a.exponent.order, None):
             above = a.exponent._replace(scale=a.exponent.scale.max(b.exponent.scale).upper())
-            parts = [Growth(UNIT * part.scale, *part.order) for part in (a, b)]
+            parts = [GrowthEnclosure(UNIT * part.scale, *part.order) for part in (a, b)]
             return self.plus(*parts)._replace(exponent=above)
         raise CannotTell("neither term is seen to be the larger")
 
-    def raised(self, a: Growth, k: Any) -> Growth:
+    def raised(self, a: GrowthEnclosure, k: Any) -> GrowthEnclosure:
         if a.scale == 0 and k > 0:
             return a
         is_whole = mpq(k).denominator == 1
         if not (is_whole and k >= 0) and not (a.sign > 0 or (a.sign and is_whole)):
             raise CannotTell("the power may be undefined")
         scale = a.scale ** int(k) if is_whole and k >= 0 else _monotone(lambda end: end ** _arb(k), a.scale)
-        return Growth(scale, a.power * k, a.logs * k, a.exponent and self.times(a.exponent, Growth(_arb(k))))
+        return GrowthEnclosure(
+            scale, a.power * k, a.logs * k, a.exponent and self.times(a.exponent, GrowthEnclosure(_arb(k)))
+        )
 
-    def exp(self, a: Growth) -> Growth:
+    def exp(self, a: GrowthEnclosure) -> GrowthEnclosure:
         try:
-            return Growth(_monotone(arb.exp, self.bounded(a)))
+            return GrowthEnclosure(_monotone(arb.exp, self.bounded(a)))
         except CannotTell:
-            return Growth(arb(1), exponent=a)
+            return GrowthEnclosure(arb(1), exponent=a)
 
-    def log(self, a: Growth) -> Growth:
+    def log(self, a: GrowthEnclosure) -> GrowthEnclosure:
         if a.sign <= 0:
             raise CannotTell("the logarithm may be undefined")
-        twice = Growth(UNIT * _peak(self.start.log().log(), 1, arb(1)) * _arb(a.logs), 0, 1) if a.logs else NOTHING
-        parts = a.exponent or NOTHING, Growth(_arb(a.power), 0, 1), twice, Growth(_monotone(arb.log, a.scale))
+        twice = (
+            GrowthEnclosure(UNIT * _peak(self.start.log().log(), 1, arb(1)) * _arb(a.logs), 0, 1) if a.logs else NOTHING
+        )
+        parts = (
+            a.exponent or NOTHING,
+            GrowthEnclosure(_arb(a.power), 0, 1),
+            twice,
+            GrowthEnclosure(_monotone(arb.log, a.scale)),
+        )
         return reduce(self.plus, parts)
 
-    def growth(self, f: Integrand) -> Growth:
+    def growth(self, f: Integrand) -> GrowthEnclosure:
         return self.joined(self.shifted(f))
 
-    def joined(self, value: Shifted) -> Growth:
+    def joined(self, value: Shifted) -> GrowthEnclosure:
         return self.plus(value[1], _constant(value[0]))
 
     def product(self, a: Shifted, b: Shifted) -> Shifted:
@@ -161,30 +170,30 @@ class Tail:
             case "positive" | "nonnegative":
                 return int(u.sign >= (f.name == "positive")), NOTHING
             case "log" if is_near and numbers.compare(first[0], 1) == 0 and u.sign > 0:
-                return 0, self.times(first[1], Growth(1 / u.scale.union(arb(1))))
+                return 0, self.times(first[1], GrowthEnclosure(1 / u.scale.union(arb(1))))
             case "pow" if is_near and f.args[1].value == -1 and numbers.sign(first[0]):
                 inverse = numbers.divide(1, first[0])
                 return inverse, self.times(self.times(first[1], _constant(numbers.negate(inverse))), self.raised(u, -1))
         return 0, self.applied(f, u, *map(self.joined, others))
 
-    def applied(self, f: Integrand, u: Growth, v: Growth = NOTHING) -> Growth:
+    def applied(self, f: Integrand, u: GrowthEnclosure, v: GrowthEnclosure = NOTHING) -> GrowthEnclosure:
         match f.name:
             case "exp" | "log":
                 return getattr(self, f.name)(u)
             case "sqrt":
                 return self.raised(u, HALF)
             case "floor":
-                return self.plus(u, Growth(-UNIT))
+                return self.plus(u, GrowthEnclosure(-UNIT))
             case "pow" if f.args[1].value is not None and type(f.args[1].value) is not Real:
                 return self.raised(u, f.args[1].value)
             case "pow" if u.sign == 0 and v.sign > 0:
                 return NOTHING
             case "pow" if u.sign < 0 and self.is_whole(f.args[1]):
-                return self.times(Growth(arb(0, 1)), self.exp(self.times(v, self.log(_negated(u)))))
+                return self.times(GrowthEnclosure(arb(0, 1)), self.exp(self.times(v, self.log(_negated(u)))))
             case "pow":
                 return self.exp(self.times(v, self.log(u)))
             case "factorial" if self.is_whole(f.args[0]):  # log(n!) lies between n*log(n) - n and n*log(n).
-                return self.exp(self.times(u, self.plus(self.log(u), Growth(-UNIT))))
+                return self.exp(self.times(u, self.plus(self.log(u), GrowthEnclosure(-UNIT))))
         raise CannotTell(f"{f.name} has no bound in a tail")
 
     def is_whole(self, f: Integrand) -> bool:
@@ -197,11 +206,11 @@ def _arb(rational: Any) -> Any:
     return ball(rational, BITS)
 
 
-def _constant(number: Number) -> Growth:
-    return Growth(_arb(number)) if numbers.sign(number) else NOTHING
+def _constant(number: Number) -> GrowthEnclosure:
+    return GrowthEnclosure(_arb(number)) if numbers.sign(number) else NOTHING
 
 
-def _negated(a: Growth) -> Growth:
+def _negated(a: GrowthEnclosure) -> GrowthEnclosure:
     return a._replace(scale=-a.scale)
 
 

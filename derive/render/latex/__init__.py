@@ -10,13 +10,24 @@ document, macros                             what callers ask for: a fragment, a
 
 from derive.render.latex.assembly import assembled
 from derive.render.latex.document import latex, markdown, standalone_document, statement_of
-from derive.render.latex.drafts import Draft, Gist, drafted
+from derive.render.latex.drafts import Gist, TypesetTheorem, drafted
 from derive.render.latex.formula import Printer
 from derive.render.latex.layout import plain
 from derive.render.latex.page import Notebook, Page
 from derive.render.latex.text import escape
 
 __all__ = [
-    "Draft", "Gist", "Notebook", "Page", "Printer", "assembled", "drafted", "escape", "latex", "markdown", "plain",
-    "standalone_document", "statement_of",
+    "Gist",
+    "Notebook",
+    "Page",
+    "Printer",
+    "TypesetTheorem",
+    "assembled",
+    "drafted",
+    "escape",
+    "latex",
+    "markdown",
+    "plain",
+    "standalone_document",
+    "statement_of",
 ]  # fmt: skip

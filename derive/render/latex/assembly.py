@@ -8,12 +8,12 @@ from itertools import count, product
 from string import ascii_uppercase
 
 from derive.render.latex.citations import resolved
-from derive.render.latex.drafts import Draft
+from derive.render.latex.drafts import TypesetTheorem
 from derive.render.latex.page import Page, renamed
 from derive.render.latex.setting import Clause, Setting, sentences, shared
 
 
-def assembled(drafts: Sequence[Draft], page: Page) -> str:
+def assembled(drafts: Sequence[TypesetTheorem], page: Page) -> str:
     labels = _distinct([draft.label for draft in drafts])
     cited = {draft.identity: label for draft, label in zip(drafts, labels, strict=True) if draft.identity}
     letters = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))

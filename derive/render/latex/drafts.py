@@ -35,7 +35,7 @@ class Gist(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class TypesetTheorem:
     """Only text, so that it can come from another process. With no `heading`, it is no more than its `remarks`."""
 
     heading: str = ""
@@ -90,18 +90,18 @@ def drafted(
     notation: Notation = None,
     gist: Gist | None = None,
     budget: Budget = Budget(),  # noqa: B008
-) -> Draft:
+) -> TypesetTheorem:
     """`budget` limits the search for each step's reasons."""
     results, theorem = result.parts or (result,), result.theorem
     if not all(one.statement or one.claim for one in results):
         cause = page.text(result.message or "")
-        return Draft(remarks=f"{page.text(result.name or '')} {page.strong(flaw(result.verdict))}: {cause}")
+        return TypesetTheorem(remarks=f"{page.text(result.name or '')} {page.strong(flaw(result.verdict))}: {cause}")
     reference, mark = theorem and theorem.reference, flaw(result.verdict)
     writer = _Writer(list(map(_Part.of, results)), page, proof and not reference, notation, gist if result else None)
     heading = page.text(title_of(theorem) if theorem else in_words(result.name or "claim"))
     heading += f": {page.strong(mark)}" if mark else ""
     heading += f"; cited from {page.text(reference)}" if reference else ""
-    draft = Draft(
+    draft = TypesetTheorem(
         heading, label(result.name or ""), identity(theorem) if theorem else "", writer.shared, writer.claims()
     )
     if proof and not reference:
@@ -111,10 +111,10 @@ def drafted(
     return replace(draft, remarks=_remarks(result, page))
 
 
-def unchecked(theorem: Theorem, page: Page) -> Draft:
+def unchecked(theorem: Theorem, page: Page) -> TypesetTheorem:
     """The bare statement."""
     writer = _Writer([_Part.of(Result("proved", theorem=leaf)) for leaf in theorem.leaves], page, False, None, None)
-    return Draft(setting=writer.shared, claims=writer.claims())
+    return TypesetTheorem(setting=writer.shared, claims=writer.claims())
 
 
 class _Writer:

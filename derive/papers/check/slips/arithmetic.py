@@ -17,7 +17,7 @@ from itertools import pairwise, product, takewhile
 from derive.papers.check.slips.edits import Edit, edits
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.suspicion import Mend, Suspicion
-from derive.papers.check.slips.trials import Effort, Exhausted, Key, Solved, Spread, Trial
+from derive.papers.check.slips.trials import Effort, Exhausted, Key, SlipTrial, Solved, Spread
 from derive.papers.math.atoms import letter_of, subjects
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.syntax import MEANS, MathNode, free_names, mentions_means, nodes, parse
@@ -63,7 +63,7 @@ class _Look:
         return [solved.fact for solved in self.setting]
 
 
-def _gap(left: Sketch, right: Sketch, trial: Trial) -> float | None:
+def _gap(left: Sketch, right: Sketch, trial: SlipTrial) -> float | None:
     try:
         low, high = left(trial, {}), right(trial, {})
     except NO_VALUE:
@@ -106,8 +106,8 @@ class _Comparison:
         self.left, self.right = map(self.sketcher.side, step.node.kids)
         self.names = free_names(step.node)
 
-    def trial(self, setting: _Setting, seed: int = 0, spread: Spread = "small", slack: float = 0.0) -> Trial:
-        return Trial(self.sketcher, self.effort, setting, seed, spread, slack)
+    def trial(self, setting: _Setting, seed: int = 0, spread: Spread = "small", slack: float = 0.0) -> SlipTrial:
+        return SlipTrial(self.sketcher, self.effort, setting, seed, spread, slack)
 
     def look(self, setting: _Setting, sides: Sequence[Sketch] = (), points: int = 3) -> _Look | None:
         left, right = sides or (self.left, self.right)

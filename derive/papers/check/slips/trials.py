@@ -51,7 +51,7 @@ def _draws(name: str, seed: int) -> list[float]:
     return [rng.random() for _ in range(9)]
 
 
-class Trial:
+class SlipTrial:
     """One point. With `slack`, a fact that is an inequality holds strictly. `met` counts each use of an unknown."""
 
     def __init__(

@@ -29,7 +29,7 @@ from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_closed, nodes_in
-from derive.prover.theories.conditioning.congruence import Rewriter
+from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.probability.ranges import upper_bound
 
 MAX_DEPTH = 3
@@ -41,7 +41,7 @@ def families(term: Poly | Node) -> frozenset[Node]:
 
 
 @dataclass(frozen=True)
-class Agreement(Rewriter):
+class Agreement(AtomRewriter):
     """`agreed` says that `known`, at the outcome `var`, is `other`. That is the same at `target`, if there is one.
 
     `usual` are events at the target, which may be assumed at `var` too.

@@ -30,7 +30,7 @@ from derive.prover.core.totals import MEAN
 _BY_RANGE = {"prod": "product_congruence", "code": "sample_equal", "greatest": "greatest_congruence"}
 
 
-class Rewriter(ABC):
+class AtomRewriter(ABC):
     """A subclass says what an atom becomes, and `parts` takes the rest apart."""
 
     var: Node

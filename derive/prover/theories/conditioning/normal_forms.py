@@ -17,7 +17,7 @@ from derive.prover.core.state import Memo
 from derive.prover.core.structure import poly_of, quotient
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.agreement import Agreement
-from derive.prover.theories.conditioning.congruence import Rewriter
+from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
@@ -34,7 +34,7 @@ INDEPENDENT_OF: Memo[Node, dict[Node, None]] = Memo()
 
 
 @dataclass(frozen=True)
-class Simplifier(Rewriter):
+class Simplifier(AtomRewriter):
     """Puts the conditional means at the outcome `var` in normal form, and changes nothing else."""
 
     var: Node

@@ -11,7 +11,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, disjuncts, either, eq, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, by_cases, for_all, with_proofs
-from derive.prover.core.outcomes import Outcome, as_bound, is_chance
+from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import range_of
 
@@ -33,7 +33,7 @@ def event_of(ctx: Context, outcome: Node, formula: Node) -> Node | None:
     if formula.op not in ("eq", "ge") or not all(len(m) == 1 and is_chance(m[0]) for m in formula.args[0].terms if m):
         return None
     for sign in (1, -1) if formula.op == "eq" else (1,):
-        if (found := as_bound(Outcome(ctx, outcome), formula.args[0] * sign)) and found[1] == ZERO:
+        if (found := as_bound(AtOutcome(ctx, outcome), formula.args[0] * sign)) and found[1] == ZERO:
             return negate(found[0])
     return None
 

@@ -11,7 +11,7 @@ from derive.kernel.formulas import disjuncts, either, ge, gt, negate, within
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import Outcome, as_bound, is_chance, varying_part, with_atom
+from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, varying_part, with_atom
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, range_of
@@ -35,7 +35,7 @@ def by_factors_in_turn(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     weight, rest = divide(p, (means[0],))
     body = o.apply(means[0].args[0], as_poly(outcome))
-    if is_chance(means[0]) and (found := as_bound(Outcome(ctx, outcome), p)):
+    if is_chance(means[0]) and (found := as_bound(AtOutcome(ctx, outcome), p)):
         return (fact := _chance_below(ctx, outcome, found[0], found[1], effort)) and concluded(ctx, goal, fact)
     if len(weight.terms) != 1 or not (sign := ctx.prove(gt(-weight))):
         return None

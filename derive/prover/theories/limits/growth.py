@@ -27,7 +27,7 @@ MAX_DEPTH = 24
 HALF = o.inverse(as_poly(2))
 
 
-class Order(NamedTuple):
+class GrowthOrder(NamedTuple):
     """`fact` says that the sequence `scaled` tends to `limit`. The expression is `scaled` times exp(`scale`)."""
 
     scaled: Poly
@@ -41,13 +41,13 @@ class Growth:
         """It heeds the limits among the hypotheses if `given`."""
         self.tail, self.n, self.depth = tail, tail.n, 0
         self.given = [fact for formula, fact in tail.outer.known.items() if given and formula.op == "tends"]
-        self.orders: dict[Poly, Order | None] = {}
+        self.orders: dict[Poly, GrowthOrder | None] = {}
 
-    def limit(self, p: Poly) -> Order | None:
+    def limit(self, p: Poly) -> GrowthOrder | None:
         """The order with the scale 0."""
         return self._rescaled(self.order(p), ZERO)
 
-    def order(self, p: Poly) -> Order | None:
+    def order(self, p: Poly) -> GrowthOrder | None:
         if p not in self.orders and self.depth < MAX_DEPTH:
             self.orders[p] = None  # An argument that comes back to p stops there.
             self.tail.outer.session.spend(10)
@@ -58,9 +58,11 @@ class Growth:
                 self.depth -= 1
         return self.orders.get(p)
 
-    def known(self) -> list[Order]:
+    def known(self) -> list[GrowthOrder]:
         """The limits among the hypotheses."""
-        return [Order(o.apply(f.formula.args[0], as_poly(self.n)), ZERO, f.formula.args[1], f) for f in self.given]
+        return [
+            GrowthOrder(o.apply(f.formula.args[0], as_poly(self.n)), ZERO, f.formula.args[1], f) for f in self.given
+        ]
 
     def positive(self, p: Poly) -> Fact | None:
         """That p > 0 in the tail."""
@@ -72,7 +74,7 @@ class Growth:
         order = self.order(p)
         return order and self.tail.learn(self._scaled_rule("order_positive", p, order))
 
-    def _order(self, p: Poly) -> Order | None:
+    def _order(self, p: Poly) -> GrowthOrder | None:
         if self.n not in p.free:
             return self._made("limit_constant", p, ZERO, x=p)
         if found := next(self._by_hypotheses(p, exactly=True), None):
@@ -82,7 +84,7 @@ class Growth:
             return self._equal(p, found, normal.fact)
         return self._by_parts(p) or next(self._by_hypotheses(p, exactly=False), None)
 
-    def _by_parts(self, p: Poly) -> Order | None:
+    def _by_parts(self, p: Poly) -> GrowthOrder | None:
         if p.atom:
             return self._of_atom(p.atom)
         if len(p.terms) > 1:
@@ -97,7 +99,7 @@ class Growth:
         factors.remove(unknown[0])
         return self._times_bounded(o.product(factors), unknown[0])
 
-    def _times_bounded(self, p: Poly, other: Poly) -> Order | None:
+    def _times_bounded(self, p: Poly, other: Poly) -> GrowthOrder | None:
         if not (null := self.limit(p)) or not self.tail.outer.prove(eq(null.limit)):
             return None
         ctx, bound = self.tail.ctx, ONE
@@ -108,36 +110,36 @@ class Growth:
         f, g = self.tail.sequence(p), self.tail.sequence(other)
         return self._made("limit_times_bounded", p * other, ZERO, null.fact, f=f, g=g, x=null.limit, y=bound)
 
-    def _made(self, name: str, p: Poly, scale: Poly, /, *proofs: Fact | None, **values: object) -> Order | None:
+    def _made(self, name: str, p: Poly, scale: Poly, /, *proofs: Fact | None, **values: object) -> GrowthOrder | None:
         """The order of p, if that is what the lemma concludes."""
         fact, scaled = self.tail.rule(name, *proofs, **values), p * o.exp(-scale)
         if fact is None or fact.formula.args[0] is not self.tail.sequence(scaled):
             return None
-        return Order(scaled, scale, fact.formula.args[1], fact)
+        return GrowthOrder(scaled, scale, fact.formula.args[1], fact)
 
-    def _pair(self, name: str, scaled: Poly, scale: Poly, a: Order, b: Order) -> Order | None:
+    def _pair(self, name: str, scaled: Poly, scale: Poly, a: GrowthOrder, b: GrowthOrder) -> GrowthOrder | None:
         f, g = self.tail.sequence(a.scaled), self.tail.sequence(b.scaled)
         return self._made(name, scaled * o.exp(scale), scale, a.fact, b.fact, f=f, g=g, x=a.limit, y=b.limit)
 
-    def _product(self, a: Order | None, b: Order | None) -> Order | None:
+    def _product(self, a: GrowthOrder | None, b: GrowthOrder | None) -> GrowthOrder | None:
         return a and b and self._pair("limit_product", a.scaled * b.scaled, a.scale + b.scale, a, b)
 
-    def _sum(self, a: Order | None, b: Order | None) -> Order | None:
+    def _sum(self, a: GrowthOrder | None, b: GrowthOrder | None) -> GrowthOrder | None:
         pair = self._on_one_scale(a, b)
         return pair and self._pair("limit_sum", pair[0].scaled + pair[1].scaled, pair[0].scale, *pair)
 
-    def _on_one_scale(self, a: Order | None, b: Order | None) -> tuple[Order, Order] | None:
+    def _on_one_scale(self, a: GrowthOrder | None, b: GrowthOrder | None) -> tuple[GrowthOrder, GrowthOrder] | None:
         if a and b and (lower := self._rescaled(b, a.scale)):
             return a, lower
         return (lower, b) if a and b and (lower := self._rescaled(a, b.scale)) else None
 
-    def _rescaled(self, order: Order | None, scale: Poly) -> Order | None:
+    def _rescaled(self, order: GrowthOrder | None, scale: Poly) -> GrowthOrder | None:
         if order is None or order.scale == scale:
             return order
         ratio = self._exponential(order.scale - scale)
         return ratio and self._pair("limit_product", order.scaled * ratio.scaled, scale, order, ratio)
 
-    def _equal(self, p: Poly, order: Order | None, *proofs: Fact | None) -> Order | None:
+    def _equal(self, p: Poly, order: GrowthOrder | None, *proofs: Fact | None) -> GrowthOrder | None:
         """The order of p, which in the tail equals an expression with this order."""
         if order is None or p == (other := order.scaled * o.exp(order.scale)):
             return order
@@ -145,11 +147,13 @@ class Growth:
         h = o.function(self.n, o.function(o.fresh("#unused", False), other))
         return self._made("order_equal", p, order.scale, order.fact, *proofs, f=f, g=g, h=h, x=order.limit)
 
-    def _scaled_rule(self, name: str, p: Poly, order: Order, *proofs: Fact | None) -> Fact | None:
+    def _scaled_rule(self, name: str, p: Poly, order: GrowthOrder, *proofs: Fact | None) -> Fact | None:
         f, g = self.tail.sequence(p), self.tail.sequence(order.scale)
         return self.tail.rule(name, order.fact, *proofs, f=f, g=g, x=order.limit)
 
-    def _from(self, name: str, p: Poly, scale: Poly, inner: Poly, order: Order, *proofs: Fact | None) -> Order | None:
+    def _from(
+        self, name: str, p: Poly, scale: Poly, inner: Poly, order: GrowthOrder, *proofs: Fact | None
+    ) -> GrowthOrder | None:
         f, g = self.tail.sequence(inner), self.tail.sequence(order.scale)
         return self._made(name, p, scale, order.fact, *proofs, f=f, g=g, x=order.limit)
 
@@ -160,7 +164,7 @@ class Growth:
         below = self._height(p.atom.args[0]) if p.atom and p.atom.op == "log" else None
         return None if below is None else below + 1
 
-    def _exponential(self, d: Poly) -> Order | None:
+    def _exponential(self, d: Poly) -> GrowthOrder | None:
         """The limit of exp(d)."""
         if self.n not in d.free:
             return self.order(o.exp(d))
@@ -177,7 +181,7 @@ class Growth:
         finite = self.limit(d)
         return finite and self._made("limit_exp", o.exp(d), ZERO, finite.fact, f=self.tail.sequence(d), x=finite.limit)
 
-    def _in_the_tower(self, small: Poly, large: Poly) -> Order | None:
+    def _in_the_tower(self, small: Poly, large: Poly) -> GrowthOrder | None:
         """exp(small - large) tends to 0, where `small` is 0 or stands higher in the tower."""
         p = o.exp(small - large)
         if not small.terms and large.atom is self.n:
@@ -188,7 +192,7 @@ class Growth:
         order, name = self._in_the_tower(ZERO, inner), "log_is_slower" if small.terms else "log_diverges"
         return order and self._made(name, p, ZERO, order.fact, f=self.tail.sequence(inner))
 
-    def _of_atom(self, atom: Node) -> Order | None:
+    def _of_atom(self, atom: Node) -> GrowthOrder | None:
         p = as_poly(atom)
         if self._height(p) is not None:
             growing = self._in_the_tower(ZERO, p)
@@ -214,13 +218,13 @@ class Growth:
         power = {"inverse": -ONE, "abs": ONE, "sqrt": HALF}[atom.op]
         return self._from(f"order_{atom.op}", p, order.scale * power, x, order)
 
-    def _of_log(self, p: Poly, x: Poly, order: Order) -> Order | None:
+    def _of_log(self, p: Poly, x: Poly, order: GrowthOrder) -> GrowthOrder | None:
         if not order.scale.terms and order.limit == ONE and (small := self.order(x - 1)):
             return self._from("order_log_near_one", p, small.scale, x - 1, small, order.fact)
         rest = self._from("order_log", p - order.scale, ZERO, x, order)
         return self._sum(self.order(order.scale), rest) if order.scale.terms else rest
 
-    def _of_power(self, p: Poly, x: Poly, y: Poly) -> Order | None:
+    def _of_power(self, p: Poly, x: Poly, y: Poly) -> GrowthOrder | None:
         if self.positive(x):
             equal = self.tail.ctx.rule("power_positive_base", x=x, y=y)
             return self._equal(p, self.order(o.exp(y * o.log(x))), equal)
@@ -228,7 +232,7 @@ class Growth:
             return None
         return self._made("power_vanishes", p, ZERO, growing.fact, f=self.tail.sequence(y), x=x)
 
-    def _by_hypotheses(self, p: Poly, exactly: bool) -> Iterator[Order]:
+    def _by_hypotheses(self, p: Poly, exactly: bool) -> Iterator[GrowthOrder]:
         """Write p as weight*(a sequence with a known limit) + rest, which takes out one of its unknown parts."""
         for known in self._instances(p):
             if known.scaled == p:
@@ -244,7 +248,7 @@ class Growth:
                     if order := self._equal(p, order):
                         yield order
 
-    def _instances(self, p: Poly) -> Iterator[Order]:
+    def _instances(self, p: Poly) -> Iterator[GrowthOrder]:
         """The known limits, in normal form too, and along the subsequences that p reads."""
         for known in self.known():
             (body, _, limit, fact), f, n = known, known.fact.formula.args[0], as_poly(self.n)

@@ -22,7 +22,7 @@ from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.limits.eventually import Tail, is_endless, is_eventual
-from derive.prover.theories.limits.growth import Growth, Order
+from derive.prover.theories.limits.growth import Growth, GrowthOrder
 
 # How much smaller than any other quantity the margin is, and how many of those quantities are heeded.
 SMALLER, MAX_SIZES, MAX_FACTORS = 2**24, 16, 4
@@ -87,7 +87,7 @@ class Margin:
             self._bound(chance)
         tail.ctx = tail.ctx.child()
 
-    def _approach(self, found: Order | None) -> None:
+    def _approach(self, found: GrowthOrder | None) -> None:
         if found and _APPROACHED.add(self.tail.ctx, found.fact.formula):
             f = self.tail.sequence(found.scaled)
             self.tail.learn(self.tail.rule("limit_near", found.fact, f=f, x=found.limit, y=self.margin))

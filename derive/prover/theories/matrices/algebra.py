@@ -38,9 +38,9 @@ from derive.prover.theories.matrices.networks import (
     COLUMN,
     LETTERS,
     ROW,
-    Index,
     Match,
     Network,
+    NetworkIndex,
     head,
     matches,
     network,
@@ -336,12 +336,12 @@ class Algebra:
                         return rule, turned, Match(places, ())
         return None
 
-    def _at(self, ctx: Context, indices: Sequence[Index], rule: Rule, match: Match) -> Fact | None:
+    def _at(self, ctx: Context, indices: Sequence[NetworkIndex], rule: Rule, match: Match) -> Fact | None:
         values = {var: match.places[var] for var in rule.equation.variables}
         ctx.session.spend(10)
         return self._guarded(ctx, indices, instantiate(rule.equation.fact, values))
 
-    def _guarded(self, ctx: Context, indices: Sequence[Index], fact: Fact | None) -> Fact | None:
+    def _guarded(self, ctx: Context, indices: Sequence[NetworkIndex], fact: Fact | None) -> Fact | None:
         """The fact from what is known here. That an index is in its range stays a hypothesis."""
         if fact is None:
             return None
@@ -496,7 +496,7 @@ def entries_reduced(ctx: Context, sizes: Sequence[Poly], array: Node) -> tuple[N
     for size in sizes:
         inner, var = inner.for_each(size * 0, size)
         places.append(as_poly(var))
-        ranges.append(Index(var, size * 0, size))
+        ranges.append(NetworkIndex(var, size * 0, size))
     step = algebra_of(ctx).reduced(inner, o.apply(array, *places))
     if step.fact is TRUTH or step.fact.formula is not eq(o.apply(array, *places) - step.poly):
         return None

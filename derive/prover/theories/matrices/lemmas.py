@@ -23,8 +23,8 @@ from derive.kernel.nodes import ONE, ZERO, as_poly
 from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.script import SYMBOLS, Lemma, Step, each, every, induction, lemma, times, use
-from derive.prover.core.totals import SumOver
-from derive.prover.core.uses import Usage, always, bound, read_value
+from derive.prover.core.totals import RangeSum
+from derive.prover.core.uses import LemmaUsage, always, bound, read_value
 from derive.prover.theories.matrices.forms import as_code, euclidean, forms
 from derive.prover.theories.matrices.networks import PLACE
 from derive.prover.theories.sums.lemmas import EACH
@@ -37,7 +37,7 @@ def _with_vectors(ctx: Context) -> Fact:
     return TRUTH
 
 
-def on_vectors(text: str, *steps: Step | Usage) -> Lemma:
+def on_vectors(text: str, *steps: Step | LemmaUsage) -> Lemma:
     """A lemma whose proof may use this theory."""
     return lemma(text, _with_vectors, *steps)
 
@@ -85,7 +85,7 @@ def _along_the_chord(ctx: Context) -> Fact | None:
 
 
 def _row_by_row(ctx: Context) -> Fact | None:
-    rows, code = SumOver((ZERO, _read("m"))), ctx.session.fresh()
+    rows, code = RangeSum((ZERO, _read("m"))), ctx.session.fresh()
     inner, i = rows.inside(ctx)
     (form,), some = euclidean(inner, _read("n")), o.coordinate(as_poly(code), as_poly(PLACE))
     fact = rows.lift(ctx, form.schwarz(inner, o.apply(_read("MD"), as_poly(i), as_poly(PLACE)), some))

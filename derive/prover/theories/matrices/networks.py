@@ -24,7 +24,7 @@ LETTERS = ("at", "inverse_entry", "coordinate")
 Places = Mapping[Node, Poly]
 
 
-class Index(NamedTuple):
+class NetworkIndex(NamedTuple):
     var: Node
     lo: Poly
     hi: Poly
@@ -37,7 +37,7 @@ class Index(NamedTuple):
 class Network(NamedTuple):
     """The indices stand in an order in which `nested` gives the term back."""
 
-    indices: tuple[Index, ...]
+    indices: tuple[NetworkIndex, ...]
     factors: Monomial
 
     @property
@@ -49,7 +49,7 @@ class Network(NamedTuple):
 @lru_cache(maxsize=4_000)
 def network(monomial: Monomial, name: str = "#k") -> Network:
     """A sum whose range depends on another index stays a factor."""
-    indices: list[Index] = []
+    indices: list[NetworkIndex] = []
     factors, pending, whole = [], list(monomial), poly_of(monomial)
     while pending:
         atom = pending.pop()
@@ -58,7 +58,7 @@ def network(monomial: Monomial, name: str = "#k") -> Network:
             factors.append(atom)
             continue
         var = o.fresh(name, True, whole, *[index.var for index in indices])
-        indices.append(Index(var, *ends))
+        indices.append(NetworkIndex(var, *ends))
         body = o.apply(atom.args[2], as_poly(var))
         if len(body.terms) != 1 or body.leading() != 1:  # An indicator of a comparison has changed its form.
             return Network((), monomial)
@@ -67,7 +67,7 @@ def network(monomial: Monomial, name: str = "#k") -> Network:
 
 
 @lru_cache(maxsize=20_000)
-def nested(indices: tuple[Index, ...], body: Poly) -> Poly:
+def nested(indices: tuple[NetworkIndex, ...], body: Poly) -> Poly:
     if not indices:
         return body
     var, lo, hi = indices[0]
@@ -78,7 +78,7 @@ def product_of(factors: Sequence[Node]) -> Poly:
     return o.product(map(as_poly, factors))
 
 
-def summed(ctx: Context, indices: Sequence[Index], fact: Fact) -> Fact:
+def summed(ctx: Context, indices: Sequence[NetworkIndex], fact: Fact) -> Fact:
     """From p == 0 at indices in their ranges: its sum over them is 0."""
     for index in reversed(indices):
         if fact.formula.op != "eq":
@@ -91,7 +91,7 @@ def summed(ctx: Context, indices: Sequence[Index], fact: Fact) -> Fact:
     return fact
 
 
-def reordered(ctx: Context, order: tuple[Index, ...], wanted: tuple[Index, ...], body: Poly) -> Fact:
+def reordered(ctx: Context, order: tuple[NetworkIndex, ...], wanted: tuple[NetworkIndex, ...], body: Poly) -> Fact:
     """That the sums in one order, minus the sums in the other, are 0."""
     if nested(order, body) == nested(wanted, body):
         return TRUTH
@@ -100,7 +100,7 @@ def reordered(ctx: Context, order: tuple[Index, ...], wanted: tuple[Index, ...],
     return combine([(1, _brought_out(ctx, order, first, body)), (1, inside)])
 
 
-def _brought_out(ctx: Context, order: tuple[Index, ...], index: Index, body: Poly) -> Fact:
+def _brought_out(ctx: Context, order: tuple[NetworkIndex, ...], index: NetworkIndex, body: Poly) -> Fact:
     outer, others = order[0], tuple(other for other in order if other != index)
     if nested(order, body) == nested((index, *others), body):
         return TRUTH
@@ -197,7 +197,7 @@ def sides(atom: Node) -> tuple[tuple[Poly, Poly, Poly], ...]:
     """Each way to read a sum as an inner product: the size, and the two vectors."""
     net, found = network((atom,)), []
     for cut_at in net.indices if atom.op == "sum" and PLACE not in atom.free else ():
-        groups: list[tuple[set[Index], list[Node]]] = []
+        groups: list[tuple[set[NetworkIndex], list[Node]]] = []
         for factor in net.factors:
             mine = {index for index in net.indices if index != cut_at and index.var in factor.free}
             joined = [group for group in groups if group[0] & mine]

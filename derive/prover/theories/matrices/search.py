@@ -21,7 +21,7 @@ from derive.prover.core.moves import Estimate, Proof
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import range_of
-from derive.prover.core.totals import MEAN, SumOver, Total
+from derive.prover.core.totals import MEAN, RangeSum, Total
 from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.chaining.lemmas import by_closing_lemmas
 from derive.prover.engines.numbers import by_numbers
@@ -69,7 +69,7 @@ def _moves(ctx: Context, p: Poly) -> Iterator[Estimate]:
 def _in_each_round(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Bounds on the terms of a sum of inner products, over a range of which a hypothesis speaks, or of a mean."""
     ranges = {range_of(fact.formula): None for fact in ctx.universals if _bounds_sums(fact.formula)}
-    for total in [*map(SumOver, filter(None, ranges)), MEAN]:
+    for total in [*map(RangeSum, filter(None, ranges)), MEAN]:
         own = Poly({m: c for m, c in p.terms.items() if sum(a.height > 1 and total.holds(a) for a in m) == 1})
         inner, var = total.inside(ctx) if own.terms else (ctx, None)
         if var and (merged := total.merge(ctx, own, var)) and not ctx.is_outer(*own.atoms()):

@@ -27,7 +27,7 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import Equal, replaced, simplify
-from derive.prover.core.outcomes import Outcome, almost_surely, is_chance, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, almost_surely, is_chance, usual_outcome, varying_part
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
@@ -38,7 +38,7 @@ from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.probability.events import chances_in, means_in
 from derive.prover.theories.probability.independence import has_independence, summand
 from derive.prover.theories.probability.mgf import (
-    Bound,
+    MgfBound,
     by_mgf,
     choice_in,
     exponent_of,
@@ -69,7 +69,7 @@ def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
             yield from cancelled(ctx, p, value - at.chance(event), key, proof, 0.3 + 0.2 * k, "Chernoff")
 
 
-def _met(ctx: Context, event: Node, bound: Bound, allowed: Poly) -> Bound:
+def _met(ctx: Context, event: Node, bound: MgfBound, allowed: Poly) -> MgfBound:
     """At the best rate, the bound's exponent is often the goal's in other terms."""
     ratio = exact_quotient(bound.value, allowed) if len(bound.value.terms) == len(allowed.terms) == 1 else None
     if not (ratio and ratio.atom and ratio.atom.op == "exp"):
@@ -83,24 +83,24 @@ def _met(ctx: Context, event: Node, bound: Bound, allowed: Poly) -> Bound:
     def proof() -> Proof:
         return (fact := (yield from bound.proof())) and follows(ge(allowed - chance), fact, same)
 
-    return Bound(allowed, proof)
+    return MgfBound(allowed, proof)
 
 
-def _at_rate(ctx: Context, event: Node, rate: Poly) -> Iterator[Bound]:
+def _at_rate(ctx: Context, event: Node, rate: Poly) -> Iterator[MgfBound]:
     """Upper bounds on the event's probability, the last by the moment generating function itself."""
     at, u = usual_outcome(ctx), event.args[0]
 
-    def proof(bound: Bound) -> Proof:
+    def proof(bound: MgfBound) -> Proof:
         moment = yield from bound.proof()
         tail = yield from established(ctx, ctx.instance("chernoff", X=at.variable(u), z=rate, A=at.property(event)))
         return moment and tail and combine([(1, moment), (1, tail)])
 
-    plain = Bound(at.mean(o.exp(rate * u)), at_hand(TRUTH))
+    plain = MgfBound(at.mean(o.exp(rate * u)), at_hand(TRUTH))
     for bound in chain(islice(mgf_bounds(ctx, at.variable(rate * u)), 2), [plain]) if rate.terms else ():
-        yield Bound(bound.value, partial(proof, bound))
+        yield MgfBound(bound.value, partial(proof, bound))
 
 
-def _at_best_rate(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+def _at_best_rate(ctx: Context, event: Node, allowed: Poly) -> Iterator[MgfBound]:
     """From a sub-Gaussian bound at every rate."""
     at, rate = usual_outcome(ctx), ctx.session.fresh()
     inner = ctx.assuming(positive := gt(as_poly(rate)))
@@ -122,7 +122,7 @@ def _at_best_rate(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
         yield _gaussian(ctx, event, allowed, partial(proof, instance), u=values["u"], x=x, w=v * 4)
 
 
-def _bernstein(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+def _bernstein(ctx: Context, event: Node, allowed: Poly) -> Iterator[MgfBound]:
     at, probe = usual_outcome(ctx), ctx.session.fresh(integer=True)
     found = has_independence(ctx) and summand(varying_part(event.args[0], at.var), at.var, probe)
     if not found or 2 not in degrees_spoken_of(ctx, found[2]):
@@ -149,7 +149,7 @@ def _bernstein(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
         yield _gaussian(ctx, event, allowed, partial(proof, instance), u=ONE, x=distance, w=width)
 
 
-def _gaussian(ctx: Context, event: Node, allowed: Poly, proof: Lazy, u: Poly, x: Poly, w: Poly) -> Bound:
+def _gaussian(ctx: Context, event: Node, allowed: Poly, proof: Lazy, u: Poly, x: Poly, w: Poly) -> MgfBound:
     """The bound u*exp(-x**2/w). Against a confidence level it is that level, and a polynomial inequality is left."""
     chance, instance = usual_outcome(ctx).chance(event), ctx.instance("gaussian_at_most", u=u, x=x, w=w, y=allowed)
 
@@ -159,11 +159,11 @@ def _gaussian(ctx: Context, event: Node, allowed: Poly, proof: Lazy, u: Poly, x:
 
     is_level = allowed.terms and not any(node.op in ("exp", "E") for node in nodes_in(allowed))
     if is_level and instance and all(map(ctx.may_hold, instance.hypotheses)):
-        return Bound(allowed, inverted)
-    return Bound(u * o.exp(-x * x * o.inverse(w)), proof)
+        return MgfBound(allowed, inverted)
+    return MgfBound(u * o.exp(-x * x * o.inverse(w)), proof)
 
 
-def _count(at: Outcome, e: Poly) -> Poly:
+def _count(at: AtOutcome, e: Poly) -> Poly:
     """The number of terms that a bound on the mean of exp(e) adds up."""
     if not (found := choice_in(at, e)):
         return ONE
@@ -173,7 +173,7 @@ def _count(at: Outcome, e: Poly) -> Poly:
     return (atom.args[1] - atom.args[0]) * _count(at, atom.args[3].args[1])
 
 
-def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
+def _stated_rates(ctx: Context, at: AtOutcome, u: Poly) -> list[Poly]:
     """The parameters at which the hypotheses or the goal speak of the moment generating function."""
     rates, families = [], {var for var in u.free if var.args[2]}
     for exponent in filter(None, (exponent_of(n) for term in (*ctx.assumed, *ctx.atoms) for n in nodes_in(term))):
@@ -187,7 +187,7 @@ def _stated_rates(ctx: Context, at: Outcome, u: Poly) -> list[Poly]:
     return list(dict.fromkeys(rates))[:2]
 
 
-def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[Bound]:
+def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[MgfBound]:
     """For a bound exp(-s) at distance t, 2*s/t is nearly the best rate; or else one of the logarithms in s is."""
     at = usual_outcome(ctx)
     if not allowed.terms or choice_in(at, event.args[0]) or any(node.op == "E" for node in nodes_in(allowed)):

@@ -10,7 +10,7 @@ from derive.kernel.formulas import FALSE, TRUE, both, either, eq, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import Outcome, with_atom
+from derive.prover.core.outcomes import AtOutcome, with_atom
 from derive.prover.core.structure import closed_nodes, range_of, values_of
 from derive.prover.theories.probability.ranges import upper_bound
 
@@ -25,7 +25,7 @@ class Options(NamedTuple):
     witness: Poly
 
 
-def choices_in(at: Outcome, p: Poly) -> list[Node]:
+def choices_in(at: AtOutcome, p: Poly) -> list[Node]:
     """The outer ones first."""
     return [atom for atom in closed_nodes(p, "greatest", "at", "abs", "max") if at.var in atom.free][::-1]
 
@@ -36,7 +36,7 @@ def shape_of(ctx: Context, p: Poly, atom: Node) -> Node:
     return o.function(hole, with_atom(ctx, p, atom, as_poly(hole)))
 
 
-def options_of(at: Outcome, atom: Node) -> Options | None:
+def options_of(at: AtOutcome, atom: Node) -> Options | None:
     index = as_poly(var := at.ctx.session.fresh(integer=True))
     at.ctx.mention(as_poly(atom))
     settle(at.ctx)
@@ -56,12 +56,12 @@ def options_of(at: Outcome, atom: Node) -> Options | None:
     return None
 
 
-def integrable_by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def integrable_by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     ways = ((_one_of_two if atom.op in ("abs", "max") else _one_of_a_range, atom) for atom in choices_in(at, p))
     return next((fact for way, atom in ways if (fact := way(ctx, at, atom, shape_of(ctx, p, atom)))), None)
 
 
-def _one_of_two(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | None:
+def _one_of_two(ctx: Context, at: AtOutcome, atom: Node, shape: Node) -> Fact | None:
     y, z = values_of(atom)
     p, first, second = (o.apply(shape, value) for value in (as_poly(atom), y, z))
     cases = ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
@@ -74,7 +74,7 @@ def _one_of_two(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | No
     return chosen and with_proofs(ctx, instance, generalize(at.var, chosen))
 
 
-def _one_of_a_range(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact | None:
+def _one_of_a_range(ctx: Context, at: AtOutcome, atom: Node, shape: Node) -> Fact | None:
     if not (found := options_of(at, atom)):
         return None
     lo, hi, _, options, witness = found
@@ -95,7 +95,7 @@ def _one_of_a_range(ctx: Context, at: Outcome, atom: Node, shape: Node) -> Fact 
     return with_proofs(ctx, instance, for_all(index, lo, hi, each), generalize(at.var, discharge(denial, falsehood)))
 
 
-def total_over_options(at: Outcome, p: Poly, atom: Node) -> Fact | None:
+def total_over_options(at: AtOutcome, p: Poly, atom: Node) -> Fact | None:
     """The instance of a lemma by which p, if it is never negative, is at most its sum over the atom's values."""
     shape = shape_of(at.ctx, p, atom)
     if atom.op in ("abs", "max"):

@@ -16,7 +16,7 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify, solved_for
-from derive.prover.core.outcomes import Outcome, rewritten, usual_outcome, with_atom
+from derive.prover.core.outcomes import AtOutcome, rewritten, usual_outcome, with_atom
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
 
@@ -162,7 +162,7 @@ def _both_halves(fact: Fact | None) -> tuple[Fact, Fact] | None:
     return equal, finite
 
 
-def factored(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
+def factored(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
     """The product rule, for a monomial that falls into two independent factors."""
     (monomial,) = p.terms
     pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
@@ -197,7 +197,7 @@ def _apart(ctx: Context, lo: Poly, hi: Poly, other_lo: Poly, other_hi: Poly) -> 
     return bool(ctx.prove(ge(other_lo - hi)) or ctx.prove(ge(lo - other_hi)))
 
 
-def independent_terms(ctx: Context, at: Outcome, p: Poly) -> tuple[Fact, Fact] | None:
+def independent_terms(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
     """The product rule, for a product over a range, or for exp of a sum over one."""
     atom = p.atom
     if atom is None or not any(formula.op == "independent" or formula.op == "all" for formula in ctx.known):
@@ -231,7 +231,7 @@ def summand(p: Poly, outcome: Node, index: Node) -> tuple[Poly, Poly, Poly] | No
     return lo, hi, term
 
 
-def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
+def mean_normal_form(ctx: Context, at: AtOutcome, f: Node) -> Fact | None:
     """An equation for the mean of a monomial: sums come out, and independent factors come apart."""
     if len((p := o.apply(f, as_poly(at.var))).terms) != 1:
         return None
@@ -251,7 +251,7 @@ def mean_normal_form(ctx: Context, at: Outcome, f: Node) -> Fact | None:
     return mean_of_two_sums(ctx, at, p, only_if_known=True) if may_be_known else None
 
 
-def mean_of_two_sums(ctx: Context, at: Outcome, p: Poly, only_if_known: bool = False) -> Fact | None:
+def mean_of_two_sums(ctx: Context, at: AtOutcome, p: Poly, only_if_known: bool = False) -> Fact | None:
     """The mean of a product of two sums, by what is known of the pairs of different indices."""
     sums = [atom for monomial in p.terms for atom in monomial]
     if len(sums) != 2 or any(a.op != "sum" or a.args[:2] != sums[0].args[:2] for a in sums):

@@ -11,7 +11,7 @@ from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import Outcome, almost_surely, any_outcome, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
@@ -49,16 +49,16 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
 
-def _opened(ctx: Context, goal: Node) -> tuple[Outcome, Poly]:
+def _opened(ctx: Context, goal: Node) -> tuple[AtOutcome, Poly]:
     at = any_outcome(ctx)
     return at, o.apply(goal.args[0], as_poly(at.var))
 
 
-def _integrable(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _integrable(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     return ctx.prove(o.integrable(at.variable(p)))
 
 
-def _known(ctx: Context, at: Outcome) -> list[Poly]:
+def _known(ctx: Context, at: AtOutcome) -> list[Poly]:
     """What the hypotheses take to be integrable."""
     return [o.apply(formula.args[0], as_poly(at.var)) for formula in ctx.known if formula.op == "integrable"]
 
@@ -82,7 +82,7 @@ def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
     return weights
 
 
-def _combined(ctx: Context, at: Outcome, p: Poly, parts: Iterable[tuple[Poly, Poly]]) -> Fact | None:
+def _combined(ctx: Context, at: AtOutcome, p: Poly, parts: Iterable[tuple[Poly, Poly]]) -> Fact | None:
     """That p is integrable, where it is the weighted sum of the parts and of something that is not random."""
     parts = list(parts)
     total = p - linear((1, weight * x) for weight, x in parts)
@@ -95,7 +95,7 @@ def _combined(ctx: Context, at: Outcome, p: Poly, parts: Iterable[tuple[Poly, Po
     return fact
 
 
-def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_instance(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """From a hypothesis about every value of a real parameter, as of a moment generating function, or with a filter."""
     goal = o.integrable(at.variable(p))
     for universal in list(ctx.universals):
@@ -113,7 +113,7 @@ def _by_instance(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return ctx.known.get(goal)
 
 
-def _by_parts_of_known(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_parts_of_known(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """What a known variable is in normal form, or is the square or the magnitude of, and the terms that it adds up."""
     families = {var for var in p.free if var.args[2]}
     while new := [q for q in _known(ctx, at) if not families.isdisjoint(q.free) and _OPENED.add(ctx, at.variable(q))]:
@@ -131,7 +131,7 @@ def _by_parts_of_known(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return ctx.known.get(o.integrable(at.variable(p)))
 
 
-def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_linearity(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """Term by term, or with a multiple of a known variable taken off. What leaves the fewest terms goes first."""
     weights = _by_random_factor(at.var, p)
     plans = [] if _is_plain(at, p) else [(len(weights) - 0.5, p, [(w, random) for random, w in weights.items()])]
@@ -148,17 +148,17 @@ def _by_linearity(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return None
 
 
-def _is_plain(at: Outcome, p: Poly) -> bool:
+def _is_plain(at: AtOutcome, p: Poly) -> bool:
     return len(p.terms) == 1 and next(iter(_by_random_factor(at.var, p))) == p
 
 
-def _by_given_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_given_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """Where hypotheses make each of some terms integrable, that is far cheaper than a bound on their sum."""
     given = any(node.op == "integrable" for universal in ctx.universals for node in nodes_in(universal.formula))
     return _by_terms(ctx, at, p) if given else None
 
 
-def _by_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """The sums over one range together, with the multiples of their number of terms, which the normal form took out."""
     sums = (
         a for a in p.atoms() if a.op == "sum" and at.var in a.free and at.var not in a.args[0].free | a.args[1].free
@@ -181,7 +181,7 @@ def _by_terms(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return _combined(known, at, p, [(ONE, whole), (ONE, p - whole)])
 
 
-def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_structure(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     if not _is_plain(at, p):
         return None
     if fact := _by_terms(ctx, at, p):
@@ -201,7 +201,7 @@ def _by_structure(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return None
 
 
-def _by_boundedness(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_boundedness(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     if not _is_plain(at, p) or not is_confined(ctx, p, at.var):
         return None
     usual = usual_outcome(ctx)
@@ -211,7 +211,7 @@ def _by_boundedness(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     )
 
 
-def _by_bounded_factor(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_bounded_factor(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     if not _is_plain(at, p):
         return None
     usual = usual_outcome(ctx)
@@ -224,7 +224,7 @@ def _by_bounded_factor(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     return _dominated(ctx, usual, p, size[0] * rest, scaled)
 
 
-def _dominated(ctx: Context, at: Outcome, p: Poly, by: Poly, pointwise: Fact | None) -> Fact | None:
+def _dominated(ctx: Context, at: AtOutcome, p: Poly, by: Poly, pointwise: Fact | None) -> Fact | None:
     if pointwise is None or not (larger := _integrable(ctx, at, by)):
         return None
     sure = at.is_sure(pointwise)
@@ -236,18 +236,18 @@ def _dominated(ctx: Context, at: Outcome, p: Poly, by: Poly, pointwise: Fact | N
     )
 
 
-def _by_normal_form(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_normal_form(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     step = simplify(at.ctx, p)
     return None if step.fact is TRUTH else _as_equal(ctx, at, p, step.poly, step.fact)
 
 
-def _as_equal(ctx: Context, at: Outcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
+def _as_equal(ctx: Context, at: AtOutcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
     equal = follows(eq(p - other), equation)
     instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
     return equal and with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))
 
 
-def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     return (
         integrable_by_choice(ctx, at, p)
         if _is_plain(at, p) and not (p.atom and p.atom.op in ("abs", "indicator"))
@@ -255,7 +255,7 @@ def _by_choice(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
     )
 
 
-def _by_domination(ctx: Context, at: Outcome, p: Poly) -> Fact | None:
+def _by_domination(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """Below a known integrable variable, as a lower power is below a higher one."""
     if not _is_plain(at, p):
         return None

@@ -13,16 +13,16 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, by_cases
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.outcomes import Outcome, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, usual_outcome, varying_part
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
-from derive.prover.core.totals import MEAN, SumOver, swapped
+from derive.prover.core.totals import MEAN, RangeSum, swapped
 from derive.prover.theories.probability.choices import choices_in, options_of, shape_of
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
 
 
-def mean_from_law(ctx: Context, at: Outcome, body: Poly) -> Fact | None:
+def mean_from_law(ctx: Context, at: AtOutcome, body: Poly) -> Fact | None:
     """The normal form of the mean of a function of variables that have a few values, or of one index with a law."""
     atoms = [atom for atom in nodes_in(body) if atom.op == "at" and atom.args[-1].atom is at.var]
     if not atoms or not all(map(is_closed, atoms)):
@@ -71,7 +71,7 @@ def _levels(atom: Node, *terms: Node) -> list[Poly]:
     ]
 
 
-def _few_values(at: Outcome, atom: Node) -> tuple[Fact, list[Poly]] | None:
+def _few_values(at: AtOutcome, atom: Node) -> tuple[Fact, list[Poly]] | None:
     """A clause that gives the atom one of a few fixed values, and those."""
     at.ctx.mention(as_poly(atom))
     settle(at.ctx)
@@ -82,7 +82,7 @@ def _few_values(at: Outcome, atom: Node) -> tuple[Fact, list[Poly]] | None:
     return None
 
 
-def _by_values(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None:
+def _by_values(ctx: Context, at: AtOutcome, body: Poly, atom: Node) -> Fact | None:
     """In the probabilities that the hypotheses speak of; if there are none, two values leave the atom's own mean."""
     (clause, values), x = _few_values(at, atom) or (TRUTH, []), as_poly(atom)
     spoken, shape = _levels(atom, *ctx.assumed), shape_of(ctx, body, atom)
@@ -103,7 +103,7 @@ def _by_values(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None
     return MEAN.lift(ctx, by_cases(clause, goal, in_case), gap) if gap.terms else None
 
 
-def _by_index(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None:
+def _by_index(ctx: Context, at: AtOutcome, body: Poly, atom: Node) -> Fact | None:
     tests = (factor.args[0] for factor in body.atoms() if factor.op == "indicator" and factor.args[0].op == "eq")
     if any(list(varying_part(test.args[0], at.var).terms) == [(atom,)] for test in tests):
         return None
@@ -112,11 +112,11 @@ def _by_index(ctx: Context, at: Outcome, body: Poly, atom: Node) -> Fact | None:
     (lo, hi, _, _, witness), shape, index = found, shape_of(ctx, body, atom), ctx.session.fresh(integer=True)
     fact = MEAN.lift(ctx, at.ctx.rule("sum_by_value", LINEAR, a=lo, b=hi, j=witness, x=atom, g=shape))
     term = o.indicator(eq(as_poly(atom) - as_poly(index))) * o.apply(shape, as_poly(index))
-    exchanged = swapped(ctx, MEAN, at.var, SumOver((lo, hi)), index, term)
+    exchanged = swapped(ctx, MEAN, at.var, RangeSum((lo, hi)), index, term)
     return fact and exchanged and combine([(1, fact), (1, exchanged)])
 
 
-def _by_identical(ctx: Context, at: Outcome, body: Poly) -> Iterator[Fact]:
+def _by_identical(ctx: Context, at: AtOutcome, body: Poly) -> Iterator[Fact]:
     for universal in list(ctx.universals):
         var, claim = universal.formula.args[0].args
         if var.integer or claim.op != "eq" or len(claim.args[0].terms) != 2:

@@ -19,11 +19,11 @@ from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, scaled
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import Outcome, almost_surely, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, values_of
-from derive.prover.core.totals import MEAN, SumOver, swapped
+from derive.prover.core.totals import MEAN, RangeSum, swapped
 from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import total_over_options
@@ -41,7 +41,7 @@ from derive.prover.theories.probability.tails import degrees_spoken_of
 MAX_BOUNDS = 5
 
 
-class Bound(NamedTuple):
+class MgfBound(NamedTuple):
     """The proof gives that `value` is at least the mean of exp of something."""
 
     value: Poly
@@ -64,21 +64,23 @@ def by_mgf(ctx: Context, p: Poly) -> Iterator[Estimate]:
                 yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), 1.0, "factors", True)
 
 
-def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[Bound]:
+def mgf_bounds(ctx: Context, exponent: Node) -> Iterator[MgfBound]:
     """Upper bounds on the mean of exp of a random variable, the likeliest first."""
     at = usual_outcome(ctx)
     moving = varying_part(e := o.apply(exponent, as_poly(at.var)), at.var)
 
-    def scaled_up(bound: Bound) -> Proof:
+    def scaled_up(bound: MgfBound) -> Proof:
         return (
             yield from scaled(ctx, o.exp(e - moving), bound.value - at.mean(o.exp(moving)), (yield from bound.proof()))
         )
 
     for way in (_from_hypotheses, _over_a_choice, _over_a_sum, _over_two_parts, _in_normal_form, _of_bounded):
-        yield from (Bound(bound.value * o.exp(e - moving), partial(scaled_up, bound)) for bound in way(ctx, at, moving))
+        yield from (
+            MgfBound(bound.value * o.exp(e - moving), partial(scaled_up, bound)) for bound in way(ctx, at, moving)
+        )
 
 
-def _from_hypotheses(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _from_hypotheses(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     if not any(exponent_of(node) for formula in ctx.assumed for node in nodes_in(formula)):
         return
     ctx.mention(mean := at.mean(o.exp(e)))
@@ -88,30 +90,30 @@ def _from_hypotheses(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
     for fact in [fact for fact in ctx.stated if fact.formula.op == "ge" and mean.atom in fact.formula.args[0].atoms()]:
         for value, stated, *_ in cancelled(ctx, -mean, fact.formula.args[0], mean, at_hand(fact), 0, ""):
             if not any(map(exponent_of, nodes_in(value))):
-                yield Bound(-value, stated)
+                yield MgfBound(-value, stated)
                 return
     step = simplify(ctx, mean)
     atoms = [atom for atom in step.poly.atoms() if exponent_of(atom)]
     for value, proof, *_ in by_facts(ctx, -step.poly) if atoms else [(-step.poly, at_hand(TRUTH))]:
         if not any(map(exponent_of, nodes_in(value))):
-            yield _restated(mean, step, Bound(-value, proof))
+            yield _restated(mean, step, MgfBound(-value, proof))
 
 
-def _in_normal_form(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _in_normal_form(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     step = simplify(ctx, mean := at.mean(o.exp(e)))
     merged = MEAN.merge(ctx, step.poly, at.var) if step.fact is not TRUTH else None
     if merged and not merged.rest.terms and merged.body.atom and merged.body.atom.op == "exp":
         yield from (_restated(mean, step, bound) for bound in mgf_bounds(ctx, at.variable(o.log(merged.body))))
 
 
-def _restated(mean: Poly, step: Equal, bound: Bound) -> Bound:
+def _restated(mean: Poly, step: Equal, bound: MgfBound) -> MgfBound:
     def proof() -> Proof:
         return (fact := (yield from bound.proof())) and follows(ge(bound.value - mean), fact, step.fact)
 
-    return Bound(bound.value, proof)
+    return MgfBound(bound.value, proof)
 
 
-def choice_in(at: Outcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
+def choice_in(at: AtOutcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
     """(a maximum or absolute value in the exponent, its weight, the rest)."""
     for atom in e.atoms():
         if atom.op in ("greatest", "abs", "max") and at.var in atom.free:
@@ -121,7 +123,7 @@ def choice_in(at: Outcome, e: Poly) -> tuple[Node, Poly, Poly] | None:
     return None
 
 
-def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _over_a_choice(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     if not (found := choice_in(at, e)) or not (instance := total_over_options(at, o.exp(e), found[0])):
         return
     atom, weight, rest = found
@@ -132,70 +134,70 @@ def _over_a_choice(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
             facts.append((yield from part()))
         return None if None in facts else concluded(ctx, ge(value - at.mean(o.exp(e))), *filter(None, facts))
 
-    def summed(bound: Bound) -> Proof:
+    def summed(bound: MgfBound) -> Proof:
         lifted = total.lift(ctx, (yield from bound.proof()), bound.value - at.mean(o.exp(option)))
         exchanged = swapped(ctx, MEAN, at.var, total, index, o.exp(option))
         return lifted and exchanged and combine([(1, lifted), (-1, exchanged)])
 
     if atom.op != "greatest":
         for y, z in zip(*(mgf_bounds(ctx, at.variable(rest + weight * x)) for x in values_of(atom)), strict=False):
-            yield Bound(y.value + z.value, partial(proof, y.value + z.value, y.proof, z.proof))
+            yield MgfBound(y.value + z.value, partial(proof, y.value + z.value, y.proof, z.proof))
     elif atom.args[2].args[1] is TRUE:
-        inner, index = (total := SumOver(atom.args[:2])).inside(ctx)
+        inner, index = (total := RangeSum(atom.args[:2])).inside(ctx)
         for bound in mgf_bounds(inner, at.variable(option := rest + weight * o.apply(atom.args[3], as_poly(index)))):
-            yield Bound(value := total.total(index, bound.value), partial(proof, value, partial(summed, bound)))
+            yield MgfBound(value := total.total(index, bound.value), partial(proof, value, partial(summed, bound)))
 
 
-def _over_a_sum(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _over_a_sum(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     probe = ctx.session.fresh(integer=True)
     if not (found := summand(e, at.var, probe)) or at.var in found[0].free | found[1].free or not has_independence(ctx):
         return
     inner, index = ctx.for_each(lo := found[0], hi := found[1])
     term = at.variable(o.substitute(found[2], {probe: as_poly(index)}))
 
-    def proof(bound: Bound) -> Proof:
+    def proof(bound: MgfBound) -> Proof:
         each = yield from bound.proof()
         instance = ctx.instance("mgf_of_sum", a=lo, b=hi, Z=o.function(index, term), f=o.function(index, bound.value))
         each = each and follows(ge(bound.value - at.mean(o.exp(o.apply(term, as_poly(at.var))))), each)
         fact = each and with_proofs(ctx, instance, for_all(index, lo, hi, each))
         return fact and combine([(1, fact), (-1, counted(bound).fact)])
 
-    def counted(bound: Bound) -> Equal:
+    def counted(bound: MgfBound) -> Equal:
         product = o.multiplication(lo, hi, o.function(index, bound.value))
         return simplify(ctx.cached(Context.only, is_about_indices) or ctx, product)  # No definition is unfolded.
 
-    yield from (Bound(counted(bound).poly, partial(proof, bound)) for bound in mgf_bounds(inner, term))
+    yield from (MgfBound(counted(bound).poly, partial(proof, bound)) for bound in mgf_bounds(inner, term))
 
 
-def _over_two_parts(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _over_two_parts(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     if len(e.terms) < 2 or summand(e, at.var, ctx.session.fresh(True)) or not (found := factored(ctx, at, o.exp(e))):
         return
     means = next(monomial for monomial in found[0].formula.args[0].terms if len(monomial) > 1)
 
-    def proof(u: Bound, v: Bound) -> Proof:
+    def proof(u: MgfBound, v: MgfBound) -> Proof:
         instance = ctx.instance("product_of_bounds", x=means[0], y=means[1], u=u.value, v=v.value)
         fact = yield from established(ctx, instance, (yield from u.proof()), (yield from v.proof()))
         return fact and follows(ge(u.value * v.value - at.mean(o.exp(e))), fact, found[0])
 
     for u, v in zip(*(mgf_bounds(ctx, exponent) for exponent in filter(None, map(exponent_of, means))), strict=False):
-        yield Bound(u.value * v.value, partial(proof, u, v))
+        yield MgfBound(u.value * v.value, partial(proof, u, v))
 
 
-def _of_bounded(ctx: Context, at: Outcome, e: Poly) -> Iterator[Bound]:
+def _of_bounded(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     if not e.terms or any(atom.op in ("sum", "greatest") and at.var in atom.free for atom in nodes_in(e)):
         return
     rate = divide(e, tuple(atom for atom in next(iter(e.terms)) if at.var in atom.free))[0]
     rate = rate if at.var not in rate.free and exact_quotient(e, rate) else ONE
     x = exact_quotient(e, rate) or e
 
-    def bound(name: str, *ranges: Fact, **values: Any) -> Iterator[Bound]:
+    def bound(name: str, *ranges: Fact, **values: Any) -> Iterator[MgfBound]:
         def proof() -> Proof:
             return established(ctx, instance, almost_surely(ctx, at, conjoin(*ranges)))
 
         if (instance := ctx.instance(name, **values)) and all(map(ctx.may_hold, instance.hypotheses)):
-            yield Bound(instance.formula.args[0] + at.mean(o.exp(e)), proof)
+            yield MgfBound(instance.formula.args[0] + at.mean(o.exp(e)), proof)
 
-    def between(name: str) -> Iterator[Bound]:
+    def between(name: str) -> Iterator[MgfBound]:
         if above and below and (name != "mgf_chord_exponent" or below[0] == ZERO):
             yield from bound(name, above[1], below[1], X=at.variable(x), x=-below[0], y=above[0], z=rate)
 

@@ -22,7 +22,7 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import Outcome, is_chance, usual_outcome, varying_part, with_atom
+from derive.prover.core.outcomes import AtOutcome, is_chance, usual_outcome, varying_part, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import MEAN
@@ -166,7 +166,7 @@ def _ending(
             yield Reduction(hardest, partial(proof, hardest), cost, "premise of a bound by a moment")
 
 
-def _everywhere(at: Outcome, fact: Fact) -> Fact | None:
+def _everywhere(at: AtOutcome, fact: Fact) -> Fact | None:
     return generalize(at.var, fact) if at.is_sure(fact) else None
 
 

@@ -26,7 +26,7 @@ from derive.prover.core.moves import (
     scaled,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import Outcome, as_bound, is_chance, is_weighted_chance, usual_outcome
+from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, is_weighted_chance, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
@@ -115,7 +115,7 @@ def by_good_event(ctx: Context, goal: Node) -> Iterator[Reduction]:
                 yield Reduction(ge(room), partial(proof, risks, price, room), 0.2, "good event", at.var)
 
 
-def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
+def _readings(ctx: Context, at: AtOutcome, p: Poly) -> Iterator[tuple[tuple[Node, Poly, Rational], list[Risk]]]:
     """The goal as a bound on one probability, with the goal's other events."""
     if found := as_bound(at, p):
         yield found, list(_summed_risks(ctx, at, found[1]))
@@ -128,7 +128,7 @@ def _readings(ctx: Context, at: Outcome, p: Poly) -> Iterator[tuple[tuple[Node, 
             yield (event, bound + (p - chance) * (1 / scale), scale), [Risk(e, at.chance(e), TRUTH) for e in rest]
 
 
-def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
+def _summed_risks(ctx: Context, at: AtOutcome, allowed: Poly) -> Iterator[Risk]:
     """The union of the events whose probabilities the goal adds up."""
     for total in dict.fromkeys(over(atom) for atom in allowed.atoms() if atom.op == "sum" and MEAN.holds(atom)):
         index = total.inside(ctx)[1]
@@ -138,7 +138,7 @@ def _summed_risks(ctx: Context, at: Outcome, allowed: Poly) -> Iterator[Risk]:
             yield risk
 
 
-def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]:
+def _known_risks(ctx: Context, at: AtOutcome, event: Node) -> Iterator[list[Risk]]:
     settle(ctx)
     plain = [risk for fact in list(ctx.comparisons) if fact.hypotheses for risk in _risks(ctx, at, fact)]
     plain = [risk for risk in plain if not ctx.entails(ge(risk.bound - 1))]
@@ -150,7 +150,7 @@ def _known_risks(ctx: Context, at: Outcome, event: Node) -> Iterator[list[Risk]]
         yield plain
 
 
-def _risks(ctx: Context, at: Outcome, fact: Fact) -> Iterator[Risk]:
+def _risks(ctx: Context, at: AtOutcome, fact: Fact) -> Iterator[Risk]:
     formula = fact.formula
     if not any(map(is_chance, nodes_in(formula))):
         return
@@ -165,7 +165,7 @@ def _risks(ctx: Context, at: Outcome, fact: Fact) -> Iterator[Risk]:
             yield Risk(found[0], found[1], combine([(p / found[2], fact)]))
 
 
-def _union(ctx: Context, at: Outcome, lo: Poly, hi: Poly, index: Node, risk: Risk) -> Risk | None:
+def _union(ctx: Context, at: AtOutcome, lo: Poly, hi: Poly, index: Node, risk: Risk) -> Risk | None:
     bound, events = o.function(index, risk.bound), o.function(index, o.function(at.var, risk.event))
     each = follows(ge(risk.bound - at.chance(risk.event)), risk.fact)
     instance = ctx.instance("union_bound", a=lo, b=hi, A=events, f=bound)

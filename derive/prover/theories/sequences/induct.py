@@ -38,7 +38,7 @@ from derive.prover.theories.sequences.recurrences import lags, learn_signs_of_st
 from derive.prover.theories.sequences.strengthening import general_forms, slacks
 
 INSIDE = Flag()
-_INDUCTIONS: Memo[Node, list[tuple[int, Induction]]] = Memo()
+_INDUCTIONS: Memo[Node, list[tuple[int, InductionPlan]]] = Memo()
 RECURSIVE = ("prod", "factorial", "comb", "at", "sum", "greatest", "E", "power", "exp")
 MAX_PLANS = 3
 RELATIONS = ("ge", "gt", "eq")
@@ -54,7 +54,7 @@ def by_automatic_induction(ctx: Context, goal: Node, effort: int, isolated: bool
         return None
     if goal not in (inductions := _INDUCTIONS.of(ctx)):
         inductions[goal] = [
-            (least, Induction(ctx, goal, var, start))
+            (least, InductionPlan(ctx, goal, var, start))
             for var, least in _variables(ctx, goal).items()
             for start in _starts(ctx, goal, var)
         ]
@@ -70,7 +70,7 @@ def by_inductions(ctx: Context, goal: Node) -> Iterator[Reduction]:
     ends = goal.free if ctx.bound is None else {var for end in ranges for var in end.free}
     for var, least in _variables(ctx, goal).items() if not INSIDE.is_set(ctx) else ():
         for start in _starts(ctx, goal, var)[-1:] if least < UNLIKELY and var in ends else ():
-            plain = Induction(ctx, goal, var, start)
+            plain = InductionPlan(ctx, goal, var, start)
             claims = (each for each in (plain, *plain.variants) if not each.skip and each.may_hold())
             for induction in islice(claims, MAX_PLANS):
                 cost = 1.0 + (least > EVIDENT)
@@ -134,7 +134,7 @@ def _starts(ctx: Context, goal: Node, var: Node) -> list[Poly]:
     return named + [number for number in numbers if ctx.prove(ge(as_poly(var) - number))][:1]
 
 
-class Induction:
+class InductionPlan:
     """One attempt, which keeps its contexts from one effort to the next."""
 
     def __init__(self, ctx: Context, goal: Node, n: Node, start: Poly, claim: Node | None = None, skip: int = 0):
@@ -264,7 +264,7 @@ class Induction:
         return found
 
     @cached_property
-    def variants(self) -> list[Induction]:
+    def variants(self) -> list[InductionPlan]:
         """The same goal from a stronger claim, or with the first steps apart."""
         goal, n = self.goal, self.n
         claims = []
@@ -277,9 +277,9 @@ class Induction:
         if any(lags(self.outer).get(member.args[0], 0) > 1 for member in closed_nodes(goal, "at")):
             claims.append(both(goal, either(ge(self.start - as_poly(n)), shifted(goal, n, -1))))
         claims += general_forms(self.outer, goal, n)
-        found = [Induction(self.outer, goal, n, self.start, claim, int(claim.op == "and")) for claim in claims]
+        found = [InductionPlan(self.outer, goal, n, self.start, claim, int(claim.op == "and")) for claim in claims]
         if self.start.value is not None:
-            found += [Induction(self.outer, goal, n, self.start, skip=skip) for skip in (1, 3)]
+            found += [InductionPlan(self.outer, goal, n, self.start, skip=skip) for skip in (1, 3)]
         return found
 
 

@@ -1,11 +1,11 @@
 """Lemmas on telescoping, recurrences, reindexing, and integer powers."""
 
-from derive.prover.core.script import Use, at, clause, each, every, induction, lemma, times, use
+from derive.prover.core.script import UseHint, at, clause, each, every, induction, lemma, times, use
 from derive.prover.core.uses import bound
 from derive.prover.theories.sums.lemmas import EACH, LAST_FACTOR, PRODUCT, SUM
 
 
-def last_term(body: str = "f(i)", lo: str = "a", hi: str = "b") -> Use:
+def last_term(body: str = "f(i)", lo: str = "a", hi: str = "b") -> UseHint:
     return use("sum_split", f=f"i -> {body}", a=lo, m=hi, b=f"{hi} + 1")
 
 

@@ -15,7 +15,7 @@ from derive.prover.core.moves import Estimate, Proof, Reduction, at_hand
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.rewriting import Rewriter
 from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
-from derive.prover.core.totals import SumOver, over, swapped
+from derive.prover.core.totals import RangeSum, over, swapped
 from derive.prover.theories.sequences.neighbours import own_sums
 
 
@@ -78,7 +78,7 @@ def _by_choice(ctx: Context, atom: Node) -> Fact | None:
     return None
 
 
-def _range_of(ctx: Context, choice: Node, t: Node) -> SumOver | None:
+def _range_of(ctx: Context, choice: Node, t: Node) -> RangeSum | None:
     ctx.mention(as_poly(choice))
     settle(ctx)
     ends: dict[object, Poly] = {}
@@ -86,7 +86,7 @@ def _range_of(ctx: Context, choice: Node, t: Node) -> SumOver | None:
         slope, rest = divide(formula.args[0], (choice,))
         if slope.value in (1, -1) and rest.integer and t not in rest.free:
             ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
-    return SumOver((ends[1], ends[-1])) if len(ends) == 2 else None
+    return RangeSum((ends[1], ends[-1])) if len(ends) == 2 else None
 
 
 def inhabited_ranges(ctx: Context, goal: Node) -> Iterator[Fact | None]:

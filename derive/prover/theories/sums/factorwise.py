@@ -8,7 +8,7 @@ from derive.kernel.formulas import both, eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.signs import Positive, times
-from derive.prover.core.totals import SumOver, Total
+from derive.prover.core.totals import RangeSum, Total
 from derive.prover.engines.termwise import concluded, spread
 
 
@@ -17,7 +17,7 @@ def by_factors(ctx: Context, goal: Node, effort: int) -> Fact | None:
     products = [atom for atom in p.atoms() if atom.op == "prod" and not ctx.is_outer(atom)]
     if not products or len(p.terms) != 2 or sum(p.terms.values()) != 0:
         return None
-    total, (small, large) = SumOver(products[0].args[:2]), sorted(p.terms, key=p.terms.__getitem__)
+    total, (small, large) = RangeSum(products[0].args[:2]), sorted(p.terms, key=p.terms.__getitem__)
     inner, var = total.inside(ctx)
     shared = next((atom.args[0] for atom in small if atom.op == "exp"), ZERO)
     f, g = (_factor(ctx, total, var, side, shared) for side in (small, large))

@@ -18,7 +18,7 @@ from derive.prover.core.context import LINEAR, Context, opened
 from derive.prover.core.normal_forms import solved_for
 from derive.prover.core.rewriting import affine, at_value
 from derive.prover.core.structure import divide
-from derive.prover.core.totals import MEAN, SumOver, Total, over, swapped
+from derive.prover.core.totals import MEAN, RangeSum, Total, over, swapped
 
 MAX_INDICES, MAX_TIES = 10, 48
 
@@ -128,7 +128,7 @@ def transposed(ctx: Context, atom: Node, ends: tuple[Poly, ...] = ()) -> Fact | 
     start, stop = row.args[:2]
     longest = rows.ends[1] - 1 if divide(stop - start, (i,))[0].value == 1 else rows.ends[0]
     lo, hi = ends or (at_value(start, i, longest), at_value(stop, i, longest))
-    columns = SumOver((lo, hi))
+    columns = RangeSum((lo, hi))
     in_box, j = columns.inside(in_row)
     entry = divide(term, (row,))[0] * o.apply(row.args[2], as_poly(j))
     border = as_poly(j) - start if i in start.free else stop - as_poly(j) - 1  # It is not negative in the triangle.

@@ -11,7 +11,7 @@ from derive.prover.core.normal_forms import simplify
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, poly_of
-from derive.prover.core.totals import SumOver
+from derive.prover.core.totals import RangeSum
 
 
 def _pointwise(ctx: Context, lo: Poly, hi: Poly, f: Node) -> tuple[Node, Node, Fact] | None:
@@ -50,7 +50,7 @@ def of_prod(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
 
 
 def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
-    total = SumOver((lo, hi))
+    total = RangeSum((lo, hi))
     inner, var = total.inside(ctx)
     body = o.apply(f, as_poly(var))
     if {-1, 1} <= inner.signs(body) or not (found := sign(inner, body)):
@@ -60,7 +60,7 @@ def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     return strictly or total.lift(ctx, found.fact, found.poly)
 
 
-def _by_weights(ctx: Context, total: SumOver, term: Poly) -> Fact | None:
+def _by_weights(ctx: Context, total: RangeSum, term: Poly) -> Fact | None:
     """Positive values, with weights that have a positive sum."""
     (inner, var), (lo, hi) = total.inside(ctx), total.ends
     values = tuple(atom for atom in next(iter(term.terms)) if inner.entails(gt(as_poly(atom))))
