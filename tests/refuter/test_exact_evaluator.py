@@ -4,6 +4,7 @@ import pytest
 from labelled import claims, statement_of
 
 from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, holds, judge, number_text
+from derive.refuter.examples import has_total
 from derive.terms import InputError, declare, parse, parse_statement
 
 WITH_VALUES = [claim for claim in claims() if claim.keys() & {"example", "counterexample"}]
@@ -19,7 +20,10 @@ def truth(text, values=None, **let):
 @pytest.mark.parametrize("claim", WITH_VALUES, ids=lambda claim: claim["id"])
 def test_the_labelled_values_give_the_label(claim):
     values = Values.of(claim["example" if claim["truth"] else "counterexample"])
-    assert judge(statement_of(claim), values) == ("holds" if claim["truth"] else "fails")
+    statement = statement_of(claim)
+    # An enclosure can tell two numbers apart, but cannot show that they are equal.
+    is_enclosed = claim["truth"] and any(map(has_total, (statement.claim, *statement.given.values())))
+    assert judge(statement, values) in ("holds" if claim["truth"] else "fails", *["unknown"] * is_enclosed)
 
 
 @pytest.mark.parametrize(

@@ -28,13 +28,21 @@ _PLAIN = {*FORMULAS, "var", "at", "function", "indicator"}
 def by_theorems(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """The user's own are tried on every goal, and the library's on the claim itself."""
     session = ctx.session
-    in_reach = [*session.theorems, *(session.library() if effort > NORMAL and session.depth <= OUTERMOST else ())]
-    present = outline(goal, *ctx.assumed) if in_reach else Counter()
-    for theorem in (theorem for theorem in in_reach if theorem.needs <= present):
+    library = session.library() if effort > NORMAL and session.depth <= OUTERMOST else ()
+    present = outline(goal, *ctx.assumed) if library else Counter()
+    fitting = [theorem for theorem in library if theorem.needs <= present]
+    fitting.sort(key=lambda theorem: (_distance(theorem.statement()[0], goal), -theorem.needs.total()))
+    for theorem in (*session.theorems, *fitting):
         share = BUDGETS[effort] // 3
         if fact := session.once(by_theorems, session.within, share, _by_theorem, ctx, goal, theorem):
             return fact
     return None
+
+
+def _distance(conclusion: Node, goal: Node) -> int:
+    """By how many operators the two differ. Only the first few theorems get any work."""
+    ours, theirs = (Counter(n.op for n in nodes_in(f) if n.op not in (*FORMULAS, "var")) for f in (conclusion, goal))
+    return (ours - theirs).total() + (theirs - ours).total()
 
 
 def _by_theorem(ctx: Context, goal: Node, theorem: Usable) -> Fact | None:

@@ -25,7 +25,7 @@ from derive.render.latex.layout import (
 from derive.render.latex.names import Notation, script
 from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
-from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, sort_of, subterms
 from derive.terms.applying import value_at
 from derive.terms.shapes import is_array
 from derive.terms.text import chain_links, is_itself, to_text
@@ -332,7 +332,8 @@ class Printer:
             case "at", (members, member):
                 return Piece(rf"{side(member)} \in {side(members)}", COMPARE)
             case "integrable", (variable,):
-                size = variable if _is_never_negative(variable) else op("abs", variable)
+                size = op("norm" if sort_of(variable) == "vector or matrix" else "abs", variable)
+                size = variable if _is_never_negative(variable) else size
                 return Piece(rf"{side(op('E', size))} {AT_RELATION}< \infty", COMPARE)
             case "standard_normal", (variable,):
                 return Piece(rf"{side(variable)} {AT_RELATION}\sim \mathcal{{N}}(0,1)", COMPARE)
