@@ -18,7 +18,7 @@ from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
 from derive.cli.typesetting import bound_option, macro_option, output_option
 from derive.proofs import Result
-from derive.render.latex import Draft, Page, assembled, drafted, standalone_document
+from derive.render.latex import Page, TypesetTheorem, assembled, drafted, standalone_document
 from derive.render.latex.macros import Formula, alone, bounds_of
 from derive.render.terminal import printable
 from derive.terms import InputError
@@ -28,7 +28,7 @@ class _Printed(NamedTuple):
     name: str
     verdict: str
     code: int
-    draft: Draft
+    draft: TypesetTheorem
     bounds: tuple[Formula, ...] = ()
 
 
