@@ -223,11 +223,11 @@ def test_derivatives_and_their_conditions():
 
 
 def test_the_mean_value_theorem():
-    fact = kernel.mean_value(o.function(X, meaning("log(x) + sqrt(x - 1)")), meaning("p"), meaning("q"))
-    needs = "p < q and all(t > 0 for t in reals if p <= t <= q) and all(t > 1 for t in reals if p < t < q)"
-    rise = "log(q) + sqrt(q - 1) - log(p) - sqrt(p - 1) == (1/t + 1/sqrt(t - 1)/2)*(q - p)"
+    fact = kernel.mean_value(o.function(X, meaning("log(x) + sqrt(x - 1)")), meaning("p"), meaning("r"))
+    needs = "p < r and all(t > 0 for t in reals if p <= t <= r) and all(t > 1 for t in reals if p < t < r)"
+    rise = "log(r) + sqrt(r - 1) - log(p) - sqrt(p - 1) == (1/t + 1/sqrt(t - 1)/2)*(r - p)"
     assert fact.hypotheses == set(conjuncts(meaning(needs)))
-    assert fact.formula is meaning(f"any({rise} for t in reals if p < t < q)")
+    assert fact.formula is meaning(f"any({rise} for t in reals if p < t < r)")
 
 
 def test_an_enclosure_holds_on_its_box():

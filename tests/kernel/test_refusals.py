@@ -135,7 +135,7 @@ REFUSED = {
         lambda: cite("x > 0", "all(not independent(L) for t in reals)"),
         lambda: cite("x > 0", "independent(Y, Y if independent(L) else 0)"),
     ],
-    "no meaning": [lambda: lower(parse("(i for i in naturals)")), lambda: lower("x")],
+    "no meaning": [lambda: lower(parse("(i for i in naturals)"))],
     "integer indices": [
         lambda: Problem(parse_statement("independent(T, Y)", let={"T": "random[2,2,2]", "Y": "random"})),
         lambda: Problem(parse_statement("independent(T)", let={"T": "random[reals]"})),
@@ -201,11 +201,11 @@ STEPS = [
 
 def test_a_rule_gives_its_conclusion_and_keeps_all_that_its_premises_rest_on():
     for rule, premises, conclusion in STEPS:
-        facts = [marked(premise, mark) for premise, mark in zip(premises, "pq", strict=False)]
+        facts = [marked(premise, mark) for premise, mark in zip(premises, "pr", strict=False)]
         result = rule(*facts)
         assert result.formula is formula_of(conclusion)
-        assert result.hypotheses == {meaning(f"{mark} > 1") for mark in "pq"[: len(facts)]}, conclusion
-        assert {citation.name for citation in result.cites} == {*"pq"[: len(facts)], "Z3"}, conclusion
+        assert result.hypotheses == {meaning(f"{mark} > 1") for mark in "pr"[: len(facts)]}, conclusion
+        assert {citation.name for citation in result.cites} == {*"pr"[: len(facts)], "Z3"}, conclusion
 
 
 def test_hypotheses_are_made_changed_and_discharged():

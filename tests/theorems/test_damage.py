@@ -31,6 +31,8 @@ STILL_TRUE = {
 }
 # True as well, but the written proof does not lead there: min(2, w) <= 2*log(1 + w).
 TRUE_BY_ANOTHER_PROOF = {"elliptical_potential": {"2: 1 to 2"}}
+# Its log(2) is not tight, so many of its damaged versions are true, and cannot be settled by its proof.
+NOT_TIGHT = {"fano_inequality"}
 
 
 class Hole(Exception):
@@ -145,5 +147,5 @@ def test_no_false_version_is_proved(name):
         for words, statement in proved.items():
             assert not counterexample(statement, stages=4), f"{theorem.name}, {words}, was proved"
             assert words in STILL_TRUE.get(theorem.name, [words])
-        if is_deterministic(theorem):
+        if is_deterministic(theorem) and name not in NOT_TIGHT:
             assert_settled(theorem, proved)

@@ -332,8 +332,8 @@ class Printer:
             case "at", (members, member):
                 return Piece(rf"{side(member)} \in {side(members)}", COMPARE)
             case "integrable", (variable,):
-                size = op("norm" if sort_of(variable) == "vector or matrix" else "abs", variable)
-                size = variable if _is_never_negative(variable) else size
+                measure = "norm" if sort_of(variable) == "vector or matrix" else "abs"
+                size = variable if _is_never_negative(variable) else op(measure, variable)
                 return Piece(rf"{side(op('E', size))} {AT_RELATION}< \infty", COMPARE)
             case "standard_normal", (variable,):
                 return Piece(rf"{side(variable)} {AT_RELATION}\sim \mathcal{{N}}(0,1)", COMPARE)
