@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Literal
 
 from derive.terms.errors import InputError
+from derive.terms.python_syntax import python_expression
 from derive.terms.spelling import check_scripts
 from derive.terms.tree import INT, REAL, SET, Axis, Sym, Term, Type, num, op
 
@@ -53,7 +54,7 @@ def _type(name: str, text: str, sizes: dict[str, Sym]) -> Type:
         with suppress(SyntaxError, ValueError):
             if len(written) <= MAX_SIZE_LENGTH and re.search(r"[^\W\d]", written):
                 check_scripts(written)
-                return expression(ast.parse(written.strip(), mode="eval").body)
+                return expression(python_expression(written.strip()))
         raise InputError(
             f"the type of {name}: a size is a name, a numeral of at least 1, or a sum or product such as T + 1, "
             f"not {written!r}"

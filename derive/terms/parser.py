@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -18,6 +17,7 @@ from derive.terms.declarations import declare
 from derive.terms.errors import InputError
 from derive.terms.filtrations import PROCESSES, process_condition
 from derive.terms.limits import within_limits
+from derive.terms.python_syntax import python_expression
 from derive.terms.shapes import PROPERTIES, described
 from derive.terms.spelling import INFINITIES, NO_INFINITY, OTHER_NAMES, SYNTAX_HINTS, check_scripts, check_spellings
 from derive.terms.statement import Statement
@@ -92,9 +92,7 @@ def parse_statement(claim: str, given: Iterable[str] = (), let: Mapping[str, str
 
 def _syntax_tree(source: str) -> ast.expr:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            # A `#` would silently cut the claim short.
-            return ast.parse(source.replace("#", "?"), mode="eval").body
+        return python_expression(source.replace("#", "?"))  # A `#` would silently cut the claim short.
     except SyntaxError as error:
         hint = next((hint for pattern, hint in SYNTAX_HINTS.items() if re.search(pattern, source)), error.msg)
         raise InputError(f"syntax error at column {error.offset or len(source)}: {hint}") from None
