@@ -33,7 +33,7 @@ def by_theorems(ctx: Context, goal: Node, effort: int) -> Fact | None:
     fitting = [theorem for theorem in library if theorem.needs <= present]
     fitting.sort(key=lambda theorem: (_distance(theorem.statement()[0], goal), -theorem.needs.total()))
     for theorem in (*session.theorems, *fitting):
-        share = BUDGETS[effort] // 3
+        share = BUDGETS[effort] // 2
         if fact := session.once(by_theorems, session.within, share, _by_theorem, ctx, goal, theorem):
             return fact
     return None
@@ -92,7 +92,7 @@ def _extended(ctx: Context, premises: list[Node], found: Bindings) -> Iterator[B
         yield found
         return
     first, matched = premises[0], False
-    for known in (formula for formula in ctx.known if formula.op == first.op and first.height):
+    for known in [formula for formula in ctx.known if formula.op == first.op and first.height]:
         ctx.session.spend(10)
         for more in islice(matches(first, known, found), 2):
             matched = True

@@ -265,7 +265,7 @@ def outermost_informations(term: Poly | Node) -> list[Node]:
 def rows_of(ctx: Context) -> list[Node]:
     """The variables and tuples that hypotheses list as independent."""
     rows = []
-    for formula in (formula for formula in ctx.known if formula.op == "independent"):
+    for formula in [formula for formula in ctx.known if formula.op == "independent"]:
         lo, hi, f = formula.args
         count = (hi - lo).value
         for k in range(int(count)) if count is not None and count <= o.MAX_UNROLLED else ():
