@@ -150,11 +150,12 @@ def join_links(scope: Scope, steps: Sequence[Shown]) -> Shown:
     """The ends of a chain, from its links."""
     links: list[Any] = [step.claim for step in steps]
     first, relation, fact = links[0].args[0], "eq", None
+    almost_surely = any(map(is_almost_sure, links))
     for step, link in zip(steps, links, strict=True):
         relation = link.name if relation == "eq" or link.name in ("lt", "gt") else relation
         claim = op(relation, first, link.args[1])
         goal, known = scope.lower(claim).value, [*filter(None, [fact]), step.fact]
-        if is_almost_sure(claim) or any(map(is_almost_sure, links)):
+        if almost_surely:
             fact = _joined_almost_surely(scope, goal, known)
         else:
             fact = follows(goal, *known)
