@@ -155,10 +155,7 @@ def join_links(scope: Scope, steps: Sequence[Shown]) -> Shown:
         relation = link.name if relation == "eq" or link.name in ("lt", "gt") else relation
         claim = op(relation, first, link.args[1])
         goal, known = scope.lower(claim).value, [*filter(None, [fact]), step.fact]
-        if almost_surely:
-            fact = _joined_almost_surely(scope, goal, known)
-        else:
-            fact = follows(goal, *known)
+        fact = _joined_almost_surely(scope, goal, known) if almost_surely else follows(goal, *known)
         if not fact:
             raise KernelError(f"the links do not give {claim}")
     used = tuple(dict.fromkeys(name for step in steps for name in step.used))
