@@ -8,7 +8,7 @@ from derive.prover.core.context import BUDGETS, NORMAL
 from derive.prover.core.normal_forms import simplify
 from derive.prover.reading import written
 from derive.prover.theories.integrals.values import in_closed_form
-from derive.terms import Bind, Statement, Term, subterms
+from derive.terms import Statement, Term
 
 CALCULUS = ("integral", "series", "derivative")
 
@@ -21,4 +21,4 @@ def closed_form(statement: Statement, term: Term) -> Term:
         20 * BUDGETS[NORMAL], lambda: simplify(ctx, in_closed_form(ctx, meaning.value).poly).poly
     )
     formula = written(found, scope.symbols) if found else term
-    return term if any(isinstance(part, Bind) and part.name in CALCULUS for part in subterms(formula)) else formula
+    return formula if formula.operators.isdisjoint(CALCULUS) else term

@@ -28,7 +28,6 @@ from derive.terms import (
     is_random,
     op,
     substitute,
-    subterms,
 )
 from derive.terms.reader import Expression, Given
 from derive.terms.tree import expect
@@ -233,7 +232,7 @@ class _Goal:
 
 
 def _has_cases(term: Term) -> bool:
-    return any(isinstance(part, Op) and part.name == "if" for part in subterms(term))
+    return "if" in term.operators
 
 
 def _decided(term: Term) -> Term:

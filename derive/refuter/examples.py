@@ -12,7 +12,7 @@ from derive.refuter.exact.values import Values
 from derive.refuter.explorer import SIZES, Explorer, dig
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
-from derive.terms import FALSE, TRUE, Bind, Statement, Term, subterms
+from derive.terms import FALSE, TRUE, Statement, Term
 from derive.terms.tree import OVER_INTERVALS
 
 PATIENCE, MAX_TRIED = 3_000_000, 200
@@ -25,8 +25,7 @@ def _explorer(statement: Statement, seed: int) -> Explorer:
 
 def has_total(term: Term) -> bool:
     """Whether it has an integral or a series, which cannot be unrolled."""
-    names = {*OVER_INTERVALS, "series", "summable"}
-    return any(isinstance(part, Bind) and part.name in names for part in subterms(term))
+    return not term.operators.isdisjoint({*OVER_INTERVALS, "series", "summable"})
 
 
 def without_totals(statement: Statement) -> Statement:

@@ -68,7 +68,7 @@ def is_given_an_event(term: Op) -> bool:
 
 def is_almost_sure(term: Term) -> bool:
     """Whether the term holds a conditional mean, given variables, outside every mean and probability."""
-    if not isinstance(term, Op | Bind) or term.name in OVER_OUTCOMES:
+    if term.operators.isdisjoint(CONDITIONAL) or not isinstance(term, Op | Bind) or term.name in OVER_OUTCOMES:
         return False
     if term.name in CONDITIONAL:
         return is_random(term)

@@ -14,7 +14,6 @@ from typing import get_args
 
 from derive.terms.shapes import ArrayOp, Shape
 from derive.terms.tree import INT, TRUE, ZERO, Bind, Op, Sym, Term, indexed, indicator, num, op
-from derive.terms.variables import subterms
 
 _serials = count()
 
@@ -26,7 +25,7 @@ def is_coordinate(var: Sym) -> bool:
 
 def has_arrays(term: Term) -> bool:
     """Whether the term is written with whole vectors or matrices."""
-    return any(isinstance(part, Op) and part.name in get_args(ArrayOp) for part in subterms(term))
+    return not term.operators.isdisjoint(get_args(ArrayOp))
 
 
 def over(binder: str, shape: Shape, body: Callable[..., Term]) -> Term:

@@ -22,7 +22,7 @@ from derive.terms.tree import (
     num,
     op,
 )
-from derive.terms.variables import children, free_symbols, subterms
+from derive.terms.variables import children, free_symbols
 
 # For each kind of mean, the random variables that must be integrable.
 MEANS: dict[str, Callable[..., list[Term]]] = {
@@ -44,7 +44,7 @@ class Need(NamedTuple):
 
 
 def has_mean(term: Term) -> bool:
-    return any(isinstance(part, Op) and CONDITIONAL.get(part.name, part.name) in MEANS for part in subterms(term))
+    return any(CONDITIONAL.get(name, name) in MEANS for name in term.operators)
 
 
 def is_unbounded(term: Bind) -> bool:
@@ -59,6 +59,8 @@ def finite_means(term: Term) -> list[Need]:
 def with_finite_witnesses(term: Term) -> Term:
     """To assert a bound on E exp(tX) for some t is to assert that this mean is finite at that t."""
     match term:
+        case _ if "any" not in term.operators:
+            return term
         case Op("and" | "or", parts):
             return Op(term.name, tuple(map(with_finite_witnesses, parts)))
         case Bind("any") if is_unbounded(term) and has_mean(term):

@@ -6,6 +6,7 @@ its links, and an indicator is `if(condition, 1, 0)`.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar, Literal, get_args
@@ -68,12 +69,14 @@ REAL, INT, SET = Type("real"), Type("int"), Type("set", shape=("reals",))
 class Num(_Printable):
     value: Fraction
     shape: ClassVar[Shape] = ()
+    operators: ClassVar[frozenset[str]] = frozenset()
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Sym(_Printable):
     name: str
     type: Type = REAL
+    operators: ClassVar[frozenset[str]] = frozenset()
 
     @property
     def shape(self) -> Shape:
@@ -82,11 +85,12 @@ class Sym(_Printable):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Op(_Printable):
-    """An operator of `SIGNATURES`, applied."""
+    """An operator of `SIGNATURES`, applied. `operators` names it, and every operator and binder under it."""
 
     name: OpName
     args: tuple[Term, ...] = ()
     shape: Shape = field(init=False, compare=False)
+    operators: frozenset[str] = field(init=False, compare=False)
 
     if TYPE_CHECKING:  # The name may come from input, as it is checked here.
 
@@ -94,6 +98,7 @@ class Op(_Printable):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", _check_application(self.name, self.args))
+        _gather_operators(self, self.args)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -109,6 +114,7 @@ class Bind(_Printable):
     hi: Term | None
     condition: Term
     body: Term
+    operators: frozenset[str] = field(init=False, compare=False)
 
     if TYPE_CHECKING:
 
@@ -116,6 +122,7 @@ class Bind(_Printable):
 
     def __post_init__(self) -> None:
         _check_binder(self)
+        _gather_operators(self, filter(None, (self.lo, self.hi, self.condition, self.body)))
 
     @property
     def shape(self) -> Shape:
@@ -174,6 +181,10 @@ BINDERS: dict[str, tuple[Sort, Sort, bool]] = {
 OVER_INTERVALS = frozenset({"integral", "has_integral", "measurable"})
 # The operators that look at all outcomes at once, so that their value is not random.
 OVER_OUTCOMES = frozenset({"E", "Var", "P", "independent", "identical", "standard_normal", "integrable", "determined"})
+
+
+def _gather_operators(term: Op | Bind, parts: Iterable[Term]) -> None:
+    object.__setattr__(term, "operators", frozenset([term.name]).union(*[part.operators for part in parts]))
 
 
 def sort_of(term: Term) -> Sort:

@@ -39,9 +39,10 @@ def children(term: Term) -> tuple[Term, ...]:
 
 
 def subterms(term: Term) -> Iterator[Term]:
-    yield term
-    for child in children(term):
-        yield from subterms(child)
+    pending = [term]
+    while pending:
+        yield (term := pending.pop())
+        pending += children(term)[::-1] if term.operators else ()
 
 
 def free_symbols(*terms: Term) -> list[Sym]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from derive.refuter.exact.judge import evaluate
 from derive.refuter.exact.values import Values
-from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols, subterms
+from derive.terms import Bind, Num, Op, Statement, Sym, Term, children, free_symbols
 from derive.terms.conditioning import is_given_an_event
 from derive.terms.tree import CONDITIONAL
 
@@ -60,7 +60,7 @@ def size_value(term: Term, chosen: dict[Cell, Any], size: int) -> int:
 
 
 def mentions_independence(term: Term) -> bool:
-    return any(not isinstance(part, Sym | Num) and part.name == "independent" for part in subterms(term))
+    return "independent" in term.operators
 
 
 class Outline:
@@ -69,7 +69,7 @@ class Outline:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.numerals: set[Fraction] = set()
-        self.operators: set[str] = set()
+        self.operators = statement.claim.operators.union(*[term.operators for term in statement.given.values()])
         self.infinite = any(isinstance(axis, str) for symbol in statement.symbols for axis in symbol.type.shape)
         self.observed: set[str] = set()  # The names that are conditioned on.
         positions: list[Term] = []
@@ -80,11 +80,9 @@ class Outline:
             if isinstance(term, Num):
                 self.numerals.add(term.value)
             elif isinstance(term, Bind):
-                self.operators.add(term.name)
                 self.infinite |= term.name != "derivative" and (term.hi is None or term.lo is None)
                 positions += children(term)[:-2] if term.var.type.kind == "int" else ()
             elif isinstance(term, Op):
-                self.operators.add(term.name)
                 if (term.name in CONDITIONAL or term.name == "determined") and not is_given_an_event(term):
                     self.observed.update(symbol.name for symbol in free_symbols(*term.args[1:]))
                 if term.name in ("at", "entry"):

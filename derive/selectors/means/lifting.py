@@ -24,7 +24,6 @@ from derive.terms import (
     indicator,
     op,
     substitute,
-    subterms,
 )
 
 _OUTCOME = Type("int", random=True)
@@ -107,7 +106,7 @@ class LiftedClaim:
         part = self._lift(mean.args[0], sizes)
         body, name = tolerant(indicator(part) if is_chance else part), f"mean {len(self.means)}"
         is_nested = any(symbol in self._uncertain for symbol in free_symbols(body))
-        over_samples = any(isinstance(p, Op) and p.name in ("E", "P") for p in subterms(mean))
+        over_samples = not mean.operators.isdisjoint(("E", "P"))
         limits = enclose(tolerant(mean), _support(self.drawn if over_samples else {"jhat"}))
         indices = {var: Sym(f"index {k}", _OUTCOME) for k, var in enumerate(variables)}
 

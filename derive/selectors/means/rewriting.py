@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derive.selectors.guarantee import NAMES, names_in
-from derive.terms import TRUE, ZERO, Bind, InputError, Op, Sym, Term, indicator, num, op, subterms
+from derive.terms import TRUE, ZERO, Bind, InputError, Op, Sym, Term, indicator, num, op
 from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES
 
 MEANS = frozenset({"E", "P", "E_given", "P_given"})
@@ -71,7 +71,7 @@ def _without_inner_means(term: Term) -> Term:
 
 
 def is_given_losses(term: Term) -> bool:
-    return any(isinstance(part, Op) and part.name in CONDITIONAL for part in subterms(term))
+    return not term.operators.isdisjoint(CONDITIONAL)
 
 
 def tolerant(term: Term) -> Term:
