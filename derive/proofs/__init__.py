@@ -1,6 +1,6 @@
 """Checking claims and theorems. The prover and the refuter are loaded when a verdict is first needed.
 
-claims, race, repair      one claim: the prover against the refuter, and a condition that would mend it
+claims, race, attempts    one claim: the prover against the refuter; `repair` finds a condition that would mend it
 theorem                   a statement with its proof; `specializing` takes it at given values
 chains, blocks, citing    the steps that an author writes; they are `drafts` until read in a `context`
 steps                     the steps once read

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from derive.proofs.attempts import Attempts
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget, Guard
 from derive.proofs.race import Race
 from derive.proofs.result import Result
@@ -63,31 +64,13 @@ def proved_among(theorems: Iterable[Theorem], budget: Budget) -> dict[str, Certi
 def check_within(statement: Statement, budget: Budget, using: Iterable[Theorem] = ()) -> Result:
     import_module("derive.prover")  # Before the clock starts, so that a short timeout is spent on the claim.
     theorems, start = proved_among(using, budget), perf_counter()
-    obstacles: list[str | None] = [None]
-    found: list[str] = []
-    race = Race(certificates(statement, budget, obstacles, theorems, found), lambda: statement, budget)
-    result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, obstacles[-1], budget)
-    return replace(
-        result, claim=statement.claim, statement=statement, theorems=tuple(found), seconds=perf_counter() - start
+    attempts = Attempts(statement, budget, theorems)
+    race = Race(attempts.stages(), lambda: statement, budget)
+    result = (
+        certified_result(race.proof) if race.proof else unproved(race, lambda: statement, attempts.obstacle, budget)
     )
-
-
-def certificates(
-    statement: Statement,
-    budget: Budget,
-    obstacles: list[str | None],
-    theorems: Mapping[str, Certificate] | None = None,
-    found: list[str] | None = None,
-) -> Iterator[Certificate | None]:
-    """It adds to `obstacles` what could not be shown, and to `found` the theorems that the proof applies."""
-    from derive.prover import Scope
-
-    scope = Scope(statement, solver=not budget.certified).admit(theorems or {}, library=True)
-    for shown in scope.attempts(statement.claim):
-        if shown and found is not None:
-            found += shown.theorems
-        yield scope.certify(shown) if shown else None
-    obstacles.append(scope.stuck_on())
+    seconds = perf_counter() - start
+    return replace(result, claim=statement.claim, statement=statement, theorems=attempts.applied, seconds=seconds)
 
 
 def certified_result(certificate: Certificate) -> Result:

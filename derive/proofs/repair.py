@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from time import perf_counter, thread_time
 
+from derive.proofs.attempts import Attempts
 from derive.proofs.budget import Budget
-from derive.proofs.claims import certificates
 from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race
 from derive.refuter import Counterexample, holds
@@ -91,7 +91,7 @@ def find_repair(statement: Statement, counterexample: Counterexample, budget: Bu
 def _race(statement: Statement, condition: Term, claim: Term, budget: Budget) -> Race:
     given = {**statement.given, fresh_name("repair", statement.given): condition}
     repaired = Statement(claim, given, statement.symbols)
-    return Race(certificates(repaired, budget, []), lambda: repaired, budget, STAGES)
+    return Race(Attempts(repaired, budget).stages(), lambda: repaired, budget, STAGES)
 
 
 def _candidates(statement: Statement) -> Iterator[tuple[Term, Term]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derive.proofs.citing import applied, read_values, use
 from derive.proofs.claims import check
@@ -12,9 +12,11 @@ from derive.proofs.context import Vocabulary
 from derive.proofs.result import Result, Verdict
 from derive.proofs.sides import bound_of
 from derive.proofs.source import caller
-from derive.proofs.theorem import Theorem
 from derive.terms import ONE, ZERO, InputError, Num, Statement, Term, free_symbols, op, substitute
 from derive.terms.reader import Expression, Reader
+
+if TYPE_CHECKING:
+    from derive.proofs.theorem import Theorem
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +83,9 @@ def specialize(theorem: Theorem, values: Mapping[Any, Expression]) -> Specializa
     # Every name is given its value, since a family's type changes with its size.
     others = {s.name: substitute(s, table) for s in original.symbols if s not in table}
     step = use(theorem, {**others, **{str(value.head): value.value for value in defined}})
-    special = Theorem(f"{theorem.name} at {label}", given=given, claim=claim, proof=step, notation=theorem.notation)
+    special = type(theorem)(
+        f"{theorem.name} at {label}", given=given, claim=claim, proof=step, notation=theorem.notation
+    )
     unchanged = [named for name, named in theorem.originals.items() if others.get(name) in original.symbols]
     return Specialization(special, (*unchanged, *reader.originals.values()))
 

@@ -145,13 +145,13 @@ def test_a_crash_is_an_error_not_an_unknown(monkeypatch):
     def crash(*_):
         yield 1 / 0
 
-    monkeypatch.setattr(claims, "certificates", crash)
+    monkeypatch.setattr(claims.Attempts, "stages", crash)
     result = derive.prove("x <= x")
     assert result.verdict == "error" and "ZeroDivisionError" in result.message
 
 
 def test_a_false_claim_does_not_wait_for_the_prover(monkeypatch):
-    monkeypatch.setattr(claims, "certificates", lambda *_: iter(lambda: None, 0))
+    monkeypatch.setattr(claims.Attempts, "stages", lambda *_: iter(lambda: None, 0))
     assert claims.check(parse_statement("x <= 0"), timeout=60, explain=False).verdict == "refuted"
     unknown = derive.prove("x <= x", timeout=0.3)
     assert unknown.verdict == "unknown" and "ran out of time" in unknown.message
