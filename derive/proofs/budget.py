@@ -14,7 +14,7 @@ from derive.proofs.cache_folder import CacheFolder
 
 DEFAULT_TIMEOUT = 10.0
 # A search makes millions of small objects and few cycles. At Python's own threshold, collections take a quarter of it.
-ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000
 
 # Given a number of seconds, raises OutOfTime in its block once they have passed.
 Guard = Callable[[float], AbstractContextManager[None]]

@@ -20,16 +20,16 @@ Proof = TypeVar("Proof")
 _EXHAUSTED: Any = object()
 
 _BENEFIT_OF_THE_DOUBT = 0.4  # The seconds that the prover has to itself, on a step of a written proof.
-_EARLY_SECONDS = 0.6  # Nearly all counterexamples are found within these.
+_MOST_SECONDS, _NEARLY_ALL_SECONDS = 0.08, 0.45  # Within which so many counterexamples are found.
 
 
 def refuter_share(proving: float) -> float:
     """The seconds that the refuter may have had, when the prover has had these.
 
     Each stage of the prover is some three times as long as the last, so at first the refuter stays ahead. A claim that
-    survives that is probably true, and the refuter falls back to a quarter of the time.
+    survives that is probably true, and the refuter falls back to half of the time, and then to a sixth.
     """
-    return max(min(2 * proving, _EARLY_SECONDS), proving / 3)
+    return max(min(2 * proving, _MOST_SECONDS), min(proving, _NEARLY_ALL_SECONDS), proving / 5)
 
 
 class Race(Generic[Proof]):

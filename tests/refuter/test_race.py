@@ -41,7 +41,7 @@ def test_an_open_claim_says_how_hard_a_counterexample_was_sought():
 
 def test_the_refuter_leads_at_first_and_then_leaves_the_prover_most_of_the_time():
     assert 0.003 < refuter_share(0.003) < 0.01
-    assert refuter_share(3) == 1
+    assert refuter_share(5) == 1
 
 
 def test_the_order_does_not_depend_on_what_has_been_imported(monkeypatch):
