@@ -130,6 +130,7 @@ AXIOMS: dict[str, str] = {
         "all(P(X <= u) == integral(g(t) for t in interval(-oo, u)) for u in reals) ⊢ "
         f"integrable(f(X)) and E(f(X)) == integral(f(t)*g(t) {_LINE})"
     ),
+    "pi": f"⊢ integral(1/(1 + t**2) {_ABOVE}) == pi/2",
     "normal_density": ("standard_normal(X) ⊢ P(X <= y) == integral(exp(-t**2/2)/sqrt(2*pi) for t in interval(-oo, y))"),
     "sample_equal": f"all(f(i) == g(i) {_RANGE}) ⊢ {_LIST_F} == {_LIST_G}",
     "sample_entries": f"{_LIST_F} == {_LIST_G} ⊢ all(f(i) == g(i) {_RANGE})",

@@ -74,6 +74,16 @@ def _of_atom(atom: Node, x: Node) -> Derivative:
     )
 
 
+def slopes_at(f: Node, defined: Node, point: Poly) -> Node:
+    """The predicate that a number is the derivative of f at the point, around which f is defined."""
+    slope, margin, radius, step = (o.fresh(name, False, f, defined, point) for name in ("#l", "#e", "#d", "#h"))
+    h = as_poly(step)
+    error = o.absolute(o.apply(f, point + h) - o.apply(f, point) - as_poly(slope) * h)
+    near = both(o.apply(defined, point + h), ge(as_poly(margin) * o.absolute(h) - error))
+    around = both(gt(as_poly(radius)), o.forall(step, either(ge(o.absolute(h) - as_poly(radius)), near)))
+    return o.function(slope, o.forall(margin, either(ge(-as_poly(margin)), o.exists(radius, around))))
+
+
 def mean_value(f: Node, a: Poly, b: Poly) -> Fact:
     """f(b) - f(a) is f'(c)*(b - a) for some c with a < c < b.
 

@@ -7,7 +7,7 @@ functions. `measurable(S, f)` says that f, put to 0 outside S, is measurable.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.kernel import operators as o
 from derive.kernel.calculus import derivative
@@ -108,6 +108,56 @@ def borel(domain: Node, f: Node) -> Fact:
 
     needs = frozenset(map(measurable, _opaque_parts(o.apply(f, as_poly(x)), x)))
     return _fact(o.BUILD["measurable"](domain, f), needs - {TRUE}, by=("borel", domain, f))
+
+
+def exchange(first: Poly | Node, second: Poly | Node, f: Node, g: Node) -> Fact:
+    """The theorem of Fubini and Tonelli: two totals of f(x, y) converge in either order, and to the same value.
+
+    A total is given by its set if it is an integral, by its start if a series, and by TRUE if it is the mean.
+    Its hypotheses: each inner total of f converges, and abs(f) is below g, whose total over y and then x does.
+    """
+    x, y = (o.fresh(name, isinstance(p, Poly), first, second, f, g) for name, p in (("#x", first), ("#y", second)))
+    body, larger = (o.apply(each, as_poly(x), as_poly(y)) for each in (f, g))
+    over_x, over_y = _Total(first, x), _Total(second, y)
+    needs = {
+        over_x.each(over_y.each(both(ge(larger - body), ge(larger + body)))),
+        *[over_x.each(over_y.converges(each)) for each in (body, larger)],
+        over_y.each(over_x.converges(body)),
+        over_x.converges(over_y.of(larger)),
+    }
+    # Measurable in each variable is not enough. Only elementary operators may join two that are not integers.
+    for over, other in ((over_x, y), (over_y, x)) if not (x.integer or y.integer) else ():
+        parts = borel(over.place, o.function(over.var, body)).hypotheses if over.place is not TRUE else frozenset()
+        if first is second is TRUE or any(other in part.free for part in parts):
+            raise KernelError(f"{body} may not be measurable in both variables at once")
+        needs |= parts
+    orders = (over_x, over_y.of(body)), (over_y, over_x.of(body))
+    same = eq(over_x.of(orders[0][1]) - over_y.of(orders[1][1]))
+    formula = both(*[over.converges(inner) for over, inner in orders], same)
+    return _fact(formula, frozenset(needs) - {TRUE}, by=("exchange", first, second, f, g))
+
+
+class _Total(NamedTuple):
+    place: Any
+    var: Node
+
+    def of(self, body: Poly) -> Poly:
+        return self._built(("E", "series", "integral"), body)
+
+    def converges(self, body: Poly) -> Node:
+        return self._built(("integrable", "summable", "has_integral"), body)
+
+    def each(self, formula: Node) -> Node:
+        if self.place is TRUE:
+            return o.forall(self.var, formula)
+        point = as_poly(self.var)
+        return _throughout(
+            self.var, ge(point - self.place) if self.var.integer else o.apply(self.place, point), formula
+        )
+
+    def _built(self, names: tuple[str, str, str], body: Poly) -> Any:
+        f = o.function(self.var, body)
+        return o.BUILD[names[0]](f) if self.place is TRUE else o.BUILD[names[2 - self.var.integer]](self.place, f)
 
 
 def _opaque_parts(term: Poly | Node, x: Node) -> Iterator[Node]:

@@ -12,7 +12,8 @@ from typing import Any, cast
 
 from derive.kernel import conditioning
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, implies, ne, negate, within
+from derive.kernel.calculus import slopes_at
+from derive.kernel.formulas import TRUE, both, conjuncts, either, eq, ge, gt, implies, ne, negate, within
 from derive.kernel.integration import between
 from derive.kernel.meanings import (
     BINDERS,
@@ -31,7 +32,7 @@ from derive.kernel.meanings import (
 from derive.kernel.nodes import ZERO, KernelError, Node, Poly, as_poly, intern, linear, variable
 from derive.terms import TRUE as ALWAYS
 from derive.terms import Bind, InputError, Num, Op, Sym, Term, sort_of
-from derive.terms.calculus import by_the_rules
+from derive.terms.calculus import by_the_rules, is_settled_by_the_rules
 from derive.terms.conditioning import as_value, is_almost_sure, is_given_an_event, random_quantifier
 from derive.terms.coordinates import is_coordinate, listed, squared_norm, unfolded, unfolds
 from derive.terms.means import with_finite_witnesses
@@ -108,9 +109,8 @@ class _Lowering:
                 return as_poly(number)
             case Sym():
                 return as_poly(self.bound[term]) if term in self.bound else self.member(term, [])
-            case Bind("derivative", lo=point):
-                self.value(point or term.var)
-                return self.value(by_the_rules(term))
+            case Bind("derivative"):
+                return self.derivative(term)
             case Bind(name) if name in OVER_INTERVALS:
                 return self.integral(term)
             case Bind(name) if name in BINDERS:
@@ -235,6 +235,18 @@ class _Lowering:
         value, defined = BINDERS[term.name](over, inner.guarded(term.body, over.domain, over.var, *outcome))
         self.defined.append(defined)
         return value
+
+    def derivative(self, term: Bind) -> Poly:
+        """By the rules of calculus. Where those are silent, by its definition."""
+        point = self.value(term.lo or term.var)
+        if is_settled_by_the_rules(term):
+            return self.value(by_the_rules(term))
+        value, applies = self.meaning(by_the_rules(term))
+        var = variable("#bound", serial=1 + max((var.args[1] for var in self.bound.values()), default=0))
+        body = _Lowering({**self.bound, term.var: var}).meaning(term.body)
+        is_slope = slopes_at(*[o.function(var, part) for part in body], point)
+        self.defined.append(either(applies, o.quantifier("any", is_slope)))
+        return value + o.indicator(negate(applies)) * (o.some(is_slope) - value)
 
     def integral(self, term: Bind) -> Any:
         """The integral from a to b is that over a < x < b, less that over b < x < a. One of the two sets is empty."""

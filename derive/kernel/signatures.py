@@ -11,9 +11,16 @@ from derive.kernel import operators as o
 from derive.kernel import rules as r
 from derive.kernel.balls import enclose
 from derive.kernel.calculus import mean_value
-from derive.kernel.formulas import FORMULAS
+from derive.kernel.formulas import FORMULAS, TRUE
 from derive.kernel.independence import regroup
-from derive.kernel.integration import End, borel, change_of_variable, continuous_integrand, fundamental_theorem
+from derive.kernel.integration import (
+    End,
+    borel,
+    change_of_variable,
+    continuous_integrand,
+    exchange,
+    fundamental_theorem,
+)
 from derive.kernel.nodes import KernelError, Node, NodeOp, Poly, Rational
 
 Sort = Callable[[Any], bool]
@@ -105,6 +112,7 @@ def _application(op: NodeOp) -> tuple[NodeOp, Signature]:
 
 
 _OVER_A_SET = of_real(formula), of_real(number)
+_RANGE = one_of(of_real(formula), whole, lambda x: x is TRUE)
 CONSTRUCTORS: dict[NodeOp, Signature] = dict([
     ("function", Signature(o.function, (name, one_of(number, formula, function)))),
     ("pi", Signature(lambda: o.PI, ())),
@@ -171,6 +179,7 @@ RULES: dict[str, Signature] = {
     "fundamental_theorem": Signature(_fundamental_theorem, (of_real(number), *(rational, number, number) * 2)),
     "change_of_variable": Signature(change_of_variable, (*_OVER_A_SET[::-1], of_real(number), *_OVER_A_SET[::-1])),
     "continuous_integrand": Signature(continuous_integrand, (of_real(number), number, number)),
+    "exchange": Signature(exchange, (_RANGE, _RANGE, *[giving(giving(number))] * 2)),
     "borel": Signature(borel, _OVER_A_SET),
     "enclose": Signature(_enclose, (number, precision), (atom, rational, rational)),
     "regroup": Signature(regroup, (fact, giving(number), number, number, name, number)),

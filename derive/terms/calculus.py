@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from derive.terms.errors import InputError
 from derive.terms.tree import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, conjunction, num, op
-from derive.terms.variables import free_symbols, fresh_name, substitute
+from derive.terms.variables import free_symbols, fresh_name, substitute, subterms
 
 TWO = num(2)
 # The slope of each function, which is undefined where the function has none.
@@ -33,39 +33,81 @@ def derivative(body: Term, var: Sym, point: Term) -> Bind:
 
 @lru_cache(maxsize=256)
 def by_the_rules(term: Bind) -> Term:
-    """The derivative's value. It is defined where the body is, and each function in that has a slope."""
-    guarded = op("if", op("eq", term.body, term.body), _slope(term.body, term.var), ZERO)
-    return substitute(guarded, {term.var: term.lo or ZERO})
+    """The derivative's value, wherever this term is defined. At a corner, the slopes on the two sides must agree."""
+    right, left = (_slope(term.body, term.var, side) for side in (1, -1))
+    agreement = op("div", ONE, op("if", op("eq", right, left), ONE, ZERO))
+    return _at_the_point(term, right if right == left else _needing(agreement, right))
 
 
-def _slope(term: Term, x: Sym) -> Term:
+def is_settled_by_the_rules(term: Bind) -> bool:
+    """Whether there is no derivative where the rules give none. sqrt(x**4) has one at 0, though sqrt has not."""
+    varying = (part for part in subterms(term.body) if term.var in free_symbols(part))
+    return not any(_is_a_root(part) or (isinstance(part, Bind) and part.name == "derivative") for part in varying)
+
+
+def _is_a_root(term: Term) -> bool:
+    def is_whole(part: Term) -> bool:
+        match part:
+            case Num(number):
+                return number.denominator == 1
+            case Op(name, parts):
+                return name in ("add", "mul", "neg") and all(map(is_whole, parts))
+        return isinstance(part, Sym) and part.type.kind == "int"
+
+    return isinstance(term, Op) and (term.name == "sqrt" or (term.name == "pow" and not is_whole(term.args[1])))
+
+
+def _at_the_point(term: Bind, slope: Term) -> Term:
+    return substitute(_needing(term.body, slope), {term.var: term.lo or ZERO})
+
+
+def _needing(defined: Term, value: Term) -> Term:
+    return op("if", op("eq", defined, defined), value, ZERO)
+
+
+def _slope(term: Term, x: Sym, side: int) -> Term:
+    """From the right if `side` is 1, and from the left if it is -1. With 0 it is undefined at each corner."""
     if term == x or x not in free_symbols(term):
         return ONE if term == x else ZERO
+    slope = partial(_slope, x=x, side=side)
     match term:
+        case Op("abs", (u,)) if side:
+            return _at_a_corner(u, ZERO, slope(u), op("neg", slope(u)), side)
+        case Op("max" | "min" as name, (u, *rest)) if side and rest:
+            v = op(name, *rest) if len(rest) > 1 else rest[0]
+            return _at_a_corner(*(u, v)[:: (way := 1 if name == "max" else -1)], slope(u), slope(v), side * way)
         case Op(name, (u,)) if name in _SLOPES:
-            return _times(_SLOPES[name](u), _slope(u, x))
+            return _times(_SLOPES[name](u), slope(u))
         case Op("add", parts):
-            return op("add", *[_slope(part, x) for part in parts])
+            return op("add", *map(slope, parts))
         case Op("mul", parts):
-            return op("add", *[_times(*parts[:k], _slope(part, x), *parts[k + 1 :]) for k, part in enumerate(parts)])
+            return op("add", *[_times(*parts[:k], slope(part), *parts[k + 1 :]) for k, part in enumerate(parts)])
         case Op("div", (u, v)):
-            return op("div", op("add", _slope(u, x), op("neg", _times(term, _slope(v, x)))), v)
+            return op("div", op("add", slope(u), op("neg", _times(term, slope(v)))), v)
         case Op("pow", (u, Num(k))) if k.denominator == 1:
-            return _times(num(k), op("pow", u, num(k - 1 if k else 0)), _slope(u, x))
+            return _times(num(k), op("pow", u, num(k - 1 if k else 0)), slope(u))
         case Op("pow", (u, v)) if x not in free_symbols(v):
-            return _times(v, op("pow", u, op("if", op("eq", v, ZERO), ZERO, op("add", v, num(-1)))), _slope(u, x))
+            value = _times(v, op("pow", u, op("if", op("eq", v, ZERO), ZERO, op("add", v, num(-1)))), slope(u))
+            is_never_negative = isinstance(u, Op) and (u.name == "abs" or (u.name == "max" and ZERO in u.args))
+            return _needing(op("log", u), value) if _is_a_root(term) and not is_never_negative else value
         case Op("pow", (u, v)):
-            return _slope(op("exp", op("mul", v, op("log", u))), x)
+            return slope(op("exp", op("mul", v, op("log", u))))
         case Bind("sum", var, lo, hi, condition, body) if x not in free_symbols(lo or ZERO, hi or ZERO, condition):
-            return Bind("sum", var, lo, hi, condition, _slope(body, x))
+            return Bind("sum", var, lo, hi, condition, slope(body))
         case Bind("derivative"):
-            return _slope(by_the_rules(term), x)
+            return slope(_at_the_point(term, _slope(term.body, term.var, 0)))
         case Op("if", (Op("eq", (left, right)) as test, then, _)) if left == right:
-            return op("if", test, _slope(then, x), ZERO)
+            return op("if", test, slope(then), ZERO)
     raise InputError(
         f"there is no rule for the derivative of {term} in {x}. For a function with no formula, name its slope g "
         "and assume gradient(g, f, x)"
     )
+
+
+def _at_a_corner(u: Term, v: Term, first: Term, second: Term, side: int) -> Term:
+    """The first slope where u > v, and the second where u < v."""
+    tie = op("max" if side > 0 else "min", first, second)
+    return _needing(tie, op("if", op("gt", u, v), first, op("if", op("lt", u, v), second, tie)))
 
 
 def _times(*factors: Term) -> Term:

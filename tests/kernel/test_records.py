@@ -21,6 +21,7 @@ from derive.kernel.integration import (
     borel,
     change_of_variable,
     continuous_integrand,
+    exchange,
     fundamental_theorem,
 )
 from derive.kernel.nodes import ZERO, NodeOp, as_poly, variable
@@ -58,6 +59,7 @@ def special_facts():
         change_of_variable(o.function(X, o.exp(x)), half := o.function(X, ge(x)), *[o.function(X, x)] * 2, half),
         continuous_integrand(o.function(X, o.exp(x)), ZERO, as_poly(1)),
         borel(half, o.function(X, o.exp(x))),
+        exchange(ZERO, half, *[o.function(K, o.function(X, o.exp(-x * (as_poly(K) + 1))))] * 2),
         kernel.enclose(o.exp(x) * o.PI, {X: (0, 1)}, 80)[2],
         kernel.regroup(rows, o.function(K, as_poly(K)), ZERO, as_poly(K), G, o.at(ENTRY, as_poly(G), ZERO, ZERO)),
         kernel.antisymmetry(assume(ge(x)), assume(ge(-x)), x),

@@ -2,6 +2,8 @@ import pytest
 
 from derive import InputError, prove
 from derive.prover import attempts
+from derive.refuter import Values, evaluate
+from derive.refuter.exact.errors import CannotTell
 from derive.terms import parse, parse_statement, to_text
 
 LET = {"f": "real[reals]", "h": "real[naturals,naturals]", "S": "set", "X": "random", "n": "int"}
@@ -30,6 +32,9 @@ def certificate(text, stages=3):
         "sum(1/k - 1/(k + 1) for k in count(1)) == 1",
         "X >= 0; E(X) == integral(P(X > t) for t in interval(0, oo))",
         "x > 0; derivative(x*log(x), x) == log(x) + 1",
+        "derivative(abs(t)**2, t) == 2*t",
+        "derivative(t*abs(t) + min(t, 0)**2, t) == 2*max(t, 0)",
+        "t > 0; derivative(t**p, t) == p*t**(p - 1)",
     ],
 )
 def test_proved_with_nothing_cited(text):
@@ -58,6 +63,9 @@ def test_a_fact_about_pi_is_shown_as_cited(text, name):
         "sum(1/k for k in count(1)) - sum(1/k for k in count(2)) == 1",
         "sum(2**k for k in count(0)) == -1",
         "integral(1 for x in interval(a, b)) >= 0",
+        "derivative(t**(3/2), t, 0) == 0",  # It is not defined on both sides.
+        "derivative(max(1, sqrt(t)), t, 0) == 0",
+        "derivative(sqrt(t**4), t) == 0; t != 0",
     ],
 )
 def test_a_false_statement_is_not_proved(text):
@@ -75,12 +83,19 @@ def test_a_false_statement_is_not_proved(text):
         ("sum(1/factorial(k) for k in count(0)) <= 2.7182", "2.71828"),
         ("erf(1) >= 0.8428", "0.8427"),
         ("derivative(x**3, x, 2) == 6", "12"),
+        ("derivative(abs(t), t)**2 == 1", "the same slope on both sides"),
     ],
 )
 def test_refuted_by_an_enclosure(text, cause):
     result = prove(text, timeout=60)
     assert result.verdict == "refuted"
     assert cause in str(result.counterexample)
+
+
+@pytest.mark.parametrize("body", ["sqrt(t**4)", "t*sqrt(abs(t))"])
+def test_a_slope_that_the_rules_miss_is_not_refuted(body):
+    with pytest.raises(CannotTell):
+        evaluate(parse(f"derivative({body}, t, 0)"), Values({}))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from derive.refuter.exact.matrices import OF_MATRIX
 from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
 from derive.refuter.exact.real import Number, Real
 from derive.terms import TRUE, ZERO, Bind, InputError, Num, Op, Sym, Term, children, free_symbols, is_random, sort_of
-from derive.terms.calculus import by_the_rules
+from derive.terms.calculus import by_the_rules, is_settled_by_the_rules
 from derive.terms.conditioning import as_value, is_given_an_event
 from derive.terms.coordinates import is_coordinate, listed, unfolded, unfolds
 from derive.terms.shapes import PROPERTIES
@@ -83,7 +83,7 @@ class Evaluator:
             return bound[term] if bound and term in bound else self.named(term, outcome)
         try:
             if isinstance(term, Bind) and term.name == "derivative":
-                return self.number(by_the_rules(term), bound, outcome)
+                return self.derivative(term, bound, outcome)
             if isinstance(term, Bind) and term.name in ("integral", "series"):
                 if (key := (term, outcome * is_random(term), *map(bound.get, _free(term)))) not in self.totals:
                     self.totals[key] = self.total(term, bound, outcome)
@@ -113,6 +113,15 @@ class Evaluator:
         except Undefined as error:
             error.term = error.term or term
             raise
+
+    def derivative(self, term: Bind, bound: Bound, outcome: int) -> Number:
+        self.number(term.body, {**bound, term.var: self.number(term.lo or term.var, bound, outcome)}, outcome)
+        try:
+            return self.number(by_the_rules(term), bound, outcome)
+        except Undefined:
+            if is_settled_by_the_rules(term):
+                raise Undefined("the same slope on both sides", term) from None
+            raise CannotTell(f"the rules of calculus are silent on {term} here") from None
 
     def total(self, term: Bind, bound: Bound, outcome: int) -> Number:
         """An enclosure of an integral or a series."""
