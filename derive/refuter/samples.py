@@ -13,11 +13,12 @@ import numpy as np
 
 from derive.refuter.descent import descend
 from derive.refuter.exact.domains import is_tabular
+from derive.refuter.examples import has_total
 from derive.refuter.explorer import Explorer
 from derive.refuter.ground.shapes import Cell, Layout
 from derive.refuter.ground.tape import UNMET
 from derive.refuter.hunt import Hunt
-from derive.terms import Bind, Op, Statement, Sym, Term, conjunction, conjuncts, free_symbols, op, subterms
+from derive.terms import FALSE, Bind, Op, Statement, Sym, Term, conjunction, conjuncts, free_symbols, op, subterms
 
 SIZES = (2, 3, 1, 4, 3, 2, 5, 6, 8, 12, 20, 40)
 ENOUGH_SHAPES, DRAWS, DESCENTS = 4, 36, 4
@@ -43,7 +44,8 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     if any(isinstance(part, Bind) and not (part.lo and part.hi) and not is_tabular(part) for part in parts):
         return
     given = {name: _with_values(term) for name, term in statement.given.items()}
-    explorer, batches = Explorer(replace(statement, given=given)), list[SampleBatch]()
+    claim = FALSE if has_total(statement.claim) else statement.claim
+    explorer, batches = Explorer(Statement(claim, given, statement.symbols)), list[SampleBatch]()
     chooses = any(symbol.type.shape for symbol in explorer.outline.chosen)
     long = [(2, horizons)] if (horizons := _horizons(statement)) else []
     for size, names in (

@@ -7,6 +7,7 @@ over a short grid, and an outcome over the outcomes. A formula is 1 or 0. Whatev
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import reduce
 from math import comb, factorial, pi
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import Node, Poly, by_key
+from derive.prover.core.rough_totals import ENDLESS, ROUGH, NotSampled, roughly, scattered
 from derive.prover.core.structure import nodes_in, range_of
 from derive.refuter.samples import SampleBatch, draw
 from derive.terms import Statement
@@ -37,10 +39,6 @@ class Grid(NamedTuple):
         return (
             self.values if axes == self.axes else self.values[(..., *[_ALL if v in self.axes else None for v in axes])]
         )
-
-
-class _CannotTell(Exception):
-    pass
 
 
 _ALL = slice(None)
@@ -87,7 +85,7 @@ class _Points:
         for var in axes:
             cells *= len(self.grid) if var.integer else self.weights.shape[1]
         if cells > MAX_CELLS or any(var.args[2] for var in axes):
-            raise _CannotTell
+            raise NotSampled
         self.work += 1 + cells / 1500
         return axes
 
@@ -116,12 +114,13 @@ class _Points:
                     term = np.where(self.of(atom).on(axes) == 0, 0.0, term)
             total, size = total + term, size + abs(term)
         self.work += len(p.terms) * (0.6 + total.size / 2000)
-        return np.where(abs(total) <= NOISE * size, 0 * total, total), size
+        return np.where(abs(total) < NOISE * size, 0 * total, total), size
 
     def sure(self, p: Poly, axes: Axes) -> np.ndarray:
         """The value, where rounding leaves no doubt of its sign."""
         value, size = self._sum(p, axes)
-        return np.where((value != 0) & (abs(value) <= DOUBT * size + TINY), np.nan, value)
+        doubt = ROUGH if p.height and any(node.op in ENDLESS for node in nodes_in(p)) else DOUBT
+        return np.where((value != 0) & (abs(value) < doubt * size + TINY), np.nan, value)
 
     def _node(self, node: Node, axes: Axes) -> np.ndarray:
         match node.op:
@@ -141,13 +140,15 @@ class _Points:
                 return _joined(np.stack(np.broadcast_arrays(*parts)), 0, node.op == "and")
             case "sum" | "prod" | "greatest" | "E" | "all" | "any" | "some" | "code":
                 return self._binder(node, axes)
+            case op if op in ENDLESS:
+                return roughly(node, lambda term: self.of(term).on(axes))
             case "det" | "opnorm" | "inverse_entry":
                 return self._of_matrix(node, axes)
             case "coordinate" if (code := node.args[0].atom) in axes and code.args[0] != "#":
                 return self._coordinate(code, self.of(node.args[1]).on(axes), axes)
             case op if op in _FUNCTIONS:
                 return _FUNCTIONS[op](*[self.of(argument).on(axes) for argument in node.args])
-        raise _CannotTell
+        raise NotSampled
 
     def _member(self, node: Node, axes: Axes) -> np.ndarray:
         family, *arguments = node.args
@@ -156,7 +157,7 @@ class _Points:
             if (outcome := arguments.pop().atom) and outcome.op == "draw":
                 inside, outcome = self._agreeing(outcome).on(axes), outcome.args[2].atom
             if outcome not in axes or outcome.integer:
-                raise _CannotTell
+                raise NotSampled
             indices = [Grid((outcome,), np.arange(table.shape[-1])[None]).on(axes)]
         for k, argument in reversed(list(enumerate(arguments))):
             index = self.of(argument).on(axes)
@@ -174,7 +175,7 @@ class _Points:
         place = 2 if node.op == "opnorm" else 1
         sizes = [np.unique(self.of(size).values) for size in node.args[:place]]
         if any(len(size) != 1 or not 1 <= size[0] <= len(self.grid) for size in sizes):
-            raise _CannotTell
+            raise NotSampled
         rows, columns, (row, inner) = int(sizes[0][0]), int(sizes[-1][0]), node.args[place].args
         entries = self._along(inner, own := self.axes(inner))
         entries = np.moveaxis(entries, 1 + own.index(row), -2) if row in own else entries[..., None, :]
@@ -203,7 +204,7 @@ class _Points:
         seeded = (node for node in nodes_in(f) if node.op == "draw" and node.args[2].atom is f.args[0])
         if draw := next(seeded, None):
             if not draw.free - self.given.keys() <= {f.args[0], *axes}:
-                raise _CannotTell
+                raise NotSampled
             weights = weights * self._last(self._agreeing(draw), f.args[0], axes)
             return weights / weights.sum(-1, keepdims=True)
         return weights
@@ -223,7 +224,7 @@ class _Points:
                 (truth != (node.op == "all")) | bool(ends and self._range(*ends, axes)[1].all()), truth, np.nan
             )
         if not var.integer:
-            raise _CannotTell
+            raise NotSampled
         if node.op == "some":
             return np.where((values == 1).any(-1), (values == 1).argmax(-1), np.nan)
         inside, covered = self._range(node.args[0], node.args[1], axes)
@@ -274,7 +275,7 @@ class _Points:
                 plain = among or isinstance(term, Node)
                 values = self.of(term).on(axes) if plain else self.sure(term, axes)  # type: ignore[arg-type]
                 holds = reduce(np.logical_and, [self.of(formula).on(axes) == 1 for formula in assumed], np.True_)
-        except _CannotTell:
+        except NotSampled:
             return np.empty(0)
         shape = (len(self.weights), *[len(self.grid) if var.integer else self.weights.shape[1] for var in axes])
         values = values if values.shape == shape else np.broadcast_to(values, shape)
@@ -324,6 +325,14 @@ class Samples:
         """New names, which stand for terms in the statement's."""
         for batch in self._batches:
             batch.aliases.update(values)
+
+    def scatter(self, var: Node, span: tuple[Poly | None, Poly | None]) -> None:
+        """Give the variable of an integral a value at each point, between these ends."""
+        for batch in self._batches:
+            with suppress(NotSampled), np.errstate(all="ignore"):
+                if var not in batch.given and not batch.axes(*filter(None, span)):
+                    lo, hi = (end and batch.of(end).values for end in span)
+                    batch.given[var] = scattered(lo, hi, len(batch.weights))
 
     def work(self) -> int:
         """The work done since the last call."""

@@ -266,6 +266,12 @@ class IntegralOver(Endless):
         lo, hi = self.span or (None, None)
         return ZERO if lo is None or hi is None else hi - lo
 
+    def inside(self, ctx: Context) -> tuple[Context, Node]:
+        inner, var = super().inside(ctx)
+        if ctx.session.samples and (span := self.span):
+            ctx.session.samples.scatter(var, span)
+        return inner, var
+
     def values(self, f: Node) -> dict[str, Any]:
         return {"S": self.place, "f": f}
 
