@@ -7,5 +7,6 @@ instances, signs   quantified facts at the terms that occur; side conditions, qu
 normal_forms       the simplifier
 search, learners   linear arithmetic with case splits, and the facts that it adds as it goes
 totals, outcomes   a sum or a mean as one kind of thing; reasoning at one outcome
+null_events        facts that hold almost surely, and how they combine
 moves, samples     what a chain is made of, and the points that screen it
 """

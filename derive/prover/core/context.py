@@ -13,7 +13,7 @@ from derive.kernel.nodes import Monomial, Node, Poly, as_poly, by_key
 from derive.prover.core.session import Session
 from derive.prover.core.simplex import Simplex, entailed, trichotomy
 from derive.prover.core.state import Marks, Memo
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import is_conditional, nodes_in
 
 if TYPE_CHECKING:
     from derive.prover.core.knowledge import Knowledge
@@ -255,8 +255,12 @@ class Context:
         return inner, var
 
     def is_outer(self, *atoms: Node) -> bool:
-        """Whether one is a total from outside the innermost binder. Looking into that again would never end."""
-        return self.bound is not None and any(a.op in TOTALS and self.bound not in a.free for a in atoms)
+        """Whether one is a total that counts as a mere number here.
+
+        A conditional mean does, and one from outside the innermost binder, as looking into that again would never end.
+        """
+        totals = (atom for atom in atoms if atom.op in TOTALS)
+        return any((self.bound is not None and self.bound not in a.free) or is_conditional(a) for a in totals)
 
 
 @lru_cache(maxsize=5_000)

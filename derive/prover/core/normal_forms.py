@@ -17,7 +17,7 @@ from derive.kernel.nodes import Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.state import Flag, Marks, Memo
-from derive.prover.core.structure import nodes_in, poly_of, quotient
+from derive.prover.core.structure import is_conditional, nodes_in, poly_of, quotient
 
 REWRITINGS: Marks[Node] = Marks()  # The equations that give a normal form, and so are no hypothesis and no definition.
 _LEARNED: Marks[Monomial] = Marks()
@@ -211,6 +211,8 @@ def _define(ctx: Context, table: dict[Node, Equal], fact: Fact) -> None:
     for a, b in permutations([atom for atom in lone if atom.op == "sum"], 2):
         if a.args[::2] == b.args[::2] and ((a.args[1] - b.args[1]).value or 0) > 0:
             candidates.insert(0, a)  # A longer sum, by a shorter one and its last terms.
+    if conditional := [atom for atom in lone if is_conditional(atom)]:
+        candidates = sorted(conditional, key=lambda atom: -len(nodes_in(atom)))[:1]  # Its value is the simpler term.
     for atom in (atom for atom in candidates if atom not in table):
         step = solved_for(atom, fact)
         is_folded = step and step.poly.height and FOLDED.has(ctx, atom.args[0] if atom.op == "at" else atom)

@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, split
+from derive.kernel import Fact, assume, conjoin, cut, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, both, either, eq, ge, negate, within
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear
-from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
+from derive.kernel.formulas import TRUE, both, either, eq, ge, negate
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear, variable
+from derive.prover.core.context import LINEAR, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.simplex import follows
+from derive.prover.core.null_events import Almost, concluded_almost, restated, stated_in, throughout
+from derive.prover.core.state import Memo
 from derive.prover.core.structure import nodes_in, range_of
 
 MAX_INDICATORS = 4
+_ANY = variable("#any", serial=1)
+_STATED: Memo[tuple[Fact, Node], list[Almost]] = Memo()
 
 
 class AtOutcome(NamedTuple):
-    """`ctx` assumes `usual`, an event about the outcome `var`, and `null` says that its negation has probability 0."""
+    """`ctx` assumes `events`, which are about the outcome `var` and hold almost surely."""
 
     ctx: Context
     var: Node
-    usual: Node = TRUE
-    null: Fact = TRUTH
+    events: tuple[Almost, ...] = ()
+
+    @builtins.property
+    def usual(self) -> Node:
+        return both(*[almost.event for almost in self.events])
 
     def mean(self, p: Poly) -> Poly:
         return o.expectation(o.function(self.var, p))
@@ -57,14 +64,48 @@ def _outermost_usual_outcome(ctx: Context) -> AtOutcome | None:
 
 
 def _usual_outcome(ctx: Context) -> AtOutcome | None:
-    if not any(map(_mentions_a_fixed_chance, ctx.known)):
+    if not any(states_an_event(formula) or _mentions_a_law(formula) for formula in ctx.known):
         return None
     plain = any_outcome(ctx)
-    events = dict(_null_events(ctx, plain))
-    if not events or not (null := _together(ctx, plain, events)):
+    found = (*stated_events(ctx, plain.var), *_null_events(ctx, plain))
+    events = tuple({almost.event: almost for almost in found}.values())
+    return AtOutcome(plain.ctx.assuming(*[almost.event for almost in events]), plain.var, events) if events else None
+
+
+def stated_events(ctx: Context, outcome: Node) -> Iterator[Almost]:
+    """What the hypotheses say to hold almost surely, but for the instances of what they say throughout a range."""
+    settle(ctx)
+    table, covered = _STATED.of(ctx.session), set[Node]()
+    for fact in [fact for fact in (*ctx.universals, *ctx.clauses, *ctx.comparisons) if states_an_event(fact.formula)]:
+        if fact.hypotheses and (fact.formula in fact.hypotheses or covered.isdisjoint(fact.hypotheses)):
+            if (fact, outcome) not in table:
+                table[fact, outcome] = list(stated_in(ctx, outcome, fact, partial(null_event, outcome)))
+            yield from table[fact, outcome]
+            if table[fact, outcome] and fact.formula.op == "all" and fact.formula in fact.hypotheses:
+                covered.add(fact.formula)
+
+
+def null_event(outcome: Node, ctx: Context, fact: Fact) -> Iterator[Almost]:
+    if fact.hypotheses and (event := event_of(outcome, fact.formula)):
+        yield Almost(event, partial(restated, ctx, outcome, event, fact))
+
+
+@lru_cache(maxsize=5_000)
+def event_of(outcome: Node, formula: Node) -> Node | None:
+    """The event that a comparison says to hold almost surely."""
+    if formula.op not in ("eq", "ge") or not all(len(m) == 1 and is_chance(m[0]) for m in formula.args[0].terms if m):
         return None
-    usual = both(*events)
-    return AtOutcome(plain.ctx.assuming(usual), plain.var, usual, null)
+    for sign in (1, -1) if formula.op == "eq" else (1,):
+        if (found := _as_bound(outcome, formula.args[0] * sign)) and found[1] == ZERO:
+            return negate(found[0])
+    return None
+
+
+@lru_cache(maxsize=5_000)
+def states_an_event(formula: Node) -> bool:
+    if formula.op in ("all", "or", "and"):
+        return any(map(states_an_event, formula.args[0].args[1:] if formula.op == "all" else formula.args))
+    return event_of(_ANY, formula) is not None
 
 
 def mean_of_sure(ctx: Context, at: AtOutcome, p: Poly, fact: Fact | None) -> Fact | None:
@@ -80,11 +121,8 @@ def almost_surely(ctx: Context, at: AtOutcome, fact: Fact | None) -> Fact | None
     """From a fact at the usual outcome: that its negation has probability 0."""
     if fact is None:
         return None
-    miss, plain = o.indicator(negate(fact.formula)), at._replace(ctx=ctx.at_any_outcome()[0])
-    inner = plain.ctx.child()
-    inner.add(discharge(at.usual, cut(fact, *split(assume(at.usual)))))
-    room = o.indicator(negate(at.usual)) - miss
-    return _vanishing(ctx, plain, miss, mean_of_sure(ctx, at, room, inner.prove(ge(room), LINEAR)), at.null)
+    whole = conjoin(*[assume(almost.event) for almost in at.events])
+    return concluded_almost(ctx, at.var, cut(fact, whole) if len(at.events) > 1 else fact, at.events)
 
 
 def _vanishing(ctx: Context, at: AtOutcome, p: Poly, *facts: Fact | None) -> Fact | None:
@@ -95,21 +133,17 @@ def _vanishing(ctx: Context, at: AtOutcome, p: Poly, *facts: Fact | None) -> Fac
     return known.entails(eq(at.mean(p)))
 
 
-def _together(ctx: Context, at: AtOutcome, events: dict[Node, Fact]) -> Fact | None:
-    if len(events) == 1:
-        return next(iter(events.values()))
-    miss = o.indicator(negate(both(*events)))
-    room = linear((1, o.indicator(negate(event))) for event in events) - miss
-    return _vanishing(ctx, at, miss, mean_of_sure(ctx, at, room, at.ctx.prove(ge(room), LINEAR)), *events.values())
-
-
 def is_chance(atom: Node) -> bool:
     return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
 
 
 def as_bound(at: AtOutcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
     """(A, b, c) with c > 0, such that p is c*(b - P(A))."""
-    body = linear((c, _inside(at, m)) for m, c in p.terms.items() if is_weighted_chance(m))
+    return _as_bound(at.var, p)
+
+
+def _as_bound(outcome: Node, p: Poly) -> tuple[Node, Poly, Rational] | None:
+    body = linear((c, _inside(outcome, m)) for m, c in p.terms.items() if is_weighted_chance(m))
     atoms = body.atoms()
     if not 0 < len(atoms) <= MAX_INDICATORS:
         return None
@@ -122,27 +156,28 @@ def as_bound(at: AtOutcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
         return None
     low, high = sorted(cases)
     event = either(*cases[low]) if len(cases[low]) <= len(cases[high]) else negate(either(*cases[high]))
-    return event, p * (1 / (high - low)) + at.chance(event), high - low
+    return event, p * (1 / (high - low)) + o.expectation(o.function(outcome, o.indicator(event))), high - low
 
 
 def is_weighted_chance(monomial: tuple[Node, ...]) -> bool:
     return sum(map(is_chance, monomial)) == 1 and all(is_chance(a) or a.op == "indicator" for a in monomial)
 
 
-def _inside(at: AtOutcome, monomial: tuple[Node, ...]) -> Poly:
-    return o.product(o.apply(a.args[0], as_poly(at.var)) if a.op == "E" else as_poly(a) for a in monomial)
+def _inside(outcome: Node, monomial: tuple[Node, ...]) -> Poly:
+    return o.product(o.apply(a.args[0], as_poly(outcome)) if a.op == "E" else as_poly(a) for a in monomial)
 
 
-def _null_events(ctx: Context, at: AtOutcome, about: Node | None = None) -> Iterator[tuple[Node, Fact]]:
-    """Events of probability 1, each with the fact that its negation has probability 0."""
+def _null_events(ctx: Context, at: AtOutcome, about: Node | None = None) -> Iterator[Almost]:
+    """The events to which a law gives probability 1, such as that a variable takes one of the values that it lists."""
     settle(ctx)
     covered: set[Node] = set()
     for universal in list(ctx.universals):
-        if _mentions_a_fixed_chance(universal.formula) and (about is None or about in universal.formula.free):
+        if _mentions_a_law(universal.formula) and (about is None or about in universal.formula.free):
             for found in _null_throughout(ctx, at, universal):
                 covered |= universal.hypotheses
                 yield found
-    facts = [fact for fact in ctx.comparisons if fact.hypotheses and covered.isdisjoint(fact.hypotheses)]
+    facts = [fact for fact in ctx.comparisons if fact.hypotheses and _mentions_a_law(fact.formula)]
+    facts = [fact for fact in facts if covered.isdisjoint(fact.hypotheses)]
     equations = [fact.formula.args[0] for fact in facts if _fixes_a_chance(fact.formula)]
     values: dict[Poly, list[Poly]] = {}
     misses = []
@@ -158,12 +193,14 @@ def _null_events(ctx: Context, at: AtOutcome, about: Node | None = None) -> Iter
             unusual = o.indicator(negate(event))
             bound = mean_of_sure(ctx, at, miss - unusual, at.ctx.prove(ge(miss - unusual), LINEAR))
             if bound and (null := _vanishing(ctx, at, unusual, bound)):
-                yield event, null
+                yield Almost(event, partial(restated, ctx, at.var, event, null))
 
 
 @lru_cache(maxsize=5_000)
-def _mentions_a_fixed_chance(formula: Node) -> bool:
-    return any(_fixes_a_chance(node) or _chances_of_values(node) for node in nodes_in(formula))
+def _mentions_a_law(formula: Node) -> bool:
+    if formula.op in ("all", "or", "and"):
+        return any(map(_mentions_a_law, formula.args[0].args[1:] if formula.op == "all" else formula.args))
+    return not states_an_event(formula) and bool(_fixes_a_chance(formula) or _chances_of_values(formula))
 
 
 def _chances_of_values(formula: Node) -> list[Node]:
@@ -196,21 +233,15 @@ def _where_zero(miss: Poly) -> Node | None:
     return either(*cases) if cases else None
 
 
-def _null_throughout(ctx: Context, at: AtOutcome, universal: Fact) -> Iterator[tuple[Node, Fact]]:
+def _null_throughout(ctx: Context, at: AtOutcome, universal: Fact) -> Iterator[Almost]:
     if not (ends := range_of(universal.formula)):
         return
     inner, var = ctx.for_each(*ends)
     instantiate_at(inner, universal, as_poly(var))
     here = any_outcome(inner)
-    for event, null in _null_events(inner, here, var):
-        miss = o.function(var, o.function(here.var, negate(event)))
-        always = o.forall(var, either(negate(within(as_poly(var), *ends)), event))
-        always = o.substitute(always, {here.var: as_poly(at.var)})
-        instance = ctx.instance("union_bound", a=ends[0], b=ends[1], A=miss, f=lambda _: ZERO)
-        each = follows(ge(-here.chance(negate(event))), null)
-        union = each and with_proofs(ctx, instance, for_all(var, *ends, each))
-        if union and (fact := _vanishing(ctx, at, o.indicator(negate(always)), union)):
-            yield always, fact
+    for each in _null_events(inner, here, var):
+        event = o.substitute(each.event, {here.var: as_poly(at.var)})
+        yield throughout(ctx, at.var, var, *ends, each._replace(event=event))
 
 
 def rewritten(ctx: Context, p: Poly, var: Node, change: Callable[[Node], Poly | None]) -> Poly:

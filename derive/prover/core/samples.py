@@ -321,8 +321,9 @@ class Samples:
     def __bool__(self) -> bool:
         return bool(self._batches)
 
-    def define(self, values: o.Values) -> None:
-        """New names, which stand for terms in the statement's."""
+    def define(self, values: o.Values, granted: Iterable[Node] = ()) -> None:
+        """New names, which stand for terms in the statement's, and what the hypotheses say in those names."""
+        self._granted.update(granted)
         for batch in self._batches:
             batch.aliases.update(values)
 

@@ -92,3 +92,19 @@ def range_of(universal: Node) -> tuple[Poly, Poly] | None:
             if slope.value in (1, -1) and var not in rest.free and not any(atom.op == "at" for atom in rest.atoms()):
                 ends.setdefault(slope.value, -rest if slope.value == 1 else rest + 1)
     return (ends[-1], ends[1]) if len(ends) == 2 else None
+
+
+@lru_cache(maxsize=5_000)
+def has_draw(term: Poly | Node) -> bool:
+    return any(node.op == "draw" for node in nodes_in(term))
+
+
+def is_conditional(atom: Node) -> bool:
+    """Whether it is a mean given something, or says that one is finite."""
+    return atom.op in ("E", "integrable") and draw_of(atom.args[0]) is not None
+
+
+@lru_cache(maxsize=5_000)
+def draw_of(f: Node) -> Node | None:
+    seeded = (node for node in nodes_in(f.args[1]) if node.op == "draw" and node.args[2].atom is f.args[0])
+    return next(seeded, None)

@@ -16,7 +16,7 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_pr
 from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, poly_of
+from derive.prover.core.structure import divide, is_closed, is_conditional, poly_of
 
 Relation = Literal["eq", "ge", "gt"]
 
@@ -297,7 +297,7 @@ MEAN = Mean()
 
 
 def is_total(atom: Node) -> bool:
-    return atom.op in KINDS and atom.op != "prod"
+    return atom.op in KINDS and atom.op != "prod" and not is_conditional(atom)
 
 
 def over(atom: Node) -> Total:

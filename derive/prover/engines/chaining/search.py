@@ -19,7 +19,7 @@ from derive.prover.core.normal_forms import FOLDED, Equal, simplify
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import closed_nodes, nodes_in, parts, range_of
+from derive.prover.core.structure import closed_nodes, is_conditional, nodes_in, parts, range_of
 from derive.prover.engines.numbers import by_numbers
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
@@ -36,17 +36,18 @@ def size(formula: Node, bound: Node | None) -> float:
     """How far the goal looks from being proved. A total from outside the innermost binder is only a number."""
     nodes: dict[Node, None] = {}
 
+    def is_open(node: Node) -> bool:
+        return node.op not in TOTALS or ((not bound or bound in node.free) and not is_conditional(node))
+
     def visit(term: Poly | Node) -> None:
-        for part in (
-            parts(term) if isinstance(term, Poly) or term.op not in TOTALS or not bound or bound in term.free else ()
-        ):
+        for part in parts(term) if isinstance(term, Poly) or is_open(term) else ():
             if isinstance(part, Poly) or part not in nodes:
                 visit(part)
         if isinstance(term, Node):
             nodes[term] = None
 
     visit(formula)
-    opened = [node for node in nodes if not bound or bound in node.free or node.op not in TOTALS]
+    opened = [node for node in nodes if is_open(node)]
     terms = sum(len(argument.terms) for node in opened for argument in node.args if isinstance(argument, Poly))
     families = {node.args[0] for node in nodes if node.op == "at"}
     return (

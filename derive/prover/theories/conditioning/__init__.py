@@ -5,7 +5,6 @@ agreement       two outcomes that agree on some values agree on whatever is a fu
 information     what is given, in a term or in the hypotheses
 laws            means of variables that have one law
 normal_forms    taking out what is known, dropping what is independent, and the tower rule
-null_events     facts that hold almost surely, and how they combine
 usual           the outcome at which all such facts in sight hold
 plain           a goal there, as one on plain means
 goals           almost sure goals, and goals on means that follow given something

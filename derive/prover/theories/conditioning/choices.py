@@ -8,12 +8,10 @@ from derive.kernel import operators as o
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
-from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.structure import closed_nodes, has_draw, is_conditional, nodes_in
 from derive.prover.theories.conditioning.agreement import families, is_determined, stated_dependence
 from derive.prover.theories.conditioning.information import (
-    has_draw,
     informations_in,
-    is_conditional,
     is_finer,
     listed,
     support,

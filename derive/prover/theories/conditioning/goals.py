@@ -13,18 +13,17 @@ from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all, with_p
 from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import Run
 from derive.prover.core.normal_forms import Equal, solved_for
-from derive.prover.core.outcomes import is_chance, with_atom
+from derive.prover.core.null_events import restated
+from derive.prover.core.outcomes import event_of, is_chance, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
+from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, nodes_in, poly_of, range_of
 from derive.prover.engines.termwise import by_terms
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.information import (
     conditional,
     given,
-    has_draw,
-    is_conditional,
 )
 from derive.prover.theories.conditioning.normal_forms import (
     integrable_conditional,
@@ -32,7 +31,6 @@ from derive.prover.theories.conditioning.normal_forms import (
     sum_outside,
     tower_parts,
 )
-from derive.prover.theories.conditioning.null_events import event_of, restated
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
 from derive.prover.theories.conditioning.unions import by_finite_unions
@@ -71,7 +69,7 @@ def _on_an_event(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def _with_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if event := event_of(ctx, outcome := outcome_of(ctx), goal):
+    if event := event_of(outcome := outcome_of(ctx), goal):
         if fact := almost_surely(ctx, outcome, event, effort):
             return follows(goal, fact)
         if has_draw(goal):
@@ -239,7 +237,7 @@ def _averages(ctx: Context, fact: Fact) -> Iterator[Fact]:
         member.add(specialize(fact, as_poly(index)))
         for part in [known for f, known in member.known.items() if f not in before and f.op in ("eq", "all")]:
             yield from (for_all(index, *ends, mean) for mean in _averages(member, part))
-    elif (event := event_of(ctx, outcome, formula)) and event.op in ("eq", "ge"):
+    elif (event := event_of(outcome, formula)) and event.op in ("eq", "ge"):
         name = "mean_almost_zero" if event.op == "eq" else "mean_almost_nonnegative"
         instance = ctx.instance(name, X=o.function(outcome, event.args[0]))
         if (mean := with_proofs(ctx, instance, restated(ctx, outcome, event, fact))) and mean.formula.args:

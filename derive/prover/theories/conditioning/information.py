@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from derive.kernel import conditioning
@@ -14,7 +13,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
 from derive.prover.core.outcomes import with_atom
-from derive.prover.core.structure import is_closed, nodes_in, parts, range_of
+from derive.prover.core.structure import draw_of, is_closed, nodes_in, parts, range_of
 from derive.prover.theories.conditioning.agreement import is_determined, range_of_index, stated_dependence
 
 
@@ -34,24 +33,9 @@ class Conditional(NamedTuple):
         return o.draw(self.information, o.apply(self.information, self.outcome), as_poly(seed))
 
 
-@lru_cache(maxsize=5_000)
-def has_draw(term: Poly | Node) -> bool:
-    return any(node.op == "draw" for node in nodes_in(term))
-
-
-def is_conditional(atom: Node) -> bool:
-    return atom.op in ("E", "integrable") and _draw_of(atom.args[0]) is not None
-
-
-@lru_cache(maxsize=5_000)
-def _draw_of(f: Node) -> Node | None:
-    seeded = (node for node in nodes_in(f.args[1]) if node.op == "draw" and node.args[2].atom is f.args[0])
-    return next(seeded, None)
-
-
 def conditional(ctx: Context, f: Node) -> Conditional | None:
     """The function of a seed, as a conditional mean's."""
-    if not _draw_of(f):
+    if not draw_of(f):
         return None
     seed, var = ctx.session.fresh(), ctx.session.fresh()
     body = o.apply(f, as_poly(seed))

@@ -55,14 +55,6 @@ LEMMAS = {
         "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")
     ),
     "identical_symmetric": lemma("identical(X, Y) ⊢ identical(Y, X)"),
-    "almost_both": lemma(
-        "P(not 0 in A) == 0; P(not 1 in A) == 0; not 0 in A or not 1 in A or 2 in A ⊢ P(not 2 in A) == 0",
-        use("mean_nonnegative", X=f"{_MISS(0)} + {_MISS(1)} - {_MISS(2)}"),
-    ),
-    "almost_all": lemma(
-        f"all(P(not i in A) == 0 {EACH}) ⊢ P(not all(i in A {EACH})) == 0",
-        use("union_bound", A="t -> not t in A", f="i -> 0"),
-    ),
     "almost_given": lemma(
         "P(not 0 in A) == 0 ⊢ P(not 0 in A, given=Y) == 0",
         use("given_mean", X=_MISS(0)),

@@ -13,21 +13,20 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal
+from derive.prover.core.null_events import Almost, concluded_almost, null
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import poly_of, quotient
+from derive.prover.core.structure import has_draw, is_conditional, nodes_in, poly_of, quotient
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.agreement import Agreement
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
-    has_draw,
-    is_conditional,
+    informations_in,
     listed,
     support,
 )
 from derive.prover.theories.conditioning.laws import kept_under
-from derive.prover.theories.conditioning.null_events import Almost, concluded_almost, null
 
 # For each piece of information, the variables that were found independent of it.
 INDEPENDENT_OF: Memo[Node, dict[Node, None]] = Memo()
@@ -39,13 +38,23 @@ class Simplifier(AtomRewriter):
 
     var: Node
     usual: tuple[Node, ...] = ()
+    informations: tuple[Node, ...] = ()  # A sum's last term is taken apart if it is given one of these.
 
     def atom(self, ctx: Context, atom: Node) -> Equal | None:
         if not has_draw(atom) or atom.op in ("draw", "code"):
             return None
-        if not is_conditional(atom):
-            return self.parts(ctx, atom)
-        return self.again(ctx, atom, ctx.cached(of_conditional_mean, atom.args[0], self.usual))
+        if is_conditional(atom):
+            step = self.again(ctx, atom, ctx.cached(of_conditional_mean, atom.args[0], self.usual))
+            return step or (self.parts(ctx, atom) if _holds_another(atom) else None)
+        return self._last_apart(ctx, atom) or self.parts(ctx, atom)
+
+    def _last_apart(self, ctx: Context, atom: Node) -> Equal | None:
+        if atom.op != "sum":
+            return None
+        lo, hi, f = atom.args
+        if set(informations_in(o.apply(f, hi - 1))).isdisjoint(self.informations):
+            return None
+        return self.again(ctx, atom, ctx.rule("sum_split", LINEAR, a=lo, m=hi - 1, b=hi, f=f))
 
     def predicate(self, ctx: Context, fact: Fact) -> Fact:
         if fact.formula.op != "integrable" or not (mean := conditional(ctx, f := fact.formula.args[0])):
@@ -53,6 +62,10 @@ class Simplifier(AtomRewriter):
         step = known_part(ctx, mean, seed := ctx.session.fresh())
         instance = ctx.instance("integrable_same", X=f, Y=o.function(seed, step.poly))
         return fact if step.fact is TRUTH else with_proofs(ctx, instance, fact, generalize(seed, step.fact)) or fact
+
+
+def _holds_another(mean: Node) -> bool:
+    return any(map(is_conditional, nodes_in(mean.args[0])))
 
 
 def of_conditional_mean(ctx: Context, f: Node, usual: tuple[Node, ...] = ()) -> Fact | None:

@@ -19,10 +19,10 @@ from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly
 from derive.prover.core.moves import followed, scaled
 from derive.prover.core.outcomes import rewritten
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, parts
+from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, nodes_in, parts
 from derive.prover.theories.conditioning.agreement import Agreement, families, instances_at, stated_dependence
 from derive.prover.theories.conditioning.congruence import carried
-from derive.prover.theories.conditioning.information import Conditional, conditional, has_draw, informations_in
+from derive.prover.theories.conditioning.information import Conditional, conditional, informations_in
 from derive.prover.theories.conditioning.normal_forms import Simplifier, at_seed, known_part
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
@@ -35,7 +35,7 @@ class Plain:
 
     def __init__(self, usual: Usual) -> None:
         self.usual, self._names, self._values = usual, dict[tuple[Node, Node], Node](), dict[Node, Poly | Node]()
-        simplifier, at = Simplifier(usual.var, usual.equations), usual.ctx
+        simplifier, at = Simplifier(usual.var, usual.equations, tuple(usual.informations)), usual.ctx
         facts = [
             simplifier.fact(at, assume(almost.event)) for almost in usual.events if almost.event.op == "integrable"
         ]
@@ -133,17 +133,7 @@ class Plain:
         if samples := self.ctx.session.samples:
             samples.define(self._values)
         fact = self.ctx.cached(_by_mgf, self.term) if effort >= NORMAL else None
-        # Means given many pasts have no plain form, but the simplifier may unfold what they define.
-        is_unfolded = not fact and effort == NORMAL and any(map(_sums_conditional_means, self.usual.equations))
-        if is_unfolded and (
-            found := self.ctx.session.within(BUDGETS[NORMAL], self.usual.ctx.prove, self.usual.term, effort)
-        ):
-            return found
         return (fact := fact or self.ctx.prove(self.term, effort)) and self._back(self.restored(fact))
-
-
-def _sums_conditional_means(event: Node) -> bool:
-    return any(node.op == "sum" and has_draw(node) for node in nodes_in(event))
 
 
 def _by_mgf(ctx: Context, goal: Node) -> Fact | None:

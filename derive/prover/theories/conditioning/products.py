@@ -14,11 +14,11 @@ from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, varying_part, with_atom
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, range_of
+from derive.prover.core.structure import divide, has_draw, nodes_in, range_of
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.choices import informations_for
-from derive.prover.theories.conditioning.information import given, has_draw
+from derive.prover.theories.conditioning.information import given
 from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.independence import summand

@@ -12,17 +12,24 @@ from derive.kernel.meanings import OUTCOME, ROW, independence
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, opened, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.outcomes import is_chance
+from derive.prover.core.null_events import (
+    Almost,
+    as_random_set,
+    concluded_almost,
+    null,
+    restated,
+    stated_in,
+    throughout,
+)
+from derive.prover.core.outcomes import event_of, is_chance, null_event
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import is_closed, nodes_in, parts, poly_of, quotient
+from derive.prover.core.structure import has_draw, is_closed, is_conditional, nodes_in, parts, poly_of, quotient
 from derive.prover.theories.conditioning.agreement import Agreement, dependences, families, is_determined
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
     given,
-    has_draw,
     informations_in,
-    is_conditional,
     is_finer,
     listed,
     support,
@@ -33,15 +40,6 @@ from derive.prover.theories.conditioning.normal_forms import (
     keeps_its_law,
     needed_for,
     tower_parts,
-)
-from derive.prover.theories.conditioning.null_events import (
-    Almost,
-    concluded_almost,
-    event_of,
-    given_that,
-    restated,
-    stated_in,
-    throughout,
 )
 
 AT_AN_OUTCOME = Flag()
@@ -58,7 +56,7 @@ class Usual:
         _instantiate_parameters(outer, term)
         self._is_wide = any(map(_is_wide, _outside_information(term)))
         self.hypotheses = [
-            a for a in _distinct(self._stated(self._null_event, _may_be_null)) if _bears_on(a.event, term)
+            a for a in _distinct(self._stated(partial(null_event, var), _may_be_null)) if _bears_on(a.event, term)
         ]
         stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
         self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
@@ -83,10 +81,6 @@ class Usual:
         for formula, fact in list(self.outer.known.items()):
             if formula.op != "and" and wanted(formula) and (self._is_wide or formula.op != "all"):
                 yield from stated_in(self.outer, self.var, fact, of_leaf)
-
-    def _null_event(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
-        if fact.hypotheses and (event := event_of(ctx, self.var, fact.formula)):
-            yield Almost(event, partial(restated, ctx, self.var, event, fact))
 
     def _finite(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
         """What is integrable is almost surely so given anything."""
@@ -344,4 +338,17 @@ def _says_integrable(formula: Node) -> bool:
 def _is_null(ctx: Context, outcome: Node, formula: Node) -> bool:
     if formula.op in ("all", "or", "and"):
         return has_draw(formula) and _may_be_null(formula)
-    return event_of(ctx, outcome, formula) is not None or (has_draw(formula) and formula.op != "integrable")
+    return event_of(outcome, formula) is not None or (has_draw(formula) and formula.op != "integrable")
+
+
+def given_that(ctx: Context, outcome: Node, information: Node, almost: Almost) -> Almost:
+    """An almost sure event is almost surely so given anything."""
+    seed = ctx.session.fresh()
+    drawn = o.draw(information, o.apply(information, as_poly(outcome)), as_poly(seed))
+    event = null(seed, o.substitute(almost.event, {outcome: drawn}))
+
+    def proof() -> Fact | None:
+        instance = ctx.instance("almost_given", A=as_random_set(ctx, outcome, almost.event), Y=information)
+        return restated(ctx, outcome, event, with_proofs(ctx, instance, almost.proof()))
+
+    return Almost(event, proof)

@@ -5,6 +5,7 @@ from derive.prover.theories.sums.lemmas import EACH
 
 _BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
 _EXCESS = "E(Z({0})*U({1})) - h({0}, {1})".format
+_MISS = "(0 if {} in A else 1)".format
 _TOTAL = f"sum(Z(i) {EACH})"
 _COUNT = f"sum(1 {EACH} if i in A)"
 _QUADRATIC = "E(X**2)*t**2 - 2*E(X)*t + E(Y) >= 0"
@@ -23,6 +24,10 @@ LEMMAS = {
         use("integrable_indicator"),
         use("mean_nonnegative"),
         use("mean_nonnegative", X="1 - X"),
+    ),
+    "almost_both": lemma(
+        "P(not 0 in A) == 0; P(not 1 in A) == 0; not 0 in A or not 1 in A or 2 in A ⊢ P(not 2 in A) == 0",
+        use("mean_nonnegative", X=f"{_MISS(0)} + {_MISS(1)} - {_MISS(2)}"),
     ),
     "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
     "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
@@ -108,6 +113,10 @@ LEMMAS = {
         use("mean_nonnegative", X=f"{_COUNT} - (1 if any(i in A {EACH}) else 0)"),
         use("mean_sum", Z="i -> 1 if i in A else 0"),
         use("sum_nonnegative", f="i -> f(i) - P(i in A)"),
+    ),
+    "almost_all": lemma(
+        f"all(P(not i in A) == 0 {EACH}) ⊢ P(not all(i in A {EACH})) == 0",
+        use("union_bound", A="t -> not t in A", f="i -> 0"),
     ),
     "second_moment": lemma(
         "integrable(X); integrable(X**2); E(X) >= 0; Y == 1 or Y == 0 and X <= 0 ⊢ E(X)**2 <= E(X**2)*E(Y)",

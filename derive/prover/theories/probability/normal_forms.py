@@ -10,12 +10,15 @@ from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.signs import sign
+from derive.prover.core.structure import draw_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.probability.independence import mean_normal_form
 from derive.prover.theories.probability.laws import mean_from_law
 
 
 def of_mean(ctx: Context, f: Node) -> Fact | None:
+    if draw_of(f):
+        return None
     at = usual_outcome(ctx)
     step = simplify(at.ctx, body := o.apply(f, as_poly(at.var)))
     if step.fact is not TRUTH:
@@ -24,6 +27,8 @@ def of_mean(ctx: Context, f: Node) -> Fact | None:
 
 
 def sign_of_mean(ctx: Context, f: Node) -> Fact | None:
+    if draw_of(f):
+        return None  # It is finite only almost surely.
     inner, outcome = ctx.at_any_outcome()
     body = o.apply(f, as_poly(outcome))
     if any(factor.op == "indicator" for factor in body.atoms()) and ctx.entails(ge(o.expectation(f))):

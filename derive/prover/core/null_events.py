@@ -9,9 +9,8 @@ from typing import NamedTuple
 from derive.kernel import TRUTH, Fact, assume, cut, discharge, generalize, specialize, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, disjuncts, either, eq, negate, within
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, by_cases, for_all, with_proofs
-from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import range_of
 
@@ -28,16 +27,6 @@ def null(outcome: Node, event: Node) -> Node:
     return eq(o.expectation(o.function(outcome, o.indicator(negate(event)))))
 
 
-def event_of(ctx: Context, outcome: Node, formula: Node) -> Node | None:
-    """The event that a comparison says to hold almost surely."""
-    if formula.op not in ("eq", "ge") or not all(len(m) == 1 and is_chance(m[0]) for m in formula.args[0].terms if m):
-        return None
-    for sign in (1, -1) if formula.op == "eq" else (1,):
-        if (found := as_bound(AtOutcome(ctx, outcome), formula.args[0] * sign)) and found[1] == ZERO:
-            return negate(found[0])
-    return None
-
-
 def restated(ctx: Context, outcome: Node, event: Node, fact: Fact | None) -> Fact | None:
     if fact is None or (found := follows(goal := null(outcome, event), fact)):
         return fact and found
@@ -46,7 +35,7 @@ def restated(ctx: Context, outcome: Node, event: Node, fact: Fact | None) -> Fac
     return known.prove(goal, LINEAR)
 
 
-def _events(ctx: Context, outcome: Node, *events: Node) -> Node:
+def as_random_set(ctx: Context, outcome: Node, *events: Node) -> Node:
     """The events as one random set, which holds the number k where the k-th of them happens."""
     k = ctx.session.fresh()
     return o.function(k, o.function(outcome, either(*[both(eq(as_poly(k) - n), e) for n, e in enumerate(events)])))
@@ -64,7 +53,7 @@ def concluded_almost(ctx: Context, outcome: Node, fact: Fact | None, granted: It
         clause = weaken(discharge(joint, last), either(negate(joint), last.formula))
         if any(outcome in hypothesis.free for hypothesis in clause.hypotheses):
             return None
-        instance = ctx.instance("almost_both", A=_events(ctx, outcome, so_far, event, last.formula))
+        instance = ctx.instance("almost_both", A=as_random_set(ctx, outcome, so_far, event, last.formula))
         if not (found := with_proofs(ctx, instance, proof, lazy(), generalize(outcome, clause))):
             return None
         so_far, proof = joint, found
@@ -80,19 +69,6 @@ def throughout(ctx: Context, outcome: Node, index: Node, lo: Poly, hi: Poly, eac
         return (fact := each.proof()) and with_proofs(ctx, instance, for_all(index, lo, hi, fact))
 
     return Almost(always, proof)
-
-
-def given_that(ctx: Context, outcome: Node, information: Node, almost: Almost) -> Almost:
-    """An almost sure event is almost surely so given anything."""
-    seed = ctx.session.fresh()
-    drawn = o.draw(information, o.apply(information, as_poly(outcome)), as_poly(seed))
-    event = null(seed, o.substitute(almost.event, {outcome: drawn}))
-
-    def proof() -> Fact | None:
-        instance = ctx.instance("almost_given", A=_events(ctx, outcome, almost.event), Y=information)
-        return restated(ctx, outcome, event, with_proofs(ctx, instance, almost.proof()))
-
-    return Almost(event, proof)
 
 
 def stated_in(
