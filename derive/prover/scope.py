@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
 from derive import terms
@@ -114,13 +114,10 @@ class Scope:
             if defined and (fact := self.prove(near, meaning.value, LINEAR)):
                 yield self.shown(claim, fact, defined, by)
                 return
+        self.ledger.session.draw_samples = draw_samples = cache(partial(self._draw_samples, claim, meaning.value))
         for effort in range(LINEAR, MAX_EFFORT + 1):
             if effort == NORMAL + 1:
-                from derive.prover.core.samples import Samples
-
-                self.ledger.session.samples = Samples(
-                    self.statement_for(claim), self.ledger.formulas(None), meaning.value
-                )
+                draw_samples()
             formulas = self.ledger.formulas(by), self.ledger.formulas(None)
             if both_proofs := algebraic_proofs(self.ledger.alone(), *formulas, meaning, effort):
                 yield self.shown(claim, *both_proofs, by)
@@ -136,6 +133,11 @@ class Scope:
                     return
             self.stuck_on = partial(self._open_part, ctx, claim) if ctx else partial(self._undefined, claim)
             yield None
+
+    def _draw_samples(self, claim: Term, goal: Node) -> None:
+        from derive.prover.core.samples import Samples
+
+        self.ledger.session.samples = Samples(self.statement_for(claim), self.ledger.formulas(None), goal)
 
     def know(self, name: str | None, shown: Shown, free: bool = True) -> None:
         for proof, label in ((shown.fact, name), (shown.defined, None)):

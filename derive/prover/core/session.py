@@ -39,6 +39,7 @@ class Session:
     names: int = 0
     tables: dict[Any, Any] = field(default_factory=dict)  # Reached through a `Memo`.
     samples: Samples | None = None
+    draw_samples: Callable[[], object] = tuple  # For a method that is blind without them, and will not wait.
     theorems: Sequence[Usable] = ()  # The user's own.
     library: Callable[[], Sequence[Usable]] = tuple
     applied: dict[str, Fact] = field(default_factory=dict)

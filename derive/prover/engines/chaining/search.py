@@ -66,10 +66,7 @@ class Goal:
     waiting: list[Attempt] = field(default_factory=list)
     proof: Fact | None = None
     is_root: bool = False
-
-    @property
-    def rank(self) -> float:
-        return COST_WEIGHT * self.cost + size(self.formula, self.ctx.bound)
+    rank: float = 0.0
 
     def is_wanted(self, seen: set[Goal]) -> bool:
         if self.proof or self in seen:
@@ -116,6 +113,8 @@ def by_chaining(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 class ChainSearch:
+    expanding_work = EXPANDING_WORK
+
     def __init__(self, ctx: Context, formula: Node) -> None:
         self.session = ctx.session
         self.moves, self.finishers = Queue(share=2), Queue(share=1, work=HEAD_START)
@@ -128,7 +127,10 @@ class ChainSearch:
         for fact in (fact for draw in ctx.knowledge.consequences for fact in draw(self.root.ctx, formula)):
             self.root.ctx.add(fact, stated=True)
         self.goals = {(ctx.assumed, formula): self.root}
-        self.moves.push(0, self.root, EXPANDING_WORK, self.open, self.root)
+        self.moves.push(0, self.root, self.expanding_work, self.open, self.root)
+
+    def size(self, formula: Node, bound: Node | None) -> float:
+        return size(formula, bound)
 
     def run(self) -> Fact | None:
         """The two queues take turns by work, as one try of the other methods costs as much as many moves."""
@@ -160,7 +162,7 @@ class ChainSearch:
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
         if is_comparison and (step := simplify(ctx, formula.args[0])).fact is not TRUTH:
             # Multiplying out makes a goal look larger, but leaves it no further from being proved.
-            growth = max(size(ge(step.poly), ctx.bound) - size(formula, ctx.bound), 0) / COST_WEIGHT
+            growth = max(self.size(ge(step.poly), ctx.bound) - self.size(formula, ctx.bound), 0) / COST_WEIGHT
             cost = goal.cost and goal.cost - growth
             self.advance(Attempt(goal, _rewritten(goal, step), cost, "normal form"), None)
             if not goal.is_root and not goal.waiting[0].reason.startswith("premise"):
@@ -197,7 +199,7 @@ class ChainSearch:
 
     def consider(self, goal: Goal, move: Reduction) -> None:
         cost = goal.cost + move.cost
-        rank = COST_WEIGHT * cost + size(move.hardest, move.bound or goal.ctx.bound)
+        rank = COST_WEIGHT * cost + self.size(move.hardest, move.bound or goal.ctx.bound)
         self.moves.push(rank, goal, PROVING_WORK, self.advance, Attempt(goal, move.proof(), cost, move.reason), None)
 
     def advance(self, attempt: Attempt, fact: Fact | None) -> None:
@@ -216,7 +218,8 @@ class ChainSearch:
                 return self.give_up(attempt)
             elif not (fact := self.glance(ctx, formula)):
                 goal = self.goals[ctx.assumed, formula] = Goal(ctx, formula, attempt.cost, [attempt])
-                self.moves.push(goal.rank - 1, goal, EXPANDING_WORK, self.open, goal)
+                goal.rank = COST_WEIGHT * goal.cost + self.size(formula, ctx.bound)
+                self.moves.push(goal.rank - 1, goal, self.expanding_work, self.open, goal)
             if not fact:
                 return
 
