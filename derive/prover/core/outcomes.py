@@ -79,7 +79,8 @@ def stated_events(ctx: Context, outcome: Node) -> Iterator[Almost]:
     for fact in [fact for fact in (*ctx.universals, *ctx.clauses, *ctx.comparisons) if states_an_event(fact.formula)]:
         if fact.hypotheses and (fact.formula in fact.hypotheses or covered.isdisjoint(fact.hypotheses)):
             if (fact, outcome) not in table:
-                table[fact, outcome] = list(stated_in(ctx, outcome, fact, partial(null_event, outcome)))
+                (alone := ctx.emptied()).add(fact)
+                table[fact, outcome] = list(stated_in(alone, outcome, fact, partial(null_event, outcome)))
             yield from table[fact, outcome]
             if table[fact, outcome] and fact.formula.op == "all" and fact.formula in fact.hypotheses:
                 covered.add(fact.formula)
