@@ -42,11 +42,13 @@ from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_ter
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
 from derive.prover.theories.conditioning.goals import (
-    by_unwritten_conditioning,
+    by_conditioning,
     conditioning_method,
     integrable_by_conditioning,
+    with_conditioning,
 )
 from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
+from derive.prover.theories.conditioning.towers import by_towers
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
@@ -121,7 +123,7 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
-    Method(by_unwritten_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
+    Method(by_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
     Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_integration, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=8),
@@ -249,6 +251,7 @@ ESTIMATES = [
     by_chernoff,
     by_mgf,
     by_laws,
+    by_towers,
     by_pairs,
     by_independent_events,
     by_dropping,
@@ -270,6 +273,7 @@ ESTIMATES = [
     through_conditions,
 ]
 REDUCTIONS = [
+    with_conditioning,
     by_spreading,
     by_ranks,
     by_potentials,

@@ -165,9 +165,21 @@ def _triggers(universal: Node) -> tuple[tuple[tuple, Poly, Poly], ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=2_000)
+def _is_a_dependence(universal: Node) -> bool:
+    """That two outcomes which agree on one thing agree on another. Its instances are only cases for a search to try."""
+    var, inner = universal.args[0].args
+    if var.integer or inner.op != "all" or inner.args[0].args[0].integer:
+        return False
+    cases = disjuncts(inner.args[0].args[1])
+    both_ways = (o.substitute(case.args[0], {var: as_poly(inner.args[0].args[0])}) for case in cases)
+    return sorted(case.op for case in cases) == ["eq", "ne"] and not any(gap.terms for gap in both_ways)
+
+
 def instantiate_universals(ctx: Context) -> None:
     for universal in ctx.universals:  # Instances that are themselves quantified join the list as it goes.
-        formula = universal.formula
+        if _is_a_dependence(formula := universal.formula):
+            continue
         if ctx.bound and ctx.bound.integer and not _triggers(formula) and range_of(formula):
             instantiate_at(ctx, universal, as_poly(ctx.bound))
         for place, scale, offset in _triggers(formula):
@@ -202,7 +214,7 @@ def instantiate_widely(ctx: Context) -> bool:
     added, mentioned = False, sum(atom.op == "E" and not generation for atom, generation in ctx.atoms.items())
     for universal in list(ctx.universals):
         f = universal.formula.args[0]
-        if SPARINGLY.has(ctx, f) or not _WIDELY.add(ctx, (f, mentioned)):
+        if SPARINGLY.has(ctx, f) or _is_a_dependence(universal.formula) or not _WIDELY.add(ctx, (f, mentioned)):
             continue
         var = o.fresh("#trigger", f.args[0].integer, f)
         body = o.apply(f, as_poly(var))

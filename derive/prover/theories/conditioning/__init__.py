@@ -7,8 +7,13 @@ laws            means of variables that have one law
 normal_forms    taking out what is known, dropping what is independent, and the tower rule
 usual           the outcome at which all such facts in sight hold
 plain           a goal there, as one on plain means
-goals           almost sure goals, and goals on means that follow given something
+premises        the premises of a lemma, where some hold almost surely
+averages        the means of almost sure hypotheses
 choices         what to condition on
+towers          a goal on means, from one given something
+processes       a goal about a late time, step by step
+stopping        random times
+goals           the entry points
 exchanges       joint laws that are the same
 theorems        a theorem, at values held fixed or given something
 unions          countable unions

@@ -21,16 +21,17 @@ from derive.kernel import (
     weaken,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, negate, within
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import LINEAR, SIDE_WORK, Context, for_all, with_proofs
+from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, gt, negate, within
+from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, as_poly, variable
+from derive.prover.core.context import LINEAR, SIDE_WORK, Context, by_cases, for_all, with_proofs
 from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.outcomes import varying_part
-from derive.prover.core.simplex import follows
+from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.structure import divide, is_closed, nodes_in
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.remembering import remembered
 
 MAX_DEPTH = 3
 _HERE, _THERE = variable("#here", serial=1), variable("#there", serial=1)
@@ -38,6 +39,12 @@ _HERE, _THERE = variable("#here", serial=1), variable("#there", serial=1)
 
 def families(term: Poly | Node) -> frozenset[Node]:
     return frozenset(var for var in term.free if var.args[2])
+
+
+@lru_cache(maxsize=5_000)
+def read_at(outcome: Node, term: Poly | Node) -> frozenset[Node]:
+    """The variables that are taken at the outcome."""
+    return frozenset(n.args[0] for n in nodes_in(term) if n.op in ("at", "member") and n.args[-1].atom is outcome)
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,8 @@ class Agreement(AtomRewriter):
         step = self.parts(ctx, atom)
         if step and self.var not in step.poly.free:
             return step
-        return self._last_apart(ctx, atom) or step or self._at_any_index(ctx, atom) or self._every_member(ctx, atom)
+        ways = (self._at_any_index, self._every_member, self._of_a_time)
+        return self._last_apart(ctx, atom) or step or next(filter(None, (way(ctx, atom) for way in ways)), None)
 
     def _by_cases(self, ctx: Context, p: Poly) -> Equal | None:
         """A filter on an index may leave out just the terms that are not known."""
@@ -99,24 +107,60 @@ class Agreement(AtomRewriter):
             facts.append(with_proofs(ctx, instance, clause))
         return Equal(value, combine([(1, fact) for fact in facts if fact])) if all(facts) else None
 
-    def _reads(self, p: Poly) -> set[Node]:
-        """The variables that are taken at the outcome."""
-        return {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is self.var}
+    def _reads(self, p: Poly) -> frozenset[Node]:
+        return read_at(self.var, p)
 
     def _switch(self, p: Poly) -> Node | None:
         fixed = (a for a in p.atoms() if a.op == "indicator" and not families(a) and not a.height)
         return next((atom for atom in fixed if atom.args[0].op in COMPARISONS and atom.args[0].args[0].integer), None)
 
     def _last_apart(self, ctx: Context, atom: Node) -> Equal | None:
-        """A sum or a product that runs a little beyond what is known."""
+        """A sum or a product that runs beyond what is known."""
         if atom.op not in ("sum", "prod") or self.var in atom.args[0].free | atom.args[1].free:
             return None
-        lo, hi, f = atom.args
-        ends = (node.args[1] for node in nodes_in(self.known) if node.op == "code" and is_closed(node.args[1]))
-        if not any(0 < ((hi - end).value or 0) <= 2 for end in ends):
+        (lo, hi, f), name = atom.args, "sum_split" if atom.op == "sum" else "product_split"
+        for end in (node.args[1] for node in nodes_in(self.known) if node.op == "code" and is_closed(node.args[1])):
+            beyond = (hi - end).value
+            if beyond is None and lo != end and end.value is None and _of_indices(ctx, within(end, lo, hi + 1)):
+                return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=end, b=hi, f=f)) if hi != end else None
+            if beyond is not None and 0 <= beyond <= 2 and _of_indices(ctx, gt(hi - lo)):
+                shorter = o.BUILD[atom.op](lo, hi - 1, f)
+                if beyond or self.var not in self.rewritten(ctx, shorter).poly.free:
+                    return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+        return None
+
+    def _of_a_time(self, ctx: Context, atom: Node) -> Equal | None:
+        """An event on a stopping time, which the hypothesis may have in another form, or not at the very ends."""
+        test = atom.args[0] if atom.op == "indicator" else atom
+        if test.op not in ("ge", "eq") or not test.args[0].integer or not self.target or self.depth >= MAX_DEPTH - 1:
             return None
-        name = "sum_split" if atom.op == "sum" else "product_split"
-        return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+        moving = varying_part(p := test.args[0], self.var)
+        if len(moving.terms) != 1 or not (form := stated_test(ctx, moving)) or abs(moving.leading()) != 1:
+            return None
+        deeper = replace(self, depth=self.depth + 1)
+        if test.op == "eq" and form == "ge":
+            return deeper.again(ctx, atom, ctx.instance("hit_by_bounds", k=p))
+        if test.op == "eq" or not (ends := range_of_index(ctx, self.var, time := moving * moving.leading())):
+            return None
+        first_late = (time - p) if moving == time else p + time + 1
+        if form == "eq":
+            fact = ctx.rule("bound_by_hits", LINEAR, a=ends[0], b=first_late, j=time)
+            same = fact and solved_for(atom, fact)
+            return same and same.then(lambda q: deeper.rewritten(ctx, q))
+        goal, inside = (
+            eq(as_poly(atom) - (there := o.substitute(as_poly(atom), {self.var: self.target}))),
+            within(first_late, ends[0] + 1, ends[1]),
+        )
+
+        def in_case(case: Node) -> Fact | None:
+            on = ctx.assuming(case)
+            return (
+                (step := deeper._looked_up(on, as_poly(atom))) and follows(goal, step.fact)
+                if case is inside
+                else on.prove(goal, LINEAR)
+            )
+
+        return (fact := by_cases(excluded_middle(inside), goal, in_case)) and Equal(there, fact)
 
     def _at_any_index(self, ctx: Context, atom: Node) -> Equal | None:
         """A member at a random index, of a family that is known."""
@@ -153,9 +197,7 @@ class Agreement(AtomRewriter):
         sources += [(o.forall(at, event), partial(_assumed, ctx, at, event)) for event in self.usual if at]
         for formula, instances in sources:
             for places, subject in dependences(formula):
-                if self._reads(wanted) <= {
-                    n.args[0] for n in nodes_in(subject) if n.op == "at" and n.args[-1].atom is _HERE
-                }:
+                if self._reads(wanted) <= read_at(_HERE, subject):
                     for indices in _indices(
                         places, o.substitute(subject, {_HERE: as_poly(self.var)}), wanted, self.var
                     ):
@@ -220,6 +262,13 @@ class Agreement(AtomRewriter):
                 if same and (step := self._among(ctx, entry, o.apply(theirs.args[2], k), same, wanted)):
                     return step
         return None
+
+
+def stated_test(ctx: Context, time: Poly) -> NodeOp | None:
+    """The comparison, if a hypothesis says that each such event on the time is determined by something."""
+    subjects = (subject for fact in ctx.universals for places, subject in dependences(fact.formula) if places)
+    tests = (atom.args[0] for subject in subjects for atom in subject.atoms() if atom.op == "indicator")
+    return next((test.op for test in tests if test.op in ("ge", "eq") and families(test) == families(time)), None)
 
 
 def _of_indices(ctx: Context, goal: Node) -> Fact | None:
@@ -301,6 +350,10 @@ def instances_at(ctx: Context, fact: Fact, indices: list[Poly], outcomes: list[P
 
 def is_determined(ctx: Context, x: Node, information: Node) -> Fact | None:
     """That the random variable is a function of the information, as the kernel writes it."""
+    return remembered(ctx, _determined, x, information)
+
+
+def _determined(ctx: Context, x: Node, information: Node) -> Fact | None:
     var, target = ctx.session.fresh(), ctx.session.fresh()
     agreement = Agreement.on(information, var, as_poly(target))
     same = agreement.whole(ctx, p := o.apply(x, as_poly(var)))

@@ -26,7 +26,9 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
     """
     ctx.mention(o.expectation(o.function(outcome, body)))
     settle(ctx)
-    yield from outermost_informations(body)
+    own = outermost_informations(body)
+    whole = [information for information in own if is_determined(ctx, o.function(outcome, body), information)]
+    yield from (information for information in own if information not in whole)
     leaves = {node for node in closed_nodes(body, "at") if outcome in node.free}
     ranked: list[tuple[int, Node]] = []
     for formula in list(ctx.known):
@@ -41,6 +43,7 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
     for information in dict.fromkeys(known for _, known in ranked if time is None or time in known.free):
         if not is_determined(ctx, o.function(outcome, body), information):
             yield information
+    yield from whole
     yield from _sides(ctx, body, outcome)
 
 

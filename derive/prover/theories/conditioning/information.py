@@ -12,9 +12,11 @@ from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.instances import settle
+from derive.prover.core.normal_forms import Equal
 from derive.prover.core.outcomes import with_atom
+from derive.prover.core.state import Memo
 from derive.prover.core.structure import draw_of, is_closed, nodes_in, parts, range_of
-from derive.prover.theories.conditioning.agreement import is_determined, range_of_index, stated_dependence
+from derive.prover.theories.conditioning.agreement import Agreement, is_determined, range_of_index, stated_dependence
 
 
 class Conditional(NamedTuple):
@@ -33,10 +35,30 @@ class Conditional(NamedTuple):
         return o.draw(self.information, o.apply(self.information, self.outcome), as_poly(seed))
 
 
+_CONDITIONALS: Memo[Node, Conditional | None] = Memo()
+_KNOWN: Memo[tuple[Conditional, tuple[Node, ...], tuple[Node, ...]], Equal] = Memo()
+
+
+def known_taken_out(ctx: Context, mean: Conditional, usual: tuple[Node, ...] = ()) -> Equal:
+    """The body, with what is known taken at the present outcome. The fact assumes that the outcomes agree."""
+    table, key = _KNOWN.of(ctx.session), (mean, ctx.assumed, usual)
+    step = table.get(key) or table.get((mean, ctx.assumed, ()))
+    is_valid = step and all(h in ctx.known or mean.var in h.free for h in step.fact.hypotheses)
+    if not step or not is_valid or (key not in table and mean.var in step.poly.free):
+        step = table[key] = Agreement.on(mean.information, mean.var, mean.outcome, usual).rewritten(ctx, mean.body)
+    return step
+
+
 def conditional(ctx: Context, f: Node) -> Conditional | None:
-    """The function of a seed, as a conditional mean's."""
+    """The function of a seed, as a conditional mean's. Each time with the same variable, so that work is shared."""
     if not draw_of(f):
         return None
+    if f not in (table := _CONDITIONALS.of(ctx.session)):
+        table[f] = _conditional(ctx, f)
+    return table[f]
+
+
+def _conditional(ctx: Context, f: Node) -> Conditional | None:
     seed, var = ctx.session.fresh(), ctx.session.fresh()
     body = o.apply(f, as_poly(seed))
     draw = next((n for n in nodes_in(body) if n.op == "draw" and n.args[2].atom is seed and is_closed(n)), None)
@@ -62,8 +84,19 @@ def informations_in(term: Poly | Node) -> list[Node]:
     return list({node.args[0]: None for node in nodes_in(term) if node.op == "draw" and is_closed(node.args[0])})
 
 
+def information_of(mean: Node) -> Node:
+    draw = draw_of(mean.args[0])
+    assert draw
+    return draw.args[0]
+
+
+def length_of(information: Node) -> Poly | None:
+    """How many members of a process it shows, if that varies."""
+    return next((n.args[1] for n in reversed(nodes_in(information)) if n.op == "code" and n.args[1].free), None)
+
+
 def is_finer(ctx: Context, finer: Node, coarser: Node) -> bool:
-    return finer is not coarser and bool(ctx.cached(is_determined, coarser, finer))
+    return finer is not coarser and bool(is_determined(ctx, coarser, finer))
 
 
 def with_sources(ctx: Context, x: Node) -> Iterator[Node]:

@@ -8,6 +8,7 @@ from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.script import SYMBOLS, clause, every, induction, lemma, times, use
 from derive.prover.core.uses import read_value
+from derive.prover.theories.conditioning import process_lemmas
 from derive.prover.theories.sums.lemmas import EACH
 
 _MISS = "(0 if {} in A else 1)".format
@@ -51,15 +52,41 @@ LEMMAS = {
         use("greatest_monotone", f="i -> g(i)", g="i -> f(i)"),
     ),
     "integrable_same": lemma("integrable(X); X == Y ⊢ integrable(Y)", use("integrable_equal", X="Y", Y="X")),
-    "integrable_where": lemma(
-        "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")
-    ),
     "identical_symmetric": lemma("identical(X, Y) ⊢ identical(Y, X)"),
     "almost_given": lemma(
         "P(not 0 in A) == 0 ⊢ P(not 0 in A, given=Y) == 0",
         use("given_mean", X=_MISS(0)),
         use("mean_vanishes", X="P(not 0 in A, given=Y)"),
         use("mean_zero", X=f"{_HIT('P(not 0 in A, given=Y) != 0')} - {_HIT('P(not 0 in A, given=Y) > 0')}"),
+    ),
+    "given_equal": lemma(
+        "integrable(X); E(X, given=Y) == W ⊢ E(X) == E(W) and integrable(W)",
+        use("given_mean"),
+        use("mean_null", X="W - E(X, given=Y)"),
+        use("integrable_linear", x="1", X="W - E(X, given=Y)", Y="E(X, given=Y)"),
+    ),
+    "given_above": lemma(
+        "integrable(X); integrable(W); E(X, given=Y) >= W ⊢ E(X) >= E(W)",
+        use("given_mean"),
+        use("mean_almost_nonnegative", X="E(X, given=Y) - W"),
+    ),
+    "given_square": lemma(
+        "integrable(X**2) ⊢ integrable(E(X, given=Y)**2)",
+        "integrable(X)",
+        use("given_mean", X="X**2"),
+        "0 <= E(X, given=Y)**2 <= E(X**2, given=Y)",
+        use("integrable_between", X="E(X, given=Y)**2", Y="0", W="E(X**2, given=Y)"),
+    ),
+    "given_square_of_mean": lemma(
+        "integrable(X); integrable(E(X, given=Y)**2) ⊢ E(E(X, given=Y)**2) >= E(X)**2",
+        use("given_mean"),
+        use("square_nonnegative", x="E(X, given=Y) - E(X)"),
+        use("mean_nonnegative", X="(E(X, given=Y) - E(X))**2"),
+        times("E(E(X, given=Y)) == E(X)", "E(X)"),
+    ),
+    "hit_by_bounds": lemma(f"⊢ {_HIT('k == 0')} == {_HIT('k >= 0')} - {_HIT('k >= 1')}"),
+    "bound_by_hits": lemma(
+        f"a <= j ⊢ {_HIT('j < b')} == sum(1 {EACH} if j == i)", use("sum_by_whole_value", x="j", g="t -> 1")
     ),
     "almost_markov": lemma(
         "integrable(X); P(X < 0) == 0; x > 0 ⊢ x*P(X >= x) <= E(X) and x*P(X > x) <= E(X)",
@@ -241,4 +268,5 @@ LEMMAS = {
         use("given_pair"),
         use("given_tower", Y="Z(1)", W=_BOTH),
     ),
+    **process_lemmas.LEMMAS,
 }

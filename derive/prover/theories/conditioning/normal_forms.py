@@ -10,19 +10,21 @@ from derive.kernel import operators as o
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.meanings import OVER_OUTCOMES
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, with_proofs
+from derive.prover.core.context import LINEAR, Context, in_order, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.normal_forms import Equal
+from derive.prover.core.normal_forms import Equal, replaced, solved_for
 from derive.prover.core.null_events import Almost, concluded_almost, null
-from derive.prover.core.state import Memo
-from derive.prover.core.structure import has_draw, is_conditional, nodes_in, poly_of, quotient
+from derive.prover.core.outcomes import with_atom
+from derive.prover.core.state import Marks, Memo
+from derive.prover.core.structure import closed_nodes, has_draw, is_conditional, nodes_in, poly_of, quotient
 from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import Agreement
+from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
     informations_in,
+    known_taken_out,
     listed,
     support,
 )
@@ -30,6 +32,9 @@ from derive.prover.theories.conditioning.laws import kept_under
 
 # For each piece of information, the variables that were found independent of it.
 INDEPENDENT_OF: Memo[Node, dict[Node, None]] = Memo()
+
+# The kinds of conditional mean that the statement bounds or squares. A mean of one is left as it is.
+IN_ITS_OWN_RIGHT: Marks[tuple[frozenset[Node], int]] = Marks()
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Simplifier(AtomRewriter):
         if not has_draw(atom) or atom.op in ("draw", "code"):
             return None
         if is_conditional(atom):
-            step = self.again(ctx, atom, ctx.cached(of_conditional_mean, atom.args[0], self.usual))
+            step = self.again(ctx, atom, ctx.cached(_simpler, atom.args[0], self.usual))
             return step or (self.parts(ctx, atom) if _holds_another(atom) else None)
         return self._last_apart(ctx, atom) or self.parts(ctx, atom)
 
@@ -64,25 +69,63 @@ class Simplifier(AtomRewriter):
         return fact if step.fact is TRUTH else with_proofs(ctx, instance, fact, generalize(seed, step.fact)) or fact
 
 
+def with_equal_atom(ctx: Context, step: Equal, atom: Node, fact: Fact | None) -> Equal:
+    """The step, and then the atom by this equation wherever it stands."""
+    if not (found := solved_for(atom, fact)):
+        return step
+    return step.then(lambda p: replaced(ctx, partial(with_atom, ctx, p, atom), as_poly(atom), found))
+
+
+def last_terms_apart(ctx: Context, step: Equal) -> Equal:
+    """Of each total that also occurs one term shorter."""
+    totals = list(closed_nodes(step.poly, "sum", "prod"))
+    for atom in sorted(totals, key=lambda atom: -atom.args[1].terms.get((), 0)):
+        lo, hi, f = atom.args
+        if any(other.op == atom.op and other.args == (lo, hi - 1, f) for other in totals):
+            name = "sum_split" if atom.op == "sum" else "product_split"
+            step = with_equal_atom(ctx, step, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+    return step
+
+
 def _holds_another(mean: Node) -> bool:
     return any(map(is_conditional, nodes_in(mean.args[0])))
 
 
-def of_conditional_mean(ctx: Context, f: Node, usual: tuple[Node, ...] = ()) -> Fact | None:
+def of_conditional_mean(ctx: Context, f: Node) -> Fact | None:
+    """For the simplifier, which leaves a known part alone if that would stay under the mean."""
     if not has_draw(f):
         return None
     if not (mean := conditional(ctx, f)):
-        return _averaged(ctx, f)
-    seed, at = ctx.session.fresh(), mean.outcome.atom
-    usual = tuple(e for e in usual if at and null(seed, o.substitute(e, {at: mean.drawn(seed)})) in ctx.known)
-    step = known_part(ctx, mean, seed, usual)
+        is_kept = (atom := f.args[1].atom) and is_conditional(atom) and IN_ITS_OWN_RIGHT.has(ctx, kind_of(atom))
+        return None if is_kept else averaged(ctx, f)
+    terms = known_taken_out(ctx, mean).poly.terms
+    present = {var for var in mean.outcome.free - mean.body.free if not var.args[2]}
+    is_mixed = any(mean.var in a.free and not present.isdisjoint(a.free) for m in terms for a in m if a.op != "exp")
+    return None if is_mixed else _simpler(ctx, f, ())
+
+
+def _simpler(ctx: Context, f: Node, usual: tuple[Node, ...]) -> Fact | None:
+    if not (mean := conditional(ctx, f)):
+        return None
+    step = known_part(ctx, mean, seed := ctx.session.fresh(), granted_given(ctx, mean, usual))
     if step.fact is TRUTH:
         return _dropped(ctx, mean) or sum_outside(ctx, f)
-    if not (events := [event for event in step.fact.hypotheses if seed in event.free]):
+    if not any(seed in event.free for event in step.fact.hypotheses):
         return MEAN.lift_identity(ctx, seed, step.fact)
-    granted = [Almost(event, partial(ctx.known.get, null(seed, event))) for event in events]
     instance = ctx.instance("mean_almost_zero", X=o.function(seed, step.fact.formula.args[0]))
-    return with_proofs(ctx, instance, concluded_almost(ctx, seed, step.fact, granted))
+    return with_proofs(ctx, instance, for_every_seed(ctx, seed, step.fact))
+
+
+def granted_given(ctx: Context, mean: Conditional, events: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Those that are known to hold almost surely given the information."""
+    seed, at = ctx.session.fresh(), mean.outcome.atom
+    return tuple(e for e in events if at and null(seed, o.substitute(e, {at: mean.drawn(seed)})) in ctx.known)
+
+
+def for_every_seed(ctx: Context, seed: Node, fact: Fact) -> Fact | None:
+    """Or for almost every one, if the fact rests on such events."""
+    granted = [Almost(e, partial(ctx.known.get, null(seed, e))) for e in in_order(fact.hypotheses) if seed in e.free]
+    return concluded_almost(ctx, seed, fact, granted) if granted else generalize(seed, fact)
 
 
 def sum_outside(ctx: Context, f: Node) -> Fact | None:
@@ -98,7 +141,7 @@ def sum_outside(ctx: Context, f: Node) -> Fact | None:
 
 def known_part(ctx: Context, mean: Conditional, seed: Node, usual: tuple[Node, ...] = ()) -> Equal:
     """The body at the seed, with what is known taken at the present outcome."""
-    step = Agreement.on(mean.information, mean.var, mean.outcome, usual).rewritten(ctx, mean.body)
+    step = known_taken_out(ctx, mean, usual)
     if step.poly == mean.body:
         return Equal(o.apply(mean.variable, mean.drawn(seed)), TRUTH)
     return Equal(o.substitute(step.poly, {mean.var: mean.drawn(seed)}), at_seed(ctx, mean, seed, step.fact))
@@ -150,7 +193,12 @@ def _dropped(ctx: Context, mean: Conditional) -> Fact | None:
     return None
 
 
-def _averaged(ctx: Context, f: Node) -> Fact | None:
+def kind_of(mean: Node) -> tuple[frozenset[Node], int]:
+    """What conditional means of one variable at different times have in common."""
+    return families(mean), max(map(len, mean.args[0].args[1].terms))
+
+
+def averaged(ctx: Context, f: Node) -> Fact | None:
     """The mean of a conditional mean."""
     outcome = ctx.session.fresh()
     atom = o.apply(f, as_poly(outcome)).atom

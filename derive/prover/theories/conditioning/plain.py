@@ -7,7 +7,7 @@ names, and the kernel then puts the conditional laws in for them. So all that it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -16,61 +16,82 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, with_proofs
-from derive.prover.core.moves import followed, scaled
+from derive.prover.core.instances import settle
+from derive.prover.core.moves import Proof, followed, scaled
 from derive.prover.core.outcomes import rewritten
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, nodes_in, parts
-from derive.prover.theories.conditioning.agreement import Agreement, families, instances_at, stated_dependence
+from derive.prover.theories.conditioning.agreement import Agreement, instances_at, read_at, stated_dependence
 from derive.prover.theories.conditioning.congruence import carried
 from derive.prover.theories.conditioning.information import Conditional, conditional, informations_in
-from derive.prover.theories.conditioning.normal_forms import Simplifier, at_seed, known_part
+from derive.prover.theories.conditioning.normal_forms import (
+    Simplifier,
+    at_seed,
+    for_every_seed,
+    granted_given,
+    known_part,
+    last_terms_apart,
+)
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
+from derive.prover.theories.probability.independence import is_about_indices
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
+from derive.prover.theories.probability.remembering import remembered
 
 MAX_BOUNDS, MAX_TIMES = 3, 3
+PRESENT = variable("x", serial=99)
 
 
 class Plain:
     """`ctx` and `term` are the usual outcome's, under the new names. `restored` takes a fact back."""
 
     def __init__(self, usual: Usual) -> None:
-        self.usual, self._names, self._values = usual, dict[tuple[Node, Node], Node](), dict[Node, Poly | Node]()
+        self.usual, self._values, self._drawn = usual, dict[Node, Poly | Node](), set[Node]()
+        self._sources: dict[Node, Node] = {}  # The family that each new name stands for.
         simplifier, at = Simplifier(usual.var, usual.equations, tuple(usual.informations)), usual.ctx
-        facts = [
-            simplifier.fact(at, assume(almost.event)) for almost in usual.events if almost.event.op == "integrable"
-        ]
+        facts = [simplifier.fact(at, assume(event)) for event, _ in usual.events if event.op == "integrable"]
         for fact in facts:
             at.add(fact)
         goal, self._back, helpful = _simplified(simplifier, at, usual.term)
         facts += helpful + [simplifier.fact(at, assume(event)) for event, _ in usual.events if event.op != "integrable"]
         facts += [fact for formula, fact in at.known.items() if formula.op == "integrable" and not has_draw(formula)]
         facts = [part for fact in facts for part in split(fact) if not _has_served(part.formula)]
-        self._given = {
-            g: o.apply(g, as_poly(usual.var))
-            for term in (goal, *(f.formula for f in facts))
-            for g in informations_in(term)
-        }
+        terms = (goal, *(fact.formula for fact in facts))
+        self._given = {g: o.apply(g, as_poly(usual.var)) for term in terms for g in informations_in(term)}
         self.term = self.renamed(goal)
+        has_plain_means = any(_is_plain(mean, self._drawn) for mean in nodes_in(self.term) if mean.op == "E")
         facts += [fact for g in outermost_informations(goal) or usual.informations for fact in self._sure_facts(g)]
+        facts = [fact for fact in facts if has_plain_means or usual.var in fact.formula.free]
         self._facts = {self.renamed(fact.formula): fact for fact in facts}
+        self._facts |= {self.renamed(fact.formula): fact for fact in self._sure_facts_here()}
         self.ctx = at.emptied()
         AT_AN_OUTCOME.set(self.ctx)
-        drawn = frozenset(self._values)
-        has_plain_means = any(
-            families(mean) - drawn and _is_plain(mean, drawn) for mean in nodes_in(self.term) if mean.op == "E"
-        )
+        names = usual.term.free.union(*[h.free for fact in usual.plain for h in fact.hypotheses]) - {usual.var}
         for fact in usual.plain:
-            if not stated_dependence(fact.formula) and (has_plain_means or not _is_on_means(fact.formula)):
+            if fact.hypotheses and fact.formula.free <= names and _is_kept(fact.formula, has_plain_means):
                 self.ctx.add(fact, stated=True)
+        self.ctx.assumed = tuple(f for f in at.assumed if f in self.ctx.known or any(var.args[1] for var in f.free))
         for formula in self._facts:
-            if has_plain_means or usual.var in formula.free or not drawn.isdisjoint(formula.free):
+            if has_draw(self.term) or not (formula.op == "all" and has_draw(formula)):
                 self.ctx.add(assume(formula))
+
+    def _sure_facts_here(self) -> Iterator[Fact]:
+        """What holds at every outcome, at the present one. Not if it is about what is only seen under means."""
+        known = {family for name, family in self._sources.items() if name not in self._drawn}
+        unknown = set(self._sources.values()) - known
+        for fact in (fact for fact in self.usual.plain if fact.formula.op == "all"):
+            f, here = fact.formula.args[0], self.usual.var
+            if f.args[0].integer or here in f.free or says_determined(f) or has_draw(f):
+                continue
+            if _is_sure(fact.formula) or not known.isdisjoint(read_at(f.args[0], f)):
+                parts = split(specialize(fact, as_poly(here)))
+                yield from (part for part in parts if unknown.isdisjoint(read_at(here, part.formula)))
 
     def _sure_facts(self, information: Node) -> Iterator[Fact]:
         """What holds at every outcome, at those that agree with the present one."""
         at, present = self.usual.ctx, as_poly(self.usual.var)
         mean = Conditional(information, present, at.session.fresh(), ZERO)
-        agreement, seed = Agreement.on(information, mean.var, present), at.session.fresh()
+        seed = at.session.fresh()
+        agreement = Agreement.on(information, mean.var, present, granted_given(at, mean, self.usual.equations))
         self._given.setdefault(information, o.apply(information, present))
         indices = (node.args[1] for node in nodes_in(self.usual.term) if node.op == "at" and len(node.args) == 3)
         times = list(dict.fromkeys(filter(is_closed, indices)))[:MAX_TIMES]
@@ -80,27 +101,37 @@ class Plain:
                 members = (part for time in times for part in instances_at(at, fact, [time], [as_poly(mean.var)]))
                 for part in {f.formula: f for f in (specialize(fact, as_poly(mean.var)), *members)}.values():
                     if mean.var in (there := agreement.fact(at, part)).formula.free:
-                        yield generalize(seed, at_seed(at, mean, seed, there))
+                        yield from filter(None, [for_every_seed(at, seed, at_seed(at, mean, seed, there))])
 
     def renamed(self, term: Any) -> Any:
-        def change(atom: Node) -> Poly | None:
-            draw = atom.args[-1].atom if atom.op == "at" else None
-            if not draw or draw.op != "draw" or self._given.get(draw.args[0]) != draw.args[1]:
+        def change(atom: Node) -> Any:
+            outcome = atom.args[-1].atom if atom.op in ("at", "member") else None
+            if outcome is self.usual.var:
+                name, indices = self._name(atom, None), [*map(self.renamed, atom.args[1:-1])]
+                return o.BUILD[atom.op](name, *indices) if indices else as_poly(name)
+            if not outcome or outcome.op != "draw" or self._given.get(outcome.args[0]) != outcome.args[1]:
                 return None
-            return o.at(self._name(atom.args[0], draw), *map(self.renamed, atom.args[1:-1]), draw.args[2])
+            return o.BUILD[atom.op](self._name(atom, outcome), *map(self.renamed, atom.args[1:-1]), outcome.args[2])
 
-        return rewritten(self.usual.ctx, term, self.usual.var, change) if has_draw(term) else term
+        return rewritten(self.usual.ctx, term, self.usual.var, change)
 
-    def _name(self, family: Node, draw: Node) -> Node:
-        if (family, draw.args[0]) not in self._names:
-            fresh = self.usual.ctx.session.fresh
-            *indices, seed = places = [fresh() for _ in range(family.args[2])]
-            name = variable(family.args[0], family.integer, family.args[2], serial=seed.args[1])
-            value = o.at(family, *map(as_poly, indices), o.draw(*draw.args[:2], as_poly(seed)))  # type: ignore[call-arg]
+    def _name(self, member: Node, draw: Node | None) -> Node:
+        """The same one each time, so that what is worked out about it is shared."""
+        family, mark = member.args[0], (draw.args[1].key + draw.args[0].key if draw else self.usual.var.key)
+        name = variable(f"{family.args[0]}|{abs(mark + family.key)}", family.integer, family.args[2] - (not draw))
+        if name not in self._values:
+            places = [self.usual.ctx.session.fresh() for _ in range(name.args[2])]
+            indices = [*map(as_poly, places[: family.args[2] - 1])]
+            outcome = o.draw(draw.args[0], draw.args[1], as_poly(places[-1])) if draw else as_poly(self.usual.var)
+            value = o.BUILD[member.op](family, *indices, outcome)
             for place in reversed(places):
-                value = o.function(place, value)  # type: ignore[assignment]
-            self._names[family, draw.args[0]], self._values[name] = name, value
-        return self._names[family, draw.args[0]]
+                value = o.function(place, value)
+            self._values[name], self._sources[name] = value, family
+            self._drawn.update([name] if draw else [])
+        return name
+
+    def is_fixed(self, p: Poly) -> bool:
+        return self._values.keys().isdisjoint(p.free)
 
     def restored(self, fact: Fact) -> Fact:
         proofs = [self._facts[formula] for formula in fact.hypotheses if formula in self._facts]
@@ -108,8 +139,9 @@ class Plain:
 
     def lower_bound(self, exact: bool) -> Poly:
         """The term, a number, less those multiples of the hypotheses that take conditional means out of it."""
-        p, drawn = self.term, self._values.keys()
-        known = [formula for formula in self._facts if formula.op in (("eq",) if exact else ("eq", "ge"))]
+        p, drawn = self.term, self._drawn
+        settle(self.ctx)
+        known = [fact.formula for fact in self.ctx.stated if fact.formula.op in (("eq",) if exact else ("eq", "ge"))]
         means = {
             atom
             for formula in known
@@ -125,15 +157,23 @@ class Plain:
                     p -= divide(p, (mean,))[0] * (1 / q.terms[mean,]) * q * int(formula.op == "eq")
         return o.substitute(p, self._values)
 
-    def prove(self, effort: int) -> Fact | None:
-        """That the usual outcome's term, a formula, holds almost surely."""
-        return self.usual.closed(self.at_the_outcome(effort))
+    def proof(self) -> Proof:
+        """Of the usual outcome's term, a formula, at that outcome."""
+        ctx = self.ctx
+        if samples := ctx.session.samples:
+            samples.define(self._values, self._facts)
+        fact = ctx.cached(_by_mgf, self.term)
+        if not fact:
+            fact = yield (samples and ctx.cached(_with_consequences, self.term)) or ctx, self.term
+        return self._back(self.restored(fact))
 
-    def at_the_outcome(self, effort: int) -> Fact | None:
-        if samples := self.ctx.session.samples:
-            samples.define(self._values)
-        fact = self.ctx.cached(_by_mgf, self.term) if effort >= NORMAL else None
-        return (fact := fact or self.ctx.prove(self.term, effort)) and self._back(self.restored(fact))
+
+def _with_consequences(ctx: Context, goal: Node) -> Context:
+    """The search for a chain begins with these, but only for the claim itself."""
+    known = ctx.child()
+    for fact in [fact for draw in ctx.knowledge.consequences for fact in draw(known, goal)] if goal.args else ():
+        known.add(fact, stated=True)
+    return known
 
 
 def _by_mgf(ctx: Context, goal: Node) -> Fact | None:
@@ -155,9 +195,9 @@ def _simplified(
 ) -> tuple[Any, Callable[[Fact], Fact | None], list[Fact]]:
     """(the term with its conditional means in normal form, the way back to a fact of the term, facts to help)."""
     if isinstance(term, Poly):
-        return simplifier.rewritten(ctx, term).poly, lambda fact: fact, []
+        return last_terms_apart(ctx, simplifier.rewritten(ctx, term)).poly, lambda fact: fact, []
     if term.op in COMPARISONS:
-        step = simplifier.rewritten(ctx, term.args[0])
+        step = last_terms_apart(ctx, simplifier.rewritten(ctx, term.args[0]))
         return o.BUILD[term.op](step.poly), lambda fact: carried(term, fact, step.fact), []
     if term.op == "integrable" and (mean := conditional(ctx, term.args[0])):
         step = known_part(ctx, mean, seed := ctx.session.fresh())
@@ -168,27 +208,42 @@ def _simplified(
 
 
 def outcome_of(ctx: Context) -> Node:
-    """The same variable at each effort, so that the work on it is kept."""
-    return ctx.cached(_new_outcome) or _new_outcome(ctx)
+    """The same variable throughout, so that the work on it is kept. No hypothesis outside `Usual` mentions it."""
+    return PRESENT
 
 
-def _new_outcome(ctx: Context) -> Node:
-    return ctx.session.fresh()
+def plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain | None:
+    return remembered(ctx, _plainly, outcome, term)
 
 
-def plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain:
+def _plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain:
     return Plain(Usual(ctx, outcome, term))
 
 
-def almost_surely(ctx: Context, outcome: Node, event: Node, effort: int) -> Fact | None:
-    """That the event fails with probability 0."""
-    plain = ctx.cached(plainly, outcome, event)
-    return plain.prove(effort) if plain else None
+def almost_sure(ctx: Context, event: Node) -> Proof:
+    """That the event, at the outcome `PRESENT`, fails with probability 0."""
+    plain = plainly(ctx, PRESENT, event)
+    return plain and plain.usual.closed((yield from plain.proof()))
 
 
-def _is_plain(mean: Node, drawn: frozenset[Node]) -> bool:
+def proved_almost_surely(ctx: Context, event: Node, effort: int) -> Fact | None:
+    return followed(almost_sure(ctx, event), effort)
+
+
+def _is_plain(mean: Node, drawn: set[Node]) -> bool:
     var = mean.args[0].args[0]
     return any(n.op == "at" and n.args[-1].atom is var and n.args[0] not in drawn for n in nodes_in(mean))
+
+
+def _is_kept(formula: Node, has_plain_means: bool) -> bool:
+    if has_draw(formula) or _is_on_ranges(formula) or says_determined(formula):
+        return False
+    return has_plain_means or not (_is_on_means(formula) or _is_sure(formula))
+
+
+@lru_cache(maxsize=5_000)
+def says_determined(formula: Node) -> bool:
+    return any(node.op == "all" and stated_dependence(node) for node in nodes_in(formula))
 
 
 def _is_on_means(formula: Node) -> bool:
@@ -214,3 +269,12 @@ def _outside_means(term: Poly | Node) -> Iterator[Node]:
         yield term
     if isinstance(term, Poly) or term.op not in ("E", "integrable", "independent"):
         yield from (member for part in parts(term) for member in _outside_means(part))
+
+
+def _is_on_ranges(formula: Node) -> bool:
+    """Such as that every index in a hypothesis is in range."""
+    return (
+        formula.op == "all"
+        and is_about_indices(formula)
+        and all(n.op not in ("at", "member") for n in nodes_in(formula))
+    )

@@ -16,10 +16,9 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, has_draw, nodes_in, range_of
 from derive.prover.engines.termwise import concluded, spread
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.information import given
-from derive.prover.theories.conditioning.plain import almost_surely, outcome_of, plainly
+from derive.prover.theories.conditioning.plain import outcome_of, plainly, proved_almost_surely
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.independence import summand
 from derive.prover.theories.probability.integrability import prove_integrable
@@ -78,7 +77,7 @@ def _mean_below(ctx: Context, outcome: Node, body: Poly, allowed: Poly | None, e
             {"Z": o.function(index, z), "U": o.function(index, information)},
         )
         for bound in dict.fromkeys(_bounds(inner, outcome, forecast, allowed, lo, hi, index)):
-            each = ctx.session.within(2 * BUDGETS[effort], almost_surely, inner, outcome, ge(bound - forecast), effort)
+            each = ctx.session.within(2 * BUDGETS[effort], proved_almost_surely, inner, ge(bound - forecast), effort)
             instance = each and ctx.instance("mean_of_process", a=lo, b=hi, n=hi, f=o.function(index, bound), **here)
             if each and (fact := with_proofs(ctx, instance, for_all(index, lo, hi, each), effort=NORMAL)):
                 below, finite = sorted(split(fact), key=lambda part: part.formula.op)
@@ -114,12 +113,10 @@ def _bounds(
     """Fixed bounds on a factor's conditional mean: its share of what is allowed, or what the hypotheses give."""
     if allowed is not None and (share := _share(allowed, lo, hi, index)) is not None:
         yield share
-    if not (plain := ctx.cached(plainly, outcome, forecast)) or not isinstance(term := plain.term, Poly):
+    if not (plain := plainly(ctx, outcome, forecast)) or not isinstance(term := plain.term, Poly):
         return
     for formula in (formula for formula in plain.ctx.assumed if formula.op in ("ge", "eq")):
-        for side in (term + formula.args[0], term - formula.args[0]):
-            if outcome not in side.free and all(var.args[1] == 0 for var in families(side)):
-                yield side
+        yield from filter(plain.is_fixed, (term + formula.args[0], term - formula.args[0]))
     for mean in (atom for atom in term.atoms() if atom.op == "E" and len(term.terms) == 1):
         weight, exponent = divide(term, (mean,))[0], o.function(mean.args[0].args[0], o.log(mean.args[0].args[1]))
         for value, _ in (
@@ -127,8 +124,7 @@ def _bounds(
             if exponent.args[1].atom is None or exponent.args[1].atom.op != "log"
             else ()
         ):
-            bound = simplify(plain.ctx, weight * value).poly
-            if outcome not in bound.free and all(var.args[1] == 0 for var in families(bound)):
+            if plain.is_fixed(bound := simplify(plain.ctx, weight * value).poly):
                 yield bound
 
 

@@ -10,6 +10,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import both
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.moves import followed
 from derive.prover.theories.conditioning.plain import plainly
 
 
@@ -26,5 +27,5 @@ def at_outcomes(ctx: Context, family: Node, value: Node | None, move: Callable[[
 def almost_applied(ctx: Context, outcome: Node, instance: Fact, effort: int) -> Fact | None:
     """That the instance's conclusion holds almost surely, as its premises do."""
     plain = plainly(ctx, outcome, premises := both(*instance.hypotheses))
-    proof = plain.at_the_outcome(effort)
-    return proof and plain.usual.closed(cut(instance, proof, *split(proof)) if premises.args else instance)
+    proof = plain and followed(plain.proof(), effort)
+    return plain and proof and plain.usual.closed(cut(instance, proof, *split(proof)) if premises.args else instance)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 
 from derive.kernel import Fact, assume
 from derive.kernel import operators as o
@@ -21,16 +22,32 @@ from derive.prover.core.null_events import (
     stated_in,
     throughout,
 )
-from derive.prover.core.outcomes import event_of, is_chance, null_event
+from derive.prover.core.outcomes import event_of, null_event, states_an_event
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import has_draw, is_closed, is_conditional, nodes_in, parts, poly_of, quotient
-from derive.prover.theories.conditioning.agreement import Agreement, dependences, families, is_determined
+from derive.prover.core.structure import (
+    closed_nodes,
+    divide,
+    has_draw,
+    is_closed,
+    is_conditional,
+    nodes_in,
+    parts,
+    poly_of,
+)
+from derive.prover.theories.conditioning.agreement import (
+    dependences,
+    families,
+    is_determined,
+    stated_dependence,
+)
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
     given,
     informations_in,
     is_finer,
+    known_taken_out,
+    length_of,
     listed,
     support,
     with_sources,
@@ -50,13 +67,14 @@ class Usual:
     """`ctx` is about the outcome `var`. It assumes the events, and `closed` takes them away again."""
 
     def __init__(self, outer: Context, var: Node, term: Poly | Node) -> None:
-        self.outer, self.var, self.term = outer, var, term
+        self.outer, self.var, self.term = outer, var, term = outer.child(), var, term
         outer.mention(term)
         settle(outer)
+        _instantiate_times(outer, term)
         _instantiate_parameters(outer, term)
-        self._is_wide = any(map(_is_wide, _outside_information(term)))
+        self._is_wide = any(map(_is_wide, outside_information(term)))
         self.hypotheses = [
-            a for a in _distinct(self._stated(partial(null_event, var), _may_be_null)) if _bears_on(a.event, term)
+            a for a in _distinct(self._stated(partial(null_event, var), states_an_event)) if _bears_on(a.event, term)
         ]
         stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
         self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
@@ -91,8 +109,12 @@ class Usual:
         """The hypotheses, given the information, that speak of something under a mean given it."""
         terms = [self.term, *(almost.event for almost in events)]
         under = {head for term in terms for head in _heads_under(term, information)}
+        for formula in self.outer.known:
+            if formula.op == "all" and not formula.args[0].args[0].integer and not under.isdisjoint(_heads(formula)):
+                under |= _heads(formula) if not stated_dependence(formula) else set()
         for almost in self.hypotheses:
-            if (_heads(almost.event) - {information}) & under:
+            is_of_all_times = almost.event.op == "all" and grows(almost.event) and grows(information)
+            if not is_of_all_times and (_heads(almost.event) - {information}) & under:
                 yield given_that(self.outer, self.var, information, almost)
 
     def _about(self, ctx: Context, term: Poly | Node) -> Iterator[Almost]:
@@ -113,16 +135,17 @@ class Usual:
     def _of_mean(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
         if self.var in mean.body.free:
             return
-        if ctx.session.within(SIDE_WORK, is_integrable, ctx, mean.variable):
-            yield finite_given(ctx, self.var, mean.variable, mean.information)
-        rest = Agreement.on(mean.information, mean.var, mean.outcome).rewritten(ctx, mean.body).poly
-        if mean.var not in rest.free:
+        if mean.var not in (rest := known_taken_out(ctx, mean).poly).free:
             return
+        for x in _unknown_parts(ctx, mean, rest):
+            if ctx.session.within(SIDE_WORK, is_integrable, ctx, o.function(mean.var, x)):
+                yield finite_given(ctx, self.var, o.function(mean.var, x), mean.information)
         if dropped := list(self._independent(ctx, mean, rest)):
             yield from dropped
             return
         yield from self._with_less(ctx, mean)
-        for x, finer in self._towers(ctx, mean):
+        towers = (self._towers(ctx, mean._replace(body=part)) for part in _unknown_parts(ctx, mean, rest))
+        for x, finer in chain.from_iterable(towers):
             if fact := ctx.rule("given_tower", LINEAR, X=x, Y=mean.information, W=finer):
                 inside = o.function(mean.var, given(x, finer, mean.var))
                 event = eq(given(inside, mean.information, self.var) - given(x, mean.information, self.var))
@@ -168,15 +191,31 @@ class Usual:
 
     def _towers(self, ctx: Context, mean: Conditional) -> Iterator[tuple[Node, Node]]:
         """(x, finer information) such that the mean is that of x, or of x given the finer information."""
-        inner = [a for a in mean.body.atoms() if is_conditional(a) and len(mean.body.terms) == 1]
-        for atom in inner[:1]:
+        inner = [atom for atom in closed_nodes(mean.body, "E") if is_conditional(atom)]
+        for atom in inner:
             nested = conditional(ctx, atom.args[0])
-            if nested and mean.var not in nested.body.free and is_finer(ctx, nested.information, mean.information):
-                weight = poly_of(quotient(next(iter(mean.body.terms)), (atom,)) or ())
-                yield o.function(mean.var, weight * o.apply(nested.variable, as_poly(mean.var))), nested.information
-                return
+            if nested and nested.outcome.atom is mean.var and is_finer(ctx, nested.information, mean.information):
+                weight, rest = divide(mean.body, (atom,))
+                if not rest.terms and atom not in nodes_in(weight) and mean.var in weight.free:
+                    yield o.function(mean.var, weight * o.apply(nested.variable, as_poly(mean.var))), nested.information
+                yield nested.variable, nested.information
+        if len(mean.body.terms) == 1 and mean.body.atom in inner:
+            return
         finer = (g for g in dict.fromkeys(self._in_sight) if is_finer(ctx, g, mean.information))
         yield from ((mean.variable, g) for _, g in zip(range(MAX_FINER), finer, strict=False))
+
+
+def _unknown_parts(ctx: Context, mean: Conditional, rest: Poly) -> list[Poly]:
+    """What stays under means once the known factors are out. A part that is mixed with those stands as it was."""
+    means = (atom for atom in o.expectation(o.function(mean.var, rest)).atoms() if atom not in nodes_in(rest))
+    bodies = [o.apply(atom.args[0], as_poly(mean.var)) for atom in means if atom.op == "E"]
+    present = {var for var in mean.outcome.free - mean.body.free if not var.args[2]}
+    return list(
+        dict.fromkeys(
+            o.substitute(body, dict.fromkeys(present, as_poly(mean.var))) if mean.outcome.atom in present else mean.body
+            for body in bodies
+        )
+    )
 
 
 def _surplus(ctx: Context, more: Node, less: Node) -> Node | None:
@@ -218,18 +257,29 @@ def _in_independences(ctx: Context) -> frozenset[Node]:
 def _bears_on(event: Node, term: Poly | Node) -> bool:
     """Not if it is about another time of a process: given other members, and of members that the term lacks."""
     informations = informations_in(event)
-    if not informations or any(g in informations_in(term) or not _grows(g) for g in informations):
+    if not informations or any(g in informations_in(term) or not grows(g) for g in informations):
         return True
     drawn = {node.args[:-1] for node in nodes_in(event) if node.op == "at" and has_draw(node.args[-1])}
     return any(node.op == "at" and node.args[:-1] in drawn for node in nodes_in(term))
 
 
-def _grows(information: Node) -> bool:
+def grows(information: Node) -> bool:
     return any(node.op == "code" and node.args[1].value is None for node in nodes_in(information))
 
 
 def _distinct(events: Iterable[Almost]) -> list[Almost]:
     return list({almost.event: almost for almost in events if almost.event is not TRUE}.values())
+
+
+def _instantiate_times(ctx: Context, term: Poly | Node) -> None:
+    """Hypotheses given each past, at the past that the term is given."""
+    lengths = list(filter(None, map(length_of, outermost_informations(term))))
+    for universal in [fact for fact in ctx.universals if has_draw(fact.formula)] if lengths else ():
+        var = universal.formula.args[0].args[0]
+        ends = (length_of(node.args[0]) for node in nodes_in(universal.formula) if node.op == "draw")
+        for shift in dict.fromkeys(end - as_poly(var) for end in ends if end and var in end.free):
+            for length in lengths if var.integer and is_closed(shift) else ():
+                instantiate_at(ctx, universal, length - shift)
 
 
 def _instantiate_parameters(ctx: Context, term: Poly | Node) -> None:
@@ -270,13 +320,7 @@ def rows_of(ctx: Context) -> list[Node]:
 
 
 def is_integrable(ctx: Context, x: Node) -> Fact | None:
-    """First without the almost sure facts on conditional means, which seldom help and are dear to gather."""
-    bare = ctx.cached(Context.only, _is_no_conditional_fact) or ctx
-    return ctx.known.get(goal := o.integrable(x)) or bare.prove(goal) or ctx.prove(goal)
-
-
-def _is_no_conditional_fact(formula: Node) -> bool:
-    return not (has_draw(formula) and _may_be_null(formula))
+    return ctx.prove(o.integrable(x))
 
 
 def finite_given(ctx: Context, outcome: Node, x: Node, information: Node) -> Almost:
@@ -288,11 +332,11 @@ def finite_given(ctx: Context, outcome: Node, x: Node, information: Node) -> Alm
     return Almost(event, proof)
 
 
-def _outside_information(term: Poly | Node) -> Iterator[Node]:
+def outside_information(term: Poly | Node) -> Iterator[Node]:
     if isinstance(term, Node):
         yield term
     if isinstance(term, Poly) or term.op != "draw":
-        yield from (node for part in parts(term) for node in _outside_information(part))
+        yield from (node for part in parts(term) for node in outside_information(part))
 
 
 def _is_wide(node: Node) -> bool:
@@ -325,19 +369,13 @@ def _heads_under(term: Poly | Node, information: Node) -> set[Node]:
     return set().union(*map(_heads, bodies), *map(families, nested))
 
 
-@lru_cache(maxsize=5_000)
-def _may_be_null(formula: Node) -> bool:
-    comparisons = (node for node in nodes_in(formula) if node.op in ("eq", "ge"))
-    return any(all(len(m) == 1 and is_chance(m[0]) for m in node.args[0].terms if m) for node in comparisons)
-
-
 def _says_integrable(formula: Node) -> bool:
     return any(node.op == "integrable" for node in nodes_in(formula))
 
 
 def _is_null(ctx: Context, outcome: Node, formula: Node) -> bool:
     if formula.op in ("all", "or", "and"):
-        return has_draw(formula) and _may_be_null(formula)
+        return has_draw(formula) and states_an_event(formula)
     return event_of(outcome, formula) is not None or (has_draw(formula) and formula.op != "integrable")
 
 

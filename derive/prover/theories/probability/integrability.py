@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 
-from derive.kernel import TRUTH, Fact, combine, generalize, resolve
+from derive.kernel import TRUTH, Fact, assume, combine, congruence, generalize, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
-from derive.prover.core.context import LINEAR, Context, opened, with_proofs
+from derive.prover.core.context import LINEAR, Context, by_cases, for_all, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import replaced, simplified_fact, simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient, root_of
+from derive.prover.core.structure import divide, has_draw, is_closed, nodes_in, parts, poly_of, quotient, root_of
 from derive.prover.core.totals import over
-from derive.prover.theories.probability.choices import integrable_by_choice
+from derive.prover.theories.probability.choices import integrable_by_choice, shape_of
 from derive.prover.theories.probability.independence import factored, independent_terms, summand
 from derive.prover.theories.probability.ranges import is_confined, magnitude
+from derive.prover.theories.probability.remembering import remembered
 
 MAX_WORK, MAX_PLANS = 2_000, 4
+_Row = tuple[Poly, dict[Poly, Poly]]  # A variable, and the multiples of known ones that were added to make it.
 _OPENED: Marks[Node] = Marks()
 
 
@@ -34,17 +39,40 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if any(node.op == "some" and not is_closed(node) for node in nodes_in(goal)):
         return None  # A witness that varies with the outcome is only a step in some other argument.
     at, p = _opened(ctx, goal)
+    if fact := _by_hypotheses(ctx, at, p) or _by_linearity(ctx, at, p, known_only=True) or _by_given_terms(ctx, at, p):
+        return fact
+    return (_is_plain(at, p) and _alone(ctx, at, p)) or _by_linearity(ctx, at, p)
+
+
+def _by_hypotheses(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    ctx.mention(goal := o.integrable(at.variable(p)))
+    settle(ctx)
+    return ctx.known.get(goal) or _by_instance(ctx, at, p) or _by_parts_of_known(ctx, at, p)
+
+
+def _alone(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    """A term by itself, and not as the difference of others."""
+    count = sum(formula.op == "integrable" and formula not in fact.hypotheses for formula, fact in ctx.known.items())
+    return ctx.known.get(goal := o.integrable(at.variable(p))) or remembered(ctx, _of_one_term, goal, min(count, 3))
+
+
+def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
+    """The count of the facts that were derived tells the memory when there may be news."""
+    at, p = _opened(ctx, goal)
+    if all(atom.op == "indicator" for atom in p.atoms()):
+        return ctx.rule("integrable_indicator", X=goal.args[0])
     ways = (
-        _by_instance,
-        _by_parts_of_known,
-        _by_given_terms,
-        _by_linearity,
+        _by_hypotheses,
+        _by_scaling,
+        _on_an_event,
         _by_boundedness,
         _by_choice,
         _by_structure,
         _by_normal_form,
         _by_bounded_factor,
+        _by_comparisons,
         _by_domination,
+        _at_first_and_later,
     )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
@@ -82,12 +110,12 @@ def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
     return weights
 
 
-def _combined(ctx: Context, at: AtOutcome, p: Poly, parts: Iterable[tuple[Poly, Poly]]) -> Fact | None:
+def _combined(ctx: Context, at: AtOutcome, p: Poly, shares: Iterable[tuple[Poly, Poly]]) -> Fact | None:
     """That p is integrable, where it is the weighted sum of the parts and of something that is not random."""
-    parts = list(parts)
-    total = p - linear((1, weight * x) for weight, x in parts)
+    shares = list(shares)
+    total = p - linear((1, weight * x) for weight, x in shares)
     fact: Fact | None = TRUTH
-    for weight, x in parts:
+    for weight, x in shares:
         instance = ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(total))
         if not (fact := with_proofs(ctx, instance, fact, _integrable(ctx, at, x))):
             return None
@@ -126,25 +154,117 @@ def _by_parts_of_known(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
                 ctx.add(ctx.rule("integrable_dominated", X=at.variable(q.atom.args[0]), Y=at.variable(q)))
             elif (found := summand(q, at.var, index)) and at.var not in found[0].free | found[1].free:
                 terms = o.function(index, at.variable(found[2]))
-                ctx.add(ctx.rule("integrable_terms", a=found[0], b=found[1], Z=terms))
+                ctx.add(_terms_of_total(ctx, found[0], found[1], terms))
         settle(ctx)
     return ctx.known.get(o.integrable(at.variable(p)))
 
 
-def _by_linearity(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    """Term by term, or with a multiple of a known variable taken off. What leaves the fewest terms goes first."""
-    weights = _by_random_factor(at.var, p)
-    plans = [] if _is_plain(at, p) else [(len(weights) - 0.5, p, [(w, random) for random, w in weights.items()])]
-    for q in _known(ctx, at):
-        theirs = _by_random_factor(at.var, q)
-        for ratio in dict.fromkeys(exact_quotient(weights[term], theirs[term]) for term in weights if term in theirs):
-            if ratio is not None and q != p:
-                plans.append((len(_by_random_factor(at.var, p - ratio * q)), q, [(ratio, q), (ONE, p - ratio * q)]))
-    for _, q, parts in sorted(plans, key=lambda plan: plan[0])[:MAX_PLANS]:
-        # Each known variable is taken off only once, so that this cannot go round in a circle.
-        work = MAX_WORK * (len(parts) if q is p else 1)
-        if fact := ctx.session.once(("taken off", q), ctx.session.within, work, _combined, ctx, at, p, parts):
-            return fact
+def _by_linearity(ctx: Context, at: AtOutcome, p: Poly, known_only: bool = False) -> Fact | None:
+    """Gaussian elimination, by the known variables, of the terms that are not integrable by themselves."""
+    known = [q for q in _known(ctx, at) if not _is_plain(at, q)]
+    rows, (rest, shares) = [(q, {q: ONE}) for q in known], (p, dict[Poly, Poly]())
+
+    def is_hard(term: Poly) -> bool:
+        if known_only or term == p:
+            return o.integrable(at.variable(term)) not in ctx.known
+        if has_draw(term):
+            return not ctx.session.within(MAX_WORK, _integrable, ctx, at, term)
+        return not ctx.add(fact := ctx.session.within(MAX_WORK, _alone, ctx, at, term)) and not fact
+
+    def without(term: Poly, row: _Row, pivot: _Row) -> _Row | None:
+        ours, theirs = (_by_random_factor(at.var, q).get(term, ZERO) for q in (row[0], pivot[0]))
+        if (ratio := exact_quotient(ours, theirs)) is None:
+            return None
+        return row[0] - ratio * pivot[0], {q: row[1].get(q, ZERO) - ratio * pivot[1].get(q, ZERO) for q in known}
+
+    def next_term() -> Poly | None:
+        """One that a known variable takes away with all of its own terms is not even tried."""
+        weights = _by_random_factor(at.var, rest)
+        for theirs in (_by_random_factor(at.var, row[0]) for row in rows):
+            ratios = {exact_quotient(weights.get(term, ZERO), weight) for term, weight in theirs.items()}
+            if len(ratios) == 1 and (ratio := ratios.pop()) and ratio.terms:
+                return next(iter(theirs))
+        return next(filter(is_hard, weights), None)
+
+    while hard := next_term():
+        pivots = (row for row in rows if hard in _by_random_factor(at.var, row[0]))
+        options = [(left, pivot) for pivot in pivots if (left := without(hard, (rest, shares), pivot))]
+        if not options:
+            return None
+        (rest, shares), pivot = min(options, key=lambda option: len(option[0][0].terms))
+        rows = [left for row in rows if row is not pivot and (left := without(hard, row, pivot))]
+    terms = [(weight, term) for term, weight in _by_random_factor(at.var, rest).items()]
+    return _combined(ctx, at, p, [*[(-share, q) for q, share in shares.items() if share.terms], *terms])
+
+
+def _bounds_on(at: AtOutcome, p: Poly, side: int) -> Iterator[tuple[Poly, Fact]]:
+    """(b, that side*(b - p) is at least 0), by a hypothesis at the outcome or by the sign."""
+    at.ctx.mention(p)
+    settle(at.ctx)
+    if found := at.ctx.prove(ge(p * -side)):
+        yield ZERO, found
+    for fact in [fact for fact in at.ctx.stated if fact.formula.op != "or"]:
+        q = fact.formula.args[0]
+        if not (moving := _shared_part(at, q, p)).terms:
+            continue
+        (term, ours), *_ = _by_random_factor(at.var, p).items()
+        ratio = exact_quotient(p, moving) or ours * o.inverse(_by_random_factor(at.var, moving).get(term, ZERO))
+        if at.var in ratio.free or not ratio.terms:
+            continue
+        if fact.formula.op == "eq":
+            scaled = combine([(ratio * -side, fact)])
+        elif sign := at.ctx.prove(ge(ratio * -side)):
+            scaled = times(Positive(ratio * -side, False, sign), Positive(q, fact.formula.op == "gt", fact)).fact
+        else:
+            continue
+        if any(atom.op == "inverse" for atom in (ratio * q).atoms()):
+            scaled = simplified_fact(at.ctx, scaled)
+        if scaled.formula.args and not _shared_part(at, bound := p + scaled.formula.args[0] * side, p).terms:
+            yield bound, scaled
+
+
+def _shared_part(at: AtOutcome, q: Poly, p: Poly) -> Poly:
+    wanted = _by_random_factor(at.var, p)
+    return linear((1, weight * term) for term, weight in _by_random_factor(at.var, q).items() if term in wanted)
+
+
+def _by_comparisons(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    """Between two integrable variables, or equal to one, by the hypotheses."""
+    usual = usual_outcome(ctx)
+    sides = [list(islice(_bounds_on(usual, p, side), MAX_PLANS)) for side in (-1, 1)]
+    for atom in p.atoms() if len(next(iter(p.terms))) > 1 and usual.events else ():
+        for step in filter(None, (solved_for(atom, fact) for fact in usual.ctx.stated if not usual.is_sure(fact))):
+            if has_draw(step.poly) and not has_draw(atom):
+                equal = replaced(ctx, partial(o.apply, shape_of(ctx, p, atom)), as_poly(atom), step)
+                sides = [[equal, *side] for side in sides]
+    if not all(sides):
+        return None
+    ends = [next((end for end in side if _integrable(ctx, usual, end[0])), None) for side in sides]
+    return ends[0] and ends[1] and _between(ctx, usual, p, ends[0], ends[1])
+
+
+def _between(ctx: Context, at: AtOutcome, p: Poly, low: tuple[Poly, Fact], high: tuple[Poly, Fact]) -> Fact | None:
+    if not (_integrable(ctx, at, low[0]) and _integrable(ctx, at, high[0])):
+        return None
+    nulls = [almost_surely(ctx, at, follows(ge(q), fact)) for q, fact in ((p - low[0], low[1]), (high[0] - p, high[1]))]
+    instance = ctx.instance("integrable_between", X=at.variable(p), Y=at.variable(low[0]), W=at.variable(high[0]))
+    return with_proofs(ctx, instance, *nulls)
+
+
+def _terms_of_total(ctx: Context, lo: Poly, hi: Poly, terms: Node) -> Fact | None:
+    """Each is integrable, as their sum is, if all are above or all are below something that is."""
+    if fact := ctx.rule("integrable_terms", a=lo, b=hi, Z=terms):
+        return fact
+    inner, index = ctx.for_each(lo, hi)
+    usual = usual_outcome(inner)
+    term = o.apply(terms, as_poly(index), as_poly(usual.var))
+    for side in (-1, 1):
+        for bound, fact in islice(_bounds_on(usual, term, side), MAX_PLANS):
+            if finite := ctx.session.within(MAX_WORK, _integrable, inner, usual, bound * -side):
+                null = almost_surely(inner, usual, follows(ge((bound - term) * side), fact))
+                values = {name: o.function(index, usual.variable(q * -side)) for name, q in (("Z", term), ("U", bound))}
+                instance = ctx.instance("integrable_terms_above", a=lo, b=hi, **values)
+                return null and with_proofs(ctx, instance, *[for_all(index, lo, hi, each) for each in (finite, null)])
     return None
 
 
@@ -181,12 +301,49 @@ def _by_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     return _combined(known, at, p, [(ONE, whole), (ONE, p - whole)])
 
 
+def _by_scaling(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    multiples = (weights for q in _known(ctx, at) if list(weights := _by_random_factor(at.var, q)) == [p])
+    facts = (ctx.rule("integrable_unscaled", LINEAR, x=weights[p], X=at.variable(p)) for weights in multiples)
+    return next(filter(None, facts), None)
+
+
+def _at_first_and_later(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    """A hypothesis on each next member leaves out the first, which is integrable for a reason of its own."""
+    goal = o.integrable(at.variable(p))
+    for clause in (clause for clause in ctx.clauses if len(clause.formula.args) == 2 and goal in clause.formula.args):
+        (guard,) = set(clause.formula.args) - {goal}
+        index = next((atom for atom in guard.args[0].atoms() if atom in p.free), None) if guard.op == "ge" else None
+        if not index or not (step := solved_for(index, (edge := ctx.assuming(guard)).prove(eq(guard.args[0]), LINEAR))):
+            continue
+        if step.poly.integer and (first := edge.prove(o.substitute(goal, {index: step.poly}))):
+            same = congruence(o.function(index, goal), step.poly, as_poly(index), combine([(-1, step.fact)]))
+            return by_cases(clause, goal, {goal: assume(goal), guard: resolve(same, first)}.get)
+    return None
+
+
+def _on_an_event(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    if not (hit := next((atom for atom in p.atoms() if atom.op == "indicator"), None)):
+        return None
+    finite = _integrable(ctx, at, rest := divide(p, (hit,))[0])
+    return finite and with_proofs(
+        ctx, ctx.instance("integrable_where", X=at.variable(rest), A=at.property(hit.args[0])), finite
+    )
+
+
 def _by_structure(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     if not _is_plain(at, p):
         return None
     if fact := _by_terms(ctx, at, p):
         return fact
     (monomial,) = p.terms
+    if (
+        len(monomial) == 2
+        and monomial[0] is monomial[1]
+        and (found_sum := summand(poly_of(monomial[:1]), at.var, index := ctx.session.fresh(True)))
+    ):
+        lo, hi, term = found_sum
+        if at.var not in lo.free | hi.free:
+            return ctx.rule("integrable_square_of_sum", a=lo, b=hi, Z=o.function(index, at.variable(term)))
     if p.atom and p.atom.op in ("abs", "sqrt"):
         return ctx.rule(f"integrable_{p.atom.op}", X=at.variable(p.atom.args[0]))
     if (found := factored(ctx, at, p)) or (found := independent_terms(ctx, at, p)):
@@ -237,11 +394,13 @@ def _dominated(ctx: Context, at: AtOutcome, p: Poly, by: Poly, pointwise: Fact |
 
 
 def _by_normal_form(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    step = simplify(at.ctx, p)
+    step = simplify((at := usual_outcome(ctx)).ctx, p)
     return None if step.fact is TRUTH else _as_equal(ctx, at, p, step.poly, step.fact)
 
 
 def _as_equal(ctx: Context, at: AtOutcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
+    if not at.is_sure(equation):
+        return _between(ctx, at, p, (other, equation), (other, equation))
     equal = follows(eq(p - other), equation)
     instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
     return equal and with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))
@@ -267,8 +426,22 @@ def _by_domination(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
                 return ctx.rule(
                     "integrable_lower_power", X=at.variable(as_poly(random[0])), m=len(monomial), n=len(random)
                 )
-        if _by_random_factor(at.var, q) and len(monomial) <= 2:
+        if _by_random_factor(at.var, q) and len(monomial) <= 2 and _are_related(usual, p, q):
             room = o.absolute(by := o.absolute(q) + 1) - o.absolute(p)
             if (pointwise := usual.ctx.prove(ge(room), LINEAR)) and (fact := _dominated(ctx, usual, p, by, pointwise)):
                 return fact
     return None
+
+
+def _are_related(at: AtOutcome, p: Poly, q: Poly) -> bool:
+    """Whether anything at the outcome could compare the two."""
+
+    def leaves(term: Poly | Node) -> set[Node]:
+        if isinstance(term, Node) and term.op in ("at", "E"):
+            return {term.args[0]} if at.var in term.free else set()
+        return set().union(*map(leaves, parts(term)))
+
+    ours, theirs = leaves(p), leaves(q)
+    spoken = [leaves(formula) for formula in at.ctx.known if at.var in formula.free]
+    near = ours.union(*[names for names in spoken if names & ours])
+    return any(names & near and names & theirs for names in (near, *spoken))

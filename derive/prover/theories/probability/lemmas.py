@@ -6,6 +6,7 @@ from derive.prover.theories.sums.lemmas import EACH
 _BELOW, _BEYOND = "(X if X < 0 else 0)", "(X if abs(X) > abs(Y) else 0)"
 _EXCESS = "E(Z({0})*U({1})) - h({0}, {1})".format
 _MISS = "(0 if {} in A else 1)".format
+_SHORT = "max(U({0}) - Z({0}), 0)".format
 _TOTAL = f"sum(Z(i) {EACH})"
 _COUNT = f"sum(1 {EACH} if i in A)"
 _QUADRATIC = "E(X**2)*t**2 - 2*E(X)*t + E(Y) >= 0"
@@ -31,6 +32,14 @@ LEMMAS = {
     ),
     "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
     "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
+    "integrable_where": lemma(
+        "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")
+    ),
+    "integrable_unscaled": lemma(
+        "integrable(x*X); x != 0 ⊢ integrable(X)",
+        use("integrable_linear", x="1/x", X="x*X", Y="0"),
+        use("integrable_equal", Y="x*X/x"),
+    ),
     "integrable_sqrt": lemma(
         "X >= 0; integrable(X) ⊢ integrable(sqrt(X))",
         use("sqrt_below_magnitude", x="X"),
@@ -85,6 +94,20 @@ LEMMAS = {
         use("integrable_dominated", X=f"X - {_BEYOND}"),
         use("integrable_linear", x="1", X=_BEYOND, Y=f"X - {_BEYOND}"),
     ),
+    "integrable_between": lemma(
+        "integrable(Y); integrable(W); P(X < Y) == 0; P(X > W) == 0 ⊢ integrable(X)",
+        use("integrable_almost_dominated", Y="abs(Y) + abs(W)"),
+    ),
+    "integrable_square_of_sum": lemma(
+        f"all(integrable(Z(i)**2) {EACH}) ⊢ integrable({_TOTAL}**2)",
+        each(
+            "j",
+            f"integrable(Z(j)*{_TOTAL})",
+            each("k", "integrable(Z(j)*Z(k))", use("integrable_product", X="Z(j)", Y="Z(k)")),
+            use("integrable_sum", Z="i -> Z(j)*Z(i)"),
+        ),
+        use("integrable_sum", Z=f"l -> Z(l)*{_TOTAL}"),
+    ),
     "mean_positive": lemma(
         "integrable(X); X > 0 ⊢ E(X) > 0", use("mean_zero", X="(0 if X > 0 else 1)"), clause("mean_vanishes")
     ),
@@ -117,6 +140,14 @@ LEMMAS = {
     "almost_all": lemma(
         f"all(P(not i in A) == 0 {EACH}) ⊢ P(not all(i in A {EACH})) == 0",
         use("union_bound", A="t -> not t in A", f="i -> 0"),
+    ),
+    "integrable_terms_above": lemma(
+        f"integrable({_TOTAL}); all(integrable(U(i)) {EACH}); all(P(Z(i) < U(i)) == 0 {EACH}) ⊢ "
+        f"all(integrable(Z(i)) {EACH})",
+        each("j", f"integrable({_SHORT('j')})", use("mean_null", X=_SHORT("j"))),
+        use("integrable_sum", Z=f"i -> {_SHORT('i')} - U(i)"),
+        use("integrable_terms", Z=f"i -> Z(i) - U(i) + {_SHORT('i')}"),
+        each("j", "integrable(Z(j))", f"integrable(Z(j) - U(j) + {_SHORT('j')})"),
     ),
     "second_moment": lemma(
         "integrable(X); integrable(X**2); E(X) >= 0; Y == 1 or Y == 0 and X <= 0 ⊢ E(X)**2 <= E(X**2)*E(Y)",

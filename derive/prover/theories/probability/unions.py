@@ -26,7 +26,14 @@ from derive.prover.core.moves import (
     scaled,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, is_weighted_chance, usual_outcome
+from derive.prover.core.outcomes import (
+    AtOutcome,
+    as_bound,
+    is_chance,
+    is_weighted_chance,
+    states_an_event,
+    usual_outcome,
+)
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
@@ -151,6 +158,8 @@ def _known_risks(ctx: Context, at: AtOutcome, event: Node) -> Iterator[list[Risk
 
 
 def _risks(ctx: Context, at: AtOutcome, fact: Fact) -> Iterator[Risk]:
+    if states_an_event(fact.formula):
+        return  # The usual outcome has it already.
     formula = fact.formula
     if not any(map(is_chance, nodes_in(formula))):
         return

@@ -1,0 +1,123 @@
+"""Random times. What stands at one is a sum over fixed times, of steps that count until it has come."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from derive.kernel import assume, generalize
+from derive.kernel import operators as o
+from derive.kernel.formulas import COMPARISONS, eq
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, Context, with_proofs
+from derive.prover.core.moves import Lazy, Proof, Reduction, needing
+from derive.prover.core.normal_forms import Equal, solved_for
+from derive.prover.core.null_events import Almost, concluded_almost, null
+from derive.prover.core.outcomes import varying_part
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import nodes_in
+from derive.prover.core.totals import MEAN
+from derive.prover.theories.conditioning.agreement import range_of_index, stated_test
+from derive.prover.theories.conditioning.congruence import AtomRewriter, carried
+from derive.prover.theories.conditioning.plain import PRESENT
+from derive.prover.theories.conditioning.processes import by_steps
+from derive.prover.theories.conditioning.towers import GIVEN, mean_of, merged
+from derive.prover.theories.conditioning.usual import outside_information
+
+
+@dataclass(frozen=True)
+class Unstopping(AtomRewriter):
+    """`times` are the random integers that end a sum, or that are stopping times and pick a member."""
+
+    var: Node
+    times: frozenset[Node]
+
+    def atom(self, ctx: Context, atom: Node) -> Equal | None:
+        if self.times.isdisjoint(atom.free) or atom.op in ("draw", "code") or _tests_a_time(atom, self.times):
+            return None
+        if atom.op == "sum" and self.var in atom.args[1].free and self.var not in atom.args[0].free:
+            ends = self._range(ctx, atom.args[1])
+            values = {"a": atom.args[0], "j": atom.args[1], "f": atom.args[2]}
+            return ends and solved_for(atom, ctx.rule("sum_to_a_time", LINEAR, b=ends[1], **values))
+        if atom.op == "at" and self.var in atom.args[1].free and len(atom.args) > 2:
+            return self._at(ctx, atom, atom.args[1], lambda k: o.at(atom.args[0], k, *atom.args[2:]))
+        if atom.op == "at" and atom.args[0] in self.times:
+            return self._at(ctx, atom, as_poly(atom), lambda k: k)
+        if atom.op == "max" and atom.integer and _capped(self.var, -as_poly(atom)):
+            return self._at(ctx, atom, -as_poly(atom), lambda k: -k)
+        return self.parts(ctx, atom)
+
+    def _range(self, ctx: Context, time: Poly) -> tuple[Poly, Poly] | None:
+        """The least value and the greatest."""
+        shift = time - varying_part(time, self.var)
+        time, cap = _capped(self.var, time - shift) or (time - shift, None)
+        ends = range_of_index(ctx, self.var, time)
+        return ends and (ends[0] + shift, (ends[1] - 1 if cap is None else cap) + shift)
+
+    def _at(self, ctx: Context, atom: Node, time: Poly, value: Callable[[Poly], Poly]) -> Equal | None:
+        shift = time - varying_part(time, self.var)
+        if not (ends := self._range(ctx, time - shift)):
+            return None
+        capped, place = _capped(self.var, time - shift), ctx.session.fresh(integer=True)
+        values = {"a": ends[0], "b": ends[1], "f": o.function(place, value(as_poly(place) + shift))}
+        name = "value_at_a_capped_time" if capped else "value_at_a_time"
+        return solved_for(atom, ctx.rule(name, LINEAR, j=capped[0] if capped else time - shift, **values))
+
+
+def _capped(outcome: Node, time: Poly) -> tuple[Poly, Poly] | None:
+    """(a random time, a fixed one), if this is the earlier of the two."""
+    if not (atom := (-time).atom) or atom.op != "max":
+        return None
+    fixed, random = sorted(atom.args, key=lambda p: outcome in p.free)
+    return None if outcome in fixed.free else (-random, -fixed)
+
+
+def _tests_a_time(atom: Node, times: frozenset[Node]) -> bool:
+    test = atom.args[0] if atom.op == "indicator" else atom
+    members = (a for a in test.args[0].atoms() if a.op == "at") if test.op in COMPARISONS else ()
+    return any(member.args[0] in times for member in members)
+
+
+def _times_in(ctx: Context, p: Poly) -> frozenset[Node]:
+    nodes = list(outside_information(p))
+    ends = [node.args[1] for node in nodes if node.op == "sum"]
+    picks = [node.args[1] for node in nodes if node.op == "at" and len(node.args) > 2]
+    members = (node for time in (*ends, *picks) for node in outside_information(time) if node.op == "at")
+    random = [node for node in members if len(node.args) == 2 and PRESENT in node.free and node.integer]
+    is_an_end = {node.args[0] for end in ends for node in nodes_in(end) if node.op == "at"}.__contains__
+    return frozenset(m.args[0] for m in random if is_an_end(m.args[0]) or stated_test(ctx, o.at(m.args[0], ZERO)))
+
+
+def _unstopped(ctx: Context, p: Poly) -> Equal | None:
+    step = Unstopping(PRESENT, times).rewritten(ctx.child(), p) if (times := _times_in(ctx, p)) else None
+    return step if step and step.poly != p else None
+
+
+def when_stopped(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    body, rest = merged(goal.args[0])
+    if not (step := _unstopped(ctx, body)):
+        return
+
+    def proof(stepwise: bool) -> Proof:
+        known, values = ctx.child(), {"X": o.function(PRESENT, body), "Y": o.function(PRESENT, step.poly)}
+        same = follows(eq(body - step.poly), step.fact)
+        known.add(same and with_proofs(ctx, ctx.instance("integrable_same", **values), generalize(PRESENT, same)))
+        move = next(by_steps(known, left), None) if stepwise else None
+        if stepwise and not move:
+            return None
+        fact = yield from move.proof() if move else needing(known, left)
+        equal = MEAN.lift_identity(ctx, PRESENT, step.fact)
+        return fact and equal and follows(goal, fact, equal)
+
+    left = o.BUILD[goal.op](mean_of(step.poly) + rest)
+    yield from (Reduction(goal, partial(proof, not k), GIVEN * k, "stopped") for k in range(2))
+
+
+def almost_when_stopped(ctx: Context, event: Node) -> Iterator[Lazy]:
+    def proof(step: Equal) -> Proof:
+        fact = yield ctx, null(PRESENT, left := o.BUILD[event.op](step.poly))
+        return concluded_almost(ctx, PRESENT, carried(event, assume(left), step.fact), [Almost(left, lambda: fact)])
+
+    if step := _unstopped(ctx, event.args[0]):
+        yield partial(proof, step)
