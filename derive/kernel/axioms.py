@@ -29,7 +29,6 @@ _EVER = "for i in naturals"
 _ON, _LINE, _ABOVE = "for t in S", "for t in reals", "for t in interval(0, oo)"
 _F_ON, _F_FROM = f"(f(t) {_ON})", "(f(i) for i in count(a))"
 _SIZES_BOUNDED = "any(all(sum(abs(f(i)) for i in range(a, l)) <= t for l in count(a)) for t in reals)"
-_BELOW_U, _TAIL = "(g(t) for t in reals if 0 < t < u)", f"(g(t)*q(t) {_ABOVE})"
 
 AXIOMS: dict[str, str] = {
     "inverse": "x != 0 ⊢ x*(1/x) == 1",
@@ -119,11 +118,6 @@ AXIOMS: dict[str, str] = {
     "measurable_integrand": f"integrable{_F_ON} ⊢ measurable{_F_ON}",
     "measurable_monotone": (
         f"measurable(1 {_ON}); x != 0; all(x*f(t) <= x*f(u) {_ON} for u in S if t < u) ⊢ measurable{_F_ON}"
-    ),
-    "mean_layers": (
-        f"X >= 0; all(g(t) >= 0 and P(X > t) <= q(t) <= P(X >= t) {_ABOVE}); "
-        f"all(integrable{_BELOW_U} and integral{_BELOW_U} == f(u) for u in reals if u >= 0); "
-        f"integrable(f(X)) or integrable{_TAIL} ⊢ integrable(f(X)) and integrable{_TAIL} and E(f(X)) == integral{_TAIL}"
     ),
     "mean_density": (
         f"all(g(t) >= 0 {_LINE}); integrable(g(t) {_LINE}); integrable(f(t)*g(t) {_LINE}); "

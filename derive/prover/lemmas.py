@@ -11,7 +11,7 @@ from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import exponentials
 from derive.prover.theories.elementary import lemmas as elementary
 from derive.prover.theories.integrals import lemmas as integrals
-from derive.prover.theories.integrals import mean_lemmas, special
+from derive.prover.theories.integrals import mean_lemmas, power_series, special
 from derive.prover.theories.limits import lemmas as limits
 from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
@@ -37,6 +37,7 @@ LEMMAS: dict[str, Lemma] = {
     **matrices.LEMMAS,
     **integrals.LEMMAS,
     **special.LEMMAS,
+    **power_series.LEMMAS,
     **mean_lemmas.LEMMAS,
 }
 

@@ -46,7 +46,6 @@ def function(text):
         ("has_integral_dominated", f"integrable(g(t) {ON}) and measurable(f(t) {ON})"),
         ("measurable_integrand", f"integrable(f(t) {ON})"),
         ("measurable_monotone", f"measurable(1 {ON}) and x != 0"),
-        ("mean_layers", "X >= 0 and (integrable(f(X)) or integrable(g(t)*q(t) for t in interval(0, oo)))"),
         ("mean_density", "integrable(f(t)*g(t) for t in reals) and integrable(g(t) for t in reals)"),
         ("normal_density", "standard_normal(X)"),
     ],

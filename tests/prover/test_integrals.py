@@ -27,6 +27,7 @@ def certificate(text, stages=3):
         f"integral(-x*log(x) {UNIT}) == 1/4",
         f"integral(sqrt(log(1/x)) {UNIT}) <= 1",
         "t > 0; integral(exp(-x**2/2) for x in interval(t, oo)) <= exp(-t**2/2)/t",
+        "integral(x**2*exp(-x**2) for x in interval(-oo, oo)) == sqrt(pi)/2",
         "0 <= r < 1; sum(r**k for k in count(0)) == 1/(1 - r)",
         "n >= 1; sum(1/k**2 for k in count(n + 1)) <= 1/n",
         "sum(1/k - 1/(k + 1) for k in count(1)) == 1",
@@ -41,15 +42,9 @@ def test_proved_with_nothing_cited(text):
     assert certificate(text).cites == ()
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("integral(x**2*exp(-x**2) for x in interval(-oo, oo)) == sqrt(pi)/2", "gaussian_integral"),
-        ("sum(6/(pi*(k + 1))**2 for k in count(0)) == 1", "basel_sum"),
-    ],
-)
-def test_a_fact_about_pi_is_shown_as_cited(text, name):
-    assert [citation.name for citation in certificate(text).cites] == [name]
+def test_the_sum_of_inverse_squares_is_shown_as_cited():
+    cites = certificate("sum(6/(pi*(k + 1))**2 for k in count(0)) == 1").cites
+    assert [citation.name for citation in cites] == ["basel_sum"]
 
 
 @pytest.mark.parametrize(

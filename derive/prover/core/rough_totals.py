@@ -71,6 +71,10 @@ def _places(lo: Any, hi: Any, logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def _area(f: Callable[[np.ndarray], np.ndarray], lo: Any, hi: Any) -> np.ndarray:
     x, slope = _places(lo, hi, _LOGS)
     density = f(x) * slope
+    if (lo is None or hi is None) and (lost := np.isnan(density) & (slope > 50)).any():
+        # Exponentials overflow far out, and the last value before that stands for the rest.
+        last = np.take_along_axis(density, np.maximum(lost.argmax(-1) - 1, 0)[..., None], -1)
+        density = np.where(lost.cumsum(-1) > 0, last, density)
     terms, ends, near = density * _STEPS, density[..., [0, -1]], abs(density[..., [3, -4]])
     size = abs(terms).sum(-1)
     error = abs(np.diff(terms, 6)).sum(-1) / 64 + 30 * abs(ends).sum(-1)

@@ -343,7 +343,9 @@ class Samples:
         return int(units)
 
     def _selecting(self, assumed: Iterable[Node]) -> tuple[Node, ...]:
-        return tuple(formula for formula in assumed if formula not in self._granted)
+        """Not one on an integral or a series, which is a part of the claim, and at most points cannot be told."""
+        cases = (formula for formula in assumed if formula not in self._granted)
+        return tuple(case for case in cases if not case.height or ENDLESS.isdisjoint(n.op for n in nodes_in(case)))
 
     def refute(self, formula: Node, assumed: Iterable[Node]) -> bool:
         """Whether the formula is false at some point. A tie of exp or log may be rounding, and does not count."""

@@ -1,12 +1,15 @@
 """Integrals and series.
 
-antiderivatives   proposes one, by parts; nothing here is proved
-rules             linearity, splitting, substitution and the fundamental theorem, each as one step
-convergence       that an integral exists: from an antiderivative, by continuity, or by comparison
-series            that a series converges, and its closed form
-values            an integral's closed form, or a simpler integral
-layers, means     the integral or the series of a tail as a mean; a mean as an integral or a series
-cited             the two facts about pi that are taken from outside
-estimates         bounds, and the method that proves a comparison
-lemmas            general lemmas. `special` has those on named integrals and series, and `mean_lemmas` those on means
+forms                      a body as a sum of shapes, and a shape as a product of powers
+rules                      linearity, splitting, substitution and the fundamental theorem, each as one step
+antiderivatives            proposes one, by parts and by partial fractions; nothing here is proved
+pieces, substitutions      where to cut a range, and which variable to change to
+ratios, orders             the ratio of a series' terms, and a body's order of growth
+convergence, series        that an integral or a series converges
+values, series_values      its closed form, or a simpler one
+layers, means              a total of means as a mean; a mean as an integral or a series
+comparisons                simpler totals that bound a given one, as the sample points suggest
+estimates                  the other bounds, and the method that proves a comparison
+lemmas                     the general ones. `special`, `power_series` and `mean_lemmas` have the rest, with `hints`
+cited                      the one fact that is taken from outside
 """

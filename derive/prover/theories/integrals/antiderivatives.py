@@ -1,47 +1,27 @@
 """Proposes an antiderivative, one term at a time. Nothing here is proved: the kernel differentiates the result.
 
 A term is multiplied by u/u' or 1/u', for an argument u inside it. If the derivative of that is a multiple of the term
-plus simpler ones, this is an integration by parts, and the simpler ones are taken next.
+plus simpler ones, this is an integration by parts, and the simpler ones are taken next. Failing that, a quotient of
+polynomials goes into partial fractions.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from derive.kernel import KernelError, derivative
 from derive.kernel import operators as o
 from derive.kernel.formulas import gt, ne
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context, briefly
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import affine, terms_with, varying_part
+from derive.prover.core.rewriting import terms_with
 from derive.prover.core.shapes import ELEMENTARY, outer_atoms
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.theories.integrals.forms import by_shape, coefficients, in_factors
 
-MAX_STEPS = 16
-
-
-def by_shape(p: Poly, x: Node) -> dict[Poly, Poly]:
-    """The polynomial as a sum of products that vary with x, each with its constant coefficient."""
-    found: dict[Poly, Poly] = {}
-    for monomial, c in p.terms.items():
-        shape = varying_part(monomial, x, {atom.op for atom in monomial})
-        constants = [
-            o.exp(a.args[0] - terms_with(a.args[0], lambda b: x in b.free)) if a.op == "exp" else as_poly(a)
-            for a in monomial
-            if a.op == "exp" or x not in a.free
-        ]
-        found[shape] = found.get(shape, ZERO) + o.product(constants) * c
-    return found
-
-
-def coefficients(p: Poly, x: Node) -> list[Poly] | None:
-    """Of a polynomial in x, from the constant one up."""
-    found = []
-    while p.terms:
-        p, rest = divide(p, (x,))
-        found.append(rest)
-    return None if any(x in c.free for c in found) else found
+MAX_STEPS = 32
 
 
 def is_smooth(p: Poly, x: Node) -> bool:
@@ -51,17 +31,26 @@ def is_smooth(p: Poly, x: Node) -> bool:
 def antiderivative(ctx: Context, x: Node, f: Poly) -> tuple[Poly, Poly]:
     """(F, r) with f = F' + r, in a context about x."""
     found = rest = ZERO
-    left = simplify(ctx, f).poly
+    left = in_factors(ctx, x, f).poly
     for _ in range(MAX_STEPS):
         if not (shapes := by_shape(left, x)):
             break
         shape = max(shapes, key=lambda shape: (_difficulty(shape, x), shape.key))
         weight, left = shapes[shape], left - shapes[shape] * shape
-        if step := ctx.cached(_by_parts, x, shape):
+        if step := ctx.cached(_by_parts, x, shape) or ctx.cached(_in_fractions, x, shape):
             found, left = found + weight * step[0], simplify(ctx, left - weight * step[1]).poly
         else:
             rest += weight * shape
     return found, rest + left
+
+
+def partial_fractions(ctx: Context, x: Node, f: Poly) -> Poly:
+    for _ in range(MAX_STEPS):
+        steps = ((weight, shape, ctx.cached(_in_fractions, x, shape)) for shape, weight in by_shape(f, x).items())
+        if not (changes := [weight * (shape + step[1]) for weight, shape, step in steps if step]):
+            break
+        f = simplify(ctx, f - sum(changes, ZERO)).poly
+    return f
 
 
 def _difficulty(shape: Poly, x: Node) -> tuple[int, int]:
@@ -97,9 +86,50 @@ def _guesses(ctx: Context, x: Node, shape: Poly) -> Iterator[Poly]:
         if len(slopes) == 1 and (ratio := _over(shape, next(iter(slopes)), x)):
             guess = simplify(ctx, ratio * u).poly
             yield guess if x in guess.free else o.log(u if ctx.prove(gt(u)) else -u)
-    match [atom.args[0] for atom in shape.atoms() if atom.op == "inverse" and affine(atom.args[0], x)]:
-        case [u, v] if shape == o.inverse(u) * o.inverse(v):
-            yield o.log(u * o.inverse(v) * (1 if ctx.prove(gt(u * v)) else -1))
+    for atom in shape.atoms():  # A power of a quadratic divisor is lowered.
+        below = coefficients(atom.args[0], x) if atom.op == "inverse" else None
+        if below and len(below) == 3 and len(shape.atoms()) == 1 and shape.atom is None:
+            yield divide(shape, (atom,))[0] * derivative(atom.args[0], x).value
+
+
+def _in_fractions(ctx: Context, x: Node, shape: Poly) -> tuple[Poly, Poly] | None:
+    """(0, s), where -s is the shape with one divisor, or one factor x, fewer in each term."""
+    divisors = [(a, c) for a in shape.atoms() if a.op == "inverse" and (c := coefficients(a.args[0], x))]
+    if any(atom is not x and atom.op != "log" and atom not in dict(divisors) for atom in shape.atoms()):
+        return None
+    for atom, below in divisors:
+        top = (x,) * (len(below) - 1)
+        if (others := divide(shape, (atom, *top))[0]).terms and briefly(ctx, ne(below[-1])):
+            lower = atom.args[0] - below[-1] * poly_of(top)
+            return ZERO, others * (lower * as_poly(atom) - 1) * o.inverse(below[-1])
+    for (first, low), (second, high) in permutations(divisors, 2):
+        # The second divisor is the first times a quotient, plus a constant.
+        quotient, left = ZERO, second.args[0]
+        while len(rest := coefficients(left, x) or []) >= len(low) and len(high) >= len(low):
+            term = rest[-1] * o.inverse(low[-1]) * poly_of((x,) * (len(rest) - len(low)))
+            quotient += term
+            left = _terms_below(left - term * first.args[0], x, len(rest) - 1)
+        left = simplify(ctx, left).poly
+        if x not in left.free and briefly(ctx, ne(low[-1])) and briefly(ctx, ne(left)):
+            others = divide(shape, (first, second))[0]
+            return ZERO, others * (quotient * as_poly(second) - as_poly(first)) * o.inverse(left)
+    return None
+
+
+def _terms_below(p: Poly, x: Node, degree: int) -> Poly:
+    return Poly({monomial: c for monomial, c in p.terms.items() if monomial.count(x) < degree})
+
+
+def with_joined_logs(primitive: Poly, x: Node) -> Poly:
+    """Logarithms that cancel as x grows, as those of quotients, which have limits."""
+    logs = [(a, len(c) - 1) for a in primitive.atoms() if a.op == "log" and (c := coefficients(a.args[0], x))]
+    weights = {log: divide(primitive, (log,))[0] for log, degree in logs if degree}
+    if len(weights) < 2 or any(x in weight.free for weight in weights.values()):
+        return primitive
+    (unit, least), *others = sorted((pair for pair in logs if pair[1]), key=lambda pair: pair[1])
+    quotients = {log: log.args[0] * o.power(unit.args[0], as_poly(-degree // least)) for log, degree in others}
+    rest = primitive - linear((1, weight * as_poly(log)) for log, weight in weights.items())
+    return rest + linear((1, weights[log] * o.log(quotient)) for log, quotient in quotients.items())
 
 
 def _over(shape: Poly, divisor: Poly, x: Node) -> Poly | None:

@@ -1,15 +1,9 @@
-"""The two facts about pi that the prover cites. The kernel knows pi only by its enclosures."""
+"""The one fact that the prover cites."""
 
 from functools import cache
 
 from derive.kernel import Fact, cite
 from derive.terms import parse_statement
-
-
-@cache
-def gaussian_integral() -> Fact:
-    claim = "integral(exp(-t**2/2) for t in interval(-oo, oo)) == sqrt(2*pi)"
-    return cite(parse_statement(claim), "gaussian_integral", f"standard: {claim}").fact
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from derive.kernel import TRUTH, Fact, KernelError, instantiate
+from derive.kernel import TRUTH, Fact, KernelError, derivative, instantiate
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, ge, gt
 from derive.kernel.integration import borel, continuous_integrand
@@ -14,30 +14,34 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, by_cases, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import lower_bounds
-from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import is_explicit
+from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.rewriting import at_value, is_explicit
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, values_of
+from derive.prover.core.structure import divide, poly_of
 from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.antiderivatives import antiderivative, by_shape, coefficients
-from derive.prover.theories.integrals.layers import by_layers_anywhere
+from derive.prover.theories.integrals.forms import HALF, by_shape
+from derive.prover.theories.integrals.layers import by_outcomes, mean_outside, means_in
+from derive.prover.theories.integrals.orders import falling_fast
+from derive.prover.theories.integrals.pieces import cuts, decided
 from derive.prover.theories.integrals.rules import (
     Body,
     body_of,
     by_primitive,
-    by_square,
     completed,
     is_empty,
     is_positive,
-    lies_within,
+    known_bodies,
     linearly,
+    moved,
     on_nothing,
     part,
+    power_and_exponent,
     split_at,
-    with_split_logarithm,
+    substituted,
 )
+from derive.prover.theories.integrals.values import primitive_of, with_inner_values
 
 MAX_COMPARISONS, MAX_ESTIMATES = 3, 5
 Way = Callable[[Body], Fact | None]
@@ -48,6 +52,7 @@ _ANY = variable("#integrand", arity=1)
 def in_some_way(ctx: Context, goal: Node, effort: int, ways: list[Way]) -> Fact | None:
     if effort not in (NORMAL, NORMAL + 1):
         return None
+    ctx.session.draw_samples()
     body, work = body_of(ctx, goal), 6 * BUDGETS[effort]
     return next(filter(None, (ctx.session.within(work, way, body) for way in ways)), None)
 
@@ -57,8 +62,8 @@ def prove_has_integral(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if span and not all(span) and var not in f.free and f.value:
         return None
     ways: list[Way] = [
-        _on_nothing, _within_a_known_one, _by_continuity, _of_a_tail, by_terms, _by_order_of_ends, _of_a_known_kind,
-        _by_antiderivative, _by_rewriting, _by_corners, by_comparison, _by_pieces,
+        _on_nothing, _within_a_known_one, _by_continuity, _of_a_known_kind, with_inner_totals, of_means, by_terms,
+        _by_order_of_ends, _by_antiderivative, _by_corners, _by_growth, by_comparison, _by_pieces,
     ]  # fmt: skip
     return in_some_way(ctx, goal, effort, ways)
 
@@ -68,17 +73,11 @@ def _on_nothing(body: Body) -> Fact | None:
 
 
 def _by_order_of_ends(body: Body) -> Fact | None:
-    lo, hi = body.total.span or (None, None)
-    if not (lo and hi) or briefly(body.ctx, ge(hi - lo)):
+    lo, hi = body.span
+    if not (lo and hi) or briefly(body.ctx, gt(hi - lo)):
         return None
     cases = excluded_middle(gt(hi - lo))
-    return by_cases(cases, body.exists, lambda case: body.ctx.assuming(case).prove(body.exists, NORMAL))
-
-
-def known_bodies(body: Body) -> list[tuple[Body, Fact]]:
-    """The totals of this kind that are known to converge."""
-    known = [fact for formula, fact in list(body.ctx.known.items()) if formula.op == body.total.convergence]
-    return [(body_of(body.ctx, fact.formula), fact) for fact in known]
+    return by_cases(cases, body.exists, lambda case: prove_has_integral(body.ctx.assuming(case), body.exists, NORMAL))
 
 
 def _within_a_known_one(body: Body) -> Fact | None:
@@ -104,12 +103,12 @@ def restricted(body: Body, wider: IntegralOver, convergence: Fact | None) -> Fac
 
 def by_terms(body: Body) -> Fact | None:
     """In normal form, and term by term. A known total that has some of the terms is taken out whole."""
-    step = simplify(body.inner, body.f)
+    step = body.normal()
     zero, shapes, parts = None if step.fact is TRUTH else step.fact, by_shape(step.poly, body.x), []
     if list(shapes) == [body.f] and not any(other.total == body.total for other, _ in known_bodies(body)):
         return None
     for other, fact in known_bodies(body):
-        normal = simplify(body.inner, written := o.apply(other.function, as_poly(body.x))).poly
+        normal = body.having(written := o.apply(other.function, as_poly(body.x))).normal().poly
         theirs = by_shape(normal, body.x)
         if other.total == body.total and theirs and theirs.keys() <= shapes.keys():
             lead = max(theirs, key=lambda shape: (shape.height, shape.key))
@@ -120,6 +119,12 @@ def by_terms(body: Body) -> Fact | None:
             if left.keys().isdisjoint(theirs):
                 shapes, zero = left, None
                 parts.append((weight, written, fact))
+    # The terms that are means may converge only together, and with the constant.
+    means = {shape: c for shape, c in shapes.items() if shape == ONE or means_in(body.having(shape))}
+    together = body.having(sum((c * shape for shape, c in means.items()), ZERO))
+    if len(means) > 1 and together.f != body.f and (exists := together.convergence()):
+        shapes = {shape: c for shape, c in shapes.items() if shape not in means}
+        parts.append((ONE, together.f, exists))
     for shape, weight in shapes.items():
         if shape == body.f or not (exists := body.having(shape).convergence()):
             return None
@@ -128,50 +133,38 @@ def by_terms(body: Body) -> Fact | None:
 
 
 def _by_continuity(body: Body) -> Fact | None:
-    lo, hi = body.total.span or (None, None)
+    lo, hi = body.span
     with suppress(KernelError):
         if lo and hi:
             return with_proofs(body.ctx, continuous_integrand(body.function, lo, hi), effort=LINEAR)
     return None
 
 
-def power_and_exponent(body: Body) -> tuple[Poly, list[Poly]] | None:
-    """(p, the coefficients of q), if the body is x**p * exp(q(x)) for a polynomial q."""
-    if len(body.f.terms) != 1 or next(iter(body.f.terms.values())) != 1:
-        return None
-    x, power, exponent = as_poly(body.x), ZERO, ZERO
-    simple = {x: ONE, o.inverse(x): -ONE, o.sqrt(x): o.inverse(as_poly(2))}
-    for atom in next(iter(body.f.terms)):
-        if atom.op == "exp":
-            logs, exponent = divide(atom.args[0], tuple(o.log(x).atoms()))
-            power += logs
-        elif atom.op == "power" and atom.args[0] == x:
-            power += atom.args[1]
-        elif as_poly(atom) in simple:
-            power += simple[as_poly(atom)]
-        else:
-            return None
-    found = coefficients(exponent, body.x)
-    return None if found is None or body.x in power.free else (power, found)
-
-
 def _of_a_known_kind(body: Body) -> Fact | None:
-    """A power of x times a Gaussian or an exponential."""
+    """A power of x times a Gaussian, an exponential or a power of 1 - x, or the slope of the arctangent."""
+    x, weight = as_poly(body.x), ONE
     match power_and_exponent(body):
         case (power, [_, z, y]) if power.integer and briefly(body.ctx, ge(power)):
             wider, name, values = IntegralOver.between(None, None), "gaussian_converges", {"k": power, "y": -y, "z": z}
         case (power, [_, y]) if power.terms and body.inner.prove(gt(as_poly(body.x))):
             wider, name, values = IntegralOver.between(ZERO, None), "gamma_converges", {"z": power, "y": -y}
+        case (power, []) if body.span[0] == ZERO and body.span[1]:
+            wider, name, values = body.total, "power_converges", {"z": power, "y": body.span[1]}
+        case _ if body.span == (ZERO, ONE) and (found := body.powers()) and found.bases.keys() == {x, 1 - x}:
+            wider, name, values = body.total, "beta_converges", {"y": found.bases[x], "z": found.bases[1 - x]}
+            weight = ZERO if found.exponent.terms else found.scale
+        case _ if body.f == o.inverse(1 + x * x):
+            wider, name, values = IntegralOver.between(None, None), "arctangent_converges", {}
         case _:
             return None
-    if not (fact := completed(body.ctx, body.ctx.instance(name, **values))):
+    if not weight.terms or not (fact := completed(body.ctx, body.ctx.instance(name, **values))):
         return None
     standard = body.having(o.apply(fact.formula.args[1], as_poly(body.x)))
-    return linearly(body, [(ONE, standard.f, restricted(standard, wider, fact))])
+    return linearly(body, [(weight, standard.f, restricted(standard, wider, fact))])
 
 
 def _by_antiderivative(body: Body) -> Fact | None:
-    primitive, rest = antiderivative(body.inner, body.x, body.f)
+    primitive, rest = primitive_of(body)
     if rest.terms:
         return None
     for side in (ONE, -ONE):
@@ -181,58 +174,52 @@ def _by_antiderivative(body: Body) -> Fact | None:
     return None
 
 
-def _of_a_tail(body: Body) -> Fact | None:
-    return part(by_layers_anywhere(body), body.exists)
+def of_means(body: Body) -> Fact | None:
+    return part(by_outcomes(body), body.exists)
 
 
-def corners(body: Body) -> list[Poly]:
-    """The points at which an abs, a max or an indicator in the body may change sides."""
-    gaps = []
-    for node in filter(is_closed, nodes_in(body.f)):
-        if body.x in node.free and node.op in ("abs", "max"):
-            gaps.append(values_of(node)[0] - values_of(node)[1])
-        elif node.op == "ge" and node.args[0].height == 0:
-            gaps.append(node.args[0])
-    return [*dict.fromkeys(root for gap in gaps for root in _roots(body, gap))]
+def _as(body: Body, step: Equal | None) -> Fact | None:
+    return step and linearly(body, [(ONE, step.poly, body.having(step.poly).convergence())], step.fact)
 
 
-def _roots(body: Body, gap: Poly) -> list[Poly]:
-    """By undoing the operators around the variable, one at a time."""
-    x, level = body.x, ZERO
-    while x in (gap := simplify(body.inner, gap).poly).free:
-        shapes = by_shape(gap, x)
-        level -= shapes.pop(ONE, ZERO)
-        if len(shapes) != 1:
-            return []
-        ((shape, weight),) = shapes.items()
-        level, (atom, *others) = simplify(body.ctx, level * o.inverse(weight)).poly, next(iter(shape.terms))
-        if any(other is not atom for other in others) or len(others) > 1:
-            return []
-        level = o.sqrt(level) if others else level
-        if atom is x:
-            return [simplify(body.ctx, level).poly]
-        undo = {"exp": o.log, "log": o.exp, "inverse": o.inverse, "sqrt": lambda y: y * y}.get(atom.op)
-        if undo is None:
-            return []
-        gap, level = atom.args[0], undo(level)
-    return []
-
-
-def _by_rewriting(body: Body) -> Fact | None:
-    if other := with_split_logarithm(body):
-        return linearly(body, [(ONE, other, body.having(other).convergence())])
-    return part(by_square(body), body.exists)
+def with_inner_totals(body: Body) -> Fact | None:
+    return _as(body, with_inner_values(body))
 
 
 def _by_corners(body: Body) -> Fact | None:
-    points = (point for point in corners(body) if body.total.span and lies_within(body, point))
-    return next((part(split_at(body, point), body.exists) for point in points), None)
+    if step := decided(body):
+        return _as(body, step)
+    return next((part(split_at(body, point), body.exists) for point in cuts(body)), None)
+
+
+def _by_growth(body: Body) -> Fact | None:
+    """A continuous body that falls faster than 1/x towards each open end, once that end is moved to infinity."""
+    (lo, hi), x = body.span, as_poly(body.x)
+    try:
+        continuous = derivative(body.f, body.x).continuous
+    except KernelError:
+        return None
+    low, high = (end and briefly(body.ctx, at_value(continuous, body.x, end)) for end in (lo, hi))
+    if not body.total.span:
+        return None
+    if low and high:
+        return completed(body.ctx, continuous_integrand(body.function, lo, hi))
+    if not low and not high:
+        middle = (lo + hi) * HALF if lo and hi else lo + 1 if lo else hi - 1 if hi else ZERO
+        return part(split_at(body, middle), body.exists)
+    if not lo:
+        return part(moved(body, -ONE, ZERO), body.exists)
+    if hi:
+        end, side = (lo, 1) if high else (hi, -1)
+        far = IntegralOver.between(o.inverse(hi - lo), None)
+        return part(substituted(body, end + o.inverse(x) * side, o.inverse((x - end) * side), far), body.exists)
+    return falling_fast(body)
 
 
 def _by_pieces(body: Body) -> Fact | None:
     """Apart at 0 or at 1, where powers and logarithms change their sign or their order."""
     lo, hi = body.total.span or (ZERO, ZERO)
-    for point in (ZERO, ONE):
+    for point in (ZERO, ONE) if is_explicit(body.f, body.x) or any(stated_bounds(body)) else ():
         if all(is_positive(body.ctx, gap) for gap in (lo and point - lo, hi and hi - point) if gap):
             return part(split_at(body, point), body.exists)
     return None
@@ -262,6 +249,7 @@ def dominated(body: Body, larger: Poly, ctx: Context | None = None) -> Fact | No
 def _majorants(body: Body, depth: int) -> Iterator[Poly]:
     """Functions that may be above the body's absolute value."""
     found, x = sign(body.inner, body.f), body.x
+    yield from filter(None, [mean_outside(body)])
     yield from stated_bounds(body)
     if len(body.f.terms) == 1:
         atoms = [atom for atom in body.f.atoms() if x in atom.free]
@@ -296,7 +284,7 @@ def stated_bounds(body: Body) -> Iterator[Poly]:
 
 def _above(body: Body, atom: Node) -> Iterator[Poly]:
     """Simpler terms that may be above the atom's absolute value."""
-    u, lo = atom.args[0], body.total.place if body.x.integer else (body.total.span or (None,))[0]
+    u, lo = atom.args[0], body.span[0]
     match atom.op:
         case "max":
             signed = [found.poly for side in atom.args if (found := sign(body.inner, side))]
@@ -318,6 +306,8 @@ def _above(body: Body, atom: Node) -> Iterator[Poly]:
         case "exp" if body.inner.prove(ge(-u)):
             yield ONE
         case "inverse":
+            for growing in (a.args[0] for a in u.atoms() if a.op == "exp" and u == as_poly(a) - 1):
+                yield o.inverse(growing) if body.inner.prove(gt(growing)) else 1 - o.inverse(growing)
             if lo:
                 yield o.inverse(o.substitute(u, {body.x: lo}))
             yield from (o.inverse(poly_of(m) * c) for m, c in u.terms.items() if len(u.terms) > 1 and c > 0)

@@ -5,30 +5,43 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, KernelError, derivative, split
+from derive.kernel import TRUTH, Fact, KernelError, derivative
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, briefly, by_cases
+from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly, by_cases
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.plans import cancelling, rewritten
-from derive.prover.core.rewriting import affine, at_value, first_of, is_explicit
+from derive.prover.core.rewriting import affine, at_value, exact_quotient, first_of, is_explicit
 from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, divide
+from derive.prover.core.structure import closed_nodes, divide, nodes_in
 from derive.prover.core.totals import IntegralOver, SeriesFrom
-from derive.prover.theories.integrals.convergence import corners, known_bodies, power_and_exponent, stated_bounds
-from derive.prover.theories.integrals.layers import EXCHANGED, by_layers_anywhere, by_tail_sums, tail_in
+from derive.prover.engines.termwise import by_terms
+from derive.prover.theories.integrals.comparisons import (
+    as_the_end_varies,
+    at_the_balance,
+    by_ratios,
+    by_simpler_bodies,
+    by_wider_ranges,
+    nonnegative,
+)
+from derive.prover.theories.integrals.convergence import stated_bounds
+from derive.prover.theories.integrals.layers import EXCHANGED, by_outcomes, by_tail_sums, means_in, tail_in
+from derive.prover.theories.integrals.pieces import corners, has_corners, in_pieces
 from derive.prover.theories.integrals.rules import (
+    HALF_LINE,
     Body,
     added,
     body_of,
     by_primitive,
+    comparison,
     completed,
     equation,
+    known_bodies,
     limit,
     moved,
     part,
@@ -36,11 +49,12 @@ from derive.prover.theories.integrals.rules import (
     split_at,
     times,
 )
-from derive.prover.theories.integrals.series import below_its_integral, from_start, whole_value
-from derive.prover.theories.integrals.values import gaussian_rate, in_closed_form
+from derive.prover.theories.integrals.series import below_its_integral
+from derive.prover.theories.integrals.series_values import from_start, whole_value
+from derive.prover.theories.integrals.substitutions import substitution
+from derive.prover.theories.integrals.values import by_parts, gaussian_rate, in_closed_form, in_gaussian_tails
 
-MAX_BOUNDS = 3
-HALF = o.inverse(as_poly(2))
+MAX_BOUNDS, MAX_BLIND_BOUNDS = 5, 3
 _DEPTH: Marks[int] = Marks()
 Way = Callable[[Body, int, Poly], Iterator[Fact | None]]
 
@@ -53,57 +67,102 @@ def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
     if not (atoms := _totals(ctx, p)):
         return None
+    ctx.session.draw_samples()
     for atom in atoms:
         if whole := _as_a_whole(ctx, atom):
             exchanged = ctx.child()
-            if atom.op == "integral" and not any(
-                any(_tails(body_of(ctx, a))) and a not in whole.formula.args[0].atoms() for a in atoms
-            ):
+            if not any(means_in(body_of(ctx, a)) and a not in whole.formula.args[0].atoms() for a in atoms):
                 EXCHANGED.set(exchanged)
             if fact := _after(exchanged, goal, whole, atom, effort):
                 return fact
-        if (rate := _rate(body_of(ctx, atom))) and not briefly(ctx, ne(rate)) and not briefly(ctx, eq(rate)):
-            return by_cases(excluded_middle(eq(rate)), goal, lambda case: ctx.assuming(case).prove(goal, effort))
-    for atom in atoms:
-        mass = body_of(ctx, atom).total.mass
-        if mass.terms and not briefly(ctx, ge(mass)) and not briefly(ctx, ge(-mass)):
-            return by_cases(excluded_middle(gt(mass)), goal, lambda case: ctx.assuming(case).prove(goal, effort))
+    if case := next((case for atom in atoms for case in _open_cases(body_of(ctx, atom))), None):
+        return by_cases(excluded_middle(case), goal, lambda case: ctx.assuming(case).prove(goal, effort))
     if tails := [atom for atom in atoms if any(_tails(body_of(ctx, atom)))]:
-        atoms = tails  # The other parts of a tail have no value of their own.
-    elif (step := in_closed_form(ctx, p)).fact is not TRUTH:
-        simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
-        fact = ctx.prove(simpler, effort)
-        if fact or _totals(ctx, step.poly) or not step.poly.height:
-            return fact and back(fact)
+        return first_of(ctx, _attempts(ctx, goal, tails, _WAYS, effort))  # Its other parts have no value alone.
+    if (step := in_closed_form(ctx, p).then(partial(in_gaussian_tails, ctx))).fact is TRUTH:
+        return first_of(ctx, _attempts(ctx, goal, atoms, _WAYS, effort))
+    simpler, back = rewritten(goal, step.then(partial(simplify, ctx)))
+
+    def rewriting() -> Fact | None:
+        return (fact := _further(ctx, simpler, effort)) and back(fact)
+
+    if step.poly.height and not _totals(ctx, step.poly):  # What is left, such as a finite sum, may be no easier.
+        return rewriting() or first_of(ctx, _attempts(ctx, goal, atoms, _WAYS, effort))
+    if (
+        not step.poly.height
+        or goal.op == "eq"
+        or not ctx.signs(p)
+        or o.BUILD[goal.op](simplify(ctx, p).poly) is simpler
+    ):
+        return rewriting()
+    # A closed form that leaves an integral may hide a bound which is plain as the body is written.
+    as_written = partial(_attempts, ctx, goal, atoms, effort=effort, whole=True)
+    return first_of(ctx, [*as_written([_from_zero, by_simpler_bodies]), rewriting, *as_written([_by_potential])])
+
+
+def _attempts(
+    ctx: Context, goal: Node, atoms: list[Node], ways: list[Way], effort: int, whole: bool = False
+) -> list[Callable[[], Fact | None]]:
+    """Each way on each total or, if `whole`, on the bodies that the statement writes."""
     depth = sum(_DEPTH.has(ctx, k) for k in range(MAX_BOUNDS))
-    if depth == MAX_BOUNDS:
+    if depth >= (MAX_BOUNDS if ctx.signs(goal.args[0]) else MAX_BLIND_BOUNDS):
+        return []
+    _DEPTH.add(deeper := ctx.child(), depth)
+    parts = {body_of(deeper, atom): atom for atom in atoms if atom in goal.args[0].atoms()}
+    wholes = {w: atom for part, atom in parts.items() if whole for w in _wholes(part) if len(w.f.terms) > 1}
+    return [partial(_by_way, goal, way, body, atom, effort) for way in ways for body, atom in (wholes or parts).items()]
+
+
+def _further(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """Where samples steer, a goal that still has an explicit total is kept from the other methods, which cost more."""
+    totals = _totals(ctx, goal.args[0]) if goal.args else []
+    if not totals or not any(ctx.signs(as_poly(total)) for total in totals):
+        return ctx.prove(goal, effort)
+    if fact := ctx.prove(goal):
+        return fact
+    if not ctx.may_hold(goal):
         return None
-    deeper = ctx.child()
-    _DEPTH.add(deeper, depth)
-    ways = [(way, atom) for way in _WAYS for atom in atoms if atom in p.atoms()]
-    return first_of(ctx, [partial(_by_way, deeper, goal, way, atom, effort) for way, atom in ways])
+    return ctx.session.once((_further, goal), by_integration, ctx, goal, effort) or ctx.session.within(
+        BUDGETS[effort], by_terms, ctx, goal, effort
+    )
 
 
-def _rate(body: Body) -> Poly | None:
-    """y, for x**k*exp(y*x) on a bounded interval: the antiderivative divides by it."""
-    match power_and_exponent(body) if body.total.mass.terms else None:
-        case (_, [_, y]):
-            return y
-    return None
+def _wholes(body: Body) -> list[Body]:
+    """The totals that are known to converge, and of which this one is a term."""
+    return [other for other, _ in known_bodies(body) if body.value.atom in other.value.atoms()]
 
 
-def _by_way(ctx: Context, goal: Node, way: Way, atom: Node, effort: int) -> Fact | None:
-    body, (weight, rest) = body_of(ctx, atom), divide(goal.args[0], (atom,))
+def _open_cases(body: Body) -> Iterator[Node]:
+    """The order of the ends, and the signs of what an antiderivative or a corner divides by, where those are open."""
+    ctx, mass = body.ctx, body.total.mass
+    if mass.terms and not briefly(ctx, ge(mass)) and not briefly(ctx, ge(-mass)):
+        yield gt(mass)
+    if body.x.integer or not is_explicit(body.f, body.x):
+        return
+    atoms = (a for a in outer_atoms(body.normal().poly) if mass.terms and a.op in ("exp", "inverse", "log", "sqrt"))
+    slopes = [line[0] for atom in atoms if (line := affine(atom.args[0], body.x))]
+    divisors = [atom.args[0] for corner in corners(body) for atom in corner.atoms() if atom.op == "inverse"]
+    for rate in (rate for rate in (*slopes, *divisors) if not briefly(ctx, eq(rate))):
+        if not briefly(ctx, ne(rate)):
+            yield eq(rate)
+        elif rate in divisors and not briefly(ctx, gt(rate)) and not briefly(ctx, gt(-rate)):
+            yield gt(rate)
+
+
+def _by_way(goal: Node, way: Way, body: Body, atom: Node, effort: int) -> Fact | None:
+    ctx, p = body.ctx, goal.args[0]
+    share, own = (divide(q, (atom,))[0] for q in (p, body.value))
+    weight = exact_quotient(share, own) or share * o.inverse(own)
     found = sign(ctx, weight) if goal.op != "eq" else None
     side = 0 if not found else 1 if found.poly == -weight else -1
-    needed = simplify(ctx, -rest * o.inverse(weight)).poly
+    needed = simplify(ctx, (weight * body.value - p) * o.inverse(weight)).poly
     facts = filter(None, way(body, side, needed))
     return next(filter(None, (_after(ctx, goal, fact, atom, effort) for fact in facts)), None)
 
 
 def _after(ctx: Context, goal: Node, fact: Fact, atom: Node, effort: int) -> Fact | None:
     for plan in cancelling(ctx, goal, fact, as_poly(atom)):
-        if proof := plan.ctx.prove(plan.goal, effort):
+        if proof := _further(plan.ctx, plan.goal, effort):
             return plan.finish(proof)
     return None
 
@@ -125,12 +184,18 @@ def by_known_totals(ctx: Context, p: Poly) -> Iterator[Estimate]:
 def _as_a_whole(ctx: Context, atom: Node) -> Fact | None:
     """The kernel takes a total apart term by term, but only the whole may converge."""
     body = body_of(ctx, atom)
+    wholes = _wholes(body)
+    if means_in(body) and not EXCHANGED.is_set(ctx):
+        for whole in (*wholes, *_tails(body), body)[:1]:
+            if found := by_outcomes(whole) or ((known := whole.convergence()) and by_outcomes(whole, known)):
+                return equation(found)
     if atom.op == "series":
-        wholes = [other for other, _ in known_bodies(body) if atom in other.value.atoms()]
         return next(filter(None, map(whole_value, wholes)), None)
-    for whole in _tails(body) if not EXCHANGED.is_set(ctx) else ():
-        layers = by_layers_anywhere(whole) or ((known := whole.convergence()) and by_layers_anywhere(whole, known))
-        return equation(layers)
+    for whole in (whole for whole in wholes if len(whole.f.terms) > 1 and is_explicit(whole.f, whole.x)):
+        if has_corners(whole):
+            return in_pieces(whole) if not whole.total.mass.terms else None
+        if not ctx.may_hold(body.exists) or not body.convergence():
+            return equation(by_parts(whole))
     return None
 
 
@@ -141,21 +206,16 @@ def _tails(body: Body) -> Iterator[Body]:
 
 
 def _by_hypotheses(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
-    wholes = [other for other, _ in known_bodies(body) if body.value.atom in other.value.atoms()]
-    for whole in (*wholes, *_tails(body))[:1] or [body]:
+    for whole in (*_wholes(body), *_tails(body))[:1] or [body]:
         for bound in stated_bounds(whole):
             yield whole.total.lift(body.ctx, whole.inner.prove(eq(gap := bound - whole.f)), gap)
-            yield _nonnegative(whole.having(gap))
+            yield nonnegative(whole.having(gap))
 
 
 def _by_tail_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
     for whole in _tails(body) if body.x.integer else ():
         for name in ("tail_sum_below_mean", "tail_sum_above_mean"):
-            yield _comparison_in(by_tail_sums(whole, name))
-
-
-def _comparison_in(fact: Fact | None) -> Fact | None:
-    return next((each for each in split(fact) if each.formula.op == "ge"), None) if fact else None
+            yield comparison(by_tail_sums(whole, name))
 
 
 # Each way yields facts about the total. `side` is 1 for an upper bound, -1 for a lower one, and 0 for an equation.
@@ -177,6 +237,17 @@ def _against_others(body: Body, side: int, needed: Poly) -> Iterator[Fact | None
             yield from (equation(split_at(body, end)) for end in other.total.span if end)
     for total in closed_nodes(needed, "sum") if body.x.integer and side < 0 else ():
         yield body.rule("series_above_sum", body.convergence(), b=total.args[1])
+
+
+def _by_substitution(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    if not body.x.integer and _totals(body.ctx, needed) and (change := substitution(body)):
+        yield equation(change.proof())
+
+
+def _from_zero(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """Shifted to start at 0, where that leaves fewer terms."""
+    if not body.x.integer and (lo := body.span[0]) and len(body.at(as_poly(body.x) + lo).terms) < len(body.f.terms):
+        yield equation(moved(body, ONE, lo))
 
 
 def _lines(body: Body, other: Body) -> Iterator[tuple[Poly, Poly]]:
@@ -205,6 +276,7 @@ def _gaussian_tails(body: Body, side: int, needed: Poly) -> Iterator[Fact | None
     if lo and not hi and side and (y := gaussian_rate(body)):
         names = ("mills_above", "gaussian_tail_above") if side > 0 else ("mills_below",)
         yield from (body.ctx.rule(name, NORMAL, y=y, z=lo) for name in names)
+        yield equation(split_at(body.over(HALF_LINE), lo))
 
 
 def _by_branches(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
@@ -217,11 +289,7 @@ def _by_branches(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
                     piece.having(piece.f - at_value(branch, body.x, as_poly(piece.x)))
                     for piece, branch in zip(pieces(body, point), branches, strict=True)
                 ]
-                yield added(whole, *map(_nonnegative, gaps))
-
-
-def _nonnegative(body: Body) -> Fact | None:
-    return body.total.lift(body.ctx, body.inner.prove(ge(body.f), NORMAL), body.f)
+                yield added(whole, *map(nonnegative, gaps))
 
 
 def _by_tangent(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
@@ -242,11 +310,7 @@ def _by_tangent(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
 
 def _potentials(body: Body, end: Poly, needed: Poly) -> list[Poly]:
     """Functions that have the needed value at this end: that value as the end varies, and a multiple of the body."""
-    names = [var for var in end.free if var in needed.free and (end - as_poly(var)).free == end.free - {var}]
-    found = [
-        at_value(needed, var, as_poly(body.x) - end + as_poly(var)) for var in names if var.integer == body.x.integer
-    ]
-    return [*found, simplify(body.ctx, needed * o.inverse(body.at(end))).poly * body.f]
+    return [*as_the_end_varies(body, end, needed), simplify(body.ctx, needed * o.inverse(body.at(end))).poly * body.f]
 
 
 def _by_potential(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
@@ -287,7 +351,8 @@ def against_primitive(body: Body, primitive: Poly, side: int) -> Fact | None:
 
 def _by_integral_test(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
     """For falling terms: at once, and with the first terms kept as they are."""
-    if not body.x.integer or not side or not is_explicit(body.f, body.x):
+    is_discrete = any(node.op in ("factorial", "comb") and body.x in node.free for node in nodes_in(body.f))
+    if not body.x.integer or not side or is_discrete or not is_explicit(body.f, body.x):
         return
     t = body.ctx.session.fresh()
     real = o.function(t, body.at(as_poly(t)))
@@ -295,7 +360,7 @@ def _by_integral_test(body: Body, side: int, needed: Poly) -> Iterator[Fact | No
         start = body.total.place + kept
         first = from_start(body, start) if kept else TRUTH
         if side > 0:
-            yield added(times(-1, first), _comparison_in(below_its_integral(body, start)))
+            yield added(times(-1, first), comparison(below_its_integral(body, start)))
         elif not kept:
             tail = Body.of(body.inner, IntegralOver.between(as_poly(body.x), None), real)
             closed = in_closed_form(body.inner, tail.value)
@@ -313,6 +378,6 @@ def _by_partial_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | Non
 
 
 _WAYS: list[Way] = [
-    _by_hypotheses, _by_tail_sums, _against_others, _gaussian_tails,
-    _by_branches, _by_integral_test, _by_tangent, _by_potential, _by_partial_sums,
+    _by_hypotheses, _by_tail_sums, _against_others, _by_substitution, _gaussian_tails, _by_branches, by_ratios,
+    _by_tangent, _by_integral_test, by_simpler_bodies, by_wider_ranges, _by_potential, at_the_balance, _by_partial_sums,
 ]  # fmt: skip

@@ -1,37 +1,38 @@
-"""A mean as the integral of a weighted tail, or as an integral against a density."""
+"""An integral or a series of means, as the mean of its value at each outcome. That of a tail is the commonest."""
 
 from __future__ import annotations
 
-from derive.kernel import Fact, conjoin, discharge, generalize, split
+from derive.kernel import TRUTH, Fact, KernelError, cut, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge
+from derive.kernel.formulas import TRUE, both, eq, ge
+from derive.kernel.integration import exchange
 from derive.kernel.lowering import OUTCOME
-from derive.kernel.nodes import ONE, ZERO, Poly, as_poly
-from derive.prover.core.context import NORMAL, briefly
-from derive.prover.core.rewriting import affine, at_value
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, briefly
+from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.outcomes import AtOutcome, any_outcome
+from derive.prover.core.rewriting import affine
+from derive.prover.core.shapes import put
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import divide
-from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.antiderivatives import antiderivative
-from derive.prover.theories.integrals.rules import (
-    Body,
-    added,
-    by_primitive,
-    completed,
-    equation,
-    moved,
-    part,
-    split_at,
-    times,
-)
+from derive.prover.core.totals import MEAN
+from derive.prover.theories.integrals.pieces import in_pieces
+from derive.prover.theories.integrals.rules import Body, added, completed, conjoined, equation, part, times
+from derive.prover.theories.integrals.series_values import whole_value
+from derive.prover.theories.integrals.values import in_closed_form
+from derive.prover.theories.sequences import closed_forms
 
 EXCHANGED = Flag()  # A mean has become the integral of a tail, or the other way round, and is not to be changed back.
-HALF_LINE = IntegralOver.between(ZERO, None)
+
+
+def means_in(body: Body) -> list[Node]:
+    return [atom for atom in body.f.atoms() if atom.op == "E" and body.x in atom.free]
 
 
 def tail_in(body: Body) -> tuple[Poly, Poly, Poly] | None:
     """(g, X, the tail), if the body is g*P(X > x) or g*P(X >= x). X is written at `OUTCOME`."""
-    means = [atom for atom in body.f.atoms() if atom.op == "E" and body.x in atom.free]
+    means = means_in(body)
     event = o.apply(means[0].args[0], as_poly(OUTCOME)).atom if len(means) == 1 else None
     if not event or event.op != "indicator" or event.args[0].op != "ge":
         return None
@@ -44,62 +45,85 @@ def tail_in(body: Body) -> tuple[Poly, Poly, Poly] | None:
     return (rest, level, 1 - chance) if rest == -weight else None
 
 
-def by_layers(body: Body, convergence: Fact | None = None) -> Fact | None:
-    """The integral of a weighted tail converges and is a finite mean, if either is known to converge."""
-    if body.total != HALF_LINE or not (found := tail_in(body)):
-        return None
-    (weight, level, tail), ctx, x = found, body.ctx, body.x
-    if not briefly(ctx, o.forall(OUTCOME, ge(level))):
-        level = o.maximum(level, ZERO)
-    primitive = _primitive(body, weight)
-    if primitive is None:
-        return None
-    u = ctx.session.fresh()
-    below = Body.of(ctx.assuming(ge(as_poly(u))), IntegralOver.between(ZERO, as_poly(u)), o.function(x, weight))
-    if not (areas := by_primitive(below, at_value(primitive, x, as_poly(below.x)))):
-        return None
-    f = primitive - at_value(primitive, x, 0)
-    values = {"X": o.function(OUTCOME, level), "f": o.function(x, f), "g": o.function(x, weight)}
-    instance = ctx.instance("mean_layers", q=o.function(x, tail), **values)
-    finite = convergence or ctx.prove(o.integrable(o.function(OUTCOME, at_value(f, x, level))), NORMAL)
-    return completed(ctx, instance, finite, generalize(u, discharge(ge(as_poly(u)), areas)))
+def by_outcomes(body: Body, convergence: Fact | None = None) -> Fact | None:
+    """The total converges and is a finite mean, if either is known to converge."""
+    return body.ctx.cached(_by_outcomes, body, convergence or body.ctx.known.get(body.exists))
 
 
-def _primitive(body: Body, weight: Poly) -> Poly | None:
-    """One that is continuous at 0. So a whole power stays a power."""
-    powers = [atom for atom in weight.atoms() if atom.op == "power" and atom.args[0].atom is body.x]
-    if powers and body.x not in (scale := divide(weight, (powers[0],))[0]).free:
-        exponent = powers[0].args[1] + 1
-        return scale * o.power(as_poly(body.x), exponent) * o.inverse(exponent)
-    primitive, rest = antiderivative(body.inner, body.x, weight)
-    return None if rest.terms else primitive
-
-
-def by_layers_anywhere(body: Body, convergence: Fact | None = None) -> Fact | None:
-    """The same over any interval that has a lower end: moved to 0, and as a difference if it has an upper end too."""
-    lo, hi = body.total.span or (None, None)
-    if not lo or not tail_in(body):
+def _by_outcomes(ctx: Context, body: Body, convergence: Fact | None) -> Fact | None:
+    if not means_in(body) or not (h := at_an_outcome(body, (at := any_outcome(ctx)).var)):
         return None
-    if hi:
-        tails = [by_layers_anywhere(body.over(IntegralOver.between(end, None))) for end in (lo, hi)]
-        if not all(tails):
-            return None
-        known = body.ctx.child()
-        for tail in tails:
-            known.add(tail)
-        whole = split_at(Body.of(known, IntegralOver.between(lo, None), body.function), hi)
-        value = added(equation(tails[0]), times(-1, equation(tails[1])), equation(whole))
-        return value and (exists := known.prove(body.exists, NORMAL)) and conjoin(exists, value)
-    if not lo.terms:
-        return by_layers(body, convergence)
-    shifted = Body.of(body.ctx, HALF_LINE, o.function(body.x, body.at(as_poly(body.x) + lo)))
-    same = convergence and moved(body, ONE, lo, convergence)
-    layers = by_layers(shifted, part(same, shifted.exists))
-    same = same or (layers and moved(body, ONE, lo, part(layers, shifted.exists)))
-    value = added(equation(layers), times(-1, equation(same)))
-    return value and conjoin(
-        value, *[fact for each in (layers, same) if each for fact in split(each) if fact.formula.op != "eq"]
-    )
+    here = Body.of(at.ctx, body.total, o.function(body.x, h))
+    bounds = ((g, here.everywhere(both(ge(g - here.f), ge(g + here.f)))) for g in (here.f, -here.f, o.absolute(here.f)))
+    g, bound = next((pair for pair in bounds if pair[1]), (ZERO, None))
+    if not bound or not (exists := here.convergence()) or not (value := _closed(here)):
+        return None
+    size, finite = here.having(g), body.everywhere(o.integrable(at.variable(h)))
+    functions = [(here.x, at.var, p) for p in (here.f, g)]
+    try:
+        if convergence and g == here.f:
+            rule = exchange(body.total.place, TRUE, *[o.function(x, o.function(w, p)) for x, w, p in functions])
+            outer: Fact | None = convergence
+        else:
+            rule = exchange(TRUE, body.total.place, *[o.function(w, o.function(x, p)) for x, w, p in functions])
+            closed = value if g == here.f else size.convergence() and _closed(size)
+            known = closed and _finite(ctx, at, closed.poly)
+            outer = known and closed and _as_finite(at, size.value, closed.poly, closed.fact, known)
+    except KernelError:
+        return None
+    pointwise = [fact and generalize(at.var, fact) for fact in (bound, exists, size.convergence())]
+    if not (fact := completed(ctx, rule, outer, finite, *pointwise)):
+        return None
+    total = part(fact, o.integrable(at.variable(here.value)))
+    order = 1 if outer is convergence else -1
+    same = added(times(order, equation(fact)), MEAN.lift_identity(ctx, at.var, value.fact))
+    return conjoined(part(fact, body.exists), _as_finite(at, value.poly, here.value, value.fact, total), same)
+
+
+def _closed(body: Body) -> Equal | None:
+    """The total, with no integral or series left that turns on the outcome."""
+    known = body.ctx
+    whole = (whole_value if body.x.integer else in_pieces)(body) or TRUTH
+    step = Equal(body.value - (whole.formula.args[0] if whole.formula.op == "eq" else ZERO), whole)
+    step = step.then(lambda p: in_closed_form(known, p)).then(lambda p: simplify(known, p))
+    step = step.then(lambda p: closed_forms.in_closed_form(known, p))
+    return None if any(a.op == body.total.op and not known.is_outer(a) for a in step.poly.atoms()) else step
+
+
+def _finite(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    """That p is integrable, perhaps as another form of a mean that the statement writes."""
+    goal = o.integrable(at.variable(p))
+    if fact := ctx.prove(goal, NORMAL):
+        return fact
+    for known in [formula for formula in ctx.known if formula.op == "integrable"]:
+        for q in (o.apply(known.args[0], as_poly(at.var)) * side for side in (1, -1)):
+            if same := briefly(at.ctx, eq(p - q)):
+                return _as_finite(at, p, q, same, ctx.prove(o.integrable(at.variable(q)), NORMAL))
+    return None
+
+
+def at_an_outcome(body: Body, w: Node) -> Poly | None:
+    """The body without its means, if it is the mean of that."""
+    h = put(body.f, {mean: o.apply(mean.args[0], as_poly(w)) for mean in means_in(body)})
+    return h if h != body.f and o.expectation(o.function(w, h)) == body.f else None
+
+
+def mean_outside(body: Body) -> Poly | None:
+    """For an abs or a positive part of a mean: the mean of that, which is no smaller."""
+    atom, w = body.f.atom, body.ctx.session.fresh()
+    inside = [u for u in atom.args if u.terms] if atom and atom.op in ("abs", "max") else []
+    if not atom or len(inside) != 1 or not (h := at_an_outcome(body.having(inside[0]), w)):
+        return None
+    return o.expectation(o.function(w, o.absolute(h) if atom.op == "abs" else o.maximum(h, ZERO)))
+
+
+def _as_finite(at: AtOutcome, p: Poly, q: Poly, same: Fact, finite: Fact | None) -> Fact | None:
+    """That p is integrable, as q is. They are the same at each outcome."""
+    if o.integrable(at.variable(p)) is TRUE:
+        return TRUTH
+    equal = follows(eq(p - q), same)
+    rule = at.ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(q))
+    return rule and equal and finite and cut(rule, generalize(at.var, equal), finite)
 
 
 def by_tail_sums(body: Body, name: str) -> Fact | None:

@@ -7,7 +7,7 @@ from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.rewriting import witnessed
-from derive.prover.core.script import SYMBOLS, at, every, lemma, times, use
+from derive.prover.core.script import SYMBOLS, Step, at, every, induction, lemma, times, use
 from derive.prover.core.uses import read_value
 from derive.prover.theories.limits.lemmas import tends
 
@@ -21,7 +21,7 @@ def partial_sum(body: str, stop: str = "l", start: str = "a") -> str:
     return f"sum({body} for i in range({start}, {stop}))"
 
 
-def _witnesses(ctx: Context) -> list:
+def witnesses(ctx: Context) -> list:
     return [choose(fact)[0] for formula, fact in ctx.known.items() if formula.op == "any"]
 
 
@@ -29,7 +29,7 @@ def beyond(*starts: str) -> Callable[[Context], Fact]:
     """Each fact about all large integers, at one that is past these and past every witness."""
 
     def step(ctx: Context) -> Fact:
-        numbers = [*_witnesses(ctx), *[read_value("", start, SYMBOLS) for start in starts]]
+        numbers = [*witnesses(ctx), *[read_value("", start, SYMBOLS) for start in starts]]
         index = sum(map(o.absolute, numbers), ZERO)
         return conjoin(*[specialize(fact, index) for fact in ctx.universals])
 
@@ -45,7 +45,7 @@ def _with_x_as_the_bound(ctx: Context) -> Fact | None:
 
 
 def _bounded_by_the_witness(ctx: Context) -> Fact | None:
-    return ctx.rule("summable_bounded", 4, x=_witnesses(ctx)[-1])
+    return ctx.rule("summable_bounded", 4, x=witnesses(ctx)[-1])
 
 
 _SIZES, _G_SIZES = partial_sum("abs(f(i))", "k"), partial_sum("abs(g(i))", "k")
@@ -270,7 +270,7 @@ SERIES_LEMMAS = {
 
 def _from_the_witness(ctx: Context) -> Fact | None:
     """A series that is below the powers from some index on converges from there, and so from anywhere."""
-    start, larger = _witnesses(ctx)[-1], read_value("", "i -> exp(-y*log(i))", SYMBOLS)
+    start, larger = witnesses(ctx)[-1], read_value("", "i -> exp(-y*log(i))", SYMBOLS)
     ctx.add(ctx.rule("summable_earlier", f=larger, a=start, b=2))
     ctx.add(ctx.rule("summable_dominated", 4, g=larger, a=start))
     return ctx.rule("summable_earlier", b=start)
@@ -292,6 +292,83 @@ SERIES_LEMMAS |= {
         ),
         use("limit_near", f="i -> f(i)*exp(y*log(i))", x="0", y="1"),
         _from_the_witness,
+    ),
+}
+
+_RATIOS = f"all(f(i + 1) == q(i)*f(i) {FROM})"
+_NEXT_SIZE: list[Step] = [
+    "f(k + 1) == q(k)*f(k)",
+    use("abs_product", x="q(k)", y="f(k)"),
+    "abs(f(k + 1)) == abs(q(k))*abs(f(k))",
+]
+_PAIR = "f(2*i) + f(2*i + 1)"
+
+
+def _from_the_settled_ratio(ctx: Context) -> Fact | None:
+    start = o.maximum(witnesses(ctx)[-1], read_value("", "a", SYMBOLS))
+    ctx.add(ctx.rule("series_by_ratio", 4, a=start, x=read_value("", "(1 + abs(x))/2", SYMBOLS)))
+    return ctx.rule("summable_earlier", b=start)
+
+
+SERIES_LEMMAS |= {
+    "series_dominated": lemma(
+        f"{G}; all(abs(f(i)) <= g(i) {FROM}) ⊢ {F} and {SERIES} <= sum(g(i) {FROM})",
+        use("summable_dominated"),
+        use("summable_linear", x="-1"),
+        use("series_nonnegative", f="i -> g(i) - f(i)"),
+    ),
+    "series_by_ratio": lemma(
+        f"{_RATIOS}; all(abs(q(i)) <= x {FROM}); x < 1 ⊢ {F} and {SERIES} <= abs(f(a))/(1 - x)",
+        every(
+            "k",
+            "k >= a ⊢ abs(f(k)) <= abs(f(k))/(1 - x) - abs(f(k + 1))/(1 - x)",
+            *_NEXT_SIZE,
+            times("x - abs(q(k)) >= 0", "abs(f(k)) >= 0"),
+            times("x*abs(f(k)) - abs(f(k + 1)) >= 0", "1/(1 - x) >= 0"),
+            times("(1 - x)/(1 - x) - 1 == 0", "abs(f(k))"),
+        ),
+        use("series_below_potential", f="i -> abs(f(i))", g="i -> abs(f(i))/(1 - x)"),
+        use("series_dominated", g="i -> abs(f(i))"),
+    ),
+    "summable_by_ratio": lemma(
+        f"{_RATIOS}; {tends('q(i)', 'x')}; abs(x) < 1 ⊢ {F}",
+        use("limit_near", f="i -> q(i)", y="(1 - abs(x))/2"),
+        _from_the_settled_ratio,
+    ),
+    "terms_by_ratios": lemma(
+        f"{_RATIOS}; all(abs(q(i))*g(i) <= g(i + 1) {FROM}); abs(f(a)) <= g(a); k >= a ⊢ abs(f(k)) <= g(k)",
+        induction("k", "a", *_NEXT_SIZE, times("g(k) - abs(f(k)) >= 0", "abs(q(k)) >= 0")),
+    ),
+    "sum_in_pairs": lemma(
+        f"k >= 0 ⊢ {partial_sum(_PAIR, 'k', '0')} == {partial_sum('f(i)', '2*k', '0')}",
+        induction(
+            "k",
+            "0",
+            use("sum_split", f=f"i -> {_PAIR}", a="0", m="k", b="k + 1"),
+            use("sum_split", a="0", m="2*k", b="2*k + 2"),
+        ),
+    ),
+    "series_in_pairs": lemma(
+        f"summable(f(i) for i in naturals); summable({_PAIR} for i in naturals) ⊢ "
+        f"sum({_PAIR} for i in naturals) == sum(f(i) for i in naturals)",
+        use("series_limit", a="0"),
+        use(
+            "limit_subsequence",
+            f=f"l -> {partial_sum('f(i)', 'l', '0')}",
+            g="i -> 2*i",
+            x="sum(f(i) for i in naturals)",
+        ),
+        every(
+            "k", f"k >= 0 ⊢ {partial_sum(_PAIR, 'k', '0')} == {partial_sum('f(i)', '2*k', '0')}", use("sum_in_pairs")
+        ),
+        use(
+            "series_value",
+            a="0",
+            m="0",
+            f=f"i -> {_PAIR}",
+            g=f"l -> {partial_sum('f(i)', '2*l', '0')}",
+            x="sum(f(i) for i in naturals)",
+        ),
     ),
 }
 

@@ -14,8 +14,9 @@ from derive.prover.core.plans import cancelling
 from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.layers import EXCHANGED, HALF_LINE, by_layers
+from derive.prover.theories.integrals.layers import EXCHANGED, by_outcomes
 from derive.prover.theories.integrals.rules import (
+    HALF_LINE,
     Body,
     added,
     completed,
@@ -115,7 +116,7 @@ def _from_the_tail(ctx: Context, value: Poly, x: Poly) -> Fact | None:
     is_weak = any(node.op == "ge" and _reaches_a_level(node) for node in tails)
     event = (ge if is_weak else gt)(level - as_poly(t))
     body = Body.of(ctx, HALF_LINE, o.function(t, weight * o.expectation(o.function(OUTCOME, o.indicator(event)))))
-    layers = by_layers(body) or ((exists := body.convergence()) and by_layers(body, exists))
+    layers = (exists := body.convergence()) and by_outcomes(body, exists)
     if not layers:
         return None
     known = ctx.child()

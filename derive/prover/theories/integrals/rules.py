@@ -6,22 +6,37 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derive.kernel import TRUTH, Fact, KernelError, combine, conjoin, conjunct, cut, derivative, specialize, weaken
+from derive.kernel import (
+    TRUTH,
+    Fact,
+    KernelError,
+    combine,
+    conjoin,
+    conjunct,
+    cut,
+    derivative,
+    resolve,
+    specialize,
+    weaken,
+)
 from derive.kernel import operators as o
-from derive.kernel.formulas import FALSE, TRUE, conjuncts, disjuncts, eq, ge, gt
+from derive.kernel.formulas import FALSE, TRUE, conjuncts, disjuncts, eq, ge, gt, negate
 from derive.kernel.integration import CLOSED, INFINITE, OPEN, End, change_of_variable, fundamental_theorem
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, in_order, with_proofs
-from derive.prover.core.normal_forms import replaced, simplify
-from derive.prover.core.rewriting import at_value
+from derive.prover.core.normal_forms import Equal, replaced, simplify
+from derive.prover.core.plans import by_clearing
+from derive.prover.core.rewriting import at_value, share_of
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import Endless, IntegralOver, SeriesFrom
+from derive.prover.theories.integrals.forms import Powers, as_powers, coefficients, in_factors, learn_signs_of_bases
 from derive.prover.theories.limits.eventually import Tail
 from derive.prover.theories.limits.growth import Growth
 
+HALF_LINE = IntegralOver.between(ZERO, None)
 _AT_THE_POINT: Marks[Node] = Marks()
 
 
@@ -32,6 +47,11 @@ def is_about_a_level(formula: Node) -> bool:
         return False
     means = (node for node in nodes_in(formula) if node.op == "E" and var in node.free)
     return any(atom.op == "indicator" and var in atom.free for mean in means for atom in mean.args[0].args[1].atoms())
+
+
+def _says_finite(formula: Node, integer: bool) -> bool:
+    var, body = formula.args[0].args
+    return var.integer == integer and any(case.op == "integrable" for case in disjuncts(body))
 
 
 class Body(NamedTuple):
@@ -49,7 +69,13 @@ class Body(NamedTuple):
         for universal in list(inner.universals) if _AT_THE_POINT.add(inner, x) else ():
             if is_about_a_level(universal.formula):
                 inner.add(specialize(universal, as_poly(x)), stated=True)
-        return cls(ctx, total, inner, x, o.apply(function, as_poly(x)))
+            elif _says_finite(universal.formula, x.integer):
+                here = specialize(universal, as_poly(x))
+                outside = (negate(case) for case in disjuncts(here.formula) if case.op != "integrable")
+                inner.add(resolve(here, *filter(None, (inner.prove(case, LINEAR) for case in outside))))
+        f = o.apply(function, as_poly(x))
+        learn_signs_of_bases(inner, f)
+        return cls(ctx, total, inner, x, f)
 
     @property
     def function(self) -> Node:
@@ -71,6 +97,17 @@ class Body(NamedTuple):
 
     def at(self, point: Poly) -> Poly:
         return at_value(self.f, self.x, point)
+
+    def normal(self) -> Equal:
+        return in_factors(self.inner, self.x, self.f)
+
+    def powers(self) -> Powers | None:
+        return as_powers(self.inner, self.x, self.f)
+
+    @property
+    def span(self) -> tuple[Any, Any]:
+        """The ends, where None is infinite. A set that is no interval counts as the line."""
+        return (self.total.place, None) if self.x.integer else self.total.span or (None, None)
 
     def convergence(self, effort: int = NORMAL) -> Fact | None:
         return self.ctx.prove(self.exists, effort)
@@ -118,6 +155,11 @@ def equation(fact: Fact | None) -> Fact | None:
     return fact and part(fact, next((each for each in conjuncts(fact.formula) if each.op == "eq"), TRUE))
 
 
+def comparison(fact: Fact | None) -> Fact | None:
+    """The one inequality among the conjuncts."""
+    return fact and part(fact, next((each for each in conjuncts(fact.formula) if each.op == "ge"), FALSE))
+
+
 def added(*facts: Fact | None) -> Fact | None:
     return None if None in facts else combine([(1, fact) for fact in facts if fact])
 
@@ -126,14 +168,15 @@ def times(weight: Poly | int, fact: Fact | None) -> Fact | None:
     return fact and combine([(weight, fact)])
 
 
-def identity(ctx: Context, p: Poly, effort: int = NORMAL) -> Fact | None:
-    step = simplify(ctx, p)
-    return ctx.prove(eq(p), effort) if step.poly.terms else follows(eq(p), step.fact)
+def identity(ctx: Context, p: Poly, x: Node | None = None) -> Fact | None:
+    step = simplify(ctx, p) if x is None else in_factors(ctx, x, p)
+    rest = by_clearing(ctx, eq(step.poly), NORMAL) or ctx.prove(eq(step.poly), NORMAL) if step.poly.terms else TRUTH
+    return rest and follows(eq(p), step.fact, rest)
 
 
 def vanishing(body: Body, zero: Fact | None = None) -> Fact | None:
     """That the total converges and is 0, if its body is."""
-    return body.total.vanishing(body.ctx, body.x, zero or identity(body.inner, body.f), body.f)
+    return body.total.vanishing(body.ctx, body.x, zero or identity(body.inner, body.f, body.x), body.f)
 
 
 def linearly(body: Body, parts: Iterable[tuple[Poly, Poly, Fact | None]], zero: Fact | None = None) -> Fact | None:
@@ -153,19 +196,19 @@ def is_empty(body: Body) -> bool:
 
 
 def _is_reversed(body: Body) -> bool:
-    lo, hi = body.total.span or (None, None)
+    lo, hi = body.span
     return bool(lo and hi and briefly(body.ctx, ge(lo - hi)))
 
 
 def on_nothing(body: Body) -> Fact | None:
-    lo, hi = body.total.span or (None, None)
+    lo, hi = body.span
     inner = body.inner.child()
     inner.add(lo and hi and briefly(body.ctx, ge(lo - hi)))
     return (falsehood := inner.conflict()) and vanishing(body, weaken(falsehood, eq(body.f)))
 
 
 def _in_normal_form(body: Body) -> Fact | None:
-    step = simplify(body.inner, body.f)
+    step = body.normal()
     return None if step.fact is TRUTH else body.total.lift(body.ctx, step.fact, body.f - step.poly)
 
 
@@ -234,7 +277,7 @@ def by_primitive(body: Body, primitive: Poly, convergence: Fact | None = None) -
         slope = body.having(derivative(primitive, body.x).value)
     except KernelError:
         return None
-    if not (span := body.total.span) or not (zero := identity(body.inner, slope.f - body.f)):
+    if not (span := body.total.span) or not (zero := identity(body.inner, slope.f - body.f, body.x)):
         return None
     if convergence:
         premise = linearly(slope, [(ONE, body.f, convergence)], zero)
@@ -249,10 +292,10 @@ def by_primitive(body: Body, primitive: Poly, convergence: Fact | None = None) -
         return None
     exists = convergence or linearly(body, [(ONE, slope.f, part(fact, slope.exists))], times(-1, zero))
     gap = body.having(slope.f - body.f)
-    return _conjoined(exists, added(equation(fact), times(-1, equation(vanishing(gap, zero)))))
+    return conjoined(exists, added(equation(fact), times(-1, equation(vanishing(gap, zero)))))
 
 
-def _conjoined(*facts: Fact | None) -> Fact | None:
+def conjoined(*facts: Fact | None) -> Fact | None:
     return None if None in facts else conjoin(*filter(None, facts))
 
 
@@ -314,13 +357,19 @@ def with_split_logarithm(body: Body) -> Poly | None:
     return None
 
 
-def by_square(body: Body) -> Fact | None:
-    """With x**2 for x, where the body has exp and the root of x."""
-    root = o.sqrt(x := as_poly(body.x)).atom
-    lo, hi = body.total.span or (None, None)
-    if lo and root in nodes_in(body.f) and any(atom.op == "exp" for atom in body.f.atoms()):
-        return substituted(body, x * x, o.sqrt(x), IntegralOver.between(o.sqrt(lo), hi and o.sqrt(hi)))
-    return None
+def power_and_exponent(body: Body) -> tuple[Poly, list[Poly]] | None:
+    """(p, the coefficients of q), if the body is x**p * exp(q(x)) for a polynomial q."""
+    found, x = body.powers(), as_poly(body.x)
+    if not found or found.scale != ONE or found.bases.keys() - {x}:
+        return None
+    exponent = coefficients(found.exponent, body.x)
+    return None if exponent is None else (found.bases.get(x, ZERO), exponent)
+
+
+def known_bodies(body: Body) -> list[tuple[Body, Fact]]:
+    """The totals of this kind that are known to converge."""
+    known = [fact for formula, fact in list(body.ctx.known.items()) if formula.op == body.total.convergence]
+    return [(body_of(body.ctx, fact.formula), fact) for fact in known]
 
 
 def is_positive(ctx: Context, p: Poly) -> bool:
@@ -330,3 +379,14 @@ def is_positive(ctx: Context, p: Poly) -> bool:
 def restated(body: Body, other: Poly, weight: Poly = ONE, value: Fact | None = TRUTH) -> Fact | None:
     """The total, by that of a function which equals the body: `weight` times one whose value may be known."""
     return value and added(equation(vanishing(body.having(body.f - other))), times(weight, equation(value)))
+
+
+def by_lemma(body: Body, standard: Poly, name: str, weight: Poly = ONE, /, **values: Poly) -> Fact | None:
+    """From a lemma that is linear in the total of the standard function, of which the body is this multiple."""
+    total = body.having(standard).value
+    if len(total.terms) != 1 or not (fact := completed(body.ctx, body.ctx.instance(name, **values))):
+        return None
+    share = share_of(fact.formula.args[0], total)[0] * (1 / total.leading())
+    if share.value is None:
+        fact = added(times(o.inverse(share), fact), times(-total, body.ctx.rule("inverse", NORMAL, x=share)))
+    return restated(body, standard * weight, weight if share.value is None else weight * o.inverse(share), fact)

@@ -1,43 +1,43 @@
-"""That a series converges, and its closed form."""
+"""That a series converges."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from derive.kernel import Fact, discharge, generalize
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt
 from derive.kernel.lowering import OUTCOME
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, briefly
-from derive.prover.core.instances import settle
-from derive.prover.core.normal_forms import simplify, solved_for
-from derive.prover.core.rewriting import affine, at_value, is_explicit, shifted
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, NORMAL, Context
+from derive.prover.core.rewriting import is_explicit, shifted
+from derive.prover.core.structure import divide, nodes_in
 from derive.prover.core.totals import SeriesFrom
-from derive.prover.theories.integrals.cited import inverse_squares
 from derive.prover.theories.integrals.convergence import (
     Way,
     by_comparison,
     by_terms,
     dominated,
     in_some_way,
-    known_bodies,
+    of_means,
+    with_inner_totals,
 )
+from derive.prover.theories.integrals.forms import HALF
 from derive.prover.theories.integrals.layers import by_tail_sums
-from derive.prover.theories.integrals.rules import Body, added, completed, equation, limit, part, restated, vanishing
-from derive.prover.theories.limits.eventually import Tail
-from derive.prover.theories.limits.growth import Growth
-from derive.prover.theories.sequences.closed_forms import closed_form
-
-MAX_PEELED = 12
-HALF = o.inverse(as_poly(2))
+from derive.prover.theories.integrals.orders import outrun_power
+from derive.prover.theories.integrals.ratios import ratio_of
+from derive.prover.theories.integrals.rules import (
+    Body,
+    completed,
+    known_bodies,
+    limit,
+    part,
+)
+from derive.prover.theories.integrals.series_values import potential, supports
 
 
 def prove_summable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ways: list[Way] = [
-        _from_a_known_one, _by_potential, _by_order, _by_support, _of_tails, _without_signs, by_terms, _by_an_integral,
-        by_comparison, _of_means,
+        _from_a_known_one, _by_potential, _by_order, _by_ratio, _by_support, _of_tails, with_inner_totals, by_terms,
+        of_means, _without_signs, _by_an_integral, _of_means, by_comparison,
     ]  # fmt: skip
     return in_some_way(ctx, goal, effort, ways)
 
@@ -83,46 +83,26 @@ def _from_a_known_one(body: Body) -> Fact | None:
 
 def _by_order(body: Body) -> Fact | None:
     """The terms fall faster than some power below -1."""
-    if not is_explicit(body.f, body.x):
-        return None
-    tail = Tail(body.ctx)
-    if not (order := Growth(tail).order(body.at(as_poly(tail.n)))):
-        return None
-    power = limit(body.ctx, tail.n, order.scale * o.inverse(o.log(as_poly(tail.n))))
-    y = simplify(body.ctx, (1 - power.formula.args[1]) * HALF).poly if power else as_poly(2)
-    if not briefly(body.ctx, gt(y - 1)):
+    if not is_explicit(body.f, body.x) or not (y := outrun_power(body.ctx, body.x, body.f)):
         return None
     return body.rule("summable_by_limit", limit(body.ctx, body.x, body.f * o.exp(y * o.log(as_poly(body.x)))), y=y)
 
 
-def _potential(body: Body) -> Poly | None:
-    """g, if the body is written as g(i) - g(i + 1)."""
-    terms = [poly_of(m) * c for m, c in body.f.terms.items()]
-    for g in [*terms, *[a + b for k, a in enumerate(terms) for b in terms[:k]]] if 1 < len(terms) < 7 else ():
-        if not simplify(body.inner, body.f - g + shifted(g, body.x, 1)).poly.terms:
-            return g
-    return None
+def _by_ratio(body: Body) -> Fact | None:
+    later = body.over(SeriesFrom(start := body.total.place + 2))
+    if not (found := ratio_of(later)) or not (ends := limit(body.ctx, later.x, found.ratio)):
+        return None
+    steps = later.total.throughout(later.x, found.fact)
+    fact = later.rule("summable_by_ratio", steps, ends, q=found.ratio, x=ends.formula.args[1])
+    return body.rule("summable_earlier", fact, b=start)
 
 
 def _by_potential(body: Body) -> Fact | None:
-    return part(body.rule("series_below_potential", g=g), body.exists) if (g := _potential(body)) else None
-
-
-def _support(body: Body) -> Iterator[tuple[Poly, Fact]]:
-    """An index from which the terms are 0, with that fact about the series from there."""
-    if not any(node.op == "indicator" and body.x in node.free for node in nodes_in(body.f)):
-        return
-    settle(body.ctx)
-    names = {var for formula in (*body.ctx.stated, *body.ctx.universals) for var in formula.formula.free}
-    sizes = sorted((var for var in names | body.function.free if var.integer and not var.args[2]), key=str)
-    for stop in (as_poly(size) + k for size in sizes for k in (0, 1)):
-        later = body.over(SeriesFrom(stop))
-        if briefly(body.ctx, ge(stop - body.total.place)) and (fact := vanishing(later)):
-            yield stop, fact
+    return part(body.rule("series_below_potential", g=g), body.exists) if (g := potential(body)) else None
 
 
 def _by_support(body: Body) -> Fact | None:
-    for stop, zero in _support(body):
+    for stop, zero in supports(body):
         return body.rule("summable_earlier", part(zero, body.over(SeriesFrom(stop)).exists), b=stop)
     return None
 
@@ -157,97 +137,3 @@ def _exponential_bound(body: Body, atom: Node) -> tuple[Poly, Fact | None] | Non
         k = base.atom.args[0]
         return o.exp(k - k * o.log(k)), body.inner.rule("inverse_factorial_below", LINEAR, k=k)
     return None
-
-
-def whole_value(body: Body) -> Fact | None:
-    """The value of a series whose terms telescope or end, and which may not converge term by term."""
-    if g := _potential(body):
-        ends = _limit_of(body, -g)
-        return ends and body.rule("series_telescoped", body.convergence(), ends, g=-g, x=ends.formula.args[1])
-    for stop, zero in _support(body):
-        return added(body.rule("series_split", body.convergence(), b=stop), equation(zero))
-    return None
-
-
-def _limit_of(body: Body, g: Poly) -> Fact | None:
-    if (found := limit(body.ctx, body.x, g)) or not is_explicit(g, body.x):
-        return found or body.ctx.prove(o.BUILD["tends"](o.function(body.x, g), ZERO), NORMAL)
-    return body.having(g).rule("terms_vanish", body.having(g).convergence())
-
-
-def series_value(body: Body) -> Fact | None:
-    """An equation that gives the series of one product in simpler terms."""
-    if not is_explicit(body.f, body.x):
-        return None
-    return _by_partial_sums(body) or _inverse_squares(body) or _exponential(body)
-
-
-def _by_partial_sums(body: Body) -> Fact | None:
-    start, n = body.total.place, body.x
-    total = o.summation(start, as_poly(n), body.function).atom
-    if not total or total.op != "sum" or not (closed := solved_for(total, closed_form(body.inner, total))):
-        return None
-    fixed = Poly({m: c for m, c in closed.poly.terms.items() if not any(n in atom.free for atom in m)})
-    varying = closed.poly - fixed
-    if not (exists := body.convergence()) or not (ends := _limit_of(body, varying)):
-        return None
-    value, constant = ends.formula.args[1], body.ctx.instance("limit_constant", x=fixed)
-    ends = body.rule("limit_sum", ends, constant, f=varying, g=fixed, x=value, y=fixed)
-    sums = generalize(n, discharge(body.total.holding(n), closed.fact))
-    return body.rule("series_value", exists, ends, sums, g=closed.poly, x=value + fixed, m=start)
-
-
-def from_start(body: Body, start: Poly) -> Fact | None:
-    """The series, as the one from another start and the terms between."""
-    early, late = (body, body.over(SeriesFrom(start)))[:: 1 if body.ctx.prove(ge(start - body.total.place)) else -1]
-    return early.rule("series_split", early.convergence(), b=late.total.place)
-
-
-def _standard(body: Body, index: Poly, start: int) -> Fact | None:
-    """One step towards a series in which this index is the variable itself, and runs from `start`."""
-    line = affine(index, body.x)
-    if not line or line[0] != ONE or not line[1].integer:
-        return None
-    if line[1].terms:
-        return equation(body.rule("series_shift", body.convergence(), k=-line[1]))
-    gap = (body.total.place - start).value
-    return from_start(body, as_poly(start)) if gap and abs(gap) <= MAX_PEELED else None
-
-
-def _inverse_squares(body: Body) -> Fact | None:
-    below, x = o.inverse(body.f), as_poly(body.x)
-    index = x + at_value(shifted(below, body.x, 1) - shifted(below, body.x, -1), body.x, 0) * HALF * HALF
-    if index * index != below:
-        return None
-    return equation(inverse_squares()) if index == x and body.total.place == ONE else _standard(body, index, 1)
-
-
-def _exponential(body: Body) -> Fact | None:
-    """The sum of x**k/k!, also with factors k, which cancel one at a time."""
-    factorials = [a.args[0].atom for a in body.f.atoms() if a.op == "inverse" and a.args[0].atom]
-    if not (found := next((atom for atom in factorials if atom.op == "factorial"), None)):
-        return None
-    index, x = found.args[0], as_poly(body.x)
-    rest = divide(body.f, tuple(o.inverse(as_poly(found)).atoms()))[0]
-    if index != x:
-        return _standard(body, index, 0)
-    if (lowered := divide(rest, (body.x,))[0]).terms:
-        if body.total.place != ONE:
-            return _standard(body, x, 1)
-        cancelled = body.having(lowered * o.inverse(o.factorial(x - 1)))
-        body.inner.add(body.inner.rule("factorial_cancelled", k=x))
-        return restated(body, cancelled.f)
-    if body.total.place.terms:
-        return _standard(body, x, 0)
-    ratio = ONE
-    for atom in next(iter(rest.terms), ()):
-        if not (line := affine(atom.args[-1], body.x) if atom.op in ("exp", "power") else None):
-            return None
-        ratio *= o.exp(line[0]) if atom.op == "exp" else o.power(atom.args[0], line[0])
-    ratio = simplify(body.ctx, ratio).poly
-    return restated(
-        body,
-        at_value(rest, body.x, 0) * o.power(ratio, x) * o.inverse(o.factorial(x)),
-        at_value(rest, body.x, 0),
-        body.ctx.instance("exponential_series", x=ratio),
-    )

@@ -1,43 +1,19 @@
-"""Lemmas on series against integrals, on the Gaussian, gamma and beta integrals, and on the exponential series."""
+"""Lemmas on convergence at infinity, on series against integrals, and on the integrals that have names."""
 
-from collections.abc import Callable
 from typing import Any
 
-from derive.kernel import Fact, assume, choose, congruence, conjoin, mean_value
+from derive.kernel import Fact, conjoin, specialize
 from derive.kernel import operators as o
-from derive.kernel.nodes import ZERO, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
-from derive.prover.core.script import SYMBOLS, every, induction, lemma, times, use
-from derive.prover.core.totals import IntegralOver
-from derive.prover.core.uses import read_value
+from derive.kernel.formulas import conjuncts
+from derive.prover.core.context import NORMAL, Context
+from derive.prover.core.rewriting import witnessed
+from derive.prover.core.script import every, induction, lemma, times, use
 from derive.prover.theories.integrals.convergence import dominated
 from derive.prover.theories.integrals.estimates import against_primitive
-from derive.prover.theories.integrals.lemmas import FROM, SERIES, F
-from derive.prover.theories.integrals.rules import Body, by_primitive, moved, split_at
+from derive.prover.theories.integrals.hints import exchanged, over, read, rises, step
+from derive.prover.theories.integrals.lemmas import FROM, SERIES, F, witnesses
+from derive.prover.theories.integrals.rules import Body, moved, split_at, substituted
 from derive.prover.theories.limits.lemmas import tends
-
-
-def _read(text: str) -> Any:
-    return read_value("", text, SYMBOLS)
-
-
-def over(body: str, lo: str = "-oo", hi: str = "oo") -> str:
-    return f"({body} for t in interval({lo}, {hi}))"
-
-
-def step(rule: Callable[..., Fact | None], integrand: tuple[str, str, str], *texts: str) -> Callable[..., Fact | None]:
-    """A rule applied to the integral of a body in t between two ends. Its other arguments may mention t."""
-
-    def take(ctx: Context) -> Fact | None:
-        ends = [None if end.endswith("oo") else _read(end) for end in integrand[1:]]
-        body = Body.of(ctx, IntegralOver.between(*ends), _read(f"t -> {integrand[0]}"))
-        return rule(body, *[o.apply(_read(f"t -> {text}"), as_poly(body.x)) for text in texts])
-
-    return take
-
-
-def _rises(body: Body, primitive: Any) -> Fact | None:
-    return by_primitive(body, primitive, body.convergence())
 
 
 def _compared(body: Body, primitive: Any, side: Any) -> Fact | None:
@@ -64,32 +40,100 @@ def _on_a_step(lo: str, hi: str, gap: str) -> list[Any]:
     ]
 
 
-def _scaled(x: str, n: str = "n") -> str:
-    return f"exp(-{x})*sum({x}**i/factorial(i) for i in range({n} + 1))"
+_WEIGHED = "f({0})*exp(y*log({0}))".format
+_STEPS = "all(i <= q(i) for i in integers); all(q(i) <= i + 1 for i in integers)"
+_FALLING = (
+    f"y > 1; {_STEPS}; all(measurable{over('f(t)', 'u')} for u in reals); "
+    f"all(integrable(f(t) for t in reals if z < t < u) for u in reals if u >= z); "
+    f"all(abs({_WEIGHED('t')}) < 1 or abs({_WEIGHED('q(i)')}) >= 1 for i in integers for t in reals if i <= t <= i + 1)"
+)
+_FAR = "abs(m) + abs(z) + 1"
+_WORST = (
+    "any({0} <= u <= {0} + 1 and all(abs(f(t)) < 1 or abs(f(u)) >= 1 for t in reals if {0} <= t <= {0} + 1) "
+    "for u in reals)"
+).format
+_SOME_BAD = "any(abs(f(t)) >= 1 for t in reals if k <= t <= k + 1)"
+_SLOPE, _SHARES, _TWO = "1/(1 + t**2)", "exp({}*log(t) + {}*log(1 - t))".format, "u*exp(-u**2 - u**2*t**2)"
+_POWER = "integral(exp(z*log(t)) for t in reals if 0 < t < y) == y**(z + 1)/(z + 1)"
+_HALF_BELL = f"integral{over('exp(-t**2)', '0')}"
 
 
-def _by_the_mean_value(ctx: Context) -> Fact | None:
-    x, y = _read("x"), _read("y")
-    if not (between := with_proofs(ctx, mean_value(_read(f"t -> {_scaled('t')}"), x, y), effort=NORMAL)):
-        return None
-    point, rise = choose(between)
-    ctx.add(rise)
-    if not ctx.add(bound := ctx.rule("taylor_slope_below", LINEAR, x=point)) or not bound:
-        return None
-    slope = o.substitute(_read(f"exp(-x)*{_SLOPES}"), {x.atom: point})
+def _at_the_worst(ctx: Context) -> Fact | None:
+    point, goal = (witnesses(ctx) or [read("k")])[-1], read(_WORST("k"))
+    facts = [ctx.prove(part, NORMAL) for part in conjuncts(o.apply(goal.args[0], point))]
+    return witnessed(goal, point, *filter(None, facts))
+
+
+def _at_the_step(ctx: Context) -> Fact:
     return conjoin(
-        *filter(None, [rise, ctx.rule("small_multiple", LINEAR, x=slope, y=y - x, z=_read("exp(z)*z**n/factorial(n)"))])
+        *[specialize(fact, read("floor(t)")) for fact in ctx.universals if fact.formula.args[0].args[0].integer]
     )
 
 
-def _at_zero(ctx: Context) -> Fact:
-    return congruence(_read(f"t -> {_scaled('t')}"), _read("x"), ZERO, assume(_read("x == 0")))
+def _at_the_point(ctx: Context) -> Fact:
+    return specialize(ctx.universals[-1], read("t"))
 
 
-_SLOPES = "sum((i*x**(i - 1) - x**i)/factorial(i) for i in range(n + 1))"
-_SMALL = "abs(x)*exp(abs(x))*abs(x)**{0}/factorial({0})"
+def _beta(y: str, z: str) -> str:
+    return f"integral{over(_SHARES(f'({y})', f'({z})'), '0', '1')}"
+
 
 LEMMAS = {
+    "worst_point": lemma(
+        f"⊢ all({_WORST('i')} for i in integers)",
+        every(
+            "k",
+            f"⊢ {_WORST('k')}",
+            every("j", f"{_SOME_BAD} ⊢ {_WORST('k')}", _at_the_worst),
+            every("j", f"not {_SOME_BAD} ⊢ {_WORST('k')}", _at_the_worst),
+        ),
+    ),
+    "points_keep_up": lemma(
+        f"{_STEPS} ⊢ {tends('q(i)/i', '1')}",
+        tends("1/i", "0"),
+        every("k", "k >= 1 ⊢ -1/k <= q(k)/k - 1 <= 1/k", "k <= q(k) <= k + 1"),
+        use("limit_squeezed", f="i -> q(i)/i", g="i -> 1/i", x="1"),
+    ),
+    "has_integral_from_step": lemma(
+        f"{_FALLING}; all(-1 < {_WEIGHED('q(i)')} < 1 for i in count(m)) ⊢ integrable{over('f(t)', 'z')}",
+        every(
+            "t",
+            f"t > {_FAR} ⊢ abs(f(t)) <= abs(exp(-y*log(t)))",
+            _at_the_step,
+            _at_the_point,
+            use("below_scaled", x="f(t)", y="y*log(t)"),
+        ),
+        lambda ctx: conjoin(
+            *[specialize(f, read(_FAR)) for f in ctx.universals if not f.formula.args[0].args[0].integer]
+        ),
+        use("has_integral_dominated", S=f"t -> t > {_FAR}", g="t -> exp(-y*log(t))"),
+        step(split_at, ("f(t)", "z", "oo"), _FAR),
+    ),
+    "has_integral_by_limit": lemma(
+        f"{_FALLING}; {tends(_WEIGHED('q(i)'), '0')} ⊢ integrable{over('f(t)', 'z')}",
+        use("limit_near", f=f"i -> {_WEIGHED('q(i)')}", x="0", y="1"),
+        lambda ctx: ctx.rule("has_integral_from_step", NORMAL, m=witnesses(ctx)[-1]),
+    ),
+    "power_converges": lemma("z > -1 ⊢ integrable(exp(z*log(t)) for t in reals if 0 < t < y)"),
+    "power_integral": lemma(
+        f"z > -1; y >= 0 ⊢ {_POWER}",
+        every("j", f"y > 0 ⊢ {_POWER}"),
+        every("j", f"y == 0 ⊢ {_POWER}"),
+    ),
+    "arctangent_converges": lemma(f"⊢ integrable{over(_SLOPE)}"),
+    "last_quarter": lemma(
+        f"⊢ integral{over(_SLOPE, '1')} == pi/4",
+        use("pi"),
+        step(split_at, (_SLOPE, "0", "oo"), "1"),
+        step(substituted, (_SLOPE, "0", "1"), "1/t", "1/t", ("1", "oo")),
+        use("integral_zero", S="t -> t > 1", f=f"t -> abs(1/t**2)/(1 + 1/t**2) - {_SLOPE}"),
+    ),
+    "quarter_turn": lemma(
+        f"⊢ integral{over(_SLOPE, '0', '1')} == pi/4",
+        use("pi"),
+        use("last_quarter"),
+        step(split_at, (_SLOPE, "0", "oo"), "1"),
+    ),
     "sqrt_below_tangent": lemma(
         "x >= 0; y > 0 ⊢ sqrt(x) <= (x/y + 1)*sqrt(y)/2", times("(sqrt(x) - sqrt(y))**2 >= 0", "1/sqrt(y) >= 0")
     ),
@@ -171,7 +215,7 @@ LEMMAS = {
             "n",
             "0",
             step(
-                _rises,
+                rises,
                 (f"(m + n + 2)*t**m*(1 - t)**(n + 1) - (n + 1)*{_BETA}", "0", "1"),
                 "t**(m + 1)*(1 - t)**(n + 1)",
             ),
@@ -179,14 +223,77 @@ LEMMAS = {
             use("factorial_step", k="m + n + 1"),
         ),
     ),
-    "gaussian_scaled": lemma(
-        f"y > 0 ⊢ integral{over(_BELL)} == integral{over('exp(-t**2/2)')}/sqrt(2*y)",
-        step(moved, (_BELL, "-oo", "oo"), "1/sqrt(2*y)", "0"),
+    "gaussian_square": lemma(
+        f"⊢ {_HALF_BELL}**2 == pi/4",
+        exchanged(("0", "oo"), ("0", "oo"), f"t, u -> {_TWO}"),
+        f"integral{over('integral' + over(_TWO, '0', var='u'), '0')} == pi/4",
+        f"integral{over('integral' + over(_TWO, '0'), '0', var='u')} == {_HALF_BELL}**2",
     ),
     "gaussian_half": lemma(
-        f"y > 0 ⊢ integral{over(_BELL, '0')} == integral{over(_BELL)}/2",
-        step(split_at, (_BELL, "-oo", "oo"), "0"),
-        step(moved, (_BELL, "-oo", "0"), "-1", "0"),
+        f"y > 0 ⊢ integral{over(_BELL, '0')} == sqrt(pi)/(2*sqrt(y))",
+        use("gaussian_square"),
+        use("sqrt_unique", x="pi", y=f"2*{_HALF_BELL}"),
+        times(f"sqrt(pi) - 2*{_HALF_BELL} == 0", "1/sqrt(y)"),
+        f"integral{over(_BELL, '0')} == {_HALF_BELL}/sqrt(y)",
+    ),
+    "gaussian_reflected": lemma(
+        f"y > 0 ⊢ {_TAIL} + integral{over(_BELL, '-z')} == sqrt(pi)/sqrt(y)",
+        step(split_at, (_BELL, "-oo", "oo"), "z"),
+        step(moved, (_BELL, "-oo", "z"), "-1", "0"),
+        f"integral{over(_BELL)} == sqrt(pi)/sqrt(y)",
+    ),
+    "gaussian_between": lemma(
+        f"y > 0; x <= z ⊢ integral({_BELL} for t in reals if x < t < z) == integral{over(_BELL, 'x')} - {_TAIL}",
+        step(split_at, (_BELL, "x", "oo"), "z"),
+    ),
+    "gaussian_scaled": lemma(
+        f"y > 0 ⊢ {_TAIL} == integral{over('exp(-t**2/2)', 'z*sqrt(2*y)')}/sqrt(2*y)",
+        step(moved, (_BELL, "z", "oo"), "1/sqrt(2*y)", "0"),
+    ),
+    "gamma_step": lemma(
+        f"z > -1 ⊢ integral{over('exp((z + 1)*log(t) - t)', '0')} == (z + 1)*integral{over('exp(z*log(t) - t)', '0')}",
+        step(rises, ("(z + 1)*exp(z*log(t) - t) - exp((z + 1)*log(t) - t)", "0", "oo"), "exp((z + 1)*log(t) - t)"),
+    ),
+    "gamma_at_halves": lemma(
+        f"k >= 0 ⊢ integral{over('exp((k - 1/2)*log(t) - t)', '0')} == sqrt(pi)*factorial(2*k)/(4**k*factorial(k))",
+        induction(
+            "k",
+            "0",
+            use("gamma_step", z="k - 1/2"),
+            times(
+                f"integral{over('exp((k - 1/2)*log(t) - t)', '0')} - sqrt(pi)*factorial(2*k)/(4**k*factorial(k)) == 0",
+                "k + 1/2",
+            ),
+            "(k + 1/2)*factorial(2*k)/(4**k*factorial(k)) == factorial(2*k + 2)/(4**(k + 1)*factorial(k + 1))",
+            times(
+                "(k + 1/2)*factorial(2*k)/(4**k*factorial(k)) - factorial(2*k + 2)/(4**(k + 1)*factorial(k + 1)) == 0",
+                "sqrt(pi)",
+            ),
+        ),
+    ),
+    "beta_converges": lemma(f"y > -1; z > -1 ⊢ integrable{over(_SHARES('y', 'z'), '0', '1')}"),
+    "beta_step_at_zero": lemma(
+        f"y > -1; z > -1 ⊢ (y + z + 2)*{_beta('y + 1', 'z')} == (y + 1)*{_beta('y', 'z')}",
+        step(
+            rises,
+            (f"(y + 1)*{_SHARES('y', 'z')} - (y + z + 2)*{_SHARES('(y + 1)', 'z')}", "0", "1"),
+            _SHARES("(y + 1)", "(z + 1)"),
+        ),
+    ),
+    "beta_step_at_one": lemma(
+        f"y > -1; z > -1 ⊢ (y + z + 2)*{_beta('y', 'z + 1')} == (z + 1)*{_beta('y', 'z')}",
+        use("beta_step_at_zero"),
+        use(
+            "integral_zero",
+            S="t -> 0 < t < 1",
+            f=f"t -> {_SHARES('y', '(z + 1)')} + {_SHARES('(y + 1)', 'z')} - {_SHARES('y', 'z')}",
+        ),
+        times(f"{_beta('y', 'z + 1')} + {_beta('y + 1', 'z')} - {_beta('y', 'z')} == 0", "y + z + 2"),
+    ),
+    "half_disc": lemma(
+        f"⊢ {_beta('1/2', '1/2')} == pi/8",
+        step(substituted, (_SHARES("1/2", "1/2"), "0", "1"), "1/(1 + t)", "1/t - 1", ("0", "oo")),
+        f"integral{over('exp(log(1/(1 + t))/2 + log(1 - 1/(1 + t))/2)*abs((1/(1 + t))**2)', '0')} == pi/8",
     ),
     "mills_above": lemma(
         f"y > 0; z > 0 ⊢ {_TAIL} <= exp(-y*z**2)/(2*y*z)", step(_compared, (_BELL, "z", "oo"), f"-{_BELL}/(2*y*z)", "1")
@@ -204,82 +311,5 @@ LEMMAS = {
         "x > 0; y > 0; z*y == x ⊢ log(z) == log(x) - log(y)",
         use("positive_factor", x="y", y="z"),
         use("log_product", x="z"),
-    ),
-    "product_within": lemma(
-        "abs(x) <= y; abs(z) <= u ⊢ abs(x*z) <= y*u",
-        use("abs_product", y="z"),
-        times("y - abs(x) >= 0", "abs(z) >= 0"),
-        times("u - abs(z) >= 0", "y >= 0"),
-    ),
-    "factorial_cancelled": lemma("k >= 1 ⊢ k/factorial(k) == 1/factorial(k - 1)", use("factorial_step", k="k - 1")),
-    "inverse_factorial_below": lemma(
-        "k >= 1 ⊢ 1/factorial(k) <= exp(k - k*log(k))",
-        use("factorial_above"),
-        use("inverse_monotone", x="exp(k*log(k) - k)", y="factorial(k)"),
-    ),
-    "taylor_slopes": lemma(
-        f"n >= 0 ⊢ {_SLOPES} == -x**n/factorial(n)",
-        induction(
-            "n",
-            "0",
-            use("sum_split", a="0", m="n + 1", b="n + 2", f="i -> (i*x**(i - 1) - x**i)/factorial(i)"),
-            use("factorial_cancelled", k="n + 1"),
-            times("(n + 1)/factorial(n + 1) - 1/factorial(n) == 0", "x**n"),
-        ),
-    ),
-    "taylor_slope_below": lemma(
-        f"n >= 0; abs(x) <= z ⊢ abs(exp(-x)*{_SLOPES}) <= exp(z)*z**n/factorial(n)",
-        use("taylor_slopes"),
-        times(f"{_SLOPES} + x**n/factorial(n) == 0", "exp(-x)"),
-        use("power_of_abs", k="n"),
-        "abs(x)**n <= z**n",
-        times("z**n - x**n >= 0", "exp(-x)/factorial(n) >= 0"),
-        times("z**n + x**n >= 0", "exp(-x)/factorial(n) >= 0"),
-        times("exp(z) - exp(-x) >= 0", "z**n/factorial(n) >= 0"),
-    ),
-    "taylor_step": lemma(
-        f"n >= 0; -z <= x; x < y; y <= z ⊢ abs({_scaled('y')} - {_scaled('x')}) <= (y - x)*exp(z)*z**n/factorial(n)",
-        _by_the_mean_value,
-    ),
-    "taylor_at_zero": lemma(
-        f"n >= 0 ⊢ {_scaled('0')} == 1",
-        induction("n", "0", use("sum_split", a="0", m="n + 1", b="n + 2", f="i -> 0**i/factorial(i)")),
-    ),
-    "taylor_remainder": lemma(
-        f"n >= 0 ⊢ abs({_scaled('x')} - 1) <= {_SMALL.format('n')}",
-        use("taylor_at_zero"),
-        every(
-            "k",
-            f"x > 0 ⊢ abs({_scaled('x')} - 1) <= {_SMALL.format('n')}",
-            use("taylor_step", x="0", y="x", z="abs(x)"),
-            times("abs(x) - x == 0", "exp(abs(x))*abs(x)**n/factorial(n)"),
-        ),
-        every(
-            "k",
-            f"x < 0 ⊢ abs({_scaled('x')} - 1) <= {_SMALL.format('n')}",
-            use("taylor_step", y="0", z="abs(x)"),
-            times("abs(x) + x == 0", "exp(abs(x))*abs(x)**n/factorial(n)"),
-        ),
-        every("k", f"x == 0 ⊢ {_scaled('x')} == 1", _at_zero),
-        f"{_SMALL.format('n')} >= 0",
-    ),
-    "exponential_series": lemma(
-        "⊢ sum(x**i/factorial(i) for i in naturals) == exp(x)",
-        "summable(x**i/factorial(i) for i in naturals)",
-        "summable(abs(x)**i/factorial(i) for i in naturals)",
-        use("terms_vanish", a="0", f="i -> abs(x)**i/factorial(i)"),
-        use("limit_scaled", f="i -> abs(x)**i/factorial(i)", x="0", y="abs(x)*exp(abs(x))"),
-        every("n", f"n >= 0 ⊢ abs({_scaled('x')} - 1) <= {_SMALL.format('n')}", use("taylor_remainder")),
-        use("limit_squeezed", f=f"l -> {_scaled('x', 'l')}", x="1", g=f"l -> {_SMALL.format('l')}"),
-        use("limit_scaled", f=f"l -> {_scaled('x', 'l')}", x="1", y="exp(x)"),
-        use("limit_shifted", f=f"l -> exp(x)*{_scaled('x', 'l')}", x="exp(x)", k="-1"),
-        use(
-            "series_value",
-            a="0",
-            m="0",
-            f="i -> x**i/factorial(i)",
-            g=f"l -> exp(x)*{_scaled('x', 'l - 1')}",
-            x="exp(x)",
-        ),
     ),
 }
