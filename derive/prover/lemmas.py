@@ -17,7 +17,7 @@ from derive.prover.theories.matrices import lemmas as matrices
 from derive.prover.theories.probability import lemmas as probability
 from derive.prover.theories.probability import mgf_lemmas
 from derive.prover.theories.sequences import lemmas as sequences
-from derive.prover.theories.sums import bounds, hoeffding, ranks, selections
+from derive.prover.theories.sums import bounds, entropy, hoeffding, ranks, selections
 from derive.prover.theories.sums import lemmas as sums
 
 LEMMAS: dict[str, Lemma] = {
@@ -28,6 +28,7 @@ LEMMAS: dict[str, Lemma] = {
     **selections.LEMMAS,
     **exponentials.LEMMAS,
     **hoeffding.LEMMAS,
+    **entropy.LEMMAS,
     **probability.LEMMAS,
     **mgf_lemmas.LEMMAS,
     **sequences.LEMMAS,

@@ -109,6 +109,7 @@ from derive.prover.theories.sequences.visits import by_visits, inhabited_ranges,
 from derive.prover.theories.sequences.witnesses import by_remainders, prove_existence
 from derive.prover.theories.sums.convexity import by_jensen
 from derive.prover.theories.sums.counts import counts_in_pairs, signs_of_sums, terms_below_sums
+from derive.prover.theories.sums.entropy import by_entropy
 from derive.prover.theories.sums.factorwise import by_factors
 from derive.prover.theories.sums.hoeffding import by_weighted_hoeffding
 from derive.prover.theories.sums.lifting import by_averaging, by_lifting
@@ -241,6 +242,7 @@ ESTIMATES = [
     by_weights,
     by_lemmas,
     by_vectors,
+    by_entropy,
     by_log_tangents,
     by_magnitudes,
     by_cauchy_schwarz,

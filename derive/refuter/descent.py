@@ -21,7 +21,9 @@ def descend(
         if score <= target or stalled > patience or not tape.free:
             break
         local = not stride and sampler.rng.random() < 0.5
-        moves = [(k, values[k] + step) for k, step in stride] or _moves(tape, sampler, values, reach if local else 0)
+        moves = [(k, values[k] + step) for k, step in stride] or random_moves(
+            tape, sampler, values, reach if local else 0
+        )
         trial = raw.copy()
         for position, value in moves:
             trial[position] = value
@@ -39,7 +41,7 @@ def descend(
     return score, raw
 
 
-def _moves(tape: Tape, sampler: Sampler, values: list[float], reach: float) -> list[tuple[int, float]]:
+def random_moves(tape: Tape, sampler: Sampler, values: list[float], reach: float) -> list[tuple[int, float]]:
     """New raw numbers for some of the unknowns: within `reach` of their size, or else by a jump."""
     rng, free = sampler.rng, tape.free
     random = rng.random

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derive.refuter.descent import descend
+from derive.refuter.descent import descend, random_moves
 from derive.refuter.exact.domains import is_tabular
 from derive.refuter.examples import has_total
 from derive.refuter.explorer import Explorer
 from derive.refuter.ground.shapes import Cell, Layout
-from derive.refuter.ground.tape import UNMET
+from derive.refuter.ground.tape import UNMET, Tape
 from derive.refuter.hunt import Hunt
 from derive.terms import FALSE, Bind, Op, Statement, Sym, Term, conjunction, conjuncts, free_symbols, op, subterms
 
@@ -114,6 +114,7 @@ def _collect(batches: list[SampleBatch], hunt: Hunt) -> None:
             raw = hunt.sampler.draw(0.5) if rng.random() < 0.5 else [rng.gauss(0.4, 1) for _ in tape.unknowns]
             drawn.append((score := tape.sample(raw, rng), raw))
             points += [tape.values()] * (score <= UNMET)
+        points += _walk(hunt, tape, [raw for score, raw in drawn if score <= UNMET], len(drawn))
         drawn.sort(key=lambda start: start[0] if start[0] > 1e-9 else UNMET)
         for _, raw in drawn[:DESCENTS:2]:
             for _ in range(3):  # The points on the way are less degenerate than the last.
@@ -121,6 +122,19 @@ def _collect(batches: list[SampleBatch], hunt: Hunt) -> None:
                 points += [tape.values()] * (tape.run(raw) <= UNMET)
     if points:
         batches.append(_batch(hunt, np.unique(np.array(points, dtype=float).reshape(len(points), -1), axis=0)))
+
+
+def _walk(hunt: Hunt, tape: Tape, met: list[list[float]], draws: int) -> list[list[float]]:
+    """Where few draws meet the hypotheses, the others are made up for by jumps from those, a number at a time."""
+    points: list[list[float]] = []
+    for _ in range(2 * (draws - len(met)) if met and tape.free and 2 * len(met) < draws else 0):
+        tape.run(raw := met[start := hunt.rng.randrange(len(met))].copy())
+        for position, value in random_moves(tape, hunt.sampler, tape.values(), 0):
+            raw[position] = value
+        if tape.run(raw) <= UNMET:
+            met[start] = raw
+            points.append(tape.values())
+    return points
 
 
 def _batch(hunt: Hunt, points: np.ndarray) -> SampleBatch:

@@ -64,7 +64,7 @@ class Session:
         self.limit = min(outer, self.work + units)
         try:
             return attempt(*arguments)
-        except (OutOfWork, TooLarge):
+        except (OutOfWork, TooLarge, RecursionError):
             self.work = min(self.work, self.limit)  # A large step is charged for before it is taken.
             return None
         finally:

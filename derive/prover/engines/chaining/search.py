@@ -233,6 +233,8 @@ class ChainSearch:
         attempt.proof.close()
 
     def glance(self, ctx: Context, formula: Node) -> Fact | None:
+        if formula.op == "any" and formula.height == 1 and not any(var.args[2] for var in formula.free):
+            return self.session.at_most(NUMBERS_WORK, ctx.child().prove, formula, NORMAL)  # That a range is not empty.
         is_side_condition = formula.op == "integrable"
         return self.session.at_most(
             PROVING_WORK if is_side_condition else GLANCING_WORK, ctx.child().prove, formula, LINEAR

@@ -214,7 +214,7 @@ def samples_below(top: Any, groups: list[list[Any]]) -> Iterator[tuple[int, ...]
     while start < len(columns) and alive.size:
         some = columns[start : start + step]
         parts = [row[:, some][places] for row, places in zip(rows, alive, strict=True)]
-        room = top[some] - sum(parts) + 1e-8 * (1e-2 + abs(top[some]) + sum(map(abs, parts)))
+        room = top[some] - sum(parts) + 1e-6 * (1e-2 + abs(top[some]) + sum(map(abs, parts)))
         alive, start, step = alive[:, (room >= 0).all(1)], start + step, 4 * step
     if alive.size:
         yield tuple(alive[:, alive.sum(0).argmin()])

@@ -6,7 +6,7 @@ from derive.prover.core.uses import bound, rewrite, sign
 EACH = "for i in range(a, b)"
 SUM, PRODUCT = f"sum(f(i) {EACH})", f"prod(f(i) {EACH})"
 LAST_FACTOR = use("product_split", m="b", b="b + 1")
-_WEIGHTED = f"sum(f(i)*g(i) {EACH})"
+_OTHER = f"sum(g(i) {EACH})"
 _INSIDE, _WIDER = "i -> (f(i) if a <= i < b else 0)", "sum(f(i) for i in range(m, n) if a <= i < b)"
 
 LEMMAS = {
@@ -21,10 +21,10 @@ LEMMAS = {
         each("j", f"f(j) <= {SUM}", use("term_below_sum")),
     ),
     "sum_positive": lemma(f"all(f(i) > 0 {EACH}); a < b ⊢ {SUM} > 0", use("term_below_sum", j="a")),
-    "weighted_sum_positive": lemma(
-        f"all(f(i) >= 0 {EACH}); all(g(i) > 0 {EACH}); {SUM} > 0 ⊢ {_WEIGHTED} > 0",
-        use("terms_below_sum", f="i -> f(i)*g(i)"),
-        every("k", f"{_WEIGHTED} <= 0 ⊢ {SUM} <= 0", each("j", "f(j) <= 0", "f(j)*g(j) <= 0"), use("sum_nonpositive")),
+    "positive_with_another": lemma(
+        f"all(g(i) >= 0 {EACH}); all(f(i) <= 0 or g(i) > 0 {EACH}); {SUM} > 0 ⊢ {_OTHER} > 0",
+        use("terms_below_sum", f="i -> g(i)"),
+        every("k", f"{_OTHER} <= 0 ⊢ {SUM} <= 0", each("j", "f(j) <= 0"), use("sum_nonpositive")),
     ),
     "sum_in_wider_range": lemma(
         f"m <= a; b <= n ⊢ {SUM} == {_WIDER}",

@@ -6,11 +6,11 @@ from derive.kernel import TRUTH, Fact, cut
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import Context, for_all
+from derive.prover.core.context import BRIEFLY, Context, for_all
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, poly_of
+from derive.prover.core.structure import divide
 from derive.prover.core.totals import RangeSum
 
 
@@ -56,18 +56,20 @@ def sign_of_sum(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
     if {-1, 1} <= inner.signs(body) or not (found := sign(inner, body)):
         return None
     strictly = found.strict and ctx.prove(gt(hi - lo)) and total.lift_strictly(ctx, found.fact, found.poly)
-    strictly = strictly or _by_one_term(ctx, lo, hi, o.function(var, found.poly)) or _by_weights(ctx, total, found.poly)
-    return strictly or total.lift(ctx, found.fact, found.poly)
+    strictly = strictly or _by_one_term(ctx, lo, hi, o.function(var, found.poly))
+    return strictly or _by_another_sum(ctx, total, found.poly) or total.lift(ctx, found.fact, found.poly)
 
 
-def _by_weights(ctx: Context, total: RangeSum, term: Poly) -> Fact | None:
-    """Positive values, with weights that have a positive sum."""
+def _by_another_sum(ctx: Context, total: RangeSum, term: Poly) -> Fact | None:
+    """One that is positive, and whose terms are positive only where these are: it has their weights or their filter."""
     (inner, var), (lo, hi) = total.inside(ctx), total.ends
-    values = tuple(atom for atom in next(iter(term.terms)) if inner.entails(gt(as_poly(atom))))
-    weight = divide(term, values)[0]
-    if not values or var not in weight.free or not ctx.entails(gt(total.total(var, weight))):
-        return None
-    return ctx.rule("weighted_sum_positive", a=lo, b=hi, f=o.function(var, weight), g=o.function(var, poly_of(values)))
+    doubtful = {atom for atom in term.atoms() if var in atom.free and not inner.entails(gt(as_poly(atom)))}
+    for other in [atom for atom in ctx.atoms if doubtful and total.holds(atom)]:
+        if doubtful.issubset(o.apply(other.args[2], as_poly(var)).atoms()) and ctx.entails(gt(as_poly(other))):
+            values = {"a": lo, "b": hi, "f": other.args[2], "g": o.function(var, term)}
+            if fact := ctx.rule("positive_with_another", BRIEFLY, **values):
+                return fact
+    return None
 
 
 def _by_one_term(ctx: Context, lo: Poly, hi: Poly, f: Node) -> Fact | None:
