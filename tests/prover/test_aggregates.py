@@ -6,13 +6,7 @@ from proving import proves
 
 from derive.prover import attempts
 
-OPEN = {
-    "sparse-l1",
-    "leave-one-out-mean",
-    "frobenius-bounds-product",
-    "median-near-mean",
-    "zero-variance",
-}
+OPEN = {"median-near-mean", "zero-variance"}
 FILES = ("families", "probability", "more_families", "more_probability")
 TRUE_CLAIMS = [claim for claim in claims(*FILES) if claim["truth"] and claim["id"] not in OPEN]
 

@@ -8,7 +8,7 @@ from tests.labelled import claims, statement_of
 from tests.proving import certificate_of, proves
 
 # True, and beyond the prover so far.
-OPEN = {"sub-gamma-inverse", "even-power-sum"}
+OPEN = {"even-power-sum"}
 TRUE_CLAIMS = [claim for claim in claims("analysis", "more_analysis") if claim["truth"] and claim["id"] not in OPEN]
 
 

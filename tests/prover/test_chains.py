@@ -1,5 +1,7 @@
 """Steps that join several ideas are proved with no hint, by moves that the samples screen."""
 
+from itertools import islice
+
 import pytest
 from labelled import claims, statement_of
 from proving import certificate_of, proves
@@ -9,7 +11,7 @@ from derive.prover import attempts
 from derive.prover.core.samples import Samples
 from derive.terms import parse_statement
 
-STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3", "round4")}
+STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3", "round4", "practice2")}
 # One step for each kind of move. `benchmarks/settle.py` runs them all.
 BY_KIND = {
     "tangents of logarithms": "kl-of-mixtures",
@@ -21,6 +23,8 @@ BY_KIND = {
     "counting": "pulls-past-threshold",
     "ranks": "weighted-rank-mass",
     "Hoeffding's lemma under weights": "hedge-round-by-hoeffding",
+    "x log x where x may be 0": "entropy-at-most-log-support",
+    "a multiplier that leaves no slack": "doob-moment-after-holder",
 }
 ORTHONORMAL = "all(sum(f[i, x]*f[j, x] for x in range(N)) == (1 if i == j else 0) for i in range(m) for j in range(m))"
 PARSEVAL = "sum(sum(a[i]*f[i, x] for i in range(m))**2 for x in range(N)) == sum(a[i]**2 for i in range(m))"
@@ -31,6 +35,25 @@ def test_a_step_from_a_real_proof_has_a_certificate(name):
     certificate = next(filter(None, attempts(statement_of(STEPS[name]), solver=False)), None)
     assert certificate
     assert not certificate.vacuous
+
+
+def test_the_log_sum_inequality_takes_its_other_sum_from_a_hypothesis():
+    assert proves(
+        "all(p[i] >= 0 and q[i] > 0 for i in range(n)); sum(p[i] for i in range(n)) == 1;"
+        "sum(q[i] for i in range(n)) <= c ⊢ sum(p[i]*log(p[i]/q[i]) for i in range(n) if p[i] > 0) >= -log(c)",
+        p="real[n]",
+        q="real[n]",
+    )
+
+
+def test_a_count_is_positive_if_a_sum_with_its_filter_is():
+    given = "sum(p[i] for i in range(n) if b[i] == 1) > 0"
+    assert proves(f"{given} ⊢ sum(1 for i in range(n) if b[i] == 1) >= 1", p="real[n]", b="real[n]")
+
+
+def test_definitions_that_unfold_for_ever_are_no_crash():
+    stages = attempts(statement_of(STEPS["krichevsky-trofimov-wealth-recursion"]))
+    assert list(islice(stages, 2)) == [None, None]
 
 
 def test_cross_terms_that_vanish_are_dropped():

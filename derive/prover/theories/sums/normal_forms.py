@@ -64,7 +64,7 @@ def _by_another_sum(ctx: Context, total: RangeSum, term: Poly) -> Fact | None:
     """One that is positive, and whose terms are positive only where these are: it has their weights or their filter."""
     (inner, var), (lo, hi) = total.inside(ctx), total.ends
     doubtful = {atom for atom in term.atoms() if var in atom.free and not inner.entails(gt(as_poly(atom)))}
-    for other in [atom for atom in ctx.atoms if doubtful and total.holds(atom)]:
+    for other in [atom for atom in ctx.atoms if doubtful and atom.op == "sum" and atom.args[:2] == (lo, hi)]:
         if doubtful.issubset(o.apply(other.args[2], as_poly(var)).atoms()) and ctx.entails(gt(as_poly(other))):
             values = {"a": lo, "b": hi, "f": other.args[2], "g": o.function(var, term)}
             if fact := ctx.rule("positive_with_another", BRIEFLY, **values):
