@@ -133,7 +133,7 @@ def test_a_comment_that_is_not_understood_is_a_warning(paper):
         (r"Working modulo five, we get \[ 3 \cdot 4 = 2. \]", "unsupported"),
         (r"This would give \[ 1 \le 0, \] a contradiction.", "unsupported"),
         ("% derive: complete\nSo \\[ x^2 \\le x. \\]", "refuted"),
-        ("% derive: complete\nLet $X \\sim N(0, 1)$. So \\[ \\mathbb{E}[X] = 0. \\]", "unsupported"),
+        ("% derive: complete\nLet $X \\sim N(0, 1)$. So \\[ \\mathbb{E}[X^3] = 0. \\]", "unsupported"),
         ("% derive: complete\nWith high probability, we have \\[ X \\le 1. \\]", "unsupported"),
         (
             "% derive: complete\nLet $\\mathbb{E}[X] = 1$. So \\[ \\mathbb{E}[cX^2] \\ge \\mathbb{E}[cX]. \\]",

@@ -4,11 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
 from derive.papers.math.logic import in_range, shifted
 from derive.papers.math.symbols import OPAQUE, root_of
-from derive.terms import INT, ONE, RELATIONS, TRUE, ZERO, Bind, Num, Op, Sym, Term, children, free_symbols, op, sort_of
+from derive.papers.math.values import DIMENSION
+from derive.terms import (
+    INT,
+    ONE,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Bind,
+    Num,
+    Op,
+    Sym,
+    Term,
+    children,
+    free_symbols,
+    op,
+    sort_of,
+    substitute,
+)
+from derive.terms.calculus import strictly_between
+from derive.terms.tree import CONDITIONAL, indexed
 
 Binders = tuple[Bind, ...]
 # Sizes, rates and tolerances, which authors take to be positive without a word.
@@ -18,14 +38,21 @@ _POSITIVE_BY_CUSTOM = set("σεϵδηλγnmdkNTLMKBCDGR")
 def occurrences(term: Term, binders: Binders = (), indices: bool = True) -> Iterator[tuple[Term, Binders]]:
     """Each subterm, with the binders around it."""
     yield term, binders
-    if isinstance(term, Bind):
+    if isinstance(term, Bind) and term.name == "derivative":
+        yield from occurrences(substitute(term.body, {term.var: term.lo or ZERO}), binders, indices)
+    elif isinstance(term, Bind) and term.name == "integral":
+        for end in filter(None, (term.lo, term.hi)):
+            yield from occurrences(end, binders, indices)
+        inside = Bind("all", term.var, None, None, strictly_between(term.var, term.lo, term.hi), TRUE)
+        yield from occurrences(term.body, (*binders, inside), indices)
+    elif isinstance(term, Bind):
         for end in filter(None, (term.lo, term.hi)):
             yield from occurrences(end, binders, indices)
         yield from occurrences(
             term.condition, (*binders, replace(term, name="all", condition=TRUE, body=TRUE)), indices
         )
         yield from occurrences(term.body, (*binders, term), indices)
-    elif indices or not (isinstance(term, Op) and term.name == "at"):
+    elif indices or not (isinstance(term, Op) and term.name in ("at", "entry")):
         for child in children(term):
             yield from occurrences(child, binders, indices)
 
@@ -40,7 +67,7 @@ def throughout(condition: Term, binders: Binders) -> Term:
 
 def is_atom(term: Term) -> bool:
     if isinstance(term, Sym):
-        return not term.type.shape and term.type.kind != "set"
+        return not term.type.shape and term.type.kind != "set" and term != DIMENSION
     return isinstance(term, Op) and term.name == "at" and sort_of(term) == "number"
 
 
@@ -56,6 +83,8 @@ def _needs(term: Term) -> Iterator[Term]:
             yield op("gt", bottom, ZERO)
         case Op("sqrt", (Bind("sum", body=Op("pow", (_, Num(value)))),)) if value == 2:
             return
+        case Op("inv", (matrix,)):
+            yield op("ne", op("det", matrix), ZERO)
         case Op("sqrt" | "factorial", (inside,)):
             yield op("ge", inside, ZERO)
         case Op("pow", (base, exponent)) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):
@@ -64,7 +93,7 @@ def _needs(term: Term) -> Iterator[Term]:
             yield op("and", op("le", ZERO, bottom), op("le", bottom, top))
         case Bind("max" | "min", lo=lo, hi=hi, condition=test) if lo and hi and test == TRUE:
             yield op("ge", shifted(hi, -1), lo)
-        case Bind("max" | "min" | "sup" | "inf"):
+        case Bind("max" | "min" | "sup" | "inf" | "integral" | "series"):
             # A hypothesis is met only where it is defined.
             yield op("eq", term, term)
 
@@ -178,7 +207,7 @@ def _terms(term: Term) -> Iterator[Term]:
 
 
 def _may_be_signed(symbol: Sym, binders: Binders) -> bool:
-    unsigned = "⟨" in symbol.name or symbol.name.endswith("?") or symbol.name[0] in (OPAQUE, "[", "{", "•")
+    unsigned = symbol.name.endswith("?") or symbol.name[0] in (OPAQUE, "[", "{", "•", "(", "ℱ", "𝒢", "ℋ")
     return not unsigned and all(binder.var != symbol for binder in binders)
 
 
@@ -191,12 +220,12 @@ def index_conditions(claim: Term, facts: Iterable[Term]) -> dict[Term, Term]:
     terms = [claim, *facts]
     ranges: dict[str, Bind] = {}
     for term, binders in (found for each in terms for found in occurrences(each)):
-        if isinstance(term, Bind) and term.hi and term.var.type == INT and not binders and term.var.name != "k":
+        if isinstance(term, Bind) and term.hi and term.var.type == INT and not binders and term.name != "array":
             ranges.setdefault(term.var.name, replace(term, name="all", condition=TRUE, body=TRUE))
     indices = [
         index
         for term, binders in occurrences(claim)
-        if isinstance(term, Op) and term.name == "at"
+        if isinstance(term, Op) and term.name in ("at", "entry")
         for index in term.args[1:]
         if is_atom(index) and not any(binder.var in free_symbols(index) for binder in binders)
     ]
@@ -216,10 +245,31 @@ def member_conditions(claim: Term) -> list[Term]:
         if isinstance(term, Bind) and isinstance(term.condition, Op) and term.condition.name == "at"
     }
     return [
-        op("at", classes[letter], term)
+        indexed(classes[letter], term)
         for term, binders in found
-        if isinstance(term, Sym) and is_atom(term) and all(binder.var != term for binder in binders)
+        if isinstance(term, Sym)
+        and (is_atom(term) or term.shape == (DIMENSION,))
+        and all(binder.var != term for binder in binders)
         if (letter := letter_of(term.name)) in classes
+    ]
+
+
+def growing_information(terms: Iterable[Term]) -> list[Term]:
+    """That each σ-algebra `ℱ_s` that is conditioned on tells no more than a later one."""
+    found = [
+        (known, binders)
+        for whole in terms
+        for term, binders in occurrences(whole)
+        if isinstance(term, Op) and term.name in (*CONDITIONAL, "determined")
+        for known in term.args[1:]
+        if len(children(known)) == 2 and str(children(known)[0]).startswith(("ℱ[", "𝒢[", "ℋ[", f"{OPAQUE}the past"))
+    ]
+    return [
+        throughout(
+            op("or", op("gt", children(early)[1], children(late)[1]), op("determined", early, late)), (*outer, *inner)
+        )
+        for (early, outer), (late, inner) in permutations(list(dict.fromkeys(found))[:4], 2)
+        if children(early)[0] == children(late)[0] and early != late
     ]
 
 

@@ -138,6 +138,8 @@ class _StepSearch:
         self.problem, self.budget, self.solver = problem, budget, not budget.certified
         self.versions = list(problem.versions)
         self.effort = _COMPLETE if problem.complete else _SHORT_PAPER if problem.in_short_paper else _LONG_PAPER
+        if problem.with_library and not problem.complete:
+            self.effort = _SHORT_PAPER
         self.dropped = False
         self.cost_of_proof = 0, 0  # The stages and the work that the latest proof took.
         self.unfair: dict[Term, bool] = {}
@@ -213,6 +215,11 @@ class _StepSearch:
             if proof and not proof.conditions:
                 yield proof
                 return
+        if not proof and (few := self.with_likeliest()):
+            proof = yield from self.prove(few, 2)
+            if proof and not proof.conditions:
+                yield proof
+                return
         offered = len(self.versions[0].conditions)
         self.make_consistent()
         if len(self.versions[0].conditions) < offered:
@@ -253,6 +260,12 @@ class _StepSearch:
         if not proof or proof.vacuous or _MISSING not in proof.used:
             return ()
         return missing, *_fewest([given[name] for name in proof.used if name.startswith(CONDITION)])
+
+    def with_likeliest(self) -> list[Version]:
+        """A few facts are often enough, and are much quicker than many."""
+        others = set(self.problem.doubts) - set(self.problem.likeliest)
+        found = [version.without(others) for version in self.versions[1:]] if others else []
+        return [version for version in found if not self.refutation(version, 2)]
 
     def with_facts(self) -> list[Version]:
         """Many steps need only the facts about their own symbols, and are much quicker without the others."""
@@ -315,9 +328,9 @@ class _StepSearch:
 
     def attempts(self, version: Version, work: int | None = None) -> Iterator[Certificate | None]:
         scope = Scope(version.statement, self.solver)
-        session = scope.ledger.session
+        session = scope.admit({}, self.problem.with_library).ledger.session
         unlimited, session.limit = session.limit, work or self.effort.work
-        memory, cost = StepMemory(self.budget, version.statement, session.limit), None
+        memory, cost = StepMemory(self.budget, version.statement, session.limit, self.problem.with_library), None
 
         def stages() -> Iterator[Shown | None]:
             nonlocal cost

@@ -250,7 +250,10 @@ def _finding(
         elif fact.kind in ("step", "stated"):
             found.unproved.append(fact)
         found.events += [fact.place] * (not fact.sure and fact.role in ("event", "suppose") and not step.sure)
-    if same := next((fact for fact in found.unproved if _says_the_same(fact.node, step.node)), None):
+    # To quote a theorem is to use it.
+    quoted = [fact.step for fact, _ in step.results]
+    doubtful = [fact for fact in found.unproved if fact.step not in quoted]
+    if same := next((fact for fact in doubtful if _says_the_same(fact.node, step.node)), None):
         reason = f"it follows only from {same.place}, which says the same and is not proved"
         return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
     found.unproved, found.conditions = list(dict.fromkeys(found.unproved)), list(dict.fromkeys(found.conditions))

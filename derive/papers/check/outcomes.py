@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.symbols import OPAQUE, root_of
+from derive.papers.math.symbols import OPAQUE, holes, member, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import RELATIONS, Bind, Op, Sym, Term, children, free_symbols, subterms
-from derive.terms.tree import OVER_OUTCOMES
+from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES
 
 
 def is_mean(term: Term) -> bool:
@@ -21,7 +21,11 @@ def is_mean(term: Term) -> bool:
 
 
 def has_means(term: Term) -> bool:
-    return any(map(is_mean, subterms(term)))
+    return any(is_mean(part) or _is_conditional(part) for part in subterms(term))
+
+
+def _is_conditional(term: Term) -> bool:
+    return isinstance(term, Op) and term.name in CONDITIONAL
 
 
 def outside_means(term: Term) -> set[Sym]:
@@ -35,13 +39,13 @@ def outside_means(term: Term) -> set[Sym]:
 def _averaged(term: Term) -> Iterator[Term]:
     """What stands alone in an expectation, in a probability's comparison with a numeral, or is independent."""
     for part in subterms(term):
-        if is_mean(part):
+        if is_mean(part) or _is_conditional(part):
             for inside in children(part)[-1:] if isinstance(part, Bind) else children(part):
                 heads = _heads(inside)
                 heads += [
                     index
                     for index in free_symbols(inside)
-                    if len(index.name) > 1 and index not in heads and index.name[0] not in "|{"
+                    if len(index.name) > 1 and index not in (*heads, DIMENSION) and index.name[0] not in "|{"
                 ]
                 yield from heads if len({root_of(head) for head in heads}) == 1 else ()
 
@@ -52,7 +56,7 @@ def _heads(term: Term) -> list[Sym]:
         return [term]
     parts = (
         term.args[:1]
-        if isinstance(term, Op) and term.name == "at"
+        if isinstance(term, Op) and term.name in ("at", "entry")
         else children(term)[-1:]
         if isinstance(term, Bind)
         else children(term)
@@ -68,11 +72,18 @@ def random_symbols(
     said = {kind: {s for s in everything if kind_of(root_of(s)) == kind} for kind in ("random", "fixed")}
     roots = {root_of(head) for term in terms for head in _averaged(term) if isinstance(head, Sym)}
     random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith("~")} - said["fixed"]
+    parts = [part for term in terms for part in subterms(term)]
+    # To condition on what is fixed would be to take a plain mean.
+    given = {head for part in parts if _is_conditional(part) for known in children(part)[1:] for head in _heads(known)}
+    said["fixed"] -= given
+    random |= given & set(everything)
     fixed = {DIMENSION, *(symbol for symbol in everything if symbol.type.kind == "set" or symbol.name[0] in "|{")}
     for term in (part for each in terms for part in subterms(each)):
-        if isinstance(term, Op) and term.name in RELATIONS and _is_about_means(term):
+        if isinstance(term, Op) and term.name in (*RELATIONS, "equal") and any(map(_is_conditional, subterms(term))):
+            fixed |= {symbol for symbol in _outside_all_means(term) if _looks_constant(symbol)}
+        elif isinstance(term, Op) and term.name in (*RELATIONS, "equal") and _is_about_means(term):
             fixed |= {symbol for symbol in outside_means(term) if not _looks_random(symbol)}
-        elif isinstance(term, Bind) and term.name != "all":
+        elif isinstance(term, Bind) and term.name not in ("all", "integral", "derivative"):
             ends = free_symbols(*filter(None, (term.lo, term.hi)))
             fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
     for mean in (part for each in terms for part in subterms(each) if is_mean(part)):
@@ -80,7 +91,8 @@ def random_symbols(
         if (inside := set(free_symbols(mean)) - said["fixed"]) <= fixed and not inside & random:
             fixed -= {symbol for symbol in inside if symbol != DIMENSION and symbol.name[0] not in "|{"}
     equations = [
-        next(part for part in subterms(each) if isinstance(part, Op) and part.name == "eq") for each in definitions
+        next(part for part in subterms(each) if isinstance(part, Op) and part.name in ("eq", "equal"))
+        for each in definitions
     ]
     for _ in equations:
         for left, right in (equation.args for equation in equations):
@@ -88,6 +100,20 @@ def random_symbols(
             random |= head if inputs & random else set()
             fixed |= head if inputs <= (fixed | said["fixed"]) - random else set()
     return set(everything) - (fixed - random) - said["fixed"], random - said["fixed"]
+
+
+def _outside_all_means(term: Term) -> set[Sym]:
+    if isinstance(term, Sym):
+        return {term}
+    parts = children(term)[1:] if _is_conditional(term) else () if is_mean(term) else children(term)
+    return {symbol for part in parts for symbol in _outside_all_means(part)}
+
+
+def _looks_constant(symbol: Sym) -> bool:
+    """Beside a conditional mean: a lone letter that names no variable, or a step size."""
+    name = root_of(symbol)
+    is_lone = not symbol.shape and len(name) == 1 and letter_of(name) not in "ADGMNSUVWXYZxyzξεϵ"
+    return is_lone or (name in tuple("ηγαλ") and not symbol.type.sizes)
 
 
 def _is_about_means(relation: Op) -> bool:
@@ -113,6 +139,13 @@ def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:
             return copies.get(term, term)
         case _ if is_mean(term):
             return term
+        case Op() if _is_conditional(term):
+            indices = [
+                symbol
+                for symbol in free_symbols(term)
+                if not symbol.shape and not symbol.type.random and symbol != DIMENSION
+            ]
+            return member(f"{OPAQUE}{term}»@({holes(len(indices))})", indices, len(term.shape))
         case Op(name, args):
             return Op(name, tuple(at_one_outcome(arg, copies) for arg in args))
         case Bind():

@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.papers.check import conditions, outcomes
+from derive.papers.check.instances import at_witnesses, instances
+from derive.papers.check.sizes import with_own_sizes
 from derive.papers.check.spelling import spelled
 from derive.papers.math.items import walk
 from derive.papers.math.symbols import HOLE, OPAQUE, root_of
 from derive.papers.math.syntax import free_names, nodes
-from derive.papers.math.values import DIMENSION
-from derive.papers.prose.facts import PaperFact, PaperStep, for_every_index, signed_names
+from derive.papers.math.values import DIMENSION, equal
+from derive.papers.prose.facts import PaperFact, PaperStep, derivatives, for_every_index, signed_names
 from derive.papers.prose.readings import Definition, Reading, TermReader
-from derive.terms import TRUE, Bind, Op, Statement, Sym, Term, children, free_symbols, op, substitute, subterms
+from derive.terms import (
+    TRUE,
+    Bind,
+    InputError,
+    Op,
+    Statement,
+    Sym,
+    Term,
+    children,
+    conjunction,
+    free_symbols,
+    substitute,
+    subterms,
+)
+from derive.terms.variables import ArraysAt, Replacement
 
 MAX_FACTS, MAX_FACTS_IF_COMPLETE, MAX_UNFOLDED = 8, 40, 600
+FEW_FACTS = 2
 FACT, CONDITION = "fact ", "condition "
 AT_OUTCOME = "@"
 
@@ -71,39 +90,94 @@ class StepProblem:
     said_complete: bool = False
     # The step with a probable slip undone, to be decided if this one is not verified.
     mended: StepProblem | None = None
+    # The text appeals to a known result, so the library is searched too.
+    with_library: bool = False
+    # The facts that are worth a try without the others.
+    likeliest: tuple[str, ...] = ()
 
 
 def pose(
     step: PaperStep, reading: Reading, reader: TermReader, in_short_paper: bool = False
 ) -> tuple[StepProblem, list[PaperFact]]:
     """The problem, and the facts that its hypotheses are numbered by."""
+    primed = any(name.endswith("′") for name in free_names(step.node)) or any(
+        symbol.name.count("′") for symbol in reading.symbols
+    )
+    guessed = [*([] if step.complete else for_every_index(step)), *(derivatives(step) if primed else ())]
     readable = {
         fact: found
-        for fact in (*step.facts, *([] if step.complete else for_every_index(step)))
-        if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure or "", step.clause.region[:4]))
+        for fact in (*step.facts, *guessed)
+        if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
     }
-    chosen = _relevant(
-        reading, readable, MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS, step.complete
-    )
+    limit = MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS
+    chosen = _relevant(reading, readable, limit, step.complete)
+    if taken := _taken_here(step, reading, [readable[fact] for fact in chosen], reader):
+        wider = replace(reading, term=conjunction(reading.term, *(found.term for found in taken.values())))
+        needed = {*chosen, *_relevant(wider, readable, 0, False)}
+        readable |= taken
+        chosen = [fact for fact in readable if fact in needed or fact in taken]
     facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
     definitions = {name: found.definition for name, (_, found) in facts.items() if found.definition}
     integers = reading.integers.union(*(found.integers for found in readable.values()))
 
     def kind_of(name: str) -> str | None:
+        name = name.lstrip("∇²")
         return step.kinds.get(name) or reader.usage.chance(name, step.clause.region)
 
+    points = reader.values(step.tried, step.clause.region)
     version = partial(_version, step, reading, integers, kind_of)
+    if points:
+        facts = {
+            name: (fact, replace(found, implied=(*found.implied, *at_witnesses(found.term, points))))
+            for name, (fact, found) in facts.items()
+        }
     versions = [version({}, {}), version(facts, {}), *([version(facts, definitions)] if definitions else [])]
     gap = _gap(step, reading, readable, chosen, versions[-1].statement) if step.complete else None
     supposed = any(fact.role in ("suppose", "case") for fact in step.facts)
     numerals = not reading.symbols and not supposed and not step.hedge and not _is_loose(step)
-    complete = version(facts, definitions, guess=False) if numerals or (step.complete and not gap) else None
+    complete = (
+        version(facts, definitions, guess=False)
+        if (numerals and not reading.is_stronger) or (step.complete and not gap)
+        else None
+    )
     distinct = [each for k, each in enumerate(versions) if each not in versions[:k]]
     asserted = [name for name, (fact, _) in facts.items() if fact.kind in ("step", "stated")]
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
-    return StepProblem(
-        tuple(distinct), complete, _is_refutable(reading.term), doubts, gap, in_short_paper, step.complete
-    ), chosen
+    refutable = _is_refutable(reading.term) and not reading.is_stronger
+    problem = StepProblem(tuple(distinct), complete, refutable, doubts, gap, in_short_paper, step.complete)
+    few = {
+        *taken,
+        *_relevant(reading, {fact: readable[fact] for fact in chosen if fact not in taken}, FEW_FACTS, False),
+    }
+    likeliest = tuple(name for name, (fact, _) in facts.items() if fact in few)
+    return replace(problem, with_library=step.names_a_result, likeliest=likeliest), chosen
+
+
+def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: TermReader) -> dict[PaperFact, Reading]:
+    """Properties, update rules and earlier results, each at the values that the step or its facts speak of."""
+    definitions = {str(k): found.definition for k, found in enumerate(facts) if found.definition}
+    near = [claim.term, _unfolder(definitions, {})(claim.term), *(found.term for found in facts)]
+    symbols = set(free_symbols(*near))
+    roots = {root_of(symbol).lstrip("∇²").rstrip("′~") for symbol in symbols}
+    defined = {root_of(definition.symbol) for definition in definitions.values()}
+    at_hand = {fact.node for fact in step.facts}
+    general = [(fact, False) for fact in step.facts if fact.general or fact.node.kind == "property"]
+    taken: dict[PaperFact, Reading] = {}
+    for fact, is_cited in (*general, *step.results[::-1]):
+        has_its_words = is_cited or all(
+            each.node in at_hand or reader.fact(each, "", each.region[:4]) for each in fact.provided
+        )
+        if not fact.names & roots or not has_its_words or len(taken) >= MAX_FACTS:
+            continue
+        schemas = reader.schemas(fact, claim.measure, step.clause.region[:4], is_cited)
+        schemas = [each for each in schemas if not (each.is_about_mixtures and fact.names & defined)]
+        schemas = [each for each in schemas if (each.reading.symbols - {DIMENSION}) & symbols]
+        found = [term for each in schemas for term in instances(each, near[:2])]
+        found = found or [term for each in schemas for term in instances(each, near) if not fact.step]
+        if found := [term for term in dict.fromkeys(found) if term not in near[2:]]:
+            integers = frozenset().union(*(each.reading.integers - set(each.variables) for each in schemas))
+            taken[replace(fact, general=())] = Reading(conjunction(*found), integers, (), claim.measure)
+    return taken
 
 
 def _is_weighed(fact: PaperFact, step: PaperStep) -> bool:
@@ -130,12 +204,17 @@ def _gap(
         return "a part is opaque"
     if len(chosen) >= MAX_FACTS_IF_COMPLETE:
         return f"only {MAX_FACTS_IF_COMPLETE} facts were used"
+    if reading.is_stronger:
+        return "it hides a constant"
     if step.hedge:
         return f'the step is qualified by "{step.hedge}"'
     names = [symbol.name for symbol in statement.symbols]
-    arrays = {root_of(symbol) for symbol in statement.symbols if "⟨" in symbol.name}
-    if any(name[0] == HOLE or ("[" in name and "⟨" not in name and root_of(Sym(name)) in arrays) for name in names):
+    arrays = {symbol for symbol in statement.symbols if symbol.type.sizes}
+    others = {root_of(symbol).rstrip(AT_OUTCOME) for symbol in statement.symbols if symbol not in arrays}
+    if any(name[0] in (HOLE, "∇", "(") or "′(" in name for name in names) or others & set(map(root_of, arrays)):
         return "a vector or a function is also used as a variable, or by its entries"
+    if any(isinstance(part, Op) and part.name.endswith("_given") for part in subterms(statement.claim)):
+        return "what a mean is given may tell more than is written"
     if any(f"{symbol.name}[{HOLE}]" in names for symbol in statement.symbols if symbol.type.kind == "set"):
         return "a set is also used as a list of its members"
     return None
@@ -180,16 +259,17 @@ def _relevant(claim: Reading, readable: Mapping[PaperFact, Reading], limit: int,
 
 
 def _unfolder(definitions: Mapping[str, Definition], used: dict[str, None]) -> Callable[[Term], Term]:
-    def value_of(definition: Definition) -> Term | Callable[..., Term]:
+    def value_of(definition: Definition) -> Replacement:
         if not definition.parameters:
             return definition.value
-        return lambda *arguments: substitute(definition.value, dict(zip(definition.parameters, arguments, strict=True)))
+        return ArraysAt(len(definition.parameters), definition.at) if definition.value.shape else definition.at
 
     def unfold(term: Term) -> Term:
         for name, definition in reversed(list(definitions.items())):
             if definition.symbol in free_symbols(term):
-                term = substitute(term, {definition.symbol: value_of(definition)})
-                used[name] = None
+                with suppress(InputError):
+                    term = substitute(term, {definition.symbol: value_of(definition)})
+                    used[name] = None
         return term
 
     return lambda term: unfold(unfold(term)) if sum(1 for _ in subterms(unfold(term))) < MAX_UNFOLDED else term
@@ -198,16 +278,12 @@ def _unfolder(definitions: Mapping[str, Definition], used: dict[str, None]) -> C
 def _instances(definition: Definition, terms: list[Term]) -> list[Term]:
     """A definition at each place where its symbol occurs."""
     if not definition.parameters:
-        return [op("eq", definition.symbol, definition.value)]
-    found = [
-        conditions.throughout(
-            op("eq", part, substitute(definition.value, dict(zip(definition.parameters, part.args[1:], strict=True)))),
-            binders,
-        )
-        for term in terms
-        for part, binders in conditions.occurrences(term)
-        if isinstance(part, Op) and part.name == "at" and part.args[0] == definition.symbol
-    ]
+        return [equal(definition.symbol, definition.value)]
+    found = []
+    for part, binders in (each for term in terms for each in conditions.occurrences(term)):
+        if isinstance(part, Op) and part.name in ("at", "entry") and part.args[0] == definition.symbol:
+            with suppress(InputError):
+                found.append(conditions.throughout(equal(part, definition.at(*part.args[1:])), binders))
     return list(dict.fromkeys(found))
 
 
@@ -233,6 +309,7 @@ def _version(
             instances = _instances(found.definition, [claim, *given.values()])
             given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}
     implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
+    implied += conditions.growing_information([claim, *given.values()])
     given |= {
         f"notation {k}": term for k, term in enumerate(dict.fromkeys([*implied, *conditions.known_ranges(claim)]))
     }
@@ -244,9 +321,9 @@ def _version(
     if any(map(outcomes.has_means, terms)):
         defining = [found.term for _, found in facts.values() if found.definition]
         random = outcomes.random_symbols([*terms, reading.term, *defining], defining, kind_of)[not guess]
-    types = {symbol: _retyped(symbol, symbol in integers, symbol in random) for symbol in free_symbols(*terms)}
+    types = _retyped(free_symbols(*terms), integers, random)
     claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
-    offered = [substitute(term, types) for term in indices.values()]
+    offered = [substitute(term, types) for term in (*indices.values(), *reading.offered)]
     offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
     offered = list(conditions.allowed(offered, signed_names(step.facts), claim))
@@ -261,10 +338,18 @@ def _version(
             outcomes.at_one_outcome(claim, copies),
             sure | {n: t for n, t in here.items() if t not in sure.values()},
         )
+    claim, *sized = with_own_sizes([claim, *given.values()])
+    given = dict(zip(given, sized, strict=True))
     return Version(Statement(claim, given), tuple((place, name) for place in unfolded for name in unfolded[place]))
 
 
-def _retyped(symbol: Sym, whole: bool, random: bool) -> Sym:
-    if symbol.type.kind == "set":
-        return symbol
-    return Sym(symbol.name, replace(symbol.type, kind="int" if whole else symbol.type.kind, random=random))
+def _retyped(symbols: list[Sym], integers: Collection[Sym], random: Collection[Sym]) -> dict[Sym, Sym]:
+    """A name that is a number in one place and a vector in another is two symbols."""
+    found: dict[Sym, Sym] = {}
+    uses = Counter[str]()
+    for symbol in symbols:
+        name = symbol.name + "~~~" * uses[symbol.name]
+        uses[symbol.name] += 1
+        kind = "int" if symbol in integers and symbol.type.kind == "real" else symbol.type.kind
+        found[symbol] = Sym(name, replace(symbol.type, kind=kind, random=symbol in random and kind != "set"))
+    return found

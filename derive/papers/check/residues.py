@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.terms import ONE, RELATIONS, ZERO, Op, Term, free_symbols, op
+from derive.terms.tree import FUNCTIONS
 
 _INCREASING = ("sqrt", "exp", "log")
+_CANCELS = (*FUNCTIONS, "add", "mul", "neg", "div", "pow", "comb", "min", "max")
 
 
 def residue(claim: Term) -> Term | None:
@@ -32,7 +34,7 @@ def _cancelled(left: Term, right: Term, is_equation: bool) -> tuple[Term, Term]:
     if isinstance(left, Op) and isinstance(right, Op) and (left.name, len(left.args)) == (right.name, len(right.args)):
         differing = [k for k, pair in enumerate(zip(left.args, right.args, strict=True)) if pair[0] != pair[1]]
         # Under a mean, it is the means that a fact is about.
-        if len(differing) == 1 and left.name not in ("E", "P", "Var", "at", "if"):
+        if len(differing) == 1 and left.name in _CANCELS and not any(part.shape for part in left.args):
             pair = left.args[differing[0]], right.args[differing[0]]
             if is_equation or left.name in _INCREASING or (left.name in ("div", "pow") and differing == [0]):
                 return pair

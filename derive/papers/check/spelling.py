@@ -12,10 +12,10 @@ from derive.papers.check.conditions import is_atom, occurrences
 from derive.papers.check.outcomes import has_means
 from derive.papers.math.symbols import HOLE
 from derive.refuter import CannotTell, Counterexample, Undefined, Values, evaluate
-from derive.terms import ONE, Bind, Op, Sym, Term, free_symbols, is_random, to_text
+from derive.terms import ONE, Bind, Op, Sym, Term, Type, free_symbols, is_random, to_text
 
 # The marks that keep apart a drawn variable, and a value at one outcome.
-_UNSEEN = "[~@]"
+_UNSEEN = "~|(?<! )@"
 
 
 def _filled(pattern: str, arguments: list[str]) -> str:
@@ -27,9 +27,11 @@ def _named(term: Term) -> Term:
     match term:
         case Op("eq", (left, right)) if right == ONE and (text := to_text(_named(left))).endswith("?"):
             return Op("eq", (Sym(f"1[{text[:-1]}]"), ONE))
-        case Op("at", (Sym(pattern, declared), *arguments)) if declared.kind != "set":
+        case Op("at" | "entry", (Sym(pattern, declared), *arguments)) if declared.kind != "set" and HOLE in pattern:
             pattern = re.sub(r"^(E|P|Var)(?=\()", r"‹\1›", pattern)
-            return Sym(_filled(pattern, [to_text(_named(argument)) for argument in arguments]))
+            return Sym(_filled(pattern, [to_text(_named(argument)) for argument in arguments]), Type(shape=term.shape))
+        case Op("point", (vector,)):
+            return Sym(to_text(_named(vector)))
         case Op(name, args):
             return Op(name, tuple(map(_named, args)))
         case Bind():
@@ -40,7 +42,7 @@ def _named(term: Term) -> Term:
 
 def spelled_values(found: Counterexample, claim: Term) -> str:
     """The values of the claim's own symbols: `x[i] = 2` where one entry matters, and the whole table where many do."""
-    entries, tables = {}, set()
+    entries, tables = {}, {symbol.name for symbol in free_symbols(claim) if symbol.type.sizes}
     for term, binders in occurrences(claim, indices=False):
         if is_atom(term) and not any(binder.var == term for binder in binders):
             if is_random(term) or any(binder.var in free_symbols(term) for binder in binders):

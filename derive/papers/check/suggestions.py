@@ -28,6 +28,6 @@ def given_comment(conditions: Sequence[Term], every: bool = False) -> str | None
     for condition in conditions:
         names = [symbol.name for symbol in free_symbols(condition)]
         plain = not any(isinstance(part, Bind) for part in subterms(condition)) and isinstance(condition, Op)
-        if plain and not any(re.search(f"[{OPAQUE}⟨{{?@~∋]|^dim$|range of", name) for name in names):
+        if plain and not any(re.search(f"^[(]|[{OPAQUE}{{?@~∋]|^dim$|range of", name) for name in names):
             written.append(f"${latex(condition, notation={name: _pattern_in_latex(name) for name in names})}$")
     return f"% derive: given {', '.join(written)}" if len(written) >= (len(conditions) if every else 1) else None

@@ -45,7 +45,7 @@ ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
 
 _SILENT = re.compile(
     r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
-    r"|qed(here)?|allowbreak|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
+    r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
     r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed"
     r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
     r"|under(brace|bracket)|overbrace)|[ ~}$]"
@@ -66,7 +66,7 @@ _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
 # What a mark over `=` makes of it. The empty one is a dot.
-_OVER_EQUALS = dict.fromkeys(["def", "defn", "δ", "\\triangle", "\\vartriangle", "·", ""], "≔")
+_OVER_EQUALS = dict.fromkeys(["def", "defn", "df", "δ", "∘", "\\triangle", "\\vartriangle", "·", ""], "≔")
 _OVER_EQUALS |= dict.fromkeys(["d", "𝒟", "law", "?"], "≈")
 _JOINED = {(":", "="): "≔", ("=", ":"): "≕", ("<", "="): "≤", (">", "="): "≥", ("\\not", "="): "≠", ("\\not", "∈"): "∉"}
 _JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
@@ -208,8 +208,8 @@ class _ItemReader:
                 yield from self.prose(tokens, may_be_name=text in TEXTS)
         elif text in ("\\overset", "\\stackrel", "\\underset", "\\xrightarrow"):
             yield from self.stacked(text)
-        elif text == "\\label" or text in REFERENCES:
-            yield Item("label" if text == "\\label" else "reference", spell(stream.argument()))
+        elif text.endswith("label") or text in REFERENCES:
+            yield Item("label" if text.endswith("label") else "reference", spell(stream.argument()))
         elif _DROPS_ARGUMENT.fullmatch(text):
             stream.accept("*")
             stream.argument()
@@ -225,9 +225,9 @@ class _ItemReader:
         note = self.argument()
         base = (Item("sign", "→"),) if command == "\\xrightarrow" else self.argument()
         said = "".join(item.text for item in note).lower().strip(".")
-        if len(base) != 1 or base[0].kind not in ("sign", "name"):
+        if len(base) != 1 or (base[0].kind not in ("sign", "name") and base[0].text not in "𝔼ℙ𝐄𝐏EP"):
             yield Item("unknown", command)
-        elif base[0].kind == "name" or base[0].text in "∑∏":
+        elif base[0].kind != "sign" or base[0].text in "∑∏":
             yield from (base[0], Item("script", "_" if command == "\\underset" else "^", (note,)))
         elif base[0].text == "=" and note and said in _OVER_EQUALS:
             yield replace(base[0], text=_OVER_EQUALS[said])

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.papers.math.brackets import ends_in_operand, grouped
 from derive.papers.math.items import CELL, INTERTEXT, ROW, Item, Items, read_items
 from derive.papers.math.notation import ARITHMETIC, RELATIONS
-from derive.papers.tex.tokens import Place, Token
+from derive.papers.tex.tokens import Place, Stream, Token
 
 
 @dataclass(eq=False)
@@ -23,6 +23,8 @@ class MathClause:
     region: tuple[int, ...] = ()
     # The chain beside which it stands in brackets, as the reason for a row.
     justifies: MathClause | None = None
+    # The formula in which it was written under a brace.
+    annotates: MathClause | None = None
 
     def extend(self, items: Sequence[Item]) -> None:
         for item in items:
@@ -85,7 +87,29 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
         if chain:
             chain.labels += [item.text for item in row if item.kind == "label"]
         closed = next((item.text in ",.;" for item in reversed(row) if item.kind not in ("layout", "label")), closed)
+    if chain:
+        parts += [part for note in _under_braces(tokens, chain) for part in (ASIDE, "since", note)]
     return parts + [RESUME] * displayed + ["."] * _ends_sentence(items)
+
+
+def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathClause]:
+    """What each brace says of its part: a name, as in `=: A` or `(II)`, or a value or a bound, as in `≤ 0`."""
+    for position, token in enumerate(tokens):
+        if token.text in ("\\underbrace", "\\overbrace", "\\underbracket"):
+            stream = Stream(tokens[position + 1 :])
+            part = grouped(read_items(stream.argument()))
+            note = grouped(read_items(stream.argument())) if stream.accept("_") or stream.accept("^") else ()
+            note = note[: next((k for k, item in enumerate(note) if item.kind in ("word", "layout")), len(note))]
+            if not part or not note or any(map(_is_relation, part)):
+                continue
+            if note[0].text in "≔≕" or not any(map(_is_relation, note)):
+                name = note[_is_relation(note[0]) :]
+                name = name[0].parts[0] if len(name) == 1 and name[0].text == "()" else name
+                items = (*name, Item("sign", "≔", place=token.place), *part)
+            else:
+                items = (*part, *note) if _is_relation(note[0]) else ()
+            if items:
+                yield replace(_clause(list(items), False), annotates=chain, place=token.place)
 
 
 def _clause(segment: _Segment, displayed: bool) -> MathClause:

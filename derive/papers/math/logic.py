@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import atom_of, listed
-from derive.papers.math.items import Unread, show
+from derive.papers.math.ellipses import template
+from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
 from derive.papers.math.notation import CHECKED
-from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member
+from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member, unwrapped
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, nodes, parse
-from derive.papers.math.values import Array, entrywise, everywhere
+from derive.papers.math.values import equal, rank, untransposed
 from derive.terms import (
     INT,
     ONE,
@@ -23,15 +25,20 @@ from derive.terms import (
     Op,
     Sym,
     Term,
+    Type,
     conjunction,
     free_symbols,
+    fresh_name,
     indicator,
     op,
     substitute,
 )
+from derive.terms.tree import indexed
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
-_OTHER_RELATIONS |= {"⪯⪰≺≻": "an order on matrices", "⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}
+_OTHER_RELATIONS |= {"⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}
+_WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℤ_{≥0}", "ℤ_+", "ℤ^+"), ZERO)
+_WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ_{>0}", "ℕ_{≥1}", "ℤ_{>0}", "ℤ_{≥1}"), ONE)
 _BAR = "\u0304"
 _JOINS = {"∧": "and", "∩": "and", "∨": "or", "∪": "or"}
 
@@ -75,22 +82,60 @@ def condition(meaning: Symbols, node: MathNode) -> Term:
     return op("eq", _event(meaning, node), ONE)
 
 
+def run_of(meaning: Symbols, members: Sequence[MathNode]) -> tuple[Sym, Term, Term, Term] | None:
+    """For `X_1, ..., X_n` or `X_{1:n}`: an index, its first and last values, and the general member."""
+    terms = [member.items for member in members]
+    if len(members) == 1 and (atom := atom_of(members[0])) and [index.text for index in atom.below] == [":"]:
+        terms = [(terms[0][0], Item("script", "_", (end.items,))) for end in atom.below[0].kids]
+        terms.insert(1, (Item("sign", "…"),))
+    if len(terms) < 3 or show(terms[-2]) != "…":
+        return None
+    if not (found := template(terms[:-2], terms[-1])) or found[4] != len(terms) - 2:
+        return None
+    letter, general, first, last, _ = found
+    start, end = meaning.number(parse(first)), meaning.number(parse(last))
+    require_integer(meaning, end)
+    with meaning.binding(letter.text, True) as index:
+        return index, start, end, meaning.argument(parse(general))
+
+
 def _independent(meaning: Symbols, members: Sequence[MathNode]) -> Term:
     """Of `X, Y`, of `X_1, ..., X_n`, or of `X_i` over the usual range of `i`."""
-    first, last = atom_of(members[0]), atom_of(members[-1])
-    if not first or not last or (len(members) > 1 and all(map(atom_of, members))):
-        return op("independent", *map(meaning.number, members))
-    if len(members) == 1 and first.below and first.below[0].kind == "symbol":
+    first = atom_of(members[0])
+    if run := run_of(meaning, members):
+        index, start, end, general = run
+        return Bind("independent", index, start, shifted(end, 1), TRUE, general)
+    if len(members) == 1 and first and first.below and first.below[0].kind == "symbol":
         found = bind(meaning, "all", first.below[0], EMPTY, lambda: op("eq", meaning.number(members[0]), ZERO))
         if isinstance(found, Bind) and found.hi and isinstance(found.body, Op):
             return Bind("independent", found.var, found.lo, found.hi, TRUE, found.body.args[0])
-    if len(members) < 3 or first.name != last.name or len(first.below) != 1 or len(last.below) != 1:
+    if len(members) < 2:
         raise Unread("independence of what is no plain list")
-    start, end = meaning.number(first.below[0]), meaning.number(last.below[0])
-    require_integer(meaning, end)
-    with meaning.binding("#", True) as index:
-        pattern, arguments, _ = meaning.pattern(replace(first, below=(MathNode("symbol", "#"),)), "scalar")
-    return Bind("independent", index, start, shifted(end, 1), TRUE, member(pattern, arguments))
+    return op("independent", *map(meaning.number, members))
+
+
+def cases(meaning: Symbols, table: Items) -> Term:
+    """A value by cases. Where no case applies, it is opaque."""
+    result = meaning.opaque(table)
+    for position, row in enumerate(reversed(list(filter(None, _cut(table, ROW))))):
+        written, *rest = (
+            tuple(item for item in cell if item.text not in (",", ".", ";", "")) if k else cell
+            for k, cell in enumerate(_cut(row, CELL))
+        )
+        value = meaning.number(parse(written[:-1] if written and written[-1].text == "," else written))
+        test = [item for cell in rest for item in cell if item.text not in ("if", "for", "when")]
+        if not position and show(tuple(test)) in ("otherwise", "else", "o w", "ow"):
+            result = value
+        elif any(item.kind == "word" and item.text not in ("and", "or") for item in test) or not test:
+            raise Unread("cases that are told apart in words")
+        else:
+            result = op("if", condition(meaning, parse(tuple(test))), value, result)
+    return result
+
+
+def _cut(items: Items, mark: str) -> list[Items]:
+    cuts = [-1, *(k for k, item in enumerate(items) if item.kind == "layout" and item.text == mark), len(items)]
+    return [items[start + 1 : end] for start, end in pairwise(cuts)]
 
 
 def _is_best(meaning: Symbols, element: MathNode, search: MathNode) -> Term:
@@ -106,8 +151,8 @@ def _is_best(meaning: Symbols, element: MathNode, search: MathNode) -> Term:
     if found.var.type == INT:
         require_integer(meaning, best)
     better = replace(found, body=op(order, substitute(value, {found.var: best}), value))
-    if found.var in free_symbols(best):
-        raise Unread("a minimiser that is named like its variable")
+    if found.var in free_symbols(best) or found.var.shape != best.shape:
+        raise Unread("a minimiser that is named like its variable, or is of another sort")
     return conjunction(in_range(found, best), better)
 
 
@@ -135,6 +180,10 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if sign in "∈∉":
         inside = conjunction(*(membership(meaning, each, right) for each in _members(left)))
         return inside if sign == "∈" else op("not", inside)
+    if sign in "⪯⪰≺≻":
+        return linear.ordered(sign, meaning.value(left), meaning.value(right))
+    if limit := _limit(meaning, sign, left, right):
+        return limit
     if sign not in CHECKED:
         raise Unread(next(reason for signs, reason in _OTHER_RELATIONS.items() if sign in signs))
     if sign == "=" and right.kind == "list":
@@ -145,10 +194,55 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
         return conjunction(*(relation(meaning, sign, each, right) for each in left.kids))
     if CHECKED[sign] == "eq" and right.text == "{}" and right.kids[0].kind in ("relation", "join", "quantifier"):
         return op("eq", _event(meaning, left), indicator(condition(meaning, right)))
+    if CHECKED[sign] == "eq" and atom_of(left) and _is_written_set(right):
+        return _has_members(meaning, left, right)
     sides = meaning.value(left), meaning.value(right)
-    if any(isinstance(side, Array) for side in sides) and CHECKED[sign] != "eq":
+    if not any(map(rank, sides)):
+        return op(CHECKED[sign], *map(untransposed, sides))
+    if CHECKED[sign] not in ("eq", "ne"):
         raise Unread("an inequality between what are used as vectors or matrices elsewhere")
-    return everywhere(entrywise(CHECKED[sign], sides))
+    return op("not", equal(*sides)) if sign == "≠" else equal(*sides)
+
+
+def _is_written_set(node: MathNode) -> bool:
+    inside = node.kids[0] if node.kind == "group" else EMPTY
+    is_interval = node.text in ("[]", "(]", "[)") and inside.kind == "list" and len(inside.kids) == 2
+    return is_interval or (node.text == "{}" and inside.kind == "such" and len(inside.kids) == 2)
+
+
+def _has_members(meaning: Symbols, name: MathNode, written: MathNode) -> Term:
+    """That the named set holds the members of the written one, and no others."""
+    head, test = written.kids[0].kids
+    if written.text != "{}":
+        variable = MathNode("symbol", fresh_name("x", free_names(written)))
+        domain, element = MathNode("relation", "∈", (variable, written)), variable
+    elif head.kind == "symbol" or (head.text == "∈" and head.kids[0].kind == "symbol"):
+        domain, element = written.kids[0], head.kids[0] if head.kids else head
+    else:
+        domain, element = test, head
+    listing, meaning.listing = meaning.listing, False
+    holds = bind(meaning, "all", domain, EMPTY, lambda: membership(meaning, element, name))
+    meaning.listing = listing
+    if not (isinstance(holds, Bind) and isinstance(holds.body, Op) and holds.body.name == "at"):
+        raise Unread("sets")
+    family, value = holds.body.args[0], unwrapped(holds.body.args[-1])
+    if not isinstance(family, Sym) or family.type != SET:
+        raise Unread("sets")
+    if value == holds.var and holds.var.type != INT:
+        return conjunction(holds, replace(holds, condition=holds.body, body=holds.condition))
+    other = Sym(fresh_name("z", {symbol.name for symbol in free_symbols(holds, holds.var)}), Type(shape=value.shape))
+    only = replace(holds, name="any", body=equal(other, value))
+    return conjunction(holds, Bind("all", other, None, None, indexed(family, other), only))
+
+
+def _limit(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Term | None:
+    limits = [side for side in (left, right) if (side.kind, side.text) == ("operator", "lim")]
+    if sign == "=" and limits and len({side.kids[0] for side in limits}) == 1:
+        value = next((side for side in (left, right) if side not in limits), None)
+        return calculus.tends(meaning, limits[0].kids[0], [side.kids[2] for side in limits], value)
+    if sign == "→" and (approach := meaning.usage.approach(left, meaning.region)):
+        return calculus.tends(meaning, approach, [left], right)
+    return None
 
 
 def _members(node: MathNode) -> Sequence[MathNode]:
@@ -167,6 +261,10 @@ def membership(meaning: Symbols, element: MathNode, space: MathNode) -> Term:
     if space.text == "{}" and all(each.kind not in ("such", "raw") for each in inside):
         options = [op("eq", meaning.number(element), meaning.number(each)) for each in inside]
         return op("or", *options) if len(options) > 1 else options[0]
+    if space.text == "{}" and _is_written_set(space) and bound_names(space.kids[0].kids[0]):
+        found, value = bind(meaning, "all", space.kids[0], EMPTY, lambda: TRUE), meaning.argument(element)
+        if isinstance(found, Bind) and found.body == TRUE and found.var.shape == value.shape and found.var.type != INT:
+            return in_range(found, value)
     if space.text in ("()", "[]", "(]", "[)") and len(inside) == 2:
         value, (low_end, high_end) = meaning.number(element), inside
         lower = (
@@ -183,7 +281,7 @@ def membership(meaning: Symbols, element: MathNode, space: MathNode) -> Term:
     written = show(space.items).replace(" ", "")
     if written in ("ℝ_+", "ℝ^+", "ℝ_{≥0}", "ℝ_{>0}", "ℝ_{++}"):
         return op("gt" if written in ("ℝ_{>0}", "ℝ_{++}") else "ge", meaning.number(element), ZERO)
-    if written.startswith("ℝ") and "+" not in written:
+    if written.startswith("ℝ") and "+" not in written and "_" not in written:
         return TRUE
     return _contains(meaning, space, meaning.argument(element))
 
@@ -206,7 +304,7 @@ def _contains(meaning: Symbols, space: MathNode, element: Term) -> Term:
     pattern, arguments = _set_name(meaning, space)
     if arguments:
         return op("eq", member(f"[{pattern} ∋ {HOLE}]", [*arguments, element]), ONE)
-    return op("at", Sym(f"{{{pattern}}}", SET), element)
+    return indexed(Sym(f"{{{pattern}}}", SET), element)
 
 
 def cardinality(meaning: Symbols, space: MathNode) -> Term:
@@ -219,8 +317,8 @@ def cardinality(meaning: Symbols, space: MathNode) -> Term:
 def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term | None] | None:
     """The first and last members of `[n]`, `{1, ..., n}`, the naturals or the integers."""
     written = show(space.items).replace(" ", "")
-    if written in ("ℕ", "ℕ_0", "ℤ_{≥0}", "ℤ_+", "ℤ", "ℕ_+", "ℕ^+", "ℕ^*"):
-        return None if written == "ℤ" else ONE if written[-1] in "+*" and written[0] == "ℕ" else ZERO, None
+    if written in _WHOLE_NUMBERS:
+        return _WHOLE_NUMBERS[written], None
     inside = listed(space.kids[0]) if space.kind == "group" else ()
     if space.text == "[]" and len(inside) == 1:
         last = meaning.number(inside[0])
@@ -281,13 +379,18 @@ class _Loop:
     strict: tuple[bool, bool] = (False, False)
     space: MathNode | None = None
     unnamed: bool = False
+    # The chain, such as `0 < s < 1`, that gave its ends.
+    between: MathNode | None = None
 
 
 def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: Callable[[], Term]) -> Term:
     """`binder` over all the variables that the scripts bring in."""
     if below.kind == "group" and below.text == "{}":
         below = below.kids[0]
-    if binder in ("all", "any"):
+    if below.kind == "list" and below.kids[0].text == "=" and below.kids[-2].kind == "raw" and above == EMPTY:
+        start = next(k for k, item in enumerate(below.items) if item.text == "=") + 1
+        below = MathNode("relation", "=", (below.kids[0].kids[0], parse(below.items[start:])))
+    if binder in ("all", "any") or (below.text == "=" and below.kids[1].kind == "list"):
         below = _domain(below)
     head, *tests = below.kids if below.kind == "such" else (below,)
     loops: list[_Loop] = []
@@ -337,7 +440,8 @@ def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Lo
     if len(sides) > 2 and set(signs) <= set("<≤") and all(side.kind == "symbol" for side in sides[1:-1]):
         inner = range(1, len(sides) - 1)
         return [
-            _Loop(sides[k].text, sides[k - 1], sides[-1], (signs[k - 1] == "<", signs[-1] == "<")) for k in inner
+            _Loop(sides[k].text, sides[k - 1], sides[-1], (signs[k - 1] == "<", signs[-1] == "<"), between=piece)
+            for k in inner
         ], []
     subscripts = {name for node in nodes(piece) if node.kind == "_" for name in free_names(node)}
     if sides[0].kind != "symbol":
@@ -362,6 +466,8 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
         unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
         if len(found[0]) == 1 and not found[1] and not unbounded:
             loop = found[0][0]
+    if (between := loop.between) and binder not in ("sum", "prod") and not _is_counter(meaning, loop):
+        loop, tests = _Loop(loop.name), [*tests, between]
     if loop.last and not loop.first:
         loop = replace(loop, first=MathNode("number", "0" if meaning.usage.counts_from_zero() else "1"))
     low, high = _ends(meaning, loop)
@@ -369,12 +475,15 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
     is_index = loop.name[0] in "ijkmn" or bool(meaning.usage.answer("counted", loop.name, meaning.region, widest=1))
     whole = low is not None or (is_index and not loop.space)
 
-    def inside(variable: Sym) -> tuple[Term, Term]:
+    def inside(variable: Sym, tests: list[MathNode] = tests) -> tuple[Term, Term]:
         if inner:
             return TRUE, _nest(meaning, binder, inner, tests, body)
         return conjunction(*(condition(meaning, test) for test in tests)), body()
 
     unlisted = binder in ("max", "min") and whole and loop == _Loop(loop.name) and not tests
+    if binder == "sum" and (start := _start_of_series(meaning, loop, tests, low)):
+        with meaning.binding(loop.name, True) as variable:
+            return Bind("series", variable, start, None, *inside(variable, tests[low is None :]))
     if (binder in ("sum", "prod") and not counted) or unlisted:
         return _over_members(meaning, binder, loop, tests, inside)
     if loop.space and meaning.is_listed(loop.space.text):
@@ -388,6 +497,26 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
     if binder in ("sup", "inf", "max", "min"):
         binder = ("max" if counted else "sup") if binder in ("sup", "max") else "min" if counted else "inf"
     return Bind(binder, variable, low, high, conjunction(member_test, test), value)
+
+
+def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
+    """Whether a variable between two ends takes whole values only."""
+    is_subscript = any(node.kind == "_" and loop.name in free_names(node) for node in nodes(meaning.formula))
+    is_counted = meaning.usage.answer("counted", loop.name, meaning.region, widest=2)
+    is_unit = bool(loop.last and loop.last.text == "1")
+    return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abrstuv"))
+
+
+def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: Term | None) -> Term | None:
+    """Of a sum from `k = 1` to infinity, or over `k ≥ 1`."""
+    if loop.first and not loop.last:
+        return low
+    if loop != _Loop(loop.name) or not tests or tests[0].text not in ("≥", ">") or tests[0].kids[0].text != loop.name:
+        return None
+    if tests[0].kids[1].kind != "number" and (tests[0].text == ">" or loop.name not in INDEX_LETTERS):
+        return None
+    require_integer(meaning, start := meaning.number(tests[0].kids[1]))
+    return shifted(start, 1) if tests[0].text == ">" else start
 
 
 def _ends(meaning: Symbols, loop: _Loop) -> tuple[Term | None, Term | None]:
@@ -416,7 +545,7 @@ def _over_members(
     require_integer(meaning, size)
     position = Sym(f"#{loop.name}", INT)
     element = member(f"{{{pattern}}}[{HOLE}]", [*arguments, position])
-    with meaning.binding(loop.name, False) as variable:
+    with meaning.binding(loop.name, False, by_name=True) as variable:
         test, value = (substitute(part, {variable: element}) for part in inside(variable))
     if loop.space and not arguments:
         meaning.implied.append(Bind("all", position, ZERO, size, TRUE, _contains(meaning, loop.space, element)))

@@ -10,26 +10,15 @@ from functools import partial
 from itertools import pairwise
 from math import prod
 
-from derive.papers.math import logic, operators
+from derive.papers.math import calculus, linear, logic, means, operators
 from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
-from derive.papers.math.items import Unread, show
+from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
-from derive.papers.math.symbols import HOLE, Symbols, holes, member, of_sort
-from derive.papers.math.syntax import STRETCHED, MathNode, bound_names, free_names, nodes
-from derive.papers.math.values import (
-    IDENTITY,
-    Array,
-    Value,
-    entrywise,
-    inner_product,
-    product,
-    scaled,
-    trace,
-    transposed,
-)
-from derive.terms import ONE, Num, Op, Term, indicator, num, op
-from derive.terms.vectors import norm, squared_norm
+from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, holes, member
+from derive.papers.math.syntax import EMPTY, STRETCHED, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.values import IDENTITY, RANKS, Row, Value, added, entrywise, mapped, product, rank, transposed
+from derive.terms import ONE, ZERO, InputError, Num, Op, Term, indicator, num, op
 
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
 # These depend on a variable's distribution, and not on its value.
@@ -38,16 +27,15 @@ _AMOUNTS = set("αβγδεϵηθλμρσ")
 _TRACES = {"tr", "Tr", "trace"}
 _OPERATOR_WORDS = {"Let", "Set", "Define", "Tr", "Trace", "Diag", "Rank", "Vol", "Var", "Cov", "Re", "Im", "Pr", "Ent"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
-_NORMS = {"": "2", "2": "2", "1": "1", "∞": "inf"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
-_NOT_NUMBERS |= {"table": "a matrix or a list of cases", "empty": "a side with no formula", "not": "a negation"}
+_NOT_NUMBERS |= {"table": "a matrix of entries", "empty": "a side with no formula", "not": "a negation"}
 MAX_DIGITS = 100
 
 
 class Interpreter(Symbols):
     def number(self, node: MathNode) -> Term:
         value = self.value(node)
-        if isinstance(value, Array):
+        if isinstance(value, Row) or value.shape:
             raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
         return value
 
@@ -56,13 +44,13 @@ class Interpreter(Symbols):
         return term
 
     def or_opaque(self, node: MathNode, read: Callable[[], Value]) -> Value:
-        """For a part that is surely a number, whatever its inside means."""
+        """For a part that surely has a value, whatever its inside means."""
         implied, stretched = len(self.implied), set(self.stretched)
         try:
             return read()
-        except Unread:
+        except (Unread, InputError):
             self.implied[implied:], self.stretched = [], stretched
-            return self.opaque(node.items)
+            return self.opaque(node.items, evident_sort(self.usage, node, self.region) or "scalar")
 
     def value(self, node: MathNode) -> Value:
         kids = node.kids
@@ -76,9 +64,9 @@ class Interpreter(Symbols):
             case "sum":
                 values = [self.value(kid) for kid in kids]
                 signed = [
-                    scaled(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
+                    mapped(v, partial(op, "neg")) if s == "-" else v for s, v in zip(node.text, values, strict=True)
                 ]
-                return entrywise("add", signed) if len(signed) > 1 else signed[0]
+                return added(signed)
             case "run":
                 return self.run(node)
             case "product":
@@ -89,6 +77,8 @@ class Interpreter(Symbols):
                 return self.form(node)
             case "operator":
                 return operators.applied(self, node)
+            case "table" if node.text.rstrip("*") in ("cases", "dcases"):
+                return logic.cases(self, node.items[0].parts[0])
             case "join" if node.text in "∧∨" and all(kid.kind != "sum" for kid in kids):
                 if any(each.text == "∨∧"[node.text == "∨"] or "\u0304" in each.text for each in nodes(node)):
                     raise Unread("∧ and ∨ that may join truth values or numbers")
@@ -96,6 +86,13 @@ class Interpreter(Symbols):
         raise Unread(node.text if node.kind == "raw" else _NOT_NUMBERS.get(node.kind, "sets"))
 
     def run(self, node: MathNode) -> Value:
+        for position, kid in enumerate(node.kids[:-1]):
+            if (found := calculus.leibniz(kid)) and not found[2]:
+                before, rest = node.kids[:position], node.kids[position + 1 :]
+                if rest[0].kind == "group" and any(found[0] in free_names(each) for each in rest[1:]):
+                    raise Unread("a factor that may stand inside or outside a derivative")
+                slope = calculus.differentiated(self, _run_of(rest), *found[:2])
+                return product([*([self.value(_run_of(before))] if before else []), slope])
         factors: list[MathNode] = []
         for kid in node.kids:
             if factors and factors[-1].text in _INDICATORS and kid.kind == "group" and _is_event(factors[-1], kid):
@@ -120,9 +117,9 @@ class Interpreter(Symbols):
         self.usage.refuse_operators(factors, self.region)
         values = [self.value(factor) for factor in factors]
         bold = [k for k, each in enumerate(factors) if each.kind == "symbol" and font_of(each.text) == "BOLD"]
-        if sum(not isinstance(values[k], Array) for k in bold) > 1:
+        if sum(not rank(values[k]) for k in bold) > 1:
             raise Unread("bold symbols that are compared as numbers, and multiplied as matrices or vectors may be")
-        arrays = [position for position, value in enumerate(values) if isinstance(value, Array)]
+        arrays = [position for position, value in enumerate(values) if rank(value)]
         for position in range(arrays[0], arrays[-1]) if arrays else ():
             atom = atom_of(factors[position])
             if atom and position not in arrays and letter_of(atom.name).isupper():
@@ -133,34 +130,35 @@ class Interpreter(Symbols):
         result = self.value(node.kids[0])
         if "⊙" in node.text and any(sum(map(self.is_array, self.usage.factors(k, self.region))) > 1 for k in node.kids):
             raise Unread("whether a matrix product or ⊙ comes first")
+        if any(calculus.leibniz(each) for kid in node.kids[:-1] if kid.kind == "run" for each in kid.kids[:-1]):
+            raise Unread("a factor that may stand inside or outside a derivative")
         for sign, kid in zip(node.text, node.kids[1:], strict=True):
             if sign == "⊙":
-                result = entrywise("mul", [result, self.array(kid)])
+                result = entrywise(partial(op, "mul"), result, linear.array(self, kid))
                 continue
             if sign == "·":
                 right = self.value(kid)
-                dotted = all(isinstance(v, Array) and not v.columns for v in (result, right))
+                dotted = all(rank(v) == 1 and not isinstance(v, Row) for v in (result, right))
                 result = product([transposed(result) if dotted else result, right])
                 continue
             first, *others = self.usage.factors(kid, self.region)
             if others and others[0].text not in ("∑", "∏"):
                 raise Unread(f"how much of {show(kid.items)} is under the slash")
-            result = product([scaled(result, partial(_over, self.number(first))), *map(self.value, others)])
+            result = product([mapped(result, partial(_over, self.number(first))), *map(self.value, others)])
         return result
 
     def is_array(self, node: MathNode) -> bool:
-        return isinstance(self.value(node), Array)
+        return bool(rank(self.value(node)))
 
     def form(self, node: MathNode) -> Value:
         first, last = node.kids[0], node.kids[-1]
         match node.text:
             case "frac":
-                if (
-                    all(len(kid.items) > k and kid.items[0].text == "d" for k, kid in enumerate(node.kids))
-                    and last.kind == "run"
-                ):
-                    raise Unread("a derivative")
-                return scaled(self.value(first), partial(_over, self.number(last)))
+                if found := calculus.leibniz(node):
+                    if not found[2]:
+                        raise Unread("a derivative with no clear operand")
+                    return calculus.differentiated(self, parse(found[2]), *found[:2])
+                return mapped(self.value(first), partial(_over, self.number(last)))
             case "sqrt":
                 return op("sqrt", self.number(first))
             case "root":
@@ -180,76 +178,49 @@ class Interpreter(Symbols):
         if node.text == "||":
             return self.size(node)
         if node.text == "‖‖":
-            return self.norm(node, "")
+            return self.norm(node, ())
         if node.text == "⟦⟧":
             return self.or_opaque(node, lambda: indicator(logic.condition(self, inside)))
         if node.text == "⟨⟩" and len(listed(inside)) == 2:
-            return self.or_opaque(node, lambda: inner_product(*map(self.array, listed(inside))))
+            return self.or_opaque(node, lambda: linear.inner(self, node))
         raise Unread("sets")
-
-    def array(self, node: MathNode) -> Array:
-        if show(node.items) == "·":
-            raise Unread("a dot that stands for an argument")
-        try:
-            value = self.value(node)
-        except Unread:
-            value = self.opaque(node.items, "vector")
-        if not isinstance(value, Array):
-            raise Unread(f"{show(node.items)} is not known to be a vector")
-        return value
 
     def size(self, node: MathNode) -> Term:
         """The absolute value of a number, or the number of members of a set."""
-        atom = atom_of(node.kids[0])
-        if atom and self.sort(atom) == "set":
-            return logic.cardinality(self, node.kids[0])
-        name = node.kids[0].text if node.kids[0].kind == "symbol" and node.kids[0].text not in self.bound else None
-        # A capital that only ever stands between bars shows no more than that this is not negative.
-        if name and _may_be_set(name) and not self.usage.answer("outside bars", name, self.region, widest=2):
-            return member(f"|{name}|", [])
+        first, *others = self.usage.factors(node.kids[0], self.region) if atom_of(node.kids[0]) else (EMPTY,)
+        if (atom := atom_of(first)) and not others and self.usage.may_be_set(atom, self.region):
+            if self.sort(atom) == "set":
+                return logic.cardinality(self, first)
+            if atom.name not in self.bound and not atom.above:
+                # It shows no more than that this is not negative.
+                pattern, arguments, _ = self.pattern(atom, "point")
+                return member(f"|{pattern}|", arguments)
         try:
             return op("abs", self.number(node.kids[0]))
         except Unread:
-            return self.magnitude(node)
+            return op("abs", self.opaque(node.items))
 
-    def magnitude(self, node: MathNode) -> Term:
-        value = self.opaque(node.items)
-        assert not isinstance(value, Array)
-        return op("abs", value)
-
-    def norm(self, node: MathNode, order: str, squared: bool = False) -> Term:
-        group = node.kids[0] if node.kind == "scripts" else node
+    def norm(self, group: MathNode, below: Items) -> Term:
         try:
-            if order == "F":
-                matrix = self.array(group.kids[0])
-                total = inner_product(matrix, matrix)
-                return total if squared else op("sqrt", total)
-            if order not in _NORMS or (not order and self.usage.answer("dual norm", "", self.region, widest=2)):
-                raise Unread("another norm")
-            vector = self.array(group.kids[0]).vector()
-            if squared and _NORMS[order] == "2":
-                return squared_norm(vector)
-            length = norm(vector, _NORMS[order])
-        except Unread:
-            below = [item for item in node.items if item.text == "_"] if node.kind == "scripts" else []
-            length = self.magnitude(replace(group, items=(*group.items, *below)))
-        return op("pow", length, num(2)) if squared else length
+            return linear.norm(self, group, below)
+        except (Unread, InputError):
+            return op("abs", self.opaque((*group.items, *[Item("script", "_", (below,))] * bool(below))))
 
     def scripted(self, node: MathNode) -> Value:
         if is_transposed(node):
             inner_value = self.value(without_last_script(node))
-            if isinstance(inner_value, Array) or node.kids[-1].text == "⊤":
+            if rank(inner_value) or node.kids[-1].text == "⊤":
                 return transposed(inner_value)
             raise Unread("a superscript T that may be a power or a transpose")
         if atom := atom_of(node):
             return self.atom(atom, node)
         base, *scripts = node.kids
-        if base.text == "‖‖":
-            order = scripts.pop(0).text if scripts[0].kind == "_" else ""
-            half = {"2": 1, "4": 2, "6": 3}.get(scripts[0].text, 0) if scripts else 0
-            length = self.norm(node, order, bool(half))
-            return self.raised(op("pow", length, num(half)) if half > 1 else length, scripts[bool(half) :], node)
-        if base.kind == "group" and scripts[0].text == "+":
+        if base.text in ("‖‖", "⟨⟩"):
+            below = scripts.pop(0).items if scripts[0].kind == "_" else ()
+            if base.text == "‖‖":
+                return self.raised(self.norm(base, below), scripts, node)
+            return self.or_opaque(node, lambda: self.raised(linear.inner(self, base, below), scripts, node))
+        if base.kind == "group" and scripts[0].text == "+" and not self.is_array(base):
             return self.raised(op("max", self.number(base), num(0)), scripts[1:], node)
         if scripts[0].kind == "_":
             if base.text == "1" or base.kind == "number":
@@ -263,12 +234,13 @@ class Interpreter(Symbols):
                 return num(prod(range(n, 0, -2)))
             return self.opaque(node.items)
         for script in scripts:
-            if isinstance(value, Array):
-                if not (value.rows and value.columns):
-                    raise Unread("a power of a vector")
-                if script.text not in ("2", "3"):
+            if isinstance(value, Row) or rank(value) == 1:
+                raise Unread("a power of a vector")
+            if value.shape:
+                base = tuple(item for item in node.items if item.parts != (script.items,) or item.text != "^")
+                if len(scripts) > 1 or not (found := linear.power(self, value, script.text, base)):
                     return self.opaque(node.items, "matrix")
-                value = product([value] * int(script.text))
+                value = found
             elif script.kind == "!":
                 value = op("factorial", self.count(value))
             else:
@@ -280,7 +252,7 @@ class Interpreter(Symbols):
         is_indicator = atom.name in _INDICATORS - {"I", "1"} or (
             atom.name == "I" and any(each.kind == "relation" for index in atom.below for each in nodes(index))
         )
-        if is_indicator and len(atom.below) == 1 and not atom.above:
+        if is_indicator and len(atom.below) == 1 and not atom.above and self.sorts_as(atom) != "vector":
             return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
         if (
             atom == Atom("e", (), atom.above)
@@ -290,8 +262,10 @@ class Interpreter(Symbols):
             return self.raised(op("exp", ONE), list(atom.above), node)
         if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
             return self.raised(op("pi"), list(atom.above), node)
-        if atom.name in _TRACES and atom == Atom(atom.name, arguments=atom.arguments) and atom.arguments:
-            return self.or_opaque(node, lambda: trace(self.value(node.kids[1].kids[0])))
+        if atom.name == "𝟎" and not atom.above:
+            return ZERO
+        if atom.arguments and not atom.below and not atom.above and (known := self.known_function(atom, node)):
+            return self.or_opaque(node, known)
         sort = self.sort(atom)
         if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
             return self.opaque(node.items, sort)
@@ -305,10 +279,27 @@ class Interpreter(Symbols):
         if sort == "matrix" and letter_of(atom.name) == "I" and atom == Atom(atom.name, atom.below):
             return IDENTITY
         pattern, arguments, powers = self.pattern(atom, sort)
-        value = of_sort(sort, pattern, arguments) if arguments or sort != "scalar" else self.variable(pattern)
+        if atom == Atom(atom.name, above=tuple(powers)) and not arguments and sort != "matrix":
+            value: Term = self.variable(atom.name)
+        else:
+            value = member(pattern, arguments, RANKS.get(sort, 0))
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
             return self.opaque(node.items)
         return self.raised(value, powers, node)
+
+    def sorts_as(self, atom: Atom) -> str | None:
+        return self.usage.settled.get((atom.key, self.region))
+
+    def known_function(self, atom: Atom, node: MathNode) -> Callable[[], Value] | None:
+        assert atom.arguments
+        group = node.kids[1]
+        if atom.name in _TRACES:
+            return lambda: linear.of_matrix(self, "trace", group.kids[0])
+        if atom.name.lower() == "cov" and len(atom.arguments) == 2:
+            return lambda: means.covariance(self, *atom.arguments)  # type: ignore[misc]
+        if atom.name == "P" and self.usage.is_probability(group.kids[0], self.region):
+            return lambda: means.mean(self, MathNode("operator", "P", (EMPTY, EMPTY, group), node.items))
+        return None
 
     def pattern(self, atom: Atom, sort: str) -> tuple[str, list[Term], list[MathNode]]:
         """The name of the function that an atom is a value of, its arguments, and the powers that are left over."""
@@ -321,8 +312,11 @@ class Interpreter(Symbols):
         ):
             pattern, below = f"{pattern}_{','.join(index.text for index in below)}", []
         has_parts = sort in ("vector", "matrix", "point") or atom.arguments is not None
-        if (has_parts and not atom.below and self.is_point(atom.name)) or (
-            atom.name in self.bound and self.is_point(atom.name) and (atom.below or has_parts)
+        is_vector = atom.arguments is None and not atom.below and bool(self.variable(atom.name).shape)
+        if (
+            not is_vector
+            and self.is_point(atom.name)
+            and ((has_parts and not atom.below) or (atom.name in self.bound and (atom.below or has_parts)))
         ):
             pattern, arguments = HOLE + pattern.removeprefix(atom.name), [self.variable(atom.name)]
         upper: list[MathNode] = []
@@ -344,6 +338,12 @@ class Interpreter(Symbols):
         if inside.text == "()":
             # Nobody counts with `1 - α`.
             is_amount = inside.kids[0].kind == "sum" and any(name in _AMOUNTS for name in free_names(inside))
+            # Nor with `ab`, on a symbol that is compared as a number.
+            is_amount |= (
+                inside.kids[0].kind == "run"
+                and not free_names(inside) & set(INDEX_LETTERS)
+                and self.usage.answer("sort", atom.key, self.region, widest=2) == "scalar"
+            )
             return not is_amount and not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
         has_indices = (
             self.usage.answer("superscript", Atom(atom.name, atom.below).key, self.region, widest=2) == "index"
@@ -364,24 +364,37 @@ class Interpreter(Symbols):
         )
 
     def argument(self, node: MathNode) -> Term:
-        """A number is passed as itself, and anything else by a real number that names it."""
+        """A number or a vector is passed as itself, and anything else by a real number that names it."""
         try:
+            inside = node.kids[0] if node.text == "()" else node
+            if inside.kind == "such" or (inside.kind == "list" and inside is not node):
+                shape = f" {inside.text[0]} ".join(holes(len(listed(kid))) for kid in inside.kids)
+                return member(
+                    f"({shape.replace(' ,', ',')})",
+                    [self.argument(each) for kid in inside.kids for each in listed(kid)],
+                )
             factors = self.usage.factors(node, self.region)
             if len(factors) == 1 and (atom := atom_of(factors[0])) and not is_transposed(factors[0]):
                 if atom == Atom(atom.name) and (atom.name != "e" or "e" in self.bound):
                     return self.variable(atom.name)
+                if self.is_vector(atom):
+                    return self.passed(node)
                 pattern, arguments, powers = self.pattern(atom, self.sort(atom) if atom.above else "point")
                 if not powers:
                     return member(pattern, arguments)
-            return self.number(node)
+            return self.passed(node)
         except Unread:
-            value = self.opaque(node.items)
-            assert not isinstance(value, Array)
-            return value
+            return self.opaque(node.items)
+
+    def passed(self, node: MathNode) -> Term:
+        value = self.value(node)
+        if isinstance(value, Row) or rank(value) == 2:
+            raise Unread("a matrix as an argument")
+        return value
 
 
-def _may_be_set(name: str) -> bool:
-    return letter_of(name).isupper() and letter_of(name) not in "WXYZ"
+def _run_of(factors: Sequence[MathNode]) -> MathNode:
+    return parse(tuple(item for factor in factors for item in factor.items))
 
 
 def _integer(value: Value) -> int | None:

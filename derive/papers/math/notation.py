@@ -19,7 +19,7 @@ LETTERS = _table(
 )
 SIGNS = _table(
     """≤ le leq leqslant leqq; ≥ ge geq geqslant geqq; ≠ ne neq; < lt lneq; > gt gneq; ≮ nless; ≯ ngtr;
-    ≰ nleq nleqslant; ≱ ngeq ngeqslant; ≔ coloneqq coloneq triangleq doteq;
+    ≰ nleq nleqslant; ≱ ngeq ngeqslant; ≔ coloneqq coloneq colonequals Coloneqq triangleq doteq;
     ≕ eqqcolon eqcolon; ≡ equiv; ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp;
     ≪ ll; ≫ gg; ∝ propto; ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in; ∉ notin;
     ⊂ subset subseteq subsetneq; ⊃ supset supseteq; → to rightarrow longrightarrow; ← gets leftarrow; ↦ mapsto;
@@ -27,17 +27,19 @@ SIGNS = _table(
     · cdot; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus; ∪ cup; ∩ cap; ∖ setminus backslash;
     ∧ wedge land; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty; ∅ emptyset varnothing; ∇ nabla; ∂ partial;
     * ast star; † dagger; ⊤ top intercal; ⊥ perp bot; ′ prime; … dots ldots cdots dotsc dotsb vdots ddots hdots;
-    ∑ sum; ∏ prod; ∫ int iint oint; ⋃ bigcup; ⋂ bigcap; { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle; ⟩ rangle;
+    ∑ sum; ∏ prod; ∫ int iint oint; ⋃ bigcup bigvee; ⋂ bigcap bigwedge;
+    { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle; ⟩ rangle;
     ⌊ lfloor; ⌋ rfloor; ⌈ lceil; ⌉ rceil; ⟦ llbracket; ⟧ rrbracket; | vert lvert rvert; ‖ | Vert lVert rVert parallel;
     ∣ mid; : colon vcentcolon; # #; % %; ∴ therefore; ∵ because; ∎ square blacksquare Box"""
 ) | {"−": "-", "⩽": "≤", "⩾": "≥", "'": "′", "⋅": "·"}
 OPERATORS = {
     "log", "ln", "lg", "exp", "min", "max", "sup", "inf", "lim", "limsup", "liminf", "arg", "argmin", "argmax", "sin",
     "cos", "tan", "cosh", "sinh", "tanh", "arctan", "arcsin", "arccos", "det", "dim", "deg", "gcd", "Pr", "mod",
+    "ker", "sec", "csc", "cot", "coth", "hom",
 }  # fmt: skip
 ACCENTS = _table(
     """\u0302 hat widehat; \u0303 tilde widetilde; \u0304 bar overline widebar; \u0307 dot; \u0308 ddot;
-    \u030c check widecheck; \u0306 breve; \u20d7 vec; \u0332 underline; \u030a mathring"""
+    \u030c check widecheck; \u0306 breve; \u20d7 vec Vec; \u0332 underline; \u030a mathring"""
 )
 FONTS = _table(
     """SCRIPT mathcal cal mathscr; DOUBLE-STRUCK mathbb mathbbm mathds Bbb; FRAKTUR mathfrak;

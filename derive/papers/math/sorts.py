@@ -135,6 +135,8 @@ def evident_sort(usage: Usage, node: MathNode, region: Region) -> str | None:
         return "matrix" if others and evident_sort(usage, others[-1], region) == "vector" else None
     if last.kind == "product" and set(last.text) == {"⊙"}:
         return evident_sort(usage, last.kids[-1], region)
+    if last.kind == "such":
+        return evident_sort(usage, last.kids[0], region)
     if last.text in ("∑", "E") and last.kind == "operator":
         return evident_sort(usage, last.kids[2], region)
     if last.kind == "group" and last.text in ("()", "[]"):

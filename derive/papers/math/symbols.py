@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -17,44 +17,44 @@ from derive.papers.math.atoms import Atom, letter_of
 from derive.papers.math.items import Items, Unread, show, walk
 from derive.papers.math.syntax import EMPTY, MathNode
 from derive.papers.math.usage import Region, Usage
-from derive.papers.math.values import DIMENSION, MAX_BINDERS, Array, Value
-from derive.terms import INT, REAL, Sym, Term, Type, op
+from derive.papers.math.values import DIMENSION, MAX_BINDERS, RANKS, Value
+from derive.terms import INT, REAL, Op, Sym, Term, Type
+from derive.terms.tree import indexed
 
 HOLE = "•"
 OPAQUE = "«"
 INDEX_LETTERS = "ijkmnst"
-_ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?")
+ORDERS = {"O": "O", "𝒪": "O", "O\u0303": "Õ", "𝒪\u0303": "Õ", "Ω": "Ω", "Θ": "Θ"}
+_VECTOR = Type(shape=(DIMENSION,))
+_ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?|poly|polylog")
 
 
-def member(pattern: str, arguments: Sequence[Term], coordinates: int = 0) -> Term:
-    if not arguments:
-        return Sym(pattern)
-    shape = ("reals",) * (len(arguments) - coordinates) + (DIMENSION,) * coordinates
-    return op("at", Sym(pattern, Type(shape=shape)), *arguments)  # type: ignore[arg-type]
+def member(pattern: str, arguments: Sequence[Term], rank: int = 0) -> Term:
+    """A number, or a vector or a matrix by its rank, for each value of the arguments."""
+    family = Sym(pattern, Type(shape=(*("reals",) * len(arguments), *(DIMENSION,) * rank)))  # type: ignore[arg-type]
+    return indexed(family, *arguments) if arguments else family
+
+
+def unwrapped(argument: Term) -> Term:
+    """The vector behind a function's argument, or else the argument."""
+    return argument.args[0] if isinstance(argument, Op) and argument.name == "point" else argument
 
 
 def holes(count: int) -> str:
     return ", ".join(HOLE * count)
 
 
-def of_sort(sort: str, pattern: str, arguments: Sequence[Term]) -> Value:
-    rank = {"vector": 1, "matrix": 2}.get(sort, 0)
-    if not rank:
-        return member(pattern, arguments)
-    return Array(True, rank == 2, lambda *where: member(f"{pattern}⟨{holes(rank)}⟩", [*arguments, *where], rank))
-
-
 def root_of(symbol: Sym) -> str:
     """The author's symbol behind a term's name."""
-    return symbol.name if symbol.name[0] == OPAQUE else re.split(r"\^?[\[(⟨]", symbol.name)[0] or symbol.name
+    return symbol.name if symbol.name[0] == OPAQUE else re.split(r"\^?[\[(]", symbol.name)[0] or symbol.name
 
 
-def refuse_asymptotics(items: Items) -> None:
+def is_asymptotic(items: Items) -> bool:
     for inside in (items, *(part for item in walk(items) for part in item.parts)):
         spaced = [item for item in inside if item.kind != "script"]
-        for item, following in pairwise(spaced):
-            if following.text == "()" and (_ASYMPTOTIC.fullmatch(item.text) or item.text in ("poly", "polylog")):
-                raise Unread("asymptotic notation")
+        if any(after.text == "()" and _ASYMPTOTIC.fullmatch(item.text) for item, after in pairwise(spaced)):
+            return True
+    return False
 
 
 @dataclass
@@ -63,12 +63,15 @@ class Symbols(ABC):
 
     usage: Usage
     region: Region
-    # Which expectation is `E`, as its subscript and condition. The others are opaque.
-    measure: str | None = None
+    # Which expectation is `E`, by its subscript.
+    measure: str = ""
     # Where the step stands, so that it and its facts agree on which letters are variables.
     viewpoint: Region = ()
     # The whole relation that is being read.
     formula: MathNode = EMPTY
+    is_fact: bool = False
+    # Sorts that hold whatever the paper's use of a name says.
+    sorts: Mapping[str, str] = field(default_factory=dict)
     bound: dict[str, Sym] = field(default_factory=dict)
     points: frozenset[str] = frozenset()
     depth: int = 0
@@ -78,6 +81,8 @@ class Symbols(ABC):
     stretched: set[str] = field(default_factory=set)
     # What the notation itself says, such as that the members of a set are in it.
     implied: list[Term] = field(default_factory=list)
+    # Conditions that the notation suggests, such as that `n` is large in `O(n)`.
+    offered: list[Term] = field(default_factory=list)
 
     @abstractmethod
     def value(self, node: MathNode) -> Value: ...
@@ -95,16 +100,24 @@ class Symbols(ABC):
     def or_opaque(self, node: MathNode, read: Callable[[], Value]) -> Value: ...
 
     def sort(self, atom: Atom) -> str:
-        return self.usage.sort(atom, self.region)
+        return self.sorts.get(atom.key) or self.usage.sort(atom, self.region)
+
+    def is_vector(self, atom: Atom) -> bool:
+        try:
+            return self.sort(atom) == "vector"
+        except Unread:
+            return False
 
     def variable(self, name: str) -> Sym:
-        return self.bound.get(name) or Sym(name + "~" * (name in self.drawn))
+        return self.bound.get(name) or Sym(
+            name + "~" * (name in self.drawn), _VECTOR if self.is_vector(Atom(name)) else REAL
+        )
 
     def is_listed(self, name: str) -> bool:
         return self.listing and bool(self.usage.answer("summed", name, self.viewpoint, widest=4))
 
     def is_point(self, name: str) -> bool:
-        """Whether the name runs over a class, here or nearby, so that a function or vector of that name must too."""
+        """Whether the name runs over a class, here or nearby, so that a function or matrix of that name must too."""
         if name in self.bound:
             return name in self.points
         return letter_of(name) not in INDEX_LETTERS and bool(
@@ -112,13 +125,19 @@ class Symbols(ABC):
         )
 
     @contextmanager
-    def binding(self, name: str, whole: bool | None) -> Iterator[Sym]:
-        """`whole` is None for the parameter of a definition, which may be a number or a point."""
+    def binding(self, name: str, whole: bool | None, by_name: bool = False) -> Iterator[Sym]:
+        """`whole` is None for the parameter of a definition, which may be a number or a point.
+
+        A vector that is bound `by_name` is a real number that names it.
+        """
         if self.depth >= MAX_BINDERS:
             raise Unread(f"more than {MAX_BINDERS} sums or quantifiers inside each other")
         outer = self.bound, self.points, self.depth
         self.depth += 1
-        self.bound = {**self.bound, name: Sym(name, INT if whole else REAL)}
+        self.bound = {
+            **self.bound,
+            name: Sym(name, INT if whole else _VECTOR if self.is_vector(Atom(name)) and not by_name else REAL),
+        }
         self.points = self.points - {name} if whole else self.points | {name}
         if whole is None and letter_of(name) in INDEX_LETTERS:
             self.points -= {name}
@@ -127,14 +146,17 @@ class Symbols(ABC):
         finally:
             self.bound, self.points, self.depth = outer
 
-    def opaque(self, items: Items, sort: str = "scalar") -> Value:
-        """Equal text is an equal value, for equal values of the variables in it."""
-        refuse_asymptotics(items)
+    def unknown(self, items: Items) -> tuple[str, list[Term]]:
+        """The name and arguments of an opaque part. Equal text is an equal value, where its variables are equal."""
+        if is_asymptotic(items):
+            raise Unread("asymptotic notation")
         if flaw := next((item for item in walk(items) if item.kind == "unknown" and item.text[0] != "\\"), None):
             raise Unread(flaw.text)
         letters = {item.text for item in walk(items) if item.kind == "letter"}
-        names = {name for name in self.bound if name.rstrip("′⋆⁎") in letters}
+        names = {name for name in self.bound if name.rstrip("′⋆⁎") in letters or name in letters}
         names |= {name for name in letters if self.usage.answer("bound", name, self.viewpoint, widest=4)}
-        arguments = [self.variable(name) for name in sorted(names)]
-        pattern = f"{OPAQUE}{show(items)}»" + (f"({holes(len(arguments))})" if arguments else "")
-        return of_sort(sort, pattern, arguments)
+        arguments: list[Term] = [self.variable(name) for name in sorted(names)]
+        return f"{OPAQUE}{show(items)}»" + (f"({holes(len(arguments))})" if arguments else ""), arguments
+
+    def opaque(self, items: Items, sort: str = "scalar") -> Term:
+        return member(*self.unknown(items), RANKS.get(sort, 0))

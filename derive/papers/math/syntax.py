@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derive.papers.math.brackets import ends_in_operand
+from derive.papers.math.ellipses import written_out
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.notation import RELATIONS
 
@@ -70,7 +71,9 @@ def _split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
 def _statement(items: Items) -> MathNode:
     if items[0].text in ("∀", "∃"):
         return _quantifier(items)
-    for kind, signs in (("such", "∣:"), ("list", (",", ";"))):
+    if k := next((k for k, pair in enumerate(pairwise(items)) if pair[0].text == pair[1].text == "∣"), 0):
+        return _statement((*items[:k], replace(items[k], text="∥"), *items[k + 2 :]))
+    for kind, signs in (("list", "∥"), ("such", "∣:"), ("list", (",", ";"))):
         pieces, found = _split(items, signs)
         if found:
             return MathNode(kind, found, tuple(map(parse, pieces)))
@@ -130,9 +133,16 @@ def _starts_with_index(items: Items) -> bool:
 
 def _sum(items: Items) -> MathNode:
     cuts = [k for k, item in enumerate(items) if item.text in ("+", "-") and k and ends_in_operand(items[:k])]
+    for start in (k for k, item in enumerate(items) if item.text == "∫"):
+        end = start + _integral_length(items[start + 1 :], 0)
+        cuts = [k for k in cuts if not start < k < end]
     spans = list(pairwise([0, *cuts, len(items)]))
     signs = "".join("-" if items[start].text == "-" else "+" for start, _ in spans)
-    terms = [_product(items[start + (items[start].text in ("+", "-")) : end]) for start, end in spans]
+    pieces = [items[start + (items[start].text in ("+", "-")) : end] for start, end in spans]
+    if (run := written_out("∑", pieces)) and len(set(signs[run[0] : run[1]])) == 1:
+        start, end = spans[run[0]][1] - len(pieces[run[0]]), spans[run[1] - 1][1]
+        return _sum((*items[:start], *run[2], *items[end:]))
+    terms = list(map(_product, pieces))
     for position, term in enumerate(terms[:-1]):
         for binder in _open_binders(term):
             names = bound_names(binder.kids[0])
@@ -163,13 +173,15 @@ def _open_binders(term: MathNode) -> Iterator[MathNode]:
     if term.kind in ("run", "product"):
         yield from _open_binders(term.kids[-1])
     elif term.kind == "operator" and term.kids[2].text != STRETCHED:
-        yield from [term] * (term.text in BINDERS)
+        yield from [term] * (term.text in BINDERS and term.text != "∫")
         yield from _open_binders(term.kids[2])
 
 
 def _product(items: Items) -> MathNode:
     if items and items[0].text in ("+", "-"):
         return _sum(items)
+    if any(item.text == "…" for item in items):
+        items = _with_products(items)
     runs, signs, rest = [], "", items
     while True:
         factors = []
@@ -184,6 +196,48 @@ def _product(items: Items) -> MathNode:
         if not rest:
             return MathNode("product", signs, tuple(runs), items) if signs else runs[0]
         signs, rest = signs + {"/": "/", "÷": "/", "⊙": "⊙"}.get(rest[0].text, "·"), rest[1:]
+
+
+def _with_products(items: Items) -> Items:
+    """Each factor beside the dots is one symbol or bracket with its scripts, or an operator with its bracket."""
+    solid = [item for item in items if item.text not in ("·", "×")]
+    starts = [k for k, item in enumerate(solid) if item.kind != "script" and not (k and _is_head(solid[k - 1], item))]
+    pieces = [tuple(solid[start:end]) for start, end in pairwise([*starts, len(solid)])]
+    if not (run := written_out("∏", pieces)) or any(item.text == "/" for item in items):
+        return items
+    return (*solid[: starts[run[0]]], *run[2], *(item for piece in pieces[run[1] :] for item in piece))
+
+
+def _is_head(item: Item, following: Item) -> bool:
+    return following.kind == "group" and (item.text in MEANS or item.text in FUNCTIONS)
+
+
+def differential(items: Items, position: int) -> int:
+    """The length of the `dx` or `dμ(x)` that starts here, or 0."""
+    rest = items[position + 1 :]
+    if items[position].text != "d" or not rest or rest[0].kind != "letter":
+        return 0
+    length = _operator_length(rest)
+    return 1 + length + (rest[length:][:1] != () and rest[length].text == "()" and rest[0].text in "μνπρℙPQFGH")
+
+
+def _integral_length(rest: Items, default: int) -> int:
+    """How far an integral runs: to the differential that matches it."""
+    open_integrals = 1
+    for position, item in enumerate(rest):
+        open_integrals += item.text == "∫"
+        in_fraction = item.text == "frac" and len(top := item.parts[0]) > 1 and differential(top, len(top) - 2) == 2
+        if length := differential(rest, position) or int(in_fraction and item.parts[1][0].text != "d"):
+            open_integrals -= 1
+            if not open_integrals:
+                is_first = all(each.kind == "script" for each in rest[:position]) and not in_fraction
+                goes_on = rest[position + length :][:1] and rest[position + length].text not in "+-"
+                return default if is_first and goes_on else position + length
+    return default
+
+
+def inside_of(node: MathNode) -> MathNode:
+    return node.kids[0] if node.kind == "group" and node.text in ("()", "[]", "{}", STRETCHED) else node
 
 
 def _operator_length(items: Items) -> int:
@@ -204,13 +258,10 @@ def _operator_name(items: Items) -> str | None:
     if operand and operand.kind == "group":
         if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
             return "E"
-        if (
-            text == "P"
-            and any(item.text in RELATIONS for item in operand.parts[0])
-            and "∣" not in show(operand.parts[0])
-        ):
+        event = takewhile(lambda item: item.text != "∣", operand.parts[0])
+        if text == "P" and any(item.text in RELATIONS or item.text in ("∪", "∩", *_SMALL) for item in event):
             return "P"
-    return MEANS.get(text) if operand and (operand.kind == "group" or text == "𝔼") else None
+    return MEANS.get(text) if operand and (operand.kind == "group" or text in ("𝔼", "Var", "var")) else None
 
 
 @lru_cache(maxsize=2_000)
@@ -262,11 +313,25 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     rest = items[start:]
     if not rest:
         raise Unread(f"{name} without an operand")
+    if name in ("∑", "∏") and (length := _compound_index(below)):
+        index = (Item("letter", show(below[:length]), place=below[0].place),)
+        rest, rows = _renamed(rest, below[:length], index), (*index, *rows[length:])
+        node, taken = _operator(name, (items[0], Item("script", "_", (rows,)), Item("script", "^", (above,)), *rest))
+        taken = len(_renamed(rest[: taken - 3], index, below[:length]))
+        return replace(node, items=items), start + taken
 
     def applied(operand: MathNode) -> MathNode:
         return MathNode("operator", name, (parse(rows), parse(above), operand), items)
 
     bracketed = rest[0].kind == "group" and rest[0].text in ("()", "[]", "{}")
+    if name == "∫" and (length := _integral_length(rest, 0)):
+        return applied(parse(rest[:length])), start + length
+    if name == "∇" and rest[0].kind in ("letter", "name"):
+        length = _factor(rest)[1]
+        if rest[length:] and rest[length].text == "()":
+            # Scripts after the arguments are the gradient's.
+            end = start + length + 1
+            return _scripts(replace(applied(_product(rest[: length + 1])), items=items[:end]), items, end)
     if name in BINDERS and (below or not bracketed or name not in EXTREMES):
         length = _reach(name, bound_names(parse(rows)), rest)
     elif bracketed:
@@ -284,6 +349,21 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     else:
         length = _bare_operand(name, rest)
     return applied(_product(rest[:length])), start + length
+
+
+def _compound_index(below: Items) -> int:
+    """The length of an index such as the `m_j` of `m_j = 1`."""
+    length = _operator_length(below)
+    return length if length > 1 and below[0].kind == "letter" and show(below[length : length + 1]) == "=" else 0
+
+
+def _renamed(items: Items, old: Items, new: Items) -> Items:
+    if not items:
+        return items
+    if items[: len(old)] == old:
+        return (*new, *_renamed(items[len(old) :], old, new))
+    first = replace(items[0], parts=tuple(_renamed(part, old, new) for part in items[0].parts))
+    return (first, *_renamed(items[1:], old, new))
 
 
 def _reach(name: str, variables: set[str], rest: Items) -> int:
@@ -318,13 +398,20 @@ def _bare_operand(name: str, rest: Items) -> int:
             if name == "∇":
                 break
     elif rest[length:] and rest[length].text == "()" and rest[0].kind == "letter":
-        if _single(rest[length].parts[0]):
-            return length + _factor(rest[length:])[1]
-        raise Unread(f"the argument of {name} has no clear end")
+        return length + _factor(rest[length:])[1]
+    elif name in ("log", "ln") and rest[0].kind == "letter" and _starts_with_symbol(rest[length:]):
+        # A product of two symbols, as in `\log nd`.
+        length += _factor(rest[length:])[1]
+        if rest[length:] and rest[length].kind == "group":
+            raise Unread(f"the argument of {name} has no clear end")
     goes_on = rest[length:] and (rest[length].kind == "letter" or rest[length].text == "/")
     if goes_on and name != "∇" and not _operator_name(rest[length:]):
         raise Unread(f"the argument of {name} has no clear end")
     return length
+
+
+def _starts_with_symbol(items: Items) -> bool:
+    return bool(items) and items[0].kind == "letter" and not _operator_name(items)
 
 
 def _goes_on(name: str, rest: Items) -> bool:
@@ -332,10 +419,6 @@ def _goes_on(name: str, rest: Items) -> bool:
     if operator := _operator_name(rest):
         return name == "E" and operator not in MEANS.values()
     return rest[0].kind in (("letter", "group", "name", "form") if name == "E" else ("letter", "group"))
-
-
-def _single(items: Items) -> bool:
-    return parse(items).kind != "sum"
 
 
 def bound_names(domain: MathNode) -> set[str]:

@@ -18,9 +18,10 @@ from derive.papers.math.atoms import (
     is_capital,
     is_transposed,
     letter_of,
+    subjects,
 )
 from derive.papers.math.chance import signs_of_chance
-from derive.papers.math.items import Unread
+from derive.papers.math.items import Unread, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of, name_in_latex
 from derive.papers.math.syntax import BINDERS, EMPTY, MathNode, bound_names, free_names, nodes, parse
@@ -45,8 +46,15 @@ class Usage:
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}
+        # The sorts that a formula needs in order to be well formed, where the votes do not give them.
+        self.settled: dict[tuple[str, Region], str] = {}
+        self.approaches: dict[tuple[str, Region], MathNode] = {}
         self.first_use: dict[str, MathClause] = {}
-        for clause in clauses:
+        self.clauses = list(clauses)
+        for clause in self.clauses:
+            if not clause.relations or clause.relations[0].text in "∈→":
+                for atom in subjects(parse(clause.sides[0][:1])) if len(clause.sides[0]) != 2 else ():
+                    self.vote("named", atom.name, "yes", clause.region)
             for node in nodes(whole(clause)):
                 if node.kind == "symbol":
                     self.first_use.setdefault(node.text.rstrip("′"), clause)
@@ -60,6 +68,9 @@ class Usage:
         """The author's word, for a block or a chapter, which no vote outweighs."""
         for question, answer in _DECLARATIONS[kind].items():
             self.declared[question, key.rstrip("(") if kind == "function" else key, region] = answer
+
+    def is_declared(self, key: str, region: Region) -> bool:
+        return any(("sort", key.removesuffix("⊤"), region[:length]) in self.declared for length in (4, 1))
 
     def answer(self, question: str, key: str, region: Region, widest: int = 0) -> str | None:
         """None if nothing voted, and "both" if the votes are split."""
@@ -88,11 +99,14 @@ class Usage:
                         self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
             self.vote("dual norm", "", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
+            self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
+        if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
+            self.vote("probability", "P", "yes", region)
+        if node.kind == "relation":
+            self.note_relation(node, region)
         if node.kind == "symbol":
             self.counts[node.text] += 1
-        for kid in node.kids if node.text != "||" else ():
-            if kid.kind == "symbol":
-                self.vote("outside bars", kid.text, "yes", region)
         for name, kind in signs_of_chance(node):
             self.vote(kind, name, "yes", region)
         for first, second in pairwise(node.kids if node.kind == "run" else ()):
@@ -113,9 +127,49 @@ class Usage:
             for position, kid in enumerate(node.kids):
                 if (atom := atom_of(kid)) and not (node.kind == "run" and _is_function(node.kids[position + 1 :])):
                     self.vote("alone", atom.key, "yes", region)
-        if node.kind in ("run", "sum", "product", "form") or node.text in ("≤", "≥", "<", ">"):
+        if node.kind in ("run", "sum", "product", "form") or (
+            node.kind == "relation" and set(node.text) <= set("≤≥<>")
+        ):
             for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
                 self.note_operand(kid, following if node.kind == "run" else None, region)
+
+    def note_relation(self, node: MathNode, region: Region) -> None:
+        left, right = node.kids[:2]
+        if node.text == "→" and left.kind == "symbol":
+            self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
+            self.approaches[left.text, region[:4]] = node
+        for atom in subjects(left) if node.text[0] in "=≔∼" else ():
+            if node.text[0] == "∼":
+                self.vote("law", atom.name, show(right.items), region)
+            for name in free_names(right) if node.text[0] != "∼" else ():
+                self.vote("depends", f"{atom.name} {name}", "yes", region)
+
+    def approach(self, body: MathNode, region: Region) -> MathNode | None:
+        """The `n → ∞` of the block, if it is the only one about a symbol of the body."""
+        found = [self.approaches.get((name, region[:4])) for name in free_names(body)]
+        return next(filter(None, found)) if sum(map(bool, found)) == 1 and body.kind != "symbol" else None
+
+    def is_probability(self, inside: MathNode, region: Region) -> bool:
+        """Whether a plain `P` of this is the probability of an event."""
+        first = inside.kids[0] if inside.kind == "such" else inside
+        atom = atom_of(first)
+        is_set = bool(atom) and self.answer("sort", atom.key, region, widest=1) == "set"  # type: ignore[union-attr]
+        is_usual = (
+            self.answer("probability", "P", region, widest=2) and is_capital(first) and first.text not in "UVWXYZ"
+        )
+        return bool(is_set or is_usual) and not (self.answer("bound", "P", region, widest=2))
+
+    def may_be_set(self, atom: Atom, region: Region) -> bool:
+        """Between bars, a capital is a number only if the section computes with it, and never calls it a set."""
+        if not letter_of(atom.name).isupper() or atom.arguments is not None:
+            return self.answer("sort", atom.key, region, widest=2) == "set"
+        kin = {atom.key, atom.name.rstrip("′⋆⁎"), letter_of(atom.name)}
+        if font_of(atom.name) == "SCRIPT" or any(
+            self.votes.get(("sort", key, region[:2]), Counter())["set"] for key in kin
+        ):
+            return self.answer("sort", atom.key, region, widest=4) != "scalar"
+        is_number = self.answer("sort", atom.key, region, widest=2) or self.answer("factor", atom.key, region, widest=2)
+        return not is_number and letter_of(atom.name) not in "WXYZ" and not self.chance(atom.name, region)
 
     def note_operand(self, node: MathNode, following: MathNode | None, region: Region) -> None:
         if not (atom := atom_of(node)):
@@ -123,6 +177,8 @@ class Usage:
         group = following and bracket_of(following)
         if not group:
             self.vote("brackets", atom.key, "factor", region)
+            if following:
+                self.vote("factor", atom.key, "yes", region)
             if not atom.above:
                 self.vote("bare", atom.key, "yes", region)
         elif _only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
@@ -199,6 +255,8 @@ class Usage:
 
     def sort(self, atom: Atom, region: Region) -> str:
         """One of scalar, vector, matrix, set, and other (such as a complex number)."""
+        if settled := self.settled.get((atom.key, region)):
+            return settled
         if atom.name == "diag":
             return "matrix"
         plain = letter_of(atom.name)
@@ -212,7 +270,7 @@ class Usage:
             return "vector" if plain.islower() else "matrix"
         if font_of(atom.name) == "BOLD" and plain.isupper() and answer == "scalar" and atom == Atom(atom.name):
             # A matrix may stand in `exp` or under a root, which elsewhere mark a number.
-            is_declared = any(("sort", atom.key, region[:length]) in self.declared for length in (4, 1))
+            is_declared = self.is_declared(atom.key, region)
             return (
                 "matrix"
                 if self.votes.get(("sort", atom.key, region[:1]), Counter())["matrix"] and not is_declared

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from derive.papers.math.atoms import atom_of
 from derive.papers.math.items import Item
 from derive.papers.math.layout import MathClause
-from derive.papers.math.syntax import EMPTY, MathNode, free_names, mentions_means, parse
+from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, mentions_means, nodes, parse
 from derive.papers.prose.facts import PaperFact, PaperStep
 
 
@@ -22,14 +23,22 @@ def with_chance(event: MathNode, domains: Sequence[MathNode], chance: MathClause
     return MathNode("relation", chance.relations[0].text, (probability, parse(chance.sides[1])))
 
 
-def from_proof(conclusion: PaperStep, facts: Iterable[PaperFact], shadowed: Sequence[PaperFact]) -> Iterator[PaperFact]:
+def from_proof(
+    conclusion: PaperStep,
+    facts: Iterable[PaperFact],
+    shadowed: Sequence[PaperFact],
+    arbitrary: Callable[[PaperFact], bool],
+) -> Iterator[PaperFact]:
     """What a proof supposes is no hypothesis of its theorem, so all that comes after holds only provided it does."""
     stated = free_names(conclusion.node).union(*(each.names for each in conclusion.facts))
     known = [each.node for each in conclusion.facts]
     supposed: list[PaperFact] = []
     shadowed = [each for each in shadowed if each.node not in known and _narrows(each, stated)]
+    described = set().union(*(each.names for each in conclusion.facts))
     for fact in facts:
-        if fact.node not in known and _narrows(fact, stated):
+        # A function that nothing has been said of is the one that the proof defines.
+        is_notation = fact.parameters and not (fact.names & described) and not arbitrary(fact)
+        if fact.node not in known and _narrows(fact, stated) and not is_notation:
             supposed.append(fact)
         elif fact.kind in ("hypothesis", "definition"):
             yield fact
@@ -40,6 +49,19 @@ def from_proof(conclusion: PaperStep, facts: Iterable[PaperFact], shadowed: Sequ
             sure = fact.sure or mentions_means(conclusion.node)
             earlier = [each for each in shadowed if each.names & fact.names]
             yield replace(fact, provided=(*earlier, *supposed, *fact.provided), sure=sure)
+
+
+def as_result(conclusion: PaperStep, premises: Sequence[PaperFact], particular: set[str]) -> PaperFact:
+    """A conclusion for later use. It holds for all values of its arguments and indices, but for particular ones."""
+    applied = (
+        node.kids[1:] for node in nodes(conclusion.node) if node.kind in ("run", "scripts") and atom_of(node.kids[0])
+    )
+    names = {name for kids in applied for kid in kids[:1] for name in free_names(kid)} & free_names(conclusion.node)
+    names |= {name for fact in premises if fact.role == "each" for name in bound_names(fact.node)}
+    outer = set().union(*(fact.names for fact in conclusion.facts if fact not in premises and not fact.parameters))
+    general = sorted(name for name in names - outer - particular if len(name) == 1)
+    provided = tuple(fact for fact in premises if fact.kind in ("hypothesis", "definition"))
+    return replace(conclusion.as_fact([]), provided=provided, general=tuple(general))
 
 
 def _narrows(fact: PaperFact, stated: set[str]) -> bool:

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 
-from derive.papers.math.atoms import subjects
+from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.items import show, walk
-from derive.papers.math.layout import MathClause, Reference
+from derive.papers.math.layout import MathClause, Part, Reference
 from derive.papers.math.notation import CHECKED
-from derive.papers.math.syntax import MathNode, bound_names, mentions_means, parse
+from derive.papers.math.syntax import MathNode, bound_names, free_names, mentions_means, parse
 from derive.papers.math.usage import Usage, whole
 from derive.papers.prose import roles, wording
 from derive.papers.prose.comments import read_comment
-from derive.papers.prose.conclusions import from_proof, with_chance
+from derive.papers.prose.conclusions import as_result, from_proof, with_chance
 from derive.papers.prose.descriptions import descriptions
 from derive.papers.prose.facts import (
     CHAPTER,
@@ -29,10 +29,12 @@ from derive.papers.prose.facts import (
     without,
 )
 from derive.papers.prose.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, PassedOver, Sentence
+from derive.papers.prose.qualities import qualities
 from derive.papers.prose.roles import FormulaUse
 from derive.papers.prose.wording import Reach, Role
 from derive.papers.tex.tokens import Place
 
+MAX_RESULTS = 12
 _NO_STEP = set("∈∉∼↦←")
 _PASSED_OVER = {
     "suppose": "taken as a hypothesis", "case": "taken as a hypothesis", "each": "taken as a hypothesis",
@@ -46,6 +48,8 @@ class _Theorem:
     kinds: dict[str, str]
     conclusions: list[PaperStep] = field(default_factory=list)
     ignored: list[PaperFact] = field(default_factory=list)
+    results: list[PaperFact] = field(default_factory=list)
+    name: str = ""
     proved: bool = False
     complete: bool = False
 
@@ -86,6 +90,10 @@ class StepCollector:
         self.theorems: dict[str, _Theorem] = {}
         self.labelled: dict[str, list[PaperFact]] = {}
         self.unproved: _Theorem | None = None
+        self.earlier: list[_Theorem] = []
+        # The symbols that the words of the section single out, so that no result about them is general.
+        self.particular: set[str] = set()
+        self.sentence: list[Part] = []
         self.list_role: Role | None = None
         # After "there are two cases", a formula that opens an item names its case.
         self.lists_cases = self.starts_item = False
@@ -128,7 +136,9 @@ class StepCollector:
         if len(self.blocks) == 1 and level <= SECTION:
             block.complete, block.on_event, block.ignored = False, False, []
             self.unproved = None
-            block.kinds = {} if level == CHAPTER else block.kinds
+            self.particular = set()
+            if level == CHAPTER:
+                block.kinds, self.earlier = {}, []
 
     def end_listed_case(self) -> None:
         block, before = self.block, self.block.before_case
@@ -150,10 +160,11 @@ class StepCollector:
         block = _OpenBlock(opening, facts, dict(outer.kinds), frozenset(facts), outer.complete)
         block.on_event = outer.on_event and len(self.blocks) > 1
         if opening.kind == "theorem":
-            block.theorem = _Theorem([], {}, ignored=block.ignored)
+            block.theorem = _Theorem([], {}, ignored=block.ignored, name=opening.name.lower())
         elif opening.kind == "proof":
             named = [self.theorems[label] for label in opening.about if label in self.theorems]
-            block.theorem, self.unproved = named[0] if named else self.unproved, None
+            last = self.unproved if self.unproved and _may_prove(opening, self.unproved) else None
+            block.theorem, self.unproved = named[0] if named else last or self.announced(opening), None
             if block.theorem:
                 block.facts = list(block.theorem.facts)
                 block.inherited = frozenset(block.facts)
@@ -162,6 +173,20 @@ class StepCollector:
                 block.ignored += block.theorem.ignored
                 block.on_event |= not all(fact.sure for step in block.theorem.conclusions for fact in step.facts)
         self.blocks.append(block)
+
+    def announced(self, proof: Open) -> _Theorem | None:
+        """A display that a proof follows at once is what that proves."""
+        block = self.block
+        stated = [fact.step for fact in block.asserted if fact.step and fact in block.facts]
+        if len(self.blocks) > 1 or proof.about or not stated or not all(step.kind == "display" for step in stated):
+            return None
+        conclusions = list(dict.fromkeys(stated))
+        if self.steps[-len(conclusions) :] != conclusions:
+            return None
+        del self.steps[-len(conclusions) :]
+        for step in conclusions:
+            step.kind = "conclusion"
+        return _Theorem([fact for fact in block.facts if fact.step not in conclusions], block.kinds, conclusions)
 
     def close(self) -> None:
         self.end_listed_case()
@@ -173,12 +198,17 @@ class StepCollector:
             restated = [self.theorems[label] for label in block.opening.about if label in self.theorems]
             self.theorems |= dict.fromkeys(block.opening.labels, theorem)
             self.unproved = restated[0] if restated and not theorem.conclusions else theorem
+            plain = [step for step in theorem.conclusions if not step.hedge]
+            theorem.results = [as_result(step, self.premises(step, block), self.particular) for step in plain]
+            self.earlier.append(theorem)
             for label in block.opening.labels:
                 self.labelled[label] = [step.as_fact(self.premises(step, block)) for step in theorem.conclusions]
         elif kind == "proof" and theorem and not theorem.proved:
             theorem.proved = True
             for step in theorem.conclusions:
-                step.facts += tuple(from_proof(step, (fact for fact in own if fact.until < ITEM), block.shadowed))
+                step.facts += tuple(
+                    from_proof(step, (fact for fact in own if fact.until < ITEM), block.shadowed, self.is_described)
+                )
                 step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
                 self.steps.append(step)
         elif kind in ("definition", "assumption"):
@@ -186,6 +216,25 @@ class StepCollector:
                 if fact.kind == "definition" or (kind == "assumption" and fact.kind == "hypothesis"):
                     self.know(replace(fact, until=CHAPTER))
             self.block.kinds |= block.kinds
+
+    def is_described(self, definition: PaperFact) -> bool:
+        """Whether the function stands by itself somewhere, as in "for any function $f$"."""
+        name = definition.node.kids[0].items[0].text if definition.node.kids[0].items else ""
+        return bool(self.usage.answer("named", name, definition.region, widest=2))
+
+    def results(self, use: FormulaUse) -> tuple[tuple[PaperFact, bool], ...]:
+        """A theorem with no proof yet is left out wherever the text may be proving it."""
+        open_theorems = [block.theorem for block in self.blocks if block.theorem]
+        cited = [self.theorems.get(part.label) for part in self.sentence if isinstance(part, Reference)]
+        is_elsewhere = use.role == "reason" or (self.block.opening.kind == "proof" and self.block.theorem)
+        found = [each for each in self.earlier[-MAX_RESULTS:] if each.proved or is_elsewhere]
+        return tuple(
+            (fact, any(theorem is each for each in cited))
+            for theorem in {id(each): each for each in (*found, *cited) if each}.values()
+            if not any(theorem is each for each in open_theorems)
+            for fact in theorem.results
+            if not any(fact.node == step.node for each in open_theorems for step in each.conclusions)
+        )
 
     def premises(self, step: PaperStep, block: _OpenBlock) -> list[PaperFact]:
         return [fact for fact in step.facts if fact not in block.inherited]
@@ -204,7 +253,7 @@ class StepCollector:
 
     def read(self, sentence: Sentence, comment: Place | None = None) -> None:
         block, parts = self.block, sentence.parts
-        words = roles.words_of(parts)
+        words, self.sentence = roles.words_of(parts), parts
         is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
         self.lists_cases |= bool(wording.CASES.search(words))
@@ -221,14 +270,19 @@ class StepCollector:
             for atom, kind in product(description.atoms, sorted(description.kinds)):
                 if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
                     block.kinds[atom.name] = kind
-                elif kind in ("vector", "matrix", "other"):
+                elif kind == "particular":
+                    self.particular.add(atom.name)
+                elif kind == "information":
+                    self.usage.vote(kind, atom.name, "yes", description.clause.region)
+                elif kind in ("vector", "matrix", "other", "set"):
                     self.usage.vote("sort", atom.key, kind, description.clause.region, 3)
-                    if kind != "vector":
+                    if kind in ("matrix", "other"):
                         self.usage.declare(atom.key, kind, description.clause.region[:4])
             if description.fact and description.fact.text == "∈" and _is_bare(description.clause, quantified):
                 self.domains[description.clause] = description.fact
             elif description.fact:
                 self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
+        self.take_qualities(parts, words, found)
         cited = [fact for part in parts if isinstance(part, Reference) for fact in self.cited(part.label)]
         for use in found:
             if wording.CONTRAST.search(use.lead):
@@ -237,6 +291,27 @@ class StepCollector:
         self.note_unchecked(sentence, found)
         self.expire(SENTENCE)
         self.look_back(words, [fact for fact in block.facts if fact not in before], bool(found))
+
+    def take_qualities(self, parts: list[Part], words: str, found: list[FormulaUse]) -> None:
+        """What is supposed of a symbol in words is a hypothesis, and what is only said of it is unproved."""
+        block = self.block
+        is_supposed = bool(wording.SETS_UP.search(words)) or block.opening.kind == "assumption"
+        if block.opening.kind == "definition" or wording.NOT_YET_SHOWN.search(words):
+            return
+        if block.opening.kind == "theorem" and (not is_supposed or re.match("then|moreover|furthermore", words)):
+            return
+        for quality in qualities(parts):
+            said_before = roles.words_of(parts[: parts.index(quality.clause)])
+            if block.opening.kind == "theorem" and re.search(r"\bthen\b", said_before):
+                continue
+            fact = self.fact(quality.node, quality.clause, "hypothesis" if is_supposed else "stated", sure=True)
+            fact = replace(
+                fact, role="suppose" if is_supposed else "recall", general=quality.general, over=quality.over
+            )
+            if re.search(r"\b(if|when|case)\b", said_before) and block.opening.kind != "theorem":
+                fact = replace(fact, kind="hypothesis", role="case", until=SENTENCE)
+            self.know(fact)
+            block.kinds = dict.fromkeys(quality.fixed, "fixed") | block.kinds
 
     def turn(self, words: str, found: list[FormulaUse]) -> None:
         """Ends what the wording of a new sentence leaves behind."""
@@ -284,6 +359,7 @@ class StepCollector:
                     for fact in facts[start + 1 :]
                     if fact.kind in ("hypothesis", "definition")
                     or premise in fact.provided
+                    or (premise.role == "each" and premise.node in fact.over)
                     or fact.until < ITEM <= premise.until
                 ]
 
@@ -337,7 +413,7 @@ class StepCollector:
             # What was known of the symbol was known of its old value.
             start = next(k for k, old in enumerate(block.facts) if _settles(old, fact.defines))
             start = start if block.facts[start].kind != "definition" else 0
-            block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys]
+            block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys or old.general]
         block.facts.append(fact)
 
     def forget(self, names: set[str], everywhere: bool) -> None:
@@ -367,6 +443,11 @@ class StepCollector:
                     block.passing[fact] = use.reach
                 self.know(fact)
             return
+        if clause.annotates and clause.relations[0].text == "≔":
+            self.name_part(use)
+            return
+        if role == "mention" and [sign.text for sign in clause.relations] == ["≔"]:
+            role = "name"
         if role == "mention":
             block.ignored.append(self.fact(whole(clause), clause, "stated"))
         if role in ("goal", "mention"):
@@ -385,6 +466,15 @@ class StepCollector:
                 block.ignored.append(self.fact(node, clause, "stated"))
             else:
                 self.premise(use, node, link_role, sign.place, comment)
+
+    def name_part(self, use: FormulaUse) -> None:
+        """The label under a brace names the part, unless it has a meaning already."""
+        clause, node = use.clause, whole(use.clause)
+        assert clause.annotates
+        named = [fact for fact in self.block.facts if fact.role != "label"]
+        taken = free_names(whole(clause.annotates)).union(*(fact.names for fact in named))
+        if (atom := atom_of(node.kids[0])) and atom.name not in taken and (defined := definition_of(node)):
+            self.know(replace(self.fact(node, clause, "definition", sure=True), role="label", defines=defined[0]))
 
     def role_of_link(self, use: FormulaUse, node: MathNode, position: int) -> Role:
         role, kind = use.role, self.block.opening.kind
@@ -434,6 +524,8 @@ class StepCollector:
         """Outside proofs and theorems, a lone relation in the running text is only taken note of."""
         if sign in _NO_STEP or (sign not in CHECKED and not use.clause.displayed):
             return False
+        if sign == "→" and _is_signature_or_regime(use.clause):
+            return False
         inside = any(block.opening.kind in ("proof", "theorem") for block in self.blocks)
         is_remark = (
             use.aside and use.clause.sides[0] and (use.role != "claim" or (use.lead != "and" and _is_range(use.clause)))
@@ -447,6 +539,8 @@ class StepCollector:
         if node.text == "∈" and re.search(r"\b(let|fix)\b", use.lead):
             self.forget(bound_names(node), False)
         fact = self.fact(node, use.clause, "definition" if defined else kind, sure=bool(defined or comment))
+        if is_update(node) and not use.over:
+            fact = replace(fact, general=tuple(sorted(free_names(node.kids[0]) & set("kst"))))
         fact = replace(fact, place=place, role=role, comment=bool(comment), over=tuple(map(self.domain, use.over)))
         if defined:
             lasting = node.text != "=" or re.search(r"defin|denot|let", use.lead) or defined[1]
@@ -454,7 +548,8 @@ class StepCollector:
         elif role == "case" and block.opening.kind != "theorem":
             fact = replace(fact, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END, sure=False)
         elif kind == "stated":
-            fact = replace(fact, until=max([fact.until, *(each.until for each in self.temporary())]))
+            unsaid = [each for each in self.temporary() if each.node not in fact.over]
+            fact = replace(fact, until=max([fact.until, *(each.until for each in unsaid)]))
         if use.reach != "scope" and block.opening.kind not in ("theorem", "definition", "assumption"):
             if role != "case" and kind == "hypothesis":
                 fact = replace(fact, role="case", until=fact.until if use.reach == "topic" else PARAGRAPH_END)
@@ -485,6 +580,12 @@ class StepCollector:
             clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
         )
         step.hedge = use.hedge if node is event else ""
+        step.results = self.results(use) if kind != "conclusion" else ()
+        step.names_a_result = bool(wording.NAMES_RESULT.search(roles.words_of(self.sentence)))
+        lone = [part for part in self.sentence if isinstance(part, MathClause) and not part.displayed]
+        step.tried = tuple(
+            parse(part.sides[-1]) for part in lone if [sign.text for sign in part.relations] in ([], ["="])
+        )
         self.stepped.setdefault(clause, step)
         if kind == "conclusion" and block.theorem:
             block.theorem.conclusions.append(step)
@@ -514,9 +615,21 @@ class StepCollector:
             facts.append(replace(step.as_fact(temporary), node=event, until=until, sure=False, role="event"))
 
 
+def _may_prove(proof: Open, theorem: _Theorem) -> bool:
+    """A proof of the main theorem is not about the lemma before it."""
+    about = re.match(r"proof of (?:the )?(main|theorem)", proof.title)
+    return not about or not theorem.name.startswith("lem")
+
+
 def _rewrites(use: FormulaUse, node: MathNode) -> bool:
     """After "write", an equation with no lone symbol on either side defines nothing."""
     return bool(re.search(r"writ(e|ing)$", use.lead)) and not any(map(subjects, node.kids))
+
+
+def _is_signature_or_regime(clause: MathClause) -> bool:
+    """`f : A → B`, or the `n → ∞` beside a limit."""
+    left = parse(clause.sides[0])
+    return left.kind == "such" or (len(clause.sides[0]) == 1 and show(clause.sides[1]) in ("∞", "+ ∞", "0", "0^+"))
 
 
 def _is_bare(clause: MathClause, quantified: set[MathClause]) -> bool:
@@ -537,7 +650,9 @@ def _settles(fact: PaperFact, key: str) -> bool:
     if fact.kind == "definition":
         return fact.defines == key
     solved = definition_of(fact.node)
-    supposed = fact.kind == "hypothesis" and fact.node.text == "=" and not mentions_means(fact.node)
+    supposed = (
+        fact.kind == "hypothesis" and fact.node.text == "=" and not mentions_means(fact.node) and not fact.general
+    )
     return (supposed and key in fact.keys) or (solved is not None and solved[0] == key)
 
 

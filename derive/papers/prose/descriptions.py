@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from derive.papers.math.atoms import Atom, subjects
-from derive.papers.math.brackets import grouped
-from derive.papers.math.items import read_items
+from derive.papers.math.atoms import Atom, letter_of, subjects
 from derive.papers.math.layout import MathClause, Part
-from derive.papers.math.syntax import EMPTY, MathNode, parse
+from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.usage import whole
-from derive.papers.tex.tokens import tokenize
+from derive.papers.prose.properties import written
 
 _RANGES = {
     r"positive integers?": r"\mathbb{N}_+",
@@ -32,7 +30,7 @@ KINDS = {
         "vector": "vector vectors",
         "matrix": "matrix matrices operators",
         "scalar": "scalar scalars",
-        "set": "set sets",
+        "set": "set sets event events subset subsets matching matchings",
         "function": "function functions",
         "superscript": "superscript",
     }.items()
@@ -44,11 +42,13 @@ _SIZED = "sized"
 _ADJECTIVES = (
     r"(?:(?:an?|some|any|the|all|two|three|arbitrary|given|mutually|strictly|real|complex|valued|fixed|independent|iid"
     r"|deterministic|positive|negative|non ?negative|non ?positive|non ?zero|random|square|symmetric|hermitian|psd"
-    rf"|semi|(?:semi)?definite|invertible|non ?singular|orthogonal|diagonal|stochastic|bounded|linear|unit|{_SIZED}) )*"
+    r"|semi|(?:semi)?definite|invertible|non ?singular"
+    r"|finite|perfect|maximum|maximal|disjoint|non ?empty"
+    rf"|orthogonal|diagonal|stochastic|bounded|linear|unit|{_SIZED}) )*"
 )
 _NOUN = (
     r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|matrices|scalar|quaternion"
-    r"|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
+    r"|event|(?:sub)?set|matching|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
     r"|elements?(?= of (?:an?|the) (?:\w+ ){0,2}(?:group|ring|algebra)))s?"
 )
 _AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
@@ -94,7 +94,7 @@ class Description:
 
 
 def _written(latex: str) -> MathNode:
-    return parse(grouped(read_items(tokenize(latex, ""))))
+    return parse(written(latex))
 
 
 def _with_sizes_as_words(parts: list[Part]) -> list[Part]:
@@ -116,15 +116,24 @@ def _with_sizes_as_words(parts: list[Part]) -> list[Part]:
 
 def _optimum(point: MathNode, gaps: list[str], clauses: list[MathClause]) -> MathNode | None:
     """From "$x$ minimises $f(y)$ over $y \\in S$"."""
-    if (
-        len(clauses) < 2
-        or not (best := _OPTIMISES.fullmatch(gaps[0]))
-        or gaps[1] not in ("over ", "among ", "over all ")
-    ):
+    if not clauses or not (best := _OPTIMISES.fullmatch(gaps[0])) or clauses[0].relations:
         return None
-    objective, domain = clauses
-    search = MathNode("operator", f"arg{best[1]}", (whole(domain), EMPTY, whole(objective)))
-    return MathNode("relation", "∈", (point, search)) if domain.relations and not objective.relations else None
+    objective = whole(clauses[0])
+    if len(clauses) > 1 and gaps[1] in ("over ", "among ", "over all "):
+        domain = whole(clauses[1])
+        if not clauses[1].relations and domain.text != letter_of(point.text or " "):
+            domain = MathNode("relation", "∈", (MathNode("symbol", letter_of(point.text or " ")), domain))
+    elif (
+        gaps[1] in ("", ", ")
+        and point.kind == "symbol"
+        and letter_of(point.text) in free_names(objective) - {point.text}
+    ):
+        # "Let $\hat\beta$ minimise $F(\beta)$".
+        domain = MathNode("symbol", letter_of(point.text))
+    else:
+        return None
+    search = MathNode("operator", f"arg{best[1]}", (domain, EMPTY, objective))
+    return MathNode("relation", "∈", (point, search)) if bound_names(domain) & free_names(objective) else None
 
 
 def _has_independent_rows(before: str, after: str) -> bool:
@@ -136,6 +145,15 @@ def _has_independent_rows(before: str, after: str) -> bool:
 def _is_from_data(before: str, after: str) -> bool:
     is_size = re.search(r"\b(sample (size|complexity|space)|number of|level|variance)", before[-24:] + after[:40])
     return not is_size and bool(_IS_FROM_DATA.match(after) or _NAMED_FROM_DATA.search(before))
+
+
+def _is_arbitrary(clause: MathClause, before: str, after: str) -> bool:
+    """Whether the words leave the symbol free to be anything of its kind."""
+    if re.match(r"(be|is|are|denotes?|that|which|with|minimi\w+|maximi\w+|solves?|satisf\w+) ", after):
+        return bool(
+            re.fullmatch(rf"(?:be|is|are) {_ADJECTIVES}(?:{_NOUN} |point )?(?:numbers? )?(?:, |and |then )*", after)
+        )
+    return bool(clause.relations or re.search(r"\b(all|any|every|each|for|let|fix)( \w+){0,2} $|^(,|and) $", before))
 
 
 def descriptions(parts: list[Part]) -> Iterator[Description]:
@@ -152,6 +170,16 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
             yield Description(clause, (), frozenset(), MathNode("rows", "", (parse(clause.sides[0][:1]),)))
         if optimum := _optimum(subject, gaps[k + 1 : k + 3], clauses[k + 1 : k + 3]):
             yield Description(clause, (), frozenset(), optimum)
+        if re.match(r"(?:be|is|denotes?) (?:the )?(?:\w+ )?identity (?!map|func|elem)", gaps[k + 1]) or gaps[
+            k
+        ].endswith("identity matrix "):
+            yield Description(clause, subjects(subject), frozenset({"matrix"}), None)
+        if re.search(r"(filtration|algebras?|fields?) $", gaps[k]) or re.match(
+            r"(be|is) (an?|the) (\w+ )?filtration", gaps[k + 1]
+        ):
+            yield Description(clause, subjects(inside_of(parse(clause.sides[0][:1]))), frozenset({"information"}), None)
+        if not _is_arbitrary(clause, gaps[k], gaps[k + 1]):
+            yield Description(clause, subjects(subject), frozenset({"particular"}), None)
         if _is_from_data(gaps[k], gaps[k + 1]):
             yield Description(clause, subjects(subject), frozenset({"random"}), None)
         # In "$A$ and $B$ are ...", the words after the last formula are about each.
@@ -181,10 +209,13 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
         if not said or not (names := subjects(subject)):
             continue
         kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
+        is_noun = re.search(r"\b(an?|the|any|be|are|two|all)\b|s $", said)
+        if not is_noun or any(sign.text != "⊂" for sign in clause.relations):
+            kinds -= {"set"}  # As in "set $t = 1$", or "the event $X > 0$".
         kinds |= {"other"} if _NOT_REAL.search(said) and not kinds & {"matrix", "vector"} else set()
         yield Description(clause, names, kinds - {"vector"} if following.endswith("in ") else kinds, None)
         spaces = [_written(space) for words, space in _RANGES.items() if re.search(rf"\b{words}\b", said)][:1]
-        spaces = [] if kinds & {"matrix", "other"} else spaces
+        spaces = [] if kinds & {"matrix", "other", "set"} else spaces
         last = next((j for j in range(k + 1, len(gaps)) if gaps[j] not in _BETWEEN), k + 1)
         if following.endswith("in ") and last < len(clauses) and not clauses[last].relations:
             spaces.append(parse(clauses[last].sides[0]))

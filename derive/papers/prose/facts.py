@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from derive.papers.math.atoms import Atom, atom_of, listed, subjects
-from derive.papers.math.items import Items, show
+from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import MathClause
-from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, nodes
+from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, nodes, parse
 from derive.papers.math.usage import Region
 from derive.papers.tex.tokens import Place
 
@@ -40,6 +40,8 @@ class PaperFact:
     comment: bool = False
     # The links of a chain, if this joins its ends.
     links: tuple[PaperFact, ...] = ()
+    # The names that may be given other values.
+    general: tuple[str, ...] = ()
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -73,6 +75,11 @@ class PaperStep:
     ignored: tuple[PaperFact, ...] = ()
     # Words that qualify it, and that the reading leaves out.
     hedge: str = ""
+    # What earlier theorems conclude, and whether the sentence refers to each.
+    results: tuple[tuple[PaperFact, bool], ...] = ()
+    # The lone formulas of its sentence, which may be values to try.
+    tried: tuple[MathNode, ...] = ()
+    names_a_result: bool = False
 
     @property
     def place(self) -> Place:
@@ -102,6 +109,22 @@ def for_every_index(step: PaperStep) -> Iterator[PaperFact]:
         if (names := sorted(fact.names & bound)) and not sides & bound and not fact.defines and not fact.provided:
             over = (*(MathNode("symbol", name) for name in names), *fact.over)
             yield replace(fact, over=over, kind="stated", step=None, links=())
+
+
+def derivatives(step: PaperStep) -> Iterator[PaperFact]:
+    """The definitions of `f′` and `f″`, where `f` has one and they have none."""
+    defined = {fact.defines for fact in step.facts}
+    for fact in step.facts:
+        if not fact.defines or fact.node.text == "≕" or fact.node.kids[0].kind != "run":
+            continue
+        head, body = fact.node.kids
+        variable = head.kids[1].kids[0]
+        for order in (1, 2) if variable.text in fact.parameters else ():
+            primed = parse((head.items[0], *[Item("sign", "′")] * order, *head.items[1:]))
+            slope = MathNode("operator", "d", (variable, MathNode("number", str(order)), body), body.items)
+            node = MathNode("relation", "≔", (primed, slope), fact.node.items)
+            if (found := definition_of(node)) and found[0] not in defined:
+                yield replace(fact, node=node, defines=found[0])
 
 
 def ends_of(links: Sequence[PaperFact]) -> PaperFact | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from derive.papers.math.inference import infer_sorts
 from derive.papers.math.items import walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import BUILT_IN
@@ -37,6 +38,7 @@ def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     usage = Usage(clauses)
     vote_on_sorts(usage, clauses)
     collector = StepCollector(events, usage)
+    infer_sorts(usage, clauses)
     warnings = sources.warnings + collector.warnings + ([] if expander.is_document else _lacking_macros(path, clauses))
     return Manuscript(collector.steps, TermReader(usage), warnings, sources.files, collector.passed_over)
 

@@ -30,6 +30,7 @@ class Open:
     about: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     name: str = ""
+    title: str = ""
 
 
 @dataclass
@@ -82,6 +83,7 @@ class _Outliner:
         self.parts: list[Part] = []
         self.blocks: list[Open] = []
         self.region = [0] * 5
+        self.last_display: MathClause | None = None
 
     def read(self, stream: Stream) -> None:
         while stream:
@@ -193,11 +195,21 @@ class _Outliner:
         for part in parts:
             if isinstance(part, MathClause):
                 part.region = tuple(self.region)
+        if displayed:
+            self.continue_chain([part for part in parts if isinstance(part, MathClause)])
         self.parts += [part for part in parts if part not in (".", "∎")]
         if parts[-1:] == ["."]:
             self.end_sentence()
         if "∎" in parts:
             self.close_run_in()
+
+    def continue_chain(self, clauses: list[MathClause]) -> None:
+        """A display that opens with a relation goes on from the last one."""
+        last = self.last_display
+        if clauses and last and not clauses[0].sides[0] and last.region[:4] == clauses[0].region[:4]:
+            clauses[0].sides[0] = last.sides[-1]
+        main = [clause for clause in clauses if clause.displayed and not clause.justifies]
+        self.last_display = max(main, key=lambda clause: sum(map(len, clause.sides)), default=None)
 
     def begin(self, name: str, stream: Stream) -> None:
         if DISPLAYS.fullmatch(name) or name == "math":
@@ -211,7 +223,7 @@ class _Outliner:
             title = stream.optional() or []
             while stream.peek() == "{" and stream.pending[-1].text == "{":
                 title += [stream.pending[-1], *stream.argument(), stream.pending[-1]._replace(text="}")]
-            self.open(Open(kind, _references(title), name=name))
+            self.open(Open(kind, _references(title), name=name, title=spell(title).lower()))
 
     def open(self, block: Open) -> None:
         self.end_sentence()
@@ -245,10 +257,11 @@ class _Outliner:
         if self.blocks:
             self.paragraph(ITEM)
             return
-        self.region[min(level, 2)] += 1
-        self.region[3] += 1
-        self.events.append(Break(level, _references(title)))
-        if re.match(r"proofs? of", spell(title).lower()) and _references(title):
+        if not (is_proof := bool(re.fullmatch(r"(the )?proof[.:]?", spell(title).lower()))):
+            self.region[min(level, 2)] += 1
+            self.region[3] += 1
+        self.events.append(Break(PARAGRAPH_END if is_proof else level, _references(title)))
+        if (re.match(r"proofs? of", spell(title).lower()) and _references(title)) or is_proof:
             self.open(Open("proof", _references(title)))
 
     def paragraph(self, level: int) -> None:

@@ -2,19 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.papers.math import logic
+from derive.papers.math import growth, logic, means
+from derive.papers.math.atoms import atom_of
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
-from derive.papers.math.symbols import OPAQUE, refuse_asymptotics
+from derive.papers.math.symbols import OPAQUE, unwrapped
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names
 from derive.papers.math.usage import Region, Usage
-from derive.papers.prose.facts import PaperFact, PaperStep
-from derive.terms import TRUE, Bind, InputError, Op, Sym, Term, conjunction, free_symbols, op, substitute, subterms
+from derive.papers.math.values import untransposed
+from derive.papers.prose import properties
+from derive.papers.prose.facts import PaperFact, PaperStep, is_update
+from derive.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Bind,
+    InputError,
+    Op,
+    Sym,
+    Term,
+    children,
+    conjunction,
+    free_symbols,
+    op,
+    substitute,
+    subterms,
+)
+from derive.terms.applying import for_all
+from derive.terms.means import has_mean
 
 MAX_TERM = 2000
 
@@ -27,13 +47,24 @@ class Definition:
     parameters: tuple[Sym, ...]
     value: Term
 
+    def at(self, *arguments: Term) -> Term:
+        values = dict(zip(self.parameters, arguments, strict=True))
+        for parameter in self.parameters:
+            values[parameter] = unwrapped(values[parameter]) if parameter.shape else values[parameter]
+            if parameter.shape != values[parameter].shape:
+                raise InputError(f"{self.symbol} is taken at a number, but defined on vectors")
+        return substitute(self.value, values)
+
 
 @dataclass(frozen=True)
 class Reading:
     term: Term
     integers: frozenset[Sym]
     implied: tuple[Term, ...]
-    measure: str | None
+    measure: str
+    offered: tuple[Term, ...] = ()
+    # It says more than the step, so values that break it show nothing.
+    is_stronger: bool = False
     definition: Definition | None = None
 
     @cached_property
@@ -45,26 +76,82 @@ class Reading:
         return sorted(symbol.name for symbol in self.symbols if OPAQUE in symbol.name)
 
 
+@dataclass(frozen=True)
+class Schema:
+    """A reading that holds for all values of the variables. It bears on a step that holds a whole group of triggers."""
+
+    reading: Reading
+    variables: tuple[Sym, ...]
+    triggers: tuple[tuple[Term, ...], ...]
+    # It relates two points, or is about mixtures of points.
+    is_about_pairs: bool = False
+    is_about_mixtures: bool = False
+
+
 class TermReader:
     def __init__(self, usage: Usage) -> None:
         self.usage = usage
         self.known: dict[tuple[PaperFact, str, Region], Reading | None] = {}
+        self.known_schemas: dict[tuple[PaperFact, str, Region, bool], list[Schema]] = {}
 
     def step(self, step: PaperStep) -> Reading:
         """Raises Unread."""
-        meaning = Interpreter(self.usage, step.clause.region, None, step.clause.region[:4])
-        return _finished(meaning, lambda: _condition(meaning, step.node))
+        meaning = Interpreter(self.usage, step.clause.region, means.plain_measure(step.node), step.clause.region[:4])
+        reading = _finished(meaning, lambda: _condition(meaning, step.node))
+        return replace(reading, is_stronger=growth.is_loose(step.node))
 
     def fact(self, fact: PaperFact, measure: str, viewpoint: Region) -> Reading | None:
         key = fact, measure, viewpoint
         if key not in self.known:
-            meaning = Interpreter(self.usage, fact.region, measure, viewpoint)
+            meaning = Interpreter(self.usage, fact.region, measure, viewpoint, is_fact=True)
             try:
                 reading = _finished(meaning, lambda: self.general(meaning, fact))
                 self.known[key] = _as_definition(reading) if fact.kind == "definition" else reading
             except Unread:
                 self.known[key] = None
         return self.known[key]
+
+    def values(self, nodes: Iterable[MathNode], region: Region) -> list[Term]:
+        found = []
+        for node in nodes:
+            with suppress(Unread, InputError):
+                found.append(untransposed(Interpreter(self.usage, region, "", region[:4]).value(node)))
+        return found
+
+    def schemas(self, fact: PaperFact, measure: str, viewpoint: Region, is_cited: bool = False) -> list[Schema]:
+        key = fact, measure, viewpoint, is_cited
+        if key not in self.known_schemas:
+            self.known_schemas[key] = []
+            for node, sort in properties.formulas(fact.node) if fact.node.kind == "property" else [(fact.node, "")]:
+                sorts = dict.fromkeys(properties.POINTS, sort) | {"I": "matrix"} if sort else {}
+                if fact.node.text in properties.OF_MATRICES and (atom := atom_of(fact.node.kids[0])):
+                    sorts[atom.key] = "matrix"
+                # A property is read with the sorts of the place where it is used.
+                meaning = Interpreter(
+                    self.usage, viewpoint if sort else fact.region, measure, viewpoint, is_fact=True, sorts=sorts
+                )
+                with suppress(Unread, InputError):
+                    self.known_schemas[key].append(self.schema(meaning, replace(fact, node=node), is_cited))
+        return self.known_schemas[key]
+
+    def schema(self, meaning: Interpreter, fact: PaperFact, is_cited: bool) -> Schema:
+        reading = _finished(meaning, lambda: self.general(meaning, fact))
+        names = {*fact.general, *properties.POINTS, properties.SHARE}
+        variables = tuple(symbol for symbol in free_symbols(reading.term) if symbol.name in names)
+        claim = (
+            children(reading.term)[-1] if fact.provided and getattr(reading.term, "name", "") == "or" else reading.term
+        )
+        values = tuple(dict.fromkeys(_applications(claim)))
+        if properties.SHARE in (each.name for each in variables):
+            *points, share = sorted(variables, key=lambda each: (each.name == properties.SHARE, each.name))
+            between = op("and", op("le", ZERO, share), op("le", share, ONE))
+            term = for_all([*(each for each in points if each.name in properties.POINTS), share], between, claim)
+            return Schema(replace(reading, term=term), variables, (values[1:2],), is_about_mixtures=True)
+        if not fact.step:
+            return Schema(reading, variables, (values[:1] if is_update(fact.node) else values,), bool(meaning.sorts))
+        sides = [(side,) for side in children(claim) if any(_applications(side)) or isinstance(side, Bind)]
+        others = [values, *((each,) for each in values)] if is_cited and values and not has_mean(claim) else []
+        return Schema(reading, variables, (*sides, *others))
 
     def premise(self, meaning: Interpreter, fact: PaperFact) -> Term:
         """No proof has used a premise that cannot be read, and what has no proof is reported where it is used."""
@@ -91,10 +178,24 @@ class TermReader:
         return term
 
 
+def _applications(term: Term) -> Iterator[Term]:
+    """The values of functions and families, outside any binder."""
+    if isinstance(term, Op):
+        if term.name in ("at", "entry"):
+            yield term
+        else:
+            for part in term.args:
+                yield from _applications(part)
+
+
 def _condition(meaning: Interpreter, node: MathNode) -> Term:
-    for side in node.kids:
-        refuse_asymptotics(side.items)
     meaning.formula = node
+    if growth.is_loose(node):
+        return growth.bound(meaning, node)
+    if node.kind == "property":
+        raise Unread("a property in words")
+    if node.kind == "determined":
+        return means.determined(meaning, *node.kids)
     return logic.condition(meaning, node)
 
 
@@ -114,7 +215,7 @@ def _ranges(meaning: Interpreter, domain: MathNode) -> Term:
     term = logic.bind(meaning, "all", domain, EMPTY, lambda: TRUE)
     parts = []
     while isinstance(term, Bind):
-        variable = Sym(term.var.name)
+        variable = term.var if term.var.shape else Sym(term.var.name)
         if term.var.type.kind == "int":
             meaning.integers.add(variable)
         parts.append(logic.in_range(term, variable))
@@ -133,7 +234,7 @@ def _finished(meaning: Interpreter, read: Callable[[], Term]) -> Reading:
         raise Unread(f"a formula of more than {MAX_TERM} parts")
     if loose := meaning.stretched & {symbol.name for symbol in free_symbols(term)}:
         raise Unread(f"where the sum or extreme over {min(loose)} ends")
-    return Reading(term, frozenset(meaning.integers), tuple(meaning.implied), meaning.measure)
+    return Reading(term, frozenset(meaning.integers), tuple(meaning.implied), meaning.measure, tuple(meaning.offered))
 
 
 def _as_definition(reading: Reading) -> Reading:
@@ -142,13 +243,15 @@ def _as_definition(reading: Reading) -> Reading:
         variables.append(term.var)
         term = term.body
     match term:
-        case Op("eq", (Sym() as symbol, value)) if not variables:
+        case Op("eq" | "equal", (Sym() as symbol, value)) if not variables:
             parameters: list[Term] = []
-        case Op("eq", (Op("at", (Sym() as symbol, *parameters)), value)):
+        case Op("eq" | "equal", (Op("at" | "entry", (Sym() as symbol, *parameters)), value)):
             pass
         case _:
             return reading
-    plain = tuple(each for each in parameters if isinstance(each, Sym))
+    if term.args[0].shape != value.shape:
+        return reading
+    plain = tuple(each for each in map(unwrapped, parameters) if isinstance(each, Sym))
     if len(parameters) != len(variables) or set(plain) != set(variables) or symbol in free_symbols(value):
         return reading
     return replace(reading, definition=Definition(symbol, plain, value))

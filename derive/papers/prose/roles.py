@@ -177,6 +177,25 @@ def is_domain(clause: MathClause) -> bool:
     return all(map(_is_list_of_symbols, sides))
 
 
+def _is_range_of(clause: MathClause, main: MathClause) -> bool:
+    """Such as the `t > 0` or the `j = 1, ..., n` that trails a display."""
+    signs = "".join(sign.text for sign in clause.relations)
+    if (
+        not signs
+        or not clause.displayed
+        or not is_domain(clause)
+        or not bound_names(whole(clause)) & free_names(whole(main))
+    ):
+        return False
+    ends = [clause.sides[0], clause.sides[-1]][len(signs) == 1 :]
+    is_bounded = (
+        set(signs) <= set("<≤≥>")
+        and all(len(end) <= 2 for end in ends)
+        and (len(signs) > 1 or (ends[0][:1] != () and ends[0][0].kind == "number"))
+    )
+    return signs == "∈" or is_bounded or (signs == "=" and "…" in show(clause.sides[1]))
+
+
 def _is_list_of_symbols(side: Items) -> bool:
     symbols = sum(item.kind in ("letter", "group") for item in side)
     plain = all(item.kind in ("letter", "script", "group") or item.text in ",′…" for item in side)
@@ -209,6 +228,8 @@ class _Thread:
                 role, lead = "each", "such that"
             elif len(clause.relations) > 1 or (clause.relations[:1] and clause.relations[0].text == "∈"):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
+        if aside and lead == "," and self.last and role == "claim" and _is_range_of(clause, self.last.clause):
+            role, lead = "each", "for all"
         aim = role == "goal" and is_derivation(clause)
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
             role, cued = "claim", False

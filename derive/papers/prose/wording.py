@@ -109,7 +109,8 @@ NEW_TOPIC = _words(
 # Between two formulas of a sentence: the second is not under the case of the first.
 CONTRAST = _words(r"general|arbitrary|otherwise|else|whereas|while")
 NEW_CASE = _words(
-    r"otherwise|conversely|case|on the other hand|instead|in general|(?:other|converse) direction",
+    r"otherwise|conversely|(?<!this )(?<!that )(?<!which )case|on the other hand|instead",
+    r"in general|(?:other|converse) direction",
     r"without (?:this|that|the|such an?) (?:assumption|hypothesis|condition|restriction)",
 )
 # At the start of a sentence with no claim: it names the case that the next sentences are about.
@@ -121,6 +122,13 @@ CASE_NUMBER = re.compile(r"case (?:\( )?\w+(?: \))?")
 LONE_FORMULA = re.compile(r"(?:\( )?◦(?: (?:and|,) ◦)*(?: \))?(?:$| :)")
 # Before a list of hypotheses, each of which may have a few words after it.
 INTRODUCES = _words(r"let|fix|suppose|assume")
+# In a sentence: it appeals to a known result, which the library may have.
+NAMES_RESULT = _words(
+    r"hoeffding|bernstein|chernoff|mcdiarmid|azuma|bennett|markov|chebyshev|jensen|cauchy|lder|young|pinsker|massart",
+    r"cantelli|paley|union bound|bounded differences?|triangle inequality|am gm",
+)
+# In a sentence: the properties that it gives are supposed.
+SETS_UP = _words(r"let|fix|suppose|assum\w+|consider|given|for (?:an?|any|all|every|each)|if|where")
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")

@@ -10,8 +10,9 @@ from derive.papers.tex.blocks import block_kind, is_structural
 from derive.papers.tex.conditionals import TexTests, toggle
 from derive.papers.tex.definitions import Binding, MacroTable
 from derive.papers.tex.macros import DEFINERS, Macro
+from derive.papers.tex.packages import PACKAGES
 from derive.papers.tex.sources import MARKDOWN, Sources
-from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell
+from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell, tokenize
 from derive.terms import InputError
 
 MAX_DEPTH = 400
@@ -228,6 +229,8 @@ class Expander:
         if (path := self.sources.find(names[0].strip(), ".sty", token.place)) and path not in self.packages:
             self.packages.add(path)
             self.enter(path, token)
+        elif not path and names[0].strip() in PACKAGES:
+            self.stream.push([each._replace(place=token.place) for each in tokenize(PACKAGES[names[0].strip()], "")])
 
     def enter(self, path: Path, call: Token | None) -> None:
         if call and path.resolve() in self.open_files:

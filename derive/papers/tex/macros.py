@@ -50,6 +50,10 @@ def _star(stream: Stream) -> list[Token]:
     return _written(TRUE if stream.accept("*") else FALSE)
 
 
+def _group(stream: Stream) -> list[Token]:
+    return stream.argument() if stream.peek() == "{" else _written(NO_VALUE)
+
+
 def _delimited(ends: list[str]) -> Parameter:
     def read(stream: Stream) -> list[Token]:
         taken = stream.until(ends[0]) if ends else stream.argument()
@@ -99,10 +103,10 @@ def _document_command(stream: Stream) -> Definitions:
     name, pattern, body = _name(stream), Stream(stream.argument()), stream.argument()
     parameters: list[Parameter] = []
     while letter := spell(pattern.single()):
-        if letter not in "mosO":
+        if letter not in "mosOg":
             return
         default = pattern.argument() if letter == "O" else _written(NO_VALUE)
-        parameters.append(Stream.argument if letter == "m" else _star if letter == "s" else _optional(default))
+        parameters.append({"m": Stream.argument, "s": _star, "g": _group}.get(letter) or _optional(default))
     yield name, Macro(tuple(body), tuple(parameters))
 
 

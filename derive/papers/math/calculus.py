@@ -1,0 +1,202 @@
+"""The meaning of integrals, derivatives and limits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.papers.math.items import Item, Items, Unread, show
+from derive.papers.math.symbols import HOLE, OPAQUE, Symbols, member, root_of
+from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse
+from derive.papers.math.usage import Usage
+from derive.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Bind,
+    InputError,
+    Op,
+    Sym,
+    Term,
+    children,
+    conjunction,
+    free_symbols,
+    fresh_name,
+    num,
+    op,
+    substitute,
+    subterms,
+)
+from derive.terms.calculus import derivative
+
+_ALL_REALS = ("ℝ", "-∞ ∞", "-∞ +∞")
+
+
+def integral(meaning: Symbols, node: MathNode) -> Term:
+    below, above, operand = node.kids
+    integrand, variable, weight = _parts(operand.items)
+    below = below.kids[1] if below.text in ("=", "∈") and below.kids[0].text == variable else below
+    if below.text in ("[]", "()") and len(ends := below.kids[0].kids) == 2 and below.kids[0].kind == "list":
+        below, above = ends
+    limits = " ".join(show(end.items).replace(" ", "") for end in (below, above)).strip()
+    is_plain = not weight and (above != EMPTY or limits == "ℝ")
+    lo, hi = (_end(meaning, below, "-∞"), _end(meaning, above, "∞")) if is_plain and limits != "ℝ" else (None, None)
+    with meaning.binding(variable, False) as var:
+        body = meaning.number(parse(integrand)) if integrand else ONE
+        if var not in free_symbols(body) and any(symbol.name[0].isupper() for symbol in free_symbols(body)):
+            raise Unread("an integrand that may depend on its variable in some unwritten way")
+        if not is_plain:
+            # Over an unknown domain or measure, only that the integral is linear and monotone can be used.
+            name, arguments = meaning.unknown((*below.items, *above.items, *weight[:1]))
+            density = member(f"{OPAQUE}measure {name[1:]}({HOLE})", [*arguments, var])
+            body = op("mul", body, op("abs", density))
+    return Bind("integral", var, lo, hi, TRUE, body)
+
+
+def _end(meaning: Symbols, node: MathNode, infinite: str) -> Term | None:
+    return None if show(node.items).replace(" ", "").removeprefix("+") == infinite else meaning.number(node)
+
+
+def _parts(items: Items) -> tuple[Items, str, Items]:
+    """The integrand, the variable, and the measure if it is not length."""
+    start = next((k for k in reversed(range(len(items))) if differential(items, k) == len(items) - k), None)
+    if start is not None:
+        rest = items[start + 1 :]
+        if len(rest) == 1 and rest[0].text not in "μνℙPQ":
+            return items[:start], rest[0].text, ()
+        if rest[-1].text == "()" and (variable := parse(rest[-1].parts[0])).kind == "symbol":
+            return items[:start], variable.text, (Item("name", show(rest[:-1])),)
+    last = items[-1]
+    if last.text == "frac" and len(top := last.parts[0]) > 1 and differential(top, len(top) - 2) == 2:
+        fraction = replace(last, parts=(top[:-2] or (Item("number", "1"),), last.parts[1]))
+        return (*items[:-1], fraction), top[-1].text, ()
+    raise Unread("an integral with no plain variable")
+
+
+def is_ended(operand: MathNode) -> bool:
+    items = operand.items
+    return any(differential(part, k) for part in (items, *items[-1].parts[:1]) for k in range(len(part)))
+
+
+def leibniz(node: MathNode) -> tuple[str, int, Items] | None:
+    """The variable and the order of `d^2 f/dx^2`, and what stands above the line, if anything."""
+    if node.kind != "form" or node.text != "frac":
+        return None
+    top, bottom = (kid.items for kid in node.kids)
+    if not top or len(bottom) < 2 or top[0].text not in ("d", "∂") or bottom[0].text != top[0].text:
+        return None
+    orders = [show(item.parts[0]) if item.text == "^" else "" for item in (*top[1:2], bottom[-1])]
+    order = orders[-1] or "1"
+    if bottom[1].kind != "letter" or len(bottom) != 2 + bool(orders[-1]) or order not in ("1", "2", "3"):
+        raise Unread("a derivative in several variables, or in an entry")
+    if orders[-1] and orders != [order, order]:
+        raise Unread("a derivative whose orders differ")
+    return bottom[1].text, int(order), top[1 + bool(orders[-1]) :]
+
+
+def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> Term:
+    _refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
+    point = meaning.variable(name)
+    with meaning.binding(name, False) as var:
+        term = meaning.number(body)
+    if point.shape or var.shape or var not in free_symbols(term):
+        raise Unread("a derivative in a vector, or of what does not show its variable")
+    try:
+        for _ in range(order):
+            term = _slope(term, var)
+    except InputError:
+        raise Unread("a derivative that no rule of calculus gives") from None
+    return substitute(term, {var: point})
+
+
+def _refuse_hidden_dependence(usage: Usage, region: tuple[int, ...], body: MathNode, name: str) -> None:
+    applied = {node.kids[k].text for node in nodes(body) if node.kind == "run" for k in range(len(node.kids) - 1)
+               if node.kids[k + 1].text == "()"}  # fmt: skip
+    for other in sorted(free_names(body) - applied - {name}):
+        if usage.answer("depends", f"{other} {name}", region, widest=2):
+            raise Unread(f"a derivative in {name}, on which {other} may depend")
+
+
+def _slope(term: Term, var: Sym) -> Term:
+    """By the chain rule, where a function `f` with no formula has the derivative `f′`."""
+    values = list(dict.fromkeys(_unknown_values(term, var)))
+    if term in values:
+        return _of_value(term, var)
+    taken = {symbol.name for symbol in free_symbols(term)}
+    slots = {value: Sym(fresh_name(f"z{k}", taken)) for k, value in enumerate(values)}
+    outer = _with_slots(term, slots)
+    parts: list[Term] = [
+        op("mul", derivative(outer, slot, slot), _of_value(value, var)) for value, slot in slots.items()
+    ]
+    parts += [derivative(outer, var, var)] if var in free_symbols(outer) else []
+    return substitute(op("add", *parts) if len(parts) > 1 else parts[0], {slot: at for at, slot in slots.items()})
+
+
+def _unknown_values(term: Term, var: Sym) -> list[Term]:
+    if isinstance(term, Op) and term.name == "at":
+        return [term] if var in free_symbols(term) else []
+    return [] if isinstance(term, Bind) else [value for part in children(term) for value in _unknown_values(part, var)]
+
+
+def _with_slots(term: Term, slots: dict[Term, Sym]) -> Term:
+    if term in slots or not isinstance(term, Op):
+        return slots.get(term, term)
+    return Op(term.name, tuple(_with_slots(part, slots) for part in term.args))
+
+
+def _of_value(value: Term, var: Sym) -> Term:
+    family, *indices, argument = children(value)
+    assert isinstance(family, Sym)
+    root = root_of(family)
+    if not family.name.endswith(f"({HOLE})") or root[0] in (OPAQUE, HOLE) or var in free_symbols(*indices):
+        raise Unread("a derivative of a function of several variables")
+    slope = member(f"{root}′{family.name.removeprefix(root)}", [*indices, argument])
+    return slope if argument == var else op("mul", slope, _slope(argument, var))
+
+
+def tends(meaning: Symbols, approach: MathNode, bodies: Sequence[MathNode], limit: MathNode | None) -> Term:
+    """That the body tends to the limit, or that two bodies have one limit."""
+    if approach.text != "→" or approach.kids[0].kind != "symbol":
+        raise Unread("a limit with no plain variable")
+    name, target = approach.kids[0].text, approach.kids[1]
+    with meaning.binding(name, True) as index:
+        first, *others = (meaning.number(inside_of(body)) for body in bodies)
+    body = op("add", first, op("neg", *others)) if others else first
+    value = meaning.number(limit) if limit else ZERO
+    if index not in free_symbols(body) or (limit and name in free_names(limit)):
+        raise Unread("a limit of what does not show its variable")
+    if meaning.is_fact and any(not symbol.shape for symbol in free_symbols(body) if symbol != index):
+        raise Unread("a limit in which other symbols may vary too")
+    points = _approaches(meaning, target, index)
+    # Made of exponentials and logarithms, a function has the same limit along every sequence.
+    may_oscillate = any(_may_oscillate(part, index) for part in subterms(body))
+    if may_oscillate and (points != [index] or name not in "ijkmnNtTMK"):
+        raise Unread("a limit of a function with no formula")
+    sequences = (Bind("sequence", index, num(2), None, TRUE, substitute(body, {index: at})) for at in points)
+    return conjunction(*(op("converges", sequence, value) for sequence in sequences))
+
+
+def _may_oscillate(term: Term, index: Sym) -> bool:
+    if not isinstance(term, Op | Bind) or index not in free_symbols(term):
+        return False
+    is_signed = (
+        isinstance(term, Op)
+        and term.name == "pow"
+        and any(getattr(p, "name", "") == "neg" for p in subterms(term.args[0]))
+    )
+    return (is_signed and index in free_symbols(*children(term)[1:])) or term.name in (
+        "at",
+        "entry",
+        "floor",
+        "ceil",
+        "if",
+    )
+
+
+def _approaches(meaning: Symbols, target: MathNode, index: Sym) -> list[Term]:
+    written = show(target.items).replace(" ", "")
+    if written in ("∞", "+∞", "-∞"):
+        return [op("neg", index) if written[0] == "-" else index]
+    side = written[-1] if written[-2:] in ("^+", "^-") or written[-1] in "+-" else ""
+    point, step = meaning.number(parse(target.items[:-1]) if side else target), op("div", ONE, index)
+    return [op("add", point, each) for sign, each in (("+", step), ("-", op("neg", step))) if side in ("", sign)]

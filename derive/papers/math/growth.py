@@ -1,0 +1,99 @@
+"""`O(...)` and `≲`, as bounds with one large numeral for the constant that they hide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.papers.math.atoms import letter_of
+from derive.papers.math.items import Unread
+from derive.papers.math.symbols import ORDERS, Symbols, is_asymptotic
+from derive.papers.math.syntax import MathNode
+from derive.papers.math.values import product, rank, untransposed
+from derive.terms import ONE, ZERO, Sym, Term, conjunction, free_symbols, num, op
+
+CONSTANT = num(1000)
+_LARGE, _SMALL = "kmndtKMNT", "εϵδ"
+_SIGNS = {"≲": "≤", "≳": "≥", "≍": "="}
+
+
+def is_loose(relation: MathNode) -> bool:
+    return relation.text in _SIGNS or any(is_asymptotic(side.items) for side in relation.kids)
+
+
+def bound(meaning: Symbols, relation: MathNode) -> Term:
+    """A claim that implies the relation. So it can stand for a step, but not for a fact."""
+    if meaning.is_fact or relation.text not in (*_SIGNS, "=", "≤", "<", "≥", ">"):
+        raise Unread("asymptotic notation")
+    (left, hidden), (right, orders) = (_split(meaning, side) for side in relation.kids)
+    kinds, sign = {kind for kind, _ in orders}, _SIGNS.get(relation.text, relation.text)
+    if relation.text in _SIGNS and not hidden and not orders:
+        pairs = [(left, right)] * (sign != "≥") + [(right, left)] * (sign != "≤")
+        claim = conjunction(*(op("le", low, op("mul", CONSTANT, high)) for low, high in pairs))
+    elif not orders or len(kinds) > 1 or not {kind for kind, _ in hidden} <= ({"O", *kinds} & {"O", "Õ"}):
+        raise Unread("asymptotic notation")
+    else:
+        claim = _within(
+            sign, _less(left, right), [size for _, size in hidden], kinds.pop(), [size for _, size in orders]
+        )
+    meaning.offered += _regime(meaning, claim)
+    return claim
+
+
+def _less(left: Term, right: Term) -> Term:
+    return left if right == ZERO else op("add", left, op("neg", right))
+
+
+def _total(terms: list[Term]) -> Term:
+    return op("add", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def _within(sign: str, gap: Term, hidden: list[Term], kind: str, sizes: list[Term]) -> Term:
+    size = _total(sizes)
+    if kind in ("O", "Õ") and sign in "=≤<":
+        excess = op("abs", gap) if sign == "=" else op("max", gap, ZERO) if hidden else gap
+        return op("le", _total([excess] * (gap != ZERO) + hidden), op("mul", CONSTANT, size))
+    if kind in ("Ω", "Θ") and sign in "=≥>" and len(sizes) == 1 and not hidden:
+        above = [op("le", gap, op("mul", CONSTANT, size))] * (kind == "Θ" and sign == "=")
+        return conjunction(op("le", size, op("mul", CONSTANT, gap)), *above)
+    raise Unread("asymptotic notation")
+
+
+def _split(meaning: Symbols, side: MathNode) -> tuple[Term, list[tuple[str, Term]]]:
+    """The plain terms together, and the kind and size of each order term."""
+    plain: list[Term] = []
+    orders: list[tuple[str, Term]] = []
+    for sign, term in zip(side.text, side.kids, strict=True) if side.kind == "sum" else [("+", side)]:
+        if not is_asymptotic(term.items):
+            plain.append(op("neg", meaning.number(term)) if sign == "-" else meaning.number(term))
+            continue
+        factors = list(_factors(term))
+        places = [k for k, each in enumerate(factors[:-1]) if each.text in ORDERS and factors[k + 1].text == "()"]
+        if len(places) != 1 or sign == "-":
+            raise Unread("asymptotic notation")
+        kind = ORDERS[factors.pop(places[0]).text]
+        before, inside, after = factors[: places[0]], factors[places[0]], factors[places[0] + 1 :]
+        runs = [replace(term, kind="run", kids=tuple(each)) for each in (before, [inside], after) if each]
+        if any(is_asymptotic(each.items) for each in factors) or rank(size := product([*map(meaning.value, runs)])):
+            raise Unread("asymptotic notation")
+        orders.append((kind, op("abs", untransposed(size))))
+    return _total(plain), orders
+
+
+def _factors(term: MathNode) -> Iterator[MathNode]:
+    if term.kind == "run" or (term.kind == "product" and set(term.text) == {"·"}):
+        for kid in term.kids:
+            yield from _factors(kid)
+    else:
+        yield term
+
+
+def _regime(meaning: Symbols, claim: Term) -> Iterator[Term]:
+    """That sizes are large and tolerances small, unless the text says where a symbol tends."""
+    for symbol in free_symbols(claim):
+        if isinstance(symbol, Sym) and not symbol.shape and len(symbol.name) == 1:
+            target = meaning.usage.answer("tends", symbol.name, meaning.region, widest=3)
+            if target == "∞" or (not target and letter_of(symbol.name) in _LARGE):
+                yield op("ge", symbol, num(3))
+            elif target == "0" or (not target and letter_of(symbol.name) in _SMALL):
+                yield op("le", op("abs", symbol), op("div", ONE, num(3)))

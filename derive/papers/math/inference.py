@@ -1,0 +1,204 @@
+"""Gives the symbols of each formula the sorts that make it well formed, at the least cost against their other uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, without_last_script
+from derive.papers.math.items import Unread
+from derive.papers.math.layout import MathClause
+from derive.papers.math.notation import font_of
+from derive.papers.math.syntax import EXTREMES, FUNCTIONS, MathNode, inside_of
+from derive.papers.math.usage import Region, Usage, whole
+
+SCALAR, VECTOR, ROW, MATRIX = SHAPES = ("scalar", "vector", "row", "matrix")
+_PRODUCTS = {
+    **{pair: shape for shape in SHAPES for pair in ((SCALAR, shape), (shape, SCALAR))},
+    (ROW, VECTOR): SCALAR, (VECTOR, ROW): MATRIX,
+    (MATRIX, VECTOR): VECTOR, (ROW, MATRIX): ROW, (MATRIX, MATRIX): MATRIX,
+}  # fmt: skip
+_ALIKE = {(shape, shape): shape for shape in SHAPES}
+_BY_SIGN = {"·": _PRODUCTS | {(VECTOR, VECTOR): SCALAR}, "⊙": _ALIKE, "/": {(shape, SCALAR): shape for shape in SHAPES}}
+_TRANSPOSES = {VECTOR: ROW, ROW: VECTOR, MATRIX: MATRIX}
+_BEAM, _MAX_COST = 3, 12.0
+
+
+class _Typing(NamedTuple):
+    cost: float
+    shape: str
+    sorts: dict[str, tuple[str, float]]
+
+
+_Typings = list[_Typing]
+_ANY = [_Typing(0, shape, {}) for shape in SHAPES]
+
+
+def infer_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
+    """What one formula forces on a symbol is a vote for the others, so the formulas that needed help are seen twice."""
+    doubtful = [clause for clause in clauses if _is_doubtful(usage, clause)]
+    for is_final in (False, True):
+        for clause in doubtful:
+            best = min(_Solver(usage, clause.region, True).of(whole(clause)), key=_cost, default=None)
+            for key, (sort, cost) in best.sorts.items() if best else ():
+                if is_final:
+                    usage.settled[key, clause.region] = sort
+                elif cost >= 0.5:
+                    usage.vote("likely sort", key, sort, clause.region)
+
+
+def _cost(typing: _Typing) -> float:
+    return typing.cost
+
+
+def _is_doubtful(usage: Usage, clause: MathClause) -> bool:
+    return bool(clause.relations) and not _Solver(usage, clause.region, False).of(whole(clause))
+
+
+def _only(typings: _Typings, shapes: dict[str, str]) -> _Typings:
+    return [each._replace(shape=shapes[each.shape]) for each in typings if each.shape in shapes]
+
+
+def _joined(left: _Typings, right: _Typings, rule: Callable[[tuple[str, str]], str | None]) -> _Typings:
+    found: dict[str, _Typings] = {}
+    for first, second in product(left, right):
+        if not (shape := rule((first.shape, second.shape))):
+            continue
+        shared = first.sorts.keys() & second.sorts.keys()
+        if all(first.sorts[key] == second.sorts[key] for key in shared):
+            cost = first.cost + second.cost - sum(first.sorts[key][1] for key in shared)
+            found.setdefault(shape, []).append(_Typing(cost, shape, first.sorts | second.sorts))
+    return [each for same in found.values() for each in sorted(same, key=_cost)[:_BEAM] if each.cost <= _MAX_COST]
+
+
+class _Solver:
+    def __init__(self, usage: Usage, region: Region, may_change: bool) -> None:
+        self.usage, self.region, self.may_change = usage, region, may_change
+        self.known: dict[str, dict[str, float]] = {}
+
+    def costs(self, atom: Atom) -> dict[str, float]:
+        """What each sort costs the symbol. Those that it cannot have are left out."""
+        usage, region, letter = self.usage, self.region, letter_of(atom.name)
+        try:
+            usual = usage.sort(atom, region)
+        except Unread:
+            usual = ""
+        if not self.may_change or usage.is_declared(atom.key, region):
+            return {usual: 0} if usual else {}
+        is_upper, is_rate = letter.isupper(), letter in "αγηλρτdkmnp" and atom.arguments is None
+        costs = {SCALAR: 0, VECTOR: 1.2, MATRIX: 1} if is_upper else {SCALAR: 0, VECTOR: 1 + 2 * is_rate, MATRIX: 5}
+        if font_of(atom.name) == "BOLD":
+            costs = {SCALAR: 2, VECTOR: is_upper, MATRIX: 5 * (not is_upper)}
+        for length, weight in ((4, 5), (2, 3), (1, 1.5)):
+            if votes := usage.votes.get(("sort", atom.key, region[:length])):
+                share = {sort: votes[sort] / max(votes.values()) for sort in costs}
+                # A capital in a norm is counted as a matrix, though it may well be a vector.
+                share[VECTOR] = max(share[VECTOR], 0.8 * share[MATRIX] * is_upper)
+                costs = {sort: weight * (1 - share[sort]) + cost / 4 for sort, cost in costs.items()}
+                if votes[MATRIX] and length > 1:
+                    del costs[SCALAR]  # Numbers commute, so this is the one change that could prove too much.
+                break
+        if font_of(atom.name) == "BOLD" and is_upper:
+            costs.pop(SCALAR, None)
+        return costs | ({usual: 0} if usual in costs else {})
+
+    def of(self, node: MathNode) -> _Typings:
+        kids = node.kids
+        match node.kind, node.text:
+            case "number", text:
+                return _ANY if text == "0" else _ANY[:1]
+            case (("symbol" | "call" | "scripts"), _):
+                return self.scripted(node)
+            case "sum", _:
+                return self.folded(kids, _ALIKE.get)
+            case "relation", signs if set(signs) <= set("=≔≕≠"):
+                return self.folded(kids, _ALIKE.get)
+            case "relation", signs if set(signs) <= set("=<≤≥>≲≳"):
+                return _only(self.folded(kids, _ALIKE.get), {SCALAR: SCALAR})
+            case "relation", signs if set(signs) <= set("=⪯⪰≺≻"):
+                return _only(self.folded(kids, _ALIKE.get), {MATRIX: SCALAR})
+            case "run", _:
+                try:
+                    return self.folded(self.usage.factors(node, self.region), _PRODUCTS.get)
+                except Unread:
+                    return _ANY
+            case "product", signs:
+                found = self.of(kids[0])
+                for sign, kid in zip(signs, kids[1:], strict=True):
+                    found = _joined(found, self.of(kid), _BY_SIGN[sign].get)
+                return found
+            case "form", "frac":
+                return (
+                    _ANY
+                    if kids[0].items[:1] and kids[0].items[0].text in "d∂"
+                    else self.folded(kids, _BY_SIGN["/"].get)
+                )
+            case "form", "sqrt" | "root" | "binom":
+                return self.folded(kids, {(SCALAR, SCALAR): SCALAR}.get) if kids[1:] else self.number(kids[0])
+            case "group", _:
+                return self.group(node)
+            case "operator", _:
+                return self.operator(node)
+        return _ANY
+
+    def folded(self, parts: Iterable[MathNode], rule: Callable[[tuple[str, str]], str | None]) -> _Typings:
+        first, *others = map(self.of, parts)
+        for other in others:
+            first = _joined(first, other, rule)
+        return first
+
+    def number(self, node: MathNode) -> _Typings:
+        return _only(self.of(node), {SCALAR: SCALAR})
+
+    def tolerant(self, typings: _Typings) -> _Typings:
+        """For a part that is a number even if its inside cannot be read."""
+        return [*typings, _Typing(6, SCALAR, {})] if self.may_change else typings
+
+    def group(self, node: MathNode) -> _Typings:
+        inside = node.kids[0]
+        if node.text == "⟨⟩" and len(listed(inside)) == 2:
+            return self.tolerant(_only(self.folded(listed(inside), _ALIKE.get), {VECTOR: SCALAR, MATRIX: SCALAR}))
+        if node.text == "‖‖":
+            return self.tolerant(_only(self.of(inside), dict.fromkeys(SHAPES[1:], SCALAR)))
+        if node.text == "||":
+            return _ANY[:1] if is_capital(inside) else self.tolerant(self.number(inside))
+        return self.of(inside) if node.text in ("()", "[]", "⟮⟯") or inside.kind == "sum" else _ANY
+
+    def operator(self, node: MathNode) -> _Typings:
+        name, (_, above, operand) = node.text, node.kids
+        inside = inside_of(operand)
+        if name == "∇":
+            return [_Typing(0, VECTOR if above.kind == "empty" else MATRIX, {})]
+        if name in ("∑", "E", "lim", "∏"):
+            return self.of(inside.kids[0] if inside.kind == "such" else inside)
+        if name in (*EXTREMES, *FUNCTIONS) and name != "det":
+            return self.tolerant(_only(self.of(inside), {SCALAR: SCALAR}))
+        return _ANY[:1] if name in ("P", "det") else _ANY
+
+    def scripted(self, node: MathNode) -> _Typings:
+        if is_transposed(node):
+            inner = self.of(without_last_script(node))
+            return _only(inner, _TRANSPOSES) + [
+                each._replace(cost=each.cost + 4) for each in inner if each.shape == SCALAR and self.may_change
+            ]
+        atom = atom_of(node)
+        scripts = atom.above if atom else node.kids[1:]
+        if not atom:
+            is_entry = scripts[0].kind == "_" and node.kids[0].text not in ("‖‖", "⟨⟩")
+            found = _ANY if is_entry else self.of(node.kids[0])
+        elif (atom.name == "e" and atom.above) or atom.name.lower() in ("tr", "trace", "det"):
+            found = _ANY[:1]
+        elif atom.name == "𝟎" or (len(atom.name) > 2 and atom.name.isascii() and atom.name[1].isalpha()):
+            found = _ANY
+        else:
+            if atom.key not in self.known:
+                self.known[atom.key] = self.costs(atom)
+            found = [
+                _Typing(cost, sort, {atom.key: (sort, cost)})
+                for sort, cost in self.known[atom.key].items()
+                if sort in SHAPES
+            ]
+        if any(script.text in ("2", "3", "4", "-1", "-2", "1/2", "-1/2") for script in scripts if script.kind == "^"):
+            return _only(found, {SCALAR: SCALAR, MATRIX: MATRIX})
+        return found

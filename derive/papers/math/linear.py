@@ -1,0 +1,123 @@
+"""The meaning of norms, inner products, powers of matrices, gradients, traces and the order of matrices."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.items import Items, Unread, show
+from derive.papers.math.symbols import OPAQUE, Symbols, holes, member
+from derive.papers.math.syntax import EMPTY, MathNode, parse
+from derive.papers.math.values import Value, added, mapped, product, rank, untransposed
+from derive.terms import ZERO, Term, conjunction, free_symbols, op
+
+_OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
+_OF_MATRICES = {"F": "norm", "Fro": "norm", "fro": "norm", "2": "opnorm", "op": "opnorm", "2→2": "opnorm"}
+_WHOLE_POWERS = {"2": 2, "3": 3, "4": 4, "-1": -1, "-2": -2, "-3": -3}
+_ROOTS = {"1/2": 1, "frac(1,2)": 1, "-1/2": -1, "-frac(1,2)": -1}
+
+
+def array(meaning: Symbols, node: MathNode) -> Term:
+    if show(node.items) == "·":
+        raise Unread("a dot that stands for an argument")
+    try:
+        value = meaning.value(node)
+    except Unread:
+        value = meaning.opaque(node.items, "vector")
+    if not rank(value):
+        raise Unread(f"{show(node.items)} is not known to be a vector")
+    return untransposed(value)
+
+
+def _label(below: Items) -> str:
+    return show(below).replace(" ", "").removeprefix("ℓ_")
+
+
+def _embedded(meaning: Symbols, below: Items, vector: Term) -> Term:
+    """Every inner product is the usual one after some linear map."""
+    if rank(vector) != 1:
+        raise Unread("another inner product of matrices")
+    name, arguments = meaning.unknown(below)
+    return op("matmul", member(f"{OPAQUE}metric {name[1:]}", arguments, 2), vector)
+
+
+def _metric(meaning: Symbols, below: Items) -> Term | None:
+    """The `A` of `‖x‖_A`."""
+    node = parse(below)
+    if (atom := atom_of(node)) and meaning.usage.answer("sort", atom.key, meaning.region, 1) == "matrix":
+        return untransposed(meaning.value(node))
+    return None
+
+
+def inner(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
+    left, right = (array(meaning, side) for side in listed(group.kids[0]))
+    if _label(below) in ("", "2", "F"):
+        return op("inner", left, right)
+    if matrix := _metric(meaning, below):
+        return op("inner", left, op("matmul", matrix, right))
+    return op("inner", _embedded(meaning, below, left), _embedded(meaning, below, right))
+
+
+def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
+    inside, order, usage = array(meaning, group.kids[0]), _label(below), meaning.usage
+    if rank(inside) == 2:
+        if order not in _OF_MATRICES:
+            raise Unread("another norm")
+        return op(_OF_MATRICES[order], inside)
+    if order in _OF_VECTORS and (order or not usage.answer("dual norm", "", meaning.region, widest=2)):
+        return op(_OF_VECTORS[order], inside)
+    if order and (matrix := _metric(meaning, below)):
+        return op("sqrt", op("inner", inside, op("matmul", matrix, inside)))
+    if order and usage.answer("inner product", order, meaning.region, widest=1):
+        return op("norm", _embedded(meaning, below, inside))
+    name, arguments = meaning.unknown(below)
+    return op("abs", member(f"{OPAQUE}norm {name[1:]}({holes(1)})", [*arguments, inside]))
+
+
+def power(meaning: Symbols, matrix: Term, exponent: str, base: Items) -> Value | None:
+    """None where it has no meaning here. `base` is how the matrix is written."""
+    exponent = exponent.replace(" ", "")
+    if count := _WHOLE_POWERS.get(exponent):
+        return product([matrix if count > 0 else op("inv", matrix)] * abs(count))
+    if exponent not in _ROOTS:
+        return None
+    name, arguments = meaning.unknown(base)
+    root = member(f"{OPAQUE}root of {name[1:]}", arguments, 2)
+    if not set(free_symbols(root, matrix)) & set(meaning.bound.values()):
+        meaning.implied.append(conjunction(op("equal", op("matmul", root, root), matrix), op("psd", root)))
+    return root if _ROOTS[exponent] > 0 else op("inv", root)
+
+
+def gradient(meaning: Symbols, node: MathNode) -> Value:
+    """The gradient of `f` is a function of its own, which only facts tie to `f`."""
+    below, above, operand = node.kids
+    sort = "vector" if above == EMPTY else "matrix"
+    kids = operand.kids if operand.kind == "run" else (operand,)
+    head = atom_of(kids[0])
+    if not head or head.above or head.name in meaning.bound or len(kids) > 2 or (kids[1:] and kids[1].text != "()"):
+        return meaning.opaque(node.items, sort)
+    arguments = listed(kids[1].kids[0]) if kids[1:] else None
+    # With one argument and no index, there is only one thing to differentiate by.
+    is_plain = below == EMPTY or (below.kind == "symbol" and len(arguments or ()) == 1 and arguments == (below,))
+    name = "∇" + "²" * (above != EMPTY) + ("" if is_plain else f"_{show(below.items)} ") + head.name
+    pattern, indices, _ = meaning.pattern(replace(head, name=name, arguments=arguments), "point")
+    return member(pattern, indices, 1 + (above != EMPTY))
+
+
+def of_matrix(meaning: Symbols, name: str, node: MathNode) -> Term:
+    """A trace or a determinant. A number is its own."""
+    value = meaning.value(node)
+    if rank(value) == 1 or (not rank(value) and not any(each.kind == "run" for each in (node, *node.kids))):
+        raise Unread(f"the {name} of what is not known to be a matrix")
+    if not rank(value) and not any(symbol.shape[-1:] not in ((), ("reals",)) for symbol in free_symbols(value)):  # type: ignore[arg-type]
+        raise Unread(f"the {name} of what is not known to be a matrix")
+    return op(name, untransposed(value)) if rank(value) else untransposed(value)
+
+
+def ordered(sign: str, left: Value, right: Value) -> Term:
+    low, high = (left, right) if sign in "⪯≺" else (right, left)
+    gap = untransposed(high if low == ZERO else added([high, mapped(low, partial(op, "neg"))]))
+    if rank(gap) != 2:
+        raise Unread("an order on what are not known to be matrices")
+    return op("psd" if sign in "⪯⪰" else "pd", gap)

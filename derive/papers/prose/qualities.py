@@ -1,0 +1,207 @@
+"""Finds the properties that a sentence gives a symbol: "$f$ is $L$-smooth", "with mean $0$", "$X \\sim N(0, 1)$"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.ellipses import template
+from derive.papers.math.items import Item, Items, show
+from derive.papers.math.layout import MathClause, Part
+from derive.papers.math.syntax import MathNode, inside_of, parse
+from derive.papers.prose.properties import written
+
+# In a pattern, `◦3` is the fourth formula of the sentence.
+_C = r"◦(\d+)"
+_OF_FUNCTIONS = {
+    rf"{_C} strongly convex|strongly convex with (?:parameter|modulus|constant) {_C}": ("strongly convex", "convex"),
+    r"(?<!quasi )(?<!log )convex(?! (?:set|hull|comb|conj|cone|body|subset|domain))": ("convex",),
+    r"(?<!quasi )(?<!log )(?<!exp )concave": ("concave",),
+    rf"{_C} smooth|(?:has|with) (?:an? )?{_C} lipschitz (?:continuous )?gradients?": ("smooth",),
+    rf"{_C} lipschitz(?! (?:continuous )?(?:gradient|hessian|deriv|smooth))"
+    rf"|lipschitz (?:continuous |function )*with (?:lipschitz )?(?:constant|parameter) {_C}": ("lipschitz",),
+    r"(?<!non )(?<!strictly )increasing|non ?decreasing": ("increasing",),
+    r"(?<!non )(?<!strictly )decreasing|non ?increasing": ("decreasing",),
+    "strictly increasing": ("strictly increasing",),
+    "strictly decreasing": ("strictly decreasing",),
+    r"non ?negative (?:\w+ )?function": ("nonnegative function",),
+}
+_OF_OTHERS = {
+    r"(?<!skew )(?<!anti )symmetric": ("symmetric",),
+    r"psd|positive semi ?definite|non ?negative definite|covariance matrix": ("semidefinite",),
+    r"positive definite": ("definite",),
+    r"invertible|non ?singular": ("invertible",),
+    r"orthogonal (?:◦\d+ )?matri(?:x|ces)": ("orthonormal columns", "orthonormal rows"),
+    "orthonormal columns": ("orthonormal columns",),
+    "orthonormal rows": ("orthonormal rows",),
+    r"idempotent|projection matrix": ("idempotent",),
+    r"unit (?:norm )?vectors?": ("unit",),
+    rf"(?:values|supported|bounded|lying|variables?) (?:in|on) (?:the interval )?{_C}|{_C} valued": ("values",),
+    rf"(?:mean|expectation|expected value) {_C}|(?:mean zero|zero mean|cent(?:e|r|er)ed)": ("mean",),
+    rf"(?<!most )variance {_C}": ("variance",),
+    r"rademacher (?:random )?(?:variables?|signs?)|random signs": ("sign",),
+}
+_TABLES = [
+    {re.compile(rf"(?<!\w)(?:{words})(?!\w)"): names for words, names in table.items()}
+    for table in (_OF_FUNCTIONS, _OF_OTHERS)
+]
+_COPULA = re.compile(r"(?:be|is|are|denotes?|has|have|takes?) ")
+# Where the words about a symbol end.
+_END = re.compile(
+    r"(?<!\w)(?:let|then|we|suppose|assume|where|if|so|hence|since|such|that|which|whose|but|of|by|given|from|when|it"
+    r"|and (?:the |an? )?(?:\w+ )?◦\d+ (?:be|is|are|an?|has)|, (?:and )?◦\d+(?! (?:strongly|smooth|lipschitz))"
+    r"|[;:])(?!\w)"
+)
+_DOUBTFUL = re.compile(
+    r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|respect|wrt|locally|almost|each of"
+    r"|show|prove|proves?|need|want|would|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
+)
+_RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")
+_BEFORE = re.compile(
+    r"(?:^|(?<= ))(?:(?:an?|any|the|every|all|some|for|two|of) )((?:(?!(?:of|the|an?|and|for) )[\w◦]+ ){1,5})$"
+)
+_OPTIMUM = r"(?:(?:an?|the|its|unique|global) )*(min|max)imi[sz]er"
+_FILTRATION = re.compile(rf"(?:for|to|wrt) (?:the |an? )?(?:filtration )?{_C}")
+_LAWS = {r"N|𝒩|Normal": ("mean", "variance"), r"Ber|Bern|Bernoulli": ("coin",)}
+
+
+@dataclass(frozen=True)
+class Quality:
+    """It holds for all values of the `general` indices, and shows the `fixed` symbols not to be random."""
+
+    clause: MathClause
+    node: MathNode
+    general: tuple[str, ...] = ()
+    over: tuple[MathNode, ...] = ()
+    fixed: tuple[str, ...] = ()
+
+
+def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
+    clauses = [part for part in parts if isinstance(part, MathClause)]
+    words = "".join(
+        f"◦{clauses.index(part)} " if isinstance(part, MathClause) else f"{part} "
+        for part in parts
+        if isinstance(part, MathClause) or (isinstance(part, str) and part not in "()" and part[0] != "<")
+    )
+    sides = [parse(clause.sides[0]) for clause in clauses]
+    for k, clause in enumerate(clauses):
+        before, _, after = words.partition(f"◦{k} ")
+        if _DOUBTFUL.search(before) or re.search(r"\b(of|in|on|to|by) $", before):
+            continue
+        shared = re.sub(r"^(?:(?:, and|,|and) ◦\d+ )+(?=are |be (?!an? |the ))", "", after)
+        said = _END.split(shared)[0] if _COPULA.match(shared) or shared.startswith("with ") else ""
+        adjectives = _BEFORE.search(before)
+        said = (
+            adjectives[1]
+            if adjectives and re.search(r"(function|matrix|matrices|vector|variable|loss|convex)s? $", before)
+            else ""
+        ) + said
+        if _DOUBTFUL.search(said) or re.match(r"(?:if|when|whenever|provided|given)\b", shared[len(said) :]):
+            continue
+        for subject, general, over in _subjects(sides[k]):
+            for node in _said_of(subject, clause, said, shared, sides):
+                yield Quality(clause, node, general, over, _fixed_by(node))
+
+
+def _subjects(side: MathNode) -> Iterator[tuple[MathNode, tuple[str, ...], tuple[MathNode, ...]]]:
+    """Each symbol of `f : A → B`, `(X_t)_t` or `X_1, ..., X_n`, with its indices and their range."""
+    if side.kind == "such" and side.text == ":":
+        side = side.kids[0]
+    side = inside_of(side.kids[0] if side.kind == "scripts" and side.kids[0].kind == "group" else side)
+    terms = [each.items for each in listed(side)]
+    if len(terms) > 2 and show(terms[-2]) == "…":
+        if (found := template(terms[:-2], terms[-1])) and found[3]:
+            index, general, first, last, _ = found
+            span = (*first, Item("sign", "≤"), index, Item("sign", "≤"), *last)  # type: ignore[misc]
+            yield parse(general), (), (parse(span),)
+        return
+    for each in listed(side):
+        if (
+            each.kind == "run"
+            and len(each.kids) == 2
+            and each.kids[1].text == "()"
+            and len(each.kids[1].items[0].parts[0]) == 1
+        ):
+            each = each.kids[0]
+        if (atom := atom_of(each)) and not atom.above:
+            names = {item.text for index in atom.below for item in index.items[:1] if item.text in tuple("ijknst")}
+            yield each, tuple(sorted(names)), ()
+
+
+def _property(name: str, *kids: MathNode) -> MathNode:
+    return MathNode("property", name, kids, kids[0].items)
+
+
+def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
+    is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|^(has|have|takes?) ", said)
+    for table in _TABLES[bool(_RESTRICTED.search(said)) :]:
+        for pattern, names in table.items():
+            if not (found := pattern.search(said)) or (names[0] in ("values", "mean", "variance") and not is_random):
+                continue
+            constant = next((sides[int(number)] for number in found.groups() if number), parse(written("0")))
+            yield from (_property(name, subject, constant) for name in names)
+    if found := re.search(rf"with {_OPTIMUM} {_C} (?!over|on|in|among)", said):
+        yield _property(f"{found[1]}imiser", subject, sides[int(found[2])])
+    if found := re.match(rf"(?:be|is|denotes?) {_OPTIMUM} of (?:the function )?{_C} (?:$|,|and)", after):
+        yield from (_property(f"{found[1]}imiser", each, subject) for each, _, _ in _subjects(sides[int(found[2])]))
+    if found := re.match(rf"(?:be|is|are) (?:an? )?(?:{_C} measurable|measurable (?:with respect to|wrt) {_C})", after):
+        yield MathNode("determined", "", (subject, sides[int(found[1] or found[2])]), subject.items)
+    yield from _of_processes(subject, after, sides)
+    if [sign.text for sign in clause.relations] == ["∼"]:
+        yield from _of_law(subject, clause.sides[1])
+
+
+def _of_processes(subject: MathNode, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
+    found = re.match(
+        r"(?:be|is) (?:an? )?(martingale differences?(?: sequence)?|martingale|adapted|predictable) "
+        r"(?:with respect |adapted |relative )?",
+        after,
+    )
+    source = found and _FILTRATION.match(after[found.end() :])
+    atom = atom_of(subject)
+    if not found or not source or not atom or [index.kind for index in atom.below] != ["symbol"]:
+        return
+    now, previous = atom.below[0].items, (*atom.below[0].items, *written("-1"))
+    for field, _, _ in _subjects(sides[int(source[1])]):
+        known = _at(field, previous if found[1] == "predictable" else now)
+        yield MathNode("determined", "", (subject, known), subject.items)
+        if found[1] == "martingale":
+            yield MathNode("determined", "", (_at(subject, previous), _at(field, previous)), subject.items)
+            yield _given(subject, _at(field, previous), _at(subject, previous).items)
+        elif found[1].startswith("martingale"):
+            yield _given(subject, _at(field, previous), written("0"))
+
+
+def _at(family: MathNode, index: Items) -> MathNode:
+    return parse((family.items[0], Item("script", "_", (index,))))
+
+
+def _given(quantity: MathNode, known: MathNode, value: Items) -> MathNode:
+    inside = Item("group", "[]", ((*quantity.items, Item("sign", "∣"), *known.items),))
+    return parse((Item("letter", "𝔼"), inside, Item("sign", "="), *value))
+
+
+def _of_law(subject: MathNode, law: Items) -> Iterator[MathNode]:
+    if len(law) == 2 and law[1].text == "()":
+        parameters = listed(parse(law[1].parts[0]))
+        for pattern, names in _LAWS.items():
+            if re.fullmatch(pattern, law[0].text) and len(names) == len(parameters):
+                # Some write the standard deviation in second place, so only a square or a 1 is a variance.
+                known = [
+                    pair
+                    for pair in zip(names, parameters, strict=True)
+                    if pair[0] != "variance" or show(pair[1].items) == "1" or show(pair[1].items).endswith("^2")
+                ]
+                yield from (_property(name, subject, value) for name, value in known)
+
+
+def _fixed_by(node: MathNode) -> tuple[str, ...]:
+    """A plain `f` whose shape is described is a given function, and so its minimiser is a given point."""
+    subject = node.kids[0]
+    if node.kind != "property" or subject.kind != "symbol" or subject.text not in tuple("fghϕφψ"):
+        return ()
+    if node.text.endswith("imiser"):
+        return (subject.text, node.kids[1].text) if node.kids[1].kind == "symbol" else ()
+    return (subject.text,) if any(node.text in names for names in _OF_FUNCTIONS.values()) else ()
