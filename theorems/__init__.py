@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
-from derive.proofs import Theorem
+from derive.proofs import Budget, Theorem, read_statement
+from derive.proofs.budget import DEFAULT_TIMEOUT
 from derive.proofs.context import suggestion
+from derive.proofs.hints import Hint
 from derive.terms import InputError
+from derive.terms.reader import Expression, Given
 from theorems._finding import matches, stems
 from theorems._subjects import SUBJECTS
 
@@ -106,6 +110,15 @@ def find(words: str) -> list[str]:
         [name for name, text in described.items() if matches(wanted, text, way)] for way in (False, True)
     )
     return exactly or loosely
+
+
+def giving(
+    claim: Expression, given: Given = (), let: Mapping[str, str] | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> list[Hint]:
+    """The theorems that have been checked to give the claim. Each has the `formulas` that it would still need."""
+    from derive.proofs.advice import theorems_for
+
+    return theorems_for(read_statement(claim, given, let), Budget(timeout))
 
 
 def __getattr__(name: str) -> Theorem:

@@ -1,7 +1,8 @@
 """Worker processes, so that a task that crashes or hangs costs that task alone.
 
 `concurrent.futures` and `multiprocessing.Pool` cannot stop a running task, and give up on every task when one
-worker dies.
+worker dies. A task whose worker hung in a named search is run again without that search, so that a theorem keeps its
+other steps.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from ctypes import c_uint32
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from time import monotonic
@@ -33,9 +35,11 @@ _context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" el
 
 @dataclass
 class _Slot:
+    work: Callable[[Any], Any]
     task: Any
     value: Any = None
     done: bool = False
+    hung: tuple[int, ...] = ()
 
 
 class _Worker:
@@ -44,7 +48,8 @@ class _Worker:
         # A forked child must close these, or it would never see its own pipe close.
         inherited = [self.pipe, *(other.pipe for other in others)] * (_context.get_start_method() == "fork")
         self.deadline = _context.RawValue("d", math.inf)
-        self.process = _context.Process(target=serve, args=(far_end, self.deadline, inherited))
+        self.search = _context.RawValue(c_uint32, 0)
+        self.process = _context.Process(target=serve, args=(far_end, self.deadline, self.search, inherited))
         self.process.start()
         far_end.close()
         self.slot: _Slot | None = None
@@ -77,12 +82,12 @@ class Pool:
     def map(self, work: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[tuple[Task, Value | Lost]]:
         """Each task with its value, in order. An InputError, from `work` or from `tasks`, is raised in its turn."""
         slots: deque[_Slot] = deque()
-        waiting = _slots(tasks)
+        waiting = _slots(work, tasks)
         while True:
             while self._has_room() and len(slots) < BACKLOG * self._jobs and (slot := next(waiting, None)):
                 slots.append(slot)
                 if not slot.done:
-                    self._start(work, slot)
+                    self._start(slot)
             if not slots:
                 return
             if not slots[0].done:
@@ -95,15 +100,15 @@ class Pool:
     def _has_room(self) -> bool:
         return sum(worker.slot is not None for worker in self._workers) < self._jobs
 
-    def _start(self, work: Callable[[Any], Any], slot: _Slot) -> None:
+    def _start(self, slot: _Slot) -> None:
         worker = next((worker for worker in self._workers if worker.slot is None), None)
         if worker is None:
             self._workers.append(worker := _Worker(self._workers))
         try:
-            worker.pipe.send((work, slot.task))
+            worker.pipe.send((slot.work, slot.task, slot.hung))
         except OSError:  # It was killed while it was idle.
             self._retire(worker)
-            return self._start(work, slot)
+            return self._start(slot)
         worker.slot = slot
 
     def _listen(self) -> None:
@@ -124,18 +129,22 @@ class Pool:
         self._finish(worker, value, reusable)
 
     def _finish(self, worker: _Worker, value: Any, reusable: bool) -> None:
-        if slot := worker.slot:
-            slot.value, slot.done, worker.slot = value, True, None
+        slot, search, worker.slot = worker.slot, worker.search.value, None
         if not reusable:
             self._retire(worker)
+        if slot and isinstance(value, Lost) and value.timed_out and search and search not in slot.hung:
+            slot.hung += (search,)
+            self._start(slot)
+        elif slot:
+            slot.value, slot.done = value, True
 
     def _retire(self, worker: _Worker) -> None:
         worker.stop()
         self._workers.remove(worker)
 
 
-def _slots(tasks: Iterable[Any]) -> Iterator[_Slot]:
+def _slots(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[_Slot]:
     try:
-        yield from map(_Slot, tasks)
+        yield from (_Slot(work, task) for task in tasks)
     except InputError as error:
-        yield _Slot(None, error, done=True)
+        yield _Slot(work, None, error, done=True)

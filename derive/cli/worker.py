@@ -9,13 +9,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from ctypes import c_double
+from ctypes import c_double, c_uint32
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any, NamedTuple
+from zlib import crc32
 
-from derive.proofs.budget import OutOfTime
+from derive.proofs.budget import SEARCH, OutOfTime
 from derive.terms import InputError
 
 # Seconds past a limit before the worker is killed. Python cannot interrupt a call into C.
@@ -41,12 +42,15 @@ class Lost(NamedTuple):
 @dataclass
 class _Clock:
     deadline: c_double  # In memory that the parent can read.
+    search: c_uint32  # Likewise: which named search is running, or 0.
+    hung: tuple[int, ...] = ()  # The searches in which an earlier worker on this task had to be killed.
     enclosing: float = math.inf  # The deadline of the `limit` block that is running.
     gap: float = math.inf  # The seconds allowed between two such blocks.
     rang: bool = False
 
     def reset(self) -> None:
         self.enclosing = self.gap = math.inf
+        self.search.value = 0
         self.set(math.inf)
 
     def set(self, deadline: float) -> None:
@@ -69,17 +73,24 @@ _clock: _Clock | None = None
 
 @contextmanager
 def limit(seconds: float) -> Iterator[None]:
-    """In a worker, raise OutOfTime in the block after this many seconds. Elsewhere, do nothing."""
+    """In a worker, raise OutOfTime in the block after this many seconds, or at once if it hung before.
+
+    Elsewhere, do nothing.
+    """
     if _clock is None:
         yield
         return
-    outer = _clock.enclosing
+    outer, name = _clock.enclosing, SEARCH.get()
+    search = crc32(ascii(name).encode()) if name and outer == math.inf else _clock.search.value
+    if search in _clock.hung:
+        raise OutOfTime
+    search, _clock.search.value = _clock.search.value, search
     try:
         _clock.enclosing = min(outer, monotonic() + seconds)
         _clock.set(_clock.enclosing)
         yield
     finally:
-        _clock.enclosing = outer
+        _clock.enclosing, _clock.search.value = outer, search
         _clock.set(min(outer, monotonic() + _clock.gap))
 
 
@@ -90,9 +101,9 @@ def limit_gaps(seconds: float) -> None:
         _clock.set(monotonic() + seconds)
 
 
-def serve(pipe: Connection, deadline: c_double, inherited: list[Connection]) -> None:
+def serve(pipe: Connection, deadline: c_double, search: c_uint32, inherited: list[Connection]) -> None:
     global _clock
-    _clock = _Clock(deadline)
+    _clock = _Clock(deadline, search)
     for end in inherited:
         end.close()
     _isolate(_clock)
@@ -100,7 +111,7 @@ def serve(pipe: Connection, deadline: c_double, inherited: list[Connection]) -> 
     gc.set_threshold(50_000, 20, 100)  # A search makes millions of small tuples, and few cycles.
     with suppress(EOFError, OSError):
         while True:
-            work, task = pipe.recv()
+            work, task, _clock.hung = pipe.recv()
             value = _attempt(work, task, _clock)
             sys.stdout.flush()
             # An interrupt can leave a cache half written, so no later answer may come from this process.

@@ -10,6 +10,7 @@ from derive.terms import Statement
 
 if TYPE_CHECKING:
     from derive.kernel import Certificate
+    from derive.prover import Scope
 
 
 class Attempts:
@@ -19,11 +20,12 @@ class Attempts:
         self.statement, self.budget, self.theorems = statement, budget, theorems or {}
         self.applied: tuple[str, ...] = ()
         self.obstacle: str | None = None
+        self.scope: Scope | None = None
 
     def stages(self) -> Iterator[Certificate | None]:
         from derive.prover import Scope
 
-        scope = Scope(self.statement, solver=not self.budget.certified).admit(self.theorems, library=True)
+        scope = self.scope = Scope(self.statement, solver=not self.budget.certified).admit(self.theorems, library=True)
         for shown in scope.attempts(self.statement.claim):
             self.applied = shown.theorems if shown else ()
             yield scope.certify(shown) if shown else None

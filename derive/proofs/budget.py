@@ -20,6 +20,7 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000
 Guard = Callable[[float], AbstractContextManager[None]]
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+SEARCH: ContextVar[str | None] = ContextVar("search", default=None)
 
 
 class OutOfTime(BaseException):
@@ -43,6 +44,16 @@ def polling_guard(seconds: float) -> Iterator[None]:
     finally:
         CLOCK.reset(clock)
         _deadline.reset(deadline)
+
+
+@contextmanager
+def searching(name: str) -> Iterator[None]:
+    """Name the search in the block, alike in every run, so that a guard can pass over one that hung before."""
+    token = SEARCH.set(name)
+    try:
+        yield
+    finally:
+        SEARCH.reset(token)
 
 
 @contextmanager

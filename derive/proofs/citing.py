@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from derive.proofs.context import Vocabulary, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
-from derive.proofs.steps import Define, Have, Reasons, Use
-from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, Term, children, indicator, op, sort_of, substitute
+from derive.proofs.steps import Define, Have, Reasons, Use, as_instance
+from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, Term, children, indicator, op, sort_of
 from derive.terms.applying import value_at
-from derive.terms.conditioning import GIVEN, as_value, at_values
+from derive.terms.conditioning import GIVEN, as_value
 from derive.terms.reader import Expression, is_sympy
 from derive.terms.shapes import described, is_array
 from derive.terms.tree import indexed
@@ -57,12 +57,9 @@ def use(
 def _use(
     theorem: Theorem, pairs: list[tuple[str, Expression]], context: Vocabulary, name: str | None, source: Source
 ) -> Use:
-    """The claim keeps the theorem's abbreviations, if they mean the same here."""
     values = read_values(theorem, pairs, context, source)
-    table = {value.symbol: value.replacement({}) for value in values}
-    short, full = (at_values(statement.claim, table) for statement in (theorem.written, theorem.statement))
-    alike = substitute(short, context.definitions) == substitute(full, context.definitions)
-    return Use(theorem, values, short if alike else full, name=name, source=source)
+    claim = as_instance(theorem.written.claim, theorem.statement.claim, values, context.definitions)
+    return Use(theorem, values, claim, name=name, source=source)
 
 
 def _instance(fact: str, values: dict[str, Expression], context: Vocabulary, name: str | None, source: Source) -> Have:

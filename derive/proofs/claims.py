@@ -70,6 +70,12 @@ def check_within(statement: Statement, budget: Budget, using: Iterable[Theorem] 
         certified_result(race.proof) if race.proof else unproved(race, lambda: statement, attempts.obstacle, budget)
     )
     seconds = perf_counter() - start
+    if result.verdict == "unknown" and budget.explain and attempts.scope:
+        from derive.proofs.advice import Advice
+
+        result = replace(result, advice=Advice(attempts.scope, statement.claim, budget))
+        if budget.guard:
+            result.hints  # noqa: B018  The caller's guard may not work later, or in another thread.
     return replace(result, claim=statement.claim, statement=statement, theorems=attempts.applied, seconds=seconds)
 
 
@@ -101,4 +107,4 @@ def unproved(race: Race[Any], statement: Callable[[], Statement], obstacle: str 
     if race.crash:
         return Result("error", message=race.crash)
     message = f"ran out of time after {budget.timeout:g} s" if race.timed_out else None
-    return Result("unknown", obstacle=obstacle, searched=race.searched, message=message)
+    return Result("unknown", stuck_on=obstacle, searched=race.searched, message=message)

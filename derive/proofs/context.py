@@ -22,13 +22,13 @@ from derive.terms import (
     Sym,
     Term,
     Type,
+    children,
     declare,
     free_symbols,
     fresh_name,
     is_random,
     sort_of,
     substitute,
-    subterms,
     type_to_text,
 )
 from derive.terms.checks import check_step
@@ -58,6 +58,7 @@ class Vocabulary:
         self.facts: dict[str, Term | None] = {}
         self.definitions: dict[Sym, Replacement] = {}
         self._events: dict[Sym, Replacement] = {}
+        self._inside: dict[Sym, dict[str, Sym]] = {}  # What each definition depends on, by the name that was written.
         self._mentioned: set[Sym] = set()  # By the definitions that come before the statement.
 
     def admit(self, reader: Reader) -> None:
@@ -76,19 +77,21 @@ class Vocabulary:
         inner.goal, inner.facts = goal, dict(self.facts)
         inner.available = None if self.available is None else set(self.available)
         inner.definitions, inner._events = dict(self.definitions), dict(self._events)
+        inner._inside = dict(self._inside)
         return inner
 
     def term(self, value: Expression) -> Term:
-        return self._checked(self.reader.term(value))
+        return self._checked(self.reader.term(value), value)
 
     def number(self, value: Expression) -> Term:
-        return self._checked(self.reader.number(value))
+        return self._checked(self.reader.number(value), value)
 
     def condition(self, value: Expression, place: str = "a step") -> Term:
-        return self._checked(self.reader.condition(value, place))
+        return self._checked(self.reader.condition(value, place), value)
 
-    def _checked(self, term: Term) -> Term:
-        self._check_derivatives(term)
+    def _checked(self, term: Term, written: Expression = "") -> Term:
+        if any(self._inside.values()):
+            self._check_reach(term, _words(written))
         term = substitute(term, self._events) if self._events else term
         if self.available is not None:
             check_step(term)
@@ -99,17 +102,18 @@ class Vocabulary:
                     raise InputError(f"{symbol} is not in the statement.{hint}")
         return term
 
-    def _check_derivatives(self, term: Term) -> None:
-        """No binder reaches into a definition, so a derivative would hold a defined name constant."""
-        for part in subterms(term) if self.definitions or self._events else ():
-            if isinstance(part, Bind) and part.name == "derivative":
-                others = substitute(substitute(part.body, {part.var: ZERO}), self._events)
-                outer = self.reader.symbols.get(part.var.name, part.var)
-                if outer in free_symbols(substitute(others, self.definitions)):
-                    raise InputError(
-                        f"in {part}, a defined name depends on {part.var}, and would be held constant. "
-                        "Write out its value"
-                    )
+    def _check_reach(self, term: Term, words: Collection[str], bound: tuple[str, ...] = ()) -> None:
+        """No variable reaches into a definition, so one that shares a name with a part of it has two meanings."""
+        for name, symbol in self._inside.get(term, {}).items() if isinstance(term, Sym) else ():
+            if name in bound or self.reader.symbols.get(name, symbol) != symbol:
+                raise InputError(
+                    f"{term} is defined in terms of {name}, and would not follow the variable {name} here. "
+                    f'Give it a parameter, as in "{term}[{name}]" or "{term}({name})", or rename the variable'
+                )
+        # An abbreviation such as `martingale` brings variables of its own, which the author did not write.
+        inner = (*bound, term.var.name) if isinstance(term, Bind) and term.var.name in words else bound
+        for position, child in enumerate(parts := children(term)):
+            self._check_reach(child, words, inner if position >= len(parts) - 2 else bound)
 
     def expand(self, term: Term) -> Term:
         if not self.definitions:
@@ -176,7 +180,7 @@ class Vocabulary:
     def function(self, names: Collection[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
         """The parameters, and the body in terms of them."""
         inner = self.inner(None)
-        words = {*names, *re.findall(r"\w+", unicodedata.normalize("NFKC", str(body)))}
+        words = {*names, *_words(body)}
         parameters: tuple[Sym, ...] = ()
         for name in names:
             avoid = (words - {name}) | {earlier.name for earlier in parameters}
@@ -202,20 +206,33 @@ class Vocabulary:
         if any(symbol.name == name for symbol in self._mentioned):
             raise InputError(f"{name} is used in an earlier definition: define it before that one")
         self._mentioned |= {*free_symbols(body)} - {*parameters} if self.available is None else set()
+        inside = self._dependencies(body, parameters)
         if sort_of(body) == "condition":
             event = Sym(name, Type("set", shape=SET.shape * len(parameters)) if parameters else SET)
             meaning = Define(event, parameters, body, source=source).replacement({})
+            self._inside[event] = inside
             self._events[event] = meaning if parameters else lambda _: body
             self.reader = self.reader.having({name: event if parameters else _Event("at", (event, ZERO))})  # type: ignore[dict-item]
             return None
         if sort_of(body) not in ("number", "vector or matrix"):
             raise InputError(f'{name} must stand for a number or a condition. For a family, write "{name}[j]"')
         symbol = self._introduce(name, Type(random=is_random(body), shape=(axis,) * len(parameters) + body.shape))
+        self._inside[symbol] = inside
         return self.record(Define(symbol, parameters, body, source=source))
+
+    def _dependencies(self, body: Term, parameters: Collection[Sym]) -> dict[str, Sym]:
+        written = {symbol: name for name, symbol in self.reader.symbols.items()}
+        free = [symbol for symbol in free_symbols(body) if symbol not in parameters]
+        inherited = {name: inner for symbol in free for name, inner in self._inside.get(symbol, {}).items()}
+        return inherited | {written.get(symbol, symbol.name): symbol for symbol in free if not symbol.shape}
 
     def record(self, definition: Define) -> Define:
         self.definitions[definition.symbol] = definition.replacement(self.definitions)
         return definition
+
+
+def _words(written: Expression) -> set[str]:
+    return {*re.findall(r"\w+", unicodedata.normalize("NFKC", str(written)))}
 
 
 def suggestion(name: str, names: Iterable[str]) -> str:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from derive.proofs.source import Source
-from derive.terms import Statement, Term, to_text
+from derive.proofs.steps import Step, Use
+from derive.terms import TRUE, Statement, Term, conjuncts, to_text
 
 if TYPE_CHECKING:
     from derive.kernel import Certificate, Citation
+    from derive.proofs.advice import Advice
+    from derive.proofs.hints import Hint
     from derive.proofs.repair import RepairSearch
-    from derive.proofs.steps import Step
     from derive.proofs.theorem import Theorem
     from derive.refuter import Counterexample
 
@@ -42,7 +44,8 @@ class Result:
 
     counterexample: Counterexample | None = None
     repair_search: RepairSearch | None = None
-    obstacle: str | None = None  # The smallest part that could not be shown.
+    advice: Advice | None = None
+    stuck_on: str | None = None  # The part of the claim at which the prover stopped.
     searched: str | None = None  # How hard a counterexample was sought.
     message: str | None = None
 
@@ -55,6 +58,24 @@ class Result:
     def repair(self) -> Term | None:
         """A condition under which the refuted claim has been proved. It is sought when first read."""
         return self.repair_search.run() if self.repair_search else None
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        """What has been checked to help an unknown claim or step. They are sought when first read."""
+        return self.advice.run() if self.advice else ()
+
+    @property
+    def obstacle(self) -> str | None:
+        """The smallest part that could not be shown."""
+        smallest = (hint.formulas[0] for hint in self.hints if hint.is_obstacle)
+        return next(map(to_text, smallest), None) or self.stopped_at()
+
+    def stopped_at(self, formula: Callable[[Term], str] = to_text, text: Callable[[str], str] = str) -> str | None:
+        """The part of the claim, or the hypothesis of a theorem in use, at which the prover stopped."""
+        if self.stuck_on and self.advice and isinstance(self.step, Use):
+            return f"{text(self.stuck_on)}: {formula(self.advice.claim)}"
+        parts = (part for part in conjuncts(self.claim or TRUE) if str(part) == self.stuck_on)
+        return next(map(formula, parts), self.stuck_on and text(self.stuck_on))
 
     @property
     def assumes(self) -> tuple[Term, ...]:
@@ -85,6 +106,7 @@ class Result:
             "unused": list(self.unused),
             "theorems": list(self.theorems),
             "obstacle": self.obstacle,
+            "hints": [hint.to_json() for hint in self.hints if not hint.is_obstacle],
             "searched": self.searched,
             "message": self.message,
             **(self.source._asdict() if self.source else {}),

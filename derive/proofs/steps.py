@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from derive.proofs.source import Source
-from derive.terms import TRUE, Bind, InputError, Sym, Term, conjunction, op, substitute
+from derive.terms import TRUE, ZERO, Bind, InputError, Op, Sym, Term, conjunction, free_symbols, op, substitute
 from derive.terms.applying import for_all, value_at
+from derive.terms.conditioning import at_values
 from derive.terms.tree import indexed
 from derive.terms.variables import ArraysAt, Replacement
 
@@ -63,6 +64,30 @@ class Use(Step):
     theorem: Theorem
     values: tuple[Define, ...]
     claim: Term
+
+    def hypothesis(self, name: str, definitions: Mapping[Sym, Replacement]) -> Term:
+        return as_instance(
+            self.theorem.written.given[name], self.theorem.statement.given[name], self.values, definitions
+        )
+
+
+def as_instance(short: Term, full: Term, values: Sequence[Define], definitions: Mapping[Sym, Replacement]) -> Term:
+    """A part of a theorem at these values. It keeps the theorem's abbreviations, if they mean the same here."""
+    table = {value.symbol: value.replacement({}) for value in values}
+    short, full = (at_values(_unfolded(term, values), table) for term in (short, full))
+    return short if substitute(short, definitions) == substitute(full, definitions) else full
+
+
+def _unfolded(term: Term, values: Sequence[Define]) -> Term:
+    """No formula can be put in for a whole family, so its independence is said of its members, or of the formula's."""
+    match term:
+        case Op("independent", (Sym() as family,)):
+            for value in (value for value in values if value.symbol == family and value.parameters):
+                if len(value.parameters) == 1 and isinstance(size := family.shape[0], Term):
+                    return Bind("independent", value.parameters[0], ZERO, size, TRUE, value.head)
+                if len(random := [name for name in free_symbols(value.value) if name.type.random]) == 1:
+                    return op("independent", *random)
+    return term
 
 
 Reasons = tuple[str | Use, ...] | None

@@ -11,7 +11,7 @@ from threading import RLock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget, searching
 from derive.proofs.claims import as_theorems
 from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Proof, define_in, expressions, flattened, read_steps
@@ -238,7 +238,7 @@ class Theorem:
             if (kept := self._kept(budget)) is not None:
                 return kept
             start = perf_counter()
-            with at(self.source):
+            with at(self.source), searching(self.name):
                 result = judge(self, budget)
             seconds = perf_counter() - start
             self._results[key] = replace(result, name=self.name, source=self.source, theorem=self, seconds=seconds)

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.kernel import Certificate, cite
+from derive.proofs.advice import Advice
 from derive.proofs.budget import Budget
 from derive.proofs.claims import certified_result, proved_among, unproved
 from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race, describe
 from derive.proofs.result import Result, gravest
-from derive.proofs.walk import Walk
+from derive.proofs.steps import meanings
+from derive.proofs.walk import Walk, as_written
 from derive.prover import Scope
 from derive.terms import InputError
 
@@ -63,6 +65,11 @@ def _unaided(theorem: Theorem, budget: Budget) -> Result:
     race = Race(stages, lambda: statement, budget, stuck_on=lambda: scope.stuck_on(), memory=memory)
     result = certified_result(race.proof) if race.proof else unproved(race, lambda: statement, race.obstacle, budget)
     found = scope.theorems_behind(race.proof.fact) if race.proof else ()
+    if result.verdict == "unknown" and budget.explain:
+        claim, defined = theorem.written.claim, meanings(theorem.definitions)
+        spoken = [*theorem.written.given.values(), *(definition.head for definition in theorem.definitions)]
+        advice = Advice(scope, claim, budget, memory, defined, spoken)
+        result = replace(result, advice=advice, stuck_on=as_written(result.stuck_on, claim, defined))
     return replace(result, claim=statement.claim, statement=statement, theorems=found, seconds=race.seconds)
 
 
@@ -77,7 +84,7 @@ def _cited(theorem: Theorem, budget: Budget) -> Result:
 def _proved_in_steps(theorem: Theorem, budget: Budget) -> Result:
     statement = theorem.statement
     name = f"{os.path.basename(theorem.source.file)} {theorem.name}"
-    walk = Walk(_scope(theorem, budget, theorem.implicit), budget, name)
+    walk = Walk(_scope(theorem, budget, theorem.implicit), budget, name, theorem.written.given.values())
     walk.run(theorem.definitions)
     steps, shown = walk.conclude(theorem.written.claim, theorem.proof)
     steps[-1] = replace(steps[-1], source=theorem.source)

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 from time import perf_counter
 from typing import cast
 
+from derive.proofs.advice import Advice
 from derive.proofs.blocks import INDUCTION_HYPOTHESIS, successor
-from derive.proofs.budget import Budget
+from derive.proofs.budget import Budget, searching
 from derive.proofs.claims import unproved
 from derive.proofs.memory import StepMemory
 from derive.proofs.race import Race
@@ -32,9 +33,11 @@ BRIEFLY = 2  # Stages of the prover.
 class Walk:
     """One block of a proof. Its results hold terms as they were written; its scope sees definitions expanded."""
 
-    def __init__(self, scope: Scope, budget: Budget, name: str = "") -> None:
+    def __init__(self, scope: Scope, budget: Budget, name: str = "", spoken: Iterable[Term] = ()) -> None:
         self.scope, self.budget, self.name = scope, budget, name
         self.met: Counter[Term] = Counter()  # How often each claim has come up, in the whole proof.
+        self.searches = count()
+        self.spoken = tuple(spoken)  # Terms as the author wrote them, whose spelling a hint follows.
         self.definitions: dict[Sym, Replacement] = {}
         self.labels: dict[str, None] = {}
         self.last: Outcome | None = None
@@ -55,6 +58,7 @@ class Walk:
         for step in steps:
             if isinstance(step, Define):
                 self.definitions[step.symbol] = step.replacement(self.definitions)
+                self.spoken = (*self.spoken, step.head)
                 results.append(Result("proved", step=step, source=step.source))
             else:
                 self.last = self.take(step)
@@ -92,14 +96,20 @@ class Walk:
         def statement() -> Statement:
             return scope.statement_for(refutable or meaning)
 
-        race = Race(stages, statement, self.budget, likely=True, stuck_on=lambda: scope.stuck_on(), memory=memory)
+        with searching(f"{self.name}, search {next(self.searches)}"):
+            race = Race(stages, statement, self.budget, likely=True, stuck_on=lambda: scope.stuck_on(), memory=memory)
         if shown := race.proof:
             return Result(
                 "proved", claim, used=shown.used, theorems=shown.theorems, evidence=shown.evidence, cites=shown.cites
             ), shown
-        as_written = {str(self.expand(part)): str(part) for part in (claim, *conjuncts(claim))}
-        result = unproved(race, statement, race.obstacle and as_written.get(race.obstacle, race.obstacle), self.budget)
-        return replace(result, claim=claim, statement=statement()), scope.suppose(meaning)
+        result = unproved(race, statement, as_written(race.obstacle, claim, self.definitions), self.budget)
+        advice = self.advice(claim, memory) if result.verdict == "unknown" and not refutable else None
+        return replace(result, claim=claim, statement=statement(), advice=advice), scope.suppose(meaning)
+
+    def advice(self, claim: Term, memory: StepMemory) -> Advice | None:
+        latest = [self.last[0].claim] if self.last and self.last[0].claim else []
+        spoken = [*self.spoken, *latest]
+        return Advice(self.scope, claim, self.budget, memory, self.definitions, spoken) if self.budget.explain else None
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:
         """Prove a claim. One that holds, but not for the reasons given, is left unknown.
@@ -245,7 +255,18 @@ class Walk:
         result, shown = self.settle(claim, remembered, memory, needs)
         if result.verdict == "refuted":
             result = replace(result, message=f"a hypothesis of {theorem.name} does not hold here")
+        elif result.verdict == "unknown" and needs != TRUE:
+            for name in (name for name in certificate.used if result.stuck_on == f"its hypothesis {name}"):
+                stuck_on = result.stuck_on if name.isidentifier() else "its hypothesis"
+                advice = self.advice(step.hypothesis(name, self.definitions), memory)
+                result = replace(result, stuck_on=stuck_on, advice=advice)
         return result, shown
+
+
+def as_written(obstacle: str | None, claim: Term, definitions: Mapping[Sym, Replacement]) -> str | None:
+    """The prover sees a claim with its definitions written out."""
+    parts = (part for part in (claim, *conjuncts(claim)) if str(substitute(part, definitions)) == obstacle)
+    return next(map(str, parts), obstacle)
 
 
 def _block(claim: Term | None, results: Iterable[Result]) -> Result:

@@ -23,7 +23,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, negate
 from derive.kernel.lowering import OUTCOME, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL
+from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.instances import instantiate_at
@@ -83,12 +83,18 @@ def _discharged(scope: Scope, certificate: Certificate, instance: Fact, table: o
     ctx, proofs = scope.ledger.everything(), []
     for premise, name in Problem(certificate.statement).hypotheses.items():
         if premise in certificate.fact.hypotheses:
-            if not (proof := scope.prove(ctx, goal := o.substitute(premise, table), MAX_EFFORT)):
-                missing = f"its hypothesis {name or ''}: {scope.obstacle(ctx, goal)}".replace(" :", ":")
-                scope.stuck_on = partial(str, missing)
+            goal = o.substitute(premise, table)
+            scope.stuck_on = partial(_hypothesis, scope, ctx, name, goal)  # Beforehand, as the time may run out.
+            if not (proof := scope.prove(ctx, goal, MAX_EFFORT)):
                 return None
             proofs.append(proof)
+    scope.stuck_on = lambda: None
     return cut(instance, *proofs)
+
+
+def _hypothesis(scope: Scope, ctx: Context, name: str | None, goal: Node) -> str:
+    """One with no name comes from a type, or says that a mean is finite."""
+    return f"its hypothesis {name or scope.obstacle(ctx, goal)}"
 
 
 def _at_one_outcome(

@@ -49,6 +49,12 @@ class Ledger:
         inner._waiting = self._waiting.copy()
         return inner
 
+    def snapshot(self) -> Ledger:
+        """A ledger that does not see this one's later additions either."""
+        frozen = self.inner()
+        frozen._entries, frozen._index = ChainMap(dict(self._entries)), ChainMap(dict(self._index))
+        return frozen
+
     def enter(
         self, formula: Node, name: str | None, free: bool, proof: Fact | None = None, supposed: bool = False
     ) -> None:

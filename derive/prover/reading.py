@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE
+from derive.kernel.formulas import COMPARISONS, FALSE, FORMULAS
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, variable
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import nodes_in, poly_of, quotient
 from derive.terms import (
     INT,
     ONE,
@@ -32,8 +32,14 @@ from derive.terms import (
 _NAMES = {"power": "pow"}
 
 
-def written(term: Poly | Node, symbols: Mapping[str, Sym]) -> Term:
-    return _Writer(symbols).of(term)
+def written(
+    term: Poly | Node,
+    symbols: Mapping[str, Sym],
+    spellings: Mapping[Poly, Term] | None = None,
+    binders: Sequence[Bind] = (),
+) -> Term:
+    """Parts that have a spelling are given in it, and a range has the letter that one of the binders gives it."""
+    return _Writer(symbols, spellings or {}, binders).of(term)
 
 
 def _joined(name: str, parts: list[Term], empty: Term) -> Term:
@@ -41,20 +47,31 @@ def _joined(name: str, parts: list[Term], empty: Term) -> Term:
 
 
 class _Writer:
-    def __init__(self, symbols: Mapping[str, Sym]) -> None:
-        self.symbols = symbols
+    def __init__(self, symbols: Mapping[str, Sym], spellings: Mapping[Poly, Term], binders: Sequence[Bind]) -> None:
+        self.symbols, self.spellings, self.binders = symbols, spellings, binders
+        compound = (p for p in spellings if p.value is None and not p.atom)
+        self.compound = sorted(compound, key=lambda p: (-len(p.terms), -max(map(len, p.terms))))
 
     def of(self, term: Poly | Node) -> Term:
+        if (
+            self.spellings
+            and getattr(term, "op", "") not in FORMULAS
+            and (spelled := self.spellings.get(as_poly(term)))
+        ):
+            return spelled
         if isinstance(term, Poly):
-            ordered = sorted(term.terms.items(), key=lambda item: item[1] < 0)
-            return _joined("add", [self.of_term(monomial, c) for monomial, c in ordered], ZERO)
+            ordered = sorted(self.addends(term), key=lambda addend: addend[1] < 0)
+            return _joined("add", [self.of_term(*addend) for addend in ordered], ZERO)
         args = term.args
         match term.op:
+            case "var" if not args[1] and args[0] in self.symbols:
+                return self.symbols[args[0]]
             case "var":
                 return Sym(args[0] + (str(args[1] % 100) if args[1] else ""), INT if term.integer else REAL)
             case name if name in COMPARISONS:
-                left = Poly({monomial: c for monomial, c in args[0].terms.items() if c > 0})
-                return op(name, self.of(left), self.of(left - args[0]))
+                addends = self.addends(args[0])
+                sides = [[self.of_term(m, abs(c), rest) for m, c, rest in addends if c * s > 0] for s in (1, -1)]
+                return op(name, *[_joined("add", side, ZERO) for side in sides])
             case "and" | "or":
                 return _joined(term.op, [*map(self.of, args)], op("false") if term is FALSE else TRUE)
             case "at" | "member":
@@ -130,7 +147,20 @@ class _Writer:
         body = o.apply(f, as_poly(OUTCOME))
         return any(n.op == "at" and n.args[-1].atom is OUTCOME and self.family(n).type.random for n in nodes_in(body))
 
-    def of_term(self, monomial: Monomial, coefficient: Rational) -> Term:
+    def addends(self, p: Poly) -> list[tuple[Monomial, Rational, list[Term]]]:
+        """Each with its coefficient, and with the spelling of any compound term that it is a multiple of."""
+        found = []
+        for q in self.compound:
+            lead = max(q.terms, key=len)
+            for monomial in list(p.terms):
+                if monomial in p.terms and (weight := quotient(monomial, lead)) is not None:
+                    multiple = q * poly_of(weight) * (c := p.terms[monomial] / q.terms[lead])
+                    if multiple.terms.items() <= p.terms.items() and (len(q.terms) > 1 or (c == 1 and not weight)):
+                        p = p - multiple
+                        found.append((weight, c, [self.spellings[q]]))
+        return [*found, *((monomial, c, []) for monomial, c in p.terms.items())]
+
+    def of_term(self, monomial: Monomial, coefficient: Rational, factors: list[Term]) -> Term:
         def powers(atoms: list[Any]) -> list[Term]:
             counts = {atom: atoms.count(atom) for atom in atoms}
             return [self.of(a) if k == 1 else op("pow", self.of(a), num(k)) for a, k in counts.items()]
@@ -141,15 +171,18 @@ class _Writer:
         )
         bottom: list[Term] = [num(size.denominator)] * (size.denominator != 1)
         bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])
-        term = _joined("mul", top, ONE)
+        term = _joined("mul", [*top, *factors], ONE)
         term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term
         return op("neg", term) if coefficient < 0 else term
 
     def bind(self, name: str, lo: Term | None, hi: Term | None, condition: Node | None, f: Node) -> Term:
         whole = lo is not None or f.args[0].integer
         limits = free_symbols(*(limit for limit in (lo, hi) if limit is not None))
-        taken = {var.args[0] for var in f.free} | {symbol.name for symbol in limits}
-        letter = next((c for c in ("ijkl" if whole else "tuvw") if c not in taken), fresh_name("i", taken))
+        taken = {var.args[0] for var in f.free} | {symbol.name for symbol in limits} | {*self.symbols}
+        theirs = [
+            b.var.name for b in self.binders if str((b.lo, b.hi)) == str((lo, hi)) and (b.var.type == INT) == whole
+        ]
+        letter = next((c for c in (*theirs, *("ijkl" if whole else "tuvw")) if c not in taken), fresh_name("i", taken))
         point = as_poly(variable(letter, whole))
         body = o.apply(f, point)
         while isinstance(body, Node) and body.op == "function":  # The columns and the outcome of independent rows.

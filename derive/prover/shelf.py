@@ -1,10 +1,12 @@
 """The library's theorems as recorded proofs, so that the prover can apply one without loading or checking the library.
 
-`python -m theorems._record` writes the file. The kernel replays a record before it is used.
+`python -m theorems._record` writes them, and the theorems' statements as text.
+The kernel replays a record before it is used.
 """
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,8 +20,10 @@ from derive.prover import library
 from derive.prover.core.usable import Usable, outline, stated
 from derive.prover.lemma_archive import recorded_proof, write_archive
 from derive.prover.lemmas import LEMMAS
+from derive.terms import Statement, declare, parse, type_to_text
 
 SHELF = Path(__file__).with_name("theorems.zip")
+STATEMENTS = Path(__file__).with_name("statements.jsonl")
 _CONTENTS = "contents"
 
 
@@ -29,6 +33,25 @@ def shelved() -> list[Usable]:
         Usable(name, Counter(needs), partial(_statement, name), partial(fact_of, name))
         for name, needs in (recorded_proof(_CONTENTS, SHELF) or {}).items()
     ]
+
+
+@cache
+def statements() -> dict[str, Statement]:
+    """Every theorem as it reads, for finding one by its form."""
+    found = {}
+    for line in map(json.loads, STATEMENTS.read_text(encoding="utf-8").splitlines()):
+        symbols = declare(line["let"])
+        given = {text: parse(text, symbols) for text in line["given"]}
+        found[line["id"]] = Statement(parse(line["claim"], symbols), given)
+    return found
+
+
+def write_statements(theorems: Mapping[str, Statement]) -> None:
+    with STATEMENTS.open("w", encoding="utf-8") as file:
+        for name, statement in theorems.items():
+            let = {symbol.name: type_to_text(symbol.type) for symbol in statement.symbols}
+            given = [*map(str, statement.given.values())]
+            print(json.dumps({"id": name, "let": let, "given": given, "claim": str(statement.claim)}), file=file)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -224,13 +224,22 @@ def _note_on_euler(statement: Statement | None) -> str | None:
     return "e is a variable here: Euler's number is exp(1)"
 
 
+def advice(
+    result: Result, show: Callable[[Term], str], text: Callable[[str], str], code: Callable[[str], str] = str
+) -> list[str]:
+    """Where the prover stopped, unless that is the whole claim or a hint says it better, and the hints."""
+    is_said = result.stuck_on in (None, "", str(result.claim)) or (result.hints and not isinstance(result.step, Use))
+    stopped = [] if is_said else [f"could not show: {result.stopped_at(show, text)}"]
+    return [*stopped, *(hint.words(show, code) for hint in result.hints)]
+
+
 def _findings(result: Result, indent: int) -> Iterator[_Row]:
     lines = (
         result.message,
         result.counterexample and typeset(str(result.counterexample)),
         result.counterexample and _note_on_euler(result.statement),
         result.repair and f"holds if {formula(result.repair)}",
-        result.obstacle and result.obstacle != str(result.claim) and f"could not show: {typeset(result.obstacle)}",
+        *advice(result, formula, typeset),
         result.searched,
     )
     yield from (_Row(line, indent) for line in lines if line)

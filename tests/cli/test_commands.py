@@ -237,3 +237,34 @@ def test_doctest_modules_collects_a_theorem_once(tmp_path):
     (tmp_path / "test_bound.py").write_text("from derive import Theorem\nt = Theorem('only', claim='x <= x')\n")
     command = [sys.executable, "-m", "pytest", "--doctest-modules", "--collect-only", "-q"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.count("::only") == 1
+
+
+HANGING = """\
+from derive import Theorem, have
+from derive.prover import Scope
+
+attempts = Scope.attempts
+
+
+def hanging(scope, claim, by=None):
+    if "77" in str(claim):
+        sum(range(10**13))  # Like a solver, this cannot be interrupted.
+    yield from attempts(scope, claim, by)
+
+
+Scope.attempts = hanging
+slow = Theorem("slow", claim="x <= x + 2", proof=[have("x <= x + 1"), have("x <= x + 77"), have("x <= x - 1")])
+"""
+
+
+def test_a_step_that_hangs_costs_no_other_step(tmp_path):
+    (tmp_path / "slow.py").write_text(HANGING)
+    [line] = lines(run("check", "slow.py", "--json", "--timeout", "3", cwd=tmp_path))
+    assert [step["verdict"] for step in line["steps"][:3]] == ["proved", "unknown", "refuted"]
+    assert "ran out of time" in line["steps"][1]["message"]
+
+
+def test_a_theorem_is_listed_by_a_claim():
+    claim = ["E(exp(s*Y)) <= exp(s**2/2)", "--let", "Y: random", "--given", "-1 <= Y <= 1"]
+    first = lines(run("list", *claim, "--json"))[0]
+    assert (first["id"], first["gives"], first["needs"]) == ("hoeffding_lemma.interval", True, ["E(Y) == 0"])

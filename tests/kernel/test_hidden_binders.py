@@ -73,7 +73,7 @@ def test_no_sympy_name_passes_for_a_coordinate():
     [{"D": "t**2"}, {"u": "2*t", "D": "u + 1"}, {"D": "t > 0"}],
 )
 def test_a_derivative_does_not_hold_a_defined_name_constant(define):
-    with pytest.raises(InputError, match="would be held constant"):
+    with pytest.raises(InputError, match="would not follow the variable"):
         Theorem("slope", define=define, claim="derivative(D*t, t) == D").check()
 
 

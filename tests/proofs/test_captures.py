@@ -9,8 +9,8 @@ from derive.terms import parse_statement
 
 
 def test_a_parameter_does_not_capture_a_name_in_a_defined_condition():
-    theorem = Theorem("t", claim="f(1) == 1", given=["x < 0"], define={"A": "x > 0", "f(x)": "1 if A else 0"})
-    assert theorem.check().verdict == "refuted"
+    with pytest.raises(InputError, match="A is defined in terms of x"):
+        Theorem("t", claim="f(1) == 1", given=["x < 0"], define={"A": "x > 0", "f(x)": "1 if A else 0"})
 
 
 def test_a_symbol_with_a_sign_cannot_be_defined():

@@ -97,10 +97,8 @@ def test_definitions_are_expanded_for_checking_and_kept_for_reading():
 
 
 def test_a_definition_is_not_captured():
-    theorem = Theorem(
-        "t", let={"k": "int"}, define={"c": "k", "f[j]": "j + k"}, claim="all(f[k] == k + c for k in range(3))"
-    )
-    assert str(theorem.statement.claim) == "all(k_ + k == k_ + k for k_ in range(3))"
+    theorem = Theorem("t", let={"k": "int"}, define={"f[j]": "sum(j for k in range(3))"}, claim="f[k] == 3*k")
+    assert str(theorem.statement.claim) == "sum(k for k_ in range(3)) == 3*k"
 
 
 def test_for_any():

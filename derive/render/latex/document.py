@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from derive.proofs import Result, Theorem
@@ -12,6 +12,7 @@ from derive.render.latex.layout import plain
 from derive.render.latex.macros import Formula, alone, bounds_of
 from derive.render.latex.page import Notebook, Page
 from derive.render.latex.prose import Prose
+from derive.render.terminal import advice
 from derive.terms import InputError
 from derive.terms.reader import Reader
 
@@ -58,7 +59,30 @@ def latex(
 def markdown(thing: Theorem | Result) -> str:
     """What a notebook shows. A theorem is only stated, and its result also has the proof."""
     result, page = thing.check() if isinstance(thing, Theorem) else thing, Notebook()
-    return assembled([drafted(result, page, proof=result is thing)], page)
+    text = assembled([drafted(result, page, proof=result is thing)], page)
+    return "\n\n".join([text, *_findings(result, page)])
+
+
+def _findings(result: Result, page: Page) -> Iterator[str]:
+    """What the terminal says under each step that is not proved: its values, its repair, its obstacle and its hints."""
+    for one in result.walk():
+        if one or not (one.claim and (one.stuck_on or one.advice or one.counterexample or one.message)):
+            continue
+        theorem, terms = result.theorem, [one.claim, *filter(None, [one.repair])]
+        terms += [term for hint in one.hints for term in hint.formulas]
+        prose = Prose(printer_for(terms, theorem.notation if theorem else None, from_zero=True), page)
+        is_step = one is not result and one not in result.parts
+        lines = [
+            one.message and page.text(one.message),
+            is_step and one.counterexample and page.text(f"counterexample: {one.counterexample}"),
+            one.repair and f"holds if {prose.inline(one.repair)}",
+            *advice(one, prose.inline, page.text, page.text),
+            one.searched and page.text(one.searched),
+        ]
+        if items := [f"- {line}" for line in lines if line]:
+            place = f"Line {one.source.line}, " if is_step and one.source else ""
+            subject = prose.inline(one.claim) if is_step else page.text(one.name or "The claim")
+            yield "\n".join([f"{place}{subject}: {page.strong(one.verdict)}", "", *items])
 
 
 def standalone_document(body: str) -> str:

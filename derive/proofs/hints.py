@@ -1,0 +1,70 @@
+"""What would help a step that was left unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from derive.terms import TRUE, Bind, Op, Term, to_text
+
+Kind = Literal["obstacle", "undefined", "holds", "needs", "middle", "lemma", "enough", "theorem"]
+
+
+class Hint(NamedTuple):
+    """Each kind says what was checked.
+
+    holds     the formulas, which are parts of the step, are proved
+    obstacle  the formula is the rest of the step, and is neither proved nor refuted
+    undefined the formula is needed for the step to be defined, and is not proved
+    needs     the step is proved from the formulas, and they can be met
+    middle    the step is proved as two links, through this term
+    lemma     the formulas are proved, and the step is proved from them
+    enough    the step is proved from the formula, for which no counterexample was found
+    theorem   the theorem gives the step, if the formulas hold
+    """
+
+    kind: Kind
+    formulas: tuple[Term, ...]
+    theorem: str | None = None
+    step: str | None = None  # The `use` that takes it at the right values.
+
+    @property
+    def is_obstacle(self) -> bool:
+        return self.kind in ("obstacle", "undefined")
+
+    def words(self, formula: Callable[[Term], str] = to_text, code: Callable[[str], str] = str) -> str:
+        listed = "; ".join(map(formula, self.formulas))
+        match self.kind:
+            case "obstacle":
+                return f"could not show: {listed}"
+            case "undefined":
+                return f"could not show that it is defined: {listed}"
+            case "holds":
+                return f"this much holds: {listed}"
+            case "needs":
+                needs = [_need(condition, formula) for condition in self.formulas]
+                return f"needs {'; '.join(needs)}"
+            case "middle":
+                return f"goes through with this middle term: {listed}"
+            case "lemma":
+                return f"goes through after {'these steps' if self.formulas[1:] else 'this step'}: {listed}"
+            case "enough":
+                return f"it is enough to show: {listed}"
+        return f"follows from {code(self.step or '')}" + f", if {listed}" * bool(listed)
+
+    def to_json(self) -> dict[str, Any]:
+        named = {"theorem": self.theorem, "step": self.step} if self.theorem else {}
+        return {"kind": self.kind, "formulas": list(map(to_text, self.formulas)), **named, "text": self.words()}
+
+    def __repr__(self) -> str:
+        return self.words()
+
+
+def _need(condition: Term, formula: Callable[[Term], str]) -> str:
+    inner, variables = condition, list[str]()
+    while isinstance(inner, Bind) and inner.name == "all" and inner.condition == TRUE:
+        variables.append(formula(inner.var))
+        inner = inner.body
+    if isinstance(inner, Op) and inner.name == "integrable":
+        return f"{formula(inner.args[0])} to be integrable" + f" for each {' and '.join(variables)}" * bool(variables)
+    return formula(condition)
