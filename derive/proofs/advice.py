@@ -7,6 +7,7 @@ from contextlib import suppress
 from threading import RLock
 from time import thread_time
 
+from derive.kernel.formulas import COMPARISONS
 from derive.kernel.nodes import Node
 from derive.proofs.budget import Budget, OutOfTime, searching
 from derive.proofs.fitting import call, guesses, likeness, pieces
@@ -39,7 +40,7 @@ MAX_WORK, NARROWING_WORK = 300_000, 80_000
 MAX_CONDITIONS, MAX_THEOREMS, MAX_WAYPOINTS = 3, 5, 12
 LIBRARY_THEOREMS, LIBRARY_CONDITIONS = 12, 8  # When a theorem is all that is sought.
 ALIKE, NEAREST = 0.45, 2  # How like the claim a theorem must look, and how many get more than a glance.
-MAX_GROWTH = 1.6  # A new step may be so many times as long as the one that it helps.
+MAX_GROWTH = 2  # A new step may be so many times as long as the one that it helps.
 _LINKS = {"le": ("le", "le"), "ge": ("ge", "ge"), "eq": ("eq", "eq"), "lt": ("le", "lt"), "gt": ("ge", "gt")}
 _ONE_AT_A_TIME = RLock()  # The steps of a proof share the prover's session.
 
@@ -132,7 +133,9 @@ def _needs(trials: Trials, claim: Term, candidates: list[Term]) -> Hint | None:
     for position, weaker in enumerate(map(not_strict, needed)):
         others = [*needed[:position], weaker, *needed[position + 1 :]]
         needed = others if others != needed and weaker in candidates and trials.proof(claim, others, TRY) else needed
-    return Hint("needs", tuple(needed)) if trials.can_be_met(needed) else None
+    if not (missing := [condition for condition in needed if not trials.proof(condition)]):
+        return Hint("lemma", tuple(needed))
+    return Hint("needs", tuple(missing)) if trials.can_be_met(missing) else None
 
 
 def _narrowed(trials: Trials, claim: Term, limit: int) -> tuple[list[Term], Term | None]:
@@ -244,7 +247,12 @@ def _by_facts(trials: Trials, claim: Term) -> Iterator[tuple[Term | None, Term |
 
 def _through(trials: Trials, claim: Term, goal: Node) -> tuple[Term | None, Term | None]:
     """The goal in words. If it keeps one side of the claim, its other side is a middle term."""
-    if isinstance(claim, Op) and claim.name in _LINKS and (goal.op == "eq") == (claim.name == "eq"):
+    if (
+        isinstance(claim, Op)
+        and claim.name in _LINKS
+        and goal.op in COMPARISONS
+        and (goal.op == "eq") == (claim.name == "eq")
+    ):
         left, right = (trials.scope.lower(trials.expand(side)).value for side in claim.args)
         gap = goal.args[0] * (-1 if claim.name in ("ge", "gt") else 1)
         for kept, moved, position in ((right, right - gap, 1), (left, left + gap, 0)):

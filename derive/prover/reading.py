@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import Any
 
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, FORMULAS
+from derive.kernel.formulas import COMPARISONS, FALSE, FORMULAS, disjuncts, either, negate, within
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Monomial, Node, Poly, Rational, as_poly, variable
-from derive.prover.core.structure import nodes_in, poly_of, quotient
+from derive.prover.core.structure import nodes_in, poly_of, quotient, range_of
 from derive.terms import (
     INT,
     ONE,
@@ -94,6 +94,11 @@ class _Writer:
                 return op("P", self.of(body.atom.args[0])) if is_event else op(term.op, self.of(body))
             case "all" | "any" if not args[0].args[0].integer and self.is_outcome(args[0]):
                 return self.of(o.apply(args[0], as_poly(OUTCOME)))
+            case "all" if ends := range_of(term):
+                var, body = args[0].args
+                outside = disjuncts(negate(within(as_poly(var), *ends)))
+                inside = either(*[part for part in disjuncts(body) if part not in outside])
+                return self.bind("all", *map(self.of, ends), None, o.function(var, inside))
             case "all" | "any":
                 return self.bind(term.op, None, None, None, args[0])
             case "sum" | "prod" | "independent":

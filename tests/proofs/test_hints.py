@@ -64,12 +64,22 @@ def test_the_part_that_holds_is_set_apart_from_the_obstacle(short_races):
 
 
 def test_a_middle_term_splits_the_step_into_two_that_are_proved():
-    given = ["all(0 <= z[t] <= 1 and w[t] >= 0 for t in range(T))", "sum(w[t]*z[t] for t in range(T)) <= c"]
-    let, left = {"w": "real[T]", "z": "real[T]"}, "sum(w[t]*log(1 + z[t]) for t in range(T))"
-    [hint] = advice_on(f"{left} <= c", given, let)
-    assert (hint.kind, str(hint.formulas[0])) == ("middle", "sum(w[t]*z[t] for t in range(T))")
-    steps = chain(left).le(str(hint.formulas[0])).le("c")
-    assert Theorem("t", let=let, given=given, claim=f"{left} <= c", proof=steps).check(PATIENT)
+    given = ["0 <= x <= y", "y + y**2 <= c"]
+    [hint] = advice_on("log(1 + x) + x**2 <= c", given)
+    assert hint.kind == "middle"
+    steps = chain("log(1 + x) + x**2").le(str(hint.formulas[0])).le("c")
+    assert Theorem("t", given=given, claim="log(1 + x) + x**2 <= c", proof=steps).check(PATIENT)
+
+
+def test_a_goal_from_inside_a_sum_is_offered_as_a_step_in_our_letters():
+    given = [
+        "all(0 <= z[t] and 0 <= w[t] for t in range(T))",
+        *(f"sum({x}[t]**2 for t in range(T)) <= 1" for x in "wz"),
+    ]
+    let, claim = {"w": "real[T]", "z": "real[T]"}, "sum(w[t]*log(1 + z[t]) for t in range(T)) <= 1"
+    [hint] = advice_on(claim, given, let)
+    assert hint.kind == "lemma" and "w[t]*log(1 + z[t]) for t in range(T))" in str(hint)
+    assert Theorem("t", let=let, given=given, claim=claim, proof=have(str(hint.formulas[0]))).check(PATIENT)
 
 
 def test_a_theorem_in_use_names_its_hypothesis_in_our_names(short_races):
