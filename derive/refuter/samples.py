@@ -48,6 +48,7 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     explorer, batches = Explorer(Statement(claim, given, statement.symbols)), list[SampleBatch]()
     chooses = any(symbol.type.shape for symbol in explorer.outline.chosen)
     long = [(2, horizons)] if (horizons := _horizons(statement)) else []
+    is_timed = bool(horizons)  # Given nothing, a process stands still, so its long shape is not blind.
     for size, names in (
         *long,
         *[(size, set()) for size in (SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES)],
@@ -56,6 +57,9 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
         for as_indices in (bool(names), not names) if chooses else (False,):
             if len(batches) == before:
                 shape = _shape(explorer, size, names, as_indices)
+                shape = replace(
+                    shape, blind=explorer.outline.only_observed if len(batches) % 2 == is_timed else frozenset()
+                )
                 explorer.spend(explorer.open(shape, UNROLLING_WORK), partial(_collect, batches))
         if len(batches) == ENOUGH_SHAPES or explorer.work > ALL_WORK:
             break

@@ -33,7 +33,8 @@ class Layout:
     family stands out at one outcome, which makes the union bound tight. With `parities`, the outcomes are tosses of
     fair coins, and each source sees only the parity of those in its mask: independent in pairs, but not mutually.
 
-    `views` seeds the choice of the outcomes on which a variable that is conditioned on has equal values.
+    `views` seeds the choice of the outcomes on which a variable that is conditioned on has equal values. Those
+    that are `blind` have one value throughout, so that a law given them is as free as a plain one.
     """
 
     size: int
@@ -44,6 +45,7 @@ class Layout:
     disjoint: bool = False
     parities: tuple[int, ...] = ()
     views: int = 0
+    blind: frozenset[str] = frozenset()
 
 
 def lengths(symbol: Sym, chosen: dict[Cell, Any], size: int) -> list[int]:
@@ -61,6 +63,16 @@ def size_value(term: Term, chosen: dict[Cell, Any], size: int) -> int:
 
 def mentions_independence(term: Term) -> bool:
     return "independent" in term.operators
+
+
+def _used_names(*terms: Term) -> set[str]:
+    """Those that stand elsewhere than in what is given."""
+    names: set[str] = set()
+    for term in terms:
+        has_information = isinstance(term, Op) and (term.name in CONDITIONAL or term.name == "determined")
+        parts = children(term)[:1] if has_information and not is_given_an_event(term) else children(term)  # type: ignore[arg-type]
+        names |= {term.name} if isinstance(term, Sym) else _used_names(*parts)
+    return names
 
 
 class Outline:
@@ -88,6 +100,8 @@ class Outline:
                 if term.name in ("at", "entry"):
                     positions += [at for axis, at in zip(term.args[0].shape, term.args[1:]) if axis != "reals"]  # noqa: B905
                 positions += term.args * (term.name == "eye")
+        used = _used_names(statement.claim, *statement.given.values()) if self.observed else set()
+        self.only_observed = frozenset(self.observed - used)
         sizes = free_symbols(*(size for symbol in statement.symbols for size in symbol.type.sizes))
         self.sizes = {symbol.name for symbol in sizes}
         self.compound_sizes = [size for symbol in statement.symbols for size in symbol.type.sizes if children(size)]
@@ -128,6 +142,7 @@ class Outline:
         independent = "independent" in self.operators
         if self.observed:
             shape = replace(shape, tied=None, views=rng.randrange(1, 10**6))
+            shape = replace(shape, blind=self.only_observed) if shape.views % 4 == 0 else shape
             if rng.random() < 0.3:
                 return replace(shape, outcomes=4, parities=rng.choice(_PARITIES[:-1]))
             return replace(shape, outcomes=2 if independent else rng.choice([2, 3, 4, 4, 4, 8][: 3 + size]))

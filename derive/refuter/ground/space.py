@@ -109,7 +109,9 @@ class UnknownSpace:
         index, outcome = cell[1], tuple(k for _, k in fixed)
         if cell in self.tables:
             return self.tables[cell][outcome]
-        if (masks := self.shape.parities) and (cell in self.source_of or (index and not self.source_of)):
+        if cell[0] in self.shape.blind:
+            outcome = (0,)
+        elif (masks := self.shape.parities) and (cell in self.source_of or (index and not self.source_of)):
             source = self.source_of[cell] if self.source_of else index[-1]
             outcome = ((outcome[0] & masks[source % len(masks)]).bit_count() % 2,)
         elif self.shape.views and cell[0] in self.observed and len(outcome) == self.factors:

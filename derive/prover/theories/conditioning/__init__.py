@@ -13,6 +13,7 @@ choices         what to condition on
 towers          a goal on means, from one given something
 processes       a goal about a late time, step by step
 stopping        random times
+maxima          Ville's inequality and Doob's
 goals           the entry points
 exchanges       joint laws that are the same
 theorems        a theorem, at values held fixed or given something

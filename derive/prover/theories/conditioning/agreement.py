@@ -70,11 +70,7 @@ class Agreement(AtomRewriter):
 
     def whole(self, ctx: Context, p: Poly) -> Fact | None:
         """That p has the same value at the target."""
-        step, there = self.rewritten(ctx, p), o.substitute(p, {self.var: self.target or ZERO})
-        if self.var in step.poly.free or step.poly == there:
-            return step.fact if step.poly == there else None
-        # A last term was taken apart. At the target itself the same steps say just that.
-        return follows(eq(p - there), step.fact, instantiate(step.fact, {self.var: self.target or ZERO}))
+        return (step := self._as_it_was(p, self.rewritten(ctx, p))) and step.fact
 
     def rewritten(self, ctx: Context, p: Poly) -> Equal:
         if len((moving := varying_part(p, self.var)).terms) > 1 and (step := self._looked_up(ctx, moving)):
@@ -89,7 +85,17 @@ class Agreement(AtomRewriter):
         if step and self.var not in step.poly.free:
             return step
         ways = (self._at_any_index, self._every_member, self._of_a_time)
-        return self._last_apart(ctx, atom) or step or next(filter(None, (way(ctx, atom) for way in ways)), None)
+        step = self._last_apart(ctx, atom) or step or next(filter(None, (way(ctx, atom) for way in ways)), None)
+        return step and (self._as_it_was(as_poly(atom), step) or step)
+
+    def _as_it_was(self, p: Poly, step: Equal) -> Equal | None:
+        """A term that is known may have been taken apart to see that. At the target the same steps put it together."""
+        if not self.target or self.var in step.poly.free:
+            return None
+        if step.poly == (there := o.substitute(p, {self.var: self.target})):
+            return step
+        fact = follows(eq(p - there), step.fact, instantiate(step.fact, {self.var: self.target}))
+        return fact and Equal(there, fact)
 
     def _by_cases(self, ctx: Context, p: Poly) -> Equal | None:
         """A filter on an index may leave out just the terms that are not known."""

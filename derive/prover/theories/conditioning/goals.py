@@ -8,8 +8,8 @@ from itertools import islice
 
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
-from derive.kernel.nodes import Node
-from derive.prover.core.context import BUDGETS, NORMAL, Context
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, Context
 from derive.prover.core.knowledge import Run
 from derive.prover.core.moves import Lazy, Proof, Reduction, followed
 from derive.prover.core.normal_forms import solved_for
@@ -17,16 +17,17 @@ from derive.prover.core.outcomes import event_of
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, has_draw
-from derive.prover.core.totals import operators_in
+from derive.prover.core.totals import MEAN, operators_in
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.conditioning.averages import AVERAGED, is_about_means, speaks_of_information, with_averages
 from derive.prover.theories.conditioning.exchanges import by_exchange
+from derive.prover.theories.conditioning.maxima import by_maximal_inequalities
 from derive.prover.theories.conditioning.normal_forms import integrable_conditional, sum_outside
 from derive.prover.theories.conditioning.plain import PRESENT, almost_sure, proved_almost_surely
 from derive.prover.theories.conditioning.processes import almost_by_steps, by_steps
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
 from derive.prover.theories.conditioning.stopping import almost_when_stopped, when_stopped
-from derive.prover.theories.conditioning.towers import GIVEN, by_giving, by_projecting, integrable_given
+from derive.prover.theories.conditioning.towers import GIVEN, by_giving, by_projecting, integrable_given, merged
 from derive.prover.theories.conditioning.unions import by_finite_unions
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
@@ -78,6 +79,8 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if not (_has_information(ctx, goal) or has_independence(ctx)):
         return None
+    if effort == NORMAL and (fact := ctx.session.within(2 * SIDE_WORK, _at_each_outcome, ctx, goal)):
+        return fact
     if fact := ctx.session.within(2 * BUDGETS[effort], by_factors_in_turn, ctx, goal, effort):
         return fact
     is_searched = effort > NORMAL and ctx.session.depth <= OUTERMOST and not ctx.session.lemmas_before
@@ -87,11 +90,22 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
+def _at_each_outcome(ctx: Context, goal: Node) -> Fact | None:
+    """The moves would leave the other methods no work for a goal that is a step of theirs, however plain it is."""
+    body, rest = merged(goal.args[0])
+    if ctx.session.depth <= OUTERMOST + 1 or len(body.terms) < 2:
+        return None
+    inner, outcome = MEAN.inside(ctx)
+    p = o.substitute(body + rest, {PRESENT: as_poly(outcome)})
+    return (fact := MEAN.lift(ctx, inner.child().prove(o.BUILD[goal.op](p), NORMAL), p)) and follows(goal, fact)
+
+
 def _has_information(ctx: Context, goal: Node) -> bool:
     return has_draw(goal) or speaks_of_information(ctx)
 
 
 def _moves(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    yield from by_maximal_inequalities(ctx, goal)
     yield from when_stopped(ctx, goal)
     if _has_information(ctx, goal):
         steps = list(by_steps(ctx, goal))

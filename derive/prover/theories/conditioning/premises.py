@@ -11,9 +11,8 @@ from derive.prover.core.moves import Proof
 from derive.prover.core.outcomes import event_of, states_an_event
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import has_draw, nodes_in, range_of
-from derive.prover.theories.conditioning.agreement import stated_dependence
-from derive.prover.theories.conditioning.plain import PRESENT, almost_sure
-from derive.prover.theories.conditioning.products import integrable_product
+from derive.prover.theories.conditioning.plain import PRESENT, almost_sure, says_determined
+from derive.prover.theories.conditioning.products import integrable_by_tonelli, integrable_product
 
 
 def from_premises(ctx: Context, instance: Fact | None) -> Proof:
@@ -37,10 +36,9 @@ def _met(ctx: Context, premise: Node) -> Proof:
     if not premise.args or premise in ctx.known:
         return ctx.prove(premise)
     if premise.op == "integrable":
-        return ctx.prove(premise) or integrable_product(ctx, premise, LINEAR)
+        return ctx.prove(premise) or integrable_product(ctx, premise, LINEAR) or integrable_by_tonelli(ctx, premise)
     if not (states_an_event(premise) and has_draw(premise)):
-        is_side_condition = not premise.height or any(stated_dependence(node) for node in nodes_in(premise))
-        return ctx.prove(premise, LINEAR) if is_side_condition and premise.op == "all" else (yield ctx, premise)
+        return ctx.prove(premise, LINEAR) if says_determined(premise) else (yield ctx, premise)
     if event := event_of(PRESENT, premise):
         return (fact := (yield from almost_sure(ctx, event))) and follows(premise, fact)
     if premise.op == "or":

@@ -74,8 +74,9 @@ def _spans(body: Poly) -> Iterator[tuple[Poly, Poly]]:
 
 def horizon_of(ctx: Context, body: Poly) -> Horizon | None:
     spans = list(dict.fromkeys(_spans(body)))
+    peaks = [node.args[1] for node in outside_information(body) if node.op == "greatest" and PRESENT in node.free]
     names = (a for _, end in spans for a in end.atoms() if a.op == "var" and end.terms.get((a,)) == 1)
-    for name in dict.fromkeys(names):
+    for name in dict.fromkeys(name for name in names if all(name not in end.free for end in peaks)):
         late = [(least, end - as_poly(name)) for least, end in spans if name in end.free]
         lead = max((shift for _, shift in late), key=lambda shift: shift.terms.get((), 0))
         others = [end - lead for _, end in spans if name not in end.free]

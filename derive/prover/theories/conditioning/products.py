@@ -62,6 +62,23 @@ def integrable_product(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return known.known.get(goal) or prove_integrable(known, goal, QUICK)
 
 
+def integrable_by_tonelli(ctx: Context, goal: Node) -> Fact | None:
+    """What is never negative is integrable if a bound on its conditional mean is."""
+    outcome = outcome_of(ctx)
+    body = o.apply(goal.args[0], as_poly(outcome))
+    side = next((side for side in (1, -1) if ctx.child().prove(ge(body * side))), 0) if len(body.terms) == 1 else 0
+    if not side or len(body.atoms()) < 2:
+        return None
+    x = o.function(outcome, body * side)
+    for information in islice(informations_for(ctx, body, outcome), 1):
+        plain = plainly(ctx, outcome, -given(x, information, outcome))
+        if plain and not has_draw(bound := -plain.lower_bound(False)):
+            known = ctx.child()
+            known.add(ctx.rule("tonelli", NORMAL, X=x, Y=information, W=o.function(outcome, bound)))
+            return known.prove(goal)
+    return None
+
+
 def _mean_below(ctx: Context, outcome: Node, body: Poly, allowed: Poly | None, effort: int) -> tuple[Fact, Fact] | None:
     """(that the mean of a product is at most what is allowed, that it is finite)."""
     probe = ctx.session.fresh(integer=True)

@@ -63,6 +63,7 @@ def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
         return ctx.rule("integrable_indicator", X=goal.args[0])
     ways = (
         _by_hypotheses,
+        _at_first_and_later,
         _by_scaling,
         _on_an_event,
         _by_boundedness,
@@ -72,7 +73,6 @@ def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
         _by_bounded_factor,
         _by_comparisons,
         _by_domination,
-        _at_first_and_later,
     )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 

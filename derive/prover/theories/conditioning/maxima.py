@@ -1,0 +1,125 @@
+"""The probability that a process ever reaches a level: Ville's inequality and Doob's, for a function of the process."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from derive.kernel import TRUTH
+from derive.kernel import operators as o
+from derive.kernel.formulas import ge, within
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import Context
+from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled
+from derive.prover.core.normal_forms import Equal, simplify
+from derive.prover.core.outcomes import usual_outcome
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
+from derive.prover.engines.termwise import spread
+from derive.prover.theories.conditioning.agreement import families
+from derive.prover.theories.conditioning.plain import PRESENT
+from derive.prover.theories.conditioning.premises import from_premises
+from derive.prover.theories.conditioning.processes import Process, one_step_on, pasts_for
+from derive.prover.theories.conditioning.towers import mean_of
+from derive.prover.theories.conditioning.usual import grows
+from derive.prover.theories.probability.events import chances_in, means_in, members
+from derive.prover.theories.probability.mgf import exponent_of
+
+FIRST, EACH_FURTHER = 0.2, 0.3
+
+
+class Crossing(NamedTuple):
+    """The event is that `member` holds at some `time` from `first` to `last`."""
+
+    event: Node
+    first: Poly
+    last: Poly
+    time: Node
+    member: Node
+
+
+class Gauge(NamedTuple):
+    """Where the member holds, the state has reached the level. The state's mean rises if `rises`, and else falls."""
+
+    state: Poly
+    level: Poly
+    rises: bool
+
+
+def by_maximal_inequalities(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    p, at = goal.args[0], usual_outcome(ctx)
+    if goal.op != "ge" or not any(node.op in ("greatest", "all") for node in nodes_in(p)):
+        return
+    for event, key, weight in chances_in(ctx, p)[:1]:
+        found = members(ctx, PRESENT, event := o.substitute(event, {at.var: as_poly(PRESENT)}))
+        if not found or found[3].op not in ("ge", "gt") or not _is_a_process(ctx, found[3], found[2]):
+            continue
+        crossing, chance = Crossing(event, found[0], found[1] - 1, *found[2:]), mean_of(o.indicator(event))
+        is_kept = any(
+            len(mean.args[0].args[1].atoms()) > 1 and key.atoms()[0].args[0].height <= mean.args[0].height
+            for mean in means_in(ctx, p)
+        )
+        for k, gauge in enumerate(_gauges(ctx, crossing, (p + weight * chance) * o.inverse(weight))):
+            if not ctx.may_hold(ge(gauge.level)) and not is_kept:
+                continue
+            end = o.substitute(gauge.state, {crossing.time: crossing.last if gauge.rises else crossing.first})
+            on_event = gauge.rises and (is_kept or not ctx.child().prove(ge(end)))
+            q = mean_of(end * o.indicator(event) if on_event else end) - gauge.level * chance
+            for estimate in islice(cancelled(ctx, p, q, key, partial(_bound, ctx, crossing, gauge, q), 0, ""), 1):
+                if ctx.may_hold(left := ge(estimate.value)):
+                    yield Reduction(left, partial(_finished, ctx, goal, estimate), FIRST + k * EACH_FURTHER, "maximal")
+
+
+def _is_a_process(ctx: Context, member: Node, time: Node) -> bool:
+    """Not the largest of some independent variables, which is for the union bound."""
+    totals = (node for node in closed_nodes(member, "sum", "prod") if time in node.args[1].free)
+    return any(totals) or any(grows(f) and families(f) & families(member) for f in ctx.known if has_draw(f))
+
+
+def _finished(ctx: Context, goal: Node, estimate: Estimate) -> Proof:
+    step = simplify(ctx, estimate.value) if not has_draw(estimate.value) else Equal(estimate.value, TRUTH)
+    rest = yield ctx, ge(estimate.value if any(map(exponent_of, estimate.value.atoms())) else step.poly)
+    return (fact := (yield from estimate.proof())) and follows(goal, rest, step.fact, fact)
+
+
+def _gauges(ctx: Context, crossing: Crossing, allowed: Poly) -> Iterator[Gauge]:
+    u = crossing.member.args[0]
+    y = Poly({m: c for m, c in u.terms.items() if any({PRESENT, crossing.time} & atom.free for atom in m)})
+    level, inner = y - u, ctx.assuming(within(as_poly(crossing.time), crossing.first, crossing.last + 1))
+    is_positive = inner.prove(ge(y))
+    if not is_positive and any(node.op in ("exp", "log") for term in (u, allowed) for node in nodes_in(term)):
+        if (logs := Poly({m: c for m, c in level.terms.items() if any(atom.op == "log" for atom in m)})).terms:
+            y, level = u + logs, logs
+        rate = simplify(
+            ctx, spread(simplify(ctx, -o.log(simplify(ctx, allowed).poly)).poly, simplify(ctx, level).poly)
+        ).poly
+        has_drift = len(y.terms) > 1 and logs.terms
+        for factor in (1, 2) if has_drift else (2, 1):
+            yield Gauge(o.exp(rate * factor * y), o.exp(rate * factor * level), factor == 2)
+        return
+    root = y.atom.args[0] if y.atom and y.atom.op == "abs" else y
+    gauges = [Gauge(y, level, False)] * bool(is_positive and root is y) + [Gauge(y, level, True)]
+    is_squared = any(m.count(atom) > 1 for m in allowed.terms for atom in m if not level.free.isdisjoint(atom.free))
+    gauges.insert(0 if is_squared else len(gauges), Gauge(root * root, level * level, True))
+    is_at_the_end = not families(allowed).isdisjoint(families(y)) and not crossing.last.free.isdisjoint(allowed.free)
+    yield from sorted(gauges, key=lambda gauge: is_at_the_end and not gauge.rises)
+
+
+def _bound(ctx: Context, crossing: Crossing, gauge: Gauge, q: Poly) -> Proof:
+    inner, now = ctx.for_each(crossing.first, crossing.last)
+    state, hit = o.substitute(gauge.state, {crossing.time: as_poly(now)}), o.indicator(crossing.event)
+    if not (information := next(pasts_for(inner, one_step_on(inner, state, now), now), None)):
+        return None
+    values = Process(crossing.first, crossing.last, inner, now, state, information).values
+    values |= {"x": gauge.level, "W": o.function(PRESENT, hit)}
+    if not gauge.rises:
+        return (yield from from_premises(ctx, ctx.instance("ville_maximal", **values)))
+    events = o.function(crossing.time, o.function(PRESENT, crossing.member))
+    fact = yield from from_premises(ctx, ctx.instance("doob_maximal", A=events, **values))
+    if not fact or (whole := follows(ge(q), fact)):
+        return fact and whole
+    off = o.function(PRESENT, o.substitute(gauge.state, {crossing.time: crossing.last}) * (1 - hit))
+    rest = yield from from_premises(ctx, ctx.instance("mean_nonnegative", X=off))
+    return rest and follows(ge(q), fact, rest)
