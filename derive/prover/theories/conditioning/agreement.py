@@ -84,7 +84,9 @@ class Agreement(AtomRewriter):
         step = self.parts(ctx, atom)
         if step and self.var not in step.poly.free:
             return step
-        ways = (self._at_any_index, self._every_member, self._of_a_time)
+        if (time := self._of_a_time(ctx, atom)) and (time := self._as_it_was(as_poly(atom), time)):
+            return time
+        ways = (self._at_any_index, self._every_member)
         step = self._last_apart(ctx, atom) or step or next(filter(None, (way(ctx, atom) for way in ways)), None)
         return step and (self._as_it_was(as_poly(atom), step) or step)
 

@@ -34,7 +34,7 @@ def is_about_means(ctx: Context, term: Poly | Node) -> bool:
 
 
 def speaks_of_information(ctx: Context) -> bool:
-    return any(has_draw(formula) or says_determined(formula) for formula in ctx.assumed or ctx.known)
+    return any(has_draw(formula) or says_determined(formula) for formula in ctx.known)
 
 
 def is_spoken_of(ctx: Context, mean: Poly) -> bool:
@@ -62,6 +62,38 @@ def with_averages(ctx: Context, goal: Node) -> Context:
             REWRITINGS.add(known, fact.formula)
         known.add(fact, stated=True)
     return known
+
+
+def with_averages_alone(ctx: Context, goal: Node) -> Context | None:
+    """Of the context that `with_averages` gave. Where nothing random is multiplied, conditioning has no more to say."""
+    sources = [fact for fact in ctx.known.values() if has_draw(fact.formula) and states_an_event(fact.formula)]
+    sources = [fact for fact in sources if fact.formula in fact.hypotheses and fact.formula.op != "and"]
+    means = [means for fact in sources if (means := remembered(ctx, _listed_averages, fact))]
+    bodies = (node.args[0].args for node in nodes_in(goal) if node.op == "E")
+    if len(means) < len(sources) or any(has_draw(fact.formula) for fact, *_ in means if fact.formula.op != "all"):
+        return None
+    if has_draw(goal) or not all(_is_additive(body, var) for var, body in bodies):
+        return None
+    bare = ctx.emptied()
+    bare.assumed = tuple(formula for formula in ctx.assumed if not has_draw(formula))
+    for formula, fact in ctx.known.items():
+        if fact.hypotheses and not says_determined(formula) and not (has_draw(formula) and states_an_event(formula)):
+            bare.add(fact, stated=fact in ctx.stated or formula.op == "all")
+    AVERAGED.set(bare)
+    return bare
+
+
+def _is_additive(p: Poly, outcome: Node) -> bool:
+    for random in ([atom for atom in monomial if outcome in atom.free] for monomial in p.terms):
+        if len(random) > 1 or any(outcome in part.free for atom in random for part in atom.args[1:-1]):
+            return False
+        if (
+            random
+            and random[0].op != "at"
+            and not (random[0].op == "sum" and _is_additive(random[0].args[2].args[1], outcome))
+        ):
+            return False
+    return True
 
 
 def _not_linear(formula: Node) -> Iterator[Node]:

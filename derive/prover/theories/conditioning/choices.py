@@ -39,6 +39,8 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
                     ranked.append((2 * is_apart - 2 * _shared(atom, leaves), outermost))
         elif (found := stated_dependence(formula)) and found[1].free and families(found[0]) & families(body):
             ranked.append((1 - 2 * bool(leaves & set(nodes_in(o.apply(found[0], as_poly(outcome))))), found[1]))
+        elif formula.op == "all" and time is None and not families(formula).isdisjoint(families(body)):
+            ranked += [(1, information) for information in informations_in(formula)]
     ranked.sort(key=lambda pair: pair[0])
     for information in dict.fromkeys(known for _, known in ranked if time is None or time in known.free):
         if not is_determined(ctx, o.function(outcome, body), information):

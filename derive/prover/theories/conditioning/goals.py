@@ -19,7 +19,13 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, has_draw
 from derive.prover.core.totals import MEAN, operators_in
 from derive.prover.engines.termwise import concluded, spread
-from derive.prover.theories.conditioning.averages import AVERAGED, is_about_means, speaks_of_information, with_averages
+from derive.prover.theories.conditioning.averages import (
+    AVERAGED,
+    is_about_means,
+    speaks_of_information,
+    with_averages,
+    with_averages_alone,
+)
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.maxima import by_maximal_inequalities
 from derive.prover.theories.conditioning.normal_forms import integrable_conditional, sum_outside
@@ -47,7 +53,12 @@ def _with_averages(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if event and (fact := ctx.session.within(BUDGETS[effort], proved_almost_surely, ctx, event, effort)):
         return follows(goal, fact)
     known = ctx.cached(with_averages, goal)
-    return known and known.prove(goal, effort)
+    if not known or effort < NORMAL or not (bare := known.cached(with_averages_alone, goal)):
+        return known and known.prove(goal, effort)
+    for move in by_steps(known, goal) if effort == NORMAL and goal.op in ("ge", "eq") else ():
+        if move.cost < GIVEN and (fact := ctx.session.within(BUDGETS[effort], followed, move.proof(), effort)):
+            return fact
+    return bare.prove(goal, effort) or (known.prove(goal, effort) if effort > NORMAL else None)
 
 
 def _almost_surely(ctx: Context, goal: Node, effort: int) -> Fact | None:

@@ -52,6 +52,14 @@ LEMMAS = {
         use("greatest_monotone", f="i -> g(i)", g="i -> f(i)"),
     ),
     "integrable_same": lemma("integrable(X); X == Y ⊢ integrable(Y)", use("integrable_equal", X="Y", Y="X")),
+    "integrable_almost_equal": lemma(
+        "integrable(Y); P(X != Y) == 0 ⊢ integrable(X)",
+        use("mean_null", X="X - Y"),
+        use("integrable_linear", x="1", X="X - Y"),
+    ),
+    "integrable_almost_same": lemma(
+        "integrable(X); P(X != Y) == 0 ⊢ integrable(Y)", use("integrable_almost_equal", X="Y", Y="X")
+    ),
     "identical_symmetric": lemma("identical(X, Y) ⊢ identical(Y, X)"),
     "almost_given": lemma(
         "P(not 0 in A) == 0 ⊢ P(not 0 in A, given=Y) == 0",

@@ -56,20 +56,27 @@ def by_maximal_inequalities(ctx: Context, goal: Node) -> Iterator[Reduction]:
         found = members(ctx, PRESENT, event := o.substitute(event, {at.var: as_poly(PRESENT)}))
         if not found or found[3].op not in ("ge", "gt") or not _is_a_process(ctx, found[3], found[2]):
             continue
-        crossing, chance = Crossing(event, found[0], found[1] - 1, *found[2:]), mean_of(o.indicator(event))
+        stated, chance = Crossing(event, found[0], found[1] - 1, *found[2:]), mean_of(o.indicator(event))
         is_kept = any(
             len(mean.args[0].args[1].atoms()) > 1 and key.atoms()[0].args[0].height <= mean.args[0].height
             for mean in means_in(ctx, p)
         )
-        for k, gauge in enumerate(_gauges(ctx, crossing, (p + weight * chance) * o.inverse(weight))):
+        for k, gauge in enumerate(_gauges(ctx, stated, (p + weight * chance) * o.inverse(weight))):
             if not ctx.may_hold(ge(gauge.level)) and not is_kept:
                 continue
+            crossing = stated if gauge.rises else _from_nothing(stated)
             end = o.substitute(gauge.state, {crossing.time: crossing.last if gauge.rises else crossing.first})
             on_event = gauge.rises and (is_kept or not ctx.child().prove(ge(end)))
             q = mean_of(end * o.indicator(event) if on_event else end) - gauge.level * chance
             for estimate in islice(cancelled(ctx, p, q, key, partial(_bound, ctx, crossing, gauge, q), 0, ""), 1):
                 if ctx.may_hold(left := ge(estimate.value)):
                     yield Reduction(left, partial(_finished, ctx, goal, estimate), FIRST + k * EACH_FURTHER, "maximal")
+
+
+def _from_nothing(crossing: Crossing) -> Crossing:
+    """A step earlier, if the process is not yet random then."""
+    is_fixed = PRESENT not in o.substitute(crossing.member, {crossing.time: crossing.first - 1}).free
+    return crossing._replace(first=crossing.first - 1) if is_fixed else crossing
 
 
 def _is_a_process(ctx: Context, member: Node, time: Node) -> bool:
@@ -97,7 +104,7 @@ def _gauges(ctx: Context, crossing: Crossing, allowed: Poly) -> Iterator[Gauge]:
         ).poly
         has_drift = len(y.terms) > 1 and logs.terms
         for factor in (1, 2) if has_drift else (2, 1):
-            yield Gauge(o.exp(rate * factor * y), o.exp(rate * factor * level), factor == 2)
+            yield Gauge(o.exp(rate * factor * y), o.exp(simplify(ctx, rate * factor * level).poly), factor == 2)
         return
     root = y.atom.args[0] if y.atom and y.atom.op == "abs" else y
     gauges = [Gauge(y, level, False)] * bool(is_positive and root is y) + [Gauge(y, level, True)]

@@ -7,6 +7,7 @@ from functools import partial
 
 from derive.kernel import TRUTH, Fact, conjoin, cut, generalize, instantiate, split
 from derive.kernel import operators as o
+from derive.kernel.formulas import eq
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.meanings import OVER_OUTCOMES
 from derive.kernel.nodes import Node, Poly, as_poly
@@ -15,6 +16,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
 from derive.prover.core.null_events import Almost, concluded_almost, null
 from derive.prover.core.outcomes import with_atom
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
 from derive.prover.core.structure import closed_nodes, has_draw, is_conditional, nodes_in, poly_of, quotient
 from derive.prover.core.totals import MEAN
@@ -64,9 +66,24 @@ class Simplifier(AtomRewriter):
     def predicate(self, ctx: Context, fact: Fact) -> Fact:
         if fact.formula.op != "integrable" or not (mean := conditional(ctx, f := fact.formula.args[0])):
             return fact
-        step = known_part(ctx, mean, seed := ctx.session.fresh())
-        instance = ctx.instance("integrable_same", X=f, Y=o.function(seed, step.poly))
-        return fact if step.fact is TRUTH else with_proofs(ctx, instance, fact, generalize(seed, step.fact)) or fact
+        other, equal = same_with_known_part(ctx, mean, f, self.usual)
+        return (equal and with_proofs(ctx, ctx.instance(_name_for(equal), X=f, Y=other), fact, equal)) or fact
+
+
+def same_with_known_part(ctx: Context, mean: Conditional, f: Node, usual: tuple[Node, ...]) -> tuple[Node, Fact | None]:
+    """The function of the seed with what is known taken at the present outcome, and that the two are equal."""
+    step = known_part(ctx, mean, seed := ctx.session.fresh(), granted_given(ctx, mean, usual))
+    equal = step.fact is not TRUTH and follows(eq(o.apply(f, as_poly(seed)) - step.poly), step.fact)
+    return o.function(seed, step.poly), for_every_seed(ctx, seed, equal) if equal else None
+
+
+def _name_for(equal: Fact) -> str:
+    return "integrable_same" if equal.formula.op == "all" else "integrable_almost_same"
+
+
+def finite_from_known_part(ctx: Context, f: Node, other: Node, equal: Fact | None, fact: Fact) -> Fact | None:
+    name = "integrable_equal" if equal and equal.formula.op == "all" else "integrable_almost_equal"
+    return with_proofs(ctx, ctx.instance(name, X=f, Y=other), equal, fact) if equal else fact
 
 
 def with_equal_atom(ctx: Context, step: Equal, atom: Node, fact: Fact | None) -> Equal:

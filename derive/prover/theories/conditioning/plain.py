@@ -11,11 +11,11 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
-from derive.kernel import Fact, assume, cut, generalize, instantiate, specialize, split
+from derive.kernel import Fact, assume, cut, instantiate, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, ge
+from derive.kernel.formulas import COMPARISONS, TRUE, ge, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, followed, scaled
 from derive.prover.core.outcomes import rewritten
@@ -27,10 +27,11 @@ from derive.prover.theories.conditioning.information import Conditional, conditi
 from derive.prover.theories.conditioning.normal_forms import (
     Simplifier,
     at_seed,
+    finite_from_known_part,
     for_every_seed,
     granted_given,
-    known_part,
     last_terms_apart,
+    same_with_known_part,
 )
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.independence import is_about_indices
@@ -200,10 +201,8 @@ def _simplified(
         step = last_terms_apart(ctx, simplifier.rewritten(ctx, term.args[0]))
         return o.BUILD[term.op](step.poly), lambda fact: carried(term, fact, step.fact), []
     if term.op == "integrable" and (mean := conditional(ctx, term.args[0])):
-        step = known_part(ctx, mean, seed := ctx.session.fresh())
-        instance = ctx.instance("integrable_equal", X=term.args[0], Y=o.function(seed, step.poly))
-        back = partial(with_proofs, ctx, instance, generalize(seed, step.fact))
-        return o.integrable(o.function(seed, step.poly)), back, []
+        other, equal = same_with_known_part(ctx, mean, term.args[0], simplifier.usual)
+        return o.integrable(other), partial(finite_from_known_part, ctx, term.args[0], other, equal), []
     return term, lambda fact: fact, [simplifier.rewritten(ctx, as_poly(mean)).fact for mean in closed_nodes(term, "E")]
 
 
@@ -236,7 +235,9 @@ def _is_plain(mean: Node, drawn: set[Node]) -> bool:
 
 
 def _is_kept(formula: Node, has_plain_means: bool) -> bool:
-    if has_draw(formula) or _is_on_ranges(formula) or says_determined(formula):
+    if has_draw(formula) or _is_on_ranges(formula) or says_determined(formula) or says_determined(negate(formula)):
+        return False
+    if any(node.op == "some" and not node.integer for node in nodes_in(formula)):
         return False
     return has_plain_means or not (_is_on_means(formula) or _is_sure(formula))
 

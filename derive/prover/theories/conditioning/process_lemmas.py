@@ -87,7 +87,8 @@ LEMMAS = {
         "integrable(Z(1), given=Y) and E(Z(1), given=Y) >= W*(Z(0) - x)"
     ),
     "doob_maximal": lemma(
-        f"{_RISING}; a <= b; all(determined({_MET('i')}, by=U(i)) {EACH}); all(not i in A or Z(i) >= x {_TIMES}); "
+        f"{_NESTED}; {_FINITE}; {_STEPS('>=')}; integrable(Z(b)*W); a <= b; "
+        f"all(determined({_MET('i')}, by=U(i)) {EACH}); all(not i in A or Z(i) >= x {_TIMES}); "
         f"W == {_MET('b')} ⊢ x*E(W) <= E(Z(b)*W)",
         each(
             "k",
@@ -100,8 +101,10 @@ LEMMAS = {
         every("j", "j in A and j == a ⊢ a in A", use("substitution", x="a", y="j", S="t -> t in A")),
         f"{_MET('a')} == 0 or a in A",
         use("larger_share", u="0", v=_MET("a"), z="Z(a) - x"),
-        use("mean_ahead", Z=f"i -> {_excess('i')}", W="0"),
         times(f"W == {_MET('b')}", "Z(b) - x"),
+        use("integrable_dominated", X="W", Y="1"),
+        use("integrable_equal", X=_excess("b"), Y="W*(Z(b) - x)"),
+        use("mean_ahead", Z=f"i -> {_excess('i')}", W="0"),
         use("mean_zero", X=f"W*(Z(b) - x) - {_excess('b')}"),
     ),
     "ville_step": lemma(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, product
 
 from derive.kernel import Fact, assume
 from derive.kernel import operators as o
@@ -79,7 +79,12 @@ class Usual:
         stated = [g for almost in self.hypotheses for g in informations_in(almost.event)]
         self._in_sight = list(dict.fromkeys([*stated, *informations_in(term)]))
         self.informations = outermost_informations(term) or self._in_sight[:1]
-        events = [*self.hypotheses, *self._about(outer, term), *self._stated(self._finite, _says_integrable)]
+        events = [
+            *self.hypotheses,
+            *self._about(outer, term),
+            *self._whole_towers(),
+            *self._stated(self._finite, _says_integrable),
+        ]
         self.events = _distinct([*events, *(a for g in self.informations for a in self._given(g, events))])
         self.ctx = outer.only(lambda formula: not _is_null(outer, var, formula))
         self.ctx.bound = None
@@ -146,11 +151,24 @@ class Usual:
         yield from self._with_less(ctx, mean)
         towers = (self._towers(ctx, mean._replace(body=part)) for part in _unknown_parts(ctx, mean, rest))
         for x, finer in chain.from_iterable(towers):
-            if fact := ctx.rule("given_tower", LINEAR, X=x, Y=mean.information, W=finer):
-                inside = o.function(mean.var, given(x, finer, mean.var))
-                event = eq(given(inside, mean.information, self.var) - given(x, mean.information, self.var))
-                yield Almost(event, partial(restated, ctx, self.var, event, fact))
-                yield finite_given(ctx, self.var, inside, mean.information)
+            yield from self._tower(ctx, x, mean.information, finer)
+
+    def _tower(self, ctx: Context, x: Node, information: Node, finer: Node) -> Iterator[Almost]:
+        if fact := ctx.rule("given_tower", LINEAR, X=x, Y=information, W=finer):
+            var = ctx.session.fresh()
+            inside = o.function(var, given(x, finer, var))
+            event = eq(given(inside, information, self.var) - given(x, information, self.var))
+            yield Almost(event, partial(restated, ctx, self.var, event, fact))
+            yield finite_given(ctx, self.var, inside, information)
+
+    def _whole_towers(self) -> Iterator[Almost]:
+        """For a variable of several terms, which need not be integrable one by one."""
+        wholes = [f.args[0] for f in self.outer.known if f.op == "integrable" and len(f.args[0].args[1].terms) > 1]
+        for information, x in product(self.informations, wholes if len(self._in_sight) > 1 else ()):
+            means = list(filter(is_conditional, given(x, information, self.var).atoms()))
+            if len(means) > 1 and set(nodes_in(self.term)).issuperset(means):
+                for finer in islice((g for g in self._in_sight if is_finer(self.outer, g, information)), 1):
+                    yield from self._tower(self.outer, x, information, finer)
 
     def _with_less(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
         """Given more than some other information in sight, where the surplus is independent of all that matters."""
