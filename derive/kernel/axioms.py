@@ -79,7 +79,6 @@ AXIOMS: dict[str, str] = {
     "opnorm_least": f"x >= 0; all(norm(MD @ v)**2 <= x**2*norm(v)**2 {_VECTORS}) ⊢ opnorm(MD) <= x",
     "det_product": "MA @ MB == MC ⊢ det(MA)*det(MB) == det(MC)",
     "det_rank_one": "⊢ det(eye(n) + outer(vx, vy)) == 1 + inner(vx, vy)",
-    "det_positive": "pd(MA) ⊢ det(MA) > 0",
     "matrix_inverse": "det(MA) != 0 ⊢ MA @ inv(MA) == eye(n) and inv(MA) @ MA == eye(n)",
     "mean_zero": "X == 0 ⊢ E(X) == 0",
     "mean_nonnegative": "integrable(X); X >= 0 ⊢ E(X) >= 0",

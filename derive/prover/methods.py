@@ -66,8 +66,10 @@ from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.goals import (
     by_linear_algebra,
     facts_in_sight,
+    prove_by_steps,
     prove_for_some_vector,
     with_products,
+    with_squares,
     with_vectors,
 )
 from derive.prover.theories.matrices.jensen import by_jensen_for_names
@@ -126,7 +128,8 @@ METHODS: list[Method] = [
     Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
     Method(by_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
-    Method(by_linear_algebra, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_linear_algebra, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_linear_algebra, NORMAL + 1, early=True, normal=False, share=3),
     Method(by_integration, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=8),
     Method(by_numbers, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=3),
     Method(by_theorems, NORMAL, NORMAL + 1, relations=WITH_EQUATIONS, early=True, normal=False),
@@ -171,7 +174,7 @@ PREDICATES: dict[NodeOp, Run] = {
         or with_bounded_entries(prove_integrable)(*task)
         or integrable_by_integrating(*task)
     ),
-    "all": prove_determined,
+    "all": lambda *task: prove_determined(*task) or prove_by_steps(*task),
     "independent": prove_independent,
     "tends": prove_limit,
     "member": prove_member,
@@ -211,7 +214,7 @@ LEARNERS: list[tuple[int, Learner]] = [
 ]
 
 SIGNS: dict[NodeOp, AtomRule] = {
-    "sum": sign_of_sum,
+    "sum": with_squares(sign_of_sum),
     "integral": sign_of_integral,
     "series": sign_of_series,
     "E": sign_of_mean,

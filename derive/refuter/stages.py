@@ -10,13 +10,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 
 from derive.refuter.exact.judge import Counterexample, confirm
 from derive.refuter.exact.values import Values
 from derive.refuter.examples import has_total, instance
 from derive.refuter.explorer import SIZES, Action, Explorer, dig
 from derive.refuter.extremes import extreme_values
+from derive.refuter.functions import WithFormulas, with_formulas
 from derive.refuter.ground.tape import FOUND
 from derive.refuter.hunt import Hunt
 from derive.refuter.parts import joined, split
@@ -73,6 +74,9 @@ class CounterexampleSearch:
                 if found:
                     break
             return
+        if variants := list(with_formulas(statement)):
+            yield from self._in_turn(statement, variants)
+            return
         if len(statement.given) <= FEW_HYPOTHESES:
             yield (found := explorer.spend(explorer.open(explorer.outline.first(), FIRST_ALLOWANCE), _first_look))
             if found:
@@ -86,6 +90,15 @@ class CounterexampleSearch:
                 yield _completed(statement, found, others) if others else found
                 return
             yield None
+
+    def _in_turn(self, statement: Statement, variants: list[WithFormulas]) -> Stages:
+        searches = [CounterexampleSearch(variant.statement) for variant in variants]
+        for stage in zip_longest(*searches):
+            self._explorer = max((each._explorer for each in searches), key=lambda explorer: explorer.tried)
+            values = (variant.restored(found.values) for variant, found in zip(variants, stage, strict=True) if found)
+            yield (confirmed := next(filter(None, (confirm(statement, each) for each in values)), None))
+            if confirmed:
+                return
 
 
 def _completed(statement: Statement, found: Counterexample, others: list[Statement]) -> Counterexample | None:

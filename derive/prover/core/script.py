@@ -13,7 +13,16 @@ from derive.terms import Sym, Type, declare
 # Beside the axioms' names: a function q, properties T and V, and random ones: a number W, a function U, a property A.
 SYMBOLS = {
     **axioms.SYMBOLS,
-    **declare({"W": "random", "U": "random[reals]", "T": "set", "V": "set", "q": "real[reals]", "vw": "real[m]"}),
+    **declare(
+        {
+            "W": "random",
+            "U": "random[reals]",
+            "T": "set",
+            "V": "set",
+            "q": "real[reals]",
+        }
+    ),
+    **declare({"vw": "real[m]", "ME": "real[m,n]"}),
     "A": Sym("A", Type("set", True, ("reals",))),
 }
 

@@ -24,6 +24,14 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Formula:
+    """A function or a set of one of the kinds in `formulas`, with a number or a list for each of its parameters."""
+
+    kind: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Outcome:
     p: Number
     values: dict[str, Any]
@@ -31,7 +39,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Assignment:
-    """A value is a number, a list or a `Table`. `witnesses` are points to try for variables with infinite domains."""
+    """A value is a number, a list, a `Table` or a `Formula`. `witnesses` are points to try on infinite domains."""
 
     fixed: dict[str, Any]
     outcomes: tuple[Outcome, ...] = ()

@@ -12,9 +12,10 @@ from functools import lru_cache, partial
 from typing import Any, cast
 
 from derive.refuter.exact import numbers
-from derive.refuter.exact.assignment import Assignment, Table
+from derive.refuter.exact.assignment import Assignment, Formula, Table
 from derive.refuter.exact.domains import deciding_points
 from derive.refuter.exact.errors import CannotTell, Undefined
+from derive.refuter.exact.formulas import SYMBOLS, as_vector, finite_form, roles, template
 from derive.refuter.exact.integrands import VARIABLE, Integrand, applied, constant
 from derive.refuter.exact.matrices import OF_MATRIX
 from derive.refuter.exact.numbers import add, compare, integer, multiply, negate
@@ -69,6 +70,7 @@ class Evaluator:
         self.totals: dict[Any, Number] = {}
         self.arrays: dict[Any, list[Any]] = {}
         self.samples: list[list[Number]] = []
+        self.kinds = {name: kind for name, value in values.fixed.items() if (kind := _kind(value))}
 
     def spend(self, steps: int) -> None:
         if steps > self.steps:
@@ -180,13 +182,35 @@ class Evaluator:
         family, *places = term.args
         indices = [self.number(place, bound, outcome) for place in places]
         item: Any = self.array(family, bound, outcome)
-        for axis, index in zip(family.shape, indices, strict=True):
+        for axis, index, place in zip(family.shape, indices, places, strict=False):
+            if isinstance(item, Formula):
+                return self.by_formula(item, "value", {"x": place}, bound, outcome)
             if axis != "reals":
                 index = integer(index)
                 if index is None or index < 0 or (axis != "naturals" and index >= len(item)):
                     raise Undefined("an index in range", term)
             item = item[index]
         return item
+
+    def by_formula(self, formula: Formula, name: str, arguments: dict[str, Term], bound: Bound, outcome: int) -> Number:
+        """The formula's value at a point, or 1 or 0 for whether it has a property."""
+        values = dict(formula.parameters)
+        for key, term in arguments.items():
+            is_vector = key in SYMBOLS
+            values[key] = (
+                self.array(as_vector(term), bound, outcome) if is_vector else self.number(term, bound, outcome)
+            )
+        size = max((len(value) for value in values.values() if isinstance(value, list)), default=1)
+        self.spend(20 * size)
+        inner, text = Evaluator(Assignment({**values, "d": size})), template(formula.kind, name)
+        return (inner.decide if sort_of(text) == "condition" else inner.number)(text, {}, 0)
+
+    def has_property(self, term: Op, bound: Bound, outcome: int) -> bool:
+        subject = (arguments := roles(term)).pop("f")
+        item = self.member(subject, bound, outcome) if isinstance(subject, Op) else self.array(subject, bound, outcome)
+        if not isinstance(item, Formula):
+            raise CannotTell(f"{term.name} is evaluated only for a formula")
+        return bool(self.by_formula(item, term.name, arguments, bound, outcome))
 
     def listed(self, sample: Op, bound: Bound, outcome: int) -> list[Any]:
         match sample.args:
@@ -267,6 +291,7 @@ class Evaluator:
             self.spend(max(hi - lo, 0))
             return range(lo, hi), True
         points, deciding = deciding_points(term, lo, hi, self.values)
+        deciding &= self.kinds.keys().isdisjoint(symbol.name for symbol in _free(term))  # A formula has no default.
         self.spend(points.stop - points.start if isinstance(points, range) else len(points))
         return points, deciding
 
@@ -333,6 +358,8 @@ class Evaluator:
 
     def quantifier(self, term: Bind, bound: Bound, outcome: int) -> int:
         """`any` is `not all(not ...)`."""
+        if (term.var.shape or (self.kinds and term.hi is None)) and (finite := finite_form(term, self.kinds)):
+            return self.results(finite, bound, outcome)
         view = _opposite if term.name == "any" else int
         filtered = term.condition != TRUE
 
@@ -354,7 +381,7 @@ class Evaluator:
             case Op(name) if name in OF_MATRIX:
                 return self.of_matrix(term, bound, outcome)
             case Op(name) if name in PROPERTIES:
-                raise CannotTell(f"{name} is not evaluated")
+                return self.has_property(term, bound, outcome)
             case Op("true" | "false" as name):
                 return name == "true"
             case Op("at"):
@@ -391,6 +418,14 @@ class Evaluator:
         marginals = [_masses(column, self.weights) for column in labels]
         joint = _masses(list(zip(*labels, strict=True)), self.weights) if laws else {}
         return all(compare(p, multiply(*map(dict.__getitem__, marginals, key))) == 0 for key, p in joint.items())
+
+
+def _kind(value: Any) -> str | None:
+    """Of a formula, or of a family of formulas. One that mixes kinds is of none that is known."""
+    if isinstance(value, list) and value and isinstance(value[0], list | Formula | Table):
+        kinds = set(map(_kind, value))
+        return kinds.pop() if len(kinds) == 1 else "mixed"
+    return value.kind if isinstance(value, Formula) else None
 
 
 def _inner_points(lo: Number | None, hi: Number | None) -> list[Number]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from derive.refuter.exact.assignment import Table
+from derive.refuter.exact.assignment import Formula, Table
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.evaluator import MAX_STEPS, UNDEFINED, YES, Bound, Evaluator
+from derive.refuter.exact.formulas import SETS, SYMBOLS, can_have_formula
 from derive.refuter.exact.numbers import add, compare, integer, sign
 from derive.refuter.exact.real import Number
 from derive.refuter.exact.values import Values, assignments
 from derive.refuter.exact.writing import short_texts
-from derive.terms import RELATIONS, Bind, InputError, Op, Statement, Sym, Term, Type, is_random, sort_of
+from derive.terms import ONE, REAL, RELATIONS, Bind, InputError, Op, Statement, Sym, Term, Type, is_random, sort_of
 
 Judgement = Literal["holds", "fails", "unmet", "unknown"]
 
@@ -127,7 +128,7 @@ def _failing_part(evaluator: Evaluator, term: Term, bound: Bound, outcome: int) 
 
 def _fits(statement: Statement, evaluator: Evaluator) -> bool:
     weights = evaluator.weights
-    if any(isinstance(p, list | Table) or sign(p) <= 0 for p in weights) or compare(add(*weights), 1):
+    if any(isinstance(p, list | Table | Formula) or sign(p) <= 0 for p in weights) or compare(add(*weights), 1):
         return False
     fixed = {symbol.name for symbol in statement.symbols if not symbol.type.random}
     if any(fixed & outcome.values.keys() for outcome in evaluator.values.outcomes):
@@ -146,6 +147,17 @@ def _symbol_fits(symbol: Sym, evaluator: Evaluator) -> bool:
 
 
 def _value_fits(value: Any, declared: Type, axes: tuple[Any, ...], sizes: dict[Term, int]) -> bool:
+    if isinstance(value, Formula):
+        vector = (declared.dimension or ONE,)
+        fits = (
+            axes == ("reals",)
+            and can_have_formula(Sym("f", declared))
+            and (value.kind in SETS) == (declared.kind == "set")
+        )
+        return fits and all(
+            _value_fits(item, REAL, vector * (name in SYMBOLS), {ONE: 1, **sizes})
+            for name, item in value.parameters.items()
+        )
     if not axes:
         if isinstance(value, list | Table):
             return False

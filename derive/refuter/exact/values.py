@@ -9,9 +9,10 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from derive.refuter.exact.assignment import Assignment, Outcome, Table
+from derive.refuter.exact.assignment import Assignment, Formula, Outcome, Table
 from derive.refuter.exact.errors import CannotTell, Undefined
 from derive.refuter.exact.evaluator import Evaluator
+from derive.refuter.exact.formulas import PARAMETERS
 from derive.refuter.exact.real import Real, number_text
 from derive.terms import InputError, parse, sort_of
 
@@ -57,6 +58,8 @@ def _json(value: Any) -> Any:
         return {name: _json(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_json(item) for item in value]
+    if isinstance(value, Formula):
+        return {"formula": value.kind, **_json(dict(value.parameters))}
     if isinstance(value, Table):
         return {"at": [_json([*entry]) for entry in value.entries.items()], "elsewhere": _json(value.default)}
     if type(value) is not Real and value.denominator == 1 and abs(value) < _LARGEST_JSON_INTEGER:
@@ -67,10 +70,30 @@ def _json(value: Any) -> Any:
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, Formula):
+        return _formula_text(value)
     if isinstance(value, Table):
         entries = [f"{_text(key)}: {_text(item)}" for key, item in value.entries.items()]
         return f"{{{', '.join([*entries, f'elsewhere {_text(value.default)}'])}}}"
     return number_text(value)
+
+
+def _formula_text(formula: Formula) -> str:
+    given = formula.parameters
+    if "c" not in given:
+        return f"{{x: norm(x - {_text(given['b'])}) <= abs({_text(given['e'])})}}" if given else "everything"
+    names = [f"x[{k}]" for k in range(len(given["b"]))] if len(given["b"]) > 1 else ["x"]
+    if formula.kind == "quadratic":
+        curved = [(weight, f"{name}**2/2") for weight, name in zip(given["a"], names, strict=True)]
+    else:
+        curved = [(1, f"abs({_sum_text([*zip(given['a'], names, strict=True), (given['e'], '')])})")]
+    return f"(x -> {_sum_text([*curved, *zip(given['b'], names, strict=True), (given['c'], '')])})"
+
+
+def _sum_text(terms: list[tuple[Any, str]]) -> str:
+    texts = ((f"({_text(c)})" if type(c) is Real else _text(c), name) for c, name in terms)
+    parts = [(f"{c[:-1]}{name}" if c in ("1", "-1") else f"{c}*{name}") if name else c for c, name in texts if c != "0"]
+    return " + ".join(parts).replace("+ -", "- ") or "0"
 
 
 def _mapping(data: Any, place: str) -> Mapping[str, Any]:
@@ -103,6 +126,8 @@ def _value(item: Any, name: str) -> Any:
             entries = [_value(pair, name) for pair in pairs]
             if all(isinstance(e, list) and len(e) == 2 and isinstance(e[0], Rational) for e in entries):
                 return Table(dict(entries), _value(default, name))
+        case {"formula": str(kind), **parameters} if kind in PARAMETERS and {*parameters} == {*PARAMETERS[kind]}:
+            return Formula(kind, {key: _value(parameter, name) for key, parameter in parameters.items()})
         case str(text) if sort_of(term := parse(text)) == "number":
             try:
                 return Evaluator(Values({})).number(term, {}, 0)

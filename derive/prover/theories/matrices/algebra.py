@@ -9,6 +9,7 @@ The rules are not completed, so two equal terms may keep different forms.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from derive.kernel import (
@@ -26,10 +27,10 @@ from derive.kernel import (
     weaken,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, negate
-from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, in_order, opened
-from derive.prover.core.normal_forms import Equal, solved_for
+from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, ge, negate, within
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, in_order, opened, with_proofs
+from derive.prover.core.normal_forms import Equal, simplify, solved_for
 from derive.prover.core.rewriting import Rewriter
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
@@ -37,6 +38,7 @@ from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, q
 from derive.prover.theories.matrices.networks import (
     COLUMN,
     LETTERS,
+    PLACE,
     ROW,
     Match,
     Network,
@@ -48,12 +50,15 @@ from derive.prover.theories.matrices.networks import (
     product_of,
     rank_one_update,
     reordered,
+    sides,
     summed,
+    words,
 )
 
 MAX_DEPTH, SIDE_WORK = 40, 6_000
 _PROVED: Memo[Node, Fact] = Memo()
 _FAILED: Memo[tuple[Node, ...], bool] = Memo()
+_VANISHING: Memo[Fact, Fact | None] = Memo()
 _ALGEBRAS: Memo[tuple[Fact, ...], Algebra] = Memo()
 
 
@@ -127,7 +132,7 @@ def lasting(ctx: Context, goal: Node) -> Fact | None:
     if place in (failed := _FAILED.of(ctx.session)) or (lasting, goal) in ctx.session.active:
         return None
     fact = algebra_of(ctx).identity(ctx, goal)
-    if not fact and not _has_equation(goal):
+    if not fact and not is_equation(goal):
         fact = ctx.session.once((lasting, goal), ctx.session.at_most, SIDE_WORK, ctx.child().prove, goal, NORMAL)
     if fact:
         _PROVED.of(ctx.session)[goal] = fact
@@ -147,16 +152,30 @@ def established(ctx: Context, name: str, /, **values: Poly | Node) -> Fact | Non
 
 
 def algebra_of(ctx: Context) -> Algebra:
-    sources = tuple(fact for fact in ctx.universals if is_stated(fact) and _has_equation(fact.formula))
+    sources = tuple(fact for fact in ctx.universals if is_stated(fact) and is_equation(fact.formula))
+    sources += tuple(filter(None, (_vanishing(ctx, fact) for fact in ctx.stated if fact.formula.height)))
     if sources not in (known := _ALGEBRAS.of(ctx.session)):
         known[sources] = Algebra(ctx, sources)
     return known[sources]
 
 
-def _has_equation(formula: Node) -> bool:
+def _vanishing(ctx: Context, fact: Fact) -> Fact | None:
+    """That a vector is 0, where the fact says so of its norm."""
+    p = fact.formula.args[0] if fact.formula.op in ("eq", "ge") else ZERO
+    root = (p if p.terms and p.leading() > 0 and fact.formula.op == "eq" else -p).atom
+    if not root or root.op != "sqrt" or not (square := root.args[0].atom):
+        return None
+    if fact not in (known := _VANISHING.of(ctx.session)):
+        vectors = [{"n": size, "vx": o.function(PLACE, u)} for size, u, v in sides(square) if u == v]
+        instance = ctx.instance("zero_norm", **vectors[0]) if vectors else None
+        known[fact] = instance and with_proofs(ctx.emptied(), instance, follows(ge(-as_poly(root)), fact))
+    return known[fact]
+
+
+def is_equation(formula: Node) -> bool:
     if formula.op == "all":
-        return _has_equation(formula.args[0].args[1])
-    return formula.op == "eq" or (formula.op in ("and", "or") and any(map(_has_equation, formula.args)))
+        return is_equation(formula.args[0].args[1])
+    return formula.op == "eq" or (formula.op in ("and", "or") and any(map(is_equation, formula.args)))
 
 
 class Algebra:
@@ -170,15 +189,20 @@ class Algebra:
         self.busy: set[Node] = set()
         self.doubts = 0  # How often a rule was passed over for want of a condition, which another context may have.
         found = [body for fact in sources for body in bodies(ctx, Equation(fact)) if body.fact.formula.op == "eq"]
-        for equation in sorted(found, key=_turn):
+        self.stated = sorted(found, key=_turn)
+        for equation in self.stated:
             self.learn(ctx, equation)
 
-    def learn(self, ctx: Context, equation: Equation) -> None:
+    def learn(self, ctx: Context, equation: Equation, first: bool = False) -> None:
         step = self.reduced(ctx.assuming(*equation.guards), equation.fact.formula.args[0])
         fact = combine([(1, equation.fact), (-1, step.fact)])
         fact = _with_unit_weight(ctx, fact, equation.variables)
-        if fact.formula.op == "eq" and (rule := _oriented(equation._replace(fact=fact))):
-            (self.mirrors if rule.turned else self.rules).append(rule)
+        options = chain([fact], _divided(ctx, fact, equation.variables)) if fact.formula.op == "eq" else ()
+        if rule := next(filter(None, (_oriented(equation._replace(fact=each)) for each in options)), None):
+            rules = self.mirrors if rule.turned else self.rules
+            rules.insert(0 if first else len(rules), rule)
+            if symmetry := _symmetry(rule):
+                self.learn(ctx, symmetry)
             self.steps = {atom: step for atom, step in self.steps.items() if self._is_untouched(rule, atom, step)}
         elif fact.formula.op == "eq" and (rule := _weighted(equation._replace(fact=fact))):
             self.weighted.append(rule)
@@ -194,7 +218,10 @@ class Algebra:
 
     def reduced(self, ctx: Context, p: Poly) -> Equal:
         """The normal form of the sums and the entries among the terms."""
+        count = len(self.rules)
         step = Rewriter(ctx, lambda atom: self.step(ctx, atom))(p)
+        if len(self.rules) > count:  # An inverse has brought new rules on the way.
+            step = step.then(Rewriter(ctx, lambda atom: self.step(ctx, atom)))
         fact = next(filter(None, (self._in_term(ctx, term) for term in step.poly.terms if self.weighted)), None)
         if not fact:
             return step
@@ -249,9 +276,13 @@ class Algebra:
                 self._meet_inverse(ctx, *factor.args[:2])
         for rule in self.rules:
             for match in matches(rule.pattern, rule.free, net, self._mirror):
-                if _steps_back(ctx, rule, match) or not (fact := self._at(ctx, net.indices, rule, match)):
-                    continue
-                if whole := self._rewritten(ctx, net, rule.pattern, match, fact):
+                self.doubts += len(earlier := _earlier_times(rule, match))
+                fact = (
+                    self._at(ctx, net.indices, rule, match)
+                    if all(_is_spoken_of(ctx, rule, t) for t in earlier)
+                    else None
+                )
+                if fact and (whole := self._rewritten(ctx, net, rule.pattern, match, fact)):
                     return whole
         return self._as_the_first(ctx, atom, net)
 
@@ -295,10 +326,26 @@ class Algebra:
                 self.learn(ctx, next(bodies(ctx, Equation(cut(turning, *filter(None, proofs)), (), guards))))
             for equation in bodies(ctx, Equation(inverse, (), guards)) if inverse else ():
                 if equation.fact.formula.op == "eq":
-                    self.learn(ctx, equation)
+                    self.learn(ctx, equation, first=True)
+            for equation in self.stated if inverse and not ctx.session.lemmas_before else ():
+                self._learn_solved(ctx, equation, size, matrix)
         except BaseException:
             self.inverses.discard((size, matrix))
             raise
+
+    def _learn_solved(self, ctx: Context, equation: Equation, size: Poly, matrix: Node) -> None:
+        """An equation between vectors that has the matrix in front, multiplied by its inverse."""
+        p, variables = equation.fact.formula.args[0], equation.variables
+        if len(variables) != 1 or not {var for var in matrix.free if var.args[2]} <= p.free:
+            return
+        old, new = NetworkIndex(variables[0], ZERO, size), ctx.session.fresh(integer=True)
+        if set(equation.guards) == set(conjuncts(old.inside)) and old.var not in matrix.free:
+            entry = o.BUILD["inverse_entry"](size, matrix, as_poly(new), as_poly(old.var))
+            guards = conjuncts(within(as_poly(new), ZERO, size))
+            product = Equation(summed(ctx, [old], combine([(entry, equation.fact)])), (new,), tuple(guards))
+            left = self.reduced(ctx.assuming(*guards), product.fact.formula.args[0]).poly
+            if any(atom.op == "at" and new in atom.free for atom in left.atoms()):
+                self.learn(ctx, product)
 
     def _update_of_inverse(self, ctx: Context, size: Poly, matrix: Node) -> Fact | None:
         """The formula of Sherman and Morrison, where the matrix before the update has an inverse that is in use."""
@@ -393,11 +440,29 @@ def mean_inside(ctx: Context, atom: Node) -> Fact | None:
     return None
 
 
-def _steps_back(ctx: Context, rule: Rule, match: Match) -> bool:
-    """Whether a rule for x[t + 1] is taken at x[t], where nothing speaks of x[t - 1]."""
-    earlier = (value for var, value in match.places.items() if var in rule.free and value.terms.get((), 0) < 0)
+def _earlier_times(rule: Rule, match: Match) -> list[Poly]:
+    """t - 1, where a rule for x[t + 1] is taken at x[t]."""
     shifted = any(isinstance(index, Poly) and len(index.terms) > 1 for f in rule.pattern.factors for index in f.args)
-    return shifted and any(all(seen.get(value) != 0 for seen in ctx.indices.values()) for value in earlier)
+    return [value for var, value in match.places.items() if shifted and var in rule.free and value.terms.get((), 0) < 0]
+
+
+def _is_spoken_of(ctx: Context, rule: Rule, index: Poly) -> bool:
+    """Whether the goal or a hypothesis has the rule's family at this index."""
+    return any(ctx.indices.get((factor.args[0], 0), {}).get(index) == 0 for factor in rule.pattern.factors)
+
+
+def _symmetry(rule: Rule) -> Equation | None:
+    """A name for a symmetric matrix, such as a covariance, is symmetric too."""
+    fact, variables, guards = rule.equation
+    is_total = rule.pattern.indices or rule.pattern.factors[0].op == "E"
+    if len(variables) != 2 or not is_total or len(fact.formula.args[0].terms) != 2:
+        return None
+    swap = dict(zip(variables, map(as_poly, variables[::-1]), strict=True))
+    gap = combine([(1, fact), (-1, instantiate(fact, swap))])
+    is_named = gap.formula.op == "eq" and all(atom.op == "at" for atom in gap.formula.args[0].atoms())
+    return (
+        Equation(gap, variables, guards) if is_named and {o.substitute(g, swap) for g in guards} == {*guards} else None
+    )
 
 
 def _turn(equation: Equation) -> tuple[bool, int]:
@@ -416,6 +481,16 @@ def _with_unit_weight(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> 
     scale, rest = poly_of(number), divide(poly_of(longest), number)[0] * terms[longest]
     one = ctx.rule("inverse", x=scale)
     return combine([(o.inverse(scale), fact), (-rest, one)]) if one else fact
+
+
+def _divided(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> Iterator[Fact]:
+    """The equation over the weight of a term that is a name, if that weight is not 0."""
+    p = fact.formula.args[0]
+    for term in p.terms:
+        number = tuple(atom for atom in term if atom.free.isdisjoint(variables))
+        is_name = [atom.op for atom in term if atom not in number] == ["at"]
+        if number and is_name and len(variables) == 1 and (one := ctx.rule("inverse", x=poly_of(number))):
+            yield combine([(o.inverse(poly_of(number)), fact), (-divide(p, number)[0], one)])
 
 
 def _weighted(equation: Equation) -> Rule | None:
@@ -488,6 +563,15 @@ def _is_earlier(node: Node, name: Node) -> bool:
         return True
     gap = name.args[1] - node.args[1]
     return bool(gap.value and gap.value > 0) or (node.args[1].value == 0 and bool(gap.free))
+
+
+def normal_vector(ctx: Context, size: Poly, vector: Poly, columns: Poly | None = None) -> Poly:
+    """The entry at PLACE in normal form, or that of a matrix at PLACE and COLUMN. It comes with no proof."""
+    ranges = [within(as_poly(var), ZERO, end) for var, end in ((PLACE, size), (COLUMN, columns)) if end]
+    inner = ctx.cached(Context.assuming, *ranges) or ctx
+    p = algebra_of(ctx).reduced(inner, vector).poly
+    numbers = {word: simplify(ctx, weight).poly for word, weight in words(p).items()}
+    return sum((poly_of(word) * weight for word, weight in numbers.items()), ZERO)
 
 
 def entries_reduced(ctx: Context, sizes: Sequence[Poly], array: Node) -> tuple[Node, Fact] | None:

@@ -1,20 +1,74 @@
-"""The determinant of a product and of an update of rank one, and that of a definite matrix."""
+"""The sign of a determinant, and that of a product, a multiple, an inverse and an update of rank one."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel import Fact
+from derive.kernel import Fact, discharge, generalize, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq
-from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import Context, with_proofs
-from derive.prover.theories.matrices.algebra import entries_reduced, established
-from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, rank_one_update, sides
+from derive.kernel.formulas import disjuncts, eq, ge, ne, negate
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_proofs
+from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.simplex import follows
+from derive.prover.core.state import Memo
+from derive.prover.core.structure import closed_nodes, common_factor, divide, is_closed, poly_of
+from derive.prover.engines.numbers import by_numbers
+from derive.prover.theories.matrices.algebra import carried, entries_reduced, established, over_vectors
+from derive.prover.theories.matrices.convexity import taken_at
+from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix, rank_one_update, sides
+from derive.prover.theories.matrices.orders import norm_forms
+
+DEFINITE_WORK = 3_000
+_DEFINITE: Memo[Node, Fact] = Memo()
 
 
 def sign_of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
-    return established(ctx, "det_positive", n=size, MA=matrix)
+    if fact := if_definite(ctx, "det_positive", n=size, MA=matrix):
+        return fact
+    turned = as_matrix(o.apply(matrix, as_poly(COLUMN), as_poly(ROW)))
+    if ne(o.BUILD["det"](size, matrix)) in ctx.known:
+        return None
+    if ne(o.BUILD["det"](size, turned)) in ctx.known:
+        turned = as_matrix(o.BUILD["inverse_entry"](size, turned, as_poly(COLUMN), as_poly(ROW)))
+    return established(ctx, "det_of_invertible", n=size, MA=matrix, MB=turned)
+
+
+def if_definite(ctx: Context, name: str, /, **values: Poly | Node) -> Fact | None:
+    """The conclusion of a lemma whose one premise on vectors is that a form is positive."""
+    if not (instance := ctx.instance(name, **values)):
+        return None
+    proofs = []
+    for premise in filter(over_vectors, instance.hypotheses):
+        known = _DEFINITE.of(ctx.session).get(premise)
+        fact = ctx.known.get(premise) or (known and carried(ctx, known))
+        if not (fact := fact or ctx.session.once(premise, ctx.session.at_most, DEFINITE_WORK, _definite, ctx, premise)):
+            return None
+        proofs.append(_DEFINITE.of(ctx.session).setdefault(premise, fact) and fact)
+    return with_proofs(ctx, instance, *proofs)
+
+
+def _definite(ctx: Context, premise: Node) -> Fact | None:
+    """From what is known of all vectors, at the one in question, and the signs of the terms."""
+    code, body = opened(ctx, premise.args[0])
+    goal = next((part for part in disjuncts(body) if part.op == "gt"), None)
+    if goal is None or not ctx.may_hold(body):
+        return None
+    guard = negate(next((part for part in disjuncts(body) if part is not goal), negate(goal)))
+    inner, some = ctx.assuming(guard), o.coordinate(as_poly(code), as_poly(PLACE))
+    step = simplify(inner, goal.args[0])
+    facts = [taken_at(inner, fact, some) for fact in ctx.universals if over_vectors(fact.formula)]
+    norms = [node for fact in ctx.stated for node in closed_nodes(fact.formula, "opnorm")]
+    for fact in (*facts, *[form.at(inner, some) for form in norm_forms(ctx, norms)[0]]):
+        inner.add(fact, stated=True)
+    for fact in inner.stated[len(ctx.stated) :]:
+        inner.add(simplified_fact(inner, fact) if fact.formula.op != "or" else None, stated=True)
+    for term in step.poly.terms:
+        inner.add(inner.prove(ge(poly_of(term))))
+    normal = o.BUILD["gt"](step.poly)
+    fact = inner.prove(normal, LINEAR) or by_numbers(inner, normal, NORMAL)
+    fact = fact and follows(goal, fact, step.fact)
+    return fact and generalize(code, weaken(discharge(guard, fact), body))
 
 
 def of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
@@ -28,6 +82,11 @@ def of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
 def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str, Poly | Node]]]:
     if entry == o.indicator(eq(as_poly(ROW) - as_poly(COLUMN))):
         yield "det_rank_one", dict.fromkeys(("vx", "vy"), o.function(ROW, ZERO))
+    numbers = tuple(atom for atom in common_factor(entry) if atom.free.isdisjoint((ROW, COLUMN)))
+    if (scale := poly_of(numbers) * abs(o.primitive(entry)[0])) != ONE:
+        yield "det_multiple", {"x": scale, "MA": as_matrix(divide(entry, numbers)[0] * (1 / scale.leading()))}
+    if (atom := entry.atom) and atom.op == "inverse_entry" and atom.args[2] == as_poly(ROW) and is_closed(atom.args[1]):
+        yield "det_of_inverse", {"MA": atom.args[1]}
     for length, *pair in sides(entry.atom) if entry.atom else ():
         left, right = pair if ROW in pair[0].free else pair[::-1]
         if length == size and COLUMN not in left.free and ROW not in right.free:
@@ -35,3 +94,12 @@ def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str
             yield "det_product", {"MA": factors[0], "MB": factors[1], "MC": matrix}
     if update := rank_one_update(matrix):
         yield "det_update", update
+
+
+def positive_traces(ctx: Context, terms: list[Node]) -> Iterator[Fact | None]:
+    """The trace of a named matrix that is definite."""
+    for atom in dict.fromkeys(atom for term in terms for atom in closed_nodes(term, "sum")):
+        var, entry = atom.args[2].args[0], atom.args[2].args[1].atom
+        if entry and entry.op == "at" and entry.args[1:] == (as_poly(var),) * 2:
+            matrix = as_matrix(o.at(entry.args[0], as_poly(ROW), as_poly(COLUMN)))
+            yield if_definite(ctx, "trace_positive", n=atom.args[1], MA=matrix)

@@ -5,71 +5,93 @@ They are taken at the vectors whose norms the goal or the hypotheses have, and a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import combinations_with_replacement, product
-from typing import NamedTuple
+from itertools import combinations, combinations_with_replacement, product
 
-from derive.kernel import Fact, combine, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, ge
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
-from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, subtracted
-from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.signs import Positive, times
+from derive.kernel import split
+from derive.kernel.formulas import TRUE, disjuncts, ge
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.prover.core.context import Context
+from derive.prover.core.moves import (
+    Estimate,
+    Lazy,
+    Proof,
+    cancelled,
+    established,
+    may_be_nonnegative,
+    subtracted,
+)
+from derive.prover.core.normal_forms import simplify
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, common_factor, divide, poly_of
-from derive.prover.core.totals import Total, operators_in
+from derive.prover.core.structure import closed_nodes, divide, range_of
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.matrices.forms import (
     Form,
+    concluded,
     euclidean,
-    forms,
+    later,
     leader,
     linear_part,
     multiple_in,
     ratio,
-    roots,
+    roots_of,
     squares,
     vectors_in,
 )
-from derive.prover.theories.matrices.networks import PLACE
+from derive.prover.theories.matrices.networks import COLUMN, PLACE
+from derive.prover.theories.matrices.norms import (
+    KNOWN,
+    NEW,
+    Norm,
+    Operator,
+    by_spectra,
+    by_stretches,
+    by_totals,
+    by_triangles,
+    in_frobenius_norms,
+    operators_of,
+)
+from derive.prover.theories.matrices.orders import forms
+from derive.prover.theories.matrices.traces import by_trace_products, is_trace
 
-SQUARE, PARTIAL, KNOWN, NEW = 0.9, 1.4, 0.7, 1.6
+SQUARE, PARTIAL = 0.9, 1.4
 MAX_KNOWN, MAX_SIDES = 8, 3
-
-
-class Norm(NamedTuple):
-    form: Form
-    vector: Poly
-    value: Poly
-
-
-def _later(make: Callable[..., Fact | None], *arguments: object) -> Lazy:
-    def proof() -> Proof:
-        return make(*arguments)
-        yield
-
-    return proof
+_OF_MAGNITUDES = ("magnitudes_below_norm", "norm_below_sum")
 
 
 def by_vectors(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    if not ctx.session.vectors or not any(closed_nodes(p, "sum")):
+    if not ctx.session.vectors or not any(closed_nodes(p, "sum", "opnorm")):
         return
     facts = [known.poly for known in known_facts(ctx) if not known.derived and known.poly.height]
     available = forms(ctx, [p, *facts])
     for form, weight, vector, cost in completions(ctx, available, p):
         q = form.square(ctx, vector)
-        yield from subtracted(ctx, p, q, weight, _later(form.at, ctx, vector), cost, "a square")
+        yield from subtracted(ctx, p, q, weight, later(form.at, ctx, vector), cost, "a square")
+    norms = {form: _norms(ctx, form, [p, *facts]) if form.is_norm else [] for form in available}
+    every = [norm for found in norms.values() for norm in found]
     for form in available:
-        norms = _norms(ctx, form, [p, *facts])
-        yield from _schwarz(ctx, p, form, norms)
-        yield from _of_totals(ctx, p, norms)
-        yield from _triangles(ctx, p, norms)
+        yield from _schwarz(ctx, p, form, norms[form])
+    for whole in (norm for norm in every if _is_taken_away(ctx, p, norm.value)):
+        yield from by_totals(ctx, p, whole)
+        yield from by_triangles(ctx, p, whole, norms[whole.form])
+        if whole.form.is_euclidean:
+            yield from by_stretches(ctx, p, whole, ctx.cached(_operators, p, *facts) or [], every)
     yield from _under_roots(ctx, p)
     yield from _hoelder(ctx, p, facts)
-    yield from _stretched(ctx, p, facts)
+    yield from by_spectra(ctx, p)
+    yield from _of_matrices(ctx, p, facts)
+    yield from by_trace_products(ctx, p)
+
+
+def _operators(ctx: Context, *terms: Poly) -> list[Operator]:
+    return operators_of(ctx, list(terms))
+
+
+def _is_taken_away(ctx: Context, p: Poly, value: Poly) -> bool:
+    weight = divide(p, (value.atom,))[0] if value.atom else ZERO
+    return any(may_be_nonnegative(ctx, Poly({monomial: -c})) for monomial, c in weight.terms.items())
 
 
 def completions(ctx: Context, available: list[Form], p: Poly) -> Iterator[tuple[Form, Poly, Poly, float]]:
@@ -96,10 +118,6 @@ def _norms(ctx: Context, form: Form, terms: list[Poly]) -> list[Norm]:
         square = form.square(ctx, vector)
         found.setdefault(square, Norm(form, vector, o.sqrt(square)))
     return list(found.values())[:MAX_KNOWN]
-
-
-def roots_of(ctx: Context, form: Form, p: Poly, whole: bool) -> list[Poly]:
-    return [u for u in roots(ctx, form, p, whole) if whole or multiple_in(p, form.square(ctx, u)).leading() > 0]
 
 
 def _partner(ctx: Context, form: Form, p: Poly, vector: Poly) -> Poly | None:
@@ -132,82 +150,25 @@ def _schwarz(ctx: Context, p: Poly, form: Form, norms: list[Norm]) -> Iterator[E
     pairs += [(a.vector, w, NEW) for a in norms for q in insides if (w := _partner(ctx, form, q, a.vector))]
     for u, v, cost in pairs:
         limit = o.sqrt(form.square(ctx, u)) * o.sqrt(form.square(ctx, v))
-        fact = _later(form.schwarz, ctx, u, v, "product_below_roots")
+        fact = later(form.schwarz, ctx, u, v, "product_below_roots")
         yield from _products(ctx, p, form.cross(ctx, u, v), limit, fact, cost, "Cauchy-Schwarz")
         if cost == KNOWN and (found := leader(y := form.cross(ctx, u, v))) and divide(p, (found[0],) * 2)[0].terms:
             q, key = form.square(ctx, u) * form.square(ctx, v) - y * y, as_poly(found[0]) * as_poly(found[0])
-            yield from cancelled(ctx, p, q, key, _later(form.schwarz, ctx, u, v), cost, "Cauchy-Schwarz")
+            yield from cancelled(ctx, p, q, key, later(form.schwarz, ctx, u, v), cost, "Cauchy-Schwarz")
 
 
-def _triangles(ctx: Context, p: Poly, norms: list[Norm]) -> Iterator[Estimate]:
-    for whole in (norm for norm in norms if norm.value.atom in p.atoms()):
-        for parts in _decompositions(ctx, whole.vector, [norm for norm in norms if norm != whole], MAX_SIDES):
-            q = sum((norm.value * size for norm, size, _ in parts), ZERO) - whole.value
-            yield from cancelled(ctx, p, q, whole.value, _later(_triangle, ctx, parts), KNOWN, "triangle")
-
-
-def _of_totals(ctx: Context, p: Poly, norms: list[Norm]) -> Iterator[Estimate]:
-    """The norm of a sum or a mean of vectors is at most the sum or the mean of their norms."""
-    for norm in (norm for norm in norms if norm.value.atom in p.atoms()):
-        for total in operators_in(ctx, norm.vector)[:1]:
-            inner, var = total.inside(ctx)
-            merged = total.merge(ctx, norm.vector, var)
-            if merged and (not merged.rest.terms or total.mass == ONE):
-                # A factor in front stays outside the root, where it can meet the hypotheses.
-                term = merged.body + merged.rest
-                factor = tuple(atom for atom in common_factor(term) if PLACE not in atom.free)
-                if not briefly(inner, ge(scale := poly_of(factor))):
-                    factor, scale = (), ONE
-                term = divide(term, factor)[0]
-                limit = total.total(var, scale * o.sqrt(norm.form.square(inner, term)))
-                proof = _later(_norm_of_total, ctx, total, norm, scale, term, limit)
-                yield from cancelled(ctx, p, limit - norm.value, norm.value, proof, KNOWN + 0.3, "triangle")
-
-
-def _norm_of_total(ctx: Context, total: Total, norm: Norm, scale: Poly, term: Poly, limit: Poly) -> Fact | None:
-    """Take the inner product of each term with the whole."""
-    inner, form, square = total.inside(ctx)[0], norm.form, norm.form.square(ctx, norm.vector)
-    cross, sign = form.cross(inner, norm.vector, term), briefly(inner, ge(scale))
-    gap = norm.value * o.sqrt(form.square(inner, term)) - cross
-    facts = form.schwarz(inner, norm.vector, term, "product_below_roots"), ctx.instance("abs_bounds", x=cross)
-    if not (facts[0] and facts[1] and sign and (each := follows(ge(gap), facts[0], *split(facts[1])))):
-        return None
-    whole = total.lift(ctx, times(Positive(scale, False, sign), Positive(gap, False, each)).fact, scale * gap)
-    step = simplify(ctx, goal := norm.value * limit - square)
-    below = whole and follows(ge(goal), simplified_fact(ctx, whole), step.fact)
-    instance = ctx.instance("root_below_cofactor", x=square, y=limit)
-    return with_proofs(ctx, instance, below, form.at(ctx, norm.vector), effort=NORMAL)
-
-
-Part = tuple[Norm, Poly, int]  # A norm, and the size and the sign of its vector's weight.
-
-
-def _decompositions(ctx: Context, vector: Poly, norms: list[Norm], room: int) -> Iterator[list[Part]]:
-    """The vector as a sum of multiples of others, each of a known sign."""
-    if not vector.terms:
-        yield []
-        return
-    letter = tuple(atom for atom in next(iter(vector.terms)) if PLACE in atom.free)
-    for norm in norms if room else ():
-        ctx.session.spend(2)
-        if (offered := divide(norm.vector, letter)[0]).terms:
-            weight = ratio(divide(vector, letter)[0], offered)
-            rest = simplify(ctx, vector - weight * norm.vector).poly if weight.free else vector - weight * norm.vector
-            for parts in _decompositions(ctx, rest, [other for other in norms if other != norm], room - 1):
-                if sign := next((sign for sign in (1, -1) if briefly(ctx, ge(weight * sign))), None):
-                    yield [(norm, weight * sign, sign), *parts]
-
-
-def _triangle(ctx: Context, parts: list[Part]) -> Fact | None:
-    facts, so_far = [], ZERO
-    for norm, size, sign in parts:
-        ctx.add(briefly(ctx, ge(size)))
-        if not (fact := norm.form.schwarz(ctx, so_far, norm.vector * sign, "root_of_sum_below_roots", v=size)):
-            return None
-        facts.append((1, fact))
-        so_far += norm.vector * size * sign
-    total = combine(facts)
-    return simplified_fact(ctx, total) if total.formula.args else total
+def _of_matrices(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
+    """Cauchy-Schwarz for two matrices whose Frobenius norms are in sight."""
+    is_wanted = any(map(is_trace, (*p.atoms(), *[a for b in p.atoms() if b.op == "abs" for a in b.args[0].atoms()])))
+    for first, second in combinations(in_frobenius_norms(ctx, [p, *facts]) if is_wanted else (), 2):
+        for other in (other for other in (second, second._replace(turned=True)) if other.sizes == first.sizes):
+            matrix = o.function(PLACE, o.function(COLUMN, other.entry))
+            fact = ctx.instance("frobenius_schwarz", m=first.rows, n=first.columns, MD=first.matrix, ME=matrix)
+            q = simplify(ctx, fact.formula.args[0]).poly if fact and fact.formula.args else ZERO
+            for size in (atom for atom in q.atoms() if atom.op == "abs" and (atom,) in q.terms):
+                y = size.args[0] * -q.terms[size,]
+                proof = later(concluded, ctx, q, fact)
+                yield from _products(ctx, p, y, q + o.absolute(y), proof, KNOWN, "Cauchy-Schwarz")
 
 
 def _under_roots(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -241,18 +202,28 @@ def _magnitudes(terms: list[Poly], op: str) -> list[tuple[Poly, Poly]]:
     return found
 
 
+def _bounded_entries(formula: Node, p: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """A vector whose entries the formula bounds in size, or the rows of such a matrix at the indices in p."""
+    if not (ends := range_of(formula)) or ends[0].terms:
+        return
+    for part in disjuncts(o.apply(formula.args[0], as_poly(PLACE))):
+        sizes = [atom for atom in part.args[0].atoms() if atom.op == "abs"] if part.op == "ge" else []
+        yield from ((ends[1], atom.args[0]) for atom in sizes if PLACE in atom.free)
+        for row in (var for var in p.free if var.integer and var.args[1]) if part.op == "all" else ():
+            yield from _bounded_entries(o.substitute(part, {PLACE: as_poly(row)}), ZERO)
+
+
 def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
     sums, peaks = _magnitudes([p, *facts], "sum"), _magnitudes([p, *facts], "greatest")
+    peaks += [found for fact in ctx.universals if sums for found in _bounded_entries(fact.formula, p)]
     insides = [p, *[atom.args[0] for atom in p.atoms() if atom.op == "abs"]]
     for form in (form for size in dict.fromkeys(size for size, _ in sums + peaks) for form in euclidean(ctx, size)):
         us, vs = ([u for size, u in found if size == form.size] for found in (sums, peaks))
-        for v in vs:
-            if (found := leader(form.square(ctx, v))) and found[0] in p.atoms():
-                fact = ctx.rule("squares_below_peak", a=0, b=form.size, g=o.function(PLACE, v))
-                if fact and (fact := simplified_fact(ctx, fact)).formula.args:
-                    yield from cancelled(
-                        ctx, p, fact.formula.args[0], as_poly(found[0]), at_hand(fact), KNOWN, "Hölder"
-                    )
+        for name, u in (*product(("squares_below_peak", "peak_below_norm"), vs), *product(_OF_MAGNITUDES, us)):
+            fact = ctx.rule(name, a=0, b=form.size, g=o.function(PLACE, u))
+            q = simplify(ctx, fact.formula.args[0]).poly if fact and fact.formula.args else ZERO
+            for key in [m[0] for m, c in q.terms.items() if c < 0 and len(m) == 1 and m[0] in p.atoms()][:1]:
+                yield from cancelled(ctx, p, q, as_poly(key), later(concluded, ctx, q, fact), KNOWN + 0.3, "Hölder")
         pairs = [(u, v, KNOWN) for u, v in product(us, vs)]
         pairs += [(u, w, NEW) for u in us for q in insides if (w := _partner(ctx, form, q, u))]
         pairs += [(w, v, NEW) for v in vs for q in insides if (w := _partner(ctx, form, q, v))]
@@ -264,23 +235,5 @@ def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
                     simplify(ctx, fact.formula.args[0] + o.absolute(raw)),
                     simplify(ctx, o.absolute(raw) - o.absolute(y)),
                 )
-                proof = _later(follows, ge(limit.poly - o.absolute(y)), fact, limit.fact, size.fact)
+                proof = later(follows, ge(limit.poly - o.absolute(y)), fact, limit.fact, size.fact)
                 yield from _products(ctx, p, y, limit.poly, proof, cost, "Hölder")
-
-
-def _stretched(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
-    """The norm of a vector that is a matrix times another, by the matrix's operator norm."""
-    operators = list(dict.fromkeys(node for term in (p, *facts) for node in closed_nodes(term, "opnorm")))
-    for operator, root in product(operators, [atom for atom in p.atoms() if atom.op == "sqrt" and atom.height]):
-        rows, columns, matrix = operator.args
-        for vector in _operands(ctx, operator, root.args[0]):
-            if fact := ctx.instance("opnorm_stretches", m=rows, n=columns, MD=matrix, vx=o.function(PLACE, vector)):
-                fact = simplified_fact(ctx, fact)
-                q = fact.formula.args[0] if fact.formula.args else ZERO
-                yield from cancelled(ctx, p, q, as_poly(root), at_hand(fact), KNOWN, "operator norm")
-
-
-def _operands(ctx: Context, operator: Node, p: Poly) -> Iterator[Poly]:
-    for form in forms(ctx, [as_poly(operator)]):
-        if operator in closed_nodes(form.fact.formula, "opnorm"):
-            yield from dict.fromkeys(found.vector() for found in squares(ctx, form, p))

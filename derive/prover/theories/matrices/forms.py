@@ -5,23 +5,34 @@ The squared norm is one such form. So is x'Ax for a semidefinite A, and what an 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, generalize, specialize, split
+from derive.kernel import Fact, combine, generalize, specialize
 from derive.kernel import operators as o
+from derive.kernel import square as squared
+from derive.kernel.formulas import ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, with_proofs
+from derive.prover.core.moves import Lazy, Proof
+from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.rewriting import exact_quotient
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, root_of
-from derive.prover.theories.matrices.algebra import algebra_of, established, lasting, over_vectors
-from derive.prover.theories.matrices.networks import PLACE, ROW, head, network, sides
+from derive.prover.core.signs import Positive, times
+from derive.prover.core.simplex import follows
+from derive.prover.core.state import Memo
+from derive.prover.core.structure import divide, nodes_in, poly_of, root_of
+from derive.prover.core.totals import RangeSum
+from derive.prover.theories.matrices.algebra import algebra_of, over_vectors
+from derive.prover.theories.matrices.networks import PLACE, head, network, pieces, sides, words
 
 MAX_VECTORS = 14
-_CODE = variable("#code", serial=1)
-ANY_VECTOR = o.function(PLACE, o.coordinate(as_poly(_CODE), as_poly(PLACE)))
+_ROOTS: Memo[tuple[object, ...], list[Poly]] = Memo()
+CODE = variable("#code", serial=1)
+ANY_VECTOR = o.function(PLACE, o.coordinate(as_poly(CODE), as_poly(PLACE)))
+SOME = o.apply(ANY_VECTOR, as_poly(PLACE))
 
 
 def as_code(vector: Poly) -> Poly:
@@ -35,13 +46,13 @@ class Form(NamedTuple):
     size: Poly
     fact: Fact
     is_euclidean: bool = False
+    is_norm: bool = True  # If not, it only compares two matrices, and no root of it is looked for.
 
     def square(self, ctx: Context, u: Poly) -> Poly:
-        return algebra_of(ctx).reduced(ctx, _value(self.fact.formula, u)).poly
+        return self.cross(ctx, u, u)
 
     def cross(self, ctx: Context, u: Poly, v: Poly) -> Poly:
-        formula = self.fact.formula
-        return algebra_of(ctx).reduced(ctx, (_value(formula, u + v) - _value(formula, u - v)) * o.inverse(ONE * 4)).poly
+        return algebra_of(ctx).reduced(ctx, _product(self.fact.formula, u, v)).poly
 
     def at(self, ctx: Context, u: Poly) -> Fact:
         """That `square` is at least 0."""
@@ -65,6 +76,27 @@ def _value(formula: Node, u: Poly) -> Poly:
     return o.substitute(body.args[0], {var: as_code(u)})
 
 
+@lru_cache(maxsize=10_000)
+def _product(formula: Node, u: Poly, v: Poly) -> Poly:
+    return _value(formula, u) if u == v else (_value(formula, u + v) - _value(formula, u - v)) * o.inverse(ONE * 4)
+
+
+def later(make: Callable[..., Fact | None], *arguments: object) -> Lazy:
+    def proof() -> Proof:
+        return make(*arguments)
+        yield
+
+    return proof
+
+
+def concluded(ctx: Context, q: Poly, *facts: Fact | None) -> Fact | None:
+    """That q is at least 0, from facts that give it once all are in normal form."""
+    if None in facts:
+        return None
+    normal = [simplified_fact(ctx, fact) for fact in facts if fact and fact.formula.args]
+    return follows(ge(q), *normal, simplify(ctx, q).fact)
+
+
 def size_of(formula: Node) -> Poly | None:
     """Of the vectors that the formula runs over."""
     var = formula.args[0].args[0]
@@ -76,103 +108,27 @@ def size_of(formula: Node) -> Poly | None:
     return None
 
 
-def _as_form(fact: Fact | None, is_euclidean: bool = False) -> list[Form]:
-    if fact and _CODE in fact.formula.free:
-        fact = generalize(_CODE, fact)
+@lru_cache(maxsize=1_000)
+def _size_of_form(formula: Node) -> Poly | None:
+    return size_of(formula) if _value(formula, SOME * 2) == _value(formula, SOME) * 4 else None
+
+
+def as_form(fact: Fact | None, is_euclidean: bool = False) -> list[Form]:
+    if fact and CODE in fact.formula.free:
+        fact = generalize(CODE, fact)
     if not fact or not over_vectors(formula := fact.formula) or formula.args[0].args[1].op != "ge":
         return []
-    some = o.coordinate(as_poly(_CODE), as_poly(PLACE))
-    size = size_of(formula) if _value(formula, some * 2) == _value(formula, some) * 4 else None
+    size = _size_of_form(formula)
     return [Form(size, fact, is_euclidean)] if size else []
 
 
 def euclidean(ctx: Context, size: Poly) -> list[Form]:
-    return _as_form(ctx.instance("squared_norm_nonnegative", n=size, vx=ANY_VECTOR), True)
-
-
-def forms(ctx: Context, terms: Iterable[Poly]) -> list[Form]:
-    """Those that are stated, and those that the terms call for."""
-    terms = list(terms)
-    stated = [form for fact in ctx.universals for form in _as_form(fact)]
-    found = [*stated]
-    for size in dict.fromkeys(size for size, _ in vectors_in(terms)):
-        found += euclidean(ctx, size)
-    for node in dict.fromkeys(node for term in terms for node in nodes_in(term)):
-        if node.op == "opnorm" and node in closed_nodes(node, "opnorm"):
-            found += _as_form(ctx.instance("opnorm_bound", m=node.args[0], n=node.args[1], MD=node.args[2]))
-            if node.args[0] == node.args[1]:
-                within = ctx.instance("form_within_opnorm", n=node.args[0], MA=node.args[2], vx=ANY_VECTOR)
-                sided = [form for part in (split(within) if within else ()) for form in _as_form(part)]
-                found, stated = [*found, *sided], [*stated, *sided]
-        elif node.op == "inverse_entry" and any(closed_nodes(node.args[1], "function")):
-            definite = ctx.instance("det_positive", n=node.args[0], MA=node.args[1])
-            for premise in definite.hypotheses if definite else ():
-                if over_vectors(premise) and premise.args[0].args[1].op == "ge":
-                    found += _as_form(lasting(ctx, premise))
-            found += ctx.cached(_above_inverse, *node.args[:2], tuple(stated)) or []
-    for first, second in combinations(stated, 2):
-        found += ctx.cached(_between, first, second) or []
-    return list({form.fact.formula: form for form in reversed(found)}.values())[::-1]
-
-
-def _above_inverse(ctx: Context, size: Poly, matrix: Node, stated: tuple[Form, ...]) -> list[Form]:
-    """A matrix that is above a multiple of the identity has an inverse below the reciprocal multiple."""
-    some, entry = o.apply(ANY_VECTOR, as_poly(PLACE)), o.apply(matrix, as_poly(ROW), as_poly(PLACE))
-    length = algebra_of(ctx).reduced(ctx, o.summation(ZERO, size, o.function(PLACE, some * some))).poly
-    floors = [divide(entry, tuple(unit(as_poly(ROW)).atoms()))[0]]
-    floors += [-multiple_in(form.square(ctx, some), length) for form in stated if form.size == size]
-    for floor in dict.fromkeys(floors) if not ctx.session.lemmas_before else ():
-        is_number = floor.terms and floor.leading() > 0 and not floor.height and ROW not in floor.free
-        if is_number and (
-            fact := established(ctx, "inverse_below_multiple", n=size, MA=matrix, x=floor, vx=ANY_VECTOR)
-        ):
-            return _as_form(fact)
-    return []
-
-
-def spreads(ctx: Context) -> Iterator[Fact | None]:
-    """A matrix between two multiples of the identity puts those multiples in order."""
-    for pair in combinations([form for fact in ctx.universals for form in _as_form(fact)], 2):
-        if values := _complements(ctx, *pair):
-            yield established(ctx, "sum_of_complements", **values)
-
-
-def _between(ctx: Context, first: Form, second: Form) -> list[Form]:
-    values = _complements(ctx, first, second)
-    return _as_form(established(ctx, "product_of_complements", **values, vx=ANY_VECTOR)) if values else []
-
-
-def _complements(ctx: Context, first: Form, second: Form) -> dict[str, Poly | Node]:
-    """The first matrix, and the multiple of the identity that the two add up to, if they do."""
-    some, size = o.apply(ANY_VECTOR, as_poly(PLACE)), first.size
-    if size != second.size or ctx.session.lemmas_before:
-        return {}
-    length = algebra_of(ctx).reduced(ctx, o.summation(ZERO, size, o.function(PLACE, some * some))).poly.atom
-    scale, rest = divide(first.square(ctx, some) + second.square(ctx, some), (length,)) if length else (ZERO, ONE)
-    return {} if rest.terms else {"n": size, "MA": matrix_of(ctx, first), "x": scale}
+    return as_form(ctx.instance("squared_norm_nonnegative", n=size, vx=ANY_VECTOR), True)
 
 
 def unit(index: Poly) -> Poly:
     """The vector that is 1 at the index, and 0 elsewhere."""
     return o.indicator(o.BUILD["eq"](as_poly(PLACE) - index))
-
-
-def at_entries(ctx: Context, p: Poly) -> Iterator[Fact]:
-    """What the stated forms say of the entries of their matrices that are in p."""
-    for form in (form for fact in ctx.universals for form in _as_form(fact)):
-        for atom in p.atoms():
-            places = [index for index in atom.args[1:] if index.integer][-2:] if atom.op == "at" else []
-            if len(places) == 2 and atom.args[0] in form.fact.formula.free:
-                u, v = map(unit, places)
-                yield from (form.at(ctx, vector) for vector in dict.fromkeys((u, v, u + v, u - v)) if vector.terms)
-                others = [v] if u != v else [w for size, w in vectors_in([p]) if size == form.size and not w.height]
-                yield from filter(None, (form.schwarz(ctx, u, w) for w in others))
-
-
-def matrix_of(ctx: Context, form: Form) -> Node:
-    inner, i = ctx.for_each(ZERO, form.size)
-    inner, j = inner.for_each(ZERO, form.size)
-    return o.function(i, o.function(j, form.cross(inner, unit(as_poly(i)), unit(as_poly(j)))))
 
 
 def vectors_in(terms: Iterable[Poly]) -> list[tuple[Poly, Poly]]:
@@ -207,9 +163,9 @@ def multiple_in(p: Poly, q: Poly) -> Poly:
     return ratio(divide(p, (found[0],))[0], found[1]) if found else ZERO
 
 
-def _may_be_in(ctx: Context, form: Form, p: Poly, u: Poly, v: Poly) -> bool:
+def may_be_in(ctx: Context, form: Form, p: Poly, u: Poly, v: Poly) -> bool:
     """Whether some product in p has the factors of the product of u and v. It spares bringing that to normal form."""
-    raw = _value(form.fact.formula, u + v) - _value(form.fact.formula, u - v)
+    raw = _product(form.fact.formula, u, v)
     rewritten = {head(factor) for rule in algebra_of(ctx).rules for factor in rule.pattern.factors}
     present = {_letters(atom) for atom in p.atoms() if atom.op == "sum"}
     for letters in (_letters(atom) for atom in raw.atoms() if atom.op == "sum"):
@@ -219,20 +175,28 @@ def _may_be_in(ctx: Context, form: Form, p: Poly, u: Poly, v: Poly) -> bool:
     return False
 
 
+@lru_cache(maxsize=10_000)
 def _letters(atom: Node) -> tuple[tuple[object, ...], ...]:
     return tuple(sorted(map(head, network((atom,)).factors), key=repr))
 
 
 def linear_part(ctx: Context, form: Form, p: Poly, u: Poly, others: list[Poly]) -> list[tuple[Poly, Poly]]:
     """Multiples of other vectors, whose products with u are what p has of such products."""
-    others = [v for v in others if _may_be_in(ctx, form, p, u, v)]
-    crosses = [(v, cross, found) for v in others if (found := leader(cross := form.cross(ctx, u, v)))]
-    parts = []
-    for v, cross, _ in sorted(crosses, key=lambda entry: -len(network((entry[2][0],)).factors)):
-        if (weight := multiple_in(p, cross)).terms:
+    others = [v for v in others if may_be_in(ctx, form, p, u, v)]
+    crosses = [(v, cross, found[0]) for v in others if (found := leader(cross := form.cross(ctx, u, v)))]
+    shared, parts = Counter(atom for _, cross, _ in crosses for atom in cross.atoms()), []
+    for v, cross, lead in sorted(crosses, key=lambda entry: -length_of(entry[2])):
+        # Under a symmetric matrix two vectors can give one product, which then tells the weight of neither.
+        longest = (atom for atom in cross.atoms() if atom.op == "sum" and length_of(atom) == length_of(lead))
+        key = (min(longest, key=lambda atom: (shared[atom], atom is not lead)),)
+        if (weight := ratio(divide(p, key)[0], divide(cross, key)[0])).terms:
             parts.append((weight, v))
             p -= weight * cross
     return parts
+
+
+def length_of(*atoms: Node) -> int:
+    return len(network(atoms).factors)
 
 
 class Square(NamedTuple):
@@ -251,7 +215,7 @@ def squares(ctx: Context, form: Form, p: Poly) -> Iterator[Square]:
     vectors = [u for size, u in vectors_in([p]) if size == form.size][:MAX_VECTORS]
     for u in vectors:
         ctx.session.spend(4)
-        if _may_be_in(ctx, form, p, u, u) and (weight := multiple_in(p, square := form.square(ctx, u))).terms:
+        if may_be_in(ctx, form, p, u, u) and (weight := multiple_in(p, square := form.square(ctx, u))).terms:
             others = [v for v in vectors if v != u]
             yield Square(weight, u, linear_part(ctx, form, p - weight * square, u, others))
 
@@ -265,6 +229,58 @@ def roots(ctx: Context, form: Form, p: Poly, whole: bool) -> Iterator[Poly]:
         elif whole and (root := root_of(found.weight)):
             root *= o.sqrt(as_poly(found.weight.leading() / (root * root).leading()))
             scaled = sum((ratio(c, root * 2) * v for c, v in found.parts), found.pivot * root)
-            if form.square(ctx, scaled) == p:
+            if form.square(ctx, scaled) == p or form.square(ctx, scaled := _by_degrees(ctx, form, p, scaled)) == p:
                 yield scaled
                 return
+
+
+def _by_degrees(ctx: Context, form: Form, p: Poly, guess: Poly) -> Poly:
+    """The longest words of the guess, and the shorter ones that p multiplies all of those by."""
+    most = max(length_of(*word) for word in words(guess))
+    top = sum((poly_of(word) * c for word, c in words(guess).items() if length_of(*word) == most), ZERO)
+    shorter = [v for size, v in vectors_in([p]) if size == form.size and length_of(*next(iter(v.terms))) < most]
+    parts = linear_part(ctx, form, p - form.square(ctx, top), top, shorter[:MAX_VECTORS])
+    return sum((c * v * o.inverse(ONE * 2) for c, v in parts), top)
+
+
+def sign_of_squares(ctx: Context, atom: Node) -> Fact | None:
+    """A sum that is, over one of its indices, a weight times the square of a product."""
+    net = network((atom,))
+    for index in net.indices if len(net.indices) > 1 else ():
+        parts = [o.substitute(part, {index.var: as_poly(PLACE)}) for part in pieces(net, index)]
+        for k, j in combinations(range(len(parts)), 2):
+            if parts[k].height and parts[k].free == parts[j].free and not index.lo.terms:
+                inner, var = (total := RangeSum(index[1:])).inside(ctx)
+                others = o.product(part for part in parts if part not in (parts[k], parts[j]))
+                u, weight = (o.substitute(part, {PLACE: as_poly(var)}) for part in (parts[k], others))
+                if sign := inner.prove(ge(weight)):
+                    each = times(Positive(weight, False, sign), Positive(u * u, False, squared(u)))
+                    if fact := concluded(ctx, as_poly(atom), total.lift(ctx, each.fact, each.poly)):
+                        return fact
+    return None
+
+
+def roots_of(ctx: Context, form: Form, p: Poly, whole: bool) -> list[Poly]:
+    key, table = (algebra_of(ctx), form.fact.formula, p, whole), _ROOTS.of(ctx.session)
+    if key not in table:
+        found = roots(ctx, form, p, whole) if _may_be_square(ctx, form, p, whole) else ()
+        table[key] = [u for u in found if whole or multiple_in(p, form.square(ctx, u)).leading() > 0]
+    return table[key]
+
+
+def _may_be_square(ctx: Context, form: Form, p: Poly, whole: bool) -> bool:
+    """Under a root, every term of a matrix's form has that matrix, unless it cancels."""
+    families = {var for var in form.fact.formula.free if var.args[2]}
+    is_plain = not any(node.op == "inverse_entry" for node in nodes_in(p)) and len(form.square(ctx, SOME).terms) == 1
+    sums = [atom for atom in p.atoms() if atom.op == "sum"]
+    if form.is_euclidean or not whole or any(node.op == "inverse_entry" for node in nodes_in(p)):
+        return True
+    shown = {var for atom in form.square(ctx, SOME).atoms() for var in atom.free if var.args[2]} or families
+    return (all if is_plain else any)(not shown.isdisjoint(atom.free) for atom in sums)
+
+
+def norm_of(ctx: Context, form: Form, vector: Poly) -> Poly:
+    """Its vector is kept, so that it need not be found again from the square."""
+    square = form.square(ctx, vector)
+    _ROOTS.of(ctx.session).setdefault((algebra_of(ctx), form.fact.formula, square, True), [vector])
+    return o.sqrt(square)

@@ -7,9 +7,9 @@ from functools import partial
 
 from derive.kernel import Fact, resolve, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import conjuncts, disjuncts, eq, ge, negate, within
+from derive.kernel.formulas import COMPARISONS, conjuncts, disjuncts, eq, ge, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, by_key
-from derive.prover.core.context import LINEAR, NORMAL, Context, briefly, opened, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, opened, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import AtomRule
 from derive.prover.core.normal_forms import simplified_fact, simplify
@@ -18,15 +18,18 @@ from derive.prover.core.rewriting import learned, witnessed
 from derive.prover.core.shapes import leaves
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, range_of
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced, over_vectors
+from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced, is_equation, over_vectors
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
-from derive.prover.theories.matrices.estimates import completions, roots_of
-from derive.prover.theories.matrices.forms import as_code, at_entries, forms, size_of, spreads, vectors_in
+from derive.prover.theories.matrices.determinants import positive_traces
+from derive.prover.theories.matrices.estimates import completions
+from derive.prover.theories.matrices.forms import as_code, roots_of, sign_of_squares, size_of, vectors_in
 from derive.prover.theories.matrices.means import entry_by_entry
 from derive.prover.theories.matrices.networks import LETTERS, network
-from derive.prover.theories.matrices.search import by_bounds
+from derive.prover.theories.matrices.orders import at_entries, forms, sign_of_form, spreads
+from derive.prover.theories.matrices.search import by_bounds, inductions
+from derive.prover.theories.matrices.sizes import signs_of_bounds
 
 MAX_SQUARES, MAX_BRANCHES, MAX_CANCELLED, SQUARES_WORK = 4, 3, 2, 3_000
 
@@ -48,6 +51,16 @@ def with_products(op: str, general: AtomRule) -> AtomRule:
         return None if is_settled else general(ctx, *args)
 
     return normal_form
+
+
+def with_squares(general: AtomRule) -> AtomRule:
+    """The sign of a sum."""
+
+    def sign(ctx: Context, *args: Poly | Node) -> Fact | None:
+        atom = o.BUILD["sum"](*args).atom if ctx.session.vectors else None
+        return (atom and (sign_of_squares(ctx, atom) or sign_of_form(ctx, atom))) or general(ctx, *args)
+
+    return sign
 
 
 def with_vectors(general: AtomRule | None = None) -> AtomRule:
@@ -72,7 +85,10 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
         step = algebra_of(ctx).reduced(ctx, goal.args[0])
         if fact := ctx.session.within(SQUARES_WORK, by_numbers, inner, o.BUILD[goal.op](step.poly), effort):
             return follows(goal, fact, step.fact)
-    if not any(closed_nodes(goal, "sum", "code", "opnorm", "det")) and not any(map(_has_vectors, ctx.stated)):
+    if goal.args[0].integer or (
+        not any(node.op in ("sum", "code", "opnorm", "det") for node in nodes_in(goal))
+        and not any(map(_has_vectors, ctx.stated))
+    ):
         return None
     if _is_about_a_coordinate(ctx, goal):
         return None
@@ -90,10 +106,13 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
     found = ctx.session.within(SQUARES_WORK // 2, inner.prove, normal, LINEAR) if is_new else inner.entails(normal)
     if not found and normal.args and effort == NORMAL:
         found = ctx.session.within(SQUARES_WORK, _squares, inner, o.BUILD[goal.op], step.poly, MAX_SQUARES)
-    # Without samples the search is blind, so it waits for them.
-    if not found and normal.args and ctx.session.samples is not None:
-        found = ctx.session.once((by_bounds, goal), by_bounds, inner, normal)
+    if not found and normal.args and by_bounds not in ctx.session.active and not _is_side_condition(ctx):
+        found = ctx.session.once(by_bounds, by_bounds, inner, ctx, normal)
     return found and follows(goal, found, step.fact)
+
+
+def _is_side_condition(ctx: Context) -> bool:
+    return ctx.session.limit - ctx.session.work < SQUARES_WORK or bool(ctx.session.lemmas_before)
 
 
 def _is_about_a_coordinate(ctx: Context, goal: Node) -> bool:
@@ -119,8 +138,10 @@ def facts_in_sight(ctx: Context, goal: Node) -> Iterator[Fact | None]:
         for fact in list(at_points(ctx, goal)):
             yield fact
             yield simplified_fact(ctx, fact) if fact and fact.formula.op == "ge" else None
-        yield from spreads(ctx)
+        yield from spreads(ctx, goal.args[0] if goal.op in COMPARISONS else ZERO)
+    yield from signs_of_bounds(ctx, goal)
     terms = [goal, *[fact.formula for fact in ctx.stated]]
+    yield from positive_traces(ctx, terms) if any(over_vectors(formula) for formula in ctx.known) else ()
     for root in dict.fromkeys(root for term in terms for root in closed_nodes(term, "sqrt") if root.height):
         if len((step := simplify(ctx, root.args[0])).poly.terms) > 1 and not ctx.entails(ge(step.poly)):
             for form in forms(ctx, [step.poly]):
@@ -144,6 +165,15 @@ def prove_for_some_vector(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if fact := ctx.session.within(SQUARES_WORK, ctx.prove, o.apply(goal.args[0], value), NORMAL):
             return witnessed(goal, value, *split(fact))
     return None
+
+
+def prove_by_steps(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """An equation between vectors at some time, by induction on that time."""
+    if not ctx.session.vectors or effort != NORMAL or not range_of(goal) or not is_equation(goal):
+        return None
+    if not (plans := list(inductions(ctx, goal))):
+        return None
+    return algebra_of(ctx).identity(ctx, goal) or ctx.session.within(BUDGETS[NORMAL + 1], plans[0].run, NORMAL, False)
 
 
 def _bounds(ctx: Context, goal: Node) -> Iterator[Poly]:

@@ -22,35 +22,17 @@ from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import ONE, ZERO, as_poly
 from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.script import SYMBOLS, Lemma, Step, each, every, induction, lemma, times, use
+from derive.prover.core.script import SYMBOLS, each, every, induction, lemma, times, use
 from derive.prover.core.totals import RangeSum
-from derive.prover.core.uses import LemmaUsage, always, bound, read_value
-from derive.prover.theories.matrices.forms import as_code, euclidean, forms
+from derive.prover.core.uses import always, bound, read_value
+from derive.prover.theories.matrices import pivots
+from derive.prover.theories.matrices.forms import as_code, euclidean
+from derive.prover.theories.matrices.hints import applied, at_vector, for_all_vectors, on_vectors, read, schwarz
 from derive.prover.theories.matrices.networks import PLACE
+from derive.prover.theories.matrices.orders import forms
 from derive.prover.theories.sums.lemmas import EACH
 
 _PEAK = f"max(abs(g(i)) {EACH})"
-
-
-def _with_vectors(ctx: Context) -> Fact:
-    ctx.session.vectors = True
-    return TRUTH
-
-
-def on_vectors(text: str, *steps: Step | LemmaUsage) -> Lemma:
-    """A lemma whose proof may use this theory."""
-    return lemma(text, _with_vectors, *steps)
-
-
-def _schwarz(ctx: Context) -> Fact | None:
-    u, v = (o.apply(read_value("", text, SYMBOLS), as_poly(PLACE)) for text in ("vx", "MA @ vx"))
-    stated = [form for form in forms(ctx, []) if all(var.args[0] != "x" for var in form.fact.formula.free)]
-    return stated[0].schwarz(ctx, u, v)
-
-
-def _schwarz_with_image(ctx: Context) -> Fact | None:
-    u, v = (o.apply(_read(text), as_poly(PLACE)) for text in ("vx", "MA @ vx"))
-    return euclidean(ctx, _read("n"))[0].schwarz(ctx, u, v, "product_below_roots")
 
 
 def _at_ones(ctx: Context) -> Fact | None:
@@ -85,12 +67,12 @@ def _along_the_chord(ctx: Context) -> Fact | None:
 
 
 def _row_by_row(ctx: Context) -> Fact | None:
-    rows, code = RangeSum((ZERO, _read("m"))), ctx.session.fresh()
+    rows, code = RangeSum((ZERO, read("m"))), ctx.session.fresh()
     inner, i = rows.inside(ctx)
-    (form,), some = euclidean(inner, _read("n")), o.coordinate(as_poly(code), as_poly(PLACE))
-    fact = rows.lift(ctx, form.schwarz(inner, o.apply(_read("MD"), as_poly(i), as_poly(PLACE)), some))
+    (form,), some = euclidean(inner, read("n")), o.coordinate(as_poly(code), as_poly(PLACE))
+    fact = rows.lift(ctx, form.schwarz(inner, o.apply(read("MD"), as_poly(i), as_poly(PLACE)), some))
     goal = o.substitute(
-        _read("norm(MD @ vx)**2 <= sqrt(norm(MD)**2)**2*norm(vx)**2"),
+        read("norm(MD @ vx)**2 <= sqrt(norm(MD)**2)**2*norm(vx)**2"),
         {symbol_of(SYMBOLS["vx"]): o.function(PLACE, some)},
     )
     known = ctx.child()
@@ -103,7 +85,7 @@ _UPDATED_INVERSE = f"inv(MA) - outer(inv(MA) @ vx, vy @ inv(MA))/({_GROWTH})"
 
 
 def _across_three_points(ctx: Context) -> Fact | None:
-    return reduce(specialize, map(_read, ("u", "v", _SHARE)), ctx.universals[0])
+    return reduce(specialize, map(read, ("u", "v", _SHARE)), ctx.universals[0])
 
 
 _SHARE, _SLOPE = "((v - x)/(v - u))", "sup((f(x) - f(t))/(x - t) for t in reals if t < x)"
@@ -114,39 +96,35 @@ _NEXT = {name: text.replace("(a, b)", "(a, b + 1)") for name, text in {"weight":
 _WEIGHTED = f"all(g(i) >= 0 {EACH})"
 
 
-def _read(text: str) -> Any:
-    return read_value("", text, SYMBOLS)
-
-
 def _one_more_point(ctx: Context) -> Fact | None:
     """The lemma on two points, at the mean so far and the next point."""
-    weight, more, last = _read(_WEIGHT), _read(_NEXT["weight"]), _read("g(b)")
-    means = {"vx": _read(f"{_TOTAL}/{_WEIGHT}"), "vz": _read(f"{_NEXT['total']}/{_NEXT['weight']}")}
-    k = ctx.for_each(ZERO, _read("n"))[1]
+    weight, more, last = read(_WEIGHT), read(_NEXT["weight"]), read("g(b)")
+    means = {"vx": read(f"{_TOTAL}/{_WEIGHT}"), "vz": read(f"{_NEXT['total']}/{_NEXT['weight']}")}
+    k = ctx.for_each(ZERO, read("n"))[1]
     members, term = (
         o.substitute(_read_function(text), {symbol_of(SYMBOLS["k"]): as_poly(k)})
         for text in ("XS[i, k]", "g(i)*XS[i, k]")
     )
     grown = ctx.known.get(eq(more - weight - last)) or TRUTH
     parts = [
-        (1, ctx.rule("weighted_sum_vanishes", NORMAL, f=members, b=_read("b + 1"))),
+        (1, ctx.rule("weighted_sum_vanishes", NORMAL, f=members, b=read("b + 1"))),
         (-1, ctx.rule("weighted_sum_vanishes", NORMAL, f=members)),
-        (1, ctx.rule("sum_split", m=_read("b"), b=_read("b + 1"), f=term)),
+        (1, ctx.rule("sum_split", m=read("b"), b=read("b + 1"), f=term)),
         (-o.apply(means["vz"], as_poly(k)), grown),
     ]
-    each_entry = for_all(k, ZERO, _read("n"), combine((c, fact or TRUTH) for c, fact in parts))
-    instance = ctx.instance("convex_two_points", x=weight, y=last, vy=_read("XS[b]"), **means)
+    each_entry = for_all(k, ZERO, read("n"), combine((c, fact or TRUTH) for c, fact in parts))
+    instance = ctx.instance("convex_two_points", x=weight, y=last, vy=read("XS[b]"), **means)
     fact = with_proofs(ctx, instance, each_entry, effort=NORMAL)
-    return fact and combine([(1, fact), (-_read(f"fv({_NEXT['total']}/{_NEXT['weight']})"), grown)])
+    return fact and combine([(1, fact), (-read(f"fv({_NEXT['total']}/{_NEXT['weight']})"), grown)])
 
 
 def _read_function(text: str) -> Any:
-    return _read(f"i -> {text}")
+    return read(f"i -> {text}")
 
 
 def _at_weight_one(ctx: Context) -> Fact | None:
-    weight = _read(_WEIGHT)
-    return congruence(_read(f"t -> t*fv({_TOTAL}/t)"), weight, ONE, ctx.known[eq(weight - 1)])
+    weight = read(_WEIGHT)
+    return congruence(read(f"t -> t*fv({_TOTAL}/t)"), weight, ONE, ctx.known[eq(weight - 1)])
 
 
 LEMMAS = {
@@ -203,10 +181,11 @@ LEMMAS = {
         use("term_below_sum", a="0", b="n", f="i -> vx[i]**2"),
         use("sqrt_at_least", x="norm(vx)**2", y="abs(vx[j])"),
     ),
+    "zero_norm": lemma("norm(vx) <= 0 ⊢ vx == 0", every("j", "0 <= j < n ⊢ vx[j] == 0", use("entry_below_norm"))),
     "root_below_cofactor": lemma("x >= 0; y >= 0; x <= sqrt(x)*y ⊢ sqrt(x) <= y", use("sqrt_square")),
     "product_of_complements": on_vectors(
         "psd(MA); psd(x*eye(n) - MA) ⊢ norm(MA @ vx)**2 <= x*inner(vx, MA @ vx)",
-        _schwarz,
+        schwarz("vx", "MA @ vx"),
         "inner(vx, MA @ vx) >= 0",
         "inner(vx, MA @ vx) <= x*norm(vx)**2",
         "inner(MA @ vx, MA @ (MA @ vx)) <= x*norm(MA @ vx)**2",
@@ -229,7 +208,7 @@ LEMMAS = {
     "form_within_opnorm": on_vectors(
         "⊢ -opnorm(MA)*norm(vx)**2 <= inner(vx, MA @ vx) <= opnorm(MA)*norm(vx)**2",
         use("opnorm_stretches", m="n", MD="MA"),
-        _schwarz_with_image,
+        schwarz("vx", "MA @ vx", "n"),
         times("opnorm(MA)*norm(vx) - norm(MA @ vx) >= 0", "norm(vx) >= 0"),
         times("sqrt(norm(vx)**2)**2 == norm(vx)**2", "opnorm(MA)"),
     ),
@@ -244,11 +223,75 @@ LEMMAS = {
         use("sum_nonnegative", f=f"l -> {_PEAK}**2 - g(l)**2"),
         times(f"sum(1 {EACH}) == b - a", f"{_PEAK}**2"),
     ),
+    "peak_below_norm": lemma(
+        f"a < b ⊢ {_PEAK} <= sqrt(sum(g(i)**2 {EACH}))",
+        each(
+            "j",
+            f"abs(g(j)) <= sqrt(sum(g(i)**2 {EACH}))",
+            use("term_below_sum", f="i -> g(i)**2"),
+            use("sqrt_at_least", x=f"sum(g(i)**2 {EACH})", y="abs(g(j))"),
+        ),
+    ),
+    "magnitudes_below_norm": lemma(
+        f"a <= b ⊢ sum(abs(g(i)) {EACH}) <= sqrt(b - a)*sqrt(sum(g(i)**2 {EACH}))",
+        every("u", f"⊢ sum((abs(g(i))*u + 1)**2 {EACH}) >= 0", use("sum_nonnegative", f="i -> (abs(g(i))*u + 1)**2")),
+        use("discriminant", x=f"sum(abs(g(i))**2 {EACH})", y=f"sum(abs(g(i)) {EACH})", z=f"sum(1 {EACH})"),
+        use("product_below_roots", x=f"sum(g(i)**2 {EACH})", y=f"sum(abs(g(i)) {EACH})", z="b - a"),
+    ),
+    "norm_below_sum": lemma(
+        f"⊢ sqrt(sum(g(i)**2 {EACH})) <= sum(abs(g(i)) {EACH})", use("norm_below_magnitudes", f="i -> g(i)")
+    ),
     "inverse_below_multiple": on_vectors(
         "x > 0; det(MA) != 0; psd(MA - x*eye(n)) ⊢ x*inner(vx, inv(MA) @ vx) <= norm(vx)**2",
         "x*norm(inv(MA) @ vx)**2 <= inner(vx, inv(MA) @ vx)",
         "norm(vx - x*(inv(MA) @ vx))**2 >= 0",
         times("inner(vx, inv(MA) @ vx) - x*norm(inv(MA) @ vx)**2 >= 0", "x > 0"),
+    ),
+    "inverse_above_multiple": on_vectors(
+        "x > 0; det(MA) != 0; psd(MA); psd(x*eye(n) - MA) ⊢ norm(vx)**2 <= x*inner(vx, inv(MA) @ vx)",
+        use("product_of_complements", vx="inv(MA) @ vx"),
+    ),
+    "inverse_reverses": on_vectors(
+        "det(MA) != 0; det(MB) != 0; psd(MB); psd(MA - MB) ⊢ inner(vx, inv(MA) @ vx) <= inner(vx, inv(MB) @ vx)",
+        "MA == MA.T",
+        at_vector("inv(MA) @ vx"),
+        at_vector("inv(MA) @ vx - inv(MB) @ vx"),
+    ),
+    "inverse_form_at_most": on_vectors(
+        "det(MA) != 0; x >= 0; all(inner(vx, v)**2 <= x*inner(v, MA @ v) for v in vectors(n)) ⊢ "
+        "inner(vx, inv(MA) @ vx) <= x",
+        at_vector("inv(MA) @ vx"),
+        "inner(vx, inv(MA) @ vx)**2 <= x*inner(vx, inv(MA) @ vx)",
+    ),
+    "frobenius_schwarz": lemma("⊢ abs(inner(MD, ME)) <= norm(MD)*norm(ME)"),
+    "opnorm_at_most": on_vectors(
+        "x >= 0; all(norm(MD @ v) <= x*norm(v) for v in vectors(n)) ⊢ opnorm(MD) <= x",
+        bound("opnorm(MD)", x="needed", cost=0.6),
+        for_all_vectors(
+            "norm(MD @ vx)**2 <= x**2*norm(vx)**2",
+            at_vector("vx"),
+            applied("square_monotone", x="norm(MD @ vx)", y="x*norm(vx)"),
+            applied("sqrt_square", x="norm(MD @ vx)**2"),
+            applied("sqrt_square", x="norm(vx)**2"),
+        ),
+        use("opnorm_least"),
+    ),
+    "opnorm_of_symmetric": on_vectors(
+        "x >= 0; psd(x*eye(n) - MA); psd(x*eye(n) + MA) ⊢ opnorm(MA) <= x",
+        bound("opnorm(MA)", x="needed", cost=0.3),
+        "MA == MA.T",
+        for_all_vectors(
+            "norm(MA @ vx)**2 <= x**2*norm(vx)**2", applied("product_of_complements", MA="x*eye(n) + MA", x="2*x")
+        ),
+        use("opnorm_least", m="n", MD="MA"),
+    ),
+    "opnorm_stretches_rows": on_vectors(
+        "⊢ norm(vw @ MD) <= opnorm(MD)*norm(vw)",
+        use("opnorm_stretches", vx="vw @ MD"),
+        schwarz("vw", "MD @ (vw @ MD)", "m"),
+        "norm(vw @ MD)**2 <= norm(vw)*norm(MD @ (vw @ MD))",
+        times("opnorm(MD)*norm(vw @ MD) - norm(MD @ (vw @ MD)) >= 0", "norm(vw) >= 0"),
+        use("root_below_cofactor", x="norm(vw @ MD)**2", y="opnorm(MD)*norm(vw)"),
     ),
     "short_step": lemma(
         "x > 0; u > 0; z >= 1/u; z >= 1 + abs(y)/x ⊢ 1/z > 0 and 1/z <= 1 and abs(1/z) <= u and y/z <= x",
@@ -337,9 +380,10 @@ LEMMAS = {
         use("convex_weighted"),
         _at_weight_one,
     ),
+    **pivots.LEMMAS,
 }
 
 AXIOM_USES = {
     "opnorm_nonnegative": [always("opnorm(MD)")],
-    "opnorm_least": [bound("opnorm(MD)", x="needed", cost=0.3)],
+    "opnorm_least": [bound("opnorm(MD)", x="needed", cost=0.8)],
 }

@@ -16,8 +16,9 @@ from derive.prover.core.state import Memo
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import operators_in
 from derive.prover.theories.matrices.algebra import Equation, algebra_of, bodies, is_stated
-from derive.prover.theories.matrices.forms import forms, roots
+from derive.prover.theories.matrices.forms import roots
 from derive.prover.theories.matrices.networks import PLACE
+from derive.prover.theories.matrices.orders import forms
 
 _ENTRY_BOUNDS: Memo[Fact, list[Fact]] = Memo()
 

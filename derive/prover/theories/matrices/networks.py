@@ -14,10 +14,11 @@ from typing import NamedTuple
 from derive.kernel import TRUTH, Fact, assume, combine, cut, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, within
-from derive.kernel.nodes import Monomial, Node, Poly, as_poly, variable
+from derive.kernel.nodes import ZERO, Monomial, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.rewriting import exact_quotient
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
+from derive.prover.core.totals import Total
 
 MAX_INDICES = 14
 LETTERS = ("at", "inverse_entry", "coordinate")
@@ -192,22 +193,72 @@ PLACE = variable("#place", True, serial=1)  # A vector is a polynomial in this i
 ROW, COLUMN = (variable("#entry", True, serial=serial) for serial in (1, 2))
 
 
+def words(vector: Poly) -> dict[Monomial, Poly]:
+    """The simplest vectors of which this one is a sum of multiples, each with its weight."""
+    found: dict[Monomial, Poly] = {}
+    for monomial, c in vector.terms.items():
+        word = tuple(atom for atom in monomial if PLACE in atom.free)
+        found[word] = found.get(word, ZERO) + poly_of(tuple(atom for atom in monomial if atom not in word)) * c
+    return found
+
+
+def pieces(net: Network, cut_at: NetworkIndex) -> list[Poly]:
+    """The parts into which the product falls once the index is no longer summed."""
+    groups: list[tuple[set[Node], list[Node]]] = []
+    links = {PLACE, *[index.var for index in net.indices if index != cut_at]}
+    for factor in net.factors:
+        mine = links & factor.free
+        joined = [group for group in groups if group[0] & mine]
+        groups = [group for group in groups if not group[0] & mine]
+        groups.append((mine.union(*[g[0] for g in joined]), [factor, *[f for g in joined for f in g[1]]]))
+    return [nested(tuple(i for i in net.indices if i.var in mine), product_of(part)) for mine, part in groups]
+
+
 @lru_cache(maxsize=4_000)
 def sides(atom: Node) -> tuple[tuple[Poly, Poly, Poly], ...]:
     """Each way to read a sum as an inner product: the size, and the two vectors."""
     net, found = network((atom,)), []
     for cut_at in net.indices if atom.op == "sum" and PLACE not in atom.free else ():
-        groups: list[tuple[set[NetworkIndex], list[Node]]] = []
-        for factor in net.factors:
-            mine = {index for index in net.indices if index != cut_at and index.var in factor.free}
-            joined = [group for group in groups if group[0] & mine]
-            groups = [group for group in groups if not group[0] & mine]
-            groups.append((mine.union(*[g[0] for g in joined]), [factor, *[f for g in joined for f in g[1]]]))
-        if len(groups) == 2 and not cut_at.lo.terms:
-            halves = (nested(tuple(i for i in net.indices if i in mine), product_of(part)) for mine, part in groups)
+        if len(halves := pieces(net, cut_at)) == 2 and not cut_at.lo.terms:
             u, v = (o.substitute(half, {cut_at.var: as_poly(PLACE)}) for half in halves)
             found.append((cut_at.hi, u, v))
     return tuple(found)
+
+
+@lru_cache(maxsize=4_000)
+def applications(word: Monomial) -> tuple[tuple[Poly, Poly, Poly], ...]:
+    """Each way to read a vector as a matrix times another: its size, the entry at PLACE and COLUMN, and the other."""
+    net, found = network(word), []
+    for cut_at in net.indices:
+        if len(halves := pieces(net, cut_at)) == 2 and not cut_at.lo.terms:
+            front, tail = halves if PLACE in halves[0].free else halves[::-1]
+            moved = (o.substitute(half, {cut_at.var: as_poly(to)}) for half, to in ((front, COLUMN), (tail, PLACE)))
+            found.append((cut_at.hi, *moved))
+    return tuple(found)
+
+
+def is_coordinates(ctx: Context, total: Total, p: Poly = ZERO) -> bool:
+    """Whether it runs over the entries of vectors: no hypothesis bounds a product or a weight in each of its terms,
+    and none of its terms in p is a function of a product."""
+    if not total.ends:
+        return False
+    if any(
+        range_of(fact.formula) == total.ends and _is_a_bound(fact.formula.args[0].args[1]) for fact in ctx.universals
+    ):
+        return False
+    own = (atom for atom in p.atoms() if atom.op == "sum" and atom.args[:2] == total.ends)
+    outer = (inner for atom in own for inner in atom.args[2].args[1].atoms() if inner.op not in ("sum", "E", *LETTERS))
+    return not any(node.op == "sum" and sides(node) for inner in outer for node in nodes_in(inner))
+
+
+def _is_a_bound(formula: Node) -> bool:
+    if formula.op in ("and", "or"):
+        return any(map(_is_a_bound, formula.args))
+    return (
+        formula.op in ("ge", "gt", "eq")
+        and any(node.op == "at" for node in nodes_in(formula))
+        and (formula.op != "eq" or any(node.op == "sqrt" for node in nodes_in(formula)))
+    )
 
 
 def as_matrix(entry: Poly) -> Node:
