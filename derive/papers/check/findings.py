@@ -12,7 +12,8 @@ from typing import Any
 from derive.papers.check.deciding import VERIFIED, StepDecision, after_failure, decide
 from derive.papers.check.outcomes import is_mean
 from derive.papers.check.problems import StepProblem, pose
-from derive.papers.check.slips.rules import mended, suspicion_of
+from derive.papers.check.slips.concordance import Concordance
+from derive.papers.check.slips.rules import from_print, from_values, mended
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
@@ -113,6 +114,7 @@ class Paper:
         self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
         self._is_short = len(self.steps) <= SHORT_PAPER
         self._spelled = cache(_spelled_fact)
+        self._concordance = Concordance(self._reader.usage.clauses)
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[StepFinding]:
         budget = Budget(timeout, certified)
@@ -138,18 +140,25 @@ class Paper:
             return _failed(step, error)
 
     def _suspicion(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> Suspicion | None:
-        """Only that there is none is kept in the cache. A rule that fails raises none."""
+        """The gravest one. A rule that fails raises none."""
+        found: list[Suspicion] = []
+        with suppress(Exception):
+            found += filter(None, [self._from_values(step, reading, budget)])
+        with suppress(Exception):
+            found += from_print(step, self._concordance)
+        return max(found, key=lambda each: each.weight, default=None)
+
+    def _from_values(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> Suspicion | None:
+        """Only that there is no suspicion is kept in the cache."""
         facts = [self._spelled(fact) for fact in (*step.facts, *step.ignored)] if budget.cache else []
         context = [*map(show, step.clause.sides), step.position, step.hedge, *facts]
         read_as = reading.term if isinstance(reading, Reading) else reading.reason
         memory = StepMemory(budget, "suspicion", show(step.node.items), read_as, context=context)
         if memory.recall():
             return None
-        with suppress(Exception):
-            if found := suspicion_of(step, self._reader.usage):
-                return found
-        memory.remember(True)
-        return None
+        if not (found := from_values(step, self._reader.usage)):
+            memory.remember(True)
+        return found
 
     def _mended(self, step: PaperStep, suspicion: Suspicion | None) -> StepProblem | None:
         if suspicion and suspicion.mend:

@@ -1,10 +1,20 @@
 """Tells a probable slip from a right step whose reason was not read. Nothing here proves or refutes.
 
+From the print alone:
+differences  the smallest parts in which two formulas differ
+concordance  where the paper prints each letter
+misprints    the rules on brackets, signs and repeats
+strays       the rules on indices and on letters that do not belong
+
+From values:
 sketches     a formula as a function of floats, in a model simple enough to give nearly every formula a value
+numerics     its slopes, series and integrals
 trials       values at which some of the paper's facts hold with equality
+comparison   the two sides at those values
 edits        the small changes that undo a typing slip
-arithmetic   the rules that compare the two sides at those values
-copyediting  the rules that look at a formula's letters alone
+arithmetic   the rules on sides that differ
+tails        the rules on bounds for probabilities
+
 suspicion    what a rule reports
 rules        the way in
 """

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from derive.papers.check.slips.differences import differences, factors, plain, size
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.items import Item, Items, show, walk
 from derive.papers.math.syntax import BINDERS
 
-Kind = Literal["sign", "numeral", "power", "form", "letter", "index"]
+Kind = Literal["sign", "numeral", "power", "form", "letter", "factor"]
 # The kind of a change, how many items it takes away at its place, and what it puts in.
 _Change = tuple[Kind, int, Items]
 _MINUS, _PLUS, _PRIME = Item("sign", "-"), Item("sign", "+"), Item("sign", "′")
@@ -36,13 +37,37 @@ class Edit:
         return f"{show(self.new)} for {show(self.old)}"
 
 
-def edits(items: Items, letters: Collection[Item], indices: bool = False) -> Iterator[Edit]:
-    """Each single change, then each made wherever its term recurs, as a slip is often copied along a line.
+def edits(items: Items, letters: Collection[Item]) -> Iterator[Edit]:
+    """Each single change, then each made wherever its term recurs, as a slip is often copied along a line."""
+    return _edits(items, partial(_changes, letters=letters))
 
-    With `indices`, the changes are those to subscripts instead.
-    """
+
+def borrowings(items: Items, sources: Iterable[Items]) -> Iterator[Edit]:
+    """Each symbol's indices or arguments, put as one of the sources has them, or shifted by one."""
+    atoms = dict.fromkeys(atom for source in sources for atom in _atoms(plain(source)))
+
+    def changes(row: Items, position: int) -> Iterator[_Change]:
+        yield from _shifts(row, position)
+        if row[position].kind in ("letter", "name") and (old := factors(row[position:])[0]):
+            for new in (atom for atom in atoms if _is_near(plain(old), atom)):
+                yield "letter", len(old), new
+
+    return _edits(items, changes)
+
+
+def _atoms(items: Items) -> Iterator[Items]:
+    yield from (factor for factor in factors(items) if factor[0].kind in ("letter", "name"))
+    yield from (atom for item in items for part in item.parts for atom in _atoms(part))
+
+
+def _is_near(old: Items, new: Items) -> bool:
+    if old[0] != new[0] or len(found := differences(old, new)) != 1:
+        return False
+    return size(found[0].old) + size(found[0].new) <= 3 and len(old) == len(new)
+
+
+def _edits(items: Items, changes: Callable[[Items, int], Iterator[_Change]]) -> Iterator[Edit]:
     items = tuple(item for item in items if item.kind not in ("layout", "label", "reference"))
-    changes = _index_changes if indices else partial(_changes, letters=letters)
     # What is there is likelier to be wrong than a factor to be missing.
     singles = sorted(_single(items, changes), key=lambda edit: not edit.swap[0])
     yield from singles
@@ -103,7 +128,9 @@ def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator
             yield "numeral", 1, ()
         for other in sorted(int(each) for each in others if each == int(each) > 0):
             yield "numeral", 1, (Item("number", str(other)),)
-    elif item.kind not in ("sign", "number") and (not before or before[-1].text in ("+", "-")):
+    elif (item.kind not in ("sign", "number") or item.text in BINDERS) and (
+        not before or before[-1].text in ("+", "-")
+    ):
         yield from (("numeral", 0, (factor,)) for factor in (_TWO, _HALF))
     if item.text == "^" and [each.kind for each in item.parts[0]] == ["number"] and not _is_limit(before):
         yield "power", 1, ()
@@ -115,6 +142,12 @@ def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator
         yield "form", 1, (Item("group", "()", item.parts),)
     elif item.text in ("exp", "log", "ln") and after and not is_scripted:
         yield "form", 1, ()
+    yield from _misplaced(items, position)
+    term = items[slice(*_term_around(items, position))]
+    if item.kind in ("letter", "form") and letters and sum(each[0].kind != "sign" for each in factors(term)) > 1:
+        yield "factor", len(factors(items[position:])[0]), ()
+    if item.kind not in ("sign", "number") and (not after or after[0].text in ("+", "-")):
+        yield from (("factor", 1, (item, letter)) for letter in letters if letter.text.islower())
     if (
         item.kind == "letter"
         and after
@@ -132,19 +165,37 @@ def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator
         yield from (("letter", 1, new) for new in ((), (item, _PRIME)))
 
 
-def _index_changes(items: Items, position: int) -> Iterator[_Change]:
+def _misplaced(items: Items, position: int) -> Iterator[_Change]:
+    """What a lost pair of braces or brackets moves, and a sum that starts one term off."""
+    item, following = items[position], items[position + 1 : position + 2]
+    if item.text == "^" and not _is_limit(items[:position]):
+        if following and following[0].kind in ("letter", "number"):
+            yield "form", 2, (replace(item, parts=(item.parts[0] + following,)),)
+        if item.parts[0] == (_MINUS, _ONE):
+            yield "form", 1, ()
+    if item.text == "_" and _is_limit(items[:position]) and show(item.parts[0])[-3:] in ("= 0", "= 1"):
+        other = Item("number", "1" if item.parts[0][-1].text == "0" else "0")
+        yield "form", 1, (replace(item, parts=((*item.parts[0][:-1], other),)),)
+    if item.text == "^" and _is_limit(items[:position]) and (end := item.parts[0]) and end[0].kind == "letter":
+        for shift in ((), (_MINUS, _ONE), (_PLUS, _ONE)) if len(end) == 1 or end[2:] == (_ONE,) else ():
+            yield "form", 1, (replace(item, parts=((end[0], *shift),)),)
+    if item.kind == "number" and show(items[position + 1 : position + 3])[1:] == "!":
+        yield "form", 2, (Item("group", "()", ((item, *following),)),)
+
+
+def _shifts(items: Items, position: int) -> Iterator[_Change]:
     """`t - 1`, `t` and `t + 1` for each other, and `1` and `2`."""
     item = items[position]
     if item.kind != "script" or _is_limit(items[:position]):
         return
     if item.text == "_" and item.parts[0] in ((_ONE,), (_TWO,)):
-        yield "index", 1, (replace(item, parts=((_ONE if item.parts[0] == (_TWO,) else _TWO,),)),)
+        yield "letter", 1, (replace(item, parts=((_ONE if item.parts[0] == (_TWO,) else _TWO,),)),)
     is_bracketed = item.text == "^" and [each.text for each in item.parts[0]] == ["()"]
     index = item.parts[0][0].parts[0] if is_bracketed else item.parts[0]
     if (item.text == "_" or is_bracketed) and index and index[0].kind == "letter" and len(index) in (1, 3):
         for shift in ((), (_PLUS, _ONE), (_MINUS, _ONE)) if len(index) == 1 or index[2].kind == "number" else ():
             new = (index[0], *shift)
-            yield "index", 1, (replace(item, parts=((Item("group", "()", (new,)),) if is_bracketed else new,)),)
+            yield "letter", 1, (replace(item, parts=((Item("group", "()", (new,)),) if is_bracketed else new,)),)
 
 
 def replaced(items: Items, old: Items, new: Items) -> Items:

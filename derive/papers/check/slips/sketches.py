@@ -11,11 +11,13 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import Protocol
 
 from derive.papers.check.slips.edits import replaced
-from derive.papers.math.atoms import Atom, atom_of, is_transposed, listed
+from derive.papers.check.slips.numerics import integral, series, slope
+from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.meaning import Interpreter
 from derive.papers.math.syntax import EXTREMES, MathNode, bound_names, free_names, nodes, parse
@@ -24,7 +26,9 @@ from derive.papers.math.usage import Region, Usage
 Bound = Mapping[str, float]
 Sketch = Callable[["Point", Bound], float]
 NO_VALUE = (ArithmeticError, ValueError, RecursionError)
-MAX_TERMS = 12
+MAX_TERMS, OUTCOME = 12, "#outcome"
+# Stands for infinity.
+_FAR = 1e9
 
 _FUNCTIONS: dict[str, Callable[[float], float]] = {
     **dict.fromkeys(("log", "ln"), math.log),
@@ -32,13 +36,12 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 _TRANSPARENT = {"()", "[]", "{}", "⟮⟯"}
 _LINEAR = {"tr", "Tr", "trace", "E", "𝔼"}
-# Gauss's three-point rule on each half of [0, 1].
-_NODES = [((half + (1 + at * 0.6**0.5) / 2) / 2, (8 - 3 * abs(at)) / 36) for half in (0, 1) for at in (-1, 0, 1)]
-_STEP = 1e-5
 
 
 class Point(Protocol):
     def unknown(self, name: str, slots: Sequence[Slot], bound: Bound) -> float: ...
+
+    def variance(self, sketch: Sketch, bound: Bound) -> float: ...
 
     def members(self, domain: str) -> Sequence[float]: ...
 
@@ -51,7 +54,7 @@ def _unknown(name: str, slots: Sequence[Slot] = ()) -> Sketch:
     return lambda point, bound: point.unknown(name, slots, bound)
 
 
-def _constant(value: float) -> Sketch:
+def constant(value: float) -> Sketch:
     return lambda point, bound: value
 
 
@@ -81,11 +84,25 @@ _FORMS: dict[str, Callable[..., float]] = {"frac": operator.truediv, "sqrt": mat
 
 
 class Sketcher:
-    """Sketches the formulas of one place in a paper, and notes the letters that their sums need to be whole."""
+    """Sketches the formulas of one place in a paper, and notes the letters that their sums need to be whole.
 
-    def __init__(self, usage: Usage, region: Region, formula: MathNode, log_base: float = math.e) -> None:
+    With `endless`, series and improper integrals take their values. With `vectors`, each sum from 1 has one term, and
+    these letters are their own entries. With `random`, a mean is taken over two outcomes, on which these letters depend.
+    """
+
+    def __init__(
+        self,
+        usage: Usage,
+        region: Region,
+        formula: MathNode,
+        log_base: float = math.e,
+        endless: bool = False,
+        vectors: frozenset[str] = frozenset(),
+        random: frozenset[str] = frozenset(),
+    ) -> None:
         self.usage, self.region, self.meaning = usage, region, Interpreter(usage, region)
         self.log_base, self.transposes = log_base, any(map(is_transposed, nodes(formula)))
+        self.endless, self.vectors, self.random, self.formula = endless, vectors, random, formula
         self.starts: set[str] = set()
         self.ends: set[str] = set()
         self._bound: frozenset[str] = frozenset()
@@ -109,9 +126,9 @@ class Sketcher:
         kids = node.kids
         match node.kind:
             case "number" if re.fullmatch(r"[0-9.]{1,15}", node.text) and node.text.count(".") < 2:
-                return _constant(float(node.text))
+                return constant(float(node.text))
             case "symbol":
-                return _constant(1) if node.text in ("𝐈", "𝑰") else _symbol(node.text)
+                return constant(1) if node.text in ("I", "𝐈", "𝑰") else _symbol(node.text)
             case "sum":
                 signed = [
                     (1 if sign == "+" else -1, self.sketch(kid)) for sign, kid in zip(node.text, kids, strict=True)
@@ -144,7 +161,7 @@ class Sketcher:
     def _run(self, node: MathNode) -> Sketch:
         for position, kid in enumerate(node.kids[:-1]):
             if (variable := _differential(kid)) and len(kid.kids[0].items) == 1:
-                body = parse(tuple(item for each in node.kids[position + 1 :] for item in each.items))
+                body = tuple(item for each in node.kids[position + 1 :] for item in each.items)
                 return _product([*map(self.sketch, node.kids[:position]), self._derivative(body, variable)])
         factors = self.usage.factors(node, self.region)
         for position, factor in enumerate(factors[:-1]):
@@ -155,22 +172,26 @@ class Sketcher:
                 return _product([*map(self.sketch, factors[:position]), self._opaque(rest)])
         return _product([*map(self.sketch, factors)])
 
-    def _derivative(self, body: MathNode, variable: str) -> Sketch:
-        if variable not in free_names(body) or len(body.items) < 2:
+    def _derivative(self, body: Items, variable: Items) -> Sketch:
+        name, inner = self._over(variable, body)
+        if name not in {item.text for item in walk(replaced(body, variable, (Item("letter", name),)))}:
             raise Unread("what may depend on the variable without saying so")
-        inner, here = self.sketch(body), _symbol(variable)
+        here = self.sketch(parse(variable))
+        return lambda point, bound: slope(lambda at: inner(point, {**bound, name: at}), here(point, bound))
 
-        def slope(point: Point, bound: Bound) -> float:
-            above, below = (inner(point, {**bound, variable: here(point, bound) + by}) for by in (_STEP, -_STEP))
-            return (above - below) / (2 * _STEP)
-
-        return slope
+    def _over(self, variable: Items, body: Items) -> tuple[str, Sketch]:
+        """The body as a function of a variable that may have scripts, and the name that it is given."""
+        name = show(variable)
+        body = replaced(body, variable, (Item("letter", name),))
+        if variable[-1].text == "^" and variable[0] in walk(body):
+            raise Unread("a power as the variable, beside its base")
+        return name, self._within([name], parse(body)) if body else constant(1)
 
     def _form(self, node: MathNode) -> Sketch:
-        if (variable := _differential(node)) and len(node.kids[0].items) > 2:
-            return self._derivative(parse(node.kids[0].items[1:]), variable)
-        if variable and node.kids[0].items == node.kids[1].items:
-            return _constant(1)
+        if (variable := _differential(node)) and node.kids[0].items == node.kids[1].items:
+            return constant(1)
+        if variable and len(node.kids[0].items) > 1:
+            return self._derivative(node.kids[0].items[1:], variable)
         if node.text == "frac" and all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in node.kids):
             raise Unread("a derivative")
         function = _FORMS.get(node.text)
@@ -180,15 +201,21 @@ class Sketcher:
         inside = node.kids[0]
         if node.text == "⟨⟩" and inside.kind == "list" and len(inside.kids) == 2:
             return _product([*map(self.sketch, inside.kids)])
+        if node.text == "||" and inside.kind == "run" and is_capital(inside.kids[-1]):
+            return self._of_parts("det  ", [inside])
         if node.text in ("||", "‖‖"):
             return _applied(abs, self.sketch(inside))
-        return self.sketch(inside) if node.text in _TRANSPARENT else self._of_parts(node.text, [inside])
+        is_mean = node.text == "⟨⟩" and inside.kind not in ("list", "such")
+        return self.sketch(inside) if node.text in _TRANSPARENT or is_mean else self._of_parts(node.text, [inside])
 
     def _scripts(self, node: MathNode) -> Sketch:
         base, scripts = node.kids[0], list(node.kids[1:])
         if base.text == "e" and [script.kind for script in scripts] == ["^"] and scripts[0].text not in ("⊤", "T"):
             return _applied(math.exp, self.sketch(scripts[0].kids[0]))
+        if base.text == "[]" and [script.kind for script in scripts] == ["_", "^"]:
+            return self._between(base.kids[0], scripts[0].kids[0], scripts[1].kids[0])
         if atom := atom_of(node):
+            atom = replace(atom, below=()) if atom.name in self.vectors or _is_identity(atom) else atom
             scripts = list(atom.above)
             upper: list[MathNode] = []
             sort = "scalar"
@@ -199,6 +226,10 @@ class Sketcher:
                 upper += listed(script.kids[0] if script.text == "()" else script)
             if atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
                 value = self.sketch(atom.arguments[0])
+            elif atom.name == "Γ" and atom.arguments and len(atom.arguments) == 1 and not atom.below:
+                value = _applied(math.gamma, self.sketch(atom.arguments[0]))
+            elif letter_of(atom.name) == "I" and not (atom.below or atom.arguments) and node.kids[1].kind == "_":
+                value = constant(1)
             elif parts := [*atom.below, *upper, *(atom.arguments or ())]:
                 if scripts and atom.arguments and scripts[0].text == "-1" and node.kind == "call":
                     raise Unread("an inverse function")
@@ -212,9 +243,10 @@ class Sketcher:
             value = self.sketch(base)
             if scripts[0].kind == "_":
                 label = scripts.pop(0).text
-                if base.text not in ("‖‖", "||"):
+                if base.text not in ("‖‖", "||", "⟨⟩") and not (self.vectors and label in self._bound):
                     raise Unread("a subscript on a formula")
-                value = value if label == "2" else _product([value, _unknown(f"‖‖{label}")])
+                if label != "2" and not self.vectors:
+                    value = _product([value, _unknown(f"‖‖{label}")])
         for script in scripts:
             if script.kind == "!":
                 value = _applied(lambda x: math.gamma(x + 1), value)
@@ -228,18 +260,24 @@ class Sketcher:
         name, (below, above, body) = node.text, node.kids
         if name in _FUNCTIONS and above.kind == "empty":
             value = _applied(_FUNCTIONS[name], self.sketch(body))
-            base = _constant(self.log_base) if below.kind == "empty" else self.sketch(below)
+            base = constant(self.log_base) if below.kind == "empty" else self.sketch(below)
             return _applied(lambda x, base: x / math.log(base), value, base) if name == "log" else value
         if name == "E":
             if body.text in _TRANSPARENT and body.kids and (inside := body.kids[0]).kind == "such":
                 return _product([self.sketch(inside.kids[0]), self._of_parts("E|", inside.kids[1:])])
-            return self.sketch(body)
+            inner = self.sketch(body)
+            if self.random:
+                return lambda point, bound: sum(inner(point, {**bound, OUTCOME: at}) for at in (0.3, 0.8)) / 2
+            return inner
         if name in EXTREMES and below.kind == "empty" and body.kind == "group" and body.kids[0].kind == "list":
             return _applied(max if name in ("max", "sup") else min, *map(self.sketch, body.kids[0].kids))
         if name == "∫":
             return self._integral(below, above, body)
         if name in ("∑", "∏", *EXTREMES) and bound_names(below):
             return self._binder(name, below, above, body)
+        if name == "Var" and not any(each.kind == "such" or each.text == "E" for each in nodes(body)):
+            inner = self.sketch(body)
+            return lambda point, bound: point.variance(inner, bound)
         if name in ("P", "Var", "det", "∇"):
             return self._of_parts(f"{name} {show(below.items)} {show(above.items)}", [body])
         raise Unread("an operator")
@@ -274,7 +312,22 @@ class Sketcher:
             each = product(points, repeat=len(names))
             return (inner(point, {**bound, **dict(zip(names, values, strict=True))}) for values in each)
 
+        if (
+            self.endless
+            and name == "∑"
+            and below.text in ("=", "≥")
+            and (above.text == "∞" or "∞" in show(above.items))
+        ):
+            self.starts |= free_names(below.kids[1])
+            start = self.sketch(below.kids[1])
+            return lambda point, bound: series(
+                lambda at: inner(point, {**bound, names[0]: at}), _whole(start(point, bound))
+            )
         if limits := self._limits(below, above):
+            if self.vectors and limits[0].text == "1":
+                if free_names(limits[1]) & free_names(body):
+                    raise Unread("a sum whose length matters")
+                return lambda point, bound: total(over([1], point, bound))
             self.starts |= free_names(limits[0])
             self.ends |= free_names(limits[1])
             first, last = map(self.sketch, limits)
@@ -294,27 +347,51 @@ class Sketcher:
         return lambda point, bound: 0 * weight(point, bound) + total(over(point.members(domain), point, bound))
 
     def _integral(self, below: MathNode, above: MathNode, body: MathNode) -> Sketch:
-        items = body.items
-        start = len(items) - 2 - (items[-1].text == "_" if items else 0)
-        if start < 0 or items[start].text != "d" or items[start + 1].kind != "letter":
-            raise Unread("an integral with no plain variable")
-        name = show(items[start + 1 :])
-        integrand = replaced(items[:start], items[start + 1 :], (Item("letter", name),))
-        inner = self._within([name], parse(integrand)) if integrand else _constant(1)
+        variable = _variable_of(body.items)
+        name, inner = self._over(variable, body.items[: -1 - len(variable)])
         ends = show(below.items) + " " + show(above.items)
-        if above.kind == "empty" or "∞" in ends or below.kind == "relation":
+        if above.kind == "empty" or ("∞" in ends and not self.endless):
             weight = _unknown(f"∫ {ends}")
             return lambda point, bound: (
                 weight(point, bound) * sum(inner(point, {**bound, name: at}) for at in point.members(""))
             )
-        first, last = self.sketch(below), self.sketch(above)
+        first, last = self._end(below.kids[-1] if below.kind == "relation" else below), self._end(above)
+        return lambda point, bound: integral(
+            lambda at: inner(point, {**bound, name: at}), first(point, bound), last(point, bound)
+        )
 
-        def integral(point: Point, bound: Bound) -> float:
-            start, end = first(point, bound), last(point, bound)
-            values = (weight * inner(point, {**bound, name: start + at * (end - start)}) for at, weight in _NODES)
-            return (end - start) * sum(values)
+    def _end(self, node: MathNode) -> Sketch:
+        sign = {"∞": 1, "+ ∞": 1, "-∞": -1}.get(show(node.items))
+        return constant(sign * math.inf) if sign else self.side(node)
 
-        return integral
+    def _between(self, body: MathNode, below: MathNode, above: MathNode) -> Sketch:
+        """`[F(x)]_a^b`, in the variable of the step's integrals."""
+        found = {_variable_of(node.kids[2].items) for node in nodes(self.formula) if node.text == "∫" and node.kids}
+        if len(found) != 1:
+            raise Unread("no one variable")
+        name, inner = self._over(found.pop(), body.items)
+        ends = self._end(above), self._end(below)
+
+        def difference(point: Point, bound: Bound) -> float:
+            last, first = (inner(point, {**bound, name: max(-_FAR, min(_FAR, end(point, bound)))}) for end in ends)
+            return last - first
+
+        if not self.endless and "∞" in show(below.items + above.items):
+            raise Unread("a limit")
+        return difference
+
+
+def _variable_of(integrand: Items) -> Items:
+    """The `x` of a closing `dx`."""
+    start = len(integrand) - 2 - (integrand[-1].text == "_" if integrand else 0)
+    if start < 0 or integrand[start].text != "d" or integrand[start + 1].kind != "letter":
+        raise Unread("an integral with no plain variable")
+    return integrand[start + 1 :]
+
+
+def _is_identity(atom: Atom) -> bool:
+    """`I_n`, where `I_j` or `I_1` may be an indicator or a quantity of the paper's own."""
+    return letter_of(atom.name) == "I" and [index.text for index in atom.below] in (["n"], ["d"], ["p"], ["m"], ["N"])
 
 
 def _may_be_operator(atom: Atom) -> bool:
@@ -325,11 +402,13 @@ def _is_plain_power(script: MathNode) -> bool:
     return script.kind != "^" or script.text in ("⊤", "T", "2", "-1", "1/2", "-1/2")
 
 
-def _differential(node: MathNode) -> str | None:
-    """The `x` of `d.../dx`."""
+def _differential(node: MathNode) -> Items:
+    """The `x` of `d.../dx`, with its scripts."""
     if node.kind != "form" or node.text != "frac":
-        return None
+        return ()
     top, bottom = (kid.items for kid in node.kids)
-    if top and len(bottom) == 2 and top[0].text == bottom[0].text in ("d", "∂") and bottom[1].kind == "letter":
-        return bottom[1].text
-    return None
+    is_first = (
+        bool(top) and len(bottom) > 1 and top[0].text == bottom[0].text in ("d", "∂") and show(top[1:2])[:1] != "^"
+    )
+    is_variable = is_first and bottom[1].kind == "letter" and all(item.kind == "script" for item in bottom[2:])
+    return bottom[1:] if is_variable else ()

@@ -10,8 +10,9 @@ from functools import lru_cache
 from random import Random
 from typing import Literal
 
-from derive.papers.check.slips.sketches import Bound, Sketch, Sketcher, Slot
+from derive.papers.check.slips.sketches import OUTCOME, Bound, Sketch, Sketcher, Slot, constant
 from derive.papers.math.atoms import letter_of
+from derive.papers.math.syntax import mentions_means
 from derive.papers.prose.facts import PaperFact
 
 # Values between 0 and 1; some of them above 1; and some of those negative too.
@@ -19,7 +20,7 @@ Spread = Literal["small", "positive", "signed"]
 Key = tuple[str, tuple[float, ...]]
 _SMALL_BY_CUSTOM, _POSITIVE_BY_CUSTOM = set("δεϵγ"), set("σεϵδηλγnmdkNTLMKBCDGR")
 _WEIGHTS = ("P ", "Var ", "‖‖", "over ", "∫ ")
-MAX_WORK = 120_000
+MAX_WORK = 50_000
 
 
 class Exhausted(Exception):
@@ -41,14 +42,34 @@ class Solved:
 class Effort:
     """The evaluations that a step has left."""
 
-    def __init__(self) -> None:
-        self.left = MAX_WORK
+    def __init__(self, left: int = MAX_WORK) -> None:
+        self.left = left
 
 
 @lru_cache(maxsize=20_000)
 def _draws(name: str, seed: int) -> list[float]:
     rng = Random(f"{name} {seed}")
     return [rng.random() for _ in range(9)]
+
+
+@lru_cache(maxsize=50_000)
+def _value(name: str, arguments: tuple[float, ...], seed: int, spread: Spread) -> float:
+    """An arbitrary smooth function of the arguments."""
+    phase, large, negative, *rates = _draws(name, seed)
+    if arguments:
+        turn = sum([(2 + 7 * rates[k % 6] + k) * each for k, each in enumerate(arguments)])
+        phase = 0.5 + 0.5 * math.sin(7 * phase + turn)
+    elif name == "π":
+        return math.pi
+    value, letter = 0.08 + 0.8 * phase, letter_of(name)
+    if spread != "small" and large < 0.5 and letter not in _SMALL_BY_CUSTOM and not name.startswith("P "):
+        value = 20**value
+    is_positive = name.startswith(_WEIGHTS) or (letter in _POSITIVE_BY_CUSTOM and not arguments)
+    return -value if spread == "signed" and negative < 0.5 and not is_positive else value
+
+
+def _slots(arguments: Sequence[float]) -> list[Slot]:
+    return [(constant(each), None) for each in arguments]
 
 
 class SlipTrial:
@@ -81,12 +102,34 @@ class SlipTrial:
         first, second = _draws(f"members {domain}", self.seed)[:2]
         return 0.1 + 0.35 * first, 0.55 + 0.35 * second
 
+    def variance(self, sketch: Sketch, bound: Bound) -> float:
+        """As if the capitals were independent variables, each with a variance of its own, and all else fixed."""
+        # Where nothing is random, a fact about a mean would settle the variable itself.
+        solved = [each for each in self.solved.values() if not mentions_means(each.fact.node)]
+
+        def value(pinned: dict[Key, float]) -> tuple[float, SlipTrial]:
+            trial = SlipTrial(self.sketcher, self.effort, solved, self.seed, self.spread)
+            trial.pinned = self.pinned | pinned
+            return sketch(trial, bound), trial
+
+        centre, inside = value({})
+        self.used |= inside.used
+        random = [key for key in inside.met if letter_of(key[0]).isupper() and key[0] not in self.sketcher.ends]
+        if not random:
+            return self.unknown("Var ", [(sketch, None)], bound)
+        if self._counting:
+            self.met.update(key for key in inside.met if key not in random)
+        changes = ((value({key: self._free(*key) + 1})[0] - centre, key) for key in random)
+        return sum(change**2 * self.unknown(f"Var {name}", _slots(at), bound) for change, (name, at) in changes)
+
     def unknown(self, name: str, slots: Sequence[Slot], bound: Bound) -> float:
         self.effort.left -= 1
         if self.effort.left < 0:
             raise Exhausted
         arguments = self._arguments(slots, bound) if slots else ()
-        key = name, tuple([round(each, 4) for each in arguments])
+        if OUTCOME in bound and name.rstrip("_^(") in self.sketcher.random:
+            arguments += (bound[OUTCOME],)
+        key = name, tuple([round(each, 7) for each in arguments]) if arguments else ()
         if key in self.pinned:
             return self.pinned[key]
         if name in self.solved and (value := self._root(self.solved[name], key, arguments)) is not None:
@@ -103,22 +146,12 @@ class SlipTrial:
         finally:
             self._counting = counting
 
-    def _free(self, name: str, arguments: Sequence[float]) -> float:
-        phase, large, negative, *rates = _draws(name, self.seed)
+    def _free(self, name: str, arguments: tuple[float, ...]) -> float:
         if not arguments and name in self.sketcher.ends:
-            return 3 + int(phase * 2.5)
+            return 3 + int(_draws(name, self.seed)[0] * 2.5)
         if not arguments and name in self.sketcher.starts:
-            return 1 + int(phase * 2)
-        if not arguments and name == "π":
-            return math.pi
-        if arguments:
-            turn = sum([(2 + 7 * rates[k % 6] + k) * each for k, each in enumerate(arguments)])
-            phase = 0.5 + 0.5 * math.sin(7 * phase + turn)
-        value, letter = 0.08 + 0.8 * phase, letter_of(name)
-        if self.spread != "small" and large < 0.5 and letter not in _SMALL_BY_CUSTOM and not name.startswith("P "):
-            value = 20**value
-        is_positive = name.startswith(_WEIGHTS) or (letter in _POSITIVE_BY_CUSTOM and not arguments)
-        return -value if self.spread == "signed" and negative < 0.5 and not is_positive else value
+            return 1 + int(_draws(name, self.seed)[0] * 2)
+        return _value(name, arguments, self.seed, self.spread)
 
     def _root(self, solved: Solved, key: Key, arguments: tuple[float, ...]) -> float | None:
         if key not in self._roots:
@@ -127,7 +160,7 @@ class SlipTrial:
             del self.solved[solved.name]
             met, self.met, counting, self._counting = self.met, Counter(), self._counting, True
             try:
-                if tuple(round(each, 4) for each in self._arguments(solved.slots, bound)) != key[1]:
+                if tuple(round(each, 7) for each in self._arguments(solved.slots, bound)) != key[1]:
                     return None
                 value = self._solve(solved, key, bound, self._free(solved.name, arguments))
                 self._roots[key] = value, self.met
@@ -151,13 +184,15 @@ class SlipTrial:
             return left - right + slack * (abs(left) + abs(right)), abs(left) + abs(right)
 
         last, (before, _), guess = start, gap(start), 1.1 * start
-        for _ in range(25):
+        for _ in range(16):
             try:
                 now, size = gap(guess)
             except ValueError:
                 guess = (guess + last) / 2
                 continue
             if abs(now) <= 1e-12 * size + 1e-15:
+                if slack and solved.name in _SMALL_BY_CUSTOM and not 0 < guess < 1:
+                    break
                 return guess
             last, before, guess = guess, now, guess - now * (guess - last) / (now - before)
         raise ValueError("the fact was not solved")

@@ -1,0 +1,184 @@
+"""Compares a step's sides at values, alone and with each nearby fact made tight.
+
+A missing fact brings in or takes away a symbol. So a setting is *closed*, and may count against a step, only if every
+unknown could cancel: none is met just once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
+from derive.papers.check.slips.trials import MAX_WORK, Effort, Exhausted, Key, SlipTrial, Solved, Spread
+from derive.papers.math.atoms import subjects
+from derive.papers.math.items import Unread
+from derive.papers.math.syntax import MathNode, free_names
+from derive.papers.prose.facts import PaperFact, PaperStep
+
+DIRECTIONS = {"=": 0, "≔": 0, "≕": 0, "≤": 1, "<": 1, "≥": -1, ">": -1}
+MAX_FACTS = 12
+CLOSE, APART = 1e-6, 2e-3
+Setting = tuple[Solved, ...]
+
+
+@dataclass(frozen=True)
+class Look:
+    """The step in one setting. Each gap is the right side less the left, as a share of their sizes."""
+
+    setting: Setting
+    gaps: list[float]
+    unknowns: frozenset[Key]
+    lone: frozenset[Key]
+    # A point at which both sides have a value.
+    seed: int
+    spread: Spread
+
+    @property
+    def is_tight(self) -> bool:
+        return all(abs(gap) < CLOSE for gap in self.gaps)
+
+    @property
+    def facts(self) -> list[PaperFact]:
+        return [solved.fact for solved in self.setting]
+
+
+def gap_at(left: Sketch, right: Sketch, trial: SlipTrial) -> float | None:
+    try:
+        low, high = left(trial, {}), right(trial, {})
+    except NO_VALUE:
+        return None
+    size = abs(low) + abs(high)
+    return 0.0 if size < 1e-9 else (high - low) / size if size < 1e200 else None
+
+
+def _is_range(node: MathNode) -> bool:
+    return node.text != "=" and any(not free_names(kid) for kid in node.kids) and any(map(subjects, node.kids))
+
+
+class SideComparison:
+    def __init__(self, step: PaperStep, sketcher: Sketcher) -> None:
+        self.step, self.direction = step, DIRECTIONS[step.node.text]
+        self.sketcher, self.effort = sketcher, Effort()
+        self.left, self.right = map(self.sketcher.side, step.node.kids)
+        self.names = free_names(step.node)
+
+    def trial(self, setting: Setting, seed: int = 0, spread: Spread = "small", slack: float = 0.0) -> SlipTrial:
+        return SlipTrial(self.sketcher, self.effort, setting, seed, spread, slack)
+
+    def look(self, setting: Setting, sides: Sequence[Sketch] = (), points: int = 3) -> Look | None:
+        left, right = sides or (self.left, self.right)
+        gaps, first = [], None
+        for seed in range(3 * points):
+            if not gaps and seed > points:
+                break
+            trial = self.trial(setting, seed, "positive" if seed // points == 1 else "small")
+            if (gap := gap_at(left, right, trial)) is not None:
+                gaps.append(gap)
+                first = first or trial
+            if first and len(gaps) == points:
+                collapsed = not any(gaps) and abs(left(trial, {})) < 1e-9
+                used = tuple(solved for solved in setting if solved.fact in first.used)
+                if used and collapsed and all(map(free_names, self.step.node.kids)):
+                    return None  # Facts that make everything vanish in the model say nothing.
+                return Look(used, gaps, frozenset(first.met), first.lone, first.seed, first.spread)
+        return None
+
+    @cached_property
+    def facts(self) -> list[tuple[PaperFact, Sketch, Sketch]]:
+        """The relations that may bear on the step, the latest first."""
+        found: dict[MathNode, tuple[PaperFact, Sketch, Sketch]] = {}
+        names = set(self.names)
+        for fact in reversed(self.step.facts):
+            names |= fact.names if fact.defines and fact.defines.rstrip("_") in names else set()
+        for fact in reversed((*self.step.ignored, *self.step.facts)):
+            node = fact.node
+            if node.kind == "relation" and node.text in DIRECTIONS and names & free_names(node) and node not in found:
+                with suppress(Unread):
+                    left, right = map(self.sketcher.side, node.kids)
+                    found[node] = fact, left, right
+        return list(found.values())
+
+    def solutions(self, fact: PaperFact, left: Sketch, right: Sketch, wanted: set[str]) -> Iterator[Solved]:
+        """The fact, solved for each of its unknowns that is wanted. One that stands alone on a side comes first."""
+        trial = self.trial(())
+        if gap_at(left, right, trial) is None:
+            return
+        names = [name for name, _ in trial.met]
+        keys = list(trial.met)
+        if fact.defines:
+            keys = keys[-1:] if fact.node.text == "≕" else keys[:1]
+        for key in sorted(keys, key=lambda key: (trial.met[key], names.count(key[0]))):
+            if (
+                key in trial.slots
+                and key[0] in wanted
+                and key[0] not in self.sketcher.ends | self.sketcher.starts | {"π"}
+            ):
+                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or key[0].endswith("_"))
+                yield Solved(fact, left, right, key[0], trial.slots[key], is_general)
+
+    def glance(self, setting: Setting) -> Look | None:
+        """A look that may not take all of the step's effort, as a fact that cannot be solved would."""
+        effort, self.effort = self.effort, Effort(share := min(self.effort.left, MAX_WORK // 5))
+        try:
+            return self.look(setting)
+        except Exhausted:
+            if share == effort.left:
+                raise
+            return None
+        finally:
+            effort.left, self.effort = effort.left - share + self.effort.left, effort
+
+    def looks(self) -> Iterator[Look]:
+        facts = [each for each in self.facts if not _is_range(each[0].node)]
+        if not (bare := self.look(())):
+            return
+        yield bare
+        spoken_of = set().union(*(free_names(fact.node) for fact, _, _ in facts))
+        # No fact can close a step with several letters that none of them mentions.
+        if len({name for name, _ in bare.lone if len(name) == 1} - spoken_of) > 1:
+            return
+        wanted = {name for name, _ in bare.unknowns}
+        # A step most often says the last line again, with the same left side.
+        for fact, left, right in [each for each in facts if self.step.node.kids[0] in each[0].node.kids][:1]:
+            for solved in islice(self.solutions(fact, left, right, wanted), 1):
+                yield from filter(None, [self.glance((solved,))])
+        definitions: Setting = ()
+        reached = set(wanted)
+        for fact, left, right in facts:
+            for solved in self.solutions(fact, left, right, reached) if fact.defines else ():
+                if all(solved.name != each.name for each in definitions) and (
+                    look := self.glance((*definitions, solved))
+                ):
+                    definitions = (*definitions, solved)
+                    reached |= {name for name, _ in look.unknowns}
+                    yield look
+        stacked, count = definitions, 0
+        for fact, left, right in facts:
+            options = list(self.solutions(fact, left, right, reached))
+            if (count := count + bool(options)) > MAX_FACTS:
+                break
+            for base in dict.fromkeys(map(len, ((), definitions, stacked))):
+                others = stacked[:base]
+                free = [each for each in options if all(each.name != other.name for other in others)]
+                looks = (self.glance((*others, each)) for each in free[:3])
+                if look := next((each for each in looks if each and fact in each.facts), None):
+                    yield look
+                    if base == len(stacked) and fact.node.text == "=":
+                        stacked = (*stacked, look.setting[-1])
+
+    def spread(self, setting: Setting, slack: float = 0.0, spread: Spread = "positive") -> list[float]:
+        """By how much the step holds, at points that are in the ranges which the facts give."""
+        ranges = [each for each in self.facts if _is_range(each[0].node)]
+        found = []
+        for seed in range(10, 50):
+            trial = self.trial(setting, seed, "small" if seed % 3 == 0 else spread, slack)
+            margins = ((gap_at(left, right, trial) or 0) * DIRECTIONS[fact.node.text] for fact, left, right in ranges)
+            if all(margin >= 0 for margin in margins) and (gap := gap_at(self.left, self.right, trial)) is not None:
+                found.append(gap * (self.direction or 1))
+            if len(found) == 20:
+                break
+        return found if len(found) > 3 else []

@@ -1,0 +1,170 @@
+"""Letters that do not belong where they stand: an index that runs over nothing, or a twin of the letter meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from derive.papers.check.slips.concordance import BLOCK, Concordance, LetterUse, are_twins, letter_uses
+from derive.papers.check.slips.differences import differences, letters, size
+from derive.papers.check.slips.suspicion import Suspicion
+from derive.papers.math.atoms import letter_of, listed
+from derive.papers.math.items import Items, show, walk
+from derive.papers.math.notation import font_of
+from derive.papers.math.syntax import (
+    EXTREMES,
+    STRETCHED,
+    MathNode,
+    bound_names,
+    free_names,
+    mentions_means,
+    nodes,
+    parse,
+)
+from derive.papers.prose.facts import PaperStep
+
+# These need no introduction.
+_CUSTOMARY, _SIZES = set("IOodeπδ"), set("kmnp")
+
+
+def stray_letters(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
+    # A side in the middle of a chain is queried once, at the link that brings it in.
+    for number in (0, 1)[bool(step.position) :]:
+        yield from _idle_indices(step.node.kids[number], step)
+        yield from _twins(number, step, concordance)
+        yield from _lost_indices(number, step, concordance)
+    if step.node.text == "=":
+        yield from _escaped_indices(step)
+        yield from _idle_arguments(step, concordance)
+
+
+def _binders(node: MathNode) -> Iterator[tuple[MathNode, str]]:
+    """Each sum, product and extreme over one plain variable, with that variable."""
+    for each in nodes(node):
+        if each.kind == "operator" and each.text in ("∑", "∏", *EXTREMES):
+            below = each.kids[0]
+            variable = below.kids[0] if below.kind == "relation" and len(below.kids) == 2 else below
+            if variable.kind == "symbol":
+                yield each, variable.text
+
+
+def _indices(node: MathNode) -> set[str]:
+    """The subscripts of symbols."""
+    return {
+        each.kids[1].text
+        for each in nodes(node)
+        if each.kind == "scripts" and each.kids[0].kind == "symbol" and each.kids[1].kind == "_"
+    }
+
+
+def _idle_indices(side: MathNode, step: PaperStep) -> Iterator[Suspicion]:
+    """A sum of a constant is common. It is queried if it is endless, or another letter stands in the index's place."""
+    summed = {name for each in step.clause.sides for binder, name in _binders(parse(each)) if binder.text in "∑∏"}
+    is_stretched = any(node.text == STRETCHED for node in nodes(side))
+    for binder, name in _binders(side):
+        below, above, body = binder.kids
+        free = free_names(body)
+        if name in free or any(node.kind == "raw" for node in nodes(body)):
+            continue
+        if binder.text in "∑∏" and (name in letters(body.items) or body.text == "∑"):
+            continue
+        free &= free if is_stretched else free_names(side)
+        is_endless = show(above.items) == "∞" or (below.text in ("≥", ">") and not above.items)
+        if binder.text in "∑∏":
+            loose = (
+                free & _indices(body) & set("ijk") - free_names(step.node.kids[0]) if side != step.node.kids[0] else ()
+            )
+            twins = free & summed | {each for each in free & _indices(body) if are_twins(each, name)} | set(loose)
+        else:
+            twins = {each for each in free if each[0] == name}
+        if binder.text == "∑" and is_endless:
+            yield Suspicion(f"the sum over {name} has no end, and its term has no {name}", 60)
+        elif twins := twins - free_names(above) - free_names(below):
+            yield Suspicion(f"{binder.text} runs over {name}, but its term has {min(twins)} and no {name}", 55)
+
+
+def _escaped_indices(step: PaperStep) -> Iterator[Suspicion]:
+    """An index that a sum binds on one side, and that stands free on the other side alone."""
+    if any(
+        node.kind in ("raw", "table") or (node.kind == "_" and node.kids[0].kind == "relation")
+        for node in nodes(step.node)
+    ):
+        return
+    for inside, outside in (step.node.kids, step.node.kids[::-1]):
+        summed = {name for binder, name in _binders(inside) if binder.text in "∑∏" and binder.kids[1].items}
+        if sum(node.text in ("∑", "∏") for node in nodes(outside)) > sum(1 for _ in _binders(outside)):
+            continue
+        # `n E[X_i]` is the custom for variables that have one law.
+        if not mentions_means(outside):
+            for name in sorted(summed & free_names(outside) & _indices(outside) - free_names(inside)):
+                yield Suspicion(f"{name} is summed over on one side, and free on the other", 40)
+
+
+def _is_new(letter: str, step: PaperStep) -> bool:
+    bound = {name for node in nodes(step.node) if node.kind == "operator" for name in bound_names(node.kids[0])}
+    known = (letters(side.items) for fact in (*step.facts, *step.ignored) for side in fact.node.kids)
+    return letter not in _CUSTOMARY | bound and not any(letter in each for each in known)
+
+
+def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
+    """A letter that nothing introduces, where its twin stands on the other side, or is used in the same way."""
+    region, side = step.clause.region, step.sides[number]
+    uses = sorted({use for use in letter_uses(side) if not use.is_applied})
+    own = {use.letter for use in uses if use.letter in free_names(step.node.kids[number])}
+    pairs = product(sorted(letters(step.sides[1 - number])), sorted(own - letters(step.sides[1 - number])))
+    for twin, letter in (pair for pair in pairs if are_twins(*pair) and font_of(pair[0]) == font_of(pair[1])):
+        # A capital is often related to its small letter, in words.
+        is_stray = concordance.count(letter, region, BLOCK) == 1 or (number > 0 and twin.swapcase() != letter)
+        is_stray &= not (letter.isupper() and font_of(letter) == "BOLD")  # The matrix of some vectors.
+        if is_stray and _is_new(letter, step) and _takes_the_place(letter, twin, step.sides[1 - number], side):
+            yield Suspicion(f"{twin} turns into {letter}, which nothing here introduces", 50)
+    for use in (each for each in uses if each.is_indexed and each.letter.islower()):
+        twin_use = use._replace(letter=use.letter.swapcase())
+        is_entry = any(letter_of(other) == use.letter != other for other in letters(step.node.items))
+        is_rare = concordance.count(use, region, BLOCK) < concordance.count(twin_use, region, BLOCK)
+        # Outside a mean or a norm, it may well be a value or an entry of the capital.
+        if is_rare and not is_entry and _is_new(use.letter, step) and _is_measured(use.letter, step.node.kids[number]):
+            yield Suspicion(f"nothing here introduces {use.letter}, and {twin_use.letter} may be meant", 40)
+
+
+def _takes_the_place(letter: str, twin: str, before: Items, after: Items) -> bool:
+    return any(
+        len(found.around) > 1 and size(found.new) < 7 and letter in letters(found.new) and twin in letters(found.old)
+        for found in differences(before, after)
+    )
+
+
+def _is_measured(letter: str, side: MathNode) -> bool:
+    insides = (free_names(node.kids[-1]) for node in nodes(side) if node.text in ("E", "Var", "‖‖") and node.kids)
+    return any(letter in names and not any(map(str.isupper, names)) for names in insides)
+
+
+def _lost_indices(number: int, step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
+    """A letter that has an index on the other side and everywhere else, and none here."""
+    region, side = step.clause.region, step.sides[number]
+    if len(side) < 3 or any(item.text in ("…", "∫", "∂", *EXTREMES) for item in walk(step.node.items)):
+        return
+    elsewhere = set(letter_uses(step.sides[1 - number]))
+    for use in sorted(set(letter_uses(side))):
+        indexed = LetterUse(use.letter, True, False)
+        if (
+            use == LetterUse(use.letter, False, False)
+            and indexed in elsewhere
+            and use.letter in free_names(step.node.kids[number]) - _CUSTOMARY - _indices(step.node)
+            and concordance.count(use, region, BLOCK) == 1
+            and concordance.count(indexed, region, BLOCK) >= max(4, concordance.count(use.letter, region, BLOCK) - 1)
+        ):
+            yield Suspicion(f"{use.letter} has an index everywhere else here, and has lost it", 35)
+
+
+def _idle_arguments(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
+    """A function's value is spelled out in another letter than its argument."""
+    left, right = step.node.kids
+    if left.kind != "run" or len(left.kids) != 2 or left.kids[1].text != "()" or right.kind == "raw":
+        return
+    arguments = listed(left.kids[1].kids[0])
+    idle = [each.text for each in arguments if each.kind == "symbol" and each.text not in letters(right.items)]
+    new = {name for name in free_names(right) - free_names(left) - _CUSTOMARY - _SIZES if name.islower()}
+    is_stray = len(idle) == 1 and concordance.count(idle[0], step.clause.region, BLOCK) == 1
+    if is_stray and new and idle[0].islower() and _is_new(idle[0], step):
+        yield Suspicion(f"the argument {idle[0]} is not on the right, nor anywhere else here", 35)

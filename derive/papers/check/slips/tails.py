@@ -1,0 +1,90 @@
+"""Bounds on probabilities that run the wrong way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from derive.papers.check.slips.comparison import DIRECTIONS, SideComparison
+from derive.papers.check.slips.sketches import NO_VALUE, Sketch
+from derive.papers.check.slips.suspicion import Suspicion
+from derive.papers.check.slips.trials import Exhausted
+from derive.papers.math.items import show
+from derive.papers.math.syntax import MathNode, free_names, mentions_means, nodes, parse
+from derive.papers.prose.facts import PaperStep
+
+_THRESHOLDS = (0.02, 0.1, 0.3, 0.7, 1.5, 4.0)
+
+
+def _events(side: MathNode) -> Iterator[MathNode]:
+    for chance in (node.kids[2] for node in nodes(side) if node.kind == "operator" and node.text == "P"):
+        yield from (node for node in nodes(chance) if node.kind == "relation" and node.text in (*"≤<≥>",))
+
+
+def turned_events(step: PaperStep) -> Iterator[Suspicion]:
+    """An event that turns into its complement, where no probability is subtracted."""
+    # By itself, `P(X < a) = P(X > a)` says that the law is symmetric.
+    is_claim = len(step.clause.relations) == 1 and all(kid.text == "P" for kid in step.node.kids)
+    if is_claim or any(node.kind == "sum" and "-" in node.text and mentions_means(node) for node in nodes(step.node)):
+        return
+    left, right = ({(event.kids, event.text in "≤<") for event in _events(side)} for side in step.node.kids)
+    for operands, is_below in left - right:
+        if (operands, not is_below) in right - left and all(map(free_names, operands)):
+            yield Suspicion(f"the event about {show(operands[0].items)} turns into its opposite", 40)
+
+
+def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
+    """The right side, as a bound on the probability that its chain starts with."""
+    step = comparison.step
+    chance, bound = parse(step.clause.sides[0]), step.node.kids[1]
+    ways = {DIRECTIONS.get(sign.text) for sign in step.clause.relations[: step.position + 1]} - {0}
+    if chance.text != "P" or ways not in ({1}, {-1}) or mentions_means(bound):
+        return
+    exponent = _exponent(bound) if ways == {1} else None
+    if exponent and not any(node.text in ("log", "ln") for node in nodes(exponent)):
+        values = _values(comparison, comparison.sketcher.sketch(exponent), {})
+        if values and min(values) > 0 and len(free_names(exponent)) > 1:
+            yield Suspicion("the bound on the probability is above 1: its exponent may have lost a minus", 50)
+    event = chance.kids[2].kids[0] if chance.kids[2].kind == "group" else chance.kids[2]
+    if event.kind != "relation" or event.text not in (*"≤<≥>",) or event.kids[1].kind != "symbol":
+        return
+    name = event.kids[1].text
+    if name in free_names(bound) - free_names(event.kids[0]) and (rows := _profiles(comparison, name)):
+        is_below = event.text in "≤<"
+        falls = all(first >= second and row[0] > row[-1] for row in rows for first, second in pairwise(row))
+        # `P(X > ε) < ε` is how convergence is put.
+        rises = all(first <= second and row[1] > 6 * row[0] >= 0 for row in rows for first, second in pairwise(row))
+        if (falls and is_below) or (rises and not is_below and ways == {1}):
+            moves = "grows", "shrinks"
+            yield Suspicion(f"as {name} grows, the event {moves[not is_below]}, but its bound {moves[is_below]}", 45)
+        elif ways == {1} and all(row[0] < 0 < row[-1] for row in rows):
+            yield Suspicion(f"for a small {name}, the probability is bounded above by a negative number", 45)
+        elif ways == {1} and falls and event.kids[0].text in ("||", "‖‖") and _is_any_real(name, step):
+            if max(_values(comparison, comparison.right, {name: -1e3}), default=1) < 1:
+                yield Suspicion(f"{name} may be any real, but for a negative one the probability is 1", 35)
+
+
+def _exponent(bound: MathNode) -> MathNode | None:
+    """The `x` of `e^x` or `2 exp(x)`."""
+    if bound.kind == "run" and len(bound.kids) == 2 and bound.kids[0].kind == "number":
+        bound = bound.kids[1]
+    if bound.kind == "scripts" and bound.kids[0].text == "e" and bound.kids[1].kind == "^":
+        return bound.kids[1].kids[0]
+    return bound.kids[2] if bound.kind == "operator" and bound.text == "exp" else None
+
+
+def _values(comparison: SideComparison, sketch: Sketch, bound: dict[str, float]) -> list[float]:
+    try:
+        return [sketch(comparison.trial((), seed), bound) for seed in range(12)]
+    except (*NO_VALUE, Exhausted):
+        return []
+
+
+def _profiles(comparison: SideComparison, name: str) -> list[tuple[float, ...]]:
+    """The bound at growing values of the threshold, for each of several values of the other letters."""
+    return list(zip(*(_values(comparison, comparison.right, {name: at}) for at in _THRESHOLDS), strict=False))
+
+
+def _is_any_real(name: str, step: PaperStep) -> bool:
+    ranges = [fact.node for fact in step.facts if fact.kind == "hypothesis" and name in free_names(fact.node)]
+    return bool(ranges) and all(node.text == "∈" and node.kids[1].text == "ℝ" for node in ranges)
