@@ -30,7 +30,7 @@ QUERIED = [
     (r"So \[ c \|u - u\|^2 \le g(u) - g(v). \]", "to itself"),
     (r"So \[ \frac{c s_1 s_2}{s_1 s_1} = c. \]", "s_2"),
     (r"So \[ \sum_{j=1}^\infty q^j = \frac{1}{1 - q}. \]", "would be equal"),
-    (r"So \[ \int_0^\infty u e^{-cu} \, du = \frac{1}{c}. \]", "c^2 for"),
+    (r"So \[ \int_0^\infty u e^{-cu} \, du = \frac{1}{c}. \]", "frac(1, c^2) for"),
     (r"So \[ \int_1^c u^2 \, du = \left[ \frac{u^3}{2} \right]_1^c. \]", "would be equal"),
     (r"So \[ \sum_{j=1}^d w_j = w^\top w. \]", "would be equal"),
     (r"So \[ \mathrm{Var}(cZ + 1) = c \, \mathrm{Var}(Z). \]", "c^2"),

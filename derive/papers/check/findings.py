@@ -204,7 +204,8 @@ class Paper:
                 found = [_finding(step, reading, problem, each, facts[step], earlier) for each in options]
                 earlier[step] = min(found, key=lambda each: len(each.rests_on))
                 earlier[step].seconds = decision.seconds
-            if (suspicion := suspicions[step]) and earlier[step].verdict not in (*VERIFIED, "error"):
+            suspicion, verdict = suspicions[step], earlier[step].verdict
+            if suspicion and verdict != "error" and (verdict not in VERIFIED or suspicion.outlasts_proof):
                 _flag(earlier[step], suspicion)
             yield earlier[step]
 

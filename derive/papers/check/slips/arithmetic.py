@@ -195,7 +195,7 @@ class _Judge(SideComparison):
             trial.pinned = {key: value for key in look.unknowns if key[0] == name}
             return (gap := gap_at(self.left, self.right, trial)) is not None and abs(gap) < CLOSE
 
-        is_claim = len(names) == len(self.step.clause.relations) == 1 and not look.setting
+        is_claim = len(names) == len(self.step.clause.relations) == 1 and not (look.setting or self.sketcher.vectors)
         capitals = {
             name
             for name in names
@@ -263,7 +263,7 @@ class _Judge(SideComparison):
             return False
         if _projects(self.step.node) and edit.kind in ("letter", "factor", "power"):
             return False
-        if edit.kind == "factor" and re.search(r"[Tt]r(ace)? .*I", show(self.step.node.items)):
+        if edit.kind in ("letter", "factor") and re.search(r"[Tt]r(ace)? .*I", show(self.step.node.items)):
             return False  # The identity has trace 1 in the model.
         if edit.kind in ("sign", "numeral", "power", "form"):
             return after.unknowns == before.unknowns

@@ -75,9 +75,9 @@ def _repeats(side: MathNode) -> Iterator[Suspicion]:
     for node in (each for each in nodes(side) if each.kind == "operator" and each.text in ("∫", "∑", "log", "ln")):
         factors_of = node.kids[2].kids if node.kids[2].kind == "run" else node.kids[2:]
         solid = [each for each in factors_of[: -2 if node.text == "∫" else None] if each.kids]
-        if len(solid) == 1 and solid[0].text == "frac" and solid[0].kids[0].items == solid[0].kids[1].items:
-            if any(item.text == "()" for item in solid[0].kids[0].items):
-                yield Suspicion(f"{show(solid[0].kids[0].items)} is divided by itself, and nothing else is left", 35)
+        top, bottom = (kid.items for kid in solid[0].kids) if [each.text for each in solid] == ["frac"] else ((), ())
+        if top == bottom and any(item.text == "()" for item in top):
+            yield Suspicion(f"{show(top)} is divided by itself, and nothing else is left", 35)
     if side.kind == "sum" and side.text == "++" and side.kids[0].items == side.kids[1].items:
         inner = (item for each in side.kids[0].items if each.parts for item in walk((each,)))
         if side.kids[0].items[0].kind in ("letter", "name") and any(item.kind == "number" for item in inner):

@@ -87,7 +87,7 @@ class Sketcher:
     """Sketches the formulas of one place in a paper, and notes the letters that their sums need to be whole.
 
     With `endless`, series and improper integrals take their values. With `vectors`, each sum from 1 has one term, and
-    these letters are their own entries. With `random`, a mean is taken over two outcomes, on which these letters depend.
+    these letters are their own entries. With `random`, a mean is over two outcomes, on which these letters depend.
     """
 
     def __init__(

@@ -117,7 +117,7 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
         is_stray = concordance.count(letter, region, BLOCK) == 1 or (number > 0 and twin.swapcase() != letter)
         is_stray &= not (letter.isupper() and font_of(letter) == "BOLD")  # The matrix of some vectors.
         if is_stray and _is_new(letter, step) and _takes_the_place(letter, twin, step.sides[1 - number], side):
-            yield Suspicion(f"{twin} turns into {letter}, which nothing here introduces", 50)
+            yield Suspicion(f"{twin} turns into {letter}, which nothing here introduces", 50 + number)
     for use in (each for each in uses if each.is_indexed and each.letter.islower()):
         twin_use = use._replace(letter=use.letter.swapcase())
         is_entry = any(letter_of(other) == use.letter != other for other in letters(step.node.items))

@@ -24,3 +24,5 @@ class Suspicion:
     reason: str
     weight: int
     mend: Mend | None = None
+    # The step may well be true, but then it says nothing.
+    outlasts_proof: bool = False

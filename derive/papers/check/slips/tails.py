@@ -44,7 +44,8 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
     if exponent and not any(node.text in ("log", "ln") for node in nodes(exponent)):
         values = _values(comparison, comparison.sketcher.sketch(exponent), {})
         if values and min(values) > 0 and len(free_names(exponent)) > 1:
-            yield Suspicion("the bound on the probability is above 1: its exponent may have lost a minus", 50)
+            reason = "the bound on the probability is above 1: its exponent may have lost a minus"
+            yield Suspicion(reason, 50, outlasts_proof=True)
     event = chance.kids[2].kids[0] if chance.kids[2].kind == "group" else chance.kids[2]
     if event.kind != "relation" or event.text not in (*"≤<≥>",) or event.kids[1].kind != "symbol":
         return
@@ -59,9 +60,9 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
             yield Suspicion(f"as {name} grows, the event {moves[not is_below]}, but its bound {moves[is_below]}", 45)
         elif ways == {1} and all(row[0] < 0 < row[-1] for row in rows):
             yield Suspicion(f"for a small {name}, the probability is bounded above by a negative number", 45)
-        elif ways == {1} and falls and event.kids[0].text in ("||", "‖‖") and _is_any_real(name, step):
-            if max(_values(comparison, comparison.right, {name: -1e3}), default=1) < 1:
-                yield Suspicion(f"{name} may be any real, but for a negative one the probability is 1", 35)
+        is_size = ways == {1} and event.kids[0].text in ("||", "‖‖") and falls and _is_any_real(name, step)
+        if is_size and max(_values(comparison, comparison.right, {name: -1e3}), default=1) < 1:
+            yield Suspicion(f"{name} may be any real, but for a negative one the probability is 1", 35)
 
 
 def _exponent(bound: MathNode) -> MathNode | None:
