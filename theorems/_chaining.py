@@ -7,6 +7,7 @@ INCREMENTS = f"all(E(exp(lam*(X[t] - X[s]))) <= exp(lam**2*d[s, t]**2/2) {PAIRS}
 
 chosen_pair = Theorem(
     "chosen_pair",
+    title="The mean of a chosen sub-Gaussian variable",
     let={"W": "random", "Y": "random[M,M]", "w": "real[M,M]", "u": "random index[M]", "v": "random index[M]"},
     define={"total": f"sum(w[s, t]*exp(lam*Y[s, t]) {PAIRS})"},
     given={
@@ -33,6 +34,7 @@ chosen_pair = Theorem(
 
 best_rate = Theorem(
     "best_rate",
+    title="The best rate in an exponential bound",
     given=["all(exp(lam*z) <= K**2*exp(lam**2*r**2/2) for lam in reals if lam > 0)", "K >= 1", "r > 0"],
     claim="z <= 2*r*sqrt(log(K))",
     proof=cases(
@@ -43,6 +45,7 @@ best_rate = Theorem(
 
 few_pairs = Theorem(
     "few_pairs",
+    title="Counting pairs",
     let={"w": "real[M,M]", "a": "real[M]", "b": "real[M]"},
     given=[
         f"all(w[s, t] <= a[s]*b[t] {PAIRS})",
@@ -55,6 +58,7 @@ few_pairs = Theorem(
 
 link = Theorem(
     "link",
+    title="One link of a chain of covers",
     let={"X": "random[M]", "d": "real[M,M]", "a": "real[M]", "b": "real[M]"},
     define={
         "low": "max(X[s] for s in range(M) if a[s] >= 1)",
@@ -98,6 +102,7 @@ link = Theorem(
 
 in_the_limit = Theorem(
     "in_the_limit",
+    title="A vanishing remainder",
     given=["all(z <= y + c*D/2**k for k in naturals)"],
     claim="z <= y",
     proof=have("converges((c*D/2**k for k in naturals), 0)"),
@@ -105,6 +110,7 @@ in_the_limit = Theorem(
 
 halving = Theorem(
     "halving",
+    title="Halving radii against an integral",
     let={"g": "real[reals]", "m": "real[reals]"},
     define={"area(r)": "integral(g(x) for x in interval(r, D))"},
     given={

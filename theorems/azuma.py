@@ -7,6 +7,7 @@ PAST = "(F[s] for s in range(t))"
 azuma = Theorem(
     "azuma",
     title="The Azuma-Hoeffding inequality",
+    notation={"rate": r"\lambda^*"},
     let={"D": "random[T]", "A": "random[T]", "F": "random[T]", "c": "real[T]"},
     define={"S": "sum(D[t] for t in range(T))", "V": "sum(c[t]**2 for t in range(T))"},
     given={

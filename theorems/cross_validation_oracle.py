@@ -13,6 +13,7 @@ BOUNDED = f"all(0 <= loss(j, s, z) <= 1 {MODELS} for z in reals)"
 
 one_fold = Theorem(
     "one_fold",
+    title="The mean deviation on one fold",
     let={"S": "random", "Z": "random[m]", **LOSSES},
     define={"D": "max(abs(sum(loss(j, S, Z[i]) for i in range(m))/m - risk(j, S)) for j in range(M))"},
     given=[

@@ -7,6 +7,7 @@ PAST = "(F[s] for s in range(t))"
 freedman = Theorem(
     "freedman",
     title="Freedman's inequality",
+    notation={"rate": r"\lambda^*"},
     let={"D": "random[T]", "F": "random[T]"},
     define={"S": "sum(D[t] for t in range(T))", "V": f"sum(Var(D[t], given={PAST}) for t in range(T))"},
     given={

@@ -9,6 +9,7 @@ GOOD = "gap <= (KL + log(1/delta))/lam + lam/(8*n)"
 
 fenchel = Theorem(
     "fenchel",
+    title="The Fenchel-Young inequality for the exponential",
     given=["p > 0", "q >= 0"],
     claim="q*x - (q*log(q/p) if q > 0 else 0) <= p*exp(x) - q",
     proof=cases(suppose("q > 0", have("p*exp(x)/q >= 1 + x - log(q/p)")), "q <= 0"),

@@ -57,6 +57,19 @@ def meanings(definitions: Iterable[Define]) -> dict[Sym, Replacement]:
     return found
 
 
+def abbreviated(term: Term, definitions: Sequence[Define]) -> Term:
+    """With the name of each definition that has no parameters put back for its value, outside every binder."""
+    values = meanings(definitions)
+    names = {
+        values[known.symbol]: known.symbol for known in definitions if known.value.operators and not known.parameters
+    }
+
+    def folded(part: Term) -> Term:
+        return names.get(part) or (Op(part.name, tuple(map(folded, part.args))) if isinstance(part, Op) else part)
+
+    return folded(term) if names else term
+
+
 @dataclass(frozen=True, eq=False)
 class Use(Step):
     """An earlier theorem, with values for some of its names."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.proofs import Result
-from derive.proofs.steps import Assume, Cases, Chain, Define, Induction, Link, Obtain, Use
+from derive.proofs.steps import Assume, Cases, Chain, Define, Induction, Link, Obtain, Use, abbreviated
 from derive.render.formula import ADD, SIGNS, formula, typeset
 from derive.terms import REAL, Statement, Sym, Term, type_to_text
 from derive.terms.checks import has_range
@@ -122,7 +122,8 @@ def _body(result: Result, shared: _Setting) -> Iterator[_Row]:
     yield from _labelled("by", [f"the theorem {name}" for name in result.theorems])
     yield from _labelled("unused", [_names(result.unused)] * bool(result.unused))
     if not result.parts:
-        yield from (_Row(f"assumes {formula(condition)}") for condition in result.assumes)
+        assumes = (abbreviated(condition, theorem.definitions if theorem else ()) for condition in result.assumes)
+        yield from (_Row(f"assumes {formula(condition)}") for condition in assumes)
         yield from _labelled("cites", (f"{citation.name} ({citation.reference})" for citation in result.cites))
 
 

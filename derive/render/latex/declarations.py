@@ -47,9 +47,15 @@ def declared(symbol: Sym, printer: Printer, page: Page, is_size: bool = False) -
     from_one = all(isinstance(a, Term) and axis_of(symbol, k) not in printer.pinned for k, a in enumerate(kind.shape))
     if not kind.shape:
         return replace(found, noun=number, rest=within)
-    if set(kind.shape) == {"reals"}:
-        domain = space + (script("^", str(len(kind.shape))) if kind.shape[1:] else "")
-        return replace(found, noun=random + "function", rest=f"from {page.math(domain)} to {page.math(values)}")
+    if (
+        "reals" in kind.shape
+        and set(kind.shape[(at := kind.shape.index("reals")) :]) == {"reals"}
+        and not kind.dimension
+    ):
+        domain = space + (script("^", str(len(kind.shape) - at)) if kind.shape[at + 1 :] else "")
+        rest = f"from {page.math(domain)} to {page.math(values)}"
+        written = _members(symbol, printer, page, at) if at else found.written
+        return replace(found, written=written, noun=random + "function", rest=rest, several=bool(at))
     if kind.dimension:
         at = kind.shape.index("reals")
         sizes = [printer.small(size) for size in symbol.shape[at + 1 :] if isinstance(size, Term)]

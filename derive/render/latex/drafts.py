@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from derive.proofs import Budget, Result, Theorem
-from derive.proofs.steps import Define, Step
+from derive.proofs.steps import Define, Step, abbreviated
 from derive.render.latex.citations import Citations, Mention, identity, in_words, label, numeral, title_of
 from derive.render.latex.formula import Printer
 from derive.render.latex.page import Page, listed
@@ -76,7 +76,10 @@ class _Part(NamedTuple):
         return [symbol for symbol in free_symbols(*written, *used, *telling) if symbol not in defined]
 
     def hypotheses(self) -> list[Term]:
-        return pieces(*self.statement.given.values(), *self.result.assumes)
+        return pieces(*self.statement.given.values(), *self.assumes())
+
+    def assumes(self) -> list[Term]:
+        return [abbreviated(condition, self.definitions) for condition in self.result.assumes]
 
     def terms(self, proof: bool) -> list[Term]:
         steps = terms_of((*self.definitions, *self.steps * proof))

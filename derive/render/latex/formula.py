@@ -224,16 +224,14 @@ class Printer:
                 inside = f",{AT_SUM} ".join(self.write(part, display=display) for part in parts)
                 return Piece(bracket(inside, display=display), ATOM)
             case "determined", (quantity, *known):
-                field = bracket(
-                    f",{AT_SUM} ".join(self.write(part, display=display) for part in known), display=display
-                )
+                field = bracket(self.information(known, display), display=display)
                 return Piece(rf"{self.write(quantity, ADD, display)} {AT_RELATION}\in \sigma{field}", COMPARE)
             case "integrable_given", (quantity, *known):
                 mean = self.write(Op("E_given", (Op("abs", (quantity,)), *known)), display=display)
                 return Piece(rf"{mean} {AT_RELATION}< \infty", COMPARE)
             case name, (quantity, *known) if name in CONDITIONAL:
                 head, left, right = _APPLIED[CONDITIONAL[name]]
-                given = f",{AT_SUM} ".join(self.write(part, display=display) for part in known)
+                given = self.information(known, display)
                 inside = rf"{self.write(quantity, display=display)} {AT_RELATION}\mid {given}"
                 return Piece(head + bracket(inside, left, right, display), POWER)
             case "factorial", (operand,):
@@ -343,10 +341,23 @@ class Printer:
             case "independent", (Sym() as family,) if family.type.shape:
                 parts_of = "rows" if len(family.type.shape) > 1 else "members"
                 return Piece(rf"\text{{the {parts_of} of }} {side(family)} {AT_WORD}\text{{ are independent}}", COMPARE)
-            case "independent", parts:
-                return Piece(f",{AT_SUM} ".join(map(side, parts)) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
+            case "independent", (*others, last):
+                first = f",{AT_SUM} ".join(map(side, others)) + rf" {AT_WORD}\text{{ and }} " * bool(others)
+                return Piece(first + side(last) + rf" {AT_WORD}\text{{ are independent}}", COMPARE)
         inside = f",{AT_SUM} ".join(self.write(operand, display=display) for operand in term.args)
         return Piece(rf"\operatorname{{{escape(term.name)}}}" + bracket(inside, display=display), POWER)
+
+    def information(self, known: Sequence[Term], display: bool) -> str:
+        """What is given. The first members of a family are listed, as in X_1, ..., X_t."""
+
+        def written(term: Term) -> str:
+            match term:
+                case Bind("generator", var, _, _, Op("true"), Op("at", (Sym() as family, index))) if index == var:
+                    first, last = (self.member(family, [end]) for end in self.ends(term))
+                    return rf"{first},\dots,{last}"
+            return self.write(term, display=display)
+
+        return f",{AT_SUM} ".join(map(written, known))
 
     def ends(self, binder: Bind) -> tuple[str, str]:
         return self.limits(binder.lo, binder.hi, range_of(binder) in self.pinned)

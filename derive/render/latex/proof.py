@@ -77,6 +77,7 @@ class ProofWriter:
         self.reasons, self.results, self.citations = finder.found, finder.results, citations
         self.definitions = list(result.theorem.definitions if result.theorem else ())
         self.inductions: list[Step] = []  # Those whose step is being written.
+        self.just_supposed: list[Term] = []  # The next sentence need not say these again.
         self.numbered: set[Step] = set()
         self.keys: dict[Step, int] = {}
 
@@ -157,6 +158,9 @@ class ProofWriter:
 
     def asserted(self, step: Step, claim: Term, reasons: Sequence[Reason], previous: Step | None, opening: str) -> str:
         """ "Hence, by (3), ..." """
+        if previous is None and any(reason in self.just_supposed for reason in reasons):
+            reasons, opening = [reason for reason in reasons if reason not in self.just_supposed], "Then"
+        self.just_supposed = []
         follows = previous in reasons and not isinstance(previous, Induction)
         others = [reason for reason in reasons if not follows or reason is not previous]
         cited = _because([self.reason(reason, self.is_aside(reason, step)) for reason in others])
@@ -235,6 +239,7 @@ class ProofWriter:
 
     def supposed(self, step: Assume) -> str:
         setting = self.prose.setting(step.variables, hypotheses=step.given.values())
+        self.just_supposed = pieces(*step.given.values()) if step.steps and self.is_plain(step.steps[0]) else []
         return "\n".join([*sentences(setting, self.page), self.steps(step.steps)]).strip()
 
     def cases(self, step: Cases) -> str:
