@@ -33,10 +33,14 @@ class Settings(NamedTuple):
         return Budget(self.timeout, self.certified, guard=limit, cache=self.cache)
 
 
+def code_of(result: Result) -> int:
+    """A refuted step counts, even if its theorem is only unknown."""
+    return REFUTED if any(step.verdict == "refuted" for step in result.walk()) else exit_code(result.verdict)
+
+
 def answer(result: Result, settings: Settings, **fields: object) -> CommandOutput:
     """`fields` replace those of the JSON line."""
-    broken = any(step.verdict == "refuted" for step in result.walk())
-    code = REFUTED if broken else exit_code(result.verdict)
+    code = code_of(result)
     if settings.as_json:
         return CommandOutput(json.dumps({**fields, **result.to_json(), **fields}), code, result.verdict)
     from derive.render.formula import formula

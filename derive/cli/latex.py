@@ -10,7 +10,7 @@ from typing import NamedTuple
 import click
 
 import theorems
-from derive.cli.answers import Settings, answer
+from derive.cli.answers import Settings, code_of
 from derive.cli.check import files_under
 from derive.cli.options import certified_option, jobs_option, json_option, timeout_option
 from derive.cli.output import OPEN, emit, emit_json, worst, write_whole
@@ -79,7 +79,7 @@ def latex(
       derive latex erm_bound --notation 'Rhat=\\hat L' --notation R=L
       derive latex expected_excess_risk --macro slowrate -o constants.tex
     """
-    settings = Settings(timeout, certified, as_json=True, colour=False)  # No report is printed, only its exit code.
+    settings = Settings(timeout, certified, as_json, colour=False)
     sources = [source for target in targets for source in _sources(target)] if targets else theorems.names()
     is_alone = bound or macro is not None
     if is_alone and (proof or standalone):
@@ -137,5 +137,5 @@ def _printed(proof: bool, is_alone: bool, notation: dict[str, str], settings: Se
         result = theorem.check_within(settings.start())
         draft = drafted(result, Page(), proof, notation, budget=settings.start())
         bounds = tuple(bounds_of(result, notation)) if is_alone and result else ()
-        printed.append(_Printed(theorem.name, result.verdict, answer(result, settings).code, draft, bounds))
+        printed.append(_Printed(theorem.name, result.verdict, code_of(result), draft, bounds))
     return printed

@@ -42,8 +42,8 @@ class Hint(NamedTuple):
             case "holds":
                 return f"this much holds: {listed}"
             case "needs":
-                needs = [_need(condition, formula) for condition in self.formulas]
-                return f"needs {'; '.join(needs)}"
+                finite = [_integrable(condition, formula) for condition in self.formulas]
+                return f"needs {'; '.join(finite)}" if all(finite) else f"holds if {listed}"
             case "middle":
                 return f"goes through with this middle term: {listed}"
             case "lemma":
@@ -60,11 +60,11 @@ class Hint(NamedTuple):
         return self.words()
 
 
-def _need(condition: Term, formula: Callable[[Term], str]) -> str:
+def _integrable(condition: Term, formula: Callable[[Term], str]) -> str:
     inner, variables = condition, list[str]()
     while isinstance(inner, Bind) and inner.name == "all" and inner.condition == TRUE:
         variables.append(formula(inner.var))
         inner = inner.body
     if isinstance(inner, Op) and inner.name == "integrable":
         return f"{formula(inner.args[0])} to be integrable" + f" for each {' and '.join(variables)}" * bool(variables)
-    return formula(condition)
+    return ""

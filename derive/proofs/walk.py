@@ -255,7 +255,9 @@ class Walk:
         result, shown = self.settle(claim, remembered, memory, needs)
         if result.verdict == "refuted":
             result = replace(result, message=f"a hypothesis of {theorem.name} does not hold here")
-        elif result.verdict == "unknown" and needs != TRUE:
+        elif result.verdict == "unknown" and holds_fixed(theorem.statement, values) and result.stuck_on:
+            result = replace(result, stuck_on=f"{result.stuck_on}, once the random values put in are held fixed")
+        elif result.verdict == "unknown":
             for name in (name for name in certificate.used if result.stuck_on == f"its hypothesis {name}"):
                 stuck_on = result.stuck_on if name.isidentifier() else "its hypothesis"
                 advice = self.advice(step.hypothesis(name, self.definitions), memory)

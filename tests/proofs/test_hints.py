@@ -42,12 +42,12 @@ def test_a_step_is_told_which_mean_must_be_finite(short_races):
 
 def test_a_missing_sign_is_as_weak_as_it_can_be():
     claim = "eta*f((x + y)/2) <= eta*(f(x) + f(y))/2"
-    assert str(advice_on(claim, **CONVEX)[-1]) == "needs eta >= 0"
+    assert str(advice_on(claim, **CONVEX)[-1]) == "holds if eta >= 0"
 
 
 def test_a_condition_is_given_in_the_defined_names(short_races):
     result = Theorem("t", **CONVEX, define={"D": "f(0) + f(2) - 2*f(1)"}, claim="log(D) <= D - 1").check(PATIENT)
-    assert list(map(str, result.hints)) == ["needs D > 0"]
+    assert list(map(str, result.hints)) == ["holds if D > 0"]
 
 
 def test_a_condition_that_contradicts_the_hypotheses_is_not_offered():
