@@ -73,6 +73,25 @@ def _parts(items: Items) -> tuple[Items, str, Items]:
     raise Unread("an integral with no plain variable")
 
 
+def between_ends(meaning: Symbols, node: MathNode) -> Term | None:
+    """`[F(x)]_a^b`, where `x` is written in the subscript or is the formula's only variable of integration."""
+    base, *scripts = node.kids
+    if [script.kind for script in scripts] != ["_", "^"] and not (len(scripts) == 1 and base.text == "[]"):
+        return None
+    start, body = scripts[0].kids[0], base.kids[0]
+    names = {name for name in free_names(body) if meaning.usage.answer("integrated", name, meaning.region, widest=5)}
+    if start.text == "=" and start.kids[0].kind == "symbol" and (names or len(scripts) == 1):
+        names, start = {start.kids[0].text}, start.kids[1]
+    elif len(scripts) == 1:
+        return None
+    if len(names) != 1 or scripts[0].kind != "_":
+        return None
+    with meaning.binding(names.pop(), False) as var:
+        term = meaning.number(body)
+    first, *last = (substitute(term, {var: meaning.number(end)}) for end in (start, *(s.kids[0] for s in scripts[1:])))
+    return op("add", *last, op("neg", first)) if last else first
+
+
 def is_ended(operand: MathNode) -> bool:
     items = operand.items
     return any(differential(part, k) for part in (items, *items[-1].parts[:1]) for k in range(len(part)))
@@ -95,6 +114,9 @@ def leibniz(node: MathNode) -> tuple[str, int, Items] | None:
 
 
 def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> Term:
+    if body.kind == "symbol" and meaning.usage.answer("brackets", body.text, meaning.region, widest=2) == "function":
+        # `df/dx` for `df(x)/dx`.
+        body = parse((*body.items, Item("group", "()", ((Item("letter", name),),))))
     _refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
     point = meaning.variable(name)
     with meaning.binding(name, False) as var:

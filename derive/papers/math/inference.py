@@ -56,6 +56,10 @@ def _is_doubtful(usage: Usage, clause: MathClause) -> bool:
     return bool(clause.relations) and not _Solver(usage, clause.region, False).of(whole(clause))
 
 
+def _is_indicator(atom: Atom) -> bool:
+    return atom.name in "𝟙𝟏𝕀𝐈I" and any(each.kind != "symbol" for each in (*atom.below, *(atom.arguments or ())))
+
+
 def _only(typings: _Typings, shapes: dict[str, str]) -> _Typings:
     return [each._replace(shape=shapes[each.shape]) for each in typings if each.shape in shapes]
 
@@ -172,6 +176,8 @@ class _Solver:
             return [_Typing(0, VECTOR if above.kind == "empty" else MATRIX, {})]
         if name in ("∑", "E", "lim", "∏"):
             return self.of(inside.kids[0] if inside.kind == "such" else inside)
+        if name in ("exp", "log") and (matrices := _only(self.of(inside), {MATRIX: MATRIX})) and not matrices[0].cost:
+            return matrices
         if name in (*EXTREMES, *FUNCTIONS) and name != "det":
             return self.tolerant(_only(self.of(inside), {SCALAR: SCALAR}))
         return _ANY[:1] if name in ("P", "det") else _ANY
@@ -187,9 +193,9 @@ class _Solver:
         if not atom:
             is_entry = scripts[0].kind == "_" and node.kids[0].text not in ("‖‖", "⟨⟩")
             found = _ANY if is_entry else self.of(node.kids[0])
-        elif (atom.name == "e" and atom.above) or atom.name.lower() in ("tr", "trace", "det"):
+        elif (atom.name == "e" and atom.above) or atom.name.lower() in ("tr", "trace") or _is_indicator(atom):
             found = _ANY[:1]
-        elif atom.name == "𝟎" or (len(atom.name) > 2 and atom.name.isascii() and atom.name[1].isalpha()):
+        elif atom.name == "𝟎":
             found = _ANY
         else:
             if atom.key not in self.known:

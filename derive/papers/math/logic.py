@@ -51,8 +51,10 @@ def condition(meaning: Symbols, node: MathNode) -> Term:
             return conjunction(*(relation(meaning, sign, left, right) for sign, (left, right) in links))
         case "group" if node.text in ("()", "[]", "{}"):
             return condition(meaning, kids[0])
-        case "join" | "list":
+        case "join" | "list" if node.text != "∖":
             return op(_JOINS.get(node.text, "and"), *(condition(meaning, kid) for kid in kids))
+        case "join" if node.text == "∖":
+            return conjunction(condition(meaning, kids[0]), *(op("not", condition(meaning, kid)) for kid in kids[1:]))
         case "independent":
             return _independent(meaning, listed(kids[0]))
         case "rows" if entry := meaning.usage.entries.get((kids[0].text, meaning.region[:4])):
@@ -436,7 +438,7 @@ def _brings_variable(piece: MathNode, loops: list[_Loop]) -> bool:
 
 def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Loop], list[MathNode]]:
     sides, signs = piece.kids, piece.text
-    last = None if above == EMPTY or show(above.items) == "∞" else above
+    last = None if above == EMPTY or show(above.items).lstrip("+ ") == "∞" else above
     if len(sides) > 2 and set(signs) <= set("<≤") and all(side.kind == "symbol" for side in sides[1:-1]):
         inner = range(1, len(sides) - 1)
         return [

@@ -171,7 +171,9 @@ class Interpreter(Symbols):
         (inside,) = node.kids
         if node.text == "[]" and (inside.kind == "number" or inside.text == "frac") and not free_names(inside):
             raise Unread("square brackets that may round a number down")
-        if node.text in ("()", "[]", STRETCHED) or (node.text == "{}" and inside.kind == "sum"):
+        if node.text in ("()", "[]", STRETCHED) or (
+            node.text == "{}" and inside.kind in ("sum", "run", "product", "form", "operator")
+        ):
             return self.value(inside)
         if node.text in _ROUNDING:
             return op(_ROUNDING[node.text], self.number(inside))
@@ -207,6 +209,8 @@ class Interpreter(Symbols):
             return op("abs", self.opaque((*group.items, *[Item("script", "_", (below,))] * bool(below))))
 
     def scripted(self, node: MathNode) -> Value:
+        if node.kind == "scripts" and node.kids[0].text in ("[]", "()") and (ends := calculus.between_ends(self, node)):
+            return ends
         if is_transposed(node):
             inner_value = self.value(without_last_script(node))
             if rank(inner_value) or node.kids[-1].text == "⊤":
@@ -252,7 +256,12 @@ class Interpreter(Symbols):
         is_indicator = atom.name in _INDICATORS - {"I", "1"} or (
             atom.name == "I" and any(each.kind == "relation" for index in atom.below for each in nodes(index))
         )
-        if is_indicator and len(atom.below) == 1 and not atom.above and self.sorts_as(atom) != "vector":
+        if (
+            is_indicator
+            and len(atom.below) == 1
+            and not atom.above
+            and not (atom.below[0].kind == "symbol" and self.is_vector(atom))
+        ):
             return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
         if (
             atom == Atom("e", (), atom.above)
@@ -286,9 +295,6 @@ class Interpreter(Symbols):
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
             return self.opaque(node.items)
         return self.raised(value, powers, node)
-
-    def sorts_as(self, atom: Atom) -> str | None:
-        return self.usage.settled.get((atom.key, self.region))
 
     def known_function(self, atom: Atom, node: MathNode) -> Callable[[], Value] | None:
         assert atom.arguments

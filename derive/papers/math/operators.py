@@ -52,7 +52,9 @@ def applied(meaning: Symbols, node: MathNode) -> Value:
     factors = meaning.usage.factors(operand, meaning.region)
     if len(factors) > 1 and factors[-1].text == "()":
         raise Unread(f"the argument of {name} has no clear end")
-    value: Term = op(_KNOWN[name], meaning.number(inside_of(operand)))
+    if rank(inside := meaning.value(inside_of(operand))):
+        return meaning.opaque(node.items, "matrix" if rank(inside) == 2 else "vector")
+    value: Term = op(_KNOWN[name], untransposed(inside))
     if below != EMPTY or name == "lg":
         value = op("div", value, op("log", num(2) if name == "lg" else meaning.number(below)))
     if above != EMPTY and (above.text == "()" or above.text == "-"):
@@ -120,6 +122,8 @@ def _extreme(meaning: Symbols, node: MathNode) -> Term:
         if below.kind == "such" and not bound_names(below) & free_names(below.kids[-1]):
             raise Unread("a range that depends on its variable in some unwritten way")
         return logic.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
+    if inside.kind == "such" and len(inside.kids) == 2 and inside.kids[0].kind != "relation":
+        return logic.bind(meaning, node.text, inside.kids[1], above, lambda: meaning.number(inside.kids[0]))
     if inside.kind != "list":
         raise Unread("an extreme with no range")
     terms = [kid.items for kid in inside.kids]

@@ -44,7 +44,7 @@ _DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
 _RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
 _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
 _SMALL = {"⋃": "∪", "⋂": "∩"}
-_JOINS = [("∨", "or"), ("∪",), ("∧", "and"), ("∩",)]
+_JOINS = [("∨", "or"), ("∪",), ("∖",), ("∧", "and"), ("∩",)]
 
 
 @lru_cache(maxsize=20_000)
@@ -73,6 +73,10 @@ def _statement(items: Items) -> MathNode:
         return _quantifier(items)
     if k := next((k for k, pair in enumerate(pairwise(items)) if pair[0].text == pair[1].text == "∣"), 0):
         return _statement((*items[:k], replace(items[k], text="∥"), *items[k + 2 :]))
+    bar = next((k for k, pair in enumerate(pairwise(items)) if (pair[0].text, pair[1].kind) == ("∣", "script")), 0)
+    if bar and not any(item.text in ("+", "-", *RELATIONS) for item in items[1:bar]):
+        # `F(x)|_a^b` is `[F(x)]_a^b`.
+        return _statement((Item("group", "[]", (items[:bar],)), *items[bar + 1 :]))
     for kind, signs in (("list", "∥"), ("such", "∣:"), ("list", (",", ";"))):
         pieces, found = _split(items, signs)
         if found:
@@ -253,13 +257,17 @@ def _limits(items: Items) -> list[Items]:
 def _operator_name(items: Items) -> str | None:
     text, length = items[0].text, _operator_length(items)
     operand = items[length] if length < len(items) else None
+    if text in ("Σ", "Π") and length == 3 and operand and any(item.text == "=" for item in _limits(items)[0]):
+        return "∑" if text == "Σ" else "∏"
+    if text == "𝐄" and operand and operand.text == text:
+        return "E"
     if text in BINDERS or text in FUNCTIONS or text == "∇":
         return text
     if operand and operand.kind == "group":
         if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
             return "E"
         event = takewhile(lambda item: item.text != "∣", operand.parts[0])
-        if text == "P" and any(item.text in RELATIONS or item.text in ("∪", "∩", *_SMALL) for item in event):
+        if text == "P" and any(item.text in RELATIONS or item.text in ("∪", "∩", "∖", *_SMALL) for item in event):
             return "P"
     return MEANS.get(text) if operand and (operand.kind == "group" or text in ("𝔼", "Var", "var")) else None
 
@@ -313,7 +321,7 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     rest = items[start:]
     if not rest:
         raise Unread(f"{name} without an operand")
-    if name in ("∑", "∏") and (length := _compound_index(below)):
+    if name in ("∑", "∏", *EXTREMES) and (length := _compound_index(below)):
         index = (Item("letter", show(below[:length]), place=below[0].place),)
         rest, rows = _renamed(rest, below[:length], index), (*index, *rows[length:])
         node, taken = _operator(name, (items[0], Item("script", "_", (rows,)), Item("script", "^", (above,)), *rest))
@@ -354,7 +362,8 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
 def _compound_index(below: Items) -> int:
     """The length of an index such as the `m_j` of `m_j = 1`."""
     length = _operator_length(below)
-    return length if length > 1 and below[0].kind == "letter" and show(below[length : length + 1]) == "=" else 0
+    sign, is_counted = show(below[length : length + 1]), bool(below) and below[0].text in "ijklmnt"
+    return length if length > 1 and below[0].kind == "letter" and sign in ("=", "∈") and is_counted else 0
 
 
 def _renamed(items: Items, old: Items, new: Items) -> Items:

@@ -24,7 +24,7 @@ from derive.papers.math.chance import signs_of_chance
 from derive.papers.math.items import Unread, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of, name_in_latex
-from derive.papers.math.syntax import BINDERS, EMPTY, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.syntax import BINDERS, EMPTY, MathNode, bound_names, differential, free_names, nodes, parse
 
 Region = tuple[int, ...]
 _DECLARATIONS = {
@@ -49,7 +49,7 @@ class Usage:
         # The sorts that a formula needs in order to be well formed, where the votes do not give them.
         self.settled: dict[tuple[str, Region], str] = {}
         self.approaches: dict[tuple[str, Region], MathNode] = {}
-        self.first_use: dict[str, MathClause] = {}
+        self.first_use: dict[tuple[str, int], MathClause] = {}
         self.clauses = list(clauses)
         for clause in self.clauses:
             if not clause.relations or clause.relations[0].text in "∈→":
@@ -57,7 +57,7 @@ class Usage:
                     self.vote("named", atom.name, "yes", clause.region)
             for node in nodes(whole(clause)):
                 if node.kind == "symbol":
-                    self.first_use.setdefault(node.text.rstrip("′"), clause)
+                    self.first_use.setdefault((node.text.rstrip("′"), clause.region[0]), clause)
                 self.note_shapes(node, clause.region)
 
     def vote(self, question: str, key: str, answer: str, region: Region, weight: int = 1) -> None:
@@ -103,6 +103,14 @@ class Usage:
             self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
         if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
             self.vote("probability", "P", "yes", region)
+        if (
+            node.kind == "operator"
+            and node.text == "∫"
+            and differential(items := node.kids[2].items, max(len(items) - 2, 0))
+        ):
+            self.vote("integrated", items[-1].text, "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "e":
+            self.note_operand(node.kids[-1].kids[0], None, region)
         if node.kind == "relation":
             self.note_relation(node, region)
         if node.kind == "symbol":
@@ -267,7 +275,11 @@ class Usage:
         if only_far and self.answer("sort", atom.name, region, 1) == "vector":
             raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
         if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
-            return "vector" if plain.islower() else "matrix"
+            is_entry = atom.arguments and all(
+                each.kind in ("symbol", "number") and not font_of(each.text) and each.text not in "tsxyz"
+                for each in atom.arguments
+            )
+            return "scalar" if is_entry else "vector" if plain.islower() else "matrix"
         if font_of(atom.name) == "BOLD" and plain.isupper() and answer == "scalar" and atom == Atom(atom.name):
             # A matrix may stand in `exp` or under a root, which elsewhere mark a number.
             is_declared = self.is_declared(atom.key, region)

@@ -84,6 +84,8 @@ def product(values: Sequence[Value]) -> Value:
     numbers = [untransposed(value) for value in values if not rank(value)]
     if len(values) - len(numbers) > MAX_FACTORS:
         raise Unread(f"a product of more than {MAX_FACTORS} matrices")
+    if ZERO in numbers and len(numbers) < len(values):
+        return ZERO
     held: list[Value] = []
     for joined in filter(rank, reversed(values)):
         while held and rank(joined) and _sides(joined)[1] == _sides(held[-1])[0]:

@@ -94,6 +94,7 @@ class StepCollector:
         # The symbols that the words of the section single out, so that no result about them is general.
         self.particular: set[str] = set()
         self.sentence: list[Part] = []
+        self.words = ""
         self.list_role: Role | None = None
         # After "there are two cases", a formula that opens an item names its case.
         self.lists_cases = self.starts_item = False
@@ -253,7 +254,8 @@ class StepCollector:
 
     def read(self, sentence: Sentence, comment: Place | None = None) -> None:
         block, parts = self.block, sentence.parts
-        words, self.sentence = roles.words_of(parts), parts
+        words = self.words = roles.words_of(parts)
+        self.sentence = parts
         is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
         self.lists_cases |= bool(wording.CASES.search(words))
@@ -446,6 +448,8 @@ class StepCollector:
         if clause.annotates and clause.relations[0].text == "≔":
             self.name_part(use)
             return
+        if role != "goal" and [sign.text for sign in clause.relations] == ["≡"] and self.defines_anew(clause):
+            clause.relations[0] = replace(clause.relations[0], text="≔")
         if role == "mention" and [sign.text for sign in clause.relations] == ["≔"]:
             role = "name"
         if role == "mention":
@@ -467,6 +471,11 @@ class StepCollector:
             else:
                 self.premise(use, node, link_role, sign.place, comment)
 
+    def defines_anew(self, clause: MathClause) -> bool:
+        """Whether its left side is a symbol that has not occurred before."""
+        defined = definition_of(replace(whole(clause), text="="))
+        return bool(defined) and self.is_first_use(clause)
+
     def name_part(self, use: FormulaUse) -> None:
         """The label under a brace names the part, unless it has a meaning already."""
         clause, node = use.clause, whole(use.clause)
@@ -481,8 +490,22 @@ class StepCollector:
         defined = definition_of(node) if position == 0 or node.text in "≔≕" else None
         if node.text in "≔≕" or (defined and (role == "name" or kind == "definition")):
             return "name"
-        if kind == "definition":
+        is_running_text = len(self.blocks) == 1 and len(use.clause.relations) == 1
+        if kind == "definition" or (is_running_text and wording.DEFINES_A_WORD.search(self.words)):
             return "mention"
+        if (
+            defined
+            and role == "claim"
+            and not use.clause.displayed
+            and wording.PREDICATE.match(use.rest)
+            and not self.is_known(defined[0])
+        ):
+            return "name"
+        if role == "claim" and is_running_text and node.text == "=" and wording.SETS_OUT.search(self.words):
+            if is_update(node) or (defined and not self.is_known(defined[0])):
+                return "name"
+        if role == "name" and position and kind == "theorem":
+            return "suppose"
         if kind == "assumption":
             return "suppose"
         if role == "suppose" and position and roles.is_derivation(use.clause) and kind != "theorem":
@@ -502,10 +525,12 @@ class StepCollector:
         return role
 
     def is_new_function(self, use: FormulaUse, defined: tuple[str, tuple[str, ...]]) -> bool:
-        """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing has spoken of `B` before."""
-        is_applied = use.clause.sides[0][-1].text == "()" and len(use.clause.relations) == 1
-        is_first = self.usage.first_use.get(defined[0].rstrip("′")) is use.clause
-        return bool(defined[1]) and is_applied and is_first
+        """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing in the chapter has spoken of `B`."""
+        return self.is_first_use(use.clause) and not defined[0].endswith("′")
+
+    def is_first_use(self, clause: MathClause) -> bool:
+        atom = next(iter(subjects(parse(clause.sides[0]))), None)
+        return bool(atom and self.usage.first_use.get((atom.name.rstrip("′"), clause.region[0])) is clause)
 
     def is_known(self, key: str) -> bool:
         """An equation that no word calls a definition is one only for a symbol that is new."""
@@ -581,7 +606,7 @@ class StepCollector:
         )
         step.hedge = use.hedge if node is event else ""
         step.results = self.results(use) if kind != "conclusion" else ()
-        step.names_a_result = bool(wording.NAMES_RESULT.search(roles.words_of(self.sentence)))
+        step.names_a_result = bool(wording.NAMES_RESULT.search(self.words))
         lone = [part for part in self.sentence if isinstance(part, MathClause) and not part.displayed]
         step.tried = tuple(
             parse(part.sides[-1]) for part in lone if [sign.text for sign in part.relations] in ([], ["="])
@@ -629,7 +654,7 @@ def _rewrites(use: FormulaUse, node: MathNode) -> bool:
 def _is_signature_or_regime(clause: MathClause) -> bool:
     """`f : A → B`, or the `n → ∞` beside a limit."""
     left = parse(clause.sides[0])
-    return left.kind == "such" or (len(clause.sides[0]) == 1 and show(clause.sides[1]) in ("∞", "+ ∞", "0", "0^+"))
+    return left.kind == "such" or (left.kind == "symbol" and show(clause.sides[1]) in ("∞", "+ ∞", "0", "0^+"))
 
 
 def _is_bare(clause: MathClause, quantified: set[MathClause]) -> bool:

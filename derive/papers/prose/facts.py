@@ -11,7 +11,7 @@ from itertools import pairwise
 from derive.papers.math.atoms import Atom, atom_of, listed, subjects
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import MathClause
-from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.syntax import BINDERS, MathNode, bound_names, free_names, inside_of, nodes, parse
 from derive.papers.math.usage import Region
 from derive.papers.tex.tokens import Place
 
@@ -165,10 +165,13 @@ def _key(atom: Atom) -> str:
 
 def is_update(relation: MathNode) -> bool:
     """A rule such as `x_{t+1} = x_t - g_t`, which sets up an algorithm and is no step of a proof."""
-    if relation.text != "=" or not (atom := atom_of(relation.kids[0])):
+    if relation.text != "=" or not (found := subjects(relation.kids[0])) or relation.kids[0].kind == "list":
         return False
-    scripts = [*atom.below, *(script.kids[0] for script in atom.above)]
-    return any(script.kind == "sum" for script in scripts) and atom.name in free_names(relation.kids[1])
+    times = [index for node in (*relation.kids, *nodes(relation.kids[1])) for atom in subjects(node) if atom.name == found[0].name
+             for index in (*atom.below, *(inside_of(script.kids[0]) for script in atom.above), *(atom.arguments or ()))]  # fmt: skip
+    return any(time.kind == "sum" and time.kids[-1].text == "1" for time in times) and found[0].name in free_names(
+        relation.kids[1]
+    )
 
 
 def definition_of(relation: MathNode) -> tuple[str, tuple[str, ...]] | None:

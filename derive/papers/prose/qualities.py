@@ -98,8 +98,9 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
             if adjectives and re.search(r"(function|matrix|matrices|vector|variable|loss|convex)s? $", before)
             else ""
         ) + said
-        if _DOUBTFUL.search(said) or re.match(r"(?:if|when|whenever|provided|given)\b", shared[len(said) :]):
+        if re.search(r"\b(not|if|when|whenever|provided|iff)\b", said + shared[len(said) :][:9]):
             continue
+        said = "" if _DOUBTFUL.search(said) else said
         for subject, general, over in _subjects(sides[k]):
             for node in _said_of(subject, clause, said, shared, sides):
                 yield Quality(clause, node, general, over, _fixed_by(node))

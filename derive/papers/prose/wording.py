@@ -129,6 +129,20 @@ NAMES_RESULT = _words(
 )
 # In a sentence: the properties that it gives are supposed.
 SETS_UP = _words(r"let|fix|suppose|assum\w+|consider|given|for (?:an?|any|all|every|each)|if|where")
+# In a sentence outside any proof: it says what a word means, or what form something has.
+DEFINES_A_WORD = _words(
+    r"(?:say|said|call|called)(?: \S+)* (?:if|iff|when|whenever|provided)",
+    r"(?:an?|the) (?:\w+ ){1,3}◦ (?:is|are) (?:[\w◦]+ ){1,9}(?:if|iff)",
+    r"of the (?:following )?form",
+)
+# In a sentence outside any proof: its equations set something up.
+SETS_OUT = _words(
+    r"updates?|algorithms?|iterat(?:es|ions?)|recursi\w+|recurrence|model|given by|written as|objective|problem|notation",
+)
+# Right after an equation: it only names the subject of the sentence.
+PREDICATE = _words(
+    r"(?:is|are|has|satisfies|be|denotes?) (?!true|false|equivalent|obvious|immediate|clear|trivial|valid|just|by|a consequence)\w+"
+)
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")
