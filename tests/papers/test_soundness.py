@@ -186,7 +186,7 @@ def test_a_failure_costs_one_step(verdicts, monkeypatch, module, name):
     "text",
     [
         r"So \[ \mathbb{E}[\Pi_i X_i] = \Pi_i \mathbb{E}[X_i]. \]",
-        r"So \[ (\Sigma_{i=1}^n a_i) b_i = a_i \Sigma_{i=1}^n b_i. \]",
+        r"So \[ (\Sigma_i a_i) b_i = a_i \Sigma_i b_i. \]",
         r"So \[ \operatorname{Tr} e^{x} e^{y} = e^{x} \operatorname{Tr} e^{y}. \]",
         r"So \[ \mathbf{A}\,\mathbf{B}\,c \le \mathbf{B}\,\mathbf{A}\,c. \]",
         r"Let $\|\mathbf{A}\| \le 1$. So \[ \exp(\mathbf{A}) \exp(b) = \exp(\mathbf{A} + b). \]",

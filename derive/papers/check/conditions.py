@@ -23,11 +23,13 @@ from derive.terms import (
     Term,
     children,
     free_symbols,
+    is_random,
     op,
     sort_of,
     substitute,
 )
 from derive.terms.calculus import strictly_between
+from derive.terms.conditioning import as_value
 from derive.terms.tree import CONDITIONAL, indexed
 
 Binders = tuple[Bind, ...]
@@ -252,6 +254,20 @@ def member_conditions(claim: Term) -> list[Term]:
         and all(binder.var != term for binder in binders)
         if (letter := letter_of(term.name)) in classes
     ]
+
+
+def independence_conditions(claim: Term) -> list[Term]:
+    """That the random terms of a sum or a product, or the two random variables of the claim, are independent."""
+    found: list[Term] = []
+    for term, binders in occurrences(claim):
+        if isinstance(term, Bind) and term.name in ("sum", "prod") and not binders and term.condition == TRUE:
+            atoms = (part for part, _ in occurrences(term.body, indices=False) if is_atom(part) and is_random(part))
+            if members := list(dict.fromkeys(atom for atom in atoms if term.var in free_symbols(atom))):
+                found.append(replace(term, name="independent", body=as_value(*members)))
+    variables = [symbol for symbol in free_symbols(claim) if symbol.type.random]
+    if len(variables) == 2 and all(map(is_atom, variables)):
+        found.append(op("independent", *variables))
+    return list(dict.fromkeys(found))[:1]
 
 
 def growing_information(terms: Iterable[Term]) -> list[Term]:

@@ -18,13 +18,14 @@ from derive.papers.check.outcomes import outside_means
 from derive.papers.check.problems import CONDITION, FACT, StepProblem, Version
 from derive.papers.check.residues import residue
 from derive.papers.check.spelling import spelled_values
+from derive.papers.prose.properties import SHARE
 from derive.proofs.budget import Budget, OutOfTime, check_time
 from derive.proofs.memory import StepMemory
 from derive.prover import Scope, Shown, attempts
 from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.session import OutOfWork
 from derive.refuter import Counterexample, search
-from derive.terms import RELATIONS, TRUE, ZERO, InputError, Op, Statement, Sym, Term, free_symbols, op
+from derive.terms import RELATIONS, TRUE, ZERO, Bind, InputError, Op, Statement, Sym, Term, free_symbols, op, subterms
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,12 @@ def _with_slack(claim: Term) -> Term:
     if isinstance(claim, Op) and claim.name in RELATIONS:
         return op(claim.name, op("add", claim.args[0], _SLACK), claim.args[1])
     return op("eq", _SLACK, ZERO)
+
+
+def _is_about_all_points(statement: Statement) -> bool:
+    """Whether a hypothesis speaks of all vectors, or of all mixtures. No values can be seen to meet that."""
+    binders = (part for term in statement.given.values() for part in subterms(term) if isinstance(part, Bind))
+    return any(part.name == "all" and (part.var.shape or part.var.name == SHARE) for part in binders)
 
 
 def _base(name: str) -> str:
@@ -329,13 +336,15 @@ class _StepSearch:
     def attempts(self, version: Version, work: int | None = None) -> Iterator[Certificate | None]:
         scope = Scope(version.statement, self.solver)
         session = scope.admit({}, self.problem.with_library).ledger.session
+        # A property in words is stated by its definition, which the prover takes up as it does facts on vectors.
+        session.vectors |= _is_about_all_points(version.statement)
         unlimited, session.limit = session.limit, work or self.effort.work
         memory, cost = StepMemory(self.budget, version.statement, session.limit, self.problem.with_library), None
 
         def stages() -> Iterator[Shown | None]:
             nonlocal cost
             # A search that builds ever deeper terms has found no proof, and the others may go on.
-            with suppress(OutOfWork, RecursionError):
+            with suppress(OutOfWork, RecursionError, InputError):
                 for stage, shown in enumerate(scope.attempts(version.statement.claim), 1):
                     if shown:
                         memory.remember(cost := (stage, session.work), "cost")
@@ -351,6 +360,8 @@ class _StepSearch:
 
     def refutation(self, version: Version, stages: int) -> Counterexample | None:
         statement = version.statement
+        if _is_about_all_points(statement):
+            return None
         found = StepMemory(self.budget, statement).refutations(statement, search(statement))
         return next(filter(None, islice(found, stages)), None)
 

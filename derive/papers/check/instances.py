@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from derive.papers.check.conditions import Binders, occurrences, throughout
@@ -20,8 +21,10 @@ from derive.terms import (
     children,
     conjuncts,
     free_symbols,
+    fresh_name,
     op,
     substitute,
+    subterms,
 )
 
 MAX_INSTANCES, MAX_MATCHES = 6, 40
@@ -91,6 +94,29 @@ def _may_be_taken_at(schema: Schema, values: Values) -> bool:
 
 def _is_mixture(point: Term) -> bool:
     return isinstance(point, Op | Bind) and point.name in ("add", "mul", "div", "E", "sum")
+
+
+def with_points_by_name(term: Term) -> Term:
+    """A bound vector that is only ever an argument may as well be the number that names it, which is easier."""
+    if isinstance(term, Op):
+        return Op(term.name, tuple(map(with_points_by_name, term.args)))
+    if not isinstance(term, Bind):
+        return term
+    term = replace(term, condition=with_points_by_name(term.condition), body=with_points_by_name(term.body))
+    parts = [*subterms(term.condition), *subterms(term.body)]
+    if not term.var.shape or parts.count(term.var) != parts.count(point := op("point", term.var)):
+        return term
+    name = Sym(fresh_name(term.var.name, {symbol.name for symbol in free_symbols(term)}))
+    return Bind(term.name, name, None, None, *(_replaced(part, point, name) for part in (term.condition, term.body)))
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    if isinstance(term, Bind):
+        lo, hi = (end and _replaced(end, old, new) for end in (term.lo, term.hi))
+        return Bind(term.name, term.var, lo, hi, *(_replaced(part, old, new) for part in (term.condition, term.body)))
+    if isinstance(term, Op) and term != old:
+        return Op(term.name, tuple(_replaced(part, old, new) for part in term.args))
+    return new if term == old else term
 
 
 def at_witnesses(fact: Term, points: Sequence[Term]) -> Iterator[Term]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.papers.check import conditions, outcomes
-from derive.papers.check.instances import at_witnesses, instances
+from derive.papers.check.instances import at_witnesses, instances, with_points_by_name
 from derive.papers.check.sizes import with_own_sizes
 from derive.papers.check.spelling import spelled
 from derive.papers.math.items import walk
@@ -326,6 +326,7 @@ def _version(
     offered = [substitute(term, types) for term in (*indices.values(), *reading.offered)]
     offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
+    offered += conditions.independence_conditions(claim) if step.appeals_to_independence and not step.complete else []
     offered = list(conditions.allowed(offered, signed_names(step.facts), claim))
     given |= {f"{CONDITION}{k}": term for k, term in enumerate(dict.fromkeys(offered)) if term not in given.values()}
 
@@ -338,7 +339,7 @@ def _version(
             outcomes.at_one_outcome(claim, copies),
             sure | {n: t for n, t in here.items() if t not in sure.values()},
         )
-    claim, *sized = with_own_sizes([claim, *given.values()])
+    claim, *sized = with_own_sizes([*map(with_points_by_name, (claim, *given.values()))])
     given = dict(zip(given, sized, strict=True))
     return Version(Statement(claim, given), tuple((place, name) for place in unfolded for name in unfolded[place]))
 

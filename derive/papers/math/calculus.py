@@ -114,9 +114,9 @@ def leibniz(node: MathNode) -> tuple[str, int, Items] | None:
 
 
 def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> Term:
-    if body.kind == "symbol" and meaning.usage.answer("brackets", body.text, meaning.region, widest=2) == "function":
+    if body.kind == "symbol" and meaning.usage.answer("function of", f"{body.text} {name}", meaning.region, 2):
         # `df/dx` for `df(x)/dx`.
-        body = parse((*body.items, Item("group", "()", ((Item("letter", name),),))))
+        body = MathNode("call", "()", (body, parse((Item("group", "()", ((Item("letter", name),),)),))), body.items)
     _refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
     point = meaning.variable(name)
     with meaning.binding(name, False) as var:
@@ -134,6 +134,7 @@ def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> T
 def _refuse_hidden_dependence(usage: Usage, region: tuple[int, ...], body: MathNode, name: str) -> None:
     applied = {node.kids[k].text for node in nodes(body) if node.kind == "run" for k in range(len(node.kids) - 1)
                if node.kids[k + 1].text == "()"}  # fmt: skip
+    applied |= {body.kids[0].text} if body.kind == "call" else set()
     for other in sorted(free_names(body) - applied - {name}):
         if usage.answer("depends", f"{other} {name}", region, widest=2):
             raise Unread(f"a derivative in {name}, on which {other} may depend")

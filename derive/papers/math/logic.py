@@ -474,7 +474,8 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
         loop = replace(loop, first=MathNode("number", "0" if meaning.usage.counts_from_zero() else "1"))
     low, high = _ends(meaning, loop)
     counted = low is not None and high is not None
-    is_index = loop.name[0] in "ijkmn" or bool(meaning.usage.answer("counted", loop.name, meaning.region, widest=1))
+    widest = 1 if _is_subscript(meaning, loop) else 2
+    is_index = loop.name[0] in "ijkmn" or bool(meaning.usage.answer("counted", loop.name, meaning.region, widest))
     whole = low is not None or (is_index and not loop.space)
 
     def inside(variable: Sym, tests: list[MathNode] = tests) -> tuple[Term, Term]:
@@ -501,9 +502,13 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
     return Bind(binder, variable, low, high, conjunction(member_test, test), value)
 
 
+def _is_subscript(meaning: Symbols, loop: _Loop) -> bool:
+    return any(node.kind == "_" and loop.name in free_names(node) for node in nodes(meaning.formula))
+
+
 def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
     """Whether a variable between two ends takes whole values only."""
-    is_subscript = any(node.kind == "_" and loop.name in free_names(node) for node in nodes(meaning.formula))
+    is_subscript = _is_subscript(meaning, loop)
     is_counted = meaning.usage.answer("counted", loop.name, meaning.region, widest=2)
     is_unit = bool(loop.last and loop.last.text == "1")
     return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abrstuv"))

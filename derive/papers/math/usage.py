@@ -147,6 +147,8 @@ class Usage:
             self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
             self.approaches[left.text, region[:4]] = node
         for atom in subjects(left) if node.text[0] in "=≔∼" else ():
+            if atom.arguments and len(atom.arguments) == 1:
+                self.vote("function of", f"{atom.name} {atom.arguments[0].text}", "yes", region)
             if node.text[0] == "∼":
                 self.vote("law", atom.name, show(right.items), region)
             for name in free_names(right) if node.text[0] != "∼" else ():

@@ -268,7 +268,7 @@ class StepCollector:
         if not comment:
             self.turn(words, found)
         before, quantified = set(block.facts), {use.clause for use in found if use.role == "each"}
-        for description in descriptions(parts):
+        for description in descriptions(parts, block.opening.kind == "theorem" and not words.startswith("then")):
             for atom, kind in product(description.atoms, sorted(description.kinds)):
                 if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
                     block.kinds[atom.name] = kind
@@ -501,9 +501,9 @@ class StepCollector:
             and not self.is_known(defined[0])
         ):
             return "name"
-        if role == "claim" and is_running_text and node.text == "=" and wording.SETS_OUT.search(self.words):
-            if is_update(node) or (defined and not self.is_known(defined[0])):
-                return "name"
+        is_set_out = is_running_text and node.text == "=" and wording.SETS_OUT.search(self.words)
+        if role == "claim" and is_set_out and (is_update(node) or (defined and not self.is_known(defined[0]))):
+            return "name"
         if role == "name" and position and kind == "theorem":
             return "suppose"
         if kind == "assumption":
@@ -526,7 +526,11 @@ class StepCollector:
 
     def is_new_function(self, use: FormulaUse, defined: tuple[str, tuple[str, ...]]) -> bool:
         """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing in the chapter has spoken of `B`."""
-        return self.is_first_use(use.clause) and not defined[0].endswith("′")
+        clause = use.clause
+        is_function = bool(defined[1]) and clause.sides[0][-1].text == "()"
+        is_used_again = self.usage.counts[parse(clause.sides[0][:1]).text] > 2
+        is_new = len(clause.relations) == 1 and self.is_first_use(clause) and not defined[0].endswith("′")
+        return is_new and (is_function or is_used_again)
 
     def is_first_use(self, clause: MathClause) -> bool:
         atom = next(iter(subjects(parse(clause.sides[0]))), None)
@@ -606,6 +610,7 @@ class StepCollector:
         )
         step.hedge = use.hedge if node is event else ""
         step.results = self.results(use) if kind != "conclusion" else ()
+        step.appeals_to_independence = bool(wording.INDEPENDENCE.search(self.words))
         step.names_a_result = bool(wording.NAMES_RESULT.search(self.words))
         lone = [part for part in self.sentence if isinstance(part, MathClause) and not part.displayed]
         step.tried = tuple(

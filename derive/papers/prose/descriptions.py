@@ -53,7 +53,8 @@ _NOUN = (
 )
 _AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
 _WEAKER = re.compile(
-    r"(wise|conditionally|linearly|not|necessarily) independent|independent .*\b(of|from|given|cond\w+) "
+    r"(wise|conditionally|linearly|not|necessarily) independent|independent (?:\w+ )*(given|cond\w+) "
+    r"|independent (of|from) "
 )
 _BETWEEN = ("and ", ", ", ", and ")
 _BEFORE = re.compile(rf"(?<!\w){_ADJECTIVES}(?:{_NOUN}|(?<!not )(?:non ?)?(?:positive|negative)) $")
@@ -156,7 +157,7 @@ def _is_arbitrary(clause: MathClause, before: str, after: str) -> bool:
     return bool(clause.relations or re.search(r"\b(all|any|every|each|for|let|fix)( \w+){0,2} $|^(,|and) $", before))
 
 
-def descriptions(parts: list[Part]) -> Iterator[Description]:
+def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
     parts = _with_sizes_as_words(parts)
     positions = [k for k, part in enumerate(parts) if isinstance(part, MathClause)]
     clauses = [part for part in parts if isinstance(part, MathClause)]
@@ -197,9 +198,8 @@ def descriptions(parts: list[Part]) -> Iterator[Description]:
         before = _BEFORE.search(gaps[start])
         before = before if before and (start == k or (before[0].endswith("s ") and not clause.relations)) else None
         following = after[0] if after else ""
-        if not re.search(rf"\b(be|is|are|denotes?|{_NOUN})\b", following) or re.search(
-            r"\b(if|when|of|whether) $", gaps[k]
-        ):
+        is_open = re.search(r"\b(of|whether) $", gaps[k]) or (not in_theorem and re.search(r"\b(if|when) $", gaps[k]))
+        if is_open or not re.search(rf"\b(be|is|are|denotes?|{_NOUN})\b", following):
             following = ""
         if not following and gaps[k + 1] in _BETWEEN and k + 1 < len(clauses) and not clause.relations:
             # "Let $n$ and $M$ be positive integers".

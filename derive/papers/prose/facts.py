@@ -80,6 +80,7 @@ class PaperStep:
     # The lone formulas of its sentence, which may be values to try.
     tried: tuple[MathNode, ...] = ()
     names_a_result: bool = False
+    appeals_to_independence: bool = False
 
     @property
     def place(self) -> Place:
@@ -165,13 +166,13 @@ def _key(atom: Atom) -> str:
 
 def is_update(relation: MathNode) -> bool:
     """A rule such as `x_{t+1} = x_t - g_t`, which sets up an algorithm and is no step of a proof."""
-    if relation.text != "=" or not (found := subjects(relation.kids[0])) or relation.kids[0].kind == "list":
+    if relation.text != "=" or len(found := subjects(relation.kids[0])) != 1:
         return False
-    times = [index for node in (*relation.kids, *nodes(relation.kids[1])) for atom in subjects(node) if atom.name == found[0].name
-             for index in (*atom.below, *(inside_of(script.kids[0]) for script in atom.above), *(atom.arguments or ()))]  # fmt: skip
-    return any(time.kind == "sum" and time.kids[-1].text == "1" for time in times) and found[0].name in free_names(
-        relation.kids[1]
-    )
+    members = [atom for node in nodes(relation) for atom in subjects(node) if atom.name == found[0].name]
+    times = [time for atom in members for time in (*atom.below, *(atom.arguments or ()))]
+    times += [inside_of(script.kids[0]) for atom in members for script in atom.above]
+    is_shifted = any(time.kind == "sum" and time.kids[-1].text == "1" for time in times)
+    return is_shifted and found[0].name in free_names(relation.kids[1])
 
 
 def definition_of(relation: MathNode) -> tuple[str, tuple[str, ...]] | None:

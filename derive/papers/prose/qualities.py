@@ -88,6 +88,9 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
     sides = [parse(clause.sides[0]) for clause in clauses]
     for k, clause in enumerate(clauses):
         before, _, after = words.partition(f"◦{k} ")
+        if found := re.search(r"\b(by|from|using|uses|is) (the )?(convex|concav)ity of (the function )?$", before):
+            for subject, general, _ in _subjects(sides[k]):
+                yield Quality(clause, _property("convex" if found[3] == "convex" else "concave", subject), general)
         if _DOUBTFUL.search(before) or re.search(r"\b(of|in|on|to|by) $", before):
             continue
         shared = re.sub(r"^(?:(?:, and|,|and) ◦\d+ )+(?=are |be (?!an? |the ))", "", after)

@@ -137,12 +137,15 @@ DEFINES_A_WORD = _words(
 )
 # In a sentence outside any proof: its equations set something up.
 SETS_OUT = _words(
-    r"updates?|algorithms?|iterat(?:es|ions?)|recursi\w+|recurrence|model|given by|written as|objective|problem|notation",
+    r"updates?|algorithms?|iterat(?:es|ions?)|recursi\w+|recurrence|model",
+    r"given by|written as|objective|problem|notation",
 )
 # Right after an equation: it only names the subject of the sentence.
 PREDICATE = _words(
-    r"(?:is|are|has|satisfies|be|denotes?) (?!true|false|equivalent|obvious|immediate|clear|trivial|valid|just|by|a consequence)\w+"
+    r"(?:is|are|has|satisfies|be|denotes?) (?!true|false|equivalent|obvious"
+    r"|immediate|clear|trivial|valid|just|by|a consequence)\w+"
 )
+INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(?:ce|t(?! of))|iid")
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")
