@@ -11,6 +11,7 @@ from derive.kernel import (
     Fact,
     assume,
     combine,
+    congruence,
     cut,
     discharge,
     generalize,
@@ -28,7 +29,7 @@ from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.simplex import excluded_middle, follows
-from derive.prover.core.structure import divide, is_closed, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.probability.ranges import upper_bound
 from derive.prover.theories.probability.remembering import remembered
@@ -86,7 +87,7 @@ class Agreement(AtomRewriter):
             return step
         if (time := self._of_a_time(ctx, atom)) and (time := self._as_it_was(as_poly(atom), time)):
             return time
-        ways = (self._at_any_index, self._every_member)
+        ways = (self._at_any_index, self._every_member, self._one_or_another)
         step = self._last_apart(ctx, atom) or step or next(filter(None, (way(ctx, atom) for way in ways)), None)
         return step and (self._as_it_was(as_poly(atom), step) or step)
 
@@ -184,6 +185,25 @@ class Agreement(AtomRewriter):
         if step.fact is TRUTH or not (inside := ctx.prove(within(atom.args[k], *ends), LINEAR)):
             return None
         return solved_for(atom, resolve(specialize(for_all(place, *ends, step.fact), atom.args[k]), *split(inside)))
+
+    def _one_or_another(self, ctx: Context, atom: Node) -> Equal | None:
+        """A member that is either one that is known by itself, or is among the others that are."""
+        if atom.op != "at" or len(atom.args) != 3 or not self.target or self.depth or self.var in atom.args[1].free:
+            return None
+        singles = (n.args[1] for n in closed_nodes(self.known, "at") if n.args[::2] == atom.args[::2])
+        index, there = atom.args[1], o.substitute(as_poly(atom), {self.var: self.target})
+        goal, deeper = eq(as_poly(atom) - there), replace(self, depth=1)
+        for single in (single for single in singles if (single - index).value is None):
+            place, same = ctx.session.fresh(integer=True), eq(index - single)
+            gap = o.function(
+                place,
+                o.at(atom.args[0], as_poly(place), atom.args[2]) - o.at(atom.args[0], as_poly(place), self.target),
+            )
+            others = deeper.whole(ctx.assuming(negate(same)), as_poly(atom))
+            if others and (own := deeper.whole(ctx, o.at(atom.args[0], single, atom.args[2]))):
+                cases = {same: follows(goal, own, congruence(gap, index, single, assume(same))), negate(same): others}
+                return (fact := by_cases(excluded_middle(same), goal, cases.get)) and Equal(there, fact)
+        return None
 
     def _every_member(self, ctx: Context, atom: Node) -> Equal | None:
         if atom.op != "indicator" or atom.args[0].op != "all" or not self.target:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, combine, specialize
+from derive.kernel import TRUTH, Fact, combine, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, Equal, definitions
 from derive.prover.core.null_events import restated
@@ -17,10 +17,11 @@ from derive.prover.core.outcomes import event_of, is_chance, states_an_event
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, nodes_in, range_of
+from derive.prover.theories.conditioning.exchanges import stated_law
 from derive.prover.theories.conditioning.information import conditional
 from derive.prover.theories.conditioning.normal_forms import IN_ITS_OWN_RIGHT, averaged, kind_of, with_equal_atom
 from derive.prover.theories.conditioning.plain import PRESENT, proved_almost_surely, says_determined
-from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
+from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, is_integrable
 from derive.prover.theories.probability.remembering import remembered
 
 AVERAGED = Flag()
@@ -49,7 +50,12 @@ def with_averages(ctx: Context, goal: Node) -> Context:
     settle(known)
     sources = [fact for formula, fact in known.known.items() if has_draw(formula) and states_an_event(formula)]
     sources = [fact for fact in sources if fact.formula.op != "and"]
-    found = (ctx.session.within(BUDGETS[NORMAL], remembered, known, _listed_averages, fact) for fact in sources)
+    laws = [
+        fact
+        for fact in known.universals
+        if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula))
+    ]
+    found = (ctx.session.within(BUDGETS[NORMAL], remembered, known, _listed_averages, fact) for fact in sources + laws)
     facts, step = [mean for means in found for mean in means or ()], without_towers(known, goal.args[0])
     for mean in closed_nodes(goal, "E"):
         for atom in filter(is_conditional, closed_nodes(o.apply(mean.args[0], as_poly(PRESENT)), "E")):
@@ -74,6 +80,9 @@ def with_averages_alone(ctx: Context, goal: Node) -> Context | None:
         return None
     if has_draw(goal) or not all(_is_additive(body, var) for var, body in bodies):
         return None
+    for member in (node for node in nodes_in(goal) if node.op == "at" and len(node.args) == 3 and node.args[1].free):
+        first = o.function(PRESENT, o.at(member.args[0], ZERO, as_poly(PRESENT)))
+        ctx.add(ctx.session.within(BUDGETS[LINEAR], is_integrable, ctx, first))
     bare = ctx.emptied()
     bare.assumed = tuple(formula for formula in ctx.assumed if not has_draw(formula))
     for formula, fact in ctx.known.items():
@@ -149,6 +158,9 @@ def _averages(ctx: Context, fact: Fact) -> Iterator[Fact]:
         member.add(specialize(fact, as_poly(index)))
         for part in [known for f, known in member.known.items() if f not in before and f.op in ("eq", "all")]:
             yield from (for_all(index, *ends, mean) for mean in _averages(member, part))
+    elif (pair := stated_law(formula)) and all(x.args[1].atom and x.args[1].atom.op == "at" for x in pair):
+        same = ctx.rule("mean_identical", X=pair[0], Y=pair[1], f=lambda value: value)
+        yield from split(same) if same else ()
     elif (event := event_of(outcome, formula)) and event.op in ("eq", "ge"):
         name = "mean_almost_zero" if event.op == "eq" else "mean_almost_nonnegative"
         instance = ctx.instance(name, X=o.function(outcome, event.args[0]))

@@ -33,7 +33,14 @@ from derive.prover.theories.conditioning.plain import PRESENT, almost_sure, prov
 from derive.prover.theories.conditioning.processes import almost_by_steps, by_steps
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
 from derive.prover.theories.conditioning.stopping import almost_when_stopped, when_stopped
-from derive.prover.theories.conditioning.towers import GIVEN, by_giving, by_projecting, integrable_given, merged
+from derive.prover.theories.conditioning.towers import (
+    GIVEN,
+    almost_through_finer,
+    by_giving,
+    by_projecting,
+    integrable_given,
+    merged,
+)
 from derive.prover.theories.conditioning.unions import by_finite_unions
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
@@ -66,7 +73,12 @@ def _almost_surely(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return None
     ways = [partial(almost_sure, ctx, event)]
     if effort >= NORMAL and event.op in ("ge", "gt", "eq"):
-        ways = [*almost_when_stopped(ctx, event), *almost_by_steps(ctx, event), *ways]
+        ways = [
+            *almost_when_stopped(ctx, event),
+            *almost_by_steps(ctx, event),
+            *almost_through_finer(ctx, event),
+            *ways,
+        ]
     for proof in ways:
         if fact := _as_the_claim(ctx, BUDGETS[effort] * (2 if proof is not ways[-1] else 4), proof, effort):
             return follows(goal, fact)

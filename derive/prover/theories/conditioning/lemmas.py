@@ -244,6 +244,11 @@ LEMMAS = {
         use("mean_zero", X=f"E({_SIGNED}, given=W)"),
         use("given_zero", X=_REST),
     ),
+    "given_through": lemma(
+        "integrable(X); determined(Y, by=W); E(X, given=W) == U(0) ⊢ "
+        "E(X, given=Y) == E(U(0), given=Y) and integrable(U(0))",
+        use("given_equal", Y="W", W="U(0)"),
+    ),
     "centred_against_independent": lemma(
         "integrable(X); E(X, given=Y) == 0; independent(W, Z(0)); determined(X, by=Z(0)); determined(Y, by=Z(0)); "
         "all(abs(h(s, t)) <= 1 for s in reals for t in reals) ⊢ E(h(Y, W)*X) == 0",

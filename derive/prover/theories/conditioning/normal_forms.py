@@ -59,7 +59,7 @@ class Simplifier(AtomRewriter):
         if atom.op != "sum":
             return None
         lo, hi, f = atom.args
-        if set(informations_in(o.apply(f, hi - 1))).isdisjoint(self.informations):
+        if set(informations_in(o.apply(f, hi - 1))).difference(informations_in(f)).isdisjoint(self.informations):
             return None
         return self.again(ctx, atom, ctx.rule("sum_split", LINEAR, a=lo, m=hi - 1, b=hi, f=f))
 

@@ -225,6 +225,12 @@ def almost_sure(ctx: Context, event: Node) -> Proof:
     return plain and plain.usual.closed((yield from plain.proof()))
 
 
+def almost_sure_by(ctx: Context, event: Node, facts: list[Fact]) -> Proof:
+    """The same, with these facts as further hypotheses."""
+    last = yield from almost_sure(ctx.assuming(*[fact.formula for fact in facts]), event)
+    return last and cut(last, *facts)
+
+
 def proved_almost_surely(ctx: Context, event: Node, effort: int) -> Fact | None:
     return followed(almost_sure(ctx, event), effort)
 

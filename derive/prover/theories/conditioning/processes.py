@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
-from derive.kernel import cut
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
@@ -20,10 +19,10 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, is_conditional
 from derive.prover.theories.conditioning.averages import without_towers
 from derive.prover.theories.conditioning.choices import informations_for
-from derive.prover.theories.conditioning.information import information_of, length_of
-from derive.prover.theories.conditioning.plain import PRESENT, almost_sure, plainly, says_determined
+from derive.prover.theories.conditioning.information import length_of
+from derive.prover.theories.conditioning.plain import PRESENT, almost_sure_by, plainly, says_determined
 from derive.prover.theories.conditioning.premises import from_premises
-from derive.prover.theories.conditioning.towers import comparison_in, forecast, mean_of, merged, variable_of
+from derive.prover.theories.conditioning.towers import comparison_in, forecast, mean_of, mean_part, merged, variable_of
 from derive.prover.theories.conditioning.usual import grows, outermost_informations, outside_information
 from derive.prover.theories.probability.independence import has_independence
 
@@ -199,10 +198,8 @@ def almost_by_steps(ctx: Context, event: Node) -> Iterator[Lazy]:
     """What the event's conditional means are, or are at least, where they look more than a step ahead."""
     p, tasks = event.args[0], list[tuple[Poly, Horizon, bool, Node]]()
     for known in filter(length_of, outermost_informations(p)):
-        means = [atom for atom in closed_nodes(p, "E") if is_conditional(atom) and information_of(atom) is known]
-        alone = [atom for atom in means if atom in p.atoms() and not has_draw(divide(p, (atom,))[0])]
-        whole = linear((1, divide(p, (atom,))[0] * (variable_of(ctx, atom) or ZERO)) for atom in alone)
-        others = [(variable_of(ctx, atom) or ZERO, True) for atom in means if atom not in alone]
+        whole, means = mean_part(ctx, p, known)
+        others = [(variable_of(ctx, atom) or ZERO, True) for atom in means]
         for body, exact in ((whole, event.op == "eq"), *others):
             horizon = horizon_of(ctx, body)
             gap = horizon and (as_poly(horizon.name) + horizon.lead - (length_of(known) or ZERO))
@@ -219,8 +216,7 @@ def almost_by_steps(ctx: Context, event: Node) -> Iterator[Lazy]:
             if not (fact := (yield from from_premises(ctx, instance))):
                 return None
             facts.append(fact)
-        last = yield from almost_sure(ctx.assuming(*[fact.formula for fact in facts]), event)
-        return last and cut(last, *facts)
+        return (yield from almost_sure_by(ctx, event, facts))
 
     if tasks:
         yield proof

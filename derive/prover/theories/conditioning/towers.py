@@ -10,7 +10,7 @@ from derive.kernel import TRUTH, Fact, conjunct, split
 from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context
-from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled, followed
+from derive.prover.core.moves import Estimate, Lazy, Proof, Reduction, at_hand, cancelled, followed
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, poly_of, quotient
@@ -24,9 +24,9 @@ from derive.prover.theories.conditioning.averages import (
 )
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.information import conditional, given, information_of, is_finer
-from derive.prover.theories.conditioning.plain import PRESENT, plainly
+from derive.prover.theories.conditioning.plain import PRESENT, almost_sure_by, plainly
 from derive.prover.theories.conditioning.premises import from_premises
-from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, is_integrable, outermost_informations
+from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, grows, is_integrable, outermost_informations
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
 
@@ -113,12 +113,38 @@ def by_projecting(ctx: Context, goal: Node) -> Iterator[Reduction]:
             yield Reduction(goal, partial(proof, information, exact), PROJECTED + GIVEN * (k + exact), "projection")
 
 
+def mean_part(ctx: Context, p: Poly, information: Node) -> tuple[Poly, list[Node]]:
+    """(the variable whose mean given the information is a part of p, p's other means given it)."""
+    means = [atom for atom in closed_nodes(p, "E") if is_conditional(atom) and information_of(atom) is information]
+    alone = [atom for atom in means if atom in p.atoms() and not has_draw(divide(p, (atom,))[0])]
+    body = linear((1, divide(p, (atom,))[0] * (variable_of(ctx, atom) or ZERO)) for atom in alone)
+    return body, [atom for atom in means if atom not in alone]
+
+
+def almost_through_finer(ctx: Context, event: Node) -> Iterator[Lazy]:
+    """The event's conditional mean is that of one given more, which the hypotheses have a value for."""
+
+    def proof(body: Poly, information: Node, finer: Node) -> Proof:
+        plain = plainly(ctx, PRESENT, forecast(body, finer))
+        if not plain or unconditioned(ctx, value := plain.lower_bound(True)) == body:
+            return None
+        values = {"X": o.function(PRESENT, body), "U": lambda _, outcome: o.substitute(value, {PRESENT: outcome})}
+        fact = yield from from_premises(ctx, ctx.instance("given_through", Y=information, W=finer, **values))
+        return fact and (yield from almost_sure_by(ctx, event, split(fact)))
+
+    for information in outermost_informations(event)[:1]:
+        body = mean_part(ctx, event.args[0], information)[0]
+        for finer in (g for g in _informations(ctx, body) if is_finer(ctx, g, information) and not grows(g)):
+            yield partial(proof, body, information, finer)
+
+
 def unconditioned(ctx: Context, p: Poly) -> Poly:
     """p, with the variable in place of each conditional mean that a term is linear in."""
     total = ZERO
     for monomial, c in p.terms.items():
         means = [atom for atom in monomial if is_conditional(atom)]
-        x = variable_of(ctx, means[0]) if len(means) == 1 else None
+        mean = conditional(ctx, means[0].args[0]) if len(means) == 1 else None
+        x = mean and o.apply(mean.variable, as_poly(PRESENT))
         total += (poly_of(quotient(monomial, (means[0],)) or ()) * x if x else poly_of(monomial)) * c
     return total
 
@@ -134,6 +160,7 @@ def by_towers(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Conditioning is put into a mean or taken out of it, or out of a convex function by Jensen's inequality."""
     if not is_about_means(ctx, p) or not (has_draw(p) or speaks_of_information(ctx)):
         return
+    yield from _telescoped(ctx, p)
     means = means_in(ctx, p)
     for mean in means:
         body = o.apply(mean.args[0], as_poly(PRESENT))
@@ -144,6 +171,27 @@ def by_towers(ctx: Context, p: Poly) -> Iterator[Estimate]:
     whole = linear((p.terms.get((part.atom,), 0), part) for part in inside)
     for part in dict.fromkeys([whole, *inside]) if inside else ():
         yield from _by_jensen(ctx, p, part) if part.terms else ()
+
+
+def _telescoped(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    """A sum of means given each past, beside the same given each next one."""
+    for atom in (atom for atom in p.atoms() if atom.op == "sum" and has_draw(atom)):
+        (lo, hi, f), place = atom.args, ctx.session.fresh(integer=True)
+        following = o.summation(lo, hi, o.function(place, o.apply(f, as_poly(place) + 1)))
+        if following.atom in p.atoms() and (fact := ctx.rule("sum_of_next", a=lo, b=hi, f=f)):
+            yield from cancelled(ctx, p, fact.formula.args[0], following, at_hand(fact), TOWER, "telescoping", True)
+
+
+def of_two_conditional_means(ctx: Context, f: Node) -> Fact | None:
+    """The normal form of the mean of their product has both given the lesser information."""
+    body = o.apply(f, as_poly(PRESENT)) if has_draw(f) and PRESENT not in f.free else ZERO
+    if len(means := list(filter(is_conditional, body.atoms()))) != 2 or AT_AN_OUTCOME.is_set(ctx):
+        return None
+    for less, more in (means, means[::-1]):
+        information, x = information_of(less), variable_of(ctx, more)
+        if x and body == as_poly(less) * as_poly(more) and is_finer(ctx, information_of(more), information):
+            return followed(compared(ctx, body, information, as_poly(less) * forecast(x, information), True), LINEAR)
+    return None
 
 
 def _taken_out(ctx: Context, body: Poly) -> Iterator[tuple[Poly, Node, Poly]]:
@@ -163,7 +211,8 @@ def _put_in(ctx: Context, body: Poly) -> Iterator[tuple[Poly, Node, Poly]]:
         known = tuple(a for a in monomial if is_determined(ctx, o.function(PRESENT, as_poly(a)), information))
         if not (x := quotient(monomial, known)):
             continue
-        mean = forecast(poly_of(x), information)
+        nested = len(x) == 1 and is_conditional(x[0]) and is_finer(ctx, information_of(x[0]), information)
+        mean = forecast((nested and variable_of(ctx, x[0])) or poly_of(x), information)
         if known and has_independence(ctx) and ctx.signs(mean - mean_of(poly_of(x))) == {0}:
             yield body, information, poly_of(known) * mean_of(poly_of(x))
         elif known or is_spoken_of(ctx, mean):

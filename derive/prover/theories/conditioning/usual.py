@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice, product
+from itertools import chain
 
 from derive.kernel import Fact, assume
 from derive.kernel import operators as o
@@ -82,7 +82,6 @@ class Usual:
         events = [
             *self.hypotheses,
             *self._about(outer, term),
-            *self._whole_towers(),
             *self._stated(self._finite, _says_integrable),
         ]
         self.events = _distinct([*events, *(a for g in self.informations for a in self._given(g, events))])
@@ -161,15 +160,6 @@ class Usual:
             yield Almost(event, partial(restated, ctx, self.var, event, fact))
             yield finite_given(ctx, self.var, inside, information)
 
-    def _whole_towers(self) -> Iterator[Almost]:
-        """For a variable of several terms, which need not be integrable one by one."""
-        wholes = [f.args[0] for f in self.outer.known if f.op == "integrable" and len(f.args[0].args[1].terms) > 1]
-        for information, x in product(self.informations, wholes if len(self._in_sight) > 1 else ()):
-            means = list(filter(is_conditional, given(x, information, self.var).atoms()))
-            if len(means) > 1 and set(nodes_in(self.term)).issuperset(means):
-                for finer in islice((g for g in self._in_sight if is_finer(self.outer, g, information)), 1):
-                    yield from self._tower(self.outer, x, information, finer)
-
     def _with_less(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
         """Given more than some other information in sight, where the surplus is independent of all that matters."""
         for less in self._in_sight if _in_independences(ctx) else ():
@@ -190,6 +180,7 @@ class Usual:
                 if fact := ctx.rule("given_less", LINEAR, X=mean.variable, Y=less, W=surplus, Z=z):
                     event = eq(given(mean.variable, mean.information, self.var) - given(mean.variable, less, self.var))
                     yield Almost(event, partial(restated, ctx, self.var, event, fact))
+                    yield from self._of_mean(ctx, mean._replace(information=less))
                     return
 
     def _independent(self, ctx: Context, mean: Conditional, rest: Poly) -> Iterator[Almost]:

@@ -9,14 +9,14 @@ from itertools import islice
 from derive.kernel import TRUTH, Fact, assume, combine, congruence, generalize, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, linear
 from derive.prover.core.context import LINEAR, Context, by_cases, for_all, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import replaced, simplified_fact, simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
-from derive.prover.core.simplex import follows
+from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide, has_draw, is_closed, nodes_in, parts, poly_of, quotient, root_of
 from derive.prover.core.totals import over
@@ -73,6 +73,7 @@ def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
         _by_bounded_factor,
         _by_comparisons,
         _by_domination,
+        _alone_or_not,
     )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
@@ -318,6 +319,21 @@ def _at_first_and_later(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
         if step.poly.integer and (first := edge.prove(o.substitute(goal, {index: step.poly}))):
             same = congruence(o.function(index, goal), step.poly, as_poly(index), combine([(-1, step.fact)]))
             return by_cases(clause, goal, {goal: assume(goal), guard: resolve(same, first)}.get)
+    return None
+
+
+def _alone_or_not(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    """A first member is the last where it is the only one, and else hypotheses on the steps speak of it."""
+    goal = o.integrable(at.variable(p))
+    for known in (formula for formula in list(ctx.known) if formula.op == "integrable" and goal.free < formula.free):
+        size = min(known.free - goal.free, key=by_key)
+        if size.integer and not size.args[2] and o.substitute(known, {size: ONE}) is goal:
+            if ctx.entails(several := ge(as_poly(size) - 2)):
+                continue
+            one = ctx.assuming(negate(several)).prove(eq(as_poly(size) - 1), LINEAR)
+            if one and (later := _of_one_term(ctx.assuming(several), goal, 0)):
+                same = resolve(congruence(o.function(size, known), as_poly(size), ONE, one), ctx.known[known])
+                return by_cases(excluded_middle(several), goal, {several: later, negate(several): same}.get)
     return None
 
 

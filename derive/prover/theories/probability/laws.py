@@ -13,7 +13,7 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, by_cases
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.outcomes import AtOutcome, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, is_chance, usual_outcome, varying_part
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
 from derive.prover.core.totals import MEAN, RangeSum, swapped
@@ -29,9 +29,18 @@ def mean_from_law(ctx: Context, at: AtOutcome, body: Poly) -> Fact | None:
         return None
     if all(map(partial(_few_values, at), atoms)) and all(atom.op in ("at", "indicator") for atom in body.atoms()):
         return next((fact for atom in atoms if (fact := _by_values(ctx, at, body, atom))), None)
+    for atom in (atom for atom in body.atoms() if atom.op == "at" and _is_a_switch(ctx, atom)):
+        if _few_values(at, atom):
+            return _by_values(ctx, at, body, atom)
     if len(atoms) == 1 and any(not is_closed(value) for value in _levels(atoms[0], *ctx.assumed, *ctx.atoms)):
         return _by_index(ctx, at, body, atoms[0])
     return None
+
+
+def _is_a_switch(ctx: Context, atom: Node) -> bool:
+    """Whether some other variable's mean is taken where this one has a value, as it is given that event."""
+    means = (node for term in (*ctx.assumed, *ctx.atoms) for node in nodes_in(term) if node.op == "E")
+    return any(not is_chance(mean) and _levels(atom, mean) for mean in means if atom.args[0] in mean.free)
 
 
 def by_laws(ctx: Context, p: Poly) -> Iterator[Estimate]:

@@ -1,6 +1,6 @@
 """Bounds on the moment generating function of a bounded variable."""
 
-from derive.prover.core.script import almost, clause, each, lemma, times, use
+from derive.prover.core.script import almost, clause, each, every, lemma, times, use
 from derive.prover.core.uses import bound
 from derive.prover.theories.sums.lemmas import EACH
 
@@ -52,12 +52,17 @@ LEMMAS = {
         clause("bernstein_parabola", x="z*(X - u)", y="z*(y - u)"),
         use("mgf_below_parabola", v=_BERNSTEIN),
     ),
-    "bennett": lemma(
+    "bennett_at_a_positive_rate": lemma(
         f"{_BOUNDED}; z > 0; y > u ⊢ {_MGF}{_BENNETT})",
         "X > y or z*(X - u) <= z*(y - u)",
         clause("bennett_parabola", x="z*(X - u)", y="z*(y - u)"),
         f"X > y or exp(z*(X - u)) <= 1 + z*(X - u) + {_BENNETT}*(X - u)**2",
         use("mgf_below_parabola", v=_BENNETT),
+    ),
+    "bennett": lemma(
+        f"{_BOUNDED}; z >= 0; y > u ⊢ {_MGF}{_BENNETT})",
+        every("k", f"z > 0 ⊢ {_MGF}{_BENNETT})", use("bennett_at_a_positive_rate")),
+        every("k", f"z <= 0 ⊢ {_MGF}{_BENNETT})", use("substitution", x="z", y="0", S=f"z -> {_MGF}{_BENNETT})")),
     ),
     "bernstein_sum": lemma(
         f"{_TERMS}; u >= 0; u*y < 3 ⊢ E(exp(u*{_DEVIATION})) <= exp(sum(Var(Z(i)) {EACH})*u**2/(2*(1 - u*y/3)))",
