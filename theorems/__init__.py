@@ -29,6 +29,7 @@ bernstein_mgf: Theorem
 central_binomial: Theorem
 coin_step: Theorem
 consistency_without_recovery: Theorem
+contraction: Theorem
 cross_validation_oracle: Theorem
 deviation_mgf: Theorem
 dudley: Theorem
@@ -53,6 +54,7 @@ linear_rademacher: Theorem
 mallows_cp: Theorem
 massart_lemma: Theorem
 maximal_inequality: Theorem
+mcdiarmid: Theorem
 mean_from_tail: Theorem
 no_fast_rate_from_boundedness: Theorem
 normal_tail: Theorem
@@ -62,6 +64,7 @@ paley_zygmund: Theorem
 penalized_bound: Theorem
 penalized_bound_fitted: Theorem
 penalized_slow_rate: Theorem
+rademacher_bound: Theorem
 realizable_fast_rate: Theorem
 recovery_consistency: Theorem
 recovery_probability: Theorem
@@ -76,6 +79,8 @@ smooth_descent_rate: Theorem
 structural_risk_minimization: Theorem
 subgaussian_tail: Theorem
 symmetric_tail: Theorem
+symmetrization: Theorem
+ucb_regret: Theorem
 uniform_deviation: Theorem
 ville: Theorem
 

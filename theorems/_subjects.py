@@ -24,8 +24,9 @@ SUBJECTS = {
         "holdout_oracle", "cross_validation_oracle", "structural_risk_minimization", "pac_bayes",
     ],
     "Martingales and functions of a sample": [
-        "azuma", "freedman", "ville",
+        "azuma", "freedman", "ville", "mcdiarmid", "ucb_regret",
     ],
+    "Rademacher averages": ["symmetrization", "rademacher_bound", "contraction"],
     "Integrals and series": ["mean_from_tail", "gaussian_tail", "anytime_hoeffding", "dudley"],
     "Consistency": ["risk_consistency", "recovery_consistency"],
     "Lower bounds on tails, coins and the normal law": [

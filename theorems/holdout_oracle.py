@@ -37,6 +37,6 @@ holdout_oracle = Theorem(
         define("t", f"{RATE}/2"),
         use(uniform_deviation, {"L[i, j]": "loss(j, S, Z[i])"}),  # With S held fixed.
         on_event("D < t", have(GOOD)),
-        chain(f"P({GOOD})").ge("1 - P(D >= t)").ge("1 - 2*M*exp(-2*n*t**2)").eq("1 - delta"),
+        chain(f"P({GOOD})").ge("1 - P(D >= t)", by=[]).ge("1 - 2*M*exp(-2*n*t**2)").eq("1 - delta"),
     ],
 )

@@ -90,6 +90,9 @@ AXIOMS: dict[str, str] = {
         f"independent(Z(i) {_RANGE}); all(integrable(Z(i)) {_RANGE}) ⊢ "
         f"E(prod(Z(i) {_RANGE})) == prod(E(Z(i)) {_RANGE}) and integrable(prod(Z(i) {_RANGE}))"
     ),
+    "independent_pair": (
+        "all(P(X <= s and Y <= t) == P(X <= s)*P(Y <= t) for s in reals for t in reals) ⊢ independent(X, Y)"
+    ),
     "integrable_linear": "integrable(X); integrable(Y) ⊢ integrable(x*X + Y)",
     "integrable_sum": f"all(integrable(Z(i)) {_RANGE}) ⊢ integrable(sum(Z(i) {_RANGE}))",
     "integrable_dominated": "integrable(Y); abs(X) <= abs(Y) ⊢ integrable(X)",

@@ -54,7 +54,7 @@ class _BlockDraft(Draft):
 
     def block(self, context: Vocabulary, goal: Term | None = None) -> Assume:
         inner = context.inner(goal)
-        bound = [inner.bind(variable) for variable in self.variables]
+        bound = [inner.bind(variable, vector=True) for variable in self.variables]
         given = {to_text(fact): fact for _, assumed in bound for fact in assumed}
         for name, value in self.given:
             condition = inner.condition(value, "an assumption")

@@ -10,12 +10,28 @@ from derive.proofs.context import Vocabulary, suggestion
 from derive.proofs.drafts import Draft, flattened
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Define, Have, Reasons, Use, as_instance
-from derive.terms import INT, REAL, TRUE, Bind, InputError, Op, Sym, Term, children, indicator, op, sort_of
+from derive.terms import (
+    INT,
+    REAL,
+    TRUE,
+    Bind,
+    InputError,
+    Op,
+    Sym,
+    Term,
+    Type,
+    children,
+    indicator,
+    op,
+    sort_of,
+    substitute,
+)
 from derive.terms.applying import value_at
 from derive.terms.conditioning import GIVEN, as_value
 from derive.terms.reader import Expression, is_sympy
 from derive.terms.shapes import described, is_array
 from derive.terms.tree import indexed
+from derive.terms.variables import Replacement
 
 if TYPE_CHECKING:
     from derive.proofs.theorem import Theorem
@@ -26,6 +42,14 @@ By = Any
 
 class _UseDraft(Draft):
     pass
+
+
+class _OfAVector(Define):
+    """The value for a function of a vector, whose argument is the vector as a point."""
+
+    def replacement(self, definitions: Mapping[Sym, Replacement]) -> Replacement:
+        value: Any = super().replacement(definitions)
+        return lambda *xs: value(*(x.args[0] if isinstance(x, Op) and x.name == "point" else x for x in xs))
 
 
 def use(
@@ -109,14 +133,18 @@ def read_values(
 ) -> tuple[Define, ...]:
     symbols = {symbol.name: symbol for symbol in theorem.statement.symbols}
     values = {}
-    for key, value in pairs:
+    for key, value in sorted(pairs, key=lambda pair: "(" in pair[0]):  # A function of a vector may need a size.
         name, names, _ = context.head(key)
         if name == GIVEN.name and name not in symbols:
             values[name] = Define(GIVEN, (), _information(value, context), source=source)
             continue
         if name not in symbols:
             raise InputError(f"{theorem.name} has no {name}. Its names are {', '.join(symbols)}")
-        values[name] = _value(symbols[name], names, value, context, source)
+        size = symbols[name].type.dimension
+        size = size and substitute(
+            size, {earlier.symbol: earlier.value for earlier in values.values() if not earlier.parameters}
+        )
+        values[name] = _value(symbols[name], names, value, context, source, size)
     if context.available is not None:
         for name, symbol in symbols.items():
             if name not in values and (ours := context.lookup(name)) != symbol:
@@ -138,11 +166,19 @@ def _information(value: Expression, context: Vocabulary) -> Term:
     return as_value(*children(known)[1:])
 
 
-def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Vocabulary, source: Source) -> Define:
+def _value(
+    symbol: Sym,
+    names: tuple[str, ...],
+    value: Expression,
+    context: Vocabulary,
+    source: Source,
+    size: Term | None = None,
+) -> Define:
     shape = symbol.type.shape
     if names and len(names) != len(shape):
         raise InputError(f"{symbol} takes {len(shape)} {'index' if len(shape) == 1 else 'indices'}, not {len(names)}")
-    parameters, term = context.function(names, "reals" if "reals" in shape else "naturals", value)
+    types = [INT if axis != "reals" else Type(shape=(size,)) for axis in shape] if size else ()
+    parameters, term = context.function(names, "reals" if "reals" in shape else "naturals", value, types)
     if names or not shape:
         if sort_of(term) == "condition" and symbol.type.kind != "set":
             term = indicator(term)
@@ -156,7 +192,7 @@ def _value(symbol: Sym, names: tuple[str, ...], value: Expression, context: Voca
     elif term in context.definitions:
         parameters = tuple(Sym(f"index{k}_", REAL if axis == "reals" else INT) for k, axis in enumerate(shape))
         term = op("at", term, *parameters)
-    return Define(symbol, parameters, term, source=source)
+    return (_OfAVector if size and names else Define)(symbol, parameters, term, source=source)
 
 
 def read_reasons(by: By, context: Vocabulary, source: Source) -> Reasons:

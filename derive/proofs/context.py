@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -145,7 +145,7 @@ class Vocabulary:
         self.reader = self.reader.having(dict.fromkeys({name, in_text}, symbol))
         return symbol
 
-    def bind(self, variable: Expression, default: Type = REAL) -> tuple[Sym, list[Term]]:
+    def bind(self, variable: Expression, default: Type = REAL, vector: bool = False) -> tuple[Sym, list[Term]]:
         """A new variable, from "j", "j: index[M]" or a SymPy symbol, with what SymPy assumes about it."""
         if isinstance(variable, str):
             name, typed, text = (part.strip() for part in variable.partition(":"))
@@ -154,7 +154,7 @@ class Vocabulary:
             outer = substitute(written, meant) if typed else self.reader.symbols.get(name, Sym(name, default))
         else:
             outer = self.reader.term(variable)
-        if not isinstance(outer, Sym) or outer.type.shape:
+        if not isinstance(outer, Sym) or len(outer.type.shape) > vector:
             raise InputError(f'{variable} is not a variable. Write a symbol, or text such as "j: index[M]"')
         name = name if isinstance(variable, str) else next(n for n, s in self.reader.symbols.items() if s == outer)
         assumed = self.reader.assumed.get(name, []) if is_sympy(variable) else []
@@ -177,14 +177,16 @@ class Vocabulary:
             raise InputError(f"the names in {head} must differ")
         return name, parameters, "reals" if arguments else "naturals"
 
-    def function(self, names: Collection[str], axis: Axis, body: Expression) -> tuple[tuple[Sym, ...], Term]:
-        """The parameters, and the body in terms of them."""
+    def function(
+        self, names: Collection[str], axis: Axis, body: Expression, types: Sequence[Type] = ()
+    ) -> tuple[tuple[Sym, ...], Term]:
+        """The parameters, and the body in terms of them. They are numbers, unless `types` gives theirs."""
         inner = self.inner(None)
         words = {*names, *_words(body)}
         parameters: tuple[Sym, ...] = ()
-        for name in names:
+        for k, name in enumerate(names):
             avoid = (words - {name}) | {earlier.name for earlier in parameters}
-            parameters += (inner._introduce(name, REAL if axis == "reals" else INT, avoid),)
+            parameters += (inner._introduce(name, types[k] if types else REAL if axis == "reals" else INT, avoid),)
         inner.reader = copy(inner.reader)
         inner.reader.parameters = names
         if inner.available is not None:

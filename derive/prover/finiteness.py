@@ -23,7 +23,7 @@ def finite_proofs(problem: Problem, fact: Fact, ledger: Ledger) -> list[Fact]:
         needed = problem.account(premises, fact.formula is not FALSE)[1]
         if not (goal := next((formula for formula in needed if formula not in tried), None)):
             break
-        proof = _cheaply(stated, goal)
+        proof = _cheaply(stated, goal) or _by_steps(stated, ledger, goal)
         tried[goal] = proof is not None
         proofs += filter(None, [proof])
     left = [formula for formula, proved in tried.items() if not proved]
@@ -32,6 +32,17 @@ def finite_proofs(problem: Problem, fact: Fact, ledger: Ledger) -> list[Fact]:
         if others and (proof := _cheaply(stated.assuming(*others), goal)):
             proofs, left = [*(cut(earlier, proof) for earlier in proofs), proof], others
     return proofs
+
+
+def _by_steps(stated: Context, ledger: Ledger, goal: Node) -> Fact | None:
+    """A written proof may show a bound that makes the mean finite. That counts if it assumes no more."""
+    steps = (entry.proof for entry in ledger.behind(ledger.formulas(None)) if entry.proof)
+    bounds = [step for step in steps if step.formula.op == "all" and step.hypotheses <= stated.known.keys()]
+    return (
+        (proof := _cheaply(stated.assuming(*[step.formula for step in bounds]), goal)) and cut(proof, *bounds)
+        if bounds
+        else None
+    )
 
 
 def _cheaply(ctx: Context, goal: Node) -> Fact | None:

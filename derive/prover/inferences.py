@@ -18,11 +18,13 @@ from derive.kernel import (
     instantiate,
     resolve,
     specialize,
+    split,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import disjuncts, negate
+from derive.kernel.conditioning import together
+from derive.kernel.formulas import COMPARISONS, disjuncts, negate
 from derive.kernel.lowering import OUTCOME, symbol_of
-from derive.kernel.nodes import Node, Poly, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.induction import by_induction, step_hypothesis
@@ -30,8 +32,12 @@ from derive.prover.core.instances import instantiate_at
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import nodes_in
 from derive.prover.scope import Scope, Shown
+from derive.prover.theories.conditioning.agreement import families
+from derive.prover.theories.conditioning.freezing import averaged
+from derive.prover.theories.conditioning.separation import sources_apart
 from derive.prover.theories.conditioning.theorems import almost_applied, at_outcomes
-from derive.terms import INT, REAL, Bind, InputError, Sym, Term, op
+from derive.prover.vector_functions import VectorFunction
+from derive.terms import INT, REAL, Bind, InputError, Sym, Term, Type, op
 from derive.terms.applying import value_at
 from derive.terms.conditioning import GIVEN, at_values, holds_fixed, is_almost_sure
 from derive.terms.variables import Replacement
@@ -50,7 +56,13 @@ def apply_theorem(
         if value != symbol or scope.is_witness(symbol)
     }
     values = {symbol: _as_replacement(symbol, value) for symbol, value in values.items()}
-    table: o.Values = {symbol_of(symbol): _lower_value(scope, symbol, value) for symbol, value in values.items()}
+    spelled = {
+        s: _of_a_vector(scope, s, value, values) for s, value in values.items() if s.type.dimension and callable(value)
+    }
+    table: o.Values = {
+        symbol_of(symbol): spelled[symbol].named if symbol in spelled else _lower_value(scope, symbol, value)
+        for symbol, value in values.items()
+    }
     ctx, outcome = scope.ledger.everything(), scope.ledger.session.fresh()
     table = _at_one_outcome(scope, certificate.statement.symbols, values, table, outcome)
     try:
@@ -62,34 +74,55 @@ def apply_theorem(
         conclusion = scope.ledger.session.within(STAGE_WORK, almost_applied, ctx, outcome, instance, MAX_EFFORT)
         scope.stuck_on = partial(str, f"its hypotheses, given {values[GIVEN]}")
     else:
-        conclusion = _discharged(scope, certificate, instance, table)
+        conclusion = _discharged(scope, certificate, instance, table, list(spelled.values()))
     if not conclusion:
         return None
     claim = at_values(certificate.statement.claim, values)
+    means = [
+        averaged(ctx, outcome, part)
+        for part in split(conclusion)
+        if part.formula.op in COMPARISONS and GIVEN not in values
+    ]
     meaning, conclusion = (
         scope.lower(claim),
         generalize(outcome, conclusion) if outcome in conclusion.formula.free else conclusion,
     )
     ctx = ctx.child()
-    ctx.add(conclusion)
+    for known in means if any(means) and all(means) else (conclusion, *means):
+        ctx.add(known)
     is_averaged = GIVEN in values or holds_fixed(certificate.statement, values)
-    if not (fact := scope.prove(ctx, meaning.value, MAX_EFFORT if is_averaged else NORMAL)):
+    if not (
+        fact := ctx.entails(meaning.value) or scope.prove(ctx, meaning.value, MAX_EFFORT if is_averaged else NORMAL)
+    ):
         scope.stuck_on = partial(str, claim)
         return None
     return scope.shown(claim, fact, scope.prove(ctx, meaning.defined, LINEAR))
 
 
-def _discharged(scope: Scope, certificate: Certificate, instance: Fact, table: o.Values) -> Fact | None:
+def _discharged(
+    scope: Scope, certificate: Certificate, instance: Fact, table: o.Values, functions: list[VectorFunction]
+) -> Fact | None:
     ctx, proofs = scope.ledger.everything(), []
     for premise, name in Problem(certificate.statement).hypotheses.items():
         if premise in certificate.fact.hypotheses:
-            goal = o.substitute(premise, table)
+            forms = [o.substitute(premise, table)]
+            for function in functions:
+                forms.append(function.written_out(ctx, forms[-1]))
+            goal = forms.pop()
             scope.stuck_on = partial(_hypothesis, scope, ctx, name, goal)  # Beforehand, as the time may run out.
             if not (proof := scope.prove(ctx, goal, MAX_EFFORT)):
                 return None
+            for function in reversed(functions):
+                if not (proof := function.converted(ctx, forms.pop(), proof, back=True)):
+                    return None
             proofs.append(proof)
     scope.stuck_on = lambda: None
-    return cut(instance, *proofs)
+    fact: Fact | None = cut(instance, *proofs)
+    for function in functions:
+        fact = fact and function.converted(ctx, fact.formula, fact, back=False)
+    for function in functions:
+        fact = fact and function.realized(ctx, fact)
+    return fact
 
 
 def _hypothesis(scope: Scope, ctx: Context, name: str | None, goal: Node) -> str:
@@ -113,10 +146,29 @@ def _at_one_outcome(
         information: Any = table[symbol_of(GIVEN)]
         drawn = partial(o.draw, information, o.apply(information, as_poly(outcome)))
         return moved | {name: at_outcomes(ctx, name, table.get(name), drawn) for name in random}  # type: ignore[arg-type]
+    if _reads_other_members(ctx, fixed, [table[name] for name in random if name in table]):
+        return moved | {name: table[name] for name in random if name in table}
     members = (node for value in moved.values() for node in nodes_in(value) if node.op == "at")
     names = {member.args[0] for member in members if member.args[-1].atom is outcome}
     held = {name: at_outcomes(ctx, name, None, lambda _: as_poly(outcome)) for name in names}
     return moved | {name: o.substitute(table[name], held) for name in random if name in table}  # type: ignore[type-var]
+
+
+def _reads_other_members(ctx: Context, fixed: o.Values, random: list[Any]) -> bool:
+    """Whether the random names read the same families as the fixed ones, but only members independent of theirs."""
+    held = [value for value in fixed.values() if OUTCOME in value.free]
+    if not any(families(x) & families(y) for x in held for y in random):
+        return False
+    places: list[Node] = []
+
+    def body(value: Any, left: int) -> Poly:
+        while not isinstance(value, Poly) and (not left or not isinstance(value.args[1], Poly)):
+            places.append(ctx.session.fresh(value.args[0].integer))
+            value = o.apply(value, as_poly(places[-1]))
+        return o.apply(value, as_poly(OUTCOME)) if left else value
+
+    x, y = (o.function(OUTCOME, together(*[body(value, k) for value in side])) for k, side in enumerate((held, random)))
+    return sources_apart(ctx, x, y, frozenset(places)) is not None
 
 
 def instance_at(scope: Scope, general: Bind, value: Term) -> Shown | None:
@@ -183,6 +235,22 @@ def _lower_value(scope: Scope, symbol: Sym, value: Replacement) -> Poly | Node:
     for var in reversed([*map(symbol_of, parameters), *[OUTCOME] * symbol.type.random]):
         body = o.function(var, body)
     return body
+
+
+def _of_a_vector(scope: Scope, symbol: Sym, value: Any, values: Mapping[Sym, Replacement]) -> VectorFunction:
+    size, fresh = terms.substitute(symbol.type.dimension or terms.ZERO, values), scope.ledger.session.fresh
+    place, index = symbol.type.shape.index("reals"), fresh(integer=True)
+    parameters = [
+        Sym(f"parameter {k}", Type(shape=(size,)) if k == place else INT) for k in range(len(symbol.type.shape))
+    ]
+    body = scope.lower(value(*[op("point", x) if x.shape else x for x in parameters])).value
+    if OUTCOME in body.free:
+        raise InputError(f"{symbol} is a fixed function of a vector, so its value must not be random")
+    arguments = tuple(fresh(integer=k != place) for k in range(len(parameters)))
+    entries = o.function(index, o.coordinate(as_poly(arguments[place]), as_poly(index)))
+    given = {symbol_of(x): entries if x.shape else as_poly(var) for x, var in zip(parameters, arguments, strict=True)}
+    name = variable(symbol.name, False, len(arguments), serial=index.args[1])
+    return VectorFunction(name, arguments, place, o.floor(scope.lower(size).value), o.substitute(body, given))
 
 
 def _as_replacement(symbol: Sym, value: Replacement) -> Replacement:

@@ -41,13 +41,16 @@ from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
+from derive.prover.theories.conditioning.freezing import by_holding_fixed
 from derive.prover.theories.conditioning.goals import (
     by_conditioning,
     conditioning_method,
     integrable_by_conditioning,
     with_conditioning,
 )
+from derive.prover.theories.conditioning.likeness import by_likeness
 from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
+from derive.prover.theories.conditioning.separation import prove_apart
 from derive.prover.theories.conditioning.towers import by_towers
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
@@ -126,6 +129,8 @@ from derive.prover.theories.sums.symmetry import by_symmetry
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
+    Method(by_likeness, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_holding_fixed, NORMAL, NORMAL + 1, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
     Method(by_linear_algebra, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
@@ -175,7 +180,7 @@ PREDICATES: dict[NodeOp, Run] = {
         or integrable_by_integrating(*task)
     ),
     "all": lambda *task: prove_determined(*task) or prove_by_steps(*task),
-    "independent": prove_independent,
+    "independent": lambda *task: prove_independent(*task) or prove_apart(*task),
     "tends": prove_limit,
     "member": prove_member,
     "has_integral": prove_has_integral,

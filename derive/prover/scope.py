@@ -22,6 +22,7 @@ from derive.kernel import (
     cut,
     discharge,
     generalize,
+    instantiate,
     specialize,
     split,
 )
@@ -44,6 +45,7 @@ from derive.prover.shelf import shelved
 from derive.terms import InputError, Op, Statement, Sym, Term, conjunction, is_random, op
 from derive.terms.applying import for_all, quantified
 from derive.terms.coordinates import has_arrays
+from derive.terms.shapes import is_array
 
 T = TypeVar("T")
 
@@ -166,8 +168,12 @@ class Scope:
         inner.ledger, inner._witnesses, inner._local = self.ledger.inner(), {**self._witnesses}, {**self._local}
         inner.symbols = self.symbols | {var.name: var for var in inner._variables}
         for var in inner._variables:
-            if var.type.shape or var.type.random:
-                raise InputError(f"only a number or an index can be arbitrary, and {var} is a family or is random")
+            if var.type.random or (
+                var.shape and not (len(var.shape) == 1 and is_array(var.shape) and var.type.kind == "real")
+            ):
+                raise InputError(
+                    f"only a number, an index or a vector can be arbitrary, and none that is random, unlike {var}"
+                )
             if any(var in terms.free_symbols(term) for term in (*self.statement.given.values(), *self._local.values())):
                 raise InputError(f"{var} is not arbitrary, as a hypothesis mentions it: choose another name")
             for formula in conjuncts(self.lower(_in_range(var)).value):
@@ -190,10 +196,18 @@ class Scope:
             in_range = self.lower(_in_range(var)).value
             fact = discharge(in_range, cut(fact, *split(assume(in_range))))
             if not shown.supposed:
-                fact = generalize(symbol_of(var), fact)
+                fact = self._for_every(var, fact)
         if shown.supposed:
             return outer.suppose(claim)
         return outer.restated(claim, fact, tuple(filter(outer.ledger.has, shown.used)))
+
+    def _for_every(self, var: Sym, fact: Fact) -> Fact:
+        """The kernel speaks of all vectors through their codes."""
+        if not var.shape:
+            return generalize(symbol_of(var), fact)
+        code, index = self.ledger.session.fresh(), self.ledger.session.fresh(integer=True)
+        entries = o.function(index, o.coordinate(as_poly(code), as_poly(index)))
+        return generalize(code, instantiate(fact, {symbol_of(var): entries}))
 
     def obtain(self, variable: Sym, condition: Term, by: Collection[str] | None = None) -> Shown | None:
         """Let the variable stand for a value that meets the condition, if there provably is one."""

@@ -67,7 +67,9 @@ def _script(tape: Tape, free: int) -> str:
             names[node] = str(x > 0).lower() if node.op in _CONDITIONS else _numeral(x if isfinite(x) else 0.0)
             continue
         name = names[node] = f"n{node.age}"
-        args = [names[arg] for arg in node.args]
+        # What is undefined is one node, which stands for a condition in some places and for a number in others.
+        tests = len(node.args) if node.op in ("not", "and", "all") else int(node.op == "if")
+        args = ["0.0" if arg.op == "flag" and k >= tests else names[arg] for k, arg in enumerate(node.args)]
         if node.op == "unknown":
             unknown = tape.unknowns[node.unknowns.bit_length() - 1]
             lines.append(f"(declare-const {name} Real)")

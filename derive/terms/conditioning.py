@@ -37,7 +37,7 @@ def at_values(term: Term, values: Mapping[Sym, Replacement]) -> Term:
 
 def holds_fixed(theorem: Statement, values: Mapping[Sym, Replacement]) -> bool:
     """Whether a theorem on random variables has a random value for a fixed name, and is not taken given anything."""
-    fixed = {name: value for name, value in values.items() if not name.type.random}
+    fixed = {name: value for name, value in values.items() if not name.type.random and not name.type.dimension}
     members = (value(*[ZERO] * len(name.type.shape)) if callable(value) else value for name, value in fixed.items())
     return GIVEN not in values and any(name.type.random for name in theorem.symbols) and any(map(is_random, members))
 

@@ -15,7 +15,8 @@ import theorems
 from derive.proofs.claims import check
 from derive.refuter import Outcome, Table, Values, instance, judge
 from derive.refuter.exact.domains import is_tabular
-from derive.terms import INT, TRUE, ZERO, Bind, Num, Op, Statement, Sym, Type, op, parse, substitute
+from derive.terms import INT, TRUE, ZERO, Bind, Num, Op, Statement, Sym, Type, indicator, op, parse, substitute
+from derive.terms.tree import indexed
 
 END, ONE = Num(Fraction(3)), Num(Fraction(1))
 
@@ -87,6 +88,15 @@ BUILT = {
 }
 # No values can confirm a hypothesis about every vector, so it is proved from one that they can.
 IMPLIED = {"lasso_slow_rate": ("estimate", "y == 0 and betahat == 0 and lam >= 0")}
+# Nor one about every value of a function, so that is given a formula.
+FORMULAS = {
+    "contraction": ("lipschitz", "L >= 1", {"phi": lambda _, x: op("abs", x)}),
+    "mcdiarmid": (
+        "differences",
+        "all(c[i] >= 1 for i in range(n))",
+        {"f": lambda point: indicator(op("gt", indexed(point.args[0], ZERO), ZERO))},
+    ),
+}
 # Independent coins meet the other hypotheses at any size, but n = 3 and M = 8 have 2**24 outcomes.
 APART = {"selected_index_is_not_fixed": "sizes"}
 
@@ -105,9 +115,11 @@ def test_some_values_meet_the_hypotheses(name):
     settings = {}
     for leaf in theorems.load(name).leaves:
         given = {key: shortened(hypothesis) for key, hypothesis in leaf.statement.given.items()}
-        if name in IMPLIED:
-            key, text = IMPLIED[name]
-            stronger = parse(text, {symbol.name: symbol for symbol in leaf.statement.symbols})
+        if name in IMPLIED or name in FORMULAS:
+            key, text, formulas = FORMULAS.get(name) or (*IMPLIED[name], {})
+            symbols = {symbol.name: symbol for symbol in leaf.statement.symbols}
+            given[key] = substitute(given[key], {symbols[function]: value for function, value in formulas.items()})
+            stronger = parse(text, symbols)
             assert check(Statement(given[key], {text: stronger}), timeout=3600).verdict == "proved"
             given[key] = stronger
         if name in APART:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from derive.kernel import Fact, assume, choose, combine, cut, discharge, generalize, instantiate, split, weaken
+from derive.kernel import TRUTH, Fact, assume, choose, combine, cut, discharge, generalize, instantiate, split, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import either, eq
+from derive.kernel.formulas import TRUE, either, eq
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import SIDE_WORK, Context, with_proofs
 from derive.prover.core.rewriting import witnessed
 from derive.prover.theories.conditioning.agreement import Agreement
+from derive.prover.theories.conditioning.likeness import agreeing, alike
 
 
 class Transfer(NamedTuple):
@@ -21,7 +22,7 @@ class Transfer(NamedTuple):
     finite: Fact
 
 
-class _Factored(NamedTuple):
+class Factored(NamedTuple):
     """x is `function` of the source: it is x at some outcome where the source has the value, if that is `reached`."""
 
     function: Node
@@ -30,15 +31,29 @@ class _Factored(NamedTuple):
     inside: Fact
     equal: Fact
 
+    @property
+    def always(self) -> Fact:
+        return generalize(self.outcome, self.equal)
 
-def _factored(ctx: Context, x: Node, source: Node) -> _Factored | None:
+
+def factored(ctx: Context, x: Node, source: Node) -> Factored | None:
+    return ctx.cached(_factored, x, source)
+
+
+def _factored(ctx: Context, x: Node, source: Node) -> Factored | None:
     var, y, z, value = (ctx.session.fresh() for _ in range(4))
+    here, there = o.apply(x, as_poly(var)), o.apply(x, as_poly(y))
+    known, other = o.apply(source, as_poly(var)), o.apply(source, as_poly(y))
     hits = o.function(z, eq(o.apply(source, as_poly(z)) - as_poly(value)))
+    if var not in here.free | known.free:
+        return Factored(o.function(value, here), o.function(value, TRUE), y, TRUTH, TRUTH)
     reached = o.function(value, o.quantifier("any", hits))
-    same = Agreement.on(source, var, as_poly(y)).whole(ctx, o.apply(x, as_poly(var)))
-    if not same or not (inside := witnessed(o.apply(reached, o.apply(source, as_poly(y))), as_poly(y))):
+    same = Agreement.on(source, var, as_poly(y)).whole(ctx, here) or alike(
+        agreeing(ctx, known, other), eq(here - there)
+    )
+    if not same or not (inside := witnessed(o.apply(reached, other), as_poly(y))):
         return None
-    return _Factored(o.function(value, o.apply(x, o.some(hits))), reached, y, inside, _through(var, inside, same))
+    return Factored(o.function(value, o.apply(x, o.some(hits))), reached, y, inside, _through(var, inside, same))
 
 
 def _through(var: Node, exists: Fact, agreed: Fact) -> Fact:
@@ -46,29 +61,39 @@ def _through(var: Node, exists: Fact, agreed: Fact) -> Fact:
     return combine([(-1, cut(instantiate(agreed, {var: witness}), fact))])
 
 
-def transferred(ctx: Context, law: Fact, first: Node, second: Node, x: Node) -> Transfer | None:
-    """`law` says that first and second have one law, and x must be an integrable function of the first."""
-    if not (own := _factored(ctx, x, first)):
+def transferred(
+    ctx: Context, law: Fact, first: Node, second: Node, x: Node, image: Node | None = None
+) -> Transfer | None:
+    """`law` says that first and second have one law, and x must be an integrable function of the first.
+
+    `image` is the same function of the second. If it is not given, it is found by rewriting.
+    """
+    if not (own := factored(ctx, x, first)):
         return None
     var, y = ctx.session.fresh(), own.outcome
-    ours, theirs = o.apply(first, as_poly(var)), o.apply(second, as_poly(y))
-    image, crossed = Agreement(var, ours, theirs, assume(eq(ours - theirs))).rewritten(ctx, o.apply(x, as_poly(var)))
-    if var in image.free:
+    ours, theirs, here = o.apply(first, as_poly(var)), o.apply(second, as_poly(y)), o.apply(x, as_poly(var))
+    crossed: Fact | None
+    if image:
+        crossed = alike(agreeing(ctx, ours, theirs), eq(here - (there := o.apply(image, as_poly(y)))))
+    else:
+        there, crossed = Agreement(var, ours, theirs, assume(eq(ours - theirs))).rewritten(ctx, here)
+    if not crossed or var in there.free:
         return None
-    met, result = o.apply(own.reached, theirs), o.function(y, image)
+    met, result = o.apply(own.reached, theirs), o.function(y, there)
     values = {"Z": o.function(var, result), "f": own.function, "S": own.reached}
     proofs = [
         generalize(y, fact) for fact in (own.inside, own.equal, discharge(met, _through(var, assume(met), crossed)))
     ]
     fact = with_proofs(ctx, ctx.instance("mean_by_law", X=first, Y=second, W=x, **values), law, *proofs)
-    if not fact or len(halves := split(fact)) != 2:
+    if not fact:
         return None
-    return Transfer(result, *sorted(halves, key=lambda half: half.formula.op))
+    halves = {half.formula.op: half for half in split(fact)}
+    return Transfer(result, halves.get("eq", TRUTH), halves.get("integrable", TRUTH))
 
 
 def kept_under(ctx: Context, law: Fact, source: Node, move: Node, x: Node) -> list[Fact]:
     """`law` says that the source keeps its law when the outcome is moved. Then x keeps its mean, which is finite."""
-    if not (own := _factored(ctx, x, source)):
+    if not (own := factored(ctx, x, source)):
         return []
     y = own.outcome
     at = o.apply(move, as_poly(y))

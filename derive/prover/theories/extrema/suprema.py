@@ -5,7 +5,7 @@ That the values are bounded is shown by cancelling them against what is known of
 
 from __future__ import annotations
 
-from derive.kernel import Fact, choose
+from derive.kernel import TRUTH, Fact, choose, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
@@ -13,8 +13,11 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_pro
 from derive.prover.core.instances import settle
 from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import at_value, witnessed
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide
+from derive.prover.theories.extrema.stated_bounds import ANY_BOUND
+from derive.prover.theories.probability.ranges import magnitude
 from derive.prover.theories.sums.rearranging import as_scaled, rearranged
 
 MAX_DEPTH = 5
@@ -60,7 +63,7 @@ def learn_suprema(ctx: Context) -> bool:
 
 def prove_bounded(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal of the form "for some b, f(t) <= b for every member t"."""
-    if effort != NORMAL or goal.args[0].args[0].integer or goal.args[0].args[1].op != "all":
+    if effort not in (LINEAR, NORMAL) or goal.args[0].args[0].integer or goal.args[0].args[1].op != "all":
         return None
     bound, every = opened(ctx, goal.args[0])
     var, body = opened(ctx, every.args[0])
@@ -70,7 +73,16 @@ def prove_bounded(ctx: Context, goal: Node, effort: int) -> Fact | None:
     slope, rest = divide(claims[0].args[0], (bound,))
     if not slope.value or bound in rest.free:
         return None
-    inner = ctx.assuming(both(*[negate(part) for part in disjuncts(body) if part is not claims[0]]))
+    inner = ctx.assuming(guard := both(*[negate(part) for part in disjuncts(body) if part is not claims[0]]))
+    if effort == LINEAR:
+        ANY_BOUND.set(inner)
+        if not (size := magnitude(inner, var, moving := varying_part(rest, var))) or slope.value < 0:
+            return None
+        level = (size[0] + moving - rest) * o.inverse(slope)
+        fact = follows(
+            at_value(claims[0], bound, level), size[1], *split(ctx.instance("abs_bounds", x=moving) or TRUTH)
+        )
+        return fact and witnessed(goal, level, generalize(var, discharge(guard, fact)))
     inner.mention(rest)
     settle(inner)
     facts = [fact.formula for fact in inner.comparisons if var in fact.formula.free]

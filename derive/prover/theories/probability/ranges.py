@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache, reduce
 
-from derive.kernel import TRUTH, Fact
+from derive.kernel import TRUTH, Fact, choose, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, disjuncts, ge
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
@@ -16,6 +16,7 @@ from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, parts, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of
+from derive.prover.theories.extrema.stated_bounds import ANY_BOUND, stated_bound
 
 Ceiling = tuple[Poly, Fact]
 
@@ -47,6 +48,9 @@ def upper_bound(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
 
 
 def _upper_bound(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
+    is_of_a_sample = any(atom.op == "at" and atom.height for atom in p.atoms())  # No index leads to its hypotheses.
+    if len(p.terms) == 1 and (is_of_a_sample or ANY_BOUND.is_set(ctx)) and (stated := stated_bound(ctx, var, p)):
+        return stated
     ctx.mention(p)
     settle(ctx)
     moving = varying_part(p, var)
@@ -115,6 +119,8 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
             facts += [ctx.rule("sqrt_below_magnitude", x=atom.args[0])] if atom.op == "sqrt" else []
             bound = reduce(Poly.__add__, [size[0] for size in sizes if size], ONE)
             return _bounded(ctx, bound, p, *facts)
+    if atom.op == "sup" and var not in atom.args[0].free:
+        return _magnitude_of_sup(ctx, var, atom) or _between(ctx, var, p)
     plain = atom.op == "sum" or (atom.op == "greatest" and atom.args[2].args[1] is TRUE)
     if plain and var not in atom.args[0].free | atom.args[1].free:
         lo, hi, *_, f = atom.args
@@ -125,6 +131,23 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
             fact = with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1]))
             return fact and (o.summation(lo, hi, g), fact)
     return _between(ctx, var, p)
+
+
+def _magnitude_of_sup(ctx: Context, var: Node, atom: Node) -> Ceiling | None:
+    (members, f), member = atom.args, ctx.session.fresh()
+    belongs, inhabited = o.apply(members, as_poly(member)), ctx.prove(o.quantifier("any", members), LINEAR)
+    ANY_BOUND.set(ctx := ctx.child())
+    each = inhabited and magnitude(ctx.assuming(belongs), member, o.apply(f, as_poly(member)))
+    if not inhabited or not each or not (size := magnitude(ctx, var, each[0])):
+        return None
+    one, chosen = choose(inhabited) if inhabited.formula.op == "any" else (ZERO, inhabited)
+    instance = ctx.instance("magnitude_of_sup", S=members, f=f, y=one, x=each[0])
+    fact = with_proofs(ctx, instance, *split(chosen), generalize(member, discharge(belongs, each[1])))
+    sides = split(ctx.instance("abs_bounds", x=each[0]) or TRUTH)
+    return (proof := fact and follows(ge(size[0] - o.absolute(as_poly(atom))), fact, size[1], *sides)) and (
+        size[0],
+        proof,
+    )
 
 
 def _between(ctx: Context, var: Node, p: Poly) -> Ceiling | None:

@@ -1,0 +1,101 @@
+"""A mean in two stages: first with some variables held fixed, and then over those. The two sets must be independent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Fact, combine, generalize, instantiate, split
+from derive.kernel import operators as o
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly
+from derive.prover.core.context import NORMAL, Context, with_proofs
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, has_draw, is_closed, nodes_in, poly_of
+from derive.prover.core.totals import MEAN
+from derive.prover.theories.conditioning.laws import factored
+from derive.prover.theories.conditioning.separation import members_in, sources_apart
+from derive.prover.theories.conditioning.theorems import at_outcomes
+
+
+def in_stages(ctx: Context, held: Node, moving: Node, body: Poly) -> list[Fact]:
+    """The body is at two outcomes. Its mean where they are one is its mean over each in turn, which is finite."""
+    x, y = o.function(held, body), o.function(moving, body)
+    if not (apart := sources_apart(ctx, x, y, frozenset({held, moving}))):
+        return []
+    if not (first := factored(ctx, x, apart.first)) or not (second := factored(ctx, y, apart.second)):
+        return []
+    s, t = ctx.session.fresh(), ctx.session.fresh()
+    witness = o.some(o.apply(first.reached, o.apply(apart.first, as_poly(held))).args[0])
+    equal = combine(
+        [
+            (1, instantiate(first.equal, {first.outcome: as_poly(held)})),
+            (1, instantiate(second.equal, {second.outcome: as_poly(moving), held: witness})),
+        ]
+    )
+    value = o.substitute(
+        o.apply(second.function, as_poly(t)), {held: o.some(o.apply(first.reached, as_poly(s)).args[0])}
+    )
+    inner = o.expectation(o.function(moving, o.substitute(value, {t: o.apply(apart.second, as_poly(moving))})))
+    instance = ctx.instance(
+        "mean_in_stages",
+        X=apart.first,
+        Y=apart.second,
+        W=(whole := o.function(held, o.substitute(body, {moving: as_poly(held)}))),
+        Z=o.function(s, o.function(held, o.expectation(y))),
+        h=o.function(s, o.function(t, value)),
+        g=o.function(s, inner),
+    )
+    each = MEAN.lift_identity(ctx, moving, equal)
+    proofs = [generalize(held, fact) for fact in (each, instantiate(equal, {moving: as_poly(held)})) if fact]
+    fact = with_proofs(ctx, instance, apart.fact, ctx.prove(o.integrable(whole), NORMAL), *proofs)
+    return split(fact) if fact else []
+
+
+def averaged(ctx: Context, held: Node, fact: Fact) -> Fact | None:
+    """From a comparison of means in which some variables are held at any outcome: the same with those let go."""
+    if fact.formula.op not in ("ge", "eq") or held not in fact.formula.free:
+        return None
+    p, moving, body = fact.formula.args[0], ctx.session.fresh(), ZERO
+    for monomial, c in p.terms.items():
+        places = [k for k, atom in enumerate(monomial) if atom.op == "E" and held in atom.free]
+        if len(places) > 1:
+            return None
+        rest = poly_of(tuple(atom for k, atom in enumerate(monomial) if k not in places)) * c
+        body += rest * o.apply(monomial[places[0]].args[0], as_poly(moving)) if places else rest
+    if moving not in body.free or not (stages := in_stages(ctx, held, moving, body)):
+        return None
+    instance = ctx.instance("mean_zero" if fact.formula.op == "eq" else "mean_nonnegative", X=o.function(held, p))
+    goal = o.BUILD[fact.formula.op](o.expectation(o.function(held, o.substitute(body, {moving: as_poly(held)}))))
+    mean = with_proofs(ctx, instance, generalize(held, fact), *stages)
+    return mean and follows(goal, mean, *[stage for stage in stages if stage.formula.op == "eq"])
+
+
+def by_holding_fixed(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A comparison of means, from the same at each value of one family."""
+    if not any(formula.op == "independent" for formula in ctx.known) or has_draw(goal):
+        return None
+    for family in dict.fromkeys(_worth_holding(ctx, goal)):
+        inner, held = ctx.child(), ctx.session.fresh()
+        fixed = o.substitute(goal, {family: at_outcomes(ctx, family, None, lambda _, held=held: as_poly(held))})  # type: ignore[misc]
+        if (each := inner.prove(fixed, effort)) and (fact := averaged(ctx, held, each)):
+            return follows(goal, fact)
+    return None
+
+
+def _worth_holding(ctx: Context, goal: Node) -> Iterator[Node]:
+    """The argument of a random function, and signs that weigh the terms of a sum inside some other operator."""
+    for mean in closed_nodes(goal, "E"):
+        var, body = mean.args[0].args
+        is_mixed = len({member.args[0] for member in members_in(body, var)}) > 1 and body.height > 1
+        for member in members_in(body, var):
+            yield from (inner.args[0] for x in member.args[1:-1] if not x.integer for inner in members_in(x, var))
+            if is_mixed and len(member.args) > 2 and not is_closed(member.args[1]) and is_a_sign(ctx, member.args[0]):
+                yield member.args[0]
+
+
+def is_a_sign(ctx: Context, family: Node) -> bool:
+    """Whether a hypothesis gives each member of the family one of two values."""
+    clauses = (node for formula in ctx.known if family in formula.free for node in nodes_in(formula) if node.op == "or")
+    return any(
+        sum(case.op == "eq" and [a.args[0] for a in case.args[0].atoms()] == [family] for case in clause.args) == 2
+        for clause in clauses
+    )

@@ -1,0 +1,122 @@
+"""Lemmas on joint laws: a mean taken in two stages, and independence that follows from other independence."""
+
+from derive.prover.core.script import every, lemma, times, use
+
+_GIVEN_X = "E(h(X, Y), given=X)"
+_BELOW = "(1 if {} <= {} else 0)".format
+_PAIR = "sample(({} if i == 0 else 0) + ({} if i == 1 else 0) for i in range(2))".format
+
+
+def _splits(x: str, y: str) -> str:
+    return f"P({x} <= s and {y} <= t) == P({x} <= s)*P({y} <= t)"
+
+
+def _at_all_levels(x: str, y: str, *steps: object) -> tuple:
+    """The steps of a proof that x and y are independent, from those about the levels s and t."""
+    each = every("t", f"⊢ {_splits(x, y)}", *steps)  # type: ignore[arg-type]
+    return every("s", f"⊢ all({_splits(x, y)} for t in reals)", each), use("independent_pair", X=x, Y=y)
+
+
+def _low(first: str, second: str) -> str:
+    return _BELOW(_PAIR(first, second), "s")
+
+
+def _high(first: str, second: str) -> str:
+    return _BELOW(_PAIR(first, second), "t")
+
+
+_LOW, _HIGH = _low("h(0, u)", "h(2, v)"), _high("h(1, u)", "h(3, v)")
+_LOW_AT, _HIGH_AT = f"E({_low('h(0, u)', 'h(2, Y)')})", f"E({_high('h(1, u)', 'h(3, Y)')})"
+_JOINED = _PAIR("h(0, X)", "h(2, Y)"), _PAIR("h(1, X)", "h(3, Y)")
+
+LEMMAS = {
+    "product_of_functions": lemma(
+        "independent(X, Y); integrable(f(X)); integrable(g(Y)) ⊢ E(f(X)*g(Y)) == E(f(X))*E(g(Y))",
+        use("mean_of_two", X="f(X)", Y="g(Y)"),
+    ),
+    "independent_constant": lemma(
+        "⊢ independent(X, x) and independent(x, X)", *_at_all_levels("X", "x"), *_at_all_levels("x", "X")
+    ),
+    "independent_images": lemma(
+        "independent(X, Y); Z(0) == f(X); Z(1) == g(Y) ⊢ independent(Z(0), Z(1))",
+        *_at_all_levels(
+            "Z(0)",
+            "Z(1)",
+            use("product_of_functions", f=f"u -> {_BELOW('f(u)', 's')}", g=f"u -> {_BELOW('g(u)', 't')}"),
+            use("mean_zero", X=f"{_BELOW('Z(0)', 's')} - {_BELOW('f(X)', 's')}"),
+            use("mean_zero", X=f"{_BELOW('Z(1)', 't')} - {_BELOW('g(Y)', 't')}"),
+            use("mean_zero", X="(Z(0) <= s and Z(1) <= t) - (f(X) <= s and g(Y) <= t)"),
+            times("P(Z(0) <= s) == P(f(X) <= s)", "P(Z(1) <= t)"),
+            times("P(Z(1) <= t) == P(g(Y) <= t)", "P(f(X) <= s)"),
+        ),
+    ),
+    "mean_of_function_in_stages": lemma(
+        "independent(X, Y); integrable(h(X, Y)); all(g(u) == E(h(u, Y)) for u in reals) ⊢ "
+        "E(h(X, Y)) == E(g(X)) and integrable(g(X))",
+        use("given_mean", X="h(X, Y)", Y="X"),
+        f"{_GIVEN_X} == g(X)",
+        use("mean_null", X=f"{_GIVEN_X} - g(X)"),
+        use("integrable_linear", x="-1", X=f"{_GIVEN_X} - g(X)", Y=_GIVEN_X),
+    ),
+    "mean_in_stages": lemma(
+        "independent(X, Y); integrable(W); W == h(X, Y); all(g(u) == E(h(u, Y)) for u in reals); Z(0) == g(X) ⊢ "
+        "E(W) == E(Z(0)) and integrable(Z(0))",
+        use("integrable_same", X="W", Y="h(X, Y)"),
+        use("mean_of_function_in_stages"),
+        use("integrable_equal", X="Z(0)", Y="g(X)"),
+        use("mean_zero", X="W - h(X, Y)"),
+        use("mean_zero", X="Z(0) - g(X)"),
+    ),
+    "functions_joined": lemma(
+        "independent(X, Y); independent(h(0, X), h(1, X)); independent(h(2, Y), h(3, Y)) ⊢ "
+        "independent((h(0, X), h(2, Y)), (h(1, X), h(3, Y)))",
+        *_at_all_levels(
+            *_JOINED,
+            every(
+                "u",
+                f"⊢ {_LOW_AT}*{_HIGH_AT} == E({_low('h(0, u)', 'h(2, Y)')}*{_high('h(1, u)', 'h(3, Y)')})",
+                use(
+                    "product_of_functions",
+                    X="h(2, Y)",
+                    Y="h(3, Y)",
+                    f=f"v -> {_low('h(0, u)', 'v')}",
+                    g=f"v -> {_high('h(1, u)', 'v')}",
+                ),
+            ),
+            use("mean_of_function_in_stages", h=f"u, v -> {_LOW}*{_HIGH}", g=f"u -> {_LOW_AT}*{_HIGH_AT}"),
+            use("mean_of_function_in_stages", h=f"u, v -> {_LOW}", g=f"u -> {_LOW_AT}"),
+            use("mean_of_function_in_stages", h=f"u, v -> {_HIGH}", g=f"u -> {_HIGH_AT}"),
+            use(
+                "product_of_functions",
+                X="h(0, X)",
+                Y="h(1, X)",
+                f=f"u -> E({_low('u', 'h(2, Y)')})",
+                g=f"u -> E({_high('u', 'h(3, Y)')})",
+            ),
+        ),
+    ),
+    "independent_joined": lemma(
+        "independent(X, Y); independent(Z(0), Z(1)); independent(Z(2), Z(3)); "
+        "Z(0) == h(0, X); Z(1) == h(1, X); Z(2) == h(2, Y); Z(3) == h(3, Y) ⊢ independent((Z(0), Z(2)), (Z(1), Z(3)))",
+        *[
+            use(
+                "independent_images",
+                X=f"Z({k})",
+                Y=f"Z({k + 1})",
+                Z=f"r -> (h({k}, {source}) if r == 0 else 0) + (h({k + 1}, {source}) if r == 1 else 0)",
+                f="u -> u",
+                g="u -> u",
+            )
+            for k, source in ((0, "X"), (2, "Y"))
+        ],
+        use("functions_joined"),
+        use(
+            "independent_images",
+            X=_JOINED[0],
+            Y=_JOINED[1],
+            Z=f"r -> ({_PAIR('Z(0)', 'Z(2)')} if r == 0 else 0) + ({_PAIR('Z(1)', 'Z(3)')} if r == 1 else 0)",
+            f="u -> u",
+            g="u -> u",
+        ),
+    ),
+}
