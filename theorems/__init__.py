@@ -105,7 +105,7 @@ def subjects() -> dict[str, list[str]]:
 
 
 def find(words: str) -> list[str]:
-    """The names of the theorems whose description has all the words, or failing that, words spelt nearly so."""
+    """The theorems whose description has all the words, by name. Failing that, near spellings, or the rarest word."""
     wanted, described = stems(words), {}
     for subject, members in subjects().items():
         for theorem in map(load, members):
@@ -114,7 +114,8 @@ def find(words: str) -> list[str]:
     exactly, loosely = (
         [name for name, text in described.items() if matches(wanted, text, way)] for way in (False, True)
     )
-    return exactly or loosely
+    by_word = ([name for name, text in described.items() if matches({stem}, text, False)] for stem in sorted(wanted))
+    return exactly or loosely or min(filter(None, by_word), key=len, default=[])
 
 
 def giving(

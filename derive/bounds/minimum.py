@@ -63,7 +63,7 @@ class Minimum(Answer):
         bound = self.theorem["bound"].written
         is_limited = not set(self.places).isdisjoint(free_symbols(*bound.given.values()))
         there = tuple(op("eq", *place) for place in self.places.items())
-        closing = f"which {'are' if there[1:] else 'is'} allowed" * is_limited
+        closing = f"which {'meet' if there[1:] else 'meets'} the conditions above" * is_limited
         return Gist(tuple(bound.given.values()), bound.claim, "with equality at", there, ("the inequality",), closing)
 
     def to_json(self) -> dict[str, Any]:

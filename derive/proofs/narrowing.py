@@ -80,7 +80,7 @@ def _by_addends(relation: str, left: list[Term], right: list[Term]) -> Iterator[
     if ours != left:
         yield [op(relation, joined(ours), joined(theirs))]
     elif left[1:] and right[1:]:
-        if len(groups := _unrelated([*left, *right])) > 1:
+        if len(groups := _unrelated(left, right)) > 1:
             sides = ([[part for part in side if part in group] for side in (left, right)] for group in groups)
             yield [op(relation, joined(a), joined(b)) for a, b in sides]
         for a, b in sorted(product(left, right), key=lambda pair: -_likeness(*pair))[:MAX_PAIRS]:
@@ -88,14 +88,15 @@ def _by_addends(relation: str, left: list[Term], right: list[Term]) -> Iterator[
             yield [op(_WEAKENED.get(relation, relation), a, b), op(relation, *rest)]
 
 
-def _unrelated(parts: list[Term]) -> list[list[Term]]:
-    """Groups that share no name. The numbers go with the last."""
+def _unrelated(left: list[Term], right: list[Term]) -> list[list[Term]]:
+    """Groups that share no name. Those that lie on one side alone, such as numbers, are put together."""
     groups: list[list[Term]] = []
-    for part in sorted(parts, key=lambda part: not free_symbols(part)):
+    for part in (*left, *right):
         names = {*free_symbols(part)}
-        near = [group for group in groups if names & {*free_symbols(*group)}] if names else groups[-1:]
+        near = [group for group in groups if names & {*free_symbols(*group)}]
         groups = [*(group for group in groups if group not in near), [*chain(*near), part]]
-    return groups
+    alone = [group for group in groups if {*group}.isdisjoint(left) or {*group}.isdisjoint(right)]
+    return [*(group for group in groups if group not in alone), *[[*chain(*alone)]] * bool(alone)]
 
 
 def _by_extremes(relation: str, left: Term, right: Term) -> Iterator[list[Term]]:

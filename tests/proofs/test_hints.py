@@ -56,9 +56,9 @@ def test_a_condition_that_contradicts_the_hypotheses_is_not_offered():
 
 
 def test_the_part_that_holds_is_set_apart_from_the_obstacle(short_races):
-    claim = "top + 2*u*v <= f(0) + u**2 + v**2"
-    result = Theorem("t", **CONVEX, define={"top": "f(1) + f(2)"}, claim=claim).check(PATIENT)
-    assert result.obstacle == "top <= f(0)"
+    fermat = {"let": dict.fromkeys("abc", "int"), "given": "a*b*c != 0", "define": {"gap": "abs(a**5 + b**5 - c**5)"}}
+    result = Theorem("t", **fermat, claim="1/c**2 + 2*u*v <= gap + u**2 + v**2").check(PATIENT)
+    assert result.obstacle == "1/c**2 <= gap"
     assert "this much holds: 2u·v ≤ u² + v²" in str(result)
     assert "could not show: $" in result._repr_markdown_()
 

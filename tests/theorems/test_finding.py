@@ -17,6 +17,7 @@ def test_each_theorem_has_one_subject_and_a_title():
     ("words", "name"),
     [
         ("Hoeffding's inequality", "hoeffding_inequality"),
+        ("martingale tail", "azuma"),
         ("hoefding", "hoeffding_lemma"),
         ("empirical risk minimization", "erm_bound"),
         ("penalised selection", "penalized_bound"),
