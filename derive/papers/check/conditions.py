@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.logic import in_range, shifted
+from derive.papers.math.ranges import in_range, shifted
 from derive.papers.math.symbols import OPAQUE, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import (

@@ -1,11 +1,9 @@
-"""The meaning of conditions, events and membership, and of the ranges that variables run over."""
+"""The meaning of relations, events and other conditions."""
 
 from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-
 from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.ellipses import template
@@ -34,11 +32,10 @@ from derive.terms import (
     substitute,
 )
 from derive.terms.tree import indexed
+from derive.papers.math.ranges import bind, implied_index, in_range, is_written_set, membership, require_integer, shifted
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
 _OTHER_RELATIONS |= {"⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}
-_WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℤ_{≥0}", "ℤ_+", "ℤ^+"), ZERO)
-_WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ_{>0}", "ℕ_{≥1}", "ℤ_{>0}", "ℤ_{≥1}"), ONE)
 _BAR = "\u0304"
 _JOINS = {"∧": "and", "∩": "and", "∨": "or", "∪": "or"}
 
@@ -158,12 +155,6 @@ def _is_best(meaning: Symbols, element: MathNode, search: MathNode) -> Term:
     return conjunction(in_range(found, best), better)
 
 
-def in_range(binder: Bind, value: Term) -> Term:
-    ends = [op("le", binder.lo, value)] if binder.lo else []
-    ends += [op("le", value, shifted(binder.hi, -1))] if binder.hi else []
-    return conjunction(*ends, substitute(binder.condition, {binder.var: value}))
-
-
 def _event(meaning: Symbols, node: MathNode) -> Term:
     """The indicator of a named event."""
     first, *others = meaning.usage.factors(node, meaning.region)
@@ -196,7 +187,7 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
         return conjunction(*(relation(meaning, sign, each, right) for each in left.kids))
     if CHECKED[sign] == "eq" and right.text == "{}" and right.kids[0].kind in ("relation", "join", "quantifier"):
         return op("eq", _event(meaning, left), indicator(condition(meaning, right)))
-    if CHECKED[sign] == "eq" and atom_of(left) and _is_written_set(right):
+    if CHECKED[sign] == "eq" and atom_of(left) and is_written_set(right):
         return _has_members(meaning, left, right)
     sides = meaning.value(left), meaning.value(right)
     if not any(map(rank, sides)):
@@ -204,12 +195,6 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if CHECKED[sign] not in ("eq", "ne"):
         raise Unread("an inequality between what are used as vectors or matrices elsewhere")
     return op("not", equal(*sides)) if sign == "≠" else equal(*sides)
-
-
-def _is_written_set(node: MathNode) -> bool:
-    inside = node.kids[0] if node.kind == "group" else EMPTY
-    is_interval = node.text in ("[]", "(]", "[)") and inside.kind == "list" and len(inside.kids) == 2
-    return is_interval or (node.text == "{}" and inside.kind == "such" and len(inside.kids) == 2)
 
 
 def _has_members(meaning: Symbols, name: MathNode, written: MathNode) -> Term:
@@ -251,309 +236,3 @@ def _members(node: MathNode) -> Sequence[MathNode]:
     if any(each.kind == "raw" for each in listed(node)):
         raise Unread("an ellipsis")
     return listed(node)
-
-
-def membership(meaning: Symbols, element: MathNode, space: MathNode) -> Term:
-    if ends := integer_range(meaning, space):
-        value = meaning.number(element)
-        require_integer(meaning, value)
-        low, high = ends
-        return conjunction(*[op("le", low, value)] * (low is not None), *[op("le", value, high)] if high else ())  # type: ignore[arg-type]
-    inside = listed(space.kids[0]) if space.kind == "group" else ()
-    if space.text == "{}" and all(each.kind not in ("such", "raw") for each in inside):
-        options = [op("eq", meaning.number(element), meaning.number(each)) for each in inside]
-        return op("or", *options) if len(options) > 1 else options[0]
-    if space.text == "{}" and _is_written_set(space) and bound_names(space.kids[0].kids[0]):
-        found, value = bind(meaning, "all", space.kids[0], EMPTY, lambda: TRUE), meaning.argument(element)
-        if isinstance(found, Bind) and found.body == TRUE and found.var.shape == value.shape and found.var.type != INT:
-            return in_range(found, value)
-    if space.text in ("()", "[]", "(]", "[)") and len(inside) == 2:
-        value, (low_end, high_end) = meaning.number(element), inside
-        lower = (
-            []
-            if "∞" in show(low_end.items)
-            else [op("le" if space.text[0] == "[" else "lt", meaning.number(low_end), value)]
-        )
-        upper = (
-            []
-            if "∞" in show(high_end.items)
-            else [op("le" if space.text[1] == "]" else "lt", value, meaning.number(high_end))]
-        )
-        return conjunction(*lower, *upper)
-    written = show(space.items).replace(" ", "")
-    if written in ("ℝ_+", "ℝ^+", "ℝ_{≥0}", "ℝ_{>0}", "ℝ_{++}"):
-        return op("gt" if written in ("ℝ_{>0}", "ℝ_{++}") else "ge", meaning.number(element), ZERO)
-    if written.startswith("ℝ") and "+" not in written and "_" not in written:
-        return TRUE
-    return _contains(meaning, space, meaning.argument(element))
-
-
-def _set_name(meaning: Symbols, space: MathNode) -> tuple[str, list[Term]]:
-    first, *others = meaning.usage.factors(space, meaning.region)
-    if not others and (atom := atom_of(first)):
-        pattern, arguments, powers = meaning.pattern(atom, "point")
-        if not powers:
-            return pattern, arguments
-    match meaning.opaque(space.items):
-        case Op(args=(Sym(name), *indices)):
-            return name, indices
-        case Sym(name):
-            return name, []
-    raise Unread("sets")
-
-
-def _contains(meaning: Symbols, space: MathNode, element: Term) -> Term:
-    pattern, arguments = _set_name(meaning, space)
-    if arguments:
-        return op("eq", member(f"[{pattern} ∋ {HOLE}]", [*arguments, element]), ONE)
-    return indexed(Sym(f"{{{pattern}}}", SET), element)
-
-
-def cardinality(meaning: Symbols, space: MathNode) -> Term:
-    pattern, arguments = _set_name(meaning, space)
-    size = member(f"|{pattern}|", arguments)
-    require_integer(meaning, size)
-    return size
-
-
-def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term | None] | None:
-    """The first and last members of `[n]`, `{1, ..., n}`, the naturals or the integers."""
-    written = show(space.items).replace(" ", "")
-    if written in _WHOLE_NUMBERS:
-        return _WHOLE_NUMBERS[written], None
-    inside = listed(space.kids[0]) if space.kind == "group" else ()
-    if space.text == "[]" and len(inside) == 1:
-        last = meaning.number(inside[0])
-        require_integer(meaning, last)
-        return (ZERO, shifted(last, -1)) if meaning.usage.counts_from_zero() else (ONE, last)
-    dots = next((k for k, each in enumerate(inside) if each.items and each.items[0].text == "…"), 0)
-    if space.text != "{}" or not dots:
-        return None
-    firsts = [meaning.number(each) for each in inside[:dots]]
-    if any(after != shifted(before, 1) for before, after in pairwise(firsts)):
-        raise Unread("an ellipsis")
-    final = inside[-1] if dots < len(inside) - 1 else parse(inside[dots].items[1:])
-    ends = firsts[0], None if final == EMPTY else meaning.number(final)
-    for end in filter(None, ends):
-        require_integer(meaning, end)
-    return ends
-
-
-def implied_index(body: MathNode) -> MathNode:
-    """The variable of a sum that has no subscript: the one letter that all its subscripts have in common."""
-    subscripts = [free_names(node) for node in nodes(body) if node.kind == "_" and free_names(node)]
-    common = set.intersection(*subscripts) & set(INDEX_LETTERS) if subscripts else set()
-    return MathNode("symbol", common.pop()) if len(common) == 1 else EMPTY
-
-
-def shifted(term: Term, step: int) -> Term:
-    match term:
-        case Num(value):
-            return Num(value + step)
-        case Op("add", (first, Op("neg", (Num(value),)))) if value == step:
-            return first
-        case Op("add", (first, Num(value))) if value == -step:
-            return first
-    return op("add", term, ONE if step > 0 else op("neg", ONE))
-
-
-def require_integer(meaning: Symbols, term: Term) -> None:
-    """What counts, or ends a range, is an integer, and so is each part of such a sum."""
-    match term:
-        case Sym() if term not in meaning.bound.values():
-            meaning.integers.add(term)
-        case Op("at", (Sym() as family, *_)):
-            meaning.integers.add(family)
-        case Op("add" | "neg", parts):
-            for part in parts:
-                require_integer(meaning, part)
-        case Op("div" | "log" | "sqrt" | "exp"):
-            raise Unread("a range whose end need not be an integer")
-
-
-@dataclass(frozen=True)
-class _Loop:
-    """A variable, and the nodes that say where it runs."""
-
-    name: str
-    first: MathNode | None = None
-    last: MathNode | None = None
-    strict: tuple[bool, bool] = (False, False)
-    space: MathNode | None = None
-    unnamed: bool = False
-    # The chain, such as `0 < s < 1`, that gave its ends.
-    between: MathNode | None = None
-
-
-def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: Callable[[], Term]) -> Term:
-    """`binder` over all the variables that the scripts bring in."""
-    if below.kind == "group" and below.text == "{}":
-        below = below.kids[0]
-    if below.kind == "list" and below.kids[0].text == "=" and below.kids[-2].kind == "raw" and above == EMPTY:
-        start = next(k for k, item in enumerate(below.items) if item.text == "=") + 1
-        below = MathNode("relation", "=", (below.kids[0].kids[0], parse(below.items[start:])))
-    if binder in ("all", "any") or (below.text == "=" and below.kids[1].kind == "list"):
-        below = _domain(below)
-    head, *tests = below.kids if below.kind == "such" else (below,)
-    loops: list[_Loop] = []
-    waiting: list[str] = []
-    for piece in listed(head):
-        names = bound_names(piece) - {loop.name for loop in loops}
-        if piece.kind == "symbol":
-            waiting.append(piece.text)
-        elif names and piece.kind == "relation" and _brings_variable(piece, loops):
-            found, test = _loops(piece, above, sorted(names))
-            loops += [*(replace(found[0], name=name) for name in waiting), *found]
-            if waiting and test:
-                test += [replace(piece, kids=(MathNode("symbol", name), *piece.kids[1:])) for name in waiting]
-            tests, waiting = tests + test, []
-        else:
-            tests.append(piece)
-    # Variables that are listed together run over one range, so a nearby range for only some of them is not theirs.
-    usual = [meaning.usage.usual_range(name, meaning.region, meaning.formula) for name in waiting]
-    loops += [_Loop(name, unnamed=any(usual) and not all(usual)) for name in waiting]
-    if not loops:
-        raise Unread("a sum or an extreme with no clear variable")
-    return _nest(meaning, binder, loops, tests, body)
-
-
-def _domain(node: MathNode) -> MathNode:
-    """`j = 1, ..., M` is `j \\in \\{1, ..., M\\}`, and `i, j \\in S` a list that ends in a membership."""
-    if node.kind != "relation" or len(node.kids) > 2:
-        return node
-    left, right = node.kids
-    if node.text == "=" and right.kind == "list":
-        return _domain(MathNode("relation", "∈", (left, MathNode("group", "{}", (right,), right.items))))
-    if left.kind == "list":
-        return MathNode("list", ",", (*left.kids[:-1], MathNode("relation", node.text, (left.kids[-1], right))))
-    return node
-
-
-def _brings_variable(piece: MathNode, loops: list[_Loop]) -> bool:
-    """In `k < K, t < T` both are variables, while in `k < K, t < k` the second is a test."""
-    if not loops or (piece.text == "∈" and piece.kids[0].kind == "symbol"):
-        return True
-    return not free_names(piece) & {loop.name for loop in loops}
-
-
-def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Loop], list[MathNode]]:
-    sides, signs = piece.kids, piece.text
-    last = None if above == EMPTY or show(above.items).lstrip("+ ") == "∞" else above
-    if len(sides) > 2 and set(signs) <= set("<≤") and all(side.kind == "symbol" for side in sides[1:-1]):
-        inner = range(1, len(sides) - 1)
-        return [
-            _Loop(sides[k].text, sides[k - 1], sides[-1], (signs[k - 1] == "<", signs[-1] == "<"), between=piece)
-            for k in inner
-        ], []
-    subscripts = {name for node in nodes(piece) if node.kind == "_" for name in free_names(node)}
-    if sides[0].kind != "symbol":
-        if subscripts & set(names):
-            raise Unread("a variable that is also a subscript in its own range")
-        return list(map(_Loop, names)), [piece]
-    if signs == "∈":
-        return [_Loop(sides[0].text, space=sides[1])], []
-    if signs == "=" and above != EMPTY:
-        return [_Loop(sides[0].text, sides[1], last)], []
-    if signs == "=":
-        raise Unread("a range with no end")
-    if signs == "≠" and last:
-        return [_Loop(sides[0].text, last=last)], [piece]
-    return [_Loop(sides[0].text)], [piece]
-
-
-def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNode], body: Callable[[], Term]) -> Term:
-    loop, *inner = loops
-    if loop == _Loop(loop.name) and (usual := meaning.usage.usual_range(loop.name, meaning.region, meaning.formula)):
-        found = _loops(usual.kids[0], usual.kids[1], [loop.name])
-        unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
-        if len(found[0]) == 1 and not found[1] and not unbounded:
-            loop = found[0][0]
-    if (between := loop.between) and binder not in ("sum", "prod") and not _is_counter(meaning, loop):
-        loop, tests = _Loop(loop.name), [*tests, between]
-    if loop.last and not loop.first:
-        loop = replace(loop, first=MathNode("number", "0" if meaning.usage.counts_from_zero() else "1"))
-    low, high = _ends(meaning, loop)
-    counted = low is not None and high is not None
-    widest = 1 if _is_subscript(meaning, loop) else 2
-    is_index = loop.name[0] in "ijkmn" or bool(meaning.usage.answer("counted", loop.name, meaning.region, widest))
-    whole = low is not None or (is_index and not loop.space)
-
-    def inside(variable: Sym, tests: list[MathNode] = tests) -> tuple[Term, Term]:
-        if inner:
-            return TRUE, _nest(meaning, binder, inner, tests, body)
-        return conjunction(*(condition(meaning, test) for test in tests)), body()
-
-    unlisted = binder in ("max", "min") and whole and loop == _Loop(loop.name) and not tests
-    if binder == "sum" and (start := _start_of_series(meaning, loop, tests, low)):
-        with meaning.binding(loop.name, True) as variable:
-            return Bind("series", variable, start, None, *inside(variable, tests[low is None :]))
-    if (binder in ("sum", "prod") and not counted) or unlisted:
-        return _over_members(meaning, binder, loop, tests, inside)
-    if loop.space and meaning.is_listed(loop.space.text):
-        # A set that is summed over is finite, and is the same list of members for every operator.
-        return _over_members(meaning, {"sup": "max", "inf": "min"}.get(binder, binder), loop, tests, inside)
-    with meaning.binding(loop.name, whole) as variable:
-        member_test = (
-            membership(meaning, MathNode("symbol", loop.name), loop.space) if loop.space and low is None else TRUE
-        )
-        test, value = inside(variable)
-    if binder in ("sup", "inf", "max", "min"):
-        binder = ("max" if counted else "sup") if binder in ("sup", "max") else "min" if counted else "inf"
-    return Bind(binder, variable, low, high, conjunction(member_test, test), value)
-
-
-def _is_subscript(meaning: Symbols, loop: _Loop) -> bool:
-    return any(node.kind == "_" and loop.name in free_names(node) for node in nodes(meaning.formula))
-
-
-def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
-    """Whether a variable between two ends takes whole values only."""
-    is_subscript = _is_subscript(meaning, loop)
-    is_counted = meaning.usage.answer("counted", loop.name, meaning.region, widest=2)
-    is_unit = bool(loop.last and loop.last.text == "1")
-    return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abrstuv"))
-
-
-def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: Term | None) -> Term | None:
-    """Of a sum from `k = 1` to infinity, or over `k ≥ 1`."""
-    if loop.first and not loop.last:
-        return low
-    if loop != _Loop(loop.name) or not tests or tests[0].text not in ("≥", ">") or tests[0].kids[0].text != loop.name:
-        return None
-    if tests[0].kids[1].kind != "number" and (tests[0].text == ">" or loop.name not in INDEX_LETTERS):
-        return None
-    require_integer(meaning, start := meaning.number(tests[0].kids[1]))
-    return shifted(start, 1) if tests[0].text == ">" else start
-
-
-def _ends(meaning: Symbols, loop: _Loop) -> tuple[Term | None, Term | None]:
-    """The first value, and the one after the last."""
-    if loop.space:
-        first, last = integer_range(meaning, loop.space) or (None, None)
-        return first, last and shifted(last, 1)
-    if not loop.first:
-        return None, None
-    first, last = meaning.number(loop.first), meaning.number(loop.last) if loop.last else None
-    for end in filter(None, (first, last)):
-        require_integer(meaning, end)
-    return shifted(first, 1) if loop.strict[0] else first, last if loop.strict[1] or not last else shifted(last, 1)
-
-
-def _over_members(
-    meaning: Symbols, binder: str, loop: _Loop, tests: list[MathNode], inside: Callable[[Sym], tuple[Term, Term]]
-) -> Term:
-    """A sum over a finite set runs through a list of its members."""
-    if loop.first or any(test.text in ("≥", ">") and test.kids[0].text == loop.name for test in tests):
-        raise Unread("an infinite sum")
-    if loop.space and (loop.name in free_names(loop.space) or show(loop.space.items).startswith(tuple("ℕℤℝ"))):
-        raise Unread("an infinite sum")
-    pattern, arguments = _set_name(meaning, loop.space) if loop.space else (f"range of {loop.name}", [])
-    size = member(f"|{pattern}|", arguments)
-    require_integer(meaning, size)
-    position = Sym(f"#{loop.name}", INT)
-    element = member(f"{{{pattern}}}[{HOLE}]", [*arguments, position])
-    with meaning.binding(loop.name, False, by_name=True) as variable:
-        test, value = (substitute(part, {variable: element}) for part in inside(variable))
-    if loop.space and not arguments:
-        meaning.implied.append(Bind("all", position, ZERO, size, TRUE, _contains(meaning, loop.space, element)))
-    return Bind(binder, position, ZERO, size, test, value)

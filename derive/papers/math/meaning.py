@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from math import prod
 
-from derive.papers.math import calculus, linear, logic, means, operators
+from derive.papers.math import ranges, calculus, linear, logic, means, operators
 from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of
@@ -39,8 +39,11 @@ class Interpreter(Symbols):
             raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
         return value
 
+    def condition(self, node: MathNode) -> Term:
+        return logic.condition(self, node)
+
     def count(self, term: Term) -> Term:
-        logic.require_integer(self, term)
+        ranges.require_integer(self, term)
         return term
 
     def or_opaque(self, node: MathNode, read: Callable[[], Value]) -> Value:
@@ -192,7 +195,7 @@ class Interpreter(Symbols):
         first, *others = self.usage.factors(node.kids[0], self.region) if atom_of(node.kids[0]) else (EMPTY,)
         if (atom := atom_of(first)) and not others and self.usage.may_be_set(atom, self.region):
             if self.sort(atom) == "set":
-                return logic.cardinality(self, first)
+                return ranges.cardinality(self, first)
             if atom.name not in self.bound and not atom.above:
                 # It shows no more than that this is not negative.
                 pattern, arguments, _ = self.pattern(atom, "point")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.papers.math import calculus, linear, logic, means
+from derive.papers.math import ranges, calculus, linear, logic, means
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import Item, Unread
 from derive.papers.math.sorts import evident_sort
@@ -77,7 +77,7 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
         uses = [bool(free_names(each) & bound_names(below)) for each in meaning.usage.factors(operand, meaning.region)]
         if binder == "prod" and any(uses) and not uses[-1]:
             raise Unread("a factor that may stand inside or outside a product")
-        total = logic.bind(meaning, binder, below, above, term)
+        total = ranges.bind(meaning, binder, below, above, term)
     except (Unread, InputError):
         sort = ("scalar", "vector", "matrix")[rank(inner[0])] if inner else None
         return meaning.opaque(node.items, sort or evident_sort(meaning.usage, operand, meaning.region) or "scalar")
@@ -89,7 +89,7 @@ def _with_index(meaning: Symbols, node: MathNode) -> MathNode:
     below, above, operand = node.kids
     if below != EMPTY and (below.kind != "number" or above == EMPTY):
         return below
-    index = logic.implied_index(operand)
+    index = ranges.implied_index(operand)
     if below == EMPTY:
         return index
     if index == EMPTY:
@@ -121,14 +121,14 @@ def _extreme(meaning: Symbols, node: MathNode) -> Term:
             raise Unread("an extreme of what depends on its variable in some unwritten way")
         if below.kind == "such" and not bound_names(below) & free_names(below.kids[-1]):
             raise Unread("a range that depends on its variable in some unwritten way")
-        return logic.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
+        return ranges.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
     if inside.kind == "such" and len(inside.kids) == 2 and inside.kids[0].kind != "relation":
-        return logic.bind(meaning, node.text, inside.kids[1], above, lambda: meaning.number(inside.kids[0]))
+        return ranges.bind(meaning, node.text, inside.kids[1], above, lambda: meaning.number(inside.kids[0]))
     if inside.kind != "list":
         raise Unread("an extreme with no range")
     terms = [kid.items for kid in inside.kids]
     if inside.kids[-2].kind == "raw" and (found := template(terms[:-2], terms[-1])) and found[4] == len(terms) - 2:
         index, general, first, last, _ = found
         start = parse((index, Item("sign", "="), *first))
-        return logic.bind(meaning, node.text, start, parse(last), lambda: meaning.number(parse(general)))
+        return ranges.bind(meaning, node.text, start, parse(last), lambda: meaning.number(parse(general)))
     return op("max" if node.text in ("max", "sup") else "min", *map(meaning.number, inside.kids))

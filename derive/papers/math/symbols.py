@@ -59,7 +59,7 @@ def is_asymptotic(items: Items) -> bool:
 
 @dataclass
 class Symbols(ABC):
-    """The state of reading one formula, and what `logic` and `operators` may ask of the interpreter."""
+    """The state of reading one formula, and what the modules for each kind of notation may ask of the interpreter."""
 
     usage: Usage
     region: Region
@@ -89,6 +89,9 @@ class Symbols(ABC):
 
     @abstractmethod
     def number(self, node: MathNode) -> Term: ...
+
+    @abstractmethod
+    def condition(self, node: MathNode) -> Term: ...
 
     @abstractmethod
     def argument(self, node: MathNode) -> Term: ...

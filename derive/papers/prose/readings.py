@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.papers.math import growth, logic, means
+from derive.papers.math import ranges, growth, logic, means
 from derive.papers.math.atoms import atom_of
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
@@ -205,20 +205,20 @@ def _quantified(meaning: Interpreter, domains: Sequence[MathNode], body: Callabl
     if bound_names(domains[0]) <= meaning.bound.keys():
         # In "for all j such that ...", the second formula only narrows the range.
         return op("or", op("not", logic.condition(meaning, domains[0])), _quantified(meaning, domains[1:], body))
-    return logic.bind(meaning, "all", domains[0], EMPTY, lambda: _quantified(meaning, domains[1:], body))
+    return ranges.bind(meaning, "all", domains[0], EMPTY, lambda: _quantified(meaning, domains[1:], body))
 
 
 def _ranges(meaning: Interpreter, domain: MathNode) -> Term:
     """What "for all ..." says of its variables, while they are in scope."""
     # The variable stays free, so its set is not run through as a list.
     meaning.listing = False
-    term = logic.bind(meaning, "all", domain, EMPTY, lambda: TRUE)
+    term = ranges.bind(meaning, "all", domain, EMPTY, lambda: TRUE)
     parts = []
     while isinstance(term, Bind):
         variable = term.var if term.var.shape else Sym(term.var.name)
         if term.var.type.kind == "int":
             meaning.integers.add(variable)
-        parts.append(logic.in_range(term, variable))
+        parts.append(ranges.in_range(term, variable))
         term = substitute(term.body, {term.var: variable})
     return conjunction(*parts)
 

@@ -1,0 +1,115 @@
+"""The role of one relation in a chain, where it differs from that which the words give the whole formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.papers.math.atoms import subjects
+from derive.papers.math.items import show
+from derive.papers.math.layout import MathClause
+from derive.papers.math.syntax import MathNode, parse
+from derive.papers.math.usage import Usage
+from derive.papers.prose import wording
+from derive.papers.prose.facts import definition_of, is_update
+from derive.papers.prose.roles import FormulaUse, is_derivation
+from derive.papers.prose.scopes import Scopes
+from derive.papers.prose.wording import Role
+
+
+def is_first_use(usage: Usage, clause: MathClause) -> bool:
+    """Whether the left side is a symbol that the chapter has not had before."""
+    atom = next(iter(subjects(parse(clause.sides[0]))), None)
+    return bool(atom and usage.first_use.get((atom.name.rstrip("′"), clause.region[0])) is clause)
+
+
+@dataclass(frozen=True)
+class Link:
+    scopes: Scopes
+    use: FormulaUse
+    node: MathNode
+    position: int
+    words: str
+
+    @property
+    def role(self) -> Role:
+        rows = (new for old, applies, new in _RULES if old in ("", self.use.role) and applies(self))
+        return next(rows, self.use.role)
+
+    @property
+    def block(self) -> str:
+        return self.scopes.block.opening.kind
+
+    @property
+    def is_displayed(self) -> bool:
+        return self.use.clause.displayed
+
+    @property
+    def is_in_running_text(self) -> bool:
+        return len(self.scopes.blocks) == 1
+
+    @property
+    def is_alone(self) -> bool:
+        return len(self.use.clause.relations) == 1
+
+    @cached_property
+    def defined(self) -> tuple[str, tuple[str, ...]] | None:
+        return definition_of(self.node) if self.position == 0 else None
+
+    @property
+    def may_define(self) -> bool:
+        return bool(self.defined and not self.scopes.is_known(self.defined[0]))
+
+    @property
+    def introduces_its_symbol(self) -> bool:
+        """Whatever leads up to `B(u, v) = ...`, it is a definition if nothing has spoken of `B`."""
+        clause, usage = self.use.clause, self.scopes.usage
+        if not self.defined or not self.is_alone or self.defined[0].endswith("′") or not is_first_use(usage, clause):
+            return False
+        is_function = bool(self.defined[1]) and clause.sides[0][-1].text == "()"
+        return is_function or usage.counts[parse(clause.sides[0][:1]).text] > 2
+
+    @property
+    def is_set_out(self) -> bool:
+        is_plain = self.is_in_running_text and self.is_alone and self.node.text == "="
+        return is_plain and bool(wording.SETS_OUT.search(self.words)) and (is_update(self.node) or self.may_define)
+
+    @property
+    def explains_a_word(self) -> bool:
+        return self.is_in_running_text and self.is_alone and bool(wording.DEFINES_A_WORD.search(self.words))
+
+    @property
+    def names_the_subject(self) -> bool:
+        """As in "then $Z = X + Y$ is bounded"."""
+        return not self.is_displayed and bool(wording.PREDICATE.match(self.use.rest))
+
+    @property
+    def rewrites(self) -> bool:
+        """After "write", an equation with no lone symbol on either side defines nothing."""
+        return bool(re.search(r"writ(e|ing)$", self.use.lead)) and not any(map(subjects, self.node.kids))
+
+    @property
+    def lists_values(self) -> bool:
+        return self.node.text == "=" and self.node.kids[1].kind == "list" and "…" in show(self.node.kids[1].items)
+
+
+# The formula's role (or any), a test, and the link's role. The first row that applies decides.
+_RULES: list[tuple[str, Callable[[Link], object], Role]] = [
+    ("", lambda link: link.node.text in "≔≕", "name"),
+    ("", lambda link: link.defined and (link.use.role == "name" or link.block == "definition"), "name"),
+    ("", lambda link: link.block == "definition" or link.explains_a_word, "mention"),
+    ("claim", lambda link: link.names_the_subject and link.may_define, "name"),
+    ("claim", lambda link: link.is_set_out, "name"),
+    ("name", lambda link: link.position and link.block == "theorem", "suppose"),
+    ("", lambda link: link.block == "assumption", "suppose"),
+    ("suppose", lambda link: link.position and is_derivation(link.use.clause) and link.block != "theorem", "claim"),
+    ("name", lambda link: link.position and (link.is_displayed or link.use.clause.relations[0].text in "=≔"), "claim"),
+    ("name", lambda link: link.is_displayed and not link.use.aside and link.node.text != "=", "claim"),
+    ("name", lambda link: link.is_displayed and link.rewrites, "claim"),
+    ("claim", lambda link: link.lists_values, "mention"),
+    ("claim", lambda link: link.block != "theorem" and not link.use.cued and link.may_define, "name"),
+    ("claim", lambda link: link.block != "theorem" and link.introduces_its_symbol and link.may_define, "name"),
+    ("claim", lambda link: not link.use.cued and link.is_in_running_text and is_update(link.node), "recall"),
+]  # fmt: skip
