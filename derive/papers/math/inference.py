@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, without_last_script
@@ -105,7 +105,7 @@ class _Solver:
                 break
         if font_of(atom.name) == "BOLD" and is_upper:
             costs.pop(SCALAR, None)
-        return costs | ({usual: 0} if usual in costs else {})
+        return {sort: 0 if sort == usual else max(cost, 0.3 * bool(usual)) for sort, cost in costs.items()}
 
     def of(self, node: MathNode) -> _Typings:
         kids = node.kids
@@ -124,7 +124,7 @@ class _Solver:
                 return _only(self.folded(kids, _ALIKE.get), {MATRIX: SCALAR})
             case "run", _:
                 try:
-                    return self.folded(self.usage.factors(node, self.region), _PRODUCTS.get)
+                    return self.run(self.usage.factors(node, self.region))
                 except Unread:
                     return _ANY
             case "product", signs:
@@ -151,6 +151,21 @@ class _Solver:
         for other in others:
             first = _joined(first, other, rule)
         return first
+
+    def run(self, factors: list[MathNode]) -> _Typings:
+        """A capital before an array is a matrix, if nothing shows it to be a number."""
+        found = self.folded(factors, _PRODUCTS.get)
+        for first, second in pairwise(map(atom_of, factors)) if self.may_change else ():
+            is_open = (
+                first and letter_of(first.name).isupper() and not self.usage.answer("sort", first.key, self.region, 2)
+            )
+            if first and second and is_open:
+                sorts = [[each.sorts.get(atom.key, ("",))[0] for atom in (first, second)] for each in found]
+                is_doubtful = [pair in ([SCALAR, VECTOR], [SCALAR, MATRIX]) for pair in sorts]
+                found = [
+                    each._replace(cost=each.cost + 1.5 * is_so) for each, is_so in zip(found, is_doubtful, strict=True)
+                ]
+        return found
 
     def number(self, node: MathNode) -> _Typings:
         return _only(self.of(node), {SCALAR: SCALAR})

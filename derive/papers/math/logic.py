@@ -1,16 +1,27 @@
 """The meaning of relations, events and other conditions."""
 
 from __future__ import annotations
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
+
 from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
 from derive.papers.math.notation import CHECKED
-from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member, unwrapped
-from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.ranges import (
+    bind,
+    implied_index,
+    in_range,
+    is_written_set,
+    membership,
+    require_integer,
+    shifted,
+)
+from derive.papers.math.symbols import Symbols, member, unwrapped
+from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
 from derive.papers.math.values import equal, rank, untransposed
 from derive.terms import (
     INT,
@@ -19,7 +30,6 @@ from derive.terms import (
     TRUE,
     ZERO,
     Bind,
-    Num,
     Op,
     Sym,
     Term,
@@ -32,7 +42,6 @@ from derive.terms import (
     substitute,
 )
 from derive.terms.tree import indexed
-from derive.papers.math.ranges import bind, implied_index, in_range, is_written_set, membership, require_integer, shifted
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
 _OTHER_RELATIONS |= {"⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from math import prod
 
-from derive.papers.math import ranges, calculus, linear, logic, means, operators
+from derive.papers.math import calculus, linear, logic, means, operators, ranges
 from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, listed, without_last_script
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.papers.math import ranges, calculus, linear, logic, means
+from derive.papers.math import calculus, linear, means, ranges
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import Item, Unread
 from derive.papers.math.sorts import evident_sort

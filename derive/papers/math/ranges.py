@@ -1,17 +1,15 @@
 """The meaning of membership, and of the ranges that variables run over."""
 
 from __future__ import annotations
-from collections.abc import Callable, Sequence
+
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from derive.papers.math import calculus, linear
+
 from derive.papers.math.atoms import atom_of, listed
-from derive.papers.math.ellipses import template
-from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
-from derive.papers.math.notation import CHECKED
-from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member, unwrapped
+from derive.papers.math.items import Unread, show
+from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, nodes, parse
-from derive.papers.math.values import equal, rank, untransposed
 from derive.terms import (
     INT,
     ONE,
@@ -23,11 +21,7 @@ from derive.terms import (
     Op,
     Sym,
     Term,
-    Type,
     conjunction,
-    free_symbols,
-    fresh_name,
-    indicator,
     op,
     substitute,
 )

@@ -159,7 +159,8 @@ class StepCollector(Scopes):
             )
             if re.search(r"\b(if|when|case)\b", said_before) and block.opening.kind != "theorem":
                 fact = replace(fact, kind="hypothesis", role="case", until=SENTENCE)
-            self.know(fact)
+            if not any((old.node, old.kind, old.until) == (fact.node, fact.kind, fact.until) for old in block.facts):
+                self.know(fact)
             block.kinds = dict.fromkeys(quality.fixed, "fixed") | block.kinds
 
     def note_unchecked(self, sentence: Sentence, found: list[FormulaUse]) -> None:

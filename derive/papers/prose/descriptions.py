@@ -154,7 +154,12 @@ def _is_arbitrary(clause: MathClause, before: str, after: str) -> bool:
         return bool(
             re.fullmatch(rf"(?:be|is|are) {_ADJECTIVES}(?:{_NOUN} |point )?(?:numbers? )?(?:, |and |then )*", after)
         )
-    return bool(clause.relations or re.search(r"\b(all|any|every|each|for|let|fix)( \w+){0,2} $|^(,|and) $", before))
+    if re.search(r"\b(some|exists?|there|suitable|appropriate)\b", before) or re.match(
+        r"(large|small|suff|big|close|near|such|even|odd)", after
+    ):
+        return False
+    opener = "all|any|every|each|for|let|fix|^,|and" + "|if|that|then|suppose|assume|have|^" * bool(clause.relations)
+    return bool(re.search(rf"(?<!\w)(?:{opener}) ?{_ADJECTIVES}(?:{_NOUN} |point )?$", before))
 
 
 def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:

@@ -140,10 +140,19 @@ def _property(name: str, *kids: MathNode) -> MathNode:
 
 def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
     is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|^(has|have|takes?) ", said)
-    for table in _TABLES[bool(_RESTRICTED.search(said)) :]:
+    # A function is only ever taken at points of its domain, but an interval may be a part of that.
+    domain = re.search(rf"\b(?:on|over) (?:[a-z]+ ){{0,3}}{_C} ", said)
+    is_whole = domain and sides[int(domain[1])].kind in ("symbol", "scripts")
+    for table in _TABLES[bool(_RESTRICTED.search(said)) and not is_whole :]:
         for pattern, names in table.items():
             if not (found := pattern.search(said)) or (names[0] in ("values", "mean", "variance") and not is_random):
                 continue
+            if (
+                names[0] != "smooth"
+                and table is _TABLES[0]
+                and re.search(r"\b(with|has|have|having)\b", said[: found.start()])
+            ):
+                continue  # As in "with an increasing derivative".
             constant = next((sides[int(number)] for number in found.groups() if number), parse(written("0")))
             yield from (_property(name, subject, constant) for name in names)
     if found := re.search(rf"with {_OPTIMUM} {_C} (?!over|on|in|among)", said):

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.papers.math import ranges, growth, logic, means
+from derive.papers.math import growth, logic, means, ranges
 from derive.papers.math.atoms import atom_of
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
@@ -136,6 +136,8 @@ class TermReader:
 
     def schema(self, meaning: Interpreter, fact: PaperFact, is_cited: bool) -> Schema:
         reading = _finished(meaning, lambda: self.general(meaning, fact))
+        if any(point in name for name in reading.opaque for point in properties.POINTS):
+            raise Unread("a property that does not fit the function's sort")
         names = {*fact.general, *properties.POINTS, properties.SHARE}
         variables = tuple(symbol for symbol in free_symbols(reading.term) if symbol.name in names)
         claim = (

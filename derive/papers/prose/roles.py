@@ -246,7 +246,12 @@ class _Thread:
             joined = self.run and self.run[-1].role == role and _JOINS.fullmatch(lead)
             self.run[:] = [*self.run, use] if joined and self.run[-1].over == self.leading else [use]
             use.over, self.governing, self.last = list(self.leading), role, use
-            if "suppose" in before or "name" in before or (aside and role == "name"):
+            if (
+                "suppose" in before
+                or "name" in before
+                or (aside and role == "name")
+                or re.search(r"\bthere (is|are|exists?)\b", lead)
+            ):
                 use.over = []
         elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
             names = bound_names(whole(clause))

@@ -266,6 +266,12 @@ class Scopes:
             start = next(k for k, old in enumerate(block.facts) if _settles(old, fact.defines))
             start = start if block.facts[start].kind != "definition" else 0
             block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys or old.general]
+        for old in [
+            old for old in block.facts if fact.defines and old.defines in fact.keys and fact.defines in old.keys
+        ]:
+            if old.defines != fact.defines and not old.parameters and not fact.parameters:
+                # Two definitions by each other would be an equation that nobody meant.
+                block.facts = [each for each in block.facts if old.defines not in each.keys]
         block.facts.append(fact)
 
     def forget(self, names: set[str], everywhere: bool) -> None:

@@ -1,0 +1,109 @@
+"""Matrices, conditional means, calculus and orders of growth, in the ways that papers write them."""
+
+import pytest
+
+from derive.papers.check.problems import pose
+
+ARRAYS = r"Let $A$ and $B$ be matrices, and $x, y \in \mathbb{R}^d$. Take $f(x)$."
+SUM = "for i in range(1, n + 1))"
+
+
+@pytest.mark.parametrize(
+    ("latex", "reading"),
+    [
+        (r"\nabla f(x)^\top (y - x) \le f(y)", "inner(∇f(x), y - x) <= f(y)"),
+        (r"x^T \nabla^2 f(x)^{-1} y \ge 0", "inner(x, inv(∇²f(x)) @ y) >= 0"),
+        (r"A(x + \Delta) = Ax + A\Delta", "A @ (x + Δ) == A @ x + A @ Δ"),
+        (r"\|Y - X\beta\|^2 = Y^\top Y", "norm(Y - X @ β)**2 == inner(Y, Y)"),
+        (r"(A + \lambda I)^{-1} \preceq B", "psd(B - inv(A + λ*eye(dim)))"),
+        (r"\|A\|_{\mathrm{op}} \le \|A\|_F + \|x\|_A", "opnorm(A) <= norm(A) + sqrt(inner(x, A @ x))"),
+        (r"\operatorname{tr}(A B) \le \det A", "trace(A @ B) <= det(A)"),
+        (r"\|x\|_p \le \|A\|", "abs(«norm p»(x)) <= abs(«‖A‖»)"),
+    ],
+)
+def test_arrays(readings, latex, reading):
+    assert readings(rf"{ARRAYS} Hence \[ {latex} \]") == [reading]
+
+
+@pytest.mark.parametrize(
+    ("latex", "reading"),
+    [
+        (r"\mathbb{E}[X_t \mid \mathcal{F}_{t-1}]", "E(X[t], given=ℱ[t - 1])"),
+        (r"\mathbb{E}[Z \mid X_1, \dots, X_n]", f"E(Z, given=(X[i] {SUM})"),
+        (r"\mathbb{E}[\mathbb{E}_t[X]]", "E(E(X, given=«the past»[t]))"),
+        (r"\underset{Y}{\mathbb{E}} \mathbb{E}_X [XY]", "E{_X,Y}(X*Y)"),
+        (r"\mathbb{E}[X] - \mathbb{E}_Q[X]", "E(X) - «𝔼_Q[X]»"),
+        (r"\mathrm{Cov}(X, Y)", "E(X*Y) - E(X)*E(Y)"),
+        (r"P(A \setminus B)", "P(1[A] == 1 and not 1[B] == 1)"),
+        (r"\int_0^\infty e^{-x} + x \,\mathrm{d}x + 1", "integral(exp(-x) + x for x in interval(0, oo)) + 1"),
+        (r"\int_1^a \frac{dt}{t}", "integral(1/t for t in interval(1, a))"),
+        (r"\int_0^a t \, dt - [t^2]_0^a", "integral(t for t in interval(0, a)) - (a**2 - 0**2)"),
+        (r"\sum_{k \ge 1} 2^{-k}", "sum(2**(-k) for k in count(1))"),
+        (r"a_1 + a_2 + \dots + a_n", f"sum(a[i] {SUM}"),
+        (r"a_1 \cdots a_n", f"prod(a[i] {SUM}"),
+        (r"\sum_{n_j = 1}^{N} a_{n_j}", "sum(a[n_j] for n_j in range(1, N + 1))"),
+        (r"\frac{d}{dx} x e^x", "derivative(x*exp(x), x)"),
+        (r"\frac{\partial F(x)}{\partial x}", "F′(x)"),
+        (r"\sup_{0 < s < 1} s", "sup(s for s in reals if 0 < s < 1)"),
+        (r"\begin{cases} x & \text{if } x > 1 \\ 0 & \text{otherwise} \end{cases}", "(x if x > 1 else 0)"),
+        (r"|S'| + |S| + |T_k|", "|S′| + |S| + |T[k]|"),
+    ],
+)
+def test_means_and_calculus(readings, latex, reading):
+    assert readings(rf"Hence \[ 0 \le {latex} \]") == [f"0 <= {reading}"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "reading"),
+    [
+        (r"\lim_{n \to \infty} 1/n = 0", "converges((1/n for n in count(2)), 0)"),
+        (r"\lim_{x \to 0^+} 2x = 0", "converges((2*(0 + 1/x) for x in count(2)), 0)"),
+        (r"3n \le 1 + O(n)", "3*n - 1 <= 1000*abs(n)"),
+        (r"3n \lesssim n", "3*n <= 1000*n"),
+        (r"n \ge O(n)", "unread: asymptotic notation"),
+        (r"\lim_{x \to 0} g(x) = 0", "unread: a limit of a function with no formula"),
+    ],
+)
+def test_limits_and_orders(readings, latex, reading):
+    assert readings(rf"Hence \[ {latex} \]") == [reading]
+
+
+def test_the_physics_package(readings):
+    text = r"\usepackage{physics} Hence \[ \dv{t} \qty(t^2) \le \abs{t} + \norm{\vb{x}} \]"
+    assert readings(text) == ["derivative(t**2, t) <= abs(t) + norm(𝐱)"]
+
+
+def test_a_set_with_a_prime_has_a_size(readings):
+    text = r"Let $M$ be a matching, and $M' = M + e$. Hence \[ |M'| \le |M| + 1 \]"
+    assert readings(text) == ["|M′| <= |M| + 1"]
+
+
+def test_a_symbol_that_depends_on_the_variable_is_not_held_constant(readings):
+    assert readings(r"Let $y = t^2$. Hence \[ \frac{d}{dt}(yt) = y \]") == [
+        "unread: a derivative in t, on which y may depend"
+    ]
+
+
+def test_a_display_goes_on_from_the_last(readings):
+    assert readings(r"Expand \[ (u + 1)^2. \] This gives \[ \ge 0. \]") == ["(u + 1)**2 >= 0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("Let $A$ and $B$ be invertible matrices.", r"A^{-1}(A + B) - A^{-1} B = I"),
+        (r"Let $g(t) = t \log t$ and $t > 0$.", r"g''(t) = 1/t"),
+        ("Let $0 < q < 1$.", r"\sum_{k=0}^\infty q^k = \frac{1}{1 - q}"),
+        (r"Let $W$ be $G$-measurable.", r"\mathbb{E}[WX \mid G] = W \mathbb{E}[X \mid G]"),
+    ],
+)  # fmt: skip
+def test_right_steps_are_proved(verdicts, text, step):
+    assert verdicts(rf"{text} Hence \[ {step} \]") == ["proved"]
+
+
+def test_a_matrix_with_orthonormal_columns_need_not_be_square(paper):
+    read = paper(r"Let $X$ be a matrix with $X^\top X = I$. Hence \[ X X^\top = I \]")
+    (step,) = read.steps
+    problem, _ = pose(step, read._reader.step(step), read._reader)
+    (matrix,) = [symbol for symbol in problem.versions[-1].statement.symbols if symbol.name == "X"]
+    assert len(set(matrix.shape)) == 2

@@ -1,0 +1,72 @@
+"""Facts from words, from earlier results and from under braces, and where they end."""
+
+import pytest
+
+MIDPOINT = r"f(1) \le (f(0) + f(2))/2"
+VERIFIED = ("proved", "conditional")
+
+
+def lemma(text):
+    return rf"\begin{{lemma}} {text} \end{{lemma}} \begin{{proof}} Omitted. \end{{proof}} \section{{Next}}"
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("Let $f$ be convex.", r"f(\frac{a + b}{2}) \le \frac{f(a) + f(b)}{2}"),
+        (r"Let $f_t$ be convex.", r"f_s(x) - f_s(y) \le \langle \nabla f_s(x), x - y \rangle"),
+        ("Let $g$ be a $G$-Lipschitz function.", r"g(a) \le g(b) + G |a - b|"),
+        (r"Let $S$ be a symmetric matrix and $x, y \in \mathbb{R}^n$.", r"x^\top S y = y^\top S x"),
+        (r"Let $X \sim N(\mu, 1)$.", r"\mathbb{E}[2X] = 2\mu"),
+        (r"Let $\hat\beta$ minimise $L(\beta) + \beta^2$.", r"L(\hat\beta) \le L(0)"),
+        (r"Let $K = \{x : x^2 \le 4\}$ and $u \in K$.", r"u \le 2"),
+        (r"So \[ a^2 + 1 = \underbrace{a^2}_{=: A} + 1. \]", r"A \ge 0"),
+        (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(2) \le 2"),
+        ("", r"j^2 \ge j, \quad j = 1, 2, \dots"),
+    ],
+)  # fmt: skip
+def test_a_fact_is_taken(verdicts, text, step):
+    assert verdicts(rf"{text} Hence \[ {step} \]")[-1] == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("We say that $f$ is convex if it lies below its chords.", MIDPOINT),
+        ("If $f$ is convex, we are done.", MIDPOINT),
+        ("Let $f$ be convex on $[0, 1]$.", MIDPOINT),
+        ("Let $f$ be a function that need not be convex.", MIDPOINT),
+        ("Let $f$ be a function with an increasing derivative.", r"f(0) \le f(1)"),
+        ("Let the gradient of $f$ be $L$-Lipschitz.", r"|f(a) - f(b)| \le L |a - b|"),
+        (lemma("Let $x$ be a root of $q$. Then $q(x) = 0$."), "q(3) = 0"),
+        (lemma("For some $c$, we have $q(c) = 0$."), "q(3) = 0"),
+        (lemma(r"For even $n$, $b_n \le 1$."), r"b_3 \le 1"),
+        (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(-2) \le -2"),
+        (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
+    ],
+)
+def test_words_that_say_less(verdicts, text, step):
+    assert verdicts(rf"{text} Hence \[ {step} \]")[-1] not in VERIFIED
+
+
+def test_a_quoted_lemma_is_used_and_shown_as_unproved(check):
+    *_, found = check(lemma(r"We have $r(v^*) = 0$.") + r"Hence \[ r(v^*) = 0 \]")
+    assert found.verdict == "proved"
+    assert found.rests_on
+
+
+def test_a_display_before_its_proof_is_checked_after_it(check):
+    found = check(r"We have \[ g(a) \le 1. \] \subsection*{Proof} Define $g(y) = 1 - y^2$.")
+    assert [(each.step.kind, each.verdict) for each in found] == [("conclusion", "proved")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We say that $f$ is small if for all $x$ we have \[ f(x) \le 1. \]",
+        r"The update is \[ w(t + 1) = w(t) - g(t). \]",
+        r"Consider the map \[ f : A \to B. \]",
+    ],
+)
+def test_what_sets_something_up_is_no_step(readings, text):
+    assert readings(text) == []
