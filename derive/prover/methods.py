@@ -51,7 +51,7 @@ from derive.prover.theories.conditioning.goals import (
 from derive.prover.theories.conditioning.likeness import by_likeness
 from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
 from derive.prover.theories.conditioning.separation import prove_apart
-from derive.prover.theories.conditioning.towers import by_towers
+from derive.prover.theories.conditioning.towers import by_towers, of_two_conditional_means
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
@@ -241,7 +241,9 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "series": of_series,
     "det": of_det,
     "code": with_vectors(),
-    "E": lambda *task: of_conditional_mean(*task) or with_products("E", of_mean)(*task),
+    "E": lambda *task: (
+        of_conditional_mean(*task) or of_two_conditional_means(*task) or with_products("E", of_mean)(*task)
+    ),
 }
 
 
