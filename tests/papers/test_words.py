@@ -42,6 +42,7 @@ def test_a_fact_is_taken(verdicts, text, step):
         (lemma("For some $c$, we have $q(c) = 0$."), "q(3) = 0"),
         (lemma(r"For even $n$, $b_n \le 1$."), r"b_3 \le 1"),
         (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(-2) \le -2"),
+        ("Let $S$ be a set.", r"\mathbb{E}[|S|^2] = (\mathbb{E}[|S|])^2"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

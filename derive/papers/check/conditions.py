@@ -8,7 +8,7 @@ from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
 from derive.papers.math.ranges import in_range, shifted
-from derive.papers.math.symbols import OPAQUE, root_of
+from derive.papers.math.symbols import OPAQUE, form_of, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import (
     INT,
@@ -209,7 +209,7 @@ def _terms(term: Term) -> Iterator[Term]:
 
 
 def _may_be_signed(symbol: Sym, binders: Binders) -> bool:
-    unsigned = symbol.name.endswith("?") or symbol.name[0] in (OPAQUE, "[", "{", "•", "(", "ℱ", "𝒢", "ℋ")
+    unsigned = form_of(symbol) not in ("plain", "size") or symbol.name[0] in "ℱ𝒢ℋ"
     return not unsigned and all(binder.var != symbol for binder in binders)
 
 
@@ -293,8 +293,9 @@ def known_ranges(claim: Term) -> list[Term]:
     """That a size is not negative, and that a probability or an indicator which is opaque is what it is."""
     found = []
     for term, binders in occurrences(claim):
-        if is_atom(term) and (name := _symbol(term).name).startswith("|"):
+        name = _symbol(term).name if is_atom(term) else ""
+        if name and form_of(_symbol(term)) == "size":
             found.append(throughout(op("ge", term, ZERO), binders))
-        elif is_atom(term) and name.replace(" ", "").startswith(tuple(OPAQUE + head for head in ("ℙ", "Pr", "𝟙", "𝕀"))):
+        elif name.replace(" ", "").startswith(tuple(OPAQUE + head for head in ("ℙ", "Pr", "𝟙", "𝕀"))):
             found.append(throughout(op("and", op("le", ZERO, term), op("le", term, ONE)), binders))
     return list(dict.fromkeys(found))

@@ -10,7 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.symbols import OPAQUE, holes, member, root_of
+from derive.papers.math.notation import font_of
+from derive.papers.math.symbols import OPAQUE, form_of, holes, member, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import RELATIONS, Bind, Op, Sym, Term, children, free_symbols, subterms
 from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES
@@ -45,9 +46,13 @@ def _averaged(term: Term) -> Iterator[Term]:
                 heads += [
                     index
                     for index in free_symbols(inside)
-                    if len(index.name) > 1 and index not in (*heads, DIMENSION) and index.name[0] not in "|{"
+                    if len(index.name) > 1 and index not in (*heads, DIMENSION) and not _is_of_a_list(index)
                 ]
                 yield from heads if len({root_of(head) for head in heads}) == 1 else ()
+
+
+def _is_of_a_list(symbol: Sym) -> bool:
+    return form_of(symbol) in ("set", "size", "member")
 
 
 def _heads(term: Term) -> list[Sym]:
@@ -77,7 +82,11 @@ def random_symbols(
     given = {head for part in parts if _is_conditional(part) for known in children(part)[1:] for head in _heads(known)}
     said["fixed"] -= given
     random |= given & set(everything)
-    fixed = {DIMENSION, *(symbol for symbol in everything if symbol.type.kind == "set" or symbol.name[0] in "|{")}
+    fixed = {DIMENSION, *(symbol for symbol in everything if form_of(symbol) in ("set", "member"))}
+    # The size of a set that is not run through may be what is random, as in `E|S|`.
+    listed = free_symbols(*(part.hi for part in parts if isinstance(part, Bind) and part.hi))
+    fixed |= {each for each in everything if form_of(each) == "size" and (each in listed or font_of(each.name[1]))}
+    always_fixed = set(fixed)
     for term in (part for each in terms for part in subterms(each)):
         if isinstance(term, Op) and term.name in (*RELATIONS, "equal") and any(map(_is_conditional, subterms(term))):
             fixed |= {symbol for symbol in _outside_all_means(term) if _looks_constant(symbol)}
@@ -89,7 +98,7 @@ def random_symbols(
     for mean in (part for each in terms for part in subterms(each) if is_mean(part)):
         # Nobody takes the mean of what is plainly fixed.
         if (inside := set(free_symbols(mean)) - said["fixed"]) <= fixed and not inside & random:
-            fixed -= {symbol for symbol in inside if symbol != DIMENSION and symbol.name[0] not in "|{"}
+            fixed -= inside - always_fixed
     equations = [
         next(part for part in subterms(each) if isinstance(part, Op) and part.name in ("eq", "equal"))
         for each in definitions
@@ -129,7 +138,7 @@ def _scales_a_mean(term: Term) -> bool:
 def _looks_random(symbol: Sym) -> bool:
     """A hat or a bar marks an estimate, and the last capitals name random variables."""
     name = root_of(symbol)
-    return name[0] != OPAQUE and ("\u0302" in name or "\u0304" in name or letter_of(name) in "UWXYZξ")
+    return form_of(symbol) != "opaque" and ("\u0302" in name or "\u0304" in name or letter_of(name) in "UWXYZξ")
 
 
 def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:

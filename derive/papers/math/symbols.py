@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Literal
 
 from derive.papers.math.atoms import Atom, letter_of
 from derive.papers.math.items import Items, Unread, show, walk
@@ -25,6 +26,9 @@ HOLE = "•"
 OPAQUE = "«"
 INDEX_LETTERS = "ijkmnst"
 ORDERS = {"O": "O", "𝒪": "O", "O\u0303": "Õ", "𝒪\u0303": "Õ", "Ω": "Ω", "Θ": "Θ"}
+# A member is that of a set, in its list. A point is what a bound name gives, and a tuple names several arguments.
+Form = Literal["plain", "opaque", "set", "size", "member", "event", "point", "tuple"]
+_FORMS: dict[str, Form] = {OPAQUE: "opaque", "|": "size", "{": "member", "[": "event", HOLE: "point", "(": "tuple"}
 _VECTOR = Type(shape=(DIMENSION,))
 _ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?|poly|polylog")
 
@@ -47,6 +51,13 @@ def holes(count: int) -> str:
 def root_of(symbol: Sym) -> str:
     """The author's symbol behind a term's name."""
     return symbol.name if symbol.name[0] == OPAQUE else re.split(r"\^?[\[(]", symbol.name)[0] or symbol.name
+
+
+def form_of(symbol: Sym) -> Form:
+    """What kind of thing a symbol stands for. Its name is how it prints, so it shows that too."""
+    if symbol.type.kind == "set":
+        return "set"
+    return "event" if symbol.name.endswith("?") else _FORMS.get(symbol.name[0], "plain")
 
 
 def is_asymptotic(items: Items) -> bool:
