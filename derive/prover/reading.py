@@ -98,7 +98,7 @@ class _Writer:
                 var, body = args[0].args
                 outside = disjuncts(negate(within(as_poly(var), *ends)))
                 inside = either(*[part for part in disjuncts(body) if part not in outside])
-                return self.bind("all", *map(self.of, ends), None, o.function(var, inside))
+                return self.bind("all", self.of(ends[0]), self.of(ends[1]), None, o.function(var, inside))
             case "all" | "any":
                 return self.bind(term.op, None, None, None, args[0])
             case "sum" | "prod" | "independent":
