@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from derive.papers.check.slips.rules import from_print, from_values, mended
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
+from derive.papers.check.surroundings import Surroundings
 from derive.papers.math.items import Unread, show
 from derive.papers.math.symbols import root_of
 from derive.papers.math.syntax import MathNode
@@ -33,7 +34,7 @@ _REVERSED = str.maketrans("<≤≥>", ">≥≤<")
 # Up to this many steps, each can be given a longer search.
 SHORT_PAPER = 30
 VERDICTS = ("proved", "conditional", "refuted", "suspect", "unsupported", "unknown", "unread", "error")
-FLAGGED = ("refuted", "suspect")
+FLAGGED, _OPEN = ("refuted", "suspect"), ("unsupported", "unknown")
 # Decides each problem, in order, and gives it back with its decision.
 Decider = Callable[[Iterable[StepProblem]], Iterable[tuple[StepProblem, StepDecision]]]
 
@@ -63,6 +64,8 @@ class StepFinding:
     correction: str | None = None
     # Orders the flagged steps, the likeliest slip highest.
     weight: int = 0
+    # What an open step was proved to follow from.
+    needs: list[str] = field(default_factory=list)
 
     @property
     def place(self) -> Place:
@@ -71,10 +74,6 @@ class StepFinding:
     @property
     def rests_on(self) -> list[Place]:
         return sorted({fact.place for fact in self.unproved})
-
-    @property
-    def needs(self) -> tuple[Term, ...]:
-        return self.decision.needs if self.verdict not in FLAGGED else ()
 
     @property
     def text(self) -> str:
@@ -96,7 +95,7 @@ class StepFinding:
             "counterexample": self.decision.counterexample,
             "reason": self.reason,
             "correction": self.correction,
-            "follows_if": [spelled_condition(condition) for condition in self.needs],
+            "follows_if": self.needs,
             "suggestion": self.suggestion,
         }
         always = {"file": self.place.file, "line": self.place.line, "verdict": self.verdict, "kind": self.step.kind}
@@ -113,7 +112,7 @@ class Paper:
         self.steps, self.warnings, self.files = manuscript.steps, manuscript.warnings, manuscript.files
         self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
         self._is_short = len(self.steps) <= SHORT_PAPER
-        self._spelled = cache(_spelled_fact)
+        self._surroundings = Surroundings(self._reader)
         self._concordance = Concordance(self._reader.usage.clauses)
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[StepFinding]:
@@ -139,26 +138,31 @@ class Paper:
         except Exception as error:
             return _failed(step, error)
 
-    def _suspicion(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> Suspicion | None:
-        """The gravest one. A rule that fails raises none."""
-        found: list[Suspicion] = []
-        with suppress(Exception):
-            found += filter(None, [self._from_values(step, reading, budget)])
-        with suppress(Exception):
-            found += from_print(step, self._concordance)
-        return max(found, key=lambda each: each.weight, default=None)
+    def _memory(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> StepMemory:
+        read_as = reading if isinstance(reading, Reading) else reading.reason or ""
+        context = self._surroundings.of(step, read_as) if budget.cache else ()
+        return StepMemory(budget, "paper", *context, self._is_short, budget.timeout)
 
-    def _from_values(self, step: PaperStep, reading: Reading | StepFinding, budget: Budget) -> Suspicion | None:
-        """Only that there is no suspicion is kept in the cache."""
-        facts = [self._spelled(fact) for fact in (*step.facts, *step.ignored)] if budget.cache else []
-        context = [*map(show, step.clause.sides), step.position, step.hedge, *facts]
-        read_as = reading.term if isinstance(reading, Reading) else reading.reason
-        memory = StepMemory(budget, "suspicion", show(step.node.items), read_as, context=context)
-        if memory.recall():
-            return None
-        if not (found := from_values(step, self._reader.usage)):
-            memory.remember(True)
-        return found
+    def _prepared(self, step: PaperStep, budget: Budget) -> _PreparedStep:
+        reading = self._read(step)
+        try:
+            memory = self._memory(step, reading, budget)
+            note = memory.recall()
+            prepared = _PreparedStep(step, reading, None if note is not None else memory)
+            # A rule that fails raises no suspicion.
+            with suppress(Exception):
+                if note is None and (suspicion := from_values(step, self._reader.usage)):
+                    prepared.suspicions, prepared.memory = [suspicion], None
+            with suppress(Exception):
+                prepared.suspicions += from_print(step, self._concordance)
+            if isinstance(reading, Reading) and note:
+                prepared.reading = _recalled(step, reading, note)
+            elif isinstance(reading, Reading):
+                problem, prepared.facts = pose(step, reading, self._reader, self._is_short)
+                prepared.problem = replace(problem, mended=self._mended(step, prepared.suspicion))
+            return prepared
+        except Exception as error:
+            return _PreparedStep(step, _failed(step, error))
 
     def _mended(self, step: PaperStep, suspicion: Suspicion | None) -> StepProblem | None:
         if suspicion and suspicion.mend:
@@ -169,59 +173,64 @@ class Paper:
         return None
 
     def findings(self, decider: Decider, budget: Budget | None = None) -> Iterator[StepFinding]:
-        """The budget's cache, if it has one, keeps which steps raise no suspicion."""
-        budget = budget or Budget()
-        readings = {step: self._read(step) for step in self.steps}
-        suspicions: dict[PaperStep, Suspicion | None] = {}
-        facts: dict[PaperStep, list[PaperFact]] = {}
-
-        def problems() -> Iterator[StepProblem]:
-            for step, reading in readings.items():
-                if isinstance(reading, Reading):
-                    try:
-                        problem, facts[step] = pose(step, reading, self._reader, self._is_short)
-                        suspicions[step] = self._suspicion(step, reading, budget)
-                        problem = replace(problem, mended=self._mended(step, suspicions[step]))
-                    except Exception as error:
-                        readings[step] = _failed(step, error)
-                    else:
-                        yield problem
-
-        decisions = iter(decider(problems()))
+        """The budget's cache, if it has one, keeps the steps that are left open and raise no suspicion."""
+        # Steps are prepared as decisions are asked for, so that workers need not wait for them all.
+        ahead, behind = tee(self._prepared(step, budget or Budget()) for step in self.steps)
+        decisions = iter(decider(each.problem for each in ahead if each.problem))
         earlier: dict[PaperStep, StepFinding] = {}
-        decided: tuple[StepProblem, StepDecision] | None = None
-        for step in self.steps:
-            # Problems are posed as decisions are asked for, so only then is it known whether this step has one.
-            if isinstance(readings[step], Reading):
-                decided = decided or next(decisions, None)
-            reading = readings[step]
+        for prepared in behind:
+            step, reading, note = prepared.step, prepared.reading, {}
             if isinstance(reading, StepFinding):
-                earlier[step], suspicions[step] = reading, self._suspicion(step, reading, budget)
+                found = reading
             else:
-                assert decided
-                (problem, decision), decided = decided, None
+                problem, decision = next(decisions)
                 options = [decision, *filter(None, [decision.otherwise])]
-                found = [_finding(step, reading, problem, each, facts[step], earlier) for each in options]
-                earlier[step] = min(found, key=lambda each: len(each.rests_on))
-                earlier[step].seconds = decision.seconds
-            suspicion, verdict = suspicions[step], earlier[step].verdict
-            if suspicion and verdict != "error" and (verdict not in VERIFIED or suspicion.outlasts_proof):
-                _flag(earlier[step], suspicion)
-            yield earlier[step]
+                all_found = [_finding(step, reading, problem, each, prepared.facts, earlier) for each in options]
+                found = replace(min(all_found, key=lambda each: len(each.rests_on)), seconds=decision.seconds)
+                note = _note(found) if decision.verdict in _OPEN else {}
+            if prepared.memory and not found.decision.was_rushed and found.verdict != "error":
+                prepared.memory.remember(note)
+            suspicion = prepared.suspicion
+            if suspicion and found.verdict != "error" and (found.verdict not in VERIFIED or suspicion.outlasts_proof):
+                _flag(found, suspicion)
+            earlier[step] = found
+            yield found
+
+
+@dataclass
+class _PreparedStep:
+    """`reading` is a finding if there is nothing to decide. `memory` is where to note the outcome, if it is new."""
+
+    step: PaperStep
+    reading: Reading | StepFinding
+    memory: StepMemory | None = None
+    suspicions: list[Suspicion] = field(default_factory=list)
+    problem: StepProblem | None = None
+    facts: list[PaperFact] = field(default_factory=list)
+
+    @property
+    def suspicion(self) -> Suspicion | None:
+        return max(self.suspicions, key=lambda each: each.weight, default=None)
+
+
+def _note(found: StepFinding) -> dict[str, Any]:
+    own = {name: getattr(found, name) for name in ("verdict", "reading", "reason", "suggestion", "random", "needs")}
+    return {"finding": own, "values": found.decision.values, "counterexample": found.decision.counterexample}
+
+
+def _recalled(step: PaperStep, reading: Reading, note: dict[str, Any]) -> StepFinding:
+    decision = StepDecision(note["finding"]["verdict"], values=note["values"], counterexample=note["counterexample"])
+    return StepFinding(step, **note["finding"], decision=decision, term=reading.term)
 
 
 def _flag(found: StepFinding, suspicion: Suspicion) -> None:
-    found.weight = suspicion.weight + 5 * bool(found.decision.values)
+    found.weight, found.needs = suspicion.weight + 5 * bool(found.decision.values), []
     if found.verdict != "refuted":
         found.verdict, found.reason, found.suggestion = "suspect", suspicion.reason, None
     if suspicion.mend and (proof := found.decision.mended) and proof.verdict in VERIFIED:
         conditions = ", ".join(map(spelled_condition, (*proof.conditions, *proof.assumes)))
         found.correction = f"holds with {suspicion.mend.words}" + f", if {conditions}" * bool(conditions)
         found.weight += 20
-
-
-def _spelled_fact(fact: PaperFact) -> str:
-    return f"{fact.node.text} {fact.defines} {[show(side.items) for side in fact.node.kids]}"
 
 
 def _failed(step: PaperStep, error: Exception) -> StepFinding:
@@ -243,6 +252,7 @@ def _finding(
 ) -> StepFinding:
     found = StepFinding(step, decision.verdict, spelled(reading.term, reading.measure or ""), decision.message)
     found.decision, found.conditions, found.term = decision, list(decision.conditions), reading.term
+    found.needs = [*map(spelled_condition, decision.needs)]
     own = set(map(root_of, reading.symbols))
     found.random = sorted({root_of(s) for s in problem.versions[:2][-1].statement.symbols if s.type.random} & own)
     if decision.verdict in VERIFIED:
@@ -274,7 +284,7 @@ def _finding(
     found.events = sorted(set(found.events)) if not step.sure else []
     if found.conditions:
         found.verdict, found.suggestion = "conditional", given_comment(decision.conditions)
-    elif found.needs and (comment := given_comment(found.needs, every=True)):
+    elif decision.needs and (comment := given_comment(decision.needs, every=True)):
         found.suggestion = comment
     elif found.verdict == "unsupported" and not step.complete:
         found.suggestion = "% derive: given $...$ for a fact that is missing, or % derive: complete if none is"

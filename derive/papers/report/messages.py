@@ -36,7 +36,7 @@ def details(finding: StepFinding) -> Iterator[tuple[str, str]]:
         "on the event of": places(finding.events),
         "evidence": "solver" if finding.decision.evidence == "solver" else None,
         "values": finding.decision.values,
-        "follows if": ", ".join(map(spelled_condition, finding.needs)),
+        "follows if": ", ".join(finding.needs),
         "add": finding.suggestion,
     }
     return ((label, text) for label, text in rows.items() if text)

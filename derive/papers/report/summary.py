@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.papers.check.findings import FLAGGED, VERDICTS, StepFinding
-from derive.papers.check.spelling import spelled_condition
 from derive.papers.math.items import show
 from derive.papers.math.syntax import free_names
 from derive.papers.tex.tokens import Place
@@ -66,7 +65,7 @@ def _obstacles(finding: StepFinding) -> Iterator[Lead]:
         yield Lead(finding.place, finding.reason or "", finding.suggestion)
     elif finding.needs:
         comment = finding.suggestion if "$...$" not in (finding.suggestion or "") else None
-        yield Lead(finding.place, f"follows if {', '.join(map(spelled_condition, finding.needs))}", comment)
+        yield Lead(finding.place, f"follows if {', '.join(finding.needs)}", comment)
     elif finding.verdict in ("unsupported", "unknown"):
         names = free_names(finding.step.node)
         for fact in finding.step.ignored:
