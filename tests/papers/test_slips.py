@@ -16,6 +16,11 @@ MENDED = [
     (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
 ]
 QUERIED = [
+    (r"Let $g(u) = u e^{-u}$. So \[ g'(u) = (1 + u) e^{-u}. \]", "would be equal"),
+    (r"So \[ uv \le \frac{u^2 + v^2}{4}. \]", "fails where its symbols are equal"),
+    (r"So \[ g(cu + (1 - c)v) \le (1 - c) g(u) + c g(v). \]", "other weights"),
+    (r"For every real $u$ we have \[ \sqrt{u^2} = u. \]", "but that it is real"),
+    (r"Let $A$ and $B$ be matrices. So \[ (A - B)(A + B) = A^2 - B^2. \]", "commute"),
     (r"So \[ (a + b)^3 = a^3 + b^3. \]", "plain algebra"),
     (r"So \[ \log(1 + x) \ge x. \]", "opposite inequality"),
     (r"So \[ \sum_{i=0}^n c_i^2 \le \sum_{i=1}^n c_i^2. \]", "opposite inequality"),
@@ -47,6 +52,9 @@ QUERIED = [
     (r"So \[ g(s) = e^{-u^2}, \] and \[ g(v) = e^{u} + 1. \]", "argument v"),
 ]
 LEFT_ALONE = [
+    r"So \[ g(cu + (1 - c)v) \le c g(u) + (1 - c) g(v). \]",
+    r"So \[ g(u + v) \le g(u) + g(v). \]",
+    r"Let $g(u) = u^2 - cu$. At the minimum, we have \[ g'(u) = 0. \]",
     r"So \[ |u - v| + |v - w| < c/2 + c/2. \]",
     r"So \[ \frac{e^{iu} + e^{-iu}}{2} + u = \cos u + u. \]",
     r"So \[ (I_n - Q)(I_n - Q) = I_n - Q. \]",

@@ -13,6 +13,7 @@ from derive.papers.check.deciding import VERIFIED, StepDecision, after_failure, 
 from derive.papers.check.outcomes import is_mean
 from derive.papers.check.problems import StepProblem, pose
 from derive.papers.check.slips.concordance import Concordance
+from derive.papers.check.slips.excuses import from_counterexample
 from derive.papers.check.slips.rules import from_print, from_values, mended
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
@@ -190,6 +191,9 @@ class Paper:
                 note = _note(found) if decision.verdict in _OPEN else {}
             if prepared.memory and not found.decision.was_rushed and found.verdict != "error":
                 prepared.memory.remember(note)
+            if found.verdict == "unsupported" and found.term and found.reason is None:
+                with suppress(Exception):
+                    prepared.suspicions += filter(None, [from_counterexample(step, found.term, self._reader.usage)])
             suspicion = prepared.suspicion
             if suspicion and found.verdict != "error" and (found.verdict not in VERIFIED or suspicion.outlasts_proof):
                 _flag(found, suspicion)

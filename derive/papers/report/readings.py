@@ -13,11 +13,13 @@ from derive.terms import TRUE, Bind, Num, Op, Sym, Term, num, op
 
 # The sign of each operator that stands between its operands, and how tightly it binds.
 _BETWEEN = {
-    "or": ("∨", 1), "and": ("∧", 2), "add": ("+", 4), "mul": ("·", 6),
+    "or": ("∨", 1), "and": ("∧", 2), "add": ("+", 4), "mul": ("·", 6), "matmul": ("·", 6), "outer": ("⊗", 6),
+    "equal": ("=", 3),
     **{name: (sign, 3) for name, sign in zip(("lt", "le", "eq", "ne", "ge", "gt"), "<≤=≠≥>", strict=True)},
 }  # fmt: skip
-_FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
-_NAMES = {"E": "𝔼", "P": "ℙ", "pi": "π", "sum": "∑", "prod": "∏", "all": "∀", "any": "∃", "not": "¬"}
+_FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "inner": "⟨⟩"}
+_RAISED, _NORMS = {"transpose": "⊤", "inv": "−1"}, {"norm": "2", "norm_1": "1", "norm_oo": "∞", "opnorm": "op"}
+_NAMES = {"E": "𝔼", "P": "ℙ", "pi": "π", "sum": "∑", "series": "∑", "prod": "∏", "all": "∀", "any": "∃", "not": "¬"}
 _SIGNED, _BINDER, _ATOM = 4, 5, 9
 
 
@@ -54,8 +56,17 @@ def _written(term: Term) -> tuple[str, int]:
             return _member(name, []), _ATOM
         case Op("at", (Sym(name, declared), point)) if declared.kind == "set":
             return _row(_term(point), _sign("∈"), _member(name, [])), 3
-        case Op("at", (Sym(name), *indices)):
+        case Op("at" | "entry", (Sym(name), *indices)):
             return _member(name, [_term(index) for index in indices]), _ATOM
+        case Op("point", (vector,)):
+            return _written(vector)
+        case Op(name, (inside,)) if name in _RAISED:
+            return f"<msup>{_term(inside, _ATOM)}{_sign(_RAISED[name])}</msup>", _ATOM - 1
+        case Op(name, (inside,)) if name in _NORMS:
+            return f"<msub>{_fenced([_term(inside)], '‖‖')}{_name(_NORMS[name])}</msub>", _ATOM
+        case Op(name, (inside, *known)) if name.endswith("_given"):
+            given = _row(_term(inside), _sign("∣"), _sign(",").join(map(_term, known)))
+            return _row(_name(name.removesuffix("_given")), _fenced([given])), _ATOM
         case Op("add", (first, *others)):
             signed = (_term(each) if _is_negated(each) else _sign("+") + _term(each, _BINDER) for each in others)
             return _row(_term(first, _SIGNED), *signed), _SIGNED
@@ -75,6 +86,10 @@ def _written(term: Term) -> tuple[str, int]:
             if name in _FENCES:
                 return _fenced(parts, _FENCES[name]), _ATOM
             return _row(_name(name), _fenced(parts) * bool(parts)), _ATOM
+        case Bind("integral", variable, start, end, condition, body) if condition == TRUE:
+            ends = _term(start) if start else _sign("−∞"), _term(end) if end else _sign("∞")
+            head = f"<msubsup>{_sign('∫')}{''.join(ends)}</msubsup>"
+            return _row(head, _term(body, _BINDER), _name("d"), _term(variable)), _BINDER
     return _binder(term), 0 if term.name in ("all", "any") else _BINDER
 
 
@@ -89,6 +104,8 @@ def _binder(term: Bind) -> str:
     if term.condition != TRUE:
         below += _sign(":") + _term(term.condition)
     match term.hi:
+        case end if end and term.var.type.kind == "real":
+            above = _term(end)
         case Op("add", (last, Num(value))) if value == 1:
             above = _term(last)
         case Num(value):
@@ -110,14 +127,16 @@ def _letter(name: str) -> str:
 def _member(pattern: str, arguments: list[str]) -> str:
     """A symbol's name, with its indices and arguments put into its holes."""
     waiting = iter(arguments)
-    head = re.match(f"{OPAQUE}.*»|.[^\\[(⟨^]*", pattern, re.DOTALL)[0]  # type: ignore[index]
+    head = re.match(f"{OPAQUE}.*»|.[^\\[(^]*", pattern, re.DOTALL)[0]  # type: ignore[index]
     written = next(waiting, _name("·")) if head == HOLE else _letter(head.rstrip("~@"))
-    for opener, holes in re.findall(rf"(\^?[\[(⟨])([{HOLE}, ]*)", pattern[len(head) :]):
+    for opener, holes in re.findall(rf"(\^?[\[(])([{HOLE}, ]*)", pattern[len(head) :]):
         parts = [next(waiting, _name("·")) for _ in range(holes.count(HOLE))]
         if opener == "[":
             written = f"<msub>{written}{_row(_sign(',').join(parts))}</msub>"
         elif opener == "^[":
             written = f"<msup>{written}{_fenced(parts)}</msup>"
         else:
-            written = _row(written, _fenced(parts, "()" if opener == "(" else "⟨⟩"))
-    return written
+            written = _row(written, _fenced(parts))
+    # What is left picks an entry of a vector or a matrix.
+    entry = list(waiting)
+    return f"<msub>{written}{_row(_sign(',').join(entry))}</msub>" if entry else written

@@ -13,7 +13,11 @@ trials       values at which some of the paper's facts hold with equality
 comparison   the two sides at those values
 edits        the small changes that undo a typing slip
 arithmetic   the rules on sides that differ
+inequalities the rules on a constant that is too small, and on Jensen's weights
 tails        the rules on bounds for probabilities
+
+From a counterexample:
+excuses      the rules on steps that the text leaves no way out of
 
 suspicion    what a rule reports
 rules        the way in

@@ -12,13 +12,14 @@ from itertools import pairwise
 from derive.papers.check.slips.comparison import APART, CLOSE, DIRECTIONS, Look, Setting, SideComparison, gap_at
 from derive.papers.check.slips.differences import MINUS, PLUS, differences, factors, letters, plain, size, terms
 from derive.papers.check.slips.edits import Edit, borrowings, edits
+from derive.papers.check.slips.inequalities import near_misses
 from derive.papers.check.slips.sketches import Sketch, Sketcher
-from derive.papers.check.slips.suspicion import Mend, Suspicion
+from derive.papers.check.slips.suspicion import Mend, Suspicion, relation
 from derive.papers.check.slips.tails import wrong_tails
 from derive.papers.check.slips.trials import MAX_WORK, Effort, Exhausted, SlipTrial
 from derive.papers.math.atoms import is_transposed, letter_of
 from derive.papers.math.chance import signs_of_chance
-from derive.papers.math.items import Item, Items, Unread, show, walk
+from derive.papers.math.items import Items, Unread, show, walk
 from derive.papers.math.syntax import EXTREMES, MEANS, MathNode, free_names, mentions_means, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperFact, PaperStep
@@ -36,12 +37,14 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     if step.node.text not in DIRECTIONS or size(items) > MAX_ITEMS or _OUTSIDE_MODEL.search(show(items)):
         return None
 
-    sketcher = partial(Sketcher, usage, step.clause.region, step.node)
+    sketcher = partial(Sketcher, usage, step)
     try:
         first = _Judge(step, sketcher())
     except Unread:
         return None
     found = first.suspicion() or next(wrong_tails(SideComparison(step, first.sketcher)), None)
+    if not (found or first.is_settled or first.is_true):
+        found = next(near_misses(SideComparison(step, first.sketcher)), None)
     if not found and first.loses_a_mean():
         found = _Judge(step, sketcher(random=_random_letters(step.node))).suspicion()
     if not (found or first.is_settled) and "∞" in show(items):
@@ -52,6 +55,12 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     if found and any(item.text == "log" for node in formulas for item in walk(node.items)):
         return None if _Judge(step, sketcher(log_base=2)).holds() else found
     return found
+
+
+def holds_for_numbers(step: PaperStep, usage: Usage) -> bool:
+    with suppress(Unread, Exhausted):
+        return bool((look := SideComparison(step, Sketcher(usage, step)).look(())) and look.is_tight)
+    return False
 
 
 def _vectors_by_entries(step: PaperStep) -> frozenset[str]:
@@ -70,10 +79,6 @@ def _random_letters(formula: MathNode) -> frozenset[str]:
         name for node in nodes(formula) if node.text == "E" for name, kind in signs_of_chance(node) if kind == "random"
     )
     return frozenset(found)
-
-
-def _relation(sign: str, left: Items, right: Items) -> MathNode:
-    return MathNode("relation", sign, (parse(left), parse(right)), (*left, Item("sign", sign), *right))
 
 
 def _is_lossy(fact: PaperFact) -> bool:
@@ -103,6 +108,8 @@ def _outside_means(node: MathNode) -> set[str]:
 class _Judge(SideComparison):
     # Whether the step was found to be exact.
     is_settled = False
+    # Whether it is an inequality that was found to hold in some setting.
+    is_true = False
 
     def holds(self) -> bool:
         """Whether it is exact in some setting, or is an inequality that holds by itself."""
@@ -139,6 +146,7 @@ class _Judge(SideComparison):
         if self.direction:
             spreads = {id(look): self.spread(look.setting) for look in closed}
             if any(gaps and min(gaps) > -CLOSE for gaps in spreads.values()):
+                self.is_true = True
                 return None
             # One that holds at some values by itself, as `x^2 <= x` does, has a range that was not read.
             closed = [look for look in closed if (gaps := spreads[id(look)]) and (look.setting or max(gaps) < CLOSE)]
@@ -214,12 +222,12 @@ class _Judge(SideComparison):
 
     def turned(self, reason: str, weight: int) -> Suspicion:
         old, new = self.step.node.text, _REVERSED[self.step.node.text]
-        return Suspicion(reason, weight, Mend(f"{new} for {old}", _relation(new, *self.step.sides)))
+        return Suspicion(reason, weight, Mend(f"{new} for {old}", relation(new, *self.step.sides)))
 
     def when_tight(self, look: Look) -> Suspicion | None:
         sign, sides = self.step.node.text, self.step.sides
         if sign in "<>" and not look.setting and not self.is_degenerate and sides[0] != sides[1]:
-            mend = Mend(f"= for {sign}", _relation("=", *sides))
+            mend = Mend(f"= for {sign}", relation("=", *sides))
             return Suspicion("the two sides are equal, so the inequality is not strict", 60, mend)
         slack = [fact for fact in look.facts if DIRECTIONS[fact.node.text]]
         # An inequality that is proved both ways is no slip, so it must be the last one, rearranged.
@@ -311,7 +319,7 @@ class _Judge(SideComparison):
                 after = self.tight_look(look.setting, sides, glance)
                 if after and self.is_likely(edit, side, look, after, sides):
                     changed = (self.step.sides[0], edit.items) if side else (edit.items, self.step.sides[1])
-                    mend = Mend(edit.words, _relation(self.step.node.text, *changed))
+                    mend = Mend(edit.words, relation(self.step.node.text, *changed))
                     reason = f"{self.given(look)}the sides differ, and would be equal with {edit.words}"
                     return Suspicion(reason, 90 - 10 * bool(look.setting) - 25 * bool(look.lone), mend)
         return None
@@ -330,7 +338,7 @@ class _Judge(SideComparison):
                     after = self.tight_look(setting, sides, self.trial(setting, look.seed, look.spread))
                     if after and self.is_likely(edit, 1, look, after, sides):
                         words = f"{edit.words} in {self.place_of(solved.fact)}"
-                        mend = Mend(words, _relation(solved.fact.node.text, head, edit.items), solved.fact)
+                        mend = Mend(words, relation(solved.fact.node.text, head, edit.items), solved.fact)
                         return Suspicion(f"the sides differ, and would be equal with {words}", 60, mend)
         return None
 

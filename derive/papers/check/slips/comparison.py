@@ -65,6 +65,7 @@ class SideComparison:
         self.sketcher, self.effort = sketcher, Effort()
         self.left, self.right = map(self.sketcher.side, step.node.kids)
         self.names = free_names(step.node)
+        self.has_primes = any(name.endswith("′") for name in self.names)
 
     def trial(self, setting: Setting, seed: int = 0, spread: Spread = "small", slack: float = 0.0) -> SlipTrial:
         return SlipTrial(self.sketcher, self.effort, setting, seed, spread, slack)
@@ -91,7 +92,9 @@ class SideComparison:
     def facts(self) -> list[tuple[PaperFact, Sketch, Sketch]]:
         """The relations that may bear on the step, the latest first."""
         found: dict[MathNode, tuple[PaperFact, Sketch, Sketch]] = {}
-        names = set(self.names)
+        names = self.names | {
+            each for each in self.sketcher.spelled_out if any(name.startswith(each + "′") for name in self.names)
+        }
         for fact in reversed(self.step.facts):
             names |= fact.names if fact.defines and fact.defines.rstrip("_") in names else set()
         for fact in reversed((*self.step.ignored, *self.step.facts)):
@@ -117,7 +120,8 @@ class SideComparison:
                 and key[0] in wanted
                 and key[0] not in self.sketcher.ends | self.sketcher.starts | {"π"}
             ):
-                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or key[0].endswith("_"))
+                is_rule = key[0].endswith("_") or (key[0][:-1] in self.sketcher.spelled_out and self.has_primes)
+                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or is_rule)
                 yield Solved(fact, left, right, key[0], trial.slots[key], is_general)
 
     def glance(self, setting: Setting) -> Look | None:

@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Protocol
 
@@ -21,7 +22,8 @@ from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, l
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.meaning import Interpreter
 from derive.papers.math.syntax import EXTREMES, MathNode, bound_names, free_names, nodes, parse
-from derive.papers.math.usage import Region, Usage
+from derive.papers.math.usage import Usage
+from derive.papers.prose.facts import PaperStep
 
 Bound = Mapping[str, float]
 Sketch = Callable[["Point", Bound], float]
@@ -93,13 +95,14 @@ class Sketcher:
     def __init__(
         self,
         usage: Usage,
-        region: Region,
-        formula: MathNode,
+        step: PaperStep,
         log_base: float = math.e,
         endless: bool = False,
         vectors: frozenset[str] = frozenset(),
         random: frozenset[str] = frozenset(),
     ) -> None:
+        region, formula = step.clause.region, step.node
+        self.spelled_out = {name for fact in step.facts if (name := _function_in(fact.node))}
         self.usage, self.region, self.meaning = usage, region, Interpreter(usage, region)
         self.log_base, self.transposes = log_base, any(map(is_transposed, nodes(formula)))
         self.endless, self.vectors, self.random, self.formula = endless, vectors, random, formula
@@ -226,6 +229,8 @@ class Sketcher:
                 upper += listed(script.kids[0] if script.text == "()" else script)
             if atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
                 value = self.sketch(atom.arguments[0])
+            elif atom.name.endswith("′") and not (atom.below or upper) and (slope_at := self._slope(atom)):
+                value = slope_at
             elif atom.name == "Γ" and atom.arguments and len(atom.arguments) == 1 and not atom.below:
                 value = _applied(math.gamma, self.sketch(atom.arguments[0]))
             elif letter_of(atom.name) == "I" and not (atom.below or atom.arguments) and node.kids[1].kind == "_":
@@ -255,6 +260,21 @@ class Sketcher:
             elif script.text != "⊤" and not (script.text == "T" and (self.transposes or is_transposed(node))):
                 value = _applied(math.pow, value, self.sketch(script.kids[0]))
         return value
+
+    def _slope(self, atom: Atom) -> Sketch | None:
+        """A prime is a derivative if the paper has spelled out the function under it."""
+        name = atom.name
+        lower = next((name[:end] for end in range(len(name) - 1, 0, -1) if name[:end] in self.spelled_out), "")
+        if not lower or set(name[len(lower) :]) != {"′"} or len(atom.arguments or ()) != 1:
+            return None
+        argument = self.sketch((atom.arguments or ())[0])
+
+        def value(point: Point, bound: Bound, order: int, at: float) -> float:
+            if not order:
+                return point.unknown(f"{lower}(", [(constant(at), None)], bound)
+            return slope(partial(value, point, bound, order - 1), at)
+
+        return lambda point, bound: value(point, bound, len(name) - len(lower), argument(point, bound))
 
     def _operator(self, node: MathNode) -> Sketch:
         name, (below, above, body) = node.text, node.kids
@@ -379,6 +399,14 @@ class Sketcher:
         if not self.endless and "∞" in show(below.items + above.items):
             raise Unread("a limit")
         return difference
+
+
+def _function_in(fact: MathNode) -> str | None:
+    """The `f` of `f(x) = ...`, if the right side has the `x`."""
+    head = fact.kids[0] if fact.text in ("=", "≔") else fact
+    if head is fact or head.kind != "run" or [kid.kind for kid in head.kids] != ["symbol", "group"]:
+        return None
+    return head.kids[0].text if head.kids[1].kids[0].text in free_names(fact.kids[1]) else None
 
 
 def _variable_of(integrand: Items) -> Items:

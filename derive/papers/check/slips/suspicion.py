@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.papers.math.syntax import MathNode
+from derive.papers.math.items import Item, Items
+from derive.papers.math.syntax import MathNode, parse
 from derive.papers.prose.facts import PaperFact
+
+
+def relation(sign: str, left: Items, right: Items) -> MathNode:
+    return MathNode("relation", sign, (parse(left), parse(right)), (*left, Item("sign", sign), *right))
 
 
 @dataclass(frozen=True)
