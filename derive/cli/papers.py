@@ -107,7 +107,7 @@ def _decisions(
 ) -> Iterator[tuple[StepProblem, StepDecision]]:
     for problem, value in pool.map(partial(_decide, settings), problems):
         if isinstance(value, Lost):
-            value = StepDecision("unknown" if value.timed_out else "error", message=value.reason)
+            value = StepDecision("unknown" if value.timed_out else "error", message=value.reason, was_rushed=True)
         yield problem, value
 
 

@@ -20,7 +20,7 @@ def test_a_second_check_gives_the_same_findings_with_no_search(tmp_path, monkeyp
 
     def findings(cache):
         budget = Budget(600, cache=cache)
-        found = Paper(path, None).findings(lambda steps: ((step, deciding.decide(budget, step)) for step in steps))
+        found = Paper(path).findings(lambda steps: ((step, deciding.decide(budget, step)) for step in steps), budget)
         return [finding.to_json() | {"seconds": 0} for finding in found]
 
     folder, expected = CacheFolder(str(tmp_path / ".derive_cache")), findings(None)
@@ -28,3 +28,22 @@ def test_a_second_check_gives_the_same_findings_with_no_search(tmp_path, monkeyp
     assert findings(folder) == expected
     monkeypatch.setattr(Scope, "attempts", lambda *_: (1 / 0 for _ in "once"))
     assert findings(folder) == expected
+
+
+def test_an_open_step_is_posed_again_only_if_its_facts_change(paper, tmp_path):
+    budget = Budget(600, cache=CacheFolder(str(tmp_path / ".derive_cache")))
+
+    def check(opening):
+        posed = []
+
+        def decider(problems):
+            for problem in problems:
+                posed.append(problem)
+                yield problem, deciding.decide(budget, problem)
+
+        (found,) = paper(opening + r" So \[ c + u \le c + v. \]").findings(decider, budget)
+        return found.verdict, found.needs, len(posed)
+
+    assert check("Here is a step.") == ("unsupported", ["u <= v"], 1)
+    assert check("Other words,\non more lines.") == ("unsupported", ["u <= v"], 0)
+    assert check(r"Suppose $u \le v$.") == ("proved", [], 1)

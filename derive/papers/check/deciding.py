@@ -63,6 +63,8 @@ class StepDecision:
     # For a step that is not verified: what it was proved to follow from, and the decision on its mended form.
     needs: tuple[Term, ...] = ()
     mended: StepDecision | None = None
+    # It ran out of time on a busy machine, and so deserves another try.
+    was_rushed: bool = False
 
 
 def decide(budget: Budget, problem: StepProblem) -> StepDecision:
@@ -87,7 +89,8 @@ def _decided(budget: Budget, problem: StepProblem) -> StepDecision:
                 if not found:
                     check_time()
     except OutOfTime:
-        if best.verdict == "unknown" and memory.had_its_time():
+        best = replace(best, was_rushed=not memory.had_its_time())
+        if best.verdict == "unknown" and not best.was_rushed:
             memory.remember({"message": best.message}, "out of time", budget.timeout)
     except Exception as error:
         best = best if best.verdict in VERIFIED else after_failure(error)

@@ -322,7 +322,8 @@ def _version(
         defining = [found.term for _, found in facts.values() if found.definition]
         random = outcomes.random_symbols([*terms, reading.term, *defining], defining, kind_of)[not guess]
     types = _retyped(free_symbols(*terms), integers, random)
-    claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
+    if any(old != new for old, new in types.items()):
+        claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
     offered = [substitute(term, types) for term in (*indices.values(), *reading.offered)]
     offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]

@@ -21,11 +21,12 @@ class Surroundings:
         """`reading` is the step's, or why it has none."""
         names = free_names(step.node).union(*(fact.names for fact in step.facts))
         found: list[object] = [*map(show, step.clause.sides), *(sign.text for sign in step.clause.relations)]
-        found += [step.position, step.hedge, *map(self.printed, step.ignored), "facts", *map(self.printed, step.facts)]
+        found += [value for value in vars(step).values() if isinstance(value, int | str)]
+        found += [*map(self.printed, step.ignored), "facts", *map(self.printed, step.facts)]
         if isinstance(reading, str):
             return [*found, reading]
         region = step.clause.region
-        found += [_spelled(reading), step.complete, step.sure, step.names_a_result, *map(_shown, step.tried)]
+        found += [_spelled(reading), *map(_shown, step.tried)]
         found += [(name, step.kinds.get(name) or self.reader.usage.chance(name, region)) for name in sorted(names)]
         found += [self.read(fact, reading.measure, region[:4]) for fact in step.facts]
         return [*found, *((self.printed(fact), is_cited) for fact, is_cited in step.results if fact.names & names)]
