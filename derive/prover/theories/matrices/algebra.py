@@ -31,7 +31,7 @@ from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, ge, neg
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, in_order, opened, with_proofs
 from derive.prover.core.normal_forms import Equal, simplify, solved_for
-from derive.prover.core.rewriting import Rewriter
+from derive.prover.core.rewriting import Rewriter, exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient
@@ -143,8 +143,12 @@ def lasting(ctx: Context, goal: Node) -> Fact | None:
 
 def established(ctx: Context, name: str, /, **values: Poly | Node) -> Fact | None:
     """The conclusion of a lemma whose premises are such side conditions."""
+    return with_side_conditions(ctx, ctx.instance(name, **values))
+
+
+def with_side_conditions(ctx: Context, instance: Fact | None) -> Fact | None:
     proofs = []
-    for premise in in_order(instance.hypotheses) if (instance := ctx.instance(name, **values)) else ():
+    for premise in in_order(instance.hypotheses) if instance else ():
         if not (proof := lasting(ctx, premise)):
             return None
         proofs.append(proof)
@@ -155,7 +159,12 @@ def algebra_of(ctx: Context) -> Algebra:
     sources = tuple(fact for fact in ctx.universals if is_stated(fact) and is_equation(fact.formula))
     sources += tuple(filter(None, (_vanishing(ctx, fact) for fact in ctx.stated if fact.formula.height)))
     if sources not in (known := _ALGEBRAS.of(ctx.session)):
-        known[sources] = Algebra(ctx, sources)
+        known[sources] = Algebra()  # Its own side conditions use the rules that it has so far.
+        try:
+            known[sources].begin(ctx, sources)
+        except BaseException:
+            del known[sources]
+            raise
     return known[sources]
 
 
@@ -179,15 +188,18 @@ def is_equation(formula: Node) -> bool:
 
 
 class Algebra:
-    def __init__(self, ctx: Context, sources: Sequence[Fact]) -> None:
+    def __init__(self) -> None:
+        self.stated: list[Equation] = []
         self.rules: list[Rule] = []
         self.mirrors: list[Rule] = []
         self.weighted: list[Rule] = []
-        self.inverses: set[tuple[Poly, Node]] = set()
+        self.inverses: dict[tuple[Poly, Node], None] = {}
         self.standing: dict[tuple, list[Node]] = {}
         self.steps: dict[Node, Equal | None] = {}
         self.busy: set[Node] = set()
         self.doubts = 0  # How often a rule was passed over for want of a condition, which another context may have.
+
+    def begin(self, ctx: Context, sources: Sequence[Fact]) -> None:
         found = [body for fact in sources for body in bodies(ctx, Equation(fact)) if body.fact.formula.op == "eq"]
         self.stated = sorted(found, key=_turn)
         for equation in self.stated:
@@ -314,8 +326,10 @@ class Algebra:
     def _meet_inverse(self, ctx: Context, size: Poly, matrix: Node) -> None:
         if (size, matrix) in self.inverses or not is_closed(matrix):
             return
-        self.inverses.add((size, matrix))
+        self.inverses[size, matrix] = None
         try:
+            if same := self._known_inverse(ctx, size, matrix):
+                return self._adopt(same)
             if update := self._update_of_inverse(ctx, size, matrix):
                 return self.learn(ctx, next(bodies(ctx, Equation(update))))
             inverse = ctx.instance("matrix_inverse", n=size, MA=matrix)
@@ -330,8 +344,40 @@ class Algebra:
             for equation in self.stated if inverse and not ctx.session.lemmas_before else ():
                 self._learn_solved(ctx, equation, size, matrix)
         except BaseException:
-            self.inverses.discard((size, matrix))
+            del self.inverses[size, matrix]
             raise
+
+    def _known_inverse(self, ctx: Context, size: Poly, matrix: Node) -> Equation | None:
+        """The inverse in simpler terms: that of an inverse, or of a multiple or the transpose of another matrix."""
+        if ctx.session.lemmas_before:
+            return None
+        entry = normal_vector(ctx, size, o.apply(matrix, as_poly(PLACE), as_poly(COLUMN)), size)
+        options = [atom.args[1] for atom in [entry.atom] if atom and atom.op == "inverse_entry"]
+        for other in (other for length, other in list(self.inverses) if length == size and other is not matrix):
+            for places in ((PLACE, COLUMN), (COLUMN, PLACE)):
+                scale = exact_quotient(
+                    entry, normal_vector(ctx, size, o.apply(other, *map(as_poly, places)), size) or ONE
+                )
+                if scale and scale.terms and scale.free.isdisjoint(places):
+                    inverse = o.BUILD["inverse_entry"](size, other, *map(as_poly, places)) * o.inverse(scale)
+                    options.append(o.function(PLACE, o.function(COLUMN, inverse)))
+        for option in options:
+            instance = ctx.instance("right_inverse", n=size, MA=matrix, MB=option)
+            premises = in_order(instance.hypotheses) if instance else []
+            proofs = [
+                ctx.known.get(h) or (self.identity(ctx, h, _up_to_numbers) if h.op == "all" else lasting(ctx, h))
+                for h in premises
+            ]
+            if instance and all(proofs):
+                return next(bodies(ctx, Equation(cut(instance, *filter(None, proofs)))))
+        return None
+
+    def _adopt(self, equation: Equation) -> None:
+        """A rule for the entry that the equation gives on its left."""
+        p = equation.fact.formula.args[0]
+        entry = next(m for m, c in p.terms.items() if c == 1 and len(m) == 1 and m[0].op == "inverse_entry")
+        self.rules.insert(0, Rule(equation, network(entry, "#p")))
+        self.steps = {}
 
     def _learn_solved(self, ctx: Context, equation: Equation, size: Poly, matrix: Node) -> None:
         """An equation between vectors that has the matrix in front, multiplied by its inverse."""
@@ -427,6 +473,11 @@ class Algebra:
             summed(ctx, outer, combine([(rest, fact)])),
         ]
         return combine(zip((poly_of(weight), poly_of(weight), 1), steps, strict=True))
+
+
+def _up_to_numbers(ctx: Context, goal: Node) -> Fact | None:
+    step = algebra_of(ctx).reduced(ctx, goal.args[0]).then(lambda p: simplify(ctx, p))
+    return None if step.poly.terms else follows(goal, step.fact)
 
 
 def mean_inside(ctx: Context, atom: Node) -> Fact | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive.kernel import Fact, discharge, generalize, weaken
 from derive.kernel import operators as o
@@ -14,12 +15,20 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import closed_nodes, common_factor, divide, is_closed, poly_of
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.matrices.algebra import carried, entries_reduced, established, over_vectors
+from derive.prover.theories.matrices.algebra import (
+    carried,
+    entries_reduced,
+    established,
+    over_vectors,
+    with_side_conditions,
+)
 from derive.prover.theories.matrices.convexity import taken_at
+from derive.prover.theories.matrices.forms import size_of, vectors_in
 from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix, rank_one_update, sides
 from derive.prover.theories.matrices.orders import norm_forms
 
 DEFINITE_WORK = 3_000
+_REGULAR = ("image_nonzero", "regular_form")
 _DEFINITE: Memo[Node, Fact] = Memo()
 
 
@@ -59,9 +68,20 @@ def _definite(ctx: Context, premise: Node) -> Fact | None:
     step = simplify(inner, goal.args[0])
     facts = [taken_at(inner, fact, some) for fact in ctx.universals if over_vectors(fact.formula)]
     norms = [node for fact in ctx.stated for node in closed_nodes(fact.formula, "opnorm")]
+    images = [(size, u) for size, u in vectors_in([step.poly]) if code in u.free]
+    facts += [
+        taken_at(inner, fact, u)
+        for fact in ctx.universals
+        if _is_strict(fact.formula)
+        for size, u in images
+        if size == size_of(fact.formula) and u != some
+    ]
+    facts += _regular(inner, images, step.poly.atoms())
     for fact in (*facts, *[form.at(inner, some) for form in norm_forms(ctx, norms)[0]]):
         inner.add(fact, stated=True)
     for fact in inner.stated[len(ctx.stated) :]:
+        for part in disjuncts(fact.formula):
+            inner.add(simplify(inner, part.args[0]).fact if part.op in ("ge", "gt") else None)
         inner.add(simplified_fact(inner, fact) if fact.formula.op != "or" else None, stated=True)
     for term in step.poly.terms:
         inner.add(inner.prove(ge(poly_of(term))))
@@ -69,6 +89,26 @@ def _definite(ctx: Context, premise: Node) -> Fact | None:
     fact = inner.prove(normal, LINEAR) or by_numbers(inner, normal, NORMAL)
     fact = fact and follows(goal, fact, step.fact)
     return fact and generalize(code, weaken(discharge(guard, fact), body))
+
+
+def _is_strict(formula: Node) -> bool:
+    return over_vectors(formula) and any(part.op == "gt" for part in disjuncts(formula.args[0].args[1]))
+
+
+def _regular(ctx: Context, vectors: list[tuple[Poly, Poly]], wanted: list[Node]) -> Iterator[Fact | None]:
+    """A matrix with an inverse takes no other vector to 0, and if it is semidefinite it is definite."""
+    dets = [formula.args[0].atom for formula in ctx.known if formula.op == "ne"]
+    regular = [det.args for det in dets if det and det.op == "det"]
+    for formula in (fact.formula for fact in ctx.universals if _is_strict(fact.formula)):
+        names = [var for var in formula.free if var.args[2] == 2]
+        regular += [(size_of(formula), as_matrix(o.at(var, as_poly(ROW), as_poly(COLUMN)))) for var in names[:1]]
+    for length, u in sorted(vectors, key=lambda vector: -vector[1].height):
+        for (size, matrix), name in product([each for each in regular if each[0] == length], _REGULAR):
+            instance = ctx.instance(name, n=size, MA=matrix, vx=o.function(PLACE, u))
+            zero = next((h for h in instance.hypotheses if h.op == "ge"), None) if instance else None
+            if instance and zero and not set(simplify(ctx, zero.args[0]).poly.atoms()).isdisjoint(wanted):
+                yield with_side_conditions(ctx, discharge(zero, instance))
+                wanted += simplify(ctx, instance.formula.args[0]).poly.atoms()
 
 
 def of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:

@@ -28,8 +28,9 @@ from derive.prover.theories.matrices.forms import as_code, roots_of, sign_of_squ
 from derive.prover.theories.matrices.means import entry_by_entry
 from derive.prover.theories.matrices.networks import LETTERS, network
 from derive.prover.theories.matrices.orders import at_entries, forms, sign_of_form, spreads
-from derive.prover.theories.matrices.search import by_bounds, inductions
+from derive.prover.theories.matrices.search import by_bounds
 from derive.prover.theories.matrices.sizes import signs_of_bounds
+from derive.prover.theories.matrices.steps import inductions
 
 MAX_SQUARES, MAX_BRANCHES, MAX_CANCELLED, SQUARES_WORK = 4, 3, 2, 3_000
 

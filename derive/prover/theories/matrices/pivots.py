@@ -252,6 +252,18 @@ LEMMAS = {
         every("k", "0 <= k < n ⊢ MA[k, k] > 0", use("pivot_positive", vx=_UNIT), use("diagonal_entry")),
         use("sum_positive", a="0", b="n", f="i -> MA[i, i]"),
     ),
+    "image_nonzero": on_vectors(
+        "det(MA) != 0; norm(MA @ vx)**2 <= 0 ⊢ norm(vx)**2 <= 0",
+        use("sqrt_at_most", x="norm(MA @ vx)**2", y="0"),
+        use("zero_norm", vx="MA @ vx"),
+        use("cancel_left"),
+    ),
+    "regular_form": on_vectors(
+        f"det(MA) != 0; psd(MA); {_form('vx')} <= 0 ⊢ norm(vx)**2 <= 0",
+        schwarz("vx", "inv(MA) @ vx"),
+        at_vector("vx"),
+        times(f"{_form('vx')} == 0", "inner(vx, inv(MA) @ vx)"),
+    ),
     "det_of_invertible": lemma(
         "MA @ MB == eye(n) ⊢ det(MA) != 0", use("det_product", MC="eye(n)"), use("det_rank_one", vx="0*vx")
     ),

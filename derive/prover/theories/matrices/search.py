@@ -44,11 +44,10 @@ from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.networks import LETTERS, is_coordinates, network
 from derive.prover.theories.matrices.norms import by_duality
 from derive.prover.theories.matrices.sizes import among_numbers, by_sizes, with_sizes
+from derive.prover.theories.matrices.steps import by_last_terms, in_time, over_steps
 from derive.prover.theories.matrices.traces import by_diagonals
-from derive.prover.theories.sequences.induct import INSIDE, InductionPlan
-from derive.prover.theories.sequences.recurrences import lags
 from derive.prover.theories.sequences.states import by_recurrences
-from derive.prover.theories.sequences.telescoping import by_potentials, by_weighted_steps
+from derive.prover.theories.sequences.telescoping import by_weighted_steps
 from derive.prover.theories.sums.orthogonality import by_orthogonality
 
 _SEARCHES: Memo[Node, VectorSearch] = Memo()
@@ -158,7 +157,8 @@ def _for_all_vectors(ctx: Context, formula: Node) -> Proof:
 
 def _rounds(ctx: Context, p: Poly) -> list[Total]:
     """The totals whose terms are not coordinates: means, and sums over examples or over time."""
-    return [total for total in operators_in(ctx, p) if not is_coordinates(ctx, total, p)][:2]
+    steps = over_steps(ctx, p, 0) + over_steps(ctx, p, 1)
+    return [total for total in operators_in(ctx, p) if total in steps or not is_coordinates(ctx, total, p)][:2]
 
 
 def _in_each_round(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -185,7 +185,7 @@ def _round_by_round(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
 def _over_time(ctx: Context, p: Poly) -> Iterator[Estimate]:
     if _rounds(ctx, p):
-        for move in (by_orthogonality, by_weighted_steps, by_recurrences):
+        for move in (by_last_terms, by_orthogonality, by_weighted_steps, by_recurrences):
             yield from move(ctx, p)
 
 
@@ -193,7 +193,7 @@ def _by_hypotheses(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """A number is not replaced by a norm that it bounds: that is left to the methods for numbers, at the end."""
     heavy = _heavy(p)
     for estimate in by_facts(ctx, p):
-        after = _heavy(estimate.value)
+        after = _heavy(estimate.value) if estimate.value.terms else heavy  # That would be the goal itself, guessed.
         new = [atom for atom in after - heavy if atom.op not in _NORMS]
         if any(node.op in ("some", "greatest") for atom in after - heavy for node in nodes_in(atom)) or (
             heavy < after and not new
@@ -258,23 +258,6 @@ def _unsquared(ctx: Context, goal: Node) -> Iterator[Reduction]:
                 yield Reduction(bound, partial(among_numbers, ctx, goal, [bound]), 0.1, "premise of a square")
 
 
-def inductions(ctx: Context, goal: Node) -> Iterator[InductionPlan]:
-    """On the index of a state, which no other move can remove."""
-    states = [node for node in nodes_in(goal) if node.op == "at" and node.args[0] in lags(ctx)]
-    for var in dict.fromkeys(var for state in states for var in state.args[1].atoms()):
-        if var.op == "var" and var.integer and is_closed(var) and not INSIDE.is_set(ctx):
-            starts = (start for start in (ZERO, ONE) if ctx.prove(ge(as_poly(var) - start)))
-            plans = (InductionPlan(ctx, goal, var, start) for start in starts)
-            yield from islice(filter(InductionPlan.may_hold, plans), 1)
-
-
-def _in_time(ctx: Context, goal: Node) -> Iterator[Reduction]:
-    for plan in inductions(ctx, goal):
-        yield Reduction(goal, partial(plan.proof, False), -3.0, "induction")
-        yield Reduction(goal, partial(plan.proof, True), 0.0, "induction")
-    yield from by_potentials(ctx, goal) if not lags(ctx).keys().isdisjoint(goal.free) else ()
-
-
 _CLOSING = {
     "greatest_at_most": -1.0,
     "sqrt_at_most": 0.5,
@@ -283,7 +266,7 @@ _CLOSING = {
     "opnorm_least": -0.5,
 }
 _BY_COORDINATES = ("sum_swap", "magnitude_termwise")
-ESTIMATES = [_by_hypotheses, by_vectors, by_sizes, _outside_sums, _in_each_round, _over_time]
+ESTIMATES = [by_vectors, _by_hypotheses, by_sizes, _outside_sums, _in_each_round, _over_time]
 REDUCTIONS = [
     _closings,
     _unsquared,
@@ -291,6 +274,6 @@ REDUCTIONS = [
     by_duality,
     with_sizes,
     _round_by_round,
-    _in_time,
+    in_time,
     by_denominators,
 ]
