@@ -19,6 +19,7 @@ from derive.prover.theories.matrices.algebra import (
     carried,
     entries_reduced,
     established,
+    normal_vector,
     over_vectors,
     with_side_conditions,
 )
@@ -33,14 +34,15 @@ _DEFINITE: Memo[Node, Fact] = Memo()
 
 
 def sign_of_det(ctx: Context, size: Poly, matrix: Node) -> Fact | None:
-    if fact := if_definite(ctx, "det_positive", n=size, MA=matrix):
-        return fact
     turned = as_matrix(o.apply(matrix, as_poly(COLUMN), as_poly(ROW)))
-    if ne(o.BUILD["det"](size, matrix)) in ctx.known:
-        return None
-    if ne(o.BUILD["det"](size, turned)) in ctx.known:
+    entry, mirrored = (o.apply(each, as_poly(PLACE), as_poly(COLUMN)) for each in (matrix, turned))
+    is_regular, is_turned_regular = (ne(o.BUILD["det"](size, each)) in ctx.known for each in (matrix, turned))
+    is_likely = not (is_regular or is_turned_regular) or not normal_vector(ctx, size, entry - mirrored, size).terms
+    if is_likely and (fact := if_definite(ctx, "det_positive", n=size, MA=matrix)):
+        return fact
+    if is_turned_regular:
         turned = as_matrix(o.BUILD["inverse_entry"](size, turned, as_poly(COLUMN), as_poly(ROW)))
-    return established(ctx, "det_of_invertible", n=size, MA=matrix, MB=turned)
+    return None if is_regular else established(ctx, "det_of_invertible", n=size, MA=matrix, MB=turned)
 
 
 def if_definite(ctx: Context, name: str, /, **values: Poly | Node) -> Fact | None:

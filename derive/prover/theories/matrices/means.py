@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from derive.kernel import Fact, combine, discharge, generalize
+from derive.kernel import Fact, combine, cut, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.knowledge import Run
-from derive.prover.core.rewriting import learned
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import nodes_in
@@ -27,11 +26,15 @@ def with_bounded_entries(prove_integrable: Run) -> Run:
     def prove(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if (fact := prove_integrable(ctx, goal, effort)) or effort or not ctx.session.vectors:
             return fact
-        table, inner = _ENTRY_BOUNDS.of(ctx.session), ctx.child()
+        table = _ENTRY_BOUNDS.of(ctx.session)
         sources = [fact for fact in ctx.universals if is_stated(fact) and _has_root(fact.formula)]
         for source in (source for source in sources if source not in table):
             table[source] = [bound for body in bodies(ctx, Equation(source)) for bound in _entries(ctx, body)]
-        return prove_integrable(inner, goal, effort) if learned(inner, (b for s in sources for b in table[s])) else None
+        if not (bounds := [bound for source in sources for bound in table[source] if bound.formula not in ctx.known]):
+            return None
+        # As hypotheses, so that the failure without them is not remembered.
+        fact = prove_integrable(ctx.assuming(*[bound.formula for bound in bounds]), goal, effort)
+        return fact and cut(fact, *bounds)
 
     return prove
 
