@@ -10,8 +10,9 @@ from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Draft
 from derive.proofs.source import Source, at, caller
 from derive.proofs.steps import Chain, Link, overall
-from derive.terms import InputError
+from derive.terms import InputError, Term
 from derive.terms.reader import Expression
+from derive.terms.shapes import is_array, result_shape
 
 
 class _Written(NamedTuple):
@@ -63,10 +64,19 @@ class chain(Draft):
     def _chain(self, context: Vocabulary, source: Source) -> Chain:
         if not self._length:
             raise InputError("a chain needs at least one link, as in chain(a).le(b)")
-        left, links = context.number(self._start), []
+        left, links = _side(context, self._start), []
         for relation, written, by, line in self._shared[: self._length]:
             with at(line):
-                right = context.number(written)
+                right = _side(context, written)
+                if left.shape or right.shape:
+                    if relation != "eq":
+                        raise InputError("only eq links vectors or matrices. For A ⪯ B, have psd(B - A)")
+                    result_shape("equal", (left, right))
                 links.append(Link(relation, left, right, read_reasons(by, context, line), source=line))
             left = right
         return Chain(tuple(links), name=self._name, source=source)
+
+
+def _side(context: Vocabulary, value: Expression) -> Term:
+    term = context.term(value)
+    return term if is_array(term.shape) else context.number(value)

@@ -106,6 +106,10 @@ def _unfolded(term: Term, values: Sequence[Define]) -> Term:
 Reasons = tuple[str | Use, ...] | None
 
 
+def _related(relation: str, left: Term, right: Term) -> Term:
+    return op("equal" if left.shape or right.shape else relation, left, right)
+
+
 @dataclass(frozen=True, eq=False)
 class Link(Step):
     relation: str
@@ -115,7 +119,7 @@ class Link(Step):
 
     @property
     def claim(self) -> Term:
-        return op(self.relation, self.left, self.right)
+        return _related(self.relation, self.left, self.right)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +128,7 @@ class Chain(Step):
 
     @property
     def claim(self) -> Term:
-        return op(overall(link.relation for link in self.links), self.links[0].left, self.links[-1].right)
+        return _related(overall(link.relation for link in self.links), self.links[0].left, self.links[-1].right)
 
 
 @dataclass(frozen=True, eq=False)

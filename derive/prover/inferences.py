@@ -14,15 +14,17 @@ from derive.kernel import (
     Problem,
     assume,
     cut,
+    discharge,
     generalize,
     instantiate,
     resolve,
     specialize,
     split,
+    weaken,
 )
 from derive.kernel import operators as o
 from derive.kernel.conditioning import together
-from derive.kernel.formulas import COMPARISONS, disjuncts, negate
+from derive.kernel.formulas import COMPARISONS, disjuncts, negate, within
 from derive.kernel.lowering import OUTCOME, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover.core.context import LINEAR, NORMAL, Context
@@ -30,7 +32,7 @@ from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import nodes_in, range_of
 from derive.prover.scope import Scope, Shown
 from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.freezing import averaged
@@ -211,13 +213,25 @@ def join_links(scope: Scope, steps: Sequence[Shown]) -> Shown:
     almost_surely = any(map(is_almost_sure, links))
     for step, link in zip(steps, links, strict=True):
         relation = link.name if relation == "eq" or link.name in ("lt", "gt") else relation
-        claim = op(relation, first, link.args[1])
+        claim = op("equal" if first.shape or link.args[1].shape else relation, first, link.args[1])
         goal, known = scope.lower(claim).value, [*filter(None, [fact]), step.fact]
-        fact = _joined_almost_surely(scope, goal, known) if almost_surely else follows(goal, *known)
+        fact = _joined_almost_surely(scope, goal, known) if almost_surely else _joined(goal, known)
         if not fact:
             raise KernelError(f"the links do not give {claim}")
     used = tuple(dict.fromkeys(name for step in steps for name in step.used))
     return Shown(claim, fact, None, used, any(step.supposed for step in steps))  # type: ignore[arg-type]
+
+
+def _joined(goal: Node, links: list[Fact]) -> Fact | None:
+    """By linear arithmetic, on each entry where the links are between vectors or matrices."""
+    if goal.op != "all" or not (ends := range_of(goal)):
+        return follows(goal, *links)
+    var = o.fresh("#entry", True, goal, *[part for link in links for part in (link.formula, *link.hypotheses)])
+    inside, body = within(as_poly(var), *ends), o.apply(goal.args[0], as_poly(var))
+    ranges = split(assume(inside))
+    entries = [resolve(specialize(link, as_poly(var)), *ranges) for link in links if link.formula.op == "all"]
+    fact = _joined(resolve(assume(body), *ranges).formula, entries)
+    return fact and generalize(var, weaken(discharge(inside, fact), body))
 
 
 def _joined_almost_surely(scope: Scope, goal: Node, links: list[Fact]) -> Fact | None:
