@@ -42,6 +42,8 @@ def test_arrays(readings, latex, reading):
         (r"a_1 + a_2 + \dots + a_n", f"sum(a[i] {SUM}"),
         (r"a_1 \cdots a_n", f"prod(a[i] {SUM}"),
         (r"\sum_{n_j = 1}^{N} a_{n_j}", "sum(a[n_j] for n_j in range(1, N + 1))"),
+        (r"\sum_{1 \le r_j \le N} r_j", "sum(r_j for r_j in range(1, N + 1))"),
+        (r"(x^3)'", "derivative(x**3, x)"),
         (r"\frac{d}{dx} x e^x", "derivative(x*exp(x), x)"),
         (r"\frac{\partial F(x)}{\partial x}", "F′(x)"),
         (r"\sup_{0 < s < 1} s", "sup(s for s in reals if 0 < s < 1)"),

@@ -56,8 +56,9 @@ def test_a_quoted_lemma_is_used_and_shown_as_unproved(check):
     assert found.rests_on
 
 
-def test_a_display_before_its_proof_is_checked_after_it(check):
-    found = check(r"We have \[ g(a) \le 1. \] \subsection*{Proof} Define $g(y) = 1 - y^2$.")
+@pytest.mark.parametrize("lead", ["We have", "We claim that"])
+def test_a_display_before_its_proof_is_checked_after_it(check, lead):
+    found = check(lead + r" \[ g(a) \le 1. \] \subsection*{Proof} Define $g(y) = 1 - y^2$.")
     assert [(each.step.kind, each.verdict) for each in found] == [("conclusion", "proved")]
 
 

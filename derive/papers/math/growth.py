@@ -17,8 +17,8 @@ _LARGE, _SMALL = "kmndtKMNT", "εϵδ"
 _SIGNS = {"≲": "≤", "≳": "≥", "≍": "="}
 
 
-def is_loose(relation: MathNode) -> bool:
-    return relation.text in _SIGNS or any(is_asymptotic(side.items) for side in relation.kids)
+def is_loose(meaning: Symbols, relation: MathNode) -> bool:
+    return relation.text in _SIGNS or any(meaning.is_asymptotic(side.items) for side in relation.kids)
 
 
 def bound(meaning: Symbols, relation: MathNode) -> Term:
@@ -64,7 +64,7 @@ def _split(meaning: Symbols, side: MathNode) -> tuple[Term, list[tuple[str, Term
     plain: list[Term] = []
     orders: list[tuple[str, Term]] = []
     for sign, term in zip(side.text, side.kids, strict=True) if side.kind == "sum" else [("+", side)]:
-        if not is_asymptotic(term.items):
+        if not meaning.is_asymptotic(term.items):
             plain.append(op("neg", meaning.number(term)) if sign == "-" else meaning.number(term))
             continue
         factors = list(_factors(term))

@@ -104,7 +104,11 @@ def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathCl
                 continue
             if note[0].text in "≔≕" or not any(map(_is_relation, note)):
                 name = note[_is_relation(note[0]) :]
-                name = name[0].parts[0] if len(name) == 1 and name[0].text == "()" else name
+                name = (
+                    name[0].parts[0]
+                    if len(name) == 1 and name[0].text == "()" and name[0].parts[0][:1] != (Item("sign", "*"),)
+                    else name
+                )
                 items = (*name, Item("sign", "≔", place=token.place), *part)
             else:
                 items = (*part, *note) if _is_relation(note[0]) else ()

@@ -15,7 +15,7 @@ from derive.papers.math.atoms import Atom, atom_of, is_transposed, letter_of, li
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
-from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, holes, member
+from derive.papers.math.symbols import HOLE, Symbols, holes, member
 from derive.papers.math.syntax import EMPTY, STRETCHED, MathNode, bound_names, free_names, nodes, parse
 from derive.papers.math.values import IDENTITY, RANKS, Row, Value, added, entrywise, mapped, product, rank, transposed
 from derive.terms import ONE, ZERO, InputError, Num, Op, Term, indicator, num, op
@@ -222,6 +222,12 @@ class Interpreter(Symbols):
         if atom := atom_of(node):
             return self.atom(atom, node)
         base, *scripts = node.kids
+        if (
+            base.text == "()"
+            and [each.kind for each in scripts] == ["′"]
+            and len(names := free_names(base) - {"e"}) == 1
+        ):
+            return calculus.differentiated(self, base, names.pop(), 1)
         if base.text in ("‖‖", "⟨⟩"):
             below = scripts.pop(0).items if scripts[0].kind == "_" else ()
             if base.text == "‖‖":
@@ -347,12 +353,10 @@ class Interpreter(Symbols):
         if inside.text == "()":
             # Nobody counts with `1 - α`.
             is_amount = inside.kids[0].kind == "sum" and any(name in _AMOUNTS for name in free_names(inside))
-            # Nor with `ab`, on a symbol that is compared as a number.
-            is_amount |= (
-                inside.kids[0].kind == "run"
-                and not free_names(inside) & set(INDEX_LETTERS)
-                and self.usage.answer("sort", atom.key, self.region, widest=2) == "scalar"
-            )
+            # Nor on a symbol that is compared as a number, and never has a lone index in brackets.
+            is_number = self.usage.answer("sort", atom.key, self.region, widest=2) == "scalar" and not atom.below
+            is_number = is_number and bool(self.usage.answer("bare", atom.key, self.region, widest=2))
+            is_amount |= is_number and not self.usage.answer("bracketed index", atom.name, self.region, widest=1)
             return not is_amount and not any(each.kind in ("form", "product", "operator") for each in nodes(inside))
         has_indices = (
             self.usage.answer("superscript", Atom(atom.name, atom.below).key, self.region, widest=2) == "index"

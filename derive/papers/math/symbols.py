@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -60,10 +60,14 @@ def form_of(symbol: Sym) -> Form:
     return "event" if symbol.name.endswith("?") else _FORMS.get(symbol.name[0], "plain")
 
 
-def is_asymptotic(items: Items) -> bool:
+def is_asymptotic(items: Items, plain: Collection[str] = ()) -> bool:
+    """`plain` are the letters that the paper has for something else."""
     for inside in (items, *(part for item in walk(items) for part in item.parts)):
         spaced = [item for item in inside if item.kind != "script"]
-        if any(after.text == "()" and _ASYMPTOTIC.fullmatch(item.text) for item, after in pairwise(spaced)):
+        if any(
+            after.text == "()" and _ASYMPTOTIC.fullmatch(item.text) and item.text not in plain
+            for item, after in pairwise(spaced)
+        ):
             return True
     return False
 
@@ -116,6 +120,15 @@ class Symbols(ABC):
     def sort(self, atom: Atom) -> str:
         return self.sorts.get(atom.key) or self.usage.sort(atom, self.region)
 
+    def is_asymptotic(self, items: Items) -> bool:
+        if not is_asymptotic(items):
+            return False
+        sorts = {name: self.usage.answer("sort", name, self.region, widest=2) for name in "ΩΘ"}
+        plain = [
+            name for name in sorts if sorts[name] == "matrix" or self.usage.answer("defined", name, self.region, 2)
+        ]
+        return is_asymptotic(items, plain)
+
     def is_vector(self, atom: Atom) -> bool:
         try:
             return self.sort(atom) == "vector"
@@ -162,7 +175,7 @@ class Symbols(ABC):
 
     def unknown(self, items: Items) -> tuple[str, list[Term]]:
         """The name and arguments of an opaque part. Equal text is an equal value, where its variables are equal."""
-        if is_asymptotic(items):
+        if self.is_asymptotic(items):
             raise Unread("asymptotic notation")
         if flaw := next((item for item in walk(items) if item.kind == "unknown" and item.text[0] != "\\"), None):
             raise Unread(flaw.text)

@@ -282,6 +282,8 @@ def _factor(items: Items) -> tuple[MathNode, int]:
         base = MathNode("number", first.text)
     elif first.kind in ("letter", "name") and first.text != "mod":
         base = MathNode("symbol", first.text)
+    elif first.text == "()" and first.parts[0] and all(item.text in "*†" for item in first.parts[0]):
+        base = MathNode("symbol", f"⋆{show(first.parts[0])[1:]}" if first.parts[0][0].text == "*" else "†")
     elif first.kind in ("group", "form", "table"):
         base = MathNode(first.kind, first.text, tuple(map(parse, first.parts)) if first.kind != "table" else ())
     else:
@@ -321,12 +323,11 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     rest = items[start:]
     if not rest:
         raise Unread(f"{name} without an operand")
-    if name in ("∑", "∏", *EXTREMES) and (length := _compound_index(below)):
-        index = (Item("letter", show(below[:length]), place=below[0].place),)
-        rest, rows = _renamed(rest, below[:length], index), (*index, *rows[length:])
-        node, taken = _operator(name, (items[0], Item("script", "_", (rows,)), Item("script", "^", (above,)), *rest))
-        taken = len(_renamed(rest[: taken - 3], index, below[:length]))
-        return replace(node, items=items), start + taken
+    if name in ("∑", "∏", *EXTREMES) and (compound := _compound_index(below, bool(above) or name in "∑∏")):
+        index = (Item("letter", show(compound), place=below[0].place),)
+        rest, scripts = _renamed(rest, compound, index), {"_": _renamed(rows, compound, index), "^": above}
+        node, taken = _operator(name, (items[0], *(Item("script", k, (part,)) for k, part in scripts.items()), *rest))
+        return replace(node, items=items), start + len(_renamed(rest[: taken - 3], index, compound))
 
     def applied(operand: MathNode) -> MathNode:
         return MathNode("operator", name, (parse(rows), parse(above), operand), items)
@@ -359,11 +360,13 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     return applied(_product(rest[:length])), start + length
 
 
-def _compound_index(below: Items) -> int:
-    """The length of an index such as the `m_j` of `m_j = 1`."""
-    length = _operator_length(below)
-    sign, is_counted = show(below[length : length + 1]), bool(below) and below[0].text in "ijklmnt"
-    return length if length > 1 and below[0].kind == "letter" and sign in ("=", "∈") and is_counted else 0
+def _compound_index(below: Items, is_counted: bool) -> Items:
+    """The `m_j` of `m_j = 1`, of `1 ≤ m_j ≤ n` or of `m_j ∈ [n]`."""
+    sides, signs = _split(below, RELATIONS)
+    index = sides[len(signs) == 2]
+    if len(index) < 2 or index[0].kind != "letter" or _operator_length(index) < len(index) or index[1].text != "_":
+        return ()
+    return index if (is_counted and signs in ("=", "≤≤")) or (signs == "∈" and index[0].text in "ijklmnt") else ()
 
 
 def _renamed(items: Items, old: Items, new: Items) -> Items:
@@ -408,7 +411,7 @@ def _bare_operand(name: str, rest: Items) -> int:
                 break
     elif rest[length:] and rest[length].text == "()" and rest[0].kind == "letter":
         return length + _factor(rest[length:])[1]
-    elif name in ("log", "ln") and rest[0].kind == "letter" and _starts_with_symbol(rest[length:]):
+    elif name in ("log", "ln") and rest[0].kind in ("letter", "number") and _starts_with_symbol(rest[length:]):
         # A product of two symbols, as in `\log nd`.
         length += _factor(rest[length:])[1]
         if rest[length:] and rest[length].kind == "group":

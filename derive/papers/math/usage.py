@@ -128,6 +128,8 @@ class Usage:
                 self.vote("indexed", atom.name, "yes", region)
             if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
                 self.entries.setdefault((atom.name, region[:4]), node)
+            if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
+                self.vote("bracketed index", atom.name, "yes", region)
             if any(script.text in ("0", "1") for script in atom.above):
                 self.vote("superscript", atom.key, "index", region)
                 self.vote("superscripts", atom.name, "yes", region)
@@ -147,7 +149,8 @@ class Usage:
             self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
             self.approaches[left.text, region[:4]] = node
         for atom in subjects(left) if node.text[0] in "=≔∼" else ():
-            if atom.arguments and len(atom.arguments) == 1:
+            if atom.arguments and [each.kind for each in atom.arguments] == ["symbol"]:
+                self.vote("defined", atom.name, "yes", region)
                 self.vote("function of", f"{atom.name} {atom.arguments[0].text}", "yes", region)
             if node.text[0] == "∼":
                 self.vote("law", atom.name, show(right.items), region)

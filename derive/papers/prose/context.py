@@ -71,6 +71,8 @@ class StepCollector(Scopes):
                     self.passed_over.append(event)
         checked = {step.clause for step in self.steps}
         quoted = (step for clause, step in self.stepped.items() if clause.displayed and clause not in checked)
+        places = {step.place for step in self.steps if step.clause not in self.stepped}
+        self.passed_over = [note for note in self.passed_over if note.place not in places]
         self.passed_over += [PassedOver(step.place, "in a result that has no proof here") for step in quoted]
 
     def results(self, use: FormulaUse) -> tuple[tuple[PaperFact, bool], ...]:
@@ -133,6 +135,7 @@ class StepCollector(Scopes):
                 self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
         self.take_qualities(parts, words, found)
         cited = [fact for part in parts if isinstance(part, Reference) for fact in self.cited(part.label)]
+        self.latest = [] if found else self.latest
         for use in found:
             if wording.CONTRAST.search(use.lead):
                 self.end_passing("sentence", "passage")
@@ -207,6 +210,10 @@ class StepCollector(Scopes):
             role = "name"
         if role == "mention":
             block.ignored.append(self.fact(whole(clause), clause, "stated"))
+        if role == "goal" and clause.displayed and len(clause.relations) == len(self.blocks) == 1:
+            # It becomes a step only if a proof follows.
+            node = replace(whole(clause), items=(*clause.sides[0], *clause.relations, *clause.sides[1]))
+            self.latest.append(PaperStep(clause, 0, node, "", tuple(block.facts), dict(block.kinds), False, True))
         if role in ("goal", "mention"):
             return
         sides = list(map(parse, clause.sides))
@@ -302,6 +309,7 @@ class StepCollector(Scopes):
             block.theorem.conclusions.append(step)
         else:
             self.steps.append(step)
+            self.latest += [step] * (clause.displayed and len(self.blocks) == 1)
             if use.aim:
                 return
             known = len(block.facts)

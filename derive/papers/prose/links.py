@@ -108,6 +108,7 @@ _RULES: list[tuple[str, Callable[[Link], object], Role]] = [
     ("name", lambda link: link.position and (link.is_displayed or link.use.clause.relations[0].text in "=≔"), "claim"),
     ("name", lambda link: link.is_displayed and not link.use.aside and link.node.text != "=", "claim"),
     ("name", lambda link: link.is_displayed and link.rewrites, "claim"),
+    ("name", lambda link: link.block == "proof" and link.use.lead.endswith(": here") and not link.defined, "claim"),
     ("claim", lambda link: link.lists_values, "mention"),
     ("claim", lambda link: link.block != "theorem" and not link.use.cued and link.may_define, "name"),
     ("claim", lambda link: link.block != "theorem" and link.introduces_its_symbol and link.may_define, "name"),

@@ -55,7 +55,7 @@ _END = re.compile(
     r"|[;:])(?!\w)"
 )
 _DOUBTFUL = re.compile(
-    r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|respect|wrt|locally|almost|each of"
+    r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|locally|almost|each of"
     r"|show|prove|proves?|need|want|would|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
 )
 _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")
@@ -103,7 +103,8 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
         ) + said
         if re.search(r"\b(not|if|when|whenever|provided|iff)\b", said + shared[len(said) :][:9]):
             continue
-        said = "" if _DOUBTFUL.search(said) else said
+        said = re.sub(r"(with respect to|wrt|in) the euclidean norm ", "", said)
+        said = "" if _DOUBTFUL.search(said) or re.search(r"\b(respect|wrt)\b", said) else said
         for subject, general, over in _subjects(sides[k]):
             for node in _said_of(subject, clause, said, shared, sides):
                 yield Quality(clause, node, general, over, _fixed_by(node))

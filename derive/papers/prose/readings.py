@@ -98,7 +98,7 @@ class TermReader:
         """Raises Unread."""
         meaning = Interpreter(self.usage, step.clause.region, means.plain_measure(step.node), step.clause.region[:4])
         reading = _finished(meaning, lambda: _condition(meaning, step.node))
-        return replace(reading, is_stronger=growth.is_loose(step.node))
+        return replace(reading, is_stronger=growth.is_loose(meaning, step.node))
 
     def fact(self, fact: PaperFact, measure: str, viewpoint: Region) -> Reading | None:
         key = fact, measure, viewpoint
@@ -192,7 +192,7 @@ def _applications(term: Term) -> Iterator[Term]:
 
 def _condition(meaning: Interpreter, node: MathNode) -> Term:
     meaning.formula = node
-    if growth.is_loose(node):
+    if growth.is_loose(meaning, node):
         return growth.bound(meaning, node)
     if node.kind == "property":
         raise Unread("a property in words")

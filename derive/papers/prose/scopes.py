@@ -69,6 +69,8 @@ class Scopes:
     def __init__(self, usage: Usage) -> None:
         self.usage = usage
         self.steps: list[PaperStep] = []
+        # The displayed steps and goals of the last sentence that had formulas, outside any block.
+        self.latest: list[PaperStep] = []
         self.blocks = [_OpenBlock(Open(""))]
         self.theorems: dict[str, _Theorem] = {}
         self.labelled: dict[str, list[PaperFact]] = {}
@@ -94,7 +96,7 @@ class Scopes:
             self.list_role, block.suspended = None, set()
         if len(self.blocks) == 1 and level <= SECTION:
             block.complete, block.on_event, block.ignored = False, False, []
-            self.unproved = None
+            self.unproved, self.latest = None, []
             self.particular = set()
             if level == CHAPTER:
                 block.kinds, self.earlier = {}, []
@@ -136,20 +138,17 @@ class Scopes:
     def announced(self, proof: Open) -> _Theorem | None:
         """A display that a proof follows at once is what that proves."""
         block = self.block
-        stated = [fact.step for fact in block.asserted if fact.step and fact in block.facts]
-        if len(self.blocks) > 1 or proof.about or not stated or not all(step.kind == "display" for step in stated):
+        conclusions, self.latest = self.latest, []
+        if len(self.blocks) > 1 or proof.about or proof.title.startswith("proof of") or not conclusions:
             return None
-        conclusions = list(dict.fromkeys(stated))
-        if self.steps[-len(conclusions) :] != conclusions:
-            return None
-        del self.steps[-len(conclusions) :]
+        self.steps = [step for step in self.steps if step not in conclusions]
         for step in conclusions:
             step.kind = "conclusion"
         return _Theorem([fact for fact in block.facts if fact.step not in conclusions], block.kinds, conclusions)
 
     def close(self) -> None:
         self.end_listed_case()
-        block, self.lists_cases = self.blocks.pop(), False
+        block, self.lists_cases, self.latest = self.blocks.pop(), False, []
         kind, theorem = block.opening.kind, block.theorem
         own = [fact for fact in block.facts if fact not in block.inherited]
         if kind == "theorem" and theorem:
@@ -303,9 +302,9 @@ class Scopes:
 
 
 def _may_prove(proof: Open, theorem: _Theorem) -> bool:
-    """A proof of the main theorem is not about the lemma before it."""
-    about = re.match(r"proof of (?:the )?(main|theorem)", proof.title)
-    return not about or not theorem.name.startswith("lem")
+    """A proof "of the main bound" is not about the lemma before it."""
+    is_minor = theorem.name.startswith(("lem", "fact", "claim"))
+    return not (is_minor and proof.title.startswith("proof of") and theorem.name[:3] not in proof.title)
 
 
 def _settles(fact: PaperFact, key: str) -> bool:
