@@ -40,6 +40,7 @@ from derive.prover.theories.integrals.rules import (
     power_and_exponent,
     split_at,
     substituted,
+    sum_outside,
 )
 from derive.prover.theories.integrals.values import primitive_of, with_inner_values
 
@@ -62,8 +63,9 @@ def prove_has_integral(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if span and not all(span) and var not in f.free and f.value:
         return None
     ways: list[Way] = [
-        _on_nothing, _within_a_known_one, _by_continuity, _of_a_known_kind, with_inner_totals, of_means, by_terms,
-        _by_order_of_ends, _by_antiderivative, _by_corners, _by_growth, by_comparison, _by_pieces,
+        _on_nothing, _within_a_known_one, _by_continuity, _of_a_known_kind, _without_filters, with_inner_totals,
+        of_finite_sums, of_means, _by_corners, by_terms, _by_order_of_ends, _by_antiderivative, _by_growth,
+        by_comparison, _by_pieces,
     ]  # fmt: skip
     return in_some_way(ctx, goal, effort, ways)
 
@@ -184,6 +186,19 @@ def _as(body: Body, step: Equal | None) -> Fact | None:
 
 def with_inner_totals(body: Body) -> Fact | None:
     return _as(body, with_inner_values(body))
+
+
+def of_finite_sums(body: Body) -> Fact | None:
+    return part(sum_outside(body), body.exists)
+
+
+def _without_filters(body: Body) -> Fact | None:
+    """A Gaussian, for one, converges also where a condition holds."""
+    filters = tuple(atom for atom in body.f.atoms() if atom.op == "indicator")
+    rest = body.having(divide(body.f, filters)[0])
+    is_small = filters and len(body.f.terms) == 1 and any(atom.op == "exp" for atom in rest.f.atoms())
+    found = is_small and not body.total.mass.terms and body.ctx.may_hold(rest.exists) and sign(body.inner, rest.f)
+    return dominated(body, found.poly) if found else None
 
 
 def _by_corners(body: Body) -> Fact | None:

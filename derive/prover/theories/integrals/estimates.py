@@ -31,6 +31,7 @@ from derive.prover.theories.integrals.comparisons import (
 )
 from derive.prover.theories.integrals.convergence import stated_bounds
 from derive.prover.theories.integrals.layers import EXCHANGED, by_outcomes, by_tail_sums, means_in, tail_in
+from derive.prover.theories.integrals.means import by_integrating_means, by_tail_of, knows_a_density
 from derive.prover.theories.integrals.pieces import corners, has_corners, in_pieces
 from derive.prover.theories.integrals.rules import (
     HALF_LINE,
@@ -52,7 +53,13 @@ from derive.prover.theories.integrals.rules import (
 from derive.prover.theories.integrals.series import below_its_integral
 from derive.prover.theories.integrals.series_values import from_start, whole_value
 from derive.prover.theories.integrals.substitutions import substitution
-from derive.prover.theories.integrals.values import by_parts, gaussian_rate, in_closed_form, in_gaussian_tails
+from derive.prover.theories.integrals.values import (
+    by_parts,
+    gaussian_rate,
+    in_closed_form,
+    in_gaussian_tails,
+    is_or_holds_one,
+)
 
 MAX_BOUNDS, MAX_BLIND_BOUNDS = 5, 3
 _DEPTH: Marks[int] = Marks()
@@ -65,9 +72,12 @@ def _totals(ctx: Context, p: Poly) -> list[Node]:
 
 def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
-    if not (atoms := _totals(ctx, p)):
+    if not any(is_or_holds_one(atom) and not ctx.is_outer(atom) for atom in outer_atoms(p)):
         return None
     ctx.session.draw_samples()
+    atoms = _totals(ctx, p)
+    if knows_a_density(ctx) and (fact := by_integrating_means(ctx, goal, effort)):
+        return fact
     for atom in atoms:
         if whole := _as_a_whole(ctx, atom):
             exchanged = ctx.child()
@@ -210,6 +220,17 @@ def _by_hypotheses(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]
         for bound in stated_bounds(whole):
             yield whole.total.lift(body.ctx, whole.inner.prove(eq(gap := bound - whole.f)), gap)
             yield nonnegative(whole.having(gap))
+
+
+def _against_a_mean(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
+    """Where the body bounds a tail at each level, its integral bounds the mean."""
+    means = [atom for atom in needed.atoms() if atom.op == "E"]
+    if side and body.total == HALF_LINE and len(means) == 1 and any(node.op == "E" for node in nodes_in(body.f)):
+        weight = divide(needed, (means[0],))[0]
+        for tail, layers in by_tail_of(body, means[0]):
+            body.ctx.add(layers)
+            order = nonnegative(body.having((tail * weight - body.f) * side), NORMAL + 1)
+            yield added(order, times(-weight * side, equation(layers)))
 
 
 def _by_tail_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
@@ -378,6 +399,7 @@ def _by_partial_sums(body: Body, side: int, needed: Poly) -> Iterator[Fact | Non
 
 
 _WAYS: list[Way] = [
-    _by_hypotheses, _by_tail_sums, _against_others, _by_substitution, _gaussian_tails, _by_branches, by_ratios,
-    _by_tangent, _by_integral_test, by_simpler_bodies, by_wider_ranges, _by_potential, at_the_balance, _by_partial_sums,
+    _against_others, _by_hypotheses, _by_tail_sums, _by_substitution, _gaussian_tails, _by_branches, by_ratios,
+    _by_tangent, _by_integral_test, by_simpler_bodies, by_wider_ranges, _by_potential, at_the_balance, _against_a_mean,
+    _by_partial_sums,
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.rewriting import witnessed
-from derive.prover.core.script import SYMBOLS, Step, at, every, induction, lemma, times, use
+from derive.prover.core.script import SYMBOLS, Lemma, Step, at, every, induction, lemma, times, use
 from derive.prover.core.uses import read_value
 from derive.prover.theories.limits.lemmas import tends
 
@@ -412,4 +412,41 @@ INTEGRAL_LEMMAS = {
     ),
 }
 
-LEMMAS = SERIES_LEMMAS | INTEGRAL_LEMMAS
+
+def _of_sum(kind: str, converges: str, total: str, over: str, x: str) -> dict[str, Lemma]:
+    """A total of a finite sum, first for a range of a known length."""
+    so_far = f"sum(h(l, {x}) for l in range(m, {{}}))".format
+    premise = f"all({converges}(h(l, {x}) {over}) for l in range(m, {{}}))".format
+    claim = (
+        f"{converges}({so_far('{0}')} {over}) and "
+        f"{total}({so_far('{0}')} {over}) == sum({total}(h(l, {x}) {over}) for l in range(m, {{0}}))"
+    ).format
+    linear = "has_integral_linear" if kind == "integral" else "summable_linear"
+    rest = f"{so_far('k + 1')} - {so_far('k')} - h(k, {x})"
+    nothing = use(f"{kind}_zero", f=f"{x} -> {so_far('n')}")
+    return {
+        f"{kind}_of_long_sum": lemma(
+            f"{premise('k')}; k >= m ⊢ {claim('k')}",
+            induction(
+                "k",
+                "m",
+                use(f"{kind}_zero", f=f"{x} -> {rest}"),
+                use(linear, x="1", f=f"{x} -> {so_far('k')}", g=f"{x} -> h(k, {x})"),
+                use(linear, x="1", f=f"{x} -> {rest}", g=f"{x} -> {so_far('k')} + h(k, {x})"),
+                use("sum_split", a="m", m="k", b="k + 1", f=f"l -> {total}(h(l, {x}) {over})"),
+            ),
+        ),
+        f"{kind}_of_sum": lemma(
+            f"{premise('n')} ⊢ {claim('n')}",
+            every("j", f"n >= m ⊢ {claim('n')}", use(f"{kind}_of_long_sum", k="n")),
+            every("j", f"n < m ⊢ {claim('n')}", nothing),
+        ),
+    }
+
+
+LEMMAS = (
+    SERIES_LEMMAS
+    | INTEGRAL_LEMMAS
+    | _of_sum("series", "summable", "sum", FROM, "i")
+    | _of_sum("integral", "integrable", "integral", ON, "t")
+)

@@ -53,6 +53,20 @@ def _knows_a_law(ctx: Context) -> bool:
     return any(formula.op == "standard_normal" or is_about_a_level(formula) for formula in ctx.known)
 
 
+def knows_a_density(ctx: Context) -> bool:
+    laws = (formula for formula in ctx.known if formula.op == "standard_normal" or is_about_a_level(formula))
+    return any(law.op != "all" or any(node.op == "integral" for node in nodes_in(law)) for law in laws)
+
+
+def by_tail_of(body: Body, mean: Node) -> Iterator[tuple[Poly, Fact]]:
+    """The tail of the mean's variable, as strict as those in the body, with the fact that gives its integral."""
+    is_weak = any(node.op == "ge" and _reaches_a_level(node) for node in nodes_in(body.f))
+    event = (ge if is_weak else gt)(o.apply(mean.args[0], as_poly(OUTCOME)) - as_poly(body.x))
+    tail = o.expectation(o.function(OUTCOME, o.indicator(event)))
+    if layers := by_outcomes(body.having(tail)):
+        yield tail, layers
+
+
 def _as_totals(ctx: Context, variable: Node) -> Iterator[Fact | None]:
     """That the random variable is integrable, with its mean as an integral or a series."""
     value = o.apply(variable, as_poly(OUTCOME))
@@ -132,6 +146,6 @@ def _from_the_tail(ctx: Context, value: Poly, x: Poly) -> Fact | None:
 def _reaches_a_level(comparison: Node) -> bool:
     """Whether it says that something random is at least a bound variable."""
     terms = comparison.args[0].terms
-    return any(atom.op in ("at", "abs") and c > 0 for m, c in terms.items() for atom in m) and any(
+    return any(atom.op != "var" and c > 0 for m, c in terms.items() for atom in m) and any(
         atom.op == "var" and c < 0 for m, c in terms.items() for atom in m
     )

@@ -390,3 +390,14 @@ def by_lemma(body: Body, standard: Poly, name: str, weight: Poly = ONE, /, **val
     if share.value is None:
         fact = added(times(o.inverse(share), fact), times(-total, body.ctx.rule("inverse", NORMAL, x=share)))
     return restated(body, standard * weight, weight if share.value is None else weight * o.inverse(share), fact)
+
+
+def sum_outside(body: Body) -> Fact | None:
+    """The total of a finite sum converges, and is the sum of the totals."""
+    sums = [a for a in body.f.atoms() if a.op == "sum" and body.x in a.free - a.args[0].free - a.args[1].free]
+    if len(body.f.terms) != 1 or len(sums) != 1:
+        return None
+    (lo, hi, f), i = sums[0].args, body.ctx.session.fresh(integer=True)
+    term = divide(body.f, (sums[0],))[0] * o.apply(f, as_poly(i))
+    values = {**body.total.values(body.function), "m": lo, "n": hi, "h": o.function(i, o.function(body.x, term))}
+    return completed(body.ctx, body.ctx.instance(f"{body.total.op}_of_sum", **values))

@@ -17,6 +17,7 @@ from derive.prover.theories.integrals.convergence import (
     by_terms,
     dominated,
     in_some_way,
+    of_finite_sums,
     of_means,
     with_inner_totals,
 )
@@ -37,6 +38,7 @@ from derive.prover.theories.integrals.series_values import potential, supports
 def prove_summable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ways: list[Way] = [
         _from_a_known_one, _by_potential, _by_order, _by_ratio, _by_support, _of_tails, with_inner_totals, by_terms,
+        of_finite_sums,
         of_means, _without_signs, _by_an_integral, _of_means, by_comparison,
     ]  # fmt: skip
     return in_some_way(ctx, goal, effort, ways)

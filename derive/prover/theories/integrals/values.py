@@ -12,6 +12,8 @@ from derive.prover.core.context import NORMAL, Context, briefly
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.rewriting import Rewriter
 from derive.prover.core.shapes import outer_atoms
+from derive.prover.core.structure import nodes_in
+from derive.prover.core.totals import is_total, over
 from derive.prover.theories.integrals.antiderivatives import antiderivative, with_joined_logs
 from derive.prover.theories.integrals.forms import HALF, by_shape
 from derive.prover.theories.integrals.pieces import in_pieces
@@ -28,6 +30,7 @@ from derive.prover.theories.integrals.rules import (
     power_and_exponent,
     restated,
     split_at,
+    sum_outside,
     vanishing,
     with_split_logarithm,
 )
@@ -35,10 +38,19 @@ from derive.prover.theories.integrals.series_values import series_value
 from derive.prover.theories.integrals.substitutions import substitution
 
 
+def is_or_holds_one(atom: Node) -> bool:
+    """Whether it is an integral or a series, or a sum or a mean of one."""
+    return is_total(atom) and any(node.op in ("integral", "series") for node in nodes_in(atom))
+
+
 def in_closed_form(ctx: Context, p: Poly) -> Equal:
     def rule(atom: Node) -> Fact | None:
-        if atom.op not in ("integral", "series") or ctx.is_outer(atom):
+        if not is_or_holds_one(atom) or ctx.is_outer(atom):
             return None
+        if atom.op in ("sum", "E"):
+            inner, var = (total := over(atom)).inside(ctx)
+            step = in_closed_form(inner, term := o.apply(atom.args[-1], as_poly(var)))
+            return None if step.fact is TRUTH else total.lift(ctx, step.fact, term - step.poly)
         if atom.op == "series" and (fact := ctx.cached(_value, atom)):  # The normal form takes a ratio apart.
             return fact
         normal = simplify(ctx, as_poly(atom))
@@ -54,6 +66,8 @@ def _value(ctx: Context, atom: Node) -> Fact | None:
     body = body_of(ctx, atom)
     if step := with_inner_values(body):
         return equation(vanishing(body.having(body.f - step.poly), step.fact))
+    if fact := equation(sum_outside(body)):
+        return fact
     if atom.op == "series":
         return series_value(body)
     ways = (_from_zero, _gamma, _beta, _centred, by_parts, _even, _rewritten, in_pieces, _by_halves, _substituted)
