@@ -1,15 +1,28 @@
-"""Two facts on the normal law, which are cited."""
+"""The normal law's first facts, from its density, and the one fact on it that is cited."""
 
-from derive import cited
+from derive import Theorem, chain, cited, for_any, have
 
-normal_law = cited(
+DENSITY = "exp(-t**2/2)/sqrt(2*pi)"
+
+normal_law = Theorem(
     "normal_law",
-    "standard, from the density exp(-x**2/2)/sqrt(2*pi), which is even and is greatest at 0",
     title="Mean, variance, symmetry and density bound of the standard normal law",
     let={"Z": "random"},
     given={"normal": "standard_normal(Z)"},
     claim="integrable(Z) and integrable(Z**2) and E(Z) == 0 and Var(Z) == 1 "
     "and all(P(Z >= x) == P(Z <= -x) and P(0 <= Z <= x) <= x/sqrt(2*pi) for x in reals if x >= 0)",
+    proof=[
+        have("integrable(Z) and integrable(Z**2)"),
+        have("E(Z) == 0"),
+        have("E(Z**2) == 1"),
+        for_any(
+            "x",
+            chain("P(Z >= x)").eq(f"integral({DENSITY} for t in interval(x, oo))").eq("P(Z <= -x)"),
+            chain("P(0 <= Z <= x)").eq(f"integral({DENSITY} for t in interval(0, x))").le("x/sqrt(2*pi)"),
+            have("P(Z >= x) == P(Z <= -x) and P(0 <= Z <= x) <= x/sqrt(2*pi)"),
+            given="x >= 0",
+        ),
+    ],
 )
 
 normal_mean = cited(

@@ -104,7 +104,7 @@ APART = {"selected_index_is_not_fixed": "sizes"}
 def test_one_point_meets_dudleys_hypotheses():
     """They speak of every radius, which no values can confirm."""
     statement = theorems.load("dudley").statement
-    values = {"M": ONE, "D": ONE, "N": lambda _: ONE, "net": lambda *_: ONE, "d": lambda *_: ZERO, "X": lambda _: ZERO}
+    values = {"M": ONE, "D": ONE, "N": lambda _: ONE} | dict.fromkeys(("centre", "near", "d", "X"), lambda *_: ZERO)
     for hypothesis in statement.given.values():
         claim = substitute(hypothesis, {symbol: values[symbol.name] for symbol in statement.symbols})
         assert check(Statement(claim, {}), timeout=3600).verdict == "proved"
