@@ -11,6 +11,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks.random_integrals import integral_claim
+
 Claim = dict[str, Any]
 
 FOLDER = Path(__file__).parent / "claims"
@@ -277,6 +279,17 @@ _SWAPS = {
     "E": ["Var", "abs"], "Var": ["E"], "abs": ["sqrt", "floor"], "sqrt": ["abs", "log"], "log": ["sqrt"],
     "exp": ["cosh"], "floor": ["ceil"], "ceil": ["floor"],
 }  # fmt: skip
+
+
+def random_integral(seed: int) -> Claim:
+    """These are drawn apart, as most need a second stage of the prover, and an enclosure."""
+    claim, given = integral_claim(Random(seed))
+    return {
+        "id": seed,
+        "let": {n: TYPES[n] for n in sorted(_names(claim) & {"n", "X"})},
+        "given": given,
+        "claim": claim,
+    }
 
 
 def random_claim(seed: int) -> Claim:

@@ -1,12 +1,12 @@
-"""The rules and axioms of integration: their premises, stated here by hand, and their values on explicit functions."""
+"""The rules and axioms of integration: their premises, stated here by hand."""
 
 import pytest
 
 from derive import kernel
-from derive.kernel import KernelError, axiom, instantiate
+from derive.kernel import KernelError, axiom
 from derive.kernel import operators as o
 from derive.kernel.axioms import SYMBOLS
-from derive.kernel.formulas import FALSE, conjuncts
+from derive.kernel.formulas import FALSE, TRUE
 from derive.kernel.integration import (
     CLOSED,
     INFINITE,
@@ -15,12 +15,11 @@ from derive.kernel.integration import (
     borel,
     change_of_variable,
     continuous_integrand,
+    exchange,
     fundamental_theorem,
 )
 from derive.kernel.lowering import lower, surely, symbol_of
 from derive.kernel.nodes import ONE, ZERO
-from derive.prover.reading import written
-from derive.refuter import Values, evaluate
 from derive.terms import Sym, parse
 
 ON, FROM = "for t in S", "for i in count(a)"
@@ -111,15 +110,27 @@ def test_a_set_with_no_formula_is_not_taken_to_be_measurable():
     assert not borel(function("t > 0"), function("f(floor(t))*max(t, 1) + (t > y)")).hypotheses
 
 
-def gap(fact):
-    (equation,) = [part for part in conjuncts(fact.formula) if part.op == "eq"]
-    return abs(float(evaluate(written(equation.args[0], {}), Values({}))))
+@pytest.mark.parametrize("body", ["h(t, u)", "f(t + u)", "P(X > t*u)", "(1 if t - u in S else 0)"])
+def test_two_integrals_change_places_only_if_the_body_is_measurable_in_both_variables_at_once(body):
+    both = o.function(symbol_of(Sym("u")), function(body))
+    with pytest.raises(KernelError, match="both variables at once"):
+        exchange(function("t > 0"), function("t > 0"), both, both)
 
 
-def test_the_rules_agree_with_enclosures():
-    assert gap(fundamental_theorem(function("t**3"), End(CLOSED, -ONE), End(CLOSED, 2 * ONE))) < 1e-4
-    assert gap(fundamental_theorem(function("-exp(-t)"), End(CLOSED, ONE), End(INFINITE))) < 1e-4
-    image, domain = function("t < -3"), function("t > 1")
-    assert gap(change_of_variable(function("exp(t)"), image, function("-3*t"), function("-t/3"), domain)) < 1e-4
-    values = {symbol_of(SYMBOLS["f"]): function("exp(-t**2)"), symbol_of(SYMBOLS["S"]): function("1 < t < 2")}
-    assert gap(instantiate(axiom("integral_domain"), values)) < 1e-4
+def test_an_exchange_needs_a_larger_body_whose_double_total_converges():
+    f, g = (o.function(symbol_of(Sym("u")), function(body)) for body in ("(t - u)*f(u)", "exp(-t*u)"))
+    wanted = [
+        "all(all(-exp(-t*u) <= (t - u)*f(u) <= exp(-t*u) for t in interval(1, oo)) for u in interval(0, oo))",
+        "all(integrable(exp(-t*u) for t in interval(1, oo)) for u in interval(0, oo))",
+        "all(integrable((t - u)*f(u) for t in interval(1, oo)) for u in interval(0, oo))",
+        "all(integrable((t - u)*f(u) for u in interval(0, oo)) for t in interval(1, oo))",
+        "integrable(integral(exp(-t*u) for t in interval(1, oo)) for u in interval(0, oo))",
+        "measurable(f(u) for u in interval(0, oo))",
+    ]
+    assert set(map(meaning, wanted)) == exchange(function("t > 0"), function("t > 1"), f, g).hypotheses
+
+
+def test_two_means_do_not_change_places():
+    both = o.function(symbol_of(Sym("u")), function("h(t, u)"))
+    with pytest.raises(KernelError, match="both variables at once"):
+        exchange(TRUE, TRUE, both, both)

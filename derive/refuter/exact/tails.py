@@ -13,6 +13,7 @@ from derive.refuter.exact.errors import CannotTell
 from derive.refuter.exact.integrands import BITS, VARIABLE, Integrand, whole_exponent
 from derive.refuter.exact.real import HALF, Number, Real, ball
 
+MAX_MULTIPLIED = 8  # A power is taken as a product, so that 1 - x**2 cancels near 1.
 UNIT = arb(0).union(arb(1))
 
 
@@ -162,6 +163,9 @@ class GrowthArithmetic:
             return numbers.add(*[value[0] for value in values]), reduce(self.plus, [value[1] for value in values])
         if f.name == "mul":
             return reduce(self.product, values)
+        count = (whole_exponent(f.args[1]) or 0) if f.name == "pow" else 0
+        if 1 < count <= MAX_MULTIPLIED and numbers.sign(first[0]):
+            return reduce(self.product, [first] * count)
         u, is_near = self.joined(first), first[1].exponent is None and first[1].order < (0, 0)
         match f.name:
             case "max":
