@@ -41,6 +41,7 @@ from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_terms_with_hypotheses
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
+from derive.prover.theories.conditioning.averages import means_by_laws
 from derive.prover.theories.conditioning.freezing import by_holding_fixed
 from derive.prover.theories.conditioning.goals import (
     by_conditioning,
@@ -314,4 +315,5 @@ CONSEQUENCES: list[Callable[[Context, Node], Iterable[Fact | None]]] = [
     total_probabilities,
     ranges_of_means,
     means_of_sums,
+    means_by_laws,
 ]

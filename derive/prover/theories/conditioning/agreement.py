@@ -294,9 +294,12 @@ class Agreement(AtomRewriter):
 
 def stated_test(ctx: Context, time: Poly) -> NodeOp | None:
     """The comparison, if a hypothesis says that each such event on the time is determined by something."""
-    subjects = (subject for fact in ctx.universals for places, subject in dependences(fact.formula) if places)
+    stated = (fact.formula for fact in ctx.universals if says_determined(fact.formula))
+    subjects = (subject for formula in stated for places, subject in dependences(formula) if places)
     tests = (atom.args[0] for subject in subjects for atom in subject.atoms() if atom.op == "indicator")
-    return next((test.op for test in tests if test.op in ("ge", "eq") and families(test) == families(time)), None)
+    return max(
+        (test.op for test in tests if test.op in ("ge", "eq") and families(test) == families(time)), default=None
+    )
 
 
 def _of_indices(ctx: Context, goal: Node) -> Fact | None:
@@ -401,6 +404,11 @@ def stated_dependence(formula: Node) -> tuple[Node, Node] | None:
         return None
     x, known = (o.function(_HERE, varying_part(parts.get(op, ZERO), _HERE)) for op in ("eq", "ne"))
     return None if _THERE in x.free | known.free else (x, known)
+
+
+@lru_cache(maxsize=5_000)
+def says_determined(formula: Node) -> bool:
+    return any(node.op == "all" and stated_dependence(node) for node in nodes_in(formula))
 
 
 def prove_determined(ctx: Context, goal: Node, effort: int) -> Fact | None:

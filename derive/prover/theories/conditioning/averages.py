@@ -17,10 +17,12 @@ from derive.prover.core.outcomes import event_of, is_chance, states_an_event
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, nodes_in, range_of
+from derive.prover.core.totals import MEAN
+from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.exchanges import stated_law
 from derive.prover.theories.conditioning.information import conditional
 from derive.prover.theories.conditioning.normal_forms import IN_ITS_OWN_RIGHT, averaged, kind_of, with_equal_atom
-from derive.prover.theories.conditioning.plain import PRESENT, proved_almost_surely, says_determined
+from derive.prover.theories.conditioning.plain import PRESENT, proved_almost_surely
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, is_integrable
 from derive.prover.theories.probability.remembering import remembered
 
@@ -50,12 +52,7 @@ def with_averages(ctx: Context, goal: Node) -> Context:
     settle(known)
     sources = [fact for formula, fact in known.known.items() if has_draw(formula) and states_an_event(formula)]
     sources = [fact for fact in sources if fact.formula.op != "and"]
-    laws = [
-        fact
-        for fact in known.universals
-        if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula))
-    ]
-    found = (ctx.session.within(BUDGETS[NORMAL], remembered, known, _listed_averages, fact) for fact in sources + laws)
+    found = (ctx.session.within(BUDGETS[NORMAL], remembered, known, _listed_averages, fact) for fact in sources)
     facts, step = [mean for means in found for mean in means or ()], without_towers(known, goal.args[0])
     for mean in closed_nodes(goal, "E"):
         for atom in filter(is_conditional, closed_nodes(o.apply(mean.args[0], as_poly(PRESENT)), "E")):
@@ -63,11 +60,18 @@ def with_averages(ctx: Context, goal: Node) -> Context:
                 facts += [*markov, without_towers(known, o.expectation(o.function(PRESENT, as_poly(atom)))).fact]
     for atom in (atom for formula in (goal, *[fact.formula for fact in sources]) for atom in _not_linear(formula)):
         IN_ITS_OWN_RIGHT.add(known, kind_of(atom))
-    for fact in (*facts, step.fact):
+    for fact in (*facts, *means_by_laws(known, goal), step.fact):
         if fact is step.fact:
             REWRITINGS.add(known, fact.formula)
         known.add(fact, stated=True)
     return known
+
+
+def means_by_laws(ctx: Context, _: Node) -> Iterator[Fact]:
+    """Members of one law have one mean."""
+    for fact in [fact for fact in ctx.universals if range_of(fact.formula) and not has_draw(fact.formula)]:
+        if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula)):
+            yield from ctx.session.within(BUDGETS[LINEAR], remembered, ctx, _listed_averages, fact) or ()
 
 
 def with_averages_alone(ctx: Context, goal: Node) -> Context | None:
@@ -123,11 +127,14 @@ def without_towers(ctx: Context, p: Poly) -> Equal:
 
 
 def in_plain_terms(ctx: Context, p: Poly) -> Equal:
-    """The same, after each name for a mean has been replaced by that."""
+    """The same, after each name for a mean has been replaced by that, and each sum of means by a mean."""
     step = Equal(p, TRUTH)
     for name in (atom for atom in p.atoms() if atom.op in ("var", "at")):
         if (found := definitions(ctx).get(name)) and any(atom.op == "E" for atom in found.poly.atoms()):
             step = with_equal_atom(ctx, step, name, found.fact)
+    for total in (atom for atom in p.atoms() if atom.op == "sum" and MEAN.holds(atom)):
+        found = MEAN.body_of(ctx, total, PRESENT)
+        step = with_equal_atom(ctx, step, total, found and found[1])
     return step.then(partial(without_towers, ctx))
 
 

@@ -32,7 +32,7 @@ from derive.prover.theories.conditioning.normal_forms import integrable_conditio
 from derive.prover.theories.conditioning.plain import PRESENT, almost_sure, proved_almost_surely
 from derive.prover.theories.conditioning.processes import almost_by_steps, by_steps
 from derive.prover.theories.conditioning.products import by_factors_in_turn, integrable_product
-from derive.prover.theories.conditioning.stopping import almost_when_stopped, when_stopped
+from derive.prover.theories.conditioning.stopping import almost_when_stopped, stopped_means, when_stopped
 from derive.prover.theories.conditioning.towers import (
     GIVEN,
     almost_through_finer,
@@ -60,6 +60,8 @@ def _with_averages(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if event and (fact := ctx.session.within(BUDGETS[effort], proved_almost_surely, ctx, event, effort)):
         return follows(goal, fact)
     known = ctx.cached(with_averages, goal)
+    for fact in stopped_means(known, goal) if known and effort == NORMAL else ():
+        known.add(fact, stated=True)
     if not known or effort < NORMAL or not (bare := known.cached(with_averages_alone, goal)):
         return known and known.prove(goal, effort)
     for move in by_steps(known, goal) if effort == NORMAL and goal.op in ("ge", "eq") else ():

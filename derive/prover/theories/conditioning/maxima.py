@@ -7,14 +7,15 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from derive.kernel import TRUTH
+from derive.kernel import TRUTH, assume, discharge, generalize, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, within
+from derive.kernel.formulas import either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import Context
+from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import usual_outcome
+from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
 from derive.prover.engines.termwise import spread
@@ -46,6 +47,7 @@ class Gauge(NamedTuple):
     state: Poly
     level: Poly
     rises: bool
+    rate: Poly | None = None  # Of a state that is an exponential.
 
 
 def by_maximal_inequalities(ctx: Context, goal: Node) -> Iterator[Reduction]:
@@ -104,7 +106,9 @@ def _gauges(ctx: Context, crossing: Crossing, allowed: Poly) -> Iterator[Gauge]:
         ).poly
         has_drift = len(y.terms) > 1 and logs.terms
         for factor in (1, 2) if has_drift else (2, 1):
-            yield Gauge(o.exp(rate * factor * y), o.exp(simplify(ctx, rate * factor * level).poly), factor == 2)
+            yield Gauge(
+                o.exp(rate * factor * y), o.exp(simplify(ctx, rate * factor * level).poly), factor == 2, rate * factor
+            )
         return
     root = y.atom.args[0] if y.atom and y.atom.op == "abs" else y
     gauges = [Gauge(y, level, False)] * bool(is_positive and root is y) + [Gauge(y, level, True)]
@@ -120,13 +124,27 @@ def _bound(ctx: Context, crossing: Crossing, gauge: Gauge, q: Poly) -> Proof:
     if not (information := next(pasts_for(inner, one_step_on(inner, state, now), now), None)):
         return None
     values = Process(crossing.first, crossing.last, inner, now, state, information).values
+    values |= {"A": o.function(crossing.time, o.function(PRESENT, crossing.member))}
     values |= {"x": gauge.level, "W": o.function(PRESENT, hit)}
+    if gauge.rate:
+        ctx = ctx.child()
+        ctx.add((yield from _reached(ctx, crossing, gauge, gauge.rate)))
     if not gauge.rises:
         return (yield from from_premises(ctx, ctx.instance("ville_maximal", **values)))
-    events = o.function(crossing.time, o.function(PRESENT, crossing.member))
-    fact = yield from from_premises(ctx, ctx.instance("doob_maximal", A=events, **values))
+    fact = yield from from_premises(ctx, ctx.instance("doob_maximal", **values))
     if not fact or (whole := follows(ge(q), fact)):
         return fact and whole
     off = o.function(PRESENT, o.substitute(gauge.state, {crossing.time: crossing.last}) * (1 - hit))
     rest = yield from from_premises(ctx, ctx.instance("mean_nonnegative", X=off))
     return rest and follows(ge(q), fact, rest)
+
+
+def _reached(ctx: Context, crossing: Crossing, gauge: Gauge, rate: Poly) -> Proof:
+    """That the exponential is at its level where the member holds, as the lemmas' premise has it."""
+    u, low, high = crossing.member.args[0], o.log(gauge.level), o.log(gauge.state)
+    sign, same = (yield ctx, ge(rate)), (yield ctx, eq(high - low - rate * u))
+    product = times(Positive(rate, False, sign), Positive(u, crossing.member.op == "gt", assume(crossing.member))).fact
+    fact = with_proofs(ctx, ctx.instance("exp_monotone", x=low, y=high), follows(ge(high - low), product, same))
+    inside = within(as_poly(crossing.time), crossing.first, crossing.last + 1)
+    clause = either(negate(inside), negate(crossing.member), ge(gauge.state - gauge.level))
+    return fact and generalize(PRESENT, generalize(crossing.time, weaken(discharge(crossing.member, fact), clause)))

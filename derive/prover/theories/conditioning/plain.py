@@ -7,7 +7,7 @@ names, and the kernel then puts the conditional laws in for them. So all that it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -21,7 +21,13 @@ from derive.prover.core.moves import Proof, followed, scaled
 from derive.prover.core.outcomes import rewritten
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, nodes_in, parts
-from derive.prover.theories.conditioning.agreement import Agreement, instances_at, read_at, stated_dependence
+from derive.prover.theories.conditioning.agreement import (
+    Agreement,
+    instances_at,
+    read_at,
+    says_determined,
+    stated_dependence,
+)
 from derive.prover.theories.conditioning.congruence import carried
 from derive.prover.theories.conditioning.information import Conditional, conditional, informations_in
 from derive.prover.theories.conditioning.normal_forms import (
@@ -33,6 +39,7 @@ from derive.prover.theories.conditioning.normal_forms import (
     last_terms_apart,
     same_with_known_part,
 )
+from derive.prover.theories.conditioning.unfolding import unfolded
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.independence import is_about_indices
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
@@ -216,13 +223,16 @@ def plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain | None:
 
 
 def _plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain:
-    return Plain(Usual(ctx, outcome, term))
+    step = unfolded(ctx, term, outcome) if isinstance(term, Poly) else None
+    return Plain(Usual(ctx, outcome, step.poly if step else term))
 
 
 def almost_sure(ctx: Context, event: Node) -> Proof:
     """That the event, at the outcome `PRESENT`, fails with probability 0."""
-    plain = plainly(ctx, PRESENT, event)
-    return plain and plain.usual.closed((yield from plain.proof()))
+    step = unfolded(ctx, event.args[0], PRESENT) if event.op in COMPARISONS else None
+    plain = plainly(ctx, PRESENT, o.BUILD[event.op](step.poly) if step else event)
+    fact = plain and (yield from plain.proof())
+    return plain and fact and plain.usual.closed(carried(event, fact, step.fact) if step else fact)
 
 
 def almost_sure_by(ctx: Context, event: Node, facts: list[Fact]) -> Proof:
@@ -246,11 +256,6 @@ def _is_kept(formula: Node, has_plain_means: bool) -> bool:
     if any(node.op == "some" and not node.integer for node in nodes_in(formula)):
         return False
     return has_plain_means or not (_is_on_means(formula) or _is_sure(formula))
-
-
-@lru_cache(maxsize=5_000)
-def says_determined(formula: Node) -> bool:
-    return any(node.op == "all" and stated_dependence(node) for node in nodes_in(formula))
 
 
 def _is_on_means(formula: Node) -> bool:

@@ -111,7 +111,7 @@ LEMMAS = {
         "integrable(X, given=Y); determined(W, by=Y); E(X, given=Y) <= Z(0); W <= 1; 0 <= Z(1) <= W*x + (1 - W)*X ⊢ "
         "integrable(-Z(1), given=Y) and E(Z(1), given=Y) <= W*x + (1 - W)*Z(0)"
     ),
-    "ville_maximal": lemma(
+    "ville_at_a_level": lemma(
         f"{_NESTED}; {_FINITE}; {_STEPS('<=')}; a <= b; integrable(Z(a)); x >= 0; all(Z(i) >= 0 {_TIMES}); "
         f"all(determined({_CROSSED('i')}, by=U(i)) {EACH}); 0 <= W <= {_CROSSED('b')} ⊢ x*E(W) <= E(Z(a))",
         each(
@@ -131,5 +131,12 @@ LEMMAS = {
         times(f"W <= {_CROSSED('b')}", "x >= 0"),
         f"x*W <= {_held('b')}",
         use("mean_nonnegative", X=f"{_held('b')} - x*W"),
+    ),
+    "ville_maximal": lemma(
+        f"{_NESTED}; {_FINITE}; {_STEPS('<=')}; a <= b; integrable(Z(a)); x >= 0; all(Z(i) >= 0 {_TIMES}); "
+        f"all(determined({_CROSSED('i')}, by=U(i)) {EACH}); all(not i in A or Z(i) >= x {_TIMES}); "
+        f"0 <= W <= {_MET('b')} ⊢ x*E(W) <= E(Z(a))",
+        f"{_MET('b')} <= {_CROSSED('b')}",
+        use("ville_at_a_level"),
     ),
 }

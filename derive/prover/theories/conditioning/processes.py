@@ -17,10 +17,11 @@ from derive.prover.core.moves import Lazy, Proof, Reduction
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, is_conditional
+from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.averages import without_towers
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.information import length_of
-from derive.prover.theories.conditioning.plain import PRESENT, almost_sure_by, plainly, says_determined
+from derive.prover.theories.conditioning.plain import PRESENT, almost_sure_by, plainly
 from derive.prover.theories.conditioning.premises import from_premises
 from derive.prover.theories.conditioning.towers import comparison_in, forecast, mean_of, mean_part, merged, variable_of
 from derive.prover.theories.conditioning.usual import grows, outermost_informations, outside_information
@@ -173,6 +174,8 @@ def _has_a_filtration(ctx: Context, goal: Node) -> bool:
 
 def by_steps(ctx: Context, goal: Node) -> Iterator[Reduction]:
     body, exact = merged(goal.args[0])[0], goal.op == "eq"
+    if all(atom.op == "indicator" or PRESENT not in atom.free for atom in body.atoms()):
+        return
     if not _has_a_filtration(ctx, goal) or not (horizon := horizon_of(ctx, body)):
         return
 

@@ -14,7 +14,7 @@ from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, varying_part, with_atom
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, has_draw, nodes_in, range_of
+from derive.prover.core.structure import divide, has_draw, nodes_in, poly_of, range_of
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.conditioning.choices import informations_for
 from derive.prover.theories.conditioning.information import given
@@ -184,6 +184,8 @@ def _chance_below(ctx: Context, outcome: Node, event: Node, allowed: Poly, effor
     if event.op not in ("ge", "gt") or not any(node.op == "sum" for node in nodes_in(event)):
         return None
     u = event.args[0]
+    if not any(node.op in ("exp", "log", "power") for term in (u, allowed) for node in nodes_in(term)):
+        return None
     if sizes := [atom for atom in u.atoms() if atom.op == "abs" and outcome in atom.free]:
         sides = [o.BUILD[event.op](with_atom(ctx, u, sizes[0], sizes[0].args[0] * sign)) for sign in (1, -1)]
         halves = [_chance_below(ctx, outcome, side, allowed * o.inverse(as_poly(2)), effort) for side in sides]
@@ -193,7 +195,15 @@ def _chance_below(ctx: Context, outcome: Node, event: Node, allowed: Poly, effor
     moving, exponent = varying_part(u, outcome), simplify(ctx, -o.log(simplify(ctx, allowed).poly)).poly
     unit = simplify(ctx, spread(exponent, moving - u)).poly
     # The second rate is the best for a sub-Gaussian sum. The first leaves a mean that must be at most 1.
-    for rate in (unit, unit * 2) if any(a.op == "log" for a in u.atoms()) else (unit * 2, unit):
+    rates = [unit, unit * 2] if any(a.op == "log" for a in u.atoms()) else [unit * 2, unit]
+    level, height = max((moving - u).terms.items(), key=lambda term: term[1], default=((), 0))
+    if (
+        level
+        and (slope := divide(exponent, level)[0] * (1 / height)).terms
+        and slope.free.isdisjoint(poly_of(level).free)
+    ):
+        rates.insert(0, slope)  # The bound is exponential in the level, and so shows its rate.
+    for rate in dict.fromkeys(rates):
         left = simplify(ctx, allowed * o.exp(simplify(ctx, rate * (moving - u)).poly)).poly
         scaled = simplify(ctx, rate * moving)
         if rate.terms and (found := _mean_below(ctx, outcome, o.exp(scaled.poly), left, effort)):

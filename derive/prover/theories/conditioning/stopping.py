@@ -5,25 +5,32 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
-from derive.kernel import assume, generalize
+from derive.kernel import Fact, assume, generalize
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, eq
+from derive.kernel.formulas import COMPARISONS, eq, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, with_proofs
-from derive.prover.core.moves import Lazy, Proof, Reduction, needing
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.moves import Lazy, Proof, Reduction, followed, needing
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.null_events import Almost, concluded_almost, null
-from derive.prover.core.outcomes import varying_part
+from derive.prover.core.outcomes import is_chance, varying_part
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in
-from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import range_of_index, stated_test
+from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.totals import MEAN, RangeSum, swapped
+from derive.prover.theories.conditioning.agreement import (
+    families,
+    range_of_index,
+    stated_test,
+)
 from derive.prover.theories.conditioning.congruence import AtomRewriter, carried
 from derive.prover.theories.conditioning.plain import PRESENT
 from derive.prover.theories.conditioning.processes import by_steps
 from derive.prover.theories.conditioning.towers import GIVEN, mean_of, merged
 from derive.prover.theories.conditioning.usual import outside_information
+from derive.prover.theories.probability.choices import shape_of
+from derive.prover.theories.probability.events import means_in
 
 
 @dataclass(frozen=True)
@@ -96,11 +103,16 @@ def _unstopped(ctx: Context, p: Poly) -> Equal | None:
 
 def when_stopped(ctx: Context, goal: Node) -> Iterator[Reduction]:
     body, rest = merged(goal.args[0])
-    if not (step := _unstopped(ctx, body)):
+    is_on_events = all(map(is_chance, means_in(ctx, goal.args[0]))) and not any(closed_nodes(body, "sum"))
+    if is_on_events or not (step := _unstopped(ctx, body)):
         return
+    yield from _by_its_value(ctx, goal, body + rest)
 
     def proof(stepwise: bool) -> Proof:
-        known, values = ctx.child(), {"X": o.function(PRESENT, body), "Y": o.function(PRESENT, step.poly)}
+        known, values = (
+            ctx.child(),
+            {"X": o.function(PRESENT, body), "Y": o.function(PRESENT, step.poly)},
+        )
         same = follows(eq(body - step.poly), step.fact)
         known.add(same and with_proofs(ctx, ctx.instance("integrable_same", **values), generalize(PRESENT, same)))
         move = next(by_steps(known, left), None) if stepwise else None
@@ -112,6 +124,42 @@ def when_stopped(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
     left = o.BUILD[goal.op](mean_of(step.poly) + rest)
     yield from (Reduction(goal, partial(proof, not k), GIVEN * k, "stopped") for k in range(2))
+
+
+def _by_its_value(ctx: Context, goal: Node, body: Poly) -> Iterator[Reduction]:
+    """On the event that the time is k, given what is known then. That serves where the goal has something later."""
+    times = [o.at(name, as_poly(PRESENT)) for name in _times_in(ctx, body)]
+    others = (atom for atom in body.atoms() if PRESENT in atom.free and families(times[0]).isdisjoint(atom.free))
+    is_later = any(not any(n.op == "at" and n.args[1] == ZERO for n in nodes_in(atom)) for atom in others)
+    if len(times) != 1 or not is_later or not (ends := range_of_index(ctx.child(), PRESENT, time := times[0])):
+        return
+    total, shape = RangeSum(ends), shape_of(ctx, body, time.atoms()[0])
+    inner, k = total.inside(ctx)
+    term = o.indicator(eq(time - as_poly(k))) * o.apply(shape, as_poly(k))
+
+    def proof() -> Proof:
+        each = yield inner, hardest
+        instance = ctx.instance("sum_by_value", a=ends[0], b=ends[1], j=time, x=time, g=shape)
+        whole = with_proofs(ctx.child(), instance)
+        facts = whole and MEAN.lift_identity(ctx, PRESENT, whole), swapped(ctx, MEAN, PRESENT, total, k, term)
+        return None if None in facts else follows(goal, *filter(None, (*facts, total.lift(ctx, each, mean_of(term)))))
+
+    if inner.may_hold(hardest := o.BUILD[goal.op](mean_of(term))):
+        yield Reduction(hardest, proof, GIVEN, "value of the time", k)
+
+
+def stopped_means(ctx: Context, goal: Node) -> Iterator[Fact]:
+    """Optional stopping, for a member at a stopping time that the goal speaks of only through events."""
+    means = means_in(ctx, goal.args[0])
+    bodies = [o.apply(mean.args[0], as_poly(PRESENT)) for mean in means] if all(map(is_chance, means)) else []
+    members = {
+        m: None for body in bodies for m in closed_nodes(body, "at") if len(m.args) == 3 and _times_in(ctx, as_poly(m))
+    }
+    for member in members:
+        gain = mean_of(as_poly(member) - o.at(member.args[0], ZERO, as_poly(PRESENT)))
+        steps = (move for wanted in (eq(gain), ge(gain), ge(-gain)) for move in islice(when_stopped(ctx, wanted), 1))
+        proofs = (ctx.session.within(3 * BUDGETS[NORMAL], followed, move.proof(), NORMAL) for move in steps)
+        yield from islice(filter(None, proofs), 1)
 
 
 def almost_when_stopped(ctx: Context, event: Node) -> Iterator[Lazy]:

@@ -33,8 +33,10 @@ def by_an_outcome(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def means_of_sums(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     """The mean of a sure linear fact about a sum, where the goal has the means of its terms."""
     wanted = {var for mean in nodes_in(goal) if mean.op == "E" for var in mean.free if var.args[2]}
+    linked = (formula for formula in ctx.known if any(node.op == "E" for node in nodes_in(formula)))
+    wanted |= {var for formula in linked if wanted & formula.free for var in formula.free if var.args[2]}
     for sure in _sure_facts(ctx, wanted):
         outcome = MEAN.inside(ctx)[1]
         fact = specialize(sure, as_poly(outcome))
-        if [atom.op for atom in fact.formula.args[0].atoms() if outcome in atom.free] == ["sum"]:
+        if {atom.op for atom in fact.formula.args[0].atoms() if outcome in atom.free} == {"sum"}:
             yield (lifted := MEAN.lift(ctx, fact)) and simplified_fact(ctx, lifted)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from derive.kernel import TRUTH, Fact, assume, combine, congruence, generalize, resolve
 from derive.kernel import operators as o
@@ -14,7 +14,7 @@ from derive.prover.core.context import LINEAR, Context, by_cases, for_all, opene
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import replaced, simplified_fact, simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
-from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.rewriting import exact_quotient, without_abs
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.state import Marks
@@ -39,9 +39,13 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if any(node.op == "some" and not is_closed(node) for node in nodes_in(goal)):
         return None  # A witness that varies with the outcome is only a step in some other argument.
     at, p = _opened(ctx, goal)
-    if fact := _by_hypotheses(ctx, at, p) or _by_linearity(ctx, at, p, known_only=True) or _by_given_terms(ctx, at, p):
+    if fact := _by_hypotheses(ctx, at, p) or _by_linearity(ctx, at, p, known_only=True):
         return fact
-    return (_is_plain(at, p) and _alone(ctx, at, p)) or _by_linearity(ctx, at, p)
+    if _is_plain(at, p):
+        return _by_given_terms(ctx, at, p) or _alone(ctx, at, p) or _by_linearity(ctx, at, p)
+    is_partly_known = any(len(q.terms) > 1 and _shared_part(at, q, p) == q for q in _known(ctx, at))
+    ways = (_by_given_terms, _by_linearity)[:: -1 if is_partly_known else 1]
+    return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
 
 def _by_hypotheses(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
@@ -204,7 +208,10 @@ def _bounds_on(at: AtOutcome, p: Poly, side: int) -> Iterator[tuple[Poly, Fact]]
     settle(at.ctx)
     if found := at.ctx.prove(ge(p * -side)):
         yield ZERO, found
-    for fact in [fact for fact in at.ctx.stated if fact.formula.op != "or"]:
+    stated = [fact for fact in at.ctx.stated if fact.formula.op != "or" and not p.free.isdisjoint(fact.formula.free)]
+    sides = (q for fact in stated if fact.formula.op == "ge" for q in without_abs(fact.formula.args[0])[1:])
+    unwrapped = (at.ctx.prove(ge(q), LINEAR) for q in sides if _shared_part(at, q, p).terms)
+    for fact in chain(stated, filter(None, unwrapped)):
         q = fact.formula.args[0]
         if not (moving := _shared_part(at, q, p)).terms:
             continue
