@@ -22,6 +22,7 @@ def lemma(text):
         (r"Let $K = \{x : x^2 \le 4\}$ and $u \in K$.", r"u \le 2"),
         (r"So \[ a^2 + 1 = \underbrace{a^2}_{=: A} + 1. \]", r"A \ge 0"),
         (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(2) \le 2"),
+        ("", r"\Pr[\text{it rains}, X > 0] \le \Pr[\text{it rains}]"),
         ("", r"j^2 \ge j, \quad j = 1, 2, \dots"),
     ],
 )  # fmt: skip
@@ -43,6 +44,7 @@ def test_a_fact_is_taken(verdicts, text, step):
         (lemma(r"For even $n$, $b_n \le 1$."), r"b_3 \le 1"),
         (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(-2) \le -2"),
         ("Let $S$ be a set.", r"\mathbb{E}[|S|^2] = (\mathbb{E}[|S|])^2"),
+        (lemma(r"For every $z > 0$, $h(z) \le \sin z$."), r"h(2) \le \sin z"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

@@ -10,7 +10,7 @@ from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
-from derive.papers.math.notation import CHECKED
+from derive.papers.math.notation import CHECKED, RELATIONS
 from derive.papers.math.ranges import (
     bind,
     implied_index,
@@ -21,7 +21,7 @@ from derive.papers.math.ranges import (
     shifted,
 )
 from derive.papers.math.symbols import Symbols, member, unwrapped
-from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
+from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, parse
 from derive.papers.math.values import equal, rank, untransposed
 from derive.terms import (
     INT,
@@ -45,6 +45,7 @@ from derive.terms.tree import indexed
 
 _OTHER_RELATIONS = {"≲≳≍≪≫∝≈": "an approximate relation", "→←↦": "a limit or a map", "∼": "a distribution"}
 _OTHER_RELATIONS |= {"⊂⊃": "sets", "≡": "a congruence", "≮≯≰≱": "a negated relation"}
+_DOTS = (Item("sign", "…"),)
 _BAR = "\u0304"
 _JOINS = {"∧": "and", "∩": "and", "∨": "or", "∪": "or"}
 
@@ -88,6 +89,22 @@ def condition(meaning: Symbols, node: MathNode) -> Term:
         plain = replace(base, text=base.text[:-1])
         return op("not", condition(meaning, replace(node, kids=(plain, *kids[1:])) if kids else plain))
     return op("eq", _event(meaning, node), ONE)
+
+
+def event(meaning: Symbols, node: MathNode) -> Term:
+    """A condition inside a probability or an indicator. A part that cannot be read is still some event."""
+    inside = inside_of(node)
+    if inside.kind in ("join", "list") and inside.text != "∖" and all(kid.items[:1] != _DOTS for kid in inside.kids):
+        is_plain_list = inside.kind == "join" or all(kid.kind not in ("symbol", "number") for kid in inside.kids)
+        if is_plain_list and not any(item.text in "∀∃" for item in inside.items if item.kind == "sign"):
+            return op(_JOINS.get(inside.text, "and"), *(event(meaning, kid) for kid in inside.kids))
+    try:
+        return condition(meaning, inside)
+    except Unread:
+        if not any(item.kind == "word" or item.text in RELATIONS for item in inside.items) or inside.kind == "such":
+            raise
+        name, arguments = meaning.unknown(inside.items)
+        return op("eq", member(name + "?", arguments), ONE)
 
 
 def run_of(meaning: Symbols, members: Sequence[MathNode]) -> tuple[Sym, Term, Term, Term] | None:

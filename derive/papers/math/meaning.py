@@ -185,7 +185,7 @@ class Interpreter(Symbols):
         if node.text == "‖‖":
             return self.norm(node, ())
         if node.text == "⟦⟧":
-            return self.or_opaque(node, lambda: indicator(logic.condition(self, inside)))
+            return self.or_opaque(node, lambda: indicator(logic.event(self, inside)))
         if node.text == "⟨⟩" and len(listed(inside)) == 2:
             return self.or_opaque(node, lambda: linear.inner(self, node))
         raise Unread("sets")
@@ -271,7 +271,7 @@ class Interpreter(Symbols):
             and not atom.above
             and not (atom.below[0].kind == "symbol" and self.is_vector(atom))
         ):
-            return self.or_opaque(node, lambda: indicator(logic.condition(self, atom.below[0])))
+            return self.or_opaque(node, lambda: indicator(logic.event(self, atom.below[0])))
         if (
             atom == Atom("e", (), atom.above)
             and "e" not in self.bound

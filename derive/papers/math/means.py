@@ -9,6 +9,7 @@ from dataclasses import replace
 from derive.papers.math import logic
 from derive.papers.math.atoms import atom_of, letter_of, listed, subjects
 from derive.papers.math.items import Item, Unread, show
+from derive.papers.math.notation import font_of
 from derive.papers.math.symbols import OPAQUE, Symbols, member
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, nodes, parse
 from derive.papers.math.values import Value, mapped, rank, untransposed
@@ -21,7 +22,8 @@ _LAWS = set("θϑμνπρPQpqDH")
 
 def measure_of(node: MathNode) -> str:
     below, above, _ = _merged(node).kids
-    return "".join(mark + show(part.items) for mark, part in (("_", below), ("^", above)) if part != EMPTY)
+    written = "".join(mark + show(part.items) for mark, part in (("_", below), ("^", above)) if part != EMPTY)
+    return "".join(letter_of(each) if font_of(each) == "BOLD" else each for each in written)
 
 
 def plain_measure(formula: MathNode) -> str:
@@ -100,7 +102,7 @@ def mean(meaning: Symbols, node: MathNode) -> Value:
         def averaged(name: str) -> Callable[[Term], Term]:
             return lambda term: op(f"{name}_given", term, *known) if known else op(name, term)
 
-        return _quantity(meaning, node.text, inside, logic.condition(meaning, given) if tests else None, averaged)
+        return _quantity(meaning, node.text, inside, logic.event(meaning, given) if tests else None, averaged)
     finally:
         meaning.drawn = outer
 
@@ -109,7 +111,7 @@ def _quantity(
     meaning: Symbols, name: str, inside: MathNode, event: Term | None, averaged: Callable[[str], Callable[[Term], Term]]
 ) -> Value:
     if name == "P":
-        chance = averaged("P")(conjunction(logic.condition(meaning, inside), event or TRUE))
+        chance = averaged("P")(conjunction(logic.event(meaning, inside), event or TRUE))
         return op("div", chance, averaged("P")(event)) if event else chance
     if name == "Var":
         if event:
@@ -133,7 +135,9 @@ def _is_event(meaning: Symbols, node: MathNode) -> bool:
         return any(_is_event(meaning, kid) for kid in node.kids)
     atom = atom_of(node)
     if not atom or is_information(meaning, atom.name):
-        return node.kind in ("relation", "not", "quantifier") or node.text in ("⋂", "⋃")
+        is_worded = node.kind == "raw" and any(item.kind == "word" for item in node.items)
+        is_worded = is_worded and not re.search("histor|past|preced|previous|everything|sample|data", show(node.items))
+        return is_worded or node.kind in ("relation", "not", "quantifier") or node.text in ("⋂", "⋃")
     is_script = letter_of(atom.name) != atom.name[0] and letter_of(atom.name) in "AE"
     return is_script or meaning.usage.answer("sort", atom.key, meaning.region, 2) == "set" or len(atom.name) > 3
 

@@ -11,10 +11,10 @@ from derive.papers.math import growth, logic, means, ranges
 from derive.papers.math.atoms import atom_of
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
-from derive.papers.math.symbols import OPAQUE, unwrapped
+from derive.papers.math.symbols import OPAQUE, root_of, unwrapped
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names
 from derive.papers.math.usage import Region, Usage
-from derive.papers.math.values import untransposed
+from derive.papers.math.values import DIMENSION, untransposed
 from derive.papers.prose import properties
 from derive.papers.prose.facts import PaperFact, PaperStep, is_update
 from derive.terms import (
@@ -139,6 +139,9 @@ class TermReader:
         if any(point in name for name in reading.opaque for point in properties.POINTS):
             raise Unread("a property that does not fit the function's sort")
         names = {*fact.general, *properties.POINTS, properties.SHARE}
+        # A name that also stands inside another, as in `|S|` or an opaque part, could not be replaced there.
+        others = [symbol.name for symbol in reading.symbols if symbol.name not in names and symbol != DIMENSION]
+        names = {name for name in names if not any(_is_inside(name, other) for other in others)}
         variables = tuple(symbol for symbol in free_symbols(reading.term) if symbol.name in names)
         claim = (
             children(reading.term)[-1] if fact.provided and getattr(reading.term, "name", "") == "or" else reading.term
@@ -178,6 +181,10 @@ class TermReader:
         for parameter in reversed(parameters):
             term = Bind("all", parameter, None, None, TRUE, term)
         return term
+
+
+def _is_inside(name: str, other: str) -> bool:
+    return name in other if other[0] in f"{OPAQUE}|{{[" else root_of(Sym(other)) == name
 
 
 def _applications(term: Term) -> Iterator[Term]:

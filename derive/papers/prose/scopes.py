@@ -91,7 +91,9 @@ class Scopes:
         if level < SENTENCE:
             self.end_listed_case()
             self.end_item(starts_another=level == ITEM)
-        block.facts = [fact for fact in block.facts if fact.until < level or fact in block.inherited]
+        block.facts = [
+            fact for fact in block.facts if fact.until < level or fact in block.inherited or _is_notation(fact)
+        ]
         if level < SENTENCE and level != ITEM:
             self.list_role, block.suspended = None, set()
         if len(self.blocks) == 1 and level <= SECTION:
@@ -305,6 +307,12 @@ def _may_prove(proof: Open, theorem: _Theorem) -> bool:
     """A proof "of the main bound" is not about the lemma before it."""
     is_minor = theorem.name.startswith(("lem", "fact", "claim"))
     return not (is_minor and proof.title.startswith("proof of") and theorem.name[:3] not in proof.title)
+
+
+def _is_notation(fact: PaperFact) -> bool:
+    """Such as `N_k(T) := ...`, which a book keeps from chapter to chapter, unlike `f(x)`."""
+    is_explicit = fact.until == CHAPTER and fact.node.text == "≔" and len(fact.parameters) > 1
+    return bool(fact.defines and is_explicit and not fact.defines[0].islower())
 
 
 def _settles(fact: PaperFact, key: str) -> bool:
