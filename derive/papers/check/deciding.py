@@ -412,7 +412,7 @@ class _StepSearch:
     def make_consistent(self) -> None:
         """Anything follows from what contradicts itself, so a condition or the most doubtful fact is left out."""
         for position in range(len(self.versions)):
-            while found := self.contradiction(version := self.versions[position]):
+            while position < len(self.versions) and (found := self.contradiction(version := self.versions[position])):
                 self.give_up(version, found.used or list(version.statement.given))
 
     def give_up(self, version: Version, contradictory: Sequence[str]) -> None:

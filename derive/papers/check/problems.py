@@ -32,6 +32,7 @@ from derive.terms import (
     substitute,
     subterms,
 )
+from derive.terms.tree import indexed
 from derive.terms.variables import ArraysAt, Replacement
 
 MAX_FACTS, MAX_FACTS_IF_COMPLETE, MAX_UNFOLDED = 8, 40, 600
@@ -283,7 +284,9 @@ def _instances(definition: Definition, terms: list[Term]) -> list[Term]:
     for part, binders in (each for term in terms for each in conditions.occurrences(term)):
         if isinstance(part, Op) and part.name in ("at", "entry") and part.args[0] == definition.symbol:
             with suppress(InputError):
-                found.append(conditions.throughout(equal(part, definition.at(*part.args[1:])), binders))
+                arguments = part.args[1 : len(definition.parameters) + 1]
+                stated = equal(indexed(definition.symbol, *arguments), definition.at(*arguments))
+                found.append(conditions.throughout(stated, binders))
     return list(dict.fromkeys(found))
 
 

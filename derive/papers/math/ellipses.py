@@ -13,7 +13,7 @@ _DOTS = "…"
 def template(before: Sequence[Items], last: Items | None) -> tuple[Item, Items, Items, Items | None, int] | None:
     """For the terms before the dots and the one after: an index, the general term, the index's first and last values,
     and how many of the earlier terms that covers."""
-    pair = (before[-1], last) if last is not None else before[-2:]
+    pair = (*before[-1:], last) if last is not None else before[-2:]
     if len(pair) < 2:
         return None
     used = {item.text for term in pair for item in walk(term)}

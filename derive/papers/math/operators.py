@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.papers.math import calculus, linear, means, ranges
 from derive.papers.math.ellipses import template
-from derive.papers.math.items import Item, Unread
+from derive.papers.math.items import Item, Unread, show
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import (
@@ -127,7 +127,7 @@ def _extreme(meaning: Symbols, node: MathNode) -> Term:
     if inside.kind != "list":
         raise Unread("an extreme with no range")
     terms = [kid.items for kid in inside.kids]
-    if inside.kids[-2].kind == "raw" and (found := template(terms[:-2], terms[-1])) and found[4] == len(terms) - 2:
+    if show(terms[-2]) == "…" and (found := template(terms[:-2], terms[-1])) and found[4] == len(terms) - 2:
         index, general, first, last, _ = found
         start = parse((index, Item("sign", "="), *first))
         return ranges.bind(meaning, node.text, start, parse(last), lambda: meaning.number(parse(general)))
