@@ -10,7 +10,7 @@ from derive.refuter import Values, holds, instance, instances, judge, refute, se
 from derive.terms import parse_statement
 
 # It needs the right index at each of 32 outcomes.
-OUT_OF_REACH = {"importance-weight-reactive-loss", "stopped-sum-variance"}
+OUT_OF_REACH = {"stopped-sum-variance"}
 FALSE = [claim for claim in claims() if not claim["truth"] and claim["id"] not in OUT_OF_REACH]
 TRUE = [claim for claim in claims("errata", "traps") if claim["truth"]]
 SELECTION = {"R": "real[M]", "Rhat": "real[M]", "jhat": "index[M]", "k": "index[M]"}

@@ -109,11 +109,18 @@ class _Planner:
         every = sum(index.node.unknowns for index in indices)
         for index in indices:
             own = [r for r in self.relations if r.unknowns & every == index.node.unknowns and r.op != "row"]
+            own = [r for r in own if not self.is_a_law(r)]
             self.relations = [relation for relation in self.relations if relation not in own]
             positions = map(self.graph.number, range(index.below or 0))
             fits = [self.make("all", *self.graph.substitute(own, index.node, k)) for k in positions]
             formula = self.make("best", self.raw(index.node), *fits)
             self.define(index.node, formula, formula)
+
+    def is_a_law(self, relation: GraphNode) -> bool:
+        """That a real unknown is a probability. No choice of an index meets that, and it can be solved afterwards."""
+        weights = sum(unknown.node.unknowns for unknown in self.unknowns if unknown.role == "weight")
+        reals = {unknown.node for unknown in self.involved(relation.unknowns & ~weights) if not unknown.whole}
+        return relation.op == "eq" and bool(relation.unknowns & weights) and not reals.isdisjoint(relation.args)
 
     def solve_equations(self) -> None:
         def urgency(equation: GraphNode) -> float:

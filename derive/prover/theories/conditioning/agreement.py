@@ -23,7 +23,7 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, gt, negate, within
-from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, as_poly, variable
+from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, Rational, as_poly, variable
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, by_cases, for_all, with_proofs
 from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, solved_for
@@ -318,8 +318,21 @@ def _may_hold(known: Poly, wanted: Poly) -> bool:
 
 
 def range_of_index(ctx: Context, outcome: Node, index: Poly) -> tuple[Poly, Poly] | None:
+    if index.atom and index.atom.op == "at" and (declared := _declared_range(ctx, index.atom)):
+        return declared
     above, below = (upper_bound(ctx, outcome, index * sign) if families(index) else None for sign in (1, -1))
     return (-below[0], above[0] + 1) if above and below and above[0].integer and below[0].integer else None
+
+
+def _declared_range(ctx: Context, member: Node) -> tuple[Poly, Poly] | None:
+    """By the first sure bound on each side, which is its type's."""
+    ends: dict[Rational, Poly] = {}
+    for f in (fact.formula.args[0] for fact in ctx.universals if member.args[0] in fact.formula.free):
+        if len(member.args) == 2 and f.args[1].op == "ge":
+            slope, rest = divide(o.apply(f, member.args[1]).args[0], (member,))
+            if slope.value in (1, -1) and rest.integer and not families(rest):
+                ends.setdefault(slope.value, rest)
+    return (-ends[1], ends[-1] + 1) if len(ends) == 2 else None
 
 
 def _assumed(ctx: Context, var: Node, event: Node, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
@@ -333,6 +346,7 @@ def _indices(places: tuple[Node, ...], pattern: Poly, wanted: Poly, outcome: Nod
         return
     targets = wanted.atoms()[:1]
     targets += [flip for a in targets if a.op == "indicator" for flip in [negate(a.args[0])]]
+    targets += [eq(-test.args[0]) for a in targets[:1] if a.op == "indicator" and (test := a.args[0]).op == "eq"]
     pairs = [
         (n, t) for n in nodes_in(pattern) for t in targets if n.op == t.op and (n.op != "at" or n.args[0] is t.args[0])
     ]

@@ -106,8 +106,12 @@ class Usual:
 
     def _finite(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
         """What is integrable is almost surely so given anything."""
-        if fact.formula.op == "integrable":
-            yield from (finite_given(ctx, self.var, fact.formula.args[0], g) for g in self.informations)
+        if fact.formula.op != "integrable":
+            return
+        x = fact.formula.args[0]
+        ends = {node.args[1] for node in outside_information(x) if node.op == "sum" and is_closed(node.args[1])}
+        if ends <= {node.args[1] for node in nodes_in(self.term) if node.op == "sum"}:  # Else it is of another time.
+            yield from (finite_given(ctx, self.var, x, g) for g in self.informations)
 
     def _given(self, information: Node, events: list[Almost]) -> Iterator[Almost]:
         """The hypotheses, given the information, that speak of something under a mean given it."""
