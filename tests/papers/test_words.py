@@ -45,6 +45,7 @@ def test_a_fact_is_taken(verdicts, text, step):
         (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(-2) \le -2"),
         ("Let $S$ be a set.", r"\mathbb{E}[|S|^2] = (\mathbb{E}[|S|])^2"),
         (lemma(r"For every $z > 0$, $h(z) \le \sin z$."), r"h(2) \le \sin z"),
+        (r"Let $N = \sum_{t=1}^T a_t$.", r"\sum_{t=1}^T \mathbb{E}[a_t] = N"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

@@ -95,9 +95,10 @@ def random_symbols(
         elif isinstance(term, Bind) and term.name not in ("all", "integral", "derivative"):
             ends = free_symbols(*filter(None, (term.lo, term.hi)))
             fixed |= {symbol for symbol in ends if not symbol.type.shape and symbol.name.islower()}
-    for mean in (part for each in terms for part in subterms(each) if is_mean(part)):
+    for mean in filter(is_mean, parts):
         # Nobody takes the mean of what is plainly fixed.
-        if (inside := set(free_symbols(mean)) - said["fixed"]) <= fixed and not inside & random:
+        inside = set(free_symbols(mean)).intersection(everything) - said["fixed"]
+        if inside <= fixed and not inside & random:
             fixed -= inside - always_fixed
     equations = [
         next(part for part in subterms(each) if isinstance(part, Op) and part.name in ("eq", "equal"))

@@ -46,7 +46,7 @@ ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
 _SILENT = re.compile(
     r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
     r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
-    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed"
+    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed|[bx]?cancel"
     r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
     r"|under(brace|bracket)|overbrace)|[ ~}$]"
 )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive.papers.math import calculus, linear
-from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.atoms import atom_of, letter_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
 from derive.papers.math.notation import CHECKED, RELATIONS
@@ -166,6 +166,8 @@ def _cut(items: Items, mark: str) -> list[Items]:
 def _is_best(meaning: Symbols, element: MathNode, search: MathNode) -> Term:
     """`element` is in the range of an argmin, and no member of the range does better."""
     below, above, operand = search.kids
+    if below == EMPTY and (atom := atom_of(element)) and letter_of(atom.name) in free_names(operand) - {element.text}:
+        below = MathNode("symbol", letter_of(atom.name))
     order = "le" if search.text == "argmin" else "ge"
     listing, meaning.listing = meaning.listing, False
     found = bind(meaning, "all", below, above, lambda: op(order, ZERO, meaning.number(operand)))
