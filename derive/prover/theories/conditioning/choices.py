@@ -36,7 +36,9 @@ def informations_for(ctx: Context, body: Poly, outcome: Node, time: Node | None 
             for atom in (node for node in nodes_in(formula) if node.op == "E" and is_conditional(node)):
                 for outermost in informations_in(atom)[:1]:
                     is_apart = families(atom).isdisjoint(families(body))
-                    ranked.append((2 * is_apart - 2 * _shared(atom, leaves), outermost))
+                    shared, is_stated = _shared(atom, leaves), formula in ctx.known[formula].hypotheses
+                    if shared or is_stated or any(var.args[1] for var in outermost.free):  # Not at a stray time.
+                        ranked.append((2 * is_apart - 2 * shared, outermost))
         elif (found := stated_dependence(formula)) and found[1].free and families(found[0]) & families(body):
             ranked.append((1 - 2 * bool(leaves & set(nodes_in(o.apply(found[0], as_poly(outcome))))), found[1]))
         elif formula.op == "all" and time is None and not families(formula).isdisjoint(families(body)):

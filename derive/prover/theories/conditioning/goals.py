@@ -8,6 +8,7 @@ from itertools import islice
 
 from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
+from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, Context
 from derive.prover.core.knowledge import Run
@@ -16,6 +17,7 @@ from derive.prover.core.normal_forms import solved_for
 from derive.prover.core.outcomes import event_of
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
+from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide, has_draw
 from derive.prover.core.totals import MEAN, operators_in
 from derive.prover.engines.termwise import concluded, spread
@@ -44,6 +46,8 @@ from derive.prover.theories.conditioning.towers import (
 from derive.prover.theories.conditioning.unions import by_finite_unions
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
+
+_TRIED: Marks[tuple[Node, int]] = Marks()  # The two sides of an equation on which the moves have failed.
 
 
 def conditioning_method(ctx: Context, goal: Node) -> Run | None:
@@ -108,6 +112,11 @@ def by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if fact := ctx.session.within(2 * BUDGETS[effort], by_factors_in_turn, ctx, goal, effort):
         return fact
+    if goal.op == "eq":
+        for side in (1, -1):
+            _TRIED.add(ctx, (ge(goal.args[0] * side), effort))
+    elif _TRIED.has(ctx, (goal, effort)):
+        return None
     is_searched = effort > NORMAL and ctx.session.depth <= OUTERMOST and not ctx.session.lemmas_before
     for move in islice(_moves(ctx, goal), 1 if is_searched else None):
         if fact := _as_the_claim(ctx, 3 * BUDGETS[effort] // 2, move.proof, effort, 2 * is_searched):
