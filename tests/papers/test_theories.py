@@ -95,6 +95,8 @@ def test_a_display_goes_on_from_the_last(readings):
     [
         ("Let $A$ and $B$ be invertible matrices.", r"A^{-1}(A + B) - A^{-1} B = I"),
         (r"Let $g(t) = t \log t$ and $t > 0$.", r"g''(t) = 1/t"),
+        (r"Let $g, x \in \mathbb{R}^d$.", r"\langle g, x \rangle \le \|g\|_* \|x\|"),
+        (r"Let $x, y \in \mathbb{R}^d$.", r"\|x - y\|_p \le \|x\|_p + \|y\|_p"),
         ("Let $0 < q < 1$.", r"\sum_{k=0}^\infty q^k = \frac{1}{1 - q}"),
         (r"Let $W$ be $G$-measurable.", r"\mathbb{E}[WX \mid G] = W \mathbb{E}[X \mid G]"),
     ],

@@ -8,7 +8,7 @@ from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
 from derive.papers.math.ranges import in_range, shifted
-from derive.papers.math.symbols import OPAQUE, form_of, root_of
+from derive.papers.math.symbols import HOLE, NORM, OPAQUE, form_of, root_of, unwrapped
 from derive.papers.math.values import DIMENSION
 from derive.terms import (
     INT,
@@ -287,6 +287,25 @@ def growing_information(terms: Iterable[Term]) -> list[Term]:
         for (early, outer), (late, inner) in permutations(list(dict.fromkeys(found))[:4], 2)
         if children(early)[0] == children(late)[0] and early != late
     ]
+
+
+def norm_laws(claim: Term) -> list[Term]:
+    """For the norms that have no formula: symmetry, the triangle inequality, and the bound by the dual norm."""
+    norms = {
+        op("abs", term): (str(term.args[0]), unwrapped(term.args[-1]), binders)
+        for term, binders in occurrences(claim)
+        if isinstance(term, Op) and term.name == "at" and str(term.args[0]).startswith(NORM)
+    }
+    found = []
+    for (one, (name, u, outer)), (other, (second, v, inner)) in permutations(list(norms.items())[:4], 2):
+        if name == second:
+            found.append((op("or", op("not", op("equal", u, op("neg", v))), op("eq", one, other)), (*outer, *inner)))
+        elif (name, second) == (f"{NORM}*»({HOLE})", f"{NORM}»({HOLE})"):
+            found.append((op("le", op("abs", op("inner", u, v)), op("mul", one, other)), (*outer, *inner)))
+        for third, (last, w, _) in norms.items() if name == second and len(norms) == 3 and not outer + inner else ():
+            for total in (op("add", u, v), op("add", u, op("neg", v))) if last == name and w not in (u, v) else ():
+                found.append((op("or", op("not", op("equal", w, total)), op("le", third, op("add", one, other))), ()))
+    return [throughout(law, binders) for law, binders in found]
 
 
 def known_ranges(claim: Term) -> list[Term]:

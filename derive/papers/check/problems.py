@@ -312,6 +312,7 @@ def _version(
             instances = _instances(found.definition, [claim, *given.values()])
             given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}
     implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
+    implied += conditions.norm_laws(conjunction(claim, *given.values()))
     implied += conditions.growing_information([claim, *given.values()])
     given |= {
         f"notation {k}": term for k, term in enumerate(dict.fromkeys([*implied, *conditions.known_ranges(claim)]))

@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.items import Items, Unread, show
-from derive.papers.math.symbols import OPAQUE, Symbols, holes, member
+from derive.papers.math.symbols import NORM, OPAQUE, Symbols, holes, member
 from derive.papers.math.syntax import EMPTY, MathNode, parse
 from derive.papers.math.values import Value, added, mapped, product, rank, untransposed
 from derive.terms import ZERO, Term, conjunction, free_symbols, op
@@ -72,7 +72,7 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
     if order and usage.answer("inner product", order, meaning.region, widest=1):
         return op("norm", _embedded(meaning, below, inside))
     name, arguments = meaning.unknown(below)
-    return op("abs", member(f"{OPAQUE}norm {name[1:]}({holes(1)})", [*arguments, inside]))
+    return op("abs", member(f"{NORM}{name[1:]}({holes(1)})", [*arguments, inside]))
 
 
 def power(meaning: Symbols, matrix: Term, exponent: str, base: Items) -> Value | None:

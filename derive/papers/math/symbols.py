@@ -24,6 +24,7 @@ from derive.terms.tree import indexed
 
 HOLE = "•"
 OPAQUE = "«"
+NORM = f"{OPAQUE}norm "
 INDEX_LETTERS = "ijkmnst"
 ORDERS = {"O": "O", "𝒪": "O", "O\u0303": "Õ", "𝒪\u0303": "Õ", "Ω": "Ω", "Θ": "Θ"}
 # A member is that of a set, in its list. A point is what a bound name gives, and a tuple names several arguments.

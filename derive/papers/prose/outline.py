@@ -67,7 +67,7 @@ _IGNORES_ARGUMENT = re.compile(
 )
 _RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$": "$"}
-_ENDS_OF_PROOF = ("\\qed", "∎", "□", "\\qedsymbol", "\\blacksquare", "\\square")
+_ENDS_OF_PROOF = ("\\qed", "\\endproof", "∎", "□", "\\qedsymbol", "\\blacksquare", "\\square")
 
 
 def outline(tokens: list[Token]) -> list[Event]:
@@ -160,6 +160,8 @@ class _Outliner:
             label = spell(stream.argument())
             if self.blocks:
                 self.blocks[-1].labels.append(label)
+        elif text == "\\proof":
+            self.open(Open("proof"))
         elif text in _ENDS_OF_PROOF:
             self.close_run_in()
         elif _IGNORES_ARGUMENT.fullmatch(text):

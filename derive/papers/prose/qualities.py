@@ -155,7 +155,7 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
             ):
                 continue  # As in "with an increasing derivative".
             constant = next((sides[int(number)] for number in found.groups() if number), parse(written("0")))
-            yield from (_property(name, subject, constant) for name in names)
+            yield from (_property(name, subject, *[constant] * (name != "convex")) for name in names)
     if found := re.search(rf"with {_OPTIMUM} {_C} (?!over|on|in|among)", said):
         yield _property(f"{found[1]}imiser", subject, sides[int(found[2])])
     if found := re.match(rf"(?:be|is|denotes?) {_OPTIMUM} of (?:the function )?{_C} (?:$|,|and)", after):
