@@ -1,4 +1,7 @@
-"""The mean of the largest absolute value of M variables, from their moment generating functions at one point."""
+"""The mean of the largest absolute value of M variables, from their moment generating functions at one point.
+
+This bounds the maximum of sub-Gaussian variables.
+"""
 
 from derive import Theorem, chain
 

@@ -18,6 +18,7 @@ from derive.cli.pool import Lost, Pool
 from derive.cli.targets import theorems_in
 from derive.cli.typesetting import bound_option, macro_option, output_option
 from derive.proofs import Result
+from derive.proofs.cache_folder import FOLDER_NAME, CacheFolder
 from derive.render.latex import Page, TypesetTheorem, assembled, drafted, standalone_document
 from derive.render.latex.macros import Formula, alone, bounds_of
 from derive.render.terminal import printable
@@ -79,7 +80,8 @@ def latex(
       derive latex erm_bound --notation 'Rhat=\\hat L' --notation R=L
       derive latex expected_excess_risk --macro slowrate -o constants.tex
     """
-    settings = Settings(timeout, certified, as_json, colour=False)
+    cache = CacheFolder.here() if Path(FOLDER_NAME).is_dir() else None  # What `derive check` has found.
+    settings = Settings(timeout, certified, as_json, colour=False, cache=cache)
     sources = [source for target in targets for source in _sources(target)] if targets else theorems.names()
     is_alone = bound or macro is not None
     if is_alone and (proof or standalone):

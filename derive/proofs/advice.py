@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from threading import RLock
@@ -13,12 +14,13 @@ from derive.proofs.budget import Budget, OutOfTime, searching
 from derive.proofs.fitting import call, guesses, likeness, pieces
 from derive.proofs.hints import Hint
 from derive.proofs.memory import StepMemory
-from derive.proofs.narrowing import centring, domain, finiteness, not_strict, signs_and_independence, splits
+from derive.proofs.narrowing import centring, domain, finiteness, not_strict, splits, unsaid
 from derive.proofs.steps import Define, as_instance
 from derive.proofs.trials import GLANCE, TRY, Trials
 from derive.prover import Scope
 from derive.prover.shelf import statements
 from derive.terms import (
+    Bind,
     InputError,
     Op,
     Statement,
@@ -30,16 +32,18 @@ from derive.terms import (
     free_symbols,
     op,
     parse,
+    sort_of,
     subterms,
 )
 from derive.terms.variables import Replacement
 
 SHARE_OF_TIMEOUT = 0.5
 # The prover's work after which no new guess is tried: in all, and in narrowing the claim.
-MAX_WORK, NARROWING_WORK = 300_000, 80_000
+MAX_WORK, NARROWING_WORK = 450_000, 80_000
 MAX_CONDITIONS, MAX_THEOREMS, MAX_WAYPOINTS = 3, 5, 12
 LIBRARY_THEOREMS, LIBRARY_CONDITIONS = 12, 8  # When a theorem is all that is sought.
 ALIKE, NEAREST = 0.45, 2  # How like the claim a theorem must look, and how many get more than a glance.
+FEW_FACTS = (1, 3)
 MAX_GROWTH = 2  # A new step may be so many times as long as the one that it helps.
 _LINKS = {"le": ("le", "le"), "ge": ("ge", "ge"), "eq": ("eq", "eq"), "lt": ("le", "lt"), "gt": ("ge", "gt")}
 _ONE_AT_A_TIME = RLock()  # The steps of a proof share the prover's session.
@@ -56,7 +60,9 @@ class Advice:
         memory: StepMemory | None = None,
         definitions: Mapping[Sym, Replacement] | None = None,
         spoken: Sequence[Term] = (),
+        takes_reasons: bool = False,
     ) -> None:
+        self._takes_reasons = takes_reasons
         self._trials: Trials | None = Trials(scope, definitions or {}, [claim, *spoken])
         self.claim, self._budget, self._memory = claim, budget, memory or StepMemory(budget._replace(cache=None))
         self._hints: list[Hint] = []
@@ -78,23 +84,27 @@ class Advice:
         start, is_whole = thread_time(), False
         # A fault in a guess must not cost the report.
         with suppress(Exception, OutOfTime), searching(f"hints for {self.claim}"), self._budget.limited(seconds):
-            for hint in hints(trials, self.claim):
+            for hint in hints(trials, self.claim, self._takes_reasons):
                 self._hints.append(hint)
             is_whole = True
         if is_whole or thread_time() - start > seconds / 2:  # On a busy machine it deserves another try.
             self._memory.remember([(kind, [*map(str, terms)], *rest) for kind, terms, *rest in self._hints], *question)
 
 
-def hints(trials: Trials, claim: Term) -> Iterator[Hint]:
+def hints(trials: Trials, claim: Term, takes_reasons: bool = False) -> Iterator[Hint]:
     """The cheap ones first, so that a timeout keeps them. It stops at one that settles the step."""
     limit = trials.session.work + MAX_WORK
-    undefined = [] if trials.is_defined(claim) else _unproved(trials, claim, domain)
+    is_defined = trials.is_defined(claim)
+    undefined = [] if is_defined else _unproved(trials, claim, domain)
     unstated = [*undefined, *_unproved(trials, claim, finiteness)]
     if needs := _needs(trials, claim, unstated):
         yield needs
         return
-    if undefined:
-        yield Hint("undefined", (undefined[0],))
+    if not is_defined and (culprit := next(iter(undefined), None) or _undefined_part(trials, claim)):
+        yield Hint("undefined", (culprit,))
+        return
+    if takes_reasons and (reasons := _by_fewer_facts(trials, claim)):
+        yield reasons
         return
     held, rest = _narrowed(trials, claim, trials.session.work + NARROWING_WORK)
     if rest != claim and not trials.proof(claim, [*held, *filter(None, [rest])], TRY):
@@ -106,10 +116,25 @@ def hints(trials: Trials, claim: Term) -> Iterator[Hint]:
         return
     yield from [Hint("obstacle", (rest,))] * (rest != claim)
     yield from [Hint("holds", tuple(held))] * bool(held)
-    hint = next(_theorem_hints(trials, rest, MAX_THEOREMS, MAX_CONDITIONS), None) or _by_waypoints(trials, rest, limit)
-    if not hint or hint.kind == "enough":
-        hint = _needs(trials, claim, [*unstated, *signs_and_independence(rest)]) or hint
-    yield from filter(None, [hint])
+    yield from filter(None, [_needs(trials, claim, [*unstated, *unsaid(rest, trials.scope.symbols.values())])])
+    fit = next(_theorem_hints(trials, rest, MAX_THEOREMS, MAX_CONDITIONS), None)
+    yield from filter(None, [fit or _by_waypoints(trials, rest, limit)])
+
+
+def _undefined_part(trials: Trials, claim: Term) -> Term | None:
+    """The innermost part that is not shown to be defined, of those that no binder reaches into."""
+    parts = [part for part in subterms(claim) if part.operators and sort_of(part) == "number"]
+    closed = (part for part in reversed(parts) if {*free_symbols(part)} <= {*free_symbols(claim)})
+    return next((part for part in closed if isinstance(part, Bind) and not trials.is_defined(part)), None)
+
+
+def _by_fewer_facts(trials: Trials, claim: Term) -> Hint | None:
+    """A search among many facts can lose its way, where one among the nearest few does not."""
+    names = trials.scope.ledger.nearest_names(trials.scope.lower(trials.expand(claim)).value)
+    for count in (count for count in FEW_FACTS if 2 * count < len(names)):
+        if proof := trials.proof(claim, depth=TRY, by=names[:count]):
+            return Hint("reasons", (), step=f"by={json.dumps([name for name in names[:count] if name in proof.used])}")
+    return None
 
 
 def _unproved(trials: Trials, claim: Term, conditions: Callable[[Term], list[Term]]) -> list[Term]:
@@ -200,12 +225,12 @@ def _fit(
     conclusion, *premises = (as_instance(term, term, values, {}) for term in (theorem.claim, *theorem.given.values()))
     if not {*free_symbols(conclusion, *premises)} <= {*trials.scope.symbols.values()}:
         return None
-    unsaid = [*centring(conclusion, trials.expand(claim)), *undefined]
-    granted = [conclusion, *premises, *unsaid]
+    tacit = [*centring(conclusion, trials.expand(claim)), *undefined]
+    granted = [conclusion, *premises, *tacit]
     proof = trials.proof(claim, granted, depth)
     if not proof or str(conclusion) not in proof.used:
         return None
-    needs = [*premises, *(condition for condition in unsaid if str(condition) in proof.used)]
+    needs = [*premises, *(condition for condition in tacit if str(condition) in proof.used)]
     missing = tuple(condition for condition in dict.fromkeys(needs) if not trials.proof(condition))
     if missing and not trials.can_be_met(missing):
         return None

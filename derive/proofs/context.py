@@ -95,9 +95,14 @@ class Vocabulary:
         term = substitute(term, self._events) if self._events else term
         if self.available is not None:
             check_step(term)
-            for symbol in free_symbols(term):
+            for symbol in sorted(free_symbols(term), key=lambda symbol: symbol.name not in _words(written)):
                 if symbol not in self.available and symbol not in self.definitions:
                     names = [known.name for known in (*self.available, *self.definitions)]
+                    if symbol in self.reader.declared and symbol.name in _words(written):
+                        raise InputError(
+                            f"{symbol} is not in the statement: it has a type, but neither the claim nor a hypothesis "
+                            "mentions it. Use it there, or introduce it with for_any, obtain or define."
+                        )
                     hint = suggestion(symbol.name, names) or " Introduce it with for_any, obtain or define."
                     raise InputError(f"{symbol} is not in the statement.{hint}")
         return term

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from derive.terms import TRUE, Bind, Op, Term, to_text
 
-Kind = Literal["obstacle", "undefined", "holds", "needs", "middle", "lemma", "enough", "theorem"]
+Kind = Literal["obstacle", "undefined", "holds", "needs", "middle", "lemma", "enough", "theorem", "reasons"]
 
 
 class Hint(NamedTuple):
@@ -15,18 +15,19 @@ class Hint(NamedTuple):
 
     holds     the formulas, which are parts of the step, are proved
     obstacle  the formula is the rest of the step, and is neither proved nor refuted
-    undefined the formula is needed for the step to be defined, and is not proved
+    undefined the formula is a condition of the step's being defined, or a part of it, and that is not shown
     needs     the step is proved from the formulas, and they can be met
     middle    the step is proved as two links, through this term
     lemma     the formulas are proved, and the step is proved from them
     enough    the step is proved from the formula, for which no counterexample was found
+    reasons   the step is proved with the `by=` in `step`
     theorem   the theorem gives the step, if the formulas hold
     """
 
     kind: Kind
     formulas: tuple[Term, ...]
     theorem: str | None = None
-    step: str | None = None  # The `use` that takes it at the right values.
+    step: str | None = None  # What to write: the `use` that takes the theorem at the right values, or a `by=`.
 
     @property
     def is_obstacle(self) -> bool:
@@ -37,6 +38,10 @@ class Hint(NamedTuple):
         match self.kind:
             case "obstacle":
                 return f"could not show: {listed}"
+            case "reasons":
+                return f"goes through with {code(self.step or '')}"
+            case "undefined" if isinstance(part := self.formulas[0], Bind) and part.name in ("sup", "inf"):
+                return f"could not show that this is finite (bound its values in an earlier step): {listed}"
             case "undefined":
                 return f"could not show that it is defined: {listed}"
             case "holds":
@@ -53,7 +58,7 @@ class Hint(NamedTuple):
         return f"follows from {code(self.step or '')}" + f", if {listed}" * bool(listed)
 
     def to_json(self) -> dict[str, Any]:
-        named = {"theorem": self.theorem, "step": self.step} if self.theorem else {}
+        named = {key: value for key, value in (("theorem", self.theorem), ("step", self.step)) if value}
         return {"kind": self.kind, "formulas": list(map(to_text, self.formulas)), **named, "text": self.words()}
 
     def __repr__(self) -> str:

@@ -5,7 +5,7 @@ Nothing here is checked: `advice` puts each guess to the prover and the refuter.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations, product
 
@@ -28,7 +28,7 @@ from derive.terms import (
 )
 from derive.terms.calculus import throughout
 from derive.terms.means import finite_means
-from derive.terms.tree import OVER_INTERVALS
+from derive.terms.tree import OVER_INTERVALS, indexed
 
 MAX_PAIRS = 4
 _TURNED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
@@ -204,8 +204,8 @@ def centring(conclusion: Term, claim: Term) -> list[Term]:
     return list(dict.fromkeys(_everywhere(conclusion, conditions)))
 
 
-def signs_and_independence(claim: Term) -> list[Term]:
-    """What authors forget to say, the stronger conditions last."""
+def unsaid(claim: Term, names: Collection[Sym]) -> list[Term]:
+    """What authors forget to say: signs, independence, and membership of a set among the names."""
     sides = {side for part in conjuncts(claim) if getattr(part, "name", "") in RELATIONS for side in children(part)}
     alone = sides if any(isinstance(side, Num) for side in sides) else set()  # Their sign would be the claim.
 
@@ -221,7 +221,13 @@ def signs_and_independence(claim: Term) -> list[Term]:
     random = [symbol for symbol in free_symbols(claim) if symbol.type.random]
     apart = [op("independent", symbol) for symbol in random if symbol.shape]
     apart += [op("independent", *pair) for pair in combinations(random, 2)]
-    return list(dict.fromkeys([*signed("ge"), *signed("gt"), *apart]))
+    sets = [name for name in names if name.type.kind == "set" and name.type.dimension and len(name.shape) == 1]
+
+    def members(term: Term) -> Iterator[Term]:
+        if isinstance(term, Sym) or getattr(term, "name", "") == "entry":
+            yield from (indexed(name, term) for name in sets if term.shape == (name.type.dimension,))
+
+    return list(dict.fromkeys([*signed("ge"), *signed("gt"), *apart, *_everywhere(claim, members)]))
 
 
 def not_strict(condition: Term) -> Term:

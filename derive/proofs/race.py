@@ -113,7 +113,7 @@ class Race(Generic[Proof]):
 
     def _extent(self) -> str:
         if self._search is None or not self._search.tried:
-            return "no values could be tried"
+            return "no values were found that meet the hypotheses, so it was not tested for a counterexample"
         sizes = f", with sizes up to {self._search.largest}" * bool(self._search.largest)
         return f"no counterexample among {self._search.tried:,} candidates{sizes}"
 

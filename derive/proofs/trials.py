@@ -47,14 +47,20 @@ class Trials:
     def expand(self, term: Term) -> Term:
         return substitute(term, self.definitions) if self.definitions else term
 
-    def proof(self, claim: Term, granted: Sequence[Term] = (), depth: tuple[int, int] = GLANCE) -> Shown | None:
+    def proof(
+        self,
+        claim: Term,
+        granted: Sequence[Term] = (),
+        depth: tuple[int, int] = GLANCE,
+        by: Sequence[str] | None = None,
+    ) -> Shown | None:
         """The conditions that are granted go by their text in the proof's `used`."""
         stages, work = depth
         with self._working(work):
             scope = self.scope.enter()
             for condition in granted:
                 scope.know(str(condition), scope.suppose(self.expand(condition)))
-            return next(filter(None, islice(scope.attempts(self.expand(claim)), stages)), None)
+            return next(filter(None, islice(scope.attempts(self.expand(claim), by), stages)), None)
         return None
 
     def is_defined(self, claim: Term) -> bool:

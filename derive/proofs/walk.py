@@ -10,6 +10,7 @@ from itertools import count, islice
 from time import perf_counter
 from typing import cast
 
+from derive.kernel import KernelError
 from derive.proofs.advice import Advice
 from derive.proofs.blocks import INDUCTION_HYPOTHESIS, successor
 from derive.proofs.budget import Budget, searching
@@ -73,7 +74,7 @@ class Walk:
         return replace(result, step=step, source=step.source, name=step.name, seconds=perf_counter() - start), shown
 
     def know(self, step: Step, shown: Shown) -> None:
-        label = step.name or (step.theorem.name if isinstance(step, Use) else f"line {step.source.line}")
+        label = step.name or (step.theorem.name if isinstance(step, Use) else _lines(step))
         if not step.name and self.scope.ledger.has(label):
             label = f"{label} (step {len(self.labels) + 1})"
         self.labels[label] = None
@@ -103,13 +104,17 @@ class Walk:
                 "proved", claim, used=shown.used, theorems=shown.theorems, evidence=shown.evidence, cites=shown.cites
             ), shown
         result = unproved(race, statement, as_written(race.obstacle, claim, self.definitions), self.budget)
-        advice = self.advice(claim, memory) if result.verdict == "unknown" and not refutable else None
+        advice = self.advice(claim, memory, True) if result.verdict == "unknown" and not refutable else None
         return replace(result, claim=claim, statement=statement(), advice=advice), scope.suppose(meaning)
 
-    def advice(self, claim: Term, memory: StepMemory) -> Advice | None:
+    def advice(self, claim: Term, memory: StepMemory, takes_reasons: bool = False) -> Advice | None:
         latest = [self.last[0].claim] if self.last and self.last[0].claim else []
         spoken = [*self.spoken, *latest]
-        return Advice(self.scope, claim, self.budget, memory, self.definitions, spoken) if self.budget.explain else None
+        return (
+            Advice(self.scope, claim, self.budget, memory, self.definitions, spoken, takes_reasons)
+            if self.budget.explain
+            else None
+        )
 
     def show(self, claim: Term, by: Reasons = None) -> Outcome:
         """Prove a claim. One that holds, but not for the reasons given, is left unknown.
@@ -171,7 +176,11 @@ class Walk:
 
     def chain(self, step: Chain) -> Outcome:
         results, shown = zip(*map(self.take, step.links), strict=True)
-        return _block(step.claim, results), join_links(self.scope, shown)
+        try:
+            return _block(step.claim, results), join_links(self.scope, shown)
+        except KernelError as error:  # The links keep their verdicts.
+            unjoined = Result("unknown", step.claim, message=str(error), steps=tuple(results))
+            return replace(unjoined, verdict=gravest((unjoined, *results))), self.scope.suppose(self.expand(step.claim))
 
     def have(self, step: Have) -> Outcome:
         if step.instances:
@@ -269,6 +278,11 @@ def as_written(obstacle: str | None, claim: Term, definitions: Mapping[Sym, Repl
     """The prover sees a claim with its definitions written out."""
     parts = (part for part in (claim, *conjuncts(claim)) if str(substitute(part, definitions)) == obstacle)
     return next(map(str, parts), obstacle)
+
+
+def _lines(step: Step) -> str:
+    last = step.links[-1].source.line if isinstance(step, Chain) else step.source.line
+    return f"lines {step.source.line}-{last}" if last > step.source.line else f"line {step.source.line}"
 
 
 def _block(claim: Term | None, results: Iterable[Result]) -> Result:

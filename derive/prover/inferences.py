@@ -236,7 +236,8 @@ def _joined(goal: Node, links: list[Fact]) -> Fact | None:
 
 def _joined_almost_surely(scope: Scope, goal: Node, links: list[Fact]) -> Fact | None:
     sure = [generalize(OUTCOME, link) if OUTCOME in link.formula.free else link for link in links]
-    fact = scope.prove(scope.ledger.alone(*[assume(link.formula) for link in sure]), goal, NORMAL)
+    known = scope.ledger.alone(*[assume(link.formula) for link in sure])
+    fact = scope.prove(known, goal, NORMAL) or scope.prove(known.child(), goal, MAX_EFFORT)
     return fact and cut(fact, *sure)
 
 

@@ -78,6 +78,15 @@ class Ledger:
     def has(self, name: str) -> bool:
         return name in self._index
 
+    def nearest_names(self, goal: Node) -> list[str]:
+        """The names that could be given as reasons: first those that share the most with the goal, then the latest."""
+        scores: dict[str, tuple[float, int]] = {}
+        for formula, entry in self._entries.items():
+            score = len(formula.free & goal.free) / len(formula.free | goal.free or [0]), entry.position
+            for name in () if entry.free else entry.names:
+                scores[name] = max(scores.get(name, score), score)
+        return sorted(scores, key=scores.__getitem__, reverse=True)
+
     def offers(self, formulas: Iterable[Node], by: Collection[str] | None) -> bool:
         """Whether `usable` holds all of these."""
         entries = map(self._entries.get, formulas)

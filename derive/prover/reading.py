@@ -149,8 +149,8 @@ class _Writer:
         )
 
     def is_outcome(self, f: Node) -> bool:
-        body = o.apply(f, as_poly(OUTCOME))
-        return any(n.op == "at" and n.args[-1].atom is OUTCOME and self.family(n).type.random for n in nodes_in(body))
+        var, body = f.args
+        return any(n.op == "at" and n.args[-1].atom is var and self.family(n).type.random for n in nodes_in(body))
 
     def addends(self, p: Poly) -> list[tuple[Monomial, Rational, list[Term]]]:
         """Each with its coefficient, and with the spelling of any compound term that it is a multiple of."""

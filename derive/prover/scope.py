@@ -349,9 +349,9 @@ class Scope:
         missing = _unproved(self.ledger.everything(), self.lower(claim).defined)
         needy = [term for term in terms.subterms(claim) if isinstance(term, Op) and terms.sort_of(term) == "number"]
         culprit = next((term for term in reversed(needy) if missing in conjuncts(self.lower(term).defined)), None)
-        if not (needed := self._in_words(missing)):
-            return f"{culprit or 'the claim'} is defined"
-        return f"{culprit or 'to be defined, the claim'} needs {needed}"
+        if not culprit or not (needed := self._in_words(missing)):
+            return f"that {culprit or 'the claim'} is defined"
+        return f"{culprit} needs {needed}"
 
 
 def _or_refuse(read: Callable[[Any], T], written: Statement | Term) -> T:

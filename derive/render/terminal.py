@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,7 +26,7 @@ class _Row(NamedTuple):
     text: str
     indent: int = 1
     verdict: str | None = None
-    reasons: str = ""
+    reasons: tuple[str, ...] = ()
     place: str = ""
 
 
@@ -54,7 +54,7 @@ def report(result: Result, colour: bool = False, shared: _Setting = _NOTHING) ->
     """The verdict, the statement as it was checked, each step, and what the proof rests on."""
     if result.step or (result.statement is None and result.claim):
         return "\n".join(_lay_out(list(_step(result, 0)), colour))
-    lines = [headline(result, colour), *_lay_out(list(_body(result, shared)), colour)]
+    lines = [headline(result, colour), *_lay_out(list(_body(result, shared)), colour, _unnamed(result))]
     if result.parts and result.theorem:
         lines += _indented(report(part, colour, _setting(result.theorem)) for part in result.parts)
     return "\n".join(lines)
@@ -87,18 +87,26 @@ def _paint(text: str, verdict: str, colour: bool) -> str:
     return click.style(text, fg=_COLOURS[verdict], bold=True)
 
 
-def _lay_out(rows: list[_Row], colour: bool = False) -> Iterator[str]:
-    rows = [row._replace(text=printable(row.text), reasons=printable(row.reasons)) for row in rows]
+def _unnamed(result: Result) -> dict[str, Term]:
+    """The hypotheses and suppositions, which go by their text if they have no name."""
+    given = [*result.theorem.written.given.values()] if result.theorem and not result.parts else []
+    given += [term for one in result.walk() if isinstance(one.step, Assume) for term in one.step.given.values()]
+    return {str(term): term for term in given}
+
+
+def _lay_out(rows: list[_Row], colour: bool = False, unnamed: Mapping[str, Term] | None = None) -> Iterator[str]:
+    rows = [row._replace(text=printable(row.text)) for row in rows]
+    reasons = {row: printable(_names(row.reasons, unnamed or {})) for row in rows}
     steps = [row for row in rows if row.verdict]
     first = max((width for row in steps if (width := 2 * row.indent + len(row.text)) <= MAX_COLUMN), default=0)
-    second = max((len(row.reasons) for row in steps if len(row.reasons) <= MAX_HANG), default=0)
+    second = max((len(reasons[row]) for row in steps if len(reasons[row]) <= MAX_HANG), default=0)
     for row in rows:
         margin = "  " * row.indent
         if row.verdict is None:
             yield margin + row.text
         else:
             mark, text = _paint(MARKS[row.verdict], row.verdict, colour), row.text.ljust(first - len(margin))
-            yield f"{margin}{mark} {text}    {row.reasons.ljust(second)}    {printable(row.place)}".rstrip()
+            yield f"{margin}{mark} {text}    {reasons[row].ljust(second)}    {printable(row.place)}".rstrip()
 
 
 def _labelled(label: str, lines: Iterable[str]) -> Iterator[_Row]:
@@ -127,8 +135,9 @@ def _body(result: Result, shared: _Setting) -> Iterator[_Row]:
         yield from _labelled("cites", (f"{citation.name} ({citation.reference})" for citation in result.cites))
 
 
-def _names(names: Iterable[str]) -> str:
-    return ", ".join(name if name.isidentifier() else typeset(name) for name in names)
+def _names(names: Sequence[str], unnamed: Mapping[str, Term] | None = None) -> str:
+    shown = {name: formula(term) for name, term in (unnamed or {}).items() if name in names}
+    return ", ".join(name if name.isidentifier() else shown.get(name) or typeset(name) for name in names)
 
 
 def _declarations(symbols: Iterable[Sym]) -> str:
@@ -180,11 +189,12 @@ def _step(result: Result, indent: int, text: str | None = None) -> Iterator[_Row
         yield _Row(f"  let {_definition(step)}", indent)
     elif isinstance(step, Chain):
         yield from _chain(result, indent)
+        yield from _findings(result, indent + 2)
     else:
         name = f"{result.name}: " if result.name else ""
         place = f"{Path(result.source.file).name}:{result.source.line}" if result.source else ""
         given = (reason if isinstance(reason, str) else reason.theorem.name for reason in getattr(step, "by", ()) or ())
-        reasons = _names((*result.used, *result.theorems) if result else given)
+        reasons = (*result.used, *result.theorems) if result else tuple(given)
         yield _Row(text or name + _heading(result), indent, result.verdict, reasons, place)
         yield from _findings(result, indent + 2)
         yield from _steps(result.steps, indent + 1)

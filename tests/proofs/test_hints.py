@@ -65,7 +65,7 @@ def test_the_part_that_holds_is_set_apart_from_the_obstacle(short_races):
 
 def test_a_middle_term_splits_the_step_into_two_that_are_proved():
     given = ["0 <= x <= y", "y + y**2 <= c"]
-    [hint] = advice_on("log(1 + x) + x**2 <= c", given)
+    *_, hint = advice_on("log(1 + x) + x**2 <= c", given)
     assert hint.kind == "middle"
     steps = chain("log(1 + x) + x**2").le(str(hint.formulas[0])).le("c")
     assert Theorem("t", given=given, claim="log(1 + x) + x**2 <= c", proof=steps).check(PATIENT)
@@ -77,9 +77,27 @@ def test_a_goal_from_inside_a_sum_is_offered_as_a_step_in_our_letters():
         *(f"sum({x}[t]**2 for t in range(T)) <= 1" for x in "wz"),
     ]
     let, claim = {"w": "real[T]", "z": "real[T]"}, "sum(w[t]*log(1 + z[t]) for t in range(T)) <= 1"
-    [hint] = advice_on(claim, given, let)
+    *_, hint = advice_on(claim, given, let)
     assert hint.kind == "lemma" and "w[t]*log(1 + z[t]) for t in range(T))" in str(hint)
     assert Theorem("t", let=let, given=given, claim=claim, proof=have(str(hint.formulas[0]))).check(PATIENT)
+
+
+def test_a_supremum_that_is_not_shown_to_be_finite_is_named():
+    [hint] = advice_on("sup(g(f) for f in F) + 1 >= g(h)", "h in F", {"F": "set", "g": "real[reals]"})
+    assert str(hint).startswith("could not show that this is finite") and str(hint).endswith("sup(g(f) for f in F)")
+
+
+def test_a_point_may_need_to_be_in_a_set():
+    let = {"K": "set[vectors(d)]", "x": "real[d]", "s": "real[d]"}
+    given = ["all(norm(u - v) <= D for u in K for v in K)", "s in K"]
+    assert "holds if x in K" in map(str, advice_on("norm(s - x) <= D", given, let))
+
+
+def test_a_step_among_many_facts_is_told_which_to_name():
+    given = {"far": "u <= v", "near": "a <= b", "other": "v <= w", "last": "w*w <= z*u"}
+    statement = read_statement("a <= b + 1", given)
+    trials = Trials(Scope(statement), {}, [])
+    assert list(map(str, hints(trials, statement.claim, takes_reasons=True))) == ['goes through with by=["near"]']
 
 
 def test_a_theorem_in_use_names_its_hypothesis_in_our_names(short_races):
