@@ -70,7 +70,7 @@ from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.goals import (
     by_linear_algebra,
     facts_in_sight,
-    prove_by_steps,
+    prove_equal_vectors,
     prove_for_some_vector,
     with_products,
     with_squares,
@@ -180,7 +180,7 @@ PREDICATES: dict[NodeOp, Run] = {
         or with_bounded_entries(prove_integrable)(*task)
         or integrable_by_integrating(*task)
     ),
-    "all": lambda *task: prove_determined(*task) or prove_by_steps(*task),
+    "all": lambda *task: prove_determined(*task) or prove_equal_vectors(*task),
     "independent": lambda *task: prove_independent(*task) or prove_apart(*task),
     "tends": prove_limit,
     "member": prove_member,

@@ -31,10 +31,12 @@ from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, ge, neg
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, in_order, opened, with_proofs
 from derive.prover.core.normal_forms import Equal, simplify, solved_for
+from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import Rewriter, exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient, root_of
+from derive.prover.core.totals import MEAN, over
 from derive.prover.theories.matrices.networks import (
     COLUMN,
     LETTERS,
@@ -50,7 +52,6 @@ from derive.prover.theories.matrices.networks import (
     product_of,
     rank_one_update,
     reordered,
-    sides,
     summed,
     words,
 )
@@ -172,12 +173,20 @@ def _vanishing(ctx: Context, fact: Fact) -> Fact | None:
     """That a vector is 0, where the fact says so of its norm."""
     p = fact.formula.args[0] if fact.formula.op in ("eq", "ge") else ZERO
     root = (p if p.terms and p.leading() > 0 and fact.formula.op == "eq" else -p).atom
-    if not root or root.op != "sqrt" or not (square := root.args[0].atom):
+    if not root or root.op != "sqrt" or not root.height:
         return None
     if fact not in (known := _VANISHING.of(ctx.session)):
-        vectors = [{"n": size, "vx": o.function(PLACE, u)} for size, u, v in sides(square) if u == v]
-        instance = ctx.instance("zero_norm", **vectors[0]) if vectors else None
-        known[fact] = instance and with_proofs(ctx.emptied(), instance, follows(ge(-as_poly(root)), fact))
+        blank, body, sizes, places = ctx.emptied(), root.args[0], [], []
+        while len(sizes) < 2 and not root_of(body) and (sums := [atom for atom in body.atoms() if atom.op == "sum"]):
+            total, var = over(max(sums, key=lambda atom: atom.height)), ctx.session.fresh(integer=True)
+            merged = total.merge(blank, body, var)
+            body, sizes, places = merged.body if merged else ZERO, [*sizes, total.mass], [*places, var]
+        known[fact] = None
+        if sizes and (entry := root_of(body)):
+            array = o.function(places[0], o.function(places[1], entry) if places[1:] else entry)
+            values = {"m": sizes[0], "n": sizes[1], "MD": array} if sizes[1:] else {"n": sizes[0], "vx": array}
+            instance = ctx.instance("zero_frobenius_norm" if sizes[1:] else "zero_norm", **values)
+            known[fact] = with_proofs(blank, instance, follows(ge(-as_poly(root)), fact))
     return known[fact]
 
 
@@ -296,7 +305,12 @@ class Algebra:
                 )
                 if fact and (whole := self._rewritten(ctx, net, rule.pattern, match, fact)):
                     return whole
-        return self._as_the_first(ctx, atom, net)
+        return (atom.op == "E" and self._at_each_outcome(ctx, atom)) or self._as_the_first(ctx, atom, net)
+
+    def _at_each_outcome(self, ctx: Context, mean: Node) -> Fact | None:
+        outcome, body = opened(ctx, mean.args[0])
+        step = self.reduced(ctx, body) if self.touches(mean) else None
+        return MEAN.lift_identity(ctx, outcome, step.fact) if step and step.fact is not TRUTH else None
 
     def _as_the_first(self, ctx: Context, atom: Node, net: Network) -> Fact | None:
         alike = self.standing.setdefault((atom.free, len(net.indices), *sorted(map(hash, map(head, net.factors)))), [])
@@ -353,6 +367,9 @@ class Algebra:
             return None
         entry = normal_vector(ctx, size, o.apply(matrix, as_poly(PLACE), as_poly(COLUMN)), size)
         options = [atom.args[1] for atom in [entry.atom] if atom and atom.op == "inverse_entry"]
+        identity = o.indicator(eq(as_poly(PLACE) - as_poly(COLUMN)))
+        if (scale := exact_quotient(entry, identity)) and scale.terms and scale.free.isdisjoint((PLACE, COLUMN)):
+            options.append(o.function(PLACE, o.function(COLUMN, identity * o.inverse(scale))))
         for other in (other for length, other in list(self.inverses) if length == size and other is not matrix):
             for places in ((PLACE, COLUMN), (COLUMN, PLACE)):
                 scale = exact_quotient(
@@ -382,16 +399,18 @@ class Algebra:
     def _learn_solved(self, ctx: Context, equation: Equation, size: Poly, matrix: Node) -> None:
         """An equation between vectors that has the matrix in front, multiplied by its inverse."""
         p, variables = equation.fact.formula.args[0], equation.variables
-        if len(variables) != 1 or not {var for var in matrix.free if var.args[2]} <= p.free:
-            return
-        old, new = NetworkIndex(variables[0], ZERO, size), ctx.session.fresh(integer=True)
-        if set(equation.guards) == set(conjuncts(old.inside)) and old.var not in matrix.free:
-            entry = o.BUILD["inverse_entry"](size, matrix, as_poly(new), as_poly(old.var))
-            guards = conjuncts(within(as_poly(new), ZERO, size))
-            product = Equation(summed(ctx, [old], combine([(entry, equation.fact)])), (new,), tuple(guards))
-            left = self.reduced(ctx.assuming(*guards), product.fact.formula.args[0]).poly
-            if any(atom.op == "at" and new in atom.free for atom in left.atoms()):
-                self.learn(ctx, product)
+        for var in variables if {var for var in matrix.free if var.args[2]} <= p.free else ():
+            old, new = NetworkIndex(var, ZERO, size), ctx.session.fresh(integer=True)
+            if {guard for guard in equation.guards if var in guard.free} == {*conjuncts(old.inside)}:
+                entry, moved = o.BUILD["inverse_entry"](size, matrix, as_poly(new), as_poly(var)), {var: as_poly(new)}
+                product = Equation(
+                    summed(ctx, [old], combine([(entry, equation.fact)])),
+                    tuple(new if other is var else other for other in variables),
+                    tuple(o.substitute(guard, moved) for guard in equation.guards),
+                )
+                left = self.reduced(ctx.assuming(*product.guards), product.fact.formula.args[0]).poly
+                if any(atom.op == "at" and new in atom.free for atom in left.atoms()) and var not in matrix.free:
+                    self.learn(ctx, product)
 
     def _update_of_inverse(self, ctx: Context, size: Poly, matrix: Node) -> Fact | None:
         """The formula of Sherman and Morrison, where the matrix before the update has an inverse that is in use."""
@@ -477,7 +496,10 @@ class Algebra:
 
 def _up_to_numbers(ctx: Context, goal: Node) -> Fact | None:
     step = algebra_of(ctx).reduced(ctx, goal.args[0]).then(lambda p: simplify(ctx, p))
-    return None if step.poly.terms else follows(goal, step.fact)
+    fact = (
+        by_clearing(ctx, eq(step.poly), NORMAL) if step.poly.terms and not step.poly.value else ctx.prove(eq(step.poly))
+    )
+    return fact and follows(goal, fact, step.fact)
 
 
 def mean_inside(ctx: Context, atom: Node) -> Fact | None:

@@ -139,7 +139,10 @@ def _laws(size: Poly, matrix: Node, entry: Poly) -> Iterator[tuple[str, dict[str
 
 
 def positive_traces(ctx: Context, terms: list[Node]) -> Iterator[Fact | None]:
-    """The trace of a named matrix that is definite."""
+    """The trace and the operator norm of a named matrix that is definite."""
+    for rows, columns, matrix in (node.args for term in terms[:1] for node in closed_nodes(term, "opnorm")):
+        is_named = rows == columns and o.apply(matrix, as_poly(ROW), as_poly(COLUMN)).atom
+        yield if_definite(ctx, "opnorm_positive", n=rows, k=ZERO, MA=matrix) if is_named else None
     for atom in dict.fromkeys(atom for term in terms for atom in closed_nodes(term, "sum")):
         var, entry = atom.args[2].args[0], atom.args[2].args[1].atom
         if entry and entry.op == "at" and entry.args[1:] == (as_poly(var),) * 2:

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, islice, product
 
+from derive.kernel import Fact, cut, split
 from derive.kernel import operators as o
-from derive.kernel import split
 from derive.kernel.formulas import TRUE, disjuncts, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context
@@ -31,6 +31,7 @@ from derive.prover.theories.matrices.forms import (
     Form,
     concluded,
     euclidean,
+    hidden_vectors,
     later,
     leader,
     linear_part,
@@ -40,7 +41,7 @@ from derive.prover.theories.matrices.forms import (
     squares,
     vectors_in,
 )
-from derive.prover.theories.matrices.networks import COLUMN, PLACE
+from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix
 from derive.prover.theories.matrices.norms import (
     KNOWN,
     NEW,
@@ -80,6 +81,7 @@ def by_vectors(ctx: Context, p: Poly) -> Iterator[Estimate]:
             yield from by_stretches(ctx, p, whole, ctx.cached(_operators, p, *facts) or [], every)
     yield from _under_roots(ctx, p)
     yield from _hoelder(ctx, p, facts)
+    yield from _entrywise(ctx, p, facts)
     yield from by_spectra(ctx, p)
     yield from _of_matrices(ctx, p, facts)
     yield from by_trace_products(ctx, p)
@@ -98,7 +100,7 @@ def completions(ctx: Context, available: list[Form], p: Poly) -> Iterator[tuple[
     """Multiples of squares to take from p: with all the cross terms of a vector, with one, or with none."""
     for form in available:
         seen = set()
-        for found in squares(ctx, form, p):
+        for found in squares(ctx, form, p, islice(hidden_vectors(p, form.size), 2) if form.is_euclidean else ()):
             options = [(found.vector(), SQUARE), (found.pivot, PARTIAL)]
             for part in found.parts if len(found.parts) <= MAX_SIDES else ():
                 options += [(found._replace(parts=[part]).vector(scale), PARTIAL) for scale in (1, 2)]
@@ -164,11 +166,15 @@ def _of_matrices(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]
         for other in (other for other in (second, second._replace(turned=True)) if other.sizes == first.sizes):
             matrix = o.function(PLACE, o.function(COLUMN, other.entry))
             fact = ctx.instance("frobenius_schwarz", m=first.rows, n=first.columns, MD=first.matrix, ME=matrix)
-            q = simplify(ctx, fact.formula.args[0]).poly if fact and fact.formula.args else ZERO
-            for size in (atom for atom in q.atoms() if atom.op == "abs" and (atom,) in q.terms):
-                y = size.args[0] * -q.terms[size,]
-                proof = later(concluded, ctx, q, fact)
-                yield from _products(ctx, p, y, q + o.absolute(y), proof, KNOWN, "Cauchy-Schwarz")
+            yield from _below_magnitude(ctx, p, fact, "Cauchy-Schwarz")
+
+
+def _below_magnitude(ctx: Context, p: Poly, fact: Fact | None, reason: str) -> Iterator[Estimate]:
+    """By a fact that bounds the size of a product."""
+    q = simplify(ctx, fact.formula.args[0]).poly if fact and fact.formula.args else ZERO
+    for size in (atom for atom in q.atoms() if atom.op == "abs" and q.terms.get((atom,), 0) < 0):
+        y = size.args[0] * -q.terms[size,]
+        yield from _products(ctx, p, y, q + o.absolute(y), later(concluded, ctx, q, fact), KNOWN, reason)
 
 
 def _under_roots(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -237,3 +243,19 @@ def _hoelder(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
                 )
                 proof = later(follows, ge(limit.poly - o.absolute(y)), fact, limit.fact, size.fact)
                 yield from _products(ctx, p, y, limit.poly, proof, cost, "Hölder")
+
+
+def _entrywise(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
+    """The form of a matrix whose entries are all small, at vectors whose sums of magnitudes are in sight."""
+    sums = _magnitudes([p, *facts], "sum")[:MAX_SIDES]
+    for fact in (fact for fact in ctx.universals if sums and range_of(fact.formula)):
+        rows = (part for part in disjuncts(o.apply(fact.formula.args[0], as_poly(ROW))) if part.op == "all")
+        for gap in (
+            part.args[0] for row in rows for part in disjuncts(o.apply(row.args[0], as_poly(COLUMN))) if part.op == "ge"
+        ):
+            size = next((atom for atom in gap.atoms() if atom.op == "abs" and gap.terms.get((atom,)) == -1), None)
+            for (m, u), (n, v) in product(sums, sums) if size and {ROW, COLUMN} <= size.free else ():
+                values = {"vw": o.function(PLACE, u), "vx": o.function(PLACE, v), "MD": as_matrix(size.args[0])}
+                found = ctx.instance("entrywise_hoelder", m=m, n=n, x=gap + as_poly(size), **values)
+                if found and fact.formula in found.hypotheses:
+                    yield from _below_magnitude(ctx, p, cut(found, fact), "Hölder")

@@ -23,10 +23,20 @@ from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, nodes_in, poly_of, root_of
+from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, root_of
 from derive.prover.core.totals import RangeSum
 from derive.prover.theories.matrices.algebra import algebra_of, over_vectors
-from derive.prover.theories.matrices.networks import PLACE, head, network, pieces, sides, words
+from derive.prover.theories.matrices.networks import (
+    COLUMN,
+    PLACE,
+    ROW,
+    applications,
+    head,
+    network,
+    pieces,
+    sides,
+    words,
+)
 
 MAX_VECTORS = 14
 _ROOTS: Memo[tuple[object, ...], list[Poly]] = Memo()
@@ -210,9 +220,10 @@ class Square(NamedTuple):
         return sum((ratio(c * scale, self.weight * 2) * v for c, v in self.parts), self.pivot)
 
 
-def squares(ctx: Context, form: Form, p: Poly) -> Iterator[Square]:
+def squares(ctx: Context, form: Form, p: Poly, hidden: Iterable[Poly] = ()) -> Iterator[Square]:
     """Each way to begin completing a square in p."""
     vectors = [u for size, u in vectors_in([p]) if size == form.size][:MAX_VECTORS]
+    vectors += [u for u in hidden if u not in vectors]
     for u in vectors:
         ctx.session.spend(4)
         if may_be_in(ctx, form, p, u, u) and (weight := multiple_in(p, square := form.square(ctx, u))).terms:
@@ -284,3 +295,17 @@ def norm_of(ctx: Context, form: Form, vector: Poly) -> Poly:
     square = form.square(ctx, vector)
     _ROOTS.of(ctx.session).setdefault((algebra_of(ctx), form.fact.formula, square, True), [vector])
     return o.sqrt(square)
+
+
+def hidden_vectors(p: Poly, size: Poly) -> Iterator[Poly]:
+    """X W z, where p has W z and W is the inverse of a matrix with the term X'X. The normal form hides its square."""
+    for _, u in vectors_in([p]):
+        for length, front, _ in applications(next(iter(u.terms))):
+            if (inverse := front.atom) and inverse.op == "inverse_entry" and is_closed(inverse.args[1]):
+                entry = o.apply(inverse.args[1], as_poly(ROW), as_poly(COLUMN))
+                for rows, *pair in (found for atom in entry.atoms() for found in sides(atom)):
+                    left, right = pair if ROW in pair[0].free else pair[::-1]
+                    if rows == size and o.substitute(left, {ROW: as_poly(COLUMN)}) == right:
+                        yield o.summation(
+                            ZERO, length, o.function(COLUMN, right * o.substitute(u, {PLACE: as_poly(COLUMN)}))
+                        )

@@ -26,7 +26,7 @@ from derive.prover.theories.matrices.determinants import positive_traces
 from derive.prover.theories.matrices.estimates import completions
 from derive.prover.theories.matrices.forms import as_code, roots_of, sign_of_squares, size_of, vectors_in
 from derive.prover.theories.matrices.means import entry_by_entry
-from derive.prover.theories.matrices.networks import LETTERS, network
+from derive.prover.theories.matrices.networks import LETTERS, PLACE, network
 from derive.prover.theories.matrices.orders import at_entries, forms, sign_of_form, spreads
 from derive.prover.theories.matrices.search import by_bounds
 from derive.prover.theories.matrices.sizes import signs_of_bounds
@@ -168,13 +168,17 @@ def prove_for_some_vector(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
-def prove_by_steps(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """An equation between vectors at some time, by induction on that time."""
-    if not ctx.session.vectors or effort != NORMAL or not range_of(goal) or not is_equation(goal):
+def prove_equal_vectors(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """An equation that is no identity: by induction on a time, or from inequalities, as the norm of the gap is 0."""
+    if not ctx.session.vectors or effort < NORMAL or not (ends := range_of(goal)) or not is_equation(goal):
         return None
-    if not (plans := list(inductions(ctx, goal))):
-        return None
-    return algebra_of(ctx).identity(ctx, goal) or ctx.session.within(BUDGETS[NORMAL + 1], plans[0].run, NORMAL, False)
+    if effort == NORMAL and (plan := next(inductions(ctx, goal), None)):
+        return algebra_of(ctx).identity(ctx, goal) or ctx.session.within(BUDGETS[NORMAL + 1], plan.run, NORMAL, False)
+    gaps = [part.args[0] for part in disjuncts(o.apply(goal.args[0], as_poly(PLACE))) if part.op == "eq"]
+    if effort > NORMAL and gaps and any(fact.formula.op == "ge" and _has_vectors(fact) for fact in ctx.stated):
+        instance = ctx.instance("zero_square", n=ends[1], vx=o.function(PLACE, gaps[0]))
+        return with_proofs(ctx, instance, effort=effort) if instance and instance.formula is goal else None
+    return None
 
 
 def _bounds(ctx: Context, goal: Node) -> Iterator[Poly]:

@@ -182,6 +182,35 @@ LEMMAS = {
         use("sqrt_at_least", x="norm(vx)**2", y="abs(vx[j])"),
     ),
     "zero_norm": lemma("norm(vx) <= 0 ⊢ vx == 0", every("j", "0 <= j < n ⊢ vx[j] == 0", use("entry_below_norm"))),
+    "zero_frobenius_norm": lemma(
+        "norm(MD) <= 0 ⊢ MD == 0",
+        use("sqrt_square", x="norm(MD)**2"),
+        times("norm(MD) == 0", "norm(MD)"),
+        every(
+            "k",
+            "0 <= k < m ⊢ MD[k] == 0",
+            use("term_below_sum", a="0", b="m", j="k", f="i -> norm(MD[i])**2"),
+            use("sqrt_at_most", x="norm(MD[k])**2", y="0"),
+            use("zero_norm", vx="MD[k]"),
+        ),
+    ),
+    "zero_square": lemma("norm(vx)**2 <= 0 ⊢ vx == 0", use("sqrt_at_most", x="norm(vx)**2", y="0"), use("zero_norm")),
+    "entrywise_hoelder": lemma(
+        "all(abs(MD[i, l]) <= x for i in range(m) for l in range(n)) ⊢ "
+        "abs(inner(vw, MD @ vx)) <= x*norm(vw, 1)*norm(vx, 1)",
+        every(
+            "k",
+            "0 <= k < m ⊢ abs(vw[k]*(MD @ vx)[k]) <= abs(vw[k])*x*norm(vx, 1)",
+            every(
+                "j",
+                "0 <= j < n ⊢ abs(MD[k, j]*vx[j]) <= x*abs(vx[j])",
+                use("magnitude_of_product", x="MD[k, j]", y="vx[j]", u="x", v="abs(vx[j])"),
+            ),
+            use("magnitude_of_total", a="0", b="n", f="i -> MD[k, i]*vx[i]", g="i -> x*abs(vx[i])"),
+            use("magnitude_of_product", x="vw[k]", y="(MD @ vx)[k]", u="abs(vw[k])", v="x*norm(vx, 1)"),
+        ),
+        use("magnitude_of_total", a="0", b="m", f="i -> vw[i]*(MD @ vx)[i]", g="i -> abs(vw[i])*x*norm(vx, 1)"),
+    ),
     "root_below_cofactor": lemma("x >= 0; y >= 0; x <= sqrt(x)*y ⊢ sqrt(x) <= y", use("sqrt_square")),
     "product_of_complements": on_vectors(
         "psd(MA); psd(x*eye(n) - MA) ⊢ norm(MA @ vx)**2 <= x*inner(vx, MA @ vx)",

@@ -11,7 +11,7 @@ from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import ZERO, Node, as_poly
 from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.induction import by_induction, step_hypothesis
-from derive.prover.core.script import SYMBOLS, Step, every, induction, lemma, times, use
+from derive.prover.core.script import SYMBOLS, Step, clause, every, induction, lemma, times, use
 from derive.prover.core.uses import bound
 from derive.prover.theories.matrices.hints import at_vector, for_all_vectors, on_vectors, read, schwarz
 from derive.prover.theories.matrices.networks import COLUMN, ROW
@@ -246,6 +246,17 @@ LEMMAS = {
         bound("log(det(MA))", x="exp(needed/n)", cost=0.0),
         use("log_det_tangent"),
         "trace(MA)/x <= n",
+    ),
+    "det_at_most": lemma(
+        "det(MA) > 0; x > 0; log(det(MA)) <= log(x) ⊢ det(MA) <= x",
+        bound("det(MA)", x="needed", cost=0.5),
+        clause("log_strictly_monotone", y="det(MA)"),
+    ),
+    "opnorm_positive": lemma(
+        f"{_ROW}; {_positive()} ⊢ opnorm(MA) > 0",
+        use("pivot_positive", vx=_UNIT),
+        use("form_within_opnorm", vx=_UNIT),
+        use("squared_norm_nonnegative", vx=_UNIT),
     ),
     "trace_positive": lemma(
         f"n >= 1; {_positive()} ⊢ trace(MA) > 0",
