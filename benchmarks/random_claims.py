@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks import random_arrays
 from benchmarks.random_integrals import integral_claim
 
 Claim = dict[str, Any]
@@ -279,6 +280,18 @@ _SWAPS = {
     "E": ["Var", "abs"], "Var": ["E"], "abs": ["sqrt", "floor"], "sqrt": ["abs", "log"], "log": ["sqrt"],
     "exp": ["cosh"], "floor": ["ceil"], "ceil": ["floor"],
 }  # fmt: skip
+
+
+def random_array_claim(seed: int) -> Claim:
+    """These are drawn apart too, as they need the prover's search."""
+    claim, given = random_arrays.array_claim(Random(seed))
+    names = set().union(*map(_names, [claim, *given]))
+    return {
+        "id": seed,
+        "let": {n: t for n, t in random_arrays.TYPES.items() if n in names},
+        "given": given,
+        "claim": claim,
+    }
 
 
 def random_integral(seed: int) -> Claim:

@@ -1,4 +1,4 @@
-"""Looks for wrong verdicts on random claims: python -m benchmarks.soundness [--count N] [--integrals] [--referee FILE]
+"""Looks for wrong verdicts on random claims: python -m benchmarks.soundness [--count N] [--integrals | --matrices]
 
 No claim may be both proved and refuted, neither side may crash, and Z3 must agree on the polynomial claims. Given a
 referee, the exact evaluator must agree with it. Prints a JSON line for each fault, then the counts. Exits 1 on a fault.
@@ -23,7 +23,7 @@ from random import Random
 from typing import Any
 
 from benchmarks import polynomial_peer
-from benchmarks.random_claims import Claim, random_claim, random_integral
+from benchmarks.random_claims import Claim, random_array_claim, random_claim, random_integral
 from derive.proofs.budget import OutOfTime
 from derive.proofs.race import describe
 from derive.prover import attempts
@@ -32,7 +32,7 @@ from derive.terms import InputError, Statement, Sym, parse_statement
 
 # The stages of the prover that a claim gets, and how often. None is all of them.
 EFFORTS = {1: 880, 2: 100, 3: 15, None: 5}
-FIRST_STAGES, STAGES_IF_PROVED, INTEGRAL_STAGES = 1, 3, 2
+FIRST_STAGES, STAGES_IF_PROVED, THEORY_STAGES = 1, 3, 2
 PEER_SHARE = 0.5  # of the claims go to Z3, and as many are evaluated at random values
 SECONDS = 2
 _REALS = (0, 0, 1, 1, -1, 2, "1/2", "-3/2", "sqrt(2)", "log(2)")
@@ -60,7 +60,7 @@ def faults(claim: Claim, counts: Counter[str], referee: Any = None, stages: int 
         counts["compared with Z3"] += truth is not None
         if truth is bool(counterexample):
             yield f"Z3 says {truth}"
-    if referee:
+    if referee and not any(symbol.type.dimension for symbol in statement.symbols):
         if rng.random() < PEER_SHARE:
             yield from _disagreements(claim, statement, _random_values(statement, rng), counts, referee)
         with suppress(ValueError):  # The referee refuses huge exponents.
@@ -118,16 +118,18 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the seed of the first claim")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--referee", type=Path, help="another evaluator: a Python file with `Model` and `judge`")
+    parser.add_argument("--matrices", action="store_true", help="draw claims on vectors, matrices and convexity")
     parser.add_argument("--integrals", action="store_true", help="draw claims on integrals, series and derivatives")
     args = parser.parse_args()
     referee = args.referee and _load(args.referee)
     counts: Counter[str] = Counter()
     gc.set_threshold(50_000)  # Collections would take a fifth of the time.
     signal.signal(signal.SIGVTALRM, _ring)
-    for claim in map(random_integral if args.integrals else random_claim, range(args.first, args.first + args.count)):
+    draw = random_integral if args.integrals else random_array_claim if args.matrices else random_claim
+    for claim in map(draw, range(args.first, args.first + args.count)):
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS, SECONDS)  # It repeats, as a finaliser may swallow it.
-            found = list(faults(claim, counts, referee, INTEGRAL_STAGES * args.integrals))
+            found = list(faults(claim, counts, referee, THEORY_STAGES * (draw is not random_claim)))
         except OutOfTime as error:
             places = [Path(frame.filename).stem for frame in traceback.extract_tb(error.__traceback__)]
             print(json.dumps({"slow": " > ".join(dict.fromkeys(places[1:])), **claim}), flush=True)
