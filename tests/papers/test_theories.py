@@ -86,6 +86,10 @@ def test_a_symbol_that_depends_on_the_variable_is_not_held_constant(readings):
     ]
 
 
+def test_a_formula_in_the_text_may_be_cut_before_a_relation(readings):
+    assert readings(r"So $2a \le b$ $\le c$.") == ["2*a <= b", "b <= c"]
+
+
 def test_a_display_goes_on_from_the_last(readings):
     assert readings(r"Expand \[ (u + 1)^2. \] This gives \[ \ge 0. \]") == ["(u + 1)**2 >= 0"]
 
@@ -97,6 +101,7 @@ def test_a_display_goes_on_from_the_last(readings):
         (r"Let $g(t) = t \log t$ and $t > 0$.", r"g''(t) = 1/t"),
         (r"Let $g, x \in \mathbb{R}^d$.", r"\langle g, x \rangle \le \|g\|_* \|x\|"),
         (r"Let $x, y \in \mathbb{R}^d$.", r"\|x - y\|_p \le \|x\|_p + \|y\|_p"),
+        ("", r"E_{s \sim P}[r(a) + V(s)] - E_{s \sim Q}[V(s)] = r(a) + E_{s \sim P}[V(s)] + E_{s \sim Q}[-V(s)]"),
         ("Let $0 < q < 1$.", r"\sum_{k=0}^\infty q^k = \frac{1}{1 - q}"),
         (r"Let $W$ be $G$-measurable.", r"\mathbb{E}[WX \mid G] = W \mathbb{E}[X \mid G]"),
     ],

@@ -46,6 +46,7 @@ def test_a_fact_is_taken(verdicts, text, step):
         ("Let $S$ be a set.", r"\mathbb{E}[|S|^2] = (\mathbb{E}[|S|])^2"),
         (lemma(r"For every $z > 0$, $h(z) \le \sin z$."), r"h(2) \le \sin z"),
         (r"Let $N = \sum_{t=1}^T a_t$.", r"\sum_{t=1}^T \mathbb{E}[a_t] = N"),
+        (r"Suppose $E_{s \sim P}[V(s)] = 1$.", r"E_{s \sim Q}[V(s)] + E_{s \sim P}[V(s)] = 2"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

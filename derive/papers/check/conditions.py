@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
 from derive.papers.math.ranges import in_range, shifted
-from derive.papers.math.symbols import HOLE, NORM, OPAQUE, form_of, root_of, unwrapped
+from derive.papers.math.symbols import NORM, OPAQUE, form_of, root_of, unwrapped
 from derive.papers.math.values import DIMENSION
 from derive.terms import (
     INT,
@@ -289,6 +290,28 @@ def growing_information(terms: Iterable[Term]) -> list[Term]:
     ]
 
 
+def held_fixed(claim: Term) -> list[Term]:
+    """What stands outside a mean over `x ∼ P` as well as inside it does not vary with `x`."""
+    found = []
+    for mean, binders in occurrences(claim):
+        if not (
+            isinstance(mean, Op) and mean.name == "E_given" and re.match(f"{OPAQUE}all but [a-z].*∼", str(mean.args[1]))
+        ):
+            continue
+        inside = [term for term, _ in occurrences(mean.args[0], indices=False)]
+        for atom in dict.fromkeys(filter(is_atom, inside)):
+            is_plain = not any("~" in symbol.name or "\u0302" in symbol.name for symbol in free_symbols(atom))
+            if is_plain and atom in _outside_means(claim):
+                found.append(throughout(op("determined", atom, *mean.args[1:]), binders))
+    return found
+
+
+def _outside_means(term: Term) -> list[Term]:
+    if is_atom(term) or getattr(term, "name", "") in (*CONDITIONAL, "E", "P", "Var"):
+        return [term]
+    return [each for part in children(term) for each in _outside_means(part)]
+
+
 def norm_laws(claim: Term) -> list[Term]:
     """For the norms that have no formula: symmetry, the triangle inequality, and the bound by the dual norm."""
     norms = {
@@ -300,7 +323,7 @@ def norm_laws(claim: Term) -> list[Term]:
     for (one, (name, u, outer)), (other, (second, v, inner)) in permutations(list(norms.items())[:4], 2):
         if name == second:
             found.append((op("or", op("not", op("equal", u, op("neg", v))), op("eq", one, other)), (*outer, *inner)))
-        elif (name, second) == (f"{NORM}*»({HOLE})", f"{NORM}»({HOLE})"):
+        elif re.sub(r",?\*»", "»", name) == second:
             found.append((op("le", op("abs", op("inner", u, v)), op("mul", one, other)), (*outer, *inner)))
         for third, (last, w, _) in norms.items() if name == second and len(norms) == 3 and not outer + inner else ():
             for total in (op("add", u, v), op("add", u, op("neg", v))) if last == name and w not in (u, v) else ():

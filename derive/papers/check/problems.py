@@ -312,6 +312,7 @@ def _version(
             instances = _instances(found.definition, [claim, *given.values()])
             given |= {f"{name}/{number}": instance for number, instance in enumerate(instances)}
     implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
+    implied += conditions.held_fixed(claim)
     implied += conditions.norm_laws(conjunction(claim, *given.values()))
     implied += conditions.growing_information([claim, *given.values()])
     given |= {
@@ -354,7 +355,7 @@ def _retyped(symbols: list[Sym], integers: Collection[Sym], random: Collection[S
     found: dict[Sym, Sym] = {}
     uses = Counter[str]()
     for symbol in symbols:
-        name = symbol.name + "~~~" * uses[symbol.name]
+        name = symbol.name + "~@" * uses[symbol.name]
         uses[symbol.name] += 1
         kind = "int" if symbol in integers and symbol.type.kind == "real" else symbol.type.kind
         found[symbol] = Sym(name, replace(symbol.type, kind=kind, random=symbol in random and kind != "set"))

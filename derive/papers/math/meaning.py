@@ -318,7 +318,7 @@ class Interpreter(Symbols):
 
     def pattern(self, atom: Atom, sort: str) -> tuple[str, list[Term], list[MathNode]]:
         """The name of the function that an atom is a value of, its arguments, and the powers that are left over."""
-        pattern, below, powers = atom.name + "~" * (atom.name in self.drawn), list(atom.below), list(atom.above)
+        pattern, below, powers = atom.name + self.drawn.get(atom.name, ""), list(atom.below), list(atom.above)
         arguments: list[Term] = []
         if (
             below

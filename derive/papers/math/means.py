@@ -70,9 +70,8 @@ def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
     below, above, operand = node.kids
     pieces = [piece for piece in listed(below) if piece.kind != "raw"]
     names = _drawn(below)
-    has_one_law = all(meaning.usage.answer("law", name, meaning.region, widest=1) != "both" for name in names)
     is_drawn = all(piece.text == "∼" or _is_variable(piece, operand) for piece in pieces)
-    is_drawn = is_drawn and has_one_law and bool(set(names) & free_names(operand))
+    is_drawn = is_drawn and bool(set(names) & free_names(operand))
     if above != EMPTY or not (is_drawn or _TIME.fullmatch(show(below.items).replace(" ", ""))):
         raise Unread("another expectation")
     if not is_drawn:
@@ -95,7 +94,9 @@ def mean(meaning: Symbols, node: MathNode) -> Value:
     if tests and len(tests) < len(listed(given)):
         raise Unread("a condition on both events and variables")
     outer = meaning.drawn
-    meaning.drawn |= set(_drawn(below)) if any(piece.text == "∼" for piece in listed(below)) else set()
+    if any(piece.text == "∼" for piece in listed(below)):
+        laws = " ".join(show(piece.kids[1].items) for piece in listed(below) if piece.text == "∼")
+        meaning.drawn = {**outer, **{name: "~" * (1 + meaning.usage.law_number(name, laws)) for name in _drawn(below)}}
     try:
         known += information(meaning, given) if given != EMPTY and not tests else []
 

@@ -92,7 +92,8 @@ class Symbols(ABC):
     points: frozenset[str] = frozenset()
     depth: int = 0
     listing: bool = True
-    drawn: frozenset[str] = frozenset()
+    # For each variable that a mean around here draws, the mark that keeps it apart from one of another law.
+    drawn: Mapping[str, str] = field(default_factory=dict)
     integers: set[Sym] = field(default_factory=set)
     stretched: set[str] = field(default_factory=set)
     # What the notation itself says, such as that the members of a set are in it.
@@ -138,7 +139,7 @@ class Symbols(ABC):
 
     def variable(self, name: str) -> Sym:
         return self.bound.get(name) or Sym(
-            name + "~" * (name in self.drawn), _VECTOR if self.is_vector(Atom(name)) else REAL
+            name + self.drawn.get(name, ""), _VECTOR if self.is_vector(Atom(name)) else REAL
         )
 
     def is_listed(self, name: str) -> bool:

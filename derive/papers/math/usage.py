@@ -48,6 +48,7 @@ class Usage:
         self.declared: dict[tuple[str, str, Region], str] = {}
         # The sorts that a formula needs in order to be well formed, where the votes do not give them.
         self.settled: dict[tuple[str, Region], str] = {}
+        self.laws: dict[str, list[str]] = defaultdict(list)
         self.approaches: dict[tuple[str, Region], MathNode] = {}
         self.first_use: dict[tuple[str, int], MathClause] = {}
         self.clauses = list(clauses)
@@ -148,14 +149,17 @@ class Usage:
         if node.text == "→" and left.kind == "symbol":
             self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
             self.approaches[left.text, region[:4]] = node
-        for atom in subjects(left) if node.text[0] in "=≔∼" else ():
+        for atom in subjects(left) if node.text[0] in "=≔" else ():
             if atom.arguments and [each.kind for each in atom.arguments] == ["symbol"]:
                 self.vote("defined", atom.name, "yes", region)
                 self.vote("function of", f"{atom.name} {atom.arguments[0].text}", "yes", region)
-            if node.text[0] == "∼":
-                self.vote("law", atom.name, show(right.items), region)
-            for name in free_names(right) if node.text[0] != "∼" else ():
+            for name in free_names(right):
                 self.vote("depends", f"{atom.name} {name}", "yes", region)
+
+    def law_number(self, name: str, law: str) -> int:
+        if law not in self.laws[name]:
+            self.laws[name].append(law)
+        return self.laws[name].index(law)
 
     def approach(self, body: MathNode, region: Region) -> MathNode | None:
         """The `n → ∞` of the block, if it is the only one about a symbol of the body."""

@@ -197,6 +197,11 @@ class _Outliner:
         for part in parts:
             if isinstance(part, MathClause):
                 part.region = tuple(self.region)
+        last, first = self.parts[-1] if self.parts else "", parts[0] if parts else ""
+        if isinstance(last, MathClause) and isinstance(first, MathClause) and not first.sides[0]:
+            # A long formula in the text is often cut in two before a relation.
+            last.sides, last.relations = [*last.sides, *first.sides[1:]], [*last.relations, *first.relations]
+            parts = parts[1:]
         if displayed:
             self.continue_chain([part for part in parts if isinstance(part, MathClause)])
         self.parts += [part for part in parts if part not in (".", "∎")]
