@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 
 from derive import InputError, prove
@@ -5,6 +7,7 @@ from derive.prover import attempts
 from derive.refuter import Values, evaluate
 from derive.refuter.exact.errors import CannotTell
 from derive.terms import parse, parse_statement, to_text
+from tests.labelled import claims, statement_of
 
 LET = {"f": "real[reals]", "h": "real[naturals,naturals]", "S": "set", "X": "random", "n": "int"}
 UNIT = "for x in interval(0, 1)"
@@ -28,6 +31,16 @@ def certificate(text, stages=3):
         f"integral(sqrt(log(1/x)) {UNIT}) <= 1",
         "t > 0; integral(exp(-x**2/2) for x in interval(t, oo)) <= exp(-t**2/2)/t",
         "integral(x**2*exp(-x**2) for x in interval(-oo, oo)) == sqrt(pi)/2",
+        "a > 0; integral(a/(a + x**2) for x in interval(0, oo)) == pi*sqrt(a)/2",
+        "integral(sqrt(1 - x**2) for x in interval(-1, 1)) == pi/2",
+        "integral(exp(x)/(1 + exp(x))**2 for x in interval(-oo, oo)) == 1",
+        "integral(exp(-x**2/2) for x in interval(-oo, t))/sqrt(2*pi) == (1 + erf(t/sqrt(2)))/2",
+        "n >= 1; sum(integral(1/x for x in interval(j, j + 1)) for j in range(1, n + 1)) == log(n + 1)",
+        "sum(6/(pi*(k + 1))**2 for k in count(0)) == 1",
+        "sum(x**(2*k)/factorial(2*k) for k in count(0)) == cosh(x)",
+        "0 <= x < 1; sum(x**k/k for k in count(1)) == -log(1 - x)",
+        "0 < p < 1; n >= 0; sum(comb(k + n, n)*p**k for k in count(0)) == 1/(1 - p)**(n + 1)",
+        "sum(1/(k*(k + 1)*(k + 2)) for k in count(1)) == 1/4",
         "0 <= r < 1; sum(r**k for k in count(0)) == 1/(1 - r)",
         "n >= 1; sum(1/k**2 for k in count(n + 1)) <= 1/n",
         "sum(1/k - 1/(k + 1) for k in count(1)) == 1",
@@ -42,9 +55,19 @@ def test_proved_with_nothing_cited(text):
     assert certificate(text).cites == ()
 
 
-def test_the_sum_of_inverse_squares_is_shown_as_cited():
-    cites = certificate("sum(6/(pi*(k + 1))**2 for k in count(0)) == 1").cites
-    assert [citation.name for citation in cites] == ["basel_sum"]
+# One or more for each way to a closed form, to convergence or to a bound.
+NAMES = """
+    logarithm-as-resolvent-integral herbst-integral-sub-gamma sobolev-eigenvalue-integral dudley-logarithmic-entropy
+    even-moment-after-a-root-substitution subgaussian-moments-to-series truncated-moment-by-layers poisson-thinning
+    doob-weak-bound-integrated soft-threshold-risk-at-zero poisson-chernoff-by-generating-function cosh-product-exponent
+    expected-maximum-by-union sobolev-eigenvalue-series rollout-length-by-survival shifted-gaussians-testing-error
+""".split()  # noqa: SIM905
+CLAIMS = {claim["id"]: claim for claim in claims("new_integrals", "new_integrals2", "new_integrals3")}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_steps_of_public_proofs_are_proved(name):
+    assert any(islice(attempts(statement_of(CLAIMS[name])), 3))
 
 
 @pytest.mark.parametrize(
@@ -56,6 +79,8 @@ def test_the_sum_of_inverse_squares_is_shown_as_cited():
         f"integral((1 if x in S else 0) {UNIT}) >= 0",
         "sum(h[i, j] for i in count(0) for j in count(0)) == sum(h[i, j] for j in count(0) for i in count(0))",
         "sum(1/k for k in count(1)) - sum(1/k for k in count(2)) == 1",
+        f"integral(integral((x - y)/(x + y)**3 for y in interval(0, 1)) {UNIT}) == "
+        f"integral(integral((x - y)/(x + y)**3 {UNIT}) for y in interval(0, 1))",
         "sum(2**k for k in count(0)) == -1",
         "integral(1 for x in interval(a, b)) >= 0",
         "derivative(t**(3/2), t, 0) == 0",  # It is not defined on both sides.
@@ -76,6 +101,8 @@ def test_a_false_statement_is_not_proved(text):
         ("integral(1/(1 - x) for x in interval(0, 1)) >= 0", "absolute convergence"),
         ("integral(exp(-x**2) for x in interval(-oo, oo)) <= 1.7724", "1.77245"),
         ("sum(1/factorial(k) for k in count(0)) <= 2.7182", "2.71828"),
+        ("integral(sqrt(1 - x**2) for x in interval(-1, 1)) >= 1.571", "1.5707"),
+        ("integral(exp(-log(x)**2/2) for x in interval(0, oo)) <= 4", "4.13"),
         ("erf(1) >= 0.8428", "0.8427"),
         ("derivative(x**3, x, 2) == 6", "12"),
         ("derivative(abs(t), t)**2 == 1", "the same slope on both sides"),

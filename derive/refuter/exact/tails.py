@@ -80,6 +80,9 @@ class GrowthArithmetic:
             return scale
         if exponent is not None and exponent.order == (0, 1) and exponent.exponent is None:
             return UNIT * self.bounded(GrowthEnclosure(scale, power + _above(exponent.scale), logs))
+        if exponent and not exponent.exponent and exponent.power == 0 and exponent.logs > 1 and exponent.scale < 0:
+            rate = exponent.scale * self.start.log() ** _arb(exponent.logs - 1)  # All but one are held at the start.
+            return self.bounded(growth._replace(exponent=GrowthEnclosure(rate, 0, 1)))
         if exponent is not None:  # It is at most -rate*x**r.
             r = min(mpq(exponent.power) / (2 if exponent.logs < 0 else 1), 2) if exponent.exponent is None else 1
             if r <= 0 or not exponent.scale < 0:

@@ -11,5 +11,4 @@ layers, means              a total of means as a mean; a mean as an integral or 
 comparisons                simpler totals that bound a given one, as the sample points suggest
 estimates                  the other bounds, and the method that proves a comparison
 lemmas                     the general ones. `special`, `power_series` and `mean_lemmas` have the rest, with `hints`
-cited                      the one fact that is taken from outside
 """

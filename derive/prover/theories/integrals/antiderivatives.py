@@ -122,14 +122,21 @@ def _terms_below(p: Poly, x: Node, degree: int) -> Poly:
 
 def with_joined_logs(primitive: Poly, x: Node) -> Poly:
     """Logarithms that cancel as x grows, as those of quotients, which have limits."""
-    logs = [(a, len(c) - 1) for a in primitive.atoms() if a.op == "log" and (c := coefficients(a.args[0], x))]
-    weights = {log: divide(primitive, (log,))[0] for log, degree in logs if degree}
-    if len(weights) < 2 or any(x in weight.free for weight in weights.values()):
+    logs = {a: c for a in primitive.atoms() if a.op == "log" and len(c := coefficients(a.args[0], x) or []) > 1}
+    weights = {log: divide(primitive, (log,))[0] for log in logs}
+    if len(logs) < 2 or any(x in weight.free for weight in weights.values()):
         return primitive
-    (unit, least), *others = sorted((pair for pair in logs if pair[1]), key=lambda pair: pair[1])
-    quotients = {log: log.args[0] * o.power(unit.args[0], as_poly(-degree // least)) for log, degree in others}
-    rest = primitive - linear((1, weight * as_poly(log)) for log, weight in weights.items())
-    return rest + linear((1, weights[log] * o.log(quotient)) for log, quotient in quotients.items())
+    unit = min(logs, key=lambda log: len(logs[log]))
+
+    def over_the_unit(log: Node) -> Poly:
+        """Divided out, or the normal form would take the logarithm apart again."""
+        degree = len(logs[log]) - 1
+        times = as_poly(degree // (len(logs[unit]) - 1))
+        lead = logs[log][-1] * o.power(logs[unit][-1], -times)
+        left = _terms_below(log.args[0] - lead * o.power(unit.args[0], times), x, degree)
+        return ZERO if log is unit else o.log(lead + left * o.power(unit.args[0], -times))
+
+    return primitive + linear((1, weight * (over_the_unit(log) - as_poly(log))) for log, weight in weights.items())
 
 
 def _over(shape: Poly, divisor: Poly, x: Node) -> Poly | None:

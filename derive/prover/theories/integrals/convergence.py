@@ -15,7 +15,7 @@ from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import lower_bounds
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import at_value, is_explicit
+from derive.prover.core.rewriting import at_value, is_explicit, without_abs
 from derive.prover.core.signs import sign
 from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
@@ -54,6 +54,8 @@ def in_some_way(ctx: Context, goal: Node, effort: int, ways: list[Way]) -> Fact 
     if effort not in (NORMAL, NORMAL + 1):
         return None
     ctx.session.draw_samples()
+    if not ctx.may_hold(goal):
+        return None
     body, work = body_of(ctx, goal), 6 * BUDGETS[effort]
     return next(filter(None, (ctx.session.within(work, way, body) for way in ways)), None)
 
@@ -287,14 +289,11 @@ def stated_bounds(body: Body) -> Iterator[Poly]:
     for atom in (atom for atom in body.f.atoms() if atom.op in ("E", "at") and body.x in atom.free):
         weight = divide(body.f, (atom,))[0]
         for fact in list(body.inner.stated):
-            for claim in (case for case in disjuncts(fact.formula) if case.op in ("ge", "gt", "eq")):
-                share, rest = divide(claim.args[0], (atom,))
-                if (
-                    share.value
-                    and atom not in rest.atoms()
-                    and (claim.op == "eq" or body.inner.prove(ge(-weight * share)))
-                ):
-                    yield body.f - weight * claim.args[0] * (1 / share.value)
+            claims = (case for case in disjuncts(fact.formula) if case.op in ("ge", "gt", "eq"))
+            for op, q in ((claim.op, q) for claim in claims for q in without_abs(claim.args[0])):
+                share, rest = divide(q, (atom,))
+                if share.value and atom not in rest.atoms() and (op == "eq" or body.inner.prove(ge(-weight * share))):
+                    yield body.f - weight * q * (1 / share.value)
 
 
 def _above(body: Body, atom: Node) -> Iterator[Poly]:

@@ -161,6 +161,8 @@ def _open_cases(body: Body) -> Iterator[Node]:
 
 def _by_way(goal: Node, way: Way, body: Body, atom: Node, effort: int) -> Fact | None:
     ctx, p = body.ctx, goal.args[0]
+    if way in _FOR_POSITIVE_BODIES and body.inner.signs(body.f) - {0} == {-1}:  # A minimum is kept as a maximum.
+        body = body.having(-body.f)
     share, own = (divide(q, (atom,))[0] for q in (p, body.value))
     weight = exact_quotient(share, own) or share * o.inverse(own)
     found = sign(ctx, weight) if goal.op != "eq" else None
@@ -403,3 +405,4 @@ _WAYS: list[Way] = [
     _by_tangent, _by_integral_test, by_simpler_bodies, by_wider_ranges, _by_potential, at_the_balance, _against_a_mean,
     _by_partial_sums,
 ]  # fmt: skip
+_FOR_POSITIVE_BODIES = {by_ratios, _by_integral_test, by_wider_ranges, _by_potential, _by_partial_sums}

@@ -9,6 +9,7 @@ from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
 from derive.prover.core.script import every, induction, lemma, times, use
 from derive.prover.theories.integrals.hints import exchanged, over, read, rises, step
 from derive.prover.theories.integrals.lemmas import FROM, SERIES, F
+from derive.prover.theories.integrals.rules import split_at, substituted
 
 
 def _scaled(x: str, n: str = "n") -> str:
@@ -39,6 +40,8 @@ _SMALL = "abs(x)*exp(abs(x))*abs(x)**{0}/factorial({0})"
 _EVEN, _ODD = "x**(2*i)/factorial(2*i)", "x**(2*i + 1)/factorial(2*i + 1)"
 _SCALED = "abs(f(a))*x**({0} - a)/factorial({0} - a)".format
 _PASCAL = "(comb({0} + k + 2, k + 1) - comb({0} + k + 1, k))*x**({0} + 1) - x*comb({0} + k + 1, k + 1)*x**{0}".format
+_DOUBLE, _RATIO, _TERM = "u/(1 + u**2)/(1 + u**2*t**2)", "log(t)/(t**2 - 1)", "-log(t)*exp(2*i*log(t))"
+_INNER = f"integral{over(_DOUBLE, '0', var='u')}"
 _ALL = "for i in naturals"
 
 
@@ -164,6 +167,30 @@ LEMMAS = {
         f"sum(integral{over('x**i*t**(i - 1)', '0', '1')} for i in count(1)) == sum(x**i/i for i in count(1))",
         use("integral_zero", S="t -> 0 < t < 1", f="t -> sum(x**i*t**(i - 1) for i in count(1)) - x/(1 - x*t)"),
         step(rises, ("x/(1 - x*t)", "0", "1"), "-log(1 - x*t)"),
+    ),
+    "log_over_squares": lemma(
+        f"⊢ integrable{over(_RATIO, '0')} and integral{over(_RATIO, '0')} == pi**2/4",
+        exchanged(("0", "oo"), ("0", "oo"), f"u, t -> {_DOUBLE}"),
+        f"integral{over('integral' + over(_DOUBLE, '0'), '0', var='u')} == pi**2/4",
+        every("t", f"t > 0 and t != 1 ⊢ {_INNER} - {_RATIO} == 0", "t**2 != 1"),
+        use("integral_null", S="t -> t > 0", y="1", f=f"t -> {_INNER} - {_RATIO}"),
+        use("has_integral_linear", S="t -> t > 0", x="-1", f=f"t -> {_INNER} - {_RATIO}", g=f"t -> {_INNER}"),
+    ),
+    "odd_squares": lemma(
+        f"⊢ sum(1/(2*i + 1)**2 {_ALL}) == pi**2/8",
+        use("log_over_squares"),
+        step(split_at, (_RATIO, "0", "oo"), "1"),
+        step(substituted, (_RATIO, "1", "oo"), "1/t", "1/t", ("0", "1")),
+        use("integral_zero", S="t -> 0 < t < 1", f=f"t -> abs(1/t**2)*log(1/t)/(1/t**2 - 1) - {_RATIO}"),
+        exchanged("0", ("0", "1"), f"i, t -> {_TERM}"),
+        f"sum(integral{over(_TERM, '0', '1')} {_ALL}) == sum(1/(2*i + 1)**2 {_ALL})",
+        use("integral_zero", S="t -> 0 < t < 1", f=f"t -> sum({_TERM} {_ALL}) - {_RATIO}"),
+    ),
+    "inverse_squares": lemma(
+        "⊢ sum(1/i**2 for i in count(1)) == pi**2/6",
+        use("odd_squares"),
+        use("series_shift", a="1", k="1", f="i -> 1/i**2"),
+        use("series_in_pairs", f="i -> 1/(i + 1)**2"),
     ),
     "binomial_series": lemma(
         f"abs(x) < 1; k >= 0 ⊢ sum(comb(i + k, k)*x**i {_ALL})*(1 - x)**(k + 1) == 1",

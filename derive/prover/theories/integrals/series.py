@@ -8,9 +8,10 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context
-from derive.prover.core.rewriting import is_explicit, shifted
+from derive.prover.core.rewriting import at_value, is_explicit, shifted
+from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.structure import divide, nodes_in
-from derive.prover.core.totals import SeriesFrom
+from derive.prover.core.totals import IntegralOver, SeriesFrom
 from derive.prover.theories.integrals.convergence import (
     Way,
     by_comparison,
@@ -60,8 +61,20 @@ def _of_means(body: Body) -> Fact | None:
 def below_its_integral(body: Body, start: Poly) -> Fact | None:
     """For falling terms: the series from `start` converges, and is at most the integral from one before."""
     t = body.ctx.session.fresh()
-    rule = body.ctx.instance("series_below_integral", a=start, f=o.function(t, body.at(as_poly(t))))
-    return completed(body.ctx, rule) if rule and body.over(SeriesFrom(start)).exists in rule.formula.args else None
+    real = Body.of(body.ctx, IntegralOver.between(start - 1, None), o.function(t, body.at(as_poly(t))))
+    rule = body.ctx.instance("series_below_integral", a=start, f=real.function)
+    if not rule or body.over(SeriesFrom(start)).exists not in rule.formula.args:
+        return None
+    return completed(body.ctx, rule, _falling(real))
+
+
+def _falling(body: Body) -> Fact | None:
+    """That the body never rises. The branches of a maximum are compared one by one."""
+    later = Body.of(body.inner, IntegralOver.between(as_poly(body.x), None), body.function)
+    branches = (u for atom in outer_atoms(body.f) if atom.op == "max" for u in atom.args if body.x in u.free)
+    for gap in (u - at_value(u, body.x, as_poly(later.x)) for u in branches):
+        later.inner.add(later.inner.prove(ge(gap), NORMAL) or later.inner.prove(ge(-gap), NORMAL))
+    return body.total.throughout(body.x, later.everywhere(ge(body.f - later.f)))
 
 
 def _by_an_integral(body: Body) -> Fact | None:

@@ -15,7 +15,6 @@ from derive.prover.core.rewriting import affine, at_value, is_explicit, shifted
 from derive.prover.core.structure import divide, nodes_in, poly_of
 from derive.prover.core.totals import SeriesFrom
 from derive.prover.theories.integrals.antiderivatives import partial_fractions
-from derive.prover.theories.integrals.cited import inverse_squares
 from derive.prover.theories.integrals.forms import HALF, by_shape
 from derive.prover.theories.integrals.pieces import corners
 from derive.prover.theories.integrals.rules import (
@@ -113,11 +112,18 @@ def _standard(body: Body, index: Poly, start: int) -> Fact | None:
 
 
 def _inverse_squares(body: Body) -> Fact | None:
-    below, x = o.inverse(body.f), as_poly(body.x)
-    index = x + at_value(shifted(below, body.x, 1) - shifted(below, body.x, -1), body.x, 0) * HALF * HALF
-    if index * index != below:
-        return None
-    return equation(inverse_squares()) if index == x and body.total.place == ONE else _standard(body, index, 1)
+    """Of all the whole numbers from some start, or of the odd ones."""
+    x, found = as_poly(body.x), body.powers()
+    match found and not found.exponent.terms and [(affine(base, body.x), p.value) for base, p in found.bases.items()]:
+        case [((slope, offset), -2)] if slope == ONE:
+            name, index, start = "inverse_squares", x + offset, 1
+        case [((slope, offset), -2)] if slope.value == 2:
+            name, index, start = "odd_squares", x + (offset - 1) * HALF, 0
+        case _:
+            return None
+    if index != x or body.total.place != as_poly(start):
+        return _standard(body, index, start)
+    return by_lemma(body, o.inverse(x * x if start else (2 * x + 1) * (2 * x + 1)), name)
 
 
 def _telescoped(body: Body) -> Fact | None:
@@ -201,6 +207,8 @@ def _with_fewer_factors(body: Body, rest: Poly) -> Fact | None:
     """A factor or a divisor goes into a factorial beside it, or divisors go into partial fractions."""
     x = as_poly(body.x)
     factorials = [a for a in rest.atoms() if a.op == "inverse" and a.args[0].atom and a.args[0].atom.op == "factorial"]
+    for atom in (atom for atom in rest.atoms() if atom.op == "comb" and factorials):
+        return _with(body, body.inner.rule("comb_quotient", n=atom.args[0], k=atom.args[1]), as_poly(atom))
     for atom in factorials[:1]:
         index = atom.args[0].atom.args[0]
         if o.inverse(index + 1).atom in rest.atoms():
