@@ -25,6 +25,7 @@ from derive.refuter.exact.formulas import (
 from derive.refuter.exact.judge import evaluate
 from derive.refuter.exact.values import Values
 from derive.terms import ONE, Bind, Op, Statement, Sym, Term, Type, substitute, subterms
+from derive.terms.applying import for_all
 from derive.terms.shapes import PROPERTIES
 from derive.terms.tree import indexed
 
@@ -40,7 +41,11 @@ class WithFormulas:
         self.original, self.kinds = statement, kinds
         given = {name: self._plain(term) for name, term in statement.given.items()}
         symbols = [each for symbol in statement.symbols for each in self._parameters(symbol).values()]
-        self.statement = Statement(self._plain(statement.claim), given, tuple(symbols))
+        claim, self.arbitrary = statement.claim, list[Sym]()
+        while isinstance(claim, Bind) and claim.name == "all" and claim.var.shape and not finite_form(claim, kinds):
+            self.arbitrary.append(var := Sym(f"{claim.var} ", claim.var.type))  # One vector at which it fails will do.
+            claim = substitute(for_all((), claim.condition, claim.body), {claim.var: var})
+        self.statement = Statement(self._plain(claim), given, (*symbols, *self.arbitrary))
 
     def _parameters(self, symbol: Sym) -> dict[str, Sym]:
         if symbol.name not in self.kinds:
@@ -94,7 +99,8 @@ class WithFormulas:
                 fixed[symbol.name] = formulas(self.kinds[symbol.name], parameters, lengths)
             else:
                 fixed[symbol.name] = values.fixed[symbol.name]
-        return replace(values, fixed=fixed)
+        witnesses = {var.name.strip(): [values.fixed[var.name]] for var in self.arbitrary}
+        return replace(values, fixed=fixed, witnesses=values.witnesses | witnesses)
 
 
 def with_formulas(statement: Statement) -> Iterator[WithFormulas]:

@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from derive import Theorem, define, have, use
+from derive import InputError, Theorem, chain, define, have, use
 from derive.prover import attempts
 from derive.terms import parse_statement
 
@@ -110,6 +110,57 @@ TRUE = {
         "psd(A)",
         "inner(A[i], x)**2 <= A[i, i]*inner(x, A @ x)",
     ),
+    "bounded entries of a product": (
+        "x g: random[T,d]; t: index[T]; k: index[d]",
+        "all(norm(x[s]) <= 1 and norm(g[s]) <= G for s in range(T))",
+        "integrable(g[t, k]*x[t, k])",
+    ),
+    "trace of a product": (MATRICES + "; C: real[d,d]", "psd(B - A); psd(C)", "trace(C @ A) <= trace(C @ B)"),
+    "trace by its diagonal": (MATRICES, "", "norm(A @ B) <= opnorm(A)*norm(B)"),
+    "Cauchy-Schwarz for matrices": (MATRICES, "", "trace(A.T @ B) <= norm(A)*norm(B)"),
+    "determinant by the trace": (MATRICES, "pd(A); trace(A) <= c", "log(det(A)) <= d*log(c/d)"),
+    "determinants in order": (MATRICES, "pd(A); psd(B)", "det(A) <= det(A + B)"),
+    "determinant of a multiple": (MATRICES, "c > 0", "det(c*A) == c**d*det(A)"),
+    "regular and semidefinite": ("X: real[n,d]", "det(X.T @ X) != 0", "det(X.T @ X) > 0"),
+    "inverse of a multiple": (MATRICES, "det(A) != 0; c > 0", "trace(inv(A/c)) == c*trace(inv(A))"),
+    "resolvent": (MATRICES, "opnorm(A) <= r; r < 1", "norm(inv(eye(d) - A) @ x) <= norm(x)/(1 - r)"),
+    "a term added and subtracted": (
+        MATRICES,
+        "opnorm(A - B) <= e; opnorm(B) <= 1; norm(x) <= 1",
+        "norm(A @ x - B @ y) <= e + norm(x - y)",
+    ),
+    "a hidden square": (
+        "X: real[n,d]; A: real[d,n]",
+        "det(X.T @ X) != 0; A @ X == eye(d)",
+        "psd(A @ A.T - inv(X.T @ X))",
+    ),
+    "leverage of a row": (
+        "x: real[T,d]; V: real[d,d]; k: index[T]",
+        "lam > 0; V == lam*eye(d) + sum(outer(x[t], x[t]) for t in range(T))",
+        "inner(x[k], inv(V) @ x[k]) <= 1",
+    ),
+    "small entries": (
+        MATRICES,
+        "all(abs(A[i, j] - B[i, j]) <= e for i in range(d) for j in range(d))",
+        "inner(x, A @ x) <= inner(x, B @ x) + e*norm(x, 1)**2",
+    ),
+    "an equation from a norm": (MATRICES, "det(A) != 0; norm(A @ x - y) == 0", "x == inv(A) @ y"),
+    "an equation from inequalities": (MATRICES, "inner(x, y - x) >= 0; inner(y, x - y) >= 0", "x == y"),
+    "an equation at every step": (
+        "x: real[T,d]; A: real[d,d]; g: real[d]",
+        "x[0] == 0; A @ g == 0; all(x[t + 1] == x[t] + g for t in range(T - 1))",
+        "all(A @ x[t] == 0 for t in range(T))",
+    ),
+    "a mean at every step": (
+        "x w: random[T,d]; A: real[d,d]",
+        "all(E(w[t]) == 0 for t in range(T)); all(x[t + 1] == A @ x[t] + w[t] for t in range(T - 1))",
+        "all(E(x[t + 1]) == A @ E(x[t]) for t in range(T - 1))",
+    ),
+    "a sum one longer than its recurrence": (
+        "x g: real[T,d]; u: real[d]",
+        "all(x[t + 1] == x[t] - g[t] for t in range(T - 1))",
+        "sum(2*inner(g[t], x[t] - u) - norm(g[t])**2 for t in range(T)) <= norm(x[0] - u)**2",
+    ),
     "bounded vectors have finite means": ("x y: random[d]", "norm(x) <= 1; norm(y) <= 2", "integrable(inner(x, y))"),
 }
 FALSE = {
@@ -124,6 +175,8 @@ FALSE = {
         "projection(p, y, K); u in K",
         "inner(y - p, u - p) <= 0",
     ),
+    "a determinant that is only regular": (MATRICES, "det(A) != 0; A == A.T", "det(A) > 0"),
+    "a trace with one semidefinite factor": (MATRICES, "psd(A); B == B.T", "trace(A @ B) >= 0"),
     "an inverse that is not symmetric": (MATRICES, "det(A) != 0", "inv(A) == inv(A).T"),
 }
 
@@ -157,3 +210,15 @@ def test_a_theorem_is_used_at_an_expression():
     claim = "2*inner(A @ x, x - y) <= norm(A @ x)**2 + norm(x - y)**2"
     mine = Theorem("mine", let={**let, "A": "real[d,d]"}, claim=claim, proof=use(young, x="A @ x", y="x - y"))
     assert mine.check(timeout=600).verdict == "proved"
+
+
+def test_a_chain_links_vectors_by_equations():
+    let, given = {"A": "real[d,d]", "x": "real[d]", "b": "real[d]"}, ["det(A) != 0", "A @ x == b"]
+
+    def theorem(proof):
+        return Theorem("solved", let=let, given=given, claim="x == inv(A) @ b", proof=[proof])
+
+    assert theorem(chain("x").eq("inv(A) @ (A @ x)").eq("inv(A) @ b")).check().verdict == "proved"
+    assert theorem(chain("x").eq("b").eq("inv(A) @ b")).check().verdict != "proved"
+    with pytest.raises(InputError, match="only eq links vectors"):
+        theorem(chain("x").le("b"))

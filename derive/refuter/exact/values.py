@@ -68,7 +68,7 @@ def _json(value: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(_text, value))}]"
     if isinstance(value, Formula):
         return _formula_text(value)
