@@ -47,6 +47,9 @@ def test_a_fact_is_taken(verdicts, text, step):
         (lemma(r"For every $z > 0$, $h(z) \le \sin z$."), r"h(2) \le \sin z"),
         (r"Let $N = \sum_{t=1}^T a_t$.", r"\sum_{t=1}^T \mathbb{E}[a_t] = N"),
         (r"Suppose $E_{s \sim P}[V(s)] = 1$.", r"E_{s \sim Q}[V(s)] + E_{s \sim P}[V(s)] = 2"),
+        (r"Given $Y$, let $X \sim N(Y, 1)$.", r"\mathbb{E}[X] = Y"),
+        ("Let $X$ be a random variable centred at $m$.", r"\mathbb{E}[X] = 0"),
+        ("To see that $f$ is convex, we compute.", MIDPOINT),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

@@ -323,11 +323,11 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     rest = items[start:]
     if not rest:
         raise Unread(f"{name} without an operand")
-    if name in ("∑", "∏", *EXTREMES) and (compound := _compound_index(below, bool(above) or name in "∑∏")):
-        index = (Item("letter", show(compound), place=below[0].place),)
-        rest, scripts = _renamed(rest, compound, index), {"_": _renamed(rows, compound, index), "^": above}
+    if name in ("∑", "∏", *EXTREMES) and (long_name := _compound_index(below, bool(above) or name in "∑∏")):
+        index = (Item("letter", show(long_name), place=below[0].place),)
+        rest, scripts = _renamed(rest, long_name, index), {"_": _renamed(rows, long_name, index), "^": above}
         node, taken = _operator(name, (items[0], *(Item("script", k, (part,)) for k, part in scripts.items()), *rest))
-        return replace(node, items=items), start + len(_renamed(rest[: taken - 3], index, compound))
+        return replace(node, items=items), start + len(_renamed(rest[: taken - 3], index, long_name))
 
     def applied(operand: MathNode) -> MathNode:
         return MathNode("operator", name, (parse(rows), parse(above), operand), items)

@@ -125,7 +125,7 @@ def _optimum(point: MathNode, gaps: list[str], clauses: list[MathClause]) -> Mat
         if not clauses[1].relations and domain.text != letter_of(point.text or " "):
             domain = MathNode("relation", "∈", (MathNode("symbol", letter_of(point.text or " ")), domain))
     elif (
-        gaps[1] in ("", ", ")
+        (gaps[1], len(clauses)) == ("", 1)
         and point.kind == "symbol"
         and letter_of(point.text) in free_names(objective) - {point.text}
     ):

@@ -15,6 +15,7 @@ from derive.papers.prose.properties import written
 
 # In a pattern, `◦3` is the fourth formula of the sentence.
 _C = r"◦(\d+)"
+_OWN = r"(?:(?<=with )|(?<=and )|(?<=has )|(?<=have )|(?<=common )|(?<=, ))"
 _OF_FUNCTIONS = {
     rf"{_C} strongly convex|strongly convex with (?:parameter|modulus|constant) {_C}": ("strongly convex", "convex"),
     r"(?<!quasi )(?<!log )convex(?! (?:set|hull|comb|conj|cone|body|subset|domain))": ("convex",),
@@ -38,9 +39,9 @@ _OF_OTHERS = {
     "orthonormal rows": ("orthonormal rows",),
     r"idempotent|projection matrix": ("idempotent",),
     r"unit (?:norm )?vectors?": ("unit",),
-    rf"(?:values|supported|bounded|lying|variables?) (?:in|on) (?:the interval )?{_C}|{_C} valued": ("values",),
-    rf"(?:mean|expectation|expected value) {_C}|(?:mean zero|zero mean|cent(?:e|r|er)ed)": ("mean",),
-    rf"(?<!most )variance {_C}": ("variance",),
+    rf"(?:(?:values|bounded|lying|variables?) in|supported [io]n) (?:the interval )?{_C}|{_C} valued": ("values",),
+    rf"{_OWN}(?:mean|expectation|expected value) (?:{_C}|zero)|zero mean|cent(?:r|er)ed(?! at| around| on)": ("mean",),
+    rf"{_OWN}variance {_C}": ("variance",),
     r"rademacher (?:random )?(?:variables?|signs?)|random signs": ("sign",),
 }
 _TABLES = [
@@ -56,7 +57,7 @@ _END = re.compile(
 )
 _DOUBTFUL = re.compile(
     r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|locally|almost|each of"
-    r"|show|prove|proves?|need|want|would|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
+    r"|show|proves?|to see|verify|check|claim|establish|need|want|would|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
 )
 _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")
 _BEFORE = re.compile(
@@ -107,7 +108,8 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
         said = "" if _DOUBTFUL.search(said) or re.search(r"\b(respect|wrt)\b", said) else said
         for subject, general, over in _subjects(sides[k]):
             for node in _said_of(subject, clause, said, shared, sides):
-                yield Quality(clause, node, general, over, _fixed_by(node))
+                if node.text not in ("mean", "variance", "coin") or not re.search(r"\b(given|condition\w*)\b", words):
+                    yield Quality(clause, node, general, over, _fixed_by(node))
 
 
 def _subjects(side: MathNode) -> Iterator[tuple[MathNode, tuple[str, ...], tuple[MathNode, ...]]]:

@@ -140,8 +140,8 @@ class TermReader:
             raise Unread("a property that does not fit the function's sort")
         names = {*fact.general, *properties.POINTS, properties.SHARE}
         # A name that also stands inside another, as in `|S|` or an opaque part, could not be replaced there.
-        others = [symbol.name for symbol in reading.symbols if symbol.name not in names and symbol != DIMENSION]
-        names = {name for name in names if not any(_is_inside(name, other) for other in others)}
+        spelled = [symbol.name for symbol in reading.symbols if symbol.name not in names and symbol != DIMENSION]
+        names = {name for name in names if not any(_is_inside(name, other) for other in spelled)}
         variables = tuple(symbol for symbol in free_symbols(reading.term) if symbol.name in names)
         claim = (
             children(reading.term)[-1] if fact.provided and getattr(reading.term, "name", "") == "or" else reading.term
