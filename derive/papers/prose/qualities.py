@@ -40,7 +40,7 @@ _OF_OTHERS = {
     r"idempotent|projection matrix": ("idempotent",),
     r"unit (?:norm )?vectors?": ("unit",),
     rf"(?:(?:values|bounded|lying|variables?) in|supported [io]n) (?:the interval )?{_C}|{_C} valued": ("values",),
-    rf"{_OWN}(?:mean|expectation|expected value) (?:{_C}|zero)|zero mean|cent(?:r|er)ed(?! at| around| on)": ("mean",),
+    rf"{_OWN}(?:mean|expectation|expected value) {_C}|mean zero|zero mean|cent(?:r|er)ed(?! at| around)": ("mean",),
     rf"{_OWN}variance {_C}": ("variance",),
     r"rademacher (?:random )?(?:variables?|signs?)|random signs": ("sign",),
 }
@@ -57,7 +57,8 @@ _END = re.compile(
 )
 _DOUBTFUL = re.compile(
     r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|locally|almost|each of"
-    r"|show|proves?|to see|verify|check|claim|establish|need|want|would|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
+    r"|show|proves?|to see|verify|check|claim|establish|need|want|would"
+    r"|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
 )
 _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")
 _BEFORE = re.compile(
