@@ -233,7 +233,7 @@ class Evaluator:
     def array(self, term: Term, bound: Bound, outcome: int) -> list[Any]:
         """A family's members. Each factor of a product of matrices is worked out only once."""
         if isinstance(term, Sym):
-            return list(bound[term]) if term in bound else self.named(term, outcome)  # type: ignore[arg-type]
+            return list(bound[term]) if term in bound else self.named(term, outcome)
         if (key := (term, outcome, *map(bound.get, _free(term)))) not in self.arrays:
             if isinstance(term, Op) and term.name == "inv":
                 self.arrays[key] = self.of_matrix(term, bound, outcome)
@@ -282,7 +282,7 @@ class Evaluator:
         """Points of the binder's domain, and whether they decide it."""
         if term.var.shape:
             size, tried = self.number(term.var.shape[0], bound, outcome), self.values.witnesses.get(term.var.name, [])
-            return [tuple(point) for point in tried if isinstance(point, list) and len(point) == size], False  # type: ignore[misc]
+            return [tuple(point) for point in tried if isinstance(point, list) and len(point) == size], False
         lo, hi = (end and integer(self.number(end, bound, outcome)) for end in (term.lo, term.hi))
         if (term.lo is not None and lo is None) or (term.hi is not None and hi is None):
             raise Undefined("a range whose ends are integers", term)
