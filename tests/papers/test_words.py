@@ -23,6 +23,11 @@ def lemma(text):
         (r"So \[ a^2 + 1 = \underbrace{a^2}_{=: A} + 1. \]", r"A \ge 0"),
         (lemma(r"For every $z > 0$, $h(z) \le z$."), r"h(2) \le 2"),
         ("", r"\Pr[\text{it rains}, X > 0] \le \Pr[\text{it rains}]"),
+        (r"Let $q(w) = \|Aw - b\|^2$.", r"\nabla q(u) = 2 A^\top (Au - b)"),
+        (r"Let $g \in \partial h(x)$.", r"h(y) - h(x) \ge g^\top (y - x)"),
+        ("", r"\nabla_w (w^\top A w) = A w + A^\top w"),
+        (r"Let $x_{t+1} := x_t - g_t$. \section{Next}", r"x_s - x_{s+1} = g_s"),
+        (r"Throughout, assume $a > 1$. \section{Next}", r"a^2 > a"),
         ("", r"j^2 \ge j, \quad j = 1, 2, \dots"),
     ],
 )  # fmt: skip
@@ -50,6 +55,8 @@ def test_a_fact_is_taken(verdicts, text, step):
         (r"Given $Y$, let $X \sim N(Y, 1)$.", r"\mathbb{E}[X] = Y"),
         ("Let $X$ be a random variable centred at $m$.", r"\mathbb{E}[X] = 0"),
         ("To see that $f$ is convex, we compute.", MIDPOINT),
+        ("", r"\nabla_w (w^\top A w) = 2 A w"),
+        (r"Let $x_{t+1} = x_t - g_t$. \section{Next} Let $x_{t+1} = 2x_t$.", r"x_t = -g_t"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

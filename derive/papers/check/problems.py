@@ -17,7 +17,7 @@ from derive.papers.math.symbols import HOLE, OPAQUE, root_of
 from derive.papers.math.syntax import free_names, nodes
 from derive.papers.math.values import DIMENSION, equal
 from derive.papers.prose.facts import PaperFact, PaperStep, derivatives, for_every_index, signed_names
-from derive.papers.prose.readings import Definition, Reading, TermReader
+from derive.papers.prose.readings import Definition, Reading, TermReader, with_gradient
 from derive.terms import (
     TRUE,
     Bind,
@@ -110,6 +110,8 @@ def pose(
         for fact in (*step.facts, *guessed)
         if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
     }
+    slopes = {replace(fact): with_gradient(found, reading.symbols) for fact, found in readable.items() if fact.defines}
+    readable |= {fact: found for fact, found in slopes.items() if found}
     limit = MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS
     chosen = _relevant(reading, readable, limit, step.complete)
     if taken := _taken_here(step, reading, [readable[fact] for fact in chosen], reader):

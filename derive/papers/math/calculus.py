@@ -117,7 +117,7 @@ def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> T
     if body.kind == "symbol" and meaning.usage.answer("function of", f"{body.text} {name}", meaning.region, 2):
         # `df/dx` for `df(x)/dx`.
         body = MathNode("call", "()", (body, parse((Item("group", "()", ((Item("letter", name),),)),))), body.items)
-    _refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
+    refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
     point = meaning.variable(name)
     with meaning.binding(name, False) as var:
         term = meaning.number(body)
@@ -131,7 +131,7 @@ def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> T
     return substitute(term, {var: point})
 
 
-def _refuse_hidden_dependence(usage: Usage, region: tuple[int, ...], body: MathNode, name: str) -> None:
+def refuse_hidden_dependence(usage: Usage, region: tuple[int, ...], body: MathNode, name: str) -> None:
     applied = {node.kids[k].text for node in nodes(body) if node.kind == "run" for k in range(len(node.kids) - 1)
                if node.kids[k + 1].text == "()"}  # fmt: skip
     applied |= {body.kids[0].text} if body.kind == "call" else set()

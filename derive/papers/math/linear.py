@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from derive.papers.math import calculus, gradients
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.items import Items, Unread, show
 from derive.papers.math.symbols import NORM, OPAQUE, Symbols, holes, member
 from derive.papers.math.syntax import EMPTY, MathNode, parse
 from derive.papers.math.values import Value, added, mapped, product, rank, untransposed
-from derive.terms import ZERO, Term, conjunction, free_symbols, op
+from derive.terms import ZERO, InputError, Term, conjunction, free_symbols, op
 
 _OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
 _OF_MATRICES = {"F": "norm", "Fro": "norm", "fro": "norm", "2": "opnorm", "op": "opnorm", "2→2": "opnorm"}
@@ -96,6 +98,10 @@ def gradient(meaning: Symbols, node: MathNode) -> Value:
     kids = operand.kids if operand.kind == "run" else (operand,)
     head = atom_of(kids[0])
     if not head or head.above or head.name in meaning.bound or len(kids) > 2 or (kids[1:] and kids[1].text != "()"):
+        with suppress(Unread, InputError):
+            if above == EMPTY and below.kind == "symbol":
+                calculus.refuse_hidden_dependence(meaning.usage, meaning.region, operand, below.text)
+                return gradients.gradient(meaning.number(operand), meaning.variable(below.text))
         return meaning.opaque(node.items, sort)
     arguments = listed(kids[1].kids[0]) if kids[1:] else None
     # With one argument and no index, there is only one thing to differentiate by.

@@ -48,7 +48,6 @@ class StepCollector(Scopes):
         super().__init__(usage)
         self.warnings: list[tuple[Place, str]] = []
         self.sentence: list[Part] = []
-        self.words = ""
         self.passed_over: list[PassedOver] = []
         self.stepped: dict[MathClause, PaperStep] = {}
         # The range of `x` in "for every positive x".

@@ -166,7 +166,7 @@ def _key(atom: Atom) -> str:
 
 def is_update(relation: MathNode) -> bool:
     """A rule such as `x_{t+1} = x_t - g_t`, which sets up an algorithm and is no step of a proof."""
-    if relation.text != "=" or len(found := subjects(relation.kids[0])) != 1:
+    if relation.text not in ("=", "≔") or len(found := subjects(relation.kids[0])) != 1:
         return False
     members = [atom for node in nodes(relation) for atom in subjects(node) if atom.name == found[0].name]
     times = [time for atom in members for time in (*atom.below, *(atom.arguments or ()))]

@@ -14,7 +14,7 @@ from derive.papers.tex.tokens import tokenize
 
 _GAP = r"F(y) - F(x) - \langle \nabla F(x), y - x \rangle"
 _MIX = r"F(t \cdot x + (1 - t) \cdot y) %s t \cdot F(x) + (1 - t) \cdot F(y)"
-# `F` is the subject, and `C` the formula that goes with the word.
+# `F` is the subject, and `C` and `D` the formulas that go with the word.
 MEANINGS = {
     "convex": (rf"{_GAP} \ge 0", r"\langle \nabla F(x) - \nabla F(y), x - y \rangle \ge 0", _MIX % r"\le"),
     "concave": (rf"{_GAP} \le 0", _MIX % r"\ge"),
@@ -34,6 +34,8 @@ MEANINGS = {
     "strictly decreasing": (r"x \ge y \vee F(x) > F(y)",),
     "nonnegative function": (r"F(x) \ge 0",),
     "minimiser": (r"F(C) \le F(x)",),
+    "stationary": (r"\nabla F(C) = 0",),
+    "subgradient": (r"F(y) \ge F(C) + \langle D, y - C \rangle",),
     "maximiser": (r"F(C) \ge F(x)",),
     "symmetric": (r"F^\top = F",),
     "semidefinite": (r"F \succeq 0",),
@@ -84,8 +86,8 @@ def formulas(said: MathNode) -> Iterator[tuple[MathNode, str]]:
     """Each formula that a property stands for, with the sort of `x` and `y` in it."""
     subject, *others = said.kids
     values = {"F": subject.items} | {name[0]: (Item("letter", name),) for name in (*POINTS, SHARE)}
-    for other in others:
-        values["C"] = (Item("group", "()", (other.items,)),) if other.kind == "sum" else other.items
+    for name, other in zip("CD", others, strict=False):
+        values[name] = (Item("group", "()", (other.items,)),) if other.kind == "sum" else other.items
     for text in MEANINGS[said.text]:
         yield parse(_filled(written(text), values)), "vector"
         if "F(x)" in text:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.atoms import atom_of, letter_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import MathClause, Part
@@ -20,7 +20,8 @@ _OF_FUNCTIONS = {
     rf"{_C} strongly convex|strongly convex with (?:parameter|modulus|constant) {_C}": ("strongly convex", "convex"),
     r"(?<!quasi )(?<!log )convex(?! (?:set|hull|comb|conj|cone|body|subset|domain))": ("convex",),
     r"(?<!quasi )(?<!log )(?<!exp )concave": ("concave",),
-    rf"{_C} smooth|(?:has|with) (?:an? )?{_C} lipschitz (?:continuous )?gradients?": ("smooth",),
+    rf"{_C} smooth|smooth with (?:parameter|constant) {_C}"
+    rf"|(?:has|with) (?:an? )?{_C} lipschitz (?:continuous )?gradients?": ("smooth",),
     rf"{_C} lipschitz(?! (?:continuous )?(?:gradient|hessian|deriv|smooth))"
     rf"|lipschitz (?:continuous |function )*with (?:lipschitz )?(?:constant|parameter) {_C}": ("lipschitz",),
     r"(?<!non )(?<!strictly )increasing|non ?decreasing": ("increasing",),
@@ -64,7 +65,7 @@ _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (
 _BEFORE = re.compile(
     r"(?:^|(?<= ))(?:(?:an?|any|the|every|all|some|for|two|of) )((?:(?!(?:of|the|an?|and|for) )[\w◦]+ ){1,5})$"
 )
-_OPTIMUM = r"(?:(?:an?|the|its|unique|global) )*(min|max)imi[sz]er"
+_OPTIMUM = r"(?:(?:an?|the|its|unique|global) )*(min|max)(?:imi[sz]er|imum(?: at| point)?(?! value))"
 _FILTRATION = re.compile(rf"(?:for|to|wrt) (?:the |an? )?(?:filtration )?{_C}")
 _LAWS = {r"N|𝒩|Normal": ("mean", "variance"), r"Ber|Bern|Bernoulli": ("coin",)}
 
@@ -160,13 +161,19 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
             constant = next((sides[int(number)] for number in found.groups() if number), parse(written("0")))
             yield from (_property(name, subject, *[constant] * (name != "convex")) for name in names)
     if found := re.search(rf"with {_OPTIMUM} {_C} (?!over|on|in|among)", said):
-        yield _property(f"{found[1]}imiser", subject, sides[int(found[2])])
+        point = sides[int(found[2])]
+        yield from [_property(f"{found[1]}imiser", subject, point)] * (letter_of(point.text or " ") in "xwθβuz")
+        if "global" in found[0] and re.search(r"ℝ(\^.)?→", "→".join(map(show, clause.sides))):
+            yield _property("stationary", subject, point)
     if found := re.match(rf"(?:be|is|denotes?) {_OPTIMUM} of (?:the function )?{_C} (?:$|,|and)", after):
         yield from (_property(f"{found[1]}imiser", each, subject) for each, _, _ in _subjects(sides[int(found[2])]))
     if found := re.match(rf"(?:be|is|are) (?:an? )?(?:{_C} measurable|measurable (?:with respect to|wrt) {_C})", after):
         yield MathNode("determined", "", (subject, sides[int(found[1] or found[2])]), subject.items)
     yield from _of_processes(subject, after, sides)
-    if [sign.text for sign in clause.relations] == ["∼"]:
+    signs, right = [sign.text for sign in clause.relations], clause.sides[-1]
+    if signs == ["∈"] and len(right) > 2 and (right[0].text, right[-1].text) == ("∂", "()"):
+        yield _property("subgradient", parse(right[1:-1]), parse(right[-1].parts[0]), subject)
+    if signs == ["∼"]:
         yield from _of_law(subject, clause.sides[1])
 
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.papers.math import growth, logic, means, ranges
 from derive.papers.math.atoms import atom_of
+from derive.papers.math.gradients import gradient
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
-from derive.papers.math.symbols import OPAQUE, root_of, unwrapped
+from derive.papers.math.symbols import HOLE, OPAQUE, member, root_of, unwrapped
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names
 from derive.papers.math.usage import Region, Usage
 from derive.papers.math.values import DIMENSION, untransposed
@@ -181,6 +182,19 @@ class TermReader:
         for parameter in reversed(parameters):
             term = Bind("all", parameter, None, None, TRUE, term)
         return term
+
+
+def with_gradient(reading: Reading, wanted: Collection[Sym]) -> Reading | None:
+    """The definition of `∇f` that one of `f` gives, if that is among the wanted symbols."""
+    defined = reading.definition
+    if not defined or not defined.parameters or not defined.symbol.name.endswith(f"({HOLE})"):
+        return None
+    slope = member(f"∇{defined.symbol.name}", defined.parameters, 1)
+    with suppress(Unread, InputError):
+        if children(slope)[0] in wanted:
+            stated = op("equal", slope, gradient(defined.value, defined.parameters[-1]))
+            return _as_definition(replace(reading, term=for_all(defined.parameters, TRUE, stated), definition=None))
+    return None
 
 
 def _is_inside(name: str, other: str) -> bool:

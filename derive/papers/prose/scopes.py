@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
+from derive.papers.math.atoms import subjects
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import MathNode, mentions_means
 from derive.papers.math.usage import Usage
@@ -17,6 +18,7 @@ from derive.papers.prose.facts import (
     PaperFact,
     PaperStep,
     definition_of,
+    is_update,
     without,
 )
 from derive.papers.prose.outline import ITEM, Open
@@ -78,6 +80,7 @@ class Scopes:
         self.earlier: list[_Theorem] = []
         # The symbols that the words of the section single out, so that no result about them is general.
         self.particular: set[str] = set()
+        self.words = ""
         self.list_role: Role | None = None
         # After "there are two cases", a formula that opens an item names its case.
         self.lists_cases = self.starts_item = False
@@ -91,6 +94,10 @@ class Scopes:
         if level < SENTENCE:
             self.end_listed_case()
             self.end_item(starts_another=level == ITEM)
+        if len(self.blocks) == 1 and CHAPTER < level <= SECTION:
+            # A later section is probably about the same algorithm.
+            rules = [fact for fact in block.facts if fact.until == SECTION and fact.general and is_update(fact.node)]
+            block.facts += [replace(fact, kind="stated", until=CHAPTER) for fact in rules]
         block.facts = [
             fact for fact in block.facts if fact.until < level or fact in block.inherited or _is_notation(fact)
         ]
@@ -257,7 +264,8 @@ class Scopes:
                 return
 
     def fact(self, node: MathNode, clause: MathClause, kind: str, sure: bool = False) -> PaperFact:
-        until = SECTION if len(self.blocks) == 1 else CHAPTER
+        is_standing = kind == "hypothesis" and wording.THROUGHOUT.search(self.words)
+        until = SECTION if len(self.blocks) == 1 and not is_standing else CHAPTER
         return PaperFact(node, clause.region, clause.place, kind, until, sure or not self.block.on_event)
 
     def know(self, fact: PaperFact) -> None:
@@ -267,6 +275,14 @@ class Scopes:
             start = next(k for k, old in enumerate(block.facts) if _settles(old, fact.defines))
             start = start if block.facts[start].kind != "definition" else 0
             block.facts[start:] = [old for old in block.facts[start:] if fact.defines not in old.keys or old.general]
+        if is_update(fact.node):
+            subject = subjects(fact.node.kids[0])[0].name
+            older = [
+                old for old in block.facts if old.until == CHAPTER and old.kind == "stated" and is_update(old.node)
+            ]
+            block.facts = [
+                old for old in block.facts if old not in older or subject != subjects(old.node.kids[0])[0].name
+            ]
         for old in [
             old for old in block.facts if fact.defines and old.defines in fact.keys and fact.defines in old.keys
         ]:

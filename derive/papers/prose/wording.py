@@ -146,6 +146,10 @@ PREDICATE = _words(
     r"|immediate|clear|trivial|valid|just|by|a consequence)\w+"
 )
 INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(?:ce|t(?! of))|iid")
+# In a sentence: what it supposes outlasts the section.
+THROUGHOUT = _words(
+    r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
+)
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")
