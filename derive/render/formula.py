@@ -41,8 +41,17 @@ def typeset(text: str) -> str:
     return re.sub(r"\\?\w+|[<>!=]=", lambda found: _IN_PROSE.get(found[0], found[0]), text)
 
 
-def _write(term: Term) -> tuple[str, int]:
+def as_row(term: Term) -> Term | None:
+    """The row that a list such as [x[t, i] for i in range(d)] spells out."""
     match term:
+        case Bind("array", var, _, size, _, Op("at", (Sym() as family, *leading, last))):
+            if last == var and size == family.shape[-1] and var not in free_symbols(*leading):
+                return Op("entry", (family, *leading)) if leading else family
+    return None
+
+
+def _write(term: Term) -> tuple[str, int]:
+    match term := as_row(term) or term:
         case Num(value):
             text = to_text(term)
             return text, ADD if value < 0 else MULTIPLY if "/" in text else ATOM

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.render.formula import as_row
 from derive.render.latex.indexing import pinned_ranges, range_of
 from derive.render.latex.layout import (
     AT_PRODUCT,
@@ -431,6 +432,8 @@ class Printer:
             sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
             tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
             return self.extremum(term, display) or Piece(tex, QUANTIFIER)
+        if row := as_row(term):
+            return self.piece(row, display)
         if term.name in ("sequence", "generator", "independent", "array"):
             tex = bracket(self.write(term.body, display=display), display=display) + self.under(term)
             if term.name != "independent":

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.proofs import Result, Theorem
 from derive.proofs.steps import Assume, Cases, Chain, Define, Have, Induction, Link, Obtain, Step, Use
+from derive.render.formula import as_row
 from derive.render.latex.citations import Citations
 from derive.render.latex.declarations import declared, phrase
 from derive.render.latex.formula import ADD, SIGNS
@@ -21,6 +22,7 @@ from derive.terms import (
     INT,
     ONE,
     TRUE,
+    ZERO,
     Bind,
     Op,
     Sym,
@@ -69,6 +71,16 @@ def instance(step: Use, claim: Term) -> Term:
 def _settings(step: Use) -> list[Define]:
     """The values that are not just the same name again."""
     return [value for value in step.values if str(value.head) != str(value.value)]
+
+
+def _whole(value: Define) -> tuple[Term, Term] | None:
+    """A row and the vector that it is put in for, where the value gives the one entry by entry."""
+    if len(value.parameters) == 1 and isinstance(size := value.symbol.shape[0], Term):
+        row = as_row(Bind("array", value.parameters[0], ZERO, size, TRUE, value.value))
+        return (
+            (row, value.symbol) if row and value.symbol.type.kind == "real" and not value.symbol.type.random else None
+        )
+    return None
 
 
 class ProofWriter:
@@ -309,7 +321,8 @@ class ProofWriter:
                 p: Sym(p.name if p.name.isalpha() else letter, p.type)
                 for p, letter in zip(value.parameters, "ijklmnopq", strict=False)
             }
-            new, old = (self.page.math(self.printer.small(substitute(t, letters))) for t in (value.value, value.head))
+            sides = _whole(value) or (value.value, value.head)
+            new, old = (self.page.math(self.printer.small(substitute(side, letters))) for side in sides)
             settings.append(f"{new} for {old}")
         source = self.citations.cite(step.theorem, self.result.theorem, beside)
         return f"{source} with {listed(settings)}" if settings and not beside and _is_public(step.theorem) else source

@@ -122,6 +122,7 @@ class _Trial:
     """Proofs of one claim. Signs, and the theorems that the author cites, are always at hand."""
 
     def __init__(self, claim: Term, known: Sequence[_Known], cited: Sequence[_Known], symbols: tuple[Sym, ...]) -> None:
+        from derive.kernel.formulas import conjuncts
         from derive.prover import Scope
 
         self.claim, self.stages = claim, STAGES
@@ -132,6 +133,9 @@ class _Trial:
         )
         mentioned = tuple(free_symbols(*supposed.values()))
         self.scope: Scope = Scope(Statement(claim, sure, (*symbols, *mentioned)), solver=False).enter((), supposed)
+        # That the step is defined has been checked, and is no reason that a reader wants.
+        for formula in conjuncts(self.scope.lower(claim).defined):
+            self.scope.ledger.enter(formula, None, True)
 
     def used(self, allowed: Sequence[_Known], is_first: bool = False) -> list[_Known] | None:
         """Those that a proof from these alone uses. No later try works harder than the first proof did."""
