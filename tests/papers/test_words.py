@@ -81,6 +81,7 @@ def test_a_display_before_its_proof_is_checked_after_it(check, lead):
     [
         r"We say that $f$ is small if for all $x$ we have \[ f(x) \le 1. \]",
         r"The update is \[ w(t + 1) = w(t) - g(t). \]",
+        r"\begin{lemma} Let $Y_{ij}$ ($1 \le i \le n$, $0 \le j < m$) be given.\end{lemma} \begin{proof} \end{proof}",
         r"Consider the map \[ f : A \to B. \]",
     ],
 )

@@ -148,12 +148,20 @@ def pose(
     doubts = (*reversed(asserted), *(name for name in facts if name not in asserted))
     refutable = _is_refutable(reading.term) and not reading.is_stronger
     problem = StepProblem(tuple(distinct), complete, refutable, doubts, gap, in_short_paper, step.complete)
-    few = {
-        *taken,
-        *_relevant(reading, {fact: readable[fact] for fact in chosen if fact not in taken}, FEW_FACTS, False),
-    }
+    few = {*taken, *_likeliest(reading, {fact: readable[fact] for fact in chosen if fact not in taken})}
     likeliest = tuple(name for name, (fact, _) in facts.items() if fact in few)
     return replace(problem, with_library=step.names_a_result, likeliest=likeliest), chosen
+
+
+def _likeliest(claim: Reading, readable: Mapping[PaperFact, Reading]) -> list[PaperFact]:
+    """A few facts, by preference about a symbol that the step brings in or takes away, and with no needless means."""
+    sides = [set(free_symbols(side)) for side in children(claim.term)]
+    changed = sides[0] ^ sides[1] if len(sides) == 2 else set()
+    plain = {f: r for f, r in readable.items() if outcomes.has_means(claim.term) or not outcomes.has_means(r.term)}
+    pointed = [f for f, r in plain.items() if r.symbols & changed and len(r.symbols) > 1 and not r.definition]
+    if pointed:
+        plain = {f: r for f, r in plain.items() if f in pointed or len(r.symbols) == 1 or r.definition}
+    return _relevant(claim, plain, FEW_FACTS, False)
 
 
 def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: TermReader) -> dict[PaperFact, Reading]:

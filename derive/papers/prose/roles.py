@@ -77,6 +77,8 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
             if bound := _chance(" ".join(lead), part):
                 chance = len(found), bound
                 lead.append(SYMBOL)
+            elif _gives_an_index_range(part, parts[:position]):
+                lead.append(SYMBOL)
             elif use := thread.read(part, " ".join(lead), words_of(parts[position + 1 :]), aside):
                 found.append(use)
                 lead = []
@@ -154,6 +156,16 @@ def _limit_provisos(found: list[FormulaUse], words: str) -> None:
                 use.reach = "sentence"
         elif is_chosen and use.reach == "scope" and wording.OPENS_WITH_PROVISO.match(words):
             use.reach = "passage"
+
+
+def _gives_an_index_range(clause: MathClause, before: list[Part]) -> bool:
+    """As in "$Y_{i,j}$ ($1 \\le i \\le n$, $j \\in S$)"."""
+    start = max((k for k, part in enumerate(before) if part in ("(", ")")), default=0)
+    if not start or before[start] != "(" or not isinstance(family := before[start - 1], MathClause):
+        return False
+    is_list = all(part in (",", "and") or isinstance(part, MathClause) for part in before[start + 1 :])
+    indices = {name for atom in subjects(whole(family)) for index in atom.below for name in free_names(index)}
+    return is_list and bool(clause.relations and not family.relations and bound_names(whole(clause)) & indices)
 
 
 def _chance(lead: str, clause: MathClause) -> MathClause | None:
