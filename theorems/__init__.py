@@ -33,6 +33,7 @@ contraction: Theorem
 cross_validation_oracle: Theorem
 deviation_mgf: Theorem
 dudley: Theorem
+efron_stein: Theorem
 elliptical_potential: Theorem
 equal_risk_example: Theorem
 erm_bound: Theorem

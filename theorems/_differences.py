@@ -41,8 +41,10 @@ bounded = Theorem(
                 use("differences", i="k", x="part[k]", y="x[k]"),
                 chain("abs(f(part[k + 1]))").le("abs(f(part[k])) + c[k]").le(SIZE("k + 1")),
             ),
+            name="each",
         ),
-        chain("abs(f(x))").eq("abs(f(part[n]))").le(SIZE("n")),
+        use("each", k="n"),
+        chain("abs(f(x))").eq("abs(f(part[n]))").le(SIZE("n"), by="each"),
     ),
 )
 
@@ -79,16 +81,15 @@ first_few = Theorem(
         use(bounded, name="bounded"),
         induction(
             "k",
-            f"k > n or all({growth('k')} {EVERY})",
+            f"all({growth('k')} {EVERY} if k <= n)",
             base=for_any("x: real[n]", have(f"{FIRST(0)} == f(x)"), have(growth("0"))),
             step=suppose(
                 "k < n",
-                have("before", f"all({growth('k')} {EVERY})"),
                 for_any(
                     "x: real[n]",
                     define("W(y)", f"f({WITH('y')})"),
                     for_any("y", use("bounded", x=WITH("y"))),
-                    for_any("y", use("before", x="[y if j == k else x[j] for j in range(n)]")),
+                    for_any("y", use("induction hypothesis", x="[y if j == k else x[j] for j in range(n)]")),
                     for_any(["y", "z"], use("differences", i="k", x=WITH("z"), y="y"), have("W(y) - W(z) <= c[k]")),
                     use(one_more, {"m(y)": "E(W(y))"}, c="c[k]", v=SPENT("k"), B=SIZE("n")),
                     have("sum(c[i]**2 for i in range(k + 1)) == sum(c[i]**2 for i in range(k)) + c[k]**2", by=[]),

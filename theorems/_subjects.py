@@ -24,7 +24,7 @@ SUBJECTS = {
         "holdout_oracle", "cross_validation_oracle", "structural_risk_minimization", "pac_bayes",
     ],
     "Martingales and functions of a sample": [
-        "azuma", "freedman", "ville", "mcdiarmid", "ucb_regret",
+        "azuma", "freedman", "ville", "mcdiarmid", "efron_stein", "ucb_regret",
     ],
     "Rademacher averages": ["symmetrization", "rademacher_bound", "contraction"],
     "Integrals and series": ["mean_from_tail", "gaussian_tail", "anytime_hoeffding", "dudley"],

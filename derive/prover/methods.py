@@ -42,6 +42,7 @@ from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_ter
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
 from derive.prover.theories.conditioning.averages import means_by_laws
+from derive.prover.theories.conditioning.exchanges import integrable_by_exchange
 from derive.prover.theories.conditioning.freezing import by_holding_fixed
 from derive.prover.theories.conditioning.goals import (
     by_conditioning,
@@ -49,6 +50,7 @@ from derive.prover.theories.conditioning.goals import (
     integrable_by_conditioning,
     with_conditioning,
 )
+from derive.prover.theories.conditioning.identical import prove_identical
 from derive.prover.theories.conditioning.likeness import by_likeness
 from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
 from derive.prover.theories.conditioning.separation import prove_apart
@@ -178,9 +180,10 @@ PREDICATES: dict[NodeOp, Run] = {
     "integrable": lambda *task: (
         integrable_by_conditioning(*task)
         or with_bounded_entries(prove_integrable)(*task)
+        or integrable_by_exchange(*task)
         or integrable_by_integrating(*task)
     ),
-    "all": lambda *task: prove_determined(*task) or prove_equal_vectors(*task),
+    "all": lambda *task: prove_determined(*task) or prove_identical(*task) or prove_equal_vectors(*task),
     "independent": lambda *task: prove_independent(*task) or prove_apart(*task),
     "tends": prove_limit,
     "member": prove_member,

@@ -199,6 +199,8 @@ def _null_events(ctx: Context, at: AtOutcome, about: Node | None = None) -> Iter
 
 @lru_cache(maxsize=5_000)
 def _mentions_a_law(formula: Node) -> bool:
+    if formula.op == "all" and not formula.args[0].args[0].integer and formula.args[0].args[1].op == "eq":
+        return False  # That two variables have one law fixes no chance.
     if formula.op in ("all", "or", "and"):
         return any(map(_mentions_a_law, formula.args[0].args[1:] if formula.op == "all" else formula.args))
     return not states_an_event(formula) and bool(_fixes_a_chance(formula) or _chances_of_values(formula))

@@ -1,115 +1,159 @@
-"""Means under two joint laws that are the same: by a hypothesis, or as independent copies may change places."""
+"""A symmetry of the joint law keeps a mean. So that may be another in sight, or an average of its images."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
-
-from derive.kernel import Fact, combine, conditioning, cut
+from derive.kernel import TRUTH, Fact, generalize
 from derive.kernel import operators as o
-from derive.kernel.nodes import Node, as_poly, linear, variable
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.kernel.formulas import eq
+from derive.kernel.meanings import OUTCOME
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import BUDGETS, NORMAL, Context, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
-from derive.prover.core.totals import MEAN
-from derive.prover.engines.termwise import concluded
+from derive.prover.core.structure import closed_nodes, has_draw
 from derive.prover.theories.conditioning.agreement import families
-from derive.prover.theories.conditioning.information import support
-from derive.prover.theories.conditioning.laws import transferred
-from derive.prover.theories.conditioning.normal_forms import same_law
-from derive.prover.theories.conditioning.plain import outcome_of
+from derive.prover.theories.conditioning.identical import joint_laws
+from derive.prover.theories.conditioning.identical import stated_law as stated_law
+from derive.prover.theories.conditioning.images import (
+    Average,
+    at_each_outcome,
+    over_images,
+    over_members,
+    without_cases,
+)
+from derive.prover.theories.conditioning.laws import Transfer, transferred
+from derive.prover.theories.conditioning.likeness import PAIR_WORK, alike, may_be_alike
+from derive.prover.theories.conditioning.symmetries import Kinship, Symmetry, symmetries
 
-MAX_LAWS = 4
+MAX_MEANS, MAX_IMAGES = 8, 5
 _EXCHANGED = Flag()
 
 
 def by_exchange(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """The goal, once each mean in it is known to be another."""
-    if _EXCHANGED.is_set(ctx) or not any(map(_holds_a_law, ctx.known)):
+    if _EXCHANGED.is_set(ctx) or effort > NORMAL + 1 or not _has_a_law(ctx, goal):
         return None
-    known = ctx.cached(_with_equal_means, goal)
-    if not known or (fact := known.entails(goal)):
-        return known and fact
-    outcome, p = outcome_of(ctx), goal.args[0]
-    # A mean is also the average of itself and its image, and that may have the right sign at each outcome.
-    for equations in known.cached(_equal_means, goal) or ():
-        halves = [(p.terms.get((mean,), 0) / 2, fact) for mean, fact in equations]
-        shift = combine([(-weight, fact) for weight, fact in halves if weight])
-        if shift.formula.op == "eq" and (merged := MEAN.merge(ctx, p + shift.formula.args[0], outcome)):
-            inner, var = MEAN.inside(ctx)
-            body = o.substitute(merged.body + merged.rest, {outcome: as_poly(var)})
-            if lifted := MEAN.lift(ctx, inner.prove(o.BUILD[goal.op](body), NORMAL), body):
-                return concluded(ctx, goal, lifted, merged.fact, shift)
-    return ctx.session.within(BUDGETS[effort], known.prove, goal, effort)
-
-
-def _holds_a_law(formula: Node) -> bool:
-    return any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(formula))
-
-
-def _with_equal_means(ctx: Context, goal: Node) -> Context | None:
-    known, equations = ctx.child(), ctx.cached(_equal_means, goal) or []
-    _EXCHANGED.set(known)
-    for fact in (fact for found in equations for _, fact in found):
-        known.add(fact)
-    known.tables[_equal_means, goal] = equations
-    return known if equations else None
-
-
-def _equal_means(ctx: Context, goal: Node) -> list[list[tuple[Node, Fact]]]:
-    """For each law, the goal's means with the fact that each, minus its image, is 0."""
-    ctx.mention(goal)
-    settle(ctx)
-    found = []
-    for law, first, second in islice(_laws(ctx, goal), MAX_LAWS):
-        transfers = [(mean, transferred(ctx, law, first, second, mean.args[0])) for mean in closed_nodes(goal, "E")]
-        for _, transfer in transfers:
-            ctx.add(transfer and transfer.finite)
-        if equations := [(mean, transfer.equal) for mean, transfer in transfers if transfer]:
-            found.append(equations)
-    return found
-
-
-def _laws(ctx: Context, goal: Node) -> Iterator[tuple[Fact, Node, Node]]:
-    for formula, fact in list(ctx.known.items()):
-        if (pair := stated_law(formula)) and not families(formula).isdisjoint(families(goal)):
-            x, y = pair
-            if any(node.op == "code" for node in nodes_in(formula)):
-                yield fact, x, y
-                if (back := ctx.instance("identical_symmetric", X=x, Y=y)) is not None:
-                    yield cut(back, fact), y, x
-            if families(formula) <= families(goal) and (swap := _swapped(ctx, fact, x, y)):
-                yield swap
-    var = ctx.session.fresh()
-    leaves = (
-        support(ctx, linear((1, o.apply(mean.args[0], as_poly(var))) for mean in closed_nodes(goal, "E")), var) or []
-    )
-    if len(leaves) == 2 and families(leaves[0]) == families(leaves[1]):  # Two members of one sample.
-        x, y = (o.function(var, leaf) for leaf in leaves)
-        if (law := ctx.prove(same_law(x, y), LINEAR)) and (swap := _swapped(ctx, law, x, y)):
-            yield swap
-
-
-def _swapped(ctx: Context, law: Fact, x: Node, y: Node) -> tuple[Fact, Node, Node] | None:
-    var = ctx.session.fresh()
-    pair = [o.apply(f, as_poly(var)) for f in (x, y)]
-    fact = with_proofs(ctx, ctx.instance("copies_exchange", X=x, Y=y), law)
-    return fact and (fact, *[o.function(var, conditioning.together(*order)) for order in (pair, pair[::-1])])  # type: ignore[return-value]
-
-
-def stated_law(formula: Node, closed: bool = True) -> tuple[Node, Node] | None:
-    """(x, y), if the formula says that they have one law."""
-    if formula.op != "all" or formula.args[0].args[0].integer or (closed and not is_closed(formula)):
+    if not (found := ctx.cached(_Exchanges, goal)):
         return None
-    level, outcome = (variable(name, serial=1) for name in ("#level", "#outcome"))
-    body = o.apply(formula.args[0], as_poly(level))
-    terms = sorted(body.args[0].terms.items(), key=lambda term: -term[1]) if body.op == "eq" else []
-    if [c for _, c in terms] != [1, -1] or not all(len(m) == 1 and m[0].op == "E" for m, _ in terms):
+    return found.known.entails(goal) or found.by_averaging(effort) or found.by_other_methods(effort)
+
+
+def _has_a_law(ctx: Context, goal: Node) -> bool:
+    return bool(Kinship(ctx, set(families(goal)))) or any(joint_laws(ctx))
+
+
+def _means(term: Node) -> list[Node]:
+    return [mean for mean in closed_nodes(term, "E") if not has_draw(mean) and OUTCOME not in mean.free]
+
+
+class _Exchanges:
+    """`known` has the equations that make a mean of the goal into another in sight."""
+
+    def __init__(self, ctx: Context, goal: Node) -> None:
+        self.ctx, self.goal, self.known, self.is_new = ctx, goal, ctx.child(), False
+        _EXCHANGED.set(self.known)
+        self.known.mention(goal)
+        settle(self.known)
+        stated = [mean for fact in self.known.stated for mean in _means(fact.formula)]
+        self.means = list(dict.fromkeys([*_means(goal), *stated]))[:MAX_MEANS]
+        # The kernel has taken each mean apart, and the parts may not be integrable alone.
+        finite = [
+            formula.args[0]
+            for formula in ctx.known
+            if formula.op == "integrable" and len(formula.args[0].args[1].terms) > 1
+        ]
+        whole = [x for x in finite if set(o.expectation(x).atoms()) <= set(_means(goal))][:MAX_MEANS]
+        self._averages: dict[Node, Average] | None = None
+        self.spare: list[tuple[Node, Symmetry]] = []
+        parts = [mean.args[0] for mean in self.means]
+        for x, others in [(x, whole) for x in whole if len(whole) > 1] + [
+            (mean.args[0], parts) for mean in _means(goal)[:MAX_MEANS]
+        ]:
+            if self.known.entails(goal):
+                break
+            self._relate(x, [other for other in others if other is not x])
+
+    def _relate(self, x: Node, others: list[Node]) -> None:
+        ctx, mean = self.known, o.expectation(x)
+        for law, first, second in joint_laws(ctx):
+            self._learn(transferred(ctx, law, first, second, x))
+        for symmetry in symmetries(ctx, x, others):
+            if (image := o.expectation(symmetry.image(ctx, x))) == mean:
+                continue
+            if set(closed_nodes(image, "E")) <= set(self.means):
+                same = None if ctx.entails(eq(mean - image)) else TRUTH
+            elif not (same := self._like_one_of(mean, image, others) if symmetry.is_whole else None):
+                self.spare.append((x, symmetry))
+            if same:
+                ctx.add(same)
+                if not ctx.prove(o.integrable(x)) or (self._learn(symmetry.applied(ctx, x)) and ctx.entails(self.goal)):
+                    return
+
+    def _like_one_of(self, mean: Poly, image: Poly, others: list[Node]) -> Fact | None:
+        ctx = self.known
+        means = [other for other in map(o.expectation, others) if not ctx.entails(eq(mean - other))]
+        gaps = (image - other * sign for other in means for sign in (1, -1)[: min(len(other.terms), 2)])
+        return next(
+            filter(
+                None, (ctx.session.within(2 * PAIR_WORK, alike, ctx, eq(gap)) for gap in gaps if may_be_alike(ctx, gap))
+            ),
+            None,
+        )
+
+    def _learn(self, transfer: Transfer | None) -> bool:
+        if transfer:
+            self.known.add(transfer.finite)
+            self.is_new |= self.known.add(transfer.equal, stated=True)
+        return bool(transfer)
+
+    def by_other_methods(self, effort: int) -> Fact | None:
+        return self.ctx.session.within(BUDGETS[effort], self.known.prove, self.goal, effort) if self.is_new else None
+
+    def by_averaging(self, effort: int) -> Fact | None:
+        if self._averages is None:
+            self._averages = self._all_averages()
+        if not self._averages:
+            return None
+        return self.known.entails(self.goal) or self.ctx.session.within(
+            BUDGETS[effort], at_each_outcome, self.known, self.goal, self._averages, effort
+        )
+
+    def _all_averages(self) -> dict[Node, Average]:
+        averages = {}
+        for mean in (atom for atom in self.goal.args[0].atoms() if atom in self.means):
+            swaps = [symmetry for own, symmetry in self.spare if own is mean.args[0] and not symmetry.is_whole]
+            if average := over_members(self.known, mean) or over_images(self.known, mean, swaps[:MAX_IMAGES]):
+                self.is_new = True
+                for fact in without_cases(self.known, average):
+                    self.known.add(fact, stated=True)
+                averages[mean] = average
+        return {
+            mean: average
+            for mean, average in averages.items()
+            if all(m == (mean,) or m.count(mean) < 2 for m in self.goal.args[0].terms)
+        }
+
+
+def integrable_by_exchange(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """The image of an integrable variable."""
+    if effort or has_draw(goal) or OUTCOME in goal.free or _EXCHANGED.is_set(ctx) or not _has_a_law(ctx, goal):
         return None
-    events = [o.apply(m[0].args[0], as_poly(outcome)).atom for m, _ in terms]
-    gaps = [e.args[0].args[0] for e in events if e and e.op == "indicator" and e.args[0].op == "ge"]
-    sides = [as_poly(level) - gap * (1 / gap.terms[level,]) for gap in gaps if gap.terms.get((level,), 0) > 0]
-    if len(sides) != 2 or any(level in side.free for side in sides):
-        return None
-    return o.function(outcome, sides[0]), o.function(outcome, sides[1])
+    x = goal.args[0]
+    for y in [
+        formula.args[0] for formula in ctx.known if formula.op == "integrable" and _shape(formula) == _shape(goal)
+    ][:2]:
+        for symmetry in symmetries(ctx, y, [x]):
+            var = ctx.session.fresh()
+            gap = o.apply(image := symmetry.image(ctx, y), as_poly(var)) - o.apply(x, as_poly(var))
+            if (
+                may_be_alike(ctx, gap)
+                and (same := ctx.session.within(PAIR_WORK, alike, ctx, eq(gap)))
+                and (found := symmetry.applied(ctx, y))
+            ):
+                return with_proofs(
+                    ctx, ctx.instance("integrable_same", X=image, Y=x), found.finite, generalize(var, same)
+                )
+    return None
+
+
+def _shape(formula: Node) -> list[list[str]]:
+    return sorted([atom.op for atom in monomial] for monomial in formula.args[0].args[1].terms)

@@ -9,10 +9,11 @@ from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, has_draw, is_closed, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, has_draw, is_closed, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.laws import factored
 from derive.prover.theories.conditioning.separation import members_in, sources_apart
+from derive.prover.theories.conditioning.symmetries import Kinship, is_two_valued
 from derive.prover.theories.conditioning.theorems import at_outcomes
 
 
@@ -82,20 +83,12 @@ def by_holding_fixed(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def _worth_holding(ctx: Context, goal: Node) -> Iterator[Node]:
-    """The argument of a random function, and signs that weigh the terms of a sum inside some other operator."""
+    """The argument of a random function, and signs that weigh the terms of a sum that could change places or signs."""
     for mean in closed_nodes(goal, "E"):
         var, body = mean.args[0].args
-        is_mixed = len({member.args[0] for member in members_in(body, var)}) > 1 and body.height > 1
+        names = {member.args[0] for member in members_in(body, var)}
         for member in members_in(body, var):
             yield from (inner.args[0] for x in member.args[1:-1] if not x.integer for inner in members_in(x, var))
-            if is_mixed and len(member.args) > 2 and not is_closed(member.args[1]) and is_a_sign(ctx, member.args[0]):
+            is_a_weight = not is_closed(member.args[1]) and len(member.args) > 2 and is_two_valued(ctx, member.args[0])
+            if is_a_weight and Kinship(ctx, {name for name in names if not is_two_valued(ctx, name)}):
                 yield member.args[0]
-
-
-def is_a_sign(ctx: Context, family: Node) -> bool:
-    """Whether a hypothesis gives each member of the family one of two values."""
-    clauses = (node for formula in ctx.known if family in formula.free for node in nodes_in(formula) if node.op == "or")
-    return any(
-        sum(case.op == "eq" and [a.args[0] for a in case.args[0].atoms()] == [family] for case in clause.args) == 2
-        for clause in clauses
-    )

@@ -1,6 +1,9 @@
 """Lemmas on joint laws: a mean taken in two stages, and independence that follows from other independence."""
 
-from derive.prover.core.script import every, lemma, times, use
+from derive.prover.core.script import SYMBOLS, clause, each, every, lemma, times, use
+from derive.prover.core.uses import read_value
+from derive.prover.theories.conditioning.likeness import alike
+from derive.prover.theories.sums.lemmas import EACH
 
 _GIVEN_X = "E(h(X, Y), given=X)"
 _BELOW = "(1 if {} <= {} else 0)".format
@@ -27,6 +30,12 @@ def _high(first: str, second: str) -> str:
 
 _LOW, _HIGH = _low("h(0, u)", "h(2, v)"), _high("h(1, u)", "h(3, v)")
 _LOW_AT, _HIGH_AT = f"E({_low('h(0, u)', 'h(2, Y)')})", f"E({_high('h(1, u)', 'h(3, Y)')})"
+_PLACES, _TRANSPOSED = "a <= j; j < b; a <= k; k < b", "f(k if i == j else j if i == k else i)"
+_OTHER = "(k if {0} == j else j if {0} == k else {0})".format
+_TWICE = f"f(m) == f({_OTHER(_OTHER('m'))})"
+_WHERE = f"({{}}(i)*(q(i) == {{}}) {EACH})".format
+_CHOSEN = _WHERE("Z", 1), _WHERE("U", 1)
+_OTHERS = f"({_WHERE('Z', 0)}, {_WHERE('U', 0)})"
 _JOINED = _PAIR("h(0, X)", "h(2, Y)"), _PAIR("h(1, X)", "h(3, Y)")
 
 LEMMAS = {
@@ -118,5 +127,44 @@ LEMMAS = {
             f="u -> u",
             g="u -> u",
         ),
+    ),
+    "identical_two_valued": lemma(
+        "x < 1; X == x or X == 1; Y == x or Y == 1; E(X) == E(Y) ⊢ identical(X, Y)",
+        every(
+            "t",
+            "⊢ P(X <= t) == P(Y <= t)",
+            *[use("mean_zero", X=f"(1 - x)*({v} <= t) - (1 - {v})*(x <= t) - ({v} - x)*(1 <= t)") for v in "XY"],
+            times("E(X) == E(Y)", "(1 <= t) - (x <= t)"),
+            "(1 - x)*(P(X <= t) - P(Y <= t)) == 0",
+            times("(1 - x)*(P(X <= t) - P(Y <= t)) == 0", "1/(1 - x)"),
+        ),
+    ),
+    "copies_swapped": lemma(
+        f"independent(Z(i) {EACH}); independent(U(i) {EACH}); independent((Z(i) {EACH}), (U(i) {EACH})); "
+        f"all(identical(Z(i), U(i)) {EACH}) ⊢ "
+        f"identical(({_CHOSEN[0]}, ({_CHOSEN[1]}, {_OTHERS})), ({_CHOSEN[1]}, ({_CHOSEN[0]}, {_OTHERS})))"
+    ),
+    "all_as_count": lemma(
+        f"⊢ (1 if all(i in S {EACH}) else 0) == (1 if sum(0 if i in S else 1 {EACH}) <= 0 else 0)",
+        use("terms_below_sum", f="i -> 0 if i in S else 1"),
+        clause("sum_zero", f="i -> 0 if i in S else 1"),
+    ),
+    "sum_transposed": lemma(
+        f"{_PLACES} ⊢ sum(f(i) {EACH}) == sum({_TRANSPOSED} {EACH})",
+        use("sum_single", f="i -> f(k) - f(j)"),
+        use("sum_single", j="k", f="i -> f(j) - f(k)"),
+        use("sum_zero", f=f"i -> {_TRANSPOSED} - f(i) - (f(k) - f(j))*(i == j) - (f(j) - f(k))*(i == k)"),
+    ),
+    "below_greatest": lemma(f"a <= j; j < b; x == f(j) ⊢ x <= max(f(i) {EACH})"),
+    "greatest_moved": lemma(
+        f"{_PLACES}; all(g(i) == {_TRANSPOSED} {EACH}) ⊢ max(g(i) {EACH}) <= max(f(i) {EACH})",
+        each("m", f"g(m) <= max(f(i) {EACH})", use("below_greatest", x="g(m)", j=_OTHER("m"))),
+        use("greatest_at_most", S="t -> 0 == 0", f="i -> g(i)", y=f"max(f(i) {EACH})"),
+    ),
+    "greatest_transposed": lemma(
+        f"{_PLACES} ⊢ max(f(i) {EACH}) == max({_TRANSPOSED} {EACH})",
+        use("greatest_moved", g=f"i -> {_TRANSPOSED}"),
+        each("m", _TWICE, lambda ctx: alike(ctx, read_value("", _TWICE, SYMBOLS))),
+        use("greatest_moved", f=f"i -> {_TRANSPOSED}", g="i -> f(i)"),
     ),
 }

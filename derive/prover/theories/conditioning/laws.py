@@ -7,9 +7,10 @@ from typing import NamedTuple
 from derive.kernel import TRUTH, Fact, assume, choose, combine, cut, discharge, generalize, instantiate, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, either, eq
-from derive.kernel.nodes import Node, as_poly
+from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import SIDE_WORK, Context, with_proofs
 from derive.prover.core.rewriting import witnessed
+from derive.prover.core.structure import nodes_in
 from derive.prover.theories.conditioning.agreement import Agreement
 from derive.prover.theories.conditioning.likeness import agreeing, alike
 
@@ -48,12 +49,19 @@ def _factored(ctx: Context, x: Node, source: Node) -> Factored | None:
     if var not in here.free | known.free:
         return Factored(o.function(value, here), o.function(value, TRUE), y, TRUTH, TRUTH)
     reached = o.function(value, o.quantifier("any", hits))
-    same = Agreement.on(source, var, as_poly(y)).whole(ctx, here) or alike(
-        agreeing(ctx, known, other), eq(here - there)
-    )
+    ways = [
+        lambda: Agreement.on(source, var, as_poly(y)).whole(ctx, here),
+        lambda: alike(agreeing(ctx, known, other), eq(here - there)),
+    ]
+    same = next(filter(None, (way() for way in ways[:: -1 if _is_filtered(known) else 1])), None)
     if not same or not (inside := witnessed(o.apply(reached, other), as_poly(y))):
         return None
     return Factored(o.function(value, o.apply(x, o.some(hits))), reached, y, inside, _through(var, inside, same))
+
+
+def _is_filtered(source: Poly) -> bool:
+    """Rewriting cannot look an entry up by cases, which a filter on the source calls for."""
+    return any(n.op == "indicator" and any(a.op == "indicator" for a in nodes_in(n)[:-1]) for n in nodes_in(source))
 
 
 def _through(var: Node, exists: Fact, agreed: Fact) -> Fact:
@@ -73,10 +81,13 @@ def transferred(
     var, y = ctx.session.fresh(), own.outcome
     ours, theirs, here = o.apply(first, as_poly(var)), o.apply(second, as_poly(y)), o.apply(x, as_poly(var))
     crossed: Fact | None
-    if image:
+    there, crossed = (
+        (here, None)
+        if image and _is_filtered(ours)
+        else Agreement(var, ours, theirs, assume(eq(ours - theirs))).rewritten(ctx, here)
+    )
+    if image and there != o.apply(image, as_poly(y)):
         crossed = alike(agreeing(ctx, ours, theirs), eq(here - (there := o.apply(image, as_poly(y)))))
-    else:
-        there, crossed = Agreement(var, ours, theirs, assume(eq(ours - theirs))).rewritten(ctx, here)
     if not crossed or var in there.free:
         return None
     met, result = o.apply(own.reached, theirs), o.function(y, there)

@@ -12,8 +12,8 @@ from typing import Any
 
 from derive.kernel import TRUTH, Fact, assume, combine, congruence, cut, discharge, generalize, resolve, specialize
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, eq, negate, within
-from derive.kernel.nodes import Node, Poly, as_poly
+from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, eq, negate, within
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear, variable
 from derive.prover.core.context import NORMAL, Context, by_cases, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal, simplify, solved_for
@@ -67,10 +67,44 @@ def _as_stated(ctx: Context, goal: Node, stated: list[Node], parts: list[Node], 
     stated, names = [other for other in stated if other is not atom], {var for var in atom.free if var.args[2]}
     for other in stated:
         is_near = other.op == atom.op and (atom.op == "code" or names & other.free) and _hidden(atom) != _hidden(other)
+        is_near = is_near and (
+            names != {var for var in other.free if var.args[2]} or may_be_alike(ctx, as_poly(atom) - as_poly(other))
+        )
         if is_near and (fact := ctx.session.within(PAIR_WORK, ctx.cached, _by_parts, atom, other)):
             rest = partial(_as_stated, stated=stated, parts=others, changed=True)
             return with_value(ctx, goal, atom, Equal(as_poly(other), fact), rest)
     return _as_stated(ctx, goal, stated, others, changed)
+
+
+def may_be_alike(ctx: Context, gap: Poly) -> bool:
+    """False if the terms differ for a small sample, which is far quicker to see than that no proof is found."""
+    ranges = [node.args[:2] for node in nodes_in(gap) if node.op in (*_BY_RANGE, "sum")]
+    places = [index for node in nodes_in(gap) if node.op == "at" for index in node.args[1:] if index.integer]
+    sizes = {var for _, hi in ranges for var in hi.free} - {var for lo, _ in ranges for var in lo.free}
+    sizes -= {index.atom for index in places}
+    indices = sorted((var for var in gap.free if var.integer and not var.args[2]), key=lambda var: var.key)
+    small = o.substitute(gap, {var: as_poly(4 if var in sizes else 1 + k % 2) for k, var in enumerate(indices)})
+    return not (small := _listed(ctx, small)).terms or any(
+        node.op in ("sum", "greatest") or (node.op == "indicator" and node.args[0].op == "eq")
+        for node in nodes_in(small)
+    )
+
+
+def _listed(ctx: Context, term: Any) -> Any:
+    """Each sample of a fixed size as its entries."""
+    if not any(node.op == "code" for node in nodes_in(term)):
+        return term
+    if isinstance(term, Poly):
+        return linear((c, o.product(as_poly(_listed(ctx, atom)) for atom in m)) for m, c in term.terms.items())
+    if term.op == "function":
+        return o.function(var := ctx.session.fresh(term.args[0].integer), _listed(ctx, o.apply(term, as_poly(var))))
+    if term.op == "code" and (count := (term.args[1] - term.args[0]).value) is not None:
+        return o.at(
+            variable("#entries", False, int(count) + 1),
+            ZERO,
+            *[_listed(ctx, o.apply(term.args[2], term.args[0] + k)) for k in range(int(count))],
+        )
+    return o.BUILD[term.op](*[_listed(ctx, part) for part in term.args])
 
 
 def alike(ctx: Context, goal: Node) -> Fact | None:
@@ -90,7 +124,12 @@ def _alike(ctx: Context, goal: Node) -> Fact | None:
             return with_value(ctx, goal, atom, step, alike)
     if switch := switch_in(gap):
         return by_switch(ctx, goal, switch, alike)
-    if fact := _with_ranges_aligned(ctx, goal) or _term_by_term(ctx, gap) or _pair_by_pair(ctx, goal):
+    is_a_pair = len(gap.terms) == 2 == len(gap.atoms()) and not sum(gap.terms.values())
+    if (
+        fact := _with_ranges_aligned(ctx, goal)
+        or (not is_a_pair and _term_by_term(ctx, gap))
+        or _pair_by_pair(ctx, goal)
+    ):
         return fact
     if not any(node.op in (*_OPAQUE, "E") for node in nodes_in(gap)) and any(a.op in _TIDIED for a in gap.atoms()):
         step = simplify(ctx, gap)
@@ -101,11 +140,10 @@ def _alike(ctx: Context, goal: Node) -> Fact | None:
 def _by_values(ctx: Context, goal: Node, atoms: Iterable[Node]) -> Fact | None:
     """In each case of a clause that may give one of the atoms a value."""
     wanted = set(atoms)
-    for clause in ctx.clauses:
-        cases = clause.formula.args
-        if any(_defined_by(case) in wanted for case in cases) and not any(case in ctx.known for case in cases):
-            return _in_each_case(ctx, clause, goal, lambda inner, _: alike(inner, goal))
-    return None
+    clauses = [clause for clause in ctx.clauses if any(_defined_by(case) in wanted for case in clause.formula.args)]
+    undecided = (_trimmed(ctx, clause) for clause in clauses if not any(map(ctx.entails, clause.formula.args)))
+    clause = min(undecided, key=lambda clause: len(disjuncts(clause.formula)), default=None)
+    return clause and _in_each_case(ctx, clause, goal, lambda inner, _: alike(inner, goal))
 
 
 def _defined_by(formula: Node) -> Node | None:
@@ -115,9 +153,14 @@ def _defined_by(formula: Node) -> Node | None:
     ):
         return None
     p = formula.args[0]
-    atom = max(p.atoms(), key=lambda a: (max(var.args[1] for var in a.free) if a.free else 0, len(nodes_in(a)), a.key))
+    atom = max(p.atoms(), key=_age)
     rest = p * (1 / p.terms[atom,]) - as_poly(atom)
     return atom if atom not in nodes_in(rest) and (rest.integer or not atom.integer) else None
+
+
+def _age(atom: Node) -> tuple[int, int, int, bytes]:
+    outcome, index = (max((var.args[1] for var in atom.free if var.integer is k), default=0) for k in (False, True))
+    return outcome, index, len(nodes_in(atom)), atom.key
 
 
 def with_value(ctx: Context, goal: Node, atom: Node, step: Equal, prove: Prove) -> Fact | None:
@@ -158,12 +201,21 @@ def by_switch(ctx: Context, goal: Node, switch: Node, prove: Prove) -> Fact | No
         inner.add(known)
         return known and with_value(inner, goal, switch, value._replace(fact=cut(value.fact, known)), prove)
 
-    return _in_each_case(ctx, clause, goal, in_case)
+    return _in_each_case(ctx, _trimmed(ctx, clause), goal, in_case)
+
+
+def in_every_case(ctx: Context, goal: Node) -> Fact | None:
+    """A goal on indices that is plain once its tests are decided."""
+    return by_switch(ctx, goal, switch, in_every_case) if (switch := switch_in(goal)) else ctx.prove(goal)
+
+
+def _trimmed(ctx: Context, clause: Fact) -> Fact:
+    denials = (ctx.entails(negate(case)) for case in disjuncts(clause.formula) if case.op in COMPARISONS)
+    return resolve(clause, *filter(None, denials))
 
 
 def _in_each_case(ctx: Context, clause: Fact, goal: Node, prove: Prove) -> Fact | None:
-    denials = (ctx.entails(negate(case)) for case in clause.formula.args if case.op in COMPARISONS)
-    return by_cases(resolve(clause, *filter(None, denials)), goal, lambda case: prove(ctx.assuming(case), case))
+    return by_cases(clause, goal, lambda case: prove(ctx.assuming(case), case))
 
 
 def _for_any(ctx: Context, *ends: Poly) -> tuple[Context, Node]:
@@ -202,7 +254,42 @@ def _by_parts(ctx: Context, first: Node, second: Node) -> Fact | None:
     if ours.args[:-1] != theirs.args[:-1]:
         return None
     fact = _term_by_term(ctx, gap) if ours.op in ("sum", "E") else _by_bodies(ctx, ours, theirs)
-    return fact and follows(goal, fact)
+    return (
+        (fact and follows(goal, fact)) or _transposed(ctx, first, second) or _negated(_transposed(ctx, second, first))
+    )
+
+
+def _negated(fact: Fact | None) -> Fact | None:
+    return fact and combine([(-1, fact)])
+
+
+def _transposed(ctx: Context, first: Node, second: Node) -> Fact | None:
+    """The first is the second with two of its terms in each other's places."""
+    if first.op not in ("sum", "greatest") or (first.op == "greatest" and first.args[2].args[1] is not TRUE):
+        return None
+    index = ctx.session.fresh(integer=True)
+    tests = [
+        atom.args[0]
+        for atom in closed_nodes(o.apply(first.args[-1], as_poly(index)), "indicator")
+        if index in atom.free
+    ]
+    places = [
+        as_poly(index) - t.args[0] * c
+        for t in tests
+        if t.op == "eq" and (c := t.args[0].terms.get((index,))) in (1, -1)
+    ]
+    if len(places := list(dict.fromkeys(places))) != 2:
+        return None
+    values = {"a": first.args[0], "b": first.args[1], "j": places[0], "k": places[1], "f": second.args[-1]}
+    step = solved_for(second, ctx.rule(f"{first.op}_transposed", **values))
+    if not step or not (other := step.poly.atom) or other.op != first.op:
+        return None
+    same = (
+        TRUTH
+        if other is first
+        else (_term_by_term(ctx, as_poly(first) - step.poly) if first.op == "sum" else _by_bodies(ctx, first, other))
+    )
+    return same and follows(eq(as_poly(first) - as_poly(second)), same, step.fact)
 
 
 def _by_arguments(
@@ -265,7 +352,9 @@ def _entries(ctx: Context, ours: Poly, theirs: Poly, fact: Fact) -> Iterator[Fac
     if ours == theirs:
         return
     first, second, index = ours.atom, theirs.atom, ctx.session.fresh(integer=True)
-    if switch := switch_in(ours - theirs):
+    if first and first.op == "at":
+        yield fact
+    elif switch := switch_in(ours - theirs):
         shapes = [
             o.function(index, with_atom(ctx, side, switch, as_poly(index))) for side in (ours, theirs, ours - theirs)
         ]

@@ -13,13 +13,14 @@ from derive.kernel import TRUTH, Fact, assume, conditioning, conjunct, regroup
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, ne, within
 from derive.kernel.independence import ENTRY
-from derive.kernel.meanings import COLUMNS, OUTCOME
+from derive.kernel.meanings import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
-from derive.prover.core.context import Context, with_proofs
+from derive.prover.core.context import Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.structure import divide, nodes_in
 from derive.prover.theories.conditioning.information import listed, support, with_sources
 from derive.prover.theories.conditioning.laws import factored
+from derive.prover.theories.conditioning.likeness import in_every_case, switch_in
 
 Leaves = tuple[Poly, ...]
 
@@ -73,10 +74,26 @@ def where(condition: Node) -> Poly:
 def prove_apart(ctx: Context, goal: Node, effort: int) -> Fact | None:
     lo, hi, f = goal.args
     if effort or lo != ZERO or hi.value != 2:
-        return None
+        return None if effort else _reordered(ctx, goal)
     x, y = (o.apply(f, as_poly(k), *map(as_poly, COLUMNS)) for k in (0, 1))
     found = independence_of(ctx, x, y) is goal and (sources := sources_apart(ctx, x, y)) and _images(ctx, sources, x, y)
     return found.fact if found else None
+
+
+def _reordered(ctx: Context, goal: Node) -> Fact | None:
+    """The members of an independent family, where some have changed places in pairs."""
+    lo, hi, f = goal.args
+    inner, group = ctx.for_each(lo, hi)
+    member = o.apply(f, as_poly(group), *map(as_poly, COLUMNS), as_poly(OUTCOME)).atom
+    if not member or member.op != "at" or len(member.args) != 3 or not switch_in(place := member.args[1]):
+        return None
+    if not (rows := ctx.prove(independence(lo, hi, group, o.at(member.args[0], as_poly(group), as_poly(OUTCOME))))):
+        return None
+    twice = o.substitute(place, {group: place})
+    if not (each := in_every_case(inner, both(within(place, lo, hi), eq(twice - as_poly(group))))):
+        return None
+    fact = regroup(assume(rows.formula), o.function(group, place), lo, hi, group, o.at(ENTRY, place, ZERO, ZERO))
+    return with_proofs(ctx, fact, rows, for_all(group, lo, hi, each)) if fact.formula is goal else None
 
 
 def sources_apart(ctx: Context, x: Node, y: Node, avoid: frozenset[Node] = frozenset()) -> Apart | None:
@@ -198,8 +215,10 @@ def _partitions(ctx: Context, rows: Fact, ours: Leaves, theirs: Leaves) -> Itera
         sources = [o.code(lo, hi, o.function(row, each * _row(as_poly(row), entry))) for each in filters]
     group = ctx.session.fresh(integer=True)
     template = linear((1, o.indicator(eq(as_poly(group) - k)) * source) for k, source in enumerate(sources))
-    split = regroup(rows, o.function(row, 1 - o.indicator(condition)), ZERO, as_poly(2), group, template)
-    if fact := with_proofs(ctx.emptied(), split, *[assume(hypothesis) for hypothesis in rows.hypotheses]):
+    split = regroup(
+        assume(rows.formula), o.function(row, 1 - o.indicator(condition)), ZERO, as_poly(2), group, template
+    )
+    if fact := with_proofs(ctx.emptied(), split, rows):
         x, y = (o.apply(fact.formula.args[2], as_poly(k), *map(as_poly, COLUMNS)) for k in (0, 1))
         yield inside, Apart(x, y, fact)
 
