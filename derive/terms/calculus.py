@@ -75,7 +75,8 @@ def _slope(term: Term, x: Sym, side: int) -> Term:
             return _at_a_corner(u, ZERO, slope(u), op("neg", slope(u)), side)
         case Op("max" | "min" as name, (u, *rest)) if side and rest:
             v = op(name, *rest) if len(rest) > 1 else rest[0]
-            return _at_a_corner(*(u, v)[:: (way := 1 if name == "max" else -1)], slope(u), slope(v), side * way)
+            above, below, way = (u, v, side) if name == "max" else (v, u, -side)
+            return _at_a_corner(above, below, slope(u), slope(v), way)
         case Op(name, (u,)) if name in _SLOPES:
             return _times(_SLOPES[name](u), slope(u))
         case Op("add", parts):

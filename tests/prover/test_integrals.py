@@ -101,7 +101,7 @@ def test_a_false_statement_is_not_proved(text):
         ("integral(1/(1 - x) for x in interval(0, 1)) >= 0", "absolute convergence"),
         ("integral(exp(-x**2) for x in interval(-oo, oo)) <= 1.7724", "1.77245"),
         ("sum(1/factorial(k) for k in count(0)) <= 2.7182", "2.71828"),
-        ("integral(sqrt(1 - x**2) for x in interval(-1, 1)) >= 1.571", "1.5707"),
+        ("integral(sqrt(1 - x**2) for x in interval(-1, 1)) >= 1.571", "1.57080"),
         ("integral(exp(-log(x)**2/2) for x in interval(0, oo)) <= 4", "4.13"),
         ("erf(1) >= 0.8428", "0.8427"),
         ("derivative(x**3, x, 2) == 6", "12"),

@@ -136,8 +136,8 @@ def _telescoped(body: Body) -> Fact | None:
     if not all((gap := offset - offsets[0]).integer and not gap.free for offset in offsets):
         return None
     g, gaps = ZERO, [int((offset - offsets[0]).value or 0) for offset in offsets]
-    for (shape, weight), gap in zip(fractions.items(), gaps, strict=True):
-        g += weight * linear((1, shifted(shape, body.x, -k - 1)) for k in range(min(gap - min(gaps), MAX_PEELED)))
+    for (shape, weight), steps in zip(fractions.items(), gaps, strict=True):
+        g += weight * linear((1, shifted(shape, body.x, -k - 1)) for k in range(min(steps - min(gaps), MAX_PEELED)))
     ends, step = limit(body.ctx, body.x, g), identity(body.inner, body.f - shifted(g, body.x, 1) + g, body.x)
     proofs = ends, body.total.throughout(body.x, step), body.convergence()
     return ends and body.rule("series_telescoped", *proofs, g=g, x=ends.formula.args[1])
