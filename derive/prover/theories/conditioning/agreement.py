@@ -22,7 +22,7 @@ from derive.kernel import (
     weaken,
 )
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, gt, negate, within
+from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, Rational, as_poly, variable
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, by_cases, for_all, with_proofs
 from derive.prover.core.instances import guesses
@@ -144,6 +144,10 @@ class Agreement(AtomRewriter):
         if test.op not in ("ge", "eq") or not test.args[0].integer or not self.target or self.depth >= MAX_DEPTH - 1:
             return None
         moving = varying_part(p := test.args[0], self.var)
+        if test.op == "ge" and len(moving.terms) == 1 and (larger := moving.atoms()[0]).op == "max":
+            cases = [ge(p - moving + x * moving.leading()) for x in larger.args]
+            value = o.indicator(either(*cases) if moving.leading() > 0 else both(*cases))
+            return self.again(ctx, atom, ctx.emptied().prove(eq(as_poly(atom) - value), LINEAR))
         if len(moving.terms) != 1 or not (form := stated_test(ctx, moving)) or abs(moving.leading()) != 1:
             return None
         deeper = replace(self, depth=self.depth + 1)

@@ -133,8 +133,8 @@ def in_plain_terms(ctx: Context, p: Poly) -> Equal:
         if (found := definitions(ctx).get(name)) and any(atom.op == "E" for atom in found.poly.atoms()):
             step = with_equal_atom(ctx, step, name, found.fact)
     for total in (atom for atom in p.atoms() if atom.op == "sum" and MEAN.holds(atom)):
-        found = MEAN.body_of(ctx, total, PRESENT)
-        step = with_equal_atom(ctx, step, total, found and found[1])
+        if swap := MEAN.body_of(ctx, total, PRESENT):
+            step = with_equal_atom(ctx, step, total, swap[1])
     return step.then(partial(without_towers, ctx))
 
 

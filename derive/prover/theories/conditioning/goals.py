@@ -37,6 +37,7 @@ from derive.prover.theories.conditioning.products import by_factors_in_turn, int
 from derive.prover.theories.conditioning.stopping import almost_when_stopped, stopped_means, when_stopped
 from derive.prover.theories.conditioning.towers import (
     GIVEN,
+    almost_by_recurrence,
     almost_through_finer,
     by_giving,
     by_projecting,
@@ -64,10 +65,12 @@ def _with_averages(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if event and (fact := ctx.session.within(BUDGETS[effort], proved_almost_surely, ctx, event, effort)):
         return follows(goal, fact)
     known = ctx.cached(with_averages, goal)
-    for fact in stopped_means(known, goal) if known and effort == NORMAL else ():
-        known.add(fact, stated=True)
-    if not known or effort < NORMAL or not (bare := known.cached(with_averages_alone, goal)):
-        return known and known.prove(goal, effort)
+    if not known:
+        return None
+    for stopped in stopped_means(known, goal) if effort == NORMAL else ():
+        known.add(stopped, stated=True)
+    if effort < NORMAL or not (bare := known.cached(with_averages_alone, goal)):
+        return known.prove(goal, effort)
     for move in by_steps(known, goal) if effort == NORMAL and goal.op in ("ge", "eq") else ():
         if move.cost < GIVEN and (fact := ctx.session.within(BUDGETS[effort], followed, move.proof(), effort)):
             return fact
@@ -77,12 +80,13 @@ def _with_averages(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def _almost_surely(ctx: Context, goal: Node, effort: int) -> Fact | None:
     if not (event := event_of(PRESENT, goal)):
         return None
-    ways = [partial(almost_sure, ctx, event)]
+    ways: list[Lazy] = [partial(almost_sure, ctx, event)]
     if effort >= NORMAL and event.op in ("ge", "gt", "eq"):
         ways = [
             *almost_when_stopped(ctx, event),
             *almost_by_steps(ctx, event),
             *almost_through_finer(ctx, event),
+            *almost_by_recurrence(ctx, event),
             *ways,
         ]
     for proof in ways:

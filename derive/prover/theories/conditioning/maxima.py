@@ -14,7 +14,8 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import usual_outcome
+from derive.prover.core.outcomes import is_chance, usual_outcome
+from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
@@ -97,6 +98,10 @@ def _gauges(ctx: Context, crossing: Crossing, allowed: Poly) -> Iterator[Gauge]:
     u = crossing.member.args[0]
     y = Poly({m: c for m, c in u.terms.items() if any({PRESENT, crossing.time} & atom.free for atom in m)})
     level, inner = y - u, ctx.assuming(within(as_poly(crossing.time), crossing.first, crossing.last + 1))
+    last = o.substitute(y, {crossing.time: crossing.last}).atom
+    for body in (o.apply(mean.args[0], as_poly(PRESENT)) for mean in means_in(ctx, allowed) if not is_chance(mean)):
+        if last and body.atom and body.atom.op == "exp" and (rate := exact_quotient(o.log(body), as_poly(last))):
+            yield Gauge(o.exp(rate * y), o.exp(rate * level), True, rate)  # The goal names the function.
     is_positive = inner.prove(ge(y))
     if not is_positive and any(node.op in ("exp", "log") for term in (u, allowed) for node in nodes_in(term)):
         if (logs := Poly({m: c for m, c in level.terms.items() if any(atom.op == "log" for atom in m)})).terms:

@@ -6,23 +6,25 @@ names, and the kernel then puts the conditional laws in for them. So all that it
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from derive.kernel import Fact, assume, cut, instantiate, specialize, split
+from derive.kernel import Fact, assume, cut, generalize, instantiate, specialize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, TRUE, ge, negate
+from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, followed, scaled
-from derive.prover.core.outcomes import rewritten
+from derive.prover.core.normal_forms import simplify
+from derive.prover.core.outcomes import rewritten, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, nodes_in, parts
 from derive.prover.theories.conditioning.agreement import (
     Agreement,
+    families,
     instances_at,
     read_at,
     says_determined,
@@ -53,7 +55,7 @@ class Plain:
     """`ctx` and `term` are the usual outcome's, under the new names. `restored` takes a fact back."""
 
     def __init__(self, usual: Usual) -> None:
-        self.usual, self._values, self._drawn = usual, dict[Node, Poly | Node](), set[Node]()
+        self.usual, self._values, self._drawn = usual, dict[Node, Poly | Node](), dict[Node, Node]()
         self._sources: dict[Node, Node] = {}  # The family that each new name stands for.
         simplifier, at = Simplifier(usual.var, usual.equations, tuple(usual.informations)), usual.ctx
         facts = [simplifier.fact(at, assume(event)) for event, _ in usual.events if event.op == "integrable"]
@@ -101,6 +103,8 @@ class Plain:
         seed = at.session.fresh()
         agreement = Agreement.on(information, mean.var, present, granted_given(at, mean, self.usual.equations))
         self._given.setdefault(information, o.apply(information, present))
+        if (member := agreement.known.atom) and member.op == "at" and len(member.args) > 2:  # Its family is not known.
+            yield generalize(seed, at_seed(at, mean, seed, agreement.agreed))
         indices = (node.args[1] for node in nodes_in(self.usual.term) if node.op == "at" and len(node.args) == 3)
         times = list(dict.fromkeys(filter(is_closed, indices)))[:MAX_TIMES]
         for fact in self.usual.plain:
@@ -135,7 +139,7 @@ class Plain:
             for place in reversed(places):
                 value = o.function(place, value)
             self._values[name], self._sources[name] = value, family
-            self._drawn.update([name] if draw else [])
+            self._drawn.update({name: draw.args[0]} if draw else {})
         return name
 
     def is_fixed(self, p: Poly) -> bool:
@@ -147,9 +151,13 @@ class Plain:
 
     def lower_bound(self, exact: bool) -> Poly:
         """The term, a number, less those multiples of the hypotheses that take conditional means out of it."""
-        p, drawn = self.term, self._drawn
+        own = outermost_informations(self.usual.term)
+        p, drawn = self.term, {name for name, information in self._drawn.items() if information in own}
         settle(self.ctx)
         known = [fact.formula for fact in self.ctx.stated if fact.formula.op in (("eq",) if exact else ("eq", "ge"))]
+        sure = (f.args[0].args for f in self._facts if f.op == "all" and f.args[0].args[1].op == "eq")
+        known += [eq(o.expectation(o.function(var, body.args[0]))) for var, body in sure if len(families(body)) == 1]
+        known = [formula for formula in known if formula.args]
         means = {
             atom
             for formula in known
@@ -163,6 +171,9 @@ class Plain:
                 if weight.terms and (formula.op == "eq" or briefly(self.ctx, ge(weight))):
                     p -= weight * q
                     p -= divide(p, (mean,))[0] * (1 / q.terms[mean,]) * q * int(formula.op == "eq")
+        for mean in [atom for atom in p.atoms() if atom.op == "E" and _is_plain(atom, self._drawn)]:
+            value = simplify(self.ctx, as_poly(mean)).poly  # What was independent may have a law that gives its mean.
+            p = p if any(node.op == "E" for node in nodes_in(value)) else with_atom(self.ctx, p, mean, value)
         return o.substitute(p, self._values)
 
     def proof(self) -> Proof:
@@ -231,8 +242,8 @@ def almost_sure(ctx: Context, event: Node) -> Proof:
     """That the event, at the outcome `PRESENT`, fails with probability 0."""
     step = unfolded(ctx, event.args[0], PRESENT) if event.op in COMPARISONS else None
     plain = plainly(ctx, PRESENT, o.BUILD[event.op](step.poly) if step else event)
-    fact = plain and (yield from plain.proof())
-    return plain and fact and plain.usual.closed(carried(event, fact, step.fact) if step else fact)
+    fact = (yield from plain.proof()) if plain else None
+    return plain.usual.closed(carried(event, fact, step.fact) if step else fact) if plain and fact else None
 
 
 def almost_sure_by(ctx: Context, event: Node, facts: list[Fact]) -> Proof:
@@ -245,7 +256,7 @@ def proved_almost_surely(ctx: Context, event: Node, effort: int) -> Fact | None:
     return followed(almost_sure(ctx, event), effort)
 
 
-def _is_plain(mean: Node, drawn: set[Node]) -> bool:
+def _is_plain(mean: Node, drawn: Collection[Node]) -> bool:
     var = mean.args[0].args[0]
     return any(n.op == "at" and n.args[-1].atom is var and n.args[0] not in drawn for n in nodes_in(mean))
 

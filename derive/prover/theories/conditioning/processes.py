@@ -136,8 +136,9 @@ def _process(ctx: Context, body: Poly, horizon: Horizon, exact: bool, known: Nod
         inner, now = ctx.for_each(start, end)
         state = _in_random_parts(body, horizon.name, as_poly(now))
         following = one_step_on(inner, state, now)
-        if not (information := next(pasts_for(inner, following, now, [known] if known else []), None)):
+        if not (past := next(pasts_for(inner, following, now, [known] if known else []), None)):
             return None
+        information = past
         ours, theirs = length_of(information), known and length_of(known)
         if not ours or not theirs or (late := theirs - (ours - as_poly(now))) == start:
             break

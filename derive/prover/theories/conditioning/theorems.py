@@ -27,5 +27,6 @@ def at_outcomes(ctx: Context, family: Node, value: Node | None, move: Callable[[
 def almost_applied(ctx: Context, outcome: Node, instance: Fact, effort: int) -> Fact | None:
     """That the instance's conclusion holds almost surely, as its premises do."""
     plain = plainly(ctx, outcome, premises := both(*instance.hypotheses))
-    proof = plain and followed(plain.proof(), effort)
-    return plain and proof and plain.usual.closed(cut(instance, proof, *split(proof)) if premises.args else instance)
+    if not plain or not (proof := followed(plain.proof(), effort)):
+        return None
+    return plain.usual.closed(cut(instance, proof, *split(proof)) if premises.args else instance)

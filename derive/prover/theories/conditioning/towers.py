@@ -9,12 +9,13 @@ from itertools import islice
 from derive.kernel import TRUTH, Fact, conjunct, split
 from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
-from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.instances import instantiate_at
 from derive.prover.core.moves import Estimate, Lazy, Proof, Reduction, at_hand, cancelled, followed
-from derive.prover.core.outcomes import with_atom
+from derive.prover.core.outcomes import event_of, states_an_event, with_atom
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, poly_of, quotient
-from derive.prover.theories.conditioning.agreement import is_determined
+from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, poly_of, quotient, range_of
+from derive.prover.theories.conditioning.agreement import families, is_determined
 from derive.prover.theories.conditioning.averages import (
     in_plain_terms,
     is_about_means,
@@ -138,6 +139,30 @@ def almost_through_finer(ctx: Context, event: Node) -> Iterator[Lazy]:
             yield partial(proof, body, information, finer)
 
 
+def almost_by_recurrence(ctx: Context, event: Node) -> Iterator[Lazy]:
+    """An equation given each past holds of the means given something earlier, and they can then be unrolled."""
+
+    def proof(universal: Fact, ends: tuple[Poly, Poly], information: Node) -> Proof:
+        inner, index = ctx.for_each(*ends)
+        instantiate_at(inner := inner.child(), universal, as_poly(index))
+        events = (event_of(PRESENT, formula) for formula in list(inner.known) if index in formula.free)
+        for p in (step.args[0] for step in events if step and step.op == "eq"):
+            means = list(filter(is_conditional, p.atoms()))
+            if len(means) == 1 and (c := p.terms.get((means[0],))) and (x := variable_of(inner, means[0])):
+                value = o.function(PRESENT, as_poly(means[0]) - p * (1 / c))
+                values = {"X": o.function(PRESENT, x), "U": o.function(ctx.session.fresh(), value)}
+                instance = ctx.instance("given_through", Y=information, W=information_of(means[0]), **values)
+                fact = yield from from_premises(inner, instance)
+                facts = [for_all(index, *ends, part) for part in split(fact)] if fact else []
+                return fact and (yield from almost_sure_by(ctx, event, facts))
+        return None
+
+    for information in (g for g in outermost_informations(event)[:1] if not grows(g)):
+        for universal in (fact for fact in ctx.universals if states_an_event(fact.formula) and grows(fact.formula)):
+            if (ends := range_of(universal.formula)) and not families(universal.formula).isdisjoint(families(event)):
+                yield partial(proof, universal, ends, information)
+
+
 def unconditioned(ctx: Context, p: Poly) -> Poly:
     """p, with the variable in place of each conditional mean that a term is linear in."""
     total = ZERO
@@ -168,7 +193,7 @@ def by_towers(ctx: Context, p: Poly) -> Iterator[Estimate]:
             proof = partial(compared, ctx, plain, information, conditioned, True)
             yield from cancelled(ctx, p, mean_of(plain - conditioned), as_poly(mean), proof, TOWER, "tower", True)
     inside = [as_poly(mean) for mean in means if has_draw(mean)]
-    whole = linear((p.terms.get((part.atom,), 0), part) for part in inside)
+    whole = linear((p.terms.get(tuple(part.atoms()), 0), part) for part in inside)
     for part in dict.fromkeys([whole, *inside]) if inside else ():
         yield from _by_jensen(ctx, p, part) if part.terms else ()
 

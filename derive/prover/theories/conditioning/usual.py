@@ -101,7 +101,11 @@ class Usual:
         self, of_leaf: Callable[[Context, Fact], Iterable[Almost]], wanted: Callable[[Node], bool]
     ) -> Iterator[Almost]:
         for formula, fact in list(self.outer.known.items()):
-            if formula.op != "and" and wanted(formula) and (self._is_wide or formula.op != "all"):
+            if (
+                formula.op != "and"
+                and wanted(formula)
+                and (self._is_wide or formula.op != "all" or _is_a_recurrence(formula))
+            ):
                 yield from stated_in(self.outer, self.var, fact, of_leaf)
 
     def _finite(self, ctx: Context, fact: Fact) -> Iterator[Almost]:
@@ -153,8 +157,8 @@ class Usual:
             return
         yield from self._with_less(ctx, mean)
         towers = (self._towers(ctx, mean._replace(body=part)) for part in _unknown_parts(ctx, mean, rest))
-        for x, finer in chain.from_iterable(towers):
-            yield from self._tower(ctx, x, mean.information, finer)
+        for variable, finer in chain.from_iterable(towers):
+            yield from self._tower(ctx, variable, mean.information, finer)
 
     def _tower(self, ctx: Context, x: Node, information: Node, finer: Node) -> Iterator[Almost]:
         if fact := ctx.rule("given_tower", LINEAR, X=x, Y=information, W=finer):
@@ -356,6 +360,13 @@ def _is_wide(node: Node) -> bool:
     """Whether facts about every index may be needed, and not only those about the indices in sight."""
     random_index = node.op == "at" and any(families(index) for index in node.args[1:-1])
     return random_index or node.op in ("sum", "prod", "greatest", "all", "any")
+
+
+def _is_a_recurrence(universal: Node) -> bool:
+    """Of means that are all given the same, which can then be unrolled as plain ones are."""
+    var = universal.args[0].args[0]
+    members = {n.args[:2] for n in nodes_in(universal) if n.op == "at" and var in n.args[1].free and has_draw(n)}
+    return not grows(universal) and len(members) > len({family for family, _ in members})
 
 
 def _heads(term: Poly | Node) -> set[Node]:
