@@ -34,7 +34,9 @@ _OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a
 
 def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     items = step.node.items
-    if step.node.text not in DIRECTIONS or size(items) > MAX_ITEMS or _OUTSIDE_MODEL.search(show(items)):
+    text = show(items)
+    has_differentials = bool(re.search(r"(^|\s)d [^\W\d]", text)) and not re.search("∫|frac\\(d", text)
+    if step.node.text not in DIRECTIONS or size(items) > MAX_ITEMS or _OUTSIDE_MODEL.search(text) or has_differentials:
         return None
 
     sketcher = partial(Sketcher, usage, step)
@@ -47,7 +49,7 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
         found = next(near_misses(SideComparison(step, first.sketcher)), None)
     if not found and first.loses_a_mean():
         found = _Judge(step, sketcher(random=_random_letters(step.node))).suspicion()
-    if not (found or first.is_settled) and "∞" in show(items):
+    if not (found or first.is_settled) and "∞" in text:
         found = _Judge(step, sketcher(endless=True)).suspicion()
     if not (found or first.is_settled) and (vectors := _vectors_by_entries(step)):
         found = _Judge(step, sketcher(vectors=vectors)).suspicion()
@@ -81,9 +83,8 @@ def _random_letters(formula: MathNode) -> frozenset[str]:
     return frozenset(found)
 
 
-def _is_lossy(fact: PaperFact) -> bool:
-    """`k < n` is never tight."""
-    return (fact.node.text in "<>" and all(kid.kind == "symbol" for kid in fact.node.kids)) or _projects(fact.node)
+def _means(formula: MathNode) -> set[MathNode]:
+    return {node for node in nodes(formula) if node.kind == "operator" and node.text == "E"}
 
 
 def _projects(formula: MathNode) -> bool:
@@ -139,7 +140,7 @@ class _Judge(SideComparison):
         # An equation does not come from an inequality.
         looks = [look for look in looks if self.direction or not any(DIRECTIONS[f.node.text] for f in look.facts)]
         looks.sort(key=lambda look: len(look.setting))
-        closed = [look for look in looks if not look.lone and not any(map(_is_lossy, look.facts))][:4]
+        closed = [look for look in looks if not look.lone and not any(map(self.is_lossy, look.facts))][:4]
         near = [look for look in looks if self.is_nearly_closed(look)][:3]
         if (closed or near or self.direction) and self.is_excused(closed):
             return None
@@ -164,6 +165,13 @@ class _Judge(SideComparison):
         found = differences(*self.step.sides)
         part = found[0].old or found[0].new if len(found) == 1 and not (found[0].old and found[0].new) else ()
         return part if part and letters(part) and part[0].kind != "script" else ()
+
+    def is_lossy(self, fact: PaperFact) -> bool:
+        """Whether it says more in the model than in the paper: `k < n` is never tight, and one mean fixes no other."""
+        if (fact.node.text in "<>" and all(kid.kind == "symbol" for kid in fact.node.kids)) or _projects(fact.node):
+            return True
+        left, right = map(_means, self.step.node.kids)
+        return bool(_means(fact.node) and left ^ right) and not _means(fact.node) & (left | right)
 
     def is_excused(self, closed: Sequence[Look]) -> bool:
         """Whether the step has a reason that is often left to words, or that the model cannot see."""
@@ -214,11 +222,12 @@ class _Judge(SideComparison):
     def is_nearly_closed(self, look: Look) -> bool:
         """Whether so little fails to cancel in an equation that one wrong letter or index may be the cause."""
         lone = {name for name, _ in look.lone}
-        if self.direction or not 0 < len(lone) <= 2 or any(name.startswith(("«", "over ", "∫ ")) for name in lone):
+        is_opaque = any(name.startswith(("«", "over ", "∫ ")) for name in lone)
+        if self.direction or not 0 < len(lone) <= 2 or is_opaque or self.is_degenerate:
             return False
         # A short step is there to state some property, which an earlier line need not have.
         is_worked = all(size(side) > 11 for side in self.step.sides) and len(look.setting) < 2
-        return not look.setting or (is_worked and not any(map(_is_lossy, look.facts)))
+        return not look.setting or (is_worked and not any(map(self.is_lossy, look.facts)))
 
     def turned(self, reason: str, weight: int) -> Suspicion:
         old, new = self.step.node.text, _REVERSED[self.step.node.text]
@@ -273,6 +282,8 @@ class _Judge(SideComparison):
             return False
         if edit.kind in ("letter", "factor") and re.search(r"[Tt]r(ace)? .*I", show(self.step.node.items)):
             return False  # The identity has trace 1 in the model.
+        if edit.kind == "power" and mentions_means(self.step.node) and not differences(edit.items, other):
+            return False  # Two moments may be equal.
         if edit.kind in ("sign", "numeral", "power", "form"):
             return after.unknowns == before.unknowns
         if after.lone or _cancels(edit.items) or not differences(edit.items, other):
@@ -280,7 +291,9 @@ class _Judge(SideComparison):
         if _outside_means(parse(edit.items)) - _outside_means(self.step.node) and mentions_means(self.step.node):
             return False
         if before.lone:
-            return len(after.unknowns) > 1
+            # A letter that goes for good may have been put for its value.
+            stays = edit.kind == "factor" or letters(edit.items) | letters(other) == letters(self.step.node.items)
+            return stays and len(after.unknowns) > 1
         alone, known = self.look((), sides), self.look(())
         if not (alone and known) or (setting and alone.is_tight) or self.direction:
             return False
@@ -330,7 +343,9 @@ class _Judge(SideComparison):
             for solved in (each for each in look.setting if each.fact.defines and each.fact.node.text != "≕"):
                 head, value = (kid.items for kid in solved.fact.node.kids)
                 for edit in (
-                    each for each in edits(value, ()) if each.kind == "numeral" and "^" not in show(each.old)[:2]
+                    each
+                    for each in edits(value, ())
+                    if each.kind == "numeral" and each.swap[0] and "^" not in show(each.old)[:2]
                 ):
                     changed = replace(solved, right=self.sketcher.sketch(parse(edit.items)))
                     setting = tuple(changed if each is solved else each for each in look.setting)
@@ -389,6 +404,7 @@ class _Judge(SideComparison):
         is_plain = all(_PLAIN.fullmatch(name) for name, _ in bare.unknowns)
         is_plain &= not all(name.isupper() for name in self.names)
         is_linked = len(self.step.clause.relations) > 1 or (left == right and len(left) > 1)
+        is_linked &= left <= right or right <= left
         words = any(
             show(first.items)[:1].isupper() and (second.text.isupper() or show(second.items) in ("f", "g"))
             for node in nodes(self.step.node)

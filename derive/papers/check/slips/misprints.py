@@ -42,7 +42,9 @@ def _rows(items: Items) -> list[Items]:
 def _unpaired_brackets(side: Items, step: PaperStep) -> Iterator[Suspicion]:
     """Only a count over the whole chain tells a lost bracket from one that closes in a later row."""
     flaws = [item.text for each in step.clause.sides for item in walk(each) if item.kind == "unknown"]
-    if len(flaws) == 1 and _UNPAIRED.fullmatch(flaws[0]) and any(item.text == flaws[0] for item in walk(side)):
+    # In running text, the partner may stand outside the formula.
+    is_unpaired = len(flaws) == 1 and _UNPAIRED.fullmatch(flaws[0]) and step.clause.displayed
+    if is_unpaired and any(item.text == flaws[0] for item in walk(side)):
         yield Suspicion(f"it has {flaws[0]}", 30)
 
 

@@ -116,6 +116,7 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
         # A capital is often related to its small letter, in words.
         is_stray = concordance.count(letter, region, BLOCK) == 1 or (number > 0 and twin.swapcase() != letter)
         is_stray &= not (letter.isupper() and font_of(letter) == "BOLD")  # The matrix of some vectors.
+        is_stray &= not (twin.isupper() and "∫" in show(side))  # A variable's value.
         if is_stray and _is_new(letter, step) and _takes_the_place(letter, twin, step.sides[1 - number], side):
             yield Suspicion(f"{twin} turns into {letter}, which nothing here introduces", 50 + number)
     for use in (each for each in uses if each.is_indexed and each.letter.islower()):
@@ -129,7 +130,11 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
 
 def _takes_the_place(letter: str, twin: str, before: Items, after: Items) -> bool:
     return any(
-        len(found.around) > 1 and size(found.new) < 7 and letter in letters(found.new) and twin in letters(found.old)
+        len(found.around) > 1
+        and size(found.new) < 7
+        and len(found.old) <= len(found.new)
+        and letter in letters(found.new)
+        and twin in letters(found.old)
         for found in differences(before, after)
     )
 
@@ -142,7 +147,7 @@ def _is_measured(letter: str, side: MathNode) -> bool:
 def _lost_indices(number: int, step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
     """A letter that has an index on the other side and everywhere else, and none here."""
     region, side = step.clause.region, step.sides[number]
-    if len(side) < 3 or any(item.text in ("…", "∫", "∂", *EXTREMES) for item in walk(step.node.items)):
+    if len(side) < 3 or any(item.text in ("…", "∫", "∂", "d", *EXTREMES) for item in walk(step.node.items)):
         return
     elsewhere = set(letter_uses(step.sides[1 - number]))
     for use in sorted(set(letter_uses(side))):
@@ -160,7 +165,13 @@ def _lost_indices(number: int, step: PaperStep, concordance: Concordance) -> Ite
 def _idle_arguments(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
     """A function's value is spelled out in another letter than its argument."""
     left, right = step.node.kids
-    if left.kind != "run" or len(left.kids) != 2 or left.kids[1].text != "()" or right.kind == "raw":
+    if (
+        left.kind != "run"
+        or len(left.kids) != 2
+        or left.kids[1].text != "()"
+        or right.kind == "raw"
+        or "∫" in show(right.items)
+    ):
         return
     arguments = listed(left.kids[1].kids[0])
     idle = [each.text for each in arguments if each.kind == "symbol" and each.text not in letters(right.items)]
