@@ -16,6 +16,8 @@ MENDED = [
     (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
 ]
 QUERIED = [
+    (r"So \[ \log(1/2) / \log(0.99) \approx 79. \]", "the left side is 68.97"),
+    (r"So \[ g(\sum_{i=1}^k u_k) \le \sum_{i=1}^k g(u_i). \]", "has k and no i"),
     (r"Let $g(u) = u e^{-u}$. So \[ g'(u) = (1 + u) e^{-u}. \]", "would be equal"),
     (r"So \[ uv \le \frac{u^2 + v^2}{4}. \]", "fails where its symbols are equal"),
     (r"So \[ g(cu + (1 - c)v) \le (1 - c) g(u) + c g(v). \]", "other weights"),
@@ -52,6 +54,7 @@ QUERIED = [
     (r"So \[ g(s) = e^{-u^2}, \] and \[ g(v) = e^{u} + 1. \]", "argument v"),
 ]
 LEFT_ALONE = [
+    r"So \[ \log(1/2) / \log(0.99) \approx 70. \]",
     r"So \[ g(cu + (1 - c)v) \le c g(u) + (1 - c) g(v). \]",
     r"So \[ g(u + v) \le g(u) + g(v). \]",
     r"Let $g(u) = u^2 - cu$. At the minimum, we have \[ g'(u) = 0. \]",

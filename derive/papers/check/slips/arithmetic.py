@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from derive.papers.check.slips.comparison import APART, CLOSE, DIRECTIONS, Look,
 from derive.papers.check.slips.differences import MINUS, PLUS, differences, factors, letters, plain, size, terms
 from derive.papers.check.slips.edits import Edit, borrowings, edits
 from derive.papers.check.slips.inequalities import near_misses
-from derive.papers.check.slips.sketches import Sketch, Sketcher
+from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.suspicion import Mend, Suspicion, relation
 from derive.papers.check.slips.tails import wrong_tails
 from derive.papers.check.slips.trials import MAX_WORK, Effort, Exhausted, SlipTrial
@@ -59,6 +60,24 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     return found
 
 
+def wrong_figure(step: PaperStep, usage: Usage) -> Suspicion | None:
+    """A rounded figure that is off by more than its rounding, whatever the base of its logarithms."""
+    left, right = step.node.kids
+    if step.node.text != "≈" or right.kind != "number" or left.kind == "number" or free_names(left) - {"π"}:
+        return None
+    with suppress(Unread, Exhausted, *NO_VALUE):
+        comparisons = (SideComparison(step, Sketcher(usage, step, base)) for base in (math.e, 2, 10))
+        trials = [(each.left, each.trial(())) for each in comparisons]
+        values = [side(trial, {}) for side, trial in trials]
+        whole, _, decimals = right.text.partition(".")
+        unit = 10.0 ** (-len(decimals) if decimals else len(whole) - len(whole.rstrip("0")))
+        if not set(trials[0][1].met) - {("π", ())} and all(
+            abs(value - float(right.text)) > max(1.5 * unit, 0.02 * abs(value)) for value in values
+        ):
+            return Suspicion(f"the left side is {values[0]:.4g}", 70)
+    return None
+
+
 def holds_for_numbers(step: PaperStep, usage: Usage) -> bool:
     with suppress(Unread, Exhausted):
         return bool((look := SideComparison(step, Sketcher(usage, step)).look(())) and look.is_tight)
@@ -98,12 +117,6 @@ def _projects(formula: MathNode) -> bool:
 def _cancels(items: Items) -> bool:
     sums = (node for node in nodes(parse(items)) if node.kind == "sum" and "-" in node.text)
     return any(len(set(node.kids)) < len(node.kids) for node in sums)
-
-
-def _outside_means(node: MathNode) -> set[str]:
-    if node.kind == "operator" and node.text in MEANS.values():
-        return set()
-    return {node.text} if node.kind == "symbol" else {name for kid in node.kids for name in _outside_means(kid)}
 
 
 class _Judge(SideComparison):
@@ -288,8 +301,8 @@ class _Judge(SideComparison):
             return after.unknowns == before.unknowns
         if after.lone or _cancels(edit.items) or not differences(edit.items, other):
             return False  # The step puts one thing for another, and says no more.
-        if _outside_means(parse(edit.items)) - _outside_means(self.step.node) and mentions_means(self.step.node):
-            return False
+        if mentions_means(self.step.node) and (edit.kind == "letter" or "𝔼" in show(edit.old + edit.new)):
+            return False  # One variable's mean is often another letter.
         if before.lone:
             # A letter that goes for good may have been put for its value.
             stays = edit.kind == "factor" or letters(edit.items) | letters(other) == letters(self.step.node.items)
@@ -403,7 +416,8 @@ class _Judge(SideComparison):
         left, right = map(free_names, self.step.node.kids)
         is_plain = all(_PLAIN.fullmatch(name) for name, _ in bare.unknowns)
         is_plain &= not all(name.isupper() for name in self.names)
-        is_linked = len(self.step.clause.relations) > 1 or (left == right and len(left) > 1)
+        has_sums = any(node.text in ("∑", "∫") for node in nodes(self.step.node))
+        is_linked = len(self.step.clause.relations) > 1 or (left == right and (len(left) > 1 or has_sums))
         is_linked &= left <= right or right <= left
         words = any(
             show(first.items)[:1].isupper() and (second.text.isupper() or show(second.items) in ("f", "g"))

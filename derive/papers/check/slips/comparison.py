@@ -61,7 +61,7 @@ def _is_range(node: MathNode) -> bool:
 
 class SideComparison:
     def __init__(self, step: PaperStep, sketcher: Sketcher) -> None:
-        self.step, self.direction = step, DIRECTIONS[step.node.text]
+        self.step, self.direction = step, DIRECTIONS.get(step.node.text, 0)
         self.sketcher, self.effort = sketcher, Effort()
         self.left, self.right = map(self.sketcher.side, step.node.kids)
         self.names = free_names(step.node)

@@ -12,8 +12,8 @@ from derive.papers.math.items import Items
 from derive.papers.math.layout import MathClause
 from derive.papers.math.usage import Region
 
-# How many numbers of a region name its section, and its proof or other block.
-SECTION, BLOCK = 2, 4
+# How many numbers of a region name its proof or other block.
+_BLOCK = 4
 _LOOKALIKES = str.maketrans("αβϵωνμρκℓϕϑτχ", "abεwvupklφθtx")
 
 
@@ -34,7 +34,7 @@ def letter_uses(items: Items) -> Iterator[LetterUse]:
                 for each in items[position + 1 : end]
             )
             is_applied = end < len(items) and items[end].text in ("()", "[]")
-            yield LetterUse(item.text, bool(re.search(r"_|\^\(\)", marks)), is_applied)
+            yield LetterUse(item.text, bool(re.search(r"_|\^(\(\)|\*)", marks)), is_applied)
         for part in item.parts:
             yield from letter_uses(part)
 
@@ -54,7 +54,8 @@ class Concordance:
             for side in clause.sides:
                 uses = set(letter_uses(side))
                 keys: list[str | LetterUse] = [*uses, *{use.letter for use in uses}]
-                self._counts.update((clause.region[:reach], key) for key in keys for reach in (SECTION, BLOCK))
+                self._counts.update((clause.region[:_BLOCK], key) for key in keys)
 
-    def count(self, what: str | LetterUse, region: Region, reach: int) -> int:
-        return self._counts[region[:reach], what]
+    def count(self, what: str | LetterUse, region: Region) -> int:
+        """In the block that holds the region."""
+        return self._counts[region[:_BLOCK], what]

@@ -182,6 +182,9 @@ def _misplaced(items: Items, position: int) -> Iterator[_Change]:
     if item.text == "^" and _is_limit(items[:position]) and (end := item.parts[0]) and end[0].kind == "letter":
         for shift in ((), (_MINUS, _ONE), (_PLUS, _ONE)) if len(end) == 1 or end[2:] == (_ONE,) else ():
             yield "form", 1, (replace(item, parts=((end[0], *shift),)),)
+    is_start = item.kind in ("letter", "name", "form") or item.text == "∑"
+    if is_start and position and items[position - 1].kind in ("script", "group") and not _is_limit(items[:position]):
+        yield "form", 0, (_PLUS,)
     if item.kind == "number" and show(items[position + 1 : position + 3])[1:] == "!":
         yield "form", 2, (Item("group", "()", ((item, *following),)),)
 

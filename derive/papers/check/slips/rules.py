@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.papers.check.slips.arithmetic import by_arithmetic
+from derive.papers.check.slips.arithmetic import by_arithmetic, wrong_figure
 from derive.papers.check.slips.concordance import Concordance
 from derive.papers.check.slips.misprints import misprints
 from derive.papers.check.slips.strays import stray_letters
@@ -32,7 +32,7 @@ def from_values(step: PaperStep, usage: Usage) -> Suspicion | None:
         return None
     if not free_names(step.node) and any(fact.role in ("suppose", "case") for fact in step.facts):
         return None  # `1 = 2` may be the contradiction that is sought.
-    return by_arithmetic(step, usage)
+    return by_arithmetic(step, usage) or wrong_figure(step, usage)
 
 
 def mended(step: PaperStep, mend: Mend) -> PaperStep:

@@ -34,6 +34,7 @@ _FAR = 1e9
 
 _FUNCTIONS: dict[str, Callable[[float], float]] = {
     **dict.fromkeys(("log", "ln"), math.log),
+    "lg": math.log2,
     **{name: getattr(math, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
 }
 _TRANSPARENT = {"()", "[]", "{}", "⟮⟯"}

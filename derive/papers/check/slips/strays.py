@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from derive.papers.check.slips.concordance import BLOCK, Concordance, LetterUse, are_twins, letter_uses
+from derive.papers.check.slips.concordance import Concordance, LetterUse, are_twins, letter_uses
 from derive.papers.check.slips.differences import differences, letters, size
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.math.atoms import letter_of, listed
@@ -31,6 +31,7 @@ def stray_letters(step: PaperStep, concordance: Concordance) -> Iterator[Suspici
     # A side in the middle of a chain is queried once, at the link that brings it in.
     for number in (0, 1)[bool(step.position) :]:
         yield from _idle_indices(step.node.kids[number], step)
+        yield from _idle_limits(step.node.kids[number])
         yield from _twins(number, step, concordance)
         yield from _lost_indices(number, step, concordance)
     if step.node.text == "=":
@@ -48,13 +49,17 @@ def _binders(node: MathNode) -> Iterator[tuple[MathNode, str]]:
                 yield each, variable.text
 
 
-def _indices(node: MathNode) -> set[str]:
-    """The subscripts of symbols."""
+def _members(node: MathNode) -> set[tuple[str, str]]:
+    """Each subscripted symbol, with its subscript."""
     return {
-        each.kids[1].text
+        (each.kids[0].text, each.kids[1].text)
         for each in nodes(node)
         if each.kind == "scripts" and each.kids[0].kind == "symbol" and each.kids[1].kind == "_"
     }
+
+
+def _indices(node: MathNode) -> set[str]:
+    return {index for _, index in _members(node)}
 
 
 def _idle_indices(side: MathNode, step: PaperStep) -> Iterator[Suspicion]:
@@ -76,11 +81,23 @@ def _idle_indices(side: MathNode, step: PaperStep) -> Iterator[Suspicion]:
             )
             twins = free & summed | {each for each in free & _indices(body) if are_twins(each, name)} | set(loose)
         else:
-            twins = {each for each in free if each[0] == name}
-        if binder.text == "∑" and is_endless:
+            twins = {each for each in free if each in (name + "\u0302", name + "⋆")}
+        twins -= free_names(above) | free_names(below)
+        if binder.text in "∑∏":
+            others = {letter for each in step.sides if each != side.items for letter in letters(each)}
+            twins |= free & set("ijk") - others - letters(above.items) if len(free) == 1 else set()
+            twins |= {index for symbol, index in _members(body) if (symbol, name) in _members(step.node)} & free
+        if binder.text == "∑" and is_endless and side.kind != "join":
             yield Suspicion(f"the sum over {name} has no end, and its term has no {name}", 60)
-        elif twins := twins - free_names(above) - free_names(below):
+        elif twins:
             yield Suspicion(f"{binder.text} runs over {name}, but its term has {min(twins)} and no {name}", 55)
+
+
+def _idle_limits(side: MathNode) -> Iterator[Suspicion]:
+    for limit in (node for node in nodes(side) if node.kind == "operator" and node.text == "lim"):
+        variables, free = bound_names(limit.kids[0]), letters(limit.kids[2].items)
+        if len(variables) == len(free) == 1 and variables != free and free | variables <= set("kmnxth"):
+            yield Suspicion(f"the limit is over {min(variables)}, but its term has {min(free)} alone", 45)
 
 
 def _escaped_indices(step: PaperStep) -> Iterator[Suspicion]:
@@ -114,7 +131,7 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
     pairs = product(sorted(letters(step.sides[1 - number])), sorted(own - letters(step.sides[1 - number])))
     for twin, letter in (pair for pair in pairs if are_twins(*pair) and font_of(pair[0]) == font_of(pair[1])):
         # A capital is often related to its small letter, in words.
-        is_stray = concordance.count(letter, region, BLOCK) == 1 or (number > 0 and twin.swapcase() != letter)
+        is_stray = concordance.count(letter, region) == 1 or (number > 0 and twin.swapcase() != letter)
         is_stray &= not (letter.isupper() and font_of(letter) == "BOLD")  # The matrix of some vectors.
         is_stray &= not (twin.isupper() and "∫" in show(side))  # A variable's value.
         if is_stray and _is_new(letter, step) and _takes_the_place(letter, twin, step.sides[1 - number], side):
@@ -122,7 +139,7 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
     for use in (each for each in uses if each.is_indexed and each.letter.islower()):
         twin_use = use._replace(letter=use.letter.swapcase())
         is_entry = any(letter_of(other) == use.letter != other for other in letters(step.node.items))
-        is_rare = concordance.count(use, region, BLOCK) < concordance.count(twin_use, region, BLOCK)
+        is_rare = concordance.count(use, region) < concordance.count(twin_use, region)
         # Outside a mean or a norm, it may well be a value or an entry of the capital.
         if is_rare and not is_entry and _is_new(use.letter, step) and _is_measured(use.letter, step.node.kids[number]):
             yield Suspicion(f"nothing here introduces {use.letter}, and {twin_use.letter} may be meant", 40)
@@ -156,8 +173,8 @@ def _lost_indices(number: int, step: PaperStep, concordance: Concordance) -> Ite
             use == LetterUse(use.letter, False, False)
             and indexed in elsewhere
             and use.letter in free_names(step.node.kids[number]) - _CUSTOMARY - _indices(step.node)
-            and concordance.count(use, region, BLOCK) == 1
-            and concordance.count(indexed, region, BLOCK) >= max(4, concordance.count(use.letter, region, BLOCK) - 1)
+            and concordance.count(use, region) == 1
+            and concordance.count(indexed, region) >= max(4, concordance.count(use.letter, region) - 1)
         ):
             yield Suspicion(f"{use.letter} has an index everywhere else here, and has lost it", 35)
 
@@ -176,6 +193,6 @@ def _idle_arguments(step: PaperStep, concordance: Concordance) -> Iterator[Suspi
     arguments = listed(left.kids[1].kids[0])
     idle = [each.text for each in arguments if each.kind == "symbol" and each.text not in letters(right.items)]
     new = {name for name in free_names(right) - free_names(left) - _CUSTOMARY - _SIZES if name.islower()}
-    is_stray = len(idle) == 1 and concordance.count(idle[0], step.clause.region, BLOCK) == 1
+    is_stray = len(idle) == 1 and concordance.count(idle[0], step.clause.region) == 1
     if is_stray and new and idle[0].islower() and _is_new(idle[0], step):
         yield Suspicion(f"the argument {idle[0]} is not on the right, nor anywhere else here", 35)
