@@ -244,7 +244,7 @@ class _Lowering:
         value, applies = self.meaning(by_the_rules(term))
         var = variable("#bound", serial=1 + max((var.args[1] for var in self.bound.values()), default=0))
         body = _Lowering({**self.bound, term.var: var}).meaning(term.body)
-        is_slope = slopes_at(*[o.function(var, part) for part in body], point)
+        is_slope = slopes_at(o.function(var, body.value), o.function(var, body.defined), point)
         self.defined.append(either(applies, o.quantifier("any", is_slope)))
         return value + o.indicator(negate(applies)) * (o.some(is_slope) - value)
 
