@@ -53,7 +53,13 @@ def test_a_count_is_positive_if_a_sum_with_its_filter_is():
 
 def test_definitions_that_unfold_for_ever_are_no_crash():
     stages = attempts(statement_of(STEPS["krichevsky-trofimov-wealth-recursion"]))
-    assert list(islice(stages, 2)) == [None, None]
+    assert not any(stage and stage.vacuous for stage in islice(stages, 2))
+
+
+def test_the_deviations_of_a_bounded_class_have_a_supremum():
+    gap = "sup(sum(g(f, Z[i]) for i in range(n))/n - E(g(f, Y)) for f in F)"
+    given = "f0 in F; all(abs(g(f, z)) <= B for f in F for z in reals)"
+    assert proves(f"{given} ⊢ {gap} <= 2*B", F="set", g="real[reals,reals]", Z="random[n]", Y="random")
 
 
 def test_cross_terms_that_vanish_are_dropped():

@@ -31,6 +31,12 @@ LEMMAS = {
         use("mean_nonnegative", X=f"{_MISS(0)} + {_MISS(1)} - {_MISS(2)}"),
     ),
     "integrable_abs": lemma("integrable(X) ⊢ integrable(abs(X))", use("integrable_dominated", X="abs(X)", Y="X")),
+    "magnitude_of_mean": lemma(
+        "abs(X) <= u ⊢ abs(E(X)) <= u",
+        use("integrable_dominated", Y="u"),
+        use("mean_nonnegative", X="u - X"),
+        use("mean_nonnegative", X="u + X"),
+    ),
     "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
     "integrable_where": lemma(
         "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")

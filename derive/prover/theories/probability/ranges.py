@@ -121,6 +121,8 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
             return _bounded(ctx, bound, p, *facts)
     if atom.op == "sup" and var not in atom.args[0].free:
         return _magnitude_of_sup(ctx, var, atom) or _between(ctx, var, p)
+    if atom.op == "E" and ANY_BOUND.is_set(ctx):
+        return _magnitude_of_mean(ctx, var, atom) or _between(ctx, var, p)
     plain = atom.op == "sum" or (atom.op == "greatest" and atom.args[2].args[1] is TRUE)
     if plain and var not in atom.args[0].free | atom.args[1].free:
         lo, hi, *_, f = atom.args
@@ -131,6 +133,15 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
             fact = with_proofs(ctx, ctx.instance(name, a=lo, b=hi, f=f, g=g), for_all(index, lo, hi, size[1]))
             return fact and (o.summation(lo, hi, g), fact)
     return _between(ctx, var, p)
+
+
+def _magnitude_of_mean(ctx: Context, var: Node, atom: Node) -> Ceiling | None:
+    outcome = ctx.session.fresh()
+    size = magnitude(ctx, var, o.apply(atom.args[0], as_poly(outcome)))
+    if not size or outcome in size[0].free:
+        return None
+    fact = with_proofs(ctx, ctx.instance("magnitude_of_mean", X=atom.args[0], u=size[0]), generalize(outcome, size[1]))
+    return fact and (size[0], fact)
 
 
 def _magnitude_of_sup(ctx: Context, var: Node, atom: Node) -> Ceiling | None:
