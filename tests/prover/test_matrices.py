@@ -94,6 +94,11 @@ TRUE = {
         "convex(K); x in K; y in K; 0 <= s <= 1",
         "x + s*(y - x) in K",
     ),
+    "mixture by a recurrence": (
+        "K: set[vectors(d)]; x: real[naturals,d]; s: real[d]; t: int",
+        "convex(K); t >= 0; x[t] in K; s in K; all(x[k + 1] == x[k] + 2/(k + 2)*(s - x[k]) for k in naturals)",
+        "x[t + 1] in K",
+    ),
     "jensen vector mean": (
         "f: real[vectors(d)]; X: random[d]; g: real[d]",
         "subgradient(g, f, E(X))",

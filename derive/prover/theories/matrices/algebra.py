@@ -8,22 +8,17 @@ The rules are not completed, so two equal terms may keep different forms.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from derive.kernel import (
     TRUTH,
     Fact,
-    assume,
     combine,
     cut,
     discharge,
     generalize,
     instantiate,
-    resolve,
-    specialize,
-    split,
     weaken,
 )
 from derive.kernel import operators as o
@@ -37,6 +32,20 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient, root_of
 from derive.prover.core.totals import MEAN, over
+from derive.prover.theories.matrices.equations import (
+    Equation,
+    Rule,
+    bodies,
+    divided_forms,
+    is_equation,
+    is_guard,
+    is_stated,
+    oriented,
+    symmetry_of,
+    turn_of,
+    weighted_rule,
+    with_unit_weight,
+)
 from derive.prover.theories.matrices.networks import (
     COLUMN,
     LETTERS,
@@ -61,60 +70,6 @@ _PROVED: Memo[Node, Fact] = Memo()
 _FAILED: Memo[tuple[Node, ...], bool] = Memo()
 _VANISHING: Memo[Fact, Fact | None] = Memo()
 _ALGEBRAS: Memo[tuple[Fact, ...], Algebra] = Memo()
-
-
-class Equation(NamedTuple):
-    """`fact` holds for any values of the `variables` that meet the `guards`, which are among its hypotheses."""
-
-    fact: Fact
-    variables: tuple[Node, ...] = ()
-    guards: tuple[Node, ...] = ()
-
-
-class Rule(NamedTuple):
-    """The equation, in which the pattern has the weight 1. `turned` is the transpose, if the rule only turns it."""
-
-    equation: Equation
-    pattern: Network
-    turned: Node | None = None
-    weight: Monomial = ()  # Numbers that may be 0, so that the rule applies only to terms that have them too.
-
-    @property
-    def free(self) -> frozenset[Node]:
-        return frozenset(self.equation.variables)
-
-
-def is_stated(fact: Fact) -> bool:
-    """Whether it is no instance of another quantified fact."""
-    step = fact.derivation
-    while step[0] in ("resolve", "conjunct", "cut"):
-        step = step[1]
-    return step[0] != "specialize"
-
-
-def bodies(ctx: Context, whole: Equation) -> Iterator[Equation]:
-    """What a fact says inside its quantifiers and its conditions on indices. It stops at "for all vectors"."""
-    fact, formula = whole.fact, whole.fact.formula
-    if formula.op == "and":
-        yield from (body for part in split(fact) for body in bodies(ctx, whole._replace(fact=part)))
-    elif formula.op == "all" and not over_vectors(formula):
-        var = ctx.session.fresh(formula.args[0].args[0].integer)
-        yield from bodies(ctx, Equation(specialize(fact, as_poly(var)), (*whole.variables, var), whole.guards))
-    elif formula.op == "or" and len(main := [part for part in formula.args if not _is_guard(part)]) == 1:
-        guards = tuple(negate(part) for part in formula.args if part not in main)
-        yield from bodies(ctx, Equation(resolve(fact, *map(assume, guards)), whole.variables, whole.guards + guards))
-    else:
-        yield whole
-
-
-def over_vectors(formula: Node) -> bool:
-    """Whether the formula begins with "for all vectors"."""
-    var = formula.args[0].args[0] if formula.op == "all" else None
-    return bool(var) and any(node.op == "coordinate" and node.args[0].atom is var for node in nodes_in(formula))
-
-
-def _is_guard(formula: Node) -> bool:
-    return formula.op == "ge" and formula.args[0].integer and not formula.height
 
 
 def carried(ctx: Context, fact: Fact) -> Fact | None:
@@ -190,12 +145,6 @@ def _vanishing(ctx: Context, fact: Fact) -> Fact | None:
     return known[fact]
 
 
-def is_equation(formula: Node) -> bool:
-    if formula.op == "all":
-        return is_equation(formula.args[0].args[1])
-    return formula.op == "eq" or (formula.op in ("and", "or") and any(map(is_equation, formula.args)))
-
-
 class Algebra:
     def __init__(self) -> None:
         self.stated: list[Equation] = []
@@ -210,22 +159,22 @@ class Algebra:
 
     def begin(self, ctx: Context, sources: Sequence[Fact]) -> None:
         found = [body for fact in sources for body in bodies(ctx, Equation(fact)) if body.fact.formula.op == "eq"]
-        self.stated = sorted(found, key=_turn)
+        self.stated = sorted(found, key=turn_of)
         for equation in self.stated:
             self.learn(ctx, equation)
 
     def learn(self, ctx: Context, equation: Equation, first: bool = False) -> None:
         step = self.reduced(ctx.assuming(*equation.guards), equation.fact.formula.args[0])
         fact = combine([(1, equation.fact), (-1, step.fact)])
-        fact = _with_unit_weight(ctx, fact, equation.variables)
-        options = chain([fact], _divided(ctx, fact, equation.variables)) if fact.formula.op == "eq" else ()
-        if rule := next(filter(None, (_oriented(equation._replace(fact=each)) for each in options)), None):
+        fact = with_unit_weight(ctx, fact, equation.variables)
+        options = chain([fact], divided_forms(ctx, fact, equation.variables)) if fact.formula.op == "eq" else ()
+        if rule := next(filter(None, (oriented(equation._replace(fact=each)) for each in options)), None):
             rules = self.mirrors if rule.turned else self.rules
             rules.insert(0 if first else len(rules), rule)
-            if symmetry := _symmetry(rule):
+            if symmetry := symmetry_of(rule):
                 self.learn(ctx, symmetry)
             self.steps = {atom: step for atom, step in self.steps.items() if self._is_untouched(rule, atom, step)}
-        elif fact.formula.op == "eq" and (rule := _weighted(equation._replace(fact=fact))):
+        elif fact.formula.op == "eq" and (rule := weighted_rule(equation._replace(fact=fact))):
             self.weighted.append(rule)
 
     def _is_untouched(self, rule: Rule, atom: Node, step: Equal | None) -> bool:
@@ -427,7 +376,7 @@ class Algebra:
         if goal.op == "all":
             var, body = opened(ctx, goal.args[0])
             return (fact := self.identity(ctx, body, way)) and generalize(var, fact)
-        if goal.op == "or" and len(main := [part for part in disjuncts(goal) if not _is_guard(part)]) == 1:
+        if goal.op == "or" and len(main := [part for part in disjuncts(goal) if not is_guard(part)]) == 1:
             guards = both(*[negate(part) for part in goal.args if part not in main])
             return (fact := self.identity(ctx.assuming(guards), main[0], way)) and weaken(discharge(guards, fact), goal)
         if goal.op != "eq":
@@ -522,120 +471,6 @@ def _earlier_times(rule: Rule, match: Match) -> list[Poly]:
 def _is_spoken_of(ctx: Context, rule: Rule, index: Poly) -> bool:
     """Whether the goal or a hypothesis has the rule's family at this index."""
     return any(ctx.indices.get((factor.args[0], 0), {}).get(index) == 0 for factor in rule.pattern.factors)
-
-
-def _symmetry(rule: Rule) -> Equation | None:
-    """A name for a symmetric matrix, such as a covariance, is symmetric too."""
-    fact, variables, guards = rule.equation
-    is_total = rule.pattern.indices or rule.pattern.factors[0].op == "E"
-    if len(variables) != 2 or not is_total or len(fact.formula.args[0].terms) != 2:
-        return None
-    swap = dict(zip(variables, map(as_poly, variables[::-1]), strict=True))
-    gap = combine([(1, fact), (-1, instantiate(fact, swap))])
-    is_named = gap.formula.op == "eq" and all(atom.op == "at" for atom in gap.formula.args[0].atoms())
-    return (
-        Equation(gap, variables, guards) if is_named and {o.substitute(g, swap) for g in guards} == {*guards} else None
-    )
-
-
-def _turn(equation: Equation) -> tuple[bool, int]:
-    """Definitions and symmetries come first, so that the other equations are in their terms."""
-    terms = equation.fact.formula.args[0].terms
-    return not any(len(m) == 1 and m[0].op == "at" for m in terms), len(terms)
-
-
-def _with_unit_weight(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> Fact:
-    """An equation such as c*A == I, divided by the number c if that is not 0."""
-    terms = fact.formula.args[0].terms if fact.formula.op == "eq" else {}
-    longest = max(terms, key=_size, default=())
-    number = tuple(atom for atom in longest if atom.free.isdisjoint(variables))
-    if not number or number == longest or sum(_size(monomial) > 0 for monomial in terms) > 1:
-        return fact
-    scale, rest = poly_of(number), divide(poly_of(longest), number)[0] * terms[longest]
-    one = ctx.rule("inverse", x=scale)
-    return combine([(o.inverse(scale), fact), (-rest, one)]) if one else fact
-
-
-def _divided(ctx: Context, fact: Fact, variables: tuple[Node, ...]) -> Iterator[Fact]:
-    """The equation over the weight of a term that is a name, if that weight is not 0."""
-    p = fact.formula.args[0]
-    for term in p.terms:
-        number = tuple(atom for atom in term if atom.free.isdisjoint(variables))
-        is_name = [atom.op for atom in term if atom not in number] == ["at"]
-        if number and is_name and len(variables) == 1 and (one := ctx.rule("inverse", x=poly_of(number))):
-            yield combine([(o.inverse(poly_of(number)), fact), (-divide(p, number)[0], one)])
-
-
-def _weighted(equation: Equation) -> Rule | None:
-    """An equation such as W - c*W*P == I, for the terms that have both c and W*P."""
-    p = equation.fact.formula.args[0]
-    longest = max(p.terms, key=_size)
-    number = tuple(atom for atom in longest if atom.free.isdisjoint(equation.variables))
-    product = quotient(longest, number) or ()
-    is_longest = all(_size(term) < _size(product) for term in p.terms if term != longest)
-    if (
-        not is_longest
-        or any(atom.op != "sum" for atom in product)
-        or not poly_of(product).free >= {*equation.variables}
-    ):
-        return None
-    fact = combine([(1 / p.terms[longest], equation.fact)])
-    return Rule(equation._replace(fact=fact), network(product, "#p"), weight=number)
-
-
-def _oriented(equation: Equation) -> Rule | None:
-    p = equation.fact.formula.args[0]
-    variables = tuple(var for var in equation.variables if var in p.free)
-    if any(var not in variables and any(var in guard.free for guard in equation.guards) for var in equation.variables):
-        return None
-
-    def is_usable(monomial: Monomial) -> bool:
-        varying = all(not atom.free.isdisjoint(variables) and atom.op in ("sum", "E", *LETTERS) for atom in monomial)
-        return bool(monomial) and varying and set(variables) <= poly_of(monomial).free
-
-    def rank(monomial: Monomial) -> tuple[object, ...]:
-        others = [node for m in p.terms if m != monomial for node in nodes_in(poly_of(m))]
-        lone = monomial[0] if len(monomial) == 1 else None
-        is_name = lone and lone.op in ("at", "inverse_entry") and all(_is_earlier(other, lone) for other in others)
-        is_name = is_name and lone and (lone.op == "at" or any(other.op == lone.op for other in others))
-        is_mean = lone and lone.op == "E" and all(other.op not in ("E", "sum") for other in others)
-        size = _size(monomial)
-        return bool(is_mean), bool(is_name), 0 if is_name else size, p.terms[monomial] > 0, poly_of(monomial).key
-
-    if not (options := list(filter(is_usable, p.terms))):
-        return None
-    leader = max(options, key=rank)
-    if not any(rank(leader)[:2]) and any(_size(monomial) > _size(leader) for monomial in p.terms):
-        return None
-    fact = combine([(1 / p.terms[leader], equation.fact)])
-    indices, turned = [var for var in variables if var.integer][-2:], None
-    if len(indices) == 2:
-        swap = dict(zip(indices, map(as_poly, indices[::-1]), strict=True))
-        image = o.substitute(poly_of(leader), swap)
-        if image != poly_of(leader) and next(iter(image.terms), ()) in p.terms:
-            if len(leader) > 1 or leader[0].op not in LETTERS or o.substitute(p, swap) != -p:
-                return (
-                    Rule(Equation(fact, variables, equation.guards), network(leader, "#p"))
-                    if leader[0].height
-                    else None
-                )
-            turned = image.atom
-    return Rule(Equation(fact, variables, equation.guards), network(leader, "#p"), turned)
-
-
-def _size(monomial: Monomial) -> int:
-    factors = network(monomial).factors
-    return sum(factor.op in ("E", *LETTERS) for factor in factors)
-
-
-def _is_earlier(node: Node, name: Node) -> bool:
-    """Whether the node is no member of the name's family, or one that comes before it."""
-    if name.op != "at":
-        return node.op != name.op or len(nodes_in(node.args[1])) < len(nodes_in(name.args[1]))
-    if node.op != "at" or node.args[0] is not name.args[0]:
-        return True
-    gap = name.args[1] - node.args[1]
-    return bool(gap.value and gap.value > 0) or (node.args[1].value == 0 and bool(gap.free))
 
 
 def normal_vector(ctx: Context, size: Poly, vector: Poly, columns: Poly | None = None) -> Poly:

@@ -16,10 +16,12 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, poly_of
 from derive.prover.core.totals import MEAN, over
-from derive.prover.theories.matrices.algebra import over_vectors
+from derive.prover.theories.matrices.algebra import normal_vector
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import as_code, size_of, vectors_in
 from derive.prover.theories.matrices.networks import PLACE
 
@@ -118,12 +120,21 @@ def prove_member(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """That a point lies in a convex set."""
     if not ctx.session.vectors or effort != NORMAL:
         return None
-    return next((fact for fact in at_points(ctx, goal) if fact and fact.formula is goal), None)
+    members = [fact for fact in at_points(ctx, goal) if fact and fact.formula.op == "member"]
+    if fact := next((fact for fact in members if fact.formula is goal), None):
+        return fact
+    known = ctx.child()  # The goal's point may be one of these in normal form, as by a recurrence.
+    return refuted_denial(known, goal, NORMAL) if sum(map(known.add, members)) else None
 
 
 def _mixtures(ctx: Context, convex: Fact, points: list[Poly]) -> Iterator[Fact | None]:
+    size = size_of(convex.formula)
+    normal = {point: normal_vector(ctx, size, point) for point in points} if size and len(points) > 2 else {}
     for x, y, between in permutations(points, 3):
         share = exact_quotient(between - y, x - y)
+        if share is None and normal:
+            u, v, w = normal[x], normal[y], normal[between]
+            share = exact_quotient(w - v, u - v) if u != v else None
         if share is not None and PLACE not in share.free and x.key < y.key:
             yield taken_at(ctx, convex, x, y, share)
 

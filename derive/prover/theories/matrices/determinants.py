@@ -20,10 +20,10 @@ from derive.prover.theories.matrices.algebra import (
     entries_reduced,
     established,
     normal_vector,
-    over_vectors,
     with_side_conditions,
 )
 from derive.prover.theories.matrices.convexity import taken_at
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import size_of, vectors_in
 from derive.prover.theories.matrices.networks import COLUMN, PLACE, ROW, as_matrix, rank_one_update, sides
 from derive.prover.theories.matrices.orders import norm_forms

@@ -25,7 +25,8 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, root_of
 from derive.prover.core.totals import RangeSum
-from derive.prover.theories.matrices.algebra import algebra_of, over_vectors
+from derive.prover.theories.matrices.algebra import algebra_of
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.networks import (
     COLUMN,
     PLACE,

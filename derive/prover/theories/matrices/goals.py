@@ -20,9 +20,10 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, range_of
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced, is_equation, over_vectors
+from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
 from derive.prover.theories.matrices.determinants import positive_traces
+from derive.prover.theories.matrices.equations import is_equation, over_vectors
 from derive.prover.theories.matrices.estimates import completions
 from derive.prover.theories.matrices.forms import as_code, roots_of, sign_of_squares, size_of, vectors_in
 from derive.prover.theories.matrices.means import entry_by_entry

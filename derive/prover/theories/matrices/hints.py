@@ -11,8 +11,8 @@ from derive.kernel.nodes import Poly, as_poly
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.script import SYMBOLS, Lemma, Step, lemma
 from derive.prover.core.uses import LemmaUsage, read_value
-from derive.prover.theories.matrices.algebra import over_vectors
 from derive.prover.theories.matrices.convexity import taken_at
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import ANY_VECTOR, CODE, euclidean
 from derive.prover.theories.matrices.networks import PLACE
 from derive.prover.theories.matrices.orders import stated_forms

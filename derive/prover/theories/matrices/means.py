@@ -14,7 +14,8 @@ from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import nodes_in
 from derive.prover.core.totals import operators_in
-from derive.prover.theories.matrices.algebra import Equation, algebra_of, bodies, is_stated
+from derive.prover.theories.matrices.algebra import algebra_of
+from derive.prover.theories.matrices.equations import Equation, bodies, is_stated
 from derive.prover.theories.matrices.forms import roots
 from derive.prover.theories.matrices.networks import PLACE
 from derive.prover.theories.matrices.orders import forms

@@ -22,7 +22,8 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, common_factor, divide, is_closed, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in, over
-from derive.prover.theories.matrices.algebra import normal_vector, over_vectors
+from derive.prover.theories.matrices.algebra import normal_vector
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import (
     Form,
     concluded,

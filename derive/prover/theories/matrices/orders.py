@@ -17,7 +17,8 @@ from derive.prover.core.context import LINEAR, Context, in_order
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
-from derive.prover.theories.matrices.algebra import algebra_of, established, lasting, over_vectors
+from derive.prover.theories.matrices.algebra import algebra_of, established, lasting
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import (
     ANY_VECTOR,
     CODE,

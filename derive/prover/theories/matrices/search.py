@@ -39,7 +39,8 @@ from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
 from derive.prover.engines.chaining.search import GLANCING_WORK, Attempt, ChainSearch, Goal
 from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.matrices.algebra import algebra_of, over_vectors
+from derive.prover.theories.matrices.algebra import algebra_of
+from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.estimates import by_vectors
 from derive.prover.theories.matrices.networks import LETTERS, is_coordinates, network
 from derive.prover.theories.matrices.norms import by_duality
