@@ -220,6 +220,6 @@ def _approaches(meaning: Symbols, target: MathNode, index: Sym) -> list[Term]:
     written = show(target.items).replace(" ", "")
     if written in ("∞", "+∞", "-∞"):
         return [op("neg", index) if written[0] == "-" else index]
-    side = written[-1] if written[-2:] in ("^+", "^-") or written[-1] in "+-" else ""
+    side = written[-1] if written.endswith(("+", "-")) else ""
     point, step = meaning.number(parse(target.items[:-1]) if side else target), op("div", ONE, index)
     return [op("add", point, each) for sign, each in (("+", step), ("-", op("neg", step))) if side in ("", sign)]

@@ -231,7 +231,7 @@ def _integral_length(rest: Items, default: int) -> int:
     for position, item in enumerate(rest):
         open_integrals += item.text == "∫"
         in_fraction = item.text == "frac" and len(top := item.parts[0]) > 1 and differential(top, len(top) - 2) == 2
-        if length := differential(rest, position) or int(in_fraction and item.parts[1][0].text != "d"):
+        if length := differential(rest, position) or int(in_fraction and show(item.parts[1][:1]) != "d"):
             open_integrals -= 1
             if not open_integrals:
                 is_first = all(each.kind == "script" for each in rest[:position]) and not in_fraction

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from derive.papers.math.layout import RESUME, MathClause, Part, Reference, read_formula
 from derive.papers.math.notation import CHECKED, SIGNS
 from derive.papers.tex.blocks import DISPLAYS, HEADINGS, HIDDEN, REFERENCES, SKIPPED, block_kind, skip_settings
-from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, spell
+from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, braced, spell
 
 
 @dataclass
@@ -229,7 +229,8 @@ class _Outliner:
         elif kind := block_kind(name):
             title = stream.optional() or []
             while stream.peek() == "{" and stream.pending[-1].text == "{":
-                title += [stream.pending[-1], *stream.argument(), stream.pending[-1]._replace(text="}")]
+                brace = stream.pending[-1]
+                title += braced(stream.argument(), brace)
             self.open(Open(kind, _references(title), name=name, title=spell(title).lower()))
 
     def open(self, block: Open) -> None:
