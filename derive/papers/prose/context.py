@@ -27,7 +27,7 @@ from derive.papers.prose.facts import (
     ends_of,
     is_update,
 )
-from derive.papers.prose.links import Link, is_first_use
+from derive.papers.prose.links import ChainLink, is_first_use
 from derive.papers.prose.outline import ITEM, PARAGRAPH_END, Break, Close, Comment, Event, Open, PassedOver, Sentence
 from derive.papers.prose.qualities import qualities
 from derive.papers.prose.roles import FormulaUse
@@ -218,7 +218,7 @@ class StepCollector(Scopes):
         sides = list(map(parse, clause.sides))
         for position, (sign, pair) in enumerate(zip(clause.relations, pairwise(sides), strict=True)):
             node = MathNode("relation", sign.text, pair, (*pair[0].items, sign, *pair[1].items))
-            link_role = Link(self, use, node, position, self.words).role
+            link_role = ChainLink(self, use, node, position, self.words).role
             if link_role in ("claim", "reason") and self.is_step(use, sign.text):
                 self.step(use, node, position, cited)
             elif (

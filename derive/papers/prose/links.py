@@ -26,7 +26,7 @@ def is_first_use(usage: Usage, clause: MathClause) -> bool:
 
 
 @dataclass(frozen=True)
-class Link:
+class ChainLink:
     scopes: Scopes
     use: FormulaUse
     node: MathNode
@@ -96,7 +96,7 @@ class Link:
 
 
 # The formula's role (or any), a test, and the link's role. The first row that applies decides.
-_RULES: list[tuple[str, Callable[[Link], object], Role]] = [
+_RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("", lambda link: link.node.text in "≔≕", "name"),
     ("", lambda link: link.defined and (link.use.role == "name" or link.block == "definition"), "name"),
     ("", lambda link: link.block == "definition" or link.explains_a_word, "mention"),
