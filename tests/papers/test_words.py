@@ -28,6 +28,7 @@ def lemma(text):
         ("", r"\nabla_w (w^\top A w) = A w + A^\top w"),
         (r"Let $x_{t+1} := x_t - g_t$. \section{Next}", r"x_s - x_{s+1} = g_s"),
         (r"Throughout, assume $a > 1$. \section{Next}", r"a^2 > a"),
+        (r"Let $p > 0$ and $t = 2p$. So \[ 2p > p \tag{since $2 > 1$, $p > 0$} \]", r"t > p"),
         ("", r"j^2 \ge j, \quad j = 1, 2, \dots"),
     ],
 )  # fmt: skip

@@ -17,7 +17,18 @@ from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.symbols import HOLE, Symbols, holes, member
 from derive.papers.math.syntax import EMPTY, STRETCHED, MathNode, bound_names, free_names, nodes, parse
-from derive.papers.math.values import IDENTITY, RANKS, Row, Value, added, entrywise, mapped, product, rank, transposed
+from derive.papers.math.values import (
+    IDENTITY,
+    RANKS,
+    RowVector,
+    Value,
+    added,
+    entrywise,
+    mapped,
+    product,
+    rank,
+    transposed,
+)
 from derive.terms import ONE, ZERO, InputError, Num, Op, Term, indicator, num, op
 
 _INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
@@ -35,7 +46,7 @@ MAX_DIGITS = 100
 class Interpreter(Symbols):
     def number(self, node: MathNode) -> Term:
         value = self.value(node)
-        if isinstance(value, Row) or value.shape:
+        if isinstance(value, RowVector) or value.shape:
             raise Unread(f"{show(node.items)} is used as a vector or a matrix elsewhere, and here as a number")
         return value
 
@@ -141,7 +152,7 @@ class Interpreter(Symbols):
                 continue
             if sign == "·":
                 right = self.value(kid)
-                dotted = all(rank(v) == 1 and not isinstance(v, Row) for v in (result, right))
+                dotted = all(rank(v) == 1 and not isinstance(v, RowVector) for v in (result, right))
                 result = product([transposed(result) if dotted else result, right])
                 continue
             first, *others = self.usage.factors(kid, self.region)
@@ -247,7 +258,7 @@ class Interpreter(Symbols):
                 return num(prod(range(n, 0, -2)))
             return self.opaque(node.items)
         for script in scripts:
-            if isinstance(value, Row) or rank(value) == 1:
+            if isinstance(value, RowVector) or rank(value) == 1:
                 raise Unread("a power of a vector")
             if value.shape:
                 base = tuple(item for item in node.items if item.parts != (script.items,) or item.text != "^")
@@ -401,7 +412,7 @@ class Interpreter(Symbols):
 
     def passed(self, node: MathNode) -> Term:
         value = self.value(node)
-        if isinstance(value, Row) or rank(value) == 2:
+        if isinstance(value, RowVector) or rank(value) == 2:
             raise Unread("a matrix as an argument")
         return value
 

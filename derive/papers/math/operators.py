@@ -18,7 +18,7 @@ from derive.papers.math.syntax import (
     nodes,
     parse,
 )
-from derive.papers.math.values import Row, Value, rank, untransposed
+from derive.papers.math.values import RowVector, Value, rank, untransposed
 from derive.terms import InputError, Term, num, op
 
 _KNOWN = {"exp": "exp", "log": "log", "ln": "log", "lg": "log", "cosh": "cosh", "sinh": "sinh", "tanh": "tanh"}
@@ -81,7 +81,7 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
     except (Unread, InputError):
         sort = ("scalar", "vector", "matrix")[rank(inner[0])] if inner else None
         return meaning.opaque(node.items, sort or evident_sort(meaning.usage, operand, meaning.region) or "scalar")
-    return Row(total) if isinstance(inner[0], Row) else total
+    return RowVector(total) if isinstance(inner[0], RowVector) else total
 
 
 def _with_index(meaning: Symbols, node: MathNode) -> MathNode:

@@ -17,38 +17,38 @@ RANKS = {"vector": 1, "matrix": 2}
 
 
 @dataclass(frozen=True)
-class Row:
+class RowVector:
     """The transpose of a vector, which a term cannot be."""
 
     column: Term
 
 
-Value = Term | Row
+Value = Term | RowVector
 
 
 def rank(value: Value) -> int:
-    return 1 if isinstance(value, Row) else len(value.shape)
+    return 1 if isinstance(value, RowVector) else len(value.shape)
 
 
 def untransposed(value: Value) -> Term:
-    return value.column if isinstance(value, Row) else value
+    return value.column if isinstance(value, RowVector) else value
 
 
 def mapped(value: Value, linear: Callable[[Term], Term]) -> Value:
-    return Row(linear(value.column)) if isinstance(value, Row) else linear(value)
+    return RowVector(linear(value.column)) if isinstance(value, RowVector) else linear(value)
 
 
 def transposed(value: Value) -> Value:
-    if isinstance(value, Row):
+    if isinstance(value, RowVector):
         return value.column
     if not value.shape:
         raise Unread("the transpose of what is not known to be a vector or a matrix")
-    return Row(value) if rank(value) == 1 else op("transpose", value)
+    return RowVector(value) if rank(value) == 1 else op("transpose", value)
 
 
 def _sides(value: Value) -> tuple[bool, bool]:
     """Whether it has several rows, and several columns."""
-    return (False, True) if isinstance(value, Row) else (rank(value) > 0, rank(value) > 1)
+    return (False, True) if isinstance(value, RowVector) else (rank(value) > 0, rank(value) > 1)
 
 
 def _alike(values: Sequence[Value]) -> list[Term]:
@@ -62,7 +62,7 @@ def added(values: Sequence[Value]) -> Value:
     if any(term.shape for term in terms):
         terms = [term for term in terms if term.shape]
     total = op("add", *terms) if len(terms) > 1 else terms[0]
-    return Row(total) if any(isinstance(value, Row) for value in values) else total
+    return RowVector(total) if any(isinstance(value, RowVector) for value in values) else total
 
 
 def equal(left: Value, right: Value) -> Term:
@@ -76,7 +76,7 @@ def entrywise(function: Callable[..., Term], *arrays: Value) -> Value:
     result = function(*(indexed(term, *places) for term in terms))
     for place in reversed(places):
         result = Bind("array", place, ZERO, DIMENSION, TRUE, result)
-    return Row(result) if isinstance(arrays[0], Row) else result
+    return RowVector(result) if isinstance(arrays[0], RowVector) else result
 
 
 def product(values: Sequence[Value]) -> Value:
@@ -103,8 +103,8 @@ def product(values: Sequence[Value]) -> Value:
 
 def _times(left: Value, right: Value) -> Value:
     first, second = untransposed(left), untransposed(right)
-    if isinstance(right, Row):
+    if isinstance(right, RowVector):
         return op("outer", first, second)
-    if isinstance(left, Row):
-        return op("inner", first, second) if rank(right) == 1 else Row(op("matmul", first, second))
+    if isinstance(left, RowVector):
+        return op("inner", first, second) if rank(right) == 1 else RowVector(op("matmul", first, second))
     return op("matmul", first, second)

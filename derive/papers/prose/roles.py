@@ -240,7 +240,8 @@ class _Thread:
                 role, lead = "each", "such that"
             elif len(clause.relations) > 1 or (clause.relations[:1] and clause.relations[0].text == "∈"):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
-        if aside and lead in (",", "") and self.last and role == "claim" and _is_range_of(clause, self.last.clause):
+        follows_the_row = aside and lead in (",", "") and self.last and not self.last.aside
+        if follows_the_row and self.last and role == "claim" and _is_range_of(clause, self.last.clause):
             role, lead = "each", "for all"
         aim = role == "goal" and is_derivation(clause)
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
