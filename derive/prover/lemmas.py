@@ -6,7 +6,7 @@ The lemmas stand in one order, and a proof may use only those before it. The ker
 from derive.kernel import AXIOMS
 from derive.prover.core.script import SYMBOLS, Lemma
 from derive.prover.core.uses import LemmaIndex
-from derive.prover.theories.conditioning import joint_lemmas
+from derive.prover.theories.conditioning import efron_stein, joint_lemmas
 from derive.prover.theories.conditioning import lemmas as conditioning
 from derive.prover.theories.counting import lemmas as counting
 from derive.prover.theories.elementary import exponentials
@@ -37,6 +37,7 @@ LEMMAS: dict[str, Lemma] = {
     **limits.LEMMAS,
     **conditioning.LEMMAS,
     **joint_lemmas.LEMMAS,
+    **efron_stein.LEMMAS,
     **matrices.LEMMAS,
     **integrals.LEMMAS,
     **special.LEMMAS,

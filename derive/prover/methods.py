@@ -42,6 +42,7 @@ from derive.prover.engines.termwise import by_terms, by_terms_as_written, by_ter
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
 from derive.prover.theories.conditioning.averages import means_by_laws
+from derive.prover.theories.conditioning.efron_stein import by_efron_stein
 from derive.prover.theories.conditioning.exchanges import integrable_by_exchange
 from derive.prover.theories.conditioning.freezing import by_holding_fixed
 from derive.prover.theories.conditioning.goals import (
@@ -54,6 +55,7 @@ from derive.prover.theories.conditioning.identical import prove_identical
 from derive.prover.theories.conditioning.likeness import by_likeness
 from derive.prover.theories.conditioning.normal_forms import of_conditional_mean
 from derive.prover.theories.conditioning.separation import prove_apart
+from derive.prover.theories.conditioning.symmetric_information import with_symmetric_information
 from derive.prover.theories.conditioning.towers import by_towers, of_two_conditional_means
 from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, learn_signs_of_powers, of_comb, of_power
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
@@ -133,6 +135,7 @@ WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
     Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
     Method(by_likeness, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
+    Method(by_efron_stein, NORMAL, relations=("ge",), early=True, normal=False, share=4),
     Method(by_holding_fixed, NORMAL, NORMAL + 1, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_conditioning, NORMAL, relations=("ge", "eq"), early=True, normal=False, share=3),
     Method(by_jensen_for_names, NORMAL, NORMAL + 1, early=True, normal=False),
@@ -173,7 +176,7 @@ METHODS: list[Method] = [
 ]
 
 # Each says whether a comparison is for one method alone, and gives that.
-SOLE_METHODS = [with_entries_first(conditioning_method)]
+SOLE_METHODS = [with_entries_first(with_symmetric_information(conditioning_method))]
 
 # Goals that are not comparisons, by their operator. These are tried at every effort.
 PREDICATES: dict[NodeOp, Run] = {

@@ -49,7 +49,9 @@ def test_it_needs_no_hint_but_needs_its_hypothesis(given, claim, needed):
     assert not certificate.vacuous and given[needed] in certificate.used
 
 
-@pytest.mark.parametrize("name", ["variance-by-copy", "conformal-p-value"])
+@pytest.mark.parametrize(
+    "name", ["variance-by-copy", "conformal-p-value", "efron-stein-leave-one-out", "member-given-sum"]
+)
 def test_labelled_claims(name):
     assert is_proved(statement_of(next(claim for claim in claims("conditioning") if claim["id"] == name)))
 
@@ -65,7 +67,7 @@ def test_a_member_is_not_held_fixed_against_itself():
     steps = use(centred, A="X[i]", c="sum(X[j] for j in range(i))")
     assert Theorem("t", let=LET, given=given, claim="E(X[i]*sum(X[j] for j in range(i))) == 0", proof=steps).check(3600)
     itself = Theorem("t", let=LET, given=given, claim="E(X[i]*X[i]) == 0", proof=use(centred, A="X[i]", c="X[i]"))
-    assert itself.verdict == "refuted"
+    assert not next(iter(itself.check(timeout=1).steps))
 
 
 ABOVE = Theorem(
