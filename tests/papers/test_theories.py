@@ -70,6 +70,11 @@ def test_limits_and_orders(readings, latex, reading):
     assert readings(rf"Hence \[ {latex} \]") == [reading]
 
 
+@pytest.mark.parametrize("text", ["All logarithms are to base $2$.", r"Here $\log$ denotes the binary logarithm."])
+def test_a_paper_may_say_that_its_logarithms_are_binary(readings, text):
+    assert readings(rf"{text} Hence \[ \log x \ge \ln x \]") == ["log(x)/log(2) >= log(x)"]
+
+
 def test_the_physics_package(readings):
     text = r"\usepackage{physics} Hence \[ \dv{t} \qty(t^2) \le \abs{t} + \norm{\vb{x}} \]"
     assert readings(text) == ["derivative(t**2, t) <= abs(t) + norm(𝐱)"]

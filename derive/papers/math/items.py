@@ -226,7 +226,7 @@ class _ItemReader:
         base = (Item("sign", "→"),) if command == "\\xrightarrow" else self.argument()
         said = "".join(item.text for item in note).lower().strip(".")
         if len(base) != 1 or (base[0].kind not in ("sign", "name") and base[0].text not in "𝔼ℙ𝐄𝐏EP"):
-            yield Item("unknown", command)
+            yield from (Item("unknown", command), *note, Item("sign", ","), *base)
         elif base[0].kind != "sign" or base[0].text in "∑∏":
             yield from (base[0], Item("script", "_" if command == "\\underset" else "^", (note,)))
         elif base[0].text == "=" and note and said in _OVER_EQUALS:

@@ -55,8 +55,8 @@ def applied(meaning: Symbols, node: MathNode) -> Value:
     if rank(inside := meaning.value(inside_of(operand))):
         return meaning.opaque(node.items, "matrix" if rank(inside) == 2 else "vector")
     value: Term = op(_KNOWN[name], untransposed(inside))
-    if below != EMPTY or name == "lg":
-        value = op("div", value, op("log", num(2) if name == "lg" else meaning.number(below)))
+    if below != EMPTY or name == "lg" or (name == "log" and meaning.usage.logs_are_binary):
+        value = op("div", value, op("log", num(2) if below == EMPTY else meaning.number(below)))
     if above != EMPTY and (above.text == "()" or above.text == "-"):
         raise Unread(f"an inverse or iterated {name}")
     return value if above == EMPTY else op("pow", value, meaning.number(above))

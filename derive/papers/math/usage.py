@@ -43,6 +43,7 @@ class Usage:
         self.votes: dict[tuple[str, str, Region], Counter[str]] = defaultdict(Counter)
         self.ranges: dict[tuple[str, Region], dict[MathNode, set[str]]] = defaultdict(dict)
         self.entries: dict[tuple[str, Region], MathNode] = {}
+        self.logs_are_binary = False
         self.counts = Counter[str]()
         self.pairs = Counter[tuple[str, str]]()
         self.declared: dict[tuple[str, str, Region], str] = {}

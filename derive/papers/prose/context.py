@@ -104,6 +104,9 @@ class StepCollector(Scopes):
         block, parts = self.block, sentence.parts
         words = self.words = roles.words_of(parts)
         self.sentence = parts
+        if "base" in parts or "binary" in parts:
+            spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
+            self.usage.logs_are_binary |= bool(wording.BINARY_LOGARITHMS.search(" ".join(spelled)))
         is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
         self.lists_cases |= bool(wording.CASES.search(words))

@@ -150,6 +150,12 @@ INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
 )
+# In a sentence, with its short formulas written out: `log` has the base 2 in this paper.
+BINARY_LOGARITHMS = _words(
+    r"(?:all (?:\w+ )?|^(?:\S+ ){0,5})(?:logarithms|logs) (?:\w+ ){0,6}(?:base (?:2|two)|binary)",
+    r"log (?:\w+ )?(?:denotes|stands for|is|means|for|to denote) (?:the )?"
+    r"(?:binary logarithm|logarithm (?:\w+ ){0,2}base 2)",
+)
 ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")
