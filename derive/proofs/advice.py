@@ -232,6 +232,9 @@ def _fit(
         return None
     needs = [*premises, *(condition for condition in tacit if str(condition) in proof.used)]
     missing = tuple(condition for condition in dict.fromkeys(needs) if not trials.proof(condition))
+    for condition in (condition for condition in undefined if condition in missing):
+        if trials.proof(condition, others := tuple(other for other in missing if other != condition)):
+            missing = others
     if missing and not trials.can_be_met(missing):
         return None
     return Hint("theorem", missing, name, call(name, values))

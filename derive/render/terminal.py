@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -20,6 +21,7 @@ MARKS = {"proved": "✓", "refuted": "✗", "vacuous": "✗", "unknown": "?", "e
 _COLOURS = {"proved": "green", "refuted": "red", "vacuous": "red", "unknown": "yellow", "error": "magenta"}
 # A formula wider than this does not push the other rows' reasons further right.
 MAX_COLUMN, MAX_HANG = 72, 28
+MAX_LINE = 160
 
 
 class _Row(NamedTuple):
@@ -244,10 +246,17 @@ def advice(
     return [*stopped, *(hint.words(show, code) for hint in result.hints)]
 
 
+def _values(text: str) -> list[str]:
+    """A long counterexample has a line for each outcome."""
+    if len(text) <= MAX_LINE or "; with probability " not in text:
+        return [text]
+    return re.split(r"; (?=with probability )| (?=gives )", text)
+
+
 def _findings(result: Result, indent: int) -> Iterator[_Row]:
     lines = (
         result.message,
-        result.counterexample and typeset(str(result.counterexample)),
+        *(_values(typeset(str(result.counterexample))) if result.counterexample else ()),
         result.counterexample and _note_on_euler(result.statement),
         result.repair and f"holds if {formula(result.repair)}",
         *advice(result, formula, typeset),

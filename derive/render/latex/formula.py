@@ -226,7 +226,8 @@ class Printer:
                 return Piece(bracket(inside, display=display), ATOM)
             case "determined", (quantity, *known):
                 field = bracket(self.information(known, display), display=display)
-                return Piece(rf"{self.write(quantity, ADD, display)} {AT_RELATION}\in \sigma{field}", COMPARE)
+                measurable = rf"{AT_WORD}\text{{ is }} \sigma{field}\text{{-measurable}}"
+                return Piece(f"{self.write(quantity, ADD, display)} {measurable}", COMPARE)
             case "integrable_given", (quantity, *known):
                 mean = self.write(Op("E_given", (Op("abs", (quantity,)), *known)), display=display)
                 return Piece(rf"{mean} {AT_RELATION}< \infty", COMPARE)

@@ -5,6 +5,7 @@ Nothing is displayed twice. A formula that a later step needs has a number, and 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derive.proofs import Result, Theorem
@@ -128,6 +129,8 @@ class ProofWriter:
 
     def steps(self, steps: Sequence[Step]) -> str:
         written = [self.step(step, steps[k - 1] if k else None) for k, step in enumerate(steps)]
+        for k in (k for k in range(1, len(written)) if written[k - 1].startswith("Next,")):
+            written[k] = re.sub(r"\ANext,", "Also,", written[k])
         is_long = [isinstance(step, Assume | Have) and len(step.steps) > 1 for step in steps]
         return "\n".join("\n" * bool(k and any(is_long[k - 1 : k + 1])) + text for k, text in enumerate(written))
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from derive.prover import Scope
 
 RECENT_STEPS, STAGES, GLANCE = 6, 2, 2
+MAX_WORK = 60_000  # The prover's, on one step. Past it, the reasons that are left stay.
 
 Reason = Term | Step
 
@@ -133,17 +134,21 @@ class _Trial:
         )
         mentioned = tuple(free_symbols(*supposed.values()))
         self.scope: Scope = Scope(Statement(claim, sure, (*symbols, *mentioned)), solver=False).enter((), supposed)
+        self.scope.ledger.session.limit = MAX_WORK
         # That the step is defined has been checked, and is no reason that a reader wants.
         for formula in conjuncts(self.scope.lower(claim).defined):
             self.scope.ledger.enter(formula, None, True)
 
     def used(self, allowed: Sequence[_Known], is_first: bool = False) -> list[_Known] | None:
         """Those that a proof from these alone uses. No later try works harder than the first proof did."""
+        from derive.prover.core.session import OutOfWork
+
         attempts = self.scope.attempts(self.claim, [*map(self.names.__getitem__, allowed), *self.cited])
-        for stage, shown in enumerate(islice(attempts, self.stages), 1):
-            if shown:
-                self.stages = stage if is_first else self.stages
-                return [one for one in allowed if self.names[one] in shown.used]
+        with suppress(OutOfWork):
+            for stage, shown in enumerate(islice(attempts, self.stages), 1):
+                if shown:
+                    self.stages = stage if is_first else self.stages
+                    return [one for one in allowed if self.names[one] in shown.used]
         return None
 
     def is_too_few(self, allowed: Sequence[_Known]) -> bool:
