@@ -6,6 +6,7 @@ below. The simplest constants near that limit go to the refuter, whose counterex
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -172,6 +173,8 @@ class _Search:
 
     def first_fit(self) -> list[tuple[Constant, ...]]:
         """As `converge`. Where the constants outgrow their units, larger ones are tried."""
+        if all(math.isnan(sum(row)) for row in self.seen):  # Any constants would fit.
+            raise NoAnswer(f"no bound was found: {self.target} and {self.names} could not be evaluated at any values")
         for _ in range(MAX_RESCALINGS):
             self.program = Program(self.terms)
             self.require(self.seen)

@@ -68,9 +68,10 @@ class Question:
             reader.check(term, *statement.given.values())
         symbols = Statement(TRUE, statement.given, tuple(free_symbols(*terms))).symbols
         # A size is at least 1 even if the family that says so does not occur.
-        sizes = {size for symbol in statement.declared for size in symbol.type.sizes if size in symbols}
-        sizes -= {size for symbol in symbols for size in symbol.type.sizes}
-        implied = {to_text(fact): fact for size in symbols if size in sizes for fact in [op("ge", size, ONE)]}
+        sized = {size for symbol in symbols for size in symbol.type.sizes}
+        sizes = [size for symbol in statement.declared for size in symbol.type.sizes if size not in sized]
+        facts = [op("ge", size, ONE) for size in sizes if set() < {*free_symbols(size)} <= {*symbols}]
+        implied = {to_text(fact): fact for fact in facts}
         return cls(
             terms,
             implied | dict(statement.given),

@@ -270,10 +270,9 @@ class Theorem:
 
 
 def _needed(declared: tuple[Sym, ...], mentioned: list[Sym]) -> list[Sym]:
-    """The declared names that do not occur, but are all that says of a name that does that it is a size."""
+    """The declared names that do not occur, but are all that says of a name that does that it is in a size."""
     sized = {size for symbol in mentioned for size in symbol.type.sizes}
-    unsized = {*mentioned} - sized
-    return [symbol for symbol in declared if unsized.intersection(symbol.type.sizes)]
+    return [symbol for symbol in declared if {*mentioned} & {*free_symbols(*{*symbol.type.sizes} - sized)}]
 
 
 def cited(

@@ -105,3 +105,12 @@ def test_a_leading_order_is_only_a_description(expression, variable, order):
     found = leading_order(expression, variable)
     assert (str(found.terms["order"]), found.verdict) == (order, "description")
     assert "not a proof" in repr(found)
+
+
+def test_a_size_that_is_an_expression_limits_a_question():
+    assert minimize("(T + 3)**2", "T", let={"x": "real[T + 1]"}).at == 0
+
+
+def test_no_constants_are_guessed_for_what_cannot_be_evaluated():
+    with pytest.raises(NoAnswer, match="could not be evaluated"):
+        bound("integral(f(t) for t in interval(0, 2))", "c", "all(f(t) <= c for t in reals)", {"f": "real[reals]"})

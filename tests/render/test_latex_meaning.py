@@ -65,6 +65,13 @@ def test_a_theorem_reads_back(name):
     assert_reads_back(Theorem("t", **THEOREMS[name]))
 
 
+@pytest.mark.parametrize(("size", "claim"), [("T + 1", "1/(T + 1) > 0"), ("2*T", "T >= 1"), ("n - m", "n > m")])
+def test_a_size_that_is_an_expression_counts_though_its_family_is_absent(size, claim):
+    theorem = Theorem("t", claim=claim, let={"x": f"real[{size}]"})
+    assert theorem.check().verdict == "proved"
+    assert r"\mathbb{R}^{" in latex(theorem)
+
+
 @pytest.mark.parametrize("name", LIBRARY)
 def test_the_library_reads_back(name):
     for leaf in theorems.load(name).leaves:
