@@ -75,6 +75,11 @@ def test_a_paper_may_say_that_its_logarithms_are_binary(readings, text):
     assert readings(rf"{text} Hence \[ \log x \ge \ln x \]") == ["log(x)/log(2) >= log(x)"]
 
 
+def test_a_policy_is_no_exponent_and_an_operator_no_factor(readings):
+    text = r"Take $v > 0$ and the operator $T_\pi$. Hence \[ 0 \le v^\pi \] and so \[ T_\pi u \le T_\pi w \]"
+    assert readings(text) == ["0 <= v^[π]", "unread: T is an operator, which need not be linear"]
+
+
 def test_the_physics_package(readings):
     text = r"\usepackage{physics} Hence \[ \dv{t} \qty(t^2) \le \abs{t} + \norm{\vb{x}} \]"
     assert readings(text) == ["derivative(t**2, t) <= abs(t) + norm(𝐱)"]

@@ -378,6 +378,9 @@ class Interpreter(Symbols):
             return bool(has_indices)
         if inside.kind in ("form", "product", "operator") or inside.text.startswith("-"):
             return False
+        # A policy is no exponent, and nor is what labels the same letter where that is applied.
+        has_indices |= any(letter_of(name) == "π" for name in free_names(inside)) and inside.kind != "run"
+        has_indices |= bool(self.usage.answer("labelled", f"{atom.name} {script.text}", self.region, widest=1))
         has_indices |= bool(self.usage.answer("superscripts", atom.name, self.region, widest=2))
         is_coordinate = bool(atom.below) and self.usage.answer("sort", atom.name, self.region, widest=2) == "vector"
         has_indices |= is_coordinate and not self.usage.answer("bare", atom.key, self.region, widest=5)

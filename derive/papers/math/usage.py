@@ -193,6 +193,8 @@ class Usage:
         if not (atom := atom_of(node)):
             return
         group = following and bracket_of(following)
+        for script in atom.above if group and _only_arguments(group.kids[0]) else ():
+            self.vote("labelled", f"{atom.name} {script.text}", "yes", region)
         if not group:
             self.vote("brackets", atom.key, "factor", region)
             if following:
@@ -262,6 +264,9 @@ class Usage:
         """A capital that its chapter only ever puts before a function, as in `D_i f(x)`, may act on that function."""
         for first, second in pairwise(factors):
             atom = atom_of(first)
+            is_applied = atom and atom.arguments is None and self.answer("operator", atom.name, region, widest=1)
+            if atom and is_applied and not self.is_declared(atom.key, region):
+                raise _ambiguous(atom, " is an operator, which need not be linear", "scalar", "matrix")
             if not atom or atom.arguments is not None or not is_capital(first) or not _is_function([second]):
                 continue
             if not self.answer("alone", atom.key, region, widest=1) and self.sort(atom, region) == "scalar":

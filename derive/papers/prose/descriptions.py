@@ -81,6 +81,10 @@ _HAS_EITHER_SIGN = re.compile(
     r"|not necessarily positive) "
 )
 _NAMED_FROM_DATA = re.compile(rf"\b{_FROM_DATA} $")
+_NAMES_OPERATOR = re.compile(r"\b(?<!linear )(operators?|contractions?|apply|applying) (, )?$")
+_IS_OPERATOR = re.compile(
+    r"(?:be|is|are|denotes?) (?:an? |the )?(?:(?!linear|of )\w+ ){0,3}(?:operator|contraction)s? (?!norm)"
+)
 _OPTIMISES = re.compile(
     r"(?:(?:be|is|denotes?) (?:an?|the|any) (?:\w+ )??)?(?:that |which )?(min|max)imi[sz](?:es?|ing|er of) "
 )
@@ -184,6 +188,9 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
             r"(be|is) (an?|the) (\w+ )?filtration", gaps[k + 1]
         ):
             yield Description(clause, subjects(inside_of(parse(clause.sides[0][:1]))), frozenset({"information"}), None)
+        if _NAMES_OPERATOR.search(gaps[k]) or _IS_OPERATOR.match(gaps[k + 1]):
+            named = subject.kids[0] if subject.kind in ("such", "run") else subject
+            yield Description(clause, subjects(named), frozenset({"operator"}), None)
         if not _is_arbitrary(clause, gaps[k], gaps[k + 1]):
             yield Description(clause, subjects(subject), frozenset({"particular"}), None)
         if _is_from_data(gaps[k], gaps[k + 1]):
