@@ -88,7 +88,7 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             chain.labels += [item.text for item in row if item.kind == "label"]
         closed = next((item.text in ",.;" for item in reversed(row) if item.kind not in ("layout", "label")), closed)
     if chain:
-        parts += [part for note in _under_braces(tokens, chain) for part in (ASIDE, "recall", note)]
+        parts += [part for note in _under_braces(tokens, chain) for part in (ASIDE, "since", note)]
     return parts + [RESUME] * displayed + ["."] * _ends_sentence(items)
 
 
