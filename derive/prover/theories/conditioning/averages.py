@@ -19,7 +19,7 @@ from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, nodes_in, range_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.agreement import says_determined
-from derive.prover.theories.conditioning.exchanges import stated_law
+from derive.prover.theories.conditioning.identical import stated_law
 from derive.prover.theories.conditioning.information import conditional
 from derive.prover.theories.conditioning.normal_forms import IN_ITS_OWN_RIGHT, averaged, kind_of, with_equal_atom
 from derive.prover.theories.conditioning.plain import PRESENT, proved_almost_surely
@@ -69,7 +69,7 @@ def with_averages(ctx: Context, goal: Node) -> Context:
 
 def means_by_laws(ctx: Context, _: Node) -> Iterator[Fact]:
     """Members of one law have one mean."""
-    for fact in [fact for fact in ctx.universals if range_of(fact.formula) and not has_draw(fact.formula)]:
+    for fact in [fact for fact in ctx.universals if not has_draw(fact.formula)]:
         if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula)):
             yield from ctx.session.within(BUDGETS[LINEAR], remembered, ctx, _listed_averages, fact) or ()
 

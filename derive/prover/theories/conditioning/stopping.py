@@ -31,6 +31,7 @@ from derive.prover.theories.conditioning.towers import GIVEN, mean_of, merged
 from derive.prover.theories.conditioning.usual import outside_information
 from derive.prover.theories.probability.choices import shape_of
 from derive.prover.theories.probability.events import means_in
+from derive.prover.theories.probability.laws import by_laws
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,9 @@ def stopped_means(ctx: Context, goal: Node) -> Iterator[Fact]:
         gain = mean_of(as_poly(member) - o.at(member.args[0], ZERO, as_poly(PRESENT)))
         steps = (move for wanted in (eq(gain), ge(gain), ge(-gain)) for move in islice(when_stopped(ctx, wanted), 1))
         proofs = (ctx.session.within(3 * BUDGETS[NORMAL], followed, move.proof(), NORMAL) for move in steps)
-        yield from islice(filter(None, proofs), 1)
+        if stopped := next(filter(None, proofs), None):
+            laws = (followed(law.proof(), NORMAL) for law in by_laws(ctx, mean_of(as_poly(member))))
+            yield from (stopped, *islice(filter(None, laws), 1))
 
 
 def almost_when_stopped(ctx: Context, event: Node) -> Iterator[Lazy]:

@@ -95,7 +95,8 @@ def _by_values(ctx: Context, at: AtOutcome, body: Poly, atom: Node) -> Fact | No
     """In the probabilities that the hypotheses speak of; if there are none, two values leave the atom's own mean."""
     (clause, values), x = _few_values(at, atom) or (TRUTH, []), as_poly(atom)
     spoken, shape = _levels(atom, *ctx.assumed), shape_of(ctx, body, atom)
-    base, *others = sorted(values, key=lambda value: (value in spoken, value.value or 0))
+    asked = [value for value in _levels(atom, *ctx.atoms) if value.value is None]
+    base, *others = sorted(values, key=lambda value: (value in spoken, value in asked, value.value or 0))
     shares = [o.indicator(eq(x - value)) for value in others]
     if len(others) == 1 and others[0] not in spoken and (width := (others[0] - base).value):
         shares = [(x - base) * (1 / width)]
