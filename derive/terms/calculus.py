@@ -98,7 +98,8 @@ def _slope(term: Term, x: Sym, side: int) -> Term:
         case Bind("derivative"):
             return slope(_at_the_point(term, _slope(term.body, term.var, 0)))
         case Op("if", (Op("eq", (left, right)) as test, then, _)) if left == right:
-            return op("if", test, slope(then), ZERO)
+            # With a slope, what the test needs is defined around the point, and not only at it.
+            return op("if", test, _needing(slope(left), slope(then)), ZERO)
     raise InputError(
         f"there is no rule for the derivative of {term} in {x}. For a function with no formula, name its slope g "
         "and assume gradient(g, f, x)"
