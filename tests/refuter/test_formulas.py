@@ -47,6 +47,12 @@ def test_a_formula_has_no_default_that_decides_a_quantifier():
     assert holds(condition("all(q(t) >= 0 for t in reals)"), values) is not True
 
 
+def test_a_bound_vector_is_not_taken_for_the_formula_of_its_name():
+    statement = parse_statement("all(f[0]**2*f[0]**2 >= 0 for f in vectors(d))", ["convex(f)"], {"f": LET["f"]})
+    values = Values.of({"d": 1, "f": {"formula": "quadratic", "a": [1], "b": [0], "c": 0}})
+    assert judge(statement, values) == "unknown"
+
+
 GRID = [Fraction(k, 4) for k in range(-16, 17)] + [-100, 100]
 PROPERTIES = {
     "convex(f)": lambda f, x, g, m: all(f(u) + f(v) >= 2 * f((u + v) / 2) for u, v in product(GRID[::4], repeat=2)),

@@ -87,6 +87,7 @@ def finite_form(term: Bind, kinds: Mapping[str, str]) -> Term | None:
     and 0. A function is least where 0 is a subgradient.
     """
     var, body = term.var, term.body
+    kinds = {name: kind for name, kind in kinds.items() if name != var.name}  # It hides a formula of its name.
     if term.name != "all" or var.type.kind != "real" or term.lo or term.hi:
         return None
     match term.condition:
