@@ -6,8 +6,8 @@ from derive.proofs.citing import By, read_reasons
 from derive.proofs.context import Vocabulary
 from derive.proofs.drafts import Draft, Proof, define_in, flattened, read_steps
 from derive.proofs.source import Source, at
-from derive.proofs.steps import Assume, Cases, Define, Have, Induction, Obtain
-from derive.terms import INT, ONE, InputError, Sym, Term, conjunction, op, substitute, to_text
+from derive.proofs.steps import Assume, Cases, Define, Have, Induction, Obtain, shows
+from derive.terms import INT, ONE, InputError, Sym, Term, conjunction, free_symbols, op, substitute, to_text
 from derive.terms.reader import Expression, Given, is_sympy, listed
 
 INDUCTION_HYPOTHESIS = "induction hypothesis"
@@ -65,6 +65,13 @@ class _BlockDraft(Draft):
         steps = read_steps(self.steps, inner)
         if inner.goal is None and (not steps or isinstance(steps[-1], Define | Obtain)):
             raise InputError("this block shows nothing: end it with a step that does, or give it a claim=")
+        if inner.goal is None and (shown := shows(steps[-1])):
+            for step in steps:
+                if isinstance(step, Obtain) and step.variable in free_symbols(inner.expand(shown)):
+                    raise InputError(
+                        f"{step.variable} is obtained inside this block, and means nothing after it. "
+                        f"End with a step that does not mention it, such as any(... for {step.variable} in ...)"
+                    )
         variables = tuple(symbol for symbol, _ in bound)
         return Assume(variables, given, steps, inner.goal, name=self.name, source=self.source)
 

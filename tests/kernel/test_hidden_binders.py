@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import InputError, Theorem, families, norm, prove, sum_over
+from derive import InputError, Theorem, families, for_any, have, norm, obtain, prove, sum_over
 from derive.kernel import Problem
 from derive.kernel.formulas import conjuncts
 from derive.terms.parser import parse_statement
@@ -79,3 +79,9 @@ def test_a_derivative_does_not_hold_a_defined_name_constant(define):
 
 def test_a_derivative_takes_a_defined_constant():
     assert Theorem("slope", define={"D": "c**2"}, claim="derivative(D*t, t, c) == D").check()
+
+
+def test_a_witness_does_not_leave_its_block():
+    proof = for_any("v", obtain("c", "v <= c"), have("v <= c"))
+    with pytest.raises(InputError, match="c is obtained inside this block"):
+        Theorem("bounded", claim="any(all(v <= c for v in reals) for c in reals)", proof=proof).check()

@@ -85,6 +85,11 @@ def test_steps_of_public_proofs_are_proved(name):
         "integral(1 for x in interval(a, b)) >= 0",
         "derivative(t**(3/2), t, 0) == 0",  # It is not defined on both sides.
         "derivative(max(1, sqrt(t)), t, 0) == 0",
+        "derivative(derivative(y + sqrt(-t**2), y), t, 0) == 0",
+        "derivative(derivative(y, y, sqrt(t)), t, 0) == 0",
+        "derivative(t if sqrt(t) == sqrt(t) else 0, t, 0) == 1",
+        "sum(sum((i == j) - (i + 1 == j) for j in naturals) for i in naturals) == "
+        "sum(sum((i == j) - (i + 1 == j) for i in naturals) for j in naturals)",
         "derivative(sqrt(t**4), t) == 0; t != 0",
     ],
 )

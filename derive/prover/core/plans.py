@@ -101,6 +101,8 @@ def subtracting(ctx: Context, goal: Node, fact: Fact, weight: Poly, zero: Fact =
 
 def by_clearing(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """An identity between rational functions."""
+    if goal.op != "eq":  # Its normal form has decided it.
+        return None
     p, steps = goal.args[0], []
     while len(p.terms) <= MAX_CLEARED and (atom := next((a for a in p.atoms() if a.op == "inverse"), None)):
         if not (cancels := ctx.rule("inverse", x=atom.args[0])):
