@@ -176,7 +176,7 @@ def survives(mutant: Mutant) -> bool:
     original = (path := mutant.file).read_text()
     path.write_text(mutant.source)
     try:
-        return passes(mutant.tests)
+        return passes(tuple(sorted(mutant.tests, key=lambda test: path.stem not in test)))  # The likeliest first.
     finally:
         path.write_text(original)
 
@@ -192,11 +192,13 @@ def main(wanted: list[str]) -> int:
         compileall.compile_dir(folder, quiet=1, force=True, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
         sys.dont_write_bytecode = True
         derive.__path__.insert(0, folder)
-        if not passes((*QUICK, MODELS)):
+        if not passes(QUICK):
             sys.exit("the tests fail on the kernel as it is")
         mutants = [m for path in (*sorted(kernel.glob("*.py")), terms / "means.py") for m in mutants_of_code(path)]
         mutants += mutants_of_axioms(kernel / "axioms.py")
         mutants = [m for m in mutants if not wanted or any(text in m.description for text in wanted)]
+        if not all(map(passes, {mutant.tests for mutant in mutants} - {QUICK})):
+            sys.exit("an axiom's tests fail on the kernel as it is")
         survivors = []
         for mutant in mutants:
             if survives(mutant):

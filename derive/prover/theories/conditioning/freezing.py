@@ -13,7 +13,7 @@ from derive.prover.core.structure import closed_nodes, has_draw, is_closed, poly
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.laws import factored
 from derive.prover.theories.conditioning.separation import members_in, sources_apart
-from derive.prover.theories.conditioning.symmetries import Kinship, is_two_valued
+from derive.prover.theories.conditioning.symmetries import Kinship, is_a_sign
 from derive.prover.theories.conditioning.theorems import at_outcomes
 
 
@@ -89,6 +89,6 @@ def _worth_holding(ctx: Context, goal: Node) -> Iterator[Node]:
         names = {member.args[0] for member in members_in(body, var)}
         for member in members_in(body, var):
             yield from (inner.args[0] for x in member.args[1:-1] if not x.integer for inner in members_in(x, var))
-            is_a_weight = not is_closed(member.args[1]) and len(member.args) > 2 and is_two_valued(ctx, member.args[0])
-            if is_a_weight and Kinship(ctx, {name for name in names if not is_two_valued(ctx, name)}):
+            is_a_weight = not is_closed(member.args[1]) and len(member.args) > 2 and is_a_sign(ctx, member.args[0])
+            if is_a_weight and Kinship(ctx, {name for name in names if not is_a_sign(ctx, name)}):
                 yield member.args[0]

@@ -158,7 +158,7 @@ def _defined_by(formula: Node) -> Node | None:
     return atom if atom not in nodes_in(rest) and (rest.integer or not atom.integer) else None
 
 
-def _age(atom: Node) -> tuple[int, int, int, bytes]:
+def _age(atom: Node) -> tuple[int, int, int, int]:
     outcome, index = (max((var.args[1] for var in atom.free if var.integer is k), default=0) for k in (False, True))
     return outcome, index, len(nodes_in(atom)), atom.key
 

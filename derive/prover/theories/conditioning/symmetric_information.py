@@ -27,7 +27,7 @@ def with_symmetric_information(claims: Claims) -> Claims:
     """The method for almost sure goals, with what a symmetry says of their conditional means."""
 
     def run(method: Run, ctx: Context, goal: Node, effort: int) -> Fact | None:
-        zero = effort >= NORMAL and ctx.session.within(2 * BUDGETS[NORMAL], ctx.cached, _by_any_test, goal)
+        zero = ctx.session.within(2 * BUDGETS[NORMAL], ctx.cached, _by_any_test, goal) if effort >= NORMAL else None
         if not zero:
             return method(ctx, goal, effort)
         _TESTED.set(known := ctx.assuming(zero.formula))

@@ -94,17 +94,23 @@ def _links(formula: Node) -> tuple[tuple[Node, Node, bool, bool], ...]:
         ours, theirs = ({member.args[0] for member in members_in(f.args[1], f.args[0])} for f in (x, y))
         is_negated = any(c < 0 for f in (x, y) for c in f.args[1].terms.values())
         if len(ours) == len(theirs) == 1:
-            found.append((*ours, *theirs, any(node.op == "code" for node in nodes_in(x)), is_negated))
+            found.append((ours.pop(), theirs.pop(), any(node.op == "code" for node in nodes_in(x)), is_negated))
     return tuple(found)
 
 
-def is_two_valued(ctx: Context, family: Node) -> bool:
-    """Whether a hypothesis gives each member of the family one of two values."""
-    clauses = (node for formula in ctx.known if family in formula.free for node in nodes_in(formula) if node.op == "or")
-    return any(
-        sum(case.op == "eq" and [a.args[0] for a in case.args[0].atoms()] == [family] for case in clause.args) == 2
-        for clause in clauses
-    )
+def is_a_sign(ctx: Context, family: Node) -> bool:
+    """Whether a hypothesis makes each member of the family -1 or 1."""
+    return any(family in _signs_in(formula) for formula in ctx.known if formula.op == "all")
+
+
+@lru_cache(maxsize=2_000)
+def _signs_in(formula: Node) -> frozenset[Node]:
+    signs = set()
+    for clause in (node for node in nodes_in(formula) if node.op == "or"):
+        gaps = {o.primitive(case.args[0])[1] for case in clause.args if case.op == "eq"}
+        members = {atom for gap in gaps for atom in gap.atoms() if atom.op == "at"}
+        signs |= {a.args[0] for a in members if gaps == {o.primitive(as_poly(a) + k)[1] for k in (-1, 1)}}
+    return frozenset(signs)
 
 
 class Kinship:
@@ -112,10 +118,10 @@ class Kinship:
 
     def __init__(self, ctx: Context, names: set[Node]) -> None:
         links = [link for formula in ctx.known if names & formula.free for link in _links(formula)]
-        signs = {name for name in names if is_two_valued(ctx, name)}
+        signs = {name for name in names if is_a_sign(ctx, name)}
         self.symmetric = {x for x, _, _, is_negated in links if is_negated} | signs
         self.kin: dict[Node, set[Node]] = {}
-        for x, y in [link[:2] for link in links if not link[3]] + [(x, y) for x in signs for y in signs]:
+        for x, y in [link[:2] for link in links if not link[3]]:
             joined = {x, y, *self.kin.get(x, ()), *self.kin.get(y, ())}
             self.kin.update(dict.fromkeys(joined, joined))
 
@@ -174,7 +180,7 @@ def range_of_family(ctx: Context, name: Node, leaves: list[Poly]) -> tuple[Poly,
         if node.op == "code" and name in node.free
     ]
     ranges += [leaf.atom.args[:2] for leaf in leaves if leaf.atom and leaf.atom.op == "code" and name in leaf.free]
-    return next((ends for ends in ranges if all(map(is_closed, ends))), None)  # type: ignore[return-value]
+    return next((ends for ends in ranges if all(map(is_closed, ends))), None)
 
 
 def _member(name: Node, index: Poly) -> Poly:
@@ -269,5 +275,5 @@ def _tests(ctx: Context, body: Poly, index: Node) -> Iterator[Node]:
         ):
             if atom.op == "indicator" and atom.args[0].op in COMPARISONS:
                 yield from (atom.args[0], negate(atom.args[0]))
-            elif atom.op == "at" and is_two_valued(ctx, atom.args[0]):
+            elif atom.op == "at" and is_a_sign(ctx, atom.args[0]):
                 yield from (eq(as_poly(atom) - 1), negate(eq(as_poly(atom) - 1)))
