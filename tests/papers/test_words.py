@@ -65,6 +65,20 @@ def test_words_that_say_less(verdicts, text, step):
     assert verdicts(rf"{text} Hence \[ {step} \]")[-1] not in VERIFIED
 
 
+def test_what_one_part_of_a_theorem_supposes_is_unproved_in_its_proof(check):
+    parts = r"\begin{enumerate} \item $x^2 \ge 0$. \item If $x > 1$, then $x^3 > 1$. \end{enumerate}"
+    found, *_ = check(rf"\begin{{lemma}} {parts} \end{{lemma}} \begin{{proof}} We have $x^2 \ge x$. \end{{proof}}")
+    assert found.rests_on
+
+
+def test_a_labelled_example_defines_its_function_anew(verdicts):
+    assert verdicts(r"Let $F(w) = w^2$. Two wells: \[ F(w) = w^4 - w^2. \] Hence \[ F(1) = 0. \]") == ["proved"]
+
+
+def test_an_e_that_is_given_a_value_is_a_variable(readings):
+    assert readings(r"Let $e = a - b$. Hence \[ e \le e^x \]") == ["e <= exp(x)"]
+
+
 def test_a_quoted_lemma_is_used_and_shown_as_unproved(check):
     *_, found = check(lemma(r"We have $r(v^*) = 0$.") + r"Hence \[ r(v^*) = 0 \]")
     assert found.verdict == "proved"
@@ -83,6 +97,7 @@ def test_a_display_before_its_proof_is_checked_after_it(check, lead):
         r"We say that $f$ is small if for all $x$ we have \[ f(x) \le 1. \]",
         r"The update is \[ w(t + 1) = w(t) - g(t). \]",
         r"\begin{lemma} Let $Y_{ij}$ ($1 \le i \le n$, $0 \le j < m$) be given.\end{lemma} \begin{proof} \end{proof}",
+        r"A critical point is: \[ g(w) \le 0. \]",
         r"Consider the map \[ f : A \to B. \]",
     ],
 )

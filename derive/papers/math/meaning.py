@@ -287,6 +287,7 @@ class Interpreter(Symbols):
             atom == Atom("e", (), atom.above)
             and "e" not in self.bound
             and not self.usage.answer("variable", "e", self.region)
+            and (atom.above or not self.usage.answer("assigned", "e", self.region, widest=2))
         ):
             return self.raised(op("exp", ONE), list(atom.above), node)
         if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:

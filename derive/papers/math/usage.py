@@ -147,6 +147,8 @@ class Usage:
 
     def note_relation(self, node: MathNode, region: Region) -> None:
         left, right = node.kids[:2]
+        if node.text[0] in "=≔" and left.kind == "symbol":
+            self.vote("assigned", left.text, "yes", region)
         if node.text == "→" and left.kind == "symbol":
             self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
             self.approaches[left.text, region[:4]] = node

@@ -276,6 +276,9 @@ class StepCollector(Scopes):
             if role != "case" and kind == "hypothesis":
                 fact = replace(fact, role="case", until=fact.until if use.reach == "topic" else PARAGRAPH_END)
             block.passing[fact] = use.reach
+        has_parts = block.before_item is not None or bool(block.theorem and block.theorem.conclusions)
+        if role == "case" and block.opening.kind == "theorem" and has_parts:
+            block.of_one_part.add(fact)
         self.know(fact)
         for label in use.clause.labels:
             self.labelled.setdefault(label, []).append(replace(fact, kind="definition" if defined else "stated"))

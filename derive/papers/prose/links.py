@@ -77,6 +77,14 @@ class ChainLink:
         return is_plain and bool(wording.SETS_OUT.search(self.words)) and (is_update(self.node) or self.may_define)
 
     @property
+    def follows_a_label(self) -> bool:
+        """As in "Two wells: $F(w) = ...$", which sets up a new example."""
+        is_function = bool(self.defined and self.defined[1]) and self.use.clause.sides[0][-1].text == "()"
+        is_label = self.use.lead.endswith(":") and len(self.use.lead.split()) <= 5 and not self.use.cued
+        is_derivative = "′" in show(self.use.clause.sides[0])
+        return is_function and is_label and self.is_alone and self.is_in_running_text and not is_derivative
+
+    @property
     def explains_a_word(self) -> bool:
         return self.is_in_running_text and self.is_alone and bool(wording.DEFINES_A_WORD.search(self.words))
 
@@ -101,7 +109,7 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("", lambda link: link.defined and (link.use.role == "name" or link.block == "definition"), "name"),
     ("", lambda link: link.block == "definition" or link.explains_a_word, "mention"),
     ("claim", lambda link: link.names_the_subject and link.may_define, "name"),
-    ("claim", lambda link: link.is_set_out, "name"),
+    ("claim", lambda link: link.is_set_out or link.follows_a_label, "name"),
     ("name", lambda link: link.position and link.block == "theorem", "suppose"),
     ("", lambda link: link.block == "assumption", "suppose"),
     ("suppose", lambda link: link.position and is_derivation(link.use.clause) and link.block != "theorem", "claim"),

@@ -63,6 +63,8 @@ class _OpenBlock:
     before_case: set[PaperFact] | None = None
     # What was supposed of a variable that a "for all" then took over. Later steps may be about either.
     shadowed: list[PaperFact] = field(default_factory=list)
+    # In a theorem, what only one of its parts supposes. The proof may be about another.
+    of_one_part: set[PaperFact] = field(default_factory=set)
 
 
 class Scopes:
@@ -161,7 +163,8 @@ class Scopes:
         kind, theorem = block.opening.kind, block.theorem
         own = [fact for fact in block.facts if fact not in block.inherited]
         if kind == "theorem" and theorem:
-            theorem.facts, theorem.kinds, theorem.complete = block.facts, block.kinds, block.complete
+            theorem.facts = [replace(f, kind="stated") if f in block.of_one_part else f for f in block.facts]
+            theorem.kinds, theorem.complete = block.kinds, block.complete
             restated = [self.theorems[label] for label in block.opening.about if label in self.theorems]
             self.theorems |= dict.fromkeys(block.opening.labels, theorem)
             self.unproved = restated[0] if restated and not theorem.conclusions else theorem

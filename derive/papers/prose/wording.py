@@ -134,6 +134,7 @@ DEFINES_A_WORD = _words(
     r"(?:say|said|call|called)(?: \S+)* (?:if|iff|when|whenever|provided)",
     r"(?:an?|the) (?:\w+ ){1,3}◦ (?:is|are) (?:[\w◦]+ ){1,9}(?:if|iff)",
     r"of the (?:following )?form",
+    r"^an? (?:\S+ ){1,4}is : ◦",
 )
 # In a sentence outside any proof: its equations set something up.
 SETS_OUT = _words(
