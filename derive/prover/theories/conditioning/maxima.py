@@ -23,7 +23,7 @@ from derive.prover.engines.termwise import spread
 from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.plain import PRESENT
 from derive.prover.theories.conditioning.premises import from_premises
-from derive.prover.theories.conditioning.processes import Process, one_step_on, pasts_for
+from derive.prover.theories.conditioning.processes import SteppedProcess, one_step_on, pasts_for
 from derive.prover.theories.conditioning.towers import mean_of
 from derive.prover.theories.conditioning.usual import grows
 from derive.prover.theories.probability.events import chances_in, means_in, members
@@ -128,7 +128,7 @@ def _bound(ctx: Context, crossing: Crossing, gauge: Gauge, q: Poly) -> Proof:
     state, hit = o.substitute(gauge.state, {crossing.time: as_poly(now)}), o.indicator(crossing.event)
     if not (information := next(pasts_for(inner, one_step_on(inner, state, now), now), None)):
         return None
-    values = Process(crossing.first, crossing.last, inner, now, state, information).values
+    values = SteppedProcess(crossing.first, crossing.last, inner, now, state, information).values
     values |= {"A": o.function(crossing.time, o.function(PRESENT, crossing.member))}
     values |= {"x": gauge.level, "W": o.function(PRESENT, hit)}
     if gauge.rate:

@@ -40,7 +40,7 @@ class Horizon(NamedTuple):
     is_evident: bool
 
 
-class Process(NamedTuple):
+class SteppedProcess(NamedTuple):
     """`state` and `information` are at the time `now`, in the context `inner` about one step."""
 
     start: Poly
@@ -125,7 +125,9 @@ def pasts_for(ctx: Context, following: Poly, now: Node, seen: Sequence[Node] = (
         yield o.function(PRESENT, o.code(ZERO, member.args[1], entries))
 
 
-def _process(ctx: Context, body: Poly, horizon: Horizon, exact: bool, known: Node | None = None) -> Process | None:
+def _process(
+    ctx: Context, body: Poly, horizon: Horizon, exact: bool, known: Node | None = None
+) -> SteppedProcess | None:
     """One that ends as the body, less the sum of its drifts. It starts no earlier than what is `known`."""
     end, start = as_poly(horizon.name), _latest(ctx, horizon.starts)
     if known and (length := length_of(known)):
@@ -155,7 +157,7 @@ def _process(ctx: Context, body: Poly, horizon: Horizon, exact: bool, known: Nod
         state = o.substitute(body, {horizon.name: as_poly(now)})  # No drift to speak of: the step takes an argument.
     else:
         state -= o.summation(start, as_poly(now), o.function(now, drift))
-    return Process(start, end, inner, now, state, information)
+    return SteppedProcess(start, end, inner, now, state, information)
 
 
 def _factors(ctx: Context, atom: Node) -> list[Node]:

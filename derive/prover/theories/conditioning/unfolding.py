@@ -16,7 +16,7 @@ from derive.prover.theories.conditioning.information import informations_in
 
 
 @dataclass(frozen=True)
-class Unfolding(AtomRewriter):
+class SureDefinitions(AtomRewriter):
     var: Node
     names: frozenset[Node]
 
@@ -46,5 +46,5 @@ def unfolded(ctx: Context, p: Poly, outcome: Node) -> Equal | None:
     equations = (f for f in ctx.known if f.op == "all" and not says_determined(f) and not has_mean(f))
     lone = (node for f in equations for node in nodes_in(f) if node.op == "eq" and families(node) - drawn)
     names = drawn & {m[0].args[0] for node in lone for m in node.args[0].terms if len(m) == 1 and m[0].op == "at"}
-    step = Unfolding(outcome, frozenset(names)).rewritten(ctx.child(), p) if names else None
+    step = SureDefinitions(outcome, frozenset(names)).rewritten(ctx.child(), p) if names else None
     return step if step and step.poly != p else None

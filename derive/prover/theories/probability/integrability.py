@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain, islice
+from collections.abc import Iterable
 
 from derive.kernel import TRUTH, Fact, assume, combine, congruence, generalize, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, by_key, linear
-from derive.prover.core.context import LINEAR, Context, by_cases, for_all, opened, with_proofs
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key, linear
+from derive.prover.core.context import LINEAR, Context, by_cases, opened, with_proofs
 from derive.prover.core.instances import guesses, instantiate_at, settle
-from derive.prover.core.normal_forms import replaced, simplified_fact, simplify, solved_for
+from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
-from derive.prover.core.rewriting import exact_quotient, without_abs
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide, has_draw, is_closed, nodes_in, parts, poly_of, quotient, root_of
 from derive.prover.core.totals import over
-from derive.prover.theories.probability.choices import integrable_by_choice, shape_of
+from derive.prover.theories.probability.choices import integrable_by_choice
+from derive.prover.theories.probability.comparisons import (
+    MAX_WORK,
+    by_random_factor,
+    fixed_and_random,
+    integrable_between,
+    integrable_by_comparisons,
+    integrable_terms,
+    shared_part,
+    shown_integrable,
+)
 from derive.prover.theories.probability.independence import factored, independent_terms, summand
 from derive.prover.theories.probability.ranges import is_confined, magnitude
 from derive.prover.theories.probability.remembering import remembered
 
-MAX_WORK, MAX_PLANS = 2_000, 4
 _Row = tuple[Poly, dict[Poly, Poly]]  # A variable, and the multiples of known ones that were added to make it.
 _OPENED: Marks[Node] = Marks()
 
@@ -43,7 +49,7 @@ def prove_integrable(ctx: Context, goal: Node, effort: int) -> Fact | None:
         return fact
     if _is_plain(at, p):
         return _by_given_terms(ctx, at, p) or _alone(ctx, at, p) or _by_linearity(ctx, at, p)
-    is_partly_known = any(len(q.terms) > 1 and _shared_part(at, q, p) == q for q in _known(ctx, at))
+    is_partly_known = any(len(q.terms) > 1 and shared_part(at, q, p) == q for q in _known(ctx, at))
     ways = (_by_given_terms, _by_linearity)[:: -1 if is_partly_known else 1]
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
 
@@ -75,7 +81,7 @@ def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
         _by_structure,
         _by_normal_form,
         _by_bounded_factor,
-        _by_comparisons,
+        integrable_by_comparisons,
         _by_domination,
         _alone_or_not,
     )
@@ -87,32 +93,9 @@ def _opened(ctx: Context, goal: Node) -> tuple[AtOutcome, Poly]:
     return at, o.apply(goal.args[0], as_poly(at.var))
 
 
-def _integrable(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    return ctx.prove(o.integrable(at.variable(p)))
-
-
 def _known(ctx: Context, at: AtOutcome) -> list[Poly]:
     """What the hypotheses take to be integrable."""
     return [o.apply(formula.args[0], as_poly(at.var)) for formula in ctx.known if formula.op == "integrable"]
-
-
-def _parts(var: Node, monomial: Monomial) -> tuple[Poly, Poly]:
-    """(the factor that is not random, the rest)."""
-    fixed = o.product(as_poly(a) for a in monomial if var not in a.free)
-    random = o.product(as_poly(a) for a in monomial if var in a.free and a.op != "exp")
-    for exponent in (a.args[0] for a in monomial if a.op == "exp" and var in a.free):
-        moving = varying_part(exponent, var)
-        fixed, random = fixed * o.exp(exponent - moving), random * o.exp(moving)
-    return fixed, random
-
-
-def _by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
-    weights: dict[Poly, Poly] = {}
-    for monomial, c in p.terms.items():
-        fixed, random = _parts(var, monomial)
-        weights[random] = fixed * c + weights.get(random, 0)
-    weights.pop(ONE, None)
-    return weights
 
 
 def _combined(ctx: Context, at: AtOutcome, p: Poly, shares: Iterable[tuple[Poly, Poly]]) -> Fact | None:
@@ -122,7 +105,7 @@ def _combined(ctx: Context, at: AtOutcome, p: Poly, shares: Iterable[tuple[Poly,
     fact: Fact | None = TRUTH
     for weight, x in shares:
         instance = ctx.instance("integrable_linear", x=weight, X=at.variable(x), Y=at.variable(total))
-        if not (fact := with_proofs(ctx, instance, fact, _integrable(ctx, at, x))):
+        if not (fact := with_proofs(ctx, instance, fact, shown_integrable(ctx, at, x))):
             return None
         total += weight * x
     return fact
@@ -159,7 +142,7 @@ def _by_parts_of_known(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
                 ctx.add(ctx.rule("integrable_dominated", X=at.variable(q.atom.args[0]), Y=at.variable(q)))
             elif (found := summand(q, at.var, index)) and at.var not in found[0].free | found[1].free:
                 terms = o.function(index, at.variable(found[2]))
-                ctx.add(_terms_of_total(ctx, found[0], found[1], terms))
+                ctx.add(integrable_terms(ctx, found[0], found[1], terms))
         settle(ctx)
     return ctx.known.get(o.integrable(at.variable(p)))
 
@@ -173,111 +156,37 @@ def _by_linearity(ctx: Context, at: AtOutcome, p: Poly, known_only: bool = False
         if known_only or term == p:
             return o.integrable(at.variable(term)) not in ctx.known
         if has_draw(term):
-            return not ctx.session.within(MAX_WORK, _integrable, ctx, at, term)
+            return not ctx.session.within(MAX_WORK, shown_integrable, ctx, at, term)
         return not ctx.add(fact := ctx.session.within(MAX_WORK, _alone, ctx, at, term)) and not fact
 
     def without(term: Poly, row: _Row, pivot: _Row) -> _Row | None:
-        ours, theirs = (_by_random_factor(at.var, q).get(term, ZERO) for q in (row[0], pivot[0]))
+        ours, theirs = (by_random_factor(at.var, q).get(term, ZERO) for q in (row[0], pivot[0]))
         if (ratio := exact_quotient(ours, theirs)) is None:
             return None
         return row[0] - ratio * pivot[0], {q: row[1].get(q, ZERO) - ratio * pivot[1].get(q, ZERO) for q in known}
 
     def next_term() -> Poly | None:
         """One that a known variable takes away with all of its own terms is not even tried."""
-        weights = _by_random_factor(at.var, rest)
-        for theirs in (_by_random_factor(at.var, row[0]) for row in rows):
+        weights = by_random_factor(at.var, rest)
+        for theirs in (by_random_factor(at.var, row[0]) for row in rows):
             ratios = {exact_quotient(weights.get(term, ZERO), weight) for term, weight in theirs.items()}
             if len(ratios) == 1 and (ratio := ratios.pop()) and ratio.terms:
                 return next(iter(theirs))
         return next(filter(is_hard, weights), None)
 
     while hard := next_term():
-        pivots = (row for row in rows if hard in _by_random_factor(at.var, row[0]))
+        pivots = (row for row in rows if hard in by_random_factor(at.var, row[0]))
         options = [(left, pivot) for pivot in pivots if (left := without(hard, (rest, shares), pivot))]
         if not options:
             return None
         (rest, shares), pivot = min(options, key=lambda option: len(option[0][0].terms))
         rows = [left for row in rows if row is not pivot and (left := without(hard, row, pivot))]
-    terms = [(weight, term) for term, weight in _by_random_factor(at.var, rest).items()]
+    terms = [(weight, term) for term, weight in by_random_factor(at.var, rest).items()]
     return _combined(ctx, at, p, [*[(-share, q) for q, share in shares.items() if share.terms], *terms])
 
 
-def _bounds_on(at: AtOutcome, p: Poly, side: int) -> Iterator[tuple[Poly, Fact]]:
-    """(b, that side*(b - p) is at least 0), by a hypothesis at the outcome or by the sign."""
-    at.ctx.mention(p)
-    settle(at.ctx)
-    if found := at.ctx.prove(ge(p * -side)):
-        yield ZERO, found
-    stated = [fact for fact in at.ctx.stated if fact.formula.op != "or" and not p.free.isdisjoint(fact.formula.free)]
-    sides = (q for fact in stated if fact.formula.op == "ge" for q in without_abs(fact.formula.args[0])[1:])
-    unwrapped = (at.ctx.prove(ge(q), LINEAR) for q in sides if _shared_part(at, q, p).terms)
-    for fact in chain(stated, filter(None, unwrapped)):
-        q = fact.formula.args[0]
-        if not (moving := _shared_part(at, q, p)).terms:
-            continue
-        (term, ours), *_ = _by_random_factor(at.var, p).items()
-        ratio = exact_quotient(p, moving) or ours * o.inverse(_by_random_factor(at.var, moving).get(term, ZERO))
-        if at.var in ratio.free or not ratio.terms:
-            continue
-        if fact.formula.op == "eq":
-            scaled = combine([(ratio * -side, fact)])
-        elif sign := at.ctx.prove(ge(ratio * -side)):
-            scaled = times(Positive(ratio * -side, False, sign), Positive(q, fact.formula.op == "gt", fact)).fact
-        else:
-            continue
-        if any(atom.op == "inverse" for atom in (ratio * q).atoms()):
-            scaled = simplified_fact(at.ctx, scaled)
-        if scaled.formula.args and not _shared_part(at, bound := p + scaled.formula.args[0] * side, p).terms:
-            yield bound, scaled
-
-
-def _shared_part(at: AtOutcome, q: Poly, p: Poly) -> Poly:
-    wanted = _by_random_factor(at.var, p)
-    return linear((1, weight * term) for term, weight in _by_random_factor(at.var, q).items() if term in wanted)
-
-
-def _by_comparisons(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    """Between two integrable variables, or equal to one, by the hypotheses."""
-    usual = usual_outcome(ctx)
-    sides = [list(islice(_bounds_on(usual, p, side), MAX_PLANS)) for side in (-1, 1)]
-    for atom in p.atoms() if len(next(iter(p.terms))) > 1 and usual.events else ():
-        for step in filter(None, (solved_for(atom, fact) for fact in usual.ctx.stated if not usual.is_sure(fact))):
-            if has_draw(step.poly) and not has_draw(atom):
-                equal = replaced(ctx, partial(o.apply, shape_of(ctx, p, atom)), as_poly(atom), step)
-                sides = [[equal, *side] for side in sides]
-    if not all(sides):
-        return None
-    ends = [next((end for end in side if _integrable(ctx, usual, end[0])), None) for side in sides]
-    return ends[0] and ends[1] and _between(ctx, usual, p, ends[0], ends[1])
-
-
-def _between(ctx: Context, at: AtOutcome, p: Poly, low: tuple[Poly, Fact], high: tuple[Poly, Fact]) -> Fact | None:
-    if not (_integrable(ctx, at, low[0]) and _integrable(ctx, at, high[0])):
-        return None
-    nulls = [almost_surely(ctx, at, follows(ge(q), fact)) for q, fact in ((p - low[0], low[1]), (high[0] - p, high[1]))]
-    instance = ctx.instance("integrable_between", X=at.variable(p), Y=at.variable(low[0]), W=at.variable(high[0]))
-    return with_proofs(ctx, instance, *nulls)
-
-
-def _terms_of_total(ctx: Context, lo: Poly, hi: Poly, terms: Node) -> Fact | None:
-    """Each is integrable, as their sum is, if all are above or all are below something that is."""
-    if fact := ctx.rule("integrable_terms", a=lo, b=hi, Z=terms):
-        return fact
-    inner, index = ctx.for_each(lo, hi)
-    usual = usual_outcome(inner)
-    term = o.apply(terms, as_poly(index), as_poly(usual.var))
-    for side in (-1, 1):
-        for bound, fact in islice(_bounds_on(usual, term, side), MAX_PLANS):
-            if finite := ctx.session.within(MAX_WORK, _integrable, inner, usual, bound * -side):
-                null = almost_surely(inner, usual, follows(ge((bound - term) * side), fact))
-                values = {name: o.function(index, usual.variable(q * -side)) for name, q in (("Z", term), ("U", bound))}
-                instance = ctx.instance("integrable_terms_above", a=lo, b=hi, **values)
-                return null and with_proofs(ctx, instance, *[for_all(index, lo, hi, each) for each in (finite, null)])
-    return None
-
-
 def _is_plain(at: AtOutcome, p: Poly) -> bool:
-    return len(p.terms) == 1 and next(iter(_by_random_factor(at.var, p))) == p
+    return len(p.terms) == 1 and next(iter(by_random_factor(at.var, p))) == p
 
 
 def _by_given_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
@@ -310,7 +219,7 @@ def _by_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 
 
 def _by_scaling(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    multiples = (weights for q in _known(ctx, at) if list(weights := _by_random_factor(at.var, q)) == [p])
+    multiples = (weights for q in _known(ctx, at) if list(weights := by_random_factor(at.var, q)) == [p])
     facts = (ctx.rule("integrable_unscaled", LINEAR, x=weights[p], X=at.variable(p)) for weights in multiples)
     return next(filter(None, facts), None)
 
@@ -347,7 +256,7 @@ def _alone_or_not(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 def _on_an_event(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     if not (hit := next((atom for atom in p.atoms() if atom.op == "indicator"), None)):
         return None
-    finite = _integrable(ctx, at, rest := divide(p, (hit,))[0])
+    finite = shown_integrable(ctx, at, rest := divide(p, (hit,))[0])
     return finite and with_proofs(
         ctx, ctx.instance("integrable_where", X=at.variable(rest), A=at.property(hit.args[0])), finite
     )
@@ -405,7 +314,7 @@ def _by_bounded_factor(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 
 
 def _dominated(ctx: Context, at: AtOutcome, p: Poly, by: Poly, pointwise: Fact | None) -> Fact | None:
-    if pointwise is None or not (larger := _integrable(ctx, at, by)):
+    if pointwise is None or not (larger := shown_integrable(ctx, at, by)):
         return None
     sure = at.is_sure(pointwise)
     instance = ctx.instance(
@@ -423,10 +332,10 @@ def _by_normal_form(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 
 def _as_equal(ctx: Context, at: AtOutcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
     if not at.is_sure(equation):
-        return _between(ctx, at, p, (other, equation), (other, equation))
+        return integrable_between(ctx, at, p, (other, equation), (other, equation))
     equal = follows(eq(p - other), equation)
     instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
-    return equal and with_proofs(ctx, instance, generalize(at.var, equal), _integrable(ctx, at, other))
+    return equal and with_proofs(ctx, instance, generalize(at.var, equal), shown_integrable(ctx, at, other))
 
 
 def _by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
@@ -443,13 +352,13 @@ def _by_domination(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
         return None
     usual, (monomial,) = usual_outcome(ctx), p.terms
     for q in _known(ctx, at):
-        for higher in q.terms if len(_by_random_factor(at.var, q)) == 1 else ():
-            random = next(iter(_parts(at.var, higher)[1].terms))
+        for higher in q.terms if len(by_random_factor(at.var, q)) == 1 else ():
+            random = next(iter(fixed_and_random(at.var, higher)[1].terms))
             if len(set(random)) == len(set(monomial)) == 1 and monomial[0] is random[0] and len(monomial) < len(random):
                 return ctx.rule(
                     "integrable_lower_power", X=at.variable(as_poly(random[0])), m=len(monomial), n=len(random)
                 )
-        if _by_random_factor(at.var, q) and len(monomial) <= 2 and _are_related(usual, p, q):
+        if by_random_factor(at.var, q) and len(monomial) <= 2 and _are_related(usual, p, q):
             room = o.absolute(by := o.absolute(q) + 1) - o.absolute(p)
             if (pointwise := usual.ctx.prove(ge(room), LINEAR)) and (fact := _dominated(ctx, usual, p, by, pointwise)):
                 return fact
