@@ -58,6 +58,8 @@ def test_a_fact_is_taken(verdicts, text, step):
         ("To see that $f$ is convex, we compute.", MIDPOINT),
         ("", r"\nabla_w (w^\top A w) = 2 A w"),
         (r"Let $x_{t+1} = x_t - g_t$. \section{Next} Let $x_{t+1} = 2x_t$.", r"x_t = -g_t"),
+        (r"We write $a \ge 1$ to indicate that $a$ is large.", r"a^2 \ge a"),
+        (r"Let $\|\cdot\|$ be a norm.", r"\|x + y\|^2 + \|x - y\|^2 = 2\|x\|^2 + 2\|y\|^2"),
         (r"Let $a = 1/R$. Now let $R = t/a$.", "t = 1"),
     ],
 )

@@ -67,7 +67,7 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         if order not in _OF_MATRICES:
             raise Unread("another norm")
         return op(_OF_MATRICES[order], inside)
-    if order in _OF_VECTORS and (order or not usage.answer("dual norm", "", meaning.region, widest=2)):
+    if order in _OF_VECTORS and (order or not usage.answer("any norm", "", meaning.region, widest=2)):
         return op(_OF_VECTORS[order], inside)
     if order and (matrix := _metric(meaning, below)):
         return op("sqrt", op("inner", inside, op("matmul", matrix, inside)))

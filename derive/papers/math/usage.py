@@ -100,7 +100,7 @@ class Usage:
                     for length in range(1, len(region) + 1):
                         self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
-            self.vote("dual norm", "", "yes", region)
+            self.vote("any norm", "", "yes", region)
         if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
             self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
         if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":

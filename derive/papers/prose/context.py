@@ -125,7 +125,7 @@ class StepCollector(Scopes):
                     block.kinds[atom.name] = kind
                 elif kind == "particular":
                     self.particular.add(atom.name)
-                elif kind in ("information", "operator"):
+                elif kind in ("information", "operator", "any norm"):
                     self.usage.vote(kind, atom.name, "yes", description.clause.region)
                 elif kind in ("vector", "matrix", "other", "set"):
                     self.usage.vote("sort", atom.key, kind, description.clause.region, 3)

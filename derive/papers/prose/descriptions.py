@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.papers.math.atoms import Atom, letter_of, subjects
+from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.usage import whole
@@ -81,6 +82,7 @@ _HAS_EITHER_SIGN = re.compile(
     r"|not necessarily positive) "
 )
 _NAMED_FROM_DATA = re.compile(rf"\b{_FROM_DATA} $")
+_ANY_NORM = re.compile(r"\b(an?|any|some|every|arbitrary|general|given) norm ◦|◦ \w+ (an?|any|some) (arbitrary )?norm")
 _NAMES_OPERATOR = re.compile(r"\b(?<!linear )(operators?|contractions?|apply|applying) (, )?$")
 _IS_OPERATOR = re.compile(
     r"(?:be|is|are|denotes?) (?:an? |the )?(?:(?!linear|of )\w+ ){0,3}(?:operator|contraction)s? (?!norm)"
@@ -188,6 +190,8 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
             r"(be|is) (an?|the) (\w+ )?filtration", gaps[k + 1]
         ):
             yield Description(clause, subjects(inside_of(parse(clause.sides[0][:1]))), frozenset({"information"}), None)
+        if show(clause.sides[0]) == "‖·‖" and _ANY_NORM.search(f"{gaps[k]}◦ {gaps[k + 1]}"):
+            yield Description(clause, (Atom(""),), frozenset({"any norm"}), None)
         if _NAMES_OPERATOR.search(gaps[k]) or _IS_OPERATOR.match(gaps[k + 1]):
             named = subject.kids[0] if subject.kind in ("such", "run") else subject
             yield Description(clause, subjects(named), frozenset({"operator"}), None)

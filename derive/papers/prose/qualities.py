@@ -58,7 +58,8 @@ _END = re.compile(
 )
 _DOUBTFUL = re.compile(
     r"\b(not|non|neither|or|iff|only if|whenever|whether|unless|say|call|called|said|locally|almost|each of"
-    r"|show|proves?|to see|verify|check|claim|establish|need|want|would"
+    r"|show|proves?|to (?:see|indicate|mean|denote|express)"
+    r"|verify|check|claim|establish|need|want|would"
     r"|conditional\w*|approximately|asymptotically)\b(?! ?(neg|decr|incr|sing))"
 )
 _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")

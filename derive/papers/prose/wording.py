@@ -76,6 +76,7 @@ DENIES = _words(
     r"(?:is|are) (?:not|impossible|equivalent|the same as|necessary)|(?:does|do|need|may|might|can|could) ?not|fails?",
     r"(?:holds |is true )?(?:if and only if|iff|exactly (?:if|when)|precisely (?:if|when)|only (?:when|for)|unless)",
     r"(?:, )?or ◦",
+    r"to (?:indicate|mean|denote|say|express) that",
 )
 # Right after a formula: it holds only in some case.
 PROVISO = _words(r"(?:, )?(?:holds |is true )?(?:if|when(?:ever)?|provided|as long as|in case|otherwise|else)")
@@ -134,7 +135,7 @@ DEFINES_A_WORD = _words(
     r"(?:say|said|call|called)(?: \S+)* (?:if|iff|when|whenever|provided)",
     r"(?:an?|the) (?:\w+ ){1,3}◦ (?:is|are) (?:[\w◦]+ ){1,9}(?:if|iff)",
     r"of the (?:following )?form",
-    r"^an? (?:\S+ ){1,4}is : ◦",
+    r"^an? (?:\S+ ){1,7}is : ◦",
 )
 # In a sentence outside any proof: its equations set something up.
 SETS_OUT = _words(
