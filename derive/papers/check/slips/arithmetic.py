@@ -148,7 +148,7 @@ class _Judge(SideComparison):
                 if all(look.facts != each.facts for each in looks):
                     looks.append(look)
         self.effort = Effort()
-        if not looks:
+        if not looks or self.has_untried_definition(looks):
             return None
         # An equation does not come from an inequality.
         looks = [look for look in looks if self.direction or not any(DIRECTIONS[f.node.text] for f in look.facts)]
@@ -178,6 +178,14 @@ class _Judge(SideComparison):
         found = differences(*self.step.sides)
         part = found[0].old or found[0].new if len(found) == 1 and not (found[0].old and found[0].new) else ()
         return part if part and letters(part) and part[0].kind != "script" else ()
+
+    def has_untried_definition(self, looks: Sequence[Look]) -> bool:
+        """Whether one of the step's letters is defined by a formula that had no value at the points tried."""
+        tried = {fact.defines for look in looks for fact in look.facts}
+        letters_met = {name for name, arguments in looks[0].unknowns if not arguments}
+        return any(
+            fact.defines in letters_met - tried for fact, _, _ in self.facts if fact.defines not in self.sketcher.ends
+        )
 
     def is_lossy(self, fact: PaperFact) -> bool:
         """Whether it says more in the model than in the paper: `k < n` is never tight, and one mean fixes no other."""
@@ -333,6 +341,8 @@ class _Judge(SideComparison):
                 len(self.names) < 2 or (is_brief and fact.node.kids[0] == self.step.node.kids[0]) for fact in look.facts
             )
         ]
+        if len(self.step.clause.relations) == 1 and self.names and sum(map(size, self.step.sides)) < 6:
+            return None  # `A^T = -A` states a property.
         found: dict[Items, Sketch] = {}
         for look in looks:
             glance = self.trial(look.setting, look.seed, look.spread)
@@ -418,7 +428,8 @@ class _Judge(SideComparison):
         is_plain &= not all(name.isupper() for name in self.names)
         has_sums = any(node.text in ("∑", "∫") for node in nodes(self.step.node))
         is_linked = len(self.step.clause.relations) > 1 or (left == right and (len(left) > 1 or has_sums))
-        is_linked &= left <= right or right <= left
+        # A letter that only one side has may have been put for its value.
+        is_linked &= not (left ^ right) & {name.rstrip("_") for name, _ in bare.unknowns}
         words = any(
             show(first.items)[:1].isupper() and (second.text.isupper() or show(second.items) in ("f", "g"))
             for node in nodes(self.step.node)

@@ -72,7 +72,8 @@ class SideComparison:
 
     def look(self, setting: Setting, sides: Sequence[Sketch] = (), points: int = 3) -> Look | None:
         left, right = sides or (self.left, self.right)
-        gaps, first = [], None
+        gaps: list[float] = []
+        first: SlipTrial | None = None
         for seed in range(3 * points):
             if not gaps and seed > points:
                 break

@@ -146,8 +146,8 @@ def _changes(items: Items, position: int, letters: Collection[Item]) -> Iterator
     term = items[slice(*_term_around(items, position))]
     if item.kind in ("letter", "form") and letters and sum(each[0].kind != "sign" for each in factors(term)) > 1:
         factor = factors(items[position:])[0]
-        # A function's value is often 1.
-        if not any(each.text == "()" or each.kind == "name" for each in walk(factor)):
+        # A function's value is often 1, and a matrix is often part of a known rule.
+        if not item.text.isupper() and not any(each.text == "()" or each.kind == "name" for each in walk(factor)):
             yield "factor", len(factor), ()
     if item.kind not in ("sign", "number") and (not after or after[0].text in ("+", "-")):
         yield from (("factor", 1, (item, letter)) for letter in letters if letter.text.islower())

@@ -45,6 +45,7 @@ def _unpaired_brackets(side: Items, step: PaperStep) -> Iterator[Suspicion]:
     flaws = [item.text for each in step.clause.sides for item in walk(each) if item.kind == "unknown"]
     # In running text, the partner may stand outside the formula.
     is_unpaired = len(flaws) == 1 and _UNPAIRED.fullmatch(flaws[0]) and step.clause.displayed
+    is_unpaired &= all(item.kind != "unknown" for item in step.clause.sides[0][:1])
     if is_unpaired and any(item.text == flaws[0] for item in walk(side)):
         yield Suspicion(f"it has {flaws[0]}", 30)
 
@@ -53,7 +54,13 @@ def _missing_operand(number: int, step: PaperStep) -> Iterator[Suspicion]:
     """`∫_a^b = ∫_a^c + ∫_c^b` is shorthand, and the end of a chain may be followed by words."""
     own, other = ([item.text for item in side if item.kind != "script"][-1:] for side in step.sides[:: 1 - 2 * number])
     is_inside = step.position + number < len(step.clause.relations)
-    if own != other and is_inside and step.clause.displayed and own in (["∑"], ["∏"], ["∫"]):
+    if (
+        own != other
+        and len(step.sides[number]) > 1
+        and is_inside
+        and step.clause.displayed
+        and own in (["∑"], ["∏"], ["∫"])
+    ):
         yield Suspicion(f"a {own[0]} has nothing after it", 30)
 
 

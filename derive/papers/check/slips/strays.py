@@ -190,8 +190,9 @@ def _idle_arguments(step: PaperStep, concordance: Concordance) -> Iterator[Suspi
         or "∫" in show(right.items)
     ):
         return
+    used = set(map(letter_of, letters(right.items))) | letters(right.items)
     arguments = listed(left.kids[1].kids[0])
-    idle = [each.text for each in arguments if each.kind == "symbol" and each.text not in letters(right.items)]
+    idle = [each.text for each in arguments if each.kind == "symbol" and each.text not in used]
     new = {name for name in free_names(right) - free_names(left) - _CUSTOMARY - _SIZES if name.islower()}
     is_stray = len(idle) == 1 and concordance.count(idle[0], step.clause.region) == 1
     if is_stray and new and idle[0].islower() and _is_new(idle[0], step):
