@@ -30,13 +30,13 @@ MAX_ITEMS = 260
 # A letter with no accent, star or argument. Those with one are often defined in words.
 _PLAIN = re.compile("[A-Za-zα-ωϵϕℓΔ]′*_*")
 # Complex numbers and differentials have no place in the model, and `1/2n` has two readings.
-_OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|[0-9]/[0-9]+[^\W\d]")
+_OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|[0-9]/[0-9]+ ?[^\W\d]")
 
 
 def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     items = step.node.items
     text = show(items)
-    has_differentials = bool(re.search(r"(^|\s)d [^\W\d]", text)) and not re.search("∫|frac\\(d", text)
+    has_differentials = bool(re.search(r"(^|\s)d [^\W\d]|[(\[\s]d[A-Z]", text)) and not re.search("∫|frac\\(d", text)
     if step.node.text not in DIRECTIONS or size(items) > MAX_ITEMS or _OUTSIDE_MODEL.search(text) or has_differentials:
         return None
 
@@ -264,6 +264,13 @@ class _Judge(SideComparison):
         if self.direction and len(slack) == 1 and not look.lone and slack[0] in self.step.facts[-2:]:
             kids = self.step.node.kids
             is_rearranged = not set(slack[0].node.kids) & set(kids) and all(map(free_names, kids))
+            # A divisor may be known to be negative, or positive, where the model has it otherwise.
+            divisors = (
+                kid.kids[-1]
+                for kid in (each.kids[0] if each.text == "-" else each for each in kids)
+                if kid.text in ("frac", "/")
+            )
+            is_rearranged &= all(each.kind == "number" or each.text in ("log", "ln") for each in divisors)
             if is_rearranged and (gaps := self.spread(look.setting, 0.05)) and max(gaps) < -CLOSE:
                 return self.turned(f"{self.place_of(slack[0])} gives the opposite inequality", 50)
         return None
@@ -419,7 +426,8 @@ class _Judge(SideComparison):
         gap_at(self.left, self.right, first)
         second.pinned = dict.fromkeys(first.lone, 0.0)
         gap = gap_at(self.left, self.right, second)
-        return len(first.lone) < len(first.met) and gap is not None and abs(gap) < CLOSE
+        is_plain = len(first.lone) < len(first.met) and not mentions_means(self.step.node)
+        return is_plain and gap is not None and abs(gap) < CLOSE
 
     def is_plain_algebra(self, bare: Look) -> bool:
         """Functions, means and matrices have properties that are often given in words."""

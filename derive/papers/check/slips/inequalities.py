@@ -52,6 +52,8 @@ def _other_weights(comparison: SideComparison) -> Iterator[Suspicion]:
         or list(walk(average)).count(value[0]) < 2
     ):
         return
+    if any(item.kind == "name" for item in average):
+        return
     inside, outside = (comparison.sketcher.sketch(parse(_without(value[0], side))) for side in (value, average))
     look, trial = comparison.look((), (inside, outside)), comparison.trial(())
     if look and not look.lone and min(map(abs, look.gaps)) > APART:

@@ -166,13 +166,15 @@ def _lost_indices(number: int, step: PaperStep, concordance: Concordance) -> Ite
     region, side = step.clause.region, step.sides[number]
     if len(side) < 3 or any(item.text in ("…", "∫", "∂", "d", *EXTREMES) for item in walk(step.node.items)):
         return
+    subscripts = (node.kids[0].items for node in nodes(step.node) if node.kind == "operator")
+    excused = _CUSTOMARY.union(_indices(step.node), *map(letters, subscripts))
     elsewhere = set(letter_uses(step.sides[1 - number]))
     for use in sorted(set(letter_uses(side))):
         indexed = LetterUse(use.letter, True, False)
         if (
             use == LetterUse(use.letter, False, False)
             and indexed in elsewhere
-            and use.letter in free_names(step.node.kids[number]) - _CUSTOMARY - _indices(step.node)
+            and use.letter in free_names(step.node.kids[number]) - excused
             and concordance.count(use, region) == 1
             and concordance.count(indexed, region) >= max(4, concordance.count(use.letter, region) - 1)
         ):

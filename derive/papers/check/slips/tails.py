@@ -10,7 +10,7 @@ from derive.papers.check.slips.sketches import NO_VALUE, Sketch
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.slips.trials import Exhausted
 from derive.papers.math.items import show
-from derive.papers.math.syntax import MathNode, free_names, mentions_means, nodes, parse
+from derive.papers.math.syntax import MathNode, free_names, inside_of, mentions_means, nodes, parse
 from derive.papers.prose.facts import PaperStep
 
 _THRESHOLDS = (0.02, 0.1, 0.3, 0.7, 1.5, 4.0)
@@ -41,7 +41,7 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
     if chance.text != "P" or ways not in ({1}, {-1}) or mentions_means(bound):
         return
     exponent = _exponent(bound) if ways == {1} else None
-    if exponent and not any(node.text in ("log", "ln") for node in nodes(exponent)):
+    if exponent and exponent.kind != "sum" and not any(node.text in ("log", "ln") for node in nodes(exponent)):
         values = _values(comparison, comparison.sketcher.sketch(exponent), {})
         if values and min(values) > 0 and len(free_names(exponent)) > 1:
             reason = "the bound on the probability is above 1: its exponent may have lost a minus"
@@ -71,7 +71,7 @@ def _exponent(bound: MathNode) -> MathNode | None:
         bound = bound.kids[1]
     if bound.kind == "scripts" and bound.kids[0].text == "e" and bound.kids[1].kind == "^":
         return bound.kids[1].kids[0]
-    return bound.kids[2] if bound.kind == "operator" and bound.text == "exp" else None
+    return inside_of(bound.kids[2]) if bound.kind == "operator" and bound.text == "exp" else None
 
 
 def _values(comparison: SideComparison, sketch: Sketch, bound: dict[str, float]) -> list[float]:
