@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import re
@@ -28,6 +29,7 @@ from derive.terms import InputError
 
 
 def check_papers(paths: list[Path], pool: Pool, settings: Settings) -> Iterator[CommandOutput]:
+    gc.set_threshold(50_000, 20, 100)  # Reading a paper makes millions of small tuples, and few cycles.
     papers = whole_papers(paths, settings.root)
     if settings.html:
         _check_destination(settings.html)

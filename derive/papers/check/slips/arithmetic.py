@@ -29,14 +29,16 @@ _REVERSED = dict(zip("≤<≥>", "≥>≤<", strict=True))
 MAX_ITEMS = 260
 # A letter with no accent, star or argument. Those with one are often defined in words.
 _PLAIN = re.compile("[A-Za-zα-ωϵϕℓΔ]′*_*")
-# Complex numbers and differentials have no place in the model, and `1/2n` has two readings.
-_OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|[0-9]/[0-9]+ ?[^\W\d]")
+# Orders of growth, complex numbers and differentials have no place in the model, and `1/2n` has two readings.
+_OUTSIDE_MODEL = re.compile(r"[ΘO]\(|e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|[0-9]/[0-9]+ ?[^\W\d]")
 
 
 def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     items = step.node.items
     text = show(items)
-    has_differentials = bool(re.search(r"(^|\s)d [^\W\d]|[(\[\s]d[A-Z]", text)) and not re.search("∫|frac\\(d", text)
+    has_differentials = bool(re.search(r"(^|\s)d [^\W\d]|(^|[(\[\s])d[A-Z]", text)) and not re.search(
+        "∫|frac\\(d", text
+    )
     if step.node.text not in DIRECTIONS or size(items) > MAX_ITEMS or _OUTSIDE_MODEL.search(text) or has_differentials:
         return None
 
@@ -348,8 +350,9 @@ class _Judge(SideComparison):
                 len(self.names) < 2 or (is_brief and fact.node.kids[0] == self.step.node.kids[0]) for fact in look.facts
             )
         ]
-        if len(self.step.clause.relations) == 1 and self.names and sum(map(size, self.step.sides)) < 6:
-            return None  # `A^T = -A` states a property.
+        if len(self.step.clause.relations) == 1 and self.names:
+            # `A^T = -A` states a property.
+            looks = [look for look in looks if sum(map(size, self.step.sides)) > 5 - bool(look.setting)]
         found: dict[Items, Sketch] = {}
         for look in looks:
             glance = self.trial(look.setting, look.seed, look.spread)
@@ -406,7 +409,9 @@ class _Judge(SideComparison):
         if self.removal and self.is_never_zero(self.removal):
             yield Suspicion(f"one side has {show(self.removal)}, and nothing else differs", 40)
         for look in (each for each in closed if each.setting and not each.unknowns):
-            if self.step.node.kids[0].kind == "sum" and all(fact.defines for fact in look.facts):
+            if self.step.node.kids[0].kind == "sum" and all(
+                fact.defines and not fact.parameters for fact in look.facts
+            ):
                 yield Suspicion(f"{self.given(look)}the sides are different numbers", 45)
 
     def is_never_zero(self, part: Items) -> bool:

@@ -44,8 +44,9 @@ def _unpaired_brackets(side: Items, step: PaperStep) -> Iterator[Suspicion]:
     """Only a count over the whole chain tells a lost bracket from one that closes in a later row."""
     flaws = [item.text for each in step.clause.sides for item in walk(each) if item.kind == "unknown"]
     # In running text, the partner may stand outside the formula.
-    is_unpaired = len(flaws) == 1 and _UNPAIRED.fullmatch(flaws[0]) and step.clause.displayed
-    is_unpaired &= all(item.kind != "unknown" for item in step.clause.sides[0][:1])
+    is_unpaired = len(flaws) == 1 and bool(_UNPAIRED.fullmatch(flaws[0])) and step.clause.displayed
+    # One that opens the display may number it, as `1)` does.
+    is_unpaired &= all(item.kind != "unknown" for item in step.clause.sides[0][:2])
     if is_unpaired and any(item.text == flaws[0] for item in walk(side)):
         yield Suspicion(f"it has {flaws[0]}", 30)
 
