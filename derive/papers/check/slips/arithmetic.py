@@ -184,10 +184,8 @@ class _Judge(SideComparison):
     def has_untried_definition(self, looks: Sequence[Look]) -> bool:
         """Whether one of the step's letters is defined by a formula that had no value at the points tried."""
         tried = {fact.defines for look in looks for fact in look.facts}
-        letters_met = {name for name, arguments in looks[0].unknowns if not arguments}
-        return any(
-            fact.defines in letters_met - tried for fact, _, _ in self.facts if fact.defines not in self.sketcher.ends
-        )
+        untried = {name for name, arguments in looks[0].unknowns if not arguments} - tried - self.sketcher.ends
+        return any(fact.defines in untried and not fact.parameters for fact, _, _ in self.facts)
 
     def is_lossy(self, fact: PaperFact) -> bool:
         """Whether it says more in the model than in the paper: `k < n` is never tight, and one mean fixes no other."""
