@@ -54,6 +54,8 @@ QUERIED = [
     (r"So \[ g(s) = e^{-u^2}, \] and \[ g(v) = e^{u} + 1. \]", "argument v"),
 ]
 LEFT_ALONE = [
+    r"So \[ e = 129 - 127 = 2. \]",
+    r"So \[ g = u - 3u^3/(3u^2) = u - u = 0. \]",
     r"So \[ 1) \; g(u) \le h(u). \]",
     r"Let $t = \log(u - 50)$. So \[ c \le (u - 50)^2 + u = e^{2t} + u + t - \log(u - 50). \]",
     r"So \[ \log(1/2) / \log(0.99) \approx 70. \]",

@@ -240,7 +240,9 @@ def _is_loose(step: PaperStep) -> bool:
     """`\\log 2 = 1` is right in a paper whose logarithms are binary, and `1/3 = 0.33` is meant as rounded."""
     items = [item for side in step.sides for item in walk(side)]
     is_rounded = step.node.text == "=" and any(item.kind == "number" and "." in item.text for item in items)
-    return is_rounded or any(item.text == "log" for item in items)
+    # By itself, `e` or `π` may be a name of the paper's own.
+    is_named = any([item.text for item in side] in (["e"], ["π"]) for side in step.sides)
+    return is_rounded or is_named or any(item.text == "log" for item in items)
 
 
 def _relevant(claim: Reading, readable: Mapping[PaperFact, Reading], limit: int, everything: bool) -> list[PaperFact]:

@@ -26,7 +26,7 @@ from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperFact, PaperStep
 
 _REVERSED = dict(zip("≤<≥>", "≥>≤<", strict=True))
-MAX_ITEMS = 260
+MAX_ITEMS, MAX_SETTING = 260, 3
 # A letter with no accent, star or argument. Those with one are often defined in words.
 _PLAIN = re.compile("[A-Za-zα-ωϵϕℓΔ]′*_*")
 # Orders of growth, complex numbers and differentials have no place in the model, and `1/2n` has two readings.
@@ -154,6 +154,12 @@ class _Judge(SideComparison):
             return None
         # An equation does not come from an inequality.
         looks = [look for look in looks if self.direction or not any(DIRECTIONS[f.node.text] for f in look.facts)]
+        # Many facts may not all be in force, and a second formula for a defined symbol is often a new example.
+        head = self.step.node.kids[0] if len(self.step.clause.relations) == 1 else None
+        looks = [look for look in looks if len(look.setting) <= MAX_SETTING]
+        looks = [
+            look for look in looks if not any(fact.parameters and fact.node.kids[0] == head for fact in look.facts)
+        ]
         looks.sort(key=lambda look: len(look.setting))
         closed = [look for look in looks if not look.lone and not any(map(self.is_lossy, look.facts))][:4]
         near = [look for look in looks if self.is_nearly_closed(look)][:3]
@@ -454,6 +460,6 @@ class _Judge(SideComparison):
         left, right = self.step.node.kids
         if right.kind != "sum" or len(right.kids) < 2 or self.is_degenerate or not free_names(right):
             return False
-        following = map(parse, self.step.clause.sides[self.step.position + 2 :][:1])
+        following = map(parse, self.step.clause.sides[self.step.position + 2 :])
         is_meant = not all(map(free_names, (left, *following))) or (left.kind == "sum" and right.kids[0] in left.kids)
         return not is_meant and self.cancels(right)
