@@ -123,7 +123,8 @@ def _collect(batches: list[SampleBatch], hunt: Hunt) -> None:
         for _, raw in drawn[:DESCENTS:2]:
             for _ in range(3):  # The points on the way are less degenerate than the last.
                 raw = descend(tape, hunt.sampler, raw, SHAPE_WORK // (5 * DESCENTS * tape.cost))[1]
-                points += [tape.values()] * (tape.run(raw) <= UNMET)
+                if tape.run(raw) <= UNMET:
+                    points.append(tape.values())
     if points:
         batches.append(_batch(hunt, np.unique(np.array(points, dtype=float).reshape(len(points), -1), axis=0)))
 

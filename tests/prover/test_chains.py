@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+import numpy as np
 import pytest
 from labelled import claims, statement_of
 from proving import certificate_of, proves
@@ -9,6 +10,7 @@ from proving import certificate_of, proves
 from derive.kernel.lowering import lower
 from derive.prover import attempts
 from derive.prover.core.samples import Samples
+from derive.refuter.samples import draw
 from derive.terms import parse_statement
 
 STEPS = {claim["id"]: claim for claim in claims("steps", "round1", "round2", "round3", "round4", "practice2")}
@@ -60,6 +62,16 @@ def test_the_deviations_of_a_bounded_class_have_a_supremum():
     gap = "sup(sum(g(f, Z[i]) for i in range(n))/n - E(g(f, Y)) for f in F)"
     given = "f0 in F; all(abs(g(f, z)) <= B for f in F for z in reals)"
     assert proves(f"{given} ⊢ {gap} <= 2*B", F="set", g="real[reals,reals]", Z="random[n]", Y="random")
+
+
+def test_samples_meet_a_hypothesis_that_only_the_refuter_can_evaluate():
+    given, claim = ["all(identical(e[k], e[0]) for k in range(K))"], "Var(sum(e[k] for k in range(K))/K) <= Var(e[0])"
+    batches = list(draw(parse_statement(claim, given, {"e": "random[K]"})))
+    assert batches
+    for batch in batches:
+        (members,) = (values for symbol, values in batch.values.items() if symbol.name == "e")
+        means = (members * batch.weights[:, None]).sum(-1)
+        assert np.allclose(means, means[:, :1], atol=1e-6 * abs(members).max())
 
 
 def test_cross_terms_that_vanish_are_dropped():
