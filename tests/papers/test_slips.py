@@ -16,6 +16,7 @@ MENDED = [
     (r"So \[ 1 + 2 \cdot 3 = 8. \]", "7 for 8"),
 ]
 QUERIED = [
+    (r"Let $g(u) = u^3$. So \[ g'(u) = 3u^2, \] and so \[ g''(u) = 3u. \]", "6u for 3u"),
     (r"So \[ \log(1/2) / \log(0.99) \approx 79. \]", "the left side is 68.97"),
     (r"So \[ g(\sum_{i=1}^k u_k) \le \sum_{i=1}^k g(u_i). \]", "has k and no i"),
     (r"Let $g(u) = u e^{-u}$. So \[ g'(u) = (1 + u) e^{-u}. \]", "would be equal"),

@@ -265,7 +265,7 @@ class Sketcher:
     def _slope(self, atom: Atom) -> Sketch | None:
         """A prime is a derivative if the paper has spelled out the function under it."""
         name = atom.name
-        lower = next((name[:end] for end in range(len(name) - 1, 0, -1) if name[:end] in self.spelled_out), "")
+        lower = next((name[:end] for end in range(1, len(name)) if name[:end] in self.spelled_out), "")
         if not lower or set(name[len(lower) :]) != {"′"} or len(atom.arguments or ()) != 1:
             return None
         argument = self.sketch((atom.arguments or ())[0])
