@@ -183,6 +183,11 @@ FALSE = {
     "a determinant that is only regular": (MATRICES, "det(A) != 0; A == A.T", "det(A) > 0"),
     "a trace with one semidefinite factor": (MATRICES, "psd(A); B == B.T", "trace(A @ B) >= 0"),
     "an inverse that is not symmetric": (MATRICES, "det(A) != 0", "inv(A) == inv(A).T"),
+    "a mean with one integer and one real index": (
+        "X: random[d]; v: real[d]; g: real[d,reals]; F: random[d,reals]",
+        "all(g[i](x) == E(X[i]*F[i](x)) for x in reals for i in range(d))",
+        "E(inner(X, v)) <= g[0](1)",
+    ),
 }
 
 

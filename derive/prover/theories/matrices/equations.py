@@ -92,6 +92,8 @@ def symmetry_of(rule: Rule) -> Equation | None:
     is_total = rule.pattern.indices or rule.pattern.factors[0].op == "E"
     if len(variables) != 2 or not is_total or len(fact.formula.args[0].terms) != 2:
         return None
+    if variables[0].integer != variables[1].integer:
+        return None
     swap = dict(zip(variables, map(as_poly, variables[::-1]), strict=True))
     gap = combine([(1, fact), (-1, instantiate(fact, swap))])
     is_named = gap.formula.op == "eq" and all(atom.op == "at" for atom in gap.formula.args[0].atoms())
