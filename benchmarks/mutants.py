@@ -166,7 +166,7 @@ def passes(tests: tuple[str, ...]) -> bool:
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", *tests]))
+        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", "-o", "addopts=", *tests]))
     finally:
         os._exit(1)
 

@@ -23,7 +23,9 @@ efron_stein = Theorem(
     proof=[
         define("mixed[k]", "f(Y[j] if j < k else X[j] for j in range(n))"),
         for_any("k: int", have("integrable(mixed[k]**2)"), name="mixed"),
-        for_any("i: index[n]", have("integrable((f(X) - change[i])**2)"), name="again"),
+        have(
+            "again", "all(integrable((f(X) - change[i])**2) for i in range(n))", by=["independence", "copies", "finite"]
+        ),
         for_any(
             "i: index[n]",
             define("step", "mixed[i] - mixed[i + 1]"),

@@ -93,3 +93,8 @@ def test_it_is_not_proved(given, claim):
 def test_what_is_in_doubt_is_refused(claim, cause):
     with pytest.raises(InputError, match=cause):
         parse_statement(claim, [], LET)
+
+
+def test_two_indices_in_front_of_an_almost_sure_condition_stay_apart():
+    both = "all(all(E(Z(i), given=Y) <= U(l) for l in integers) for i in integers)"
+    assert meaning(both) is meaning("all(all(P(E(Z(i), given=Y) > U(l)) == 0 for l in integers) for i in integers)")
