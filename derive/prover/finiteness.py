@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from derive.kernel import Fact, Problem, assume, cut
+from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE
-from derive.kernel.nodes import Node
-from derive.prover.core.context import LINEAR, Context
-from derive.prover.core.structure import nodes_in
+from derive.kernel.nodes import Node, as_poly
+from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.structure import nodes_in, range_of
 from derive.prover.ledger import Ledger
 
 WORK_FOR_A_MEAN, MAX_MEANS = 1_500, 12
@@ -38,11 +39,14 @@ def _by_steps(stated: Context, ledger: Ledger, goal: Node) -> Fact | None:
     """A written proof may show a bound that makes the mean finite. That counts if it assumes no more."""
     steps = (entry.proof for entry in ledger.behind(ledger.formulas(None)) if entry.proof)
     bounds = [step for step in steps if step.formula.op == "all" and step.hypotheses <= stated.known.keys()]
-    return (
-        (proof := _cheaply(stated.assuming(*[step.formula for step in bounds]), goal)) and cut(proof, *bounds)
-        if bounds
-        else None
-    )
+    if not bounds:
+        return None
+    known = stated.assuming(*[step.formula for step in bounds])
+    if goal.op == "all" and (ends := range_of(goal)):  # The steps about each index are then taken at this one.
+        inner, index = known.for_each(*ends)
+        proof = (each := _cheaply(inner, o.apply(goal.args[0], as_poly(index)))) and for_all(index, *ends, each)
+        return cut(proof, *bounds) if proof and proof.formula is goal else None
+    return (proof := _cheaply(known, goal)) and cut(proof, *bounds)
 
 
 def _cheaply(ctx: Context, goal: Node) -> Fact | None:

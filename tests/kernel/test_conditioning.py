@@ -98,3 +98,18 @@ def test_what_is_in_doubt_is_refused(claim, cause):
 def test_two_indices_in_front_of_an_almost_sure_condition_stay_apart():
     both = "all(all(E(Z(i), given=Y) <= U(l) for l in integers) for i in integers)"
     assert meaning(both) is meaning("all(all(P(E(Z(i), given=Y) > U(l)) == 0 for l in integers) for i in integers)")
+
+
+def test_that_a_conditional_mean_is_determined_speaks_of_what_determines_it():
+    formula = lower(parse("determined(E(X, given=Y), by=W)", SYMBOLS)).value
+    assert formula.op == "eq" and {var.args[0] for var in formula.free} == {"X", "Y", "W"}
+
+
+def test_a_supremum_is_almost_surely_defined_at_all_its_points_at_once():
+    defined = lower(parse("sup(log(E(X, given=Y) + t) for t in S) <= 1", SYMBOLS)).defined
+    assert meaning("P(not all(E(X, given=Y) + t > 0 for t in S)) == 0") in defined.args
+
+
+def test_only_the_alternatives_that_are_not_random_stay_in_front():
+    assert meaning("x > 0 or E(X, given=Y) <= 1") is meaning("x > 0 or P(E(X, given=Y) > 1) == 0")
+    assert meaning("E(X, given=Y) in S") is meaning("P(not E(X, given=Y) in S) == 0")
