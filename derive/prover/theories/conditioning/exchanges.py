@@ -13,7 +13,6 @@ from derive.prover.core.state import Flag
 from derive.prover.core.structure import closed_nodes, has_draw
 from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.identical import joint_laws
-from derive.prover.theories.conditioning.identical import stated_law as stated_law
 from derive.prover.theories.conditioning.images import (
     Average,
     at_each_outcome,
