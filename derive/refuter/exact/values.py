@@ -127,7 +127,7 @@ def _value(item: Any, name: str) -> Any:
             if all(isinstance(e, list) and len(e) == 2 and isinstance(e[0], Rational) for e in entries):
                 return Table(dict(entries), _value(default, name))
         case {"formula": str(kind), **parameters} if kind in PARAMETERS and {*parameters} == {*PARAMETERS[kind]}:
-            return Formula(kind, {key: _value(parameter, name) for key, parameter in parameters.items()})
+            return Formula(kind, {str(key): _value(parameter, name) for key, parameter in parameters.items()})
         case str(text) if sort_of(term := parse(text)) == "number":
             try:
                 return Evaluator(Values({})).number(term, {}, 0)

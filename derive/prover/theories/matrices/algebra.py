@@ -131,7 +131,9 @@ def _vanishing(ctx: Context, fact: Fact) -> Fact | None:
     if not root or root.op != "sqrt" or not root.height:
         return None
     if fact not in (known := _VANISHING.of(ctx.session)):
-        blank, body, sizes, places = ctx.emptied(), root.args[0], [], []
+        blank, body = ctx.emptied(), root.args[0]
+        sizes: list[Poly] = []
+        places: list[Node] = []
         while len(sizes) < 2 and not root_of(body) and (sums := [atom for atom in body.atoms() if atom.op == "sum"]):
             total, var = over(max(sums, key=lambda atom: atom.height)), ctx.session.fresh(integer=True)
             merged = total.merge(blank, body, var)

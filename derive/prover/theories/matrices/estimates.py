@@ -254,7 +254,9 @@ def _entrywise(ctx: Context, p: Poly, facts: list[Poly]) -> Iterator[Estimate]:
             part.args[0] for row in rows for part in disjuncts(o.apply(row.args[0], as_poly(COLUMN))) if part.op == "ge"
         ):
             size = next((atom for atom in gap.atoms() if atom.op == "abs" and gap.terms.get((atom,)) == -1), None)
-            for (m, u), (n, v) in product(sums, sums) if size and {ROW, COLUMN} <= size.free else ():
+            if not size or not size.free.issuperset((ROW, COLUMN)):
+                continue
+            for (m, u), (n, v) in product(sums, sums):
                 values = {"vw": o.function(PLACE, u), "vx": o.function(PLACE, v), "MD": as_matrix(size.args[0])}
                 found = ctx.instance("entrywise_hoelder", m=m, n=n, x=gap + as_poly(size), **values)
                 if found and fact.formula in found.hypotheses:

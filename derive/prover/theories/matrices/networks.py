@@ -232,8 +232,8 @@ def applications(word: Monomial) -> tuple[tuple[Poly, Poly, Poly], ...]:
     for cut_at in net.indices:
         if len(halves := pieces(net, cut_at)) == 2 and not cut_at.lo.terms:
             front, tail = halves if PLACE in halves[0].free else halves[::-1]
-            moved = (o.substitute(half, {cut_at.var: as_poly(to)}) for half, to in ((front, COLUMN), (tail, PLACE)))
-            found.append((cut_at.hi, *moved))
+            entry = o.substitute(front, {cut_at.var: as_poly(COLUMN)})
+            found.append((cut_at.hi, entry, o.substitute(tail, {cut_at.var: as_poly(PLACE)})))
     return tuple(found)
 
 
