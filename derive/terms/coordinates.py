@@ -20,7 +20,7 @@ _serials = count()
 
 def is_coordinate(var: Sym) -> bool:
     """Whether it runs over a whole axis, and stands only as an index on axes of that size."""
-    return var.name.startswith("#")
+    return var.name.startswith("#") and var.name[1:2].isdigit()
 
 
 def has_arrays(term: Term) -> bool:

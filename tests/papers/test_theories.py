@@ -80,6 +80,16 @@ def test_a_policy_is_no_exponent_and_an_operator_no_factor(readings):
     assert readings(text) == ["0 <= v^[π]", "unread: T is an operator, which need not be linear"]
 
 
+def test_a_sum_with_no_range_is_not_taken_for_finite_among_countably_many(readings):
+    (reading,) = readings(r"Take countably many numbers $a_i$. Hence \[ \sum_i 2 a_i = 2 \sum_i a_i \]")
+    assert "range of" not in reading
+
+
+def test_a_set_that_is_summed_over_may_be_empty(verdicts):
+    assert verdicts(r"Hence \[ \sum_{x \in S} (a_x + b_x) = \sum_{x \in S} a_x + \sum_{x \in S} b_x \]") == ["proved"]
+    assert verdicts(r"Suppose $\sum_{x \in S} a_x = 0$. Hence \[ |S| \ge 1 \]") != ["proved"]
+
+
 def test_the_physics_package(readings):
     text = r"\usepackage{physics} Hence \[ \dv{t} \qty(t^2) \le \abs{t} + \norm{\vb{x}} \]"
     assert readings(text) == ["derivative(t**2, t) <= abs(t) + norm(𝐱)"]

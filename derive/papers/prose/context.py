@@ -107,6 +107,9 @@ class StepCollector(Scopes):
         if "base" in parts or "binary" in parts:
             spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
             self.usage.logs_are_binary |= bool(wording.BINARY_LOGARITHMS.search(" ".join(spelled)))
+        if wording.COUNTABLE.search(words):
+            for clause in (part for part in parts if isinstance(part, MathClause)):
+                self.usage.vote("countable", "", "yes", clause.region)
         is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
         self.lists_cases |= bool(wording.CASES.search(words))

@@ -153,6 +153,7 @@ THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
 )
 # In a sentence, with its short formulas written out: `log` has the base 2 in this paper.
+COUNTABLE = re.compile(r"\b(countabl[ey]|infinitely many|infinite (sequence|family|collection|set))\b")
 BINARY_LOGARITHMS = _words(
     r"(?:all (?:\w+ )?|^(?:\S+ ){0,5})(?:logarithms|logs) (?:\w+ ){0,6}(?:base (?:2|two)|binary)",
     r"log (?:\w+ )?(?:denotes|stands for|is|means|for|to denote) (?:the )?"
