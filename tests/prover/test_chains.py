@@ -115,3 +115,9 @@ def test_a_sure_fact_bounds_its_constants_and_the_means_of_its_terms():
         " ⊢ sum(sqrt(E(N[i])) for i in range(k)) <= sqrt(k*n)",
         N="random[k]",
     )
+
+
+def test_a_variable_is_independent_of_each_part_of_a_tuple():
+    let = dict.fromkeys("XYZ", "random")
+    assert proves("independent(X, (Y, Z)) ⊢ E(X*Y) == E(X)*E(Y)", **let)
+    assert proves("independent(X, (Y, Z)) ⊢ P(X > 0 and Y > Z) == P(X > 0)*P(Y > Z)", **let)

@@ -18,7 +18,7 @@ from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, rewritten, usual_outcome, with_atom
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, quotient
+from derive.prover.core.structure import divide, has_draw, is_closed, nodes_in, parts, poly_of, quotient
 
 MAX_FACTORS = 6
 _PATTERNS: Memo[Node, list[_Pattern]] = Memo()
@@ -184,6 +184,20 @@ def factored(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
                 y, x = (at.variable(o.product(half)) for half in _halves(pieces, chosen))
                 if found := _both_halves(with_proofs(ctx, ctx.instance("mean_of_two", X=x, Y=y), two)):
                     return found
+    return _factored_in_tuples(ctx, at, pieces)
+
+
+def _factored_in_tuples(ctx: Context, at: AtOutcome, pieces: list[Poly]) -> tuple[Fact, Fact] | None:
+    """No template reads a variable out of a tuple, so there the independence of each two halves is a goal."""
+    stated = [formula for formula in ctx.known if formula.op == "independent"]
+    if has_draw(o.product(pieces)) or not any(node.op == "code" for f in stated for node in nodes_in(f)):
+        return None
+    for chosen in (c for size in range(1, len(pieces) // 2 + 1) for c in combinations(range(len(pieces)), size)):
+        x, y = (o.product(half) for half in _halves(pieces, chosen))
+        if not any(var.args[2] for var in x.free & y.free):
+            instance = ctx.instance("mean_of_two", X=at.variable(x), Y=at.variable(y))
+            if found := _both_halves(with_proofs(ctx, instance)):
+                return found
     return None
 
 
