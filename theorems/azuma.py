@@ -1,4 +1,4 @@
-"""A martingale is near its start if the past places each step in an interval of known length. F[t] is seen at t."""
+"""The tail of a martingale whose past places each step in an interval of known length. F[t] is seen at t."""
 
 from derive import Theorem, chain, define, for_any, have, use
 

@@ -7,7 +7,9 @@ from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, hol
 from derive.refuter.examples import has_total
 from derive.terms import InputError, declare, parse, parse_statement
 
-WITH_VALUES = [claim for claim in claims() if claim.keys() & {"example", "counterexample"}]
+# Its operator norm is the root of a cubic.
+INEXACT = {"one-sided-order-gives-norm"}
+WITH_VALUES = [c for c in claims() if c.keys() & {"example", "counterexample"} and c["id"] not in INEXACT]
 NONE = Values.of({})
 COIN = {"outcomes": [{"p": "1/2", "values": {"X": 0, "Y": 1}}, {"p": "1/2", "values": {"X": 1, "Y": 0}}]}
 TABLE = {"at": [[0, 3], ["1/2", 1]], "elsewhere": 0}

@@ -58,7 +58,8 @@ class GrowthArithmetic:
         if diverges and growth.sign:
             return None
         if growth.exponent or growth.logs:
-            power = -2 if growth.exponent and growth.exponent.order > (0, 1) else self.between(growth)
+            is_steep = growth.exponent and (growth.exponent.exponent or growth.exponent.order > (0, 1))
+            power = -2 if is_steep else self.between(growth)
             growth = GrowthEnclosure(self.bounded(growth._replace(power=growth.power - power)), power)
         if growth.power >= -1:
             raise CannotTell("the tail is not bounded")
