@@ -136,3 +136,36 @@ def test_a_matrix_with_orthonormal_columns_need_not_be_square(paper):
     problem, _ = pose(step, read._reader.step(step), read._reader)
     (matrix,) = [symbol for symbol in problem.versions[-1].statement.symbols if symbol.name == "X"]
     assert len(set(matrix.shape)) == 2
+
+
+@pytest.mark.parametrize("setting", ["Let $S$ be infinite.", "The alphabet is countable.", r"Let $S = \mathbb{N}$."])
+def test_a_sum_over_an_infinite_set_is_not_split(verdicts, setting):
+    step = r" Hence \[ \sum_{x \in S} (a_x - b_x) = \sum_{x \in S} a_x - \sum_{x \in S} b_x \]"
+    assert verdicts(setting + step) in (["unknown"], ["unread"])
+
+
+@pytest.mark.parametrize("words", [r"\text{s.t.}", r"\operatorname*{subject\ to}", r"\mbox{Subject to}"])
+def test_the_constraints_of_a_program_are_no_steps(readings, words):
+    program = rf"\begin{{align}} \min_u \quad & u + v \\ {words} \quad & u \ge 2 v \\ & v \ge 1 \end{{align}}"
+    assert readings(rf"The relaxation is {program} Hence \[ u \ge 2 \]") == ["u >= 2"]
+
+
+def test_a_supposition_in_brackets_does_not_reach_the_next_formula(check):
+    findings = check(r"Prove that it halts (assume no ties), and its cost obeys \[ c \le 3 \] So \[ c \le 4 \]")
+    assert findings[-1].verdict != "proved" or findings[-1].unproved
+
+
+def test_what_convex_means_is_no_hypothesis(verdicts):
+    text = r"A function $f$ is convex if no chord dips under it. Hence \[ f((x + y)/2) \le (f(x) + f(y))/2 \]"
+    assert verdicts(text) != ["proved"]
+
+
+def test_no_condition_empties_an_event_under_a_named_law(verdicts):
+    text = r"Hence \[ \Pr_{x \sim Q}[g(x) = 0] = \Pr_{x \sim R}[g(x) = 0] \cdot \Pr_{x \sim Q}[g(x) = 1] \]"
+    assert verdicts(text) in (["unknown"], ["unsupported"])
+
+
+def test_a_definition_for_a_sample_is_not_used_for_a_law(verdicts):
+    text = r"Define $L_S(h) := c(S) h$. Hence \[ L_S(2) = 2 L_S(1) \] Also \[ L_\mathcal{D}(2) = 2 L_\mathcal{D}(1) \]"
+    sample, law = verdicts(text)
+    assert sample == "proved" and law != "proved"

@@ -137,7 +137,7 @@ def is_guess(condition: Term, claim: Term) -> bool:
 def settled_events(claim: Term) -> Iterator[Term]:
     """For each event whose probability the claim takes, that it always holds, and that it never does."""
     for term, binders in occurrences(claim):
-        if isinstance(term, Op) and term.name == "P":
+        if isinstance(term, Op) and term.name in ("P", "P_given"):
             yield throughout(term.args[0], binders)
             yield throughout(op("not", term.args[0]), binders)
 

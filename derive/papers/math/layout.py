@@ -25,6 +25,8 @@ class MathClause:
     justifies: MathClause | None = None
     # The formula in which it was written under a brace.
     annotates: MathClause | None = None
+    # Its display is an objective with constraints.
+    in_program: bool = False
 
     def extend(self, items: Sequence[Item]) -> None:
         for item in items:

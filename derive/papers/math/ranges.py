@@ -337,6 +337,8 @@ def _over_members(
         raise Unread("an infinite sum")
     if loop.space and (loop.name in free_names(loop.space) or show(loop.space.items).startswith(tuple("ℕℤℝ"))):
         raise Unread("an infinite sum")
+    if loop.space and meaning.usage.answer("infinite", loop.space.text, meaning.region, widest=2):
+        raise Unread("an infinite sum")
     if meaning.usage.answer("countable", "", meaning.region, widest=3):
         raise Unread("a sum that may be infinite, as the text speaks of countably many")
     pattern, arguments = _set_name(meaning, loop.space) if loop.space else (f"range of {loop.name}", [])

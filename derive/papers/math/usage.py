@@ -128,6 +128,8 @@ class Usage:
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
+            if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
+                self.vote("script subscript", atom.name, "yes", region)
             if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
                 self.entries.setdefault((atom.name, region[:4]), node)
             if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
@@ -149,6 +151,8 @@ class Usage:
         left, right = node.kids[:2]
         if node.text[0] in "=≔" and left.kind == "symbol":
             self.vote("assigned", left.text, "yes", region)
+            if re.fullmatch(r"[ℕℤ].*|\{.*…\}", show(right.items).replace(" ", "")):
+                self.vote("infinite", left.text, "yes", region)
         if node.text == "→" and left.kind == "symbol":
             self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
             self.approaches[left.text, region[:4]] = node

@@ -48,6 +48,8 @@ class StepCollector(Scopes):
         super().__init__(usage)
         self.warnings: list[tuple[Place, str]] = []
         self.sentence: list[Part] = []
+        # Until the next formula, which tells the region that it is said of.
+        self.says_countable = False
         self.passed_over: list[PassedOver] = []
         self.stepped: dict[MathClause, PaperStep] = {}
         # The range of `x` in "for every positive x".
@@ -107,9 +109,10 @@ class StepCollector(Scopes):
         if "base" in parts or "binary" in parts:
             spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
             self.usage.logs_are_binary |= bool(wording.BINARY_LOGARITHMS.search(" ".join(spelled)))
-        if wording.COUNTABLE.search(words):
-            for clause in (part for part in parts if isinstance(part, MathClause)):
-                self.usage.vote("countable", "", "yes", clause.region)
+        self.says_countable |= bool(wording.COUNTABLE.search(words))
+        if self.says_countable and (clause := next((part for part in parts if isinstance(part, MathClause)), None)):
+            self.usage.vote("countable", "", "yes", clause.region)
+            self.says_countable = False
         is_label = self.starts_item and self.lists_cases and not comment and bool(wording.LONE_FORMULA.match(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
         self.lists_cases |= bool(wording.CASES.search(words))

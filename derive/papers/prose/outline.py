@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from derive.papers.math.layout import RESUME, MathClause, Part, Reference, read_formula
 from derive.papers.math.notation import CHECKED, SIGNS
+from derive.papers.prose import wording
 from derive.papers.tex.blocks import DISPLAYS, HEADINGS, HIDDEN, REFERENCES, SKIPPED, block_kind, skip_settings
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, braced, spell
 
@@ -194,9 +195,10 @@ class _Outliner:
                 kept.append(token)
         self.region[4] += 1
         parts = read_formula(kept, displayed)
+        in_program = displayed and bool(wording.PROGRAM.search("".join(token.text.strip("{} ") for token in kept)))
         for part in parts:
             if isinstance(part, MathClause):
-                part.region = tuple(self.region)
+                part.region, part.in_program = tuple(self.region), in_program
         last, first = self.parts[-1] if self.parts else "", parts[0] if parts else ""
         if isinstance(last, MathClause) and isinstance(first, MathClause) and not first.sides[0]:
             # A long formula in the text is often cut in two before a relation.

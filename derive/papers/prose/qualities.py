@@ -99,6 +99,8 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
             continue
         shared = re.sub(r"^(?:(?:, and|,|and) ◦\d+ )+(?=are |be (?!an? |the ))", "", after)
         said = _END.split(shared)[0] if _COPULA.match(shared) or shared.startswith("with ") else ""
+        if said and re.match(r" ?(if|iff|when|whenever|provided)\b", shared[len(said) :]):
+            continue
         adjectives = _BEFORE.search(before)
         said = (
             adjectives[1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.papers.math import growth, logic, means, ranges
-from derive.papers.math.atoms import atom_of
+from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.gradients import gradient
 from derive.papers.math.items import Unread
 from derive.papers.math.meaning import Interpreter
@@ -177,11 +177,18 @@ class TermReader:
 
         meaning.formula = fact.node
         with ExitStack() as stack:
-            parameters = [stack.enter_context(meaning.binding(name, None)) for name in fact.parameters]
+            parameters = [stack.enter_context(meaning.binding(name, None)) for name in self.parameters(fact)]
             term = _quantified(meaning, fact.over, implication)
         for parameter in reversed(parameters):
             term = Bind("all", parameter, None, None, TRUE, term)
         return term
+
+    def parameters(self, fact: PaperFact) -> list[str]:
+        """The definition of `L_S` for a sample says nothing of `L_𝒟`, which is another function of the same letter."""
+        heads = subjects(fact.node.kids[fact.node.text == "≕"]) if fact.parameters else ()
+        shared = [head for head in heads if self.usage.answer("script subscript", head.name, fact.region)]
+        labels = {index.text for head in shared for index in head.below if "A" <= index.text <= "Z"}
+        return [name for name in fact.parameters if name not in labels]
 
 
 def with_gradient(reading: Reading, wanted: Collection[Sym]) -> Reading | None:

@@ -105,7 +105,9 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
     for position, use in enumerate(found):
         asserted = use.role in ("claim", "reason", "recall")
         use.aim |= asserted and announced
-        if wording.DENIES.match(use.rest) and use.role != "each":
+        if asserted and use.clause.in_program:
+            use.role, use.aim = "mention", False
+        elif wording.DENIES.match(use.rest) and use.role != "each":
             use.role, use.aim = (use.role, True) if asserted and use.clause.displayed else ("mention", False)
         elif (asserted or use.role == "mention") and wording.IMPLIES.match(use.rest):
             if not use.clause.displayed and not wording.IMPLIES.search(f"{use.lead} {SYMBOL}"):
@@ -229,6 +231,7 @@ class _Thread:
         self.introducing = False
 
     def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
+        lead = wording.SUPPOSED_ASIDE.sub("( )", lead)
         cues = list(CUE.finditer(lead + " "))
         if cues and cues[-1][0].strip() == "as" and not aside and not re.search(r"(^|,) ?as$", lead):
             cues.pop()

@@ -152,8 +152,12 @@ INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
 )
+COUNTABLE = _words(r"countabl[ey]|infinitely many|infinite (?:sequence|family|collection|set)|(?:is|be) infinite")
+# A supposition that ends with its brackets says nothing of the formula after them.
+SUPPOSED_ASIDE = re.compile(rf"\( [^(){SYMBOL}]*\b(?:assum|suppos)[^(){SYMBOL}]*\)")
+# In a display, without its braces and spaces: an objective, and then its constraints.
+PROGRAM = re.compile(r"(?i:min|max).*(?:\\\\|quad).{0,30}?(?i:subject\W*to|s\.\W*t\.)")
 # In a sentence, with its short formulas written out: `log` has the base 2 in this paper.
-COUNTABLE = re.compile(r"\b(countabl[ey]|infinitely many|infinite (sequence|family|collection|set))\b")
 BINARY_LOGARITHMS = _words(
     r"(?:all (?:\w+ )?|^(?:\S+ ){0,5})(?:logarithms|logs) (?:\w+ ){0,6}(?:base (?:2|two)|binary)",
     r"log (?:\w+ )?(?:denotes|stands for|is|means|for|to denote) (?:the )?"
