@@ -63,7 +63,7 @@ def faults(claim: Claim, counts: Counter[str], referee: Any = None, stages: int 
     if referee and not any(symbol.type.dimension for symbol in statement.symbols):
         if rng.random() < PEER_SHARE:
             yield from _disagreements(claim, statement, _random_values(statement, rng), counts, referee)
-        with suppress(ValueError):  # The referee refuses huge exponents.
+        with suppress(ValueError, SyntaxError):  # The referee refuses huge exponents, and some words.
             if counterexample and referee.judge(claim, counterexample.to_json()) is not False:
                 yield f"the referee rejects {counterexample}"
 
@@ -73,7 +73,7 @@ def _disagreements(
 ) -> Iterator[str]:
     values, model = Values.of(data), referee.Model(data)
     for text in (claim["claim"], *claim["given"]):
-        with suppress(ValueError):
+        with suppress(ValueError, SyntaxError):
             ours = holds(statement.given.get(text) or parse_statement(text, (), claim["let"]).claim, values)
             theirs = model.holds(text)
             counts["cannot tell" if ours is None else "compared with the referee"] += 1
