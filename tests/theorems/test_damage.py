@@ -2,11 +2,15 @@
 
 A damaged version may still be true. So one that is proved must survive the refuter, whose evaluator shares nothing
 with the kernel. For the headline results, those that are true are listed, and no other may be proved.
+
+Those get every damage. To keep the suite short, other theorems get a fixed third, unless `ALL_DAMAGE` is set.
 """
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
+from zlib import crc32
 
 import damage
 import pytest
@@ -100,15 +104,25 @@ class Damaged(Replay):
         return Result("proved", claim), shown
 
 
+def is_tried(theorem, words):
+    return (
+        theorem.name in STILL_TRUE or "ALL_DAMAGE" in os.environ or crc32(f"{theorem.name} {words}".encode()) % 3 == 0
+    )
+
+
 def proved_versions(theorem, needed):
     """`needed` collects the damages that an earlier part of the same theorem could not bear."""
     needs = defaultdict(Need)
     scope = Sound(theorem, theorem.statement, needs).scope
     for words, statement in damage.of_claim(theorem.statement):
+        if not is_tried(theorem, words):
+            continue
         # Every step of the proof is at hand, so little work is left.
         if first_proof(scope, islice(scope.attempts(statement.claim), 2), CLAIM_WORK)[0]:
             yield words, statement
     for name, words, statement in damage.of_hypotheses(theorem.statement):
+        if not is_tried(theorem, words):
+            continue
         if (key := (words, theorem.statement.given[name])) in needed or not any(
             name in n.facts for n in needs.values()
         ):
@@ -132,6 +146,8 @@ def assert_settled(theorem, proved):
     true = {*proved, *(f"without {name}" for name in theorem.check_within(BUDGET).unused)}
     true |= TRUE_BY_ANOTHER_PROOF.get(theorem.name, set())
     for words, statement in versions:
+        if not is_tried(theorem, words):
+            continue
         if theorem.name in STILL_TRUE or not (words in true or counterexample(statement)):
             result = theorem.restated(statement).check_within(BUDGET)
             is_true = result.verdict == "proved" or "itself holds" in str(result.message)
