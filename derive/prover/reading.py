@@ -28,6 +28,7 @@ from derive.terms import (
     num,
     op,
 )
+from derive.terms.tree import joined
 
 _NAMES = {"power": "pow"}
 
@@ -40,10 +41,6 @@ def written(
 ) -> Term:
     """Parts that have a spelling are given in it, and a range has the letter that one of the binders gives it."""
     return _Writer(symbols, spellings or {}, binders).of(term)
-
-
-def _joined(name: str, parts: list[Term], empty: Term) -> Term:
-    return op(name, *parts) if len(parts) > 1 else parts[0] if parts else empty
 
 
 class _Writer:
@@ -61,7 +58,7 @@ class _Writer:
             return spelled
         if isinstance(term, Poly):
             ordered = sorted(self.addends(term), key=lambda addend: addend[1] < 0)
-            return _joined("add", [self.of_term(*addend) for addend in ordered], ZERO)
+            return joined("add", [self.of_term(*addend) for addend in ordered], ZERO)
         args = term.args
         match term.op:
             case "var" if not args[1] and args[0] in self.symbols:
@@ -71,9 +68,9 @@ class _Writer:
             case name if name in COMPARISONS:
                 addends = self.addends(args[0])
                 sides = [[self.of_term(m, abs(c), rest) for m, c, rest in addends if c * s > 0] for s in (1, -1)]
-                return op(name, *[_joined("add", side, ZERO) for side in sides])
+                return op(name, *[joined("add", side, ZERO) for side in sides])
             case "and" | "or":
-                return _joined(term.op, [*map(self.of, args)], op("false") if term is FALSE else TRUE)
+                return joined(term.op, [*map(self.of, args)], op("false") if term is FALSE else TRUE)
             case "at" | "member":
                 family = self.family(term)
                 indices = [self.of(index) for index in args[1 : 1 + len(family.type.shape)]]
@@ -176,8 +173,8 @@ class _Writer:
         )
         bottom: list[Term] = [num(size.denominator)] * (size.denominator != 1)
         bottom += powers([atom.args[0] for atom in monomial if atom.op == "inverse"])
-        term = _joined("mul", [*top, *factors], ONE)
-        term = op("div", term, _joined("mul", bottom, ONE)) if bottom else term
+        term = joined("mul", [*top, *factors], ONE)
+        term = op("div", term, joined("mul", bottom, ONE)) if bottom else term
         return op("neg", term) if coefficient < 0 else term
 
     def bind(self, name: str, lo: Term | None, hi: Term | None, condition: Node | None, f: Node) -> Term:

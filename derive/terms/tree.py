@@ -330,6 +330,10 @@ def indexed(array: Term, *indices: Term) -> Term:
 TRUE, FALSE, ZERO, ONE = Op("true"), Op("false"), num(0), num(1)
 
 
+def joined(name: str, parts: list[Term], unit: Term) -> Term:
+    return op(name, *parts) if len(parts) > 1 else parts[0] if parts else unit
+
+
 def conjunction(*parts: Term) -> Term:
     parts = tuple(part for part in parts if part != TRUE)
     return Op("and", parts) if len(parts) > 1 else parts[0] if parts else TRUE

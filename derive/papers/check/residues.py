@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from derive.terms import ONE, RELATIONS, ZERO, Op, Term, free_symbols, op
-from derive.terms.tree import FUNCTIONS
+from derive.terms.tree import FUNCTIONS, joined
 
 _INCREASING = ("sqrt", "exp", "log")
 _CANCELS = (*FUNCTIONS, "add", "mul", "neg", "div", "pow", "comb", "min", "max")
@@ -30,7 +28,7 @@ def _cancelled(left: Term, right: Term, is_equation: bool) -> tuple[Term, Term]:
                 first.remove(shared)
                 second.remove(shared)
         if len(first) < len(_operands(name, left)):
-            return _joined(name, first, unit), _joined(name, second, unit)
+            return joined(name, first, unit), joined(name, second, unit)
     if isinstance(left, Op) and isinstance(right, Op) and (left.name, len(left.args)) == (right.name, len(right.args)):
         differing = [k for k, pair in enumerate(zip(left.args, right.args, strict=True)) if pair[0] != pair[1]]
         # Under a mean, it is the means that a fact is about.
@@ -47,7 +45,3 @@ def _operands(name: str, term: Term) -> list[Term]:
     if isinstance(term, Op) and term.name == name:
         return [operand for part in term.args for operand in _operands(name, part)]
     return [term]
-
-
-def _joined(name: str, operands: Sequence[Term], unit: Term) -> Term:
-    return op(name, *operands) if len(operands) > 1 else operands[0] if operands else unit
