@@ -121,7 +121,11 @@ def unbounded_mean(hypothesis: Term) -> Term | None:
     match hypothesis:
         case Op("and", parts):
             return next(filter(None, map(unbounded_mean, parts)), None)
-        case Op("not", (Bind("any", body=Op(name, (left, right))) as over,)) if name in _ORDERS:
+        case Op("not", (Bind("any") as some,)):
+            return unbounded_mean(replace(some, name="all", body=op("not", some.body)))
+        case Bind("all", body=Op("not", (Op("not", (body,)),))):
+            return unbounded_mean(replace(hypothesis, body=body))
+        case Bind("all", body=Op("not", (Op(name, (left, right)),))) as over if name in _ORDERS:
             side = _opposite(_LEFT_SIDE[name])
         case Bind("all", body=Op(name, (left, right))) as over if name in _ORDERS:
             side = _LEFT_SIDE[name]

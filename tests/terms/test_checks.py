@@ -264,6 +264,8 @@ def test_a_mean_that_cancels_is_not_proved_finite_from_the_hypothesis_that_write
     "given",
     [
         "not any(E(X**2) <= C for C in reals)",
+        "all(not E(X) <= C for C in reals)",
+        "not any(not E(X) > C for C in reals)",
         "all(E(X**2) > C for C in reals if C > 0)",
         "all(k <= Var(X) for k in naturals)",
         "c > 0 and all(E(X) < t for t in reals)",
