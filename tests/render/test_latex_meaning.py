@@ -172,6 +172,10 @@ def test_a_finite_mean_that_is_taken_for_granted_is_stated():
         ([], "E(X, given=X) == X", r"= X \quad\text{almost surely}."),
         (["sum(b[k] for k in count(0)) <= 1"], "summable(b[k] for k in count(0))", "series converge absolutely"),
         (["sup(b[k] for k in naturals) >= 1"], "b[0] <= sup(b[k] for k in naturals)", "suprema are finite"),
+        (["n > 0", "all(b[k] > 0 for k in range(n))"], "n >= 1", "the ends of ranges are integers"),
+        (["b[k] > 0"], "k*(k - 1) >= 0", "subscripts and the ends of ranges are integers"),
+        (["x**(1/3) <= 2"], "x >= 0", "roots are of nonnegative numbers"),
+        (["y > 0", "z > 0"], "exp(x/y/z) > 0", "e^{(x/y)/z}"),
         (["X > 0"], "E(X, given=X) == X and X != 0", r"X \ne 0 \quad\text{almost surely}"),
     ],
 )

@@ -298,7 +298,9 @@ class Printer:
         if not display or width(below) > _WIDEST_UNBROKEN:
             is_log = isinstance(bottom, Op) and bottom.name == "log"
             divisor = self.factor(bottom, PRODUCT if is_log else POWER, display)
-            tex = f"{sealed(self.factor(top, NEGATE, display))}{AT_PRODUCT}/{divisor}"
+            tex = (
+                f"{sealed(self.factor(top, POWER if above.level == SLASH else NEGATE, display))}{AT_PRODUCT}/{divisor}"
+            )
             return Piece(tex, NEGATE if tex.startswith("-") else SLASH)
         is_mean = isinstance(top, Bind) and top.name in ("sum", "prod") and "\\sum" not in below
         if is_mean or width(above.tex) > _WIDEST_UNBROKEN:

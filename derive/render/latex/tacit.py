@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.kernel.formulas import conjuncts
+from derive.kernel.lowering import lower
 from derive.terms import ONE, TRUE, Bind, Num, Op, Statement, Sym, Term, free_symbols, is_random, op, sort_of, subterms
 from derive.terms.conditioning import is_almost_sure
 from derive.terms.means import has_mean, is_unbounded
@@ -39,12 +40,31 @@ def _has_alternatives(condition: Term) -> bool:
 
 def presupposed(hypothesis: Term) -> frozenset[str]:
     """What must hold for the hypothesis to have a value. Other means are listed one by one."""
-    return frozenset(filter(None, [unexpected_domain(hypothesis)])) | frozenset(
+    domains = (says(hypothesis) for says in (unexpected_domain, _whole_numbers, _odd_roots))
+    return frozenset(filter(None, domains)) | frozenset(
         _TACIT[part.name]
         for part in subterms(hypothesis)
         if isinstance(part, Op | Bind) and part.name in _TACIT
         if not (isinstance(part, Bind) and part.name == "any") or (is_unbounded(part) and has_mean(part))
     )
+
+
+def _whole_numbers(hypothesis: Term) -> str:
+    """A reader would let `1 <= i <= n` stand for any real n."""
+    numbers: list[Term] = []
+    for part in subterms(hypothesis):
+        if isinstance(part, Bind) and part.var.type.kind == "int":
+            numbers += filter(None, (part.lo, part.hi))
+        elif isinstance(part, Op) and part.name in ("at", "entry"):
+            numbers += [k for axis, k in zip(part.args[0].shape, part.args[1:], strict=False) if axis != "reals"]
+    return "subscripts and the ends of ranges are integers" * any(not lower(k).value.integer for k in numbers)
+
+
+def _odd_roots(hypothesis: Term) -> str:
+    """A reader may give a negative number a cube root."""
+    powers = (part for part in subterms(hypothesis) if isinstance(part, Op) and part.name == "pow")
+    exponents = filter(None, (lower(power.args[1]).value.value for power in powers))
+    return "roots are of nonnegative numbers" * any(k.denominator > 1 and k.denominator % 2 for k in exponents)
 
 
 def unexpected_domain(condition: Term) -> str:
