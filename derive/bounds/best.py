@@ -216,7 +216,7 @@ class _Search:
         """`near` may attain the bound."""
         total = self.total(factors)
         claim = Claim(op("le", self.target, total), proofs=[proof, []] if proof else [[]])
-        theorem, result = self.question.established("best_bound", claim)
+        theorem, result = self.question.established("upper_bound", claim)
         is_tight = near and judge(self.question.statement(op("eq", self.target, total)), near) == "holds"
         attained = near if is_tight else None if result.counterexample else self.attained(factors, total)
         if attained and not result and judge(self.question.statement(claim.claim), attained) != "holds":
@@ -224,6 +224,8 @@ class _Search:
         remark = (
             f"attained by {attained}" if attained else "no instance was found that attains it, so it may not be least"
         )
+        if attained and (parameters := ", ".join(map(str, free_symbols(*factors)))):
+            remark += f". It may not be least at other values of {parameters}"
         return Bound({"bound": total}, theorem, result, self.question.originals, (remark,), factors, attained)
 
     def attained(self, factors: Sequence[Term], total: Term) -> Values | None:

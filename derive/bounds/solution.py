@@ -39,7 +39,7 @@ from derive.bounds.space import narrowed_to
 from derive.proofs import have, suppose, use
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
 from derive.refuter import Values, holds
-from derive.terms import FALSE, TRUE, InputError, Op, Sym, Term, conjunction, conjuncts, free_symbols, op
+from derive.terms import FALSE, TRUE, ZERO, InputError, Op, Sym, Term, conjunction, conjuncts, free_symbols, op
 from derive.terms.reader import Expression, Given
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Solution(Answer):
         return condition.args[1] if isinstance(condition, Op) and condition.name in FLIPPED else condition
 
     def details(self) -> dict[str, Any]:
-        return {"kind": self.kind, "exact": self.kind == "exact"}
+        return {"kind": self.kind, "exact": self.kind == "exact" and self.verdict == "proved"}
 
 
 def solve(
@@ -261,7 +261,9 @@ class _Derivation:
         """`x - 1 >= 0` as `x >= 1`."""
         with suppress(NoAnswer):
             left, right = map(self.space.lift, need.args)
-            found = self.isolation.step(Relation(left, "eq" if need.name == "ne" else need.name, right))
+            found: Condition = Relation(left, "eq" if need.name == "ne" else need.name, right)
+            for _ in range(MAX_STAGES):
+                found = self.isolation.step(found) if isinstance(found, Relation) else found
             if isinstance(found, Relation) and not self.unsolved(found):
                 return op("ne" if need.name == "ne" else found.name, *self.isolation.sides(found))
         return need
@@ -296,20 +298,31 @@ class _Derivation:
         if self.narrowed:
             remark = f"sufficient: it implies the relation. Only values with {conjunction(*self.narrowed)} were sought"
         remark = remark if result else f"not proved to be {kind}"
-        edge = _threshold(condition, core, self.x)
+        edge = self.threshold(condition, core)
         return Solution({"condition": condition}, theorem, result, question.originals, (remark,), kind, edge)
 
+    def threshold(self, condition: Term, core: Term) -> Term | None:
+        """The condition's only end, or else the one that the relation sets rather than the domain.
 
-def _threshold(condition: Term, core: Term, x: Sym) -> Term | None:
-    """The condition's only end, or else the one that the relation sets rather than the domain. Of two, the upper."""
-    own, whole = (
-        [_facing(part, x) for part in conjuncts(term) if x in free_symbols(part)] for term in (core, condition)
-    )
-    if not all(_is_an_end(part, x) for part in own):
-        return None
-    sides = [part.name[0] for part in own or whole * (len(whole) == 1) if _is_an_end(part, x)]
-    ends = [part.args[1] for part in whole if _is_an_end(part, x) and [part.name[0]] == sides[-1:]]
-    return op("max" if sides[-1] == "g" else "min", *ends) if ends[1:] else next(iter(ends), None)
+        Of two that it sets, the upper counts only if the lower is no limit on a positive quantity.
+        """
+        x = self.x
+        own, whole = (
+            [_facing(part, x) for part in conjuncts(term) if x in free_symbols(part)] for term in (core, condition)
+        )
+        if not all(_is_an_end(part, x) or (part not in own and _is_a_hole(part)) for part in (*own, *whole)):
+            return None
+        *lower, last = [part for part in own or whole * (len(whole) == 1) if _is_an_end(part, x)] or [None]
+        if not last or not all(
+            end.name[0] == last.name[0] or self.question.implies(op("le", end.args[1], ZERO)) for end in lower
+        ):
+            return None
+        ends = [part.args[1] for part in whole if _is_an_end(part, x) and part.name[0] == last.name[0]]
+        return op("max" if last.name[0] == "g" else "min", *ends) if ends[1:] else next(iter(ends), None)
+
+
+def _is_a_hole(term: Term) -> bool:
+    return isinstance(term, Op) and term.name == "ne"
 
 
 def _is_an_end(term: Term, x: Sym) -> TypeGuard[Op]:
@@ -345,6 +358,8 @@ def _merged(term: Term, x: Sym) -> Term:
         for name, found in sorted(ends.items(), reverse=term.name == "or")
     ]
     if term.name == "and" and [bound.name[0] for bound in bounds] == ["g", "l"]:
-        bounds = [op("and", op(FLIPPED[bounds[0].name], bounds[0].args[1], x), bounds[1])]
+        low, high = bounds
+        is_a_point = (low.name, high.name) == ("ge", "le") and low.args == high.args
+        bounds = [op("eq", *low.args) if is_a_point else op("and", op(FLIPPED[low.name], low.args[1], x), high)]
     parts = [*others, *bounds]
     return op(term.name, *parts) if len(parts) > 1 else parts[0]

@@ -123,6 +123,7 @@ def test_no_constants_are_guessed_for_what_cannot_be_evaluated():
         ("log(x) <= 1", sp.E),
         ("x**2 <= 4", 2),
         ("abs(log(x)) >= 1", None),
+        ("4/x + x <= 5 and x > 0", None),
         ("log(x) + log(1 - x) <= 0", None),
     ],
 )
@@ -133,6 +134,21 @@ def test_a_threshold_is_never_the_edge_of_the_domain(relation, threshold):
             answer.threshold  # noqa: B018
     else:
         assert answer.threshold == threshold
+
+
+def test_a_threshold_keeps_a_domain_on_its_own_side():
+    found = solve("sqrt(d*log(n/d)/n) <= eps", "n", ["d >= 1", "0 < eps < 1", "n >= 1"]).threshold
+    assert found.subs({name: {"d": 100, "eps": sp.Rational(4, 5)}[name.name] for name in found.free_symbols}) == 100
+
+
+def test_two_ends_that_meet_are_an_equation():
+    assert str(solve("x**2 <= 0", "x").terms["condition"]) == "x == 0"
+
+
+def test_a_factor_with_a_parameter_is_not_called_least_everywhere():
+    found = bound("x", ["d"], ["x <= (1 + r)*d", "x <= 2*d", "r >= 0", "d >= 0"])
+    assert found.remarks[0].endswith("may not be least at other values of r")
+    assert "best" not in latex(found)
 
 
 def test_a_threshold_has_both_ends_on_one_side():
