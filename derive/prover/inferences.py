@@ -28,13 +28,13 @@ from derive.kernel.formulas import COMPARISONS, disjuncts, negate, within
 from derive.kernel.lowering import OUTCOME, symbol_of
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover.core.context import LINEAR, NORMAL, Context
+from derive.prover.core.families import families
 from derive.prover.core.goals import MAX_EFFORT
 from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import nodes_in, range_of
 from derive.prover.scope import Scope, Shown
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.freezing import averaged
 from derive.prover.theories.conditioning.separation import sources_apart
 from derive.prover.theories.conditioning.theorems import almost_applied, at_outcomes

@@ -15,10 +15,10 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, eq
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, by_cases, with_proofs
-from derive.prover.core.normal_forms import Equal
+from derive.prover.core.normal_forms import Equal, carried
 from derive.prover.core.outcomes import rewritten
 from derive.prover.core.rewriting import witnessed
-from derive.prover.theories.conditioning.congruence import AtomRewriter, carried
+from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.likeness import agreeing, alike
 
 

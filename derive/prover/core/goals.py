@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import partial
 from operator import is_not
 
-from derive.kernel import TRUTH, Fact, antisymmetry, assume, conjoin, discharge, generalize, resolve, weaken
+from derive.kernel import TRUTH, Fact, antisymmetry, conjoin, discharge, generalize, resolve, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, both, ge, gt, negate
 from derive.kernel.nodes import Node
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, by_cases, kept, opened
 from derive.prover.core.instances import settle
 from derive.prover.core.knowledge import Method
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import carried, simplify
 from derive.prover.core.reducing import by_numbers_alone
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.session import OUTERMOST
@@ -145,7 +145,7 @@ def _comparison(ctx: Context, goal: Node, effort: int) -> Fact | None:
     step = simplify(ctx, goal.args[0])
     normal = o.BUILD[goal.op](step.poly)
     if step.fact is not TRUTH and (fact := ctx.prove(normal)):
-        return _restored(goal, fact, step.fact)
+        return carried(goal, fact, step.fact)
     for method in ctx.knowledge.methods:
         if method.early and (fact := _try(ctx, method, goal, normal, step.fact, effort)):
             return fact
@@ -176,12 +176,4 @@ def _try(ctx: Context, method: Method, goal: Node, normal: Node, equal: Fact, ef
     if not method.least <= effort <= method.most or target.op not in method.relations:
         return None
     fact = ctx.session.within(BUDGETS[effort] * method.share, method.run, ctx, target, effort)
-    return fact and (fact if target is goal else _restored(goal, fact, equal))
-
-
-def _restored(goal: Node, fact: Fact, equal: Fact) -> Fact | None:
-    """The goal, from its normal form."""
-    if goal.op == "ne" and fact.formula.op == "ne":
-        zero = follows(negate(fact.formula), assume(negate(goal)), equal)
-        return zero and discharge(negate(goal), resolve(fact, zero))
-    return follows(goal, fact, equal)
+    return fact and (fact if target is goal else carried(goal, fact, equal))

@@ -14,7 +14,9 @@ from derive.kernel import TRUTH, Fact, combine, cut, instantiate, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, eq, ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Node, NodeOp, Poly, as_poly, variable
+from derive.prover.core.cases import indicator_values
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, as_clause
+from derive.prover.core.families import families
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, simplified_fact, simplify
 from derive.prover.core.relevance import linked, rings, without_loose
@@ -125,7 +127,7 @@ def has_unsettled_leaf(ctx: Context, p: Poly) -> bool:
 
 def _stated(ctx: Context, goal: Node) -> list[Fact]:
     """The arithmetic facts, without what the prover has derived from them and would find again."""
-    families, found = {var for var in goal.free if var.args[2]}, []
+    own, found = families(goal), []
     for formula, fact in list(ctx.known.items()):
         if (
             not is_arithmetic(formula)
@@ -135,7 +137,7 @@ def _stated(ctx: Context, goal: Node) -> list[Fact]:
             continue
         if formula.op == "or":
             found += [] if any(case in ctx.known for case in formula.args) else [fact]
-        elif formula.op != "ne" and not families.isdisjoint(formula.free) and has_unsettled_leaf(ctx, formula.args[0]):
+        elif formula.op != "ne" and not own.isdisjoint(formula.free) and has_unsettled_leaf(ctx, formula.args[0]):
             found += _taken_apart(ctx, simplified_fact(ctx, fact))
         else:
             found += _taken_apart(ctx, fact)
@@ -203,7 +205,7 @@ def _range(ctx: Context, leaf: Node, _known: int) -> list[Fact]:
     if leaf.op == "prod" and (small := ctx.rule("product_within_unit", **dict(zip("abf", leaf.args, strict=True)))):
         facts += split(small)
     if leaf.op == "indicator" and is_arithmetic(test := leaf.args[0]) and all(x.op in _PLAIN for x in leaves(test)):
-        facts += [as_clause(ctx.instance(f"indicator_{truth}", S=lambda _: test, x=0)) for truth in ("true", "false")]
+        facts += map(as_clause, indicator_values(ctx, test).values())
     return [fact for fact in facts if fact and fact.formula.args]
 
 

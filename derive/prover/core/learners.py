@@ -8,6 +8,7 @@ from derive.kernel import Fact, assume, combine, congruence, discharge
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, eq, ge, gt
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly
+from derive.prover.core.cases import cases_of, indicator_values
 from derive.prover.core.context import QUICK, Context, as_clause, with_proofs
 from derive.prover.core.instances import instantiate_universals
 from derive.prover.core.normal_forms import Equal, replaced
@@ -27,10 +28,10 @@ def learn_atom_cases(ctx: Context) -> bool:
     for atom, generation in list(ctx.atoms.items()):
         if atom.op in ("abs", "max", "indicator") and _SPLIT.add(ctx, (atom, ())):
             if atom.op == "indicator":
-                for value in _indicator_values(ctx, atom):
+                for value in indicator_values(ctx, atom.args[0]).values():
                     added |= ctx.add(as_clause(value), generation)
             else:
-                added |= ctx.add(ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False))))
+                added |= ctx.add(cases_of(ctx, atom))
     return added
 
 
@@ -41,7 +42,7 @@ def learn_indicator_products(ctx: Context) -> bool:
         for k, atom in enumerate(monomial if len(monomial) > 1 else ()):
             if atom.op == "indicator" and _SPLIT.add(ctx, (atom, monomial)):
                 rest = o.product(map(as_poly, monomial[:k] + monomial[k + 1 :]))
-                for value in _indicator_values(ctx, atom):
+                for value in indicator_values(ctx, atom.args[0]).values():
                     added |= ctx.add(as_clause(combine([(rest, value)])))
     return added
 
@@ -65,11 +66,6 @@ def learn_choices_in_products(ctx: Context) -> bool:
                     if _SPLIT.add(ctx, (fact.formula, monomial)):
                         added |= ctx.add(combine([(rest, fact)]))
     return added
-
-
-def _indicator_values(ctx: Context, atom: Node) -> list[Fact]:
-    facts = [ctx.instance(name, S=lambda _: atom.args[0], x=0) for name in ("indicator_true", "indicator_false")]
-    return [fact for fact in facts if fact]
 
 
 def _by_operator(ctx: Context) -> dict[tuple, list[Node]]:

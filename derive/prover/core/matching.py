@@ -14,7 +14,7 @@ from typing import Any
 from derive.kernel import operators as o
 from derive.kernel.formulas import both
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, linear, variable
-from derive.prover.core.structure import common_factor, divide, poly_of, quotient, root_of
+from derive.prover.core.structure import common_factor, divide, poly_of, quotient, root_of, terms_of
 
 Bindings = Mapping[Node, Poly | Node]
 Local = tuple[Node, ...]  # The variables of the binders that have been opened.
@@ -130,7 +130,7 @@ def _in_sum(pattern: Poly, target: Poly, local: Local) -> Iterator[Bindings]:
     shares = [Poly({m: c for m, c in target.terms.items() if not own.isdisjoint(poly_of(m).free)})]
     if not own:
         shares = [Poly({m: c for m, c in target.terms.items() if c * pattern.terms[first] > 0})]
-        shares += [Poly({m: c}) for m, c in target.terms.items()]
+        shares += terms_of(target)
     for share in shares:
         if share.terms:
             yield from _in_product(first, pattern.terms[first], share, local)

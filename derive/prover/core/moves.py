@@ -10,15 +10,17 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from derive.kernel import Fact, assume, combine, cut, discharge, split, weaken
+from derive.kernel import Fact, combine, cut
 from derive.kernel import operators as o
-from derive.kernel.formulas import either, eq, ge, gt, negate
+from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly, linear
+from derive.prover.core.cases import unless
 from derive.prover.core.context import Context, by_cases, in_order
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient, share_of
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
+from derive.prover.core.structure import terms_of
 
 MAX_POWER = 3
 Proof = Generator[tuple[Context, Node], Fact, Fact | None]
@@ -106,7 +108,7 @@ def cancelled(
     shares = [wanted]
     if len(wanted.terms) > 1 and (not equal or key.height):
         side = -1 if equal and ctx.may_hold(ge(-wanted * offered)) else 1
-        terms = [Poly({m: c}) for m, c in wanted.terms.items()]
+        terms = terms_of(wanted)
         shares.append(linear((1, term) for term in terms if may_be_nonnegative(ctx, term * offered * side)))
     if offered.value and share_of(wanted, key)[0].terms:  # A power of the key goes all at once.
         for _ in range(MAX_POWER):
@@ -178,7 +180,7 @@ def on_condition(ctx: Context, condition: Node, p: Poly, fact: Fact | None) -> P
     if not (fact := (fact.formula.op == "eq" and follows(eq(p), fact)) or follows(ge(p), fact)):
         return None
     name = "zero_where" if fact.formula is eq(p) else "nonnegative_where"
-    clause = weaken(discharge(condition, cut(fact, *split(assume(condition)))), either(negate(condition), fact.formula))
+    clause = unless(condition, fact.formula, fact)
     return (yield from established(ctx, ctx.instance(name, S=lambda _: condition, z=0, x=p), clause))
 
 

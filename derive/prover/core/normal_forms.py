@@ -10,14 +10,16 @@ from collections.abc import Callable
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, congruence, discharge
+from derive.kernel import TRUTH, Fact, assume, combine, congruence, discharge, resolve
 from derive.kernel import operators as o
-from derive.kernel.formulas import ge, gt, ne
+from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly, linear
+from derive.prover.core.cases import two_values, zero_where
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.instances import settle
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag, Marks, Memo
-from derive.prover.core.structure import is_conditional, nodes_in, poly_of, quotient
+from derive.prover.core.structure import has_means, is_conditional, nodes_in, poly_of, quotient
 
 REWRITINGS: Marks[Node] = Marks()  # The equations that give a normal form, and so are no hypothesis and no definition.
 _LEARNED: Marks[Monomial] = Marks()
@@ -134,20 +136,17 @@ def _where_not_zero(ctx: Context, monomial: Monomial, factor: Node) -> Equal | N
     _NONZERO.set(inner := ctx.assuming(condition))
     if not (step := _of_monomial(inner, rest)):
         return None
-    y, clause = step.fact.formula.args[0], discharge(condition, step.fact)
+    y = step.fact.formula.args[0]
     if is_filter:
-        instance = ctx.instance("zero_where", S=lambda _: condition, z=0, x=y)
-    else:
-        instance = ctx.instance("zero_unless_positive" if condition is gt(x) else "one_factor_zero", x=x, y=y)
-    return solved_for(monomial, with_proofs(ctx, instance, clause))
+        return solved_for(monomial, zero_where(ctx, condition, y, step.fact))
+    instance = ctx.instance("zero_unless_positive" if condition is gt(x) else "one_factor_zero", x=x, y=y)
+    return solved_for(monomial, with_proofs(ctx, instance, discharge(condition, step.fact)))
 
 
 def _of_two_values(ctx: Context, atom: Node) -> Fact | None:
     """The square of a sign or of a coin is linear in it."""
-    for clause in ctx.clauses:
-        cases = [case.args[0] for case in clause.formula.args if case.op == "eq"]
-        if len(clause.formula.args) == len(cases) == 2 and all(case.atoms() == [atom] for case in cases):
-            return ctx.rule("one_factor_zero", x=cases[0], y=cases[1])
+    for first, second in (clause.formula.args for clause in two_values(ctx, atom)):
+        return ctx.rule("one_factor_zero", x=first.args[0], y=second.args[0])
     return None
 
 
@@ -197,7 +196,7 @@ def definitions(ctx: Context) -> dict[Node, Equal]:
     """The equations that give a name, a family's member, a sum or an expectation in other terms, with no cycle."""
     count, table = _DEFINITIONS.of(ctx).get(None, (0, {}))
     for fact in ctx.comparisons[count:]:
-        is_kept = MEANS_KEPT.is_set(ctx) and any(node.op == "E" for node in nodes_in(fact.formula))
+        is_kept = MEANS_KEPT.is_set(ctx) and has_means(fact.formula)
         if fact.formula.op == "eq" and not REWRITINGS.has(ctx, fact.formula) and not is_kept:
             _define(ctx, table, fact)
     _DEFINITIONS.of(ctx)[None] = len(ctx.comparisons), table
@@ -245,3 +244,11 @@ def _reaches(table: dict[Node, Equal], p: Poly, atom: Node) -> bool:
         if node in table and _reaches(table, table[node].poly, atom):
             return True
     return False
+
+
+def carried(goal: Node, fact: Fact, equal: Fact) -> Fact | None:
+    """One comparison from another, whose polynomial is equal to its own."""
+    if goal.op == fact.formula.op == "ne":
+        zero = follows(negate(fact.formula), assume(negate(goal)), equal)
+        return zero and discharge(negate(goal), resolve(fact, zero))
+    return follows(goal, fact, equal)

@@ -8,15 +8,16 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from derive.kernel import Fact, assume, conjoin, cut, generalize
+from derive.kernel import TRUTH, Fact, assume, conjoin, cut, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, either, eq, ge, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, Rational, as_poly, linear, variable
 from derive.prover.core.context import LINEAR, Context, with_proofs
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.null_events import Almost, concluded_almost, restated, stated_in, throughout
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import nodes_in, range_of
+from derive.prover.core.structure import is_chance, leaves_of_logic, nodes_in, range_of, varying_part
 
 MAX_INDICATORS = 4
 _ANY = variable("#any", serial=1)
@@ -104,9 +105,7 @@ def event_of(outcome: Node, formula: Node) -> Node | None:
 
 @lru_cache(maxsize=5_000)
 def states_an_event(formula: Node) -> bool:
-    if formula.op in ("all", "or", "and"):
-        return any(map(states_an_event, formula.args[0].args[1:] if formula.op == "all" else formula.args))
-    return event_of(_ANY, formula) is not None
+    return any(event_of(_ANY, part) for part in leaves_of_logic(formula))
 
 
 def mean_of_sure(ctx: Context, at: AtOutcome, p: Poly, fact: Fact | None) -> Fact | None:
@@ -116,6 +115,13 @@ def mean_of_sure(ctx: Context, at: AtOutcome, p: Poly, fact: Fact | None) -> Fac
     name = "mean_zero" if fact.formula is eq(p) else "mean_nonnegative"
     instance = ctx.instance(name, X=at.variable(p))
     return with_proofs(ctx, instance, generalize(at.var, fact))
+
+
+def integrable_as(ctx: Context, var: Node, p: Poly, q: Poly, same: Fact, finite: Fact | None = TRUTH) -> Fact | None:
+    """That p is integrable, as q is. They are the same at the outcome `var`, which is any."""
+    equal = follows(eq(p - q), same)
+    instance = ctx.instance("integrable_equal", X=o.function(var, p), Y=o.function(var, q))
+    return equal and with_proofs(ctx, instance, generalize(var, equal), finite)
 
 
 def almost_surely(ctx: Context, at: AtOutcome, fact: Fact | None) -> Fact | None:
@@ -132,10 +138,6 @@ def _vanishing(ctx: Context, at: AtOutcome, p: Poly, *facts: Fact | None) -> Fac
     for fact in (*facts, mean_of_sure(ctx, at, p, at.ctx.prove(ge(p), LINEAR))):
         known.add(fact)
     return known.entails(eq(at.mean(p)))
-
-
-def is_chance(atom: Node) -> bool:
-    return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
 
 
 def as_bound(at: AtOutcome, p: Poly) -> tuple[Node, Poly, Rational] | None:
@@ -268,7 +270,3 @@ def _changed(ctx: Context, term: Any, affected: Callable[[Any], bool], change: C
 
 def with_atom(ctx: Context, p: Poly, atom: Node, value: Poly) -> Poly:
     return _changed(ctx, p, lambda term: atom in nodes_in(term), lambda other: value if other is atom else None)
-
-
-def varying_part(p: Poly, var: Node) -> Poly:
-    return Poly({monomial: c for monomial, c in p.terms.items() if any(var in atom.free for atom in monomial)})

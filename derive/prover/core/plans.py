@@ -18,7 +18,7 @@ from derive.prover.core.context import LINEAR, QUICK, Context
 from derive.prover.core.isolation import in_isolation
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.rewriting import exact_quotient, first_of, share_of
-from derive.prover.core.signs import Positive, compare, times
+from derive.prover.core.signs import multiplied
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide
 
@@ -86,15 +86,9 @@ def subtracting(ctx: Context, goal: Node, fact: Fact, weight: Poly, zero: Fact =
     """Take the fact times the weight from the goal, and add the equation `zero`."""
     p, q = goal.args[0], fact.formula.args[0]
     rest = p - weight * q + (zero.formula.args[0] if zero.formula.op == "eq" else 0)
-    if fact.formula.op == "eq":
-        multiple, strict = combine([(weight, fact)]), False
-    else:
-        strict = goal.op == fact.formula.op == "gt" and bool(ctx.prove(gt(weight)))
-        if not (positive := ctx.prove(compare(weight, strict), LINEAR)):
-            return
-        if not (known := follows(compare(q, strict), fact)):
-            return
-        multiple = times(Positive(weight, strict, positive), Positive(q, strict, known)).fact
+    strict = goal.op == fact.formula.op == "gt" and bool(ctx.prove(gt(weight)))
+    if not (multiple := multiplied(ctx, weight, fact, LINEAR, strict)):
+        return
     left = eq(rest) if goal.op == "eq" else gt(rest) if goal.op == "gt" and not strict else ge(rest)
     yield Plan(ctx, left, lambda proof: follows(goal, proof, multiple, zero))
 

@@ -8,6 +8,7 @@ from derive.kernel import Fact
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import BUDGETS, Context
+from derive.prover.core.families import families
 from derive.prover.core.signs import without_factor
 from derive.prover.core.simplex import follows
 
@@ -52,7 +53,7 @@ def _only(ctx: Context, keep: Callable[[Node], bool], _count: int) -> Context:
 
 
 def _has_no_family(formula: Node) -> bool:
-    return not any(var.args[2] for var in formula.free)
+    return not families(formula)
 
 
 def _has_no_binder(term: Node | Poly) -> bool:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from derive.kernel import TRUTH, Fact, assume, combine, discharge, resolve, specialize
+from derive.kernel import TRUTH, Fact, assume, combine, discharge, generalize, resolve, specialize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, negate
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
-from derive.prover.core.context import BRIEFLY, Context, with_proofs
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
+from derive.prover.core.context import BRIEFLY, LINEAR, NORMAL, Context, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal, replaced_argument, solved_for
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, is_unfiltered, nodes_in, poly_of, terms_of, terms_with, varying_part
 
 Rule = Callable[[Node], Fact | None]
+_CONGRUENCES = {"prod": "product_congruence", "code": "sample_equal", "greatest": "greatest_congruence"}
 
 
 def applied(ctx: Context, name: str, /, *proofs: Fact | None, effort: int = BRIEFLY, **values: Any) -> Fact | None:
@@ -35,6 +36,18 @@ def first_of(ctx: Context, attempts: Sequence[Callable[[], Fact | None]]) -> Fac
     return None
 
 
+def atom_by_atom(p: Poly, step_of: Callable[[Node], Equal | None]) -> Equal:
+    polys, facts = [], []
+    for monomial, coefficient in p.terms.items():
+        done = as_poly(coefficient)
+        for k, atom in enumerate(monomial):
+            if step := step_of(atom):
+                facts.append((done * poly_of(monomial[k + 1 :]), step.fact))
+            done *= step.poly if step else as_poly(atom)
+        polys.append((1, done))
+    return Equal(linear(polys), combine(facts) if facts else TRUTH)
+
+
 class Rewriter:
     """Applies a rule, which gives an equation for an atom, everywhere outside binders and for as long as it can."""
 
@@ -45,16 +58,8 @@ class Rewriter:
     def __call__(self, p: Poly) -> Equal:
         if not [atom for atom in p.atoms() if self._of_atom(atom)]:
             return Equal(p, TRUTH)
-        polys, facts = [], []
-        for monomial, coefficient in p.terms.items():
-            done = as_poly(coefficient)
-            for k, atom in enumerate(monomial):
-                if step := self.steps[atom]:
-                    facts.append((done * o.product(map(as_poly, monomial[k + 1 :])), step.fact))
-                done = done * (step.poly if step else as_poly(atom))
-            polys.append((1, done))
-        self.ctx.session.spend(len(facts))
-        return Equal(linear(polys), combine(facts))
+        self.ctx.session.spend(sum(bool(self.steps[atom]) for monomial in p.terms for atom in monomial))
+        return atom_by_atom(p, self.steps.get)
 
     def _of_atom(self, atom: Node) -> Equal | None:
         if atom not in self.steps:
@@ -70,6 +75,28 @@ class Rewriter:
         return None
 
 
+def with_equal_terms(ctx: Context, atom: Node, var: Node, step: Equal) -> Fact | None:
+    """That a sum, product, list, maximum or supremum is the same with its term, at the variable, rewritten."""
+    *place, f = atom.args
+    g, ends = o.function(var, step.poly), dict(zip("abS", place, strict=False))
+    if atom.op == "sup":
+        each = generalize(var, discharge(o.apply(place[0], as_poly(var)), step.fact))
+        return applied(ctx, "sup_affine", each, effort=NORMAL, S=place[0], g=f, f=g, u=1, v=0)
+    if atom.op == "sum":
+        instance = ctx.instance("sum_zero", f=o.function(var, o.apply(f, as_poly(var)) - step.poly), **ends)
+    elif atom.op == "greatest" and is_unfiltered(atom):
+        instance = ctx.instance("greatest_affine", a=place[0], b=place[1], g=f, f=g, u=1, v=0)
+    else:
+        instance = ctx.instance(_CONGRUENCES[atom.op], f=f, g=g, **ends)
+    return with_proofs(ctx, instance, for_all(var, place[0], place[1], step.fact), effort=NORMAL)
+
+
+def cut_in_two(ctx: Context, total: Node, middle: Poly, effort: int = LINEAR) -> Fact | None:
+    """A sum or a product, as its parts before and from an index."""
+    (lo, hi, f), name = total.args, "sum_split" if total.op == "sum" else "product_split"
+    return applied(ctx, name, effort=effort, a=lo, m=middle, b=hi, f=f)
+
+
 def affine(p: Poly, var: Node) -> tuple[Poly, Poly] | None:
     """(slope, offset), if p is slope*var + offset with a slope that is not 0."""
     slope, offset = divide(p, (var,))
@@ -82,11 +109,6 @@ def at_value(term: Any, var: Node, value: Poly | int) -> Any:
 
 def shifted(term: Any, var: Node, by: Poly | int) -> Any:
     return at_value(term, var, as_poly(var) + by)
-
-
-def terms_with(p: Poly, test: Callable[[Node], bool]) -> Poly:
-    """The terms that have an atom which passes the test."""
-    return Poly({monomial: c for monomial, c in p.terms.items() if any(map(test, monomial))})
 
 
 def without_abs(p: Poly) -> list[Poly]:
@@ -115,13 +137,36 @@ def share_of(p: Poly, key: Poly) -> tuple[Poly, Poly]:
     return share, p - share * key
 
 
-def varying_part(monomial: tuple[Node, ...], var: Node, ops: Collection[str]) -> Poly:
-    """The atoms with these operators that depend on the variable. An exponential keeps only such terms."""
-    atoms = [atom for atom in monomial if atom.op in ops and var in atom.free]
-    return o.product(
-        o.exp(terms_with(atom.args[0], lambda a: var in a.free)) if atom.op == "exp" else as_poly(atom)
-        for atom in atoms
-    )
+def fixed_and_random(var: Node, monomial: Monomial) -> tuple[Poly, Poly]:
+    """(the factor that does not depend on the variable, the rest)."""
+    fixed = o.product(as_poly(a) for a in monomial if var not in a.free)
+    random = o.product(as_poly(a) for a in monomial if var in a.free and a.op != "exp")
+    for exponent in (a.args[0] for a in monomial if a.op == "exp" and var in a.free):
+        moving = varying_part(exponent, var)
+        fixed, random = fixed * o.exp(exponent - moving), random * o.exp(moving)
+    return fixed, random
+
+
+def by_shape(p: Poly, x: Node) -> dict[Poly, Poly]:
+    """The polynomial as a sum of products that vary with x, each with its constant coefficient."""
+    weights: dict[Poly, Poly] = {}
+    for monomial, c in p.terms.items():
+        fixed, shape = fixed_and_random(x, monomial)
+        weights[shape] = weights.get(shape, ZERO) + fixed * c
+    return weights
+
+
+def by_random_factor(outcome: Node, p: Poly) -> dict[Poly, Poly]:
+    """The same, without the constant."""
+    weights = by_shape(p, outcome)
+    weights.pop(ONE, None)
+    return weights
+
+
+def pieces_of(monomial: Monomial) -> list[Poly]:
+    """The powers of its atoms, with an exponential taken apart."""
+    pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
+    return pieces + [o.exp(term) for atom in monomial if atom.op == "exp" for term in terms_of(atom.args[0])]
 
 
 def witnessed(goal: Node, value: Poly, *facts: Fact) -> Fact | None:
@@ -148,3 +193,8 @@ def exact_quotient(p: Poly, q: Poly) -> Poly | None:
             return None
         quotient, p = quotient + share, p - share * q
     return None
+
+
+def divided(p: Poly, q: Poly) -> Poly:
+    """p/q, with no inverse where q divides p."""
+    return (exact_quotient(p, q) if p.terms else p) or p * o.inverse(q)

@@ -19,7 +19,7 @@ from derive.kernel.formulas import negate
 from derive.kernel.lowering import symbol_of
 from derive.kernel.nodes import Node, Poly, by_key
 from derive.prover.core.rough_totals import ENDLESS, ROUGH, NotSampled, roughly, scattered
-from derive.prover.core.structure import nodes_in, range_of
+from derive.prover.core.structure import has, nodes_in, range_of
 from derive.refuter.samples import SampleBatch, draw
 from derive.terms import Statement
 
@@ -119,7 +119,7 @@ class _Points:
     def sure(self, p: Poly, axes: Axes) -> np.ndarray:
         """The value, where rounding leaves no doubt of its sign."""
         value, size = self._sum(p, axes)
-        doubt = ROUGH if p.height and any(node.op in ENDLESS for node in nodes_in(p)) else DOUBT
+        doubt = ROUGH if p.height and has(p, *ENDLESS) else DOUBT
         return np.where((value != 0) & (abs(value) < doubt * size + TINY), np.nan, value)
 
     def _node(self, node: Node, axes: Axes) -> np.ndarray:
@@ -351,7 +351,7 @@ class Samples:
             return False
         if (found := self._refuted.get(key := (formula, self._selecting(assumed)))) is None:
             term, least = (formula.args[0], 0.0) if formula.op in ("ge", "gt") else (formula, 1)
-            if formula.op == "gt" and not any(node.op in ("exp", "log", "power") for node in nodes_in(formula)):
+            if formula.op == "gt" and not has(formula, "exp", "log", "power"):
                 least = TINY
             found = self._refuted[key] = any((batch.where(term, key[1]) < least).any() for batch in self._batches)
         return found

@@ -9,21 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.kernel import (
-    Fact,
-    KernelError,
-    assume,
-    combine,
-    discharge,
-    enclose,
-    multiply,
-    resolve,
-    split,
-    square,
-)
+from derive.kernel import Fact, KernelError, assume, combine, discharge, enclose, multiply, resolve, split, square
 from derive.kernel.formulas import ge, gt, ne, negate
 from derive.kernel.nodes import ONE, Monomial, Node, Poly, as_poly
-from derive.prover.core.context import QUICK, TOTALS, Context
+from derive.prover.core.context import BRIEFLY, QUICK, TOTALS, Context, briefly
 from derive.prover.core.instances import settle
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
@@ -59,6 +48,18 @@ def times(a: Positive, b: Positive) -> Positive:
 
 def _weakly(a: Positive) -> Positive:
     return Positive(a.poly, False, follows(ge(a.poly), a.fact) or a.fact)
+
+
+def multiplied(ctx: Context, weight: Poly, fact: Fact | None, effort: int = QUICK, strict: bool = False) -> Fact | None:
+    """An equation times any weight, or an inequality times one that is not negative. It stays `strict` if it can."""
+    if fact is None or weight == ONE or not fact.formula.args:
+        return fact
+    if fact.formula.op == "eq":
+        return combine([(weight, fact)])
+    positive = ctx.prove(gt(weight)) if strict and fact.formula.op == "gt" else None
+    if not (known := positive or (briefly(ctx, ge(weight)) if effort == BRIEFLY else ctx.prove(ge(weight), effort))):
+        return None
+    return times(Positive(weight, bool(positive), known), Positive(fact.formula.args[0], bool(positive), fact)).fact
 
 
 def sign(ctx: Context, p: Poly) -> Positive | None:

@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from derive.kernel.formulas import disjuncts
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly
+from derive.kernel.formulas import TRUE, disjuncts
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
+from derive.kernel.operators import MAX_UNROLLED
 
 
 def poly_of(monomial: Monomial) -> Poly:
     return Poly({monomial: ONE.terms[()]})
+
+
+def terms_of(p: Poly) -> list[Poly]:
+    return [Poly({monomial: c}) for monomial, c in p.terms.items()]
+
+
+def terms_with(p: Poly, test: Callable[[Node], object]) -> Poly:
+    """The terms that have an atom which passes the test."""
+    return Poly({monomial: c for monomial, c in p.terms.items() if any(map(test, monomial))})
+
+
+def varying_part(p: Poly, var: Node) -> Poly:
+    return Poly({monomial: c for monomial, c in p.terms.items() if any(var in atom.free for atom in monomial)})
+
+
+def root_in(p: Poly, atom: Node) -> Poly:
+    """The value of the atom, which is a term of p, at which p is 0."""
+    return as_poly(atom) - p * (1 / p.terms[atom,])
 
 
 def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
@@ -55,13 +74,51 @@ def nodes_in(term: Poly | Node) -> tuple[Node, ...]:
     return (*found, term) if isinstance(term, Node) else tuple(found)
 
 
+@lru_cache(maxsize=8_000)
+def _operators(term: Poly | Node) -> frozenset[str]:
+    return frozenset([node.op for node in nodes_in(term)])
+
+
+def has(term: Poly | Node, *ops: str) -> bool:
+    """Whether one of these operators occurs, at any depth."""
+    return not _operators(term).isdisjoint(ops)
+
+
+def nodes_of(term: Poly | Node, *ops: str) -> list[Node]:
+    return [node for node in nodes_in(term) if node.op in ops] if has(term, *ops) else []
+
+
 def is_closed(term: Poly | Node) -> bool:
     """Whether the term makes sense outside the binders around it."""
     return all(var.args[0] != "#" for var in term.free)
 
 
 def closed_nodes(term: Poly | Node, *ops: str) -> Iterator[Node]:
-    return (node for node in nodes_in(term) if node.op in ops and is_closed(node))
+    return filter(is_closed, nodes_of(term, *ops))
+
+
+def has_fixed_range(total: Node, var: Node) -> bool:
+    return var not in total.args[0].free and var not in total.args[1].free
+
+
+def is_unfiltered(maximum: Node) -> bool:
+    """Whether it is taken over the whole of its range."""
+    return maximum.args[2].args[1] is TRUE
+
+
+def short_range(lo: Poly, hi: Poly) -> list[Poly] | None:
+    """The indices, if they are as few as the kernel unrolls."""
+    count = (hi - lo).value
+    return [lo + k for k in range(int(count))] if count is not None and count <= MAX_UNROLLED else None
+
+
+def leaves_of_logic(formula: Node) -> Iterator[Node]:
+    """What stands under the connectives and under "for all"."""
+    if formula.op not in ("all", "and", "or"):
+        yield formula
+        return
+    for part in formula.args[0].args[1:] if formula.op == "all" else formula.args:
+        yield from leaves_of_logic(part)
 
 
 def values_of(atom: Node) -> tuple[Poly, Poly]:
@@ -103,9 +160,16 @@ def range_of(universal: Node) -> tuple[Poly, Poly] | None:
     return (beyond[-1], beyond[1]) if len(beyond) == 2 else None
 
 
-@lru_cache(maxsize=5_000)
 def has_draw(term: Poly | Node) -> bool:
-    return any(node.op == "draw" for node in nodes_in(term))
+    return "draw" in _operators(term)
+
+
+def has_means(term: Poly | Node) -> bool:
+    return "E" in _operators(term)
+
+
+def is_chance(atom: Node) -> bool:
+    return atom.op == "E" and all(factor.op == "indicator" for factor in atom.args[0].args[1].atoms())
 
 
 def is_conditional(atom: Node) -> bool:

@@ -12,11 +12,11 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, conjuncts, eq, ge, gt, negate
 from derive.kernel.integration import between
 from derive.kernel.nodes import ONE, ZERO, Node, NodeOp, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, opened, with_proofs
 from derive.prover.core.outcomes import almost_surely, mean_of_sure, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, is_conditional, poly_of
+from derive.prover.core.structure import divide, has_fixed_range, is_closed, is_conditional, poly_of
 
 Relation = Literal["eq", "ge", "gt"]
 
@@ -315,6 +315,18 @@ def swapped(ctx: Context, first: Total, i: Node, second: Total, j: Node, body: P
         return ctx.instance("sum_swap", a=a, b=b, m=second.ends[0], n=second.ends[1], h=f)
     fact = ctx.instance("mean_sum", a=a, b=b, Z=f)
     return fact if flipped or not fact else combine([(-1, fact)])
+
+
+def sum_outside(ctx: Context, f: Node, among: int = 1) -> Fact | None:
+    """A sum comes out of the mean of f: the first of its factors that is one, if there are at most so many."""
+    seed, body = opened(ctx, f)
+    (monomial,) = body.terms if len(body.terms) == 1 else [()]
+    sums = [atom for atom in monomial if atom.op == "sum" and has_fixed_range(atom, seed)]
+    if not 0 < len(sums) <= among:
+        return None
+    index, term = opened(ctx, sums[0].args[2])
+    terms = o.function(index, o.function(seed, divide(body, (sums[0],))[0] * term))
+    return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms)
 
 
 def operators_in(ctx: Context, p: Poly) -> list[Total]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.kernel import Certificate, Fact, Problem
 from derive.kernel.nodes import Node, by_key
+from derive.prover.core.families import families
 from derive.prover.core.structure import nodes_in
 
 _OUTLINED = ("independent", "E", "sum", "prod", "sup", "log", "exp", "sqrt")
@@ -24,9 +25,9 @@ class Usable(NamedTuple):
 
 def outline(*formulas: Node) -> Counter[str]:
     """Which operators occur, and how many families there are with each number of indices."""
-    families = {var for formula in formulas for var in formula.free if var.args[2]}
+    named = families(*formulas)
     operators = {node.op for formula in formulas for node in nodes_in(formula) if node.op in _OUTLINED}
-    return Counter([*operators, *[f"{var.args[2]} indices, {'whole' if var.integer else 'real'}" for var in families]])
+    return Counter([*operators, *[f"{var.args[2]} indices, {'whole' if var.integer else 'real'}" for var in named]])
 
 
 def stated(certificate: Certificate) -> tuple[Node, list[Node]]:

@@ -10,19 +10,28 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from derive.kernel import Fact, combine, conjoin
+from derive.kernel import Fact, conjoin
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, eq, ge, gt
+from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, simplified_fact, simplify
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.search import refuted_denial
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.signs import multiplied
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, range_of
+from derive.prover.core.structure import (
+    closed_nodes,
+    divide,
+    has,
+    has_means,
+    is_unfiltered,
+    nodes_in,
+    poly_of,
+    range_of,
+)
 from derive.prover.core.totals import RangeSum, Total, members_of, operators_in
 
 MAX_PLANS = {NORMAL: 4, 3: 10}
@@ -48,7 +57,7 @@ def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:
     p = goal.args[0]
-    if not (totals := operators_in(ctx, p)) and not any(node.op in ("sum", "E") for node in nodes_in(p)):
+    if not (totals := operators_in(ctx, p)) and not has(p, "sum", "E"):
         return _by_hypotheses_alone(ctx, goal, effort)
     hypotheses = hypotheses_on_totals(ctx)
     totals += [total for h in hypotheses for total in operators_in(ctx, h.formula.args[0])[:1] if total not in totals]
@@ -127,7 +136,7 @@ def _maximum_below(rest: Poly, total: Total) -> Node | None:
     if spread(rest, total.mass) * total.mass == rest:
         return None
     maxima = (atom for m, c in rest.terms.items() if c < 0 for atom in closed_nodes(poly_of(m), "greatest"))
-    return next((atom for atom in maxima if atom.args[:2] == total.ends and atom.args[2].args[1] is TRUE), None)
+    return next((atom for atom in maxima if atom.args[:2] == total.ends and is_unfiltered(atom)), None)
 
 
 def _by_one_term(ctx: Context, total: Total, maximum: Node, smaller: Poly, body: Poly, effort: int) -> Fact | None:
@@ -170,7 +179,7 @@ def _on_totals(ctx: Context) -> list[Fact]:
     settle(ctx)
     facts = [fact for fact in ctx.comparisons if fact.formula in fact.hypotheses or _is_instance(ctx, fact)]
     for universal in list(ctx.universals):
-        if universal.formula in universal.hypotheses and any(n.op == "E" for n in nodes_in(universal.formula)):
+        if universal.formula in universal.hypotheses and has_means(universal.formula):
             facts += summed(ctx, universal)
     facts = [fact for fact in facts if any(a.op in ("sum", "E") and not ctx.is_outer(a) for a in _atoms(fact))]
     facts = [fact if fact.formula.op == "eq" else simplified_fact(ctx, fact) for fact in facts]
@@ -202,16 +211,8 @@ def summed(ctx: Context, universal: Fact) -> list[Fact]:
 
 def _subtracted(ctx: Context, plan: Remainder, fact: Fact, multiplier: Poly) -> Remainder | None:
     formula = fact.formula
-    if formula in plan.used or not multiplier.terms:
+    if formula in plan.used or not multiplier.terms or not (product := multiplied(ctx, multiplier, fact, strict=True)):
         return None
-    if formula.op == "eq":
-        product = combine([(multiplier, fact)])
-    else:
-        strict = ctx.prove(gt(multiplier))
-        if not (sign := strict or ctx.prove(ge(multiplier))):
-            return None
-        hypothesis = Positive(formula.args[0], formula.op == "gt", fact)
-        product = times(Positive(multiplier, bool(strict), sign), hypothesis).fact
     return Remainder(plan.left - multiplier * formula.args[0], (*plan.facts, product), (*plan.used, formula))
 
 
@@ -236,7 +237,7 @@ def _replacements(ctx: Context, plan: Remainder, hypotheses: list[Fact]) -> Iter
 
     def size(p: Poly) -> tuple[int, int]:
         totals = [atom for atom in p.atoms() if atom.op in ("sum", "E")]
-        return sum(any(node.op == "E" for node in nodes_in(atom)) for atom in totals), len(totals)
+        return sum(has_means(atom) for atom in totals), len(totals)
 
     for fact in hypotheses:
         for monomial, c in fact.formula.args[0].terms.items():

@@ -8,10 +8,11 @@ from functools import partial
 from derive.kernel import Fact, antisymmetry, assume, cut, discharge, resolve, weaken
 from derive.kernel.formulas import eq, ge, gt, ne, negate
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.cases import on_each_side
 from derive.prover.core.context import by_cases
 from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.signs import Positive
-from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.simplex import follows
 from derive.prover.core.structure import common_factor, divide, values_of
 from derive.prover.engines.analysis.expansion import cancelled, form_of, rewritten_by
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
@@ -21,7 +22,7 @@ InRegion = Callable[[Region], Fact | None]
 
 def by_cut(region: Region, p: Poly, goal: Node, prove: InRegion) -> Fact | None:
     """The goal where p > 0, and where p <= 0."""
-    return by_cases(excluded_middle(gt(p)), goal, lambda case: prove(region.narrowed(case)))
+    return on_each_side(gt(p), goal, lambda case: prove(region.narrowed(case)))
 
 
 def by_three_cases(region: Region, p: Poly, goal: Node, prove_case: Callable[[int], Fact | None]) -> Fact | None:

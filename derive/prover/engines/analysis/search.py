@@ -20,17 +20,13 @@ from derive.prover.core.context import NORMAL, by_cases
 from derive.prover.core.shapes import is_linear, outer_atoms, transcendentals
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
+from derive.prover.core.structure import terms_of
 from derive.prover.engines.analysis import estimates
 from derive.prover.engines.analysis.boxes import by_boxes, by_pieces
 from derive.prover.engines.analysis.cases import by_cancelling, by_cases_of_hypotheses, by_operator_cases, by_sign_of
 from derive.prover.engines.analysis.expansion import as_product, denominator_of, factor_sign, square_sign
 from derive.prover.engines.analysis.factoring import Product
-from derive.prover.engines.analysis.hypotheses import (
-    by_arithmetic,
-    by_quick_arithmetic,
-    by_search,
-    by_signs_alone,
-)
+from derive.prover.engines.analysis.hypotheses import by_arithmetic, by_quick_arithmetic, by_search, by_signs_alone
 from derive.prover.engines.analysis.logarithms import (
     by_exponent_alone,
     by_exponentiating,
@@ -169,7 +165,7 @@ def _ordered(region: Region, formula: Node) -> Fact | None:
 
 def _by_terms(region: Region, goal: Inequality) -> Iterator[Trial]:
     """Where every term is a product of factors that keep their signs, and is nonnegative."""
-    terms = [Poly({monomial: c}) for monomial, c in goal.p.terms.items()]
+    terms = terms_of(goal.p)
     if all(region.side_of(term) > 0 for term in terms) and all(region.side_of(as_poly(a)) for a in goal.p.atoms()):
         (monomial, c), *others = goal.p.terms.items()
         if others:
@@ -223,7 +219,7 @@ def _may_be_evident(region: Region, p: Poly) -> bool:
     """Whether the rules of signs have a chance: they seldom get past more than one negative term."""
     if len(p.terms) <= FEW_TERMS or not transcendentals(p):
         return True
-    terms = [Poly({monomial: c}) for monomial, c in p.terms.items()]
+    terms = terms_of(p)
     return all(sum(floats.value(term, point) < 0 for term in terms) <= 1 for point in islice(region.points(p), 3))
 
 

@@ -10,7 +10,7 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.shapes import line, transcendentals
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, terms_of
 from derive.prover.engines.analysis.cases import by_cut
 from derive.prover.engines.analysis.hypotheses import bounds
 from derive.prover.engines.analysis.region import Inequality, Region, Trial
@@ -31,7 +31,7 @@ def by_squaring(region: Region, goal: Inequality) -> Iterator[Trial]:
 
 def by_squaring_a_term(region: Region, goal: Inequality) -> Iterator[Trial]:
     """A term with roots that is the only one of its sign, against the others."""
-    terms = [Poly({monomial: c}) for monomial, c in goal.p.terms.items()]
+    terms = terms_of(goal.p)
     debts = [term for term in terms if region.side_of(term) <= 0]
     if len(debts) == 1 and sum(any(a.op == "sqrt" and a.free for a in term.atoms()) for term in terms) > 2:
         yield partial(_by_squaring, region, goal, goal.p - debts[0], -debts[0])

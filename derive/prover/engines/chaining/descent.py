@@ -11,7 +11,8 @@ from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, eq, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import Context, by_cases, for_all
+from derive.prover.core.cases import indicator_value, on_each_side, two_values
+from derive.prover.core.context import Context, for_all
 from derive.prover.core.moves import (
     Estimate,
     Proof,
@@ -26,9 +27,9 @@ from derive.prover.core.moves import (
 )
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.signs import Positive, cleared, times
-from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, nodes_in, terms_of
 from derive.prover.core.totals import Total, is_total, operators_in, over
 from derive.prover.core.uses import Values
 from derive.prover.engines.chaining.facts import is_local
@@ -78,7 +79,7 @@ def _sides(ctx: Context, p: Poly, atom: Node) -> list[int]:
     weight = divide(p, (atom,))[0]
     if found := [side for side in (1, -1) if may_be_nonnegative(ctx, weight * side)]:
         return found
-    parts = [Poly({monomial: c}) for monomial, c in weight.terms.items()]
+    parts = terms_of(weight)
     return [side for side in (1, -1) if any(may_be_nonnegative(ctx, part * side) for part in parts)]
 
 
@@ -158,12 +159,12 @@ def by_cases_of_conditions(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
 
 def _in_both_cases(ctx: Context, goal: Node, cases: list[tuple[Node, Poly]]) -> Proof:
-    proofs = {}
-    for (condition, branch), name in zip(cases, ("indicator_true", "indicator_false"), strict=True):
+    (test, where), (_, elsewhere), proofs = *cases, {}
+    for condition, branch in cases:
         fact = yield ctx.assuming(condition), o.BUILD[goal.op](branch)
-        value = ctx.instance(name, S=lambda _: cases[0][0], x=0)
-        proofs[condition] = value and follows(goal, fact, combine([(cases[0][1] - cases[1][1], value)]))
-    return by_cases(excluded_middle(cases[0][0]), goal, proofs.get)
+        value = indicator_value(ctx, test, condition is test)
+        proofs[condition] = follows(goal, fact, combine([(where - elsewhere, value)]))
+    return on_each_side(test, goal, proofs.get)
 
 
 def by_denominators(ctx: Context, goal: Node) -> Iterator[Reduction]:
@@ -181,9 +182,7 @@ def without_divisor(ctx: Context, goal: Node, q: Poly, weight: Positive, equal: 
 
 def by_cases_of_values(ctx: Context, goal: Node) -> Iterator[Reduction]:
     """A factor that a hypothesis gives one of two values, such as 0 and 1, takes each in turn."""
-    factors = {atom for monomial in goal.args[0].terms if len(monomial) > 1 for atom in monomial if atom.op == "at"}
-    for clause in ctx.clauses if factors else ():
-        cases = [case for case in clause.formula.args if case.op == "eq" and case not in ctx.known]
-        atoms = {atom for case in cases for atom in case.args[0].atoms()}
-        if len(cases) == len(clause.formula.args) == 2 and len(atoms) == 1 and atoms <= factors:
-            yield Reduction(goal, partial(in_cases, ctx, clause, goal, *cases), 3 * DESCENT, "values")
+    factors = {atom: None for m in goal.args[0].terms if len(m) > 1 for atom in m if atom.op == "at"}
+    for clause in (clause for atom in factors for clause in two_values(ctx, atom)):
+        if not any(case in ctx.known for case in clause.formula.args):
+            yield Reduction(goal, partial(in_cases, ctx, clause, goal, *clause.formula.args), 3 * DESCENT, "values")

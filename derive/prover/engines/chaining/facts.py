@@ -11,20 +11,12 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, both, conjuncts, eq, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
-from derive.prover.core.moves import (
-    Estimate,
-    Lazy,
-    Proof,
-    at_hand,
-    cancelled,
-    is_local,
-    needing,
-    on_condition,
-)
+from derive.prover.core.families import families, is_about_indices, share_a_family
+from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, is_local, needing, on_condition
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import without_abs
 from derive.prover.core.shapes import leaves
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.structure import divide, nodes_in, poly_of, terms_of
 from derive.prover.core.totals import is_total, over
 
 HYPOTHESIS, PLAIN_BOUND, DROPPING, EQUATION = 0.8, 1.6, 2.0, 1.8
@@ -103,7 +95,7 @@ def _consequences(ctx: Context, q: Poly) -> Iterator[Poly]:
                     (as_poly(atom) - o.sqrt(level)) * side,
                     *[o.sqrt(level) - o.absolute(as_poly(atom))] * (c < 0),
                 )
-            elif len(power) == 1 and atom.op in _UNDONE and any(var.args[2] for var in atom.free):
+            elif len(power) == 1 and atom.op in _UNDONE and families(atom):
                 yield _UNDONE[atom.op](inside, level) * side
 
 
@@ -129,7 +121,7 @@ def _conditional(ctx: Context, clause: Fact) -> Iterator[Known]:
         yield from _forms(ctx, resolve(clause, *denials))
         return
     for main in sorted(cases, key=lambda case: -len(nodes_in(case)))[:2]:
-        if any(var.args[2] or not var.integer for var in main.free):
+        if not is_about_indices(main):
             inner = ctx.assuming(condition := both(*[negate(case) for case in cases if case is not main]))
             for known in _forms(inner, resolve(clause, *split(assume(condition)))) if main.op != "ne" else ():
                 yield known._replace(
@@ -163,7 +155,7 @@ def _conjectures(ctx: Context, p: Poly) -> Iterator[Known]:
 
 
 def _are_akin(a: Node, b: Node) -> bool:
-    return a is not b and over(a).holds(b) and any(var.args[2] for var in a.free & b.free)
+    return a is not b and over(a).holds(b) and share_a_family(a, b)
 
 
 def _keys(p: Poly, q: Poly) -> list[Poly]:
@@ -194,7 +186,7 @@ def by_facts(ctx: Context, p: Poly) -> Iterator[Estimate]:
 
 def by_dropping(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """Without the terms that share a factor, if they add up to something nonnegative; or without a filter."""
-    groups = [Poly({monomial: c}) for monomial, c in p.terms.items()]
+    groups = terms_of(p)
     groups += [divide(p, (atom,))[0] * as_poly(atom) for atom in p.atoms() if atom.op != "var"]
     for group in dict.fromkeys(groups):
         if is_local(ctx, group) and group != p and _is_nonnegative(ctx, group):

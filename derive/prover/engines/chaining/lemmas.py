@@ -13,7 +13,7 @@ from derive.prover.core.context import Context, in_order
 from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled, established, may_be_nonnegative, scaled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, is_closed, nodes_in
+from derive.prover.core.structure import divide, is_closed, nodes_in, terms_of
 from derive.prover.core.uses import Trigger
 from derive.prover.engines.chaining.facts import is_local, known_facts
 
@@ -65,7 +65,7 @@ def _triggered(ctx: Context, p: Poly, closing: bool) -> Iterator[tuple[Node, Tri
         triggers = [t for t in ctx.knowledge.lemmas.triggers("bound", atom.op) if t.is_closing == closing]
         if triggers and (closing or is_local(ctx, atom)) and not ctx.is_outer(atom):
             weight = divide(p, (atom,))[0]
-            parts = [weight] if closing else [Poly({monomial: c}) for monomial, c in weight.terms.items()]
+            parts = [weight] if closing else terms_of(weight)
             sides = {0, *[side for side in (1, -1) for part in parts if may_be_nonnegative(ctx, part * -side)]}
             yield from ((atom, trigger) for trigger in triggers if trigger.side in sides)
 

@@ -14,12 +14,13 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, both, disjuncts, either, eq, ge, gt, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, TOTALS, Context, opened
+from derive.prover.core.families import families
 from derive.prover.core.moves import Estimate, Proof, Reduction, lower_bounds
 from derive.prover.core.normal_forms import FOLDED, Equal, simplify
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import closed_nodes, is_conditional, nodes_in, parts, range_of
+from derive.prover.core.structure import closed_nodes, is_conditional, nodes_of, parts, range_of
 from derive.prover.engines.numbers import by_numbers
 
 # The work for listing a goal's moves, for one stretch of a move's proof, and for a first try at a goal.
@@ -49,12 +50,12 @@ def size(formula: Node, bound: Node | None) -> float:
     visit(formula)
     opened = [node for node in nodes if is_open(node)]
     terms = sum(len(argument.terms) for node in opened for argument in node.args if isinstance(argument, Poly))
-    families = {node.args[0] for node in nodes if node.op == "at"}
+    named = {node.args[0] for node in nodes if node.op == "at"}
     return (
         sum(_WEIGHTS.get(node.op, 0.06) for node in opened)
         + OUTER_TOTAL * (len(nodes) - len(opened))
         + 0.03 * terms
-        + 0.3 * len(families)
+        + 0.3 * len(named)
     )
 
 
@@ -120,7 +121,7 @@ class ChainSearch:
         self.moves, self.finishers = Queue(share=2), Queue(share=1, work=HEAD_START)
         self.root = Goal(ctx.child(), formula, 0.0, is_root=True)
         # A total is better left under its name where that stands in a logarithm, a root or a divisor.
-        for node in (node for node in nodes_in(formula) if node.op in ("log", "sqrt", "inverse")):
+        for node in nodes_of(formula, "log", "sqrt", "inverse"):
             for var in node.free:
                 FOLDED.add(self.root.ctx, var)
         self.root.ctx.lasting = {}
@@ -233,7 +234,7 @@ class ChainSearch:
         attempt.proof.close()
 
     def glance(self, ctx: Context, formula: Node) -> Fact | None:
-        if formula.op == "any" and formula.height == 1 and not any(var.args[2] for var in formula.free):
+        if formula.op == "any" and formula.height == 1 and not families(formula):
             return self.session.at_most(NUMBERS_WORK, ctx.child().prove, formula, NORMAL)  # That a range is not empty.
         is_side_condition = formula.op == "integrable"
         return self.session.at_most(

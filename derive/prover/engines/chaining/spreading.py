@@ -20,14 +20,14 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context
+from derive.prover.core.families import share_a_family
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, Reduction, needing, scaled
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import varying_part
-from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.rewriting import divided
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, terms_of, varying_part
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
 from derive.prover.engines.termwise import spread
@@ -91,7 +91,7 @@ def by_spreading(ctx: Context, goal: Node) -> Iterator[Reduction]:
     hypotheses = [known for known in known_facts(ctx) if _totals_in(ctx, known.poly) and not known.derived]
     hypotheses = [known for known in hypotheses if known.equal or (len(known.poly.terms) > 1 and goal.op != "eq")]
     hypotheses.sort(key=lambda known: (not known.equal, -len(known.poly.free & p.free)))
-    near = [known for known in hypotheses if any(var.args[2] for var in known.poly.free & p.free)]
+    near = [known for known in hypotheses if share_a_family(known.poly, p)]
     totals = _totals_in(ctx, p) or [total for known in near if not known.equal for total in _totals_in(ctx, known.poly)]
     for total in list(dict.fromkeys(totals))[:MAX_TOTALS]:
         related = [known for known in hypotheses if any(map(total.holds, leaves(known.poly)))][:MAX_HYPOTHESES]
@@ -225,13 +225,13 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
     var = total.inside(ctx)[1]
     found = []
     if known.rest.terms and 0 not in ctx.signs(known.rest):
-        parts = [start.rest, *[Poly({m: c}) for m, c in start.rest.terms.items()][:4]]
-        found += [exact_quotient(part, known.rest) or part * o.inverse(known.rest) for part in parts if part.terms]
+        parts = [start.rest, *terms_of(start.rest)[:4]]
+        found += [divided(part, known.rest) for part in parts if part.terms]
     for ours, theirs in ((start.body, known.body), (start.rest, known.rest)):
         for monomial, c in theirs.terms.items():
             share = divide(ours, monomial)[0] * (1 / c) if monomial else ZERO
             fixed = share - varying_part(share, var)
-            found += [fixed, *[Poly({m: c}) for m, c in fixed.terms.items()][:3]]
+            found += [fixed, *terms_of(fixed)[:3]]
     return list(
         dict.fromkeys(weight * (1 if weight.leading() > 0 else -1) for weight in [*found, ONE] if weight.terms)
     )[:8]

@@ -23,31 +23,23 @@ from derive.kernel import (
 )
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, either, eq, ge, gt, negate, within
-from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, Rational, as_poly, variable
-from derive.prover.core.context import LINEAR, SIDE_WORK, Context, by_cases, for_all, with_proofs
+from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, as_poly, variable
+from derive.prover.core.cases import indicator_values, on_each_side, zero_where
+from derive.prover.core.context import LINEAR, SIDE_WORK, Context, for_all, with_proofs
+from derive.prover.core.families import families, is_about_indices, members_in, read_at
 from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
-from derive.prover.core.outcomes import varying_part, with_atom
-from derive.prover.core.rewriting import affine
-from derive.prover.core.simplex import excluded_middle, follows
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in
+from derive.prover.core.outcomes import with_atom
+from derive.prover.core.rewriting import affine, cut_in_two
+from derive.prover.core.simplex import follows
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, short_range, varying_part
 from derive.prover.core.totals import RangeSum
 from derive.prover.theories.conditioning.congruence import AtomRewriter
-from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.ranges import range_of_index
 from derive.prover.theories.probability.remembering import remembered
 
 MAX_DEPTH = 3
 _HERE, _THERE = variable("#here", serial=1), variable("#there", serial=1)
-
-
-def families(term: Poly | Node) -> frozenset[Node]:
-    return frozenset(var for var in term.free if var.args[2])
-
-
-@lru_cache(maxsize=5_000)
-def read_at(outcome: Node, term: Poly | Node) -> frozenset[Node]:
-    """The variables that are taken at the outcome."""
-    return frozenset(n.args[0] for n in nodes_in(term) if n.op in ("at", "member") and n.args[-1].atom is outcome)
 
 
 @dataclass(frozen=True)
@@ -113,9 +105,7 @@ class Agreement(AtomRewriter):
             if self.var in step.poly.free:
                 return None
             value += o.indicator(case) * step.poly
-            clause = weaken(discharge(case, step.fact), either(negate(case), eq(part - step.poly)))
-            instance = ctx.instance("zero_where", S=lambda _, case=case: case, z=0, x=part - step.poly)
-            facts.append(with_proofs(ctx, instance, clause))
+            facts.append(zero_where(ctx, case, part - step.poly, step.fact))
         return Equal(value, combine([(1, fact) for fact in facts if fact])) if all(facts) else None
 
     def _reads(self, p: Poly) -> frozenset[Node]:
@@ -129,15 +119,15 @@ class Agreement(AtomRewriter):
         """A sum or a product that runs beyond what is known."""
         if atom.op not in ("sum", "prod") or self.var in atom.args[0].free | atom.args[1].free:
             return None
-        (lo, hi, f), name = atom.args, "sum_split" if atom.op == "sum" else "product_split"
+        lo, hi, f = atom.args
         for end in (node.args[1] for node in nodes_in(self.known) if node.op == "code" and is_closed(node.args[1])):
             beyond = (hi - end).value
             if beyond is None and lo != end and end.value is None and _of_indices(ctx, within(end, lo, hi + 1)):
-                return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=end, b=hi, f=f)) if hi != end else None
+                return self.again(ctx, atom, cut_in_two(ctx, atom, end)) if hi != end else None
             if beyond is not None and 0 <= beyond <= 2 and _of_indices(ctx, gt(hi - lo)):
                 shorter = o.BUILD[atom.op](lo, hi - 1, f)
                 if beyond or self.var not in self.rewritten(ctx, shorter).poly.free:
-                    return self.again(ctx, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+                    return self.again(ctx, atom, cut_in_two(ctx, atom, hi - 1))
         return None
 
     def _one_apart(self, ctx: Context, atom: Node) -> Equal | None:
@@ -187,7 +177,7 @@ class Agreement(AtomRewriter):
                 else on.prove(goal, LINEAR)
             )
 
-        return (fact := by_cases(excluded_middle(inside), goal, in_case)) and Equal(there, fact)
+        return (fact := on_each_side(inside, goal, in_case)) and Equal(there, fact)
 
     def _at_any_index(self, ctx: Context, atom: Node) -> Equal | None:
         """A member at a random index, of a family that is known."""
@@ -220,7 +210,7 @@ class Agreement(AtomRewriter):
             others = deeper.whole(ctx.assuming(negate(same)), as_poly(atom))
             if others and (own := deeper.whole(ctx, o.at(atom.args[0], single, atom.args[2]))):
                 cases = {same: follows(goal, own, congruence(gap, index, single, assume(same))), negate(same): others}
-                return (fact := by_cases(excluded_middle(same), goal, cases.get)) and Equal(there, fact)
+                return (fact := on_each_side(same, goal, cases.get)) and Equal(there, fact)
         return None
 
     def _every_member(self, ctx: Context, atom: Node) -> Equal | None:
@@ -289,10 +279,8 @@ class Agreement(AtomRewriter):
         if known.atom and known.atom.op == "code":
             return self._entry(ctx, known.atom, other.atom, fact, wanted)
         if switch := self._switch(known):
-            for name, case in (("indicator_true", switch.args[0]), ("indicator_false", negate(switch.args[0]))):
-                if value := with_proofs(
-                    ctx, ctx.instance(name, S=lambda _: switch.args[0], x=0), _of_indices(ctx, case)
-                ):
+            for case, instance in indicator_values(ctx, switch.args[0]).items():
+                if value := with_proofs(ctx, instance, _of_indices(ctx, case)):
                     gap = as_poly(switch) - int(case is switch.args[0])
                     ours, theirs = (divide(side, (switch,))[0] for side in (known, other))
                     decided = combine([(1, fact), (theirs - ours, follows(eq(gap), value) or value)])
@@ -305,9 +293,7 @@ class Agreement(AtomRewriter):
             return None
         place = ctx.session.fresh(integer=True)
         places = [k for (k,) in _indices((place,), o.apply(f, as_poly(place)), wanted, self.var)]
-        if (count := (hi - lo).value) is not None and count <= o.MAX_UNROLLED:
-            places += [lo + k for k in range(int(count))]
-        for k in dict.fromkeys(places):
+        for k in dict.fromkeys(places + (short_range(lo, hi) or [])):
             if self._reads(wanted) <= families(entry := o.apply(f, k)) and (
                 inside := _of_indices(ctx, within(k, lo, hi))
             ):
@@ -336,29 +322,11 @@ def _of_indices(ctx: Context, goal: Node) -> Fact | None:
 
 
 def _is_on_integers(formula: Node) -> bool:
-    return not formula.height and all(var.integer and not var.args[2] for var in formula.free)
+    return not formula.height and is_about_indices(formula)
 
 
 def _may_hold(known: Poly, wanted: Poly) -> bool:
     return any(atom.op == "code" or atom in wanted.atoms() for atom in known.atoms())
-
-
-def range_of_index(ctx: Context, outcome: Node, index: Poly) -> tuple[Poly, Poly] | None:
-    if index.atom and index.atom.op == "at" and (declared := _declared_range(ctx, index.atom)):
-        return declared
-    above, below = (upper_bound(ctx, outcome, index * sign) if families(index) else None for sign in (1, -1))
-    return (-below[0], above[0] + 1) if above and below and above[0].integer and below[0].integer else None
-
-
-def _declared_range(ctx: Context, member: Node) -> tuple[Poly, Poly] | None:
-    """By the first sure bound on each side, which is its type's."""
-    ends: dict[Rational, Poly] = {}
-    for f in (fact.formula.args[0] for fact in ctx.universals if member.args[0] in fact.formula.free):
-        if len(member.args) == 2 and f.args[1].op == "ge":
-            slope, rest = divide(o.apply(f, member.args[1]).args[0], (member,))
-            if slope.value in (1, -1) and rest.integer and not families(rest):
-                ends.setdefault(slope.value, rest)
-    return (-ends[1], ends[-1] + 1) if len(ends) == 2 else None
 
 
 def _assumed(ctx: Context, var: Node, event: Node, indices: list[Poly], outcomes: list[Poly]) -> Iterator[Fact]:
@@ -395,7 +363,7 @@ def dependences(formula: Node) -> tuple[tuple[tuple[Node, ...], Poly], ...]:
             yield from visit(o.apply(part.args[0], as_poly((_HERE, _THERE)[outcomes])), places, outcomes + 1)
         elif part.op == "and" or (part.op == "or" and sum(inner.op not in ("ge", "ne") for inner in part.args) == 1):
             yield from (found for inner in part.args for found in visit(inner, places, outcomes))
-        elif part.op == "eq" and any(n.op == "at" and n.args[-1].atom is _HERE for n in nodes_in(part)):
+        elif part.op == "eq" and members_in(part, _HERE):
             yield places, varying_part(part.args[0], _HERE)
 
     return tuple(visit(formula, (), 0))

@@ -13,14 +13,23 @@ from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, 
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, Equal, definitions
 from derive.prover.core.null_events import restated
-from derive.prover.core.outcomes import event_of, is_chance, states_an_event
+from derive.prover.core.outcomes import event_of, states_an_event
 from derive.prover.core.rewriting import learned
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, nodes_in, range_of
+from derive.prover.core.structure import (
+    closed_nodes,
+    divide,
+    has_draw,
+    has_means,
+    is_chance,
+    is_conditional,
+    nodes_in,
+    range_of,
+    root_in,
+)
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.agreement import says_determined
-from derive.prover.theories.conditioning.identical import stated_law
 from derive.prover.theories.conditioning.information import information_of
 from derive.prover.theories.conditioning.normal_forms import (
     IN_ITS_OWN_RIGHT,
@@ -33,6 +42,7 @@ from derive.prover.theories.conditioning.plain import proved_almost_surely
 from derive.prover.theories.conditioning.present import PRESENT, forecast, mean_of, variable_of
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.constants import means_of_sums
+from derive.prover.theories.probability.laws import says_identical, stated_law
 from derive.prover.theories.probability.remembering import remembered
 
 AVERAGED = Flag()
@@ -42,7 +52,7 @@ def is_about_means(ctx: Context, term: Poly | Node) -> bool:
     """Not if it is about one outcome."""
     if AT_AN_OUTCOME.is_set(ctx) or (ctx.bound and not ctx.bound.integer) or PRESENT in term.free:
         return False
-    return any(node.op == "E" for node in nodes_in(term)) and not any(map(is_conditional, closed_nodes(term, "E")))
+    return has_means(term) and not any(map(is_conditional, closed_nodes(term, "E")))
 
 
 def speaks_of_information(ctx: Context) -> bool:
@@ -83,17 +93,18 @@ def with_averages(ctx: Context, goal: Node) -> Context:
     return known
 
 
-def laws_of_members(ctx: Context) -> Iterator[Fact]:
-    for fact in [fact for fact in ctx.universals if range_of(fact.formula) and not has_draw(fact.formula)]:
-        if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula)):
-            yield fact
+def laws_of_members(ctx: Context) -> list[Fact]:
+    return [fact for fact in _laws(ctx) if range_of(fact.formula)]
+
+
+def _laws(ctx: Context) -> list[Fact]:
+    return [fact for fact in ctx.universals if not has_draw(fact.formula) and says_identical(fact.formula)]
 
 
 def means_by_laws(ctx: Context, _: Node) -> Iterator[Fact]:
     """Members of one law have one mean."""
-    for fact in [fact for fact in ctx.universals if not has_draw(fact.formula)]:
-        if any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(fact.formula)):
-            yield from ctx.session.within(BUDGETS[LINEAR], remembered, ctx, averages_of, fact) or ()
+    for fact in _laws(ctx):
+        yield from ctx.session.within(BUDGETS[LINEAR], remembered, ctx, averages_of, fact) or ()
 
 
 def _between_squares(ctx: Context, formula: Node) -> Iterator[Fact | None]:
@@ -152,7 +163,7 @@ def _markov(ctx: Context, goal: Node, atom: Node) -> list[Fact]:
     events = (node for mean in closed_nodes(goal, "E") for node in nodes_in(o.apply(mean.args[0], as_poly(PRESENT))))
     facts: list[Fact] = []
     for p in (event.args[0] for event in events if event.op == "ge" and (atom,) in event.args[0].terms):
-        level = as_poly(atom) - p * (1 / p.terms[atom,])
+        level = root_in(p, atom)
         # The kernel keeps one of an event and its complement, so a probability may stand here as 1 minus the other.
         for x, height in [(as_poly(atom), level), (1 - as_poly(atom), 1 - level)][: 1 + is_chance(atom)]:
             if PRESENT not in level.free and (sign := proved_almost_surely(ctx, ge(x), NORMAL)):

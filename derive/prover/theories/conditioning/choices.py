@@ -7,16 +7,11 @@ from collections.abc import Iterator
 from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.families import drawn_members, families, read_at
 from derive.prover.core.instances import settle
-from derive.prover.core.structure import closed_nodes, has_draw, is_closed, is_conditional, nodes_in
-from derive.prover.theories.conditioning.agreement import families, is_determined, stated_dependence
-from derive.prover.theories.conditioning.information import (
-    informations_in,
-    is_finer,
-    listed,
-    support,
-    with_sources,
-)
+from derive.prover.core.structure import closed_nodes, has, has_draw, is_closed, is_conditional, nodes_in, short_range
+from derive.prover.theories.conditioning.agreement import is_determined, stated_dependence
+from derive.prover.theories.conditioning.information import informations_in, is_finer, listed, support, with_sources
 from derive.prover.theories.conditioning.usual import grows, outermost_informations, rows_of
 from derive.prover.theories.probability.independence import has_independence
 
@@ -70,21 +65,19 @@ def _before(ctx: Context, body: Poly, outcome: Node, time: Node) -> Iterator[Nod
 def has_tuples_for_rows(ctx: Context) -> bool:
     """The product rule cannot read the entries of such rows, so they are taken one at a time."""
     rows = (formula for formula in ctx.known if formula.op == "independent" and formula.args[1].value is None)
-    return any(node.op == "code" for formula in rows for node in nodes_in(formula))
+    return any(has(formula, "code") for formula in rows)
 
 
 def _shared(mean: Node, leaves: set[Node]) -> int:
     """How many of the variables stand under the conditional mean."""
-    under = {node.args[:-1] for node in nodes_in(mean) if node.op == "at" and has_draw(node.args[-1])}
+    under = drawn_members(mean)
     return sum(leaf.args[:-1] in under for leaf in leaves)
 
 
 def _sides(ctx: Context, body: Poly, outcome: Node) -> Iterator[Node]:
     for formula in [formula for formula in ctx.known if formula.op == "independent"]:
         lo, hi, f = formula.args
-        if (count := (hi - lo).value) is None or count > o.MAX_UNROLLED:
-            continue
-        rows = [families(o.apply(f, lo + k)) for k in range(int(count))]
+        rows = [families(o.apply(f, k)) for k in short_range(lo, hi) or ()]
         if any(_is_mixed(atom, outcome, rows) for atom in body.atoms()) and (leaves := support(ctx, body, outcome)):
             for row in rows:
                 if own := [leaf for leaf in leaves if families(leaf) <= row]:
@@ -95,7 +88,7 @@ def _sides(ctx: Context, body: Poly, outcome: Node) -> Iterator[Node]:
 
 def _is_mixed(atom: Node, outcome: Node, rows: list[frozenset[Node]]) -> bool:
     """Whether it is a function of two independent variables that is no product, which the normal form takes apart."""
-    random = {node.args[0] for node in nodes_in(atom) if node.op == "at" and node.args[-1].atom is outcome}
+    random = read_at(outcome, atom)
     return sum(bool(row & random) for row in rows) > 1
 
 
@@ -117,7 +110,7 @@ def _pasts_of_parts(ctx: Context, known: Node) -> Iterator[Node]:
     if len(names := families(known)) != 1 or not grows(known):
         return
     (name,) = names
-    tied = frozenset[Node]().union(*[families(fact.formula) for fact in ctx.universals if name in fact.formula.free])
+    tied = families(*[fact.formula for fact in ctx.universals if name in fact.formula.free])
     for parts in [families(formula) & tied for formula in ctx.known if formula.op == "independent"]:
         if len(parts) == 1 and parts != names and (part := next(iter(parts))).args[2] == name.args[2]:
             yield o.substitute(known, {name: part})

@@ -5,29 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from derive.kernel import (
-    TRUTH,
-    Fact,
-    assume,
-    combine,
-    conjoin,
-    discharge,
-    generalize,
-    resolve,
-    specialize,
-    split,
-    weaken,
-)
+from derive.kernel import TRUTH, Fact, assume, conjoin, discharge, generalize, resolve, specialize, split, weaken
 from derive.kernel import operators as o
-from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, either, negate
-from derive.kernel.nodes import ONE, Node, Poly, as_poly, linear
-from derive.prover.core.context import NORMAL, Context, by_cases, for_all, with_proofs
-from derive.prover.core.normal_forms import Equal, replaced, solved_for
-from derive.prover.core.simplex import follows
-from derive.prover.core.structure import poly_of
+from derive.kernel.formulas import COMPARISONS, FALSE, both, either, negate
+from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.context import Context, by_cases
+from derive.prover.core.normal_forms import Equal, carried, replaced_argument, solved_for
+from derive.prover.core.rewriting import atom_by_atom, with_equal_terms
 from derive.prover.core.totals import MEAN
-
-_BY_RANGE = {"prod": "product_congruence", "code": "sample_equal", "greatest": "greatest_congruence"}
 
 
 class AtomRewriter(ABC):
@@ -45,17 +30,7 @@ class AtomRewriter(ABC):
         if not self.touches(p):
             return Equal(p, TRUTH)
         ctx.session.spend(1 + len(p.terms))
-        steps = [(c, self._monomial(ctx, monomial)) for monomial, c in p.terms.items()]
-        facts = [(c, step.fact) for c, step in steps if step.fact is not TRUTH]
-        return Equal(linear((c, step.poly) for c, step in steps), combine(facts) if facts else TRUTH)
-
-    def _monomial(self, ctx: Context, monomial: tuple[Node, ...]) -> Equal:
-        done, facts = ONE, []
-        for k, atom in enumerate(monomial):
-            step = self.atom(ctx, atom) if self.touches(atom) and atom is not self.var else None
-            facts += [(done * poly_of(monomial[k + 1 :]), step.fact)] if step else []
-            done *= step.poly if step else as_poly(atom)
-        return Equal(done, combine(facts) if facts else TRUTH)
+        return atom_by_atom(p, lambda a: self.atom(ctx, a) if self.touches(a) and a is not self.var else None)
 
     def again(self, ctx: Context, atom: Node, fact: Fact | None) -> Equal | None:
         """The atom by this equation, and then rewritten further."""
@@ -71,11 +46,7 @@ class AtomRewriter(ABC):
                 if atom.op == "draw" and self.var in step.poly.free:  # What is given changes as a whole or not at all.
                     continue
 
-                def build(p: Poly, k: int = k) -> Poly:
-                    built = o.BUILD[node.op](*node.args[:k], p, *node.args[k + 1 :])
-                    return built if node is atom else o.indicator(built)
-
-                return self.again(ctx, atom, replaced(ctx, build, argument, step).fact)
+                return self.again(ctx, atom, replaced_argument(ctx, node, k, step))
         return None
 
     def _inside(self, ctx: Context, atom: Node) -> Equal | None:
@@ -90,11 +61,7 @@ class AtomRewriter(ABC):
                 member = ctx.session.fresh()
                 belongs = o.apply(atom.args[0], as_poly(member))
                 step = self.rewritten(ctx.assuming(belongs), o.apply(atom.args[1], as_poly(member)))
-                if step.fact is TRUTH:
-                    return None
-                new, each = o.function(member, step.poly), generalize(member, discharge(belongs, step.fact))
-                instance = ctx.instance("sup_affine", S=atom.args[0], g=atom.args[1], f=new, u=1, v=0)
-                return solved_for(atom, with_proofs(ctx, instance, each, effort=NORMAL))
+                return solved_for(atom, None if step.fact is TRUTH else with_equal_terms(ctx, atom, member, step))
         return None
 
     def each_term(self, ctx: Context, lo: Poly, hi: Poly, f: Node) -> tuple[Node, Equal]:
@@ -103,18 +70,11 @@ class AtomRewriter(ABC):
         return index, self.rewritten(inner, o.apply(f, as_poly(index)))
 
     def _over_a_range(self, ctx: Context, atom: Node) -> Equal | None:
-        lo, hi, *condition, f = atom.args
+        lo, hi, *_, f = atom.args
         index, step = self.each_term(ctx, lo, hi, f)
-        if step.poly == (body := o.apply(f, as_poly(index))) or (atom.op == "code" and self.var in step.poly.free):
+        if step.poly == o.apply(f, as_poly(index)) or (atom.op == "code" and self.var in step.poly.free):
             return None
-        if atom.op == "sum":
-            instance = ctx.instance("sum_zero", a=lo, b=hi, f=o.function(index, body - step.poly))
-        elif condition and condition[0].args[1] is TRUE:
-            instance = ctx.instance("greatest_affine", a=lo, b=hi, g=f, f=o.function(index, step.poly), u=1, v=0)
-        else:
-            values = {"f": f, "g": o.function(index, step.poly), **dict(zip("S", condition, strict=False))}
-            instance = ctx.instance(_BY_RANGE[atom.op], a=lo, b=hi, **values)
-        return solved_for(atom, with_proofs(ctx, instance, for_all(index, lo, hi, step.fact), effort=NORMAL))
+        return solved_for(atom, with_equal_terms(ctx, atom, index, step))
 
     def fact(self, ctx: Context, fact: Fact) -> Fact:
         """The fact with its terms rewritten, as far as that can be done."""
@@ -150,11 +110,3 @@ class AtomRewriter(ABC):
 
 def _weakened(cases: dict[Node, Fact], goal: Node) -> Callable[[Node], Fact]:
     return lambda part: weaken(cases[part], goal)
-
-
-def carried(goal: Node, fact: Fact, equal: Fact) -> Fact | None:
-    """One comparison from another, whose polynomial is equal to its own."""
-    if goal.op == fact.formula.op == "ne":
-        zero = follows(negate(fact.formula), assume(negate(goal)), equal)
-        return zero and discharge(negate(goal), resolve(fact, zero))
-    return follows(goal, fact, equal)

@@ -90,11 +90,11 @@ def by_efron_stein(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def _with_the_bound(ctx: Context, goal: Node) -> Context | None:
     p = goal.args[0]
     variables = [atom.args[0] for m in p.terms for atom in m if atom.op == "E" and m.count(atom) == 2]
-    families = [formula.args for formula in ctx.known if formula.op == "independent" and formula.args[1].value is None]
-    if not variables or not families:
+    samples = [formula.args for formula in ctx.known if formula.op == "independent" and formula.args[1].value is None]
+    if not variables or not samples:
         return None
     _APPLIED.set(known := ctx.child())
-    for x, (lo, hi, rows) in ((x, family) for x in variables[:1] for family in families):
+    for x, (lo, hi, rows) in ((x, family) for x in variables[:1] for family in samples):
         index, column = ctx.session.fresh(integer=True), as_poly(ctx.session.fresh(integer=True))
         member = o.function(index, o.apply(rows, as_poly(index), column, column))
         for guess in dict.fromkeys(_guesses(ctx, goal, x, (lo, hi), index)) if column.atom not in member.free else ():

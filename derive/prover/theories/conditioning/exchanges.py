@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from derive.kernel import TRUTH, Fact, combine, generalize
+from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, eq, ge
+from derive.kernel.formulas import eq, ge
 from derive.kernel.meanings import OUTCOME
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context
+from derive.prover.core.families import families, members_in
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import followed, scaled
-from derive.prover.core.outcomes import usual_outcome
-from derive.prover.core.rewriting import terms_with
+from derive.prover.core.outcomes import integrable_as, usual_outcome
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, divide, has_draw
+from derive.prover.core.structure import closed_nodes, divide, has_draw, is_unfiltered, terms_with
 from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.identical import joint_laws
 from derive.prover.theories.conditioning.images import (
     Average,
@@ -27,7 +26,7 @@ from derive.prover.theories.conditioning.images import (
 )
 from derive.prover.theories.conditioning.laws import Transfer, transferred
 from derive.prover.theories.conditioning.likeness import PAIR_WORK, alike, for_equations, may_be_alike
-from derive.prover.theories.conditioning.separation import leaves_of, members_in
+from derive.prover.theories.conditioning.separation import leaves_of
 from derive.prover.theories.conditioning.symmetries import Kinship, Symmetry, symmetries
 
 MAX_MEANS, MAX_IMAGES = 8, 5
@@ -51,7 +50,7 @@ def _in_halves(ctx: Context, goal: Node, effort: int) -> Fact | None:
     for mean in _means(goal) if goal.op == "ge" else ():
         top, weight = o.apply(mean.args[0], as_poly(at.var)).atom, -divide(p, (mean,))[0]
         copies = set(Kinship(ctx, set(families(mean))).kin) & families(mean) - larger
-        if not top or top.op != "greatest" or len(copies) != 1 or top.args[2].args[1] is not TRUE:
+        if not top or top.op != "greatest" or len(copies) != 1 or not is_unfiltered(top):
             continue
         lo, hi, _, f = top.args
         whole = o.apply(f, as_poly(index := ctx.session.fresh(integer=True)))
@@ -184,15 +183,10 @@ def integrable_by_exchange(ctx: Context, goal: Node, effort: int) -> Fact | None
     ][:2]:
         for symmetry in symmetries(ctx, y, [x]):
             var = ctx.session.fresh()
-            gap = o.apply(image := symmetry.image(ctx, y), as_poly(var)) - o.apply(x, as_poly(var))
-            if (
-                may_be_alike(ctx, gap)
-                and (same := ctx.session.within(PAIR_WORK, alike, ctx, eq(gap)))
-                and (found := symmetry.applied(ctx, y))
-            ):
-                return with_proofs(
-                    ctx, ctx.instance("integrable_same", X=image, Y=x), found.finite, generalize(var, same)
-                )
+            image, p = (o.apply(f, as_poly(var)) for f in (symmetry.image(ctx, y), x))
+            same = ctx.session.within(PAIR_WORK, alike, ctx, eq(image - p)) if may_be_alike(ctx, image - p) else None
+            if same and (found := symmetry.applied(ctx, y)):
+                return integrable_as(ctx, var, p, image, same, found.finite)
     return None
 
 

@@ -8,11 +8,12 @@ from derive.kernel import Fact, combine, generalize, instantiate, split
 from derive.kernel import operators as o
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, with_proofs
+from derive.prover.core.families import members_in, read_at
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, has_draw, is_closed, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.laws import factored
-from derive.prover.theories.conditioning.separation import members_in, sources_apart
+from derive.prover.theories.conditioning.separation import sources_apart
 from derive.prover.theories.conditioning.symmetries import Kinship, is_a_sign
 from derive.prover.theories.conditioning.theorems import at_outcomes
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
@@ -107,7 +108,7 @@ def _worth_holding(ctx: Context, goal: Node) -> Iterator[Node]:
     """The argument of a random function, and signs that weigh the terms of a sum that could change places or signs."""
     for mean in closed_nodes(goal, "E"):
         var, body = mean.args[0].args
-        names = {member.args[0] for member in members_in(body, var)}
+        names = read_at(var, body)
         for member in members_in(body, var):
             yield from (inner.args[0] for x in member.args[1:-1] if not x.integer for inner in members_in(x, var))
             is_a_weight = not is_closed(member.args[1]) and len(member.args) > 2 and is_a_sign(ctx, member.args[0])

@@ -11,6 +11,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, Context
+from derive.prover.core.families import families
 from derive.prover.core.knowledge import Run
 from derive.prover.core.moves import Lazy, Proof, Reduction, followed
 from derive.prover.core.normal_forms import simplify, solved_for
@@ -19,9 +20,8 @@ from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag, Marks
 from derive.prover.core.structure import closed_nodes, divide, has_draw, nodes_in
-from derive.prover.core.totals import MEAN, operators_in
+from derive.prover.core.totals import MEAN, operators_in, sum_outside
 from derive.prover.engines.termwise import concluded, spread
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.averages import (
     AVERAGED,
     is_about_means,
@@ -32,7 +32,7 @@ from derive.prover.theories.conditioning.averages import (
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.maxima import by_maximal_inequalities
 from derive.prover.theories.conditioning.mean_sequences import as_sequences
-from derive.prover.theories.conditioning.normal_forms import integrable_conditional, sum_outside
+from derive.prover.theories.conditioning.normal_forms import integrable_conditional
 from derive.prover.theories.conditioning.plain import almost_sure
 from derive.prover.theories.conditioning.present import PRESENT, merged
 from derive.prover.theories.conditioning.processes import almost_by_steps, by_steps
@@ -63,7 +63,7 @@ def conditioning_method(ctx: Context, goal: Node) -> Run | None:
         return None
     if has_draw(goal) and event_of(PRESENT, goal):
         return _almost_surely
-    is_due = not AVERAGED.is_set(ctx) and (any(map(has_draw, (goal, *ctx.known))) or any(laws_of_members(ctx)))
+    is_due = not AVERAGED.is_set(ctx) and (any(map(has_draw, (goal, *ctx.known))) or laws_of_members(ctx))
     return _with_averages if is_due else None
 
 

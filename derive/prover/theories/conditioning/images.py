@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from derive.kernel import TRUTH, Fact, combine, generalize
+from derive.kernel import TRUTH, Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, either, eq, gt, negate, within
 from derive.kernel.meanings import OUTCOME
 from derive.kernel.nodes import Node, Poly, as_poly, linear
-from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, NORMAL, Context, for_all
+from derive.prover.core.families import members_in
 from derive.prover.core.moves import followed
 from derive.prover.core.normal_forms import Equal, replaced, simplify, solved_for
-from derive.prover.core.outcomes import with_atom
+from derive.prover.core.outcomes import integrable_as, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, range_of, values_of
 from derive.prover.core.totals import MEAN, RangeSum
 from derive.prover.theories.conditioning.likeness import alike
-from derive.prover.theories.conditioning.separation import leaves_of, members_in
+from derive.prover.theories.conditioning.separation import leaves_of
 from derive.prover.theories.conditioning.symmetries import Kinship, Symmetry, range_of_family, transposition
 from derive.prover.theories.sums.ranks import by_ranks
 
@@ -62,14 +63,12 @@ def over_members(ctx: Context, mean: Node) -> Average | None:
     each, i = ctx.for_each(*ends)
     body = with_atom(ctx, step.poly, singled.atoms()[0], o.at(name, as_poly(i), as_poly(var)))
     symmetry = transposition(ctx, name, ends, as_poly(i), members[0].args[1])
-    same = alike(each, eq(o.apply(image := symmetry.image(ctx, x), as_poly(var)) - body))
-    ctx.add(with_proofs(ctx, ctx.instance("integrable_same", X=mean.args[0], Y=x), generalize(var, step.fact)))
+    same = alike(each, eq((image := o.apply(symmetry.image(ctx, x), as_poly(var))) - body))
+    ctx.add(integrable_as(ctx, var, step.poly, o.apply(mean.args[0], as_poly(var)), step.fact))
     if not same or not (transfer := symmetry.applied(each, x)):
         return None
-    instance = ctx.instance("integrable_same", X=image, Y=o.function(var, body))
-    ctx.add(
-        (finite := with_proofs(each, instance, transfer.finite, generalize(var, same))) and for_all(i, *ends, finite)
-    )
+    finite = integrable_as(each, var, body, image, same, transfer.finite)
+    ctx.add(finite and for_all(i, *ends, finite))
     facts = [MEAN.lift_identity(ctx, var, step.fact), transfer.equal, MEAN.lift_identity(ctx, var, same)]
     equal = follows(eq(as_poly(mean) - MEAN.total(var, body)), *filter(None, facts))
     count, total = ends[1] - ends[0], RangeSum(ends)

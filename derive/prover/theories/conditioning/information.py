@@ -16,7 +16,8 @@ from derive.prover.core.normal_forms import Equal
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import draw_of, is_closed, nodes_in, parts, range_of
-from derive.prover.theories.conditioning.agreement import Agreement, is_determined, range_of_index, stated_dependence
+from derive.prover.theories.conditioning.agreement import Agreement, is_determined, stated_dependence
+from derive.prover.theories.probability.ranges import range_of_index
 
 
 class Conditional(NamedTuple):

@@ -14,18 +14,20 @@ from derive.kernel import TRUTH, Fact, assume, combine, congruence, cut, dischar
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, eq, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear, variable
-from derive.prover.core.context import NORMAL, Context, by_cases, for_all, with_proofs
-from derive.prover.core.instances import settle
+from derive.prover.core.cases import indicator_value, three_cases
+from derive.prover.core.context import NORMAL, Context, by_cases, for_all
+from derive.prover.core.families import families, is_about_indices
+from derive.prover.core.instances import settle, trimmed
 from derive.prover.core.normal_forms import Equal, simplify, solved_for
 from derive.prover.core.outcomes import with_atom
-from derive.prover.core.simplex import excluded_middle, follows, trichotomy
+from derive.prover.core.rewriting import with_equal_terms
+from derive.prover.core.simplex import excluded_middle, follows
 from derive.prover.core.state import Flag
-from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
+from derive.prover.core.structure import closed_nodes, has, has_draw, has_means, is_unfiltered, nodes_in, short_range
 from derive.prover.core.totals import over
 from derive.prover.theories.sequences.neighbours import aligned
 
 Prove = Callable[[Context, Node], Fact | None]
-_BY_RANGE = {"prod": "product_congruence", "code": "sample_equal", "greatest": "greatest_congruence"}
 _RESTATED = Flag()
 MAX_STATED, PAIR_WORK = 10, 1_500
 _OPAQUE, _TIDIED = ("code", "sup"), ("sum", "inverse")
@@ -64,12 +66,10 @@ def _as_stated(ctx: Context, goal: Node, stated: list[Node], parts: list[Node], 
     if not parts:
         return ctx.prove(goal, NORMAL) if changed else None
     atom, *others = parts
-    stated, names = [other for other in stated if other is not atom], {var for var in atom.free if var.args[2]}
+    stated, names = [other for other in stated if other is not atom], families(atom)
     for other in stated:
         is_near = other.op == atom.op and (atom.op == "code" or names & other.free) and _hidden(atom) != _hidden(other)
-        is_near = is_near and (
-            names != {var for var in other.free if var.args[2]} or may_be_alike(ctx, as_poly(atom) - as_poly(other))
-        )
+        is_near = is_near and (names != families(other) or may_be_alike(ctx, as_poly(atom) - as_poly(other)))
         if is_near and (fact := ctx.session.within(PAIR_WORK, ctx.cached, _by_parts, atom, other)):
             rest = partial(_as_stated, stated=stated, parts=others, changed=True)
             return with_value(ctx, goal, atom, Equal(as_poly(other), fact), rest)
@@ -78,7 +78,7 @@ def _as_stated(ctx: Context, goal: Node, stated: list[Node], parts: list[Node], 
 
 def may_be_alike(ctx: Context, gap: Poly) -> bool:
     """False if the terms differ for a small sample, which is far quicker to see than that no proof is found."""
-    ranges = [node.args[:2] for node in nodes_in(gap) if node.op in (*_BY_RANGE, "sum")]
+    ranges = [node.args[:2] for node in nodes_in(gap) if node.op in ("prod", "code", "greatest", "sum")]
     places = [index for node in nodes_in(gap) if node.op == "at" for index in node.args[1:] if index.integer]
     sizes = {var for _, hi in ranges for var in hi.free} - {var for lo, _ in ranges for var in lo.free}
     sizes -= {index.atom for index in places}
@@ -92,13 +92,13 @@ def may_be_alike(ctx: Context, gap: Poly) -> bool:
 
 def _listed(ctx: Context, term: Any) -> Any:
     """Each sample or maximum of a fixed size as its entries."""
-    if not any(node.op in ("code", "greatest") for node in nodes_in(term)):
+    if not has(term, "code", "greatest"):
         return term
     if isinstance(term, Poly):
         return linear((c, o.product(as_poly(_listed(ctx, atom)) for atom in m)) for m, c in term.terms.items())
     if term.op == "function":
         return o.function(var := ctx.session.fresh(term.args[0].integer), _listed(ctx, o.apply(term, as_poly(var))))
-    is_listed = term.op == "code" or (term.op == "greatest" and term.args[2].args[1] is TRUE)
+    is_listed = term.op == "code" or (term.op == "greatest" and is_unfiltered(term))
     if is_listed and (count := (term.args[1] - term.args[0]).value) is not None:
         entries = [_listed(ctx, o.apply(term.args[-1], term.args[0] + k)) for k in range(int(count))]
         entries = entries if term.op == "code" else sorted(entries, key=lambda entry: entry.key)
@@ -108,7 +108,7 @@ def _listed(ctx: Context, term: Any) -> Any:
 
 def for_equations(ctx: Context) -> Context:
     """Without the bounds and the means of random variables, whose instances would only slow `alike` down."""
-    if any(node.op in ("sup", "member") for formula in ctx.known for node in nodes_in(formula)):
+    if any(has(formula, "sup", "member") for formula in ctx.known):
         return ctx  # Two suprema are alike only if a bound shows that they exist.
     return ctx.only(_may_equate)
 
@@ -116,7 +116,7 @@ def for_equations(ctx: Context) -> Context:
 @lru_cache(maxsize=2_000)
 def _may_equate(formula: Node) -> bool:
     nodes = nodes_in(formula)
-    has_equation = any(node.op == "eq" and not any(inner.op == "E" for inner in nodes_in(node)) for node in nodes)
+    has_equation = any(node.op == "eq" and not has_means(node) for node in nodes)
     return formula.op != "independent" and (has_equation or all(not var.args[2] or var.integer for var in formula.free))
 
 
@@ -144,7 +144,7 @@ def _alike(ctx: Context, goal: Node) -> Fact | None:
         or _pair_by_pair(ctx, goal)
     ):
         return fact
-    is_open = not any(node.op in (*_OPAQUE, "E") for node in nodes_in(gap))
+    is_open = not has(gap, *_OPAQUE, "E")
     if is_open and any(atom.op in _TIDIED for atom in gap.atoms()) and (tidy := simplify(ctx, gap)).poly != gap:
         return (fact := alike(ctx, eq(tidy.poly))) and follows(goal, fact, tidy.fact)
     return None if gap.height else _by_values(ctx, goal, gap.atoms())
@@ -154,7 +154,7 @@ def _by_values(ctx: Context, goal: Node, atoms: Iterable[Node]) -> Fact | None:
     """In each case of a clause that may give one of the atoms a value."""
     wanted = set(atoms)
     clauses = [clause for clause in ctx.clauses if any(_defined_by(case) in wanted for case in clause.formula.args)]
-    undecided = (_trimmed(ctx, clause) for clause in clauses if not any(map(ctx.entails, clause.formula.args)))
+    undecided = (trimmed(ctx, clause) or clause for clause in clauses if not any(map(ctx.entails, clause.formula.args)))
     clause = min(undecided, key=lambda clause: len(disjuncts(clause.formula)), default=None)
     return clause and _in_each_case(ctx, clause, goal, lambda inner, _: alike(inner, goal))
 
@@ -189,24 +189,20 @@ def with_value(ctx: Context, goal: Node, atom: Node, step: Equal, prove: Prove) 
 def switch_in(term: Poly | Node) -> Node | None:
     """The indicator of a test on indices, or on entries that it chooses between. Inner ones come first."""
     tests = [a for a in closed_nodes(term, "indicator") if a.args[0].op in COMPARISONS and not a.height]
-    on_indices = (a for a in tests if all(var.integer and not var.args[2] for var in a.free))
+    on_indices = (a for a in tests if is_about_indices(a))
     return next(on_indices, None) or next((a for a in tests if a.args[0].op == "eq"), None)
 
 
 def _value_of(ctx: Context, switch: Node, case: Node) -> Equal:
     """The indicator's value, assuming the case: that its test holds, or that it fails."""
     holds = case is switch.args[0]
-    fact = ctx.instance("indicator_true" if holds else "indicator_false", S=lambda _: switch.args[0], x=0)
-    assert fact
-    return Equal(as_poly(int(holds)), fact)
+    return Equal(as_poly(int(holds)), indicator_value(ctx, switch.args[0], holds))
 
 
 def by_switch(ctx: Context, goal: Node, switch: Node, prove: Prove) -> Fact | None:
     """The goal, from the same with the indicator at 1 and at 0."""
     test = switch.args[0]
-    clause = excluded_middle(test)
-    if test.op == "eq":  # Linear arithmetic can do nothing with "is not".
-        clause = discharge(negate(test), trichotomy(assume(negate(test))))
+    clause = three_cases(test) if test.op == "eq" else excluded_middle(test)
 
     def in_case(inner: Context, case: Node) -> Fact | None:
         side = test if case is test else negate(test)
@@ -214,17 +210,12 @@ def by_switch(ctx: Context, goal: Node, switch: Node, prove: Prove) -> Fact | No
         inner.add(known)
         return known and with_value(inner, goal, switch, value._replace(fact=cut(value.fact, known)), prove)
 
-    return _in_each_case(ctx, _trimmed(ctx, clause), goal, in_case)
+    return _in_each_case(ctx, trimmed(ctx, clause) or clause, goal, in_case)
 
 
 def in_every_case(ctx: Context, goal: Node) -> Fact | None:
     """A goal on indices that is plain once its tests are decided."""
     return by_switch(ctx, goal, switch, in_every_case) if (switch := switch_in(goal)) else ctx.prove(goal)
-
-
-def _trimmed(ctx: Context, clause: Fact) -> Fact:
-    denials = (ctx.entails(negate(case)) for case in disjuncts(clause.formula) if case.op in COMPARISONS)
-    return resolve(clause, *filter(None, denials))
 
 
 def _in_each_case(ctx: Context, clause: Fact, goal: Node, prove: Prove) -> Fact | None:
@@ -278,7 +269,7 @@ def _negated(fact: Fact | None) -> Fact | None:
 
 def _transposed(ctx: Context, first: Node, second: Node) -> Fact | None:
     """The first is the second with two of its terms in each other's places."""
-    if first.op not in ("sum", "greatest") or (first.op == "greatest" and first.args[2].args[1] is not TRUE):
+    if first.op not in ("sum", "greatest") or (first.op == "greatest" and not is_unfiltered(first)):
         return None
     index = ctx.session.fresh(integer=True)
     tests = [
@@ -321,25 +312,15 @@ def _by_arguments(
 
 
 def _by_bodies(ctx: Context, first: Node, second: Node) -> Fact | None:
-    f, g = first.args[-1], second.args[-1]
+    if first.op not in ("sup", "prod", "code", "greatest"):
+        return None
     if first.op == "sup":
-        member = ctx.session.fresh()
-        belongs, at = o.apply(first.args[0], as_poly(member)), as_poly(member)
-        if not (each := alike(ctx.assuming(belongs), eq(o.apply(f, at) - o.apply(g, at)))):
-            return None
-        instance = ctx.instance("sup_affine", S=first.args[0], g=f, f=g, u=1, v=0)
-        return with_proofs(ctx, instance, generalize(member, discharge(belongs, each)), effort=NORMAL)
-    if first.op not in _BY_RANGE:
-        return None
-    lo, hi, *condition, _ = first.args
-    inner, index = _for_any(ctx, lo, hi)
-    if not (each := alike(inner, eq(o.apply(f, as_poly(index)) - o.apply(g, as_poly(index))))):
-        return None
-    if condition and condition[0].args[1] is TRUE:
-        instance = ctx.instance("greatest_affine", a=lo, b=hi, g=f, f=g, u=1, v=0)
+        var = ctx.session.fresh()
+        inner = ctx.assuming(o.apply(first.args[0], as_poly(var)))
     else:
-        instance = ctx.instance(_BY_RANGE[first.op], a=lo, b=hi, f=f, g=g, **dict(zip("S", condition, strict=False)))
-    return with_proofs(ctx, instance, for_all(index, lo, hi, each), effort=NORMAL)
+        inner, var = _for_any(ctx, *first.args[:2])
+    old, new = (o.apply(atom.args[-1], as_poly(var)) for atom in (first, second))
+    return (each := alike(inner, eq(old - new))) and with_equal_terms(ctx, first, var, Equal(new, each))
 
 
 def _with_ranges_aligned(ctx: Context, goal: Node) -> Fact | None:
@@ -392,11 +373,10 @@ def _entries(ctx: Context, ours: Poly, theirs: Poly, fact: Fact) -> Iterator[Fac
     elif first and second and first.op == second.op == "code" and first.args[:2] == second.args[:2]:
         (lo, hi, f), g = first.args, second.args[2]
         each = cut(ctx.instance("sample_entries", a=lo, b=hi, f=f, g=g) or TRUTH, fact)
-        count = (hi - lo).value
-        is_short = count is not None and count <= o.MAX_UNROLLED
-        for k in [lo + k for k in range(int(count or 0))] if is_short else [as_poly(index)]:
+        listed = short_range(lo, hi)
+        for k in listed or [as_poly(index)]:
             member = resolve(specialize(each, k), assume(within(k, lo, hi)))
             for entry in _entries(ctx, o.apply(f, k), o.apply(g, k), member):
-                yield entry if is_short else for_all(index, lo, hi, entry)
+                yield entry if listed else for_all(index, lo, hi, entry)
     else:
         yield fact

@@ -12,15 +12,15 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import both, either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled, established
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import is_chance, usual_outcome, with_atom
+from derive.prover.core.outcomes import usual_outcome, with_atom
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
+from derive.prover.core.structure import closed_nodes, has, has_draw, is_chance
 from derive.prover.engines.termwise import spread
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.premises import from_premises
 from derive.prover.theories.conditioning.present import PRESENT, mean_of
 from derive.prover.theories.conditioning.processes import SteppedProcess, one_step_on, pasts_for
@@ -53,7 +53,7 @@ class Gauge(NamedTuple):
 
 def by_maximal_inequalities(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p, at = goal.args[0], usual_outcome(ctx)
-    if goal.op != "ge" or not any(node.op in ("greatest", "all") for node in nodes_in(p)):
+    if goal.op != "ge" or not has(p, "greatest", "all"):
         return
     for event, key, weight in chances_in(ctx, p)[:1]:
         found = members(ctx, PRESENT, event := o.substitute(event, {at.var: as_poly(PRESENT)}))
@@ -126,7 +126,7 @@ def _gauges(ctx: Context, crossing: Crossing, allowed: Poly) -> Iterator[Gauge]:
         if last and body.atom and body.atom.op == "exp" and (rate := exact_quotient(o.log(body), as_poly(last))):
             yield Gauge(o.exp(rate * y), o.exp(rate * level), True, rate)  # The goal names the function.
     is_positive = inner.prove(ge(y))
-    if not is_positive and any(node.op in ("exp", "log") for term in (u, allowed) for node in nodes_in(term)):
+    if not is_positive and any(has(term, "exp", "log") for term in (u, allowed)):
         if (logs := Poly({m: c for m, c in level.terms.items() if any(atom.op == "log" for atom in m)})).terms:
             y, level = u + logs, logs
         rate = simplify(

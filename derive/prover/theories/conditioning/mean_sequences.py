@@ -6,13 +6,12 @@ from derive.kernel import Fact, assume, cut, instantiate, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.nodes import Node, Poly, as_poly, by_key, variable
 from derive.prover.core.context import BUDGETS, LINEAR, Context, for_all
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.families import families
+from derive.prover.core.normal_forms import carried, simplify
 from derive.prover.core.outcomes import AtOutcome, mean_of_sure, rewritten, states_an_event, with_atom
-from derive.prover.core.structure import closed_nodes, has_draw, nodes_in, range_of
+from derive.prover.core.structure import closed_nodes, has_draw, has_means, nodes_in, range_of
 from derive.prover.core.totals import members_of
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.averages import AVERAGED, averages_of
-from derive.prover.theories.conditioning.congruence import carried
 from derive.prover.theories.conditioning.plain import is_on_ranges, is_sure
 from derive.prover.theories.conditioning.present import PRESENT, mean_of
 from derive.prover.theories.probability.remembering import remembered
@@ -93,7 +92,7 @@ def as_sequences(ctx: Context, goal: Node) -> MeanSequences | None:
     if twin.is_unrelated():
         return None
     steps = [formula for formula in twin.ctx.known if formula.op == "all" and followed(formula)]
-    return None if any(node.op == "E" for formula in (twin.goal, *steps) for node in nodes_in(formula)) else twin
+    return None if any(has_means(formula) for formula in (twin.goal, *steps)) else twin
 
 
 def _is_on_numbers(formula: Node) -> bool:

@@ -24,25 +24,16 @@ from derive.kernel.lowering import OUTCOME
 from derive.kernel.meanings import OVER_OUTCOMES
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, in_order, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
 from derive.prover.core.null_events import Almost, concluded_almost, null
 from derive.prover.core.outcomes import with_atom
+from derive.prover.core.rewriting import cut_in_two
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
-from derive.prover.core.structure import (
-    closed_nodes,
-    divide,
-    draw_of,
-    has_draw,
-    is_closed,
-    is_conditional,
-    nodes_in,
-    poly_of,
-    quotient,
-)
-from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import families
+from derive.prover.core.structure import closed_nodes, divide, draw_of, has_draw, is_closed, is_conditional, nodes_in
+from derive.prover.core.totals import MEAN, sum_outside
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.information import (
     Conditional,
@@ -80,10 +71,10 @@ class Simplifier(AtomRewriter):
     def _last_apart(self, ctx: Context, atom: Node) -> Equal | None:
         if atom.op != "sum":
             return None
-        lo, hi, f = atom.args
+        _, hi, f = atom.args
         if set(informations_in(o.apply(f, hi - 1))).difference(informations_in(f)).isdisjoint(self.informations):
             return None
-        return self.again(ctx, atom, ctx.rule("sum_split", LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+        return self.again(ctx, atom, cut_in_two(ctx, atom, hi - 1))
 
     def predicate(self, ctx: Context, fact: Fact) -> Fact:
         if fact.formula.op != "integrable" or not (mean := conditional(ctx, f := fact.formula.args[0])):
@@ -127,8 +118,7 @@ def last_terms_apart(ctx: Context, step: Equal) -> Equal:
     for atom in sorted(totals, key=lambda atom: -atom.args[1].terms.get((), 0)):
         lo, hi, f = atom.args
         if any(other.op == atom.op and other.args == (lo, hi - 1, f) for other in totals):
-            name = "sum_split" if atom.op == "sum" else "product_split"
-            step = with_equal_atom(ctx, step, atom, ctx.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f))
+            step = with_equal_atom(ctx, step, atom, cut_in_two(ctx, atom, hi - 1))
     return step
 
 
@@ -199,17 +189,6 @@ def for_every_seed(ctx: Context, seed: Node, fact: Fact) -> Fact | None:
     """Or for almost every one, if the fact rests on such events."""
     granted = [Almost(e, partial(ctx.known.get, null(seed, e))) for e in in_order(fact.hypotheses) if seed in e.free]
     return concluded_almost(ctx, seed, fact, granted) if granted else generalize(seed, fact)
-
-
-def sum_outside(ctx: Context, f: Node) -> Fact | None:
-    """A sum comes out of the mean, so that each term can be taken by itself."""
-    (monomial,) = body.terms if len((body := o.apply(f, as_poly(seed := ctx.session.fresh()))).terms) == 1 else [()]
-    sums = [atom for atom in monomial if atom.op == "sum" and seed not in atom.args[0].free | atom.args[1].free]
-    if len(sums) != 1:
-        return None
-    (lo, hi, terms), index = sums[0].args, ctx.session.fresh(integer=True)
-    term = poly_of(quotient(monomial, (sums[0],)) or ()) * o.apply(terms, as_poly(index))
-    return ctx.instance("mean_sum", a=lo, b=hi, Z=o.function(index, o.function(seed, term)))
 
 
 def known_part(ctx: Context, mean: Conditional, seed: Node, usual: tuple[Node, ...] = ()) -> Equal:

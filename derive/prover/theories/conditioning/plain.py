@@ -16,21 +16,25 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, eq, ge, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, by_cases
+from derive.prover.core.families import families, is_about_indices, members_in, read_at
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, followed, scaled
-from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import is_chance, rewritten, with_atom
+from derive.prover.core.normal_forms import carried, simplify
+from derive.prover.core.outcomes import rewritten, with_atom
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, has_draw, is_closed, is_conditional, nodes_in, parts
-from derive.prover.theories.conditioning.agreement import (
-    Agreement,
-    families,
-    instances_at,
-    read_at,
-    says_determined,
-    stated_dependence,
+from derive.prover.core.structure import (
+    closed_nodes,
+    divide,
+    has,
+    has_draw,
+    has_means,
+    is_chance,
+    is_closed,
+    is_conditional,
+    nodes_in,
+    parts,
 )
-from derive.prover.theories.conditioning.congruence import carried
+from derive.prover.theories.conditioning.agreement import Agreement, instances_at, says_determined, stated_dependence
 from derive.prover.theories.conditioning.information import Conditional, conditional, information_of, informations_in
 from derive.prover.theories.conditioning.normal_forms import (
     Simplifier,
@@ -45,7 +49,6 @@ from derive.prover.theories.conditioning.normal_forms import (
 from derive.prover.theories.conditioning.present import PRESENT
 from derive.prover.theories.conditioning.unfolding import by_increments, unfolded
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
-from derive.prover.theories.probability.independence import is_about_indices
 from derive.prover.theories.probability.laws import by_laws
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
 from derive.prover.theories.probability.remembering import remembered
@@ -169,9 +172,9 @@ class Plain:
         }
         ranked = sorted(means, key=lambda mean: (-len(next(iter(mean.args[-1].args[1].terms))), mean.key))
         p = self._without(self.term, ranked, known)
-        for mean in [a for a in p.atoms() if not has_draw(a) and any(node.op == "E" for node in nodes_in(a))]:
+        for mean in [a for a in p.atoms() if not has_draw(a) and has_means(a)]:
             value = self._without(simplify(self.ctx, as_poly(mean)).poly, ranked, [f for f in known if f.op == "eq"])
-            if not any(node.op == "E" for node in nodes_in(value)):  # A law has given it.
+            if not has_means(value):  # A law has given it.
                 p = with_atom(self.ctx, p, mean, value)
         return o.substitute(p, self._values)
 
@@ -306,7 +309,7 @@ def proved_almost_surely(ctx: Context, event: Node, effort: int) -> Fact | None:
 
 def _is_plain(mean: Node, drawn: Collection[Node]) -> bool:
     var = mean.args[0].args[0]
-    return any(n.op == "at" and n.args[-1].atom is var and n.args[0] not in drawn for n in nodes_in(mean))
+    return any(member.args[0] not in drawn for member in members_in(mean, var))
 
 
 def _is_kept(formula: Node, has_plain_means: bool) -> bool:
@@ -318,13 +321,13 @@ def _is_kept(formula: Node, has_plain_means: bool) -> bool:
 
 
 def _is_on_means(formula: Node) -> bool:
-    return any(node.op in ("E", "integrable", "independent") for node in nodes_in(formula)) and not is_sure(formula)
+    return has(formula, "E", "integrable", "independent") and not is_sure(formula)
 
 
 def _has_served(formula: Node) -> bool:
     """Whether it is a law that let something be dropped, or an event that let something be taken out."""
     if formula.op == "eq" and all(atom.op == "indicator" for atom in formula.args[0].atoms()):
-        return any(node.op == "E" for node in nodes_in(formula))
+        return has_means(formula)
     return formula is TRUE or (formula.op == "all" and not formula.args[0].args[0].integer and has_draw(formula))
 
 

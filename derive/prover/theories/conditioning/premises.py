@@ -10,7 +10,7 @@ from derive.prover.core.context import LINEAR, Context, in_order
 from derive.prover.core.moves import Proof
 from derive.prover.core.outcomes import event_of, states_an_event
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import has_draw, nodes_in, range_of
+from derive.prover.core.structure import has, has_draw, range_of
 from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.plain import almost_sure
 from derive.prover.theories.conditioning.present import PRESENT
@@ -30,7 +30,7 @@ def from_premises(ctx: Context, instance: Fact | None) -> Proof:
 
 
 def _rank(premise: Node) -> int:
-    is_finiteness = any(node.op == "integrable" for node in nodes_in(premise))
+    is_finiteness = has(premise, "integrable")
     return (2 + is_finiteness) if states_an_event(premise) else is_finiteness
 
 

@@ -12,12 +12,14 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, ne, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, for_all, with_proofs
+from derive.prover.core.families import is_about_indices
 from derive.prover.core.moves import Estimate, Proof, cancelled, lower_bounds
 from derive.prover.core.normal_forms import Equal, replaced, simplify
-from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance, usual_outcome, varying_part, with_atom
+from derive.prover.core.outcomes import AtOutcome, as_bound, integrable_as, usual_outcome, with_atom
+from derive.prover.core.rewriting import by_random_factor
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, has_draw, nodes_in, poly_of
+from derive.prover.core.structure import divide, has, has_draw, is_chance, poly_of, varying_part
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.conditioning.choices import has_tuples_for_rows, informations_for
@@ -25,11 +27,10 @@ from derive.prover.theories.conditioning.information import given
 from derive.prover.theories.conditioning.plain import is_sure, plainly, proved_almost_surely
 from derive.prover.theories.conditioning.present import PRESENT, forecast, mean_of
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
-from derive.prover.theories.probability.comparisons import by_random_factor
 from derive.prover.theories.probability.events import means_in, members
-from derive.prover.theories.probability.independence import is_about_indices, summand
+from derive.prover.theories.probability.independence import summand
 from derive.prover.theories.probability.integrability import prove_integrable
-from derive.prover.theories.probability.mgf import MgfBound, exponent_of, mgf_bounds
+from derive.prover.theories.probability.mgf import MgfBound, exponent_of, has_an_mgf, mgf_bounds
 from derive.prover.theories.probability.ranges import magnitude
 from derive.prover.theories.sequences.recurrences import followed
 
@@ -176,13 +177,9 @@ def _as_a_product(ctx: Context, body: Poly) -> Poly:
     return simplify(ctx.child(), body).poly if any(atom.op == "power" for atom in body.atoms()) else body
 
 
-def _has_an_mgf(formula: Node) -> bool:
-    return any(map(exponent_of, nodes_in(formula)))
-
-
 def _by_increments(ctx: Context, p: Poly) -> Poly:
     """A late member of a process as an earlier one, or the first, and the steps from there."""
-    stepped = (followed(fact.formula) for fact in ctx.universals if is_sure(fact.formula) or _has_an_mgf(fact.formula))
+    stepped = (followed(fact.formula) for fact in ctx.universals if is_sure(fact.formula) or has_an_mgf(fact.formula))
     bounded = {family for found in stepped for family, _ in found}
     members = [atom for atom in p.atoms() if atom.op == "at" and len(atom.args) == 3 and atom.args[0] in bounded]
     for late in (member for member in members if member.args[1].free and PRESENT in member.free):
@@ -234,8 +231,10 @@ def _finite_as(ctx: Context, body: Poly, whole: Poly, finite: Fact) -> Fact:
     if finite is TRUTH or body == whole or not (same := _equal(ctx, body, whole)):
         return finite
     (known := ctx.child()).add(finite)
-    instance = ctx.instance("integrable_equal", X=o.function(PRESENT, body), Y=o.function(PRESENT, whole))
-    return with_proofs(known, instance, generalize(PRESENT, same), effort=QUICK) or finite
+    return (
+        integrable_as(known, PRESENT, body, whole, same, known.prove(o.integrable(o.function(PRESENT, whole))))
+        or finite
+    )
 
 
 def _factor_of(body: Poly, index: Node) -> tuple[Poly, Poly, Poly] | None:
@@ -286,9 +285,7 @@ def _share(total: Poly, lo: Poly, hi: Poly, index: Node) -> Poly | None:
             share *= o.power(atom.args[0], spread(atom.args[1], hi - lo))
         elif atom.op == "exp":
             sums = Poly({m: c for m, c in atom.args[0].terms.items() if any(a.op == "sum" for a in m)})
-            if (merged := _termwise(sums, lo, hi, index)) is None or any(
-                n.op == "sum" for n in nodes_in(merged + atom.args[0] - sums)
-            ):
+            if (merged := _termwise(sums, lo, hi, index)) is None or has(merged + atom.args[0] - sums, "sum"):
                 return None
             share *= o.exp(merged + spread(atom.args[0] - sums, hi - lo))
         else:
@@ -308,12 +305,10 @@ def _termwise(p: Poly, lo: Poly, hi: Poly, index: Node) -> Poly | None:
 
 def _chance_below(ctx: Context, event: Node, allowed: Poly, effort: int) -> Fact | None:
     goal = ge(allowed - o.expectation(o.function(PRESENT, o.indicator(event))))
-    if event.op not in ("ge", "gt") or not any(
-        node.op == "sum" for node in nodes_in(_by_increments(ctx, event.args[0]))
-    ):
+    if event.op not in ("ge", "gt") or not has(_by_increments(ctx, event.args[0]), "sum"):
         return None
     u = event.args[0]
-    if not any(node.op in ("exp", "log", "power") for term in (u, allowed) for node in nodes_in(term)):
+    if not any(has(term, "exp", "log", "power") for term in (u, allowed)):
         return None
     if sizes := [atom for atom in u.atoms() if atom.op == "abs" and PRESENT in atom.free]:
         sides = [o.BUILD[event.op](with_atom(ctx, u, sizes[0], sizes[0].args[0] * way)) for way in (1, -1)]

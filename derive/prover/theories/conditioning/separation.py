@@ -16,8 +16,9 @@ from derive.kernel.independence import ENTRY
 from derive.kernel.meanings import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context, for_all, with_proofs
+from derive.prover.core.families import members_in
 from derive.prover.core.instances import settle
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, short_range
 from derive.prover.theories.conditioning.information import listed, support, with_sources
 from derive.prover.theories.conditioning.laws import factored
 from derive.prover.theories.conditioning.likeness import in_every_case, switch_in
@@ -35,11 +36,6 @@ class Apart(NamedTuple):
 
 def independence_of(ctx: Context, x: Node, y: Node) -> Node:
     return (ctx.instance("independent_pair", X=x, Y=y) or TRUTH).formula
-
-
-def members_in(term: Poly | Node, var: Node = OUTCOME) -> list[Node]:
-    """The members of random families that are taken at the outcome."""
-    return [node for node in nodes_in(term) if node.op == "at" and node.args[-1].atom is var]
 
 
 def leaves_of(ctx: Context, x: Node, avoid: frozenset[Node] = frozenset()) -> Leaves | None:
@@ -191,9 +187,8 @@ def _partitions(ctx: Context, rows: Fact, ours: Leaves, theirs: Leaves) -> Itera
     """Leaves that lie in a group of rows, not all, and that this group is independent of the other rows."""
     lo, hi, f = rows.formula.args
     row = ctx.session.fresh(integer=True)
-    count = (hi - lo).value
-    if count is not None and count <= o.MAX_UNROLLED:
-        entries = [o.apply(f, lo + k, *map(as_poly, COLUMNS), as_poly(OUTCOME)) for k in range(int(count))]
+    if places := short_range(lo, hi):
+        entries = [o.apply(f, k, *map(as_poly, COLUMNS), as_poly(OUTCOME)) for k in places]
         homes = {leaf: _home(ctx, leaf, entries) for leaf in (*ours, *theirs)}
         chosen = {homes[leaf] for leaf in ours}
         chosen = chosen if chosen.isdisjoint(homes[leaf] for leaf in theirs) else {homes[ours[0]]}

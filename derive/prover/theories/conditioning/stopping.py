@@ -7,24 +7,21 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from derive.kernel import Fact, assume, generalize
+from derive.kernel import Fact, assume
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, eq, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.moves import Lazy, Proof, Reduction, followed, needing
-from derive.prover.core.normal_forms import Equal, solved_for
+from derive.prover.core.normal_forms import Equal, carried, solved_for
 from derive.prover.core.null_events import Almost, concluded_almost, null
-from derive.prover.core.outcomes import is_chance, varying_part
+from derive.prover.core.outcomes import integrable_as
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, has_draw, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, has_draw, is_chance, nodes_in, varying_part
 from derive.prover.core.totals import MEAN, RangeSum, swapped
-from derive.prover.theories.conditioning.agreement import (
-    families,
-    range_of_index,
-    stated_test,
-)
-from derive.prover.theories.conditioning.congruence import AtomRewriter, carried
+from derive.prover.theories.conditioning.agreement import stated_test
+from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.present import PRESENT, mean_of, merged
 from derive.prover.theories.conditioning.processes import by_steps
 from derive.prover.theories.conditioning.towers import GIVEN
@@ -32,6 +29,7 @@ from derive.prover.theories.conditioning.usual import grows, outside_information
 from derive.prover.theories.probability.choices import shape_of
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.laws import by_laws
+from derive.prover.theories.probability.ranges import range_of_index
 
 
 @dataclass(frozen=True)
@@ -113,12 +111,8 @@ def when_stopped(ctx: Context, goal: Node) -> Iterator[Reduction]:
     yield from _by_its_value(ctx, goal, body + rest)
 
     def proof(stepwise: bool) -> Proof:
-        known, values = (
-            ctx.child(),
-            {"X": o.function(PRESENT, body), "Y": o.function(PRESENT, step.poly)},
-        )
-        same = follows(eq(body - step.poly), step.fact)
-        known.add(same and with_proofs(ctx, ctx.instance("integrable_same", **values), generalize(PRESENT, same)))
+        known = ctx.child()
+        known.add(integrable_as(ctx, PRESENT, step.poly, body, step.fact))
         move = next(by_steps(known, left), None) if stepwise else None
         if stepwise and not move:
             return None

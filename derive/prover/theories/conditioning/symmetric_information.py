@@ -11,6 +11,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.families import families, members_in
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.knowledge import Run
 from derive.prover.core.null_events import null
@@ -18,13 +19,11 @@ from derive.prover.core.outcomes import event_of, with_atom
 from derive.prover.core.rewriting import learned
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import has_draw, is_conditional, nodes_in, range_of
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.averages import laws_of_members, means_by_laws
 from derive.prover.theories.conditioning.exchanges import by_exchange
 from derive.prover.theories.conditioning.identical import joint_laws
 from derive.prover.theories.conditioning.information import conditional, informations_in
 from derive.prover.theories.conditioning.present import PRESENT, forecast
-from derive.prover.theories.conditioning.separation import members_in
 from derive.prover.theories.conditioning.symmetries import Kinship
 
 Claims = Callable[[Context, Node], Run | None]

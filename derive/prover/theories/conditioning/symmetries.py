@@ -17,13 +17,15 @@ from derive.kernel.formulas import COMPARISONS, TRUE, eq, negate
 from derive.kernel.meanings import OUTCOME
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context
+from derive.prover.core.families import read_at
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.outcomes import rewritten
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, range_of
-from derive.prover.theories.conditioning.identical import identical, stated_law
+from derive.prover.core.structure import closed_nodes, has, is_closed, nodes_in, nodes_of, range_of
+from derive.prover.theories.conditioning.identical import identical
 from derive.prover.theories.conditioning.laws import Transfer, transferred
 from derive.prover.theories.conditioning.normal_forms import same_law
-from derive.prover.theories.conditioning.separation import Leaves, as_variable, leaves_of, members_in, where
+from derive.prover.theories.conditioning.separation import Leaves, as_variable, leaves_of, where
+from derive.prover.theories.probability.laws import stated_law
 
 MAX_ASSIGNMENTS = 24
 Row = Callable[[Node, Poly], Poly]  # What a family has at a first index, as one value.
@@ -53,8 +55,8 @@ class Symmetry(NamedTuple):
         """That x, if it is integrable, has the mean of its image."""
         if (leaves := leaves_of(ctx, x)) is None:
             return None
-        touched = set().union(*map(_families, self.before))
-        rest = [leaf for leaf in leaves if not (_families(leaf) & touched if self.is_whole else leaf in self.before)]
+        touched = set().union(*map(_read, self.before))
+        rest = [leaf for leaf in leaves if not (_read(leaf) & touched if self.is_whole else leaf in self.before)]
         tail = [o.apply(as_variable(rest), as_poly(OUTCOME))] if rest else []
         first, second = (o.function(OUTCOME, _nested([*blocks, *tail])) for blocks in (self.before, self.after))
         law = ctx.cached(_law, self.law, same_law(first, second))
@@ -70,10 +72,6 @@ def _law(ctx: Context, helpful: Callable[[Context], Fact | None], goal: Node) ->
 def _nested(blocks: list[Poly]) -> Poly:
     """As pairs within pairs, so that each needs the independence of only two."""
     return reduce(lambda rest, block: conditioning.together(block, rest), reversed(blocks))
-
-
-def _families(leaf: Poly) -> set[Node]:
-    return {member.args[0] for member in members_in(leaf)}
 
 
 def _instantiate_exchangeable(i: Poly, k: Poly, ctx: Context) -> None:
@@ -92,10 +90,10 @@ def _links(formula: Node) -> tuple[tuple[Node, Node, bool, bool], ...]:
     """Each pair of families that the formula gives one law: whether as samples, and whether with a change of sign."""
     found = []
     for x, y in filter(None, (stated_law(node, closed=False) for node in nodes_in(formula) if node.op == "all")):
-        ours, theirs = ({member.args[0] for member in members_in(f.args[1], f.args[0])} for f in (x, y))
+        ours, theirs = (read_at(*f.args) for f in (x, y))
         is_negated = any(c < 0 for f in (x, y) for c in f.args[1].terms.values())
         if len(ours) == len(theirs) == 1:
-            found.append((ours.pop(), theirs.pop(), any(node.op == "code" for node in nodes_in(x)), is_negated))
+            found.append((next(iter(ours)), next(iter(theirs)), has(x, "code"), is_negated))
     return tuple(found)
 
 
@@ -107,7 +105,7 @@ def is_a_sign(ctx: Context, family: Node) -> bool:
 @lru_cache(maxsize=2_000)
 def _signs_in(formula: Node) -> frozenset[Node]:
     signs = set()
-    for clause in (node for node in nodes_in(formula) if node.op == "or"):
+    for clause in nodes_of(formula, "or"):
         gaps = {o.primitive(case.args[0])[1] for case in clause.args if case.op == "eq"}
         members = {atom for gap in gaps for atom in gap.atoms() if atom.op == "at"}
         signs |= {a.args[0] for a in members if gaps == {o.primitive(as_poly(a) + k)[1] for k in (-1, 1)}}
@@ -130,34 +128,32 @@ class Kinship:
         return bool(self.kin or self.symmetric)
 
     def relates(self, x: Poly, y: Poly) -> bool:
-        return x == y or all(_families(y) <= self.kin.get(name, set()) for name in _families(x))
+        return x == y or all(_read(y) <= self.kin.get(name, set()) for name in _read(x))
 
 
 def symmetries(ctx: Context, x: Node, others: list[Node]) -> Iterator[Symmetry]:
     """Changes that may take the random variable x to one of the others, or that swap two of its own members."""
     own = leaves_of(ctx, x) or ()
     leaves = list(dict.fromkeys(leaf for f in (x, *others) for leaf in leaves_of(ctx, f) or ()))
-    if not own or not (kinship := Kinship(ctx, set().union(*map(_families, leaves)))):
+    if not own or not (kinship := Kinship(ctx, set().union(*map(_read, leaves)))):
         return
     members = [leaf for leaf in leaves if leaf.atom and leaf.atom.op == "at"]
-    listed = {name for leaf in own if leaf not in members for name in _families(leaf)}
+    listed = {name for leaf in own if leaf not in members for name in _read(leaf)}
     listed |= {
         name for formula in ctx.known for name, other, is_whole, _ in _links(formula) if is_whole and name == other
     }
     movable = tuple(
-        leaf
-        for leaf in own
-        if leaf in members and not _families(leaf) & listed and _families(leaf) <= kinship.kin.keys()
+        leaf for leaf in own if leaf in members and not _read(leaf) & listed and _read(leaf) <= kinship.kin.keys()
     )
-    pool = [leaf for leaf in members if leaf in movable or (leaf not in own and not _families(leaf) & listed)]
+    pool = [leaf for leaf in members if leaf in movable or (leaf not in own and not _read(leaf) & listed)]
     orders = (order for order in permutations(pool, len(movable)) if all(map(kinship.relates, movable, order)))
     for order in islice(orders, MAX_ASSIGNMENTS):
         if pairs := {old: new for old, new in zip(movable, order, strict=True) if old != new}:
             yield _reassigned(pairs)
     yield from (
-        _reassigned({leaf: -leaf}) for leaf in own if leaf in members and _families(leaf) <= kinship.symmetric - listed
+        _reassigned({leaf: -leaf}) for leaf in own if leaf in members and _read(leaf) <= kinship.symmetric - listed
     )
-    for name in sorted(listed & set().union(*map(_families, own)), key=lambda name: name.key):
+    for name in sorted(listed & set().union(*map(_read, own)), key=lambda name: name.key):
         if name.args[2] in (2, 3) and (ends := range_of_family(ctx, name, leaves)):
             yield from _of_a_family(ctx, name, ends, kinship, [x, *others], leaves)
 
@@ -211,7 +207,7 @@ def transposition(ctx: Context, name: Node, ends: tuple[Poly, Poly], i: Poly, k:
 def _of_a_family(
     ctx: Context, name: Node, ends: tuple[Poly, Poly], kinship: Kinship, bodies: list[Node], leaves: list[Poly]
 ) -> Iterator[Symmetry]:
-    in_sight = set().union(*map(_families, leaves))
+    in_sight = set().union(*map(_read, leaves))
     copies = sorted((kinship.kin.get(name, set()) & in_sight) - {name}, key=lambda copy: copy.key)
     places = list(
         dict.fromkeys(
@@ -295,7 +291,7 @@ def _changed_where(
 
 def _tests(ctx: Context, body: Poly, index: Node) -> Iterator[Node]:
     """The conditions on an index that choose between entries, and those that a sign at the index is -1 or is 1."""
-    for binder in (node for node in nodes_in(body) if node.op in ("code", "sum", "prod", "greatest")):
+    for binder in nodes_of(body, "code", "sum", "prod", "greatest"):
         term = o.apply(binder.args[-1], as_poly(index))
         for atom in (
             atom for atom in closed_nodes(term, "indicator", "at") if index in atom.free and OUTCOME not in atom.free
@@ -304,3 +300,7 @@ def _tests(ctx: Context, body: Poly, index: Node) -> Iterator[Node]:
                 yield from (atom.args[0], negate(atom.args[0]))
             elif atom.op == "at" and is_a_sign(ctx, atom.args[0]):
                 yield from (eq(as_poly(atom) - 1), negate(eq(as_poly(atom) - 1)))
+
+
+def _read(leaf: Poly) -> frozenset[Node]:
+    return read_at(OUTCOME, leaf)

@@ -11,13 +11,14 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.families import families
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.moves import Estimate, Lazy, Proof, Reduction, at_hand, cancelled, established, followed
 from derive.prover.core.null_events import as_random_set
 from derive.prover.core.outcomes import event_of, states_an_event, with_atom
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, has_draw, is_conditional, poly_of, quotient, range_of
-from derive.prover.theories.conditioning.agreement import families, is_determined
+from derive.prover.theories.conditioning.agreement import is_determined
 from derive.prover.theories.conditioning.averages import (
     in_plain_terms,
     is_about_means,
@@ -31,12 +32,7 @@ from derive.prover.theories.conditioning.plain import almost_sure_by, plainly
 from derive.prover.theories.conditioning.premises import from_premises
 from derive.prover.theories.conditioning.present import PRESENT, forecast, mean_of, merged, unconditioned, variable_of
 from derive.prover.theories.conditioning.products import by_products_of_bounds
-from derive.prover.theories.conditioning.usual import (
-    AT_AN_OUTCOME,
-    grows,
-    is_integrable,
-    outermost_informations,
-)
+from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, grows, is_integrable, outermost_informations
 from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
 

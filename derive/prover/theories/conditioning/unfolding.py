@@ -9,12 +9,12 @@ from derive.kernel import TRUTH
 from derive.kernel import operators as o
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.families import families
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal, solved_for
-from derive.prover.core.outcomes import is_chance
-from derive.prover.core.structure import has_draw, is_conditional, nodes_in
+from derive.prover.core.structure import has, has_draw, has_means, is_chance, is_conditional, nodes_in
 from derive.prover.core.totals import MEAN, RangeSum
-from derive.prover.theories.conditioning.agreement import families, says_determined
+from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.conditioning.information import informations_in
 from derive.prover.theories.conditioning.normal_forms import with_equal_atom
@@ -34,23 +34,17 @@ class SureDefinitions(AtomRewriter):
             return self.parts(ctx, atom)
         ctx.mention(as_poly(atom))
         settle(ctx)
-        steps = filter(None, (solved_for(atom, fact) for fact in ctx.stated if not has_mean(fact.formula)))
+        steps = filter(None, (solved_for(atom, fact) for fact in ctx.stated if not has_means(fact.formula)))
         step = next((step for step in steps if atom.args[0] not in step.poly.free), None)
         return step and step.then(partial(replace(self, names=self.names - {atom.args[0]}).rewritten, ctx))
-
-
-def has_mean(formula: Node) -> bool:
-    return any(node.op == "E" for node in nodes_in(formula))
 
 
 def unfolded(ctx: Context, p: Poly, outcome: Node) -> Equal | None:
     """Where p has such a variable under a conditional mean, and it is neither given nor stated to be independent."""
     drawn = {node.args[0] for node in nodes_in(p) if node.op == "at" and has_draw(node.args[-1])}
-    stated = frozenset[Node]().union(
-        *[families(f) for f in ctx.known if any(n.op == "independent" for n in nodes_in(f))]
-    )
+    stated = families(*[f for f in ctx.known if has(f, "independent")])
     drawn -= stated.union(*map(families, informations_in(p))) if stated else drawn
-    equations = (f for f in ctx.known if f.op == "all" and not says_determined(f) and not has_mean(f))
+    equations = (f for f in ctx.known if f.op == "all" and not says_determined(f) and not has_means(f))
     lone = (node for f in equations for node in nodes_in(f) if node.op == "eq" and families(node) - drawn)
     names = drawn & {m[0].args[0] for node in lone for m in node.args[0].terms if len(m) == 1 and m[0].op == "at"}
     step = SureDefinitions(outcome, frozenset(names)).rewritten(ctx.child(), p) if names else None
@@ -95,9 +89,9 @@ def without_names(ctx: Context, p: Poly) -> Equal:
     """p, with such names written out in its probabilities and exponential moments."""
     step, stated = (
         Equal(p, TRUTH),
-        frozenset[Node]().union(*[families(f) for f in ctx.known if says_determined(f) and grows(f)]),
+        families(*[f for f in ctx.known if says_determined(f) and grows(f)]),
     )
-    named = frozenset[Node]().union(*[families(f) for f in ctx.assumed if has_draw(f) and grows(f)]) - stated
+    named = families(*[f for f in ctx.assumed if has_draw(f) and grows(f)]) - stated
     for mean in (atom for atom in p.atoms() if atom.op == "E" and (is_chance(atom) or exponent_of(atom))):
         if not named.isdisjoint(mean.free):
             inner, var = MEAN.inside(ctx)

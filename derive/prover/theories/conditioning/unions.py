@@ -7,15 +7,15 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import both, conjuncts, negate
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import Context, opened
+from derive.prover.core.families import families
 from derive.prover.core.instances import instantiate_at
-from derive.prover.core.outcomes import AtOutcome, as_bound, is_chance
+from derive.prover.core.outcomes import AtOutcome, as_bound
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import nodes_in, range_of
-from derive.prover.theories.conditioning.agreement import families
+from derive.prover.core.structure import has, is_chance, range_of
 
 
 def by_finite_unions(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if not any(node.op == "all" for atom in goal.args[0].atoms() if is_chance(atom) for node in nodes_in(atom)):
+    if not any(has(atom, "all") for atom in goal.args[0].atoms() if is_chance(atom)):
         return None
     found = as_bound(AtOutcome(ctx, outcome := ctx.session.fresh()), goal.args[0])
     if not found or found[0].op != "any" or not found[0].args[0].args[0].integer or range_of(negate(found[0])):

@@ -12,6 +12,7 @@ from derive.kernel.formulas import TRUE, eq
 from derive.kernel.meanings import OUTCOME, ROW, independence
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, opened, with_proofs
+from derive.prover.core.families import drawn_members, families, independent_families, members_in
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.null_events import (
     Almost,
@@ -27,19 +28,18 @@ from derive.prover.core.state import Flag
 from derive.prover.core.structure import (
     closed_nodes,
     divide,
+    has,
     has_draw,
+    has_fixed_range,
     is_closed,
     is_conditional,
     nodes_in,
+    nodes_of,
     parts,
     poly_of,
+    short_range,
 )
-from derive.prover.theories.conditioning.agreement import (
-    dependences,
-    families,
-    is_determined,
-    stated_dependence,
-)
+from derive.prover.theories.conditioning.agreement import dependences, is_determined, stated_dependence
 from derive.prover.theories.conditioning.information import (
     Conditional,
     conditional,
@@ -52,12 +52,7 @@ from derive.prover.theories.conditioning.information import (
     support,
     with_sources,
 )
-from derive.prover.theories.conditioning.normal_forms import (
-    INDEPENDENT_OF,
-    keeps_its_law,
-    needed_for,
-    tower_parts,
-)
+from derive.prover.theories.conditioning.normal_forms import INDEPENDENT_OF, keeps_its_law, needed_for, tower_parts
 
 AT_AN_OUTCOME = Flag()
 MAX_FINER = 2
@@ -143,7 +138,7 @@ class Usual:
             if (mean := conditional(ctx, term.args[0])) and mean.outcome.atom is self.var:
                 yield from self._of_mean(ctx, mean)
         elif isinstance(term, Node) and term.op in ("sum", "prod", "greatest"):
-            if self.var not in term.args[0].free | term.args[1].free:
+            if has_fixed_range(term, self.var):
                 inner, index = ctx.for_each(*term.args[:2])
                 for almost in self._about(inner, o.apply(term.args[-1], as_poly(index))):
                     yield throughout(ctx, self.var, index, term.args[0], term.args[1], almost)
@@ -192,7 +187,7 @@ class Usual:
 
     def _with_less(self, ctx: Context, mean: Conditional) -> Iterator[Almost]:
         """Given more than some other information in sight, where the surplus is independent of all that matters."""
-        for less in self._in_sight if _in_independences(ctx) else ():
+        for less in self._in_sight if independent_families(ctx.known) else ():
             if not is_finer(ctx, mean.information, less) or not (surplus := _surplus(ctx, mean.information, less)):
                 continue
             leaves = [
@@ -214,7 +209,7 @@ class Usual:
                     return
 
     def _independent(self, ctx: Context, mean: Conditional, rest: Poly) -> Iterator[Almost]:
-        if not any(node.op == "independent" for formula in ctx.known for node in nodes_in(formula)):
+        if not any(has(formula, "independent") for formula in ctx.known):
             return
         seeded = o.expectation(o.function(mean.var, rest))
         bodies = [
@@ -260,7 +255,7 @@ def _unknown_parts(ctx: Context, mean: Conditional, rest: Poly) -> list[Poly]:
 def _companions(ctx: Context, outcome: Node, term: Poly | Node) -> Poly:
     """Where two pasts are compared, the means given each of what is stated to be a function of independent rows."""
     informations = outermost_informations(term)
-    if len(informations) < 2 or not (rows := _in_independences(ctx)):
+    if len(informations) < 2 or not (rows := independent_families(ctx.known)):
         return ZERO
     stated = (found for formula in ctx.known if (found := stated_dependence(formula)))
     others = [x for x, source in stated if families(source) <= rows and families(x).isdisjoint(term.free)]
@@ -273,9 +268,7 @@ def _surplus(ctx: Context, more: Node, less: Node) -> Node | None:
     if not known or known.op != "code":
         return None
     lo, hi, f = known.args
-    count = (hi - lo).value
-    places = [lo + k for k in range(int(count))] if count is not None and count <= o.MAX_UNROLLED else [hi - 1]
-    entries = (o.apply(f, k) for k in places)
+    entries = (o.apply(f, k) for k in short_range(lo, hi) or [hi - 1])
     new = [entry for entry in entries if not is_determined(ctx, o.function(var, entry), less)]
     return listed(var, new) if new else None
 
@@ -293,14 +286,9 @@ def _independent(x: Node, y: Node) -> Node:
 def _holding(ctx: Context, x: Node) -> Iterator[Node]:
     """What x is a function of, and may be stated independent of something."""
     for source in with_sources(ctx, x):
-        if families(source) <= _in_independences(ctx):
+        if families(source) <= independent_families(ctx.known):
             yield source
             yield from (row for row in rows_of(ctx) if row is not source and families(source) <= families(row))
-
-
-def _in_independences(ctx: Context) -> frozenset[Node]:
-    nodes = (node for formula in ctx.known for node in nodes_in(formula) if node.op == "independent")
-    return frozenset().union(*map(families, nodes))
 
 
 def _bears_on(event: Node, term: Poly | Node) -> bool:
@@ -311,9 +299,9 @@ def _bears_on(event: Node, term: Poly | Node) -> bool:
         g in informations_in(term) or not (grows(g) or families(g) in growing) for g in informations
     ):
         return True
-    drawn = {node.args[:-1] for node in nodes_in(event) if node.op == "at" and has_draw(node.args[-1])}
+    drawn = drawn_members(event)
     named = {atom.args[:-1] for atom in event.args[0].atoms() if atom.op == "at"} if event.op == "eq" else set()
-    members = (node for node in nodes_in(term) if node.op == "at")
+    members = nodes_of(term, "at")
     is_a_name = families(event) - families(term)  # Not a step of the process itself.
     return any(m.args[:-1] in drawn or (is_a_name and m.args[:-1] in named and has_draw(m)) for m in members)
 
@@ -339,10 +327,10 @@ def instantiate_times(ctx: Context, term: Poly | Node) -> None:
 
 def _instantiate_parameters(ctx: Context, term: Poly | Node) -> None:
     """Hypotheses for every value of a real parameter, at the values that the term suggests."""
-    wanted = [node for node in nodes_in(term) if node.op == "exp"]
+    wanted = nodes_of(term, "exp")
     for universal in [fact for fact in ctx.universals if not fact.formula.args[0].args[0].integer]:
         var, body = opened(ctx, universal.formula.args[0])
-        if not any(node.op == "at" and node.args[-1].atom is var for node in nodes_in(body)):
+        if not members_in(body, var):
             patterns = [node for node in nodes_in(body) if node.op == "exp" and var in node.free]
             rates = [_fixed_factors(node.args[0]) for node in wanted if patterns and families(node) & families(body)]
             for rate in dict.fromkeys(rate for found in rates for rate in found):
@@ -366,10 +354,9 @@ def rows_of(ctx: Context) -> list[Node]:
     rows = []
     for formula in [formula for formula in ctx.known if formula.op == "independent"]:
         lo, hi, f = formula.args
-        count = (hi - lo).value
-        for k in range(int(count)) if count is not None and count <= o.MAX_UNROLLED else ():
+        for k in short_range(lo, hi) or ():
             column = ctx.session.fresh(integer=True)
-            row = o.apply(f, lo + k, as_poly(column), as_poly(column))
+            row = o.apply(f, k, as_poly(column), as_poly(column))
             rows += [row] if column not in row.free else []
     return rows
 
@@ -432,7 +419,7 @@ def _heads_under(term: Poly | Node, information: Node) -> set[Node]:
 
 
 def _says_integrable(formula: Node) -> bool:
-    return any(node.op == "integrable" for node in nodes_in(formula))
+    return has(formula, "integrable")
 
 
 def _is_null(ctx: Context, outcome: Node, formula: Node) -> bool:

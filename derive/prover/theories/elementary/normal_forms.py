@@ -6,6 +6,7 @@ from derive.kernel import Fact, combine, cut
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge, negate
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
+from derive.prover.core.cases import indicator_value
 from derive.prover.core.context import Context
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.structure import common_factor, divide, poly_of
@@ -76,7 +77,7 @@ def of_inverse(ctx: Context, x: Poly) -> Fact | None:
 
 
 def of_indicator(ctx: Context, formula: Node) -> Fact | None:
-    for name, side in (("indicator_true", formula), ("indicator_false", negate(formula))):
-        if (proof := ctx.prove(side)) and (fact := ctx.instance(name, S=lambda _: formula, x=0)):
-            return cut(fact, proof)
+    for side in (formula, negate(formula)):
+        if proof := ctx.prove(side):
+            return cut(indicator_value(ctx, formula, side is formula), proof)
     return None

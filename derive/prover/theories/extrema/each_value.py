@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from derive.kernel import Fact
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.cases import cases_of
 from derive.prover.core.context import TOTALS, Context, for_all, with_proofs
 from derive.prover.core.outcomes import with_atom
 from derive.prover.core.signs import sign
-from derive.prover.core.structure import divide, nodes_in, values_of
+from derive.prover.core.structure import divide, is_unfiltered, nodes_in, values_of
 
 
 def _choice(ctx: Context, p: Poly) -> Node | None:
     """The first on the smaller side that has a total in it or, for a maximum over a whole range, beside it."""
     for atom in p.atoms():
-        is_whole = atom.op == "greatest" and atom.args[2].args[1] is TRUE
+        is_whole = atom.op == "greatest" and is_unfiltered(atom)
         nodes = nodes_in(p) if is_whole else nodes_in(atom) if atom.op in ("abs", "max") else ()
         if any(node.op in TOTALS and not ctx.is_outer(node) for node in nodes):
             weight = divide(p, (atom,))[0]
@@ -38,5 +38,5 @@ def by_each_value(ctx: Context, goal: Node, effort: int) -> Fact | None:
     y, z = values_of(atom)
     if not (first := ctx.prove(o.apply(shape, y), effort)) or not (second := ctx.prove(o.apply(shape, z), effort)):
         return None
-    cases = ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
+    cases = cases_of(ctx, atom)
     return with_proofs(ctx, ctx.instance("either_value", x=atom, y=y, z=z, S=shape), cases, first, second)

@@ -14,6 +14,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, by_cases
+from derive.prover.core.families import families, is_about_indices
 from derive.prover.core.matching import has_holes, matches, placeholder
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
@@ -31,8 +32,8 @@ class _Stated(NamedTuple):
 
 def stated_bound(ctx: Context, var: Node, p: Poly) -> tuple[Poly, Fact] | None:
     """(b, the fact b - p >= 0), where p is a member or its negative, and b does not hold the variable."""
-    for formula, known in list(ctx.known.items()) if (families := {v for v in p.free if v.args[2]}) else ():
-        for side, level, fact in _bounds_in(formula) if formula.op == "all" and families & formula.free else ():
+    for formula, known in list(ctx.known.items()) if (own := families(p)) else ():
+        for side, level, fact in _bounds_in(formula) if formula.op == "all" and own & formula.free else ():
             if (
                 list(side.terms.values()) == list(p.terms.values())
                 and (found := next(matches(side, p, _vectors(side, p)), None)) is not None
@@ -96,4 +97,4 @@ def _comparisons(fact: Fact, depth: int) -> Iterator[Fact]:
 
 
 def _is_a_guard(part: Node) -> bool:
-    return part.op == "not" or all(var.integer and not var.args[2] for var in part.free)
+    return part.op == "not" or is_about_indices(part)

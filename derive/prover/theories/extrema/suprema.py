@@ -11,11 +11,10 @@ from derive.kernel.formulas import both, disjuncts, either, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_proofs
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import varying_part
 from derive.prover.core.rewriting import at_value, witnessed
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import divide
+from derive.prover.core.structure import divide, varying_part
 from derive.prover.theories.extrema.stated_bounds import ANY_BOUND
 from derive.prover.theories.probability.ranges import magnitude
 from derive.prover.theories.sums.rearranging import as_scaled, rearranged

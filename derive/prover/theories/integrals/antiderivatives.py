@@ -16,10 +16,10 @@ from derive.kernel.formulas import gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import Context, briefly
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import terms_with
+from derive.prover.core.rewriting import by_shape
 from derive.prover.core.shapes import ELEMENTARY, outer_atoms
-from derive.prover.core.structure import divide, nodes_in, poly_of
-from derive.prover.theories.integrals.forms import by_shape, coefficients, in_factors
+from derive.prover.core.structure import divide, nodes_in, poly_of, terms_with
+from derive.prover.theories.integrals.forms import coefficients, in_factors
 
 MAX_STEPS = 32
 

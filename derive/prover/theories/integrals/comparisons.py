@@ -16,11 +16,11 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import NORMAL, briefly
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import with_atom
-from derive.prover.core.rewriting import at_value, is_explicit
+from derive.prover.core.rewriting import at_value, by_shape, is_explicit
 from derive.prover.core.shapes import ALGEBRAIC, ELEMENTARY, outer_atoms
-from derive.prover.core.structure import divide, nodes_in, values_of
+from derive.prover.core.structure import divide, has, nodes_in, values_of
 from derive.prover.core.totals import IntegralOver, SeriesFrom
-from derive.prover.theories.integrals.forms import HALF, by_shape, learn_signs_of_bases
+from derive.prover.theories.integrals.forms import HALF, learn_signs_of_bases
 from derive.prover.theories.integrals.layers import mean_outside
 from derive.prover.theories.integrals.pieces import roots
 from derive.prover.theories.integrals.ratios import ratio_of
@@ -137,7 +137,7 @@ def at_the_balance(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]
 
 def by_ratios(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
     """Below a geometric or an exponential series, if each ratio of terms is. The first term may be kept as it is."""
-    if side <= 0 or not body.x.integer or not any(node.op in ("factorial", "comb") for node in nodes_in(body.f)):
+    if side <= 0 or not body.x.integer or not has(body.f, "factorial", "comb"):
         return
     for later in (body, body.over(SeriesFrom(body.total.place + 1))):
         start = later.total.place

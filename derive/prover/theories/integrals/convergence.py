@@ -11,17 +11,17 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import disjuncts, ge, gt
 from derive.kernel.integration import borel, continuous_integrand
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
-from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, by_cases, with_proofs
+from derive.prover.core.cases import on_each_side
+from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, briefly, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import lower_bounds
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import at_value, is_explicit, without_abs
+from derive.prover.core.rewriting import at_value, by_shape, is_explicit, without_abs
 from derive.prover.core.signs import sign
-from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import divide, poly_of
 from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.forms import HALF, by_shape
+from derive.prover.theories.integrals.forms import HALF
 from derive.prover.theories.integrals.layers import by_outcomes, mean_outside, means_in
 from derive.prover.theories.integrals.orders import falling_fast
 from derive.prover.theories.integrals.pieces import cuts, decided
@@ -80,8 +80,8 @@ def _by_order_of_ends(body: Body) -> Fact | None:
     lo, hi = body.span
     if not (lo and hi) or briefly(body.ctx, gt(hi - lo)):
         return None
-    cases = excluded_middle(gt(hi - lo))
-    return by_cases(cases, body.exists, lambda case: prove_has_integral(body.ctx.assuming(case), body.exists, NORMAL))
+    goal = body.exists
+    return on_each_side(gt(hi - lo), goal, lambda case: prove_has_integral(body.ctx.assuming(case), goal, NORMAL))
 
 
 def _within_a_known_one(body: Body) -> Fact | None:

@@ -9,16 +9,16 @@ from derive.kernel import TRUTH, Fact, KernelError, derivative
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly, by_cases
+from derive.prover.core.cases import on_each_side
+from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.plans import cancelling, rewritten
-from derive.prover.core.rewriting import affine, at_value, exact_quotient, first_of, is_explicit
+from derive.prover.core.rewriting import affine, at_value, divided, first_of, is_explicit
 from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.signs import sign
-from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, divide, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, has_means, nodes_in
 from derive.prover.core.totals import IntegralOver, SeriesFrom
 from derive.prover.engines.termwise import by_terms
 from derive.prover.theories.integrals.comparisons import (
@@ -86,7 +86,7 @@ def by_integration(ctx: Context, goal: Node, effort: int) -> Fact | None:
             if fact := _after(exchanged, goal, whole, atom, effort):
                 return fact
     if case := next((case for atom in atoms for case in _open_cases(body_of(ctx, atom))), None):
-        return by_cases(excluded_middle(case), goal, lambda case: ctx.assuming(case).prove(goal, effort))
+        return on_each_side(case, goal, lambda case: ctx.assuming(case).prove(goal, effort))
     if tails := [atom for atom in atoms if any(_tails(body_of(ctx, atom)))]:
         return first_of(ctx, _attempts(ctx, goal, tails, _WAYS, effort))  # Its other parts have no value alone.
     if (step := in_closed_form(ctx, p).then(partial(in_gaussian_tails, ctx))).fact is TRUTH:
@@ -164,7 +164,7 @@ def _by_way(goal: Node, way: Way, body: Body, atom: Node, effort: int) -> Fact |
     if way in _FOR_POSITIVE_BODIES and body.inner.signs(body.f) - {0} == {-1}:  # A minimum is kept as a maximum.
         body = body.having(-body.f)
     share, own = (divide(q, (atom,))[0] for q in (p, body.value))
-    weight = exact_quotient(share, own) or share * o.inverse(own)
+    weight = divided(share, own)
     found = sign(ctx, weight) if goal.op != "eq" else None
     side = 0 if not found else 1 if found.poly == -weight else -1
     needed = simplify(ctx, (weight * body.value - p) * o.inverse(weight)).poly
@@ -227,7 +227,7 @@ def _by_hypotheses(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]
 def _against_a_mean(body: Body, side: int, needed: Poly) -> Iterator[Fact | None]:
     """Where the body bounds a tail at each level, its integral bounds the mean."""
     means = [atom for atom in needed.atoms() if atom.op == "E"]
-    if side and body.total == HALF_LINE and len(means) == 1 and any(node.op == "E" for node in nodes_in(body.f)):
+    if side and body.total == HALF_LINE and len(means) == 1 and has_means(body.f):
         weight = divide(needed, (means[0],))[0]
         for tail, layers in by_tail_of(body, means[0]):
             body.ctx.add(layers)

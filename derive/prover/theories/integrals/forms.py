@@ -10,7 +10,7 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.normal_forms import Equal, replaced, simplify
-from derive.prover.core.rewriting import Rewriter, exact_quotient, terms_with, varying_part
+from derive.prover.core.rewriting import Rewriter, exact_quotient
 from derive.prover.core.shapes import outer_atoms
 from derive.prover.core.signs import compare, sign
 from derive.prover.core.state import Marks
@@ -20,20 +20,6 @@ from derive.prover.engines.analysis.factoring import factored
 SIGNING_WORK = 1_500
 _SIGNED: Marks[Poly] = Marks()
 HALF = o.inverse(as_poly(2))
-
-
-def by_shape(p: Poly, x: Node) -> dict[Poly, Poly]:
-    """The polynomial as a sum of products that vary with x, each with its constant coefficient."""
-    found: dict[Poly, Poly] = {}
-    for monomial, c in p.terms.items():
-        shape = varying_part(monomial, x, {atom.op for atom in monomial})
-        constants = [
-            o.exp(a.args[0] - terms_with(a.args[0], lambda b: x in b.free)) if a.op == "exp" else as_poly(a)
-            for a in monomial
-            if a.op == "exp" or x not in a.free
-        ]
-        found[shape] = found.get(shape, ZERO) + o.product(constants) * c
-    return found
 
 
 def coefficients(p: Poly, x: Node) -> list[Poly] | None:

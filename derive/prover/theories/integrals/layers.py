@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.kernel import TRUTH, Fact, KernelError, cut, generalize
+from derive.kernel import TRUTH, Fact, KernelError, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, eq, ge
 from derive.kernel.integration import exchange
@@ -10,10 +10,9 @@ from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import AtOutcome, any_outcome
+from derive.prover.core.outcomes import AtOutcome, any_outcome, integrable_as
 from derive.prover.core.rewriting import affine
 from derive.prover.core.shapes import put
-from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
 from derive.prover.core.structure import divide
 from derive.prover.core.totals import MEAN
@@ -119,11 +118,7 @@ def mean_outside(body: Body) -> Poly | None:
 
 def _as_finite(at: AtOutcome, p: Poly, q: Poly, same: Fact, finite: Fact | None) -> Fact | None:
     """That p is integrable, as q is. They are the same at each outcome."""
-    if o.integrable(at.variable(p)) is TRUE:
-        return TRUTH
-    equal = follows(eq(p - q), same)
-    rule = at.ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(q))
-    return rule and equal and finite and cut(rule, generalize(at.var, equal), finite)
+    return TRUTH if o.integrable(at.variable(p)) is TRUE else integrable_as(at.ctx, at.var, p, q, same, finite)
 
 
 def by_tail_sums(body: Body, name: str) -> Fact | None:

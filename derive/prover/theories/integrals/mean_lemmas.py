@@ -11,7 +11,6 @@ _CUT = "min(max(X - a, 0), {})".format
 _ON_S, _BELOW_U = "g(t)*(t in S)", "for t in interval(-oo, u)"
 
 LEMMAS = {
-    "integrable_equal": lemma("integrable(Y); X == Y ⊢ integrable(X)", use("integrable_dominated")),
     "means_below_series": lemma(
         f"{_TERMS}; integrable({_WHOLE}) ⊢ all({partial_sum('E(Z(i))')} <= E({_WHOLE}) for l in count(a))",
         every(

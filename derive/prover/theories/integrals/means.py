@@ -12,21 +12,14 @@ from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly
 from derive.prover.core.plans import cancelling
 from derive.prover.core.shapes import outer_atoms
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import has, nodes_in
 from derive.prover.core.totals import IntegralOver
 from derive.prover.theories.integrals.layers import EXCHANGED, by_outcomes
-from derive.prover.theories.integrals.rules import (
-    HALF_LINE,
-    Body,
-    added,
-    completed,
-    equation,
-    is_about_a_level,
-)
+from derive.prover.theories.integrals.rules import HALF_LINE, Body, added, completed, equation, is_about_a_level
 
 
 def by_integrating_means(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if not _knows_a_law(ctx) and not any(node.op == "series" for node in nodes_in(goal)):
+    if not _knows_a_law(ctx) and not has(goal, "series"):
         return None
     for mean in (atom for atom in outer_atoms(goal.args[0]) if atom.op == "E" and not ctx.is_outer(atom)):
         for fact in filter(None, _as_totals(ctx, mean.args[0])):
@@ -39,7 +32,7 @@ def by_integrating_means(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def integrable_by_integrating(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    if effort != NORMAL or not (_knows_a_law(ctx) or any(node.op == "series" for node in nodes_in(goal))):
+    if effort != NORMAL or not (_knows_a_law(ctx) or has(goal, "series")):
         return None
     for fact in filter(None, _as_totals(ctx, goal.args[0])):
         known = ctx.child()
@@ -55,7 +48,7 @@ def _knows_a_law(ctx: Context) -> bool:
 
 def knows_a_density(ctx: Context) -> bool:
     laws = (formula for formula in ctx.known if formula.op == "standard_normal" or is_about_a_level(formula))
-    return any(law.op != "all" or any(node.op == "integral" for node in nodes_in(law)) for law in laws)
+    return any(law.op != "all" or has(law, "integral") for law in laws)
 
 
 def by_tail_of(body: Body, mean: Node) -> Iterator[tuple[Poly, Fact]]:

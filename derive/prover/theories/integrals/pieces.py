@@ -10,11 +10,11 @@ from derive.kernel.formulas import ge, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, briefly
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import affine
+from derive.prover.core.rewriting import affine, by_shape
 from derive.prover.core.shapes import ALGEBRAIC, ELEMENTARY, outer_atoms
 from derive.prover.core.structure import values_of
 from derive.prover.engines.analysis.factoring import factored
-from derive.prover.theories.integrals.forms import as_powers, by_shape, in_factors
+from derive.prover.theories.integrals.forms import as_powers, in_factors
 from derive.prover.theories.integrals.rules import Body, added, equation, pieces, split_at, vanishing
 
 DECIDING_WORK = 4_000

@@ -6,18 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derive.kernel import (
-    TRUTH,
-    Fact,
-    KernelError,
-    combine,
-    conjoin,
-    conjunct,
-    derivative,
-    resolve,
-    specialize,
-    weaken,
-)
+from derive.kernel import TRUTH, Fact, KernelError, combine, conjoin, conjunct, derivative, resolve, specialize, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, TRUE, conjuncts, disjuncts, eq, ge, gt, negate
 from derive.kernel.integration import CLOSED, INFINITE, OPEN, End, change_of_variable, fundamental_theorem

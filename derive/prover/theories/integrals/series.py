@@ -10,7 +10,7 @@ from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context
 from derive.prover.core.rewriting import at_value, is_explicit, shifted
 from derive.prover.core.shapes import outer_atoms
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, has
 from derive.prover.core.totals import IntegralOver, SeriesFrom
 from derive.prover.theories.integrals.convergence import (
     Way,
@@ -26,13 +26,7 @@ from derive.prover.theories.integrals.forms import HALF
 from derive.prover.theories.integrals.layers import by_tail_sums
 from derive.prover.theories.integrals.orders import outrun_power
 from derive.prover.theories.integrals.ratios import ratio_of
-from derive.prover.theories.integrals.rules import (
-    Body,
-    completed,
-    known_bodies,
-    limit,
-    part,
-)
+from derive.prover.theories.integrals.rules import Body, completed, known_bodies, limit, part
 from derive.prover.theories.integrals.series_values import potential, supports
 
 
@@ -79,7 +73,7 @@ def _falling(body: Body) -> Fact | None:
 
 def _by_an_integral(body: Body) -> Fact | None:
     later = body.over(SeriesFrom(start := body.total.place + 1))
-    if not is_explicit(body.f, body.x) or not any(node.op == "log" for node in nodes_in(body.f)):
+    if not is_explicit(body.f, body.x) or not has(body.f, "log"):
         return None
     return body.rule("summable_earlier", part(below_its_integral(body, start), later.exists), b=start)
 

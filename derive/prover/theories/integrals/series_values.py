@@ -11,22 +11,13 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import NORMAL, briefly
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import simplify, solved_for
-from derive.prover.core.rewriting import affine, at_value, is_explicit, shifted
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.rewriting import affine, at_value, by_shape, is_explicit, shifted
+from derive.prover.core.structure import divide, nodes_in, poly_of, terms_of, varying_part
 from derive.prover.core.totals import SeriesFrom
 from derive.prover.theories.integrals.antiderivatives import partial_fractions
-from derive.prover.theories.integrals.forms import HALF, by_shape
+from derive.prover.theories.integrals.forms import HALF
 from derive.prover.theories.integrals.pieces import corners
-from derive.prover.theories.integrals.rules import (
-    Body,
-    added,
-    by_lemma,
-    equation,
-    identity,
-    limit,
-    times,
-    vanishing,
-)
+from derive.prover.theories.integrals.rules import Body, added, by_lemma, equation, identity, limit, times, vanishing
 from derive.prover.theories.sequences.closed_forms import closed_form
 
 MAX_PEELED = 12
@@ -34,7 +25,7 @@ MAX_PEELED = 12
 
 def potential(body: Body) -> Poly | None:
     """g, if the body is written as g(i) - g(i + 1)."""
-    terms = [poly_of(m) * c for m, c in body.f.terms.items()]
+    terms = terms_of(body.f)
     for g in [*terms, *[a + b for k, a in enumerate(terms) for b in terms[:k]]] if 1 < len(terms) < 7 else ():
         if not simplify(body.inner, body.f - g + shifted(g, body.x, 1)).poly.terms:
             return g
@@ -84,8 +75,8 @@ def _by_partial_sums(body: Body) -> Fact | None:
     total = o.summation(start, as_poly(n), body.function).atom
     if not total or total.op != "sum" or not (closed := solved_for(total, closed_form(body.inner, total))):
         return None
-    fixed = Poly({m: c for m, c in closed.poly.terms.items() if not any(n in atom.free for atom in m)})
-    varying = closed.poly - fixed
+    varying = varying_part(closed.poly, n)
+    fixed = closed.poly - varying
     if not (exists := body.convergence()) or not (ends := _limit_of(body, varying)):
         return None
     value, constant = ends.formula.args[1], body.ctx.instance("limit_constant", x=fixed)

@@ -10,11 +10,11 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import briefly
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import affine
+from derive.prover.core.rewriting import affine, by_shape
 from derive.prover.core.shapes import ELEMENTARY, outer_atoms
 from derive.prover.core.signs import sign
 from derive.prover.core.totals import IntegralOver
-from derive.prover.theories.integrals.forms import as_powers, by_shape, coefficients
+from derive.prover.theories.integrals.forms import as_powers, coefficients
 from derive.prover.theories.integrals.rules import Body, substituted
 
 

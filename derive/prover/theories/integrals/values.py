@@ -10,12 +10,12 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.rewriting import Rewriter
+from derive.prover.core.rewriting import Rewriter, by_shape
 from derive.prover.core.shapes import outer_atoms
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import has
 from derive.prover.core.totals import is_total, over
 from derive.prover.theories.integrals.antiderivatives import antiderivative, with_joined_logs
-from derive.prover.theories.integrals.forms import HALF, by_shape
+from derive.prover.theories.integrals.forms import HALF
 from derive.prover.theories.integrals.pieces import in_pieces
 from derive.prover.theories.integrals.rules import (
     HALF_LINE,
@@ -40,7 +40,7 @@ from derive.prover.theories.integrals.substitutions import substitution
 
 def is_or_holds_one(atom: Node) -> bool:
     """Whether it is an integral or a series, or a sum or a mean of one."""
-    return is_total(atom) and any(node.op in ("integral", "series") for node in nodes_in(atom))
+    return is_total(atom) and has(atom, "integral", "series")
 
 
 def in_closed_form(ctx: Context, p: Poly) -> Equal:

@@ -18,8 +18,8 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import briefly
 from derive.prover.core.instances import guesses, settle
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import is_explicit, share_of, terms_with
-from derive.prover.core.structure import nodes_in, poly_of
+from derive.prover.core.rewriting import is_explicit, share_of
+from derive.prover.core.structure import nodes_in, poly_of, terms_with
 from derive.prover.theories.limits.eventually import Tail, threshold
 from derive.prover.theories.sequences.closed_forms import in_closed_form
 

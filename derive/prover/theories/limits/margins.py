@@ -19,7 +19,7 @@ from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.rewriting import applied, is_explicit, share_of
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, has_means, nodes_in, poly_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.limits.eventually import Tail, is_endless, is_eventual
 from derive.prover.theories.limits.growth import Growth, GrowthOrder
@@ -206,7 +206,7 @@ def _takes_a_margin(universal: Node) -> bool:
     """Whether it says something of large indices, or of a probability, for every positive real."""
     var, body = universal.args[0].args
     has_sign = any(case.op in ("ge", "gt") and var in case.args[0].atoms() for case in disjuncts(body))
-    return not var.integer and has_sign and (has_limit(body) or any(node.op == "E" for node in nodes_in(body)))
+    return not var.integer and has_sign and (has_limit(body) or has_means(body))
 
 
 def _is_chance(p: Poly) -> bool:

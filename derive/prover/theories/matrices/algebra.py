@@ -12,27 +12,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
-from derive.kernel import (
-    TRUTH,
-    Fact,
-    combine,
-    cut,
-    discharge,
-    generalize,
-    instantiate,
-    weaken,
-)
+from derive.kernel import TRUTH, Fact, combine, cut, discharge, generalize, instantiate, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, conjuncts, disjuncts, eq, ge, negate, within
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, brought_here, in_order, opened, with_premises, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.normal_forms import Equal, simplify, solved_for
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import Rewriter, exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, quotient, root_of
-from derive.prover.core.totals import MEAN, over
+from derive.prover.core.totals import MEAN, over, sum_outside
 from derive.prover.theories.matrices.equations import (
     Equation,
     Rule,
@@ -170,8 +162,8 @@ class Algebra:
 
     def touches(self, atom: Node) -> bool:
         """Whether some equation speaks of a family in the atom."""
-        families = {var for var in atom.free if var.args[2]}
-        return any(families & rule.equation.fact.formula.free for rule in (*self.rules, *self.mirrors))
+        own = families(atom)
+        return any(own & rule.equation.fact.formula.free for rule in (*self.rules, *self.mirrors))
 
     def reduced(self, ctx: Context, p: Poly) -> Equal:
         """The normal form of the sums and the entries among the terms."""
@@ -335,7 +327,7 @@ class Algebra:
     def _learn_solved(self, ctx: Context, equation: Equation, size: Poly, matrix: Node) -> None:
         """An equation between vectors that has the matrix in front, multiplied by its inverse."""
         p, variables = equation.fact.formula.args[0], equation.variables
-        for var in variables if {var for var in matrix.free if var.args[2]} <= p.free else ():
+        for var in variables if families(matrix) <= p.free else ():
             old, new = NetworkIndex(var, ZERO, size), ctx.session.fresh(integer=True)
             if {guard for guard in equation.guards if var in guard.free} == {*conjuncts(old.inside)}:
                 entry, moved = o.BUILD["inverse_entry"](size, matrix, as_poly(new), as_poly(var)), {var: as_poly(new)}
@@ -440,13 +432,7 @@ def _up_to_numbers(ctx: Context, goal: Node) -> Fact | None:
 
 def mean_inside(ctx: Context, atom: Node) -> Fact | None:
     """The mean of a product of vectors and matrices, as sums of the means of products of their entries."""
-    outcome, body = opened(ctx, atom.args[0])
-    for inner in body.atoms():
-        if inner.op == "sum" and not any(outcome in end.free for end in inner.args[:2]):
-            var, term = opened(ctx, inner.args[2])
-            each = o.function(var, o.function(outcome, divide(body, (inner,))[0] * term))
-            return ctx.instance("mean_sum", a=inner.args[0], b=inner.args[1], Z=each)
-    return None
+    return sum_outside(ctx, atom.args[0], among=MAX_DEPTH)
 
 
 def _earlier_times(rule: Rule, match: Match) -> list[Poly]:

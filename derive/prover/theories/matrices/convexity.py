@@ -13,12 +13,12 @@ from derive.kernel import Fact, assume, choose, combine, cut, discharge, general
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, ge, gt, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
+from derive.prover.core.context import BRIEFLY, NORMAL, Context, briefly, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.search import refuted_denial
-from derive.prover.core.signs import Positive, times
-from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, poly_of
+from derive.prover.core.signs import multiplied
+from derive.prover.core.structure import closed_nodes, common_factor, divide, has, nodes_in, poly_of
 from derive.prover.core.totals import MEAN, over
 from derive.prover.theories.matrices.algebra import normal_vector
 from derive.prover.theories.matrices.equations import over_vectors
@@ -72,8 +72,8 @@ def at_points(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     spoken = [fact.formula for fact in general]
     values = list(dict.fromkeys(v for f in (*stated, *spoken) for v in _values(f) if v in closed_nodes(f, v.op)))
     for fact in general:  # A gradient at every point joins the list.
-        families = {value.args[0] for value in _values(fact.formula)}
-        points = list(dict.fromkeys(_point(value) for value in values if value.args[0] in families))[:MAX_POINTS]
+        functions = {value.args[0] for value in _values(fact.formula)}
+        points = list(dict.fromkeys(_point(value) for value in values if value.args[0] in functions))[:MAX_POINTS]
         kind = quantifiers(fact.formula)
         if kind == "V" + GRADIENT:
             general += filter(None, (taken_at(ctx, fact, point) for point in points))
@@ -82,14 +82,14 @@ def at_points(ctx: Context, goal: Node) -> Iterator[Fact | None]:
             yield from (found for point in points for found in _tangents(ctx, fact, point, general))
         elif kind == CONVEX:
             yield from _mixtures(ctx, fact, points)
-            yield from (_jensen(ctx, fact, value) for value in values if value.args[0] in families)
+            yield from (_jensen(ctx, fact, value) for value in values if value.args[0] in functions)
         elif kind == "VV":
             yield from (taken_at(ctx, fact, x, y) for x, y in permutations(points, 2))
         elif kind == "V":
-            if not families and not _is_homogeneous(fact.formula):
+            if not functions and not _is_homogeneous(fact.formula):
                 points = vectors_near(ctx, goal, size_of(fact.formula))
             yield from (taken_at(ctx, fact, point) for point in points)
-            yield from (_averaged(ctx, fact, atom) for atom in closed_nodes(goal, "E") if families & atom.free)
+            yield from (_averaged(ctx, fact, atom) for atom in closed_nodes(goal, "E") if functions & atom.free)
             yield from (_optimality(ctx, fact, best, other, general) for best, other in permutations(points, 2))
 
 
@@ -199,13 +199,9 @@ def _optimality(ctx: Context, least: Fact, best: Poly, other: Poly, general: lis
     for chord in (chord for chord in chords if chord.formula.op == "ge"):
         for value in (atom for atom in chord.formula.args[0].atoms() if segment.var in atom.free and atom.op == "at"):
             weight = divide(fact.formula.args[0], (value,))[0]
-            if weight.terms and (sign := briefly(ctx, ge(weight))):
-                fact = combine([(1, fact), (1, _times(weight, sign, chord))])
+            if weight.terms and (multiple := multiplied(ctx, weight, chord, BRIEFLY)):
+                fact = combine([(1, fact), (1, multiple)])
     return segment.slope(ctx, fact)
-
-
-def _times(weight: Poly, sign: Fact, fact: Fact) -> Fact:
-    return times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
 
 
 def _is_least_at(least: Fact, best: Poly) -> bool:
@@ -250,7 +246,7 @@ def _tangents(ctx: Context, gradient: Fact, other: Poly, general: list[Fact]) ->
         sides = ctx.instance("abs_bounds", x=_error(at_end.formula, value, ONE) or ZERO)
         for slope in filter(None, slopes):
             results = (combine([(1, at_end), (1, side), (1, slope)]) for side in (split(sides) if sides else ()))
-            yield from (fact for fact in results if not any(node.op == "some" for node in nodes_in(fact.formula)))
+            yield from (fact for fact in results if not has(fact.formula, "some"))
 
 
 def _error(formula: Node, value: Node, t: Poly) -> Poly | None:

@@ -15,12 +15,7 @@ from derive.prover.core.normal_forms import simplified_fact, simplify
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, common_factor, divide, is_closed, poly_of
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.matrices.algebra import (
-    entries_reduced,
-    lasting,
-    normal_vector,
-    with_side_conditions,
-)
+from derive.prover.theories.matrices.algebra import entries_reduced, lasting, normal_vector, with_side_conditions
 from derive.prover.theories.matrices.convexity import taken_at
 from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import size_of, vectors_in

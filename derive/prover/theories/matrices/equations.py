@@ -5,25 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.kernel import (
-    Fact,
-    assume,
-    combine,
-    instantiate,
-    resolve,
-    specialize,
-    split,
-)
+from derive.kernel import Fact, assume, combine, instantiate, resolve, specialize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import negate
 from derive.kernel.nodes import Monomial, Node, as_poly
 from derive.prover.core.context import Context
-from derive.prover.core.structure import divide, nodes_in, poly_of, quotient
-from derive.prover.theories.matrices.networks import (
-    LETTERS,
-    Network,
-    network,
-)
+from derive.prover.core.structure import divide, leaves_of_logic, nodes_in, poly_of, quotient
+from derive.prover.theories.matrices.networks import LETTERS, Network, network
 
 
 class Equation(NamedTuple):
@@ -81,9 +69,7 @@ def is_guard(formula: Node) -> bool:
 
 
 def is_equation(formula: Node) -> bool:
-    if formula.op == "all":
-        return is_equation(formula.args[0].args[1])
-    return formula.op == "eq" or (formula.op in ("and", "or") and any(map(is_equation, formula.args)))
+    return any(part.op == "eq" for part in leaves_of_logic(formula))
 
 
 def symmetry_of(rule: Rule) -> Equation | None:

@@ -11,7 +11,7 @@ from itertools import combinations, combinations_with_replacement, islice, produ
 
 from derive.kernel import Fact, cut, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, disjuncts, ge
+from derive.kernel.formulas import disjuncts, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context
 from derive.prover.core.moves import (
@@ -25,8 +25,9 @@ from derive.prover.core.moves import (
     subtracted,
 )
 from derive.prover.core.normal_forms import simplify
+from derive.prover.core.rewriting import divided
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, range_of
+from derive.prover.core.structure import closed_nodes, divide, is_unfiltered, range_of
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.matrices.forms import (
     Form,
@@ -36,7 +37,6 @@ from derive.prover.theories.matrices.forms import (
     leader,
     linear_part,
     multiple_in,
-    ratio,
     roots_of,
     squares,
     vectors_in,
@@ -127,7 +127,7 @@ def _partner(ctx: Context, form: Form, p: Poly, vector: Poly) -> Poly | None:
     others = [u for size, u in vectors_in([p]) if size == form.size and not set(u.terms) & set(vector.terms)]
     if not (parts := linear_part(ctx, form, p, vector, others)):
         return None
-    return sum((ratio(weight, parts[0][0]) * u for weight, u in parts), ZERO)
+    return sum((divided(weight, parts[0][0]) * u for weight, u in parts), ZERO)
 
 
 def _products(ctx: Context, p: Poly, y: Poly, limit: Poly, fact: Lazy, cost: float, reason: str) -> Iterator[Estimate]:
@@ -203,7 +203,7 @@ def _magnitudes(terms: list[Poly], op: str) -> list[tuple[Poly, Poly]]:
     found = []
     for node in dict.fromkeys(node for term in terms for node in closed_nodes(term, op)):
         body = o.apply(node.args[-1], as_poly(PLACE)).atom
-        if body and body.op == "abs" and not node.args[0].terms and (op == "sum" or node.args[2].args[1] is TRUE):
+        if body and body.op == "abs" and not node.args[0].terms and (op == "sum" or is_unfiltered(node)):
             found.append((node.args[1], body.args[0]))
     return found
 

@@ -17,12 +17,13 @@ from derive.kernel import square as squared
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.rewriting import divided
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of, root_of
+from derive.prover.core.structure import divide, has, is_closed, nodes_in, poly_of, root_of
 from derive.prover.core.totals import RangeSum
 from derive.prover.theories.matrices.algebra import algebra_of
 from derive.prover.theories.matrices.equations import over_vectors
@@ -153,15 +154,10 @@ def leader(p: Poly) -> tuple[Node, Poly] | None:
     return (atom, divide(p, (atom,))[0]) if atom else None
 
 
-def ratio(p: Poly, q: Poly) -> Poly:
-    found = exact_quotient(p, q) if p.terms else p
-    return p * o.inverse(q) if found is None else found
-
-
 def multiple_in(p: Poly, q: Poly) -> Poly:
     """The multiple of q that has the same share of q's leader as p has."""
     found = leader(q)
-    return ratio(divide(p, (found[0],))[0], found[1]) if found else ZERO
+    return divided(divide(p, (found[0],))[0], found[1]) if found else ZERO
 
 
 def may_be_in(ctx: Context, form: Form, p: Poly, u: Poly, v: Poly) -> bool:
@@ -190,7 +186,7 @@ def linear_part(ctx: Context, form: Form, p: Poly, u: Poly, others: list[Poly]) 
         # Under a symmetric matrix two vectors can give one product, which then tells the weight of neither.
         longest = (atom for atom in cross.atoms() if atom.op == "sum" and length_of(atom) == length_of(lead))
         key = (min(longest, key=lambda atom: (shared[atom], atom is not lead)),)
-        if (weight := ratio(divide(p, key)[0], divide(cross, key)[0])).terms:
+        if (weight := divided(divide(p, key)[0], divide(cross, key)[0])).terms:
             parts.append((weight, v))
             p -= weight * cross
     return parts
@@ -208,7 +204,7 @@ class Square(NamedTuple):
     parts: list[tuple[Poly, Poly]]
 
     def vector(self, scale: int = 1) -> Poly:
-        return sum((ratio(c * scale, self.weight * 2) * v for c, v in self.parts), self.pivot)
+        return sum((divided(c * scale, self.weight * 2) * v for c, v in self.parts), self.pivot)
 
 
 def squares(ctx: Context, form: Form, p: Poly, hidden: Iterable[Poly] = ()) -> Iterator[Square]:
@@ -230,7 +226,7 @@ def roots(ctx: Context, form: Form, p: Poly, whole: bool) -> Iterator[Poly]:
             yield u
         elif whole and (root := root_of(found.weight)):
             root *= o.sqrt(as_poly(found.weight.leading() / (root * root).leading()))
-            scaled = sum((ratio(c, root * 2) * v for c, v in found.parts), found.pivot * root)
+            scaled = sum((divided(c, root * 2) * v for c, v in found.parts), found.pivot * root)
             if form.square(ctx, scaled) == p or form.square(ctx, scaled := _by_degrees(ctx, form, p, scaled)) == p:
                 yield scaled
                 return
@@ -272,12 +268,12 @@ def roots_of(ctx: Context, form: Form, p: Poly, whole: bool) -> list[Poly]:
 
 def _may_be_square(ctx: Context, form: Form, p: Poly, whole: bool) -> bool:
     """Under a root, every term of a matrix's form has that matrix, unless it cancels."""
-    families = {var for var in form.fact.formula.free if var.args[2]}
-    is_plain = not any(node.op == "inverse_entry" for node in nodes_in(p)) and len(form.square(ctx, SOME).terms) == 1
+    own = families(form.fact.formula)
+    is_plain = not has(p, "inverse_entry") and len(form.square(ctx, SOME).terms) == 1
     sums = [atom for atom in p.atoms() if atom.op == "sum"]
-    if form.is_euclidean or not whole or any(node.op == "inverse_entry" for node in nodes_in(p)):
+    if form.is_euclidean or not whole or has(p, "inverse_entry"):
         return True
-    shown = {var for atom in form.square(ctx, SOME).atoms() for var in atom.free if var.args[2]} or families
+    shown = families(form.square(ctx, SOME)) or own
     return (all if is_plain else any)(not shown.isdisjoint(atom.free) for atom in sums)
 
 

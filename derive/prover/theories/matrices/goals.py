@@ -18,7 +18,7 @@ from derive.prover.core.rewriting import learned, witnessed
 from derive.prover.core.shapes import leaves
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, range_of
+from derive.prover.core.structure import closed_nodes, has, is_closed, nodes_in, nodes_of, range_of
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
@@ -88,8 +88,7 @@ def by_linear_algebra(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if fact := ctx.session.within(SQUARES_WORK, by_numbers, inner, o.BUILD[goal.op](step.poly), effort):
             return follows(goal, fact, step.fact)
     if goal.args[0].integer or (
-        not any(node.op in ("sum", "code", "opnorm", "det") for node in nodes_in(goal))
-        and not any(map(_has_vectors, ctx.stated))
+        not has(goal, "sum", "code", "opnorm", "det") and not any(map(_has_vectors, ctx.stated))
     ):
         return None
     if _is_about_a_coordinate(ctx, goal):
@@ -194,7 +193,7 @@ def _bounds(ctx: Context, goal: Node) -> Iterator[Poly]:
 
 def _equation(ctx: Context, goal: Node, used: tuple[Node, ...]) -> Fact | None:
     step = algebra_of(ctx).reduced(ctx, goal.args[0])
-    if step.poly.terms and any(atom.op in ("inverse", "E", "det") for atom in nodes_in(step.poly)):
+    if step.poly.terms and has(step.poly, "inverse", "E", "det"):
         step = step.then(lambda p: simplify(ctx, p))
     left = eq(step.poly)
     fact = ctx.prove(left) or (left.op == "eq" and (by_clearing(ctx, left, NORMAL) or _cancelled(ctx, step.poly, used)))
@@ -222,7 +221,7 @@ def _cancelled(ctx: Context, p: Poly, used: tuple[Node, ...]) -> Fact | None:
 
 
 def _entries(p: Poly) -> list[Node]:
-    return [node for node in nodes_in(p) if node.op == "inverse_entry"]
+    return nodes_of(p, "inverse_entry")
 
 
 def _squares(ctx: Context, relation: Callable[[Poly], Node], p: Poly, room: int) -> Fact | None:

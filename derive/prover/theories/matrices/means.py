@@ -12,7 +12,7 @@ from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.knowledge import Run
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import has_means, nodes_in
 from derive.prover.core.totals import operators_in
 from derive.prover.theories.matrices.algebra import algebra_of
 from derive.prover.theories.matrices.equations import Equation, bodies, is_stated
@@ -81,7 +81,7 @@ def with_entries_first(choose: Callable[[Context, Node], Run | None]) -> Callabl
 
 def entry_by_entry(ctx: Context, p: Poly) -> Fact | None:
     """That sums of means are 0, if their terms are."""
-    if not any(atom.op == "sum" and any(node.op == "E" for node in nodes_in(atom)) for atom in p.atoms()):
+    if not any(atom.op == "sum" and has_means(atom) for atom in p.atoms()):
         return None
     for total in [total for total in operators_in(ctx, p) if total.ends][:1]:
         inner, var = total.inside(ctx)

@@ -17,7 +17,7 @@ from derive.kernel.formulas import TRUE, within
 from derive.kernel.nodes import ZERO, Monomial, Node, Poly, as_poly, variable
 from derive.prover.core.context import Context, for_all
 from derive.prover.core.rewriting import exact_quotient
-from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
+from derive.prover.core.structure import divide, has, nodes_in, poly_of, range_of
 from derive.prover.core.totals import Total
 
 MAX_INDICES = 14
@@ -254,11 +254,7 @@ def is_coordinates(ctx: Context, total: Total, p: Poly = ZERO) -> bool:
 def _is_a_bound(formula: Node) -> bool:
     if formula.op in ("and", "or"):
         return any(map(_is_a_bound, formula.args))
-    return (
-        formula.op in ("ge", "gt", "eq")
-        and any(node.op == "at" for node in nodes_in(formula))
-        and (formula.op != "eq" or any(node.op == "sqrt" for node in nodes_in(formula)))
-    )
+    return formula.op in ("ge", "gt", "eq") and has(formula, "at") and (formula.op != "eq" or has(formula, "sqrt"))
 
 
 def as_matrix(entry: Poly) -> Node:

@@ -17,9 +17,10 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, briefly, with_proofs
 from derive.prover.core.moves import Estimate, Proof, Reduction, by_instance, cancelled, established, later, scaled
 from derive.prover.core.normal_forms import simplify
+from derive.prover.core.rewriting import divided
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, common_factor, divide, is_closed, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, common_factor, divide, has, is_closed, nodes_in, poly_of
 from derive.prover.core.totals import Total, operators_in, over
 from derive.prover.theories.matrices.algebra import normal_vector
 from derive.prover.theories.matrices.equations import over_vectors
@@ -29,7 +30,6 @@ from derive.prover.theories.matrices.forms import (
     euclidean,
     leader,
     norm_of,
-    ratio,
     roots,
     squares,
     vectors_in,
@@ -62,7 +62,7 @@ def by_triangles(ctx: Context, p: Poly, whole: Norm, norms: list[Norm]) -> Itera
     options = [(parts, KNOWN) for parts in _decompositions(ctx, form.size, vector, others, MAX_SIDES)]
     if not options and 1 < len(found := words(vector)) <= MAX_WORDS:
         known = [(other, word) for other in others for word in words(other) if word in found]
-        pieces = [(ratio(found[word], words(other)[word]), other) for other, word in known]
+        pieces = [(divided(found[word], words(other)[word]), other) for other, word in known]
         for k, (weight, piece) in enumerate([*pieces, *[(weight, poly_of(word)) for word, weight in found.items()]]):
             rest = normal_vector(ctx, form.size, vector - weight * piece)
             options.append(([(weight, piece), (ONE, rest)], KNOWN + 0.4 if k < len(pieces) else NEW))
@@ -91,7 +91,7 @@ def _decompositions(
     for other in others if room else ():
         ctx.session.spend(2)
         if offered := words(other).get(word):
-            rest = vector - (weight := ratio(wanted, offered)) * other
+            rest = vector - (weight := divided(wanted, offered)) * other
             rest = normal_vector(ctx, size, rest) if weight.free else rest
             for parts in _decompositions(ctx, size, rest, [v for v in others if v != other], room - 1):
                 yield [(weight, other), *parts]
@@ -222,7 +222,7 @@ def _operands(ctx: Context, operator: Operator, vector: Poly) -> Iterator[Poly]:
             for length, front, tail in applications(word):
                 is_alike = length == columns and front.free == poly_of(term).free
                 if is_alike and normal_vector(ctx, rows, _image(columns, poly_of(term), tail)) == poly_of(word):
-                    operand += ratio(weight, scale) * tail
+                    operand += divided(weight, scale) * tail
                     break
         yield from [operand] * bool(operand.terms)
 
@@ -233,10 +233,10 @@ def _in_front(ctx: Context, size: Poly, vector: Poly, wanted: list[Norm]) -> Ite
     for norm in (norm for norm in wanted if norm.form.is_euclidean):
         operand = normal_vector(ctx, norm.form.size, norm.vector)
         for word, scale in list(words(operand).items())[:1]:
-            entry = sum((ratio(c, scale) * front for c, _, front, tail in applied if tail == poly_of(word)), ZERO)
+            entry = sum((divided(c, scale) * front for c, _, front, tail in applied if tail == poly_of(word)), ZERO)
             if entry.terms and size == norm.form.size:
                 diagonal = o.indicator(o.BUILD["eq"](as_poly(PLACE) - as_poly(COLUMN)))
-                entry += ratio(words(vector).get(word, ZERO), scale) * diagonal
+                entry += divided(words(vector).get(word, ZERO), scale) * diagonal
             if entry.terms:
                 yield Operator(size, norm.form.size, _matrix(entry)), operand
     inverses = (node.args[:2] for node in nodes_in(vector) if node.op == "inverse_entry" and is_closed(node.args[1]))
@@ -274,7 +274,7 @@ def by_duality(ctx: Context, goal: Node) -> Iterator[Reduction]:
         for found in squares(ctx, form, p):
             entry = o.apply(matrix, as_poly(PLACE), as_poly(COLUMN))
             x = normal_vector(ctx, form.size, _image(form.size, entry, u := found.vector()))
-            is_inverted = any(node.op == "inverse_entry" for node in nodes_in(x))
+            is_inverted = has(x, "inverse_entry")
             if not is_inverted and ctx.signs(found.weight) == {-1}:
                 level = simplify(ctx, form.square(ctx, u) - p * o.inverse(found.weight)).poly
                 instance = ctx.instance(

@@ -16,7 +16,7 @@ from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, with_premises
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, range_of
+from derive.prover.core.structure import closed_nodes, divide, has, is_closed, nodes_in, range_of
 from derive.prover.theories.matrices.algebra import algebra_of, lasting, with_side_conditions
 from derive.prover.theories.matrices.equations import over_vectors
 from derive.prover.theories.matrices.forms import (
@@ -174,7 +174,7 @@ def _of_names(ctx: Context) -> Iterator[Form]:
         (entry, *others), variables = rule.pattern.factors, rule.equation.variables
         if not others and entry.op == "at" and len(variables) == 2 and entry.args[1:] == (*map(as_poly, variables),):
             ends = {range_of(o.forall(var, either(*map(negate, rule.equation.guards)))) for var in variables}
-            is_inverse = any(node.op == "inverse_entry" for node in nodes_in(rule.equation.fact.formula))
+            is_inverse = has(rule.equation.fact.formula, "inverse_entry")
             if len(ends) == 1 and (pair := ends.pop()) and not is_inverse:
                 matrix = as_matrix(o.at(entry.args[0], as_poly(ROW), as_poly(COLUMN)))
                 yield from _shown(ctx, pair[1], value_of(pair[1], matrix))

@@ -19,18 +19,20 @@ from derive.prover.core.context import BUDGETS, NORMAL, Context, opened
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, scaled
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import terms_with
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
 from derive.prover.core.structure import (
     closed_nodes,
     common_factor,
     divide,
+    has,
     is_closed,
     nodes_in,
+    nodes_of,
     parts,
     poly_of,
     root_of,
+    terms_with,
 )
 from derive.prover.core.totals import Total, operators_in, over
 from derive.prover.engines.chaining.descent import DESCENT, by_denominators, through_operators, through_terms
@@ -130,7 +132,7 @@ class VectorSearch(ChainSearch):
 
     def queue_finishers(self, goal: Goal) -> None:
         """The other methods take a goal with no product left to bound, or with means or rounds."""
-        nodes = [node for node in nodes_in(goal.formula) if node.op in ("sum", "E", "greatest")]
+        nodes = nodes_of(goal.formula, "sum", "E", "greatest")
         left = [node for node in nodes if node.op != "sum" or (not network((node,)).is_plain and is_closed(node))]
         is_likely = not nodes or left or goal.formula.op != "ge" or _rounds(goal.ctx, goal.formula.args[0])
         if is_likely or (
@@ -183,9 +185,7 @@ def _by_hypotheses(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for estimate in by_facts(ctx, p):
         after = _heavy(estimate.value) if estimate.value.terms else heavy  # That would be the goal itself, guessed.
         new = [atom for atom in after - heavy if atom.op not in _NORMS]
-        if any(node.op in ("some", "greatest") for atom in after - heavy for node in nodes_in(atom)) or (
-            heavy < after and not new
-        ):
+        if any(has(atom, "some", "greatest") for atom in after - heavy) or (heavy < after and not new):
             continue
         yield estimate._replace(cost=estimate.cost + 1.5 * (heavy == after))
 

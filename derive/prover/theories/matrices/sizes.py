@@ -13,7 +13,7 @@ from derive.prover.core.context import NORMAL, Context
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, Proof, Reduction, scaled
 from derive.prover.core.shapes import leaves
-from derive.prover.core.structure import divide, nodes_in, range_of
+from derive.prover.core.structure import divide, has, range_of
 from derive.prover.core.totals import over
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.theories.matrices.forms import euclidean
@@ -99,7 +99,7 @@ def _size(ctx: Context, size: Poly, vector: Poly) -> Poly | None:
 def signs_of_bounds(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     """A number that bounds each of some norms is not negative."""
     for fact in ctx.universals:
-        ends = range_of(fact.formula) if any(node.op == "sqrt" for node in nodes_in(fact.formula)) else None
+        ends = range_of(fact.formula) if has(fact.formula, "sqrt") else None
         numbers = [var for var in fact.formula.free & goal.free if not var.args[2] and not var.integer]
         if ends and (signs := [ge(as_poly(var)) for var in numbers if not ctx.entails(ge(as_poly(var)))]):
             instantiate_at(inner := ctx.child(), fact, ends[0])

@@ -11,6 +11,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.families import families
 from derive.prover.core.moves import Estimate, Proof, Reduction, cancelled, later
 from derive.prover.core.structure import divide, poly_of
 from derive.prover.core.totals import RangeSum
@@ -80,7 +81,9 @@ def by_trace_products(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """The trace of a product of two semidefinite matrices is not negative."""
     if not any(is_trace(atom) and len(network((atom,)).factors) > 1 for atom in p.atoms()):
         return
-    near = [form for form in forms(ctx, [p]) if not form.is_euclidean and _families(form) & p.free][:MAX_FORMS]
+    near = [form for form in forms(ctx, [p]) if not form.is_euclidean and families(form.fact.formula) & p.free][
+        :MAX_FORMS
+    ]
     for first, second in combinations_with_replacement(near, 2):
         if first.size == second.size:
             values = {"n": first.size, "MA": matrix_of(ctx, first), "MB": matrix_of(ctx, second)}
@@ -97,7 +100,3 @@ def by_trace_products(ctx: Context, p: Poly) -> Iterator[Estimate]:
 
 def _of_product(ctx: Context, q: Poly, pair: tuple[Form, Form], values: dict[str, Poly | Node]) -> Fact | None:
     return concluded(ctx, q, by_forms(ctx, pair, "trace_of_semidefinite", **values))
-
-
-def _families(form: Form) -> set[Node]:
-    return {var for var in form.fact.formula.free if var.args[2]}

@@ -16,6 +16,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, TOTALS, Context, for_all, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.moves import (
     Estimate,
     Lazy,
@@ -27,23 +28,17 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import Equal, replaced, simplify
-from derive.prover.core.outcomes import AtOutcome, almost_surely, is_chance, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome
 from derive.prover.core.plans import by_clearing
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, is_closed, nodes_in, poly_of
+from derive.prover.core.structure import divide, has, has_means, is_chance, is_closed, nodes_in, poly_of, varying_part
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.numbers import by_numbers
 from derive.prover.engines.termwise import concluded, spread
 from derive.prover.theories.probability.events import chances_in, means_in
 from derive.prover.theories.probability.independence import has_independence, summand
-from derive.prover.theories.probability.mgf import (
-    MgfBound,
-    by_mgf,
-    choice_in,
-    exponent_of,
-    mgf_bounds,
-)
+from derive.prover.theories.probability.mgf import MgfBound, by_mgf, choice_in, exponent_of, has_an_mgf, mgf_bounds
 from derive.prover.theories.probability.ranges import upper_bound
 from derive.prover.theories.probability.tails import by_hypotheses, degrees_spoken_of
 from derive.prover.theories.probability.unions import by_covering
@@ -53,7 +48,7 @@ MAX_TERMS, MAX_TRIED = 3, 5
 
 def by_chernoff(ctx: Context, p: Poly) -> Iterator[Estimate]:
     chances = [chance for chance in chances_in(ctx, p) if chance.event.op in ("ge", "gt")]
-    if not chances or not any(node.op in ("exp", "log") for term in (p, *ctx.assumed) for node in nodes_in(term)):
+    if not chances or not (has(p, "exp", "log") or any(has(formula, "exp", "log") for formula in ctx.assumed)):
         return
     at = usual_outcome(ctx)
     rest = p + linear((1, weight * at.chance(event)) for event, _, weight in chances)
@@ -157,7 +152,7 @@ def _gaussian(ctx: Context, event: Node, allowed: Poly, proof: Lazy, u: Poly, x:
         level, tail = (yield from established(ctx, instance)), (yield from proof())
         return level and tail and follows(ge(allowed - chance), level, tail)
 
-    is_level = allowed.terms and not any(node.op in ("exp", "E") for node in nodes_in(allowed))
+    is_level = allowed.terms and not has(allowed, "exp", "E")
     if is_level and instance and all(map(ctx.may_hold, instance.hypotheses)):
         return MgfBound(allowed, inverted)
     return MgfBound(u * o.exp(-x * x * o.inverse(w)), proof)
@@ -175,11 +170,11 @@ def _count(at: AtOutcome, e: Poly) -> Poly:
 
 def _stated_rates(ctx: Context, at: AtOutcome, u: Poly) -> list[Poly]:
     """The parameters at which the hypotheses or the goal speak of the moment generating function."""
-    rates, families = [], {var for var in u.free if var.args[2]}
+    rates, own = [], families(u)
     for exponent in filter(None, (exponent_of(n) for term in (*ctx.assumed, *ctx.atoms) for n in nodes_in(term))):
         for monomial, c in exponent.args[1].terms.items():
             if len(moving := [atom for atom in monomial if exponent.args[0] in atom.free]) == 1:
-                ours = [atom for atom in u.atoms() if not (families & atom.free).isdisjoint(moving[0].free)]
+                ours = [atom for atom in u.atoms() if not (own & atom.free).isdisjoint(moving[0].free)]
                 for scale in [divide(u, (atom,))[0] for atom in ours[:1]]:
                     theirs = divide(poly_of(monomial) * c, (moving[0],))[0]
                     rates.append(exact_quotient(theirs, scale) or simplify(ctx, theirs * o.inverse(scale)).poly)
@@ -190,7 +185,7 @@ def _stated_rates(ctx: Context, at: AtOutcome, u: Poly) -> list[Poly]:
 def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[MgfBound]:
     """For a bound exp(-s) at distance t, 2*s/t is nearly the best rate; or else one of the logarithms in s is."""
     at = usual_outcome(ctx)
-    if not allowed.terms or choice_in(at, event.args[0]) or any(node.op == "E" for node in nodes_in(allowed)):
+    if not allowed.terms or choice_in(at, event.args[0]) or has_means(allowed):
         return
     distance = by_hypotheses(ctx, -at.mean(event.args[0]))
     exponent = simplify(ctx, -o.log(simplify(ctx, allowed).poly)).poly
@@ -203,9 +198,9 @@ def _at_needed_rates(ctx: Context, event: Node, allowed: Poly) -> Iterator[MgfBo
 
 def is_promising(ctx: Context, goal: Node) -> bool:
     """Before the search for a chain, only independence or a hypothesis on the function itself calls for these moves."""
-    if any(c > 0 and any(map(exponent_of, nodes_in(poly_of(m)))) for m, c in goal.args[0].terms.items()):
+    if any(c > 0 and has_an_mgf(poly_of(m)) for m, c in goal.args[0].terms.items()):
         return False  # The two means may compare at each outcome.
-    return has_independence(ctx) or any(exponent_of(node) for formula in ctx.assumed for node in nodes_in(formula))
+    return has_independence(ctx) or any(map(has_an_mgf, ctx.assumed))
 
 
 def by_likely_moves(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -224,7 +219,7 @@ def _by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: No
     estimates, again = tee(islice(move(ctx, goal.args[0]), MAX_TRIED))
     for finish, some in ((by_numbers, estimates), (Context.prove, islice(again, 2))):
         for value, proof, *_ in some:
-            has_totals = any(node.op in TOTALS for node in nodes_in(value))
+            has_totals = has(value, *TOTALS)
             left, same = simplify(ctx.child(), value) if has_totals else (value, TRUTH)
             rest = ctx.session.within(BUDGETS[effort] // 2, finish, ctx.child(), o.BUILD[goal.op](left), effort)
             if rest and (fact := ctx.session.within(BUDGETS[effort], followed, proof(), effort)):
@@ -235,7 +230,7 @@ def _by_one_move(move: Callable[..., Iterator[Estimate]], ctx: Context, goal: No
 def by_exponential_moment(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """A goal that bounds a mean: by Jensen's inequality it is enough to bound the moment generating function."""
     p = goal.args[0]
-    if not any(node.op == "log" for node in nodes_in(p)) or not any(map(MEAN.holds, p.atoms())):
+    if not has(p, "log") or not any(map(MEAN.holds, p.atoms())):
         return None
     if any(map(is_chance, p.atoms())) or not (effort > NORMAL or is_promising(ctx, goal)):
         return None

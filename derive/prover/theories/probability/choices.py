@@ -8,16 +8,27 @@ from derive.kernel import TRUTH, Fact, assume, congruence, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import FALSE, TRUE, both, conjuncts, either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly, by_key
+from derive.prover.core.cases import cases_of
 from derive.prover.core.context import LINEAR, NORMAL, Context, for_all, with_proofs
+from derive.prover.core.families import read_at
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import followed, scaled
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import AtOutcome, usual_outcome, with_atom
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, is_conditional, nodes_in, range_of, values_of
+from derive.prover.core.structure import (
+    closed_nodes,
+    divide,
+    has,
+    has_fixed_range,
+    is_conditional,
+    is_unfiltered,
+    range_of,
+    values_of,
+)
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.extrema.each_value import by_each_value
-from derive.prover.theories.probability.ranges import upper_bound
+from derive.prover.theories.probability.ranges import range_of_index
 
 
 class Options(NamedTuple):
@@ -45,7 +56,7 @@ def options_of(at: AtOutcome, atom: Node) -> Options | None:
     index = as_poly(var := at.ctx.session.fresh(integer=True))
     at.ctx.mention(as_poly(atom))
     settle(at.ctx)
-    if atom.op == "greatest" and at.var not in atom.args[0].free | atom.args[1].free:
+    if atom.op == "greatest" and has_fixed_range(atom, at.var):
         lo, hi, condition, f = atom.args
         attains = both(within(index, lo, hi), o.apply(condition, index), eq(o.apply(f, index) - as_poly(atom)))
         return Options(lo, hi, condition, f, o.some(o.function(var, attains)))
@@ -55,10 +66,8 @@ def options_of(at: AtOutcome, atom: Node) -> Options | None:
         witness, ends = o.some(formula.args[0]), range_of(negate(formula))
         if ends and at.ctx.entails(eq(as_poly(atom) - witness)):
             return Options(*ends, o.function(var, TRUE), o.function(var, index), witness)
-    above, below = (atom.integer and upper_bound(at.ctx, at.var, as_poly(atom) * sign) for sign in (1, -1))
-    if above and below and above[0].integer and below[0].integer:
-        return Options(-below[0], above[0] + 1, o.function(var, TRUE), o.function(var, index), as_poly(atom))
-    return None
+    ends = range_of_index(at.ctx, at.var, as_poly(atom)) if atom.integer else None
+    return ends and Options(*ends, o.function(var, TRUE), o.function(var, index), as_poly(atom))
 
 
 def integrable_by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
@@ -69,7 +78,7 @@ def integrable_by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 def _one_of_two(ctx: Context, at: AtOutcome, atom: Node, shape: Node) -> Fact | None:
     y, z = values_of(atom)
     p, first, second = (o.apply(shape, value) for value in (as_poly(atom), y, z))
-    cases = ctx.instance(f"{atom.op}_cases", **dict(zip("xy", atom.args, strict=False)))
+    cases = cases_of(ctx, atom)
 
     def is_either(value: Poly) -> Node:
         return either(eq(o.apply(shape, value) - first), eq(o.apply(shape, value) - second))
@@ -118,7 +127,7 @@ def by_one_option(ctx: Context, goal: Node, effort: int) -> Fact | None:
             return fact
         if body and body.op == "sqrt" and (fact := _at_the_means(ctx, goal, mean, weight)):
             return fact
-        if not body or body.op != "greatest" or body.args[2].args[1] is not TRUE or not ctx.prove(ge(weight)):
+        if not body or body.op != "greatest" or not is_unfiltered(body) or not ctx.prove(ge(weight)):
             continue
         if any(atom.op == "greatest" for atom in p.atoms()):
             return by_each_value(ctx, goal, effort)  # That takes the index.
@@ -157,8 +166,7 @@ def _at_the_means(ctx: Context, goal: Node, mean: Node, weight: Poly) -> Fact | 
     """Jensen's inequality for a norm, where the goal has other names for the means of the entries."""
     p, (var, body) = goal.args[0], mean.args[0].args
     roots = [atom for atom in p.atoms() if atom.op == "sqrt" and atom.height]
-    members = (node for node in nodes_in(body) if node.op == "at" and node.args[-1].atom is var)
-    names = {member.args[0] for member in members}
+    names = read_at(var, body)
     if (weight.value or 0) <= 0 or len(roots) != 1 or not names or any(name.args[2] != 2 for name in names):
         return None
     j, at = ctx.session.fresh(integer=True), usual_outcome(ctx)
@@ -167,7 +175,7 @@ def _at_the_means(ctx: Context, goal: Node, mean: Node, weight: Poly) -> Fact | 
     if image.atom in roots:
         return None
     blank = ctx.emptied()
-    for fact in (fact for f, fact in ctx.known.items() if any(node.op == "integrable" for node in nodes_in(f))):
+    for fact in (fact for f, fact in ctx.known.items() if has(f, "integrable")):
         blank.add(fact)
     room = as_poly(mean) - image
     rest = ctx.prove(o.BUILD[goal.op](p - weight * room), NORMAL)

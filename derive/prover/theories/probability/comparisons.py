@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
-from derive.kernel import Fact, combine
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
+from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import LINEAR, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import replaced, simplified_fact, solved_for
-from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome, varying_part
-from derive.prover.core.rewriting import exact_quotient, without_abs
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome
+from derive.prover.core.rewriting import by_random_factor, exact_quotient, without_abs
+from derive.prover.core.signs import multiplied
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import has_draw
 from derive.prover.theories.probability.choices import shape_of
@@ -25,25 +25,6 @@ MAX_WORK, MAX_PLANS = 2_000, 4
 
 def shown_integrable(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     return ctx.prove(o.integrable(at.variable(p)))
-
-
-def fixed_and_random(var: Node, monomial: Monomial) -> tuple[Poly, Poly]:
-    """(the factor that is not random, the rest)."""
-    fixed = o.product(as_poly(a) for a in monomial if var not in a.free)
-    random = o.product(as_poly(a) for a in monomial if var in a.free and a.op != "exp")
-    for exponent in (a.args[0] for a in monomial if a.op == "exp" and var in a.free):
-        moving = varying_part(exponent, var)
-        fixed, random = fixed * o.exp(exponent - moving), random * o.exp(moving)
-    return fixed, random
-
-
-def by_random_factor(var: Node, p: Poly) -> dict[Poly, Poly]:
-    weights: dict[Poly, Poly] = {}
-    for monomial, c in p.terms.items():
-        fixed, random = fixed_and_random(var, monomial)
-        weights[random] = fixed * c + weights.get(random, 0)
-    weights.pop(ONE, None)
-    return weights
 
 
 def _bounds_on(at: AtOutcome, p: Poly, side: int) -> Iterator[tuple[Poly, Fact]]:
@@ -63,11 +44,7 @@ def _bounds_on(at: AtOutcome, p: Poly, side: int) -> Iterator[tuple[Poly, Fact]]
         ratio = exact_quotient(p, moving) or ours * o.inverse(by_random_factor(at.var, moving).get(term, ZERO))
         if at.var in ratio.free or not ratio.terms:
             continue
-        if fact.formula.op == "eq":
-            scaled = combine([(ratio * -side, fact)])
-        elif sign := at.ctx.prove(ge(ratio * -side)):
-            scaled = times(Positive(ratio * -side, False, sign), Positive(q, fact.formula.op == "gt", fact)).fact
-        else:
+        if not (scaled := multiplied(at.ctx, ratio * -side, fact)):
             continue
         if any(atom.op == "inverse" for atom in (ratio * q).atoms()):
             scaled = simplified_fact(at.ctx, scaled)

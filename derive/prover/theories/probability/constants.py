@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from derive.kernel import Fact, specialize
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import Context
+from derive.prover.core.families import families
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import has_means, nodes_of
 from derive.prover.core.totals import MEAN
 
 
-def _sure_facts(ctx: Context, names: frozenset[Node] | set[Node]) -> list[Fact]:
+def _sure_facts(ctx: Context, names: frozenset[Node]) -> list[Fact]:
     found = [fact for fact in ctx.universals if not fact.formula.args[0].args[0].integer]
     return [
         fact for fact in found if names & fact.formula.free and fact.formula.args[0].args[1].op in ("ge", "gt", "eq")
@@ -21,7 +22,7 @@ def _sure_facts(ctx: Context, names: frozenset[Node] | set[Node]) -> list[Fact]:
 
 def by_an_outcome(ctx: Context, goal: Node, effort: int) -> Fact | None:
     """From 0 <= X <= b: that b is not negative."""
-    if goal.height or ctx.bound or any(var.args[2] for var in goal.free) or not (facts := _sure_facts(ctx, goal.free)):
+    if goal.height or ctx.bound or families(goal) or not (facts := _sure_facts(ctx, goal.free)):
         return None
     at_one, outcome = ctx.at_any_outcome()
     inner = at_one.child()
@@ -32,9 +33,8 @@ def by_an_outcome(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def means_of_sums(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     """The mean of a sure linear fact about a sum, where the goal has the means of its terms."""
-    wanted = {var for mean in nodes_in(goal) if mean.op == "E" for var in mean.free if var.args[2]}
-    linked = (formula for formula in ctx.known if any(node.op == "E" for node in nodes_in(formula)))
-    wanted |= {var for formula in linked if wanted & formula.free for var in formula.free if var.args[2]}
+    wanted = families(*nodes_of(goal, "E"))
+    wanted |= families(*[formula for formula in ctx.known if has_means(formula) and wanted & formula.free])
     for sure in _sure_facts(ctx, wanted):
         outcome = MEAN.inside(ctx)[1]
         fact = specialize(sure, as_poly(outcome))

@@ -13,9 +13,9 @@ from derive.kernel.formulas import both, disjuncts, either, eq, negate, within
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, with_proofs
 from derive.prover.core.moves import Estimate, Proof, cancelled, may_be_nonnegative
-from derive.prover.core.outcomes import as_bound, is_chance, usual_outcome
+from derive.prover.core.outcomes import as_bound, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, range_of
+from derive.prover.core.structure import divide, is_chance, range_of
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.probability.independence import has_independence
 

@@ -13,12 +13,26 @@ from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.families import is_about_indices, members_in
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, rewritten, usual_outcome, with_atom
+from derive.prover.core.rewriting import pieces_of
 from derive.prover.core.state import Memo
-from derive.prover.core.structure import divide, has_draw, is_closed, nodes_in, parts, poly_of, quotient
+from derive.prover.core.structure import (
+    divide,
+    has,
+    has_draw,
+    has_fixed_range,
+    is_closed,
+    nodes_in,
+    parts,
+    poly_of,
+    quotient,
+    short_range,
+)
+from derive.prover.core.totals import sum_outside
 
 MAX_FACTORS = 6
 _PATTERNS: Memo[Node, list[_Pattern]] = Memo()
@@ -118,12 +132,8 @@ def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group:
         fact = regroup(assume(rows.formula), owner, lo, hi, group, template)
     except KernelError:  # The rows that are read are themselves random, or the range is.
         return None
-    blocks = any(node.op == "floor" for node in nodes_in(owner))
+    blocks = has(owner, "floor")
     return with_proofs(ctx.cached(Context.only, is_about_indices) or ctx, fact, rows, effort=3 if blocks else LINEAR)
-
-
-def is_about_indices(formula: Node) -> bool:
-    return all(var.integer and not var.args[2] for var in formula.free)
 
 
 def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -139,10 +149,10 @@ def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:
         for first, _ in (_rows_read(template) or [])[:1]:
             stride, shift = divide(first, (group,))
             owners.append(o.floor((row - shift) * o.inverse(stride)))
-        if (count := (hi - lo).value) is not None and count <= o.MAX_UNROLLED:
-            reads = [_rows_read(o.substitute(template, {group: lo + k})) or [] for k in range(int(count))]
+        if places := short_range(lo, hi):
+            reads = [_rows_read(o.substitute(template, {group: k})) or [] for k in places]
             owners.append(lo + sum((_among(row, ranges) * k for k, ranges in enumerate(reads)), ZERO))
-            owners.insert(0, hi - 1 - _among(row, reads[0]) if reads else row)  # The first group against the rest.
+            owners.insert(0, hi - 1 - _among(row, reads[0]))  # The first group against the rest.
         for owner in dict.fromkeys(reversed(owners)):
             fact = _regrouped(ctx, rows, o.function(var, owner), lo, hi, group, template)
             if fact and fact.formula is goal:
@@ -165,9 +175,7 @@ def _both_halves(fact: Fact | None) -> tuple[Fact, Fact] | None:
 def factored(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
     """The product rule, for a monomial that falls into two independent factors."""
     (monomial,) = p.terms
-    pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
-    pieces += [o.exp(poly_of(m) * c) for a in monomial if a.op == "exp" for m, c in a.args[0].terms.items()]
-    if not 2 <= len(pieces) <= MAX_FACTORS:
+    if not 2 <= len(pieces := pieces_of(monomial)) <= MAX_FACTORS:
         return None
     for rows, patterns in _sources(ctx, *_counts(p)):
         templates = [_template(ctx, patterns, o.substitute(piece, {at.var: as_poly(OUTCOME)})) for piece in pieces]
@@ -190,7 +198,7 @@ def factored(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
 def _factored_in_tuples(ctx: Context, at: AtOutcome, pieces: list[Poly]) -> tuple[Fact, Fact] | None:
     """No template reads a variable out of a tuple, so there the independence of each two halves is a goal."""
     stated = [formula for formula in ctx.known if formula.op == "independent"]
-    if has_draw(o.product(pieces)) or not any(node.op == "code" for f in stated for node in nodes_in(f)):
+    if has_draw(o.product(pieces)) or not any(has(f, "code") for f in stated):
         return None
     for chosen in (c for size in range(1, len(pieces) // 2 + 1) for c in combinations(range(len(pieces)), size)):
         x, y = (o.product(half) for half in _halves(pieces, chosen))
@@ -203,7 +211,7 @@ def _factored_in_tuples(ctx: Context, at: AtOutcome, pieces: list[Poly]) -> tupl
 
 def _members(p: Poly, outcome: Node) -> Iterator[Node]:
     """The members that are taken at the outcome, or their family where they are under a binder."""
-    members = (node for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome)
+    members = members_in(p, outcome)
     return (member if is_closed(member) else member.args[0] for member in members)
 
 
@@ -256,16 +264,13 @@ def mean_normal_form(ctx: Context, at: AtOutcome, f: Node) -> Fact | None:
     if len((p := o.apply(f, as_poly(at.var))).terms) != 1:
         return None
     (monomial,) = p.terms
-    sums = [atom for atom in monomial if atom.op == "sum" and at.var not in atom.args[0].free | atom.args[1].free]
-    index = ctx.session.fresh(integer=True)
+    sums = [atom for atom in monomial if atom.op == "sum" and has_fixed_range(atom, at.var)]
     if found := factored(ctx, at, p) or (
         independent_terms(ctx, at, p) if any(a.op == "prod" for a in (*ctx.atoms, *monomial)) else None
     ):
         return found[0]
     if len(sums) == 1:
-        rest = poly_of(quotient(monomial, (sums[0],)) or ())
-        terms = o.function(index, at.variable(rest * o.apply(sums[0].args[2], as_poly(index))))
-        return ctx.instance("mean_sum", a=sums[0].args[0], b=sums[0].args[1], Z=terms)
+        return sum_outside(ctx, f)
     general = (node for formula in ctx.known if formula.op in ("all", "independent") for node in nodes_in(formula))
     may_be_known = len(sums) == 2 and any(node.op in ("independent", "E") for node in general)
     return mean_of_two_sums(ctx, at, p, only_if_known=True) if may_be_known else None
@@ -313,9 +318,4 @@ def by_pairs(ctx: Context, p: Poly) -> Iterator[Estimate]:
 
 
 def has_independence(ctx: Context) -> bool:
-    return any(
-        node.op == "independent"
-        for formula in ctx.known
-        if formula.op in ("all", "independent")
-        for node in nodes_in(formula)
-    )
+    return any(has(formula, "independent") for formula in ctx.known if formula.op in ("all", "independent"))

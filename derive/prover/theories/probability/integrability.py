@@ -8,30 +8,33 @@ from derive.kernel import TRUTH, Fact, assume, combine, congruence, discharge, g
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, disjuncts, either, eq, ge, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key, linear
+from derive.prover.core.cases import on_each_side
 from derive.prover.core.context import LINEAR, Context, by_cases, opened, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify, solved_for
-from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, usual_outcome, varying_part
-from derive.prover.core.rewriting import exact_quotient
-from derive.prover.core.simplex import excluded_middle, follows
+from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, integrable_as, usual_outcome
+from derive.prover.core.rewriting import by_random_factor, exact_quotient, fixed_and_random
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import (
     divide,
+    has,
     has_draw,
+    has_fixed_range,
     is_closed,
     nodes_in,
+    nodes_of,
     parts,
     poly_of,
     quotient,
     range_of,
     root_of,
+    varying_part,
 )
 from derive.prover.core.totals import over
 from derive.prover.theories.probability.choices import integrable_by_choice
 from derive.prover.theories.probability.comparisons import (
     MAX_WORK,
-    by_random_factor,
-    fixed_and_random,
     integrable_between,
     integrable_by_comparisons,
     integrable_terms,
@@ -127,9 +130,9 @@ def _by_instance(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     goal = o.integrable(at.variable(p))
     for universal in list(ctx.universals):
         var, body = universal.formula.args[0].args
-        if not var.integer and any(node.op == "integrable" for node in nodes_in(body)):
+        if not var.integer and has(body, "integrable"):
             var, body = opened(ctx, universal.formula.args[0])
-            for pattern in (node for node in nodes_in(body) if node.op == "integrable"):
+            for pattern in nodes_of(body, "integrable"):
                 for value in filter(is_closed, dict.fromkeys(guesses(var, pattern, goal))):
                     instantiate_at(ctx, universal, value)
         elif goal in disjuncts(body) and (ends := range_of(universal.formula)):  # It does not depend on the index.
@@ -144,8 +147,8 @@ def _by_instance(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 
 def _by_parts_of_known(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """What a known variable is in normal form, or is the square or the magnitude of, and the terms that it adds up."""
-    families = {var for var in p.free if var.args[2]}
-    while new := [q for q in _known(ctx, at) if not families.isdisjoint(q.free) and _OPENED.add(ctx, at.variable(q))]:
+    own = families(p)
+    while new := [q for q in _known(ctx, at) if not own.isdisjoint(q.free) and _OPENED.add(ctx, at.variable(q))]:
         for q in new:
             step, index = simplify((usual := usual_outcome(ctx)).ctx, q), ctx.session.fresh(integer=True)
             ctx.add(_as_equal(ctx, usual, step.poly, q, step.fact) if step.fact is not TRUTH else None)
@@ -204,15 +207,13 @@ def _is_plain(at: AtOutcome, p: Poly) -> bool:
 
 def _by_given_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """Where hypotheses make each of some terms integrable, that is far cheaper than a bound on their sum."""
-    given = any(node.op == "integrable" for universal in ctx.universals for node in nodes_in(universal.formula))
+    given = any(has(universal.formula, "integrable") for universal in ctx.universals)
     return _by_terms(ctx, at, p) if given else None
 
 
 def _by_terms(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """The sums over one range together, with the multiples of their number of terms, which the normal form took out."""
-    sums = (
-        a for a in p.atoms() if a.op == "sum" and at.var in a.free and at.var not in a.args[0].free | a.args[1].free
-    )
+    sums = (a for a in p.atoms() if a.op == "sum" and at.var in a.free and has_fixed_range(a, at.var))
     if not (atom := next(sums, None)):
         return None
     (lo, hi, _), total, index = atom.args, over(atom), ctx.session.fresh(integer=True)
@@ -262,7 +263,7 @@ def _alone_or_not(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
             one = ctx.assuming(negate(several)).prove(eq(as_poly(size) - 1), LINEAR)
             if one and (later := _of_one_term(ctx.assuming(several), goal, 0)):
                 same = resolve(congruence(o.function(size, known), as_poly(size), ONE, one), ctx.known[known])
-                return by_cases(excluded_middle(several), goal, {several: later, negate(several): same}.get)
+                return on_each_side(several, goal, {several: later, negate(several): same}.get)
     return None
 
 
@@ -349,9 +350,7 @@ def _by_normal_form(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
 def _as_equal(ctx: Context, at: AtOutcome, p: Poly, other: Poly, equation: Fact) -> Fact | None:
     if not at.is_sure(equation):
         return integrable_between(ctx, at, p, (other, equation), (other, equation))
-    equal = follows(eq(p - other), equation)
-    instance = ctx.instance("integrable_equal", X=at.variable(p), Y=at.variable(other))
-    return equal and with_proofs(ctx, instance, generalize(at.var, equal), shown_integrable(ctx, at, other))
+    return integrable_as(ctx, at.var, p, other, equation, shown_integrable(ctx, at, other))
 
 
 def _by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:

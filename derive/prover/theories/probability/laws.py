@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from derive.kernel import TRUTH, Fact, combine, congruence, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, eq
-from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key
+from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key, variable
 from derive.prover.core.context import LINEAR, NORMAL, Context, by_cases
+from derive.prover.core.families import members_in, share_a_family
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.outcomes import AtOutcome, is_chance, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
+from derive.prover.core.structure import is_chance, is_closed, nodes_in, nodes_of, root_in, varying_part
 from derive.prover.core.totals import MEAN, RangeSum, swapped
 from derive.prover.theories.probability.choices import choices_in, options_of, shape_of
 from derive.prover.theories.probability.events import means_in
@@ -24,7 +25,7 @@ from derive.prover.theories.probability.independence import has_independence
 
 def mean_from_law(ctx: Context, at: AtOutcome, body: Poly) -> Fact | None:
     """The normal form of the mean of a function of variables that have a few values, or of one index with a law."""
-    atoms = [atom for atom in nodes_in(body) if atom.op == "at" and atom.args[-1].atom is at.var]
+    atoms = members_in(body, at.var)
     if not atoms or not all(map(is_closed, atoms)):
         return None
     if all(map(partial(_few_values, at), atoms)) and all(atom.op in ("at", "indicator") for atom in body.atoms()):
@@ -60,7 +61,7 @@ def by_laws(ctx: Context, p: Poly) -> Iterator[Estimate]:
 def _splitting(ctx: Context, at: AtOutcome, body: Poly) -> Iterator[Node]:
     """The random indices at each of whose values a hypothesis speaks of the mean."""
     means = (node for formula in ctx.assumed if formula.op == "all" for node in nodes_in(formula) if node.op == "E")
-    for mean in (mean for mean in means if any(var.args[2] for var in mean.free & body.free)):
+    for mean in (mean for mean in means if share_a_family(mean, body)):
         for family in (var for var in sorted(mean.free - body.free, key=by_key) if var.integer and var.args[2] == 1):
             if _levels(index := o.at(family, as_poly(at.var)).atoms()[0], mean):
                 yield index
@@ -97,7 +98,7 @@ def _few_values(at: AtOutcome, atom: Node) -> tuple[Fact, list[Poly]] | None:
     for clause in at.ctx.clauses:
         gaps = [next((c.args[0] for c in conjuncts(case) if c.op == "eq"), ZERO) for case in clause.formula.args]
         if all(list(varying_part(gap, at.var).terms) == [(atom,)] for gap in gaps):
-            return clause, [as_poly(atom) - gap * (1 / gap.terms[atom,]) for gap in gaps]
+            return clause, [root_in(gap, atom) for gap in gaps]
     return None
 
 
@@ -137,16 +138,30 @@ def _by_index(ctx: Context, at: AtOutcome, body: Poly, atom: Node) -> Fact | Non
 
 
 def _by_identical(ctx: Context, at: AtOutcome, body: Poly) -> Iterator[Fact]:
-    for universal in list(ctx.universals):
-        var, claim = universal.formula.args[0].args
-        if var.integer or claim.op != "eq" or len(claim.args[0].terms) != 2:
-            continue
-        level = ctx.session.fresh()
-        means = closed_nodes(o.apply(universal.formula.args[0], as_poly(level)), "E")
-        events = [o.apply(mean.args[0], as_poly(at.var)).atom for mean in means]
-        gaps = [e.args[0].args[0] for e in events if e and e.op == "indicator" and e.args[0].op == "ge"]
-        sides = [as_poly(level) - gap * (1 / gap.terms[level,]) for gap in gaps if (level,) in gap.terms]
-        for x, y in (sides, sides[::-1]) if len(sides) == 2 else ():
-            if x.atom and at.var not in (shape := shape_of(ctx, body, x.atom)).free:
-                fact = ctx.rule("mean_identical", NORMAL, X=at.variable(x), Y=at.variable(y), f=shape)
-                yield from split(fact) if fact else ()
+    for pair in filter(None, [stated_law(universal.formula) for universal in ctx.universals]):
+        for x, y in (pair, pair[::-1]):
+            if (atom := o.apply(x, as_poly(at.var)).atom) and at.var not in (shape := shape_of(ctx, body, atom)).free:
+                yield from split(ctx.rule("mean_identical", NORMAL, X=x, Y=y, f=shape) or TRUTH)
+
+
+@lru_cache(maxsize=2_000)
+def stated_law(formula: Node, closed: bool = True) -> tuple[Node, Node] | None:
+    """(x, y), if the formula says that they have one law."""
+    if formula.op != "all" or formula.args[0].args[0].integer or (closed and not is_closed(formula)):
+        return None
+    level, outcome = (variable(name, serial=1) for name in ("#level", "#outcome"))
+    body = o.apply(formula.args[0], as_poly(level))
+    terms = sorted(body.args[0].terms.items(), key=lambda term: -term[1]) if body.op == "eq" else []
+    if [c for _, c in terms] != [1, -1] or not all(len(m) == 1 and m[0].op == "E" for m, _ in terms):
+        return None
+    events = [o.apply(m[0].args[0], as_poly(outcome)).atom for m, _ in terms]
+    gaps = [e.args[0].args[0] for e in events if e and e.op == "indicator" and e.args[0].op == "ge"]
+    sides = [root_in(gap, level) for gap in gaps if gap.terms.get((level,), 0) > 0]
+    if len(sides) != 2 or any(level in side.free for side in sides):
+        return None
+    return o.function(outcome, sides[0]), o.function(outcome, sides[1])
+
+
+@lru_cache(maxsize=2_000)
+def says_identical(formula: Node) -> bool:
+    return any(stated_law(node, closed=False) for node in nodes_of(formula, "all"))

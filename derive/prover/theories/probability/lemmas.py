@@ -37,7 +37,7 @@ LEMMAS = {
         use("mean_nonnegative", X="u - X"),
         use("mean_nonnegative", X="u + X"),
     ),
-    "integrable_equal": lemma("X == Y; integrable(Y) ⊢ integrable(X)", use("integrable_dominated")),
+    "integrable_equal": lemma("integrable(Y); X == Y ⊢ integrable(X)", use("integrable_dominated")),
     "integrable_where": lemma(
         "integrable(X) ⊢ integrable(X if 0 in A else 0)", use("integrable_dominated", X="(X if 0 in A else 0)", Y="X")
     ),

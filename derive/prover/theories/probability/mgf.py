@@ -13,29 +13,24 @@ from typing import Any, NamedTuple
 
 from derive.kernel import TRUTH, Fact, combine, conjoin
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, ge
+from derive.kernel.formulas import ge
 from derive.kernel.meanings import OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
+from derive.prover.core.families import is_about_indices
 from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, scaled
 from derive.prover.core.normal_forms import Equal, simplify
-from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome, varying_part
+from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, values_of
+from derive.prover.core.structure import divide, is_unfiltered, nodes_in, nodes_of, values_of, varying_part
 from derive.prover.core.totals import MEAN, RangeSum, swapped
 from derive.prover.engines.chaining.facts import by_facts
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import total_over_options
 from derive.prover.theories.probability.events import means_in
-from derive.prover.theories.probability.independence import (
-    factored,
-    has_independence,
-    independent_terms,
-    is_about_indices,
-    summand,
-)
+from derive.prover.theories.probability.independence import factored, has_independence, independent_terms, summand
 from derive.prover.theories.probability.ranges import upper_bound
 from derive.prover.theories.probability.tails import degrees_spoken_of
 
@@ -88,7 +83,7 @@ def _by_other_theories(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBoun
 
 
 def _from_hypotheses(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
-    if not any(exponent_of(node) for formula in ctx.assumed for node in nodes_in(formula)):
+    if not any(map(has_an_mgf, ctx.assumed)):
         return
     ctx.mention(mean := at.mean(o.exp(e)))
     settle(ctx)
@@ -96,13 +91,13 @@ def _from_hypotheses(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]
         settle(ctx)
     for fact in [fact for fact in ctx.stated if fact.formula.op == "ge" and mean.atom in fact.formula.args[0].atoms()]:
         for value, stated, *_ in cancelled(ctx, -mean, fact.formula.args[0], mean, at_hand(fact), 0, ""):
-            if not any(map(exponent_of, nodes_in(value))):
+            if not has_an_mgf(value):
                 yield MgfBound(-value, stated)
                 return
     step = simplify(ctx, mean)
     atoms = [atom for atom in step.poly.atoms() if exponent_of(atom)]
     for value, proof, *_ in by_facts(ctx, -step.poly) if atoms else [(-step.poly, at_hand(TRUTH))]:
-        if not any(map(exponent_of, nodes_in(value))):
+        if not has_an_mgf(value):
             yield _restated(mean, step, MgfBound(-value, proof))
 
 
@@ -149,7 +144,7 @@ def _over_a_choice(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
     if atom.op != "greatest":
         for y, z in zip(*(mgf_bounds(ctx, at.variable(rest + weight * x)) for x in values_of(atom)), strict=False):
             yield MgfBound(y.value + z.value, partial(proof, y.value + z.value, y.proof, z.proof))
-    elif atom.args[2].args[1] is TRUE:
+    elif is_unfiltered(atom):
         inner, index = (total := RangeSum(atom.args[:2])).inside(ctx)
         for bound in mgf_bounds(inner, at.variable(option := rest + weight * o.apply(atom.args[3], as_poly(index)))):
             yield MgfBound(value := total.total(index, bound.value), partial(proof, value, partial(summed, bound)))
@@ -226,3 +221,7 @@ def _of_bounded(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
         for name in ("bernstein", "bennett"):
             yield from bound(name, top[1], X=at.variable(x * side), y=top[0], u=centre, z=rate * side)
     yield from between("mgf_below_chord")
+
+
+def has_an_mgf(term: Poly | Node) -> bool:
+    return any(map(exponent_of, nodes_of(term, "E")))

@@ -7,14 +7,26 @@ from functools import lru_cache, reduce
 
 from derive.kernel import TRUTH, Fact, choose, discharge, generalize, split
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, disjuncts, ge
-from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
+from derive.kernel.formulas import disjuncts, ge
+from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, Rational, as_poly
 from derive.prover.core.context import LINEAR, QUICK, Context, for_all, with_proofs
+from derive.prover.core.families import families, read_at
 from derive.prover.core.instances import settle
-from derive.prover.core.outcomes import is_chance, usual_outcome, varying_part
+from derive.prover.core.outcomes import usual_outcome
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, parts, poly_of, range_of
+from derive.prover.core.structure import (
+    divide,
+    has_fixed_range,
+    has_means,
+    is_chance,
+    is_unfiltered,
+    parts,
+    poly_of,
+    range_of,
+    root_in,
+    varying_part,
+)
 from derive.prover.core.totals import MEAN, members_of
 from derive.prover.theories.extrema.stated_bounds import ANY_BOUND, stated_bound
 
@@ -123,8 +135,8 @@ def _magnitude(ctx: Context, var: Node, p: Poly) -> Ceiling | None:
         return _magnitude_of_sup(ctx, var, atom) or _between(ctx, var, p)
     if atom.op == "E" and ANY_BOUND.is_set(ctx):
         return _magnitude_of_mean(ctx, var, atom) or _between(ctx, var, p)
-    plain = atom.op == "sum" or (atom.op == "greatest" and atom.args[2].args[1] is TRUE)
-    if plain and var not in atom.args[0].free | atom.args[1].free:
+    plain = atom.op == "sum" or (atom.op == "greatest" and is_unfiltered(atom))
+    if plain and has_fixed_range(atom, var):
         lo, hi, *_, f = atom.args
         name = "magnitude_of_total" if atom.op == "sum" else "magnitude_of_greatest"
         inner, index = ctx.for_each(lo, hi)
@@ -179,8 +191,8 @@ def _bounded(ctx: Context, bound: Poly, p: Poly, *facts: Fact | None) -> Ceiling
 
 def is_confined(ctx: Context, p: Poly, outcome: Node) -> bool:
     """Whether hypotheses speak of the values of each random family in p, and not only of its moments."""
-    families = {node.args[0] for node in nodes_in(p) if node.op == "at" and node.args[-1].atom is outcome}
-    return all(any(formula.op == "all" and _is_about_values(formula, x) for formula in ctx.known) for x in families)
+    read = read_at(outcome, p)
+    return all(any(formula.op == "all" and _is_about_values(formula, x) for formula in ctx.known) for x in read)
 
 
 @lru_cache(maxsize=5_000)
@@ -195,7 +207,7 @@ def _is_about_values(term: Poly | Node, family: Node) -> bool:
 def ranges_of_means(ctx: Context, _: Node) -> Iterator[Fact]:
     """What is set equal to the mean of a bounded variable has the same bounds."""
     for fact in [*ctx.comparisons, *ctx.universals]:
-        if fact.hypotheses and any(node.op == "E" for node in nodes_in(fact.formula)):
+        if fact.hypotheses and has_means(fact.formula):
             yield from _ranges_in(ctx, fact)
 
 
@@ -210,8 +222,26 @@ def _ranges_in(ctx: Context, fact: Fact) -> Iterator[Fact]:
         for side in (1, -1) if len(means) == 1 and (means[0],) in p.terms else ():
             x, value = (
                 o.apply(means[0].args[0], as_poly(at.var)) * side,
-                as_poly(means[0]) - p * (1 / p.terms[means[0],]),
+                root_in(p, means[0]),
             )
             top = (is_chance(means[0]) or is_confined(ctx, x, at.var)) and upper_bound(at.ctx, at.var, x)
             if top and (lifted := MEAN.lift(ctx, top[1], top[0] - x)):
                 yield from filter(None, [follows(ge(top[0] - value * side), lifted, fact)])
+
+
+def range_of_index(ctx: Context, outcome: Node, index: Poly) -> tuple[Poly, Poly] | None:
+    if index.atom and index.atom.op == "at" and (declared := _declared_range(ctx, index.atom)):
+        return declared
+    above, below = (upper_bound(ctx, outcome, index * sign) if families(index) else None for sign in (1, -1))
+    return (-below[0], above[0] + 1) if above and below and above[0].integer and below[0].integer else None
+
+
+def _declared_range(ctx: Context, member: Node) -> tuple[Poly, Poly] | None:
+    """By the first sure bound on each side, which is its type's."""
+    ends: dict[Rational, Poly] = {}
+    for f in (fact.formula.args[0] for fact in ctx.universals if member.args[0] in fact.formula.free):
+        if len(member.args) == 2 and f.args[1].op == "ge":
+            slope, rest = divide(o.apply(f, member.args[1]).args[0], (member,))
+            if slope.value in (1, -1) and rest.integer and not families(rest):
+                ends.setdefault(slope.value, rest)
+    return (-ends[1], ends[-1] + 1) if len(ends) == 2 else None

@@ -12,6 +12,7 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, negate
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, TOTALS, Context, in_order
+from derive.prover.core.families import families
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import (
     Estimate,
@@ -24,9 +25,9 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import AtOutcome, is_chance, usual_outcome, varying_part, with_atom
+from derive.prover.core.outcomes import AtOutcome, usual_outcome, with_atom
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in
+from derive.prover.core.structure import divide, has, is_chance, nodes_in, terms_of, varying_part
 from derive.prover.core.totals import MEAN
 from derive.prover.theories.probability.events import chances_in, means_in
 from derive.prover.theories.probability.independence import has_independence
@@ -89,7 +90,7 @@ def _ways(ctx: Context, u: Poly) -> Iterator[Markov]:
     at = usual_outcome(ctx)
     y, degrees = varying_part(u, at.var), degrees_spoken_of(ctx, u)
     degrees |= {2} if has_independence(ctx) else set()
-    shifts = [ZERO, *[Poly({m: c}) for m, c in (u - y).terms.items()]]
+    shifts = [ZERO, *terms_of(u - y)]
     floors = [bound[0] for bound in [upper_bound(at.ctx, at.var, -y)] if bound]
     is_nonnegative = at.ctx.may_hold if ctx.session.samples else partial(at.ctx.prove, effort=LINEAR)
     bases = (y + shift for shift in dict.fromkeys([*floors, *shifts]) if is_nonnegative(ge(y + shift)))
@@ -113,7 +114,7 @@ def by_hypotheses(ctx: Context, p: Poly) -> Poly:
     """A lower bound on p with no total in it, if one hypothesis gives that, and else p."""
 
     def is_plain(q: Poly) -> bool:
-        return not any(node.op in TOTALS for node in nodes_in(q))
+        return not has(q, *TOTALS)
 
     if is_plain(p := simplify(ctx, p).poly):
         return p
@@ -123,9 +124,9 @@ def by_hypotheses(ctx: Context, p: Poly) -> Poly:
 
 def degrees_spoken_of(ctx: Context, p: Poly) -> set[int]:
     """Those of the moments, of the families in p, that the hypotheses or the goal hold."""
-    families = {var for var in p.free if var.args[2]}
+    own = families(p)
     means = (node for term in (*ctx.assumed, *ctx.atoms) for node in nodes_in(term) if node.op == "E")
-    bodies = (mean.args[0].args[1] for mean in means if not families.isdisjoint(mean.free))
+    bodies = (mean.args[0].args[1] for mean in means if not own.isdisjoint(mean.free))
     return {len(m) for body in bodies for m in body.terms if all(atom.op != "exp" for atom in m)}
 
 

@@ -26,16 +26,9 @@ from derive.prover.core.moves import (
     scaled,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.outcomes import (
-    AtOutcome,
-    as_bound,
-    is_chance,
-    is_weighted_chance,
-    states_an_event,
-    usual_outcome,
-)
+from derive.prover.core.outcomes import AtOutcome, as_bound, is_weighted_chance, states_an_event, usual_outcome
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, poly_of, range_of
+from derive.prover.core.structure import divide, is_chance, nodes_in, poly_of, range_of
 from derive.prover.core.totals import MEAN, members_of, over
 from derive.prover.engines.termwise import concluded
 from derive.prover.theories.probability.choices import choices_in, total_over_options

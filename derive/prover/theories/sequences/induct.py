@@ -20,19 +20,10 @@ from derive.prover.core.induction import by_induction, step_hypothesis
 from derive.prover.core.moves import Proof, Reduction
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.plans import Plan, cancelling, carry_out, directly, rewritten, simplified, subtracting
-from derive.prover.core.rewriting import (
-    Rewriter,
-    affine,
-    at_value,
-    first_of,
-    is_explicit,
-    shifted,
-    terms_with,
-    varying_part,
-)
+from derive.prover.core.rewriting import Rewriter, affine, at_value, first_of, fixed_and_random, is_explicit, shifted
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag, Memo
-from derive.prover.core.structure import closed_nodes, nodes_in
+from derive.prover.core.structure import closed_nodes, nodes_in, terms_with
 from derive.prover.theories.sequences.neighbours import aligned
 from derive.prover.theories.sequences.recurrences import lags, learn_signs_of_states, states_in
 from derive.prover.theories.sequences.strengthening import general_forms, slacks
@@ -236,7 +227,7 @@ class InductionPlan:
         plans = [directly(ctx, goal)]
         for state, fact in steps:
             plans = [*cancelling(ctx, goal, fact, as_poly(state)), *plans]
-        keys = {varying_part(monomial, self.m, RECURSIVE): None for monomial in before.poly.terms}
+        keys = {fixed_and_random(self.m, tuple(a for a in m if a.op in RECURSIVE))[1]: None for m in before.poly.terms}
         ranked = sorted((key for key in keys if key != ONE), key=_rank)
         shorter = [
             inner.then(plan.finish)

@@ -13,15 +13,11 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import ge, gt, ne
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, briefly
-from derive.prover.core.moves import (
-    Estimate,
-    cancelled,
-    may_be_nonnegative,
-)
+from derive.prover.core.moves import Estimate, cancelled, may_be_nonnegative
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import affine, at_value, exact_quotient, is_explicit, shifted, terms_with
+from derive.prover.core.rewriting import affine, at_value, exact_quotient, is_explicit, shifted
 from derive.prover.core.shapes import leaves, put
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, poly_of
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, poly_of, terms_with
 from derive.prover.core.totals import Total, over
 from derive.prover.theories.sequences.neighbours import aligned, own_sums
 from derive.prover.theories.sequences.recurrences import lags

@@ -15,10 +15,10 @@ from derive.kernel import TRUTH, Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import Context
+from derive.prover.core.context import BRIEFLY, Context
 from derive.prover.core.normal_forms import Equal, solved_for
 from derive.prover.core.plans import carry_out, simplified
-from derive.prover.core.rewriting import Rewriter, affine, applied, exact_quotient, learned
+from derive.prover.core.rewriting import Rewriter, affine, cut_in_two, exact_quotient, learned
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import closed_nodes, is_closed, nodes_in
 from derive.prover.core.totals import over
@@ -182,11 +182,11 @@ def turning_points(f: Node) -> Iterator[Poly]:
 
 
 def cut_at(ctx: Context, atom: Node, points: list[Poly]) -> Fact | None:
-    lo, hi, f = atom.args
+    lo, hi, _ = atom.args
     inner = [point for point in dict.fromkeys(points) if point not in (lo, hi)][:MAX_CUTS]
     for point in sorted(inner, key=lambda point: (hi - point).value is None):
         if ctx.prove(ge(point - lo)) and ctx.prove(ge(hi - point)) and not _is_end(ctx, point, lo, hi):
-            return applied(ctx, "sum_split" if atom.op == "sum" else "product_split", a=lo, m=point, b=hi, f=f)
+            return cut_in_two(ctx, atom, point, BRIEFLY)
     return None
 
 

@@ -23,7 +23,7 @@ from derive.prover.core.moves import (
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.rewriting import Rewriter, affine, exact_quotient, is_explicit
 from derive.prover.core.simplex import excluded_middle
-from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in
+from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_of
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.sequences.closed_forms import in_closed_form
 from derive.prover.theories.sequences.neighbours import STEPPED, aligned, anchor_of, cut_at, own_sums, turning_points
@@ -68,7 +68,7 @@ def _onto(ctx: Context, ends: tuple[Poly, Poly], atom: Node) -> Fact | None:
 
 def by_one_term(ctx: Context, p: Poly) -> Iterator[Estimate]:
     """A sum of nonnegative terms is at least its first, and the one at an index that the goal has for the family."""
-    members = [node for node in nodes_in(p) if node.op == "at"]
+    members = nodes_of(p, "at")
     for atom in (atom for atom in own_sums(ctx, p) if may_be_nonnegative(ctx, divide(p, (atom,))[0])):
         (a, b, f), places = atom.args, offsets_of(atom.args[2].args[1], atom.args[2].args[0])
         seen = (member.args[k + 1] for member in members for family, k in places if member.args[0] is family)

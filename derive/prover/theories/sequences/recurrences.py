@@ -16,21 +16,21 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, disjuncts, ge, gt
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, Context, for_all
+from derive.prover.core.families import share_a_family
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.rewriting import (
     applied,
     at_value,
-    exact_quotient,
+    divided,
     is_explicit,
     learned,
     share_of,
     shifted,
-    terms_with,
     without_abs,
 )
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, ends_of, nodes_in, poly_of, range_of
+from derive.prover.core.structure import closed_nodes, ends_of, has, nodes_in, poly_of, range_of, terms_with
 
 MAX_POINTS = 6
 Place = tuple[Node, int]  # A family, and a position among its indices.
@@ -136,7 +136,7 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
         key = o.product(as_poly(atom) for atom in monomial if any(place in spans for place in offsets_of(atom, var)))
         own, given = share_of(state, key)[0], share_of(side + following, key)[0]
         if own.terms and given.terms and is_explicit(own, var):
-            rate = exact_quotient(given, own) or given * o.inverse(own)
+            rate = divided(given, own)
             break
     if any(place in spans for place in offsets_of(rate, var)):
         rate = ONE
@@ -146,14 +146,14 @@ def _recurrence(side: Poly, var: Node) -> Recurrence | None:
 def step_ranges(ctx: Context, p: Poly) -> Iterator[tuple[Poly, Poly]]:
     """The ranges of the recurrences that share a family with p."""
     for formula in (fact.formula for fact in ctx.universals if followed(fact.formula)):
-        if any(var.args[2] for var in formula.free & p.free) and (ends := range_of(formula)):
+        if share_a_family(formula, p) and (ends := range_of(formula)):
             yield ends
 
 
 def states_in(ctx: Context, term: Poly | Node) -> list[Node]:
     """The members of the families that follow a recurrence, and the means of such members."""
-    families = lags(ctx).keys()
-    return [node for node in closed_nodes(term, "at", "E") if not families.isdisjoint(_families(node))]
+    states = lags(ctx).keys()
+    return [node for node in closed_nodes(term, "at", "E") if not states.isdisjoint(_families(node))]
 
 
 def _families(node: Node) -> frozenset[Node]:
@@ -219,7 +219,7 @@ def _between(ctx: Context, universal: Fact, t: Node, found: Recurrence, a: Poly,
     if rate == ONE:
         fact = applied(where, "telescoped", each, g=o.function(t, extra), **values)
         yield fact if ordered else fact and discharge(ge(b - a), fact)
-        if ordered and any(node.op == "gt" for node in nodes_in(universal.formula)):
+        if ordered and has(universal.formula, "gt"):
             yield applied(ctx, "telescoped_strictly", g=o.function(t, extra), **values)
     elif t in rate.free:
         if not extra.terms:

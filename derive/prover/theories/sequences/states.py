@@ -12,10 +12,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, for_all
 from derive.prover.core.moves import Estimate, at_hand, cancelled, is_local
 from derive.prover.core.normal_forms import simplified_fact
-from derive.prover.core.rewriting import (
-    terms_with,
-)
-from derive.prover.core.structure import closed_nodes, is_closed, nodes_in, range_of
+from derive.prover.core.structure import closed_nodes, has, is_closed, nodes_in, range_of, terms_with
 from derive.prover.core.totals import members_of
 from derive.prover.theories.sequences.recurrences import followed, lags, neighbouring, states_in, unrolled
 
@@ -72,7 +69,7 @@ def _reads_before_start(fact: Fact) -> bool:
 
 def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     """That a sequence stays positive, if no hypothesis says so and the goal has a logarithm, a root or a quotient."""
-    is_guarded = any(node.op in ("log", "sqrt", "inverse") for node in nodes_in(goal))
+    is_guarded = has(goal, "log", "sqrt", "inverse")
     for formula in [fact.formula for fact in ctx.universals if is_guarded and followed(fact.formula)]:
         (var, body), steps = formula.args[0].args, range_of(formula)
         for (family, _), offsets in neighbouring(body, var).items():

@@ -27,10 +27,10 @@ from derive.prover.core.moves import (
     may_be_nonnegative,
 )
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import at_value, exact_quotient, is_explicit, shifted, terms_with
+from derive.prover.core.rewriting import at_value, divided, is_explicit, shifted
 from derive.prover.core.shapes import put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import divide, nodes_in, poly_of
+from derive.prover.core.structure import divide, nodes_in, poly_of, terms_with
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.sequences.neighbours import aligned, peeled
@@ -129,7 +129,7 @@ def _less_recurrences(inner: Context, i: Node, body: Poly) -> Iterator[tuple[Pol
                 key for key in keys if key and places.keys().isdisjoint(offsets_of(poly_of(key), i))
             ):
                 wanted, offered = divide(body, key)[0], divide(known.poly, key)[0]
-                weight = exact_quotient(wanted, offered) or wanted * o.inverse(offered)
+                weight = divided(wanted, offered)
                 if wanted.terms and (known.equal or may_be_nonnegative(inner, weight)):
                     yield simplify(inner, body - weight * known.poly).poly, places
 
@@ -162,10 +162,10 @@ def by_potentials(ctx: Context, goal: Node) -> Iterator[Reduction]:
 
 def _moved(ctx: Context, p: Poly, end: Poly, i: Node) -> Poly:
     """The terms that are about the states next to this end alone, at the index instead."""
-    families = lags(ctx).keys()
+    states = lags(ctx).keys()
 
     def is_there(monomial: Monomial) -> bool:
-        members = [node for node in nodes_in(poly_of(monomial)) if node.op == "at" and node.args[0] in families]
+        members = [node for node in nodes_in(poly_of(monomial)) if node.op == "at" and node.args[0] in states]
         return bool(members) and all((member.args[1] - end).value in (-1, 0, 1) for member in members)
 
     part = Poly({monomial: c for monomial, c in p.terms.items() if is_there(monomial)})

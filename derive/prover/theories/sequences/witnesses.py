@@ -15,11 +15,11 @@ from derive.kernel import Fact, assume, choose, congruence, discharge, resolve
 from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, FALSE, TRUE, both, conjuncts, either, eq, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.cases import on_each_side
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.core.instances import instantiate_at
 from derive.prover.core.rewriting import affine, applied, at_value, learned, witnessed
 from derive.prover.core.search import refuted_denial
-from derive.prover.core.simplex import excluded_middle
 from derive.prover.core.structure import closed_nodes, ends_of, nodes_in, range_of
 from derive.prover.theories.limits.convergence import prove_by_a_tail
 from derive.prover.theories.limits.eventually import is_eventual
@@ -122,8 +122,7 @@ def _from_crossing(ctx: Context, denial: Fact, crossing: Fact, start: Node, ends
             instantiate_at(inner, denial, place)
         return refuted_denial(inner, FALSE, effort)
 
-    cases = excluded_middle(start)
-    return by_cases(cases, FALSE, refuted) if start.op in COMPARISONS else refuted(start) if start is TRUE else None
+    return on_each_side(start, FALSE, refuted) if start.op in COMPARISONS else refuted(start) if start is TRUE else None
 
 
 def by_remainders(ctx: Context, goal: Node, effort: int) -> Fact | None:

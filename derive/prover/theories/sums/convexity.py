@@ -13,7 +13,7 @@ from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import NORMAL, Context, with_proofs
 from derive.prover.core.normal_forms import simplified_fact, simplify
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.signs import multiplied
 from derive.prover.core.structure import divide, poly_of, quotient, root_of
 from derive.prover.core.totals import MEAN, Total, over
 from derive.prover.engines.termwise import concluded, hypotheses_on_totals
@@ -21,13 +21,6 @@ from derive.prover.engines.termwise import concluded, hypotheses_on_totals
 # For each convex or concave operator, the lemma that compares it at x with its tangent at y.
 _TANGENTS = {"exp": "exp_tangent_at", "log": "log_tangent_at", "inverse": "inverse_tangent_at"}
 MAX_ROOTS = 8
-
-
-def _weighted(ctx: Context, weight: Poly, fact: Fact | None) -> Fact | None:
-    if fact is None or weight == ONE or not fact.formula.args:
-        return fact
-    sign = ctx.prove(ge(weight))
-    return sign and times(Positive(weight, False, sign), Positive(fact.formula.args[0], False, fact)).fact
 
 
 def jensen(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | None]:
@@ -39,7 +32,7 @@ def jensen(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | No
                 continue
             if atom.op == "abs":
                 for side in (atom.args[0], -atom.args[0]):
-                    yield total.lift(ctx, _weighted(inner, weight, inner.prove(ge(as_poly(atom) - side))))
+                    yield total.lift(ctx, multiplied(inner, weight, inner.prove(ge(as_poly(atom) - side))))
             name, x = _TANGENTS.get(atom.op), atom.args[0]
             if atom.op == "log" and x.atom and (rest := quotient(monomial, (x.atom, atom))) is not None:
                 yield _tangent(ctx, total, "x_log_x_tangent_at", x, poly_of(rest))
@@ -73,7 +66,7 @@ def _tangent(ctx: Context, total: Total, name: str, x: Poly, weight: Poly) -> Fa
     mean = simplify(ctx, total.total(var, weight * x) * o.inverse(mass)).poly
     if name != "exp_tangent_at" and (sign := ctx.prove(gt(mean), NORMAL)):
         inner.add(sign)
-    fact = total.lift(ctx, _weighted(inner, weight, inner.rule(name, x=x, y=mean)))
+    fact = total.lift(ctx, multiplied(inner, weight, inner.rule(name, x=x, y=mean)))
     return simplified_fact(ctx, fact) if fact and fact.formula.args else None
 
 
@@ -138,7 +131,7 @@ def total_of_square(ctx: Context, totals: list[Total], weight: Poly, f: Poly, ti
     """That the nested totals of weight*f**2 are not negative. The term is put in normal form first if `tidy`."""
     if totals:
         return totals[0].lift(ctx, total_of_square(totals[0].inside(ctx)[0], totals[1:], weight, f, tidy))
-    pointwise = _weighted(ctx, weight, square(f))
+    pointwise = multiplied(ctx, weight, square(f))
     return simplified_fact(ctx, pointwise) if tidy and pointwise and pointwise.formula.args else pointwise
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from derive.kernel import Fact, combine
+from derive.kernel import Fact
 from derive.kernel import operators as o
-from derive.kernel.formulas import both, eq, ge, gt
+from derive.kernel.formulas import both, eq, ge
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
-from derive.prover.core.signs import Positive, times
+from derive.prover.core.signs import multiplied
 from derive.prover.core.totals import RangeSum, Total
 from derive.prover.engines.termwise import concluded, spread
 
@@ -30,12 +30,7 @@ def by_factors(ctx: Context, goal: Node, effort: int) -> Fact | None:
     instance = ctx.instance(name, a=lo, b=hi, f=o.function(var, f), g=o.function(var, g))
     if not (fact := with_proofs(ctx, instance, for_all(var, lo, hi, each))) or not fact.formula.args:
         return None
-    if equal:
-        return concluded(ctx, goal, combine([(o.exp(shared), fact)]))
-    sign = ctx.prove(gt(scale := o.exp(shared)))
-    return sign and concluded(
-        ctx, goal, times(Positive(scale, True, sign), Positive(fact.formula.args[0], False, fact)).fact
-    )
+    return (fact := multiplied(ctx, o.exp(shared), fact)) and concluded(ctx, goal, fact)
 
 
 def _factor(ctx: Context, total: Total, var: Node, monomial: Monomial, shared: Poly) -> Poly | None:

@@ -19,7 +19,7 @@ from derive.prover.core.normal_forms import learn_normal_forms
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.signs import learn_signs
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import nodes_in
+from derive.prover.core.structure import has_means, nodes_in
 from derive.prover.core.totals import MEAN, Total, over
 from derive.prover.engines.termwise import summed
 from derive.prover.theories.probability.tails import second_moments
@@ -73,7 +73,7 @@ def _enriched(ctx: Context, goal: Node, tier: int) -> Context | None:
 
 def _pinned(ctx: Context, goal: Node) -> list[Node]:
     """Where the goal has no mean, those that quantified facts may set equal to something in it, as E(L[i]) == R."""
-    if (ctx.bound and not ctx.bound.integer) or any(node.op == "E" for node in nodes_in(goal)):
+    if (ctx.bound and not ctx.bound.integer) or has_means(goal):
         return []
     related = [fact.formula for fact in ctx.universals if not fact.formula.free.isdisjoint(goal.free)]
     equations = [node for formula in related for node in nodes_in(formula) if node.op == "eq"]

@@ -13,7 +13,7 @@ from derive.prover.core.context import NORMAL, Context, in_order, opened
 from derive.prover.core.moves import Reduction
 from derive.prover.core.normal_forms import simplify
 from derive.prover.core.script import clause, lemma, use
-from derive.prover.core.structure import divide, is_closed, nodes_in
+from derive.prover.core.structure import divide, is_closed, nodes_in, nodes_of, varying_part
 from derive.prover.core.totals import over
 from derive.prover.engines.chaining.lemmas import closed_by
 from derive.prover.theories.sums.lemmas import EACH
@@ -57,9 +57,9 @@ LEMMAS = {
 
 def _scores(test: Node, var: Node) -> list[Poly]:
     """What the test compares at this index with the same at the others, in both directions."""
-    inner = [node for node in nodes_in(test) if node.op == "sum"]
+    inner = nodes_of(test, "sum")
     gaps = [gap.args[0] for total in inner for gap in nodes_in(total) if gap.op in ("ge", "gt") and var in gap.free]
-    own = [Poly({m: c for m, c in gap.terms.items() if any(var in atom.free for atom in m)}) for gap in gaps]
+    own = [varying_part(gap, var) for gap in gaps]
     return list(dict.fromkeys(score * side for score in own if is_closed(score) for side in (1, -1)))
 
 

@@ -14,13 +14,13 @@ from derive.kernel import Fact, discharge, generalize
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, both, gt, within
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
-from derive.prover.core.context import BUDGETS, LINEAR, Context, for_all, with_proofs
+from derive.prover.core.context import BUDGETS, LINEAR, Context
+from derive.prover.core.families import families
 from derive.prover.core.normal_forms import Equal, replaced_argument
-from derive.prover.core.outcomes import varying_part
 from derive.prover.core.plans import rewritten
-from derive.prover.core.rewriting import Rewriter, applied, learned
+from derive.prover.core.rewriting import Rewriter, applied, learned, with_equal_terms
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, parts, poly_of
+from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, parts, poly_of, varying_part
 from derive.prover.core.totals import over
 from derive.prover.theories.sums.nesting import from_zero, oriented, reordered, row_of
 
@@ -107,8 +107,8 @@ def _extremes(atom: Node) -> set[str]:
     return {node.op for node in nodes_in(atom) if node.op in EXTREMES}
 
 
-def _families(atom: Node) -> set[Node]:
-    return {var for var in atom.free if var.args[2]} or {TRUE}
+def _families(atom: Node) -> frozenset[Node]:
+    return families(atom) or frozenset([TRUE])
 
 
 def _of_atom(ctx: Context, atom: Node, factors: Collection[Node] = ()) -> Fact | None:
@@ -129,11 +129,11 @@ def _of_atom(ctx: Context, atom: Node, factors: Collection[Node] = ()) -> Fact |
         return (
             None if atom.op == "prod" else from_zero(ctx, atom) or (None if atom in factors else reordered(ctx, atom))
         )
-    if atom.op != "prod":
-        return over(atom).lift(ctx, step.fact, body - step.poly)
-    lo, hi, f = atom.args
-    instance = ctx.instance("product_congruence", a=lo, b=hi, f=f, g=o.function(var, step.poly))
-    return with_proofs(ctx, instance, for_all(var, lo, hi, step.fact))
+    return (
+        over(atom).lift(ctx, step.fact, body - step.poly)
+        if atom.op != "prod"
+        else with_equal_terms(ctx, atom, var, step)
+    )
 
 
 def _of_extreme(ctx: Context, atom: Node) -> Fact | None:

@@ -10,8 +10,8 @@ from derive.kernel.formulas import TRUE, ge
 from derive.kernel.nodes import ONE, ZERO, Poly, as_poly, by_key
 from derive.prover.core.context import LINEAR, Context
 from derive.prover.core.moves import Estimate, Proof, cancelled, established, is_local
-from derive.prover.core.rewriting import exact_quotient, terms_with
-from derive.prover.core.structure import closed_nodes, common_factor, divide, poly_of, root_of
+from derive.prover.core.rewriting import exact_quotient
+from derive.prover.core.structure import closed_nodes, common_factor, divide, poly_of, root_of, terms_with
 from derive.prover.core.totals import Total, is_total, operators_in, over
 from derive.prover.engines.chaining.facts import known_facts
 from derive.prover.theories.sums.convexity import discriminant, total_of_square

@@ -9,31 +9,22 @@ from itertools import product
 from derive.kernel import operators as o
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly
 from derive.prover.core.context import Context
-from derive.prover.core.rewriting import exact_quotient
-from derive.prover.core.structure import nodes_in, poly_of
-from derive.prover.theories.conditioning.agreement import families
-from derive.prover.theories.conditioning.separation import leaves_of, members_in
-from derive.prover.theories.probability.comparisons import by_random_factor
+from derive.prover.core.families import families, members_in
+from derive.prover.core.rewriting import by_random_factor, exact_quotient, pieces_of
+from derive.prover.core.structure import nodes_of, short_range
+from derive.prover.theories.conditioning.separation import leaves_of
 from derive.prover.theories.probability.independence import are_apart
 
 Rows = tuple[frozenset[Node], ...]
 
 
-def pieces_of(monomial: Monomial) -> list[Poly]:
-    """The powers of its atoms, with an exponential taken apart."""
-    pieces = [poly_of((atom,) * monomial.count(atom)) for atom in dict.fromkeys(monomial) if atom.op != "exp"]
-    return pieces + [o.exp(poly_of(m) * c) for a in monomial if a.op == "exp" for m, c in a.args[0].terms.items()]
-
-
 @lru_cache(maxsize=2_000)
 def _rows_in(formula: Node) -> tuple[Rows, ...]:
     """The families in each row of an independence. Rows over a range are listed twice."""
-    found = []
-    for lo, hi, f in (node.args for node in nodes_in(formula) if node.op == "independent"):
-        count = (hi - lo).value
-        is_short = count is not None and count <= o.MAX_UNROLLED
-        found.append(tuple(families(o.apply(f, lo + k)) for k in range(int(count))) if is_short else (families(f),) * 2)
-    return tuple(found)
+    return tuple(
+        tuple(families(o.apply(f, k)) for k in short_range(lo, hi) or ()) or (families(f),) * 2
+        for lo, hi, f in (node.args for node in nodes_of(formula, "independent"))
+    )
 
 
 def may_be_apart(ctx: Context, x: Node, y: Node) -> bool:

@@ -6,45 +6,35 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from derive.kernel import TRUTH, Fact, assume, combine, congruence, discharge
+from derive.kernel import TRUTH, Fact, assume, combine, congruence
 from derive.kernel import operators as o
-from derive.kernel.formulas import TRUE, eq, ge, negate
+from derive.kernel.formulas import eq, ge
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
+from derive.prover.core.cases import three_cases
 from derive.prover.core.context import LINEAR, by_cases, for_all, with_proofs
 from derive.prover.core.normal_forms import Equal
-from derive.prover.core.outcomes import varying_part
-from derive.prover.core.simplex import trichotomy
+from derive.prover.core.rewriting import cut_in_two
 from derive.prover.core.structure import (
     closed_nodes,
     common_factor,
     divide,
     has_draw,
+    has_fixed_range,
     is_closed,
     is_conditional,
-    nodes_in,
+    is_unfiltered,
+    nodes_of,
     poly_of,
     quotient,
+    varying_part,
 )
-from derive.prover.theories.conditioning.agreement import range_of_index
-from derive.prover.theories.conditioning.calculus.rewriter import (
-    MeanCalculus,
-    Part,
-    weighted,
-)
+from derive.prover.theories.conditioning.calculus.rewriter import MeanCalculus, Part, weighted
 from derive.prover.theories.conditioning.calculus.sites import Information, Site
-from derive.prover.theories.conditioning.calculus.values import (
-    levels_in,
-    linear_in,
-    switch_of,
-)
-from derive.prover.theories.conditioning.information import (
-    information_of,
-    length_of,
-)
-from derive.prover.theories.conditioning.normal_forms import (
-    with_equal_atom,
-)
+from derive.prover.theories.conditioning.calculus.values import levels_in, linear_in, switch_of
+from derive.prover.theories.conditioning.information import information_of, length_of
+from derive.prover.theories.conditioning.normal_forms import with_equal_atom
 from derive.prover.theories.conditioning.usual import outside_information
+from derive.prover.theories.probability.ranges import range_of_index
 
 
 def peeled(calculus: MeanCalculus, x: Poly, information: Node) -> Part | None:
@@ -54,9 +44,8 @@ def peeled(calculus: MeanCalculus, x: Poly, information: Node) -> Part | None:
         lo, hi, f = total.args
         if (hi - (end or ZERO)).value not in (0, 1, 2) or calculus.is_known(as_poly(total), information):
             continue
-        name = "sum_split" if total.op == "sum" else "product_split"
         is_near = any(calculus.is_known(o.BUILD[total.op](lo, hi - k, f), information) for k in (1, 2))
-        if is_near and (fact := site.outer.rule(name, LINEAR, a=lo, m=hi - 1, b=hi, f=f)):
+        if is_near and (fact := cut_in_two(site.outer, total, hi - 1)):
             step = site.under_mean(x, with_equal_atom(site.here, Equal(x, TRUTH), total, fact), information)
             return step and (x, step.then(calculus.normal))
     return None
@@ -66,7 +55,7 @@ def over_terms(calculus: MeanCalculus, q: Poly, information: Information) -> Par
     """A product of two sums is multiplied out only if that leaves no mean of a pair of terms."""
     for x, weight in calculus.terms(q):
         (monomial,) = x.terms
-        sums = [a for a in monomial if a.op == "sum" and calculus.var not in a.args[0].free | a.args[1].free]
+        sums = [a for a in monomial if a.op == "sum" and has_fixed_range(a, calculus.var)]
         if not 0 < len(sums) + len(calculus.site.indices) * bool(sums) <= 3 or len(sums) > 2:
             continue
         (lo, hi, f), factor = sums[0].args, poly_of(quotient(monomial, (sums[0],)) or ())
@@ -153,7 +142,7 @@ def in_order(calculus: MeanCalculus, q: Poly, information: Information) -> Part 
         return None
     for x, weight in ((x, weight) for x, weight in calculus.terms(q) if {i, j} <= x.free):
         total, meet, sides = site.mean(x, information), eq(as_poly(i) - as_poly(j)), {}
-        clause = discharge(negate(meet), trichotomy(assume(negate(meet))))
+        clause = three_cases(meet)
         for case in (case for case in clause.formula.args if case is not meet):
             inner = replace(calculus.at(site.assuming(case)), may_split=False)
             if (step := inner.deeper(x, information)).poly == total:
@@ -194,13 +183,13 @@ def by_values_given(calculus: MeanCalculus, p: Poly) -> Equal:
 
 
 def _has_pairs(p: Poly) -> bool:
-    means = (node for node in nodes_in(p) if node.op == "E")
+    means = nodes_of(p, "E")
     return any(sum(var.integer and not is_closed(var) for var in mean.free) > 1 for mean in means)
 
 
 def out_of_a_maximum(calculus: MeanCalculus, atom: Node) -> Equal | None:
     """What does not vary with the index comes out of a maximum, and so does a positive factor."""
-    if atom.op != "greatest" or atom.args[2].args[1] is not TRUE:
+    if atom.op != "greatest" or not is_unfiltered(atom):
         return None
     ctx = calculus.site.here
     (lo, hi, _, f), index = atom.args, ctx.session.fresh(integer=True)

@@ -10,15 +10,19 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, both, either, ge, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
-from derive.prover.core.normal_forms import Equal
+from derive.prover.core.normal_forms import Equal, carried
 from derive.prover.core.null_events import null
-from derive.prover.core.outcomes import event_of, is_chance
+from derive.prover.core.outcomes import event_of
+from derive.prover.core.rewriting import by_random_factor
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import (
     closed_nodes,
     has_draw,
+    has_means,
+    is_chance,
     is_closed,
     is_conditional,
+    leaves_of_logic,
     nodes_in,
     poly_of,
     range_of,
@@ -26,12 +30,10 @@ from derive.prover.core.structure import (
 from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.calculus.expansions import by_values_given, on_a_value, spread_over
 from derive.prover.theories.conditioning.calculus.rewriter import MeanCalculus, outside_means
-from derive.prover.theories.conditioning.calculus.sites import Later, Site, has_means
-from derive.prover.theories.conditioning.congruence import carried
+from derive.prover.theories.conditioning.calculus.sites import Later, Site
 from derive.prover.theories.conditioning.information import information_of
 from derive.prover.theories.conditioning.normal_forms import with_equal_atom
 from derive.prover.theories.conditioning.plain import is_sure
-from derive.prover.theories.probability.comparisons import by_random_factor
 from derive.prover.theories.probability.ranges import upper_bound
 
 Promise = tuple[Node, Later]  # A formula, and its proof.
@@ -108,9 +110,7 @@ def restated_hypothesis(calculus: MeanCalculus, fact: Fact) -> Iterator[Promise]
 
 
 def _says_only_finite(formula: Node) -> bool:
-    if formula.op in ("all", "and", "or"):
-        return all(map(_says_only_finite, formula.args[0].args[1:] if formula.op == "all" else formula.args))
-    return formula.op == "integrable" or not has_means(formula)
+    return all(part.op == "integrable" or not has_means(part) for part in leaves_of_logic(formula))
 
 
 def _then(proof: Later, last: Callable[[Fact], Fact]) -> Later:

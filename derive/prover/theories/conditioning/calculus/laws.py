@@ -3,40 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from derive.kernel import Fact, combine
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq
 from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import with_proofs
+from derive.prover.core.families import families, members_in
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal
 from derive.prover.core.null_events import null
 from derive.prover.core.outcomes import AtOutcome, with_atom
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import (
-    has_draw,
-    is_closed,
-    nodes_in,
-)
-from derive.prover.theories.conditioning.agreement import families
+from derive.prover.core.structure import has_draw, is_closed
 from derive.prover.theories.conditioning.calculus.clusters import factorings, may_be_apart
-from derive.prover.theories.conditioning.calculus.rewriter import (
-    MeanCalculus,
-    Part,
-    informations_of,
-    weighted,
-)
+from derive.prover.theories.conditioning.calculus.rewriter import MeanCalculus, Part, informations_of, weighted
 from derive.prover.theories.conditioning.calculus.sites import Information
-from derive.prover.theories.conditioning.identical import stated_law
-from derive.prover.theories.conditioning.information import (
-    is_finer,
-)
+from derive.prover.theories.conditioning.information import is_finer
 from derive.prover.theories.conditioning.laws import transferred
-from derive.prover.theories.conditioning.separation import independence_of, members_in, numbered, surplus_apart
+from derive.prover.theories.conditioning.separation import independence_of, numbered, surplus_apart
 from derive.prover.theories.conditioning.symmetric_information import by_any_test
 from derive.prover.theories.probability.independence import independent_terms
+from derive.prover.theories.probability.laws import says_identical, stated_law
 
 
 def dropped(calculus: MeanCalculus, x: Poly, information: Node) -> Part | None:
@@ -121,7 +110,7 @@ def given_as_its_like(calculus: MeanCalculus, x: Poly, information: Node) -> Par
 def _images(calculus: MeanCalculus, x: Poly, kept: frozenset[Node] = frozenset()) -> Iterator[tuple[Fact, Poly]]:
     """(a law, x with the member on its second side in place of that on its first), where it moves just one."""
     ctx, own = calculus.site.outer, set(members_in(x, calculus.var))
-    if has_draw(x) or not all(map(is_closed, own)) or not any(_says_identical(f.formula) for f in ctx.universals):
+    if has_draw(x) or not all(map(is_closed, own)) or not any(says_identical(f.formula) for f in ctx.universals):
         return
     ctx.mention(x)
     settle(ctx)
@@ -131,8 +120,3 @@ def _images(calculus: MeanCalculus, x: Poly, kept: frozenset[Node] = frozenset()
             (old,), (new,) = first - second, second - first
             if old in own and is_closed(new) and kept.isdisjoint({old.args[0], new.args[0]}):
                 yield law, with_atom(ctx, x, old, as_poly(new))
-
-
-@lru_cache(maxsize=2_000)
-def _says_identical(formula: Node) -> bool:
-    return any(node.op == "all" and stated_law(node, closed=False) for node in nodes_in(formula))

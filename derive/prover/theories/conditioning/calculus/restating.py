@@ -10,18 +10,27 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import COMPARISONS, TRUE, ge
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, all_proved, in_order
+from derive.prover.core.families import families, independent_families
 from derive.prover.core.knowledge import Run
-from derive.prover.core.normal_forms import simplify
+from derive.prover.core.normal_forms import carried, simplify
 from derive.prover.core.null_events import null
-from derive.prover.core.outcomes import almost_surely, event_of, is_chance, states_an_event, usual_outcome
+from derive.prover.core.outcomes import almost_surely, event_of, states_an_event, usual_outcome
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.signs import Positive, cleared, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
-from derive.prover.core.structure import closed_nodes, has_draw, is_closed, is_conditional, nodes_in
+from derive.prover.core.structure import (
+    closed_nodes,
+    has,
+    has_draw,
+    has_means,
+    is_chance,
+    is_closed,
+    is_conditional,
+    nodes_in,
+)
 from derive.prover.core.totals import MEAN
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.theories.conditioning.agreement import families
 from derive.prover.theories.conditioning.averages import is_about_means
 from derive.prover.theories.conditioning.calculus import expansions, laws, towers
 from derive.prover.theories.conditioning.calculus.hypotheses import (
@@ -32,12 +41,11 @@ from derive.prover.theories.conditioning.calculus.hypotheses import (
     total_chances,
 )
 from derive.prover.theories.conditioning.calculus.rewriter import MeanCalculus, Progress, Ways
-from derive.prover.theories.conditioning.calculus.sites import Later, Site, has_means, mark_basic_families
-from derive.prover.theories.conditioning.congruence import carried
-from derive.prover.theories.conditioning.identical import stated_law
+from derive.prover.theories.conditioning.calculus.sites import Later, Site, mark_basic_families
 from derive.prover.theories.conditioning.normal_forms import IN_ITS_OWN_RIGHT, kind_of
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.independence import has_independence
+from derive.prover.theories.probability.laws import says_identical
 
 Claims = Callable[[Context, Node], Run | None]
 NORMALISING_WORK = 20_000
@@ -177,7 +185,7 @@ class Restated:
     def _is_compound(self) -> bool:
         """Whether some mean is still of a sum, a product or a maximum, on which independence may bear."""
         bodies = (mean.args[0].args[1] for mean in nodes_in(self.new) if mean.op == "E")
-        return any(node.op in ("sum", "prod", "greatest", "all") for body in bodies for node in nodes_in(body))
+        return any(has(body, "sum", "prod", "greatest", "all") for body in bodies)
 
     @cached_property
     def _whole(self) -> Context:
@@ -281,7 +289,7 @@ def _is_a_sign(formula: Node) -> bool:
 
 
 def _is_about_laws(formula: Node) -> bool:
-    return any(n.op == "independent" or (n.op == "all" and stated_law(n, closed=False)) for n in nodes_in(formula))
+    return has(formula, "independent") or says_identical(formula)
 
 
 def _indices_with_laws(ctx: Context, goal: Node) -> frozenset[Node]:
@@ -295,6 +303,6 @@ def _indices_with_laws(ctx: Context, goal: Node) -> frozenset[Node]:
         for member in atoms
         if len(atoms) == 2 and member.op == "at" and any(a.op == "var" and not is_closed(a) for a in atoms)
     }
-    independent = frozenset[Node]().union(*[families(node) for node in nodes if node.op == "independent"])
+    independent = independent_families((goal, *ctx.assumed))
     places = (index for node in nodes if node.op in ("at", "sum", "prod") for index in node.args[1:-1])
     return frozenset(name for name in spoken | {n for p in places for n in families(p) & independent} if name.integer)

@@ -12,41 +12,34 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, eq, ne, negate
 from derive.kernel.nodes import ONE, ZERO, Monomial, Node, Poly, as_poly, linear
 from derive.prover.core.context import NORMAL, Context, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.instances import settle, trimmed
 from derive.prover.core.normal_forms import Equal, replaced, simplify, solved_for
-from derive.prover.core.outcomes import varying_part, with_atom
+from derive.prover.core.outcomes import with_atom
+from derive.prover.core.rewriting import by_random_factor, pieces_of
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import (
     closed_nodes,
     divide,
     has_draw,
+    has_fixed_range,
+    has_means,
     is_closed,
     is_conditional,
     nodes_in,
     parts,
     poly_of,
     quotient,
+    varying_part,
 )
 from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import families, is_determined
-from derive.prover.theories.conditioning.calculus.clusters import pieces_of
-from derive.prover.theories.conditioning.calculus.sites import Information, Site, has_means
-from derive.prover.theories.conditioning.calculus.values import (
-    by_two_values,
-    of_product,
-)
+from derive.prover.theories.conditioning.agreement import is_determined
+from derive.prover.theories.conditioning.calculus.sites import Information, Site
+from derive.prover.theories.conditioning.calculus.values import by_two_values, of_product
 from derive.prover.theories.conditioning.congruence import AtomRewriter
-from derive.prover.theories.conditioning.information import (
-    Conditional,
-    conditional,
-    information_of,
-)
-from derive.prover.theories.conditioning.normal_forms import (
-    agreeing_draw,
-    at_a_value,
-)
+from derive.prover.theories.conditioning.information import Conditional, conditional, information_of
+from derive.prover.theories.conditioning.normal_forms import agreeing_draw, at_a_value
 from derive.prover.theories.conditioning.usual import instantiate_times, outside_information
-from derive.prover.theories.probability.comparisons import by_random_factor
 
 MAX_DEPTH, CHANCE_WORK = 14, 2_500
 Part = tuple[Poly, Equal]  # Some terms of a variable, and the normal form of their mean.
@@ -140,7 +133,7 @@ class MeanCalculus(AtomRewriter):
         if step := by_two_values(self.site.here, self.var, atom) or self._named(atom):
             self.progress.steps += 1
             return step.then(self.normal)
-        is_ranged = atom.op in ("sum", "prod", "greatest") and self.var not in atom.args[0].free | atom.args[1].free
+        is_ranged = atom.op in ("sum", "prod", "greatest") and has_fixed_range(atom, self.var)
         if not is_ranged:
             return self._arguments(ctx, atom)
         return self.parts(ctx, atom) or next(filter(None, (way(self, atom) for way in self.ways.ranged)), None)

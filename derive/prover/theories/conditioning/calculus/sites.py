@@ -4,30 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 
-from derive.kernel import TRUTH, Fact, assume, generalize, instantiate, resolve, specialize, split, weaken
+from derive.kernel import TRUTH, Fact, assume, instantiate, resolve, specialize, split, weaken
 from derive.kernel import operators as o
 from derive.kernel.formulas import either, eq, negate, within
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, NORMAL, Context, by_cases, with_proofs
+from derive.prover.core.cases import on_each_side
+from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
+from derive.prover.core.families import families
 from derive.prover.core.normal_forms import BASIC, MEANS_KEPT, Equal, simplify
 from derive.prover.core.null_events import Almost, concluded_almost, null, restated, throughout
-from derive.prover.core.outcomes import usual_outcome
-from derive.prover.core.simplex import excluded_middle
-from derive.prover.core.structure import has_draw, nodes_in
+from derive.prover.core.outcomes import integrable_as, usual_outcome
+from derive.prover.core.structure import has, has_draw, nodes_in
 from derive.prover.core.totals import MEAN
-from derive.prover.theories.conditioning.agreement import families, says_determined
+from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.information import given
 
 Information = Node | None  # None stands for a plain mean.
 Later = Callable[[], Fact | None]
 FINITE_WORK = 2_500
-
-
-@lru_cache(maxsize=8_000)
-def has_means(term: Poly | Node) -> bool:
-    return term.height > 0 and any(node.op == "E" for node in nodes_in(term))
 
 
 def is_pointwise(formula: Node) -> bool:
@@ -42,7 +38,7 @@ def mark_basic_families(ctx: Context, hypotheses: Iterable[Node]) -> None:
             node for node in nodes_in(formula) if node.op in ("independent", "E") and (node.op != "E" or has_draw(node))
         ]
         for family in families(formula) if says_determined(formula) else {var for n in nodes for var in families(n)}:
-            if not any(node.op == "integrable" for node in nodes_in(formula)):
+            if not has(formula, "integrable"):
                 BASIC.add(ctx, family)
 
 
@@ -137,11 +133,10 @@ class Site:
     def _finite_as(self, p: Poly, step: Equal) -> Fact | None:
         if not (finite := self.finite(p, search=len(p.terms) == 1)):
             return None
-        is_sure = self.is_sure(step.fact)
-        name = "integrable_same" if is_sure else "integrable_almost_same"
-        instance = self.outer.instance(name, X=self.variable(p), Y=self.variable(step.poly))
-        same = generalize(self.var, step.fact) if is_sure else self.closed(step.fact)
-        return with_proofs(self.outer, instance, finite, same)
+        if self.is_sure(step.fact):
+            return integrable_as(self.outer, self.var, step.poly, p, step.fact, finite)
+        instance = self.outer.instance("integrable_almost_same", X=self.variable(p), Y=self.variable(step.poly))
+        return with_proofs(self.outer, instance, finite, self.closed(step.fact))
 
     def finite(self, p: Poly, search: bool = True) -> Fact | None:
         ctx, goal = self.outer, o.integrable(self.variable(p))
@@ -192,7 +187,7 @@ class Site:
         def in_case(side: Node) -> Fact | None:
             return inner.closed(weaken(fact if side is case else assume(side), event))
 
-        proof = partial(by_cases, excluded_middle(case), null(self.var, event), in_case)
+        proof = partial(on_each_side, case, null(self.var, event), in_case)
         return resolve(self.granted(event, proof), assume(case))
 
     def _lacks_events(self, fact: Fact) -> bool:

@@ -10,17 +10,11 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq
 from derive.kernel.nodes import Node, Poly, as_poly, linear
 from derive.prover.core.context import with_proofs
+from derive.prover.core.families import drawn_members, families
 from derive.prover.core.normal_forms import Equal
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import (
-    has_draw,
-    is_closed,
-    is_conditional,
-    nodes_in,
-    poly_of,
-    quotient,
-)
-from derive.prover.theories.conditioning.agreement import families, stated_dependence
+from derive.prover.core.structure import is_closed, is_conditional, nodes_in, poly_of, quotient
+from derive.prover.theories.conditioning.agreement import stated_dependence
 from derive.prover.theories.conditioning.calculus.clusters import clusters_of
 from derive.prover.theories.conditioning.calculus.rewriter import (
     MeanCalculus,
@@ -31,16 +25,8 @@ from derive.prover.theories.conditioning.calculus.rewriter import (
     outside_means,
 )
 from derive.prover.theories.conditioning.calculus.sites import Information
-from derive.prover.theories.conditioning.information import (
-    information_of,
-    is_finer,
-    listed,
-    support,
-)
-from derive.prover.theories.conditioning.normal_forms import (
-    kind_of,
-    tower_parts,
-)
+from derive.prover.theories.conditioning.information import information_of, is_finer, listed, support
+from derive.prover.theories.conditioning.normal_forms import kind_of, tower_parts
 from derive.prover.theories.conditioning.usual import grows, outside_information
 from derive.prover.theories.probability.independence import has_independence
 
@@ -121,7 +107,7 @@ def _candidates(calculus: MeanCalculus, q: Poly, information: Information) -> li
     members, found = _members(q), informations_of(q)
     stated = [fact for fact in calculus.stated(q) if not definition_in(fact)]
     for formula in [fact.formula for fact in (*stated, *about_means(calculus.site.here.universals))]:
-        drawn = {node.args[:-1] for node in nodes_in(formula) if node.op == "at" and has_draw(node.args[-1])}
+        drawn = drawn_members(formula)
         found += [g for g in informations_of(formula) if not (_is_a_past(calculus, g) and members.isdisjoint(drawn))]
     ctx = calculus.site.outer
     if found and has_independence(ctx):  # What a factor is a function of may add something independent to those.

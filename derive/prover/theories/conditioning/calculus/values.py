@@ -7,15 +7,16 @@ from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
 
-from derive.kernel import Fact, assume, combine, congruence, discharge
+from derive.kernel import Fact, assume, combine, congruence
 from derive.kernel import operators as o
-from derive.kernel.formulas import eq, negate
+from derive.kernel.formulas import eq
 from derive.kernel.nodes import Monomial, Node, Poly, as_poly
-from derive.prover.core.context import LINEAR, Context, by_cases, with_proofs
+from derive.prover.core.cases import indicator_values, two_values, zero_where
+from derive.prover.core.context import LINEAR, Context, by_cases
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
-from derive.prover.core.outcomes import varying_part, with_atom
+from derive.prover.core.outcomes import with_atom
 from derive.prover.core.simplex import excluded_middle, follows
-from derive.prover.core.structure import has_draw, is_closed, nodes_in, poly_of, quotient
+from derive.prover.core.structure import has_draw, is_closed, nodes_in, poly_of, quotient, varying_part
 
 MAX_SWITCHES = 4
 
@@ -34,16 +35,12 @@ class Switch(NamedTuple):
 
 def switch_of(ctx: Context, atom: Node) -> Switch | None:
     if atom.op == "indicator":
-        test = atom.args[0]
-        facts = [ctx.instance(name, S=lambda _: test, x=0) for name in ("indicator_true", "indicator_false")]
-        steps = filter(None, (solved_for(atom, fact) for fact in facts))
-        return Switch(atom, excluded_middle(test), dict(zip((test, negate(test)), steps, strict=True)))
-    for clause in ctx.clauses if atom.op == "at" else ():
-        cases = clause.formula.args
-        if len(cases) == 2 and all(case.op == "eq" and case.args[0].atoms() == [atom] for case in cases):
-            found = {case: step for case in cases if (step := solved_for(atom, assume(case)))}
-            if len({step.poly.value for step in found.values()} - {None}) == 2:
-                return Switch(atom, clause, found)
+        values = indicator_values(ctx, test := atom.args[0]).items()
+        return Switch(atom, excluded_middle(test), {case: Equal(as_poly(int(case is test)), f) for case, f in values})
+    for clause in two_values(ctx, atom) if atom.op == "at" else ():
+        found = {case: step for case in clause.formula.args if (step := solved_for(atom, assume(case)))}
+        if len({step.poly.value for step in found.values()} - {None}) == 2:
+            return Switch(atom, clause, found)
     return None
 
 
@@ -93,9 +90,8 @@ def _at_its_level(ctx: Context, outcome: Node, monomial: Monomial) -> Equal | No
         moved = poly_of(tuple(atom for atom in others if member in nodes_in(atom) and not has_draw(atom)))
         if moved.value is None:
             step = replaced(ctx, partial(with_atom, ctx, moved, member), as_poly(member), value)
-            instance = ctx.instance("zero_where", S=lambda _, hit=hit: hit.args[0], z=0, x=moved - step.poly)
             rest = poly_of(tuple(atom for atom in others if atom not in moved.atoms()))
-            if fact := with_proofs(ctx, instance, discharge(hit.args[0], step.fact)):
+            if fact := zero_where(ctx, hit.args[0], moved - step.poly, step.fact):
                 return solved_for(monomial, combine([(rest, fact)]))
     return None
 
