@@ -305,8 +305,8 @@ class _StepSearch:
 
     def with_likeliest(self) -> list[Version]:
         """A few facts are often enough, and are much quicker than many."""
-        others = set(self.problem.doubts) - set(self.problem.likeliest)
-        found = [version.without(others) for version in self.versions[1:]] if others else []
+        left_out = [set(self.problem.doubts) - set(group) for group in self.problem.likeliest]
+        found = [version.without(others) for others in left_out if others for version in self.versions[1:]]
         return [version for version in found if not self.refutation(version, 2)]
 
     def with_facts(self) -> list[Version]:

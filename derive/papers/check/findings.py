@@ -24,6 +24,7 @@ from derive.papers.math.items import Unread, show
 from derive.papers.math.symbols import root_of
 from derive.papers.math.syntax import MathNode
 from derive.papers.math.values import DIMENSION
+from derive.papers.prose.conclusions import is_likely
 from derive.papers.prose.facts import PaperFact, PaperStep
 from derive.papers.prose.manuscript import read_manuscript
 from derive.papers.prose.readings import Reading
@@ -289,7 +290,7 @@ def _finding(
             found.events += below.events
         elif fact.kind in ("step", "stated"):
             found.unproved.append(fact)
-        found.events += [fact.place] * (not fact.sure and fact.role in ("event", "suppose") and not step.sure)
+        found.events += [fact.place] * (is_likely(fact) or (not fact.sure and fact.role in ("event", "suppose")))
     # To quote a theorem is to use it.
     quoted = [fact.step for fact, _ in step.results]
     doubtful = [fact for fact in found.unproved if fact.step not in quoted]

@@ -26,10 +26,10 @@ def is_mean(term: Term) -> bool:
 
 
 def has_means(term: Term) -> bool:
-    return any(is_mean(part) or _is_conditional(part) for part in subterms(term))
+    return any(is_mean(part) or is_conditional(part) for part in subterms(term))
 
 
-def _is_conditional(term: Term) -> bool:
+def is_conditional(term: Term) -> bool:
     return isinstance(term, Op) and term.name in CONDITIONAL
 
 
@@ -44,7 +44,7 @@ def outside_means(term: Term) -> set[Sym]:
 def _averaged(term: Term) -> Iterator[Sym]:
     """What stands alone in an expectation, in a probability's comparison with a numeral, or is independent."""
     for part in subterms(term):
-        if is_mean(part) or _is_conditional(part):
+        if is_mean(part) or is_conditional(part):
             for inside in children(part)[-1:] if isinstance(part, Bind) else children(part):
                 heads = _heads(inside)
                 heads += [
@@ -83,7 +83,7 @@ def random_symbols(
     random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith("~")} - said["fixed"]
     parts = [part for term in terms for part in subterms(term)]
     # To condition on what is fixed would be to take a plain mean.
-    given = {head for part in parts if _is_conditional(part) for known in children(part)[1:] for head in _heads(known)}
+    given = {head for part in parts if is_conditional(part) for known in children(part)[1:] for head in _heads(known)}
     said["fixed"] -= given
     random |= given & set(everything)
     fixed = {DIMENSION, *(symbol for symbol in everything if form_of(symbol) in ("set", "member"))}
@@ -93,7 +93,7 @@ def random_symbols(
     always_fixed = set(fixed)
     fixed |= {symbol for symbol in everything if symbol.name in _FIXED_BY_CUSTOM}
     for term in (part for each in terms for part in subterms(each)):
-        if isinstance(term, Op) and term.name in (*RELATIONS, "equal") and any(map(_is_conditional, subterms(term))):
+        if isinstance(term, Op) and term.name in (*RELATIONS, "equal") and any(map(is_conditional, subterms(term))):
             fixed |= {symbol for symbol in _outside_all_means(term) if _looks_constant(symbol)}
         elif isinstance(term, Op) and term.name in (*RELATIONS, "equal") and _is_about_means(term):
             fixed |= {symbol for symbol in outside_means(term) if not _looks_random(symbol)}
@@ -120,7 +120,7 @@ def random_symbols(
 def _outside_all_means(term: Term) -> set[Sym]:
     if isinstance(term, Sym):
         return {term}
-    parts = children(term)[1:] if _is_conditional(term) else () if is_mean(term) else children(term)
+    parts = children(term)[1:] if is_conditional(term) else () if is_mean(term) else children(term)
     return {symbol for part in parts for symbol in _outside_all_means(part)}
 
 
@@ -154,7 +154,7 @@ def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:
             return copies.get(term, term)
         case _ if is_mean(term):
             return term
-        case Op() if _is_conditional(term):
+        case Op() if is_conditional(term):
             indices = [
                 symbol
                 for symbol in free_symbols(term)

@@ -100,8 +100,8 @@ class StepProblem:
     mended: StepProblem | None = None
     # The text appeals to a known result, so the library is searched too.
     with_library: bool = False
-    # The facts that are worth a try without the others.
-    likeliest: tuple[str, ...] = ()
+    # The groups of facts that are worth a try without the others.
+    likeliest: tuple[tuple[str, ...], ...] = ()
     # Those that were derived or recalled, and those that are guessed or stand far from the step.
     asserted: tuple[str, ...] = ()
     remote: tuple[str, ...] = ()
@@ -125,13 +125,20 @@ def pose(
         if fact.over or not fact.provided or (fact.step, fact.node) not in outright
         if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
     }
-    readable = {fact: _but_for_numbered(found, fact, step) for fact, found in readable.items()}
+    # A conditional mean would make every symbol random, and a step with no mean has no use for one.
+    is_plain = not step.complete and not outcomes.has_means(reading.term)
+    readable = {
+        fact: _but_for_numbered(found, fact, step)
+        for fact, found in readable.items()
+        if not is_plain or found.definition or not any(map(outcomes.is_conditional, subterms(found.term)))
+    }
     defining = readable | {fact: reader.fact(fact, reading.measure, step.clause.region[:4]) for fact in formulas}
     slopes = {replace(f): with_gradient(found, reading.symbols) for f, found in defining.items() if f.defines and found}
     readable |= {fact: found for fact, found in slopes.items() if found}
     limit = MAX_FACTS_IF_COMPLETE if step.complete or in_short_paper else MAX_FACTS
     chosen = _relevant(reading, readable, limit, step.complete)
-    chosen += [fact for fact in step.cited if fact.links and fact in readable and fact not in chosen]
+    wanted = [*_closest(reading, readable), *(fact for fact in step.cited if fact.links and fact in readable)]
+    chosen = [fact for fact in readable if fact in chosen or fact in wanted]
     if taken := _taken_here(step, reading, [readable[fact] for fact in chosen], reader):
         wider = replace(reading, term=conjunction(reading.term, *(found.term for found in taken.values())))
         needed = {*chosen, *_relevant(wider, readable, 0, False)}
@@ -167,8 +174,11 @@ def pose(
     refutable = _is_refutable(reading.term) and not reading.is_stronger
     problem = StepProblem(tuple(distinct), complete, refutable, doubts, gap, in_short_paper, step.complete)
     few = {*taken, *_likeliest(reading, {fact: readable[fact] for fact in chosen if fact not in taken})}
+    closest = {*_closest(reading, {fact: readable[fact] for fact in chosen})}
     few |= {fact for fact in step.cited if fact.links or not fact.step or len(fact.step.clause.relations) == 1}
-    likeliest = tuple(name for name, (fact, _) in facts.items() if fact in few)
+    likeliest = tuple(
+        dict.fromkeys(tuple(name for name, (fact, _) in facts.items() if fact in each) for each in (closest, few))
+    )
     remote = tuple(name for name, (fact, _) in facts.items() if not step.complete and _is_remote(fact, step))
     problem = replace(problem, likeliest=likeliest, asserted=tuple(asserted), remote=remote)
     return replace(problem, with_library=step.names_a_result), chosen
@@ -197,6 +207,33 @@ def _likeliest(claim: Reading, readable: Mapping[PaperFact, Reading]) -> list[Pa
     if pointed:
         plain = {f: r for f, r in plain.items() if f in pointed or len(r.symbols) == 1 or r.definition}
     return _relevant(claim, plain, FEW_FACTS, False)
+
+
+def _closest(claim: Reading, readable: Mapping[PaperFact, Reading]) -> list[PaperFact]:
+    """The few facts that best account for what the step brings in or takes away, with signs and definitions.
+
+    Symbols tell little, as all the lines of a proof have the same. So this goes by whole parts, such as `f(x[t])`.
+    """
+    sides = [replace(claim, term=side).parts for side in children(claim.term)]
+    changed = set(sides[0] ^ sides[1]) if len(sides) == 2 else set()
+    known, chosen = set(claim.parts), []
+    waiting = [fact for fact, found in readable.items() if len(found.parts) > 1 and not found.definition][::-1]
+
+    def gain(fact: PaperFact) -> float:
+        parts = readable[fact].parts
+        return len(parts & changed) - len(parts - known) / 2 + bool(fact.over) * is_summed / 4
+
+    is_summed = any(isinstance(part, Bind) for part in subterms(claim.term))
+    while waiting and len(chosen) <= FEW_FACTS and gain(best := max(waiting, key=gain)) > 1 / 4:
+        waiting.remove(best)
+        chosen.append(best)
+        changed = (changed - readable[best].parts) | (readable[best].parts - known)
+        known |= readable[best].parts
+    wider = replace(claim, term=conjunction(claim.term, *(readable[fact].term for fact in chosen)))
+    plain = {
+        f: r for f, r in readable.items() if r.definition or (r.parts <= known and r.parts == {*map(str, r.symbols)})
+    }
+    return [*chosen, *_relevant(wider, plain, FEW_FACTS, False)]
 
 
 def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: TermReader) -> dict[PaperFact, Reading]:
@@ -382,8 +419,10 @@ def _version(
         if found.definition and name not in definitions:
             instances = _instances(found.definition, [claim, *given.values()])
             given |= {f"{name}/{number}": unfold(name, instance) for number, instance in enumerate(instances)}
-    implied = [*reading.implied, *(term for _, found in facts.values() for term in found.implied)]
-    implied += conditions.held_fixed(claim)
+    # What a fact's notation implies, such as that an infimum exists, counts as a use of that fact.
+    own = {term: name for name, (_, found) in facts.items() for term in found.implied if term not in reading.implied}
+    given |= {f"{name}/notation {k}": term for k, (term, name) in enumerate(own.items())}
+    implied = [*reading.implied, *conditions.held_fixed(claim)]
     implied += conditions.norm_laws(conjunction(claim, *given.values()))
     implied += conditions.growing_information([claim, *given.values()])
     given |= {

@@ -10,6 +10,8 @@ from derive.papers.math.items import Item
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, mentions_means, nodes, parse
 from derive.papers.prose.facts import PaperFact, PaperStep
+from derive.papers.prose.roles import is_hedged_by_chance, states_a_chance
+from derive.papers.prose.wording import ALWAYS
 
 
 def with_chance(event: MathNode, domains: Sequence[MathNode], chance: MathClause) -> MathNode:
@@ -21,6 +23,14 @@ def with_chance(event: MathNode, domains: Sequence[MathNode], chance: MathClause
     inside = MathNode("group", "()", (event,), (Item("group", "()", (event.items,)),))
     probability = MathNode("operator", "P", (EMPTY, EMPTY, inside), (Item("letter", "ℙ"), *inside.items))
     return MathNode("relation", chance.relations[0].text, (probability, parse(chance.sides[1])))
+
+
+def reaches(fact: PaperFact, words: str) -> bool:
+    """What holds on an event does not hold always, and what is only likely has no probability that a step can state."""
+    if fact.sure or not fact.step:
+        return True
+    is_vague = is_likely(fact) and not states_a_chance(fact.step.words)
+    return not ALWAYS.search(words) and not (is_vague and states_a_chance(words))
 
 
 def from_proof(
@@ -46,6 +56,9 @@ def from_proof(
         elif mentions_means(fact.node) and any(each.sure for each in supposed):
             # That X <= 1 at every outcome gives E(X) <= 1, but not outcome by outcome.
             return
+        elif is_likely(fact) and (not conclusion.hedge or states_a_chance(conclusion.words)):
+            # All that follows may rest on it.
+            return
         else:
             sure = fact.sure or mentions_means(conclusion.node)
             earlier = [each for each in shadowed if each.names & fact.names]
@@ -63,6 +76,11 @@ def as_result(conclusion: PaperStep, premises: Sequence[PaperFact], particular: 
     general = sorted(name for name in names - outer - particular if len(name) == 1)
     provided = tuple(fact for fact in premises if fact.kind in ("hypothesis", "definition"))
     return replace(conclusion.as_fact([]), provided=provided, general=tuple(general))
+
+
+def is_likely(fact: PaperFact) -> bool:
+    """It was asserted with some probability that its formula does not show."""
+    return bool(fact.step and not fact.sure and is_hedged_by_chance(fact.step.hedge))
 
 
 def _narrows(fact: PaperFact, stated: set[str]) -> bool:

@@ -16,8 +16,9 @@ from derive.papers.math.symbols import INDEX_LETTERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.usage import Usage, whole
 from derive.papers.prose import roles, wording
+from derive.papers.prose.cases import case_titles
 from derive.papers.prose.comments import read_comment
-from derive.papers.prose.conclusions import with_chance
+from derive.papers.prose.conclusions import reaches, with_chance
 from derive.papers.prose.descriptions import descriptions
 from derive.papers.prose.facts import (
     CHAPTER,
@@ -43,14 +44,14 @@ from derive.papers.prose.outline import (
     Sentence,
     Skipped,
 )
-from derive.papers.prose.properties import filled
+from derive.papers.prose.properties import filled, written
 from derive.papers.prose.qualities import OF_LAWS, qualities
 from derive.papers.prose.roles import FormulaUse
 from derive.papers.prose.scopes import Scopes
 from derive.papers.prose.wording import Role
 from derive.papers.tex.tokens import Place
 
-MAX_RESULTS = 12
+MAX_RESULTS, NEARBY = 12, 4
 _NO_STEP = set("∈∉∼↦←")
 _PASSED_OVER = {
     "suppose": "taken as a hypothesis", "case": "taken as a hypothesis", "each": "taken as a hypothesis",
@@ -59,12 +60,17 @@ _PASSED_OVER = {
 
 
 class StepCollector(Scopes):
-    def __init__(self, events: Iterable[Event], usage: Usage) -> None:
+    def __init__(self, events: Sequence[Event], usage: Usage) -> None:
         super().__init__(usage)
         self.warnings: list[tuple[Place, str]] = []
+        self.case_titles = case_titles(events)
         self.sentence: list[Part] = []
+        # What "it" may stand for, and the latest filtration.
+        self.subject: list[MathClause] = []
+        self.filtration = parse(written(r"\mathcal{F}"))
         # Until the next formula, which tells the region that it is said of.
         self.says_countable = False
+        self.starts_paragraph = True
         self.passed_over: list[PassedOver] = []
         # The next formula that is named for such a symbol ends its first.
         self.named_in_passing: set[str] = set()
@@ -80,12 +86,13 @@ class StepCollector(Scopes):
                 case Comment():
                     self.comment(event)
                 case Open():
+                    self.starts_paragraph = True
                     self.open(event)
                 case Close():
                     self.close()
                 case Break(level):
                     self.expire(level)
-                    self.starts_item = level == ITEM
+                    self.starts_item, self.starts_paragraph = level == ITEM, True
                     self.list_role = "mention" if self.starts_item and self.lists_criteria else self.list_role
                     self.lists_cases &= level >= ITEM
                 case PassedOver():
@@ -128,7 +135,11 @@ class StepCollector(Scopes):
     def read(self, sentence: Sentence, comment: Place | None = None) -> None:
         block, parts = self.block, sentence.parts
         words = self.words = roles.words_of(parts)
-        self.sentence, self.references = parts, roles.relied_on(parts)
+        # "We apply Lemma 2." speaks of the next sentence.
+        announced = self.references * (
+            wording.SYMBOL not in roles.words_of(self.sentence) and not self.starts_paragraph
+        )
+        self.sentence, self.references, self.starts_paragraph = parts, [*announced, *roles.relied_on(parts)], False
         if "base" in parts or "binary" in parts:
             spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
             self.usage.logs_are_binary |= bool(wording.BINARY_LOGARITHMS.search(" ".join(spelled)))
@@ -137,19 +148,24 @@ class StepCollector(Scopes):
         if self.says_countable and (clause := next((part for part in parts if isinstance(part, MathClause)), None)):
             self.usage.vote("countable", "", "yes", clause.region)
             self.says_countable = False
-        is_label = not comment and self.names_a_case(parts, words)
+        is_label = not comment and (id(sentence) in self.case_titles or self.names_a_case(parts, words))
         self.lists_criteria = (self.lists_criteria and self.starts_item) or bool(wording.OPENS_CRITERIA.search(words))
         self.starts_item = bool(wording.CASE_NUMBER.fullmatch(words))
-        self.lists_cases |= bool(wording.CASES.search(words))
+        self.lists_cases |= is_label or bool(wording.CASES.search(words))
         if is_label and not any(isinstance(part, MathClause) and part.displayed for part in parts[:1]):
-            parts = ["case", *parts[next(k for k, part in enumerate(parts) if isinstance(part, MathClause)) :]]
+            first = next((k for k, part in enumerate(parts) if isinstance(part, MathClause) and part.relations), 0)
+            parts = ["case", *parts[first:]]
             words = roles.words_of(parts)
-        found = roles.uses(parts, self.list_role)
+        if len(block.alternatives) == 1 and (otherwise := wording.OPPOSITE_CASE.match(words)):
+            found = roles.uses(["then", *parts[otherwise[0].count(" ") + 1 :]])
+        else:
+            found = roles.uses(parts, self.list_role)
         block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
         if parts[-1:] == ["<list>"]:
             self.list_role = "suppose" if re.search(r"\b(suppose|assum\w+|conditions?)\b", words) else None
         if not comment:
             self.turn(words, found)
+            self.take_implied_case(words, found)
         ranged = (bound_names(whole(use.clause)) for use in found if use.role == "each")
         self.singled, waived = self.singled.difference(*ranged) | roles.singled_out(parts), roles.waived(parts)
         before, quantified = set(block.facts), {use.clause for use in found if use.role == "each"}
@@ -161,6 +177,7 @@ class StepCollector(Scopes):
                     self.particular.add(atom.name)
                 elif kind in ("information", "operator", "any norm"):
                     self.usage.vote(kind, atom.name, "yes", description.clause.region)
+                    self.filtration = whole(description.clause) if kind == "information" else self.filtration
                 elif kind in ("vector", "matrix", "other", "set"):
                     self.usage.vote("sort", atom.key, kind, description.clause.region, 3)
                     if kind in ("matrix", "other"):
@@ -170,6 +187,7 @@ class StepCollector(Scopes):
             elif description.fact and description.clause not in waived:
                 self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
         self.take_qualities(parts, words, found)
+        self.subject = [part for part in parts if isinstance(part, MathClause)] * bool(wording.INTRODUCES.match(words))
         if found and wording.OFF_THE_EVENT.match(words):
             self.leave_the_event(found[0].clause)
         if found and wording.SETS_TO_ZERO.search(found[0].before + " ") and "not" not in parts:
@@ -212,11 +230,33 @@ class StepCollector(Scopes):
         is_range = self.block.opening.kind == "proof" and first.relations and roles.is_plain_range(first)
         return is_item and bool(self.lists_cases or (is_range and not self.block.theorem))
 
+    def take_implied_case(self, words: str, found: list[FormulaUse]) -> None:
+        """The case that "otherwise" stands for, or "in the first case" after "either $A$ or $B$"."""
+        block, case = self.block, None
+        if wording.OPPOSITE_CASE.match(words) and len(block.alternatives) == 1:
+            case = MathNode("not", kids=(whole(block.alternatives[0]),))
+        elif (which := wording.ONE_CASE.match(words)) and len(block.alternatives) == 2:
+            case = whole(block.alternatives[which[1] not in ("first", "former")])
+        if case and block.opening.kind != "theorem":
+            fact = self.fact(case, block.alternatives[0], "hypothesis")
+            block.facts.append(replace(fact, role="case", until=PARAGRAPH_END, sure=False))
+            block.passing[block.facts[-1]] = "passage"
+        clauses = [part for part in self.sentence if isinstance(part, MathClause)]
+        count = 2 if wording.EITHER.fullmatch(words) else 1 if wording.PLAIN_CASE.match(words) else 0
+        if (
+            count
+            or not (wording.CONTINUES.match(words) or wording.ONE_CASE.match(words))
+            or any(u.role == "case" for u in found)
+        ):
+            block.alternatives = clauses[:count] if all(clause.relations for clause in clauses[:count]) else []
+
     def leave_the_event(self, clause: MathClause) -> None:
         """What the last sentence showed to be unlikely does not happen."""
         bounds = [fact.node for fact in self.block.asserted if fact.node.text in "≤<" and not fact.over]
         for chance in [node.kids[0] for node in bounds if node.kids[0].text == "P"][:1]:
-            if chance.kind == "operator" and (event := inside_of(chance.kids[2])).kind == "relation":
+            if chance.kind == "operator" and (
+                (event := inside_of(chance.kids[2])).kind == "relation" or event.text == "⋃"
+            ):
                 self.block.on_event = True
                 fact = self.fact(MathNode("not", kids=(event,)), clause, "hypothesis")
                 self.block.facts.append(replace(fact, role="event"))
@@ -242,7 +282,9 @@ class StepCollector(Scopes):
             return
         if block.opening.kind == "theorem" and (not is_supposed or re.match("then|moreover|furthermore", words)):
             return
-        for quality in qualities(parts):
+        if len(self.subject) == 1 and (it := wording.IT_IS.match(words)):
+            parts = [*parts[: it[0].count(" ") - 1], *self.subject, "is", *parts[it[0].count(" ") + 1 :]]
+        for quality in qualities(parts, self.filtration):
             said_before = roles.words_of(parts[: parts.index(quality.clause)])
             if block.opening.kind == "theorem" and re.search(r"\bthen\b", said_before):
                 continue
@@ -303,7 +345,8 @@ class StepCollector(Scopes):
         if clause.annotates and clause.relations[0].text == "≔":
             self.name_part(use)
             return
-        if role != "goal" and clause.relations[0].text == "≡" and is_first_use(self.usage, clause):
+        is_defining = is_first_use(self.usage, clause) or wording.DEFINES.search(use.lead)
+        if role != "goal" and clause.relations[0].text == "≡" and is_defining:
             clause.relations[0] = replace(clause.relations[0], text="≔")
         if (
             clause.relations[-1].text == "≔"
@@ -311,13 +354,18 @@ class StepCollector(Scopes):
             and subjects(parse(clause.sides[-1]))
         ):
             clause.relations[-1] = replace(clause.relations[-1], text="≕")  # Some write `:=` both ways.
-        if role == "mention" and [sign.text for sign in clause.relations] == ["≔"]:
+        if role in ("mention", "goal") and [sign.text for sign in clause.relations] == ["≔"]:
             role = "name"
-        is_known = role == "recall" or (
-            role in ("mention", "claim") and not clause.displayed and wording.AS_KNOWN.search(use.lead)
+        repeated = [] if in_theorem else self.repeated_results(use)
+        is_same = any(fact.node == whole(clause) for fact in repeated)
+        is_known = role in ("recall", "reason") or (
+            role in ("mention", "claim") and wording.AS_KNOWN.search(self.words)
         )
-        if is_known and not in_theorem and self.repeats_a_result(use):
+        if repeated and (
+            (is_known and (is_same or role != "claim" or not clause.displayed)) or (is_same and role == "mention")
+        ):
             use.role = role = "reason"
+            cited = [*cited, *(fact for fact in repeated if fact.node == whole(clause) and not fact.general)]
         if use.options:
             options = (whole(clause), *map(whole, use.options))
             self.premise(use, MathNode("join", "∨", options, options[0].items), role, clause.place, comment)
@@ -334,6 +382,17 @@ class StepCollector(Scopes):
             self.named_in_passing.add(key)
             is_brief = use.lead.endswith(" at") or clause.sides[0][0].text in "fgh"
             role, use.reach = "name", "passage" if is_brief else use.reach
+        if (
+            role == "mention"
+            and use.is_neutral
+            and ChainLink(self, use, whole(clause), 0, self.words).ends_an_assertion
+        ):
+            # It is checked, but the words are too weak for anything in a proof to rest on it.
+            use.role, role, use.cued, use.aim = "claim", "claim", True, block.opening.kind == "proof"
+        elif (
+            role == "mention" and use.is_neutral and ChainLink(self, use, whole(clause), 0, self.words).declares_a_range
+        ):
+            use.role = role = "name"
         if role == "mention":
             block.ignored.append(self.fact(whole(clause), clause, "stated"))
         if role == "goal" and clause.displayed and len(clause.relations) == len(self.blocks) == 1:
@@ -357,11 +416,14 @@ class StepCollector(Scopes):
             else:
                 self.premise(use, node, link_role, sign.place, comment)
 
-    def repeats_a_result(self, use: FormulaUse) -> bool:
-        sides = {side for side in whole(use.clause).kids if side.kids and free_names(side)}
-        stated = (fact.node.kids for theorem in self.earlier[-MAX_RESULTS:] for fact in theorem.results)
-        is_plain = not wording.CHOOSES.search(self.words) and not wording.UNSETTLED.search(self.words)
-        return is_plain and any(sides.intersection(each) for each in stated)
+    def repeated_results(self, use: FormulaUse) -> list[PaperFact]:
+        """Those that the formula says again, or shares a side with."""
+        if wording.CHOOSES.search(self.words) or wording.UNSETTLED.search(self.words):
+            return []
+        node = whole(use.clause)
+        sides = {side for side in node.kids if side.kids and free_names(side)}
+        results = (fact for fact, _ in self.results(replace(use, role="reason")))
+        return [fact for fact in results if fact.node == node or sides.intersection(fact.node.kids)]
 
     def name_part(self, use: FormulaUse) -> None:
         """The label under a brace names the part, unless it has a meaning already."""
@@ -417,10 +479,20 @@ class StepCollector(Scopes):
         if role == "case" and block.opening.kind == "theorem" and has_parts:
             block.of_one_part.add(fact)
         self.know(fact)
-        self.recalled.update([fact] if defined and wording.RECALLS_MEANING.search(use.before) else [])
+        if defined and wording.RECALLS_MEANING.search(use.before):
+            self.recalled.add(fact)
+            self.explain(fact)
         self.equations += [fact] * bool((defined or is_update(node)) and fact not in block.passing)
         for label in use.clause.labels:
             self.labelled.setdefault(label, []).append(replace(fact, kind="definition" if defined else "stated"))
+
+    def explain(self, definition: PaperFact) -> None:
+        """A function that is defined only after a step has used it had that meaning there too."""
+        region, name = definition.region, definition.node.kids[0].items[0].text
+        for step in self.steps[-3:] if definition.parameters and name not in "fgh" and not definition.over else ():
+            is_near = step.clause.region[:3] == region[:3] and region[4] - step.clause.region[4] <= NEARBY
+            if is_near and name in free_names(step.node) and not any(name in fact.names for fact in step.facts):
+                step.facts += (definition,)
 
     def interval_after(self, use: FormulaUse, definition: PaperFact) -> list[MathNode]:
         """As in "define $f(x) = x$ on $[0, 1]$"."""
@@ -432,19 +504,19 @@ class StepCollector(Scopes):
 
     def step(self, use: FormulaUse, node: MathNode, position: int, cited: list[PaperFact]) -> None:
         block, clause = self.block, use.clause
-        # A slip in one side of a chain spoils two links, and the first must not excuse the second.
+        # A slip in one side of a chain spoils two links, and the first must excuse no other.
         facts = [
             fact
             for fact in (*block.facts, *cited)
-            if not _precedes(fact, clause, position)
+            if not (fact.step and fact.step.clause in (clause, clause.justifies))
             and fact not in block.suspended
-            and not (fact.step and fact.step.clause is clause.justifies)
+            and reaches(fact, self.words)
         ]
         kind = "conclusion" if block.opening.kind == "theorem" else "display" if clause.displayed else "inline"
         event = node
         if use.chance and len(clause.relations) == 1 and use.role == "claim":
             node = with_chance(node, [*map(self.domain, use.within)], use.chance)
-        sure = not block.on_event or node is not event
+        sure = not block.on_event or node is not event or bool(wording.ALWAYS.search(self.words))
         step = PaperStep(
             clause, position, node, kind, tuple(facts), dict(block.kinds), block.complete, sure, tuple(block.ignored)
         )
@@ -504,7 +576,9 @@ class StepCollector(Scopes):
 
 def _is_called_a_rule(use: FormulaUse) -> bool:
     node = whole(use.clause)
-    return bool(wording.NAMES_RULE.search(use.lead) and (is_update(node) or definition_of(node)))
+    is_named = wording.NAMES_RULE.search(use.lead) and (is_update(node) or definition_of(node))
+    is_shown = re.search(r"(:|\bas|\bvia|according to)$", use.lead) and not wording.SPECULATES.search(use.before)
+    return bool(is_named or (is_shown and use.role == "mention" and is_update(node)))
 
 
 def _varies_with(node: MathNode, ranges: Iterable[MathNode]) -> bool:
@@ -548,7 +622,3 @@ def _is_range(clause: MathClause) -> bool:
         and all(len(side) <= 3 for side in clause.sides[1:])
         and all(sign.text != "=" for sign in clause.relations)
     )
-
-
-def _precedes(fact: PaperFact, clause: MathClause, position: int) -> bool:
-    return fact.step is not None and fact.step.clause is clause and fact.step.position == position - 1

@@ -12,6 +12,7 @@ from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.usage import whole
 from derive.papers.prose.properties import written
+from derive.papers.prose.qualities import with_general_member
 
 _RANGES = {
     r"positive integers?": r"\mathbb{N}_+",
@@ -53,7 +54,12 @@ _NOUN = (
     r"|event|(?:sub)?set|matching|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
     r"|elements?(?= of (?:an?|the) (?:\w+ ){0,2}(?:group|ring|algebra)))s?"
 )
+# These nouns say what a number is for, and not which one it is.
+_ANY_OF_A_KIND = (
+    rf"(?:{_NOUN} |(?:point|dimension|radius|scale|level|(?:sample )?size|time|round|horizon|threshold|tolerance)s? )?"
+)
 _AFTER = re.compile(rf"(?:(?:be|is|are|denotes?) {_ADJECTIVES}|(?=\w){_ADJECTIVES})(?:{_NOUN} )?(?:in $)?")
+_APPOSITION = re.compile(rf"(?:(?:be|is|denotes?) the (?:\w+ ){{1,5}})?, (an? {_ADJECTIVES}{_NOUN} )(?:$|, |and )")
 # In "$n$ independent variables", the words are not about `n`.
 _COUNTS = tuple("nmkdNMKT")
 _COUNTED = re.compile(rf"{_ADJECTIVES}{_NOUN}(?<=s) |(?:random|independent|iid) ")
@@ -91,7 +97,7 @@ _HAS_EITHER_SIGN = re.compile(
     r"|not necessarily positive) "
     r"|(?:be|is|are) (?:(?!log )\w+ ){0,3}(?:gaussians?|normal(?:ly|s)?|rademacher|noise) (?!density|kernel|cdf)"
 )
-_NAMED_FROM_DATA = re.compile(rf"\b{_FROM_DATA} $")
+_NAMED_FROM_DATA = re.compile(rf"\b(?!(?:(?<=and )|(?<=we )|(?<=to ))estimate ){_FROM_DATA} $")
 _ANY_NORM = re.compile(r"\b(an?|any|some|every|arbitrary|general|given) norm ◦|◦ \w+ (an?|any|some) (arbitrary )?norm")
 _NORMS = {"1": r"1|manhattan", "∞": r"∞|\bsup|supremum|\bmax|maximum|uniform|infinity", "": r"\b[pq]|_[pq]|variation"}
 _NAMES_OPERATOR = re.compile(r"\b(?<!linear )(operators?|contractions?|apply|applying) (, )?$")
@@ -99,7 +105,10 @@ _IS_OPERATOR = re.compile(
     r"(?:be|is|are|denotes?) (?:an? |the )?(?:(?!linear|of )\w+ ){0,3}(?:operator|contraction)s? (?!norm)"
 )
 _OPTIMISES = re.compile(
-    r"(?:(?:be|is|denotes?) (?:an?|the|any) (?:\w+ )??)?(?:that |which )?(min|max)imi[sz](?:es?|ing|er of) "
+    r"(?:(?:be|is|denotes?) (?:an?|the|any) (?:(?:unique|global|exact) |\w+ (?=that|which|with|\w+ing))?"
+    r"|(?:be|is) (?:obtained|found|defined|chosen|computed) (?:by|to) |to )?(?:that |which )?"
+    r"(?:(?P<verb>min|max)imi[sz](?:es?|ing|er of)|(?:attain|achieve)s? the (?P<noun>min|max)imum of"
+    r"|with the (?P<adjective>smallest|lowest|least|largest|highest|greatest)) "
 )
 
 
@@ -144,12 +153,6 @@ def _with_iid(parts: list[Part]) -> list[Part]:
     return parts
 
 
-def _with_general_member(subject: MathNode) -> MathNode:
-    """`X_i`, for `X_1, X_2, ...`."""
-    found = re.fullmatch(r"(\w)_1,\1_2,(\1_3,)?…,?", show(subject.items).replace(" ", ""))
-    return parse((subject.items[0], *written("_i"))) if found else subject
-
-
 def _with_those_before(last: MathNode, clauses: list[MathClause], gaps: list[str]) -> MathNode:
     """The list `X, Y, Z`, for "$X$, $Y$ and $Z$"."""
     items, start = last.items, len(clauses)
@@ -164,26 +167,31 @@ def _with_those_before(last: MathNode, clauses: list[MathClause], gaps: list[str
     return last if any(item.text == "…" for item in items) else parse(items)
 
 
-def _optimum(point: MathNode, gaps: list[str], clauses: list[MathClause]) -> MathNode | None:
+def _optimum(point: MathNode, space: MathNode | None, gaps: list[str], clauses: list[MathClause]) -> MathNode | None:
     """From "$x$ minimises $f(y)$ over $y \\in S$"."""
+    if gaps[0].endswith("the value of ") and len(clauses) > 1:
+        return _optimum(point, space, gaps[1:], clauses[1:])
     if not clauses or not (best := _OPTIMISES.fullmatch(gaps[0])) or clauses[0].relations:
         return None
-    objective = whole(clauses[0])
-    if len(clauses) > 1 and gaps[1] in ("over ", "among ", "over all "):
+    objective, letter = whole(clauses[0]), letter_of(point.text or " ")
+    if len(clauses) > 1 and gaps[1] in ("over ", "among ", "over all ", "among all "):
         domain = whole(clauses[1])
-        if not clauses[1].relations and domain.text != letter_of(point.text or " "):
-            domain = MathNode("relation", "∈", (MathNode("symbol", letter_of(point.text or " ")), domain))
-    elif (
-        (gaps[1], len(clauses)) == ("", 1)
-        and point.kind == "symbol"
-        and letter_of(point.text) in free_names(objective) - {point.text}
-    ):
+        if not clauses[1].relations and domain.text != letter:
+            domain = MathNode("relation", "∈", (MathNode("symbol", letter), domain))
+    elif not re.fullmatch(r"|, and (let|fix) |, and ", gaps[1]) or point.kind != "symbol":
+        return None
+    elif letter in free_names(objective) - {point.text} or len(letter := _index_of(objective, point)) == 1:
         # "Let $\hat\beta$ minimise $F(\beta)$".
-        domain = MathNode("symbol", letter_of(point.text))
+        domain = MathNode("relation", "∈", (MathNode("symbol", letter), space)) if space else MathNode("symbol", letter)
     else:
         return None
-    search = MathNode("operator", f"arg{best[1]}", (domain, EMPTY, objective))
+    sense = best["verb"] or best["noun"] or ("min" if best["adjective"] in ("smallest", "lowest", "least") else "max")
+    search = MathNode("operator", f"arg{sense}", (domain, EMPTY, objective))
     return MathNode("relation", "∈", (point, search)) if bound_names(domain) & free_names(objective) else None
+
+
+def _index_of(family: MathNode, point: MathNode) -> str:
+    return "".join(index.text for atom in subjects(family) for index in atom.below if index != point)
 
 
 def _has_independent_rows(before: str, after: str) -> bool:
@@ -200,18 +208,17 @@ def _is_from_data(before: str, after: str) -> bool:
 def _is_arbitrary(clause: MathClause, before: str, after: str) -> bool:
     """Whether the words leave the symbol free to be anything of its kind."""
     if re.match(r"(be|is|are|denotes?|that|which|with|minimi\w+|maximi\w+|solves?|satisf\w+) ", after):
-        return bool(
-            re.fullmatch(rf"(?:be|is|are) {_ADJECTIVES}(?:{_NOUN} |point )?(?:numbers? )?(?:, |and |then )*", after)
-        )
+        said = re.fullmatch(rf"(?:be|is|are) {_ADJECTIVES}{_ANY_OF_A_KIND}(?:numbers? )?(?:, |and |then |let )*", after)
+        return bool(said or (after.startswith("satisf") and re.search(r"\b(any|every|each|all) $", before)))
     if re.search(r"\b(some|exists?|there|suitable|appropriate)\b", before) or re.match(
         r"(large|small|suff|big|close|near|such|even|odd)", after
     ):
         return False
     opener = (
-        "all|any|every|each|for|let|fix|^,|and"
-        + "|if|when|whenever|provided|that|then|suppose|assume|have|^" * bool(clause.relations)
+        "all|any|every|each|for|let|fix|^,|and|in(?= dimension)|at(?= scale| level)"
+        + "|if|when|whenever|provided|that|then|suppose|assume|given|have|^" * bool(clause.relations)
     )
-    return bool(re.search(rf"(?<!\w)(?:{opener}) ?{_ADJECTIVES}(?:{_NOUN} |point )?$", before))
+    return bool(re.search(rf"(?<!\w)(?:{opener}) ?{_ADJECTIVES}{_ANY_OF_A_KIND}$", before))
 
 
 def _named_norm(parts: list[Part]) -> str | None:
@@ -231,7 +238,7 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
         for start, end in zip([-1, *positions], [*positions, len(parts)], strict=True)
     ]
     for k, clause in enumerate(clauses):
-        subject = _with_general_member(parse(clause.sides[0]))
+        subject = with_general_member(parse(clause.sides[0]))
         is_counted = _COUNTED.match(gaps[k + 1]) or gaps[k].endswith(("samples ", "observations "))
         if not clause.relations and subject.text in _COUNTS and is_counted:
             yield Description(clause, subjects(subject), frozenset({"particular"}), None)
@@ -249,7 +256,9 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
             yield Description(clause, (), frozenset(), MathNode("independent", "", (parse(both),)))
         if _has_independent_rows(gaps[k], "◦ ".join(gaps[k + 1 : k + 3])):
             yield Description(clause, (), frozenset(), MathNode("rows", "", (parse(clause.sides[0][:1]),)))
-        if optimum := _optimum(subject, gaps[k + 1 : k + 3], clauses[k + 1 : k + 3]):
+        among = parse(clause.sides[1]) if [sign.text for sign in clause.relations] == ["∈"] else None
+        is_plain = among or not clause.relations
+        if is_plain and (optimum := _optimum(subject, among, gaps[k + 1 : k + 4], clauses[k + 1 : k + 4])):
             yield Description(clause, (), frozenset(), optimum)
         if re.match(r"(?:be|is|denotes?) (?:the )?(?:\w+ )?identity (?!map|func|elem)", gaps[k + 1]) or gaps[
             k
@@ -284,7 +293,8 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
         start = next(j for j in range(k, -1, -1) if not j or gaps[j] not in _BETWEEN or clauses[j - 1].relations)
         before = _BEFORE.search(gaps[start])
         before = before if before and (start == k or (before[0].endswith("s ") and not clause.relations)) else None
-        following = after[0] if after else ""
+        after = _APPOSITION.match(gaps[k + 1]) or after
+        following = after[after.lastindex or 0] if after else ""
         is_open = re.search(r"\b(of|whether) $", gaps[k]) or (not in_theorem and re.search(r"\b(if|when) $", gaps[k]))
         if is_open or not re.search(rf"\b(be|is|are|denotes?|{_NOUN})\b", following):
             following = ""

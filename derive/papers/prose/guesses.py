@@ -28,7 +28,8 @@ _APPEALS = {
 def for_every_index(step: PaperStep) -> Iterator[PaperFact]:
     """A fact about `X_i` is often meant for every `i`, as a sum over `i` needs it."""
     bound = _bound_in(step.node)
-    for fact in step.facts:
+    joined = {link for fact in step.facts for link in fact.links}
+    for fact in (each for each in step.facts if each not in joined or each in step.cited):
         names = sorted(fact.names & bound)
         is_index = all(name in INDEX_LETTERS or name not in bare_names(fact.node) for name in names)
         is_range = any(side.kind == "symbol" and side.text in bound for side in fact.node.kids)

@@ -80,7 +80,8 @@ class Lead:
             "show that",
         )
         is_governed = self.cue(2) in ("suppose", "case", "goal", "recall", "mention")
-        return is_weak and is_governed and "," not in self.text[self.cues[-2].end() :]
+        between = self.text[self.cues[-2].end() : self.cues[-1].start()] if is_governed else ","
+        return is_weak and "," not in between + self.after and (self.cue(2) != "mention" or len(between.split()) < 5)
 
     @property
     def starts_main_clause(self) -> bool:
@@ -144,6 +145,7 @@ _Rule = tuple[Callable[[Lead], object], Role | Callable[[Lead], str | None], boo
 _NARROWED = ("suppose", "case", "recall", "each", "goal")
 # After "such that", "satisfies", "with" or "where".
 _QUALIFIED: list[_Rule] = [
+    (lambda lead: lead.is_quantified and lead.text in ("satisfies", "satisfy") and not lead.governing, "claim", True),
     (lambda lead: lead.qualified in _NARROWED and not lead.has(", where$"), lambda lead: lead.qualified, True),
     (lambda lead: not lead.has("(with|where)$") and lead.qualified == "name", "suppose", True),
     (lambda lead: not lead.has("(with|where)$") and lead.has("satisf"), "claim", True),
@@ -151,6 +153,7 @@ _QUALIFIED: list[_Rule] = [
 ]
 _CUED: list[_Rule] = [
     (lambda lead: lead.is_said_to_hold, "claim", True),
+    (lambda lead: wording.ONE_CASE.fullmatch(lead.text) and not lead.rest.startswith(", "), "claim", True),
     (lambda lead: lead.has(wording.DEFINES) or lead.follows_a_signature, "name", True),
     (lambda lead: lead.is_inline and lead.has(wording.APPEALS), "recall", True),
     (lambda lead: lead.is_main_display and lead.has(wording.IN_A_CASE) and "then" not in lead.rest, "claim", False),

@@ -11,7 +11,7 @@ from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.symbols import ORDERS
-from derive.papers.math.syntax import MathNode, free_names, parse
+from derive.papers.math.syntax import MathNode, bound_names, free_names, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose import wording
 from derive.papers.prose.facts import definition_of, is_update
@@ -69,6 +69,10 @@ class ChainLink:
             return False
         # The derivative of a known function is no new symbol.
         key, is_applied = self.defined[0], self.use.clause.sides[0][-1].text == "()"
+        if is_applied and any(
+            each.kind == "sum" for each in (a for atom in subjects(self.node.kids[0]) for a in atom.arguments or ())
+        ):
+            return False
         return not any(map(self.scopes.is_known, {key, key.replace("′", "") if is_applied else key}))
 
     @property
@@ -134,10 +138,48 @@ class ChainLink:
         """As in "the residual is $e = y - Xb$"."""
         is_plain = self.is_alone and not self.is_displayed and self.block not in ("theorem", "definition")
         is_formula = self.defined and free_names(self.node.kids[1]) and not atom_of(self.node.kids[1])
-        if not is_plain or not is_formula or wording.PROVISO.match(self.use.rest):
+        if not is_plain or not self.defined or not is_formula or wording.PROVISO.match(self.use.rest):
             return False
-        is_named = wording.NAMES_IN_PASSING.search(self.use.lead) and not wording.SPECULATES.search(self.words)
+        # Whatever the words, the first formula for a function that nothing has spoken of brings it in.
+        is_named = wording.NAMES_IN_PASSING.search(self.use.lead) or (self.defined[1] and self.introduces_its_symbol)
+        is_named = is_named and not wording.SPECULATES.search(self.words)
         return bool(is_named and (self.may_define or self.use.lead.endswith(" at")))
+
+    @property
+    def declares_a_range(self) -> bool:
+        """As in "at a rate $0 < q < 1$", where the text first speaks of `q`."""
+        clause, names = self.use.clause, bound_names(self.node)
+        is_member = (
+            self.node.text == "∈"
+            and not free_names(self.node.kids[1])
+            and "[" in show(clause.sides[1]).replace("(", "[")
+        )
+        is_range = is_member or (is_plain_range(clause) and free_names(self.node) == names)
+        is_new = all(self.scopes.usage.first_use.get((name, clause.region[0])) is clause for name in names)
+        is_plain = self.block not in ("definition", "aside") and not wording.NO_DECLARATION.search(self.words)
+        is_plain = is_plain and not re.search(
+            r"(^|\b(that|to|of|[oi]n|at|near|above|below|from|over|\w+side))$", self.use.lead
+        )
+        return bool(names - set("xyz") and is_range and is_new and is_plain and not clause.displayed)
+
+    @property
+    def ends_an_assertion(self) -> bool:
+        """As in "the maximum is $A$", where a proof or a theorem has nothing else to say."""
+        use = self.use
+        is_last = re.match(r"$|for (all|any|every|each) ", use.rest) and wording.LEADS_UP.search(use.lead)
+        is_said = (is_last or wording.HOLDS.match(use.rest)) and not use.aside
+        is_plain = all(sign.text in "=<≤≥>" for sign in use.clause.relations) and not wording.WAVERS.search(self.words)
+        is_new = self.may_define and self.block == "proof"
+        is_apt = self.block in ("proof", "theorem", "assumption") or (use.over and not self.defined)
+        return bool(is_apt and is_said and is_plain and not is_new)
+
+    @property
+    def is_made_so(self) -> bool:
+        """As in "the learner plays $x_t = ...$". Nor is there anything to derive a minimiser from."""
+        if self.position or not self.defined or self.block in ("proof", "theorem"):
+            return False
+        is_chosen = wording.MAKES_SO.search(self.use.lead) and not wording.INFERS.search(self.use.before)
+        return bool(is_chosen or (self.is_alone and self.node.kids[1].text in ("argmin", "argmax")))
 
     @property
     def is_demanded(self) -> bool:
@@ -151,6 +193,9 @@ class ChainLink:
         left, right = map(free_names, self.node.kids)
         is_said = self.is_alone and self.block != "theorem" and wording.QUOTES.search(self.use.before)
         is_applied = re.search(r"^\w+ing |\b(so|thus|hence|therefore)\b", self.use.before) or self.scopes.references
+        is_applied = is_applied or (
+            self.is_displayed and wording.NAMES_RESULT.search(self.use.before) and "tells us" in self.use.before
+        )
         return bool(is_said and left != right and not is_applied)
 
     @property
@@ -227,6 +272,6 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("claim", lambda link: link.defined and link.is_alone and wording.EXHIBITS.search(link.use.lead), "name"),
     ("claim", lambda link: link.is_under_if, "case"),
     ("claim", lambda link: link.use.lead.endswith("or") and " either " in f" {link.use.before}", "mention"),
-    ("claim", lambda link: link.is_demanded or link.is_quoted or link.says_what_it_is, "recall"),
+    ("claim", lambda link: link.is_demanded or link.is_quoted or link.says_what_it_is or link.is_made_so, "recall"),
     ("reason", lambda link: link.is_repeated, "recall"),
 ]  # fmt: skip

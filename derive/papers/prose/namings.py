@@ -1,4 +1,4 @@
-"""Respells a definition that has no `=`, such as "write $c$ for $a + b$" or `f : x ↦ x + 1`, as one formula."""
+"""Respells as one formula what has words for its sign: "write $c$ for $a + b$", "for $x$ between $0$ and $1$"."""
 
 from __future__ import annotations
 
@@ -19,8 +19,17 @@ _WORDINGS = [
     (r"write|writing|use", rf"(?:for|to denote|as shorthand for|in place of){_NOUN}", True),
     (r"define|set|take", rf"(?:to be|as|equal to){_NOUN}", True),
     (r"denote by", rf",?{_NOUN}", True),
+    (r"by", rf"we (?:mean|denote){_NOUN}", True),
     (rf"(?:denote|abbreviate){_NOUN}", r"by|as", False),
+    (rf"^{_NOUN}", r"(?:is|will be) (?:called|denoted(?: by)?|written|abbreviated(?: as| by)?)", False),
 ]
+# Between a symbol that is being brought in and a formula, the words that stand for a sign.
+_SIGNS = {
+    "in(?: the interval)?": "∈", "at least|no (?:less|smaller) than": "≥",
+    "at most|no (?:more|larger|greater) than": "≤",
+    "(?:greater|larger|bigger) than": ">", "(?:less|smaller) than": "<", "between": "≤≤", "strictly between": "<<",
+}  # fmt: skip
+_BRINGS_IN = re.compile(r"\b(?:for|all|any|every|each|let|fix|if|when(?:ever)?|(?:suppose|assume)(?: that)?)$")
 _MAPS_TO = "↦"
 
 
@@ -35,9 +44,26 @@ def with_namings(parts: list[Part]) -> list[Part]:
             continue
         end, second = places[k + 1], clauses[k + 1]
         before, between, after = (words_of(each) for each in (parts[:start], parts[start + 1 : end], parts[end + 1 :]))
+        if _BRINGS_IN.search(before) and head.kind in ("symbol", "list") and not second.relations:
+            signs = "".join(
+                s for words, s in _SIGNS.items() if re.fullmatch(rf"(?:(?:be|is|are|lies?) )?(?:{words})", between)
+            )
+            last = k + len(signs)
+            rest = words_of(parts[places[last] + 1 :]) if last < len(places) else "times"
+            is_whole = re.match(r"$|[,;]|(and|we|then)\b", rest) and (len(signs) < 2 or after.startswith("and ◦"))
+            if (
+                signs
+                and is_whole
+                and not clauses[last].relations
+                and (signs != "∈" or second.sides[0][0].kind == "group")
+            ):
+                ends = [each.sides[0] for each in clauses[k + 1 : last + 1]]
+                first.sides = [*ends[:-1], first.sides[0], ends[-1]]
+                first.relations = [Item("sign", sign, place=first.place) for sign in signs]
+                return with_namings([*parts[: start + 1], *parts[places[last] + 1 :]])
         for opening, middle, is_name_first in _WORDINGS:
             name, value = (first, second) if is_name_first else (second, first)
-            fits = re.search(rf"\b(?:{opening})$", before) and re.fullmatch(middle, between)
+            fits = re.search(rf"(?<!\w)(?:{opening})$", before) and re.fullmatch(middle, between)
             if fits and re.match(r"$|[,;]|and\b", after) and not name.relations and _is_formula(value):
                 variable = value.sides[0] if value.relations else ()
                 if _define(second, name.sides[0], variable, value.sides[-1]):

@@ -10,6 +10,7 @@ from derive.papers.math.layout import RESUME, MathClause, Part, Reference, read_
 from derive.papers.math.notation import CHECKED, SIGNS
 from derive.papers.prose import wording
 from derive.papers.prose.namings import with_namings
+from derive.papers.prose.roles import words_of
 from derive.papers.tex.blocks import DISPLAYS, HEADINGS, HIDDEN, REFERENCES, SKIPPED, block_kind, skip_settings
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, braced, spell
 
@@ -80,8 +81,12 @@ _IGNORES_ARGUMENT = re.compile(
 _RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
 _MARKER = re.compile(r"(\\\w+ ?)?\W*([a-zA-Z]|[ivx]+|[IVX]+|\d+|\\bullet)?\W*")
 _PROOF = re.compile(
-    r"((the|sketch of( the)?) )?(proof( sketch| of (the|this) (claim|bound|inequality|identity))?"
-    r"|justification|verification)[.:]?"
+    r"((the|sketch of( the)?) )?(proof( sketch| of (the|this) (claim|bound|inequality|identity|estimate|formula))?"
+    r"|justification|verification|demonstration)[.:]?"
+)
+# Right after a display, these titles open its proof too.
+_EXPLANATION = re.compile(
+    r"((the|an?) )?(derivation|explanation|argument|reason(ing)?|why( (this|it|that|is|does) [\w ]+)?)[.:?]?"
 )
 _STATEMENT_GOES_ON = re.compile(
     r"\s*(\\(?!text|emph)|[($]|then|moreover|further|where|here|with|for|if|and|also|in (add|part)|[a-z0-9]\))"
@@ -144,19 +149,21 @@ class _Outliner:
     def run_in_heading(self) -> bool:
         """Opens a block at a paragraph that begins `Proof.` or `Theorem 2.`, with no environment."""
         starts_paragraph = not self.events or isinstance(self.events[-1], Break | PassedOver | Skipped)
-        starts_paragraph |= self.parts == ["proof"] and not self.blocks
+        starts_paragraph |= self.parts in (["proof"], ["reason"]) and not self.blocks
         if not starts_paragraph or any(block.name for block in self.blocks) or len(self.parts) > 16:
             return False
         words = " ".join(part for part in self.parts if isinstance(part, str)).replace("( ", "(")
         if not (
-            found := _RUN_IN.fullmatch(
-                words if words.startswith("proof of") or not _PROOF.fullmatch(words) else "proof"
-            )
+            found := _RUN_IN.fullmatch("proof" if self.opens_a_proof(words) and "proof of" not in words else words)
         ):
             return False
         about, self.parts = [part.label for part in self.parts if isinstance(part, Reference)], []
         self.open(Open(block_kind(found[1]) or "", about))
         return True
+
+    def opens_a_proof(self, title: str) -> bool:
+        last = next((event.parts for event in reversed(self.events) if isinstance(event, Sentence)), [])
+        return bool(_PROOF.fullmatch(title) or (RESUME in last and _EXPLANATION.fullmatch(title)))
 
     def has_stated_its_result(self) -> bool:
         """Of a theorem with no environment, which nothing else ends."""
@@ -319,8 +326,11 @@ class _Outliner:
         self.end_sentence()
         if self.blocks:
             self.paragraph(ITEM)
+            if re.match(r"(sub)?case\b", spell(title).lower()):
+                self.read(Stream(title))
+                self.end_sentence()
             return
-        if not (is_proof := bool(_PROOF.fullmatch(spell(title).lower()))):
+        if not (is_proof := self.opens_a_proof(spell(title).lower())):
             self.region[min(level, 2)] += 1
             self.region[3] += 1
         self.events.append(Break(PARAGRAPH_END if is_proof else level, _references(title)))
@@ -339,9 +349,14 @@ class _Outliner:
                 near = (each for each in (*self.parts[max(k - 2, 0) : k], "|", *self.parts[k + 1 : k + 3]))
                 if wording.USES_RESULT.search(" ".join(each for each in near if isinstance(each, str))):
                     self.blocks[-1].tools.add(part.label)
-        if self.parts:
-            self.events.append(Sentence(with_namings(self.parts)))
-            self.parts = []
+        parts, self.parts = with_namings(self.parts), []
+        last = next((each for each in self.events[:-3:-1] if each != Break(PARAGRAPH_END)), None)
+        is_reason = RESUME not in parts and wording.GIVES_REASONS.match(words_of(parts))
+        if is_reason and isinstance(last, Sentence) and RESUME in last.parts:
+            # What comes after a display as its reason is known to it, and does not follow from it.
+            last.parts += [";", *parts]
+        elif parts:
+            self.events.append(Sentence(parts))
 
 
 def _is_relation(text: str) -> bool:

@@ -25,7 +25,7 @@ _OF_FUNCTIONS = {
     rf"|(?:has|with) (?:an? )?{_C} lipschitz (?:continuous )?gradients?": ("smooth",),
     rf"{_C} lipschitz(?! (?:continuous )?(?:gradient|hessian|deriv|smooth))"
     rf"|lipschitz (?:continuous |function )*with (?:lipschitz )?(?:constant|parameter) {_C}"
-    r"|non ?expansive": ("lipschitz",),
+    rf"|{_C} contraction|contraction with (?:modulus|constant|factor) {_C}|non ?expansive": ("lipschitz",),
     r"(?<!non )(?<!strictly )increasing|non ?decreasing": ("increasing",),
     r"(?<!non )(?<!strictly )decreasing|non ?increasing": ("decreasing",),
     "strictly increasing": ("strictly increasing",),
@@ -50,13 +50,45 @@ _OF_OTHERS = {
     rf"bernoulli (?:random )?(?:variables? |trials )?with (?:parameter|mean|success probability) {_C}": ("coin",),
     r"rademacher (?:random )?(?:variables?|signs?)|random signs": ("sign",),
 }
+# Any other word before a property may weaken it, as in "weakly convex" and "one-sided Lipschitz".
+_NEUTRAL = re.compile(
+    r"(?:^|\b(?:be|is|are|denotes?|has|have|with|an?|the|any|some|and|also|both|again|still|thus|hence|therefore|clearly"
+    r"|itself|assumed|supposed|strictly|strongly|globally|jointly|uniformly|everywhere|monoton\w+|differentiable|real"
+    r"|continuous|smooth|bounded|proper|closed|valued|(?:non ?)?(?:negative|(?:in|de)creasing)|positive|lipschitz"
+    r"|convex|concave|even|fixed|given|known|unknown|arbitrary|general|measurable|function|finite|symmetric"
+    r"|semicontinuous) |, )$"
+)
 _TABLES = [
     {re.compile(rf"(?<!\w)(?:{words})(?!\w)"): names for words, names in table.items()}
     for table in (_OF_FUNCTIONS, _OF_OTHERS)
 ]
 _MOMENT = r"(?=(?:zero |common )?(?:mean|expectation|expected value|variance))"
+# "By the convexity of the loss $f$".
+_APPEAL = r"(?:^|(?:by|from|using|uses?|used|is|assume|and|,) )(?:the )?"
+_OF = r" of (?:the (?:\w+ ){1,2})?(◦\d+)"
 # Other ways to say the same, in turn.
 _PLAINER = {
+    r"(◦\d+) : it (?:is|s)": r"\1 is",
+    r"(?:take|require|assume|suppose|choose|pick) ((?:the \w+ )?◦\d+) to (?=be |have )": r"let \1 ",
+    r"denote by (◦\d+)": r"let \1 be",
+    r"stands for": "is",
+    r"(◦\d+) , (?:being|which (?:we \w+ to be|is)|(?=an? (?:\w+ ){1,3}function)) ?": r"\1 is ",
+    r"(◦\d+) of (?:the|an?|our) \w+ (is|be)": r"\1 \2",
+    r"(?:of|in) (?:(?:one|a) (?:single )?(?:real )?variable|its argument)": "",
+    r"(?:with respect to|wrt|in|for) the (?:euclidean norm|absolute value)": "",
+    r"(?<!the )(?<!of )(?:whose gradient is|with gradient) (◦\d+) lipschitz": r"with \1 lipschitz gradient",
+    r"satisf(?:y|ies) a lipschitz condition": "is lipschitz",
+    r"(◦\d+) (be|is|denotes?) (?:the|a) lipschitz constant (?:of|for) (?:the \w+ )?(◦\d+)": r"\3 \2 \1 lipschitz",
+    rf"{_APPEAL}((?:◦\d+ )?)(?:strong convexity){_OF}": r"since \2 is \1strongly convex",
+    rf"{_APPEAL}((?:◦\d+ )?)(convex|smooth|lipschitz)(?: ?ity| ?ness| continuity| property){_OF}": r"since \3 is \1\2",
+    rf"{_APPEAL}concavity{_OF}": r"since \1 is concave",
+    r"(◦\d+) (?:is minimi[sz]ed|attains its minimum) at": r"\1 is a function with minimiser",
+    r"(◦\d+) (?:is maximi[sz]ed|attains its maximum) at": r"\1 is a function with maximiser",
+    r"(◦\d+) (?:(min|max)imi[sz]es?)": r"\1 is a \2imiser of",
+    r"(?:is )?(?:determined by|known given|measurable (?:with respect to|wrt)) (?:the (?:◦\d+ )?\w+ )?(◦\d+)"
+    r"": r"is \1 measurable",
+    r"(?:conditionally cent(?:r|er)ed|(?:conditional(?:ly)? )?(?:mean zero|zero mean|cent(?:r|er)ed)) "
+    r"(?:given|conditional(?:ly)? on) (◦\d+)": r"\1 centring",
     r"(?:each|all|both)(?: of (?:which|them))? (?:with|having|has|have)": "with",
     rf"(?:(?:each|all|both) )?(?:of|having|(?:that|which) ha(?:ve|s)) {_MOMENT}(\w+)": r"with \1",
     r"whose (mean|expectation|variance)s? (?:is|are|equals?)": r"with \1",
@@ -68,27 +100,25 @@ _PLAINER = {
     r"|to)(?= (?:the interval )?◦)": "with values in",
     r"(?:that|which) (?=lie between|are bounded|have (?:mean|expectation))": "with ",
     r"(?:a function|a map|a mapping) (?:that|which) is": "",
+    r"(?:sequence of )?(?:bounded )?martingale differences?(?: sequence)?": "martingale differences",
+    r"(super|sub) martingale": r"\1martingale",
     r"almost surely|with probability one": "",
     r"bounded by (◦\d+) in (?:absolute value|modulus|magnitude)": r"\1 bounded absolutely",
     r"bounded in (?:absolute value|modulus|magnitude) by (◦\d+)": r"\1 bounded absolutely",
     r"(?:map|mapping|functional)": "function",
     r"(?:on|over) (?:all of |the whole )?(?:the )?(?:real line|reals|whole space|its domain)": "",
-    r"(lipschitz(?: continuous| function)*) (?:, )?(?:of|with|having) (?:an? )?(?:lipschitz )?(?:constant|modulus)"
+    r"(lipschitz(?: continuous| function)*) (?:, )?(?:of|with|having) (?:an? )?(?:lipschitz )?(?:constant|modulus|rank)"
     r"(?: at most| bounded by)?": r"\1 with constant",
     r"(◦\d+) ha(?:s|ve) (?:an? )?lipschitz (?:constant|modulus)(?: at most)? (◦\d+)": r"\1 is \2 lipschitz",
-    r"(?:square integrable|integrable|real valued|bounded|discrete time|◦\d+ bounded) (martingale)": r"\1",
-    r"(?:forms?|constitutes?) (an? martingale)": r"is \1",
-    r"(an?) (◦\d+) (martingale(?: difference sequence)?)": r"\1 \3 for \2",
-    r"(be|is) (◦\d+) (adapted|predictable)": r"\1 \3 for \2",
-    r"(filtration (?:, )?and (?:let )?◦\d+) (an? martingale)": r"\1 is \2",
-    r"(◦\d+)( be a filtration .* martingale(?: difference sequence)?) (?:adapted to|with respect to"
-    r"|for) it": r"\1\2 for \1",
-    r"(martingale(?: difference sequence)?) (?:under|in|along|over)": r"\1 for",
+    r"(?:forms?|constitutes?) (an? \w*martingale)": r"is \1",
+    r"(and (?:let )?◦\d+) (an? (?:\w+ )?\w*martingale)": r"\1 is \2",
+    r"(?:consider|given|take|fix) (an? (?:\w+ ){0,2}\w*martingale(?: differences)?) (◦\d+)": r"let \2 be \1",
 }
 _COPULA = re.compile(r"(?:be|is|are|denotes?|has|have|takes?) ")
 # Where the words about a symbol end.
 _END = re.compile(
     r"(?<!\w)(?:let|then|we|suppose|assume|where|if|so|hence|since|such|that|which|whose|but|of|by|given|from|when|it"
+    r"|gives|implies|yields|shows|satisfies"
     r"|and (?:the |an? )?(?:\w+ )?◦\d+ (?:be|is|are|an?|has)|, (?:and )?◦\d+(?! (?:strongly|smooth"
     r"|lipschitz|bounded abs))"
     r"|[;:])(?!\w)"
@@ -101,25 +131,33 @@ _DOUBTFUL = re.compile(
 )
 _RESTRICTED = re.compile(r"\b(on|over|in|near|around|for|along|within|at)\b(?! (all|every|each) ◦)")
 _BEFORE = re.compile(
-    r"(?:^|(?<= ))(?:(?:an?|any|the|every|all|some|for|two|of|consider|take|given) )((?:(?!(?:of|the|an?"
-    r"|and|for|any|some|two) )[\w◦]+ ){1,5})$"
+    r"(?:^|(?<= ))(?:(?:an?|any|the|every|all|some|for|two|of|consider|take|given) )((?:(?!(?:of|the|an?|for|any|some"
+    r"|two|on|in|with|to|at|by|is|are|be|let|we|then|that|if|so) )[\w◦]+ (?:, |and )?){1,5})(?<!, )(?<!and )$"
 )
 _OPTIMUM = r"(?:(?:an?|the|its|unique|global) )*(min|max)(?:imi[sz]er|imum(?: at| point)?(?! value))"
-_FILTRATION = re.compile(rf"(?:for|to|wrt) (?:the |an? )?(?:filtration )?{_C}")
+_PROCESS = re.compile(
+    r"(?:be|is|are) (?:an? )?(?:(?:square|integrable|real|valued|bounded|discrete|time|non ?negative|positive|and"
+    rf"|◦\d+ bounded) )*(?:{_C} )?(martingale differences|(?:super|sub)?martingale|adapted|predictable) "
+    r"(?:process |sequence )?(?:(?:with respect to|adapted to|relative to|for|to|wrt|under|in|along|over) "
+    rf"(?:it |(?:the |an? )?(?:same )?(?:filtration )?{_C} )|(?=$|, |and |; |with (?!respect)))"
+)
+# How a process's mean, given the past, compares with its last value.
+_DRIFTS = {"martingale": "=", "supermartingale": "≤", "submartingale": "≥"}
 # "$μ$ is the mean of $X$" is about `X`.
 _OF_ANOTHER = {
-    r"(?:(?:an?|the|unique|global) )*minim(?:i[sz]er|um(?: point)?)": "minimiser",
-    r"(?:(?:an?|the|unique|global) )*maxim(?:i[sz]er|um(?: point)?)": "maximiser",
+    r"(?:(?:an?|any|the|unique|global) )*minim(?:i[sz]er|um(?: point)?)": "minimiser",
+    r"(?:(?:an?|any|the|unique|global) )*maxim(?:i[sz]er|um(?: point)?)": "maximiser",
     "the (?:mean|expectation|expected value)": "mean",
     "the variance": "variance",
 }
 _WITH_ANOTHER = {
-    rf"(?:{_C} measurable|measurable (?:with respect to|wrt) {_C})": ("determined",),
+    rf"{_C} measurable": ("determined",),
     rf"unbiased (?:estimat\w+ )?(?:of|for) {_C}": ("mean",),
     rf"independent (?:of|from) {_C}": ("independent",),
     rf"(?:independent|iid) copy of {_C}": ("independent", "identical"),
     rf"(?:unit )?eigenvector of {_C} (?:with|for|corresponding to) (?:the )?eigenvalue {_C}": ("eigenvector",),
 }
+_HARMLESS = r"(?:bounded|square|integrable|real|valued|random|variable|non ?negative|positive|cent(?:r|er)ed)"
 _OF_VARIABLES = ("values", "between", "bounded", "mean", "variance")
 _PARTS = re.compile(r"\b(entries|coordinates|components|rows|columns|increments|terms)\b")
 OF_LAWS = ("mean", "variance", "coin", "poisson", "binomial", "independent", "identical")
@@ -137,7 +175,8 @@ class Quality:
     fixed: tuple[str, ...] = ()
 
 
-def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
+def qualities(parts: Sequence[Part], filtration: MathNode) -> Iterator[Quality]:
+    """`filtration` is the one that a process is meant for if none is named."""
     clauses = [part for part in parts if isinstance(part, MathClause)]
     words = "".join(
         f"◦{clauses.index(part)} " if isinstance(part, MathClause) else f"{part} "
@@ -146,12 +185,16 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
     )
     for pattern, plain in _PLAINER.items():
         words = re.sub(rf"(?<!\w)(?:{pattern})(?:(?!\w)|(?<= ))", plain, words).replace("  ", " ")
-    sides = [parse(clause.sides[0]) for clause in clauses]
+    sides = [parse(clause.sides[-1 if _is_map(clause) else 0]) for clause in clauses]
+    for k, clause in enumerate(clauses):
+        if show(clause.sides[0]) == "‖·‖_2":
+            words = re.sub(rf"(with respect to|wrt|in) (the norm )?◦{k} ", "", words)
     for k, clause in enumerate(clauses):
         before, _, after = words.partition(f"◦{k} ")
-        if found := re.search(r"\b(by|from|using|uses|is) (the )?(convex|concav)ity of (the function )?$", before):
-            for subject, general, _ in _subjects(sides[k]):
-                yield Quality(clause, _property("convex" if found[3] == "convex" else "concave", subject), general)
+        if sides[k].text == "∇" and re.match(r"(be|is) ◦\d+ lipschitz", after):
+            sides[k], after = sides[k].kids[-1], re.sub(r"lipschitz( continuous)?", "smooth", after, count=1)
+        for place in (j for j, side in enumerate(sides) if sides[k].kind == "run" and sides[k].kids[1].kids == (side,)):
+            after = after.replace(f" in ◦{place} ", " ", 1)  # "$f(x)$ is convex in $x$".
         if _DOUBTFUL.search(before) or re.search(r"\b(of|in|on|to|by) $", before):
             continue
         shared = re.sub(r"^(?:(?:, and|,|and) ◦\d+ )+(?=are |be (?!an? |the ))", "", after)
@@ -159,23 +202,31 @@ def qualities(parts: Sequence[Part]) -> Iterator[Quality]:
         if said and re.match(r" ?(if|iff|when|whenever|provided)\b", shared[len(said) :]):
             continue
         adjectives = _BEFORE.search(before)
-        said = (
-            adjectives[1]
-            if adjectives and re.search(r"(function|matrix|matrices|vector|variable|loss|convex)s? $", before)
-            else ""
-        ) + said
+        is_named = re.search(r"(function|matrix|matrices|vector|variable)s? $", before) or (
+            adjectives and re.search(r"(convex|concave|lipschitz|smooth|creasing) (, )?(\w+ )?$", before)
+        )
+        said = (adjectives[1] if adjectives and is_named else "") + said
         if re.search(r"\b(not|if|when|whenever|provided|iff)\b", said + shared[len(said) :][:9]):
             continue
-        said = re.sub(r"(with respect to|wrt|in) the euclidean norm ", "", said)
         said = "" if _DOUBTFUL.search(said) or re.search(r"\b(respect|wrt)\b", said) else said
         if "martingale" in said and len(pair := listed(_family(sides[k]))) == 2 and show(pair[1].items)[0] in "ℱ𝒢ℋ":
             # As in "$(M_n, F_n)$ is a martingale".
             sides, shared = [*sides, pair[1]], f"{said.strip()} for ◦{len(sides)} "
             sides[k] = pair[0]
         for subject, general, over in _subjects(sides[k]):
-            for node in _said_of(subject, clause, said, shared, sides):
+            for node in (
+                *_said_of(subject, clause, said, shared, sides),
+                *_of_process(subject, shared, sides, filtration),
+            ):
                 if (node.text or node.kind) not in OF_LAWS or not re.search(r"\b(given|condition\w*)\b", words):
                     yield Quality(clause, node, general, over, _fixed_by(node))
+
+
+def _is_map(clause: MathClause) -> bool:
+    """`x ↦ f(x)`."""
+    return [sign.text for sign in clause.relations] == ["↦"] and show(clause.sides[1]).endswith(
+        f"({show(clause.sides[0])})"
+    )
 
 
 def _family(side: MathNode) -> MathNode:
@@ -186,7 +237,7 @@ def _subjects(side: MathNode) -> Iterator[tuple[MathNode, tuple[str, ...], tuple
     """Each symbol of `f : A → B`, `(X_t)_t` or `X_1, ..., X_n`, with its indices and their range."""
     if side.kind == "such" and side.text == ":":
         side = side.kids[0]
-    side = _family(side)
+    side = with_general_member(_family(side))
     terms = [each.items for each in listed(side)]
     if len(terms) > 2 and show(terms[-2]) == "…":
         if (found := template(terms[:-2], terms[-1])) and found[3]:
@@ -207,6 +258,12 @@ def _subjects(side: MathNode) -> Iterator[tuple[MathNode, tuple[str, ...], tuple
             yield each, tuple(sorted(names)), ()
 
 
+def with_general_member(subject: MathNode) -> MathNode:
+    """`X_i`, for `X_1, X_2, ...`."""
+    found = re.fullmatch(r"(\w)_1,\1_2,(\1_3,)?…,?", show(subject.items).replace(" ", ""))
+    return parse((subject.items[0], *written("_i"))) if found else subject
+
+
 def _property(name: str, *kids: MathNode) -> MathNode:
     return MathNode("property", name, kids, kids[0].items)
 
@@ -223,7 +280,7 @@ def _is_variable(subject: MathNode) -> bool:
 
 
 def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
-    is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|^(has|have|takes?) ", said)
+    is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|^(has|have|takes?) ", said + after[:40])
     # A function is only ever taken at points of its domain, but an interval may be a part of that.
     domain = re.search(rf"\b(?:on|over) (?:[a-z]+ ){{0,3}}{_C} ", said)
     is_whole = domain and sides[int(domain[1])].kind in ("symbol", "scripts")
@@ -233,19 +290,19 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
                 continue
             if names[0] in _OF_VARIABLES and _PARTS.search(said[: found.start()]):
                 continue
-            if (
-                names[0] != "smooth"
-                and table is _TABLES[0]
-                and re.search(r"\b(with|has|have|having)\b", said[: found.start()])
-            ):
-                continue  # As in "with an increasing derivative".
+            # As in "with an increasing derivative".
+            is_anothers = names[0] != "smooth" and re.search(r"\b(with|has|have|having)\b", said[: found.start()])
+            if table is _TABLES[0] and (is_anothers or not _NEUTRAL.search(said[: found.start()])):
+                continue
             constants = [sides[int(number)] for number in found.groups() if number]
             constants = constants or [parse(written("1" if "expansive" in found[0] else "0"))]
             yield from (_property(name, subject, *constants * (name != "convex")) for name in names)
     is_free = re.search(r"ℝ(\^.)?→", "→".join(map(show, clause.sides)))
     if found := re.search(rf"(?:with|attains|achieves) {_OPTIMUM} (?:an? point )?{_C} (?!over|on|in|among)", said):
         point = sides[int(found[2])]
-        yield from [_property(f"{found[1]}imiser", subject, point)] * (letter_of(point.text or " ") in "xwθβuz")
+        yield from [_property(f"{found[1]}imiser", subject, point)] * (
+            letter_of(point.text or " ") in "xwθβuz" or "imiser" in found[0]
+        )
         yield from [_property("stationary", subject, point)] * bool(is_free and "global" in found[0])
     for words, name in _OF_ANOTHER.items():
         if found := re.match(rf"(?:be|is|denotes?) {words} of (?:the )?(?:\w+ ){{0,3}}{_C} (?:$|,|and)", after):
@@ -254,11 +311,12 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
             for each, general, _ in _subjects(sides[int(found[1])]) if is_point else ():
                 is_of_data = general or re.search("[\u0302\u0304]", normalize("NFD", subject.items[0].text))
                 yield from [_property(name, each, subject)] * (name.endswith("imiser") or not is_of_data)
+    if found := re.search(rf"{_C} centring", said):
+        yield _given(subject, sides[int(found[1])], "=", written("0"))
     for words, names in _WITH_ANOTHER.items():
-        if found := re.match(rf"(?:be|is|are) (?:an? )?{words}", after):
+        if found := re.match(rf"(?:be|is|are) (?:an? )?(?:{_HARMLESS} (?:, |and )?)*(?:is )?{words}", after):
             kids = (subject, *(sides[int(number)] for number in found.groups() if number))
             yield from (_related(name, *kids) for name in names if name != "independent" or _is_variable(subject))
-    yield from _of_processes(subject, after, sides)
     signs, right = [sign.text for sign in clause.relations], clause.sides[-1]
     if signs == ["∈"] and len(right) > 2 and (right[0].text, right[-1].text) == ("∂", "()"):
         yield _property("subgradient", parse(right[1:-1]), parse(right[-1].parts[0]), subject)
@@ -268,34 +326,31 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
         yield _property("values", subject, parse(right))
 
 
-def _of_processes(subject: MathNode, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
-    found = re.match(
-        r"(?:be|is) (?:an? )?(martingale differences?(?: sequence)?|martingale|adapted|predictable) "
-        r"(?:with respect |adapted |relative )?",
-        after,
-    )
-    source = found and _FILTRATION.match(after[found.end() :])
-    atom = atom_of(subject)
-    if not found or not source or not atom or [index.kind for index in atom.below] != ["symbol"]:
+def _of_process(subject: MathNode, after: str, sides: list[MathNode], filtration: MathNode) -> Iterator[MathNode]:
+    found, atom = _PROCESS.match(after), atom_of(subject)
+    if not found or not atom or [index.kind for index in atom.below] != ["symbol"]:
         return
+    named = found[1] or found[3] or next(iter(re.findall(rf"both (?:for|wrt|with respect to) {_C}", after)), "")
     now, previous = atom.below[0].items, (*atom.below[0].items, *written("-1"))
-    for field, _, _ in _subjects(sides[int(source[1])]):
-        known = _at(field, previous if found[1] == "predictable" else now)
-        yield MathNode("determined", "", (subject, known), subject.items)
-        if found[1] == "martingale":
-            yield MathNode("determined", "", (_at(subject, previous), _at(field, previous)), subject.items)
-            yield _given(subject, _at(field, previous), _at(subject, previous).items)
-        elif found[1].startswith("martingale"):
-            yield _given(subject, _at(field, previous), written("0"))
+    for field, _, _ in _subjects(sides[int(named)] if named else filtration):
+        past, last = _at(field, previous), _at(subject, previous)
+        yield MathNode(
+            "determined", "", (subject, past if found[2] == "predictable" else _at(field, now)), subject.items
+        )
+        if found[2] in _DRIFTS:
+            yield MathNode("determined", "", (last, past), subject.items)
+            yield _given(subject, past, _DRIFTS[found[2]], last.items)
+        elif found[2].endswith("differences"):
+            yield _given(subject, past, "=", written("0"))
 
 
 def _at(family: MathNode, index: Items) -> MathNode:
     return parse((family.items[0], Item("script", "_", (index,))))
 
 
-def _given(quantity: MathNode, known: MathNode, value: Items) -> MathNode:
+def _given(quantity: MathNode, known: MathNode, sign: str, value: Items) -> MathNode:
     inside = Item("group", "[]", ((*quantity.items, Item("sign", "∣"), *known.items),))
-    return parse((Item("letter", "𝔼"), inside, Item("sign", "="), *value))
+    return parse((Item("letter", "𝔼"), inside, Item("sign", sign), *value))
 
 
 def _of_law(subject: MathNode, law: Items) -> Iterator[MathNode]:

@@ -76,6 +76,11 @@ class Reading:
     def symbols(self) -> frozenset[Sym]:
         return frozenset(free_symbols(self.term))
 
+    @cached_property
+    def parts(self) -> frozenset[str]:
+        """What arithmetic treats as unknowns, as text, so that a bound index is the free one of its name."""
+        return frozenset(map(str, _unknowns(self.term)))
+
     @property
     def opaque(self) -> list[str]:
         return sorted(symbol.name for symbol in self.symbols if OPAQUE in symbol.name)
@@ -238,6 +243,16 @@ def _counts_with_reals(fact: Term) -> bool:
 
 def _is_inside(name: str, other: str) -> bool:
     return name in other if other[0] in f"{OPAQUE}|{{[" else root_of(Sym(other)) == name
+
+
+def _unknowns(term: Term) -> Iterator[Term]:
+    if isinstance(term, Bind):
+        yield from _unknowns(term.body)
+    elif isinstance(term, Sym) or (isinstance(term, Op) and term.name in ("at", "entry", "norm", "inner", "P")):
+        yield term
+    else:
+        for part in children(term):
+            yield from _unknowns(part)
 
 
 def _applications(term: Term) -> Iterator[Term]:

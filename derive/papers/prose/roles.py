@@ -18,7 +18,7 @@ from derive.papers.prose.leads import Lead
 from derive.papers.prose.wording import SYMBOL, Reach, Role
 
 _CHANCE = re.compile(
-    r"(?:with (?:a )?(?:prob(?:ability)?|confidence)|wp)(?: of)?"
+    r"(except |outside an event )?(?:(?:with|of) (?:a )?(?:prob(?:ability)?|confidence)|wp)(?: of)?"
     r"(?: (at least|(?:greater|more|larger|higher|not? (?:less|smaller)) than|exceeding|above|over|at most))?$"
 )
 _LIKELY = re.compile(r"with (\w+ )?(prob(ability)?|confidence)\b|whp|\bwp\b")
@@ -51,6 +51,8 @@ class FormulaUse:
     before: str = ""
     intro: str = ""
     reach: Reach = "scope"
+    # It is a mention only for want of a cue, and no word denies it.
+    is_neutral: bool = False
     # The `B` of "suppose that A or B".
     options: list[MathClause] = field(default_factory=list)
 
@@ -61,6 +63,14 @@ def words_of(parts: list[Part]) -> str:
 
 def on_event(parts: list[Part]) -> bool:
     return bool(_ON_EVENT.search(words_of(parts)))
+
+
+def is_hedged_by_chance(hedge: str) -> bool:
+    return bool(_LIKELY.match(hedge))
+
+
+def states_a_chance(words: str) -> bool:
+    return any(_CHANCE.search(before.strip()) for before in words.split(SYMBOL)[:-1])
 
 
 def waived(parts: list[Part]) -> set[MathClause]:
@@ -85,6 +95,7 @@ def singled_out(parts: list[Part]) -> set[str]:
     for k, part in enumerate(parts):
         if isinstance(part, MathClause) and (
             wording.SINGLES_OUT.search(words_of(parts[:k]))
+            or (not part.relations and wording.NARROWS.search(f"{words_of(parts[:k])} | {words_of(parts[k + 1 :])}"))
             or wording.IS_SINGLED_OUT.match(words_of(parts[k + 1 :]))
             or (part.relations and show(part.sides[-1]).startswith("argm"))
         ):
@@ -131,8 +142,10 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
             use.within = [
                 each for each in use.over if each in found[chance[0] :] or found.index(each) > found.index(use)
             ]
-    for use in found if (not_granted := waived(parts)) else ():
+    not_granted = waived(parts)
+    for use in found:
         use.role = "mention" if use.clause in not_granted else use.role
+        use.is_neutral &= use.clause not in not_granted and not wording.DENIES.match(use.rest)
     _limit_claims(found, words_of(parts))
     _limit_premises(found, words_of(parts))
     _limit_provisos(found, words_of(parts))
@@ -206,6 +219,8 @@ def _limit_premises(found: list[FormulaUse], words: str) -> None:
                 use.reach = "sentence" if len(use.lead.split()) > 3 else "topic" if is_tried else "passage"
         elif is_remark and re.match(r"for (example|instance)|as a", words):
             use.reach = "passage"
+        elif position and use.lead.endswith("where") and found[position - 1].role == "case" and not is_value:
+            use.role, use.reach = "case", found[position - 1].reach
         elif position and use.lead in (",", "and") and found[position - 1].role == use.role:
             use.reach = found[position - 1].reach
 
@@ -234,11 +249,14 @@ def _gives_an_index_range(clause: MathClause, before: list[Part]) -> bool:
 
 
 def _chance(lead: str, clause: MathClause) -> MathClause | None:
-    if not (said := _CHANCE.search(lead)):
+    if not (said := _CHANCE.search(lead)) or (said[0].startswith("of") and not said[1]):
         return None
-    if clause.relations:
+    if said[1] and not clause.relations and said[2] in (None, "at most"):
+        rest = (Item("number", "1"), Item("sign", "-"), Item("group", "()", (clause.sides[0],)))
+        return MathClause([(), rest], [Item("sign", "≥")], clause.place)
+    if clause.relations or said[1]:
         return None if clause.sides[0] else clause
-    sign = Item("sign", "≤" if said[1] == "at most" else "≥")
+    sign = Item("sign", "≤" if said[2] == "at most" else "≥")
     return MathClause([(), clause.sides[0]], [sign], clause.place)
 
 
@@ -305,6 +323,7 @@ class _Thread:
 
     def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
         lead = wording.SUPPOSED_ASIDE.sub("( )", lead)
+        lead = "," if lead == ":" and self.leading and not self.last else lead
         lead = re.sub(r"(?<=that|here|with) either$", "", lead) if re.match(r"(, )?or ◦", rest) else lead
         last, is_quantified = self.last.clause if self.last else None, bool(self.leading and not self.last)
         was_cued = bool(self.last and self.last.cued)
@@ -315,7 +334,11 @@ class _Thread:
             names = bound_names(whole(clause))
             if names & bound_names(whole(self.trailing.clause)):
                 role, lead = "each", "such that"
-            elif len(clause.relations) > 1 or (clause.relations[:1] and clause.relations[0].text == "∈"):
+            elif (
+                len(clause.relations) > 1
+                or (clause.relations[:1] and clause.relations[0].text == "∈")
+                or _is_range_of(clause, self.last.clause)
+            ):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
         follows_the_row = aside and lead in (",", "") and self.last and not self.last.aside
         if follows_the_row and self.last and _is_range_of(clause, self.last.clause):
@@ -326,12 +349,19 @@ class _Thread:
             role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
             role = "name"
+        if role == "each" and words.cues and wording.NARROWS.search(f"{words.text[words.cues[-1].start() :]} | {rest}"):
+            # What is shown of such values is not shown of all.
+            role = "case"
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
             if clause.displayed and not aside and role == "suppose":
                 self.governing = role
             return None
-        use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim, rest=rest)
-        self.trailing = None
+        use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim, rest=rest, is_neutral=role == "mention")
+        goes_on, self.trailing = (
+            self.trailing and re.fullmatch(r"(, )?and (for )?(all|any|every|each)[\w ]*", lead),
+            None,
+        )
+        goes_on = goes_on and not re.match(r"(, )?(we|◦|it|the)", rest)
         before = [cue.lastgroup for cue in words.cues if cue.lastgroup != "each"]
         if role != "each":
             joined = self.run and self.run[-1].role == role and wording.JOINS.fullmatch(lead)
@@ -344,7 +374,11 @@ class _Thread:
                 or re.search(r"\bthere (is|are|exists?)\b", lead)
             ):
                 use.over = []
-        elif self.last and not before and not re.match(r"(, )?and|;", lead) and not _introduces(lead, rest, aside):
+        elif (
+            self.last
+            and not before
+            and (goes_on or not (re.match(r"(, )?and|;", lead) or _introduces(lead, rest, aside)))
+        ):
             names = bound_names(whole(clause))
             # A row that has a range of its own does not take that of the next.
             rows = [row for row in self.run if not any(names & bound_names(whole(each.clause)) for each in row.over)]
@@ -383,7 +417,7 @@ def _in_effect(found: list[FormulaUse]) -> list[FormulaUse]:
     ordered: list[FormulaUse] = []
     anchor: FormulaUse | None = None
     for position, use in enumerate(found):
-        if use.role == "claim":
+        if use.role == "claim" or (use.role == "reason" and use.clause.displayed and not use.aside and not anchor):
             if not use.aside and (
                 anchor is None or not (use.clause.displayed and anchor.clause.displayed and not use.lead)
             ):

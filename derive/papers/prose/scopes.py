@@ -70,6 +70,8 @@ class _OpenBlock:
     words: list[str] = field(default_factory=list)
     # What was known before "in the first case", while the text is about that case.
     before_case: set[PaperFact] | None = None
+    # The formula of the latest "if", or the two of "either ... or".
+    alternatives: list[MathClause] = field(default_factory=list)
     # What was supposed of a variable that a "for all" then took over. Later steps may be about either.
     shadowed: list[PaperFact] = field(default_factory=list)
     # In a theorem, what only one of its parts supposes. The proof may be about another.
@@ -344,6 +346,7 @@ class Scopes:
         own = [fact for fact in block.facts if fact not in block.inherited or block.opening.kind == "proof"]
         local = everywhere and any(f.kind != "step" and f not in block.inherited and f.names & names for f in own)
         kept = {fact for fact in own if not local or fact in block.inherited or block.opening.kind == "theorem"}
+        kept -= {fact for fact in kept if everywhere and fact.singled & names and fact not in block.inherited}
         dropped = [fact for fact in block.facts if fact not in kept and fact.names & names]
         if everywhere:
             block.shadowed += [fact for fact in dropped if fact.role == "suppose" and fact not in block.inherited]

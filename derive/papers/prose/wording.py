@@ -10,7 +10,7 @@ from typing import Literal
 Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
 
 SYMBOL = "◦"
-_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?) )[a-z]+ ){0,4}"
+_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?|(?<=each )(?!fixed|bounded)\w+ed) )[a-z]+ ){0,4}"
 _TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
 _FOR_SOME = (
     r"for (?:some|an? (?:suitable|appropriate|certain|particular|single|unique)|(?:at least|at most|exactly|only) \w+"
@@ -20,7 +20,7 @@ _CUES: list[tuple[Role, str]] = [
     ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
              r"|suffices|sufficient|enough to|want|would like|goal"
              r"|need(?! (?:the|an?) (?:\w+ ){0,2}(?:estimate|bound|inequality|identity|fact))"
-             r"|hope|wish|remains to"
+             r"|hope|wish|remains to(?! (?:treat|consider|handle|examine|deal with))"
              r"|equivalent to (?:show|prov)\w*"),
     ("mention", r"if and only if|iff|⇐|whether|unless|until|not|cannot|never|of the form|event that|events?$"
                 r"|(?:probability|chance) (?:that|of)|subject to|maximi[sz]e$|minimi[sz]e$|equivalent to"
@@ -28,12 +28,14 @@ _CUES: list[tuple[Role, str]] = [
     ("recall", r"there (?:exists?|is|are)|recall(?:ing)?|(?:by|from)(?: the facts?)?(?: that)?$"
                r"|by (?:definition|assumption|construction) ,?$|(?:states|says|tells us) that"
                r"|(?:can|may) (?:pick|choose|find)|remember(?:ing)?|we (?:observe|measure|receive|know)$"),
-    ("suppose", rf"suppose|assum(?:e|es|ing)|assumption(?: that)?$|fix|let us assume|{_FOR_SOME}|given(?: that)?$"),
-    ("name", r"let(?:ting)?|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$|choice is$"
+    ("suppose", r"suppose|assum(?:e|es|ing)|(?<!this )(?<!that )assumption(?: that)?$"
+                rf"|fix|let us assume|{_FOR_SOME}|given(?: that)?$"),
+    ("name", r"let(?:ting)?(?! s\b| us\b| me\b)|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|value of$|choice is$"
              r"|(?:abbreviat\w+|shorthand|introduc(?:e|ing)|we mean(?: the \w+)?)$"
              r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
              r"|writ(?:e|ing)|consider|where|with|here)$"),
-    ("case", r"if|when(?:ever)?|provided|(?:as|so) (?:long|soon) as"
+    ("case", r"if|when(?:ever)?|provided|(?:as|so) (?:long|soon) as|once$|(?:treat|handle|deal with|turn to)$"
+             r"|(?:in|on|over|throughout|for) the (?:range|regime|region)(?: where)?$|throughout$"
              r"|on (?:the|any|an|this) event(?: where| that| on which)?"
              r"|(?<!this )(?<!that )(?<!which )(?<!either )(?:sub)?case(?=(?: \w+"
              r"| \( \w+ \))?(?: [:(])? $| (?:that|where|in which) )"),
@@ -54,7 +56,7 @@ JOINS = re.compile(r"(?:[,;()] ?|and ?|also ?|that ?|ie ?)*")
 DESCRIBES = re.compile(r"(?:be(?: [\w◦]+)+ ,|(?:be|is|are)(?: [\w◦]+)+(?: ,)? and)(?: that)?")
 # "Let n be an integer, R a vector, and 0 < x < 1".
 INTRODUCED = re.compile(r"(?!.*\bwe\b).*◦.* (?:,|and)")
-QUALIFIES = re.compile(r"(such that|st|satisf\w+|with|where|for which)( that)?$")
+QUALIFIES = re.compile(r"\b(such that|st|satisf\w+|with|where|for which)( that)?$")
 LISTED = re.compile(r"(?!.*\bwe\b)\w.* (,|and)")
 
 # How long a formula holds: for its whole scope, until the text turns to another topic, while each sentence draws on
@@ -87,6 +89,16 @@ JUSTIFIES = _words(
     r"indeed|in fact|why|here is why|the reason|(?:the )?proof",
     r"(?:to|let us) (?:see|show|prove|verify|check|justify|establish) (?:that )?(?:this|it|why|the claim)",
     r"this (?:is because|holds because|follows|(?:is|can be) (?:true|seen|shown|proved|verified))",
+)
+# At the start of a sentence: it gives the reasons for the display before it.
+_WHICH = r"(?:first|second|third|fourth|fifth|last|final|penultimate|next|above|previous|former|latter|middle)"
+GIVES_REASONS = _words(
+    r"(?:\( )?(?:(?:here|above|where|note that|and) (?:, )?)?(?:"
+    rf"(?:(?:in|for|to get|to obtain) )?the (?:{_WHICH} (?:to |and |two |three )?)*"
+    r"(?:(?:in)?equalit(?:y|ies)|steps?|lines?|identity|transition)(?: above)? (?:, )?"
+    r"(?:follows?|holds?|is (?:due|because|by|true|valid|obtained|from|justified)|uses?|comes?|we (?:have )?use)\w*"
+    r"|(?:we|i) (?:have |ve )?(?:also )?used|(?:step |(?:in)?equality )?(?:\( \w+ \)|◦) (?:follows|holds|uses|is due)"
+    r"(?= from| by| because| since| to| the)|this (?:is because|holds because|holds since|uses))"
 )
 # Right after a formula: it is the antecedent of an implication.
 IMPLIES = _words(
@@ -159,7 +171,14 @@ IN_A_CASE = _words(r"in (?!case|the case)(?:\w+ ){1,3}case(?: :)?$")
 # At the start of a sentence: what it chooses, it chooses only in some case.
 OPENS_WITH_PROVISO = _words(r"(?:\( \w+ \) )?(?:(?:now|and|but) (?:, )?)?(?:if|when(?:ever)?|in case|otherwise)")
 # In a sentence: it is about one of several cases that were listed before.
-ONE_CASE = _words(r"in (?:the )?(?:first|second|third|fourth|last|former|latter|other|remaining) case")
+ONE_CASE = _words(r"in (?:the )?(first|second|third|fourth|last|former|latter|other|remaining)(?: case| ,)")
+# At the start of a sentence: the case before it fails.
+OPPOSITE_CASE = _words(r"otherwise|else|if not|in the (?:opposite|contrary|complementary|other|remaining) case")
+# A sentence that opens a case which is all in formulas.
+PLAIN_CASE = _words(
+    r"(?:if|when|(?:suppose|assume) first(?: that)?|first (?:suppose|assume)(?: that)?) ◦(?: ,| then|$)"
+)
+EITHER = re.compile(r"(?:\S+ ){0,4}either ◦ (?:, )?or (?:else )?◦")
 ALL_CASES = _words(r"in (?:any|either|each|both|all) cases?")
 # In a sentence: a choice of values in it only illustrates, or settles a special case.
 REMARK = _words(
@@ -186,22 +205,43 @@ NEW_TOPIC = _words(
 # Between two formulas of a sentence: the second is not under the case of the first.
 CONTRAST = _words(r"general|arbitrary|otherwise|else|whereas|while")
 NEW_CASE = _words(
-    r"otherwise|^else|conversely|(?<!this )(?<!that )(?<!which )case|on the other hand",
+    r"otherwise|^else|^if not|conversely|(?<!this )(?<!that )(?<!which )case|on the other hand",
     r"(?<!get )(?<!have )(?<!obtain )instead",
     r"in general|(?:other|converse) direction",
     r"without (?:this|that|the|such an?) (?:assumption|hypothesis|condition|restriction)",
 )
 # At the start of a sentence with no claim: it names the case that the next sentences are about.
 NAMES_CASE = _words(
-    r"(?:\S+ ){0,4}(?:case|consider|suppose|assume)", r"(?:\S+ )?(?:if|when|for)(?: ◦| and| ,)*(?: :)?$"
+    r"(?:\S+ ){0,5}(?:case|consider|suppose|assume|treat|handle|turn to)",
+    r"(?:\S+ )?(?:if|when|for)(?: ◦| and| ,)*(?: :)?$",
 )
 CASES = _words(
     r"cases?|possibilities|alternatives|regimes|options|situations|scenarios|regions|ranges|branches|subcases",
     r"distinguish\w*|split\w*|[dt]r?ichotomy|separately|(?:according (?:to|as)|depending on) (?:whether|the sign|◦)",
 )
-# Right before a formula: it is said to be known.
+# In a sentence: what it says is known from before.
 AS_KNOWN = _words(
-    r"shown|showed|proved|proven|established|seen|saw|know|knowing|known|thanks to|in view of|in mind|owing to|due to"
+    r"shown|showed|proved|proven|established|seen|saw|know|knowing|known|thanks to|in view of|in mind|owing to|due to",
+    r"earlier|above|before|already|previous\w*|preceding|recall\w*|remember",
+)
+# In a sentence: a range in it may not be that of its symbol.
+NO_DECLARATION = _words(
+    r"or|not?|never|if|iff|when|whether|unless|until|would|could|might|may|can|should|must|want|need|show|prove|versus|vs"
+    r"|instead|than|examples?|eg|instance|cases?|hypothes[ie]s|null|alternative|events?|constraints?"
+    r"|conditions?(?! number)|(?:probability|chance) (?:that|of)|respectively|while|whereas|but|test\w*|region|regime"
+    r"|only|except|some|least|most|terms?|sum|integral|part|subject"
+)
+# Before the last formula of a sentence that has no other verb for it: the sentence asserts it.
+LEADS_UP = _words(
+    r"(?:is|are|equals?|reads|as|that|forces|gives us|tells us|:|, and)$",
+    r"^(?:under|in|on|at|with|by|after|from|for) (?:this|that|these|such an?)(?: \w+)?$",
+)
+# In a sentence: what it leads up to may not be so.
+WAVERS = _words(
+    r"or|not?|never|if|iff|whether|unless|would|could|might|may|should|must|want|need|goal|show|prove|claim|instead|than"
+    r"|such|so that|examples?|eg|instance|wrong|false|hypothes[ie]s|null|events?|constraints?|conditions?|criteri\w+"
+    r"|probability|chance|case|possib\w+|option|question|requir\w+|equivalent\w*|same|form|only|idea|problem|aim"
+    r"|to \w+ that|(?:define|write|denote|think|view|treat|regard|choose|pick|take|set)\w*"
 )
 # All the words before a formula in a proof's text: it is asserted.
 ADVERBS = re.compile(
@@ -217,6 +257,8 @@ LONE_FORMULA = re.compile(
     r"(?:(?:\( )?\w{1,3} \) |(?:first|second|third|last|final)(?:ly)? (?:[,:] )?)?(?:\( )?◦(?: (?:and|,) ◦)*(?: \))?"
     r"(?:$| :| , (?:so|then|in which case|whence|giving|which gives)\b)"
 )
+# All of a title: it may name a case.
+CASE_TITLE = re.compile(r"(?:(?!(?:that|we|is|then|so|hence|thus)\b)\S+ ){0,4}◦(?: \))?(?:$| :)")
 # Right after a formula: the words before it only name it.
 HOLDS = _words(r"(?:holds|is (?:true|valid))(?: for| on| with|$)")
 # Right after a formula: it names a case.
@@ -230,7 +272,7 @@ NAMES_RESULT = _words(
 )
 # In a sentence: it rests on an earlier result of the paper, with no reference.
 APPEALS_TO_EARLIER = _words(
-    r"(?:by|from|using|applying|invoking|in view of|thanks to) (?:the|our) (?:\w+ )?(?:lemma|proposition"
+    r"(?:by|from|using|applying|invoking|in view of|thanks to) (?:(?:the|our) (?:\w+ )?)?(?:lemma|proposition"
     r"|theorem|corollary)",
     r"the (?:\w+ )?(?:lemma|proposition|corollary)(?: above)? (?:gives|yields|shows|implies|tells)",
 )
@@ -239,7 +281,10 @@ USES_RESULT = re.compile(
     r"\b(?:by|from|apply\w*|using|use|invok\w+) (?:\w+ )?\||\| (?:\w+ )?(?:yields|gives|implies|shows|tells|applied)\b"
 )
 # Before a definition: the symbol had that meaning all along.
-RECALLS_MEANING = _words(r"recall\w*|remember\w*|by (?:its )?definition|definition of|(?:is|was|are) (?:defined|given)")
+RECALLS_MEANING = _words(
+    r"recall\w*|remember\w*|by (?:its )?definition|definition of|(?:is|was|are) (?:defined|given)|^(?:here|where)$"
+)
+IT_IS = _words(r"(?:we )?(?:assume|suppose) (?:\w+ )?(?:that )?it is")
 # In a sentence: the properties that it gives are supposed.
 SETS_UP = _words(r"let|fix|suppose|assum\w+|consider|given|for (?:an?|any|all|every|each)|if|where")
 # In a sentence outside any proof: it says what a word means, or what form something has.
@@ -272,6 +317,9 @@ DEMANDS = _words(
     r"(?: (?!then|hence|thus)\S+)* (?:so|such) that(?: (?!we|then)\w+)*(?: ◦)?(?: :)?$",
     r"(?:satisfying|(?<!, )(?:that|which) satisf(?:y|ies)|and satisfy)(?: the \w+(?: \w+)?)?(?: :)?$",
     r"(?:we|to|must|also) (?:require|impose|enforce|demand)(?: that| the following)?(?: :)?$",
+    r"^the (?:requirement|condition|constraint|assumption)(?: that)?$",
+    r"\b(?:if|assume that) (?:[\w◦]+ ){0,9}(?:condition|assumption|property)(?! number)"
+    r"(?!.*\b(?:then|we|implies|gives)\b).*",
     r"(?:under|impose|with|to) the (?:following )?(?:\w+ )?(?:conditions?|constraints?|assumptions?)(?: that)?(?: :)?$",
     r"(?:sufficient|necessary|following) conditions? (?:\S+ ){0,16}(?:is|are)(?: given by)?(?: [:,])?$",
     r"setting (?:the|this|its) (?:derivative|gradient) (?:equal )?to zero(?: :)?$",
@@ -309,11 +357,12 @@ SETS_OUT_NOW = _words(
 )
 # All that a proof says, if it is none.
 NO_PROOF = re.compile(
-    r"|(?=[^◦]*$)(?:\S+ ){0,8}(?:omit\w*|exercise|homework|classical|standard|well known|folklore|(?:see"
+    r"|(?=[^◦]*$)(?:\S+ ){0,8}(?:omit\w*|exercise|to the reader|homework|classical|standard|well known|folklore|(?:see"
     r"|found in)(?! that)).{0,80}"
 )
 # Right before an equation in the text: the words are the name of its left side, or it is the best value.
 NAMES_IN_PASSING = _words(
+    r"namely$|in terms of$|refer to$",
     r"(?:the|an?|our|its)(?: (?!(?:that|to|in|on|at|near|for|with|by|from|and|as|of)\b)\w+){1,4}(?: of| given by)?$",
     r"call(?: this| it)?$|(?:minimi[sz]ed|maximi[sz]ed|attained|achieved) at$",
 )
@@ -323,6 +372,11 @@ SPECULATES = _words(
     r"|examples?|eg|instance|cases?|wrong|naive|incorrect|false|hypothes[ie]s|null|events?|equations?|constraints?"
     r"|conditions?(?! number)|solutions?|form|line"
     r"|probability (?:that|of)|respectively|while|whereas|but|test\w*|claim|points?|boundary|plane|curve"
+)
+# Before an equation: the text or an algorithm makes it so.
+MAKES_SO = _words(
+    r"(?:chooses?|selects?|picks?|plays?|outputs?|returns?|predicts?|proposes?|estimates? \S+ (?:by|with|as)|called"
+    r"|known as|refer to|we (?:use|adopt|model|parameteri[sz]e)(?! the (?:fact|identity|inequality)))"
 )
 # Right before an equation: it brings in an example.
 EXHIBITS = _words(r"(?:consider|use|take) (?:the|an?) (?:[\w◦]+ ){0,4}(?:function|loss|model|objective|map)(?: :)?$")
@@ -343,6 +397,14 @@ SAME_HYPOTHESES = _words(
     r"(?:under|in|with|assume) the (?:same )?(?:assumptions|conditions|hypotheses|setting|setup) (?:of|as in)"
 )
 # In a sentence: what it supposes outlasts the section.
+# In a sentence: it is about every outcome, whatever event the text was on.
+ALWAYS = _words(r"(?<!almost )always|surely|deterministically|with probability one|(?:every|all) outcomes?")
+# Before and after the variable of a "for all": words narrow its range.
+NARROWS = re.compile(
+    r"\b(?:primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
+    r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?)(?: \w+)? \|"
+    r"|\| (?:\w+ly )?(?:large|small|big|close|near)\b"
+)
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
 )
@@ -350,7 +412,7 @@ COUNTABLE = _words(r"countabl[ey]|infinitely many|infinite (?:sequence|family|co
 # A supposition that ends with its brackets says nothing of the formula after them.
 SUPPOSED_ASIDE = re.compile(rf"\( [^(){SYMBOL}]*\b(?:assum|suppos)[^(){SYMBOL}]*\)")
 # In a display, without its braces and spaces: an objective, and then its constraints.
-PROGRAM = re.compile(r"(?i:min|max).*(?:\\\\|quad).{0,30}?(?i:subject\W*to|s\.\W*t\.)")
+PROGRAM = re.compile(r"\\(?:to|rightarrow)\\(?:min|max)|(?i:min|max).*(?:\\\\|quad).{0,30}?(?i:subject\W*to|s\.\W*t\.)")
 # In a sentence, with its short formulas written out: `log` has the base 2 in this paper.
 BINARY_LOGARITHMS = _words(
     r"(?:all (?:\w+ )?|^(?:\S+ ){0,5})(?:logarithms|logs) (?:\w+ ){0,6}(?:base (?:2|two)|binary)",

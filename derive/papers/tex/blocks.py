@@ -18,10 +18,10 @@ SKIPPED = re.compile(r"(figure|wrapfigure|table|tabular\w?|tikz\w+|algorithm\w*|
 _KINDS = {
     "proof": re.compile(r"proof|^pf"),
     "theorem": re.compile(
-        r"theorem|thm|lemma|^(custom|my|rep)?(lem|prop|cor)|corollary|claim|^fact|observation|restatable|conjecture"
+        r"theorem|thm|lemma|^(custom|my|rep)?(lem|prop|cor)|corollary|claim|^fact|^result|observation|restatable|conjecture"
     ),
     "definition": re.compile(r"^def|notation"),
-    "assumption": re.compile(r"^ass(um|m|$)|^condition|hypothesis"),
+    "assumption": re.compile(r"^ass(um|m|$)|^asm|^condition|hypothesis"),
     "aside": re.compile(r"example|remark|^rem|exercise|problem|question|solution|^(rmk|eg|ex|exa|exmp|sol)\*?$"),
 }
 _KEPT = {
