@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
-from derive.papers.math.items import MAX_NESTING, ROW, Item, Items
+from derive.papers.math.items import MAX_NESTING, ROW, Item, Items, show
 from derive.papers.math.notation import ARITHMETIC, OPERATORS, RELATIONS
 
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧"}
@@ -13,12 +14,26 @@ _NEEDS_OPERAND = {*ARITHMETIC, *RELATIONS, *",;:∣∑∏∫∀∃∇∧∨∪�
 
 
 def grouped(items: Items) -> Items:
-    pairing = _Pairing()
+    pairing, items = _Pairing(), _with_angles(items)
     for position, item in enumerate(items):
         if item.text == ROW and _starts_with_relation(items[position + 1 : position + 5]):
             pairing.close_all()
         pairing.add(replace(item, parts=tuple(map(grouped, item.parts))) if item.parts else item)
     return pairing.close_all()
+
+
+def _with_angles(items: Items) -> Items:
+    """Some write `<u, v>`. As relations, one of the two signs would lack a side."""
+    signs = [k for k, item in enumerate(items) if item.kind == "layout" or item.text in RELATIONS]
+    for start, end in pairwise(signs):
+        inside = items[start + 1 : end]
+        if (items[start].text, items[end].text) == ("<", ">") and "," in (item.text for item in grouped(inside)):
+            after = next((item for item in items[end + 1 :] if item.kind != "label"), None)
+            is_last = after is None or after.kind == "script" or after.text in (*RELATIONS, *"+,.)]")
+            if is_last or (not ends_in_operand(items[:start]) and any(item.kind == "sign" for item in items[:start])):
+                pair = (replace(items[start], text="⟨"), *inside, replace(items[end], text="⟩"))
+                return _with_angles((*items[:start], *pair, *items[end + 1 :]))
+    return items
 
 
 def ends_in_operand(items: Items | list[Item]) -> bool:
@@ -30,6 +45,26 @@ def _starts_with_relation(items: Items) -> bool:
     return next((item.text in RELATIONS for item in items if item.kind not in ("layout", "label")), False)
 
 
+def _is_pair_or_test(inside: Items) -> bool:
+    return any(item.text == "," or item.text in RELATIONS for item in inside)
+
+
+def _parter(inside: Items) -> tuple[int, int] | None:
+    """Where a set-builder has `;`, "s.t." or a comma for its colon."""
+    cuts = [k for k, item in enumerate(inside) if item.kind == "word" or item.text in (",", ";", ":", "∣")]
+    if not cuts or not cuts[0] or any(inside[k].text in (":", "∣") for k in cuts):
+        return None
+    start = next((k for k in cuts if inside[k].text != ","), cuts[0])
+    end = next((k for k in range(start + 1, len(inside)) if inside[k].kind != "word"), 0)
+    head, tail = ([item.text for item in part if item.text in RELATIONS] for part in (inside[:start], inside[end:]))
+    said = "".join(item.text for item in inside[start:end])
+    if said == ",":
+        is_built = len(cuts) == 1 and not head and tail == ["∈"] and inside[end].text in show(inside[:start])
+    else:
+        is_built = said in (";", "st", "suchthat") and bool(tail) and head in ([], ["∈"])
+    return (start, end) if is_built and end else None
+
+
 class _Pairing:
     def __init__(self) -> None:
         self.levels: list[list[Item]] = [[]]
@@ -37,7 +72,9 @@ class _Pairing:
 
     def add(self, item: Item) -> None:
         text = item.text if item.kind == "sign" else ""
-        if text in _BARS:
+        if text == "∣" and self.is_bar_of_a_size():
+            self.bar(replace(item, text="|", side="" if ends_in_operand(self.levels[-1]) else "mid"))
+        elif text in _BARS:
             self.bar(item)
         elif text in _CLOSERS:
             self.open(item)
@@ -51,6 +88,13 @@ class _Pairing:
             if text in RELATIONS:
                 self.drop_bars()
             self.levels[-1].append(item)
+
+    def is_bar_of_a_size(self) -> bool:
+        """As in `\\mid x \\mid`: nothing stands before the first that could be given a condition."""
+        inside, opener = self.levels[-1], self.openers[-1] if self.openers else None
+        if ends_in_operand(inside):
+            return opener is not None and opener.side == "mid"
+        return not inside or inside[-1].text not in "·∣"
 
     def bar(self, item: Item) -> None:
         if not self.openers or self.openers[-1].text != item.text or item.side == "open":
@@ -78,6 +122,13 @@ class _Pairing:
             group = replace(group, text="()")  # They hold the arguments of a divergence.
         if group.text == "||" and len(inside) == 1 and inside[0].text == "||":
             group = replace(inside[0], text="‖‖")
+        if group.text == "[]" and len(inside) == 1 and inside[0].text == "[]":
+            group = replace(inside[0], text="⟦⟧") if _is_pair_or_test(inside[0].parts[0]) else group
+        parters = [item for item in inside if item.kind == "sign" and item.text in ",;∣:"]
+        if group.text == "⟨⟩" and [item.text for item in parters] in ([";"], ["∣"]):
+            group = replace(group, parts=(tuple(replace(i, text=",") if i is parters[0] else i for i in inside),))
+        if group.text == "{}" and (parter := _parter(inside)):
+            group = replace(group, parts=((*inside[: parter[0]], Item("sign", ":"), *inside[parter[1] :]),))
         self.levels[-1].append(group)
 
     def drop_bars(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.papers.math.atoms import Atom
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of
 from derive.papers.math.symbols import HOLE, OPAQUE, Symbols, member, root_of
@@ -30,7 +31,7 @@ from derive.terms import (
 )
 from derive.terms.calculus import derivative
 
-_ALL_REALS = ("ℝ", "-∞ ∞", "-∞ +∞")
+_INFINITY = parse((Item("sign", "∞"),))
 
 
 def integral(meaning: Symbols, node: MathNode) -> Term:
@@ -38,13 +39,16 @@ def integral(meaning: Symbols, node: MathNode) -> Term:
     integrand, variable, weight = _parts(operand.items)
     below = below.kids[1] if below.text in ("=", "∈") and below.kids[0].text == variable else below
     if above == EMPTY and show(below.items) in ("ℝ_+", "ℝ^+"):
-        below, above = parse((Item("number", "0"),)), parse((Item("sign", "∞"),))
-    if below.text in ("[]", "()") and len(ends := below.kids[0].kids) == 2 and below.kids[0].kind == "list":
+        below, above = parse((Item("number", "0"),)), _INFINITY
+    if above == EMPTY and below.text in (">", "≥") and below.kids[0].text == variable and not font_of(variable):
+        below, above = (below.kids[1], _INFINITY) if not meaning.is_vector(Atom(variable)) else (below, above)
+    if below.text in ("[]", "()", "[)", "(]") and len(ends := below.kids[0].kids) == 2 and below.kids[0].kind == "list":
         below, above = ends
     limits = " ".join(show(end.items).replace(" ", "") for end in (below, above)).strip()
     is_plain = not weight and not font_of(variable) and (above != EMPTY or limits == "ℝ")
     lo, hi = (_end(meaning, below, "-∞"), _end(meaning, above, "∞")) if is_plain and limits != "ℝ" else (None, None)
     with meaning.binding(variable, False, by_name=True) as var:
+        meaning.sorts = {**meaning.sorts, variable: "scalar"} if is_plain else meaning.sorts
         body = meaning.number(parse(integrand)) if integrand else ONE
         plain = [symbol.name for symbol in free_symbols(body) if not symbol.shape and symbol != var]
         may_vary = var not in free_symbols(body) and any(symbol.name[0].isupper() for symbol in free_symbols(body))
@@ -85,7 +89,8 @@ def between_ends(meaning: Symbols, node: MathNode) -> Term | None:
         return None
     start, body = scripts[0].kids[0], base.kids[0]
     names = {name for name in free_names(body) if meaning.usage.answer("integrated", name, meaning.region, widest=5)}
-    if start.text == "=" and start.kids[0].kind == "symbol" and (names or len(scripts) == 1):
+    is_named = names or len(scripts) == 1 or (scripts[1].kids[0].text == "=" and base.text == "[]")
+    if start.text == "=" and start.kids[0].kind == "symbol" and is_named:
         names, start = {start.kids[0].text}, start.kids[1]
     elif len(scripts) == 1:
         return None
@@ -93,7 +98,9 @@ def between_ends(meaning: Symbols, node: MathNode) -> Term | None:
         return None
     with meaning.binding(names.pop(), False) as var:
         term = meaning.number(body)
-    first, *last = (substitute(term, {var: meaning.number(end)}) for end in (start, *(s.kids[0] for s in scripts[1:])))
+    ends = [start, *(script.kids[0] for script in scripts[1:])]
+    ends = [end.kids[1] if end.text == "=" and end.kids[0].text == var.name else end for end in ends]
+    first, *last = (substitute(term, {var: meaning.number(end)}) for end in ends)
     return op("add", *last, op("neg", first)) if last else first
 
 

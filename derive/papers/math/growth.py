@@ -131,7 +131,7 @@ def _split(meaning: Symbols, side: MathNode) -> tuple[Term, list[tuple[str, Term
             plain.append(op("neg", meaning.number(term)) if sign == "-" else meaning.number(term))
             continue
         factors = list(_factors(term))
-        places = [k for k, each in enumerate(factors[:-1]) if each.text in ORDERS and factors[k + 1].text == "()"]
+        places = [k for k, each in enumerate(factors[:-1]) if each.text in ORDERS and factors[k + 1].kind == "group"]
         if len(places) != 1 or sign == "-":
             raise Unread("asymptotic notation")
         kind = ORDERS[factors.pop(places[0]).text]

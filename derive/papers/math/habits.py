@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from string import ascii_lowercase
 
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.items import ITALIC, Item, Items, show, walk
+from derive.papers.math.items import ITALIC, UPRIGHT, Item, Items, show, walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
 
@@ -24,7 +24,9 @@ def with_names(clauses: Sequence[MathClause]) -> None:
     unseen = set(ascii_lowercase).difference(*(row for row in rows if len(row) < 3))
     names = {row for row in rows if (unseen & set(row) or row.istitle()) and _WORD.fullmatch(row)}
     for clause in clauses if names else ():
-        clause.sides = [_with_names(side, names) for side in clause.sides]
+        has_integral = any(item.text == "∫" for side in clause.sides for item in side)
+        own = {name for name in names if "d" not in name} if has_integral else names
+        clause.sides = [_with_names(side, own) for side in clause.sides]
 
 
 def with_products(clauses: Sequence[MathClause]) -> None:
@@ -75,18 +77,21 @@ def _with_names(items: Items, names: set[str]) -> Items:
 
 def with_means(clauses: Sequence[MathClause]) -> None:
     """A plain `E` is a mean if it never stands by itself, and the chapter has other means or probabilities."""
-    alone, chances = set(), set()
+    alone, chances, bold = set(), set(), set()
     for clause in clauses:
         for items in _all_items(clause):
             solid = [item for item in items if item.kind != "script"]
             for item, after in zip(solid, [*solid[1:], None], strict=True) if solid else ():
-                if item.text == "E" and not (after and after.kind in ("letter", "group", "form", "name")):
-                    alone.add(clause.region[:2])
+                if item.text in ("E", "𝐄") and not (after and _is_operand(after)):
+                    alone.add((item.text, clause.region[:2]))
+                elif item.text == "𝐄" and after and after.text in ("()", "[]"):
+                    bold.add(clause.region[0])
                 elif item.text in ("E", "P", "ℙ", "Pr", "Var", "var") and after and after.text in ("()", "[]"):
                     chances.add(clause.region[0])
     for clause in clauses:
-        is_usual = clause.region[0] in chances and clause.region[:2] not in alone
-        clause.sides = [_with_mean(side, is_usual) for side in clause.sides]
+        seen = {"E": clause.region[0] in chances, "𝐄": clause.region[0] in bold}
+        usual = {letter for letter in seen if seen[letter] and (letter, clause.region[:2]) not in alone}
+        clause.sides = [_with_mean(side, usual) for side in clause.sides]
         if not any(item.text == "∣" for side in clause.sides for item in walk(side)):
             clause.sides = list(map(_with_whole_products, clause.sides))
 
@@ -114,21 +119,31 @@ def _is_variable_sum(group: Item) -> bool:
     return bool(letters & set("UVXYZ")) and not letters & set("EP")
 
 
-def _with_mean(items: Items, is_usual: bool) -> Items:
-    """`E_{x ∼ p}` can be nothing else. `E X` is one where that `is_usual`."""
+def _is_operand(item: Item) -> bool:
+    return item.kind in ("letter", "group", "form", "name") or item.text in ("∑", "∇", "1")
 
-    def shows_a_mean(after: Item) -> bool:
-        if after.kind == "script":
-            return any(each.text == "∼" for each in walk((after,)))
-        return is_usual and after.kind == "letter" and letter_of(after.text) in "SUWXYZ"
+
+def _with_mean(items: Items, usual: set[str]) -> Items:
+    """`E_{x ∼ p}` can be nothing else, and nor can an upright `E` before an operand. `usual` letters need less."""
+
+    def is_mean(letter: Item, rest: Items) -> bool:
+        scripts = tuple(takewhile(lambda each: each.kind == "script", rest))
+        if len(scripts) == len(rest) or not _is_operand(after := rest[len(scripts)]):
+            return False
+        if letter.side == UPRIGHT or any(each.text == "∼" for each in walk(scripts)):
+            return True
+        is_random = after.kind == "letter" and letter_of(after.text) in "SUWXYZ" and not scripts
+        return letter.text in usual and (
+            is_random or letter.text == "𝐄" or (after.text in ("||", "‖‖") and not scripts)
+        )
 
     return tuple(
-        replace(item, text="𝔼")
-        if item.text == "E" and after and shows_a_mean(after)
-        else replace(item, parts=tuple(_with_mean(part, is_usual) for part in item.parts))
+        replace(item, kind="letter", text="𝔼")
+        if item.text in ("E", "𝐄") and is_mean(item, items[k + 1 :])
+        else replace(item, parts=tuple(_with_mean(part, usual) for part in item.parts))
         if item.parts
         else item
-        for item, after in zip(items, (*items[1:], None), strict=False)
+        for k, item in enumerate(items)
     )
 
 

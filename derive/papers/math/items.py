@@ -6,8 +6,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from unicodedata import normalize
 
-from derive.papers.math.notation import ACCENTS, FONTS, LETTERS, OPERATORS, SIGNS, TEXTS, styled
+from derive.papers.math.notation import (
+    ACCENTS,
+    ARITHMETIC,
+    CHECKED,
+    FONTS,
+    LETTERS,
+    OPERATORS,
+    RELATIONS,
+    SIGNS,
+    TEXTS,
+    styled,
+)
 from derive.papers.math.numerals import numeral
 from derive.papers.tex.blocks import DISPLAYS, REFERENCES, skip_settings
 from derive.papers.tex.tokens import Place, Stream, Token, spell
@@ -42,13 +54,13 @@ class Item:
 
 Items = tuple[Item, ...]
 ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
-# The `side` of a name that is set as a product would be.
-ITALIC = "italic"
+# The `side` of a name that is set as a product would be, and of a letter that is set as a name would be.
+ITALIC, UPRIGHT = "italic", "upright"
 
 _SILENT = re.compile(
-    r"\\([,;:! >/-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
-    r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|negthin)space|mathstrut|strut|tiny|small|scriptsize"
-    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|smash|boxed|[bx]?cancel"
+    r"\\([,;:! >/@-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
+    r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|neg\w+|nobreak)space|enskip|mathstrut|strut|tiny|small|scriptsize"
+    r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|(un)?boldmath|vcenter|boxed|[bx]?cancel"
     r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
     r"|under(brace|bracket)|overbrace)|[ ~}$]"
 )
@@ -63,11 +75,14 @@ _PROSE = {
     "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
     "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
 }  # fmt: skip
-# A web page often keeps its macros in a script. These have one meaning wherever they are used.
-_USUAL_MACROS = {"\\E": "𝔼", "\\EE": "𝔼", "\\P": "ℙ", "\\PP": "ℙ", "\\R": "ℝ", "\\RR": "ℝ", "\\eps": "ε"}
-_USUAL_MACROS |= {f"\\{name}": name for name in ("Var", "var", "Cov", "cov", "tr", "Tr", "diag", "rank", "sign")}
+_LENGTH = re.compile(r" *-? *[\d.]+ *(pt|em|ex|mu|cm|mm|in)")
+_NARROW = re.compile(r"-.*|[0-5](\.\d*)? *pt|0?\.[0-4]\d* *e[mx]|0?\.[01]\d* *cm|(1|0?\.\d+) *mm")
+_AROUND = ("(", "", ")")
+_UNDEFINED_TRANSPOSES = {"\\T", "\\transpose", "\\trans", "\\tran", "\\tp", "\\transp"}
+_SMALL = {*"⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", *"₀₁₂₃₄₅₆₇₈₉"}
 # These fonts take no argument, and last until their group ends.
 _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
+_AGAINST_STROKE = re.compile(r"(?:(?: *\\!)+ *| *\\m?kern *-[\d.]+ *(?:e[mx]|mu|pt) *)([EPRN1]|I(?![a-zA-Z]))")
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
 # What a mark over `=` makes of it. The empty one is a dot.
@@ -83,6 +98,20 @@ _JOINED = {
     ("\\not", "∈"): "∉",
 }
 _JOINED |= {(".", "."): "…", ("…", "."): "…", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
+_JOINED |= {("Arg", "min"): "argmin", ("Arg", "max"): "argmax", ("lim", "sup"): "limsup", ("lim", "inf"): "liminf"}
+_JOINED |= {("ℙ", "r"): "Pr", ("𝐏", "r"): "Pr", ("𝕍", "ar"): "Var", ("𝐕", "ar"): "Var", ("ℂ", "ov"): "Cov"}
+# Other spellings of a name.
+_SAME_NAMES = {
+    "Ex": "𝔼",
+    "prob": "Pr",
+    "VAR": "Var",
+    "COV": "Cov",
+    "Trace": "tr",
+    "Ln": "ln",
+    "Sup": "sup",
+    "Inf": "inf",
+}
+_SAME_NAMES |= {"Max": "max", "Min": "min", "Argmin": "argmin", "Argmax": "argmax", "Card": "card"}
 
 
 def read_items(tokens: Sequence[Token], depth: int = 0) -> Items:
@@ -107,7 +136,17 @@ class _ItemReader:
     def append(self, item: Item) -> None:
         last = self.items[-1] if self.items else None
         if last and (joined := _JOINED.get((last.text, item.text))):
-            self.items[-1] = replace(item, text=joined)
+            self.items[-1] = replace(item, kind="name" if joined.isalpha() else item.kind, text=joined)
+        elif item.text == "^" and item.parts and _is_spelled_transpose(item.parts[0]):
+            self.append(replace(item, parts=((Item("sign", "⊤"),),)))
+        elif item.text == "_" and item.parts and _is_upright_label(item.parts[0]):
+            self.append(replace(item, parts=((replace(item.parts[0][0], kind="name"),),)))
+        elif last and last.kind == "layout" and item.text in ARITHMETIC and self.repeats(item):
+            return
+        elif item.kind == "name" and (same := _SAME_NAMES.get(item.text)):
+            self.append(replace(item, kind="name" if same.isascii() else "letter", text=same))
+        elif last and last.kind == "sign" and last.text in CHECKED and item.kind == "script" and _is_tag(item):
+            return
         elif last and last.text == "=" and item.kind == "script" and show(item.parts[0]).lower() in ("def", "df"):
             self.items[-1] = replace(last, text="≔")
         elif last and last.text == "." and item.kind == "number" and item.text.isdecimal() and self.before_operand():
@@ -126,6 +165,17 @@ class _ItemReader:
     def before_operand(self) -> bool:
         """Whether the last item stands where a number could start, as the point of `.5` does."""
         return len(self.items) < 2 or self.items[-2].text in (*"+-=<>≤≥([·×/",)
+
+    def repeats(self, sign: Item) -> bool:
+        """Some end a row with the sign that the next one starts with."""
+        between = list(takewhile(lambda item: item.kind in ("layout", "label"), reversed(self.items)))
+        return any(item.text == ROW for item in between) and self.items[: -len(between)][-1:] == [sign]
+
+    def ends_a_logarithm(self) -> bool:
+        """Whether a space here parts a factor from the argument, as in `\\log 2 \\, x`."""
+        name, operand = (self.items[-2:] + [Item("", "")] * 2)[:2]
+        is_factor = self.stream.peek().isalpha() or self.stream.peek() in LETTERS
+        return name.text in ("log", "ln") and operand.kind in ("letter", "number") and is_factor
 
     def argument(self) -> Items:
         tokens = self.stream.argument()
@@ -146,12 +196,22 @@ class _ItemReader:
         text = token.text
         if text in ("\\underbrace", "\\overbrace", "\\underbracket"):
             yield from self.braced_part()
+        elif text in ("\\,", "\\;", "\\:", "\\ ", "~") and self.ends_a_logarithm():
+            self.items[-1:] = [
+                replace(self.items[-1], kind="sign", text=each) if each else self.items[-1] for each in _AROUND
+            ]
         elif _SILENT.fullmatch(text):
             return
         elif text == "{":
             yield from read_items(self.stream.until("}"), self.depth)
         elif text in "I1" and (letter := self.doubled()):
-            yield Item("letter", styled(letter, "DOUBLE-STRUCK") if letter != "1" else "𝟙")
+            yield Item("letter", styled(letter, "DOUBLE-STRUCK") if letter not in "1I" else "𝟙")
+        elif text in _SMALL:
+            run = [token]
+            while self.stream.peek() in _SMALL and (self.stream.peek() in "₀₁₂₃₄₅₆₇₈₉") == (text in "₀₁₂₃₄₅₆₇₈₉"):
+                run += self.stream.single()
+            plain = [each._replace(text=normalize("NFKC", each.text)) for each in run]
+            yield Item("script", "_" if text in "₀₁₂₃₄₅₆₇₈₉" else "^", (read_items(plain, self.depth),))
         elif text.isalpha() and (initials := self.initials(text)):
             yield Item("word", initials)
         elif text.isalpha():
@@ -179,14 +239,18 @@ class _ItemReader:
 
     def doubled(self) -> str:
         """The letter that a stroke is pushed against, as in `I\\!R`."""
-        ahead = self.stream.pending[:-12:-1]
-        found = re.match(r"((?: *\\!)+ *| *\\kern *-[\d.]+ *e[mx] *)([EPRN1])", "".join(token.text for token in ahead))
+        found = self.accept(_AGAINST_STROKE)
+        return found[1] if found else ""
+
+    def accept(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Takes the text that the pattern matches, if that comes next."""
+        found = pattern.match("".join(token.text for token in self.stream.pending[:-12:-1]))
         length = 0
         while found and length < len(found[0]):
             length += len((token := self.stream.pop()).text)
             if extra := max(length - len(found[0]), 0):
                 self.stream.push([token._replace(text=token.text[-extra:])])
-        return found[2] if found else ""
+        return found
 
     def initials(self, first: str) -> str:
         """An abbreviation that is set as mathematics."""
@@ -215,11 +279,10 @@ class _ItemReader:
 
     def command(self, text: str) -> Iterator[Item]:
         stream = self.stream
-        if text in _USUAL_MACROS:
-            yield Item("letter" if len(_USUAL_MACROS[text]) == 1 else "name", _USUAL_MACROS[text])
-        elif text in ("\\abs", "\\norm") and stream.peek() == "{":
-            bar = Item("sign", "|" if text == "\\abs" else "‖")
-            yield from (replace(bar, side="open"), *self.argument(), replace(bar, side="close"))
+        if text in ("\\kern", "\\mkern", "\\hskip", "\\mskip") and self.accept(_LENGTH):
+            yield from [Item("layout", GAP)] * (text == "\\hskip")
+        elif text in ("\\eqno", "\\leqno"):
+            stream.until()
         elif size := _SIZE.fullmatch(text):
             side = {"l": "open", "r": "close"}.get((size[1] or size[2] or " ")[0], "")
             for item in read_items(stream.argument(), self.depth):
@@ -255,8 +318,9 @@ class _ItemReader:
             yield Item("label" if text.endswith("label") else "reference", spell(stream.argument()))
         elif _DROPS_ARGUMENT.fullmatch(text):
             stream.accept("*")
-            stream.argument()
-            yield from [Item("layout", GAP)] * (text == "\\hspace")
+            stream.optional()
+            width = spell(stream.argument())
+            yield from [Item("layout", GAP)] * (text == "\\hspace" and not _NARROW.fullmatch(width))
         elif text == "\\begin":
             yield from self.environment(spell(stream.argument()))
         elif text == "\\complement":
@@ -268,13 +332,14 @@ class _ItemReader:
 
     def stacked(self, command: str) -> Iterator[Item]:
         is_arrow = command == "\\xrightarrow"
-        note = read_items((is_arrow and self.stream.optional()) or [], self.depth) + self.argument()
+        note = read_items(self.stream.optional() or [], self.depth) + self.argument()
         base = (Item("sign", "→"),) if is_arrow else self.argument()
         said = "".join(item.text for item in note).lower().strip(".")
         if len(base) == 2 and base[0].text in "∑∏" and base[1].kind == "script":
             yield from (*base, Item("script", "_" if command == "\\underset" else "^", (note,)))
         elif len(base) != 1 or (base[0].kind not in ("sign", "name") and base[0].text not in "𝔼ℙ𝐄𝐏EP"):
-            yield from (Item("unknown", command), *note, Item("sign", ","), *base)
+            is_stack = any(item.text in RELATIONS for item in note) and any(item.text in RELATIONS for item in base)
+            yield from (*[Item("unknown", command)] * (not is_stack or self.depth < 2), *note, Item("sign", ","), *base)
         elif base[0].kind != "sign" or base[0].text in "∑∏":
             yield from (base[0], Item("script", "_" if command == "\\underset" else "^", (note,)))
         elif base[0].text == "=" and note and said in _OVER_EQUALS:
@@ -296,7 +361,7 @@ class _ItemReader:
     def prose(self, tokens: list[Token], may_be_name: bool) -> Iterator[Item]:
         written = "".join(token.text for token in tokens if token.text not in ("{", "}", *TEXTS, *FONTS))
         if may_be_name and re.fullmatch(r"[^\W_]+(-\w+)*", written) and not _is_prose(written):
-            yield Item("name", written)
+            yield Item("number" if written.isdecimal() else "name", written, side=UPRIGHT)
             return
         stream = Stream(tokens)
         while stream:
@@ -317,6 +382,22 @@ class _ItemReader:
                 yield Item("layout", GAP)
             elif token.text.isalnum() or token.text in ",.(":
                 yield Item("word", token.text)
+
+
+def _is_spelled_transpose(script: Items) -> bool:
+    is_named = len(script) == 1 and script[0].kind == "name" and script[0].text in ("T", "tr")
+    return is_named or show(script) in _UNDEFINED_TRANSPOSES
+
+
+def _is_upright_label(script: Items) -> bool:
+    """`R_{\\rm a}` is no value of `R_a`."""
+    is_letter = len(script) == 1 and (script[0].kind, script[0].side) == ("letter", UPRIGHT)
+    return is_letter and script[0].text.isascii() and script[0].text not in "ijknt"
+
+
+def _is_tag(script: Item) -> bool:
+    """As the `(a)` that points from a relation to its reason."""
+    return bool(re.fullmatch(r"\( ?([a-z]|[ivx]+|\d+|\*+)? ?\)", show(script.parts[0])))
 
 
 def _may_be_in_numeral(token: Token) -> bool:
@@ -364,7 +445,9 @@ def _in_font(inside: Items, font: str) -> Items:
     if font == "UPRIGHT" or (count > 1 and word.isascii() and not is_product):
         if _is_prose(word):
             return (Item("word", word), *inside[count:])
-        return (Item("name", word), *inside[count:]) if count > 1 else inside
+        if count > 1:
+            return (Item("name", word), *inside[count:])
+        return (replace(inside[0], side=UPRIGHT), *inside[1:]) if count else inside
     return tuple(
         replace(item, kind="letter", text=styled(item.text, font))
         if item.kind == "letter" or (item.kind == "number" and len(item.text) == 1)

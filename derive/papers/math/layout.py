@@ -57,7 +57,7 @@ ASIDE, RESUME = "<aside>", "<resume>"
 
 _SPOKEN = {
     "∀": ["for", "all"], "∃": ["there", "exists"], "⇒": ["⇒"], "⇔": ["⇒"], "⇐": ["⇐"], "∴": ["therefore"],
-    "∵": ["because"], ",": [","], ";": [","], ".": [","], "∎": ["∎"],
+    "∵": ["because"], ",": [","], ";": [","], ".": [","], "?": [","], "∎": ["∎"],
 }  # fmt: skip
 _JOINS_FORMULA = {"of", "in", "the", "per", "times", "between", "from", "at", "on"}
 _Segment = list[Item]
@@ -158,7 +158,7 @@ def _unpacked(items: Items) -> Items:
 
 
 def _ends_sentence(items: Items) -> bool:
-    return next((item.text == "." for item in reversed(items) if item.kind not in ("layout", "label")), False)
+    return next((item.text in (".", "?") for item in reversed(items) if item.kind not in ("layout", "label")), False)
 
 
 def _is_relation(item: Item) -> bool:

@@ -15,7 +15,8 @@ from derive.papers.math.values import Value, added, mapped, product, rank, untra
 from derive.terms import ZERO, InputError, Term, conjunction, free_symbols, op
 
 _OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
-_OF_MATRICES = {"F": "norm", "Fro": "norm", "fro": "norm", "2": "opnorm", "op": "opnorm", "2→2": "opnorm"}
+_OF_MATRICES = dict.fromkeys(("F", "Fr", "Fro", "fro", "Frob", "HS"), "norm")
+_OF_MATRICES |= dict.fromkeys(("2", "op", "Op", "OP", "sp", "2→2"), "opnorm")
 _WHOLE_POWERS = {"2": 2, "3": 3, "4": 4, "-1": -1, "-2": -2, "-3": -3}
 _ROOTS = {"1/2": 1, "frac(1,2)": 1, "-1/2": -1, "-frac(1,2)": -1}
 
@@ -33,7 +34,7 @@ def array(meaning: Symbols, node: MathNode) -> Term:
 
 
 def _label(below: Items) -> str:
-    return show(below).replace(" ", "").removeprefix("ℓ_")
+    return show(below).replace(" ", "").lstrip("+").removeprefix("ℓ_").removeprefix("ℓ^").removeprefix("l_")
 
 
 def _embedded(meaning: Symbols, below: Items, vector: Term) -> Term:
@@ -55,6 +56,8 @@ def _metric(meaning: Symbols, below: Items) -> Term | None:
 def inner(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
     if len(listed(group.kids[0])) != 2:
         raise Unread("angle brackets that hold no pair")
+    if any(side.text in ("0", "𝟎") for side in listed(group.kids[0])):
+        return ZERO
     left, right = (array(meaning, side) for side in listed(group.kids[0]))
     if _label(below) in ("", "2", "F"):
         return op("inner", left, right)

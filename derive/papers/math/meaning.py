@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -26,7 +27,17 @@ from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.symbols import HOLE, Symbols, form_of, holes, member
-from derive.papers.math.syntax import EMPTY, STRETCHED, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.syntax import (
+    EMPTY,
+    STRETCHED,
+    TRACES,
+    MathNode,
+    bound_names,
+    free_names,
+    inside_of,
+    nodes,
+    parse,
+)
 from derive.papers.math.values import (
     IDENTITY,
     RANKS,
@@ -41,11 +52,12 @@ from derive.papers.math.values import (
 )
 from derive.terms import ONE, ZERO, InputError, Num, Op, Sym, Term, indicator, num, op
 
-_INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1"}
+_INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1", "ℐ", "χ", "ind"}
+# These are indicators only of a relation.
+_PLAIN_ONES = {"1", "I", "ℐ", "χ"}
 # These depend on a variable's distribution, and not on its value.
 _OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
 _AMOUNTS = set("αβγδεϵηθλμρσ")
-_TRACES = {"tr", "Tr", "trace"}
 _OPERATOR_WORDS = {"Let", "Set", "Define", "Tr", "Trace", "Diag", "Rank", "Vol", "Var", "Cov", "Re", "Im", "Pr", "Ent"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
@@ -102,6 +114,8 @@ class Interpreter(Symbols):
                 return self.form(node)
             case "operator":
                 return operators.applied(self, node)
+            case "opaque":
+                return self.opaque(node.items)
             case "table" if node.text.rstrip("*") in ("cases", "dcases"):
                 return logic.cases(self, node.items[0].parts[0])
             case "join" if node.text in "∧∨" and all(kid.kind != "sum" for kid in kids):
@@ -244,9 +258,12 @@ class Interpreter(Symbols):
         (inside,) = node.kids
         if node.text == "[]" and (inside.kind == "number" or inside.text == "frac") and not free_names(inside):
             raise Unread("square brackets that may round a number down")
-        if node.text in ("()", "[]", STRETCHED) or (
-            node.text == "{}" and inside.kind in ("sum", "run", "product", "form", "operator")
-        ):
+        if node.text == "[]" and inside.kind == "relation" and set(inside.text) <= set("<≤=≠≥>"):
+            return self.group(replace(node, text="⟦⟧"))
+        is_value = inside.kind in ("sum", "run", "product", "form", "operator") or (
+            inside.kind == "scripts" and inside.kids[-1].kind == "^" and inside.kids[-1].text.isdecimal()
+        )
+        if node.text in ("()", "[]", STRETCHED) or (node.text == "{}" and is_value):
             return self.value(inside)
         if node.text in _ROUNDING:
             return op(_ROUNDING[node.text], self.number(inside))
@@ -262,6 +279,12 @@ class Interpreter(Symbols):
 
     def size(self, node: MathNode) -> Term:
         """The absolute value of a number, or the number of members of a set."""
+        if ranges.is_written_set(node.kids[0]) and (head := node.kids[0].kids[0].kids[0]).text in ("∈", "≤", "≤≤"):
+            with suppress(Unread, InputError):
+                if head.text == "∈" and not ranges.integer_range(self, head.kids[1]):
+                    raise Unread("a set that need not be finite")
+                test = node.kids[0].kids[0].kids[1]
+                return ranges.bind(self, "sum", head, EMPTY, lambda: indicator(logic.event(self, test)))
         first, *others = self.usage.factors(node.kids[0], self.region) if atom_of(node.kids[0]) else (EMPTY,)
         if (atom := atom_of(first)) and not others and self.usage.may_be_set(atom, self.region):
             if self.sort(atom) == "set":
@@ -300,10 +323,10 @@ class Interpreter(Symbols):
         base, *scripts = node.kids
         if (
             base.text == "()"
-            and [each.kind for each in scripts] == ["′"]
+            and all(each.kind == "′" or each.text in ("′", "′′") for each in scripts)
             and len(names := free_names(base) - {"e"}) == 1
         ):
-            return calculus.differentiated(self, base, names.pop(), 1)
+            return calculus.differentiated(self, base, names.pop(), sum(len(each.text) for each in scripts))
         if base.text in ("‖‖", "⟨⟩"):
             below = scripts.pop(0).items if scripts[0].kind == "_" else ()
             if base.text == "‖‖":
@@ -312,7 +335,9 @@ class Interpreter(Symbols):
         if base.kind == "group" and scripts[0].text == "+" and not self.is_array(base):
             return self.raised(op("max", self.number(base), num(0)), scripts[1:], node)
         if scripts[0].kind == "_":
-            if base.text == "1" or base.kind == "number":
+            if base.text == "1" and len(scripts) == 1 and _names_an_event(scripts[0].kids[0]):
+                return self.or_opaque(node, lambda: indicator(logic.event(self, scripts[0].kids[0])))
+            if base.kind == "number":
                 raise Unread("a subscript on a numeral")
             return self.opaque(node.items, evident_sort(self.usage, node, self.region) or "scalar")
         return self.raised(self.value(base), scripts, node)
@@ -338,9 +363,21 @@ class Interpreter(Symbols):
         return value
 
     def atom(self, atom: Atom, node: MathNode) -> Value:
-        is_indicator = atom.name in _INDICATORS - {"I", "1"} or (
-            atom.name == "I" and any(each.kind == "relation" for index in atom.below for each in nodes(index))
+        is_indicator = atom.name in _INDICATORS - _PLAIN_ONES or (
+            atom.name in _PLAIN_ONES and any(each.kind == "relation" for index in atom.below for each in nodes(index))
         )
+        if is_indicator and atom.name in ("𝕀", "𝐈") and "×" in show(node.items) and atom == Atom(atom.name, atom.below):
+            return IDENTITY
+        if is_indicator and atom.below and atom.arguments:
+            # `𝟙_A(x)` tests whether `x` is in `A`.
+            if (
+                len(atom.below) > 1
+                or len(atom.arguments) > 1
+                or atom.above
+                or "relation" in (each.kind for each in nodes(atom.below[0]))
+            ):
+                return self.opaque(node.items)
+            return self.or_opaque(node, lambda: indicator(ranges.membership(self, *atom.arguments, *atom.below)))
         if (
             is_indicator
             and len(atom.below) == 1
@@ -348,12 +385,13 @@ class Interpreter(Symbols):
             and not (atom.below[0].kind == "symbol" and self.is_vector(atom))
         ):
             return self.or_opaque(node, lambda: indicator(logic.event(self, atom.below[0])))
+        is_plain_power = all(script.text == "2" for script in atom.above)
         if (
             atom == Atom("e", (), atom.above)
             and "e" not in self.bound
             and not self.usage.answer("variable", "e", self.region)
             and not self.usage.answer("bracketed index", "e", self.region, widest=2)
-            and (atom.above or not self.usage.answer("assigned", "e", self.region, widest=2))
+            and not (is_plain_power and self.usage.answer("assigned", "e", self.region, widest=2))
         ):
             return self.raised(op("exp", ONE), list(atom.above), node)
         if atom == Atom("π", (), atom.above) and self.usage.is_constant_pi(self.region) and "π" not in self.bound:
@@ -383,6 +421,14 @@ class Interpreter(Symbols):
             and not self.usage.is_declared("I", self.region)
         ):
             raise Unread("I may be the identity matrix, where all else is a number", "% derive: scalar $I$")
+        if (
+            atom.arguments
+            and sort == "scalar"
+            and [s.text for s in atom.above] == ["-1"]
+            and not self.is_point(atom.name)
+        ):
+            # An inverse or a reciprocal, it is some function.
+            atom = replace(atom, name=atom.name + "⁻¹", above=())
         pattern, arguments, powers = self.pattern(atom, sort)
         if atom == Atom(atom.name, above=tuple(powers)) and not arguments and sort != "matrix":
             value: Term = self.variable(atom.name)
@@ -396,8 +442,11 @@ class Interpreter(Symbols):
     def known_function(self, atom: Atom, node: MathNode) -> Callable[[], Value] | None:
         assert atom.arguments
         group = node.kids[1]
-        if atom.name in _TRACES:
+        if atom.name in TRACES:
             return lambda: linear.of_matrix(self, "trace", group.kids[0])
+        if atom.name.lower() == "cov" and [each.text for each in atom.arguments] == ["∣"]:
+            pair, given = listed(atom.arguments[0].kids[0]), atom.arguments[0].kids[-1]
+            return (lambda: means.covariance(self, pair[0], pair[-1], given)) if len(pair) <= 2 else None
         if atom.name.lower() == "cov" and len(pair := atom.arguments) <= 2:
             return lambda: means.covariance(self, pair[0], pair[-1])
         if atom.name == "P" and self.usage.is_probability(group.kids[0], self.region):
@@ -419,8 +468,10 @@ class Interpreter(Symbols):
             pattern, below = f"{pattern}_{below[0].text}", []
         has_parts = sort in ("vector", "matrix", "point") or atom.arguments is not None
         is_vector = atom.arguments is None and not atom.below and bool(self.variable(atom.name).shape)
+        is_other = self.is_namesake(atom)
         if (
             not is_vector
+            and not is_other
             and self.is_point(atom.name)
             and ((has_parts and not atom.below) or (atom.name in self.bound and (atom.below or has_parts)))
         ):
@@ -429,7 +480,7 @@ class Interpreter(Symbols):
         while powers and self.is_index(atom, powers[0], sort):
             script = powers.pop(0).kids[0]
             upper += listed(script.kids[0] if script.text == "()" else script)
-        if upper and not arguments and atom.name in self.bound:
+        if upper and not arguments and atom.name in self.bound and not is_other:
             pattern, arguments = HOLE, [self.variable(atom.name)]
         for form, indices in (("[{}]", below), ("^[{}]", upper), ("({})", atom.arguments or ())):
             # `X_{(1)}` is the least of the sample, and not its first member.
@@ -442,6 +493,16 @@ class Interpreter(Symbols):
                 for each in indices
             )
         return pattern, arguments, powers
+
+    def is_namesake(self, atom: Atom) -> bool:
+        """Whether `x_k` under a binder of `x` is a point of its own, as in `min_x ‖x - x_k‖`, and no part of `x`."""
+        if atom.name not in self.bound or atom.arguments is not None or not (atom.below or atom.above):
+            return False
+        terms = (node.kids for node in nodes(self.formula) if node.kind == "sum")
+        bare = MathNode("symbol", atom.name)
+        return any(bare in kids and atom in map(atom_of, kids) for kids in terms) or (
+            bool(self.bound[atom.name].shape) and self.is_vector(atom)
+        )
 
     def is_index(self, atom: Atom, script: MathNode, sort: str) -> bool:
         """An index is the safer reading: whatever is proved of `x[k]` holds of `x**k` too."""
@@ -569,10 +630,16 @@ def _over(bottom: Term, top: Term) -> Term:
     return op("div", top, bottom)
 
 
+def _names_an_event(index: MathNode) -> bool:
+    """As in `1_A`, where `1_n` is a vector."""
+    atom = atom_of(index)
+    return inside_of(index).kind in ("relation", "join") or (atom is not None and letter_of(atom.name) in "ABE")
+
+
 def _is_event(head: MathNode, group: MathNode) -> bool:
     """After a plain `1` or `I`, only a relation makes an indicator."""
     return group.text in ("()", "[]", "{}") and (
-        head.text not in ("1", "I") or group.kids[0].kind in ("relation", "join")
+        head.text not in _PLAIN_ONES or group.kids[0].kind in ("relation", "join")
     )
 
 

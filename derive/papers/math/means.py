@@ -129,13 +129,14 @@ def _quantity(
     return mapped(meaning.value(inside), lambda x: op("div", averaged("E")(op("mul", x, weight)), averaged("P")(event)))
 
 
-def covariance(meaning: Symbols, first: MathNode, second: MathNode) -> Term:
-    if meaning.measure:
+def covariance(meaning: Symbols, first: MathNode, second: MathNode, given: MathNode = EMPTY) -> Term:
+    if meaning.measure or (given != EMPTY and any(_is_event(meaning, piece) for piece in listed(given))):
         raise Unread("another expectation")
     x, y = (untransposed(meaning.value(each)) for each in (first, second))
     if rank(x) != rank(y) or rank(x) == 2:
         raise Unread("a covariance of what are not two numbers or two vectors")
-    return _covariance(x, y, partial(op, "E"))
+    known = information(meaning, given) if given != EMPTY else []
+    return _covariance(x, y, lambda term: op("E_given", term, *known) if known else op("E", term))
 
 
 def _covariance(x: Term, y: Term, mean: Callable[[Term], Term]) -> Term:
@@ -161,6 +162,8 @@ def is_information(meaning: Symbols, name: str) -> bool:
 
 def information(meaning: Symbols, given: MathNode) -> list[Term]:
     """What is conditioned on. A σ-algebra is a random number that generates it."""
+    if given.kind == "run" and [kid.text for kid in given.kids] == ["σ", "()"]:
+        given = given.kids[1].kids[0]
     pieces = listed(given)
     if run := logic.run_of(meaning, pieces):
         index, start, end, term = run

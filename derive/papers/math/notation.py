@@ -12,26 +12,44 @@ def _table(text: str) -> dict[str, str]:
 
 
 LETTERS = _table(
-    """α alpha; β beta; γ gamma; δ delta; ϵ epsilon; ε varepsilon; ζ zeta; η eta; θ theta; ϑ vartheta; ι iota; κ kappa;
-    λ lambda; μ mu; ν nu; ξ xi; π pi; ϖ varpi; ρ rho; ϱ varrho; σ sigma; ς varsigma; τ tau; υ upsilon; ϕ phi; φ varphi;
-    χ chi; ψ psi; ω omega; Γ Gamma varGamma; Δ Delta varDelta; Θ Theta; Λ Lambda; Ξ Xi; Π Pi; Σ Sigma; Υ Upsilon;
-    Φ Phi; Ψ Psi; Ω Omega; ℓ ell; i imath; j jmath; ℜ Re; ℏ hbar"""
+    """α alpha; β beta; γ gamma; δ delta; ϵ epsilon; ε varepsilon; ζ zeta; η eta; θ theta; ϑ vartheta; ι iota;
+    κ kappa; λ lambda; μ mu; ν nu; ξ xi; π pi; ϖ varpi; ρ rho; ϱ varrho; σ sigma; ς varsigma; τ tau; υ upsilon;
+    ϕ phi; φ varphi; χ chi; ψ psi; ω omega; Γ Gamma; Δ Delta; Θ Theta; Λ Lambda; Ξ Xi; Π Pi; Σ Sigma;
+    Υ Upsilon; Φ Phi; Ψ Psi; Ω Omega; ℓ ell; i imath; j jmath; ℜ Re; ℏ hbar; ϰ varkappa; ♣ clubsuit;
+    ♠ spadesuit; ♡ heartsuit; ♢ diamondsuit; ★ bigstar; ο omicron"""
 )
+LETTERS |= {f"\\{'var' if name[1].isupper() else 'up'}{name[1:]}": letter for name, letter in LETTERS.items()}
 SIGNS = _table(
-    """≤ le leq leqslant leqq; ≥ ge geq geqslant geqq; ≠ ne neq; < lt lneq; > gt gneq; ≮ nless; ≯ ngtr;
-    ≰ nleq nleqslant; ≱ ngeq ngeqslant; ≔ coloneqq coloneq colonequals Coloneqq triangleq doteq;
-    ≕ eqqcolon eqcolon; ≡ equiv; ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp;
-    ≪ ll; ≫ gg; ∝ propto; ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in; ∉ notin;
+    """≤ le leq leqslant leqq eqslantless; ≥ ge geq geqslant geqq eqslantgtr; ≠ ne neq; < lt lneq lneqq;
+    > gt gneq gneqq; ≮ nless; ≯ ngtr; ≰ nleq nleqslant; ≱ ngeq ngeqslant;
+    ≔ coloneqq coloneq colonequals Coloneqq triangleq doteq; ≕ eqqcolon eqcolon equalscolon; ≡ equiv;
+    ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp; ≪ ll; ≫ gg; ∝ propto;
+    ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in isin; ∉ notin;
     ⊂ subset subseteq subsetneq; ⊃ supset supseteq; → to rightarrow longrightarrow; ← gets leftarrow; ↦ mapsto;
     ⇒ implies Rightarrow Longrightarrow; ⇔ iff Leftrightarrow Longleftrightarrow; ⇐ Leftarrow impliedby;
-    · cdot; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus; ∪ cup; ∩ cap; ∖ setminus backslash;
-    ∧ wedge land; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty; ∅ emptyset varnothing; ∇ nabla; ∂ partial;
-    * ast star; † dagger; ⊤ top intercal; ⊥ perp bot; ′ prime; … dots ldots cdots dotsc dotsb vdots ddots hdots;
-    ∑ sum; ∏ prod; ∫ int iint oint; ⋃ bigcup bigvee; ⋂ bigcap bigwedge;
-    { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle; ⟩ rangle;
-    ⌊ lfloor; ⌋ rfloor; ⌈ lceil; ⌉ rceil; ⟦ llbracket; ⟧ rrbracket; | vert lvert rvert; ‖ | Vert lVert rVert parallel;
-    ∣ mid; : colon vcentcolon; # #; % %; ∴ therefore; ∵ because; ∎ square blacksquare Box"""
-) | {"−": "-", "⩽": "≤", "⩾": "≥", "'": "′", "’": "′", "⋅": "·", "∥": "‖", "∗": "*"}
+    · cdot cdotp centerdot sdot; / slash; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus; ∪ cup;
+    ∩ cap; ∖ setminus backslash; ∧ wedge land; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty infin;
+    ∅ emptyset varnothing; ∇ nabla; ∂ partial; * ast star; † dagger dag; ‡ ddagger; ♯ sharp; ♭ flat; ♮ natural;
+    ∙ bullet; ⋄ diamond; ⊤ top intercal; ⊥ perp bot; ′ prime;
+    … dots ldots cdots dotsc dotsb dotsm dotso vdots ddots hdots; ∑ sum; ∏ prod; ∫ int intop iint oint;
+    ⋃ bigcup bigvee; ⋂ bigcap bigwedge; { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle lang;
+    ⟩ rangle rang; ( lparen lgroup; ) rparen rgroup; ⌊ lfloor; ⌋ rfloor; ⌈ lceil; ⌉ rceil; ⟦ llbracket;
+    ⟧ rrbracket; | vert lvert rvert; ‖ | Vert lVert rVert parallel; ∣ mid; : colon vcentcolon; # #; % %;
+    ∴ therefore; ∵ because; ∎ square blacksquare Box checkmark"""
+) | {
+    "−": "-",
+    "⩽": "≤",
+    "⩾": "≥",
+    "'": "′",
+    "’": "′",
+    "⋅": "·",
+    "∥": "‖",
+    "∗": "*",
+    "≦": "≤",
+    "≧": "≥",
+    "⋯": "…",
+    "≜": "≔",
+}
 OPERATORS = {
     "log", "ln", "lg", "exp", "min", "max", "sup", "inf", "lim", "limsup", "liminf", "arg", "argmin", "argmax", "sin",
     "cos", "tan", "cosh", "sinh", "tanh", "arctan", "arcsin", "arccos", "det", "dim", "deg", "gcd", "Pr", "mod",
@@ -39,13 +57,18 @@ OPERATORS = {
 }  # fmt: skip
 ACCENTS = _table(
     """\u0302 hat widehat; \u0303 tilde widetilde; \u0304 bar overline widebar; \u0307 dot; \u0308 ddot;
-    \u030c check widecheck; \u0306 breve; \u20d7 vec Vec; \u0332 underline; \u030a mathring"""
+    \u030c check widecheck; \u0306 breve; \u20d7 vec Vec overrightarrow vv; \u0332 underline underbar ubar;
+    \u030a mathring; \u0301 acute; \u0300 grave"""
 )
 FONTS = _table(
-    """SCRIPT mathcal cal mathscr; DOUBLE-STRUCK mathbb mathbbm mathds Bbb; FRAKTUR mathfrak;
-    BOLD mathbf bf bm boldsymbol pmb mathbold; UPRIGHT mathrm rm mathsf sf mathtt tt mathit it operatorname"""
+    """SCRIPT mathcal cal mathscr symcal symscr EuScript; FRAKTUR mathfrak frak;
+    DOUBLE-STRUCK mathbb mathbbm mathds Bbb mathbbmss mathbbold symbb vmathbb;
+    BOLD mathbf bf bm boldsymbol pmb mathbold bold symbf symbfit symbfup mathbfit;
+    UPRIGHT mathrm symup mathup rm mathsf sf mathtt tt mathit it operatorname operatornamewithlimits"""
 )
-TEXTS = set(_table("TEXT text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph"))
+TEXTS = set(
+    _table("TEXT text textrm textup textnormal textit textbf textsf texttt textsc mbox hbox emph textsl textmd")
+)
 
 CHECKED = {"<": "lt", "≤": "le", "=": "eq", "≠": "ne", "≥": "ge", ">": "gt", "≔": "eq", "≕": "eq"}
 RELATIONS = {*CHECKED, *"≮≯≰≱≡≈≲≳≍≪≫∝∼⪯⪰≺≻∈∉⊂⊃→←↦"}

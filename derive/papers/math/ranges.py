@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from derive.papers.math.atoms import atom_of, listed
-from derive.papers.math.items import Unread, show
+from derive.papers.math.atoms import atom_of, listed, without_last_script
+from derive.papers.math.items import Item, Unread, show
+from derive.papers.math.notation import RELATIONS
 from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member
-from derive.papers.math.syntax import EMPTY, EXTREMES, MathNode, bound_names, free_names, nodes, parse
+from derive.papers.math.syntax import EMPTY, EXTREMES, MathNode, bound_names, free_names, nodes, parse, shared_range
 from derive.terms import (
     INT,
     ONE,
@@ -29,6 +31,11 @@ from derive.terms.tree import indexed
 
 _WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℤ_{≥0}", "ℤ_+", "ℤ^+"), ZERO)
 _WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ_{>0}", "ℕ_{≥1}", "ℤ_{>0}", "ℤ_{≥1}"), ONE)
+
+# Whether `ℕ` starts at 0 or at 1 matters to a series.
+_SERIES_OVER = re.compile(r"(ℕ|ℤ(?!_\+|\^\+))[_^].*")
+_NUMERALS = re.compile(r"\{-?\d+(,(-|\+ | \+ )?\d+){1,3}\}")
+_FOLDS = {"sum": "add", "prod": "mul", "max": "max", "sup": "max", "min": "min", "inf": "min"}
 
 
 def in_range(binder: Bind, value: Term) -> Term:
@@ -112,7 +119,11 @@ def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term 
     if written in _WHOLE_NUMBERS:
         return _WHOLE_NUMBERS[written], None
     inside = listed(space.kids[0]) if space.kind == "group" else ()
-    if space.text == "[]" and len(inside) == 1:
+    if space.text in ("[]", "⟦⟧") and [each.text for each in inside] == [":"]:
+        return _whole_ends(meaning, inside[0].kids)
+    if space.text == "⟦⟧" and len(inside) == 2:
+        return _whole_ends(meaning, inside)
+    if space.text in ("[]", "⟦⟧") and len(inside) == 1:
         last = meaning.number(inside[0])
         require_integer(meaning, last)
         return (ZERO, shifted(last, -1)) if meaning.usage.counts_from_zero(inside[0], meaning.region) else (ONE, last)
@@ -127,6 +138,12 @@ def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term 
     for end in filter(None, ends):
         require_integer(meaning, end)
     return ends
+
+
+def _whole_ends(meaning: Symbols, ends: Sequence[MathNode]) -> tuple[Term, Term]:
+    first, last = map(meaning.number, ends)
+    require_integer(meaning, op("add", first, last))
+    return first, last
 
 
 def implied_index(body: MathNode) -> MathNode:
@@ -179,9 +196,7 @@ def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: 
     """`binder` over all the variables that the scripts bring in."""
     if below.kind == "group" and below.text == "{}":
         below = below.kids[0]
-    if below.kind == "list" and below.kids[0].text == "=" and below.kids[-2].kind == "raw" and above == EMPTY:
-        start = next(k for k, item in enumerate(below.items) if item.text == "=") + 1
-        below = MathNode("relation", "=", (below.kids[0].kids[0], parse(below.items[start:])))
+    below = shared_range(_as_membership(below) if above == EMPTY else below)
     if binder in ("all", "any") or (below.text == "=" and below.kids[1].kind == "list"):
         below = _domain(below)
     head, *tests = below.kids if below.kind == "such" else (below,)
@@ -207,6 +222,29 @@ def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: 
     return _nest(meaning, binder, loops, tests, body)
 
 
+def _as_membership(below: MathNode) -> MathNode:
+    """`i ∈ {1, ..., n}` for `i = 1, ..., n`, `i = 1..n` and `i = 1:n`, and two ranges for `(i, j) ∈ [n]^2`."""
+    items, comma = below.items, Item("sign", ",")
+    texts = [item.text for item in items]
+    if texts[:2] == ["()", "∈"] and len(names := listed(parse(items[0].parts[0]))) > 1:
+        space = parse(items[2:])
+        is_power = space.kind == "scripts" and space.kids[-1].kind == "^" and space.kids[-1].text == str(len(names))
+        is_cross = space.kind == "product" and texts.count("×") == len(space.text)
+        spaces = [without_last_script(space)] * len(names) if is_power else space.kids if is_cross else ()
+        if len(spaces) == len(names) and all(name.kind == "symbol" for name in names):
+            pairs = zip(names, spaces, strict=True)
+            return MathNode("list", ",", tuple(MathNode("relation", "∈", pair) for pair in pairs), items)
+    if len(items) < 5 or items[0].kind != "letter" or texts[1] not in ("=", "∈") or RELATIONS & set(texts[2:]):
+        return below
+    if texts[3] in (":", "…") and items[2].kind == "number" and "," not in texts:
+        members = (items[2], comma, Item("sign", "…"), comma, *items[4:])
+    elif texts[1] == "=" and "," in texts:
+        members = items[2:]
+    else:
+        return below
+    return parse((items[0], Item("sign", "∈"), Item("group", "{}", (members,))))
+
+
 def _domain(node: MathNode) -> MathNode:
     """`j = 1, ..., M` is `j \\in \\{1, ..., M\\}`, and `i, j \\in S` a list that ends in a membership."""
     if node.kind != "relation" or len(node.kids) > 2:
@@ -226,13 +264,19 @@ def _brings_variable(piece: MathNode, loops: list[_Loop]) -> bool:
     return not free_names(piece) & {loop.name for loop in loops}
 
 
+def _finite(end: MathNode) -> MathNode | None:
+    return None if end == EMPTY or show(end.items).lstrip("+ ") == "∞" else end
+
+
 def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Loop], list[MathNode]]:
     sides, signs = piece.kids, piece.text
-    last = None if above == EMPTY or show(above.items).lstrip("+ ") == "∞" else above
+    last = _finite(above)
     if len(sides) > 2 and set(signs) <= set("<≤") and all(side.kind == "symbol" for side in sides[1:-1]):
         inner = range(1, len(sides) - 1)
         return [
-            _Loop(sides[k].text, sides[k - 1], sides[-1], (signs[k - 1] == "<", signs[-1] == "<"), between=piece)
+            _Loop(
+                sides[k].text, sides[k - 1], _finite(sides[-1]), (signs[k - 1] == "<", signs[-1] == "<"), between=piece
+            )
             for k in inner
         ], []
     subscripts = {name for node in nodes(piece) if node.kind == "_" for name in free_names(node)}
@@ -258,6 +302,21 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
         unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
         if len(found[0]) == 1 and not found[1] and not unbounded:
             loop = found[0][0]
+    inside_space = listed(loop.space.kids[0]) if loop.space and loop.space.kind == "group" else ()
+    if loop.space and _NUMERALS.fullmatch(show(loop.space.items)) and not tests and binder in _FOLDS:
+        with meaning.binding(loop.name, False, by_name=True) as variable:
+            term = _nest(meaning, binder, inner, tests, body) if inner else body()
+        terms = [substitute(term, {variable: value}) for value in dict.fromkeys(map(meaning.number, inside_space))]
+        return op(_FOLDS[binder], *terms) if terms[1:] else terms[0]
+    if loop.space and loop.space.text == "[]" and len(inside_space) == 2 and binder in ("sum", "prod"):
+        loop = _Loop(loop.name, *inside_space) if loop.name in INDEX_LETTERS else loop
+    if (
+        loop.name in "ijk"
+        and loop == _Loop(loop.name)
+        and binder in _FOLDS
+        and _is_count_from_one(meaning, loop, tests)
+    ):
+        loop, tests = _Loop(loop.name, last=tests[0].kids[1]), tests[1:]
     if (between := loop.between) and binder not in ("sum", "prod") and not _is_counter(meaning, loop):
         loop, tests = _Loop(loop.name), [*tests, between]
     if loop.last and not loop.first:
@@ -275,7 +334,9 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
             return TRUE, _nest(meaning, binder, inner, tests, body)
         return conjunction(*(meaning.condition(test) for test in tests)), body()
 
-    unlisted = binder in ("max", "min") and whole and loop == _Loop(loop.name) and not tests
+    # An index that is only bounded above does not run through the negative numbers.
+    is_capped = all(test.text in ("≤", "<") and test.kids[0].text == loop.name for test in tests)
+    unlisted = binder in ("max", "min") and whole and loop == _Loop(loop.name) and is_capped
     if binder == "sum" and (start := _start_of_series(meaning, loop, tests, low)):
         with meaning.binding(loop.name, True) as variable:
             return Bind("series", variable, start, None, *inside(variable, tests[low is None :]))
@@ -296,6 +357,13 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
     return Bind(binder, variable, low, high, conjunction(member_test, test), value)
 
 
+def _is_count_from_one(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> bool:
+    """Whether `i ≤ n` is `1 ≤ i ≤ n`, as it is where nothing nearby counts from 0."""
+    if not tests or tests[0].text != "≤" or tests[0].kids[0].text != loop.name or tests[0].kids[1].kind != "symbol":
+        return False
+    return not meaning.usage.answer("from zero", "", meaning.region, widest=2)
+
+
 def _is_subscript(meaning: Symbols, loop: _Loop) -> bool:
     return any(node.kind == "_" and loop.name in free_names(node) for node in nodes(meaning.formula))
 
@@ -310,7 +378,7 @@ def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
 
 def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: Term | None) -> Term | None:
     """Of a sum from `k = 1` to infinity, or over `k ≥ 1`."""
-    if loop.first and not loop.last:
+    if (loop.first and not loop.last) or (loop.space and _SERIES_OVER.fullmatch(show(loop.space.items))):
         return low
     if loop != _Loop(loop.name) or not tests or tests[0].text not in ("≥", ">") or tests[0].kids[0].text != loop.name:
         return None

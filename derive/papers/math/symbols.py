@@ -66,7 +66,7 @@ def is_asymptotic(items: Items, plain: Collection[str] = ()) -> bool:
     for inside in (items, *(part for item in walk(items) for part in item.parts)):
         spaced = [item for item in inside if item.kind != "script"]
         if any(
-            after.text == "()" and _ASYMPTOTIC.fullmatch(item.text) and item.text not in plain
+            after.text in ("()", "[]", "{}") and _ASYMPTOTIC.fullmatch(item.text) and item.text not in plain
             for item, after in pairwise(spaced)
         ):
             return True
@@ -161,7 +161,9 @@ class Symbols(ABC):
         """
         if self.depth >= MAX_BINDERS:
             raise Unread(f"more than {MAX_BINDERS} sums or quantifiers inside each other")
-        outer = self.bound, self.points, self.depth
+        outer = self.bound, self.points, self.depth, self.sorts
+        if whole:
+            self.sorts = {**self.sorts, name: "scalar"}
         self.depth += 1
         self.bound = {
             **self.bound,
@@ -179,7 +181,7 @@ class Symbols(ABC):
                     Bind("all", variable, None, None, TRUE, each) if variable in free_symbols(each) else each
                     for each in terms[start:]
                 ]
-            self.bound, self.points, self.depth = outer
+            self.bound, self.points, self.depth, self.sorts = outer
 
     def unknown(self, items: Items) -> tuple[str, list[Term]]:
         """The name and arguments of an opaque part. Equal text is an equal value, where its variables are equal."""

@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, takewhile
+from unicodedata import normalize
 
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.ellipses import written_out
 from derive.papers.math.items import Item, Items, Unread, show, walk
-from derive.papers.math.notation import RELATIONS
+from derive.papers.math.notation import RELATIONS, font_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,8 @@ EXTREMES = {"max", "min", "sup", "inf"}
 BINDERS = {*EXTREMES, *"∑∏⋃⋂∫", "argmin", "argmax", "lim", "limsup", "liminf"}
 FUNCTIONS = {"log", "ln", "lg", "exp", "cosh", "sinh", "tanh", "sin", "cos", "tan", "arctan", "arcsin", "arccos", "det"}
 MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "P", "Var": "Var", "var": "Var", "𝕍": "Var"}
-_DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘"}
+TRACES = {"tr", "Tr", "trace"}
+_DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘", *"‡♯♭♮∙⋄#"}
 _RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
 _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
 _ONE_SIDED = {"\\uparrow": "-", "\\nearrow": "-", "\\downarrow": "+", "\\searrow": "+"}
@@ -195,8 +197,7 @@ def _product(items: Items) -> MathNode:
         return _sum(items)
     if any(item.text == "…" for item in items):
         items = _with_products(items)
-    if show(items[:2]) in _PARTIALS and items[2:] and items[2].text in ("()", "[]"):
-        items = (Item("form", "frac", (items[:1], (items[0], *items[1].parts[0]))), *items[2:])
+    items = _respelled(items)
     runs, signs, rest = [], "", items
     while True:
         factors = []
@@ -211,6 +212,32 @@ def _product(items: Items) -> MathNode:
         if not rest:
             return MathNode("product", signs, tuple(runs), items) if signs else runs[0]
         signs, rest = signs + {"/": "/", "÷": "/", "⊙": "⊙"}.get(rest[0].text, "·"), rest[1:]
+
+
+def _respelled(items: Items) -> Items:
+    """Gives `∂_x f`, `df/dx`, `tr AB` and `#S` their longer forms."""
+    texts = [item.text for item in items]
+    if show(items[:2]) in _PARTIALS and items[2:] and items[2].kind != "script":
+        return (Item("form", "frac", (items[:1], (items[0], *items[1].parts[0]))), *items[2:])
+    is_slope = len(items) > 4 and texts[0] == texts[-2] and texts[0] in ("d", "∂") and items[1].kind == "letter"
+    if is_slope and texts[-3] == "/" and texts.count("/") == 1:
+        return (Item("form", "frac", (items[:-3], items[-2:])),)
+    for k, (head, operand) in enumerate(pairwise(items)):
+        if head.text in TRACES and operand.text == "{}":
+            return _respelled((*items[: k + 1], replace(operand, text="()"), *items[k + 2 :]))
+        if head.text in TRACES and ((operand.kind == "letter" and operand.text != "e") or operand.text == "∇"):
+            # A number that follows gives the same value inside the trace as outside it.
+            ends = (j for j in range(k + 1, len(items)) if items[j].kind in ("name", "sign") and texts[j] not in "∇′")
+            end = next(ends, len(items))
+            if "I" not in normalize("NFKC", "".join(texts[k + 2 : end])):
+                return _respelled((*items[: k + 1], Item("group", "()", (items[k + 1 : end],)), *items[end:]))
+        if head.text in ("#", "♯", "card") and operand.kind in ("letter", "group"):
+            end = k + 1 + _operator_length(items[k + 1 :])
+            is_bare = operand.text == "()" and end == k + 2
+            if (is_bare or operand.text == "{}" or font_of(operand.text) == "SCRIPT") and "()" not in texts[end:][:1]:
+                size = Item("group", "||", (operand.parts[0] if is_bare else items[k + 1 : end],))
+                return _respelled((*items[:k], size, *items[end:]))
+    return items
 
 
 def _with_products(items: Items) -> Items:
@@ -278,7 +305,9 @@ def _operator_name(items: Items) -> str | None:
         if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
             return "E"
         event = takewhile(lambda item: item.text != "∣", operand.parts[0])
-        if text == "P" and any(item.text in RELATIONS or item.text in ("∪", "∩", "∖", *_SMALL) for item in event):
+        if text in ("P", "𝒫") and any(
+            item.text in RELATIONS or item.text in ("∪", "∩", "∖", *_SMALL) for item in event
+        ):
             return "P"
     return MEANS.get(text) if operand and (operand.kind == "group" or text in ("𝔼", "Var", "var")) else None
 
@@ -321,6 +350,9 @@ def _scripts(base: MathNode, items: Items, length: int) -> tuple[MathNode, int]:
         if base.kind == "symbol" and item.text == "^" and re.fullmatch(r"[*′]([23T⊤]|-1)", show(inside)):
             # `x^{*2}` is a power of `x^*`.
             marks, inside = [*marks, inside[0].text.translate(_RAISED)], inside[1:]
+        if item.text == "^" and len(inside) == 2 and inside[0].text == "()" and inside[1].text in ("T", "⊤"):
+            scripts.append(MathNode("^", show(inside[:1]), (parse(inside[:1]),), inside[:1]))
+            inside = inside[1:]
         if item.text == "^" and show(inside) in ("-T", "-⊤"):
             scripts.append(MathNode("^", "-1", (parse(minus := (inside[0], Item("number", "1"))),), minus))
             inside = inside[1:]
@@ -340,10 +372,15 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     below, above = _limits(items)
     rows = tuple(Item("sign", ",") if item.kind == "layout" else item for item in below)
     rest = items[start:]
+    if name == "∫" and len(rest) > 2 and differential(rest, 0) == 2 and _integral_length(rest, 0) == 0:
+        # `∫ dx f(x)`, which runs to the end of its term.
+        rest = (*rest[2:], *rest[:2]) if all(item.text != "∫" for item in rest) else rest
     if not rest:
         raise Unread(f"{name} without an operand")
-    if name in EXTREMES and not below and rest[0].text == "{}" and (body := _with_colon(rest[0].parts[0])):
-        rest = (replace(rest[0], parts=(body,)), *rest[1:])
+    if name in EXTREMES and not below and rest[0].text == "{}" and _limits(rest)[0]:
+        # `max {a_i}_{i=1}^n`.
+        end = _operator_length(rest)
+        return _operator(name, (items[0], *rest[1:end], rest[0]))[0], start + end
     if name == "lim":
         rows = _approach(rows)
     if name in ("∑", "∏", *EXTREMES) and (long_name := _compound_index(below, bool(above) or name in "∑∏")):
@@ -351,6 +388,9 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         rest, scripts = _renamed(rest, long_name, index), {"_": _renamed(rows, long_name, index), "^": above}
         node, taken = _operator(name, (items[0], *(Item("script", k, (part,)) for k, part in scripts.items()), *rest))
         return replace(node, items=items), start + len(_renamed(rest[: taken - 3], index, long_name))
+
+    if name == "E" and rest[0].kind == "group" and (plainer := _plainer_mean(items, below, above)):
+        return replace(_factor(plainer)[0], items=items), start + 1
 
     def applied(operand: MathNode) -> MathNode:
         return MathNode("operator", name, (parse(rows), parse(above), operand), items)
@@ -373,7 +413,9 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         compound = group.kids[0].kind in (
             ("sum", "run", "product", "form", "operator") if group.text == "()" else ("sum",)
         )
-        if not raised or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
+        # Around a lone symbol, they can only hold the argument.
+        is_lone = name in ("log", "ln", "Var") and group.kids[0].kind in ("symbol", "number")
+        if not raised or is_lone or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
             return _scripts(replace(applied(group), items=items[: start + 1]), items, start + 1)
         if (name != "E" and not (name == "∇" and below)) or group.text != "()" or group.kids[0].kind != "sum":
             raise Unread(f"a power that may stand inside or outside {name}")
@@ -383,11 +425,24 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     return applied(_product(rest[:length])), start + length
 
 
-def _with_colon(inside: Items) -> Items:
-    """Some write a set as `{f(x); x ∈ A}`."""
-    pieces, found = _split(inside, ";")
-    is_built = found == ";" and any(item.text in RELATIONS for item in pieces[1])
-    return (*pieces[0], Item("sign", ":"), *pieces[1]) if is_built else ()
+def _plainer_mean(items: Items, below: Items, above: Items) -> Items:
+    """`(E[X])^2` for `E^2[X]`, `E[X | ℱ]` for `E^ℱ[X]`, and `E[(X) ⟦A⟧]` for `E[X; A]`."""
+    start = _operator_length(items)
+    head, group, inside = items[0], items[start], items[start].parts[0]
+    if any(item.kind == "script" for item in items[start + 1 : start + 2]) or group.text not in ("()", "[]"):
+        return ()
+    if not below and show(above) in ("2", "1/2"):
+        return (Item("group", "()", ((head, group),)), items[1])
+    known = below + above
+    # `E_ℱ` may be a mean over a class of functions, and `E_{ℱ_t}` may not.
+    is_known = start == 2 and known[:1] and known[0].text in "ℱ𝒢" and (above or known[1:])
+    if is_known and _operator_length(known) == len(known) and all(item.text != "∣" for item in inside):
+        return (head, replace(group, parts=((*inside, Item("sign", "∣"), *known),)))
+    pieces, found = _split(inside, (";", "∣"))
+    if found == ";" and any(item.text in ("<", "≤", ">", "≥") for item in pieces[1]):
+        cut = (Item("group", "()", (pieces[0],)), Item("sign", "·"), Item("group", "⟦⟧", (pieces[1],)))
+        return (*items[:start], replace(group, parts=(cut,)))
+    return ()
 
 
 def _approach(below: Items) -> Items:
@@ -443,8 +498,10 @@ def _reach(name: str, variables: set[str], rest: Items) -> int:
 def _bare_operand(name: str, rest: Items) -> int:
     """The extent of an operand without brackets, as in `\\log 2M` or `\\mathbb{E} XY`."""
     factor, length = _factor(rest)
-    if factor.kind == "number" and rest[length:] and rest[length].kind == "letter":
+    if factor.kind == "number" and rest[length:] and _is_named_number(rest[length]):
         length += _factor(rest[length:])[1]
+    elif factor.kind == "number" and rest[length:] and rest[length].kind in ("group", "form"):
+        raise Unread(f"the argument of {name} has no clear end")
     if name in ("E", "∇"):
         while rest[length:] and _goes_on(name, rest[length:]):
             length += _factor(rest[length:])[1]
@@ -457,10 +514,24 @@ def _bare_operand(name: str, rest: Items) -> int:
         length += _factor(rest[length:])[1]
         if rest[length:] and rest[length].kind == "group":
             raise Unread(f"the argument of {name} has no clear end")
+    if name in ("log", "ln") and rest[length + 1 :] and rest[length].text == "/":
+        top, bottom = rest[:length], rest[length + 1 :]
+        if bottom[0].text in ("log", "ln", "sqrt") or (bottom == top and factor.kind == "symbol"):
+            return length
+        # Nobody writes the logarithm of 1, and a level of confidence stands inside.
+        if (show(top) == "1" or bottom[0].text == "δ") and bottom[0].kind == "letter":
+            end = length + 1 + _factor(bottom)[1]
+            if not rest[end:] or rest[end].text in ("·", "×", *FUNCTIONS):
+                return end
     goes_on = rest[length:] and (rest[length].kind == "letter" or rest[length].text == "/")
     if goes_on and name != "∇" and not _operator_name(rest[length:]):
         raise Unread(f"the argument of {name} has no clear end")
     return length
+
+
+def _is_named_number(item: Item) -> bool:
+    """A letter, or the size of a set."""
+    return item.kind == "letter" or (item.text == "||" and font_of(show(item.parts[0]) or " ") == "SCRIPT")
 
 
 def _starts_with_symbol(items: Items) -> bool:
@@ -474,6 +545,22 @@ def _goes_on(name: str, rest: Items) -> bool:
     return rest[0].kind in (("letter", "group", "name", "form") if name == "E" else ("letter", "group"))
 
 
+def _counts_up(piece: MathNode) -> bool:
+    return piece.text in ("≤≤", "≤<", "<≤") and (piece.kids[0].kind, piece.kids[1].kind) == ("number", "symbol")
+
+
+def shared_range(domain: MathNode) -> MathNode:
+    """`1 ≤ i, j ≤ n` as `1 ≤ i ≤ n, 1 ≤ j ≤ n`. Any other domain is returned as it is."""
+    first, *between, last = domain.kids if domain.kind == "list" and len(domain.kids) > 1 else (EMPTY, EMPTY)
+    if first.text not in ("≤", "<") or last.text not in ("≤", "<") or first.kids[0].kind != "number":
+        return domain
+    names = (first.kids[1], *between, last.kids[0])
+    if any(name.kind != "symbol" for name in names) or len(set(names)) < len(names):
+        return domain
+    signs = first.text + last.text
+    return replace(domain, kids=tuple(MathNode("relation", signs, (first.kids[0], n, last.kids[1])) for n in names))
+
+
 def bound_names(domain: MathNode) -> set[str]:
     """The variables that a subscript such as `i = 1`, `1 \\le j \\le M` or `f \\in F` brings in."""
     match domain.kind:
@@ -481,9 +568,11 @@ def bound_names(domain: MathNode) -> set[str]:
             return {domain.text}
         case "such":
             return bound_names(domain.kids[0])
+        case "list" if (chain := shared_range(domain)) is not domain:
+            return bound_names(chain)
         case "list":
             count = next((k + 1 for k, kid in enumerate(domain.kids) if kid.kind == "relation"), len(domain.kids))
-            memberships = [kid for kid in domain.kids[count:] if kid.text == "∈"]
+            memberships = [kid for kid in domain.kids[count:] if kid.text == "∈" or _counts_up(kid)]
             return {name for kid in (*domain.kids[:count], *memberships) for name in bound_names(kid)}
         case "relation":
             sides = domain.kids if domain.text.startswith("≠≠") else domain.kids[1:-1] or domain.kids[:1]

@@ -114,6 +114,8 @@ class Usage:
             if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
                 self.vote("start", "", node.kids[0].kids[1].text, ())
                 self.vote("last", show(node.kids[1].items), node.kids[0].kids[1].text, region)
+            if re.match(r"\w = 0|0 ≤", show(node.kids[0].items)):
+                self.vote("from zero", "", "yes", region)
             if node.text == "∑" and node.kids[0].text == "∈" and node.kids[0].kids[1].kind == "symbol":
                 self.vote("summed", node.kids[0].kids[1].text, "yes", region)
             for name in bound_names(node.kids[0]):
@@ -165,6 +167,8 @@ class Usage:
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any("i" in free_names(index) for index in atom.below):
                 self.vote("index", "i", "yes", region)
+            if any(index.text == "0" for index in atom.below) and self.answer("indexed", atom.name, region, 2):
+                self.vote("from zero", "", "yes", region)
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
             if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
@@ -211,6 +215,9 @@ class Usage:
             self.vote("topic", "densities", "yes", region)
         if node.text[0] in "=≔" and "+" in show(left.items):
             self.note_iterate(left, region)
+        for each in node.kids[1:-1] if set(node.text) <= set("<≤") else listed(left) if node.text == "∈" else ():
+            if each.text in ("π", "e") and (node.text == "∈" or node.kids[-1].text == "1"):
+                self.vote("assigned", each.text, "yes", region)
         if node.text[0] in "=≔" and left.kind == "symbol":
             self.vote("assigned", left.text, "yes", region)
             if re.fullmatch(r"[ℕℤ].*|\{.*…\}", show(right.items).replace(" ", "")):
@@ -283,6 +290,8 @@ class Usage:
             return False
         if inside.kind in ("list", "such", "relation", "join") or self.is_operator(head, region):
             return True
+        if head.text == "Δ" and self.answer("increment", "", region[:1]) == "yes":
+            return True
         if atom.name in ("e", "π") and atom.above and not _only_arguments(inside):
             return False
         if inside.kind == "run" and self.answer("sort", atom.key, region, widest=2) == "matrix":
@@ -293,6 +302,9 @@ class Usage:
         if answer == "factor" and not self.answer("brackets", atom.key, region, widest):
             answer = None
         if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
+            return True
+        is_multiple = inside.kind == "run" and [kid.kind for kid in inside.kids] == ["number", "symbol"]
+        if is_multiple and not self.answer("brackets", atom.key, region):
             return True
         if answer is None and (len(atom.name) > 2 or atom.name in _NAMED_FUNCTIONS or atom.name[0] in _USUAL_FUNCTIONS):
             return True
@@ -318,10 +330,12 @@ class Usage:
                 head = found.pop()
                 call = MathNode("call", group.text, (head, group), head.items + group.items)
                 kid = call if kid is group else MathNode("scripts", "", (call, *kid.kids[1:]), head.items + kid.items)
-            elif found and group and found[-1].kind == "call" and _only_arguments(group.kids[0]):
+            elif found and group and _is_applied_again(found[-1], group):
+                if kid is not group or (found[1:] and is_capital(found[-2])):
+                    raise Unread("a function's value that may be applied again")
+                kid = MathNode("opaque", show(items := found.pop().items + kid.items), items=items)
+            elif found and group and found[-1].kind in ("call", "opaque") and _only_arguments(group.kids[0]):
                 raise Unread("a function's value that may be applied again")
-            elif found and group and _is_sum_of_functions(found[-1], group):
-                raise Unread("a bracket that may be a factor, or a sum of functions")
             elif found and self.is_initial(found[-1], kid, region):
                 first = found.pop()
                 named = replace(base := kid.kids[0] if kid.kids else kid, text=first.text + base.text)
@@ -423,8 +437,8 @@ class Usage:
         """One of scalar, vector, matrix, set, and other (such as a complex number)."""
         if settled := self.settled.get((atom.key, region)) or self.settled.get((atom.key, region[:4])):
             return settled
-        if atom.name == "diag":
-            return "matrix"
+        if atom.name == "diag" or atom == Atom("𝟏"):
+            return "matrix" if atom.name == "diag" else "vector"
         plain = letter_of(atom.name)
         answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
         near = answer or self.answer("sort", atom.key, region, 2) or self.answer("likely sort", atom.key, region, 3)
@@ -454,6 +468,7 @@ class Usage:
         """A policy or a permutation is indexed, applied or bound somewhere near."""
         uses = [("bound", "π"), ("indexed", "π"), ("sort", "π(")]
         varies = any(self.answer(question, key, region, widest=1) for question, key in uses)
+        varies |= any(self.answer(question, "π", region, widest=2) for question in ("assigned", "variable"))
         return not varies and self.answer("brackets", "π", region, widest=1) == "factor"
 
     def counts_from_zero(self, last: MathNode, region: Region) -> bool:
@@ -514,9 +529,11 @@ def _stands_bare(symbol: MathNode, inside: MathNode) -> bool:
     return all(symbol not in nodes(head) for head in heads)
 
 
-def _is_sum_of_functions(head: MathNode, group: MathNode) -> bool:
-    """As in `(f + g)(x)`."""
-    return head.text == "()" and head.kids[0].kind != "number" and group.kids[0].kind in ("symbol", "list")
+def _is_applied_again(head: MathNode, group: MathNode) -> bool:
+    """As in `(f + g)(x)`, `|f|(x)` and `T(f)(x)`."""
+    is_whole = head.kind == "call" or (head.text in ("()", "[]", "||") and head.kids[0].kind != "number")
+    is_point = group.kids[0].kind in ("symbol", "list") or (head.kind == "call" and atom_of(group.kids[0]) is not None)
+    return is_whole and is_point
 
 
 def _is_function(factors: Sequence[MathNode]) -> bool:

@@ -9,7 +9,7 @@ from derive.papers.tex.tokens import Stream, spell
 HEADINGS = {"\\part": 0, "\\chapter": 0, "\\section": 1, "\\subsection": 2, "\\subsubsection": 3}
 REFERENCES = {"\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\labelcref"}
 DISPLAYS = re.compile(
-    r"(equation|(fl)?align|x{0,2}alignat|gather|multline|(sub|IEEE)?eqnarray|displaymath|dmath|empheq"
+    r"(equation|(fl)?align|x{0,2}alignat|gather|multline|(sub|IEEE)?eqnarray|displaymath|dmath|dgroup|empheq"
     r"|aligned(at)?|gathered|multlined|split)\*?"
 )
 # What Markdown does not show. Its macros still count.

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from derive.papers.tex.definitions import MacroTable
 from derive.papers.tex.macros import NO_VALUE, TRUE
-from derive.papers.tex.tokens import Stream, Token, spell
+from derive.papers.tex.tokens import Place, Stream, Token, braced, spell
 
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _PRIMITIVES = {f"\\if{name}" for name in ("", "x", "num", "odd", "dim", "case", "cat", "defined", "csname")}
@@ -31,6 +31,8 @@ class TexTests:
             **dict.fromkeys(
                 ["\\ifcsdef", "\\ifcsundef", "\\@ifundefined"], lambda s: table.is_defined("\\" + _text(s))
             ),
+            "\\@ifstar": lambda s: _is_next(s, "*", taken=True),
+            "\\@ifnextchar": lambda s: _is_next(s, _text(s), taken=False),
             "\\ifstrequal": lambda s: _text(s) == _text(s),
             "\\ifthenelse": lambda s: self.if_then(Stream(s.argument())),
         }
@@ -107,6 +109,14 @@ class TexTests:
         return spell(
             part for token, macro in zip(tokens, macros, strict=True) for part in (macro.body if macro else [token])
         )
+
+
+def _is_next(stream: Stream, text: str, taken: bool) -> bool:
+    """Whether the text follows the two branches that come first."""
+    branches = [token for _ in range(2) for token in braced(stream.argument(), Token("", Place("", 0)))]
+    found = stream.accept(text) if taken else stream.peek() == text
+    stream.push(branches)
+    return found
 
 
 def _text(stream: Stream) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from derive.papers.tex.macros import Macro
+from derive.papers.tex.packages import macros_of
 from derive.papers.tex.tokens import Token, spell
 
 # A macro, the state of a switch such as `\iflong`, or None for a name with no meaning.
@@ -21,10 +22,12 @@ class MacroTable:
         self.groups: list[tuple[str, dict[str, Binding]]] = []
         # Braces may be an unknown command's argument and no group. If the paper goes on to use the name, they were.
         self.outlived: dict[str, Macro] = {}
+        # What a name means if the paper gives it no meaning.
+        self.usual = dict(macros_of())
 
     def macro(self, name: str) -> Macro | None:
         found = self.bindings.get(name)
-        return found if isinstance(found, Macro) else self.outlived.get(name)
+        return found if isinstance(found, Macro) else self.outlived.get(name) or self.usual.get(name)
 
     def switch(self, name: str) -> bool | None:
         found = self.bindings.get(name)
@@ -62,6 +65,6 @@ class MacroTable:
         depth = next((k for k, (each, _) in enumerate(self.groups[:-9:-1], 1) if each == opener), 0)
         for _ in range(depth):
             for name, old in self.groups.pop()[1].items():
-                if old is None and name not in self.built_in and (macro := self.macro(name)):
+                if old is None and name not in self.built_in and isinstance(macro := self.bindings[name], Macro):
                     self.outlived[name] = macro
                 self.bindings[name] = old

@@ -10,9 +10,9 @@ from derive.papers.tex.blocks import block_kind, is_structural
 from derive.papers.tex.conditionals import TexTests, toggle
 from derive.papers.tex.definitions import Binding, MacroTable
 from derive.papers.tex.macros import DEFINERS, Macro
-from derive.papers.tex.packages import PACKAGES
+from derive.papers.tex.packages import macros_of
 from derive.papers.tex.sources import MARKDOWN, Sources
-from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell, tokenize
+from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell
 from derive.terms import InputError
 
 MAX_DEPTH = 400
@@ -23,6 +23,7 @@ _CLOSES = {"}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\]": "\\["
 _UNKNOWN_CHOICE = re.compile(r"\\(@?if(?!f$)|If)[\w@]+")
 # A verb, and the kind of switch that it makes or sets.
 _SETS_SWITCH = re.compile(r"\\(new|provide|set)(toggle|bool|boolean)|\\(toggle|bool)(true|false)")
+_OVER_LETTERS = re.compile(r"(\\\w+?)in\{([A-Za-z]),(?:[A-Za-z],)?\.\.\.,([A-Za-z])\}")
 _EXPANDABLE = ("\\else", "\\or", "\\fi", "\\unless", "\\csname", "\\expandafter", _END_OF_CHOICE)
 
 
@@ -65,6 +66,8 @@ class Expander:
             "\\AtBeginDocument": lambda _: self.at_begin_document.extend(self.stream.argument()),
             "\\expandafter": self.expand_after,
             "\\csname": self.build_name,
+            "\\foreach": self.for_each,
+            "\\csdef": self.define_by_name,
             "\\derivecomment": self.comment,
         }
 
@@ -151,7 +154,8 @@ class Expander:
         everywhere, self.is_global = self.is_global or self.sources.main.suffix.lower() in MARKDOWN, False
         body = binding.body if isinstance(binding, Macro) else ()
         # LaTeX's internals, and a style's own way to set a heading or a proof, say nothing about the mathematics.
-        if is_structural(name) or any("@" in text for text in (name, *(token.text for token in body))):
+        looks_ahead = bool(body) and body[0].text in ("\\@ifstar", "\\@ifnextchar")
+        if is_structural(name) or (not looks_ahead and any("@" in token.text for token in body)):
             return
         if all(self.conditionals):
             self.table.bind(name, binding, everywhere)
@@ -163,7 +167,7 @@ class Expander:
         name = spell(take())
         self.stream.accept("=")
         meaning = spell(take())
-        binding = self.table.bindings.get(meaning)
+        binding = self.table.bindings.get(meaning, self.table.usual.get(meaning))
         if binding is None and meaning not in ("\\relax", "\\undefined", "\\@undefined", ""):
             # The copy keeps today's meaning, even if the original is redefined in terms of it.
             frozen = _PRIMITIVE + meaning if meaning[0] == "\\" and meaning not in self.commands else meaning
@@ -229,8 +233,8 @@ class Expander:
         if (path := self.sources.find(names[0].strip(), ".sty", token.place)) and path not in self.packages:
             self.packages.add(path)
             self.enter(path, token)
-        elif not path and names[0].strip() in PACKAGES:
-            self.stream.push([each._replace(place=token.place) for each in tokenize(PACKAGES[names[0].strip()], "")])
+        elif not path and names[0].strip():
+            self.table.usual |= macros_of(names[0].strip())
 
     def enter(self, path: Path, call: Token | None) -> None:
         if call and path.resolve() in self.open_files:
@@ -249,6 +253,21 @@ class Expander:
     def build_name(self, token: Token) -> None:
         name = self.tests.expanded(self.stream.until("\\endcsname", _END_OF_FILE))
         self.stream.push([token._replace(text="\\" + name)])
+
+    def define_by_name(self, token: Token) -> None:
+        name = self.tests.expanded(self.stream.argument())
+        self.stream.push([token._replace(text="\\def"), token._replace(text="\\" + name)])
+
+    def for_each(self, token: Token) -> None:
+        """Only a loop that makes a macro for each letter, as in `\\foreach \\x in {A,...,Z}`."""
+        if not (found := _OVER_LETTERS.match(spell(self.stream.pending[:-20:-1]).replace(" ", ""))):
+            self.output.append(token)
+            return
+        self.stream.until("{")
+        self.stream.until("}")
+        body = self.stream.argument()
+        for code in reversed(range(ord(found[2]), ord(found[3]) + 1)):
+            self.expand(Macro(tuple(e._replace(text=chr(code)) if e.text == found[1] else e for e in body)), token)
 
     def expand_after(self, _: Token) -> None:
         held = self.stream.single()

@@ -46,8 +46,26 @@ def _optional(default: list[Token]) -> Parameter:
     return read
 
 
-def _star(stream: Stream) -> list[Token]:
-    return _written(TRUE if stream.accept("*") else FALSE)
+def _flag(text: str) -> Parameter:
+    return lambda stream: _written(TRUE if stream.accept(text) else FALSE)
+
+
+def _size(stream: Stream) -> list[Token]:
+    return stream.single() if stream.peek().lower() in ("\\big", "\\bigg") else []
+
+
+def _between(opener: str, closer: str | None, default: list[Token]) -> Parameter:
+    """With no closer, it is the one argument after the opener, as a script is."""
+
+    def read(stream: Stream) -> list[Token]:
+        if not stream.accept(opener):
+            return default
+        taken = stream.until(closer) if closer else stream.argument()
+        while closer and sum((each.text == opener) - (each.text == closer) for each in taken) > 0 and stream:
+            taken += [*_written(closer), *stream.until(closer)]
+        return taken
+
+    return read
 
 
 def _group(stream: Stream) -> list[Token]:
@@ -103,11 +121,33 @@ def _document_command(stream: Stream) -> Definitions:
     name, pattern, body = _name(stream), Stream(stream.argument()), stream.argument()
     parameters: list[Parameter] = []
     while letter := spell(pattern.single()):
-        if letter not in "mosOg":
+        if letter not in _SPECIFIERS:
             return
-        default = pattern.argument() if letter == "O" else _written(NO_VALUE)
-        parameters.append({"m": Stream.argument, "s": _star, "g": _group}.get(letter) or _optional(default))
+        parameters += _SPECIFIERS[letter](pattern)
     yield name, Macro(tuple(body), tuple(parameters))
+
+
+def _document_environment(stream: Stream) -> Definitions:
+    found, end = list(_document_command(stream)), stream.argument()
+    for name, begin in found:
+        yield from ((f"\\begin{name}", begin), (f"\\end{name}", Macro(tuple(end))))
+
+
+def _body_environment(stream: Stream) -> Definitions:
+    """That of the package environ, which has `\\BODY` in the place of its text."""
+    for name, macro in _command(stream):
+        cut = next((k for k, token in enumerate(macro.body) if token.text == "\\BODY"), None)
+        if cut is not None:
+            yield f"\\begin{name}", Macro(macro.body[:cut], macro.parameters)
+            yield f"\\end{name}", Macro(macro.body[cut + 1 :])
+
+
+def _alphabet(stream: Stream) -> Definitions:
+    name, _, family, series, _ = (_name(stream) for _ in range(5))
+    fonts = {"bb": "bb", "dsrom": "bb", "-ds": "bb", "cmsy": "cal", "pzc": "cal", "rsfs": "cal", "cal": "cal"}
+    font = next((font for part, font in fonts.items() if part in family), "bf" if series.startswith("b") else None)
+    if font:
+        yield name, Macro(tuple(_written(f"\\math{font}")))
 
 
 def _operator(stream: Stream) -> Definitions:
@@ -115,10 +155,10 @@ def _operator(stream: Stream) -> Definitions:
     yield name, Macro((command, *braced(stream.argument(), command)))
 
 
-def _paired(stream: Stream, with_body: bool = False) -> Definitions:
+def _paired(stream: Stream, with_body: bool = False, with_ends: bool = False) -> Definitions:
     name = _name(stream)
     first, *others = (_latex_parameters(stream) if with_body else ()) or (Stream.argument,)
-    left, right = stream.argument(), stream.argument()
+    before, left, right, after = (stream.argument() if taken else [] for taken in (with_ends, True, True, with_ends))
     body = stream.argument() if with_body else _written("#1")
 
     def after_size(stream: Stream) -> list[Token]:
@@ -126,7 +166,30 @@ def _paired(stream: Stream, with_body: bool = False) -> Definitions:
         stream.optional()
         return first(stream)
 
-    yield name, Macro((*_written("\\left"), *left, *body, *_written("\\right"), *right), (after_size, *others))
+    inside = (*_written("\\left"), *left, *_written("\\begingroup"), *body, *_written("\\endgroup\\right"), *right)
+    yield name, Macro((*before, *inside, *after), (after_size, *others))
+
+
+def _next(pattern: Stream) -> str:
+    return spell(pattern.single())
+
+
+_MISSING = _written(NO_VALUE)
+# The kinds of parameter of xparse. `z`, a size such as `\big`, is for the packages that take one.
+_SPECIFIERS: dict[str, Callable[[Stream], list[Parameter]]] = {
+    **dict.fromkeys("+!", lambda _: []),
+    **dict.fromkeys("dr", lambda pattern: [_between(_next(pattern), _next(pattern), _MISSING)]),
+    **dict.fromkeys("DR", lambda pattern: [_between(_next(pattern), _next(pattern), pattern.argument())]),
+    "m": lambda _: [Stream.argument],
+    "o": lambda _: [_optional(_MISSING)],
+    "O": lambda pattern: [_optional(pattern.argument())],
+    "s": lambda _: [_flag("*")],
+    "t": lambda pattern: [_flag(spell(pattern.argument()))],
+    "g": lambda _: [_group],
+    "u": lambda pattern: [_delimited([spell(pattern.argument())])],
+    "e": lambda pattern: [_between(each.text, None, _MISSING) for each in pattern.argument() if each.text != " "],
+    "z": lambda _: [_size],
+}
 
 
 DEFINERS: dict[str, Callable[[Stream], Definitions]] = {
@@ -135,7 +198,11 @@ DEFINERS: dict[str, Callable[[Stream], Definitions]] = {
     **dict.fromkeys(["\\newenvironment", "\\renewenvironment"], _environment),
     **dict.fromkeys(["\\def", "\\gdef", "\\edef", "\\xdef"], _def),
     **dict.fromkeys([f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare", "Provide")], _document_command),
+    **dict.fromkeys([f"\\{verb}DocumentEnvironment" for verb in ("New", "Renew", "Declare")], _document_environment),
+    "\\NewEnviron": _body_environment,
+    "\\DeclareMathAlphabet": _alphabet,
     "\\DeclareMathOperator": _operator,
     "\\DeclarePairedDelimiter": _paired,
     "\\DeclarePairedDelimiterX": lambda stream: _paired(stream, with_body=True),
+    "\\DeclarePairedDelimiterXPP": lambda stream: _paired(stream, with_body=True, with_ends=True),
 }

@@ -10,7 +10,12 @@ _BLOCKS = {
     "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
     "def": "definition", "exm": "example", "exr": "exercise", "rem": "remark",
 }  # fmt: skip
-_FORMS = {"include": "\\input{%s}", "quoted": "$%s$", "latex": "%s", "reference": "\\ref{%s}", "role": "\\ref{%s}"}
+_FORMS = {"include": "\\input{%s}", "latex": "%s", "reference": "\\ref{%s}", "role": "\\ref{%s}"}
+_FORMS |= dict.fromkeys(("quoted", "inline", "tagged", "escaped", "myst"), "\\(%s\\)")
+_FORMS |= dict.fromkeys(("script", "doubled"), "\\[%s\\]")
+# What is written so that Markdown or HTML will hand it on.
+_ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
+_ESCAPED = re.compile(r"\\(?:text|mathrm|operatorname)\w*\{[^{}]*\}|\\.|&\w+;")
 _HIDES = re.compile(
     r"(?<![\w-])(?<!overflow:)(?<!overflow: )(content-)?hidden(?![\w-])(?!.*(when|unless)-)|display:\s*none"
 )
@@ -21,6 +26,9 @@ _PIECE = re.compile(
     |(?:<!--[ \t]*%?|^[ \t]*%)[ \t]*derive:(?P<directive>[^\n]*?)(?:-->|$)
     |<!--.*?(?:-->|\Z)|(?P<ticks>`++)(?:[^`\n]|\n(?![ \t]*\n)|(?!(?P=ticks)(?!`))`++)+?(?P=ticks)(?!`)
     |\]\([^()\n]*\)|^[ ]{0,3}\[(?!\^)[^\]\n]+\]:[^\n]*|~~(?=\S)[^\n]+?~~
+    |<script\ type="math/tex(?:;\ ?mode=display">(?P<script>.*?)|">(?P<inline>.*?))</script>
+    |\{%-?\s*(?P<engine>katex|math)\b[^%\n]*%\}(?P<tagged>.*?)\{%-?\s*end(?P=engine)\s*-?%\}
+    |\\\\\((?P<escaped>[^\n]+?)\\\\\)|\\\\\[(?P<doubled>.+?)\\\\\]|\{math\}`(?P<myst>[^`\n]+)`
     |<(?P<literal>pre|code|script|style|textarea|template|del|s)(?:\s[^<>]*)?>.*?</(?P=literal)>
     |\{%-?\s*(?P<liquid>comment|highlight)\b.*?\{%-?\s*end(?P=liquid)\s*-?%\}
     |<(?P<tag>/?(?:div|span|p|section))(?P<attributes>\s[^<>]*)?>
@@ -31,7 +39,8 @@ _PIECE = re.compile(
         (?P<display>(?(alone).|(?:[^\n]|\n(?![ \t]*\n)))+?)\$\$
         (?:(?:[ \t]*\{\#|[ \t]*\((?=[\w:-]+\)[ \t]*$)|\s*:eqlabel:`)(?P<label>[\w:-]+)[^})`\n]*[})`])?
     |\$`(?P<quoted>[^`\n]+)`\$
-    |(?P<latex>\$(?!\s)(?:[^$\\\n]|\\.|\n(?![ \t]*\n))+?(?<!\s)\$(?!\d)|\\\(.+?\\\)|\\\[.+?\\\]
+    |(?P<latex>\$(?!\s)(?:[^$\\\n]|\\.|\n(?![ \t]*\n))+?(?<!\s)\$(?!\d)
+        |\$(?![\d$])(?=[^$\n]*(?:\\[a-z]{2}|\^|_\{))(?:[^$\\\n]|\\.)+?\$(?![\d$])|\\\(.+?\\\)|\\\[.+?\\\]
         |\\begin\{(?P<name>[a-zA-Z*]+)\}.*?\\end\{(?P=name)\}
         |\\(?:eq)?ref\{[^{}\n]+\}
         |^[ \t]*\\(?:(?:re)?newcommand|providecommand|def|let|Declare[a-zA-Z]+)\b[^\n]*)
@@ -54,16 +63,17 @@ def to_latex(text: str) -> str:
         elif found["tag"]:
             latex = _element(found["tag"], found["attributes"] or "", elements)
         elif has_inline_doubles and found["display"] and not _stands_alone(found):
-            latex = f"\\({found['display']}\\)"
+            latex = _unescaped(f"\\({found['display']}\\)")
         else:
-            latex = _with_plain_braces(_piece(found, divisions))
+            latex = _unescaped(_piece(found, divisions))
         return latex + "%\n" * (found[0].count("\n") - latex.count("\n"))
 
     return _PIECE.sub(rewrite, _with_code_marked(text)).replace("\0", "")
 
 
-def _with_plain_braces(latex: str) -> str:
+def _unescaped(latex: str) -> str:
     """Some double the backslash before each brace, as Markdown would eat one."""
+    latex = _ESCAPED.sub(lambda found: _ESCAPES.get(found[0], found[0]), latex)
     doubled = re.compile(r"(?<!\\)\\(\\[{}])")
     return doubled.sub(r"\1", latex) if len(set(doubled.findall(latex))) == 2 else latex
 

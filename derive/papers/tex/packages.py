@@ -1,35 +1,111 @@
-"""What the macros of common packages print, in terms of LaTeX's own."""
+"""What the macros of LaTeX, MathJax and common packages print, in terms of the few that the reader knows."""
 
-_BRACKETS = r"""
-\NewDocumentCommand\abs{s o m}{\left|#3\right|}
-\NewDocumentCommand\norm{s o m}{\left\|#3\right\|}
+from __future__ import annotations
+
+from functools import cache
+
+from derive.papers.tex.macros import DEFINERS, Macro
+from derive.papers.tex.tokens import Stream, tokenize
+
+# A row is `names : parameters : body`, with the parameters of xparse. These hold unless the paper defines the name.
+_USUAL = r"""
+E EE Ex Expect : : \mathbb{E}
+P PP : : \mathbb{P}
+R RR Reals reals : : \mathbb{R}
+N NN natnums : : \mathbb{N}
+ZZ : : \mathbb{Z}
+Var var : : \operatorname{Var}
+Cov cov : : \operatorname{Cov}
+tr Tr : : \operatorname{tr}
+diag : : \operatorname{diag}
+rank : : \operatorname{rank}
+sign sgn : : \operatorname{sign}
+KL : : \operatorname{KL}
+eps : : \varepsilon
+varlimsup : : \limsup
+varliminf : : \liminf
+abs : s o m : \left|#3\right|
+norm : s o m : \left\|#3\right\|
+eqalign displaylines Aboxed cramped crampedsubstack hl : m : #1
+smashoperator bbox smash mathmakebox : o o m : #3
+cancelto class cssId style htmlClass htmlId htmlStyle : m m : #2
+scalebox raisebox : m o o m : #4
+resizebox : s m m m : #4
+fbox : m : #1
+colorbox : m m : #2
+multicolumn IEEEeqnarraymulticol : m m m : #3
+splitfrac splitdfrac : m m : #1#2
+mathchoice : m m m m : #1
+hline nonscript IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber IEEEeqnarraynumspace : s :
+require raisetag vadjust vdotswithin shortvdotswithin cline IEEElabel : m :
+rule : o m m :
+displaybreak : o :
+condition : s o m : \quad\text{#3}
+xlongequal : o m : \overset{#2}{=}
+buildrel : u\over m : \overset{#1}{#2}
+atop : : \\
+num numprint : o m : #2
+deriveslope : m m m m : \frac{#1\IfValueT{#2}{^{#2}}#3}{#1#4\IfValueT{#2}{^{#2}}}
 """
-_BRAKET = r"\newcommand\Set[1]{\left\{#1\right\}} \newcommand\set[1]{\{#1\}}"
-PACKAGES = {
-    "physics": _BRACKETS + r"""
-\def\qty{\physicsbraces} \def\quantity{\physicsbraces} \def\absolutevalue{\abs}
-\NewDocumentCommand\pqty{s m}{\left(#2\right)} \NewDocumentCommand\bqty{s m}{\left[#2\right]}
-\NewDocumentCommand\Bqty{s m}{\left\{#2\right\}} \NewDocumentCommand\vqty{s m}{\left|#2\right|}
-\NewDocumentCommand\vb{s m}{\mathbf{#2}} \NewDocumentCommand\va{s m}{\vec{#2}} \NewDocumentCommand\order{s m}{O(#2)}
-\NewDocumentCommand\ip{s m m}{\left\langle#2,#3\right\rangle} \def\innerproduct{\ip}
-\NewDocumentCommand\dv{s o m g}{\physicsslope{d}{#2}{#3}{#4}} \def\derivative{\dv}
-\NewDocumentCommand\pdv{s o m g}{\physicsslope{\partial}{#2}{#3}{#4}}
-\newcommand\physicsslope[4]{\IfValueTF{#4}{\frac{#1\IfValueT{#2}{^{#2}}#3}{#1#4\IfValueT{#2}{^{#2}}}}%
-{\frac{#1\IfValueT{#2}{^{#2}}}{#1#3\IfValueT{#2}{^{#2}}}}}
-\NewDocumentCommand\physicsbraces{g}{\IfValueT{#1}{\left\{#1\right\}}}
-\def\dd{\mathrm{d}} \def\grad{\nabla} \def\vdot{\cdot} \newcommand\flatfrac[2]{(#1)/(#2)}
-\DeclareMathOperator\tr{tr} \DeclareMathOperator\Tr{Tr} \DeclareMathOperator\rank{rank}
-\NewDocumentCommand\qq{s m}{\quad\text{#2}\quad} \def\qand{\qq{and}} \def\qfor{\qq{for}} \def\qif{\qq{if}}
-""",
-    "commath": _BRACKETS + r"""
-\NewDocumentCommand\del{o m}{\left(#2\right)} \NewDocumentCommand\sbr{o m}{\left[#2\right]}
-\NewDocumentCommand\cbr{o m}{\left\{#2\right\}} \def\set{\cbr} \def\envert{\abs} \def\enVert{\norm} \def\dif{\mathrm{d}}
-\NewDocumentCommand\od{o m m}{\frac{d\IfValueT{#1}{^{#1}}#2}{d#3\IfValueT{#1}{^{#1}}}}
-\NewDocumentCommand\pd{o m m}{\frac{\partial\IfValueT{#1}{^{#1}}#2}{\partial#3\IfValueT{#1}{^{#1}}}}
+_SLOPES = r"""
+%s : s o m m : \IfBooleanTF{#1}{\deriveslope{d}{#2}{}{#4}\left(#3\right)}{\deriveslope{d}{#2}{#3}{#4}}
+%s : s o m m : \IfBooleanTF{#1}{\deriveslope{\partial}{#2}{}{#4}\left(#3\right)}{\deriveslope{\partial}{#2}{#3}{#4}}
+"""
+_PHYSICS_WORDS = ("if", "then", "else", "otherwise", "given", "using", "since", "let", "for", "all", "and", "or", "as")
+_PACKAGES = {
+    "physics": r"""
+abs absolutevalue : s z m : \left|#3\right|
+norm : s z m : \left\|#3\right\|
+qty quantity : z g : \IfValueT{#2}{\left\{#2\right\}}
+pqty : s z m : \left(#3\right)
+bqty : s z m : \left[#3\right]
+Bqty : s z m : \left\{#3\right\}
+vqty : s z m : \left|#3\right|
+eval evaluated : s m : \left[#2\right]
+vb vectorbold : s m : \mathbf{#2}
+va vectorarrow : s m : \vec{#2}
+vu vectorunit : s m : \hat{\mathbf{#2}}
+order : s m : O(#2)
+ip innerproduct braket : s m g : \left\langle#2,\IfValueTF{#3}{#3}{#2}\right\rangle
+dv derivative : s o m g : \IfValueTF{#4}{\deriveslope{d}{#2}{#3}{#4}}{\deriveslope{d}{#2}{}{#3}}
+pdv : s o m g : \IfValueTF{#4}{\deriveslope{\partial}{#2}{#3}{#4}}{\deriveslope{\partial}{#2}{}{#3}}
+dd differential : : \mathrm{d}
+grad gradient : : \nabla
+vdot dotproduct : : \cdot
+var variation : : \delta
+trace Trace : : \operatorname{tr}
+flatfrac : m m : \frac{#1}{#2}
+qq qqtext : s m : \quad\text{#2}\quad
+qc qcomma : : ,\quad
+""" + "".join(f"q{word} : s : \\qq{{{word}}}\n" for word in _PHYSICS_WORDS),
+    "commath": _SLOPES % ("od dod tod", "pd dpd tpd") + r"""
+del intoo : o m : \left(#2\right)
+sbr intcc : o m : \left[#2\right]
+intoc : o m : \left(#2\right]
+intco : o m : \left[#2\right)
+cbr set : o m : \left\{#2\right\}
+envert : o m : \left|#2\right|
+enVert : o m : \left\|#2\right\|
+dif : : \mathrm{d}
 """,
     "esdiff": r"""
-\NewDocumentCommand\diff{o m m}{\frac{d\IfValueT{#1}{^{#1}}#2}{d#3\IfValueT{#1}{^{#1}}}}
-\NewDocumentCommand\diffp{o m m}{\frac{\partial\IfValueT{#1}{^{#1}}#2}{\partial#3\IfValueT{#1}{^{#1}}}}
+diff : o m m : \deriveslope{d}{#1}{#2}{#3}
+diffp : o m m : \deriveslope{\partial}{#1}{#2}{#3}
 """,
-    "braket": _BRAKET,
+    "diffcoeff": _SLOPES % ("diff", "diffp") + r"dl : : \mathrm{d}",
+    "derivative": _SLOPES % ("odv", "pdv") + r"odif : m : \mathrm{d}#1",
+    "fixdif": r"d : : \mathrm{d}",
+    "braket": r"Set set : m : \left\{#1\right\}" "\n" r"braket Braket : m : \left\langle#1\right\rangle",
+    "interval": r"interval : m m : \left[#1,#2\right]",
 }  # fmt: skip
+
+
+@cache
+def macros_of(package: str | None = None) -> dict[str, Macro]:
+    """With no package, the usual ones."""
+    found = {}
+    for row in filter(None, (_PACKAGES.get(package, "") if package else _USUAL).splitlines()):
+        names, parameters, body = (part.strip() for part in row.split(":", 2))
+        for _, macro in DEFINERS["\\NewDocumentCommand"](Stream(tokenize(f"\\_{{{parameters}}}{{{body}}}", ""))):
+            found |= {f"\\{name}": macro for name in names.split()}
+    return found

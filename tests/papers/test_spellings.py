@@ -1,0 +1,111 @@
+"""The many ways to write one formula all have its reading."""
+
+import pytest
+
+SUM = r"\sum_{i=1}^n a_i"
+SAME = {
+    r"\log(1/\delta) + \log(2n/\delta)": [r"\log 1/\delta + \log 2n/\delta"],
+    r"\frac{\log n}{n} + \frac{\log n}{\log 2}": [r"\log n/n + \log n / \log 2"],
+    r"\log(2|\mathcal{H}|)": [r"\log 2|\mathcal{H}|", r"\log(2\#\mathcal{H})", r"\log(2\,\mathrm{card}(\mathcal{H}))"],
+    r"\log(2) \cdot x + (\log n)^2": [r"\log 2\, x + \log(n)^2"],
+    SUM: [
+        r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
+        r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
+        r"\smashoperator[r]{\sum_{i=1}^n} a_i", r"a_n + \dots + a_1",
+    ],
+    r"\sum_{i=1}^n \sum_{j=1}^n a_{ij}": [r"\sum_{1 \le i, j \le n} a_{ij}", r"\sum_{(i, j) \in [n]^2} a_{ij}"],
+    r"\sum_{i=1}^n (a_i - a_{i-1})": [r"(a_1 - a_0) + (a_2 - a_1) + \dots + (a_n - a_{n-1})"],
+    r"\sum_{i=1}^n \mathbb{1}\{a_i > 0\}": [r"\#\{i \in [n] : a_i > 0\}", r"|\{i \in [n] \mid a_i > 0\}|"],
+    r"\sum_{k=0}^\infty 2^{-k}": [r"\sum_{k \in \mathbb{N}_0} 2^{-k}", r"\sum_{0 \le k < \infty} 2^{-k}"],
+    r"p(0) + p(1)": [r"\sum_{y \in \{0, 1\}} p(y)", r"\sum_{y = 0, 1} p(y)"],
+    r"\max_{i=1}^n a_i": [r"\max_{i \le n} a_i", r"\max\{a_i\}_{i=1}^n"],
+    r"\sup_{x \in A} f(x)": [r"\sup\{f(x), x \in A\}", r"\sup\{f(x) \text{ s.t. } x \in A\}", r"\sup\{f(x); x \in A\}"],
+    r"\mathbb{E}[\mathbb{1}\{X > t\}]": [
+        r"\mathrm{E} 1_{X > t}", r"\mathsf{E}\,\chi_{\{X > t\}}", r"\E [\text{1}\{X > t\}]",
+        r"\mathbb{E}[1\!\!1_{X > t}]", r"\mathbb{E}[\mathcal{I}\{X > t\}]",
+    ],
+    r"\mathbb{1}\{0 \le x \le 1\}": [r"\mathbb{1}_{[0, 1]}(x)", r"[0 \le x \le 1]"],
+    r"\mathbb{E}[X]^2 + \mathbb{E}[X \mid \mathcal{F}]": [r"\mathbb{E}^2[X] + \mathbb{E}^{\mathcal{F}}[X]"],
+    r"\mathbb{E}[X \mathbb{1}\{X > t\}]": [r"\mathbb{E}[X; X > t]"],
+    r"\mathbb{E}[X \mid Y] + \mathbb{E}[f(Y)]": [r"\mathbf{E}[X \mid \sigma(Y)] + \mathbf{E} f(Y)"],
+    r"\Pr(X > t) + \mathrm{Var}(X)": [r"\mathbb{P}\mathrm{r}(X > t) + \mathbb{V}\mathrm{ar}(X)"],
+    r"\langle u, v \rangle + |w|": [r"<u, v> + \mid w \mid", r"\langle u | v \rangle + \abs*{w}"],
+    r"\mathbf{x}^\top \mathbf{y}": [r"\symbf{x}^{\textsf{T}} \symbf{y}", r"\mathbf{x}^\T \mathbf{y}"],
+    r"\mathrm{tr}(A^\top B)": [r"\operatorname{tr} A^\top B", r"\Tr\{A^\top B\}"],
+    r"\frac{d}{dx} f(x)": [r"\partial_x f(x)", r"d f(x)/dx"],
+    r"\int_0^\infty e^{-x} dx": [r"\int_{x > 0} e^{-x} dx", r"\int_{[0, \infty)} e^{-x} dx"],
+    r"\int_0^1 e^{-x} dx": [r"\int_0^1 dx\, e^{-x}"],
+    r"x^2 + \alpha_1": [r"x² + \upalpha₁", r"x^2 \mkern-3mu + \textcolor[rgb]{1,0,0}{\alpha_1} \eqno(1)"],
+    r"a - b": [r"\begin{aligned} a - {} \\ {} - b \end{aligned}", r"\splitfrac{a}{- b}", r"\scalebox{0.9}{$a - b$}"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("plain", "other"), [(plain, other) for plain in SAME for other in SAME[plain]])
+def test_spellings(readings, plain, other):
+    expected, found = (readings(f"Hence \\[ 0 \\le {side} \\]") for side in (plain, other))
+    assert found == expected
+    assert not found[0].startswith("unread")
+    assert "«" not in found[0]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "latex", "reading"),
+    [
+        (r"\usepackage{physics}", r"\abs\Big{x} + \qty\big(a + 1)", "abs(x) + (a + 1)"),
+        (r"\usepackage{physics}", r"\eval{x^2}_{x=0}^{x=1}", "1**2 - 0**2"),
+        (r"\usepackage{diffcoeff}", r"\diff*{x^2}{x}", "derivative(x**2, x)"),
+        (r"\DeclarePairedDelimiterXPP\pr[1]{\mathbb{P}}(){}{#1}", r"\pr*{X > t}", "P(X > t)"),
+        (r"\NewDocumentCommand\m{e{_} r()}{\max\IfValueT{#1}{_{#1}}(#2)}", r"\m((a + 1), b)", "max(a + 1, b)"),
+        (r"\def\n{\@ifstar\@a\@b}\def\@a#1{2#1}\def\@b#1{3#1}", r"\n*{x} + \n{y}", "2*x + 3*y"),
+        (r"\foreach \x in {A,...,Z}{\expandafter\xdef\csname c\x\endcsname{\noexpand\mathcal{\x}}}", r"|\cH|", "|ℋ|"),
+        (r"\DeclareMathAlphabet{\one}{U}{bbold}{m}{n}", r"\one{1}\{x > t\}", "(1 if x > t else 0)"),
+        (r"\newcommand\E{3}\providecommand\eps{2}", r"\E + \eps", "3 + 2"),
+    ],
+)  # fmt: skip
+def test_macros(readings, preamble, latex, reading):
+    assert readings(f"{preamble} Hence \\[ 0 \\le {latex} \\]") == [f"0 <= {reading}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{IEEEeqnarray}{rCl} \IEEEeqnarraymulticol{3}{l}{a + 1} \IEEEnonumber \\ &\le& b \end{IEEEeqnarray}",
+        r"\[ \begin{array}{rcl} \multicolumn{3}{l}{a + 1} \\ \hline &\le& b \end{array} \]",
+        r"\[ \eqalign{a + 1 \cr &\le_{(i)} b} \]",
+        r"\NewEnviron{chain}{\begin{align}\BODY\end{align}} \begin{chain} a + 1 \buildrel (i) \over \le b \end{chain}",
+        r"\[ \resizebox{\linewidth}{!}{$a + 1 \le b$} \]",
+    ],
+)
+def test_displays(readings, text):
+    assert readings(f"Hence {text}") == ["a + 1 <= b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$a^{\*} + 1 &lt; b\_1$$",
+        r"$ a^{*} + 1 \lt b_1 $",
+        r"\\[ a^* + 1 < b_1 \\]",
+        r'<script type="math/tex; mode=display">a^* + 1 < b_1</script>',
+        r"{% katex %}a^* + 1 < b_1{% endkatex %}",
+        r"{math}`a^* + 1 < b_1`",
+    ],
+)
+def test_markdown(readings, text):
+    assert readings(f"::: proof\nHence {text}.\n:::\n", "paper.md") == ["a⋆ + 1 < b_1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        (r"Let $\pi \in (0, 1)$ and $e \in [0, 1]$. Then \[ \pi e^2 \le 1 \]", "π*e**2 <= 1"),
+        (r"Hence \[ \min_x (x - x^{(k)})^2 \le 0 \]", "inf((x - x^[k])**2 for x in reals) <= 0"),
+        (r"Hence \[ 0 \le \Delta(a + b) - \Delta a - \Delta b \]", "0 <= Δ(a + b) - Δa - Δb"),
+        (r"Hence \[ 0 \le |f - g|(x) \]", "0 <= «|f-g|(x)»"),
+        (r"Hence \[ R_{\mathrm{a}} \le R_a + \Phi^{-1}(a) \]", "R_a <= R[a] + Φ⁻¹(a)"),
+        (r"Hence \[ 0 \le \log 2 \sqrt{n} \]", "unread: the argument of log has no clear end"),
+        (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
+    ],
+)
+def test_lookalikes(readings, text, reading):
+    assert readings(text) == [reading]
