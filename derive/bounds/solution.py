@@ -266,7 +266,9 @@ class _Derivation:
                 found = self.isolation.step(found) if isinstance(found, Relation) else found
             if isinstance(found, Relation) and not self.unsolved(found):
                 return op("ne" if need.name == "ne" else found.name, *self.isolation.sides(found))
-        return need
+        positive, question = op("gt", self.x, ZERO), self.question
+        is_a_sign = question.assuming(need).implies(positive) and question.assuming(positive).implies(need)
+        return positive if is_a_sign else need
 
     def solution(self) -> Solution | None:
         question, stages = self.question, self.completed([_Stage(self.lift(self.goal))])
@@ -307,22 +309,20 @@ class _Derivation:
         Of two that it sets, the upper counts only if the lower is no limit on a positive quantity.
         """
         x = self.x
-        own, whole = (
-            [_facing(part, x) for part in conjuncts(term) if x in free_symbols(part)] for term in (core, condition)
-        )
-        if not all(_is_an_end(part, x) or (part not in own and _is_a_hole(part)) for part in (*own, *whole)):
+        own, whole = ([_facing(part, x) for part in conjuncts(term)] for term in (core, condition))
+        if not all(_is_an_end(part, x) or (part not in own and _is_a_hole(part, x)) for part in (*own, *whole)):
             return None
-        *lower, last = [part for part in own or whole * (len(whole) == 1) if _is_an_end(part, x)] or [None]
-        if not last or not all(
-            end.name[0] == last.name[0] or self.question.implies(op("le", end.args[1], ZERO)) for end in lower
-        ):
+        if not (chosen := [part for part in own or whole * (len(whole) == 1) if _is_an_end(part, x)]):
             return None
-        ends = [part.args[1] for part in whole if _is_an_end(part, x) and part.name[0] == last.name[0]]
-        return op("max" if last.name[0] == "g" else "min", *ends) if ends[1:] else next(iter(ends), None)
+        side = chosen[-1].name[0]
+        if not all(end.name[0] == side or self.question.implies(op("le", end.args[1], ZERO)) for end in chosen):
+            return None
+        ends = [part.args[1] for part in whole if _is_an_end(part, x) and part.name[0] == side]
+        return op("max" if side == "g" else "min", *ends) if ends[1:] else next(iter(ends), None)
 
 
-def _is_a_hole(term: Term) -> bool:
-    return isinstance(term, Op) and term.name == "ne"
+def _is_a_hole(term: Term, x: Sym) -> bool:
+    return isinstance(term, Op) and term.name == "ne" and _is_bound_on(term, x)
 
 
 def _is_an_end(term: Term, x: Sym) -> TypeGuard[Op]:

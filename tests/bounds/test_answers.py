@@ -124,6 +124,8 @@ def test_no_constants_are_guessed_for_what_cannot_be_evaluated():
         ("x**2 <= 4", 2),
         ("abs(log(x)) >= 1", None),
         ("4/x + x <= 5 and x > 0", None),
+        ("sqrt(x) <= a", None),
+        ("log(1/x) >= 2", sp.exp(-2)),
         ("log(x) + log(1 - x) <= 0", None),
     ],
 )
