@@ -9,7 +9,7 @@ import pytest
 from render.reading_back import Reading, read_formula
 
 import theorems
-from derive import InputError, Theorem, have, latex, obtain, prove, use
+from derive import InputError, Theorem, have, latex, obtain, prove, solve, use
 from derive.refuter import CannotTell, Undefined, Values, evaluate, holds, instances, judge
 from derive.render.latex import Page, statement_of
 from derive.terms import ONE, TRUE, Statement, declare, op, parse
@@ -174,7 +174,12 @@ def test_a_finite_mean_that_is_taken_for_granted_is_stated():
         (["sup(b[k] for k in naturals) >= 1"], "b[0] <= sup(b[k] for k in naturals)", "suprema are finite"),
         (["n > 0", "all(b[k] > 0 for k in range(n))"], "n >= 1", "the ends of ranges are integers"),
         (["b[k] > 0"], "k*(k - 1) >= 0", "subscripts and the ends of ranges are integers"),
-        (["x**(1/3) <= 2"], "x >= 0", "roots are of nonnegative numbers"),
+        (["x**(1/3) <= 2"], "x >= 0", "negative numbers have only integer powers"),
+        (["x**p <= 1", "p == 1/3"], "x >= 0", "negative numbers have only integer powers"),
+        (["E(1/X) == 1"], "X != 0", "defined throughout its range and at every outcome"),
+        (["E(X*log(X)) <= 1"], "X > 0", "logarithms are of positive numbers"),
+        (["sum(b[k]*log(b[k]) for k in range(3)) <= 0"], "b[0] > 0", "logarithms are of positive numbers"),
+        (["log(x) <= 1", "log(x) >= 0"], "x > 0", "logarithms are of positive numbers"),
         (["y > 0", "z > 0"], "exp(x/y/z) > 0", "e^{(x/y)/z}"),
         (["X > 0"], "E(X, given=X) == X and X != 0", r"X \ne 0 \quad\text{almost surely}"),
     ],
@@ -346,3 +351,30 @@ def test_a_citation_does_not_capture_an_index():
     claim, let = "sum((2*A[i, j])**2 for j in range(n)) >= -1", {"A": "real[n,n]", "i": "index[n]"}
     tex = latex(Theorem("t", let=let, claim=claim, proof=use(squares, {"x[j1]": "2*A[i, j1]"})), proof=True)
     assert "$2A_{i,j}$ for $x_j$" in " ".join(tex.split())
+
+
+def test_a_domain_that_another_hypothesis_gives_is_not_said_again():
+    given = ["sum(p[i]*log(p[i]/q) for i in range(n)) <= 0", "all(p[i] > 0 for i in range(n))", "q > 0"]
+    assert "In these" not in latex(Theorem("t", let={"p": "real[n]"}, given=given, claim="q >= 0"))
+
+
+def test_an_equivalence_says_where_its_relation_is_defined():
+    assert "negative numbers have only integer powers" in latex(solve("x**(2/3) <= 4", "x"))
+
+
+@pytest.mark.parametrize(
+    ("tex", "is_bracketed"),
+    [(tex, True) for tex in (r"1-\alpha", "n/2", "2n", r"\log n", r"\sigma\tau", "-c")]
+    + [(tex, False) for tex in (r"\hat L_n", r"\lvert\mathcal H\rvert", r"\|w\|_2", "L(a+b)", r"\mathrm{pen}_{i+1}")],
+)
+def test_a_compound_notation_keeps_its_parts_together(tex, is_bracketed):
+    assert (f"({tex})" in latex("x*s", notation={"s": tex})) == is_bracketed
+
+
+def test_a_notation_cannot_look_like_a_member_of_a_family():
+    with pytest.raises(InputError, match="like a member of a family"):
+        latex("a*x[k]", let={"x": "real[n]", "k": "index[n]"}, notation={"a": "x_{k}"})
+
+
+def test_a_quadratic_form_has_one_transpose():
+    assert latex("x @ A @ x", let={"x": "real[n]", "A": "real[n,n]"}).count("top") == 1

@@ -2,6 +2,7 @@
 
 formula, names, indexing, ordering, layout   one formula: its notation, its order, its brackets and its line breaks
 declarations, setting, prose                 the sentences of a statement
+tacit, domains                               what claim text leaves unsaid
 reasons, proof                               what each step needs, and the sentences of a proof
 page, text                                   LaTeX or Markdown markup, and users' words kept as text
 drafts, assembly                             one theorem on its own; then several, with what they share and cite

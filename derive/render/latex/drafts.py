@@ -15,7 +15,7 @@ from derive.render.latex.proof import ProofWriter, terms_of
 from derive.render.latex.prose import Prose, flaw, pieces
 from derive.render.latex.reasons import ReasonFinder
 from derive.render.latex.setting import Setting, sentences
-from derive.render.latex.tacit import positive_sizes, unexpected_domain
+from derive.render.latex.tacit import positive_sizes
 from derive.terms import ONE, TRUE, InputError, Num, Statement, Sym, Term, free_symbols, op
 
 Notation = Mapping[Any, str] | None
@@ -148,7 +148,7 @@ class _Writer:
             self.symbols = free_symbols(*self.symbols, *(symbol for part in parts for symbol in part.symbols()))
         self.meanings = set.intersection(*({(d.head, d.value) for d in part.definitions} for part in parts))
         definitions = [known for known in first.definitions if (known.head, known.value) in self.meanings]
-        self.shared = self.prose.setting(self.symbols, definitions, self.hypotheses, self.sizes)
+        self.shared = self.prose.setting(self.symbols, definitions, self.hypotheses, self.sizes, known=())
         self.references: list[dict[Term, str]] = []
         self.own = [sentences(self.own_setting(part), page) for part in parts]
 
@@ -160,6 +160,7 @@ class _Writer:
             [known for known in part.definitions if (known.head, known.value) not in self.meanings],
             [term for term in (*positive, *part.hypotheses()) if term not in self.hypotheses],
             sizes,
+            self.hypotheses,
         )
         self.references.append(self.prose.references)
         self.prose.references = shared
@@ -172,7 +173,8 @@ class _Writer:
             *others, last = gist.after
             stop, closing = (",", f"\n{gist.closing}.") if gist.closing else (".", "")
             after = "".join(prose.mention(term, "," if others[1:] else "") for term in others) + " and" * bool(others)
-            closing += f"\nIn the first of these, {tacit}." if (tacit := unexpected_domain(gist.claim)) else ""
+            if tacit := sorted(*prose.presupposed([gist.claim], self.hypotheses)):
+                closing += f"\nIn the first of these, {listed(tacit)}."
             comma = "," if gist.words.startswith("with") else ""
             return f"\n{prose.shown(gist.claim, stop=comma)}\n{gist.words}{after}{prose.mention(last, stop)}{closing}"
         if len(self.parts) == 1:

@@ -23,7 +23,7 @@ from derive.render.latex.layout import (
     sealed,
     width,
 )
-from derive.render.latex.names import Notation, script
+from derive.render.latex.names import Notation, is_compound, script
 from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
 from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, sort_of, subterms
@@ -141,7 +141,8 @@ class Printer:
 
     def symbol(self, symbol: Sym, indices: list[str]) -> Piece:
         tex = self.member(symbol, indices)
-        return Piece(tex, POWER if "^" in self.member(symbol, []) else ATOM)
+        bare = self.member(symbol, [])
+        return Piece(tex, ADD if is_compound(bare) else POWER if re.search(r"\^|frac", bare) else ATOM)
 
     def numeral(self, value: Fraction, display: bool) -> Piece:
         if value < 0:
@@ -158,6 +159,11 @@ class Printer:
     def on_arrays(self, term: Op, display: bool) -> Piece | None:
         def transposed(tex: str) -> str:
             return tex + _RAISED["transpose"]
+
+        def as_row(vector: Term) -> str:
+            if isinstance(vector, Op) and vector.name == "matmul" and len(vector.args[0].shape) == 1:
+                return beside(as_row(vector.args[0]), self.factor(vector.args[1], PRODUCT, display))
+            return transposed(self.write(vector, ATOM, display))
 
         match term.name, term.args:
             case "point", (vector,):
@@ -185,8 +191,8 @@ class Printer:
                 )
             case "matmul", (left, right) if len(left.shape) == 2:
                 return self.product((left, right), display)
-            case "matmul", (left, right):
-                tex = beside(transposed(self.write(left, ATOM, display)), self.factor(right, PRODUCT, display))
+            case "matmul", _:
+                tex = as_row(term)
                 return Piece(transposed(bracket(tex, display=display)), POWER) if term.shape else Piece(tex, PRODUCT)
             case name, args if name in _PROPERTIES:
                 level = POWER if name in ("strongly_convex", "smooth", "lipschitz") else ADD

@@ -19,6 +19,12 @@ _DOTLESS = {"i": r"\imath", "j": r"\jmath"}
 _OPERATORS = ("min", "max", "sup", "inf")
 _RESERVED = {rf"\{font}{{{word}}}" for font in ("operatorname", "mathrm") for word in ("Var", "log", "exp", "tr")}
 _DECORATED = re.compile(rf"(.+?)_?({'|'.join([*_ACCENTS, *_MARKS, *_OPERATORS])}|[0-9]+)")
+_GROUP = re.compile(r"[_^]?\s*\{[^{}]*\}|\([^()]*\)|\[[^][]*\]|\\?\|[^|]*\||\\l(vert|Vert|floor|ceil|angle)\b.*?\\r\1")
+_ORNAMENT = re.compile(
+    r"[_^]\s*(\\[a-zA-Z]+|.)|'|\\(left|right|[bB]igg?[lr]?|(wide)?(hat|tilde)|bar|(over|under)line|check|d?dot|vec|bm"
+    r"|math(bb|bf|cal|frak|it|rm|scr|sf)|boldsymbol)(?![a-zA-Z])"
+)
+_ONE_SYMBOL = re.compile(r"\\[a-zA-Z]*|[a-zA-Z]*|[0-9]*|.")
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,10 @@ class Notation:
         ]
         for symbol in symbols:
             self.name(symbol)
+        indices = [self.name(symbol).written() for symbol in symbols if symbol.type.kind == "int"]
+        members = {re.sub("[{}]", "", family.written([index])) for family in self.families for index in indices}
+        if clash := next((s for s in symbols if re.sub("[{}]", "", notation.get(s.name, "")) in members), None):
+            raise InputError(f"{clash} would be set as {notation[clash.name]}, like a member of a family: change that")
 
     def name(self, symbol: Sym) -> Name:
         if symbol.name in self.names:
@@ -93,6 +103,13 @@ class Notation:
         if below and "_" in name.base and symbol.name in self.notation:
             name = Name(f"{{{name.base}}}")
         return name.written(below) + (bracket(", ".join(arguments), display=False) if arguments else "")
+
+
+def is_compound(tex: str) -> bool:
+    """Whether a notation is a sum, a product or a quotient, as `1-p` and `2n` are, rather than one symbol."""
+    while (shorter := _GROUP.sub("", tex)) != tex:
+        tex = shorter
+    return not _ONE_SYMBOL.fullmatch(_ORNAMENT.sub("", tex).strip())
 
 
 def script(sign: str, tex: str) -> str:

@@ -8,11 +8,12 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from derive.render.latex.declarations import Declaration, declared, independent
+from derive.render.latex.domains import presupposed
 from derive.render.latex.formula import ADD, AND, SIGNS, Printer
 from derive.render.latex.layout import AT_RELATION, AT_WORD, LINE_WIDTH, width
 from derive.render.latex.page import Page, Row
 from derive.render.latex.setting import Clause, Setting
-from derive.render.latex.tacit import outcomes_of, presupposed
+from derive.render.latex.tacit import outcomes_of
 from derive.terms import TRUE, Bind, Op, Sym, Term, free_symbols, is_random, sort_of, substitute
 from derive.terms.conditioning import is_almost_sure
 from derive.terms.text import chain_links
@@ -107,12 +108,16 @@ class Prose:
         definitions: Sequence[Define] = (),
         hypotheses: Iterable[Term] = (),
         sizes: Collection[Term] = (),
+        known: Sequence[Term] | None = None,
     ) -> Setting:
-        """A hypothesis that is a sign, or independence, goes with its symbol: "let t > 0 be a real number"."""
+        """A hypothesis that is a sign, or independence, goes with its symbol: "let t > 0 be a real number".
+
+        In a statement, `known` has the hypotheses that were said before. What a proof supposes presupposes nothing.
+        """
         ordered = sorted(symbols, key=lambda s: (s not in sizes, not (s.type.shape or s.type.random or s.type.below)))
         bare = {symbol: declared(symbol, self.printer, self.page, symbol in sizes) for symbol in ordered}
         declarations, others = dict(bare), []
-        for term in pieces(*hypotheses):
+        for term in (hypotheses := pieces(*hypotheses)):
             symbol = next(reversed(free_symbols(term)), None)
             if (
                 symbol in bare
@@ -122,8 +127,13 @@ class Prose:
                 declarations[symbol] = fuller
             else:
                 others.append(term)
-        supposed = [self.hypothesis(term, is_alone=len(others) == 1) for term in others]
+        tacit = {} if known is None else dict(zip(hypotheses, self.presupposed(hypotheses, known), strict=True))
+        supposed = [self.hypothesis(term, len(others) == 1, tacit.get(term, frozenset())) for term in others]
         return (*declarations.values(), *map(self.definition, definitions), *supposed)
+
+    def presupposed(self, hypotheses: Sequence[Term], known: Sequence[Term]) -> list[frozenset[str]]:
+        meant = ([substitute(term, self.meanings) for term in terms] for terms in (hypotheses, known))
+        return presupposed(*meant) if hypotheses else []
 
     def folded(self, term: Term, symbol: Sym, bare: Declaration) -> Declaration | None:
         if term == Op("independent", (symbol,)):
@@ -141,10 +151,9 @@ class Prose:
         self.references[term] = self.inline(facing)
         return replace(bare, written=self.inline(facing), limited=True)
 
-    def hypothesis(self, term: Term, is_alone: bool) -> Clause:
+    def hypothesis(self, term: Term, is_alone: bool, tacit: frozenset[str]) -> Clause:
         # A proof repeats a hypothesis that has no number, so that one must be shorter still.
         outcomes = "almost surely" if term in self.almost_sure else self.outcomes(term)
-        tacit = presupposed(substitute(term, self.meanings))
         fits = self.is_short(term, _WIDEST_REPEATED if self.numbers else _WIDEST_INLINE, outcomes)
         inline = self.inline(term, outcomes) if fits and (is_alone or not self.is_open(term)) else ""
         key = next(self.keys) if self.numbers and not inline else None
