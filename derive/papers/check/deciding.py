@@ -258,7 +258,7 @@ class _StepSearch:
                 yield proof
                 return
         if not proof and (few := self.with_likeliest()):
-            proof = yield from self.prove(few, 2)
+            proof = yield from self.prove(few, 2, _LONG_PAPER.work)
             if proof and not proof.conditions:
                 yield proof
                 return

@@ -216,7 +216,7 @@ def _closest(claim: Reading, readable: Mapping[PaperFact, Reading]) -> list[Pape
     """
     sides = [replace(claim, term=side).parts for side in children(claim.term)]
     changed = set(sides[0] ^ sides[1]) if len(sides) == 2 else set()
-    known, chosen = set(claim.parts), []
+    known, chosen = set(claim.parts), list[PaperFact]()
     waiting = [fact for fact, found in readable.items() if len(found.parts) > 1 and not found.definition][::-1]
 
     def gain(fact: PaperFact) -> float:
@@ -230,10 +230,12 @@ def _closest(claim: Reading, readable: Mapping[PaperFact, Reading]) -> list[Pape
         changed = (changed - readable[best].parts) | (readable[best].parts - known)
         known |= readable[best].parts
     wider = replace(claim, term=conjunction(claim.term, *(readable[fact].term for fact in chosen)))
-    plain = {
-        f: r for f, r in readable.items() if r.definition or (r.parts <= known and r.parts == {*map(str, r.symbols)})
-    }
-    return [*chosen, *_relevant(wider, plain, FEW_FACTS, False)]
+    plain = {f: r for f, r in readable.items() if r.definition or (r.symbols <= wider.symbols and _is_range(r))}
+    return [*chosen, *_relevant(wider, plain, 2 * FEW_FACTS, False)]
+
+
+def _is_range(fact: Reading) -> bool:
+    return len(fact.parts) == 1 or (len(fact.parts) < 4 and fact.parts == {*map(str, fact.symbols)})
 
 
 def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: TermReader) -> dict[PaperFact, Reading]:

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 
 from derive.papers.math.atoms import atom_of, letter_of, subjects
 from derive.papers.math.items import Item, show, walk
-from derive.papers.math.layout import MathClause, Part
+from derive.papers.math.layout import RESUME, MathClause, Part
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.symbols import INDEX_LETTERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of, parse
@@ -65,6 +65,8 @@ class StepCollector(Scopes):
         self.warnings: list[tuple[Place, str]] = []
         self.case_titles = case_titles(events)
         self.sentence: list[Part] = []
+        # The sentence before it, if that has no display.
+        self.preamble: list[Part] = []
         # What "it" may stand for, and the latest filtration.
         self.subject: list[MathClause] = []
         self.filtration = parse(written(r"\mathcal{F}"))
@@ -139,6 +141,7 @@ class StepCollector(Scopes):
         announced = self.references * (
             wording.SYMBOL not in roles.words_of(self.sentence) and not self.starts_paragraph
         )
+        self.preamble = self.sentence * (RESUME not in self.sentence)
         self.sentence, self.references, self.starts_paragraph = parts, [*announced, *roles.relied_on(parts)], False
         if "base" in parts or "binary" in parts:
             spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
@@ -166,6 +169,8 @@ class StepCollector(Scopes):
         if not comment:
             self.turn(words, found)
             self.take_implied_case(words, found)
+        if names := roles.renewed(parts):
+            self.forget(names, True)
         ranged = (bound_names(whole(use.clause)) for use in found if use.role == "each")
         self.singled, waived = self.singled.difference(*ranged) | roles.singled_out(parts), roles.waived(parts)
         before, quantified = set(block.facts), {use.clause for use in found if use.role == "each"}
@@ -188,8 +193,7 @@ class StepCollector(Scopes):
                 self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
         self.take_qualities(parts, words, found)
         self.subject = [part for part in parts if isinstance(part, MathClause)] * bool(wording.INTRODUCES.match(words))
-        if found and wording.OFF_THE_EVENT.match(words):
-            self.leave_the_event(found[0].clause)
+        self.take_event(words)
         if found and wording.SETS_TO_ZERO.search(found[0].before + " ") and "not" not in parts:
             self.set_to_zero(found[0].clause)
         if block.opening.kind == "theorem" and wording.SAME_HYPOTHESES.search(words):
@@ -250,16 +254,23 @@ class StepCollector(Scopes):
         ):
             block.alternatives = clauses[:count] if all(clause.relations for clause in clauses[:count]) else []
 
-    def leave_the_event(self, clause: MathClause) -> None:
-        """What the last sentence showed to be unlikely does not happen."""
-        bounds = [fact.node for fact in self.block.asserted if fact.node.text in "≤<" and not fact.over]
-        for chance in [node.kids[0] for node in bounds if node.kids[0].text == "P"][:1]:
-            if chance.kind == "operator" and (
-                (event := inside_of(chance.kids[2])).kind == "relation" or event.text == "⋃"
-            ):
-                self.block.on_event = True
-                fact = self.fact(MathNode("not", kids=(event,)), clause, "hypothesis")
-                self.block.facts.append(replace(fact, role="event"))
+    def take_event(self, words: str) -> None:
+        """What the last sentence showed to be unlikely does not happen, or what is likely or has a name does."""
+        block, opening = self.block, words.partition(wording.SYMBOL)[0] + wording.SYMBOL
+        signs = "≤<" if wording.OFF_THE_EVENT.search(opening) else "≥>" if wording.ON_THE_EVENT.search(opening) else ""
+        bounds = [fact for fact in block.asserted if fact.node.text in tuple(signs) and not fact.over]
+        for bound in [fact for fact in bounds if fact.node.kids[0].text == "P" and fact.node.kids[0].kids][:1]:
+            if (event := inside_of(bound.node.kids[0].kids[2])).kind == "relation" or event.text == "⋃":
+                node = MathNode("not", kids=(event,)) if "<" in signs else event
+                block.on_event = True
+                block.facts.append(PaperFact(node, bound.region, bound.place, "hypothesis", SECTION, False, "event"))
+        if wording.ON_NAMED_EVENT.match(words) and block.opening.kind != "theorem":
+            name = next(part for part in self.sentence if isinstance(part, MathClause))
+            self.end_cases(also_supposed=False)
+            for fact in [fact for fact in block.facts if fact.defines and fact.node.kids[0] == whole(name)][-1:]:
+                if fact.node.kids[1].text == "{}" and (event := inside_of(fact.node.kids[1])).kind == "relation":
+                    block.on_event = True
+                    block.facts.append(replace(self.fact(event, name, "hypothesis"), role="case", until=PARAGRAPH_END))
 
     def set_to_zero(self, solved: MathClause) -> None:
         """The last derivative vanishes, at the point that the next formula may give a hat or a star."""
@@ -283,7 +294,7 @@ class StepCollector(Scopes):
         if block.opening.kind == "theorem" and (not is_supposed or re.match("then|moreover|furthermore", words)):
             return
         if len(self.subject) == 1 and (it := wording.IT_IS.match(words)):
-            parts = [*parts[: it[0].count(" ") - 1], *self.subject, "is", *parts[it[0].count(" ") + 1 :]]
+            parts = [*self.subject, *parts[it[0].count(" ") + 1 :]]
         for quality in qualities(parts, self.filtration):
             said_before = roles.words_of(parts[: parts.index(quality.clause)])
             if block.opening.kind == "theorem" and re.search(r"\bthen\b", said_before):
@@ -528,7 +539,9 @@ class StepCollector(Scopes):
         step.words = self.words
         step.results = self.results(use) if kind != "conclusion" else ()
         step.names_a_result = bool(wording.NAMES_RESULT.search(self.words))
-        lone = [part for part in self.sentence if isinstance(part, MathClause) and not part.displayed]
+        lone = [
+            part for part in (*self.preamble, *self.sentence) if isinstance(part, MathClause) and not part.displayed
+        ]
         step.tried = tuple(
             parse(part.sides[-1]) for part in lone if [sign.text for sign in part.relations] in ([], ["="])
         )
@@ -577,8 +590,7 @@ class StepCollector(Scopes):
 def _is_called_a_rule(use: FormulaUse) -> bool:
     node = whole(use.clause)
     is_named = wording.NAMES_RULE.search(use.lead) and (is_update(node) or definition_of(node))
-    is_shown = re.search(r"(:|\bas|\bvia|according to)$", use.lead) and not wording.SPECULATES.search(use.before)
-    return bool(is_named or (is_shown and use.role == "mention" and is_update(node)))
+    return bool(is_named or (use.is_neutral and is_update(node) and not wording.SPECULATES.search(use.before)))
 
 
 def _varies_with(node: MathNode, ranges: Iterable[MathNode]) -> bool:

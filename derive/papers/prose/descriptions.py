@@ -11,6 +11,7 @@ from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.usage import whole
+from derive.papers.prose import wording
 from derive.papers.prose.properties import written
 from derive.papers.prose.qualities import with_general_member
 
@@ -51,7 +52,8 @@ _ADJECTIVES = (
 )
 _NOUN = (
     r"(?:integer|natural number|number|real|constant|variable|vector|index|indices|matrix|matrices|scalar|quaternion"
-    r"|event|(?:sub)?set|matching|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
+    r"|(?<=independent )(?:reward|sample|observation|draw)|(?<=iid )(?:reward|sample|observation|draw)|event"
+    r"|(?:sub)?set|matching|operators|(?<=linear )(?:map|transformation|operator)|permutations|group element"
     r"|elements?(?= of (?:an?|the) (?:\w+ ){0,2}(?:group|ring|algebra)))s?"
 )
 # These nouns say what a number is for, and not which one it is.
@@ -80,7 +82,7 @@ _FROM_DATA = (
     r"|observations?|noise|statistic|output|stopping times?)"
 )
 _IS_FROM_DATA = re.compile(
-    rf"(?:(?:be|is|are|denotes?|for|,) (?:the |an? |its |our )?(?:\w+ )??{_FROM_DATA}"
+    rf"(?:(?:be|is|are|denotes?|for|,) (?:the |an? |its |our )?(?:(?!and |we )\w+ )??{_FROM_DATA}"
     r"|(?:be |is |are )?(?:drawn|sampled|computed from|estimated from|returned by|learned"
     r"|depends? on the (?:sample|data))) "
 )
@@ -296,6 +298,8 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
         after = _APPOSITION.match(gaps[k + 1]) or after
         following = after[after.lastindex or 0] if after else ""
         is_open = re.search(r"\b(of|whether) $", gaps[k]) or (not in_theorem and re.search(r"\b(if|when) $", gaps[k]))
+        beyond = gaps[k + 1][len(following) :]
+        is_open = is_open or wording.WEAKENS.match(beyond) or re.match(r"or |under $|with high ", beyond)
         if is_open or not re.search(rf"\b(be|is|are|denotes?|{_NOUN})\b", following):
             following = ""
         if not following and gaps[k + 1] in _BETWEEN and k + 1 < len(clauses) and not clause.relations:

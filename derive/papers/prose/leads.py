@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
+from derive.papers.math.items import walk
 from derive.papers.math.layout import MathClause
 from derive.papers.prose import wording
 from derive.papers.prose.wording import Role
+
+_LONGEST_RANGE = 16
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,12 @@ class Lead:
         )
         is_governed = self.cue(2) in ("suppose", "case", "goal", "recall", "mention")
         between = self.text[self.cues[-2].end() : self.cues[-1].start()] if is_governed else ","
-        return is_weak and "," not in between + self.after and (self.cue(2) != "mention" or len(between.split()) < 5)
+        # "If it is convex we have" has closed its case.
+        is_closed = self.cue(2) in ("mention", "case") and len(between.split()) > 4
+        is_closed |= self.cue(2) == "case" and bool(
+            re.fullmatch(r"(?!.* for )( that)? (?!that )\S.* (we|one) ", between)
+        )
+        return is_weak and "," not in between + self.after and not is_closed
 
     @property
     def starts_main_clause(self) -> bool:
@@ -103,7 +111,8 @@ class Lead:
     @property
     def is_another_range(self) -> bool:
         has_more = re.match(r"(, )?(and ◦|we|then|the|it) |, ◦", self.rest + " ")
-        return self.is_quantified and self.is_inline and bool("and" in self.text or has_more)
+        is_short = sum(1 for side in self.clause.sides for _ in walk(side)) <= _LONGEST_RANGE
+        return self.is_quantified and self.is_inline and is_short and bool("and" in self.text or has_more)
 
     @property
     def follows_its_premise(self) -> bool:

@@ -86,14 +86,18 @@ class ChainLink:
 
     @property
     def is_set_out(self) -> bool:
-        is_plain = self.is_in_running_text and self.is_alone and self.node.text == "="
+        is_plain = self.block in ("", "aside") and self.is_alone and self.node.text == "="
         return is_plain and bool(wording.SETS_OUT.search(self.words)) and (is_update(self.node) or self.may_define)
 
     @property
     def follows_a_label(self) -> bool:
         """As in "Two wells: $F(w) = ...$", which sets up a new example."""
         is_function = bool(self.defined and self.defined[1]) and self.use.clause.sides[0][-1].text == "()"
-        is_label = self.use.lead.endswith(":") and len(self.use.lead.split()) <= 5 and not self.use.cued
+        intro = self.use.intro
+        is_label = 0 < len(intro.split()) <= 8 and not self.use.cued and not wording.INFERS.search(intro)
+        is_label = is_label and (
+            intro.endswith(":") or not re.search(r"\b(we|is|are|ha(s|ve)|or|and|that|ie)\b|^,$|◦", intro)
+        )
         is_derivative = "′" in show(self.use.clause.sides[0])
         return is_function and is_label and self.is_alone and self.is_in_running_text and not is_derivative
 
@@ -170,8 +174,27 @@ class ChainLink:
         is_said = (is_last or wording.HOLDS.match(use.rest)) and not use.aside
         is_plain = all(sign.text in "=<≤≥>" for sign in use.clause.relations) and not wording.WAVERS.search(self.words)
         is_new = self.may_define and self.block == "proof"
-        is_apt = self.block in ("proof", "theorem", "assumption") or (use.over and not self.defined)
+        is_apt = self.block in ("proof", "theorem", "assumption") or (
+            (use.over or use.lead.endswith((":", "sense that"))) and not self.defined
+        )
         return bool(is_apt and is_said and is_plain and not is_new)
+
+    @property
+    def is_about_a_witness(self) -> bool:
+        """It holds "for some $c$", and would be checked for every `c`."""
+        is_said = re.match(r"(, )?for some (\w+ ){0,3}◦", self.use.rest)
+        return bool(
+            is_said and self.is_alone and self.block != "theorem" and self.scopes.singled & free_names(self.node)
+        )
+
+    @property
+    def spells_out_words(self) -> bool:
+        """As in "the noise is centred, that is, $A$", or "recall that $L(w) = ...$"."""
+        if not self.is_alone or self.block not in ("", "aside") or self.scopes.references:
+            return False
+        is_recalled = self.defined and re.fullmatch(r"(\w+ )?(recall|remember) (, )?that( :)?", self.use.before)
+        is_worded = wording.SPELLS_OUT.search(self.use.before) and not wording.INFERS.search(self.use.before)
+        return bool(is_worded or (is_recalled and self.may_define))
 
     @property
     def is_made_so(self) -> bool:
@@ -193,10 +216,8 @@ class ChainLink:
         left, right = map(free_names, self.node.kids)
         is_said = self.is_alone and self.block != "theorem" and wording.QUOTES.search(self.use.before)
         is_applied = re.search(r"^\w+ing |\b(so|thus|hence|therefore)\b", self.use.before) or self.scopes.references
-        is_applied = is_applied or (
-            self.is_displayed and wording.NAMES_RESULT.search(self.use.before) and "tells us" in self.use.before
-        )
-        return bool(is_said and left != right and not is_applied)
+        is_in_library = self.is_displayed and wording.NAMES_RESULT.search(self.use.before)
+        return bool(is_said and left != right and not is_applied and not is_in_library)
 
     @property
     def says_what_it_is(self) -> bool:
@@ -273,5 +294,6 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("claim", lambda link: link.is_under_if, "case"),
     ("claim", lambda link: link.use.lead.endswith("or") and " either " in f" {link.use.before}", "mention"),
     ("claim", lambda link: link.is_demanded or link.is_quoted or link.says_what_it_is or link.is_made_so, "recall"),
+    ("claim", lambda link: link.is_about_a_witness or link.spells_out_words, "recall"),
     ("reason", lambda link: link.is_repeated, "recall"),
 ]  # fmt: skip

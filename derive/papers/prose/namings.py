@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from derive.papers.math.atoms import subjects
-from derive.papers.math.items import Item, Items
+from derive.papers.math.atoms import letter_of, subjects
+from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import free_names, parse
 from derive.papers.prose.roles import words_of
@@ -40,7 +40,7 @@ def with_namings(parts: list[Part]) -> list[Part]:
         head = parse(first.sides[0])
         if head.text == ":" and _signs(first) == _MAPS_TO and len(head.kids) == 2:
             _define(first, head.kids[0].items, head.kids[1].items, first.sides[1])
-        if first.relations or k + 1 == len(places):
+        if first.relations or k + 1 == len(places) or places[k + 1] > start + 8:
             continue
         end, second = places[k + 1], clauses[k + 1]
         before, between, after = (words_of(each) for each in (parts[:start], parts[start + 1 : end], parts[end + 1 :]))
@@ -55,7 +55,7 @@ def with_namings(parts: list[Part]) -> list[Part]:
                 signs
                 and is_whole
                 and not clauses[last].relations
-                and (signs != "∈" or second.sides[0][0].kind == "group")
+                and (signs != "∈" or not letter_of(show(second.sides[0])).islower())
             ):
                 ends = [each.sides[0] for each in clauses[k + 1 : last + 1]]
                 first.sides = [*ends[:-1], first.sides[0], ends[-1]]

@@ -143,6 +143,9 @@ class _Outliner:
             return
         if text == ":":
             self.parts.append(text)
+        elif text == "?":
+            self.parts[:0] = ["whether"] * (RESUME not in self.parts)
+            self.end_sentence()
         elif not isinstance(last, str) or not (last in _ABBREVIATIONS or (len(last) == 1 and last.isalpha())):
             self.end_sentence()
 

@@ -31,6 +31,7 @@ _OF_FUNCTIONS = {
     "strictly increasing": ("strictly increasing",),
     "strictly decreasing": ("strictly decreasing",),
     r"non ?negative (?:\w+ )?function": ("nonnegative function",),
+    r"even function": ("even function",),
 }
 _OF_OTHERS = {
     r"(?<!skew )(?<!anti )symmetric": ("symmetric",),
@@ -44,15 +45,19 @@ _OF_OTHERS = {
     r"unit (?:norm )?vectors?": ("unit",),
     rf"(?:(?:values|bounded|lying|variables?) in|supported [io]n) (?:the interval )?{_C}|{_C} valued": ("values",),
     rf"{_OWN}(?:mean|expectation|expected value) {_C}|mean zero|zero mean|cent(?:r|er)ed(?! at| around)": ("mean",),
-    rf"{_OWN}variance {_C}": ("variance",),
+    rf"{_OWN}(?:finite )?variance {_C}|unit variance": ("variance",),
+    rf"{_OWN}standard deviation {_C}": ("deviation",),
+    r"standard (?:normal|gaussian)s?(?= $| (?:random )?variables?| ,| and)": ("standard",),
     rf"(?:lies?|lying|bounded|values) between {_C} and {_C}": ("between",),
     rf"{_C} bounded absolutely": ("bounded",),
     rf"bernoulli (?:random )?(?:variables? |trials )?with (?:parameter|mean|success probability) {_C}": ("coin",),
-    r"rademacher (?:random )?(?:variables?|signs?)|random signs": ("sign",),
+    rf"bernoulli {_C}": ("coin",),
+    r"rademacher(?: (?:random )?(?:variables?|signs?)|(?= $))|random signs": ("sign",),
 }
 # Any other word before a property may weaken it, as in "weakly convex" and "one-sided Lipschitz".
 _NEUTRAL = re.compile(
-    r"(?:^|\b(?:be|is|are|denotes?|has|have|with|an?|the|any|some|and|also|both|again|still|thus|hence|therefore|clearly"
+    r"(?:^|\b(?:be|is|are|denotes?|has|have|with|an?|the|any|some|and|also|both|again|still|thus|hence|therefore"
+    r"|clearly"
     r"|itself|assumed|supposed|strictly|strongly|globally|jointly|uniformly|everywhere|monoton\w+|differentiable|real"
     r"|continuous|smooth|bounded|proper|closed|valued|(?:non ?)?(?:negative|(?:in|de)creasing)|positive|lipschitz"
     r"|convex|concave|even|fixed|given|known|unknown|arbitrary|general|measurable|function|finite|symmetric"
@@ -72,6 +77,12 @@ _PLAINER = {
     r"(?:take|require|assume|suppose|choose|pick) ((?:the \w+ )?◦\d+) to (?=be |have )": r"let \1 ",
     r"denote by (◦\d+)": r"let \1 be",
     r"stands for": "is",
+    r"(◦\d+) being": r"\1 is",
+    r"taking values in": "with values in",
+    r"(variables|rewards|losses|samples|observations) (◦\d+) in(?= ◦)": r"variables \2 are variables with values in",
+    r"(◦\d+) and (◦\d+) (be|are|denote) the mean and (?:the )?variance of (◦\d+)": r"\4 has mean \1 and variance \2",
+    r"(◦\d+) and (◦\d+) (be|are) (?:two )?(uncorrelated|distinct)": r"\1 \3 \4 to \2",
+    r"(?<=, )(?:and )?(?:each |all )?(?:lie|take values) in": "with values in",
     r"(◦\d+) , (?:being|which (?:we \w+ to be|is)|(?=an? (?:\w+ ){1,3}function)) ?": r"\1 is ",
     r"(◦\d+) of (?:the|an?|our) \w+ (is|be)": r"\1 \2",
     r"(?:of|in) (?:(?:one|a) (?:single )?(?:real )?variable|its argument)": "",
@@ -114,6 +125,7 @@ _PLAINER = {
     r"(and (?:let )?◦\d+) (an? (?:\w+ )?\w*martingale)": r"\1 is \2",
     r"(?:consider|given|take|fix) (an? (?:\w+ ){0,2}\w*martingale(?: differences)?) (◦\d+)": r"let \2 be \1",
 }
+_REWORDINGS = [(re.compile(rf"(?<!\w)(?:{words})(?:(?!\w)|(?<= ))"), plain) for words, plain in _PLAINER.items()]
 _COPULA = re.compile(r"(?:be|is|are|denotes?|has|have|takes?) ")
 # Where the words about a symbol end.
 _END = re.compile(
@@ -141,6 +153,7 @@ _PROCESS = re.compile(
     r"(?:process |sequence )?(?:(?:with respect to|adapted to|relative to|for|to|wrt|under|in|along|over) "
     rf"(?:it |(?:the |an? )?(?:same )?(?:filtration )?{_C} )|(?=$|, |and |; |with (?!respect)))"
 )
+_TRENDS = {"increasing": "≥", "decreasing": "≤", "strictly increasing": ">", "strictly decreasing": "<"}
 # How a process's mean, given the past, compares with its last value.
 _DRIFTS = {"martingale": "=", "supermartingale": "≤", "submartingale": "≥"}
 # "$μ$ is the mean of $X$" is about `X`.
@@ -152,15 +165,30 @@ _OF_ANOTHER = {
 }
 _WITH_ANOTHER = {
     rf"{_C} measurable": ("determined",),
+    rf"uncorrelated (?:to|with) {_C}": ("uncorrelated",),
+    rf"distinct (?:to|from) {_C}": ("distinct",),
     rf"unbiased (?:estimat\w+ )?(?:of|for) {_C}": ("mean",),
     rf"independent (?:of|from) {_C}": ("independent",),
     rf"(?:independent|iid) copy of {_C}": ("independent", "identical"),
     rf"(?:unit )?eigenvector of {_C} (?:with|for|corresponding to) (?:the )?eigenvalue {_C}": ("eigenvector",),
 }
 _HARMLESS = r"(?:bounded|square|integrable|real|valued|random|variable|non ?negative|positive|cent(?:r|er)ed)"
-_OF_VARIABLES = ("values", "between", "bounded", "mean", "variance")
+_OF_VARIABLES = ("values", "between", "bounded", "mean", "variance", "deviation")
+# What the same words say of a function.
+_OF_ITS_VALUES = {"values": "function into", "bounded": "bounded function"}
 _PARTS = re.compile(r"\b(entries|coordinates|components|rows|columns|increments|terms)\b")
-OF_LAWS = ("mean", "variance", "coin", "poisson", "binomial", "independent", "identical")
+OF_LAWS = (
+    "mean",
+    "variance",
+    "deviation",
+    "standard",
+    "uncorrelated",
+    "coin",
+    "poisson",
+    "binomial",
+    "independent",
+    "identical",
+)
 _LAWS = {r"N|𝒩|Normal": ("mean", "variance"), r"Ber|Bern|Bernoulli": ("coin",), r"Poi|Pois|Poisson": ("poisson",)}
 
 
@@ -183,8 +211,8 @@ def qualities(parts: Sequence[Part], filtration: MathNode) -> Iterator[Quality]:
         for part in parts
         if isinstance(part, MathClause) or (isinstance(part, str) and part not in "()" and part[0] != "<")
     )
-    for pattern, plain in _PLAINER.items():
-        words = re.sub(rf"(?<!\w)(?:{pattern})(?:(?!\w)|(?<= ))", plain, words).replace("  ", " ")
+    for pattern, plain in _REWORDINGS if clauses else ():
+        words = pattern.sub(plain, words).replace("  ", " ")
     sides = [parse(clause.sides[-1 if _is_map(clause) else 0]) for clause in clauses]
     for k, clause in enumerate(clauses):
         if show(clause.sides[0]) == "‖·‖_2":
@@ -280,23 +308,29 @@ def _is_variable(subject: MathNode) -> bool:
 
 
 def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides: list[MathNode]) -> Iterator[MathNode]:
-    is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|^(has|have|takes?) ", said + after[:40])
+    is_random = re.search(r"\b(random|variables?|iid|independent|noise)\b|\b(has|have|takes?) ", said + after[:40])
+    is_function = re.search(r"\bfunction\b", said) or subject.text in tuple("fgh")
     # A function is only ever taken at points of its domain, but an interval may be a part of that.
     domain = re.search(rf"\b(?:on|over) (?:[a-z]+ ){{0,3}}{_C} ", said)
     is_whole = domain and sides[int(domain[1])].kind in ("symbol", "scripts")
     for table in _TABLES[bool(_RESTRICTED.search(said)) and not is_whole :]:
         for pattern, names in table.items():
+            names = (_OF_ITS_VALUES.get(names[0], names[0]), *names[1:]) if is_function else names
             if not (found := pattern.search(said)) or (names[0] in _OF_VARIABLES and not is_random):
                 continue
             if names[0] in _OF_VARIABLES and _PARTS.search(said[: found.start()]):
                 continue
             # As in "with an increasing derivative".
             is_anothers = names[0] != "smooth" and re.search(r"\b(with|has|have|having)\b", said[: found.start()])
-            if table is _TABLES[0] and (is_anothers or not _NEUTRAL.search(said[: found.start()])):
+            is_modified = table is _TABLES[0] or re.search(r"(ly|block) $", said[: found.start()])
+            if (table is _TABLES[0] and is_anothers) or (is_modified and not _NEUTRAL.search(said[: found.start()])):
                 continue
             constants = [sides[int(number)] for number in found.groups() if number]
-            constants = constants or [parse(written("1" if "expansive" in found[0] else "0"))]
+            constants = constants or [parse(written("1" if re.search("expansive|unit", found[0]) else "0"))]
             yield from (_property(name, subject, *constants * (name != "convex")) for name in names)
+            if names[0] in _TRENDS and re.search("sequence|^(be|are) ", said) and len(subject.kids) == 2:
+                later = _at(subject, (*subject.kids[1].kids[0].items, *written("+1")))
+                yield parse((*later.items, Item("sign", _TRENDS[names[0]]), *subject.items))
     is_free = re.search(r"ℝ(\^.)?→", "→".join(map(show, clause.sides)))
     if found := re.search(rf"(?:with|attains|achieves) {_OPTIMUM} (?:an? point )?{_C} (?!over|on|in|among)", said):
         point = sides[int(found[2])]

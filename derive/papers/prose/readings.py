@@ -248,8 +248,10 @@ def _is_inside(name: str, other: str) -> bool:
 def _unknowns(term: Term) -> Iterator[Term]:
     if isinstance(term, Bind):
         yield from _unknowns(term.body)
-    elif isinstance(term, Sym) or (isinstance(term, Op) and term.name in ("at", "entry", "norm", "inner", "P")):
+    elif isinstance(term, Sym) or (isinstance(term, Op) and term.name in ("at", "entry")):
         yield term
+    elif isinstance(term, Op) and term.name in ("norm", "inner", "P"):
+        yield from (term, *_applications(term))
     else:
         for part in children(term):
             yield from _unknowns(part)

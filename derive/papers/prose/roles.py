@@ -26,7 +26,7 @@ _HEDGES = re.compile(
     rf"{_LIKELY.pattern}|\b(would|contradict\w*|absurd|impossible|false|wrong|mod|modulo|field|convention|roughly"
     r"|approximately|up to|ignoring|sufficiently|large enough|small enough)\b"
 )
-_ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b")
+_ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b|^on ◦ ,")
 
 
 @dataclass(eq=False)
@@ -58,7 +58,7 @@ class FormulaUse:
 
 
 def words_of(parts: list[Part]) -> str:
-    return " ".join(part if isinstance(part, str) else SYMBOL for part in parts if isinstance(part, str | MathClause))
+    return " ".join([part if type(part) is str else SYMBOL for part in parts if type(part) is not Reference])
 
 
 def on_event(parts: list[Part]) -> bool:
@@ -95,12 +95,29 @@ def singled_out(parts: list[Part]) -> set[str]:
     for k, part in enumerate(parts):
         if isinstance(part, MathClause) and (
             wording.SINGLES_OUT.search(words_of(parts[:k]))
-            or (not part.relations and wording.NARROWS.search(f"{words_of(parts[:k])} | {words_of(parts[k + 1 :])}"))
+            or _is_narrowed(words_of(parts[:k]), words_of(parts[k + 1 :]))
             or wording.IS_SINGLED_OUT.match(words_of(parts[k + 1 :]))
             or (part.relations and show(part.sides[-1]).startswith("argm"))
         ):
             found |= bound_names(whole(part)) if is_domain(part) and not slot_names(whole(part)) else set()
             found |= bound_names(parse(part.sides[0]))
+    return found
+
+
+def _is_narrowed(before: str, after: str) -> bool:
+    """As in "for every odd $n$"."""
+    opened = re.search(r"\b(?:for|all|any|every|each)(?: \w+){0,3}$", before)
+    return bool(opened and wording.NARROWS.search(f"{opened[0]} | {after}"))
+
+
+def renewed(parts: list[Part]) -> set[str]:
+    """The `x` of "let $x$ be arbitrary" and of "for every odd $x$", which no quantifier brings in."""
+    found = set[str]()
+    for k, part in enumerate(parts):
+        if isinstance(part, MathClause) and is_domain(part):
+            before, after = words_of(parts[:k]), words_of(parts[k + 1 :])
+            is_new = _is_narrowed(before, after) and _says_all(before.rpartition("for ")[2])
+            found |= bound_names(whole(part)) if is_new or wording.IS_ARBITRARY.match(after) else set()
     return found
 
 
@@ -229,7 +246,9 @@ def _limit_provisos(found: list[FormulaUse], words: str) -> None:
     """A formula that holds "if" something does is no fact beyond that case, even where the case is put in words."""
     for use in found:
         is_chosen = use.role in ("suppose", "name")
-        if wording.PROVISO.match(use.rest):
+        if wording.WEAKENS.match(use.rest) or (use.role == "name" and _LIKELY.match(use.rest)):
+            use.role, use.aim, use.is_neutral = "mention" if is_chosen else use.role, not is_chosen, False
+        elif wording.PROVISO.match(use.rest):
             if is_chosen:
                 use.role = "mention"
             elif use.role in ("claim", "reason", "recall") and SYMBOL not in use.rest:
@@ -349,7 +368,7 @@ class _Thread:
             role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
             role = "name"
-        if role == "each" and words.cues and wording.NARROWS.search(f"{words.text[words.cues[-1].start() :]} | {rest}"):
+        if role == "each" and _is_narrowed(lead, rest):
             # What is shown of such values is not shown of all.
             role = "case"
         if not clause.relations and (role != "each" or SYMBOL in lead.rsplit("for", 1)[-1] or not _says_all(lead)):
@@ -357,11 +376,10 @@ class _Thread:
                 self.governing = role
             return None
         use = FormulaUse(clause, role, lead, aside, cued=cued, aim=aim, rest=rest, is_neutral=role == "mention")
-        goes_on, self.trailing = (
-            self.trailing and re.fullmatch(r"(, )?and (for )?(all|any|every|each)[\w ]*", lead),
-            None,
-        )
-        goes_on = goes_on and not re.match(r"(, )?(we|◦|it|the)", rest)
+        # "... for all $h$ and all $u > 0$."
+        is_added = re.fullmatch(r"(, )?and (for )?(all|any|every|each)[\w ]*", lead)
+        goes_on = self.trailing and is_added and not re.match(r"(, )?(we|◦|it|the)", rest)
+        self.trailing = None
         before = [cue.lastgroup for cue in words.cues if cue.lastgroup != "each"]
         if role != "each":
             joined = self.run and self.run[-1].role == role and wording.JOINS.fullmatch(lead)
@@ -397,14 +415,17 @@ def _asserts(clause: MathClause, role: Role, lead: str) -> bool:
     if clause.goes_on and clause.relations[0].text not in "≔≕":
         return role != "claim"
     if role == "recall":
-        return is_derivation(clause) or not re.search(r"there (exists?|is|are)|such that|(states|says) that|^,?$", lead)
+        is_quoted = re.search("(states|says) that", lead) and not wording.NAMES_RESULT.search(lead)
+        return is_derivation(clause) or not (is_quoted or re.search(r"there (exists?|is|are)|such that|^,?$", lead))
     if role == "each":
         return is_derivation(clause) or not is_domain(clause)
     return role in ("mention", "case") and is_derivation(clause)
 
 
 def _says_all(lead: str) -> bool:
-    return bool(re.search(r"\b(all|any|every|each|general|arbitrary)\b", lead))
+    return lead != "each" and bool(
+        re.search(r"\b(all|any|every|each|general|arbitrary|regardless|irrespective|whatever)\b", lead)
+    )
 
 
 def _introduces(lead: str, rest: str, aside: bool) -> bool:

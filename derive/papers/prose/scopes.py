@@ -70,6 +70,7 @@ class _OpenBlock:
     words: list[str] = field(default_factory=list)
     # What was known before "in the first case", while the text is about that case.
     before_case: set[PaperFact] | None = None
+    before_part: set[PaperFact] | None = None
     # The formula of the latest "if", or the two of "either ... or".
     alternatives: list[MathClause] = field(default_factory=list)
     # What was supposed of a variable that a "for all" then took over. Later steps may be about either.
@@ -98,6 +99,8 @@ class Scopes:
         self.tied: dict[str, set[str]] = {}
         # The definitions that are said to be older than their place.
         self.recalled: set[PaperFact] = set()
+        # The labels and the hypotheses of each assumption that has a block.
+        self.assumptions: list[tuple[set[str], set[PaperFact]]] = []
         self.words = ""
         self.references: list[str] = []
         self.list_role: Role | None = None
@@ -211,9 +214,12 @@ class Scopes:
                 step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
                 self.steps.append(step)
         elif kind in ("definition", "assumption"):
-            for fact in own:
-                if fact.kind == "definition" or (kind == "assumption" and fact.kind == "hypothesis"):
-                    self.know(replace(fact, until=CHAPTER))
+            kept = ("definition", "hypothesis")[: 1 + (kind == "assumption")]
+            standing = [replace(fact, until=CHAPTER) for fact in own if fact.kind in kept]
+            for fact in standing:
+                self.know(fact)
+            if kind == "assumption":
+                self.assumptions.append((set(block.opening.labels), {fact for fact in standing if not fact.defines}))
             self.block.kinds |= block.kinds
             given = [f if f.defines else replace(f, kind="stated") for f in own if f.defines or kind == "assumption"]
             self.labelled |= dict.fromkeys(block.opening.labels, given)
@@ -233,6 +239,7 @@ class Scopes:
             self.block.before_case = set(self.block.facts)
         elif wording.ALL_CASES.search(words) or words.startswith("otherwise"):
             self.end_listed_case()
+        self.end_suppositions(words, found)
         new_case = bool(wording.NEW_CASE.search(words))
         new_part = self.block.opening.kind == "theorem" and wording.OPENS_WITH_PROVISO.match(words)
         if new_case or new_part or any(use.role == "case" and use.reach != "sentence" for use in found):
@@ -243,6 +250,26 @@ class Scopes:
             self.end_passing("passage")
         if wording.JUSTIFIES.match(words):
             self.block.suspended.update(self.block.asserted)
+
+    def end_suppositions(self, words: str, found: list[FormulaUse]) -> None:
+        block = self.block
+        if block.opening.kind == "proof" and wording.NEW_PART.match(words):
+            own = [fact for fact in block.facts if block.before_part is not None and fact not in block.before_part]
+            self.withdraw([fact for fact in own if fact.role in ("suppose", "case") and not fact.comment])
+            block.before_part = set(block.facts)
+        if block.opening.kind != "theorem" and wording.SUPPOSES_ANEW.match(words):
+            names = {name for use in found if use.role == "suppose" for name in free_names(whole(use.clause))}
+            self.withdraw([fact for fact in block.supposed if fact.names == names])
+        if block.opening.kind == "theorem":
+            self.keep_to_named_assumptions(words)
+
+    def keep_to_named_assumptions(self, words: str) -> None:
+        """A theorem that names some assumptions, or a run of them, does not make the others."""
+        named = [k for k, (labels, _) in enumerate(self.assumptions) if not labels.isdisjoint(self.references)]
+        is_waived = re.search(r"\bwithout (the )?assumption", words)
+        for k, (_, facts) in enumerate(self.assumptions):
+            if (k in named or not named) if is_waived else (named and not named[0] <= k <= named[-1]):
+                self.block.facts = [fact for fact in self.block.facts if fact not in facts]
 
     def look_back(self, words: str, new: list[PaperFact], has_formulas: bool) -> None:
         block = self.block

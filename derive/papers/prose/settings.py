@@ -34,7 +34,8 @@ _PRESENTS = re.compile(r"\b(?:an?|another|other|alternativ\w+|instead|different|
 # At the start of a sentence: it supposes something in words, for its paragraph or else until the next such sentence.
 _SUPPOSES = re.compile(
     r"(?:(?:now|next|first|finally|but|however|then|so|and|let us|we|(?:note|notice|observe|recall) that) (?:, )?)*"
-    r"(?:(?P<briefly>if|when|under|without|otherwise|in (?:the|this) (?:\w+ ){1,2}case|at the|on the (?!other|one))"
+    r"(?:(?P<briefly>if|when|under|without|otherwise|in (?:the|this) (?:\w+ ){1,2}case|at the|on the (?!other|one)"
+    r"|on(?= ◦ ,))"
     r"|suppose|assume|(?:for|in|with|consider) (?:\w+ ){1,3}(?:model|case|example|setting|distribution|errors|prior)s?"
     r"|in contrast|alternatively)\b(?! (?:also|further|moreover|in addition|we|this|these|that case))"
 )

@@ -74,9 +74,10 @@ class _Span:
         return self.fact.defines in _ANY_FUNCTION and is_far and self.is_kept_as_a_symbol()
 
     def is_assignment(self) -> bool:
-        """As in `x = x - g`."""
+        """As in `x = x - g` and `x := 2x`."""
         node = self.fact.node
-        return node.text == "=" and node.kids[1].kind == "sum" and node.kids[0] == node.kids[1].kids[0]
+        is_shifted = node.text == "=" and node.kids[1].kind == "sum" and node.kids[0] == node.kids[1].kids[0]
+        return is_shifted or (node.text == "≔" and node.kids[0] in nodes(node.kids[1]))
 
     def is_one_outcome(self) -> bool:
         """`X = 0`, where the step gives an event about `X` a probability."""

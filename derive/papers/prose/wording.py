@@ -10,7 +10,7 @@ from typing import Literal
 Role = Literal["suppose", "name", "case", "each", "claim", "reason", "recall", "goal", "mention"]
 
 SYMBOL = "◦"
-_NOUNS = r"(?:(?!(?:we|have|has|is|are|it|gives?|holds?|(?<=each )(?!fixed|bounded)\w+ed) )[a-z]+ ){0,4}"
+_NOUNS = r"(?:(?!(?:we|that|have|has|is|are|it|gives?|holds?|(?<=each )(?!fixed|bounded)\w+ed) )[a-z]+ ){0,4}"
 _TOOL = r"(?:(?: the| that| an?)?(?: \w+){0,2} (?:facts?|inequality|bound|identity|estimate))?(?: that)?$"
 _FOR_SOME = (
     r"for (?:some|an? (?:suitable|appropriate|certain|particular|single|unique)|(?:at least|at most|exactly|only) \w+"
@@ -129,6 +129,13 @@ RANGE_END = re.compile(r"\bfrom \| (?:to|through|up to) ◦|\bfrom ◦ (?:to|thr
 PROVISO = _words(
     r"(?:, )?(?:holds |is true )?(?:if|when(?:ever)?|provided|(?:as|so) (?:long|soon) as|in case|otherwise|else)"
 )
+# Right after a formula or a description: it does not hold as it is written.
+WEAKENS = _words(
+    r"(?:holds |is true )?(?:only )?(?:on average|in (?:expectation|(?:the )?mean|distribution|law|probability"
+    r"|the limit)"
+    r"|up to|modulo|approximately|roughly|asymptotically|eventually|initially|locally|typically|often|sometimes"
+    r"|at (?:first|the (?:start|beginning|outset))|on the (?:non ?)?(?:positive|negative|integers|rationals))"
+)
 # All the words between a claim and a case: the case is that claim's.
 TRAILING_CASE = _words(r"(?:, )?(?:if|when(?:ever)?|provided(?: that)?|(?:as|so) (?:long|soon) as)")
 # Before a case: it takes the place of the case before, and does not narrow it.
@@ -147,6 +154,9 @@ IS_SINGLED_OUT = _words(
 # Right before a formula, or the words about a symbol: they are not granted.
 _GRANT = r"(?:assum|suppos|requir|impos|demand|insist|guarantee|hypothes|postulat|presum|stipulat)\w*"
 WAIVES = _words(
+    rf"(?:prior|previous|earlier|existing|other|most) (?:works?|analys[ei]s|papers?|authors) (?:\w+ )?(?:{_GRANT}"
+    r"|needs?)",
+    r"^(?!this|it|one|the|our|which|that)\w+ (?:et al )?assumes",
     r"(?:not|never|nowhere|neither|nor|cannot|no longer|\w+n t|nothing|no (?:need|reason)|without(?! loss)"
     rf"|instead of|rather than|avoid\w*)(?: (?!and|but|then|only|just|so)\w+){{0,3}} {_GRANT}",
     r"(?:no|drop\w*|relax\w*|remov\w+|lift\w*|waiv\w+|abandon\w*|discard\w*|dispens\w+ with|without|not need)"
@@ -208,8 +218,24 @@ NEW_CASE = _words(
     r"otherwise|^else|^if not|conversely|(?<!this )(?<!that )(?<!which )case|on the other hand",
     r"(?<!get )(?<!have )(?<!obtain )instead",
     r"in general|(?:other|converse) direction",
-    r"without (?:this|that|the|such an?) (?:assumption|hypothesis|condition|restriction)",
+    r"(?:without|remov\w+|drop\w*|relax\w*|lift\w*) (?:this|that|the|such an?) (?:extra |additional )?"
+    r"(?:assumption|hypothesis|condition|restriction)",
+    r"(?:if|when) (?:this|that|it) (?:fails|does not hold|is not (?:so|the case))",
 )
+# At the start of a sentence: a proof turns to one of its parts, each of which has its own suppositions.
+NEW_PART = _words(
+    r"(?:\S+ ){0,3}(?:for|prove|show|to|with) (?:the (?:first|second|third|last|other|forward|reverse|converse|upper"
+    r"|lower|if|only if) (?:claim|part|statement|assertion|direction|implication|item|bound)|(?:part "
+    r"|item )?\( \w+ \))",
+    r"(?:necessity|sufficiency|existence|uniqueness)(?: :|$)|\( [⇒⇐] \)|[⇒⇐] :",
+)
+# At the start of a sentence: what it supposes takes the place of the last supposition about its symbols.
+SUPPOSES_ANEW = _words(
+    r"(?!.*\b(?:also|further\w*|addition\w*|moreover)\b)"
+    r"(?:(?:now|next|finally|second) (?:, )?(?:we |let us )?(?:suppose|assume)|(?:suppose|assume) (?:now|next|finally))"
+)
+# Right after a symbol: nothing that was supposed of it holds any longer.
+IS_ARBITRARY = _words(r"(?:now )?(?:be|is) (?:now |again )?(?:arbitrary|unrestricted)")
 # At the start of a sentence with no claim: it names the case that the next sentences are about.
 NAMES_CASE = _words(
     r"(?:\S+ ){0,5}(?:case|consider|suppose|assume|treat|handle|turn to)",
@@ -226,10 +252,10 @@ AS_KNOWN = _words(
 )
 # In a sentence: a range in it may not be that of its symbol.
 NO_DECLARATION = _words(
-    r"or|not?|never|if|iff|when|whether|unless|until|would|could|might|may|can|should|must|want|need|show|prove|versus|vs"
+    r"or|not?|never|if|iff|when|whether|unless|until|would|could|might|may|can|should|must|want|needs?|show|prove|vs"
     r"|instead|than|examples?|eg|instance|cases?|hypothes[ie]s|null|alternative|events?|constraints?"
     r"|conditions?(?! number)|(?:probability|chance) (?:that|of)|respectively|while|whereas|but|test\w*|region|regime"
-    r"|only|except|some|least|most|terms?|sum|integral|part|subject"
+    r"|versus|ideally|typical\w*|usual\w*|often|only|except|some|least|most|terms?|sum|integral|part|subject"
 )
 # Before the last formula of a sentence that has no other verb for it: the sentence asserts it.
 LEADS_UP = _words(
@@ -238,7 +264,8 @@ LEADS_UP = _words(
 )
 # In a sentence: what it leads up to may not be so.
 WAVERS = _words(
-    r"or|not?|never|if|iff|whether|unless|would|could|might|may|should|must|want|need|goal|show|prove|claim|instead|than"
+    r"or|not?|never|if|iff|whether|unless|would|could|might|may|should|must|want|need|goal|show|prove|claim|instead"
+    r"|than"
     r"|such|so that|examples?|eg|instance|wrong|false|hypothes[ie]s|null|events?|constraints?|conditions?|criteri\w+"
     r"|probability|chance|case|possib\w+|option|question|requir\w+|equivalent\w*|same|form|only|idea|problem|aim"
     r"|to \w+ that|(?:define|write|denote|think|view|treat|regard|choose|pick|take|set)\w*"
@@ -284,7 +311,10 @@ USES_RESULT = re.compile(
 RECALLS_MEANING = _words(
     r"recall\w*|remember\w*|by (?:its )?definition|definition of|(?:is|was|are) (?:defined|given)|^(?:here|where)$"
 )
-IT_IS = _words(r"(?:we )?(?:assume|suppose) (?:\w+ )?(?:that )?it is")
+# At the start of a sentence: it is about the one symbol that the last sentence brought in.
+IT_IS = _words(
+    r"(?:(?:we )?(?:assume|suppose) (?:\w+ )?(?:that )?it|they(?: all| each)?|each(?: of them)?)(?= is| are| ha)"
+)
 # In a sentence: the properties that it gives are supposed.
 SETS_UP = _words(r"let|fix|suppose|assum\w+|consider|given|for (?:an?|any|all|every|each)|if|where")
 # In a sentence outside any proof: it says what a word means, or what form something has.
@@ -304,6 +334,7 @@ DEFINES = _words(
     r"(?<!well )(?:defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing))"
     r"(?: (?!(?:above|before|earlier|previously|is|are|then|so|thus|hence|we|gives?|yields?|bounded)\b)[\w◦()]+"
     r"| , denoted .* ,)* (?:by|as|to be|via|through|as follows|according to|:)(?: [:,])?$",
+    r"define (?:the|an?) (?:\w+ ){0,2}event$|where (?:the (?:\w+ ){1,3})?◦ is(?: given by)?(?: :)?$",
 )
 # Right before a formula in the text: it is known from before.
 APPEALS = _words(
@@ -317,6 +348,9 @@ DEMANDS = _words(
     r"(?: (?!then|hence|thus)\S+)* (?:so|such) that(?: (?!we|then)\w+)*(?: ◦)?(?: :)?$",
     r"(?:satisfying|(?<!, )(?:that|which) satisf(?:y|ies)|and satisfy)(?: the \w+(?: \w+)?)?(?: :)?$",
     r"(?:we|to|must|also) (?:require|impose|enforce|demand)(?: that| the following)?(?: :)?$",
+    r"(?:set|class|space|family) of (?:all )?\w+ (?:(?!we|then)\S+ )*(?:with|such that|st|for which)(?: :)?$",
+    r"(?:normali[sz]e|scale|rescale) (?:\S+ ){1,4}(?:so|such) that$",
+    r"(?:in order to|to (?:achieve|ensure|guarantee|make)) (?:\S+ )*we (?:must have|need|require)(?: that)?(?: :)?$",
     r"^the (?:requirement|condition|constraint|assumption)(?: that)?$",
     r"\b(?:if|assume that) (?:[\w◦]+ ){0,9}(?:condition|assumption|property)(?! number)"
     r"(?!.*\b(?:then|we|implies|gives)\b).*",
@@ -340,10 +374,17 @@ SAYS_WHAT = _words(
     r"(?:with|consider) the following \w+(?: [:,])?$",
     r"definitions? of (?:[\w◦]+ ){0,7}(?:as|is|:|)$",
 )
+# Before any formula of a sentence: the text turns to the event of the last bound, or to its complement.
+_THAT_EVENT = r"(?:this|that|the) (?:(?:bad|failure|rare|unlikely) )?event"
 OFF_THE_EVENT = _words(
-    r"(?:\w+ (?:, )?)?(?:on (?:the|its) complement(?:ary event| of this event)?|(?:outside|off) th(?:is|at) event"
-    r"|(?:when|if) th(?:is|at) event (?:does not (?:occur|happen|hold)|fails)) ,"
+    rf"on (?:the|its) complement(?:ary event| of {_THAT_EVENT})?(?! of)|on the good event(?! ◦)",
+    rf"(?:outside(?: of)?|off|barring|away from|except on) {_THAT_EVENT}(?! ◦| that| where| of)",
+    rf"(?:when|if|suppose|assume)(?: that)? (?:{_THAT_EVENT}|this) (?:does not (?:occur|happen)|fails to occur)",
+    rf"(?:when|if|suppose|assume)(?: that)? {_THAT_EVENT} (?:does not hold|fails)|unless this (?:happens|occurs)",
 )
+ON_THE_EVENT = _words(r"(?:on|under|within) th(?:is|at) (?:good )?event")
+# At the start of a sentence: it is about the event that its first formula names.
+ON_NAMED_EVENT = _words(r"(?:\w+ (?:, )?)?(?:on|under) (?:the (?:good )?event )?◦(?= ,| we| it| one)")
 # In a sentence: the derivative before it is 0 from here on.
 SETS_TO_ZERO = _words(
     r"(?:set|setting|equating) (?:this|it|that|the)(?: derivative| gradient| expression)? (?:equal )?to (?:zero|0|◦)"
@@ -362,7 +403,7 @@ NO_PROOF = re.compile(
 )
 # Right before an equation in the text: the words are the name of its left side, or it is the best value.
 NAMES_IN_PASSING = _words(
-    r"namely$|in terms of$|refer to$",
+    r"namely$|in terms of$|refer to$|(?:generated|computed|formed|modell?ed) (?:as|via|according to)$",
     r"(?:the|an?|our|its)(?: (?!(?:that|to|in|on|at|near|for|with|by|from|and|as|of)\b)\w+){1,4}(?: of| given by)?$",
     r"call(?: this| it)?$|(?:minimi[sz]ed|maximi[sz]ed|attained|achieved) at$",
 )
@@ -372,6 +413,11 @@ SPECULATES = _words(
     r"|examples?|eg|instance|cases?|wrong|naive|incorrect|false|hypothes[ie]s|null|events?|equations?|constraints?"
     r"|conditions?(?! number)|solutions?|form|line"
     r"|probability (?:that|of)|respectively|while|whereas|but|test\w*|claim|points?|boundary|plane|curve"
+)
+# Before a formula: it is what the words before it mean.
+SPELLS_OUT = _words(
+    r"^[^<]*◦ (?:is|are|satisfies|has) (?:an? |the )?[\w◦][^<]*, (?:ie|that is|meaning(?: that)?|in the sense that)"
+    r"(?: ,| :)?(?: for (?:all|any|every|each)(?: [\w◦]+){1,4}(?: [,:])?)?$"
 )
 # Before an equation: the text or an algorithm makes it so.
 MAKES_SO = _words(
@@ -392,7 +438,11 @@ PREDICATE = _words(
 )
 INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(?:ce|t(?! of))|iid")
 # In a sentence: it uses the formula before at other values.
-APPLIES_AGAIN = _words(r"summing|sum (?:this|these|over)|iterating|unrolling|applying (?:this|it)|in place of")
+APPLIES_AGAIN = _words(
+    r"summing|sum (?:this|these|them|over)|add(?:ing)? (?:\w+ )?up|iterating|unrolling|applying (?:this|it)"
+    r"|in place of",
+    r"(?:switch|swap|interchang|exchang|revers)\w* (?:the roles|◦ and ◦)|by symmetry",
+)
 SAME_HYPOTHESES = _words(
     r"(?:under|in|with|assume) the (?:same )?(?:assumptions|conditions|hypotheses|setting|setup) (?:of|as in)"
 )
@@ -401,9 +451,11 @@ SAME_HYPOTHESES = _words(
 ALWAYS = _words(r"(?<!almost )always|surely|deterministically|with probability one|(?:every|all) outcomes?")
 # Before and after the variable of a "for all": words narrow its range.
 NARROWS = re.compile(
-    r"\b(?:primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
+    r"\b(?:non ?zero|(?:ir)?rational|distinct|different|unit|convex|concave|symmetric|definite|lipschitz"
+    r"|primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
     r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?)(?: \w+)? \|"
-    r"|\| (?:\w+ly )?(?:large|small|big|close|near)\b"
+    r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|other than|not|whose|(?:that|which) (?:is|are)"
+    r"|in the (?:support|range|image|interior|kernel|span|domain|boundary|ball|unit))\b"
 )
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
