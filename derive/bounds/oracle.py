@@ -176,11 +176,8 @@ class _Joint:
                     return name
         for part in subterms(self.right):
             is_whole = set(free_symbols(part)) <= set(free_symbols(self.right))
-            if (
-                is_whole
-                and (isinstance(part, Bind) or getattr(part, "name", "") == "abs")
-                and self.is_sure(op("eq", part, self.deviation))
-            ):
+            may_be_it = is_whole and (isinstance(part, Bind) or getattr(part, "name", "") == "abs")
+            if part == self.deviation or (may_be_it and self.is_sure(op("eq", part, self.deviation))):
                 self.right = _with(self.right, part, _LEVEL)
                 return None
         raise NoAnswer(

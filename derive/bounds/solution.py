@@ -82,7 +82,8 @@ class Solution(Answer):
             return None
         relation, condition = (part.written.claim for part in self.theorem.leaves)
         given = tuple(term for term in self.theorem["necessary"].written.given.values() if term != relation)
-        return Gist(given, relation, "if and only if", (condition,), ("the relation", "the condition"))
+        goals = "the relation", "the condition"
+        return Gist(given, relation, "if and only if", (condition,), goals, is_equivalence=True)
 
     @property
     def headline(self) -> Term:
@@ -306,7 +307,7 @@ class _Derivation:
     def threshold(self, condition: Term, core: Term) -> Term | None:
         """The condition's only end, or else the one that the relation sets rather than the domain.
 
-        Of two that it sets, the upper counts only if the lower is no limit on a positive quantity.
+        Of two that it sets, the upper counts only if it alone limits a positive quantity.
         """
         x = self.x
         own, whole = ([_facing(part, x) for part in conjuncts(term)] for term in (core, condition))
@@ -315,8 +316,10 @@ class _Derivation:
         if not (chosen := [part for part in own or whole * (len(whole) == 1) if _is_an_end(part, x)]):
             return None
         side = chosen[-1].name[0]
-        if not all(end.name[0] == side or self.question.implies(op("le", end.args[1], ZERO)) for end in chosen):
-            return None
+        if chosen[0].name[0] != side:
+            is_at_most_zero = [self.question.implies(op("le", end.args[1], ZERO)) for end in chosen]
+            if any(found != (end.name[0] != side) for end, found in zip(chosen, is_at_most_zero, strict=True)):
+                return None
         ends = [part.args[1] for part in whole if _is_an_end(part, x) and part.name[0] == side]
         return op("max" if side == "g" else "min", *ends) if ends[1:] else next(iter(ends), None)
 

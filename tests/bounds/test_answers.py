@@ -125,6 +125,7 @@ def test_no_constants_are_guessed_for_what_cannot_be_evaluated():
         ("abs(log(x)) >= 1", None),
         ("4/x + x <= 5 and x > 0", None),
         ("sqrt(x) <= a", None),
+        ("1/x <= -1", None),
         ("log(1/x) >= 2", sp.exp(-2)),
         ("log(x) + log(1 - x) <= 0", None),
     ],

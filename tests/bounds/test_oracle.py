@@ -46,3 +46,11 @@ def test_a_mismatch_is_explained():
         in_expectation(Theorem("other", claim="x <= x + 1"), expected_max_deviation)
     with pytest.raises(InputError, match="already has a meaning"):
         with_high_probability(erm_bound, uniform_deviation, confidence="M")
+
+
+def test_a_deviation_may_be_a_plain_name():
+    markov = Theorem(
+        "markov", let={"Z": "random"}, given=["Z >= 0", "t > 0", "E(Z) <= m", "m > 0"], claim="P(Z >= t) <= m/t"
+    )
+    found = with_high_probability(Theorem("below", claim="Z - 1 <= Z"), markov)
+    assert (found.verdict, str(found.bound)) == ("proved", "m/delta")
