@@ -179,6 +179,10 @@ def test_a_finite_mean_that_is_taken_for_granted_is_stated():
         (["E(1/X) == 1"], "X != 0", "defined throughout its range and at every outcome"),
         (["E(X*log(X)) <= 1"], "X > 0", "logarithms are of positive numbers"),
         (["sum(b[k]*log(b[k]) for k in range(3)) <= 0"], "b[0] > 0", "logarithms are of positive numbers"),
+        (["b[k - 1] > 0", "k == floor(k)"], "k >= 1", "subscripts are in range"),
+        (["P(X > 0, given=X > 1) <= 1"], "P(X > 1) > 0", "events that are given have positive probability"),
+        (["sqrt(x) <= 1"], "x >= 0", "In these hypotheses, each term is defined."),
+        (["X > 0"], "X != 0", r"X > 0 \quad\text{at every outcome}"),
         (["log(x) <= 1", "log(x) >= 0"], "x > 0", "logarithms are of positive numbers"),
         (["y > 0", "z > 0"], "exp(x/y/z) > 0", "e^{(x/y)/z}"),
         (["X > 0"], "E(X, given=X) == X and X != 0", r"X \ne 0 \quad\text{almost surely}"),
@@ -378,3 +382,18 @@ def test_a_notation_cannot_look_like_a_member_of_a_family():
 
 def test_a_quadratic_form_has_one_transpose():
     assert latex("x @ A @ x", let={"x": "real[n]", "A": "real[n,n]"}).count("top") == 1
+
+
+def test_a_guarded_term_presupposes_nothing():
+    assert "In the" not in latex(solve("x == 0 or 1/x >= 1", "x"))
+    assert "In the" not in latex(Theorem("t", given="x <= 0 or log(x) <= 0", claim="x <= 3"))
+
+
+def test_a_random_vector_has_a_finite_mean_by_its_norm():
+    tex = latex(Theorem("t", let={"X": "random[d]", "A": "real[d,d]"}, claim="E(A @ X) == A @ E(X)"))
+    assert r"\mathbb{E}[\lVert X\rVert] < \infty" in tex
+
+
+@pytest.mark.parametrize("text", ["A @ ((x @ y)*x)", "x @ ((x @ y)*x)", "A*(x @ y)"])
+def test_a_number_among_arrays_stays_in_one_piece(text):
+    assert r"(x^{\top}y)" in latex(text, let={"A": "real[d,d]", "x": "real[d]", "y": "real[d]"})

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from derive.kernel.formulas import conjuncts
+from derive.kernel.formulas import both, conjuncts
 from derive.kernel.lowering import lower, surely
-from derive.terms import TRUE, ZERO, Bind, Op, Statement, Term, children, free_symbols, op, subterms
+from derive.kernel.nodes import Node
+from derive.render.latex.page import listed
+from derive.terms import TRUE, ZERO, Bind, Op, Statement, Term, children, conjunction, free_symbols, op, subterms
 from derive.terms.calculus import throughout
+from derive.terms.conditioning import is_given_an_event
 from derive.terms.means import has_mean, is_unbounded
-from derive.terms.tree import OVER_INTERVALS
+from derive.terms.tree import CONDITIONAL, OVER_INTERVALS
 
 # These seem to ask nothing of the places where their body fails, or of a null set.
 _SPARING = ("any", "sequence", "P", "P_given", "integrable", "standard_normal", "independent", "identical")
@@ -36,21 +40,30 @@ def presupposed(hypotheses: Sequence[Term], known: Sequence[Term] = ()) -> list[
     from derive.prover.core.context import LINEAR
 
     scope = Scope(Statement(TRUE, {}, tuple(free_symbols(*known, *hypotheses))))
-    ctx = scope.ledger.everything().assuming(*(part for term in known for part in surely(lower(term).value)))
-    needs = {hypothesis: list(_needs(hypothesis)) for hypothesis in hypotheses}
+    ctx = scope.ledger.everything().assuming(*(part for term in known for part in surely(both(*lower(term)))))
+
+    def is_plain(formula: Node) -> bool:
+        return any(scope.prove(facts, formula, LINEAR) for facts in (scope.ledger.everything(), ctx))
+
     found = {}
-    for hypothesis in sorted(needs, key=lambda hypothesis: len(needs[hypothesis])):
-        words = {need.words for need in needs[hypothesis] if not scope.prove(ctx, lower(need.condition).value, LINEAR)}
-        value, defined = lower(hypothesis)
-        has_order = not hypothesis.operators.isdisjoint(("or", "not"))
-        if has_order or has_mean(hypothesis) or not hypothesis.operators.isdisjoint(_SPARING):
-            parts = (part for part in conjuncts(defined) if has_order or part.op == "all")
-            if not all(scope.prove(ctx, part, LINEAR) for part in parts):
-                reach = "wherever it is reached, reading from the left"
-                words.add(f"each term is defined {reach if has_order else 'throughout its range and at every outcome'}")
-        found[hypothesis] = frozenset(words.union(_finite(hypothesis)))
-        ctx = ctx.assuming(*surely(value))
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: len(list(_needs(hypothesis)))):
+        found[hypothesis] = frozenset([*_finite(hypothesis), *_defined(hypothesis, is_plain)])
+        ctx = ctx.assuming(*surely(both(*lower(hypothesis))))
     return [found[hypothesis] for hypothesis in hypotheses]
+
+
+def _defined(hypothesis: Term, is_plain: Callable[[Node], bool]) -> list[str]:
+    unsaid = [part for part in conjuncts(lower(hypothesis).defined) if not is_plain(part)]
+    if not unsaid:
+        return []
+    words = sorted({words for words, condition in _needs(hypothesis) if not is_plain(lower(condition).value)})
+    if not hypothesis.operators.isdisjoint(("or", "not")):
+        there = f" (there, {listed(words)})" if words else ""
+        return [f"each term is defined wherever it is reached, reading from the left{there}"]
+    is_sparing = has_mean(hypothesis) or not hypothesis.operators.isdisjoint(_SPARING)
+    if is_sparing and any(part.op == "all" for part in unsaid):
+        return [*words, "each term is defined throughout its range and at every outcome"]
+    return words or ["each term is defined"] * (not any(_finite(hypothesis)))
 
 
 def _finite(hypothesis: Term) -> Iterator[str]:
@@ -74,9 +87,16 @@ def _needs(term: Term) -> Iterator[_Need]:
         case Op("pow", (x, exponent)) if not (k := lower(exponent).value).integer and not (k * 2).integer:
             yield _Need("negative numbers have only integer powers", op("ge", x, ZERO))
         case Op("at" | "entry", (family, *indices)):
-            yield from _whole([k for axis, k in zip(family.shape, indices, strict=False) if axis != "reals"])
+            for axis, k in ((a, k) for a, k in zip(family.shape, indices, strict=False) if a != "reals"):
+                yield from _whole([k])
+                below = [] if isinstance(axis, str) else [op("lt", k, axis)]
+                yield _Need("subscripts are in range", conjunction(op("ge", k, ZERO), *below))
+        case Op(name, (_, event)) if name in CONDITIONAL and is_given_an_event(term):
+            yield _Need("events that are given have positive probability", op("gt", op("P", event), ZERO))
         case Bind() if term.var.type.kind == "int":
             yield from _whole(children(term)[:-2])
+            if term.name in ("max", "min"):
+                yield _Need("no maximum or minimum is of an empty set", replace(term, name="any", body=TRUE))
 
 
 def _whole(numbers: Sequence[Term]) -> Iterator[_Need]:

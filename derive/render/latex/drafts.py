@@ -33,6 +33,7 @@ class Gist(NamedTuple):
     after: tuple[Term, ...]
     goals: tuple[str, ...]
     closing: str = ""
+    is_equivalence: bool = False  # Then `claim` is also a hypothesis.
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,7 @@ class _Writer:
         self.prose = Prose(printer, page, numbers=proof)
         self.prose.meanings = {name: value for part in parts for name, value in meanings(part.definitions).items()}
         self.prose.note_hypotheses([term for part in parts for term in part.statement.given.values()])
+        self.prose.note_claims([part.statement.claim for part in parts])
         self.symbols = [symbol for symbol in first.symbols() if all(symbol in part.symbols() for part in parts)]
         self.sizes = set.intersection(*(part.sizes() for part in parts))
         self.hypotheses = [term for term in first.hypotheses() if all(term in part.hypotheses() for part in parts)]
@@ -173,7 +175,7 @@ class _Writer:
             *others, last = gist.after
             stop, closing = (",", f"\n{gist.closing}.") if gist.closing else (".", "")
             after = "".join(prose.mention(term, "," if others[1:] else "") for term in others) + " and" * bool(others)
-            if tacit := sorted(*prose.presupposed([gist.claim], self.hypotheses)):
+            if gist.is_equivalence and (tacit := sorted(*prose.presupposed([gist.claim], self.hypotheses))):
                 closing += f"\nIn the first of these, {listed(tacit)}."
             comma = "," if gist.words.startswith("with") else ""
             return f"\n{prose.shown(gist.claim, stop=comma)}\n{gist.words}{after}{prose.mention(last, stop)}{closing}"

@@ -26,7 +26,7 @@ from derive.render.latex.layout import (
 from derive.render.latex.names import Notation, is_compound, script
 from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
-from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, sort_of, subterms
+from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
 from derive.terms.means import is_never_negative
 from derive.terms.shapes import is_array
@@ -193,7 +193,7 @@ class Printer:
                 return self.product((left, right), display)
             case "matmul", _:
                 tex = as_row(term)
-                return Piece(transposed(bracket(tex, display=display)), POWER) if term.shape else Piece(tex, PRODUCT)
+                return Piece(transposed(bracket(tex, display=display)), POWER) if term.shape else Piece(tex, SLASH)
             case name, args if name in _PROPERTIES:
                 level = POWER if name in ("strongly_convex", "smooth", "lipschitz") else ADD
                 return Piece(_PROPERTIES[name].format(*(self.write(arg, level, display) for arg in args)), COMPARE)
@@ -347,7 +347,7 @@ class Printer:
             case "at", (members, member):
                 return Piece(rf"{side(member)} \in {side(members)}", COMPARE)
             case "integrable", (variable,):
-                measure = "norm" if sort_of(variable) == "vector or matrix" else "abs"
+                measure = "norm" if variable.shape else "abs"
                 size = variable if is_never_negative(variable) else op(measure, variable)
                 return Piece(rf"{side(op('E', size))} {AT_RELATION}< \infty", COMPARE)
             case "standard_normal", (variable,):

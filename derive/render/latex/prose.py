@@ -13,7 +13,7 @@ from derive.render.latex.formula import ADD, AND, SIGNS, Printer
 from derive.render.latex.layout import AT_RELATION, AT_WORD, LINE_WIDTH, width
 from derive.render.latex.page import Page, Row
 from derive.render.latex.setting import Clause, Setting
-from derive.render.latex.tacit import outcomes_of
+from derive.render.latex.tacit import SURELY, outcomes_of
 from derive.terms import TRUE, Bind, Op, Sym, Term, free_symbols, is_random, sort_of, substitute
 from derive.terms.conditioning import is_almost_sure
 from derive.terms.text import chain_links
@@ -50,12 +50,17 @@ class Prose:
         self.keys = count(1)
         self.meanings: dict[Sym, Replacement] = {}  # Of the defined names.
         self.almost_sure: set[Term] = set()  # The pieces of hypotheses that are not also given at every outcome.
+        self.is_explicit = False
 
     def note_hypotheses(self, hypotheses: Sequence[Term]) -> None:
         """A hypothesis that has a conditional mean holds almost surely as a whole."""
         sure = [term for term in hypotheses if not is_almost_sure(substitute(term, self.meanings))]
         random = (piece for piece in pieces(*hypotheses) if is_random(substitute(piece, self.meanings)))
         self.almost_sure.update(set(random).difference(pieces(*sure)))
+
+    def note_claims(self, claims: Sequence[Term]) -> None:
+        """Beside a claim that is said to hold at every outcome, a bare hypothesis would seem to be almost sure."""
+        self.is_explicit = any(self.outcomes(part, claim) == SURELY for claim in claims for part in pieces(claim))
 
     def outcomes(self, term: Term, whole: Term | None = None) -> str:
         return outcomes_of(substitute(term, self.meanings), whole and substitute(whole, self.meanings))
@@ -154,6 +159,7 @@ class Prose:
     def hypothesis(self, term: Term, is_alone: bool, tacit: frozenset[str]) -> Clause:
         # A proof repeats a hypothesis that has no number, so that one must be shorter still.
         outcomes = "almost surely" if term in self.almost_sure else self.outcomes(term)
+        outcomes = outcomes or SURELY * (self.is_explicit and is_random(substitute(term, self.meanings)))
         fits = self.is_short(term, _WIDEST_REPEATED if self.numbers else _WIDEST_INLINE, outcomes)
         inline = self.inline(term, outcomes) if fits and (is_alone or not self.is_open(term)) else ""
         key = next(self.keys) if self.numbers and not inline else None

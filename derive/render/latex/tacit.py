@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from derive.terms import ONE, Bind, Num, Op, Sym, Term, is_random, op, sort_of
 from derive.terms.conditioning import is_almost_sure
 
+SURELY = "at every outcome"
+
 
 def outcomes_of(condition: Term, whole: Term | None = None) -> str:
     """Where a random condition holds, unless that goes without saying, as it does for X >= 0. It may be a part."""
     if sort_of(condition) != "condition" or not is_random(condition):
         return ""
-    return "almost surely" if is_almost_sure(whole or condition) else "at every outcome" * _has_alternatives(condition)
+    return "almost surely" if is_almost_sure(whole or condition) else SURELY * _has_alternatives(condition)
 
 
 def _has_alternatives(condition: Term) -> bool:
