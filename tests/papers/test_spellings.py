@@ -7,7 +7,7 @@ SAME = {
     r"\log(1/\delta) + \log(2n/\delta)": [r"\log 1/\delta + \log 2n/\delta"],
     r"\frac{\log n}{n} + \frac{\log n}{\log 2}": [r"\log n/n + \log n / \log 2"],
     r"\log(2|\mathcal{H}|)": [r"\log 2|\mathcal{H}|", r"\log(2\#\mathcal{H})", r"\log(2\,\mathrm{card}(\mathcal{H}))"],
-    r"\log(2) \cdot x + (\log n)^2": [r"\log 2\, x + \log(n)^2"],
+    r"\log(c k^2) + (\log n)^2": [r"\log c\,k^2 + \log(n)^2"],
     SUM: [
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
         r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
@@ -104,8 +104,21 @@ def test_markdown(readings, text):
         (r"Hence \[ 0 \le |f - g|(x) \]", "0 <= «|f-g|(x)»"),
         (r"Hence \[ R_{\mathrm{a}} \le R_a + \Phi^{-1}(a) \]", "R_a <= R[a] + Φ⁻¹(a)"),
         (r"Hence \[ 0 \le \log 2 \sqrt{n} \]", "unread: the argument of log has no clear end"),
+        (r"Hence \[ 0 \le \log 2\, x \]", "unread: the argument of log has no clear end"),
+        (r"Hence \[ I(X, Y; Z) \le I(X; Y, Z) \]", "I((X, Y), Z) <= I(X, (Y, Z))"),
+        (r"Hence \[ a_{2k} \le a_k + b_{2k} + b_{1k} \]", "a[2*k] <= a[k] + b[2, k] + b[1, k]"),
+        (r"Hence \[ \|f\|_\infty \le f(0) + \|x\|_\infty \]", "abs(«norm ∞»(f)) <= f(0) + norm(x, oo)"),
+        (r"Hence \[ \|A\| \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),
+        (r"Let $X \in \mathbb{R}^n$. Then \[ \|X\| \le \|X\|_2 \]", "norm(X) <= norm(X)"),
+        (r"Hence \[ 0 \le N(0, 1) - N(0, 1) \]", "unread: a distribution"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )
 def test_lookalikes(readings, text, reading):
     assert readings(text) == [reading]
+
+
+@pytest.mark.parametrize(("last", "is_proved"), [("d", True), ("k", False)])
+def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
+    text = rf"Let $x, y \in \mathbb{{R}}^d$. Then \[ \|x - y\|^2 = \sum_{{i=1}}^{last} (x_i - y_i)^2 \]"
+    assert (verdicts(text) == ["proved"]) == is_proved

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derive.papers.math.syntax import MathNode
+from derive.papers.math.syntax import MathNode, parse, split
 
 
 def letter_of(name: str) -> str:
@@ -34,7 +34,8 @@ def atom_of(node: MathNode) -> Atom | None:
     if node.kind == "symbol":
         return Atom(node.text)
     if node.kind == "call" and (head := atom_of(node.kids[0])):
-        return replace(head, arguments=listed(node.kids[1].kids[0]))
+        inside = node.kids[1].kids[0]
+        return replace(head, arguments=_parted(inside) if head.name == "I" or "∥" in inside.text else listed(inside))
     if node.kind == "scripts" and (base := atom_of(node.kids[0])) and base.arguments is None:
         below = [index for kid in node.kids[1:] if kid.kind == "_" for index in _indices(kid.kids[0])]
         return Atom(base.name, (*base.below, *below), (*base.above, *(kid for kid in node.kids[1:] if kid.kind != "_")))
@@ -43,6 +44,14 @@ def atom_of(node: MathNode) -> Atom | None:
 
 def listed(node: MathNode) -> tuple[MathNode, ...]:
     return tuple(each for kid in node.kids for each in listed(kid)) if node.kind == "list" else (node,)
+
+
+def _parted(node: MathNode) -> tuple[MathNode, ...]:
+    """`I(X, Y; Z)` is not `I(X; Y, Z)`, so each part is one argument."""
+    if node.kind != "list":
+        return (node,)
+    parts = [parse(piece) for piece in split(node.items, ";")[0]] if ";" in node.text else node.kids
+    return tuple(MathNode("group", "()", (part,), part.items) if part.kind == "list" else part for part in parts)
 
 
 def _indices(script: MathNode) -> Iterator[MathNode]:
@@ -74,6 +83,11 @@ def _is_inner_product(node: MathNode) -> bool:
     if node.kind != "run":
         return node.text == "⟨⟩"
     return is_transposed(node.kids[0]) and not is_capital(node.kids[0]) and not is_capital(node.kids[-1])
+
+
+def is_multiple(node: MathNode) -> bool:
+    """As `2n` is."""
+    return node.kind == "run" and [kid.kind for kid in node.kids] == ["number", "symbol"] and node.kids[0].text > "1"
 
 
 def is_capital(node: MathNode) -> bool:

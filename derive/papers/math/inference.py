@@ -134,7 +134,8 @@ class _Solver:
             case "relation", signs if set(signs) <= set("=≔≕≠"):
                 return self.folded(kids, _ALIKE.get)
             case "relation", signs if set(signs) <= set("=<≤≥>≲≳"):
-                return _only(self.folded(kids, _ALIKE.get), {SCALAR: SCALAR})
+                # Vectors may be compared by entries, but none is made one for that.
+                return _only(self.folded(kids, _ALIKE.get), dict.fromkeys(SHAPES[: 2 - self.may_change], SCALAR))
             case "relation", signs if set(signs) <= set("=⪯⪰≺≻"):
                 return _only(self.folded(kids, _ALIKE.get), {MATRIX: SCALAR})
             case "run", _:

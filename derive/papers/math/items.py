@@ -77,7 +77,6 @@ _PROSE = {
 }  # fmt: skip
 _LENGTH = re.compile(r" *-? *[\d.]+ *(pt|em|ex|mu|cm|mm|in)")
 _NARROW = re.compile(r"-.*|[0-5](\.\d*)? *pt|0?\.[0-4]\d* *e[mx]|0?\.[01]\d* *cm|(1|0?\.\d+) *mm")
-_AROUND = ("(", "", ")")
 _UNDEFINED_TRANSPOSES = {"\\T", "\\transpose", "\\trans", "\\tran", "\\tp", "\\transp"}
 _SMALL = {*"⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", *"₀₁₂₃₄₅₆₇₈₉"}
 # These fonts take no argument, and last until their group ends.
@@ -172,10 +171,10 @@ class _ItemReader:
         return any(item.text == ROW for item in between) and self.items[: -len(between)][-1:] == [sign]
 
     def ends_a_logarithm(self) -> bool:
-        """Whether a space here parts a factor from the argument, as in `\\log 2 \\, x`."""
+        """Whether a space here may part a factor from the argument, as in `\\log 2 \\, x`."""
         name, operand = (self.items[-2:] + [Item("", "")] * 2)[:2]
         is_factor = self.stream.peek().isalpha() or self.stream.peek() in LETTERS
-        return name.text in ("log", "ln") and operand.kind in ("letter", "number") and is_factor
+        return name.text in ("log", "ln") and operand.kind == "number" and is_factor and self.stream.peek()[0] != "d"
 
     def argument(self) -> Items:
         tokens = self.stream.argument()
@@ -197,9 +196,7 @@ class _ItemReader:
         if text in ("\\underbrace", "\\overbrace", "\\underbracket"):
             yield from self.braced_part()
         elif text in ("\\,", "\\;", "\\:", "\\ ", "~") and self.ends_a_logarithm():
-            self.items[-1:] = [
-                replace(self.items[-1], kind="sign", text=each) if each else self.items[-1] for each in _AROUND
-            ]
+            yield Item("unknown", "the argument of log has no clear end")
         elif _SILENT.fullmatch(text):
             return
         elif text == "{":

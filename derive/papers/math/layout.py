@@ -91,7 +91,7 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             clause.is_equated = not chain and _sign_after(piece[-1], row) == "⇔"
             parts.append(clause)
             _guard_against_words(clause, pieces, position)
-            if main_found and any(piece[0] is inner for item in row if item.text == "()" for inner in item.parts[0]):
+            if main_found and any(piece[0] is inner for item in row if item.text in ("()", "[]") for inner in item.parts[0]):
                 clause.justifies = chain
             if not main_found and pieces[position - 1] not in ("all", "exists"):
                 chain, main_found = clause, True
@@ -216,7 +216,7 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
             if complete and following and following.text not in (*ARITHMETIC, *RELATIONS):
                 words = []
             spaced = spaced or words is not None
-        elif item.text == "()" and item.kind == "group" and _is_remark(item, spaced and not segment, segment[-1:]):
+        elif item.text in ("()", "[]") and _is_remark(item, spaced and not segment, segment[-1:]):
             yield from [segment] * bool(segment)
             yield from _pieces(item.parts[0])
             segment = []
@@ -242,6 +242,8 @@ def _gap_follows(row: Items, position: int) -> bool:
 
 def _is_remark(group: Item, apart: bool, before: _Segment) -> bool:
     inside = group.parts[0]
+    if group.text == "[]" and not apart:
+        return False
     if inside and (inside[0].kind in ("word", "reference") or inside[0].text in ("∵", "∀")):
         # Words in brackets after a symbol may be its argument.
         alone = not any(item.kind in ("letter", "name", "script") for item in before)

@@ -8,11 +8,13 @@ from functools import partial
 
 from derive.papers.math import calculus, gradients
 from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Items, Unread, show
 from derive.papers.math.symbols import NORM, OPAQUE, Symbols, holes, member
-from derive.papers.math.syntax import EMPTY, MathNode, parse
-from derive.papers.math.values import Value, added, mapped, product, rank, untransposed
-from derive.terms import ZERO, InputError, Term, conjunction, free_symbols, op
+from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
+from derive.papers.math.values import DIMENSION, Value, added, alike, mapped, product, rank, untransposed
+from derive.terms import INT, TRUE, ZERO, Bind, InputError, Sym, Term, conjunction, free_symbols, fresh_name, op
+from derive.terms.tree import indexed
 
 _OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
 _OF_MATRICES = dict.fromkeys(("F", "Fr", "Fro", "fro", "Frob", "HS"), "norm")
@@ -50,6 +52,9 @@ def _metric(meaning: Symbols, below: Items) -> Term | None:
     node = parse(below)
     if (atom := atom_of(node)) and meaning.usage.answer("sort", atom.key, meaning.region, 1) == "matrix":
         return untransposed(meaning.value(node))
+    with suppress(Unread):
+        if not atom and rank(value := meaning.value(node)) == 2:
+            return untransposed(value)
     return None
 
 
@@ -60,21 +65,34 @@ def inner(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         return ZERO
     left, right = (array(meaning, side) for side in listed(group.kids[0]))
     if _label(below) in ("", "2", "F"):
-        return op("inner", left, right)
+        note_coordinates(meaning, value := op("inner", left, right), *listed(group.kids[0]))
+        return value
     if matrix := _metric(meaning, below):
         return op("inner", left, op("matmul", matrix, right))
     return op("inner", _embedded(meaning, below, left), _embedded(meaning, below, right))
 
 
+def _is_any_norm(meaning: Symbols) -> bool:
+    return bool(meaning.usage.answer("any norm", "", meaning.region, widest=2))
+
+
 def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
     inside, order, usage = array(meaning, group.kids[0]), _label(below), meaning.usage
     if rank(inside) == 2:
+        # Beside the Frobenius norm, one with no subscript is the operator norm.
+        if not order and usage.answer("frobenius", "", meaning.region, widest=1) and not _is_any_norm(meaning):
+            order = "op"
         if order not in _OF_MATRICES:
             raise Unread("another norm")
         return op(_OF_MATRICES[order], inside)
     order = order or next((named for named in "1∞" if usage.answer("any norm", named, meaning.region, widest=2)), "")
-    if order in _OF_VECTORS and (order or not usage.answer("any norm", "", meaning.region, widest=2)):
-        return op(_OF_VECTORS[order], inside)
+    # The norms of a function need not be in the order that those of a vector are in.
+    functions = [name for name in free_names(group) if name[0] in "fgh" and usage.is_applied(name, meaning.region)]
+    if order in _OF_VECTORS and (order or not _is_any_norm(meaning)) and not (functions and order in ("1", "∞")):
+        value = op(_OF_VECTORS[order], inside)
+        if order != "∞":
+            note_coordinates(meaning, value, group.kids[0])
+        return value
     if order and (matrix := _metric(meaning, below)):
         return op("sqrt", op("inner", inside, op("matmul", matrix, inside)))
     if order and usage.answer("inner product", order, meaning.region, widest=1):
@@ -125,6 +143,16 @@ def of_matrix(meaning: Symbols, name: str, node: MathNode) -> Term:
     if not rank(value) and not any(symbol.shape[-1:] not in ((), ("reals",)) for symbol in free_symbols(value)):  # type: ignore[arg-type]
         raise Unread(f"the {name} of what is not known to be a matrix")
     return op(name, untransposed(value)) if rank(value) else untransposed(value)
+
+
+def by_entries(order: str, left: Value, right: Value) -> Term:
+    """An inequality between two vectors, or one and 0."""
+    if {rank(side) for side in (left, right) if side != ZERO} != {1}:
+        raise Unread("an inequality between what are used as vectors or matrices elsewhere")
+    sides = alike([left, right])
+    place = Sym(fresh_name("k", {symbol.name for symbol in free_symbols(*sides)}), INT)
+    entries = (indexed(side, place) if side.shape else side for side in sides)
+    return Bind("all", place, ZERO, DIMENSION, TRUE, op(order, *entries))
 
 
 def ordered(sign: str, left: Value, right: Value) -> Term:

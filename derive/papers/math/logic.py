@@ -248,7 +248,7 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if not any(map(rank, sides)):
         return op(CHECKED[sign], *map(untransposed, sides))
     if CHECKED[sign] not in ("eq", "ne"):
-        raise Unread("an inequality between what are used as vectors or matrices elsewhere")
+        return linear.by_entries(CHECKED[sign], *sides)
     return op("not", equal(*sides)) if sign == "≠" else equal(*sides)
 
 

@@ -18,11 +18,13 @@ from derive.papers.math.atoms import (
     atom_of,
     bracket_of,
     is_capital,
+    is_multiple,
     is_transposed,
     letter_of,
     listed,
     without_last_script,
 )
+from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.notation import font_of
 from derive.papers.math.sorts import evident_sort
@@ -49,6 +51,7 @@ from derive.papers.math.values import (
     product,
     rank,
     transposed,
+    untransposed,
 )
 from derive.terms import ONE, ZERO, InputError, Num, Op, Sym, Term, indicator, num, op
 
@@ -176,6 +179,9 @@ class Interpreter(Symbols):
                     raise Unread(f"{atom.name} stands after a vector or a matrix, and may be one too")
         if arrays and any(factor.kids[-1].text == "T" for factor in factors[: arrays[0]] if factor.kind == "scripts"):
             raise Unread("a superscript T that may be a power or a transpose")
+        if len(factors) > 1 and isinstance(values[-2], RowVector) and is_transposed(factors[-2]) and rank(values[-1]):
+            pair = without_last_script(factors[-2]), factors[-1]
+            note_coordinates(self, untransposed(product(values[-2:])), *pair)
         return product(values)
 
     def multiplied(self, factors: Sequence[MathNode]) -> list[Value]:
@@ -406,6 +412,8 @@ class Interpreter(Symbols):
         sort = self.sort(atom)
         if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
             return self.opaque(node.items, sort)
+        if atom.name in ("N", "𝒩") and [each.text in ("0", "μ") for each in atom.arguments or ()][:2] == [True, False]:
+            raise Unread("a distribution")
         if sort == "other":
             raise Unread(f"{atom.name} is no real number, vector or matrix")
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
@@ -457,6 +465,9 @@ class Interpreter(Symbols):
         """The name of the function that an atom is a value of, its arguments, and the powers that are left over."""
         pattern, below, powers = atom.name + self.drawn.get(atom.name, ""), list(atom.below), list(atom.above)
         arguments: list[Term] = []
+        joined = MathNode("run", "", atom.below, tuple(item for index in below for item in index.items))
+        if is_multiple(joined) and self.usage.votes["indices", atom.name, self.region[:2]].keys() == {"one"}:
+            below = [joined]
         if (
             below
             and all(index.kind == "number" for index in below)

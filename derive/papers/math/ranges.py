@@ -24,13 +24,14 @@ from derive.terms import (
     Sym,
     Term,
     conjunction,
+    num,
     op,
     substitute,
 )
 from derive.terms.tree import indexed
 
-_WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℤ_{≥0}", "ℤ_+", "ℤ^+"), ZERO)
-_WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ_{>0}", "ℕ_{≥1}", "ℤ_{>0}", "ℤ_{≥1}"), ONE)
+_WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℕ∪{0}", "ℤ_+", "ℤ^+"), ZERO)
+_WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ∖{0}", "ℤ_{++}"), ONE)
 
 # Whether `ℕ` starts at 0 or at 1 matters to a series.
 _SERIES_OVER = re.compile(r"(ℕ|ℤ(?!_\+|\^\+))[_^].*")
@@ -118,6 +119,8 @@ def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term 
     written = show(space.items).replace(" ", "")
     if written in _WHOLE_NUMBERS:
         return _WHOLE_NUMBERS[written], None
+    if found := re.fullmatch(r"[ℕℤ]_\{([≥>])(\d{1,9})\}", written):
+        return num(int(found[2]) + (found[1] == ">")), None
     inside = listed(space.kids[0]) if space.kind == "group" else ()
     if space.text in ("[]", "⟦⟧") and [each.text for each in inside] == [":"]:
         return _whole_ends(meaning, inside[0].kids)
@@ -373,7 +376,7 @@ def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
     is_subscript = _is_subscript(meaning, loop)
     is_counted = meaning.usage.answer("counted", loop.name, meaning.region, widest=2)
     is_unit = bool(loop.last and loop.last.text == "1")
-    return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abrstuv"))
+    return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abhrstuv"))
 
 
 def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: Term | None) -> Term | None:

@@ -50,6 +50,8 @@ def _note_sorts(usage: Usage, node: MathNode, region: Region) -> None:
                 _mark(usage, kid, "vector", region)
         case "scripts", _ if kids[0].text == "‖‖" and kids[1].text in ("F", "op"):
             _mark(usage, kids[0].kids[0], "matrix", region, 9)
+        case "scripts", _ if kids[0].text == "‖‖" and kids[1].kind == "_" and kids[1].text.endswith("^{-1}"):
+            _mark(usage, kids[1].kids[0], "matrix", region, 3)
         case "scripts", _ if kids[-1].text == "-1" and any(_open_capitals(usage, kids[0], region)):
             usage.vote("topic", "matrices", "yes", region)
         case "sum", _ if all(map(is_capital, kids)) and any(kid.items[0].text == "I" for kid in kids):
@@ -85,13 +87,13 @@ def _note_membership(usage: Usage, members: MathNode, space: MathNode, region: R
     written = show(space.items).replace(" ", "")
     if sort := next((sort for pattern, sort in _SPACES if re.match(pattern, written)), None):
         for member in listed(members):
-            _mark(
-                usage, member, sort if is_capital(member) or "×" in written or sort == "other" else "vector", region, 3
-            )
             if atom := atom_of(member):
+                usage.vote("dimension", atom.key, written.partition("^")[2], region)
                 usage.vote("said", atom.name if sort == "other" else atom.key, sort, region)
             if atom and (sort == "other" or (sort == "matrix" and is_capital(member))):
                 usage.declare(atom.key, sort, region[:4])
+            is_plain = is_capital(member) or "×" in written or sort == "other"
+            _mark(usage, member, sort if is_plain else "vector", region, 3)
 
 
 def _note_coordinates(usage: Usage, node: MathNode, region: Region) -> None:
@@ -212,6 +214,7 @@ def _mark(usage: Usage, node: MathNode, sort: str, region: Region, weight: int =
             usage.vote("likely sort", atom.key, sort, region)
         else:
             is_matrix = is_capital(last) and not (last.kind == "call" and usage.is_operator(last.kids[0], region))
+            is_matrix &= usage.answer("said", atom.key, region, widest=2) != "vector"
             usage.vote("sort", atom.key, "matrix" if sort == "vector" and is_matrix else sort, region, weight)
     elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
         for kid in last.kids if sort != "set" else ():

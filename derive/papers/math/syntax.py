@@ -68,7 +68,7 @@ def parse(items: Items) -> MathNode:
     return MathNode("raw", "a formula that is nested too deeply", items=items)
 
 
-def _split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
+def split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
     cuts = [k for k, item in enumerate(items) if item.kind in ("sign", "word") and item.text in signs]
     return [items[a + 1 : b] for a, b in pairwise([-1, *cuts, len(items)])], "".join(items[k].text for k in cuts)
 
@@ -83,7 +83,7 @@ def _statement(items: Items) -> MathNode:
         # `F(x)|_a^b` is `[F(x)]_a^b`.
         return _statement((Item("group", "[]", (items[:bar],)), *items[bar + 1 :]))
     for kind, signs in (("list", "∥"), ("such", "∣:"), ("list", (",", ";"))):
-        pieces, found = _split(items, signs)
+        pieces, found = split(items, signs)
         if found:
             return MathNode(kind, found, tuple(map(parse, pieces)))
     if any(item.text in _SMALL for item in items):
@@ -91,12 +91,12 @@ def _statement(items: Items) -> MathNode:
         if union := _over_relation(items):
             return union
     for joiners in _JOINS:
-        pieces, found = _split(items, joiners)
+        pieces, found = split(items, joiners)
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
             return MathNode("join", joiners[0], tuple(map(parse, pieces)))
     if items[0].text == "¬":
         return MathNode("not", kids=(parse(items[1:]),))
-    pieces, found = _split(items, RELATIONS)
+    pieces, found = split(items, RELATIONS)
     return MathNode("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
 
 
@@ -438,7 +438,7 @@ def _plainer_mean(items: Items, below: Items, above: Items) -> Items:
     is_known = start == 2 and known[:1] and known[0].text in "ℱ𝒢" and (above or known[1:])
     if is_known and _operator_length(known) == len(known) and all(item.text != "∣" for item in inside):
         return (head, replace(group, parts=((*inside, Item("sign", "∣"), *known),)))
-    pieces, found = _split(inside, (";", "∣"))
+    pieces, found = split(inside, (";", "∣"))
     if found == ";" and any(item.text in ("<", "≤", ">", "≥") for item in pieces[1]):
         cut = (Item("group", "()", (pieces[0],)), Item("sign", "·"), Item("group", "⟦⟧", (pieces[1],)))
         return (*items[:start], replace(group, parts=(cut,)))
@@ -458,7 +458,7 @@ def _approach(below: Items) -> Items:
 
 def _compound_index(below: Items, is_counted: bool) -> Items:
     """The `m_j` of `m_j = 1`, of `1 ≤ m_j ≤ n` or of `m_j ∈ [n]`."""
-    sides, signs = _split(below, RELATIONS)
+    sides, signs = split(below, RELATIONS)
     index = sides[len(signs) == 2]
     if len(index) < 2 or index[0].kind != "letter" or _operator_length(index) < len(index) or index[1].text != "_":
         return ()

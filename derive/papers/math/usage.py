@@ -16,6 +16,7 @@ from derive.papers.math.atoms import (
     atom_of,
     bracket_of,
     is_capital,
+    is_multiple,
     is_transposed,
     letter_of,
     listed,
@@ -128,6 +129,8 @@ class Usage:
                         self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
             self.vote("any norm", "", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() == "F":
+            self.vote("frobenius", "", "yes", region)
         if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
             self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
         if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
@@ -173,6 +176,8 @@ class Usage:
                 self.vote("indexed", atom.name, "yes", region)
             if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
                 self.vote("script subscript", atom.name, "yes", region)
+            if atom.below and not is_multiple(node.kids[1].kids[0]):
+                self.vote("indices", atom.name, "one" if len(atom.below) == 1 else "several", region)
             if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
                 self.entries.setdefault((atom.name, region[:4]), node)
             if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
@@ -215,6 +220,10 @@ class Usage:
             self.vote("topic", "densities", "yes", region)
         if node.text[0] in "=≔" and "+" in show(left.items):
             self.note_iterate(left, region)
+            # So are the rates in its update, as in `x^{k+1} = x^k - α^k g`.
+            for each in nodes(right) if (atom := atom_of(left)) and self.answer("iterate", atom.key, region, 5) else ():
+                if each.kind == "scripts" and each.kids[0].text in tuple("αβηλτts"):
+                    self.note_iterate(each, region)
         for each in node.kids[1:-1] if set(node.text) <= set("<≤") else listed(left) if node.text == "∈" else ():
             if each.text in ("π", "e") and (node.text == "∈" or node.kids[-1].text == "1"):
                 self.vote("assigned", each.text, "yes", region)
@@ -303,8 +312,7 @@ class Usage:
             answer = None
         if _only_arguments(inside) and answer != "factor" and (inside.kind != "run" or answer == "function"):
             return True
-        is_multiple = inside.kind == "run" and [kid.kind for kid in inside.kids] == ["number", "symbol"]
-        if is_multiple and not self.answer("brackets", atom.key, region):
+        if is_multiple(inside) and not self.answer("brackets", atom.key, region):
             return True
         if answer is None and (len(atom.name) > 2 or atom.name in _NAMED_FUNCTIONS or atom.name[0] in _USUAL_FUNCTIONS):
             return True
@@ -418,9 +426,10 @@ class Usage:
         return atom is not None and self.answer("said", atom.key, region, widest=2) in ("vector", "matrix")
 
     def is_function(self, name: str, region: Region) -> bool:
-        return name[0] in _USUAL_FUNCTIONS or bool(
-            self.votes.get(("brackets", name, region[:2]), Counter())["function"]
-        )
+        return name[0] in _USUAL_FUNCTIONS or self.is_applied(name, region)
+
+    def is_applied(self, name: str, region: Region) -> bool:
+        return bool(self.votes.get(("brackets", name, region[:2]), Counter())["function"])
 
     def has_imaginary_unit(self, region: Region) -> bool:
         """An `i` that is a factor, where nothing nearby counts with it."""

@@ -51,14 +51,14 @@ def _sides(value: Value) -> tuple[bool, bool]:
     return (False, True) if isinstance(value, RowVector) else (rank(value) > 0, rank(value) > 1)
 
 
-def _alike(values: Sequence[Value]) -> list[Term]:
+def alike(values: Sequence[Value]) -> list[Term]:
     if len({_sides(value) for value in values if value != ZERO}) > 1:
         raise Unread("numbers, vectors and matrices that do not fit together")
     return list(map(untransposed, values))
 
 
 def added(values: Sequence[Value]) -> Value:
-    terms = _alike(values)
+    terms = alike(values)
     if any(term.shape for term in terms):
         terms = [term for term in terms if term.shape]
     total = op("add", *terms) if len(terms) > 1 else terms[0]
@@ -66,11 +66,11 @@ def added(values: Sequence[Value]) -> Value:
 
 
 def equal(left: Value, right: Value) -> Term:
-    return op("equal" if rank(left) or rank(right) else "eq", *_alike([left, right]))
+    return op("equal" if rank(left) or rank(right) else "eq", *alike([left, right]))
 
 
 def entrywise(function: Callable[..., Term], *arrays: Value) -> Value:
-    terms = _alike(arrays)
+    terms = alike(arrays)
     taken = {symbol.name for symbol in free_symbols(*terms)}
     places = [Sym(fresh_name(name, taken), INT) for name in "kl"[: rank(arrays[0])]]
     result = function(*(indexed(term, *places) for term in terms))

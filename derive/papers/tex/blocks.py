@@ -18,7 +18,7 @@ SKIPPED = re.compile(r"(figure|wrapfigure|table|tabular\w?|tikz\w+|algorithm\w*|
 _KINDS = {
     "proof": re.compile(r"proof|^pf"),
     "theorem": re.compile(
-        r"theorem|thm|lemma|^(custom|my|rep)?(lem|prop|cor)|corollary|claim|^fact|^result|observation|restatable|conjecture"
+        r"theorem|thm|lemma|^(custom|my|rep)?(lem|prop|cor)|corollary|claim|^fact|^result|observation|restatable|conjecture|^result"
     ),
     "definition": re.compile(r"^def|notation"),
     "assumption": re.compile(r"^ass(um|m|$)|^asm|^condition|hypothesis"),

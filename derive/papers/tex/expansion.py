@@ -61,7 +61,8 @@ class Expander:
             "\\newif": lambda _: self.table.bind(spell(self.stream.single()), False, everywhere=True),
             "\\unless": self.unless,
             "\\ifcase": self.if_case,
-            "\\newtheorem": self.new_theorem,
+            **dict.fromkeys(["\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtheoremrep"], self.new_theorem),
+            "\\declaretheorem": self.declare_theorem,
             "\\excludecomment": lambda _: self.excluded.add(spell(self.stream.argument())),
             "\\AtBeginDocument": lambda _: self.at_begin_document.extend(self.stream.argument()),
             "\\expandafter": self.expand_after,
@@ -183,9 +184,15 @@ class Expander:
 
     def new_theorem(self, _: Token) -> None:
         self.stream.accept("*")
+        self.stream.optional()
         name = spell(self.stream.argument())
         self.stream.optional()
         self.titles[name] = spell(self.stream.argument())
+
+    def declare_theorem(self, _: Token) -> None:
+        before, name, after = self.stream.optional(), spell(self.stream.argument()), self.stream.optional()
+        if title := re.search(r"\b(?:name|title) *= *\{?(\w+)", spell(before or after or [])):
+            self.titles[name] = title[1]
 
     def environment(self, token: Token) -> None:
         argument = self.stream.argument()
