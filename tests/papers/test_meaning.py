@@ -131,7 +131,7 @@ def test_a_function_that_acts_on_each_entry_gives_a_number_for_an_inner_product(
         (r"\max_i u_i", "0 <= max(u[{range of i}[#i]] for #i in range(|range of i|))"),
         (r"P[R]", "0 <= «P[R]»"),
         (r"\sup_{\|u\| \le B_u} f(u)", "0 <= «sup _{‖u‖ ≤ B_u}f(u)»(u)"),
-        (r"\sup_{u_i \in C} f(u_i)", "0 <= «sup _{u_i ∈ C}f(u_i)»(i, u)"),
+        (r"\sup_{u_i \in C} f(u_i, i)", "0 <= «sup _{u_i ∈ C}f(u_i,i)»(i, u)"),
         (r"\sup_{U : \|v\| \le 1} f(U)", "0 <= «sup _{U:‖v‖ ≤ 1}f(U)»(U)"),
         (r"\sup_{x \in S} f(x) \sum_{i=1}^n a_i", "unread: a sum that may stand inside or outside sup"),
         (r"(x \vee \bar y) \wedge z", "unread: ∧ and ∨ that may join truth values or numbers"),

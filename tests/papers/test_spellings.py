@@ -3,6 +3,7 @@
 import pytest
 
 SUM = r"\sum_{i=1}^n a_i"
+EVENTS = "Let $A$ and $B$ be events."
 SAME = {
     r"\log(1/\delta) + \log(2n/\delta)": [r"\log 1/\delta + \log 2n/\delta"],
     r"\frac{\log n}{n} + \frac{\log n}{\log 2}": [r"\log n/n + \log n / \log 2"],
@@ -36,13 +37,19 @@ SAME = {
     r"\int_0^\infty e^{-x} dx": [r"\int_{x > 0} e^{-x} dx", r"\int_{[0, \infty)} e^{-x} dx"],
     r"\int_0^1 e^{-x} dx": [r"\int_0^1 dx\, e^{-x}"],
     r"x^2 + \alpha_1": [r"x² + \upalpha₁", r"x^2 \mkern-3mu + \textcolor[rgb]{1,0,0}{\alpha_1} \eqno(1)"],
+    r"\exp(x + y) + \mathbb{E}[X - Y]": [r"\exp{x + y} + \E{X - Y}"],
+    r"\mathbb{P}(A \cap B) + \mathbb{P}(A \cap B^c)": [
+        r"\mathbb{P}(AB) + \mathbb{P}(A - B)",
+        r"\mathbb{P}\{A \,\&\, B\} + \mathbb{P}(A \text{ and not } B)",
+    ],
+    r"\mathbb{P}(\bigcup_{i=1}^n A_i)": [r"\mathbb{P}(\cup_{i=1}^n A_i)", r"\mathbb{P}(A_1 \cup \dots \cup A_n)"],
     r"a - b": [r"\begin{aligned} a - {} \\ {} - b \end{aligned}", r"\splitfrac{a}{- b}", r"\scalebox{0.9}{$a - b$}"],
 }  # fmt: skip
 
 
 @pytest.mark.parametrize(("plain", "other"), [(plain, other) for plain in SAME for other in SAME[plain]])
 def test_spellings(readings, plain, other):
-    expected, found = (readings(f"Hence \\[ 0 \\le {side} \\]") for side in (plain, other))
+    expected, found = (readings(f"{EVENTS * ('P}(A' in plain)} Hence \\[ 0 \\le {side} \\]") for side in (plain, other))
     assert found == expected
     assert not found[0].startswith("unread")
     assert "«" not in found[0]
@@ -122,3 +129,38 @@ def test_lookalikes(readings, text, reading):
 def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
     text = rf"Let $x, y \in \mathbb{{R}}^d$. Then \[ \|x - y\|^2 = \sum_{{i=1}}^{last} (x_i - y_i)^2 \]"
     assert (verdicts(text) == ["proved"]) == is_proved
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Hence \[ \sum_{s_{t+1} \in S} 2 p(s_{t+1}, s_t) = 2 \sum_{s_{t+1} \in S} p(s_{t+1}, s_t) \]",
+        r"Hence \[ \frac{\partial}{\partial \beta_0} (\beta_0 + \beta_1 x)^2 = 2(\beta_0 + \beta_1 x) \]",
+        r"Hence \[ \frac{\partial^2}{\partial x \partial y} (x^2 y^2) = 4xy \]",
+        r"Hence \[ \int_0^1 x_1^2 \, dx_1 = \frac13 \]",
+        r"Define $g(t, s) = t^3 s$. Then \[ \frac{\partial g}{\partial t}(t, s) = 3t^2 s \]",
+        r"The cost $c(y) \dot= y^2$ is small. Hence \[ c(2a) = 4a^2 \]",
+        r"Hence \[ x^2 < x, \quad x \in \, ]0, 1[ \]",
+        r"Hence \[ 3m^2 = o(m^3) \]",
+        r"Write $\E_t[\cdot] = \E[\cdot \mid \mathcal{F}_t]$. Then \[ \E_{t-1} X = \E[X \mid \mathcal{F}_{t-1}] \]",
+        r"\begin{proof} Hence \[ y^2 = \underset{\text{(a)}}{\underbrace{y^2}} \] and \[ (a) \ge 2y - 1 \] \end{proof}",
+    ],
+)
+def test_steps_in_other_notation(verdicts, text):
+    assert verdicts(text)[-1] == "proved"
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        r"\sum_{x_i \in S} w_i x_i",
+        r"\sum_{x_1} \prod_{i=1}^n p(x_i)",
+        r"\max_{x_1} f(x_1, x)",
+        r"\frac{\partial}{\partial \beta_0} \sum_{j=0}^p \beta_j \beta_0",
+        r"\frac{\partial}{\partial \sigma^2} (\sigma^2 + \sigma)",
+        r"x + \mathrm{const}",
+    ],
+)
+def test_a_variable_that_may_stand_in_other_ways_is_not_read(readings, side):
+    (reading,) = readings(f"Hence \\[ 0 \\le {side} \\]")
+    assert reading.startswith(("unread", "0 <= «"))

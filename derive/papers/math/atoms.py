@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derive.papers.math.syntax import MathNode, parse, split
+from derive.papers.math.syntax import TRACES, MathNode, parse, split
 
 
 def letter_of(name: str) -> str:
@@ -83,6 +83,13 @@ def _is_inner_product(node: MathNode) -> bool:
     if node.kind != "run":
         return node.text == "⟨⟩"
     return is_transposed(node.kids[0]) and not is_capital(node.kids[0]) and not is_capital(node.kids[-1])
+
+
+def is_of_a_matrix(atom: Atom) -> bool:
+    """Whether it is one of the numbers that belong to a matrix."""
+    return atom.arguments is not None and (
+        atom.name in TRACES or atom.name[:3] in ("λ_m", "σ_m") or atom.name == "rank"
+    )
 
 
 def is_multiple(node: MathNode) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,12 +15,24 @@ _NEEDS_OPERAND = {*ARITHMETIC, *RELATIONS, *",;:∣∑∏∫∀∃∇∧∨∪�
 
 
 def grouped(items: Items) -> Items:
-    pairing, items = _Pairing(), _with_angles(items)
+    pairing, items = _Pairing(), _with_angles(_with_round_ends(items))
     for position, item in enumerate(items):
         if item.text == ROW and _starts_with_relation(items[position + 1 : position + 5]):
             pairing.close_all()
         pairing.add(replace(item, parts=tuple(map(grouped, item.parts))) if item.parts else item)
     return pairing.close_all()
+
+
+def _with_round_ends(items: Items) -> Items:
+    """`∈ (a, b)` for `∈ ]a, b[`."""
+    found = list(items)
+    for start in (k + 1 for k, item in enumerate(items[:-1]) if item.text == "∈" and items[k + 1].text in ("[", "]")):
+        end = next((k for k in range(start + 1, len(items)) if items[k].text in ("[", "]")), 0)
+        is_last = not items[end + 1 :] or items[end + 1].kind in ("layout", "word") or items[end + 1].text in ",.)}:"
+        if end and (items[start].text == "]" or (items[end].text == "[" and is_last)):
+            found[start] = replace(items[start], text="(" if items[start].text == "]" else "[")
+            found[end] = replace(items[end], text=")" if items[end].text == "[" else "]")
+    return tuple(found)
 
 
 def _with_angles(items: Items) -> Items:
@@ -118,8 +131,11 @@ class _Pairing:
         opener = self.openers.pop()
         inside = tuple(item for item in self.levels.pop() if item.kind not in ("layout", "label"))
         group = Item("group", opener.text + closer, (inside,), opener.place)
-        if group.text == "[]" and "∥" in (item.text for item in inside):
-            group = replace(group, text="()")  # They hold the arguments of a divergence.
+        if group.text in ("()", "[]", "{}") and re.search("∥|∣ ?∣", "".join(item.text for item in inside)):
+            # They hold the arguments of a divergence.
+            group, before = replace(group, text="()"), self.levels[-1]
+            if show(tuple(before[-2:])) == "kl":
+                before[-2:] = [replace(before[-2], kind="name", text="kl")]
         if group.text == "||" and len(inside) == 1 and inside[0].text == "||":
             group = replace(inside[0], text="‖‖")
         if group.text == "[]" and len(inside) == 1 and inside[0].text == "[]":

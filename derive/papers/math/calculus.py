@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from derive.papers.math.atoms import Atom
+from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.notation import font_of
-from derive.papers.math.symbols import HOLE, OPAQUE, Symbols, member, root_of
-from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse
+from derive.papers.math.symbols import HOLE, OPAQUE, Symbols, form_of, member, root_of, unwrapped
+from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse, split
 from derive.papers.math.usage import Region, Usage
 from derive.terms import (
     ONE,
@@ -73,6 +76,8 @@ def _parts(items: Items) -> tuple[Items, str, Items]:
         rest = items[start + 1 :]
         if len(rest) == 1 and rest[0].text not in "μνℙPQ":
             return items[:start], rest[0].text, ()
+        if is_compound(rest) and rest[0].text not in "μνπρℙPQFGH" and stands_apart(rest, items[:start]):
+            return renamed(items[:start], rest, as_letter(rest)), as_letter(rest)[0].text, ()
         if rest[-1].text == "()" and (variable := parse(rest[-1].parts[0])).kind == "symbol":
             return items[:start], variable.text, (Item("name", show(rest[:-1])),)
     last = items[-1]
@@ -109,20 +114,25 @@ def is_ended(operand: MathNode) -> bool:
     return any(differential(part, k) for part in (items, *items[-1].parts[:1]) for k in range(len(part)))
 
 
-def leibniz(node: MathNode) -> tuple[str, int, Items] | None:
-    """The variable and the order of `d^2 f/dx^2`, and what stands above the line, if anything."""
+def leibniz(node: MathNode) -> tuple[list[Items], Items] | None:
+    """The variables of `∂^3 f/∂x^2 ∂y`, each as often as its order, and what stands above the line, if anything."""
     if node.kind != "form" or node.text != "frac":
         return None
     top, bottom = (kid.items for kid in node.kids)
     if not top or len(bottom) < 2 or top[0].text not in ("d", "∂") or bottom[0].text != top[0].text:
         return None
-    orders = [show(item.parts[0]) if item.text == "^" else "" for item in (*top[1:2], bottom[-1])]
-    order = orders[-1] or "1"
-    if bottom[1].kind != "letter" or len(bottom) != 2 + bool(orders[-1]) or order not in ("1", "2", "3"):
-        raise Unread("a derivative in several variables, or in an entry")
-    if orders[-1] and orders != [order, order]:
+    order = show(top[1].parts[0]) if top[1:] and top[1].text == "^" else ""
+    variables: list[Items] = []
+    for piece in split(tuple(replace(item, kind="sign") if item == top[0] else item for item in bottom), top[0].text)[
+        0
+    ][1:]:
+        count = show(piece[-1].parts[0]) if order and piece[1:] and piece[-1].text == "^" else ""
+        variables += [piece[:-1]] * int(count) if count in ("2", "3") else [piece]
+    if not all(is_compound(each) or [item.kind for item in each] == ["letter"] for each in variables):
+        raise Unread("a derivative with no plain variable")
+    if str(len(variables)) != (order or "1"):
         raise Unread("a derivative whose orders differ")
-    return bottom[1].text, int(order), top[1 + bool(orders[-1]) :]
+    return variables, top[1 + bool(order) :]
 
 
 def is_quotient(node: MathNode) -> bool:
@@ -133,26 +143,33 @@ def is_quotient(node: MathNode) -> bool:
 
 
 def quotient(meaning: Symbols, node: MathNode) -> Term:
-    name, order, body = leibniz(node) or ("", 0, ())
-    return differentiated(meaning, parse(body), name, order)
+    variables, body = leibniz(node) or ([], ())
+    return differentiated(meaning, parse(body), variables)
 
 
-def differentiated(meaning: Symbols, body: MathNode, name: str, order: int) -> Term:
-    if body.kind == "symbol" and meaning.usage.answer("function of", f"{body.text} {name}", meaning.region, 2):
+def differentiated(meaning: Symbols, body: MathNode, variables: Sequence[Items]) -> Term:
+    first = show(variables[0])
+    if body.kind == "symbol" and meaning.usage.answer("function of", f"{body.text} {first}", meaning.region, 2):
         # `df/dx` for `df(x)/dx`.
-        body = MathNode("call", "()", (body, parse((Item("group", "()", ((Item("letter", name),),)),))), body.items)
-    refuse_hidden_dependence(meaning.usage, meaning.region, body, name)
-    point = meaning.variable(name)
-    with meaning.binding(name, False) as var:
+        body = MathNode("call", "()", (body, parse((Item("group", "()", (variables[0],)),))), body.items)
+    points = {}
+    for variable in dict.fromkeys(variables):
+        refuse_hidden_dependence(meaning.usage, meaning.region, body, variable[0].text)
+        if variable[1:] and not stands_apart(variable, body.items):
+            raise Unread("a derivative in what may stand in the formula in other ways")
+        points[variable] = meaning.number(parse(variable)) if variable[1:] else meaning.variable(variable[0].text)
+        body = parse(renamed(body.items, variable, as_letter(variable))) if variable[1:] else body
+    with ExitStack() as stack:
+        bound = {each: stack.enter_context(meaning.binding(as_letter(each)[0].text, False)) for each in points}
         term = meaning.number(body)
-    if point.shape or var.shape or var not in free_symbols(term):
+    if any(points[each].shape or var.shape or var not in free_symbols(term) for each, var in bound.items()):
         raise Unread("a derivative in a vector, or of what does not show its variable")
     try:
-        for _ in range(order):
-            term = _slope(term, var)
+        for variable in variables:
+            term = slope(term, bound[variable])
     except InputError:
         raise Unread("a derivative that no rule of calculus gives") from None
-    return substitute(term, {var: point})
+    return substitute(term, {var: points[each] for each, var in bound.items()})
 
 
 def refuse_hidden_dependence(usage: Usage, region: Region, body: MathNode, name: str) -> None:
@@ -164,7 +181,7 @@ def refuse_hidden_dependence(usage: Usage, region: Region, body: MathNode, name:
             raise Unread(f"a derivative in {name}, on which {other} may depend")
 
 
-def _slope(term: Term, var: Sym) -> Term:
+def slope(term: Term, var: Sym) -> Term:
     """By the chain rule, where a function `f` with no formula has the derivative `f′`."""
     values = list(dict.fromkeys(_unknown_values(term, var)))
     if term in values:
@@ -192,13 +209,23 @@ def _with_slots(term: Term, slots: dict[Term, Sym]) -> Term:
 
 
 def _of_value(value: Term, var: Sym) -> Term:
-    family, *indices, argument = children(value)
+    family, *slots = children(value)
     assert isinstance(family, Sym)
-    root = root_of(family)
-    if not family.name.endswith(f"({HOLE})") or root[0] in (OPAQUE, HOLE) or var in free_symbols(*indices):
+    places = [k for k, each in enumerate(slots) if var in free_symbols(each)]
+    if len(places) > 1 or not (outer := partial_derivative(family, slots, places[0])):
         raise Unread("a derivative of a function of several variables")
-    slope = member(f"{root}′{family.name.removeprefix(root)}", [*indices, argument])
-    return slope if argument == var else op("mul", slope, _slope(argument, var))
+    return outer if slots[places[0]] == var else op("mul", outer, slope(slots[places[0]], var))
+
+
+def partial_derivative(family: Sym, slots: Sequence[Term], place: int) -> Term | None:
+    """`f′` for a function of one argument, and `∇_k f` in the `k`th of several. None for an index."""
+    root, found = root_of(family), re.search(rf"\({HOLE}(, {HOLE})*\)$", family.name)
+    count = found[0].count(HOLE) if found else 0
+    if form_of(family) != "plain" or place < len(slots) - count or unwrapped(slots[place]).shape:
+        return None
+    if count == 1:
+        return member(f"{root}′{family.name.removeprefix(root)}", slots)
+    return member(f"∇_{place - len(slots) + count + 1} {family.name}", slots)
 
 
 def tends(meaning: Symbols, approach: MathNode, bodies: Sequence[MathNode], limit: MathNode | None) -> Term:

@@ -96,7 +96,7 @@ def written_out(sign: str, terms: Sequence[Items]) -> tuple[int, int, Items] | N
     dots = next((k for k, term in enumerate(terms) if show(term) == _DOTS), 0)
     last = terms[dots + 1] if dots + 1 < len(terms) else None
     before = _as_powers(terms[:dots], last or terms[dots - 1]) if dots and sign == "∑" else terms[:dots]
-    if not dots or (last is None and sign != "∑"):
+    if not dots or (last is None and sign == "∏"):
         return None
     if found := template(before, last):
         index, general, start, end, count = found

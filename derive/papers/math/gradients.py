@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from derive.papers.math.calculus import partial_derivative, slope
 from derive.papers.math.items import Unread
 from derive.papers.math.symbols import HOLE, form_of, member
 from derive.papers.math.values import added, product, untransposed
-from derive.terms import ONE, Bind, Num, Op, Sym, Term, free_symbols, fresh_name, num, op
+from derive.terms import ONE, Bind, Num, Op, Sym, Term, children, free_symbols, fresh_name, num, op
 from derive.terms.calculus import derivative
 
 
@@ -16,6 +18,17 @@ def gradient(term: Term, var: Sym) -> Term:
     if term.shape or len(var.shape) != 1 or var not in free_symbols(term):
         raise Unread("a gradient of what does not show its variable")
     return _pulled_back(term, ONE, var)
+
+
+def wanted_slopes(family: Sym, parameters: Sequence[Sym], value: Term, wanted: Collection[Sym]) -> Iterator[Term]:
+    """Equations for those derivatives of a defined function that are wanted. Raises Unread."""
+    if family.name.endswith(f"({HOLE})"):
+        if children(whole := member(f"∇{family.name}", parameters, 1))[0] in wanted:
+            yield op("equal", whole, gradient(value, parameters[-1]))
+        return
+    for place, parameter in enumerate(parameters):
+        if (part := partial_derivative(family, parameters, place)) and children(part)[0] in wanted:
+            yield op("eq", part, slope(value, parameter))
 
 
 def _times(*factors: Term) -> Term:

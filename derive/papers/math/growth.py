@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from derive.papers.math import calculus
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.items import Unread
+from derive.papers.math.items import Item, Unread
 from derive.papers.math.ranges import bind
 from derive.papers.math.symbols import ORDERS, Symbols, is_asymptotic
-from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of
+from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of, parse
 from derive.papers.math.values import product, rank, untransposed
 from derive.refuter import Values, holds
 from derive.terms import (
@@ -86,6 +87,8 @@ def bound(meaning: Symbols, relation: MathNode) -> Term:
         return op("le", op("abs", gap), Num(Fraction(1, 10 ** len(relation.kids[1].text.partition(".")[2]))))
     if _is_between_optima(relation) and not meaning.is_fact:
         return _ranks_alike(meaning, *relation.kids)
+    if vanishing := _vanishing(meaning, relation):
+        return vanishing
     if meaning.is_fact or relation.text not in (*_SIGNS, "=", "≤", "<", "≥", ">"):
         raise Unread("asymptotic notation")
     (left, hidden), (right, orders) = (_split(meaning, side) for side in relation.kids)
@@ -101,6 +104,24 @@ def bound(meaning: Symbols, relation: MathNode) -> Term:
         )
     meaning.offered += _regime(meaning, claim)
     return claim
+
+
+def _vanishing(meaning: Symbols, relation: MathNode) -> Term | None:
+    """`f = g + o(h)` says that `(f - g)/h` tends to 0."""
+    left, right = (side.items for side in relation.kids[:2])
+    if relation.text != "=" or [item.text for item in right[-3:]] not in (["o", "()"], ["+", "o", "()"]):
+        return None
+    gap = (*left, Item("sign", "-"), Item("group", "()", (right[:-3],))) if right[:-3] else left
+    ratio = parse((Item("form", "frac", (gap, right[-1].parts[0])),))
+    approach, counters = (
+        meaning.usage.approach(ratio, meaning.region),
+        free_names(ratio.kids[1]) or free_names(ratio) & set("kmn"),
+    )
+    if not approach and len(counters) == 1 and counters <= set("kmnNT"):
+        approach = parse((Item("letter", min(counters)), Item("sign", "→"), Item("sign", "∞")))
+    if not approach or meaning.is_fact or meaning.is_asymptotic(ratio.items):
+        return None
+    return calculus.tends(meaning, approach, [ratio], None)
 
 
 def _less(left: Term, right: Term) -> Term:

@@ -6,16 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from string import ascii_lowercase
 
 from derive.papers.math.atoms import letter_of
+from derive.papers.math.compounds import renamed
 from derive.papers.math.items import ITALIC, UPRIGHT, Item, Items, show, walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
+from derive.papers.math.syntax import split
 
 _WORD = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[A-Za-z][a-z]+[aeiou]|[EOeo][a-z]{2,}")
 _TRANSPOSE = Item("script", "^", ((Item("sign", "⊤"),),))
+
+
+def respell(clauses: Sequence[MathClause]) -> None:
+    for habit in (with_products, with_names, with_transposes, with_means, with_conditions):
+        habit(clauses)
 
 
 def with_names(clauses: Sequence[MathClause]) -> None:
@@ -120,7 +127,7 @@ def _is_variable_sum(group: Item) -> bool:
 
 
 def _is_operand(item: Item) -> bool:
-    return item.kind in ("letter", "group", "form", "name") or item.text in ("∑", "∇", "1")
+    return item.kind in ("letter", "group", "form", "name", "number") or item.text in "∑∇"
 
 
 def _with_mean(items: Items, usual: set[str]) -> Items:
@@ -147,13 +154,49 @@ def _with_mean(items: Items, usual: set[str]) -> Items:
     )
 
 
+def with_conditions(clauses: Sequence[MathClause]) -> None:
+    """After `𝔼_t[·] = 𝔼[· | ℱ_t]`, each `𝔼_s` of the chapter is given `ℱ_s`."""
+    rules: dict[int, tuple[Items, Items]] = {}
+    for clause in clauses:
+        if rule := _shorthand(clause):
+            rules[clause.region[0]] = rule
+        elif clause.region[0] in rules:
+            clause.sides = [_with_condition(side, *rules[clause.region[0]]) for side in clause.sides]
+
+
+def _shorthand(clause: MathClause) -> tuple[Items, Items] | None:
+    if len(clause.sides) != 2 or clause.relations[0].text not in "=≔≡":
+        return None
+    short, long = ([item for item in side if item.kind != "layout"] for side in clause.sides)
+    if [item.text for item in short[:2]] != ["𝔼", "_"] or len(long) != 2 or long[0].text != "𝔼" or not long[1].parts:
+        return None
+    pieces, bars = split(long[1].parts[0], "∣")
+    operand = show(short[2].parts[0] if short[2:] and short[2].parts else tuple(short[2:]))
+    index = short[1].parts[0]
+    is_general = bars == "∣" and operand in ("", "·", "X", "Y", "Z") and show(pieces[0]) == (operand or "·")
+    return (index, pieces[1]) if is_general and show(index) in tuple("tksnij") else None
+
+
+def _with_condition(items: Items, index: Items, known: Items) -> Items:
+    found = [replace(item, parts=tuple(_with_condition(part, index, known) for part in item.parts)) for item in items]
+    for k, (head, script) in enumerate(pairwise(items), 1):
+        time = script.parts[0] if (head.text, script.text) == ("𝔼", "_") else ()
+        if re.fullmatch(rf"[{show(index)}ts]( ?[-+] ?1)?", show(time)) and (
+            not time[1:] or not re.search(rf"[-\d] ?{show(index)}", show(known))
+        ):
+            found[k] = replace(script, parts=((Item("sign", "∣"), *renamed(known, index, time)),))
+    return tuple(found)
+
+
 def with_transposes(clauses: Sequence[MathClause]) -> None:
     """Where most transposes have a sign of their own, `X'` is another matrix."""
     votes = Counter[int]()
+    sized = {clause.region[0] for clause in clauses for side in clause.sides for item in walk(side) if item.text == "×"}
     for clause in clauses:
         has_a_sign = any(
             item.text == "^" and show(item.parts[0]) in ("⊤", "T") for side in clause.sides for item in walk(side)
         )
+        votes[clause.region[0]] += clause.region[0] in sized and any(map(_primes_a_product, _all_items(clause)))
         votes[clause.region[0]] += any(map(_shows_a_transpose, _all_items(clause))) - has_a_sign
     for clause in clauses:
         if votes[clause.region[0]] > 0:
@@ -186,6 +229,11 @@ def _is_factor(item: Item) -> bool:
 
 def _is_array(item: Item) -> bool:
     return item.kind == "letter" and (font_of(item.text) == "BOLD" or letter_of(item.text).isupper())
+
+
+def _primes_a_product(items: Items) -> bool:
+    """As in `(AB)'`."""
+    return any(base.parts and base.parts[0][1:] and all(map(_is_array, base.parts[0])) for _, base, _ in _primes(items))
 
 
 def _shows_a_transpose(items: Items) -> bool:

@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, without_last_script
+from derive.papers.math.atoms import (
+    Atom,
+    atom_of,
+    is_capital,
+    is_of_a_matrix,
+    is_transposed,
+    letter_of,
+    listed,
+    without_last_script,
+)
 from derive.papers.math.items import Unread
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
@@ -149,11 +158,8 @@ class _Solver:
                     found = _joined(found, self.of(kid), _BY_SIGN[sign].get)
                 return found
             case "form", "frac":
-                return (
-                    _ANY
-                    if kids[0].items[:1] and kids[0].items[0].text in "d∂"
-                    else self.folded(kids, _BY_SIGN["/"].get)
-                )
+                is_slope = all(kid.items[:1] and kid.items[0].text in "d∂" for kid in kids)
+                return self.likely_number() if is_slope else self.folded(kids, _BY_SIGN["/"].get)
             case "form", "sqrt" | "root" | "binom":
                 return self.folded(kids, {(SCALAR, SCALAR): SCALAR}.get) if kids[1:] else self.number(kids[0])
             case "group", _:
@@ -187,6 +193,10 @@ class _Solver:
     def number(self, node: MathNode) -> _Typings:
         return _only(self.of(node), {SCALAR: SCALAR})
 
+    def likely_number(self) -> _Typings:
+        """For a part that is read only as a number, though it may be none."""
+        return [*_ANY[:1], *(each._replace(cost=4) for each in _ANY[1:] if self.may_change)]
+
     def tolerant(self, typings: _Typings) -> _Typings:
         """For a part that is a number even if its inside cannot be read."""
         return [*typings, _Typing(6, SCALAR, {})] if self.may_change else typings
@@ -216,7 +226,7 @@ class _Solver:
             found = self.of(inside.kids[0] if inside.kind == "such" else inside)
             shapes = {SCALAR: SCALAR, VECTOR: MATRIX} if name == "Var" else dict.fromkeys(SHAPES, SCALAR)
             return self.tolerant(_only(found, shapes)) if name == "Var" or inside.kind == "relation" else _ANY[:1]
-        return _ANY[:1] if name == "det" else _ANY
+        return _ANY[:1] if name == "det" else self.likely_number() if name == "∫" else _ANY
 
     def scripted(self, node: MathNode) -> _Typings:
         if is_transposed(node):
@@ -229,7 +239,9 @@ class _Solver:
         if not atom:
             is_entry = scripts[0].kind == "_" and node.kids[0].text not in ("‖‖", "⟨⟩")
             found = _ANY if is_entry else self.of(node.kids[0])
-        elif (atom.name == "e" and atom.above) or atom.name.lower() in ("tr", "trace") or _is_indicator(atom):
+        elif atom.name == "e" and atom.above and not atom.below and atom.above[0].kids[0].text != "()":
+            found = self.tolerant(self.number(atom.above[0].kids[0]))
+        elif (atom.name == "e" and atom.above) or is_of_a_matrix(atom) or _is_indicator(atom):
             found = _ANY[:1]
         elif atom.name.lower() == "cov" and atom.arguments:
             found = self.tolerant(_only(self.folded(atom.arguments, _ALIKE.get), {SCALAR: SCALAR, VECTOR: MATRIX}))

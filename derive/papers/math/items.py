@@ -57,12 +57,13 @@ ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
 # The `side` of a name that is set as a product would be, and of a letter that is set as a name would be.
 ITALIC, UPRIGHT = "italic", "upright"
 
+BRACES = ("\\underbrace", "\\overbrace", "\\underbracket", "\\overbracket")
 _SILENT = re.compile(
     r"\\([,;:! >/@-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
     r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|neg\w+|nobreak)space|enskip|mathstrut|strut|tiny|small|scriptsize"
     r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|(un)?boldmath|vcenter|boxed|[bx]?cancel"
     r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
-    r"|under(brace|bracket)|overbrace)|[ ~}$]"
+    r")|[ ~}$]"
 )
 _DROPS_ARGUMENT = re.compile(r"\\([hvm]space|[hv]?phantom|(text)?color|cite[pt]?|footnote|addtocounter|stepcounter)")
 _SIZE = re.compile(r"\\(?:m?(left|right)|middle|[bB]igg?([lrm])?)")
@@ -78,6 +79,8 @@ _PROSE = {
 _LENGTH = re.compile(r" *-? *[\d.]+ *(pt|em|ex|mu|cm|mm|in)")
 _NARROW = re.compile(r"-.*|[0-5](\.\d*)? *pt|0?\.[0-4]\d* *e[mx]|0?\.[01]\d* *cm|(1|0?\.\d+) *mm")
 _UNDEFINED_TRANSPOSES = {"\\T", "\\transpose", "\\trans", "\\tran", "\\tp", "\\transp"}
+_TAKE_OPERANDS = {"log", "ln", "exp", "max", "min", "sup", "inf", "𝔼", "ℙ", "Pr", "Var", "Cov", "tr", "det"}
+_CIRCLED = {normalize("NFKC", chr(code)): chr(code) for code in (*range(0x2460, 0x2469), *range(0x24B6, 0x24EA))}
 _SMALL = {*"⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", *"₀₁₂₃₄₅₆₇₈₉"}
 # These fonts take no argument, and last until their group ends.
 _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
@@ -85,11 +88,12 @@ _AGAINST_STROKE = re.compile(r"(?:(?: *\\!)+ *| *\\m?kern *-[\d.]+ *(?:e[mx]|mu|
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
 # What a mark over `=` makes of it. The empty one is a dot.
-_OVER_EQUALS = dict.fromkeys(["def", "defn", "df", "δ", "∘", "\\triangle", "\\vartriangle", "·", ""], "≔")
+_OVER_EQUALS = dict.fromkeys(["def", "defn", "df", "δ", "∘", "△", "·", ""], "≔")
 _OVER_EQUALS |= dict.fromkeys(["d", "𝒟", "law", "?"], "≈")
 _JOINED = {
     (":", "="): "≔",
     (":", "≡"): "≔",
+    (":", ":"): ":",
     ("=", ":"): "≕",
     ("<", "="): "≤",
     (">", "="): "≥",
@@ -165,6 +169,16 @@ class _ItemReader:
         """Whether the last item stands where a number could start, as the point of `.5` does."""
         return len(self.items) < 2 or self.items[-2].text in (*"+-=<>≤≥([·×/",)
 
+    def is_operand(self, inside: Items) -> bool:
+        """Braces after a function, as in `\\exp{x + y}`, print nothing but show what the author means."""
+        head = next((item for item in reversed(self.items) if item.kind != "script"), None)
+        solid = [item.text for item in inside if item.kind != "script"]
+        if not head or len(solid) < 2 or (solid[0] in "([{" and solid[-1] in ")]}"):
+            return False
+        if sum((text in "([{") - (text in ")]}") for text in solid) or any(item.kind == "layout" for item in inside):
+            return False
+        return head.text in _TAKE_OPERANDS or (head.text in "∑∏" and bool({"+", "-"} & set(solid)))
+
     def repeats(self, sign: Item) -> bool:
         """Some end a row with the sign that the next one starts with."""
         between = list(takewhile(lambda item: item.kind in ("layout", "label"), reversed(self.items)))
@@ -193,14 +207,15 @@ class _ItemReader:
 
     def read(self, token: Token) -> Iterator[Item]:
         text = token.text
-        if text in ("\\underbrace", "\\overbrace", "\\underbracket"):
+        if text in BRACES:
             yield from self.braced_part()
         elif text in ("\\,", "\\;", "\\:", "\\ ", "~") and self.ends_a_logarithm():
             yield Item("unknown", "the argument of log has no clear end")
         elif _SILENT.fullmatch(text):
             return
         elif text == "{":
-            yield from read_items(self.stream.until("}"), self.depth)
+            inside = read_items(self.stream.until("}"), self.depth)
+            yield from (Item("sign", "("), *inside, Item("sign", ")")) if self.is_operand(inside) else inside
         elif text in "I1" and (letter := self.doubled()):
             yield Item("letter", styled(letter, "DOUBLE-STRUCK") if letter not in "1I" else "𝟙")
         elif text in _SMALL:
@@ -269,6 +284,7 @@ class _ItemReader:
 
     def braced_part(self) -> Iterator[Item]:
         """A brace under a sum groups it for the eye only, so its terms stand as they are."""
+        self.stream.optional()
         inside = self.argument()
         if self.stream.accept("_") or self.stream.accept("^"):
             self.argument()
@@ -284,7 +300,8 @@ class _ItemReader:
             side = {"l": "open", "r": "close"}.get((size[1] or size[2] or " ")[0], "")
             for item in read_items(stream.argument(), self.depth):
                 if item.text != ".":
-                    yield replace(item, text={"<": "⟨", ">": "⟩"}.get(item.text, item.text), side=side or item.side)
+                    signs = {"|": "∣"} if text == "\\middle" else {"<": "⟨", ">": "⟩"}
+                    yield replace(item, text=signs.get(item.text, item.text), side=side or item.side)
         elif text in ("\\over", "\\choose"):
             top, self.items = tuple(self.items), []
             yield Item("form", _FORMS[text], (top, self.rest()))
@@ -320,6 +337,8 @@ class _ItemReader:
             yield from [Item("layout", GAP)] * (text == "\\hspace" and not _NARROW.fullmatch(width))
         elif text == "\\begin":
             yield from self.environment(spell(stream.argument()))
+        elif text == "\\textcircled":
+            yield from (circled(item) for item in self.argument() if item.text)
         elif text == "\\complement":
             yield Item("letter", "c")
         elif text[1:] in OPERATORS or text in ("\\bmod", "\\pmod"):
@@ -357,8 +376,12 @@ class _ItemReader:
 
     def prose(self, tokens: list[Token], may_be_name: bool) -> Iterator[Item]:
         written = "".join(token.text for token in tokens if token.text not in ("{", "}", *TEXTS, *FONTS))
-        if may_be_name and re.fullmatch(r"[^\W_]+(-\w+)*", written) and not _is_prose(written):
+        if may_be_name and re.fullmatch(r"[^\W_]+(-\w+)*", written) and not is_prose(written):
             yield Item("number" if written.isdecimal() else "name", written, side=UPRIGHT)
+            return
+        if may_be_name and (label := re.fullmatch(r"\(([a-z]|[1-9]|[ivx]+|[IVX]+|[A-Z])\)", written)):
+            kind = "number" if label[1].isdecimal() else "name" if label[1][1:] else "letter"
+            yield Item("group", "()", ((Item(kind, label[1]),),), side=UPRIGHT)
             return
         stream = Stream(tokens)
         while stream:
@@ -392,6 +415,11 @@ def _is_upright_label(script: Items) -> bool:
     return is_letter and script[0].text.isascii() and script[0].text not in "ijknt"
 
 
+def circled(item: Item) -> Item:
+    """A label as a symbol of its own."""
+    return replace(item, kind="letter", text=_CIRCLED[item.text]) if item.text in _CIRCLED else item
+
+
 def _is_tag(script: Item) -> bool:
     """As the `(a)` that points from a relation to its reason."""
     return bool(re.fullmatch(r"\( ?([a-z]|[ivx]+|\d+|\*+)? ?\)", show(script.parts[0])))
@@ -411,7 +439,7 @@ def _bold_symbol(command: str, tokens: list[Token]) -> list[Token]:
     return letters if len(letters) == 1 and len(letters[0].text) == 1 and letters[0].text.isalnum() else []
 
 
-def _is_prose(word: str) -> bool:
+def is_prose(word: str) -> bool:
     """In capitals, a short word is an abbreviation, unless it is one of logic."""
     return word.lower() in _PROSE and (not word.isupper() or word in ("AND", "OR", "IF", "IFF"))
 
@@ -424,6 +452,8 @@ def _is_word(run: str) -> bool:
 
 
 def _accented(inside: Items, accent: str) -> Items:
+    if show(inside) == "=":
+        return (replace(inside[0], text="≔" if accent in (ACCENTS["\\hat"], ACCENTS["\\dot"]) else "≈"),)
     if accent == ACCENTS["\\vec"] and show(inside) in ("0", "1"):
         return _in_font(inside, "BOLD")
     if (
@@ -440,7 +470,7 @@ def _in_font(inside: Items, font: str) -> Items:
     word = "".join(item.text for item in inside[:count])
     is_product = font == "BOLD" and re.fullmatch("[A-Z][a-z]|[A-Z]{2,4}", word) and word not in (*_WORDS, "Pr")
     if font == "UPRIGHT" or (count > 1 and word.isascii() and not is_product):
-        if _is_prose(word):
+        if is_prose(word):
             return (Item("word", word), *inside[count:])
         if count > 1:
             return (Item("name", word), *inside[count:])

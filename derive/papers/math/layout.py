@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from derive.papers.math.brackets import ends_in_operand, grouped
-from derive.papers.math.items import CELL, INTERTEXT, ROW, Item, Items, read_items
-from derive.papers.math.notation import ARITHMETIC, RELATIONS
-from derive.papers.tex.tokens import Place, Stream, Token
+from derive.papers.math.items import (
+    BRACES,
+    CELL,
+    INTERTEXT,
+    ROW,
+    UPRIGHT,
+    Item,
+    Items,
+    circled,
+    is_prose,
+    read_items,
+    show,
+)
+from derive.papers.math.notation import ARITHMETIC, CHECKED, RELATIONS
+from derive.papers.math.syntax import split
+from derive.papers.tex.tokens import Place, Stream, Token, braced
 
 
 @dataclass(eq=False)
@@ -60,11 +74,14 @@ _SPOKEN = {
     "∵": ["because"], ",": [","], ";": [","], ".": [","], "?": [","], "∎": ["∎"],
 }  # fmt: skip
 _JOINS_FORMULA = {"of", "in", "the", "per", "times", "between", "from", "at", "on"}
+_VAGUE = {"terms", "order", "const", "constant", "something", "some", "other", "subject", "we", "the", "that"}
+_LABEL = re.compile(r"\(([a-e1-9]|i{1,3}|iv|v)\)")
 _Segment = list[Item]
 
 
 def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
-    items = grouped(_unpacked(read_items(tokens)) if displayed else read_items(tokens))
+    tokens = _with_notes_as_scripts(tokens)
+    items = grouped(_with_phrases(_unpacked(read_items(tokens)) if displayed else read_items(tokens)))
     parts: list[Part] = []
     chain: MathClause | None = None
     closed = True
@@ -91,7 +108,9 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
             clause.is_equated = not chain and _sign_after(piece[-1], row) == "⇔"
             parts.append(clause)
             _guard_against_words(clause, pieces, position)
-            if main_found and any(piece[0] is inner for item in row if item.text in ("()", "[]") for inner in item.parts[0]):
+            if main_found and any(
+                piece[0] is inner for item in row if item.text in ("()", "[]") for inner in item.parts[0]
+            ):
                 clause.justifies = chain
             if not main_found and pieces[position - 1] not in ("all", "exists"):
                 chain, main_found = clause, True
@@ -104,6 +123,54 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
     return parts + [RESUME] * displayed + ["."] * _ends_sentence(items)
 
 
+def _with_notes_as_scripts(tokens: Sequence[Token]) -> Sequence[Token]:
+    """`\\underbrace{x}_{A}` for `\\underset{A}{\\underbrace{x}}`."""
+    stream, found = Stream(tokens), list[Token]()
+    while stream:
+        found.append(token := stream.pop())
+        if token.text in ("\\underset", "\\overset"):
+            note, base = stream.argument(), stream.argument()
+            is_brace = bool(base) and base[0].text in BRACES
+            found[-1:] = [] if is_brace else [token]
+            script = [*base, token._replace(text="_"), *braced(note, token)]
+            stream.push(script if is_brace else [*braced(note, token), *braced(base, token)])
+    return found
+
+
+def _with_phrases(items: Items, is_note: bool = False) -> Items:
+    """A few words that are a whole term, as in `\\text{test error} ≤ \\text{Term I} + ε`, are a name."""
+    runs = [tuple(run) for _, run in groupby(items, lambda item: item.kind == "word")]
+    for k, run in enumerate(runs):
+        if run[0].kind != "word" or not 1 < len(run) < 4 or not all(_is_noun(item.text) for item in run):
+            continue
+        before, after = (
+            next((item.text for item in side if item.text != CELL and item.kind != "label"), "")
+            for side in (runs[k - 1][::-1] if k else (), runs[k + 1] if runs[k + 1 :] else ())
+        )
+        starts, ends = before in (*CHECKED, "+", "-"), after in (*CHECKED, "+")
+        if (
+            (starts or before in ("", ROW))
+            and (ends or after in ("", ROW, *",.", "-" * starts))
+            and (starts or ends or is_note)
+        ):
+            runs[k] = (replace(run[0], kind="name", text="-".join(item.text for item in run)),)
+    return tuple(item for run in runs for item in run)
+
+
+def _is_noun(word: str) -> bool:
+    return word.isalnum() and not is_prose(word) and word.lower() not in _VAGUE
+
+
+def _with_labels(side: Items) -> Items:
+    """Nobody brackets an `a` or an `ii` that is a whole term, or each numeral of a side."""
+    terms = split(tuple(item for item in side if item.kind != "layout"), "+-")[0]
+    labels = [term[0] for term in terms if len(term) == 1 and _LABEL.fullmatch(show(term).replace(" ", ""))]
+    if len(labels) < len(terms):
+        labels = [label for label in labels if label.parts[0][0].kind != "number"]
+    named = {id(each): circled(replace(each, kind="name", text=show(each.parts[0]), parts=())) for each in labels}
+    return tuple(named.get(id(item), item) for item in side)
+
+
 def _sign_after(last: Item, row: Items) -> str:
     start = next((k + 1 for k, item in enumerate(row) if item is last), len(row))
     return next((item.text for item in row[start:] if item.kind not in ("layout", "label")), "")
@@ -112,11 +179,13 @@ def _sign_after(last: Item, row: Items) -> str:
 def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathClause]:
     """What each brace says of its part: a name, as in `=: A` or `(II)`, or a value or a bound, as in `≤ 0`."""
     for position, token in enumerate(tokens):
-        if token.text in ("\\underbrace", "\\overbrace", "\\underbracket"):
+        if token.text in BRACES:
             stream = Stream(tokens[position + 1 :])
+            stream.optional()
             part = grouped(read_items(stream.argument()))
             note = grouped(read_items(stream.argument())) if stream.accept("_") or stream.accept("^") else ()
             note = tuple(dropwhile(lambda item: item.text in ("call", "this", "it", "say", ""), note))
+            note = _with_phrases(note, is_note=True)
             note = note[: next((k for k, item in enumerate(note) if item.kind in ("word", "layout")), len(note))]
             if not part or not note or any(map(_is_relation, part)):
                 continue
@@ -124,7 +193,7 @@ def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathCl
                 name = note[_is_relation(note[0]) :]
                 name = (
                     name[0].parts[0]
-                    if len(name) == 1 and name[0].text == "()" and name[0].parts[0][:1] != (Item("sign", "*"),)
+                    if len(name) == 1 and name[0].text == "()" and not (_LABEL.match(show(name)) or "*" in show(name))
                     else name
                 )
                 items = (*name, Item("sign", "≔", place=token.place), *part)
@@ -137,11 +206,14 @@ def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathCl
 def _clause(segment: _Segment, displayed: bool) -> MathClause:
     clause = MathClause([()], [], segment[0].place, displayed)
     clause.extend(segment)
+    clause.sides = list(map(_with_labels, clause.sides)) if clause.relations else clause.sides
     for k, (left, right) in enumerate(pairwise(clause.sides)):
         # A lone symbol may be a member of the orthogonal group.
-        is_order = [item.text for item in right] in ([order, "()"] for order in "O𝒪ΘΩ") and any(
-            item.text in ("+", "()", "frac", "∑") for item in left
+        is_order = [item.text for item in right] in ([order, "()"] for order in "O𝒪ΘΩ") and (
+            any(item.text in ("+", "()", "frac", "∑") for item in left) or len(right[1].parts[0]) > 1
         )
+        if [item.text for item in right] == ["\u0304"] and "," in show(right) and clause.relations[k].text == "=":
+            clause.relations[k] = replace(clause.relations[k], text="∈")
         if is_order and clause.relations[k].text == "∈":
             clause.relations[k] = replace(clause.relations[k], text="=")
     return clause
@@ -218,7 +290,7 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
             spaced = spaced or words is not None
         elif item.text in ("()", "[]") and _is_remark(item, spaced and not segment, segment[-1:]):
             yield from [segment] * bool(segment)
-            yield from _pieces(item.parts[0])
+            yield from _pieces(item.parts[0]) if item.side != UPRIGHT else ()
             segment = []
         elif item.kind == "reference":
             yield Reference(item.text)
@@ -244,10 +316,12 @@ def _is_remark(group: Item, apart: bool, before: _Segment) -> bool:
     inside = group.parts[0]
     if group.text == "[]" and not apart:
         return False
+    if group.side == UPRIGHT:
+        return apart or ends_in_operand(before)
     if inside and (inside[0].kind in ("word", "reference") or inside[0].text in ("∵", "∀")):
         # Words in brackets after a symbol may be its argument.
         alone = not any(item.kind in ("letter", "name", "script") for item in before)
-        wordy = all(item.kind in ("word", "reference") for item in inside)
+        wordy = inside[0].text == "∀" or all(item.kind in ("word", "reference") for item in inside)
         return apart or (wordy and alone) or inside[0].text in ("by", "since", "∵") or inside[0].kind == "reference"
     return apart and any(map(_is_relation, inside))
 

@@ -60,9 +60,24 @@ def condition(meaning: Symbols, node: MathNode) -> Term:
             return conjunction(*(relation(meaning, sign, left, right) for sign, (left, right) in links))
         case "group" if node.text in ("()", "[]", "{}"):
             return condition(meaning, kids[0])
-        case "join" | "list" if node.text != "∖":
+        case "join" if node.text == "△" and len(kids) == 2:
+            first, second = (condition(meaning, kid) for kid in kids)
+            return op("or", conjunction(first, op("not", second)), conjunction(second, op("not", first)))
+        case "run" if all(_is_named_event(meaning, kid) for kid in kids):
+            return conjunction(*(condition(meaning, kid) for kid in kids))
+        case "form" if node.text == _BAR:
+            return op("not", condition(meaning, kids[0]))
+        case "raw" if show(node.items) == "∅":
+            return op("not", TRUE)
+        case "symbol" if node.text == "Ω" and not any(
+            meaning.usage.answer(q, "Ω", meaning.region, 1) for q in ("named", "assigned")
+        ):
+            return TRUE
+        case "join" | "list" if node.text not in "∖△":
             return op(_JOINS.get(node.text, "and"), *(condition(meaning, kid) for kid in kids))
-        case "join" if node.text == "∖":
+        case "join" | "sum" if node.text == "∖" or (
+            node.text == "+-" and all(_is_named_event(meaning, k) for k in kids)
+        ):
             return conjunction(condition(meaning, kids[0]), *(op("not", condition(meaning, kid)) for kid in kids[1:]))
         case "independent":
             return _independent(meaning, listed(kids[0]))
@@ -93,6 +108,11 @@ def condition(meaning: Symbols, node: MathNode) -> Term:
     return op("eq", _event(meaning, node), ONE)
 
 
+def _is_named_event(meaning: Symbols, node: MathNode) -> bool:
+    atom = atom_of(node)
+    return atom is not None and meaning.usage.answer("sort", atom.key, meaning.region, widest=1) == "set"
+
+
 def _refuse_integrality(node: MathNode) -> None:
     """To be an integer is read as a type, which can be asserted but not tested."""
     if node.kind == "relation" and node.text in ("∈", "∉") and show(node.kids[1].items)[:1] in ("ℕ", "ℤ"):
@@ -104,8 +124,14 @@ def _refuse_integrality(node: MathNode) -> None:
 def event(meaning: Symbols, node: MathNode) -> Term:
     """A condition inside a probability or an indicator. A part that cannot be read is still some event."""
     inside = inside_of(node)
-    if inside.kind in ("join", "list") and inside.text != "∖" and all(kid.items[:1] != _DOTS for kid in inside.kids):
-        is_plain_list = inside.kind == "join" or all(kid.kind not in ("symbol", "number") for kid in inside.kids)
+    if (
+        inside.kind in ("join", "list")
+        and inside.text not in "∖△"
+        and all(kid.items[:1] != _DOTS for kid in inside.kids)
+    ):
+        is_plain_list = inside.kind == "join" or all(
+            kid.kind not in ("symbol", "number") or _is_named_event(meaning, kid) for kid in inside.kids
+        )
         if is_plain_list and not any(item.text in "∀∃" for item in inside.items if item.kind == "sign"):
             return op(_JOINS.get(inside.text, "and"), *(event(meaning, kid) for kid in inside.kids))
     try:

@@ -19,6 +19,7 @@ from derive.papers.math.atoms import (
     bracket_of,
     is_capital,
     is_multiple,
+    is_of_a_matrix,
     is_transposed,
     letter_of,
     listed,
@@ -62,6 +63,7 @@ _PLAIN_ONES = {"1", "I", "ℐ", "χ"}
 _OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
 _AMOUNTS = set("αβγδεϵηθλμρσ")
 _OPERATOR_WORDS = {"Let", "Set", "Define", "Tr", "Trace", "Diag", "Rank", "Vol", "Var", "Cov", "Re", "Im", "Pr", "Ent"}
+_VAGUE = {"const", "constant", "cst", "cte", "stuff", "something"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
 _NOT_NUMBERS |= {"table": "a matrix of entries", "empty": "a side with no formula", "not": "a negation"}
@@ -137,9 +139,9 @@ class Interpreter(Symbols):
                 raise Unread("a factor that may stand inside or outside a mean")
             if not calculus.is_quotient(kid) and (found := calculus.leibniz(kid)):
                 before, rest = node.kids[:position], node.kids[position + 1 :]
-                if rest[0].kind == "group" and any(found[0] in free_names(each) for each in rest[1:]):
+                if rest[0].kind == "group" and any(found[0][0][0].text in free_names(each) for each in rest[1:]):
                     raise Unread("a factor that may stand inside or outside a derivative")
-                slope = calculus.differentiated(self, _run_of(rest), *found[:2])
+                slope = calculus.differentiated(self, _run_of(rest), found[0])
                 return product([*([self.value(_run_of(before))] if before else []), slope])
         factors: list[MathNode] = []
         for kid in node.kids:
@@ -172,7 +174,7 @@ class Interpreter(Symbols):
         arrays = [position for position, value in enumerate(values) if rank(value)]
         for position in range(arrays[0], len(factors)) if arrays else ():
             # A number is written before the arrays that it scales.
-            if position not in arrays and (atom := atom_of(factors[position])):
+            if position not in arrays and (atom := atom_of(factors[position])) and not _is_plain_number(atom):
                 is_between = position < arrays[-1] and letter_of(atom.name).isupper()
                 is_operand = is_capital(factors[position - 1]) and rank(values[position - 1]) > 0
                 if is_between or is_operand or not self.usage.is_number(atom, self.region):
@@ -332,7 +334,9 @@ class Interpreter(Symbols):
             and all(each.kind == "′" or each.text in ("′", "′′") for each in scripts)
             and len(names := free_names(base) - {"e"}) == 1
         ):
-            return calculus.differentiated(self, base, names.pop(), sum(len(each.text) for each in scripts))
+            return calculus.differentiated(
+                self, base, [(Item("letter", names.pop()),)] * sum(len(each.text) for each in scripts)
+            )
         if base.text in ("‖‖", "⟨⟩"):
             below = scripts.pop(0).items if scripts[0].kind == "_" else ()
             if base.text == "‖‖":
@@ -414,6 +418,8 @@ class Interpreter(Symbols):
             return self.opaque(node.items, sort)
         if atom.name in ("N", "𝒩") and [each.text in ("0", "μ") for each in atom.arguments or ()][:2] == [True, False]:
             raise Unread("a distribution")
+        if atom.name.lower() in _VAGUE:
+            raise Unread(f"{atom.name} may stand for another value in each place")
         if sort == "other":
             raise Unread(f"{atom.name} is no real number, vector or matrix")
         if sort == "set" or atom.name in ("ℝ", "ℕ", "ℤ"):
@@ -582,8 +588,13 @@ class Interpreter(Symbols):
         return value
 
 
+def _is_plain_number(atom: Atom) -> bool:
+    """A vector has no square."""
+    return is_of_a_matrix(atom) or (letter_of(atom.name).islower() and [each.text for each in atom.above] == ["2"])
+
+
 def _takes_braces(head: Atom) -> bool:
-    return len(head.name) > 2 or head == Atom("P")
+    return len(head.name) > 2
 
 
 def _is_opaque(value: Value) -> bool:

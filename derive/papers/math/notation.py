@@ -22,17 +22,19 @@ LETTERS |= {f"\\{'var' if name[1].isupper() else 'up'}{name[1:]}": letter for na
 SIGNS = _table(
     """≤ le leq leqslant leqq eqslantless; ≥ ge geq geqslant geqq eqslantgtr; ≠ ne neq; < lt lneq lneqq;
     > gt gneq gneqq; ≮ nless; ≯ ngtr; ≰ nleq nleqslant; ≱ ngeq ngeqslant;
-    ≔ coloneqq coloneq colonequals Coloneqq triangleq doteq; ≕ eqqcolon eqcolon equalscolon; ≡ equiv;
+    ≔ coloneqq coloneq colonequals Coloneqq triangleq doteq circeq defeq; ≕ eqqcolon eqcolon equalscolon; ≡ equiv;
     ≈ approx simeq approxeq cong; ≲ lesssim lessapprox; ≳ gtrsim gtrapprox; ≍ asymp; ≪ ll; ≫ gg; ∝ propto;
     ∼ sim; ⪯ preceq preccurlyeq; ⪰ succeq succcurlyeq; ≺ prec; ≻ succ; ∈ in isin; ∉ notin;
     ⊂ subset subseteq subsetneq; ⊃ supset supseteq; → to rightarrow longrightarrow; ← gets leftarrow; ↦ mapsto;
     ⇒ implies Rightarrow Longrightarrow; ⇔ iff Leftrightarrow Longleftrightarrow; ⇐ Leftarrow impliedby;
-    · cdot cdotp centerdot sdot; / slash; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus; ∪ cup;
-    ∩ cap; ∖ setminus backslash; ∧ wedge land; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty infin;
+    · cdot cdotp centerdot sdot; / slash; × times; ÷ div; ± pm; ∓ mp; ∘ circ; ⊙ odot; ⊗ otimes; ⊕ oplus;
+    ∪ cup sqcup uplus; △ triangle vartriangle bigtriangleup;
+   
+    ∩ cap; ∖ setminus backslash; ∧ wedge land &; ∨ vee lor; ¬ neg lnot; ∀ forall; ∃ exists; ∞ infty infin;
     ∅ emptyset varnothing; ∇ nabla; ∂ partial; * ast star; † dagger dag; ‡ ddagger; ♯ sharp; ♭ flat; ♮ natural;
     ∙ bullet; ⋄ diamond; ⊤ top intercal; ⊥ perp bot; ′ prime;
     … dots ldots cdots dotsc dotsb dotsm dotso vdots ddots hdots; ∑ sum; ∏ prod; ∫ int intop iint oint;
-    ⋃ bigcup bigvee; ⋂ bigcap bigwedge; { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle lang;
+    ⋃ bigsqcup bigcup bigvee; ⋂ bigcap bigwedge; { { lbrace; } } rbrace; [ lbrack; ] rbrack; ⟨ langle lang;
     ⟩ rangle rang; ( lparen lgroup; ) rparen rgroup; ⌊ lfloor; ⌋ rfloor; ⌈ lceil; ⌉ rceil; ⟦ llbracket;
     ⟧ rrbracket; | vert lvert rvert; ‖ | Vert lVert rVert parallel; ∣ mid; : colon vcentcolon; # #; % %;
     ∴ therefore; ∵ because; ∎ square blacksquare Box checkmark"""

@@ -42,7 +42,7 @@ def applied(meaning: Symbols, node: MathNode) -> Value:
             raise Unread("an integral with no clear end")
         return meaning.or_opaque(node, lambda: calculus.integral(meaning, node))
     if name == "d":
-        return calculus.differentiated(meaning, operand, below.text, int(above.text))
+        return calculus.differentiated(meaning, operand, [(Item("letter", below.text),)] * int(above.text))
     if name == "det" and above == EMPTY:
         return meaning.or_opaque(node, lambda: linear.of_matrix(meaning, name, inside_of(operand)))
     if name in "∑∏":
@@ -104,6 +104,7 @@ def _with_index(meaning: Symbols, node: MathNode) -> MathNode:
         return index
     if index == EMPTY:
         names = {name for name in free_names(operand) - free_names(above) if name in "ijkmnr"} - meaning.bound.keys()
+        names -= {"r"} if len(names) > 1 else set()
         index = MathNode("symbol", names.pop()) if len(names) == 1 else EMPTY
     if index == EMPTY or index.text in free_names(above):
         raise Unread("a sum with no clear variable")
@@ -134,6 +135,9 @@ def _extreme(meaning: Symbols, node: MathNode) -> Term:
         return ranges.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
     if inside.kind == "such" and len(inside.kids) == 2 and inside.kids[0].kind != "relation":
         return ranges.bind(meaning, node.text, inside.kids[1], above, lambda: meaning.number(inside.kids[0]))
+    if inside.kind == "such" and len(inside.kids) == 2 and len(names := bound_names(inside.kids[0])) == 1:
+        # `inf {t > 0 : f(t) ≥ 1}`.
+        return ranges.bind(meaning, node.text, inside, above, lambda: meaning.number(MathNode("symbol", min(names))))
     if inside.kind != "list":
         raise Unread("an extreme with no range")
     terms = [kid.items for kid in inside.kids]

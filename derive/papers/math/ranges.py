@@ -11,7 +11,17 @@ from derive.papers.math.atoms import atom_of, listed, without_last_script
 from derive.papers.math.items import Item, Unread, show
 from derive.papers.math.notation import RELATIONS
 from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member
-from derive.papers.math.syntax import EMPTY, EXTREMES, MathNode, bound_names, free_names, nodes, parse, shared_range
+from derive.papers.math.syntax import (
+    EMPTY,
+    EXTREMES,
+    MathNode,
+    bound_names,
+    free_names,
+    inside_of,
+    nodes,
+    parse,
+    shared_range,
+)
 from derive.terms import (
     INT,
     ONE,
@@ -52,6 +62,12 @@ def is_written_set(node: MathNode) -> bool:
 
 
 def membership(meaning: Symbols, element: MathNode, space: MathNode) -> Term:
+    if (
+        len(parts := listed(inside_of(element))) > 1
+        and space.kind == "scripts"
+        and show(space.items[-1:]) == f"^{len(parts)}"
+    ):
+        return conjunction(*(membership(meaning, part, parse(space.items[:-1])) for part in parts))
     if ends := integer_range(meaning, space):
         value = meaning.number(element)
         require_integer(meaning, value)
@@ -119,6 +135,10 @@ def integer_range(meaning: Symbols, space: MathNode) -> tuple[Term | None, Term 
     written = show(space.items).replace(" ", "")
     if written in _WHOLE_NUMBERS:
         return _WHOLE_NUMBERS[written], None
+    if (found := re.fullmatch(r"ℕ∖\{((0,)?1(,2)?)\}", written)) and found[2]:
+        return num(int(found[1][-1]) + 1), None
+    if space.kind == "form" and space.text == "\u0304" and len(listed(space.kids[0])) == 2:
+        return _whole_ends(meaning, listed(space.kids[0]))
     if found := re.fullmatch(r"[ℕℤ]_\{([≥>])(\d{1,9})\}", written):
         return num(int(found[2]) + (found[1] == ">")), None
     inside = listed(space.kids[0]) if space.kind == "group" else ()
@@ -376,7 +396,9 @@ def _is_counter(meaning: Symbols, loop: _Loop) -> bool:
     is_subscript = _is_subscript(meaning, loop)
     is_counted = meaning.usage.answer("counted", loop.name, meaning.region, widest=2)
     is_unit = bool(loop.last and loop.last.text == "1")
-    return not is_unit and bool(loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abhrstuv"))
+    return not is_unit and bool(
+        loop.name[0] in "ijklℓmn" or is_counted or (is_subscript and loop.name[0] in "abhrstuv")
+    )
 
 
 def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: Term | None) -> Term | None:

@@ -10,6 +10,7 @@ from itertools import pairwise, takewhile
 from unicodedata import normalize
 
 from derive.papers.math.brackets import ends_in_operand
+from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
 from derive.papers.math.ellipses import written_out
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.notation import RELATIONS, font_of
@@ -49,7 +50,8 @@ _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
 _ONE_SIDED = {"\\uparrow": "-", "\\nearrow": "-", "\\downarrow": "+", "\\searrow": "+"}
 _PARTIALS = {f"∂_{variable}" for variable in "stxyzαβθλμσ"}
 _SMALL = {"⋃": "∪", "⋂": "∩"}
-_JOINS = [("∨", "or"), ("∪",), ("∖",), ("∧", "and"), ("∩",)]
+_LARGE = {small: large for large, small in _SMALL.items()}
+_JOINS = [("∨", "or"), ("∪",), ("∖",), ("△",), ("∧", "and"), ("∩",)]
 
 
 @lru_cache(maxsize=20_000)
@@ -86,25 +88,33 @@ def _statement(items: Items) -> MathNode:
         pieces, found = split(items, signs)
         if found:
             return MathNode(kind, found, tuple(map(parse, pieces)))
-    if any(item.text in _SMALL for item in items):
+    if any(item.text in _SMALL or item.text in _LARGE for item in items):
         items = _with_small_joins(items)
         if union := _over_relation(items):
             return union
     for joiners in _JOINS:
         pieces, found = split(items, joiners)
+        if joiners[0] in _LARGE and (run := written_out(_LARGE[joiners[0]], pieces)):
+            return _statement(_joined([*pieces[: run[0]], run[2], *pieces[run[1] :]], joiners[0]))
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
             return MathNode("join", joiners[0], tuple(map(parse, pieces)))
-    if items[0].text == "¬":
+    if items[0].text in ("¬", "not"):
         return MathNode("not", kids=(parse(items[1:]),))
     pieces, found = split(items, RELATIONS)
     return MathNode("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
 
 
+def _joined(pieces: list[Items], sign: str) -> Items:
+    return tuple(item for piece in pieces for item in (Item("sign", sign), *piece))[1:]
+
+
 def _with_small_joins(items: Items) -> Items:
-    """With no subscript, a large sign between two sets only joins them."""
+    """With no subscript, a large sign between two sets only joins them. With one, a small sign is large."""
     return tuple(
         replace(item, kind="sign", text=_SMALL[item.text])
         if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
+        else replace(item, text=_LARGE[item.text])
+        if item.text in _LARGE and after.text == "_"
         else item
         for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
     )
@@ -223,7 +233,17 @@ def _respelled(items: Items) -> Items:
     if is_slope and texts[-3] == "/" and texts.count("/") == 1:
         return (Item("form", "frac", (items[:-3], items[-2:])),)
     for k, (head, operand) in enumerate(pairwise(items)):
-        if head.text in TRACES and operand.text == "{}":
+        top, bottom = head.parts if head.text == "frac" else ((), ())
+        is_slope = len(bottom) > 1 and len(top) > 1 and top[0] == bottom[0] and top[0].text in ("d", "∂")
+        if (
+            is_slope
+            and top[-1].kind == "letter"
+            and operand.text == "()"
+            and bottom[1:2] in split(operand.parts[0], ",;")[0]
+        ):
+            # `(df/dx)(x)` is `df(x)/dx`.
+            return _respelled((*items[:k], replace(head, parts=((*top, operand), bottom)), *items[k + 2 :]))
+        if head.text in (*TRACES, "P") and operand.text == "{}":
             return _respelled((*items[: k + 1], replace(operand, text="()"), *items[k + 2 :]))
         if head.text in TRACES and ((operand.kind == "letter" and operand.text != "e") or operand.text == "∇"):
             # A number that follows gives the same value inside the trace as outside it.
@@ -260,6 +280,7 @@ def differential(items: Items, position: int) -> int:
     if items[position].text != "d" or not rest or rest[0].kind != "letter":
         return 0
     length = _operator_length(rest)
+    length += rest[length:][:1] == (Item("sign", "′"),)
     return 1 + length + (rest[length:][:1] != () and rest[length].text == "()" and rest[0].text in "μνπρℙPQFGH")
 
 
@@ -347,6 +368,8 @@ def _scripts(base: MathNode, items: Items, length: int) -> tuple[MathNode, int]:
     while length < len(items) and (items[length].kind == "script" or items[length].text in ("′", "!")):
         item, length = items[length], length + 1
         inside = item.parts[0] if item.parts else (item,)
+        if (base.text, item.text, show(inside)) == ("χ", "^", "2") and "∥" in show(items[length : length + 1]):
+            marks, inside = ["²"], ()
         if base.kind == "symbol" and item.text == "^" and re.fullmatch(r"[*′]([23T⊤]|-1)", show(inside)):
             # `x^{*2}` is a power of `x^*`.
             marks, inside = [*marks, inside[0].text.translate(_RAISED)], inside[1:]
@@ -383,16 +406,25 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         return _operator(name, (items[0], *rest[1:end], rest[0]))[0], start + end
     if name == "lim":
         rows = _approach(rows)
-    if name in ("∑", "∏", *EXTREMES) and (long_name := _compound_index(below, bool(above) or name in "∑∏")):
-        index = (Item("letter", show(long_name), place=below[0].place),)
-        rest, scripts = _renamed(rest, long_name, index), {"_": _renamed(rows, long_name, index), "^": above}
+    if name in ("∑", "∏", *EXTREMES) and (long_name := _compound_variable(name, rows, above, rest)):
+        index = as_letter(long_name)
+        rest, scripts = renamed(rest, long_name, index), {"_": renamed(rows, long_name, index), "^": above}
         node, taken = _operator(name, (items[0], *(Item("script", k, (part,)) for k, part in scripts.items()), *rest))
-        return replace(node, items=items), start + len(_renamed(rest[: taken - 3], index, long_name))
-
-    if name == "E" and rest[0].kind == "group" and (plainer := _plainer_mean(items, below, above)):
-        return replace(_factor(plainer)[0], items=items), start + 1
+        return replace(node, items=items), start + len(renamed(rest[: taken - 3], index, long_name))
+    if name == "E" and not below and show(above) in ("2", "1/2") and _operator_length(rest) == 1 and rest[0].parts:
+        return _factor((Item("group", "()", ((items[0], rest[0]),)), items[1]))[0], start + 1
+    known = _known(below, above) if name in MEANS.values() else ()
 
     def applied(operand: MathNode) -> MathNode:
+        inside = inside_of(operand).items
+        if name == "E" and split(inside, ";∣")[1] == ";" and (test := split(inside, ";")[0])[1][1:]:
+            # `E[X; X > t]` is a mean over an event.
+            cut = (Item("group", "()", (test[0],)), Item("sign", "·"), Item("group", "⟦⟧", (test[1],)))
+            operand = parse((Item("group", "[]", (cut,)),)) if parse(test[1]).text in tuple("<≤>≥") else operand
+        if known:
+            bar = Item("sign", "," if inside_of(operand).text == "∣" else "∣")
+            given = parse((Item("group", "[]", ((*inside, bar, *known),)),))
+            return MathNode("operator", name, (EMPTY, EMPTY, given), items)
         return MathNode("operator", name, (parse(rows), parse(above), operand), items)
 
     bracketed = rest[0].kind == "group" and rest[0].text in ("()", "[]", "{}")
@@ -425,24 +457,13 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     return applied(_product(rest[:length])), start + length
 
 
-def _plainer_mean(items: Items, below: Items, above: Items) -> Items:
-    """`(E[X])^2` for `E^2[X]`, `E[X | ℱ]` for `E^ℱ[X]`, and `E[(X) ⟦A⟧]` for `E[X; A]`."""
-    start = _operator_length(items)
-    head, group, inside = items[0], items[start], items[start].parts[0]
-    if any(item.kind == "script" for item in items[start + 1 : start + 2]) or group.text not in ("()", "[]"):
-        return ()
-    if not below and show(above) in ("2", "1/2"):
-        return (Item("group", "()", ((head, group),)), items[1])
-    known = below + above
-    # `E_ℱ` may be a mean over a class of functions, and `E_{ℱ_t}` may not.
-    is_known = start == 2 and known[:1] and known[0].text in "ℱ𝒢" and (above or known[1:])
-    if is_known and _operator_length(known) == len(known) and all(item.text != "∣" for item in inside):
-        return (head, replace(group, parts=((*inside, Item("sign", "∣"), *known),)))
-    pieces, found = split(inside, (";", "∣"))
-    if found == ";" and any(item.text in ("<", "≤", ">", "≥") for item in pieces[1]):
-        cut = (Item("group", "()", (pieces[0],)), Item("sign", "·"), Item("group", "⟦⟧", (pieces[1],)))
-        return (*items[:start], replace(group, parts=(cut,)))
-    return ()
+def _known(below: Items, above: Items) -> Items:
+    """What `E^𝒢`, `E_{ℱ_t}` and `E_{∣Y}` are given. `E_𝒢` may be a mean over a graph."""
+    script = () if below and above else below + above
+    if script[:1] and script[0].text == "∣":
+        return script[1:]
+    is_one = script[:1] and script[0].text in "ℱ𝒢" and _operator_length(script) == len(script)
+    return script if is_one and (above or script[1:] or script[0].text == "ℱ") else ()
 
 
 def _approach(below: Items) -> Items:
@@ -456,22 +477,15 @@ def _approach(below: Items) -> Items:
     return (below[0], arrow, *below[2:], *mark)
 
 
-def _compound_index(below: Items, is_counted: bool) -> Items:
-    """The `m_j` of `m_j = 1`, of `1 ≤ m_j ≤ n` or of `m_j ∈ [n]`."""
-    sides, signs = split(below, RELATIONS)
-    index = sides[len(signs) == 2]
-    if len(index) < 2 or index[0].kind != "letter" or _operator_length(index) < len(index) or index[1].text != "_":
-        return ()
-    return index if (is_counted and signs in ("=", "≤≤")) or (signs == "∈" and index[0].text in "ijklmnt") else ()
-
-
-def _renamed(items: Items, old: Items, new: Items) -> Items:
-    if not items:
-        return items
-    if items[: len(old)] == old:
-        return (*new, *_renamed(items[len(old) :], old, new))
-    first = replace(items[0], parts=tuple(_renamed(part, old, new) for part in items[0].parts))
-    return (first, *_renamed(items[1:], old, new))
+def _compound_variable(name: str, below: Items, above: Items, rest: Items) -> Items:
+    """The `m_j` of `m_j = 1`, of `1 ≤ m_j ≤ n`, of `m_j ∈ [n]`, or of `m_j` alone."""
+    for piece in split(below, ",")[0]:
+        sides, signs = split(piece, RELATIONS)
+        if is_compound(index := sides[len(signs) == 2]) and index[1].text != "′":
+            is_counted = signs in ("=", "≤≤") and (above or name in "∑∏")
+            if is_counted or (signs in ("", "∈") and stands_apart(index, rest)):
+                return index
+    return ()
 
 
 def _reach(name: str, variables: set[str], rest: Items) -> int:
@@ -510,8 +524,9 @@ def _bare_operand(name: str, rest: Items) -> int:
     elif rest[length:] and rest[length].text == "()" and rest[0].kind == "letter":
         return length + _factor(rest[length:])[1]
     elif name in ("log", "ln") and rest[0].kind in ("letter", "number") and _starts_with_symbol(rest[length:]):
-        # A product of two symbols, as in `\log nd`.
-        length += _factor(rest[length:])[1]
+        # A product of symbols, as in `\log nd`.
+        for _ in range(2):
+            length += _factor(rest[length:])[1] if _starts_with_symbol(rest[length:]) else 0
         if rest[length:] and rest[length].kind == "group":
             raise Unread(f"the argument of {name} has no clear end")
     if name in ("log", "ln") and rest[length + 1 :] and rest[length].text == "/":

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from derive.papers.math.atoms import (
     bracket_of,
     is_capital,
     is_multiple,
+    is_of_a_matrix,
     is_transposed,
     letter_of,
     listed,
@@ -258,8 +259,11 @@ class Usage:
     def is_probability(self, inside: MathNode, region: Region) -> bool:
         """Whether a plain `P` of this is the probability of an event."""
         first = inside.kids[0] if inside.kind == "such" else inside
-        atom = atom_of(first)
-        is_set = atom and self.answer("sort", atom.key.replace("\u0304", ""), region, widest=1) == "set"
+        atoms = list(_events(first))
+        is_set = first.text == "the sign ∅" or (
+            atoms
+            and all(atom and self.answer("sort", atom.key.replace("\u0304", ""), region, 1) == "set" for atom in atoms)
+        )
         is_usual = (
             self.answer("probability", "P", region, widest=2) and is_capital(first) and first.text not in "UVWXYZ"
         )
@@ -444,6 +448,8 @@ class Usage:
 
     def sort(self, atom: Atom, region: Region) -> str:
         """One of scalar, vector, matrix, set, and other (such as a complex number)."""
+        if is_of_a_matrix(atom):
+            return "scalar"
         if settled := self.settled.get((atom.key, region)) or self.settled.get((atom.key, region[:4])):
             return settled
         if atom.name == "diag" or atom == Atom("𝟏"):
@@ -495,6 +501,14 @@ class Usage:
             if spans := [span for span, families in found.items() if length >= 4 or not own or own & families]:
                 return spans[0] if len(spans) == 1 else None
         return None
+
+
+def _events(node: MathNode) -> Iterator[Atom | None]:
+    """The symbols that `AB`, `A, B` or `A - B` is made of, and None for any other part."""
+    if node.kind in ("run", "list", "join", "not") or node.text in ("+-", "()", "\u0304"):
+        yield from (atom for kid in node.kids for atom in _events(kid))
+    else:
+        yield atom_of(node)
 
 
 def _indexed_by(index: str, node: MathNode) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from derive.papers.math.habits import with_means, with_names, with_products, with_transposes
+from derive.papers.math.habits import respell
 from derive.papers.math.inference import infer_sorts
 from derive.papers.math.items import walk
 from derive.papers.math.layout import MathClause
@@ -41,10 +41,7 @@ def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     events = outline(expander.run())
     parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
     clauses = [part for part in parts if isinstance(part, MathClause)]
-    with_products(clauses)
-    with_names(clauses)
-    with_transposes(clauses)
-    with_means(clauses)
+    respell(clauses)
     usage = Usage(clauses)
     vote_on_topics(usage, events)
     vote_on_sorts(usage, clauses)

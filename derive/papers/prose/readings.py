@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from derive.papers.math import growth, logic, means, ranges
+from derive.papers.math import gradients, growth, logic, means, ranges
 from derive.papers.math.atoms import atom_of, listed, subjects
-from derive.papers.math.gradients import gradient
 from derive.papers.math.items import Unread, show
 from derive.papers.math.meaning import Interpreter
-from derive.papers.math.symbols import HOLE, OPAQUE, member, root_of, unwrapped
+from derive.papers.math.symbols import OPAQUE, root_of, unwrapped
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names
 from derive.papers.math.usage import Region, Usage
 from derive.papers.math.values import DIMENSION, untransposed
@@ -221,14 +220,12 @@ class TermReader:
 
 
 def with_gradient(reading: Reading, wanted: Collection[Sym]) -> Reading | None:
-    """The definition of `∇f` that one of `f` gives, if that is among the wanted symbols."""
+    """The definition of `∇f` or of a partial derivative that one of `f` gives, if that is among the wanted symbols."""
     defined = reading.definition
-    if not defined or defined.domain != TRUE or not defined.symbol.name.endswith(f"({HOLE})"):
+    if not defined or defined.domain != TRUE:
         return None
-    slope = member(f"∇{defined.symbol.name}", defined.parameters, 1)
     with suppress(Unread, InputError):
-        if children(slope)[0] in wanted:
-            stated = op("equal", slope, gradient(defined.value, defined.parameters[-1]))
+        for stated in gradients.wanted_slopes(defined.symbol, defined.parameters, defined.value, wanted):
             return _as_definition(replace(reading, term=for_all(defined.parameters, TRUE, stated), definition=None))
     return None
 

@@ -61,7 +61,9 @@ class Expander:
             "\\newif": lambda _: self.table.bind(spell(self.stream.single()), False, everywhere=True),
             "\\unless": self.unless,
             "\\ifcase": self.if_case,
-            **dict.fromkeys(["\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtheoremrep"], self.new_theorem),
+            **dict.fromkeys(
+                ["\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtheoremrep"], self.new_theorem
+            ),
             "\\declaretheorem": self.declare_theorem,
             "\\excludecomment": lambda _: self.excluded.add(spell(self.stream.argument())),
             "\\AtBeginDocument": lambda _: self.at_begin_document.extend(self.stream.argument()),
