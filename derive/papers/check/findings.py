@@ -15,6 +15,7 @@ from derive.papers.check.outcomes import has_means, is_mean
 from derive.papers.check.problems import StepProblem, pose
 from derive.papers.check.slips.concordance import Concordance
 from derive.papers.check.slips.excuses import from_counterexample
+from derive.papers.check.slips.introductions import Introductions
 from derive.papers.check.slips.rules import from_print, from_values, mended, turned
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
@@ -117,6 +118,7 @@ class Paper:
         self._is_short = len(self.steps) <= SHORT_PAPER
         self._surroundings = Surroundings(self._reader)
         self._concordance = Concordance(self._reader.usage.clauses)
+        self._introductions = Introductions(manuscript.sentences)
 
     def check(self, timeout: float = DEFAULT_TIMEOUT, certified: bool = False) -> list[StepFinding]:
         budget = Budget(timeout, certified)
@@ -189,6 +191,7 @@ class Paper:
         ahead, behind = tee(self._prepared(step, budget or Budget()) for step in self.steps)
         decisions = iter(decider(each.problem for each in ahead if each.problem))
         earlier: dict[PaperStep, StepFinding] = {}
+        settled: dict[PaperStep, bool] = {}
         for prepared in behind:
             step, reading, note = prepared.step, prepared.reading, {}
             if isinstance(reading, StepFinding):
@@ -203,16 +206,17 @@ class Paper:
                     prepared.suspicions, prepared.memory = [prepared.if_opposite_holds], None
             if prepared.memory and not found.decision.was_rushed and found.verdict != "error":
                 prepared.memory.remember(note)
-            if found.verdict == "unsupported" and found.term and found.reason is None:
+            if found.verdict == "unsupported" and found.term and found.reason is None and not self._is_modular(step):
                 with suppress(Exception):
-                    prepared.suspicions += filter(None, [from_counterexample(step, found.term, self._reader.usage)])
+                    unexcused = from_counterexample(step, found.term, self._reader, self._introductions, settled)
+                    prepared.suspicions += filter(None, [unexcused])
             suspicion = prepared.suspicion
             # A proof from a slip excuses nothing.
             below = (earlier[fact.step].verdict for fact in found.unproved if fact.step in earlier)
             is_cleared = found.verdict in VERIFIED and not any(verdict in FLAGGED for verdict in below)
             if suspicion and (not is_cleared or suspicion.outlasts_proof) and found.verdict != "error":
                 _flag(found, suspicion)
-            earlier[step] = found
+            earlier[step], settled[step] = found, found.verdict in (*VERIFIED, *FLAGGED)
             yield found
 
 

@@ -33,14 +33,15 @@ class Manuscript:
     warnings: list[tuple[Place, str]]
     files: list[Path]
     passed_over: list[PassedOver]
+    sentences: list[Sentence]
 
 
 def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     sources = Sources(path, root)
     expander = Expander(sources, BUILT_IN)
     events = outline(expander.run())
-    parts = (part for event in events if isinstance(event, Sentence) for part in event.parts)
-    clauses = [part for part in parts if isinstance(part, MathClause)]
+    sentences = [event for event in events if isinstance(event, Sentence)]
+    clauses = [part for sentence in sentences for part in sentence.parts if isinstance(part, MathClause)]
     respell(clauses)
     usage = Usage(clauses)
     vote_on_topics(usage, events)
@@ -54,7 +55,7 @@ def read_manuscript(path: Path, root: Path | None) -> Manuscript:
         step.borrowed, step.doubts = borrowed(step, rules), doubts.about(step)
     infer_sorts(usage, clauses)
     warnings = sources.warnings + collector.warnings + ([] if expander.is_document else _lacking_macros(path, clauses))
-    return Manuscript(collector.steps, TermReader(usage), warnings, sources.files, collector.passed_over)
+    return Manuscript(collector.steps, TermReader(usage), warnings, sources.files, collector.passed_over, sentences)
 
 
 def _lacking_macros(path: Path, clauses: list[MathClause]) -> list[tuple[Place, str]]:

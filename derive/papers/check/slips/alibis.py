@@ -10,7 +10,7 @@ from itertools import product
 from derive.papers.check.slips.comparison import CLOSE, Look, SideComparison, gap_at
 from derive.papers.check.slips.differences import differences, letters, size
 from derive.papers.check.slips.trials import Effort, Exhausted
-from derive.papers.math.atoms import is_transposed, letter_of
+from derive.papers.math.atoms import is_transposed, letter_of, subjects
 from derive.papers.math.items import Items, show
 from derive.papers.math.syntax import BINDERS, EXTREMES, MathNode, free_names, mentions_means, nodes
 from derive.papers.prose.facts import PaperFact
@@ -71,11 +71,15 @@ class Alibis(SideComparison):
     def is_excused(self) -> bool:
         """Whether the step has a reason that the model cannot see."""
         left, right = (any(node.text == "lim" for node in nodes(side)) for side in self.step.node.kids)
-        return left != right or (self.is_degenerate and self.vanishes(self.step.node))
+        first, second = self.step.node.kids
+        if not self.direction and subjects(first) and len(self.names) == 1 and first in nodes(second):
+            return True  # An equation to solve.
+        return (left != right and not self.sketcher.endless) or (self.is_degenerate and self.vanishes(self.step.node))
 
     def is_special(self, look: Look) -> bool:
         """Whether an equation holds for values that are often given in words."""
-        return not self.direction and (self.holds_for_special_values(look) or self.holds_for_some_means(look))
+        reasons = self.holds_for_special_values, self.holds_for_some_means, self.holds_for_complements
+        return not self.direction and any(holds(look) for holds in reasons)
 
     def loses_a_mean(self) -> bool:
         self.effort = Effort()
@@ -100,6 +104,23 @@ class Alibis(SideComparison):
         trials = (self.trial((), seed, "signed") for seed in range(40))
         gaps = ((gap_at(self.left, self.right, trial), trial) for trial in trials)
         return any(gap is not None and abs(gap) < 1e-12 < 1e-8 < abs(self.left(trial, {})) for gap, trial in gaps)
+
+    def holds_at_extremes(self, look: Look) -> bool:
+        """Whether an inequality holds once a letter is small enough, or large enough."""
+        keys = [key for key in look.unknowns - look.lone if not key[1] and key[0] not in self.sketcher.ends]
+        for key, value in product(keys, (0.01, 100.0)):
+            trial = self.trial(())
+            trial.pinned = {key: value}
+            if (gap_at(self.left, self.right, trial) or 0) * self.direction > CLOSE and self.is_in_range(trial):
+                return True
+        return False
+
+    def holds_for_complements(self, look: Look) -> bool:
+        """`q` is `1 - p` by custom."""
+        trial = self.trial(look.setting)
+        trial.pinned = {("p", ()): 0.3, ("q", ()): 0.7}
+        gap = gap_at(self.left, self.right, trial) if look.unknowns.issuperset(trial.pinned) else None
+        return gap is not None and abs(gap) < CLOSE
 
     def holds_for_special_values(self, look: Look) -> bool:
         """A family may add up to 1. A capital, or a lone unknown, may be a projection, or orthogonal."""

@@ -212,8 +212,8 @@ class SideJudge(Alibis):
         # A letter that the right side lacks may have been given the value at which the sides meet.
         is_closed = is_finite and bare in closed and not self.eliminates_a_letter()
         if self.direction and GENERIC_CONSTANT not in self.names and (self.drops_a_term() if bare.lone else is_closed):
-            gaps = self.spread((), spread="signed" if bare.lone else "positive")
-            if gaps and max(gaps) < CLOSE and min(gaps) < -APART:
+            gaps = self.spread((), spread="signed" if bare.lone or mentions_means(self.step.node) else "positive")
+            if gaps and max(gaps) < CLOSE and min(gaps) < -APART and not self.holds_at_extremes(bare):
                 yield self.turned("the opposite inequality holds at all the values that were tried", 55)
         if self.direction:
             return

@@ -70,7 +70,7 @@ def _idle_binders(number: int, step: PaperStep) -> Iterator[Suspicion]:
             # The inner sum of a double one may ignore its index, but not one that normalises.
             meant &= free if _is_divisor(binder, side) else free_names(side) | _stretched(side)
         is_endless = show(above.items) == "∞" or (below.text in ("≥", ">") and not above.items)
-        if binder.text == "∑" and is_endless and side.kind != "join":
+        if binder.text == "∑" and is_endless and side.kind != "join" and free_names(body):
             yield Suspicion(f"the sum over {name} has no end, and its term has no {name}", 60)
         elif meant:
             yield Suspicion(f"{binder.text} runs over {name}, but its term has {min(meant)} and no {name}", 55)

@@ -197,15 +197,17 @@ class SideComparison:
                     if others == stacked and fact.node.text == "=":
                         stacked = (*stacked, look.setting[-1])
 
+    def is_in_range(self, trial: SlipTrial) -> bool:
+        ranges = (each for each in self.facts if _is_range(each[0].node))
+        return all((gap_at(left, right, trial) or 0) * DIRECTIONS[fact.node.text] >= 0 for fact, left, right in ranges)
+
     def spread(self, setting: Setting, slack: float = 0.0, spread: Spread = "positive") -> list[float]:
         """By how much the step holds, at points that are in the ranges which the facts give."""
-        ranges = [each for each in self.facts if _is_range(each[0].node)]
         found = []
         for seed in range(10, 50):
             trial = self.trial(setting, seed, "small" if seed % 3 == 0 else spread, slack)
-            margins = ((gap_at(left, right, trial) or 0) * DIRECTIONS[fact.node.text] for fact, left, right in ranges)
-            if all(margin >= 0 for margin in margins) and (gap := gap_at(self.left, self.right, trial)) is not None:
+            if self.is_in_range(trial) and (gap := gap_at(self.left, self.right, trial)) is not None:
                 found.append(gap * (self.direction or 1))
-            if len(found) == 20:
+            if len(found) == 20 // max(1, len(setting)):
                 break
         return found if len(found) > 3 else []

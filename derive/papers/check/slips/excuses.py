@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
-from derive.papers.check.slips.models import holds_for_numbers
+from derive.papers.check.slips.introductions import Introductions, Verdicts
+from derive.papers.check.slips.models import has_alibi, holds_for_numbers
 from derive.papers.check.slips.suspicion import Suspicion
-from derive.papers.math.atoms import listed
-from derive.papers.math.syntax import free_names, nodes
-from derive.papers.math.usage import Usage
+from derive.papers.math.symbols import OPAQUE
+from derive.papers.math.syntax import free_names
 from derive.papers.prose.facts import PaperStep
+from derive.papers.prose.readings import TermReader
 from derive.refuter import Values, holds
 from derive.terms import Term, free_symbols
 
 
-def from_counterexample(step: PaperStep, term: Term, usage: Usage) -> Suspicion | None:
-    names, symbols = free_names(step.node), free_symbols(term)
+def from_counterexample(
+    step: PaperStep, term: Term, reader: TermReader, introductions: Introductions, verdicts: Verdicts
+) -> Suspicion | None:
+    symbols = free_symbols(term)
+    if _needs_commuting(step, term) and holds_for_numbers(step, reader.usage):
+        return Suspicion("it holds for numbers, but nothing says that these matrices commute", 40)
+    has_arrays = any(symbol.shape or symbol.type.sizes for symbol in symbols)
+    is_plain = not any(OPAQUE in symbol.name for symbol in symbols)
+    if is_plain and introductions.are_read(step, has_arrays, reader, verdicts) and not has_alibi(step, reader.usage):
+        return Suspicion("the values break it, and meet all that the text has said of its symbols", 40)
+    return None
+
+
+def _needs_commuting(step: PaperStep, term: Term) -> bool:
+    names = free_names(step.node)
     said = [fact for fact in (*step.facts, *step.ignored) if names & free_names(fact.node)]
-    if step.hedge or any(fact.role == "case" for fact in step.facts):
-        return None
-    ranges = [fact.node for fact in said if fact.node.text == "∈" and fact.node.kids[1].text == "ℝ"]
-    real = {each.text for node in ranges for each in listed(node.kids[0])}
-    is_plain = not any(node.kind == "operator" and node.text in ("E", "P", "Var") for node in nodes(step.node))
-    if names and names <= real and len(ranges) == len(said) and is_plain and not any(each.shape for each in symbols):
-        return Suspicion(f"nothing is said of {', '.join(sorted(names))} but that it is real", 40)
+    if step.hedge or any(fact.role == "case" for fact in step.facts) or not all(map(str.isupper, names)):
+        return False
     # A trace lets factors go round, and a transpose may stand on what is symmetric.
     is_product = "matmul" in term.operators and not term.operators & {"trace", "inner", "det", "outer"}
     is_product = is_product and ("transpose" not in term.operators or _fails_for_symmetric_matrices(term))
-    is_arbitrary = all(fact.node.text in ("invertible", "∈") or fact.step for fact in said)
-    if is_product and is_arbitrary and all(each.isupper() for each in names) and holds_for_numbers(step, usage):
-        return Suspicion("it holds for numbers, but nothing says that these matrices commute", 40)
-    return None
+    return is_product and all(fact.node.text in ("invertible", "∈") or fact.step for fact in said)
 
 
 def _fails_for_symmetric_matrices(term: Term) -> bool:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.papers.check.slips.comparison import APART, CLOSE, SideComparison, gap_at
 from derive.papers.check.slips.edits import edits
+from derive.papers.check.slips.numerics import Function
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch
 from derive.papers.check.slips.suspicion import Mend, Suspicion, relation
 from derive.papers.check.slips.trials import Exhausted, Key, Spread
-from derive.papers.math.items import Item, Items, walk
+from derive.papers.math.items import walk
 from derive.papers.math.syntax import parse
 
 _SIZES = set("nmdkNTM")
@@ -39,6 +41,8 @@ def _missed_contacts(comparison: SideComparison) -> Iterator[Suspicion]:
     step, way, written = comparison.step, comparison.direction, (comparison.left, comparison.right)
     if not (look := comparison.look(())) or {name for name, _ in look.lone} - _SIZES:
         return
+    if any(name.startswith("over ") for name, _ in look.unknowns):  # Weights may add up to 1.
+        return
     keys = sorted(key for key in look.unknowns if key[0] not in comparison.sketcher.ends)
     places = [
         ("where its symbols are equal", dict.fromkeys(keys, at)) for at in (0.7, 1, 3) if keys[1:] and not look.lone
@@ -63,30 +67,23 @@ def _missed_contacts(comparison: SideComparison) -> Iterator[Suspicion]:
 
 
 def _other_weights(comparison: SideComparison) -> Iterator[Suspicion]:
-    """Jensen's inequality is exact for a linear function, so its two averages have the same weights."""
-    value, average = comparison.step.sides[:: comparison.direction]
-    if (
-        [item.text for item in value[1:]] != ["()"]
-        or value[0].kind != "letter"
-        or list(walk(average)).count(value[0]) < 2
-    ):
+    """Jensen's inequality is exact for a constant and for a linear function, so its averages have the same weights."""
+    trials = [comparison.trial((), seed) for seed in range(3)]
+    if any(gap_at(comparison.left, comparison.right, trial) is None for trial in trials):
         return
-    if any(item.kind == "name" for item in average):
+    names = {name for name, arguments in trials[0].met if arguments}
+    if len(names) != 1 or not (name := names.pop()).endswith("(") or len(name) > 2:
         return
-    inside, outside = (comparison.sketcher.sketch(parse(_without(value[0], side))) for side in (value, average))
-    look, trial = comparison.look((), (inside, outside)), comparison.trial(())
-    if look and not look.lone and min(map(abs, look.gaps)) > APART:
-        points = {item.parts[0][0].text for item in walk(average) if item.text == "()" and len(item.parts[0]) == 1}
-        trial.pinned = {(name, ()): 0.7 for name in points}
-        if len(points) > 1 and all(abs(side(trial, {}) - 0.7) < CLOSE for side in (inside, outside)):
-            yield Suspicion(f"the average inside {value[0].text} has other weights than the one outside", 50)
+    counts = sorted([item.text for item in walk(side)].count(name[0]) for side in comparison.step.sides)
+    if counts[0] != 1 or counts[1] < 2 or any(len(arguments) > 1 for _, arguments in trials[0].met):
+        return
 
+    def gaps(function: Function) -> Iterator[float]:
+        for trial in trials:
+            trial.pinned = {key: function(*key[1]) for key in trial.met if key[0] == name}
+            yield abs(gap_at(comparison.left, comparison.right, trial) or 0)
 
-def _without(function: Item, items: Items) -> Items:
-    return tuple(
-        Item("sign", "·")
-        if item == function
-        else Item(item.kind, item.text, tuple(_without(function, part) for part in item.parts))
-        for position, item in enumerate(items)
-        if item != function or (position and items[position - 1].kind != "sign")
-    )
+    # A point that is met just once may be the average, by a fact that was not read.
+    letters = Counter(item.text for item in walk(comparison.step.node.items) if item.kind == "letter")
+    if min(letters.values()) > 1 and max(gaps(lambda _: 1)) < CLOSE and min(gaps(lambda at: at)) > APART:
+        yield Suspicion(f"it fails for a linear {name[0]}: the averages inside and outside have other weights", 50)

@@ -32,7 +32,7 @@ MAX_ITEMS = 260
 _OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|\^-\}|[0-9]/[0-9]+ ?[^\W\d]")
 # `d(u, v)` is a distance and `d(i)` a degree.
 _DIFFERENTIAL = re.compile(r"(^|\s)d [^\W\d]|(^|[(\[\s])d([A-Z]|\([^,)]*[ ⟨+])|\(d[a-z]\)")
-_ENDLESS = re.compile(r"∞|(inf|sup|min|max) _(\w|\{\w ([>≥] 0|∈ ℝ)\})")
+_ENDLESS = re.compile(r"∞|lim |∑_\{\w ≥|(inf|sup|min|max) _(\w|\{\w ([>≥] 0|∈ ℝ)\})")
 
 
 def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
@@ -116,6 +116,16 @@ def wrong_figure(step: PaperStep, usage: Usage) -> Suspicion | None:
 def holds_for_numbers(step: PaperStep, usage: Usage) -> bool:
     with suppress(Unread, Exhausted):
         return bool((look := SideComparison(step, Sketcher(usage, step)).look(())) and look.is_tight)
+    return False
+
+
+def has_alibi(step: PaperStep, usage: Usage) -> bool:
+    """Whether it holds for values that a name alone may imply, as "the hat matrix" does."""
+    with suppress(Unread, Exhausted):
+        judge = SideJudge(step, Sketcher(usage, step))
+        return bool(
+            (look := judge.look(())) and not look.is_tight and len(look.unknowns) > 1 and judge.is_special(look)
+        )
     return False
 
 

@@ -16,6 +16,16 @@ def slope(function: Function, at: float) -> float:
     return (8 * near - far) / (12 * _STEP)
 
 
+def limit(function: Function) -> float:
+    """At 0 from above, by Richardson's extrapolation."""
+    row = [function(2.0**-power) for power in range(3, 10)]
+    for order in range(1, 6):
+        row = [near + (near - far) / (2**order - 1) for far, near in pairwise(row)]
+    if abs(row[1] - row[0]) > 1e-7 * abs(row[1]):
+        raise ValueError("the limit does not settle")
+    return row[1]
+
+
 def least(function: Function, is_positive: bool) -> float:
     """Of a function with one valley, by a scan over magnitudes and then golden sections."""
     grid = [2.0**power for power in range(-9, 10)]
@@ -65,6 +75,6 @@ def integral(function: Function, start: float, end: float) -> float:
             share = grown**2 / (1 + grown**2)
             values.append(function(start + share * (end - start)) * (end - start) * 2 * share * (1 - share) * pace)
     total, last = sum(values), next((value for value in reversed(values) if value), 0.0)
-    if abs(2 * sum(values[::2]) - total) + abs(last) * 1e3 > _SETTLED * sum(map(abs, values)):
+    if abs(2 * sum(values[::2]) - total) + (abs(values[0]) + abs(last)) * 1e3 > _SETTLED * sum(map(abs, values)):
         raise ValueError("the integral does not settle")
     return total

@@ -64,6 +64,8 @@ class Repair:
             return True
         if self.is_renaming and (judge.has_extremes or re.search(r"[Tt]r(ace)? |\)×\(", show(node.items))):
             return True
+        if judge.direction and self.before.setting and re.search(r"(max|min) [({]", show(node.items)):
+            return True  # Another member may be the one that counts.
         if kind != "sign" and any(map(_adds_directions, (node, *(fact.node for fact in self.before.facts)))):
             return True
         is_lossy = any(map(judge.is_lossy, self.before.facts)) or projects(node)
@@ -85,9 +87,10 @@ class Repair:
                 bars = {node for fact in facts for node in nodes(fact.node) if node.text == "||"}
                 is_open = bool(bars - {*nodes(judge.step.node)})
                 return is_open or (bool(facts) and "sqrt" in show(edit.old)[:7]) or (judge.has_extremes and has_means)
-            case "power":  # A matrix is idempotent, or two moments are equal.
+            case "power":  # A matrix is idempotent, two moments are equal, or the base lies on one side of 1.
                 is_matrix = judge.sketcher.transposes and show(edit.new)[:1].isupper()
-                return is_matrix or (has_means and not differences(edit.items, self.other))
+                is_copy = not differences(edit.items, self.other)
+                return is_matrix or (is_copy and (has_means or bool(judge.direction)))
             case "letter" | "index":  # It is another version of a rule, or a bound variable has another name.
                 latest = [fact for fact in judge.step.facts[-3:] if fact.kind == "step"]
                 return any(judge.restates(fact) and fact not in latest for fact in facts) or self.renames_a_dummy
@@ -97,7 +100,7 @@ class Repair:
     def renames_a_dummy(self) -> bool:
         old, new = map(letters, self.edit.swap)
         is_freed = old <= dummies(self.judge.step.sides[self.side]) and not new <= dummies(self.edit.items)
-        return self.edit.kind == "letter" and bool(old) and (is_freed or old <= _drawn(self.judge.step.node))
+        return bool(old) and (is_freed or (self.edit.kind == "letter" and old <= _drawn(self.judge.step.node)))
 
     @property
     def is_no_substitution(self) -> bool:
@@ -154,4 +157,6 @@ def _is_pointless(items: Items) -> bool:
     if any(each[-1].text not in letters(each[:-1]) for each in integrands):
         return True
     rows = (node for node in nodes(parse(items)) if node.kind == "list" or (node.kind == "sum" and "-" in node.text))
-    return any(len(set(node.kids)) < len(node.kids) for node in rows) or bool(re.search(r"log \(1\)", show(items)))
+    return any(len(set(node.kids)) < len(node.kids) for node in rows) or bool(
+        re.search(r"log \(1\)|(?<![\d._^])1\^[\d{]", show(items))
+    )

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from derive.papers.check.slips.binders import loose_indices
 from derive.papers.check.slips.concordance import Concordance
 from derive.papers.check.slips.edits import replaced
 from derive.papers.check.slips.misprints import misprints
 from derive.papers.check.slips.models import by_arithmetic, wrong_figure
+from derive.papers.check.slips.orders import wrong_orders
 from derive.papers.check.slips.strays import stray_letters
 from derive.papers.check.slips.suspicion import GENERIC_CONSTANT, REVERSED, Mend, Suspicion, relation
 from derive.papers.check.slips.tails import events_in, turned_events, wrong_moments
@@ -36,7 +38,7 @@ def from_values(step: PaperStep, usage: Usage) -> Suspicion | None:
     if not free_names(step.node) and any(fact.role in ("suppose", "case") for fact in step.facts):
         return None  # `1 = 2` may be the contradiction that is sought.
     found = by_arithmetic(step, usage) or wrong_figure(step, usage) or _of_events(step, usage)
-    return found or next(wrong_moments(step, usage), None)
+    return found or next(chain(wrong_moments(step, usage), wrong_orders(step, usage)), None)
 
 
 def _of_events(step: PaperStep, usage: Usage) -> Suspicion | None:

@@ -18,7 +18,7 @@ from typing import Protocol
 
 from derive.papers.check.slips.differences import indices_in
 from derive.papers.check.slips.edits import replaced
-from derive.papers.check.slips.numerics import Function, integral, least, series
+from derive.papers.check.slips.numerics import Function, integral, least, limit, series
 from derive.papers.check.slips.patterns import Pattern
 from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, subjects
 from derive.papers.math.items import Item, Items, Unread, show, walk
@@ -129,6 +129,7 @@ class Sketcher:
         # A sum that gives no range has the one that its index has elsewhere in the step.
         ranged = (node for node in nodes(formula) if node.text == "∑" and node.kids[0].kind == "relation")
         self.ranges = {node.kids[0].kids[0]: node.kids[:2] for node in ranged if len(node.kids[0].kids) == 2}
+        self.floors = dict(filter(None, map(_floor, (fact.node for fact in (*step.ignored, *step.facts)))))
         self.starts: set[str] = set()
         self.ends: set[str] = set()
         self._bound: frozenset[str] = frozenset()
@@ -273,6 +274,9 @@ class Sketcher:
     def _form(self, node: MathNode) -> Sketch:
         if (variable := _differential(node)) and node.kids[0].items == node.kids[1].items:
             return constant(1)
+        if second := _second_differential(node):
+            first = Item("form", "frac", (node.kids[0].items[:1] + node.kids[0].items[2:], node.kids[1].items[:-1]))
+            return self._derivative((first,), second)
         if variable and len(node.kids[0].items) > 1:
             return self._derivative(node.kids[0].items[1:], variable)
         if node.text == "frac" and _is_derivative(node):
@@ -311,7 +315,13 @@ class Sketcher:
                 value = self.sketch(atom.arguments[0])
             elif atom.name.endswith("′") and not (atom.below or upper) and (slope_at := self._slope(atom)):
                 value = slope_at
-            elif atom.name == "Γ" and atom.arguments and len(atom.arguments) == 1 and not atom.below:
+            elif (
+                atom.name == "Γ"
+                and "Γ" not in self.spelled_out
+                and atom.arguments
+                and len(atom.arguments) == 1
+                and not atom.below
+            ):
                 value = _applied(math.gamma, self.sketch(atom.arguments[0]))
             elif letter_of(atom.name) == "I" and not (atom.below or atom.arguments) and node.kids[1].kind == "_":
                 value = constant(1)
@@ -371,6 +381,8 @@ class Sketcher:
             if (call := subjects(body)) and (found := self._slope(replace(call[0], name=call[0].name + "′"))):
                 return found
         if name == "lim" and len(names := bound_names(below)) == 1:
+            if self.endless:
+                return self._limit(min(names), below, body)
             # Every rule on limits holds of a value at one place.
             inner, mark = self._within([*names], body), _unknown(f"over {show(below.items[1:])}")
             return lambda point, bound: 0 * mark(point, bound) + inner(point, {**bound, min(names): _SOMEWHERE})
@@ -403,6 +415,13 @@ class Sketcher:
         if name in ("P", "Var", "det", "∇"):
             return self._of_parts(f"{name} {show(below.items)} {show(above.items)}", [body])
         raise Unread("an operator")
+
+    def _limit(self, name: str, below: MathNode, body: MathNode) -> Sketch:
+        inner, end = self._within([name], body), show(below.items[2:]).lstrip("+ ")
+        if end not in ("∞", "0", "0^+"):
+            raise Unread("a limit at another place")
+        power = -1 if end == "∞" else 1
+        return lambda point, bound: limit(lambda near: inner(point, {**bound, name: near**power}))
 
     def _within(self, names: Sequence[str], body: MathNode) -> Sketch:
         outer, self._bound = self._bound, self._bound.union(names)
@@ -439,7 +458,7 @@ class Sketcher:
             self.endless
             and name == "∑"
             and below.text in ("=", "≥")
-            and (above.text == "∞" or "∞" in show(above.items))
+            and ("∞" in show(above.items) or (below.text == "≥" and not above.items))
         ):
             self.starts |= free_names(below.kids[1])
             start = self.sketch(below.kids[1])
@@ -535,6 +554,13 @@ def _nested(below: MathNode, above: MathNode, total: MathNode) -> MathNode | Non
     return replace(total, kids=(parse((*first.items, *last.items[1:])), above, inner))
 
 
+def _floor(fact: MathNode) -> tuple[str, float] | None:
+    """The `x` and the 1 of `x > 1`."""
+    if fact.kind == "relation" and fact.text in "≥>" and [kid.kind for kid in fact.kids] == ["symbol", "number"]:
+        return (fact.kids[0].text, float(fact.kids[1].text)) if re.fullmatch(r"[1-9]\d?", fact.kids[1].text) else None
+    return None
+
+
 def _function_in(fact: MathNode) -> str | None:
     """The `f` of `f(x) = ...`, if the right side has the `x`."""
     head = fact.kids[0] if fact.text in ("=", "≔") else fact
@@ -566,6 +592,14 @@ def _is_plain_power(script: MathNode) -> bool:
 
 def _is_derivative(fraction: MathNode) -> bool:
     return all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in fraction.kids)
+
+
+def _second_differential(node: MathNode) -> Items:
+    """The `x` of `d^2 .../dx^2`."""
+    if node.text != "frac" or not _is_derivative(node):
+        return ()
+    top, bottom = (kid.items for kid in node.kids)
+    return bottom[1:2] if top[2:] and len(bottom) == 3 and show(top[1:2]) == show(bottom[2:]) == "^2" else ()
 
 
 def _differential(node: MathNode) -> Items:

@@ -169,7 +169,8 @@ class SlipTrial:
             return 3 + int(_draws(name, self.seed)[0] * 2.5)
         if not arguments and name in self.sketcher.starts:
             return 1 + int(_draws(name, self.seed)[0] * 2)
-        return _value(name, arguments, self.seed, self.spread)
+        value, floor = _value(name, arguments, self.seed, self.spread), self.sketcher.floors.get(name)
+        return floor + 0.2 + abs(value) if floor and value < floor + 0.2 else value
 
     def _root(self, solved: Solved, key: Key, arguments: tuple[float, ...]) -> float | None:
         if key not in self._roots:
@@ -194,6 +195,10 @@ class SlipTrial:
     def _solve(self, solved: Solved, key: Key, bound: Bound, start: float) -> float:
         """By the secant method."""
         slack = self.slack * {"≤": 1, "<": 1, "≥": -1, ">": -1}.get(solved.fact.node.text, 0)
+
+        self.pinned[key] = start
+        if solved.fact.defines and solved.left(self, bound) == start:
+            return solved.right(self, bound)
 
         def gap(guess: float) -> tuple[float, float]:
             self.pinned[key], self.met, roots = guess, Counter(), dict(self._roots)
