@@ -81,6 +81,15 @@ GRANTED = [
     r"The gradients are bounded in the sense that $|g| \le G$. Then \[ g^2 \le G^2. \]",
 ]
 WITHHELD = [
+    r"We will show that $a$ is positive. We have \[ |a| = a. \]",
+    r"Assume for contradiction that $a$ is negative. This is impossible. So \[ |a| = -a. \]",
+    r"\begin{proof} Case 1: $a$ is positive. Then $|a| = a$. Case 2: the rest. Then \[ |a|^3 = a^3. \] \end{proof}",
+    r"\begin{theorem} If $b > 0$, the number $a$ is positive. \end{theorem}\begin{proof} \[ |a| = a. \] \end{proof}",
+    r"Let $X$ and $Y$ be independent. Without independence, \[ \mathbb E[XY] = \mathbb E[X] \mathbb E[Y]. \]",
+    r"\begin{lemma}\label{t} If $f$ is convex, then $f(0) \le 1$. \end{lemma} By \ref{t}, \[ f(0) \le 2. \]",
+    r"\begin{lemma}\label{t} These are equivalent: \begin{itemize} \item $a > 2$; \item $b > 2$. \end{itemize}"
+    r"\end{lemma} By \ref{t}, \[ a^2 > 4. \]",
+    r"Let $\hat a$ minimise $F$, subject to a constraint. Then \[ F(\hat a) \le F(7). \]",
     r"\begin{proof} If $y < 1$, then $\max(y,1) = 1$. If not, then $\min(y,1) = y$. \end{proof}",
     r"\begin{proof} \paragraph{The regime $y < 1$.} Then $\max(y,1) = 1$. \paragraph{The regime $y \ge 1$.} "
     r"Then $\min(y,1) = y$. \end{proof}",

@@ -122,6 +122,7 @@ def pose(
     readable = {
         fact: found
         for fact in (*step.facts, *guessed)
+        if _has_its_properties(fact, step)
         if fact.over or not fact.provided or (fact.step, fact.node) not in outright
         if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
     }
@@ -182,6 +183,12 @@ def pose(
     remote = tuple(name for name, (fact, _) in facts.items() if not step.complete and _is_remote(fact, step))
     problem = replace(problem, likeliest=likeliest, asserted=tuple(asserted), remote=remote)
     return replace(problem, with_library=step.names_a_result), chosen
+
+
+def _has_its_properties(fact: PaperFact, step: PaperStep) -> bool:
+    """A premise such as "convex" is no one formula, so it must have been said here too."""
+    wanted = (each.node for each in fact.provided if each.node.kind == "property")
+    return all(any(node == each.node for each in step.facts) for node in wanted)
 
 
 def _is_remote(fact: PaperFact, step: PaperStep) -> bool:
@@ -259,7 +266,12 @@ def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: T
             (each.node in at_hand and fact not in guessed) or reader.fact(each, "", each.region[:4])
             for each in fact.provided
         )
-        if not fact.names & roots or not has_its_words or len(taken) >= MAX_FACTS:
+        if (
+            not fact.names & roots
+            or not has_its_words
+            or not _has_its_properties(fact, step)
+            or len(taken) >= MAX_FACTS
+        ):
             continue
         schemas = reader.schemas(fact, claim.measure, step.clause.region[:4], is_cited)
         schemas = [each for each in schemas if not (each.is_about_mixtures and fact.names & defined)]

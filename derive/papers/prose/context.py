@@ -190,7 +190,7 @@ class StepCollector(Scopes):
             if description.fact and description.fact.text == "∈" and _is_bare(description.clause, quantified):
                 self.domains[description.clause] = description.fact
             elif description.fact and description.clause not in waived:
-                self.know(self.fact(description.fact, description.clause, "hypothesis", sure=True))
+                self.take_description(description.fact, description.clause)
         self.take_qualities(parts, words, found)
         self.subject = [part for part in parts if isinstance(part, MathClause)] * bool(wording.INTRODUCES.match(words))
         self.take_event(words)
@@ -284,6 +284,24 @@ class StepCollector(Scopes):
             node = MathNode("relation", "=", (parse(filled(slope.items, marked)), MathNode("number", "0")))
             fact = replace(self.fact(node, solved, "stated"), place=slopes[-1].place, role="case", until=SENTENCE)
             block.facts.append(fact)
+
+    def take_description(self, node: MathNode, clause: MathClause) -> None:
+        """Words such as "is positive" have a role, as a formula does."""
+        block, fact = self.block, self.fact(node, clause, "hypothesis", sure=True)
+        role = roles.role_in_words(self.sentence, clause)
+        if node.text == "∈" and show(node.kids[1].items) == "ℝ":
+            role = "name"  # It only keeps a sign from being guessed.
+        if role in ("goal", "mention") or (role == "claim" and block.opening.kind == "theorem"):
+            return
+        if role == "reason":
+            fact = replace(fact, kind="stated", role="recall")
+        elif role == "suppose":
+            fact = replace(fact, role=role)
+        elif role == "case" and block.opening.kind != "theorem":
+            fact = replace(fact, role=role, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END)
+        elif role == "each" and block.opening.kind != "theorem":
+            block.passing[fact] = "topic"
+        self.know(fact)
 
     def take_qualities(self, parts: list[Part], words: str, found: list[FormulaUse]) -> None:
         """What is supposed of a symbol in words is a hypothesis, and what is only said of it is unproved."""

@@ -52,6 +52,10 @@ class ChainLink:
         return self.use.clause.displayed
 
     @property
+    def is_main_display(self) -> bool:
+        return self.is_displayed and not self.use.aside
+
+    @property
     def is_in_running_text(self) -> bool:
         return len(self.scopes.blocks) == 1
 
@@ -283,9 +287,9 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("name", lambda link: is_plain_range(link.use.clause) and link.use.lead.endswith(("where", "with")), "name"),
     ("name", lambda link: link.position and link.use.lead.endswith("with") and not link.is_displayed, "recall"),
     ("name", lambda link: link.position and (link.is_displayed or link.use.clause.relations[0].text in "=≔"), "claim"),
-    ("name", lambda link: link.is_displayed and not link.use.aside and link.node.text != "=", "claim"),
+    ("name", lambda link: link.is_main_display and link.node.text != "=", "claim"),
     ("name", lambda link: link.is_displayed and link.rewrites, "claim"),
-    ("name", lambda link: link.block == "proof" and link.is_asserted_here, "claim"),
+    ("name", lambda link: (link.block == "proof" or link.is_main_display) and link.is_asserted_here, "claim"),
     ("claim", lambda link: link.lists_values, "mention"),
     ("claim", lambda link: link.block != "theorem" and not link.use.cued and link.may_define, "name"),
     ("claim", lambda link: link.block != "theorem" and link.introduces_its_symbol and link.may_define, "name"),

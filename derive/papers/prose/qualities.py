@@ -172,6 +172,7 @@ _WITH_ANOTHER = {
     rf"(?:independent|iid) copy of {_C}": ("independent", "identical"),
     rf"(?:unit )?eigenvector of {_C} (?:with|for|corresponding to) (?:the )?eigenvalue {_C}": ("eigenvector",),
 }
+_GOES_ON = r", (?!subject|up to|over|among|within|under|on|in)"
 _HARMLESS = r"(?:bounded|square|integrable|real|valued|random|variable|non ?negative|positive|cent(?:r|er)ed)"
 _OF_VARIABLES = ("values", "between", "bounded", "mean", "variance", "deviation")
 # What the same words say of a function.
@@ -339,7 +340,9 @@ def _said_of(subject: MathNode, clause: MathClause, said: str, after: str, sides
         )
         yield from [_property("stationary", subject, point)] * bool(is_free and "global" in found[0])
     for words, name in _OF_ANOTHER.items():
-        if found := re.match(rf"(?:be|is|denotes?) {words} of (?:the )?(?:\w+ ){{0,3}}{_C} (?:$|,|and)", after):
+        if found := re.match(
+            rf"(?:be|is|denotes?) {words} of (?:the )?(?:\w+ ){{0,3}}{_C} (?:$|and|{_GOES_ON})", after
+        ):
             # A minimum may be a value, and `x̄` is the mean of a sample.
             is_point = letter_of(subject.items[0].text) in "xwθβuz" or "imum of" not in found[0]
             for each, general, _ in _subjects(sides[int(found[1])]) if is_point else ():

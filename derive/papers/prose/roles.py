@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import cast
 
 from derive.papers.math.atoms import subjects
 from derive.papers.math.items import Item, Items, show
@@ -108,6 +109,22 @@ def _is_narrowed(before: str, after: str) -> bool:
     """As in "for every odd $n$"."""
     opened = re.search(r"\b(?:for|all|any|every|each)(?: \w+){0,3}$", before)
     return bool(opened and wording.NARROWS.search(f"{opened[0]} | {after}"))
+
+
+def role_in_words(parts: list[Part], subject: MathClause) -> Role:
+    """Of what the words say about a symbol. It is a `reason` if it is inferred or appealed to, and else a `claim`."""
+    position = parts.index(subject)
+    before, after = words_of(parts[:position]), words_of(parts[position + 1 :])
+    cues = [cue for cue in wording.CUE.finditer(before + " ") if cue[0] not in ("have", "has", "also")]
+    role, since = (cast(Role, cues[-1].lastgroup), before[cues[-1].end() :]) if cues else ("claim", before)
+    is_predicate = re.match(r"((,|and|, and) ◦ )*(is|are) ", after)
+    if not is_predicate or re.search(r"\b(where|here|with)\b", since):
+        return role if role in ("suppose", "each") else "case" if role == "case" and "," not in since else "name"
+    if wording.NOT_YET_SHOWN.search(before) or wording.DEFINES_A_WORD.search(f"{before} {SYMBOL} {after}"):
+        return "mention"
+    if role in ("case", "each") and "," in since and not re.search(r"\b(then|we)\b|, ◦$", after):
+        return "claim"
+    return "reason" if role == "recall" or (role == "claim" and cues and not before.startswith("then")) else role
 
 
 def renewed(parts: list[Part]) -> set[str]:

@@ -260,6 +260,10 @@ class Scopes:
         if block.opening.kind != "theorem" and wording.SUPPOSES_ANEW.match(words):
             names = {name for use in found if use.role == "suppose" for name in free_names(whole(use.clause))}
             self.withdraw([fact for fact in block.supposed if fact.names == names])
+        if wording.DEPENDENCE.search(words):
+            self.withdraw(
+                [fact for fact in block.facts if fact.node.kind == "independent" and fact not in block.inherited]
+            )
         if block.opening.kind == "theorem":
             self.keep_to_named_assumptions(words)
 

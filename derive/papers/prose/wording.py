@@ -278,7 +278,9 @@ ADVERBS = re.compile(
     r"|range|region|interval)s?"
     r"|(?:by|after) (?:an? )?(?:\w+ )?(?:inspection|symmetry|computation|calculation|algebra|expansion))(?: ?,)? ?)+"
 )
-OPENS_CRITERIA = _words(r"(?:if|iff|whenever)(?: it satisfies| the following \w+(?: \w+)?)?(?: :)?(?: <list>)?$")
+OPENS_CRITERIA = _words(
+    r"(?:if|iff|whenever|are equivalent)(?: it satisfies| the following \w+(?: \w+)?)?(?: :)?(?: <list>)?$"
+)
 CASE_NUMBER = re.compile(r"(?:sub)?case (?:\( )?\w+(?: \))?|\w+ (?:sub)?case")
 LONE_FORMULA = re.compile(
     r"(?:(?:\( )?\w{1,3} \) |(?:first|second|third|last|final)(?:ly)? (?:[,:] )?)?(?:\( )?◦(?: (?:and|,) ◦)*(?: \))?"
@@ -436,7 +438,8 @@ PREDICATE = _words(
     r"(?:is|are|has|satisfies|be|denotes?) (?!true|false|equivalent|obvious"
     r"|immediate|clear|trivial|valid|just|by|a consequence)\w+"
 )
-INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!linear )(?<!linearly )independen(?:ce|t(?! of))|iid")
+DEPENDENCE = _words(r"without independence|(?:suppose|assume|let) (?:\S+ ){1,6}(?:are|be) (?:dependent|correlated)")
+INDEPENDENCE = _words(r"(?<!wise )(?<!not )(?<!without )(?<!linear )(?<!linearly )independen(?:ce|t(?! of))|iid")
 # In a sentence: it uses the formula before at other values.
 APPLIES_AGAIN = _words(
     r"summing|sum (?:this|these|them|over)|add(?:ing)? (?:\w+ )?up|iterating|unrolling|applying (?:this|it)"
