@@ -66,6 +66,7 @@ def test_spellings(readings, plain, other):
         (r"\def\n{\@ifstar\@a\@b}\def\@a#1{2#1}\def\@b#1{3#1}", r"\n*{x} + \n{y}", "2*x + 3*y"),
         (r"\foreach \x in {A,...,Z}{\expandafter\xdef\csname c\x\endcsname{\noexpand\mathcal{\x}}}", r"|\cH|", "|ℋ|"),
         (r"\DeclareMathAlphabet{\one}{U}{bbold}{m}{n}", r"\one{1}\{x > t\}", "(1 if x > t else 0)"),
+        (r"\DeclareMathAlphabet\mathcal{OMS}{cmsy}{m}{n}\def\varepsilon{\eps}", r"|\mathcal{H}| + \eps", "|ℋ| + ε"),
         (r"\newcommand\E{3}\providecommand\eps{2}", r"\E + \eps", "3 + 2"),
     ],
 )  # fmt: skip

@@ -8,8 +8,15 @@ from dataclasses import replace
 from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
+from derive.papers.math.names import (
+    OPAQUE,
+    about,
+    family_of,
+    form_of,
+    root_of,
+    unwrapped,
+)
 from derive.papers.math.ranges import in_range, shifted
-from derive.papers.math.symbols import NORM, OPAQUE, form_of, root_of, unwrapped
 from derive.papers.math.values import DIMENSION
 from derive.papers.prose.facts import Doubt
 from derive.terms import (
@@ -151,7 +158,7 @@ def is_guess(condition: Term, claim: Term) -> bool:
     subject = _subject_of_sign(condition)
     if subject is None:
         return not (isinstance(condition, Op) and condition.name == "ne") and condition not in domain_conditions(claim)
-    is_applied = is_atom(subject) and _symbol(subject).name.endswith(")")
+    is_applied = is_atom(subject) and about(_symbol(subject)).arguments > 0
     if is_atom(subject) and not is_applied and letter_of(root_of(_symbol(subject))) in _POSITIVE_BY_CUSTOM:
         return False
     needy = (term for term, _ in occurrences(claim) if isinstance(term, Op) and term.name != "div")
@@ -274,7 +281,7 @@ def _may_be_signed(symbol: Sym, binders: Binders) -> bool:
     unsigned = form_of(symbol) not in ("plain", "size") or symbol.name[0] in "ℱ𝒢ℋ"
     letter = letter_of(symbol.name)
     unsigned |= letter.islower() and letter not in _POSITIVE_FAMILIES if symbol.shape else letter in "xyz"
-    unsigned |= letter.islower() and symbol.name.endswith("~")  # A mean draws it, so it is a point as x is.
+    unsigned |= letter.islower() and about(symbol).is_drawn  # It is a point, as x is.
     return not unsigned and all(binder.var != symbol for binder in binders)
 
 
@@ -343,7 +350,8 @@ def growing_information(terms: Iterable[Term]) -> list[Term]:
         for term, binders in occurrences(whole)
         if isinstance(term, Op) and term.name in (*CONDITIONAL, "determined")
         for known in term.args[1:]
-        if len(children(known)) == 2 and str(children(known)[0]).startswith(("ℱ[", "𝒢[", "ℋ[", f"{OPAQUE}the past"))
+        if len(children(known)) == 2 and (told := family_of(known)) and not told.arguments
+        if told.role == "the past" or told.root in ("ℱ", "𝒢", "ℋ")
     ]
     return [
         throughout(
@@ -364,7 +372,7 @@ def held_fixed(claim: Term) -> list[Term]:
             continue
         inside = [term for term, _ in occurrences(mean.args[0], indices=False)]
         for atom in dict.fromkeys(filter(is_atom, inside)):
-            is_plain = not any("~" in symbol.name or "\u0302" in symbol.name for symbol in free_symbols(atom))
+            is_plain = not any(about(symbol).is_drawn or "\u0302" in symbol.name for symbol in free_symbols(atom))
             if is_plain and atom in _outside_means(claim):
                 found.append(throughout(op("determined", atom, *mean.args[1:]), binders))
     return found
@@ -381,7 +389,7 @@ def norm_laws(claim: Term) -> list[Term]:
     norms = {
         op("abs", term): (str(term.args[0]), unwrapped(term.args[-1]), binders)
         for term, binders in occurrences(claim)
-        if isinstance(term, Op) and term.name == "at" and str(term.args[0]).startswith(NORM)
+        if isinstance(term, Op) and term.name == "at" and (family := family_of(term)) and family.role == "norm"
     }
     found = []
     for (one, (name, u, outer)), (other, (second, v, inner)) in permutations(list(norms.items())[:4], 2):

@@ -7,8 +7,10 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from derive.papers.check.conditions import is_atom, occurrences, throughout
+from derive.papers.math.names import (
+    root_of,
+)
 from derive.papers.math.ranges import shifted
-from derive.papers.math.symbols import root_of
 from derive.terms import ONE, TRUE, ZERO, Bind, Op, Sym, Term, children, free_symbols, num, op
 
 _SHARES = set("αβγδεϵηθλμρτpq")

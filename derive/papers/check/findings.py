@@ -22,7 +22,9 @@ from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
 from derive.papers.check.surroundings import Surroundings
 from derive.papers.math.items import Unread, show
-from derive.papers.math.symbols import root_of
+from derive.papers.math.names import (
+    root_of,
+)
 from derive.papers.math.syntax import MathNode
 from derive.papers.math.values import DIMENSION
 from derive.papers.prose.conclusions import is_likely

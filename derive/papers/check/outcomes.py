@@ -10,8 +10,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.papers.math.atoms import letter_of
+from derive.papers.math.names import (
+    AT_OUTCOME,
+    DRAWN,
+    HOLE,
+    form_of,
+    holes,
+    member,
+    opaque_name,
+    root_of,
+)
 from derive.papers.math.notation import font_of
-from derive.papers.math.symbols import HOLE, OPAQUE, form_of, holes, member, root_of
 from derive.papers.math.values import DIMENSION
 from derive.terms import RELATIONS, Bind, Op, Sym, Term, children, free_symbols, subterms
 from derive.terms.tree import CONDITIONAL, OVER_OUTCOMES
@@ -80,7 +89,7 @@ def random_symbols(
     everything = free_symbols(*terms)
     said = {kind: {s for s in everything if kind_of(root_of(s)) == kind} for kind in ("random", "fixed")}
     roots = {root_of(head) for term in terms for head in _averaged(term) if head.name not in _TEST_FUNCTIONS}
-    random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith("~")} - said["fixed"]
+    random = said["random"] | {s for s in everything if root_of(s) in roots or s.name.endswith(DRAWN)} - said["fixed"]
     parts = [part for term in terms for part in subterms(term)]
     # To condition on what is fixed would be to take a plain mean.
     given = {head for part in parts if is_conditional(part) for known in children(part)[1:] for head in _heads(known)}
@@ -160,7 +169,7 @@ def at_one_outcome(term: Term, copies: Mapping[Sym, Sym]) -> Term:
                 for symbol in free_symbols(term)
                 if not symbol.shape and not symbol.type.random and symbol != DIMENSION
             ]
-            return member(f"{OPAQUE}{term}»@({holes(len(indices))})", indices, len(term.shape))
+            return member(f"{opaque_name(str(term))}{AT_OUTCOME}({holes(len(indices))})", indices, len(term.shape))
         case Op(name, args):
             return Op(name, tuple(at_one_outcome(arg, copies) for arg in args))
         case Bind():

@@ -14,7 +14,13 @@ from derive.papers.check.instances import at_witnesses, instances, with_points_b
 from derive.papers.check.sizes import with_own_sizes
 from derive.papers.check.spelling import spelled
 from derive.papers.math.items import walk
-from derive.papers.math.symbols import HOLE, OPAQUE, root_of
+from derive.papers.math.names import (
+    AT_OUTCOME,
+    DRAWN,
+    HOLE,
+    about,
+    root_of,
+)
 from derive.papers.math.syntax import free_names, nodes
 from derive.papers.math.values import DIMENSION, equal
 from derive.papers.prose.facts import PaperFact, PaperStep, derivatives, signed_names, whole_names
@@ -45,7 +51,6 @@ FEW_FACTS = 2
 # A fact within this many formulas of its step, and in its block, is near it.
 NEAR = 4
 FACT, CONDITION = "fact ", "condition "
-AT_OUTCOME = "@"
 
 
 @dataclass(frozen=True)
@@ -250,7 +255,7 @@ def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: T
     definitions = _unfoldable({str(k): found for k, found in enumerate(facts)})
     near = [claim.term, _unfolder(definitions, {})(claim.term), *(found.term for found in facts)]
     symbols, own = set(free_symbols(*near)), {*free_symbols(*near[:2]), DIMENSION}
-    roots = {root_of(symbol).lstrip("∇²").rstrip("′~") for symbol in symbols}
+    roots = {about(symbol).origin for symbol in symbols}
     defined = {root_of(definition.symbol) for definition in definitions.values()}
     whole = whole_names(step.facts).union(each.name for found in (claim, *facts) for each in found.integers)
     at_hand = {fact.node for fact in step.facts}
@@ -326,7 +331,9 @@ def _gap(
     names = [symbol.name for symbol in statement.symbols]
     arrays = {symbol for symbol in statement.symbols if symbol.type.sizes}
     others = {root_of(symbol).rstrip(AT_OUTCOME) for symbol in statement.symbols if symbol not in arrays}
-    if any(name[0] in (HOLE, "∇", "(") or "′(" in name for name in names) or others & set(map(root_of, arrays)):
+    if any(s.is_derivative or s.form in ("point", "tuple") for s in map(about, statement.symbols)) or others & set(
+        map(root_of, arrays)
+    ):
         return "a vector or a function is also used as a variable, or by its entries"
     if any(isinstance(part, Op) and part.name.endswith("_given") for part in subterms(statement.claim)):
         return "what a mean is given may tell more than is written"
@@ -337,7 +344,10 @@ def _gap(
 
 def _is_refutable(claim: Term) -> bool:
     sides = children(claim.body if isinstance(claim, Bind) else claim)
-    return len({frozenset(symbol for symbol in free_symbols(side) if OPAQUE in symbol.name) for side in sides}) <= 1
+    return (
+        len({frozenset(symbol for symbol in free_symbols(side) if about(symbol).has_opaque_part) for side in sides})
+        <= 1
+    )
 
 
 def _is_loose(step: PaperStep) -> bool:
@@ -498,7 +508,7 @@ def _retyped(symbols: list[Sym], integers: Collection[Sym], random: Collection[S
     found: dict[Sym, Sym] = {}
     uses = Counter[str]()
     for symbol in symbols:
-        name = symbol.name + "~@" * uses[symbol.name]
+        name = symbol.name + (DRAWN + AT_OUTCOME) * uses[symbol.name]
         uses[symbol.name] += 1
         kind = "int" if symbol in integers and symbol.type.kind == "real" else symbol.type.kind
         found[symbol] = Sym(name, replace(symbol.type, kind=kind, random=symbol in random and kind != "set"))

@@ -10,7 +10,9 @@ from typing import Any
 
 from derive.papers.check.conditions import is_atom, occurrences
 from derive.papers.check.outcomes import has_means
-from derive.papers.math.symbols import HOLE
+from derive.papers.math.names import (
+    HOLE,
+)
 from derive.refuter import CannotTell, Counterexample, Undefined, Values, evaluate
 from derive.terms import ONE, Bind, Op, Sym, Term, Type, free_symbols, is_random, to_text
 

@@ -6,8 +6,11 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
+from derive.papers.math.names import (
+    HOLE,
+    OPAQUE,
+)
 from derive.papers.math.notation import name_in_latex
-from derive.papers.math.symbols import HOLE, OPAQUE
 from derive.render.latex import latex
 from derive.terms import Bind, Op, Term, free_symbols, subterms
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from derive.papers.math.syntax import TRACES, MathNode, parse, split
 
@@ -12,6 +13,20 @@ from derive.papers.math.syntax import TRACES, MathNode, parse, split
 def letter_of(name: str) -> str:
     """The plain letter under a name's font, accents and marks."""
     return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
+
+
+class Use(NamedTuple):
+    """A way to use a letter that has a sort of its own: `x` may be a vector, and `x_i` a number."""
+
+    name: str
+    is_indexed: bool = False
+    is_applied: bool = False
+    # A function may give a vector for a vector, and a number for an inner product.
+    of_products: bool = False
+
+
+# A letter that stands bare is known by its name.
+Key = str | Use
 
 
 @dataclass(frozen=True)
@@ -24,10 +39,11 @@ class Atom:
     arguments: tuple[MathNode, ...] | None = None
 
     @property
-    def key(self) -> str:
-        """A function may give a vector for a vector, and a number for an inner product, so `⊤` tells the two apart."""
-        applied = "" if self.arguments is None else "(⊤" if all(map(_is_inner_product, self.arguments)) else "("
-        return self.name + "_" * bool(self.below) + applied
+    def key(self) -> Key:
+        if not self.below and self.arguments is None:
+            return self.name
+        of_products = self.arguments is not None and all(map(_is_inner_product, self.arguments))
+        return Use(self.name, bool(self.below), self.arguments is not None, of_products)
 
 
 def atom_of(node: MathNode) -> Atom | None:

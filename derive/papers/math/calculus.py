@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,10 +9,18 @@ from dataclasses import replace
 from derive.papers.math.atoms import Atom
 from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
 from derive.papers.math.items import Item, Items, Unread, show
+from derive.papers.math.names import (
+    HOLE,
+    about,
+    form_of,
+    member,
+    unwrapped,
+)
 from derive.papers.math.notation import font_of
-from derive.papers.math.symbols import HOLE, OPAQUE, Symbols, form_of, member, root_of, unwrapped
+from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse, split
-from derive.papers.math.usage import Region, Usage
+from derive.papers.math.usage import Usage
+from derive.papers.math.votes import Region
 from derive.terms import (
     ONE,
     TRUE,
@@ -53,14 +60,14 @@ def integral(meaning: Symbols, node: MathNode) -> Term:
     with meaning.binding(variable, False, by_name=True) as var:
         meaning.sorts = {**meaning.sorts, variable: "scalar"} if is_plain else meaning.sorts
         body = meaning.number(parse(integrand)) if integrand else ONE
-        plain = [symbol.name for symbol in free_symbols(body) if not symbol.shape and symbol != var]
+        plain = [about(symbol) for symbol in free_symbols(body) if not symbol.shape and symbol != var]
         may_vary = var not in free_symbols(body) and any(symbol.name[0].isupper() for symbol in free_symbols(body))
-        if may_vary or any(name[0] == OPAQUE or meaning.usage.is_function(name, meaning.region) for name in plain):
+        if may_vary or any(s.form == "opaque" or meaning.usage.is_function(s.root, meaning.region) for s in plain):
             raise Unread("an integrand that may depend on its variable in some unwritten way")
         if not is_plain:
             # Over an unknown domain or measure, only that the integral is linear and monotone can be used.
-            name, arguments = meaning.unknown((*below.items, *above.items, *weight[:1]))
-            density = member(f"{OPAQUE}measure {name[1:]}({HOLE})", [*arguments, var])
+            name, arguments = meaning.unknown((*below.items, *above.items, *weight[:1]), "measure")
+            density = member(f"{name}({HOLE})", [*arguments, var])
             body = op("mul", body, op("abs", density))
     return Bind("integral", var, lo, hi, TRUE, body)
 
@@ -149,7 +156,7 @@ def quotient(meaning: Symbols, node: MathNode) -> Term:
 
 def differentiated(meaning: Symbols, body: MathNode, variables: Sequence[Items]) -> Term:
     first = show(variables[0])
-    if body.kind == "symbol" and meaning.usage.answer("function of", f"{body.text} {first}", meaning.region, 2):
+    if body.kind == "symbol" and meaning.usage.answer("function of", (body.text, first), meaning.region, 2):
         # `df/dx` for `df(x)/dx`.
         body = MathNode("call", "()", (body, parse((Item("group", "()", (variables[0],)),))), body.items)
     points = {}
@@ -177,7 +184,7 @@ def refuse_hidden_dependence(usage: Usage, region: Region, body: MathNode, name:
                if node.kids[k + 1].text == "()"}  # fmt: skip
     applied |= {body.kids[0].text} if body.kind == "call" else set()
     for other in sorted(free_names(body) - applied - {name}):
-        if usage.answer("depends", f"{other} {name}", region, widest=2):
+        if usage.answer("depends", (other, name), region, widest=2):
             raise Unread(f"a derivative in {name}, on which {other} may depend")
 
 
@@ -219,8 +226,7 @@ def _of_value(value: Term, var: Sym) -> Term:
 
 def partial_derivative(family: Sym, slots: Sequence[Term], place: int) -> Term | None:
     """`f′` for a function of one argument, and `∇_k f` in the `k`th of several. None for an index."""
-    root, found = root_of(family), re.search(rf"\({HOLE}(, {HOLE})*\)$", family.name)
-    count = found[0].count(HOLE) if found else 0
+    root, count = about(family).root, about(family).arguments
     if form_of(family) != "plain" or place < len(slots) - count or unwrapped(slots[place]).shape:
         return None
     if count == 1:

@@ -7,7 +7,11 @@ from dataclasses import replace
 
 from derive.papers.math.calculus import partial_derivative, slope
 from derive.papers.math.items import Unread
-from derive.papers.math.symbols import HOLE, form_of, member
+from derive.papers.math.names import (
+    about,
+    form_of,
+    member,
+)
 from derive.papers.math.values import added, product, untransposed
 from derive.terms import ONE, Bind, Num, Op, Sym, Term, children, free_symbols, fresh_name, num, op
 from derive.terms.calculus import derivative
@@ -22,7 +26,7 @@ def gradient(term: Term, var: Sym) -> Term:
 
 def wanted_slopes(family: Sym, parameters: Sequence[Sym], value: Term, wanted: Collection[Sym]) -> Iterator[Term]:
     """Equations for those derivatives of a defined function that are wanted. Raises Unread."""
-    if family.name.endswith(f"({HOLE})"):
+    if about(family).arguments == 1:
         if children(whole := member(f"∇{family.name}", parameters, 1))[0] in wanted:
             yield op("equal", whole, gradient(value, parameters[-1]))
         return
@@ -65,7 +69,7 @@ def _weights(term: Term, weight: Term, var: Sym) -> list[tuple[Term, Term]]:
         case Op("exp" | "log" | "sqrt" | "pow" as name, (u, *power)) if var not in free_symbols(*power):
             slot = Sym(fresh_name("z", {symbol.name for symbol in free_symbols(term)}))
             return [(u, _times(weight, derivative(op(name, slot, *power), slot, u)))]
-        case Op("at", (Sym(name) as f, *indices, Op("point", (u,)))) if name.endswith(f"({HOLE})"):
+        case Op("at", (Sym(name) as f, *indices, Op("point", (u,)))) if about(f).arguments == 1:
             if form_of(f) == "plain" and var not in free_symbols(*indices):
                 return [(u, _times(weight, member(f"∇{name}", [*indices, u], 1)))]
     raise Unread("a gradient that no rule of calculus gives")

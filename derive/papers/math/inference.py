@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from derive.papers.math.atoms import (
     Atom,
+    Key,
     atom_of,
     is_capital,
     is_of_a_matrix,
@@ -17,11 +18,13 @@ from derive.papers.math.atoms import (
     listed,
     without_last_script,
 )
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import Unread
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
 from derive.papers.math.syntax import EXTREMES, FUNCTIONS, MathNode, inside_of
-from derive.papers.math.usage import Region, Usage, whole
+from derive.papers.math.usage import Usage
+from derive.papers.math.votes import Region
 
 SCALAR, VECTOR, ROW, MATRIX = SHAPES = ("scalar", "vector", "row", "matrix")
 _PRODUCTS = {
@@ -38,7 +41,7 @@ _BEAM, _MAX_COST = 3, 12.0
 class _Typing(NamedTuple):
     cost: float
     shape: str
-    sorts: dict[str, tuple[str, float]]
+    sorts: dict[Key, tuple[str, float]]
 
 
 _Typings = list[_Typing]
@@ -47,7 +50,7 @@ _ANY = [_Typing(0, shape, {}) for shape in SHAPES]
 
 def infer_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
     """A symbol has one sort in a block, if its formulas agree on one. A formula that then fails has its own."""
-    wanted: dict[tuple[str, Region], set[str]] = defaultdict(set)
+    wanted: dict[tuple[Key, Region], set[str]] = defaultdict(set)
     for clause, key, sort, cost in list(_mends(usage, clauses)):
         wanted[key, clause.region[:4]].add(sort)
         if cost >= 0.5:
@@ -59,7 +62,7 @@ def infer_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
         usage.settled[key, clause.region] = sort
 
 
-def _mends(usage: Usage, clauses: Iterable[MathClause]) -> Iterator[tuple[MathClause, str, str, float]]:
+def _mends(usage: Usage, clauses: Iterable[MathClause]) -> Iterator[tuple[MathClause, Key, str, float]]:
     for clause in (each for each in clauses if _is_doubtful(usage, each)):
         best = min(_Solver(usage, clause.region, True).of(whole(clause)), key=_cost, default=None)
         yield from ((clause, key, sort, cost) for key, (sort, cost) in (best.sorts.items() if best else ()))
@@ -96,7 +99,7 @@ def _joined(left: _Typings, right: _Typings, rule: Callable[[tuple[str, str]], s
 class _Solver:
     def __init__(self, usage: Usage, region: Region, may_change: bool) -> None:
         self.usage, self.region, self.may_change = usage, region, may_change
-        self.known: dict[str, dict[str, float]] = {}
+        self.known: dict[Key, dict[str, float]] = {}
 
     def costs(self, atom: Atom) -> dict[str, float]:
         """What each sort costs the symbol. Those that it cannot have are left out."""
@@ -115,7 +118,7 @@ class _Solver:
         if font_of(atom.name) == "BOLD":
             costs = {SCALAR: 2, VECTOR: is_upper, MATRIX: 5 * (not is_upper)}
         for length, weight in ((4, 5), (2, 3), (1, 1.5)):
-            if votes := usage.votes.get(("sort", atom.key, region[:length])):
+            if votes := usage.tally("sort", atom.key, region[:length]):
                 share = {sort: votes[sort] / max(votes.values()) for sort in costs}
                 # A capital in a norm is counted as a matrix, though it may well be a vector.
                 share[VECTOR] = max(share[VECTOR], 0.8 * share[MATRIX] * is_upper)

@@ -10,7 +10,11 @@ from derive.papers.math import calculus, gradients
 from derive.papers.math.atoms import atom_of, listed
 from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Items, Unread, show
-from derive.papers.math.symbols import NORM, OPAQUE, Symbols, holes, member
+from derive.papers.math.names import (
+    HOLE,
+    member,
+)
+from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
 from derive.papers.math.values import DIMENSION, Value, added, alike, mapped, product, rank, untransposed
 from derive.terms import INT, TRUE, ZERO, Bind, InputError, Sym, Term, conjunction, free_symbols, fresh_name, op
@@ -43,8 +47,7 @@ def _embedded(meaning: Symbols, below: Items, vector: Term) -> Term:
     """Every inner product is the usual one after some linear map."""
     if rank(vector) != 1:
         raise Unread("another inner product of matrices")
-    name, arguments = meaning.unknown(below)
-    return op("matmul", member(f"{OPAQUE}metric {name[1:]}", arguments, 2), vector)
+    return op("matmul", meaning.opaque(below, "matrix", "metric"), vector)
 
 
 def _metric(meaning: Symbols, below: Items) -> Term | None:
@@ -97,8 +100,8 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         return op("sqrt", op("inner", inside, op("matmul", matrix, inside)))
     if order and usage.answer("inner product", order, meaning.region, widest=1):
         return op("norm", _embedded(meaning, below, inside))
-    name, arguments = meaning.unknown(below)
-    return op("abs", member(f"{NORM}{name[1:]}({holes(1)})", [*arguments, inside]))
+    name, arguments = meaning.unknown(below, "norm")
+    return op("abs", member(f"{name}({HOLE})", [*arguments, inside]))
 
 
 def power(meaning: Symbols, matrix: Term, exponent: str, base: Items) -> Value | None:
@@ -108,8 +111,7 @@ def power(meaning: Symbols, matrix: Term, exponent: str, base: Items) -> Value |
         return product([matrix if count > 0 else op("inv", matrix)] * abs(count))
     if exponent not in _ROOTS:
         return None
-    name, arguments = meaning.unknown(base)
-    root = member(f"{OPAQUE}root of {name[1:]}", arguments, 2)
+    root = meaning.opaque(base, "matrix", "root of")
     if not set(free_symbols(root, matrix)) & set(meaning.bound.values()):
         meaning.implied.append(conjunction(op("equal", op("matmul", root, root), matrix), op("psd", root)))
     return root if _ROOTS[exponent] > 0 else op("inv", root)

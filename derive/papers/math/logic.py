@@ -10,6 +10,10 @@ from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import Atom, atom_of, letter_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
+from derive.papers.math.names import (
+    member,
+    unwrapped,
+)
 from derive.papers.math.notation import CHECKED, RELATIONS
 from derive.papers.math.ranges import (
     bind,
@@ -20,7 +24,7 @@ from derive.papers.math.ranges import (
     require_integer,
     shifted,
 )
-from derive.papers.math.symbols import Symbols, member, unwrapped
+from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, parse
 from derive.papers.math.values import equal, rank, untransposed
 from derive.terms import (

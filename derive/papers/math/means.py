@@ -10,8 +10,14 @@ from functools import partial
 from derive.papers.math import logic
 from derive.papers.math.atoms import atom_of, letter_of, listed, subjects
 from derive.papers.math.items import Item, Unread, show
+from derive.papers.math.names import (
+    DRAWN,
+    HOLE,
+    member,
+    opaque_name,
+)
 from derive.papers.math.notation import font_of
-from derive.papers.math.symbols import OPAQUE, Symbols, member
+from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, nodes, parse
 from derive.papers.math.values import Value, mapped, rank, untransposed
 from derive.terms import ONE, TRUE, Bind, Op, Term, conjunction, indicator, op
@@ -76,9 +82,8 @@ def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
     if above != EMPTY or not (is_drawn or _TIME.fullmatch(show(below.items).replace(" ", ""))):
         raise Unread("another expectation")
     if not is_drawn:
-        return member(f"{OPAQUE}the past»[•]", [meaning.number(below)])
-    name, arguments = meaning.unknown(below.items)
-    return member(f"{OPAQUE}all but {name[1:]}", arguments)
+        return member(f"{opaque_name('the past')}[{HOLE}]", [meaning.number(below)])
+    return meaning.opaque(below.items, role="all but")
 
 
 def mean(meaning: Symbols, node: MathNode) -> Value:
@@ -99,7 +104,10 @@ def mean(meaning: Symbols, node: MathNode) -> Value:
     outer = meaning.drawn
     if any(piece.text == "∼" for piece in listed(below)):
         laws = " ".join(show(piece.kids[1].items) for piece in listed(below) if piece.text == "∼")
-        meaning.drawn = {**outer, **{name: "~" * (1 + meaning.usage.law_number(name, laws)) for name in _drawn(below)}}
+        meaning.drawn = {
+            **outer,
+            **{name: DRAWN * (1 + meaning.usage.law_number(name, laws)) for name in _drawn(below)},
+        }
     try:
         known += information(meaning, given) if given != EMPTY and not tests else []
 

@@ -7,8 +7,12 @@ from itertools import product
 from derive.papers.math import calculus, linear, means, ranges
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import Item, Unread, show
+from derive.papers.math.names import (
+    member,
+    opaque_name,
+)
 from derive.papers.math.sorts import evident_sort
-from derive.papers.math.symbols import OPAQUE, Symbols, member
+from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import (
     EMPTY,
     EXTREMES,
@@ -25,7 +29,7 @@ from derive.papers.math.values import RowVector, Value, rank, untransposed
 from derive.terms import InputError, Term, num, op
 
 _KNOWN = {"exp": "exp", "log": "log", "ln": "log", "lg": "log", "cosh": "cosh", "sinh": "sinh", "tanh": "tanh"}
-_LOG_OF_BASE = member(f"{OPAQUE}ln of the base»", [])
+_LOG_OF_BASE = member(opaque_name("ln of the base"), [])
 _REFUSED = {"lim": "a limit inside a formula", "arg": "a minimiser or maximiser", "⋃": "sets", "⋂": "sets"}
 
 
@@ -82,7 +86,7 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
         below = _with_index(meaning, node)
         _refuse_pairs(meaning, node)
         pairs = product(bare_names(operand) - bound_names(below), bound_names(below))
-        if any(meaning.usage.answer("stands for", " ".join(pair), meaning.region, widest=4) for pair in pairs):
+        if any(meaning.usage.answer("stands for", pair, meaning.region, widest=4) for pair in pairs):
             raise Unread("a term that depends on the sum's variable in some unwritten way")
         uses = [bool(free_names(each) & bound_names(below)) for each in meaning.usage.factors(operand, meaning.region)]
         if binder == "prod" and any(uses) and not uses[-1]:

@@ -9,8 +9,12 @@ from itertools import pairwise
 
 from derive.papers.math.atoms import atom_of, listed, without_last_script
 from derive.papers.math.items import Item, Unread, show
+from derive.papers.math.names import (
+    HOLE,
+    member,
+)
 from derive.papers.math.notation import RELATIONS
-from derive.papers.math.symbols import HOLE, INDEX_LETTERS, Symbols, member
+from derive.papers.math.symbols import INDEX_LETTERS, Symbols
 from derive.papers.math.syntax import (
     EMPTY,
     EXTREMES,

@@ -14,10 +14,12 @@ from derive.papers.math.atoms import (
     listed,
     without_last_script,
 )
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import Unread, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import FUNCTIONS, MathNode, free_names, nodes
-from derive.papers.math.usage import Region, Usage, whole
+from derive.papers.math.usage import Usage
+from derive.papers.math.votes import Region
 
 # The sort of a space's members, by how the space is written.
 _SPACES = [

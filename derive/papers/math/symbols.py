@@ -1,64 +1,27 @@
-"""The terms that stand for a paper's symbols.
-
-An indexed or applied symbol is an uninterpreted function. Its name is a pattern, such as `x[·]` or `f(·, ·)`, so that
-different uses of one letter never meet. A part that is not understood is such a function too, named by its text.
-"""
+"""The state of reading one formula: its bound variables, and what its notation implies."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
 
-from derive.papers.math.atoms import Atom, letter_of
+from derive.papers.math.atoms import Atom, Key, letter_of
 from derive.papers.math.items import Items, Unread, show, walk
+from derive.papers.math.names import Role, member, opaque_name
 from derive.papers.math.syntax import EMPTY, MathNode
-from derive.papers.math.usage import Region, Usage
+from derive.papers.math.usage import Usage
 from derive.papers.math.values import DIMENSION, MAX_BINDERS, RANKS, Value
-from derive.terms import INT, REAL, TRUE, Bind, Op, Sym, Term, Type, free_symbols
-from derive.terms.tree import indexed
+from derive.papers.math.votes import Region
+from derive.terms import INT, REAL, TRUE, Bind, Sym, Term, Type, free_symbols
 
-HOLE = "•"
-OPAQUE = "«"
-NORM = f"{OPAQUE}norm "
 INDEX_LETTERS = "ijkmnst"
 ORDERS = {"O": "O", "𝒪": "O", "O\u0303": "Õ", "𝒪\u0303": "Õ", "Ω": "Ω", "Θ": "Θ"}
-# A member is that of a set, in its list. A point is what a bound name gives, and a tuple names several arguments.
-Form = Literal["plain", "opaque", "set", "size", "member", "event", "point", "tuple"]
-_FORMS: dict[str, Form] = {OPAQUE: "opaque", "|": "size", "{": "member", "[": "event", HOLE: "point", "(": "tuple"}
 _VECTOR = Type(shape=(DIMENSION,))
 _ASYMPTOTIC = re.compile(r"[Oo𝒪ΩΘ]\W?|poly|polylog")
-
-
-def member(pattern: str, arguments: Sequence[Term], rank: int = 0) -> Term:
-    """A number, or a vector or a matrix by its rank, for each value of the arguments."""
-    family = Sym(pattern, Type(shape=(*("reals",) * len(arguments), *(DIMENSION,) * rank)))  # type: ignore[arg-type]
-    return indexed(family, *arguments) if arguments else family
-
-
-def unwrapped(argument: Term) -> Term:
-    """The vector behind a function's argument, or else the argument."""
-    return argument.args[0] if isinstance(argument, Op) and argument.name == "point" else argument
-
-
-def holes(count: int) -> str:
-    return ", ".join(HOLE * count)
-
-
-def root_of(symbol: Sym) -> str:
-    """The author's symbol behind a term's name."""
-    return symbol.name if symbol.name[0] == OPAQUE else re.split(r"\^?[\[(]", symbol.name)[0] or symbol.name
-
-
-def form_of(symbol: Sym) -> Form:
-    """What kind of thing a symbol stands for. Its name is how it prints, so it shows that too."""
-    if symbol.type.kind == "set":
-        return "set"
-    return "event" if symbol.name.endswith("?") else _FORMS.get(symbol.name[0], "plain")
 
 
 def is_asymptotic(items: Items, plain: Collection[str] = ()) -> bool:
@@ -75,7 +38,7 @@ def is_asymptotic(items: Items, plain: Collection[str] = ()) -> bool:
 
 @dataclass
 class Symbols(ABC):
-    """The state of reading one formula, and what the modules for each kind of notation may ask of the interpreter."""
+    """What the modules for each kind of notation may ask of the interpreter."""
 
     usage: Usage
     region: Region
@@ -87,7 +50,7 @@ class Symbols(ABC):
     formula: MathNode = EMPTY
     is_fact: bool = False
     # Sorts that hold whatever the paper's use of a name says.
-    sorts: Mapping[str, str] = field(default_factory=dict)
+    sorts: Mapping[Key, str] = field(default_factory=dict)
     bound: dict[str, Sym] = field(default_factory=dict)
     points: frozenset[str] = frozenset()
     depth: int = 0
@@ -183,7 +146,7 @@ class Symbols(ABC):
                 ]
             self.bound, self.points, self.depth, self.sorts = outer
 
-    def unknown(self, items: Items) -> tuple[str, list[Term]]:
+    def unknown(self, items: Items, role: Role | None = None) -> tuple[str, list[Term]]:
         """The name and arguments of an opaque part. Equal text is an equal value, where its variables are equal."""
         if self.is_asymptotic(items):
             raise Unread("asymptotic notation")
@@ -193,7 +156,7 @@ class Symbols(ABC):
         names = {name for name in self.bound if name.rstrip("′⋆⁎") in letters or name in letters}
         names |= {name for name in letters if self.usage.answer("bound", name, self.viewpoint, widest=4)}
         arguments: list[Term] = [self.variable(name) for name in sorted(names)]
-        return f"{OPAQUE}{show(items)}»" + (f"({holes(len(arguments))})" if arguments else ""), arguments
+        return opaque_name(show(items), len(arguments), role), arguments
 
-    def opaque(self, items: Items, sort: str = "scalar") -> Term:
-        return member(*self.unknown(items), RANKS.get(sort, 0))
+    def opaque(self, items: Items, sort: str = "scalar", role: Role | None = None) -> Term:
+        return member(*self.unknown(items, role), RANKS.get(sort, 0))

@@ -38,6 +38,10 @@ def mapped(value: Value, linear: Callable[[Term], Term]) -> Value:
     return RowVector(linear(value.column)) if isinstance(value, RowVector) else linear(value)
 
 
+def divided(value: Value, divisor: Term) -> Value:
+    return mapped(value, lambda top: op("div", top, divisor))
+
+
 def transposed(value: Value) -> Value:
     if isinstance(value, RowVector):
         return value.column

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from derive.papers.math.atoms import Atom, subjects
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import parse
-from derive.papers.math.usage import Region
+from derive.papers.math.votes import Region
 from derive.papers.prose.descriptions import KINDS
 from derive.papers.prose.outline import Comment
 

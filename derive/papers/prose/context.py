@@ -9,12 +9,13 @@ from functools import partial
 from itertools import pairwise, product
 
 from derive.papers.math.atoms import atom_of, letter_of, subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import Item, show, walk
 from derive.papers.math.layout import RESUME, MathClause, Part
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.symbols import INDEX_LETTERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of, parse
-from derive.papers.math.usage import Usage, whole
+from derive.papers.math.usage import Usage
 from derive.papers.prose import roles, wording
 from derive.papers.prose.cases import case_titles
 from derive.papers.prose.comments import read_comment

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.papers.math.atoms import Atom, letter_of, subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names, free_names, inside_of, parse
-from derive.papers.math.usage import whole
 from derive.papers.prose import wording
 from derive.papers.prose.properties import written
 from derive.papers.prose.qualities import with_general_member

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from derive.papers.math.atoms import atom_of, subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import CELL, ROW, Items, show, walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import MathNode, nodes, parse
-from derive.papers.math.usage import Region, whole
+from derive.papers.math.votes import Region
 from derive.papers.prose.facts import Doubt, PaperStep, signed_in
 
 # A passage is a subsection, but no further than this many formulas either way.

@@ -13,7 +13,7 @@ from derive.papers.math.atoms import Atom, atom_of, listed, subjects
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import MathNode, bound_names, free_names, inside_of, nodes, parse
-from derive.papers.math.usage import Region
+from derive.papers.math.votes import Region
 from derive.papers.tex.tokens import Place
 
 # A fact lasts until a break of its level or a higher one. Paragraphs and items lie between these.

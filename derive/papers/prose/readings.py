@@ -9,13 +9,19 @@ from functools import cached_property
 from itertools import pairwise
 
 from derive.papers.math import gradients, growth, logic, means, ranges
-from derive.papers.math.atoms import atom_of, listed, subjects
+from derive.papers.math.atoms import Key, atom_of, listed, subjects
 from derive.papers.math.items import Unread, show
 from derive.papers.math.meaning import Interpreter
-from derive.papers.math.symbols import OPAQUE, root_of, unwrapped
+from derive.papers.math.names import (
+    about,
+    form_of,
+    root_of,
+    unwrapped,
+)
 from derive.papers.math.syntax import EMPTY, MathNode, bound_names
-from derive.papers.math.usage import Region, Usage
+from derive.papers.math.usage import Usage
 from derive.papers.math.values import DIMENSION, untransposed
+from derive.papers.math.votes import Region
 from derive.papers.prose import properties
 from derive.papers.prose.facts import PaperFact, PaperStep, is_update
 from derive.terms import (
@@ -82,7 +88,7 @@ class Reading:
 
     @property
     def opaque(self) -> list[str]:
-        return sorted(symbol.name for symbol in self.symbols if OPAQUE in symbol.name)
+        return sorted(symbol.name for symbol in self.symbols if about(symbol).has_opaque_part)
 
 
 @dataclass(frozen=True)
@@ -138,7 +144,7 @@ class TermReader:
         if key not in self.known_schemas:
             self.known_schemas[key] = []
             for node, sort in properties.formulas(fact.node) if fact.node.kind == "property" else [(fact.node, "")]:
-                sorts = dict.fromkeys(properties.POINTS, sort) | {"I": "matrix"} if sort else {}
+                sorts: dict[Key, str] = {**dict.fromkeys(properties.POINTS, sort), "I": "matrix"} if sort else {}
                 if fact.node.text in properties.OF_MATRICES and (atom := atom_of(fact.node.kids[0])):
                     sorts[atom.key] = "matrix"
                 # A property is read with the sorts of the place where it is used.
@@ -157,7 +163,7 @@ class TermReader:
             raise Unread("a function that may differ with the name of its argument")
         names = {*fact.general, *properties.POINTS, properties.SHARE}
         # A name that also stands inside another, as in `|S|` or an opaque part, could not be replaced there.
-        spelled = [symbol.name for symbol in reading.symbols if symbol.name not in names and symbol != DIMENSION]
+        spelled = [symbol for symbol in reading.symbols if symbol.name not in names and symbol != DIMENSION]
         names = {name for name in names if not any(_is_inside(name, other) for other in spelled)}
         variables = tuple(symbol for symbol in free_symbols(reading.term) if symbol.name in names)
         claim = (
@@ -238,8 +244,8 @@ def _counts_with_reals(fact: Term) -> bool:
     return not reals.isdisjoint(free_symbols(*counts))
 
 
-def _is_inside(name: str, other: str) -> bool:
-    return name in other if other[0] in f"{OPAQUE}|{{[" else root_of(Sym(other)) == name
+def _is_inside(name: str, other: Sym) -> bool:
+    return root_of(other) == name if form_of(other) in ("plain", "point", "tuple") else name in other.name
 
 
 def _unknowns(term: Term) -> Iterator[Term]:

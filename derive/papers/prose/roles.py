@@ -8,11 +8,11 @@ from itertools import takewhile
 from typing import cast
 
 from derive.papers.math.atoms import subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import ASIDE, RESUME, MathClause, Part, Reference
 from derive.papers.math.notation import CHECKED
 from derive.papers.math.syntax import bound_names, free_names, parse
-from derive.papers.math.usage import whole
 from derive.papers.prose import wording
 from derive.papers.prose.facts import slot_names
 from derive.papers.prose.leads import Lead

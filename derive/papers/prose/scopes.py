@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass, field, replace
 
 from derive.papers.math.atoms import subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.layout import MathClause
 from derive.papers.math.symbols import INDEX_LETTERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, mentions_means
-from derive.papers.math.usage import Region, Usage, whole
+from derive.papers.math.usage import Usage
+from derive.papers.math.votes import Region
 from derive.papers.prose import wording
 from derive.papers.prose.conclusions import as_result, from_proof
 from derive.papers.prose.facts import (

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derive.papers.math.atoms import Atom, subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import bound_names, parse
-from derive.papers.math.usage import Region, whole
+from derive.papers.math.votes import Region
 from derive.papers.prose.outline import Break, Close, Event, Open, Sentence
 from derive.papers.prose.roles import relied_on, words_of
 from derive.papers.prose.wording import INFERS, SYMBOL

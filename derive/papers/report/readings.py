@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from html import escape
 
 from derive.papers.math.items import Item
-from derive.papers.math.symbols import HOLE, OPAQUE
+from derive.papers.math.names import (
+    HOLE,
+    OPAQUE,
+)
 from derive.papers.report.mathml import row
 from derive.terms import TRUE, Bind, Num, Op, Sym, Term, num, op
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from derive.papers.tex.blocks import block_kind, is_structural
 from derive.papers.tex.conditionals import TexTests, toggle
 from derive.papers.tex.definitions import Binding, MacroTable
-from derive.papers.tex.macros import DEFINERS, Macro
+from derive.papers.tex.macros import DEFINERS, PRIMITIVE, Macro
 from derive.papers.tex.packages import macros_of
 from derive.papers.tex.sources import MARKDOWN, Sources
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, Stream, Token, braced, spell
@@ -17,7 +17,7 @@ from derive.terms import InputError
 
 MAX_DEPTH = 400
 MAX_EXPANDED = 1_000_000
-_END_OF_FILE, _END_OF_ENVIRONMENT, _END_OF_CHOICE, _PRIMITIVE = "%eof", "%endgroup", "%fi", "\\%"
+_END_OF_FILE, _END_OF_ENVIRONMENT, _END_OF_CHOICE = "%eof", "%endgroup", "%fi"
 _OPENS = {"{": "{", "\\bgroup": "{", "\\begingroup": "\\begingroup", "\\[": "\\[", "\\(": "\\("}
 _CLOSES = {"}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\]": "\\[", "\\)": "\\("}
 _UNKNOWN_CHOICE = re.compile(r"\\(@?if(?!f$)|If)[\w@]+")
@@ -98,7 +98,7 @@ class Expander:
             self.assign(f"\\if{found[1]}", found[2] == "true", token)
         else:
             self.is_global &= text in ("\\long", "\\protected")
-            self.output.append(token._replace(text=text.removeprefix(_PRIMITIVE) or text))
+            self.output.append(token._replace(text=text.removeprefix(PRIMITIVE) or text))
 
     def group(self, token: Token) -> None:
         opener = token.text
@@ -173,7 +173,7 @@ class Expander:
         binding = self.table.bindings.get(meaning, self.table.usual.get(meaning))
         if binding is None and meaning not in ("\\relax", "\\undefined", "\\@undefined", ""):
             # The copy keeps today's meaning, even if the original is redefined in terms of it.
-            frozen = _PRIMITIVE + meaning if meaning[0] == "\\" and meaning not in self.commands else meaning
+            frozen = PRIMITIVE + meaning if meaning[0] == "\\" and meaning not in self.commands else meaning
             binding = Macro((token._replace(text=frozen),))
         self.assign(name, binding, token)
 

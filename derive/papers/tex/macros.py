@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from derive.papers.tex.tokens import Stream, Token, braced, spell, tokenize
+from derive.papers.tex.tokens import Place, Stream, Token, braced, spell, tokenize
 
 Parameter = Callable[[Stream], list[Token]]
 TRUE, FALSE, NO_VALUE = "\\BooleanTrue", "\\BooleanFalse", "\\NoValue"
+# Before a command, it keeps LaTeX's own meaning whatever the paper makes of the name.
+PRIMITIVE = "\\%"
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ def _alphabet(stream: Stream) -> Definitions:
     fonts = {"bb": "bb", "dsrom": "bb", "-ds": "bb", "cmsy": "cal", "pzc": "cal", "rsfs": "cal", "cal": "cal"}
     font = next((font for part, font in fonts.items() if part in family), "bf" if series.startswith("b") else None)
     if font:
-        yield name, Macro(tuple(_written(f"\\math{font}")))
+        yield name, Macro((Token(f"{PRIMITIVE}\\math{font}", Place("", 0)),))
 
 
 def _operator(stream: Stream) -> Definitions:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
-from derive.papers.tex.macros import DEFINERS, Macro
+from derive.papers.tex.macros import DEFINERS, PRIMITIVE, Macro
 from derive.papers.tex.tokens import Stream, tokenize
 
 # A row is `names : parameters : body`, with the parameters of xparse. These hold unless the paper defines the name.
@@ -99,13 +100,19 @@ diffp : o m m : \deriveslope{\partial}{#1}{#2}{#3}
     "interval": r"interval : m m : \left[#1,#2\right]",
 }  # fmt: skip
 
+_OF_LATEX = re.compile(r"\\(?!If|derive|qq)[a-z]")
+
 
 @cache
 def macros_of(package: str | None = None) -> dict[str, Macro]:
     """With no package, the usual ones."""
-    found = {}
+    found: dict[str, Macro] = {}
     for row in filter(None, (_PACKAGES.get(package, "") if package else _USUAL).splitlines()):
         names, parameters, body = (part.strip() for part in row.split(":", 2))
-        for _, macro in DEFINERS["\\NewDocumentCommand"](Stream(tokenize(f"\\_{{{parameters}}}{{{body}}}", ""))):
+        # A paper may define LaTeX's commands in terms of these, so those keep their own meaning here.
+        frozen = [
+            t._replace(text=PRIMITIVE + t.text) if _OF_LATEX.match(t.text) else t for t in tokenize(f"{{{body}}}", "")
+        ]
+        for _, macro in DEFINERS["\\NewDocumentCommand"](Stream([*tokenize(f"\\_{{{parameters}}}", ""), *frozen])):
             found |= {f"\\{name}": macro for name in names.split()}
     return found

@@ -12,7 +12,7 @@ from derive.papers.math.atoms import letter_of
 from derive.papers.math.items import Items, show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.syntax import BINDERS, MEANS, bound_names, parse
-from derive.papers.math.usage import Region
+from derive.papers.math.votes import Region
 
 # How many numbers of a region name its section, and its proof or other block.
 _SECTION, _BLOCK = 2, 4

@@ -21,6 +21,7 @@ from derive.papers.check.slips.edits import replaced
 from derive.papers.check.slips.numerics import Function, integral, least, limit, series
 from derive.papers.check.slips.patterns import Pattern
 from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, subjects
+from derive.papers.math.families import is_index
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.meaning import Interpreter
 from derive.papers.math.syntax import EXTREMES, MathNode, bound_names, differential, free_names, inside_of, nodes, parse
@@ -308,7 +309,7 @@ class Sketcher:
             sort = "scalar"
             with suppress(Unread):
                 sort = self.usage.sort(atom, self.region)
-            while scripts and not _is_plain_power(scripts[0]) and self.meaning.is_index(atom, scripts[0], sort):
+            while scripts and not _is_plain_power(scripts[0]) and is_index(self.meaning, atom, scripts[0], sort):
                 script = scripts.pop(0).kids[0]
                 upper += listed(script.kids[0] if script.text == "()" else script)
             if atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:

@@ -1,0 +1,264 @@
+"""What the shapes of a paper's formulas show about its symbols, cast as votes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from derive.papers.math.atoms import (
+    Key,
+    atom_of,
+    bracket_of,
+    is_multiple,
+    is_transposed,
+    letter_of,
+    listed,
+    subjects,
+)
+from derive.papers.math.chance import signs_of_chance, varying_names
+from derive.papers.math.items import show
+from derive.papers.math.layout import MathClause
+from derive.papers.math.notation import font_of
+from derive.papers.math.syntax import (
+    BINDERS,
+    EMPTY,
+    MathNode,
+    bound_names,
+    differential,
+    free_names,
+    inside_of,
+    nodes,
+    parse,
+)
+from derive.papers.math.votes import Region, Votes
+
+_PREFIX = re.compile("[dδE𝐄𝕍]|[A-Za-z]{2,}")
+
+
+class Evidence(Votes):
+    def __init__(self, clauses: Iterable[MathClause]) -> None:
+        super().__init__()
+        self.ranges: dict[tuple[str, Region], dict[MathNode, set[str]]] = defaultdict(dict)
+        self.entries: dict[tuple[str, Region], MathNode] = {}
+        self.logs_are_binary = False
+        self.counts = Counter[str]()
+        self.pairs = Counter[tuple[str, str]]()
+        # The sorts that a block or a formula needs in order to be well formed, where the votes do not give them.
+        self.settled: dict[tuple[Key, Region], str] = {}
+        self.laws: dict[str, list[str]] = defaultdict(list)
+        self.approaches: dict[tuple[str, Region], MathNode] = {}
+        self.first_use: dict[tuple[str, int], MathClause] = {}
+        self.inputs: dict[tuple[str, Region], set[str]] = defaultdict(set)
+        self.clauses = list(clauses)
+        for clause in self.clauses:
+            if not clause.relations or clause.relations[0].text in "∈→":
+                for atom in subjects(parse(clause.sides[0][:1])) if len(clause.sides[0]) != 2 else ():
+                    self.vote("named", atom.name, "yes", clause.region)
+            if not clause.relations and "+" in show(clause.sides[0]):
+                self.note_iterate(whole(clause), clause.region)
+            formula = whole(clause)
+            for sign in (sign for sign in clause.relations if sign.text == "→" and sign.parts):
+                # The `n → ∞` on an arrow.
+                if (approach := parse(sign.parts[0])).kind == "relation":
+                    self.note_relation(approach, clause.region)
+            if formula.text in ("=", "≔") and not any(each.text in BINDERS for each in nodes(formula)):
+                for name in free_names(formula.kids[1]) if formula.kids[0].kind == "symbol" else ():
+                    self.vote("stands for", (formula.kids[0].text, name), "yes", clause.region)
+            for node in nodes(formula):
+                if node.kind == "symbol":
+                    self.first_use.setdefault((node.text.rstrip("′"), clause.region[0]), clause)
+                self.note_shapes(node, clause.region)
+
+    def note_shapes(self, node: MathNode, region: Region) -> None:
+        if node.kind == "operator" and node.text in BINDERS:
+            if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
+                self.vote("start", "", node.kids[0].kids[1].text, ())
+                self.vote("last", show(node.kids[1].items), node.kids[0].kids[1].text, region)
+            if re.match(r"\w = 0|0 ≤", show(node.kids[0].items)):
+                self.vote("from zero", "", "yes", region)
+            if node.text == "∑" and node.kids[0].text == "∈" and node.kids[0].kids[1].kind == "symbol":
+                self.vote("summed", node.kids[0].kids[1].text, "yes", region)
+            for name in bound_names(node.kids[0]):
+                self.vote("bound", letter_of(name), "yes", region)
+                if node.text == "∑" and node.kids[0].text == "=":
+                    self.vote("counted", name, "yes", region)
+                if node.kids[0].kind == "relation":
+                    span, families = replace(node, text="", kids=node.kids[:2]), indexed_by(name, node.kids[2])
+                    for length in range(1, len(region) + 1):
+                        self.ranges[name, region[:length]].setdefault(span, set()).update(families)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
+            self.vote("any norm", "", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() == "F":
+            self.vote("frobenius", "", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
+            self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
+        if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
+            self.vote("probability", "P", "yes", region)
+        if (
+            node.kind == "operator"
+            and node.text == "∫"
+            and differential(items := node.kids[2].items, max(len(items) - 2, 0))
+        ):
+            self.vote("integrated", items[-1].text, "yes", region)
+            self.vote("topic", "densities", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "e":
+            if node.kids[-1].text in ("T", "⊤"):
+                self.vote("assigned", "e", "yes", region)
+            self.note_operand(node.kids[-1].kids[0], None, region)
+        if node.kind == "run":
+            self.note_run(node.kids, region)
+        if node.kind == "operator" and node.text in ("log", "ln") and node.kids[0] == EMPTY:
+            self.note_operand(inside_of(node.kids[2]), None, region)
+            self.vote("logarithm", (node.text, inside_of(node.kids[2]).text), "yes", region)
+        if node.kind == "relation":
+            self.note_relation(node, region)
+        if node.kind == "symbol":
+            self.counts[node.text] += 1
+            if _PREFIX.fullmatch(node.text):
+                self.vote("used", node.text, "yes", region)
+            if node.text[1:] in ("\u0307", "\u0308"):
+                self.vote("depends", (node.text[0], "t"), "yes", region)
+        for name, kind in signs_of_chance(node):
+            self.vote(kind, name, "yes", region)
+        for first, second in pairwise(node.kids if node.kind == "run" else ()):
+            if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
+                self.pairs[first.text, atom.name[0]] += 1
+        for kid, after in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
+            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(after)):
+                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(after) else "no", region)
+        if node.kind == "scripts" and (atom := atom_of(node)):
+            if any("i" in free_names(index) for index in atom.below):
+                self.vote("index", "i", "yes", region)
+            if any(index.text == "0" for index in atom.below) and self.answer("indexed", atom.name, region, 2):
+                self.vote("from zero", "", "yes", region)
+            if any(index.kind != "number" for index in atom.below):
+                self.vote("indexed", atom.name, "yes", region)
+            if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
+                self.vote("script subscript", atom.name, "yes", region)
+            if atom.below and not is_multiple(node.kids[1].kids[0]):
+                self.vote("indices", atom.name, "one" if len(atom.below) == 1 else "several", region)
+            if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
+                self.entries.setdefault((atom.name, region[:4]), node)
+            if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
+                self.vote("bracketed index", atom.name, "yes", region)
+            if any(script.text in ("0", "1") for script in atom.above):
+                self.vote("superscript", atom.key, "index", region)
+                self.vote("superscripts", atom.name, "yes", region)
+        if node.kind in ("run", "sum", "product", "form", "relation"):
+            for position, kid in enumerate(node.kids):
+                if (atom := atom_of(kid)) and not (
+                    node.kind == "run" and starts_with_function(node.kids[position + 1 :])
+                ):
+                    self.vote("alone", atom.key, "yes", region)
+        if node.kind in ("run", "sum", "product", "form") or (
+            node.kind == "relation" and set(node.text) <= set("≤≥<>")
+        ):
+            for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
+                self.note_operand(kid, following if node.kind == "run" else None, region)
+
+    def note_run(self, factors: Sequence[MathNode], region: Region) -> None:
+        for first, second in pairwise(factors):
+            if may_be_prefix(first, second):
+                self.vote("prefix", first.text, "yes", region)
+            if second.text == "()" and (atom := atom_of(first)):
+                for argument in listed(second.kids[0]):
+                    self.note_iterate(argument, region)
+                    if argument.kind == "symbol":
+                        self.vote("depends", (atom.name, argument.text), "yes", region)
+
+    def note_iterate(self, node: MathNode, region: Region) -> None:
+        """Of what an equation gives, or a function takes: `x^{k+1}` there is a member of a sequence."""
+        atom = atom_of(node)
+        if atom and [re.fullmatch(r"[ijknt]( ?[-+] ?1)?", script.text) is not None for script in atom.above] == [True]:
+            self.vote("iterate", atom.key, "yes", region)
+
+    def note_relation(self, node: MathNode, region: Region) -> None:
+        left, right = node.kids[:2]
+        if node.text == "∈" and right.text in ("()", "(]", "[)") and right.kids[0].kind == "list":
+            for each in listed(left):
+                self.note_operand(each, None, region)
+        if node.text == "∼" and re.match(r"N|𝒩|Exp|Gam|Beta", show(right.items)):
+            self.vote("topic", "densities", "yes", region)
+        if node.text[0] in "=≔" and "+" in show(left.items):
+            self.note_iterate(left, region)
+            # So are the rates in its update, as in `x^{k+1} = x^k - α^k g`.
+            for each in nodes(right) if (atom := atom_of(left)) and self.answer("iterate", atom.key, region, 5) else ():
+                if each.kind == "scripts" and each.kids[0].text in tuple("αβηλτts"):
+                    self.note_iterate(each, region)
+        for each in node.kids[1:-1] if set(node.text) <= set("<≤") else listed(left) if node.text == "∈" else ():
+            if each.text in ("π", "e") and (node.text == "∈" or node.kids[-1].text == "1"):
+                self.vote("assigned", each.text, "yes", region)
+        if node.text[0] in "=≔" and left.kind == "symbol":
+            self.vote("assigned", left.text, "yes", region)
+            if re.fullmatch(r"[ℕℤ].*|\{.*…\}", show(right.items).replace(" ", "")):
+                self.vote("infinite", left.text, "yes", region)
+        if node.text == "→" and left.text == ":" and show(left.kids[1].items) == show(right.items):
+            for atom in subjects(left.kids[0]):
+                self.vote("operator", atom.name, "yes", region)
+        if node.text == "→" and left.kind == "symbol":
+            self.vote("tends", left.text, show(right.items).replace(" ", "").strip("+^"), region)
+            self.approaches[left.text, region[:4]] = node
+        for atom in subjects(left) if node.text[0] in "=≔" else ():
+            if atom.arguments and [each.kind for each in atom.arguments] == ["symbol"]:
+                self.vote("defined", atom.name, "yes", region)
+                self.vote("function of", (atom.name, atom.arguments[0].text), "yes", region)
+            self.inputs[atom.name, region[:2]] |= varying_names(right) - {each.text for each in atom.arguments or ()}
+            for name in free_names(right):
+                self.vote("depends", (atom.name, name), "yes", region)
+
+    def note_operand(self, node: MathNode, following: MathNode | None, region: Region) -> None:
+        if not (atom := atom_of(node)):
+            return
+        group = following and bracket_of(following)
+        for script in atom.above if group and only_arguments(group.kids[0]) else ():
+            self.vote("labelled", (atom.name, script.text), "yes", region)
+        if not group:
+            self.vote("brackets", atom.key, "factor", region)
+            if following:
+                self.vote("factor", atom.key, "yes", region)
+            if not atom.above:
+                self.vote("bare", atom.key, "yes", region)
+        elif only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
+            self.vote("brackets", atom.key, "function", region, 3)
+
+
+def indexed_by(index: str, node: MathNode) -> set[str]:
+    """The letters that have this index in a script."""
+    scripted = [each for each in nodes(node) if each.kind == "scripts" and each.kids[0].kind == "symbol"]
+    return {letter_of(each.kids[0].text) for each in scripted if any(index in free_names(k) for k in each.kids[1:])}
+
+
+def whole(clause: MathClause) -> MathNode:
+    sides = tuple(map(parse, clause.sides))
+    return (
+        MathNode("relation", "".join(sign.text for sign in clause.relations), sides) if clause.relations else sides[0]
+    )
+
+
+def only_arguments(inside: MathNode) -> bool:
+    """Nobody brackets a lone symbol, a numeral or a row of symbols in a product."""
+    if inside.kind == "scripts":
+        return (atom_of(inside) is not None and not inside.kids[-1].text.isdecimal()) or inside.kids[-1].kind == "_"
+    if inside.kind == "run":
+        return all(atom_of(kid) or (kid.text == "()" and only_arguments(kid.kids[0])) for kid in inside.kids)
+    return inside.kind in ("symbol", "number", "list", "such", "relation")
+
+
+def may_be_prefix(first: MathNode, second: MathNode) -> bool:
+    """As the `d` of `dx`, or a name before an operand that has no brackets."""
+    is_operand = (
+        atom_of(second) or second.kind in ("form", "operator") or (second.kind == "group" and len(first.text) == 1)
+    )
+    return first.kind == "symbol" and bool(_PREFIX.fullmatch(first.text) and (is_operand or second.text == "||"))
+
+
+def starts_with_function(factors: Sequence[MathNode]) -> bool:
+    """Whether the factors start with a function, applied or not."""
+    atom = atom_of(factors[0]) if factors else None
+    if not atom:
+        return False
+    applied = len(factors) > 1 and (group := bracket_of(factors[1])) is not None and only_arguments(group.kids[0])
+    return applied or atom.arguments is not None or atom.name[0] in "fg"
