@@ -175,5 +175,5 @@ def test_the_catalogue_is_current():
 
 
 def test_a_differential_is_told_from_a_factor():
-    assert latex("integral(t for t in interval(0, 1))*y") == r"(\int_{0}^{1} t\,d t)y"
+    assert latex("integral(t for t in interval(0, 1))*y") == r"\biggl(\int_{0}^{1} t\,d t\biggr)y"
     assert latex("integral(d*t for t in interval(0, 1))") == r"\int_{0}^{1} dt\,\mathrm{d}t"

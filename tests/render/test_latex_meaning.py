@@ -183,6 +183,10 @@ def test_a_finite_mean_that_is_taken_for_granted_is_stated():
         (["P(X > 0, given=X > 1) <= 1"], "P(X > 1) > 0", "events that are given have positive probability"),
         (["sqrt(x) <= 1"], "x >= 0", "In these hypotheses, each term is defined."),
         (["X > 0"], "X != 0", r"X > 0 \quad\text{at every outcome}"),
+        (["any(t < 1 for t in reals if t > 0 and s < t)"], "s < 1", r"\text{ with } s < t"),
+        (["y == x**2"], "derivative(x*y, x) == y", r"\frac{\partial}{\partial x}"),
+        (["not integrable(X)", "any(E(Y**2) <= C for C in reals)"], "0 < 1", "finite unless stated otherwise"),
+        (["Y == E(X, given=X)"], "determined(Y - E(X, given=X), by=X)", "up to a null event"),
         (["log(x) <= 1", "log(x) >= 0"], "x > 0", "logarithms are of positive numbers"),
         (["y > 0", "z > 0"], "exp(x/y/z) > 0", "e^{(x/y)/z}"),
         (["X > 0"], "E(X, given=X) == X and X != 0", r"X \ne 0 \quad\text{almost surely}"),
@@ -385,7 +389,7 @@ def test_a_quadratic_form_has_one_transpose():
 
 
 def test_a_guarded_term_presupposes_nothing():
-    assert "In the" not in latex(solve("x == 0 or 1/x >= 1", "x"))
+    assert "require" not in latex(solve("x == 0 or 1/x >= 1", "x"))
     assert "In the" not in latex(Theorem("t", given="x <= 0 or log(x) <= 0", claim="x <= 3"))
 
 
@@ -397,3 +401,8 @@ def test_a_random_vector_has_a_finite_mean_by_its_norm():
 @pytest.mark.parametrize("text", ["A @ ((x @ y)*x)", "x @ ((x @ y)*x)", "A*(x @ y)"])
 def test_a_number_among_arrays_stays_in_one_piece(text):
     assert r"(x^{\top}y)" in latex(text, let={"A": "real[d,d]", "x": "real[d]", "y": "real[d]"})
+
+
+def test_an_equivalence_on_a_conditional_mean_is_almost_sure():
+    found = solve("2*t >= 2*P(X > 0, given=G)", "t", let={"X": "random", "G": "random"})
+    assert "almost surely" in latex(found)

@@ -26,6 +26,7 @@ _TACIT = {
     "factorial": "factorials are of nonnegative integers",
     "comb": "binomial coefficients are of nonnegative integers",
 }
+_FINITENESS = ("summable", "integrable", "has_integral")
 _WHOLE = "subscripts and the ends of ranges are integers"
 
 
@@ -46,8 +47,14 @@ def presupposed(hypotheses: Sequence[Term], known: Sequence[Term] = ()) -> list[
         return any(scope.prove(facts, formula, LINEAR) for facts in (scope.ledger.everything(), ctx))
 
     found = {}
+    is_denied = any(
+        "not" in term.operators and not term.operators.isdisjoint(_FINITENESS) for term in (*known, *hypotheses)
+    )
+    proviso = " unless stated otherwise" * is_denied
     for hypothesis in sorted(hypotheses, key=lambda hypothesis: len(list(_needs(hypothesis)))):
-        found[hypothesis] = frozenset([*_finite(hypothesis), *_defined(hypothesis, is_plain)])
+        found[hypothesis] = frozenset(
+            [*(words + proviso for words in _finite(hypothesis)), *_defined(hypothesis, is_plain)]
+        )
         ctx = ctx.assuming(*surely(both(*lower(hypothesis))))
     return [found[hypothesis] for hypothesis in hypotheses]
 

@@ -17,6 +17,7 @@ from derive.render.latex.reasons import ReasonFinder
 from derive.render.latex.setting import Setting, sentences
 from derive.render.latex.tacit import positive_sizes
 from derive.terms import ONE, TRUE, InputError, Num, Statement, Sym, Term, free_symbols, op
+from derive.terms.conditioning import is_almost_sure
 
 Notation = Mapping[Any, str] | None
 
@@ -176,7 +177,8 @@ class _Writer:
             stop, closing = (",", f"\n{gist.closing}.") if gist.closing else (".", "")
             after = "".join(prose.mention(term, "," if others[1:] else "") for term in others) + " and" * bool(others)
             if gist.is_equivalence and (tacit := sorted(*prose.presupposed([gist.claim], self.hypotheses))):
-                closing += f"\nIn the first of these, {listed(tacit)}."
+                closing += f"\nThe relation is taken to require that {listed(tacit)}."
+            closing += "\nEach side is meant almost surely." * (gist.is_equivalence and is_almost_sure(gist.claim))
             comma = "," if gist.words.startswith("with") else ""
             return f"\n{prose.shown(gist.claim, stop=comma)}\n{gist.words}{after}{prose.mention(last, stop)}{closing}"
         if len(self.parts) == 1:

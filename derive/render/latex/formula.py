@@ -28,6 +28,7 @@ from derive.render.latex.ordering import Ordering
 from derive.render.latex.text import escape
 from derive.terms import ONE, TRUE, ZERO, Bind, Num, Op, Sym, Term, free_symbols, num, op, subterms
 from derive.terms.applying import value_at
+from derive.terms.conditioning import is_almost_sure
 from derive.terms.means import is_never_negative
 from derive.terms.shapes import is_array
 from derive.terms.text import chain_links, is_itself, to_text
@@ -117,7 +118,7 @@ class Printer:
         outcomes = outcomes and rf" {AT_WORD}{space}\text{{{outcomes}}}"
         while isinstance(term, Bind) and term.name == "all" and not self.extremum(term, display):
             term = apart_from(term)
-            ranges.append(self.domain(term, rf" {AT_SUM}\text{{ and }} ", rf" {AT_SUM}\text{{ with }} "))
+            ranges.append(self.domain_in_words(term))
             term = term.body
         if not ranges:
             return self.write(term, OR if outcomes else QUANTIFIER, display) + outcomes
@@ -240,6 +241,7 @@ class Printer:
             case "determined", (quantity, *known):
                 field = bracket(self.information(known, display), display=display)
                 measurable = rf"{AT_WORD}\text{{ is }} \sigma{field}\text{{-measurable}}"
+                measurable += rf" {AT_WORD}\text{{ up to a null event}}" * any(map(is_almost_sure, term.args))
                 return Piece(f"{self.write(quantity, ADD, display)} {measurable}", COMPARE)
             case "integrable_given", (quantity, *known):
                 mean = self.write(Op("E_given", (Op("abs", (quantity,)), *known)), display=display)
@@ -409,6 +411,10 @@ class Printer:
             parts.insert(0, rf"{var}\in\mathbb{{R}}{power}")
         return (after_range or separator).join(filter(None, (parts[0], separator.join(parts[1:]))))
 
+    def domain_in_words(self, binder: Bind) -> str:
+        """After a comma, a filter would read as a second variable."""
+        return self.domain(binder, rf" {AT_SUM}\text{{ and }} ", rf" {AT_SUM}\text{{ with }} ")
+
     def stands_for_samples(self, binder: Bind) -> bool:
         """One real number codes a sample, so a variable in a sample's place runs over those too."""
         return any(place in self.sample_places for arg, place in _arguments(binder.body) if arg == binder.var)
@@ -432,7 +438,9 @@ class Printer:
     def calculus(self, term: Bind, display: bool) -> Piece:
         var, body = self.small(term.var), term.body
         if term.name == "derivative":
-            tex = rf"\frac{{{self.differential.strip()}}}{{{self.differential}{var}}}"
+            others = (name for name in free_symbols(body) if name != term.var and "reals" not in name.shape)
+            sign = r"\partial " if any(others) else self.differential
+            tex = rf"\frac{{{sign.strip()}}}{{{sign}{var}}}"
             tex += bracket(self.write(body, display=display), "[", "]", display)
             at = "" if term.lo is None or term.lo == term.var else script("_", f"{var}={self.small(term.lo)}")
             return Piece(tex + at, PRODUCT)
@@ -454,7 +462,7 @@ class Printer:
             sizes = Bind("series", term.var, term.lo, None, term.condition, op("abs", term.body))
             return Piece(rf"{self.write(sizes, display=display)} {AT_RELATION}< \infty", COMPARE)
         if term.name in ("all", "any"):
-            sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain(term, r",\ ")
+            sign, domain = r"\forall" if term.name == "all" else r"\exists", self.domain_in_words(term)
             tex = rf"{sign}\,{domain}\colon {AT_WORD}{self.write(term.body, display=display)}"
             return self.extremum(term, display) or Piece(tex, QUANTIFIER)
         if row := as_row(term):

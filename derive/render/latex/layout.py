@@ -18,7 +18,7 @@ _MARK = re.compile(f"([{AT_WORD}-{_OUT}])")
 _COST_OF_LINE, _COST_OF_DEPTH = 6, 4
 
 _SIZES = {
-    "bigg": re.compile(r"\\(frac|binom|sum|prod|bigg|begin)"),
+    "bigg": re.compile(r"\\(frac|binom|int|sum|prod|bigg|begin)"),
     "Big": re.compile(r"\\(max_|min_|sup_|inf_|operatorname\*|Big)"),
     "big": re.compile(r"\\(big|sqrt|widehat)"),
 }
