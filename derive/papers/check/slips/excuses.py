@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.papers.check.slips.introductions import Introductions, Verdicts
 from derive.papers.check.slips.models import has_alibi, holds_for_numbers
 from derive.papers.check.slips.suspicion import Suspicion
-from derive.papers.math.symbols import OPAQUE
+from derive.papers.math.names import OPAQUE
 from derive.papers.math.syntax import free_names
 from derive.papers.prose.facts import PaperStep
 from derive.papers.prose.readings import TermReader

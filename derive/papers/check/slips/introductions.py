@@ -9,10 +9,10 @@ from functools import cached_property
 from derive.papers.check.slips.concordance import free_letters, letter_uses
 from derive.papers.check.slips.differences import letters
 from derive.papers.math.atoms import letter_of, subjects
+from derive.papers.math.evidence import whole
 from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause, Reference
 from derive.papers.math.syntax import MEANS, MathNode, free_names, mentions_means
-from derive.papers.math.usage import whole
 from derive.papers.prose.facts import PaperFact, PaperStep, whole_names
 from derive.papers.prose.outline import Sentence
 from derive.papers.prose.properties import OF_MATRICES
