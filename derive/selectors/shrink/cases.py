@@ -31,7 +31,7 @@ class _Enough(BaseException):
 
 def digits(values: Array) -> Array:
     """How many binary digits each value has after the point."""
-    ticks = (values % 1 * 2.0**RESOLUTION).astype(np.int64) | 1 << RESOLUTION
+    ticks = ((values - np.floor(values)) * 2.0**RESOLUTION).astype(np.int64) | 1 << RESOLUTION
     return RESOLUTION - np.log2(ticks & -ticks)
 
 
