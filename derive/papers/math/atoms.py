@@ -5,11 +5,13 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.papers.math.syntax import TRACES, MathNode, parse, split
 
 
+@lru_cache(maxsize=2_000)
 def letter_of(name: str) -> str:
     """The plain letter under a name's font, accents and marks."""
     return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
@@ -46,9 +48,14 @@ class Atom:
         return Use(self.name, bool(self.below), self.arguments is not None, of_products)
 
 
+_bare = lru_cache(maxsize=2_000)(Atom)
+
+
 def atom_of(node: MathNode) -> Atom | None:
     if node.kind == "symbol":
-        return Atom(node.text)
+        return _bare(node.text)
+    if node.kind not in ("call", "scripts"):
+        return None
     if node.kind == "call" and (head := atom_of(node.kids[0])):
         inside = node.kids[1].kids[0]
         return replace(head, arguments=_parted(inside) if head.name == "I" or "∥" in inside.text else listed(inside))

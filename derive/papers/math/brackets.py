@@ -15,6 +15,8 @@ _NEEDS_OPERAND = {*ARITHMETIC, *RELATIONS, *",;:∣∑∏∫∀∃∇∧∨∪�
 
 
 def grouped(items: Items) -> Items:
+    if not any(item.parts or item.kind == "sign" for item in items):
+        return items
     pairing, items = _Pairing(), _with_angles(_with_round_ends(items))
     for position, item in enumerate(items):
         if item.text == ROW and _starts_with_relation(items[position + 1 : position + 5]):

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from derive.papers.math.atoms import (
     Key,
@@ -108,6 +108,9 @@ class Evidence(Votes):
             if node.kids[-1].text in ("T", "⊤"):
                 self.vote("assigned", "e", "yes", region)
             self.note_operand(node.kids[-1].kids[0], None, region)
+        if node.kind == "scripts" and node.kids[-1].text == "-1":
+            for name in free_names(node):
+                self.vote("inverted", name, "yes", region)
         if node.kind == "run":
             self.note_run(node.kids, region)
         if node.kind == "operator" and node.text in ("log", "ln") and node.kids[0] == EMPTY:
@@ -232,7 +235,9 @@ def indexed_by(index: str, node: MathNode) -> set[str]:
 
 
 def whole(clause: MathClause) -> MathNode:
-    sides = tuple(map(parse, clause.sides))
+    if not clause.parsed or any(a is not b for a, b in zip_longest(clause.sides, clause.parsed[0])):
+        clause.parsed = tuple(clause.sides), tuple(map(parse, clause.sides))
+    sides = clause.parsed[1]
     return (
         MathNode("relation", "".join(sign.text for sign in clause.relations), sides) if clause.relations else sides[0]
     )

@@ -199,7 +199,8 @@ def with_transposes(clauses: Sequence[MathClause]) -> None:
         votes[clause.region[0]] += clause.region[0] in sized and any(map(_primes_a_product, _all_items(clause)))
         votes[clause.region[0]] += any(map(_shows_a_transpose, _all_items(clause))) - has_a_sign
     for clause in clauses:
-        if votes[clause.region[0]] > 0:
+        primes = (each for items in _all_items(clause) for each in _primes(items))
+        if votes[clause.region[0]] > 0 or any(_is_bold_row(base, after) for _, base, after in primes):
             clause.sides = list(map(_rewritten, clause.sides))
 
 
@@ -229,6 +230,11 @@ def _is_factor(item: Item) -> bool:
 
 def _is_array(item: Item) -> bool:
     return item.kind == "letter" and (font_of(item.text) == "BOLD" or letter_of(item.text).isupper())
+
+
+def _is_bold_row(base: Item, after: list[Item]) -> bool:
+    """Two columns cannot stand side by side."""
+    return bool(after) and all(font_of(item.text) == "BOLD" for item in (base, after[0])) and base.text.islower()
 
 
 def _primes_a_product(items: Items) -> bool:

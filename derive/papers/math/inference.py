@@ -244,7 +244,7 @@ class _Solver:
             found = _ANY if is_entry else self.of(node.kids[0])
         elif atom.name == "e" and atom.above and not atom.below and atom.above[0].kids[0].text != "()":
             found = self.tolerant(self.number(atom.above[0].kids[0]))
-        elif (atom.name == "e" and atom.above) or is_of_a_matrix(atom) or _is_indicator(atom):
+        elif (atom.name == "e" and atom.above and not atom.below) or is_of_a_matrix(atom) or _is_indicator(atom):
             found = _ANY[:1]
         elif atom.name.lower() == "cov" and atom.arguments:
             found = self.tolerant(_only(self.folded(atom.arguments, _ALIKE.get), {SCALAR: SCALAR, VECTOR: MATRIX}))

@@ -50,6 +50,8 @@ class Item:
     parts: tuple[Items, ...] = ()
     place: Place = field(default=Place("", 0), compare=False)
     side: str = field(default="", compare=False)
+    # Kept by `show`, which is asked of the same items again and again.
+    shown: str | None = field(default=None, init=False, compare=False, repr=False)
 
 
 Items = tuple[Item, ...]
@@ -447,7 +449,7 @@ def is_prose(word: str) -> bool:
 def _is_word(run: str) -> bool:
     """Whether letters written together are a name, such as `poly`, and no product."""
     return run in _WORDS or bool(
-        (re.search("[aeou]", run) and len(run) > 3) or re.fullmatch("(?=.*[AEIOU])[A-Z]{3,}|II", run)
+        (re.search("[aeou]", run) and len(run) > 3) or re.fullmatch("(?=.*[AEIOU])[A-Z]{3,}|II|[RT]SS|SS[RT]|TV", run)
     )
 
 
@@ -492,10 +494,16 @@ def walk(items: Items) -> Iterator[Item]:
 
 def show(items: Items) -> str:
     """Plain text that tells any two different formulas apart."""
-    return re.sub(" +", " ", "".join(map(_show, items))).strip()
+    text = "".join([item.shown or _show(item) for item in items])
+    return (re.sub(" +", " ", text) if "  " in text else text).strip()
 
 
 def _show(item: Item) -> str:
+    object.__setattr__(item, "shown", text := _written(item))
+    return text
+
+
+def _written(item: Item) -> str:
     parts = [show(part) for part in item.parts]
     match item.kind:
         case "group":

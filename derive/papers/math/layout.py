@@ -22,7 +22,7 @@ from derive.papers.math.items import (
     show,
 )
 from derive.papers.math.notation import ARITHMETIC, CHECKED, RELATIONS
-from derive.papers.math.syntax import split
+from derive.papers.math.syntax import MathNode, split
 from derive.papers.tex.tokens import Place, Stream, Token, braced
 
 
@@ -46,6 +46,8 @@ class MathClause:
     is_equated: bool = False
     # Its first side is that of an earlier display.
     goes_on: bool = False
+    # The sides when they were last parsed, and their trees.
+    parsed: tuple[tuple[Items, ...], tuple[MathNode, ...]] | None = field(default=None, repr=False)
 
     def extend(self, items: Sequence[Item]) -> None:
         for item in items:
@@ -125,6 +127,8 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
 
 def _with_notes_as_scripts(tokens: Sequence[Token]) -> Sequence[Token]:
     """`\\underbrace{x}_{A}` for `\\underset{A}{\\underbrace{x}}`."""
+    if not any(token.text in BRACES for token in tokens):
+        return tokens
     stream, found = Stream(tokens), list[Token]()
     while stream:
         found.append(token := stream.pop())

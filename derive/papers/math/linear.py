@@ -12,10 +12,11 @@ from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Items, Unread, show
 from derive.papers.math.names import (
     HOLE,
+    form_of,
     member,
 )
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
+from derive.papers.math.syntax import EMPTY, MathNode, parse
 from derive.papers.math.values import DIMENSION, Value, added, alike, mapped, product, rank, untransposed
 from derive.terms import INT, TRUE, ZERO, Bind, InputError, Sym, Term, conjunction, free_symbols, fresh_name, op
 from derive.terms.tree import indexed
@@ -34,6 +35,8 @@ def array(meaning: Symbols, node: MathNode) -> Term:
         value = meaning.value(node)
     except Unread:
         value = meaning.opaque(node.items, "vector")
+    if not rank(value) and "opaque" in map(form_of, free_symbols(untransposed(value))):
+        return meaning.opaque(node.items, "vector")
     if not rank(value):
         raise Unread(f"{show(node.items)} is not known to be a vector")
     return untransposed(value)
@@ -90,7 +93,9 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         return op(_OF_MATRICES[order], inside)
     order = order or next((named for named in "1∞" if usage.answer("any norm", named, meaning.region, widest=2)), "")
     # The norms of a function need not be in the order that those of a vector are in.
-    functions = [name for name in free_names(group) if name[0] in "fgh" and usage.is_applied(name, meaning.region)]
+    terms = group.kids[0].kids if group.kids[0].kind == "sum" else group.kids
+    names = (atom.name for atom in map(atom_of, terms) if atom)
+    functions = [name for name in names if name[0] in "fgh" and usage.is_applied(name, meaning.region)]
     if order in _OF_VECTORS and (order or not _is_any_norm(meaning)) and not (functions and order in ("1", "∞")):
         value = op(_OF_VECTORS[order], inside)
         if order != "∞":

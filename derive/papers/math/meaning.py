@@ -297,7 +297,9 @@ class Interpreter(Symbols):
             return self.opaque(node.items, sort)
         if atom.name in ("N", "𝒩") and [each.text in ("0", "μ") for each in atom.arguments or ()][:2] == [True, False]:
             raise Unread("a distribution")
-        if atom.name.lower() in _VAGUE:
+        if atom.name.lower() in _VAGUE and (
+            self.is_fact or not all(atom.name in free_names(s) for s in self.formula.kids)
+        ):
             raise Unread(f"{atom.name} may stand for another value in each place")
         if sort == "other":
             raise Unread(f"{atom.name} is no real number, vector or matrix")

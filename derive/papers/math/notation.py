@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
 def _table(text: str) -> dict[str, str]:
@@ -96,6 +97,7 @@ def styled(letter: str, font: str) -> str:
     return letter + "ᵇ"
 
 
+@lru_cache(maxsize=2_000)
 def font_of(letter: str) -> str:
     name = unicodedata.name(letter[0], "")
     return next((font for font in ("SCRIPT", "DOUBLE-STRUCK", "BOLD") if font in name and letter[0] != "ℓ"), "")

@@ -50,6 +50,7 @@ _WHOLE_NUMBERS |= dict.fromkeys(("ℕ_+", "ℕ^+", "ℕ^*", "ℕ∖{0}", "ℤ_{+
 # Whether `ℕ` starts at 0 or at 1 matters to a series.
 _SERIES_OVER = re.compile(r"(ℕ|ℤ(?!_\+|\^\+))[_^].*")
 _NUMERALS = re.compile(r"\{-?\d+(,(-|\+ | \+ )?\d+){1,3}\}")
+_KINDS = ("ijklmn", "xyz", "uvw", "st", "ab", "pq", "fgh", "αβ", "θ")
 _FOLDS = {"sum": "add", "prod": "mul", "max": "max", "sup": "max", "min": "min", "inf": "min"}
 
 
@@ -233,7 +234,11 @@ def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: 
         names = bound_names(piece) - {loop.name for loop in loops}
         if piece.kind == "symbol":
             waiting.append(piece.text)
+        elif piece.kind == "relation" and _is_constraint(piece) and names <= {*waiting, *_named_in(head)}:
+            tests.append(piece)
         elif names and piece.kind == "relation" and _brings_variable(piece, loops):
+            if _is_constraint(piece) and len(names) > 1:
+                names = _varying(meaning, names)
             found, test = _loops(piece, above, sorted(names))
             loops += [*(replace(found[0], name=name) for name in waiting), *found]
             if waiting and test:
@@ -282,6 +287,23 @@ def _domain(node: MathNode) -> MathNode:
     if left.kind == "list":
         return MathNode("list", ",", (*left.kids[:-1], MathNode("relation", node.text, (left.kids[-1], right))))
     return node
+
+
+def _is_constraint(piece: MathNode) -> bool:
+    return len(piece.kids) == 2 and not atom_of(piece.kids[0]) and piece.kids[0].text not in (",", "()", "{}")
+
+
+def _named_in(head: MathNode) -> set[str]:
+    """The variables of a range that stand by themselves before a relation."""
+    return {each.kids[0].text for each in listed(head) if each.kind == "relation" and each.kids[0].kind == "symbol"}
+
+
+def _varying(meaning: Symbols, names: set[str]) -> set[str]:
+    """Of `|x - y| ≤ r`, what has no meaning outside it. Several vary together only if they are letters of one kind."""
+    own = names - free_names(meaning.formula) - meaning.bound.keys()
+    if not own or (len(own) > 1 and not any({name.rstrip("′") for name in own} <= set(kind) for kind in _KINDS)):
+        raise Unread("a range in which it is not clear what varies")
+    return own
 
 
 def _brings_variable(piece: MathNode, loops: list[_Loop]) -> bool:

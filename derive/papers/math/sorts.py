@@ -132,11 +132,13 @@ def _spread_sorts(usage: Usage, node: MathNode, region: Region) -> None:
     dotted = node.kids if node.kind == "product" and set(node.text) == {"·"} else ()
     for first, second in pairwise(_safe_factors(usage, node, region) if node.kind == "run" else dotted):
         # What is proved of a matrix holds of a number too.
-        atom = atom_of(first)
-        if not atom or len(atom.below) > 1 or atom.arguments is not None or not is_capital(first):
+        terms = first.kids[0].kids if first.text in ("()", "[]") and first.kids[0].kind == "sum" else (first,)
+        atoms = [atom for atom in map(atom_of, terms) if atom and len(atom.below) < 2 and atom.arguments is None]
+        if len(atoms) < len(terms) or not all(map(is_capital, terms)):
             continue
-        if not usage.answer("sort", atom.key, region, widest=2) and evident_sort(usage, second, region) == "vector":
-            _mark(usage, first, "matrix", region, 0)
+        is_open = not any(usage.answer("sort", atom.key, region, widest=2) == "scalar" for atom in atoms)
+        if is_open and evident_sort(usage, second, region) == "vector":
+            _mark(usage, first if atom_of(first) else first.kids[0], "matrix", region, 0)
 
 
 def _note_products(usage: Usage, node: MathNode, region: Region) -> None:
@@ -216,7 +218,8 @@ def _mark(usage: Usage, node: MathNode, sort: str, region: Region, weight: int =
             usage.vote("likely sort", atom.key, sort, region)
         else:
             is_matrix = is_capital(last) and not (last.kind == "call" and usage.is_operator(last.kids[0], region))
-            is_matrix &= usage.answer("said", atom.key, region, widest=2) != "vector"
+            is_column = usage.answer("said", atom.key, region, widest=2) == "vector"
+            is_matrix &= not is_column or bool(usage.answer("inverted", atom.name, region, widest=2))
             usage.vote("sort", atom.key, "matrix" if sort == "vector" and is_matrix else sort, region, weight)
     elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
         for kid in last.kids if sort != "set" else ():

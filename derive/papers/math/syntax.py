@@ -30,6 +30,8 @@ class MathNode:
     kids: tuple[MathNode, ...] = ()
     items: Items = field(default=(), compare=False)
     height: int = field(init=False, compare=False)
+    # Kept by `free_names`.
+    names: frozenset[str] | None = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "height", 1 + max((kid.height for kid in self.kids), default=0))
@@ -538,10 +540,17 @@ def _bare_operand(name: str, rest: Items) -> int:
             end = length + 1 + _factor(bottom)[1]
             if not rest[end:] or rest[end].text in ("·", "×", *FUNCTIONS):
                 return end
+    if name == "E" and rest[length + 1 :] and rest[length].text in ("·", "×") and _may_be_random(rest[length + 1 :]):
+        raise Unread("a factor that may stand inside or outside a mean")
     goes_on = rest[length:] and (rest[length].kind == "letter" or rest[length].text == "/")
     if goes_on and name != "∇" and not _operator_name(rest[length:]):
         raise Unread(f"the argument of {name} has no clear end")
     return length
+
+
+def _may_be_random(rest: Items) -> bool:
+    is_plain = rest[0].kind in ("number", "form") or (rest[0].text.islower() and _operator_length(rest) == len(rest))
+    return not is_plain and not any(_operator_name(rest[k:]) in MEANS.values() for k in range(len(rest)))
 
 
 def _is_named_number(item: Item) -> bool:
@@ -557,7 +566,7 @@ def _goes_on(name: str, rest: Items) -> bool:
     """An expectation takes every factor up to the next one, and a gradient only its function's arguments."""
     if operator := _operator_name(rest):
         return name == "E" and operator not in MEANS.values()
-    return rest[0].kind in (("letter", "group", "name", "form") if name == "E" else ("letter", "group"))
+    return rest[0].kind in (("letter", "group", "name", "form", "number") if name == "E" else ("letter", "group"))
 
 
 def _counts_up(piece: MathNode) -> bool:
@@ -591,15 +600,30 @@ def bound_names(domain: MathNode) -> set[str]:
             return {name for kid in (*domain.kids[:count], *memberships) for name in bound_names(kid)}
         case "relation":
             sides = domain.kids if domain.text.startswith("≠≠") else domain.kids[1:-1] or domain.kids[:1]
-            return {name for side in sides for name in (bound_names(side) or free_names(side))}
+            return {name for side in sides for name in (bound_names(side) or _unknowns(side))}
         case "group" if domain.text in ("()", "{}"):
             return bound_names(domain.kids[0])
     return set()
 
 
+def _unknowns(side: MathNode) -> set[str]:
+    """What varies in a constraint. In `‖θ - θ^*‖ ≤ r` and `Ax = b`, the centre and the matrix do not."""
+    names = free_names(side)
+    plain = {name for name in bare_names(side) if len(name.rstrip("′")) == 1}
+    if len(bare_names(side) & names) < 2 or not plain & names:
+        return names
+    return {name for name in plain & names if name.islower()} or plain & names
+
+
 def free_names(node: MathNode) -> set[str]:
     if node.kind == "symbol":
         return {node.text}
+    if node.names is None:
+        object.__setattr__(node, "names", frozenset(_free_names(node)))
+    return set(node.names or ())
+
+
+def _free_names(node: MathNode) -> set[str]:
     if node.kind in ("raw", "table"):
         return {item.text for item in walk(node.items) if item.kind == "letter"}
     names = {name for kid in node.kids for name in free_names(kid)}
@@ -613,6 +637,7 @@ def mentions_means(node: MathNode) -> bool:
 
 
 def nodes(node: MathNode) -> Iterator[MathNode]:
-    yield node
-    for kid in node.kids:
-        yield from nodes(kid)
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.kids[::-1]
