@@ -12,7 +12,7 @@ SAME = {
     SUM: [
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
         r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
-        r"\smashoperator[r]{\sum_{i=1}^n} a_i", r"a_n + \dots + a_1",
+        r"\smashoperator[r]{\sum_{i=1}^n} a_i", r"a_n + \dots + a_1", r"\sum_{n \ge i \ge 1} a_i",
     ],
     r"\sum_{i=1}^n \sum_{j=1}^n a_{ij}": [r"\sum_{1 \le i, j \le n} a_{ij}", r"\sum_{(i, j) \in [n]^2} a_{ij}"],
     r"\sum_{i=1}^n (a_i - a_{i-1})": [r"(a_1 - a_0) + (a_2 - a_1) + \dots + (a_n - a_{n-1})"],
@@ -43,6 +43,10 @@ SAME = {
         r"\mathbb{P}\{A \,\&\, B\} + \mathbb{P}(A \text{ and not } B)",
     ],
     r"\mathbb{P}(\bigcup_{i=1}^n A_i)": [r"\mathbb{P}(\cup_{i=1}^n A_i)", r"\mathbb{P}(A_1 \cup \dots \cup A_n)"],
+    r"\log(\frac1n \sum_{i=1}^n a_i)": [r"\log \frac1n \sum_{i=1}^n a_i"],
+    r"\sum_{i=1}^n \sum_{j=1, j \ne i}^n a_j": [r"\sum_{i=1}^n \sum_{j \ne i} a_j"],
+    r"\|x\|_1 + \|x\| + \langle x, y \rangle": [r"|x|_1 + |x| + \langle x, y \rangle"],
+    r"\mathbb{E}[\max(X - t, 0)]": [r"\mathbb{E}(X - t)_+"],
     r"a - b": [r"\begin{aligned} a - {} \\ {} - b \end{aligned}", r"\splitfrac{a}{- b}", r"\scalebox{0.9}{$a - b$}"],
 }  # fmt: skip
 
@@ -127,6 +131,9 @@ def test_markdown(readings, text):
         (r"Hence \[ 0 \le \E X 1_{X > t} \]", "0 <= E(X*(1 if X > t else 0))"),
         (r"Hence \[ 0 \le \mathbf{x}' \mathbf{y} + SSR \]", "0 <= inner(𝐱, 𝐲) + SSR"),
         (r"Hence \[ \|(P - Q)v\|_2 \le \|v\|_2 \]", "norm((P - Q) @ v) <= norm(v)"),
+        (r"Let $0 < \rho < 1$, $T \ge 1$. Hence \[ \rho^T \|x\| \le T - 1 \]", "ρ**T*norm(x) <= T - 1"),
+        (r"Hence \[ 0 \le x^-1 \]", "unread: an exponent that lacks its braces"),
+        (r"Hence \[ 0 \le x^{new} + \int_0^1 u \, dv \]", "0 <= x^new + «∫_0^1udv»"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )

@@ -61,7 +61,9 @@ def integral(meaning: Symbols, node: MathNode) -> Term:
         meaning.sorts = {**meaning.sorts, variable: "scalar"} if is_plain else meaning.sorts
         body = meaning.number(parse(integrand)) if integrand else ONE
         plain = [about(symbol) for symbol in free_symbols(body) if not symbol.shape and symbol != var]
-        may_vary = var not in free_symbols(body) and any(symbol.name[0].isupper() for symbol in free_symbols(body))
+        may_vary = var not in free_symbols(body) and any(
+            s.name[0].isupper() or s.name in "uvy" for s in free_symbols(body)
+        )
         if may_vary or any(s.form == "opaque" or meaning.usage.is_function(s.root, meaning.region) for s in plain):
             raise Unread("an integrand that may depend on its variable in some unwritten way")
         if not is_plain:
@@ -83,7 +85,13 @@ def _parts(items: Items) -> tuple[Items, str, Items]:
         rest = items[start + 1 :]
         if len(rest) == 1 and rest[0].text not in "μνℙPQ":
             return items[:start], rest[0].text, ()
-        if is_compound(rest) and rest[0].text not in "μνπρℙPQFGH" and stands_apart(rest, items[:start]):
+        is_process = show(rest[1:]) in ("_t", "_s", "_u")
+        if (
+            is_compound(rest)
+            and rest[0].text not in "μνπρℙPQFGH"
+            and stands_apart(rest, items[:start])
+            and not is_process
+        ):
             return renamed(items[:start], rest, as_letter(rest)), as_letter(rest)[0].text, ()
         if rest[-1].text == "()" and (variable := parse(rest[-1].parts[0])).kind == "symbol":
             return items[:start], variable.text, (Item("name", show(rest[:-1])),)

@@ -14,14 +14,15 @@ from derive.papers.math.compounds import renamed
 from derive.papers.math.items import ITALIC, UPRIGHT, Item, Items, show, walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
-from derive.papers.math.syntax import split
+from derive.papers.math.syntax import STRETCHED, split
 
 _WORD = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[A-Za-z][a-z]+[aeiou]|[EOeo][a-z]{2,}")
+_TO_THE_T = Item("script", "^", ((Item("letter", "T"),),))
 _TRANSPOSE = Item("script", "^", ((Item("sign", "⊤"),),))
 
 
 def respell(clauses: Sequence[MathClause]) -> None:
-    for habit in (with_products, with_names, with_transposes, with_means, with_conditions):
+    for habit in (with_products, with_names, with_transposes, with_horizons, with_means, with_conditions):
         habit(clauses)
 
 
@@ -202,6 +203,41 @@ def with_transposes(clauses: Sequence[MathClause]) -> None:
         primes = (each for items in _all_items(clause) for each in _primes(items))
         if votes[clause.region[0]] > 0 or any(_is_bold_row(base, after) for _, base, after in primes):
             clause.sides = list(map(_rewritten, clause.sides))
+
+
+def with_horizons(clauses: Sequence[MathClause]) -> None:
+    """`ρ^T` is a power in a chapter that has a number `T`, and never a factor after that superscript."""
+    counted, transposing = set(), set()
+    for clause in clauses:
+        for items in _all_items(clause):
+            for item, after in pairwise((*items, _TRANSPOSE)):
+                if (item.text == "T" and len(items) > 1) or (item == _TO_THE_T and _is_operator(items, item)):
+                    counted.add(clause.region[0])
+                elif item == _TO_THE_T and (_is_factor(after) or after.text == "∇"):
+                    transposing.add(clause.region[0])
+    for clause in clauses:
+        if clause.region[0] in counted - transposing:
+            clause.sides = list(map(_with_horizon, clause.sides))
+
+
+def _is_operator(items: Items, script: Item) -> bool:
+    """Whether the script is the end of a sum or the like."""
+    position = next(k for k, item in enumerate(items) if item is script)
+    base = next((item for item in items[:position][::-1] if item.kind != "script"), script)
+    return base.kind in ("sign", "name") or base.text == "γ"
+
+
+def _with_horizon(items: Items) -> Items:
+    found = [replace(item, parts=tuple(map(_with_horizon, item.parts))) if item.parts else item for item in items]
+    for k, (base, script) in enumerate(pairwise(items), 1):
+        letters = {item.text for item in walk((base,)) if item.kind == "letter"}
+        if (
+            script == _TO_THE_T
+            and letters
+            and all(letter_of(each) in "αβηκλμρqLm" and not font_of(each) for each in letters)
+        ):
+            found[k] = replace(script, parts=((Item("group", STRETCHED, script.parts),),))
+    return tuple(found)
 
 
 def _all_items(clause: MathClause) -> Iterator[Items]:

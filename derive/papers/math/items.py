@@ -89,6 +89,7 @@ _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
 _AGAINST_STROKE = re.compile(r"(?:(?: *\\!)+ *| *\\m?kern *-[\d.]+ *(?:e[mx]|mu|pt) *)([EPRN1]|I(?![a-zA-Z]))")
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
+_WORDS |= {"new", "old", "avg", "emp", "pop", "est", "tot", "val", "out", "eff", "obs", "low", "std"}
 # What a mark over `=` makes of it. The empty one is a dot.
 _OVER_EQUALS = dict.fromkeys(["def", "defn", "df", "δ", "∘", "△", "·", ""], "≔")
 _OVER_EQUALS |= dict.fromkeys(["d", "𝒟", "law", "?"], "≈")

@@ -47,6 +47,7 @@ from derive.papers.math.values import (
     mapped,
     rank,
     transposed,
+    untransposed,
 )
 from derive.terms import ONE, ZERO, InputError, Num, Op, Term, indicator, num, op
 
@@ -142,7 +143,9 @@ class Interpreter(Symbols):
 
     def group(self, node: MathNode) -> Value:
         (inside,) = node.kids
-        if node.text == "[]" and (inside.kind == "number" or inside.text == "frac") and not free_names(inside):
+        is_constant = (inside.kind == "number" or inside.text == "frac") and not free_names(inside)
+        is_share = inside.text == "/" and [kid.kind for kid in inside.kids] == ["symbol", "number"]
+        if node.text == "[]" and (is_constant or is_share):
             raise Unread("square brackets that may round a number down")
         if node.text == "[]" and inside.kind == "relation" and set(inside.text) <= set("<≤=≠≥>"):
             return self.group(replace(node, text="⟦⟧"))
@@ -184,6 +187,9 @@ class Interpreter(Symbols):
             is_complex |= any(self.usage.answer("said", name, self.region, 1) == "other" for name in free_names(node))
             if is_complex and free_names(node):
                 raise Unread("a modulus")
+            # Beside an inner product, bars around a vector give its length.
+            if any(each.text == "⟨⟩" for each in nodes(self.formula)) and rank(value := self.value(node.kids[0])) == 1:
+                return op("norm", untransposed(value))
             return op("abs", self.number(node.kids[0]))
         except Unread:
             # Around a matrix they may be its determinant, which can be negative.

@@ -320,6 +320,9 @@ def _finite(end: MathNode) -> MathNode | None:
 def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Loop], list[MathNode]]:
     sides, signs = piece.kids, piece.text
     last = _finite(above)
+    if len(sides) > 2 and set(signs) <= set(">≥"):
+        signs = signs[::-1].translate(str.maketrans(">≥", "<≤"))
+        piece = replace(piece, text=signs, kids=(sides := sides[::-1]))
     if len(sides) > 2 and set(signs) <= set("<≤") and all(side.kind == "symbol" for side in sides[1:-1]):
         inner = range(1, len(sides) - 1)
         return [
@@ -329,7 +332,7 @@ def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Lo
             for k in inner
         ], []
     subscripts = {name for node in nodes(piece) if node.kind == "_" for name in free_names(node)}
-    if sides[0].kind != "symbol":
+    if sides[0].kind != "symbol" or len(sides) > 2:
         if subscripts & set(names):
             raise Unread("a variable that is also a subscript in its own range")
         return list(map(_Loop, names)), [piece]
@@ -351,6 +354,8 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
         unbounded = any(test.text in ("≥", ">", "≤", "<") and test.kids[0].text == loop.name for test in tests)
         if len(found[0]) == 1 and not found[1] and not unbounded:
             loop = found[0][0]
+    if loop == _Loop(loop.name) and (sibling := _sibling_range(meaning, loop, tests)):
+        loop = replace(sibling, name=loop.name)
     inside_space = listed(loop.space.kids[0]) if loop.space and loop.space.kind == "group" else ()
     if loop.space and _NUMERALS.fullmatch(show(loop.space.items)) and not tests and binder in _FOLDS:
         with meaning.binding(loop.name, False, by_name=True) as variable:
@@ -404,6 +409,17 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
     if binder in EXTREMES:
         binder = ("max" if counted else "sup") if binder in ("sup", "max") else "min" if counted else "inf"
     return Bind(binder, variable, low, high, conjunction(member_test, test), value)
+
+
+def _sibling_range(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> _Loop | None:
+    """The `j` of `∑_{i=1}^n ∑_{j ≠ i}` runs where `i` does."""
+    names = [kid.text for kid in tests[0].kids] if tests and tests[0].text in ("≠", "<", ">") else []
+    if names[:1] != [loop.name] or not set(names) <= set("ijkl") or names[1] not in meaning.bound:
+        return None
+    usual = meaning.usage.usual_range(names[1], meaning.region, meaning.formula)
+    if not usual or usual.kids[0].text != "=" or not _finite(usual.kids[1]):
+        return None
+    return _Loop(names[1], usual.kids[0].kids[1], usual.kids[1]) if usual.kids[0].kids[1].text == "1" else None
 
 
 def _is_count_from_one(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> bool:

@@ -349,6 +349,8 @@ def _factor(items: Items) -> tuple[MathNode, int]:
         base = MathNode("symbol", first.text)
     elif first.text == "()" and first.parts[0] and all(item.text in "*†" for item in first.parts[0]):
         base = MathNode("symbol", f"⋆{show(first.parts[0])[1:]}" if first.parts[0][0].text == "*" else "†")
+    elif first.text == "||" and show(_limits(items)[0]) in ("1", "2", "∞", "F", "op"):
+        base = MathNode("group", "‖‖", (parse(first.parts[0]),))
     elif first.kind in ("group", "form", "table"):
         base = MathNode(first.kind, first.text, tuple(map(parse, first.parts)) if first.kind != "table" else ())
     else:
@@ -381,6 +383,8 @@ def _scripts(base: MathNode, items: Items, length: int) -> tuple[MathNode, int]:
         if item.text == "^" and show(inside) in ("-T", "-⊤"):
             scripts.append(MathNode("^", "-1", (parse(minus := (inside[0], Item("number", "1"))),), minus))
             inside = inside[1:]
+        if show((item,)) == "^-" and items[length:] and items[length].kind == "number":
+            raise Unread("an exponent that lacks its braces")
         if base.kind == "symbol" and all(each.text in _DECORATIONS for each in inside):
             marks += [each.text.translate(_LOWERED if item.text == "_" else _RAISED) for each in inside]
         elif base.kind == "symbol" and (all(each.kind in ("name", "word") for each in inside) or show(inside) == "0-1"):
@@ -442,7 +446,7 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         length = _reach(name, bound_names(parse(rows)), rest)
     elif bracketed:
         group = _factor(rest[:1])[0]
-        raised = len(rest) > 1 and rest[1].text == "^"
+        raised = len(rest) > 1 and (rest[1].text == "^" or (name == "E" and show(rest[1:2]) == "_+"))
         # Round brackets may be there only to raise what they hold, as in `E (XY)^2`.
         compound = group.kids[0].kind in (
             ("sum", "run", "product", "form", "operator") if group.text == "()" else ("sum",)
@@ -531,6 +535,11 @@ def _bare_operand(name: str, rest: Items) -> int:
             length += _factor(rest[length:])[1] if _starts_with_symbol(rest[length:]) else 0
         if rest[length:] and rest[length].kind == "group":
             raise Unread(f"the argument of {name} has no clear end")
+    if name in ("log", "ln") and factor.kind in ("number", "form") and rest[length:] and rest[length].text in "∑∏":
+        # The logarithm of an average.
+        if show(rest[:length]) == f"frac(1, {show(_limits(rest[length:])[1])})":
+            return length + _factor(rest[length:])[1]
+        raise Unread(f"the argument of {name} has no clear end")
     if name in ("log", "ln") and rest[length + 1 :] and rest[length].text == "/":
         top, bottom = rest[:length], rest[length + 1 :]
         if bottom[0].text in ("log", "ln", "sqrt") or (bottom == top and factor.kind == "symbol"):
@@ -600,6 +609,7 @@ def bound_names(domain: MathNode) -> set[str]:
             return {name for kid in (*domain.kids[:count], *memberships) for name in bound_names(kid)}
         case "relation":
             sides = domain.kids if domain.text.startswith("≠≠") else domain.kids[1:-1] or domain.kids[:1]
+            sides = domain.kids[:-1] if domain.text == "==" else sides
             return {name for side in sides for name in (bound_names(side) or _unknowns(side))}
         case "group" if domain.text in ("()", "{}"):
             return bound_names(domain.kids[0])
