@@ -59,6 +59,7 @@ class Context:
         self.general: tuple[Node, ...] = ()  # The latest facts that may bear on all the terms of a total.
         self.reach = 1
         self.bound: Node | None = None
+        self.search: Hashable = None  # The search for a chain that it belongs to.
 
     def child(self) -> Context:
         other = Context.__new__(Context)

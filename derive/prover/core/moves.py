@@ -17,6 +17,7 @@ from derive.kernel.nodes import Node, Poly, as_poly, linear
 from derive.prover.core.cases import unless
 from derive.prover.core.context import Context, by_cases, in_order
 from derive.prover.core.instances import settle
+from derive.prover.core.remembering import shared
 from derive.prover.core.rewriting import exact_quotient, share_of
 from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
@@ -151,8 +152,12 @@ def lower_bounds(ctx: Context, p: Poly) -> Iterator[Estimate]:
     if p.value is None:
         ctx.mention(p)
         settle(ctx)
-        for move in ctx.knowledge.estimates:
-            yield from move(ctx, p)
+        yield from shared(ctx, _estimates, p)
+
+
+def _estimates(ctx: Context, p: Poly) -> Iterator[Estimate]:
+    for move in ctx.knowledge.estimates:
+        yield from move(ctx, p)
 
 
 def is_local(ctx: Context, term: Poly | Node) -> bool:

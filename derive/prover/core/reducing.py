@@ -8,7 +8,7 @@ from derive.kernel import Fact
 from derive.kernel.formulas import ge, gt
 from derive.kernel.nodes import Node, Poly
 from derive.prover.core.context import BUDGETS, Context
-from derive.prover.core.families import families
+from derive.prover.core.families import families, is_about_indices
 from derive.prover.core.signs import without_factor
 from derive.prover.core.simplex import follows
 
@@ -58,3 +58,12 @@ def _has_no_family(formula: Node) -> bool:
 
 def _has_no_binder(term: Node | Poly) -> bool:
     return term.height == 0
+
+
+def among_indices(ctx: Context) -> Context:
+    """Just the comparisons of indices and sizes. A goal about those is given up quickly here, if it is false."""
+    return ctx.cached(Context.only, _is_on_indices) or ctx
+
+
+def _is_on_indices(formula: Node) -> bool:
+    return not formula.height and is_about_indices(formula)

@@ -137,6 +137,7 @@ def through_conditions(ctx: Context, p: Poly) -> Iterator[Estimate]:
     for condition, branch in (*_branches(ctx, p), *_supports(ctx, p)) if not _CONDITIONED.is_set(ctx) else ():
         inner = ctx.assuming(condition)
         _CONDITIONED.set(inner)
+        inner.search = ctx.search and (ctx.search, condition)
         step = simplify(inner, branch)
         estimates = [Estimate(step.poly, at_hand(step.fact), NORMALISING, "normal form")] * (step.fact is not TRUTH)
         for estimate in chain(estimates, lower_bounds(inner, step.poly)):

@@ -14,6 +14,7 @@ from derive.prover.core.context import Context
 from derive.prover.core.families import families, is_about_indices, share_a_family
 from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, is_local, needing, on_condition
 from derive.prover.core.normal_forms import simplified_fact
+from derive.prover.core.remembering import shared
 from derive.prover.core.rewriting import without_abs
 from derive.prover.core.shapes import leaves
 from derive.prover.core.structure import divide, nodes_in, poly_of, terms_of
@@ -39,7 +40,7 @@ def known_facts(ctx: Context) -> list[Known]:
 
 
 def _listed(ctx: Context, _: int) -> list[Known]:
-    found = [known for fact in ctx.stated for known in _forms(ctx, fact)]
+    found = [known for fact in ctx.stated for known in shared(ctx, _forms, fact)]
     found += _between(ctx, found)
     return list({(known.poly, known.equal): known for known in found}.values())
 
@@ -52,6 +53,12 @@ def bounded_members(ctx: Context, facts: list[Known]) -> dict[Node, tuple[Poly, 
         if len(members) == 1 and members[0].op == "at" and (c := q.terms.get((members[0],))):
             sides.setdefault((members[0], c > 0), as_poly(members[0]) - q * (1 / c))
     return {x: (low, sides[x, False]) for (x, below), low in sides.items() if below and (x, False) in sides}
+
+
+def fixed_bounds(inner: Context, i: Node, atom: Node, *slopes: int) -> list[Poly]:
+    """The hypotheses' bounds on the atom that do not depend on the index: from above for slope -1, else from below."""
+    lines = (divide(known.poly, (atom,)) for known in known_facts(inner) if not known.derived)
+    return [-rest * slope for slope, rest in lines if slope.value in slopes and rest.terms and i not in rest.free][:2]
 
 
 def _between(ctx: Context, facts: list[Known]) -> list[Known]:

@@ -124,7 +124,7 @@ class ChainSearch:
         for node in nodes_of(formula, "log", "sqrt", "inverse"):
             for var in node.free:
                 FOLDED.add(self.root.ctx, var)
-        self.root.ctx.lasting = {}
+        self.root.ctx.lasting, self.root.ctx.search = {}, self
         for fact in (fact for draw in ctx.knowledge.consequences for fact in draw(self.root.ctx, formula)):
             self.root.ctx.add(fact, stated=True)
         self.goals = {(ctx.assumed, formula): self.root}
@@ -152,6 +152,7 @@ class ChainSearch:
     def open(self, goal: Goal) -> None:
         """Queue the ways to finish the goal, and the moves from it."""
         formula, ctx = goal.formula, goal.ctx.child()
+        ctx.lasting = goal.ctx.lasting  # The next goals have most of these totals too.
         is_comparison = formula.op in ("ge", "gt", "eq")
         if (
             is_comparison

@@ -208,8 +208,11 @@ def samples_below(top: Any, groups: list[list[Any]]) -> Iterator[tuple[int, ...]
     import numpy as np
 
     rows = [np.array(group) for group in groups]
-    alive = np.indices([len(group) for group in groups]).reshape(len(groups), -1)
-    start, step = 0, 8
+    # A row is of no use if it passes the top even beside the least of each other group.
+    spare = top - sum(row.min(0) for row in rows) + 1e-6 * (1e-2 + abs(top) + sum(abs(row).max(0) for row in rows))
+    useful = [np.flatnonzero((row - row.min(0) <= spare).all(1)) for row in rows]
+    alive = np.array(np.meshgrid(*useful, indexing="ij")).reshape(len(groups), -1)
+    start, step = 0, 2
     columns = np.random.default_rng(0).permutation(len(top))
     while start < len(columns) and alive.size:
         some = columns[start : start + step]

@@ -26,17 +26,18 @@ from derive.kernel.formulas import COMPARISONS, TRUE, both, disjuncts, either, e
 from derive.kernel.nodes import ZERO, Node, NodeOp, Poly, as_poly, variable
 from derive.prover.core.cases import indicator_values, on_each_side, zero_where
 from derive.prover.core.context import LINEAR, SIDE_WORK, Context, for_all, with_proofs
-from derive.prover.core.families import families, is_about_indices, members_in, read_at
+from derive.prover.core.families import families, members_in, read_at
 from derive.prover.core.instances import guesses
 from derive.prover.core.normal_forms import Equal, replaced, solved_for
 from derive.prover.core.outcomes import with_atom
+from derive.prover.core.reducing import among_indices
+from derive.prover.core.remembering import remembered
 from derive.prover.core.rewriting import affine, cut_in_two
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, short_range, varying_part
 from derive.prover.core.totals import RangeSum
 from derive.prover.theories.conditioning.congruence import AtomRewriter
 from derive.prover.theories.probability.ranges import range_of_index
-from derive.prover.theories.probability.remembering import remembered
 
 MAX_DEPTH = 3
 _HERE, _THERE = variable("#here", serial=1), variable("#there", serial=1)
@@ -318,11 +319,7 @@ def _of_indices(ctx: Context, goal: Node) -> Fact | None:
     """Most of these goals are false, and a search among all the facts would be slow to give up."""
     if families(goal):
         return ctx.session.within(SIDE_WORK, ctx.prove, goal, LINEAR)
-    return (ctx.cached(Context.only, _is_on_integers) or ctx).prove(goal, LINEAR)
-
-
-def _is_on_integers(formula: Node) -> bool:
-    return not formula.height and is_about_indices(formula)
+    return among_indices(ctx).prove(goal, LINEAR)
 
 
 def _may_hold(known: Poly, wanted: Poly) -> bool:

@@ -14,6 +14,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, Equal, definitions
 from derive.prover.core.null_events import restated
 from derive.prover.core.outcomes import event_of, states_an_event
+from derive.prover.core.remembering import remembered
 from derive.prover.core.rewriting import learned
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag
@@ -43,7 +44,6 @@ from derive.prover.theories.conditioning.present import PRESENT, forecast, mean_
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME
 from derive.prover.theories.probability.constants import means_of_sums
 from derive.prover.theories.probability.laws import says_identical, stated_law
-from derive.prover.theories.probability.remembering import remembered
 
 AVERAGED = Flag()
 

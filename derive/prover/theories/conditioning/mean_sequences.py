@@ -9,12 +9,12 @@ from derive.prover.core.context import BUDGETS, LINEAR, Context, for_all
 from derive.prover.core.families import families
 from derive.prover.core.normal_forms import carried, simplify
 from derive.prover.core.outcomes import AtOutcome, mean_of_sure, rewritten, states_an_event, with_atom
+from derive.prover.core.remembering import remembered
 from derive.prover.core.structure import closed_nodes, has_draw, has_means, nodes_in, range_of
 from derive.prover.core.totals import members_of
 from derive.prover.theories.conditioning.averages import AVERAGED, averages_of
 from derive.prover.theories.conditioning.plain import is_on_ranges, is_sure
 from derive.prover.theories.conditioning.present import PRESENT, mean_of
-from derive.prover.theories.probability.remembering import remembered
 from derive.prover.theories.sequences.recurrences import followed
 
 _TIME = variable("#time", True, serial=1)

@@ -21,6 +21,7 @@ from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, followed, scaled
 from derive.prover.core.normal_forms import carried, simplify
 from derive.prover.core.outcomes import rewritten, with_atom
+from derive.prover.core.remembering import remembered
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import (
     closed_nodes,
@@ -51,7 +52,6 @@ from derive.prover.theories.conditioning.unfolding import by_increments, unfolde
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.laws import by_laws
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
-from derive.prover.theories.probability.remembering import remembered
 
 MAX_BOUNDS, MAX_TIMES = 3, 3
 

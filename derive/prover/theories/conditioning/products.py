@@ -12,10 +12,10 @@ from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, ne, negate
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, QUICK, Context, for_all, with_proofs
-from derive.prover.core.families import is_about_indices
 from derive.prover.core.moves import Estimate, Proof, cancelled, lower_bounds
 from derive.prover.core.normal_forms import Equal, replaced, simplify
 from derive.prover.core.outcomes import AtOutcome, as_bound, integrable_as, usual_outcome, with_atom
+from derive.prover.core.reducing import among_indices
 from derive.prover.core.rewriting import by_random_factor
 from derive.prover.core.signs import Positive, sign, times
 from derive.prover.core.simplex import follows
@@ -159,7 +159,7 @@ def _product_bounds(ctx: Context, body: Poly, side: int, allowed: Poly | None, e
         share = None if allowed is None else _share(allowed * o.inverse(weight), lo, hi, index)
         for bound in _unique(chain([share], _bounds(inner, factor, information, side))):
             whole = o.multiplication(lo, hi, o.function(index, bound))
-            total = simplify(ctx.cached(Context.only, is_about_indices) or ctx, whole)
+            total = simplify(among_indices(ctx), whole)
             yield ProductBound(weight * total.poly, partial(proof, information, bound, total))
 
 

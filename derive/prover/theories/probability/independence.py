@@ -13,11 +13,12 @@ from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
-from derive.prover.core.families import is_about_indices, members_in
+from derive.prover.core.families import members_in
 from derive.prover.core.instances import instantiate_at, settle
 from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, rewritten, usual_outcome, with_atom
+from derive.prover.core.reducing import among_indices
 from derive.prover.core.rewriting import pieces_of
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import (
@@ -133,7 +134,7 @@ def _regrouped(ctx: Context, rows: Fact, owner: Node, lo: Poly, hi: Poly, group:
     except KernelError:  # The rows that are read are themselves random, or the range is.
         return None
     blocks = has(owner, "floor")
-    return with_proofs(ctx.cached(Context.only, is_about_indices) or ctx, fact, rows, effort=3 if blocks else LINEAR)
+    return with_proofs(among_indices(ctx), fact, rows, effort=3 if blocks else LINEAR)
 
 
 def prove_independent(ctx: Context, goal: Node, effort: int) -> Fact | None:

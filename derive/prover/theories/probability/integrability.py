@@ -14,6 +14,7 @@ from derive.prover.core.families import families
 from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, integrable_as, usual_outcome
+from derive.prover.core.remembering import remembered
 from derive.prover.core.rewriting import by_random_factor, exact_quotient, fixed_and_random
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import (
@@ -43,7 +44,6 @@ from derive.prover.theories.probability.comparisons import (
 )
 from derive.prover.theories.probability.independence import factored, independent_terms, summand
 from derive.prover.theories.probability.ranges import is_confined, magnitude
-from derive.prover.theories.probability.remembering import remembered
 
 _Row = tuple[Poly, dict[Poly, Poly]]  # A variable, and the multiples of known ones that were added to make it.
 _OPENED: Marks[Node] = Marks()

@@ -17,11 +17,11 @@ from derive.kernel.formulas import ge
 from derive.kernel.meanings import OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import Context, for_all, with_proofs
-from derive.prover.core.families import is_about_indices
 from derive.prover.core.instances import instantiate_widely, settle
 from derive.prover.core.moves import Estimate, Lazy, Proof, at_hand, cancelled, established, scaled
 from derive.prover.core.normal_forms import Equal, simplify
 from derive.prover.core.outcomes import AtOutcome, almost_surely, usual_outcome
+from derive.prover.core.reducing import among_indices
 from derive.prover.core.rewriting import exact_quotient
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, is_unfiltered, nodes_in, nodes_of, values_of, varying_part
@@ -176,7 +176,7 @@ def _over_a_sum(ctx: Context, at: AtOutcome, e: Poly) -> Iterator[MgfBound]:
 
     def counted(bound: MgfBound) -> Equal:
         product = o.multiplication(lo, hi, o.function(index, bound.value))
-        return simplify(ctx.cached(Context.only, is_about_indices) or ctx, product)  # No definition is unfolded.
+        return simplify(among_indices(ctx), product)  # No definition is unfolded.
 
     yield from (MgfBound(counted(bound).poly, partial(proof, bound)) for bound in mgf_bounds(inner, term))
 

@@ -19,9 +19,10 @@ from derive.prover.core.rewriting import affine, at_value, exact_quotient, is_ex
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.structure import closed_nodes, divide, is_closed, nodes_in, poly_of, terms_with
 from derive.prover.core.totals import Total, over
+from derive.prover.engines.chaining.facts import fixed_bounds
 from derive.prover.theories.sequences.neighbours import aligned, own_sums
 from derive.prover.theories.sequences.recurrences import lags
-from derive.prover.theories.sequences.telescoping import fixed_bounds, plus, telescoped
+from derive.prover.theories.sequences.telescoping import plus, telescoped
 
 HALF = as_poly(mpq(1, 2))
 # A running sum that lacks its latest term lags behind the integral, by a factor that depends on how large terms are.

@@ -32,7 +32,7 @@ from derive.prover.core.shapes import put
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import divide, nodes_in, poly_of, terms_with
 from derive.prover.core.totals import Total, operators_in
-from derive.prover.engines.chaining.facts import known_facts
+from derive.prover.engines.chaining.facts import fixed_bounds, known_facts
 from derive.prover.theories.sequences.neighbours import aligned, peeled
 from derive.prover.theories.sequences.recurrences import Place, lags, neighbouring, offsets_of, step_ranges, terms_at
 
@@ -59,12 +59,6 @@ def telescoped(
     if not (ctx.may_hold(ge(b - a)) and inner.may_hold(ge(step))):
         return None
     return o.summation(start, b, g) - o.summation(start, a, g) + o.apply(f, a) - o.apply(f, b), proof
-
-
-def fixed_bounds(inner: Context, i: Node, atom: Node, *slopes: int) -> list[Poly]:
-    """The hypotheses' bounds on the atom that do not depend on the index: from above for slope -1, else from below."""
-    lines = (divide(known.poly, (atom,)) for known in known_facts(inner) if not known.derived)
-    return [-rest * slope for slope, rest in lines if slope.value in slopes and rest.terms and i not in rest.free][:2]
 
 
 def by_path_lengths(ctx: Context, p: Poly) -> Iterator[Estimate]:
