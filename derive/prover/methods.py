@@ -88,7 +88,7 @@ from derive.prover.theories.probability.chernoff import by_chernoff, by_exponent
 from derive.prover.theories.probability.choices import by_one_option
 from derive.prover.theories.probability.constants import by_an_outcome, means_of_sums
 from derive.prover.theories.probability.events import by_independent_events
-from derive.prover.theories.probability.independence import by_pairs, prove_independent
+from derive.prover.theories.probability.independence import prove_independent
 from derive.prover.theories.probability.integrability import prove_integrable
 from derive.prover.theories.probability.laws import by_laws, total_probabilities
 from derive.prover.theories.probability.mgf import by_mgf
@@ -268,7 +268,6 @@ ESTIMATES = [
     by_mgf,
     by_laws,
     by_towers,
-    by_pairs,
     by_independent_events,
     by_dropping,
     by_ranges,

@@ -17,6 +17,7 @@ from derive.kernel.lowering import OUTCOME
 from derive.kernel.nodes import Node, Poly, as_poly, by_key
 from derive.prover.core.context import BUDGETS, NORMAL, Context, briefly, in_order, with_proofs
 from derive.prover.core.matching import Bindings, has_holes, matches, placeholder
+from derive.prover.core.normal_forms import simplify
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.structure import is_closed, nodes_in
 from derive.prover.core.usable import Usable, outline
@@ -56,7 +57,8 @@ def _by_theorem(ctx: Context, goal: Node, theorem: Usable) -> Fact | None:
         if instance in tried or not instance.args or not all(map(ctx.may_hold, (instance, *needs))):
             continue
         tried.add(instance)
-        proof = all(briefly(ctx, need) for need in in_order(needs)) and ctx.assuming(instance).prove(goal, NORMAL)
+        is_of_use = all(briefly(ctx, need) for need in in_order(needs)) and not _is_trivial(ctx, instance)
+        proof = ctx.assuming(instance).prove(goal, NORMAL) if is_of_use else None
         if proof and (general := theorem.fact()):
             fact = instantiate(general, {var: found[placeholder(var)] for var in names})
             ctx.session.applied[theorem.name] = general
@@ -65,6 +67,11 @@ def _by_theorem(ctx: Context, goal: Node, theorem: Usable) -> Fact | None:
         if len(tried) == MAX_INSTANCES:
             break
     return None
+
+
+def _is_trivial(ctx: Context, instance: Node) -> bool:
+    """An identity that the normal form knows would only make the search that has failed run again."""
+    return instance.op == "eq" and not simplify(ctx, instance.args[0]).poly.terms
 
 
 def _restricted(fact: Fact, formula: Node) -> Fact | None:

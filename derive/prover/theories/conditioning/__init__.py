@@ -9,7 +9,7 @@ laws            means of variables that have one law
 normal_forms    taking out what is known, dropping what is independent, and the tower rule
 usual           the outcome at which all such facts in sight hold
 plain           a goal there, as one on plain means
-unfolding       variables that equations define
+unfolding       names for conditional means
 premises        the premises of a lemma, where some hold almost surely
 averages        the means of almost sure hypotheses
 mean_sequences  those means, as members of real sequences

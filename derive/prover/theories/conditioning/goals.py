@@ -6,22 +6,21 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from derive.kernel import TRUTH, Fact, combine
+from derive.kernel import Fact
 from derive.kernel import operators as o
 from derive.kernel.formulas import ge
 from derive.kernel.nodes import Node, as_poly
 from derive.prover.core.context import BUDGETS, NORMAL, SIDE_WORK, Context
 from derive.prover.core.families import families
 from derive.prover.core.knowledge import Run
-from derive.prover.core.moves import Lazy, Proof, Reduction, followed
-from derive.prover.core.normal_forms import simplify, solved_for
+from derive.prover.core.moves import Lazy, Reduction, followed
+from derive.prover.core.normal_forms import simplify
 from derive.prover.core.outcomes import event_of
 from derive.prover.core.session import OUTERMOST
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Flag, Marks
-from derive.prover.core.structure import closed_nodes, divide, has_draw, nodes_in
-from derive.prover.core.totals import MEAN, operators_in, sum_outside
-from derive.prover.engines.termwise import concluded, spread
+from derive.prover.core.structure import closed_nodes, has_draw, nodes_in
+from derive.prover.core.totals import MEAN
 from derive.prover.theories.conditioning.averages import (
     AVERAGED,
     is_about_means,
@@ -49,7 +48,6 @@ from derive.prover.theories.conditioning.towers import (
 )
 from derive.prover.theories.conditioning.unfolding import without_names
 from derive.prover.theories.conditioning.unions import by_finite_unions
-from derive.prover.theories.probability.events import means_in
 from derive.prover.theories.probability.independence import has_independence
 
 _TRIED: Marks[tuple[Node, int]] = Marks()  # The two sides of an equation on which the moves have failed.
@@ -194,7 +192,7 @@ def _moves(ctx: Context, goal: Node) -> Iterator[Reduction]:
         yield from when_stopped(ctx, goal)
         steps = list(by_steps(ctx, goal))
         yield from (move for move in steps if move.cost < GIVEN)
-        yield from _by_each_term(ctx, goal)
+
         projections = list(by_projecting(ctx, goal))
         yield from (move for move in projections if move.cost < GIVEN)
         yield from by_giving(ctx, goal)
@@ -216,25 +214,3 @@ def with_conditioning(ctx: Context, goal: Node) -> Iterator[Reduction]:
 def integrable_by_conditioning(ctx: Context, goal: Node, effort: int) -> Fact | None:
     ways = (integrable_conditional, integrable_given, integrable_product)
     return next(filter(None, (way(ctx, goal, effort) for way in ways)), None)
-
-
-def _by_each_term(ctx: Context, goal: Node) -> Iterator[Reduction]:
-    """Each term of a sum may have to be conditioned on its own past."""
-    p, equal = goal.args[0], TRUTH
-    for mean in means_in(ctx, p):
-        if step := solved_for(mean, sum_outside(ctx, mean.args[0])):
-            weight = divide(p, (mean,))[0]
-            p, equal = p - weight * step.fact.formula.args[0], combine([(1, equal), (weight, step.fact)])
-    totals = [total for total in operators_in(ctx, p) if total.ends]
-    if len(totals) != 1 or means_in(ctx, p):
-        return
-    inner, var = totals[0].inside(ctx)
-    if not (whole := totals[0].merge(ctx, p, var)):
-        return
-
-    def proof() -> Proof:
-        lifted = totals[0].lift(ctx, (yield inner, each), body)
-        return lifted and concluded(ctx, goal, lifted, whole.fact, equal)
-
-    if inner.may_hold(each := o.BUILD[goal.op](body := whole.body + spread(whole.rest, totals[0].mass))):
-        yield Reduction(each, proof, GIVEN, "term by term", var)

@@ -152,19 +152,6 @@ LEMMAS = {
         use("mean_zero", X="W - f(Y)"),
         use("mean_zero", X="Z(0) - f(X)"),
     ),
-    "copies_exchange": lemma(
-        "independent(X, Y); identical(X, Y) ⊢ identical((X, Y), (Y, X))",
-        use("identical_symmetric"),
-        "independent(Y, X)",
-        every(
-            "k",
-            f"k == 0 or k == 1 ⊢ identical({_PAIR('X', 'Y', 'k')}, {_PAIR('Y', 'X', 'k')})",
-            use(
-                "either_value", x="k", y="0", z="1", S=f"t -> identical({_PAIR('X', 'Y', 't')}, {_PAIR('Y', 'X', 't')})"
-            ),
-        ),
-        use("sample_law", a="0", b="2", Z=f"i -> {_PAIR('X', 'Y', 'i')}", U=f"i -> {_PAIR('Y', 'X', 'i')}"),
-    ),
     "integer_witness": lemma("k in S ⊢ any(i in S for i in integers)"),
     "truncation_converges": lemma(
         "⊢ converges((min(x, i) for i in naturals), x)",

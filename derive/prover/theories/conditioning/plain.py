@@ -48,7 +48,7 @@ from derive.prover.theories.conditioning.normal_forms import (
     same_with_known_part,
 )
 from derive.prover.theories.conditioning.present import PRESENT
-from derive.prover.theories.conditioning.unfolding import by_increments, unfolded
+from derive.prover.theories.conditioning.unfolding import by_increments
 from derive.prover.theories.conditioning.usual import AT_AN_OUTCOME, Usual, outermost_informations
 from derive.prover.theories.probability.laws import by_laws
 from derive.prover.theories.probability.mgf import exponent_of, mgf_bounds
@@ -285,16 +285,14 @@ def plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain | None:
 
 
 def _plainly(ctx: Context, outcome: Node, term: Poly | Node) -> Plain:
-    step = unfolded(ctx, term, outcome) if isinstance(term, Poly) else None
-    return Plain(Usual(ctx, outcome, step.poly if step else term))
+    return Plain(Usual(ctx, outcome, term))
 
 
 def almost_sure(ctx: Context, event: Node) -> Proof:
     """That the event, at the outcome `PRESENT`, fails with probability 0."""
-    step = unfolded(ctx, event.args[0], PRESENT) if event.op in COMPARISONS else None
-    plain = plainly(ctx, PRESENT, o.BUILD[event.op](step.poly) if step else event)
+    plain = plainly(ctx, PRESENT, event)
     fact = (yield from plain.proof()) if plain else None
-    return plain.usual.closed(carried(event, fact, step.fact) if step else fact) if plain and fact else None
+    return plain.usual.closed(fact) if plain and fact else None
 
 
 def almost_sure_by(ctx: Context, event: Node, facts: list[Fact]) -> Proof:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, permutations
+from itertools import islice
 
 from derive.kernel import TRUTH, Fact, conjunct, split
 from derive.kernel import operators as o
@@ -170,7 +170,7 @@ def by_towers(ctx: Context, p: Poly) -> Iterator[Estimate]:
         return
     yield from _telescoped(ctx, p)
     yield from by_products_of_bounds(ctx, p)
-    yield from _by_a_guess(ctx, p)
+
     means = means_in(ctx, p)
     for mean in means:
         body = o.apply(mean.args[0], as_poly(PRESENT))
@@ -258,21 +258,3 @@ def almost_by_a_mean(ctx: Context, event: Node) -> Iterator[Lazy]:
     for x in [p, -p] if event.op == "eq" else [-p * o.indicator(negate(event))] if event.op == "ge" else []:
         instances.append(ctx.instance("almost_by_mean", X=o.function(PRESENT, x), A=as_random_set(ctx, PRESENT, event)))
     yield from (partial(established, ctx, instance) for instance in instances)
-
-
-def _by_a_guess(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    """What more information gains in the mean square is at most the error of a guess that gains nothing by it."""
-    inner = [
-        a for mean in means_in(ctx, p) for a in o.apply(mean.args[0], as_poly(PRESENT)).atoms() if is_conditional(a)
-    ]
-    for fine, other in permutations(dict.fromkeys(inner), 2) if has_independence(ctx) else ():
-        square, x = mean_of(as_poly(fine) * as_poly(fine)), variable_of(ctx, fine)
-        if not x or square.atom not in p.atoms() or variable_of(ctx, other) != x:
-            continue
-        more = information_of(fine)
-        coarser = (information_of(atom) for atom in inner if is_finer(ctx, more, information_of(atom)))
-        less, guess = next(coarser, o.function(PRESENT, ZERO)), o.function(PRESENT, as_poly(other))
-        values = {"X": o.function(PRESENT, x), "U": o.function(ctx.session.fresh(), guess), "Y": less, "W": more}
-        if less is not information_of(other) and (instance := ctx.instance("gain_below_error", **values)):
-            proof = partial(from_premises, ctx, instance)
-            yield from cancelled(ctx, p, instance.formula.args[0], square, proof, TOWER, "guess")

@@ -1,9 +1,8 @@
-"""A variable that a sure equation defines, as what it is defined to be. Independence is stated of those parts."""
+"""A name for a conditional mean, or for a difference of two, as what it stands for."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from derive.kernel import TRUTH
 from derive.kernel import operators as o
@@ -12,43 +11,13 @@ from derive.prover.core.context import Context
 from derive.prover.core.families import families
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import Equal, solved_for
-from derive.prover.core.structure import has, has_draw, has_means, is_chance, is_conditional, nodes_in
+from derive.prover.core.structure import has_draw, is_chance, is_conditional
 from derive.prover.core.totals import MEAN, RangeSum
 from derive.prover.theories.conditioning.agreement import says_determined
 from derive.prover.theories.conditioning.congruence import AtomRewriter
-from derive.prover.theories.conditioning.information import informations_in
 from derive.prover.theories.conditioning.normal_forms import with_equal_atom
 from derive.prover.theories.conditioning.usual import grows
 from derive.prover.theories.probability.mgf import exponent_of
-
-
-@dataclass(frozen=True)
-class SureDefinitions(AtomRewriter):
-    var: Node
-    names: frozenset[Node]
-
-    def atom(self, ctx: Context, atom: Node) -> Equal | None:
-        if self.names.isdisjoint(atom.free) or atom.op == "draw":
-            return None
-        if atom.op != "at" or atom.args[0] not in self.names:
-            return self.parts(ctx, atom)
-        ctx.mention(as_poly(atom))
-        settle(ctx)
-        steps = filter(None, (solved_for(atom, fact) for fact in ctx.stated if not has_means(fact.formula)))
-        step = next((step for step in steps if atom.args[0] not in step.poly.free), None)
-        return step and step.then(partial(replace(self, names=self.names - {atom.args[0]}).rewritten, ctx))
-
-
-def unfolded(ctx: Context, p: Poly, outcome: Node) -> Equal | None:
-    """Where p has such a variable under a conditional mean, and it is neither given nor stated to be independent."""
-    drawn = {node.args[0] for node in nodes_in(p) if node.op == "at" and has_draw(node.args[-1])}
-    stated = families(*[f for f in ctx.known if has(f, "independent")])
-    drawn -= stated.union(*map(families, informations_in(p))) if stated else drawn
-    equations = (f for f in ctx.known if f.op == "all" and not says_determined(f) and not has_means(f))
-    lone = (node for f in equations for node in nodes_in(f) if node.op == "eq" and families(node) - drawn)
-    names = drawn & {m[0].args[0] for node in lone for m in node.args[0].terms if len(m) == 1 and m[0].op == "at"}
-    step = SureDefinitions(outcome, frozenset(names)).rewritten(ctx.child(), p) if names else None
-    return step if step and step.poly != p else None
 
 
 def by_increments(ctx: Context, p: Poly, outcome: Node) -> Equal:

@@ -13,18 +13,15 @@ from derive.kernel.independence import ENTRY
 from derive.kernel.lowering import COLUMNS, OUTCOME, independence
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, with_proofs
-from derive.prover.core.families import members_in
 from derive.prover.core.instances import instantiate_at, settle
-from derive.prover.core.moves import Estimate, at_hand, cancelled
 from derive.prover.core.normal_forms import simplify, solved_for
-from derive.prover.core.outcomes import AtOutcome, rewritten, usual_outcome, with_atom
+from derive.prover.core.outcomes import AtOutcome, rewritten, with_atom
 from derive.prover.core.reducing import among_indices
 from derive.prover.core.rewriting import pieces_of
 from derive.prover.core.state import Memo
 from derive.prover.core.structure import (
     divide,
     has,
-    has_draw,
     has_fixed_range,
     is_closed,
     nodes_in,
@@ -193,27 +190,7 @@ def factored(ctx: Context, at: AtOutcome, p: Poly) -> tuple[Fact, Fact] | None:
                 y, x = (at.variable(o.product(half)) for half in _halves(pieces, chosen))
                 if found := _both_halves(with_proofs(ctx, ctx.instance("mean_of_two", X=x, Y=y), two)):
                     return found
-    return _factored_in_tuples(ctx, at, pieces)
-
-
-def _factored_in_tuples(ctx: Context, at: AtOutcome, pieces: list[Poly]) -> tuple[Fact, Fact] | None:
-    """No template reads a variable out of a tuple, so there the independence of each two halves is a goal."""
-    stated = [formula for formula in ctx.known if formula.op == "independent"]
-    if has_draw(o.product(pieces)) or not any(has(f, "code") for f in stated):
-        return None
-    for chosen in (c for size in range(1, len(pieces) // 2 + 1) for c in combinations(range(len(pieces)), size)):
-        x, y = (o.product(half) for half in _halves(pieces, chosen))
-        if set(_members(x, at.var)).isdisjoint(_members(y, at.var)):
-            instance = ctx.instance("mean_of_two", X=at.variable(x), Y=at.variable(y))
-            if found := _both_halves(with_proofs(ctx, instance)):
-                return found
     return None
-
-
-def _members(p: Poly, outcome: Node) -> Iterator[Node]:
-    """The members that are taken at the outcome, or their family where they are under a binder."""
-    members = members_in(p, outcome)
-    return (member if is_closed(member) else member.args[0] for member in members)
 
 
 def _halves(values: list, chosen: tuple[int, ...]) -> tuple[list, list]:
@@ -274,10 +251,10 @@ def mean_normal_form(ctx: Context, at: AtOutcome, f: Node) -> Fact | None:
         return sum_outside(ctx, f)
     general = (node for formula in ctx.known if formula.op in ("all", "independent") for node in nodes_in(formula))
     may_be_known = len(sums) == 2 and any(node.op in ("independent", "E") for node in general)
-    return mean_of_two_sums(ctx, at, p, only_if_known=True) if may_be_known else None
+    return _of_two_sums(ctx, at, p) if may_be_known else None
 
 
-def mean_of_two_sums(ctx: Context, at: AtOutcome, p: Poly, only_if_known: bool = False) -> Fact | None:
+def _of_two_sums(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     """The mean of a product of two sums, by what is known of the pairs of different indices."""
     sums = [atom for monomial in p.terms for atom in monomial]
     if len(sums) != 2 or any(a.op != "sum" or a.args[:2] != sums[0].args[:2] for a in sums):
@@ -291,9 +268,7 @@ def mean_of_two_sums(ctx: Context, at: AtOutcome, p: Poly, only_if_known: bool =
     gap = as_poly(first) - as_poly(second)
     value, other = (_solved(inner.assuming(gt(side)), pair, {first, second}) for side in (gap, -gap))
     if value is None or value != other:
-        if only_if_known:
-            return None
-        value = o.indicator(ne(gap)) * pair
+        return None
     terms = {
         name: o.function(first, at.variable(o.apply(a.args[2], as_poly(first))))
         for name, a in zip("ZU", sums, strict=True)
@@ -309,13 +284,6 @@ def _solved(ctx: Context, p: Poly, indices: set[Node]) -> Poly | None:
             return None
         p = with_atom(ctx, p, mean, step.poly)
     return p
-
-
-def by_pairs(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    for mean in (atom for atom in p.atoms() if atom.op == "E" and not ctx.is_outer(atom)):
-        at = usual_outcome(ctx)
-        if (fact := mean_of_two_sums(ctx, at, o.apply(mean.args[0], as_poly(at.var)))) and fact.formula.args:
-            yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), 0.6, "pairs", equal=True)
 
 
 def has_independence(ctx: Context) -> bool:

@@ -15,7 +15,7 @@ from derive.prover.core.instances import guesses, instantiate_at, settle
 from derive.prover.core.normal_forms import simplify, solved_for
 from derive.prover.core.outcomes import AtOutcome, almost_surely, any_outcome, integrable_as, usual_outcome
 from derive.prover.core.remembering import remembered
-from derive.prover.core.rewriting import by_random_factor, exact_quotient, fixed_and_random
+from derive.prover.core.rewriting import by_random_factor, exact_quotient
 from derive.prover.core.state import Marks
 from derive.prover.core.structure import (
     divide,
@@ -25,7 +25,6 @@ from derive.prover.core.structure import (
     is_closed,
     nodes_in,
     nodes_of,
-    parts,
     poly_of,
     quotient,
     range_of,
@@ -96,7 +95,7 @@ def _of_one_term(ctx: Context, goal: Node, _derived: int) -> Fact | None:
         _by_normal_form,
         _by_bounded_factor,
         integrable_by_comparisons,
-        _by_domination,
+        _by_a_higher_power,
         _alone_or_not,
     )
     return next((fact for way in ways if (fact := way(ctx, at, p))), None)
@@ -361,34 +360,10 @@ def _by_choice(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
     )
 
 
-def _by_domination(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
-    """Below a known integrable variable, as a lower power is below a higher one."""
-    if not _is_plain(at, p):
-        return None
-    usual, (monomial,) = usual_outcome(ctx), p.terms
-    for q in _known(ctx, at):
-        for higher in q.terms if len(by_random_factor(at.var, q)) == 1 else ():
-            random = next(iter(fixed_and_random(at.var, higher)[1].terms))
-            if len(set(random)) == len(set(monomial)) == 1 and monomial[0] is random[0] and len(monomial) < len(random):
-                return ctx.rule(
-                    "integrable_lower_power", X=at.variable(as_poly(random[0])), m=len(monomial), n=len(random)
-                )
-        if by_random_factor(at.var, q) and len(monomial) <= 2 and _are_related(usual, p, q):
-            room = o.absolute(by := o.absolute(q) + 1) - o.absolute(p)
-            if (pointwise := usual.ctx.prove(ge(room), LINEAR)) and (fact := _dominated(ctx, usual, p, by, pointwise)):
-                return fact
+def _by_a_higher_power(ctx: Context, at: AtOutcome, p: Poly) -> Fact | None:
+    (monomial, *_), (x, *others) = p.terms, p.atoms()
+    for powers in (by_random_factor(at.var, q) for q in _known(ctx, at)) if _is_plain(at, p) and not others else ():
+        higher, *rest = (m for power in powers for m in power.terms) if powers else [()]
+        if not rest and set(higher) == {x} and len(monomial) < len(higher):
+            return ctx.rule("integrable_lower_power", X=at.variable(as_poly(x)), m=len(monomial), n=len(higher))
     return None
-
-
-def _are_related(at: AtOutcome, p: Poly, q: Poly) -> bool:
-    """Whether anything at the outcome could compare the two."""
-
-    def leaves(term: Poly | Node) -> set[Node]:
-        if isinstance(term, Node) and term.op in ("at", "E"):
-            return {term.args[0]} if at.var in term.free else set()
-        return set().union(*map(leaves, parts(term)))
-
-    ours, theirs = leaves(p), leaves(q)
-    spoken = [leaves(formula) for formula in at.ctx.known if at.var in formula.free]
-    near = ours.union(*[names for names in spoken if names & ours])
-    return any(names & near and names & theirs for names in (near, *spoken))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from derive.kernel import TRUTH, Fact, combine, congruence, split
+from derive.kernel import TRUTH, Fact, combine, congruence
 from derive.kernel import operators as o
 from derive.kernel.formulas import conjuncts, eq
 from derive.kernel.nodes import ONE, ZERO, Node, Poly, as_poly, by_key, variable
@@ -45,14 +45,14 @@ def _is_a_switch(ctx: Context, atom: Node) -> bool:
 
 
 def by_laws(ctx: Context, p: Poly) -> Iterator[Estimate]:
-    """A mean, split by the value of one variable or taken at another with the same distribution."""
+    """A mean, split by the value of one variable."""
     for mean in means_in(ctx, p):
         at = usual_outcome(ctx)
         body = o.apply(mean.args[0], as_poly(at.var))
         atoms = [atom for atom in choices_in(at, body) if atom.op == "at"]
         atoms += [atom for atom in _splitting(ctx, at, body) if atom not in atoms]
         facts = [_by_values(ctx, at, body, a) if _few_values(at, a) else _by_index(ctx, at, body, a) for a in atoms[:3]]
-        for fact in filter(None, [*facts, *_by_identical(ctx, at, body)]):
+        for fact in filter(None, facts):
             if fact.formula.op == "eq":
                 cost = 0.5 if has_independence(ctx) else 1.0
                 yield from cancelled(ctx, p, fact.formula.args[0], as_poly(mean), at_hand(fact), cost, "law", True)
@@ -135,13 +135,6 @@ def _by_index(ctx: Context, at: AtOutcome, body: Poly, atom: Node) -> Fact | Non
     term = o.indicator(eq(as_poly(atom) - as_poly(index))) * o.apply(shape, as_poly(index))
     exchanged = swapped(ctx, MEAN, at.var, RangeSum((lo, hi)), index, term)
     return fact and exchanged and combine([(1, fact), (1, exchanged)])
-
-
-def _by_identical(ctx: Context, at: AtOutcome, body: Poly) -> Iterator[Fact]:
-    for pair in filter(None, [stated_law(universal.formula) for universal in ctx.universals]):
-        for x, y in (pair, pair[::-1]):
-            if (atom := o.apply(x, as_poly(at.var)).atom) and at.var not in (shape := shape_of(ctx, body, atom)).free:
-                yield from split(ctx.rule("mean_identical", NORMAL, X=x, Y=y, f=shape) or TRUTH)
 
 
 @lru_cache(maxsize=2_000)

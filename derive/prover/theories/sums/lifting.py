@@ -1,13 +1,13 @@
 """Facts about the sums and expectations that occur, from facts about their terms.
 
-It totals what is known of a term, and the products of such facts, wherever that brings in no new total. It compares
-totals in pairs, and adds Jensen's inequality, Cauchy-Schwarz and the tail bounds. Then the goal is tried again.
+It totals what is known of a term, and the products of such facts, wherever that brings in no new total. It adds
+Jensen's inequality, Cauchy-Schwarz and the tail bounds. Then the goal is tried again.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations_with_replacement
 
 from derive.kernel import Fact, discharge, multiply
 from derive.kernel import operators as o
@@ -113,7 +113,6 @@ def _facts_about(ctx: Context, total: Total, atoms: list[Node], tier: int) -> It
                 for fact in summed(ctx, universal)
             )
         yield from jensen(ctx, total, bodies)
-        yield from _in_pairs(ctx, total, bodies)
 
 
 def _is_about_pairs(universal: Fact) -> bool:
@@ -153,11 +152,3 @@ def _closed_under(ctx: Context, var: Node, known: list[Fact], present: set[Node]
         ctx.session.spend(3)
         if (product := multiply(f, g)).formula.args and terms(product) <= present:
             yield product
-
-
-def _in_pairs(ctx: Context, total: Total, bodies: list[Poly]) -> Iterator[Fact | None]:
-    """One term below another, wherever that holds."""
-    inner, _ = total.inside(ctx)
-    compound = [body for body in bodies if any(a.op not in ("var", "at") for a in body.atoms())][:6]
-    for small, large in permutations(compound, 2):
-        yield total.lift(ctx, inner.prove(ge(large - small), LINEAR), large - small)
