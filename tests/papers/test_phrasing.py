@@ -4,6 +4,8 @@ import pytest
 
 VERIFIED = ("proved", "conditional")
 GRANTED = [
+    r"Let $S$ be the set $\{ y \in \mathbb R : |y| \le 2 \}$. For $y \in S$, \[ y^2 \le 4. \]",
+    r"\begin{example} Let $m = 2$ and $k = 2$. Here \[ m + k = mk. \] \end{example}",
     r"\begin{lemma} The map satisfies $T(u_0) = 3$. \end{lemma}\begin{proof} Omitted. \end{proof} \section{B} "
     r"\begin{proof} As noted earlier, $T(u_0) = 3$. \end{proof}",
     r"\begin{prop} The mass is $T(u_0) = 3$. \end{prop} \section{B} \begin{proof} From $T(u_0) = 3$ we are "
@@ -81,6 +83,10 @@ GRANTED = [
     r"The gradients are bounded in the sense that $|g| \le G$. Then \[ g^2 \le G^2. \]",
 ]
 WITHHELD = [
+    r"\begin{proof} Note that $u = 0$ is a root. Then \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
+    r"\begin{proof} Setting $u = 0$ confirms the scale. Next, \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
+    r"\begin{equation}\label{e} a \ge 2. \end{equation} To prove \eqref{e}, note that \[ a^2 \ge 4. \]",
+    r"\begin{proof} The claim reduces to \[ a \ge 2. \] We have \[ a^2 \ge 4. \] \end{proof}",
     r"We will show that $a$ is positive. We have \[ |a| = a. \]",
     r"Assume for contradiction that $a$ is negative. This is impossible. So \[ |a| = -a. \]",
     r"\begin{proof} Case 1: $a$ is positive. Then $|a| = a$. Case 2: the rest. Then \[ |a|^3 = a^3. \] \end{proof}",

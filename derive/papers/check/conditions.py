@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import permutations
 
 from derive.papers.math.atoms import letter_of
@@ -42,6 +43,8 @@ from derive.terms.conditioning import as_value
 from derive.terms.tree import CONDITIONAL, indexed
 
 Binders = tuple[Bind, ...]
+# The versions of one step ask the same questions.
+_RECENT = 128
 # Sizes, rates and tolerances, which authors take to be positive without a word.
 _POSITIVE_BY_CUSTOM = set("σεϵδηλγnmdkNTLMKBCDGR")
 # Of families and functions with a small letter, only weights, counts and rates have a sign by custom.
@@ -84,10 +87,11 @@ def is_atom(term: Term) -> bool:
     return isinstance(term, Op) and term.name == "at" and sort_of(term) == "number"
 
 
-def domain_conditions(claim: Term) -> list[Term]:
+@lru_cache(maxsize=_RECENT)
+def domain_conditions(claim: Term) -> tuple[Term, ...]:
     """What the claim needs in order to be defined."""
     found = [throughout(need, binders) for term, binders in occurrences(claim) for need in _needs(term)]
-    return list(dict.fromkeys(need for need in reversed(found) if free_symbols(need)))
+    return tuple(dict.fromkeys(need for need in reversed(found) if free_symbols(need)))
 
 
 def _needs(term: Term) -> Iterator[Term]:
@@ -100,6 +104,9 @@ def _needs(term: Term) -> Iterator[Term]:
             yield op("ne", op("det", matrix), ZERO)
         case Op("sqrt" | "factorial", (inside,)):
             yield op("ge", inside, ZERO)
+        case Op("pow", (Op("abs" | "norm"), exponent)) if free_symbols(exponent):
+            # Nobody means to rule out that a distance is 0.
+            yield op("gt", exponent, ZERO)
         case Op("pow", (base, exponent)) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):
             yield op("ge" if _is_positive_numeral(exponent) else "gt", base, ZERO)
         case Op("comb", (top, bottom)):
@@ -175,6 +182,7 @@ def milder(condition: Term, claim: Term) -> Term:
     )
 
 
+@lru_cache(maxsize=_RECENT)
 def _needed(condition: Term, claim: Term) -> Term:
     if isinstance(condition, Bind) and condition.name == "all":
         return TRUE if (body := _needed(condition.body, claim)) == TRUE else replace(condition, body=body)

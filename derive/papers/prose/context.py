@@ -170,6 +170,10 @@ class StepCollector(Scopes):
         if not comment:
             self.turn(words, found)
             self.take_implied_case(words, found)
+        if goals := roles.to_be_proved(parts):
+            block.suspended.update(
+                fact for fact in block.facts if fact.step and goals.intersection(fact.step.clause.labels)
+            )
         if names := roles.renewed(parts):
             self.forget(names, True)
         ranged = (bound_names(whole(use.clause)) for use in found if use.role == "each")

@@ -11,7 +11,10 @@ from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import free_names, parse
 from derive.papers.prose.roles import words_of
 
-_NOUN = r"(?: ?the (?:\w+ )?(?:quantity|expression|number|constant|value|sum|product|ratio|difference|function|map))?"
+_NOUN = (
+    r"(?: ?the (?:\w+ )?(?:quantity|expression|number|constant|value|sum|product|ratio|difference|function|map|set"
+    r"|interval))?"
+)
 # The words before the first formula and between the two, and whether the name comes first.
 _WORDINGS = [
     (r"let|where|and|here", rf"(?:denotes?|stands? for|be shorthand for|abbreviates?|equals?){_NOUN}", True),
@@ -76,10 +79,11 @@ def _signs(clause: MathClause) -> str:
 
 
 def _is_formula(value: MathClause) -> bool:
-    """A law, a set or a size is no value."""
+    """A law or a size is no value."""
     node = parse(value.sides[-1])
     is_arithmetic = node.kind in ("sum", "product", "form", "operator") and all(i.text != "×" for i in node.items)
-    return _signs(value) == _MAPS_TO or (not value.relations and is_arithmetic)
+    is_set = node.kind == "group" and node.text != "()" and node.kids[0].kind in ("such", "list", "relation")
+    return _signs(value) == _MAPS_TO or (not value.relations and (is_arithmetic or is_set))
 
 
 def _define(clause: MathClause, name: Items, variable: Items, value: Items) -> bool:

@@ -78,7 +78,7 @@ def waived(parts: list[Part]) -> set[MathClause]:
     """The formulas after words such as "we do not assume", as far as those reach."""
     found, words = set[MathClause](), words_of(parts)
     clauses = [part for part in parts if isinstance(part, MathClause)]
-    for waiver in wording.WAIVES.finditer(words):
+    for waiver in wording.WAIVES.finditer(words) if clauses else ():
         end = wording.ENDS_WAIVER.search(words, waiver.end())
         found.update(clauses[words.count(SYMBOL, 0, waiver.end()) : words.count(SYMBOL, 0, end and end.start())])
     return {clause for clause in found if not is_derivation(clause)}
@@ -87,7 +87,13 @@ def waived(parts: list[Part]) -> set[MathClause]:
 def relied_on(parts: list[Part]) -> list[str]:
     """The labels that a sentence refers to, but for those that it only compares with."""
     references = ((k, part) for k, part in enumerate(parts) if isinstance(part, Reference))
-    return [part.label for k, part in references if not wording.COMPARES.search(words_of(parts[:k]))]
+    labels = [part.label for k, part in references if not wording.COMPARES.search(words_of(parts[:k]))]
+    return [label for label in labels if label not in to_be_proved(parts)]
+
+
+def to_be_proved(parts: list[Part]) -> set[str]:
+    references = ((k, part) for k, part in enumerate(parts) if isinstance(part, Reference))
+    return {part.label for k, part in references if wording.PROVES.search(words_of(parts[:k]))}
 
 
 def singled_out(parts: list[Part]) -> set[str]:
@@ -251,7 +257,9 @@ def _limit_premises(found: list[FormulaUse], words: str) -> None:
             else:
                 # "Take u = 0." opens a passage, and "Both sides agree when u = 0." does not.
                 use.reach = "sentence" if len(use.lead.split()) > 3 else "topic" if is_tried else "passage"
-        elif is_remark and re.match(r"for (example|instance)|as a", words):
+        elif (is_remark and re.match(r"for (example|instance)|as a", words)) or (
+            claims and re.search(", assuming( that)?$", use.lead)
+        ):
             use.reach = "passage"
         elif position and use.lead.endswith("where") and found[position - 1].role == "case" and not is_value:
             use.role, use.reach = "case", found[position - 1].reach

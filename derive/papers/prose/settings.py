@@ -42,6 +42,12 @@ _SUPPOSES = re.compile(
 )
 # Before an equation: it holds only at its solutions.
 _SEEKS = re.compile(r"\b(?:roots?|zero(?:e?s)?|solutions?|solv\w+)\b")
+_ONLY_CHOOSES = re.compile(
+    r"(?!.*(?:exclud|ignor))(?:\S+ ){0,4}?(?:let|set|take|fix|choose|pick|put|suppose|assume|consider|define|for"
+    r"|case|step)\b"
+    r"(?:(?!\b(?:then|we|so)\b)[^;])*◦(?: \))?(?: :| throughout| from now on| be [\w ]+)?"
+    r"|(?:\S+ ){0,2}(?:if|when) .*|(?:\S+ ){0,2}◦(?: \))?(?: :)?"
+)
 _LEAVES_BASE_CASE = re.compile(r"induct\w+ (?:step|hypothesis)|^step(?: [.:]|$)")
 _LIST = re.compile(r"(?:^|.* )(?:,|and) (?:an? )?$")
 
@@ -67,6 +73,9 @@ class Setting:
     is_mentioned: bool = False
     is_presented: bool = False
     is_sought: bool = False
+    sentence: int = 0
+    # Its sentence does nothing but choose values, or opens with "if".
+    is_plain_choice: bool = False
     inductive_steps: int = 0  # How often the text has turned to one so far.
 
 
@@ -111,6 +120,7 @@ class Settings:
             setting.block, setting.paragraph, setting.supposition = block, paragraph, self.supposition
             setting.labels, setting.cited = setting.labels | set(clause.labels), cited
             setting.is_named = block == "definition" or bool(_DEFINES.search(words))
+            setting.sentence, setting.is_plain_choice = clauses[0].region[4], bool(_ONLY_CHOOSES.fullmatch(words))
             setting.is_sought, setting.inductive_steps = bool(_SEEKS.search(before)), self.inductive_steps
             setting.is_mentioned |= not clause.displayed and not _ASSERTS.search(before)
             setting.is_presented = (

@@ -68,6 +68,12 @@ class _Span:
             self.fact.defines in _ANY_FUNCTION and all(self.fact.defines in free_names(side) for side in sides)
         )
 
+    def is_a_value_in_passing(self) -> bool:
+        """As in "$u = 0$ is a root", where a later sentence goes on with any `u`."""
+        is_brief = not self.there.is_plain_choice and self.there.block not in ("theorem", "definition", "assumption")
+        is_left = is_brief and self.there.sentence != self.here.sentence and not self.is_derived()
+        return is_left and self.is_numeral() and self.is_kept_as_a_symbol()
+
     def is_an_example(self) -> bool:
         """A formula for `f`, where the step may be about any `f`. An equation would show if it were not this one."""
         is_far = self.crosses(3) or (self.step.node.text != "=" and self.here.paragraph > self.there.paragraph + 1)
@@ -142,6 +148,7 @@ class _Span:
 
 _ENDS: list[Callable[[_Span], object]] = [
     _Span.is_assignment, _Span.is_one_outcome, _Span.is_replaced, _Span.leaves_its_supposition,
+    _Span.is_a_value_in_passing,
     lambda span: span.there.is_mentioned and span.is_derived() and span.is_value(),
     lambda span: span.fact.defines and any(map(span.is_cut_by, span.introductions())),
 ]  # fmt: skip

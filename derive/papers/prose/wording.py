@@ -78,15 +78,17 @@ NOT_YET_SHOWN = _words(
     r"to be (?:shown|proved|proven|established|verified)",
     r"(?:shown?|proved?|proven|established|derived|verified|seen?|justified) (?:\w+ )?(?:below|later|next|shortly)",
     r"(?:will|would) (?:\w+ )?follow|(?:next|following|later) (?:section|subsection|chapter|lecture)|we are after",
-    r"eventually|ultimately|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
-    r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect)",
+    r"as we (?:now )?(?:explain|show)|(?:claim|theorem|lemma|assertion) (?:\w+ )?(?:reduces|amounts) to",
+    r"done (?:once|if)|eventually|ultimately|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
+    r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect|infer)",
     r"^(?:\( \w+ \) )?(?:hence |now )?(?:show|prove|verify|deduce|check) that",
     r"no longer|(?:cannot|can t|can not) (?:say|write|conclude|claim)",
     r"false|wrong|incorrect\w*|erroneous\w*|mistake\w*|not (?:\w+ )?(?:true|the case|hold|follow|have|imply)",
 )
 # At the start of a sentence: the rest of the paragraph proves the claim before it.
 JUSTIFIES = _words(
-    r"indeed|in fact|why|here is why|the reason|(?:the )?proof",
+    r"indeed|in fact|why|here is why|the reason|(?:the |its )?proof|the argument",
+    r"we (?:now |will |shall )?(?:explain|justify|prove|verify) (?:why|this|it)",
     r"(?:to|let us) (?:see|show|prove|verify|check|justify|establish) (?:that )?(?:this|it|why|the claim)",
     r"this (?:is because|holds because|follows|(?:is|can be) (?:true|seen|shown|proved|verified))",
 )
@@ -173,6 +175,10 @@ COMPARES = _words(
     r"(?:generali[sz]\w+|extends?|extension of|analog\w+|similar\w*|compar\w+ (?:this )?(?:with|to)|compare|cf|unlike"
     r"|resembl\w+|counterpart|contrast\w*|reminiscent|mirror\w*|parallels?|like|(?:version|variant) of|instead of"
     r"|recovers?|improves?|sharpens?|strengthens?|replaces?|differs?)(?: (?!by|from|using|use|and)[\w(]+){0,4}$"
+)
+# Right before a reference: it is what the text sets out to prove.
+PROVES = _words(
+    r"(?:to (?:prove|show|establish|verify|check|see)|proof of|proving)(?: inequality| equation| eq)?(?: \()?$"
 )
 # In a sentence: an equation in it is about the value at one point.
 AT_ONE_POINT = _words(r"(?:same \w+|agree\w*|coincid\w+|match\w*|touch\w*|tight|exact|vanish\w*)(?: \S+){0,4} at")
