@@ -63,6 +63,10 @@ class PaperFact:
     @cached_property
     def names(self) -> set[str]:
         quantified = {name for domain in self.over for name in bound_names(domain)}
+        if self.defines and (body := self.node.kids[1]).text == "{}" and body.kids[0].kind == "such":
+            # The variable of a set-builder.
+            first, *_, last = body.kids[0].kids
+            quantified |= bound_names(first) or (bound_names(last) if last.text == "∈" else set())
         free = free_names(self.node).union(*(fact.names for fact in self.provided))
         return free - quantified - set(self.parameters)
 
