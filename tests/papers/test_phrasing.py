@@ -190,6 +190,7 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
         (r"If $f$ is convex we have \[ f(1) \le f(0) + f(2). \]", 1),
         (r"We get \[ 2w_t = u. \] At time $t$ the learner plays \[ w_t = u_t / 2. \]", 1),
         (r"By Taylor's theorem \[ 2f(1) \le f(0) + f'(c) \] for some $c$.", 0),
+        (r"Suppose $f$ is flat, i.e., for every $x$ we have \[ |f'(x)| \le 1. \]", 0),
         (r"The noise $\xi$ is small, that is, \[ |\xi| \le 1. \]", 0),
     ],
 )

@@ -303,7 +303,9 @@ def _finding(
     if same := next((fact for fact in doubtful if _says_the_same(fact.node, step.node)), None):
         reason = f"it follows only from {same.place}, which says the same and is not proved"
         return StepFinding(step, "unknown", found.reading, reason, decision=StepDecision("unknown"))
-    found.unproved, found.conditions = list(dict.fromkeys(found.unproved)), list(dict.fromkeys(found.conditions))
+    # A symbol may be random in one step and fixed in another, so conditions are told apart by their words.
+    found.conditions = list({spelled(condition): condition for condition in found.conditions}.values())
+    found.unproved = list(dict.fromkeys(found.unproved))
     found.assumes = list(dict.fromkeys(found.assumes))
     if any(spelled(condition) == found.reading for condition in found.conditions):
         reason = "it follows only from an earlier step that has it as a condition"

@@ -254,6 +254,12 @@ class ChainLink:
         return bool(is_open and self.block == "theorem" and re.search(r"\bthen\b", self.use.rest))
 
     @property
+    def restates_a_supposition(self) -> bool:
+        """As in "Suppose that $f$ is smooth, that is, for all $x$ we have"."""
+        said = r"(we )?(suppose|assume)\b(?!.*\b(then|so|hence|thus|⇒)\b).*\b(ie|that is|meaning|in the sense that)\b"
+        return self.is_alone and bool(re.match(said, self.use.before))
+
+    @property
     def is_concluded(self) -> bool:
         """As in "then the method with $h = 1$ satisfies"."""
         is_said = re.search(
@@ -296,6 +302,7 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("claim", lambda link: not link.use.cued and link.is_in_running_text and is_update(link.node), "recall"),
     ("claim", lambda link: link.defined and link.is_alone and wording.EXHIBITS.search(link.use.lead), "name"),
     ("claim", lambda link: link.is_under_if, "case"),
+    ("claim", lambda link: link.restates_a_supposition, "suppose"),
     ("claim", lambda link: link.use.lead.endswith("or") and " either " in f" {link.use.before}", "mention"),
     ("claim", lambda link: link.is_demanded or link.is_quoted or link.says_what_it_is or link.is_made_so, "recall"),
     ("claim", lambda link: link.is_about_a_witness or link.spells_out_words, "recall"),
