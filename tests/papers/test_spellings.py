@@ -47,6 +47,10 @@ SAME = {
     r"\sum_{i=1}^n \sum_{j=1, j \ne i}^n a_j": [r"\sum_{i=1}^n \sum_{j \ne i} a_j"],
     r"\|x\|_1 + \|x\| + \langle x, y \rangle": [r"|x|_1 + |x| + \langle x, y \rangle"],
     r"\mathbb{E}[\max(X - t, 0)]": [r"\mathbb{E}(X - t)_+"],
+    r"\begin{cases} a & x > 0 \\ b & \text{otherwise} \end{cases}": [
+        r"\left\{ \begin{array}{ll} a & \text{if } x > 0 \\ b & \text{else} \end{array} \right.",
+        r"\begin{cases*} a & if $x > 0$ \\ b & otherwise \end{cases*}",
+    ],
     r"a - b": [r"\begin{aligned} a - {} \\ {} - b \end{aligned}", r"\splitfrac{a}{- b}", r"\scalebox{0.9}{$a - b$}"],
 }  # fmt: skip
 
@@ -134,6 +138,9 @@ def test_markdown(readings, text):
         (r"Let $0 < \rho < 1$, $T \ge 1$. Hence \[ \rho^T \|x\| \le T - 1 \]", "ρ**T*norm(x) <= T - 1"),
         (r"Hence \[ 0 \le x^-1 \]", "unread: an exponent that lacks its braces"),
         (r"Hence \[ 0 \le x^{new} + \int_0^1 u \, dv \]", "0 <= x^new + «∫_0^1udv»"),
+        (r"\def\m{2n} Hence \[ 0 \le \frac1\m + \sqrt\m + 50\% \]", "0 <= 1/(2*n) + sqrt(2*n) + 50/100"),
+        (r"Hence \[ 0 \le 5\mathrm{e}{-3} \]", "unread: the numeral 5e, which has two readings"),
+        (r"Hence \[ + c \le d \]", "unread: a display that may go on from the last"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )
@@ -180,3 +187,9 @@ def test_steps_in_other_notation(verdicts, text):
 def test_a_variable_that_may_stand_in_other_ways_is_not_read(readings, side):
     (reading,) = readings(f"Hence \\[ 0 \\le {side} \\]")
     assert reading.startswith(("unread", "0 <= «"))
+
+
+def test_chains_side_by_side_are_not_joined(readings):
+    found = readings(r"Hence \begin{align} a + 1 &= b & c + 1 &= d \\ &\le x & &\le y \end{align}")
+    assert "x <= y" not in found
+    assert "a + 1 == b" in found

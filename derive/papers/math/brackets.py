@@ -17,12 +17,24 @@ _NEEDS_OPERAND = {*ARITHMETIC, *RELATIONS, *",;:∣∑∏∫∀∃∇∧∨∪�
 def grouped(items: Items) -> Items:
     if not any(item.parts or item.kind == "sign" for item in items):
         return items
-    pairing, items = _Pairing(), _with_angles(_with_round_ends(items))
+    pairing, items = _Pairing(), _with_angles(_with_round_ends(_with_cases(items)))
     for position, item in enumerate(items):
         if item.text == ROW and _starts_with_relation(items[position + 1 : position + 5]):
             pairing.close_all()
         pairing.add(replace(item, parts=tuple(map(grouped, item.parts))) if item.parts else item)
     return pairing.close_all()
+
+
+def _with_cases(items: Items) -> Items:
+    """A table behind a brace that nothing closes gives a value by cases."""
+    for k, (brace, table) in enumerate(pairwise(items)):
+        if (
+            brace.text == "{"
+            and table.text in ("array", "matrix")
+            and "}" not in (i.text for i in items[k + 2 : k + 3])
+        ):
+            return (*items[:k], replace(table, text="cases"), *_with_cases(items[k + 2 :]))
+    return items
 
 
 def _with_round_ends(items: Items) -> Items:

@@ -83,6 +83,7 @@ _NARROW = re.compile(r"-.*|[0-5](\.\d*)? *pt|0?\.[0-4]\d* *e[mx]|0?\.[01]\d* *cm
 _UNDEFINED_TRANSPOSES = {"\\T", "\\transpose", "\\trans", "\\tran", "\\tp", "\\transp"}
 _TAKE_OPERANDS = {"log", "ln", "exp", "max", "min", "sup", "inf", "𝔼", "ℙ", "Pr", "Var", "Cov", "tr", "det"}
 _CIRCLED = {normalize("NFKC", chr(code)): chr(code) for code in (*range(0x2460, 0x2469), *range(0x24B6, 0x24EA))}
+_UPRIGHT_EXPONENT = re.compile(r" *\\(mathrm|text|rm)\{[eE](-\}|\}(?= *\{?[-+]?\d))")
 _SMALL = {*"⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", *"₀₁₂₃₄₅₆₇₈₉"}
 # These fonts take no argument, and last until their group ends.
 _SWITCHES = {"\\bf", "\\rm", "\\sf", "\\tt", "\\it", "\\cal"}
@@ -149,6 +150,8 @@ class _ItemReader:
             self.append(replace(item, parts=((replace(item.parts[0][0], kind="name"),),)))
         elif last and last.kind == "layout" and item.text in ARITHMETIC and self.repeats(item):
             return
+        elif item.text == "%" and last and last.kind == "number":
+            self.items[-1] = replace(last, kind="form", text="frac", parts=((last,), (Item("number", "100"),)))
         elif item.kind == "name" and (same := _SAME_NAMES.get(item.text)):
             self.append(replace(item, kind="name" if same.isascii() else "letter", text=same))
         elif last and last.kind == "sign" and last.text in CHECKED and item.kind == "script" and _is_tag(item):
@@ -229,6 +232,8 @@ class _ItemReader:
             yield Item("script", "_" if text in "₀₁₂₃₄₅₆₇₈₉" else "^", (read_items(plain, self.depth),))
         elif text.isalpha() and (initials := self.initials(text)):
             yield Item("word", initials)
+        elif text in ("if", "for", "and"):
+            yield Item("word", text)
         elif text.isalpha():
             yield from (
                 [Item("name", text, side=ITALIC)] if _is_word(text) else (Item("letter", letter) for letter in text)
@@ -283,6 +288,8 @@ class _ItemReader:
         length = len(first)
         while length < len(written):
             length += len(pending.pop().text)
+        if self.accept(_UPRIGHT_EXPONENT):
+            written, value = written + "e", None
         return Item("number", value) if value else Item("unknown", f"the numeral {written}, which has two readings")
 
     def braced_part(self) -> Iterator[Item]:

@@ -107,6 +107,8 @@ def read_formula(tokens: Sequence[Token], displayed: bool) -> list[Part]:
                 parts += [piece] if piece else []
                 continue
             clause = _clause(piece, displayed)
+            if displayed and not parts and piece[0].text == "+":
+                clause.sides[0] += (_flaw("a display that may go on from the last", piece[0]),)
             clause.is_equated = not chain and _sign_after(piece[-1], row) == "⇔"
             parts.append(clause)
             _guard_against_words(clause, pieces, position)
@@ -224,7 +226,11 @@ def _clause(segment: _Segment, displayed: bool) -> MathClause:
 
 
 def _unpacked(items: Items) -> Items:
-    """A table of relations that is a whole display only lays out its rows."""
+    """A table of relations that is a whole display only lays out its rows, and so does a brace before them."""
+    texts = [item.text for item in items if item.kind not in ("layout", "label")]
+    if texts[:1] == ["{"] and texts.count("{") > texts.count("}") and ROW in (item.text for item in items):
+        brace = next(item for item in items if item.text == "{")
+        items = tuple(item for item in items if item is not brace)
     solid = [item for item in items if item.kind not in ("layout", "label") and item.text not in (*",.;{}",)]
     if len(solid) != 1 or solid[0].kind != "table" or not any(map(_is_relation, solid[0].parts[0])):
         return items
@@ -289,7 +295,8 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
             words = None
         if item.kind == "layout":
             complete = ends_in_operand(segment) and (item.text != CELL or any(map(_is_relation, segment)))
-            if complete and following and following.text not in (*ARITHMETIC, *RELATIONS):
+            is_column = [each.text for each in row[position : position + 2]] == [CELL, CELL]
+            if complete and following and following.text not in (*ARITHMETIC, *(() if is_column else RELATIONS)):
                 words = []
             spaced = spaced or words is not None
         elif item.text in ("()", "[]") and _is_remark(item, spaced and not segment, segment[-1:]):

@@ -10,7 +10,7 @@ HEADINGS = {"\\part": 0, "\\chapter": 0, "\\section": 1, "\\subsection": 2, "\\s
 REFERENCES = {"\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\labelcref"}
 DISPLAYS = re.compile(
     r"(equation|(fl)?align|x{0,2}alignat|gather|multline|(sub|IEEE)?eqnarray|displaymath|dmath|dgroup|empheq"
-    r"|aligned(at)?|gathered|multlined|split)\*?"
+    r"|aligned(at)?|gathered|multlined|split|(Disp)?WithArrows)\*?"
 )
 # What Markdown does not show. Its macros still count.
 HIDDEN = "derivehidden"
@@ -34,7 +34,7 @@ def skip_settings(environment: str, stream: Stream) -> None:
     """Takes the arguments that lay out a display's columns."""
     if environment.startswith("empheq") or any(spell(stream.pending[:-4:-1]) == f"[{each}]" for each in "tbc"):
         stream.optional()
-    if re.match(r"x*align(ed)?at|IEEE|empheq|(sub)?array", environment):
+    if re.match(r"x*align(ed)?at|IEEE|empheq|(sub)?array|tabular$", environment):
         stream.argument()
 
 

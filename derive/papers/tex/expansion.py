@@ -24,6 +24,7 @@ _UNKNOWN_CHOICE = re.compile(r"\\(@?if(?!f$)|If)[\w@]+")
 # A verb, and the kind of switch that it makes or sets.
 _SETS_SWITCH = re.compile(r"\\(new|provide|set)(toggle|bool|boolean)|\\(toggle|bool)(true|false)")
 _OVER_LETTERS = re.compile(r"(\\\w+?)in\{([A-Za-z]),(?:[A-Za-z],)?\.\.\.,([A-Za-z])\}")
+_ARGUMENTS = dict.fromkeys(("\\frac", "\\dfrac", "\\tfrac", "\\binom"), 2) | {"\\sqrt": 1}
 _EXPANDABLE = ("\\else", "\\or", "\\fi", "\\unless", "\\csname", "\\expandafter", _END_OF_CHOICE)
 
 
@@ -88,6 +89,8 @@ class Expander:
             self.output.append(token)
         elif macro := self.table.macro(text):
             self.expand(macro, token)
+        elif text.removeprefix(PRIMITIVE) in _ARGUMENTS:
+            self.keep_arguments_whole(token._replace(text=text.removeprefix(PRIMITIVE)))
         elif self.tests.ends_with_fi(text, self.stream.peek()):
             self.begin_branch(token)
         elif _UNKNOWN_CHOICE.fullmatch(text):
@@ -99,6 +102,17 @@ class Expander:
         else:
             self.is_global &= text in ("\\long", "\\protected")
             self.output.append(token._replace(text=text.removeprefix(PRIMITIVE) or text))
+
+    def keep_arguments_whole(self, token: Token) -> None:
+        """In `\\frac\\a\\b`, each macro is taken as an argument before it is expanded."""
+        self.output.append(token)
+        taken: list[Token] = []
+        for _ in range(_ARGUMENTS[token.text]):
+            macro = self.table.macro(following := self.stream.peek())
+            if following != "{" and not following.isalnum() and (not macro or macro.parameters):
+                break
+            taken += braced(self.stream.argument(), token)
+        self.stream.push(taken)
 
     def group(self, token: Token) -> None:
         opener = token.text

@@ -41,6 +41,7 @@ hline nonscript IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber IEEE
 require raisetag vadjust vdotswithin shortvdotswithin cline IEEElabel : m :
 rule : o m m :
 displaybreak : o :
+Arrow : o m :
 condition : s o m : \quad\text{#3}
 xlongequal : o m : \overset{#2}{=}
 buildrel : u\over m : \overset{#1}{#2}
