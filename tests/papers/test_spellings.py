@@ -141,6 +141,8 @@ def test_markdown(readings, text):
         (r"\def\m{2n} Hence \[ 0 \le \frac1\m + \sqrt\m + 50\% \]", "0 <= 1/(2*n) + sqrt(2*n) + 50/100"),
         (r"Hence \[ 0 \le 5\mathrm{e}{-3} \]", "unread: the numeral 5e, which has two readings"),
         (r"Hence \[ + c \le d \]", "unread: a display that may go on from the last"),
+        (r"Hence \[ 0 \le q^{2i} + x_i^p \]", "0 <= q**(2*i) + x[i]**p"),
+        (r"For $d \ge 1$, hence \[ 0 \le dW_t \]", "unread: d may be a factor, or act on what follows"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )

@@ -164,6 +164,8 @@ class Evidence(Votes):
 
     def note_run(self, factors: Sequence[MathNode], region: Region) -> None:
         for first, second in pairwise(factors):
+            if first.text == "d" and re.fullmatch("[WBXY]_[ts]", show(second.items)):
+                self.vote("topic", "differentials", "yes", region)
             if may_be_prefix(first, second):
                 self.vote("prefix", first.text, "yes", region)
             if second.text == "()" and (atom := atom_of(first)):

@@ -120,6 +120,8 @@ def is_index(meaning: Symbols, atom: Atom, script: MathNode, sort: str) -> bool:
     has_indices |= is_coordinate and not meaning.usage.answer("bare", atom.key, meaning.region, widest=5)
     if has_indices or sort != "scalar" or atom.arguments is not None or inside.kind == "list":
         return True
+    if letter_of(atom.name).islower() and (is_multiple(inside) or inside.text == "p"):
+        return False
     return not meaning.usage.answer("bare", atom.key, meaning.region, widest=2) or (
         bool(atom.below) and letter_of(atom.name).isupper()
     )

@@ -95,6 +95,10 @@ def side_by_side(meaning: Symbols, node: MathNode) -> Value:
     if sum(not rank(values[k]) for k in bold) > 1:
         raise Unread("bold symbols that are compared as numbers, and multiplied as matrices or vectors may be")
     arrays = [position for position, value in enumerate(values) if rank(value)]
+    for atom in (atom_of(factors[k - 1]) for k in arrays if k and not rank(values[k - 1])):
+        is_usual = atom and letter_of(atom.name) in "PΠΣΦ" and atom.arguments is None
+        if atom and is_usual and not meaning.usage.is_declared(atom.key, meaning.region):
+            raise Unread(f"{atom.name} stands before a vector or a matrix, and may be a matrix")
     for position in range(arrays[0], len(factors)) if arrays else ():
         # A number is written before the arrays that it scales.
         if position not in arrays and (atom := atom_of(factors[position])) and not _is_plain_number(atom):

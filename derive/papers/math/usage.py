@@ -162,6 +162,8 @@ class Usage(Evidence):
 
     def is_only_a_prefix(self, name: str, region: Region) -> bool:
         """Whether the section never has it but before another symbol."""
+        if name == "d" and self.is_about("differentials", region):
+            return True
         total, first = (self.tally(each, name, region[:2])["yes"] for each in ("used", "prefix"))
         return total == first and not self.answer("variable", name, region)
 
