@@ -51,6 +51,8 @@ SAME = {
         r"\left\{ \begin{array}{ll} a & \text{if } x > 0 \\ b & \text{else} \end{array} \right.",
         r"\begin{cases*} a & if $x > 0$ \\ b & otherwise \end{cases*}",
     ],
+    r"\sum_{i \in S, i \notin T} a_i": [r"\sum_{i \in S \setminus T} a_i"],
+    r"\mathbb{1}\{x \in S \vee x \in T\}": [r"\mathbb{1}\{x \in S \cup T\}"],
     r"a - b": [r"\begin{aligned} a - {} \\ {} - b \end{aligned}", r"\splitfrac{a}{- b}", r"\scalebox{0.9}{$a - b$}"],
 }  # fmt: skip
 
@@ -143,6 +145,7 @@ def test_markdown(readings, text):
         (r"Hence \[ + c \le d \]", "unread: a display that may go on from the last"),
         (r"Hence \[ 0 \le q^{2i} + x_i^p \]", "0 <= q**(2*i) + x[i]**p"),
         (r"For $d \ge 1$, hence \[ 0 \le dW_t \]", "unread: d may be a factor, or act on what follows"),
+        (r"Hence \[ \mathbf{B} \mathbf{0} = \mathbf{B} \mathbf{x} \]", "0 == 𝐁 @ 𝐱"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )
@@ -195,3 +198,8 @@ def test_chains_side_by_side_are_not_joined(readings):
     found = readings(r"Hence \begin{align} a + 1 &= b & c + 1 &= d \\ &\le x & &\le y \end{align}")
     assert "x <= y" not in found
     assert "a + 1 == b" in found
+
+
+def test_macros_of_a_file_that_the_header_names(readings):
+    text = "---\ninclude-before-body:\n  - file: macros.md\n---\n\nHence $$\\two x \\le 1$$\n"
+    assert readings(text, "paper.qmd", **{"macros.md": "$$\n\\newcommand{\\two}{2}\n$$\n"}) == ["2*x <= 1"]

@@ -43,7 +43,7 @@ from derive.papers.math.values import (
     transposed,
     untransposed,
 )
-from derive.terms import Op, Sym, op
+from derive.terms import ZERO, Op, Sym, op
 
 INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1", "ℐ", "χ", "ind"}
 # These are indicators only of a relation.
@@ -101,7 +101,12 @@ def side_by_side(meaning: Symbols, node: MathNode) -> Value:
             raise Unread(f"{atom.name} stands before a vector or a matrix, and may be a matrix")
     for position in range(arrays[0], len(factors)) if arrays else ():
         # A number is written before the arrays that it scales.
-        if position not in arrays and (atom := atom_of(factors[position])) and not _is_plain_number(atom):
+        if (
+            position not in arrays
+            and values[position] != ZERO
+            and (atom := atom_of(factors[position]))
+            and not _is_plain_number(atom)
+        ):
             is_between = position < arrays[-1] and letter_of(atom.name).isupper()
             is_operand = is_capital(factors[position - 1]) and rank(values[position - 1]) > 0
             if is_between or is_operand or not meaning.usage.is_number(atom, meaning.region):

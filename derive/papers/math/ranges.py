@@ -26,6 +26,7 @@ from derive.papers.math.syntax import (
     parse,
     shared_range,
 )
+from derive.papers.math.values import equal
 from derive.terms import (
     INT,
     ONE,
@@ -78,9 +79,13 @@ def membership(meaning: Symbols, element: MathNode, space: MathNode) -> Term:
         require_integer(meaning, value)
         low, high = ends
         return conjunction(*[op("le", low, value)] if low else (), *[op("le", value, high)] if high else ())
+    if space.kind == "join" and space.text in "∖∩∪" and not re.search("[ℕℤℚ]", show(space.items)):
+        first, *others = (membership(meaning, element, kid) for kid in space.kids)
+        others = [op("not", each) for each in others] if space.text == "∖" else others
+        return op("or", first, *others) if space.text == "∪" else conjunction(first, *others)
     inside = listed(space.kids[0]) if space.kind == "group" else ()
     if space.text == "{}" and all(each.kind not in ("such", "raw") for each in inside):
-        options = [op("eq", meaning.number(element), meaning.number(each)) for each in inside]
+        options = [equal(meaning.value(element), meaning.value(each)) for each in inside]
         return op("or", *options) if len(options) > 1 else options[0]
     if space.text == "{}" and is_written_set(space) and bound_names(space.kids[0].kids[0]):
         found, value = bind(meaning, "all", space.kids[0], EMPTY, lambda: TRUE), meaning.argument(element)
@@ -241,8 +246,8 @@ def bind(meaning: Symbols, binder: str, below: MathNode, above: MathNode, body: 
                 names = _varying(meaning, names)
             found, test = _loops(piece, above, sorted(names))
             loops += [*(replace(found[0], name=name) for name in waiting), *found]
-            if waiting and test:
-                test += [replace(piece, kids=(MathNode("symbol", name), *piece.kids[1:])) for name in waiting]
+            for model in tuple(test) if piece.text == "∈" else [piece] * bool(test):
+                test += [replace(model, kids=(MathNode("symbol", name), *model.kids[1:])) for name in waiting]
             tests, waiting = tests + test, []
         else:
             tests.append(piece)
@@ -336,6 +341,10 @@ def _loops(piece: MathNode, above: MathNode, names: list[str]) -> tuple[list[_Lo
         if subscripts & set(names):
             raise Unread("a variable that is also a subscript in its own range")
         return list(map(_Loop, names)), [piece]
+    if signs == "∈" and sides[1].text in ("∖", "∩") and not show(sides[1].items).startswith(tuple("ℕℤ")):
+        first, *others = sides[1].kids
+        sign = "∉" if sides[1].text == "∖" else "∈"
+        return [_Loop(sides[0].text, space=first)], [MathNode("relation", sign, (sides[0], each)) for each in others]
     if signs == "∈":
         return [_Loop(sides[0].text, space=sides[1])], []
     if signs == "=" and above != EMPTY:

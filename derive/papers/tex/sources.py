@@ -30,15 +30,21 @@ class Sources:
         if path.suffix.lower() not in MARKDOWN:
             return tokenize(text, str(path))
         shared = self.project_macros(self.root / "_quarto.yml") if path == self.main else []
-        return shared + tokenize(to_latex(text), str(path))
+        header = re.match(r"(?s)---[ \t]*\n.*?\n---", text)
+        own = self.header_macros(header[0], path.parent) if header else []
+        return shared + own + tokenize(to_latex(text), str(path))
+
+    def header_macros(self, settings: str, folder: Path) -> list[Token]:
+        """Those of the files that some YAML names. A chapter that it lists is no header."""
+        names = re.findall(r"[\w./-]+\.(?:tex|sty|html)\b|[\w./-]*(?:macro|header|preamble)[\w-]*\.q?md\b", settings)
+        return [token for name in dict.fromkeys(names) for token in self.project_macros(folder / name)]
 
     def project_macros(self, path: Path) -> list[Token]:
         """Those of a Quarto project's settings, and of the header files that they name."""
         if not os.path.isfile(path) or not path.resolve().is_relative_to(self.root):
             return []
         text = self.text_of(path)
-        names = re.findall(r"[\w./-]+\.(?:tex|sty|html)\b", text) if path.suffix == ".yml" else []
-        named = (token for name in dict.fromkeys(names) for token in self.project_macros(self.root / name))
+        named = self.header_macros(text, self.root) if path.suffix == ".yml" else []
         return [*named, *tokenize(macros_in(text), str(path))]
 
     def text_of(self, path: Path) -> str:
