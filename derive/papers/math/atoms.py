@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.papers.math.syntax import TRACES, MathNode, parse, split
+from derive.papers.math.spellings import TRACES, split
+from derive.papers.math.syntax import MathNode, parse
 
 
 @lru_cache(maxsize=2_000)

@@ -17,8 +17,9 @@ from derive.papers.math.names import (
     unwrapped,
 )
 from derive.papers.math.notation import font_of
+from derive.papers.math.spellings import split
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse, split
+from derive.papers.math.syntax import EMPTY, MathNode, differential, free_names, inside_of, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.math.votes import Region
 from derive.terms import (

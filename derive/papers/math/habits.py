@@ -14,7 +14,8 @@ from derive.papers.math.compounds import renamed
 from derive.papers.math.items import ITALIC, UPRIGHT, Item, Items, show, walk
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import font_of
-from derive.papers.math.syntax import STRETCHED, split
+from derive.papers.math.spellings import split
+from derive.papers.math.syntax import STRETCHED
 
 _WORD = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[A-Za-z][a-z]+[aeiou]|[EOeo][a-z]{2,}")
 _TO_THE_T = Item("script", "^", ((Item("letter", "T"),),))

@@ -22,7 +22,8 @@ from derive.papers.math.items import (
     show,
 )
 from derive.papers.math.notation import ARITHMETIC, CHECKED, RELATIONS
-from derive.papers.math.syntax import MathNode, split
+from derive.papers.math.spellings import split
+from derive.papers.math.syntax import MathNode
 from derive.papers.tex.tokens import Place, Stream, Token, braced
 
 

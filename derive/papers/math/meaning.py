@@ -27,16 +27,9 @@ from derive.papers.math.names import (
 )
 from derive.papers.math.products import INDICATORS, PLAIN_ONES
 from derive.papers.math.sorts import evident_sort
+from derive.papers.math.spellings import TRACES
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import (
-    EMPTY,
-    STRETCHED,
-    TRACES,
-    MathNode,
-    free_names,
-    inside_of,
-    nodes,
-)
+from derive.papers.math.syntax import EMPTY, STRETCHED, MathNode, free_names, inside_of, nodes
 from derive.papers.math.values import (
     IDENTITY,
     RANKS,

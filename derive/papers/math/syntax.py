@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, takewhile
-from unicodedata import normalize
 
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
 from derive.papers.math.ellipses import written_out
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.notation import RELATIONS, font_of
+from derive.papers.math.spellings import (
+    LARGE,
+    SMALL,
+    approach_of,
+    joined,
+    known_in,
+    limits_of,
+    respelled,
+    scripted_length,
+    split,
+    with_small_joins,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +56,9 @@ EXTREMES = {"max", "min", "sup", "inf"}
 BINDERS = {*EXTREMES, *"∑∏⋃⋂∫", "argmin", "argmax", "lim", "limsup", "liminf"}
 FUNCTIONS = {"log", "ln", "lg", "exp", "cosh", "sinh", "tanh", "sin", "cos", "tan", "arctan", "arcsin", "arccos", "det"}
 MEANS = {"𝔼": "E", "𝐄": "E", "ℙ": "P", "Pr": "P", "Prob": "P", "𝐏": "P", "Var": "Var", "var": "Var", "𝕍": "Var"}
-TRACES = {"tr", "Tr", "trace"}
 _DECORATIONS = {"′", "*", "†", "+", "-", "⊥", "∘", *"‡♯♭♮∙⋄#"}
 _RAISED, _LOWERED = str.maketrans("+-*", "⁺⁻⋆"), str.maketrans("+-*", "₊₋⁎")
 _NESTING = {*BINDERS, *FUNCTIONS, *MEANS, "∇", "¬", "∀", "∃"}
-_ONE_SIDED = {"\\uparrow": "-", "\\nearrow": "-", "\\downarrow": "+", "\\searrow": "+"}
-_PARTIALS = {f"∂_{variable}" for variable in "stxyzαβθλμσ"}
-_SMALL = {"⋃": "∪", "⋂": "∩"}
-_LARGE = {small: large for large, small in _SMALL.items()}
 _JOINS = [("∨", "or"), ("∪",), ("∖",), ("△",), ("∧", "and"), ("∩",)]
 
 
@@ -72,11 +78,6 @@ def parse(items: Items) -> MathNode:
     return MathNode("raw", "a formula that is nested too deeply", items=items)
 
 
-def split(items: Items, signs: Collection[str]) -> tuple[list[Items], str]:
-    cuts = [k for k, item in enumerate(items) if item.kind in ("sign", "word") and item.text in signs]
-    return [items[a + 1 : b] for a, b in pairwise([-1, *cuts, len(items)])], "".join(items[k].text for k in cuts)
-
-
 def _statement(items: Items) -> MathNode:
     if items[0].text in ("∀", "∃"):
         return _quantifier(items)
@@ -90,14 +91,14 @@ def _statement(items: Items) -> MathNode:
         pieces, found = split(items, signs)
         if found:
             return MathNode(kind, found, tuple(map(parse, pieces)))
-    if any(item.text in _SMALL or item.text in _LARGE for item in items):
-        items = _with_small_joins(items)
+    if any(item.text in SMALL or item.text in LARGE for item in items):
+        items = with_small_joins(items)
         if union := _over_relation(items):
             return union
     for joiners in _JOINS:
         pieces, found = split(items, joiners)
-        if joiners[0] in _LARGE and (run := written_out(_LARGE[joiners[0]], pieces)):
-            return _statement(_joined([*pieces[: run[0]], run[2], *pieces[run[1] :]], joiners[0]))
+        if joiners[0] in LARGE and (run := written_out(LARGE[joiners[0]], pieces)):
+            return _statement(joined([*pieces[: run[0]], run[2], *pieces[run[1] :]], joiners[0]))
         if found and len({any(item.text in RELATIONS for item in piece) for piece in pieces}) == 1:
             return MathNode("join", joiners[0], tuple(map(parse, pieces)))
     if items[0].text in ("¬", "not"):
@@ -106,29 +107,13 @@ def _statement(items: Items) -> MathNode:
     return MathNode("relation", found, tuple(map(parse, pieces))) if found else _sum(items)
 
 
-def _joined(pieces: list[Items], sign: str) -> Items:
-    return tuple(item for piece in pieces for item in (Item("sign", sign), *piece))[1:]
-
-
-def _with_small_joins(items: Items) -> Items:
-    """With no subscript, a large sign between two sets only joins them. With one, a small sign is large."""
-    return tuple(
-        replace(item, kind="sign", text=_SMALL[item.text])
-        if item.text in _SMALL and k and ends_in_operand(items[:k]) and after.kind != "script"
-        else replace(item, text=_LARGE[item.text])
-        if item.text in _LARGE and after.text == "_"
-        else item
-        for k, (item, after) in enumerate(zip(items, (*items[1:], items[-1]), strict=True))
-    )
-
-
 def _over_relation(items: Items) -> MathNode | None:
     """`⋃_k X_k > t` is a union of events, where `⋃_k A_k = B` is an equation between sets."""
-    start = _operator_length(items)
+    start = scripted_length(items)
     signs = [item.text for item in items if item.text in RELATIONS or any(item.text in joiners for joiners in _JOINS)]
-    if items[0].text not in _SMALL or len(signs) != 1 or signs[0] not in ("<", "≤", ">", "≥"):
+    if items[0].text not in SMALL or len(signs) != 1 or signs[0] not in ("<", "≤", ">", "≥"):
         return None
-    below, above = _limits(items)
+    below, above = limits_of(items)
     return MathNode("operator", items[0].text, (parse(below), parse(above), parse(items[start:])), items)
 
 
@@ -178,7 +163,7 @@ def _sum(items: Items) -> MathNode:
             ]
             if later:
                 start = next(k for k, item in enumerate(items) if k >= spans[position][0] and item == binder.items[0])
-                start, end = start + _operator_length(items[start:]), spans[later[-1]][1]
+                start, end = start + scripted_length(items[start:]), spans[later[-1]][1]
                 return _sum((*items[:start], Item("group", STRETCHED, (items[start:end],)), *items[end:]))
     return terms[0] if signs == "+" else MathNode("sum", signs, tuple(terms), items)
 
@@ -209,7 +194,7 @@ def _product(items: Items) -> MathNode:
         return _sum(items)
     if any(item.text == "…" for item in items):
         items = _with_products(items)
-    items = _respelled(items)
+    items = respelled(items)
     runs, signs, rest = [], "", items
     while True:
         factors = []
@@ -224,42 +209,6 @@ def _product(items: Items) -> MathNode:
         if not rest:
             return MathNode("product", signs, tuple(runs), items) if signs else runs[0]
         signs, rest = signs + {"/": "/", "÷": "/", "⊙": "⊙"}.get(rest[0].text, "·"), rest[1:]
-
-
-def _respelled(items: Items) -> Items:
-    """Gives `∂_x f`, `df/dx`, `tr AB` and `#S` their longer forms."""
-    texts = [item.text for item in items]
-    if show(items[:2]) in _PARTIALS and items[2:] and items[2].kind != "script":
-        return (Item("form", "frac", (items[:1], (items[0], *items[1].parts[0]))), *items[2:])
-    is_slope = len(items) > 4 and texts[0] == texts[-2] and texts[0] in ("d", "∂") and items[1].kind == "letter"
-    if is_slope and texts[-3] == "/" and texts.count("/") == 1:
-        return (Item("form", "frac", (items[:-3], items[-2:])),)
-    for k, (head, operand) in enumerate(pairwise(items)):
-        top, bottom = head.parts if head.text == "frac" else ((), ())
-        is_slope = len(bottom) > 1 and len(top) > 1 and top[0] == bottom[0] and top[0].text in ("d", "∂")
-        if (
-            is_slope
-            and top[-1].kind == "letter"
-            and operand.text == "()"
-            and bottom[1:2] in split(operand.parts[0], ",;")[0]
-        ):
-            # `(df/dx)(x)` is `df(x)/dx`.
-            return _respelled((*items[:k], replace(head, parts=((*top, operand), bottom)), *items[k + 2 :]))
-        if head.text in (*TRACES, "P") and operand.text == "{}":
-            return _respelled((*items[: k + 1], replace(operand, text="()"), *items[k + 2 :]))
-        if head.text in TRACES and ((operand.kind == "letter" and operand.text != "e") or operand.text == "∇"):
-            # A number that follows gives the same value inside the trace as outside it.
-            ends = (j for j in range(k + 1, len(items)) if items[j].kind in ("name", "sign") and texts[j] not in "∇′")
-            end = next(ends, len(items))
-            if "I" not in normalize("NFKC", "".join(texts[k + 2 : end])):
-                return _respelled((*items[: k + 1], Item("group", "()", (items[k + 1 : end],)), *items[end:]))
-        if head.text in ("#", "♯", "card") and operand.kind in ("letter", "group"):
-            end = k + 1 + _operator_length(items[k + 1 :])
-            is_bare = operand.text == "()" and end == k + 2
-            if (is_bare or operand.text == "{}" or font_of(operand.text) == "SCRIPT") and "()" not in texts[end:][:1]:
-                size = Item("group", "||", (operand.parts[0] if is_bare else items[k + 1 : end],))
-                return _respelled((*items[:k], size, *items[end:]))
-    return items
 
 
 def _with_products(items: Items) -> Items:
@@ -281,7 +230,7 @@ def differential(items: Items, position: int) -> int:
     rest = items[position + 1 :]
     if items[position].text != "d" or not rest or rest[0].kind != "letter":
         return 0
-    length = _operator_length(rest)
+    length = scripted_length(rest)
     length += rest[length:][:1] == (Item("sign", "′"),)
     return 1 + length + (rest[length:][:1] != () and rest[length].text == "()" and rest[0].text in "μνπρℙPQFGH")
 
@@ -305,20 +254,10 @@ def inside_of(node: MathNode) -> MathNode:
     return node.kids[0] if node.kind == "group" and node.text in ("()", "[]", "{}", STRETCHED) else node
 
 
-def _operator_length(items: Items) -> int:
-    return next((k for k in range(1, len(items)) if items[k].kind != "script"), len(items))
-
-
-def _limits(items: Items) -> list[Items]:
-    """The subscript and superscript of the operator that the items start with."""
-    scripts = items[1 : _operator_length(items)]
-    return [next((item.parts[0] for item in scripts if item.text == sign), ()) for sign in "_^"]
-
-
 def _operator_name(items: Items) -> str | None:
-    text, length = items[0].text, _operator_length(items)
+    text, length = items[0].text, scripted_length(items)
     operand = items[length] if length < len(items) else None
-    if text in ("Σ", "Π") and length == 3 and operand and any(item.text == "=" for item in _limits(items)[0]):
+    if text in ("Σ", "Π") and length == 3 and operand and any(item.text == "=" for item in limits_of(items)[0]):
         return "∑" if text == "Σ" else "∏"
     if text == "𝐄" and operand and operand.text == text:
         return "E"
@@ -328,9 +267,7 @@ def _operator_name(items: Items) -> str | None:
         if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
             return "E"
         event = takewhile(lambda item: item.text != "∣", operand.parts[0])
-        if text in ("P", "𝒫") and any(
-            item.text in RELATIONS or item.text in ("∪", "∩", "∖", *_SMALL) for item in event
-        ):
+        if text in ("P", "𝒫") and any(item.text in RELATIONS or item.text in ("∪", "∩", "∖", *SMALL) for item in event):
             return "P"
     return MEANS.get(text) if operand and (operand.kind == "group" or text in ("𝔼", "Var", "var")) else None
 
@@ -349,7 +286,7 @@ def _factor(items: Items) -> tuple[MathNode, int]:
         base = MathNode("symbol", first.text)
     elif first.text == "()" and first.parts[0] and all(item.text in "*†" for item in first.parts[0]):
         base = MathNode("symbol", f"⋆{show(first.parts[0])[1:]}" if first.parts[0][0].text == "*" else "†")
-    elif first.text == "||" and show(_limits(items)[0]) in ("1", "2", "∞", "F", "op"):
+    elif first.text == "||" and show(limits_of(items)[0]) in ("1", "2", "∞", "F", "op"):
         base = MathNode("group", "‖‖", (parse(first.parts[0]),))
     elif first.kind in ("group", "form", "table"):
         base = MathNode(first.kind, first.text, tuple(map(parse, first.parts)) if first.kind != "table" else ())
@@ -397,8 +334,8 @@ def _scripts(base: MathNode, items: Items, length: int) -> tuple[MathNode, int]:
 
 
 def _operator(name: str, items: Items) -> tuple[MathNode, int]:
-    start = _operator_length(items)
-    below, above = _limits(items)
+    start = scripted_length(items)
+    below, above = limits_of(items)
     rows = tuple(Item("sign", ",") if item.kind == "layout" else item for item in below)
     rest = items[start:]
     if name == "∫" and len(rest) > 2 and differential(rest, 0) == 2 and _integral_length(rest, 0) == 0:
@@ -406,20 +343,20 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         rest = (*rest[2:], *rest[:2]) if all(item.text != "∫" for item in rest) else rest
     if not rest:
         raise Unread(f"{name} without an operand")
-    if name in EXTREMES and not below and rest[0].text == "{}" and _limits(rest)[0]:
+    if name in EXTREMES and not below and rest[0].text == "{}" and limits_of(rest)[0]:
         # `max {a_i}_{i=1}^n`.
-        end = _operator_length(rest)
+        end = scripted_length(rest)
         return _operator(name, (items[0], *rest[1:end], rest[0]))[0], start + end
     if name == "lim":
-        rows = _approach(rows)
+        rows = approach_of(rows)
     if name in ("∑", "∏", *EXTREMES) and (long_name := _compound_variable(name, rows, above, rest)):
         index = as_letter(long_name)
         rest, scripts = renamed(rest, long_name, index), {"_": renamed(rows, long_name, index), "^": above}
         node, taken = _operator(name, (items[0], *(Item("script", k, (part,)) for k, part in scripts.items()), *rest))
         return replace(node, items=items), start + len(renamed(rest[: taken - 3], index, long_name))
-    if name == "E" and not below and show(above) in ("2", "1/2") and _operator_length(rest) == 1 and rest[0].parts:
+    if name == "E" and not below and show(above) in ("2", "1/2") and scripted_length(rest) == 1 and rest[0].parts:
         return _factor((Item("group", "()", ((items[0], rest[0]),)), items[1]))[0], start + 1
-    known = _known(below, above) if name in MEANS.values() else ()
+    known = known_in(below, above) if name in MEANS.values() else ()
 
     def applied(operand: MathNode) -> MathNode:
         inside = inside_of(operand).items
@@ -461,26 +398,6 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
     else:
         length = _bare_operand(name, rest)
     return applied(_product(rest[:length])), start + length
-
-
-def _known(below: Items, above: Items) -> Items:
-    """What `E^𝒢`, `E_{ℱ_t}` and `E_{∣Y}` are given. `E_𝒢` may be a mean over a graph."""
-    script = () if below and above else below + above
-    if script[:1] and script[0].text == "∣":
-        return script[1:]
-    is_one = script[:1] and script[0].text in "ℱ𝒢" and _operator_length(script) == len(script)
-    return script if is_one and (above or script[1:] or script[0].text == "ℱ") else ()
-
-
-def _approach(below: Items) -> Items:
-    """`n → ∞` for a bare counter or `n ↑ ∞`, and `h → 0^+` for `h ↓ 0`."""
-    arrow = Item("sign", "→")
-    if len(below) == 1 and below[0].text in tuple("kmnN"):
-        return (*below, arrow, Item("sign", "∞"))
-    if len(below) < 3 or not (side := _ONE_SIDED.get(below[1].text)):
-        return below
-    mark = [Item("script", "^", ((Item("sign", side),),))] * (below[-1].text != "∞")
-    return (below[0], arrow, *below[2:], *mark)
 
 
 def _compound_variable(name: str, below: Items, above: Items, rest: Items) -> Items:
@@ -537,7 +454,7 @@ def _bare_operand(name: str, rest: Items) -> int:
             raise Unread(f"the argument of {name} has no clear end")
     if name in ("log", "ln") and factor.kind in ("number", "form") and rest[length:] and rest[length].text in "∑∏":
         # The logarithm of an average.
-        if show(rest[:length]) == f"frac(1, {show(_limits(rest[length:])[1])})":
+        if show(rest[:length]) == f"frac(1, {show(limits_of(rest[length:])[1])})":
             return length + _factor(rest[length:])[1]
         raise Unread(f"the argument of {name} has no clear end")
     if name in ("log", "ln") and rest[length + 1 :] and rest[length].text == "/":
@@ -558,7 +475,7 @@ def _bare_operand(name: str, rest: Items) -> int:
 
 
 def _may_be_random(rest: Items) -> bool:
-    is_plain = rest[0].kind in ("number", "form") or (rest[0].text.islower() and _operator_length(rest) == len(rest))
+    is_plain = rest[0].kind in ("number", "form") or (rest[0].text.islower() and scripted_length(rest) == len(rest))
     return not is_plain and not any(_operator_name(rest[k:]) in MEANS.values() for k in range(len(rest)))
 
 
