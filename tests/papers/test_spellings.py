@@ -194,6 +194,19 @@ def test_a_variable_that_may_stand_in_other_ways_is_not_read(readings, side):
     assert reading.startswith(("unread", "0 <= «"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $y = x_1^2$. Then \[ \sum_{x_1 \in S} y f(x_1) = y \sum_{x_1 \in S} f(x_1) \]",
+        r"Let $y = x^2$. Then \[ \max_x (y + f(x)) = y + \max_x f(x) \]",
+        r"Let $x_0, \dots, x_n$ be reals. Then \[ \sum_{i \le n} x_i = \sum_{i=1}^n x_i \]",
+        r"Let $x$ be a vector, and $n < N$. Then \[ \|x\|^2 = \sum_{i=1}^n x_i^2 \]",
+    ],
+)
+def test_what_rests_on_a_guess_is_not_verified(verdicts, text):
+    assert verdicts(text)[-1] not in ("proved", "conditional")
+
+
 def test_chains_side_by_side_are_not_joined(readings):
     found = readings(r"Hence \begin{align} a + 1 &= b & c + 1 &= d \\ &\le x & &\le y \end{align}")
     assert "x <= y" not in found

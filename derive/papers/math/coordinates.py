@@ -12,8 +12,6 @@ from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import MathNode, free_names, nodes, parse
 from derive.terms import InputError, Op, Term, num, op
 
-_DIMENSIONS = ("d", "n", "p")
-
 
 def note_coordinates(meaning: Symbols, value: Term, *vectors: MathNode) -> None:
     """Adds to what is implied, as `‖x‖² = ∑ x_i²` is by `‖x‖` beside a sum of the numbers `x_i`."""
@@ -41,13 +39,13 @@ def _is_combination(node: MathNode) -> bool:
 
 
 def _runs_over_coordinates(meaning: Symbols, node: MathNode, names: set[str]) -> bool:
-    """From 1 to the size that the vectors are said to have, or else to a usual letter for one."""
+    """From 1 to the size that the vectors are said to have, or else to `d`."""
     if (node.kind, node.text) != ("operator", "∑") or node.kids[0].text != "=" or node.kids[0].kids[1].text != "1":
         return False
     index, last = node.kids[0].kids[0], show(node.kids[1].items)
     indexed = {atom.name for each in nodes(node) if (atom := atom_of(each)) and atom.below == (index,)}
-    sizes = {meaning.usage.answer("dimension", name, meaning.region, widest=2) for name in names} - {None}
-    return names <= indexed and (sizes == {last} or (not sizes and last in _DIMENSIONS))
+    sizes = {meaning.usage.answer("dimension", name, meaning.region, widest=1) for name in names} - {None}
+    return names <= indexed and (sizes == {last} or (not sizes and last == "d"))
 
 
 def _at(items: Items, names: set[str], index: Items) -> Items:

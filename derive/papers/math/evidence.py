@@ -91,8 +91,8 @@ class Evidence(Votes):
                         self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
             self.vote("any norm", "", "yes", region)
-        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() == "F":
-            self.vote("frobenius", "", "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() in ("F", "op"):
+            self.vote("matrix norm", node.kids[1].text.strip(), "yes", region)
         if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
             self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
         if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
@@ -135,8 +135,8 @@ class Evidence(Votes):
         if node.kind == "scripts" and (atom := atom_of(node)):
             if any("i" in free_names(index) for index in atom.below):
                 self.vote("index", "i", "yes", region)
-            if any(index.text == "0" for index in atom.below) and self.answer("indexed", atom.name, region, 2):
-                self.vote("from zero", "", "yes", region)
+            if any(index.text == "0" for index in atom.below):
+                self.vote("from zero", letter_of(atom.name), "yes", region)
             if any(index.kind != "number" for index in atom.below):
                 self.vote("indexed", atom.name, "yes", region)
             if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":

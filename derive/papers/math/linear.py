@@ -85,8 +85,9 @@ def _is_any_norm(meaning: Symbols) -> bool:
 def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
     inside, order, usage = array(meaning, group.kids[0]), _label(below), meaning.usage
     if rank(inside) == 2:
-        # Beside the Frobenius norm, one with no subscript is the operator norm.
-        if not order and usage.answer("frobenius", "", meaning.region, widest=1) and not _is_any_norm(meaning):
+        # Beside the Frobenius norm, one with no subscript is the operator norm, unless that has a subscript too.
+        named = [label for label in ("F", "op") if usage.answer("matrix norm", label, meaning.region, widest=1)]
+        if not order and named == ["F"] and not _is_any_norm(meaning):
             order = "op"
         if order not in _OF_MATRICES:
             raise Unread("another norm")

@@ -85,9 +85,7 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
     try:
         below = _with_index(meaning, node)
         _refuse_pairs(meaning, node)
-        pairs = product(bare_names(operand) - bound_names(below), bound_names(below))
-        if any(meaning.usage.answer("stands for", pair, meaning.region, widest=4) for pair in pairs):
-            raise Unread("a term that depends on the sum's variable in some unwritten way")
+        _refuse_hidden_dependence(meaning, below, operand)
         uses = [bool(free_names(each) & bound_names(below)) for each in meaning.usage.factors(operand, meaning.region)]
         if binder == "prod" and any(uses) and not uses[-1]:
             raise Unread("a factor that may stand inside or outside a product")
@@ -96,6 +94,14 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
         sort = ("scalar", "vector", "matrix")[rank(inner[0])] if inner else None
         return meaning.opaque(node.items, sort or evident_sort(meaning.usage, operand, meaning.region) or "scalar")
     return RowVector(total) if isinstance(inner[0], RowVector) else total
+
+
+def _refuse_hidden_dependence(meaning: Symbols, below: MathNode, operand: MathNode) -> None:
+    """After `y = x^2`, a `y` under a binder of `x` is no constant."""
+    variables = bound_names(below)
+    pairs = product(bare_names(operand) - variables, {name.partition("_")[0] for name in variables})
+    if any(meaning.usage.answer("stands for", pair, meaning.region, widest=4) for pair in pairs):
+        raise Unread("a term that depends on the binder's variable in some unwritten way")
 
 
 def _with_index(meaning: Symbols, node: MathNode) -> MathNode:
@@ -136,6 +142,7 @@ def _extreme(meaning: Symbols, node: MathNode) -> Term:
             raise Unread("an extreme of what depends on its variable in some unwritten way")
         if below.kind == "such" and not bound_names(below) & free_names(below.kids[-1]):
             raise Unread("a range that depends on its variable in some unwritten way")
+        _refuse_hidden_dependence(meaning, below, inside)
         return ranges.bind(meaning, node.text, below, above, lambda: meaning.number(inside))
     if inside.kind == "such" and len(inside.kids) == 2 and inside.kids[0].kind != "relation":
         return ranges.bind(meaning, node.text, inside.kids[1], above, lambda: meaning.number(inside.kids[0]))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from derive.papers.math.atoms import atom_of, listed, without_last_script
+from derive.papers.math.evidence import indexed_by
 from derive.papers.math.items import Item, Unread, show
 from derive.papers.math.names import (
     HOLE,
@@ -435,7 +436,8 @@ def _is_count_from_one(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> 
     """Whether `i ≤ n` is `1 ≤ i ≤ n`, as it is where nothing nearby counts from 0."""
     if not tests or tests[0].text != "≤" or tests[0].kids[0].text != loop.name or tests[0].kids[1].kind != "symbol":
         return False
-    return not meaning.usage.answer("from zero", "", meaning.region, widest=2)
+    families = ("", *indexed_by(loop.name, meaning.formula))
+    return not any(meaning.usage.answer("from zero", name, meaning.region, widest=2) for name in families)
 
 
 def _is_subscript(meaning: Symbols, loop: _Loop) -> bool:
