@@ -191,6 +191,10 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
         (r"We get \[ 2w_t = u. \] At time $t$ the learner plays \[ w_t = u_t / 2. \]", 1),
         (r"By Taylor's theorem \[ 2f(1) \le f(0) + f'(c) \] for some $c$.", 0),
         (r"Suppose $f$ is flat, i.e., for every $x$ we have \[ |f'(x)| \le 1. \]", 0),
+        (r"It takes $C(n) = n^3 + n$ steps. As $n \to \infty$, \[ C(n) = O(n^3). \]", 1),
+        (r"Let $f(x) = (x + 1)^2$. In other words, \[ f(x) = x^2 + 2x + 1. \]", 1),
+        (r"One arm is lost in the following two events: \[ a \ge b + c \text{ and } a' \le b' - c. \]", 0),
+        (r"\item Lemma 1 Let $a > 0$. Then $2a > a$. \item Proof \item We have $2a - a > 0$.", 2),
         (r"The noise $\xi$ is small, that is, \[ |\xi| \le 1. \]", 0),
     ],
 )

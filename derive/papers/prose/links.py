@@ -99,9 +99,7 @@ class ChainLink:
         is_function = bool(self.defined and self.defined[1]) and self.use.clause.sides[0][-1].text == "()"
         intro = self.use.intro
         is_label = 0 < len(intro.split()) <= 8 and not self.use.cued and not wording.INFERS.search(intro)
-        is_label = is_label and (
-            intro.endswith(":") or not re.search(r"\b(we|is|are|ha(s|ve)|or|and|that|ie)\b|^,$|◦", intro)
-        )
+        is_label = is_label and not wording.NO_LABEL.search(intro) and self.use.before.startswith(intro)
         is_derivative = "′" in show(self.use.clause.sides[0])
         return is_function and is_label and self.is_alone and self.is_in_running_text and not is_derivative
 
@@ -174,7 +172,9 @@ class ChainLink:
     def ends_an_assertion(self) -> bool:
         """As in "the maximum is $A$", where a proof or a theorem has nothing else to say."""
         use = self.use
-        is_last = re.match(r"$|for (all|any|every|each) ", use.rest) and wording.LEADS_UP.search(use.lead)
+        is_last = re.match(r"$|for (all|any|every|each) ", use.rest) and (
+            wording.LEADS_UP.search(use.lead) or (self.block == "theorem" and re.search(r"\w{4}s$", use.lead))
+        )
         is_said = (is_last or wording.HOLDS.match(use.rest)) and not use.aside
         is_plain = all(sign.text in "=<≤≥>" for sign in use.clause.relations) and not wording.WAVERS.search(self.words)
         is_new = self.may_define and self.block == "proof"

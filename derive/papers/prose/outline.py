@@ -79,6 +79,8 @@ _IGNORES_ARGUMENT = re.compile(
     r"\\(cite\w*|footnote|marginnote|sidenote|todo|index|caption|[hv]space|(text)?color|lean|[hv]?phantom|sout)"
 )
 _RUN_IN = re.compile(r"(proof|theorem|lemma|proposition|corollary|claim|definition)((?: [\d.]+)*)( of .*|(?: \(.*\))?)")
+# After "Lemma 1" with no stop, these begin its statement.
+_OPENERS = {"Let", "Suppose", "Assume", "If", "For", "Given", "Fix", "Consider", "The", "We", "By", "Since"}
 _MARKER = re.compile(r"(\\\w+ ?)?\W*([a-zA-Z]|[ivx]+|[IVX]+|\d+|\\bullet)?\W*")
 _PROOF = re.compile(
     r"((the|sketch of( the)?) )?(proof( sketch| of (the|this) (claim|bound|inequality|identity|estimate|formula))?"
@@ -118,6 +120,8 @@ class _Outliner:
             if text[0].isalnum():
                 if text[0].isupper() and self.parts[-1:] == [RESUME]:
                     self.end_sentence()
+                elif text in _OPENERS and (self.parts == ["proof"] or words_of(self.parts[-1:]).isdigit()):
+                    self.run_in_heading()
                 self.parts.append(text.lower())
             elif text in ".?:":
                 self.punctuation(text, stream)
@@ -192,6 +196,7 @@ class _Outliner:
             if not self.run_in_heading():
                 self.end_sentence()
         elif text == "\\item":
+            self.run_in_heading()
             self.paragraph(ITEM)
             if (title := stream.optional()) and not _MARKER.fullmatch(spell(title)):
                 self.read(Stream(title))

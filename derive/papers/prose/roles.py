@@ -12,7 +12,7 @@ from derive.papers.math.evidence import whole
 from derive.papers.math.items import Item, Items, show
 from derive.papers.math.layout import ASIDE, RESUME, MathClause, Part, Reference
 from derive.papers.math.notation import CHECKED
-from derive.papers.math.syntax import bound_names, free_names, parse
+from derive.papers.math.syntax import bound_names, free_names, mentions_means, parse
 from derive.papers.prose import wording
 from derive.papers.prose.facts import slot_names
 from derive.papers.prose.leads import Lead
@@ -199,6 +199,7 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
         asserted = use.role in ("claim", "reason", "recall")
         use.aim |= asserted and announced
         is_one_option = use.clause.in_program or (wording.ALTERNATIVES.search(use.before) and "or" in words.split())
+        is_one_option = is_one_option or (wording.LISTS_EVENTS.search(use.before) and _is_event(use.clause))
         if wording.IN_WHICH_CASE.match(use.rest) and re.search(r"\b(either|or)$", use.lead) and use.clause.relations:
             use.role, use.reach, use.aim = "case", "sentence", False
         elif (asserted and is_one_option) or wording.RANGE_END.search(f"{use.before} | {use.rest}"):
@@ -219,6 +220,10 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
                 # A display may assert its first formula or only suppose it. Rows that start with ⇒ are a derivation.
                 for each in found[position:]:
                     each.reach = "sentence"
+
+
+def _is_event(clause: MathClause) -> bool:
+    return len(clause.relations) == 1 and not mentions_means(whole(clause))
 
 
 def _options(use: FormulaUse, later: list[FormulaUse]) -> list[FormulaUse]:

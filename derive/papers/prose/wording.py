@@ -399,6 +399,10 @@ SETS_TO_ZERO = _words(
 )
 # In a sentence: only some of the formulas that follow it hold.
 ALTERNATIVES = _words(r"one of the (?:following|\w+ (?:following )?(?:conditions|events|inequalities|cases))")
+# Before formulas: they are events.
+LISTS_EVENTS = _words(
+    r"(?:following|below|these) (?:(?:two|three|four|bad|good) )*events(?!.*\b(?:we|then|so|probabilit\w+)\b)"
+)
 # Right before equations: they are an algorithm or a model.
 SETS_OUT_NOW = _words(
     r"(?:update(?: rule| step| equation)?s?|iterations?|algorithm|method|scheme|model)(?: (?:of|for)(?: \S+){1,5})?"
@@ -426,6 +430,10 @@ SPECULATES = _words(
 SPELLS_OUT = _words(
     r"^[^<]*◦ (?:is|are|satisfies|has) (?:an? |the )?[\w◦][^<]*, (?:ie|that is|meaning(?: that)?|in the sense that)"
     r"(?: ,| :)?(?: for (?:all|any|every|each)(?: [\w◦]+){1,4}(?: [,:])?)?$"
+)
+# In the few words before an equation: they are no label such as "Two wells:".
+NO_LABEL = re.compile(
+    r"^(?:in|for|at|on|as|after|with|or|and|ie|that|\w+ly)\b|,$|\b(?:we|is|are|has|have|◦)(?!\w)(?!.*:$)"
 )
 # Before an equation: the text or an algorithm makes it so.
 MAKES_SO = _words(
