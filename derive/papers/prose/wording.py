@@ -274,7 +274,8 @@ WAVERS = _words(
     r"|than"
     r"|such|so that|examples?|eg|instance|wrong|false|hypothes[ie]s|null|events?|constraints?|conditions?|criteri\w+"
     r"|probability|chance|case|possib\w+|option|question|requir\w+|equivalent\w*|same|form|only|idea|problem|aim"
-    r"|to \w+ that|(?:define|write|denote|think|view|treat|regard|choose|pick|take|set)\w*"
+    r"|to \w+ that|(?:assume|suppose)(?!.* then )"
+    r"|(?:define|write|denote|think|view|treat|regard|choose|pick|take|set)\w*"
 )
 # All the words before a formula in a proof's text: it is asserted.
 ADVERBS = re.compile(
@@ -433,11 +434,12 @@ SPELLS_OUT = _words(
 )
 # In the few words before an equation: they are no label such as "Two wells:".
 NO_LABEL = re.compile(
-    r"^(?:in|for|at|on|as|after|with|or|and|ie|that|\w+ly)\b|,$|\b(?:we|is|are|has|have|◦)(?!\w)(?!.*:$)"
+    r"^(?:in|for|at|on|as|after|with|or|and|ie|that|this|it|\w+ly)\b|,$|\b(?:we|is|are|has|have|◦)(?!\w)(?!.*:$)"
 )
 # Before an equation: the text or an algorithm makes it so.
 MAKES_SO = _words(
-    r"(?:chooses?|selects?|picks?|plays?|outputs?|returns?|predicts?|proposes?|estimates? \S+ (?:by|with|as)|called"
+    r"(?:chooses?|selects?|picks?|plays|(?<!the )(?:outputs|returns)|predicts|proposes?|estimates? \S+ (?:by|with|as)"
+    r"|called"
     r"|known as|refer to|we (?:use|adopt|model|parameteri[sz]e)(?! the (?:fact|identity|inequality)))"
 )
 # Right before an equation: it brings in an example.
