@@ -195,6 +195,9 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
         (r"Let $f(x) = (x + 1)^2$. In other words, \[ f(x) = x^2 + 2x + 1. \]", 1),
         (r"One arm is lost in the following two events: \[ a \ge b + c \text{ and } a' \le b' - c. \]", 0),
         (r"\item Lemma 1 Let $a > 0$. Then $2a > a$. \item Proof \item We have $2a - a > 0$.", 2),
+        (r"Assuming $a$ is positive, \[ \sqrt{a^2} = a. \]", 1),
+        (r"Fix $a$ and $b$, and expand: \[ (a + b)^2 \ge 4ab. \]", 1),
+        (r"We now verify \[ (a + b)^2 = a^2 + 3ab + b^2. \]", 1),
         (r"The noise $\xi$ is small, that is, \[ |\xi| \le 1. \]", 0),
     ],
 )

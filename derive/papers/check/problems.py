@@ -129,7 +129,7 @@ def pose(
         for fact in (*step.facts, *guessed)
         if _has_its_properties(fact, step)
         if fact.over or not fact.provided or (fact.step, fact.node) not in outright
-        if not _is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
+        if not is_weighed(fact, step) and (found := reader.fact(fact, reading.measure, step.clause.region[:4]))
     }
     # A conditional mean would make every symbol random, and a step with no mean has no use for one.
     is_plain = not step.complete and not outcomes.has_means(reading.term)
@@ -300,7 +300,7 @@ def _concluded(fact: Term) -> Term:
     return _concluded(children(fact)[-1]) if getattr(fact, "name", "") == "or" else fact
 
 
-def _is_weighed(fact: PaperFact, step: PaperStep) -> bool:
+def is_weighed(fact: PaperFact, step: PaperStep) -> bool:
     """What is supposed, and then given a probability or conditioned on, is an event and does not hold surely."""
     if fact.kind != "hypothesis" or not fact.sure or fact.comment or fact.role not in ("suppose", "case"):
         return False

@@ -95,7 +95,8 @@ class Lead:
     def starts_main_clause(self) -> bool:
         """A comma has closed what the cue opened."""
         is_closed = "," in self.after and "ie" not in self.after.split()
-        return is_closed and self.cue() in ("case", "each", "reason", "name", "mention")
+        is_adverbial = self.is_main_display and re.match("assuming|to ", self.cues[-1][0])
+        return is_closed and bool(is_adverbial or self.cue() in ("case", "each", "reason", "name", "mention"))
 
     @property
     def is_far_from_its_verb(self) -> bool:

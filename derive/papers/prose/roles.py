@@ -393,7 +393,7 @@ class _Thread:
         if follows_the_row and self.last and _is_range_of(clause, self.last.clause):
             is_parameter = bound_names(whole(clause)) & free_names(parse(self.last.clause.sides[0]))
             role, lead = ("each", "for all") if role == "claim" or (role == "name" and is_parameter) else (role, lead)
-        aim = role == "goal" and is_derivation(clause)
+        aim = (role == "goal" and is_derivation(clause)) or (role in ("goal", "recall") and _is_algebra(clause, lead))
         if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
             role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
@@ -438,6 +438,16 @@ class _Thread:
             self.governing = before[-1] if before else self.governing if not self.last else None  # type: ignore[assignment]
             self.last = None
         return use
+
+
+def _is_algebra(clause: MathClause, lead: str) -> bool:
+    """An equation in the same symbols on both sides is worth checking, unless it is to be solved or met."""
+    if not clause.displayed or [sign.text for sign in clause.relations] != ["="]:
+        return False
+    left, right = whole(clause).kids
+    is_asserted = re.search(r"\b(show|prove|verify|check|claim|identity|expansion|says|states)\b", lead)
+    is_plain = not re.search(r"\b(exists?|such that|if|solv\w+)\b", lead) and not subjects(left)
+    return bool(is_asserted and is_plain and free_names(left) == free_names(right))
 
 
 def _asserts(clause: MathClause, role: Role, lead: str) -> bool:

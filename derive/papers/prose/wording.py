@@ -46,7 +46,8 @@ _CUES: list[tuple[Role, str]] = [
               r"|impl(?:y|ies|ying)|(?:note|notice|observe|see|know|find|shows?|shown|means) that|conclude|finally"
               r"|consequently|clearly|moreover|furthermore|similarly|also|in particular|becomes|holds that|leads to"
               r"|now$|(?:can|may)(?: \w+)? (?:(?:re)?write|bound$)"
-              r"|in which case$|(?:left|ends? up|comes? up|leaves us) with|arrives? at$|obeys?$|fulfil+s?$"
+              r"|in which case$|(?:left|ends? up|comes? up|leaves us) with|arrives? at$"
+              r"|(?:expand|compute|calculate|simplify)(?: :)?$|obeys?$|fulfil+s?$"
               r"|(?:we|one) (?:\w+ly )?(?:see|find|deduce|infer|compute|calculate|check|read off|reach)s?$"),
 ]  # fmt: skip
 CUE = re.compile("|".join(rf"(?P<{role}>(?<!\w)(?:{pattern})(?!\w))".replace("$", r" ?$") for role, pattern in _CUES))
@@ -353,7 +354,7 @@ APPEALS = _words(
 )
 # Before a list of displays: they are asked for, and not derived.
 DEMANDS = _words(
-    r"(?:let|choose|pick|take|set|find|select|define|suppose|assume|exists?|consider|want|need)"
+    r"(?:let(?!.*, so that)|choose|pick|take|set|find|select|define|suppose|assume|exists?|consider|want|need)"
     r"(?: (?!then|hence|thus)\S+)* (?:so|such) that(?: (?!we|then)\w+)*(?: ◦)?(?: :)?$",
     r"(?:satisfying|(?<!, )(?:that|which) satisf(?:y|ies)|and satisfy)(?: the \w+(?: \w+)?)?(?: :)?$",
     r"(?:we|to|must|also) (?:require|impose|enforce|demand)(?: that| the following)?(?: :)?$",

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from derive.papers.check.problems import is_weighed
 from derive.papers.check.slips.concordance import free_letters, letter_uses
 from derive.papers.check.slips.differences import letters
 from derive.papers.math.atoms import letter_of, subjects
@@ -85,7 +86,9 @@ class Introductions:
             else fact.node.kind == "property" or reader.fact(fact, "", fact.region[:4])
             for fact in facts
         )
-        if not is_read or sum(len(fact.names) > 1 for fact in facts) > MAX_FACTS:
+        if not is_read or any(is_weighed(fact, step) for fact in facts):
+            return False
+        if sum(len(fact.names) > 1 for fact in facts) > MAX_FACTS:
             return False
         ranges = {node for fact in facts for node in (*fact.over, *(each.node for each in fact.provided))}
         taken = {fact.region for fact in facts} - {fact.region for fact in step.ignored} | {
