@@ -9,6 +9,7 @@ strays       the rule on a letter that turns into its twin
 
 From values:
 sketches     a formula as a function of floats, in a model simple enough to give nearly every formula a value
+shapes       the notations that it knows by sight
 numerics     its slopes, limits, series and integrals
 patterns     facts on means and probabilities that a step takes at other values
 trials       values at which some of the paper's facts hold with equality

@@ -40,6 +40,11 @@ class Alibis(SideComparison):
         has_vectors = self.sketcher.transposes or any(node.text in ("||", "‖‖", "⟨⟩") for node in nodes(self.step.node))
         return mentions_means(self.step.node) or has_vectors
 
+    @property
+    def is_guessing(self) -> bool:
+        """Whether the model gives a notation its usual meaning, which may not be the paper's."""
+        return self.sketcher.customs or self.sketcher.weighed
+
     @cached_property
     def has_extremes(self) -> bool:
         """The model takes them over two points, which makes many a rule about them look exact."""

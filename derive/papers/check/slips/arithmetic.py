@@ -83,7 +83,13 @@ class SideJudge(Alibis):
         first, last = ((1,), (0,)) if self.step.position else ((1, 0), ())
         found = self.mended(closed, first) or self.with_fact_mended(closed) or self.mended(closed, last)
         found = found or self.mended(near, (1, 0))
-        if found or self.sketcher.pattern or self.sketcher.laws or any(map(self.is_special, closed)):
+        if (
+            found
+            or self.sketcher.pattern
+            or self.sketcher.laws
+            or self.is_guessing
+            or any(map(self.is_special, closed))
+        ):
             return found
         return next(self.unmended(looks, closed), None)
 
@@ -223,11 +229,6 @@ class SideJudge(Alibis):
             yield Suspicion("the terms on the right cancel, and leave 0", 45)
         if self.removal and self.is_never_zero(self.removal):
             yield Suspicion(f"one side has {show(self.removal)}, and nothing else differs", 40)
-        for look in (each for each in closed if each.setting and not each.unknowns):
-            if self.step.node.kids[0].kind == "sum" and all(
-                fact.defines and not fact.parameters for fact in look.facts
-            ):
-                yield Suspicion(f"{self.given(look)}the sides are different numbers", 45)
 
     def is_never_zero(self, part: Items) -> bool:
         """Whether it is a sum with a numeral and no minus, or a product of letters that others in the step scale."""

@@ -74,10 +74,6 @@ def _idle_binders(number: int, step: PaperStep) -> Iterator[Suspicion]:
             yield Suspicion(f"the sum over {name} has no end, and its term has no {name}", 60)
         elif meant:
             yield Suspicion(f"{binder.text} runs over {name}, but its term has {min(meant)} and no {name}", 55)
-    for node in (each for each in nodes(side) if each.text in ("∑", "∏") and each.kind == "operator"):
-        below, above, body = node.kids
-        if below.text == "+-" and above.items and [kid.kind for kid in below.kids] == ["symbol", "number"]:
-            yield Suspicion(f"{node.text} starts at {show(below.items)}, which has a minus for its equals sign", 55)
 
 
 def _is_divisor(part: MathNode, side: MathNode) -> bool:
@@ -111,14 +107,17 @@ def _escaped_indices(step: PaperStep) -> Iterator[Suspicion]:
 
 
 def _unknown_indices(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
-    """An index that stands free nowhere else near, on a symbol that has another one all around."""
+    """An index that stands free nowhere else near, on a symbol that has another one on the left, or all around."""
     side = step.node.kids[1]
     ranges = (node.kids[0].items for node in nodes(side) if node.kind == "operator")
     new = free_letters(side.items).difference(*map(letters, (*step.clause.sides[: step.position + 1], *ranges)))
-    for symbol, index in sorted(members(side)) if step.node.text == "=" else ():
+    before = members(step.node.kids[0])
+    for symbol, index in sorted(members(side)):
+        if index not in new or concordance.has_near(index, step.clause):
+            continue
+        is_carried = index.islower() and any(symbol == other and old[:1].isalpha() for other, old in before)
         # A label, as in `A_x + A_y`, comes with its kin.
-        is_alone = sum(symbol == other for other, _ in members(side)) == 1
-        if index in new and is_alone and not concordance.has_near(index, step.clause):
-            usual = concordance.usual_index(symbol, step.clause)
-            if usual and usual != index and usual.islower() == index.islower():
-                yield Suspicion(f"nothing here introduces {index}, and {symbol} has other indices elsewhere", 40)
+        is_alone = step.node.text == "=" and sum(symbol == other for other, _ in members(side)) == 1
+        usual = concordance.usual_index(symbol, step.clause) if is_alone else None
+        if is_carried or (usual and usual != index and usual.islower() == index.islower()):
+            yield Suspicion(f"nothing here introduces {index}, and {symbol} has other indices elsewhere", 40)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from derive.papers.check.slips.differences import clauses, differences, factors, plain, size
+from derive.papers.check.slips.differences import clauses, differences, factors, plain, size, terms
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.items import Item, Items, show, walk
 from derive.papers.math.syntax import BINDERS
@@ -89,8 +89,9 @@ def _edits(items: Items, changes: Callable[[Items, int], Iterator[_Change]]) -> 
 
 def _single(items: Items, changes: Callable[[Items, int], Iterator[_Change]]) -> Iterator[Edit]:
     for position, item in enumerate(items):
-        start, end = _term_around(items, position)
+        start, last = _term_around(items, position)
         for kind, width, new in changes(items, position):
+            end = max(last, position + width)
             changed = (*items[:position], *new, *items[position + width :])
             yield Edit(
                 kind,
@@ -99,6 +100,7 @@ def _single(items: Items, changes: Callable[[Items, int], Iterator[_Change]]) ->
                 changed[start : end + len(new) - width],
                 (items[position : position + width], new),
             )
+        end = last
         if item.text == "_" or (item.text == "^" and (_is_limit(items[:position]) or show(item.parts[0]) in "T⊤")):
             continue
         for number, part in enumerate(item.parts):
@@ -129,6 +131,9 @@ def _changes(items: Items, position: int, letters: Collection[Item], lost: Colle
         yield "sign", 1, (_MINUS,) if item.text == "+" else (_PLUS,) if before else ()
     elif not before:
         yield "sign", 0, (_MINUS,)
+    if not before and len(row := terms(items)) > 1 and len(clauses(items)) == 1 and len({t[0] for t in row}) > 1:
+        turned = tuple(each for term in row for each in (_MINUS if term[0] == _PLUS else _PLUS, *term[1:]))
+        yield "sign", len(items), turned[turned[0] == _PLUS :]
     if item.kind == "number" and item.text.isdecimal() and 0 < len(item.text.lstrip("0")) < 7:
         value = int(item.text)
         others = {value + 1, value - 1, 2 * value, 4 * value, value**2, value / 2, value / 4} - {value, 0}

@@ -11,11 +11,9 @@ from derive.papers.check.slips.edits import edits
 from derive.papers.check.slips.numerics import Function
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch
 from derive.papers.check.slips.suspicion import Mend, Suspicion, relation
-from derive.papers.check.slips.trials import Exhausted, Key, Spread
+from derive.papers.check.slips.trials import Exhausted, Key
 from derive.papers.math.items import walk
 from derive.papers.math.syntax import parse
-
-_SIZES = set("nmdkNTM")
 
 
 def near_misses(comparison: SideComparison) -> Iterator[Suspicion]:
@@ -34,36 +32,26 @@ def _margin(comparison: SideComparison, sides: Sequence[Sketch], values: dict[Ke
 
 
 def _missed_contacts(comparison: SideComparison) -> Iterator[Suspicion]:
-    """The sides of a standard inequality touch: `ab` and `(a^2 + b^2)/2` where `a = b`, `1 - x` and `e^-x` near 0.
+    """The sides of a standard inequality touch, as `ab` and `(a^2 + b^2)/2` do where `a = b`.
 
     A step that fails at such a place is queried if one change makes it touch there, and hold at all other values.
     """
     step, way, written = comparison.step, comparison.direction, (comparison.left, comparison.right)
-    if not (look := comparison.look(())) or {name for name, _ in look.lone} - _SIZES:
+    # The weights of a sum over a set may add up to 1.
+    if not (look := comparison.look(())) or look.lone or any(name.startswith("over ") for name, _ in look.unknowns):
         return
-    if any(name.startswith("over ") for name, _ in look.unknowns):  # Weights may add up to 1.
-        return
-    keys = sorted(key for key in look.unknowns if key[0] not in comparison.sketcher.ends)
-    places = [
-        ("where its symbols are equal", dict.fromkeys(keys, at)) for at in (0.7, 1, 3) if keys[1:] and not look.lone
-    ]
-    if {"e", "exp", "log", "ln", "sqrt"} & {item.text for item in walk(step.node.items)}:
-        places += [("near 0", {key: 5 if key[0] in _SIZES else 0.002 * (1 + k / 7) for k, key in enumerate(keys)})]
-    for where, values in places:
+    keys = [key for key in look.unknowns if key[0] not in comparison.sketcher.ends]
+    for values in (dict.fromkeys(keys, at) for at in (0.7, 1, 3) if keys[1:]):
         if (before := _margin(comparison, written, values) or 0) > -1e-9:
             continue
-        letters = [item for item in step.sides[1] if item.kind == "letter"][:1]
-        for edit in edits(step.sides[1], letters if where == "near 0" else ()):
-            if edit.kind == "letter" or (edit.kind not in ("numeral", "power") and where != "near 0"):
-                continue
+        for edit in (each for each in edits(step.sides[1], ()) if each.kind in ("numeral", "power") and each.swap[0]):
             sides = comparison.left, comparison.sketcher.sketch(parse(edit.items))
             after = _margin(comparison, sides, values)
-            if after is not None and -1e-13 < after < -before * (0.02 if where == "near 0" else CLOSE):
-                spread: Spread = "small" if where == "near 0" else "positive"
-                gaps = [way * (gap_at(*sides, comparison.trial((), seed, spread)) or 0) for seed in range(30)]
+            if after is not None and -1e-13 < after < -before * CLOSE:
+                gaps = [way * (gap_at(*sides, comparison.trial((), seed, "positive")) or 0) for seed in range(30)]
                 if min(gaps) > -CLOSE and max(gaps) > APART:
-                    mend = Mend(edit.words, relation(step.node.text, step.sides[0], edit.items))
-                    yield Suspicion(f"it fails {where}, and would hold with {edit.words}", 50, mend)
+                    reason = f"it fails where its symbols are equal, and would hold with {edit.words}"
+                    yield Suspicion(reason, 50, Mend(edit.words, relation(step.node.text, step.sides[0], edit.items)))
 
 
 def _other_weights(comparison: SideComparison) -> Iterator[Suspicion]:
@@ -75,6 +63,8 @@ def _other_weights(comparison: SideComparison) -> Iterator[Suspicion]:
     if len(names) != 1 or not (name := names.pop()).endswith("(") or len(name) > 2:
         return
     counts = sorted([item.text for item in walk(side)].count(name[0]) for side in comparison.step.sides)
+    if any(item.kind == "name" for item in walk(comparison.step.node.items)):
+        return
     if counts[0] != 1 or counts[1] < 2 or any(len(arguments) > 1 for _, arguments in trials[0].met):
         return
 

@@ -34,10 +34,6 @@ def misprints(step: PaperStep) -> Iterator[Suspicion]:
     left, right = map(plain, step.sides)
     if step.position and len(left) > 1 and left[-1] in (PLUS, MINUS):
         yield Suspicion(f"nothing follows the last {left[-1].text}", 30)
-    # The base of an induction may well say `p_1 <= p_1`.
-    is_general = len(letters(left)) > 1 and not any(item.kind == "number" for item in walk(left))
-    if left == right and is_general and len(step.clause.relations) == 1 and step.node.text != "=":
-        yield Suspicion("the two sides are the same", 40)
     if step.node.text == "=":
         yield from _repeated_terms(left, right)
         # A logarithm leaves the place of a maximum as it is.

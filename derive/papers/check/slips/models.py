@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from derive.papers.check.slips.arithmetic import SideJudge
@@ -15,14 +16,15 @@ from derive.papers.check.slips.differences import indices_in, size
 from derive.papers.check.slips.edits import atoms_in
 from derive.papers.check.slips.inequalities import near_misses
 from derive.papers.check.slips.patterns import patterns
-from derive.papers.check.slips.sketches import NO_VALUE, Sketcher
+from derive.papers.check.slips.shapes import drawn_from
+from derive.papers.check.slips.sketches import COVARIANCES, NO_VALUE, Sketcher
 from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.slips.tails import wrong_tails
 from derive.papers.check.slips.trials import Exhausted
-from derive.papers.math.atoms import letter_of
+from derive.papers.math.atoms import atom_of, is_transposed, letter_of, listed
 from derive.papers.math.chance import signs_of_chance
 from derive.papers.math.items import Items, Unread, show, walk
-from derive.papers.math.syntax import MathNode, free_names, nodes
+from derive.papers.math.syntax import MathNode, free_names, inside_of, nodes
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperStep
 
@@ -32,6 +34,7 @@ MAX_ITEMS = 260
 _OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|\^-\}|[0-9]/[0-9]+ ?[^\W\d]")
 # `d(u, v)` is a distance and `d(i)` a degree.
 _DIFFERENTIAL = re.compile(r"(^|\s)d [^\W\d]|(^|[(\[\s])d([A-Z]|\([^,)]*[ ⟨+])|\(d[a-z]\)")
+_DENSITY = re.compile(r"[pqπ](_\S+?)?\(\w( ∣|\))")
 _ENDLESS = re.compile(r"∞|lim |∑_\{\w ≥|(inf|sup|min|max) _(\w|\{\w ([>≥] 0|∈ ℝ)\})")
 
 
@@ -57,7 +60,7 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
         found = next(near_misses(SideComparison(step, first.sketcher)), None)
     if not found and first.loses_a_mean():
         found = SideJudge(step, sketcher(random=_random_letters(step.node))).suspicion()
-    for model in () if found or first.is_settled else _finer_models(step, text):
+    for model in () if found or first.is_settled else _finer_models(step, text, first.sketcher):
         judge = SideJudge(step, sketcher(**model))
         if (found := judge.suspicion()) or judge.is_settled:
             break
@@ -78,17 +81,22 @@ def _is_imaginary(step: PaperStep) -> bool:
     return is_factor and "i" in free_names(step.node) - indices_in(step.node)
 
 
-def _finer_models(step: PaperStep, text: str) -> Iterator[dict[str, Any]]:
+def _finer_models(step: PaperStep, text: str, first: Sketcher) -> Iterator[dict[str, Any]]:
     """Each gives a meaning to something that the first model leaves unknown."""
     is_equation = not DIRECTIONS[step.node.text]
     if _ENDLESS.search(text):
         yield {"endless": True}
     if is_equation and re.search(r"∇|′\(", text):
         yield {"slopes": True}
-    if is_equation and re.search("[∣∪]", text):
+    if is_equation and re.search(r"[∣∪]|[I𝕀][(\[][^()]*[;:]", text):
         yield {"laws": True}
-    if is_equation and {"E", "Var"} <= {node.text for node in nodes(step.node) if node.kind == "operator"}:
+    names = {node.text for node in nodes(step.node)}
+    if is_equation and ({"E", "Var"} <= names or names.intersection(COVARIANCES)):
         yield {"random": _random_letters(step.node)}
+    if is_equation and names & {*"∑∫"} and (_DENSITY.search(text) or any(map(drawn_from, nodes(step.node)))):
+        yield {"weighed": True}
+    if is_equation and first.meets_a_custom:
+        yield {"customs": True}
     if vectors := _vectors_by_entries(step):
         yield {"vectors": vectors}
     yield from ({"pattern": each} for each in patterns(step))
@@ -98,6 +106,7 @@ def wrong_figure(step: PaperStep, usage: Usage) -> Suspicion | None:
     """A rounded figure that is off by more than its rounding, whatever the base of its logarithms."""
     left, right = step.node.kids
     is_rounded = step.node.text == "≈" or (step.node.text == "=" and "." in right.text)
+    is_rounded &= not re.search(r"illion|thousand|per ?cent", step.words)
     if not is_rounded or right.kind != "number" or left.kind == "number" or free_names(left) - {"π"}:
         return None
     with suppress(Unread, Exhausted, *NO_VALUE):
@@ -135,13 +144,19 @@ def _vectors_by_entries(step: PaperStep) -> frozenset[str]:
     scripted = [node for formula in formulas for node in nodes(formula) if node.kind == "scripts"]
     whole = {node.kids[0].text for node in scripted if node.kids[1].text in ("T", "⊤") and node.kids[1].kind == "^"}
     whole |= {node.kids[0].kids[0].text for node in scripted if node.kids[0].text == "‖‖"}
+    # An inner product has a second factor.
+    runs = (pairwise(node.kids) for node in nodes(step.node) if node.kind == "run")
+    whole |= {second.text for pairs in runs for first, second in pairs if is_transposed(first)}
+    whole |= {each.text for node in nodes(step.node) if node.text == "⟨⟩" for each in listed(node.kids[0])}
     summed = (inner for node in nodes(step.node) if node.text == "∑" for inner in nodes(node))
     return frozenset(whole & {node.kids[0].text for node in summed if node in scripted and node.kids[1].kind == "_"})
 
 
 def _random_letters(formula: MathNode) -> frozenset[str]:
-    """Those that have a mean to themselves, as in `E[X]`."""
+    """Those that have a mean or a variance to themselves, as in `E[X]`."""
     found = (
         name for node in nodes(formula) if node.text == "E" for name, kind in signs_of_chance(node) if kind == "random"
     )
-    return frozenset(found)
+    spreads = (node for node in nodes(formula) if node.text == "Var" or show(node.items[:1]) in COVARIANCES)
+    parts = (part for node in spreads if node.kids for part in listed(inside_of(node.kids[-1])))
+    return frozenset(found).union(atom.name for part in parts if (atom := atom_of(part)))

@@ -32,18 +32,18 @@ def wrong_orders(step: PaperStep, usage: Usage) -> Iterator[Suspicion]:
         comparison = SideComparison(plain, Sketcher(usage, plain))
         for look in comparison.looks():
             keys = [key for key in look.unknowns if key[0] not in CONSTANTS]
-            if len(keys) == 1 and len(name := keys[0][0]) == 1 and not keys[0][1] and _is_defined(look, name, step):
+            if len(keys) == 1 and len(name := keys[0][0]) == 1 and not keys[0][1] and _is_plain(look):
                 # A letter with no custom may tend either way.
                 ways = [1] if name in _LARGE else [-1] if name in _SMALL else [1, -1]
                 trends = [_trend(comparison, look, name, way) for way in ways]
-                if all(trend in _FORBIDDEN[right[0].text] for trend in trends):
+                if len(set(trends)) == 1 and trends[0] in _FORBIDDEN[right[0].text]:
                     yield Suspicion(f"its ratio to {show(right[1].parts[0])} {_TRENDS[trends[0]]}", 55)
                 return
 
 
-def _is_defined(look: Look, name: str, step: PaperStep) -> bool:
-    """Whether only definitions were used, and the letter is a variable and not a quantity to be bounded."""
-    return all(fact.defines for fact in look.facts) and show(step.sides[0]) != name
+def _is_plain(look: Look) -> bool:
+    """Whether only definitions were used. A letter that is met once, as in `k^2 = O(1)`, is what is being bounded."""
+    return all(fact.defines for fact in look.facts) and bool(look.facts or not look.lone)
 
 
 def _trend(comparison: SideComparison, look: Look, name: str, way: int) -> str:

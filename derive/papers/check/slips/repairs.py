@@ -15,6 +15,8 @@ from derive.papers.check.slips.sketches import Sketch
 from derive.papers.math.items import Items, show, walk
 from derive.papers.math.syntax import MathNode, bound_names, mentions_means, nodes, parse
 
+_COARSE = re.compile(r"[Tt]r(ace)? |\)×\(|lim ")
+
 
 @dataclass(frozen=True)
 class Repair:
@@ -62,7 +64,7 @@ class Repair:
             return True
         if judge.sketcher.transposes and not differences(*map(_untransposed, (self.edit.items, self.other))):
             return True
-        if self.is_renaming and (judge.has_extremes or re.search(r"[Tt]r(ace)? |\)×\(", show(node.items))):
+        if self.is_renaming and (judge.has_extremes or judge.is_guessing or _COARSE.search(show(node.items))):
             return True
         if judge.direction and self.before.setting and re.search(r"(max|min) [({]", show(node.items)):
             return True  # Another member may be the one that counts.

@@ -9,16 +9,18 @@ from itertools import chain
 
 from derive.papers.check.slips.binders import loose_indices
 from derive.papers.check.slips.concordance import Concordance
-from derive.papers.check.slips.edits import replaced
 from derive.papers.check.slips.misprints import misprints
 from derive.papers.check.slips.models import by_arithmetic, wrong_figure
 from derive.papers.check.slips.orders import wrong_orders
 from derive.papers.check.slips.strays import stray_letters
 from derive.papers.check.slips.suspicion import GENERIC_CONSTANT, REVERSED, Mend, Suspicion, relation
-from derive.papers.check.slips.tails import events_in, turned_events, wrong_moments
-from derive.papers.math.syntax import MathNode, free_names
+from derive.papers.check.slips.tails import turned_events, wrong_moments
+from derive.papers.math.syntax import free_names
 from derive.papers.math.usage import Usage
-from derive.papers.prose.facts import PaperFact, PaperStep
+from derive.papers.prose.facts import PaperStep
+
+# Such a formula is meant to hold only of some things.
+_STATES_A_PROPERTY = re.compile(r"\b(strong|weak|strict)er (property|condition|assumption|requirement|notion)")
 
 
 def from_print(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
@@ -33,41 +35,12 @@ def from_print(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]
 def from_values(step: PaperStep, usage: Usage) -> Suspicion | None:
     """What the text only entertains, or says is approximate, gets no suspicion."""
     is_exact = not step.hedge or (step.node.text == "=" and re.search("prob|^wh?p$", step.hedge))
-    if not is_exact or step.node.kind != "relation":
+    if not is_exact or step.node.kind != "relation" or _STATES_A_PROPERTY.search(step.words):
         return None
     if not free_names(step.node) and any(fact.role in ("suppose", "case") for fact in step.facts):
         return None  # `1 = 2` may be the contradiction that is sought.
-    found = by_arithmetic(step, usage) or wrong_figure(step, usage) or _of_events(step, usage)
+    found = by_arithmetic(step, usage) or wrong_figure(step, usage)
     return found or next(chain(wrong_moments(step, usage), wrong_orders(step, usage)), None)
-
-
-def _of_events(step: PaperStep, usage: Usage) -> Suspicion | None:
-    """Where one probability gives way to another about the same letters, the first event should imply the second."""
-    events = [[*events_in(side)] for side in step.node.kids[:: -1 if step.node.text in "≥>" else 1]]
-    if any(len(each) != 1 for each in events) or step.node.text not in (*"=≤<≥>",):
-        return None
-    (first,), (second,) = events
-    around = {replaced(side, event.items, ()) for side in step.sides for event in (first, second)} - set(step.sides)
-    if first == second or len(around) != 1 or not free_names(first) <= free_names(second):
-        return None
-    clause = replace(step.clause, relations=step.clause.relations[step.position :][:1])
-
-    def compared(premise: MathNode, conclusion: MathNode) -> Suspicion | None:
-        facts = (PaperFact(premise, step.clause.region, step.place, "step", 0, True),)
-        inner = replace(step, clause=clause, position=0, node=conclusion, facts=facts, ignored=(), results=())
-        return by_arithmetic(inner, usage)
-
-    found = compared(first, second)
-    if not found and step.node.text == "=":
-        # Events that are the same have the same edge.
-        found = compared(replace(first, text="="), replace(second, text="="))
-    if not found or not found.mend or f"line {step.place.line}" not in found.reason:
-        return None
-    sign = found.mend.node.text.replace("=", second.text)
-    event = relation(sign, *(kid.items for kid in found.mend.node.kids))
-    sides = (replaced(side, second.items, event.items) for side in step.sides)
-    reason = f"one event does not give the other, and would with {found.mend.words}"
-    return Suspicion(reason, 60, Mend(found.mend.words, relation(step.node.text, *sides)))
 
 
 def turned(step: PaperStep) -> tuple[Suspicion, PaperStep] | None:
@@ -75,6 +48,8 @@ def turned(step: PaperStep) -> tuple[Suspicion, PaperStep] | None:
     left, right = map(free_names, step.node.kids) if step.node.text in REVERSED else (set(), set())
     is_supposed = any(fact.role in ("suppose", "case") and fact.node.kind == "relation" for fact in step.facts[-2:])
     if not left or left != right or step.hedge or is_supposed or GENERIC_CONSTANT in left:
+        return None
+    if _STATES_A_PROPERTY.search(step.words):
         return None
     sign = REVERSED[step.node.text]
     mend = Mend(f"{sign} for {step.node.text}", relation(sign, *step.sides))

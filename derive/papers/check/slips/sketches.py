@@ -20,6 +20,22 @@ from derive.papers.check.slips.differences import indices_in
 from derive.papers.check.slips.edits import replaced
 from derive.papers.check.slips.numerics import Function, integral, least, limit, series
 from derive.papers.check.slips.patterns import Pattern
+from derive.papers.check.slips.shapes import (
+    averages_in,
+    density_of,
+    drawn_from,
+    first_differential,
+    floor_in,
+    function_in,
+    is_derivative,
+    is_identity,
+    is_plain_power,
+    joint_members,
+    may_be_operator,
+    nested_sums,
+    second_differential,
+    variable_of,
+)
 from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, subjects
 from derive.papers.math.families import is_index
 from derive.papers.math.items import Item, Items, Unread, show, walk
@@ -44,6 +60,7 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
 _ORDERS = {"≤": operator.le, "<": operator.lt, "≥": operator.ge, ">": operator.gt}
 _HALF_LINES = ("> 0", "≥ 0", "∈ ℝ", "")
 _TRANSPARENT = {"()", "[]", "{}", "⟮⟯"}
+COVARIANCES = ("Cov", "cov", "ℂov")
 _LINEAR = {"tr", "Tr", "trace", "E", "𝔼"}
 
 
@@ -106,6 +123,9 @@ class Sketcher:
     random   a mean or a probability is over two outcomes, on which these letters depend
     slopes   a gradient, and a prime on a function, are derivatives
     laws     probabilities, densities and entropies obey the chain rule
+    weighed  a density adds up to 1, and a mean over it is an integral against it
+    customs  `x̄` is the average of the `x_i`, what a mean is given changes nothing, and a capital before a sum in
+             brackets is a factor
     pattern  whatever fits it takes its value
     """
 
@@ -119,18 +139,24 @@ class Sketcher:
         random: frozenset[str] = frozenset(),
         slopes: bool = False,
         laws: bool = False,
+        weighed: bool = False,
+        customs: bool = False,
         pattern: Pattern | None = None,
     ) -> None:
         region, formula = step.clause.region, step.node
-        self.spelled_out = {name for fact in step.facts if (name := _function_in(fact.node))}
+        self.spelled_out = {name for fact in step.facts if (name := function_in(fact.node))}
         self.usage, self.region, self.meaning = usage, region, Interpreter(usage, region)
         self.log_base, self.transposes = log_base, any(map(is_transposed, nodes(formula)))
         self.endless, self.vectors, self.random, self.formula = endless, vectors, random, formula
         self.slopes, self.laws, self.pattern, self.chain = slopes, laws, pattern, step.clause.sides
+        self.weighed, self.customs, self.meets_a_custom = weighed, customs, False
         # A sum that gives no range has the one that its index has elsewhere in the step.
-        ranged = (node for node in nodes(formula) if node.text == "∑" and node.kids[0].kind == "relation")
-        self.ranges = {node.kids[0].kids[0]: node.kids[:2] for node in ranged if len(node.kids[0].kids) == 2}
-        self.floors = dict(filter(None, map(_floor, (fact.node for fact in (*step.ignored, *step.facts)))))
+        ranged = [node for node in nodes(formula) if node.text in (*"∑∏",) and node.kids[0].kind == "relation"]
+        self.sets = {node.kids[0].kids[1]: node.kids[:2] for node in ranged if node.kids[0].text == "∈"}
+        ranged = [node for node in ranged if len(node.kids[0].kids) == 2 and node.kids[0].text != "≠"]
+        self.ranges = {node.kids[0].kids[0]: node.kids[:2] for node in ranged}
+        self.averages = dict(averages_in(ranged))
+        self.floors = dict(filter(None, map(floor_in, (fact.node for fact in (*step.ignored, *step.facts)))))
         self.starts: set[str] = set()
         self.ends: set[str] = set()
         self._bound: frozenset[str] = frozenset()
@@ -156,11 +182,13 @@ class Sketcher:
             return self._instance(self.pattern.value, values)
         if self.laws and (law := self._law(node)):
             return law
+        if self.weighed and (drawn := drawn_from(node)):
+            return self._unnamed_integral("", drawn[0], self._within(drawn[:1], drawn[1]))
         match node.kind:
             case "number" if re.fullmatch(r"[0-9.]{1,15}", node.text) and node.text.count(".") < 2:
                 return constant(float(node.text))
             case "symbol":
-                return constant(1) if node.text in ("I", "𝐈", "𝑰") else _symbol(node.text)
+                return constant(1) if node.text in ("I", "𝐈", "𝑰") else self._average(node.text) or _symbol(node.text)
             case "sum":
                 signed = [
                     (1 if sign == "+" else -1, self.sketch(kid)) for sign, kid in zip(node.text, kids, strict=True)
@@ -182,6 +210,10 @@ class Sketcher:
             case "list" | "such" | "relation" | "join" | "not":
                 return self._of_parts(node.kind + node.text, kids)
         raise Unread("no arithmetic")
+
+    def _average(self, name: str) -> Sketch | None:
+        self.meets_a_custom |= name in self.averages
+        return self.sketch(self.averages[name]) if self.customs and name in self.averages else None
 
     def _instance(self, formula: MathNode, values: Mapping[str, MathNode]) -> Sketch:
         parts = {name: self.sketch(part) for name, part in values.items() if part.text != name}
@@ -205,7 +237,9 @@ class Sketcher:
             return None
 
         def joint(*parts: MathNode | None) -> Sketch:
-            members = sorted({each for part in parts if part for each in _members(part)}, key=lambda m: show(m.items))
+            members = sorted(
+                {each for part in parts if part for each in joint_members(part)}, key=lambda m: show(m.items)
+            )
             name = f"{'H' if is_entropy else f'P {head}'} {len(members)}"
             return self._of_parts(name, members) if members else constant(0 if is_entropy else 1)
 
@@ -226,9 +260,9 @@ class Sketcher:
 
     def _run(self, node: MathNode) -> Sketch:
         for position, kid in enumerate(node.kids[:-1]):
-            if kid.text == "frac" and show(kid.kids[0].items) in ("d", "∂") and _is_derivative(kid):
+            if kid.text == "frac" and show(kid.kids[0].items) in ("d", "∂") and is_derivative(kid):
                 after = node.kids[position + 1 :]
-                if not (variable := _differential(kid)) or (after[0].text == "[]" and after[1:]):
+                if not (variable := first_differential(kid)) or (after[0].text == "[]" and after[1:]):
                     raise Unread("a derivative whose variable or reach is not plain")
                 body = tuple(item for each in after for item in each.items)
                 return _product([*map(self.sketch, node.kids[:position]), self._derivative(body, variable)])
@@ -236,7 +270,11 @@ class Sketcher:
         for position, factor in enumerate(factors[:-1]):
             if factor.text in _LINEAR and factor.kind == "symbol":
                 return _product([*map(self.sketch, factors[:position] + factors[position + 1 :])])
-            if (atom := atom_of(factor)) and atom.arguments is None and _may_be_operator(atom):
+            if factor.text in (*"𝟙𝕀𝟏1",) and factors[position + 1].text in ("{}", "[]"):
+                event, others = factors[position + 1], factors[:position] + factors[position + 2 :]
+                if event.kids[0].kind in ("relation", "list", "join"):
+                    return _product([self._of_parts("𝟙(", event.kids), *map(self.sketch, others)])
+            if (atom := atom_of(factor)) and atom.arguments is None and may_be_operator(atom):
                 rest = tuple(item for each in factors[position:] for item in each.items)
                 return _product([*map(self.sketch, factors[:position]), self._opaque(rest)])
         return _product([*map(self.sketch, factors)])
@@ -250,7 +288,8 @@ class Sketcher:
             head = atom_of(found[-1]) if found and kid.text == "()" else None
             if head and head.arguments is None and kid.kids[0].kind != "sum":
                 kid = MathNode("call", kid.text, (found[-1], kid), found.pop().items + kid.items)
-            elif head and (letter_of(head.name) in "fgh" or head.name.isupper()):
+            elif head and (letter_of(head.name) in "fgh" or (head.name.isupper() and not self.customs)):
+                self.meets_a_custom |= head.name.isupper()
                 raise Unread("a product or a value")
             found.append(kid)
         return found
@@ -273,14 +312,14 @@ class Sketcher:
         return name, self._within([name], parse(body)) if body else constant(1)
 
     def _form(self, node: MathNode) -> Sketch:
-        if (variable := _differential(node)) and node.kids[0].items == node.kids[1].items:
+        if (variable := first_differential(node)) and node.kids[0].items == node.kids[1].items:
             return constant(1)
-        if second := _second_differential(node):
+        if second := second_differential(node):
             first = Item("form", "frac", (node.kids[0].items[:1] + node.kids[0].items[2:], node.kids[1].items[:-1]))
             return self._derivative((first,), second)
         if variable and len(node.kids[0].items) > 1:
             return self._derivative(node.kids[0].items[1:], variable)
-        if node.text == "frac" and _is_derivative(node):
+        if node.text == "frac" and is_derivative(node):
             raise Unread("a derivative")
         function = _FORMS.get(node.text)
         return _applied(function, *map(self.sketch, node.kids)) if function else self._of_parts(node.text, node.kids)
@@ -289,12 +328,24 @@ class Sketcher:
         inside = node.kids[0]
         if node.text == "⟨⟩" and inside.kind == "list" and len(inside.kids) == 2:
             return _product([*map(self.sketch, inside.kids)])
+        if node.text == "||" and inside in self.sets:
+            return self._binder("∑", *self.sets[inside], MathNode("number", "1"))
         if node.text == "||" and inside.kind == "run" and is_capital(inside.kids[-1]):
-            return self._of_parts("det  ", [inside])
+            return self._determinant(inside)
         if node.text in ("||", "‖‖"):
             return _applied(abs, self.sketch(inside))
         is_mean = node.text == "⟨⟩" and inside.kind not in ("list", "such")
         return self.sketch(inside) if node.text in _TRANSPARENT or is_mean else self._of_parts(node.text, [inside])
+
+    def _determinant(self, matrix: MathNode) -> Sketch:
+        """It is multiplicative, but a number comes out of it with a power."""
+        if all(map(is_capital, matrix.kids if matrix.kind in ("run", "product") else (matrix,))):
+            return _applied(abs, self.sketch(matrix))
+        return self._of_parts("det  ", [matrix])
+
+    def _covariance(self, first: MathNode, second: MathNode) -> Sketch:
+        parts = self.sketch(first), self.sketch(second)
+        return _applied(lambda both, one, other: both - one * other, _mean(_product(parts)), *map(_mean, parts))
 
     def _scripts(self, node: MathNode) -> Sketch:
         base, scripts = node.kids[0], list(node.kids[1:])
@@ -303,17 +354,22 @@ class Sketcher:
         if base.text == "[]" and [script.kind for script in scripts] == ["_", "^"]:
             return self._between(base.kids[0], scripts[0].kids[0], scripts[1].kids[0])
         if atom := atom_of(node):
-            atom = replace(atom, below=()) if atom.name in self.vectors or _is_identity(atom) else atom
+            is_entry = atom.name in self.vectors and all(each.kind == "symbol" for each in atom.below)
+            atom = replace(atom, below=()) if is_entry or is_identity(atom) else atom
             scripts = list(atom.above)
             upper: list[MathNode] = []
             sort = "scalar"
             with suppress(Unread):
                 sort = self.usage.sort(atom, self.region)
-            while scripts and not _is_plain_power(scripts[0]) and is_index(self.meaning, atom, scripts[0], sort):
+            while scripts and not is_plain_power(scripts[0]) and is_index(self.meaning, atom, scripts[0], sort):
                 script = scripts.pop(0).kids[0]
                 upper += listed(script.kids[0] if script.text == "()" else script)
-            if atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
+            if not atom.arguments and (average := self._average(atom.name)):
+                value = average
+            elif atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
                 value = self.sketch(atom.arguments[0])
+            elif self.random and atom.name in COVARIANCES and len(atom.arguments or ()) == 2:
+                value = self._covariance(*atom.arguments or ())
             elif atom.name.endswith("′") and not (atom.below or upper) and (slope_at := self._slope(atom)):
                 value = slope_at
             elif (
@@ -332,6 +388,8 @@ class Sketcher:
                 name = atom.name + "⁻¹" * is_inverse + "_" * len(atom.below) + "^" * len(upper)
                 name += "(" * bool(atom.arguments)
                 value = self._of_parts(name, parts + [MathNode("symbol", atom.name)] * (atom.name in self._bound))
+                if self.weighed and (variable := density_of(atom)) in self._bound:
+                    value = _applied(operator.truediv, value, self._unnamed_integral("", variable, value))
             else:
                 value = _symbol(atom.name)
         elif node.kind == "call":
@@ -389,14 +447,15 @@ class Sketcher:
             return lambda point, bound: 0 * mark(point, bound) + inner(point, {**bound, min(names): _SOMEWHERE})
         if name == "E":
             if body.text in _TRANSPARENT and body.kids and (inside := body.kids[0]).kind == "such":
-                return _product([self.sketch(inside.kids[0]), self._of_parts("E|", inside.kids[1:])])
+                self.meets_a_custom = True
+                given = [] if self.customs else [self._of_parts("E|", inside.kids[1:])]
+                return _product([self.sketch(inside.kids[0]), *given])
             inner = self.sketch(body)
             if self.random:
                 return _mean(inner)
             return inner
         if name == "Var" and self.random:
-            inner = self.sketch(body)
-            return _applied(lambda square, mean: square - mean**2, _mean(_product([inner, inner])), _mean(inner))
+            return self._covariance(body, body)
         if name == "P" and self.random and (holds := _ORDERS.get(inside_of(body).text)):
             return _mean(_applied(holds, *map(self.sketch, inside_of(body).kids)))
         if name in EXTREMES and below.kind == "empty" and body.kind == "group" and body.kids[0].kind == "list":
@@ -405,17 +464,30 @@ class Sketcher:
             return self._integral(below, above, body)
         if name == "∑" and below.kind == "empty" and len(loose := indices_in(body) & set("ijk") - self._bound) == 1:
             below = parse((Item("letter", min(loose)),))
-        if name in ("∑", "∏") and (outer := _nested(below, above, node)):
+        if name in ("∑", "∏") and (outer := nested_sums(below, above, node)):
             return self.sketch(outer)
+        if name == "∑" and below.text == "≠" and (span := next(filter(None, map(self.ranges.get, below.kids)), None)):
+            return self._all_but(below, span, body)
         if name in ("∑", "∏", *EXTREMES) and bound_names(below):
             below, above = self.ranges.get(below, (below, above)) if name == "∑" else (below, above)
             return self._binder(name, below, above, body)
         if name == "Var" and not any(each.kind == "such" or each.text == "E" for each in nodes(body)):
             inner = self.sketch(body)
             return lambda point, bound: point.variance(inner, bound)
+        if name == "det" and not above.items:
+            return self._determinant(inside_of(body))
         if name in ("P", "Var", "det", "∇"):
             return self._of_parts(f"{name} {show(below.items)} {show(above.items)}", [body])
         raise Unread("an operator")
+
+    def _all_but(self, condition: MathNode, span: Sequence[MathNode], body: MathNode) -> Sketch:
+        """A sum over `j ≠ i`, with the range that either has elsewhere."""
+        index, other = condition.kids
+        whole = self._binder("∑", replace(span[0], kids=(index, span[0].kids[1])), span[1], body)
+        if not self._limits(*span):
+            raise Unread("a set less a member")
+        term, at = self._within([index.text], body), self.sketch(other)
+        return lambda point, bound: whole(point, bound) - term(point, {**bound, index.text: at(point, bound)})
 
     def _limit(self, name: str, below: MathNode, body: MathNode) -> Sketch:
         inner, end = self._within([name], body), show(below.items[2:]).lstrip("+ ")
@@ -485,9 +557,11 @@ class Sketcher:
                 return total(over(points, point, bound))
 
             return counted
+        if self.vectors and name == "∑" and below.kind == "symbol" and not above.items:
+            return lambda point, bound: total(over([1], point, bound))
         # All sets have the same members and each its own weight, so that no sum is taken for a part of another.
         domain = "".join(c for c in f"{len(names)} {show(below.items)} {show(above.items)}" if c not in names)
-        weight = _unknown(f"over {domain}")
+        weight = _unknown("∫ " if self.weighed else f"over {domain}")
         if name == "∑":
             return lambda point, bound: weight(point, bound) * sum(over(point.members(""), point, bound))
         return lambda point, bound: 0 * weight(point, bound) + total(over(point.members(domain), point, bound))
@@ -497,13 +571,10 @@ class Sketcher:
         if len(items) > 3 and differential(items, len(items) - 3) == 3 and items[-1].text == "()":
             # A measure is a density.
             items = (*items[:-3], Item("sign", "·"), *items[-2:], items[-3], *items[-1].parts[0])
-        variable = _variable_of(items)
+        variable = variable_of(items)
         name, inner = self._over(variable, items[: -1 - len(variable)])
         if above.kind == "empty" or ("∞" in ends and not self.endless):
-            weight = _unknown(f"∫ {ends}")
-            return lambda point, bound: (
-                weight(point, bound) * sum(inner(point, {**bound, name: at}) for at in point.members(""))
-            )
+            return self._unnamed_integral(ends, name, inner)
         first, last = self._end(below.kids[-1] if below.kind == "relation" else below), self._end(above)
 
         def value(point: Point, bound: Bound) -> float:
@@ -513,6 +584,12 @@ class Sketcher:
             return integral(lambda at: inner(point, {**bound, name: at}), start, end)
 
         return value
+
+    def _unnamed_integral(self, domain: str, name: str, inner: Sketch) -> Sketch:
+        weight = _unknown("∫ " if self.weighed else f"∫ {domain}")
+        return lambda point, bound: (
+            weight(point, bound) * sum(inner(point, {**bound, name: at}) for at in point.members(""))
+        )
 
     def _end(self, node: MathNode) -> Sketch:
         sign = {"∞": 1, "+ ∞": 1, "-∞": -1}.get(show(node.items))
@@ -524,7 +601,7 @@ class Sketcher:
             found, below = {below.kids[0].items}, below.kids[1]
         else:
             sides = (node for side in self.chain for node in nodes(parse(side)))
-            found = {_variable_of(node.kids[2].items) for node in sides if node.text == "∫" and node.kids}
+            found = {variable_of(node.kids[2].items) for node in sides if node.text == "∫" and node.kids}
         if len(found) != 1:
             raise Unread("no one variable")
         name, inner = self._over(found.pop(), body.items)
@@ -537,79 +614,3 @@ class Sketcher:
         if not self.endless and "∞" in show(below.items + above.items):
             raise Unread("a limit")
         return difference
-
-
-def _members(node: MathNode) -> list[MathNode]:
-    is_several = node.kind == "list" or node.text in ("∩", "∧")
-    return [each for kid in node.kids for each in _members(kid)] if is_several else [node]
-
-
-def _nested(below: MathNode, above: MathNode, total: MathNode) -> MathNode | None:
-    """A sum over `i, j = 1` or over `i, j`, as one sum within another."""
-    if below.kind != "list" or below.kids[0].kind != "symbol" or len(below.kids) != 2:
-        return None
-    first, last = below.kids
-    if last.kind not in ("symbol", "relation") or last.text not in (last.items[0].text, "=", "∈"):
-        return None
-    inner = replace(total, kids=(last, above, total.kids[2]))
-    return replace(total, kids=(parse((*first.items, *last.items[1:])), above, inner))
-
-
-def _floor(fact: MathNode) -> tuple[str, float] | None:
-    """The `x` and the 1 of `x > 1`."""
-    if fact.kind == "relation" and fact.text in "≥>" and [kid.kind for kid in fact.kids] == ["symbol", "number"]:
-        return (fact.kids[0].text, float(fact.kids[1].text)) if re.fullmatch(r"[1-9]\d?", fact.kids[1].text) else None
-    return None
-
-
-def _function_in(fact: MathNode) -> str | None:
-    """The `f` of `f(x) = ...`, if the right side has the `x`."""
-    head = fact.kids[0] if fact.text in ("=", "≔") else fact
-    if head is fact or head.kind != "run" or [kid.kind for kid in head.kids] != ["symbol", "group"]:
-        return None
-    return head.kids[0].text if head.kids[1].kids[0].text in free_names(fact.kids[1]) else None
-
-
-def _variable_of(integrand: Items) -> Items:
-    """The `x` of a closing `dx`."""
-    start = len(integrand) - 2 - (integrand[-1].text == "_" if integrand else 0)
-    if start < 0 or integrand[start].text != "d" or integrand[start + 1].kind != "letter":
-        raise Unread("an integral with no plain variable")
-    return integrand[start + 1 :]
-
-
-def _is_identity(atom: Atom) -> bool:
-    """`I_n`, where `I_j` or `I_1` may be an indicator or a quantity of the paper's own."""
-    return letter_of(atom.name) == "I" and [index.text for index in atom.below] in (["n"], ["d"], ["p"], ["m"], ["N"])
-
-
-def _may_be_operator(atom: Atom) -> bool:
-    return bool(re.match("[A-Za-z]{2}|[Π𝟙𝕀]", atom.name) or (atom.name == "Σ" and any(map(free_names, atom.below))))
-
-
-def _is_plain_power(script: MathNode) -> bool:
-    return script.kind != "^" or script.text in ("⊤", "T", "2", "-1", "1/2", "-1/2")
-
-
-def _is_derivative(fraction: MathNode) -> bool:
-    return all(kid.items[:1] and kid.items[0].text in ("d", "∂") for kid in fraction.kids)
-
-
-def _second_differential(node: MathNode) -> Items:
-    """The `x` of `d^2 .../dx^2`."""
-    if node.text != "frac" or not _is_derivative(node):
-        return ()
-    top, bottom = (kid.items for kid in node.kids)
-    return bottom[1:2] if top[2:] and len(bottom) == 3 and show(top[1:2]) == show(bottom[2:]) == "^2" else ()
-
-
-def _differential(node: MathNode) -> Items:
-    """The `x` of `d.../dx`, with its scripts."""
-    if node.kind != "form" or node.text != "frac":
-        return ()
-    top, bottom = (kid.items for kid in node.kids)
-    is_first = (
-        bool(top) and len(bottom) > 1 and top[0].text == bottom[0].text in ("d", "∂") and show(top[1:2])[:1] != "^"
-    )
-    is_variable = is_first and bottom[1].kind == "letter" and all(item.kind == "script" for item in bottom[2:])
-    return bottom[1:] if is_variable else ()

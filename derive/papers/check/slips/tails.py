@@ -12,6 +12,7 @@ from derive.papers.check.slips.edits import edits, replaced
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.suspicion import Mend, Suspicion, relation
 from derive.papers.check.slips.trials import MAX_WORK, Exhausted
+from derive.papers.math.atoms import subjects
 from derive.papers.math.items import Item, show
 from derive.papers.math.syntax import BINDERS, MathNode, free_names, inside_of, mentions_means, nodes, parse
 from derive.papers.math.usage import Usage
@@ -63,8 +64,6 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
         if (falls and is_below) or (rises and not is_below and ways == {1}):
             moves = "grows", "shrinks"
             yield Suspicion(f"as {name} grows, the event {moves[not is_below]}, but its bound {moves[is_below]}", 45)
-        elif ways == {1} and all(row[0] < 0 < row[-1] for row in rows):
-            yield Suspicion(f"for a small {name}, the probability is bounded above by a negative number", 45)
         is_size = ways == {1} and event.kids[0].text in ("||", "‖‖") and falls and _is_any_real(name, step)
         if is_size and max(_values(comparison, comparison.right, {name: -1e3}), default=1) < 1:
             yield Suspicion(f"{name} may be any real, but for a negative one the probability is 1", 35)
@@ -72,7 +71,7 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
 
 def wrong_moments(step: PaperStep, usage: Usage) -> Iterator[Suspicion]:
     """A bound on a tail by moments of the same variables holds for every law, as Markov's and Chebyshev's do."""
-    written, step = step.sides[0], _centred(step)
+    written, step = step, _centred(_named(step))
     chance, bound = step.node.kids
     means = [node for node in nodes(bound) if node.kind == "operator" and node.text in ("E", "Var")]
     random = frozenset(name for mean in means for name in free_names(mean) & free_names(chance) if name[0].isupper())
@@ -99,8 +98,18 @@ def wrong_moments(step: PaperStep, usage: Usage) -> Iterator[Suspicion]:
 
     for edit in edits(step.sides[1], ()) if least_gap(comparison.right) < -APART else ():
         if -CLOSE < least_gap(comparison.sketcher.sketch(parse(edit.items))) < _NEARLY_TIGHT:
-            mend = Mend(edit.words, relation(step.node.text, written, edit.items))
+            is_as_written = step.sides[1] == written.sides[1]
+            mend = Mend(edit.words, relation(step.node.text, written.sides[0], edit.items)) if is_as_written else None
             yield Suspicion(f"a law on two values breaks it, and would not with {edit.words}", 50, mend)
+
+
+def _named(step: PaperStep) -> PaperStep:
+    """With one letter for a variable that has scripts or arguments."""
+    spreads = [node for node in nodes(step.node.kids[1]) if node.kind == "operator" and node.text == "Var"]
+    if len(spreads) != 1 or not subjects(variable := inside_of(spreads[0].kids[2])) or len(variable.items) == 1:
+        return step
+    sides = (replaced(side, variable.items, variable.items[:1]) for side in step.sides)
+    return replace(step, node=relation(step.node.text, *sides))
 
 
 def _centred(step: PaperStep) -> PaperStep:
