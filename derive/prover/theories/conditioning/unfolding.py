@@ -56,10 +56,7 @@ class NamedMeans(AtomRewriter):
 
 def without_names(ctx: Context, p: Poly) -> Equal:
     """p, with such names written out in its probabilities and exponential moments."""
-    step, stated = (
-        Equal(p, TRUTH),
-        families(*[f for f in ctx.known if says_determined(f) and grows(f)]),
-    )
+    step, stated = (Equal(p, TRUTH), families(*[f for f in ctx.known if says_determined(f) and grows(f)]))
     named = families(*[f for f in ctx.assumed if has_draw(f) and grows(f)]) - stated
     for mean in (atom for atom in p.atoms() if atom.op == "E" and (is_chance(atom) or exponent_of(atom))):
         if not named.isdisjoint(mean.free):

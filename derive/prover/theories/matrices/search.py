@@ -255,13 +255,4 @@ _CLOSING = {
 }
 _BY_COORDINATES = ("sum_swap", "magnitude_termwise")
 ESTIMATES = [by_vectors, _by_hypotheses, by_sizes, _outside_sums, _in_each_round, _over_time]
-REDUCTIONS = [
-    _closings,
-    _unsquared,
-    by_diagonals,
-    by_duality,
-    with_sizes,
-    _round_by_round,
-    in_time,
-    by_denominators,
-]
+REDUCTIONS = [_closings, _unsquared, by_diagonals, by_duality, with_sizes, _round_by_round, in_time, by_denominators]

@@ -220,10 +220,7 @@ def _ranges_in(ctx: Context, fact: Fact) -> Iterator[Fact]:
     elif fact.formula.op == "eq" and len((p := fact.formula.args[0]).terms) == 2 and () not in p.terms:
         at, means = usual_outcome(ctx), [atom for atom in p.atoms() if atom.op == "E"]
         for side in (1, -1) if len(means) == 1 and (means[0],) in p.terms else ():
-            x, value = (
-                o.apply(means[0].args[0], as_poly(at.var)) * side,
-                root_in(p, means[0]),
-            )
+            x, value = (o.apply(means[0].args[0], as_poly(at.var)) * side, root_in(p, means[0]))
             top = (is_chance(means[0]) or is_confined(ctx, x, at.var)) and upper_bound(at.ctx, at.var, x)
             if top and (lifted := MEAN.lift(ctx, top[1], top[0] - x)):
                 yield from filter(None, [follows(ge(top[0] - value * side), lifted, fact)])
