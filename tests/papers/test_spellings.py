@@ -146,6 +146,7 @@ def test_markdown(readings, text):
         (r"Hence \[ 0 \le q^{2i} + x_i^p \]", "0 <= q**(2*i) + x[i]**p"),
         (r"For $d \ge 1$, hence \[ 0 \le dW_t \]", "unread: d may be a factor, or act on what follows"),
         (r"Hence \[ \mathbf{B} \mathbf{0} = \mathbf{B} \mathbf{x} \]", "0 == 𝐁 @ 𝐱"),
+        (r"Hence \[ 0 \le \inf_{A \bar x = b} \bar x \]", "0 <= inf(x̄ for x̄ in reals if A*x̄ == b)"),
         (r"Hence \[ 0 \le k \log d/k \]", "unread: the argument of log has no clear end"),
     ],
 )

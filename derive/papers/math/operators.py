@@ -99,7 +99,8 @@ def _sum(meaning: Symbols, node: MathNode) -> Value:
 def _refuse_hidden_dependence(meaning: Symbols, below: MathNode, operand: MathNode) -> None:
     """After `y = x^2`, a `y` under a binder of `x` is no constant."""
     variables = bound_names(below)
-    pairs = product(bare_names(operand) - variables, {name.partition("_")[0] for name in variables})
+    others = {name for name in bare_names(operand) - variables if not meaning.usage.is_applied(name, meaning.region)}
+    pairs = product(others, {name.partition("_")[0] for name in variables})
     if any(meaning.usage.answer("stands for", pair, meaning.region, widest=4) for pair in pairs):
         raise Unread("a term that depends on the binder's variable in some unwritten way")
 

@@ -536,10 +536,10 @@ def bound_names(domain: MathNode) -> set[str]:
 def _unknowns(side: MathNode) -> set[str]:
     """What varies in a constraint. In `‖θ - θ^*‖ ≤ r` and `Ax = b`, the centre and the matrix do not."""
     names = free_names(side)
-    plain = {name for name in bare_names(side) if len(name.rstrip("′")) == 1}
-    if len(bare_names(side) & names) < 2 or not plain & names:
+    if len(bare := bare_names(side) & names) < 2:
         return names
-    return {name for name in plain & names if name.islower()} or plain & names
+    small = {name for name in bare if name[0].islower()} or bare
+    return {name for name in small if len(name.rstrip("′")) == 1} or small
 
 
 def free_names(node: MathNode) -> set[str]:
