@@ -329,7 +329,8 @@ class Sketcher:
         if node.text == "⟨⟩" and inside.kind == "list" and len(inside.kids) == 2:
             return _product([*map(self.sketch, inside.kids)])
         if node.text == "||" and inside in self.sets:
-            return self._binder("∑", *self.sets[inside], MathNode("number", "1"))
+            below, above = self.sets[inside]
+            return self._binder("∑", below, above, MathNode("number", "1"))
         if node.text == "||" and inside.kind == "run" and is_capital(inside.kids[-1]):
             return self._determinant(inside)
         if node.text in ("||", "‖‖"):
