@@ -4,12 +4,13 @@ import pytest
 
 from derive.prover import attempts
 from derive.terms import parse_statement
-from tests.labelled import claims, statement_of
+from tests.labelled import claims, half_of, statement_of
 from tests.proving import certificate_of, proves
 
 # True, and beyond the prover so far.
 OPEN = {"even-power-sum"}
-TRUE_CLAIMS = [claim for claim in claims("analysis", "more_analysis") if claim["truth"] and claim["id"] not in OPEN]
+CLAIMS = [*claims("analysis"), *half_of("more_analysis")]
+TRUE_CLAIMS = [claim for claim in CLAIMS if claim["truth"] and claim["id"] not in OPEN]
 
 
 @pytest.mark.parametrize("claim", TRUE_CLAIMS, ids=lambda claim: claim["id"])

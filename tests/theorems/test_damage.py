@@ -3,15 +3,14 @@
 A damaged version may still be true. So one that is proved must survive the refuter, whose evaluator shares nothing
 with the kernel. For the headline results, those that are true are listed, and no other may be proved.
 
-Those get every damage. To keep the suite short, other theorems get a fixed third, unless `ALL_DAMAGE` is set.
+Those get every damage. To keep the suite short, other theorems get a fixed third, unless `EXHAUSTIVE` is set.
 """
 
-import os
 from itertools import islice
-from zlib import crc32
 
 import damage
 import pytest
+from labelled import is_drawn
 from library import BUDGET, ProverAlone, first_proof, sound_walks
 
 import theorems
@@ -57,9 +56,7 @@ class Damaged(ProverAlone):
 
 
 def is_tried(theorem, words):
-    return (
-        theorem.name in STILL_TRUE or "ALL_DAMAGE" in os.environ or crc32(f"{theorem.name} {words}".encode()) % 3 == 0
-    )
+    return theorem.name in STILL_TRUE or is_drawn(f"{theorem.name} {words}", 3)
 
 
 def proved_versions(theorem, sound, needed):

@@ -17,7 +17,7 @@ def leaves(result):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_the_mistake_is_the_first_step_that_fails(path):
-    command = [sys.executable, "-m", "derive", "check", str(path), "--json", "--timeout", "120"]
+    command = [sys.executable, "-m", "derive", "check", str(path), "--json", "--timeout", "12"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     (marked,) = [
         k for k, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1) if "# The mistake" in line
