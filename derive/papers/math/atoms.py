@@ -57,6 +57,12 @@ def atom_of(node: MathNode) -> Atom | None:
         return _bare(node.text)
     if node.kind not in ("call", "scripts"):
         return None
+    if not node.atom:
+        node.atom.append(_scripted(node))
+    return node.atom[0]
+
+
+def _scripted(node: MathNode) -> Atom | None:
     if node.kind == "call" and (head := atom_of(node.kids[0])):
         inside = node.kids[1].kids[0]
         return replace(head, arguments=_parted(inside) if head.name == "I" or "∥" in inside.text else listed(inside))

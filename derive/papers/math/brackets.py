@@ -21,7 +21,8 @@ def grouped(items: Items) -> Items:
     for position, item in enumerate(items):
         if item.text == ROW and _starts_with_relation(items[position + 1 : position + 5]):
             pairing.close_all()
-        pairing.add(replace(item, parts=tuple(map(grouped, item.parts))) if item.parts else item)
+        parts = tuple(map(grouped, item.parts))
+        pairing.add(Item(item.kind, item.text, parts, item.place, item.side) if parts else item)
     return pairing.close_all()
 
 

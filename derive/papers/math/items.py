@@ -137,7 +137,7 @@ class _ItemReader:
         while self.stream:
             token = self.stream.pop()
             for item in self.read(token):
-                self.append(item if item.place.line else replace(item, place=token.place))
+                self.append(item if item.place.line else Item(item.kind, item.text, item.parts, token.place, item.side))
         return tuple(self.items)
 
     def append(self, item: Item) -> None:

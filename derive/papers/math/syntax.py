@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, takewhile
+from typing import Any
 
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
@@ -41,7 +42,8 @@ class MathNode:
     kids: tuple[MathNode, ...] = ()
     items: Items = field(default=(), compare=False)
     height: int = field(init=False, compare=False)
-    # Kept by `free_names`.
+    # Kept by `atom_of` and by `free_names`.
+    atom: list[Any] = field(default_factory=list, init=False, compare=False, repr=False)
     names: frozenset[str] | None = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
