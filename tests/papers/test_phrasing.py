@@ -83,6 +83,7 @@ GRANTED = [
     r"The gradients are bounded in the sense that $|g| \le G$. Then \[ g^2 \le G^2. \]",
 ]
 WITHHELD = [
+    r"Do we have \[ a \ge 2? \] Anyway \[ a^2 \ge 4. \]",
     r"\begin{proof} Note that $u = 0$ is a root. Then \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
     r"\begin{proof} Setting $u = 0$ confirms the scale. Next, \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
     r"\begin{equation}\label{e} a \ge 2. \end{equation} To prove \eqref{e}, note that \[ a^2 \ge 4. \]",
@@ -198,6 +199,7 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
         (r"Assuming $a$ is positive, \[ \sqrt{a^2} = a. \]", 1),
         (r"Fix $a$ and $b$, and expand: \[ (a + b)^2 \ge 4ab. \]", 1),
         (r"We now verify \[ (a + b)^2 = a^2 + 3ab + b^2. \]", 1),
+        (r"We turn to integers $m$ and $k$, for which \[ m^k = k^m. \]", 1),
         (r"The noise $\xi$ is small, that is, \[ |\xi| \le 1. \]", 0),
     ],
 )

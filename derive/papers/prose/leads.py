@@ -155,7 +155,7 @@ _Rule = tuple[Callable[[Lead], object], Role | Callable[[Lead], str | None], boo
 _NARROWED = ("suppose", "case", "recall", "each", "goal")
 # After "such that", "satisfies", "with" or "where".
 _QUALIFIED: list[_Rule] = [
-    (lambda lead: lead.is_main_display and lead.has(", for which$") and not lead.cues, "claim", True),
+    (lambda lead: lead.is_main_display and lead.has(", for which$") and len(lead.cues) == 1, "claim", True),
     (lambda lead: lead.is_quantified and lead.text in ("satisfies", "satisfy") and not lead.governing, "claim", True),
     (lambda lead: lead.qualified in _NARROWED and not lead.has(", where$"), lambda lead: lead.qualified, True),
     (lambda lead: not lead.has("(with|where)$") and lead.qualified == "name", "suppose", True),

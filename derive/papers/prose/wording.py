@@ -80,6 +80,7 @@ NOT_YET_SHOWN = _words(
     r"(?:shown?|proved?|proven|established|derived|verified|seen?|justified) (?:\w+ )?(?:below|later|next|shortly)",
     r"(?:will|would) (?:\w+ )?follow|(?:next|following|later) (?:section|subsection|chapter|lecture)|we are after",
     r"as we (?:now )?(?:explain|show)|(?:claim|theorem|lemma|assertion) (?:\w+ )?(?:reduces|amounts) to",
+    r"^(?:do|does|is|can|could) (?:we|it|this|one)",
     r"done (?:once|if)|eventually|ultimately|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
     r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect|infer)",
     r"^(?:\( \w+ \) )?(?:hence |now )?(?:show|prove|verify|deduce|check) that",
