@@ -4,6 +4,7 @@ import pytest
 
 VERIFIED = ("proved", "conditional")
 GRANTED = [
+    r"Let $e$ be a residual with $|e| \le 1$. Then \[ e^2 \le 1. \]",
     r"Let $S$ be the set $\{ y \in \mathbb R : |y| \le 2 \}$. For $y \in S$, \[ y^2 \le 4. \]",
     r"\begin{example} Let $m = 2$ and $k = 2$. Here \[ m + k = mk. \] \end{example}",
     r"\begin{lemma} The map satisfies $T(u_0) = 3$. \end{lemma}\begin{proof} Omitted. \end{proof} \section{B} "
@@ -83,6 +84,8 @@ GRANTED = [
     r"The gradients are bounded in the sense that $|g| \le G$. Then \[ g^2 \le G^2. \]",
 ]
 WITHHELD = [
+    r"Had we $a \ge 2$, we would get $a^2 \ge 2a$. Our $a$ is any number, and \[ a^2 \ge 4. \]",
+    r"Were $a \ge 2$, all would be well. Then again, \[ a^2 \ge 4. \]",
     r"Do we have \[ a \ge 2? \] Anyway \[ a^2 \ge 4. \]",
     r"\begin{proof} Note that $u = 0$ is a root. Then \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
     r"\begin{proof} Setting $u = 0$ confirms the scale. Next, \[ (2-u)^2 = (2+u)^2. \] \end{proof}",
@@ -187,6 +190,7 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
     ("text", "count"),
     [
         (r"That is just \[ (a + b)^2 = a^2 + b^2. \]", 1),
+        (r"In all we need \[ 3 \cdot 7 = 24. \]", 1),
         (r"Let's expand: \[ (a + b)^2 = a^2 + b^2. \]", 1),
         (r"If $f$ is convex we have \[ f(1) \le f(0) + f(2). \]", 1),
         (r"We get \[ 2w_t = u. \] At time $t$ the learner plays \[ w_t = u_t / 2. \]", 1),

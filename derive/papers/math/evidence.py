@@ -60,6 +60,8 @@ class Evidence(Votes):
             if not clause.relations and "+" in show(clause.sides[0]):
                 self.note_iterate(whole(clause), clause.region)
             formula = whole(clause)
+            if any(show(side) == "|e|" for side in clause.sides):  # Nobody takes the size of Euler's number.
+                self.vote("assigned", "e", "yes", clause.region)
             for sign in (sign for sign in clause.relations if sign.text == "→" and sign.parts):
                 # The `n → ∞` on an arrow.
                 if (approach := parse(sign.parts[0])).kind == "relation":

@@ -244,6 +244,8 @@ def _limit_premises(found: list[FormulaUse], words: str) -> None:
     claims = [position for position, use in enumerate(found) if use.role == "claim"]
     is_remark = bool(wording.REMARK.search(words))
     for position, use in enumerate(found):
+        if use.role in ("case", "claim", "recall") and re.match(r"(had|were|should) ", words):
+            use.reach = "sentence"
         if use.reach != "scope" or use.role not in ("case", "each", "name", "suppose"):
             continue
         sides = whole(use.clause).kids
@@ -445,7 +447,9 @@ def _is_algebra(clause: MathClause, lead: str) -> bool:
     if not clause.displayed or [sign.text for sign in clause.relations] != ["="]:
         return False
     left, right = whole(clause).kids
-    is_asserted = re.search(r"\b(show|prove|verify|check|claim|identity|expansion|says|states)\b", lead)
+    is_asserted = not free_names(left) or re.search(
+        r"\b(show|prove|verify|check|claim|identity|expansion|says|states)\b", lead
+    )
     is_plain = not re.search(r"\b(exists?|such that|if|solv\w+)\b", lead) and not subjects(left)
     return bool(is_asserted and is_plain and free_names(left) == free_names(right))
 

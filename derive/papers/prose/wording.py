@@ -34,7 +34,8 @@ _CUES: list[tuple[Role, str]] = [
              r"|(?:abbreviat\w+|shorthand|introduc(?:e|ing)|we mean(?: the \w+)?)$"
              r"|(?:set|setting|tak(?:e|ing)|choos(?:e|ing)|pick(?:ing)?|put(?:ting)?|substituting|plugging(?: in)?"
              r"|writ(?:e|ing)|consider|where|with|here)$"),
-    ("case", r"if|when(?:ever)?|provided|(?:as|so) (?:long|soon) as|once$|(?:treat|handle|deal with|turn to)$"
+    ("case", r"^(?:had(?: we| it)?|were|should)$"
+             r"|if|when(?:ever)?|provided|(?:as|so) (?:long|soon) as|once$|(?:treat|handle|deal with|turn to)$"
              r"|(?:in|on|over|throughout|for) the (?:range|regime|region)(?: where)?$|throughout$"
              r"|on (?:the|any|an|this) event(?: where| that| on which)?"
              r"|(?<!this )(?<!that )(?<!which )(?<!either )(?:sub)?case(?=(?: \w+"
