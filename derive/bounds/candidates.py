@@ -14,6 +14,8 @@ from itertools import combinations, pairwise
 import sympy as sp
 
 from derive.bounds.answers import NoAnswer
+from derive.bounds.conditions import FLIPPED
+from derive.bounds.domain import needs
 from derive.bounds.feasible import SMALLER_SIDE, Feasible, FeasibleEnd, branches
 from derive.bounds.forms import has_root_below
 from derive.bounds.minimum_proof import DomainPiece
@@ -39,7 +41,7 @@ class _Candidate:
 
 class Search:
     def __init__(self, question: Question, space: Space, objective: Term, sense: int) -> None:
-        self.space, self.x, self.sense = space, space.x, sense
+        self.question, self.space, self.x, self.sense = question, space, space.x, sense
         whole, inner = _peeled(space, sp.expand_power_base(space.lift(objective)))
         self.f, self.whole = sense * inner, whole
         # Heights leave out the constant, whose size could hide a difference between two of them.
@@ -167,7 +169,10 @@ class Search:
         parts = sp.Add.make_args(sp.expand(space.put(test.slack, candidate.at), log=False).primitive()[1])
         smaller = -sp.Add(*(part for part in parts if part.could_extract_minus_sign()))
         larger = sp.Add(*(part for part in parts if not part.could_extract_minus_sign()))
-        return op("lt" if test.strict else "le", space.lower(smaller), space.lower(larger))
+        relation = op("lt" if test.strict else "le", space.lower(smaller), space.lower(larger))
+        # A candidate outside the range may leave a limit undefined.
+        guards = [need for _, need in needs(relation) if not self.question.implies(need)]
+        return conjunction(*(op(FLIPPED.get(need.name, "ne"), *need.args[::-1]) for need in guards), relation)
 
     def why_not(self, lost: Sequence[tuple[Point, float]], won: list[Point]) -> NoAnswer:
         space, extreme = self.space, "minimum" if self.sense > 0 else "maximum"
@@ -192,6 +197,8 @@ class Search:
     def diagnosis(self, point: Point, place: float, extreme: str) -> str:
         """Why no candidate wins at these values of the parameters."""
         name, x = self.space.unknown, self.x
+        if self.feasible.ignored:
+            return f"no closed form was found for the {extreme} under {self.feasible.ignored[0]}"
         numbers = {
             symbol: sp.Rational(repr(float(n))) for symbol, n in point.items() if symbol != x and math.isfinite(n)
         }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from derive.bounds.conditions import DENIED
 from derive.bounds.numeric import Point, balance, value
 from derive.bounds.roots import roots
 from derive.bounds.space import Space
-from derive.terms import InputError, Op, Term, op
+from derive.terms import Bind, InputError, Op, Term, free_symbols, op
 
 SMALLER_SIDE = {"le": 0, "lt": 0, "ge": 1, "gt": 1}
 MAX_BRANCHES = 32
@@ -37,6 +38,7 @@ class Feasible:
     def __init__(self, space: Space, hypotheses: Iterable[Term]) -> None:
         self.space = space
         self.limits: list[FeasibleEnd] = []
+        self.ignored: list[Term] = []
         self.allows = self.joined(all, [term for term in hypotheses if space.depends(term)])
 
     def joined(self, word: Callable[..., bool], parts: Iterable[Term]) -> Callable[..., bool]:
@@ -59,6 +61,19 @@ class Feasible:
                 pieces = [slack for slack, _ in branches(whole.slack, self.space.x)]
                 self.limits += [FeasibleEnd(slack, whole.strict) for slack in pieces] if pieces[1:] else [whole]
                 return whole.is_met
+            case Bind("all", body=Op("and", parts)):
+                return self.joined(all, [replace(condition, body=part) for part in parts])
+            case Bind("all", body=Op(name, sides)) if name in SMALLER_SIDE and condition.hi is not None:
+                ends = [
+                    replace(condition, name="max" if k == SMALLER_SIDE[name] else "min", body=side)
+                    if condition.var in free_symbols(side)
+                    else side
+                    for k, side in enumerate(sides)
+                ]
+                extremes = [end for end in ends if end not in sides]
+                if len(extremes) == 1 and not self.space.depends(extremes[0]):
+                    return self.test(op(name, *ends))
+        self.ignored.append(condition)
         return lambda point, exactly: True  # The kernel will say if this was too generous.
 
     def inner_points(self) -> list[sp.Expr]:

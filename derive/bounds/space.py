@@ -194,7 +194,7 @@ class Space:
         try:
             return self.writer.term(self.simplest(expr))
         except NotElementary as error:
-            raise NoAnswer(f"no closed form: the answer needs the function {error}") from None
+            raise NoAnswer(f"no closed form: the answer needs {error}") from None
 
 
 class MissingSign(NoAnswer):

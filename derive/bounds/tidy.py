@@ -55,7 +55,7 @@ class Writer:
             return op(_NAMES[expr.func], self.term(expr.args[0]))
         if expr.func in (sp.atanh, sp.asinh, sp.acosh):
             return self.term(expr.rewrite(sp.log))
-        raise NotElementary(str(expr.func))
+        raise NotElementary(expr.func.__name__)
 
     def first_use(self, expr: sp.Expr) -> list[int]:
         return [place for place, symbol in enumerate(self.atoms) if symbol in expr.free_symbols]

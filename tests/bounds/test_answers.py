@@ -207,3 +207,17 @@ def test_an_order_lists_the_signs_that_its_domain_needs(expression, needed):
 
 def test_an_equivalence_says_where_its_relation_is_defined():
     assert "wherever it is reached" in " ".join(latex(solve("1/x > 0 or x < 1", "x")).split())
+
+
+def test_a_limit_for_each_member_is_one_by_the_largest():
+    found = minimize("t", "t", ["all(abs(R[j]) <= t for j in range(M))"], {"R": "real[M]"})
+    assert (found.verdict, str(found.terms["value"])) == ("proved", "max(abs(R[j]) for j in range(M))")
+
+
+def test_nothing_is_called_unbounded_for_want_of_a_hypothesis_that_was_not_understood():
+    with pytest.raises(NoAnswer, match="no closed form was found for the minimum under all"):
+        minimize("t", "t", ["all(R[j]**2 <= t + t**3*R[j]**2 for j in range(M))"], {"R": "real[M]"})
+
+
+def test_a_case_of_the_answer_is_defined_outside_the_range():
+    assert minimize("(x - a)**2", "x", ["log(x) >= 0"], timeout=60).verdict == "proved"
