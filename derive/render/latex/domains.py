@@ -89,6 +89,8 @@ def _needs(term: Term) -> Iterator[_Need]:
     match term:
         case Op("log", (x,)):
             yield _Need("logarithms are of positive numbers", op("gt", x, ZERO))
+        case Op("sqrt", (x,)):
+            yield _Need("square roots are of nonnegative numbers", op("ge", x, ZERO))
         case Op("div", (_, x)) if free_symbols(x):
             yield _Need("no divisor is 0", op("ne", x, ZERO))
         case Op("pow", (x, exponent)) if not (k := lower(exponent).value).integer and not (k * 2).integer:
