@@ -84,6 +84,16 @@ GRANTED = [
     r"The gradients are bounded in the sense that $|g| \le G$. Then \[ g^2 \le G^2. \]",
 ]
 WITHHELD = [
+    r"Suppose $T_n \overset{P}{\to} c$ as $n \to \infty$. Then \[ T_n \overset{qm}{\to} c. \]",
+    r"Conditioned on $X$, $D$ is fixed. So \[ \mathbb{E}[e^D] = e^{\mathbb{E}[D]}. \]",
+    r"For that to be true, \[ a \ge 2 + b^2. \] We have \[ a \ge 2. \]",
+    r"Observe that \[ R_k + C_k u^2 \ge 0. \]",
+    r"\begin{proof} If $u \ge 3, u^2 - 4$ is positive, and \[ u^2 \ge 9. \]"
+    "\n\n"
+    r"In all, \[ u^2 \ge 8. \] \end{proof}",
+    r"\begin{proof} If $u \propto v$, then \[ u^2 \ge 9. \]" "\n\n" r"In all, \[ u^2 \ge 8. \] \end{proof}",
+    r"\begin{itemize} \item When $y = 0$, we have \[ L(p) = 1 - p. \] \item When $y = 1$, we have \[ 2L(p) = 2 - 2p. \]"
+    r"\end{itemize}",
     r"Had we $a \ge 2$, we would get $a^2 \ge 2a$. Our $a$ is any number, and \[ a^2 \ge 4. \]",
     r"Were $a \ge 2$, all would be well. Then again, \[ a^2 \ge 4. \]",
     r"Do we have \[ a \ge 2? \] Anyway \[ a^2 \ge 4. \]",
@@ -191,6 +201,7 @@ def test_a_fact_that_only_shows_an_infimum_to_exist_is_listed(check):
     [
         (r"That is just \[ (a + b)^2 = a^2 + b^2. \]", 1),
         (r"In all we need \[ 3 \cdot 7 = 24. \]", 1),
+        (r"\begin{lemma} \[ u \ge 3 \implies u^2 \ge 9 \] \end{lemma} \begin{proof} Square it. \end{proof}", 1),
         (r"Let's expand: \[ (a + b)^2 = a^2 + b^2. \]", 1),
         (r"If $f$ is convex we have \[ f(1) \le f(0) + f(2). \]", 1),
         (r"We get \[ 2w_t = u. \] At time $t$ the learner plays \[ w_t = u_t / 2. \]", 1),

@@ -238,6 +238,10 @@ def sign_conditions(claim: Term) -> list[Term]:
         return []
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
     signed |= {_symbol(inner) for term, _ in found if _is_deviation(term) for inner in _terms(term)}
+    if ZERO in sides:  # To guess the sign of each term would be to guess the step.
+        totals = (side for side in sides if isinstance(side, Op) and side.name == "add")
+        plain = (total for total in totals if not any(getattr(term, "name", "") == "neg" for term in total.args))
+        signed |= {_symbol(term) for total in plain for term in _terms(total)}
     # The sign of a random variable matters in a tail bound. Elsewhere it may well contradict a given mean.
     if not (
         isinstance(claim, Op) and claim.name != "eq" and any(isinstance(t, Op) and t.name == "P" for t, _ in found)

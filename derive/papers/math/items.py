@@ -372,6 +372,8 @@ class _ItemReader:
             yield replace(base[0], text=_OVER_EQUALS[said])
         elif base[0].text == "→" and [item.text for item in note[1:2]] == ["→"]:
             yield replace(base[0], parts=(note,))
+        elif base[0].text == "→" and any(item.kind in ("letter", "word", "name") for item in note):
+            yield from (base[0], Item("unknown", "a mode of convergence"))
         elif base[0].text == "∼" and said.replace(".", "") in ("iid", "ind", "indep"):
             yield replace(base[0], parts=((Item("word", "iid"),),))
         else:

@@ -354,7 +354,9 @@ def _merge_lists(pieces: list[Part | _Segment]) -> list[Part | _Segment]:
 def _one_list(first: _Segment, second: _Segment, quantified: bool) -> bool:
     end = next((position for position, item in enumerate(second) if _is_relation(item)), None)
     if end is None:
-        return second[0].kind != "group"
+        # In "if $x > 1, x - 1$ is positive", the comma belongs to the sentence.
+        is_subject = any(item.text in "<≤≥>" for item in first) and any(item.text in "+-" for item in second[1:])
+        return second[0].kind != "group" and not (is_subject and all(item.text != "…" for item in first))
     shared = second[:end]
     if first[-1].kind == second[0].kind == "number" and not any(map(_is_relation, first)):
         # The comma of `2,5 x` may be a decimal one.

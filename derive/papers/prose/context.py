@@ -179,9 +179,10 @@ class StepCollector(Scopes):
         ranged = (bound_names(whole(use.clause)) for use in found if use.role == "each")
         self.singled, waived = self.singled.difference(*ranged) | roles.singled_out(parts), roles.waived(parts)
         before, quantified = set(block.facts), {use.clause for use in found if use.role == "each"}
+        is_conditional = bool(wording.CONDITIONALLY.search(words))
         for description in descriptions(parts, block.opening.kind == "theorem" and not words.startswith("then")):
             for atom, kind in product(description.atoms, sorted(description.kinds)):
-                if kind == "random" or (kind == "fixed" and atom.name not in block.kinds):
+                if kind == "random" or (kind == "fixed" and atom.name not in block.kinds and not is_conditional):
                     block.kinds[atom.name] = kind
                 elif kind == "particular":
                     self.particular.add(atom.name)
@@ -362,6 +363,8 @@ class StepCollector(Scopes):
     ) -> None:
         clause, role, block = use.clause, use.role, self.block
         in_theorem = block.opening.kind == "theorem"
+        if in_theorem and role == "claim" and use.rest.startswith("⇒") and not use.lead.endswith("⇒"):
+            use.role = role = "case"
         if role == "each":
             governed = [each for each in sentence if use in each.over]
             if not governed or any(each.role in ("claim", "reason") for each in governed):
@@ -505,6 +508,8 @@ class StepCollector(Scopes):
             fact = replace(fact, until=max([fact.until, *(each.until for each in unsaid)]))
         if role in ("name", "claim", "reason", "recall") and not defined and not use.hedge:
             fact = replace(fact, arbitrary=self.arbitrary(node))
+        if defined and use.role == "claim" and wording.OPENS_WITH_PROVISO.match(self.words):
+            use.reach = "passage"  # It is the formula in that case alone.
         if use.reach != "scope" and block.opening.kind not in ("theorem", "definition", "assumption"):
             if role != "case" and kind == "hypothesis":
                 fact = replace(fact, role="case", until=fact.until if use.reach == "topic" else PARAGRAPH_END)

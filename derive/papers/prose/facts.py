@@ -249,7 +249,7 @@ def signed_in(node: MathNode, is_quantified: bool) -> Iterator[str]:
         elif sign in "≤<≥>" and (high.text == "0" or (high.kind == "sum" and high.text == "-")):
             signed = low
         elif (sign == "≠" and space == "0" and is_quantified) or re.match(r"∼(N|𝒩|Normal|Rad)", sign + space):
-            signed = left
+            signed = node.kids[0] if node.text[0] in "=≔" and sign == "∼" else left
         else:
             continue
         yield from (atom.name for atom in subjects(signed))

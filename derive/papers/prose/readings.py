@@ -186,10 +186,12 @@ class TermReader:
         return Schema(reading, variables, (*sides, *others))
 
     def premise(self, meaning: Interpreter, fact: PaperFact) -> Term:
-        """No proof has used a premise that cannot be read, and what has no proof is reported where it is used."""
+        """A hypothesis that cannot be read is left out: no proof has used it, and what has no proof is reported."""
         try:
             return self.general(meaning, fact)
         except Unread:
+            if fact.role == "case":  # What was shown in one case is not known in the others.
+                raise
             return TRUE
 
     def general(self, meaning: Interpreter, fact: PaperFact) -> Term:

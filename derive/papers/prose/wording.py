@@ -77,6 +77,7 @@ NOT_YET_SHOWN = _words(
     rf"(?:will|shall|ll|(?:going|want|wish|aim|hope|need|plan|like|trying|about|remains|out) to) (?:\w+ )?{_SHOW}",
     r"(?:we|us) (?:now |next |first |then )?(?:show|prove|establish|verify|demonstrate|claim|assert)",
     r"(?:goal|aim|objective|task|plan|target|claim|assertion) (?:\w+ )?(?:is|will be|:)",
+    r"for (?:this|that|it) to (?:be true|hold|work)",
     r"to be (?:shown|proved|proven|established|verified)",
     r"(?:shown?|proved?|proven|established|derived|verified|seen?|justified) (?:\w+ )?(?:below|later|next|shortly)",
     r"(?:will|would) (?:\w+ )?follow|(?:next|following|later) (?:section|subsection|chapter|lecture)|we are after",
@@ -470,6 +471,7 @@ SAME_HYPOTHESES = _words(
 )
 # In a sentence: what it supposes outlasts the section.
 # In a sentence: it is about every outcome, whatever event the text was on.
+CONDITIONALLY = _words(r"condition(?:ed|al|ally|ing) on|given ◦ (?:, )?(?:\w+ )*◦ (?:is|are) (?:fixed|constants?)")
 ALWAYS = _words(r"(?<!almost )always|surely|deterministically|with probability one|(?:every|all) outcomes?")
 # Before and after the variable of a "for all": words narrow its range.
 NARROWS = re.compile(
