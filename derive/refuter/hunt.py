@@ -60,6 +60,7 @@ class Hunt:
         for node in islice(constants, 100):
             self.landmarks.setdefault(node.value or 0.0, node)
         self.sampler = Sampler(space.unknowns, list(self.landmarks), space.outcomes, self.rng)
+        self.sampler.equal_laws = any("identical" in term.operators for term in self.statement.given.values())
         self.failure = self.graph.make("not", self.problem.claim)
 
     def account(self) -> tuple[int, int]:

@@ -42,7 +42,9 @@ _PATTERNS: tuple[Callable[[int, int], float], ...] = (
 
 
 class Sampler:
-    """`landmarks` are the constants of the problem."""
+    """`landmarks` are the constants of the problem. With `equal_laws`, it asks that some variables have one law."""
+
+    equal_laws = False
 
     def __init__(self, unknowns: Sequence[Unknown], landmarks: Sequence[float], outcomes: int, rng: Random) -> None:
         self.unknowns, self.outcomes, self.rng = unknowns, outcomes, rng
@@ -65,6 +67,8 @@ class Sampler:
         cornered = cornered or random() < (0.35 if self.outcomes > 1 else 0.15)
         if len(self.groups) > MANY and random() < 0.3:
             return self.uniform(pool)
+        if self.equal_laws and random() < 0.2:
+            return self.in_rotation(pool)
         for group in self.groups.values():
             first, count = self.unknowns[group[0]], len(group)
             if first.role == "weight":
@@ -90,6 +94,15 @@ class Sampler:
         """With many names, luck never brings all of them to zero or to an edge at once. One is left to differ."""
         raw = [self.rng.choice((0.0, 0.0, 1.0, inf, -inf))] * len(self.unknowns)
         raw[self.rng.choice((0, -1, self.rng.randrange(len(raw))))] = self.rng.choice(pool)
+        return raw
+
+    def in_rotation(self, pool: Sequence[float]) -> list[float]:
+        """The random variables take the same values in turn, at equally likely outcomes."""
+        raw = [self.rng.choice(pool) for _ in self.unknowns]
+        for shift, group in enumerate(self.groups.values()):
+            for k, position in enumerate(group):
+                if (role := self.unknowns[position].role) in ("weight", "random"):
+                    raw[position] = 1 / self.outcomes if role == "weight" else float((k + shift) % self.outcomes)
         return raw
 
     def grid(self) -> list[float]:

@@ -145,3 +145,9 @@ def test_instances_vary():
 )
 def test_a_margin_too_fine_for_floats_is_refuted(claim):
     assert is_refuted(parse_statement(claim))
+
+
+@pytest.mark.parametrize("names", ["XY", "XYGH"])
+def test_equal_laws_in_rotation_are_found_early(names):
+    statement = parse_statement("P(X > Y) == P(Y > X)", ["identical(X, Y)"], dict.fromkeys(names, "random"))
+    assert any(islice(search(statement), 12))
