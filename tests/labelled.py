@@ -20,9 +20,5 @@ def is_drawn(name, one_in):
     return "EXHAUSTIVE" in os.environ or crc32(name.encode()) % one_in == 0
 
 
-def half_of(*names):
-    return [claim for claim in claims(*names) if is_drawn(claim["id"], 2)]
-
-
 def statement_of(claim):
     return parse_statement(claim["claim"], claim.get("given", ()), claim.get("let"))

@@ -40,6 +40,7 @@ def assert_certified(answer):
 
 
 @pytest.mark.parametrize("name", [name for name in MINIMA if name not in BENCHMARK_ONLY])
+@pytest.mark.sampled
 def test_minimum(name):
     expression, over, given, at, value = MINIMA[name]
     answer = minimize(expression, over, split(given), timeout=PATIENT)
@@ -50,6 +51,7 @@ def test_minimum(name):
 
 
 @pytest.mark.parametrize("name", [name for name in SOLUTIONS if name not in BENCHMARK_ONLY])
+@pytest.mark.sampled
 def test_solution(name):
     relation, unknown, given, exact = SOLUTIONS[name]
     answer = solve(relation, unknown, split(given), timeout=PATIENT)

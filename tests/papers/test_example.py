@@ -1,5 +1,6 @@
 """The example paper, with and without slips, and what `derive latex` prints."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import theorems
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 FILES = {file.name: file.read_text() for file in EXAMPLE.iterdir() if file.suffix in (".tex", ".sty")}
+SLOW_TO_READ = ["slow_rate_oracle"] * ("EXHAUSTIVE" in os.environ)
 SLIPS = [
     ("deterministic.tex", r"&\le \emp[\chosen] + \delta \\", r"&\le \emp[\chosen] - \delta \\"),
     ("deterministic.tex", r"\pen_{\best} + 2\delta \\", r"\pen_{\best} + \delta \\"),
@@ -48,7 +50,7 @@ def test_a_slip_is_flagged_at_its_line(paper, file, right, wrong):
     assert found.decision.values
 
 
-@pytest.mark.parametrize("name", ["penalized_bound", "gap_recovery", "slow_rate_oracle", "expected_excess_risk"])
+@pytest.mark.parametrize("name", ["penalized_bound", "gap_recovery", "expected_excess_risk", *SLOW_TO_READ])
 def test_a_printed_proof_reads_back(check, name):
     found = check(derive.latex(getattr(theorems, name), proof=True, standalone=True))
     assert len(found) >= 4

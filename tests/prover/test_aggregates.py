@@ -1,17 +1,18 @@
 """Steps about sums, maxima, expectations and probabilities are proved with no hints, by certificate."""
 
 import pytest
-from labelled import claims, half_of, statement_of
+from labelled import claims, statement_of
 from proving import proves
 
 from derive.prover import attempts
 
 OPEN = {"median-near-mean", "zero-variance"}
-CLAIMS = [*claims("families", "probability"), *half_of("more_families", "more_probability")]
+CLAIMS = claims("families", "probability", "more_families", "more_probability")
 TRUE_CLAIMS = [claim for claim in CLAIMS if claim["truth"] and claim["id"] not in OPEN]
 
 
 @pytest.mark.parametrize("claim", TRUE_CLAIMS, ids=lambda claim: claim["id"])
+@pytest.mark.sampled
 def test_a_true_claim_is_proved(claim):
     certificate = next(filter(None, attempts(statement_of(claim), solver=False)), None)
     assert certificate

@@ -4,16 +4,17 @@ import pytest
 
 from derive.prover import attempts
 from derive.terms import parse_statement
-from tests.labelled import claims, half_of, statement_of
+from tests.labelled import claims, statement_of
 from tests.proving import certificate_of, proves
 
 # True, and beyond the prover so far.
 OPEN = {"even-power-sum"}
-CLAIMS = [*claims("analysis"), *half_of("more_analysis")]
+CLAIMS = claims("analysis", "more_analysis")
 TRUE_CLAIMS = [claim for claim in CLAIMS if claim["truth"] and claim["id"] not in OPEN]
 
 
 @pytest.mark.parametrize("claim", TRUE_CLAIMS, ids=lambda claim: claim["id"])
+@pytest.mark.sampled
 def test_true_claims_get_a_certificate(claim):
     certificate = next(filter(None, attempts(statement_of(claim), solver=False)))
     assert certificate.evidence == "certificate"

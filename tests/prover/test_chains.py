@@ -35,6 +35,7 @@ PARSEVAL = "sum(sum(a[i]*f[i, x] for i in range(m))**2 for x in range(N)) == sum
 
 
 @pytest.mark.parametrize("name", BY_KIND.values(), ids=BY_KIND)
+@pytest.mark.sampled
 def test_a_step_from_a_real_proof_has_a_certificate(name):
     certificate = next(filter(None, attempts(statement_of(STEPS[name]), solver=False)), None)
     assert certificate

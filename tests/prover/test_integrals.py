@@ -66,6 +66,7 @@ CLAIMS = {claim["id"]: claim for claim in claims("new_integrals", "new_integrals
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.sampled
 def test_steps_of_public_proofs_are_proved(name):
     assert any(islice(attempts(statement_of(CLAIMS[name])), 3))
 

@@ -197,6 +197,7 @@ FALSE = {
 
 
 @pytest.mark.parametrize("name", TRUE)
+@pytest.mark.sampled
 def test_a_true_step_is_proved(name):
     certificate = next(filter(None, attempts(statement(*TRUE[name]), solver=False)), None)
     assert certificate and not certificate.vacuous

@@ -24,6 +24,7 @@ def holds(text):
         "p > 1; 1/p + 1/q == 1 ⊢ E(X*Y) <= E(abs(X)**p)**(1/p)*E(abs(Y)**q)**(1/q)",
     ],
 )
+@pytest.mark.sampled
 def test_a_total_of_powers_is_bounded(text):
     assert holds(text)
 

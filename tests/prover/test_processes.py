@@ -89,6 +89,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("name", STEPS)
+@pytest.mark.sampled
 def test_it_needs_no_hint(name):
     given, claim = STEPS[name]
     assert is_proved(parse_statement(claim, given, LET))

@@ -28,6 +28,7 @@ def is_proved(statement):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.sampled
 def test_claims_about_series_are_proved(name):
     assert is_proved(statement_of(CLAIMS[name]))
 

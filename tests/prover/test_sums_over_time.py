@@ -47,5 +47,6 @@ TRUE = {
 
 
 @pytest.mark.parametrize("text", TRUE.values(), ids=TRUE)
+@pytest.mark.sampled
 def test_a_step_is_proved(text):
     assert proves(text, **{name: kind for name, kind in TYPES.items() if re.search(rf"\b{name}\b", text)})

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from labelled import half_of, statement_of
+from labelled import claims, statement_of
 
 from derive.refuter import CannotTell, Undefined, Values, confirm, evaluate, holds, judge, number_text
 from derive.refuter.examples import has_total
@@ -9,7 +9,7 @@ from derive.terms import InputError, declare, parse, parse_statement
 
 # Its operator norm is the root of a cubic.
 INEXACT = {"one-sided-order-gives-norm"}
-WITH_VALUES = [c for c in half_of() if c.keys() & {"example", "counterexample"} and c["id"] not in INEXACT]
+WITH_VALUES = [c for c in claims() if c.keys() & {"example", "counterexample"} and c["id"] not in INEXACT]
 NONE = Values.of({})
 COIN = {"outcomes": [{"p": "1/2", "values": {"X": 0, "Y": 1}}, {"p": "1/2", "values": {"X": 1, "Y": 0}}]}
 TABLE = {"at": [[0, 3], ["1/2", 1]], "elsewhere": 0}
@@ -20,6 +20,7 @@ def truth(text, values=None, **let):
 
 
 @pytest.mark.parametrize("claim", WITH_VALUES, ids=lambda claim: claim["id"])
+@pytest.mark.sampled
 def test_the_labelled_values_give_the_label(claim):
     values = Values.of(claim["example" if claim["truth"] else "counterexample"])
     statement = statement_of(claim)

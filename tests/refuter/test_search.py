@@ -29,6 +29,7 @@ def is_refuted(statement):
 
 
 @pytest.mark.parametrize("claim", FALSE, ids=lambda claim: claim["id"])
+@pytest.mark.sampled
 def test_a_false_claim_is_refuted(claim):
     assert is_refuted(statement_of(claim))
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 from typing import get_args
 
 import pytest
-from labelled import half_of, statement_of
+from labelled import claims, is_drawn, statement_of
 
 from derive.kernel.lowering import lower
 from derive.terms import INT, InputError, Num, Sym, declare, parse, parse_statement, substitute, to_text, type_to_text
@@ -12,7 +12,7 @@ LET = {"R": "real[M]", "L": "random[n,M]", "F": "set", "f": "real[reals]", "a": 
 
 
 def test_a_labelled_claim_reads_back_from_its_text():
-    for claim in half_of():
+    for claim in (claim for claim in claims() if is_drawn(claim["id"], 2)):
         statement = statement_of(claim)
         scope = {symbol.name: symbol for symbol in statement.symbols}
         for term in (statement.claim, *statement.given.values()):

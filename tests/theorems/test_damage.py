@@ -3,7 +3,7 @@
 A damaged version may still be true. So one that is proved must survive the refuter, whose evaluator shares nothing
 with the kernel. For the headline results, those that are true are listed, and no other may be proved.
 
-Those get every damage. To keep the suite short, other theorems get a fixed third, unless `EXHAUSTIVE` is set.
+Those get every damage. To keep the suite short, other theorems get a fixed quarter, unless `EXHAUSTIVE` is set.
 """
 
 from itertools import islice
@@ -56,7 +56,7 @@ class Damaged(ProverAlone):
 
 
 def is_tried(theorem, words):
-    return theorem.name in STILL_TRUE or is_drawn(f"{theorem.name} {words}", 3)
+    return theorem.name in STILL_TRUE or is_drawn(f"{theorem.name} {words}", 4)
 
 
 def proved_versions(theorem, sound, needed):
