@@ -8,6 +8,7 @@ from zlib import crc32
 from derive.terms import parse_statement
 
 FOLDER = Path(__file__).parent.parent / "benchmarks" / "claims"
+EXHAUSTIVE = "EXHAUSTIVE" in os.environ
 
 
 def claims(*names):
@@ -17,7 +18,7 @@ def claims(*names):
 
 def is_drawn(name, one_in):
     """A fixed share of many like cases keeps the suite short. With `EXHAUSTIVE` set, all are tried."""
-    return "EXHAUSTIVE" in os.environ or crc32(name.encode()) % one_in == 0
+    return EXHAUSTIVE or crc32(name.encode()) % one_in == 0
 
 
 def statement_of(claim):

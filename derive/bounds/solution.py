@@ -264,7 +264,9 @@ class _Derivation:
             left, right = map(self.space.lift, need.args)
             found: Condition = Relation(left, "eq" if need.name == "ne" else need.name, right)
             for _ in range(MAX_STAGES):
-                found = self.isolation.step(found) if isinstance(found, Relation) else found
+                if not isinstance(found, Relation) or (following := self.isolation.step(found)) == found:
+                    break
+                found = following
             if isinstance(found, Relation) and not self.unsolved(found):
                 return op("ne" if need.name == "ne" else found.name, *self.isolation.sides(found))
         positive, question = op("gt", self.x, ZERO), self.question

@@ -59,8 +59,8 @@ class Hunt:
         self.landmarks: dict[float, GraphNode] = {}
         for node in islice(constants, 100):
             self.landmarks.setdefault(node.value or 0.0, node)
-        self.sampler = Sampler(space.unknowns, list(self.landmarks), space.outcomes, self.rng)
-        self.sampler.equal_laws = any("identical" in term.operators for term in self.statement.given.values())
+        equal_laws = any("identical" in term.operators for term in self.statement.given.values())
+        self.sampler = Sampler(space.unknowns, list(self.landmarks), space.outcomes, self.rng, equal_laws)
         self.failure = self.graph.make("not", self.problem.claim)
 
     def account(self) -> tuple[int, int]:

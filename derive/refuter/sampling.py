@@ -44,10 +44,10 @@ _PATTERNS: tuple[Callable[[int, int], float], ...] = (
 class Sampler:
     """`landmarks` are the constants of the problem. With `equal_laws`, it asks that some variables have one law."""
 
-    equal_laws = False
-
-    def __init__(self, unknowns: Sequence[Unknown], landmarks: Sequence[float], outcomes: int, rng: Random) -> None:
-        self.unknowns, self.outcomes, self.rng = unknowns, outcomes, rng
+    def __init__(
+        self, unknowns: Sequence[Unknown], landmarks: Sequence[float], outcomes: int, rng: Random, equal_laws: bool
+    ) -> None:
+        self.unknowns, self.outcomes, self.rng, self.equal_laws = unknowns, outcomes, rng, equal_laws
         self.landmarks = [x for x in landmarks if isfinite(x)] or [1.0]
         self.groups: dict[str, list[int]] = {}
         for position, unknown in enumerate(unknowns):

@@ -1,17 +1,17 @@
 """The example paper, with and without slips, and what `derive latex` prints."""
 
-import os
 import re
 from pathlib import Path
 
 import pytest
+from labelled import EXHAUSTIVE
 
 import derive
 import theorems
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 FILES = {file.name: file.read_text() for file in EXAMPLE.iterdir() if file.suffix in (".tex", ".sty")}
-SLOW_TO_READ = ["slow_rate_oracle"] * ("EXHAUSTIVE" in os.environ)
+SLOW_TO_READ = ["slow_rate_oracle"] * EXHAUSTIVE
 SLIPS = [
     ("deterministic.tex", r"&\le \emp[\chosen] + \delta \\", r"&\le \emp[\chosen] - \delta \\"),
     ("deterministic.tex", r"\pen_{\best} + 2\delta \\", r"\pen_{\best} + \delta \\"),

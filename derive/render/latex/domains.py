@@ -52,15 +52,15 @@ def presupposed(hypotheses: Sequence[Term], known: Sequence[Term] = ()) -> list[
     )
     proviso = " unless stated otherwise" * is_denied
     for hypothesis in sorted(hypotheses, key=lambda hypothesis: len(list(_needs(hypothesis)))):
-        found[hypothesis] = frozenset(
-            [*(words + proviso for words in _finite(hypothesis)), *_defined(hypothesis, is_plain)]
-        )
-        ctx = ctx.assuming(*surely(both(*lower(hypothesis))))
+        value, defined = lower(hypothesis)
+        finite = [words + proviso for words in _finite(hypothesis)]
+        found[hypothesis] = frozenset([*finite, *_defined(hypothesis, defined, is_plain)])
+        ctx = ctx.assuming(*surely(both(value, defined)))
     return [found[hypothesis] for hypothesis in hypotheses]
 
 
-def _defined(hypothesis: Term, is_plain: Callable[[Node], bool]) -> list[str]:
-    unsaid = [part for part in conjuncts(lower(hypothesis).defined) if not is_plain(part)]
+def _defined(hypothesis: Term, defined: Node, is_plain: Callable[[Node], bool]) -> list[str]:
+    unsaid = [part for part in conjuncts(defined) if not is_plain(part)]
     if not unsaid:
         return []
     words = sorted({words for words, condition in _needs(hypothesis) if not is_plain(lower(condition).value)})

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from derive.kernel import AXIOMS, Fact, assume, cut, discharge, resolve, split
 from derive.kernel.formulas import FALSE, conjuncts, disjuncts, ge, gt, negate
 from derive.kernel.nodes import Node, Poly, as_poly
+from derive.prover.core.cases import indicator_value
 from derive.prover.core.context import Context
 from derive.prover.core.shapes import ALGEBRAIC, is_open
 from derive.prover.core.simplex import excluded_middle, follows, trichotomy
@@ -140,8 +141,8 @@ class Abstraction:
     def indicator_cases(self, slot: int) -> Disjunction:
         formula = self.atoms[slot].args[0]
         clause = self._clause((formula, negate(formula)), partial(excluded_middle, formula), ())
-        for value, name, case in zip((1, 0), ("indicator_true", "indicator_false"), clause.alternatives, strict=True):
-            fact: Any = partial(self.ctx.instance, name, S=lambda _: formula, x=0)
+        for value, case in zip((1, 0), clause.alternatives, strict=True):
+            fact = partial(indicator_value, self.ctx, formula, value == 1)
             case.constraints.append(given(self.ring.gen(slot) - value, "eq", fact).resting_on(case.token))
         return clause
 
