@@ -312,6 +312,7 @@ def descriptions(parts: list[Part], in_theorem: bool) -> Iterator[Description]:
         if not said or not (names := subjects(subject)):
             continue
         kinds = frozenset(KINDS[word] for word in said.split() if word in KINDS)
+        kinds -= {"fixed"} if wording.CONDITIONALLY.search("◦ ".join(gaps)) else set()
         is_noun = re.search(r"\b(an?|the|any|be|are|two|all)\b|s $", said)
         if not is_noun or any(sign.text != "⊂" for sign in clause.relations):
             kinds -= {"set"}  # As in "set $t = 1$", or "the event $X > 0$".

@@ -10,12 +10,13 @@ from functools import cached_property
 from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause
+from derive.papers.math.notation import CHECKED
 from derive.papers.math.symbols import ORDERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose import wording
 from derive.papers.prose.facts import definition_of, is_update
-from derive.papers.prose.roles import FormulaUse, is_derivation, is_plain_range
+from derive.papers.prose.roles import FormulaUse, is_derivation, is_domain, is_plain_range
 from derive.papers.prose.scopes import Scopes
 from derive.papers.prose.wording import Role
 
@@ -268,8 +269,40 @@ class ChainLink:
         return bool(is_said and self.is_displayed)
 
     @property
+    def is_called_a_rule(self) -> bool:
+        use, is_rule = self.use, is_update(self.node)
+        is_named = wording.NAMES_RULE.search(use.lead) and (is_rule or self.defined)
+        is_plain = use.is_neutral and is_rule and not wording.SPECULATES.search(use.before)
+        return bool(is_named or is_plain) and not wording.UNSETTLED.search(use.before)
+
+    @property
+    def is_checked(self) -> bool:
+        """Outside proofs and theorems, a lone relation in the running text is only taken note of."""
+        use, clause, sign = self.use, self.use.clause, self.node.text
+        if sign in "∈∉∼↦←" or not (sign in CHECKED or clause.displayed) or (sign == "→" and _is_no_limit(clause)):
+            return False
+        inside = any(block.opening.kind in ("proof", "theorem") for block in self.scopes.blocks)
+        is_remark = use.aside and clause.sides[0] and (use.role != "claim" or (use.lead != "and" and _is_range(clause)))
+        is_chain = not self.is_alone and (use.cued or not is_plain_range(clause))
+        return inside or (clause.displayed and not is_remark) or is_chain
+
+    @property
     def lists_values(self) -> bool:
         return self.node.text == "=" and self.node.kids[1].kind == "list" and "…" in show(self.node.kids[1].items)
+
+
+def _is_no_limit(clause: MathClause) -> bool:
+    """`f : A → B`, `X → Y → Z`, or the `n → ∞` beside a limit."""
+    left = parse(clause.sides[0])
+    is_path = len(clause.relations) > 1 and all(parse(side).kind == "symbol" for side in clause.sides)
+    is_regime = left.kind == "symbol" and show(clause.sides[1]) in ("∞", "+ ∞", "0", "0^+")
+    return is_path or is_regime or left.kind in ("such", "empty")
+
+
+def _is_range(clause: MathClause) -> bool:
+    """Such as the `t > 0` that trails a display."""
+    is_short = all(len(side) <= 3 for side in clause.sides[1:])
+    return is_domain(clause) and is_short and all(sign.text != "=" for sign in clause.relations)
 
 
 # The formula's role (or any), a test, and the link's role. The first row that applies decides.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import cast
 
 from derive.papers.math.atoms import subjects
@@ -187,8 +188,7 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
         use.role = "mention" if use.clause in not_granted else use.role
         use.is_neutral &= use.clause not in not_granted and not wording.DENIES.match(use.rest)
     _limit_claims(found, words_of(parts))
-    _limit_premises(found, words_of(parts))
-    _limit_provisos(found, words_of(parts))
+    _limit_reaches(found, words_of(parts))
     return _in_effect(found)
 
 
@@ -196,7 +196,7 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
     """What is announced, denied, or only an antecedent does not become a fact."""
     announced = bool(wording.NOT_YET_SHOWN.search(words))
     for position, use in enumerate(found):
-        asserted = use.role in ("claim", "reason", "recall")
+        asserted = use.role in _ASSERTIONS
         use.aim |= asserted and announced
         is_one_option = use.clause.in_program or (wording.ALTERNATIVES.search(use.before) and "or" in words.split())
         is_one_option = is_one_option or (wording.LISTS_EVENTS.search(use.before) and _is_event(use.clause))
@@ -239,54 +239,75 @@ def _options(use: FormulaUse, later: list[FormulaUse]) -> list[FormulaUse]:
     return options if is_supposed and is_clear and is_plain else []
 
 
-def _limit_premises(found: list[FormulaUse], words: str) -> None:
-    """A case, a range, or a value that is only tried ends with the passage about it."""
+@dataclass(frozen=True)
+class _InSentence:
+    """A formula, with the one before it and the positions of the sentence's claims."""
+
+    use: FormulaUse
+    words: str
+    position: int
+    previous: FormulaUse | None
+    claims: list[int]
+
+    @property
+    def is_remark(self) -> bool:
+        return bool(wording.REMARK.search(self.words))
+
+    @property
+    def is_value(self) -> bool:
+        node = whole(self.use.clause)
+        return node.kind == "relation" and node.text == "=" and bool(subjects(node.kids[0]))
+
+    @property
+    def is_tried(self) -> bool:
+        if not self.is_value or not wording.TRIES_VALUE.search(self.use.lead):
+            return False
+        leads = self.use.lead.endswith("for") and self.claims and self.position < self.claims[0]
+        return bool(leads or self.is_remark or not free_names(whole(self.use.clause).kids[1]))
+
+    @property
+    def is_passing(self) -> bool:
+        return self.use.role in ("case", "each") or self.is_tried
+
+
+_PREMISES, _CHOICES = ("case", "each", "name", "suppose"), ("name", "suppose")
+_ASSERTIONS = ("claim", "reason", "recall")
+# The roles, a test, and how long the formula holds (None: as the one before it). The first row that applies decides.
+_REACHES: list[tuple[tuple[Role, ...], Callable[[_InSentence], object], Reach | None]] = [
+    (("case", "claim", "recall"), lambda at: wording.SUBJUNCTIVE.match(at.words), "sentence"),
+    (_ASSERTIONS, lambda at: wording.PROVISO.match(at.use.rest) and SYMBOL not in at.use.rest, "sentence"),
+    (_PREMISES, lambda at: at.is_passing and wording.STATES_RULE.search(at.use.lead), "sentence"),
+    (_PREMISES, lambda at: at.is_passing and at.claims, "passage"),
+    (_PREMISES, lambda at: at.is_passing and at.is_remark, "sentence"),
+    (_PREMISES, lambda at: at.is_passing and wording.NAMES_CASE.match(at.words), "topic"),
+    # "Take u = 0." opens a passage, and "Both sides agree when u = 0." does not.
+    (_PREMISES, lambda at: at.is_passing and len(at.use.lead.split()) > 3, "sentence"),
+    (_PREMISES, lambda at: at.is_tried, "topic"),
+    (_PREMISES, lambda at: at.is_passing, "passage"),
+    (_CHOICES, lambda at: at.is_remark and re.match(r"for (example|instance)|as a", at.words), "passage"),
+    (_CHOICES, lambda at: at.claims and re.search(", assuming( that)?$", at.use.lead), "passage"),
+    (_CHOICES, lambda at: at.previous and at.previous.role == at.use.role and at.use.lead in (",", "and"), None),
+    # What holds "if" something does is no fact beyond that case, even where the case is put in words.
+    ((*_CHOICES, "claim"), lambda at: wording.OPENS_WITH_PROVISO.match(at.words), "passage"),
+]
+
+
+def _limit_reaches(found: list[FormulaUse], words: str) -> None:
     claims = [position for position, use in enumerate(found) if use.role == "claim"]
-    is_remark = bool(wording.REMARK.search(words))
-    for position, use in enumerate(found):
-        if use.role in ("case", "claim", "recall") and re.match(r"(had|were|should) ", words):
-            use.reach = "sentence"
-        if use.reach != "scope" or use.role not in ("case", "each", "name", "suppose"):
-            continue
-        sides = whole(use.clause).kids
-        leads = use.lead.endswith("for") and bool(claims) and position < claims[0]
-        is_value = [sign.text for sign in use.clause.relations] == ["="] and bool(subjects(sides[0]))
-        is_tried = (
-            is_value and (leads or is_remark or not free_names(sides[1])) and wording.TRIES_VALUE.search(use.lead)
-        )
-        if use.role in ("case", "each") or is_tried:
-            if wording.STATES_RULE.search(use.lead) or (is_remark and not claims):
-                use.reach = "sentence"
-            elif claims:
-                use.reach = "passage"
-            elif wording.NAMES_CASE.match(words):
-                use.reach = "topic"
-            else:
-                # "Take u = 0." opens a passage, and "Both sides agree when u = 0." does not.
-                use.reach = "sentence" if len(use.lead.split()) > 3 else "topic" if is_tried else "passage"
-        elif (is_remark and re.match(r"for (example|instance)|as a", words)) or (
-            claims and re.search(", assuming( that)?$", use.lead)
-        ):
-            use.reach = "passage"
-        elif position and use.lead.endswith("where") and found[position - 1].role == "case" and not is_value:
-            use.role, use.reach = "case", found[position - 1].reach
-        elif position and use.lead in (",", "and") and found[position - 1].role == use.role:
-            use.reach = found[position - 1].reach
-
-
-def _limit_provisos(found: list[FormulaUse], words: str) -> None:
-    """A formula that holds "if" something does is no fact beyond that case, even where the case is put in words."""
+    for position, (previous, use) in enumerate(pairwise([None, *found])):
+        assert use
+        at = _InSentence(use, words, position, previous, claims)
+        reach = next((row[2] for row in _REACHES if use.role in row[0] and row[1](at)), "scope")
+        is_inside_a_case = previous and previous.role == "case" and use.lead.endswith("where") and not at.is_value
+        if is_inside_a_case and use.role in _CHOICES:
+            use.role, reach = "case", None
+        use.reach = (reach or (previous or use).reach) if use.reach == "scope" else use.reach
     for use in found:
-        is_chosen = use.role in ("suppose", "name")
+        is_chosen = use.role in _CHOICES
         if wording.WEAKENS.match(use.rest) or (use.role == "name" and _LIKELY.match(use.rest)):
             use.role, use.aim, use.is_neutral = "mention" if is_chosen else use.role, not is_chosen, False
-        elif wording.PROVISO.match(use.rest):
-            if is_chosen:
-                use.role = "mention"
-            elif use.role in ("claim", "reason", "recall") and SYMBOL not in use.rest:
-                use.reach = "sentence"
-        elif is_chosen and use.reach == "scope" and wording.OPENS_WITH_PROVISO.match(words):
-            use.reach = "passage"
+        elif is_chosen and wording.PROVISO.match(use.rest):
+            use.role = "mention"
 
 
 def _gives_an_index_range(clause: MathClause, before: list[Part]) -> bool:

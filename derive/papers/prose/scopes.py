@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.papers.math.atoms import subjects
 from derive.papers.math.evidence import whole
-from derive.papers.math.layout import MathClause
+from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.symbols import INDEX_LETTERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, mentions_means
 from derive.papers.math.usage import Usage
@@ -103,7 +103,10 @@ class Scopes:
         self.recalled: set[PaperFact] = set()
         # The labels and the hypotheses of each assumption that has a block.
         self.assumptions: list[tuple[set[str], set[PaperFact]]] = []
+        self.sentence: list[Part] = []
         self.words = ""
+        # The range of `x` in "for every positive x".
+        self.domains: dict[MathClause, MathNode] = {}
         self.references: list[str] = []
         self.list_role: Role | None = None
         # After "there are two cases", a formula that opens an item names its case.

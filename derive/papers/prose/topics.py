@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.usage import Usage
 from derive.papers.prose.outline import Event, Sentence
 from derive.papers.prose.roles import words_of
+from derive.papers.prose.wording import BINARY_LOGARITHMS, COUNTABLE
 
 _TOPICS = {
     # Capitals may not commute.
@@ -31,9 +33,14 @@ _ANY_TOPIC = re.compile("|".join(rf"\b(?P<{topic}>{words})\b" for topic, words i
 
 def vote_on_topics(usage: Usage, events: Iterable[Event]) -> None:
     """Words have no region, so a topic is that of the next formula."""
-    waiting: set[str] = set()
+    waiting: set[tuple[str, str]] = set()
     for parts in (event.parts for event in events if isinstance(event, Sentence)):
-        waiting.update(str(found.lastgroup) for found in _ANY_TOPIC.finditer(words_of(parts)))
+        words = words_of(parts)
+        waiting.update(("topic", str(found.lastgroup)) for found in _ANY_TOPIC.finditer(words))
+        waiting.update([("countable", "")] * bool(COUNTABLE.search(words)))
+        if "base" in parts or "binary" in parts:
+            spelled = (show(part.sides[0]) if isinstance(part, MathClause) else str(part) for part in parts)
+            usage.logs_are_binary |= bool(BINARY_LOGARITHMS.search(" ".join(spelled)))
         if clause := next((part for part in parts if isinstance(part, MathClause)), None):
             while waiting:
-                usage.vote("topic", waiting.pop(), "yes", clause.region)
+                usage.vote(*waiting.pop(), "yes", clause.region)

@@ -190,6 +190,8 @@ AT_ONE_POINT = _words(r"(?:same \w+|agree\w*|coincid\w+|match\w*|touch\w*|tight|
 IN_A_CASE = _words(r"in (?!case|the case)(?:\w+ ){1,3}case(?: :)?$")
 # At the start of a sentence: what it chooses, it chooses only in some case.
 OPENS_WITH_PROVISO = _words(r"(?:\( \w+ \) )?(?:(?:now|and|but) (?:, )?)?(?:if|when(?:ever)?|in case|otherwise)")
+# At the start of a sentence: it supposes what is not so.
+SUBJUNCTIVE = _words(r"had|were|should")
 # In a sentence: it is about one of several cases that were listed before.
 ONE_CASE = _words(r"in (?:the )?(first|second|third|fourth|last|former|latter|other|remaining)(?: case| ,)")
 # At the start of a sentence: the case before it fails.
@@ -469,9 +471,9 @@ APPLIES_AGAIN = _words(
 SAME_HYPOTHESES = _words(
     r"(?:under|in|with|assume) the (?:same )?(?:assumptions|conditions|hypotheses|setting|setup) (?:of|as in)"
 )
-# In a sentence: what it supposes outlasts the section.
-# In a sentence: it is about every outcome, whatever event the text was on.
+# In a sentence: what it calls fixed is so only given something.
 CONDITIONALLY = _words(r"condition(?:ed|al|ally|ing) on|given ◦ (?:, )?(?:\w+ )*◦ (?:is|are) (?:fixed|constants?)")
+# In a sentence: it is about every outcome, whatever event the text was on.
 ALWAYS = _words(r"(?<!almost )always|surely|deterministically|with probability one|(?:every|all) outcomes?")
 # Before and after the variable of a "for all": words narrow its range.
 NARROWS = re.compile(
@@ -481,6 +483,7 @@ NARROWS = re.compile(
     r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|other than|not|whose|(?:that|which) (?:is|are)"
     r"|in the (?:support|range|image|interior|kernel|span|domain|boundary|ball|unit))\b"
 )
+# In a sentence: what it supposes outlasts the section.
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
 )
