@@ -404,3 +404,66 @@ def test_a_fact_that_may_have_ended_keeps_a_step_from_being_refuted(verdicts):
 def test_a_definition_that_is_not_needed_is_not_used(check):
     text = "Let $m = 3k$.\nLet $s = a + b$.\nThen \\[ (s + m)^3 = (a + b + m)^3. \\]"
     assert [fact.place.line for fact in check(text)[-1].uses] == [2]
+
+
+@pytest.mark.parametrize(
+    ("between", "follows"),
+    [
+        (r"Replace $a$ by its negative.", False),
+        (r"We now swap $b$ and $c$.", False),
+        (r"After rescaling $c$, we may assume that $d = 1$.", False),
+        (r"From here on, $a$ now denotes the gap.", False),
+        (r"Conversely, we start from the other end.", False),
+        (r"$(\Leftarrow)$", False),
+        (r"Take a ball with centre $a$.", True),
+    ],
+)
+def test_facts_end_where_their_symbols_or_premises_change(verdicts, between, follows):
+    text = r"\begin{proof} We have \[ 2a \le 2b + 2c. \] %s Then \[ a - c \le b. \] \end{proof}"
+    assert (verdicts(text % between)[-1] in VERIFIED) == follows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{theorem} We have \[ 2a \le b. \] \end{theorem} \begin{proof} Replace $a$ by $-a$."
+        r" Then \[ a \le b/2. \] \end{proof}",
+        r"\begin{theorem} If it is tight, then $d = p$ and if $d = p > 0$ it is met. \end{theorem}"
+        r"\begin{proof} Expand. \end{proof}",
+        r"\begin{proof} If $z \ge 2$, then $z^2 \ge 4$. If $z \le 0$, then \[ 2z \le w. \] Combining the cases,"
+        r" \[ z \le w/2. \] \end{proof}",
+        r"Let $r = a + b$. Recall that $r = 2c$. Hence \[ a + b = 2c. \]",
+        r"We have \[ 2t = s. \] We have \[ 2t = r + 1. \] Now \[ 2t = r + 1 = s. \]",
+    ],
+)
+def test_no_step_follows_from_its_own_goal_or_from_another_setting(verdicts, text):
+    assert verdicts(text)[-1] not in VERIFIED
+
+
+def test_an_announced_result_does_not_prove_the_lines_that_lead_to_it(check):
+    found = check(r"We have \[ 2t \le s. \] We have \[ 2t = r + 1. \] So \[ r \le s - 1. \] Hence \[ 2t \le s. \]")
+    assert found[2].verdict not in VERIFIED
+
+
+def test_a_side_of_an_equivalence_is_no_conclusion(check):
+    theorem = r"\begin{theorem} The point is optimal iff it is feasible and we have $2a \le b$. \end{theorem}"
+    assert [each.step.kind for each in check(theorem + r"\begin{proof} So \[ a \le b/2. \] \end{proof}")] == ["display"]
+
+
+def test_only_the_guessed_signs_that_are_needed_are_kept(check):
+    (found,) = check(r"So \[ \sum_{i=1}^n p_i q_i^2 \ge 0 \cdot n. \]")
+    assert found.verdict == "conditional" and "q" not in str(found.conditions)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"The variance of a coin is \[ p(1-p) = p - 2p^2. \]", ["suspect"]),
+        (r"It covers most of the mass, and its width is $3s - (-s) = 2s$.", ["suspect"]),
+        (r"It is short.\footnote{Together they have $s^2/4 + s^2/4 = s^2/2$.}", ["proved"]),
+        (r"\begin{table} \caption{Doubling gives $(2s)^2 = 2s^2$.} \end{table}", ["suspect"]),
+        (r"The roots of $s^2 = 2s$ are known. It is false that $(s + t)^2 = s^2 + t^2$.", []),
+    ],
+)
+def test_plain_algebra_is_checked_wherever_it_stands(verdicts, text, expected):
+    assert verdicts(text) == expected

@@ -381,8 +381,14 @@ class _StepSearch:
         """A right step cannot need a condition that its text rules out, but its proof may use one."""
         version, certificate = proof
         guesses = _guesses(version)[0]
-        needed = {*map(_base, certificate.used), *version.conditions} - guesses
-        return (not guesses.isdisjoint(certificate.used) and self.again(version, needed)) or proof
+        kept = {*map(_base, certificate.used), *(set(version.conditions) - guesses)}
+        used = [name for name in certificate.used if name in guesses]
+        if used and (modest := self.again(version, kept - guesses)):
+            return modest
+        for name in used if len(used) > 1 else ():
+            if modest := self.again(version, kept - {name}, patience=1):
+                proof, kept = modest, kept - {name}
+        return proof
 
     def with_fewer_facts(self, proof: Ground) -> Ground:
         """A fact from far away is the likeliest not to be the author's, so it is kept only if it is needed."""

@@ -75,13 +75,28 @@ class StepCollector(Recorder):
                     self.lists_cases &= level >= ITEM
                 case PassedOver():
                     self.passed_over.append(event)
-                case Skipped(clauses):
-                    self.equations += [self.fact(whole(clause), clause, "stated") for clause in clauses]
+                case Skipped():
+                    self.glance(event)
         checked = {step.clause for step in self.steps}
         quoted = (step for clause, step in self.stepped.items() if clause.displayed and clause not in checked)
-        places = {step.place for step in self.steps if step.clause not in self.stepped}
+        places = {step.place for step in self.steps if step.clause not in self.stepped or step.clause.displayed}
         self.passed_over = [note for note in self.passed_over if note.place not in places]
         self.passed_over += [PassedOver(step.place, "in a result that has no proof here") for step in quoted]
+
+    def glance(self, skipped: Skipped) -> None:
+        """In a footnote, a table or a caption, only plain algebra is checked."""
+        self.equations += [self.fact(whole(clause), clause, "stated") for clause in skipped.clauses]
+        for parts in (each.parts for each in skipped.sentences):
+            self.words = roles.words_of(parts)
+            for use in roles.uses(parts):
+                if ChainLink(self, use, whole(use.clause), 0, self.words).is_an_identity:
+                    self.identity(use)
+
+    def identity(self, use: FormulaUse) -> None:
+        """No word need assert it, so it is checked and nothing rests on it."""
+        clause = use.clause
+        node = replace(whole(clause), items=(*clause.sides[0], *clause.relations, *clause.sides[1]))
+        self.step(replace(use, aim=True), node, 0, [])
 
     def comment(self, comment: Comment) -> None:
         said = read_comment(comment)
@@ -129,6 +144,8 @@ class StepCollector(Recorder):
             )
         if names := roles.renewed(parts):
             self.forget(names, True)
+        if block.opening.kind != "theorem" and not any(use.role == "claim" for use in found):
+            self.rebind(roles.rebound(parts))
         ranged = (bound_names(whole(use.clause)) for use in found if use.role == "each")
         self.singled, before = self.singled.difference(*ranged) | roles.singled_out(parts), set(block.facts)
         self.worded.take(parts, words, found)
@@ -253,6 +270,8 @@ class StepCollector(Recorder):
             use.role, role, use.cued, use.aim = "claim", "claim", True, block.opening.kind == "proof"
         elif role == "mention" and use.is_neutral and link.declares_a_range:
             use.role = role = "name"
+        if link.is_an_identity and not clause.displayed and not link.is_checked:
+            self.identity(use)
         if role == "mention":
             block.ignored.append(self.fact(whole(clause), clause, "stated"))
         if role == "goal" and clause.displayed and len(clause.relations) == len(self.blocks) == 1:

@@ -15,7 +15,7 @@ from derive.papers.math.symbols import ORDERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose import wording
-from derive.papers.prose.facts import definition_of, is_update
+from derive.papers.prose.facts import definition_of, is_update, slot_names
 from derive.papers.prose.roles import FormulaUse, is_derivation, is_domain, is_plain_range
 from derive.papers.prose.scopes import Scopes
 from derive.papers.prose.wording import Role
@@ -217,12 +217,10 @@ class ChainLink:
 
     @property
     def is_quoted(self) -> bool:
-        """Sides in the same symbols may be plain algebra, which is worth checking whoever said it."""
-        left, right = map(free_names, self.node.kids)
         is_said = self.is_alone and self.block != "theorem" and wording.QUOTES.search(self.use.before)
         is_applied = re.search(r"^\w+ing |\b(so|thus|hence|therefore)\b", self.use.before) or self.scopes.references
         is_in_library = self.is_displayed and wording.NAMES_RESULT.search(self.use.before)
-        return bool(is_said and left != right and not is_applied and not is_in_library)
+        return bool(is_said and not self.is_algebra and not is_applied and not is_in_library)
 
     @property
     def says_what_it_is(self) -> bool:
@@ -240,7 +238,7 @@ class ChainLink:
         known = [fact.node if fact.step else fact.node.kids[0] for fact in block.facts if fact.step or fact.defines]
         is_goal = block.theorem and any(self.node.kids[0] in step.node.kids for step in block.theorem.conclusions)
         is_new = heads.difference(ORDERS, *map(free_names, known)) and not is_goal
-        return bool(is_new and self.is_alone and wording.SAYS_WHAT.search(self.use.intro))
+        return bool(is_new and self.is_alone and not self.is_algebra and wording.SAYS_WHAT.search(self.use.intro))
 
     @property
     def is_repeated(self) -> bool:
@@ -267,6 +265,23 @@ class ChainLink:
             r"\bthen\b(?!.*\b(if|that|which|suppose|assum\w+|exists?)\b).* satisf(y|ies)$", self.use.before
         )
         return bool(is_said and self.is_displayed)
+
+    @property
+    def is_algebra(self) -> bool:
+        """Sides in the same symbols are worth checking, whoever said it."""
+        left, right = map(free_names, self.node.kids)
+        return left == right and not is_update(self.node)
+
+    @property
+    def is_an_identity(self) -> bool:
+        """An equation in plain numbers, which no word supposes, denies or sets out to solve."""
+        use, node = self.use, self.node
+        is_said = (use.role in ("claim", "reason") and not use.aim) or use.is_neutral
+        if not is_said or (node.kind, node.text) != ("relation", "=") or not free_names(node) or not self.is_algebra:
+            return False
+        is_plain = all(name.islower() for name in free_names(node)) and not slot_names(node)
+        is_doubted = use.hedge or wording.WAVERS.search(self.words) or wording.SOLVES.search(self.words)
+        return is_plain and not is_doubted and not any(map(subjects, node.kids))
 
     @property
     def is_called_a_rule(self) -> bool:
@@ -335,6 +350,7 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("claim", lambda link: not link.use.cued and link.is_in_running_text and is_update(link.node), "recall"),
     ("claim", lambda link: link.defined and link.is_alone and wording.EXHIBITS.search(link.use.lead), "name"),
     ("claim", lambda link: link.is_under_if, "case"),
+    ("claim", lambda link: link.block == "theorem" and wording.IN_AN_EQUIVALENCE.search(link.use.before), "mention"),
     ("claim", lambda link: link.restates_a_supposition, "suppose"),
     ("claim", lambda link: link.use.lead.endswith("or") and " either " in f" {link.use.before}", "mention"),
     ("claim", lambda link: link.is_demanded or link.is_quoted or link.says_what_it_is or link.is_made_so, "recall"),

@@ -19,7 +19,7 @@ from derive.papers.prose.facts import PaperStep
 from derive.papers.prose.outline import PassedOver, Sentence, Skipped, outline
 from derive.papers.prose.readings import TermReader
 from derive.papers.prose.settings import Settings
-from derive.papers.prose.standing import standing
+from derive.papers.prose.standing import FORMULA_REACH, standing
 from derive.papers.prose.topics import vote_on_topics
 from derive.papers.tex.expansion import Expander
 from derive.papers.tex.sources import Sources
@@ -49,8 +49,8 @@ def read_manuscript(path: Path, root: Path | None) -> Manuscript:
     collector = StepCollector(events, usage)
     settings, rules = Settings(events), list(as_rules(collector.equations))
     doubts = Doubts([*clauses, *(each for event in events if isinstance(event, Skipped) for each in event.clauses)])
-    for step in collector.steps:
-        kept = standing(step, settings)
+    for number, step in enumerate(collector.steps, 1):
+        kept = standing(step, settings, collector.steps[number : number + FORMULA_REACH])
         step.facts, step.ignored = kept, (*step.ignored, *(fact for fact in step.facts if fact not in kept))
         step.borrowed, step.doubts = borrowed(step, rules), doubts.about(step)
     infer_sorts(usage, clauses)

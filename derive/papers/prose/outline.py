@@ -62,9 +62,13 @@ class PassedOver:
 
 @dataclass
 class Skipped:
-    """The formulas of a table, a figure, an algorithm or a footnote. None is a step or a fact."""
+    """A table, a figure, an algorithm or a footnote. It holds no fact."""
 
-    clauses: list[MathClause]
+    sentences: list[Sentence]
+
+    @property
+    def clauses(self) -> list[MathClause]:
+        return [part for each in self.sentences for part in each.parts if isinstance(part, MathClause)]
 
 
 Event = Sentence | Comment | Open | Close | Break | PassedOver | Skipped
@@ -220,7 +224,7 @@ class _Outliner:
             self.open(Open("proof"))
         elif text in _ENDS_OF_PROOF:
             self.close_run_in()
-        elif _IGNORES_ARGUMENT.fullmatch(text):
+        elif _IGNORES_ARGUMENT.fullmatch(text) and not (self.is_inner and text == "\\caption"):
             stream.accept("*")
             stream.optional()
             self.pass_over(stream.argument(), f"in a {text}")
@@ -229,19 +233,18 @@ class _Outliner:
         written = "".join(token.text for token in tokens)
         if re.search(rf"\$\$|\\\[|\\begin\{{{DISPLAYS.pattern}\}}", written):
             self.events += [PassedOver(token.place, where) for token in tokens if _is_relation(token.text)][:1]
-        if "tikz" not in where + written and not self.is_inner:
-            self.events += [Skipped(clauses)] if (clauses := self.formulas_in(tokens)) else []
+        if not re.search("tikz|todo|sout|phantom", where) and "tikz" not in written and not self.is_inner:
+            self.events += [skipped] if (skipped := self.skip(tokens)).clauses else []
 
-    def formulas_in(self, tokens: list[Token]) -> list[MathClause]:
+    def skip(self, tokens: list[Token]) -> Skipped:
         inner = _Outliner(is_inner=True)
         inner.region = list(self.region)
         inner.read(Stream(tokens))
         inner.end_sentence()
-        parts = (part for event in inner.events if isinstance(event, Sentence) for part in event.parts)
-        clauses = [part for part in parts if isinstance(part, MathClause)]
-        for clause in clauses:
+        skipped = Skipped([event for event in inner.events if isinstance(event, Sentence)])
+        for clause in skipped.clauses:
             clause.region = tuple(self.region)
-        return clauses
+        return skipped
 
     def comment(self, tokens: list[Token], place: Place) -> None:
         """A comment takes effect before the sentence that it stands in."""
@@ -264,6 +267,9 @@ class _Outliner:
         self.region[4] += 1
         parts = read_formula(kept, displayed)
         in_program = displayed and bool(wording.PROGRAM.search("".join(token.text.strip("{} ") for token in kept)))
+        if arrow := re.fullmatch(r"\(([⇒⇐])\)", "".join(SIGNS.get(each.text, each.text).strip() for each in kept)):
+            self.end_sentence()
+            parts = ["(", arrow[1], ")"]
         for part in parts:
             if isinstance(part, MathClause):
                 part.region, part.in_program = tuple(self.region), in_program

@@ -145,6 +145,16 @@ def renewed(parts: list[Part]) -> set[str]:
     return found
 
 
+def rebound(parts: list[Part]) -> set[str]:
+    """The `f` of "replace $f$ by its negative"."""
+    found = set[str]()
+    for k, part in enumerate(parts):
+        if isinstance(part, MathClause) and not part.relations:
+            is_new = wording.REBINDS.search(words_of(parts[:k])) or wording.IS_REBOUND.match(words_of(parts[k + 1 :]))
+            found.update(atom.name for atom in subjects(whole(part)) if is_new)
+    return found
+
+
 def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
     """The sentence's formulas, in the order in which they take effect. `opening` is the role of a list's items."""
     found: list[FormulaUse] = []
@@ -511,6 +521,7 @@ def _in_effect(found: list[FormulaUse]) -> list[FormulaUse]:
             ordered.append(use)
             continue
         last_word = not any(later.role == "claim" for later in found[position + 1 :])
+        last_word &= not (use.role == "case" and re.match("(, )?(and|but) |;", use.lead))
         trails = use.aside or last_word or use.lead.endswith("where") or any(use in each.over for each in ordered)
         if use.role == "each" and use.aside and anchor:
             anchor = next((each for each in ordered[ordered.index(anchor) :] if use in each.over), anchor)

@@ -79,6 +79,8 @@ class _OpenBlock:
     shadowed: list[PaperFact] = field(default_factory=list)
     # In a theorem, what only one of its parts supposes. The proof may be about another.
     of_one_part: set[PaperFact] = field(default_factory=set)
+    # The symbols that no longer have the values which its theorem speaks of.
+    rebound: set[str] = field(default_factory=set)
 
 
 class Scopes:
@@ -213,8 +215,9 @@ class Scopes:
             theorem.is_quoted = True
         elif kind == "proof" and theorem and not theorem.proved:
             theorem.proved = True
+            own = [fact for fact in own if fact.until < ITEM and not fact.names & block.rebound]
             for step in theorem.conclusions:
-                lasting = (fact for fact in own if fact.until < ITEM and not _is_of_another_part(fact, step))
+                lasting = (fact for fact in own if not _is_of_another_part(fact, step))
                 step.facts += tuple(from_proof(step, lasting, block.shadowed, self.is_described))
                 step.complete, step.kinds, step.ignored = block.complete, block.kinds, tuple(block.ignored)
                 self.steps.append(step)
@@ -258,7 +261,9 @@ class Scopes:
 
     def end_suppositions(self, words: str, found: list[FormulaUse]) -> None:
         block = self.block
-        if block.opening.kind == "proof" and wording.NEW_PART.match(words):
+        if block.opening.kind == "proof" and wording.DIRECTION.match(words):
+            block.facts = [fact for fact in block.facts if fact in block.inherited or fact.defines or fact.comment]
+        elif block.opening.kind == "proof" and wording.NEW_PART.match(words):
             own = [fact for fact in block.facts if block.before_part is not None and fact not in block.before_part]
             self.withdraw([fact for fact in own if fact.role in ("suppose", "case") and not fact.comment])
             block.before_part = set(block.facts)
@@ -360,6 +365,11 @@ class Scopes:
             block.facts[start:] = [
                 old for old in block.facts[start:] if not _rests_on(old, fact.defines) or old.general
             ]
+        if fact.kind == "stated" and fact.role != "reason" and definition_of(fact.node):
+            # Two formulas for one symbol would be an equation that nobody meant.
+            given = (old for old in block.facts if not (old.step or old.comment) and old.node.text in ("=", "≔"))
+            rivals = [old for old in given if old.node.kids[0] == fact.node.kids[0] and old.node.kids != fact.node.kids]
+            block.facts = [old for old in block.facts if old not in rivals or old.region == fact.region]
         if is_update(fact.node):
             subject = subjects(fact.node.kids[0])[0].name
             older = [
@@ -387,6 +397,11 @@ class Scopes:
         if everywhere:
             block.shadowed += [fact for fact in dropped if fact.role == "suppose" and fact not in block.inherited]
         block.facts = list(without(block.facts, dropped, names, block.inherited))
+
+    def rebind(self, names: set[str]) -> None:
+        """Nothing that was known of a symbol is known of its new value."""
+        self.block.facts = [fact for fact in self.block.facts if not fact.names & names]
+        self.block.rebound |= names
 
     def temporary(self) -> list[PaperFact]:
         return [fact for fact in self.block.facts if fact.until >= ITEM and fact.role in ("each", "case")]

@@ -3,24 +3,43 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product, takewhile
 
 from derive.papers.math.atoms import atom_of, subjects
-from derive.papers.math.syntax import bare_names, free_names, nodes
+from derive.papers.math.evidence import whole
+from derive.papers.math.syntax import MathNode, bare_names, free_names, nodes
 from derive.papers.prose.facts import CHAPTER, PaperFact, PaperStep
 from derive.papers.prose.settings import Introduction, Setting, Settings
+from derive.papers.prose.wording import CONCLUDES, SYMBOL
 
 # How many paragraphs a derived value, and any derived formula, lasts without a reference.
 VALUE_REACH, FORMULA_REACH = 2, 12
 _ANY_FUNCTION, _COUNTERS = ("f", "g", "h"), tuple("dijkmnrstKMNT")
 
 
-def standing(step: PaperStep, settings: Settings) -> tuple[PaperFact, ...]:
-    here = settings.of[step.clause.region[4]]
-    spans = [_Span(fact, step, settings, settings.of[fact.region[4]], here) for fact in step.facts]
+def standing(step: PaperStep, settings: Settings, later: Sequence[PaperStep]) -> tuple[PaperFact, ...]:
+    """`later` are the next few steps."""
+    here, goals = settings.of[step.clause.region[4]], set(_goals(step, later))
+    facts = (fact for fact in step.facts if fact.kind not in ("step", "stated") or fact.node.kids not in goals)
+    spans = [_Span(fact, step, settings, settings.of[fact.region[4]], here) for fact in facts]
     left = [span for span in spans if span.is_a_special_case_that_was_left()]
     return tuple(span.fact for span in spans if span.is_open() and not any(map(span.belongs_to, left)))
+
+
+def _goals(step: PaperStep, later: Sequence[PaperStep]) -> Iterator[tuple[MathNode, ...]]:
+    """The sides of what the step helps to show: two that its chain joins, or what the text soon concludes.
+
+    An earlier formula with those sides announced it, whatever its words were.
+    """
+    sides = whole(step.clause).kids
+    pairs = [pair for pair in product(sides[: step.position + 1], sides[step.position + 1 :]) if pair != step.node.kids]
+    for each in takewhile(lambda each: each.clause.region[:4] == step.clause.region[:4], later):
+        ends = whole(each.clause).kids
+        is_concluded = each.kind != "conclusion" and CONCLUDES.match(each.words) and each.words.count(SYMBOL) == 1
+        pairs += [(ends[0], ends[-1])] if is_concluded and each.clause is not step.clause else []
+    return (each for pair in pairs for each in (pair, pair[::-1]))
 
 
 @dataclass

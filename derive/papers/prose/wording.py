@@ -96,6 +96,8 @@ JUSTIFIES = _words(
     r"(?:to|let us) (?:see|show|prove|verify|check|justify|establish) (?:that )?(?:this|it|why|the claim)",
     r"this (?:is because|holds because|follows|(?:is|can be) (?:true|seen|shown|proved|verified))",
 )
+# At the start of a sentence: it ends an argument.
+CONCLUDES = _words(r"hence|thus|therefore|so|consequently|finally|altogether|combining|putting|we conclude|this \w+s")
 # At the start of a sentence: it gives the reasons for the display before it.
 _WHICH = r"(?:first|second|third|fourth|fifth|last|final|penultimate|next|above|previous|former|latter|middle)"
 GIVES_REASONS = _words(
@@ -121,6 +123,10 @@ NAMES_RULE = _words(r"(?:updates?(?: rule| step)?|iterations?|recursion)(?: of t
 UNSETTLED = _words(r"not?|never|or|if|iff|when|whether|unless|until|would|could|might|event|probability|solv\w+")
 # Right after a formula: it is one side of an equivalence.
 EQUIVALENT = _words(r"(?:holds |is true )?(?:if and only if|iff|(?:exactly|precisely) (?:if|when))")
+# Before a formula of a theorem: likewise.
+IN_AN_EQUIVALENCE = _words(r"(?:if and only if|iff|(?<=\w\w )⇒)(?!.*\b(?:moreover|further\w*|case)\b)")
+# In a sentence: an equation in it holds only at its solutions.
+SOLVES = _words(r"roots?|zeroe?s|solutions?|solv\w+|equations?|when|at|satisf\w+|unique\w*|fixed point")
 # Right after a formula: it is spoken of, and not asserted.
 DENIES = _words(
     r"(?:is|are) (?:not|impossible|equivalent|the same as|necessary)|(?:does|do|need|may|might|can|could) ?not|fails?",
@@ -201,7 +207,8 @@ PLAIN_CASE = _words(
     r"(?:if|when|(?:suppose|assume) first(?: that)?|first (?:suppose|assume)(?: that)?) ◦(?: ,| then|$)"
 )
 EITHER = re.compile(r"(?:\S+ ){0,4}either ◦ (?:, )?or (?:else )?◦")
-ALL_CASES = _words(r"in (?:any|either|each|both|all) cases?")
+_ALL_CASES = r"(?:any|either|each|every) case|cases"
+ALL_CASES = _words(_ALL_CASES)
 # In a sentence: a choice of values in it only illustrates, or settles a special case.
 REMARK = _words(
     r"for (?:example|instance)|eg|special case|sanity|recover\w*|reduces? to|equality|tight|sharp|attained|achieved",
@@ -220,7 +227,7 @@ CONTINUES = _words(
 )
 # In a sentence: the text turns to another topic.
 NEW_TOPIC = _words(
-    r"general|generally|arbitrary|regardless|always|in (?:any|either|each|both|all) cases?|turn(?:ing)? to|move on",
+    rf"general|generally|arbitrary|regardless|always|{_ALL_CASES}|turn(?:ing)? to|move on",
     r"induct\w+ step|^for (?:the|part|item)|^(?:to prove|to show|for) (?:part |item )?\( \w+ \)",
     r"(?:second|third|last|other|next|remaining|converse|reverse) (?:claim|part|statement|assertion|direction|item)",
 )
@@ -239,8 +246,22 @@ NEW_PART = _words(
     r"(?:\S+ ){0,3}(?:for|prove|show|to|with) (?:the (?:first|second|third|last|other|forward|reverse|converse|upper"
     r"|lower|if|only if) (?:claim|part|statement|assertion|direction|implication|item|bound)|(?:part "
     r"|item )?\( \w+ \))",
-    r"(?:necessity|sufficiency|existence|uniqueness)(?: :|$)|\( [⇒⇐] \)|[⇒⇐] :",
+    r"(?:existence|uniqueness)(?: :|$)",
 )
+# At the start of a sentence: the text turns to one direction of an equivalence, and supposes its premise unsaid.
+DIRECTION = _words(
+    r"conversely|(?:necessity|sufficiency|(?:only )?if)(?: part| direction)?(?: :|$)|\( [⇒⇐] \)|[⇒⇐](?: :|$)",
+    r"(?:\S+ ){0,4}the (?:converse|(?:other|forward|reverse|backward|opposite|if|only if) (?:direction|implication))",
+)
+# Right before a symbol: it has another value from here on.
+REBINDS = _words(
+    r"(?:^|(?:[,:;(]|we|may|can|now|by|after|upon|to|us|then|and|so|first|next|\w+ly) )"
+    r"(?:(?:replac|rescal|scal|(?:re)?normali[sz]|shift|translat|(?:re)?cent(?:e?r)|negat|modif|perturb|truncat|redefin"
+    r"|relabell?|renam|reorder|renumber|permut|swapp?|switch|interchang|exchang|increas|decreas|shrink|enlarg|doubl"
+    r"|halv|overwrit|reus|reset|chang|flipp?|revers)(?:e|y|ing|ying)?)(?: the \w+(?: of)?)?(?: ◦ (?:,|and|with))*$"
+)
+# Right after a symbol: likewise.
+IS_REBOUND = _words(r"now (?:denote|stand|mean|refer)s?|(?:is|are|be) (?:now )?re(?:plac|defin|scal|us)ed")
 # At the start of a sentence: what it supposes takes the place of the last supposition about its symbols.
 SUPPOSES_ANEW = _words(
     r"(?!.*\b(?:also|further\w*|addition\w*|moreover)\b)"
