@@ -37,6 +37,8 @@ def needs(term: Term) -> Iterator[DomainNeed]:
             yield DomainNeed(term, op("ge", inside, ZERO))
         case "div", (_, bottom):
             yield DomainNeed(term, op("ne", bottom, ZERO))
+        case "pow", (base, exponent) if base == ZERO:
+            yield DomainNeed(term, op("ge", exponent, ZERO))
         case "pow", (base, exponent) if relation := _base_against_zero(exponent):
             yield DomainNeed(term, op(relation, base, ZERO))
 

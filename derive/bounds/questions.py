@@ -180,7 +180,7 @@ def _always(condition: Term, samples: Sequence[Values]) -> bool:
 
 def _widest(need: DomainNeed, samples: Sequence[Values]) -> Op:
     """A positive power of 0 has a value."""
-    if need.part.name == "pow" and _always(op("gt", need.part.args[1], ZERO), samples):
+    if need.part.name == "pow" and need.condition.name == "gt" and _always(op("gt", need.part.args[1], ZERO), samples):
         return op("ge", *need.condition.args)
     return need.condition
 

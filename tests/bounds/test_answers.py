@@ -68,6 +68,7 @@ def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
         (minimize, ("x**2", "x", ["x > 1", "x < 0"]), "contradict"),
         (solve, ("a*x <= 1", "x"), "sign is missing.*a > 0"),
         (solve, ("x + exp(x) == 2", "x"), "no closed form"),
+        (solve, ("0**a*x >= 1", "x"), "sign is missing.*a >= 0"),
         (bound, ("x**2", "x", "x >= 0"), "unbounded"),
         (bound, ("sqrt(x)", "1"), "sign is missing.*x >= 0"),
     ],
