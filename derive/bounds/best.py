@@ -95,7 +95,10 @@ def best_bound(question: Question) -> Bound:
             return found
         best = min(filter(None, (best, found)), key=_shortfall)
     try:
-        best = min(filter(None, (search.by_calculus() or search.by_instances(), best)), key=_shortfall)
+        if (peak := search.by_calculus()) and peak.verdict == "proved":
+            return min(filter(None, (peak, best)), key=_shortfall)
+        best = min(filter(None, (best, peak)), key=_shortfall, default=None)
+        best = min(filter(None, (search.by_instances(), best)), key=_shortfall)
     except NoAnswer:
         if best is None or best.verdict == "refuted":
             raise
@@ -184,7 +187,8 @@ class _Search:
             if self.question.breaks(claim := op("le", self.target, self.total(huge))) or self.question.on_edge(claim):
                 claim = op("le", self.target, self.total([Num(factor.value / 10**38) for factor in huge]))
                 example = f". Even {claim} fails, at {values}" if (values := self.question.breaks(claim)) else ""
-                raise NoAnswer(f"unbounded: no multiples of {self.names} were found that bound {self.target}{example}")
+                reason = f"no numerical multiples of {self.names} were found that bound {self.target}"
+                raise NoAnswer(f"apparently unbounded: {reason}{example}")
             self.units = [unit * 10**5 for unit in self.units]
         raise NoAnswer(f"no bound was found: the multiples of {self.names} that {self.target} needs keep growing")
 
@@ -208,8 +212,7 @@ class _Search:
                 positive = self.question.assuming(*[op("gt", term, ZERO)] * bool(free_symbols(term)))
                 with suppress(NoAnswer):
                     at, value = highest_point(positive, op("div", self.target, term), x)
-                    found = self.answer((value,), near=Values({x.name: evaluate(at, Values({}))}))
-                    return found if found.verdict == "proved" else None
+                    return self.answer((value,), near=Values({x.name: evaluate(at, Values({}))}))
         return None
 
     def answer(self, factors: tuple[Term, ...], proof: Sequence[Any] = (), near: Values | None = None) -> Bound:

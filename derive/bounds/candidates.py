@@ -24,7 +24,7 @@ from derive.bounds.questions import Question
 from derive.bounds.roots import by_power, roots
 from derive.bounds.space import Space
 from derive.bounds.tidy import size
-from derive.terms import ZERO, Op, Sym, Term, conjunction, op, substitute
+from derive.terms import ZERO, Op, Term, conjunction, op, substitute
 
 _GRID = [0.0, *(sign * 2.0**k for sign in (1, -1) for k in (*range(-12, 13), -40, -20, 20, 40))]
 _FINE_GRID = [sign * 2.0 ** (k / 4) for sign in (1, -1) for k in range(-400, 401)]
@@ -185,14 +185,8 @@ class Search:
             signs.append(op("gt", space.atoms[symbol], ZERO))
             points, won = [p for p in points if p[symbol] > 0], [p for p in won if p[symbol] > 0]
         if not points:
-            if (reason := self.diagnosis(*lost[0], extreme)).startswith("no closed form"):
-                return NoAnswer(f"{reason}. One was found if {conjunction(*signs)}")
-            return NoAnswer(f"a sign is missing: there is a {extreme} if {conjunction(*signs)}, but not always")
-        point, place = next(pair for pair in lost if pair[0] is points[0])
-        names = [symbol for symbol in space.atoms if isinstance(space.atoms[symbol], Sym) and symbol != self.x]
-        example = ", ".join(f"{space.atoms[symbol]} = {point[symbol]:.6g}" for symbol in names)
-        example = f" (at {example})" if example and won else ""
-        return NoAnswer(self.diagnosis(point, place, extreme) + example)
+            return NoAnswer(f"a sign is missing: a {extreme} was found where {conjunction(*signs)}, so assume that")
+        return NoAnswer(self.diagnosis(*next(pair for pair in lost if pair[0] is points[0]), extreme))
 
     def diagnosis(self, point: Point, place: float, extreme: str) -> str:
         """Why no candidate wins at these values of the parameters."""
@@ -203,13 +197,19 @@ class Search:
             symbol: sp.Rational(repr(float(n))) for symbol, n in point.items() if symbol != x and math.isfinite(n)
         }
         edges = [*(limit.slack for limit in self.feasible.limits), sp.denom(sp.together(self.f))]
-        ends = [root.xreplace(numbers) for edge in edges for root in roots(self.space, edge)]
-        ends = [end for end in ends if end.is_real and self.height(point, float(end)) == math.inf]
+        named = {root.xreplace(numbers): root for edge in edges for root in roots(self.space, edge)}
+        ends = [end for end in named if end.is_real and self.height(point, float(end)) == math.inf]
+        used = [symbol for symbol in numbers if any(part.has(symbol) for part in (self.whole, self.f, *edges))]
+        example = ", ".join(f"{self.space.atoms[symbol]} = {point[symbol]:.6g}" for symbol in used)
+        nearby = [sp.Rational(at) for at in _GRID if abs(at) <= _EXTREME and self.height(point, at) < math.inf]
         approaches = [(sp.oo, -1), (-sp.oo, 1), *((end, side) for end in ends for side in (1, -1))]
         limits = [(self.limit(point, numbers, end, side), end, side) for end, side in approaches]
         best = min(self.height(point, trial) for trial in (place, *_FINE_GRID))
         for limit, end, side in sorted(limits, key=lambda found: found[0]):
-            where = f"as {name} tends to " + (f"{float(end):.6g}" if end.is_finite else f"{'+-'[side > 0]}infinity")
+            where = (
+                f"as {name} tends to {self.space.lower(named[end]) if end in named else '+-'[side > 0] + 'infinity'}"
+            )
+            where += f" (at {example})" * bool(example)
             if limit == sp.oo:
                 break
             inner = self.sense * (limit + (self.f - self.varying).xreplace(numbers))
@@ -217,7 +217,8 @@ class Search:
                 hint = f". Should {name} > 0 be given?" * (end == -sp.oo and self.feasible.allows({**point, x: 1.0}))
                 return f"unbounded: there is no {extreme}, {where}{hint}"
             is_lowest = limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best)
-            if is_lowest and not self.f.has(sp.floor, sp.ceiling):  # A step may reach the limit on the way.
+            is_reached = any(self.varying.xreplace({**numbers, x: at}) == limit for at in nearby)
+            if is_lowest and not is_reached and not self.f.has(sp.floor, sp.ceiling):  # A step may reach it further on.
                 return f"not attained: the best value is only approached, {where}"
         if self.f.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling) or self.feasible.limits:
             return f"no closed form was found for the {extreme}"

@@ -64,6 +64,9 @@ def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
         (minimize, ("1/x + x", "x"), "unbounded.*x > 0"),
         (minimize, ("exp(x)", "x"), "not attained"),
         (minimize, ("a/x + x", "x", "x > 0"), "sign is missing.*a > 0"),
+        (minimize, ("(a*x - 1)**2", "x"), "^a sign is missing: a minimum was found where a > 0, so assume that$"),
+        (minimize, ("L*x**2 - 2*x", "x", ["0 < x < 1/L", "L > 0"]), r"not attained.*x tends to 1/L \(at L = "),
+        (minimize, ("a*exp(x)", "x", "a == 0"), "no closed form"),
         (minimize, ("x**2 + exp(-x)", "x"), "no closed form"),
         (minimize, ("x**2", "x", ["x > 1", "x < 0"]), "contradict"),
         (solve, ("a*x <= 1", "x"), "sign is missing.*a > 0"),
@@ -76,6 +79,11 @@ def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
 def test_no_answer_says_why(derivation, arguments, reason):
     with pytest.raises(NoAnswer, match=reason):
         derivation(*arguments)
+
+
+def test_a_huge_factor_is_not_taken_for_no_bound():
+    found = bound("x**100", "exp(x)", "x >= 0", timeout=0.2)
+    assert found.constants == [100**100 * sp.exp(-100)]
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,20 @@ def test_sympy_radicals_are_put_back_together():
     assert latex(sp.sqrt(2 * sp.log(2 * M / delta) / n)) == r"\sqrt{\frac{2\log(2M/\delta)}{n}}"
 
 
+@pytest.mark.parametrize(
+    ("member", "notation", "printed"),
+    [
+        ("R[k + 1]", "h_{2#1}", "h_{2{(k + 1)}}"),
+        ("R[k + 1]", "#1^2", "{(k + 1)}^2"),
+        ("R[3]", "h_{2#1}", "h_{2{(3)}}"),
+        ("R[k]", "h_{2#1}", "h_{2{k}}"),
+        ("R[k + 1]", "f(#1, h_#1)", "f({k + 1}, h_{k + 1})"),
+    ],
+)
+def test_an_index_stays_whole_in_a_notation(member, notation, printed):
+    assert latex(member, let={"R": "real[M]", "k": "int"}, notation={"R": notation}) == printed
+
+
 def test_notation_is_the_users():
     assert latex("Rhat[jhat] + x", let=TYPES, notation={"Rhat": r"L_n(#1)", sp.Symbol("x"): r"\xi"}) == (
         r"L_n({\hat\jmath}) + \xi"

@@ -97,12 +97,20 @@ class Notation:
         name = self.name(symbol)
         if "#" in name.base and symbol.name in self.notation:
             filled = [*indices, *[r"\cdot"] * 9]
-            return re.sub(r"#([1-9])", lambda place: f"{{{filled[int(place[1]) - 1]}}}", name.base)
+            return re.sub(r"#([1-9])", lambda place: _filled_in(place, filled[int(place[1]) - 1]), name.base)
         axes = list(zip(symbol.type.shape, indices, strict=False))
         below, arguments = ([index for axis, index in axes if (axis == "reals") == real] for real in (False, True))
         if below and "_" in name.base and symbol.name in self.notation:
             name = Name(f"{{{name.base}}}")
         return name.written(below) + (bracket(", ".join(arguments), display=False) if arguments else "")
+
+
+def _filled_in(place: re.Match[str], index: str) -> str:
+    """A compound index gets brackets, unless its place is a whole script or argument, as in `h_#1` and `f(#1, x)`."""
+    before, after = place.string[: place.start()].rstrip(), place.string[place.end() :].lstrip()
+    is_alone = before.endswith(("_", "^")) or (before.endswith((*"{([,;",)) and after.startswith((*"})],;", r"\right")))
+    joins_digits = index.isdigit() and (before[-1:].isdigit() or after[:1].isdigit() or after.startswith("#"))
+    return f"{{{index}}}" if is_alone or not (is_compound(index) or joins_digits) else f"{{({index})}}"
 
 
 def is_compound(tex: str) -> bool:
