@@ -43,7 +43,7 @@ def test_readings(readings, latex, reading):
 @pytest.mark.parametrize(
     ("latex", "reason"),
     [
-        (r"a/2b", "under the slash"),
+        (r"a/2(b + 1)", "under the slash"),
         (r"\log x y z w", "no clear end"),
         (r"\log(x + 1)^2", "inside or outside"),
         (r"c(x + y)", "a product or a function's value"),

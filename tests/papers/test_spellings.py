@@ -5,10 +5,15 @@ import pytest
 SUM = r"\sum_{i=1}^n a_i"
 EVENTS = "Let $A$ and $B$ be events."
 SAME = {
-    r"\log(1/\delta) + \log(2n/\delta)": [r"\log 1/\delta + \log 2n/\delta"],
+    r"\log(1/\delta) + \log(2n/\delta)": [r"\log(1/\delta) + \log 2n/\delta", r"\log 1/\delta + \log(2n/\delta)"],
     r"\frac{\log n}{n} + \frac{\log n}{\log 2}": [r"\log n/n + \log n / \log 2"],
     r"\log(2|\mathcal{H}|)": [r"\log 2|\mathcal{H}|", r"\log(2\#\mathcal{H})", r"\log(2\,\mathrm{card}(\mathcal{H}))"],
-    r"\log(c k^2) + (\log n)^2": [r"\log c\,k^2 + \log(n)^2"],
+    r"\log(c k^2) + (\log n)^2 + \log m": [r"\log c\,k^2 + \log(n)^2 + \log(m)"],
+    r"\mathrm{Var}(X + Y) + \mathbb{E}[X]": [r"V(X + Y) + \mathbb{E}[X]", r"\mathbb{D}[X + Y] + \mathbb{E}[X]"],
+    r"\mathrm{sign}(x) + \mathrm{tr}(A^\top A)": [r"sign(x) \space + tr(A^\top A)"],
+    r"\nabla f(x)^\top (y - x)": [r"\nabla f(x) (y - x)"],
+    r"\left( \prod_{i=1}^n (1 - a_i) \right) x_0": [r"\prod_{i=1}^n (1 - a_i) x_0", r"\prod_{i=1}^n (1 - a_i) \cdot x_0"],
+    r"\sum_{t = T + 1}^\infty 2^{-t}": [r"\sum_{t > T} 2^{-t}"],
     SUM: [
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
         r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
@@ -77,6 +82,7 @@ def test_spellings(readings, plain, other):
         (r"\foreach \x in {A,...,Z}{\expandafter\xdef\csname c\x\endcsname{\noexpand\mathcal{\x}}}", r"|\cH|", "|ℋ|"),
         (r"\DeclareMathAlphabet{\one}{U}{bbold}{m}{n}", r"\one{1}\{x > t\}", "(1 if x > t else 0)"),
         (r"\DeclareMathAlphabet\mathcal{OMS}{cmsy}{m}{n}\def\varepsilon{\eps}", r"|\mathcal{H}| + \eps", "|ℋ| + ε"),
+        (r"\newcommand\up[2]{\raisebox{1pt}{$#1#2$}}", r"x^{\mathpalette\up\top} y", "inner(x, y)"),
         (r"\newcommand\E{3}\providecommand\eps{2}", r"\E + \eps", "3 + 2"),
     ],
 )  # fmt: skip
@@ -126,7 +132,12 @@ def test_markdown(readings, text):
         (r"Hence \[ I(X, Y; Z) \le I(X; Y, Z) \]", "I((X, Y), Z) <= I(X, (Y, Z))"),
         (r"Hence \[ a_{2k} \le a_k + b_{2k} + b_{1k} \]", "a[2*k] <= a[k] + b[2, k] + b[1, k]"),
         (r"Hence \[ \|f\|_\infty \le f(0) + \|x\|_\infty \]", "abs(«norm ∞»(f)) <= f(0) + norm(x, oo)"),
-        (r"Hence \[ \|A\| \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),
+        (r"Hence \[ \|A\|_2 \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),
+        (r"Hence \[ \E V(X_{t+1}) \le \E[V(X_t)] + \sigma^2 \]", "E(V(X[t + 1])) <= E(V(X[t])) + σ**2"),
+        (r"Hence \[ x - T(y) \le x - T y \]", "unread: T is a function in this formula, and may act on what follows"),
+        (r"Hence \[ (2) \sum_{i=1}^n a_i \le \dots \le b \]", "sum(a[i] for i in range(1, n + 1)) <= b"),
+        (r"Hence \[ a + 1 \le b \text{且} c \]", "a + 1 <= b"),
+        (r"Hence \[ \E\|X\|_2^2 \le \|X\|_1 \]", "E(norm(X)**2) <= abs(«norm 1»(X))"),
         (r"Let $X \in \mathbb{R}^n$. Then \[ \|X\| \le \|X\|_2 \]", "norm(X) <= norm(X)"),
         (r"Hence \[ 0 \le N(0, 1) - N(0, 1) \]", "unread: a distribution"),
         (r"Hence \[ 0 \le \sup_{|t - t^*| \le r} t \]", "0 <= sup(t for t in reals if abs(t - t⋆) <= r)"),
@@ -171,6 +182,9 @@ def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
         r"The cost $c(y) \dot= y^2$ is small. Hence \[ c(2a) = 4a^2 \]",
         r"Hence \[ x^2 < x, \quad x \in \, ]0, 1[ \]",
         r"Hence \[ 3m^2 = o(m^3) \]",
+        r"Let $a_1, \dots, a_n \in [0, 1]$. Then \[ \sum_{i=1}^n a_i^2 \le \sum_{i=1}^n a_i \]",
+        r"Let $\mathbf{u} \in \mathbb{R}^n$. Then \[ \|\mathbf{u}\|^2 = \sum_{i=1}^n u_i^2 \]",
+        r"Hence \[ a + D_{\mathrm{KL}}(P \| Q) \ge a \]",
         r"Write $\E_t[\cdot] = \E[\cdot \mid \mathcal{F}_t]$. Then \[ \E_{t-1} X = \E[X \mid \mathcal{F}_{t-1}] \]",
         r"\begin{proof} Hence \[ y^2 = \underset{\text{(a)}}{\underbrace{y^2}} \] and \[ (a) \ge 2y - 1 \] \end{proof}",
     ],
@@ -206,6 +220,39 @@ def test_a_variable_that_may_stand_in_other_ways_is_not_read(readings, side):
 )
 def test_what_rests_on_a_guess_is_not_verified(verdicts, text):
     assert verdicts(text)[-1] not in ("proved", "conditional")
+
+
+@pytest.mark.parametrize(
+    ("step", "condition"),
+    [
+        (r"\|Ax\| \le \|A\| \|x\| + \|A\|_F", "«‖A‖» == opnorm(A)"),
+        (r"\E[X^2] \ge V(X)", "«V(X)» == Var(X)"),
+        (r"1 + \log(n)^2 \ge 2 \log n", "«log (n)^2» == log(n)**2"),
+        (r"n + 2n \cdot 1/2n \le 2n", "«1/2n» == 1/(2*n)"),
+    ],
+)
+def test_notation_with_two_meanings_is_a_condition(check, step, condition):
+    found = check(rf"Let $n \ge 1$. Hence \[ {step} \]")[-1].to_json()
+    assert found["verdict"] == "conditional"
+    assert condition in found["conditions"]
+
+
+@pytest.mark.parametrize("step", [r"\log(n)^2 = 2 \log n", r"\delta \log n/\delta = \log n", r"\|A\|_F \le \|A\|"])
+def test_a_step_that_is_right_in_the_rarer_reading_is_not_flagged(verdicts, step):
+    assert verdicts(rf"Let $n > 1$ and $\delta > 0$. Hence \[ {step} \]")[-1] in ("unknown", "unsupported")
+
+
+def test_a_later_section_makes_no_matrix_of_a_number(readings):
+    later = r"\section{B} Let $X \in \mathbb{R}^{n \times n}$. Then \[ X^2 = X X \]"
+    assert readings(rf"\section{{A}} Hence \[ \E[X^2] = 1 \] {later}") == ["E(X**2) == 1", "X @ X == X @ X"]
+
+
+def test_a_bare_sum_borrows_no_partial_range(readings):
+    assert "range(2" not in readings(r"Hence \[ \sum_{i=2}^n p_i \le \sum_i p_i \]")[0].partition("<=")[2]
+
+
+def test_the_mark_of_a_quotation_is_no_relation(readings):
+    assert readings("Hence\n\n> \\begin{align}\n> a + 1 \\le b\n> \\end{align}\n", "paper.md") == ["a + 1 <= b"]
 
 
 def test_chains_side_by_side_are_not_joined(readings):

@@ -194,3 +194,20 @@ def test_a_definition_for_a_sample_is_not_used_for_a_law(verdicts):
 )
 def test_the_notation_of_statistics(verdicts, step, holds):
     assert (verdicts(rf"We have \[ {step}. \]")[-1] in ("proved", "conditional")) == holds
+
+
+@pytest.mark.parametrize(
+    ("step", "holds"),
+    [
+        (r"I(X; Y, Z) = I(X; Z) + I(Y; X \mid Z)", True),
+        (r"H(X, Y \mid Z) \le H(X \mid Z) + H(Y)", True),
+        (r"I(X_1, \dots, X_n; Y) \le H(Y)", True),
+        (r"h(X \mid Y) \le h(X)", True),
+        (r"h(X \mid Y) \le h(X, Y)", False),
+        (r"H(X) \le H(X \mid Y)", False),
+        (r"H(X \mid Y = y) + I(X; Y) \le H(X) + I(X; Y)", False),
+        (r"I(X; Y \mid Z) \le I(X; Y)", False),
+    ],
+)
+def test_entropies(verdicts, step, holds):
+    assert (verdicts(rf"We have \[ {step}. \]")[-1] in ("proved", "conditional")) == holds

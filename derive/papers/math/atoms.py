@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.papers.math.notation import font_of
 from derive.papers.math.spellings import TRACES, split
-from derive.papers.math.syntax import MathNode, parse
+from derive.papers.math.syntax import EMPTY, MathNode, parse
 
 
 @lru_cache(maxsize=2_000)
 def letter_of(name: str) -> str:
     """The plain letter under a name's font, accents and marks."""
     return unicodedata.normalize("NFKD", name)[0] if name[0] not in "ℓϵϕϑ" else name[0]
+
+
+def unbolded(name: str) -> str:
+    return letter_of(name) + name[1:] if font_of(name) == "BOLD" else name
 
 
 class Use(NamedTuple):
@@ -113,6 +118,13 @@ def _is_inner_product(node: MathNode) -> bool:
     if node.kind != "run":
         return node.text == "⟨⟩"
     return is_transposed(node.kids[0]) and not is_capital(node.kids[0]) and not is_capital(node.kids[-1])
+
+
+def is_slope_along(factors: Sequence[MathNode]) -> bool:
+    """As in `∇f(x)(y - x)`, where the gradient is a row."""
+    first, last = factors[-2:] if factors[1:] else (EMPTY, EMPTY)
+    is_gradient = (first.kind, first.text) == ("operator", "∇") and first.kids[1] == EMPTY
+    return is_gradient and last.text == "()" and last.kids[0].kind == "sum" and not any(map(is_transposed, factors))
 
 
 def is_of_a_matrix(atom: Atom) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from derive.papers.math import ranges
-from derive.papers.math.atoms import Atom, atom_of
-from derive.papers.math.items import Item, Items, Unread, show
+from derive.papers.math.atoms import Atom, atom_of, unbolded
+from derive.papers.math.items import Item, Items, Unread, rewritten, show
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import MathNode, free_names, nodes, parse
 from derive.terms import InputError, Op, Term, num, op
@@ -20,7 +21,9 @@ def note_coordinates(meaning: Symbols, value: Term, *vectors: MathNode) -> None:
         return
     for total in (node for node in nodes(meaning.formula) if _runs_over_coordinates(meaning, node, names)):
         below, above, _ = total.kids
-        entries = [parse(_at(each.items, names, below.kids[0].items)) for each in vectors]
+        # The coordinates of a bold vector may be plain.
+        letters = {name: name if name in free_names(total) else unbolded(name) for name in names}
+        entries = [parse(rewritten(each.items, partial(_at, letters, below.kids[0].items))) for each in vectors]
 
         def term(entries: list[MathNode] = entries) -> Term:
             first, last = meaning.number(entries[0]), meaning.number(entries[-1])
@@ -45,12 +48,10 @@ def _runs_over_coordinates(meaning: Symbols, node: MathNode, names: set[str]) ->
     index, last = node.kids[0].kids[0], show(node.kids[1].items)
     indexed = {atom.name for each in nodes(node) if (atom := atom_of(each)) and atom.below == (index,)}
     sizes = {meaning.usage.answer("dimension", name, meaning.region, widest=1) for name in names} - {None}
-    return names <= indexed and (sizes == {last} or (not sizes and last == "d"))
+    return all({name, unbolded(name)} & indexed for name in names) and (sizes or {"d"}) == {last}
 
 
-def _at(items: Items, names: set[str], index: Items) -> Items:
-    found: list[Item] = []
-    for item in items:
-        found.append(replace(item, parts=tuple(_at(part, names, index) for part in item.parts)))
-        found += [Item("script", "_", (index,))] * (item.text in names)
-    return tuple(found)
+def _at(letters: dict[str, str], index: Items, items: Items) -> Items:
+    script = Item("script", "_", (index,))
+    parts = ((replace(item, text=letters[item.text]), script) if item.text in letters else (item,) for item in items)
+    return tuple(item for part in parts for item in part)

@@ -36,6 +36,8 @@ from derive.papers.math.syntax import (
 from derive.papers.math.votes import Region, Votes
 
 _PREFIX = re.compile("[dδE𝐄𝕍]|[A-Za-z]{2,}")
+# A letter, and what parts its arguments.
+_ENTROPY = re.compile("[Hh]∣|I;")
 
 
 class Evidence(Votes):
@@ -67,7 +69,9 @@ class Evidence(Votes):
                 if (approach := parse(sign.parts[0])).kind == "relation":
                     self.note_relation(approach, clause.region)
             if formula.text in ("=", "≔") and not any(each.text in BINDERS for each in nodes(formula)):
-                for name in free_names(formula.kids[1]) if formula.kids[0].kind == "symbol" else ():
+                # `i = j` and `Y = y` are tests.
+                is_formula = formula.kids[0].kind == "symbol" != formula.kids[1].kind
+                for name in free_names(formula.kids[1]) if is_formula else ():
                     self.vote("stands for", (formula.kids[0].text, name), "yes", clause.region)
             for node in nodes(formula):
                 if node.kind == "symbol":
@@ -93,8 +97,8 @@ class Evidence(Votes):
                         self.ranges[name, region[:length]].setdefault(span, set()).update(families)
         if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
             self.vote("any norm", "", "yes", region)
-        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() in ("F", "op"):
-            self.vote("matrix norm", node.kids[1].text.strip(), "yes", region)
+        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() == "op":
+            self.vote("operator norm", "", "yes", region)
         if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
             self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
         if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
@@ -170,6 +174,9 @@ class Evidence(Votes):
                 self.vote("topic", "differentials", "yes", region)
             if may_be_prefix(first, second):
                 self.vote("prefix", first.text, "yes", region)
+            is_entropy = second.text == "()" and _ENTROPY.fullmatch(first.text + second.kids[0].text)
+            if is_entropy and letter_of(show(second.kids[0].items)).isupper():
+                self.vote("entropy", first.text, "yes", region)
             if second.text == "()" and (atom := atom_of(first)):
                 for argument in listed(second.kids[0]):
                     self.note_iterate(argument, region)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise, product
+from functools import partial, reduce
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from derive.papers.math.atoms import (
@@ -13,6 +14,7 @@ from derive.papers.math.atoms import (
     atom_of,
     is_capital,
     is_of_a_matrix,
+    is_slope_along,
     is_transposed,
     letter_of,
     listed,
@@ -35,7 +37,7 @@ _PRODUCTS = {
 _ALIKE = {(shape, shape): shape for shape in SHAPES}
 _BY_SIGN = {"·": _PRODUCTS | {(VECTOR, VECTOR): SCALAR}, "⊙": _ALIKE, "/": {(shape, SCALAR): shape for shape in SHAPES}}
 _TRANSPOSES = {VECTOR: ROW, ROW: VECTOR, MATRIX: MATRIX}
-_BEAM, _MAX_COST = 3, 12.0
+_BEAM, _MAX_COST, _STRETCHES = 3, 12.0, 15
 
 
 class _Typing(NamedTuple):
@@ -64,7 +66,12 @@ def infer_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
 
 def _mends(usage: Usage, clauses: Iterable[MathClause]) -> Iterator[tuple[MathClause, Key, str, float]]:
     for clause in (each for each in clauses if _is_doubtful(usage, each)):
-        best = min(_Solver(usage, clause.region, True).of(whole(clause)), key=_cost, default=None)
+        solver, chain = _Solver(usage, clause.region, True), whole(clause)
+        # Where no sorts suit a whole chain, those of its longest stretch that some do suit are taken.
+        count = len(chain.text) if chain.kind == "relation" else 0
+        spans = ((start, start + length) for length in range(count, 0, -1) for start in range(count - length + 1))
+        stretches = (MathNode("relation", chain.text[a:b], chain.kids[a : b + 1]) for a, b in islice(spans, _STRETCHES))
+        best = min(next(filter(None, map(solver.of, stretches)), ()), key=_cost, default=None)
         yield from ((clause, key, sort, cost) for key, (sort, cost) in (best.sorts.items() if best else ()))
 
 
@@ -100,6 +107,7 @@ class _Solver:
     def __init__(self, usage: Usage, region: Region, may_change: bool) -> None:
         self.usage, self.region, self.may_change = usage, region, may_change
         self.known: dict[Key, dict[str, float]] = {}
+        self.sides: dict[int, _Typings] = {}
 
     def costs(self, atom: Atom) -> dict[str, float]:
         """What each sort costs the symbol. Those that it cannot have are left out."""
@@ -134,6 +142,14 @@ class _Solver:
             del costs[MATRIX]
         return {sort: 0 if sort == usual else max(cost, 0.3 * bool(usual)) for sort, cost in costs.items()}
 
+    def side(self, node: MathNode) -> _Typings:
+        if id(node) not in self.sides:
+            self.sides[id(node)] = self.of(node)
+        return self.sides[id(node)]
+
+    def related(self, sides: Sequence[MathNode]) -> _Typings:
+        return reduce(partial(_joined, rule=_ALIKE.get), map(self.side, sides))
+
     def of(self, node: MathNode) -> _Typings:
         kids = node.kids
         match node.kind, node.text:
@@ -144,12 +160,12 @@ class _Solver:
             case "sum", _:
                 return self.folded(kids, _ALIKE.get)
             case "relation", signs if set(signs) <= set("=≔≕≠"):
-                return self.folded(kids, _ALIKE.get)
+                return self.related(kids)
             case "relation", signs if set(signs) <= set("=<≤≥>≲≳"):
                 # Vectors may be compared by entries, but none is made one for that.
-                return _only(self.folded(kids, _ALIKE.get), dict.fromkeys(SHAPES[: 2 - self.may_change], SCALAR))
+                return _only(self.related(kids), dict.fromkeys(SHAPES[: 2 - self.may_change], SCALAR))
             case "relation", signs if set(signs) <= set("=⪯⪰≺≻"):
-                return _only(self.folded(kids, _ALIKE.get), {MATRIX: SCALAR})
+                return _only(self.related(kids), {MATRIX: SCALAR})
             case "run", _:
                 try:
                     return self.run(self.usage.factors(node, self.region))
@@ -172,14 +188,11 @@ class _Solver:
         return _ANY
 
     def folded(self, parts: Iterable[MathNode], rule: Callable[[tuple[str, str]], str | None]) -> _Typings:
-        first, *others = map(self.of, parts)
-        for other in others:
-            first = _joined(first, other, rule)
-        return first
+        return reduce(partial(_joined, rule=rule), map(self.of, parts))
 
     def run(self, factors: list[MathNode]) -> _Typings:
         """A capital before an array is a matrix, if nothing shows it to be a number. What follows one is no number."""
-        found = self.folded(factors, _PRODUCTS.get)
+        found = self.folded(factors, (_BY_SIGN["·"] if is_slope_along(factors) else _PRODUCTS).get)
         for first, second in pairwise(map(atom_of, factors)):
             if not (first and second and letter_of(first.name).isupper()):
                 continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from unicodedata import normalize
@@ -53,18 +53,23 @@ class Item:
     # Kept by `show`, which is asked of the same items again and again.
     shown: str | None = field(default=None, init=False, compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.shown or _show(self))
+
 
 Items = tuple[Item, ...]
 ROW, CELL, GAP, INTERTEXT = "\\\\", "&", "\\quad", "\\intertext"
 # The `side` of a name that is set as a product would be, and of a letter that is set as a name would be.
 ITALIC, UPRIGHT = "italic", "upright"
+# The group around notation that has two meanings. Its parts are what is written, and the usual reading.
+UNSURE = "«»"
 
 BRACES = ("\\underbrace", "\\overbrace", "\\underbracket", "\\overbracket")
 _SILENT = re.compile(
     r"\\([,;:! >/@-]|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|xspace|relax|protect|par"
     r"|qed(here)?|allowbreak|allowdisplaybreaks|displaybreak|(en|thin|med|thick|neg\w+|nobreak)space|enskip|mathstrut|strut|tiny|small|scriptsize"
     r"|footnotesize|[lL]arge|normalfont|math(op|rel|bin|ord|open|close|inner|[clr]lap|normal)|ensuremath|(un)?boldmath|vcenter|boxed|[bx]?cancel"
-    r"|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
+    r"|space|normalsize|[hH]uge|LARGE|delimsize|hfill|numberthis|lefteqn|shove(left|right)|MoveEqLeft|nobreak|bgroup|egroup|(begin|end)group|substack"
     r")|[ ~}$]"
 )
 _DROPS_ARGUMENT = re.compile(r"\\([hvm]space|[hv]?phantom|(text)?color|cite[pt]?|footnote|addtocounter|stepcounter)")
@@ -78,6 +83,8 @@ _PROSE = {
     "a.s", "an", "and", "as", "because", "by", "each", "else", "for", "hence", "if", "iff", "in", "is", "of", "on",
     "or", "otherwise", "since", "so", "then", "thus", "to", "when", "where", "with",
 }  # fmt: skip
+# Hebrew apart, which has cardinals: no symbol is written in the scripts of the Middle East and Asia.
+_OTHER_SCRIPTS = re.compile("[\u0600-\u11ff\u3040-\ud7ff]")
 _LENGTH = re.compile(r" *-? *[\d.]+ *(pt|em|ex|mu|cm|mm|in)")
 _NARROW = re.compile(r"-.*|[0-5](\.\d*)? *pt|0?\.[0-4]\d* *e[mx]|0?\.[01]\d* *cm|(1|0?\.\d+) *mm")
 _UNDEFINED_TRANSPOSES = {"\\T", "\\transpose", "\\trans", "\\tran", "\\tp", "\\transp"}
@@ -91,6 +98,7 @@ _AGAINST_STROKE = re.compile(r"(?:(?: *\\!)+ *| *\\m?kern *-[\d.]+ *(?:e[mx]|mu|
 _INITIALS = re.compile(r"(s\.t|i\.e|w\.h\.p|w\.p|a\.s|i\.i\.d)\b\.?")
 _WORDS = {*OPERATORS, "pen", "Var", "Cov", "var", "err", "opt", "sgn", "Reg", "reg", "Rad", "KL", "Tr", "nnz"}
 _WORDS |= {"new", "old", "avg", "emp", "pop", "est", "tot", "val", "out", "eff", "obs", "low", "std"}
+_WORDS |= {"sign", "dist", "clip"}
 # What a mark over `=` makes of it. The empty one is a dot.
 _OVER_EQUALS = dict.fromkeys(["def", "defn", "df", "δ", "∘", "△", "·", ""], "≔")
 _OVER_EQUALS |= dict.fromkeys(["d", "𝒟", "law", "?"], "≈")
@@ -232,8 +240,10 @@ class _ItemReader:
             yield Item("script", "_" if text in "₀₁₂₃₄₅₆₇₈₉" else "^", (read_items(plain, self.depth),))
         elif text.isalpha() and (initials := self.initials(text)):
             yield Item("word", initials)
-        elif text in ("if", "for", "and"):
+        elif text in ("if", "for", "and") or (text.isalpha() and _OTHER_SCRIPTS.search(text)):
             yield Item("word", text)
+        elif text == "tr" and self.stream.peek() in ("(", "[", "\\left"):
+            yield Item("name", text)
         elif text.isalpha():
             yield from (
                 [Item("name", text, side=ITALIC)] if _is_word(text) else (Item("letter", letter) for letter in text)
@@ -453,6 +463,8 @@ def _bold_symbol(command: str, tokens: list[Token]) -> list[Token]:
 
 def is_prose(word: str) -> bool:
     """In capitals, a short word is an abbreviation, unless it is one of logic."""
+    if _OTHER_SCRIPTS.search(word):
+        return True
     return word.lower() in _PROSE and (not word.isupper() or word in ("AND", "OR", "IF", "IFF"))
 
 
@@ -500,6 +512,16 @@ def walk(items: Items) -> Iterator[Item]:
         yield item
         for part in item.parts:
             yield from walk(part)
+
+
+def rewritten(items: Items, change: Callable[[Items], Items], in_scripts: bool = True) -> Items:
+    """With each row changed, the inner ones first."""
+    found = list(items)
+    for k, item in enumerate(items):
+        if item.parts and (in_scripts or item.kind != "script"):
+            parts = tuple([rewritten(part, change, in_scripts) for part in item.parts])
+            found[k] = item if parts == item.parts else Item(item.kind, item.text, parts, item.place, item.side)
+    return change(tuple(found))
 
 
 def show(items: Items) -> str:

@@ -56,6 +56,9 @@ class MathClause:
             if is_open and _is_relation(item) and self.relations[-1] == item and item is items[0]:
                 # Some end a row with the sign that the next one starts with.
                 self.relations[-1], self.sides[-1] = item, ()
+            elif item.text in "≤≥<>" and self.relations[-1:] == [item] and show(self.sides[-1]) == "…":
+                # `a ≤ … ≤ b` says that `a ≤ b`.
+                self.relations[-1], self.sides[-1] = item, ()
             elif _is_relation(item):
                 self.relations.append(item)
                 self.sides.append(())
@@ -212,7 +215,8 @@ def _under_braces(tokens: Sequence[Token], chain: MathClause) -> Iterator[MathCl
 
 def _clause(segment: _Segment, displayed: bool) -> MathClause:
     clause = MathClause([()], [], segment[0].place, displayed)
-    clause.extend(segment)
+    is_label = segment[1:] and re.fullmatch(r"\((\d|i{2,3}|iv)\)", show(tuple(segment[:1])).replace(" ", ""))
+    clause.extend(segment[bool(is_label and (segment[1].kind == "letter" or segment[1].text in "∑∏∫")) :])
     clause.sides = list(map(_with_labels, clause.sides)) if clause.relations else clause.sides
     for k, (left, right) in enumerate(pairwise(clause.sides)):
         # A lone symbol may be a member of the orthogonal group.

@@ -85,18 +85,19 @@ def _is_any_norm(meaning: Symbols) -> bool:
 def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
     inside, order, usage = array(meaning, group.kids[0]), _label(below), meaning.usage
     if rank(inside) == 2:
-        # Beside the Frobenius norm, one with no subscript is the operator norm, unless that has a subscript too.
-        named = [label for label in ("F", "op") if usage.answer("matrix norm", label, meaning.region, widest=1)]
-        if not order and named == ["F"] and not _is_any_norm(meaning):
-            order = "op"
+        if not order and not _is_any_norm(meaning) and not usage.answer("operator norm", "", meaning.region, widest=1):
+            # The operator norm has no subscript of its own, so this is likely to be it.
+            is_said, usual = usage.is_about("operator_norm", meaning.region, widest=1), op("opnorm", inside)
+            return usual if is_said else op("abs", meaning.guessed(group.items, usual))
         if order not in _OF_MATRICES:
             raise Unread("another norm")
         return op(_OF_MATRICES[order], inside)
     order = order or next((named for named in "1∞" if usage.answer("any norm", named, meaning.region, widest=2)), "")
-    # The norms of a function need not be in the order that those of a vector are in.
+    # The norms of a function or a random variable need not be in the order that those of a vector are in.
     terms = group.kids[0].kids if group.kids[0].kind == "sum" else group.kids
-    names = (atom.name for atom in map(atom_of, terms) if atom)
-    functions = [name for name in names if name[0] in "fgh" and usage.is_applied(name, meaning.region)]
+    atoms = list(filter(None, map(atom_of, terms)))
+    functions = [atom for atom in atoms if atom.name[0] in "fgh" and usage.is_applied(atom.name, meaning.region)]
+    functions += [atom for atom in atoms if usage.is_random_point(atom, meaning.region)]
     if order in _OF_VECTORS and (order or not _is_any_norm(meaning)) and not (functions and order in ("1", "∞")):
         value = op(_OF_VECTORS[order], inside)
         if order != "∞":

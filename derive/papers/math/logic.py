@@ -255,6 +255,8 @@ def _event(meaning: Symbols, node: MathNode) -> Term:
 def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Term:
     if sign in "∈=≔" and right.kind == "operator" and right.text in ("argmin", "argmax"):
         return _is_best(meaning, left, right)
+    if sign in "∈<≤≥>" and left.kind == "list" and (each := _for_each(meaning, sign, left, right)):
+        return each
     if sign in "∈∉":
         inside = conjunction(*(membership(meaning, each, right) for each in _members(left)))
         return inside if sign == "∈" else op("not", inside)
@@ -280,6 +282,18 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if CHECKED[sign] not in ("eq", "ne"):
         return linear.by_entries(CHECKED[sign], *sides)
     return op("not", equal(*sides)) if sign == "≠" else equal(*sides)
+
+
+def _for_each(meaning: Symbols, sign: str, members: MathNode, right: MathNode) -> Term | None:
+    """Of `a_1, ..., a_n ≥ 0`."""
+    terms = [each.items for each in listed(members)]
+    if len(terms) < 3 or show(terms[-2]) != "…" or not (found := template(terms[:-2], terms[-1])):
+        return None
+    index, general, first, last, count = found
+    if count != len(terms) - 2 or index.text in free_names(right):
+        return None
+    start = parse((index, Item("sign", "="), *first))
+    return bind(meaning, "all", start, parse(last), lambda: relation(meaning, sign, parse(general), right))
 
 
 def _has_members(meaning: Symbols, name: MathNode, written: MathNode) -> Term:

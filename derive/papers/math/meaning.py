@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,18 @@ from functools import partial
 from itertools import pairwise
 from math import prod
 
-from derive.papers.math import calculus, densities, families, linear, logic, means, operators, products, ranges
+from derive.papers.math import (
+    calculus,
+    densities,
+    families,
+    information,
+    linear,
+    logic,
+    means,
+    operators,
+    products,
+    ranges,
+)
 from derive.papers.math.atoms import (
     Atom,
     atom_of,
@@ -21,7 +33,7 @@ from derive.papers.math.atoms import (
     listed,
     without_last_script,
 )
-from derive.papers.math.items import Item, Items, Unread, show
+from derive.papers.math.items import UNSURE, Item, Items, Unread, show
 from derive.papers.math.names import (
     member,
 )
@@ -45,7 +57,8 @@ from derive.papers.math.values import (
 from derive.terms import ONE, ZERO, InputError, Num, Op, Term, indicator, num, op
 
 # These depend on a variable's distribution, and not on its value.
-_OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median"}
+_OF_DISTRIBUTIONS = {"sd", "std", "cov", "corr", "median", "bias"}
+_DIVERGENCE = re.compile(r"([dD]_)?(KL|kl|TV)")
 _VAGUE = {"const", "constant", "cst", "cte", "stuff", "something"}
 _ROUNDING = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 _NOT_NUMBERS = {"list": "a list", "such": "a condition", "relation": "a relation", "quantifier": "a quantifier"}
@@ -135,7 +148,10 @@ class Interpreter(Symbols):
         return top[0].text in ("δ", "D", "𝐝", "𝒹") and not self.usage.is_declared(top[0].text, self.region)
 
     def group(self, node: MathNode) -> Value:
-        (inside,) = node.kids
+        inside = node.kids[0]
+        if node.text == UNSURE:
+            written = replace(node, items=inside.items)
+            return self.or_opaque(written, lambda: self.guessed(inside.items, self.number(node.kids[1])))
         is_constant = (inside.kind == "number" or inside.text == "frac") and not free_names(inside)
         is_share = inside.text == "/" and [kid.kind for kid in inside.kids] == ["symbol", "number"]
         if node.text == "[]" and (is_constant or is_share):
@@ -291,6 +307,8 @@ class Interpreter(Symbols):
             return ZERO
         if atom.arguments and not atom.below and not atom.above and (known := self.known_function(atom, node)):
             return self.or_opaque(node, known)
+        if node.kind == "call" and (entropy := information.quantity(self, *node.kids)):
+            return entropy
         sort = self.sort(atom)
         if atom.arguments and (atom.name.lower() in _OF_DISTRIBUTIONS or (atom.name, node.text) == ("P", "[]")):
             return self.opaque(node.items, sort)
@@ -329,6 +347,8 @@ class Interpreter(Symbols):
         else:
             value = member(pattern, arguments, RANKS.get(sort, 0))
         self.implied += densities.chain_rule(self, atom, value)
+        if atom.arguments and sort == "scalar" and _DIVERGENCE.fullmatch(atom.name) and not self.is_fact:
+            self.implied.append(op("ge", value, ZERO))
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":
             return self.opaque(node.items)
         return self.raised(value, powers, node)

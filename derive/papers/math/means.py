@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.papers.math import logic
-from derive.papers.math.atoms import atom_of, letter_of, listed, subjects
+from derive.papers.math.atoms import atom_of, letter_of, listed, subjects, unbolded
 from derive.papers.math.items import Item, Unread, show
 from derive.papers.math.names import (
     DRAWN,
@@ -16,7 +16,6 @@ from derive.papers.math.names import (
     member,
     opaque_name,
 )
-from derive.papers.math.notation import font_of
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, nodes, parse
 from derive.papers.math.values import Value, mapped, rank, untransposed
@@ -30,7 +29,7 @@ _LAWS = set("θϑμνπρPQpqDH")
 def measure_of(node: MathNode) -> str:
     below, above, _ = _merged(node).kids
     written = "".join(mark + show(part.items) for mark, part in (("_", below), ("^", above)) if part != EMPTY)
-    return "".join(letter_of(each) if font_of(each) == "BOLD" else each for each in written)
+    return "".join(map(unbolded, written))
 
 
 def plain_measure(formula: MathNode) -> str:

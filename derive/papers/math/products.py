@@ -16,12 +16,13 @@ from derive.papers.math.atoms import (
     bracket_of,
     is_capital,
     is_of_a_matrix,
+    is_slope_along,
     is_transposed,
     letter_of,
     without_last_script,
 )
 from derive.papers.math.coordinates import note_coordinates
-from derive.papers.math.items import Unread, show, walk
+from derive.papers.math.items import Item, Unread, show, walk
 from derive.papers.math.names import (
     form_of,
 )
@@ -43,7 +44,7 @@ from derive.papers.math.values import (
     transposed,
     untransposed,
 )
-from derive.terms import ZERO, Op, Sym, op
+from derive.terms import ONE, ZERO, Op, Sym, op
 
 INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1", "ℐ", "χ", "ind"}
 # These are indicators only of a relation.
@@ -95,6 +96,8 @@ def side_by_side(meaning: Symbols, node: MathNode) -> Value:
     if sum(not rank(values[k]) for k in bold) > 1:
         raise Unread("bold symbols that are compared as numbers, and multiplied as matrices or vectors may be")
     arrays = [position for position, value in enumerate(values) if rank(value)]
+    if is_slope_along(factors) and arrays == [len(values) - 2, len(values) - 1] and rank(values[-1]) == 1:
+        values[-2] = transposed(values[-2])
     for atom in (atom_of(factors[k - 1]) for k in arrays if k and not rank(values[k - 1])):
         is_usual = atom and letter_of(atom.name) in "PΠΣΦ" and atom.arguments is None
         if atom and is_usual and not meaning.usage.is_declared(atom.key, meaning.region):
@@ -169,7 +172,11 @@ def with_signs(meaning: Symbols, node: MathNode) -> Value:
             continue
         first, *others = meaning.usage.factors(kid, meaning.region)
         if others and others[0].text not in ("∑", "∏"):
-            raise Unread(f"how much of {show(kid.items)} is under the slash")
+            if not all(map(atom_of, others)) or any(rank(meaning.value(each)) for each in others):
+                raise Unread(f"how much of {show(kid.items)} is under the slash")
+            written = (Item("number", "1"), Item("sign", "/"), *kid.items)
+            result = product([result, meaning.guessed(written, op("div", ONE, meaning.number(kid)))])
+            continue
         result = product([divided(result, meaning.number(first)), *map(meaning.value, others)])
     return result
 

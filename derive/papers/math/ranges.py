@@ -460,7 +460,9 @@ def _start_of_series(meaning: Symbols, loop: _Loop, tests: list[MathNode], low: 
         return low
     if loop != _Loop(loop.name) or not tests or tests[0].text not in ("≥", ">") or tests[0].kids[0].text != loop.name:
         return None
-    if tests[0].kids[1].kind != "number" and (tests[0].text == ">" or loop.name not in INDEX_LETTERS):
+    # After another index, as in `j > i`, it may run through the rest of a finite range.
+    is_rest = tests[0].text == ">" and (tests[0].kids[1].text.islower() or tests[0].kids[1].kind != "symbol")
+    if tests[0].kids[1].kind != "number" and (is_rest or loop.name not in INDEX_LETTERS):
         return None
     require_integer(meaning, start := meaning.number(tests[0].kids[1]))
     return shifted(start, 1) if tests[0].text == ">" else start

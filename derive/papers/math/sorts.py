@@ -70,6 +70,10 @@ def _note_sorts(usage: Usage, node: MathNode, region: Region) -> None:
             _mark(usage, kids[-1], "scalar", region)
         case "operator", name if name in FUNCTIONS and name != "det":
             _mark(usage, kids[2], "scalar", region)
+        case "operator", "∑" | "∏" if kids[1].kind == "symbol":
+            _mark(usage, kids[1], "scalar", region)
+        case "list", _ if [show(kid.items) for kid in kids[:1] + kids[-2:-1]] == ["1", "…"]:
+            _mark(usage, kids[-1], "scalar", region)
         case "operator", "P":
             for event in nodes(kids[2]):
                 for kid in event.kids if event.kind == "join" or event is kids[2] else ():
@@ -165,7 +169,8 @@ def evident_sort(usage: Usage, node: MathNode, region: Region) -> str | None:
         return next(filter(None, (evident_sort(usage, kid, region) for kid in node.kids)), None)
     *others, last = _safe_factors(usage, node, region) or [node]
     if last.text == "∇":
-        return "vector" if last.kids[1].kind == "empty" and not others else None
+        is_scaled = all(each.text == "frac" or _is_rate(usage, atom_of(each), region) for each in others)
+        return "vector" if last.kids[1].kind == "empty" and is_scaled else None
     if any(map(is_transposed, others)):
         return None
     if is_transposed(last):
@@ -182,6 +187,10 @@ def evident_sort(usage: Usage, node: MathNode, region: Region) -> str | None:
         return None
     answer = usage.answer("sort", atom.key, region, widest=2)
     return answer if answer in ("vector", "matrix") else None
+
+
+def _is_rate(usage: Usage, atom: Atom | None, region: Region) -> bool:
+    return atom is not None and not atom.above and usage.is_number(atom, region)
 
 
 def _safe_factors(usage: Usage, node: MathNode, region: Region) -> Sequence[MathNode]:
@@ -220,7 +229,10 @@ def _mark(usage: Usage, node: MathNode, sort: str, region: Region, weight: int =
             is_matrix = is_capital(last) and not (last.kind == "call" and usage.is_operator(last.kids[0], region))
             is_column = usage.answer("said", atom.key, region, widest=2) == "vector"
             is_matrix &= not is_column or bool(usage.answer("inverted", atom.name, region, widest=2))
+            is_matrix &= not usage.is_random_point(atom, region)
             usage.vote("sort", atom.key, "matrix" if sort == "vector" and is_matrix else sort, region, weight)
+            if sort in ("vector", "matrix"):
+                usage.vote("topic", "arrays", "yes", region)
     elif last.kind == "sum" or (last.kind == "group" and last.text == "()"):
         for kid in last.kids if sort != "set" else ():
             _mark(usage, kid, sort, region, weight)

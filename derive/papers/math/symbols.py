@@ -12,11 +12,11 @@ from itertools import pairwise
 from derive.papers.math.atoms import Atom, Key, letter_of
 from derive.papers.math.items import Items, Unread, show, walk
 from derive.papers.math.names import Role, member, opaque_name
-from derive.papers.math.syntax import EMPTY, MathNode
+from derive.papers.math.syntax import EMPTY, MathNode, free_names, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.math.values import DIMENSION, MAX_BINDERS, RANKS, Value
 from derive.papers.math.votes import Region
-from derive.terms import INT, REAL, TRUE, Bind, Sym, Term, Type, free_symbols
+from derive.terms import INT, REAL, TRUE, Bind, Sym, Term, Type, free_symbols, op
 
 INDEX_LETTERS = "ijkmnst"
 ORDERS = {"O": "O", "𝒪": "O", "O\u0303": "Õ", "𝒪\u0303": "Õ", "Ω": "Ω", "Θ": "Θ"}
@@ -58,6 +58,8 @@ class Symbols(ABC):
     # For each variable that a mean around here draws, the mark that keeps it apart from one of another law.
     drawn: Mapping[str, str] = field(default_factory=dict)
     integers: set[Sym] = field(default_factory=set)
+    # The sets of variables whose joint entropies it has.
+    entropies: list[frozenset[Items]] = field(default_factory=list)
     stretched: set[str] = field(default_factory=set)
     # What the notation itself says, such as that the members of a set are in it.
     implied: list[Term] = field(default_factory=list)
@@ -154,9 +156,17 @@ class Symbols(ABC):
             raise Unread(flaw.text)
         letters = {item.text for item in walk(items) if item.kind == "letter"}
         names = {name for name in self.bound if name.rstrip("′⋆⁎") in letters or name in letters}
+        # The index of a sum inside it is no variable of the whole.
+        ranges = (node.kids[0] for node in nodes(parse(items)) if node.text in "∑∏" and node.kind == "operator")
+        letters -= {each.kids[0].text for each in ranges if each.text == "="} - free_names(parse(items))
         names |= {name for name in letters if self.usage.answer("bound", name, self.viewpoint, widest=4)}
         arguments: list[Term] = [self.variable(name) for name in sorted(names)]
         return opaque_name(show(items), len(arguments), role), arguments
+
+    def guessed(self, items: Items, usual: Term) -> Term:
+        """Notation with two meanings is opaque. A proof that needs the usual one has that as its condition."""
+        self.offered.append(op("eq", value := self.opaque(items), usual))
+        return value
 
     def opaque(self, items: Items, sort: str = "scalar", role: Role | None = None) -> Term:
         return member(*self.unknown(items, role), RANKS.get(sort, 0))

@@ -269,7 +269,7 @@ def _operator_name(items: Items) -> str | None:
         if text in ("E", "Exp") and (operand.text == "[]" or length == 1):
             return "E"
         event = takewhile(lambda item: item.text != "∣", operand.parts[0])
-        if text in ("P", "𝒫") and any(item.text in RELATIONS or item.text in ("∪", "∩", "∖", *SMALL) for item in event):
+        if text in ("P", "𝒫") and any(item.text in RELATIONS or item.text in (*"∪∩∖∨∧", *SMALL) for item in event):
             return "P"
     return MEANS.get(text) if operand and (operand.kind == "group" or text in ("𝔼", "Var", "var")) else None
 
@@ -391,7 +391,7 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
             ("sum", "run", "product", "form", "operator") if group.text == "()" else ("sum",)
         )
         # Around a lone symbol, they can only hold the argument.
-        is_lone = name in ("log", "ln", "Var") and group.kids[0].kind in ("symbol", "number")
+        is_lone = name == "Var" and group.kids[0].kind in ("symbol", "number")
         if not raised or is_lone or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
             return _scripts(replace(applied(group), items=items[: start + 1]), items, start + 1)
         if (name != "E" and not (name == "∇" and below)) or group.text != "()" or group.kids[0].kind != "sum":
@@ -415,6 +415,12 @@ def _compound_variable(name: str, below: Items, above: Items, rest: Items) -> It
 
 def _reach(name: str, variables: set[str], rest: Items) -> int:
     """A binder takes the rest of its term, less what plainly stands apart from its variable."""
+    if name == "∏" and rest[0].text == "()" and variables & free_names(parse(rest[:1])):
+        # What a recursion starts from, as in `∏ (1 - η_i) x_0`, and any norm or transpose, are no part of its factor.
+        after = tuple(item for item in rest[scripted_length(rest) :] if item.text not in ("·", "×"))
+        is_start = re.search(r"_0|[(]0[)]|‖|⊤", show(after)) and parse(rest[0].parts[0]).kind == "sum"
+        if is_start and not variables & free_names(parse(after)):
+            return scripted_length(rest)
     for position, item in enumerate(rest):
         apart = item.text in ("·", "×", "/", "⊙") or (item.text in BINDERS and name != "∑")
         if not (position and apart and variables and name != "∫" and ends_in_operand(rest[:position])):
@@ -463,8 +469,7 @@ def _bare_operand(name: str, rest: Items) -> int:
         top, bottom = rest[:length], rest[length + 1 :]
         if bottom[0].text in ("log", "ln", "sqrt") or (bottom == top and factor.kind == "symbol"):
             return length
-        # Nobody writes the logarithm of 1, and a level of confidence stands inside.
-        if (show(top) == "1" or bottom[0].text == "δ") and bottom[0].kind == "letter":
+        if show(top) == "1" and bottom[0].kind == "letter":  # Nobody writes the logarithm of 1.
             end = length + 1 + _factor(bottom)[1]
             if not rest[end:] or rest[end].text in ("·", "×", *FUNCTIONS):
                 return end

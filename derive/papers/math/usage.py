@@ -31,7 +31,7 @@ from derive.papers.math.syntax import (
 from derive.papers.math.votes import Region
 
 _NAMED_FUNCTIONS = ("KL", "TV", "tr", "Tr")
-_USUAL_FUNCTIONS = set("fghϕφψℓ")
+_USUAL_FUNCTIONS = set("fghϕφψℓΓ")
 _NUMBERS_BY_CUSTOM = set("αγδεϵηλρστdkmnt")
 
 
@@ -176,6 +176,9 @@ class Usage(Evidence):
             atom = atom_of(first)
             if atom and may_be_prefix(first, second) and self.is_only_a_prefix(first.text, region):
                 raise _ambiguous(atom, " may be a factor, or act on what follows", "scalar")
+            is_applied = atom and is_capital(first) and self.tally("brackets", atom.key, region)["function"]
+            if atom and is_applied and atom_of(second) and self.sort(atom, region) == "scalar":
+                raise _ambiguous(atom, " is a function in this formula, and may act on what follows", "scalar")
             inside = first.kids[1] if first.kind == "call" else first.kids[0] if first.kind == "scripts" else first
             parts = nodes(inside) if inside.text in ("()", "[]") else ()
             if any(
@@ -204,6 +207,12 @@ class Usage(Evidence):
         """Whether the section shows it to be one, or custom does. That nothing shows another sort is not enough."""
         is_customary = letter_of(atom.name) in _NUMBERS_BY_CUSTOM
         return is_customary or self.answer("sort", atom.key, region, widest=2) == "scalar"
+
+    def is_random_point(self, atom: Atom, region: Region) -> bool:
+        """A random capital is no matrix in a section that has none."""
+        if self.is_about("matrices", region) or self.answer("said", atom.key, region, widest=1):
+            return False
+        return letter_of(atom.name) in "XYZ" and bool(self.answer("random", atom.name, region, widest=2))
 
     def is_said_array(self, atom: Atom | None, region: Region) -> bool:
         return atom is not None and self.answer("said", atom.key, region, widest=2) in ("vector", "matrix")
@@ -238,7 +247,7 @@ class Usage(Evidence):
         plain = letter_of(atom.name)
         answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
         near = answer or self.answer("sort", atom.key, region, 2) or self.answer("likely sort", atom.key, region, 3)
-        answer = answer or self.answer("sort", atom.key, region, 1) or near
+        answer = answer or self.sort_in_chapter(atom, region) or near
         only_far = answer == "vector" and near != "vector" and atom.key == Use(atom.name, True)
         if only_far and self.answer("sort", atom.name, region, 1) == "vector":
             raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
@@ -255,6 +264,13 @@ class Usage(Evidence):
         if answer == "both":
             raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
         return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
+
+    def sort_in_chapter(self, atom: Atom, region: Region) -> str | None:
+        """A later section makes no array of a symbol in one that has no sign of arrays."""
+        answer = self.answer("sort", atom.key, region, 1)
+        if answer not in ("vector", "matrix") or self.is_about("matrices", region) or self.is_about("arrays", region):
+            return answer
+        return answer if any(self.tally("sort", atom.key, (region[0], k)) for k in range(region[1] + 1)) else None
 
     def is_constant_pi(self, region: Region) -> bool:
         """A policy or a permutation is indexed, applied or bound somewhere near."""
@@ -276,7 +292,9 @@ class Usage(Evidence):
         for length in range(len(region), 1, -1):
             found = self.ranges.get((name, region[:length]), {})
             if spans := [span for span, families in found.items() if length >= 4 or not own or own & families]:
-                return spans[0] if len(spans) == 1 else None
+                # A sum from 2 or from `k` leaves some out on purpose.
+                is_partial = spans[0].kids[0].text == "=" and spans[0].kids[0].kids[1].text not in ("0", "1")
+                return spans[0] if len(spans) == 1 and not is_partial else None
         return None
 
 

@@ -131,8 +131,7 @@ def _piece(found: re.Match[str], divisions: list[str]) -> str:
             return _display(re.sub(r"(?m)^[ \t]*:\w+:.*", "", found["code"]), label and label[1])
         return found["code"] if language == "=latex" else ""
     if found["display"]:
-        is_quoted = _line_before(found).lstrip().startswith(">")
-        return _display(re.sub(r"\n[ \t]*>", "\n", found["display"]) if is_quoted else found["display"], found["label"])
+        return _display(_unquoted(found, "display"), found["label"])
     if found["front"]:
         return macros_in(found["front"])
     if found["heading"]:
@@ -142,8 +141,13 @@ def _piece(found: re.Match[str], divisions: list[str]) -> str:
         return f"\\derivecomment{{{found['directive']}}}"
     for group, form in _FORMS.items():
         if found[group]:
-            return form % found[group]
+            return form % _unquoted(found, group)
     return "\\item " if found["item"] else ""
+
+
+def _unquoted(found: re.Match[str], group: str) -> str:
+    """In a quotation, the `>` that starts each line is no relation."""
+    return re.sub(r"\n[ \t]*>", "\n", found[group]) if _line_before(found).lstrip().startswith(">") else found[group]
 
 
 def _display(body: str, label: str | None) -> str:

@@ -37,6 +37,7 @@ colorbox : m m : #2
 multicolumn IEEEeqnarraymulticol : m m m : #3
 splitfrac splitdfrac : m m : #1#2
 mathchoice : m m m m : #1
+mathpalette : m m : #1{}{#2}
 hline nonscript IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber IEEEeqnarraynumspace : s :
 require raisetag vadjust vdotswithin shortvdotswithin cline IEEElabel : m :
 rule : o m m :
