@@ -12,7 +12,7 @@ SAME = {
     r"\mathrm{Var}(X + Y) + \mathbb{E}[X]": [r"V(X + Y) + \mathbb{E}[X]", r"\mathbb{D}[X + Y] + \mathbb{E}[X]"],
     r"\mathrm{sign}(x) + \mathrm{tr}(A^\top A)": [r"sign(x) \space + tr(A^\top A)"],
     r"\nabla f(x)^\top (y - x)": [r"\nabla f(x) (y - x)"],
-    r"\left( \prod_{i=1}^n (1 - a_i) \right) x_0": [r"\prod_{i=1}^n (1 - a_i) x_0", r"\prod_{i=1}^n (1 - a_i) \cdot x_0"],
+    r"(\prod_{i=1}^n (1 - a_i)) x_0": [r"\prod_{i=1}^n (1 - a_i) x_0", r"\prod_{i=1}^n (1 - a_i) \cdot x_0"],
     r"\sum_{t = T + 1}^\infty 2^{-t}": [r"\sum_{t > T} 2^{-t}"],
     SUM: [
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",

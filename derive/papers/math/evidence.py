@@ -37,7 +37,7 @@ from derive.papers.math.votes import Region, Votes
 
 _PREFIX = re.compile("[dδE𝐄𝕍]|[A-Za-z]{2,}")
 # A letter, and what parts its arguments.
-_ENTROPY = re.compile("[Hh]∣|I;")
+_ENTROPY = re.compile("[HhI]∣|I,*;,*")
 
 
 class Evidence(Votes):

@@ -10,6 +10,7 @@ from derive.papers.math.atoms import (
     Atom,
     atom_of,
     is_capital,
+    is_slope_along,
     is_transposed,
     listed,
     without_last_script,
@@ -113,6 +114,8 @@ def _note_coordinates(usage: Usage, node: MathNode, region: Region) -> None:
 
 def _note_transposes(usage: Usage, node: MathNode, region: Region) -> None:
     factors = _safe_factors(usage, node, region)
+    if is_slope_along(factors) and free_names(factors[-1]) & free_names(factors[-2]):
+        _mark(usage, factors[-1], "vector", region)
     for position, factor in enumerate(factors):
         if is_transposed(factor):
             usage.vote("topic", "matrices", "yes", region)
