@@ -136,3 +136,20 @@ def test_macros_come_from_the_header_and_the_quarto_project(readings):
 def test_a_quarto_project_names_its_header_files(readings):
     others = {"_quarto.yml": "include-in-header: [head/own.tex, ../out.tex]\n", "head/own.tex": "\\def\\two{2}\n"}
     assert readings("So $$ \\two \\cdot 3 = 6 $$", "page.qmd", **others) == ["2*3 == 6"]
+
+
+@pytest.mark.parametrize(("switch", "count"), [("true", 2), ("false", 1)])
+def test_an_environment_that_hides_its_body(readings, switch, count):
+    preamble = rf"\newif\ifshown\shown{switch}\NewEnviron{{answer}}{{\ifshown\BODY\fi}}"
+    found = readings(preamble + r"\begin{answer} So \[ 2 + 1 = 3. \] \end{answer} So \[ 2 + 2 = 4. \]")
+    assert found == ["2 + 1 == 3", "2 + 2 == 4"][-count:]
+
+
+def test_a_test_that_never_ends_earns_a_warning(paper):
+    assert "has no \\fi" in paper(r"\iffalse So \[ 2 + 2 = 4. \]").warnings[0][1]
+
+
+def test_a_macro_of_a_package_that_never_ends_costs_only_itself(paper):
+    found = paper(r"\usepackage{heads}\head So \[ 2 + 2 = 4. \]", **{"heads.sty": r"\def\head{\head\head}"})
+    assert [reading for _, reading in found.readings()] == ["2 + 2 == 4"]
+    assert "\\head does not end" in found.warnings[0][1]

@@ -129,7 +129,7 @@ def test_markdown(readings, text):
         (r"Hence \[ R_{\mathrm{a}} \le R_a + \Phi^{-1}(a) \]", "R_a <= R[a] + Φ⁻¹(a)"),
         (r"Hence \[ 0 \le \log 2 \sqrt{n} \]", "unread: the argument of log has no clear end"),
         (r"Hence \[ 0 \le \log 2\, x \]", "unread: the argument of log has no clear end"),
-        (r"Hence \[ I(X, Y; Z) \le I(X; Y, Z) \]", "I((X, Y), Z) <= I(X, (Y, Z))"),
+        (r"Hence \[ I(x, y; z) \le I(x; y, z) \]", "I((x, y), z) <= I(x, (y, z))"),
         (r"Hence \[ a_{2k} \le a_k + b_{2k} + b_{1k} \]", "a[2*k] <= a[k] + b[2, k] + b[1, k]"),
         (r"Hence \[ \|f\|_\infty \le f(0) + \|x\|_\infty \]", "abs(«norm ∞»(f)) <= f(0) + norm(x, oo)"),
         (r"Hence \[ \|A\|_2 \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),

@@ -280,6 +280,7 @@ def _with_logarithm(sure: set[str], items: Items) -> Items:
     kinds = "".join(_ROLES.get(item.text) or _ROLES.get(item.kind, "?") for item in items)
     for found in reversed(list(re.finditer(r"(L_?)(?:(\(\^)|((?:[a1δ][_^]*){1,3}/δ[_^]*)(?=[?L]|$))", kinds))):
         head, rest = items[found.start() : found.end(1)], items[found.end(1) : found.end()]
+        usual: Items
         if found[2] and len(rest[0].parts[0]) == 1:
             name, usual = "square", (Item("group", "()", ((*head, rest[0]),)), rest[1])
         elif found[3] and show(rest[:2]) != "1/":

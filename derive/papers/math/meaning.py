@@ -196,6 +196,8 @@ class Interpreter(Symbols):
             is_complex |= any(self.usage.answer("said", name, self.region, 1) == "other" for name in free_names(node))
             if is_complex and free_names(node):
                 raise Unread("a modulus")
+            if re.search(r"frac\(∂\^2", show(node.items)) and self.usage.is_about("matrices", self.region, widest=1):
+                return self.opaque(node.items)  # It may be the determinant of a Hessian.
             # Beside an inner product, bars around a vector give its length.
             if any(each.text == "⟨⟩" for each in nodes(self.formula)) and rank(value := self.value(node.kids[0])) == 1:
                 return op("norm", untransposed(value))

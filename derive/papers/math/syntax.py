@@ -417,9 +417,9 @@ def _reach(name: str, variables: set[str], rest: Items) -> int:
     """A binder takes the rest of its term, less what plainly stands apart from its variable."""
     if name == "∏" and rest[0].text == "()" and variables & free_names(parse(rest[:1])):
         # What a recursion starts from, as in `∏ (1 - η_i) x_0`, and any norm or transpose, are no part of its factor.
-        after = tuple(item for item in rest[scripted_length(rest) :] if item.text not in ("·", "×"))
-        is_start = re.search(r"_0|[(]0[)]|‖|⊤", show(after)) and parse(rest[0].parts[0]).kind == "sum"
-        if is_start and not variables & free_names(parse(after)):
+        later = tuple(item for item in rest[scripted_length(rest) :] if item.text not in ("·", "×"))
+        is_start = re.search(r"_0|[(]0[)]|‖|⊤", show(later)) and parse(rest[0].parts[0]).kind == "sum"
+        if is_start and not variables & free_names(parse(later)):
             return scripted_length(rest)
     for position, item in enumerate(rest):
         apart = item.text in ("·", "×", "/", "⊙") or (item.text in BINDERS and name != "∑")

@@ -108,7 +108,8 @@ class Usage(Evidence):
         found: list[MathNode] = []
         for position, kid in enumerate(node.kids if node.kind == "run" else (node,)):
             group = bracket_of(kid)
-            if found and self.is_operator(found[-1], region) and not (group and kid is node.kids[-1]):
+            is_whole = group and (kid is node.kids[-1] or (kid is group and group.kids[0].kind in ("symbol", "number")))
+            if found and self.is_operator(found[-1], region) and not is_whole:
                 later = bracket_of(node.kids[position + 1]) if group else None
                 if later and only_arguments(later.kids[0]):
                     raise Unread("a function's value that may be applied again")

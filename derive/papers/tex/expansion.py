@@ -133,6 +133,11 @@ class Expander:
             # The test that would end this recursion is not understood.
             self.output.append(call)
             return
+        if call.depth > MAX_DEPTH // 4 and macro.body[:1] and macro.body[0].place.file.endswith(".sty"):
+            # A package may use parts of TeX that are not modelled here, and it is not the author's to mend.
+            self.sources.warnings.append((call.place, f"a package's macro {call.text} does not end, so it is not read"))
+            self.table.bind(call.text, None, everywhere=True)
+            return
         if call.depth > MAX_DEPTH:
             raise InputError(f"{call.place}: the macro {call.text} expands to itself without end")
         result = macro.apply(call, self.stream)
@@ -321,8 +326,12 @@ class Expander:
         self.conditionals.append(holds is not None)
         if holds is None:
             self.output.append(token)
-        elif holds == negated and self.skip_to("\\else", "\\fi") != "\\else":
+        elif holds == negated and (end := self.skip_to("\\else", "\\fi")) != "\\else":
             self.conditionals.pop()
+            if not end and not token.place.file.endswith(".sty"):
+                self.sources.warnings.append(
+                    (token.place, f"{token.text} has no \\fi, so the rest of the file is not read")
+                )
 
     def unless(self, _: Token) -> None:
         for test in self.stream.single():

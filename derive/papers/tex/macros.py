@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from derive.papers.tex.tokens import Place, Stream, Token, braced, spell, tokenize
 
@@ -138,10 +139,12 @@ def _document_environment(stream: Stream) -> Definitions:
 def _body_environment(stream: Stream) -> Definitions:
     """That of the package environ, which has `\\BODY` in the place of its text."""
     for name, macro in _command(stream):
-        cut = next((k for k, token in enumerate(macro.body) if token.text == "\\BODY"), None)
-        if cut is not None:
-            yield f"\\begin{name}", Macro(macro.body[:cut], macro.parameters)
-            yield f"\\end{name}", Macro(macro.body[cut + 1 :])
+        if any(token.text == "\\BODY" for token in macro.body):
+            last = _written(f"#{len(macro.parameters) + 1}")
+            body = (each for token in macro.body for each in (last if token.text == "\\BODY" else [token]))
+            text = partial(Stream.environment, name=name)
+            yield f"\\begin{name}", Macro((*body, *_written(f"\\end{{{name}}}")), (*macro.parameters, text))
+            yield f"\\end{name}", Macro(())
 
 
 def _alphabet(stream: Stream) -> Definitions:

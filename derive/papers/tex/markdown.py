@@ -139,6 +139,8 @@ def _piece(found: re.Match[str], divisions: list[str]) -> str:
         return "" if any(divisions) else "\\section{}" if len(found["level"]) < 3 else "\\subsection{}"
     if found["directive"]:
         return f"\\derivecomment{{{found['directive']}}}"
+    if found["tagged"] and found["tagged"].lstrip(" ").startswith("\n"):
+        return _display(found["tagged"], None)
     for group, form in _FORMS.items():
         if found[group]:
             return form % _unquoted(found, group)
