@@ -432,6 +432,8 @@ def test_facts_end_where_their_symbols_or_premises_change(verdicts, between, fol
         r"\begin{proof} Expand. \end{proof}",
         r"\begin{proof} If $z \ge 2$, then $z^2 \ge 4$. If $z \le 0$, then \[ 2z \le w. \] Combining the cases,"
         r" \[ z \le w/2. \] \end{proof}",
+        r"So \[ \sum_{t=1}^n w_t r_t \ge -\epsilon. \]",
+        r"We have \[ 2t = s = 3u. \] We have \[ 2t = r + 1. \] Also $3u = r + 1$. Now \[ 2t = r + 1 = s. \]",
         r"Let $r = a + b$. Recall that $r = 2c$. Hence \[ a + b = 2c. \]",
         r"We have \[ 2t = s. \] We have \[ 2t = r + 1. \] Now \[ 2t = r + 1 = s. \]",
     ],
@@ -467,3 +469,42 @@ def test_only_the_guessed_signs_that_are_needed_are_kept(check):
 )
 def test_plain_algebra_is_checked_wherever_it_stands(verdicts, text, expected):
     assert verdicts(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "follows"),
+    [
+        (r"\textbf{Case 1a}. If no request came, we have @ \par \textbf{Case 2a}. Here one came.", False),
+        (r"\paragraph{Case 1: $x > 0$.} We expand. \par We have @ \paragraph{Case 2: $x \le 0$.} We expand.", False),
+        (r"There are two cases: $a \le b + c$ and $a > b + c$.", False),
+        (r"For the ridge estimator we have @ \par For the lasso we go on.", False),
+        (r"For the first term we have @ \par For the second term we go on.", True),
+        (r"With exact gradients we have @ \par Nothing changes.", True),
+        (r"Suppose not. Then @ This is a contradiction.", False),
+        (r"The test to pass is @", False),
+        (r"The constraint becomes @", False),
+        (r"Let $S$ be the set of points for which @", False),
+        (r"The triangle inequality: @", True),
+    ],
+)
+def test_a_formula_is_a_fact_only_if_asserted_and_only_in_its_setting(last, text, follows):
+    text = text.replace("@", r"\[ 2a \le 2b + 2c. \]")
+    assert (last(text + r" Hence \[ a - c \le b. \]") in VERIFIED) == follows
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"\subsection{Proof of Lemma \ref{it}} \subsubsection{The bound} So @",
+        r"\begin{proof}(Lemma \ref{it}) By the lemma above, @ \end{proof}",
+        r"\section{Details} So @",
+    ],
+)
+def test_a_proof_that_was_put_off_does_not_use_its_result(verdicts, proof):
+    text = r"\begin{lemma}\label{it} We have @ \end{lemma} \begin{proof} See the appendix. \end{proof}" + proof
+    assert verdicts(text.replace("@", r"\[ f(a) \le 2b. \]"))[0] not in VERIFIED
+
+
+def test_a_negative_power_needs_no_sign(check):
+    (found,) = check(r"So \[ a^{-1} (a + ab) = 1 + b. \]")
+    assert found.to_json()["conditions"] == ["a != 0"]

@@ -82,7 +82,7 @@ def test_an_e_that_is_given_a_value_is_a_variable(readings):
 
 
 def test_a_quoted_lemma_is_used_and_shown_as_unproved(check):
-    *_, found = check(lemma(r"We have $r(v^*) = 0$.") + r"Hence \[ r(v^*) = 0 \]")
+    *_, found = check(lemma(r"We have $r(v^*) = 0$.") + r"As we know, \[ r(v^*) = 0 \]")
     assert found.verdict == "proved"
     assert found.rests_on
 

@@ -94,6 +94,15 @@ def domain_conditions(claim: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(need for need in reversed(found) if free_symbols(need)))
 
 
+def _divisor(term: Term) -> Term | None:
+    match term:
+        case Op("div", (_, bottom)):
+            return bottom
+        case Op("pow", (base, Op("neg", (Num(value),)))) if value.denominator == 1:
+            return base
+    return None
+
+
 def _needs(term: Term) -> Iterator[Term]:
     match term:
         case Op("div", (_, bottom)) | Op("log", (bottom,)):
@@ -120,7 +129,7 @@ def _needs(term: Term) -> Iterator[Term]:
 
 def allowed(offered: Iterable[Term], signed: Collection[str], claim: Term) -> Iterator[Term]:
     """No sign is guessed for a symbol that the text lets be negative. A divisor that holds one is only not zero."""
-    divisors = {term.args[1] for term, _ in occurrences(claim) if isinstance(term, Op) and term.name == "div"}
+    divisors = {_divisor(term) for term, _ in occurrences(claim)}
     for condition in offered:
         subject = _subject_of_sign(condition)
         if subject is not None and _is_centred(subject):
@@ -168,7 +177,7 @@ def is_guess(condition: Term, claim: Term) -> bool:
     is_applied = is_atom(subject) and about(_symbol(subject)).arguments > 0
     if is_atom(subject) and not is_applied and letter_of(root_of(_symbol(subject))) in _POSITIVE_BY_CUSTOM:
         return False
-    needy = (term for term, _ in occurrences(claim) if isinstance(term, Op) and term.name != "div")
+    needy = (term for term, _ in occurrences(claim) if isinstance(term, Op) and _divisor(term) is None)
     return all(_subject_of_sign(need) != subject for term in needy for need in _needs(term))
 
 
@@ -191,7 +200,7 @@ def _needed(condition: Term, claim: Term) -> Term:
     if (subject := _subject_of_sign(condition)) is None:
         return condition
     needy = [term for term, _ in occurrences(claim) if subject in map(_subject_of_sign, _needs(term))]
-    if any(not (isinstance(term, Op) and term.name == "div") for term in needy):
+    if any(_divisor(term) is None for term in needy):
         return condition
     return op("ne", subject, ZERO) if needy else TRUE
 

@@ -44,6 +44,7 @@ from derive.terms import (
     Sym,
     Term,
     Type,
+    children,
     free_symbols,
     op,
     subterms,
@@ -194,14 +195,21 @@ class _StepSearch:
         unfair: list[Term] = []
         for found in self.search():
             if found:
-                unfair = [each for each in found.conditions if self.is_unfair(each)] or self.settling(found)
-                other = found.otherwise
-                if other and (any(map(self.is_unfair, other.conditions)) or self.settling(other)):
+                unfair = self.unfair_in(found)
+                if found.otherwise and self.unfair_in(found.otherwise):
                     found = replace(found, otherwise=None)
             yield None if unfair else found
         if unfair:
             self.give_up_condition(unfair[0])
             raise _StartAgain
+
+    def unfair_in(self, proof: StepDecision) -> list[Term]:
+        claim = self.versions[0].statement.claim
+        sides = [set(free_symbols(side)) for side in children(claim)] if isinstance(claim, Op) else []
+        # With no fact, only signs could relate two sides that share nothing.
+        is_unrelated = not proof.facts and len(sides) == 2 and all(sides) and sides[0].isdisjoint(sides[1])
+        unfair = (each for each in proof.conditions if (is_unrelated and is_guess(each, claim)) or self.is_unfair(each))
+        return list(unfair) or self.settling(proof)
 
     def is_unfair(self, condition: Term) -> bool:
         if condition not in self.unfair:

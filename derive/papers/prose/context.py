@@ -280,6 +280,7 @@ class StepCollector(Recorder):
             self.latest.append(PaperStep(clause, 0, node, "", tuple(block.facts), dict(block.kinds), False, True))
         if role in ("goal", "mention"):
             return
+        use.aim |= link.is_only_shown
         sides = list(map(parse, clause.sides))
         for position, (sign, pair) in enumerate(zip(clause.relations, pairwise(sides), strict=True)):
             node = MathNode("relation", sign.text, pair, (*pair[0].items, sign, *pair[1].items))

@@ -11,7 +11,7 @@ from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.items import show
 from derive.papers.math.layout import MathClause
 from derive.papers.math.notation import CHECKED
-from derive.papers.math.symbols import ORDERS
+from derive.papers.math.symbols import INDEX_LETTERS, ORDERS
 from derive.papers.math.syntax import MathNode, bound_names, free_names, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose import wording
@@ -284,6 +284,22 @@ class ChainLink:
         return is_plain and not is_doubted and not any(map(subjects, node.kids))
 
     @property
+    def is_only_shown(self) -> bool:
+        """No word asserts the inequality. So it may be a condition, an event or a goal, in words that no table has."""
+        use = self.use
+        is_bare = self.is_alone and self.node.text in "<≤≥>" and use.role == "claim" and self.block != "theorem"
+        is_asserted = wording.ASSERTS.search(use.before) or not re.search(r"\w\w", use.before) or self.scopes.references
+        return is_bare and not use.clause.goes_on and (not is_asserted or bool(wording.NAMES_DEMAND.search(use.before)))
+
+    @property
+    def describes_members(self) -> bool:
+        """In "let $S$ be the set of points where $A$", `A` is a fact only if it speaks of `S`."""
+        if not wording.DELIMITS.search(self.use.before) or self.node.text in "≔≕":
+            return False
+        first = next(part for part in self.scopes.sentence if isinstance(part, MathClause))
+        return first is self.use.clause or not free_names(parse(first.sides[0])) & free_names(self.node)
+
+    @property
     def is_called_a_rule(self) -> bool:
         use, is_rule = self.use, is_update(self.node)
         is_named = wording.NAMES_RULE.search(use.lead) and (is_rule or self.defined)
@@ -303,7 +319,12 @@ class ChainLink:
 
     @property
     def lists_values(self) -> bool:
-        return self.node.text == "=" and self.node.kids[1].kind == "list" and "…" in show(self.node.kids[1].items)
+        """As `k = 1, 2, 3` and `1 ≤ i ≤ n` do."""
+        clause, values = self.use.clause, self.node.kids[1]
+        if self.node.text == "=" and values.kind == "list":
+            return "…" in show(values.items) or self.node.kids[0].text in tuple(INDEX_LETTERS)
+        is_span = len(clause.sides) == 3 and show(clause.sides[0]) in ("0", "1") and is_plain_range(clause)
+        return is_span and show(clause.sides[1]) in tuple(INDEX_LETTERS) and not self.use.cued
 
 
 def _is_no_limit(clause: MathClause) -> bool:
@@ -324,6 +345,7 @@ def _is_range(clause: MathClause) -> bool:
 _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("", lambda link: link.node.text in "≔≕", "name"),
     ("", lambda link: link.is_a_criterion or (link.is_about_one_point and link.block == "definition"), "mention"),
+    ("", lambda link: link.describes_members and not (link.use.role == "name" and link.defined), "mention"),
     ("name", lambda link: link.is_about_one_point, "suppose"),
     ("claim", lambda link: link.is_about_one_point and link.may_define and link.block != "theorem", "recall"),
     ("", lambda link: link.defined and (link.use.role == "name" or link.block == "definition"), "name"),

@@ -32,6 +32,7 @@ _SIGNS = {
     "at most|no (?:more|larger|greater) than": "≤",
     "(?:greater|larger|bigger) than": ">", "(?:less|smaller) than": "<", "between": "≤≤", "strictly between": "<<",
 }  # fmt: skip
+_IS = r"(?:(?:be|is|are|lies?) (?:an?y? (?:real|(?:real )?(?:number|constant)) )?)?"
 _BRINGS_IN = re.compile(r"\b(?:for|all|any|every|each|let|fix|if|when(?:ever)?|(?:suppose|assume)(?: that)?)$")
 _MAPS_TO = "↦"
 
@@ -48,9 +49,7 @@ def with_namings(parts: list[Part]) -> list[Part]:
         end, second = places[k + 1], clauses[k + 1]
         before, between, after = (words_of(each) for each in (parts[:start], parts[start + 1 : end], parts[end + 1 :]))
         if _BRINGS_IN.search(before) and head.kind in ("symbol", "list") and not second.relations:
-            signs = "".join(
-                s for words, s in _SIGNS.items() if re.fullmatch(rf"(?:(?:be|is|are|lies?) )?(?:{words})", between)
-            )
+            signs = "".join(s for words, s in _SIGNS.items() if re.fullmatch(rf"{_IS}(?:{words})", between))
             last = k + len(signs)
             rest = words_of(parts[places[last] + 1 :]) if last < len(places) else "times"
             is_whole = re.match(r"$|[,;]|(and|we|then)\b", rest) and (len(signs) < 2 or after.startswith("and ◦"))

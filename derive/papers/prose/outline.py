@@ -14,6 +14,8 @@ from derive.papers.prose.roles import words_of
 from derive.papers.tex.blocks import DISPLAYS, HEADINGS, HIDDEN, REFERENCES, SKIPPED, block_kind, skip_settings
 from derive.papers.tex.tokens import COMMENT, END_COMMENT, PARAGRAPH, Place, Stream, Token, braced, spell
 
+ITEM, PARAGRAPH_END = 8, 9
+
 
 @dataclass
 class Sentence:
@@ -37,6 +39,8 @@ class Open:
     title: str = ""
     # The labels of the results that it applies.
     tools: set[str] = field(default_factory=set)
+    # Of the heading that opened it. A lesser heading does not end it.
+    level: int = ITEM
 
 
 @dataclass
@@ -49,7 +53,6 @@ class Break:
     """A heading of this level, or the end of a paragraph or an item."""
 
     level: int
-    about: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,6 @@ class Skipped:
 
 
 Event = Sentence | Comment | Open | Close | Break | PassedOver | Skipped
-ITEM, PARAGRAPH_END = 8, 9
 
 _INITIALS = {"i", "e", "s", "w", "a", "ii", "wh", "r", "wr"}
 _ABBREVIATIONS = {
@@ -215,7 +217,11 @@ class _Outliner:
         elif text == COMMENT:
             self.comment(stream.until(END_COMMENT), token.place)
         elif text in REFERENCES or text == "\\uses":
-            self.parts += [Reference(label.strip()) for label in spell(stream.argument()).split(",")]
+            labels = [label.strip() for label in spell(stream.argument()).split(",")]
+            is_first = self.blocks and self.events[-1] is self.blocks[-1]
+            if is_first and wording.NAMES_ITS_RESULT.fullmatch(words_of(self.parts)):
+                self.blocks[-1].about += labels
+            self.parts += map(Reference, labels)
         elif text == "\\label":
             label = spell(stream.argument())
             if self.blocks:
@@ -336,7 +342,8 @@ class _Outliner:
             self.close()
 
     def heading(self, level: int, title: list[Token]) -> None:
-        self.close_run_in()
+        if self.blocks and level <= self.blocks[-1].level:
+            self.close_run_in()
         self.end_sentence()
         if self.blocks:
             self.paragraph(ITEM)
@@ -347,9 +354,9 @@ class _Outliner:
         if not (is_proof := self.opens_a_proof(spell(title).lower())):
             self.region[min(level, 2)] += 1
             self.region[3] += 1
-        self.events.append(Break(PARAGRAPH_END if is_proof else level, _references(title)))
+        self.events.append(Break(PARAGRAPH_END if is_proof else level))
         if (re.match(r"proofs? of", spell(title).lower()) and _references(title)) or is_proof:
-            self.open(Open("proof", _references(title)))
+            self.open(Open("proof", _references(title), level=ITEM if is_proof else level))
 
     def paragraph(self, level: int) -> None:
         if self.parts[-1:] == [":"] and level == ITEM:

@@ -53,6 +53,12 @@ class Recorder(Scopes):
         is_elsewhere = use.role == "reason" or (self.block.opening.kind == "proof" and self.block.theorem)
         is_elsewhere = is_elsewhere or bool(wording.APPEALS_TO_EARLIER.search(self.words))
         found = [each for each in self.earlier[-MAX_RESULTS:] if each.proved or each.is_quoted or is_elsewhere]
+        if use.role == "claim" and not is_elsewhere and not wording.AS_KNOWN.search(self.words):
+            # Where its proof was put off, the text that arrives at a conclusion is that proof.
+            ends = whole(use.clause).kids[:: len(use.clause.relations)]
+            for result, fact in ((each, fact) for each in found for fact in each.results if fact.node.kids == ends):
+                is_put_off = result.is_quoted and fact.region[:3] != use.clause.region[:3]
+                open_theorems += [result] * (is_put_off or self.block.opening.kind == "proof")
         return tuple(
             (fact, any(theorem is each for each in cited))
             for theorem in {id(each): each for each in (*found, *cited) if each}.values()

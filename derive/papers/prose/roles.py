@@ -233,7 +233,7 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
 
 
 def _is_event(clause: MathClause) -> bool:
-    return len(clause.relations) == 1 and not mentions_means(whole(clause))
+    return (len(clause.relations) == 1 or is_plain_range(clause)) and not mentions_means(whole(clause))
 
 
 def _options(use: FormulaUse, later: list[FormulaUse]) -> list[FormulaUse]:

@@ -6,15 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from derive.papers.math.atoms import Atom, subjects
 from derive.papers.math.evidence import whole
 from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import bound_names, parse
 from derive.papers.math.votes import Region
-from derive.papers.prose.outline import Break, Close, Event, Open, Sentence
+from derive.papers.prose.outline import ITEM, Break, Close, Event, Open, Sentence
 from derive.papers.prose.roles import relied_on, words_of
-from derive.papers.prose.wording import INFERS, SYMBOL
+from derive.papers.prose.wording import ABSURD, ALL_CASES, INFERS, SYMBOL
 
 _NOUNS = r"(?:(?!(?:we|is|are|the|our|this|that|same|of|in|on|to|have|has|so|then) )[\w◦]+ ){0,4}"
 # Right before a formula, and right after one: its symbol is a new one.
@@ -35,8 +36,8 @@ _PRESENTS = re.compile(r"\b(?:an?|another|other|alternativ\w+|instead|different|
 # At the start of a sentence: it supposes something in words, for its paragraph or else until the next such sentence.
 _SUPPOSES = re.compile(
     r"(?:(?:now|next|first|finally|but|however|then|so|and|let us|we|(?:note|notice|observe|recall) that) (?:, )?)*"
-    r"(?:(?P<briefly>if|when|under|without|otherwise|in (?:the|this) (?:\w+ ){1,2}case|at the|on the (?!other|one)"
-    r"|on(?= ◦ ,))"
+    r"(?:(?P<briefly>if|when|unless|provided|under|without|otherwise|in (?:the|this) (?:\w+ ){1,2}case|at the"
+    r"|on the (?!other|one)|on(?= ◦ ,))"
     r"|suppose|assume|(?:for|in|with|consider) (?:\w+ ){1,3}(?:model|case|example|setting|distribution|errors|prior)s?"
     r"|in contrast|alternatively)\b(?! (?:also|further|moreover|in addition|we|this|these|that case))"
 )
@@ -49,6 +50,15 @@ _ONLY_CHOOSES = re.compile(
     r"|(?:\S+ ){0,2}(?:if|when) .*|(?:\S+ ){0,2}◦(?: \))?(?: :)?"
 )
 _LEAVES_BASE_CASE = re.compile(r"induct\w+ (?:step|hypothesis)|^step(?: [.:]|$)")
+_TITLES_A_CASE = re.compile(r"(?:\( )?(?:(?:sub)?case (?:\( )?(?:\d|[a-e]\b|[ivx]+\b|◦)|(?:first|second|third) case)")
+# A phrase that opens a sentence, or follows its display, limits it to some setting unless it is about the argument.
+_FRAMES = re.compile(
+    r"(?:^|<resume> )(?:for|in|with|at|on|near|inside|outside|within|during) (?!◦|(?:\w+ ){0,2}(?:all|any|every"
+    r"|each|some|this|that|these|which|particular|addition|fact|words|turn|summary|total|short|order|view|light|hand"
+    r"|term|sum|side|(?:in)?equality|bound|part|step|integral|factor|expression|line|end|simplicity|brevity"
+    r"|convenience|probability|respect|notation|definition|lemma|theorem|equation|way|last)s?\b)"
+)
+_TURNS = re.compile(r"^(?:now|next) (?:let|take|turn|consider)|\b(?:the other (?!hand|term)|instead|different)\b")
 _LIST = re.compile(r"(?:^|.* )(?:,|and) (?:an? )?$")
 
 
@@ -66,6 +76,11 @@ class Setting:
     block: str = ""
     paragraph: int = 0
     supposition: Supposition | None = None
+    # Numbers the case with a title, such as "Case 2", that it stands under; 0 if none.
+    case: int = 0
+    # Its paragraph is about some setting in words, and the number of times that the text has turned to one so far.
+    is_framed: bool = False
+    frames: int = 0
     labels: set[str] = field(default_factory=set)
     cited: set[str] = field(default_factory=set)
     # Its words call it a definition, only mention it, or present it as something new.
@@ -94,7 +109,8 @@ class Settings:
         self.of: dict[int, Setting] = defaultdict(Setting)
         self.introductions: dict[str, list[Introduction]] = defaultdict(list)
         self.supposition: Supposition | None = None
-        self.inductive_steps = 0
+        self.inductive_steps, self.case, self.titles = 0, 0, count(1)
+        self.frames, self.framed_paragraph = 0, -1
         kinds, paragraph = [""], 0
         for event in events:
             match event:
@@ -102,23 +118,29 @@ class Settings:
                     kinds.append(kind)
                 case Close():
                     kinds.pop()
-                    self.supposition = None
-                case Break():
-                    paragraph += 1
+                    self.supposition, self.case = None, 0
+                case Break(level):
+                    paragraph, self.case = paragraph + 1, self.case * (level >= ITEM)
                     self.supposition = None if self.supposition and self.supposition.is_brief else self.supposition
                 case Sentence(parts):
                     self.read(parts, kinds[-1], paragraph)
 
     def read(self, parts: list[Part], block: str, paragraph: int) -> None:
         clauses, words = [part for part in parts if isinstance(part, MathClause)], words_of(parts)
-        if block in ("", "proof", "aside") and (said := _SUPPOSES.match(words)):
+        if said := block in ("", "proof", "aside") and _SUPPOSES.match(words):
             self.suppose(clauses[: words.partition(",")[0].count(SYMBOL)], bool(said["briefly"]))
+        if _TITLES_A_CASE.match(words) or ALL_CASES.search(words):
+            self.case = next(self.titles) if _TITLES_A_CASE.match(words) and block != "theorem" else 0
+        if is_framed := _FRAMES.search(words):
+            self.framed_paragraph = paragraph
+        self.frames += bool(is_framed or _TURNS.search(words))
         cited = set(relied_on(parts))
         self.inductive_steps += bool(_LEAVES_BASE_CASE.search(words))
         for clause in clauses:
             setting, before = self.of[clause.region[4]], words_of(parts[: parts.index(clause)])
             setting.block, setting.paragraph, setting.supposition = block, paragraph, self.supposition
-            setting.labels, setting.cited = setting.labels | set(clause.labels), cited
+            setting.labels, setting.cited, setting.case = setting.labels | set(clause.labels), cited, self.case
+            setting.is_framed, setting.frames = self.framed_paragraph == paragraph, self.frames
             setting.is_named = block == "definition" or bool(_DEFINES.search(words))
             setting.sentence, setting.is_plain_choice = clauses[0].region[4], bool(_ONLY_CHOOSES.fullmatch(words))
             setting.is_sought, setting.inductive_steps = bool(_SEEKS.search(before)), self.inductive_steps
@@ -128,6 +150,8 @@ class Settings:
             )
             if self.supposition:
                 self.supposition.end = clause.region[4]
+        if self.supposition and not said and ABSURD.search(words) and "by contra" not in words:
+            self.supposition.is_case, self.supposition = True, None
         for clause in _introduced(parts):
             is_value = clause.relations[:1] != [] and clause.relations[0].text in "=≔"
             for atom in _subjects(clause):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product, takewhile
+from string import ascii_lowercase
 
 from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.evidence import whole
@@ -22,7 +23,10 @@ _ANY_FUNCTION, _COUNTERS = ("f", "g", "h"), tuple("dijkmnrstKMNT")
 def standing(step: PaperStep, settings: Settings, later: Sequence[PaperStep]) -> tuple[PaperFact, ...]:
     """`later` are the next few steps."""
     here, goals = settings.of[step.clause.region[4]], set(_goals(step, later))
-    facts = (fact for fact in step.facts if fact.kind not in ("step", "stated") or fact.node.kids not in goals)
+    said = [fact for fact in step.facts if fact.kind in ("step", "stated") and fact.node != step.node]
+    announcing = {fact.step.clause if fact.step else fact for fact in said if fact.node.kids in goals}
+    announced = {fact for fact in said if (fact.step.clause if fact.step else fact) in announcing}
+    facts = (fact for fact in step.facts if fact not in announced)
     spans = [_Span(fact, step, settings, settings.of[fact.region[4]], here) for fact in facts]
     left = [span for span in spans if span.is_a_special_case_that_was_left()]
     return tuple(span.fact for span in spans if span.is_open() and not any(map(span.belongs_to, left)))
@@ -80,6 +84,9 @@ class _Span:
     def is_numeral(self) -> bool:
         return self.is_value() and not free_names(self.fact.node.kids[1])
 
+    def is_between_letters(self) -> bool:
+        return all(side.kind == "symbol" and side.text in ascii_lowercase for side in self.fact.node.kids)
+
     def is_kept_as_a_symbol(self) -> bool:
         """A step that has it on both sides is not putting in its value."""
         sides = [side for side in self.step.node.kids if free_names(side) or self.step.node.text == "="]
@@ -124,6 +131,11 @@ class _Span:
             under.is_case and self.step.kind == "conclusion" and self.there.block == "proof"
         )
 
+    def leaves_its_case(self) -> bool:
+        """Part of what a case supposes may be in words, and its formula may have ended long before the next title."""
+        is_under_it = any(each.role == "case" for each in self.fact.provided)
+        return self.there.case not in (0, self.here.case) and not is_under_it and not self.there.is_named
+
     def introductions(self) -> Iterator[Introduction]:
         """Of the symbols that the fact is about, in the section or else the chapter that it shares with the step."""
         fact, level = self.fact, 1 if self.crosses(2) else 2
@@ -167,7 +179,8 @@ class _Span:
 
 _ENDS: list[Callable[[_Span], object]] = [
     _Span.is_assignment, _Span.is_one_outcome, _Span.is_replaced, _Span.leaves_its_supposition,
-    _Span.is_a_value_in_passing,
+    _Span.is_a_value_in_passing, _Span.leaves_its_case,
+    lambda span: span.there.is_framed and span.is_derived_before(0) and span.here.frames > span.there.frames,
     lambda span: span.there.is_mentioned and span.is_derived() and span.is_value(),
     lambda span: span.fact.defines and any(map(span.is_cut_by, span.introductions())),
 ]  # fmt: skip
@@ -175,6 +188,7 @@ _ENDS_IN_RUNNING_TEXT: list[Callable[[_Span], object]] = [
     # A plain value is that of one example, or of one case if nothing sets it.
     lambda span: span.crosses(3) and span.is_numeral(),
     _Span.is_an_example,
+    lambda span: span.crosses(4) and span.fact.node.text == "=" and span.is_between_letters(),
     lambda span: span.here.paragraph > span.there.paragraph and span.is_numeral() and span.is_kept_as_a_symbol(),
     lambda span: span.is_derived_before(VALUE_REACH) and span.is_value(),
     # A sheet of exercises may have no headings at all.

@@ -25,6 +25,8 @@ _TOPICS = {
     "kernels": r"transitions?|detailed balance|proposals?|reversible|markov chains?|kernels?",
     # `T v` may be the value of a map that is not linear.
     "fixed_points": r"bellman|contractions?|value iteration",
+    # The norm of a matrix with no subscript is this one.
+    "operator_norm": r"(?:operator|spectral) norms?",
     # A logarithm may be binary.
     "bits": r"(?<!a )bits|bit of (?:information|entropy)",
 }

@@ -18,7 +18,7 @@ _FOR_SOME = (
 )
 _CUES: list[tuple[Role, str]] = [
     ("goal", r"(?:to|will|shall|we|now|first|next|must|us) (?:show|prove|verify|establish|check|argue|claim|ensure)"
-             r"|suffices|sufficient|enough to|want|would like|goal"
+             r"|suffices|sufficient|enough to|want|seek|would like|goal"
              r"|need(?! (?:the|an?) (?:\w+ ){0,2}(?:estimate|bound|inequality|identity|fact))"
              r"|hope|wish|remains to(?! (?:treat|consider|handle|examine|deal with))"
              r"|equivalent to (?:show|prov)\w*"),
@@ -84,6 +84,7 @@ NOT_YET_SHOWN = _words(
     r"as we (?:now )?(?:explain|show)|(?:claim|theorem|lemma|assertion) (?:\w+ )?(?:reduces|amounts) to",
     r"^(?:do|does|is|can|could) (?:we|it|this|one)",
     r"done (?:once|if)|eventually|ultimately|turns out|postpone\w*|defer\w*|conjectur\w+|tempting|naive\w*",
+    r"ideally|heuristic\w*|informal\w*|error is|must have(?=.*(?:◦|>) (?:for .* to|in order))",
     r"(?:might|could|may|would) (?:\w+ )?(?:think|guess|expect|hope|believe|suspect|infer)",
     r"^(?:\( \w+ \) )?(?:hence |now )?(?:show|prove|verify|deduce|check) that",
     r"no longer|(?:cannot|can t|can not) (?:say|write|conclude|claim)",
@@ -427,15 +428,18 @@ SETS_TO_ZERO = _words(
 )
 # In a sentence: only some of the formulas that follow it hold.
 ALTERNATIVES = _words(r"one of the (?:following|\w+ (?:following )?(?:conditions|events|inequalities|cases))")
-# Before formulas: they are events.
+# Before formulas: they are events or cases.
 LISTS_EVENTS = _words(
-    r"(?:following|below|these) (?:(?:two|three|four|bad|good) )*events(?!.*\b(?:we|then|so|probabilit\w+)\b)"
+    r"(?:following|below|these) (?:(?:two|three|four|bad|good) )*events(?!.*\b(?:we|then|so|probabilit\w+)\b)",
+    r"(?:two|three|four|following) (?:\w+ )?(?:cases|possibilities|regimes) [:,(](?: ◦| ,| and| or| namely)*$",
 )
 # Right before equations: they are an algorithm or a model.
 SETS_OUT_NOW = _words(
     r"(?:update(?: rule| step| equation)?s?|iterations?|algorithm|method|scheme|model)(?: (?:of|for)(?: \S+){1,5})?"
     r" (?:is|are|reads?|proceeds|works|takes? the form|:)(?: (?:given by|as follows|defined by|simply))?(?: :)?$"
 )
+# All that a proof has said before a reference: that is what it proves.
+NAMES_ITS_RESULT = re.compile(r"(?:\( |(?:\( )?(?:proof )?of )(?:theorem|lemma|proposition|corollary|claim)")
 # All that a proof says, if it is none.
 NO_PROOF = re.compile(
     r"|(?=[^◦]*$)(?:\S+ ){0,8}(?:omit\w*|exercise|to the reader|homework|classical|standard|well known|folklore|(?:see"
@@ -475,6 +479,26 @@ EXHIBITS = _words(r"(?:consider|use|take) (?:the|an?) (?:[\w◦]+ ){0,4}(?:funct
 INFERS = _words(
     r"then|thus|hence|therefore|so|consequently|follows(?! :|$)|since|because|(?<!given )by|using|from|gives?"
     r"|yields?|get|obtain|impl\w+|finally|⇒|solution|simplif\w+|reduces?|becomes?|equal\w*|^\w+ing"
+)
+# Before a formula: some word asserts it.
+ASSERTS = _words(
+    INFERS.pattern,
+    r"ha(?:ve|s)|holds?|that|know|see|find|note|recall|conclude|satisf\w+|also|and|but|now|again|where|here|further\w*"
+    r"|moreover|however|indeed|in (?:particular|fact|addition|other words|summary)|ie|(?:similar|equivalent|clear)ly"
+    r"|(?:in)?equality|bound\w*|estimate|lemma|theorem|property|convex\w*|smooth\w*|lipschitz|\w+ing"
+    r"|probability|surely",
+)
+# Before a formula: it is asked for, whatever the verb.
+NAMES_DEMAND = _words(
+    r"^(?:(?:so|thus|hence|then|now) (?:, )?)?(?:the|an?|our|this) (?:\w+ ){0,2}"
+    r"(?:constraint|condition|criterion|requirement|hypothesis|task|set|region|event)s? (?:\w+ ){0,3}"
+    r"(?:is|are|becomes?|reads?|states|reduces)",
+    r"is enough|^compare|^either|^an? \w+ satisfying",
+)
+# Before a formula: it tells which things the symbol or the word is about.
+DELIMITS = _words(
+    r"^(?:let ◦ (?:be|denote)|define(?: ◦ (?:as|to be))?|denote by ◦) the (?:\w+ ){0,2}(?:event|set|time|class|number"
+    r"|index|family|collection|region)(?: (?!then|we|and)[\w◦]+)* (?:that|which|where|when|with|satisfying|as|st)$"
 )
 # Right after an equation: it only names the subject of the sentence.
 PREDICATE = _words(
@@ -519,6 +543,6 @@ BINARY_LOGARITHMS = _words(
     r"log (?:\w+ )?(?:denotes|stands for|is|means|for|to denote) (?:the )?"
     r"(?:binary logarithm|logarithm (?:\w+ ){0,2}base 2)",
 )
-ABSURD = _words(r"contradict\w*|absurd|impossible|contrary")
+ABSURD = _words(r"contradict\w*|absurd|impossible|contrary|cannot (?:\w+ )?(?:hold|happen|occur)")
 # Right before a formula: the sentence states a general rule, and opens no case.
 STATES_RULE = _words(r"(?:note|recall|observe|notice|since|because) (?:that )?if$")
