@@ -415,6 +415,8 @@ def test_a_definition_that_is_not_needed_is_not_used(check):
         (r"From here on, $a$ now denotes the gap.", False),
         (r"Conversely, we start from the other end.", False),
         (r"$(\Leftarrow)$", False),
+        (r"Set $a \leftarrow a + 1$.", False),
+        (r"Let $a$ be the smallest root.", False),
         (r"Take a ball with centre $a$.", True),
     ],
 )
@@ -482,6 +484,9 @@ def test_plain_algebra_is_checked_wherever_it_stands(verdicts, text, expected):
         (r"With exact gradients we have @ \par Nothing changes.", True),
         (r"Suppose not. Then @ This is a contradiction.", False),
         (r"The test to pass is @", False),
+        (r"It may happen that @", False),
+        (r"This would give @", False),
+        (r"\textbf{Example 1.} We have @ \par \textbf{Example 2.} We go on.", False),
         (r"The constraint becomes @", False),
         (r"Let $S$ be the set of points for which @", False),
         (r"The triangle inequality: @", True),

@@ -32,7 +32,7 @@ from derive.papers.prose.facts import PaperFact, PaperStep
 from derive.papers.prose.manuscript import read_manuscript
 from derive.papers.prose.readings import Reading
 from derive.papers.tex.tokens import Place
-from derive.proofs.budget import DEFAULT_TIMEOUT, Budget
+from derive.proofs.budget import DEFAULT_TIMEOUT, Budget, rare_collections
 from derive.proofs.memory import StepMemory
 from derive.terms import Term, free_symbols, subterms
 
@@ -112,6 +112,7 @@ class StepFinding:
 class Paper:
     """A paper's steps. Reading it runs nothing, and opens no file outside `root` (by default, its own folder)."""
 
+    @rare_collections()
     def __init__(self, path: Path | str, root: Path | str | None = None) -> None:
         self.path = Path(path)
         manuscript = read_manuscript(self.path, None if root is None else Path(root))
@@ -153,6 +154,7 @@ class Paper:
     def _is_modular(self, step: PaperStep) -> bool:
         return not step.complete and self._concordance.is_modular(step.clause.region)
 
+    @rare_collections()
     def _prepared(self, step: PaperStep, budget: Budget) -> _PreparedStep:
         reading = self._read(step)
         try:

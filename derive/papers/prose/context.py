@@ -22,6 +22,7 @@ from derive.papers.prose.facts import (
     PaperFact,
     PaperStep,
     definition_of,
+    is_assignment,
 )
 from derive.papers.prose.links import ChainLink, is_first_use
 from derive.papers.prose.outline import (
@@ -224,6 +225,8 @@ class StepCollector(Recorder):
             return
         if not clause.relations:
             return
+        if role not in ("claim", "reason") and is_assignment(whole(clause)):
+            self.rebind({side.text for side in whole(clause).kids[:1] if side.kind == "symbol"})
         if clause.annotates and clause.relations[0].text == "≔":
             self.name_part(use)
             return

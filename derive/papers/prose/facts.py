@@ -204,6 +204,12 @@ def is_update(relation: MathNode) -> bool:
     return is_shifted and found[0].name in free_names(relation.kids[1])
 
 
+def is_assignment(node: MathNode) -> bool:
+    """As in `x = x - g`, `x := 2x` and `x ← y`."""
+    is_shifted = node.text == "=" and node.kids[1].kind == "sum" and node.kids[0] == node.kids[1].kids[0]
+    return is_shifted or node.text == "←" or (node.text == "≔" and node.kids[0] in nodes(node.kids[1]))
+
+
 def definition_of(relation: MathNode) -> tuple[str, tuple[str, ...]] | None:
     """The symbol that an equation can define, and the variables that the definition holds for all values of."""
     if relation.text not in ("=", "≔", "≕"):

@@ -284,7 +284,7 @@ _PREMISES, _CHOICES = ("case", "each", "name", "suppose"), ("name", "suppose")
 _ASSERTIONS = ("claim", "reason", "recall")
 # The roles, a test, and how long the formula holds (None: as the one before it). The first row that applies decides.
 _REACHES: list[tuple[tuple[Role, ...], Callable[[_InSentence], object], Reach | None]] = [
-    (("case", "claim", "recall"), lambda at: wording.SUBJUNCTIVE.match(at.words), "sentence"),
+    ((*_ASSERTIONS, "case"), lambda at: wording.UNREAL.search(at.use.before), "sentence"),
     (_ASSERTIONS, lambda at: wording.PROVISO.match(at.use.rest) and SYMBOL not in at.use.rest, "sentence"),
     (_PREMISES, lambda at: at.is_passing and wording.STATES_RULE.search(at.use.lead), "sentence"),
     (_PREMISES, lambda at: at.is_passing and at.claims, "passage"),

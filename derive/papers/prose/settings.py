@@ -22,6 +22,7 @@ _NOUNS = r"(?:(?!(?:we|is|are|the|our|this|that|same|of|in|on|to|have|has|so|the
 _OPENS = re.compile(rf"\b(?:let|fix|consider|given|pick|for (?:all|any|every|each)|an?|another|any) {_NOUNS}$")
 _OPENS_IF_DESCRIBED = re.compile(r"\b(?:suppose|assume|if|where)(?: that| now| instead)* $")
 _DESCRIBES = re.compile(r"(?:is|be|denotes?) (?:an?|any|another) |are (?:\w+ ){0,3}(?:variables|vectors|functions) ")
+_LETS_BE = re.compile(r"(?:\w+ (?:, )?)?let ◦ (?:now )?(?:be|denote) (?:the|an?|any|another) ")
 _REFERS_BACK = re.compile(
     r"\b(?:above|before|previous\w*|same|iterates?|generated|produced|as (?:in|defined)|defined (?:in|by|as in))\b"
 )
@@ -50,7 +51,10 @@ _ONLY_CHOOSES = re.compile(
     r"|(?:\S+ ){0,2}(?:if|when) .*|(?:\S+ ){0,2}◦(?: \))?(?: :)?"
 )
 _LEAVES_BASE_CASE = re.compile(r"induct\w+ (?:step|hypothesis)|^step(?: [.:]|$)")
-_TITLES_A_CASE = re.compile(r"(?:\( )?(?:(?:sub)?case (?:\( )?(?:\d|[a-e]\b|[ivx]+\b|◦)|(?:first|second|third) case)")
+_TITLES_A_CASE = re.compile(
+    r"(?:\( )?(?:(?:sub)?case (?:\( )?(?:\d|[a-e]\b|[ivx]+\b|◦)|(?:first|second|third|base) case|induct\w+ step"
+    r"|(?:example|problem|exercise|question|scenario|option) \d)"
+)
 # A phrase that opens a sentence, or follows its display, limits it to some setting unless it is about the argument.
 _FRAMES = re.compile(
     r"(?:^|<resume> )(?:for|in|with|at|on|near|inside|outside|within|during) (?!◦|(?:\w+ ){0,2}(?:all|any|every"
@@ -102,6 +106,8 @@ class Introduction:
     start: int
     is_family: bool
     is_value: bool
+    # As in "let $x$ be the root".
+    is_described: bool
 
 
 class Settings:
@@ -154,8 +160,9 @@ class Settings:
             self.supposition.is_case, self.supposition = True, None
         for clause in _introduced(parts):
             is_value = clause.relations[:1] != [] and clause.relations[0].text in "=≔"
+            start, is_described = clauses[0].region[4] - 1, clause is clauses[0] and bool(_LETS_BE.match(words))
             for atom in _subjects(clause):
-                new = Introduction(clause.region, clauses[0].region[4] - 1, bool(atom.below or atom.above), is_value)
+                new = Introduction(clause.region, start, bool(atom.below or atom.above), is_value, is_described)
                 self.introductions[atom.name].append(new)
 
     def suppose(self, formulas: Sequence[MathClause], is_brief: bool) -> None:

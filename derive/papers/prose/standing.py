@@ -11,7 +11,7 @@ from string import ascii_lowercase
 from derive.papers.math.atoms import atom_of, subjects
 from derive.papers.math.evidence import whole
 from derive.papers.math.syntax import MathNode, bare_names, free_names, nodes
-from derive.papers.prose.facts import CHAPTER, PaperFact, PaperStep
+from derive.papers.prose.facts import CHAPTER, PaperFact, PaperStep, is_assignment
 from derive.papers.prose.settings import Introduction, Setting, Settings
 from derive.papers.prose.wording import CONCLUDES, SYMBOL
 
@@ -105,12 +105,6 @@ class _Span:
         is_far = self.crosses(3) or (self.step.node.text != "=" and self.here.paragraph > self.there.paragraph + 1)
         return self.fact.defines in _ANY_FUNCTION and is_far and self.is_kept_as_a_symbol()
 
-    def is_assignment(self) -> bool:
-        """As in `x = x - g` and `x := 2x`."""
-        node = self.fact.node
-        is_shifted = node.text == "=" and node.kids[1].kind == "sum" and node.kids[0] == node.kids[1].kids[0]
-        return is_shifted or (node.text == "≔" and node.kids[0] in nodes(node.kids[1]))
-
     def is_one_outcome(self) -> bool:
         """`X = 0`, where the step gives an event about `X` a probability."""
         chances = (node for node in nodes(self.step.node) if node.kind == "operator" and node.text == "P")
@@ -173,16 +167,18 @@ class _Span:
     def is_cut_by(self, new: Introduction) -> bool:
         """What a block brings in ends with it. One paragraph may say several things of a symbol."""
         setting, region = self.settings.of[new.region[4]], self.step.clause.region
-        is_between = self.fact.region[4] <= new.start < region[4] and setting.paragraph != self.there.paragraph
+        is_apart = setting.paragraph != self.there.paragraph or (new.is_described and self.is_derived())
+        is_between = self.fact.region[4] <= new.start < region[4] and is_apart
         return is_between and not new.is_value and (not setting.block or new.region[:4] == region[:4])
 
 
 _ENDS: list[Callable[[_Span], object]] = [
-    _Span.is_assignment, _Span.is_one_outcome, _Span.is_replaced, _Span.leaves_its_supposition,
+    lambda span: is_assignment(span.fact.node), _Span.is_one_outcome, _Span.is_replaced, _Span.leaves_its_supposition,
     _Span.is_a_value_in_passing, _Span.leaves_its_case,
     lambda span: span.there.is_framed and span.is_derived_before(0) and span.here.frames > span.there.frames,
     lambda span: span.there.is_mentioned and span.is_derived() and span.is_value(),
     lambda span: span.fact.defines and any(map(span.is_cut_by, span.introductions())),
+    lambda span: span.is_derived() and any(new.is_described and span.is_cut_by(new) for new in span.introductions()),
 ]  # fmt: skip
 _ENDS_IN_RUNNING_TEXT: list[Callable[[_Span], object]] = [
     # A plain value is that of one example, or of one case if nothing sets it.

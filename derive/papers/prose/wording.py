@@ -169,7 +169,7 @@ _GRANT = r"(?:assum|suppos|requir|impos|demand|insist|guarantee|hypothes|postula
 WAIVES = _words(
     rf"(?:prior|previous|earlier|existing|other|most) (?:works?|analys[ei]s|papers?|authors) (?:\w+ )?(?:{_GRANT}"
     r"|needs?)",
-    r"^(?!this|it|one|the|our|which|that)\w+ (?:et al )?assumes",
+    r"^(?:(?!this|it|one|the|our|which|that)\w+ (?:et al )?assumes|they assume)",
     r"(?:not|never|nowhere|neither|nor|cannot|no longer|\w+n t|nothing|no (?:need|reason)|without(?! loss)"
     rf"|instead of|rather than|avoid\w*)(?: (?!and|but|then|only|just|so)\w+){{0,3}} {_GRANT}",
     r"(?:no|drop\w*|relax\w*|remov\w+|lift\w*|waiv\w+|abandon\w*|discard\w*|dispens\w+ with|without|not need)"
@@ -197,8 +197,11 @@ AT_ONE_POINT = _words(r"(?:same \w+|agree\w*|coincid\w+|match\w*|touch\w*|tight|
 IN_A_CASE = _words(r"in (?!case|the case)(?:\w+ ){1,3}case(?: :)?$")
 # At the start of a sentence: what it chooses, it chooses only in some case.
 OPENS_WITH_PROVISO = _words(r"(?:\( \w+ \) )?(?:(?:now|and|but) (?:, )?)?(?:if|when(?:ever)?|in case|otherwise)")
-# At the start of a sentence: it supposes what is not so.
-SUBJUNCTIVE = _words(r"had|were|should")
+# Before a formula: its mood is not that of a fact, so it holds for its sentence at most.
+UNREAL = _words(
+    r"^(?:had|were)|would|could|might|should|(?:may|can|cannot) (?:happen|be that)|may have|possibl[ey]|perhaps"
+    r"|sometimes|usually|often|typically|on average|we (?:expect|guess|suspect|believe)|(?:since|for|as) otherwise"
+)
 # In a sentence: it is about one of several cases that were listed before.
 ONE_CASE = _words(r"in (?:the )?(first|second|third|fourth|last|former|latter|other|remaining)(?: case| ,)")
 # At the start of a sentence: the case before it fails.
