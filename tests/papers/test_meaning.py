@@ -45,7 +45,7 @@ def test_readings(readings, latex, reading):
     [
         (r"a/2(b + 1)", "under the slash"),
         (r"\log x y z w", "no clear end"),
-        (r"\log(x + 1)^2", "inside or outside"),
+        (r"\mathbb{E}(XY)^2", "inside or outside"),
         (r"c(x + y)", "a product or a function's value"),
         (r"1 + 3 + \dots + n", "an ellipsis"),
         (r"o(n)", "asymptotic"),

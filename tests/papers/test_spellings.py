@@ -14,6 +14,8 @@ SAME = {
     r"\nabla f(x)^\top (y - x)": [r"\nabla f(x) (y - x)"],
     r"(\prod_{i=1}^n (1 - a_i)) x_0": [r"\prod_{i=1}^n (1 - a_i) x_0", r"\prod_{i=1}^n (1 - a_i) \cdot x_0"],
     r"\sum_{t = T + 1}^\infty 2^{-t}": [r"\sum_{t > T} 2^{-t}"],
+    r"\sum_{t=1}^T \sum_{s=1}^{t-1} a_s": [r"\sum_{t=1}^T \sum_{s \le t - 1} a_s", r"\sum_{t=1}^T \sum_{s < t} a_s"],
+    r"(f(x) - g(x)) + \phi(f(x))": [r"(f - g)(x) + (\phi \circ f)(x)"],
     SUM: [
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
         r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
@@ -134,6 +136,7 @@ def test_markdown(readings, text):
         (r"Hence \[ \|f\|_\infty \le f(0) + \|x\|_\infty \]", "abs(«norm ∞»(f)) <= f(0) + norm(x, oo)"),
         (r"Hence \[ \|A\|_2 \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),
         (r"Hence \[ \E V(X_{t+1}) \le \E[V(X_t)] + \sigma^2 \]", "E(V(X[t + 1])) <= E(V(X[t])) + σ**2"),
+        (r"Hence \[ \eta(uu^\top) = \eta A \]", "η*outer(u, u) == η*A"),
         (r"Hence \[ x - T(y) \le x - T y \]", "unread: T is a function in this formula, and may act on what follows"),
         (r"Hence \[ (2) \sum_{i=1}^n a_i \le \dots \le b \]", "sum(a[i] for i in range(1, n + 1)) <= b"),
         (r"Hence \[ a + 1 \le b \text{且} c \]", "a + 1 <= b"),
@@ -182,6 +185,11 @@ def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
         r"The cost $c(y) \dot= y^2$ is small. Hence \[ c(2a) = 4a^2 \]",
         r"Hence \[ x^2 < x, \quad x \in \, ]0, 1[ \]",
         r"Hence \[ 3m^2 = o(m^3) \]",
+        r"Hence \[ \sum_{t=1}^T \langle p_t, c_t \rangle = \sum_{t=1}^T \sum_{i=1}^K p_{t,i} c_{t,i} \]",
+        r"Hence \[ \|u_t - 2v\|_2^2 = \sum_{j \in [d]} (u_t(j) - 2v(j))^2 \]",
+        r"Let $|a|, |b| \le 1$. Then \begin{align} ab &\le |ab| & \leftarrow \text{a remark} \\ &\le 1 \end{align}",
+        r"Hence \[ \arg\min_z \langle g, z \rangle + \frac12 \|z\|^2 = -g \]",
+        r"Hence \[ \E_{S,\sigma}[2 \sigma_1 z_1] + \E_{S'}[1] = 2\E_{S,\sigma}[\sigma_1 z_1] + 1 \]",
         r"Let $a_1, \dots, a_n \in [0, 1]$. Then \[ \sum_{i=1}^n a_i^2 \le \sum_{i=1}^n a_i \]",
         r"Let $\mathbf{u} \in \mathbb{R}^n$. Then \[ \|\mathbf{u}\|^2 = \sum_{i=1}^n u_i^2 \]",
         r"Hence \[ a + D_{\mathrm{KL}}(P \| Q) \ge a \]",
@@ -212,6 +220,8 @@ def test_a_variable_that_may_stand_in_other_ways_is_not_read(readings, side):
 @pytest.mark.parametrize(
     "text",
     [
+        r"Hence \[ \langle p_t, c \rangle = \sum_{i=1}^K p_{s,i} c_i \]",
+        r"Let $u_0 = 1$. Hence \[ \sum_{t=1}^T \sum_{s < t} u_s = \sum_{t=1}^T \sum_{s=1}^{t-1} u_s \]",
         r"Let $y = x_1^2$. Then \[ \sum_{x_1 \in S} y f(x_1) = y \sum_{x_1 \in S} f(x_1) \]",
         r"Let $y = x^2$. Then \[ \max_x (y + f(x)) = y + \max_x f(x) \]",
         r"Let $x_0, \dots, x_n$ be reals. Then \[ \sum_{i \le n} x_i = \sum_{i=1}^n x_i \]",

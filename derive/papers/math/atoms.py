@@ -12,6 +12,8 @@ from derive.papers.math.notation import font_of
 from derive.papers.math.spellings import TRACES, split
 from derive.papers.math.syntax import EMPTY, MathNode, parse
 
+_COORDINATES = set("ijklℓa")
+
 
 @lru_cache(maxsize=2_000)
 def letter_of(name: str) -> str:
@@ -27,7 +29,8 @@ class Use(NamedTuple):
     """A way to use a letter that has a sort of its own: `x` may be a vector, and `x_i` a number."""
 
     name: str
-    is_indexed: bool = False
+    # Two for `x_{t,i}`, which may be an entry of the vector `x_t`, and one for any other subscript.
+    indices: int = 0
     is_applied: bool = False
     # A function may give a vector for a vector, and a number for an inner product.
     of_products: bool = False
@@ -51,7 +54,9 @@ class Atom:
         if not self.below and self.arguments is None:
             return self.name
         of_products = self.arguments is not None and all(map(_is_inner_product, self.arguments))
-        return Use(self.name, bool(self.below), self.arguments is not None, of_products)
+        is_entry = len(self.below) > 1 and any(index.text in _COORDINATES for index in self.below)
+        is_entry = is_entry and self.below[0].text != "2"  # As in `a_{2k}`.
+        return Use(self.name, bool(self.below) + is_entry, self.arguments is not None, of_products)
 
 
 _bare = lru_cache(maxsize=2_000)(Atom)

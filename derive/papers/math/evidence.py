@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from derive.papers.math.atoms import (
+    Atom,
     Key,
     atom_of,
     bracket_of,
@@ -194,6 +195,9 @@ class Evidence(Votes):
         if node.text == "∈" and right.text in ("()", "(]", "[)") and right.kids[0].kind == "list":
             for each in listed(left):
                 self.note_operand(each, None, region)
+        for (low, high), sign in zip(pairwise(node.kids), node.text, strict=False):
+            if sign in "<≤≪>≥≫" and low.kind == high.kind == "symbol" and not {low.text, high.text} & set("ijkst"):
+                self.vote("below another", (low if sign in "<≤≪" else high).text, "yes", region)
         if node.text == "∼" and re.match(r"N|𝒩|Exp|Gam|Beta", show(right.items)):
             self.vote("topic", "densities", "yes", region)
         if node.text[0] in "=≔" and "+" in show(left.items):
@@ -219,7 +223,8 @@ class Evidence(Votes):
             if atom.arguments and [each.kind for each in atom.arguments] == ["symbol"]:
                 self.vote("defined", atom.name, "yes", region)
                 self.vote("function of", (atom.name, atom.arguments[0].text), "yes", region)
-            self.inputs[atom.name, region[:2]] |= varying_names(right) - {each.text for each in atom.arguments or ()}
+            own = {each.text for each in atom.arguments or ()} | {each.text for each in atom.below} & set("ijk")
+            self.inputs[atom.name, region[:2]] |= varying_names(right) - own
             for name in free_names(right):
                 self.vote("depends", (atom.name, name), "yes", region)
 
@@ -235,6 +240,8 @@ class Evidence(Votes):
                 self.vote("factor", atom.key, "yes", region)
             if not atom.above:
                 self.vote("bare", atom.key, "yes", region)
+        elif atom == Atom(atom.name) and atom.name in "αγη" and group.kids[0].kind == "run":
+            return  # A step size may stand before a bracketed product.
         elif only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
             self.vote("brackets", atom.key, "function", region, 3)
 

@@ -281,8 +281,8 @@ def _with_logarithm(sure: set[str], items: Items) -> Items:
     for found in reversed(list(re.finditer(r"(L_?)(?:(\(\^)|((?:[a1δ][_^]*){1,3}/δ[_^]*)(?=[?L]|$))", kinds))):
         head, rest = items[found.start() : found.end(1)], items[found.end(1) : found.end()]
         usual: Items
-        if found[2] and len(rest[0].parts[0]) == 1:
-            name, usual = "square", (Item("group", "()", ((*head, rest[0]),)), rest[1])
+        if found[2]:
+            name, usual = "square" * (len(rest[0].parts[0]) == 1), (Item("group", "()", ((*head, rest[0]),)), rest[1])
         elif found[3] and show(rest[:2]) != "1/":
             name, usual = "quotient", (*head, Item("group", "()", (rest,)))
         else:

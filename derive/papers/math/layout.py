@@ -296,6 +296,8 @@ def _pieces(row: Items) -> Iterator[Part | _Segment]:
         words = _SPOKEN.get(item.text) if item.kind == "sign" else [item.text.lower()] if item.kind == "word" else None
         if item.text == ":" and quantified:
             words = [","]
+        elif item.text == "←" and following and following.kind == "word":
+            words = []  # It points from a remark to its row.
         elif item.text == "." and item.kind == "sign" and not quantified and _multiplies(row, position):
             words = None
         if item.kind == "layout":

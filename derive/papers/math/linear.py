@@ -22,7 +22,7 @@ from derive.terms import INT, TRUE, ZERO, Bind, InputError, Sym, Term, conjuncti
 from derive.terms.tree import indexed
 
 _OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
-_OF_MATRICES = dict.fromkeys(("F", "Fr", "Fro", "fro", "Frob", "HS"), "norm")
+_OF_MATRICES = dict.fromkeys(("F", "ℱ", "Fr", "Fro", "fro", "Frob", "HS"), "norm")
 _OF_MATRICES |= dict.fromkeys(("2", "op", "Op", "OP", "sp", "2→2"), "opnorm")
 _WHOLE_POWERS = {"2": 2, "3": 3, "4": 4, "-1": -1, "-2": -2, "-3": -3}
 _ROOTS = {"1/2": 1, "frac(1,2)": 1, "-1/2": -1, "-frac(1,2)": -1}

@@ -255,6 +255,10 @@ def _event(meaning: Symbols, node: MathNode) -> Term:
 def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Term:
     if sign in "∈=≔" and right.kind == "operator" and right.text in ("argmin", "argmax"):
         return _is_best(meaning, left, right)
+    if sign == "=" and left.kind == "operator" and left.text in ("argmin", "argmax"):
+        return _is_best(meaning, right, left)
+    if left.kind == "list" and sign in "<≤=≠≥>⪯⪰≺≻≔" and all(map(_is_listed, left.kids)) and right.kind != "list":
+        return conjunction(*(relation(meaning, sign, each, right) for each in left.kids))
     if sign in "∈<≤≥>" and left.kind == "list" and (each := _for_each(meaning, sign, left, right)):
         return each
     if sign in "∈∉":
@@ -270,8 +274,6 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
         if not atom_of(left):
             raise Unread("a comma that may part a list or stand in a numeral")
         return membership(meaning, left, MathNode("group", "{}", (right,)))
-    if left.kind == "list" and all(map(atom_of, left.kids)):
-        return conjunction(*(relation(meaning, sign, each, right) for each in left.kids))
     if CHECKED[sign] == "eq" and right.text == "{}" and right.kids[0].kind in ("relation", "join", "quantifier"):
         return op("eq", _event(meaning, left), indicator(condition(meaning, right)))
     if CHECKED[sign] == "eq" and atom_of(left) and is_written_set(right):
@@ -282,6 +284,11 @@ def relation(meaning: Symbols, sign: str, left: MathNode, right: MathNode) -> Te
     if CHECKED[sign] not in ("eq", "ne"):
         return linear.by_entries(CHECKED[sign], *sides)
     return op("not", equal(*sides)) if sign == "≠" else equal(*sides)
+
+
+def _is_listed(node: MathNode) -> bool:
+    """As in `a, b > 0` and `|a|, |b| ≤ 1`."""
+    return bool(atom_of(node)) or (node.kids[0] if node.kind == "scripts" else node).text in ("||", "‖‖")
 
 
 def _for_each(meaning: Symbols, sign: str, members: MathNode, right: MathNode) -> Term | None:

@@ -67,8 +67,10 @@ def _merged(node: MathNode) -> MathNode:
 
 
 def _is_variable(piece: MathNode, operand: MathNode) -> bool:
-    atom = atom_of(piece)
-    return bool(atom and letter_of(atom.name) not in (*_LAWS, *"ijkmnst") and atom.name in free_names(operand))
+    """A sample `S` may stand in the operand only through its members."""
+    if not (atom := atom_of(piece)) or letter_of(atom.name) in (*_LAWS, *"ijkmnst"):
+        return False
+    return atom.name in free_names(operand) or atom.name.rstrip("′") == "S"
 
 
 def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
@@ -77,7 +79,7 @@ def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
     pieces = [piece for piece in listed(below) if piece.kind != "raw"]
     names = _drawn(below)
     is_drawn = all(piece.text == "∼" or _is_variable(piece, operand) for piece in pieces)
-    is_drawn = is_drawn and bool(set(names) & free_names(operand))
+    is_drawn = is_drawn and bool(set(names) & {"S", "S′", *free_names(operand)})
     if above != EMPTY or not (is_drawn or _TIME.fullmatch(show(below.items).replace(" ", ""))):
         raise Unread("another expectation")
     if not is_drawn:

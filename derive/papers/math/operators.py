@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import product
 
 from derive.papers.math import calculus, linear, means, ranges
@@ -37,7 +38,9 @@ def applied(meaning: Symbols, node: MathNode) -> Value:
     name, (below, above, operand) = node.text, node.kids
     if reason := _REFUSED.get(name[:3]):
         raise Unread(reason)
-    if operand.text == STRETCHED:
+    # An inner product alone has no largest value, so in `sup_x ⟨y, x⟩ - f(x)` the end is clear.
+    is_conjugate = name in EXTREMES and re.match("⟮(⟨[^⟩]*⟩|.\\^[T⊤].) ?[-+]", show(operand.items))
+    if operand.text == STRETCHED and not (is_conjugate and below.kind == "symbol"):
         meaning.stretched |= bound_names(below)
     if name == "∇":
         return linear.gradient(meaning, node)

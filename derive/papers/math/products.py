@@ -140,7 +140,7 @@ def _holds_arrays(meaning: Symbols, node: MathNode) -> bool:
     sorts = {
         meaning.usage.answer("sort", key, meaning.region, 1)
         for name in free_names(node)
-        for key in (name, Use(name, True))
+        for key in (name, Use(name, 1), Use(name, 2))
     }
     return bool(sorts & {"vector", "matrix", "both"})
 

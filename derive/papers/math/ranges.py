@@ -374,13 +374,8 @@ def _nest(meaning: Symbols, binder: str, loops: list[_Loop], tests: list[MathNod
         return op(_FOLDS[binder], *terms) if terms[1:] else terms[0]
     if loop.space and loop.space.text == "[]" and len(inside_space) == 2 and binder in ("sum", "prod"):
         loop = _Loop(loop.name, *inside_space) if loop.name in INDEX_LETTERS else loop
-    if (
-        loop.name in "ijk"
-        and loop == _Loop(loop.name)
-        and binder in _FOLDS
-        and _is_count_from_one(meaning, loop, tests)
-    ):
-        loop, tests = _Loop(loop.name, last=tests[0].kids[1]), tests[1:]
+    if loop == _Loop(loop.name) and binder in _FOLDS and _is_count_from_one(meaning, loop, tests):
+        loop, tests = _Loop(loop.name, last=tests[0].kids[1], strict=(False, tests[0].text == "<")), tests[1:]
     if (between := loop.between) and binder not in ("sum", "prod") and not _is_counter(meaning, loop):
         loop, tests = _Loop(loop.name), [*tests, between]
     if loop.last and not loop.first:
@@ -434,7 +429,13 @@ def _sibling_range(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> _Loo
 
 def _is_count_from_one(meaning: Symbols, loop: _Loop, tests: list[MathNode]) -> bool:
     """Whether `i ≤ n` is `1 ≤ i ≤ n`, as it is where nothing nearby counts from 0."""
-    if not tests or tests[0].text != "≤" or tests[0].kids[0].text != loop.name or tests[0].kids[1].kind != "symbol":
+    if not tests or tests[0].text not in ("≤", "<") or tests[0].kids[0].text != loop.name:
+        return False
+    # A time is whole only if some sum counts with it or its end.
+    names = (loop.name, *free_names(tests[0].kids[1]))
+    is_counted = any(meaning.usage.answer("counted", name, meaning.region, widest=2) for name in names)
+    is_index = loop.name in "ijk" or (loop.name in "stτ" and is_counted and _is_subscript(meaning, loop))
+    if not is_index or not re.fullmatch(r"[^\W\dxy]( ?[-+] ?1)?", show(tests[0].kids[1].items)):
         return False
     families = ("", *indexed_by(loop.name, meaning.formula))
     return not any(meaning.usage.answer("from zero", name, meaning.region, widest=2) for name in families)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 from unicodedata import normalize
 
@@ -14,6 +15,7 @@ from derive.papers.math.notation import font_of
 TRACES = {"tr", "Tr", "trace"}
 _ONE_SIDED = {"\\uparrow": "-", "\\nearrow": "-", "\\downarrow": "+", "\\searrow": "+"}
 _PARTIALS = {f"∂_{variable}" for variable in "stxyzαβθλμσ"}
+_FUNCTIONS = "fghϕφψℓσ"
 SMALL = {"⋃": "∪", "⋂": "∩"}
 LARGE = {small: large for large, small in SMALL.items()}
 
@@ -50,7 +52,7 @@ def with_small_joins(items: Items) -> Items:
 
 
 def respelled(items: Items) -> Items:
-    """Gives `∂_x f`, `df/dx`, `tr AB` and `#S` their longer forms."""
+    """Gives `∂_x f`, `df/dx`, `tr AB`, `#S` and `(f + g)(x)` their longer forms."""
     texts = [item.text for item in items]
     if show(items[:2]) in _PARTIALS and items[2:] and items[2].kind != "script":
         return (Item("form", "frac", (items[:1], (items[0], *items[1].parts[0]))), *items[2:])
@@ -58,6 +60,10 @@ def respelled(items: Items) -> Items:
     if is_slope and texts[-3] == "/" and texts.count("/") == 1:
         return (Item("form", "frac", (items[:-3], items[-2:])),)
     for k, (head, operand) in enumerate(pairwise(items)):
+        if head.text == operand.text == "()" and (value := _at_a_point(head.parts[0], operand)):
+            return (
+                respelled((*items[:k], replace(head, parts=(value,)), *items[k + 2 :])) if _opens(items[:k]) else items
+            )
         top, bottom = head.parts if head.text == "frac" else ((), ())
         is_slope = len(bottom) > 1 and len(top) > 1 and top[0] == bottom[0] and top[0].text in ("d", "∂")
         if (
@@ -83,6 +89,27 @@ def respelled(items: Items) -> Items:
                 size = Item("group", "||", (operand.parts[0] if is_bare else items[k + 1 : end],))
                 return respelled((*items[:k], size, *items[end:]))
     return items
+
+
+def _opens(before: Items) -> bool:
+    """Whether a bracket here is no function's argument, as it may be in `T(f + g)(x)`."""
+    last = next((item for item in reversed(before) if item.kind != "script"), None)
+    return last is None or last.kind in ("sign", "number", "form") or last.text in ("σ", "ε", "ϵ")
+
+
+def _at_a_point(functions: Items, point: Item) -> Items:
+    """`(f - g)(x)` is `f(x) - g(x)`, and `(ϕ ∘ f)(x)` is `ϕ(f(x))`."""
+    pieces, signs = split(functions, "+-∘")
+    if not signs or not all(
+        piece and piece[0].kind == "letter" and scripted_length(piece) == len(piece) for piece in pieces
+    ):
+        return ()
+    if set(signs) == {"∘"} and all(piece[0].text[0] in _FUNCTIONS for piece in pieces):
+        return reduce(lambda inner, piece: (*piece, replace(point, parts=(inner,))), pieces[::-1], point.parts[0])
+    is_point = all(scripted_length(each) == len(each) for each in split(point.parts[0], ",")[0])
+    if "∘" in signs or not is_point or not all(piece[0].text[0] in "fgh" for piece in pieces):
+        return ()
+    return (*(each for item in functions for each in ((point, item) if item.kind == "sign" else (item,))), point)
 
 
 def approach_of(below: Items) -> Items:

@@ -392,7 +392,7 @@ def _operator(name: str, items: Items) -> tuple[MathNode, int]:
         )
         # Around a lone symbol, they can only hold the argument.
         is_lone = name == "Var" and group.kids[0].kind in ("symbol", "number")
-        if not raised or is_lone or name in ("exp", "P", *EXTREMES) or (name == "E" and not compound):
+        if not raised or is_lone or name in ("exp", "sin", "cos", "P", *EXTREMES) or (name == "E" and not compound):
             return _scripts(replace(applied(group), items=items[: start + 1]), items, start + 1)
         if (name != "E" and not (name == "∇" and below)) or group.text != "()" or group.kids[0].kind != "sum":
             raise Unread(f"a power that may stand inside or outside {name}")

@@ -80,6 +80,8 @@ class Usage(Evidence):
             return False
         if inside.kind in ("list", "such", "relation", "join") or self.is_operator(head, region):
             return True
+        if any(item.text == "∘" for item in inside.items) and font_of(inside.items[-1].text) == "SCRIPT":
+            return True
         if head.text == "Δ" and self.answer("increment", "", region[:1]) == "yes":
             return True
         if atom.name in ("e", "π") and atom.above and not only_arguments(inside):
@@ -99,6 +101,8 @@ class Usage(Evidence):
             return True
         if answer == "both" and (inside.kind == "run" or atom.name[0] in _USUAL_FUNCTIONS):
             return atom.name[0] in _USUAL_FUNCTIONS or self.sort(atom, region) != "scalar"
+        if answer is None and self.answer("sort", atom.key, region, widest=1) == "matrix":
+            return False
         if answer in (None, "both"):
             raise _ambiguous(atom, "(…) may be a product or a function's value", "function", "scalar")
         return answer == "function"
@@ -249,7 +253,7 @@ class Usage(Evidence):
         answer = self.answer("sort", atom.key, region, 3) or self.answer("likely sort", atom.key, region, 4)
         near = answer or self.answer("sort", atom.key, region, 2) or self.answer("likely sort", atom.key, region, 3)
         answer = answer or self.sort_in_chapter(atom, region) or near
-        only_far = answer == "vector" and near != "vector" and atom.key == Use(atom.name, True)
+        only_far = answer == "vector" and near != "vector" and atom.key == Use(atom.name, 1)
         if only_far and self.answer("sort", atom.name, region, 1) == "vector":
             raise _ambiguous(atom, " with a subscript may be a coordinate or a vector", "scalar", "vector")
         if font_of(atom.name) == "BOLD" and plain.isalpha() and answer in (None, "both"):
@@ -262,9 +266,13 @@ class Usage(Evidence):
             # A matrix may stand in `exp` or under a root, which elsewhere mark a number.
             is_declared = self.is_declared(atom.key, region)
             return "matrix" if self.tally("sort", atom.key, region[:1])["matrix"] and not is_declared else answer
-        if answer == "both":
+        if answer == "both" and atom.key not in tuple("ijn"):
             raise _ambiguous(atom, " is used both as a number and as a vector, matrix or set", "scalar", "vector")
-        return answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
+        return (
+            "scalar"
+            if answer == "both"
+            else answer or ("set" if font_of(atom.name) == "SCRIPT" and atom.arguments is None else "scalar")
+        )
 
     def sort_in_chapter(self, atom: Atom, region: Region) -> str | None:
         """A later section makes no array of a symbol in one that has no sign of arrays."""

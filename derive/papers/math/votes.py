@@ -35,7 +35,7 @@ class Votes:
     def declare(self, key: Key, kind: str, region: Region) -> None:
         """The author's word, for a block or a chapter, which no vote outweighs."""
         if kind == "function" and isinstance(key, Use):
-            key = Use(key.name, True) if key.is_indexed else key.name
+            key = Use(key.name, key.indices) if key.indices else key.name
         for question, answer in _DECLARATIONS[kind].items():
             self._declared[question, key, region] = answer
 
