@@ -89,7 +89,10 @@ class Alibis(SideComparison):
     def loses_a_mean(self) -> bool:
         self.effort = Effort()
         with suppress(Exhausted):
-            return not self.direction and mentions_means(self.step.node) and self.vanishes(self.step.node)
+            # Over two outcomes, many unlike events have the same probability.
+            has_events = any(node.text == "P" for node in nodes(self.step.node) if node.kind == "operator")
+            is_plain = not self.direction and not has_events
+            return is_plain and mentions_means(self.step.node) and self.vanishes(self.step.node)
         return False
 
     def vanishes(self, formula: MathNode) -> bool:
@@ -165,8 +168,9 @@ class Alibis(SideComparison):
         if self.direction or len(lone) > 2 or any(name.startswith(("«", "over ", "∫ ")) for name in lone):
             return False
         # A short step is there to state some property, which an earlier line need not have.
-        is_worked = all(size(side) > 11 for side in self.step.sides[any(map(self.restates, look.facts)) :])
-        return not lone & whole and (is_worked or not (look.setting or self.is_degenerate)) and len(look.setting) < 2
+        is_worked = all(size(side) > 8 for side in self.step.sides[any(map(self.restates, look.facts)) :])
+        is_worked |= not (look.setting or self.is_degenerate)
+        return is_worked and not lone & whole and len(look.setting) + len(lone) < 4
 
     def eliminates_a_letter(self) -> bool:
         left, right = map(free_names, self.step.node.kids)

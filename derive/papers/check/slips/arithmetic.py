@@ -7,15 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from math import isclose
 
 from derive.papers.check.slips.alibis import Alibis
 from derive.papers.check.slips.comparison import APART, CLOSE, DIRECTIONS, Look, Setting, gap_at
 from derive.papers.check.slips.differences import MINUS, PLUS, factors, letters, plain, size, terms
-from derive.papers.check.slips.edits import Edit, atoms_in, borrowings, edits
+from derive.papers.check.slips.edits import Edit, borrowings, edits, lost_factors
 from derive.papers.check.slips.repairs import Repair
-from derive.papers.check.slips.sketches import Sketch
+from derive.papers.check.slips.sketches import NO_VALUE, Sketch
 from derive.papers.check.slips.suspicion import GENERIC_CONSTANT, REVERSED, Mend, Suspicion, relation
-from derive.papers.check.slips.trials import MAX_WORK, Effort, Exhausted, SlipTrial
+from derive.papers.check.slips.trials import MAX_WORK, Effort, Exhausted, Key, SlipTrial
 from derive.papers.math.atoms import subjects
 from derive.papers.math.items import Items, show, walk
 from derive.papers.math.syntax import MEANS, free_names, mentions_means, nodes, parse
@@ -100,7 +101,7 @@ class SideJudge(Alibis):
         if len({name for name, _ in look.unknowns}) < 2 and not all(fact.defines for fact in look.facts):
             return False
         return len(look.setting) <= MAX_SETTING and all(
-            (self.is_in_force(fact) if fact.defines else fact in self.step.facts[-RECENT_FACTS:] or self.restates(fact))
+            self.is_in_force(fact)
             and (self.direction or not DIRECTIONS[fact.node.text])
             # A second formula for a defined symbol is often a new example.
             and not (is_claim and fact.parameters and fact.node.kids[0] == self.step.node.kids[0])
@@ -109,7 +110,13 @@ class SideJudge(Alibis):
 
     def is_in_force(self, fact: PaperFact) -> bool:
         """A formula for a function may belong to an example that is long over."""
-        return not fact.parameters or abs(self.step.place.line - fact.place.line) < NEAR_LINES
+        is_near = abs(self.step.place.line - fact.place.line) < NEAR_LINES
+        if fact.defines:
+            return is_near or not fact.parameters
+        # A chain that uses an equation copies one of its sides.
+        is_copied = is_near and fact.node.text == "=" and len(self.step.clause.relations) > 1
+        is_copied &= any(side.kids and side in nodes(self.step.node) for side in fact.node.kids)
+        return is_copied or fact in self.step.facts[-RECENT_FACTS:] or self.restates(fact)
 
     def turned(self, reason: str, weight: int) -> Suspicion:
         old, new = self.step.node.text, REVERSED[self.step.node.text]
@@ -122,7 +129,8 @@ class SideJudge(Alibis):
             return Suspicion("the two sides are equal, so the inequality is not strict", 60, mend)
         slack = [fact for fact in look.facts if DIRECTIONS[fact.node.text]]
         # An inequality that is proved both ways is no slip, so it must be the last one, rearranged.
-        if self.direction and len(slack) == 1 and not look.lone and slack[0] in self.step.facts[-2:]:
+        latest = self.step.facts[-RECENT_FACTS if len(self.step.clause.relations) > 1 else -2 :]
+        if self.direction and len(slack) == 1 and not look.lone and slack[0] in latest:
             kids = self.step.node.kids
             is_rearranged = not set(slack[0].node.kids) & set(kids) and all(map(free_names, kids))
             # A divisor may be known to be negative, or positive, where the model has it otherwise.
@@ -153,16 +161,16 @@ class SideJudge(Alibis):
     def changes(self, look: Look, side: int) -> Iterator[Edit]:
         sides = self.step.sides
         own = (item for each in sides for item in walk(each) if item.kind == "letter" and item.text not in MEANS)
-        # A factor of the other side may have been lost from one term.
-        lost = [each for each in dict.fromkeys(atoms_in(plain(sides[1 - side]))) if each[0].text.islower() and each[1:]]
-        found = edits(sides[side], dict.fromkeys(own), () if self.direction else lost[:5])
+        sources = [*sides, *(kid.items for fact in look.facts for kid in fact.node.kids)]
+        lost = () if self.direction else lost_factors(sides[side], sources, {name[0] for name, _ in look.lone})
+        found = edits(sides[side], dict.fromkeys(own), lost)
         # A letter that cannot cancel has to be in the change.
         lone = {name for name, arguments in look.lone if not arguments and len(name) == 1}
         has_arguments = all(arguments for _, arguments in look.lone)
         found = (edit for edit in found if has_arguments or edit.kind in ("letter", "factor"))
         yield from (edit for edit in found if lone <= letters(sum(edit.swap, ())))
         if not self.direction:
-            yield from borrowings(sides[side], [*sides, *(kid.items for fact in look.facts for kid in fact.node.kids)])
+            yield from borrowings(sides[side], sources)
 
     def mended(self, looks: Sequence[Look], doubted: Sequence[int]) -> Suspicion | None:
         if len(self.step.clause.relations) == 1 and self.names and not self.direction:
@@ -216,7 +224,7 @@ class SideJudge(Alibis):
         bare = looks[0]
         is_finite = not any(name.startswith(("over ", "∫ ")) for name, _ in bare.unknowns)
         # A letter that the right side lacks may have been given the value at which the sides meet.
-        is_closed = is_finite and bare in closed and not self.eliminates_a_letter()
+        is_closed = bare in closed and not self.eliminates_a_letter()
         if self.direction and GENERIC_CONSTANT not in self.names and (self.drops_a_term() if bare.lone else is_closed):
             gaps = self.spread((), spread="signed" if bare.lone or mentions_means(self.step.node) else "positive")
             if gaps and max(gaps) < CLOSE and min(gaps) < -APART and not self.holds_at_extremes(bare):
@@ -253,7 +261,7 @@ class SideJudge(Alibis):
     def is_plain_algebra(self, bare: Look) -> bool:
         """Functions, means and matrices have properties that are often given in words."""
         left, right = map(free_names, self.step.node.kids)
-        is_plain = all(_PLAIN.fullmatch(name) for name, _ in bare.unknowns)
+        is_plain = all(_PLAIN.fullmatch(key[0]) or self.cancels_out(key) for key in bare.unknowns)
         is_plain &= not all(name.isupper() for name in self.names) and "…" not in show(self.step.node.items)
         has_sums = any(node.text in ("∑", "∫") for node in nodes(self.step.node))
         is_linked = len(self.step.clause.relations) > 1
@@ -270,11 +278,23 @@ class SideJudge(Alibis):
         )
         return bool(is_plain and is_linked and left and right and not words and not self.is_degenerate)
 
+    def cancels_out(self, key: Key) -> bool:
+        """Whether the difference of the sides stays as it is when the unknown changes."""
+        first, second = self.trial(()), self.trial(())
+        second.pinned = {key: 0.37}
+        with suppress(*NO_VALUE):
+            return isclose(*(self.right(trial, {}) - self.left(trial, {}) for trial in (first, second)))
+        return False
+
     def ends_in_nothing(self) -> bool:
         """A side that cancels is a slip, unless the chain goes on to say so, or the other side was made to cancel."""
         left, right = self.step.node.kids
         if right.kind != "sum" or len(right.kids) < 2 or self.is_degenerate or not free_names(right):
             return False
+        if len({tuple(sorted(factors(term[1:]), key=show)) for term in terms(plain(right.items))}) < len(
+            set(right.kids)
+        ):
+            return False  # A commutator.
         following = map(parse, self.step.clause.sides[self.step.position + 2 :])
         is_meant = any(free_names(side) <= {"𝟎"} for side in (left, *following)) or (
             left.kind == "sum" and right.kids[0] in left.kids

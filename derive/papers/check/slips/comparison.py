@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cache, cached_property
 
 from derive.papers.check.slips.sketches import NO_VALUE, Sketch, Sketcher
 from derive.papers.check.slips.trials import (
@@ -121,27 +120,30 @@ class SideComparison:
         """A step most often says an earlier line again, with the same left side."""
         return self.step.node.kids[0] in fact.node.kids
 
-    def solutions(self, fact: PaperFact, left: Sketch, right: Sketch, wanted: set[str]) -> Iterator[Solved]:
-        """The fact, solved for each of its unknowns that is wanted. One that stands alone on a side comes first."""
+    def solutions(self, fact: PaperFact, left: Sketch, right: Sketch) -> list[Solved]:
+        """The fact, solved for each of its unknowns. One that stands alone on a side comes first."""
         trial = self.trial(())
         if (gap := gap_at(left, right, trial)) is None or abs(gap) < 1e-12:
-            return  # An identity gives no unknown its value.
+            return []  # An identity gives no unknown its value.
         names = [name for name, _ in trial.met]
         keys, all_names = list(trial.met), set.intersection(*map(free_names, fact.node.kids))
+        head = keys[0] if keys and fact.node.text in "=≔" and len(subjects(fact.node.kids[0])) == 1 else None
         if fact.defines:
             keys = keys[-1:] if fact.node.text == "≕" else keys[:1]
+        found = []
         for key in sorted(keys, key=lambda key: (key[0] in SIZES, trial.met[key], names.count(key[0]))):
-            if (
-                key in trial.slots
-                and key[0] in wanted
-                and key[0] not in {*self.sketcher.ends, *self.sketcher.starts, *CONSTANTS}
-            ):
-                is_rule = key[0].endswith("_") or (key[0][:-1] in self.sketcher.spelled_out and self.has_primes)
-                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or is_rule)
+            if key in trial.slots and key[0] not in {*self.sketcher.ends, *self.sketcher.starts, *CONSTANTS}:
                 # The `X` of `M_X(t) = ...` is a label, unless the formula has it too.
-                named = all_names if fact.defines and not key[0].endswith("_") else None
+                named = all_names if (fact.defines or key == head) and not key[0].endswith("_") else None
                 slots = [(at, name if named is None or name in named else None) for at, name in trial.slots[key]]
-                yield Solved(fact, left, right, key[0], slots, is_general)
+                is_rule = key[0].endswith("_") or (key[0][:-1] in self.sketcher.spelled_out and self.has_primes)
+                is_rule |= key == head and any(name for _, name in slots)
+                is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or is_rule)
+                found.append(Solved(fact, left, right, key, slots, is_general))
+                others = [at[0] - key[1][0] for name, at in trial.met if name == key[0] and at and key == head][1:]
+                if others and slots[0][1] and {round(each, 5) for each in others} in ({1}, {-1}, {-1, -2}):
+                    found.append(Solved(fact, left, right, key, slots, general=True, recurs=True))
+        return found
 
     def glance(self, setting: Setting) -> Look | None:
         """A look that may not take all of the step's effort, as a fact that cannot be solved would."""
@@ -164,38 +166,42 @@ class SideComparison:
         # No fact can close a step with several letters that none of them mentions.
         if len({name for name, _ in bare.lone if len(name) == 1} - spoken_of) > 1:
             return
-        wanted = {name for name, _ in bare.unknowns}
         # `closest` is the setting that leaves the fewest unknowns alone, of those that go on from an earlier line.
-        reached, closest = set(wanted), bare
-        for fact, left, right in [each for each in facts if self.restates(each[0])][:1]:
-            for solved in islice(self.solutions(fact, left, right, wanted), 1):
-                if look := self.glance((solved,)):
-                    reached |= {name for name, _ in look.unknowns}
-                    yield (closest := look)
-        definitions: Setting = ()
-        for fact, left, right in facts:
-            for solved in self.solutions(fact, left, right, reached) if fact.defines else ():
-                if all(solved.name != each.name for each in definitions) and (
-                    look := self.glance((*definitions, solved))
-                ):
-                    definitions = (*definitions, solved)
-                    reached |= {name for name, _ in look.unknowns}
-                    yield look
-        stacked, count = definitions, 0
-        for fact, left, right in facts:
-            options = list(self.solutions(fact, left, right, reached))
-            if (count := count + bool(options)) > MAX_FACTS:
+        reached, closest, solved_for = set(bare.unknowns), bare, cache(lambda number: self.solutions(*facts[number]))
+
+        def extended(base: Look, number: int) -> Look | None:
+            """With one more fact, solved first for what cannot cancel."""
+            names, lone = ({name for name, _ in keys} for keys in (reached, base.lone))
+            free: dict[tuple[str, bool], Solved] = {}
+            for each in solved_for(number):
+                is_wanted = each.name in names if each.general else each.key in reached
+                if is_wanted and not any(map(each.rivals, base.setting)):
+                    free.setdefault((each.name, each.recurs), each)
+            options = sorted(free.values(), key=lambda each: (each.name not in lone, not each.recurs))[:3]
+            looks = (self.glance((*base.setting, each)) for each in options)
+            return next((look for look in looks if look and facts[number][0] in look.facts), None)
+
+        for number in [number for number, each in enumerate(facts) if self.restates(each[0])][:1]:
+            if look := extended(bare, number):
+                reached |= look.unknowns
+                yield (closest := look)
+        defined = bare
+        for number in (number for number, each in enumerate(facts) if each[0].defines):
+            if look := extended(defined, number):
+                reached |= look.unknowns
+                yield (defined := look)
+        stacked, count = defined, 0
+        for number, (fact, _, _) in enumerate(facts):
+            helps = any(each.name == name for each in solved_for(number) for name, _ in closest.lone)
+            bases = {tuple(map(id, each.setting)): each for each in (bare, defined, stacked, *[closest] * helps)}
+            found = [(base, look) for base in bases.values() if (look := extended(base, number))]
+            for base, look in found:
+                yield look
+                reached |= look.unknowns if len(look.lone) <= len(closest.lone) else set()
+                closest = min(look, closest, key=lambda each: len({name for name, _ in each.lone}))
+                stacked = look if base.setting == stacked.setting and fact.node.text == "=" else stacked
+            if (count := count + bool(found)) >= MAX_FACTS:
                 break
-            helps = any(each.name == name for each in options for name, _ in closest.lone)
-            bases = [(), definitions, stacked, *[closest.setting] * helps]
-            for others in {tuple(map(id, base)): base for base in bases}.values():
-                free = [each for each in options if all(each.name != other.name for other in others)]
-                looks = (self.glance((*others, each)) for each in free[:3])
-                if look := next((each for each in looks if each and fact in each.facts), None):
-                    yield look
-                    closest = min(look, closest, key=lambda each: len({name for name, _ in each.lone}))
-                    if others == stacked and fact.node.text == "=":
-                        stacked = (*stacked, look.setting[-1])
 
     def is_in_range(self, trial: SlipTrial) -> bool:
         ranges = (each for each in self.facts if _is_range(each[0].node))

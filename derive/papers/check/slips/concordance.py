@@ -76,7 +76,7 @@ class Concordance:
     """Counts sides of relations, and formulas in the text, and not the letters within one."""
 
     def __init__(self, clauses: Iterable[MathClause]) -> None:
-        self._counts = Counter[tuple[Region, str | LetterUse]]()
+        self._counts = Counter[tuple[Region, str]]()
         self._modular: set[Region] = set()
         self._clauses = list(clauses)
         self._numbers = {clause: number for number, clause in enumerate(self._clauses)}
@@ -84,9 +84,7 @@ class Concordance:
             for side in clause.sides:
                 if _MODULAR.search(show(side)):
                     self._modular.add(clause.region[:_SECTION])
-                uses = set(letter_uses(side))
-                keys: list[str | LetterUse] = [*uses, *{use.letter for use in uses}]
-                self._counts.update((clause.region[:_BLOCK], key) for key in keys)
+                self._counts.update((clause.region[:_BLOCK], letter) for letter in letters(side))
 
     def is_modular(self, region: Region) -> bool:
         """Whether the section has residues or a finite field, where `1 + 1 = 0` may be right."""
@@ -108,6 +106,6 @@ class Concordance:
         counts = Counter(index[0] for index in found if index[:1].isalpha())
         return min(counts) if len(counts) == 1 and counts.total() > 1 else None
 
-    def count(self, what: str | LetterUse, region: Region) -> int:
+    def count(self, letter: str, region: Region) -> int:
         """In the block that holds the region."""
-        return self._counts[region[:_BLOCK], what]
+        return self._counts[region[:_BLOCK], letter]

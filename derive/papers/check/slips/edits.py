@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
 from typing import Literal
 
 from derive.papers.check.slips.differences import clauses, differences, factors, plain, size, terms
 from derive.papers.math.brackets import ends_in_operand
 from derive.papers.math.items import Item, Items, show, walk
-from derive.papers.math.syntax import BINDERS
+from derive.papers.math.syntax import BINDERS, MEANS
 
 Kind = Literal["sign", "numeral", "power", "form", "limit", "letter", "index", "factor"]
 # The kind of a change, how many items it takes away at its place, and what it puts in.
@@ -18,8 +20,9 @@ _Change = tuple[Kind, int, Items]
 _MINUS, _PLUS, _PRIME = Item("sign", "-"), Item("sign", "+"), Item("sign", "′")
 _ZERO, _ONE, _TWO = (Item("number", digit) for digit in "012")
 _SQUARE, _HALF = Item("script", "^", ((_TWO,),)), Item("form", "frac", ((_ONE,), (_TWO,)))
+_INVERSE = Item("script", "^", ((_MINUS, _ONE),))
 _LOG, _TIMES = Item("name", "log"), Item("sign", "·")
-_ENOUGH_CONTEXT, _ENDS = 3, set("nmdpNMKT")
+_ENOUGH_CONTEXT, _MAX_LOST, _ENDS = 3, 6, set("nmdpNMKT")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def edits(items: Items, letters: Collection[Item], lost: Collection[Items] = ())
 
 
 def borrowings(items: Items, sources: Iterable[Items]) -> Iterator[Edit]:
-    """Each symbol's indices or arguments, put as one of the sources has them, or shifted by one."""
+    """Each symbol's indices or arguments, put as a source has them, shifted by one, or exchanged for its twin's."""
     atoms = dict.fromkeys(atom for source in sources for atom in atoms_in(plain(source)))
 
     def changes(row: Items, position: int) -> Iterator[_Change]:
@@ -51,7 +54,30 @@ def borrowings(items: Items, sources: Iterable[Items]) -> Iterator[Edit]:
         if row[position].kind in ("letter", "name") and (old := _atom(factors(row[position:])[0])):
             yield from (("index", len(old), new) for new in atoms if _is_near(plain(old), new))
 
-    return _edits(items, changes)
+    yield from _edits(items, changes)
+    for first, second in combinations(dict.fromkeys(atoms_in(whole := plain(items))), 2):
+        if len(first) == len(second) and _is_near(first, second):
+            swapped = replaced(
+                replaced(replaced(whole, first, (_TIMES, _TIMES)), second, first), (_TIMES, _TIMES), second
+            )
+            yield Edit("index", swapped, whole, swapped, (first, second))
+
+
+def lost_factors(items: Items, sources: Collection[Items], lone: Collection[str]) -> list[Items]:
+    """Those that a source has more often than the side. One with the letter of a `lone` unknown comes first."""
+    own, found = Counter(_factors_in(plain(items))), Counter[Items]()
+    for source in sources:
+        found |= Counter(_factors_in(plain(source))) - own
+    wholes = set(map(plain, sources))
+    return sorted((each for each in found if each not in wholes), key=lambda f: f[0].text[0] not in lone)[:_MAX_LOST]
+
+
+def _factors_in(items: Items) -> Iterator[Items]:
+    for factor in factors(items):
+        if factor[0].kind in ("letter", "form") and factor[0].text not in (*MEANS, "d") and size(factor) < 20:
+            yield factor
+        inside = (part for item in factor if item.text != "_" for part in item.parts)
+        yield from (each for part in inside for each in _factors_in(part))
 
 
 def _atom(factor: Items) -> Items:
@@ -149,6 +175,7 @@ def _changes(items: Items, position: int, letters: Collection[Item], lost: Colle
         yield "power", 1, ()
     elif (item.kind in ("letter", "group") or item.text == "_") and not is_scripted and not _is_limit(before):
         yield "power", 1, (item, _SQUARE)
+        yield from [("power", 1, (item, _INVERSE))] * (item.kind == "group" or item.text.isupper())
     if item.kind == "form" and item.text == "frac":
         yield "form", 1, (replace(item, parts=item.parts[::-1]),)
     elif item.kind == "form" and item.text == "sqrt":

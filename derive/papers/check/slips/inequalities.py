@@ -63,7 +63,8 @@ def _other_weights(comparison: SideComparison) -> Iterator[Suspicion]:
     if len(names) != 1 or not (name := names.pop()).endswith("(") or len(name) > 2:
         return
     counts = sorted([item.text for item in walk(side)].count(name[0]) for side in comparison.step.sides)
-    if any(item.kind == "name" for item in walk(comparison.step.node.items)):
+    is_subtracted = any(item.text == "-" for side in comparison.step.sides for item in side)
+    if is_subtracted or any(item.kind == "name" for item in walk(comparison.step.node.items)):
         return
     if counts[0] != 1 or counts[1] < 2 or any(len(arguments) > 1 for _, arguments in trials[0].met):
         return

@@ -34,7 +34,9 @@ MAX_ITEMS = 260
 _OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|\^-\}|[0-9]/[0-9]+ ?[^\W\d]")
 # `d(u, v)` is a distance and `d(i)` a degree.
 _DIFFERENTIAL = re.compile(r"(^|\s)d [^\W\d]|(^|[(\[\s])d([A-Z]|\([^,)]*[ ⟨+])|\(d[a-z]\)")
-_DENSITY = re.compile(r"[pqπ](_\S+?)?\(\w( ∣|\))")
+# Where a text speaks of groups or rings, these still show that a formula is about numbers.
+_OF_REALS = re.compile(r"frac|sqrt|log|ln |exp|[∫𝔼ℙℍ𝕀]")
+_DENSITY = re.compile(r"([pqπ](_\S+?)?\(\w|[PQ]\([a-z])( ∣|\))")
 _ENDLESS = re.compile(r"∞|lim |∑_\{\w ≥|(inf|sup|min|max) _(\w|\{\w ([>≥] 0|∈ ℝ)\})")
 
 
@@ -48,7 +50,8 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     left, right = (_orders(side) for side in step.sides)
     if left != right or (left and DIRECTIONS[step.node.text]) or "const" in text:
         return None
-    if _is_imaginary(step) or usage.is_about("algebra", step.clause.region):
+    is_real = DIRECTIONS[step.node.text] or _OF_REALS.search(text)
+    if _is_imaginary(step) or (usage.is_about("algebra", step.clause.region) and not is_real):
         return None
     sketcher = partial(Sketcher, usage, step)
     try:
@@ -66,7 +69,8 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
             break
     formulas = step.node, *(fact.node for fact in step.facts)
     if found and any(item.text == "log" for node in formulas for item in walk(node.items)):
-        return None if SideJudge(step, sketcher(log_base=2)).holds() else found
+        bases = (2, 10) if "ln 10" in text else (2,)
+        return None if any(SideJudge(step, sketcher(log_base=base)).holds() for base in bases) else found
     return found
 
 
@@ -93,8 +97,10 @@ def _finer_models(step: PaperStep, text: str, first: Sketcher) -> Iterator[dict[
     names = {node.text for node in nodes(step.node)}
     if is_equation and ({"E", "Var"} <= names or names.intersection(COVARIANCES)):
         yield {"random": _random_letters(step.node)}
-    if is_equation and names & {*"∑∫"} and (_DENSITY.search(text) or any(map(drawn_from, nodes(step.node)))):
+    is_weighed = names & {*"∑∫"} and (_DENSITY.search(text) or any(map(drawn_from, nodes(step.node))))
+    if is_equation and (is_weighed or ("KL" in text and _DENSITY.search(text))):
         yield {"weighed": True}
+        yield from [{"weighed": True, "laws": True}] * ("∣" in text)
     if is_equation and first.meets_a_custom:
         yield {"customs": True}
     if vectors := _vectors_by_entries(step):

@@ -12,7 +12,9 @@ from derive.papers.check.slips.concordance import are_twins, dummies
 from derive.papers.check.slips.differences import differences, letters
 from derive.papers.check.slips.edits import Edit
 from derive.papers.check.slips.sketches import Sketch
+from derive.papers.math.atoms import is_transposed
 from derive.papers.math.items import Items, show, walk
+from derive.papers.math.notation import font_of
 from derive.papers.math.syntax import MathNode, bound_names, mentions_means, nodes, parse
 
 _COARSE = re.compile(r"[Tt]r(ace)? |\)×\(|lim ")
@@ -54,7 +56,9 @@ class Repair:
             return True
         has_slack = any(DIRECTIONS[fact.node.text] for fact in self.before.facts)
         trial = judge.trial(self.before.setting, after.seed, after.spread, 0.05)
-        return has_slack and (gap_at(self.sides[0], self.sides[1], trial) or 0) * judge.direction < -CLOSE
+        gap = gap_at(self.sides[0], self.sides[1], trial) or 0
+        # Any factor fits where a fact makes it 1.
+        return (has_slack and gap * judge.direction < -CLOSE) or (self.edit.kind == "factor" and trial.has_unit_root)
 
     @property
     def is_unseen(self) -> bool:
@@ -64,7 +68,8 @@ class Repair:
             return True
         if judge.sketcher.transposes and not differences(*map(_untransposed, (self.edit.items, self.other))):
             return True
-        if self.is_renaming and (judge.has_extremes or judge.is_guessing or _COARSE.search(show(node.items))):
+        is_guess = judge.is_guessing and kind != "factor"
+        if self.is_renaming and (judge.has_extremes or is_guess or _COARSE.search(show(node.items))):
             return True
         if judge.direction and self.before.setting and re.search(r"(max|min) [({]", show(node.items)):
             return True  # Another member may be the one that counts.
@@ -80,6 +85,8 @@ class Repair:
         has_means = mentions_means(judge.step.node)
         if not judge.direction and judge.holds_for_some_means(self.before):
             return True
+        if self.is_renaming and (_only_labels(*edit.swap) or _only_primes_a_vector(edit)):
+            return True
         if (self.is_renaming or edit.kind == "power") and judge.is_special(self.before):
             return True
         match edit.kind:
@@ -90,7 +97,8 @@ class Repair:
                 is_open = bool(bars - {*nodes(judge.step.node)})
                 return is_open or (bool(facts) and "sqrt" in show(edit.old)[:7]) or (judge.has_extremes and has_means)
             case "power":  # A matrix is idempotent, two moments are equal, or the base lies on one side of 1.
-                is_matrix = judge.sketcher.transposes and show(edit.new)[:1].isupper()
+                formulas = (node for each in (judge.step, *facts) for node in nodes(each.node))
+                is_matrix = any(map(is_transposed, formulas)) and show(edit.new)[:1].isupper()
                 is_copy = not differences(edit.items, self.other)
                 return is_matrix or (is_copy and (has_means or bool(judge.direction)))
             case "letter" | "index":  # It is another version of a rule, or a bound variable has another name.
@@ -122,13 +130,25 @@ class Repair:
             )
             is_number = any(name[0] in old and not arguments for name, arguments in before.lone)
             is_slight = edit.kind in ("index", "factor") or (is_number and (is_twin or is_stray))
-            return (stays or is_slight) and len(self.after.unknowns) > 1
+            return (stays or is_slight) and len(self.after.unknowns) + len(judge.names) > 3
         if not (alone := judge.look((), self.sides)) or (before.setting and alone.is_tight):
             return False
         is_rearranged = all(f.defines or (f in step.facts[-2:] and f.node.text != "=") for f in before.facts)
         if judge.direction and not (before.setting and is_rearranged and step.node.text in "≤≥"):
             return False
         return (stays or edit.kind == "index") and (edit.kind != "factor" or {*before.facts} <= {*step.facts[-3:]})
+
+
+def _only_labels(old: Items, new: Items) -> bool:
+    """Whether one has a subscript that the other lacks, and that names a thing, as that of `f_X` does."""
+    found = [show(each.old + each.new) for each in differences(old, new) if not (each.old and each.new)]
+    return bool(found) and all(re.fullmatch(r"_([A-Z]|\{[^\W\d]{3,}\})", each) for each in found)
+
+
+def _only_primes_a_vector(edit: Edit) -> bool:
+    """Such a prime may be a transpose."""
+    old, new = ([item for item in walk(each) if item.text != "′"] for each in edit.swap)
+    return old == new and any(font_of(letter) == "BOLD" for letter in letters(edit.old))
 
 
 def _adds_directions(formula: MathNode) -> bool:
@@ -160,5 +180,5 @@ def _is_pointless(items: Items) -> bool:
         return True
     rows = (node for node in nodes(parse(items)) if node.kind == "list" or (node.kind == "sum" and "-" in node.text))
     return any(len(set(node.kids)) < len(node.kids) for node in rows) or bool(
-        re.search(r"log \(1\)|(?<![\d._^])1\^[\d{]", show(items))
+        re.search(r"log \(1\)|(?<![\d._^])1\^[\d{]|\^1(?!\d)", show(items))
     )

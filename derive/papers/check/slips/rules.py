@@ -34,7 +34,7 @@ def from_print(step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]
 
 def from_values(step: PaperStep, usage: Usage) -> Suspicion | None:
     """What the text only entertains, or says is approximate, gets no suspicion."""
-    is_exact = not step.hedge or (step.node.text == "=" and re.search("prob|^wh?p$", step.hedge))
+    is_exact = not step.hedge or (step.node.text == "=" and re.search("prob|^wh?p$|^would$", step.hedge))
     if not is_exact or step.node.kind != "relation" or _STATES_A_PROPERTY.search(step.words):
         return None
     if not free_names(step.node) and any(fact.role in ("suppose", "case") for fact in step.facts):

@@ -13,8 +13,11 @@ from derive.papers.math.syntax import MathNode, free_names, nodes, parse
 
 
 def drawn_from(node: MathNode) -> tuple[str, MathNode] | None:
-    """The variable of `E_{z ~ q}[f]` or `⟨f⟩_{q(z)}`, and `q(z) f`."""
-    if node.kind == "operator" and node.text == "E":
+    """The variable of `E_{z ~ q}[f]` or `⟨f⟩_{q(z)}`, and `q(z) f`. A divergence `KL(q(z) ∥ p(z))` is such a mean."""
+    if node.kind == "call" and "KL" in show(node.kids[0].items) and len(pair := node.kids[1].kids[0].kids) == 2:
+        ratio = Item("form", "frac", (pair[0].items, pair[1].items))
+        law, body = pair[0], parse((Item("name", "log"), ratio))
+    elif node.kind == "operator" and node.text == "E":
         law, body = node.kids[0], node.kids[2]
     elif node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
         law, body = node.kids[1].kids[0], node.kids[0].kids[0]
@@ -109,7 +112,7 @@ def first_differential(node: MathNode) -> Items:
 
 def density_of(atom: Atom) -> str:
     """The `z` of `q(z)` or `q(z | x)`."""
-    if letter_of(atom.name) not in "pqπ" or len(arguments := atom.arguments or ()) != 1:
+    if letter_of(atom.name) not in "pqπPQ" or len(arguments := atom.arguments or ()) != 1:
         return ""
     variable = arguments[0].kids[0] if arguments[0].text == "∣" else arguments[0]
     return variable.text if variable.kind == "symbol" else ""

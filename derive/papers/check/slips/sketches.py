@@ -74,7 +74,7 @@ class Point(Protocol):
     def slope(self, function: Function, at: float) -> float: ...
 
 
-# An unknown's index or argument, with its name if it is a lone letter.
+# An unknown's index or argument, with its name if it is a lone letter, or one that a numeral shifts.
 Slot = tuple[Sketch, str | None]
 
 
@@ -112,6 +112,7 @@ def _choose(top: float, bottom: float) -> float:
     return math.gamma(top + 1) / math.gamma(bottom + 1) / math.gamma(top - bottom + 1)
 
 
+_NEUTRAL = {**dict.fromkeys("I𝐈𝑰", constant(1)), "𝟎": constant(0)}
 _FORMS: dict[str, Callable[..., float]] = {"frac": operator.truediv, "sqrt": math.sqrt, "binom": _choose}
 
 
@@ -180,7 +181,8 @@ class Sketcher:
         kids = node.kids
         if self.pattern and (values := self.pattern.at(node)):
             return self._instance(self.pattern.value, values)
-        if self.laws and (law := self._law(node)):
+        # A joint law would not add up to 1, so the `q` that weighs keeps its own.
+        if self.laws and not (self.weighed and show(node.items[:1]) in "qQ") and (law := self._law(node)):
             return law
         if self.weighed and (drawn := drawn_from(node)):
             return self._unnamed_integral("", drawn[0], self._within(drawn[:1], drawn[1]))
@@ -188,7 +190,7 @@ class Sketcher:
             case "number" if re.fullmatch(r"[0-9.]{1,15}", node.text) and node.text.count(".") < 2:
                 return constant(float(node.text))
             case "symbol":
-                return constant(1) if node.text in ("I", "𝐈", "𝑰") else self._average(node.text) or _symbol(node.text)
+                return _NEUTRAL.get(node.text) or self._average(node.text) or _symbol(node.text)
             case "sum":
                 signed = [
                     (1 if sign == "+" else -1, self.sketch(kid)) for sign, kid in zip(node.text, kids, strict=True)
@@ -256,7 +258,19 @@ class Sketcher:
         return _unknown(f"«{show(items)}»", [(_symbol(name), name) for name in sorted(letters & self._bound)])
 
     def _of_parts(self, name: str, parts: Sequence[MathNode]) -> Sketch:
-        return _unknown(name, [(self.sketch(part), part.text if part.kind == "symbol" else None) for part in parts])
+        slots: list[Slot] = []
+        for part in parts:
+            if part.kind == "such" and name.endswith("("):
+                own, *given = ([*map(self._slot, listed(kid))] for kid in part.kids)
+                slots += [*own, *(slot for each in given for slot in ((constant(len(part.text) + 8), None), *each))]
+            else:
+                slots.append(self._slot(part))
+        return _unknown(name, slots)
+
+    def _slot(self, part: MathNode) -> Slot:
+        is_shifted = part.kind == "sum" and part.text[0] == "+" and [kid.kind for kid in part.kids[1:]] == ["number"]
+        letter = part.kids[0] if is_shifted else part
+        return self.sketch(part), letter.text if letter.kind == "symbol" else None
 
     def _run(self, node: MathNode) -> Sketch:
         for position, kid in enumerate(node.kids[:-1]):

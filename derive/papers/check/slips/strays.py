@@ -8,15 +8,10 @@ from itertools import product
 from derive.papers.check.slips.concordance import Concordance, are_twins, letter_uses
 from derive.papers.check.slips.differences import differences, letters, new_sides, size
 from derive.papers.check.slips.suspicion import Suspicion
-from derive.papers.math.atoms import is_transposed, letter_of
+from derive.papers.math.atoms import is_transposed
 from derive.papers.math.items import Items, show
 from derive.papers.math.notation import font_of
-from derive.papers.math.syntax import (
-    MathNode,
-    bound_names,
-    free_names,
-    nodes,
-)
+from derive.papers.math.syntax import bound_names, free_names, nodes
 from derive.papers.prose.facts import PaperStep
 
 # These need no introduction.
@@ -28,18 +23,16 @@ def stray_letters(step: PaperStep, concordance: Concordance) -> Iterator[Suspici
         yield from _twins(number, step, concordance)
 
 
-def _is_new(letter: str, step: PaperStep, with_index: bool = False) -> bool:
+def _is_new(letter: str, step: PaperStep) -> bool:
     bound = {name for node in nodes(step.node) if node.kind == "operator" for name in bound_names(node.kids[0])}
     sides = (side.items for fact in (*step.facts, *step.ignored) for side in fact.node.kids)
-    known = (use.letter for side in sides for use in letter_uses(side) if use.is_indexed or not with_index)
-    return letter not in _CUSTOMARY | bound and letter not in known
+    return letter not in _CUSTOMARY | bound and not any(letter in letters(side) for side in sides)
 
 
 def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[Suspicion]:
-    """A letter that nothing introduces, where its twin stands on the other side, or is used in the same way."""
+    """A letter that nothing introduces, where its twin stands on the other side."""
     region, side = step.clause.region, step.sides[number]
-    uses = sorted({use for use in letter_uses(side) if not use.is_applied})
-    own = {use.letter for use in uses if use.letter in free_names(step.node.kids[number])}
+    own = {use.letter for use in letter_uses(side) if not use.is_applied} & free_names(step.node.kids[number])
     pairs = product(sorted(letters(step.sides[1 - number])), sorted(own - letters(step.sides[1 - number])))
     for twin, letter in (pair for pair in pairs if are_twins(*pair) and font_of(pair[0]) == font_of(pair[1])):
         # A capital is often related to its small letter, in words.
@@ -49,14 +42,6 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
         is_stray &= not (twin.isupper() and "∫" in show(side))  # A variable's value.
         if is_stray and _is_new(letter, step) and _takes_the_place(letter, twin, step.sides[1 - number], side):
             yield Suspicion(f"{twin} turns into {letter}, which nothing here introduces", 50 + number)
-    for use in (each for each in uses if each.is_indexed and each.letter.islower()):
-        twin_use = use._replace(letter=use.letter.swapcase())
-        is_entry = any(letter_of(other) == use.letter != other for other in letters(step.node.items))
-        is_rare = concordance.count(use, region) < concordance.count(twin_use, region)
-        # Outside a mean or a norm, it may well be a value or an entry of the capital.
-        is_rare &= _is_new(use.letter, step, with_index=True)
-        if is_rare and not is_entry and _is_measured(use.letter, step.node.kids[number]):
-            yield Suspicion(f"nothing here introduces {use.letter}, and {twin_use.letter} may be meant", 40)
 
 
 def _takes_the_place(letter: str, twin: str, before: Items, after: Items) -> bool:
@@ -68,8 +53,3 @@ def _takes_the_place(letter: str, twin: str, before: Items, after: Items) -> boo
         and twin in letters(found.old)
         for found in differences(before, after)
     )
-
-
-def _is_measured(letter: str, side: MathNode) -> bool:
-    insides = (free_names(node.kids[-1]) for node in nodes(side) if node.text in ("E", "Var", "‖‖") and node.kids)
-    return any(letter in names and not any(map(str.isupper, names)) for names in insides)

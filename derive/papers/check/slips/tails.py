@@ -64,9 +64,6 @@ def wrong_tails(comparison: SideComparison) -> Iterator[Suspicion]:
         if (falls and is_below) or (rises and not is_below and ways == {1}):
             moves = "grows", "shrinks"
             yield Suspicion(f"as {name} grows, the event {moves[not is_below]}, but its bound {moves[is_below]}", 45)
-        is_size = ways == {1} and event.kids[0].text in ("||", "‖‖") and falls and _is_any_real(name, step)
-        if is_size and max(_values(comparison, comparison.right, {name: -1e3}), default=1) < 1:
-            yield Suspicion(f"{name} may be any real, but for a negative one the probability is 1", 35)
 
 
 def wrong_moments(step: PaperStep, usage: Usage) -> Iterator[Suspicion]:
@@ -145,8 +142,3 @@ def _values(comparison: SideComparison, sketch: Sketch, bound: dict[str, float])
 def _profiles(comparison: SideComparison, name: str) -> list[tuple[float, ...]]:
     """The bound at growing values of the threshold, for each of several values of the other letters."""
     return list(zip(*(_values(comparison, comparison.right, {name: at}) for at in _THRESHOLDS), strict=False))
-
-
-def _is_any_real(name: str, step: PaperStep) -> bool:
-    ranges = [fact.node for fact in step.facts if fact.kind == "hypothesis" and name in free_names(fact.node)]
-    return bool(ranges) and all(node.text == "∈" and node.kids[1].text == "ℝ" for node in ranges)

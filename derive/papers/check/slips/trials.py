@@ -22,6 +22,8 @@ Key = tuple[str, tuple[float, ...]]
 _SMALL_BY_CUSTOM, _POSITIVE_BY_CUSTOM = set("δεϵγ"), set("σεϵδηλγnmdkNTLMKBCDGR")
 _WEIGHTS = ("P ", "Var ", "‖‖", "over ", "∫ ")
 CONSTANTS = {"π": math.pi, "e": math.e}
+# A recurrence is unrolled between these.
+_FIRST_INDEX, _LAST_INDEX = -1.5, 6.5
 SIZES, MAX_WORK = set("nNTK"), 50_000
 
 
@@ -31,14 +33,23 @@ class Exhausted(Exception):
 
 @dataclass(frozen=True)
 class Solved:
-    """A fact, as the value that it gives one of its unknowns. With `general`, it gives it at all indices."""
+    """A fact, as the value that it gives the unknown `key`. With `general`, it gives it at all indices."""
 
     fact: PaperFact
     left: Sketch
     right: Sketch
-    name: str
+    key: Key
     slots: Sequence[Slot]
     general: bool
+    # Its right side has the same family, at another index.
+    recurs: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.key[0]
+
+    def rivals(self, other: Solved) -> bool:
+        return self.fact is other.fact or self.key == other.key or (self.name == other.name and other.general)
 
 
 class Effort:
@@ -89,19 +100,25 @@ class SlipTrial:
         slack: float = 0.0,
     ) -> None:
         self.sketcher, self.effort, self.seed, self.spread, self.slack = sketcher, effort, seed, spread, slack
-        self.solved = {each.name: each for each in solved}
+        self.solved: dict[str, list[Solved]] = {}
+        for each in solved:
+            self.solved.setdefault(each.name, []).append(each)
         self.met: Counter[Key] = Counter()
         self.slots: dict[Key, Sequence[Slot]] = {}
         self.used: set[PaperFact] = set()
         self._counting = True
         self.pinned: dict[Key, float] = {}
-        self._roots: dict[Key, tuple[float, Counter[Key]]] = {}
+        self._roots: dict[Key, tuple[float, Counter[Key], PaperFact]] = {}
 
     @property
     def lone(self) -> frozenset[Key]:
         """The unknowns that were met just once, and so cannot cancel. The end of a sum counts in each term."""
         exempt = {*CONSTANTS, *self.sketcher.ends}
         return frozenset(key for key, count in self.met.items() if count == 1 and key[0] not in exempt)
+
+    @property
+    def has_unit_root(self) -> bool:
+        return any(math.isclose(value, 1) for value, _, _ in self._roots.values())
 
     def members(self, domain: str) -> Sequence[float]:
         first, second = _draws(f"members {domain}", self.seed)[:2]
@@ -119,7 +136,7 @@ class SlipTrial:
     def variance(self, sketch: Sketch, bound: Bound) -> float:
         """As if the capitals were independent variables, each with a variance of its own, and all else fixed."""
         # Where nothing is random, a fact about a mean would settle the variable itself.
-        solved = [each for each in self.solved.values() if not mentions_means(each.fact.node)]
+        solved = [each for family in self.solved.values() for each in family if not mentions_means(each.fact.node)]
 
         def value(pinned: dict[Key, float]) -> tuple[float, SlipTrial]:
             trial = SlipTrial(self.sketcher, self.effort, solved, self.seed, self.spread)
@@ -146,12 +163,13 @@ class SlipTrial:
         key = name, tuple([round(each, 7) for each in arguments]) if arguments else ()
         if key in self.pinned:
             return self.pinned[key]
-        if name in self.solved and (value := self._root(self.solved[name], key, arguments)) is not None:
-            if self._counting and name.endswith("(") and self.solved[name].general:
-                # A function's formula may use its argument many times.
-                for argument, _ in (*slots, *slots):
-                    argument(self, bound)
-            return value
+        for solved in self.solved.get(name, ()):
+            if (value := self._root(solved, key, arguments)) is not None:
+                if self._counting and name.endswith("(") and solved.general:
+                    # A function's formula may use its argument many times.
+                    for argument, _ in (*slots, *slots):
+                        argument(self, bound)
+                return value
         if self._counting:
             self.met[key] += 1
             self.slots[key] = slots
@@ -174,22 +192,27 @@ class SlipTrial:
 
     def _root(self, solved: Solved, key: Key, arguments: tuple[float, ...]) -> float | None:
         if key not in self._roots:
-            pairs = zip(solved.slots, arguments, strict=False)
-            bound = {name: value for (_, name), value in pairs if name and solved.general}
-            del self.solved[solved.name]
-            met, self.met, counting, self._counting = self.met, Counter(), self._counting, True
+            if solved.recurs and not _FIRST_INDEX < arguments[0] < _LAST_INDEX:
+                return None
+            family = self.solved[solved.name]
+            self.solved[solved.name] = [each for each in family if each is not solved or solved.recurs]
+            met, self.met, counting, self._counting = self.met, Counter(), self._counting, False
             try:
+                # The `t` of `x_{t+1}` is the index less 1.
+                pairs = zip(solved.slots, arguments, strict=False)
+                bound = {name: value - at(self, {name: 0}) for (at, name), value in pairs if name and solved.general}
                 if tuple(round(each, 7) for each in self._arguments(solved.slots, bound)) != key[1]:
                     return None
+                self._counting = True
                 value = self._solve(solved, key, bound, self._free(solved.name, arguments))
-                self._roots[key] = value, self.met
+                self._roots[key] = value, self.met, solved.fact
             finally:
-                self.solved[solved.name], self.met, self._counting = solved, met, counting
+                self.solved[solved.name], self.met, self._counting = family, met, counting
                 self.pinned.pop(key, None)
-        value, behind = self._roots[key]
-        self.used.add(solved.fact)
+        value, behind, fact = self._roots[key]
+        self.used.add(fact)
         if self._counting:
-            self.met.update(behind)
+            self.met.update(dict.fromkeys(behind, 2) if solved.recurs else behind)
         return value
 
     def _solve(self, solved: Solved, key: Key, bound: Bound, start: float) -> float:
@@ -197,7 +220,7 @@ class SlipTrial:
         slack = self.slack * {"≤": 1, "<": 1, "≥": -1, ">": -1}.get(solved.fact.node.text, 0)
 
         self.pinned[key] = start
-        if solved.fact.defines and solved.left(self, bound) == start:
+        if solved.fact.node.text in "=≔" and solved.left(self, bound) == start and solved.general:
             return solved.right(self, bound)
 
         def gap(guess: float) -> tuple[float, float]:
