@@ -153,6 +153,7 @@ class Alibis(SideComparison):
     def holds_for_some_means(self, look: Look) -> bool:
         """A letter outside all means may be the mean of one inside."""
         inside = {name for mean in means_in(self.step.node) for name in free_names(mean.kids[2])}
+        inside -= self.sketcher.ends
         outside = {node.text for side in self.step.node.kids for node in _outside_means(side)}
         for random, fixed in product(sorted(inside - outside), sorted(inside & outside)):
             trial = self.trial(look.setting)

@@ -23,6 +23,8 @@ from derive.papers.math.syntax import MEANS, free_names, mentions_means, nodes, 
 from derive.papers.prose.facts import PaperFact
 
 MAX_SETTING, RECENT_FACTS, NEAR_LINES = 3, 8, 80
+# The changes that are tried last, as they fit by chance more often.
+_DOUBTS = {"letter": 1, "index": 1, "factor": 2}
 # A letter with no accent, star or argument. Those with one are often defined in words.
 _PLAIN = re.compile("[A-Za-zα-ωϵϕℓΔ]′*_*")
 
@@ -185,7 +187,7 @@ class SideJudge(Alibis):
             glance = self.trial(look.setting, look.seed, look.spread)
             changes = [(side, edit) for side in doubted for edit in self.changes(look, side)]
             self.effort.left = MAX_WORK
-            for side, edit in sorted(changes, key=lambda change: change[1].kind in ("letter", "index", "factor")):
+            for side, edit in sorted(changes, key=lambda change: _DOUBTS.get(change[1].kind, 0)):
                 if edit.items not in found:
                     found[edit.items] = self.sketcher.sketch(parse(edit.items))
                 sides = (self.left, found[edit.items]) if side else (found[edit.items], self.right)

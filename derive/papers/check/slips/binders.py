@@ -52,6 +52,8 @@ def _idle_binders(number: int, step: PaperStep) -> Iterator[Suspicion]:
     summed = {name for each in chain for binder, name in _binders(parse(each)) if binder.text in "∑∏"}
     for binder, name in _binders(side):
         below, above, body = binder.kids
+        if name in bare_names(above) - parameters and above.kind != "relation" and f"{name}(" not in show(above.items):
+            yield Suspicion(f"{binder.text} runs over {name}, and its end has {name} too", 50)
         # `t = s + h`, with no end, is a condition on other letters.
         is_condition = below.text == "=" and not above.items and free_names(body) & free_names(below)
         if name in free_names(body) or is_condition or any(node.kind == "raw" for node in nodes(body)):
@@ -92,8 +94,8 @@ def _escaped_indices(step: PaperStep) -> Iterator[Suspicion]:
         # `n E[X_i]` is the custom for variables that have one law.
         if mentions_means(outside) and any(binder.kids[1].items for binder, _ in _binders(inside)):
             continue
-        # A sum that names no variable, or two, may bind any.
-        if sum(node.text in (*"∑∏",) for node in nodes(outside)) > len([*_binders(outside)]):
+        # A sum that names no variable may bind any.
+        if any(node.text in (*"∑∏",) and node.kids and not free_names(node.kids[0]) for node in nodes(outside)):
             continue
         sums = [node for node in nodes(inside) if node.kind == "operator" and node.text in "∑∏"]
         summed = {name for binder, name in _binders(inside) if binder in sums and name in letters(binder.kids[2].items)}

@@ -185,11 +185,12 @@ class SideComparison:
             if look := extended(bare, number):
                 reached |= look.unknowns
                 yield (closest := look)
-        defined = bare
-        for number in (number for number, each in enumerate(facts) if each[0].defines):
-            if look := extended(defined, number):
-                reached |= look.unknowns
-                yield (defined := look)
+        for start in [closest, bare][closest is bare :]:
+            defined = start
+            for number in (number for number, each in enumerate(facts) if each[0].defines):
+                if look := extended(defined, number):
+                    reached |= look.unknowns
+                    yield (defined := look)
         stacked, count = defined, 0
         for number, (fact, _, _) in enumerate(facts):
             helps = any(each.name == name for each in solved_for(number) for name, _ in closest.lone)

@@ -23,7 +23,7 @@ from derive.papers.check.slips.tails import wrong_tails
 from derive.papers.check.slips.trials import Exhausted
 from derive.papers.math.atoms import atom_of, is_transposed, letter_of, listed
 from derive.papers.math.chance import signs_of_chance
-from derive.papers.math.items import Items, Unread, show, walk
+from derive.papers.math.items import UNSURE, Items, Unread, show, walk
 from derive.papers.math.syntax import MathNode, free_names, inside_of, nodes
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperStep
@@ -48,7 +48,8 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
         return None
 
     left, right = (_orders(side) for side in step.sides)
-    if left != right or (left and DIRECTIONS[step.node.text]) or "const" in text:
+    unsure = {frozenset(item for item in walk(side) if item.text == UNSURE) for side in step.sides}
+    if len(unsure) > 1 or left != right or (left and DIRECTIONS[step.node.text]) or "const" in text:
         return None
     is_real = DIRECTIONS[step.node.text] or _OF_REALS.search(text)
     if _is_imaginary(step) or (usage.is_about("algebra", step.clause.region) and not is_real):

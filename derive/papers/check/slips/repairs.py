@@ -68,8 +68,7 @@ class Repair:
             return True
         if judge.sketcher.transposes and not differences(*map(_untransposed, (self.edit.items, self.other))):
             return True
-        is_guess = judge.is_guessing and kind != "factor"
-        if self.is_renaming and (judge.has_extremes or is_guess or _COARSE.search(show(node.items))):
+        if self.is_renaming and (judge.has_extremes or judge.is_guessing or _COARSE.search(show(node.items))):
             return True
         if judge.direction and self.before.setting and re.search(r"(max|min) [({]", show(node.items)):
             return True  # Another member may be the one that counts.

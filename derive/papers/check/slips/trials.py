@@ -13,7 +13,7 @@ from typing import Literal
 from derive.papers.check.slips.numerics import Function, slope
 from derive.papers.check.slips.sketches import OUTCOME, Bound, Sketch, Sketcher, Slot, constant
 from derive.papers.math.atoms import letter_of
-from derive.papers.math.syntax import mentions_means
+from derive.papers.math.syntax import free_names, mentions_means
 from derive.papers.prose.facts import PaperFact
 
 # Values between 0 and 1; some of them above 1; and some of those negative too.
@@ -237,7 +237,9 @@ class SlipTrial:
                 guess = (guess + last) / 2
                 continue
             if abs(now) <= 1e-12 * size + 1e-15:
-                if slack and solved.name in _SMALL_BY_CUSTOM and not 0 < guess < 1:
+                # An identity that needs another fact may also hold at 0, where any step would.
+                is_idle = abs(guess) < 1e-9 and all(map(free_names, solved.fact.node.kids))
+                if is_idle or (slack and solved.name in _SMALL_BY_CUSTOM and not 0 < guess < 1):
                     break
                 return guess
             last, before, guess = guess, now, guess - now * (guess - last) / (now - before)
