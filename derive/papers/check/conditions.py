@@ -272,7 +272,8 @@ def sign_conditions(claim: Term) -> list[Term]:
 def _may_vanish(atom: Term, binders: Binders) -> bool:
     """A random variable may, and so may one of many weights."""
     symbol = _symbol(atom)
-    is_one_of_many = any(binder.var in free_symbols(atom) for binder in binders) and letter_of(symbol.name) in "pqwrℓπ"
+    letter = letter_of(symbol.name.strip("‹›"))
+    is_one_of_many = any(binder.var in free_symbols(atom) for binder in binders) and letter in "pqwrℓπPD"
     return is_one_of_many or (symbol.type.random and symbol.name[0].isupper())
 
 
