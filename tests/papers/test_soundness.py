@@ -510,6 +510,35 @@ def test_a_proof_that_was_put_off_does_not_use_its_result(verdicts, proof):
     assert verdicts(text.replace("@", r"\[ f(a) \le 2b. \]"))[0] not in VERIFIED
 
 
+@pytest.mark.parametrize(
+    ("text", "follows"),
+    [
+        (r"Assume that $g(u) \ge 3$ for every $u$.", True),
+        (r"Assume that $g(u) \ge 3$ for all $u$ with $h(u) \ge 9$.", False),
+        (r"Assume that $g(u) \ge 3$ for all $u$ with $u^2 \ge 9$.", True),
+        (r"Assume that $g(u) \ge 3$ for all $u$ on the boundary.", False),
+        (r"Assume that for all $u$, $h(u) \ge 9$ implies $g(u) \ge 3$.", False),
+        (r"For every misclassified point $u$ we have \[ g(u) \ge 3. \] \par", False),
+    ],
+)
+def test_a_fact_for_all_values_keeps_what_narrows_them(last, text, follows):
+    assert (last(text + r" So \[ g(7) - 3 \ge 0. \]") in VERIFIED) == follows
+
+
 def test_a_negative_power_needs_no_sign(check):
     (found,) = check(r"So \[ a^{-1} (a + ab) = 1 + b. \]")
     assert found.to_json()["conditions"] == ["a != 0"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_for_all"),
+    [
+        (r"For all $u$, if $g(u) \ge 3$ then $h(u) \ge 9$.", False),
+        (r"For all $u$, \[ g(u) \ge 3 \implies h(u) \ge 9. \]", False),
+        (r"If for all $u$ we have $g(u) \ge 3$, then $h(u) \ge 9$.", True),
+    ],
+)
+def test_a_quantifier_before_an_implication_is_not_its_antecedents(verdicts, statement, is_for_all):
+    proof = r"\begin{proof} So \[ g(u) - 3 \ge 0. \] Also \[ g(7) - 3 \ge 0. \] \end{proof}"
+    here, elsewhere, *_ = verdicts(rf"\begin{{lemma}} {statement} \end{{lemma}}" + proof)
+    assert here == "proved" and (elsewhere in VERIFIED) == is_for_all

@@ -211,6 +211,8 @@ class StepCollector(Recorder):
         in_theorem = block.opening.kind == "theorem"
         if in_theorem and role == "claim" and use.rest.startswith("⇒") and not use.lead.endswith("⇒"):
             use.role = role = "case"
+        if role == "case":
+            use.over = [each for each in use.over if roles.is_inside_case(each, use)]
         if role == "each":
             governed = [each for each in sentence if use in each.over]
             if not governed or any(each.role in ("claim", "reason") for each in governed):

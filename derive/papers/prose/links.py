@@ -249,7 +249,8 @@ class ChainLink:
     @property
     def is_under_if(self) -> bool:
         """As in "If A, or equivalently B, then C"."""
-        is_open = re.match(r"(if|suppose|assume)\b(?!.*\b(then|we|holds)\b)", self.use.before)
+        before = re.sub(r"^if (, )?for (all|any|every|each) ◦ (, )?we have$", "if", self.use.before)
+        is_open = re.match(r"(if|suppose|assume)\b(?!.*\b(then|we|holds)\b)", before)
         return bool(is_open and self.block == "theorem" and re.search(r"\bthen\b", self.use.rest))
 
     @property

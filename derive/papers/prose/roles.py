@@ -223,6 +223,9 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
         elif wording.DENIES.match(use.rest) and use.role != "each":
             is_checked = use.clause.displayed and (is_derivation(use.clause) or not wording.EQUIVALENT.match(use.rest))
             use.role, use.aim = (use.role, True) if asserted and is_checked else ("mention", False)
+        elif use.role == "suppose" and re.match("implies|⇒", use.rest) and not use.before.startswith("assuming"):
+            for each in found[position:]:
+                each.role = "mention"
         elif (asserted or use.role == "mention") and wording.IMPLIES.match(use.rest):
             if not use.clause.displayed and not wording.IMPLIES.search(f"{use.lead} {SYMBOL}"):
                 use.role, use.reach, use.aim = "case", "sentence", False
@@ -230,6 +233,13 @@ def _limit_claims(found: list[FormulaUse], words: str) -> None:
                 # A display may assert its first formula or only suppose it. Rows that start with ⇒ are a derivation.
                 for each in found[position:]:
                     each.reach = "sentence"
+
+
+def is_inside_case(quantifier: FormulaUse, case: FormulaUse) -> bool:
+    """In "for all x, if A then B" and "B if A, for all x", `A` is not supposed of all `x`."""
+    if len(quantifier.before) > len(case.before):
+        return not quantifier.lead.startswith(",") or SYMBOL not in case.before
+    return bool(wording.SUPPOSES.search(quantifier.before))
 
 
 def _is_event(clause: MathClause) -> bool:
@@ -422,15 +432,26 @@ class _Thread:
                 or _is_range_of(clause, self.last.clause)
             ):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
+        bound = bound_names(whole(self.trailing.clause)) if self.trailing and clause.relations else set()
+        if narrows := bound & free_names(whole(clause)) and re.fullmatch(
+            "with|such that|st|satisfying|for which", lead
+        ):
+            role, lead = "each", "such that"
         follows_the_row = aside and lead in (",", "") and self.last and not self.last.aside
         if follows_the_row and self.last and _is_range_of(clause, self.last.clause):
             is_parameter = bound_names(whole(clause)) & free_names(parse(self.last.clause.sides[0]))
             role, lead = ("each", "for all") if role == "claim" or (role == "name" and is_parameter) else (role, lead)
         aim = (role == "goal" and is_derivation(clause)) or (role in ("goal", "recall") and _is_algebra(clause, lead))
-        if clause.displayed and not aside and clause.relations and (aim or _asserts(clause, role, lead)):
+        if (
+            clause.displayed
+            and not aside
+            and clause.relations
+            and not narrows
+            and (aim or _asserts(clause, role, lead))
+        ):
             role, cued = "claim", False
         if role == "each" and [sign.text for sign in clause.relations] == ["="] and "," not in show(clause.sides[1]):
-            role = "name"
+            role = role if narrows else "name"
         if role == "each" and _is_narrowed(lead, rest):
             # What is shown of such values is not shown of all.
             role = "case"
@@ -443,7 +464,7 @@ class _Thread:
         is_added = re.fullmatch(r"(, )?and (for )?(all|any|every|each)[\w ]*", lead)
         goes_on = self.trailing and is_added and not re.match(r"(, )?(we|◦|it|the)", rest)
         self.trailing = None
-        before = [cue.lastgroup for cue in words.cues if cue.lastgroup != "each"]
+        before = [cue.lastgroup for cue in words.cues if cue.lastgroup != "each" and not narrows]
         if role != "each":
             joined = self.run and self.run[-1].role == role and wording.JOINS.fullmatch(lead)
             self.run[:] = [*self.run, use] if joined and self.run[-1].over == self.leading else [use]

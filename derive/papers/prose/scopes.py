@@ -70,8 +70,6 @@ class _OpenBlock:
     # The region of its latest relation, if that is displayed.
     last_display: Region = ()
     words: list[str] = field(default_factory=list)
-    # What was known before "in the first case", while the text is about that case.
-    before_case: set[PaperFact] | None = None
     before_part: set[PaperFact] | None = None
     # The formula of the latest "if", or the two of "either ... or".
     alternatives: list[MathClause] = field(default_factory=list)
@@ -124,7 +122,6 @@ class Scopes:
         block = self.block
         if level < SENTENCE:
             self.singled = frozenset()
-            self.end_listed_case()
             self.end_item(starts_another=level == ITEM)
         if len(self.blocks) == 1 and CHAPTER < level <= SECTION:
             # A later section is probably about the same algorithm.
@@ -141,12 +138,6 @@ class Scopes:
             self.particular = set()
             if level == CHAPTER:
                 block.kinds, self.earlier = {}, []
-
-    def end_listed_case(self) -> None:
-        block, before = self.block, self.block.before_case
-        if before is not None and block.opening.kind != "theorem":
-            block.facts = [fact for fact in block.facts if fact in before or fact.comment]
-        block.before_case = None
 
     def end_item(self, starts_another: bool) -> None:
         """What an item of a list supposes for its own steps does not hold in the next."""
@@ -193,7 +184,6 @@ class Scopes:
         return _Theorem([fact for fact in block.facts if fact.step not in conclusions], block.kinds, conclusions)
 
     def close(self) -> None:
-        self.end_listed_case()
         block, self.lists_cases, self.latest = self.blocks.pop(), False, []
         kind, theorem = block.opening.kind, block.theorem
         own = [fact for fact in block.facts if fact not in block.inherited]
@@ -242,11 +232,6 @@ class Scopes:
 
     def turn(self, words: str, found: list[FormulaUse]) -> None:
         """Ends what the wording of a new sentence leaves behind."""
-        if wording.ONE_CASE.search(words):
-            self.end_listed_case()
-            self.block.before_case = set(self.block.facts)
-        elif wording.ALL_CASES.search(words) or words.startswith("otherwise"):
-            self.end_listed_case()
         self.end_suppositions(words, found)
         new_case = bool(wording.NEW_CASE.search(words))
         new_part = self.block.opening.kind == "theorem" and wording.OPENS_WITH_PROVISO.match(words)

@@ -151,6 +151,8 @@ WEAKENS = _words(
 )
 # All the words between a claim and a case: the case is that claim's.
 TRAILING_CASE = _words(r"(?:, )?(?:if|when(?:ever)?|provided(?: that)?|(?:as|so) (?:long|soon) as)")
+# Before a formula: it is part of something that is supposed.
+SUPPOSES = _words(r"if|when(?:ever)?|provided|suppose|assum\w+|case|event|(?:long|soon) as")
 # Before a case: it takes the place of the case before, and does not narrow it.
 OTHER_CASE = re.compile(r"(?!.*\b(?:moreover|further\w*|also|addition\w*)\b).*\b(?:or$|if|when(?:ever)?|provided)\b")
 # In a sentence: a symbol in it depends on the others.
@@ -527,9 +529,11 @@ ALWAYS = _words(r"(?<!almost )always|surely|deterministically|with probability o
 NARROWS = re.compile(
     r"\b(?:non ?zero|(?:ir)?rational|distinct|different|unit|convex|concave|symmetric|definite|lipschitz"
     r"|primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
-    r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?)(?: \w+)? \|"
+    r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?"
+    r"|(?!fixed|bounded|valued)\w+ed)(?: \w+)? \|"
     r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|other than|not|whose|(?:that|which) (?:is|are)"
-    r"|in the (?:support|range|image|interior|kernel|span|domain|boundary|ball|unit))\b"
+    r"|(?:in|on|at|of|with|where|such that|for which|satisfying)(?= \w)(?! (?:\w+ )?probab| for| all)"
+    r"|\w+ed by|\w+al to)\b"
 )
 # In a sentence: what it supposes outlasts the section.
 THROUGHOUT = _words(
