@@ -153,3 +153,9 @@ def test_a_macro_of_a_package_that_never_ends_costs_only_itself(paper):
     found = paper(r"\usepackage{heads}\head So \[ 2 + 2 = 4. \]", **{"heads.sty": r"\def\head{\head\head}"})
     assert [reading for _, reading in found.readings()] == ["2 + 2 == 4"]
     assert "\\head does not end" in found.warnings[0][1]
+
+
+def test_a_loop_over_numbered_files(readings):
+    files = {f"part{k}.tex": rf"So \[ {k} + 1 = {k + 1}. \]" for k in (1, 2, 3)}
+    found = readings(r"\foreach \k in {1,2,...,3}{\input{part\k}}", **files)
+    assert found == ["1 + 1 == 2", "2 + 1 == 3", "3 + 1 == 4"]

@@ -17,6 +17,7 @@ SAME = {
     r"\sum_{t=1}^T \sum_{s=1}^{t-1} a_s": [r"\sum_{t=1}^T \sum_{s \le t - 1} a_s", r"\sum_{t=1}^T \sum_{s < t} a_s"],
     r"(f(x) - g(x)) + \phi(f(x))": [r"(f - g)(x) + (\phi \circ f)(x)"],
     SUM: [
+        r"\sum_\limits{i=1}^n a_i",
         r"\sum_{i \le n} a_i", r"\sum_{i \in [1:n]} a_i", r"\sum_{i \in [\![1, n]\!]} a_i", r"\sum_{i = 1..n} a_i",
         r"\sum_{i \in \llbracket n \rrbracket} a_i", r"\sum_{i \in [1, n]} a_i", r"\sum_{i = 1, 2, \dots n} a_i",
         r"\smashoperator[r]{\sum_{i=1}^n} a_i", r"a_n + \dots + a_1", r"\sum_{n \ge i \ge 1} a_i",
@@ -137,6 +138,8 @@ def test_markdown(readings, text):
         (r"Hence \[ \|A\|_2 \le \|A\|_F + \|x\|_{B^{-1}} \]", "opnorm(A) <= norm(A) + sqrt(inner(x, inv(B) @ x))"),
         (r"Hence \[ \E V(X_{t+1}) \le \E[V(X_t)] + \sigma^2 \]", "E(V(X[t + 1])) <= E(V(X[t])) + σ**2"),
         (r"Hence \[ \eta(uu^\top) = \eta A \]", "η*outer(u, u) == η*A"),
+        (r"Hence \[ \|\Pi_K(x - 2g) - x\| \le \|g\| \]", "norm(Π[K](x - 2*g) - x) <= norm(g)"),
+        (r"Hence \[ \max_s a_s + \E_{s \sim p} c_s \le 1 \]", "sup(a[s] for s in reals) + E{_s∼p}(c[s]) <= 1"),
         (r"Hence \[ x - T(y) \le x - T y \]", "unread: T is a function in this formula, and may act on what follows"),
         (r"Hence \[ (2) \sum_{i=1}^n a_i \le \dots \le b \]", "sum(a[i] for i in range(1, n + 1)) <= b"),
         (r"Hence \[ a + 1 \le b \text{且} c \]", "a + 1 <= b"),
@@ -185,6 +188,8 @@ def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
         r"The cost $c(y) \dot= y^2$ is small. Hence \[ c(2a) = 4a^2 \]",
         r"Hence \[ x^2 < x, \quad x \in \, ]0, 1[ \]",
         r"Hence \[ 3m^2 = o(m^3) \]",
+        r"Hence \[ \|X\|_{L^1} \le \|X\|_{L_2} \]",
+        r"Hence \[ \nabla \|x\|^2 = 2x \]",
         r"Hence \[ \sum_{t=1}^T \langle p_t, c_t \rangle = \sum_{t=1}^T \sum_{i=1}^K p_{t,i} c_{t,i} \]",
         r"Hence \[ \|u_t - 2v\|_2^2 = \sum_{j \in [d]} (u_t(j) - 2v(j))^2 \]",
         r"Let $|a|, |b| \le 1$. Then \begin{align} ab &\le |ab| & \leftarrow \text{a remark} \\ &\le 1 \end{align}",
@@ -236,8 +241,9 @@ def test_what_rests_on_a_guess_is_not_verified(verdicts, text):
     ("step", "condition"),
     [
         (r"\|Ax\| \le \|A\| \|x\| + \|A\|_F", "«‖A‖» == opnorm(A)"),
-        (r"\E[X^2] \ge V(X)", "«V(X)» == Var(X)"),
-        (r"1 + \log(n)^2 \ge 2 \log n", "«log (n)^2» == log(n)**2"),
+        (r"\lambda_{\min}(H) \|v\|^2 \le v^\top H v", "psd(H - λ_min(H)*eye(dim))"),
+        (r"\E[X^2] \ge V(X) + \E[X]^2", "«V(X)» == Var(X)"),
+        (r"1 + \log(n)^2 + \log n \ge 3 \log n", "«log (n)^2» == log(n)**2"),
         (r"n + 2n \cdot 1/2n \le 2n", "«1/2n» == 1/(2*n)"),
     ],
 )

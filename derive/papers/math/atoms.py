@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.papers.math.items import Items, show
 from derive.papers.math.notation import font_of
 from derive.papers.math.spellings import TRACES, split
-from derive.papers.math.syntax import EMPTY, MathNode, parse
+from derive.papers.math.syntax import EMPTY, MathNode, free_names, parse
 
 _COORDINATES = set("ijklℓa")
 
@@ -130,6 +132,11 @@ def is_slope_along(factors: Sequence[MathNode]) -> bool:
     first, last = factors[-2:] if factors[1:] else (EMPTY, EMPTY)
     is_gradient = (first.kind, first.text) == ("operator", "∇") and first.kids[1] == EMPTY
     return is_gradient and last.text == "()" and last.kids[0].kind == "sum" and not any(map(is_transposed, factors))
+
+
+def is_moment(norm: MathNode, below: Items) -> bool:
+    """Whether it is `‖X‖_{L^p}` of a random variable."""
+    return bool(re.fullmatch(r"L[_^][1-9pq]", show(below)) and set("XYZ") & {name[0] for name in free_names(norm)})
 
 
 def is_of_a_matrix(atom: Atom) -> bool:

@@ -9,13 +9,7 @@ from dataclasses import replace
 from derive.papers.math.atoms import Atom
 from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
 from derive.papers.math.items import Item, Items, Unread, show
-from derive.papers.math.names import (
-    HOLE,
-    about,
-    form_of,
-    member,
-    unwrapped,
-)
+from derive.papers.math.names import HOLE, about, form_of, member, unwrapped
 from derive.papers.math.notation import font_of
 from derive.papers.math.spellings import split
 from derive.papers.math.symbols import Symbols

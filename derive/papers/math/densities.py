@@ -7,9 +7,7 @@ from dataclasses import replace
 
 from derive.papers.math.atoms import Atom, atom_of, letter_of, listed
 from derive.papers.math.items import show
-from derive.papers.math.names import (
-    member,
-)
+from derive.papers.math.names import member
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import MathNode, nodes
 from derive.terms import ZERO, Term, op

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from derive.papers.math.atoms import (
@@ -37,6 +36,7 @@ from derive.papers.math.syntax import (
 from derive.papers.math.votes import Region, Votes
 
 _PREFIX = re.compile("[dδE𝐄𝕍]|[A-Za-z]{2,}")
+_NORMS = {"*": "any norm", "op": "operator norm"}
 # A letter, and what parts its arguments.
 _ENTROPY = re.compile("[HhI]∣|I,*;,*")
 
@@ -80,99 +80,107 @@ class Evidence(Votes):
                 self.note_shapes(node, clause.region)
 
     def note_shapes(self, node: MathNode, region: Region) -> None:
-        if node.kind == "operator" and node.text in BINDERS:
-            if node.kids[0].text == "=" and node.kids[0].kids[1].text in ("0", "1"):
-                self.vote("start", "", node.kids[0].kids[1].text, ())
-                self.vote("last", show(node.kids[1].items), node.kids[0].kids[1].text, region)
-            if re.match(r"\w = 0|0 ≤", show(node.kids[0].items)):
-                self.vote("from zero", "", "yes", region)
-            if node.text == "∑" and node.kids[0].text == "∈" and node.kids[0].kids[1].kind == "symbol":
-                self.vote("summed", node.kids[0].kids[1].text, "yes", region)
-            for name in bound_names(node.kids[0]):
-                self.vote("bound", letter_of(name), "yes", region)
-                if node.text == "∑" and node.kids[0].text == "=":
-                    self.vote("counted", name, "yes", region)
-                if node.kids[0].kind == "relation":
-                    span, families = replace(node, text="", kids=node.kids[:2]), indexed_by(name, node.kids[2])
-                    for length in range(1, len(region) + 1):
-                        self.ranges[name, region[:length]].setdefault(span, set()).update(families)
-        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text == "*":
-            self.vote("any norm", "", "yes", region)
-        if node.kind == "scripts" and node.kids[0].text == "‖‖" and node.kids[1].text.strip() == "op":
-            self.vote("operator norm", "", "yes", region)
-        if node.kind == "scripts" and node.kids[0].text == "⟨⟩" and node.kids[1].kind == "_":
-            self.vote("inner product", node.kids[1].text.replace(" ", ""), "yes", region)
-        if node.kind == "operator" and node.text == "P" and node.items[0].text == "P":
-            self.vote("probability", "P", "yes", region)
-        if (
-            node.kind == "operator"
-            and node.text == "∫"
-            and differential(items := node.kids[2].items, max(len(items) - 2, 0))
-        ):
-            self.vote("integrated", items[-1].text, "yes", region)
-            self.vote("topic", "densities", "yes", region)
-        if node.kind == "scripts" and node.kids[0].text == "e":
-            if node.kids[-1].text in ("T", "⊤"):
-                self.vote("assigned", "e", "yes", region)
-            self.note_operand(node.kids[-1].kids[0], None, region)
-        if node.kind == "scripts" and node.kids[-1].text == "-1":
-            for name in free_names(node):
-                self.vote("inverted", name, "yes", region)
-        if node.kind == "run":
-            self.note_run(node.kids, region)
-        if node.kind == "operator" and node.text in ("log", "ln") and node.kids[0] == EMPTY:
-            self.note_operand(inside_of(node.kids[2]), None, region)
-            self.vote("logarithm", (node.text, inside_of(node.kids[2]).text), "yes", region)
-        if node.kind == "relation":
-            self.note_relation(node, region)
-        if node.kind == "symbol":
-            self.counts[node.text] += 1
-            if _PREFIX.fullmatch(node.text):
-                self.vote("used", node.text, "yes", region)
-            if node.text[1:] in ("\u0307", "\u0308"):
-                self.vote("depends", (node.text[0], "t"), "yes", region)
+        match node.kind:
+            case "symbol":
+                self.note_symbol(node.text, region)
+            case "scripts":
+                self.note_scripts(node, region)
+            case "operator":
+                self.note_operator(node, region)
+            case "run":
+                self.note_run(node.kids, region)
+            case "relation":
+                self.note_relation(node, region)
+        if node.kind in ("symbol", "number", "scripts"):
+            return
         for name, kind in signs_of_chance(node):
             self.vote(kind, name, "yes", region)
-        for first, second in pairwise(node.kids if node.kind == "run" else ()):
-            if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
-                self.pairs[first.text, atom.name[0]] += 1
-        for kid, after in pairwise((*node.kids, EMPTY)) if node.kind != "scripts" else ():
-            if kid.kind == "symbol" and kid.text == "Δ" and not (node.kind == "run" and bracket_of(after)):
-                self.vote("increment", "", "yes" if node.kind == "run" and atom_of(after) else "no", region)
-        if node.kind == "scripts" and (atom := atom_of(node)):
-            if any("i" in free_names(index) for index in atom.below):
-                self.vote("index", "i", "yes", region)
-            if any(index.text == "0" for index in atom.below):
-                self.vote("from zero", letter_of(atom.name), "yes", region)
-            if any(index.kind != "number" for index in atom.below):
-                self.vote("indexed", atom.name, "yes", region)
-            if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
-                self.vote("script subscript", atom.name, "yes", region)
-            if atom.below and not is_multiple(node.kids[1].kids[0]):
-                self.vote("indices", atom.name, "one" if len(atom.below) == 1 else "several", region)
-            if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
-                self.entries.setdefault((atom.name, region[:4]), node)
-            if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
-                self.vote("bracketed index", atom.name, "yes", region)
-            if any(script.text in ("0", "1") for script in atom.above):
-                self.vote("superscript", atom.key, "index", region)
-                self.vote("superscripts", atom.name, "yes", region)
-        if node.kind in ("run", "sum", "product", "form", "relation"):
-            for position, kid in enumerate(node.kids):
-                if (atom := atom_of(kid)) and not (
-                    node.kind == "run" and starts_with_function(node.kids[position + 1 :])
-                ):
-                    self.vote("alone", atom.key, "yes", region)
-        if node.kind in ("run", "sum", "product", "form") or (
-            node.kind == "relation" and set(node.text) <= set("≤≥<>")
-        ):
-            for kid, following in zip(node.kids, (*node.kids[1:], None), strict=True):
-                self.note_operand(kid, following if node.kind == "run" else None, region)
+        is_run, is_arithmetic = node.kind == "run", node.kind in ("run", "sum", "product", "form")
+        for position, (kid, after) in enumerate(pairwise((*node.kids, EMPTY))):
+            if not (atom := atom_of(kid)):
+                continue
+            if kid.text == "Δ" and not (is_run and bracket_of(after)):
+                self.vote("increment", "", "yes" if is_run and atom_of(after) else "no", region)
+            if (is_arithmetic or node.kind == "relation") and not (
+                is_run and starts_with_function(node.kids[position + 1 :])
+            ):
+                self.vote("alone", atom.key, "yes", region)
+            if is_arithmetic or (node.kind == "relation" and set(node.text) <= set("≤≥<>")):
+                self.note_operand(kid, after if is_run and after is not EMPTY else None, region)
+
+    def note_symbol(self, name: str, region: Region) -> None:
+        self.counts[name] += 1
+        if _PREFIX.fullmatch(name):
+            self.vote("used", name, "yes", region)
+        if name[1:] in ("\u0307", "\u0308"):
+            self.vote("depends", (name[0], "t"), "yes", region)
+
+    def note_operator(self, node: MathNode, region: Region) -> None:
+        below, above, operand = node.kids
+        if node.text == "P" and node.items[0].text == "P":
+            self.vote("probability", "P", "yes", region)
+        if node.text == "∫" and differential(operand.items, max(len(operand.items) - 2, 0)):
+            self.vote("integrated", operand.items[-1].text, "yes", region)
+            self.vote("topic", "densities", "yes", region)
+        if node.text in ("log", "ln") and below == EMPTY:
+            self.note_operand(inside_of(operand), None, region)
+            self.vote("logarithm", (node.text, inside_of(operand).text), "yes", region)
+        if node.text not in BINDERS:
+            return
+        if below.text == "=" and (start := below.kids[1].text) in ("0", "1"):
+            self.vote("start", "", start, ())
+            self.vote("last", show(above.items), start, region)
+        if re.match(r"\w = 0|0 ≤", show(below.items)):
+            self.vote("from zero", "", "yes", region)
+        if node.text == "∑" and below.text == "∈" and below.kids[1].kind == "symbol":
+            self.vote("summed", below.kids[1].text, "yes", region)
+        for name in bound_names(below):
+            self.vote("bound", letter_of(name), "yes", region)
+            if node.text == "∑" and below.text == "=":
+                self.vote("counted", name, "yes", region)
+            if below.kind == "relation":
+                span, families = MathNode("operator", "", (below, above)), indexed_by(name, operand)
+                for length in range(1, len(region) + 1):
+                    self.ranges[name, region[:length]].setdefault(span, set()).update(families)
+
+    def note_scripts(self, node: MathNode, region: Region) -> None:
+        base, first, last = node.kids[0], node.kids[1], node.kids[-1]
+        if base.text == "‖‖" and (kind := _NORMS.get(first.text)):
+            self.vote(kind, "", "yes", region)
+        if base.text == "⟨⟩" and first.kind == "_":
+            self.vote("inner product", first.text.replace(" ", ""), "yes", region)
+        if base.text == "e":
+            if last.text in ("T", "⊤"):
+                self.vote("assigned", "e", "yes", region)
+            self.note_operand(last.kids[0], None, region)
+        for name in free_names(node) if last.text == "-1" else ():
+            self.vote("inverted", name, "yes", region)
+        if not (atom := atom_of(node)):
+            return
+        if any("i" in free_names(index) for index in atom.below):
+            self.vote("index", "i", "yes", region)
+        if any(index.text == "0" for index in atom.below):
+            self.vote("from zero", letter_of(atom.name), "yes", region)
+        if any(index.kind != "number" for index in atom.below):
+            self.vote("indexed", atom.name, "yes", region)
+        if atom.below and font_of(show(atom.below[0].items) or " ") == "SCRIPT":
+            self.vote("script subscript", atom.name, "yes", region)
+        if atom.below and not is_multiple(first.kids[0]):
+            self.vote("indices", atom.name, "one" if len(atom.below) == 1 else "several", region)
+        if len(atom.below) == 2 and not atom.above and all(index.kind == "symbol" for index in atom.below):
+            self.entries.setdefault((atom.name, region[:4]), node)
+        if any(re.fullmatch(r"\(\w\)", script.text) for script in atom.above):
+            self.vote("bracketed index", atom.name, "yes", region)
+        if any(script.text in ("0", "1") for script in atom.above):
+            self.vote("superscript", atom.key, "index", region)
+            self.vote("superscripts", atom.name, "yes", region)
 
     def note_run(self, factors: Sequence[MathNode], region: Region) -> None:
         for first, second in pairwise(factors):
             if first.text == "d" and re.fullmatch("[WBXY]_[ts]", show(second.items)):
                 self.vote("topic", "differentials", "yes", region)
+            if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
+                self.pairs[first.text, atom.name[0]] += 1
             if may_be_prefix(first, second):
                 self.vote("prefix", first.text, "yes", region)
             is_entropy = second.text == "()" and _ENTROPY.fullmatch(first.text + second.kids[0].text)

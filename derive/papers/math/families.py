@@ -2,30 +2,12 @@
 
 from __future__ import annotations
 
-from derive.papers.math.atoms import (
-    Atom,
-    atom_of,
-    is_multiple,
-    is_transposed,
-    letter_of,
-    listed,
-)
+from derive.papers.math.atoms import Atom, atom_of, is_multiple, is_transposed, letter_of, listed
 from derive.papers.math.items import Unread
-from derive.papers.math.names import (
-    HOLE,
-    holes,
-    member,
-)
+from derive.papers.math.names import HOLE, holes, member
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import (
-    MathNode,
-    free_names,
-    nodes,
-)
-from derive.papers.math.values import (
-    RowVector,
-    rank,
-)
+from derive.papers.math.syntax import MathNode, free_names, nodes
+from derive.papers.math.values import RowVector, rank
 from derive.terms import Term
 
 _AMOUNTS = set("αβγδεϵηθλμρσ")

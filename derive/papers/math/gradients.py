@@ -7,11 +7,7 @@ from dataclasses import replace
 
 from derive.papers.math.calculus import partial_derivative, slope
 from derive.papers.math.items import Unread
-from derive.papers.math.names import (
-    about,
-    form_of,
-    member,
-)
+from derive.papers.math.names import about, form_of, member
 from derive.papers.math.values import added, product, untransposed
 from derive.terms import ONE, Bind, Num, Op, Sym, Term, children, free_symbols, fresh_name, num, op
 from derive.terms.calculus import derivative

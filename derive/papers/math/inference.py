@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import islice, pairwise, product
+from operator import itemgetter
 from typing import NamedTuple
 
 from derive.papers.math.atoms import (
@@ -13,6 +14,7 @@ from derive.papers.math.atoms import (
     Key,
     atom_of,
     is_capital,
+    is_moment,
     is_of_a_matrix,
     is_slope_along,
     is_transposed,
@@ -254,7 +256,7 @@ class _Solver:
         scripts = atom.above if atom else node.kids[1:]
         if not atom:
             is_entry = scripts[0].kind == "_" and node.kids[0].text not in ("‖‖", "⟨⟩")
-            found = _ANY if is_entry else self.of(node.kids[0])
+            found = _ANY[:1] if is_moment(node, scripts[0].items) else _ANY if is_entry else self.of(node.kids[0])
         elif atom.name == "e" and atom.above and not atom.below and atom.above[0].kids[0].text != "()":
             found = self.tolerant(self.number(atom.above[0].kids[0]))
         elif (atom.name == "e" and atom.above and not atom.below) or is_of_a_matrix(atom) or _is_indicator(atom):
@@ -271,6 +273,9 @@ class _Solver:
                 for sort, cost in self.known[atom.key].items()
                 if sort in SHAPES
             ]
+            # An argument may be of any sort, so long as its terms fit together.
+            for argument in (each for each in atom.arguments or () if each.kind == "sum"):
+                found = _joined(found, self.tolerant(self.of(argument)), itemgetter(0))
         if any(script.text in ("2", "3", "4", "-1", "-2", "1/2", "-1/2") for script in scripts if script.kind == "^"):
             return _only(found, {SCALAR: SCALAR, MATRIX: MATRIX})
         return found

@@ -256,6 +256,7 @@ class _ItemReader:
             side = "open" if text in ("\\lvert", "\\lVert") else "close" if text in ("\\rvert", "\\rVert") else ""
             yield Item("sign", SIGNS[text], side=side)
         elif text in ("_", "^"):
+            self.stream.accept("\\limits")
             yield Item("script", text, (self.argument(),))
         elif text in _LAYOUT:
             if text == "\\\\" and self.stream and self.stream.pending[-1].text in ("[", "*"):

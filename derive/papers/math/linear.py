@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from derive.papers.math import calculus, gradients
-from derive.papers.math.atoms import atom_of, listed
+from derive.papers.math.atoms import Atom, atom_of, is_moment, listed
 from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Items, Unread, show
-from derive.papers.math.names import (
-    HOLE,
-    form_of,
-    member,
-)
+from derive.papers.math.names import HOLE, form_of, member
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import EMPTY, MathNode, parse
-from derive.papers.math.values import DIMENSION, Value, added, alike, mapped, product, rank, untransposed
-from derive.terms import INT, TRUE, ZERO, Bind, InputError, Sym, Term, conjunction, free_symbols, fresh_name, op
+from derive.papers.math.syntax import EMPTY, MathNode, bare_names, parse
+from derive.papers.math.values import DIMENSION, IDENTITY, Value, added, alike, mapped, product, rank, untransposed
+from derive.terms import INT, ONE, TRUE, ZERO, Bind, InputError, Sym, Term, conjunction, free_symbols, fresh_name, op
 from derive.terms.tree import indexed
 
 _OF_VECTORS = {"": "norm", "2": "norm", "1": "norm_1", "∞": "norm_oo"}
@@ -83,6 +80,10 @@ def _is_any_norm(meaning: Symbols) -> bool:
 
 
 def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
+    if is_moment(group, below) and not meaning.measure:
+        p, value = meaning.number(parse(below[1].parts[0])), untransposed(meaning.value(group.kids[0]))
+        if rank(value) < 2:
+            return op("pow", op("E", op("pow", op("norm" if rank(value) else "abs", value), p)), op("div", ONE, p))
     inside, order, usage = array(meaning, group.kids[0]), _label(below), meaning.usage
     if rank(inside) == 2:
         if not order and not _is_any_norm(meaning) and not usage.answer("operator norm", "", meaning.region, widest=1):
@@ -132,6 +133,8 @@ def gradient(meaning: Symbols, node: MathNode) -> Value:
     head = atom_of(kids[0])
     if not head or head.above or head.name in meaning.bound or len(kids) > 2 or (kids[1:] and kids[1].text != "()"):
         with suppress(Unread, InputError):
+            vectors = [name for name in bare_names(operand) if meaning.is_vector(Atom(name))]
+            below = MathNode("symbol", vectors[0]) if below == EMPTY and len(vectors) == 1 else below
             if above == EMPTY and below.kind == "symbol":
                 calculus.refuse_hidden_dependence(meaning.usage, meaning.region, operand, below.text)
                 return gradients.gradient(meaning.number(operand), meaning.variable(below.text))
@@ -152,6 +155,13 @@ def of_matrix(meaning: Symbols, name: str, node: MathNode) -> Term:
     if not rank(value) and not any(symbol.shape[-1:] not in ((), ("reals",)) for symbol in free_symbols(value)):  # type: ignore[arg-type]
         raise Unread(f"the {name} of what is not known to be a matrix")
     return op(name, untransposed(value)) if rank(value) else untransposed(value)
+
+
+def eigenvalue_bound(meaning: Symbols, atom: Atom, value: Term) -> Iterator[Term]:
+    """What `λ_min(A)` or `λ_max(A)` says of a symmetric matrix, which `A` need not be."""
+    with suppress(Unread, InputError):
+        if atom.name in ("λ_min", "λ_max") and atom.arguments and not meaning.is_fact:
+            yield ordered("⪯⪰"[atom.name == "λ_max"], product([value, IDENTITY]), meaning.value(atom.arguments[0]))
 
 
 def by_entries(order: str, left: Value, right: Value) -> Term:

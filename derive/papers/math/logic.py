@@ -10,10 +10,7 @@ from derive.papers.math import calculus, linear
 from derive.papers.math.atoms import Atom, atom_of, letter_of, listed
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import CELL, ROW, Item, Items, Unread, show
-from derive.papers.math.names import (
-    member,
-    unwrapped,
-)
+from derive.papers.math.names import member, unwrapped
 from derive.papers.math.notation import CHECKED, RELATIONS
 from derive.papers.math.ranges import (
     bind,

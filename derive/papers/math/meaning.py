@@ -24,19 +24,9 @@ from derive.papers.math import (
     products,
     ranges,
 )
-from derive.papers.math.atoms import (
-    Atom,
-    atom_of,
-    is_capital,
-    is_transposed,
-    letter_of,
-    listed,
-    without_last_script,
-)
+from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, letter_of, listed, without_last_script
 from derive.papers.math.items import UNSURE, Item, Items, Unread, show
-from derive.papers.math.names import (
-    member,
-)
+from derive.papers.math.names import member
 from derive.papers.math.products import INDICATORS, PLAIN_ONES
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.spellings import TRACES
@@ -349,6 +339,7 @@ class Interpreter(Symbols):
         else:
             value = member(pattern, arguments, RANKS.get(sort, 0))
         self.implied += densities.chain_rule(self, atom, value)
+        self.offered += linear.eigenvalue_bound(self, atom, value)
         if atom.arguments and sort == "scalar" and _DIVERGENCE.fullmatch(atom.name) and not self.is_fact:
             self.implied.append(op("ge", value, ZERO))
         if powers and atom.arguments is not None and sort == "scalar" and powers[0].text != "2":

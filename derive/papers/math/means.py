@@ -10,12 +10,7 @@ from functools import partial
 from derive.papers.math import logic
 from derive.papers.math.atoms import atom_of, letter_of, listed, subjects, unbolded
 from derive.papers.math.items import Item, Unread, show
-from derive.papers.math.names import (
-    DRAWN,
-    HOLE,
-    member,
-    opaque_name,
-)
+from derive.papers.math.names import DRAWN, HOLE, member, opaque_name
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import EMPTY, MathNode, free_names, inside_of, nodes, parse
 from derive.papers.math.values import Value, mapped, rank, untransposed
@@ -24,6 +19,7 @@ from derive.terms import ONE, TRUE, Bind, Op, Term, conjunction, indicator, op
 _TIME = re.compile(r"[tks]([-+]1)?")
 # In a subscript, these name a law and not what is drawn.
 _LAWS = set("θϑμνπρPQpqDH")
+_SOURCES = ("S", "S′", "ξ", "ζ")
 
 
 def measure_of(node: MathNode) -> str:
@@ -67,10 +63,10 @@ def _merged(node: MathNode) -> MathNode:
 
 
 def _is_variable(piece: MathNode, operand: MathNode) -> bool:
-    """A sample `S` may stand in the operand only through its members."""
+    """A sample or a noise may stand in the operand only through what is made of it."""
     if not (atom := atom_of(piece)) or letter_of(atom.name) in (*_LAWS, *"ijkmnst"):
         return False
-    return atom.name in free_names(operand) or atom.name.rstrip("′") == "S"
+    return atom.name in free_names(operand) or atom.name in _SOURCES
 
 
 def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
@@ -79,7 +75,7 @@ def _held_fixed(meaning: Symbols, node: MathNode) -> Term:
     pieces = [piece for piece in listed(below) if piece.kind != "raw"]
     names = _drawn(below)
     is_drawn = all(piece.text == "∼" or _is_variable(piece, operand) for piece in pieces)
-    is_drawn = is_drawn and bool(set(names) & {"S", "S′", *free_names(operand)})
+    is_drawn = is_drawn and bool(set(names) & {*_SOURCES, *free_names(operand)})
     if above != EMPTY or not (is_drawn or _TIME.fullmatch(show(below.items).replace(" ", ""))):
         raise Unread("another expectation")
     if not is_drawn:

@@ -8,10 +8,7 @@ from itertools import product
 from derive.papers.math import calculus, linear, means, ranges
 from derive.papers.math.ellipses import template
 from derive.papers.math.items import Item, Unread, show
-from derive.papers.math.names import (
-    member,
-    opaque_name,
-)
+from derive.papers.math.names import member, opaque_name
 from derive.papers.math.sorts import evident_sort
 from derive.papers.math.symbols import Symbols
 from derive.papers.math.syntax import (

@@ -23,27 +23,11 @@ from derive.papers.math.atoms import (
 )
 from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Item, Unread, show, walk
-from derive.papers.math.names import (
-    form_of,
-)
+from derive.papers.math.names import form_of
 from derive.papers.math.notation import font_of
 from derive.papers.math.symbols import Symbols
-from derive.papers.math.syntax import (
-    MathNode,
-    bound_names,
-    free_names,
-    parse,
-)
-from derive.papers.math.values import (
-    RowVector,
-    Value,
-    divided,
-    entrywise,
-    product,
-    rank,
-    transposed,
-    untransposed,
-)
+from derive.papers.math.syntax import MathNode, bound_names, free_names, parse
+from derive.papers.math.values import RowVector, Value, divided, entrywise, product, rank, transposed, untransposed
 from derive.terms import ONE, ZERO, Op, Sym, op
 
 INDICATORS = {"𝟙", "𝟏", "𝕀", "𝐈", "I", "Ind", "1", "ℐ", "χ", "ind"}

@@ -10,10 +10,7 @@ from itertools import pairwise
 from derive.papers.math.atoms import atom_of, listed, without_last_script
 from derive.papers.math.evidence import indexed_by
 from derive.papers.math.items import Item, Unread, show
-from derive.papers.math.names import (
-    HOLE,
-    member,
-)
+from derive.papers.math.names import HOLE, member
 from derive.papers.math.notation import RELATIONS
 from derive.papers.math.symbols import INDEX_LETTERS, Symbols
 from derive.papers.math.syntax import (
@@ -28,22 +25,7 @@ from derive.papers.math.syntax import (
     shared_range,
 )
 from derive.papers.math.values import equal
-from derive.terms import (
-    INT,
-    ONE,
-    SET,
-    TRUE,
-    ZERO,
-    Bind,
-    Num,
-    Op,
-    Sym,
-    Term,
-    conjunction,
-    num,
-    op,
-    substitute,
-)
+from derive.terms import INT, ONE, SET, TRUE, ZERO, Bind, Num, Op, Sym, Term, conjunction, num, op, substitute
 from derive.terms.tree import indexed
 
 _WHOLE_NUMBERS = {"ℤ": None} | dict.fromkeys(("ℕ", "ℕ_0", "ℕ∪{0}", "ℤ_+", "ℤ^+"), ZERO)

@@ -10,6 +10,7 @@ from derive.papers.math.atoms import (
     Atom,
     atom_of,
     is_capital,
+    is_moment,
     is_slope_along,
     is_transposed,
     listed,
@@ -38,6 +39,9 @@ def vote_on_sorts(usage: Usage, clauses: Sequence[MathClause]) -> None:
             parts = list(nodes(whole(clause)))
             # The transpose in `∇f(x)^⊤` is the gradient's, and says nothing of `f`.
             skipped = [node.kids[2] for node in parts if node.text == "∇" and node.kind == "operator"]
+            skipped += [
+                node.kids[0] for node in parts if node.kind == "scripts" and is_moment(node, node.kids[1].items)
+            ]
             for node in parts:
                 if node not in skipped:
                     note(usage, node, clause.region)

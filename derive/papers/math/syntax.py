@@ -179,7 +179,9 @@ def bare_names(node: MathNode) -> set[str]:
 
 
 def _bound_by(term: MathNode) -> set[str]:
-    return {name for binder in _open_binders(term) for name in bound_names(binder.kids[0])} - free_names(term)
+    bound = {name for binder in _open_binders(term) for name in bound_names(binder.kids[0])} - free_names(term)
+    draws = (node.kids[0] for node in nodes(term) if node.kind == "operator" and node.kids[0].text == "∼")
+    return bound.union(*map(bound_names, draws))
 
 
 def _open_binders(term: MathNode) -> Iterator[MathNode]:

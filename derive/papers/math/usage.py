@@ -22,12 +22,7 @@ from derive.papers.math.atoms import (
 from derive.papers.math.evidence import Evidence, indexed_by, may_be_prefix, only_arguments, starts_with_function
 from derive.papers.math.items import Unread, show
 from derive.papers.math.notation import font_of, name_in_latex
-from derive.papers.math.syntax import (
-    MathNode,
-    free_names,
-    nodes,
-    parse,
-)
+from derive.papers.math.syntax import MathNode, free_names, nodes, parse
 from derive.papers.math.votes import Region
 
 _NAMED_FUNCTIONS = ("KL", "TV", "tr", "Tr")
@@ -80,7 +75,8 @@ class Usage(Evidence):
             return False
         if inside.kind in ("list", "such", "relation", "join") or self.is_operator(head, region):
             return True
-        if any(item.text == "∘" for item in inside.items) and font_of(inside.items[-1].text) == "SCRIPT":
+        is_class = any(item.text == "∘" for item in inside.items) and font_of(inside.items[-1].text) == "SCRIPT"
+        if is_class or (atom.name == "Π" and [is_capital(index) for index in atom.below] == [True]):
             return True
         if head.text == "Δ" and self.answer("increment", "", region[:1]) == "yes":
             return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 
 from derive.papers.tex.blocks import block_kind, is_structural
 from derive.papers.tex.conditionals import TexTests, toggle
@@ -23,7 +24,8 @@ _CLOSES = {"}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\]": "\\["
 _UNKNOWN_CHOICE = re.compile(r"\\(@?if(?!f$)|If)[\w@]+")
 # A verb, and the kind of switch that it makes or sets.
 _SETS_SWITCH = re.compile(r"\\(new|provide|set)(toggle|bool|boolean)|\\(toggle|bool)(true|false)")
-_OVER_LETTERS = re.compile(r"(\\\w+?)in\{([A-Za-z]),(?:[A-Za-z],)?\.\.\.,([A-Za-z])\}")
+_LOOP = re.compile(r"(\\\w+?)in\{([A-Za-z]|[1-9]?\d),(?:(\w+),)?\.\.\.,([A-Za-z]|[1-9]?\d)\}")
+_COUNTED = [*ascii_uppercase, *ascii_lowercase, *map(str, range(100))]
 _ARGUMENTS = dict.fromkeys(("\\frac", "\\dfrac", "\\tfrac", "\\binom"), 2) | {"\\sqrt": 1}
 _EXPANDABLE = ("\\else", "\\or", "\\fi", "\\unless", "\\csname", "\\expandafter", _END_OF_CHOICE)
 
@@ -287,15 +289,17 @@ class Expander:
         self.stream.push([token._replace(text="\\def"), token._replace(text="\\" + name)])
 
     def for_each(self, token: Token) -> None:
-        """Only a loop that makes a macro for each letter, as in `\\foreach \\x in {A,...,Z}`."""
-        if not (found := _OVER_LETTERS.match(spell(self.stream.pending[:-20:-1]).replace(" ", ""))):
+        """Only a loop through letters or numbers in steps of one, as in `\\foreach \\x in {A,...,Z}`."""
+        found = _LOOP.match(spell(self.stream.pending[:-24:-1]).replace(" ", ""))
+        values = _COUNTED[_COUNTED.index(found[2]) : _COUNTED.index(found[4]) + 1] if found else []
+        if not found or not values or (found[3] and [found[3]] != values[1:2]):
             self.output.append(token)
             return
         self.stream.until("{")
         self.stream.until("}")
         body = self.stream.argument()
-        for code in reversed(range(ord(found[2]), ord(found[3]) + 1)):
-            self.expand(Macro(tuple(e._replace(text=chr(code)) if e.text == found[1] else e for e in body)), token)
+        for value in reversed(values):
+            self.expand(Macro(tuple(e._replace(text=value) if e.text == found[1] else e for e in body)), token)
 
     def expand_after(self, _: Token) -> None:
         held = self.stream.single()
