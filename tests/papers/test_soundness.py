@@ -518,6 +518,12 @@ def test_a_proof_that_was_put_off_does_not_use_its_result(verdicts, proof):
         (r"Assume that $g(u) \ge 3$ for all $u$ with $u^2 \ge 9$.", True),
         (r"Assume that $g(u) \ge 3$ for all $u$ on the boundary.", False),
         (r"Assume that for all $u$, $h(u) \ge 9$ implies $g(u) \ge 3$.", False),
+        (r"We have \[ g(u) \ge 3 \] for all $u$ before the stopping time. \par", False),
+        (r"For $u \le 1$, define $g(u) = u$. \par", False),
+        (r"For $u \ge 5$, define $g(u) = u$. \par", True),
+        (r"Define $g(u) = u$ on the boundary. \par", False),
+        (r"Define $g(u) = u$ for all $u$ with $h(u) \ge 9$.", False),
+        (r"We have \[ g(u) \ge 3 \quad \forall u : h(u) \ge 9. \]", False),
         (r"For every misclassified point $u$ we have \[ g(u) \ge 3. \] \par", False),
     ],
 )

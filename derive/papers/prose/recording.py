@@ -104,7 +104,10 @@ class Recorder(Scopes):
             is_called_so = use.role != "mention" and (re.search(r"defin|denot|let", use.lead) or defined[1])
             lasting = node.text != "=" or is_called_so
             fact = replace(fact, defines=defined[0], until=CHAPTER if lasting else fact.until)
-            fact = replace(fact, over=tuple(filter(partial(_limits, fact), (*over, *self.interval_after(use, fact)))))
+            said = [whole(part) for part in self.sentence if isinstance(part, MathClause)]
+            over += tuple(each.node for each in self.temporary() if each.role == "each" and each.node in said)
+            over = tuple(dict.fromkeys((*over, *self.interval_after(use, fact))))
+            fact = replace(fact, over=tuple(filter(partial(_limits, fact), over)))
         elif role == "case" and block.opening.kind != "theorem":
             fact = replace(fact, until=SENTENCE if len(self.blocks) == 1 else PARAGRAPH_END, sure=False)
         elif kind == "stated":
@@ -228,8 +231,10 @@ def _varies_with(node: MathNode, ranges: Iterable[MathNode]) -> bool:
 def _limits(definition: PaperFact, domain: MathNode) -> bool:
     """Whether the symbol may have other values outside the range. One that runs through all indices shows none."""
     names = bound_names(domain)
-    if domain.kind != "relation" or not names or not names <= set(definition.parameters):
+    if domain.kind != "relation" or not free_names(domain) & set(definition.parameters):
         return False
+    if not names or not names <= set(definition.parameters):
+        return domain.text != "∈" and all(side.kind not in ("symbol", "list") for side in domain.kids)
     if domain.text == "∈":
         return bool(re.fullmatch(r"[(\[][^,]+,[^,]+[)\]]", show(domain.kids[1].items)))
     is_count = names <= set(INDEX_LETTERS) and any(side.text in ("0", "1") for side in domain.kids)

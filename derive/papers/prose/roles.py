@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from typing import cast
@@ -28,6 +28,7 @@ _HEDGES = re.compile(
     rf"{_LIKELY.pattern}|\b(would|contradict\w*|absurd|impossible|false|wrong|mod|modulo|field|convention|roughly"
     r"|approximately|up to|ignoring|sufficiently|large enough|small enough)\b"
 )
+_SOME_VALUES = "only some values"
 _ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b|^on ◦ ,")
 
 
@@ -118,6 +119,12 @@ def _is_narrowed(before: str, after: str) -> bool:
     return bool(opened and wording.NARROWS.search(f"{opened[0]} | {after}"))
 
 
+def _narrowed(parts: list[Part]) -> Iterator[MathClause]:
+    """The lone variables whose range words narrow."""
+    lone = ((k, part) for k, part in enumerate(parts) if isinstance(part, MathClause) and not part.relations)
+    return (part for k, part in lone if _is_narrowed(words_of(parts[:k]), words_of(parts[k + 1 :])))
+
+
 def role_in_words(parts: list[Part], subject: MathClause) -> Role:
     """Of what the words say about a symbol. It is a `reason` if it is inferred or appealed to, and else a `claim`."""
     position = parts.index(subject)
@@ -184,9 +191,9 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
                 lead = []
             else:
                 lead.append(SYMBOL)
-    hedge = _HEDGES.search(words_of(parts))
+    hedge, is_narrowed = _HEDGES.search(words_of(parts)), bool(found and any(_narrowed(parts)))
     for use in found:
-        use.hedge = hedge[0] if hedge else ""
+        use.hedge = hedge[0] if hedge else _SOME_VALUES * (is_narrowed or bool(wording.IN_A_PLACE.match(use.rest)))
     if chance and all(use.role in ("claim", "each", "name") for use in found[chance[0] :]):
         for use in found:
             use.chance = chance[1]
@@ -304,6 +311,7 @@ _REACHES: list[tuple[tuple[Role, ...], Callable[[_InSentence], object], Reach | 
     (_PREMISES, lambda at: at.is_passing and len(at.use.lead.split()) > 3, "sentence"),
     (_PREMISES, lambda at: at.is_tried, "topic"),
     (_PREMISES, lambda at: at.is_passing, "passage"),
+    (("name",), lambda at: at.use.hedge == _SOME_VALUES and slot_names(whole(at.use.clause).kids[0]), "passage"),
     (_CHOICES, lambda at: at.is_remark and re.match(r"for (example|instance)|as a", at.words), "passage"),
     (_CHOICES, lambda at: at.claims and re.search(", assuming( that)?$", at.use.lead), "passage"),
     (_CHOICES, lambda at: at.previous and at.previous.role == at.use.role and at.use.lead in (",", "and"), None),
@@ -413,6 +421,14 @@ class _Thread:
         self.trailing: FormulaUse | None = None
         self.introducing = False
 
+    def is_narrowed_by(self, clause: MathClause, lead: str, aside: bool) -> bool:
+        """As in "A for all $u$ with B". In a display, the colon of `∀u : B` comes as a comma."""
+        if not self.trailing or not clause.relations:
+            return False
+        is_colon = aside and lead == "," and not self.trailing.clause.relations
+        is_said = is_colon or re.fullmatch("with|such that|st|satisfying|for which", lead)
+        return bool(is_said and bound_names(whole(self.trailing.clause)) & free_names(whole(clause)))
+
     def read(self, clause: MathClause, lead: str, rest: str, aside: bool) -> FormulaUse | None:
         lead = wording.SUPPOSED_ASIDE.sub("( )", lead)
         lead = "," if lead == ":" and self.leading and not self.last else lead
@@ -432,10 +448,7 @@ class _Thread:
                 or _is_range_of(clause, self.last.clause)
             ):
                 role, lead = ("each", "for all") if names & free_names(whole(self.last.clause)) else (role, lead)
-        bound = bound_names(whole(self.trailing.clause)) if self.trailing and clause.relations else set()
-        if narrows := bound & free_names(whole(clause)) and re.fullmatch(
-            "with|such that|st|satisfying|for which", lead
-        ):
+        if narrows := self.is_narrowed_by(clause, lead, aside):
             role, lead = "each", "such that"
         follows_the_row = aside and lead in (",", "") and self.last and not self.last.aside
         if follows_the_row and self.last and _is_range_of(clause, self.last.clause):

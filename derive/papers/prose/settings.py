@@ -36,7 +36,8 @@ _ASSERTS = re.compile(
 _PRESENTS = re.compile(r"\b(?:an?|another|other|alternativ\w+|instead|different|example|second|next|one|could)\b")
 # At the start of a sentence: it supposes something in words, for its paragraph or else until the next such sentence.
 _SUPPOSES = re.compile(
-    r"(?:(?:now|next|first|finally|but|however|then|so|and|let us|we|(?:note|notice|observe|recall) that) (?:, )?)*"
+    r"(?:(?:now|next|first|finally|but|however|then|so|and|let us|we|(?:note|notice|observe|recall) that"
+    r"|for \w+ ◦) (?:, )?)*"
     r"(?:(?P<briefly>if|when|unless|provided|under|without|otherwise|in (?:the|this) (?:\w+ ){1,2}case|at the"
     r"|on the (?!other|one)|on(?= ◦ ,))"
     r"|suppose|assume|(?:for|in|with|consider) (?:\w+ ){1,3}(?:model|case|example|setting|distribution|errors|prior)s?"

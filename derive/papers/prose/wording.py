@@ -531,10 +531,13 @@ NARROWS = re.compile(
     r"|primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
     r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?"
     r"|(?!fixed|bounded|valued)\w+ed)(?: \w+)? \|"
-    r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|other than|not|whose|(?:that|which) (?:is|are)"
+    r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|\w+ than|not|whose|(?:that|which) (?:is|are|lies?)"
+    r"|above|after|along|around|before|below|between|beyond|but one|inside|until|up to|within|lying(?! in ◦)"
     r"|(?:in|on|at|of|with|where|such that|for which|satisfying)(?= \w)(?! (?:\w+ )?probab| for| all)"
     r"|\w+ed by|\w+al to)\b"
 )
+# Right after a formula: it holds only in a place that words name.
+IN_A_PLACE = _words(r"(?:on|near|outside|inside) the (?!other|one|event|whole|real|entire)\w+(?! ◦)")
 # In a sentence: what it supposes outlasts the section.
 THROUGHOUT = _words(
     r"throughout(?! (?:this|the) (?:sub)?section)|from now on|in (?:this|the) (?:whole )?(?:chapter|paper)"
