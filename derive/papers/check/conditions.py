@@ -205,6 +205,10 @@ def _needed(condition: Term, claim: Term) -> Term:
     return op("ne", subject, ZERO) if needy else TRUE
 
 
+def is_sign(condition: Term) -> bool:
+    return _subject_of_sign(condition) is not None
+
+
 def is_sign_of_a_rate(condition: Term) -> bool:
     subject = _subject_of_sign(condition)
     return isinstance(subject, Sym) and (_is_customary(subject) or subject.name in ("α", "β"))

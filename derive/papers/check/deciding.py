@@ -16,6 +16,7 @@ from derive.papers.check.collapses import collapses
 from derive.papers.check.conditions import (
     domain_conditions,
     is_guess,
+    is_sign,
     is_sign_of_a_rate,
     milder,
     settled_events,
@@ -208,8 +209,8 @@ class _StepSearch:
         sides = [set(free_symbols(side)) for side in children(claim)] if isinstance(claim, Op) else []
         # With no fact, only signs could relate two sides that share nothing.
         is_unrelated = not proof.facts and len(sides) == 2 and all(sides) and sides[0].isdisjoint(sides[1])
-        unfair = (each for each in proof.conditions if (is_unrelated and is_guess(each, claim)) or self.is_unfair(each))
-        return list(unfair) or self.settling(proof)
+        signs = [each for each in proof.conditions if is_unrelated and is_sign(each) and is_guess(each, claim)]
+        return signs or list(filter(self.is_unfair, proof.conditions)) or self.settling(proof)
 
     def is_unfair(self, condition: Term) -> bool:
         if condition not in self.unfair:
