@@ -122,6 +122,9 @@ QUERIED = [
     (r"So \[ \sum_{j \in S} u_j v_j \ge \sqrt{\sum_{j \in S} u_j^2 \cdot \sum_{j \in S} v_j^2}. \]", "opposite"),
     (r"Let $G$ be a group. So \[ \log \frac{m}{c} + m = m + \log m + \log c. \]", "would be equal"),
     (r"So \[ c (u + v) = c w. \] Also \[ r = (c + 1)^2 + u = c^2 + c + 1 + u. \]", "2c"),
+    (r"Note that $u \ge 2$ implies $u^2 \ge 4$. For every real $u$, we have \[ u^3 \ge 8. \]", "meet all"),
+    (r"So \[ \frac{e^{U_k + c}}{\sum_j e^{U_j + w_j + c}} = \frac{e^{U_k}}{\sum_j e^{U_k + w_j}}. \]", "U_j"),
+    (r"We saw $m \bmod 5$. So \[ \exp(c + u) \exp(u) = \exp(c + u^2). \]", "differ"),
 ]
 LEFT_ALONE = [
     r"So \[ P[\sum_j U_j \ge m/2] = P[\sum_j (U_j - \mathbb{E}[U_j]) \ge m/2 - m c]. \]",

@@ -144,6 +144,8 @@ class Alibis(SideComparison):
         is_claim = len(names) == len(self.step.clause.relations) == 1 and not (look.setting or self.sketcher.vectors)
         right = free_names(self.step.node.kids[1])
         capitals = {name for name in names if letter_of(name).isupper() and name.rstrip("_^") in right}
+        # With one value for all members of a family, no index would matter.
+        capitals = {name for name in capitals if "_" not in name or sum(key[0] == name for key in look.unknowns) == 1}
         if "∑" in show(self.step.node.items) and any(holds_at(name, None) for name in names):
             return True
         if self.sketcher.transposes and any(holds_at(name, 1) and holds_at(name, -1) for name in capitals):

@@ -140,8 +140,8 @@ class SideComparison:
                 is_rule |= key == head and any(name for _, name in slots)
                 is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or is_rule)
                 found.append(Solved(fact, left, right, key, slots, is_general))
-                others = [at[0] - key[1][0] for name, at in trial.met if name == key[0] and at and key == head][1:]
-                if others and slots[0][1] and {round(each, 5) for each in others} in ({1}, {-1}, {-1, -2}):
+                indices = [at[0] for name, at in trial.met if name == key[0] and at and key == head and slots]
+                if {round(each - indices[0], 5) for each in indices[1:]} in ({1}, {-1}, {-1, -2}) and slots[0][1]:
                     found.append(Solved(fact, left, right, key, slots, general=True, recurs=True))
         return found
 
@@ -171,13 +171,11 @@ class SideComparison:
 
         def extended(base: Look, number: int) -> Look | None:
             """With one more fact, solved first for what cannot cancel."""
-            names, lone = ({name for name, _ in keys} for keys in (reached, base.lone))
             free: dict[tuple[str, bool], Solved] = {}
             for each in solved_for(number):
-                is_wanted = each.name in names if each.general else each.key in reached
-                if is_wanted and not any(map(each.rivals, base.setting)):
+                if each.reaches(reached) and not any(map(each.rivals, base.setting)):
                     free.setdefault((each.name, each.recurs), each)
-            options = sorted(free.values(), key=lambda each: (each.name not in lone, not each.recurs))[:3]
+            options = sorted(free.values(), key=lambda each: (not each.reaches(base.lone), not each.recurs))[:3]
             looks = (self.glance((*base.setting, each)) for each in options)
             return next((look for look in looks if look and facts[number][0] in look.facts), None)
 

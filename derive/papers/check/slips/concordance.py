@@ -19,6 +19,8 @@ _SECTION, _BLOCK = 2, 4
 # How many formulas before and after one may introduce its letters, and how many of those show a symbol's usual index.
 _BEFORE, _AFTER, _USUAL = 60, 6, 30
 _MODULAR = re.compile(r"𝔽_[0-9pq{]|ℤ/|ℤ_[0-9pqmn]|\bGF\b|\bmod\b")
+# Even among residues, groups or rings, these show that a formula is about real numbers.
+OF_REALS = re.compile(r"sqrt|log|ln |exp|Pr |[∫𝔼ℙℍ𝕀]")
 _LOOKALIKES = str.maketrans("αβϵωνμρκℓϕϑτχ", "abεwvupklφθtx")
 
 
@@ -78,17 +80,20 @@ class Concordance:
     def __init__(self, clauses: Iterable[MathClause]) -> None:
         self._counts = Counter[tuple[Region, str]]()
         self._modular: set[Region] = set()
+        self._real: set[Region] = set()
         self._clauses = list(clauses)
         self._numbers = {clause: number for number, clause in enumerate(self._clauses)}
         for clause in self._clauses:
             for side in clause.sides:
                 if _MODULAR.search(show(side)):
                     self._modular.add(clause.region[:_SECTION])
+                elif OF_REALS.search(show(side)):
+                    self._real.add(clause.region)
                 self._counts.update((clause.region[:_BLOCK], letter) for letter in letters(side))
 
     def is_modular(self, region: Region) -> bool:
         """Whether the section has residues or a finite field, where `1 + 1 = 0` may be right."""
-        return region[:_SECTION] in self._modular
+        return region[:_SECTION] in self._modular and region not in self._real
 
     def _near(self, clause: MathClause) -> list[MathClause]:
         number = self._numbers.get(clause, 0)

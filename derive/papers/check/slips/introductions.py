@@ -115,11 +115,12 @@ class Introductions:
             return True
         if self._numbers[clause] == self._numbers[step.clause]:
             return clause.displayed and len(free_names(node)) > 1 and all(kid.height > 2 for kid in node.kids)
-        # A value that the step does not put in, or a case that another has replaced.
+        # A value that the step does not put in, or what a later case or "for all" has replaced.
         is_value = node.text == "=" and node.kids[0].kind == "symbol" and node.kids[1].kind == "number"
         if is_value and all(node.kids[0].text in free_names(side) for side in step.node.kids):
             return True
-        return any(f.role == "case" and f.region > clause.region and free_names(node) <= f.names for f in facts)
+        later = (fact for fact in facts if fact.role in ("case", "each") and fact.region > clause.region)
+        return any(free_names(node) <= fact.names for fact in later)
 
 
 def _clauses(sentence: Sentence) -> list[MathClause]:
@@ -153,7 +154,11 @@ def _is_closed(step: PaperStep, own: set[str], facts: Sequence[PaperFact]) -> bo
     defined = {fact.defines.partition("_")[0] for fact in facts if fact.defines}
     tied = {name for fact in facts if len(fact.names) > 1 and fact.kind != "step" for name in fact.names}
     left, right = map(_letters, step.node.kids)
-    if any(atom.name not in defined | (left & right) for side in step.node.kids for atom in subjects(side)):
+    # Nothing is left to say of a symbol that stands for every real.
+    arbitrary = {
+        f.node.kids[0].text for f in facts if f.role == "each" and f.node.text == "∈" and f.node.kids[1].text == "ℝ"
+    }
+    if any(atom.name not in defined | arbitrary | (left & right) for side in step.node.kids for atom in subjects(side)):
         return False
     if left and right and (left ^ right) - defined - tied:
         return False

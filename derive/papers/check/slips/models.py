@@ -12,6 +12,7 @@ from typing import Any
 
 from derive.papers.check.slips.arithmetic import SideJudge
 from derive.papers.check.slips.comparison import DIRECTIONS, SideComparison
+from derive.papers.check.slips.concordance import OF_REALS
 from derive.papers.check.slips.differences import indices_in, size
 from derive.papers.check.slips.edits import atoms_in
 from derive.papers.check.slips.inequalities import near_misses
@@ -34,8 +35,6 @@ MAX_ITEMS = 260
 _OUTSIDE_MODEL = re.compile(r"e\^\{?-?[0-9πi]*i(?![_/}])|exp \(-?[0-9π]*i|^d[a-zα-ω] =|\^-\}|[0-9]/[0-9]+ ?[^\W\d]")
 # `d(u, v)` is a distance and `d(i)` a degree.
 _DIFFERENTIAL = re.compile(r"(^|\s)d [^\W\d]|(^|[(\[\s])d([A-Z]|\([^,)]*[ ⟨+])|\(d[a-z]\)")
-# Where a text speaks of groups or rings, these still show that a formula is about numbers.
-_OF_REALS = re.compile(r"frac|sqrt|log|ln |exp|[∫𝔼ℙℍ𝕀]")
 _DENSITY = re.compile(r"([pqπ](_\S+?)?\(\w|[PQ]\([a-z])( ∣|\))")
 _ENDLESS = re.compile(r"∞|lim |∑_\{\w ≥|(inf|sup|min|max) _(\w|\{\w ([>≥] 0|∈ ℝ)\})")
 
@@ -51,7 +50,7 @@ def by_arithmetic(step: PaperStep, usage: Usage) -> Suspicion | None:
     unsure = {frozenset(item for item in walk(side) if item.text == UNSURE) for side in step.sides}
     if len(unsure) > 1 or left != right or (left and DIRECTIONS[step.node.text]) or "const" in text:
         return None
-    is_real = DIRECTIONS[step.node.text] or _OF_REALS.search(text)
+    is_real = DIRECTIONS[step.node.text] or "frac" in text or OF_REALS.search(text)
     if _is_imaginary(step) or (usage.is_about("algebra", step.clause.region) and not is_real):
         return None
     sketcher = partial(Sketcher, usage, step)

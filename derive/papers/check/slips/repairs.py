@@ -100,6 +100,8 @@ class Repair:
                 is_matrix = any(map(is_transposed, formulas)) and show(edit.new)[:1].isupper()
                 is_copy = not differences(edit.items, self.other)
                 return is_matrix or (is_copy and (has_means or bool(judge.direction)))
+            case "letter" if judge.sketcher.transposes and facts and show(edit.swap[0]).isupper():
+                return True  # A matrix moves past its eigenvectors.
             case "letter" | "index":  # It is another version of a rule, or a bound variable has another name.
                 latest = [fact for fact in judge.step.facts[-3:] if fact.kind == "step"]
                 return any(judge.restates(fact) and fact not in latest for fact in facts) or self.renames_a_dummy
@@ -135,7 +137,8 @@ class Repair:
         is_rearranged = all(f.defines or (f in step.facts[-2:] and f.node.text != "=") for f in before.facts)
         if judge.direction and not (before.setting and is_rearranged and step.node.text in "≤≥"):
             return False
-        return (stays or edit.kind == "index") and (edit.kind != "factor" or {*before.facts} <= {*step.facts[-3:]})
+        is_recent = all(fact.defines or fact in step.facts[-3:] for fact in before.facts)
+        return (stays or edit.kind == "index") and (edit.kind != "factor" or is_recent)
 
 
 def _only_labels(old: Items, new: Items) -> bool:

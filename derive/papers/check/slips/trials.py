@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -47,6 +47,9 @@ class Solved:
     @property
     def name(self) -> str:
         return self.key[0]
+
+    def reaches(self, keys: Collection[Key]) -> bool:
+        return any(name == self.name for name, _ in keys) if self.general else self.key in keys
 
     def rivals(self, other: Solved) -> bool:
         return self.fact is other.fact or self.key == other.key or (self.name == other.name and other.general)
