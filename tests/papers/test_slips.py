@@ -124,9 +124,11 @@ QUERIED = [
     (r"So \[ c (u + v) = c w. \] Also \[ r = (c + 1)^2 + u = c^2 + c + 1 + u. \]", "2c"),
     (r"Note that $u \ge 2$ implies $u^2 \ge 4$. For every real $u$, we have \[ u^3 \ge 8. \]", "meet all"),
     (r"So \[ \frac{e^{U_k + c}}{\sum_j e^{U_j + w_j + c}} = \frac{e^{U_k}}{\sum_j e^{U_k + w_j}}. \]", "U_j"),
-    (r"We saw $m \bmod 5$. So \[ \exp(c + u) \exp(u) = \exp(c + u^2). \]", "differ"),
+    (r"We saw $m \bmod 5$. So \[ \exp(c + u) \exp(u) = \exp(c + 3u). \]", "differ"),
 ]
 LEFT_ALONE = [
+    r"So \[ c \le \frac{Q(u)}{1 + c} = \frac{q}{1 + c}. \]",
+    r"So \[ c = g(u) \only<2->{+ h(u)}. \]",
     r"So \[ P[\sum_j U_j \ge m/2] = P[\sum_j (U_j - \mathbb{E}[U_j]) \ge m/2 - m c]. \]",
     r"We have \[ \ell(c) = \sum_j \log h(u_j; c). \] Here, we have \[ \ell(c) = \sum_j \log h_U(u_j; c). \]",
     r"Let $w = S_L v$. So \[ r = c u + (1 - c) z - S v = c u + (1 - c) z - w. \]",

@@ -137,7 +137,8 @@ class SideComparison:
                 named = all_names if (fact.defines or key == head) and not key[0].endswith("_") else None
                 slots = [(at, name if named is None or name in named else None) for at, name in trial.slots[key]]
                 is_rule = key[0].endswith("_") or (key[0][:-1] in self.sketcher.spelled_out and self.has_primes)
-                is_rule |= key == head and any(name for _, name in slots)
+                # A superscript, as that of `d^{(a)}`, is often a label.
+                is_rule |= key == head and "^" not in key[0] and any(name for _, name in slots)
                 is_general = names.count(key[0]) == 1 and bool(fact.defines or fact.over or is_rule)
                 found.append(Solved(fact, left, right, key, slots, is_general))
                 indices = [at[0] for name, at in trial.met if name == key[0] and at and key == head and slots]

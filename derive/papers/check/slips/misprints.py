@@ -32,7 +32,7 @@ def misprints(step: PaperStep) -> Iterator[Suspicion]:
             yield from _broken_lists(row)
             yield from _doubled_signs(row)
     left, right = map(plain, step.sides)
-    if step.position and len(left) > 1 and left[-1] in (PLUS, MINUS):
+    if step.position and letters(left) and left[-1] in (PLUS, MINUS):
         yield Suspicion(f"nothing follows the last {left[-1].text}", 30)
     if step.node.text == "=":
         yield from _repeated_terms(left, right)

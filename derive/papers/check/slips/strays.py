@@ -33,7 +33,9 @@ def _twins(number: int, step: PaperStep, concordance: Concordance) -> Iterator[S
     """A letter that nothing introduces, where its twin stands on the other side."""
     region, side = step.clause.region, step.sides[number]
     own = {use.letter for use in letter_uses(side) if not use.is_applied} & free_names(step.node.kids[number])
-    pairs = product(sorted(letters(step.sides[1 - number])), sorted(own - letters(step.sides[1 - number])))
+    # The value of a function may be named after it, as `p` is after `P(A)`.
+    others = {use.letter for use in letter_uses(step.sides[1 - number]) if not use.is_applied}
+    pairs = product(sorted(others), sorted(own - letters(step.sides[1 - number])))
     for twin, letter in (pair for pair in pairs if are_twins(*pair) and font_of(pair[0]) == font_of(pair[1])):
         # A capital is often related to its small letter, in words.
         is_stray = concordance.count(letter, region) == 1 or (number > 0 and twin.swapcase() != letter)
