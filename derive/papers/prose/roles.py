@@ -297,8 +297,9 @@ class _InSentence:
         return self.use.role in ("case", "each") or self.is_tried
 
 
-_PREMISES, _CHOICES = ("case", "each", "name", "suppose"), ("name", "suppose")
-_ASSERTIONS = ("claim", "reason", "recall")
+_CHOICES: tuple[Role, ...] = ("name", "suppose")
+_PREMISES: tuple[Role, ...] = ("case", "each", *_CHOICES)
+_ASSERTIONS: tuple[Role, ...] = ("claim", "reason", "recall")
 # The roles, a test, and how long the formula holds (None: as the one before it). The first row that applies decides.
 _REACHES: list[tuple[tuple[Role, ...], Callable[[_InSentence], object], Reach | None]] = [
     ((*_ASSERTIONS, "case"), lambda at: wording.UNREAL.search(at.use.before), "sentence"),
@@ -325,7 +326,8 @@ def _limit_reaches(found: list[FormulaUse], words: str) -> None:
     for position, (previous, use) in enumerate(pairwise([None, *found])):
         assert use
         at = _InSentence(use, words, position, previous, claims)
-        reach = next((row[2] for row in _REACHES if use.role in row[0] and row[1](at)), "scope")
+        rows = (reach for roles, applies, reach in _REACHES if use.role in roles and applies(at))
+        reach: Reach | None = next(rows, "scope")
         is_inside_a_case = previous and previous.role == "case" and use.lead.endswith("where") and not at.is_value
         if is_inside_a_case and use.role in _CHOICES:
             use.role, reach = "case", None
