@@ -159,3 +159,9 @@ def test_a_loop_over_numbered_files(readings):
     files = {f"part{k}.tex": rf"So \[ {k} + 1 = {k + 1}. \]" for k in (1, 2, 3)}
     found = readings(r"\foreach \k in {1,2,...,3}{\input{part\k}}", **files)
     assert found == ["1 + 1 == 2", "2 + 1 == 3", "3 + 1 == 4"]
+
+
+def test_a_proof_in_a_myst_fence(paper):
+    text = "```{prf:lemma} Squares\n:label: squares\n\nIf $x > 1$, then $x^2 > x$.\n```\n\n"
+    text += "```{prf:proof}\nHence\n\n$$x^2 - x = x(x - 1)$$\n```\n\n```python\n$$1 = 2$$\n```\n"
+    assert {step.place.line for step in paper(text, "paper.md").steps} == {4, 10}

@@ -126,9 +126,14 @@ def _element(tag: str, attributes: str, elements: list[tuple[str, bool]]) -> str
 def _piece(found: re.Match[str], divisions: list[str]) -> str:
     if found["fence"]:
         language = found["language"].strip(" {}")
+        label = re.search(r"(?m)^[ \t]*:label:[ \t]*(\S+)", found["code"])
+        body = re.sub(r"(?m)^[ \t]*:\w+:.*", "", found["code"])
         if language == "math":
-            label = re.search(r"(?m)^[ \t]*:label:[ \t]*(\S+)", found["code"])
-            return _display(re.sub(r"(?m)^[ \t]*:\w+:.*", "", found["code"]), label and label[1])
+            return _display(body, label and label[1])
+        if (block := re.match(r"prf:([a-z]+)", language)) and block[1] != "algorithm":
+            # MyST sets a theorem or a proof in a fence.
+            named = f"\\label{{{label[1]}}}" if label else "\\relax"
+            return f"\\begin{{{block[1]}}}{named}{to_latex(body)}\\end{{{block[1]}}}"
         return found["code"] if language == "=latex" else ""
     if found["display"]:
         return _display(_unquoted(found, "display"), found["label"])
