@@ -165,3 +165,14 @@ def test_a_proof_in_a_myst_fence(paper):
     text = "```{prf:lemma} Squares\n:label: squares\n\nIf $x > 1$, then $x^2 > x$.\n```\n\n"
     text += "```{prf:proof}\nHence\n\n$$x^2 - x = x(x - 1)$$\n```\n\n```python\n$$1 = 2$$\n```\n"
     assert {step.place.line for step in paper(text, "paper.md").steps} == {4, 10}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"_config.yml": 'tex:\n  macros:\n    "half": ["\\\\frac{#1}{2}", 1]\n    "one": "\\\\frac11"\n'},
+        {"_includes/tex-macros.html": "<div>$$\n\\newcommand{\\half}[1]{\\frac{#1}{2}}\n\\def\\one{\\frac11}\n$$</div>\n"},
+    ],
+)
+def test_the_macros_of_a_site(readings, files):
+    assert readings("Hence $$\\half{x} \\le \\one$$\n", "post.md", **files) == ["x/2 <= 1/1"]

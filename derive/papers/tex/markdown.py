@@ -16,6 +16,9 @@ _FORMS |= dict.fromkeys(("script", "doubled"), "\\[%s\\]")
 # What is written so that Markdown or HTML will hand it on.
 _ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
 _ESCAPED = re.compile(r"\\(?:text|mathrm|operatorname)\w*\{[^{}]*\}|\\.|&\w+;")
+_MATHJAX_MACRO = re.compile(
+    r"""(?m)^[ \t]*["']?([A-Za-z]+)["']? *: *\[? *["']([^"'\n]*\\\\[^"\n]*?)["'](?: *, *(\d) *\])?,? *$"""
+)
 _HIDES = re.compile(
     r"(?<![\w-])(?<!overflow:)(?<!overflow: )(content-)?hidden(?![\w-])(?!.*(when|unless)-)|display:\s*none"
 )
@@ -79,8 +82,11 @@ def _unescaped(latex: str) -> str:
 
 
 def macros_in(settings: str) -> str:
-    """The definitions in a YAML header, which Pandoc and Quarto hand on to TeX."""
-    return "".join(re.findall(r"(?m)^[ \t-]*(\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*\})[ \t]*$", settings))
+    """The definitions in a header, which is handed on to TeX, and those in MathJax's table of macros."""
+    written = re.findall(r"(?m)^[ \t-]*(\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*\})[ \t]*$", settings)
+    for name, body, count in _MATHJAX_MACRO.findall("".join(re.split(r"\b[Mm]acros\W? *:", settings)[1:])):
+        written += [f"\\newcommand{{\\{name}}}[{count or 0}]{{", body.replace("\\\\", "\\"), "}"]
+    return "".join(written)
 
 
 def _line_before(found: re.Match[str]) -> str:

@@ -27,7 +27,7 @@ varlimsup : : \limsup
 varliminf : : \liminf
 abs : s o m : \left|#3\right|
 norm : s o m : \left\|#3\right\|
-eqalign displaylines Aboxed cramped crampedsubstack hl : m : #1
+hiderel eqalign displaylines Aboxed cramped crampedsubstack hl : m : #1
 smashoperator bbox smash mathmakebox : o o m : #3
 cancelto class cssId style htmlClass htmlId htmlStyle : m m : #2
 scalebox raisebox : m o o m : #4

@@ -12,6 +12,8 @@ from derive.terms import InputError
 
 MARKDOWN = (".md", ".qmd")
 SUFFIXES = (".tex", *MARKDOWN)
+# Where Quarto, Jupyter Book and Jekyll keep the macros of a whole site.
+_SETTINGS = ("_quarto.yml", "_config.yml", *(f"_includes/*{word}*.html" for word in ("math", "tex", "macro")))
 MAX_BYTES = 10_000_000
 
 
@@ -29,7 +31,8 @@ class Sources:
         text = self.text_of(path)
         if path.suffix.lower() not in MARKDOWN:
             return tokenize(text, str(path))
-        shared = self.project_macros(self.root / "_quarto.yml") if path == self.main else []
+        settings = (each for pattern in _SETTINGS if path == self.main for each in sorted(self.root.glob(pattern)))
+        shared = [token for each in settings for token in self.project_macros(each)]
         header = re.match(r"(?s)---[ \t]*\n.*?\n---", text)
         own = self.header_macros(header[0], path.parent) if header else []
         return shared + own + tokenize(to_latex(text), str(path))
@@ -40,7 +43,7 @@ class Sources:
         return [token for name in dict.fromkeys(names) for token in self.project_macros(folder / name)]
 
     def project_macros(self, path: Path) -> list[Token]:
-        """Those of a Quarto project's settings, and of the header files that they name."""
+        """Those of a project's settings, and of the header files that they name."""
         if not os.path.isfile(path) or not path.resolve().is_relative_to(self.root):
             return []
         text = self.text_of(path)
