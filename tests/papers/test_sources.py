@@ -171,7 +171,7 @@ def test_a_proof_in_a_myst_fence(paper):
     "files",
     [
         {"_config.yml": 'tex:\n  macros:\n    "half": ["\\\\frac{#1}{2}", 1]\n    "one": "\\\\frac11"\n'},
-        {"_includes/tex-macros.html": "<div>$$\n\\newcommand{\\half}[1]{\\frac{#1}{2}}\n\\def\\one{\\frac11}\n$$</div>\n"},
+        {"_includes/tex.html": "<div>$$\n\\newcommand{\\half}[1]{\\frac{#1}{2}}\n\\def\\one{\\frac11}\n$$</div>\n"},
     ],
 )
 def test_the_macros_of_a_site(readings, files):

@@ -99,6 +99,7 @@ def test_macros(readings, preamble, latex, reading):
         r"\begin{IEEEeqnarray}{rCl} \IEEEeqnarraymulticol{3}{l}{a + 1} \IEEEnonumber \\ &\le& b \end{IEEEeqnarray}",
         r"\[ \begin{array}{rcl} \multicolumn{3}{l}{a + 1} \\ \hline &\le& b \end{array} \]",
         r"\begin{dmath} a + 1 \hiderel{\le} b \end{dmath}",
+        r"\[ \alert<2>{a} + 1 \onslide<3-> \uncover<4->{\le b} \]",
         r"\[ \eqalign{a + 1 \cr &\le_{(i)} b} \]",
         r"\NewEnviron{chain}{\begin{align}\BODY\end{align}} \begin{chain} a + 1 \buildrel (i) \over \le b \end{chain}",
         r"\[ \resizebox{\linewidth}{!}{$a + 1 \le b$} \]",

@@ -33,6 +33,9 @@ cancelto class cssId style htmlClass htmlId htmlStyle : m m : #2
 scalebox raisebox : m o o m : #4
 resizebox : s m m m : #4
 fbox : m : #1
+uncover visible alert : d<> m : #2
+only : d<> m : #2\onsomeslides
+onslide : d<> :
 colorbox : m m : #2
 multicolumn IEEEeqnarraymulticol : m m m : #3
 splitfrac splitdfrac : m m : #1#2
