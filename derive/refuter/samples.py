@@ -51,7 +51,7 @@ def draw(statement: Statement) -> Iterator[SampleBatch]:
     is_timed = bool(horizons)  # Given nothing, a process stands still, so its long shape is not blind.
     for size, names in (
         *long,
-        *[(size, set()) for size in (SIZES if explorer.outline.sized else (1,) * ENOUGH_SHAPES)],
+        *[(size, set()) for size in (SIZES[len(long) :] if explorer.outline.sized else (1,) * ENOUGH_SHAPES)],
     ):
         before = len(batches)
         for as_indices in (bool(names), not names) if chooses else (False,):

@@ -171,9 +171,15 @@ def _on_either_side(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
+def _budget(ctx: Context, effort: int, share: int) -> int:
+    """At the effort where the search for a chain begins, it proves nearly all that is proved. The rest get little."""
+    is_beside_chains = effort == NORMAL + 1 and share == 1 and ctx.session.samples and ctx.session.depth < OUTERMOST
+    return BUDGETS[NORMAL] if is_beside_chains else BUDGETS[effort] * share
+
+
 def _try(ctx: Context, method: Method, goal: Node, normal: Node, equal: Fact, effort: int) -> Fact | None:
     target = normal if method.normal else goal
     if not method.least <= effort <= method.most or target.op not in method.relations:
         return None
-    fact = ctx.session.within(BUDGETS[effort] * method.share, method.run, ctx, target, effort)
+    fact = ctx.session.within(_budget(ctx, effort, method.share), method.run, ctx, target, effort)
     return fact and (fact if target is goal else carried(goal, fact, equal))

@@ -176,11 +176,22 @@ def _is_a_dependence(universal: Node) -> bool:
     return sorted(case.op for case in cases) == ["eq", "ne"] and not any(gap.terms for gap in both_ways)
 
 
+@lru_cache(maxsize=2_000)
+def _bounds_a_random_total(universal: Node) -> bool:
+    """A goal may have only the names in the bound, and so no index that would call for this fact."""
+    var, body = universal.args[0].args
+    atoms = body.args[0].atoms() if body.op in ("ge", "gt") and not var.integer else []
+    totals = [atom for atom in atoms if atom.op == "sum" and var in atom.free]
+    return bool(totals) and any(atom.op == "var" and not atom.integer and atom is not var for atom in atoms)
+
+
 def instantiate_universals(ctx: Context) -> None:
     for universal in ctx.universals:  # Instances that are themselves quantified join the list as it goes.
         if _is_a_dependence(formula := universal.formula):
             continue
         if not (triggers := _triggers(formula)) and ctx.bound and ctx.bound.integer and range_of(formula):
+            instantiate_at(ctx, universal, as_poly(ctx.bound))
+        elif ctx.bound and not ctx.bound.integer and _bounds_a_random_total(formula):
             instantiate_at(ctx, universal, as_poly(ctx.bound))
         for k, (place, scale, offset) in enumerate(triggers):
             seen = ctx.indices.get(place)

@@ -184,7 +184,7 @@ def by_facts(ctx: Context, p: Poly) -> Iterator[Estimate]:
         cost = EQUATION if known.equal else HYPOTHESIS if sum(map(bool, q.terms)) > 1 or q.height else PLAIN_BOUND
         for key in _keys(p, q):
             naming: int = all(atom.op == "var" for atom in key.atoms())
-            if naming and key.atom and sum(key.atom in fact.formula.free for fact in ctx.stated) == 1:
+            if naming and len({fact.hypotheses for fact in ctx.stated if key.atom in fact.formula.free}) == 1:
                 naming = -1  # Nothing else is known of it, so this step cannot be avoided.
             yield from cancelled(
                 ctx, p, q, key, known.proof, cost + 0.7 * naming + 0.5 * known.derived, "hypothesis", known.equal

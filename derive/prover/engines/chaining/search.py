@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -38,6 +38,8 @@ def size(formula: Node, bound: Node | None) -> float:
     nodes: dict[Node, None] = {}
 
     def is_open(node: Node) -> bool:
+        if node.op == "sum" and node.args[2].args[1].value:
+            return False  # It is a count, which the normal form will put in.
         return node.op not in TOTALS or ((not bound or bound in node.free) and not is_conditional(node))
 
     def visit(term: Poly | Node) -> None:
@@ -74,6 +76,14 @@ class Goal:
             return False
         seen.add(self)
         return self.is_root or any(attempt.goal.is_wanted(seen) for attempt in self.waiting)
+
+    @cached_property
+    def totals(self) -> set[Node]:
+        return {atom for atom in closed_nodes(self.formula, *TOTALS, "greatest", "sup") if not self.ctx.is_outer(atom)}
+
+    def keeps_its_totals(self) -> bool:
+        """Whether the move to here left them all as they were. Plain numbers then do no better than before it."""
+        return bool(self.totals) and self.totals == self.waiting[0].goal.totals
 
 
 @dataclass(eq=False)
@@ -154,11 +164,8 @@ class ChainSearch:
         formula, ctx = goal.formula, goal.ctx.child()
         ctx.lasting = goal.ctx.lasting  # The next goals have most of these totals too.
         is_comparison = formula.op in ("ge", "gt", "eq")
-        if (
-            is_comparison
-            and goal.cost
-            and (fact := self.session.at_most(NUMBERS_WORK, by_numbers, ctx, formula, NORMAL))
-        ):
+        is_worth_a_try = is_comparison and goal.cost and not goal.keeps_its_totals()
+        if is_worth_a_try and (fact := self.session.at_most(NUMBERS_WORK, by_numbers, ctx, formula, NORMAL)):
             return self.settle(goal, fact)
         if proof := _taken_apart(goal.ctx, formula):
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
@@ -186,7 +193,7 @@ class ChainSearch:
                     )
 
     def queue_finishers(self, goal: Goal) -> None:
-        plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
+        plain = not goal.totals
         ways = [
             (1.0 if plain else 0.0, Context.prove, NORMAL, BUDGETS[NORMAL] * (1 if plain else 3) // 4),
             (0.5 if plain else 1.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),

@@ -24,15 +24,15 @@ from derive.prover.core.families import share_a_family
 from derive.prover.core.instances import settle
 from derive.prover.core.moves import Proof, Reduction, needing, scaled
 from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import divided
+from derive.prover.core.rewriting import divided, exact_quotient
 from derive.prover.core.shapes import leaves, put
 from derive.prover.core.simplex import follows
-from derive.prover.core.structure import closed_nodes, divide, nodes_in, poly_of, terms_of, varying_part
+from derive.prover.core.structure import closed_nodes, common_factor, divide, nodes_in, poly_of, terms_of, varying_part
 from derive.prover.core.totals import Total, operators_in
 from derive.prover.engines.chaining.facts import Known, known_facts
 from derive.prover.engines.termwise import spread
 
-TERMWISE = 0.4
+TERMWISE, DOUBTFUL = 0.4, 1.5
 MAX_TOTALS, MAX_HYPOTHESES, MAX_CHOICES, MAX_FOUND = 3, 5, 60_000, 2
 _SHARES = [mpq(*pair) for pair in ((1, 1), (1, 2), (2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (3, 1), (3, 2), (4, 1))]
 
@@ -113,13 +113,24 @@ def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related
         for known, weights in own.items()
         for weight in dict.fromkeys([*weights, *shared])
     ]
+    # Samples seldom show what is wrong with sharing out a total, or with ruling out a rare event.
+    keeps_a_total = any(total.holds(a) and not ctx.is_outer(a) for a in leaves(start.rest))
+    is_a_tail = not total.ends and [a.op for a in start.body.atoms()] == ["indicator"] and goal.op != "eq"
     for density in _densities(ctx, total, related):
         for chosen in islice(_choices(total.inside(ctx)[0], start, options, density), MAX_FOUND):
             left = _less(start, chosen)
             if left.body.terms and (start.body.terms or not all(multiple.known.equal for multiple in chosen)):
                 proof = partial(_termwise, ctx, goal, total, start, chosen, density)
                 hardest = (eq if goal.op == "eq" else ge)(left.body + density.of(left.rest))
-                yield Reduction(hardest, proof, TERMWISE + 0.3 * len(chosen), "term by term", total.inside(ctx)[1])
+                # A goal that only comes back, times a weight, is no nearer.
+                if start.body.terms or not _is_a_multiple(ctx, hardest, goal):
+                    cost = TERMWISE + 0.3 * len(chosen) + DOUBTFUL * (keeps_a_total or (is_a_tail and not chosen))
+                    yield Reduction(hardest, proof, cost, "term by term", total.inside(ctx)[1])
+
+
+def _is_a_multiple(ctx: Context, formula: Node, goal: Node) -> bool:
+    p, q = (simplify(ctx, each.args[0]).poly if each.args else ZERO for each in (formula, goal))
+    return bool(p.terms and q.terms and exact_quotient(p, q))
 
 
 def _single_indices(ctx: Context, total: Total, start: Spread) -> list[Known]:
@@ -227,9 +238,10 @@ def _weights(ctx: Context, total: Total, start: Spread, known: Spread) -> list[P
     """What cancels a term of the goal, inside the total or outside it."""
     var = total.inside(ctx)[1]
     found = []
-    if known.rest.terms and 0 not in ctx.signs(known.rest):
-        parts = [start.rest, *terms_of(start.rest)[:4]]
-        found += [divided(part, known.rest) for part in parts if part.terms]
+    for part in [start.rest, *terms_of(start.rest)[:4]] if known.rest.terms and start.rest.terms else ():
+        shared = common_factor(Poly({**part.terms, **known.rest.terms}))  # It may be 0, so it is cancelled first.
+        top, bottom = (divide(q, shared)[0] for q in (part, known.rest))
+        found += [divided(top, bottom)] * (0 not in ctx.signs(bottom))
     for ours, theirs in ((start.body, known.body), (start.rest, known.rest)):
         for monomial, c in theirs.terms.items():
             share = divide(ours, monomial)[0] * (1 / c) if monomial else ZERO

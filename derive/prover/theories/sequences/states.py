@@ -14,7 +14,7 @@ from derive.prover.core.moves import Estimate, at_hand, cancelled, is_local
 from derive.prover.core.normal_forms import simplified_fact
 from derive.prover.core.structure import closed_nodes, has, is_closed, nodes_in, range_of, terms_with
 from derive.prover.core.totals import members_of
-from derive.prover.theories.sequences.recurrences import followed, lags, neighbouring, states_in, unrolled
+from derive.prover.theories.sequences.recurrences import followed, lags, neighbouring, offsets_of, states_in, unrolled
 
 
 def by_recurrences(ctx: Context, p: Poly) -> Iterator[Estimate]:
@@ -72,10 +72,11 @@ def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     is_guarded = has(goal, "log", "sqrt", "inverse")
     for formula in [fact.formula for fact in ctx.universals if is_guarded and followed(fact.formula)]:
         (var, body), steps = formula.args[0].args, range_of(formula)
-        for (family, _), offsets in neighbouring(body, var).items():
-            if steps and family.args[2] == 1:
+        for (family, k), offsets in neighbouring(body, var).items() if steps else ():
+            entries = [member.args[2:] for member in closed_nodes(goal, "at") if member.args[0] is family and not k]
+            for entry in dict.fromkeys([()] if family.args[2] == 1 else entries):
                 inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
-                signs = inner.signs(state := o.at(family, as_poly(i)))
+                signs = inner.signs(state := o.at(family, as_poly(i), *entry))
                 if 1 in signs and -1 not in signs and not inner.prove(positive := (ge if 0 in signs else gt)(state)):
                     always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
                     yield ctx.session.within(BUDGETS[LINEAR], ctx.child().prove, always, NORMAL)
@@ -85,11 +86,11 @@ def integrable_states(ctx: Context, _: Node) -> Iterator[Fact | None]:
     """Every state has a mean, if the first has one and each step has."""
     for formula in [fact.formula for fact in ctx.universals if followed(fact.formula)]:
         (var, body), steps = formula.args[0].args, range_of(formula)
-        means = {node.args[0].args[1] for node in nodes_in(body) if node.op == "E"}
-        for (family, _k), offsets in neighbouring(body, var).items() if steps else ():
-            if steps and family.args[2] == 2 and any(mean.atom and mean.atom.args[0] is family for mean in means):
-                a, b = steps[0] + min(offsets), steps[1] + min(offsets)
-                yield ctx.rule("integrable_by_steps", LINEAR, a=a, b=b, Z=partial(o.at, family))
+        means = {node.args[0]: None for node in nodes_in(body) if node.op == "E"}
+        for place, offsets in neighbouring(body, var).items() if steps else ():
+            for state in (mean for mean in means if offsets_of(mean, var).get(place) == {min(offsets)}):
+                if steps and o.substitute(state, {var: as_poly(var) + 1}) in means:
+                    yield ctx.rule("integrable_by_steps", LINEAR, a=steps[0], b=steps[1], Z=o.function(var, state))
 
 
 def entrywise_recurrences(ctx: Context, _: Node) -> Iterator[Fact]:
