@@ -63,6 +63,7 @@ from derive.prover.theories.counting.normal_forms import learn_cases_of_combs, l
 from derive.prover.theories.elementary.estimates import by_log_tangents, by_magnitudes
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
 from derive.prover.theories.extrema.each_value import by_each_value
+from derive.prover.theories.extrema.peaks import bounded_by_a_peak, of_sup
 from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.integrals.convergence import prove_has_integral, prove_measurable
 from derive.prover.theories.integrals.estimates import by_integration, by_known_totals
@@ -194,7 +195,11 @@ PREDICATES: dict[NodeOp, Run] = {
     "summable": prove_summable,
     "not": by_limits,
     "any": lambda *task: (
-        prove_for_some_vector(*task) or prove_bounded(*task) or prove_existence(*task) or by_averaging(*task)
+        prove_for_some_vector(*task)
+        or prove_bounded(*task)
+        or bounded_by_a_peak(*task)
+        or prove_existence(*task)
+        or by_averaging(*task)
     ),
 }
 
@@ -245,6 +250,7 @@ NORMAL_FORMS: dict[NodeOp, AtomRule] = {
     "prod": of_prod,
     "integral": of_integral,
     "series": of_series,
+    "sup": of_sup,
     "det": of_det,
     "code": with_vectors(),
     "E": lambda *task: of_conditional_mean(*task) or with_products("E", of_mean)(*task),

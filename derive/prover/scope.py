@@ -123,6 +123,7 @@ class Scope:
         """Stages of growing effort: None after each that fails, and the claim with its definedness once shown."""
         meaning = self.lower(claim)
         self.stuck_on, defined, ctx = lambda: None, None, None
+        self.ledger.session.claim = meaning.value
         if near := self.ledger.near(by, meaning.value, meaning.defined):
             defined = self.prove(near, meaning.defined, LINEAR)
             if defined and (fact := self.prove(near, meaning.value, LINEAR)):

@@ -137,3 +137,32 @@ def test_a_goal_that_comes_after_the_budget_is_overdrawn_is_only_out_of_work():
 def test_a_quadratic_form_is_bounded_by_the_magnitudes_of_its_factors():
     [claim] = [claim for claim in claims("steps") if claim["id"] == "covariance-error-on-l1-ball"]
     assert any(attempts(statement_of(claim)))
+
+
+@pytest.mark.parametrize(
+    ("step", "let"),
+    [
+        (
+            "c > 0; sum(a[j]**2 for j in range(d)) <= 2*log(c) ⊢ prod(cosh(a[j]) for j in range(d)) <= c",
+            {"a": "real[d]"},
+        ),
+        (
+            "sum((a[j] - b[j])**2 for j in range(d)) <= d*r**2 ⊢ "
+            "sum((max(a[j], 0) - max(b[j], 0))**2 for j in range(d))/d <= r**2",
+            {"a": "real[d]", "b": "real[d]"},
+        ),
+        (
+            "all(E(Q[t + 1]**2 - Q[t]**2) <= 1 - E(Q[t]) for t in range(T - 1)) ⊢ "
+            "sum(E(Q[t]) for t in range(T - 1)) <= T + E(Q[0]**2)",
+            {"Q": "random[T]"},
+        ),
+        (
+            "all(f(t*x + (1 - t)*y) >= t*f(x) + (1 - t)*f(y)"
+            " for x in reals for y in reals for t in reals if 0 <= t <= 1) ⊢ E(f(X)) <= f(E(X))",
+            {"f": "real[reals]", "X": "random"},
+        ),
+    ],
+    ids=["logarithms of both sides", "a multiplier whose factor may be 0", "squares of states have means", "concave"],
+)
+def test_small_moves(step, let):
+    assert proves(step, **let)

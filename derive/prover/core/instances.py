@@ -189,10 +189,9 @@ def instantiate_universals(ctx: Context) -> None:
     for universal in ctx.universals:  # Instances that are themselves quantified join the list as it goes.
         if _is_a_dependence(formula := universal.formula):
             continue
-        if not (triggers := _triggers(formula)) and ctx.bound and ctx.bound.integer and range_of(formula):
-            instantiate_at(ctx, universal, as_poly(ctx.bound))
-        elif ctx.bound and not ctx.bound.integer and _bounds_a_random_total(formula):
-            instantiate_at(ctx, universal, as_poly(ctx.bound))
+        triggers, var = _triggers(formula), ctx.bound
+        if var and (not triggers and range_of(formula) if var.integer else _bounds_a_random_total(formula)):
+            instantiate_at(ctx, universal, as_poly(var))
         for k, (place, scale, offset) in enumerate(triggers):
             seen = ctx.indices.get(place)
             if not seen or not _TRIGGERED.add(ctx, (formula, k, len(seen), ctx.reach)):

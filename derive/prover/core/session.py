@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from derive.kernel import Fact, TooLarge
+from derive.kernel.formulas import TRUE
 from derive.kernel.nodes import Node, variable
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Session:
     library: Callable[[], Sequence[Usable]] = tuple
     applied: dict[str, Fact] = field(default_factory=dict)
     hypotheses: frozenset[Node] = frozenset()  # The statement's.
+    claim: Node = TRUE  # The step's, which suggests a bound when a supremum in it is shown to be defined.
     absurdity: Fact | None = None  # Falsehood from those alone, if the search has come across it.
     active: set[Any] = field(default_factory=set)
 

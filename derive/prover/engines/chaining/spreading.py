@@ -114,7 +114,7 @@ def _term_by_term(ctx: Context, goal: Node, total: Total, start: Spread, related
         for weight in dict.fromkeys([*weights, *shared])
     ]
     # Samples seldom show what is wrong with sharing out a total, or with ruling out a rare event.
-    keeps_a_total = any(total.holds(a) and not ctx.is_outer(a) for a in leaves(start.rest))
+    keeps_a_total = any(total.holds(a) and not ctx.is_outer(a) for a in {*leaves(start.rest)} - {*leaves(start.body)})
     is_a_tail = not total.ends and [a.op for a in start.body.atoms()] == ["indicator"] and goal.op != "eq"
     for density in _densities(ctx, total, related):
         for chosen in islice(_choices(total.inside(ctx)[0], start, options, density), MAX_FOUND):

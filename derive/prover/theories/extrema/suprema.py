@@ -5,6 +5,8 @@ That the values are bounded is shown by cancelling them against what is known of
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from derive.kernel import TRUTH, Fact, choose, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import both, disjuncts, either, ge, negate
@@ -60,27 +62,42 @@ def learn_suprema(ctx: Context) -> bool:
     return added
 
 
-def prove_bounded(ctx: Context, goal: Node, effort: int) -> Fact | None:
-    """A goal of the form "for some b, f(t) <= b for every member t"."""
-    if effort not in (LINEAR, NORMAL) or goal.args[0].args[0].integer or goal.args[0].args[1].op != "all":
+class BoundGoal(NamedTuple):
+    """ "For some `bound`, `every`", which is: for each `var` that meets the guard, the claim."""
+
+    bound: Node
+    every: Node
+    var: Node
+    guard: Node
+    claim: Node
+
+
+def as_a_bound(ctx: Context, goal: Node) -> BoundGoal | None:
+    if goal.args[0].args[0].integer or goal.args[0].args[1].op != "all":
         return None
     bound, every = opened(ctx, goal.args[0])
     var, body = opened(ctx, every.args[0])
-    claims = [part for part in disjuncts(body) if bound in part.free]
-    if len(claims) != 1 or claims[0].op != "ge":
+    match [part for part in disjuncts(body) if bound in part.free]:
+        case [claim] if claim.op == "ge":
+            return BoundGoal(bound, every, var, both(*[negate(p) for p in disjuncts(body) if p is not claim]), claim)
+    return None
+
+
+def prove_bounded(ctx: Context, goal: Node, effort: int) -> Fact | None:
+    """A goal of the form "for some b, f(t) <= b for every member t"."""
+    if effort not in (LINEAR, NORMAL) or not (found := as_a_bound(ctx, goal)):
         return None
-    slope, rest = divide(claims[0].args[0], (bound,))
+    bound, every, var, guard, claim = found
+    slope, rest = divide(claim.args[0], (bound,))
     if not slope.value or bound in rest.free:
         return None
-    inner = ctx.assuming(guard := both(*[negate(part) for part in disjuncts(body) if part is not claims[0]]))
+    inner = ctx.assuming(guard)
     if effort == LINEAR:
         ANY_BOUND.set(inner)
         if not (size := magnitude(inner, var, moving := varying_part(rest, var))) or slope.value < 0:
             return None
         level = (size[0] + moving - rest) * o.inverse(slope)
-        fact = follows(
-            at_value(claims[0], bound, level), size[1], *split(ctx.instance("abs_bounds", x=moving) or TRUTH)
-        )
+        fact = follows(at_value(claim, bound, level), size[1], *split(ctx.instance("abs_bounds", x=moving) or TRUTH))
         return fact and witnessed(goal, level, generalize(var, discharge(guard, fact)))
     inner.mention(rest)
     settle(inner)

@@ -20,6 +20,7 @@ from derive.prover.core.signs import Positive, times
 from derive.prover.core.simplex import follows
 from derive.prover.core.structure import closed_nodes, has, is_closed, nodes_in, nodes_of, range_of
 from derive.prover.engines.numbers import by_numbers
+from derive.prover.theories.extrema.suprema import learn_suprema
 from derive.prover.theories.matrices.algebra import algebra_of, entries_reduced
 from derive.prover.theories.matrices.convexity import at_points, vectors_near
 from derive.prover.theories.matrices.determinants import positive_traces
@@ -135,6 +136,10 @@ def facts_in_sight(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     """What is known of all vectors, at those in sight, and that the square of each norm is not negative."""
     if not ctx.session.vectors or not goal.args:
         return
+    if any(has(atom, "coordinate") for atom in closed_nodes(goal, "sup")):
+        ctx.mention(goal)
+        settle(ctx)
+        learn_suprema(ctx)
     if any(over_vectors(formula) or (formula.op == "all" and any(closed_nodes(goal, "code"))) for formula in ctx.known):
         for fact in list(at_points(ctx, goal)):
             yield fact
@@ -159,7 +164,7 @@ def prove_for_some_vector(ctx: Context, goal: Node, effort: int) -> Fact | None:
     settle(ctx)
     values: Iterable[Poly] = ()
     if over_vectors(denial := negate(goal)):
-        values = map(as_code, [ZERO, *vectors_near(ctx, goal, size_of(denial))])
+        values = map(as_code, [ZERO, *vectors_near(ctx, goal, size_of(denial)), o.indicator(eq(as_poly(PLACE)))])
     elif over_vectors(goal.args[0].args[1]):
         values = _bounds(ctx, goal)
     for value in values:

@@ -1,9 +1,9 @@
-"""Jensen's inequality for a convex function of a number that is only named, by a line that supports it."""
+"""Jensen's inequality for a convex or concave function of a number that is only named, by a line that supports it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 from derive.kernel import Fact, combine, generalize, specialize
 from derive.kernel import operators as o
@@ -27,26 +27,30 @@ def jensen_for_names(ctx: Context, goal: Node) -> Iterator[Fact | None]:
         values = dict.fromkeys(value for formula in formulas for value in closed_nodes(formula, "at"))
         totals = dict.fromkeys(atom for formula in formulas for atom in closed_nodes(formula, "sum", "E"))
         own = [value for value in values if value.args[0] in convex.formula.free and len(value.args) == 2]
-        yield from (_jensen(ctx, convex, value, atom) for value in own for atom in totals if is_total(atom))
+        for value, atom, side in product(own, filter(is_total, totals), (1, -1)):
+            yield _jensen(ctx, convex, value, atom, side)
         for x, y, between in permutations([value.args[1] for value in own[:MAX_POINTS]], 3):
             share = exact_quotient(between - y, x - y) if x.key < y.key else None
             if share is not None and all(briefly(ctx, ge(part)) for part in (share, 1 - share)):
                 yield from (taken_at(ctx, convex, *order) for order in ((x, y, share), (share, x, y)))
 
 
-def _jensen(ctx: Context, convex: Fact, centre: Node, atom: Node) -> Fact | None:
+def _jensen(ctx: Context, convex: Fact, centre: Node, atom: Node, side: int) -> Fact | None:
+    """The side is -1 for a concave function."""
     total, (function, middle) = over(atom), centre.args
     inner, var = total.inside(ctx)
     term = o.apply(atom.args[-1], as_poly(var))
     member = next((a for a in term.atoms() if a.op == "at" and a.args[0] is function), None)
-    if not member or not (sign := briefly(inner, ge(weight := divide(term, (member,))[0]))):
+    line = member and ctx.instance(
+        "convex_above_a_line", f=lambda x: o.at(function, x) * side, x=middle, y=member.args[1]
+    )
+    if not (member and line and all(premises := [_restated(ctx, convex, premise) for premise in line.hypotheses])):
         return None
-    offset = total.total(var, weight * (member.args[1] - middle))
-    if not (centred := briefly(ctx, eq(offset))):
+    if not (sign := briefly(inner, ge(weight := divide(term, (member,))[0]))):
         return None
-    line = ctx.instance("convex_above_a_line", f=lambda x: o.at(function, x), x=middle, y=member.args[1])
-    line = with_proofs(inner, line, *[_restated(ctx, convex, premise) for premise in line.hypotheses]) if line else None
-    if not line or line.formula.op != "ge":
+    if not (centred := briefly(ctx, eq(total.total(var, weight * (member.args[1] - middle))))):
+        return None
+    if not (line := with_proofs(inner, line, *premises)) or line.formula.op != "ge":
         return None
     gap = line.formula.args[0]
     whole = total.lift(ctx, times(Positive(weight, False, sign), Positive(gap, False, line)).fact, weight * gap)

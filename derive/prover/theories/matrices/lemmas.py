@@ -133,6 +133,11 @@ LEMMAS = {
         ),
         use("magnitude_of_total", f="l -> f(l)*g(l)", g=f"l -> abs(f(l))*{_PEAK}"),
     ),
+    "hoelder_in_ball": lemma(
+        f"a < b; sum(abs(f(i)) {EACH}) <= x ⊢ sum(f(i)*g(i) {EACH}) <= x*{_PEAK}",
+        use("hoelder"),
+        times(f"x - sum(abs(f(i)) {EACH}) >= 0", f"{_PEAK} >= 0"),
+    ),
     "undone": on_vectors("MA @ MB == eye(n); vy == MB @ vx ⊢ vx == MA @ vy"),
     "cancel_left": on_vectors(
         "det(MA) != 0; MA @ vx == 0 ⊢ vx == 0",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from derive.kernel import Fact, antisymmetry, combine
 from derive.kernel import operators as o
@@ -72,11 +71,10 @@ def positive_states(ctx: Context, goal: Node) -> Iterator[Fact | None]:
     is_guarded = has(goal, "log", "sqrt", "inverse")
     for formula in [fact.formula for fact in ctx.universals if is_guarded and followed(fact.formula)]:
         (var, body), steps = formula.args[0].args, range_of(formula)
-        for (family, k), offsets in neighbouring(body, var).items() if steps else ():
-            entries = [member.args[2:] for member in closed_nodes(goal, "at") if member.args[0] is family and not k]
-            for entry in dict.fromkeys([()] if family.args[2] == 1 else entries):
+        for (family, _), offsets in neighbouring(body, var).items():
+            if steps and family.args[2] == 1:
                 inner, i = ctx.for_each(*(ends := (steps[0] + min(offsets), steps[1] + max(offsets))))
-                signs = inner.signs(state := o.at(family, as_poly(i), *entry))
+                signs = inner.signs(state := o.at(family, as_poly(i)))
                 if 1 in signs and -1 not in signs and not inner.prove(positive := (ge if 0 in signs else gt)(state)):
                     always = o.forall(i, either(negate(within(as_poly(i), *ends)), positive))
                     yield ctx.session.within(BUDGETS[LINEAR], ctx.child().prove, always, NORMAL)

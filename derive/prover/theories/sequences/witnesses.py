@@ -18,7 +18,7 @@ from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.cases import on_each_side
 from derive.prover.core.context import BUDGETS, LINEAR, NORMAL, Context, by_cases, opened
 from derive.prover.core.instances import instantiate_at
-from derive.prover.core.rewriting import affine, applied, at_value, learned, witnessed
+from derive.prover.core.rewriting import affine, applied, at_value, learned, without_abs, witnessed
 from derive.prover.core.search import refuted_denial
 from derive.prover.core.structure import closed_nodes, ends_of, nodes_in, range_of
 from derive.prover.theories.limits.convergence import prove_by_a_tail
@@ -64,7 +64,8 @@ def _by_known_witnesses(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 def _by_roots(ctx: Context, goal: Node, effort: int) -> Fact | None:
     var, body = opened(ctx, goal.args[0])
-    lines = [affine(part.args[0], var) for part in conjuncts(body) if part.op in COMPARISONS]
+    sides = (side for part in conjuncts(body) if part.op in COMPARISONS for side in without_abs(part.args[0]))
+    lines = [affine(side, var) for side in sides]
     roots = list({-line[1] * o.inverse(line[0]): None for line in lines if line})[:MAX_ROOTS]
     between = [(x + y) * o.inverse(as_poly(2)) for x, y in combinations(roots, 2)]
     return _at_one_of(ctx, goal, [*roots, *between, *[root + step for root in roots for step in (1, -1)]], effort)

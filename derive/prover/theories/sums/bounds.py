@@ -158,6 +158,11 @@ LEMMAS = {
         f"a < b; all(f(i) in S {EACH}) ⊢ {_MAX} in S",
         use("greatest_below_sum", g="t -> (0 if t in S else 1)", q="i -> 0"),
     ),
+    "sup_attained": lemma(
+        f"y in S; z in S; max(f(y), f(z)) >= x; all(f(t) <= x for t in S) ⊢ {_SUP_F} == x",
+        use("sup_upper"),
+        use("sup_least"),
+    ),
     "sup_scaled_below": lemma(
         f"y in S; all(f(t) <= x for t in S); u > 0; all({_AFFINE} for t in S) ⊢ {_SUP_G} <= u*{_SUP_F} + v",
         use("sup_upper"),
