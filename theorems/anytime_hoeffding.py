@@ -23,12 +23,13 @@ anytime_hoeffding = Theorem(
             have("2*n*(n + 1)/delta >= 1"),
             chain("P(abs(error[n]) >= radius[n])").le("2*exp(-2*n*radius[n]**2)").eq("delta/(n*(n + 1))"),
             given="n >= 1",
+            name="each_time",
         ),
         for_any(
             "N: int",
             chain("P(any(abs(error[n]) >= radius[n] for n in range(1, N)))")
             .le("sum(P(abs(error[n]) >= radius[n]) for n in range(1, N))")
-            .le("sum(delta/(n*(n + 1)) for n in range(1, N))")
+            .le("sum(delta/(n*(n + 1)) for n in range(1, N))", by="each_time")
             .le("sum(delta/(n*(n + 1)) for n in count(1))")
             .eq("delta"),
             given="N >= 1",

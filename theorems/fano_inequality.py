@@ -1,9 +1,11 @@
 """No test tells apart many laws that are close in divergence. This is the usual way to a minimax lower bound."""
 
-from derive import Theorem, for_any, have, part, use
+from derive import Theorem, chain, for_any, have, part, use
 
 CORRECT = "sum(Q[j, z] for j in range(N) for z in range(m) if psi[z] == j)"
 DIVERGENCE = "sum(Q[j, z]*log(Q[j, z]/q[z]) for z in range(m))"
+GUESSED = "sum(q[z] for j in range(N) for z in range(m) if psi[z] == j)"
+TERM = "Q[j, z]*log(Q[j, z]/q[z]) + (log(2) - 1)*Q[j, z] + q[z]/2 + (N*q[z]/2 if psi[z] == j else 0)"
 
 reference = part(
     f"log(N)*{CORRECT} <= sum({DIVERGENCE} for j in range(N)) + N*log(2)",
@@ -14,12 +16,14 @@ reference = part(
             ["j: index[N]", "z: index[m]"],
             have("Q[j, z]*log(N*q[z]/(2*Q[j, z])) <= N*q[z]/2 - Q[j, z]"),
             have("Q[j, z]*log(q[z]/(2*Q[j, z])) <= q[z]/2 - Q[j, z]"),
-            have(
-                "(log(N)*Q[j, z] if psi[z] == j else 0)"
-                " <= Q[j, z]*log(Q[j, z]/q[z]) + (log(2) - 1)*Q[j, z] + q[z]/2 + (N*q[z]/2 if psi[z] == j else 0)"
-            ),
+            have(f"(log(N)*Q[j, z] if psi[z] == j else 0) <= {TERM}"),
+            name="termwise",
         ),
-        have("sum(q[z] for j in range(N) for z in range(m) if psi[z] == j) <= 1"),
+        have(f"{GUESSED} <= 1", by="reference", name="one_guess"),
+        chain(f"log(N)*{CORRECT}")
+        .le(f"sum({TERM} for j in range(N) for z in range(m))", by="termwise")
+        .eq(f"sum({DIVERGENCE} for j in range(N)) + N*(log(2) - 1/2) + N*{GUESSED}/2", by=["laws", "reference"])
+        .le(f"sum({DIVERGENCE} for j in range(N)) + N*log(2)", by="one_guess"),
     ],
 )
 pairwise = part(

@@ -16,11 +16,6 @@ linear_rademacher = Theorem(
     claim="E(sup(sum(sigma[i]*inner(w, x[i]) for i in range(n))/n for w in vectors(d) if norm(w) <= B)) <= B*C/sqrt(n)",
     proof=[
         have(
-            "all(sum(sigma[i]*inner(w, x[i]) for i in range(n))/n <= B*Z/n for w in vectors(d) if norm(w) <= B)",
-            by=[],
-            name="duality",
-        ),
-        have(
             "sup(sum(sigma[i]*inner(w, x[i]) for i in range(n))/n for w in vectors(d) if norm(w) <= B) <= B*Z/n",
             name="supremum",
         ),

@@ -38,7 +38,7 @@ from derive.prover.engines.chaining.lemmas import by_closing_lemmas, by_lemmas
 from derive.prover.engines.chaining.search import by_chaining
 from derive.prover.engines.chaining.spreading import by_spreading
 from derive.prover.engines.numbers import by_numbers
-from derive.prover.engines.termwise import by_terms, by_terms_with_hypotheses
+from derive.prover.engines.termwise import by_known_terms, by_terms, by_terms_with_hypotheses
 from derive.prover.engines.theorems import by_theorems
 from derive.prover.theories.conditioning.agreement import prove_determined
 from derive.prover.theories.conditioning.averages import means_by_laws
@@ -136,6 +136,7 @@ from derive.prover.theories.sums.vanishing import gaps_below_sums
 
 WITH_EQUATIONS: tuple[NodeOp, ...] = ("ge", "gt", "eq")
 METHODS: list[Method] = [
+    Method(by_known_terms, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False),
     Method(by_norms, NORMAL, NORMAL, early=True, normal=False),
     Method(by_likeness, NORMAL, NORMAL, relations=WITH_EQUATIONS, early=True, normal=False, share=2),
     Method(by_efron_stein, NORMAL, relations=("ge",), early=True, normal=False, share=4),

@@ -171,15 +171,18 @@ def _on_either_side(ctx: Context, goal: Node, effort: int) -> Fact | None:
     return None
 
 
-def _budget(ctx: Context, effort: int, share: int) -> int:
-    """At the effort where the search for a chain begins, it proves nearly all that is proved. The rest get little."""
-    is_beside_chains = effort == NORMAL + 1 and share == 1 and ctx.session.samples and ctx.session.depth < OUTERMOST
-    return BUDGETS[NORMAL] if is_beside_chains else BUDGETS[effort] * share
+def _budget(ctx: Context, method: Method, goal: Node, effort: int) -> int:
+    """The search for a chain proves nearly all that the others do not prove quickly, so they make room for it."""
+    session = ctx.session
+    if method.share == 1 and effort == NORMAL + 1 and session.samples and session.depth < OUTERMOST:
+        return BUDGETS[NORMAL]
+    is_before_chains = effort == NORMAL and not method.early and goal is session.claim
+    return BUDGETS[effort] * method.share // (1 + is_before_chains)
 
 
 def _try(ctx: Context, method: Method, goal: Node, normal: Node, equal: Fact, effort: int) -> Fact | None:
     target = normal if method.normal else goal
     if not method.least <= effort <= method.most or target.op not in method.relations:
         return None
-    fact = ctx.session.within(_budget(ctx, effort, method.share), method.run, ctx, target, effort)
+    fact = ctx.session.within(_budget(ctx, method, goal, effort), method.run, ctx, target, effort)
     return fact and (fact if target is goal else carried(goal, fact, equal))

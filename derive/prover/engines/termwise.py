@@ -14,7 +14,7 @@ from derive.kernel import Fact, conjoin
 from derive.kernel import operators as o
 from derive.kernel.formulas import eq, ge, gt
 from derive.kernel.nodes import Node, Poly, as_poly
-from derive.prover.core.context import NORMAL, Context, for_all, with_proofs
+from derive.prover.core.context import NORMAL, QUICK, Context, for_all, with_proofs
 from derive.prover.core.instances import settle
 from derive.prover.core.normal_forms import REWRITINGS, simplified_fact, simplify
 from derive.prover.core.outcomes import with_atom
@@ -53,6 +53,12 @@ def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
         if fact := _by_plan(ctx, goal, total, Remainder(goal.args[0]), effort):
             return fact
     return None
+
+
+def by_known_terms(ctx: Context, goal: Node, _: int) -> Fact | None:
+    """A step that only adds up what is known of each term. A normal form would be dear, and may hide that."""
+    totals = operators_in(ctx, goal.args[0]) if goal is ctx.session.claim and ctx.universals else []
+    return _by_plan(ctx, goal, totals[0], Remainder(goal.args[0]), QUICK) if totals else None
 
 
 def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:

@@ -10,18 +10,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derive.kernel import Fact, KernelError, choose, derivative, discharge, generalize
+from derive.kernel import Fact, KernelError, choose, derivative, discharge, generalize, split
 from derive.kernel import operators as o
 from derive.kernel.formulas import TRUE, conjuncts, eq, ge
 from derive.kernel.nodes import ZERO, Node, Poly, as_poly, linear
 from derive.prover.core.context import BUDGETS, NORMAL, Context, kept, opened, with_proofs
-from derive.prover.core.normal_forms import simplify
-from derive.prover.core.rewriting import affine, at_value, by_shape, without_abs, witnessed
+from derive.prover.core.normal_forms import simplified_fact, simplify
+from derive.prover.core.rewriting import affine, at_value, by_shape, learned, without_abs, witnessed
 from derive.prover.core.shapes import put
+from derive.prover.core.state import Memo
 from derive.prover.core.structure import closed_nodes, divide, has, nodes_in, nodes_of, root_in, varying_part
 from derive.prover.core.totals import RangeSum, over
 from derive.prover.theories.extrema.suprema import as_a_bound
 
+MAX_TRIES = 3
+_TRIES: Memo[tuple[Node, Node], int] = Memo()
 _UNDONE: dict[str, Callable[[Poly], Poly]] = {"inverse": o.inverse, "sqrt": lambda x: x * x, "exp": o.log, "log": o.exp}
 
 
@@ -31,13 +34,26 @@ class Peak(NamedTuple):
     first: Poly
     second: Poly
     level: Poly
-    reason: Fact | None = None  # What bounds it, where the prover would not think of that.
+    # Lemmas by which it is a bound, and is reached, where the prover would be slow to see that.
+    bounding: Fact | None = None
+    reaching: Fact | None = None
 
 
 def of_sup(ctx: Context, members: Node, f: Node) -> Fact | None:
-    found = ctx.cached(_peak, members, f)
-    instance = found and ctx.instance("sup_attained", S=members, f=f, **dict(zip("yzx", found[0], strict=False)))
-    return found and with_proofs(ctx, instance, found[1], effort=NORMAL)
+    return kept(ctx, (of_sup, members, f), _attained, ctx, members, f) if _is_a_formula(f) else None
+
+
+def _attained(ctx: Context, members: Node, f: Node) -> Fact | None:
+    """Each context that holds the supremum asks for its normal form, and few know more than the first ones."""
+    tries = _TRIES.of(ctx.session)
+    tries[members, f] = tries.get((members, f), 0) + 1
+    found = ctx.cached(_peak, members, f) if tries[members, f] <= MAX_TRIES else None
+    if not found:
+        return None
+    (y, z, x, _, reached), inner = found[0], ctx.child()
+    for fact in split(proved) if (proved := with_proofs(ctx, reached)) else ():
+        learned(inner, [fact, simplified_fact(ctx, fact)])
+    return with_proofs(inner, ctx.instance("sup_attained", S=members, f=f, x=x, y=y, z=z), found[1], effort=NORMAL)
 
 
 def bounded_by_a_peak(ctx: Context, goal: Node, effort: int) -> Fact | None:
@@ -71,8 +87,10 @@ def _peak(ctx: Context, members: Node, f: Node) -> tuple[Peak, Fact] | None:
     """The first guess that no member passes, with the proof of that."""
     var, value = opened(ctx, f)
     guard = o.apply(members, as_poly(var))
-    for peak in _guesses(ctx, var, value, guard) if _is_a_formula(f) else ():
-        if fact := kept(ctx, (members, f, peak.level), _bounded, ctx, var, guard, ge(peak.level - value), peak.reason):
+    for peak in _guesses(ctx, var, value, guard):
+        if fact := kept(
+            ctx, (members, f, peak.level), _bounded, ctx, var, guard, ge(peak.level - value), peak.bounding
+        ):
             return peak, fact
     return None
 
@@ -159,9 +177,9 @@ def _among_vectors(ctx: Context, code: Node, value: Poly, limits: list[Poly]) ->
     if rest.terms or code in slope.free:
         return
 
-    def peak(best: Poly, height: Poly, reason: Fact | None = None) -> Peak:
+    def peak(best: Poly, height: Poly, **reasons: Fact | None) -> Peak:
         point = o.BUILD["vector"](o.function(i, best))
-        return Peak(point, point, height + value - varying_part(value, code), reason)
+        return Peak(point, point, height + value - varying_part(value, code), **reasons)
 
     def largest(p: Poly) -> Poly:
         return o.greatest(lo, hi, every, o.function(i, o.absolute(p)))
@@ -175,7 +193,8 @@ def _among_vectors(ctx: Context, code: Node, value: Poly, limits: list[Poly]) ->
         if size in (squares, o.sqrt(squares) * o.sqrt(squares)):
             size, radius = o.sqrt(squares), o.sqrt(radius)
         if size == o.sqrt(squares):
-            yield peak(radius * slope * o.inverse(o.sqrt(length)), radius * o.sqrt(length))
+            rescaled = ctx.instance("rescaled_to_radius", x=radius, y=length)
+            yield peak(radius * slope * o.inverse(o.sqrt(length)), radius * o.sqrt(length), reaching=rescaled)
         elif size == largest(entry):
             yield peak(radius * signs, radius * total.total(i, o.absolute(slope)))
         elif size == total.total(i, o.absolute(entry)):
@@ -186,4 +205,4 @@ def _among_vectors(ctx: Context, code: Node, value: Poly, limits: list[Poly]) ->
                 hoelder = ctx.instance(
                     "hoelder_in_ball", a=lo, b=hi, x=radius, f=o.function(i, entry), g=o.function(i, slope)
                 )
-                yield peak(best, radius * largest(slope), hoelder)
+                yield peak(best, radius * largest(slope), bounding=hoelder)

@@ -225,6 +225,7 @@ LEMMAS = {
         use("sqrt_square"),
         use("square_order", x="sqrt(x)"),
     ),
+    "rescaled_to_radius": lemma("x >= 0; y >= 0 ⊢ sqrt(x**2*y/sqrt(y)**2) <= x and x*y/sqrt(y) >= x*sqrt(y)"),
     "product_below_roots": lemma(
         "y**2 <= x*z; x >= 0; z >= 0 ⊢ abs(y) <= sqrt(x)*sqrt(z)",
         use("sqrt_at_least", x="x*z", y="abs(y)"),
