@@ -166,3 +166,10 @@ def test_a_quadratic_form_is_bounded_by_the_magnitudes_of_its_factors():
 )
 def test_small_moves(step, let):
     assert proves(step, **let)
+
+
+def test_what_is_known_of_every_later_index_adds_up_before_any_chain():
+    tail = "P(abs(sum(X[i] for i in range(n))/n) >= sqrt(log(2*n/delta)/n))"
+    claim = f"sum({tail} for n in range(1, N)) <= sum(delta/n**2 for n in range(1, N))"
+    given = ["0 < delta < 1", f"all({tail} <= delta/n**2 for n in count(1))"]
+    assert any(islice(attempts(parse_statement(claim, given, {"X": "random[naturals]", "N": "int"})), 2))

@@ -172,12 +172,17 @@ def _on_either_side(ctx: Context, goal: Node, effort: int) -> Fact | None:
 
 
 def _budget(ctx: Context, method: Method, goal: Node, effort: int) -> int:
-    """The search for a chain proves nearly all that the others do not prove quickly, so they make room for it."""
+    """The search for a chain proves nearly all that the others do not prove quickly, so they make room for it.
+
+    Each has its full budget at the last effort at which it is tried.
+    """
     session = ctx.session
-    if method.share == 1 and effort == NORMAL + 1 and session.samples and session.depth < OUTERMOST:
-        return BUDGETS[NORMAL]
-    is_before_chains = effort == NORMAL and not method.early and goal is session.claim
-    return BUDGETS[effort] * method.share // (1 + is_before_chains)
+    if method.share == 1 and method.most > effort and not method.early:
+        if effort == NORMAL and goal is session.claim:
+            return BUDGETS[NORMAL] // 2
+        if effort == NORMAL + 1 and session.samples and session.depth < OUTERMOST:
+            return BUDGETS[NORMAL]
+    return BUDGETS[effort] * method.share
 
 
 def _try(ctx: Context, method: Method, goal: Node, normal: Node, equal: Fact, effort: int) -> Fact | None:

@@ -16,7 +16,7 @@ from derive.kernel.nodes import ONE, Node, Poly, as_poly
 from derive.prover.core.context import Context, as_clause, by_cases
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks, Memo
-from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of, range_of
+from derive.prover.core.structure import divide, is_closed, nodes_in, parts, poly_of
 
 MAX_INDICES, MAX_LATE_INDICES = 24, 4
 _WIDELY: Marks[tuple[Node, int]] = Marks()  # A quantified fact's function, and how many means there were.
@@ -190,7 +190,8 @@ def instantiate_universals(ctx: Context) -> None:
         if _is_a_dependence(formula := universal.formula):
             continue
         triggers, var = _triggers(formula), ctx.bound
-        if var and (not triggers and range_of(formula) if var.integer else _bounds_a_random_total(formula)):
+        is_over_integers = formula.args[0].args[0].integer
+        if var and (is_over_integers and not triggers if var.integer else _bounds_a_random_total(formula)):
             instantiate_at(ctx, universal, as_poly(var))
         for k, (place, scale, offset) in enumerate(triggers):
             seen = ctx.indices.get(place)
