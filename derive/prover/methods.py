@@ -64,7 +64,7 @@ from derive.prover.theories.elementary.estimates import by_log_tangents, by_magn
 from derive.prover.theories.elementary.normal_forms import of_abs, of_exp, of_indicator, of_inverse, of_log, of_sqrt
 from derive.prover.theories.extrema.each_value import by_each_value
 from derive.prover.theories.extrema.peaks import bounded_by_a_peak, of_sup
-from derive.prover.theories.extrema.suprema import by_least_bound, learn_suprema, prove_bounded
+from derive.prover.theories.extrema.suprema import by_each_member, by_least_bound, learn_suprema, prove_bounded
 from derive.prover.theories.integrals.convergence import prove_has_integral, prove_measurable
 from derive.prover.theories.integrals.estimates import by_integration, by_known_totals
 from derive.prover.theories.integrals.means import by_integrating_means, integrable_by_integrating
@@ -303,6 +303,7 @@ REDUCTIONS = [
     by_inductions,
     by_order_of_ends,
     by_closing_lemmas,
+    by_each_member,
     by_covering,
     by_good_event,
     by_needed_moments,

@@ -5,6 +5,8 @@ That the values are bounded is shown by cancelling them against what is known of
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import TRUTH, Fact, choose, discharge, generalize, split
@@ -13,10 +15,11 @@ from derive.kernel.formulas import both, disjuncts, either, ge, negate
 from derive.kernel.nodes import Node, Poly, as_poly
 from derive.prover.core.context import LINEAR, NORMAL, Context, opened, with_proofs
 from derive.prover.core.instances import settle
+from derive.prover.core.moves import Proof, Reduction, followed
 from derive.prover.core.rewriting import at_value, witnessed
 from derive.prover.core.simplex import follows
 from derive.prover.core.state import Marks
-from derive.prover.core.structure import divide, varying_part
+from derive.prover.core.structure import divide, root_in, varying_part
 from derive.prover.theories.extrema.stated_bounds import ANY_BOUND
 from derive.prover.theories.probability.ranges import magnitude
 from derive.prover.theories.sums.rearranging import as_scaled, rearranged
@@ -34,18 +37,28 @@ def by_least_bound(ctx: Context, goal: Node, effort: int) -> Fact | None:
             known = ctx.child()
             known.add(ctx.prove(both(*sides), effort))
             return known.prove(goal, LINEAR)
-    for atom in (atom for atom in p.atoms() if atom.op == "sup" and p.terms.get((atom,), 0) < 0):
-        (members, f), weight = atom.args, -p.terms[atom,]
-        inhabited = ctx.prove(o.quantifier("any", members), LINEAR)
-        if not inhabited:
-            continue
+    return next(filter(None, (followed(move.proof(), effort) for move in by_each_member(ctx, goal))), None)
+
+
+def by_each_member(ctx: Context, goal: Node) -> Iterator[Reduction]:
+    """The same as a move, so that a chain can bound the value at any member."""
+    p = goal.args[0]
+
+    def proof(supremum: Node, level: Poly, var: Node) -> Proof:
+        (members, f), inner = supremum.args, ctx.child()
+        if not (inhabited := ctx.prove(o.quantifier("any", members), LINEAR)):
+            return None
         member, belongs = choose(inhabited) if inhabited.formula.op == "any" else (as_poly(0), inhabited)
-        inner = ctx.child()
+        guard = o.apply(members, as_poly(var))
+        each = yield ctx.assuming(guard), ge(level - o.apply(f, as_poly(var)))
+        instance = ctx.instance("sup_least", S=members, f=f, y=member, x=level)
         inner.add(belongs)
-        instance = ctx.instance("sup_least", S=members, f=f, y=member, x=p * (1 / weight) + as_poly(atom))
-        if inner.add(with_proofs(inner, instance, effort=effort)):
-            return inner.entails(goal)
-    return None
+        least = with_proofs(inner, instance, generalize(var, discharge(guard, each)))
+        return least and follows(goal, least)
+
+    for atom in (atom for atom in p.atoms() if atom.op == "sup" and p.terms.get((atom,), 0) < 0 and goal.op == "ge"):
+        level, (var, value) = root_in(p, atom), opened(ctx, atom.args[1])
+        yield Reduction(ge(level - value), partial(proof, atom, level, var), 0.3, "each member")
 
 
 def learn_suprema(ctx: Context) -> bool:
