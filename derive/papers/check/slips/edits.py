@@ -37,7 +37,7 @@ class Edit:
 
     @property
     def words(self) -> str:
-        return f"{show(self.new)} for {show(self.old)}"
+        return f"{show(self.new) or 'nothing'} for {show(self.old)}"
 
 
 def edits(items: Items, letters: Collection[Item], lost: Collection[Items] = ()) -> Iterator[Edit]:
@@ -175,7 +175,8 @@ def _changes(items: Items, position: int, letters: Collection[Item], lost: Colle
         yield "power", 1, ()
     elif (item.kind in ("letter", "group") or item.text == "_") and not is_scripted and not _is_limit(before):
         yield "power", 1, (item, _SQUARE)
-        yield from [("power", 1, (item, _INVERSE))] * (item.kind == "group" or item.text.isupper())
+        if item.kind == "group" or item.text.isupper():
+            yield "power", 1, (item, _INVERSE)
     if item.kind == "form" and item.text == "frac":
         yield "form", 1, (replace(item, parts=item.parts[::-1]),)
     elif item.kind == "form" and item.text == "sqrt":

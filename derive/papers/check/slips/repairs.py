@@ -96,7 +96,7 @@ class Repair:
                 is_open = bool(bars - {*nodes(judge.step.node)})
                 return is_open or (bool(facts) and "sqrt" in show(edit.old)[:7]) or (judge.has_extremes and has_means)
             case "power":  # A matrix is idempotent, two moments are equal, or the base lies on one side of 1.
-                formulas = (node for each in (judge.step, *facts) for node in nodes(each.node))
+                formulas = (node for each in (judge.step.node, *(fact.node for fact in facts)) for node in nodes(each))
                 is_matrix = any(map(is_transposed, formulas)) and show(edit.new)[:1].isupper()
                 is_copy = not differences(edit.items, self.other)
                 return is_matrix or (is_copy and (has_means or bool(judge.direction)))

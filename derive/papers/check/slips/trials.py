@@ -240,8 +240,8 @@ class SlipTrial:
                 guess = (guess + last) / 2
                 continue
             if abs(now) <= 1e-12 * size + 1e-15:
-                # An identity that needs another fact may also hold at 0, where any step would.
-                is_idle = abs(guess) < 1e-9 and all(map(free_names, solved.fact.node.kids))
+                # An identity that needs another fact may also hold at 0 or 1, where a slip vanishes too.
+                is_idle = min(abs(guess), abs(guess - 1)) < 1e-9 and all(map(free_names, solved.fact.node.kids))
                 if is_idle or (slack and solved.name in _SMALL_BY_CUSTOM and not 0 < guess < 1):
                     break
                 return guess
