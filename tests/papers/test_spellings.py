@@ -269,6 +269,10 @@ def test_a_bare_sum_borrows_no_partial_range(readings):
     assert "range(2" not in readings(r"Hence \[ \sum_{i=2}^n p_i \le \sum_i p_i \]")[0].partition("<=")[2]
 
 
+def test_a_bare_sum_is_no_series_for_an_unrelated_one(readings):
+    assert "count" not in readings(r"Hence \[ \sum_{i=1}^\infty 2^{-i} \le \sum_i p_i \]")[0].partition("<=")[2]
+
+
 def test_the_mark_of_a_quotation_is_no_relation(readings):
     assert readings("Hence\n\n> \\begin{align}\n> a + 1 \\le b\n> \\end{align}\n", "paper.md") == ["a + 1 <= b"]
 

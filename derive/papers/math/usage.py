@@ -291,12 +291,13 @@ class Usage(Evidence):
     def usual_range(self, name: str, region: Region, formula: MathNode) -> MathNode | None:
         """The range that nearby sums give a variable, if they all give the same.
 
-        Outside the block, a sum counts only if it runs over one of the formula's own families.
+        A series, or a sum outside the block, counts only if it runs over one of the formula's own families.
         """
         own = indexed_by(name, formula)
         for length in range(len(region), 1, -1):
             found = self.ranges.get((name, region[:length]), {})
-            if spans := [span for span, families in found.items() if length >= 4 or not own or own & families]:
+            near = [span for span in found if length >= 4 and "∞" not in show(span.kids[1].items)]
+            if spans := [span for span, families in found.items() if span in near or not own or own & families]:
                 # A sum from 2 or from `k` leaves some out on purpose.
                 is_partial = spans[0].kids[0].text == "=" and spans[0].kids[0].kids[1].text not in ("0", "1")
                 return spans[0] if len(spans) == 1 and not is_partial else None
