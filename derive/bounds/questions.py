@@ -119,7 +119,7 @@ class Question:
         """Instances of the hypotheses."""
         found = list(islice(instances(self.statement()), SAMPLES))
         if not found:
-            raise NoAnswer(f"no values were found that meet the hypotheses{also}. Do they contradict each other?")
+            raise NoAnswer(f"no values were found that meet the hypotheses{also}. They may contradict each other")
         return found + [values for values in lessons if judge(self.statement(), values) == "holds"]
 
     def breaks(self, claim: Term) -> Values | None:

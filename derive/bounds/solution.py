@@ -90,6 +90,11 @@ class Solution(Answer):
         condition = self.terms["condition"]
         return condition.args[1] if isinstance(condition, Op) and condition.name in FLIPPED else condition
 
+    @property
+    def caveat(self) -> str:
+        """A LaTeX comment for the headline, which would otherwise pass for exact."""
+        return f"% {self.kind}, but not shown to be exact\n" * (self.kind != "exact")
+
     def details(self) -> dict[str, Any]:
         return {"kind": self.kind, "exact": self.kind == "exact" and self.verdict == "proved"}
 

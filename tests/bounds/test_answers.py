@@ -66,6 +66,7 @@ def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
         (minimize, ("a/x + x", "x", "x > 0"), "sign is missing.*a > 0"),
         (minimize, ("(a*x - 1)**2", "x"), "^a sign is missing: a minimum was found where a > 0, so assume that$"),
         (minimize, ("L*x**2 - 2*x", "x", ["0 < x < 1/L", "L > 0"]), r"not attained.*x tends to 1/L \(at L = "),
+        (minimize, ("x*(x**3 + x - 1)**2", "x", "x > 0"), "^apparently not attained"),
         (minimize, ("a*exp(x)", "x", "a == 0"), "no closed form"),
         (minimize, ("x**2 + exp(-x)", "x"), "no closed form"),
         (minimize, ("x**2", "x", ["x > 1", "x < 0"]), "contradict"),
@@ -230,3 +231,8 @@ def test_nothing_is_called_unbounded_for_want_of_a_hypothesis_that_was_not_under
 
 def test_a_case_of_the_answer_is_defined_outside_the_range():
     assert minimize("(x - a)**2", "x", ["log(x) >= 0"], timeout=60).verdict == "proved"
+
+
+def test_a_condition_that_is_not_exact_says_so_when_it_is_printed_alone():
+    assert latex(solve("n >= a*log(n)", "n", "a > 0"), bound=True).startswith("% sufficient, but not shown")
+    assert latex(solve("2*n >= a", "n"), bound=True) == r"\frac{a}{2}"

@@ -1,7 +1,9 @@
 """Which steps are suspect, with no comment in the source, and what is said about them."""
 
 import pytest
+from labelled import EXHAUSTIVE
 
+from derive.papers.check import deciding
 from derive.papers.check.slips.rules import from_values
 from derive.papers.prose.manuscript import read_manuscript
 from derive.papers.report.summary import leads
@@ -239,14 +241,21 @@ def test_a_slip_comes_with_a_proved_correction(check, text, words):
     assert words in found["correction"] and found["values"]
 
 
+@pytest.fixture
+def short_search(monkeypatch):
+    """These steps have no proof, so they are searched only as long as in a long paper."""
+    if not EXHAUSTIVE:
+        monkeypatch.setattr(deciding, "_SHORT_PAPER", deciding._LONG_PAPER)
+
+
 @pytest.mark.parametrize(("text", "words"), QUERIED)
-def test_a_slip_comes_with_its_reason(check, text, words):
+def test_a_slip_comes_with_its_reason(check, text, words, short_search):
     found = check(text)[-1]
     assert found.verdict == "suspect" and words in found.reason
 
 
 @pytest.mark.parametrize("text", LEFT_ALONE)
-def test_a_step_that_may_only_lack_a_fact_is_not_flagged(verdicts, text):
+def test_a_step_that_may_only_lack_a_fact_is_not_flagged(verdicts, text, short_search):
     assert not {"suspect", "refuted"} & set(verdicts(text))
 
 

@@ -7,7 +7,10 @@ import pytest
 from labelled import claims, statement_of
 from proving import certificate_of, proves
 
+from derive.kernel.formulas import TRUE
 from derive.kernel.lowering import lower
+from derive.kernel.nodes import as_poly, variable
+from derive.kernel.operators import coordinate
 from derive.prover import Scope, attempts
 from derive.prover.core.context import NORMAL
 from derive.prover.core.samples import Samples
@@ -173,3 +176,9 @@ def test_what_is_known_of_every_later_index_adds_up_before_any_chain():
     claim = f"sum({tail} for n in range(1, N)) <= sum(delta/n**2 for n in range(1, N))"
     given = ["0 < delta < 1", f"all({tail} <= delta/n**2 for n in count(1))"]
     assert any(islice(attempts(parse_statement(claim, given, {"X": "random[naturals]", "N": "int"})), 2))
+
+
+def test_a_coordinate_at_an_integer_code_is_not_sampled():
+    samples = Samples(parse_statement("E(X) <= E(X) + x[0]**2", [], {"X": "random", "x": "real[d]"}), [], TRUE)
+    code, index = (as_poly(variable(name, integer=True)) for name in "ci")
+    assert samples.signs(coordinate(code, index), ()) == set()

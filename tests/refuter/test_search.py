@@ -14,6 +14,7 @@ OUT_OF_REACH = {
     "neighbour-error-without-two",  # These two need a law that meets conditional ones exactly.
     "randomised-within-strata-pooled",
     "sign-on-earlier-round",  # It needs two independent copies, of which a third family depends on one.
+    "selected-arm-mean-square",  # It needs several independent variables, each at Cantelli's extreme law.
     "unweighted-telescope",  # It needs eight rounds, each at the edge of its hypothesis.
 }
 FALSE = [claim for claim in claims() if not claim["truth"] and claim["id"] not in OUT_OF_REACH]

@@ -144,7 +144,7 @@ class _Points:
                 return roughly(node, lambda term: self.of(term).on(axes))
             case "det" | "opnorm" | "inverse_entry":
                 return self._of_matrix(node, axes)
-            case "coordinate" if (code := node.args[0].atom) in axes and code.args[0] != "#":
+            case "coordinate" if (code := node.args[0].atom) in axes and code.args[0] != "#" and not code.integer:
                 return self._coordinate(code, self.of(node.args[1]).on(axes), axes)
             case op if op in _FUNCTIONS:
                 return _FUNCTIONS[op](*[self.of(argument).on(axes) for argument in node.args])

@@ -58,7 +58,7 @@ def by_terms(ctx: Context, goal: Node, effort: int) -> Fact | None:
 def by_known_terms(ctx: Context, goal: Node, _: int) -> Fact | None:
     """A step that only adds up what is known of each term. A normal form would be dear, and may hide that."""
     totals = operators_in(ctx, goal.args[0]) if goal is ctx.session.claim and ctx.universals else []
-    return _by_plan(ctx, goal, totals[0], Remainder(goal.args[0]), QUICK) if totals else None
+    return _by_plan(ctx.child(), goal, totals[0], Remainder(goal.args[0]), QUICK) if totals else None
 
 
 def by_terms_with_hypotheses(ctx: Context, goal: Node, effort: int) -> Fact | None:

@@ -48,8 +48,12 @@ def latex(
         tex = plain(prose.printer.sentence(term))
         return standalone_document(prose.shown(term, stop="")) if standalone else alone([NamedFormula("", tex)], macro)
     if bound or macro is not None:
-        answers = [(result, getattr(one, "headline", None)) for result, one in pairs]
-        if not (bounds := [found for result, term in answers for found in bounds_of(result, notation, term)]):
+        bounds = [
+            found._replace(comment=getattr(one, "caveat", "") + found.comment)
+            for result, one in pairs
+            for found in bounds_of(result, notation, getattr(one, "headline", None))
+        ]
+        if not bounds:
             raise InputError("the claim is not an inequality, so there is no bound to print")
         return alone(bounds, macro)
     drafts = [drafted(result, Page(), proof, notation, getattr(one, "gist", None)) for result, one in pairs]

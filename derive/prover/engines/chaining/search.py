@@ -213,6 +213,7 @@ class ChainSearch:
 
     def advance(self, attempt: Attempt, fact: Fact | None) -> None:
         """Send the fact to the proof, and go on until it needs a goal that takes a search."""
+        is_under_way = fact is not None
         while True:
             try:
                 ctx, formula = attempt.proof.send(fact)  # type: ignore[arg-type]
@@ -228,7 +229,7 @@ class ChainSearch:
             elif not (fact := self.glance(ctx, formula)):
                 goal = self.goals[ctx.assumed, formula] = Goal(ctx, formula, attempt.cost, [attempt])
                 goal.rank = COST_WEIGHT * goal.cost + self.size(formula, ctx.bound)
-                self.moves.push(goal.rank - 1, goal, self.expanding_work, self.open, goal)
+                self.moves.push(URGENT if is_under_way else goal.rank - 1, goal, self.expanding_work, self.open, goal)
             if not fact:
                 return
 

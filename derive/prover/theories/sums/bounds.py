@@ -210,7 +210,7 @@ LEMMAS = {
         "x > 0; x <= exp(y) ⊢ log(x) <= y", bound("log(x)", y="needed"), use("log_monotone", y="exp(y)")
     ),
     "exp_at_most": lemma(
-        "y > 0; x <= log(y) ⊢ exp(x) <= y", bound("exp(x)", y="needed", cost=0.8), use("exp_monotone", y="log(y)")
+        "y > 0; x <= log(y) ⊢ exp(x) <= y", bound("exp(x)", y="needed", cost=1.6), use("exp_monotone", y="log(y)")
     ),
     "sqrt_at_least": lemma(
         "y**2 <= x ⊢ y <= sqrt(x)",
