@@ -139,3 +139,66 @@ def test_what_an_exercise_asks_for_is_no_definition(verdicts):
 
 def test_escaped_braces_in_markdown_break_no_row(readings):
     assert readings("So\n\n$$ 1\\\\{a = b\\\\} \\le 1 $$\n", "post.md") == ["(1 if a == b else 0) <= 1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        (r"Let $W$ be the wait of $m$ jobs. So \[ \lim_{m \to \infty} W/m = 0. \]", ["m does not change W"]),
+        (r"So \[ \frac{\partial}{\partial b_0} (b_0 + b_1 x) = 1. \]", ["b_0 does not change b_1, x"]),
+        (r"So \[ \nabla_w (c \|w\|^2) = 2cw. \]", ["w does not change c"]),
+        (r"Let $W$ be a constant. So \[ \lim_{m \to \infty} W/m = 0. \]", []),
+        (r"Let $g(u) := cu^2$. So \[ g'(u) = 2cu. \]", []),
+    ],
+)
+def test_what_is_held_constant_is_a_condition(check, text, conditions):
+    found = check(text)[-1]
+    assert found.verdict == ("conditional" if conditions else "proved")
+    assert found.to_json().get("conditions", []) == conditions
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ U = V + o(m). \]",
+        r"Let $W = m^2$. So \[ \lim_{m \to \infty} W/m = 0. \]",
+        r"Let $d \ge 1$. So \[ 2 dP(x) = dP(x) + dP(x). \]",
+    ],
+)
+def test_a_hidden_variable_or_a_differential_is_unread(readings, text):
+    assert readings(text)[-1].startswith("unread")
+
+
+CENTRED = r"Suppose $\mathbb{E}[Y_i] = 0$ for all $i$."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CENTRED + r" Let $k$ be the coordinate with the lowest value. So \[ \mathbb{E}[Y_k] = 0. \]",
+        CENTRED + r" Let $k \in \arg\min_i Y_i$. So \[ \mathbb{E}[Y_k] = 0. \]",
+        r"Suppose $\mathbb{E}[C(u)] = c(u)$ for all $u$. Let $v = \arg\max_u C(u)$. So \[ \mathbb{E}[C(v)] = c(v). \]",
+        r"We get \[ D \le -a^2 - ab. \] That is, \[ D \le -a^2 - 3ab. \]",
+        r"Let $q \in (0, 1)$. So \[ \|u - v\|_q \le \|u\|_q + \|v\|_q. \]",
+        r"So \[ \|u + v\|_{1/2} \le \|u\|_{1/2} + \|v\|_{1/2}. \]",
+        r"We keep $K$ entries of $u$. So \[ \|u\|^2 = \sum_{j=1}^K u_j^2. \]",
+    ],
+)
+def test_a_doubtful_reading_verifies_nothing(verdicts, text):
+    assert verdicts(text)[-1] not in VERIFIED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CENTRED + r" Fix $k$. So \[ \mathbb{E}[2Y_k] = 0. \]",
+        r"Let $u \in \mathbb{R}^K$. So \[ \|u\|^2 = \sum_{j=1}^K u_j^2. \]",
+        r"So \[ \sum_{t=1}^T \langle p_t, c_t \rangle = \sum_{t=1}^T \sum_{i=1}^K p_{t,i} c_{t,i}. \]",
+    ],
+)
+def test_the_plain_case_of_a_doubtful_reading_is_verified(verdicts, text):
+    assert verdicts(text)[-1] in VERIFIED
+
+
+def test_a_capital_that_acts_on_a_point_is_no_vector(readings):
+    assert readings(r"The constraint is $Bu \le c$. So \[ 2u = v - B^T \nu. \]")[-1] == "2*u == v - B.T @ ν"

@@ -129,6 +129,8 @@ QUERIED = [
     (r"We saw $m \bmod 5$. So \[ \exp(c + u) \exp(u) = \exp(c + 3u). \]", "differ"),
 ]
 LEFT_ALONE = [
+    r"So \[ \int h(u) \mathbb{I}(u > a) q(u) du"
+    r" \le \sqrt{\int h(u)^2 q(u) du} \sqrt{\int \mathbb{I}(u > a) q(u) du}. \]",
     r"So \[ c \le \frac{Q(u)}{1 + c} = \frac{q}{1 + c}. \]",
     r"So \[ c = g(u) \only<2->{+ h(u)}. \]",
     r"So \[ P[\sum_j U_j \ge m/2] = P[\sum_j (U_j - \mathbb{E}[U_j]) \ge m/2 - m c]. \]",

@@ -183,7 +183,7 @@ def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
     "text",
     [
         r"Hence \[ \sum_{s_{t+1} \in S} 2 p(s_{t+1}, s_t) = 2 \sum_{s_{t+1} \in S} p(s_{t+1}, s_t) \]",
-        r"Hence \[ \frac{\partial}{\partial \beta_0} (\beta_0 + \beta_1 x)^2 = 2(\beta_0 + \beta_1 x) \]",
+        r"Let $b$ be a constant. Then \[ \frac{\partial}{\partial \beta_0} (\beta_0 + b)^2 = 2(\beta_0 + b) \]",
         r"Hence \[ \frac{\partial^2}{\partial x \partial y} (x^2 y^2) = 4xy \]",
         r"Hence \[ \int_0^1 x_1^2 \, dx_1 = \frac13 \]",
         r"Define $g(t, s) = t^3 s$. Then \[ \frac{\partial g}{\partial t}(t, s) = 3t^2 s \]",
@@ -192,7 +192,7 @@ def test_a_norm_is_a_sum_over_all_coordinates(verdicts, last, is_proved):
         r"Hence \[ 3m^2 = o(m^3) \]",
         r"Hence \[ \|X\|_{L^1} \le \|X\|_{L_2} \]",
         r"Hence \[ \nabla \|x\|^2 = 2x \]",
-        r"Hence \[ \sum_{t=1}^T \langle p_t, c_t \rangle = \sum_{t=1}^T \sum_{i=1}^K p_{t,i} c_{t,i} \]",
+        r"Hence \[ \sum_{t=1}^T \langle p_t, c_t \rangle = \sum_{t=1}^T \sum_{i=1}^N p_{t,i} c_{t,i} \]",
         r"Hence \[ \|u_t - 2v\|_2^2 = \sum_{j \in [d]} (u_t(j) - 2v(j))^2 \]",
         r"Let $|a|, |b| \le 1$. Then \begin{align} ab &\le |ab| & \leftarrow \text{a remark} \\ &\le 1 \end{align}",
         r"Hence \[ \arg\min_z \langle g, z \rangle + \frac12 \|z\|^2 = -g \]",

@@ -251,6 +251,16 @@ def sign_conditions(claim: Term) -> list[Term]:
         return []
     signed = {_symbol(inner) for term, _ in found if _hides_sign(term) for inner in _terms(children(term)[0])}
     signed |= {_symbol(inner) for term, _ in found if _is_deviation(term) for inner in _terms(term)}
+    if sides and getattr(claim, "name", "") in ("le", "lt", "ge", "gt"):
+        # What is bounded by a difference may be negative, and its sign would pass to that difference.
+        low, high = sides if getattr(claim, "name", "") in ("le", "lt") else sides[::-1]
+        terms = children(high) if getattr(high, "name", "") == "add" else (high,)
+        if (
+            is_atom(low)
+            and _symbol(low) not in free_symbols(high)
+            and any(getattr(t, "name", "") == "neg" for t in terms)
+        ):
+            signed.add(_symbol(low))
     if ZERO in sides:  # To guess the sign of each term would be to guess the step.
         totals = (side for side in sides if isinstance(side, Op) and side.name == "add")
         plain = (total for total in totals if not any(getattr(term, "name", "") == "neg" for term in total.args))

@@ -9,6 +9,7 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
+from derive.papers.check.choices import vote_on_choices
 from derive.papers.check.deciding import decide
 from derive.papers.check.decisions import OPEN, VERIFIED, StepDecision, after_failure
 from derive.papers.check.outcomes import has_means, is_mean
@@ -21,6 +22,7 @@ from derive.papers.check.slips.suspicion import Suspicion
 from derive.papers.check.spelling import spelled, spelled_condition
 from derive.papers.check.suggestions import given_comment
 from derive.papers.check.surroundings import Surroundings
+from derive.papers.math.constancy import assumed_constant
 from derive.papers.math.items import Unread, show
 from derive.papers.math.names import (
     root_of,
@@ -30,7 +32,7 @@ from derive.papers.math.values import DIMENSION
 from derive.papers.prose.conclusions import is_likely
 from derive.papers.prose.facts import PaperFact, PaperStep
 from derive.papers.prose.manuscript import read_manuscript
-from derive.papers.prose.readings import Reading
+from derive.papers.prose.readings import Reading, TermReader
 from derive.papers.tex.tokens import Place
 from derive.proofs.budget import DEFAULT_TIMEOUT, Budget, rare_collections
 from derive.proofs.memory import StepMemory
@@ -118,6 +120,7 @@ class Paper:
         manuscript = read_manuscript(self.path, None if root is None else Path(root))
         self.steps, self.warnings, self.files = manuscript.steps, manuscript.warnings, manuscript.files
         self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
+        vote_on_choices(self._reader.usage, manuscript.sentences)
         self._is_short = len(self.steps) <= SHORT_PAPER
         self._surroundings = Surroundings(self._reader)
         self._concordance = Concordance(self._reader.usage.clauses)
@@ -203,7 +206,9 @@ class Paper:
             else:
                 problem, decision = next(decisions)
                 options = [decision, *filter(None, [decision.otherwise])]
-                all_found = [_finding(step, reading, problem, each, prepared.facts, earlier) for each in options]
+                all_found = [
+                    _finding(step, reading, problem, each, prepared.facts, earlier, self._reader) for each in options
+                ]
                 found = replace(min(all_found, key=lambda each: len(each.rests_on)), seconds=decision.seconds)
                 note = _note(found) if decision.verdict in OPEN else {}
                 if prepared.if_opposite_holds and decision.mended and decision.mended.verdict in VERIFIED:
@@ -277,6 +282,7 @@ def _finding(
     decision: StepDecision,
     facts: list[PaperFact],
     earlier: dict[PaperStep, StepFinding],
+    reader: TermReader,
 ) -> StepFinding:
     found = StepFinding(step, decision.verdict, spelled(reading.term, reading.measure or ""), decision.message)
     found.decision, found.conditions, found.term = decision, list(decision.conditions), reading.term
@@ -289,7 +295,12 @@ def _finding(
         fixed = {root_of(s) for s in free_symbols(*means) if not s.type.random and s.type.kind != "set"}
         found.fixed, found.assumes = sorted(fixed & own - {DIMENSION.name}), list(decision.assumes)
     found.uses = [facts[number] for number in decision.facts]
-    for fact in (link for used in found.uses for link in used.links or [used]):
+    if decision.verdict in VERIFIED:
+        # The other letters of a definition are its parameters.
+        used = (reader.fact(fact, reading.measure, step.clause.region[:4]) for fact in found.uses if not fact.defines)
+        offered = [term for each in (reading, *used) if each for term in each.offered]
+        found.conditions += assumed_constant(offered, {name for name, kind in step.kinds.items() if kind == "fixed"})
+    for fact in (link for each in found.uses for link in each.links or [each]):
         below = earlier.get(fact.step) if fact.step else None
         if below and below.verdict in VERIFIED:
             found.unproved += below.unproved

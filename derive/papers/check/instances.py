@@ -71,7 +71,7 @@ def _joint_matches(
                 yield complete, (*binders, *(binder for binder in others if binder.var not in known))
 
 
-def instances(schema: Schema, terms: Iterable[Term]) -> list[Term]:
+def instances(schema: Schema, terms: Iterable[Term], random: Collection[str]) -> list[Term]:
     """Those whose triggers all occur, those in the first terms first."""
     heads = {getattr(trigger, "name", "") for group in schema.triggers for trigger in group}
     found_at = (each for whole in terms for each in occurrences(whole) if getattr(each[0], "name", "") in heads)
@@ -88,7 +88,7 @@ def instances(schema: Schema, terms: Iterable[Term]) -> list[Term]:
                 continue
             if schema.is_about_mixtures and not any(map(_is_mixture, values.values())):
                 continue
-            if any(binder.var in own for binder in binders) or not _may_be_taken_at(schema, values):
+            if any(binder.var in own for binder in binders) or not _may_be_taken_at(schema, values, random):
                 continue
             with suppress(InputError):
                 instance = substitute(schema.reading.term, values)
@@ -99,12 +99,12 @@ def instances(schema: Schema, terms: Iterable[Term]) -> list[Term]:
     return list(found)[:MAX_INSTANCES]
 
 
-def _may_be_taken_at(schema: Schema, values: Values) -> bool:
+def _may_be_taken_at(schema: Schema, values: Values, random: Collection[str]) -> bool:
     """What holds of a mean at each fixed value need not hold at a random one, nor what holds of integers at reals."""
     if not all(_is_whole(value, schema.known_whole) for name, value in values.items() if name.name in schema.whole):
         return False
     changed = [value for variable, value in values.items() if value != variable]
-    is_plain = all(symbol.name in INDEX_LETTERS for symbol in free_symbols(*changed))
+    is_plain = all(symbol.name in INDEX_LETTERS and symbol.name not in random for symbol in free_symbols(*changed))
     return is_plain or not has_means(schema.reading.term)
 
 

@@ -13,6 +13,7 @@ from derive.papers.check.customs import customary
 from derive.papers.check.instances import at_witnesses, instances, with_points_by_name
 from derive.papers.check.sizes import with_own_sizes
 from derive.papers.check.spelling import spelled
+from derive.papers.math.constancy import is_mark
 from derive.papers.math.items import walk
 from derive.papers.math.names import (
     AT_OUTCOME,
@@ -153,13 +154,8 @@ def pose(
     facts = {f"{FACT}{number}": (fact, readable[fact]) for number, fact in enumerate(chosen)}
     definitions = _unfoldable({name: found for name, (_, found) in facts.items()})
     integers = reading.integers.union(*(found.integers for found in readable.values()))
-
-    def kind_of(name: str) -> str | None:
-        name = name.lstrip("∇²")
-        return step.kinds.get(name) or reader.usage.chance(name, step.clause.region)
-
     points = reader.values(step.tried, step.clause.region)
-    version = partial(_version, step, reading, integers, kind_of)
+    version = partial(_version, step, reading, integers, partial(_kind_of, step, reader))
     if points:
         facts = {
             name: (fact, replace(found, implied=(*found.implied, *at_witnesses(found.term, points))))
@@ -188,6 +184,11 @@ def pose(
     remote = tuple(name for name, (fact, _) in facts.items() if not step.complete and _is_remote(fact, step))
     problem = replace(problem, likeliest=likeliest, asserted=tuple(asserted), remote=remote)
     return replace(problem, with_library=step.names_a_result), chosen
+
+
+def _kind_of(step: PaperStep, reader: TermReader, name: str) -> str | None:
+    name = name.lstrip("∇²")
+    return step.kinds.get(name) or reader.usage.chance(name, step.clause.region)
 
 
 def _has_its_properties(fact: PaperFact, step: PaperStep) -> bool:
@@ -258,6 +259,7 @@ def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: T
     roots = {about(symbol).origin for symbol in symbols}
     defined = {root_of(definition.symbol) for definition in definitions.values()}
     whole = whole_names(step.facts).union(each.name for found in (claim, *facts) for each in found.integers)
+    random = {name for name in roots if _kind_of(step, reader, name) == "random"}
     at_hand = {fact.node for fact in step.facts}
     general = [(fact, False) for fact in (*step.facts, *by_name(step)) if fact.general or fact.node.kind == "property"]
     general += [(fact, False) for fact in step.borrowed]
@@ -282,14 +284,14 @@ def _taken_here(step: PaperStep, claim: Reading, facts: list[Reading], reader: T
         schemas = [each for each in schemas if not (each.is_about_mixtures and fact.names & defined)]
         schemas = [each for each in schemas if (each.reading.symbols - {DIMENSION}) & symbols]
         schemas = [replace(each, whole=whole_names(fact.provided), known_whole=whole) for each in schemas]
-        found = [term for each in schemas for term in instances(each, near[:2])]
+        found = [term for each in schemas for term in instances(each, near[:2], random)]
         if fact in guessed:
             # It must be about the step alone, and be more than the fact as it was written.
             written = [each.reading.term for each in schemas]
             found = [term for term in found if term not in written and own.issuperset(free_symbols(_concluded(term)))]
             found = [term for term in found if term not in {each.term for each in taken.values()}][:FEW_FACTS]
         elif not found and not fact.step:
-            found = [term for each in schemas for term in instances(each, near)]
+            found = [term for each in schemas for term in instances(each, near, random)]
         if found := [term for term in dict.fromkeys(found) if term not in near[2:]]:
             integers = frozenset().union(*(each.reading.integers - set(each.variables) for each in schemas))
             taken[replace(fact, general=())] = Reading(conjunction(*found), integers, (), claim.measure)
@@ -463,7 +465,7 @@ def _version(
     types = _retyped(free_symbols(*terms), integers, random)
     if any(old != new for old, new in types.items()):
         claim, given = substitute(claim, types), {name: substitute(term, types) for name, term in given.items()}
-    offered = [substitute(term, types) for term in (*indices.values(), *reading.offered)]
+    offered = [substitute(term, types) for term in (*indices.values(), *reading.offered) if not is_mark(term)]
     offered += [] if step.complete and facts else conditions.member_conditions(claim)
     offered += [*conditions.sign_conditions(claim), *conditions.domain_conditions(claim)]
     if not step.complete:

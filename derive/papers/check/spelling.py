@@ -12,6 +12,7 @@ from derive.papers.check.conditions import is_atom, occurrences
 from derive.papers.check.outcomes import has_means
 from derive.papers.math.names import (
     HOLE,
+    about,
 )
 from derive.refuter import CannotTell, Counterexample, Undefined, Values, evaluate
 from derive.terms import ONE, Bind, Op, Sym, Term, Type, free_symbols, is_random, to_text
@@ -65,6 +66,8 @@ def spelled_condition(term: Term) -> str:
     match term:
         case Op("eq", (Bind() as left, right)) if left == right:
             return f"{spelled(left)} exists"
+        case Op("eq", (Sym(name) as words, _)) if about(words).role == "held":
+            return re.sub(_UNSEEN, "", name.partition(" ")[2][:-1])
     return spelled(term)
 
 

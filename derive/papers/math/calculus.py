@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from derive.papers.math.atoms import Atom
 from derive.papers.math.compounds import as_letter, is_compound, renamed, stands_apart
+from derive.papers.math.constancy import note_constants
 from derive.papers.math.items import Item, Items, Unread, show
 from derive.papers.math.names import HOLE, about, form_of, member, unwrapped
 from derive.papers.math.notation import font_of
@@ -174,6 +175,9 @@ def differentiated(meaning: Symbols, body: MathNode, variables: Sequence[Items])
         term = meaning.number(body)
     if any(points[each].shape or var.shape or var not in free_symbols(term) for each, var in bound.items()):
         raise Unread("a derivative in a vector, or of what does not show its variable")
+    for variable, var in bound.items():
+        others = {each: ONE for each in bound.values() if each != var}
+        note_constants(meaning, substitute(term, others), var, show(variable))
     try:
         for variable in variables:
             term = slope(term, bound[variable])
@@ -182,13 +186,13 @@ def differentiated(meaning: Symbols, body: MathNode, variables: Sequence[Items])
     return substitute(term, {var: points[each] for each, var in bound.items()})
 
 
-def refuse_hidden_dependence(usage: Usage, region: Region, body: MathNode, name: str) -> None:
+def refuse_hidden_dependence(usage: Usage, region: Region, body: MathNode, name: str, what: str = "derivative") -> None:
     applied = {node.kids[k].text for node in nodes(body) if node.kind == "run" for k in range(len(node.kids) - 1)
                if node.kids[k + 1].text == "()"}  # fmt: skip
     applied |= {body.kids[0].text} if body.kind == "call" else set()
     for other in sorted(free_names(body) - applied - {name}):
         if usage.answer("depends", (other, name), region, widest=2):
-            raise Unread(f"a derivative in {name}, on which {other} may depend")
+            raise Unread(f"a {what} in {name}, on which {other} may depend")
 
 
 def slope(term: Term, var: Sym) -> Term:
@@ -255,6 +259,9 @@ def tends(meaning: Symbols, approach: MathNode, bodies: Sequence[MathNode], limi
     may_oscillate = any(_may_oscillate(part, index) for part in subterms(body))
     if may_oscillate and (points != [index] or name not in "ijkmnNtTMK"):
         raise Unread("a limit of a function with no formula")
+    for each in bodies:
+        refuse_hidden_dependence(meaning.usage, meaning.region, each, name, "limit")
+    note_constants(meaning, op("add", body, value), index, name)
     sequences = (Bind("sequence", index, num(2), None, TRUE, substitute(body, {index: at})) for at in points)
     return conjunction(*(op("converges", sequence, value) for sequence in sequences))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.papers.math.items import show
 from derive.papers.math.syntax import BINDERS, EMPTY, MEANS, MathNode, bound_names, free_names, nodes
 
 
@@ -17,6 +18,8 @@ def signs_of_chance(node: MathNode) -> Iterator[tuple[str, str]]:
             inside = inside.kids[0] if inside.kind == "relation" else EMPTY
         if len(heads := _heads(inside)) == 1:
             yield heads.pop(), "random"
+        elif inside.kind == "run" and below == EMPTY:
+            yield show(inside.items), "random"  # As a whole, such as `L(h)`.
         yield from ((name, "random") for name in bound_names(below))
     elif node.kind == "relation" and node.text == "∼":
         yield from ((name, "random") for name in _heads(node.kids[0]))

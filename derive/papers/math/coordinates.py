@@ -28,7 +28,11 @@ def note_coordinates(meaning: Symbols, value: Term, *vectors: MathNode) -> None:
             continue
         with suppress(Unread, InputError):
             term = partial(_term, meaning, value.name, vectors, total)
-            meaning.implied.append(op("eq", whole, ranges.bind(meaning, "sum", below, above, term)))
+            tie = op("eq", whole, ranges.bind(meaning, "sum", below, above, term))
+            # `K` as often counts some of the coordinates as all of them.
+            sizes = (_size(meaning, atom) for each in vectors for atom in map(atom_of, nodes(each)) if atom)
+            is_guess = "K" in free_names(below) | free_names(above) and "K" not in sizes
+            (meaning.offered if is_guess else meaning.implied).append(tie)
             return
 
 
@@ -74,12 +78,16 @@ def _value(meaning: Symbols, entry: Atom) -> Term:
     return member(pattern, arguments)
 
 
+def _size(meaning: Symbols, vector: Atom) -> str | None:
+    return meaning.usage.answer("dimension", vector.key, meaning.region, widest=1)
+
+
 def _covers(meaning: Symbols, vector: Atom, total: MathNode) -> bool:
     """From 1 to the size that the vector is said to have, or else to a letter for sizes that is below no other."""
     written = "^".join(show(each.items).replace(" ", "") for each in total.kids[:2])
     if not (found := re.fullmatch(r".(?:=1\^(.)|∈\[(.)\]\^)", written)):
         return False
     last = found[1] or found[2]
-    if size := meaning.usage.answer("dimension", vector.key, meaning.region, widest=1):
+    if size := _size(meaning, vector):
         return size == last
     return last in "dnpKN" and not meaning.usage.answer("below another", last, meaning.region, widest=1)

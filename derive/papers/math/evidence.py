@@ -39,6 +39,8 @@ _PREFIX = re.compile("[dδE𝐄𝕍]|[A-Za-z]{2,}")
 _NORMS = {"*": "any norm", "op": "operator norm"}
 # A letter, and what parts its arguments.
 _ENTROPY = re.compile("[HhI]∣|I,*;,*")
+# The ranges that let an exponent be less than 1.
+_BELOW_ONE = re.compile(r"0[<≤]([pqr])|([pqr])(?:[<≤]1$|[>≥]0$|∈[(\[\]]0,|=(?:0|1/|frac\(1,))")
 
 
 class Evidence(Votes):
@@ -181,6 +183,8 @@ class Evidence(Votes):
                 self.vote("topic", "differentials", "yes", region)
             if first.kind == "symbol" and (atom := atom_of(second)) and (first.text + atom.name[0]).isupper():
                 self.pairs[first.text, atom.name[0]] += 1
+            if first.kind == second.kind == "symbol" and first.text.isupper() and second.text in tuple("uvwxyz"):
+                self.vote("acts", first.text, "yes", region)
             if may_be_prefix(first, second):
                 self.vote("prefix", first.text, "yes", region)
             is_entropy = second.text == "()" and _ENTROPY.fullmatch(first.text + second.kids[0].text)
@@ -206,6 +210,10 @@ class Evidence(Votes):
         for (low, high), sign in zip(pairwise(node.kids), node.text, strict=False):
             if sign in "<≤≪>≥≫" and low.kind == high.kind == "symbol" and not {low.text, high.text} & set("ijkst"):
                 self.vote("below another", (low if sign in "<≤≪" else high).text, "yes", region)
+        if small := _BELOW_ONE.match(_spelled(node)):
+            self.vote("below one", small[small.lastindex or 0], "yes", region)
+        if node.text in ("=", "≔", "∈") and right.text in ("argmin", "argmax") and right.kids:
+            self.note_optimum(left, right, region)
         if node.text == "∼" and re.match(r"N|𝒩|Exp|Gam|Beta", show(right.items)):
             self.vote("topic", "densities", "yes", region)
         if node.text[0] in "=≔" and "+" in show(left.items):
@@ -236,6 +244,14 @@ class Evidence(Votes):
             for name in free_names(right):
                 self.vote("depends", (atom.name, name), "yes", region)
 
+    def note_optimum(self, point: MathNode, search: MathNode, region: Region) -> None:
+        """It is random if its objective is: if that has an estimate, or stands under a mean somewhere."""
+        names = varying_names(search)
+        for atom in subjects(point):
+            self.inputs[atom.name, region[:2]] |= {*names, show(inside_of(search.kids[2]).items)}
+            if any("\u0302" in name for name in names):
+                self.vote("random", atom.name, "yes", region)
+
     def note_operand(self, node: MathNode, following: MathNode | None, region: Region) -> None:
         if not (atom := atom_of(node)):
             return
@@ -252,6 +268,11 @@ class Evidence(Votes):
             return  # A step size may stand before a bracketed product.
         elif only_arguments(group.kids[0]) and not is_transposed(node) and following is group:
             self.vote("brackets", atom.key, "function", region, 3)
+
+
+def _spelled(relation: MathNode) -> str:
+    sides = (show(kid.items).replace(" ", "") for kid in relation.kids)
+    return "".join(side + sign for side, sign in zip_longest(sides, relation.text, fillvalue=""))
 
 
 def indexed_by(index: str, node: MathNode) -> set[str]:

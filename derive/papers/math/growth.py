@@ -121,6 +121,8 @@ def _vanishing(meaning: Symbols, relation: MathNode) -> Term | None:
         approach = parse((Item("letter", min(counters)), Item("sign", "→"), Item("sign", "∞")))
     if not approach or meaning.is_fact or meaning.is_asymptotic(ratio.items):
         return None
+    if (names := free_names(ratio.kids[0])) and approach.kids[0].text not in names:
+        raise Unread("o(...) of what does not show its variable")
     return calculus.tends(meaning, approach, [ratio], None)
 
 

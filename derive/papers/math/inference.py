@@ -138,7 +138,8 @@ class _Solver:
                 break
         if font_of(atom.name) == "BOLD" and is_upper:
             costs.pop(SCALAR, None)
-        if is_upper and usage.answer("said", atom.key, region, widest=1) == MATRIX:
+        said = usage.answer("said", atom.key, region, widest=1)
+        if is_upper and (said == MATRIX or (not said and usage.answer("acts", atom.key, region, widest=2))):
             del costs[VECTOR]  # More holds of one column than of several.
         if not is_upper and usual != MATRIX:
             del costs[MATRIX]

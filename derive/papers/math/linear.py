@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from functools import partial
 
 from derive.papers.math import calculus, gradients
 from derive.papers.math.atoms import Atom, atom_of, is_moment, listed
+from derive.papers.math.constancy import note_constants
 from derive.papers.math.coordinates import note_coordinates
 from derive.papers.math.items import Items, Unread, show
 from derive.papers.math.names import HOLE, form_of, member
@@ -108,6 +110,9 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         return op("sqrt", op("inner", inside, op("matmul", matrix, inside)))
     if order and usage.answer("inner product", order, meaning.region, widest=1):
         return op("norm", _embedded(meaning, below, inside))
+    exponent = re.sub(r"^L[_^]", "", order)
+    if re.match(r"0|1/|frac|\d/", exponent) or usage.answer("below one", exponent, meaning.region, widest=2):
+        raise Unread("an exponent that may be below 1, and so give no norm")
     name, arguments = meaning.unknown(below, "norm")
     return op("abs", member(f"{name}({HOLE})", [*arguments, inside]))
 
@@ -137,7 +142,10 @@ def gradient(meaning: Symbols, node: MathNode) -> Value:
             below = MathNode("symbol", vectors[0]) if below == EMPTY and len(vectors) == 1 else below
             if above == EMPTY and below.kind == "symbol":
                 calculus.refuse_hidden_dependence(meaning.usage, meaning.region, operand, below.text)
-                return gradients.gradient(meaning.number(operand), meaning.variable(below.text))
+                term, variable = meaning.number(operand), meaning.variable(below.text)
+                slope = gradients.gradient(term, variable)
+                note_constants(meaning, term, variable, below.text)
+                return slope
         return meaning.opaque(node.items, sort)
     arguments = listed(kids[1].kids[0]) if kids[1:] else None
     # With one argument and no index, there is only one thing to differentiate by.

@@ -21,7 +21,7 @@ HOLE, OPAQUE, DRAWN, AT_OUTCOME = "•", "«", "~", "@"
 # A member is that of a set, in its list. A point is what a bound name gives, and a tuple names several arguments.
 Form = Literal["plain", "opaque", "set", "size", "member", "event", "point", "tuple"]
 # What an opaque symbol is to its text, if it is not just that text's value.
-Role = Literal["norm", "metric", "measure", "root of", "all but", "the past"]
+Role = Literal["norm", "metric", "measure", "root of", "all but", "the past", "held"]
 _FORMS: dict[str, Form] = {OPAQUE: "opaque", "|": "size", "{": "member", "[": "event", HOLE: "point", "(": "tuple"}
 _ARGUMENTS = re.compile(rf"\({HOLE}(, {HOLE})*\)$")
 

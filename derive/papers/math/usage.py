@@ -27,6 +27,7 @@ from derive.papers.math.votes import Region
 
 _NAMED_FUNCTIONS = ("KL", "TV", "tr", "Tr")
 _USUAL_FUNCTIONS = set("fghϕφψℓΓ")
+_LAW = re.compile(r"[N𝒩PℙQFμν]([_^][^(]*)?\(")
 _NUMBERS_BY_CUSTOM = set("αγδεϵηλρστdkmnt")
 
 
@@ -177,6 +178,8 @@ class Usage(Evidence):
             atom = atom_of(first)
             if atom and may_be_prefix(first, second) and self.is_only_a_prefix(first.text, region):
                 raise _ambiguous(atom, " may be a factor, or act on what follows", "scalar")
+            if first.text == "d" and _LAW.match(show(second.items)) and not self.is_declared("d", region):
+                raise _ambiguous(Atom("d"), " may be a factor, or make a density of the law after it", "scalar")
             is_applied = atom and is_capital(first) and self.tally("brackets", atom.key, region)["function"]
             if atom and is_applied and atom_of(second) and self.sort(atom, region) == "scalar":
                 raise _ambiguous(atom, " is a function in this formula, and may act on what follows", "scalar")

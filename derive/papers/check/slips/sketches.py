@@ -40,6 +40,7 @@ from derive.papers.math.atoms import Atom, atom_of, is_capital, is_transposed, l
 from derive.papers.math.families import is_index
 from derive.papers.math.items import Item, Items, Unread, show, walk
 from derive.papers.math.meaning import Interpreter
+from derive.papers.math.products import INDICATORS
 from derive.papers.math.syntax import EXTREMES, MathNode, bound_names, differential, free_names, inside_of, nodes, parse
 from derive.papers.math.usage import Usage
 from derive.papers.prose.facts import PaperStep
@@ -287,11 +288,17 @@ class Sketcher:
             if factor.text in (*"𝟙𝕀𝟏1",) and factors[position + 1].text in ("{}", "[]"):
                 event, others = factors[position + 1], factors[:position] + factors[position + 2 :]
                 if event.kids[0].kind in ("relation", "list", "join"):
-                    return _product([self._of_parts("𝟙(", event.kids), *map(self.sketch, others)])
+                    return _product([self._indicator(event.kids[0]), *map(self.sketch, others)])
             if (atom := atom_of(factor)) and atom.arguments is None and may_be_operator(atom):
                 rest = tuple(item for each in factors[position:] for item in each.items)
                 return _product([*map(self.sketch, factors[:position]), self._opaque(rest)])
         return _product([*map(self.sketch, factors)])
+
+    def _indicator(self, event: MathNode) -> Sketch:
+        """It is 0 or 1, and so its own square."""
+        if holds := _ORDERS.get(event.text):
+            return _applied(lambda *sides: float(holds(*sides)), *map(self.sketch, event.kids))
+        return _applied(lambda value: float(round(7 * value) % 2), self._of_parts("𝟙(", [event]))
 
     def _factors(self, node: MathNode) -> list[MathNode]:
         """Where the paper leaves it open, a letter is applied to a list or a symbol, and multiplies a sum."""
@@ -379,8 +386,11 @@ class Sketcher:
             while scripts and not is_plain_power(scripts[0]) and is_index(self.meaning, atom, scripts[0], sort):
                 script = scripts.pop(0).kids[0]
                 upper += listed(script.kids[0] if script.text == "()" else script)
+            tests = [inside_of(each) for each in (*atom.below, *(atom.arguments or ()))]
             if not atom.arguments and (average := self._average(atom.name)):
                 value = average
+            elif atom.name in INDICATORS and [each.kind for each in tests] == ["relation"]:
+                value = self._indicator(tests[0])
             elif atom.name in _LINEAR and atom.arguments and len(atom.arguments) == 1 and not atom.below:
                 value = self.sketch(atom.arguments[0])
             elif self.random and atom.name in COVARIANCES and len(atom.arguments or ()) == 2:
