@@ -548,3 +548,68 @@ def test_a_quantifier_before_an_implication_is_not_its_antecedents(verdicts, sta
     proof = r"\begin{proof} So \[ g(u) - 3 \ge 0. \] Also \[ g(7) - 3 \ge 0. \] \end{proof}"
     here, elsewhere, *_ = verdicts(rf"\begin{{lemma}} {statement} \end{{lemma}}" + proof)
     assert here == "proved" and (elsewhere in VERIFIED) == is_for_all
+
+
+@pytest.mark.parametrize(
+    ("lead", "follows"),
+    [
+        (r"No admissible weight satisfies $y \ge 1$.", False),
+        (r"None of the runs has $y \ge 1$.", False),
+        (r"It is impossible to have $y \ge 1$.", False),
+        (r"Our weight does not satisfy $y \ge 1$.", False),
+        (r"Assume there is no round for which we have $y \ge 1$.", False),
+        (r"There is no round where $y \ge 1$.", False),
+        (r"If there is no $c$ with $c \ge y$, then $y \ge 1$. \par", False),
+        (r"There does not exist a weight with $y \ge 1$.", False),
+        (r"This rules out that we have $y \ge 1$.", False),
+        (r"We work with signed weights rather than nonnegative $y$.", False),
+        (r"Unlike for positive $y$, the sum may vanish.", False),
+        (r"The test passes if and only if there is some $c \ge 0$ with $y \ge c^2$.", False),
+        (r"The test passes exactly when, for all $c$, we have $y \ge 1$.", False),
+        (r"Assume that $y \ge 1$, unless the queue is empty.", False),
+        (r"Unless the queue is empty, we have $y \ge 1$.", False),
+        (r"Let $y$ be positive, except when the queue is empty.", False),
+        (r"Suppose that $y \ge 1$ until the first reset.", False),
+        (r"Unless stated otherwise, we assume that $y \ge 1$.", True),
+        (r"Since there is no drift, we have $y \ge 1$.", True),
+        (r"There is no drift and we have $y \ge 1$.", True),
+        (r"There is no loss in assuming that $y \ge 1$.", True),
+        (r"Using $a$ instead of $b$ gives $y \ge 1$.", True),
+        (r"Unlike before, assume that $y \ge 1$.", True),
+    ],
+)
+def test_what_words_deny_contrast_or_except_is_no_fact(check, lead, follows):
+    found = check(lead + r" Hence \[ y + 1 \ge 1. \]")[-1]
+    assert (found.verdict == "proved") == follows
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "follows"),
+    [
+        ("the null hypothesis", "the alternative", False),
+        ("$H_0$", "$H_1$", False),
+        ("the null hypothesis", "the null", True),
+        ("$H_0$", "the null", True),
+    ],
+)
+def test_a_fact_under_one_law_is_none_under_another(last, first, second, follows):
+    text = rf"Let $T$ have mean $m$ under {first}. Then under {second}, \[ \mathbb{{E}}[2T] = 2m. \]"
+    assert (last(text) in VERIFIED) == follows
+
+
+@pytest.mark.parametrize(("kind", "follows"), [("training example", False), ("support point", False), ("point", True)])
+def test_a_fact_on_one_kind_of_point_is_not_taken_at_others(last, kind, follows):
+    assert (last(rf"Assume $g(u) \le 3$ for each {kind} $u$. Then \[ g(v) - 3 \le 0. \]") in VERIFIED) == follows
+
+
+def test_a_case_does_not_prove_when_it_holds(verdicts):
+    text = r"For the $w = 0$ case we have \[ a + w = a, \] that is, \[ w = 0 \text{ whenever } a \ge 5. \]"
+    assert verdicts(text) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "end"), [("a.md", "<center>", "</center>"), ("a.tex", r"\begin{center}", r"\end{center}")]
+)
+def test_a_centred_inline_formula_is_a_display(readings, name, start, end):
+    assert readings(rf"Hence {start} $2ab \le a^2 + b^2$ {end}", name) == ["2*a*b <= a**2 + b**2"]
+    assert not readings(rf"Hence {start} the plot has $2ab \le a^2 + b^2$ {end}", name)

@@ -136,7 +136,9 @@ class StepCollector(Recorder):
         block.on_event |= roles.on_event(parts) and any(use.role != "mention" for use in found)
         if parts[-1:] == ["<list>"]:
             self.list_role = "suppose" if re.search(r"\b(suppose|assum\w+|conditions?)\b", words) else None
+        laws = set() if comment else roles.laws(parts)
         if not comment:
+            self.turn_to_laws(laws)
             self.turn(words, found)
             self.worded.take_implied_case(words, found)
         if goals := roles.to_be_proved(parts):
@@ -177,7 +179,9 @@ class StepCollector(Recorder):
         if found and not comment:
             block.last_display = max((use.clause.region for use in found if use.clause.displayed), default=())
         self.expire(SENTENCE)
-        self.look_back(words, [fact for fact in block.facts if fact not in before], bool(found))
+        new = [fact for fact in block.facts if fact not in before]
+        self.keep_to_laws(laws, new)
+        self.look_back(words, new, bool(found))
 
     def names_a_case(self, parts: list[Part], words: str) -> bool:
         """Where no cases were announced, an item of a proof names one only by a plain range."""

@@ -247,6 +247,14 @@ class ChainLink:
         return any(fact.node == self.node and fact.kind in ("step", "stated") and not fact.provided for fact in known)
 
     @property
+    def tells_when_its_case_holds(self) -> bool:
+        """As in "$u = 0$ whenever B", within the case `u = 0`, from which it would follow whatever `B` is."""
+        cases = (fact for fact in self.scopes.block.facts if fact.role in ("case", "name", "suppose"))
+        has_proviso = wording.PROVISO.match(self.use.rest) or wording.OPENS_WITH_PROVISO.match(self.use.before)
+        is_lone = has_proviso and self.is_alone and self.block != "theorem"
+        return bool(is_lone and any(fact.node == self.node for fact in cases))
+
+    @property
     def is_under_if(self) -> bool:
         """As in "If A, or equivalently B, then C"."""
         before = re.sub(r"^if (, )?for (all|any|every|each) ◦ (, )?we have$", "if", self.use.before)
@@ -367,7 +375,7 @@ _RULES: list[tuple[str, Callable[[ChainLink], object], Role]] = [
     ("name", lambda link: link.is_main_display and link.node.text != "=", "claim"),
     ("name", lambda link: link.is_displayed and link.rewrites, "claim"),
     ("name", lambda link: (link.block == "proof" or link.is_main_display) and link.is_asserted_here, "claim"),
-    ("claim", lambda link: link.lists_values, "mention"),
+    ("claim", lambda link: link.lists_values or link.tells_when_its_case_holds, "mention"),
     ("claim", lambda link: link.block != "theorem" and not link.use.cued and link.may_define, "name"),
     ("claim", lambda link: link.block != "theorem" and link.introduces_its_symbol and link.may_define, "name"),
     ("claim", lambda link: not link.use.cued and link.is_in_running_text and is_update(link.node), "recall"),

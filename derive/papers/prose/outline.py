@@ -99,6 +99,7 @@ _EXPLANATION = re.compile(
 _STATEMENT_GOES_ON = re.compile(
     r"\s*(\\(?!text|emph)|[($]|then|moreover|further|where|here|with|for|if|and|also|in (add|part)|[a-z0-9]\))"
 )
+_ENDS_CENTRE = re.compile(r"[\s.,]*(</center|\\end ?\{center)")
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$": "$"}
 _ENDS_OF_PROOF = ("\\qed", "\\endproof", "∎", "□", "\\qedsymbol", "\\blacksquare", "\\square")
 
@@ -118,6 +119,15 @@ class _Outliner:
         self.blocks: list[Open] = []
         self.region = [0] * 5
         self.last_display: MathClause | None = None
+        self.centred_from: tuple[int, int] | None = None
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return len(self.events), len(self.parts)
+
+    def is_centred(self, stream: Stream) -> bool:
+        """An inline formula that is all of a centred line is a display."""
+        return self.centred_from == self.position and bool(_ENDS_CENTRE.match(spell(stream.pending[:-10:-1])))
 
     def read(self, stream: Stream) -> None:
         while stream:
@@ -135,9 +145,13 @@ class _Outliner:
                 self.parts.append(text)
             elif text in _CLOSERS:
                 doubled = text == "$" and bool(stream) and stream.pending[-1].text == "$" and stream.accept("$")
-                self.formula(stream.until(_CLOSERS[text], PARAGRAPH if text == "$" else ""), doubled or text == "\\[")
+                tokens = stream.until(_CLOSERS[text], PARAGRAPH if text == "$" else "")
+                self.formula(tokens, doubled or text == "\\[" or self.is_centred(stream))
                 if doubled:
                     stream.accept("$")
+            elif text == "<" and (tag := re.match("/?center", spell(stream.pending[:-3:-1]))):
+                del stream.pending[-1 - tag[0].count("/") :]
+                self.centred_from = self.position
             elif _is_relation(text) and (text[0] == "\\" or (stream and stream.pending[-1].text in (" ", "&"))):
                 self.events.append(PassedOver(token.place, "outside any formula"))
             elif text != " ":
@@ -304,6 +318,8 @@ class _Outliner:
         if DISPLAYS.fullmatch(name) or name == "math":
             skip_settings(name, stream)
             self.formula(stream.environment(name), name != "math")
+        elif name == "center":
+            self.centred_from = self.position
         elif name == HIDDEN:
             stream.environment(name)
         elif SKIPPED.fullmatch(name) and not self.is_inner:

@@ -28,6 +28,7 @@ _HEDGES = re.compile(
     rf"{_LIKELY.pattern}|\b(would|contradict\w*|absurd|impossible|false|wrong|mod|modulo|field|convention|roughly"
     r"|approximately|up to|ignoring|sufficiently|large enough|small enough)\b"
 )
+_LAWS = {"H_0": "null", "H_1": "alternative", "H_a": "alternative", "H_A": "alternative"}
 _SOME_VALUES = "only some values"
 _ON_EVENT = re.compile(rf"{_LIKELY.pattern}|\bevent\b|^on ◦ ,")
 
@@ -83,7 +84,34 @@ def waived(parts: list[Part]) -> set[MathClause]:
     for waiver in wording.WAIVES.finditer(words) if clauses else ():
         end = wording.ENDS_WAIVER.search(words, waiver.end())
         found.update(clauses[words.count(SYMBOL, 0, waiver.end()) : words.count(SYMBOL, 0, end and end.start())])
+    for span in wording.NOT_ASSERTED.finditer(words) if clauses else ():
+        found.update(clauses[words.count(SYMBOL, 0, span.start()) : words.count(SYMBOL, 0, span.end())])
     return {clause for clause in found if not is_derivation(clause)}
+
+
+def excepted(parts: list[Part]) -> set[MathClause]:
+    """The formulas that "unless" or the like limits: those before it, and those after it if it opens its clause."""
+    words, clauses = words_of(parts), [part for part in parts if isinstance(part, MathClause)]
+    timed = wording.SUPPOSED_FOR_A_TIME.search(words)
+    found = set[MathClause]()
+    for position in [said.start() for said in wording.EXCEPTS.finditer(words)] + ([timed.start(1)] if timed else []):
+        start = words.rfind(";", 0, position) + 1
+        end = position if SYMBOL in words[start:position] else (words + ";").index(";", position)
+        found.update(clauses[words.count(SYMBOL, 0, start) : words.count(SYMBOL, 0, end)])
+    return found
+
+
+def laws(parts: list[Part]) -> set[str]:
+    """The "null" of "under the null hypothesis", and the `Q` of "under $Q$"."""
+    words, clauses = words_of(parts), [part for part in parts if isinstance(part, MathClause)]
+    if wording.DENIES_A_LAW.search(words):
+        return {"alternative"}
+    names = (
+        said[1] or said[2] or show(clauses[words.count(SYMBOL, 0, said.start())].sides[0]).partition(":")[0]
+        for said in wording.UNDER_A_LAW.finditer(words)
+        if not wording.MAPS.search(words[: said.start()])
+    )
+    return {_LAWS.get(name, name) for name in names}
 
 
 def relied_on(parts: list[Part]) -> list[str]:
@@ -205,7 +233,7 @@ def uses(parts: list[Part], opening: Role | None = None) -> list[FormulaUse]:
         use.role = "mention" if use.clause in not_granted else use.role
         use.is_neutral &= use.clause not in not_granted and not wording.DENIES.match(use.rest)
     _limit_claims(found, words_of(parts))
-    _limit_reaches(found, words_of(parts))
+    _limit_reaches(found, words_of(parts), excepted(parts))
     return _in_effect(found)
 
 
@@ -321,7 +349,7 @@ _REACHES: list[tuple[tuple[Role, ...], Callable[[_InSentence], object], Reach | 
 ]
 
 
-def _limit_reaches(found: list[FormulaUse], words: str) -> None:
+def _limit_reaches(found: list[FormulaUse], words: str, limited: set[MathClause]) -> None:
     claims = [position for position, use in enumerate(found) if use.role == "claim"]
     for position, (previous, use) in enumerate(pairwise([None, *found])):
         assert use
@@ -334,7 +362,9 @@ def _limit_reaches(found: list[FormulaUse], words: str) -> None:
         use.reach = (reach or (previous or use).reach) if use.reach == "scope" else use.reach
     for use in found:
         is_chosen = use.role in _CHOICES
-        if wording.WEAKENS.match(use.rest) or (use.role == "name" and _LIKELY.match(use.rest)):
+        is_defined = use.role == "name" and use.lead.endswith("where")
+        is_limited = use.clause in limited and use.role not in ("each", "case") and not is_defined
+        if is_limited or wording.WEAKENS.match(use.rest) or (use.role == "name" and _LIKELY.match(use.rest)):
             use.role, use.aim, use.is_neutral = "mention" if is_chosen else use.role, not is_chosen, False
         elif is_chosen and wording.PROVISO.match(use.rest):
             use.role = "mention"

@@ -79,6 +79,8 @@ class _OpenBlock:
     of_one_part: set[PaperFact] = field(default_factory=set)
     # The symbols that no longer have the values which its theorem speaks of.
     rebound: set[str] = field(default_factory=set)
+    # What was said under one law, as in "under the null hypothesis".
+    law_of: dict[PaperFact, set[str]] = field(default_factory=dict)
 
 
 class Scopes:
@@ -282,6 +284,16 @@ class Scopes:
         elif is_absurd and not supposed and block.opening.kind != "theorem" and not re.search(r"\bby contra", words):
             self.withdraw(block.supposed)
             block.supposed, block.seeks_contradiction = [], False
+
+    def turn_to_laws(self, laws: set[str]) -> None:
+        self.withdraw([fact for fact, named in self.block.law_of.items() if laws and named != laws])
+
+    def keep_to_laws(self, laws: set[str], new: list[PaperFact]) -> None:
+        """A sentence about two laws does not tell which fact is whose. Notation is the same under all."""
+        if laws and self.block.opening.kind != "theorem":
+            for fact in (each for each in new if not (each.defines and each.node.kids[1].kids)):
+                self.block.law_of[fact] = laws
+                self.block.passing.setdefault(fact, "topic" if len(laws) == 1 else "sentence")
 
     def end_passing(self, *reaches: Reach) -> None:
         passing = self.block.passing

@@ -14,7 +14,7 @@ from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import bound_names, parse
 from derive.papers.math.votes import Region
 from derive.papers.prose.outline import ITEM, Break, Close, Event, Open, Sentence
-from derive.papers.prose.roles import relied_on, words_of
+from derive.papers.prose.roles import relied_on, waived, words_of
 from derive.papers.prose.wording import ABSURD, ALL_CASES, INFERS, ONE_CASE, OPPOSITE_CASE, SYMBOL
 
 _NOUNS = r"(?:(?!(?:we|is|are|the|our|this|that|same|of|in|on|to|have|has|so|then) )[\w◦]+ ){0,4}"
@@ -135,7 +135,8 @@ class Settings:
     def read(self, parts: list[Part], block: str, paragraph: int) -> None:
         clauses, words = [part for part in parts if isinstance(part, MathClause)], words_of(parts)
         if said := block in ("", "proof", "aside") and _SUPPOSES.match(words):
-            self.suppose(clauses[: words.partition(",")[0].count(SYMBOL)], bool(said["briefly"]))
+            supposed, denied = clauses[: words.partition(",")[0].count(SYMBOL)], waived(parts)
+            self.suppose([each for each in supposed if each not in denied], bool(said["briefly"]))
         is_titled = _TITLES_A_CASE.match(words) or ONE_CASE.search(words) or (self.case and OPPOSITE_CASE.match(words))
         if is_titled or ALL_CASES.search(words):
             self.case = next(self.titles) if is_titled and block != "theorem" else 0

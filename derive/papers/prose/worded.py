@@ -44,7 +44,7 @@ class WordedFacts:
             self.set_to_zero(found[0].clause)
 
     def take_descriptions(self, parts: list[Part], words: str, found: list[FormulaUse]) -> None:
-        scopes, block, waived = self.scopes, self.scopes.block, roles.waived(parts)
+        scopes, block, waived = self.scopes, self.scopes.block, roles.waived(parts) | roles.excepted(parts)
         bare = {use.clause for use in found if use.role == "each" and not use.clause.relations}
         in_theorem = block.opening.kind == "theorem"
         for description in descriptions(parts, in_theorem and not words.startswith("then")):
@@ -154,7 +154,7 @@ class WordedFacts:
             said_before = roles.words_of(parts[: parts.index(quality.clause)])
             if block.opening.kind == "theorem" and re.search(r"\bthen\b", said_before):
                 continue
-            if quality.clause in roles.waived(parts):
+            if quality.clause in roles.waived(parts) | roles.excepted(parts):
                 continue
             laws = [*(fact.node for fact in block.facts), *(whole(use.clause) for use in found)]
             drawn = {name for law in laws if law.text == "∼" for name in free_names(law.kids[0])}

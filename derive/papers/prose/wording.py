@@ -133,7 +133,7 @@ DENIES = _words(
     r"(?:is|are) (?:not|impossible|equivalent|the same as|necessary)|(?:does|do|need|may|might|can|could) ?not|fails?",
     rf"{EQUIVALENT.pattern}|(?:holds |is true )?(?:only (?:when|for)|unless)",
     r"(?:is|are) (?:unnecessary|superfluous|never|nowhere|no longer)|(?:is|are|can be|may be) (?:dropped|removed)",
-    r"(?:, )?or ◦",
+    r"(?:, )?or ◦|(?:holds |is true )?for no|never (?:holds|happens|occurs)|(?:is|are) (?:violated|ruled out)",
     r"to (?:indicate|mean|denote|say|express) that",
 )
 # Right before and after a formula: it is one end of a range, as in "summing from $t = 1$ to $T$".
@@ -183,6 +183,43 @@ ENDS_WAIVER = re.compile(
     r"[;)]|,(?! (?:or|nor|and that|◦ (?:,|or|and))(?!\w))|: \w"
     r"|\b(?:but|we|one|it|then|so|only|still|yet|except|beyond|than|let|since|because)\b"
 )
+_DENIAL = (
+    r"(?:^|(?<=[,;:(] )|(?:that|and|but|so|then|hence|thus|since|because|if|for|suppose|assume|is|are|be|exists?) )"
+    r"(?:no|none|neither)(?! (?:matter|loss|harm|doubt|more|less|longer|\w+er than|(?:\w+ )*(?:and|if)\b))"
+    r"|(?:impossible|(?:not|never) (?:\w+ )?(?:possible|true|the case)|false|untrue) (?:to|that|for)"
+    r"|(?:not|never|cannot|\w+n t|fails? to|unable to) (?:\w+ )?(?:satisf\w+|ha(?:ve|s)|obeys?|exists?|find|happens?)"
+    r"|rul(?:es?|ed|ing) out|(?:preclud|forbid|prohibit|prevent|violat)\w*"
+    r"|if and only if|iff|(?:exactly|precisely) (?:if|when)"
+)
+_GOES_ON = (
+    r"(?:but|we|one|it|then|so|thus|hence|therefore|let|since|because|gives?|yields?|impl\w+|shows?|means|leads?"
+    r"|follows|becomes|equals)\b"
+)
+# The words from a denial, an equivalence or a contrast to the end of its clause: no formula in them is asserted.
+NOT_ASSERTED = re.compile(
+    rf"(?<!\w)(?:{_DENIAL})(?!\w)"
+    r"(?: (?:(?:, )?for (?:all|any|every|each|some) (?:\w+ ){0,3}◦ ,(?: we| one)?"
+    r"|(?:that|which|where) (?:we|it|one)\b|\( [^()]* \)"
+    rf"|, (?=n?or |◦ (?:,|or|and))|(?<=[^◦] )that :|(?!{_GOES_ON}|and (?:the|by)\b)[\w◦]+))*"
+    r"|\b(?:unlike|rather than|instead of|as opposed to|in contrast (?:to|with)|(?:,|but|and) not(?! only| just))"
+    rf"(?: (?!{_GOES_ON}|and\b|is\b|are\b)\w+){{0,6}} ◦(?: n?or ◦)*"
+)
+# In a clause: it has exceptions, which no premise states.
+EXCEPTS = _words(
+    r"unless(?! (?:\w+ ){0,3}(?:otherwise|stated|specified|noted|mentioned|indicated))",
+    r"(?:except|save|apart from|other than) (?:possibly |perhaps )?(?:when|if|where|at|in|during|after|before|for|on)"
+    r"(?! (?:\w+ ){0,3}(?:event|probability|measure))",
+)
+SUPPOSED_FOR_A_TIME = re.compile(r"\b(?:suppose|assume)\b[^;]* (until|before (?:the|an?)|at first)\b")
+# In a sentence: it is about one of several laws.
+UNDER_A_LAW = _words(
+    r"(?:under|if|when) the (null|alternative)(?! space)",
+    r"under (?:the |an? )?(?:(?!same|above|previous|following|induct)(\w+) (?:hypothesis|measure|law|distribution)"
+    r"(?! that| of)|(?:(?:hypothesis|measure|law|distribution) )?◦)",
+)
+# Before "under": what follows is a map, and no law.
+MAPS = _words(r"(?:pre)?images?|invarian\w+|closed|preserved|stable|symmetr\w+")
+DENIES_A_LAW = _words(r"(?:null|hypothesis) (?:is false|fails|does not hold|is not true)")
 # Right before a reference: it is compared with, and not used.
 COMPARES = _words(
     r"(?:generali[sz]\w+|extends?|extension of|analog\w+|similar\w*|compar\w+ (?:this )?(?:with|to)|compare|cf|unlike"
@@ -531,6 +568,8 @@ NARROWS = re.compile(
     r"|primes?|even|odd|large|small|such|other|(?:sub|non )?optimal|feasible|admissible|bad|good|active|interior"
     r"|stationary|critical|fixed points?|roots?|zeros|solutions?|eigen\w+|(?:min|max)imi[sz]ers?"
     r"|(?!fixed|bounded|valued)\w+ed)(?: \w+)? \|"
+    r"|\b(?:all|any|every|each) (?:\w+ )?(?!(?:real|valued|positive|(?:non)?negative|fixed|given|possible|arbitrary|two"
+    r"|three|the|single|input|time|of) )\w+ (?:point|example|sample|instance|input|state|node|vertex|pair)s? \|"
     r"|\| (?:\w+ly )?(?:large|small|big|close|near|except|outside|\w+ than|not|whose|(?:that|which) (?:is|are|lies?)"
     r"|above|after|along|around|before|below|between|beyond|but one|inside|until|up to|within|lying(?! in ◦)"
     r"|(?:in|on|at|of|with|where|such that|for which|satisfying)(?= \w)(?! (?:\w+ )?probab| for| all)"
