@@ -188,7 +188,7 @@ class _Search:
                 claim = op("le", self.target, self.total([Num(factor.value / 10**38) for factor in huge]))
                 example = f". Even {claim} fails, at {values}" if (values := self.question.breaks(claim)) else ""
                 reason = f"no numerical multiples of {self.names} were found that bound {self.target}"
-                raise NoAnswer(f"apparently unbounded: {reason}{example}")
+                raise NoAnswer(f"unbounded, it seems: {reason}{example}")
             self.units = [unit * 10**5 for unit in self.units]
         raise NoAnswer(f"no bound was found: the multiples of {self.names} that {self.target} needs keep growing")
 

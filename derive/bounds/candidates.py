@@ -219,7 +219,7 @@ class Search:
             is_lowest = limit == -sp.oo or float(limit) <= best + 1e-12 * abs(best)
             is_reached = any(self.varying.xreplace({**numbers, x: at}) == limit for at in nearby)
             if is_lowest and not is_reached and not self.f.has(sp.floor, sp.ceiling):  # A step may reach it further on.
-                return f"apparently not attained: the best value that was found is only approached, {where}"
+                return f"not attained, it seems: the best value that was found is only approached, {where}"
         if self.f.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling) or self.feasible.limits:
             return f"no closed form was found for the {extreme}"
         slope = self.space.lower(self.sense * sp.diff(self.f, x))

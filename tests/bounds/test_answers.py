@@ -66,7 +66,7 @@ def test_a_wrong_proposal_is_never_called_proved(monkeypatch):
         (minimize, ("a/x + x", "x", "x > 0"), "sign is missing.*a > 0"),
         (minimize, ("(a*x - 1)**2", "x"), "^a sign is missing: a minimum was found where a > 0, so assume that$"),
         (minimize, ("L*x**2 - 2*x", "x", ["0 < x < 1/L", "L > 0"]), r"not attained.*x tends to 1/L \(at L = "),
-        (minimize, ("x*(x**3 + x - 1)**2", "x", "x > 0"), "^apparently not attained"),
+        (minimize, ("x*(x**3 + x - 1)**2", "x", "x > 0"), "^not attained, it seems"),
         (minimize, ("a*exp(x)", "x", "a == 0"), "no closed form"),
         (minimize, ("x**2 + exp(-x)", "x"), "no closed form"),
         (minimize, ("x**2", "x", ["x > 1", "x < 0"]), "contradict"),
