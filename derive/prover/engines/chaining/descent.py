@@ -173,7 +173,7 @@ def by_denominators(ctx: Context, goal: Node) -> Iterator[Reduction]:
     p = goal.args[0]
     for atom in p.atoms() if p.height and goal.op != "eq" else ():
         if atom.op == "inverse" and len(atom.args[0].terms) > 1 and (step := cleared(ctx, p, atom)):
-            yield Reduction(o.BUILD[goal.op](step[0]), partial(without_divisor, ctx, goal, *step), 1.5, "clearing")
+            yield Reduction(o.BUILD[goal.op](step[0]), partial(without_divisor, ctx, goal, *step), 0.5, "clearing")
 
 
 def without_divisor(ctx: Context, goal: Node, q: Poly, weight: Positive, equal: Fact) -> Proof:

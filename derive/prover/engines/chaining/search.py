@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -76,14 +76,6 @@ class Goal:
             return False
         seen.add(self)
         return self.is_root or any(attempt.goal.is_wanted(seen) for attempt in self.waiting)
-
-    @cached_property
-    def totals(self) -> set[Node]:
-        return {atom for atom in closed_nodes(self.formula, *TOTALS, "greatest", "sup") if not self.ctx.is_outer(atom)}
-
-    def keeps_its_totals(self) -> bool:
-        """Whether the move to here left them all as they were. Plain numbers then do no better than before it."""
-        return bool(self.totals) and self.totals == self.waiting[0].goal.totals
 
 
 @dataclass(eq=False)
@@ -164,8 +156,11 @@ class ChainSearch:
         formula, ctx = goal.formula, goal.ctx.child()
         ctx.lasting = goal.ctx.lasting  # The next goals have most of these totals too.
         is_comparison = formula.op in ("ge", "gt", "eq")
-        is_worth_a_try = is_comparison and goal.cost and not goal.keeps_its_totals()
-        if is_worth_a_try and (fact := self.session.at_most(NUMBERS_WORK, by_numbers, ctx, formula, NORMAL)):
+        if (
+            is_comparison
+            and goal.cost
+            and (fact := self.session.at_most(NUMBERS_WORK, by_numbers, ctx, formula, NORMAL))
+        ):
             return self.settle(goal, fact)
         if proof := _taken_apart(goal.ctx, formula):
             self.advance(Attempt(goal, proof, goal.cost + TWO_SIDES * (formula.op == "eq"), "logic"), None)
@@ -193,7 +188,7 @@ class ChainSearch:
                     )
 
     def queue_finishers(self, goal: Goal) -> None:
-        plain = not goal.totals
+        plain = all(goal.ctx.is_outer(atom) for atom in closed_nodes(goal.formula, *TOTALS, "greatest", "sup"))
         ways = [
             (1.0 if plain else 0.0, Context.prove, NORMAL, BUDGETS[NORMAL] * (1 if plain else 3) // 4),
             (0.5 if plain else 1.0, by_numbers, NORMAL + 1, BUDGETS[NORMAL + 1]),
