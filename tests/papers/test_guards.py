@@ -148,6 +148,7 @@ def test_escaped_braces_in_markdown_break_no_row(readings):
         (r"So \[ \frac{\partial}{\partial b_0} (b_0 + b_1 x) = 1. \]", ["b_0 does not change b_1, x"]),
         (r"So \[ \nabla_w (c \|w\|^2) = 2cw. \]", ["w does not change c"]),
         (r"Let $W$ be a constant. So \[ \lim_{m \to \infty} W/m = 0. \]", []),
+        (r"Let $W$ be a constant that does not depend on $m$. So \[ \lim_{m \to \infty} W/m = 0. \]", []),
         (r"Let $g(u) := cu^2$. So \[ g'(u) = 2cu. \]", []),
     ],
 )
@@ -178,9 +179,14 @@ CENTRED = r"Suppose $\mathbb{E}[Y_i] = 0$ for all $i$."
         CENTRED + r" Let $k$ be the coordinate with the lowest value. So \[ \mathbb{E}[Y_k] = 0. \]",
         CENTRED + r" Let $k \in \arg\min_i Y_i$. So \[ \mathbb{E}[Y_k] = 0. \]",
         r"Suppose $\mathbb{E}[C(u)] = c(u)$ for all $u$. Let $v = \arg\max_u C(u)$. So \[ \mathbb{E}[C(v)] = c(v). \]",
+        CENTRED + r" Let $k$ be the first round with $Y_k > 1$. So \[ \mathbb{E}[Y_k] = 0. \]",
+        CENTRED + r" We keep the selected arm $k$. So \[ \mathbb{E}[Y_k] = 0. \]",
+        r"Let $W$ be a constant that depends on $m$. So \[ \lim_{m \to \infty} W/m = 0. \]",
+        r"Let $g(u) = cu$, where $c$ is a function of $u$. So \[ g'(u) = c. \]",
         r"We get \[ D \le -a^2 - ab. \] That is, \[ D \le -a^2 - 3ab. \]",
         r"Let $q \in (0, 1)$. So \[ \|u - v\|_q \le \|u\|_q + \|v\|_q. \]",
         r"So \[ \|u + v\|_{1/2} \le \|u\|_{1/2} + \|v\|_{1/2}. \]",
+        r"Take any quasi-norm. So \[ \|u + v\| \le \|u\| + \|v\|. \]",
         r"We keep $K$ entries of $u$. So \[ \|u\|^2 = \sum_{j=1}^K u_j^2. \]",
     ],
 )

@@ -9,9 +9,9 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
-from derive.papers.check.choices import vote_on_choices
 from derive.papers.check.deciding import decide
 from derive.papers.check.decisions import OPEN, VERIFIED, StepDecision, after_failure
+from derive.papers.check.dependence import vote_on_dependence
 from derive.papers.check.outcomes import has_means, is_mean
 from derive.papers.check.problems import StepProblem, pose
 from derive.papers.check.slips.concordance import Concordance
@@ -120,7 +120,7 @@ class Paper:
         manuscript = read_manuscript(self.path, None if root is None else Path(root))
         self.steps, self.warnings, self.files = manuscript.steps, manuscript.warnings, manuscript.files
         self.passed_over, self._reader = manuscript.passed_over, manuscript.reader
-        vote_on_choices(self._reader.usage, manuscript.sentences)
+        vote_on_dependence(self._reader.usage, manuscript.sentences)
         self._is_short = len(self.steps) <= SHORT_PAPER
         self._surroundings = Surroundings(self._reader)
         self._concordance = Concordance(self._reader.usage.clauses)

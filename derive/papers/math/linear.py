@@ -95,6 +95,8 @@ def norm(meaning: Symbols, group: MathNode, below: Items = ()) -> Term:
         if order not in _OF_MATRICES:
             raise Unread("another norm")
         return op(_OF_MATRICES[order], inside)
+    if order not in ("1", "2", "∞") and usage.is_about("quasi_norms", meaning.region):
+        raise Unread("a norm in a section that speaks of quasi-norms")
     order = order or next((named for named in "1∞" if usage.answer("any norm", named, meaning.region, widest=2)), "")
     # The norms of a function or a random variable need not be in the order that those of a vector are in.
     terms = group.kids[0].kids if group.kids[0].kind == "sum" else group.kids

@@ -27,6 +27,8 @@ _TOPICS = {
     "fixed_points": r"bellman|contractions?|value iteration",
     # The norm of a matrix with no subscript is this one.
     "operator_norm": r"(?:operator|spectral) norms?",
+    # Double bars may not obey the triangle inequality.
+    "quasi_norms": r"(?:quasi|pseudo) ?norms?|not a norm",
     # A logarithm may be binary.
     "bits": r"(?<!a )bits|bit of (?:information|entropy)",
 }
