@@ -206,12 +206,10 @@ class Search:
         limits = [(self.limit(point, numbers, end, side), end, side) for end, side in approaches]
         best = min(self.height(point, trial) for trial in (place, *_FINE_GRID))
         for limit, end, side in sorted(limits, key=lambda found: found[0]):
-            where = (
-                f"as {name} tends to {self.space.lower(named[end]) if end in named else '+-'[side > 0] + 'infinity'}"
-            )
-            where += f" (at {example})" * bool(example)
             if limit == sp.oo:
                 break
+            target = self.space.lower(named[end]) if end in named else f"{'+-'[side > 0]}infinity"
+            where = f"as {name} tends to {target}" + f" (at {example})" * bool(example)
             inner = self.sense * (limit + (self.f - self.varying).xreplace(numbers))
             if sp.limit(self.whole.xreplace(numbers), x, inner).is_infinite:
                 hint = f". Should {name} > 0 be given?" * (end == -sp.oo and self.feasible.allows({**point, x: 1.0}))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from derive.papers.math.evidence import whole
 from derive.papers.math.items import show
-from derive.papers.math.layout import MathClause
+from derive.papers.math.layout import MathClause, Part
 from derive.papers.math.syntax import free_names
 from derive.papers.math.usage import Usage
 from derive.papers.prose.outline import Sentence
@@ -26,14 +26,24 @@ def vote_on_dependence(usage: Usage, sentences: Iterable[Sentence]) -> None:
     for parts in (sentence.parts for sentence in sentences):
         for k, part in enumerate(parts):
             # A star marks the true optimum.
-            if isinstance(part, MathClause) and len(name := whole(part).text) == 1 and whole(part).kind == "symbol":
-                later = (show(each.sides[0]) if isinstance(each, MathClause) else each for each in parts[k + 1 :])
-                if _PICKED.match(_spaced(later)) or _CALLED_PICKED.search(_spaced(parts[:k])):
-                    usage.vote("random", name, "yes", part.region)
-                others = [(j, each) for j, each in enumerate(parts) if j > k and isinstance(each, MathClause)]
-                if others and _DEPENDS.fullmatch(_spaced(parts[k + 1 : others[0][0]])):
-                    for other in free_names(whole(others[0][1])):
-                        usage.vote("depends", (name, other), "yes", part.region)
+            if isinstance(part, MathClause) and (node := whole(part)).kind == "symbol" and len(node.text) == 1:
+                if _is_picked(parts[:k], parts[k + 1 :]):
+                    usage.vote("random", node.text, "yes", part.region)
+                for other in _depended_on(parts[k + 1 :]):
+                    usage.vote("depends", (node.text, other), "yes", part.region)
+
+
+def _is_picked(before: Sequence[Part], after: Sequence[Part]) -> bool:
+    later = (show(each.sides[0]) if isinstance(each, MathClause) else each for each in after)
+    return bool(_PICKED.match(_spaced(later)) or _CALLED_PICKED.search(_spaced(before)))
+
+
+def _depended_on(after: Sequence[Part]) -> Iterable[str]:
+    """The names in the next formula, if the words up to it say that the symbol depends on them."""
+    for k, part in enumerate(after):
+        if isinstance(part, MathClause):
+            return free_names(whole(part)) if _DEPENDS.fullmatch(_spaced(after[:k])) else ()
+    return ()
 
 
 def _spaced(parts: Iterable[object]) -> str:

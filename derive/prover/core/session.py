@@ -45,7 +45,7 @@ class Session:
     library: Callable[[], Sequence[Usable]] = tuple
     applied: dict[str, Fact] = field(default_factory=dict)
     hypotheses: frozenset[Node] = frozenset()  # The statement's.
-    claim: Node = TRUE  # The step's, which suggests a bound when a supremum in it is shown to be defined.
+    claim: Node = TRUE  # The step's own, as against a side condition or a goal that a method made.
     absurdity: Fact | None = None  # Falsehood from those alone, if the search has come across it.
     active: set[Any] = field(default_factory=set)
 

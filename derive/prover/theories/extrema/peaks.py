@@ -187,8 +187,10 @@ def _among_vectors(ctx: Context, code: Node, value: Poly, limits: list[Poly]) ->
     length, signs = total.total(i, slope * slope), o.indicator(ge(slope)) * 2 - 1
     if curvature.terms:
         yield peak(-slope * o.inverse(curvature * 2), -length * o.inverse(curvature * 4))
-    for limit in (limit for limit in limits if len(by_shape(varying_part(limit, code), code)) == 1):
-        ((size, weight),) = by_shape(varying_part(limit, code), code).items()
+    for limit in limits:
+        if len(weights := by_shape(varying_part(limit, code), code)) != 1:
+            continue
+        ((size, weight),) = weights.items()
         radius = size - limit * o.inverse(weight)
         if size in (squares, o.sqrt(squares) * o.sqrt(squares)):
             size, radius = o.sqrt(squares), o.sqrt(radius)
